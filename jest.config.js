@@ -1,0 +1,10 @@
+/** Packages that ship only as ES modules. Node can require them; jest has to transform them. */
+const esmOnly = ['unbash', 'p-limit', 'yocto-queue'];
+
+/** @type {import('jest').Config} */
+module.exports = {
+  roots: ['<rootDir>/test'],
+  testTimeout: 60_000,
+  transform: { '\\.m?[jt]s$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
+  transformIgnorePatterns: [`/node_modules/(?!(${esmOnly.join('|')})/)`],
+};
