@@ -1,0 +1,101 @@
+import { DatabaseError, Pool, type PoolClient, type QueryResult, TypeOverrides, types } from 'pg';
+import { logger } from '../common/log';
+import { compile, Sql } from './sql';
+
+const log = logger('db');
+
+type Query = [parts: TemplateStringsArray, ...values: unknown[]];
+
+/** Runs SQL written as a tagged template. Rows come back with camelCase keys. */
+export class Db {
+  protected constructor(private readonly connection: Pool | PoolClient) {}
+
+  async all<Row>(...query: Query): Promise<Row[]> {
+    const { rows, fields } = await this.send(query);
+    const keys = fields.map(({ name }) => name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()));
+    return rows.map((row) => Object.fromEntries(keys.map((key, index) => [key, row[index]])) as Row);
+  }
+
+  async first<Row>(...query: Query): Promise<Row | undefined> {
+    return (await this.all<Row>(...query))[0];
+  }
+
+  /** For a statement that always yields a row. */
+  async one<Row>(...query: Query): Promise<Row> {
+    const row = await this.first<Row>(...query);
+    if (row === undefined) throw new Error(`No row from: ${query[0].join('?')}`);
+    return row;
+  }
+
+  /** The first column of every row. */
+  async column<Value>(...query: Query): Promise<Value[]> {
+    return (await this.send(query)).rows.map(([value]) => value as Value);
+  }
+
+  /** Returns how many rows the statement touched. */
+  async run(...query: Query): Promise<number> {
+    return (await this.send(query)).rowCount ?? 0;
+  }
+
+  /** Inside a transaction this joins it, so a function can ask for one without knowing its caller. */
+  async transaction<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
+    if (!(this.connection instanceof Pool)) return work(this);
+    const client = await this.connection.connect();
+    try {
+      await client.query('begin');
+      const result = await work(new Db(client));
+      await client.query('commit');
+      client.release();
+      return result;
+    } catch (error) {
+      await client.query('rollback').then(
+        () => client.release(),
+        (broken: Error) => client.release(broken),
+      );
+      throw error;
+    }
+  }
+
+  /** Makes transactions that name the same key take turns. Held until this one ends. */
+  async serialize(key: string): Promise<void> {
+    await this.run`select pg_advisory_xact_lock(hashtextextended(${key}, 0))`;
+  }
+
+  private send([parts, ...values]: Query): Promise<QueryResult<unknown[]>> {
+    return this.connection.query({ ...compile(new Sql(parts, values)), rowMode: 'array' });
+  }
+}
+
+/** The connection pool of a process. */
+export class Database extends Db {
+  private constructor(
+    private readonly pool: Pool,
+    readonly url: string,
+  ) {
+    super(pool);
+  }
+
+  static open(url: string): Database {
+    // Ids and counts stay far below 2^53.
+    const parsers = new TypeOverrides();
+    parsers.setTypeParser(types.builtins.INT8, Number);
+    const pool = new Pool({
+      connectionString: url,
+      types: parsers,
+      max: 16,
+      connectionTimeoutMillis: 30_000,
+    });
+    // A connection that breaks fails its next query; unheard, its error event would end the process.
+    pool.on('connect', (client) => client.on('error', () => {}));
+    pool.on('error', (error) => log.warn({ reason: error.message }, 'an idle connection broke'));
+    return new Database(pool, url);
+  }
+
+  close(): Promise<void> {
+    return this.pool.end();
+  }
+}
+
+export function isUniqueViolation(error: unknown): boolean {
+  return error instanceof DatabaseError && error.code === '23505';
+}

@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client } from 'pg';
+import { messageOf } from '../common/errors';
+import { logger } from '../common/log';
+
+const log = logger('db');
+const PING_MS = 3000;
+
+/**
+ * One long-lived connection, for what Postgres ties to a session: LISTEN and advisory locks.
+ * It reconnects by itself. Postgres ends it when the pings stop, so a frozen process frees its locks.
+ */
+export class Session {
+  private readonly closing = new AbortController();
+  private ready: Promise<Client>;
+
+  constructor(
+    private readonly url: string,
+    private readonly onConnect: (client: Client) => Promise<void>,
+  ) {
+    this.ready = this.connect();
+    this.ready.catch(() => {});
+  }
+
+  client(): Promise<Client> {
+    return this.ready;
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.ready.then(
+      (client) => client.end(),
+      () => {},
+    );
+  }
+
+  private async connect(): Promise<Client> {
+    for (;;) {
+      const client = new Client({ connectionString: this.url, connectionTimeoutMillis: 10_000 });
+      client.on('error', (error) => log.warn({ reason: error.message }, 'lost a session'));
+      try {
+        await client.connect();
+        await client.query(`set idle_session_timeout = '20s'`);
+        await this.onConnect(client);
+        this.keepAlive(client);
+        return client;
+      } catch (error) {
+        log.warn({ reason: messageOf(error) }, 'cannot open a session; trying again');
+        await client.end().catch(() => {});
+        await sleep(1000, undefined, { signal: this.closing.signal });
+      }
+    }
+  }
+
+  private keepAlive(client: Client): void {
+    const ping = setInterval(() => client.query('').catch(() => {}), PING_MS).unref();
+    client.once('end', () => {
+      clearInterval(ping);
+      if (this.closing.signal.aborted) return;
+      this.ready = this.connect();
+      this.ready.catch(() => {});
+    });
+  }
+}

@@ -1,0 +1,36 @@
+import type { z } from 'zod';
+import { publish } from './bus';
+import type { Db } from './db';
+import { json } from './sql';
+
+/** A value that admins change at run time. Each is declared beside the code that obeys it. */
+export interface Setting<Value = unknown> {
+  name: string;
+  description: string;
+  schema: z.ZodType<Value>;
+  default: Value;
+}
+
+const declared = new Map<string, Setting>();
+
+export function defineSetting<Value>(setting: Setting<Value>): Setting<Value> {
+  declared.set(setting.name, setting);
+  return setting;
+}
+
+export function allSettings(): Setting[] {
+  return [...declared.values()].sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** Read from the row each time, so that a change holds at once in every process. */
+export async function readSetting<Value>(db: Db, setting: Setting<Value>): Promise<Value> {
+  const [stored] = await db.column<Value>`select value from settings where name = ${setting.name}`;
+  return stored ?? setting.default;
+}
+
+export async function writeSetting<Value>(db: Db, setting: Setting<Value>, value: Value): Promise<void> {
+  await db.run`
+    insert into settings (name, value) values (${setting.name}, ${json(value)})
+    on conflict (name) do update set value = excluded.value`;
+  await publish(db, 'settings');
+}
