@@ -1,0 +1,36 @@
+import { Refusal } from '../common/errors';
+
+/** System rights. `administer` includes all the others, and every right on every object. */
+export const RIGHTS = [
+  'use-assistant',
+  'manage-operators',
+  'approve',
+  'go-nuts',
+  'send-alerts',
+  'administer',
+] as const;
+export type Right = (typeof RIGHTS)[number];
+
+/**
+ * Rights on an object, inherited down the tree. `read` sees it and runs reading commands on it;
+ * `control` changes the device and handles its alarms; `modify` edits its record. Each includes `read`.
+ */
+export const OBJECT_RIGHTS = ['read', 'control', 'modify'] as const;
+export type ObjectRight = (typeof OBJECT_RIGHTS)[number];
+
+/** A user as they are right now, with what their groups give them. */
+export interface Actor {
+  id: number;
+  name: string;
+  rights: Right[];
+  /** For each right, the objects on which it was granted. */
+  grants: Record<ObjectRight, number[]>;
+}
+
+export function hasRight(actor: Actor, right: Right): boolean {
+  return actor.rights.includes(right) || actor.rights.includes('administer');
+}
+
+export function requireRight(actor: Actor, right: Right): void {
+  if (!hasRight(actor, right)) throw new Refusal('forbidden', `${actor.name} lacks the right "${right}"`);
+}

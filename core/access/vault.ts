@@ -1,0 +1,35 @@
+import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
+
+const CIPHER = 'aes-256-gcm';
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+/** Encrypts what is stored. Its master key never enters the database. */
+export class Vault {
+  private readonly sealingKey: Buffer;
+
+  constructor(private readonly masterKey: Buffer) {
+    this.sealingKey = this.derive('sealing');
+  }
+
+  /** A key for one purpose, from which the master key cannot be found. */
+  derive(purpose: string): Buffer {
+    return Buffer.from(hkdfSync('sha256', this.masterKey, '', `nocturne ${purpose}`, 32));
+  }
+
+  seal(value: unknown): Buffer {
+    const nonce = randomBytes(NONCE_BYTES);
+    const cipher = createCipheriv(CIPHER, this.sealingKey, nonce);
+    return Buffer.concat([nonce, cipher.update(JSON.stringify(value)), cipher.final(), cipher.getAuthTag()]);
+  }
+
+  open<Value>(sealed: Buffer): Value {
+    const decipher = createDecipheriv(CIPHER, this.sealingKey, sealed.subarray(0, NONCE_BYTES));
+    decipher.setAuthTag(sealed.subarray(-TAG_BYTES));
+    const plain = Buffer.concat([
+      decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)),
+      decipher.final(),
+    ]);
+    return JSON.parse(plain.toString()) as Value;
+  }
+}

@@ -1,0 +1,118 @@
+import type { z } from 'zod';
+import type { Actor, Right } from '../access/actor';
+import type { Services } from './services';
+
+/** `read` and `note` run at once, `write` needs approval, `dangerous` never runs. */
+export const EFFECTS = ['read', 'note', 'write', 'dangerous'] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+export interface Route {
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** Path parameters, the query and the body together form the operation's input. */
+  path: `/${string}`;
+  /** The status of a success; 200 unless the handler returns nothing, which is 204. */
+  status?: 201 | 202;
+}
+
+export interface Context extends Services {
+  actor: Actor;
+  /** Aborts when the caller has gone away or the run was cancelled. */
+  signal: AbortSignal;
+}
+
+interface Definition<Input extends z.ZodType> {
+  /** kebab-case. It is also the model's tool name and the OpenAPI operation id. */
+  name: string;
+  description: string;
+  input: Input;
+  /** The system right needed. Rights on objects are checked where the objects are looked up. */
+  right: Right | 'signed-in';
+}
+
+/** What only a person may do, over HTTP. It has no effect to declare, so no skill can offer it. */
+export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType>
+  extends Definition<Input> {
+  route: Route;
+  output: Output;
+  /** Unless the method is GET or `remote` is set, it runs in one transaction with its audit row. */
+  handler(context: Context, input: z.output<Input>): Promise<z.output<Output>>;
+  /** The handler waits on something other than Postgres, so it must not hold a transaction. */
+  remote?: true;
+  /** Set to false for what is too frequent and too harmless to audit, such as marking a message read. */
+  audited?: false;
+}
+
+/** An object that a call acts on, as it was resolved. An approval is void once any field differs. */
+export interface Target {
+  id: number;
+  name: string;
+  /** Where the call would really go, such as `ops@192.0.2.7:22 (linux)`. */
+  endpoint?: string;
+}
+
+/** What one call would do, worked out from its arguments before it runs. */
+export interface Assessment {
+  effect: Effect;
+  /** Why it has that effect, for the person who is asked to approve it. */
+  reason?: string;
+  targets?: Target[];
+  /** The exact text that would be sent to the targets. */
+  command?: string;
+}
+
+/** Permission to send. Await it after connecting and just before the first byte; it throws if denied. */
+export type Claim = () => Promise<void>;
+
+export interface CallContext extends Context {
+  /** Absent when a person calls the function's route. */
+  call?: { id: number; runId: number };
+  /**
+   * The only way for a remote function to touch a node. For a write it holds the node's lock and
+   * keeps the ledger: `work` runs at most once past its claim, and its text is recorded as the result.
+   */
+  send(target: Target, work: (claim: Claim, signal: AbortSignal) => Promise<Sent>): Promise<Sent>;
+}
+
+export interface Sent {
+  ok: boolean;
+  text: string;
+}
+
+/** What a model may call. With a route, people can call it too. */
+export interface AssistantFunction<Input extends z.ZodType = z.ZodType, Output = unknown>
+  extends Definition<Input> {
+  /** The effect, or how to work it out. It throws a Refusal when the actor may not touch a target. */
+  effect: Effect | { assess(context: Context, input: z.output<Input>): Promise<Assessment> };
+  /**
+   * Returns text, or data that the model reads as JSON; a Refusal is the model's to read too.
+   * Unless `remote` is set, a note or a write runs in one transaction with its result.
+   */
+  handler(context: CallContext, input: z.output<Input>): Promise<Output>;
+  /** The handler waits on something other than Postgres. It runs as a heartbeating activity. */
+  remote?: true;
+  route?: Route;
+  /** Describes the route's reply in OpenAPI. */
+  output?: z.ZodType<Output>;
+}
+
+export function defineOperation<Input extends z.ZodType, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return operation;
+}
+
+export function defineFunction<Input extends z.ZodType, Output>(
+  definition: AssistantFunction<Input, Output>,
+): AssistantFunction<Input, Output> {
+  return definition;
+}
+
+/** A guide and the functions that come with it when a run loads it. */
+export interface Skill {
+  name: string;
+  /** One line that tells the model when to load it. */
+  description: string;
+  /** The folder that holds `guide.md`. */
+  folder: string;
+  functions: AssistantFunction[];
+}
