@@ -1,10 +1,14 @@
 import type { z } from 'zod';
 import type { Actor, Right } from '../access/actor';
+import type { Platform } from '../common/platforms';
 import type { Services } from './services';
 
 /** `read` and `note` run at once, `write` needs approval, `dangerous` never runs. */
 export const EFFECTS = ['read', 'note', 'write', 'dangerous'] as const;
 export type Effect = (typeof EFFECTS)[number];
+
+export const RUN_KINDS = ['task', 'operator', 'chat'] as const;
+export type RunKind = (typeof RUN_KINDS)[number];
 
 export interface Route {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -48,6 +52,7 @@ export interface Target {
   name: string;
   /** Where the call would really go, such as `ops@192.0.2.7:22 (linux)`. */
   endpoint?: string;
+  platform?: Platform;
 }
 
 /** What one call would do, worked out from its arguments before it runs. */
@@ -60,7 +65,7 @@ export interface Assessment {
   command?: string;
 }
 
-/** Permission to send. Await it after connecting and just before the first byte; it throws if denied. */
+/** Permission to send. Await it after connecting and just before the first byte; it throws if denied. Reads get none. */
 export type Claim = () => Promise<void>;
 
 export interface CallContext extends Context {
@@ -68,14 +73,24 @@ export interface CallContext extends Context {
   call?: { id: number; runId: number };
   /**
    * The only way for a remote function to touch a node. For a write it holds the node's lock and
-   * keeps the ledger: `work` runs at most once past its claim, and its text is recorded as the result.
+   * keeps the ledger: `work` runs at most once past its claim. What comes back is redacted.
    */
-  send(target: Target, work: (claim: Claim, signal: AbortSignal) => Promise<Sent>): Promise<Sent>;
+  send(target: Target, work: (claim: Claim | undefined, signal: AbortSignal) => Promise<Sent>): Promise<Sent>;
 }
 
 export interface Sent {
   ok: boolean;
   text: string;
+}
+
+/** A handler returns this when the work ran and reported failure, such as a command's exit status. */
+export class Failed {
+  constructor(readonly text: string) {}
+}
+
+/** A handler returns this to wait without holding a worker. It runs again at `until`, or on `resumeCall`. */
+export class Asleep {
+  constructor(readonly until: Date) {}
 }
 
 /** What a model may call. With a route, people can call it too. */
@@ -90,6 +105,10 @@ export interface AssistantFunction<Input extends z.ZodType = z.ZodType, Output =
   handler(context: CallContext, input: z.output<Input>): Promise<Output>;
   /** The handler waits on something other than Postgres. It runs as a heartbeating activity. */
   remote?: true;
+  /** It is about the run itself, not the estate: never evidence, never audited, and live in a dry run. */
+  bookkeeping?: true;
+  /** The kinds of run that are offered it; all of them when absent. */
+  offeredTo?: RunKind[];
   route?: Route;
   /** Describes the route's reply in OpenAPI. */
   output?: z.ZodType<Output>;

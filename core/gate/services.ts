@@ -4,6 +4,7 @@ import type { Models } from '../llm/types';
 import type { Bus } from '../store/bus';
 import type { Db } from '../store/db';
 import type { Leases } from '../store/leases';
+import type { Registry } from './registry';
 
 /** What a process opens once and hands to every operation. */
 export interface Services {
@@ -12,6 +13,7 @@ export interface Services {
   leases: Leases;
   vault: Vault;
   models: Models;
+  registry: Registry;
   /** Replaces secrets with placeholders. Text from outside passes it before it is stored or shown. */
   redact(text: string, platform?: Platform): Promise<string>;
 }

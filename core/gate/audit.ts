@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { type Actor, hasRight } from '../access/actor';
+import { allObjectsAllow } from '../access/visibility';
+import { id, timestamp } from '../common/schemas';
+import type { Db } from '../store/db';
+import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
+import { allOf, json, sql } from '../store/sql';
+import { idsOf } from './checks';
+import type { Assessment } from './operation';
+
+export interface AuditEntry {
+  userId: number;
+  operation: string;
+  call?: { id: number; runId: number };
+  assessment?: Assessment;
+  result: string;
+  details?: unknown;
+}
+
+/** A call has one row: written as it is first sent, if it is a write, and completed when it settles. */
+export async function recordAudit(db: Db, entry: AuditEntry): Promise<void> {
+  const { userId, operation, call, assessment, result, details } = entry;
+  const targets = assessment?.targets ?? [];
+  await db.run`
+    insert into audit (user_id, user_name, operation, run_id, call_id, object_ids, object_names, command, effect,
+      approval_id, approval, approver_name, result, details)
+    select requester.id, requester.name, ${operation}, ${call?.runId}, ${call?.id}, ${idsOf(targets)},
+      ${targets.map(({ name }) => name)}, ${assessment?.command}, ${assessment?.effect},
+      approval.id, approval.state, decider.name, ${result}, ${json(details)}
+    from principals requester
+    left join (select * from approvals where call_id = ${call?.id} order by id desc limit 1) approval on true
+    left join principals decider on decider.id = approval.decider_id
+    where requester.id = ${userId}
+    on conflict (call_id) do update set result = excluded.result`;
+}
+
+export const auditRow = z.object({
+  id: z.int(),
+  time: timestamp,
+  user: z.string(),
+  operation: z.string(),
+  runId: id.nullable(),
+  callId: id.nullable(),
+  node: z.string().nullable().describe('The names of the objects that it was aimed at'),
+  objectIds: z.array(id),
+  command: z.string().nullable(),
+  class: z.enum(['read-only', 'note', 'write', 'dangerous']).nullable(),
+  approvalId: id.nullable(),
+  approval: z.string().nullable().describe("The approval's state; null when none was asked for"),
+  approver: z.string().nullable(),
+  result: z.string(),
+  details: z.unknown(),
+});
+type AuditRow = z.output<typeof auditRow>;
+
+export const auditFilter = pageRequest.extend({
+  objectId: id.optional(),
+  runId: id.optional(),
+  user: z.string().optional(),
+  class: auditRow.shape.class.unwrap().optional(),
+});
+
+/** Admins see every row. Others see their own, and what was done to objects that they can read. */
+export async function listAudit(
+  db: Db,
+  actor: Actor,
+  filter: z.output<typeof auditFilter>,
+): Promise<Page<AuditRow>> {
+  const className = sql`case effect when 'read' then 'read-only' else effect end`;
+  const rows = await db.all<AuditRow>`
+    select id, time, user_name as "user", operation, run_id, call_id, object_ids, command, ${className} as class,
+      nullif(array_to_string(object_names, ', '), '') as node, approval_id, approval, approver_name as approver,
+      result, details
+    from audit
+    where ${allOf(
+      allObjectsAllow(actor, sql`object_ids`),
+      !hasRight(actor, 'administer') && sql`user_id = ${actor.id} or object_ids <> '{}'`,
+      filter.objectId && sql`object_ids @> array[${filter.objectId}::integer]`,
+      filter.runId && sql`run_id = ${filter.runId}`,
+      filter.user && sql`lower(user_name) = lower(${filter.user})`,
+      filter.class && sql`${className} = ${filter.class}`,
+    )} ${newestFirst(sql`id`, filter)}`;
+  return toPage(rows, filter);
+}

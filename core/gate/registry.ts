@@ -1,0 +1,26 @@
+import type { AssistantFunction, RunKind, Skill } from './operation';
+
+/** Every function that a model can be offered: those that it starts with, and those that come with a skill. */
+export class Registry {
+  readonly functions: AssistantFunction[];
+  private readonly byName: Map<string, AssistantFunction>;
+
+  constructor(
+    private readonly basics: AssistantFunction[],
+    readonly skills: Skill[],
+  ) {
+    this.functions = [...new Set([...basics, ...skills.flatMap((skill) => skill.functions)])];
+    this.byName = new Map(this.functions.map((definition) => [definition.name, definition]));
+  }
+
+  find(name: string): AssistantFunction | undefined {
+    return this.byName.get(name);
+  }
+
+  /** In a stable order, so that a provider's prompt cache keeps hitting. */
+  offered(kind: RunKind, loadedSkills: string[]): AssistantFunction[] {
+    const loaded = this.skills.filter((skill) => loadedSkills.includes(skill.name));
+    const all = new Set([...this.basics, ...loaded.flatMap((skill) => skill.functions)]);
+    return [...all].filter(({ offeredTo }) => offeredTo?.includes(kind) ?? true);
+  }
+}

@@ -1,0 +1,60 @@
+create table runs (
+  id integer generated always as identity primary key,
+  kind text not null,
+  -- The task, operator or chat that it belongs to, and which of its iterations this is.
+  subject_id integer not null,
+  iteration integer not null,
+  user_id integer not null references principals,
+  -- Its transcript begins with the whole of this run's.
+  continues_run_id integer references runs,
+  -- Earlier runs of the same iteration, whose calls form the record that a replay answers from.
+  replay_of integer[] not null default '{}',
+
+  system text not null,
+  model json not null,
+  limits json not null,
+  on_write text not null check (on_write in ('wait', 'propose')),
+  dry_run boolean not null default false,
+
+  -- A run in state 'running' holds one of the places that admission hands out.
+  state text not null default 'queued'
+    check (state in ('queued', 'running', 'waiting', 'completed', 'failed', 'cancelled')),
+  queued_at timestamptz,
+  running_since timestamptz,
+  -- Time spent running, up to running_since. Waiting for a person, a place or a provider is not counted.
+  active_ms bigint not null default 0,
+  outage_since timestamptz,
+  -- Unexpected errors since the last step.
+  faults integer not null default 0,
+  input_tokens bigint not null default 0,
+  cached_tokens bigint not null default 0,
+  output_tokens bigint not null default 0,
+
+  explanation text,
+  failure text,
+  -- The arguments of finish-iteration.
+  report json,
+  evidence json not null default '[]',
+  created_at timestamptz not null default now(),
+  ended_at timestamptz
+);
+create index on runs (kind, subject_id, id);
+create index on runs (user_id, id);
+create index on runs (state) where ended_at is null;
+create index on runs (continues_run_id) where continues_run_id is not null;
+
+-- Append-only. json, not jsonb, which would reorder the keys of what a provider wants back verbatim.
+create table steps (
+  run_id integer not null references runs on delete cascade,
+  position integer not null,
+  body json not null,
+  created_at timestamptz not null default now(),
+  primary key (run_id, position)
+);
+
+-- The reply that is being streamed, so that a client can join half way. Nothing is lost with it.
+create unlogged table drafts (
+  run_id integer primary key,
+  position integer not null,
+  text text not null
+);

@@ -1,0 +1,98 @@
+-- One row for each call in a model's reply. It is settled once, and then never changes.
+create table calls (
+  id integer generated always as identity primary key,
+  run_id integer not null,
+  position integer not null,
+  name text not null,
+  arguments json not null,
+  status text not null default 'open',
+  -- Set while its handler waits for something, such as an answer. It runs again when this passes.
+  sleeps_until timestamptz,
+  failed_attempts integer not null default 0,
+
+  effect text,
+  fingerprint text,
+  object_ids integer[] not null default '{}',
+  -- It reached what it was aimed at, so it counts as evidence.
+  looked boolean not null default false,
+  -- What the model reads. When the whole output is longer, that is kept beside it.
+  result text,
+  output text,
+  created_at timestamptz not null default now(),
+  settled_at timestamptz,
+  foreign key (run_id, position) references steps on delete cascade
+);
+create index on calls (run_id, position);
+
+create table approvals (
+  id integer generated always as identity primary key,
+  -- Where it was asked for.
+  run_id integer not null references runs on delete cascade,
+  requester_id integer not null references principals,
+  -- The one call that it covers. A proposal has none until its follow-up task makes the call.
+  call_id integer references calls on delete cascade,
+  proposal boolean not null,
+
+  name text not null,
+  arguments json not null,
+  -- A hash of the function, its arguments and its resolved targets.
+  fingerprint text not null,
+  effect text not null,
+  reason text,
+  command text,
+  targets json not null,
+  object_ids integer[] not null,
+  -- What the model said as it asked.
+  rationale text not null,
+
+  state text not null default 'pending' check (state in ('pending', 'approved', 'rejected', 'expired', 'withdrawn')),
+  decider_id integer references principals,
+  decision_reason text,
+  decided_at timestamptz,
+  created_at timestamptz not null default now(),
+  remind_at timestamptz,
+  expires_at timestamptz not null
+);
+create index on approvals (call_id);
+create index on approvals (run_id);
+create index on approvals (state, id);
+create unique index on approvals (fingerprint) where proposal and state = 'pending';
+
+-- A row is the claim to send one write to one node. Only its inserter sends, and it never expires.
+create table ledger (
+  id integer generated always as identity primary key,
+  call_id integer not null references calls on delete cascade,
+  node_id integer not null,
+  node_name text not null,
+  command text,
+  state text not null default 'sent' check (state in ('sent', 'done', 'failed', 'unknown')),
+  result text,
+  -- The person who found out what became of an unknown outcome.
+  settler_id integer references principals,
+  sent_at timestamptz not null default now(),
+  settled_at timestamptz,
+  unique (call_id, node_id)
+);
+create index on ledger (node_id) where state = 'unknown';
+
+-- Names are copied and ids have no foreign keys: a row outlives what it speaks of.
+create table audit (
+  id bigint generated always as identity primary key,
+  time timestamptz not null default now(),
+  user_id integer not null,
+  user_name text not null,
+  operation text not null,
+  run_id integer,
+  call_id integer unique,
+  object_ids integer[] not null,
+  object_names text[] not null,
+  command text,
+  effect text,
+  approval_id integer,
+  approval text,
+  approver_name text,
+  result text not null,
+  details json
+);
+create index on audit using gin (object_ids);
+create index on audit (run_id) where run_id is not null;
