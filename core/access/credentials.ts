@@ -1,0 +1,153 @@
+import { utils } from 'ssh2';
+import { z } from 'zod';
+import { found, Refusal } from '../common/errors';
+import { id, timestamp } from '../common/schemas';
+import { publish } from '../store/bus';
+import { type Db, isUniqueViolation } from '../store/db';
+import { oldestFirst, type Page, type PageRequest, toPage } from '../store/page';
+import { sql } from '../store/sql';
+import type { Vault } from './vault';
+
+export const CREDENTIALS_TOPIC = 'credentials';
+
+const password = z.string().min(1).max(1024);
+
+export const loginFields = z.strictObject({
+  username: z.string().trim().min(1).max(255),
+  password: password.optional(),
+  privateKey: z.string().min(1).max(32_768).optional().describe('OpenSSH, PEM or PuTTY format'),
+  passphrase: password.optional(),
+  enablePassword: password.optional().describe('For enable mode and for sudo'),
+  sudoPassword: password.optional().describe('Another name for enablePassword'),
+});
+export type Login = z.output<typeof loginFields>;
+
+interface Secrets {
+  password?: string;
+  privateKey?: string;
+  passphrase?: string;
+  enablePassword?: string;
+}
+
+export interface Credential extends Secrets {
+  id: number;
+  username: string;
+  updatedAt: Date;
+}
+
+export async function openCredential(db: Db, vault: Vault, credentialId: number): Promise<Credential> {
+  const row = await db.first<Credential & { secret: Buffer }>`
+    select id, username, secret, updated_at from credentials where id = ${credentialId}`;
+  const { secret, ...credential } = found(row, `Credential ${credentialId}`);
+  return { ...credential, ...vault.open<Secrets>(secret) };
+}
+
+/** Every stored password, key and passphrase, each once, for the redactor. */
+export async function allSecretValues(db: Db, vault: Vault): Promise<string[]> {
+  const sealed = await db.column<Buffer>`select secret from credentials`;
+  return [...new Set(sealed.flatMap((secret) => Object.values(vault.open<Record<string, string>>(secret))))];
+}
+
+/** Refuses a login that could never work, then encrypts its secrets. */
+export function sealLogin(vault: Vault, login: Login): Buffer {
+  const { password, privateKey, passphrase, sudoPassword, enablePassword = sudoPassword } = login;
+  if (!password && !privateKey) throw new Refusal('invalid', 'A login needs a password or a privateKey');
+  if (passphrase && !privateKey) throw new Refusal('invalid', 'passphrase: there is no privateKey to unlock');
+  if (sudoPassword && sudoPassword !== enablePassword) {
+    throw new Refusal('invalid', 'sudoPassword: it is another name for enablePassword, so give only one');
+  }
+  if (privateKey) checkPrivateKey(privateKey, passphrase);
+  return vault.seal({ password, privateKey, passphrase, enablePassword } satisfies Secrets);
+}
+
+function checkPrivateKey(privateKey: string, passphrase: string | undefined): void {
+  const key = utils.parseKey(privateKey, passphrase);
+  if (key instanceof Error) throw new Refusal('invalid', `privateKey: it cannot be read (${key.message})`);
+  // An OpenSSH key file may hold no key at all, which parseKey's type does not say.
+  if (!key?.isPrivateKey())
+    throw new Refusal('invalid', 'privateKey: it holds no private key; is it the .pub file?');
+}
+
+/** Saves the login that was given with an object, in place of the one that it had. Returns its id. */
+export async function saveOwnCredential(
+  db: Db,
+  vault: Vault,
+  ownerId: number,
+  login: Login,
+): Promise<number> {
+  const saved = await db.one<{ id: number }>`
+    insert into credentials (owner_id, username, secret)
+    values (${ownerId}, ${login.username}, ${sealLogin(vault, login)})
+    on conflict (owner_id) do update set username = excluded.username, secret = excluded.secret, updated_at = now()
+    returning id`;
+  await publish(db, CREDENTIALS_TOPIC);
+  return saved.id;
+}
+
+export async function deleteOwnCredential(db: Db, ownerId: number): Promise<void> {
+  await db.run`delete from credentials where owner_id = ${ownerId}`;
+  await publish(db, CREDENTIALS_TOPIC);
+}
+
+export const sharedLogin = loginFields.extend({ name: z.string().trim().min(1).max(255) });
+type SharedLogin = z.output<typeof sharedLogin>;
+
+export const credentialSummary = z.object({
+  id,
+  name: z.string(),
+  username: z.string(),
+  usedBy: z.int().describe('How many objects name it, not counting those that inherit it'),
+  updatedAt: timestamp,
+});
+type CredentialSummary = z.output<typeof credentialSummary>;
+
+const SUMMARY = sql`id, name, username, updated_at,
+  (select count(*) from objects where credential_id = credentials.id) as used_by`;
+
+export async function listCredentials(db: Db, page: PageRequest): Promise<Page<CredentialSummary>> {
+  const rows = await db.all<CredentialSummary>`
+    select ${SUMMARY} from credentials where owner_id is null ${oldestFirst(sql`id`, page)}`;
+  return toPage(rows, page);
+}
+
+export async function getCredential(db: Db, credentialId: number): Promise<CredentialSummary> {
+  const row = await db.first<CredentialSummary>`
+    select ${SUMMARY} from credentials where owner_id is null and id = ${credentialId}`;
+  return found(row, `Credential ${credentialId}`);
+}
+
+export async function createCredential(db: Db, vault: Vault, login: SharedLogin): Promise<{ id: number }> {
+  const created = await db.one<{ id: number }>`
+    insert into credentials (name, username, secret)
+    values (${login.name}, ${login.username}, ${sealLogin(vault, login)})
+    returning id`.catch(refuseTakenName);
+  await publish(db, CREDENTIALS_TOPIC);
+  return created;
+}
+
+/** The whole login is replaced: a secret that is left out is gone. */
+export async function replaceCredential(
+  db: Db,
+  vault: Vault,
+  credentialId: number,
+  login: SharedLogin,
+): Promise<void> {
+  await getCredential(db, credentialId);
+  await db.run`
+    update credentials
+    set name = ${login.name}, username = ${login.username}, secret = ${sealLogin(vault, login)}, updated_at = now()
+    where id = ${credentialId}`.catch(refuseTakenName);
+  await publish(db, CREDENTIALS_TOPIC);
+}
+
+export async function deleteCredential(db: Db, credentialId: number): Promise<void> {
+  const { name, usedBy } = await getCredential(db, credentialId);
+  if (usedBy > 0)
+    throw new Refusal('conflict', `Credential ${name} is in use. Take it off its objects first.`);
+  await db.run`delete from credentials where id = ${credentialId}`;
+  await publish(db, CREDENTIALS_TOPIC);
+}
+
+function refuseTakenName(error: unknown): never {
+  throw isUniqueViolation(error) ? new Refusal('conflict', 'name: another credential has this name') : error;
+}

@@ -1,0 +1,143 @@
+import type { Actor } from '../access/actor';
+import { CREDENTIALS_TOPIC } from '../access/credentials';
+import type { Vault } from '../access/vault';
+import { Refusal } from '../common/errors';
+import { publish } from '../store/bus';
+import { type Db, isUniqueViolation } from '../store/db';
+import { assignments, json, sql } from '../store/sql';
+import { assignCredential, checkJumpHost, checkNewEndpoint, isJumpHost, splitSsh } from './logins';
+import type { NewObject, ObjectChanges } from './object-input';
+import {
+  type EstateObject,
+  findObject,
+  type ObjectClass,
+  ROOT_ID,
+  type SshSettings,
+  within,
+} from './objects';
+import { findParent, lockTree, moveObject } from './tree';
+
+export interface Editor {
+  db: Db;
+  vault: Vault;
+  actor: Actor;
+  redact(text: string): Promise<string>;
+}
+
+export function createObject(editor: Editor, input: NewObject): Promise<{ id: number }> {
+  const { class: objectClass, name, parentId = ROOT_ID, ...rest } = input;
+  if (objectClass === 'node' && !input.address) throw new Refusal('invalid', 'address: a node needs one');
+
+  return changeTree(editor.db, async (tx) => {
+    const parent = await findParent(tx, editor.actor, parentId, objectClass);
+    const { id } = await tx.one<{ id: number }>`
+      insert into objects (id, class, name, parent_id, path, managed) overriding system value
+      select id, ${objectClass}, ${name}, ${parent.id}, ${parent.path}::integer[] || id, ${parent.managed}
+      from cast(nextval(pg_get_serial_sequence('objects', 'id')) as integer) as id
+      returning id`;
+    await applyChanges({ ...editor, db: tx }, await findObject(tx, editor.actor, id), rest);
+    return { id };
+  });
+}
+
+/** What is left out is kept, also within `ssh`. A new `parentId` moves the object with all that is below it. */
+export function updateObject(editor: Editor, objectId: number, changes: ObjectChanges): Promise<void> {
+  return changeTree(editor.db, async (tx) => {
+    const object = await findObject(tx, editor.actor, objectId, 'modify');
+    await applyChanges({ ...editor, db: tx }, object, changes);
+    if (changes.parentId !== undefined && changes.parentId !== object.parentId) {
+      await moveObject(tx, editor.actor, await findObject(tx, editor.actor, objectId), changes.parentId);
+    }
+  });
+}
+
+export function deleteObject(db: Db, actor: Actor, objectId: number, recursive: boolean): Promise<void> {
+  return changeTree(db, async (tx) => {
+    const object = await findObject(tx, actor, objectId, 'modify');
+    if (object.id === ROOT_ID) throw new Refusal('invalid', 'The root container cannot be deleted');
+    const child = await tx.first`select from objects where parent_id = ${object.id} limit 1`;
+    if (child && object.class === 'container' && !recursive) {
+      throw new Refusal(
+        'conflict',
+        `${object.name} is not empty. Set recursive to delete what it holds too.`,
+      );
+    }
+    if (await isJumpHost(tx, object.id, sql`${object.id} <> all(behind.path)`)) {
+      throw new Refusal('conflict', `${object.name} is, or holds, a jump host that is still in use`);
+    }
+    await tx.run`delete from objects where ${within(object.id)}`;
+    await publish(tx, CREDENTIALS_TOPIC);
+  });
+}
+
+async function changeTree<Result>(db: Db, change: (tx: Db) => Promise<Result>): Promise<Result> {
+  try {
+    return await db.transaction(async (tx) => {
+      await lockTree(tx);
+      return change(tx);
+    });
+  } catch (error) {
+    throw isUniqueViolation(error) ? new Refusal('conflict', 'name: this name is taken') : error;
+  }
+}
+
+async function applyChanges(editor: Editor, object: EstateObject, changes: ObjectChanges): Promise<void> {
+  const { db, actor } = editor;
+  const { name, address, platform, managed, credentialId, responsibleIds } = changes;
+  const { login, settings } = splitSsh(changes.ssh, object.ssh);
+  refuseForeignFields(object.class, changes, settings);
+
+  if (settings.jumpHostId && settings.jumpHostId !== object.ssh.jumpHostId) {
+    await checkJumpHost(db, actor, object.id, settings.jumpHostId);
+  }
+  const rerouted = routeOf(object.address, object.ssh) !== routeOf(address ?? object.address, settings);
+  if (object.class === 'node' && rerouted) await checkNewEndpoint(db, actor, object, login);
+  await assignCredential(editor, object.id, { login, credentialId });
+
+  const fields = {
+    name,
+    address,
+    platform,
+    aliases: changes.aliases && distinct(changes.aliases),
+    tags: changes.tags && distinct(changes.tags),
+    description: changes.description && (await editor.redact(changes.description)),
+    ssh: json(settings),
+  };
+  await db.run`update objects set ${assignments(fields)} where id = ${object.id}`;
+  if (managed !== undefined) await db.run`update objects set managed = ${managed} where ${within(object.id)}`;
+  if (responsibleIds) await setResponsible(db, object.id, responsibleIds);
+}
+
+/** Equal for two sets of settings when they take a login to the same place, as safely. */
+function routeOf(
+  address: string | null,
+  { port = 22, jumpHostId, legacyAlgorithms = false }: SshSettings,
+): string {
+  return [address?.toLowerCase(), port, jumpHostId, legacyAlgorithms].join(' ');
+}
+
+function refuseForeignFields(objectClass: ObjectClass, changes: ObjectChanges, settings: SshSettings): void {
+  const { address, platform, ssh, credentialId } = changes;
+  const foreign = {
+    node: {},
+    container: { address, platform, ...settings },
+    interface: { platform, ssh, credentialId },
+  }[objectClass];
+  const [field] = Object.entries(foreign).find(([, value]) => value !== undefined) ?? [];
+  if (field) throw new Refusal('invalid', `${field}: ${objectClass}s have none`);
+}
+
+function distinct(labels: string[]): string[] {
+  return [...new Map(labels.map((label) => [label.toLowerCase(), label])).values()];
+}
+
+async function setResponsible(db: Db, objectId: number, principalIds: number[]): Promise<void> {
+  await db.run`delete from responsible_users where object_id = ${objectId}`;
+  const stored = await db.column<number>`
+    insert into responsible_users (object_id, principal_id, position)
+    select ${objectId}, id, array_position(${principalIds}::integer[], id) from principals
+    where id = any(${principalIds})
+    returning principal_id`;
+  const unknown = principalIds.find((principalId) => !stored.includes(principalId));
+  if (unknown) throw new Refusal('invalid', `responsibleIds: there is no user or group ${unknown}`);
+}

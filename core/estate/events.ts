@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import type { Actor } from '../access/actor';
+import { id, timestamp } from '../common/schemas';
+import { shorten } from '../common/text';
+import type { Db } from '../store/db';
+import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
+import { allOf, json, sql } from '../store/sql';
+import { findObject, within } from './objects';
+import { type Severity, severity } from './severity';
+import { joinVisibleSource, sourceName } from './sources';
+
+export const MAX_MESSAGE_LENGTH = 2000;
+
+export interface NewEvent {
+  /** Such as SYS_NODE_DOWN. */
+  name: string;
+  severity: Severity;
+  /** Without one, only those who can read the root container see the event. */
+  objectId?: number | null;
+  /** The message and the details must already be redacted. */
+  message: string;
+  details?: Record<string, unknown>;
+}
+
+export async function raiseEvent(db: Db, event: NewEvent): Promise<number> {
+  const [eventId] = await raiseEvents(db, [event]);
+  return eventId as number;
+}
+
+/** An object that was deleted meanwhile counts as none. */
+export function raiseEvents(db: Db, events: NewEvent[]): Promise<number[]> {
+  const rows = events.map((event) => ({ ...event, message: shorten(event.message, MAX_MESSAGE_LENGTH) }));
+  return db.column<number>`
+    insert into events (name, severity, object_id, message, details)
+    select name, severity, (select id from objects where id = "objectId" for key share), message,
+      coalesce(details, '{}')
+    from jsonb_to_recordset(${json(rows)})
+      as given(name text, severity severity, "objectId" integer, message text, details jsonb)
+    returning id`;
+}
+
+export const eventRow = z.object({
+  id: z.int(),
+  time: timestamp,
+  name: z.string(),
+  severity,
+  objectId: id.nullable(),
+  object: z.string().nullable(),
+  alarmId: id.nullable(),
+  message: z.string(),
+  details: z.record(z.string(), z.unknown()),
+});
+export type EventRow = z.output<typeof eventRow>;
+
+export const eventFilter = pageRequest.extend({
+  objectId: id.optional().describe('This object and everything below it'),
+  alarmId: id.optional(),
+  name: z.string().max(255).optional(),
+  minSeverity: severity.optional(),
+  since: z.iso.datetime({ offset: true }).optional(),
+});
+
+export async function listEvents(
+  db: Db,
+  actor: Actor,
+  filter: z.output<typeof eventFilter>,
+): Promise<Page<EventRow>> {
+  const scope = filter.objectId && (await findObject(db, actor, filter.objectId));
+  const rows = await db.all<EventRow>`
+    select events.id, time, events.name, severity, object_id, ${sourceName(sql`object_id`)} as object, alarm_id,
+      message, details
+    from events ${joinVisibleSource(actor, sql`object_id`)}
+    where ${allOf(
+      scope && within(scope.id),
+      filter.alarmId && sql`alarm_id = ${filter.alarmId}`,
+      filter.name && sql`lower(events.name) = lower(${filter.name})`,
+      filter.minSeverity && sql`severity >= ${filter.minSeverity}`,
+      filter.since && sql`time >= ${filter.since}`,
+    )} ${newestFirst(sql`events.id`, filter)}`;
+  return toPage(rows, filter);
+}

@@ -1,0 +1,169 @@
+import { z } from 'zod';
+import type { Actor, ObjectRight } from '../access/actor';
+import { pathAllows } from '../access/visibility';
+import { found, Refusal } from '../common/errors';
+import type { Platform } from '../common/platforms';
+import { id } from '../common/schemas';
+import { counted, shorten } from '../common/text';
+import type { Db } from '../store/db';
+import { allOf, type Sql, sql } from '../store/sql';
+
+export const ROOT_ID = 1;
+
+export const objectClass = z.enum(['container', 'node', 'interface']);
+export type ObjectClass = z.output<typeof objectClass>;
+
+/** An id, name, alias or address. */
+export const objectRef = z.union([z.string().min(1).max(255), id]);
+export type ObjectRef = z.output<typeof objectRef>;
+
+export interface SshSettings {
+  port?: number;
+  jumpHostId?: number;
+  legacyAlgorithms?: boolean;
+  consoleServer?: boolean;
+}
+
+/** An object as code needs it. It names ancestors that the actor may not see, so it is never a reply. */
+export interface EstateObject {
+  id: number;
+  class: ObjectClass;
+  name: string;
+  parentId: number | null;
+  path: number[];
+  aliases: string[];
+  tags: string[];
+  address: string | null;
+  /** Null for a node until it is given or detected. */
+  platform: Platform | null;
+  ssh: SshSettings;
+  managed: boolean;
+  /** Its own, or else that of the nearest container that has one. */
+  credentialId: number | null;
+}
+
+export interface EstateNode extends EstateObject {
+  class: 'node';
+  address: string;
+}
+
+const MAX_CANDIDATES = 10;
+
+/** The credential that applies at a path. */
+export function credentialAt(path: Sql): Sql {
+  return sql`(
+    select holder.credential_id from objects holder
+    where holder.id = any(${path}) and holder.credential_id is not null
+    order by cardinality(holder.path) desc limit 1)`;
+}
+
+const COLUMNS = sql`objects.id, class, name, parent_id, path, aliases, tags, address, platform, ssh, managed,
+  ${credentialAt(sql`objects.path`)} as credential_id`;
+
+export async function findObject(
+  db: Db,
+  actor: Actor,
+  ref: ObjectRef,
+  right: ObjectRight = 'read',
+): Promise<EstateObject> {
+  const [object] = await resolve(db, actor, [ref], right);
+  return object as EstateObject;
+}
+
+export async function findNode(
+  db: Db,
+  actor: Actor,
+  ref: ObjectRef,
+  right: ObjectRight = 'read',
+): Promise<EstateNode> {
+  const [node] = await resolve(db, actor, [ref], right, 'node');
+  return node as EstateNode;
+}
+
+export interface NodeSelector {
+  container?: ObjectRef;
+  /** On the node or on a container above it that the actor can see. */
+  tag?: string;
+  platform?: Platform;
+  names?: ObjectRef[];
+}
+
+/** The visible nodes that meet every criterion, by name. An unknown container or name is refused. */
+export async function selectNodes(db: Db, actor: Actor, selector: NodeSelector): Promise<EstateNode[]> {
+  const { container, tag, platform, names } = selector;
+  const [scope] = container === undefined ? [] : await resolve(db, actor, [container], 'read', 'container');
+  const named = names && (await resolve(db, actor, names, 'read', 'node'));
+  return db.all<EstateNode>`
+    select ${COLUMNS} from objects
+    where class = 'node' and ${allOf(
+      pathAllows(actor, sql`path`),
+      scope && within(scope.id),
+      tag && taggedWith(actor, tag),
+      platform && sql`platform = ${platform}`,
+      named && sql`id = any(${named.map((node) => node.id)})`,
+    )}
+    order by lower(name)`;
+}
+
+/** A condition on `objects`: it is this object or lies below it. */
+export function within(objectId: number): Sql {
+  return sql`objects.path @> array[${objectId}::integer]`;
+}
+
+/** A condition on `objects`: it has the tag, or a visible container above it has. */
+export function taggedWith(actor: Actor, tag: string): Sql {
+  return sql`exists (
+    select from unnest(objects.path) as above(id) where above.id in (
+      select id from objects tagged
+      where ${pathAllows(actor, sql`tagged.path`)}
+        and exists (select from unnest(tagged.tags) as tag where lower(tag) = lower(${tag}))))`;
+}
+
+type Match = EstateObject & { position: number; allowed: boolean };
+
+/** One object for each reference. An id or a name beats an alias, then an address, then an interface. */
+async function resolve(
+  db: Db,
+  actor: Actor,
+  refs: ObjectRef[],
+  right: ObjectRight,
+  wantedClass?: ObjectClass,
+): Promise<EstateObject[]> {
+  const texts = refs.map((ref) => (typeof ref === 'string' ? ref.trim() : null));
+  const ids = refs.map((ref) =>
+    /^\d+$/.test(String(ref)) ? (id.safeParse(Number(ref)).data ?? null) : null,
+  );
+  const matches = await db.all<Match>`
+    select position - 1 as position, best.*
+    from unnest(${texts}::text[], ${ids}::integer[]) with ordinality as ref(text, id, position), lateral (
+      select ${COLUMNS}, ${pathAllows(actor, sql`path`, right)} as allowed from objects
+      where (objects.id = ref.id or lookup_keys(name, aliases, address) @> array[lower(ref.text)])
+        and ${allOf(pathAllows(actor, sql`path`), wantedClass && sql`class = ${wantedClass}`)}
+      order by case
+        when objects.id = ref.id then 0
+        when class = 'interface' then 3
+        when lower(name) = lower(ref.text) then 0
+        when lower(address) = lower(ref.text) then 2
+        else 1 end
+      fetch first 1 row with ties) best
+    order by best.id`;
+
+  const candidates = refs.map((): Match[] => []);
+  for (const match of matches) candidates[match.position]?.push(match);
+  return refs.map((ref, index) => {
+    const what = `The ${wantedClass ?? 'object'} "${shorten(String(ref), 100)}"`;
+    const { position: _, allowed, ...object } = theOnly(candidates[index] ?? [], what);
+    if (!allowed)
+      throw new Refusal('forbidden', `${actor.name} lacks the right "${right}" on ${object.name}`);
+    return object;
+  });
+}
+
+function theOnly(candidates: Match[], what: string): Match {
+  if (candidates.length <= 1) return found(candidates[0], what);
+  const listed = candidates.slice(0, MAX_CANDIDATES).map((one) => `${one.class} ${one.name} (id ${one.id})`);
+  throw new Refusal(
+    'invalid',
+    `${what} is ambiguous. Give the id of one of ${counted(candidates.length, 'match', 'matches')}: ${listed.join(', ')}`,
+  );
+}
