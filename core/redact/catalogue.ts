@@ -1,0 +1,63 @@
+import { compile, type Rule, type Topic } from './notation';
+import { cisco } from './patterns/cisco';
+import { commands } from './patterns/commands';
+import { exos } from './patterns/exos';
+import { junos } from './patterns/junos';
+import { keys } from './patterns/keys';
+import { routeros } from './patterns/routeros';
+import { sentences } from './patterns/sentences';
+import { services } from './patterns/services';
+import { settings } from './patterns/settings';
+import { tokens } from './patterns/tokens';
+import { vrp } from './patterns/vrp';
+import { web } from './patterns/web';
+
+/** Every topic applies to every text: a router's configuration is as secret in a backup on a Linux host. */
+const TOPICS: Topic[] = [
+  cisco,
+  junos,
+  vrp,
+  routeros,
+  exos,
+  services,
+  settings,
+  commands,
+  web,
+  keys,
+  tokens,
+  sentences,
+];
+
+export interface Matcher {
+  patterns: RegExp[];
+  accept?: Rule['accept'];
+}
+
+export interface SectionMatcher extends Matcher {
+  opens: RegExp;
+  lasts?: RegExp;
+}
+
+const anyHint = (hints: string, flags: string): RegExp =>
+  new RegExp(hints.replace(/[$.*+?^(){}[\]\\]/g, '\\$&'), flags);
+
+const compileAll = (patterns: string[]): RegExp[] => patterns.map((pattern) => compile(pattern, 'gd'));
+
+export const RULES = TOPICS.flatMap((topic) => topic.rules).map((rule) => ({
+  hints: rule.hints.split('|'),
+  patterns: compileAll(rule.patterns),
+  accept: rule.accept,
+}));
+
+export const SECTIONS = TOPICS.flatMap((topic) => topic.sections ?? []).map((section) => ({
+  hints: section.hints.split('|'),
+  patterns: compileAll(section.patterns),
+  opens: compile(section.opens),
+  lasts: section.lasts === undefined ? undefined : compile(section.lasts),
+}));
+
+const hints = [...new Set([...RULES, ...SECTIONS].flatMap((entry) => entry.hints))];
+const shortestHints = hints.filter((hint) => !hints.some((other) => other !== hint && hint.includes(other)));
+
+/** Finds the next line worth a closer look. Text without a hint costs this one search. */
+export const HINT = anyHint(shortestHints.sort().join('|'), 'gi');

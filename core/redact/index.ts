@@ -1,0 +1,4 @@
+export { containsPlaceholder } from './placeholder';
+export { createRedactor, type Redactor, type RedactorOptions } from './redactor';
+export type { RedactionStream } from './stream';
+export { redactionPattern } from './user-patterns';

@@ -1,0 +1,61 @@
+/**
+ * The notation of the files in patterns/: a regular expression, blind to case, in which a space is any run of
+ * blanks, parentheses only group, `(?<secret>…)` marks what to hide, and these names stand for their parts.
+ * Whatever can fail after a repeat has a bound on that repeat, which keeps the time linear.
+ */
+const QUOTED = String.raw`"(?:[^"\\]|\\.){0,8192}"|'[^']{0,8192}'`;
+const PARTS: Record<string, string> = {
+  ' ': String.raw`[ \t]{1,80}`,
+  /** Optional blanks. */
+  '<_>': String.raw`[ \t]{0,80}`,
+  /** The start of a statement: indented, commented out, in a diff, after grep's prefix or after a prompt. */
+  '<start>': String.raw`^(?:[\w./-]{1,200}:(?:\d+:)?(?=\S)|\d{1,9}[:\t-]|[\w@.()/-]{1,80}[#>])?\s{0,80}(?:[-+<>!#;]\s{0,80})?`,
+  '<end>': String.raw`(?=[ \t]{0,80}(?:;|$))`,
+  '<word>': String.raw`(?:"[^"]{0,200}"|\S{1,200})`,
+  /** Any further words of the same statement, as few as possible. */
+  '<words>': String.raw`(?:[ \t]{1,8}[^\s|;]{1,120}){0,16}?`,
+  /** The digit by which Cisco and its kin tell how the next word is encrypted. */
+  '<type>': String.raw`(?:(?:\d|10|8a)[ \t]+(?=\S))?`,
+  /** One word or quoted string. */
+  '<secret>': String.raw`(${QUOTED}|\S{1,8192})`,
+  /** The same in a shell command or a file whose statements end in a semicolon. */
+  '<argument>': String.raw`(${QUOTED}|[^\s;][^\s;"'\x60]{0,8192})`,
+  /** All the rest of the line. */
+  '<rest>': String.raw`((?:${QUOTED})(?=[\s;,]|$)|\S(?:.*\S)?)`,
+};
+
+const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|\(\?<secret>|\((?!\?)|<\w+>| /g;
+
+export function compile(pattern: string, flags = ''): RegExp {
+  const source = pattern.replace(TOKEN, (token) => {
+    if (token === '(?<secret>') return '(';
+    if (token === '(') return '(?:';
+    return PARTS[token] ?? token;
+  });
+  return new RegExp(source, `i${flags}`);
+}
+
+export interface Rule {
+  /** Lower-case texts, parted by `|`. The patterns are tried only on lines that hold one of them. */
+  hints: string;
+  patterns: string[];
+  /** For wording that prose shares with configuration: says whether this value is a secret. */
+  accept?: (value: string, onNetworkDevice: boolean) => boolean;
+}
+
+/** Lines that are secret because of a line above them. */
+export interface Section {
+  hints: string;
+  opens: string;
+  /** The section lasts while lines match this; without it, while they are indented below the opening line. */
+  lasts?: string;
+  patterns: string[];
+}
+
+export interface Topic {
+  rules: Rule[];
+  sections?: Section[];
+}
+
+/** Patterns are written raw, so that a backslash is typed once. */
+export const r = String.raw;

@@ -1,0 +1,79 @@
+import { r, type Topic } from '../notation';
+import { isNotProse } from '../values';
+
+const DIGEST = r`(md5|sha\d{0,3}|sha-\d{1,3}|sha2 \d{3}|hmac-(md5|sha2?-?\d{1,3})|cmac-aes-128)`;
+const CIPHER = r`(3?des(56)?|aes(-?\d{3}| \d{3})?)`;
+const STORED_AS = r`(encrypted |clear |sha512 |scrypt |md5 |level \d+ )`;
+
+/** Cisco IOS and NX-OS, Arista EOS and FRR, which share most of their grammar. */
+export const cisco: Topic = {
+  rules: [
+    {
+      hints: 'password|secret',
+      patterns: [
+        r`\benable (algorithm-type <word> )?(password|secret) ${STORED_AS}{0,2}<type><secret><end>`,
+        r`\b(username|user-name) <word><words> (password|secret) ${STORED_AS}?<type><secret>`,
+        r`<start>username <word>( privilege \d+)? (password|secret) 0 (?!.{0,200} (role|privilege|expire) )<rest>`,
+        r`\b(password|secret) ([05-9]|3|8a) (?!(days?|times?|attempts?|seconds?|minutes?)\b)<secret>`,
+        r`<start>(password|secret|passwd) ${STORED_AS}?<type><secret>(<end>| (encrypted|pbkdf2|level|role)\b)`,
+        r`\bneighbor <word> password ${STORED_AS}?<type><secret>`,
+        r`\b(isis password|(area|domain|lsp|hello)-password) (hmac-md5 |text )?${STORED_AS}?<type><secret>`,
+        r`\b(ppp (chap|eap|ms-chap)|ip (ftp|http client|sftp)|vtp|aaa root|msdp) (password|secret) (peer <word> )?${STORED_AS}?<type><secret>`,
+      ],
+      accept: (value) => value === 'password' || isNotProse(value),
+    },
+    {
+      hints: 'snmp',
+      patterns: [
+        r`\bsnmp-server community (encrypted |clear )?<type><secret>`,
+        r`\bsnmp mib community-map <type><secret>`,
+        r`\bsnmp-server host <word>( (vrf <word>|traps?|informs?|version (1|2c)))* (?!(vrf|traps?|informs?|version|use-vrf|filter[-_]vrf|source-interface) )(<word> community |community )?<type><secret>`,
+        r`\bsnmp-server user<words> auth ${DIGEST} ${STORED_AS}?<type><secret>( priv (${CIPHER} )?${STORED_AS}?<type><secret>)?`,
+      ],
+    },
+    {
+      hints: 'community',
+      patterns: [r`<start>Community (name|index|securityname|string)<_>:<_><secret>`],
+    },
+    {
+      hints: 'key',
+      patterns: [
+        r`\b(tacacs|radius)(-server)?<words> key <type><secret>`,
+        r`\b(server-private|server name|client)<words> (server-)?key ([067] )<secret>`,
+        r`\bserver-private<words> key <type><secret>`,
+        r`\bserver-key <type><secret>`,
+        r`<start>(pac )?key [03-8] (?!(key-string|md5|secret|start-time)\b)<secret>`,
+        r`^[-+]?\s{1,80}(pac )?key (?!\d{1,10}\b(?![a-z]))(?![=:])<secret><end>`,
+        r`\bkey-string (password |clear )?<type><secret>`,
+        r`\bcrypto isakmp key <type><secret>`,
+        r`\bkey config-key (password-encrypt|\d) <secret>`,
+        r`\bpre-shared-key (address|hostname)<words> key <type><secret>`,
+        r`\b(pre-)?shared-key (?!(address|hostname|ascii-text|hexadecimal|cipher|simple|[=:]) )(local |remote )?(hex )?<type><secret>`,
+        r`\bmessage-digest-key \d+ ${DIGEST} ${STORED_AS}?<type><secret>`,
+        r`\bauthentication-key \d+ ${DIGEST} ${STORED_AS}?<type><secret>`,
+        r`\bauthentication-key (?!\d+ (${DIGEST}|type|value) )${STORED_AS}?<type><secret>`,
+        r`\bauthentication key(-id \d+ algorithm <word> key)? <type><secret>`,
+        r`\bkey-id \d+ hash-algo <word> key <secret>`,
+        r`\bkey-octet-string <type><secret>`,
+        r`\bsession-key (inbound|outbound) (esp|ah) \d+ (cipher <secret>( authenticator <secret>)?|(authenticator )?<secret>)`,
+      ],
+      accept: isNotProse,
+    },
+    {
+      hints: 'psk|wpa-',
+      patterns: [r`\b(psk set-key|wpa-psk) (ascii|hex) <type><rest>`],
+    },
+    {
+      hints: 'authentication|encryption',
+      patterns: [
+        r`\b(standby|vrrp|glbp)( \d+)?( peer)? authentication (?!(ietf-)?md5 )(text )?<secret>`,
+        r`\bnhrp authentication <type><secret>`,
+        r`<start>authentication text <secret>`,
+        r`\bauthentication mode hmac-sha-256 <type><secret>`,
+        r`\b(ip rip authentication string|pim hello-authentication ah-md5) <type><secret>`,
+        r`\bauthentication (ipsec )?spi \d+ ${DIGEST} <type><secret>`,
+        r`\bencryption ipsec spi \d+ esp (null|<word>( \d{3})? <type><secret>) ${DIGEST} <type><secret>`,
+      ],
+    },
+  ],
+};

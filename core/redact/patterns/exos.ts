@@ -1,0 +1,37 @@
+import { r, type Topic } from '../notation';
+import { isNotProse } from '../values';
+
+/** Extreme EXOS. */
+export const exos: Topic = {
+  rules: [
+    {
+      hints: 'account',
+      patterns: [
+        r`\bcreate account (admin|user|lawful-intercept) <word> (encrypted )?<secret>`,
+        r`\bconfigure account <word> (password )?encrypted <secret>`,
+      ],
+    },
+    {
+      hints: 'snmp',
+      patterns: [
+        r`\bsnmp (add|delete) community (readonly|readwrite) (encrypted |hex )?<secret>`,
+        r`\bsnmp add trapreceiver<words> community (encrypted |hex )?<secret>`,
+        r`\bsnmpv3 (add|delete) community (encrypted |hex )?<secret>( (encrypted )?name (encrypted |hex )?<secret>)?`,
+        r`\bsnmpv3 add user<words> authentication (md5|sha\S{0,4}) (auth-encrypted |localized-key |hex )*<secret>`,
+        r`\bsnmpv3 add user<words> privacy (3?des |aes |128 |192 |256 |privacy-encrypted |localized-key |hex )*<secret>`,
+      ],
+    },
+    {
+      hints: 'configure|create',
+      patterns: [
+        r`\b(configure|create) <word><words> (shared-secret|simple-password) (encrypted )?<secret>`,
+        r`\bconfigure (bgp|msdp|isis|mlag|vrrp|ldap)<words> (password|key) (encrypted )?<secret>`,
+        r`\bconfigure (ospf|rip|isis)<words> authentication (encrypted )?(md5 \d+|hmac-md5|simple) (encrypted )?<secret>`,
+        r`\bcreate ntp key \d+ <word> (encrypted )?<secret>`,
+        r`\bcreate netlogin local-user <word> (encrypted )?<secret>`,
+        r`\b(configure|create) <word><words> encrypted (?<secret>"[^"]{1,400}")`,
+      ],
+      accept: isNotProse,
+    },
+  ],
+};

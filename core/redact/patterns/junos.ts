@@ -1,0 +1,42 @@
+import { r, type Topic } from '../notation';
+import { isNotProse } from '../values';
+
+/** JunOS, as `set` commands and in braces. Its `$9$` and `$8$` strings are found by shape, in tokens.ts. */
+export const junos: Topic = {
+  rules: [
+    {
+      hints: 'secret-data',
+      patterns: [r`(?<secret>"[^"]{1,8192}"|[^\s";]{1,200});<_>## SECRET-DATA`],
+    },
+    {
+      hints: 'password|secret|key',
+      patterns: [
+        r`\b(encrypted|simple|authentication|privacy|pap|local|default-pap)-password <argument>`,
+        r`\b(plain-text-password-value|(default-)?chap-secret|privacy-key|hello-authentication-key) <argument>`,
+        r`\b(pre-shared-key|key) (ascii-text|hexadecimal) <argument>`,
+        r`\bauthentication-key \d+ (type <word> )?value <argument>`,
+        r`\bmd5 \d+ key <argument>`,
+        r`<start>set (system|access|security|protocols|groups|services|event-options)<words> (secret|password|cak) (?!(format|minimum-\S+|maximum-\S+|change-type)\b)<argument><end>`,
+      ],
+      accept: isNotProse,
+    },
+    {
+      hints: 'community',
+      patterns: [
+        r`\b(set|delete|deactivate|edit)( groups <word>)? snmp community <argument>`,
+        r`<start>community <argument> \{`,
+        r`\bcommunity-name <argument>`,
+      ],
+      accept: isNotProse,
+    },
+  ],
+  sections: [
+    { hints: 'snmp {', opens: r`\bsnmp \{$`, patterns: [r`<start>community <argument>`] },
+    {
+      hints: '[edit snmp]',
+      opens: r`^\[edit snmp\]`,
+      lasts: r`^[-+!\s]`,
+      patterns: [r`<start>community <argument>`],
+    },
+  ],
+};

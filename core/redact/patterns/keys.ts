@@ -1,0 +1,36 @@
+import { r, type Topic } from '../notation';
+
+const LABEL = r`([A-Z\d]{1,12} ){0,3}(PRIVATE KEY( BLOCK)?|OpenVPN Static key V1|OpenVPN tls-crypt-v2 \w+ key)`;
+const BEGIN = r`BEGIN ${LABEL}<_>-{4,5}`;
+
+/** A line of a key's body: alone, quoted, in a diff, or long enough to be known after a log's or grep's prefix. */
+const BODY = r`(^[\s"'>#-]{0,80}(\d{1,9}[\t:-])?(?<secret>[a-z\d+/=\ue000]+)|[\s:-](?<secret>[a-z\d+/\ue000]{40,100}={0,2}|[a-z\d+/]{2,40}={1,2}))(\\n)?["',\s+]{0,8}$`;
+
+/** Private keys. A body ends at the first line that is not of it, so a key cut short hides nothing after it. */
+export const keys: Topic = {
+  rules: [
+    {
+      // On one line, with spaces or `\n` where its line ends were.
+      hints: 'begin ',
+      patterns: [r`${BEGIN}(\\[rn]|\s){0,8}(?<secret>[a-z\d+/]([a-z\d+/=\s\\:,]|-(?!-)){15,16384})`],
+    },
+    {
+      // Without armour: an OpenSSH key's first bytes, age and WireGuard
+      hints: 'b3blbnnzac1rzxktdje|age-secret-key|key:',
+      patterns: [
+        r`(?<secret>b3BlbnNzaC1rZXktdjE[a-z\d+/=]+|AGE-SECRET-KEY-1\w+)`,
+        r`\b(private|preshared) key: (?<secret>[a-z\d+/]{43}=)`,
+      ],
+    },
+    { hints: 'private-mac', patterns: [r`^Private-MAC: <secret>`] },
+  ],
+  sections: [
+    {
+      hints: 'begin ',
+      opens: r`${BEGIN}(\\n)?["',\s+]{0,8}$`,
+      lasts: r`${BODY}|\b(Proc-Type|DEK-Info|Version|Comment): `,
+      patterns: [BODY],
+    },
+    { hints: 'private-lines', opens: r`^<_>Private-Lines: \d+$`, lasts: BODY, patterns: [BODY] },
+  ],
+};

@@ -1,0 +1,18 @@
+import { r, type Topic } from '../notation';
+
+/** MikroTik RouterOS. Most of its secrets are `name=value` pairs, which settings.ts finds. */
+export const routeros: Topic = {
+  rules: [
+    { hints: '/snmp', patterns: [r`/snmp[ /]community[ /](add|set)<words> name=<secret>`] },
+    { hints: 'key|pin=', patterns: [r`(?<!\S)(static-key-\d|static-sta-private-key|cak|pin)=<secret>`] },
+    { hints: 'key=', patterns: [r`<start>(add|set)<words> key=<secret>`] },
+  ],
+  sections: [
+    {
+      hints: '/snmp',
+      opens: r`/snmp[ /]community([ /](print|export)\b.{0,80})?$`,
+      lasts: r`^(add|set|flags|columns|[-+#\s\d])`,
+      patterns: [r`(?<!\S)name=<secret>`, r`^<_>\d+ ([*X] )?(?<secret>[^\s=]{1,200}) [\d:a-f.]{1,45}/\d`],
+    },
+  ],
+};

@@ -1,0 +1,21 @@
+import { r, type Topic } from '../notation';
+import { isLikelySecret, looksMadeUp } from '../values';
+
+/** What no grammar covers: people's own words, and the statements of platforms that have no file here. */
+export const sentences: Topic = {
+  rules: [
+    {
+      hints: 'pass|secret|token|key|community|psk',
+      patterns: [
+        r`\b(password|passphrase|secret|token|api key|community( string)?|psk)( (for|of|on)( \S{1,80}){1,3}?)? (is|was|(changed |set |reset )?to)( now)?:? (?<secret>"[^"]{1,200}"|'[^']{1,200}'|\S{1,200}?(?=[.,]?(\s|$)))`,
+        r`(?<![\w/-])(password|passphrase|secret|api key|community string) (ENC )?(?<secret>"[^"]{1,200}"|'[^']{1,200}'|[^\s=:(<[]\S{0,400}?(?=[.,]?(\s|$)))`,
+      ],
+      accept: looksMadeUp,
+    },
+    {
+      hints: 'password|secret',
+      patterns: [r`[ -](password|secret) (?<!description .{0,200})<type>(?<secret>[^\s\]]{1,400})$`],
+      accept: isLikelySecret,
+    },
+  ],
+};

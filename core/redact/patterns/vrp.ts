@@ -1,0 +1,36 @@
+import { r, type Topic } from '../notation';
+import { isNotProse } from '../values';
+
+/** Huawei VRP. */
+export const vrp: Topic = {
+  rules: [
+    {
+      hints: '%^%#|%@%@|%$%$|%#%#|@%@%|%+%#',
+      patterns: [r`(?<secret>(%\^%#|%@%@|%\$%\$|%#%#|@%@%|%\+%#)\S{4,})`],
+    },
+    {
+      hints: 'cipher|simple|plain',
+      patterns: [
+        r`\b(password|(pre-)?shared-key|key-string|key|string-key|hex-key)( level \d+)? (irreversible-cipher|cipher|simple|plain) (?<secret>"[^"]{0,400}"(?!\S)|\S+)`,
+        r`\b(authentication|privacy)-mode<words> (cipher|plain|simple(?! (cipher|plain) )) (?<secret>\S+)`,
+        r`\b(hwtacacs|radius)(-server)?<words> cipher (?<secret>\S+)`,
+      ],
+      accept: isNotProse,
+    },
+    {
+      hints: 'snmp-agent',
+      patterns: [
+        r`\bsnmp-agent community (read|write) (cipher |simple )?(?<secret>\S+)`,
+        r`\bsnmp-agent target-host<words> securityname (cipher )?(?<secret>\S+)(?!\S| v3\b)`,
+        r`\bsnmp-agent usm-user<words> authentication-mode <word> (cipher )?<secret>( privacy-mode <word> (cipher )?<secret>)?`,
+      ],
+    },
+    {
+      hints: 'authentication-mode',
+      patterns: [
+        r`\bauthentication-mode (md5|hmac-md5|hmac-sha256) (key-id )?(\d{1,3} )?(?!(cipher|plain|usual|nonstandard|key-id|\d{1,3})\b)<secret>`,
+      ],
+    },
+    { hints: 'pass-phrase', patterns: [r`\bpass-phrase (cipher |simple )?<secret>`], accept: isNotProse },
+  ],
+};

@@ -1,0 +1,72 @@
+import type { Platform } from '../common/platforms';
+import { COVER, coverPlaceholders, placeholderFor } from './placeholder';
+import { createScanner } from './scanner';
+import { findThrough, merge, type Span } from './spans';
+import { indexStoredValues } from './stored-values';
+import { createStream, type RedactionStream } from './stream';
+import { compileUserPatterns } from './user-patterns';
+import { ANY_WRAP, CONTINUATION, findInTerminalWraps, findKeyTails, lastSafeBreak } from './wraps';
+
+export interface RedactorOptions {
+  /** Keys the placeholders: under one key, equal secrets look equal. */
+  key: Buffer;
+  /** The values of stored credentials. */
+  secrets?: string[];
+  /** Users' own patterns, each valid by `redactionPattern`. */
+  patterns?: string[];
+}
+
+export interface Redactor {
+  redact(text: string, platform?: Platform): string;
+  stream(platform?: Platform): RedactionStream;
+}
+
+export function createRedactor({ key, secrets = [], patterns = [] }: RedactorOptions): Redactor {
+  const stored = indexStoredValues(secrets);
+  const findUserPatterns = compileUserPatterns(patterns);
+
+  /** The function returned takes the parts of one text in order. */
+  function begin(platform?: Platform): (lines: string) => string {
+    const onNetworkDevice = platform !== undefined && platform !== 'linux';
+    const scan = createScanner(onNetworkDevice);
+    return (lines) => {
+      const text = coverPlaceholders(lines);
+      const spans = [
+        ...findThrough(text, CONTINUATION, (joined) => scan(joined).concat(findUserPatterns(joined))),
+        ...findInTerminalWraps(text, (line) =>
+          createScanner(onNetworkDevice)(line).concat(findUserPatterns(line)),
+        ),
+        ...findKeyTails(text),
+        ...stored.find(text),
+      ];
+      const fresh = spans.filter(({ start, end }) => !text.slice(start, end).includes(COVER));
+      return replace(lines, merge(fresh), key);
+    };
+  }
+
+  function settledLength(text: string): number {
+    let cut = lastSafeBreak(text, Math.max(0, text.length - stored.reach));
+    for (const span of merge(stored.find(text)).reverse()) {
+      if (span.start < cut && cut < span.end) cut = lastSafeBreak(text, span.start);
+    }
+    return cut;
+  }
+
+  return {
+    redact: (text, platform) => begin(platform)(text),
+    stream: (platform) => createStream(begin(platform), settledLength),
+  };
+}
+
+function replace(text: string, spans: Span[], key: Buffer): string {
+  let result = '';
+  let position = 0;
+  for (const { start, end } of spans) {
+    const secret = text.slice(start, end).replace(ANY_WRAP, '');
+    const placeholder = placeholderFor(key, secret);
+    const isJsonNumber = /^\d+$/.test(secret) && /": ?$/.test(text.slice(Math.max(0, start - 3), start));
+    result += text.slice(position, start) + (isJsonNumber ? `"${placeholder}"` : placeholder);
+    position = end;
+  }
+  return result + text.slice(position);
+}

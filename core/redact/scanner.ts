@@ -1,0 +1,82 @@
+import { HINT, type Matcher, RULES, SECTIONS, type SectionMatcher } from './catalogue';
+import { findInJsonStrings } from './json-strings';
+import { lineAt, type Span, shift, textOf } from './spans';
+import { isStandIn } from './values';
+
+/** Finds secrets in whole lines. It remembers the sections left open, so a text may come in several parts. */
+export type Scanner = (lines: string) => Span[];
+
+/** The sections that the next line may belong to, each with the indentation of its opening line. */
+type OpenSections = Map<SectionMatcher, number>;
+
+/** JSON inside JSON strings is followed this far. */
+const MAX_NESTING = 4;
+
+export function createScanner(onNetworkDevice: boolean, nesting = 0): Scanner {
+  const open: OpenSections = new Map();
+  const scanInner: Scanner = (text) => createScanner(onNetworkDevice, nesting + 1)(text);
+
+  function scanLine(line: string): Span[] {
+    const lower = line.toLowerCase();
+    const isHinted = (entry: { hints: string[] }): boolean =>
+      entry.hints.some((hint) => lower.includes(hint));
+
+    closeSections(open, line);
+    const inSections = [...open.keys()].flatMap((section) => findMatches(section, line, onNetworkDevice));
+    for (const section of SECTIONS) {
+      if (isHinted(section) && section.opens.test(line)) open.set(section, indentOf(line));
+    }
+    const spans = RULES.filter(isHinted).flatMap((rule) => findMatches(rule, line, onNetworkDevice));
+    return inSections.concat(nesting < MAX_NESTING ? findInJsonStrings(line, spans, scanInner) : spans);
+  }
+
+  return (text) => {
+    const spans: Span[] = [];
+    let position = 0;
+    while (position < text.length) {
+      if (open.size === 0) {
+        HINT.lastIndex = position;
+        if (!HINT.test(text)) break;
+        position = HINT.lastIndex - 1;
+      }
+      const line = lineAt(text, position);
+      for (const span of scanLine(textOf(text, line))) spans.push(shift(span, line.start));
+      position = line.end + 1;
+    }
+    return spans;
+  };
+}
+
+const indentOf = (line: string): number => line.search(/\S|$/);
+
+function closeSections(open: OpenSections, line: string): void {
+  if (line.trim() === '') return;
+  for (const [section, indent] of open) {
+    const goesOn = section.lasts ? section.lasts.test(line) : indentOf(line) > indent;
+    if (!goesOn) open.delete(section);
+  }
+}
+
+function findMatches({ patterns, accept }: Matcher, line: string, onNetworkDevice: boolean): Span[] {
+  const spans: Span[] = [];
+  for (const pattern of patterns) {
+    // Not matchAll, which copies the expression for every line.
+    for (let match = pattern.exec(line); match; match = pattern.exec(line)) {
+      for (const group of match.indices?.slice(1) ?? []) {
+        if (!group) continue;
+        const span = withoutQuotes(line, { start: group[0], end: group[1] });
+        const value = line.slice(span.start, span.end);
+        if (!isStandIn(value) && (accept?.(value, onNetworkDevice) ?? true)) spans.push(span);
+      }
+    }
+  }
+  return spans;
+}
+
+function withoutQuotes(line: string, { start, end }: Span): Span {
+  const first = line[start];
+  const isQuoted = end - start > 1 && (first === '"' || first === "'") && line[end - 1] === first;
+  if (isQuoted) return { start: start + 1, end: end - 1 };
+  const endsStatement = line[end - 1] === ';' && /^\s*(#|$)/.test(line.slice(end, end + 8));
+  return { start, end: endsStatement ? end - 1 : end };
+}

@@ -1,0 +1,69 @@
+/** Judgements on a value that stands where a secret could. */
+
+const anyOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
+
+const SWITCHES = anyOf(`
+  yes no true false on off none null nil undefined enabled disabled enable disable required optional
+  n/a unset empty hidden redacted (none) (null) (hidden) [redacted] [hidden] [filtered] string
+`);
+
+const STAND_INS = [
+  /^[*•]+$|^x{3,}$|^[!|>=~{}[\](),.:;"'-]{1,3}$/i,
+  /^<[a-z][a-z _-]*>$/i,
+  /^\$[A-Z_]+\d?$|^\$[a-z]+(_[a-z]+)+$|^\$\{[\w.]+\}$|^\$\(|^\$?\{\{|^%[sdv]$|^!vault\b/,
+  /^(~|\.{1,2}|\/(etc|var|run|usr|opt|home|root|srv|tmp|dev|mnt|proc|bin|sbin|lib|config))\/[\w./@-]*$/,
+];
+
+/** A switch, a mask, a variable or a file name: it tells about a secret without being one. */
+export function isStandIn(value: string): boolean {
+  return value === '' || SWITCHES.has(value.toLowerCase()) || STAND_INS.some((shape) => shape.test(value));
+}
+
+/** What follows "password", "key" or "secret" in a sentence, a log line or a setting about them. */
+const PROSE = anyOf(`
+  a accepted after again age aging algorithm all an and are as at attempt attempts auth authentication bad be
+  because been before but by can cannot chain change changed changes check cipher command complexity configured
+  could created database deleted denied did does encrypted encryption entered error exchange expiration expire
+  expired expires expiry failed failure field file files for found from generation has hash hashing have history
+  id if in incorrect information input invalid is it keyboard-interactive length lifetime list locked login
+  management manager may minimum mismatch missing must name needed new no not of ok on only or permission
+  please policy prompt protected provided publickey recovery rejected removed reset rotated rotation set should
+  size so store strength string success successful supplied that the this timeout to too type unable unchanged
+  unknown update updated used user using valid value verification was were when will with without wrong
+`);
+
+const SETTING_NAME =
+  /^(min|max|key|strength|secure|pass|password|change|config|user|hash|encryption)-[a-z-]+$/;
+
+export function isNotProse(value: string): boolean {
+  const word = value.toLowerCase().replace(/^[('"]|[.,:;!?)'"]{1,3}$/g, '');
+  return !PROSE.has(word) && !SWITCHES.has(word) && !SETTING_NAME.test(word);
+}
+
+/** Unlike a word, a number or an address: letters mixed with digits, symbols or inner capitals. */
+export function looksMadeUp(value: string): boolean {
+  const word = value.replace(/^[('"`]|[.,:;!?)'"`]{1,3}$/g, '');
+  if (word.length < 6 || !/[a-z]/i.test(word) || /^(sha|md|aes|rsa|ssh|ed|ecdsa)-?\d|:\/\//i.test(word))
+    return false;
+  return /[\d!@#$%^&*+]|[a-z][A-Z]/.test(word);
+}
+
+/** A network device prints little prose, so there a plain word after a keyword is a secret too. */
+export function isLikelySecret(value: string, onNetworkDevice: boolean): boolean {
+  return isNotProse(value) && (onNetworkDevice || looksMadeUp(value));
+}
+
+const DEFAULTS = anyOf(`
+  access admin administrator ansible arista backup changeme cisco community config console cumulus debian
+  default deploy device docker extreme firewall guest huawei internal juniper letmein linux local localhost
+  manager master mikrotik monitor monitoring mysql nagios netadmin netops network nocturne operator oracle
+  passwd postgres private public readonly readwrite remote root router secret secure security server service
+  snmp support switch system test testing ubuntu vagrant welcome write zabbix password
+`);
+
+/** So short or usual that hiding it wherever it stands would blind the reader, and give it away too. */
+export function isEverydayWord(value: string): boolean {
+  const word = value.toLowerCase();
+  const isShort = value.length < 4 || /^([a-z]{4,5}|\d{4,5})$/.test(word);
+  return isShort || DEFAULTS.has(word) || !isNotProse(word);
+}
