@@ -1,0 +1,10 @@
+import { ios } from './ios';
+import type { Cli } from './types';
+
+export const eos: Cli = {
+  ...ios,
+  recognise: { version: /^\s*Arista\b|^Software image version:/m },
+  setup: ['terminal length 0', 'terminal width 32767'],
+  enable: 'always',
+  candidate: { pending: /\(config-s-[^()]+\)#$/, discard: 'abort' },
+};

@@ -1,0 +1,21 @@
+import type { Cli } from './types';
+
+export const junos: Cli = {
+  prompt: /^(?:[\w.-]+@)?(?<host>\w[\w.:-]*)[>#]$/,
+  abovePrompt: /^(?:\{[\w:-]+\}(?:\[edit.*\])?|\[edit.*\])$/,
+  recognise: { version: /^(?:Junos:|JUNOS )/m },
+  display: /^(?:run )?(?:sh|sho|show|file show)\b/,
+  setup: ['set cli screen-length 0', 'set cli complete-on-space off', 'set cli screen-width 1024'],
+  sessionSetting: /^(?:run )?(?:set cli|monitor start)\b/,
+  pager: /^---\(more(?: \d+%)?\)---$/,
+  error:
+    /^\s*(?:syntax error|unknown command|missing argument|error:|invalid (?:value|numeric|ip|interface)|permission denied|'[^']*' is ambiguous)/i,
+  submode: { prompt: /#$/, leave: 'exit configuration-mode' },
+  candidate: {
+    pending: ['top', 'show | compare'],
+    discard: 'rollback 0',
+    foreignChanges: /^The configuration has been changed but not committed/m,
+    abandonQuestion: /^Exit with uncommitted changes/,
+  },
+  startFromShell: 'exec cli',
+};

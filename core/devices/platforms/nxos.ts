@@ -1,0 +1,8 @@
+import { ios } from './ios';
+import type { Cli } from './types';
+
+export const nxos: Cli = {
+  ...ios,
+  recognise: { version: /Cisco Nexus Operating System|NX-OS/ },
+  candidate: { pending: /\(config-s(?:-[^()]+)?\)#$/, discard: 'abort' },
+};

@@ -1,0 +1,46 @@
+/** The facts about one command line. Patterns are tried on single lines, without escapes or trailing spaces. */
+export interface Cli {
+  /** A whole prompt, in any mode. Groups: `host`, and `level` where the prompt shows privilege (`>` is low). */
+  prompt: RegExp;
+  /** A line that is printed above every prompt and is not output. */
+  abovePrompt?: RegExp;
+  /** Tells the platform from its prompt, or else from what `show version` prints. */
+  recognise: { prompt: RegExp } | { version: RegExp };
+  /** Commands that only print, so that pressing Enter while they run confirms nothing. */
+  display: RegExp;
+  /** Run after login. The first turns paging off. A device may refuse any of them. */
+  setup: string[];
+  /** Commands that change the session's own settings, after which it is not used again. */
+  sessionSetting?: RegExp;
+  pager: RegExp;
+  /** The footer of a screen that repaints until `q` is pressed. */
+  liveView?: RegExp;
+  error: RegExp;
+  /** Questions that act on one key, where an Enter after it would answer the next question. */
+  oneKeyQuestion?: RegExp;
+  /** Questions at login, with the keys that decline them. */
+  loginQuestions?: { asks: RegExp; keys: string }[];
+  /** Whether `enable` is worth trying when no enable password is stored. */
+  enable?: 'with-password' | 'always';
+  /** The prompt of a configuration mode or menu, and the command that leaves it from any depth. */
+  submode?: { prompt: RegExp; leave: string };
+  candidate?: Candidate;
+  /** Starts the command line when the account's login shell is a Unix shell. */
+  startFromShell?: string;
+  /** The prompt and the command may be painted a second time before the output. */
+  repaints?: boolean;
+  /** A line feed unless given. */
+  enter?: string;
+  usernameSuffix?: string;
+}
+
+/** Configuration that takes effect only on commit. */
+export interface Candidate {
+  /** A prompt that shows uncommitted changes, or commands of which the last prints them. */
+  pending: RegExp | string[];
+  discard: string;
+  /** Printed on entering a candidate that holds another person's changes. */
+  foreignChanges?: RegExp;
+  /** A question whose "yes" would leave changes in a shared candidate. It is never answered. */
+  abandonQuestion?: RegExp;
+}

@@ -1,0 +1,144 @@
+import type { Duplex } from 'node:stream';
+import { Refusal } from '../../common/errors';
+import type { Platform } from '../../common/platforms';
+import { CLIS, isInteractive } from '../platforms';
+import { detectPlatform } from './detect';
+import type { Dialogue } from './dialogue';
+import { clearConsole, reachPrompt } from './login';
+import { type Access, isPrivileged, prepare } from './prepare';
+import { Run, type RunResult } from './run';
+import { parseCommand } from './script';
+import { TerminalError, Wire } from './wire';
+
+export { isInteractive, loginName, PTY } from '../platforms';
+export type { RunResult } from './run';
+export { parseCommand } from './script';
+export { TerminalError } from './wire';
+
+const LOGIN_MS = 60_000;
+const PING_MS = 5000;
+
+export interface OpenOptions extends Access {
+  /** Detected when null. */
+  platform: Platform | null;
+}
+
+export interface RunOptions {
+  signal: AbortSignal;
+  /** For the whole command, however many lines it has. */
+  timeoutMs: number;
+  maxBytes: number;
+}
+
+/** A logged-in command line on a network device. It runs one command at a time. */
+export class Terminal {
+  readonly privileged: boolean;
+  private readonly home: string | undefined;
+  private busy = false;
+  private altered = false;
+
+  private constructor(
+    private readonly wire: Wire,
+    readonly platform: Platform,
+    /** Absent at a Unix shell, which is only reported: its commands go by SSH exec. */
+    private readonly dialogue?: Dialogue,
+  ) {
+    this.privileged = dialogue !== undefined && isPrivileged(dialogue);
+    this.home = this.position();
+  }
+
+  /** Takes over the stream, and closes it on failure. */
+  static async open(stream: Duplex, options: OpenOptions): Promise<Terminal> {
+    const wire = new Wire(stream);
+    const given = options.platform;
+    try {
+      return await within(LOGIN_MS, options.signal, async (signal) => {
+        const access = { ...options, signal };
+        if (access.consoleServer) clearConsole(wire);
+        const prompt = await reachPrompt(
+          wire,
+          access,
+          given && isInteractive(given) ? CLIS[given] : undefined,
+        );
+        const platform = given ?? (await detectPlatform(wire, prompt, access));
+        if (!isInteractive(platform)) return new Terminal(wire, platform);
+        return new Terminal(wire, platform, await prepare(wire, platform, prompt, access));
+      });
+    } catch (error) {
+      wire.close();
+      throw error;
+    }
+  }
+
+  /** Whether the session is as it was after login, and so fit for someone else's command. */
+  get reusable(): boolean {
+    const inStep = this.dialogue?.inStep ?? false;
+    return inStep && !this.wire.closed && !this.busy && !this.altered && this.position() === this.home;
+  }
+
+  /** Throws a `Refusal` before anything is sent, or a `TerminalError` when the outcome is unknown. */
+  async run(command: string, { signal, timeoutMs, maxBytes }: RunOptions): Promise<RunResult> {
+    const lines = parseCommand(command);
+    signal.throwIfAborted();
+    const dialogue = this.claim();
+    this.altered ||= lines.some((line) => dialogue.cli.sessionSetting?.test(line.text));
+    return within(timeoutMs, signal, async (deadline) => {
+      const run = new Run(dialogue, lines, deadline, maxBytes);
+      try {
+        return await run.perform();
+      } finally {
+        this.busy = false;
+        if (!run.settled) this.close();
+      }
+    });
+  }
+
+  /** Proves the session alive and at its home prompt, or closes it and throws. */
+  async ping(signal: AbortSignal): Promise<void> {
+    const dialogue = this.claim();
+    try {
+      const reply = await within(PING_MS, signal, (deadline) => dialogue.say('', { signal: deadline }));
+      if (reply.end !== 'prompt' || this.position() !== this.home) {
+        throw new TerminalError('closed', 'The session is no longer at its home prompt', reply.output);
+      }
+    } catch (error) {
+      this.close();
+      throw error;
+    } finally {
+      this.busy = false;
+    }
+  }
+
+  close(): void {
+    this.wire.close();
+  }
+
+  private claim(): Dialogue {
+    if (!this.dialogue) throw new Refusal('invalid', 'Commands for a Unix shell are not typed at a terminal');
+    if (this.wire.closed) throw new Refusal('unavailable', 'The session is closed. Nothing was sent.');
+    if (this.busy) throw new Refusal('conflict', 'The session is running another command');
+    this.busy = true;
+    return this.dialogue;
+  }
+
+  /** The prompt without what changes harmlessly, such as a counter. */
+  private position(): string | undefined {
+    const { dialogue } = this;
+    return dialogue && [dialogue.hostOf(dialogue.prompt), isPrivileged(dialogue), dialogue.inSubmode].join();
+  }
+}
+
+/** Holds its own timer, because Node 20 may collect an `AbortSignal.timeout` that only `any` refers to. */
+async function within<T>(
+  ms: number,
+  outer: AbortSignal,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(new DOMException('Timed out', 'TimeoutError')), ms);
+  try {
+    return await work(AbortSignal.any([outer, deadline.signal]));
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,28 @@
+import { LOG_LINE } from './patterns';
+import { MAX_TAIL } from './screen';
+import { RECENT_LINES, type Wire } from './wire';
+
+export interface ShownPrompt {
+  text: string;
+  /** Its place in the wire's lines. The unfinished line is one past the last. */
+  index: number;
+}
+
+/** The prompts that the screen ends with, last first, looking past blank lines, log lines and `filler`. */
+export function trailingPrompts(
+  wire: Wire,
+  isPrompt: (line: string) => boolean,
+  filler?: RegExp,
+): ShownPrompt[] {
+  const prompts: ShownPrompt[] = [];
+  const end = wire.lines.length;
+  for (let index = end; index >= Math.max(0, end - RECENT_LINES); index--) {
+    const line = wire.lines[index] ?? wire.tail;
+    if (line.length > MAX_TAIL) break;
+    const logged = LOG_LINE.test(line);
+    const text = logged ? (/^.*?[>#\]]/.exec(line)?.[0] ?? '') : line;
+    if (isPrompt(text)) prompts.push({ text, index });
+    else if (line !== '' && !logged && !filler?.test(line)) break;
+  }
+  return prompts;
+}
