@@ -4,6 +4,9 @@ const esmOnly = ['unbash', 'p-limit', 'yocto-queue'];
 /** @type {import('jest').Config} */
 module.exports = {
   roots: ['<rootDir>/test'],
+  globalSetup: '<rootDir>/test/support/global-setup.ts',
+  globalTeardown: '<rootDir>/test/support/global-teardown.ts',
+  maxWorkers: Math.min(require('node:os').availableParallelism(), 4),
   testTimeout: 60_000,
   transform: { '\\.m?[jt]s$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   transformIgnorePatterns: [`/node_modules/(?!(${esmOnly.join('|')})/)`],

@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Connection } from '@temporalio/client';
+import { msToTs } from '@temporalio/common';
+import { parse } from 'yaml';
+import { privateFolder } from './data-folder';
+import { findTemporal } from './find-temporal';
+import { freePort, isListening, LOOPBACK } from './ports';
+import { supervise } from './supervise';
+
+export interface EmbeddedTemporal {
+  address: string;
+  namespace: string;
+  /** The origin of the UI, which serves its pages under /temporal. */
+  uiUrl: string;
+  stop(): Promise<void>;
+}
+
+const NAMESPACE = 'default';
+const RETENTION = msToTs('30 days');
+
+/** Runs Temporal on `dataDir`, which the caller has claimed. `tuning` adds to the shared dynamic config. */
+export async function startTemporal(
+  dataDir: string,
+  tuning: Record<string, unknown> = {},
+): Promise<EmbeddedTemporal> {
+  const folder = privateFolder(dataDir, 'temporal');
+  const [program, port, uiPort] = await Promise.all([findTemporal(), freePort(), freePort()]);
+  const address = `${LOOPBACK}:${port}`;
+  const dynamicConfig = Object.entries({ ...sharedTuning(), ...tuning });
+
+  const stop = await supervise({
+    name: 'Temporal',
+    folder,
+    command: [
+      program,
+      'server',
+      'start-dev',
+      `--ip=${LOOPBACK}`,
+      `--port=${port}`,
+      `--ui-port=${uiPort}`,
+      '--ui-public-path=/temporal',
+      `--db-filename=${join(folder, 'temporal.db')}`,
+      '--sqlite-pragma=journal_mode=WAL',
+      ...dynamicConfig.map(([key, value]) => `--dynamic-config-value=${key}=${JSON.stringify(value)}`),
+    ],
+    stopSignal: 'SIGTERM',
+    // The user's own CLI profiles, kept under HOME, are for other servers.
+    prepare: () => ({ HOME: folder }),
+    async probe() {
+      // gRPC backs off for a second after a refused connection, so it is not tried before the port is open.
+      if (!(await isListening(port)) || !(await isListening(uiPort))) throw new Error('Not listening yet');
+      await ensureRetention(address);
+    },
+  });
+  return { address, namespace: NAMESPACE, uiUrl: `http://${LOOPBACK}:${uiPort}`, stop };
+}
+
+function sharedTuning(): Record<string, unknown> {
+  const file = join(__dirname, '../temporal/dynamic-config.yaml');
+  const config: Record<string, [{ value: unknown }]> = parse(readFileSync(file, 'utf8'));
+  return Object.fromEntries(Object.entries(config).map(([key, [{ value }]]) => [key, value]));
+}
+
+async function ensureRetention(address: string): Promise<void> {
+  const connection = await Connection.connect({ address });
+  try {
+    const { workflowService } = connection;
+    const { config } = await workflowService.describeNamespace({ namespace: NAMESPACE });
+    if (Number(config?.workflowExecutionRetentionTtl?.seconds) >= Number(RETENTION.seconds)) return;
+    await workflowService.updateNamespace({
+      namespace: NAMESPACE,
+      config: { workflowExecutionRetentionTtl: RETENTION },
+    });
+  } finally {
+    await connection.close();
+  }
+}

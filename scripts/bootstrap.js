@@ -1,0 +1,22 @@
+// Runs before anything is installed or compiled, so it is plain JavaScript: install, then hand over to build.ts.
+const { execFileSync } = require('node:child_process');
+const { existsSync, lstatSync } = require('node:fs');
+
+function needsInstall() {
+  // `prepare` is the last step of an install, and a linked node_modules belongs to another checkout.
+  if (process.env.npm_lifecycle_event === 'prepare') return false;
+  if (lstatSync('node_modules', { throwIfNoEntry: false })?.isSymbolicLink()) return false;
+  if (!existsSync('node_modules/.package-lock.json')) return true;
+  const installed = require('../node_modules/.package-lock.json').packages;
+  return Object.entries(require('../package-lock.json').packages).some(
+    ([path, wanted]) => path && !wanted.optional && installed[path]?.version !== wanted.version,
+  );
+}
+
+if (needsInstall()) execFileSync('npm', ['ci', '--include=dev', '--no-audit'], { stdio: ['ignore', 2, 2] });
+
+require.extensions['.ts'] = (module, file) => {
+  const options = { jsc: { target: 'es2023' }, module: { type: 'commonjs' } };
+  module._compile(require('@swc/core').transformFileSync(file, options).code, file);
+};
+require('./build.ts');

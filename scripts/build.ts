@@ -1,0 +1,118 @@
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { join, resolve } from 'node:path';
+
+const SOURCE_FOLDERS = [
+  'activities',
+  'api',
+  'cli',
+  'core',
+  'embedded',
+  'integrations',
+  'lab',
+  'skills',
+  'temporal',
+  'workers',
+  'workflows',
+];
+const ASSET = /\.(sql|md|yaml)$/;
+const BUNDLE = 'dist/workflow-bundle.js';
+const STAMPS = 'dist/.stamps';
+
+interface Step {
+  name: string;
+  inputs: string[];
+  outputs: string[];
+  run(): void | Promise<void>;
+}
+
+function filesIn(...folders: string[]): string[] {
+  return folders
+    .filter((folder) => existsSync(folder))
+    .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name))
+    .sort();
+}
+
+function fingerprint(files: string[]): string {
+  const hash = createHash('sha256');
+  for (const file of files) hash.update(`${file}\0`).update(readFileSync(file));
+  return hash.digest('hex');
+}
+
+async function runIfStale({ name, inputs, outputs, run }: Step): Promise<void> {
+  const stamp = join(STAMPS, name);
+  const current = fingerprint([
+    ...inputs,
+    'package-lock.json',
+    'tsconfig.build.json',
+    'tsconfig.json',
+    'scripts/build.ts',
+  ]);
+  const complete = [stamp, ...outputs].every((file) => existsSync(file));
+  if (complete && readFileSync(stamp, 'utf8') === current) return;
+
+  console.error(`Building ${name}`);
+  rmSync(stamp, { force: true });
+  await run();
+  mkdirSync(STAMPS, { recursive: true });
+  writeFileSync(stamp, current);
+}
+
+function codeStep(): Step {
+  const files = filesIn(...SOURCE_FOLDERS);
+  const code = files.filter((file) => /(?<!\.d)\.ts$/.test(file));
+  const assets = files.filter((file) => ASSET.test(file));
+  const outputs = [
+    ...code.flatMap((file) => [file.replace(/ts$/, 'js'), file.replace(/ts$/, 'js.map')]),
+    ...assets,
+  ].map((file) => join('dist', file));
+
+  function run(): void {
+    // Commands, operations and migrations are found by folder, so a leftover file would still take effect.
+    const wanted = new Set(outputs);
+    const built = filesIn(...SOURCE_FOLDERS.map((folder) => join('dist', folder)));
+    for (const stale of built.filter((file) => !wanted.has(file))) rmSync(stale);
+
+    execFileSync('node_modules/.bin/tsc', ['--project', 'tsconfig.build.json'], { stdio: 'inherit' });
+    for (const asset of assets) cpSync(asset, join('dist', asset));
+    chmodSync('dist/cli/main.js', 0o755);
+  }
+  return { name: 'code', inputs: [...code, ...assets], outputs, run };
+}
+
+async function bundleWorkflows(): Promise<void> {
+  const {
+    bundleWorkflowCode,
+    DefaultLogger,
+  }: typeof import('@temporalio/worker') = require('@temporalio/worker');
+  const { code } = await bundleWorkflowCode({
+    workflowsPath: resolve('dist/workflows/index.js'),
+    logger: new DefaultLogger('WARN'),
+  });
+  writeFileSync(BUNDLE, code);
+}
+
+async function build(): Promise<void> {
+  await runIfStale(codeStep());
+  if (!existsSync('workflows/index.ts')) return;
+  // The linter keeps what workflows import at run time within these two folders.
+  const inputs = filesIn('workflows', 'temporal');
+  await runIfStale({ name: 'workflows', inputs, outputs: [BUNDLE], run: bundleWorkflows });
+}
+
+build().catch((error: Error) => {
+  console.error(`The build failed: ${error.message}`);
+  process.exit(1);
+});
