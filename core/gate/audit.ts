@@ -6,6 +6,7 @@ import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, json, sql } from '../store/sql';
 import { idsOf } from './checks';
+import { classOf, commandClass } from './classes';
 import type { Assessment } from './operation';
 
 export interface AuditEntry {
@@ -44,7 +45,7 @@ export const auditRow = z.object({
   node: z.string().nullable().describe('The names of the objects that it was aimed at'),
   objectIds: z.array(id),
   command: z.string().nullable(),
-  class: z.enum(['read-only', 'note', 'write', 'dangerous']).nullable(),
+  class: commandClass.nullable(),
   approvalId: id.nullable(),
   approval: z.string().nullable().describe("The approval's state; null when none was asked for"),
   approver: z.string().nullable(),
@@ -57,7 +58,7 @@ export const auditFilter = pageRequest.extend({
   objectId: id.optional(),
   runId: id.optional(),
   user: z.string().optional(),
-  class: auditRow.shape.class.unwrap().optional(),
+  class: commandClass.optional(),
 });
 
 /** Admins see every row. Others see their own, and what was done to objects that they can read. */
@@ -66,7 +67,7 @@ export async function listAudit(
   actor: Actor,
   filter: z.output<typeof auditFilter>,
 ): Promise<Page<AuditRow>> {
-  const className = sql`case effect when 'read' then 'read-only' else effect end`;
+  const className = classOf(sql`effect`);
   const rows = await db.all<AuditRow>`
     select id, time, user_name as "user", operation, run_id, call_id, object_ids, command, ${className} as class,
       nullif(array_to_string(object_names, ', '), '') as node, approval_id, approval, approver_name as approver,

@@ -1,9 +1,88 @@
-import type { CallContext, Context } from './operation';
+import { messageOf } from '../common/errors';
+import type { Db } from '../store/db';
+import { recordAudit } from './audit';
+import { type Call, loadCall, lockIfOpen } from './calls';
+import { idsOf } from './checks';
+import { insertClaim, recordBreak, recordResult } from './ledger';
+import type { CallContext, Context, Sent, Target } from './operation';
+import { type Intent, screen } from './screen';
+
+type Send = CallContext['send'];
+
+/** The call may not go ahead after all. What becomes of it is decided when it is screened next. */
+export class ClaimDenied extends Error {
+  override readonly name = 'ClaimDenied';
+}
 
 /** A read needs no claim: sending it twice does no harm. */
-export function sendRead({ signal, redact }: Context): CallContext['send'] {
-  return async (target, work) => {
-    const { ok, text } = await work(undefined, signal);
-    return { ok, text: await redact(text, target.platform) };
-  };
+export function sendRead(context: Context): Send {
+  return async (target, work) => redacted(context, target, await work(undefined, context.signal));
+}
+
+/**
+ * Sends a write at most once, and one at a time to a node. Once it is claimed, only `cancelled`
+ * stops it: a worker that is shutting down, or that Temporal has given up on, still collects the result.
+ */
+export function sendWrite(call: Call, intent: Intent, cancelled: AbortSignal): Send {
+  const { context } = intent;
+  return (target, work) =>
+    context.leases.hold(`writer ${target.id}`, 1, context.signal, async () => {
+      let entryId: number | undefined;
+      const beforeClaim = new AbortController();
+      const giveUp = (): void => beforeClaim.abort(context.signal.reason);
+      context.signal.addEventListener('abort', giveUp);
+      const claim = async (): Promise<void> => {
+        context.signal.throwIfAborted();
+        context.signal.removeEventListener('abort', giveUp);
+        entryId = await claimFor(call, intent, target);
+      };
+
+      try {
+        const sent = await redacted(
+          context,
+          target,
+          await work(claim, AbortSignal.any([beforeClaim.signal, cancelled])),
+        );
+        if (entryId !== undefined) await recordResult(context.db, entryId, sent);
+        return sent;
+      } catch (error) {
+        if (entryId !== undefined) {
+          await recordBreak(context.db, entryId, await context.redact(messageOf(error), target.platform));
+        }
+        throw error;
+      } finally {
+        context.signal.removeEventListener('abort', giveUp);
+      }
+    });
+}
+
+/** Locks the call and passes it through the gate once more. Throws unless it is exactly what was cleared. */
+export async function recheck(tx: Db, callId: number, { context, fingerprint }: Intent): Promise<void> {
+  const call = (await lockIfOpen(tx, callId)) && (await loadCall(tx, callId));
+  const screening = call ? await screen({ ...context, db: tx }, call) : undefined;
+  if (screening?.verdict !== 'run' || screening.intent.fingerprint !== fingerprint) {
+    throw new ClaimDenied('The call was cancelled, or its approval, rights or target changed');
+  }
+}
+
+function claimFor(call: Call, intent: Intent, target: Target): Promise<number> {
+  const { context, assessment, fingerprint } = intent;
+  const objectIds = idsOf(assessment.targets);
+  return context.db.transaction(async (tx) => {
+    await recheck(tx, call.id, intent);
+    const entryId =
+      objectIds.includes(target.id) && (await insertClaim(tx, call.id, target, assessment.command));
+    if (!entryId) throw new ClaimDenied(`The call is not this worker's to send to ${target.name}`);
+
+    // Whoever settles an interrupted call no longer knows what it was about.
+    await tx.run`
+      update calls set effect = ${assessment.effect}, fingerprint = ${fingerprint}, object_ids = ${objectIds}
+      where id = ${call.id}`;
+    await recordAudit(tx, { userId: call.userId, operation: call.name, call, assessment, result: 'sent' });
+    return entryId;
+  });
+}
+
+async function redacted({ redact }: Context, target: Target, { ok, text }: Sent): Promise<Sent> {
+  return { ok, text: await redact(text, target.platform) };
 }

@@ -20,9 +20,8 @@ create table runs (
   state text not null default 'queued'
     check (state in ('queued', 'running', 'waiting', 'completed', 'failed', 'cancelled')),
   queued_at timestamptz,
-  running_since timestamptz,
-  -- Time spent running, up to running_since. Waiting for a person, a place or a provider is not counted.
-  active_ms bigint not null default 0,
+  -- Set while a provider's outage is waited out.
+  outage text,
   outage_since timestamptz,
   -- Unexpected errors since the last step.
   faults integer not null default 0,

@@ -18,6 +18,7 @@ create table calls (
   -- What the model reads. When the whole output is longer, that is kept beside it.
   result text,
   output text,
+  duration_ms integer not null default 0,
   created_at timestamptz not null default now(),
   settled_at timestamptz,
   foreign key (run_id, position) references steps on delete cascade

@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { publish } from '../store/bus';
+import type { Db } from '../store/db';
+import { wake } from '../store/outbox';
+import { defineSetting, readSetting, type Setting } from '../store/settings';
+import { type Sql, sql } from '../store/sql';
+import type { Run } from './runs';
+
+interface Pool {
+  size: Setting<number>;
+  members: Sql;
+}
+
+const background: Pool = {
+  size: defineSetting({
+    name: 'AI.MaxBackgroundRuns',
+    description: 'Background runs at work at once. A run that waits for a person holds no place',
+    schema: z.int().min(1).max(10_000),
+    default: 16,
+  }),
+  members: sql`kind <> 'chat'`,
+};
+
+/** People have places of their own, so no backlog of background work keeps them waiting. */
+const interactive: Pool = {
+  size: defineSetting({
+    name: 'AI.MaxInteractiveRuns',
+    description: 'Chat turns at work at once',
+    schema: z.int().min(1).max(10_000),
+    default: 32,
+  }),
+  members: sql`kind = 'chat'`,
+};
+
+function poolOf({ kind }: Run): Pool {
+  return kind === 'chat' ? interactive : background;
+}
+
+/** Whether the run holds a place now. If not, it is queued, and woken when it gets one. */
+export async function admit(tx: Db, run: Run): Promise<boolean> {
+  if (run.state === 'running') return true;
+  await tx.run`update runs set state = 'queued', queued_at = coalesce(queued_at, now()) where id = ${run.id}`;
+  const admitted = await fillPlaces(tx, poolOf(run));
+  await wake(tx, 'run', ...admitted.filter((id) => id !== run.id));
+  await publish(tx, `run:${run.id}`);
+  return admitted.includes(run.id);
+}
+
+/** Moves the run to a state that holds no place, and passes on the one that it held. */
+export async function release(
+  tx: Db,
+  run: Run,
+  state: Exclude<Run['state'], 'queued' | 'running'>,
+): Promise<void> {
+  await tx.run`update runs set state = ${state} where id = ${run.id}`;
+  if (run.state === 'running') await wake(tx, 'run', ...(await fillPlaces(tx, poolOf(run))));
+  await publish(tx, `run:${run.id}`);
+}
+
+/** Hands out places that no run's ending has passed on, as after the limit is raised. */
+export async function fillAllPlaces(tx: Db): Promise<void> {
+  for (const pool of [background, interactive]) await wake(tx, 'run', ...(await fillPlaces(tx, pool)));
+}
+
+/**
+ * Runs that have already begun go first, as someone has just answered them. Then each place goes
+ * to the user who holds the fewest, so one user's flood does not hold up another's single task.
+ */
+async function fillPlaces(tx: Db, { size, members }: Pool): Promise<number[]> {
+  await tx.serialize('admission');
+  const places = await readSetting(tx, size);
+  return tx.column<number>`
+    with contenders as (
+      select id, state, queued_at, input_tokens > 0 as begun,
+        row_number() over (partition by user_id order by state = 'running' desc, queued_at, id) as share
+      from runs where ended_at is null and state in ('queued', 'running') and queued_at is not null and ${members}
+    )
+    update runs set state = 'running' where id in (
+      select runs.id from runs join contenders using (id) where runs.state = 'queued'
+      order by begun desc, share, contenders.queued_at, runs.id
+      limit greatest(${places} - (select count(*) from contenders where state = 'running'), 0)
+      for no key update of runs skip locked)
+    returning id`;
+}

@@ -1,0 +1,74 @@
+import { shorten } from '../common/text';
+import type { Message, ModelRequest } from '../llm/types';
+import { latestCompaction, messagesOf } from './messages';
+import type { Compaction, Step, StepCall } from './transcript';
+
+/** Logs and addresses take more tokens than prose, which has about four bytes to one. */
+const BYTES_PER_TOKEN = 3;
+const BYTES_PER_MESSAGE = 24;
+
+/** Compacting to well below the limit leaves many steps before the cache is broken again. */
+const FILL = 0.6;
+const RESULT_LENGTHS = [Number.MAX_SAFE_INTEGER, 2000, 400];
+
+function bytesOf(messages: Message[]): number {
+  return messages.reduce((total, message) => {
+    const calls = message.role === 'assistant' ? JSON.stringify(message.calls) : '';
+    return total + Buffer.byteLength(message.text) + Buffer.byteLength(calls) + BYTES_PER_MESSAGE;
+  }, 0);
+}
+
+export function estimateTokens({ system, tools, messages }: ModelRequest): number {
+  const fixed = Buffer.byteLength(system) + Buffer.byteLength(JSON.stringify(tools));
+  return Math.ceil((fixed + bytesOf(messages)) / BYTES_PER_TOKEN);
+}
+
+/**
+ * Shrinks a transcript to fit `limit` tokens without asking a model, which could overflow in its turn.
+ * The task and as many of the newest steps as fit are kept; the rest become a list of calls.
+ */
+export function compact(steps: Step[], request: ModelRequest, limit: number): Compaction {
+  const free = Math.max(limit - estimateTokens({ ...request, messages: [] }), 0) * BYTES_PER_TOKEN;
+  const taskAt = steps.findLastIndex(({ kind }) => kind === 'prompt');
+  const task = steps[taskAt];
+  const taskText = shorten(task?.kind === 'prompt' ? task.text : '', Math.max(Math.floor(free / 2), 1000));
+  const listLength = Math.floor(free * 0.1);
+  const room = Math.max(free * FILL - Buffer.byteLength(taskText), free * 0.2) - listLength;
+
+  const { keepFrom, maxLength } = newestThatFit(steps, room);
+  const summary = [
+    keepFrom > taskAt ? taskText : '',
+    keepFrom > 0
+      ? '[Nocturne] Earlier steps were dropped to fit your context. read-output still has their results.'
+      : '',
+    listCalls(steps.slice(0, keepFrom), listLength),
+  ];
+  return { kind: 'compaction', summary: summary.filter(Boolean).join('\n\n'), keepFrom, maxLength, limit };
+}
+
+/** Results are cut short only when not even the newest turn fits whole. */
+function newestThatFit(steps: Step[], room: number): { keepFrom: number; maxLength: number } {
+  const newestTurn = steps.findLastIndex(({ kind }) => kind === 'reply' || kind === 'prompt');
+  const alreadyDropped = latestCompaction(steps)?.keepFrom ?? 0;
+  for (const maxLength of RESULT_LENGTHS) {
+    let keepFrom = steps.length;
+    let used = 0;
+    for (const step of steps.slice(alreadyDropped).reverse()) {
+      used += bytesOf(messagesOf(step, maxLength, false));
+      if (used > room) break;
+      keepFrom--;
+    }
+    if (keepFrom <= newestTurn) return { keepFrom, maxLength };
+  }
+  return { keepFrom: steps.length, maxLength: 0 };
+}
+
+/** Changes are listed ahead of reads: forgetting a read costs a call, forgetting a change costs more. */
+function listCalls(dropped: Step[], maxLength: number): string {
+  const line = ({ id, name, arguments: input, status }: StepCall): string =>
+    `call ${id}: ${shorten(`${name} ${JSON.stringify(input)}`, 160)} → ${status}`;
+  const newestFirst = dropped.flatMap(({ calls }) => calls).reverse();
+  const changes = newestFirst.filter(({ effect }) => effect === 'write');
+  const others = newestFirst.filter(({ effect }) => effect !== 'write');
+  return shorten([...changes, ...others].map(line).join('\n'), Math.max(maxLength, 200));
+}

@@ -1,0 +1,85 @@
+import { Counter } from 'prom-client';
+import { loadActor } from '../access/load-actor';
+import { Refusal } from '../common/errors';
+import { latestCalls } from '../gate/calls';
+import { settleCall } from '../gate/settle';
+import { type Bus, publish } from '../store/bus';
+import type { Db } from '../store/db';
+import { wake } from '../store/outbox';
+import { json } from '../store/sql';
+import { release } from './admission';
+import { type Evidence, gatherEvidence } from './evidence';
+import type { Ending } from './judge';
+import { loadRun, lockIfUnfinished, type Run } from './runs';
+
+const runsEnded = new Counter({
+  name: 'nocturne_runs_total',
+  help: 'Runs that have ended',
+  labelNames: ['kind', 'outcome'],
+});
+
+/** Ends a run whose lock is held. No call stays open, so nothing can be sent or approved afterwards. */
+export async function endRun(tx: Db, run: Run, ending: Ending): Promise<void> {
+  for (const call of await latestCalls(tx, run.id)) {
+    if (call.status === 'open')
+      await settleCall(tx, call, { status: 'skipped', text: 'Interrupted: the run ended.' });
+  }
+  const report = ending.state === 'completed' ? ending.report : undefined;
+  const failure = ending.state === 'failed' ? ending.failure : undefined;
+  await tx.run`
+    update runs set ended_at = now(), explanation = ${ending.explanation}, failure = ${failure}, outage = null,
+      report = ${json(report)}, evidence = ${json(await evidenceOf(tx, run, report?.evidence))}
+    where id = ${run.id}`;
+  await tx.run`delete from drafts where run_id = ${run.id}`;
+  await release(tx, run, ending.state);
+  await publish(tx, `run-ended:${run.id}`);
+  await wake(tx, run.kind, run.subjectId);
+  runsEnded.inc({ kind: run.kind, outcome: failure ?? ending.state });
+}
+
+async function evidenceOf(tx: Db, run: Run, cited?: string[]): Promise<Evidence[]> {
+  const actor = await loadActor(tx, run.userId);
+  if (!actor) return [];
+  // What was cited existed when finish-iteration ran, but may have been deleted since.
+  return gatherEvidence(tx, actor, run.id, cited).catch((error: unknown) => {
+    if (error instanceof Refusal) return gatherEvidence(tx, actor, run.id);
+    throw error;
+  });
+}
+
+/** Ends a run from outside its loop. Returns false if it had already ended. */
+export function stopRun(db: Db, runId: number, ending: Ending): Promise<boolean> {
+  return db.transaction(async (tx) => {
+    const run = await lockIfUnfinished(tx, runId);
+    if (run) await endRun(tx, run, ending);
+    return run !== undefined;
+  });
+}
+
+export function cancelRun(db: Db, runId: number, explanation: string): Promise<boolean> {
+  return db.transaction(async (tx) => {
+    const stopped = await stopRun(tx, runId, { state: 'cancelled', explanation });
+    if (stopped) await wake(tx, 'run', runId);
+    return stopped;
+  });
+}
+
+/** Runs `work` with a signal that aborts as soon as the run ends, in whichever process that happens. */
+export async function untilRunEnds<Result>(
+  { db, bus }: { db: Db; bus: Bus },
+  runId: number,
+  work: (ended: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const ended = new AbortController();
+  const unsubscribe = bus.subscribe(`run-ended:${runId}`, () => {
+    loadRun(db, runId).then(
+      ({ endedAt }) => endedAt && ended.abort(new Refusal('conflict', 'The run was cancelled')),
+      () => {},
+    );
+  });
+  try {
+    return await work(ended.signal);
+  } finally {
+    unsubscribe();
+  }
+}

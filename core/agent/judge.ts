@@ -1,0 +1,134 @@
+import { counted, shorten } from '../common/text';
+import { wentWell } from '../gate/calls';
+import type { Limits } from './limits';
+import { FINISH, type Report, report } from './report';
+import type { RunFailure } from './runs';
+import type { Reply, Step } from './transcript';
+
+export type Ending =
+  | { state: 'completed'; explanation: string; report?: Report }
+  | { state: 'failed'; explanation: string; failure: RunFailure }
+  | { state: 'cancelled'; explanation: string };
+
+/** Either the run ends, or the model is called again, perhaps with a word from Nocturne. */
+export type Verdict = Ending | { state: 'running'; notice?: string };
+
+export function failed(failure: RunFailure, explanation: string): Ending {
+  return { state: 'failed', failure, explanation };
+}
+
+const WARN_AFTER_REPEATS = 2;
+const FAIL_AFTER_REPEATS = 4;
+
+/** Decides what follows a run's own steps, once none of its calls is open. */
+export function judge(steps: Step[], limits: Limits): Verdict {
+  const last = steps.at(-1);
+  if (last?.kind !== 'reply') return { state: 'running' };
+  const replies = steps.filter((step) => step.kind === 'reply');
+
+  const verdict = last.calls.length > 0 ? judgeCalls(last, replies) : judgeText(last, replies.at(-2));
+  if (verdict.state !== 'running') return verdict;
+
+  if (replies.length > limits.iterations) {
+    return failed(
+      'iteration-limit',
+      `No answer after the limit of ${counted(limits.iterations, 'iteration')}.`,
+    );
+  }
+  if (activeMs(replies) > limits.seconds * 1000) {
+    return failed('time-limit', `No answer within the limit of ${counted(limits.seconds, 'second')}.`);
+  }
+  if (replies.length === limits.iterations) {
+    return {
+      state: 'running',
+      notice: 'That was your last iteration. Make no more calls; say what you know and what is left open.',
+    };
+  }
+  return verdict;
+}
+
+function judgeCalls(last: Reply, replies: Reply[]): Verdict {
+  const finish = last.calls.findLast(({ name, status }) => name === FINISH && status === 'done');
+  if (finish) {
+    if (!last.calls.every(({ status }) => wentWell(status))) {
+      return {
+        state: 'running',
+        notice: `Not finished: another call in that reply did not succeed. Take its result into account, then call ${FINISH} again.`,
+      };
+    }
+    const parsed = report.parse(finish.arguments);
+    return { state: 'completed', explanation: parsed.explanation, report: parsed };
+  }
+
+  const repeats = repliesWithoutProgress(replies);
+  if (repeats >= FAIL_AFTER_REPEATS) {
+    const [call] = last.calls;
+    return failed(
+      'no-progress',
+      `The model kept calling ${call?.name} with the same result: ${shorten(call?.result ?? '', 300)}`,
+    );
+  }
+  const notice =
+    'You are repeating calls and getting the same results. Try something else, or finish with what you know.';
+  return { state: 'running', notice: repeats === WARN_AFTER_REPEATS ? notice : undefined };
+}
+
+/** How many of the latest replies learned nothing: every call, with its result, had been seen before. */
+function repliesWithoutProgress(replies: Reply[]): number {
+  const seen = new Set<string | null>();
+  let streak = 0;
+  for (const { calls } of replies) {
+    streak = calls.every(({ digest }) => seen.has(digest)) ? streak + 1 : 0;
+    for (const { digest } of calls) seen.add(digest);
+  }
+  return streak;
+}
+
+interface Flaw {
+  matches(reply: Reply): boolean;
+  notice: string;
+  explanation: string;
+}
+
+/** A call written out as text: bare or fenced JSON that names a function, or a chat template's own markup. */
+const WRITTEN_CALL =
+  /(^|```(json)?)\s{0,20}\[?\s{0,20}\{(?=[^}]{0,400}"(name|function|tool)"\s{0,4}:)(?=[\s\S]{0,400}"(arguments|parameters|args|input)"\s{0,4}:)|<tool_call>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>/;
+
+/** Replies that look like an answer and are not. Each is pointed out once. */
+const FLAWS: Flaw[] = [
+  {
+    matches: ({ stop }) => stop === 'length',
+    notice: 'Your reply was cut off at the output limit. Say it again, more briefly.',
+    explanation: "The model's replies are cut off at its output limit.",
+  },
+  {
+    matches: ({ text }) => text.trim() === '',
+    notice: 'Your reply was empty. Call a function, or give your answer.',
+    explanation: 'The model gave empty replies.',
+  },
+  {
+    matches: ({ text }) => WRITTEN_CALL.test(text),
+    notice: 'You wrote a function call as text, so nothing ran. Make a real tool call.',
+    explanation:
+      'The model cannot use tools: it writes its calls as text. `nocturne doctor` names the usual cause.',
+  },
+];
+
+function judgeText(last: Reply, previous: Reply | undefined): Verdict {
+  if (last.stop === 'refusal')
+    return failed('bad-reply', `The model declined to answer. ${last.text}`.trim());
+  if (last.stop === 'paused') return { state: 'running', notice: 'Go on.' };
+
+  const flaw = FLAWS.find(({ matches }) => matches(last));
+  if (!flaw) return { state: 'completed', explanation: last.text.trim() };
+  const toldBefore = previous?.calls.length === 0 && flaw.matches(previous);
+  return toldBefore ? failed('bad-reply', flaw.explanation) : { state: 'running', notice: flaw.notice };
+}
+
+function activeMs(replies: Reply[]): number {
+  return replies.reduce(
+    (total, { durationMs, calls }) =>
+      total + durationMs + Math.max(0, ...calls.map((call) => call.durationMs)),
+    0,
+  );
+}

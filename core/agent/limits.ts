@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import type { Db } from '../store/db';
+import { defineSetting, readSetting } from '../store/settings';
+
+/** Fixed when a run is created. */
+export interface Limits {
+  iterations: number;
+  tokens: number;
+  /** Time in model and function calls. Waiting for a person, a place or a restart does not count. */
+  seconds: number;
+  outageSeconds: number;
+}
+
+const maxIterations = defineSetting({
+  name: 'AI.MaxBackgroundIterations',
+  description: 'Model calls in one background run, before a last one in which it must answer',
+  schema: z.int().min(1).max(10_000),
+  default: 64,
+});
+
+const maxTokens = defineSetting({
+  name: 'AI.MaxRunTokens',
+  description: 'Input plus output tokens that one run may use',
+  schema: z.int().min(1),
+  default: 2_000_000,
+});
+
+const maxSeconds = defineSetting({
+  name: 'AI.MaxRunTime',
+  description: 'Seconds that one run may spend in model and function calls',
+  schema: z.int().min(1),
+  default: 1800,
+});
+
+const maxOutageSeconds = defineSetting({
+  name: 'AI.MaxOutageWait',
+  description: "Seconds that a run waits out a provider's outage before it fails",
+  schema: z.int().min(0),
+  default: 6 * 3600,
+});
+
+export async function defaultLimits(db: Db): Promise<Limits> {
+  return {
+    iterations: await readSetting(db, maxIterations),
+    tokens: await readSetting(db, maxTokens),
+    seconds: await readSetting(db, maxSeconds),
+    outageSeconds: await readSetting(db, maxOutageSeconds),
+  };
+}

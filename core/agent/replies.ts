@@ -1,0 +1,79 @@
+import { loadCall } from '../gate/calls';
+import type { Registry } from '../gate/registry';
+import { settleCall } from '../gate/settle';
+import type { ModelReply, RequestedCall } from '../llm/types';
+import type { Db } from '../store/db';
+import { json } from '../store/sql';
+import { lockIfUnfinished } from './runs';
+import { appendStep } from './transcript';
+
+const MAX_CALLS = 64;
+
+export interface NewReply {
+  runId: number;
+  position: number;
+  reply: ModelReply;
+  durationMs: number;
+  /** The names of the functions that the model was offered. */
+  offered: string[];
+}
+
+/** Stores a reply with its calls, unless another got to that position first. Its tokens count either way. */
+export function storeReply(
+  db: Db,
+  registry: Registry,
+  { runId, position, reply, durationMs, offered }: NewReply,
+): Promise<void> {
+  const { calls, ...body } = reply;
+  const { inputTokens, cachedTokens, outputTokens } = reply.usage;
+  return db.transaction(async (tx) => {
+    const unfinished = await lockIfUnfinished(tx, runId);
+    await tx.run`
+      update runs set input_tokens = input_tokens + ${inputTokens}, cached_tokens = cached_tokens + ${cachedTokens},
+        output_tokens = output_tokens + ${outputTokens}, outage = null, outage_since = null, faults = 0
+      where id = ${runId}`;
+    if (!unfinished || !(await appendStep(tx, runId, position, { kind: 'reply', durationMs, ...body })))
+      return;
+
+    for (const [index, requested] of calls.entries()) {
+      const callId = await insertCall(tx, runId, position, requested);
+      const objection =
+        index < MAX_CALLS
+          ? objectionTo(requested, offered, registry)
+          : `A reply may hold ${MAX_CALLS} calls at most.`;
+      const call = objection && (await loadCall(tx, callId));
+      if (call) await settleCall(tx, call, { status: 'error', text: objection });
+    }
+  });
+}
+
+export async function insertCall(
+  tx: Db,
+  runId: number,
+  position: number,
+  call: RequestedCall,
+): Promise<number> {
+  const { id } = await tx.one<{ id: number }>`
+    insert into calls (run_id, position, name, arguments) values (${runId}, ${position}, ${call.name}, ${json(call.arguments)})
+    returning id`;
+  return id;
+}
+
+/** Why a call never reaches the gate. */
+function objectionTo(
+  { name, defect }: RequestedCall,
+  offered: string[],
+  registry: Registry,
+): string | undefined {
+  if (defect === 'cut-off')
+    return 'This call was cut off before its arguments ended, so nothing ran. Send it again, shorter.';
+  if (defect === 'malformed')
+    return 'The arguments were not a JSON object, so nothing ran. Send the call again.';
+  if (offered.includes(name)) return undefined;
+  const skill = registry.skills.find(({ functions }) =>
+    functions.some((definition) => definition.name === name),
+  );
+  return skill
+    ? `${name} comes with the skill ${skill.name}. Load that first.`
+    : `There is no function named ${name} in this run.`;
+}

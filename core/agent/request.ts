@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import type { AssistantFunction } from '../gate/operation';
+import type { Registry } from '../gate/registry';
+import type { ModelRequest, Tool } from '../llm/types';
+import { loadedSkills, toMessages } from './messages';
+import type { Run } from './runs';
+import type { Step } from './transcript';
+
+const tools = new WeakMap<AssistantFunction, Tool>();
+
+function toolOf(definition: AssistantFunction): Tool {
+  const known = tools.get(definition);
+  if (known) return known;
+  const { $schema: _, ...parameters } = z.toJSONSchema(definition.input, {
+    io: 'input',
+    override: dropImpliedBounds,
+  });
+  const tool = { name: definition.name, description: definition.description, parameters };
+  tools.set(definition, tool);
+  return tool;
+}
+
+/** Every request carries every schema, and the range of an integer type teaches a model nothing. */
+function dropImpliedBounds({ jsonSchema }: { jsonSchema: { minimum?: number; maximum?: number } }): void {
+  if (Math.abs(jsonSchema.minimum ?? 0) > 2 ** 30) delete jsonSchema.minimum;
+  if (Math.abs(jsonSchema.maximum ?? 0) > 2 ** 30) delete jsonSchema.maximum;
+}
+
+/** The whole request, as a pure function of the run and its transcript. */
+export function buildRequest(registry: Registry, run: Run, steps: Step[]): ModelRequest {
+  const skills = registry.skills.map(({ name, description }) => `- ${name}: ${description}`);
+  return {
+    system: [run.system, '', 'Skills that you can load with load-skill:', ...skills].join('\n'),
+    tools: registry.offered(run.kind, loadedSkills(steps)).map(toolOf),
+    messages: toMessages(steps),
+  };
+}

@@ -1,0 +1,143 @@
+import { hasRight } from '../access/actor';
+import { loadActor } from '../access/load-actor';
+import { logger } from '../common/log';
+import { counted } from '../common/text';
+import { ModelFailure, type ModelRequest } from '../llm/types';
+import { publish } from '../store/bus';
+import { compact, estimateTokens } from './compaction';
+import { Draft } from './draft';
+import { stopRun } from './ending';
+import { type Ending, failed } from './judge';
+import { latestCompaction } from './messages';
+import type { AgentServices } from './next-move';
+import { storeReply } from './replies';
+import { buildRequest } from './request';
+import { loadRun, type Run } from './runs';
+import { appendStep, nextPosition, type Step } from './transcript';
+
+const log = logger('ai.assistant');
+
+/** After an overflow the provider's stated window is not to be trusted, so the next try is much smaller. */
+const SHRINK_AFTER_OVERFLOW = 0.75;
+
+/**
+ * Makes the run's nth model call and stores the reply, unless it is there already.
+ * It throws a ModelFailure for an outage that is still worth waiting out; other failures end the run.
+ */
+export async function think(services: AgentServices, runId: number, iteration: number): Promise<void> {
+  const { db, transcripts, models } = services;
+  const run = await loadRun(db, runId);
+  let refusedAt = Infinity;
+
+  while (!run.endedAt) {
+    const steps = await transcripts.load(db, runId);
+    if (steps.filter((step) => step.runId === runId && step.kind === 'reply').length >= iteration) return;
+
+    const request = buildRequest(services.registry, run, steps);
+    const tokens = estimateTokens(request);
+    const limit = Math.min(
+      await models.inputLimit(run.model),
+      learnedLimit(run, steps),
+      refusedAt * SHRINK_AFTER_OVERFLOW,
+    );
+    if (tokens > limit && (await shrink(services, run, steps, request, Math.floor(limit)))) continue;
+
+    const ending = tokens >= refusedAt ? CANNOT_FIT : await reasonToStop(services, run, tokens);
+    if (ending) return void (await stopRun(db, runId, ending));
+    try {
+      return await callModel(services, run, nextPosition(steps), request);
+    } catch (error) {
+      if (!(error instanceof ModelFailure)) throw error;
+      if (error.kind !== 'overflow') return giveUpOrWait(services, run, error);
+      refusedAt = tokens;
+    }
+  }
+}
+
+const CANNOT_FIT = failed(
+  'context-overflow',
+  "Not even the task and the list of functions fit the model's context window.",
+);
+
+function learnedLimit(run: Run, steps: Step[]): number {
+  const compaction = latestCompaction(steps);
+  return compaction?.runId === run.id ? compaction.limit : Infinity;
+}
+
+/** Returns false when compacting would gain nothing. The estimate errs high, so the request may fit as it is. */
+async function shrink(
+  { db, registry }: AgentServices,
+  run: Run,
+  steps: Step[],
+  request: ModelRequest,
+  limit: number,
+): Promise<boolean> {
+  const compaction = compact(steps, request, limit);
+  const position = nextPosition(steps);
+  const after = buildRequest(registry, run, [
+    ...steps,
+    { ...compaction, runId: run.id, position, calls: [] },
+  ]);
+  if (estimateTokens(after) >= estimateTokens(request)) return false;
+  await appendStep(db, run.id, position, compaction);
+  return true;
+}
+
+async function reasonToStop(
+  { db }: AgentServices,
+  run: Run,
+  requestTokens: number,
+): Promise<Ending | undefined> {
+  const actor = await loadActor(db, run.userId);
+  if (!actor || !hasRight(actor, 'use-assistant')) {
+    return failed(
+      'no-rights',
+      'The user that this run belongs to is disabled, or may no longer use the assistant.',
+    );
+  }
+  if (run.inputTokens + run.outputTokens + requestTokens > run.limits.tokens) {
+    return failed(
+      'token-limit',
+      `Another model call would pass the limit of ${counted(run.limits.tokens, 'token')}.`,
+    );
+  }
+  return undefined;
+}
+
+async function callModel(
+  services: AgentServices,
+  run: Run,
+  position: number,
+  request: ModelRequest,
+): Promise<void> {
+  const { db, models, registry, signal } = services;
+  const draft = new Draft(db, run.id, position);
+  const startedAt = Date.now();
+  try {
+    const reply = await models.complete(run.model, request, { signal, onText: (text) => draft.update(text) });
+    const offered = request.tools.map(({ name }) => name);
+    await storeReply(db, registry, {
+      runId: run.id,
+      position,
+      reply,
+      durationMs: Date.now() - startedAt,
+      offered,
+    });
+  } finally {
+    await draft.discard();
+  }
+}
+
+async function giveUpOrWait({ db, redact }: AgentServices, run: Run, failure: ModelFailure): Promise<void> {
+  const reason = await redact(failure.message);
+  log.warn({ runId: run.id, provider: failure.provider, kind: failure.kind, reason }, 'a model call failed');
+  if (failure.kind === 'rejected')
+    return void (await stopRun(db, run.id, failed('provider-rejected', reason)));
+
+  const [stillWaiting] = await db.column<boolean>`
+    update runs set outage = ${reason}, outage_since = coalesce(outage_since, now()) where id = ${run.id} and ended_at is null
+    returning now() < outage_since + make_interval(secs => ${run.limits.outageSeconds})`;
+  await publish(db, `run:${run.id}`);
+  if (stillWaiting) throw failure;
+  await stopRun(db, run.id, failed('provider-outage', reason));
+}

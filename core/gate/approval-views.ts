@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import { type Actor, hasRight } from '../access/actor';
+import { allObjectsAllow, seesAllSeenBy } from '../access/visibility';
+import { found } from '../common/errors';
+import { id, timestamp } from '../common/schemas';
+import type { Db } from '../store/db';
+import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
+import { allOf, type Sql, sql } from '../store/sql';
+import { APPROVAL_STATES } from './approvals';
+import { CALL_STATUSES } from './calls';
+import { classOf, commandClass } from './classes';
+
+export const approvalView = z.object({
+  id,
+  state: z.enum(APPROVAL_STATES),
+  runId: id,
+  callId: id.nullable(),
+  requester: z.string(),
+  proposal: z.boolean().describe('No run waits for it; approving it starts a follow-up task'),
+  function: z.string(),
+  arguments: z.record(z.string(), z.unknown()),
+  command: z.string().nullable(),
+  targets: z.array(z.object({ id, name: z.string(), endpoint: z.string().optional() })),
+  class: commandClass,
+  reason: z.string().nullable().describe('Why it needs approval'),
+  rationale: z.string().nullable().describe('What the model said as it asked'),
+  warnings: z.array(z.string()),
+  decider: z.string().nullable(),
+  decisionReason: z.string().nullable(),
+  createdAt: timestamp,
+  expiresAt: timestamp,
+  decidedAt: timestamp.nullable(),
+});
+export type ApprovalView = z.output<typeof approvalView>;
+
+const evidenceView = z.object({
+  id,
+  name: z.string(),
+  arguments: z.record(z.string(), z.unknown()),
+  status: z.enum(CALL_STATUSES),
+  result: z.string(),
+});
+
+export const approvalDetail = approvalView.extend({
+  evidence: z.array(evidenceView).describe('The last things that the run looked at before it asked'),
+});
+
+export const approvalFilter = pageRequest.extend({
+  state: z.enum(APPROVAL_STATES).optional(),
+  runId: id.optional(),
+});
+
+function selectApprovals(db: Db, actor: Actor, condition: Sql, ending: Sql = sql``): Promise<ApprovalView[]> {
+  const visible = allOf(
+    allObjectsAllow(actor, sql`object_ids`),
+    !hasRight(actor, 'approve') && sql`requester_id = ${actor.id}`,
+    // With no target to go by, its arguments could be about anything that the requester sees.
+    sql`object_ids <> '{}' or ${seesAllSeenBy(actor, sql`requester_id`)}`,
+  );
+  return db.all<ApprovalView>`
+    select approvals.id, state, run_id, call_id, requester.name as requester, proposal, approvals.name as function,
+      arguments, command, targets, ${classOf(sql`effect`)} as class, reason, decider.name as decider,
+      decision_reason, approvals.created_at, expires_at, decided_at,
+      case when ${seesAllSeenBy(actor, sql`requester_id`)} then rationale end as rationale,
+      array(
+        select format('Nobody knows yet whether an earlier change to %s took effect: %s', node_name, ledger.command)
+        from ledger where ledger.state = 'unknown' and node_id = any(object_ids)
+      ) as warnings
+    from approvals
+    join principals requester on requester.id = requester_id
+    left join principals decider on decider.id = decider_id
+    where ${visible} and ${condition} ${ending}`;
+}
+
+export async function listApprovals(
+  db: Db,
+  actor: Actor,
+  filter: z.output<typeof approvalFilter>,
+): Promise<Page<ApprovalView>> {
+  const condition = allOf(
+    filter.state && sql`state = ${filter.state}`,
+    filter.runId && sql`run_id = ${filter.runId}`,
+  );
+  return toPage(await selectApprovals(db, actor, condition, newestFirst(sql`approvals.id`, filter)), filter);
+}
+
+export async function getApproval(
+  db: Db,
+  actor: Actor,
+  approvalId: number,
+): Promise<z.output<typeof approvalDetail>> {
+  const [row] = await selectApprovals(db, actor, sql`approvals.id = ${approvalId}`);
+  const approval = found(row, `Approval ${approvalId}`);
+  const evidence = await db.all<z.output<typeof evidenceView>>`
+    select calls.id, calls.name, calls.arguments, status, result
+    from calls join approvals on approvals.run_id = calls.run_id
+    where approvals.id = ${approvalId} and looked and settled_at <= approvals.created_at
+      and ${allObjectsAllow(actor, sql`calls.object_ids`)}
+      and (calls.object_ids <> '{}' or ${seesAllSeenBy(actor, sql`requester_id`)})
+    order by calls.id desc limit 10`;
+  return { ...approval, evidence: evidence.reverse() };
+}

@@ -1,0 +1,202 @@
+import { z } from 'zod';
+import { type Actor, requireRight } from '../access/actor';
+import { loadActor } from '../access/load-actor';
+import { allObjectsAllow } from '../access/visibility';
+import { found, Refusal } from '../common/errors';
+import { shorten } from '../common/text';
+import { postMessage } from '../inbox/post';
+import { publish } from '../store/bus';
+import type { Db } from '../store/db';
+import { wake } from '../store/outbox';
+import { defineSetting, readSetting } from '../store/settings';
+import { json, type Sql, sql } from '../store/sql';
+import type { Call } from './calls';
+import { idsOf, requireControl } from './checks';
+import type { Effect, Target } from './operation';
+import type { Intent } from './screen';
+
+const approvalTimeout = defineSetting({
+  name: 'AI.ApprovalTimeout',
+  description: 'Seconds until an unanswered approval expires, which rejects the call',
+  schema: z
+    .int()
+    .min(1)
+    .max(30 * 86_400),
+  default: 86_400,
+});
+
+const approvalReminder = defineSetting({
+  name: 'AI.ApprovalReminder',
+  description: 'Seconds until approvers are reminded of an unanswered approval; 0 never reminds',
+  schema: z
+    .int()
+    .min(0)
+    .max(30 * 86_400),
+  default: 1800,
+});
+
+const requireOtherApprover = defineSetting({
+  name: 'AI.RequireOtherApprover',
+  description: 'Whether a call must be approved by someone other than the user whose run asked for it',
+  schema: z.boolean(),
+  default: false,
+});
+
+export const APPROVAL_STATES = ['pending', 'approved', 'rejected', 'expired', 'withdrawn'] as const;
+
+export interface Approval {
+  id: number;
+  runId: number;
+  requesterId: number;
+  callId: number | null;
+  proposal: boolean;
+  name: string;
+  arguments: Record<string, unknown>;
+  fingerprint: string;
+  effect: Effect;
+  reason: string | null;
+  command: string | null;
+  targets: Target[];
+  state: (typeof APPROVAL_STATES)[number];
+  deciderId: number | null;
+  decider: string | null;
+  decisionReason: string | null;
+  /** Decided so recently that the approver's picture of things can be taken to hold. */
+  fresh: boolean | null;
+}
+
+function selectApproval(db: Db, condition: Sql): Promise<Approval | undefined> {
+  return db.first<Approval>`
+    select approvals.*, decider.name as decider, decided_at > now() - interval '15 minutes' as fresh
+    from approvals left join principals decider on decider.id = decider_id
+    where ${condition} order by approvals.id desc limit 1`;
+}
+
+export async function loadApproval(db: Db, approvalId: number): Promise<Approval | undefined> {
+  return selectApproval(db, sql`approvals.id = ${approvalId}`);
+}
+
+export function latestApproval(db: Db, callId: number): Promise<Approval | undefined> {
+  return selectApproval(db, sql`call_id = ${callId}`);
+}
+
+/** Asks people to approve this exact call. A proposal equal to a pending one joins it. */
+export async function openApproval(tx: Db, call: Call, { assessment, fingerprint }: Intent): Promise<number> {
+  const proposal = call.onWrite === 'propose';
+  if (proposal) {
+    await tx.serialize(`proposal ${fingerprint}`);
+    const equal = await selectApproval(
+      tx,
+      sql`proposal and state = 'pending' and fingerprint = ${fingerprint}`,
+    );
+    if (equal) return equal.id;
+  }
+  await withdrawApprovals(tx, sql`call_id = ${call.id}`, 'Its target changed');
+
+  const { effect, reason, command, targets = [] } = assessment;
+  const timeout = await readSetting(tx, approvalTimeout);
+  const reminder = await readSetting(tx, approvalReminder);
+  const { id } = await tx.one<{ id: number }>`
+    insert into approvals (run_id, requester_id, call_id, proposal, name, arguments, fingerprint, effect, reason,
+      command, targets, object_ids, rationale, remind_at, expires_at)
+    select run_id, ${call.userId}, ${proposal ? null : call.id}, ${proposal}, ${call.name}, ${json(call.arguments)},
+      ${fingerprint}, ${effect}, ${reason}, ${command}, ${json(targets)}, ${idsOf(targets)}, body->>'text',
+      now() + make_interval(secs => nullif(${reminder}, 0)), now() + make_interval(secs => ${timeout})
+    from steps where run_id = ${call.runId} and position = ${call.position}
+    returning id`;
+
+  await announce(tx, id, 'Approval needed');
+  await wake(tx, 'approval', id);
+  return id;
+}
+
+export async function announce(tx: Db, approvalId: number, heading: string): Promise<void> {
+  const approval = found(await loadApproval(tx, approvalId), 'The approval');
+  const action = approval.command ?? `${approval.name} ${JSON.stringify(approval.arguments)}`;
+  const where =
+    approval.targets.length > 0 ? ` on ${approval.targets.map(({ name }) => name).join(', ')}` : '';
+  await postMessage(tx, {
+    type: 'approval-request',
+    title: shorten(`${heading}: ${shorten(action, 100)}${where}`, 255),
+    body: [action, approval.reason].filter(Boolean).join('\n\n'),
+    to: { right: 'approve' },
+    objectIds: idsOf(approval.targets),
+    link: `/approvals/${approvalId}`,
+  });
+  await publish(tx, `run:${approval.runId}`);
+}
+
+export interface Decision {
+  state: 'approved' | 'rejected';
+  reason?: string;
+}
+
+/** Of two decisions at once, one wins and the other is told so. */
+export async function decide(tx: Db, actor: Actor, approvalId: number, decision: Decision): Promise<void> {
+  const visible = sql`approvals.id = ${approvalId} and ${allObjectsAllow(actor, sql`object_ids`)}`;
+  const approval = found(await selectApproval(tx, visible), `Approval ${approvalId}`);
+  await requireSay(tx, actor, approval, decision.state);
+
+  const won = await conclude(tx, sql`id = ${approvalId} and expires_at > now()`, decision, actor.id);
+  if (won) return;
+  const { state, decider } = found(await loadApproval(tx, approvalId), `Approval ${approvalId}`);
+  const fate = state === 'pending' ? 'expired' : state;
+  throw new Refusal(
+    'conflict',
+    `Approval ${approvalId} is already ${fate}${decider ? ` by ${decider}` : ''}`,
+  );
+}
+
+async function requireSay(db: Db, actor: Actor, approval: Approval, state: Decision['state']): Promise<void> {
+  requireRight(actor, 'approve');
+  await requireControl(db, actor, approval.targets);
+  if (
+    state === 'approved' &&
+    actor.id === approval.requesterId &&
+    (await readSetting(db, requireOtherApprover))
+  ) {
+    throw new Refusal(
+      'forbidden',
+      `Someone other than the requester must approve (${requireOtherApprover.name})`,
+    );
+  }
+}
+
+/** An approval counts only while its approver could still give it. */
+export async function mayStillApprove(db: Db, approval: Approval): Promise<boolean> {
+  const approver = approval.deciderId === null ? undefined : await loadActor(db, approval.deciderId);
+  if (!approver) return false;
+  try {
+    await requireSay(db, approver, approval, 'approved');
+    return true;
+  } catch (error) {
+    if (error instanceof Refusal) return false;
+    throw error;
+  }
+}
+
+export async function withdrawApprovals(tx: Db, condition: Sql, reason: string): Promise<void> {
+  await conclude(tx, condition, { state: 'withdrawn', reason });
+}
+
+export async function expireIfDue(tx: Db, approvalId: number): Promise<void> {
+  await conclude(tx, sql`id = ${approvalId} and expires_at <= now()`, { state: 'expired' });
+}
+
+/** The only way out of `pending`. Returns whether any approval was still in it. */
+async function conclude(
+  tx: Db,
+  condition: Sql,
+  { state, reason }: { state: Approval['state']; reason?: string },
+  deciderId?: number,
+): Promise<boolean> {
+  const concluded = await tx.all<{ id: number; runId: number; proposal: boolean }>`
+    update approvals set state = ${state}, decider_id = ${deciderId}, decision_reason = ${reason}, decided_at = now()
+    where state = 'pending' and (${condition}) returning id, run_id, proposal`;
+  for (const { id, runId, proposal } of concluded) {
+    await wake(tx, 'approval', id);
+    if (!proposal && state !== 'withdrawn') await wake(tx, 'run', runId);
+    await publish(tx, `run:${runId}`);
+  }
+  return concluded.length > 0;
+}

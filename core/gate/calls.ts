@@ -1,0 +1,81 @@
+import type { Db } from '../store/db';
+import { wake } from '../store/outbox';
+import { type Sql, sql } from '../store/sql';
+import type { Effect } from './operation';
+
+export const CALL_STATUSES = [
+  'open',
+  'done',
+  'failed', // It ran and reported failure.
+  'error', // It could not run: bad arguments, no right, an unreachable node.
+  'blocked',
+  'rejected',
+  'expired',
+  'skipped',
+  'proposed',
+  'simulated',
+  'unknown', // It was sent, and its result was lost.
+] as const;
+export type CallStatus = (typeof CALL_STATUSES)[number];
+
+/** How a call ended, and what the model is told. */
+export interface Outcome {
+  status: Exclude<CallStatus, 'open'>;
+  text: string;
+  durationMs?: number;
+}
+
+export function wentWell(status: CallStatus): boolean {
+  return status === 'done' || status === 'proposed' || status === 'simulated';
+}
+
+/** A call that a model asked for, with the terms of its run. */
+export interface Call {
+  id: number;
+  runId: number;
+  position: number;
+  name: string;
+  arguments: Record<string, unknown>;
+  status: CallStatus;
+  effect: Effect | null;
+  /** How much longer its handler asked to wait. */
+  sleepMs: number | null;
+  /** The ledger has a claim for it. */
+  sent: boolean;
+  userId: number;
+  onWrite: 'wait' | 'propose';
+  dryRun: boolean;
+  replayOf: number[];
+}
+
+function selectCalls(db: Db, condition: Sql): Promise<Call[]> {
+  return db.all<Call>`
+    select calls.id, run_id, position, name, arguments, status, effect, user_id, on_write, dry_run, replay_of,
+      ceil(extract(epoch from sleeps_until - clock_timestamp()) * 1000)::bigint as sleep_ms,
+      exists (select from ledger where call_id = calls.id) as sent
+    from calls join runs on runs.id = run_id where ${condition} order by calls.id`;
+}
+
+export async function loadCall(db: Db, callId: number): Promise<Call | undefined> {
+  return (await selectCalls(db, sql`calls.id = ${callId}`))[0];
+}
+
+/** The calls of a run's latest reply that had any. Only these can be open. */
+export function latestCalls(db: Db, runId: number): Promise<Call[]> {
+  return selectCalls(
+    db,
+    sql`run_id = ${runId} and position = (select max(position) from calls where run_id = ${runId})`,
+  );
+}
+
+/** Claiming and settling both take this lock, so a settled call can never be sent. */
+export async function lockIfOpen(tx: Db, callId: number): Promise<boolean> {
+  return (await tx.run`select from calls where id = ${callId} and status = 'open' for no key update`) === 1;
+}
+
+/** Runs the handler of a sleeping call again, now that what it waited for has happened. */
+export async function resumeCall(db: Db, callId: number): Promise<void> {
+  const runIds = await db.column<number>`
+    update calls set sleeps_until = null where id = ${callId} and status = 'open' returning run_id`;
+  await wake(db, 'run', ...runIds);
+}

@@ -1,0 +1,99 @@
+import { openApproval } from './approvals';
+import { type Call, latestCalls, type Outcome } from './calls';
+import { type Intent, screen, type Unattributed } from './screen';
+import { settleCall } from './settle';
+
+/** A call that may run now. It crosses into Temporal, so it holds only ids and names. */
+export interface ClearedCall {
+  id: number;
+  name: string;
+  remote: boolean;
+  targets: string[];
+}
+
+export type Clearance =
+  { kind: 'run'; calls: ClearedCall[] } | { kind: 'wait'; waitMs?: number } | { kind: 'done' };
+
+/**
+ * Takes a reply's open calls in order and settles those that will not run. Reads that stand
+ * next to each other are cleared together; anything else goes alone, after what precedes it.
+ */
+export async function clearCalls(services: Unattributed, runId: number): Promise<Clearance> {
+  for (;;) {
+    const clearance = await clearNext(services, await latestCalls(services.db, runId));
+    if (clearance !== 'again') return clearance;
+  }
+}
+
+async function clearNext(services: Unattributed, reply: Call[]): Promise<Clearance | 'again'> {
+  const batch: ClearedCall[] = [];
+  const sleeps: number[] = [];
+
+  for (const [index, call] of reply.entries()) {
+    if (call.status !== 'open') continue;
+    if (call.sleepMs !== null && call.sleepMs > 0) {
+      sleeps.push(call.sleepMs);
+      continue;
+    }
+    if (call.sent) {
+      // Whoever claimed it never reported back. The ledger says how far it got.
+      await settleCall(services.db, call, { status: 'error', text: 'The call was interrupted.' });
+      return 'again';
+    }
+    const screening = await screen(services, call);
+    const { verdict, intent } = screening;
+    const isRead = intent?.assessment.effect === 'read';
+    if (batch.length > 0 && !(verdict === 'run' && isRead)) break;
+
+    const outcome = skipAfter(reply.slice(0, index), isRead) ?? (verdict === 'settle' && screening.outcome);
+    if (outcome) {
+      await settleCall(services.db, call, outcome, intent);
+      return 'again';
+    }
+    if (verdict === 'propose') {
+      await propose(call, intent);
+      return 'again';
+    }
+    if (verdict !== 'run') {
+      await askForAll(services, reply.slice(index));
+      return { kind: 'wait' };
+    }
+    batch.push(cleared(call, intent));
+    if (!isRead) break;
+  }
+  if (batch.length > 0) return { kind: 'run', calls: batch };
+  return sleeps.length > 0 ? { kind: 'wait', waitMs: Math.min(...sleeps) } : { kind: 'done' };
+}
+
+/** A reply is a plan: a "no" ends it, and no change follows one that went wrong. */
+function skipAfter(earlier: Call[], isRead: boolean): Outcome | undefined {
+  if (earlier.some(({ status }) => status === 'rejected' || status === 'expired')) {
+    return { status: 'skipped', text: 'Skipped: an earlier call in the same reply was not approved.' };
+  }
+  const wentWrong = ({ effect, status }: Call): boolean =>
+    effect === 'write' && (status === 'failed' || status === 'error' || status === 'unknown');
+  if (!isRead && earlier.some(wentWrong)) {
+    return { status: 'skipped', text: 'Skipped: an earlier change in the same reply did not succeed.' };
+  }
+  return undefined;
+}
+
+/** Asks for the whole plan at once, so that a person is disturbed once and sees what comes next. */
+async function askForAll(services: Unattributed, calls: Call[]): Promise<void> {
+  for (const call of calls.filter(({ status }) => status === 'open')) {
+    const { verdict, intent } = await screen(services, call);
+    if (verdict === 'ask') await openApproval(services.db, call, intent);
+  }
+}
+
+async function propose(call: Call, intent: Intent): Promise<void> {
+  const { db } = intent.context;
+  const approvalId = await openApproval(db, call, intent);
+  const text = `Not run, but proposed to a person as approval ${approvalId}. A later iteration hears what became of it.`;
+  await settleCall(db, call, { status: 'proposed', text }, intent);
+}
+
+function cleared({ id, name }: Call, { definition, assessment }: Intent): ClearedCall {
+  const targets = (assessment.targets ?? []).map((target) => target.name);
+  return { id, name, remote: definition.remote === true, targets };
+}

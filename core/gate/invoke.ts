@@ -1,0 +1,83 @@
+import { messageOf, Refusal } from '../common/errors';
+import { logger } from '../common/log';
+import type { Db } from '../store/db';
+import { type Call, loadCall, type Outcome } from './calls';
+import { Asleep, Failed } from './operation';
+import { type Intent, screen, type Unattributed } from './screen';
+import { ClaimDenied, recheck, sendRead, sendWrite } from './send';
+import { settleCall } from './settle';
+
+const log = logger('ai.tools');
+const MAX_ATTEMPTS = 3;
+
+/**
+ * Makes one call of a model, if the gate still clears it, and stores the outcome. It is safe to run
+ * again, or twice at once. It throws only when another attempt is wanted.
+ */
+export async function invokeCall(
+  services: Unattributed,
+  callId: number,
+  cancelled: AbortSignal,
+): Promise<void> {
+  const call = await loadCall(services.db, callId);
+  if (call?.status !== 'open' || call.sent) return;
+
+  const { verdict, intent } = await screen(services, call);
+  if (verdict !== 'run') return;
+  try {
+    if (intent.definition.remote || intent.assessment.effect === 'read') {
+      await handle(services.db, call, intent, cancelled);
+    } else {
+      // A change to Nocturne's own rows commits together with its result, so it happens exactly once.
+      await services.db.transaction(async (tx) => {
+        await recheck(tx, call.id, intent);
+        await handle(tx, call, intent, cancelled);
+      });
+    }
+  } catch (error) {
+    if (!(error instanceof ClaimDenied)) await recover(call, intent, error);
+  }
+}
+
+async function handle(db: Db, call: Call, intent: Intent, cancelled: AbortSignal): Promise<void> {
+  const { context, definition, input, assessment } = intent;
+  const send = assessment.effect === 'write' ? sendWrite(call, intent, cancelled) : sendRead(context);
+  const startedAt = Date.now();
+  const output = await definition.handler({ ...context, db, call, send }, input);
+
+  if (output instanceof Asleep) {
+    await db.run`update calls set sleeps_until = ${output.until} where id = ${call.id}`;
+    return;
+  }
+  const { status, text } = outcomeOf(output);
+  const redacted = definition.bookkeeping ? text : await context.redact(text);
+  await settleCall(db, call, { status, text: redacted, durationMs: Date.now() - startedAt }, intent);
+}
+
+function outcomeOf(output: unknown): Outcome {
+  if (output instanceof Failed) return { status: 'failed', text: output.text };
+  return { status: 'done', text: typeof output === 'string' ? output : (JSON.stringify(output) ?? 'Done.') };
+}
+
+/** A failure becomes a result for the model to read, unless another attempt is both safe and worthwhile. */
+async function recover(call: Call, intent: Intent, error: unknown): Promise<void> {
+  const { db, signal, redact } = intent.context;
+  if (signal.aborted) throw error;
+
+  const text = await redact(messageOf(error));
+  if (!(error instanceof Refusal)) {
+    const { failedAttempts, sent } = await db.one<{ failedAttempts: number; sent: boolean }>`
+      update calls set failed_attempts = failed_attempts + 1 where id = ${call.id}
+      returning failed_attempts, exists (select from ledger where call_id = calls.id) as sent`;
+    log.warn(
+      { runId: call.runId, callId: call.id, function: call.name, failedAttempts, reason: text },
+      'a call failed',
+    );
+    if (!sent && failedAttempts < MAX_ATTEMPTS) throw new CallWillBeRetried();
+  }
+  await settleCall(db, call, { status: 'error', text }, intent);
+}
+
+export class CallWillBeRetried extends Error {
+  override readonly name = 'CallWillBeRetried';
+}

@@ -1,0 +1,133 @@
+import { z } from 'zod';
+import type { Actor } from '../access/actor';
+import { objectAllows } from '../access/visibility';
+import { found, Refusal } from '../common/errors';
+import { id, timestamp } from '../common/schemas';
+import { postMessage } from '../inbox/post';
+import type { Db } from '../store/db';
+import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
+import { allOf, type Sql, sql } from '../store/sql';
+import { requireControl } from './checks';
+import type { Sent, Target } from './operation';
+
+const state = z.enum(['sent', 'done', 'failed', 'unknown']);
+
+export const ledgerEntry = z.object({
+  id,
+  callId: id,
+  runId: id,
+  nodeId: id,
+  nodeName: z.string(),
+  command: z.string().nullable(),
+  state,
+  result: z.string().nullable(),
+  settler: z.string().nullable().describe('The person who found out what became of an unknown outcome'),
+  sentAt: timestamp,
+  settledAt: timestamp.nullable(),
+});
+export type LedgerEntry = z.output<typeof ledgerEntry>;
+
+export const ledgerFilter = pageRequest.extend({ state: state.optional(), nodeId: id.optional() });
+
+function selectEntries(db: Db, condition: Sql): Promise<LedgerEntry[]> {
+  return db.all<LedgerEntry>`
+    select ledger.id, call_id, run_id, node_id, node_name, command, state, ledger.result, settler.name as settler,
+      sent_at, ledger.settled_at
+    from ledger join calls on calls.id = call_id left join principals settler on settler.id = settler_id
+    where ${condition}`;
+}
+
+export async function listLedger(
+  db: Db,
+  actor: Actor,
+  filter: z.output<typeof ledgerFilter>,
+): Promise<Page<LedgerEntry>> {
+  const condition = allOf(
+    objectAllows(actor, sql`node_id`),
+    filter.state && sql`state = ${filter.state}`,
+    filter.nodeId && sql`node_id = ${filter.nodeId}`,
+  );
+  return toPage(await selectEntries(db, sql`${condition} ${newestFirst(sql`ledger.id`, filter)}`), filter);
+}
+
+/** Returns the new entry's id to the one caller that may send, and nothing to any other. */
+export async function insertClaim(
+  tx: Db,
+  callId: number,
+  target: Target,
+  command?: string,
+): Promise<number | undefined> {
+  const [entryId] = await tx.column<number>`
+    insert into ledger (call_id, node_id, node_name, command) values (${callId}, ${target.id}, ${target.name}, ${command})
+    on conflict do nothing returning id`;
+  return entryId;
+}
+
+/** Stores what the node answered. If the outcome was given up as unknown meanwhile, this amends it. */
+export function recordResult(db: Db, entryId: number, { ok, text }: Sent): Promise<void> {
+  return db.transaction(async (tx) => {
+    const [before] = await tx.column<string>`select state from ledger where id = ${entryId} for update`;
+    await tx.run`
+      update ledger set state = ${ok ? 'done' : 'failed'}, result = ${text}, settled_at = now() where id = ${entryId}`;
+    if (before !== 'sent') await reportAmendment(tx, entryId);
+  });
+}
+
+/** Keeps what is known of a send that broke off, for whoever has to find out the rest. */
+export async function recordBreak(db: Db, entryId: number, text: string): Promise<void> {
+  await db.run`update ledger set result = ${text} where id = ${entryId} and state in ('sent', 'unknown')`;
+}
+
+/** Gives up on the results that a call still lacks, tells people, and returns all its entries. */
+export async function closeLedger(tx: Db, callId: number): Promise<LedgerEntry[]> {
+  const entries = await selectEntries(tx, sql`call_id = ${callId} order by ledger.id for update of ledger`);
+  for (const entry of entries.filter((candidate) => candidate.state === 'sent')) {
+    entry.state = 'unknown';
+    await tx.run`update ledger set state = 'unknown' where id = ${entry.id}`;
+    await tell(tx, entry, 'alert', {
+      title: `Outcome unknown on ${entry.nodeName}`,
+      body: `This was sent, but its result was lost. It will not be sent again.\n\n${entry.command}\n\nCheck the node, then settle ledger entry ${entry.id}.`,
+    });
+  }
+  return entries;
+}
+
+/** A person has looked at the node and says what became of an unknown outcome. */
+export async function settleEntry(
+  tx: Db,
+  actor: Actor,
+  entryId: number,
+  outcome: 'done' | 'failed',
+): Promise<void> {
+  const visible = sql`ledger.id = ${entryId} and ${objectAllows(actor, sql`node_id`)} for update of ledger`;
+  const entry = found((await selectEntries(tx, visible))[0], `Ledger entry ${entryId}`);
+  await requireControl(tx, actor, [{ id: entry.nodeId, name: entry.nodeName }]);
+  if (entry.state !== 'unknown')
+    throw new Refusal('conflict', `Ledger entry ${entryId} is ${entry.state}, not unknown`);
+
+  await tx.run`
+    update ledger set state = ${outcome}, settler_id = ${actor.id}, settled_at = now() where id = ${entryId}`;
+  await reportAmendment(tx, entryId);
+}
+
+async function reportAmendment(tx: Db, entryId: number): Promise<void> {
+  const entry = found((await selectEntries(tx, sql`ledger.id = ${entryId}`))[0], 'The ledger entry');
+  await tx.run`
+    update audit set result = ${`unknown, then ${entry.state}`}
+    where call_id = ${entry.callId} and not exists (select from ledger where call_id = ${entry.callId} and state = 'unknown')`;
+  await tell(tx, entry, 'informational', {
+    title: `Outcome on ${entry.nodeName} is now known: ${entry.state}`,
+    body: entry.command ?? '',
+  });
+}
+
+async function tell(
+  tx: Db,
+  entry: LedgerEntry,
+  type: 'alert' | 'informational',
+  text: { title: string; body: string },
+): Promise<void> {
+  const principalIds = await tx.column<number>`select user_id from runs where id = ${entry.runId}`;
+  const to = { principalIds, right: 'approve' } as const;
+  await postMessage(tx, { type, ...text, to, objectIds: [entry.nodeId], link: `/runs/${entry.runId}` });
+}

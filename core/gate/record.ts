@@ -1,0 +1,24 @@
+import type { Db } from '../store/db';
+import type { Call, Outcome } from './calls';
+import type { Intent } from './screen';
+
+/**
+ * What the same call gave in the runs that this one replays. A write that was sent there is never
+ * sent again, and a dry run answers reads from there too. The nth repeat gets the nth answer.
+ */
+export async function recordedOutcome(db: Db, call: Call, intent: Intent): Promise<Outcome | undefined> {
+  if (call.replayOf.length === 0 || !(call.dryRun || intent.assessment.effect === 'write')) return undefined;
+
+  const answers = await db.all<Outcome>`
+    select status, coalesce(output, result) as text from calls
+    where run_id = any(${call.replayOf}) and fingerprint = ${intent.fingerprint} and (looked or status = 'unknown')
+    order by id`;
+  const { repeats } = await db.one<{ repeats: number }>`
+    select count(*) as repeats from calls
+    where run_id = ${call.runId} and fingerprint = ${intent.fingerprint} and id < ${call.id}`;
+
+  const answer = answers[repeats] ?? answers.at(-1);
+  return (
+    answer && { ...answer, text: `(From the record of the earlier run; nothing was sent.)\n${answer.text}` }
+  );
+}

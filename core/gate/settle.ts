@@ -1,0 +1,81 @@
+import { sliceWhole } from '../common/text';
+import { publish } from '../store/bus';
+import type { Db } from '../store/db';
+import { sql } from '../store/sql';
+import { latestApproval, withdrawApprovals } from './approvals';
+import { recordAudit } from './audit';
+import { type Call, lockIfOpen, type Outcome } from './calls';
+import { idsOf } from './checks';
+import { closeLedger } from './ledger';
+import type { Assessment } from './operation';
+import type { Intent } from './screen';
+
+const PREVIEW_HEAD = 5000;
+const PREVIEW_TAIL = 3000;
+
+/** Ends a call, once: a second outcome is dropped. The ledger has the last word on what was sent. */
+export function settleCall(db: Db, call: Call, claimed: Outcome, intent?: Intent): Promise<void> {
+  return db.transaction(async (tx) => {
+    if (!(await lockIfOpen(tx, call.id))) return;
+    const assessment = intent?.assessment ?? (await assessmentAskedAbout(tx, call.id));
+    const bookkeeping = intent?.definition.bookkeeping === true;
+
+    const { status, text } = assessment?.effect === 'read' ? claimed : await reconcile(tx, call.id, claimed);
+    const result = bookkeeping ? text : preview(text, call.id);
+    const looked =
+      (status === 'done' || status === 'failed') && !bookkeeping && assessment?.effect !== 'note';
+    await tx.run`
+      update calls set status = ${status}, result = ${result}, output = ${result === text ? null : text},
+        looked = ${looked}, effect = coalesce(${assessment?.effect}, effect), settled_at = now(),
+        duration_ms = ${claimed.durationMs ?? 0},
+        fingerprint = coalesce(fingerprint, ${intent?.fingerprint}),
+        object_ids = coalesce(${assessment && idsOf(assessment.targets)}, object_ids)
+      where id = ${call.id}`;
+
+    if (status !== 'done')
+      await withdrawApprovals(tx, sql`call_id = ${call.id}`, 'Its call will not be made');
+    if (!bookkeeping)
+      await recordAudit(tx, { userId: call.userId, operation: call.name, call, assessment, result: status });
+    await publish(tx, `run:${call.runId}`);
+  });
+}
+
+/** A call that is cancelled or interrupted is not assessed again; its approval says what it was. */
+async function assessmentAskedAbout(tx: Db, callId: number): Promise<Assessment | undefined> {
+  const approval = await latestApproval(tx, callId);
+  return (
+    approval && { effect: approval.effect, targets: approval.targets, command: approval.command ?? undefined }
+  );
+}
+
+async function reconcile(tx: Db, callId: number, claimed: Outcome): Promise<Outcome> {
+  const entries = await closeLedger(tx, callId);
+  const states = entries.map(({ state }) => state);
+  const handlerFinished = claimed.status === 'done' || claimed.status === 'failed';
+  if (entries.length === 0 || (handlerFinished && !states.includes('unknown'))) return claimed;
+
+  const account = entries.map(({ nodeName, state, result }) =>
+    `${nodeName}: ${state}\n${result ?? ''}`.trim(),
+  );
+  if (states.includes('unknown')) {
+    const advice =
+      'Outcome unknown: this was sent, but its result was lost, so it may or may not have taken effect. ' +
+      'It will not be sent again. Read the state of the node before you do anything else.';
+    return { status: 'unknown', text: [advice, ...account].join('\n\n') };
+  }
+  const advice = 'The call was interrupted. It was sent to the nodes below, and to no other.';
+  const [targets] = await tx.column<number>`select cardinality(object_ids) from calls where id = ${callId}`;
+  const whole = entries.length === targets && !states.includes('failed');
+  return { status: whole ? 'done' : 'failed', text: [advice, ...account].join('\n\n') };
+}
+
+/** Both ends of a long output: errors and the newest log lines tend to come last. */
+function preview(text: string, callId: number): string {
+  if (text.length <= PREVIEW_HEAD + PREVIEW_TAIL + 200) return text;
+  const left = text.length - PREVIEW_HEAD - PREVIEW_TAIL;
+  return [
+    sliceWhole(text, 0, PREVIEW_HEAD),
+    `[… ${left} of ${text.length} characters left out. Use read-output with call ${callId} to page or search. …]`,
+    sliceWhole(text, text.length - PREVIEW_TAIL),
+  ].join('\n');
+}
