@@ -1,0 +1,37 @@
+import type { CommandRule } from './rule-schema';
+import { type Verdict, worst } from './verdict';
+import { matchesSequence, matchesWildcard, words } from './wildcard';
+
+export interface Spelling {
+  /** The command as typed. Absent when part of it is only known at run time: no rule may then allow it. */
+  exact?: string[];
+  /** Other readings of it, which only a rule that restricts is tried on. */
+  loose: string[][];
+  /** Device CLIs ignore letter case and accept any abbreviation. */
+  abbreviated?: boolean;
+}
+
+function matches(rule: CommandRule, { exact, loose, abbreviated }: Spelling): boolean {
+  const restricts = rule.class !== 'read-only';
+  const readings = [...(exact ? [exact] : []), ...(restricts ? loose : [])];
+  const same = (expected: string, word: string): boolean => {
+    if (!abbreviated) return matchesWildcard(expected, word);
+    const [full, typed] = [expected.toLowerCase(), word.toLowerCase()];
+    return matchesWildcard(full, typed) || (restricts && full.startsWith(typed));
+  };
+  return readings.some((reading) => matchesSequence(words(rule.pattern), reading, same));
+}
+
+/** The strictest rule that matches one simple command replaces its built-in verdict, unless that is dangerous. */
+export function applyRules(builtIn: Verdict, rules: CommandRule[], spelling: Spelling): Verdict {
+  if (builtIn.class === 'dangerous') return builtIn;
+  const matching = rules.filter((rule) => matches(rule, spelling));
+  if (matching.length === 0) return builtIn;
+  return worst(
+    matching.map((rule) => ({
+      class: rule.class,
+      reason: `An administrator's rule applies: ${rule.reason}`,
+      heavy: builtIn.heavy && rule.class === 'read-only',
+    })),
+  );
+}

@@ -1,0 +1,44 @@
+import { shorten } from '../../common/text';
+
+/** From mildest to worst. */
+export const COMMAND_CLASSES = ['read-only', 'write', 'dangerous'] as const;
+export type CommandClass = (typeof COMMAND_CLASSES)[number];
+
+export interface Verdict {
+  class: CommandClass;
+  reason: string;
+  /** A read that loads the device, such as `show tech-support`. */
+  heavy: boolean;
+}
+
+export const read = (reason: string): Verdict => ({ class: 'read-only', reason, heavy: false });
+export const heavyRead = (reason: string): Verdict => ({ class: 'read-only', reason, heavy: true });
+export const write = (reason: string): Verdict => ({ class: 'write', reason, heavy: false });
+export const dangerous = (reason: string): Verdict => ({ class: 'dangerous', reason, heavy: false });
+
+function severity(verdict: Verdict): number {
+  return COMMAND_CLASSES.indexOf(verdict.class) * 2 + Number(verdict.heavy);
+}
+
+/** The first of the worst verdicts. With none, nothing was shown to be harmless. */
+export function worst(verdicts: (Verdict | undefined)[]): Verdict {
+  const [first, ...rest] = verdicts.filter((verdict) => verdict !== undefined);
+  if (!first) return write('There is no command to judge.');
+  return rest.reduce((found, next) => (severity(next) > severity(found) ? next : found), first);
+}
+
+/** The verdict on a whole command line. An approver is told of each change in it, not just the first. */
+export function summarise(parts: Verdict[]): Verdict {
+  const verdict = worst(parts);
+  const alike = parts.filter((part) => severity(part) === severity(verdict));
+  const reasons = [...new Set(alike.map((part) => part.reason))];
+  if (reasons.length <= 1) return verdict;
+  if (severity(verdict) === 0) return read('Every part of the command only reads.');
+  const more = reasons.length > 3 ? [`And ${reasons.length - 3} more.`] : [];
+  return { ...verdict, reason: [...reasons.slice(0, 3), ...more].join(' ') };
+}
+
+/** Part of a command, made fit to stand in a reason that is shown in a terminal. */
+export function quote(text: string): string {
+  return `\`${shorten(text, 60).replace(/[\p{C}\p{Z}]/gu, ' ')}\``;
+}
