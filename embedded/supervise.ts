@@ -48,14 +48,17 @@ async function stopRecorded({ folder, stopSignal }: Server): Promise<void> {
 }
 
 /** Resolves when the server has exited. */
-function launch({ folder, command: [program, ...args], prepare }: Server): Promise<unknown> {
+function launch({ folder, command: [program, ...args], stopSignal, prepare }: Server): Promise<unknown> {
   const env = { ...serverEnvironment(), ...prepare?.() };
   const log = openSync(logIn(folder), 'a', 0o600);
   try {
     // In a session of its own, the terminal's Ctrl-C cannot stop it under a worker that is still draining.
     const child = spawn(program, args, { cwd: '/', env, detached: true, stdio: ['ignore', log, log] });
     if (child.pid) recordProcess(recordIn(folder), child.pid);
-    return once(child, 'exit');
+    // Covers an exit that skips the orderly stop, such as an uncaught error.
+    const stopChild = (): boolean => child.kill(stopSignal);
+    process.once('exit', stopChild);
+    return once(child, 'exit').finally(() => process.off('exit', stopChild));
   } finally {
     closeSync(log);
   }

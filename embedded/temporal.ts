@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Connection } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
@@ -26,6 +26,7 @@ export async function startTemporal(
 ): Promise<EmbeddedTemporal> {
   const folder = privateFolder(dataDir, 'temporal');
   const [program, port, uiPort] = await Promise.all([findTemporal(), freePort(), freePort()]);
+  const database = join(folder, 'temporal.db');
   const address = `${LOOPBACK}:${port}`;
   const dynamicConfig = Object.entries({ ...sharedTuning(), ...tuning });
 
@@ -40,20 +41,35 @@ export async function startTemporal(
       `--port=${port}`,
       `--ui-port=${uiPort}`,
       '--ui-public-path=/temporal',
-      `--db-filename=${join(folder, 'temporal.db')}`,
+      `--db-filename=${database}`,
       '--sqlite-pragma=journal_mode=WAL',
       ...dynamicConfig.map(([key, value]) => `--dynamic-config-value=${key}=${JSON.stringify(value)}`),
     ],
     stopSignal: 'SIGTERM',
-    // The user's own CLI profiles, kept under HOME, are for other servers.
-    prepare: () => ({ HOME: folder }),
+    prepare() {
+      discardUnfinished(database);
+      // The user's own CLI profiles, kept under HOME, are for other servers.
+      return { HOME: folder, TEMPORAL_VERSION_CHECK_DISABLED: '1' };
+    },
     async probe() {
       // gRPC backs off for a second after a refused connection, so it is not tried before the port is open.
       if (!(await isListening(port)) || !(await isListening(uiPort))) throw new Error('Not listening yet');
       await ensureRetention(address);
+      rmSync(unfinishedMark(database), { force: true });
     },
   });
   return { address, namespace: NAMESPACE, uiUrl: `http://${LOOPBACK}:${uiPort}`, stop };
+}
+
+function unfinishedMark(database: string): string {
+  return `${database}.unfinished`;
+}
+
+/** The server makes its tables only if the file is absent, so it never recovers from an interrupted first start. */
+function discardUnfinished(database: string): void {
+  if (existsSync(database) && !existsSync(unfinishedMark(database))) return;
+  writeFileSync(unfinishedMark(database), '');
+  for (const suffix of ['', '-wal', '-shm']) rmSync(`${database}${suffix}`, { force: true });
 }
 
 function sharedTuning(): Record<string, unknown> {
