@@ -29,6 +29,7 @@ const TOPICS: Topic[] = [
 ];
 
 export interface Matcher {
+  needs?: RegExp;
   patterns: RegExp[];
   accept?: Rule['accept'];
 }
@@ -42,18 +43,21 @@ const anyHint = (hints: string, flags: string): RegExp =>
   new RegExp(hints.replace(/[$.*+?^(){}[\]\\]/g, '\\$&'), flags);
 
 const compileAll = (patterns: string[]): RegExp[] => patterns.map((pattern) => compile(pattern, 'gd'));
+const compileOptional = (pattern?: string): RegExp | undefined => (pattern ? compile(pattern) : undefined);
 
 export const RULES = TOPICS.flatMap((topic) => topic.rules).map((rule) => ({
   hints: rule.hints.split('|'),
   patterns: compileAll(rule.patterns),
+  needs: compileOptional(rule.needs),
   accept: rule.accept,
 }));
 
 export const SECTIONS = TOPICS.flatMap((topic) => topic.sections ?? []).map((section) => ({
   hints: section.hints.split('|'),
   patterns: compileAll(section.patterns),
+  accept: section.accept,
   opens: compile(section.opens),
-  lasts: section.lasts === undefined ? undefined : compile(section.lasts),
+  lasts: compileOptional(section.lasts),
 }));
 
 const hints = [...new Set([...RULES, ...SECTIONS].flatMap((entry) => entry.hints))];

@@ -1,4 +1,4 @@
-import { countUpTo, findThrough, type Span, shift } from './spans';
+import { countUpTo, type Finder, findThrough, type Span, shift } from './spans';
 
 const LOOKS_LIKE_JSON = /": ?["[{]|^[\s[]{0,200}"/;
 const ESCAPE = /\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])/g;
@@ -10,7 +10,7 @@ const decode = (sequence: string): string => JSON.parse(`"${sequence}"`) as stri
  * its own, and of the spans found in the `line` as a whole, those that start within a string are dropped:
  * they would run over escapes and closing quotes.
  */
-export function findInJsonStrings(line: string, outer: Span[], find: (text: string) => Span[]): Span[] {
+export function findInJsonStrings(line: string, outer: Span[], find: Finder): Span[] {
   if (!LOOKS_LIKE_JSON.test(line)) return outer;
   const strings = stringsIn(line);
   const starts = strings.map((string) => string.start);
@@ -22,7 +22,7 @@ export function findInJsonStrings(line: string, outer: Span[], find: (text: stri
   const inner = strings.flatMap(({ start, end }) =>
     findThrough(line.slice(start, end), ESCAPE, find, decode).map((span) => shift(span, start)),
   );
-  return kept.concat(inner);
+  return inner.concat(kept);
 }
 
 /** The contents of each string, of which the last may be cut short. */

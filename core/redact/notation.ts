@@ -9,7 +9,7 @@ const PARTS: Record<string, string> = {
   /** Optional blanks. */
   '<_>': String.raw`[ \t]{0,80}`,
   /** The start of a statement: indented, commented out, in a diff, after grep's prefix or after a prompt. */
-  '<start>': String.raw`^(?:[\w./-]{1,200}:(?:\d+:)?(?=\S)|\d{1,9}[:\t-]|[\w@.()/-]{1,80}[#>])?\s{0,80}(?:[-+<>!#;]\s{0,80})?`,
+  '<start>': String.raw`^(?:[\w-]{0,80}[./][\w./-]{1,200}:(?:\d+:)?|\d{1,9}[:\t-]|[\w@.()/-]{1,80}[#>])?\s{0,80}(?:[-+<>!#;]\s{0,80})?`,
   '<end>': String.raw`(?=[ \t]{0,80}(?:;|$))`,
   '<word>': String.raw`(?:"[^"]{0,200}"|\S{1,200})`,
   /** Any further words of the same statement, as few as possible. */
@@ -36,20 +36,20 @@ export function compile(pattern: string, flags = ''): RegExp {
 }
 
 export interface Rule {
-  /** Lower-case texts, parted by `|`. The patterns are tried only on lines that hold one of them. */
+  /** Lower-case texts, parted by `|`. Only a line that holds one of them is tried, or opens a section. */
   hints: string;
+  /** A further test that a line must pass, where many costly patterns share a common hint. */
+  needs?: string;
   patterns: string[];
   /** For wording that prose shares with configuration: says whether this value is a secret. */
   accept?: (value: string, onNetworkDevice: boolean) => boolean;
 }
 
 /** Lines that are secret because of a line above them. */
-export interface Section {
-  hints: string;
+export interface Section extends Omit<Rule, 'needs'> {
   opens: string;
   /** The section lasts while lines match this; without it, while they are indented below the opening line. */
   lasts?: string;
-  patterns: string[];
 }
 
 export interface Topic {

@@ -5,8 +5,12 @@ const PLACEHOLDER = /\[secret:[0-9a-f]{8}\]/g;
 /** A private-use character: it reads as part of a value to every pattern, and as a keyword to none. */
 export const COVER = '\ue000';
 
+export function keyedHash(key: Buffer, value: string, digits: number): string {
+  return createHmac('sha256', key).update(value).digest('hex').slice(0, digits);
+}
+
 export function placeholderFor(key: Buffer, secret: string): string {
-  return `[secret:${createHmac('sha256', key).update(secret).digest('hex').slice(0, 8)}]`;
+  return `[secret:${keyedHash(key, secret, 8)}]`;
 }
 
 export function containsPlaceholder(text: string): boolean {

@@ -1,11 +1,11 @@
 import type { Platform } from '../common/platforms';
+import { createFinder } from './finder';
 import { COVER, coverPlaceholders, placeholderFor } from './placeholder';
-import { createScanner } from './scanner';
-import { findThrough, merge, type Span } from './spans';
+import { merge, type Span } from './spans';
 import { indexStoredValues } from './stored-values';
 import { createStream, type RedactionStream } from './stream';
 import { compileUserPatterns } from './user-patterns';
-import { ANY_WRAP, CONTINUATION, findInTerminalWraps, findKeyTails, lastSafeBreak } from './wraps';
+import { lastSafeBreak } from './wraps';
 
 export interface RedactorOptions {
   /** Keys the placeholders: under one key, equal secrets look equal. */
@@ -27,18 +27,10 @@ export function createRedactor({ key, secrets = [], patterns = [] }: RedactorOpt
 
   /** The function returned takes the parts of one text in order. */
   function begin(platform?: Platform): (lines: string) => string {
-    const onNetworkDevice = platform !== undefined && platform !== 'linux';
-    const scan = createScanner(onNetworkDevice);
+    const findBuiltIn = createFinder(platform !== undefined && platform !== 'linux');
     return (lines) => {
       const text = coverPlaceholders(lines);
-      const spans = [
-        ...findThrough(text, CONTINUATION, (joined) => scan(joined).concat(findUserPatterns(joined))),
-        ...findInTerminalWraps(text, (line) =>
-          createScanner(onNetworkDevice)(line).concat(findUserPatterns(line)),
-        ),
-        ...findKeyTails(text),
-        ...stored.find(text),
-      ];
+      const spans = [findBuiltIn, findUserPatterns, stored.find].flatMap((find) => find(text));
       const fresh = spans.filter(({ start, end }) => !text.slice(start, end).includes(COVER));
       return replace(lines, merge(fresh), key);
     };
@@ -61,8 +53,8 @@ export function createRedactor({ key, secrets = [], patterns = [] }: RedactorOpt
 function replace(text: string, spans: Span[], key: Buffer): string {
   let result = '';
   let position = 0;
-  for (const { start, end } of spans) {
-    const secret = text.slice(start, end).replace(ANY_WRAP, '');
+  for (const { start, end, value } of spans) {
+    const secret = value ?? text.slice(start, end);
     const placeholder = placeholderFor(key, secret);
     const isJsonNumber = /^\d+$/.test(secret) && /": ?$/.test(text.slice(Math.max(0, start - 3), start));
     result += text.slice(position, start) + (isJsonNumber ? `"${placeholder}"` : placeholder);

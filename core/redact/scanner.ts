@@ -1,20 +1,14 @@
 import { HINT, type Matcher, RULES, SECTIONS, type SectionMatcher } from './catalogue';
 import { findInJsonStrings } from './json-strings';
-import { lineAt, type Span, shift, textOf } from './spans';
+import { type Finder, lineAt, type Span, shift, textOf } from './spans';
 import { isStandIn } from './values';
-
-/** Finds secrets in whole lines. It remembers the sections left open, so a text may come in several parts. */
-export type Scanner = (lines: string) => Span[];
 
 /** The sections that the next line may belong to, each with the indentation of its opening line. */
 type OpenSections = Map<SectionMatcher, number>;
 
-/** JSON inside JSON strings is followed this far. */
-const MAX_NESTING = 4;
-
-export function createScanner(onNetworkDevice: boolean, nesting = 0): Scanner {
+/** Finds secrets in whole lines. It remembers the sections left open, so a text may come in several parts. */
+export function createScanner(onNetworkDevice: boolean, findNested?: Finder): Finder {
   const open: OpenSections = new Map();
-  const scanInner: Scanner = (text) => createScanner(onNetworkDevice, nesting + 1)(text);
 
   function scanLine(line: string): Span[] {
     const lower = line.toLowerCase();
@@ -27,7 +21,7 @@ export function createScanner(onNetworkDevice: boolean, nesting = 0): Scanner {
       if (isHinted(section) && section.opens.test(line)) open.set(section, indentOf(line));
     }
     const spans = RULES.filter(isHinted).flatMap((rule) => findMatches(rule, line, onNetworkDevice));
-    return inSections.concat(nesting < MAX_NESTING ? findInJsonStrings(line, spans, scanInner) : spans);
+    return inSections.concat(findNested ? findInJsonStrings(line, spans, findNested) : spans);
   }
 
   return (text) => {
@@ -57,7 +51,8 @@ function closeSections(open: OpenSections, line: string): void {
   }
 }
 
-function findMatches({ patterns, accept }: Matcher, line: string, onNetworkDevice: boolean): Span[] {
+function findMatches({ needs, patterns, accept }: Matcher, line: string, onNetworkDevice: boolean): Span[] {
+  if (needs?.test(line) === false) return [];
   const spans: Span[] = [];
   for (const pattern of patterns) {
     // Not matchAll, which copies the expression for every line.

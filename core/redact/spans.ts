@@ -2,19 +2,23 @@
 export interface Span {
   start: number;
   end: number;
+  /** The secret as it reads without wraps and escapes. */
+  value?: string;
 }
 
+export type Finder = (text: string) => Span[];
+
 export function shift(span: Span, by: number): Span {
-  return { start: span.start + by, end: span.end + by };
+  return { start: span.start + by, end: span.end + by, value: span.value };
 }
 
 /** In order, with overlapping spans made one. */
 export function merge(spans: Span[]): Span[] {
   const merged: Span[] = [];
-  for (const span of spans.toSorted((a, b) => a.start - b.start)) {
+  for (const span of spans.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
     const last = merged.at(-1);
-    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
-    else merged.push({ ...span });
+    if (!last || span.start >= last.end) merged.push(span);
+    else if (span.end > last.end) merged[merged.length - 1] = { start: last.start, end: span.end };
   }
   return merged;
 }
@@ -31,29 +35,30 @@ export function countUpTo(positions: number[], position: number): number {
   return low;
 }
 
-/** Searches the text as it reads with each match of `noise` decoded, and gives the spans in the text as it is. */
+/** Searches the text as it reads with each match of `noise` decoded or else removed, and gives the spans in the text as it is. */
 export function findThrough(
   text: string,
   noise: RegExp,
-  find: (clean: string) => Span[],
-  decode: (match: string) => string = () => '',
+  find: Finder,
+  decode?: (match: string) => string,
 ): Span[] {
-  const spans = find(text.replace(noise, decode));
+  const replace = decode ?? ((): string => '');
+  const clean = text.replace(noise, replace);
+  const spans = find(clean);
   if (spans.length === 0) return spans;
 
   const positions: number[] = [];
   const removed = [0];
   let total = 0;
   for (const match of text.matchAll(noise)) {
-    total += match[0].length - decode(match[0]).length;
+    total += match[0].length - replace(match[0]).length;
     positions.push(match.index + match[0].length - total);
     removed.push(total);
   }
   const original = (position: number): number => position + (removed[countUpTo(positions, position)] ?? 0);
-  return spans.map(({ start, end }) => {
-    const last = original(end - 1);
-    const endsInEscape = text[last] === '\\' && decode(text.slice(last, last + 2)) !== '';
-    return { start: original(start), end: endsInEscape ? original(end) : last + 1 };
+  return spans.map(({ start, end, value = clean.slice(start, end) }) => {
+    // A wrap just after the span stays outside it; an escape that is its last character is all inside.
+    return { start: original(start), end: decode ? original(end) : original(end - 1) + 1, value };
   });
 }
 

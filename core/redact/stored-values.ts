@@ -19,7 +19,10 @@ const roll = (hash: number, code: number): number => ((hash << 5) ^ (code & 31))
 
 /** One pass over the text finds any number of values: a rolling hash picks the places to look one up. */
 export function indexStoredValues(secrets: string[]): StoredValues {
-  const values = new Set(secrets.flatMap(spellingsOf));
+  // What looks like a wrap is taken out of the text, so it must be out of the values too.
+  const spellings = secrets.flatMap(spellingsOf).flatMap((value) => [value, `${value}\n`]);
+  const unwrapped = spellings.map((value) => value.replace(ANY_WRAP, ''));
+  const values = new Set(unwrapped.filter((value) => value.length >= PREFIX));
   if (values.size === 0) return { find: () => [], reach: 0 };
 
   const filter = new Uint8Array(FILTER_MASK + 1);

@@ -1,7 +1,8 @@
 import { RE2JS } from 're2js';
 import { z } from 'zod';
 import { messageOf } from '../common/errors';
-import { lineAt, type Span, textOf } from './spans';
+import { type Finder, findThrough, lineAt, type Span, textOf } from './spans';
+import { CONTINUATION, findInTerminalWraps } from './wraps';
 
 /** A user's own pattern, in RE2's syntax: it has no backtracking, so no pattern can hang the process. */
 export const redactionPattern = z
@@ -16,10 +17,10 @@ export const redactionPattern = z
   });
 
 /** Each pattern is tried on each line. It hides what its groups capture or, having none, all that it matches. */
-export function compileUserPatterns(patterns: string[]): (text: string) => Span[] {
+export function compileUserPatterns(patterns: string[]): Finder {
   const compiled = patterns.map((pattern) => RE2JS.compile(pattern));
   if (compiled.length === 0) return () => [];
-  return (text) => {
+  const find: Finder = (text) => {
     const spans: Span[] = [];
     for (let position = 0; position < text.length; ) {
       const line = lineAt(text, position);
@@ -28,6 +29,7 @@ export function compileUserPatterns(patterns: string[]): (text: string) => Span[
     }
     return spans;
   };
+  return (text) => findThrough(text, CONTINUATION, find).concat(findInTerminalWraps(text, find));
 }
 
 function collect(pattern: RE2JS, line: string, offset: number, spans: Span[]): void {

@@ -3,7 +3,7 @@
 const anyOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
 const SWITCHES = anyOf(`
-  yes no true false on off none null nil undefined enabled disabled enable disable required optional
+  yes no true false on off none null nil undefined enabled disabled required optional
   n/a unset empty hidden redacted (none) (null) (hidden) [redacted] [hidden] [filtered] string
 `);
 
@@ -11,7 +11,7 @@ const STAND_INS = [
   /^[*•]+$|^x{3,}$|^[!|>=~{}[\](),.:;"'-]{1,3}$/i,
   /^<[a-z][a-z _-]*>$/i,
   /^\$[A-Z_]+\d?$|^\$[a-z]+(_[a-z]+)+$|^\$\{[\w.]+\}$|^\$\(|^\$?\{\{|^%[sdv]$|^!vault\b/,
-  /^(~|\.{1,2}|\/(etc|var|run|usr|opt|home|root|srv|tmp|dev|mnt|proc|bin|sbin|lib|config))\/[\w./@-]*$/,
+  /^(~|\.{1,2}|\$\{?[a-z_]{3,20}\}?(?=\/[\w/]+\.[a-z]{3}$)|\/(etc|var|run|usr|opt|home|root|srv|tmp|dev|mnt|proc|bin|sbin|lib|config))\/[\w./@-]*$/,
 ];
 
 /** A switch, a mask, a variable or a file name: it tells about a secret without being one. */
@@ -23,7 +23,7 @@ export function isStandIn(value: string): boolean {
 const PROSE = anyOf(`
   a accepted after again age aging algorithm all an and are as at attempt attempts auth authentication bad be
   because been before but by can cannot chain change changed changes check cipher command complexity configured
-  could created database deleted denied did does encrypted encryption entered error exchange expiration expire
+  could created database deleted denied did disable does enable encrypted encryption entered error exchange expiration expire
   expired expires expiry failed failure field file files for found from generation has hash hashing have history
   id if in incorrect information input invalid is it keyboard-interactive length lifetime list locked login
   management manager may minimum mismatch missing must name needed new no not of ok on only or permission

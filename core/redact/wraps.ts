@@ -1,13 +1,13 @@
 /** Secrets that lie across line ends. */
 import { COVER } from './placeholder';
-import { findThrough, lineAt, type Span, shift, textOf } from './spans';
+import { type Finder, findThrough, lineAt, type Span, shift, textOf } from './spans';
 
 /** The backslash continuation of RouterOS and shells, and the colours of `grep --color`. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour starts with the escape character
 export const CONTINUATION = /\\\r{0,2}\n[ \t]{0,16}|\x1b\[[\d;]{0,20}[mK]/g;
 
-/** The same, and any single line end. */
-export const ANY_WRAP = new RegExp(String.raw`${CONTINUATION.source}|\r{0,2}\n(?![\r\n])`, 'g');
+/** The same, and any single line end, also as JSON spells it. */
+export const ANY_WRAP = new RegExp(String.raw`${CONTINUATION.source}|\r{0,2}\n(?![\r\n])|(?:\\r)?\\n`, 'g');
 
 const TERMINAL_WIDTHS = [80, 132];
 const NEW_STATEMENT = /^([a-z][a-z-]+|[A-Z][a-z]+|[!#}]|[[/][a-z]+\]?|[\w.-]+=[^=].*|\S+[#>:])$/;
@@ -21,7 +21,7 @@ function fillsTerminal(line: string): boolean {
 }
 
 /** Searches each run of lines that fill a terminal, with the line after it, as one line. */
-export function findInTerminalWraps(text: string, find: (line: string) => Span[]): Span[] {
+export function findInTerminalWraps(text: string, find: Finder): Span[] {
   const spans: Span[] = [];
   let runStart = 0;
   for (let position = 0; position <= text.length; ) {

@@ -9,9 +9,17 @@ const STORED_AS = r`(encrypted |clear |sha512 |scrypt |md5 |level \d+ )`;
 export const cisco: Topic = {
   rules: [
     {
+      hints: 'password|secret|key-string|idtoken',
+      patterns: [
+        r`\benable (algorithm-type <word> )?(password|secret) ${STORED_AS}{0,2}<type>(?!(recovery|encryption)$)<secret><end>`,
+        r`<start>(password 0|key-string( 0)?) (?!(\d{1,2}|cipher|plain|password|clear) )<rest>`,
+        r`<start>username <word><words> (password|secret) \d <secret>`,
+        r`\b(trust|register) idtoken <secret>`,
+      ],
+    },
+    {
       hints: 'password|secret',
       patterns: [
-        r`\benable (algorithm-type <word> )?(password|secret) ${STORED_AS}{0,2}<type><secret><end>`,
         r`\b(username|user-name) <word><words> (password|secret) ${STORED_AS}?<type><secret>`,
         r`<start>username <word>( privilege \d+)? (password|secret) 0 (?!.{0,200} (role|privilege|expire) )<rest>`,
         r`\b(password|secret) ([05-9]|3|8a) (?!(days?|times?|attempts?|seconds?|minutes?)\b)<secret>`,
@@ -41,10 +49,11 @@ export const cisco: Topic = {
         r`\b(tacacs|radius)(-server)?<words> key <type><secret>`,
         r`\b(server-private|server name|client)<words> (server-)?key ([067] )<secret>`,
         r`\bserver-private<words> key <type><secret>`,
+        r`\bpre-share key <type><secret>`,
         r`\bserver-key <type><secret>`,
         r`<start>(pac )?key [03-8] (?!(key-string|md5|secret|start-time)\b)<secret>`,
         r`^[-+]?\s{1,80}(pac )?key (?!\d{1,10}\b(?![a-z]))(?![=:])<secret><end>`,
-        r`\bkey-string (password |clear )?<type><secret>`,
+        r`\bkey-string (password |clear |cipher |plain )?<type><secret>`,
         r`\bcrypto isakmp key <type><secret>`,
         r`\bkey config-key (password-encrypt|\d) <secret>`,
         r`\bpre-shared-key (address|hostname)<words> key <type><secret>`,
@@ -61,7 +70,10 @@ export const cisco: Topic = {
     },
     {
       hints: 'psk|wpa-',
-      patterns: [r`\b(psk set-key|wpa-psk) (ascii|hex) <type><rest>`],
+      patterns: [
+        r`\b(psk set-key|wpa-psk) (ascii|hex) <type><rest>`,
+        r`<start>wpa-psk (?!(ascii|hex) )<rest>`,
+      ],
     },
     {
       hints: 'authentication|encryption',
@@ -74,6 +86,14 @@ export const cisco: Topic = {
         r`\bauthentication (ipsec )?spi \d+ ${DIGEST} <type><secret>`,
         r`\bencryption ipsec spi \d+ esp (null|<word>( \d{3})? <type><secret>) ${DIGEST} <type><secret>`,
       ],
+    },
+  ],
+  sections: [
+    {
+      // Elsewhere `key 12` is the number of a key.
+      hints: 'tacacs|radius',
+      opens: r`^(tacacs|radius)[ -]server `,
+      patterns: [r`^ key (?<secret>\d{2,})$`],
     },
   ],
 };

@@ -7,7 +7,7 @@ export const commands: Topic = {
     {
       hints: 'pass|secret|token|key|community',
       patterns: [
-        r`(?<!\S)--?([a-z]{1,20}-){0,3}(?<!(no|ask)-)(password|passwd|passphrase|(store|key)?pass|secret|token|(api|access|secret|auth)-?key|community) (?![-<[|]|(pass|env|file):)<argument>`,
+        r`(?<!\S)--?([a-z]{1,20}-){0,3}(?<!(no|ask)-)(password|passwd|passphrase|(store|key)?pass|secret|token|(api|access|secret|auth)-?key|community)[ ](?![-<[|]|(pass|env|file):)<argument>`,
         r`\bsshpass -p<_><argument>`,
         r`-pass(in|out|word)? ["']?pass:<argument>`,
         r`\bhtpasswd -\w{0,4}b\w{0,4}( -\w{1,4})* <word> <word> <argument>`,
@@ -29,6 +29,10 @@ export const commands: Topic = {
       patterns: [
         r`\bcurl<words> (-[a-z]{0,4}u<_>|--(proxy-)?user[ =])("[^\s:"]{0,200}:(?<secret>[^"]{1,400})"|'[^\s:']{0,200}:(?<secret>[^']{1,400})'|[^\s:"']{0,200}:<argument>)`,
       ],
+    },
+    {
+      hints: 'useradd|usermod|lftp',
+      patterns: [r`\buser(add|mod)<words> -p <argument>`, r`\blftp<words> -u [^\s,]{1,200},<argument>`],
     },
     {
       // Not -P3306, which is the port.

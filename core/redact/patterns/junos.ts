@@ -27,7 +27,7 @@ export const junos: Topic = {
         r`<start>community <argument> \{`,
         r`\bcommunity-name <argument>`,
       ],
-      accept: isNotProse,
+      accept: (value) => !/^(is|to|for|on|in)$/.test(value),
     },
   ],
   sections: [

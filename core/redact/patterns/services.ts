@@ -27,6 +27,11 @@ export const services: Topic = {
       accept: isNotProse,
     },
     {
+      // Redis's access control lists
+      hints: ' on >| on #| on sanitize',
+      patterns: [r`\b(set)?user <word> on<words> [>#](?<secret>\S+)`],
+    },
+    {
       // ipsec.secrets
       hints: 'psk|eap|xauth',
       patterns: [r`:<_>(PSK|EAP|XAUTH) (?<secret>"[^"]{1,400}"|\S{1,400}$)`],
@@ -44,6 +49,11 @@ export const services: Topic = {
         r`\b(with|encrypted|login|role <word>|user <word>) password (?<secret>'[^']{1,400}')`,
         r`\bpassword\((?<secret>'[^']{1,400}')\)`,
       ],
+    },
+    {
+      // PostgreSQL's and PgBouncer's hashes
+      hints: 'md5',
+      patterns: [r`\b(?<secret>md5[a-f\d]{32})\b`],
     },
     {
       // .pgpass, known by its port

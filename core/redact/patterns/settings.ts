@@ -5,51 +5,58 @@ const KEY_KINDS =
   'api|access|secret|private|priv|shared|auth|authentication|encryption|signing|master|license|account|app|client|session|routing|integration|service|md5|wep|tsig|radius|tacacs|admin|deploy|hmac|jwt|ssh|unseal';
 
 /** How the name of a secret setting ends. `PWD`, `proxy_pass`, `public-key` and the like are not among them. */
-const NAME = r`((?<!(no|permitempty|use|ask|has|show|change|invalid|failed|bad)[_-]?)(pass(word|wd|phrase|code)|secret|(?<!(next|page|continuation)[_-]?)token|psk|credentials?)|(?<![a-z])(?<!(proxy|fastcgi|uwsgi|grpc|first|one)[_-])pass|(db|auth|priv|admin|root|user|smtp|ssh|bind|store|key)pass|((?<=[_.;-])|db|admin|root)pwd|(root|bind|[_-])pw|(${KEY_KINDS})[_.-]?key|secret_key_base|key-data|(snmp|trap|ro|rw|read|write)[_.-]?community|community[_-]?string|(auth|secure_auth|logged_in|nonce)_(salt|key)|_auth)([_-]?(hash|b64|base64|value|\d{1,2}))?`;
+const NAME = r`((?<!(no|permitempty|use|ask|has|show|change|invalid|failed|bad)[_-]?)(pass(word|wd|phrase|code)|secret|(?<!(next|page|continuation)[_-]?)token|psk|(?<!load|import|condition|assert|set-)credentials?)|(?<![a-z])(?<!(proxy|fastcgi|uwsgi|grpc|first|one)[_-])pass(?!=\d{1,3}\b)|(db|auth|priv|admin|root|user|smtp|ssh|bind|store|key)pass|((?<=[_.;-])|db|admin|root)pwd|(root|bind|[_-])pw|(${KEY_KINDS})[_.-]?key|secret_key_base|key-data|(snmp|trap|ro|rw|read|write)[_.-]?community|community[_-]?string|(auth|secure_auth|logged_in|nonce)_(salt|key)|_auth)([_-]?(hash|b64|base64|value|\d{1,2}))?`;
 
 const HINTS = 'pass|secret|token|psk|credential|pw|key|community|_salt|_auth';
+const ASSIGNMENT = r`(${HINTS}|auth)[\w-]{0,20}(["'>]|\]?<_>[=:])`;
 const QUOTED = r`(?<secret>"([^"\\]|\\.){0,8192}"|'[^']{0,8192}')`;
 const OPENS_LINE = r`<start>(export |set |- )?[\w.$-]{0,120}?${NAME}`;
+const TO_COMMENT = r`(?!["'{[]|# )(?<secret>\S.*?)(?= [#;] |,?<_>$)`;
 
 /** Named values in environments, INI, YAML, JSON, XML, connection strings and code. */
 export const settings: Topic = {
   rules: [
     {
       hints: HINTS,
+      needs: ASSIGNMENT,
       patterns: [
         r`${NAME}["']?\]?<_>(=>|:=|[=:])<_>${QUOTED}`,
         r`${NAME}":<_>(?<secret>\d{4,40})(?=[,}\s]|$)`,
         r`(?<=[?&][\w.-]{0,60})${NAME}=(?<secret>[^\s&"'#]+)`,
-        r`${NAME}=(?<![?&;"'][\w.-]{1,80}=)(?!["'=])(?<secret>\S{1,8192}?)(?=[;&,][\w-]{1,40}=|["'][,;)\]]{0,2}(\s|$)|\s|$)`,
+        r`${NAME}=(?<![?&;"'][\w.-]{1,80}=)(?!["'=])(?<secret>\S+?)(?=[;&,][\w-]{1,40}=|["'][,;)\]]{0,2}(\s|$)|\s|$)`,
         r`${NAME}=(?<=;[\w.-]{1,80}=)(?<secret>[^\s;"']+)`,
         r`${NAME}=(?<="[\w.-]{1,80}=)(?<secret>([^"\\]|\\.){1,400})"`,
         r`${NAME}=(?<='[\w.-]{1,80}=)(?<secret>[^']{1,400})'`,
         r`${NAME}=(?<secret>["'][^"']{1,8192})$`,
+        r`${OPENS_LINE}( =<_>|= )${TO_COMMENT}`,
         r`${NAME}["'],<_>${QUOTED}<_>\)`,
-        r`${NAME}>(<!\[CDATA\[)?(?<secret>[^<]{1,8192}?)(\]\]>)?</`,
+        r`${NAME}>(<!\[CDATA\[)?(?<secret>[^<>]{1,8192}?)(\]\]>)?</`,
         r`${NAME}" value=${QUOTED}`,
         r`${NAME}",<_>"value":<_>${QUOTED}`,
       ],
     },
     {
-      // A setting on a line of its own may hold spaces. A message, "password: too short", starts like prose.
+      // A setting on a line of its own may hold spaces, but so do "password: too short" and nsswitch.conf.
       hints: HINTS,
+      needs: ASSIGNMENT,
       patterns: [
-        r`${OPENS_LINE}( =<_>|= |<_>: )(?!["'{[])(?<secret>\S.{0,8192}?)(?= [#;] |,?<_>$)`,
+        r`${OPENS_LINE}<_>: ${TO_COMMENT}`,
         r`<start>[\w.]{0,120}?${NAME}=(?!["'])(?<secret>[^\s=]{1,200}( [a-z][a-z\d]{0,40}){1,8})$`,
       ],
       accept: (value) => {
         const first = value.split(' ', 1)[0] ?? '';
-        return !/^(files|compat|sss|systemd|db)\b/.test(value) && isNotProse(first);
+        return !/^(files|compat|sss|systemd|db)\b|^password /.test(value) && isNotProse(first);
       },
     },
     {
       // In the midst of a line, or under a name that often means something else.
-      hints: `${HINTS}|"auth"`,
+      hints: `${HINTS}|"auth`,
+      needs: ASSIGNMENT,
       patterns: [
-        r`${NAME}( =|<_>:)<_>(?<secret>[^\s"'{[]\S{0,400}?)(?=[,;}]?(\s|$))`,
+        r`(?<!/)${NAME}( =|<_>:)<_>(?<secret>[^\s"'{[]\S{0,400}?)(?=[,;}]?(\s|$))`,
+        r`<start>(export )?(key<_>|\w{1,80}(?<!public|pub|host|primary|foreign|sort|cache|partition|gpg)_key)=<_>["']?(?<secret>[^\s"']{8,})["']?$`,
         r`"auth":<_>(?<secret>"[\w+/=]{8,}")`,
-        r`((?<![a-z])(?<!(public|pub|host|primary|foreign|sort|cache|partition|idempotency|dedup)[_.-])key)"?<_>[=:]<_>["']?(?<secret>(?=[a-z+/]{0,40}\d)[a-z\d+/]{20,}={0,2})(?![\w:.-])`,
+        r`((?<![a-z])(?<!(public|pub|host|primary|foreign|sort|cache|partition|idempotency|dedup)[\s_.-])key)"?<_>[=:]<_>["']?(?<secret>(?=[a-z+/]{0,40}\d)[a-z\d+/]{20,}={0,2})(?![\w:.-])`,
       ],
       accept: looksMadeUp,
     },

@@ -54,4 +54,15 @@ export const tokens: Topic = {
       accept: (value) => /[A-Z\d]/.test(value),
     },
   ],
+  sections: [
+    {
+      // The rest of a hash that a terminal of any width has wrapped
+      hints: CRYPT_HINTS,
+      opens: r`\$\w{1,4}\$[\w./$]{0,200}$`,
+      lasts: r`^[\w./$\ue000]{4,}([:";\s]|$)`,
+      patterns: [r`^(?<secret>[\w./$]{4,})(?=:\d|[";]|$| role )`],
+      accept: (value) =>
+        /[a-z]/.test(value) && /.[A-Z]/.test(value) && !/^[A-Z][a-z]+(Ethernet|-?Channel)/.test(value),
+    },
+  ],
 };
