@@ -11,6 +11,8 @@ export interface Server {
   folder: string;
   command: [program: string, ...args: string[]];
   stopSignal: NodeJS.Signals;
+  /** The quickest safe way to clear a leftover, when that is not `stopSignal`. */
+  leftoverSignal?: NodeJS.Signals;
   /** Runs before each launch, and returns additions to the server's environment. */
   prepare?(): NodeJS.ProcessEnv;
   /** Rejects until the server can do work. */
@@ -27,7 +29,7 @@ const logIn = (folder: string): string => join(folder, 'server.log');
 /** Starts the server in place of any that a killed Nocturne left, and keeps it running until it is stopped. */
 export async function supervise(server: Server): Promise<() => Promise<void>> {
   const { folder } = server;
-  await stopRecorded(server);
+  await stopRecorded(server, server.leftoverSignal);
   if (existsSync(logIn(folder))) renameSync(logIn(folder), join(folder, 'previous.log'));
 
   const stopping = new AbortController();
@@ -41,9 +43,9 @@ export async function supervise(server: Server): Promise<() => Promise<void>> {
   };
 }
 
-async function stopRecorded({ folder, stopSignal }: Server): Promise<void> {
+async function stopRecorded({ folder, stopSignal }: Server, signal = stopSignal): Promise<void> {
   const running = recordedProcess(recordIn(folder));
-  if (running) await terminate(running, stopSignal);
+  if (running) await terminate(running, signal);
   rmSync(recordIn(folder), { force: true });
 }
 

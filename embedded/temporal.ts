@@ -46,6 +46,8 @@ export async function startTemporal(
       ...dynamicConfig.map(([key, value]) => `--dynamic-config-value=${key}=${JSON.stringify(value)}`),
     ],
     stopSignal: 'SIGTERM',
+    // An orderly stop drains for two seconds, and all that it has acknowledged is already on disk.
+    leftoverSignal: 'SIGKILL',
     prepare() {
       discardUnfinished(database);
       // The user's own CLI profiles, kept under HOME, are for other servers.

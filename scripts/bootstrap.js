@@ -3,8 +3,8 @@ const { execFileSync } = require('node:child_process');
 const { existsSync, lstatSync } = require('node:fs');
 
 function needsInstall() {
-  // `prepare` is the last step of an install, and a linked node_modules belongs to another checkout.
-  if (process.env.npm_lifecycle_event === 'prepare') return false;
+  // An install runs this as its last step, and a linked node_modules belongs to another checkout.
+  if (['ci', 'install'].includes(process.env.npm_command)) return false;
   if (lstatSync('node_modules', { throwIfNoEntry: false })?.isSymbolicLink()) return false;
   if (!existsSync('node_modules/.package-lock.json')) return true;
   const installed = require('../node_modules/.package-lock.json').packages;
