@@ -1,0 +1,91 @@
+import { parse as parseCookies } from 'cookie';
+import type { CookieOptions, Request, Response } from 'express';
+import { ipKeyGenerator } from 'express-rate-limit';
+import { type Right, requireRight } from '../core/access/actor';
+import { checkPassword } from '../core/access/login';
+import {
+  authenticateToken,
+  type Bearer,
+  type IssuedToken,
+  isBearer,
+  isIntakeOnly,
+  startSession,
+} from '../core/access/tokens';
+import { Refusal } from '../core/common/errors';
+import { recordAudit } from '../core/gate/audit';
+import type { Context } from '../core/gate/operation';
+import type { Db } from '../core/store/db';
+
+export const SESSION_COOKIE = 'nocturne_session';
+
+export type Needed = Right | 'signed-in';
+
+/** Who is calling, by bearer token or session cookie. Refuses unless they have the right. */
+export async function authenticate(db: Db, request: Request, right: Needed): Promise<Bearer> {
+  const secret = secretOf(request);
+  if (!secret)
+    throw new Refusal('unauthenticated', 'Log in, and send the token as "Authorization: Bearer …"');
+  const bearer = await authenticateToken(db, secret);
+  if (!bearer) throw new Refusal('unauthenticated', 'The token is unknown, expired or revoked');
+  if (isIntakeOnly(bearer) && right !== 'send-alerts') {
+    throw new Refusal('forbidden', 'This token can only send alerts');
+  }
+  if (right !== 'signed-in') requireRight(bearer, right);
+  return bearer;
+}
+
+function secretOf(request: Request): string | undefined {
+  const token = /^bearer +(\S+)$/i.exec(request.get('Authorization') ?? '')?.[1];
+  if (token) return token;
+  const cookie = parseCookies(request.get('Cookie') ?? '')[SESSION_COOKIE];
+  if (cookie) refuseCrossSite(request);
+  return cookie;
+}
+
+/**
+ * For credentials that a browser adds by itself. SameSite alone would trust every other port and
+ * subdomain of this host. Following a link is let through, as the linking page cannot read the reply.
+ */
+export function refuseCrossSite(request: Request): void {
+  if (request.method === 'GET' && request.get('Sec-Fetch-Dest') === 'document') return;
+  const site = request.get('Sec-Fetch-Site');
+  const origin = request.get('Origin');
+  const isOwn = site
+    ? site === 'same-origin' || site === 'none'
+    : origin === undefined || URL.parse(origin)?.host === request.host;
+  if (!isOwn) throw new Refusal('forbidden', 'A browser session cannot be used from another site');
+}
+
+export async function logIn(
+  db: Db,
+  request: Request,
+  username: string,
+  password: string,
+): Promise<IssuedToken> {
+  // One IPv6 customer has a whole prefix, which counts as one address.
+  const address = ipKeyGenerator(request.ip ?? 'unknown');
+  const userId = await checkPassword(db, { username, password, address });
+  if (userId === undefined) throw new Refusal('unauthenticated', 'Wrong user name or password');
+  return db.transaction(async (tx) => {
+    await recordAudit(tx, { userId, operation: 'login', result: 'done', details: { address: request.ip } });
+    return startSession(tx, userId);
+  });
+}
+
+function cookieOptions(response: Response): CookieOptions {
+  return { httpOnly: true, sameSite: 'strict', secure: response.req.secure };
+}
+
+export function setSessionCookie(response: Response, secret: string): void {
+  response.cookie(SESSION_COOKIE, secret, cookieOptions(response));
+}
+
+export function clearSessionCookie(response: Response): void {
+  response.clearCookie(SESSION_COOKIE, cookieOptions(response));
+}
+
+/** The caller together with their token, for the operations that are about tokens. */
+export function bearerOf({ actor }: Context): Bearer {
+  if (!isBearer(actor)) throw new Refusal('forbidden', 'This can only be done over HTTP');
+  return actor;
+}

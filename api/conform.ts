@@ -1,0 +1,104 @@
+import { z } from 'zod';
+import { Refusal } from '../core/common/errors';
+
+/** The part of JSON Schema that says what kind of value goes where, with a type of our own for a Date. */
+interface Shape {
+  type?: string | string[];
+  const?: unknown;
+  properties?: Record<string, Shape>;
+  additionalProperties?: Shape | false;
+  items?: Shape;
+  anyOf?: Shape[];
+  oneOf?: Shape[];
+  $ref?: string;
+  $defs?: Record<string, Shape>;
+}
+
+interface Options {
+  /** The values come from a URL, where everything is text. */
+  fromText: boolean;
+  /** Collects the path of each field that the schema would drop without a word. */
+  unknownFields: string[];
+}
+
+type Walk = Options & { root: Shape };
+type Fields = Record<string, unknown>;
+
+const isoTime = z.union([z.iso.datetime({ offset: true }), z.iso.date()]);
+const shapes = new WeakMap<z.ZodType, Shape>();
+
+/** Gives each value the type that the schema expects of it. What cannot be converted is left for zod to refuse. */
+export function conform(schema: z.ZodType, fields: Fields, options: Options): Fields {
+  const root = shapeOf(schema);
+  return conformValue(root, fields, [], { ...options, root }) as Fields;
+}
+
+function shapeOf(schema: z.ZodType): Shape {
+  const known = shapes.get(schema);
+  if (known) return known;
+  const root = z.toJSONSchema(schema, {
+    io: 'input',
+    unrepresentable: 'any',
+    override({ zodSchema, jsonSchema }) {
+      if (zodSchema._zod.def.type === 'date') (jsonSchema as Shape).type = 'date';
+    },
+  }) as Shape;
+  shapes.set(schema, root);
+  return root;
+}
+
+function alternativesOf(shape: Shape, root: Shape): Shape[] {
+  if (shape.$ref) return alternativesOf(root.$defs?.[shape.$ref.replace('#/$defs/', '')] ?? root, root);
+  return (shape.anyOf ?? shape.oneOf)?.flatMap((member) => alternativesOf(member, root)) ?? [shape];
+}
+
+function conformValue(shape: Shape, value: unknown, path: string[], walk: Walk): unknown {
+  const expecting = (type: string): Shape[] =>
+    alternativesOf(shape, walk.root).filter((alternative) => [alternative.type].flat().includes(type));
+  const expects = (type: string): boolean => expecting(type).length > 0;
+
+  if (Array.isArray(value)) {
+    const items = { anyOf: expecting('array').map((list) => list.items ?? {}) };
+    return value.map((item, index) => conformValue(items, item, [...path, String(index)], walk));
+  }
+  if (typeof value === 'object' && value !== null) {
+    return conformFields(expecting('object'), value as Fields, path, walk);
+  }
+  if (typeof value !== 'string') return value;
+  if (expects('date')) return toDate(value, path);
+  if (!walk.fromText) return value;
+
+  if ((expects('integer') || expects('number')) && /^-?\d+(\.\d+)?$/.test(value)) return Number(value);
+  if (expects('boolean') && (value === 'true' || value === 'false')) return value === 'true';
+  if (expects('array') && !expects('string')) return conformValue(shape, [value], path, walk);
+  return value;
+}
+
+function conformFields(objects: Shape[], fields: Fields, path: string[], walk: Walk): Fields {
+  if (objects.length === 0) return fields;
+  // In a tagged union, only the fields of the member that the tag names are known.
+  const tagged = objects.filter(({ properties = {} }) =>
+    Object.entries(properties).every(
+      ([name, { const: tag }]) => tag === undefined || fields[name] === undefined || fields[name] === tag,
+    ),
+  );
+  const candidates = tagged.length > 0 ? tagged : objects;
+
+  const entries = Object.entries(fields).map(([name, value]) => {
+    const anyOf = candidates.flatMap(
+      ({ properties = {}, additionalProperties }) =>
+        (Object.hasOwn(properties, name) ? properties[name] : additionalProperties) || [],
+    );
+    if (anyOf.length === 0) walk.unknownFields.push([...path, name].join('.'));
+    return [name, conformValue({ anyOf }, value, [...path, name], walk)];
+  });
+  return Object.fromEntries(entries);
+}
+
+function toDate(text: string, path: string[]): Date {
+  if (isoTime.safeParse(text).success) return new Date(text);
+  throw new Refusal(
+    'invalid',
+    `${path.join('.')}: expected a time with its zone, such as 2030-01-31T22:00:00Z`,
+  );
+}

@@ -1,0 +1,68 @@
+import { promisify } from 'node:util';
+import { json, type Request, type Response } from 'express';
+import { z } from 'zod';
+import { Refusal } from '../core/common/errors';
+import { shorten } from '../core/common/text';
+import { conform } from './conform';
+import { HttpRefusal } from './errors';
+
+const MAX_BODY_BYTES = 1024 * 1024;
+const MAX_DEPTH = 64;
+const MAX_NAMED_FIELDS = 10;
+
+const parseJson = promisify(json({ limit: MAX_BODY_BYTES, type: () => true }));
+
+const bodyShape = z.record(z.string(), z.unknown());
+
+/** Reads the JSON body, if there is one, into `request.body`. */
+export async function readJsonBody(request: Request, response: Response): Promise<void> {
+  // Some clients name a content type on every request, with a body or without.
+  if (!request.get('Transfer-Encoding') && !Number(request.get('Content-Length'))) return;
+  if (!request.is(['json', '+json'])) {
+    throw new HttpRefusal(415, 'Send the body as JSON, with "Content-Type: application/json"');
+  }
+  await parseJson(request, response);
+  if (!bodyShape.safeParse(request.body).success)
+    throw new Refusal('invalid', 'The body must be a JSON object');
+  refuseDeepNesting(request.body);
+}
+
+function refuseDeepNesting(body: object): void {
+  let level = [body];
+  for (let depth = 1; level.length > 0; depth++) {
+    if (depth > MAX_DEPTH) throw new Refusal('invalid', `The body is nested more than ${MAX_DEPTH} deep`);
+    level = level.flatMap(Object.values).filter((value) => typeof value === 'object' && value !== null);
+  }
+}
+
+/** The parts of a request that make up an input. Those from the URL are still text. */
+export interface Sources {
+  params?: object;
+  query?: object;
+  body?: object;
+}
+
+/** Joins the sources into one input of the types that `schema` expects. Validating it is left to the gate. */
+export function gatherInput(schema: z.ZodType, { params, query, body }: Sources): Record<string, unknown> {
+  const unknownFields: string[] = [];
+  const parts = [
+    conform(schema, { ...params }, { fromText: true, unknownFields }),
+    conform(schema, { ...query }, { fromText: true, unknownFields }),
+    conform(schema, { ...body }, { fromText: false, unknownFields }),
+  ];
+  if (unknownFields.length > 0) {
+    const names = unknownFields
+      .slice(0, MAX_NAMED_FIELDS)
+      .map((name) => `${shorten(name, 100)}: unknown field`);
+    throw new Refusal('invalid', names.join('; '));
+  }
+
+  const input = new Map<string, unknown>();
+  for (const [field, value] of parts.flatMap(Object.entries)) {
+    if (input.has(field) && input.get(field) !== value) {
+      throw new Refusal('invalid', `${field}: given twice, with different values`);
+    }
+    input.set(field, value);
+  }
+  return Object.fromEntries(input);
+}

@@ -1,0 +1,65 @@
+import type { RequestHandler } from 'express';
+import { Histogram, register } from 'prom-client';
+import { z } from 'zod';
+import { Refusal } from '../core/common/errors';
+import { logger } from '../core/common/log';
+import type { Endpoint } from './openapi';
+import type { ApiModule } from './routes';
+
+const log = logger('api');
+
+const durations = new Histogram({
+  name: 'nocturne_http_request_duration_seconds',
+  help: 'Time from an HTTP request to the end of its reply',
+  labelNames: ['method', 'route', 'status'],
+  buckets: [0.005, 0.025, 0.1, 0.5, 2.5, 10],
+});
+
+/** Logs and counts by the route's template. A path or query may hold a name or a secret, and labels must be few. */
+export const observeRequests: RequestHandler = (request, response, next) => {
+  const stopTimer = durations.startTimer();
+  response.once('close', () => {
+    const labels = {
+      method: request.method,
+      route: String(request.route?.path ?? 'other'),
+      status: response.headersSent ? response.statusCode : 499,
+    };
+    const ms = Math.round(stopTimer(labels) * 1000);
+    log.debug({ ...labels, ms, userId: response.locals.userId, address: request.ip }, 'request');
+  });
+  next();
+};
+
+export function publicEndpoint(name: string, path: `/${string}`, description: string): Endpoint {
+  return { name, description, route: { method: 'GET', path }, right: 'anyone' };
+}
+
+export function monitoringRoutes(isReady: () => Promise<boolean>): ApiModule {
+  const output = z.object({ status: z.string() });
+  return {
+    mount(router, { document }) {
+      document({ ...publicEndpoint('check-health', '/healthz', '200 while the process answers'), output });
+      router.get('/healthz', (_request, response) => {
+        response.json({ status: 'ok' });
+      });
+
+      document({
+        ...publicEndpoint('check-readiness', '/readyz', '200 once work can run, else 503'),
+        output,
+      });
+      router.get('/readyz', async (_request, response) => {
+        if (!(await isReady().catch(() => false))) throw new Refusal('unavailable', 'Nocturne is not ready');
+        response.json({ status: 'ready' });
+      });
+
+      document({
+        ...publicEndpoint('get-metrics', '/metrics', 'Prometheus metrics'),
+        produces: 'text/plain',
+      });
+      router.get('/metrics', async (_request, response) => {
+        const text = await register.metrics();
+        response.set('Content-Type', register.contentType).end(text);
+      });
+    },
+  };
+}

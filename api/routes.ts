@@ -1,0 +1,142 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Request, type Response, Router } from 'express';
+import type { z } from 'zod';
+import { parseInput } from '../core/gate/checks';
+import type { AssistantFunction, Context, Operation, Route } from '../core/gate/operation';
+import { perform } from '../core/gate/perform';
+import type { Services } from '../core/gate/services';
+import { authenticate, type Needed } from './authenticate';
+import { HttpRefusal } from './errors';
+import { gatherInput, readJsonBody } from './input';
+import type { Endpoint } from './openapi';
+import { type Stream, sendEvents } from './stream';
+
+/** What a file in operations/ exports. */
+export interface ApiModule {
+  operations?: Operation[];
+  streams?: Stream[];
+  /** For routes that read a raw body, or reply with something other than JSON. Nothing guards them but `tools`. */
+  mount?(router: Router, tools: Tools): void;
+}
+
+export interface Tools {
+  services: Services;
+  /** Refuses unless the caller has the right. Call it before reading the body. */
+  authenticate(request: Request, response: Response, right: Needed): Promise<Context>;
+  /** The path parameters and the query, converted and validated. */
+  urlInput<Schema extends z.ZodType>(request: Request, schema: Schema): z.output<Schema>;
+  /** Lists a route in /openapi.json, and has other methods on its path answered with 405. */
+  document(endpoint: Endpoint): void;
+}
+
+type Routed = (Operation | AssistantFunction) & { route: Route };
+
+export function loadModules(): ApiModule[] {
+  const folder = join(__dirname, 'operations');
+  return readdirSync(folder)
+    .filter((file) => /^[\w-]+\.[jt]s$/.test(file))
+    .map((file) => require(join(folder, file)) as ApiModule);
+}
+
+export function createRoutes(
+  services: Services,
+  modules: ApiModule[],
+): { router: Router; endpoints: Endpoint[] } {
+  const router = Router();
+  const endpoints: Endpoint[] = [];
+  const tools: Tools = {
+    services,
+    authenticate: (request, response, right) => contextFor(services, request, response, right),
+    urlInput: ({ params, query }, schema) => parseInput(schema, gatherInput(schema, { params, query })),
+    document: (endpoint) => void endpoints.push(endpoint),
+  };
+
+  const definitions = [
+    ...modules.flatMap((module) => module.operations ?? []),
+    ...services.registry.functions,
+  ];
+  for (const definition of new Set(definitions)) {
+    if (definition.route) serveOperation(router, tools, definition as Routed);
+  }
+  for (const module of modules) {
+    for (const stream of module.streams ?? []) serveStream(router, tools, stream);
+    module.mount?.(router, tools);
+  }
+  refuseOtherMethods(router, endpoints);
+  // Express takes the first match, so /objects/search has to stand before /objects/:id.
+  router.stack.sort((a, b) => specificity(a.route?.path).localeCompare(specificity(b.route?.path)));
+  return { router, endpoints };
+}
+
+async function contextFor(
+  services: Services,
+  request: Request,
+  response: Response,
+  right: Needed,
+): Promise<Context> {
+  const callerLeft = new AbortController();
+  response.once('close', () => {
+    if (!response.writableFinished) callerLeft.abort();
+  });
+  const actor = await authenticate(services.db, request, right);
+  response.locals.userId = actor.id;
+  return { ...services, actor, signal: callerLeft.signal };
+}
+
+function serveOperation(router: Router, tools: Tools, definition: Routed): void {
+  const { method, path, status } = definition.route;
+  tools.document(definition);
+  router[method.toLowerCase() as Lowercase<typeof method>](path, async (request, response) => {
+    const context = await tools.authenticate(request, response, definition.right);
+    await readJsonBody(request, response);
+    const output = await perform(context, definition, gatherInput(definition.input, request));
+    if (output === undefined) response.status(status ?? 204).end();
+    else response.status(status ?? 200).json(output);
+  });
+}
+
+function serveStream(router: Router, tools: Tools, stream: Stream): void {
+  tools.document({ ...stream, route: { method: 'GET', path: stream.path }, produces: 'text/event-stream' });
+  router.get(stream.path, async (request, response) => {
+    const context = await tools.authenticate(request, response, stream.right);
+    // A browser reconnects to the same URL, so the header overrides the query.
+    const after = request.get('Last-Event-ID');
+    const query = after ? { ...request.query, after } : request.query;
+    const input = parseInput(stream.input, gatherInput(stream.input, { params: request.params, query }));
+    await sendEvents(
+      response,
+      context,
+      (streaming) => stream.events(streaming, input),
+      () => authenticate(context.db, request, stream.right),
+    );
+  });
+}
+
+function refuseOtherMethods(router: Router, endpoints: Endpoint[]): void {
+  const byShape = new Map<string, Route[]>();
+  for (const { route } of endpoints) {
+    const shape = route.path.replace(/:\w+/g, ':id');
+    const siblings = byShape.get(shape) ?? [];
+    if (siblings.some(({ method }) => method === route.method)) {
+      throw new Error(`${route.method} ${route.path} is defined twice`);
+    }
+    byShape.set(shape, [...siblings, route]);
+  }
+  for (const [shape, routes] of byShape) {
+    const allowed = routes.map(({ method }) => method).join(', ');
+    router.all(shape, (request) => {
+      throw new HttpRefusal(405, `${request.method} is not allowed here. Use ${allowed}.`, {
+        Allow: allowed,
+      });
+    });
+  }
+}
+
+/** Sorts a fixed segment before a parameter in the same place. */
+function specificity(path = ''): string {
+  return String(path)
+    .split('/')
+    .map((segment) => (segment.includes(':') ? '1' : '0'))
+    .join('');
+}

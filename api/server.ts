@@ -1,0 +1,73 @@
+import express, { type Express } from 'express';
+import helmet from 'helmet';
+import { Refusal } from '../core/common/errors';
+import type { Services } from '../core/gate/services';
+import { replyWithError } from './errors';
+import { monitoringRoutes, observeRequests, publicEndpoint } from './monitoring';
+import { openApiDocument } from './openapi';
+import { type ApiModule, createRoutes, loadModules } from './routes';
+import { TEMPORAL_UI_PATH, temporalUi } from './temporal-ui';
+
+export interface ApiOptions {
+  services: Services;
+  /** Whether work can run. */
+  isReady(): Promise<boolean>;
+  /** Where the Temporal UI listens. Its public path must be /temporal. */
+  temporalUiUrl?: string;
+  /** Served beside the files in operations/. */
+  modules?: ApiModule[];
+}
+
+export function createApi({ services, isReady, temporalUiUrl, modules = [] }: ApiOptions): Express {
+  const app = express().set('etag', false);
+  trustProxies(app, process.env.NOCTURNE_TRUST_PROXY);
+  app.use(observeRequests);
+  // Whether a host is HTTPS only is for whatever terminates TLS to say.
+  app.use(
+    helmet({
+      contentSecurityPolicy: false,
+      strictTransportSecurity: false,
+      referrerPolicy: { policy: 'same-origin' },
+    }),
+  );
+  // The Temporal UI brings its own content security policy.
+  app.use(TEMPORAL_UI_PATH, temporalUi(services.db, temporalUiUrl));
+  app.use(helmet.contentSecurityPolicy({ directives: { upgradeInsecureRequests: null } }));
+  app.use((_request, response, next) => {
+    response.set('Cache-Control', 'no-store');
+    next();
+  });
+
+  let description: object | undefined;
+  const selfDescription: ApiModule = {
+    mount(router, { document }) {
+      document(publicEndpoint('get-openapi', '/openapi.json', 'This document'));
+      router.get('/openapi.json', (_request, response) => {
+        description ??= openApiDocument(endpoints);
+        response.json(description);
+      });
+    },
+  };
+  const builtIn = [monitoringRoutes(isReady), selfDescription];
+  const { router, endpoints } = createRoutes(services, [...builtIn, ...loadModules(), ...modules]);
+  app.use(router);
+
+  app.use((request) => {
+    throw new Refusal('not-found', `There is no route ${request.path}. /openapi.json lists them all.`);
+  });
+  app.use(replyWithError);
+  return app;
+}
+
+/** X-Forwarded-For is believed only from the proxies named, or anybody could dodge the login limit with it. */
+function trustProxies(app: Express, setting: string | undefined): void {
+  if (!setting) return;
+  try {
+    app.set('trust proxy', /^\d+$/.test(setting) ? Number(setting) : setting);
+  } catch {
+    throw new Refusal(
+      'invalid',
+      `NOCTURNE_TRUST_PROXY: expected a number of proxies, or their addresses or subnets, not "${setting}"`,
+    );
+  }
+}

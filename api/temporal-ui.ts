@@ -1,0 +1,75 @@
+import { ServerResponse } from 'node:http';
+import basicAuth from 'basic-auth';
+import type { Request, RequestHandler, Response } from 'express';
+import { createProxyMiddleware } from 'http-proxy-middleware';
+import { Refusal } from '../core/common/errors';
+import type { Db } from '../core/store/db';
+import { authenticate, logIn, refuseCrossSite, SESSION_COOKIE, setSessionCookie } from './authenticate';
+import { HttpRefusal } from './errors';
+
+export const TEMPORAL_UI_PATH = '/temporal';
+
+/** Shows admins the Temporal UI, which has no login of its own. It must be set to serve under the same path. */
+export function temporalUi(db: Db, url: string | undefined): RequestHandler[] {
+  const guard: RequestHandler = async (request, response, next) => {
+    await admitAdmin(db, request, response);
+    if (!url) throw new Refusal('not-found', 'No Temporal UI is set up for this server');
+    withholdCredentials(request);
+    next();
+  };
+  if (!url) return [guard];
+
+  const proxy = createProxyMiddleware<Request, Response>({
+    target: new URL(url).origin,
+    changeOrigin: true,
+    autoRewrite: true,
+    pathRewrite: (_path, request) => request.originalUrl,
+    on: {
+      proxyRes({ headers }, _request, response) {
+        // The UI's cookies would otherwise replace the session that was just started.
+        headers['set-cookie'] &&= [response.get('Set-Cookie') ?? [], headers['set-cookie']].flat();
+      },
+      error(_error, request, response) {
+        if (response instanceof ServerResponse && !response.headersSent) {
+          request.next?.(new HttpRefusal(502, 'The Temporal UI does not answer'));
+        } else {
+          response.destroy();
+        }
+      },
+    },
+  });
+  return [guard, proxy];
+}
+
+/** Without a session the browser shows its own login prompt, and gets a session for the answer. */
+async function admitAdmin(db: Db, request: Request, response: Response): Promise<void> {
+  try {
+    await authenticate(db, request, 'administer').catch(async (error: unknown) => {
+      const credentials = basicAuth(request);
+      if (!credentials || !isUnauthenticated(error)) throw error;
+      refuseCrossSite(request);
+      const { token } = await logIn(db, request, credentials.name, credentials.pass);
+      request.headers.authorization = `Bearer ${token}`;
+      await authenticate(db, request, 'administer');
+      setSessionCookie(response, token);
+    });
+  } catch (error) {
+    if (!isUnauthenticated(error)) throw error;
+    throw new HttpRefusal(401, 'Log in as an admin to see the Temporal UI', {
+      'WWW-Authenticate': 'Basic realm="Nocturne", charset="UTF-8"',
+    });
+  }
+}
+
+function isUnauthenticated(error: unknown): boolean {
+  return error instanceof Refusal && error.kind === 'unauthenticated';
+}
+
+/** The UI needs its own cookies, such as its CSRF token, but must never see ours. */
+function withholdCredentials({ headers }: Request): void {
+  delete headers.authorization;
+  headers.cookie = (headers.cookie ?? '')
+    .split(';')
+    .filter((cookie) => cookie.split('=')[0]?.trim() !== SESSION_COOKIE)
+    .join(';');
+}

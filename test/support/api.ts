@@ -1,0 +1,139 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import { EventSourceParserStream } from 'eventsource-parser/stream';
+import { type ApiOptions, createApi } from '../../api/server';
+import type { ObjectRight, Right } from '../../core/access/actor';
+import { loadActor } from '../../core/access/load-actor';
+import { startSession } from '../../core/access/tokens';
+import { createUser, ensureAdmin } from '../../core/access/users';
+import { Vault } from '../../core/access/vault';
+import { Registry } from '../../core/gate/registry';
+import type { Services } from '../../core/gate/services';
+import { createRedactor } from '../../core/redact';
+import { Bus } from '../../core/store/bus';
+import { Leases } from '../../core/store/leases';
+import { openDatabase } from './database';
+
+export const ADMIN_PASSWORD = 'a password for tests';
+
+/** Calls the API. A body that is text or bytes is sent as it is, anything else as JSON. */
+export function clientFor(url: string, token?: string) {
+  const authorization = token ? { Authorization: `Bearer ${token}` } : {};
+
+  const send =
+    (method: string) =>
+    async (path: string, body?: unknown, headers: Record<string, string> = {}) => {
+      const response = await fetch(url + path, {
+        method,
+        headers: { 'Content-Type': 'application/json', ...authorization, ...headers },
+        body: typeof body === 'string' || body instanceof Uint8Array ? body : JSON.stringify(body),
+      });
+      const text = await response.text();
+      const isJson = response.headers.get('Content-Type')?.includes('json');
+      return {
+        status: response.status,
+        body: (isJson ? JSON.parse(text) : text) as any,
+        headers: response.headers,
+      };
+    };
+
+  async function* events(path: string, headers: Record<string, string> = {}) {
+    const response = await fetch(url + path, { headers: { ...authorization, ...headers } });
+    if (!response.ok) throw new Error(`${response.status}: ${await response.text()}`);
+    const parsed = response
+      .body!.pipeThrough(new TextDecoderStream())
+      .pipeThrough(new EventSourceParserStream());
+    for await (const { event, id, data } of parsed) yield { event, id, data: JSON.parse(data) };
+  }
+
+  return {
+    token,
+    get: (path: string, headers?: Record<string, string>) => send('GET')(path, undefined, headers),
+    post: send('POST'),
+    put: send('PUT'),
+    patch: send('PATCH'),
+    delete: send('DELETE'),
+    events,
+  };
+}
+
+interface TestUser {
+  name?: string;
+  password?: string;
+  rights?: Right[];
+  /** Object ids by right, as in `{ read: [4], control: [7] }`. */
+  grants?: Partial<Record<ObjectRight, number[]>>;
+}
+
+/** An API on a loopback port, over services that the caller opened and will close. */
+export async function serveApi(options: Partial<ApiOptions> & { services: Services }) {
+  const { services } = options;
+  const { db } = services;
+  const server = createApi({ isReady: async () => true, ...options }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  async function signedIn(id: number) {
+    const { token, username } = await startSession(db, id);
+    return { ...clientFor(url, token), token, id, name: username, actor: (await loadActor(db, id))! };
+  }
+
+  async function asUser({ name, password, rights = [], grants = {} }: TestUser = {}) {
+    const username = name ?? `user-${randomBytes(4).toString('hex')}`;
+    const { id } = await createUser(db, { username, password, rights });
+    for (const [right, objectIds] of Object.entries(grants)) {
+      await db.run`
+        insert into grants (principal_id, object_id, rights) select ${id}, unnest(${objectIds}::integer[]), ${[right]}
+        on conflict (principal_id, object_id) do update set rights = grants.rights || excluded.rights`;
+    }
+    return signedIn(id);
+  }
+
+  await ensureAdmin(db, ADMIN_PASSWORD);
+  const admin = await db.one<{ id: number }>`select id from principals where name = 'admin'`;
+  return {
+    url,
+    db,
+    services,
+    admin: await signedIn(admin.id),
+    anonymous: clientFor(url),
+    asUser,
+    withToken: (token: string) => clientFor(url, token),
+    async close() {
+      server.closeAllConnections();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  };
+}
+
+/** An API on a database of its own. It has no models, and no functions unless `services` brings a registry. */
+export async function startApi(
+  options: Partial<Omit<ApiOptions, 'services'>> & { services?: Partial<Services> } = {},
+) {
+  const database = await openDatabase();
+  const vault = new Vault(randomBytes(32));
+  const redactor = createRedactor({ key: vault.derive('placeholders') });
+  const noModel = () => Promise.reject(new Error('This test has no model'));
+  const services: Services = {
+    db: database.db,
+    bus: await Bus.open(database.url),
+    leases: new Leases(database.url),
+    vault,
+    models: { complete: noModel, inputLimit: noModel, serves: () => false, providers: () => [] },
+    registry: new Registry([], []),
+    redact: async (text, platform) => redactor.redact(text, platform),
+    ...options.services,
+  };
+  const api = await serveApi({ ...options, services });
+  return {
+    ...api,
+    async close() {
+      await api.close();
+      await Promise.all([services.bus.close(), services.leases.close()]);
+      await database.close();
+    },
+  };
+}
+
+export type TestApi = Awaited<ReturnType<typeof startApi>>;
