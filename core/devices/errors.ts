@@ -1,0 +1,28 @@
+import { Refusal } from '../common/errors';
+
+/** Nothing was sent, and trying again later may work. */
+export class DeviceUnreachable extends Error {
+  override readonly name = 'DeviceUnreachable';
+}
+
+/** The device turned a secret down. Each of these brings the account closer to being locked. */
+export class LoginRefused extends Refusal {
+  constructor(reason: string) {
+    super('unavailable', reason);
+  }
+}
+
+/** The command may have reached the device, and its end was not seen. */
+export class CommandInterrupted extends Error {
+  override readonly name = 'CommandInterrupted';
+
+  constructor(
+    /** `unanswered`: the connection failed before the device gave any sign of having the command. */
+    readonly kind: 'timeout' | 'cancelled' | 'lost' | 'unanswered',
+    message: string,
+    /** What it had printed, not redacted. */
+    readonly output: string,
+  ) {
+    super(message);
+  }
+}

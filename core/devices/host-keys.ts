@@ -1,0 +1,56 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+import { found, Refusal } from '../common/errors';
+import { id, timestamp } from '../common/schemas';
+import type { Db } from '../store/db';
+import { oldestFirst, type Page, type PageRequest, toPage } from '../store/page';
+import { sql } from '../store/sql';
+import { type Route, serverOf } from './routes';
+
+export const pinnedHostKey = z.object({
+  id,
+  endpoint: z.string(),
+  type: z.string(),
+  fingerprint: z.string().describe('As `ssh-keygen -l` prints it'),
+  pinnedAt: timestamp,
+});
+export type PinnedHostKey = z.output<typeof pinnedHostKey>;
+
+/** A key in SSH's wire format starts with its type, behind a 32-bit length. */
+function describeKey(key: Buffer): Pick<PinnedHostKey, 'type' | 'fingerprint'> {
+  const digest = createHash('sha256').update(key).digest('base64').replace(/=$/, '');
+  return { type: key.toString('ascii', 4, 4 + key.readUInt32BE()), fingerprint: `SHA256:${digest}` };
+}
+
+export function findHostKey(db: Db, route: Route): Promise<PinnedHostKey | undefined> {
+  return db.first`select * from host_keys where endpoint = ${serverOf(route)}`;
+}
+
+/** Of two first logins at once, one pins its key and the other gets that one back. */
+export function pinHostKey(db: Db, route: Route, key: Buffer): Promise<PinnedHostKey> {
+  const { type, fingerprint } = describeKey(key);
+  return db.one`
+    insert into host_keys (endpoint, type, fingerprint) values (${serverOf(route)}, ${type}, ${fingerprint})
+    on conflict (endpoint) do update set endpoint = excluded.endpoint
+    returning *`;
+}
+
+export function requireHostKey(route: Route, pinned: PinnedHostKey, key: Buffer): void {
+  const { type, fingerprint } = describeKey(key);
+  if (fingerprint === pinned.fingerprint) return;
+  throw new Refusal(
+    'conflict',
+    `The host key of ${route.name} has changed from ${pinned.type} ${pinned.fingerprint} to ${type} ` +
+      `${fingerprint}, so no login was tried. If the device was replaced, an admin can forget the old key: ` +
+      `DELETE /v1/host-keys/${pinned.id}`,
+  );
+}
+
+export async function listHostKeys(db: Db, page: PageRequest): Promise<Page<PinnedHostKey>> {
+  const rows = await db.all<PinnedHostKey>`select * from host_keys where true ${oldestFirst(sql`id`, page)}`;
+  return toPage(rows, page);
+}
+
+export async function forgetHostKey(db: Db, keyId: number): Promise<void> {
+  found(await db.first`delete from host_keys where id = ${keyId} returning id`, `Host key ${keyId}`);
+}

@@ -1,0 +1,122 @@
+import type { Vault } from '../access/vault';
+import { messageOf, Refusal } from '../common/errors';
+import type { Platform } from '../common/platforms';
+import type { Bus } from '../store/bus';
+import type { Db } from '../store/db';
+import type { Leases } from '../store/leases';
+import { CommandInterrupted, DeviceUnreachable } from './errors';
+import { type Loan, Pool } from './pool';
+import { loadRoute, type Route } from './routes';
+import type { CommandResult, Privilege } from './session';
+import { Dialer } from './ssh/dialer';
+import { openSession } from './ssh/open-session';
+
+export { CommandInterrupted, DeviceUnreachable } from './errors';
+export { describeEndpoints } from './routes';
+export type { CommandResult } from './session';
+
+const DEFAULT_TIMEOUT_MS = 120_000;
+const DEFAULT_MAX_BYTES = 4 * 1024 * 1024;
+
+export interface RunOptions {
+  signal: AbortSignal;
+  /**
+   * Makes the command a write. It is awaited once, after the login and just before the first byte.
+   * If it throws, nothing is sent; once it has resolved, nothing is sent twice.
+   */
+  beforeSend?: () => Promise<void>;
+  /** Counted from sending. */
+  timeoutMs?: number;
+  maxBytes?: number;
+}
+
+export interface NodeCheck extends Privilege {
+  login: boolean;
+  platform: Platform | null;
+}
+
+/** Runs commands on nodes over SSH. It neither judges a command nor redacts its output. */
+export class Devices {
+  private readonly db: Db;
+  private readonly dialer: Dialer;
+  private readonly pool: Pool;
+  /** The calls under way, each with the means to cancel it. */
+  private readonly calls = new Map<Promise<unknown>, AbortController>();
+  private closed = false;
+
+  constructor(store: { db: Db; vault: Vault; leases: Leases; bus: Bus }) {
+    this.db = store.db;
+    this.dialer = new Dialer(store);
+    this.pool = new Pool(store);
+  }
+
+  /**
+   * Throws a `Refusal` for what retrying cannot fix, `DeviceUnreachable` for what it may, and
+   * `CommandInterrupted` when the command may have been sent and its end was not seen.
+   */
+  run(nodeId: number, command: string, options: RunOptions): Promise<CommandResult> {
+    const { beforeSend, timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes = DEFAULT_MAX_BYTES } = options;
+    const write = beforeSend !== undefined;
+    return this.track(options.signal, async (signal) => {
+      const route = await loadRoute(this.db, nodeId);
+      // A write gets a new session: on a stale one, its outcome would be unknown.
+      for (let fresh = write; ; fresh = true) {
+        const { session, reused, giveBack } = await this.borrow(route, fresh, signal);
+        try {
+          session.vet(command);
+          await beforeSend?.();
+          return await session.run(command, { signal, timeoutMs, maxBytes, write });
+        } catch (error) {
+          const stale = reused && error instanceof CommandInterrupted && error.kind === 'unanswered';
+          if (!stale) throw error;
+        } finally {
+          await giveBack();
+        }
+      }
+    });
+  }
+
+  /** Tests the login, enable or sudo, and the platform, which it stores if the node has none. */
+  check(nodeId: number, outerSignal: AbortSignal): Promise<NodeCheck> {
+    return this.track(outerSignal, async (signal) => {
+      let loan: Loan | undefined;
+      let platform: Platform | null = null;
+      try {
+        const route = await loadRoute(this.db, nodeId);
+        platform = route.platform;
+        loan = await this.borrow(route, true, signal);
+        platform = loan.session.platform;
+        if (route.platform === null) {
+          await this.db.run`update objects set platform = ${platform} where id = ${nodeId} and platform is null`;
+        }
+        return { login: true, platform, ...(await loan.session.checkPrivilege(signal)) };
+      } catch (error) {
+        signal.throwIfAborted();
+        if (![Refusal, DeviceUnreachable, CommandInterrupted].some((kind) => error instanceof kind)) throw error;
+        return { login: loan !== undefined, platform, privileged: false, problem: messageOf(error) };
+      } finally {
+        await loan?.giveBack();
+      }
+    });
+  }
+
+  /** Cancels what is under way, and logs out everywhere. */
+  async close(): Promise<void> {
+    this.closed = true;
+    for (const call of this.calls.values()) call.abort(new DeviceUnreachable('Nocturne is stopping'));
+    await Promise.allSettled(this.calls.keys());
+    await this.pool.closeIdle();
+  }
+
+  private borrow(route: Route, fresh: boolean, signal: AbortSignal): Promise<Loan> {
+    return this.pool.borrow({ route, fresh, signal, open: () => openSession(this.db, this.dialer, route, signal) });
+  }
+
+  private track<Result>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    if (this.closed) return Promise.reject(new DeviceUnreachable('Nocturne is stopping'));
+    const stopping = new AbortController();
+    const call = work(AbortSignal.any([signal, stopping.signal])).finally(() => this.calls.delete(call));
+    this.calls.set(call, stopping);
+    return call;
+  }
+}

@@ -1,0 +1,185 @@
+import { type Bus, publish } from '../store/bus';
+import type { Db } from '../store/db';
+import type { Lease, Leases } from '../store/leases';
+import { identityOf, type Route } from './routes';
+import type { Session } from './session';
+import { unlessAborted, within, withResolvers } from './waiting';
+
+const IDLE_MS = 60_000;
+const POLL_MS = 100;
+/** How long a request for a place stands. Whoever still waits has asked again by then. */
+const REQUEST_MS = 5 * POLL_MS;
+
+/** Routers have few lines, and people need some of them. A console port is a single line. */
+function capOf({ platform, consoleServer }: Route): number {
+  if (consoleServer) return 1;
+  return platform === 'linux' ? 4 : 2;
+}
+
+interface Place {
+  session: Session;
+  identity: string;
+  lease: Lease;
+  expiry?: NodeJS.Timeout;
+}
+
+export interface Loan {
+  session: Session;
+  /** It lay idle, so the other end may be gone without a word. */
+  reused: boolean;
+  giveBack(): Promise<void>;
+}
+
+export interface LoanRequest {
+  route: Route;
+  /** Open a new session even if one is idle. */
+  fresh: boolean;
+  signal: AbortSignal;
+  open(): Promise<Session>;
+}
+
+interface Store {
+  db: Db;
+  bus: Bus;
+  leases: Leases;
+}
+
+/**
+ * This process's sessions to one node. Each holds one of the node's leases, also while idle, so a
+ * process that finds none free asks the others to give theirs up.
+ */
+class NodePool {
+  private readonly idle: Place[] = [];
+  private readonly topic: string;
+  private readonly unsubscribe: () => void;
+  private changed = withResolvers<void>();
+  private leasesHeld = 0;
+  private borrowersWaiting = 0;
+  private askingUntil = 0;
+  private yieldingUntil = 0;
+
+  constructor(
+    private readonly store: Store,
+    nodeId: number,
+    private readonly onEmpty: () => void,
+  ) {
+    this.topic = `sessions:${nodeId}`;
+    this.unsubscribe = store.bus.subscribe(this.topic, () => {
+      if (performance.now() < this.askingUntil) return;
+      this.yieldingUntil = performance.now() + REQUEST_MS;
+      void this.closeIdle();
+    });
+  }
+
+  async borrow(request: LoanRequest): Promise<Loan> {
+    this.borrowersWaiting++;
+    try {
+      for (;;) {
+        request.signal.throwIfAborted();
+        const changed = this.changed.promise;
+        const loan = (await this.reuse(request)) ?? (await this.openNew(request));
+        if (loan) return loan;
+        await unlessAborted(within(POLL_MS, changed), request.signal);
+      }
+    } finally {
+      this.borrowersWaiting--;
+      this.retireIfEmpty();
+    }
+  }
+
+  async closeIdle(): Promise<void> {
+    await Promise.all(this.idle.splice(0).map((place) => this.discard(place)));
+  }
+
+  private async reuse({ route, fresh }: LoanRequest): Promise<Loan | undefined> {
+    for (let place = this.idle.pop(); place; place = this.idle.pop()) {
+      clearTimeout(place.expiry);
+      if (!fresh && place.session.reusable && place.identity === identityOf(route)) return this.lend(place, true);
+      await this.discard(place);
+    }
+    return undefined;
+  }
+
+  private async openNew({ route, open }: LoanRequest): Promise<Loan | undefined> {
+    const lease = await this.tryLease(capOf(route));
+    if (!lease) return undefined;
+    try {
+      return this.lend({ session: await open(), identity: identityOf(route), lease }, false);
+    } catch (error) {
+      await this.release(lease);
+      throw error;
+    }
+  }
+
+  private async tryLease(cap: number): Promise<Lease | undefined> {
+    if (this.leasesHeld >= cap || performance.now() < this.yieldingUntil) return undefined;
+    // Counted ahead, so that this process never asks others for a place that it is taking itself.
+    this.leasesHeld++;
+    let lease: Lease | undefined;
+    try {
+      lease = await this.store.leases.tryAcquire(this.topic, cap);
+    } finally {
+      if (!lease) this.leasesHeld--;
+    }
+    if (!lease) {
+      this.askingUntil = performance.now() + REQUEST_MS;
+      await publish(this.store.db, this.topic);
+    }
+    return lease;
+  }
+
+  private lend(place: Place, reused: boolean): Loan {
+    const giveBack = async (): Promise<void> => {
+      if (!place.session.reusable || performance.now() < this.yieldingUntil) return this.discard(place);
+      place.expiry = setTimeout(() => {
+        this.idle.splice(this.idle.indexOf(place), 1);
+        void this.discard(place);
+      }, IDLE_MS);
+      this.idle.push(place);
+      this.wakeBorrowers();
+    };
+    return { session: place.session, reused, giveBack };
+  }
+
+  private async discard({ session, lease, expiry }: Place): Promise<void> {
+    clearTimeout(expiry);
+    await session.close();
+    await this.release(lease);
+  }
+
+  private async release(lease: Lease): Promise<void> {
+    await lease.release();
+    this.leasesHeld--;
+    this.wakeBorrowers();
+    this.retireIfEmpty();
+  }
+
+  private wakeBorrowers(): void {
+    this.changed.resolve();
+    this.changed = withResolvers();
+  }
+
+  private retireIfEmpty(): void {
+    if (this.leasesHeld > 0 || this.borrowersWaiting > 0) return;
+    this.unsubscribe();
+    this.onEmpty();
+  }
+}
+
+/** Keeps sessions open between commands, within a cap for each node that holds across all workers. */
+export class Pool {
+  private readonly nodes = new Map<number, NodePool>();
+
+  constructor(private readonly store: Store) {}
+
+  borrow(request: LoanRequest): Promise<Loan> {
+    const { nodeId } = request.route;
+    const pool = this.nodes.get(nodeId) ?? new NodePool(this.store, nodeId, () => this.nodes.delete(nodeId));
+    this.nodes.set(nodeId, pool);
+    return pool.borrow(request);
+  }
+
+  async closeIdle(): Promise<void> {
+    await Promise.all([...this.nodes.values()].map((pool) => pool.closeIdle()));
+  }
+}

@@ -1,0 +1,39 @@
+import type { Platform } from '../common/platforms';
+
+export interface CommandResult {
+  ok: boolean;
+  /** Not redacted. On Linux, standard output and standard error together. */
+  output: string;
+  /** Only Linux has one, and not when a signal ended the command. */
+  exitCode?: number;
+  truncated: boolean;
+  /** What the device asked. It was not answered. */
+  question?: string;
+}
+
+export interface SendOptions {
+  signal: AbortSignal;
+  timeoutMs: number;
+  maxBytes: number;
+  /** The command changes something, so it runs to its end however much it prints. */
+  write: boolean;
+}
+
+export interface Privilege {
+  /** Enable mode on a network device; root or sudo on Linux. */
+  privileged: boolean;
+  problem?: string;
+}
+
+/** A login on one node, which runs one command at a time. */
+export interface Session {
+  /** The node's own, or the one detected. */
+  readonly platform: Platform;
+  /** Still connected, and in the state that it had after login. */
+  readonly reusable: boolean;
+  /** Throws a Refusal for a command that could not be sent, while that still costs nothing. */
+  vet(command: string): void;
+  checkPrivilege(signal: AbortSignal): Promise<Privilege>;
+  run(command: string, options: SendOptions): Promise<CommandResult>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,133 @@
+import type { ClientChannel } from 'ssh2';
+import { messageOf } from '../../common/errors';
+import { CommandInterrupted } from '../errors';
+import type { CommandResult, SendOptions } from '../session';
+import { within, withResolvers } from '../waiting';
+import type { Connection } from './connection';
+import { Output } from './output';
+import { STOP_COMMAND, STOP_SCRIPT } from './stop';
+import type { Askpass } from './sudo';
+
+const ACCEPT_MS = 15_000;
+const STOP_MS = 6000;
+/** A command that has exited may have left a child behind that holds its output open. */
+const LINGER_MS = 3000;
+
+type Ending = 'closed' | 'lost' | 'timeout' | 'cancelled' | 'full';
+
+/** One command on an exec channel. With no terminal there is no pager, colour or echo. */
+export class Execution {
+  /** The channel ended in good order, so the connection can take another command. */
+  clean = false;
+  private readonly output: Output;
+  private readonly ending = withResolvers<Ending>();
+  private timer: NodeJS.Timeout | undefined;
+  private accepted = false;
+  private failure = 'the device did not answer';
+  private exit: { code: number | null; signal?: string } | undefined;
+  private outputEnded = false;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly options: SendOptions,
+    private readonly askpass?: Askpass,
+  ) {
+    this.output = new Output(options.maxBytes);
+  }
+
+  async run(command: string): Promise<CommandResult> {
+    const ending = await this.sendAndWait(command);
+    if (this.exit) {
+      this.clean = ending === 'closed';
+      return this.result(this.exit);
+    }
+    if (ending === 'closed' || ending === 'lost') {
+      const message = `The connection was lost before the command ended: ${this.failure}`;
+      throw new CommandInterrupted(this.accepted ? 'lost' : 'unanswered', message, this.output.finish());
+    }
+    const stopped = await this.stop();
+    if (ending === 'full') return { ok: true, output: this.output.finish(), truncated: true };
+    const cause = ending === 'timeout' ? `timed out after ${this.options.timeoutMs / 1000} s` : 'was cancelled';
+    const fate = stopped ? 'It was stopped.' : 'It may still be running.';
+    throw new CommandInterrupted(ending, `The command ${cause}. ${fate}`, this.output.finish());
+  }
+
+  private async sendAndWait(command: string): Promise<Ending> {
+    const { signal, timeoutMs, write } = this.options;
+    const { client, lost } = this.connection;
+    signal.throwIfAborted();
+    const onCancel = (): void => this.ending.resolve('cancelled');
+    const onLost = (): void => this.lose(lost.reason);
+    signal.addEventListener('abort', onCancel);
+    lost.addEventListener('abort', onLost);
+    // A read can move to a new connection. A write cannot, so it waits for as long as it may.
+    if (!write) this.endAfter(ACCEPT_MS, 'lost');
+    try {
+      client.exec(command, (error, channel) => (error ? this.lose(error) : this.listen(channel)));
+    } catch (error) {
+      this.lose(error);
+    }
+    const ending = await within(timeoutMs, this.ending.promise);
+    clearTimeout(this.timer);
+    signal.removeEventListener('abort', onCancel);
+    lost.removeEventListener('abort', onLost);
+    return ending ?? 'timeout';
+  }
+
+  private listen(channel: ClientChannel): void {
+    this.accepted = true;
+    this.failure = 'no exit status came';
+    clearTimeout(this.timer);
+    channel.on('error', (error: Error) => this.lose(error));
+    channel.on('data', (bytes: Buffer) => this.receive('stdout', bytes));
+    channel.on('end', () => {
+      this.outputEnded = !this.connection.lost.aborted;
+    });
+    channel.on('exit', (code: number | null, signal?: string) => {
+      this.exit = { code, signal };
+      this.endAfter(LINGER_MS, 'timeout');
+    });
+    channel.on('close', () => setImmediate(this.ending.resolve, 'closed'));
+    if (this.askpass) {
+      this.askpass.serve(channel, (line) => this.receive('stderr', Buffer.from(`${line}\n`)));
+    } else {
+      channel.stderr.on('data', (bytes: Buffer) => this.receive('stderr', bytes));
+      channel.end();
+    }
+  }
+
+  private receive(stream: 'stdout' | 'stderr', bytes: Buffer): void {
+    this.output.add(stream, bytes);
+    if (this.exit) this.timer?.refresh();
+    if (this.output.truncated && !this.options.write) this.ending.resolve('full');
+  }
+
+  /** Waits a turn, so that what has already arrived is read first. */
+  private lose(cause: unknown): void {
+    this.failure = messageOf(cause);
+    setImmediate(this.ending.resolve, 'lost');
+  }
+
+  private endAfter(delayMs: number, ending: Ending): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(this.ending.resolve, delayMs, ending).unref();
+  }
+
+  private result({ code, signal }: NonNullable<Execution['exit']>): CommandResult {
+    const output = this.output.finish();
+    const truncated = this.output.truncated || !this.outputEnded;
+    if (code === null) return { ok: false, output: `${output}\n[Ended by ${signal}]`, truncated };
+    return { ok: code === 0, output, exitCode: code, truncated };
+  }
+
+  private async stop(): Promise<boolean> {
+    if (this.connection.lost.aborted) return false;
+    const exited = new Promise<unknown>((resolve) => {
+      this.connection.client.exec(STOP_COMMAND, (error, channel) => {
+        if (error) resolve(error);
+        else channel.on('exit', resolve).on('close', resolve).on('error', resolve).resume().end(STOP_SCRIPT);
+      });
+    });
+    return (await within(STOP_MS, exited).catch(messageOf)) === 0;
+  }
+}

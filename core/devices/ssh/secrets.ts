@@ -1,0 +1,38 @@
+import { LRUCache } from 'lru-cache';
+import { type ParsedKey, utils } from 'ssh2';
+import type { Vault } from '../../access/vault';
+import { Refusal } from '../../common/errors';
+import type { Db } from '../../store/db';
+import { openCredential } from '../../access/credentials';
+import { accountOf } from '../refusals';
+import type { Route } from '../routes';
+
+export interface Secrets {
+  account: string;
+  password?: string;
+  key?: ParsedKey;
+  /** For enable and for sudo. */
+  enablePassword?: string;
+}
+
+async function openSecrets(db: Db, vault: Vault, { id, username }: Route['credential']): Promise<Secrets> {
+  const credential = await openCredential(db, vault, id);
+  const { password, enablePassword, privateKey, passphrase } = credential;
+  const account = accountOf(vault, credential);
+  if (!privateKey) return { account, password, enablePassword };
+  const key = utils.parseKey(privateKey, passphrase);
+  if (key instanceof Error) {
+    throw new Refusal('invalid', `The private key of ${username} cannot be read: ${key.message}`);
+  }
+  return { account, password, enablePassword, key };
+}
+
+/** Opens each version of a credential once: undoing a key's passphrase is slow by design. */
+export function cachedSecrets(db: Db, vault: Vault): (route: Route) => Promise<Secrets> {
+  const cache = new LRUCache<string, Secrets, Route>({
+    max: 10_000,
+    ignoreFetchAbort: true,
+    fetchMethod: (_name, _stale, { context }) => openSecrets(db, vault, context.credential),
+  });
+  return (route) => cache.forceFetch(`${route.credential.id} ${route.credential.version}`, { context: route });
+}

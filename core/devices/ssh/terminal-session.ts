@@ -1,0 +1,72 @@
+import { messageOf, Refusal } from '../../common/errors';
+import type { Platform } from '../../common/platforms';
+import { storable } from '../../common/text';
+import { CommandInterrupted, DeviceUnreachable, LoginRefused } from '../errors';
+import type { Route } from '../routes';
+import type { CommandResult, Privilege, SendOptions, Session } from '../session';
+import { parseCommand, Terminal, TerminalError } from '../terminal';
+import type { Connection } from './connection';
+import type { Secrets } from './secrets';
+
+/** A network device's command line, on a connection's one shell channel. */
+export class TerminalSession implements Session {
+  readonly platform: Platform;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly terminal: Terminal,
+  ) {
+    this.platform = terminal.platform;
+  }
+
+  get reusable(): boolean {
+    return !this.connection.lost.aborted && this.terminal.reusable;
+  }
+
+  vet(command: string): void {
+    parseCommand(command);
+  }
+
+  async checkPrivilege(): Promise<Privilege> {
+    if (this.terminal.privileged) return { privileged: true };
+    return { privileged: false, problem: 'The login is not in enable mode, and no enablePassword is stored' };
+  }
+
+  async run(command: string, options: SendOptions): Promise<CommandResult> {
+    try {
+      const result = await this.terminal.run(command, options);
+      return { ...result, output: storable(result.output) };
+    } catch (error) {
+      if (!(error instanceof TerminalError)) throw error;
+      const output = storable(error.partialOutput);
+      if (error.reason !== 'closed') throw new CommandInterrupted(error.reason, error.message, output);
+      throw new CommandInterrupted(output === '' ? 'unanswered' : 'lost', error.message, output);
+    }
+  }
+
+  close(): Promise<void> {
+    this.terminal.close();
+    return this.connection.close();
+  }
+}
+
+export async function openTerminal(
+  route: Route,
+  connection: Connection,
+  { password, enablePassword }: Secrets,
+  signal: AbortSignal,
+): Promise<Terminal> {
+  const { name, platform, consoleServer, credential } = route;
+  const channel = await connection.shell(signal);
+  channel.stderr.resume();
+  const access = { platform, consoleServer, username: credential.username, password, enablePassword, signal };
+  try {
+    return await Terminal.open(channel, access);
+  } catch (error) {
+    signal.throwIfAborted();
+    const message = `${name}: ${messageOf(error)}`;
+    if (!(error instanceof Refusal)) throw new DeviceUnreachable(message);
+    const secretRefused = error.kind === 'unauthenticated' || error.kind === 'forbidden';
+    throw secretRefused ? new LoginRefused(message) : new Refusal(error.kind, message);
+  }
+}

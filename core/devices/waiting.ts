@@ -1,0 +1,25 @@
+/** Settles as `promise` does, or rejects with the reason of the first signal to abort. */
+export function unlessAborted<Value>(promise: Promise<Value>, ...signals: AbortSignal[]): Promise<Value> {
+  const { promise: outcome, resolve, reject } = withResolvers<Value>();
+  const onAbort = (): void => reject(signals.find(({ aborted }) => aborted)?.reason);
+  for (const signal of signals) signal.addEventListener('abort', onAbort);
+  if (signals.some(({ aborted }) => aborted)) onAbort();
+  promise.then(resolve, reject);
+  return outcome.finally(() => {
+    for (const signal of signals) signal.removeEventListener('abort', onAbort);
+  });
+}
+
+/** The value of `promise`, or undefined once the time is up. */
+export function within<Value>(timeoutMs: number, promise: Promise<Value>): Promise<Value | undefined> {
+  const { promise: timeUp, resolve } = withResolvers<undefined>();
+  const timer = setTimeout(resolve, timeoutMs);
+  return Promise.race([promise, timeUp]).finally(() => clearTimeout(timer));
+}
+
+/** `Promise.withResolvers`, which Node 20 lacks. */
+export function withResolvers<Value>(): PromiseWithResolvers<Value> {
+  const resolvers = {} as PromiseWithResolvers<Value>;
+  resolvers.promise = new Promise((resolve, reject) => Object.assign(resolvers, { resolve, reject }));
+  return resolvers;
+}
