@@ -87,15 +87,18 @@ export class Devices {
         loan = await this.borrow(route, true, signal);
         platform = loan.session.platform;
         if (route.platform === null) {
-          await this.db.run`update objects set platform = ${platform} where id = ${nodeId} and platform is null`;
+          await this.db
+            .run`update objects set platform = ${platform} where id = ${nodeId} and platform is null`;
         }
         return { login: true, platform, ...(await loan.session.checkPrivilege(signal)) };
       } catch (error) {
         signal.throwIfAborted();
-        if (![Refusal, DeviceUnreachable, CommandInterrupted].some((kind) => error instanceof kind)) throw error;
+        if (![Refusal, DeviceUnreachable, CommandInterrupted].some((kind) => error instanceof kind))
+          throw error;
         return { login: loan !== undefined, platform, privileged: false, problem: messageOf(error) };
       } finally {
-        await loan?.giveBack();
+        // Kept open, the sessions of a whole fleet would only use up lines and leases.
+        await loan?.discard();
       }
     });
   }
@@ -109,10 +112,18 @@ export class Devices {
   }
 
   private borrow(route: Route, fresh: boolean, signal: AbortSignal): Promise<Loan> {
-    return this.pool.borrow({ route, fresh, signal, open: () => openSession(this.db, this.dialer, route, signal) });
+    return this.pool.borrow({
+      route,
+      fresh,
+      signal,
+      open: () => openSession(this.db, this.dialer, route, signal),
+    });
   }
 
-  private track<Result>(signal: AbortSignal, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  private track<Result>(
+    signal: AbortSignal,
+    work: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
     if (this.closed) return Promise.reject(new DeviceUnreachable('Nocturne is stopping'));
     const stopping = new AbortController();
     const call = work(AbortSignal.any([signal, stopping.signal])).finally(() => this.calls.delete(call));

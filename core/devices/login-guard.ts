@@ -5,11 +5,11 @@ import { LoginRefused } from './errors';
 import {
   type Attempt,
   clearRefusal,
-  remedyFor,
   REST_MINUTES,
   readStanding,
-  recordRefusal,
   recordProof,
+  recordRefusal,
+  remedyFor,
   type Standing,
 } from './refusals';
 import type { Route } from './routes';

@@ -28,6 +28,7 @@ export interface Loan {
   /** It lay idle, so the other end may be gone without a word. */
   reused: boolean;
   giveBack(): Promise<void>;
+  discard(): Promise<void>;
 }
 
 export interface LoanRequest {
@@ -94,7 +95,8 @@ class NodePool {
   private async reuse({ route, fresh }: LoanRequest): Promise<Loan | undefined> {
     for (let place = this.idle.pop(); place; place = this.idle.pop()) {
       clearTimeout(place.expiry);
-      if (!fresh && place.session.reusable && place.identity === identityOf(route)) return this.lend(place, true);
+      if (!fresh && place.session.reusable && place.identity === identityOf(route))
+        return this.lend(place, true);
       await this.discard(place);
     }
     return undefined;
@@ -138,7 +140,7 @@ class NodePool {
       this.idle.push(place);
       this.wakeBorrowers();
     };
-    return { session: place.session, reused, giveBack };
+    return { session: place.session, reused, giveBack, discard: () => this.discard(place) };
   }
 
   private async discard({ session, lease, expiry }: Place): Promise<void> {

@@ -117,7 +117,10 @@ export const suspendedCredential = z.object({
 });
 type SuspendedCredential = z.output<typeof suspendedCredential>;
 
-export async function listSuspendedCredentials(db: Db, page: PageRequest): Promise<Page<SuspendedCredential>> {
+export async function listSuspendedCredentials(
+  db: Db,
+  page: PageRequest,
+): Promise<Page<SuspendedCredential>> {
   const rows = await db.all<SuspendedCredential>`
     select id, username, stages, refused_by, suspended_at from credentials join (
       select credential_id as id, array_agg(distinct stage) as stages, min(suspended_at) as suspended_at,

@@ -1,5 +1,6 @@
 import { found, Refusal } from '../common/errors';
 import type { Platform } from '../common/platforms';
+import { credentialAt, type SshSettings } from '../estate/objects';
 import type { Db } from '../store/db';
 import { sql } from '../store/sql';
 
@@ -13,7 +14,7 @@ interface NodeRow {
   name: string;
   address: string | null;
   platform: Platform | null;
-  ssh: { port?: number; jumpHostId?: number; legacyAlgorithms?: boolean; consoleServer?: boolean };
+  ssh: SshSettings;
   credential: { id: number; version: string; username: string } | null;
 }
 
@@ -39,8 +40,7 @@ async function loadNodes(db: Db, nodeIds: number[]): Promise<Map<number, NodeRow
       select (ssh ->> 'jumpHostId')::integer from objects join wanted using (id))
     select id, name, address, platform, ssh, (
       select json_build_object('id', credentials.id, 'version', ${CREDENTIAL_VERSION}, 'username', username)
-      from objects ancestor join credentials on credentials.id = ancestor.credential_id
-      where ancestor.id = any(node.path) order by cardinality(ancestor.path) desc limit 1) as credential
+      from credentials where credentials.id = ${credentialAt(sql`node.path`)}) as credential
     from objects node where id = any(array(select id from wanted)) and class = 'node'`;
   return new Map(rows.map((row) => [row.id, row]));
 }
@@ -63,7 +63,10 @@ function routeTo(node: NodeRow, nodes: Map<number, NodeRow>, jumps = 0): Route {
   };
   if (!ssh.jumpHostId) return route;
   if (jumps === MAX_JUMPS) {
-    throw new Refusal('invalid', `The jump hosts around ${name} form a loop, or a chain of over ${MAX_JUMPS}`);
+    throw new Refusal(
+      'invalid',
+      `The jump hosts around ${name} form a loop, or a chain of over ${MAX_JUMPS}`,
+    );
   }
   const jumpHost = found(nodes.get(ssh.jumpHostId), `The jump host of ${name}`);
   return { ...route, jumpHost: routeTo(jumpHost, nodes, jumps + 1) };

@@ -13,7 +13,7 @@ export function unlessAborted<Value>(promise: Promise<Value>, ...signals: AbortS
 /** The value of `promise`, or undefined once the time is up. */
 export function within<Value>(timeoutMs: number, promise: Promise<Value>): Promise<Value | undefined> {
   const { promise: timeUp, resolve } = withResolvers<undefined>();
-  const timer = setTimeout(resolve, timeoutMs);
+  const timer = setTimeout(resolve, timeoutMs, undefined);
   return Promise.race([promise, timeUp]).finally(() => clearTimeout(timer));
 }
 

@@ -82,7 +82,9 @@ export class Authentication {
   private mayAnswer(prompts: Prompt[]): boolean {
     const unknown = prompts.find((prompt, index) => index > 0 || !asksForPassword(prompt));
     if (unknown) {
-      this.refuse(`it asks ${JSON.stringify(shorten(unknown.prompt.trim(), 80))}, which Nocturne cannot answer`);
+      this.refuse(
+        `it asks ${JSON.stringify(shorten(unknown.prompt.trim(), 80))}, which Nocturne cannot answer`,
+      );
       return false;
     }
     if (this.passwordSent) {

@@ -6,8 +6,8 @@ import { DeviceUnreachable } from '../errors';
 import { PTY } from '../platforms';
 import { type Route, serverOf } from '../routes';
 import { unlessAborted, within } from '../waiting';
-import { Authentication } from './authentication';
 import { algorithmsFor } from './algorithms';
+import { Authentication } from './authentication';
 import type { Secrets } from './secrets';
 
 const HANDSHAKE_MS = 20_000;
@@ -131,7 +131,10 @@ export class Connection {
     this.lost.throwIfAborted();
     let timer: NodeJS.Timeout | undefined;
     const done = new Promise<Result>((resolve, reject) => {
-      timer = setTimeout(() => reject(this.explain(`no answer to ${what} in ${timeoutMs / 1000} s`)), timeoutMs);
+      timer = setTimeout(
+        () => reject(this.explain(`no answer to ${what} in ${timeoutMs / 1000} s`)),
+        timeoutMs,
+      );
       start(resolve, reject);
     });
     return unlessAborted(done, signal, this.lost).finally(() => clearTimeout(timer));

@@ -16,7 +16,8 @@ const MAX_COMMAND_BYTES = 32_000;
 
 const NOTES = {
   refused: 'sudo refused the stored password.',
-  withheld: 'The password was not given to sudo, which refused it before. An admin must correct or resume it.',
+  withheld:
+    'The password was not given to sudo, which refused it before. An admin must correct or resume it.',
 };
 
 /** A Linux host. Each command gets a channel of its own, so nothing carries over from one to the next. */
@@ -67,7 +68,10 @@ export class ExecSession implements Session {
     const identity = await ask('uname -s && id -u');
     const [system, userId] = identity.output.trim().split('\n').slice(-2);
     if (system !== 'Linux') {
-      throw new Refusal('invalid', `${this.route.name} does not answer as Linux does. Check the node's platform.`);
+      throw new Refusal(
+        'invalid',
+        `${this.route.name} does not answer as Linux does. Check the node's platform.`,
+      );
     }
     if (userId === '0') return { privileged: true };
     // Listing runs nothing, so it raises no alarm for an account that may use only some commands.

@@ -47,7 +47,8 @@ export class Execution {
     }
     const stopped = await this.stop();
     if (ending === 'full') return { ok: true, output: this.output.finish(), truncated: true };
-    const cause = ending === 'timeout' ? `timed out after ${this.options.timeoutMs / 1000} s` : 'was cancelled';
+    const cause =
+      ending === 'timeout' ? `timed out after ${this.options.timeoutMs / 1000} s` : 'was cancelled';
     const fate = stopped ? 'It was stopped.' : 'It may still be running.';
     throw new CommandInterrupted(ending, `The command ${cause}. ${fate}`, this.output.finish());
   }

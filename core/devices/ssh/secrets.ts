@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { type ParsedKey, utils } from 'ssh2';
+import { openCredential } from '../../access/credentials';
 import type { Vault } from '../../access/vault';
 import { Refusal } from '../../common/errors';
 import type { Db } from '../../store/db';
-import { openCredential } from '../../access/credentials';
 import { accountOf } from '../refusals';
 import type { Route } from '../routes';
 
@@ -34,5 +34,6 @@ export function cachedSecrets(db: Db, vault: Vault): (route: Route) => Promise<S
     ignoreFetchAbort: true,
     fetchMethod: (_name, _stale, { context }) => openSecrets(db, vault, context.credential),
   });
-  return (route) => cache.forceFetch(`${route.credential.id} ${route.credential.version}`, { context: route });
+  return (route) =>
+    cache.forceFetch(`${route.credential.id} ${route.credential.version}`, { context: route });
 }
