@@ -33,7 +33,10 @@ async function* redactRequests(redactor: Redactor, platform?: Platform): AsyncGe
   let number = 0;
   for await (const line of createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY })) {
     number++;
-    if (line.trim() === '') continue;
+    if (line.trim() === '') {
+      yield '\n';
+      continue;
+    }
     const answer = answerTo(line, redactor, platform);
     if ('error' in answer) {
       answer.error = `Line ${number}: ${answer.error}`;

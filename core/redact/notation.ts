@@ -5,17 +5,18 @@
  */
 const QUOTED = String.raw`"(?:[^"\\]|\\.){0,8192}"|'[^']{0,8192}'`;
 const PARTS: Record<string, string> = {
-  ' ': String.raw`[ \t]{1,80}`,
+  ' ': String.raw`[ \t\xa0]{1,80}`,
   /** Optional blanks. */
-  '<_>': String.raw`[ \t]{0,80}`,
+  '<_>': String.raw`[ \t\xa0]{0,80}`,
   /** The start of a statement: indented, commented out, in a diff, after grep's prefix or after a prompt. */
   '<start>': String.raw`^(?:[\w-]{0,80}[./][\w./-]{1,200}:(?:\d+:)?|\d{1,9}[:\t-]|[\w@.()/-]{1,80}[#>])?\s{0,80}(?:[-+<>!#;]\s{0,80})?`,
-  '<end>': String.raw`(?=[ \t]{0,80}(?:;|$))`,
+  /** The end of a statement, or the start of a comment on it. */
+  '<end>': String.raw`(?=\s{0,80}(?:;|$|\s[!#]))`,
   '<word>': String.raw`(?:"[^"]{0,200}"|\S{1,200})`,
   /** Any further words of the same statement, as few as possible. */
-  '<words>': String.raw`(?:[ \t]{1,8}[^\s|;]{1,120}){0,16}?`,
+  '<words>': String.raw`(?:\s{1,8}[^\s|;]{1,120}){0,16}?`,
   /** The digit by which Cisco and its kin tell how the next word is encrypted. */
-  '<type>': String.raw`(?:(?:\d|10|8a)[ \t]+(?=\S))?`,
+  '<type>': String.raw`(?:(?:\d|10|8a)\s+(?=\S))?`,
   /** One word or quoted string. */
   '<secret>': String.raw`(${QUOTED}|\S{1,8192})`,
   /** The same in a shell command or a file whose statements end in a semicolon. */
@@ -25,9 +26,11 @@ const PARTS: Record<string, string> = {
 };
 
 const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|\(\?<secret>|\((?!\?)|<\w+>| /g;
+/** V8 runs out of stack on `x{8,}` over megabytes, but not on `x{8}x*`. */
+const OPEN_REPEAT = /(\[[^[\]]+\]|\\\w)\{(\d+),\}/g;
 
 export function compile(pattern: string, flags = ''): RegExp {
-  const source = pattern.replace(TOKEN, (token) => {
+  const source = pattern.replace(OPEN_REPEAT, '$1{$2}$1*').replace(TOKEN, (token) => {
     if (token === '(?<secret>') return '(';
     if (token === '(') return '(?:';
     return PARTS[token] ?? token;

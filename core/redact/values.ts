@@ -40,6 +40,10 @@ export function isNotProse(value: string): boolean {
   return !PROSE.has(word) && !SWITCHES.has(word) && !SETTING_NAME.test(word);
 }
 
+export function startsUnlikeProse(value: string): boolean {
+  return isNotProse(value.split(/\s/, 1)[0] ?? '');
+}
+
 /** Unlike a word, a number or an address: letters mixed with digits, symbols or inner capitals. */
 export function looksMadeUp(value: string): boolean {
   const word = value.replace(/^[('"`]|[.,:;!?)'"`]{1,3}$/g, '');

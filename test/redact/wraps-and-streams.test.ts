@@ -70,3 +70,7 @@ test.each(['password ', 'password="', 'key', '://a:', '"a":"key",', '\\\n', ' ',
     expect(redactor.redact(`${unit.repeat(10_000)}\nenable password lantern`)).not.toContain('lantern');
   },
 );
+
+test('a value of many megabytes is hidden whole', () => {
+  expect(blanked(redactor.redact(`$6$${'a'.repeat(10_000_000)}`))).toBe('█');
+});

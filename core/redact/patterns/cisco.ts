@@ -1,5 +1,5 @@
 import { r, type Topic } from '../notation';
-import { isNotProse } from '../values';
+import { isNotProse, startsUnlikeProse } from '../values';
 
 const DIGEST = r`(md5|sha\d{0,3}|sha-\d{1,3}|sha2 \d{3}|hmac-(md5|sha2?-?\d{1,3})|cmac-aes-128)`;
 const CIPHER = r`(3?des(56)?|aes(-?\d{3}| \d{3})?)`;
@@ -9,8 +9,14 @@ const STORED_AS = r`(encrypted |clear |sha512 |scrypt |md5 |level \d+ )`;
 export const cisco: Topic = {
   rules: [
     {
-      hints: 'password|secret|key-string|idtoken',
+      // No sentence reads like these, so any word in the secret's place is one.
+      hints: 'password|secret|key|idtoken',
       patterns: [
+        r`<start>neighbor <word> password ${STORED_AS}?<type><secret>`,
+        r`\bcrypto isakmp key <type><secret>`,
+        r`\bmessage-digest-key \d+ ${DIGEST} ${STORED_AS}?<type><secret>`,
+        r`<start>(tacacs|radius)-server<words> key <type><secret>`,
+        r`\bkey \d+ -- text <secret>`,
         r`\benable (algorithm-type <word> )?(password|secret) ${STORED_AS}{0,2}<type>(?!(recovery|encryption)$)<secret><end>`,
         r`<start>(password 0|key-string( 0)?) (?!(\d{1,2}|cipher|plain|password|clear) )<rest>`,
         r`<start>username <word><words> (password|secret) \d <secret>`,
@@ -22,13 +28,21 @@ export const cisco: Topic = {
       patterns: [
         r`\b(username|user-name) <word><words> (password|secret) ${STORED_AS}?<type><secret>`,
         r`<start>username <word>( privilege \d+)? (password|secret) 0 (?!.{0,200} (role|privilege|expire) )<rest>`,
-        r`\b(password|secret) ([05-9]|3|8a) (?!(days?|times?|attempts?|seconds?|minutes?)\b)<secret>`,
-        r`<start>(password|secret|passwd) ${STORED_AS}?<type><secret>(<end>| (encrypted|pbkdf2|level|role)\b)`,
+        r`\b(password|secret) ([035-9]|8a) (?!(days?|times?|attempts?|seconds?|minutes?)\b)<secret>`,
         r`\bneighbor <word> password ${STORED_AS}?<type><secret>`,
+        r`<start>(password|secret|passwd) ${STORED_AS}?<type><secret>(<end>| (encrypted|pbkdf2|level|role)\b)`,
         r`\b(isis password|(area|domain|lsp|hello)-password) (hmac-md5 |text )?${STORED_AS}?<type><secret>`,
         r`\b(ppp (chap|eap|ms-chap)|ip (ftp|http client|sftp)|vtp|aaa root|msdp) (password|secret) (peer <word> )?${STORED_AS}?<type><secret>`,
       ],
       accept: (value) => value === 'password' || isNotProse(value),
+    },
+    {
+      // A password typed in clear may hold spaces.
+      hints: 'enable',
+      patterns: [
+        r`<start>enable (password|secret) (level \d+ )?(0 )?(?!\d+ |${STORED_AS}|\$|\S{1,200} [!#])<rest>`,
+      ],
+      accept: startsUnlikeProse,
     },
     {
       hints: 'snmp',
@@ -40,8 +54,11 @@ export const cisco: Topic = {
       ],
     },
     {
-      hints: 'community',
-      patterns: [r`<start>Community (name|index|securityname|string)<_>:<_><secret>`],
+      hints: 'community|security model',
+      patterns: [
+        r`^user: <secret> security model: v[12]`,
+        r`<start>Community (name|index|securityname|string)<_>:<_><secret>`,
+      ],
     },
     {
       hints: 'key',
@@ -54,11 +71,9 @@ export const cisco: Topic = {
         r`<start>(pac )?key [03-8] (?!(key-string|md5|secret|start-time)\b)<secret>`,
         r`^[-+]?\s{1,80}(pac )?key (?!\d{1,10}\b(?![a-z]))(?![=:])<secret><end>`,
         r`\bkey-string (password |clear |cipher |plain )?<type><secret>`,
-        r`\bcrypto isakmp key <type><secret>`,
         r`\bkey config-key (password-encrypt|\d) <secret>`,
         r`\bpre-shared-key (address|hostname)<words> key <type><secret>`,
-        r`\b(pre-)?shared-key (?!(address|hostname|ascii-text|hexadecimal|cipher|simple|[=:]) )(local |remote )?(hex )?<type><secret>`,
-        r`\bmessage-digest-key \d+ ${DIGEST} ${STORED_AS}?<type><secret>`,
+        r`(?<![=\w-])(pre-)?shared-key (?!(ckn|cak|address|hostname|ascii-text|hexadecimal|cipher|simple|[=:]) )(local |remote )?(hex )?<type><secret>`,
         r`\bauthentication-key \d+ ${DIGEST} ${STORED_AS}?<type><secret>`,
         r`\bauthentication-key (?!\d+ (${DIGEST}|type|value) )${STORED_AS}?<type><secret>`,
         r`\bauthentication key(-id \d+ algorithm <word> key)? <type><secret>`,
@@ -80,7 +95,7 @@ export const cisco: Topic = {
       patterns: [
         r`\b(standby|vrrp|glbp)( \d+)?( peer)? authentication (?!(ietf-)?md5 )(text )?<secret>`,
         r`\bnhrp authentication <type><secret>`,
-        r`<start>authentication text <secret>`,
+        r`<start>authentication text(, string)? <secret>`,
         r`\bauthentication mode hmac-sha-256 <type><secret>`,
         r`\b(ip rip authentication string|pim hello-authentication ah-md5) <type><secret>`,
         r`\bauthentication (ipsec )?spi \d+ ${DIGEST} <type><secret>`,

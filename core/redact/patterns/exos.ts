@@ -8,7 +8,7 @@ export const exos: Topic = {
       hints: 'account',
       patterns: [
         r`\bcreate account (admin|user|lawful-intercept) <word> (encrypted )?<secret>`,
-        r`\bconfigure account <word> (password )?encrypted <secret>`,
+        r`\bconfigure account <word> (password encrypted|password|encrypted) <secret>`,
       ],
     },
     {
@@ -24,7 +24,7 @@ export const exos: Topic = {
     {
       hints: 'configure|create',
       patterns: [
-        r`\b(configure|create) <word><words> (shared-secret|simple-password) (encrypted )?<secret>`,
+        r`\b(configure|create) <word><words> (shared-secret|simple-?password) (encrypted )?<secret>`,
         r`\bconfigure (bgp|msdp|isis|mlag|vrrp|ldap)<words> (password|key) (encrypted )?<secret>`,
         r`\bconfigure (ospf|rip|isis)<words> authentication (encrypted )?(md5 \d+|hmac-md5|simple) (encrypted )?<secret>`,
         r`\bcreate ntp key \d+ <word> (encrypted )?<secret>`,

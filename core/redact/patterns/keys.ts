@@ -4,7 +4,7 @@ const LABEL = r`([A-Z\d]{1,12} ){0,3}(PRIVATE KEY( BLOCK)?|OpenVPN Static key V1
 const BEGIN = r`BEGIN ${LABEL}<_>-{4,5}`;
 
 /** A line of a key's body: alone, quoted, in a diff, or long enough to be known after a log's or grep's prefix. */
-const BODY = r`(^[\s"'>#-]{0,80}([\w-]{0,80}[./][\w./-]{1,200}:)?(\d{1,9}[\t:-])?(?<secret>[a-z\d+/=\ue000]+)|[\s:-](?<secret>[a-z\d+/\ue000]{40,100}={0,2}|[a-z\d+/]{2,40}={1,2}))(\\n)?["',\s+]{0,8}$`;
+const BODY = r`(^[\s"'>#-]{0,80}([\w-]{0,80}[./][\w./-]{1,200}:)?(\d{1,9}[\t:-])?(?<secret>[a-z\d+/=\ue000]+)|\]: (?<secret>[a-z\d+/]{4,40}={0,2})|[\s:-](?<secret>[a-z\d+/\ue000]{40,100}={0,2}|[a-z\d+/]{2,40}={1,2}))(\\n)?["',\s+$]{0,8}$`;
 
 /** Private keys. A body ends at the first line that is not of it, so a key cut short hides nothing after it. */
 export const keys: Topic = {
@@ -27,8 +27,8 @@ export const keys: Topic = {
   sections: [
     {
       hints: 'begin ',
-      opens: r`${BEGIN}(\\n)?["',\s+]{0,8}$`,
-      lasts: r`${BODY}|\b(Proc-Type|DEK-Info|Version|Comment): `,
+      opens: r`${BEGIN}(\\n)?["',\s+$]{0,8}$`,
+      lasts: r`${BODY}|\b(Proc-Type|DEK-Info|Version|Comment): |\]:<_>$|^\$$`,
       patterns: [BODY],
     },
     { hints: 'private-lines', opens: r`^<_>Private-Lines: \d+$`, lasts: BODY, patterns: [BODY] },

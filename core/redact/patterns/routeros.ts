@@ -4,7 +4,7 @@ import { r, type Topic } from '../notation';
 export const routeros: Topic = {
   rules: [
     { hints: '/snmp', patterns: [r`/snmp[ /]community[ /](add|set)<words> name=<secret>`] },
-    { hints: 'key|pin=', patterns: [r`(?<!\S)(static-key-\d|static-sta-private-key|cak|pin)=<secret>`] },
+    { hints: 'key|pin=', patterns: [r`(?<!\S)(static-key-\d|management-protection-key|cak|pin)=<secret>`] },
     { hints: 'key=', patterns: [r`<start>(add|set)<words> key=(?!"\w{1,80}" value=)<secret>`] },
   ],
   sections: [

@@ -17,7 +17,7 @@ export const sentences: Topic = {
     },
     {
       hints: 'password|secret',
-      patterns: [r`[ -](password|secret) (?<!description .{0,200})<type>(?<secret>[^\s\]]{1,400})$`],
+      patterns: [r`[ -](password|secret) (?<!description .{0,200})<type>(?<secret>[^\s\]^]\S{0,400})$`],
       accept: isLikelySecret,
     },
   ],

@@ -1,13 +1,13 @@
 import { r, type Topic } from '../notation';
-import { isNotProse, looksMadeUp } from '../values';
+import { looksMadeUp, startsUnlikeProse } from '../values';
 
 const KEY_KINDS =
   'api|access|secret|private|priv|shared|auth|authentication|encryption|signing|master|license|account|app|client|session|routing|integration|service|md5|wep|tsig|radius|tacacs|admin|deploy|hmac|jwt|ssh|unseal';
 
 /** How the name of a secret setting ends. `PWD`, `proxy_pass`, `public-key` and the like are not among them. */
-const NAME = r`((?<!(no|permitempty|use|ask|has|show|change|invalid|failed|bad)[_-]?)(pass(word|wd|phrase|code)|secret|(?<!(next|page|continuation)[_-]?)token|psk|(?<!load|import|condition|assert|set-)credentials?)|(?<![a-z])(?<!(proxy|fastcgi|uwsgi|grpc|first|one)[_-])pass(?!=\d{1,3}\b)|(db|auth|priv|admin|root|user|smtp|ssh|bind|store|key)pass|((?<=[_.;-])|db|admin|root)pwd|(root|bind|[_-])pw|(${KEY_KINDS})[_.-]?key|secret_key_base|key-data|(snmp|trap|ro|rw|read|write)[_.-]?community|community[_-]?string|(auth|secure_auth|logged_in|nonce)_(salt|key)|_auth)([_-]?(hash|b64|base64|value|\d{1,2}))?`;
+const NAME = r`((?<!(no|permitempty|use|ask|has|show|change|invalid|failed|bad)[_-]?)(pass(word|wd|phrase|code)|secret|(?<!(next|page|continuation)[_-]?)token|authtok|psk|(?<!load|import|condition|assert|set-)credentials?)|(?<![a-z])(?<!(proxy|fastcgi|uwsgi|grpc|first|one)[_-])pass(?!=\d{1,3}\b)|(db|auth|priv|admin|root|user|smtp|ssh|bind|store|key)pass|((?<=[_.;-])|db|admin|root)pwd|(root|bind|[_-])pw|(${KEY_KINDS})[_.-]?key|secret_key_base|key-data|(snmp|trap|ro|rw|read|write)[_.-]?community|community[_-]?string|(auth|secure_auth|logged_in|nonce)_(salt|key)|_auth)([_-]?(hash|b64|base64|value|\d{1,2}))?`;
 
-const HINTS = 'pass|secret|token|psk|credential|pw|key|community|_salt|_auth';
+const HINTS = 'pass|secret|token|authtok|psk|credential|pw|key|community|_salt|_auth';
 const ASSIGNMENT = r`(${HINTS}|auth)[\w-]{0,20}(["'>]|\]?<_>[=:])`;
 const QUOTED = r`(?<secret>"([^"\\]|\\.){0,8192}"|'[^']{0,8192}')`;
 const OPENS_LINE = r`<start>(export |set |- )?[\w.$-]{0,120}?${NAME}`;
@@ -23,10 +23,10 @@ export const settings: Topic = {
         r`${NAME}["']?\]?<_>(=>|:=|[=:])<_>${QUOTED}`,
         r`${NAME}":<_>(?<secret>\d{4,40})(?=[,}\s]|$)`,
         r`(?<=[?&][\w.-]{0,60})${NAME}=(?<secret>[^\s&"'#]+)`,
-        r`${NAME}=(?<![?&;"'][\w.-]{1,80}=)(?!["'=])(?<secret>\S+?)(?=[;&,][\w-]{1,40}=|["'][,;)\]]{0,2}(\s|$)|\s|$)`,
+        r`${NAME}=(?<![?&;"']\w[\w.-]{0,80}=)(?!["'=])(?<secret>\S+?)(?=[;&,][\w-]{2,40}=|["'][,;)\]]{0,2}(\s|$)|[\s\0]|$)`,
         r`${NAME}=(?<=;[\w.-]{1,80}=)(?<secret>[^\s;"']+)`,
-        r`${NAME}=(?<="[\w.-]{1,80}=)(?<secret>([^"\\]|\\.){1,400})"`,
-        r`${NAME}=(?<='[\w.-]{1,80}=)(?<secret>[^']{1,400})'`,
+        r`${NAME}=(?<="\w[\w.-]{0,80}=)(?<secret>([^"\\]|\\.){1,400})"`,
+        r`${NAME}=(?<='\w[\w.-]{0,80}=)(?<secret>[^']{1,400})'`,
         r`${NAME}=(?<secret>["'][^"']{1,8192})$`,
         r`${OPENS_LINE}( =<_>|= )${TO_COMMENT}`,
         r`${NAME}["'],<_>${QUOTED}<_>\)`,
@@ -43,10 +43,8 @@ export const settings: Topic = {
         r`${OPENS_LINE}<_>: ${TO_COMMENT}`,
         r`<start>[\w.]{0,120}?${NAME}=(?!["'])(?<secret>[^\s=]{1,200}( [a-z][a-z\d]{0,40}){1,8})$`,
       ],
-      accept: (value) => {
-        const first = value.split(' ', 1)[0] ?? '';
-        return !/^(files|compat|sss|systemd|db)\b|^password /.test(value) && isNotProse(first);
-      },
+      accept: (value) =>
+        !/^(files|compat|sss|systemd|db)\b|^password /.test(value) && startsUnlikeProse(value),
     },
     {
       // In the midst of a line, or under a name that often means something else.

@@ -28,9 +28,13 @@ export const vrp: Topic = {
     {
       hints: 'authentication-mode',
       patterns: [
-        r`\bauthentication-mode (md5|hmac-md5|hmac-sha256) (key-id )?(\d{1,3} )?(?!(cipher|plain|usual|nonstandard|key-id|\d{1,3})\b)<secret>`,
+        r`\bauthentication-mode (md5|hmac-md5|hmac-sha256) (usual |key-id )?(\d{1,3} )?(?!(cipher|plain|usual|nonstandard|key-id|\d{1,3})\b)<secret>`,
       ],
     },
-    { hints: 'pass-phrase', patterns: [r`\bpass-phrase (cipher |simple )?<secret>`], accept: isNotProse },
+    {
+      hints: 'pass-phrase',
+      patterns: [r`\b(psk|sae|wep-\d{2,3}) pass-phrase (cipher |simple )?<secret>`],
+      accept: isNotProse,
+    },
   ],
 };
