@@ -1,0 +1,15 @@
+export { addConnectionOptions, type ConnectionOptions, connect } from './connection';
+export { ApiError, Client, type Query, type ServerEvent, withQuery } from './http';
+export {
+  type Column,
+  formatDetails,
+  formatTable,
+  formatValue,
+  print,
+  printDetails,
+  printList,
+  printResult,
+  visible,
+} from './output';
+export { ask, askNewPassword } from './prompt';
+export { addAction, addList, addShow, commaSeparated, itemPath, positiveInteger } from './subcommands';
