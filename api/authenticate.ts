@@ -2,7 +2,7 @@ import { parse as parseCookies } from 'cookie';
 import type { CookieOptions, Request, Response } from 'express';
 import { ipKeyGenerator } from 'express-rate-limit';
 import { type Right, requireRight } from '../core/access/actor';
-import { checkPassword } from '../core/access/login';
+import { checkPassword, stillHolds } from '../core/access/login';
 import {
   authenticateToken,
   type Bearer,
@@ -64,9 +64,11 @@ export async function logIn(
 ): Promise<IssuedToken> {
   // One IPv6 customer has a whole prefix, which counts as one address.
   const address = ipKeyGenerator(request.ip ?? 'unknown');
-  const userId = await checkPassword(db, { username, password, address });
-  if (userId === undefined) throw new Refusal('unauthenticated', 'Wrong user name or password');
+  const proof = await checkPassword(db, { username, password, address });
   return db.transaction(async (tx) => {
+    if (!proof || !(await stillHolds(tx, proof)))
+      throw new Refusal('unauthenticated', 'Wrong user name or password');
+    const userId = proof.id;
     await recordAudit(tx, { userId, operation: 'login', result: 'done', details: { address: request.ip } });
     return startSession(tx, userId);
   });

@@ -43,26 +43,30 @@ export function temporalUi(db: Db, url: string | undefined): RequestHandler[] {
 
 /** Without a session the browser shows its own login prompt, and gets a session for the answer. */
 async function admitAdmin(db: Db, request: Request, response: Response): Promise<void> {
-  try {
-    await authenticate(db, request, 'administer').catch(async (error: unknown) => {
-      const credentials = basicAuth(request);
-      if (!credentials || !isUnauthenticated(error)) throw error;
-      refuseCrossSite(request);
-      const { token } = await logIn(db, request, credentials.name, credentials.pass);
-      request.headers.authorization = `Bearer ${token}`;
-      await authenticate(db, request, 'administer');
-      setSessionCookie(response, token);
-    });
-  } catch (error) {
-    if (!isUnauthenticated(error)) throw error;
-    throw new HttpRefusal(401, 'Log in as an admin to see the Temporal UI', {
-      'WWW-Authenticate': 'Basic realm="Nocturne", charset="UTF-8"',
-    });
-  }
+  const bySession = (): Promise<unknown> => authenticate(db, request, 'administer');
+  const byPrompt = async (): Promise<unknown> => {
+    const credentials = basicAuth(request);
+    if (!credentials) return showPrompt();
+    refuseCrossSite(request);
+    const { token } = await logIn(db, request, credentials.name, credentials.pass);
+    setSessionCookie(response, token);
+    request.headers.authorization = `Bearer ${token}`;
+    return bySession();
+  };
+  await bySession().catch(ifUnauthenticated(byPrompt)).catch(ifUnauthenticated(showPrompt));
 }
 
-function isUnauthenticated(error: unknown): boolean {
-  return error instanceof Refusal && error.kind === 'unauthenticated';
+function showPrompt(): never {
+  throw new HttpRefusal(401, 'Log in as an admin to see the Temporal UI', {
+    'WWW-Authenticate': 'Basic realm="Nocturne", charset="UTF-8"',
+  });
+}
+
+function ifUnauthenticated(recover: () => unknown): (error: unknown) => unknown {
+  return (error) => {
+    if (error instanceof Refusal && error.kind === 'unauthenticated') return recover();
+    throw error;
+  };
 }
 
 /** The UI needs its own cookies, such as its CSRF token, but must never see ours. */

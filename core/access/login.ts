@@ -25,11 +25,16 @@ export interface Attempt {
   address: string;
 }
 
-/** The user's id if the password is theirs. An unknown or disabled user is treated like a wrong password. */
-export function checkPassword(db: Db, { username, password, address }: Attempt): Promise<number | undefined> {
+export interface Proof {
+  id: number;
+  passwordHash: string | null;
+}
+
+/** Undefined unless the password is right. An unknown or disabled user is treated like a wrong password. */
+export function checkPassword(db: Db, { username, password, address }: Attempt): Promise<Proof | undefined> {
   return inTurn(async () => {
     const account = accountOf(username);
-    const user = await db.first<{ id: number; passwordHash: string | null; knownAddress: boolean }>`
+    const user = await db.first<Proof & { knownAddress: boolean }>`
       select id, password_hash,
         exists (select from login_addresses where user_id = id and address = ${address}) as known_address
       from principals where lower(name) = lower(${username}) and kind = 'user' and enabled`;
@@ -39,7 +44,7 @@ export function checkPassword(db: Db, { username, password, address }: Attempt):
       await db.run`
         with forgiven as (delete from login_failures where account = ${account} and address = ${address})
         insert into login_addresses values (${user.id}, ${address}) on conflict do nothing`;
-      return user.id;
+      return user;
     }
     await db.run`
       with forgotten as (delete from login_failures where time < now() - ${WINDOW})
@@ -49,7 +54,13 @@ export function checkPassword(db: Db, { username, password, address }: Attempt):
   });
 }
 
-/** Lets a user in again at once, also from an address that had reached its limit with their name. */
+/** Holds the user's row until the transaction ends, so that a login under way cannot outlive a new password. */
+export async function stillHolds(tx: Db, { id, passwordHash }: Proof): Promise<boolean> {
+  const held = await tx.run`
+    select from principals where id = ${id} and password_hash = ${passwordHash} and enabled for share`;
+  return held > 0;
+}
+
 export async function forgiveFailures(db: Db, username: string): Promise<void> {
   await db.run`delete from login_failures where account = ${accountOf(username)}`;
 }

@@ -6,7 +6,7 @@ import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
-import { type Actor, hasRight, RIGHTS, type Right, requireRight } from './actor';
+import { type Actor, hasRight, RIGHTS, requireRight } from './actor';
 import { loadActor, OPERATOR_ACCOUNT_ID } from './load-actor';
 
 /** Published when somebody may have lost access, so that open streams check theirs again. */
@@ -95,7 +95,7 @@ export async function createApiToken(
   const owner = found(await loadActor(db, userId), `An enabled user with id ${userId}`);
 
   const rights = request.rights ?? bearer.token.rights;
-  const lacking = rights?.find((right: Right) => !hasRight(bearer, right) || !hasRight(owner, right));
+  const lacking = rights?.find((right) => !hasRight(bearer, right) || !hasRight(owner, right));
   if (lacking) throw new Refusal('forbidden', `rights: a token cannot gain the right "${lacking}"`);
   const expiresAt = expiryWithin(bearer.token, request.expiresAt);
 

@@ -16,6 +16,7 @@ let api: TestApi;
 const config = mkdtempSync(join(tmpdir(), 'nocturne-cli-'));
 beforeAll(async () => {
   api = await startApi();
+  delete process.env.NOCTURNE_USER;
   process.env.XDG_CONFIG_HOME = config;
   process.env.NOCTURNE_URL = api.url;
   jest.spyOn(console, 'error').mockImplementation(() => {});

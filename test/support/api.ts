@@ -94,6 +94,7 @@ export async function serveApi(options: Partial<ApiOptions> & { services: Servic
   const admin = await db.one<{ id: number }>`select id from principals where name = 'admin'`;
   return {
     url,
+    server,
     db,
     services,
     admin: await signedIn(admin.id),
