@@ -5,6 +5,14 @@ export class DeviceUnreachable extends Error {
   override readonly name = 'DeviceUnreachable';
 }
 
+export class ShuttingDown extends Error {
+  override readonly name = 'ShuttingDown';
+
+  constructor() {
+    super('Nocturne is shutting down');
+  }
+}
+
 /** The device turned a secret down. Each of these brings the account closer to being locked. */
 export class LoginRefused extends Refusal {
   constructor(reason: string) {

@@ -4,7 +4,7 @@ import type { Platform } from '../common/platforms';
 import type { Bus } from '../store/bus';
 import type { Db } from '../store/db';
 import type { Leases } from '../store/leases';
-import { CommandInterrupted, DeviceUnreachable } from './errors';
+import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from './errors';
 import { type Loan, Pool } from './pool';
 import { loadRoute, type Route } from './routes';
 import type { CommandResult, Privilege } from './session';
@@ -103,10 +103,10 @@ export class Devices {
     });
   }
 
-  /** Cancels what is under way, and logs out everywhere. */
+  /** Logs out everywhere. Reads are stopped; a write on Linux is left to finish unwatched. */
   async close(): Promise<void> {
     this.closed = true;
-    for (const call of this.calls.values()) call.abort(new DeviceUnreachable('Nocturne is stopping'));
+    for (const call of this.calls.values()) call.abort(new ShuttingDown());
     await Promise.allSettled(this.calls.keys());
     await this.pool.closeIdle();
   }
@@ -124,7 +124,7 @@ export class Devices {
     signal: AbortSignal,
     work: (signal: AbortSignal) => Promise<Result>,
   ): Promise<Result> {
-    if (this.closed) return Promise.reject(new DeviceUnreachable('Nocturne is stopping'));
+    if (this.closed) return Promise.reject(new ShuttingDown());
     const stopping = new AbortController();
     const call = work(AbortSignal.any([signal, stopping.signal])).finally(() => this.calls.delete(call));
     this.calls.set(call, stopping);

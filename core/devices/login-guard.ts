@@ -14,6 +14,9 @@ import {
 } from './refusals';
 import type { Route } from './routes';
 
+/** After this the next trial begins, so that one stuck node does not hold up a fleet. */
+const TRIAL_MS = 10_000;
+
 /** Resolves when the secret may be sent. */
 export type AwaitTurn = (signal: AbortSignal) => Promise<void>;
 
@@ -54,12 +57,16 @@ export async function guardLogin<Opened extends { close(): Promise<void> }>(
     return standing.proof !== null && standing.proof !== before.proof;
   };
   let trial: Lease | undefined;
+  let overdue: NodeJS.Timeout | undefined;
   const awaitTurn: AwaitTurn = async (signal) => {
     if (await isProven()) return;
     trial = await leases.acquire(`trial ${attempt.account}`, 1, signal);
-    if (!(await isProven())) return;
-    await trial.release();
-    trial = undefined;
+    if (await isProven()) {
+      await trial.release();
+      trial = undefined;
+    } else {
+      overdue = setTimeout(trial.release, TRIAL_MS);
+    }
   };
 
   let opened: Opened | undefined;
@@ -73,6 +80,7 @@ export async function guardLogin<Opened extends { close(): Promise<void> }>(
     if (error instanceof LoginRefused) await recordRefusal(db, attempt);
     throw error;
   } finally {
+    clearTimeout(overdue);
     await trial?.release();
   }
 }

@@ -1,7 +1,7 @@
 import { connect } from 'node:net';
 import { Duplex } from 'node:stream';
 import type { AcceptConnection, RejectConnection, ServerChannel, Session, TcpipRequestInfo } from 'ssh2';
-import { STOP_COMMAND } from '../../core/devices/ssh/stop';
+import { STOP_NAME } from '../../core/devices/ssh/stop';
 import type { LabDevice, Printed } from './device';
 import type { Faults } from './faults';
 
@@ -38,8 +38,9 @@ function serveExec(channel: ServerChannel, request: string, { device, faults, dr
     });
   };
   channel.on('error', drop).resume();
-  if (request === STOP_COMMAND) {
-    channel.once('end', reply);
+  // A simulated command leaves no process to stop.
+  if (request.includes(` ${STOP_NAME} `)) {
+    reply();
     return;
   }
   const command = unwrapped(request);

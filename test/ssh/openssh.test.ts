@@ -197,7 +197,7 @@ describeUnless(whyNoAccounts(), 'real passwords, PAM and sudo', () => {
     const cancel = new AbortController();
     const running = estate.run(
       await nodeFor(username),
-      `sudo sh -c '${trap} echo $$ >${file}; exec sleep 20'`,
+      `sudo sh -c '${trap} sleep 20 & echo $! >${file}; wait'`,
       cancel,
     );
     const pid = await eventually(() => readFileSync(file, 'utf8').trim());

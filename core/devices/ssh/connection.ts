@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { type AuthHandlerMiddleware, Client, type ClientChannel } from 'ssh2';
-import { Refusal } from '../../common/errors';
+import { messageOf, Refusal } from '../../common/errors';
 import { DeviceUnreachable } from '../errors';
 import { PTY } from '../platforms';
 import { type Route, serverOf } from '../routes';
@@ -18,6 +18,11 @@ const GOODBYE_MS = 1000;
 const KEEPALIVE = { keepaliveInterval: 10_000, keepaliveCountMax: 3 };
 /** The reason code of RFC 4254 for a channel that the server's policy forbids. */
 const ADMINISTRATIVELY_PROHIBITED = 1;
+
+/** A name with several addresses fails with an AggregateError, whose own message is empty. */
+function causeOf(error: Error): string {
+  return messageOf(error instanceof AggregateError ? error.errors[0] : error);
+}
 
 /** One SSH connection, taken through its steps: `handshake`, then `logIn`, then channels. */
 export class Connection {
@@ -43,7 +48,8 @@ export class Connection {
       this.onHangUp();
       this.end(this.explain(cause));
     };
-    this.client.on('error', (error) => hangUp(error.message || String(Reflect.get(error, 'code'))));
+    this.client.on('error', (error) => hangUp(causeOf(error)));
+    socket.on('error', (error) => hangUp(causeOf(error)));
     this.client.on('end', () => hangUp('it closed the connection'));
     this.client.on('close', () => hangUp('it closed the connection'));
   }
@@ -112,7 +118,8 @@ export class Connection {
   async close(): Promise<void> {
     this.end(this.explain('the connection was closed'));
     await within(GOODBYE_MS, this.socketClosed);
-    this.socket.destroy();
+    // A tunnel reports that it has closed only once it has been read to its end.
+    this.socket.resume().destroy();
   }
 
   private end(cause: Error): void {

@@ -1,16 +1,19 @@
 import { messageOf, Refusal } from '../../common/errors';
 import { logger } from '../../common/log';
 import type { Db } from '../../store/db';
+import { ShuttingDown } from '../errors';
 import { type Attempt, readStanding, recordRefusal } from '../refusals';
 import type { Route } from '../routes';
 import type { CommandResult, Privilege, SendOptions, Session } from '../session';
 import type { Connection } from './connection';
 import { Execution } from './exec';
 import type { Secrets } from './secrets';
+import { stopCommand } from './stop';
 import { Askpass, mentionsSudo, withAskpass } from './sudo';
 
 const log = logger('ssh');
 
+const STOP_MS = 10_000;
 const CHECK_MS = 30_000;
 const MAX_COMMAND_BYTES = 32_000;
 
@@ -23,7 +26,7 @@ const NOTES = {
 /** A Linux host. Each command gets a channel of its own, so nothing carries over from one to the next. */
 export class ExecSession implements Session {
   readonly platform = 'linux';
-  private last: Execution | undefined;
+  private clean = true;
 
   constructor(
     private readonly db: Db,
@@ -33,26 +36,25 @@ export class ExecSession implements Session {
   ) {}
 
   get reusable(): boolean {
-    return !this.connection.lost.aborted && this.last?.clean !== false;
+    return !this.connection.lost.aborted && this.clean;
   }
 
-  async run(command: string, options: SendOptions): Promise<CommandResult> {
-    const password = this.secrets.enablePassword ?? this.secrets.password;
-    if (password === undefined || !mentionsSudo(command)) return this.execute(command, options);
-
-    const attempt: Attempt = { route: this.route, account: this.secrets.account, stage: 'sudo' };
-    const askpass = new Askpass(async () => {
-      const { suspended, resting } = await readStanding(this.db, attempt);
-      return suspended || resting ? undefined : password;
-    });
-    const result = await this.execute(withAskpass(command), options, askpass);
-    if (askpass.outcome === 'refused') {
-      // The result of a write must not be lost over this record.
-      await recordRefusal(this.db, attempt).catch((error) =>
-        log.warn({ nodeId: this.route.nodeId, reason: messageOf(error) }, 'cannot record a sudo refusal'),
+  run(command: string, options: SendOptions): Promise<CommandResult> {
+    return this.execute(command, options, async () => {
+      // Nobody asked for the change to end, and half of one is worse than all of it.
+      if (options.write && options.signal.reason instanceof ShuttingDown) return false;
+      const limits = {
+        signal: new AbortController().signal,
+        timeoutMs: STOP_MS,
+        maxBytes: 65_536,
+        write: false,
+      };
+      const stopping = this.execute(stopCommand(mentionsSudo(command)), limits, async () => false);
+      return stopping.then(
+        ({ exitCode }) => exitCode === 0,
+        () => false,
       );
-    }
-    return askpass.outcome ? { ...result, output: `${result.output}\n[${NOTES[askpass.outcome]}]` } : result;
+    });
   }
 
   vet(command: string): void {
@@ -83,8 +85,39 @@ export class ExecSession implements Session {
     return this.connection.close();
   }
 
-  private execute(command: string, options: SendOptions, askpass?: Askpass): Promise<CommandResult> {
-    this.last = new Execution(this.connection, options, askpass);
-    return this.last.run(command);
+  private async execute(
+    command: string,
+    options: SendOptions,
+    stop: () => Promise<boolean>,
+  ): Promise<CommandResult> {
+    const askpass = mentionsSudo(command) ? this.askpass() : undefined;
+    const execution = new Execution(this.connection, options, askpass);
+    try {
+      const result = await execution.run(askpass ? withAskpass(command) : command, stop);
+      return askpass?.outcome
+        ? { ...result, output: `${result.output}\n[${NOTES[askpass.outcome]}]` }
+        : result;
+    } finally {
+      this.clean &&= execution.clean;
+      await askpass?.recorded;
+    }
+  }
+
+  private askpass(): Askpass | undefined {
+    const { account, enablePassword, password } = this.secrets;
+    const secret = enablePassword ?? password;
+    if (secret === undefined) return undefined;
+    const attempt: Attempt = { route: this.route, account, stage: 'sudo' };
+    return new Askpass({
+      getPassword: async () => {
+        const { suspended, resting } = await readStanding(this.db, attempt);
+        return suspended || resting ? undefined : secret;
+      },
+      // The result of a write must not be lost over this record.
+      recordRefusal: () =>
+        recordRefusal(this.db, attempt).catch((error) =>
+          log.warn({ nodeId: this.route.nodeId, reason: messageOf(error) }, 'cannot record a sudo refusal'),
+        ),
+    });
   }
 }

@@ -5,11 +5,9 @@ import type { CommandResult, SendOptions } from '../session';
 import { within, withResolvers } from '../waiting';
 import type { Connection } from './connection';
 import { Output } from './output';
-import { STOP_COMMAND, STOP_SCRIPT } from './stop';
 import type { Askpass } from './sudo';
 
 const ACCEPT_MS = 15_000;
-const STOP_MS = 6000;
 /** A command that has exited may have left a child behind that holds its output open. */
 const LINGER_MS = 3000;
 
@@ -35,7 +33,8 @@ export class Execution {
     this.output = new Output(options.maxBytes);
   }
 
-  async run(command: string): Promise<CommandResult> {
+  /** `stop` ends the remote command, and tells whether that worked. */
+  async run(command: string, stop: () => Promise<boolean>): Promise<CommandResult> {
     const ending = await this.sendAndWait(command);
     if (this.exit) {
       this.clean = ending === 'closed';
@@ -45,7 +44,7 @@ export class Execution {
       const message = `The connection was lost before the command ended: ${this.failure}`;
       throw new CommandInterrupted(this.accepted ? 'lost' : 'unanswered', message, this.output.finish());
     }
-    const stopped = await this.stop();
+    const stopped = await stop();
     if (ending === 'full') return { ok: true, output: this.output.finish(), truncated: true };
     const cause =
       ending === 'timeout' ? `timed out after ${this.options.timeoutMs / 1000} s` : 'was cancelled';
@@ -119,16 +118,5 @@ export class Execution {
     const truncated = this.output.truncated || !this.outputEnded;
     if (code === null) return { ok: false, output: `${output}\n[Ended by ${signal}]`, truncated };
     return { ok: code === 0, output, exitCode: code, truncated };
-  }
-
-  private async stop(): Promise<boolean> {
-    if (this.connection.lost.aborted) return false;
-    const exited = new Promise<unknown>((resolve) => {
-      this.connection.client.exec(STOP_COMMAND, (error, channel) => {
-        if (error) resolve(error);
-        else channel.on('exit', resolve).on('close', resolve).on('error', resolve).resume().end(STOP_SCRIPT);
-      });
-    });
-    return (await within(STOP_MS, exited).catch(messageOf)) === 0;
   }
 }

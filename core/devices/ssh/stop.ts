@@ -1,13 +1,16 @@
+import { quoted } from './sudo';
+
+/** Names the script in `ps` and in the host's logs. */
+export const STOP_NAME = 'nocturne-stop';
+
 /**
- * Ends the other command on the same connection, with everything that it started, and succeeds once
- * they are gone. Closing a channel signals nothing, and OpenSSH ignores signal requests for root.
- *
  * sshd and dropbear fork for each connection and give each command a session of its own, so the command
- * is this shell's sibling. Under any other parent the siblings may be other people's, and are left alone.
- * sudo passes TERM on to its child. It cannot pass on KILL, which would only orphan the child.
+ * is a sibling of the shell that runs this. Under any other parent the siblings may be other people's,
+ * and are left alone. sudo passes TERM on to its child alone; the rest of root's processes need sudo.
  */
-export const STOP_SCRIPT = `
-case $(cat /proc/$PPID/comm) in sshd*|dropbear*) ;; *) exit 1 ;; esac
+const SCRIPT = `
+server=$1 self=$2 elevate=$3
+case $(cat /proc/$server/comm) in sshd*|dropbear*) ;; *) exit 1 ;; esac
 processes() {
   for file in /proc/[0-9]*/stat; do
     read -r line 2>/dev/null <"$file" || continue
@@ -16,21 +19,31 @@ processes() {
   done
 }
 leaders=$(processes | while read -r pid parent session; do
-  [ "$parent" = $PPID ] && [ "$pid" != $$ ] && printf ' %s ' "$pid"
+  [ "$parent" = $server ] && [ "$pid" != $self ] && printf " %s " "$pid"
 done)
 members() {
   processes | while read -r pid parent session; do
     case $leaders in *" $pid "*|*" $session "*) echo "$pid" ;; esac
   done
 }
-for signal in TERM KILL; do
-  kill -s $signal $(members) 2>/dev/null
-  for pause in 0.02 0.1 0.4 1; do
+await() {
+  for pause; do
     [ -z "$(members)" ] && exit 0
     sleep $pause
   done
+}
+for signal in TERM KILL; do
+  kill -s $signal $(members)
+  await 0.02 0.1 0
+  [ "$elevate" ] && $elevate -l kill && $elevate kill -s $signal $(members)
+  await 0.02 0.1 0.4 1 0
 done
 exit 1`;
 
-/** Takes the script on stdin, which works whatever the login shell is. */
-export const STOP_COMMAND = 'exec sh -s nocturne-stop';
+/**
+ * Ends the other command on the same connection, with everything that it started, and succeeds once
+ * they are gone. Closing a channel signals nothing, and OpenSSH ignores signal requests for root.
+ */
+export function stopCommand(usedSudo: boolean): string {
+  return `sh -c ${quoted(SCRIPT)} ${STOP_NAME} $PPID $$ ${usedSudo ? 'sudo' : ''}`;
+}

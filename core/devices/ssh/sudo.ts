@@ -5,6 +5,10 @@ const REQUEST = 'nocturne-askpass';
 /** Answers have one size, so that two sudos in a pipeline each read exactly one, and `ps` shows no length. */
 const ANSWER_BYTES = 1024;
 
+export function quoted(text: string): string {
+  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}
+
 export function mentionsSudo(command: string): boolean {
   return /\bsudo\b/.test(command);
 }
@@ -27,19 +31,26 @@ export function withAskpass(command: string): string {
     'exec 3<&0 4>&2 </dev/null 2>&1',
     `export DISPLAY= SUDO_ASKPASS="$(command -v awk)" SUDO_PROMPT='BEGIN{system(ENVIRON["ASKPASS"])}'`,
     `export ASKPASS="${helper.join('; ')}"`,
-    `(exec 3<&- 4>&-; eval '${command.replaceAll("'", String.raw`'\''`)}')`,
+    `(exec 3<&- 4>&-; eval ${quoted(command)})`,
     'exit $?',
   ].join('; ');
+}
+
+interface PasswordKeeper {
+  /** Gives nothing when the password must be withheld. */
+  getPassword(): Promise<string | undefined>;
+  recordRefusal(): Promise<void>;
 }
 
 /** Answers the requests of a command that `withAskpass` wrapped. */
 export class Askpass {
   /** `refused`: a sudo asked twice. It gets no second try, as three would lock many accounts. */
   outcome: 'refused' | 'withheld' | undefined;
+  /** Settles once a refusal is on record. */
+  recorded: Promise<void> | undefined;
   private readonly askers = new Set<string>();
 
-  /** `getPassword` gives nothing when the password must be withheld. */
-  constructor(private readonly getPassword: () => Promise<string | undefined>) {}
+  constructor(private readonly keeper: PasswordKeeper) {}
 
   /** What else comes on stderr is from the login shell's start-up files, and goes to `onNoise`. */
   serve(channel: ClientChannel, onNoise: (line: string) => void): void {
@@ -51,9 +62,12 @@ export class Askpass {
   }
 
   private async answer(channel: ClientChannel, sudoPid: string): Promise<void> {
-    if (this.askers.has(sudoPid)) this.outcome ??= 'refused';
+    if (this.askers.has(sudoPid) && !this.outcome) {
+      this.outcome = 'refused';
+      this.recorded = this.keeper.recordRefusal();
+    }
     this.askers.add(sudoPid);
-    const password = this.outcome ? undefined : await this.getPassword();
+    const password = this.outcome ? undefined : await this.keeper.getPassword();
     if (password === undefined) {
       this.outcome ??= 'withheld';
       channel.end();
