@@ -1,15 +1,12 @@
-import type { Vault } from '../access/vault';
 import { messageOf, Refusal } from '../common/errors';
 import type { Platform } from '../common/platforms';
-import type { Bus } from '../store/bus';
-import type { Db } from '../store/db';
-import type { Leases } from '../store/leases';
 import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from './errors';
 import { type Loan, Pool } from './pool';
-import { loadRoute, type Route } from './routes';
+import { loadRoute, type Route, storeDetectedPlatform } from './routes';
 import type { CommandResult, Privilege } from './session';
 import { Dialer } from './ssh/dialer';
 import { openSession } from './ssh/open-session';
+import type { Store } from './store';
 
 export { CommandInterrupted, DeviceUnreachable } from './errors';
 export { describeEndpoints } from './routes';
@@ -37,15 +34,13 @@ export interface NodeCheck extends Privilege {
 
 /** Runs commands on nodes over SSH. It neither judges a command nor redacts its output. */
 export class Devices {
-  private readonly db: Db;
   private readonly dialer: Dialer;
   private readonly pool: Pool;
   /** The calls under way, each with the means to cancel it. */
   private readonly calls = new Map<Promise<unknown>, AbortController>();
   private closed = false;
 
-  constructor(store: { db: Db; vault: Vault; leases: Leases; bus: Bus }) {
-    this.db = store.db;
+  constructor(private readonly store: Store) {
     this.dialer = new Dialer(store);
     this.pool = new Pool(store);
   }
@@ -58,7 +53,7 @@ export class Devices {
     const { beforeSend, timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes = DEFAULT_MAX_BYTES } = options;
     const write = beforeSend !== undefined;
     return this.track(options.signal, async (signal) => {
-      const route = await loadRoute(this.db, nodeId);
+      const route = await loadRoute(this.store.db, nodeId);
       // A write gets a new session: on a stale one, its outcome would be unknown.
       for (let fresh = write; ; fresh = true) {
         const { session, reused, giveBack } = await this.borrow(route, fresh, signal);
@@ -82,13 +77,12 @@ export class Devices {
       let loan: Loan | undefined;
       let platform: Platform | null = null;
       try {
-        const route = await loadRoute(this.db, nodeId);
+        const route = await loadRoute(this.store.db, nodeId);
         platform = route.platform;
         loan = await this.borrow(route, true, signal);
         platform = loan.session.platform;
         if (route.platform === null) {
-          await this.db
-            .run`update objects set platform = ${platform} where id = ${nodeId} and platform is null`;
+          await storeDetectedPlatform(this.store.db, nodeId, platform);
         }
         return { login: true, platform, ...(await loan.session.checkPrivilege(signal)) };
       } catch (error) {
@@ -116,7 +110,7 @@ export class Devices {
       route,
       fresh,
       signal,
-      open: () => openSession(this.db, this.dialer, route, signal),
+      open: () => openSession(this.store, this.dialer, route, signal),
     });
   }
 

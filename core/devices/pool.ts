@@ -1,8 +1,8 @@
-import { type Bus, publish } from '../store/bus';
-import type { Db } from '../store/db';
-import type { Lease, Leases } from '../store/leases';
+import { publish } from '../store/bus';
+import type { Lease } from '../store/leases';
 import { identityOf, type Route } from './routes';
 import type { Session } from './session';
+import type { Store } from './store';
 import { unlessAborted, within, withResolvers } from './waiting';
 
 const IDLE_MS = 60_000;
@@ -37,12 +37,6 @@ export interface LoanRequest {
   fresh: boolean;
   signal: AbortSignal;
   open(): Promise<Session>;
-}
-
-interface Store {
-  db: Db;
-  bus: Bus;
-  leases: Leases;
 }
 
 /**

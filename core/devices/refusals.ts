@@ -47,20 +47,22 @@ function refusalsOf({ account, stage }: Attempt): Sql {
 }
 
 export function readStanding(db: Db, attempt: Attempt): Promise<Standing> {
-  const { route, account } = attempt;
+  const { route, account, stage } = attempt;
   const here = sql`node_id = ${route.nodeId}`;
   const lately = sql`endpoint = ${serverOf(route)} and refused_at > now() - make_interval(mins => ${REST_MINUTES})`;
   return db.one`
     select count(suspended_at) > 0 as suspended,
       count(*) filter (where ${here} and ${lately}) > 0 as resting,
       count(*) filter (where ${here}) > 0 as refused,
-      (select extract(epoch from proven_at)::text from account_proofs where account = ${account}) as proof
+      (select extract(epoch from proven_at)::text from account_proofs
+        where account = ${account} and stage = ${stage}) as proof
     from account_refusals where ${refusalsOf(attempt)}`;
 }
 
-export async function recordProof(db: Db, { account }: Attempt): Promise<void> {
+export async function recordProof(db: Db, { account, stage }: Attempt): Promise<void> {
   await db.run`
-    insert into account_proofs (account) values (${account}) on conflict (account) do update set proven_at = now()`;
+    insert into account_proofs (account, stage) values (${account}, ${stage})
+    on conflict (account, stage) do update set proven_at = now()`;
 }
 
 export async function clearRefusal(db: Db, attempt: Attempt): Promise<void> {
@@ -75,7 +77,7 @@ export function recordRefusal(db: Db, attempt: Attempt): Promise<void> {
     await tx.serialize(`refusals ${account}`);
     if ((await readStanding(tx, attempt)).suspended) return;
     await tx.run`
-      with disproved as (delete from account_proofs where account = ${account})
+      with disproved as (delete from account_proofs where account = ${account} and stage = ${stage})
       insert into account_refusals (account, stage, node_id, endpoint, credential_id, credential_version)
       values (${account}, ${stage}, ${route.nodeId}, ${serverOf(route)}, ${route.credential.id},
         ${route.credential.version})
@@ -96,12 +98,16 @@ async function suspendIfDue(tx: Db, attempt: Attempt): Promise<void> {
   if (nodes.length === 0) return;
   await postMessage(tx, {
     type: 'alert',
-    title: `The ${SECRET_NAMES[attempt.stage]} of ${attempt.route.credential.username} is suspended`,
+    title: `${secretOf(attempt)} is suspended`,
     body:
       `It was refused by ${nodes.sort().join(', ')}. Nocturne has stopped sending it, so that the account ` +
       `is not locked. ${remedyFor(attempt.route)}`,
     to: { right: 'administer' },
   });
+}
+
+export function secretOf({ route, stage }: Pick<Attempt, 'route' | 'stage'>): string {
+  return `The ${SECRET_NAMES[stage]} of ${route.credential.username}`;
 }
 
 export function remedyFor({ credential }: Route): string {

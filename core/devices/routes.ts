@@ -77,6 +77,10 @@ export async function loadRoute(db: Db, nodeId: number): Promise<Route> {
   return routeTo(found(nodes.get(nodeId), `Node ${nodeId}`), nodes);
 }
 
+export async function storeDetectedPlatform(db: Db, nodeId: number, platform: Platform): Promise<void> {
+  await db.run`update objects set platform = ${platform} where id = ${nodeId} and platform is null`;
+}
+
 function socketOf({ address, port }: Route): string {
   return address.includes(':') ? `[${address}]:${port}` : `${address}:${port}`;
 }

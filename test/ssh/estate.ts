@@ -55,16 +55,21 @@ export function useEstate() {
 
   /** A lab server with an account of its own, and a node that points at it. */
   async function addLabNode(
-    options: Partial<LabSshOptions> & { device?: LabDevice; ssh?: object; fields?: object } = {},
+    options: Partial<LabSshOptions> & {
+      device?: LabDevice;
+      ssh?: object;
+      fields?: object;
+      inherit?: boolean;
+    } = {},
   ) {
-    const { device = createLinuxHost('web1'), ssh, fields, ...server } = options;
+    const { device = createLinuxHost('web1'), ssh, fields, inherit, ...server } = options;
     const login = {
       username: server.username ?? `ops${++count}`,
       password: server.password ?? 'right horse',
     };
     const lab = await startLabSsh(device, { ...server, ...login });
     closers.unshift(() => lab.close());
-    return { lab, login, id: await addNode({ port: lab.port, ...login, ...ssh }, fields) };
+    return { lab, login, id: await addNode({ port: lab.port, ...(!inherit && login), ...ssh }, fields) };
   }
 
   beforeAll(async () => {

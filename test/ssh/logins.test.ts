@@ -186,7 +186,7 @@ describe('a rotated password', () => {
       },
     );
     const fleet = await addFleet('shared', {
-      ssh: { username: undefined, password: undefined },
+      inherit: true,
       fields: { parentId },
     });
 

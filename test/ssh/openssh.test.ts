@@ -141,6 +141,7 @@ describeUnless(whyNoAccounts(), 'real passwords, PAM and sudo', () => {
         { username: 'asked', password, sudo: 'ALL=(ALL) ALL' },
         { username: 'trusted', password, sudo: 'ALL=(ALL) NOPASSWD: ALL' },
         { username: 'mistaken', password, sudo: 'ALL=(ALL) ALL' },
+        { username: 'rotated', password, sudo: 'ALL=(ALL) ALL' },
         { username: 'plain', password },
       ],
     });
@@ -204,6 +205,18 @@ describeUnless(whyNoAccounts(), 'real passwords, PAM and sudo', () => {
     cancel.abort();
     await expect(running).rejects.toThrow('It was stopped');
     expect(isRunning(pid)).toBe(false);
+  });
+
+  test('a wrong sudo password costs three refusals, however many nodes are asked at once', async () => {
+    const nodes = await Promise.all(
+      [1, 2, 3, 4, 5, 6].map(() => nodeFor('rotated', { enablePassword: 'stale' })),
+    );
+    const results = await Promise.all(nodes.map((id) => estate.run(id, 'sudo whoami')));
+    expect(results.filter(({ output }) => output.includes('try again'))).toHaveLength(3);
+    expect(
+      results.filter(({ output }) => output.includes('sudo password of rotated is suspended')),
+    ).toHaveLength(3);
+    expect(await estate.run(nodes[0]!, 'whoami')).toMatchObject({ output: 'rotated\n' });
   });
 
   test('check tells who has sudo', async () => {

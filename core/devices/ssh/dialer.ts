@@ -1,11 +1,10 @@
 import { connect as connectTcp } from 'node:net';
 import type { Duplex } from 'node:stream';
-import type { Vault } from '../../access/vault';
-import type { Db } from '../../store/db';
-import type { Leases } from '../../store/leases';
+import { LoginRefused } from '../errors';
 import { findHostKey, pinHostKey, requireHostKey } from '../host-keys';
-import { guardLogin } from '../login-guard';
+import { LockoutGuard } from '../lockout-guard';
 import { identityOf, type Route } from '../routes';
+import type { Store } from '../store';
 import { unlessAborted } from '../waiting';
 import { Connection } from './connection';
 import { cachedSecrets, type Secrets } from './secrets';
@@ -21,32 +20,36 @@ export class Dialer {
   private readonly jumpHosts = new Map<string, SharedJumpHost>();
   private readonly secretsOf: (route: Route) => Promise<Secrets>;
 
-  constructor(private readonly store: { db: Db; leases: Leases; vault: Vault }) {
+  constructor(private readonly store: Store) {
     this.secretsOf = cachedSecrets(store.db, store.vault);
   }
 
   /** `finish` is the rest of the login, such as enable, and is under the same guard against lockouts. */
-  async dial<Opened extends { close(): Promise<void> }>(
+  async dial<Opened>(
     route: Route,
     signal: AbortSignal,
     finish: (connection: Connection, secrets: Secrets) => Promise<Opened>,
   ): Promise<Opened> {
     const { db } = this.store;
     const secrets = await this.secretsOf(route);
-    return guardLogin(this.store, { route, account: secrets.account, stage: 'login' }, async (awaitTurn) => {
-      const pinned = await findHostKey(db, route);
-      const connection = await this.connect(route, signal);
-      try {
-        const hostKey = await connection.handshake(pinned?.type, signal);
-        requireHostKey(route, pinned ?? (await pinHostKey(db, route, hostKey)), hostKey);
-        await awaitTurn(signal);
-        await connection.logIn(secrets, signal);
-        return await finish(connection, secrets);
-      } catch (error) {
-        void connection.close();
-        throw error;
-      }
-    });
+    const guard = await LockoutGuard.begin(this.store, { route, account: secrets.account, stage: 'login' });
+    const pinned = await findHostKey(db, route);
+    const connection = await this.connect(route, signal);
+    try {
+      const hostKey = await connection.handshake(pinned?.type, signal);
+      requireHostKey(route, pinned ?? (await pinHostKey(db, route, hostKey)), hostKey);
+      await guard.awaitTurn(signal);
+      await connection.logIn(secrets, signal);
+      const opened = await finish(connection, secrets);
+      await guard.end('accepted');
+      return opened;
+    } catch (error) {
+      await Promise.all([
+        connection.close(),
+        guard.end(error instanceof LoginRefused ? 'refused' : 'unknown'),
+      ]);
+      throw error;
+    }
   }
 
   private async connect(route: Route, signal: AbortSignal): Promise<Connection> {

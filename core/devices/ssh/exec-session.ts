@@ -1,27 +1,18 @@
-import { messageOf, Refusal } from '../../common/errors';
-import { logger } from '../../common/log';
-import type { Db } from '../../store/db';
+import { Refusal } from '../../common/errors';
 import { ShuttingDown } from '../errors';
-import { type Attempt, readStanding, recordRefusal } from '../refusals';
+import { LockoutGuard } from '../lockout-guard';
 import type { Route } from '../routes';
 import type { CommandResult, Privilege, SendOptions, Session } from '../session';
+import type { Store } from '../store';
 import type { Connection } from './connection';
 import { Execution } from './exec';
 import type { Secrets } from './secrets';
 import { stopCommand } from './stop';
 import { Askpass, mentionsSudo, withAskpass } from './sudo';
 
-const log = logger('ssh');
-
 const STOP_MS = 10_000;
 const CHECK_MS = 30_000;
 const MAX_COMMAND_BYTES = 32_000;
-
-const NOTES = {
-  refused: 'sudo refused the stored password.',
-  withheld:
-    'The password was not given to sudo, which refused it before. An admin must correct or resume it.',
-};
 
 /** A Linux host. Each command gets a channel of its own, so nothing carries over from one to the next. */
 export class ExecSession implements Session {
@@ -29,7 +20,7 @@ export class ExecSession implements Session {
   private clean = true;
 
   constructor(
-    private readonly db: Db,
+    private readonly store: Store,
     private readonly route: Route,
     private readonly connection: Connection,
     private readonly secrets: Secrets,
@@ -94,12 +85,10 @@ export class ExecSession implements Session {
     const execution = new Execution(this.connection, options, askpass);
     try {
       const result = await execution.run(askpass ? withAskpass(command) : command, stop);
-      return askpass?.outcome
-        ? { ...result, output: `${result.output}\n[${NOTES[askpass.outcome]}]` }
-        : result;
+      return askpass?.problem ? { ...result, output: `${result.output}\n[${askpass.problem}]` } : result;
     } finally {
       this.clean &&= execution.clean;
-      await askpass?.recorded;
+      await askpass?.finish(execution.clean);
     }
   }
 
@@ -107,17 +96,8 @@ export class ExecSession implements Session {
     const { account, enablePassword, password } = this.secrets;
     const secret = enablePassword ?? password;
     if (secret === undefined) return undefined;
-    const attempt: Attempt = { route: this.route, account, stage: 'sudo' };
-    return new Askpass({
-      getPassword: async () => {
-        const { suspended, resting } = await readStanding(this.db, attempt);
-        return suspended || resting ? undefined : secret;
-      },
-      // The result of a write must not be lost over this record.
-      recordRefusal: () =>
-        recordRefusal(this.db, attempt).catch((error) =>
-          log.warn({ nodeId: this.route.nodeId, reason: messageOf(error) }, 'cannot record a sudo refusal'),
-        ),
-    });
+    return new Askpass(secret, () =>
+      LockoutGuard.begin(this.store, { route: this.route, account, stage: 'sudo' }),
+    );
   }
 }

@@ -1,6 +1,10 @@
 import { createInterface } from 'node:readline';
 import type { ClientChannel } from 'ssh2';
+import { messageOf } from '../../common/errors';
+import type { LockoutGuard, Verdict } from '../lockout-guard';
 
+/** sudo never says that a password was right. After a wrong one it asks again, within about 3 s. */
+const VERDICT_MS = 5000;
 const REQUEST = 'nocturne-askpass';
 /** Answers have one size, so that two sudos in a pipeline each read exactly one, and `ps` shows no length. */
 const ANSWER_BYTES = 1024;
@@ -36,45 +40,68 @@ export function withAskpass(command: string): string {
   ].join('; ');
 }
 
-interface PasswordKeeper {
-  /** Gives nothing when the password must be withheld. */
-  getPassword(): Promise<string | undefined>;
-  recordRefusal(): Promise<void>;
-}
-
-/** Answers the requests of a command that `withAskpass` wrapped. */
+/** Answers the requests of one command that `withAskpass` wrapped. */
 export class Askpass {
-  /** `refused`: a sudo asked twice. It gets no second try, as three would lock many accounts. */
-  outcome: 'refused' | 'withheld' | undefined;
-  /** Settles once a refusal is on record. */
-  recorded: Promise<void> | undefined;
+  /** Why sudo did not get its way, for whoever reads the output. */
+  problem: string | undefined;
   private readonly askers = new Set<string>();
+  private readonly finished = new AbortController();
+  private turn: Promise<void> | undefined;
+  private guard: LockoutGuard | undefined;
+  private silence: NodeJS.Timeout | undefined;
+  private recorded: Promise<unknown> | undefined;
 
-  constructor(private readonly keeper: PasswordKeeper) {}
+  constructor(
+    private readonly password: string,
+    private readonly beginGuard: () => Promise<LockoutGuard>,
+  ) {}
 
   /** What else comes on stderr is from the login shell's start-up files, and goes to `onNoise`. */
   serve(channel: ClientChannel, onNoise: (line: string) => void): void {
     createInterface({ input: channel.stderr }).on('line', (line) => {
       const [noise, sudoPid] = line.split(`${REQUEST} `);
       if (noise) onNoise(noise);
-      if (sudoPid !== undefined) this.answer(channel, sudoPid).catch(() => channel.end());
+      if (sudoPid === undefined || this.problem) return;
+      this.answer(channel, sudoPid).catch((error) => {
+        this.problem = `The password was not given to sudo. ${messageOf(error)}`;
+        channel.end();
+      });
     });
   }
 
+  /** `completed`: the command was seen to its end, so a sudo that was unhappy would have asked again. */
+  async finish(completed: boolean): Promise<void> {
+    this.finished.abort();
+    await this.turn?.catch(() => {});
+    if (this.silence) this.record(completed && !this.problem ? 'accepted' : 'unknown');
+    await this.recorded;
+  }
+
   private async answer(channel: ClientChannel, sudoPid: string): Promise<void> {
-    if (this.askers.has(sudoPid) && !this.outcome) {
-      this.outcome = 'refused';
-      this.recorded = this.keeper.recordRefusal();
+    // It gets no second try, as three would lock many accounts.
+    if (this.askers.has(sudoPid)) {
+      this.problem = 'sudo refused the stored password.';
+      this.record('refused');
+      channel.end();
+      return;
     }
     this.askers.add(sudoPid);
-    const password = this.outcome ? undefined : await this.keeper.getPassword();
-    if (password === undefined) {
-      this.outcome ??= 'withheld';
-      channel.end();
-    } else if (channel.writable) {
-      const answer = Buffer.alloc(ANSWER_BYTES, '\n');
-      answer.write(password);
-      channel.write(answer);
-    }
+    this.turn ??= this.awaitTurn();
+    await this.turn;
+    const answer = Buffer.alloc(ANSWER_BYTES, '\n');
+    answer.write(this.password);
+    if (channel.writable) channel.write(answer);
+  }
+
+  private async awaitTurn(): Promise<void> {
+    this.guard = await this.beginGuard();
+    await this.guard.awaitTurn(this.finished.signal);
+    this.silence = setTimeout(() => this.record('accepted'), VERDICT_MS);
+  }
+
+  private record(verdict: Verdict): void {
+    clearTimeout(this.silence);
+    this.silence = undefined;
+    this.recorded = Promise.all([this.recorded, this.guard?.end(verdict)]);
   }
 }

@@ -10,8 +10,10 @@ create table host_keys (
 -- An account is a keyed hash of a user name and its secret: many credentials may hold the same login.
 -- A row says when a node last accepted it in a trial. A refusal deletes the row.
 create table account_proofs (
-  account text primary key,
-  proven_at timestamptz not null default now()
+  account text not null,
+  stage text not null check (stage in ('login', 'sudo')),
+  proven_at timestamptz not null default now(),
+  primary key (account, stage)
 );
 
 create table account_refusals (
