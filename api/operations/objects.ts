@@ -1,8 +1,11 @@
-import { byId } from '../../core/common/schemas';
-import { createObject } from '../../core/estate/edit-objects';
-import { newObject } from '../../core/estate/object-input';
+import { z } from 'zod';
+import { byId, id } from '../../core/common/schemas';
+import { createObject, deleteObject, updateObject } from '../../core/estate/edit-objects';
+import { newObject, objectChanges } from '../../core/estate/object-input';
+import { getObject, objectDetails, objectName, searchObjects } from '../../core/estate/object-views';
 import { defineOperation } from '../../core/gate/operation';
 
+// Listing and reading objects are functions of the General skill, which have routes.
 export const operations = [
   defineOperation({
     name: 'create-object',
@@ -12,5 +15,40 @@ export const operations = [
     input: newObject,
     output: byId,
     handler: createObject,
+  }),
+  defineOperation({
+    name: 'update-object',
+    description:
+      'Change or move an object. What is left out is kept. Needs "modify" on it and on a new parent.',
+    route: { method: 'PATCH', path: '/v1/objects/:object' },
+    right: 'signed-in',
+    input: objectChanges.extend({ object: id }),
+    output: objectDetails,
+    async handler(context, { object, ...changes }) {
+      await updateObject(context, object, changes);
+      return getObject(context.db, context.actor, object);
+    },
+  }),
+  defineOperation({
+    name: 'delete-object',
+    description: 'Delete an object with its interfaces, alarms and events. Needs "modify".',
+    route: { method: 'DELETE', path: '/v1/objects/:object' },
+    right: 'signed-in',
+    input: z.object({
+      object: id,
+      recursive: z.boolean().default(false).describe('Delete a container that is not empty'),
+    }),
+    output: z.void(),
+    handler: ({ db, actor }, { object, recursive }) => deleteObject(db, actor, object, recursive),
+  }),
+  defineOperation({
+    name: 'search-objects',
+    description: 'Objects with this text in their name, alias or address, the best match first.',
+    route: { method: 'POST', path: '/v1/objects/search' },
+    right: 'signed-in',
+    audited: false,
+    input: z.object({ name: z.string().trim().min(1).max(255) }),
+    output: z.array(objectName),
+    handler: ({ db, actor }, { name }) => searchObjects(db, actor, name),
   }),
 ];

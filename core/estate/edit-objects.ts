@@ -5,16 +5,19 @@ import { Refusal } from '../common/errors';
 import { publish } from '../store/bus';
 import { type Db, isUniqueViolation } from '../store/db';
 import { assignments, json, sql } from '../store/sql';
+import { lockAlarms } from './alarms';
 import { assignCredential, checkJumpHost, checkNewEndpoint, isJumpHost, splitSsh } from './logins';
 import type { NewObject, ObjectChanges } from './object-input';
 import {
   type EstateObject,
   findObject,
+  holdsRoot,
   type ObjectClass,
   ROOT_ID,
   type SshSettings,
   within,
 } from './objects';
+import { forgetReachability } from './reachability';
 import { findParent, lockTree, moveObject } from './tree';
 
 export interface Editor {
@@ -24,9 +27,16 @@ export interface Editor {
   redact(text: string): Promise<string>;
 }
 
-export function createObject(editor: Editor, input: NewObject): Promise<{ id: number }> {
+export async function createObject(editor: Editor, input: NewObject): Promise<{ id: number }> {
   const { class: objectClass, name, parentId = ROOT_ID, ...rest } = input;
   if (objectClass === 'node' && !input.address) throw new Refusal('invalid', 'address: a node needs one');
+
+  if (input.parentId === undefined && !holdsRoot(editor.actor, 'modify')) {
+    throw new Refusal(
+      'forbidden',
+      `parentId: name a container on which ${editor.actor.name} has the right "modify"`,
+    );
+  }
 
   return changeTree(editor.db, async (tx) => {
     const parent = await findParent(tx, editor.actor, parentId, objectClass);
@@ -65,6 +75,7 @@ export function deleteObject(db: Db, actor: Actor, objectId: number, recursive: 
     if (await isJumpHost(tx, object.id, sql`${object.id} <> all(behind.path)`)) {
       throw new Refusal('conflict', `${object.name} is, or holds, a jump host that is still in use`);
     }
+    await lockAlarms(tx);
     await tx.run`delete from objects where ${within(object.id)}`;
     await publish(tx, CREDENTIALS_TOPIC);
   });
@@ -105,6 +116,13 @@ async function applyChanges(editor: Editor, object: EstateObject, changes: Objec
   };
   await db.run`update objects set ${assignments(fields)} where id = ${object.id}`;
   if (managed !== undefined) await db.run`update objects set managed = ${managed} where ${within(object.id)}`;
+  if (
+    managed === false ||
+    (rerouted && object.address) ||
+    (settings.consoleServer && !object.ssh.consoleServer)
+  ) {
+    await forgetReachability(db, within(object.id));
+  }
   if (responsibleIds) await setResponsible(db, object.id, responsibleIds);
 }
 

@@ -17,6 +17,7 @@ export interface NewEvent {
   severity: Severity;
   /** Without one, only those who can read the root container see the event. */
   objectId?: number | null;
+  alarmId?: number;
   /** The message and the details must already be redacted. */
   message: string;
   details?: Record<string, unknown>;
@@ -28,14 +29,15 @@ export async function raiseEvent(db: Db, event: NewEvent): Promise<number> {
 }
 
 /** An object that was deleted meanwhile counts as none. */
-export function raiseEvents(db: Db, events: NewEvent[]): Promise<number[]> {
+export async function raiseEvents(db: Db, events: NewEvent[]): Promise<number[]> {
+  if (events.length === 0) return [];
   const rows = events.map((event) => ({ ...event, message: shorten(event.message, MAX_MESSAGE_LENGTH) }));
   return db.column<number>`
-    insert into events (name, severity, object_id, message, details)
-    select name, severity, (select id from objects where id = "objectId" for key share), message,
-      coalesce(details, '{}')
+    insert into events (name, severity, object_id, alarm_id, message, details)
+    select name, severity, (select id from objects where id = "objectId" for key share), "alarmId",
+      message, coalesce(details, '{}')
     from jsonb_to_recordset(${json(rows)})
-      as given(name text, severity severity, "objectId" integer, message text, details jsonb)
+      as given(name text, severity severity, "objectId" integer, "alarmId" integer, message text, details jsonb)
     returning id`;
 }
 

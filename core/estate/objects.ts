@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Actor, ObjectRight } from '../access/actor';
+import { type Actor, hasRight, type ObjectRight } from '../access/actor';
 import { pathAllows } from '../access/visibility';
 import { found, Refusal } from '../common/errors';
 import type { Platform } from '../common/platforms';
@@ -15,6 +15,7 @@ export type ObjectClass = z.output<typeof objectClass>;
 
 /** An id, name, alias or address. */
 export const objectRef = z.union([z.string().min(1).max(255), id]);
+export const byObject = z.object({ object: objectRef.describe('Id, name, alias or address') });
 export type ObjectRef = z.output<typeof objectRef>;
 
 export interface SshSettings {
@@ -48,6 +49,11 @@ export interface EstateNode extends EstateObject {
 }
 
 const MAX_CANDIDATES = 10;
+
+/** Whether the actor has the right on the whole tree. */
+export function holdsRoot(actor: Actor, right: ObjectRight): boolean {
+  return hasRight(actor, 'administer') || actor.grants[right].includes(ROOT_ID);
+}
 
 /** The credential that applies at a path. */
 export function credentialAt(path: Sql): Sql {

@@ -59,6 +59,8 @@ create table reachability (
   node_id integer primary key references objects on delete cascade,
   state text not null default 'unknown' check (state in ('unknown', 'up', 'down')),
   since timestamptz not null default now(),
+  -- Polls in a row that got no answer.
+  misses integer not null default 0,
   -- What the last poll saw.
   detail text,
   polled_at timestamptz,

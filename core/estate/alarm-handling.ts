@@ -1,0 +1,131 @@
+import { z } from 'zod';
+import type { Actor, ObjectRight } from '../access/actor';
+import { found, Refusal } from '../common/errors';
+import { id, timestamp } from '../common/schemas';
+import type { Db } from '../store/db';
+import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
+import { allOf, sql } from '../store/sql';
+import { ALARM_STATES, type AlarmState, lockAlarms, setAlarmState } from './alarms';
+import { type EstateObject, findObject, objectRef, ROOT_ID, within } from './objects';
+import { severity } from './severity';
+import { joinVisibleSource, mayReadModelText, sourceName } from './sources';
+
+const MAX_COMMENTS = 200;
+
+export const alarmRow = z.object({
+  id,
+  severity,
+  state: z.enum(ALARM_STATES),
+  objectId: id.nullable(),
+  object: z.string().nullable().describe('Null when the alarm matches no object'),
+  message: z.string(),
+  source: z.string(),
+  repeatCount: z.int(),
+  createdAt: timestamp,
+  lastSeenAt: timestamp,
+});
+type AlarmRow = z.output<typeof alarmRow>;
+
+const comment = z.object({
+  id,
+  author: z.string().nullable(),
+  runId: id.nullable().describe('Set when a model wrote it'),
+  text: z.string(),
+  createdAt: timestamp,
+});
+type Comment = z.output<typeof comment>;
+
+export const alarmDetails = alarmRow.extend({
+  key: z.string(),
+  details: z.record(z.string(), z.unknown()),
+  changedAt: timestamp,
+  handledBy: z.string().nullable().describe('The person who put it in this state'),
+  comments: z.array(comment),
+});
+type AlarmDetails = z.output<typeof alarmDetails>;
+
+export const alarmFilter = pageRequest.extend({
+  scope: objectRef.optional().describe('An object and all below it'),
+  state: z.enum(['active', 'all', ...ALARM_STATES]).default('active'),
+  minSeverity: severity.optional(),
+  text: z.string().max(255).optional().describe('Part of the message'),
+});
+
+const ROW = sql`alarms.id, severity, state, object_id, ${sourceName(sql`object_id`)} as object, message, source,
+  repeat_count, alarms.created_at, last_seen_at`;
+
+export async function listAlarms(
+  db: Db,
+  actor: Actor,
+  filter: z.output<typeof alarmFilter>,
+): Promise<Page<AlarmRow>> {
+  const { state, minSeverity, text } = filter;
+  const scope = filter.scope && (await findObject(db, actor, filter.scope));
+  const rows = await db.all<AlarmRow>`
+    select ${ROW} from alarms ${joinVisibleSource(actor, sql`object_id`)}
+    where ${allOf(
+      scope && within(scope.id),
+      state !== 'all' && (state === 'active' ? sql`active` : sql`state = ${state}`),
+      minSeverity && sql`severity >= ${minSeverity}`,
+      text && sql`strpos(lower(message), lower(${text})) > 0`,
+    )} ${newestFirst(sql`alarms.id`, filter)}`;
+  return toPage(rows, filter);
+}
+
+/** An alarm with the object whose rights govern it: its own, or the root container. */
+export async function findAlarm(
+  db: Db,
+  actor: Actor,
+  alarmId: number,
+  right: ObjectRight = 'read',
+): Promise<{ alarm: Omit<AlarmDetails, 'comments'>; object: EstateObject }> {
+  const row = await db.first<Omit<AlarmDetails, 'comments'>>`
+    select ${ROW}, key, details, changed_at, (select name from principals where id = handler_id) as handled_by
+    from alarms ${joinVisibleSource(actor, sql`object_id`)}
+    where alarms.id = ${alarmId}`;
+  const alarm = found(row, `Alarm ${alarmId}`);
+  return { alarm, object: await findObject(db, actor, alarm.objectId ?? ROOT_ID, right) };
+}
+
+export async function getAlarm(db: Db, actor: Actor, alarmId: number): Promise<AlarmDetails> {
+  const { alarm } = await findAlarm(db, actor, alarmId);
+  const comments = await db.all<Comment>`
+    select id, (select name from principals where id = author_id) as author, run_id, text, created_at
+    from alarm_comments
+    where alarm_id = ${alarmId} and (run_id is null or ${mayReadModelText(actor, sql`author_id`)})
+    order by id`;
+  return { ...alarm, comments };
+}
+
+/** States only move forward. Asking for the one that it is in changes nothing. */
+export function handleAlarm(
+  db: Db,
+  actor: Actor,
+  alarmId: number,
+  state: Exclude<AlarmState, 'outstanding'>,
+): Promise<void> {
+  return db.transaction(async (tx) => {
+    await lockAlarms(tx);
+    const { alarm } = await findAlarm(tx, actor, alarmId, 'control');
+    if (ALARM_STATES.indexOf(alarm.state) > ALARM_STATES.indexOf(state)) {
+      throw new Refusal('conflict', `Alarm ${alarmId} is already ${alarm.state}`);
+    }
+    await setAlarmState(tx, sql`id = ${alarmId} and state <> ${state}`, state, actor);
+  });
+}
+
+/** The text must already be redacted. */
+export async function addAlarmComment(
+  db: Db,
+  actor: Actor,
+  { alarmId, text, runId }: { alarmId: number; text: string; runId?: number },
+): Promise<{ id: number }> {
+  await findAlarm(db, actor, alarmId);
+  const added = await db.first<{ id: number }>`
+    insert into alarm_comments (alarm_id, author_id, run_id, text)
+    select ${alarmId}, ${actor.id}, ${runId}, ${text}
+    where (select count(*) from alarm_comments where alarm_id = ${alarmId}) < ${MAX_COMMENTS}
+    returning id`;
+  if (!added) throw new Refusal('too-large', `An alarm holds ${MAX_COMMENTS} comments at most`);
+  return added;
+}

@@ -1,0 +1,145 @@
+import { Refusal } from '../common/errors';
+import { counted, shorten } from '../common/text';
+import { publish } from '../store/bus';
+import type { Db } from '../store/db';
+import { json, type Sql, sql } from '../store/sql';
+import { MAX_MESSAGE_LENGTH, type NewEvent, raiseEvents } from './events';
+import type { Severity } from './severity';
+
+export const ALARMS_TOPIC = 'alarms';
+export const MAX_ALARMS_AT_ONCE = 10_000;
+export const MAX_KEY_LENGTH = 512;
+
+export const ALARM_STATES = ['outstanding', 'acknowledged', 'resolved', 'terminated'] as const;
+export type AlarmState = (typeof ALARM_STATES)[number];
+
+export const ALARM_EVENTS = {
+  raised: 'SYS_ALARM_RAISED',
+  escalated: 'SYS_ALARM_ESCALATED',
+  cleared: 'SYS_ALARM_CLEARED',
+  acknowledged: 'SYS_ALARM_ACKNOWLEDGED',
+  resolved: 'SYS_ALARM_RESOLVED',
+  terminated: 'SYS_ALARM_TERMINATED',
+} as const;
+
+export interface NewAlarm {
+  /** Names the problem among those of all sources. While an alarm with this key is active, it is a repeat. */
+  key: string;
+  source: string;
+  objectId: number | null;
+  severity: Severity;
+  /** The message and the details must already be redacted. */
+  message: string;
+  details?: Record<string, unknown>;
+}
+
+export interface RaisedAlarm {
+  id: number;
+  key: string;
+  change: 'raised' | 'escalated' | 'repeated';
+}
+
+type Changed = Pick<NewAlarm, 'key' | 'objectId' | 'severity' | 'message'> & { id: number };
+const CHANGED = sql`alarms.id, alarms.key, alarms.object_id, alarms.severity, alarms.message`;
+
+/** Writers of alarms take turns: two batches that share keys would otherwise deadlock or both insert. */
+export function lockAlarms(tx: Db): Promise<void> {
+  return tx.serialize('alarms');
+}
+
+/** Returns one entry for each distinct key. Where a batch repeats a key, its worst and latest entry stands. */
+export async function raiseAlarms(db: Db, alarms: NewAlarm[]): Promise<RaisedAlarm[]> {
+  if (alarms.length === 0) return [];
+  if (alarms.length > MAX_ALARMS_AT_ONCE) {
+    throw new Refusal('too-large', `At most ${counted(MAX_ALARMS_AT_ONCE, 'alarm')} can be raised at once`);
+  }
+  if (alarms.some(({ key }) => key.length > MAX_KEY_LENGTH)) {
+    throw new Refusal('invalid', `key: at most ${MAX_KEY_LENGTH} characters`);
+  }
+  return db.transaction(async (tx) => {
+    await lockAlarms(tx);
+    const folded = await fold(tx, alarms);
+    await announce(
+      tx,
+      folded.flatMap((alarm) => (alarm.change === 'repeated' ? [] : [eventFor(alarm, alarm.change)])),
+    );
+    return folded.map(({ id, key, change }) => ({ id, key, change }));
+  });
+}
+
+// Not an upsert, which would use up an id for every repeat.
+function fold(tx: Db, alarms: NewAlarm[]): Promise<(Changed & RaisedAlarm)[]> {
+  const rows = alarms.map((alarm, position) => ({
+    ...alarm,
+    position,
+    message: shorten(alarm.message, MAX_MESSAGE_LENGTH),
+  }));
+  return tx.all`
+    with given as materialized (
+      select distinct on (key) key, position, source, severity, message, coalesce(details, '{}') as details,
+        count(*) over (partition by key) as copies,
+        (select id from objects where id = "objectId") as object_id,
+        (select id from alarms where active and alarms.key = batch.key) as alarm_id,
+        severity > (select severity from alarms where active and alarms.key = batch.key) as escalates
+      from jsonb_to_recordset(${json(rows)}) as batch(
+        key text, position integer, source text, "objectId" integer, severity severity, message text, details jsonb)
+      order by key, severity desc, position desc
+    ), repeated as (
+      update alarms set
+        severity = given.severity, message = given.message, details = given.details,
+        object_id = coalesce(given.object_id, alarms.object_id),
+        repeat_count = repeat_count + copies, last_seen_at = now(),
+        state = case when escalates then 'outstanding' else state end,
+        handler_id = case when escalates then null else handler_id end,
+        changed_at = case when escalates then now() else changed_at end
+      from given where alarms.id = given.alarm_id
+      returning ${CHANGED}, case when escalates then 'escalated' else 'repeated' end as change
+    ), raised as (
+      insert into alarms (key, source, object_id, severity, message, details, repeat_count)
+      select key, source, object_id, severity, message, details, copies - 1 from given
+      where alarm_id is null order by position
+      returning ${CHANGED}, 'raised' as change
+    )
+    select * from repeated union all select * from raised`;
+}
+
+/** The source has recovered. Returns the ids of the alarms that were active, and are now resolved. */
+export function clearAlarms(db: Db, keys: string[]): Promise<number[]> {
+  return setAlarmState(db, sql`active and key = any(${keys})`, 'cleared');
+}
+
+/** Moves the alarms that meet the condition on, and returns their ids. */
+export function setAlarmState(
+  db: Db,
+  condition: Sql,
+  change: 'cleared' | Exclude<AlarmState, 'outstanding'>,
+  handler?: { id: number; name: string },
+): Promise<number[]> {
+  return db.transaction(async (tx) => {
+    await lockAlarms(tx);
+    const changed = await tx.all<Changed>`
+      update alarms
+      set state = ${change === 'cleared' ? 'resolved' : change}, handler_id = ${handler?.id}, changed_at = now()
+      where ${condition}
+      returning ${CHANGED}`;
+    await announce(
+      tx,
+      changed.map((alarm) => ({
+        ...eventFor(alarm, change),
+        severity: 'normal',
+        details: { by: handler?.name },
+      })),
+    );
+    return changed.map(({ id }) => id);
+  });
+}
+
+function eventFor({ id, objectId, severity, message }: Changed, change: keyof typeof ALARM_EVENTS): NewEvent {
+  return { name: ALARM_EVENTS[change], alarmId: id, objectId, severity, message };
+}
+
+async function announce(tx: Db, events: NewEvent[]): Promise<void> {
+  if (events.length === 0) return;
+  await raiseEvents(tx, events);
+  await publish(tx, ALARMS_TOPIC);
+}

@@ -1,0 +1,95 @@
+import type { Actor } from '../access/actor';
+import type { Db } from '../store/db';
+import { type Sql, sql } from '../store/sql';
+import { ALARM_EVENTS } from './alarms';
+import { NODE_DOWN, NODE_UP } from './reachability';
+import { joinVisibleSource } from './sources';
+import {
+  type AlarmGroup,
+  alarmGroups,
+  CRITICAL_EVENT,
+  type DownNode,
+  downNodes,
+  type EventGroup,
+  eventGroups,
+  NOT_FROM_POLLING,
+  type Section,
+} from './summaries';
+
+const ITEMS_IN_A_SECTION = 20;
+const WORSENED = [ALARM_EVENTS.raised, ALARM_EVENTS.escalated];
+const ENDED = [ALARM_EVENTS.cleared, ALARM_EVENTS.resolved, ALARM_EVENTS.terminated];
+
+/** A place in the event log, to store as text: a Postgres snapshot and the time at which it was taken. */
+export type Cursor = string;
+
+export interface Digest {
+  /** Went down and still are. One that came back is in `nodesUp` alone. */
+  nodesDown: Section<DownNode>;
+  /** Raised or escalated, and still active. */
+  alarms: Section<AlarmGroup>;
+  nodesUp: Section<EventGroup>;
+  /** Cleared by their source, or resolved or terminated by a person. */
+  alarmsEnded: Section<AlarmGroup>;
+  criticalEvents: Section<EventGroup>;
+}
+
+export interface Changes {
+  cursor: Cursor;
+  digest: Digest;
+  empty: boolean;
+  /** The objects that the digest names. */
+  objectIds: number[];
+}
+
+export async function currentCursor(db: Db): Promise<Cursor> {
+  const { cursor } = await db.one<{ cursor: Cursor }>`
+    select pg_current_snapshot() || '@' || (to_json(clock_timestamp()) #>> '{}') as cursor`;
+  return cursor;
+}
+
+/** Each event falls to exactly one of a series of calls, however late it commits. No cursor means the last hour. */
+export async function changesSince(db: Db, actor: Actor, since: Cursor | null): Promise<Changes> {
+  const cursor = await currentCursor(db);
+  const [snapshot] = cursor.split('@');
+  const fresh = sql`${after(since)} and pg_visible_in_snapshot(xid, ${snapshot})`;
+  const named = (column: Sql, names: string[]): Sql =>
+    sql`(select ${column} from events where events.name = any(${names}) and ${fresh})`;
+
+  const view = { db, actor, limit: ITEMS_IN_A_SECTION };
+  const alarmsThat = (names: string[]): Sql =>
+    sql`${NOT_FROM_POLLING} and alarms.id in ${named(sql`alarm_id`, names)}`;
+  const digest: Digest = {
+    nodesDown: await downNodes(view, sql`node_id in ${named(sql`object_id`, [NODE_DOWN])}`),
+    alarms: await alarmGroups(view, sql`active and ${alarmsThat(WORSENED)}`),
+    nodesUp: await eventGroups(view, sql`events.name = ${NODE_UP} and ${fresh}`),
+    alarmsEnded: await alarmGroups(view, alarmsThat(ENDED)),
+    criticalEvents: await eventGroups(view, sql`${CRITICAL_EVENT} and ${fresh}`),
+  };
+  const sections: Section<{ objectId: number | null }>[] = Object.values(digest);
+  const items = sections.flatMap((section) => section.items);
+  const objectIds = [...new Set(items.flatMap(({ objectId }) => objectId ?? []))];
+  return { cursor, digest, empty: items.length === 0, objectIds };
+}
+
+/** Whether an alarm that the actor can see became major or critical since the cursor, and is still active. */
+export async function hasNewMajorAlarm(db: Db, actor: Actor, since: Cursor | null): Promise<boolean> {
+  const event = await db.first`
+    select from events ${joinVisibleSource(actor, sql`events.object_id`)}
+    where events.name = any(${WORSENED}) and severity >= 'major' and managed and ${after(since)}
+      and (select active from alarms where id = alarm_id)
+    limit 1`;
+  return event !== undefined;
+}
+
+/**
+ * The snapshot finds what was written before the cursor and committed after it. The time finds the rest,
+ * also in a database restored to another server, whose transaction ids begin again.
+ */
+function after(cursor: Cursor | null): Sql {
+  if (cursor === null) return sql`time > now() - interval '1 hour'`;
+  const [snapshot, time] = cursor.split('@');
+  return sql`(time > ${time} or (
+    xid >= pg_snapshot_xmin(${snapshot}) and not pg_visible_in_snapshot(xid, ${snapshot})
+    and time > ${time}::timestamptz - interval '1 day'))`;
+}

@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import type { Actor } from '../access/actor';
+import { objectAllows, pathAllows } from '../access/visibility';
+import { found } from '../common/errors';
+import { PLATFORMS } from '../common/platforms';
+import { id, timestamp } from '../common/schemas';
+import type { Db } from '../store/db';
+import { oldestFirst, type Page, pageRequest, toPage } from '../store/page';
+import { allOf, type Sql, sql } from '../store/sql';
+import { findObject, type ObjectRef, objectClass, objectRef, taggedWith, within } from './objects';
+import { objectStatus, STATUS } from './status';
+
+const MAX_SEARCH_RESULTS = 50;
+
+export const objectName = z.object({ id, name: z.string(), class: objectClass });
+type ObjectName = z.output<typeof objectName>;
+
+export const objectRow = objectName.extend({
+  parentId: id.nullable().describe('Null at the top of what the caller may see'),
+  status: objectStatus,
+  address: z.string().nullable(),
+  platform: z.enum(PLATFORMS).nullable(),
+  tags: z.array(z.string()),
+});
+type ObjectRow = z.output<typeof objectRow>;
+
+export const objectDetails = objectRow.extend({
+  aliases: z.array(z.string()),
+  description: z.string(),
+  managed: z.boolean(),
+  ancestors: z.array(objectName).describe('From the top down'),
+  childCount: z.int(),
+  responsible: z.array(z.object({ id, name: z.string(), objectId: id })).describe('Its own, then inherited'),
+  ssh: z.object({
+    port: z.int().optional(),
+    jumpHostId: id.optional(),
+    legacyAlgorithms: z.boolean().optional(),
+    consoleServer: z.boolean().optional(),
+  }),
+  login: z.enum(['own', 'shared', 'inherited', 'none']),
+  credentialId: id.nullable().describe('Set when the login is shared'),
+  rights: z.object({ control: z.boolean(), modify: z.boolean() }).describe("The caller's"),
+  createdAt: timestamp,
+});
+type ObjectDetails = z.output<typeof objectDetails>;
+
+export const objectFilter = pageRequest.extend({
+  text: z.string().max(255).optional().describe('Part of a name, alias or address'),
+  class: objectClass.optional(),
+  scope: objectRef.optional().describe('An object and all below it'),
+  parentId: z
+    .int()
+    .min(0)
+    .max(id.maxValue ?? 0)
+    .optional()
+    .describe('Its children; 0 for the top level'),
+  tag: z.string().max(255).optional(),
+  platform: z.enum(PLATFORMS).optional(),
+  status: objectStatus.optional(),
+});
+
+function visibleParent(actor: Actor): Sql {
+  return sql`case when ${pathAllows(actor, sql`trim_array(objects.path, 1)`)} then objects.parent_id end`;
+}
+
+function rowFor(actor: Actor): Sql {
+  return sql`id, name, class, ${visibleParent(actor)} as parent_id, ${STATUS} as status, address, platform, tags`;
+}
+
+function mentions(text: string): Sql {
+  return sql`strpos(lower(concat_ws(E'\\n', name, address, array_to_string(aliases, E'\\n'))), lower(${text})) > 0`;
+}
+
+export async function listObjects(
+  db: Db,
+  actor: Actor,
+  filter: z.output<typeof objectFilter>,
+): Promise<Page<ObjectRow>> {
+  const { text, parentId, tag, platform, status } = filter;
+  const scope = filter.scope && (await findObject(db, actor, filter.scope));
+  const parent = parentId && (await findObject(db, actor, parentId));
+  const rows = await db.all<ObjectRow>`
+    select ${rowFor(actor)} from objects
+    where ${allOf(
+      pathAllows(actor, sql`path`),
+      text && mentions(text),
+      filter.class && sql`class = ${filter.class}`,
+      scope && within(scope.id),
+      parent && sql`parent_id = ${parent.id}`,
+      parentId === 0 && sql`${visibleParent(actor)} is null`,
+      tag && taggedWith(actor, tag),
+      platform && sql`platform = ${platform}`,
+      status && sql`${STATUS} = ${status}`,
+    )} ${oldestFirst(sql`id`, filter)}`;
+  return toPage(rows, filter);
+}
+
+/** Best match first, as clients take the first: the whole name, a whole alias or address, a beginning, the rest. */
+export function searchObjects(db: Db, actor: Actor, text: string): Promise<ObjectName[]> {
+  return db.all<ObjectName>`
+    select id, name, class from objects
+    where ${pathAllows(actor, sql`path`)} and ${mentions(text)}
+    order by case
+        when lower(name) = lower(${text}) then 0
+        when lower(${text}) = any(lookup_keys(name, aliases, address)) then 1
+        when starts_with(lower(name), lower(${text})) then 2
+        else 3 end,
+      class <> 'node', length(name), lower(name), id
+    limit ${MAX_SEARCH_RESULTS}`;
+}
+
+export async function getObject(db: Db, actor: Actor, ref: ObjectRef): Promise<ObjectDetails> {
+  const object = await findObject(db, actor, ref);
+  const visibleLine = sql`(
+    select * from objects line where line.id = any(objects.path) and ${pathAllows(actor, sql`line.path`)})`;
+  const row = await db.first<ObjectDetails>`
+    select ${rowFor(actor)}, aliases, description, managed, created_at,
+      array(
+        select json_build_object('id', id, 'name', name, 'class', class) from ${visibleLine} line
+        where line.id <> objects.id order by cardinality(line.path)) as ancestors,
+      (select count(*) from objects child where child.parent_id = objects.id) as child_count,
+      array(
+        select json_build_object('id', principals.id, 'name', principals.name, 'objectId', line.id)
+        from ${visibleLine} line join responsible_users on object_id = line.id
+        join principals on principals.id = principal_id
+        order by cardinality(line.path) desc, position) as responsible,
+      case when ${objectAllows(actor, sql`(objects.ssh ->> 'jumpHostId')::integer`)} then ssh
+        else ssh - 'jumpHostId' end as ssh,
+      coalesce(
+        (select case when owner_id is null then 'shared' else 'own' end from credentials where id = credential_id),
+        ${object.credentialId === null ? 'none' : 'inherited'}) as login,
+      (select id from credentials where id = credential_id and owner_id is null) as credential_id,
+      json_build_object(
+        'control', ${pathAllows(actor, sql`path`, 'control')},
+        'modify', ${pathAllows(actor, sql`path`, 'modify')}) as rights
+    from objects where id = ${object.id}`;
+  return found(row, object.name);
+}
