@@ -1,10 +1,59 @@
-import type { Platform } from '../../common/platforms';
+import { PLATFORMS, type Platform } from '../../common/platforms';
+import { MAX_LENGTH, OverLimit } from './limits';
+import { judgeScript } from './linux/script';
+import { judgeDeviceCommands } from './network/cli';
+import { eos } from './network/eos';
+import { exos } from './network/exos';
+import { frr } from './network/frr';
+import { ios } from './network/ios';
+import { junos } from './network/junos';
+import { nxos } from './network/nxos';
+import { judgeRouterOs } from './network/routeros';
+import { vrp } from './network/vrp';
 import type { CommandRule } from './rule-schema';
-import { applyRules } from './rules';
-import { type Verdict, write } from './verdict';
-import { words } from './wildcard';
+import { dangerous, summarise, type Verdict, write } from './verdict';
 
+const DIALECTS = { ios, nxos, eos, junos, vrp, exos, frr };
+
+/** Anything invisible but a space or a line break. A shell also takes tabs; a device completes words with them. */
+const HIDDEN = /(?![ \n])[\p{C}\p{Z}]/gu;
+
+function judge(platform: Platform, command: string, rules: CommandRule[]): Verdict[] {
+  const shell = (script: string): Verdict[] => judgeScript(script, rules);
+  if (platform === 'linux') return shell(command);
+  if (platform === 'routeros') return judgeRouterOs(command, rules);
+  if (platform === 'frr' && /^\s*(sudo +)?vtysh [^\n]*$/.test(command)) return shell(command);
+  return judgeDeviceCommands(DIALECTS[platform], command, rules, shell);
+}
+
+function classifyOn(platform: Platform, command: string, rules: CommandRule[]): Verdict {
+  const text = platform === 'linux' ? command : command.replace(/\r\n?/g, '\n');
+  const hidden = (text.match(HIDDEN) ?? []).some((char) => char !== '\t' || platform !== 'linux');
+  if (!hidden) return summarise(judge(platform, text, rules));
+  // A terminal may drop such a character, take it for a space or start the line afresh.
+  const readings = ['', ' ', '\n'].flatMap((stand) => judge(platform, text.replace(HIDDEN, stand), rules));
+  return summarise([
+    write('The command holds control or invisible characters, so it may not do what it seems to.'),
+    ...readings.filter((verdict) => verdict.class === 'dangerous'),
+  ]);
+}
+
+function classifyAnywhere(command: string, rules: CommandRule[]): Verdict {
+  for (const platform of PLATFORMS) {
+    const verdict = classifyOn(platform, command, rules);
+    if (verdict.class === 'dangerous')
+      return dangerous(`The node's platform is unknown. On ${platform}: ${verdict.reason}`);
+  }
+  return write("The node's platform is unknown, so no command can be shown to only read.");
+}
+
+/** Says whether a command only reads, needs approval or must never run. It is never executed. */
 export function classify(platform: Platform | null, command: string, rules: CommandRule[] = []): Verdict {
-  const own = rules.filter((rule) => rule.platform === platform);
-  return applyRules(write('The command is not known to be harmless.'), own, { loose: [words(command)] });
+  try {
+    if (command.length > MAX_LENGTH) throw new OverLimit(`is longer than ${MAX_LENGTH} characters`);
+    return platform ? classifyOn(platform, command, rules) : classifyAnywhere(command, rules);
+  } catch (error) {
+    if (!(error instanceof OverLimit)) throw error;
+    return dangerous(`The command ${error.message}, which is too much to inspect. Send it in smaller parts.`);
+  }
 }

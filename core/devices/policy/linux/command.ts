@@ -1,0 +1,99 @@
+import { posix } from 'node:path';
+import { OverLimit } from '../limits';
+import { judgeDeviceCommands } from '../network/cli';
+import { frr } from '../network/frr';
+import type { CommandRule } from '../rule-schema';
+import { applyRules } from '../rules';
+import { quote, read, type Verdict, write } from '../verdict';
+import { type Arg, type Call, type Input, isLiteral, literal, texts, UNKNOWN } from './call';
+import { findDanger } from './dangers';
+import { isOption, listed } from './options';
+import { checkOpening, resolveAll } from './paths';
+import { judgeProgram } from './program';
+import { CHANGES, READERS } from './programs';
+import { WRAPPERS } from './wrappers';
+
+/** The state of the script that a command stands in. */
+export interface Scope {
+  rules: CommandRule[];
+  directories: string[];
+  input: Input | undefined;
+  report(verdict: Verdict | undefined): void;
+  nested<T>(action: () => T): T;
+  source(script: string): void;
+  assign(name: string, value: Arg): void;
+}
+
+const SYSTEM_FOLDERS = '/bin /sbin /usr/bin /usr/sbin /usr/local/bin /usr/local/sbin /snap/bin';
+const MAX_DIRECTORIES = 64;
+
+function callFor(name: string, args: Arg[], scope: Scope): Call {
+  const { directories } = scope;
+  return {
+    name,
+    args,
+    directories,
+    input: scope.input,
+    report: (verdict) => scope.report(verdict),
+    assign: (variable, value) => scope.assign(variable, value),
+    run: (command) => scope.nested(() => judgeCommand(command, scope)),
+    runScript(script) {
+      if (!isLiteral(script))
+        scope.report(write(`${quote(name)} runs text that is only known when it runs.`));
+      scope.nested(() => scope.source(script.text));
+    },
+    runVtysh(commands) {
+      for (const verdict of judgeDeviceCommands(frr, commands, scope.rules)) scope.report(verdict);
+    },
+    enter(directory) {
+      if (directory.kind === 'unknown')
+        scope.report(write('It moves to a directory that is only known when it runs.'));
+      // The move may fail or be skipped, so the earlier directories stay possible.
+      directories.push(
+        ...resolveAll(directory, directories).filter((path) => !directories.includes(path, 1)),
+      );
+      if (directories.length > MAX_DIRECTORIES) throw new OverLimit('changes directory too often');
+    },
+  };
+}
+
+function judgeCall(call: Call): Verdict {
+  const { name, args } = call;
+  const [wrapper, reader, change] = [WRAPPERS.get(name), READERS.get(name), CHANGES.get(name)];
+  const asksForHelp = args.length === 1 && listed('--help --version', args[0]?.text ?? '');
+  if (asksForHelp && (wrapper || reader || change)) return read(`It only shows help on ${quote(name)}.`);
+  const verdict = wrapper?.(call) ?? (reader && judgeProgram(call, reader));
+  if (verdict?.class === 'read-only' && !wrapper) return verdict;
+  const fallback = change
+    ? `${quote([name, ...texts(args)].join(' '))} ${change}.`
+    : `${quote(name)} is not a program that is known to only read.`;
+  return findDanger(call) ?? verdict ?? write(fallback);
+}
+
+/** Judges one simple command, and whatever it runs in turn. */
+export function judgeCommand([program = UNKNOWN, ...args]: Arg[], scope: Scope): void {
+  if (!isLiteral(program)) {
+    scope.report(write('The name of the program is only known when the command runs.'));
+    return;
+  }
+  const name = posix.basename(program.text);
+  let builtIn = judgeCall(callFor(name, args, scope));
+  const elsewhere = name !== program.text && !listed(SYSTEM_FOLDERS, program.text.slice(0, -name.length - 1));
+  if (elsewhere && builtIn.class !== 'dangerous') {
+    builtIn = write(
+      `${quote(program.text)} is outside the system's program folders, so it could do anything.`,
+    );
+  }
+  const rules = scope.rules.filter((rule) => rule.platform === 'linux');
+  const verdict = applyRules(builtIn, rules, {
+    exact: args.every(isLiteral) ? [elsewhere ? program.text : name, ...texts(args)] : undefined,
+    loose: [program.text, name].flatMap((first) =>
+      [args, args.filter((arg) => !isOption(arg))].map((rest) => [first, ...texts(rest)]),
+    ),
+  });
+  scope.report(verdict);
+  if (verdict.class !== 'read-only' || builtIn.class === 'read-only') return;
+  // A rule vouches for a program, not for handing it a private key.
+  for (const { text } of args)
+    scope.report(checkOpening(literal(text.replace(/^[^=]*=/, '')), scope.directories));
+}

@@ -1,0 +1,140 @@
+import type { ParsedScript, Word, WordPart } from 'unbash';
+import { OverLimit } from '../limits';
+import { quote, type Verdict, write } from '../verdict';
+import { type Arg, literal, TOKEN, UNKNOWN } from './call';
+
+export interface Expander {
+  variables: Map<string, Arg>;
+  /** Judges a substituted script and says what is known of its output. */
+  substitute(script: ParsedScript | undefined, fed: boolean): Arg;
+  report(verdict: Verdict): void;
+}
+
+const KINDS: Arg['kind'][] = ['literal', 'token', 'glob', 'unknown'];
+const MAX_ALTERNATIVES = 256;
+const MAX_WORD_LENGTH = 65_536;
+const PLAIN_VARIABLES = new Set([
+  '?',
+  '$',
+  '#',
+  'USER',
+  'LOGNAME',
+  'UID',
+  'EUID',
+  'PPID',
+  'HOSTNAME',
+  'RANDOM',
+]);
+
+function join(left: Arg, right: Arg): Arg {
+  if (left.text.length + right.text.length > MAX_WORD_LENGTH) throw new OverLimit('expands to too much text');
+  const kind = KINDS.indexOf(left.kind) > KINDS.indexOf(right.kind) ? left.kind : right.kind;
+  return { text: left.text + right.text, kind };
+}
+
+function variable(name: string, quoted: boolean, expander: Expander): Arg {
+  if (name === 'HOME') return { text: '~', kind: 'glob' };
+  const value = expander.variables.get(name) ?? (PLAIN_VARIABLES.has(name) ? TOKEN : UNKNOWN);
+  // Unquoted, a value is split at spaces and globbed again.
+  if (quoted || !/^$|[\s[]/.test(value.text)) {
+    return !quoted && value.kind === 'literal' && /[*?]/.test(value.text)
+      ? { ...value, kind: 'glob' }
+      : value;
+  }
+  return UNKNOWN;
+}
+
+function braces(text: string): Arg[] {
+  const body = text.slice(1, -1);
+  const range = /^(\d{1,4})\.\.(\d{1,4})$/.exec(body);
+  if (range) {
+    const [from, to] = [Number(range[1]), Number(range[2])];
+    if (to < from || to - from >= MAX_ALTERNATIVES) return [TOKEN];
+    return Array.from({ length: to - from + 1 }, (_, index) => literal(String(from + index)));
+  }
+  if (!body.includes(',') || !/^[\w,./:=@+*?-]*$/.test(body)) return [UNKNOWN];
+  return body.split(',').map((choice) => ({ text: choice, kind: /[*?]/.test(choice) ? 'glob' : 'literal' }));
+}
+
+/** Bash evaluates the contents of any variable named in arithmetic, and that can run commands. */
+export function checkArithmetic(text: string, expander: Expander): void {
+  if (/^[\d\s()+*/%<>=!&|^-]*$/.test(text)) return;
+  expander.report(write(`Arithmetic on values that are not plain numbers can run commands: ${quote(text)}.`));
+}
+
+function expandParameter(part: Extract<WordPart, { type: 'ParameterExpansion' }>, expander: Expander): Arg {
+  const { operation } = part;
+  if (operation && 'operand' in operation && operation.operand) expandWord(operation.operand, expander);
+  const harmless =
+    !operation ||
+    ['Remove', 'CaseModification'].includes(operation.type) ||
+    /^:?[-+]$/.test(operation.operator);
+  if (!harmless || part.index || part.prefix === '!') {
+    expander.report(write(`The expansion ${quote(part.text)} can set variables or run commands.`));
+  }
+  return UNKNOWN;
+}
+
+function expandPart(part: WordPart, quoted: boolean, expander: Expander): Arg[] {
+  switch (part.type) {
+    case 'Literal':
+    case 'SingleQuoted':
+      return [literal(part.value)];
+    case 'AnsiCQuoted':
+      // Bash ends the string at a NUL.
+      return [part.value.includes('\0') ? UNKNOWN : literal(part.value)];
+    case 'DoubleQuoted':
+    case 'LocaleString':
+      return expandParts(part.parts, true, expander);
+    case 'Glob': {
+      const inside = expandParts(part.parts ?? [], false, expander);
+      if (inside.some((arg) => arg.kind === 'unknown')) return [UNKNOWN];
+      return [{ text: part.kind === 'star' ? '*' : '?', kind: 'glob' }];
+    }
+    case 'SimpleExpansion':
+      return [variable(part.text.slice(1), quoted, expander)];
+    case 'ParameterExpansion':
+      if (part.operation || part.index || part.prefix) return [expandParameter(part, expander)];
+      return [variable(part.parameter, quoted, expander)];
+    case 'CommandExpansion':
+      return [expander.substitute(part.script, false)];
+    case 'ProcessSubstitution':
+      expander.substitute(part.script, part.operator === '>');
+      return [{ text: '/dev/fd/63', kind: 'token' }];
+    case 'ArithmeticExpansion':
+      checkArithmetic(part.text.slice(1), expander);
+      return [TOKEN];
+    case 'BraceExpansion':
+      expandParts(part.parts ?? [], false, expander);
+      return braces(part.text);
+    case 'ExtendedGlob':
+      expandParts(part.parts ?? [], false, expander);
+      return [UNKNOWN];
+  }
+}
+
+export function expandParts(parts: readonly WordPart[], quoted: boolean, expander: Expander): Arg[] {
+  let results = [literal('')];
+  for (const part of parts) {
+    const endings = expandPart(part, quoted, expander);
+    results = results.flatMap((start) => endings.map((ending) => join(start, ending)));
+    if (results.length > MAX_ALTERNATIVES) results = [UNKNOWN];
+  }
+  return results;
+}
+
+/** The words that bash makes of one word. Commands substituted into it are judged on the way. */
+export function expandWord(word: Word, expander: Expander): Arg[] {
+  if (!word.parts) return [literal(word.value)];
+  const results = expandParts(word.parts, false, expander);
+  if (word.parts.every((part) => part.type === 'DoubleQuoted') && !word.text.includes('@')) {
+    return results.map((arg) => ({ ...arg, quoted: true }));
+  }
+  return results.length > 1 ? results.filter((arg) => arg.text !== '') : results;
+}
+
+/** For places where a word stays one word. */
+export function expandToOne(word: Word, expander: Expander): Arg {
+  const [only, ...others] = expandWord(word, expander);
+  return only && others.length === 0 ? only : UNKNOWN;
+}

@@ -1,0 +1,129 @@
+import { quote, write } from '../../verdict';
+import { checkAwk } from '../awk';
+import { isLiteral, literal, texts } from '../call';
+import { has, valuesOf } from '../options';
+import { checkOpening, namesKey } from '../paths';
+import type { Program, Programs } from '../program';
+import { checkSed } from '../sed';
+
+const SEARCH_VALUES = `-e -f -m -A -B -C --regexp --file --max-count --include --exclude --exclude-dir --context
+  --after-context --before-context`;
+const NAMES_ONLY = '-l -L -c -q --files-with-matches --files-without-match --count --quiet';
+
+/** The first operand of a search is its pattern. A search that prints no lines cannot show a key. */
+function search(isRecursive: boolean, namesOnly: string): Program['check'] {
+  return (call, parsed) => {
+    const patternGiven = has(parsed, '-e -f --regexp --file');
+    const files = parsed.operands.filter((arg, index) => patternGiven || index > 0 || arg.kind === 'glob');
+    const patternFiles = valuesOf(parsed, '-f --file');
+    const recursive = isRecursive || parsed.options.some(({ name }) => /^-([rRd]|-rec|-der|-dir)/.test(name));
+    const included = texts(valuesOf(parsed, '--include'));
+    const skipsKeys =
+      included.length > 0 &&
+      !has(parsed, '--exclude') &&
+      included.every((name) => /^[\w*.-]*\.\w+$/.test(name) && !namesKey(name));
+    const showsTree = recursive && !skipsKeys && !has(parsed, namesOnly);
+    const searched = files.length === 0 && recursive && !(isRecursive && call.input) ? [literal('.')] : files;
+    return [...searched, ...patternFiles]
+      .map((file) => checkOpening(file, call.directories, showsTree))
+      .find(Boolean);
+  };
+}
+
+const grep: Program = {
+  values: `${SEARCH_VALUES} -d -D`,
+  opensNoFiles: true,
+  heavy: 'on-system-paths',
+  check: search(false, NAMES_ONLY),
+};
+
+export const text: Programs = {
+  'echo true false : seq expr basename dirname tr yes sleep wait exit break continue factor cal numfmt': {
+    inert: true,
+  },
+  'cat tac nl rev fold fmt expand unexpand paste join comm cmp od hexdump strings base64 base32 zcat bzcat xzcat':
+    {},
+  'zstdcat lz4cat pr column col zdiff bc': {},
+  'head tail': { values: '-n -c --lines --bytes' },
+  cut: { values: '-d -f -c -b' },
+  'wc md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum': {
+    opensNoFiles: true,
+    writes: '--files0-from',
+  },
+  'grep egrep fgrep zgrep zegrep zfgrep bzgrep xzgrep zstdgrep': grep,
+  rg: {
+    ...grep,
+    values: `${SEARCH_VALUES} -g -t -T -r -E -M -j --glob --type`,
+    flags: '--pretty',
+    writes: '--pre --hostname-bin',
+    check: search(true, '-l -c -q --files --files-with-matches --count'),
+  },
+  diff: {
+    values: '-U -C -I -x',
+    check: (call, { operands }) =>
+      operands.map((file) => checkOpening(file, call.directories, true)).find(Boolean),
+  },
+  sort: { values: '-k -t -S -T', writes: '-o --output --compress-program --files0-from' },
+  uniq: { values: '-f -s -w', maxOperands: 1 },
+  shuf: { values: '-n -i', writes: '-o --output' },
+  xxd: { values: '-l -s -c -g', writes: '-r', maxOperands: 1 },
+  iconv: { values: '-f -t', writes: '-o --output' },
+  tee: { operands: /^\/dev\/(null|stdout|stderr)$/ },
+  'less more zless zmore': {
+    flags: '-N -S -R -r -F -X -n -i -I -E -e -f -M -m -s',
+    values: '-p',
+    strict: true,
+    operands: /^([^+]|\+[FG\d]+$)/,
+  },
+  jq: {
+    opensNoFiles: true,
+    check: (call, parsed) =>
+      parsed.operands
+        .filter((arg) => !isLiteral(arg) || !/^\.(?![./]|ssh)|[|(]/.test(arg.text))
+        .map((file) => checkOpening(file, call.directories))
+        .find(Boolean),
+  },
+  yq: { values: '-o -p -I', flags: '-r -P -C -M', strict: true, operands: /^(?!.*(load|eval\W|system))/s },
+  xmllint: { flags: '--format --noout', values: '--xpath', strict: true, operands: /^[^:]*$/ },
+  sed: {
+    flags: '-n -E -r -s -u -z --quiet --silent --regexp-extended --posix --null-data',
+    values: '-e --expression',
+    writes: '-i --in-place',
+    strict: true,
+    opensNoFiles: true,
+    check: checkSed,
+  },
+  'awk gawk mawk nawk': {
+    values: '-F -v --field-separator --assign',
+    strict: true,
+    opensNoFiles: true,
+    check: checkAwk,
+  },
+  printf: {
+    inert: true,
+    check: ({ args: [format] }) =>
+      format && (!isLiteral(format) || /^-v|%[^a-zA-Z%]{0,20}[hlLjzt]*n/.test(format.text))
+        ? write('This `printf` can set a variable, which can change what later commands do.')
+        : undefined,
+  },
+  'test [': {
+    inert: true,
+    check: ({ name, args }) =>
+      args.some((arg) => arg.text === '-v' || (arg.kind === 'unknown' && !arg.quoted)) ||
+      args.some((arg, index) => arg.kind === 'unknown' && args[index + 1]?.kind === 'unknown')
+        ? write(
+            `${quote(name)} can be made to run commands by \`-v\` or by an unquoted value that is not known.`,
+          )
+        : undefined,
+  },
+  set: {
+    flags: '-e -u -x',
+    values: '-o',
+    strict: true,
+    maxOperands: 0,
+    check: (_, parsed) =>
+      valuesOf(parsed, '-o').every((arg) => /^(pipefail|errexit|nounset|xtrace)$/.test(arg.text))
+        ? undefined
+        : write('This shell option can change what later commands do.'),
+  },
+};

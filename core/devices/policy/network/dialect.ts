@@ -1,0 +1,73 @@
+import type { Platform } from '../../../common/platforms';
+import { entries, words } from '../wildcard';
+
+/**
+ * What a device's command line means. Lists have commas between commands. A command matches by its first
+ * words: `rel[oad]` is any abbreviation from `rel` on, `a|b` a choice, `*` any word and `...` any words,
+ * and `$` is the end of the line.
+ */
+export interface Dialect {
+  platform: Platform;
+  reads: string;
+  /** Reads that load the device. */
+  heavy: string;
+  /** Each key ends the sentence "It ...". These go before `reads`, and anything unlisted is a write too. */
+  writes: Record<string, string>;
+  dangerous: Record<string, string>;
+  /** Writes that only look dangerous. */
+  recoverable?: string;
+  /** Words that run the rest of the line from another mode. */
+  prefixes?: string;
+  /** Commands that hand the rest of the line to a Linux shell. */
+  shells?: string;
+  /** Output filters that take a pattern, in which `|` is a choice. */
+  searches: string;
+  /** Other output filters that only change what is shown. */
+  filters: string;
+  /** Whether a search takes the whole rest of the line as its pattern, spaces, `|` and `>` included. */
+  searchTakesLine?: boolean;
+}
+
+function fits(choices: string, word: string): boolean {
+  return choices.split('|').some((choice) => {
+    if (choice.endsWith('*')) return word.startsWith(choice.slice(0, -1));
+    const [shortest = '', rest = ''] = choice.split(/[[\]]/);
+    return word.startsWith(shortest) && (shortest + rest).startsWith(word);
+  });
+}
+
+function matchFrom(pattern: string[], typed: string[], start: number): number | undefined {
+  let position = start;
+  for (const [index, expected] of pattern.entries()) {
+    if (expected === '$') return position === typed.length ? position : undefined;
+    if (expected === '...') {
+      const rest = pattern.slice(index + 1);
+      const at = typed.findIndex((_, from) => from >= position && matchFrom(rest, typed, from) !== undefined);
+      return at < 0 ? undefined : matchFrom(rest, typed, at);
+    }
+    const word = typed[position++];
+    if (word === undefined || !fits(expected, word.toLowerCase())) return undefined;
+  }
+  return position;
+}
+
+/** How many of the typed words a command of the list covers, or undefined when none matches. */
+export function matchCommand(list: string | undefined, typed: string[]): number | undefined {
+  return entries(list ?? '')
+    .map((pattern) => matchFrom(words(pattern), typed, 0))
+    .find((length) => length !== undefined);
+}
+
+export function findEffect(table: Record<string, string>, typed: string[]): string | undefined {
+  return Object.entries(table).find(([, list]) => matchCommand(list, typed) !== undefined)?.[0];
+}
+
+export const REBOOTS = 'reboots or stops the device, or a part of it';
+export const ERASES = "erases the device's configuration, keys or storage";
+export const FLOODS = 'turns on all debugging, which can overload the device';
+export const CONFIGURES = 'enters configuration mode';
+export const SAVES = 'saves or copies a configuration or file';
+export const CLEARS = 'clears counters, tables or sessions';
+export const DEBUGS = 'changes debugging';
+export const DELETES = 'deletes files';
+export const SHOWS_KEYS = 'may show a private key';
