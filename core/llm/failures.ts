@@ -1,0 +1,125 @@
+import { messageOf } from '../common/errors';
+import { shorten, storable } from '../common/text';
+import { isRecord } from './json';
+import type { ProviderConfig } from './provider-config';
+import { ModelFailure, type ModelFailureKind } from './types';
+
+/** An error in the server's own words: an HTTP status, or an error object inside a 200. */
+export class ServerError extends Error {
+  constructor(
+    readonly status: number | undefined,
+    words: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(words);
+  }
+}
+
+/** The URL leads to something other than a model's API. */
+export class WrongEndpoint extends Error {}
+
+const MAX_WORDS = 4000;
+const MAX_RETRY_AFTER_MS = 3_600_000;
+
+const OVERFLOW =
+  /context[_ ](length|window|size|limit)|(prompt|input) (is )?too long|maximum (prompt|model) length|input token count|`inputs` tokens|request[_ ]too[_ ]large/i;
+const OUT_OF_CREDIT =
+  /insufficient[_ ](quota|balance|credits|funds)|billing_(error|hard_limit|not_active)|credit balance|budget[_ ](has been )?exceeded|spend(ing)?[_ ]limit|\blimit: 0\b/i;
+/** Local servers report these with a 500, though only their operator can cure them. */
+const MISCONFIGURED = /--jinja|does not support tools|requires more system memory|roles must alternate/i;
+const BAD_CERTIFICATE = /CERT|UNABLE_TO_VERIFY/;
+
+const STATUS_BY_TYPE: [RegExp, number][] = [
+  [/authentication_error|invalid_api_key/, 401],
+  [/permission_error/, 403],
+  [/not_found/, 404],
+  [/rate_limit/, 429],
+  [/invalid_request|invalid_prompt|BadRequest|content_filter/, 400],
+];
+
+/** Reads the many shapes of error body: nested or flat, an object, a list or plain text. */
+export function serverError(body: unknown, status?: number, retryAfterMs?: number): ServerError {
+  const outer = Array.isArray(body) ? body[0] : body;
+  const error = isRecord(outer) && outer.error ? outer.error : outer;
+  if (!isRecord(error)) return new ServerError(status, shorten(String(error ?? ''), MAX_WORDS), retryAfterMs);
+
+  const said = error.message ?? error.detail ?? error;
+  const upstream = isRecord(error.metadata) ? error.metadata.raw : undefined;
+  const labels = [...new Set([error.type, error.code])]
+    .filter((label) => typeof label === 'string')
+    .join(', ');
+  const words = [said, upstream, labels && `(${labels})`]
+    .filter(Boolean)
+    .map((part) => (typeof part === 'string' ? part : JSON.stringify(part)));
+  const stated = [error.code, error.status].map(Number).find((code) => code >= 400 && code < 600);
+  const implied = stated ?? STATUS_BY_TYPE.find(([pattern]) => pattern.test(labels))?.[1];
+  return new ServerError(status ?? implied, shorten(words.join(' '), MAX_WORDS), retryAfterMs);
+}
+
+export function retryAfterOf(headers: Pick<Headers, 'get'>): number | undefined {
+  const after = headers.get('retry-after') ?? '';
+  const candidates = [
+    Number(headers.get('retry-after-ms') || Number.NaN),
+    Number(after || Number.NaN) * 1000,
+    Date.parse(after) - Date.now(),
+  ];
+  const delay = candidates.find(Number.isFinite);
+  return delay && delay > 0 ? Math.min(Math.ceil(delay), MAX_RETRY_AFTER_MS) : undefined;
+}
+
+export function kindOf({ status, message }: ServerError): ModelFailureKind {
+  if (status === 401 || status === 403 || OUT_OF_CREDIT.test(message)) return 'rejected';
+  // A request larger than a whole minute's allowance comes as a 429, but only shrinking it helps.
+  if (status === 429) return /request too large/i.test(message) ? 'overflow' : 'outage';
+  if (status === 413 || OVERFLOW.test(message)) return 'overflow';
+  if (status === 501 || MISCONFIGURED.test(message)) return 'rejected';
+  return status === undefined || status === 408 || status === 409 || status >= 500 ? 'outage' : 'rejected';
+}
+
+export function toFailure(provider: ProviderConfig, error: unknown): ModelFailure {
+  const [kind, what, advice] = explain(provider, error);
+  const told = shorten(storable(withoutSecrets(provider, what)).replace(/[\s\p{Cc}]+/gu, ' '), 600).trim();
+  const message = `Provider "${provider.name}" ${told}${advice ? `. ${advice}` : ''}`;
+  return new ModelFailure(
+    kind,
+    provider.name,
+    message,
+    error instanceof ServerError ? error.retryAfterMs : undefined,
+  );
+}
+
+function explain(provider: ProviderConfig, error: unknown): [ModelFailureKind, string, string?] {
+  const { host, origin, pathname } = provider.url;
+  if (error instanceof WrongEndpoint) {
+    return ['rejected', `at ${origin}${pathname} ${error.message}`, 'Check its URL and Type'];
+  }
+  if (error instanceof ServerError) {
+    const what = `answered ${error.status ?? 'with an error'}: ${error.message || 'no reason given'}`;
+    return [kindOf(error), what, adviceOn(provider, error)];
+  }
+  const { code = '', message } = isRecord(error) && isRecord(error.cause) ? error.cause : { message: '' };
+  const reason = message || code || messageOf(error);
+  if (BAD_CERTIFICATE.test(String(code))) {
+    const advice = 'Name its CA in NODE_EXTRA_CA_CERTS, or set VerifySSL = false';
+    return ['rejected', `at ${host} has a certificate that is not trusted: ${reason}`, advice];
+  }
+  if (code === 'ERR_SSL_WRONG_VERSION_NUMBER' || message === 'bad port') {
+    return ['rejected', `at ${origin} cannot be reached that way`, 'Check the scheme and port of its URL'];
+  }
+  return ['outage', `at ${host} gave no complete answer: ${reason}`];
+}
+
+function adviceOn({ format }: ProviderConfig, { status, message }: ServerError): string | undefined {
+  if (OUT_OF_CREDIT.test(message) || status === 402) return 'Add credit or raise the quota of its account';
+  if (status === 401 || status === 403) return 'Check its Token';
+  if (status !== 404) return undefined;
+  return format === 'ollama' ? 'Check its URL and Model, or run `ollama pull`' : 'Check its URL and Model';
+}
+
+/** Servers echo the key that they refuse, and some gateways take theirs in the query. */
+function withoutSecrets({ token = '', url }: ProviderConfig, text: string): string {
+  const queried = [...url.searchParams].filter(([name]) => name !== 'api-version').map(([, value]) => value);
+  return [token, ...queried]
+    .filter((secret) => secret.length >= 4)
+    .reduce((clean, secret) => clean.replaceAll(secret, '[key]'), text);
+}

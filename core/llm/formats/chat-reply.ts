@@ -1,0 +1,119 @@
+import type { CompletionUsage } from 'openai/resources/completions';
+import { DONE } from '../events';
+import { serverError } from '../failures';
+import { CallAssembler, type CallDelta, pieceOf, type StreamedCall } from './chat-calls';
+import type { Draft } from './format';
+
+interface ReasoningDetail {
+  type?: string;
+  index?: number;
+  text?: string;
+  summary?: string;
+}
+
+/** What DeepSeek, Kimi, OpenRouter and Gemini want back with a turn that made calls. */
+export interface ChatNative {
+  reasoning: { reasoning_content?: string; reasoning_details?: ReasoningDetail[] };
+  calls: { id?: string; extra?: unknown }[];
+}
+
+interface Delta {
+  content?: string | { type?: string; text?: string }[] | null;
+  refusal?: string | null;
+  tool_calls?: CallDelta[] | null;
+  reasoning_content?: string | null;
+  reasoning_details?: ReasoningDetail[] | null;
+}
+
+interface Chunk {
+  choices?: { delta?: Delta; message?: Delta; finish_reason?: string | null; error?: unknown }[] | null;
+  usage?: (Partial<CompletionUsage> & { prompt_cache_hit_tokens?: number }) | null;
+}
+
+const STOPS: Record<string, Draft['stop']> = {
+  length: 'length',
+  model_length: 'length',
+  max_tokens: 'length',
+  content_filter: 'refusal',
+};
+const BROKEN_OFF = ['error', 'abort', 'network_error', 'insufficient_system_resource'];
+
+export async function readChat(
+  events: AsyncIterable<object>,
+  onText: (textSoFar: string) => void,
+): Promise<Draft | undefined> {
+  const draft: Draft = { text: '', calls: [], stop: 'done', usage: {} };
+  const reasoning: ChatNative['reasoning'] = {};
+  const assembler = new CallAssembler();
+  let wholeCalls: StreamedCall[] | undefined;
+  let started = false;
+  let finished = false;
+
+  for await (const chunk of events as AsyncIterable<Chunk>) {
+    if (chunk === DONE) {
+      finished = started;
+      break;
+    }
+    if (chunk.usage) draft.usage = usageOf(chunk.usage);
+    const choice = chunk.choices?.[0];
+    if (!choice) continue;
+    const reason = choice.finish_reason?.toLowerCase() ?? '';
+    if (choice.error || BROKEN_OFF.includes(reason))
+      throw serverError(choice.error ?? `finish_reason ${reason}`);
+
+    const whole = choice.delta ? undefined : choice.message;
+    const delta = choice.delta ?? whole ?? {};
+    const text = textOf(delta);
+    draft.text = whole ? text : draft.text + text;
+    if (text) onText(draft.text);
+    if (whole) wholeCalls = whole.tool_calls?.map(pieceOf);
+    else for (const call of delta.tool_calls ?? []) assembler.add(call);
+    addReasoning(reasoning, delta);
+    draft.stop = delta.refusal ? 'refusal' : (STOPS[reason] ?? draft.stop);
+    started = true;
+    finished ||= Boolean(reason || whole);
+  }
+  if (!finished) return undefined;
+
+  const calls = wholeCalls ?? assembler.finish();
+  const hasNative =
+    calls.some(({ extra }) => extra) || (calls.length > 0 && Object.keys(reasoning).length > 0);
+  const native: ChatNative = { reasoning, calls: calls.map(({ id, extra }) => ({ id, extra })) };
+  return { ...draft, calls, native: hasNative ? native : undefined };
+}
+
+function textOf({ content, refusal }: Delta): string {
+  if (!Array.isArray(content)) return content || refusal || '';
+  return content
+    .map((part) => (/thinking|reasoning/.test(part.type ?? '') ? '' : (part.text ?? '')))
+    .join('');
+}
+
+function usageOf(usage: NonNullable<Chunk['usage']>): Draft['usage'] {
+  return {
+    inputTokens: usage.prompt_tokens,
+    cachedTokens: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens,
+    outputTokens: usage.completion_tokens,
+  };
+}
+
+function addReasoning(reasoning: ChatNative['reasoning'], delta: Delta): void {
+  if (delta.reasoning_content) {
+    reasoning.reasoning_content = (reasoning.reasoning_content ?? '') + delta.reasoning_content;
+  }
+  for (const detail of delta.reasoning_details ?? []) {
+    reasoning.reasoning_details ??= [];
+    const last = reasoning.reasoning_details.at(-1);
+    const field = detail.type === 'reasoning.summary' ? 'summary' : 'text';
+    if (
+      last &&
+      last.type === detail.type &&
+      last.index === detail.index &&
+      last.type !== 'reasoning.encrypted'
+    ) {
+      Object.assign(last, detail, { [field]: (last[field] ?? '') + (detail[field] ?? '') });
+    } else {
+      reasoning.reasoning_details.push(detail);
+    }
+  }
+}

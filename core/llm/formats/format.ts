@@ -1,0 +1,101 @@
+import { createHash } from 'node:crypto';
+import type { ProviderConfig } from '../provider-config';
+import type { Quirk } from '../quirks';
+import type { Message, ModelReply, ModelRequest, Tool, ToolCall, Usage } from '../types';
+
+export interface Target {
+  provider: ProviderConfig;
+  model: string;
+  quirks: ReadonlySet<Quirk>;
+}
+
+export interface DraftCall {
+  name: string;
+  /** JSON text, or whatever the server sent in its place. */
+  arguments: unknown;
+  /** Set when the server itself says that the call is not sound. */
+  defect?: 'cut-off' | 'malformed';
+}
+
+/** A reply as the server gave it, before its calls and counts are checked. */
+export interface Draft {
+  text: string;
+  calls: DraftCall[];
+  stop: ModelReply['stop'];
+  usage: Partial<Usage>;
+  native?: unknown;
+}
+
+export interface WireFormat<Body extends object = object> {
+  /** Pure. The conversation is the body's last field, so a longer one extends a shorter byte for byte. */
+  body(request: ModelRequest, target: Target): Body;
+  /** Undefined when the events end before the server has said that the reply is whole. */
+  read(
+    events: AsyncIterable<object>,
+    onText: (textSoFar: string) => void,
+    sent: Body,
+  ): Promise<Draft | undefined>;
+}
+
+export type AssistantMessage = Extract<Message, { role: 'assistant' }>;
+
+export const DEFAULT_OUTPUT_TOKENS = 8192;
+
+/** Nine letters and digits, which is all that Mistral's models take, whoever serves them. */
+function wireId(id: number): string {
+  return `c${id.toString(36).padStart(8, '0')}`;
+}
+
+/** The ids of one request's calls. Beside signed reasoning a call keeps the server's id, if that is usable. */
+export class WireIds {
+  private readonly byCall = new Map<number, string>();
+  private readonly taken = new Set<string>();
+
+  assign(call: ToolCall, original?: string): string {
+    const usable = original && /^(?!c0[\da-z]{7}$)[\w.:-]+$/.test(original) && !this.taken.has(original);
+    const id = usable ? original : wireId(call.id);
+    this.byCall.set(call.id, id);
+    this.taken.add(id);
+    return id;
+  }
+
+  of(callId: number): string {
+    return this.byCall.get(callId) ?? wireId(callId);
+  }
+}
+
+/** A name that a model made up stays in the history, where it would get every later request refused. */
+export function wireName(name: string): string {
+  return name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed';
+}
+
+/** Services refuse empty content. */
+export function filled(text: string): string {
+  return text.trim() ? text : '(empty)';
+}
+
+export function nativeOf<Content>({ native }: AssistantMessage, target: Target): Content | undefined {
+  const isOwn = native?.provider === target.provider.name && native.model === target.model;
+  if (!isOwn || target.quirks.has('no-native')) return undefined;
+  // Keyed by format, since a provider may keep its name while its URL changes.
+  return (native.content as Record<string, Content> | null)?.[target.provider.format];
+}
+
+export function sampling(request: ModelRequest, target: Target): { temperature?: number; top_p?: number } {
+  if (target.quirks.has('no-sampling')) return {};
+  return { temperature: request.temperature ?? target.provider.temperature, top_p: target.provider.topP };
+}
+
+export function functionTools(tools: Tool[]): { type: 'function'; function: Tool }[] | undefined {
+  if (tools.length === 0) return undefined;
+  return tools.map(({ name, description, parameters }) => ({
+    type: 'function',
+    function: { name, description, parameters },
+  }));
+}
+
+/** Routes requests that start alike to the same cache at OpenAI. */
+export function cacheKey({ system }: ModelRequest, { quirks }: Target): string | undefined {
+  if (quirks.has('no-cache-hints')) return undefined;
+  return createHash('sha256').update(system).digest('hex').slice(0, 32);
+}

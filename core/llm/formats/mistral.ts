@@ -1,0 +1,11 @@
+import type { Quirk } from '../quirks';
+import { chat } from './chat';
+
+const KNOWN_QUIRKS: Quirk[] = ['no-stream-options', 'no-user-after-tool', 'no-native'];
+
+/** Chat Completions with stricter rules. Mistral reports usage unasked. */
+export const mistral: typeof chat = {
+  body: (request, target) =>
+    chat.body(request, { ...target, quirks: new Set([...target.quirks, ...KNOWN_QUIRKS]) }),
+  read: chat.read,
+};

@@ -1,0 +1,17 @@
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Undefined when the text is not JSON. */
+export function tryJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Half a surrogate pair makes several services refuse the whole request. */
+export function wireJson(body: unknown): string {
+  return JSON.stringify(body, (_, value) => (typeof value === 'string' ? value.toWellFormed() : value));
+}

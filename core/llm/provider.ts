@@ -1,0 +1,169 @@
+import { type Logger, logger } from '../common/log';
+import type { Leases } from '../store/leases';
+import { eventsOf } from './events';
+import { toFailure, WrongEndpoint } from './failures';
+import { FORMATS } from './formats';
+import { DEFAULT_OUTPUT_TOKENS, type Target } from './formats/format';
+import { wireJson } from './json';
+import { type Limits, serverLimits } from './limits';
+import * as metrics from './metrics';
+import { needsToken } from './presets';
+import type { ProviderConfig } from './provider-config';
+import { isLasting, type Quirk, quirksBehind } from './quirks';
+import { toReply, withoutThinking } from './reply';
+import { Transport } from './transport';
+import { type CallOptions, ModelFailure, type ModelReply, type ModelRequest } from './types';
+
+/** `Timeout` bounds each silence, so that a slow model can finish. A whole reply gets this many of them. */
+const TIMEOUTS_PER_REPLY = 10;
+
+/** One configured provider, and what has been learnt about its models. */
+export class Provider {
+  private readonly transport: Transport;
+  private readonly limits: (model: string) => Promise<Limits>;
+  private readonly quirks = new Map<string, Quirk[]>();
+  private readonly log: Logger;
+
+  constructor(
+    readonly config: ProviderConfig,
+    private readonly leases: Pick<Leases, 'hold'>,
+  ) {
+    this.transport = new Transport(config);
+    this.limits = serverLimits(config, this.transport);
+    const family = config.format === 'chat' || config.format === 'responses' ? 'openai' : config.format;
+    this.log = logger(`ai.prov.${family}`);
+  }
+
+  async inputLimit(model: string): Promise<number> {
+    const window = (await this.limits(model)).window ?? this.config.contextWindow;
+    const output = await this.outputLimit(model);
+    return (
+      window - Math.floor(output ? Math.min(output, window / 2) : Math.min(DEFAULT_OUTPUT_TOKENS, window / 4))
+    );
+  }
+
+  async complete(model: string, request: ModelRequest, options: CallOptions): Promise<ModelReply> {
+    const { name, maxConcurrency, url, token } = this.config;
+    if (!token && needsToken(url)) {
+      throw new ModelFailure('rejected', name, `Provider "${name}" has no Token, which ${url.host} requires`);
+    }
+    if (!maxConcurrency) return this.measured(model, request, options);
+    const admitted = metrics.queueing.startTimer({ provider: name });
+    return this.leases.hold(`provider ${name}`, maxConcurrency, options.signal, () => {
+      admitted();
+      return this.measured(model, request, options);
+    });
+  }
+
+  /** The configured limit, lowered to what the model can write. */
+  private async outputLimit(model: string): Promise<number | undefined> {
+    const configured = this.config.maxOutputTokens;
+    return configured && Math.min(configured, (await this.limits(model)).output ?? configured);
+  }
+
+  private async measured(model: string, request: ModelRequest, options: CallOptions): Promise<ModelReply> {
+    const provider = this.config.name;
+    const ended = metrics.duration.startTimer({ provider });
+    try {
+      const maxOutputTokens = request.maxOutputTokens ?? (await this.outputLimit(model));
+      const reply = await this.negotiate(model, { ...request, maxOutputTokens }, options);
+      const { usage, stop } = reply;
+      metrics.requests.inc({ provider, outcome: 'ok' });
+      for (const kind of ['input', 'cached', 'output'] as const) {
+        metrics.tokens.inc({ provider, kind }, usage[`${kind}Tokens`]);
+      }
+      this.log.debug({ provider, model, stop, calls: reply.calls.length, ...usage }, 'model replied');
+      return reply;
+    } catch (error) {
+      const failure = options.signal.aborted ? undefined : toFailure(this.config, error);
+      const outcome = failure?.kind ?? 'cancelled';
+      metrics.requests.inc({ provider, outcome });
+      this.log.debug({ provider, model, outcome }, 'model call failed');
+      throw failure ?? options.signal.reason;
+    } finally {
+      ended();
+    }
+  }
+
+  /** Sends the request, and again without each optional part that the server refuses. */
+  private async negotiate(model: string, request: ModelRequest, options: CallOptions): Promise<ModelReply> {
+    const quirks = [...(this.quirks.get(model) ?? [])];
+    const targetWith = (...more: Quirk[]): Target => ({
+      provider: this.config,
+      model,
+      quirks: new Set([...quirks, ...more]),
+    });
+    const jsonWith = (...more: Quirk[]): string =>
+      wireJson(FORMATS[this.config.format].body(request, targetWith(...more)));
+    for (;;) {
+      try {
+        const reply = await this.exchange(request, targetWith(), options);
+        if (quirks.length > 0) this.quirks.set(model, quirks.filter(isLasting));
+        return reply;
+      } catch (error) {
+        const quirk = quirksBehind(error).find((candidate) => jsonWith(candidate) !== jsonWith());
+        if (!quirk) throw error;
+        this.log.info(
+          { provider: this.config.name, model, quirk },
+          'sending a refused request in another form',
+        );
+        quirks.push(quirk);
+      }
+    }
+  }
+
+  private async exchange(request: ModelRequest, target: Target, options: CallOptions): Promise<ModelReply> {
+    const { name, timeoutMs } = this.config;
+    const format = FORMATS[this.config.format];
+    const body = format.body(request, target);
+    const json = wireJson(body);
+    this.log.trace(
+      { provider: name, characters: json.length, messages: request.messages.length },
+      'calling model',
+    );
+
+    const timeouts = new AbortController();
+    const limit = (ms: number, what: string): NodeJS.Timeout =>
+      setTimeout(() => timeouts.abort(new Error(`${what} ${ms / 1000} s (see Timeout)`)), ms);
+    const silence = limit(timeoutMs, 'it was silent for');
+    const deadline = limit(timeoutMs * TIMEOUTS_PER_REPLY, 'it was still writing after');
+    let last: object | undefined;
+    async function* watched(events: AsyncIterable<object>): AsyncGenerator<object> {
+      for await (last of events) {
+        silence.refresh();
+        yield last;
+      }
+    }
+    try {
+      const chunks = await this.transport.post(json, AbortSignal.any([options.signal, timeouts.signal]));
+      const show = textForwarder(options);
+      const draft = await format.read(watched(eventsOf(chunks)), show, body);
+      if (!draft) throw unfinished(last);
+      show(draft.text);
+      return toReply(draft, target, json);
+    } finally {
+      clearTimeout(silence);
+      clearTimeout(deadline);
+    }
+  }
+}
+
+function textForwarder({ onText }: CallOptions): (textSoFar: string) => void {
+  let shown = '';
+  return (textSoFar) => {
+    if (!onText) return;
+    const visible = withoutThinking(textSoFar);
+    if (visible !== shown) onText(visible);
+    shown = visible;
+  };
+}
+
+/** Waiting helps with a stream that was cut, but not with JSON that no model API would send. */
+function unfinished(lastEvent: object | undefined): Error {
+  const keys = Object.keys(lastEvent ?? {});
+  const isForeign =
+    keys.length > 0 && !keys.some((key) => ['choices', 'usage', 'type', 'done'].includes(key));
+  return isForeign
+    ? new WrongEndpoint("did not answer as a model's API")
+    : new Error('the reply was cut off');
+}

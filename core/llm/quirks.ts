@@ -1,0 +1,32 @@
+import { kindOf, ServerError } from './failures';
+
+/**
+ * What some servers or models refuse, by the words that they refuse it with. A table of model names
+ * would be out of date in a month, so the request is sent again in the form that the server asks for.
+ */
+const QUIRKS = {
+  'no-stream-options': /stream_options|include_usage/,
+  'no-streaming':
+    /tools with stream|verified to stream|streaming is not supported|'stream' does not support/i,
+  'no-sampling': /temperature|top_p/i,
+  'no-cache-hints': /cache_control|prompt_cache_key/,
+  'no-reasoning-with-tools': /reasoning_effort/,
+  'no-encrypted-reasoning': /encrypted content is not supported|reasoning\.encrypted_content/i,
+  'no-user-after-tool': /role 'user' after role 'tool'/i,
+  'other-output-limit': /max_completion_tokens/,
+  'no-native': /signature|encrypted[_ ]content|reasoning_(content|details)|`thinking`/i,
+};
+
+export type Quirk = keyof typeof QUIRKS;
+
+/** The quirks that a refusal may be about. */
+export function quirksBehind(error: unknown): Quirk[] {
+  if (!(error instanceof ServerError) || kindOf(error) === 'overflow') return [];
+  if (error.status !== 400 && error.status !== 422 && error.status !== 500) return [];
+  return (Object.keys(QUIRKS) as Quirk[]).filter((quirk) => QUIRKS[quirk].test(error.message));
+}
+
+/** A refused signature is a fact about one transcript; the rest hold for the model. */
+export function isLasting(quirk: Quirk): boolean {
+  return quirk !== 'no-native';
+}
