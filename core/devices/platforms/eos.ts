@@ -6,5 +6,9 @@ export const eos: Cli = {
   recognise: { version: /^\s*Arista\b|^Software image version:/m },
   setup: ['terminal length 0', 'terminal width 32767'],
   enable: 'always',
-  candidate: { pending: /\(config-s-[^()]+\)#$/, discard: 'abort' },
+  candidate: {
+    pending: /\(config-s-[^()]+\)#$/,
+    commit: /^(?:conf\w* ses\w* \S+ )?commit\b/,
+    discard: 'abort',
+  },
 };

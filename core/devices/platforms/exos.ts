@@ -1,7 +1,7 @@
 import type { Cli } from './types';
 
 export const exos: Cli = {
-  prompt: /^(?:[*!] )*(?:\([\w -]+\) )?(?:Slot-\d+ )?(?:VPEX )?(?<host>\w[\w.-]*)\.\d+ (?<level>[>#])$/,
+  prompt: /^(?:[*!] )*(?:\([\w -]+\) )?(?:Slot-\d+ )?(?:VPEX )?(?<host>\w[\w.~-]*)\.\d+ (?<level>[>#])$/,
   recognise: { prompt: /\.\d+ [>#]$/ },
   display: /^(?:sh|sho|show)\b/i,
   setup: ['disable clipaging', 'disable cli paging'],

@@ -11,6 +11,7 @@ export const ios: Cli = {
   error:
     /^%(?![\w-]+-\d-\w+:| *(?:warning|note|info|portfast|generating|the key|the name for|you already|they will|applying|access vlan does not|please wait))|^(?:Command authorization failed|Command rejected|Bad mask|ERROR:)/i,
   oneKeyQuestion: /\[confirm\]$/,
+  logOut: 'exit',
   enable: 'with-password',
   submode: { prompt: /\((?!maint-mode\)|s\d\))[^()]+\)#$/, leave: 'end' },
 };

@@ -13,9 +13,11 @@ export const junos: Cli = {
   submode: { prompt: /#$/, leave: 'exit configuration-mode' },
   candidate: {
     pending: ['top', 'show | compare'],
+    commit: /^commit\b(?!.* (?:check|at)\b)/,
     discard: 'rollback 0',
     foreignChanges: /^The configuration has been changed but not committed/m,
     abandonQuestion: /^Exit with uncommitted changes/,
   },
+  logOut: 'exit',
   startFromShell: 'exec cli',
 };

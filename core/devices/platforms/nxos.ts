@@ -4,5 +4,9 @@ import type { Cli } from './types';
 export const nxos: Cli = {
   ...ios,
   recognise: { version: /Cisco Nexus Operating System|NX-OS/ },
-  candidate: { pending: /\(config-s(?:-[^()]+)?\)#$/, discard: 'abort' },
+  candidate: {
+    pending: /\(config-s(?:-[^()]+)?\)#$/,
+    commit: /^(?:conf\w* ses\w* \S+ )?commit\b/,
+    discard: 'abort',
+  },
 };

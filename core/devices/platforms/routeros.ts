@@ -15,6 +15,7 @@ export const routeros: Cli = {
     { asks: /^new password>$/, keys: '\x03' },
   ],
   submode: { prompt: /\] \//, leave: '/' },
+  logOut: '/quit',
   repaints: true,
   enter: '\r',
   // No colours, no probing of the terminal, 511 columns, 4098 rows.

@@ -29,6 +29,8 @@ export interface Cli {
   startFromShell?: string;
   /** The prompt and the command may be painted a second time before the output. */
   repaints?: boolean;
+  /** Ends a console login. Left out where that would leave a question behind. */
+  logOut?: string;
   /** A line feed unless given. */
   enter?: string;
   usernameSuffix?: string;
@@ -38,6 +40,7 @@ export interface Cli {
 export interface Candidate {
   /** A prompt that shows uncommitted changes, or commands of which the last prints them. */
   pending: RegExp | string[];
+  commit: RegExp;
   discard: string;
   /** Printed on entering a candidate that holds another person's changes. */
   foreignChanges?: RegExp;

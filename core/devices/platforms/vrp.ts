@@ -1,14 +1,17 @@
 import type { Cli } from './types';
 
 export const vrp: Cli = {
-  prompt: /^(?:HRP_[A-Z])?[<[][~*]?(?<host>\w[\w.:/@+-]*)[>\]]$/,
+  prompt: /^(?:HRP_[A-Z])?[<[][~*]?(?<host>\w[\w .:/@+-]*)[>\]]$/,
   recognise: { prompt: /^(?:HRP_[A-Z])?(?:<[^<>]+>|\[[^\]]+\])$/ },
   display: /^(?:dis|disp|displ|displa|display|dir|more)\b/i,
   setup: ['screen-length 0 temporary'],
   sessionSetting: /^(?:undo )?(?:screen-\w+|terminal|cd)\b/i,
   pager: /^ *-+ More -+$/,
-  error: /^\s*Error:/,
-  loginQuestions: [{ asks: /(?:Change now|change the password)\? ?\[Y\/N\] ?:$/i, keys: 'N\n' }],
+  error: /^\s*(?:Error:|Failed to generate committed config)/,
+  loginQuestions: [
+    { asks: /(?:Change now|change the password|Please choose 'YES' or 'NO').*\[Y\/N\] ?:$/i, keys: 'N\n' },
+  ],
+  logOut: 'quit',
   submode: { prompt: /\]$/, leave: 'return' },
-  candidate: { pending: /\[\*/, discard: 'clear configuration candidate' },
+  candidate: { pending: /\[\*/, commit: /^comm(?:it?)?\b/, discard: 'clear configuration candidate' },
 };

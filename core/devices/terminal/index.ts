@@ -42,6 +42,8 @@ export class Terminal {
     readonly platform: Platform,
     /** Absent at a Unix shell, which is only reported: its commands go by SSH exec. */
     private readonly dialogue?: Dialogue,
+    /** A console stays logged in after the connection ends. */
+    private readonly mustLogOut = false,
   ) {
     this.privileged = dialogue !== undefined && isPrivileged(dialogue);
     this.home = this.position();
@@ -55,14 +57,15 @@ export class Terminal {
       return await within(LOGIN_MS, options.signal, async (signal) => {
         const access = { ...options, signal };
         if (access.consoleServer) clearConsole(wire);
-        const prompt = await reachPrompt(
+        const { prompt, loggedIn } = await reachPrompt(
           wire,
           access,
           given && isInteractive(given) ? CLIS[given] : undefined,
         );
         const platform = given ?? (await detectPlatform(wire, prompt, access));
         if (!isInteractive(platform)) return new Terminal(wire, platform);
-        return new Terminal(wire, platform, await prepare(wire, platform, prompt, access));
+        const dialogue = await prepare(wire, platform, prompt, access);
+        return new Terminal(wire, platform, dialogue, loggedIn && access.consoleServer);
       });
     } catch (error) {
       wire.close();
@@ -88,7 +91,8 @@ export class Terminal {
         return await run.perform();
       } finally {
         this.busy = false;
-        if (!run.settled) this.close();
+        if (!run.atPrompt) this.wire.close();
+        else if (run.interrupted) this.close();
       }
     });
   }
@@ -102,7 +106,7 @@ export class Terminal {
         throw new TerminalError('closed', 'The session is no longer at its home prompt', reply.output);
       }
     } catch (error) {
-      this.close();
+      this.wire.close();
       throw error;
     } finally {
       this.busy = false;
@@ -110,6 +114,9 @@ export class Terminal {
   }
 
   close(): void {
+    const { dialogue } = this;
+    if (this.mustLogOut && !this.busy && dialogue?.cli.logOut)
+      this.wire.press(dialogue.cli.logOut + dialogue.enter);
     this.wire.close();
   }
 

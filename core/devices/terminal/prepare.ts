@@ -23,7 +23,7 @@ export async function prepare(
   const startCli = async (): Promise<void> => {
     if (!cli.startFromShell) return;
     wire.begin(cli.startFromShell + dialogue.enter);
-    dialogue.prompt = await reachPrompt(wire, { ...access, consoleServer: false }, cli);
+    dialogue.prompt = (await reachPrompt(wire, { ...access, consoleServer: false }, cli)).prompt;
   };
 
   if (SHELL_PROMPT.test(firstPrompt)) await startCli();

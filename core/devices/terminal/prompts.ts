@@ -19,10 +19,11 @@ export function trailingPrompts(
   for (let index = end; index >= Math.max(0, end - RECENT_LINES); index--) {
     const line = wire.lines[index] ?? wire.tail;
     if (line.length > MAX_TAIL) break;
+    if (filler?.test(line)) continue;
     const logged = LOG_LINE.test(line);
     const text = logged ? (/^.*?[>#\]]/.exec(line)?.[0] ?? '') : line;
     if (isPrompt(text)) prompts.push({ text, index });
-    else if (line !== '' && !logged && !filler?.test(line)) break;
+    else if (line !== '' && !logged) break;
   }
   return prompts;
 }

@@ -1,6 +1,8 @@
-import type { Dialogue, Reply } from './dialogue';
-import { LEFT_BEHIND, returnHome } from './home';
+import type { Dialogue } from './dialogue';
+import { LEFT_BEHIND, promptShowsUncommitted, returnHome } from './home';
+import { QUESTION } from './patterns';
 import type { Line } from './script';
+import type { Reply } from './turn';
 import { TerminalError } from './wire';
 
 const CLEAN_UP_MS = 10_000;
@@ -15,8 +17,13 @@ export interface RunResult {
 
 /** One command of one or more lines, from its first line to the way back to the home prompt. */
 export class Run {
-  /** False when the device was left anywhere but at a prompt that may be typed at. */
-  settled = true;
+  /** The device was left at a prompt outside any submode. */
+  atPrompt = false;
+  /** Ctrl-C was pressed, after which stray output may follow. */
+  interrupted = false;
+  private justCommitted = false;
+  /** The prompt has shown uncommitted changes, and no line has dealt with them. */
+  private pending = false;
   private readonly shown: string[] = [];
   private readonly notices: string[] = [];
   private sent = 0;
@@ -43,14 +50,11 @@ export class Run {
       const unsent = this.lines.slice(this.sent).some((line) => !line.isAnswer);
       if (this.lines.length > 1 && (problem || unsent || reply.failed)) this.notices.push(this.progress());
 
-      let discarded = false;
-      if (foreign || reply.end === 'shell') this.settled = false;
-      else discarded = await this.cleanUp(reply.end !== 'prompt');
+      const discarded = !foreign && reply.end !== 'shell' && (await this.cleanUp(reply.end !== 'prompt'));
       const ok = !problem && !unsent && !discarded && !reply.failed;
       return { ok, output: this.output(), truncated: this.truncated, question: reply.question };
     } catch (error) {
       if (error instanceof TerminalError) await this.explain(error);
-      this.settled = false;
       throw error;
     }
   }
@@ -61,6 +65,7 @@ export class Run {
     for (const line of this.lines) {
       if (!this.mayFollow(reply, line)) break;
       this.sent++;
+      this.justCommitted = false;
       const limits = { signal: this.signal, maxBytes: this.room };
       if (!line.isAnswer) {
         if (this.lines.length > 1) this.show(`${this.dialogue.prompt} ${line.text}`);
@@ -73,21 +78,32 @@ export class Run {
       }
       this.show(reply.output);
       this.truncated ||= reply.truncated;
+      this.followCandidate(line, reply);
     }
     return reply;
   }
 
+  private followCandidate(line: Line, reply: Reply): void {
+    const { candidate } = this.dialogue.cli;
+    if (!candidate || reply.end !== 'prompt') return;
+    this.justCommitted = !reply.failed && candidate.commit.test(line.text);
+    if (this.justCommitted || line.isAnswer || line.text === candidate.discard) this.pending = false;
+    this.pending ||= promptShowsUncommitted(this.dialogue);
+  }
+
   private mayFollow(reply: Reply, line: Line): boolean {
-    if (reply.question !== undefined) {
-      return line.isAnswer && !this.dialogue.cli.candidate?.abandonQuestion?.test(reply.question);
+    const { question } = reply;
+    if (question !== undefined) {
+      // Were it only a pause in the output, the answer would be read later as a command.
+      const certain = QUESTION.test(question) || question.endsWith('?');
+      return line.isAnswer && certain && !this.dialogue.cli.candidate?.abandonQuestion?.test(question);
     }
     return reply.end === 'prompt' && !reply.failed && !this.meetsForeignChanges(reply);
   }
 
-  private meetsForeignChanges(reply: Reply): boolean {
-    return (
-      this.dialogue.inSubmode && (this.dialogue.cli.candidate?.foreignChanges?.test(reply.output) ?? false)
-    );
+  private meetsForeignChanges({ end, output }: Reply): boolean {
+    const { inSubmode, cli } = this.dialogue;
+    return end === 'prompt' && inSubmode && (cli.candidate?.foreignChanges?.test(output) ?? false);
   }
 
   /** Tells whether uncommitted changes were given up. It has its own deadline, to work after a timeout. */
@@ -95,16 +111,17 @@ export class Run {
     const { dialogue } = this;
     let notice =
       dialogue.inSubmode && Array.isArray(dialogue.cli.candidate?.pending) ? LEFT_BEHIND : undefined;
-    this.settled = false;
+    this.interrupted = busy;
     try {
       if (!busy || (await dialogue.interrupt())) {
-        notice = await returnHome(dialogue, { signal: AbortSignal.timeout(CLEAN_UP_MS) });
-        this.settled = !busy && !dialogue.inSubmode;
+        notice = await returnHome(dialogue, this.justCommitted, { signal: AbortSignal.timeout(CLEAN_UP_MS) });
+        this.atPrompt = !dialogue.inSubmode;
       }
     } catch (error) {
       // The command's own result is known, and must not be lost with the session.
       if (!(error instanceof TerminalError)) throw error;
     }
+    if (this.pending) notice ??= 'Not applied: the changes were not committed.';
     if (notice) this.notices.push(notice);
     return notice !== undefined;
   }

@@ -47,17 +47,17 @@ export class Wire {
     return this.screen.tail;
   }
 
-  /** Forgets what has been shown, and types. */
-  begin(keys: string, limit = DEFAULT_LIMIT): void {
+  /** Forgets the lines that have been shown, and types. */
+  begin(keys: string, { limit = DEFAULT_LIMIT, keepTail = false } = {}): void {
     this.lines = [];
     this.overflowAt = undefined;
     this.room = limit;
-    this.screen.clearLine();
+    if (!keepTail) this.screen.clearLine();
     this.press(keys);
   }
 
   press(keys: string): void {
-    if (!this.closed) this.stream.write(keys);
+    if (keys !== '' && !this.closed) this.stream.write(keys);
   }
 
   answerPager(key: string): void {
