@@ -1,5 +1,5 @@
 import type { RequestHandler } from 'express';
-import { Histogram, register } from 'prom-client';
+import { collectDefaultMetrics, Histogram, register } from 'prom-client';
 import { z } from 'zod';
 import { Refusal } from '../core/common/errors';
 import { logger } from '../core/common/log';
@@ -7,6 +7,8 @@ import type { Endpoint } from './openapi';
 import type { ApiModule } from './routes';
 
 const log = logger('api');
+
+collectDefaultMetrics();
 
 const durations = new Histogram({
   name: 'nocturne_http_request_duration_seconds',
