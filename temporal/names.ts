@@ -1,6 +1,9 @@
-/** Each workflow drives one row, and takes only that row's id. */
-export type WorkflowName = 'run' | 'task' | 'approval' | 'operator' | 'chat' | 'chore';
+export type WorkflowName = 'run' | 'task' | 'approval' | 'operator' | 'chat' | 'poll' | 'upkeep';
 
+/** The subject of a workflow that looks after the whole installation. */
+export const EVERYTHING = 0;
+
+/** Each workflow drives one row, and takes only that row's id. */
 export interface WorkflowAddress {
   workflow: WorkflowName;
   subjectId: number;
@@ -12,5 +15,8 @@ export const TASK_QUEUE = 'nocturne';
 export const WAKE_SIGNAL = 'wake';
 
 export function workflowIdOf({ workflow, subjectId }: WorkflowAddress): string {
-  return `${workflow}-${subjectId}`;
+  return subjectId === EVERYTHING ? workflow : `${workflow}-${subjectId}`;
 }
+
+/** What a long-lived workflow does until it is woken. Without `waitMs` it waits for nothing else. */
+export type Plan = { kind: 'end' } | { kind: 'wait'; waitMs?: number } | { kind: 'run'; runId: number };

@@ -17,6 +17,7 @@ const background: Pool = {
     description: 'Background runs at work at once. A run that waits for a person holds no place',
     schema: z.int().min(1).max(10_000),
     default: 16,
+    onChange: fillAllPlaces,
   }),
   members: sql`kind <> 'chat'`,
 };
@@ -28,6 +29,7 @@ const interactive: Pool = {
     description: 'Chat turns at work at once',
     schema: z.int().min(1).max(10_000),
     default: 32,
+    onChange: fillAllPlaces,
   }),
   members: sql`kind = 'chat'`,
 };

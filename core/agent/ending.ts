@@ -9,8 +9,10 @@ import { wake } from '../store/outbox';
 import { json } from '../store/sql';
 import { release } from './admission';
 import { type Evidence, gatherEvidence } from './evidence';
-import type { Ending } from './judge';
+import { type Ending, failed } from './judge';
 import { loadRun, lockIfUnfinished, type Run } from './runs';
+
+const MAX_FAULTS = 8;
 
 const runsEnded = new Counter({
   name: 'nocturne_runs_total',
@@ -62,6 +64,14 @@ export function cancelRun(db: Db, runId: number, explanation: string): Promise<b
     if (stopped) await wake(tx, 'run', runId);
     return stopped;
   });
+}
+
+/** Counts an unexpected error. After too many in a row it ends the run, and returns true. */
+export async function recordFault(db: Db, runId: number): Promise<boolean> {
+  const [faults = 0] =
+    await db.column<number>`update runs set faults = faults + 1 where id = ${runId} returning faults`;
+  if (faults < MAX_FAULTS) return false;
+  return stopRun(db, runId, failed('internal', 'Nocturne kept failing at this step. Its log has the error.'));
 }
 
 /** Runs `work` with a signal that aborts as soon as the run ends, in whichever process that happens. */

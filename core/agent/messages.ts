@@ -64,11 +64,11 @@ function resultOf({ id, name, status, result }: StepCall, maxLength: number): Me
     callId: id,
     name,
     isError: !wentWell(status),
-    text: asData(text, `call="${id}" status="${status}"`),
+    text: asData(text, ` call="${id}" status="${status}"`),
   };
 }
 
 /** Marks text that came from a device, a log or an alert. It cannot close the mark from inside. */
-export function asData(text: string, attributes: string): string {
-  return `<data ${attributes}>\n${text.replace(/<(?=\s{0,8}\/\s{0,8}data\b)/gi, '&lt;')}\n</data>`;
+export function asData(text: string, attributes = ''): string {
+  return `<data${attributes}>\n${text.replace(/<(?=\s{0,8}\/\s{0,8}data\b)/gi, '&lt;')}\n</data>`;
 }

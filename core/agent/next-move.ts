@@ -4,7 +4,8 @@ import type { Db } from '../store/db';
 import { admit, release } from './admission';
 import { endRun } from './ending';
 import { judge } from './judge';
-import { loadRun, lockIfUnfinished, type Run } from './runs';
+import { describeRun } from './labels';
+import { lockIfUnfinished, type Run } from './runs';
 import { appendStep, nextPosition, type Transcripts } from './transcript';
 
 export interface AgentServices extends Unattributed {
@@ -52,6 +53,5 @@ async function onceAdmitted(tx: Db, run: Run, move: Move): Promise<Move> {
 }
 
 async function endOf(tx: Db, runId: number): Promise<Move> {
-  const { state, failure } = await loadRun(tx, runId);
-  return { kind: 'end', outcome: failure ?? state };
+  return { kind: 'end', outcome: (await describeRun(tx, runId)).outcome };
 }

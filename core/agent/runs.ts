@@ -52,6 +52,8 @@ type Options = 'continuesRunId' | 'replayOf' | 'onWrite' | 'dryRun';
 export interface NewRun extends Pick<Run, Inputs>, Partial<Pick<Run, Options>> {
   /** Already redacted. */
   prompt: string;
+  /** It goes on with the task of the run that it continues, and its prompt is only a word about that. */
+  resumes?: boolean;
   limits?: Partial<Limits>;
 }
 
@@ -65,7 +67,7 @@ export async function createRun(tx: Db, run: NewRun): Promise<number> {
       ${run.replayOf ?? []}, ${run.system}, ${json(run.model)}, ${json(limits)}, ${run.onWrite ?? 'wait'},
       ${run.dryRun ?? false})
     returning id`;
-  await appendStep(tx, id, 0, { kind: 'prompt', text: run.prompt });
+  await appendStep(tx, id, 0, { kind: run.resumes ? 'notice' : 'prompt', text: run.prompt });
   return id;
 }
 

@@ -42,7 +42,8 @@ export async function think(services: AgentServices, runId: number, iteration: n
     );
     if (tokens > limit && (await shrink(services, run, steps, request, Math.floor(limit)))) continue;
 
-    const ending = tokens >= refusedAt ? CANNOT_FIT : await reasonToStop(services, run, tokens);
+    const ending =
+      tokens >= refusedAt ? CANNOT_FIT : await reasonToStop(services, run, leastCost(run, steps, tokens));
     if (ending) return void (await stopRun(db, runId, ending));
     try {
       return await callModel(services, run, nextPosition(steps), request);
@@ -81,6 +82,12 @@ async function shrink(
   if (estimateTokens(after) >= estimateTokens(request)) return false;
   await appendStep(db, run.id, position, compaction);
   return true;
+}
+
+/** The estimate errs high, so the budget goes by what the provider counted for the run's last request. */
+function leastCost(run: Run, steps: Step[], estimate: number): number {
+  const last = steps.findLast((step) => step.kind === 'reply');
+  return last?.runId === run.id ? Math.min(last.usage.inputTokens, estimate) : 1;
 }
 
 async function reasonToStop(

@@ -105,9 +105,19 @@ export async function openApproval(tx: Db, call: Call, { assessment, fingerprint
     from steps where run_id = ${call.runId} and position = ${call.position}
     returning id`;
 
+  if (proposal) await linkAlarms(tx, id, idsOf(targets));
   await announce(tx, id, 'Approval needed');
   await wake(tx, 'approval', id);
   return id;
+}
+
+/** What a proposal is meant to cure is taken to be the worst of the alarms on its targets. */
+async function linkAlarms(tx: Db, approvalId: number, nodeIds: number[]): Promise<void> {
+  await tx.run`
+    update approvals set alarm_ids = array(
+      select alarms.id from alarms join objects on objects.id = object_id
+      where active and path && ${nodeIds}::integer[] order by severity desc fetch first 1 row with ties)
+    where id = ${approvalId}`;
 }
 
 export async function announce(tx: Db, approvalId: number, heading: string): Promise<void> {
@@ -149,6 +159,8 @@ export async function decide(tx: Db, actor: Actor, approvalId: number, decision:
 
 async function requireSay(db: Db, actor: Actor, approval: Approval, state: Decision['state']): Promise<void> {
   requireRight(actor, 'approve');
+  // The follow-up task runs in the approver's name.
+  if (approval.proposal && state === 'approved') requireRight(actor, 'use-assistant');
   await requireControl(db, actor, approval.targets);
   if (
     state === 'approved' &&

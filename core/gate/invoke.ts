@@ -43,7 +43,7 @@ async function handle(db: Db, call: Call, intent: Intent, cancelled: AbortSignal
   const { context, definition, input, assessment } = intent;
   const send = assessment.effect === 'write' ? sendWrite(call, intent, cancelled) : sendRead(context);
   const startedAt = Date.now();
-  const output = await definition.handler({ ...context, db, call, send }, input);
+  const output = await definition.handler({ ...context, db, call, assessment, send }, input);
 
   if (output instanceof Asleep) {
     await db.run`update calls set sleeps_until = ${output.until} where id = ${call.id}`;

@@ -63,6 +63,8 @@ export interface Assessment {
   targets?: Target[];
   /** The exact text that would be sent to the targets. */
   command?: string;
+  /** A read that a person must approve all the same, such as a heavy one on many nodes. */
+  needsApproval?: boolean;
 }
 
 /** Permission to send. Await it after connecting and just before the first byte; it throws if denied. Reads get none. */
@@ -71,6 +73,8 @@ export type Claim = () => Promise<void>;
 export interface CallContext extends Context {
   /** Absent when a person calls the function's route. */
   call?: { id: number; runId: number };
+  /** What the gate cleared. A handler acts on these targets, and does not look them up again. */
+  assessment: Assessment;
   /**
    * The only way for a remote function to touch a node. For a write it holds the node's lock and
    * keeps the ledger: `work` runs at most once past its claim. What comes back is redacted.

@@ -1,8 +1,15 @@
 import { Refusal } from '../common/errors';
+import type { Db } from '../store/db';
 import { recordAudit } from './audit';
 import { assess, authorise, requireControl } from './checks';
-import type { Assessment, AssistantFunction, CallContext, Context, Operation } from './operation';
+import type { Assessment, AssistantFunction, Context, Operation } from './operation';
 import { sendRead } from './send';
+
+interface Prepared {
+  assessment?: Assessment;
+  audited: boolean;
+  handle(db: Db): Promise<unknown>;
+}
 
 /** A person's own call. It needs rights and leaves an audit row, but nobody else has to approve it. */
 export async function perform(
@@ -11,36 +18,34 @@ export async function perform(
   rawInput: unknown,
 ): Promise<unknown> {
   const input = authorise(context.actor, definition, rawInput);
-  const assessment = 'effect' in definition ? await assessOwnCall(context, definition, input) : undefined;
-
-  const handle = (db: Context['db']): Promise<unknown> => {
-    const callContext: CallContext = { ...context, db, send: sendRead(context) };
-    return definition.handler(callContext, input);
-  };
+  const { assessment, audited, handle }: Prepared =
+    'effect' in definition
+      ? await prepareFunction(context, definition, input)
+      : {
+          audited: definition.audited ?? true,
+          handle: (db) => definition.handler({ ...context, db }, input),
+        };
   if (definition.route?.method === 'GET') return handle(context.db);
 
-  const handleAndAudit = async (db: Context['db']): Promise<unknown> => {
+  const entry = {
+    userId: context.actor.id,
+    operation: definition.name,
+    assessment,
+    details: withoutText(input),
+  };
+  const handleAndAudit = async (db: Db): Promise<unknown> => {
     const output = await handle(db);
-    if (!('audited' in definition)) {
-      const details = withoutText(input);
-      await recordAudit(db, {
-        userId: context.actor.id,
-        operation: definition.name,
-        assessment,
-        result: 'done',
-        details,
-      });
-    }
+    if (audited) await recordAudit(db, { ...entry, result: 'done' });
     return output;
   };
   return definition.remote ? handleAndAudit(context.db) : context.db.transaction(handleAndAudit);
 }
 
-async function assessOwnCall(
+async function prepareFunction(
   context: Context,
   definition: AssistantFunction,
   input: unknown,
-): Promise<Assessment> {
+): Promise<Prepared> {
   const assessment = await assess(context, definition, input);
   if (assessment.effect === 'dangerous') throw new Refusal('forbidden', `Blocked: ${assessment.reason}`);
   if (assessment.effect === 'write') {
@@ -48,10 +53,15 @@ async function assessOwnCall(
       throw new Refusal('forbidden', 'A change to a device goes through a run and its approval');
     await requireControl(context.db, context.actor, assessment.targets);
   }
-  return assessment;
+  const send = sendRead(context);
+  return {
+    assessment,
+    audited: true,
+    handle: (db) => definition.handler({ ...context, db, assessment, send }, input),
+  };
 }
 
-const HARMLESS_FIELDS = ['name', 'username', 'class', 'state', 'rights'];
+const HARMLESS_FIELDS = ['name', 'username', 'class', 'state', 'rights', 'outcome'];
 
 /** Free text may hold a secret, so the audit keeps numbers, flags and names, and only notes the other fields. */
 function withoutText(input: unknown): Record<string, unknown> {

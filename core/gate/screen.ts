@@ -75,13 +75,13 @@ async function judge(call: Call, intent: Intent): Promise<Screening> {
 
   const recorded = await recordedOutcome(context.db, call, intent);
   if (recorded) return settle(recorded);
-  if (assessment.effect === 'read') return { verdict: 'run', intent };
+  if (assessment.effect === 'read' && !assessment.needsApproval) return { verdict: 'run', intent };
   if (call.dryRun)
     return settle({ status: 'simulated', text: 'This is a dry run, so the call was not made.' });
   if (assessment.effect === 'note') return { verdict: 'run', intent };
 
   if (call.onWrite === 'propose') return { verdict: 'propose', intent };
-  await requireControl(context.db, context.actor, assessment.targets);
+  if (assessment.effect === 'write') await requireControl(context.db, context.actor, assessment.targets);
   return consultApproval(context.db, call, intent);
 }
 

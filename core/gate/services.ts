@@ -1,5 +1,6 @@
 import type { Vault } from '../access/vault';
 import type { Platform } from '../common/platforms';
+import type { Devices } from '../devices';
 import type { Models } from '../llm/types';
 import type { Bus } from '../store/bus';
 import type { Db } from '../store/db';
@@ -13,6 +14,7 @@ export interface Services {
   leases: Leases;
   vault: Vault;
   models: Models;
+  devices: Devices;
   registry: Registry;
   /** Replaces secrets with placeholders. Text from outside passes it before it is stored or shown. */
   redact(text: string, platform?: Platform): Promise<string>;

@@ -55,13 +55,13 @@ export class Bus {
     }
   }
 
-  /** Remembers what `load` returns until `topic` is published. */
-  cached<Value>(topic: string, load: () => Promise<Value>): () => Promise<Value> {
+  /** Remembers what `load` returns until one of `topics` is published. */
+  cached<Value>(topics: string[], load: () => Promise<Value>): () => Promise<Value> {
     let value: Promise<Value> | undefined;
     const forget = (): void => {
       value = undefined;
     };
-    this.subscribe(topic, forget);
+    for (const topic of topics) this.subscribe(topic, forget);
     return () => {
       if (!value) {
         value = load();

@@ -9,6 +9,8 @@ export interface Setting<Value = unknown> {
   description: string;
   schema: z.ZodType<Value>;
   default: Value;
+  /** Runs in the transaction that changes it, to wake whatever is asleep on the old value. */
+  onChange?(tx: Db): Promise<void>;
 }
 
 const declared = new Map<string, Setting>();
@@ -28,9 +30,19 @@ export async function readSetting<Value>(db: Db, setting: Setting<Value>): Promi
   return stored ?? setting.default;
 }
 
-export async function writeSetting<Value>(db: Db, setting: Setting<Value>, value: Value): Promise<void> {
-  await db.run`
-    insert into settings (name, value) values (${setting.name}, ${json(value)})
-    on conflict (name) do update set value = excluded.value`;
+/** Null puts it back to its default. */
+export async function writeSetting<Value>(
+  db: Db,
+  setting: Setting<Value>,
+  value: Value | null,
+): Promise<void> {
+  if (value === null) {
+    await db.run`delete from settings where name = ${setting.name}`;
+  } else {
+    await db.run`
+      insert into settings (name, value) values (${setting.name}, ${json(value)})
+      on conflict (name) do update set value = excluded.value`;
+  }
+  await setting.onChange?.(db);
   await publish(db, 'settings');
 }

@@ -7,7 +7,8 @@ create table runs (
   user_id integer not null references principals,
   -- Its transcript begins with the whole of this run's.
   continues_run_id integer references runs,
-  -- Earlier runs of the same iteration, whose calls form the record that a replay answers from.
+  -- For a replay: the original run, its other resumptions, and last the run that was named.
+  -- Their calls are the record that it answers from.
   replay_of integer[] not null default '{}',
 
   system text not null,
@@ -38,7 +39,9 @@ create table runs (
   ended_at timestamptz
 );
 create index on runs (kind, subject_id, id);
+create index on runs (subject_id, created_at) where kind = 'operator';
 create index on runs (user_id, id);
+create index on runs (ended_at);
 create index on runs (state) where ended_at is null;
 create index on runs (continues_run_id) where continues_run_id is not null;
 

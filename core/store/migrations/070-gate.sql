@@ -24,6 +24,7 @@ create table calls (
   foreign key (run_id, position) references steps on delete cascade
 );
 create index on calls (run_id, position);
+create index on calls (fingerprint) where status = 'proposed';
 
 create table approvals (
   id integer generated always as identity primary key,
@@ -33,6 +34,10 @@ create table approvals (
   -- The one call that it covers. A proposal has none until its follow-up task makes the call.
   call_id integer references calls on delete cascade,
   proposal boolean not null,
+  -- The alarms behind a proposal: it is withdrawn when they have all ended.
+  alarm_ids integer[] not null default '{}',
+  -- A proposal's decision has been acted on.
+  followed_up boolean not null default false,
 
   name text not null,
   arguments json not null,
@@ -97,3 +102,4 @@ create table audit (
 );
 create index on audit using gin (object_ids);
 create index on audit (run_id) where run_id is not null;
+create index on audit (time);

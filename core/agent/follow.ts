@@ -1,0 +1,53 @@
+import type { Context } from '../gate/operation';
+import { getRun, listSteps, type RunSummary, type StepView } from './run-views';
+
+export type RunEvent =
+  /** A step, sent when it is stored and again whenever one of its calls changes. */
+  | { event: 'step'; id: number; data: StepView }
+  /** Part of the reply that will take `position`: it replaces whatever followed `offset`. */
+  | { event: 'text'; data: { position: number; offset: number; text: string } }
+  | { event: 'state' | 'end'; data: RunSummary };
+
+/**
+ * Everything that a run has done from a position on, then what it does, until it ends.
+ * It is read from the rows, so it works from any process and can be joined at any time.
+ */
+export async function* followRun(
+  { db, bus, actor, signal }: Context,
+  runId: number,
+  from = 0,
+): AsyncGenerator<RunEvent> {
+  const sent = new Map<number | 'state', string>();
+  const isNews = (key: number | 'state', value: unknown): boolean => {
+    const before = sent.get(key);
+    return sent.set(key, JSON.stringify(value)).get(key) !== before;
+  };
+  let unsettled = from;
+  let next = from;
+  let streamed = '';
+
+  for await (const _ of bus.changes(`run:${runId}`, signal)) {
+    const run = await getRun(db, actor, runId);
+    const draft = await db.first<{
+      position: number;
+      text: string;
+    }>`select * from drafts where run_id = ${runId}`;
+
+    for (const step of await listSteps(db, runId, unsettled)) {
+      if (isNews(step.position, step)) yield { event: 'step', id: step.position, data: step };
+      if (step.position >= next) [next, streamed] = [step.position + 1, ''];
+      if (step.position === unsettled && step.calls.every(({ status }) => status !== 'open'))
+        sent.delete(unsettled++);
+    }
+
+    const text = draft?.position === next ? draft.text : '';
+    if (text !== streamed) {
+      const offset = text.startsWith(streamed) ? streamed.length : 0;
+      yield { event: 'text', data: { position: next, offset, text: text.slice(offset) } };
+      streamed = text;
+    }
+
+    if (run.endedAt) return yield { event: 'end', data: run };
+    if (isNews('state', [run.state, run.retrying])) yield { event: 'state', data: run };
+  }
+}
