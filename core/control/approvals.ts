@@ -1,0 +1,20 @@
+import type { Plan } from '../../temporal/names';
+import { announce, expireIfDue } from '../gate/approvals';
+import type { Db } from '../store/db';
+import { followUpProposal } from './operators/proposals';
+
+/** Does whatever an approval's deadlines call for, and says when to look again. */
+export function tendApproval(db: Db, approvalId: number): Promise<Plan> {
+  return db.transaction(async (tx) => {
+    await expireIfDue(tx, approvalId);
+    await followUpProposal(tx, approvalId);
+    const reminderDue = await tx.run`
+      update approvals set remind_at = null where id = ${approvalId} and state = 'pending' and remind_at <= now()`;
+    if (reminderDue) await announce(tx, approvalId, 'Still waiting for approval');
+
+    const [waitMs] = await tx.column<number>`
+      select ceil(extract(epoch from least(remind_at, expires_at) - now()) * 1000)::bigint
+      from approvals where id = ${approvalId} and state = 'pending'`;
+    return waitMs === undefined ? { kind: 'end' } : { kind: 'wait', waitMs };
+  });
+}

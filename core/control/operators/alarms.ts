@@ -1,0 +1,29 @@
+import { loadActor, OPERATOR_ACCOUNT_ID } from '../../access/load-actor';
+import { currentCursor, hasNewMajorAlarm } from '../../estate/changes';
+import { withdrawApprovals } from '../../gate/approvals';
+import type { Db } from '../../store/db';
+import { wake } from '../../store/outbox';
+import { sql } from '../../store/sql';
+
+/** Withdraws the proposals whose alarms have ended, and wakes the operators if there is a new major one. */
+export function reactToAlarms(db: Db): Promise<void> {
+  return db.transaction(async (tx) => {
+    await tx.serialize('react to alarms');
+    await withdrawApprovals(
+      tx,
+      sql`proposal and alarm_ids <> '{}' and not exists (select from alarms where id = any(alarm_ids) and active)`,
+      'The alarm behind it has cleared',
+    );
+
+    // All operators see with the same account, so one look serves them all.
+    const [since = null] = await tx.column<string>`select value from installation where name = 'alarms-seen'`;
+    await tx.run`
+      insert into installation (name, value) values ('alarms-seen', ${await currentCursor(tx)})
+      on conflict (name) do update set value = excluded.value`;
+    const account = await loadActor(tx, OPERATOR_ACCOUNT_ID);
+    if (!account || !(await hasNewMajorAlarm(tx, account, since))) return;
+    const alerted =
+      await tx.column<number>`update operators set alerted = true where enabled and not alerted returning id`;
+    await wake(tx, 'operator', ...alerted);
+  });
+}

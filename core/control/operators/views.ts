@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import type { Actor } from '../../access/actor';
+import { OPERATOR_ACCOUNT_ID } from '../../access/load-actor';
+import { seesAllSeenBy } from '../../access/visibility';
+import { ASSESSMENT, assessment } from '../../agent/run-views';
+import { RUN_FAILURES } from '../../agent/runs';
+import { found } from '../../common/errors';
+import { id, timestamp } from '../../common/schemas';
+import type { Db } from '../../store/db';
+import { newestFirst, oldestFirst, type Page, type PageRequest, pageRequest, toPage } from '../../store/page';
+import { readSetting } from '../../store/settings';
+import { allOf, type Sql, sql } from '../../store/sql';
+import { killSwitch, NEXT_DUE, operatorFields, TOKENS_TODAY } from './operators';
+
+export const operatorView = operatorFields.extend({
+  id,
+  ownerUserId: id,
+  state: z.enum(['disabled', 'waiting', 'running']).describe('`disabled` also while the kill switch is off'),
+  inOutage: z.boolean().describe('It cannot reach its provider, and keeps trying'),
+  currentRunId: id.nullable(),
+  tokensUsedToday: z.int(),
+  currentFocus: z.string().nullable(),
+  watchList: z.array(z.string()),
+  memento: z.unknown(),
+  onlyIfChanged: z.boolean(),
+  iteration: z.int(),
+  consecutiveFailures: z.int(),
+  lastExplanation: z.string().nullable(),
+  lastExecutionTime: timestamp.nullable(),
+  nextExecutionTime: timestamp.nullable(),
+  created: timestamp,
+  modified: timestamp,
+});
+export type OperatorView = z.output<typeof operatorView>;
+
+/** What an operator wrote may be about any node that its account sees, so the reader must see them all. */
+function ownWords(actor: Actor, column: Sql, otherwise: Sql = sql`null`): Sql {
+  return sql`case when ${seesAllSeenBy(actor, sql`${OPERATOR_ACCOUNT_ID}::integer`)} then ${column} else ${otherwise} end`;
+}
+
+async function selectOperators(db: Db, actor: Actor, condition: Sql): Promise<OperatorView[]> {
+  const active = sql`(enabled and ${await readSetting(db, killSwitch)})`;
+  const nextDue = sql`case when daily_token_budget > 0 and ${TOKENS_TODAY} >= daily_token_budget
+    then date_trunc('day', now(), 'UTC') + interval '24 hours' else ${NEXT_DUE} end`;
+  return db.all<OperatorView>`
+    select id, name, description, enabled, scope_filter, model_slot, min_interval, max_interval, daily_token_budget,
+      persona_prompt, observation_retention_days, observation_max_records, owner_id as owner_user_id, in_outage,
+      case when not ${active} then 'disabled' when current_run_id is null then 'waiting' else 'running' end as state,
+      current_run_id, ${TOKENS_TODAY} as tokens_used_today, only_if_changed, iteration, consecutive_failures,
+      ${ownWords(actor, sql`current_focus`)} as current_focus,
+      ${ownWords(actor, sql`watch_list`, sql`'{}'`)} as watch_list,
+      ${ownWords(actor, sql`memento`)} as memento,
+      ${ownWords(actor, sql`last_explanation`)} as last_explanation,
+      last_ended_at as last_execution_time, created_at as created, modified_at as modified,
+      case when ${active} and current_run_id is null then ${nextDue} end as next_execution_time
+    from operators where ${condition}`;
+}
+
+export async function listOperators(db: Db, actor: Actor, page: PageRequest): Promise<Page<OperatorView>> {
+  return toPage(await selectOperators(db, actor, sql`true ${oldestFirst(sql`id`, page)}`), page);
+}
+
+export async function getOperator(db: Db, actor: Actor, operatorId: number): Promise<OperatorView> {
+  return found((await selectOperators(db, actor, sql`id = ${operatorId}`))[0], `Operator ${operatorId}`);
+}
+
+const status = z.enum(['completed', 'failed', 'skipped']);
+
+export const executionView = z.object({
+  id,
+  status,
+  reason: z
+    .enum(['schedule', 'alarm', 'replay', 'quiet', 'budget', 'stopped'])
+    .describe('Why it woke, or was skipped'),
+  runId: id.nullable(),
+  iteration: z.int().nullable(),
+  failure: z.enum(RUN_FAILURES).nullable(),
+  explanation: z.string().nullable(),
+  assessment,
+  tokens: z.int(),
+  startedAt: timestamp,
+  endedAt: timestamp,
+});
+
+export const executionFilter = pageRequest.extend({ id, status: status.optional() });
+
+/** The iterations that have ended, newest first. */
+export async function listExecutions(
+  db: Db,
+  actor: Actor,
+  filter: z.output<typeof executionFilter>,
+): Promise<Page<z.output<typeof executionView>>> {
+  await getOperator(db, actor, filter.id);
+  const rows = await db.all<z.output<typeof executionView>>`
+    select executions.id, status, reason, run_id, iteration, failure, ${ASSESSMENT} as assessment, started_at,
+      executions.ended_at, ${ownWords(actor, sql`executions.explanation`)} as explanation,
+      coalesce(input_tokens + output_tokens, 0) as tokens
+    from executions left join runs on runs.id = run_id
+    where operator_id = ${filter.id} and status <> 'running' and ${allOf(filter.status && sql`status = ${filter.status}`)}
+    ${newestFirst(sql`executions.id`, filter)}`;
+  return toPage(rows, filter);
+}

@@ -1,0 +1,123 @@
+import { z } from 'zod';
+import type { Plan } from '../../../temporal/names';
+import { dataSection, TASK_PROMPT } from '../../agent/prompts';
+import { createRun, loadRun, type Run } from '../../agent/runs';
+import { counted } from '../../common/text';
+import { postMessage } from '../../inbox/post';
+import type { Db } from '../../store/db';
+import { defineSetting, readSetting } from '../../store/settings';
+import { json } from '../../store/sql';
+import { tellProposers } from '../operators/news';
+import { isRecurring, nextOccurrence } from './schedule';
+import { type Task, updateTask } from './tasks';
+
+const maxIterations = defineSetting({
+  name: 'AI.MaxTaskIterations',
+  description: 'How many times a task may ask to be run again. Tasks on a fixed schedule have no limit',
+  schema: z.int().min(1),
+  default: 1000,
+});
+
+/** For a task that sets its own pace. One on a fixed schedule never ends for failing. */
+const MAX_CONSECUTIVE_FAILURES = 3;
+
+/** Takes in the result of a finished iteration, and starts the next one if it is due. */
+export function advanceTask(db: Db, taskId: number): Promise<Plan> {
+  return db.transaction(async (tx) => {
+    const task = await tx.first<Task>`select * from tasks where id = ${taskId} for no key update`;
+    if (!task) return { kind: 'end' };
+
+    if (task.currentRunId) {
+      const run = await loadRun(tx, task.currentRunId);
+      if (!run.endedAt) return { kind: 'run', runId: run.id };
+      await settleIteration(tx, task, run);
+      return advanceTask(tx, taskId);
+    }
+    if (!task.runRequested) {
+      if (task.paused || !task.dueAt) return { kind: 'end' };
+      const waitMs = task.dueAt.getTime() - Date.now();
+      if (waitMs > 0) return { kind: 'wait', waitMs };
+    }
+    return { kind: 'run', runId: await beginIteration(tx, task) };
+  });
+}
+
+export async function beginIteration(tx: Db, task: Task): Promise<number> {
+  const iteration = task.iteration + 1;
+  const runId = await createRun(tx, {
+    kind: 'task',
+    subjectId: task.id,
+    iteration,
+    userId: task.ownerId,
+    system: TASK_PROMPT,
+    model: { slot: task.modelSlot },
+    prompt: promptFor(task, iteration),
+  });
+  await updateTask(tx, task.id, { iteration, currentRunId: runId, runRequested: false, outcome: null });
+  return runId;
+}
+
+function promptFor(task: Task, iteration: number): string {
+  return [
+    task.prompt,
+    `[Nocturne] It is ${new Date().toISOString()}. This is iteration ${iteration}.`,
+    isRecurring(task) && 'The task repeats on a fixed schedule, so nextRunSeconds has no effect.',
+    task.memento !== null && dataSection('Your memento', task.memento),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
+  const consecutiveFailures = run.state === 'failed' ? task.consecutiveFailures + 1 : 0;
+  const sequel = await sequelOf(tx, { ...task, consecutiveFailures }, run);
+  const memento = run.report?.memento === undefined ? undefined : json(run.report.memento);
+  await updateTask(tx, task.id, {
+    currentRunId: null,
+    explanation: run.explanation,
+    consecutiveFailures,
+    memento,
+    ...sequel,
+  });
+
+  if (task.approvalId)
+    await tellProposers(tx, task.approvalId, `Its follow-up task ${run.state}: ${run.explanation}`);
+  if (consecutiveFailures === 1 || sequel.outcome === 'failed') {
+    await postMessage(tx, {
+      type: 'alert',
+      title: `${sequel.outcome ? 'Task failed' : 'An iteration failed'}: ${task.description}`,
+      body: sequel.explanation ?? run.explanation ?? '',
+      to: { principalIds: [task.ownerId] },
+      link: `/runs/${run.id}`,
+    });
+  }
+}
+
+/** When the task runs next, or how it ends. */
+async function sequelOf(tx: Db, task: Task, run: Run): Promise<Partial<Task>> {
+  const now = new Date();
+  const after = (seconds: number): Date => new Date(now.getTime() + Math.max(seconds, 1) * 1000);
+  const end = (outcome: Task['outcome']): Partial<Task> => ({ outcome, dueAt: null });
+
+  if (isRecurring(task)) {
+    // With no time due, it had been cancelled, and this was a single run that someone asked for.
+    if (!task.dueAt) return end('cancelled');
+    return {
+      dueAt: nextOccurrence(task, task.dueAt, now),
+      paused: task.paused || run.failure === 'no-rights',
+    };
+  }
+  if (run.state === 'cancelled') return end('cancelled');
+  if (run.state === 'failed') {
+    const { chosenDelaySeconds, consecutiveFailures } = task;
+    const givesUp = chosenDelaySeconds === null || consecutiveFailures >= MAX_CONSECUTIVE_FAILURES;
+    return givesUp ? end('failed') : { dueAt: after(chosenDelaySeconds) };
+  }
+
+  const delay = run.report?.nextRunSeconds;
+  if (delay === undefined) return { ...end('completed'), chosenDelaySeconds: null };
+  const limit = await readSetting(tx, maxIterations);
+  if (task.iteration < limit) return { dueAt: after(delay), chosenDelaySeconds: delay };
+  const explanation = `Still not done after ${counted(limit, 'iteration')} (${maxIterations.name}). The last one said: ${run.explanation}`;
+  return { ...end('failed'), explanation };
+}

@@ -1,0 +1,139 @@
+import { z } from 'zod';
+import { type Actor, hasRight } from '../../access/actor';
+import { cancelRun } from '../../agent/ending';
+import { found, Refusal } from '../../common/errors';
+import { shorten } from '../../common/text';
+import type { Context } from '../../gate/operation';
+import { SLOTS, type Slot } from '../../llm/types';
+import type { Db } from '../../store/db';
+import { wake } from '../../store/outbox';
+import { assignments, type Sql, sql } from '../../store/sql';
+import { checkSchedule, nextOccurrence, type Schedule } from './schedule';
+
+export interface Task extends Schedule {
+  id: number;
+  ownerId: number;
+  description: string;
+  prompt: string;
+  modelSlot: Slot;
+  approvalId: number | null;
+  outcome: 'completed' | 'failed' | 'cancelled' | null;
+  paused: boolean;
+  dueAt: Date | null;
+  runRequested: boolean;
+  currentRunId: number | null;
+  iteration: number;
+  chosenDelaySeconds: number | null;
+  consecutiveFailures: number;
+  memento: unknown;
+  explanation: string | null;
+}
+
+export const taskInput = z.object({
+  prompt: z
+    .string()
+    .trim()
+    .min(1)
+    .max(200_000)
+    .describe('What to do. It must make sense with no other context'),
+  description: z.string().trim().max(255).optional().describe('A short title'),
+  startAt: z.iso
+    .datetime({ offset: true })
+    .optional()
+    .describe('When to begin; at once, or by cron, when left out'),
+  intervalSeconds: z
+    .int()
+    .min(1)
+    .max(366 * 86_400)
+    .optional()
+    .describe('Repeat at this interval'),
+  cron: z.string().trim().max(255).optional().describe('Repeat on this schedule, such as "0 2 * * *"'),
+  timezone: z.string().max(64).default('UTC').describe('For cron'),
+  modelSlot: z.enum(SLOTS).default('background'),
+});
+
+export async function createTask(
+  { db, actor, redact }: Context,
+  input: z.output<typeof taskInput>,
+  registeredByRunId?: number,
+): Promise<{ id: number }> {
+  const schedule = {
+    intervalSeconds: input.intervalSeconds ?? null,
+    cron: input.cron ?? null,
+    timezone: input.timezone,
+  };
+  checkSchedule(schedule);
+  const start = input.startAt ? new Date(input.startAt) : new Date();
+  const dueAt =
+    schedule.cron === null ? start : nextOccurrence(schedule, start, new Date(Math.max(+start, Date.now())));
+
+  const prompt = await redact(input.prompt);
+  const description = input.description
+    ? await redact(input.description)
+    : shorten(prompt.split('\n', 1).join(), 80);
+  const task = await db.one<{ id: number }>`
+    insert into tasks (owner_id, description, prompt, model_slot, interval_seconds, cron, timezone, due_at,
+      registered_by_run_id)
+    values (${actor.id}, ${description}, ${prompt}, ${input.modelSlot}, ${schedule.intervalSeconds}, ${schedule.cron},
+      ${schedule.timezone}, ${dueAt}, ${registeredByRunId})
+    returning id`;
+  await wake(db, 'task', task.id);
+  return task;
+}
+
+export function ownedBy(actor: Actor): Sql {
+  return hasRight(actor, 'administer') ? sql`true` : sql`tasks.owner_id = ${actor.id}`;
+}
+
+/** A task is its owner's and the admins' to change. */
+export async function lockOwnTask(tx: Db, actor: Actor, taskId: number): Promise<Task> {
+  const task =
+    await tx.first<Task>`select * from tasks where id = ${taskId} and ${ownedBy(actor)} for no key update`;
+  return found(task, `Task ${taskId}`);
+}
+
+export async function updateTask(tx: Db, taskId: number, changes: Partial<Task>): Promise<void> {
+  await tx.run`update tasks set ${assignments(changes)} where id = ${taskId}`;
+}
+
+function requireUnfinished(task: Task): void {
+  if (task.outcome) throw new Refusal('conflict', `Task ${task.id} is already ${task.outcome}`);
+}
+
+/** An iteration that is under way finishes; no other starts until the task is resumed. */
+export async function setPaused(tx: Db, actor: Actor, taskId: number, paused: boolean): Promise<void> {
+  requireUnfinished(await lockOwnTask(tx, actor, taskId));
+  await updateTask(tx, taskId, { paused });
+  await wake(tx, 'task', taskId);
+}
+
+/** One iteration now, also for a task that is paused or has ended. Its schedule stays as it is. */
+export async function runTaskNow(tx: Db, actor: Actor, taskId: number): Promise<void> {
+  const task = await lockOwnTask(tx, actor, taskId);
+  if (task.currentRunId) throw new Refusal('conflict', `Task ${taskId} is already running`);
+  await updateTask(tx, taskId, { runRequested: true });
+  await wake(tx, 'task', taskId);
+}
+
+export async function cancelTask(tx: Db, actor: Actor, taskId: number): Promise<void> {
+  const task = await lockOwnTask(tx, actor, taskId);
+  if (!task.currentRunId && !task.runRequested) requireUnfinished(task);
+  const explanation = `Cancelled by ${actor.name}.`;
+  await updateTask(tx, taskId, {
+    outcome: 'cancelled',
+    dueAt: null,
+    runRequested: false,
+    currentRunId: null,
+    explanation,
+  });
+  if (task.currentRunId) await cancelRun(tx, task.currentRunId, explanation);
+  await wake(tx, 'task', taskId);
+}
+
+/** Its runs and audit rows stay until their own retention ends. */
+export async function deleteTask(tx: Db, actor: Actor, taskId: number): Promise<void> {
+  const task = await lockOwnTask(tx, actor, taskId);
+  await tx.run`delete from tasks where id = ${taskId}`;
+  if (task.currentRunId) await cancelRun(tx, task.currentRunId, `Its task was deleted by ${actor.name}.`);
+  if (!task.outcome) await wake(tx, 'task', taskId);
+}

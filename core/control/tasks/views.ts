@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import type { Actor } from '../../access/actor';
+import { evidenceItem } from '../../agent/evidence';
+import { assessment, runSummary, selectRuns } from '../../agent/run-views';
+import { found } from '../../common/errors';
+import { id, timestamp } from '../../common/schemas';
+import { SLOTS } from '../../llm/types';
+import type { Db } from '../../store/db';
+import { newestFirst, type Page, pageRequest, toPage } from '../../store/page';
+import { allOf, type Sql, sql } from '../../store/sql';
+import { ownedBy } from './tasks';
+
+const state = z.enum(['scheduled', 'running', 'waiting', 'paused', 'completed', 'failed', 'cancelled']);
+
+export const taskSummary = z.object({
+  id,
+  description: z.string(),
+  owner: z.string(),
+  state,
+  explanation: z.string().nullable(),
+  iteration: z.int(),
+  intervalSeconds: z.int().nullable(),
+  cron: z.string().nullable(),
+  timezone: z.string(),
+  modelSlot: z.enum(SLOTS),
+  nextRunAt: timestamp.nullable(),
+  createdAt: timestamp,
+});
+type TaskSummary = z.output<typeof taskSummary>;
+
+export const taskDetail = taskSummary.extend({
+  prompt: z.string(),
+  memento: z.unknown(),
+  assessment,
+  evidence: z.array(evidenceItem).describe('What stands behind the explanation'),
+  runs: z.array(runSummary).describe('The latest 100, oldest first'),
+});
+
+export const taskFilter = pageRequest.extend({ state: state.optional() });
+
+const STATE = sql`case
+  when runs.state = 'waiting' then 'waiting'
+  when runs.id is not null then 'running'
+  when run_requested then 'scheduled'
+  else coalesce(outcome, case when paused then 'paused' else 'scheduled' end) end`;
+
+function selectTasks<Row extends TaskSummary>(
+  db: Db,
+  actor: Actor,
+  condition: Sql,
+  more: Sql = sql``,
+): Promise<Row[]> {
+  return db.all<Row>`
+    select tasks.id, description, principals.name as owner, ${STATE} as state, tasks.explanation, tasks.iteration,
+      interval_seconds, cron, timezone, model_slot, tasks.created_at,
+      case when not paused and runs.id is null then due_at end as next_run_at ${more}
+    from tasks join principals on principals.id = owner_id left join runs on runs.id = current_run_id
+    where ${ownedBy(actor)} and ${condition}`;
+}
+
+export async function listTasks(
+  db: Db,
+  actor: Actor,
+  filter: z.output<typeof taskFilter>,
+): Promise<Page<TaskSummary>> {
+  const condition = allOf(filter.state && sql`${STATE} = ${filter.state}`);
+  return toPage(
+    await selectTasks(db, actor, sql`${condition} ${newestFirst(sql`tasks.id`, filter)}`),
+    filter,
+  );
+}
+
+export async function getTask(db: Db, actor: Actor, taskId: number): Promise<z.output<typeof taskDetail>> {
+  type Row = TaskSummary & { prompt: string; memento: unknown };
+  const [row] = await selectTasks<Row>(db, actor, sql`tasks.id = ${taskId}`, sql`, prompt, memento`);
+  const task = found(row, `Task ${taskId}`);
+  const runs = await selectRuns(
+    db,
+    sql`runs.kind = 'task' and subject_id = ${taskId} order by runs.id desc limit 100`,
+  );
+  const explained = runs.find(({ endedAt, dryRun }) => endedAt && !dryRun);
+  return {
+    ...task,
+    assessment: explained?.assessment ?? null,
+    evidence: explained?.evidence ?? [],
+    runs: runs.reverse(),
+  };
+}
