@@ -1,0 +1,14 @@
+import { Registry } from '../core/gate/registry';
+import * as alarms from './alarm-management';
+import * as general from './general';
+import * as operator from './operator';
+import * as run from './run';
+import * as ssh from './ssh';
+import * as tasks from './tasks';
+
+export function createRegistry(): Registry {
+  return new Registry(
+    [...general.functions, ...ssh.functions, ...operator.functions, ...run.functions],
+    [ssh.skill, alarms.skill, tasks.skill],
+  );
+}

@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { found } from '../../core/common/errors';
+import { findNode, objectRef } from '../../core/estate/objects';
+import { type AssistantFunction, defineFunction, Failed, type Skill } from '../../core/gate/operation';
+import { assessCommands, command, commandSender } from './commands';
+import { executeFleetCommand } from './fleet';
+
+const executeSshCommand = defineFunction({
+  name: 'execute-ssh-command',
+  description:
+    'Run a command on one node over SSH. One that only reads runs at once, a change needs approval, and a dangerous one is blocked.',
+  input: z.object({
+    node: objectRef.describe('Name, address or id'),
+    command,
+    timeoutSeconds: z.int().min(1).max(3600).optional(),
+  }),
+  right: 'use-assistant',
+  remote: true,
+  effect: {
+    assess: async ({ db, actor }, input) =>
+      assessCommands(db, [await findNode(db, actor, input.node)], [input.command]),
+  },
+  async handler(context, input) {
+    const send = await commandSender(context, input);
+    const { ok, text } = await send(found(context.assessment.targets?.[0], 'The node'), input.command);
+    return ok ? text : new Failed(text);
+  },
+});
+
+export const functions: AssistantFunction[] = [executeSshCommand, executeFleetCommand];
+
+export const skill: Skill = {
+  name: 'ssh',
+  description: 'How to work well over SSH. Load it before you change a network device.',
+  folder: __dirname,
+  functions,
+};
