@@ -1,0 +1,40 @@
+import { tendApproval } from '../core/control/approvals';
+import { advanceOperator } from '../core/control/operators/advance';
+import { advanceTask } from '../core/control/tasks/advance';
+import { keepUp } from '../core/control/upkeep';
+import { pollDueNodes } from '../core/estate/polling';
+import type { Services } from '../core/gate/services';
+import type { Plan } from '../temporal/names';
+import { activity } from './boundary';
+import { type RunActivities, runActivities } from './runs';
+
+export type { Move } from '../core/agent/next-move';
+export type { ClearedCall } from '../core/gate/clear';
+
+/** How often to look for nodes that are due. Each is polled at its own, longer interval. */
+const POLL_TICK_MS = 5000;
+
+type Planner = (subjectId: number) => Promise<Plan>;
+
+export interface Activities extends RunActivities {
+  advanceTask: Planner;
+  tendApproval: Planner;
+  advanceOperator: Planner;
+  pollNodes: Planner;
+  keepUp: Planner;
+}
+
+export function createActivities(services: Services): Activities {
+  const { db } = services;
+  return {
+    ...runActivities(services),
+    advanceTask: activity(services, (_, taskId) => advanceTask(db, taskId)),
+    tendApproval: activity(services, (_, approvalId) => tendApproval(db, approvalId)),
+    advanceOperator: activity(services, (_, operatorId) => advanceOperator(db, operatorId)),
+    pollNodes: activity(services, async (signal) => {
+      const { more } = await pollDueNodes(db, signal);
+      return { kind: 'wait', waitMs: more ? 0 : POLL_TICK_MS };
+    }),
+    keepUp: activity(services, () => keepUp(db)),
+  };
+}

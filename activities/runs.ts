@@ -1,0 +1,54 @@
+import { cancelRun, recordFault, untilRunEnds } from '../core/agent/ending';
+import { describeRun, type RunLabels } from '../core/agent/labels';
+import { type AgentServices, type Move, nextMove } from '../core/agent/next-move';
+import { think } from '../core/agent/think';
+import { Transcripts } from '../core/agent/transcript';
+import { invokeCall } from '../core/gate/invoke';
+import type { Services } from '../core/gate/services';
+import { activity, isExpected } from './boundary';
+
+export interface RunActivities {
+  nextMove(runId: number): Promise<Move>;
+  callModel(runId: number, iteration: number): Promise<Move>;
+  callFunction(runId: number, callId: number): Promise<void>;
+  describeRun(runId: number): Promise<RunLabels>;
+  cancelRun(runId: number): Promise<void>;
+}
+
+export function runActivities(services: Services): RunActivities {
+  const transcripts = new Transcripts();
+
+  /** One step of a run. It is cut short when the run ends, and a fault that keeps coming back ends the run. */
+  const step = <Result>(
+    signal: AbortSignal,
+    runId: number,
+    work: (agent: AgentServices, ended: AbortSignal) => Promise<Result>,
+  ): Promise<Result | undefined> =>
+    untilRunEnds(services, runId, async (ended) => {
+      try {
+        return await work({ ...services, transcripts, signal: AbortSignal.any([signal, ended]) }, ended);
+      } catch (error) {
+        if (ended.aborted || (!isExpected(error) && (await recordFault(services.db, runId))))
+          return undefined;
+        throw error;
+      }
+    });
+
+  const move = async (signal: AbortSignal, runId: number): Promise<Move> =>
+    (await step(signal, runId, (agent) => nextMove(agent, runId))) ?? move(signal, runId);
+
+  return {
+    nextMove: activity(services, move),
+    callModel: activity(services, async (signal, runId, iteration) => {
+      await step(signal, runId, (agent) => think(agent, runId, iteration));
+      return move(signal, runId);
+    }),
+    callFunction: activity(services, (signal, runId, callId) =>
+      step(signal, runId, (agent, ended) => invokeCall(agent, callId, ended)),
+    ),
+    describeRun: activity(services, (_, runId) => describeRun(services.db, runId)),
+    cancelRun: activity(services, async (_, runId) => {
+      await cancelRun(services.db, runId, 'Cancelled in Temporal.');
+    }),
+  };
+}

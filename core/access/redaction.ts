@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import type { Platform } from '../common/platforms';
+import { createRedactor, redactionPattern } from '../redact';
+import type { Bus } from '../store/bus';
+import type { Db } from '../store/db';
+import { defineSetting, readSetting } from '../store/settings';
+import { allSecretValues, CREDENTIALS_TOPIC } from './credentials';
+import type { Vault } from './vault';
+
+const ownPatterns = defineSetting({
+  name: 'Redaction.Patterns',
+  description: 'Regular expressions for secrets of your own, redacted along with the built-in kinds',
+  schema: z.array(redactionPattern).max(100),
+  default: [],
+});
+
+/** Redacts with the stored credentials and admins' patterns as they are now. `alsoSecret` comes from the config. */
+export function liveRedactor(
+  db: Db,
+  bus: Bus,
+  vault: Vault,
+  alsoSecret: string[],
+): (text: string, platform?: Platform) => Promise<string> {
+  const current = bus.cached([CREDENTIALS_TOPIC, 'settings'], async () =>
+    createRedactor({
+      key: vault.derive('placeholders'),
+      secrets: [...alsoSecret, ...(await allSecretValues(db, vault))],
+      patterns: await readSetting(db, ownPatterns),
+    }),
+  );
+  return async (text, platform) => (await current()).redact(text, platform);
+}

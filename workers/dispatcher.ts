@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '@temporalio/client';
+import { messageOf } from '../core/common/errors';
+import { logger } from '../core/common/log';
+import { adoptNamespace } from '../core/control/upkeep';
+import type { Services } from '../core/gate/services';
+import { deliverOutbox, OUTBOX_TOPIC } from '../core/store/outbox';
+import { announceWorker, WORKER_BEAT_MS } from '../core/store/presence';
+import { TASK_QUEUE, WAKE_SIGNAL, type WorkflowAddress, workflowIdOf } from '../temporal/names';
+
+const log = logger('outbox');
+const RETRY_MS = 1000;
+const DEADLINE_MS = 10_000;
+
+/** Carries the outbox to Temporal, at once and again after any failure, until `signal` aborts. */
+export async function dispatchOutbox(
+  { db, bus }: Services,
+  client: Client,
+  signal: AbortSignal,
+): Promise<void> {
+  const deliver = async (address: WorkflowAddress): Promise<void> => {
+    await client.withDeadline(Date.now() + DEADLINE_MS, () =>
+      client.workflow.signalWithStart(address.workflow, {
+        workflowId: workflowIdOf(address),
+        args: [address.subjectId],
+        taskQueue: TASK_QUEUE,
+        signal: WAKE_SIGNAL,
+      }),
+    );
+  };
+
+  for await (const _ of bus.changes(OUTBOX_TOPIC, signal)) {
+    for (let more = true; more && !signal.aborted; ) {
+      try {
+        more = (await deliverOutbox(db, deliver)) > 0;
+      } catch (error) {
+        log.warn({ reason: messageOf(error) }, 'cannot reach Temporal or Postgres; trying again');
+        await sleep(RETRY_MS, undefined, { signal }).catch(() => {});
+      }
+    }
+  }
+}
+
+/** Tells the APIs that work can run, and notices a Temporal that has lost its workflows. */
+export async function checkIn({ db }: Services, client: Client): Promise<void> {
+  const { namespaceInfo } = await client.withDeadline(Date.now() + DEADLINE_MS, () =>
+    client.workflowService.describeNamespace({ namespace: client.options.namespace }),
+  );
+  await adoptNamespace(db, namespaceInfo?.id ?? '');
+  await announceWorker(db);
+}
+
+export async function keepCheckingIn(services: Services, client: Client, signal: AbortSignal): Promise<void> {
+  while (await sleep(WORKER_BEAT_MS, true, { signal }).catch(() => false)) {
+    await checkIn(services, client).catch((error: unknown) =>
+      log.warn({ reason: messageOf(error) }, 'cannot check in'),
+    );
+  }
+}

@@ -1,0 +1,56 @@
+import { requireSameKey } from '../core/access/master-key';
+import { liveRedactor } from '../core/access/redaction';
+import { Vault } from '../core/access/vault';
+import { withMasking } from '../core/agent/masking';
+import { Devices } from '../core/devices';
+import type { Services } from '../core/gate/services';
+import type { Config } from '../core/llm/config';
+import { createModels } from '../core/llm/models';
+import { Bus } from '../core/store/bus';
+import { Database } from '../core/store/db';
+import { Leases } from '../core/store/leases';
+import { migrate } from '../core/store/migrate';
+import { createRegistry } from '../skills';
+
+export interface OpenServices extends Services {
+  close(): Promise<void>;
+}
+
+/** Brings the database up to date and opens what the API and the worker share. */
+export async function openServices(
+  databaseUrl: string,
+  masterKey: Buffer,
+  config: Config,
+): Promise<OpenServices> {
+  const db = Database.open(databaseUrl);
+  const vault = new Vault(masterKey);
+  try {
+    await migrate(db);
+    await requireSameKey(db, vault);
+  } catch (error) {
+    await db.close();
+    throw error;
+  }
+
+  const bus = await Bus.open(databaseUrl);
+  const leases = new Leases(databaseUrl);
+  const devices = new Devices({ db, vault, leases, bus });
+  // Transactions wait for the redactor, so it must never wait for a connection that they hold.
+  const redactorDb = Database.open(databaseUrl);
+  const providerKeys = config.providers.flatMap(({ token }) => token || []);
+
+  return {
+    db,
+    bus,
+    leases,
+    vault,
+    devices,
+    models: withMasking(createModels(config, leases), db, bus, vault.derive('aliases')),
+    registry: createRegistry(),
+    redact: liveRedactor(redactorDb, bus, vault, providerKeys),
+    async close() {
+      await devices.close();
+      await Promise.all([bus.close(), leases.close(), redactorDb.close(), db.close()]);
+    },
+  };
+}

@@ -1,0 +1,84 @@
+import { join } from 'node:path';
+import { Client } from '@temporalio/client';
+import {
+  DefaultLogger,
+  makeTelemetryFilterString,
+  NativeConnection,
+  Runtime,
+  Worker,
+} from '@temporalio/worker';
+import { createActivities } from '../activities';
+import { logger } from '../core/common/log';
+import { startChores } from '../core/control/upkeep';
+import type { Services } from '../core/gate/services';
+import type { TemporalOptions } from '../temporal/connection';
+import { TASK_QUEUE } from '../temporal/names';
+import { ensureSearchAttributes } from '../temporal/search-attributes';
+import { watchAlarms } from './alarm-watch';
+import { checkIn, dispatchOutbox, keepCheckingIn } from './dispatcher';
+
+const log = logger('temporal');
+
+export interface RunningWorker {
+  /** Rejects if the worker dies by itself. */
+  finished: Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** The SDK allows one runtime for each process. Signals are ours to handle, so that things stop in order. */
+function installRuntime(): void {
+  Runtime.install({
+    shutdownSignals: [],
+    logger: new DefaultLogger('WARN', ({ level, message, meta }) => {
+      // Every retried activity is a warning to the SDK; the real cause has been logged where it arose.
+      const severity = message === 'Activity failed' ? 'debug' : level === 'ERROR' ? 'error' : 'warn';
+      log[severity]({ workflowId: meta?.workflowId, err: meta?.error }, message);
+    }),
+    telemetryOptions: { logging: { filter: makeTelemetryFilterString({ core: 'ERROR' }), forward: {} } },
+  });
+}
+
+export async function startWorker(
+  services: Services,
+  { namespace, connection: options }: TemporalOptions,
+): Promise<RunningWorker> {
+  installRuntime();
+  const connection = await NativeConnection.connect(options);
+  const client = new Client({ connection, namespace });
+  await ensureSearchAttributes(connection, namespace);
+
+  const worker = await Worker.create({
+    connection,
+    namespace,
+    taskQueue: TASK_QUEUE,
+    workflowBundle: { codePath: join(__dirname, '../workflow-bundle.js') },
+    activities: createActivities(services),
+    // Together with the heartbeat timeout, these bound how long a dead worker holds up a run.
+    stickyQueueScheduleToStartTimeout: '2s',
+    maxHeartbeatThrottleInterval: '1500ms',
+    maxCachedWorkflows: 500,
+    // Admission bounds the real work; these only have to stay out of its way.
+    maxConcurrentActivityTaskExecutions: 1000,
+    // Model calls and reads are cut off at once and retried later. A write that was sent gets this long to answer.
+    shutdownForceTime: '20s',
+  });
+  await checkIn(services, client);
+  await startChores(services.db);
+
+  const stopping = new AbortController();
+  const loops = [
+    dispatchOutbox(services, client, stopping.signal),
+    keepCheckingIn(services, client, stopping.signal),
+    watchAlarms(services, stopping.signal),
+  ];
+  const finished = worker.run();
+  return {
+    finished,
+    async stop() {
+      stopping.abort();
+      if (worker.getState() === 'RUNNING') worker.shutdown();
+      await Promise.allSettled([finished, ...loops]);
+      await connection.close().catch(() => {});
+    },
+  };
+}

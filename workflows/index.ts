@@ -1,0 +1,6 @@
+export { approval } from './approval';
+export { operator } from './operator';
+export { poll } from './poll';
+export { run } from './run';
+export { task } from './task';
+export { upkeep } from './upkeep';

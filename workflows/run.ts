@@ -1,0 +1,58 @@
+import { CancellationScope, isCancellation, upsertSearchAttributes } from '@temporalio/workflow';
+import type { ClearedCall, Move } from '../activities';
+import { NocturneKind, NocturneNodes, NocturneOperator, NocturneOutcome } from '../temporal/search-keys';
+import { local, remote } from './activities';
+import { keepHistoryShort } from './history';
+import { listenForWakes } from './wakes';
+
+/** The agent loop. Prompts and output stay in Postgres; only ids, names and codes pass through here. */
+export async function run(runId: number): Promise<string> {
+  const wakes = listenForWakes();
+  try {
+    await label(runId);
+    let move = await local.nextMove(runId);
+
+    while (move.kind !== 'end') {
+      if (move.kind === 'think') {
+        move = await think(runId, move.iteration);
+        continue;
+      }
+      if (move.kind === 'act') {
+        await Promise.all(move.calls.map((call) => act(runId, call)));
+      } else {
+        await label(runId);
+        await wakes.next(move.waitMs);
+      }
+      await keepHistoryShort(runId);
+      move = await local.nextMove(runId);
+    }
+
+    await label(runId);
+    return move.outcome;
+  } catch (error) {
+    if (isCancellation(error)) await CancellationScope.nonCancellable(() => local.cancelRun(runId));
+    throw error;
+  }
+}
+
+function think(runId: number, iteration: number): Promise<Move> {
+  return remote.callModel.executeWithOptions({ summary: `Model call ${iteration}` }, [runId, iteration]);
+}
+
+function act(runId: number, call: ClearedCall): Promise<void> {
+  const [first, ...others] = call.targets;
+  const where = others.length > 0 ? `${others.length + 1} nodes` : first;
+  const summary = (where ? `${call.name} on ${where}` : call.name).slice(0, 100);
+  return (call.remote ? remote : local).callFunction.executeWithOptions({ summary }, [runId, call.id]);
+}
+
+/** Lets the Temporal UI find the run by kind, operator, node and outcome. */
+async function label(runId: number): Promise<void> {
+  const { kind, operatorId, nodes, outcome } = await local.describeRun(runId);
+  upsertSearchAttributes([
+    { key: NocturneKind, value: kind },
+    { key: NocturneOperator, value: operatorId },
+    { key: NocturneNodes, value: nodes.length > 0 ? nodes : null },
+    { key: NocturneOutcome, value: outcome },
+  ]);
+}
