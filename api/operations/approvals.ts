@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { byId } from '../../core/common/schemas';
+import { answerQuestion, listQuestions, questionFilter, questionView } from '../../core/control/questions';
+import {
+  approvalDetail,
+  approvalFilter,
+  approvalView,
+  getApproval,
+  listApprovals,
+} from '../../core/gate/approval-views';
+import { type Decision, decide } from '../../core/gate/approvals';
+import { defineOperation, type Operation } from '../../core/gate/operation';
+import { pageOf } from '../../core/store/page';
+
+function decision(verb: string, state: Decision['state'], description: string): Operation {
+  return defineOperation({
+    name: `${verb}-call`,
+    description,
+    route: { method: 'POST', path: `/v1/approvals/:id/${verb}` },
+    right: 'approve',
+    input: byId.extend({ reason: z.string().trim().max(2000).optional() }),
+    output: approvalDetail,
+    async handler({ db, actor, redact }, { id, reason }) {
+      await decide(db, actor, id, { state, reason: reason ? await redact(reason) : undefined });
+      return getApproval(db, actor, id);
+    },
+  });
+}
+
+export const operations: Operation[] = [
+  defineOperation({
+    name: 'list-approvals',
+    description: 'Approvals that you asked for or could give, newest first',
+    route: { method: 'GET', path: '/v1/approvals' },
+    right: 'signed-in',
+    input: approvalFilter,
+    output: pageOf(approvalView),
+    handler: ({ db, actor }, filter) => listApprovals(db, actor, filter),
+  }),
+  defineOperation({
+    name: 'get-approval',
+    description: 'The exact call that an approval covers, and the evidence behind it',
+    route: { method: 'GET', path: '/v1/approvals/:id' },
+    right: 'signed-in',
+    input: byId,
+    output: approvalDetail,
+    handler: ({ db, actor }, { id }) => getApproval(db, actor, id),
+  }),
+  decision('approve', 'approved', 'Allow this exact call, once'),
+  decision('reject', 'rejected', 'Refuse the call. The model reads the reason'),
+  defineOperation({
+    name: 'list-questions',
+    description: 'Questions that your runs have put to you, newest first',
+    route: { method: 'GET', path: '/v1/questions' },
+    right: 'use-assistant',
+    input: questionFilter,
+    output: pageOf(questionView),
+    handler: ({ db, actor }, filter) => listQuestions(db, actor, filter),
+  }),
+  defineOperation({
+    name: 'answer-question',
+    description: 'Answer a question, so that its run goes on',
+    route: { method: 'POST', path: '/v1/questions/:id/answer' },
+    right: 'use-assistant',
+    input: byId.extend({ answer: z.string().trim().min(1).max(8000) }),
+    output: z.void(),
+    handler: (context, { id, answer }) => answerQuestion(context, id, answer),
+  }),
+];

@@ -1,0 +1,12 @@
+import type { Command } from 'commander';
+import { configOption, type ServerOptions } from '../server/options';
+
+export function define(command: Command): void {
+  command
+    .description('run only a worker, against DATABASE_URL and TEMPORAL_ADDRESS')
+    .addOption(configOption())
+    .action(async (options: ServerOptions) => {
+      const { runRoles } = await import('../server/run.js');
+      await runRoles(options, { api: false, worker: true });
+    });
+}

@@ -1,0 +1,48 @@
+import { type Config, HOW_TO_ADD_A_PROVIDER, loadConfig } from '../../core/llm/config';
+import { type NocturneProcess, startNocturne } from '../../workers/start';
+import type { ServerOptions } from './options';
+
+/** Runs the roles in the foreground until Ctrl-C or SIGTERM. */
+export async function runRoles(
+  options: ServerOptions,
+  roles: { api: boolean; worker: boolean },
+): Promise<void> {
+  const interrupted = untilInterrupted();
+  const config = await loadConfig(options.config || undefined, process.env);
+  describeProviders(config);
+
+  const onFirstStart = (password: string): void =>
+    console.log(`First start. Log in as admin with this password, which is not shown again: ${password}`);
+  const nocturne = await startNocturne({
+    config,
+    env: process.env,
+    dataDir: options.data,
+    api: roles.api ? { host: options.host, port: options.port, onFirstStart } : undefined,
+    worker: roles.worker,
+  });
+  console.log(nocturne.url ? `Nocturne is ready at ${nocturne.url}` : 'The worker is ready');
+  await stayUp(nocturne, interrupted);
+}
+
+export function describeProviders({ providers, source, warnings }: Config): void {
+  for (const warning of warnings) console.error(`Warning: ${warning}`);
+  if (providers.length === 0)
+    console.error(`Warning: there is no model provider, so runs will fail. ${HOW_TO_ADD_A_PROVIDER}.`);
+  for (const { name, type, model } of providers)
+    console.log(`Provider ${name} (${type}, ${model}) from ${source}`);
+}
+
+/** npm and the terminal both pass Ctrl-C on, so a repeat must not cut the orderly stop short. */
+export function untilInterrupted(): Promise<void> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve());
+  });
+}
+
+export async function stayUp(nocturne: NocturneProcess, until: Promise<unknown>): Promise<void> {
+  try {
+    await Promise.race([until, nocturne.failure]);
+  } finally {
+    await nocturne.stop();
+  }
+}
