@@ -1,5 +1,6 @@
 import { messageOf, Refusal } from '../common/errors';
 import { logger } from '../common/log';
+import { publish } from '../store/bus';
 import type { Lease } from '../store/leases';
 import {
   type Attempt,
@@ -13,11 +14,14 @@ import {
   secretOf,
 } from './refusals';
 import type { Store } from './store';
+import { unlessAborted, within, withResolvers } from './waiting';
 
 const log = logger('ssh');
 
 /** After this the next trial begins, so that one stuck node does not hold up a fleet. */
 const TRIAL_MS = 10_000;
+/** A trial that is overdue, or whose worker died, ends without notice. */
+const RECHECK_MS = 1000;
 
 export type Verdict = 'accepted' | 'refused' | 'unknown';
 
@@ -57,35 +61,51 @@ export class LockoutGuard {
     return new LockoutGuard(store, attempt, before);
   }
 
-  /** Call it once the node is waiting for the secret, so that nodes that are down hold nobody up. */
+  /** Call it once the node is waiting for the secret, so that nodes that are down hold nobody up. Then call `end`. */
   async awaitTurn(signal: AbortSignal): Promise<void> {
-    if (await this.isProven()) return;
-    const { account, stage } = this.attempt;
-    const lease = await this.store.leases.acquire(`trial ${stage} ${account}`, 1, signal);
-    try {
-      if (await this.isProven()) return;
-      this.trial = lease;
-      this.overdue = setTimeout(lease.release, TRIAL_MS);
-    } finally {
-      if (!this.trial) await lease.release();
+    for (;;) {
+      const trialEnded = withResolvers<void>();
+      const unsubscribe = this.store.bus.subscribe(this.topic, trialEnded.resolve);
+      try {
+        if ((await this.isProven()) || (await this.tryToBeTrial())) return;
+        await unlessAborted(within(RECHECK_MS, trialEnded.promise), signal);
+      } finally {
+        unsubscribe();
+      }
     }
   }
 
   /** Never throws: the result of a write must not be lost over this record. */
   async end(verdict: Verdict): Promise<void> {
-    const { db } = this.store;
-    try {
-      if (verdict === 'refused') await recordRefusal(db, this.attempt);
-      if (verdict === 'accepted' && this.trial) await recordProof(db, this.attempt);
-      if (verdict === 'accepted' && this.before.refused) await clearRefusal(db, this.attempt);
-    } catch (error) {
-      log.warn(
-        { nodeId: this.attempt.route.nodeId, verdict, reason: messageOf(error) },
-        'cannot record a verdict',
-      );
-    }
+    const { nodeId } = this.attempt.route;
+    const complain = (error: unknown): void =>
+      log.warn({ nodeId, reason: messageOf(error) }, 'cannot record a login');
+    await this.record(verdict).catch(complain);
+    if (!this.trial) return;
     clearTimeout(this.overdue);
-    await this.trial?.release();
+    await this.trial.release();
+    await publish(this.store.db, this.topic).catch(complain);
+  }
+
+  private get topic(): string {
+    return `trial:${this.attempt.stage}:${this.attempt.account}`;
+  }
+
+  private async tryToBeTrial(): Promise<boolean> {
+    this.trial = await this.store.leases.tryAcquire(this.topic, 1);
+    if (!this.trial) return false;
+    this.overdue = setTimeout(this.trial.release, TRIAL_MS);
+    // The trial before may have ended in a suspension since the last look.
+    requireUsable(this.attempt, await readStanding(this.store.db, this.attempt));
+    return true;
+  }
+
+  private async record(verdict: Verdict): Promise<void> {
+    const { db } = this.store;
+    if (verdict === 'refused') await recordRefusal(db, this.attempt);
+    if (verdict !== 'accepted') return;
+    if (this.trial) await recordProof(db, this.attempt);
+    if (this.before.refused) await clearRefusal(db, this.attempt);
   }
 
   private async isProven(): Promise<boolean> {

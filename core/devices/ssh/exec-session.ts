@@ -84,7 +84,11 @@ export class ExecSession implements Session {
     const askpass = mentionsSudo(command) ? this.askpass() : undefined;
     const execution = new Execution(this.connection, options, askpass);
     try {
-      const result = await execution.run(askpass ? withAskpass(command) : command, stop);
+      const result = await execution.run(askpass ? withAskpass(command) : command, async () => {
+        // Stopping may need sudo too, and must not wait for this command's trial.
+        await askpass?.finish(false);
+        return stop();
+      });
       return askpass?.problem ? { ...result, output: `${result.output}\n[${askpass.problem}]` } : result;
     } finally {
       this.clean &&= execution.clean;

@@ -61,8 +61,9 @@ export class Askpass {
     createInterface({ input: channel.stderr }).on('line', (line) => {
       const [noise, sudoPid] = line.split(`${REQUEST} `);
       if (noise) onNoise(noise);
-      if (sudoPid === undefined || this.problem) return;
+      if (sudoPid === undefined || this.problem || this.finished.signal.aborted) return;
       this.answer(channel, sudoPid).catch((error) => {
+        this.record('unknown');
         this.problem = `The password was not given to sudo. ${messageOf(error)}`;
         channel.end();
       });
@@ -73,7 +74,7 @@ export class Askpass {
   async finish(completed: boolean): Promise<void> {
     this.finished.abort();
     await this.turn?.catch(() => {});
-    if (this.silence) this.record(completed && !this.problem ? 'accepted' : 'unknown');
+    if (!this.recorded) this.record(completed && !this.problem && this.silence ? 'accepted' : 'unknown');
     await this.recorded;
   }
 
@@ -101,7 +102,6 @@ export class Askpass {
 
   private record(verdict: Verdict): void {
     clearTimeout(this.silence);
-    this.silence = undefined;
     this.recorded = Promise.all([this.recorded, this.guard?.end(verdict)]);
   }
 }
