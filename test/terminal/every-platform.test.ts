@@ -110,7 +110,7 @@ describe.each(Object.entries(CASES))('%s', (platform, commands) => {
       device.state.log = log;
       const expected = { ok: true, output: log.join('\n'), truncated: false };
       expect(await run(commands.log)).toEqual(expected);
-      expect(await run(commands.log)).toEqual(expected);
+      expect((await run(commands.filtered)).output).toMatch(/^(ADDRESS\n)?.*192\.0\.2\.123$/);
       expect(terminal.reusable).toBe(true);
     });
     await Promise.all(sessions);

@@ -26,7 +26,9 @@ export class Dialogue implements Known {
     readonly cli: Cli,
     readonly enter: string,
     public prompt: string,
-  ) {}
+  ) {
+    wire.expectPager(cli.pager);
+  }
 
   get inSubmode(): boolean {
     return this.cli.submode?.prompt.test(this.prompt) ?? false;

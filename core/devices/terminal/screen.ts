@@ -2,12 +2,15 @@ import { StringDecoder } from 'node:string_decoder';
 
 const ESC = '\x1b';
 const MAX_ESCAPE = 256;
+const MAX_PAGER = 80;
 const MAX_LINE = 1 << 20;
 /** No prompt, pager or question is longer. */
 export const MAX_TAIL = 512;
 
 /** Turns a device's bytes into the lines that a person would see, wherever the bytes are split. */
 export class Screen {
+  /** A pager is removed whole as soon as the device backs over it, since IOS leaves its first space. */
+  pager: RegExp | undefined;
   private readonly decoder = new StringDecoder('utf8');
   private cells: string[] = [];
   private cursor = 0;
@@ -62,7 +65,9 @@ export class Screen {
   }
 
   private moveTo(column: number): void {
-    this.cursor = Math.max(0, Math.min(column, this.cells.length + MAX_TAIL));
+    const backsUp = column < this.cursor && this.cursor === this.cells.length && this.cursor < MAX_PAGER;
+    if (backsUp && this.pager?.test(this.tail)) this.clearLine();
+    else this.cursor = Math.max(0, Math.min(column, this.cells.length + MAX_TAIL));
     this.vacated = false;
   }
 

@@ -66,7 +66,10 @@ export class Turn {
     const { tail, lines, overflowAt } = this.wire;
     const { cli, pages } = this.known;
     if (this.display && overflowAt !== undefined) return { what: 'overflow', quietMs: 0 };
-    if (cli.pager.test(tail)) return { what: 'pager', quietMs: pages ? 0 : QUIET_MS.likely };
+    if (cli.pager.test(tail)) {
+      // An Enter that is on its way will move this pager, and a space after it would be one key too many.
+      return { what: 'pager', quietMs: pages && !this.probed ? 0 : QUIET_MS.likely };
+    }
     if (cli.liveView?.test(tail)) return { what: 'live-view', quietMs: 0 };
     const [last, previous] = this.prompts;
     if (last && this.known.isOwn(last.text)) return this.atOwnPrompt(last, previous);

@@ -60,6 +60,10 @@ export class Wire {
     if (keys !== '' && !this.closed) this.stream.write(keys);
   }
 
+  expectPager(pattern: RegExp): void {
+    this.screen.pager = pattern;
+  }
+
   answerPager(key: string): void {
     this.screen.removePager();
     this.press(key);
