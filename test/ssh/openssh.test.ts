@@ -116,6 +116,18 @@ describeUnless(whyNoSshd, 'a real OpenSSH server', () => {
     expect(isRunning(error.output.trim())).toBe(false);
   });
 
+  test('offering only SHA-1 group exchange, it needs the legacy setting', async () => {
+    const old = await startSshd({ config: ['KexAlgorithms diffie-hellman-group-exchange-sha1'] });
+    try {
+      const id = await estate.addNode({ port: old.port, username: old.username, privateKey: old.privateKey });
+      await expect(estate.run(id, 'true')).rejects.toThrow('ssh.legacyAlgorithms');
+      await estate.update(id, { ssh: { legacyAlgorithms: true } });
+      expect(await estate.run(id, 'true')).toMatchObject({ ok: true });
+    } finally {
+      await old.stop();
+    }
+  });
+
   test('serves as a jump host', async () => {
     const { id } = await estate.addLabNode({ ssh: { jumpHostId: node } });
     expect(await estate.run(id, 'hostname')).toMatchObject({ output: 'web1\n' });
@@ -187,6 +199,8 @@ describeUnless(whyNoAccounts(), 'real passwords, PAM and sudo', () => {
     const second = await estate.run(id, 'sudo whoami');
     expect(second.output).toContain('was not given to sudo');
     expect(second.output).not.toContain('try again');
+    const tally = await estate.run(id, 'faillock --user mistaken | grep -c V$');
+    expect(tally.output).toBe('1\n');
   });
 
   test.each([
@@ -228,7 +242,8 @@ describeUnless(whyNoAccounts(), 'real passwords, PAM and sudo', () => {
     await expect(estate.run(await nodeFor('plain', { password: 'stale' }), 'true')).rejects.toThrow(
       'refused the login',
     );
-    await eventually(() => sshd.log().includes('authenticating user plain'));
-    expect(sshd.log().match(/Authentication failure for plain/g)).toHaveLength(1);
+    expect(await estate.run(asked, 'sudo faillock --user plain | grep -c V$')).toMatchObject({
+      output: '1\n',
+    });
   });
 });

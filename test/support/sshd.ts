@@ -74,13 +74,15 @@ function prepareAccounts(folder: string, accounts: TestAccount[]) {
     ...accounts.filter(({ sudo }) => sudo).map(({ username, sudo }) => `${username} ${sudo}`),
   ]);
   const pam = [
-    'auth required pam_unix.so nodelay',
+    'auth requisite pam_faillock.so preauth nodelay deny=99',
+    'auth sufficient pam_unix.so nodelay',
+    'auth [default=die] pam_faillock.so authfail nodelay deny=99',
     'account required pam_unix.so',
     'session required pam_permit.so',
   ];
   write('pam.d/sshd', pam);
   write('pam.d/sudo', pam);
-  return `mount --bind ${etc} /etc && mount -t tmpfs -o mode=755 none /run && mkdir /run/sshd`;
+  return `mount --bind ${etc} /etc && mount -t tmpfs -o mode=755 none /run && mkdir /run/sshd /run/faillock`;
 }
 
 /** A real OpenSSH server on loopback. The current user logs in with `privateKey`. */

@@ -29,7 +29,8 @@ export function withAskpass(command: string): string {
   const helper = [
     String.raw`read -r _ _ _ sudo _ </proc/\$PPID/stat`,
     String.raw`echo ${REQUEST} \$sudo >/proc/$$/fd/4`,
-    `dd bs=${ANSWER_BYTES} count=1 </proc/$$/fd/3 2>/dev/null`,
+    // PAM counts a prompt that gets no answer as one more wrong password, so such a sudo is ended instead.
+    String.raw`dd bs=${ANSWER_BYTES} count=1 </proc/$$/fd/3 2>/dev/null | LC_ALL=C grep . || kill -9 \$sudo`,
   ];
   return [
     'exec 3<&0 4>&2 </dev/null 2>&1',
