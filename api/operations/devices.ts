@@ -2,7 +2,6 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { PLATFORMS } from '../../core/common/platforms';
 import { byId, id } from '../../core/common/schemas';
-import { Devices } from '../../core/devices';
 import { forgetHostKey, listHostKeys, pinnedHostKey } from '../../core/devices/host-keys';
 import { listSuspendedCredentials, resumeCredential, suspendedCredential } from '../../core/devices/refusals';
 import { type NodeSelector, objectRef, selectNodes } from '../../core/estate/objects';
@@ -24,12 +23,10 @@ const checkedNode = z.object({
 
 async function checkNodes(context: Context, selector: NodeSelector): Promise<z.output<typeof checkedNode>[]> {
   const nodes = await selectNodes(context.db, context.actor, selector);
-  const devices = new Devices(context);
-  const checks = pLimit(CHECKS_AT_ONCE).map(nodes, async (node) => {
-    const { problem, ...check } = await devices.check(node.id, context.signal);
+  return pLimit(CHECKS_AT_ONCE).map(nodes, async (node) => {
+    const { problem, ...check } = await context.devices.check(node.id, context.signal);
     return { id: node.id, name: node.name, ...check, problem: problem && (await context.redact(problem)) };
   });
-  return checks.finally(() => devices.close());
 }
 
 export const operations = [

@@ -8,7 +8,7 @@ import { Dialer } from './ssh/dialer';
 import { openSession } from './ssh/open-session';
 import type { Store } from './store';
 
-export { CommandInterrupted, DeviceUnreachable } from './errors';
+export { CommandInterrupted, DeviceUnreachable, ShuttingDown } from './errors';
 export { describeEndpoints } from './routes';
 export type { CommandResult } from './session';
 

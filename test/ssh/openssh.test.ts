@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '../support/eventually';
-import { startSshd, whyNoAccounts, whyNoSshd } from '../support/sshd';
+import { startSshd, whyNoAccounts, whyNoSshd, whyNoTerminals } from '../support/sshd';
 import { useEstate } from './estate';
 
 const estate = useEstate();
@@ -133,9 +133,11 @@ describeUnless(whyNoSshd, 'a real OpenSSH server', () => {
     expect(await estate.run(id, 'hostname')).toMatchObject({ output: 'web1\n' });
   });
 
-  test('is recognised as Linux', async () => {
-    const id = await estate.addNode(login, { platform: undefined });
-    expect(await estate.check(id)).toMatchObject({ login: true, platform: 'linux' });
+  describeUnless(whyNoTerminals, 'at a terminal', () => {
+    test('is recognised as Linux', async () => {
+      const id = await estate.addNode(login, { platform: undefined });
+      expect(await estate.check(id)).toMatchObject({ login: true, platform: 'linux' });
+    });
   });
 });
 

@@ -13,6 +13,9 @@ const isRoot = process.getuid?.() === 0;
 /** Why no real OpenSSH server can run here, if none can. */
 export const whyNoSshd = existsSync(SSHD) ? undefined : `${SSHD} is not installed`;
 
+/** Why the server can serve only exec requests and tunnels here, if so. */
+export const whyNoTerminals = isRoot ? undefined : 'sshd hands out terminals only as root';
+
 /** Why `accounts` cannot be used here, if it cannot. */
 export function whyNoAccounts(): string | undefined {
   if (whyNoSshd) return whyNoSshd;
