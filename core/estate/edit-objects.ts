@@ -6,7 +6,14 @@ import { publish } from '../store/bus';
 import { type Db, isUniqueViolation } from '../store/db';
 import { assignments, json, sql } from '../store/sql';
 import { lockAlarms } from './alarms';
-import { assignCredential, checkJumpHost, checkNewEndpoint, isJumpHost, splitSsh } from './logins';
+import {
+  assignCredential,
+  checkJumpHost,
+  checkNewEndpoint,
+  checkNewPlatform,
+  isJumpHost,
+  splitSsh,
+} from './logins';
 import type { NewObject, ObjectChanges } from './object-input';
 import {
   type EstateObject,
@@ -103,6 +110,7 @@ async function applyChanges(editor: Editor, object: EstateObject, changes: Objec
   }
   const rerouted = routeOf(object.address, object.ssh) !== routeOf(address ?? object.address, settings);
   if (object.class === 'node' && rerouted) await checkNewEndpoint(db, actor, object, login);
+  if (platform && platform !== object.platform) checkNewPlatform(actor, object, login);
   await assignCredential(editor, object.id, { login, credentialId });
 
   const fields = {
@@ -116,13 +124,8 @@ async function applyChanges(editor: Editor, object: EstateObject, changes: Objec
   };
   await db.run`update objects set ${assignments(fields)} where id = ${object.id}`;
   if (managed !== undefined) await db.run`update objects set managed = ${managed} where ${within(object.id)}`;
-  if (
-    managed === false ||
-    (rerouted && object.address) ||
-    (settings.consoleServer && !object.ssh.consoleServer)
-  ) {
-    await forgetReachability(db, within(object.id));
-  }
+  const pollsElsewhere = object.address !== null && (rerouted || changes.ssh?.consoleServer);
+  if (pollsElsewhere || managed === false) await forgetReachability(db, within(object.id));
   if (responsibleIds) await setResponsible(db, object.id, responsibleIds);
 }
 

@@ -66,6 +66,13 @@ export async function checkNewEndpoint(
     requireAdministrator(actor, 'change how a jump host is reached');
 }
 
+/** The platform picks the command policy, and what only reads on one can change another. */
+export function checkNewPlatform(actor: Actor, node: EstateObject, login?: Login): void {
+  if (node.credentialId !== null && !login) {
+    requireAdministrator(actor, 'change the platform of a node that uses a stored credential');
+  }
+}
+
 /** A move must not hand the nodes that it carries a credential that they did not have. */
 export async function checkInheritance(
   db: Db,

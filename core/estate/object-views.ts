@@ -48,12 +48,7 @@ export const objectFilter = pageRequest.extend({
   text: z.string().max(255).optional().describe('Part of a name, alias or address'),
   class: objectClass.optional(),
   scope: objectRef.optional().describe('An object and all below it'),
-  parentId: z
-    .int()
-    .min(0)
-    .max(id.maxValue ?? 0)
-    .optional()
-    .describe('Its children; 0 for the top level'),
+  parentId: z.int32().min(0).optional().describe('Its children; 0 for the top level'),
   tag: z.string().max(255).optional(),
   platform: z.enum(PLATFORMS).optional(),
   status: objectStatus.optional(),

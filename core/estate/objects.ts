@@ -118,11 +118,11 @@ export function within(objectId: number): Sql {
 
 /** A condition on `objects`: it has the tag, or a visible container above it has. */
 export function taggedWith(actor: Actor, tag: string): Sql {
-  return sql`exists (
-    select from unnest(objects.path) as above(id) where above.id in (
-      select id from objects tagged
-      where ${pathAllows(actor, sql`tagged.path`)}
-        and exists (select from unnest(tagged.tags) as tag where lower(tag) = lower(${tag}))))`;
+  const hasTag = (tags: Sql): Sql =>
+    sql`exists (select from unnest(${tags}) as tag where lower(tag) = lower(${tag}))`;
+  return sql`${hasTag(sql`objects.tags`)} or objects.path && array(
+    select id from objects above
+    where above.class = 'container' and ${pathAllows(actor, sql`above.path`)} and ${hasTag(sql`above.tags`)})`;
 }
 
 type Match = EstateObject & { position: number; allowed: boolean };
@@ -142,9 +142,12 @@ async function resolve(
   const matches = await db.all<Match>`
     select position - 1 as position, best.*
     from unnest(${texts}::text[], ${ids}::integer[]) with ordinality as ref(text, id, position), lateral (
-      select ${COLUMNS}, ${pathAllows(actor, sql`path`, right)} as allowed from objects
-      where (objects.id = ref.id or lookup_keys(name, aliases, address) @> array[lower(ref.text)])
-        and ${allOf(pathAllows(actor, sql`path`), wantedClass && sql`class = ${wantedClass}`)}
+      select ${COLUMNS}, ${pathAllows(actor, sql`path`, right)} as allowed
+      from (
+        select * from objects where id = ref.id or lookup_keys(name, aliases, address) @> array[lower(ref.text)]
+        offset 0 -- or the planner may start from all that the actor can see, for each reference
+      ) objects
+      where ${allOf(pathAllows(actor, sql`path`), wantedClass && sql`class = ${wantedClass}`)}
       order by case
         when objects.id = ref.id then 0
         when class = 'interface' then 3

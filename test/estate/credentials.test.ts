@@ -123,6 +123,11 @@ describe('someone with "modify" who is no administrator', () => {
     expect((await editor.get(`/v1/objects/${heir}`)).body.address).toBe('127.0.0.1');
   });
 
+  test('cannot have commands judged by the policy of another platform', async () => {
+    expect((await editor.patch(`/v1/objects/${heir}`, { platform: 'ios' })).status).toBe(403);
+    expect((await editor.patch(`/v1/objects/${loose}`, { platform: 'ios' })).status).toBe(200);
+  });
+
   test('can edit the rest of the record, and an address together with a login of their own', async () => {
     const same = { address: '127.0.0.1', ssh: { port: 22 } };
     expect((await editor.patch(`/v1/objects/${heir}`, { tags: ['edge'], ...same })).status).toBe(200);
