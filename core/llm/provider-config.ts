@@ -76,6 +76,9 @@ export function readProvider(name: string, section: ProviderSection): ProviderCo
 function readType(section: ProviderSection): ProviderType {
   const written = section.text('Type')?.toLowerCase();
   if (!written && section.has('Type')) throw section.refuse('Type', 'Type is empty');
+  if (!written && !section.has('URL') && isForAnotherVendor(section)) {
+    throw section.refuse('Type', 'Type is missing, which means OpenAI, but the Token or Model is not theirs');
+  }
   const type = PROVIDER_TYPES.find((candidate) => candidate === (written ?? 'openai'));
   if (type) return type;
   const complaint = `Type is not one of ${PROVIDER_TYPES.join(', ')}`;
@@ -83,6 +86,11 @@ function readType(section: ProviderSection): ProviderType {
   if (section.text('Token') && !section.has('URL')) throw section.refuse('Type', complaint);
   section.warn('Type', `${complaint}, so it is read as ollama unless the URL's path names another API`);
   return 'ollama';
+}
+
+function isForAnotherVendor(section: ProviderSection): boolean {
+  const otherModels = /^(claude|mistral|llama|qwen|gemma|gemini|deepseek)|\//i;
+  return /^sk-(ant|or)-/.test(section.text('Token') ?? '') || otherModels.test(section.text('Model') ?? '');
 }
 
 function readUrl(section: ProviderSection, type: ProviderType): URL {

@@ -127,18 +127,19 @@ export class Provider {
       setTimeout(() => timeouts.abort(new Error(`${what} ${ms / 1000} s (see Timeout)`)), ms);
     const silence = limit(timeoutMs, 'it was silent for');
     const deadline = limit(timeoutMs * TIMEOUTS_PER_REPLY, 'it was still writing after');
-    let last: object | undefined;
+    const fieldsSeen = new Set<string>();
     async function* watched(events: AsyncIterable<object>): AsyncGenerator<object> {
-      for await (last of events) {
+      for await (const event of events) {
         silence.refresh();
-        yield last;
+        for (const field of Object.keys(event)) fieldsSeen.add(field);
+        yield event;
       }
     }
     try {
       const chunks = await this.transport.post(json, AbortSignal.any([options.signal, timeouts.signal]));
       const show = textForwarder(options);
       const draft = await format.read(watched(eventsOf(chunks)), show, body);
-      if (!draft) throw unfinished(last);
+      if (!draft) throw unfinished(fieldsSeen);
       show(draft.text);
       return toReply(draft, target, json);
     } finally {
@@ -159,10 +160,9 @@ function textForwarder({ onText }: CallOptions): (textSoFar: string) => void {
 }
 
 /** Waiting helps with a stream that was cut, but not with JSON that no model API would send. */
-function unfinished(lastEvent: object | undefined): Error {
-  const keys = Object.keys(lastEvent ?? {});
+function unfinished(fieldsSeen: Set<string>): Error {
   const isForeign =
-    keys.length > 0 && !keys.some((key) => ['choices', 'usage', 'type', 'done'].includes(key));
+    fieldsSeen.size > 0 && !['choices', 'usage', 'type', 'done'].some((field) => fieldsSeen.has(field));
   return isForeign
     ? new WrongEndpoint("did not answer as a model's API")
     : new Error('the reply was cut off');

@@ -12,10 +12,10 @@ export const mistral: Dialect = {
       { ...answer, calls: answer.calls.map((call) => ({ id: freshId('').slice(0, 9), ...call })) },
       request,
     ),
-  error: ({ message, code }) => ({
+  error: ({ message, status, code }) => ({
     object: 'error',
     message,
-    type: 'invalid_request_error',
+    type: status < 500 ? 'invalid_request_error' : 'internal_server_error',
     code: code ?? null,
   }),
   overflow: (tokens, window) =>

@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { parseConfig } from '../../core/llm/config';
 import { createModels } from '../../core/llm/models';
 import type { Message, ModelReply, ModelRequest, Models } from '../../core/llm/types';
@@ -12,7 +15,7 @@ import {
 const open: { close(): unknown }[] = [];
 afterEach(() => Promise.all(open.splice(0).map((server) => server.close())));
 
-export function closedAfterTest<Server extends { close(): unknown }>(server: Server) {
+export function closedAfterTest<Closable extends { close(): unknown }>(server: Closable) {
   open.push(server);
   return server;
 }
@@ -71,4 +74,10 @@ export function continued(messages: Message[], reply: ModelReply): Message[] {
   }));
   const turn = { role: 'assistant', text: reply.text, calls, native: reply.native };
   return JSON.parse(JSON.stringify([...messages, turn, ...results]));
+}
+
+export async function listening(server: Server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  closedAfterTest({ close: () => server.close().closeAllConnections() });
+  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
 }

@@ -61,10 +61,11 @@ export async function readChat(
     if (choice.error || BROKEN_OFF.includes(reason))
       throw serverError(choice.error ?? `finish_reason ${reason}`);
 
-    const whole = choice.delta ? undefined : choice.message;
-    const delta = choice.delta ?? whole ?? {};
+    // A `message` after the first chunk only repeats what the deltas said.
+    const whole = started || (choice.delta && !reason) ? undefined : choice.message;
+    const delta = whole ?? choice.delta ?? {};
     const text = textOf(delta);
-    draft.text = whole ? text : draft.text + text;
+    draft.text += text;
     if (text) onText(draft.text);
     if (whole) wholeCalls = whole.tool_calls?.map(pieceOf);
     else for (const call of delta.tool_calls ?? []) assembler.add(call);
