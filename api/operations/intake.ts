@@ -1,0 +1,78 @@
+import { promisify } from 'node:util';
+import basicAuth from 'basic-auth';
+import { type Request, type Response, type Router, text } from 'express';
+import { isIntakeOnly } from '../../core/access/tokens';
+import { Refusal } from '../../core/common/errors';
+import { logger } from '../../core/common/log';
+import type { Context } from '../../core/gate/operation';
+import { FORMATS, type Format, notice, readBody, receipt, storeAlerts } from '../../integrations/alerts';
+import { bearerOf } from '../authenticate';
+import { explain } from '../errors';
+import type { Tools } from '../routes';
+
+const log = logger('intake');
+
+const MAX_BODY_BYTES = 16 * 1024 * 1024;
+const FORM = 'application/x-www-form-urlencoded';
+
+const parseText = promisify(text({ limit: MAX_BODY_BYTES, type: () => true }));
+
+export function mount(router: Router, tools: Tools): void {
+  for (const format of FORMATS) {
+    const path = `/v1/intake/${format.name}` as const;
+    tools.document({
+      name: `send-${format.name}-alerts`,
+      description: `Takes alerts in the ${format.name} format. The token may also be a Basic password, or ?token=.`,
+      route: { method: 'POST', path },
+      right: 'send-alerts',
+      consumes: ['application/json', FORM],
+      output: receipt,
+    });
+    router.post(path, async (request, response) => {
+      const context = await authenticateSender(tools, request, response);
+      const { alerts, fault } = await readRequest(context, format, request, response);
+      const stored = await storeAlerts(context, format, alerts);
+      if (fault) {
+        log.warn(
+          { format: format.name, userId: context.actor.id, reason: fault },
+          'an alert could not be read',
+        );
+        throw new Refusal('invalid', `${fault}. The body is kept in an alarm.`);
+      }
+      response.json(stored);
+    });
+  }
+}
+
+/** Some senders can only do Basic authentication, and some cannot set a header at all. */
+async function authenticateSender(tools: Tools, request: Request, response: Response): Promise<Context> {
+  const inUrl = typeof request.query.token === 'string' ? request.query.token : undefined;
+  const token = inUrl ?? basicAuth(request)?.pass;
+  if (token) request.headers.authorization = `Bearer ${token}`;
+  const context = await tools.authenticate(request, response, 'send-alerts');
+  if (inUrl && !isIntakeOnly(bearerOf(context))) {
+    throw new Refusal('forbidden', 'Proxies log URLs, so a token in one must be narrowed to "send-alerts"');
+  }
+  return context;
+}
+
+/** Nobody reads a sender's log at night, so a body that is refused unread raises an alarm. */
+async function readRequest(
+  context: Context,
+  format: Format,
+  request: Request,
+  response: Response,
+): Promise<ReturnType<typeof readBody>> {
+  try {
+    await parseText(request, response);
+    return readBody(format, { text: request.body ?? '', isForm: Boolean(request.is(FORM)) });
+  } catch (error) {
+    const refusal = explain(error);
+    if (context.signal.aborted) throw refusal;
+    const reason = await context.redact(refusal.message);
+    log.error({ format: format.name, userId: context.actor.id, reason }, 'alerts were refused');
+    const message = `Alerts from ${format.name} were refused, and are lost. ${reason}`;
+    await storeAlerts(context, format, [notice(['refused', refusal.status], message)]);
+    throw refusal;
+  }
+}

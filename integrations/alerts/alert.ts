@@ -1,0 +1,36 @@
+import { createHash } from 'node:crypto';
+import type { Severity } from '../../core/estate/severity';
+
+export type Details = Record<string, string | undefined | Record<string, string>>;
+
+/** One alert, whoever sent it. Its text is not yet redacted. */
+export interface Alert {
+  /** Equal in every notification about one problem, its recovery included. */
+  identity: unknown;
+  /** A `test` comes from a sender's test button. It is shown as an event, and raises no alarm. */
+  status: 'firing' | 'resolved' | 'test';
+  /** What may name the node, the likeliest first. */
+  hosts: (string | undefined)[];
+  severity: Severity;
+  message: string;
+  details: Details;
+  /** When this episode began and ended, on any scale that rises. They put late deliveries in order. */
+  began?: number;
+  ended?: number;
+  /** What the sender calls itself. */
+  origin?: string;
+}
+
+export interface Format {
+  /** The last part of its route, and the source of its alarms. */
+  name: string;
+  /** Whether the sender repeats an alert for as long as it fires. */
+  repeats: boolean;
+  /** The items of a body, which are read one by one so that a bad one spoils no other. Both throw a Refusal. */
+  split(body: unknown): { items: unknown[]; read(item: unknown): Alert; omitted?: number };
+}
+
+/** Hashed, as an identity may be long or hold a secret. */
+export function alarmKey(source: string, identity: unknown): string {
+  return `${source}:${createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 32)}`;
+}

@@ -1,0 +1,76 @@
+import { Agent, request } from 'undici';
+import { z } from 'zod';
+import { openCredential } from '../../core/access/credentials';
+import { found } from '../../core/common/errors';
+import type { Services } from '../../core/gate/services';
+import { defineSetting, readSetting } from '../../core/store/settings';
+import type { Alert } from './alert';
+import { Fields } from './fields';
+import { readAlert } from './formats/alertmanager';
+
+const TIMEOUT_MS = 20_000;
+const MAX_REPLY_BYTES = 64 * 1024 * 1024;
+
+export const alertmanagerUrls = defineSetting({
+  name: 'Alerts.AlertmanagerUrls',
+  description: 'Alertmanagers whose API is asked which alerts still fire and which are silenced.',
+  schema: z
+    .array(
+      z
+        .url({ protocol: /^https?$/ })
+        .refine(
+          (url) => !/[@?#]/.test(url),
+          'must have no login or query. See Alerts.AlertmanagerCredential',
+        ),
+    )
+    .max(16),
+  default: [],
+});
+
+export const alertmanagerCredential = defineSetting({
+  name: 'Alerts.AlertmanagerCredential',
+  description: "The name of a stored credential, for Basic authentication to Alertmanager's API.",
+  schema: z.string().max(255),
+  default: '',
+});
+
+const listing = z.array(z.looseObject({ fingerprint: z.string(), status: z.object({ state: z.string() }) }));
+
+export type ListedAlert = Alert & { silenced: boolean };
+
+/** Every alert that has not ended, silenced and inhibited ones included. */
+export async function listAlerts(
+  services: Pick<Services, 'db' | 'vault'>,
+  url: string,
+  signal: AbortSignal,
+): Promise<ListedAlert[]> {
+  const dispatcher = new Agent({ maxResponseSize: MAX_REPLY_BYTES });
+  try {
+    const { statusCode, body } = await request(
+      `${url.replace(/(\/api\/v2(\/alerts)?)?\/?$/, '')}/api/v2/alerts`,
+      {
+        dispatcher,
+        headers: await authorization(services),
+        signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+      },
+    );
+    const reply = await body.json().catch(() => undefined);
+    if (statusCode !== 200) throw new Error(`it answered ${statusCode}`);
+    const { data: items } = listing.safeParse(reply);
+    if (!items) throw new Error('its answer is not a whole list of alerts');
+    return items.map(({ status, ...item }) => ({
+      ...readAlert(item, new Fields({ externalURL: url })),
+      silenced: status.state === 'suppressed',
+    }));
+  } finally {
+    await dispatcher.destroy();
+  }
+}
+
+async function authorization({ db, vault }: Pick<Services, 'db' | 'vault'>): Promise<Record<string, string>> {
+  const name = await readSetting(db, alertmanagerCredential);
+  if (!name) return {};
+  const [id] = await db.column<number>`select id from credentials where lower(name) = lower(${name})`;
+  const { username, password = '' } = await openCredential(db, vault, found(id, `Credential ${name}`));
+  return { authorization: `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}` };
+}

@@ -1,0 +1,53 @@
+import { Refusal } from '../../core/common/errors';
+
+const HOST_FIELDS = ['node', 'hostname', 'host', 'device', 'nodename', 'sysname', 'target', 'instance'];
+const ADDRESS_FIELDS = ['address', 'ip', 'ipaddress', 'agenthost'];
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The members of an object that people lay out themselves, so `event_id` and `EVENT.ID` are one name. */
+export class Fields {
+  /** Every member that has a value, as text, under the name that it came with. */
+  readonly all: Record<string, string>;
+  private readonly byName: Map<string, string>;
+
+  /** `placeholder` matches a value that the sender's template left unexpanded. It counts as absent. */
+  constructor(members: unknown, placeholder?: RegExp) {
+    if (!isRecord(members)) throw new Refusal('invalid', 'an alert must be a JSON object');
+    const present = Object.entries(members)
+      .map(([name, value]) => [name, textOf(value)] as const)
+      .filter(([, text]) => text !== '' && !placeholder?.test(text));
+    this.all = Object.fromEntries(present);
+    this.byName = new Map(present.map(([name, text]) => [name.toLowerCase().replace(/[\W_]/g, ''), text]));
+  }
+
+  /** The first that is present. Names are given in lower case, without punctuation. */
+  first(...names: string[]): string | undefined {
+    return this.each(...names)[0];
+  }
+
+  each(...names: string[]): string[] {
+    return names.flatMap((name) => this.byName.get(name) ?? []);
+  }
+
+  hosts(): string[] {
+    return this.each(...HOST_FIELDS, ...ADDRESS_FIELDS);
+  }
+}
+
+function textOf(value: unknown): string {
+  if (value === null || value === undefined) return '';
+  return typeof value === 'object' ? JSON.stringify(value) : String(value).trim();
+}
+
+/** Milliseconds since 1970. Go writes "no time" as the year 1. */
+export function timeOf(text: string | undefined): number | undefined {
+  const time = Date.parse(text ?? '');
+  return time > 0 ? time : undefined;
+}
+
+export function oneOrMany(body: unknown): unknown[] {
+  return Array.isArray(body) ? body : [body];
+}

@@ -1,0 +1,33 @@
+import { Refusal } from '../../../core/common/errors';
+import type { Alert, Format } from '../alert';
+import { Fields, isRecord, oneOrMany, timeOf } from '../fields';
+import { severityNamed, statusNamed } from '../words';
+
+/** One alert, a list of them, or `{alerts: […]}`. */
+export const generic: Format = {
+  name: 'generic',
+  repeats: false,
+  split: (body) => ({ items: oneOrMany(isRecord(body) ? (body.alerts ?? body) : body), read }),
+};
+
+function read(item: unknown): Alert {
+  const fields = new Fields(item);
+  const key = fields.first('key', 'fingerprint', 'id');
+  const name = fields.first('name', 'alertname', 'title');
+  const status = statusNamed(fields.first('status', 'state'));
+  const text = fields.first('message', 'summary', 'description', 'text', 'msg');
+  const message = [name, text].filter(Boolean).join(': ');
+  if (!message && !(key && status === 'resolved'))
+    throw new Refusal('invalid', 'message: an alert needs one');
+  const hosts = fields.hosts();
+  return {
+    identity: key ?? [hosts[0]?.toLowerCase(), name ?? text],
+    status,
+    hosts,
+    severity: severityNamed(fields.first('severity', 'priority', 'level')),
+    message,
+    details: fields.all,
+    began: timeOf(fields.first('startsat')),
+    ended: timeOf(fields.first('endsat')),
+  };
+}

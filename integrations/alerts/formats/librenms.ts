@@ -1,0 +1,40 @@
+import { Refusal } from '../../../core/common/errors';
+import type { Alert, Format } from '../alert';
+import { Fields, oneOrMany } from '../fields';
+import { severityNamed, statusNamed } from '../words';
+
+const UNEXPANDED = /^\{\{ *\$?[\w.>-]+ *\}\}$/;
+
+/** The variables of the API transport, as a form or as JSON. */
+export const librenms: Format = {
+  name: 'librenms',
+  repeats: false,
+  split: (body) => ({ items: oneOrMany(body), read }),
+};
+
+function read(item: unknown): Alert {
+  const fields = new Fields(item, UNEXPANDED);
+  const headline = fields.first('name', 'rule', 'title', 'msg');
+  if (!headline) throw new Refusal('invalid', 'name: expected the value of {{ $name }} or {{ $title }}');
+  const hosts = fields.each('hostname', 'sysname', 'display', 'ip');
+  const ruleId = fields.first('ruleid');
+  const isTest = Number(ruleId) === 0 || fields.first('title')?.startsWith('Testing transport from ');
+  // Each change of state is a new row of the alert log, and `uid` is that row's id.
+  const position = Number(fields.first('uid')) || undefined;
+  return {
+    identity: [hosts[0] ?? fields.first('deviceid'), ruleId ?? fields.first('alertid') ?? headline],
+    status: isTest ? 'test' : statusOf(fields.first('state', 'status')),
+    hosts,
+    severity: severityNamed(fields.first('severity')),
+    message: hosts[0] ? `${hosts[0]}: ${headline}` : headline,
+    details: fields.all,
+    began: position,
+    ended: position,
+  };
+}
+
+/** 0 is recovered. Alerted, acknowledged, worse, better and changed are 1 to 5, and all still fire. */
+function statusOf(state = '1'): Alert['status'] {
+  if (!/^\d$/.test(state)) return statusNamed(state);
+  return state === '0' ? 'resolved' : 'firing';
+}

@@ -1,0 +1,61 @@
+import { Refusal } from '../../../core/common/errors';
+import type { Severity } from '../../../core/estate/severity';
+import type { Alert, Format } from '../alert';
+import { Fields, oneOrMany } from '../fields';
+import { severityNamed, statusNamed } from '../words';
+
+/** `{EVENT.NAME}` or `{$SITE}` as the test button sends them, and what Zabbix writes for a macro without a value. */
+const UNEXPANDED = /^(\{[$#]?[A-Z][\w.]*\}|\*UNKNOWN\*)$/;
+
+/** By {EVENT.NSEVERITY}: not classified, information, warning, average, high, disaster. */
+const BY_NUMBER: Severity[] = ['warning', 'normal', 'warning', 'minor', 'major', 'critical'];
+
+const EVENT_ID = ['eventid', 'id'];
+const NAME = ['name', 'eventname', 'triggername', 'subject', 'alertsubject', 'message'];
+
+/** The parameters of a webhook media type, posted as one object. */
+export const zabbix: Format = {
+  name: 'zabbix',
+  repeats: false,
+  split: (body) => ({ items: oneOrMany(body), read }),
+};
+
+function read(item: unknown): Alert {
+  const fields = new Fields(item, UNEXPANDED);
+  const eventId = fields.first(...EVENT_ID);
+  const name = fields.first(...NAME);
+  const hosts = fields.each('host', 'hosthost', 'hostname', 'hostdns', 'ip', 'hostip', 'hostconn');
+  const common = { hosts, severity: severityOf(fields), details: fields.all };
+
+  const asSent = new Fields(item);
+  const cameAsMacro = (names: string[]): boolean => !fields.first(...names) && !!asSent.first(...names);
+  if (!eventId && (cameAsMacro(EVENT_ID) || cameAsMacro(NAME))) {
+    return { ...common, identity: 'test', status: 'test', message: name ?? 'macros were not expanded' };
+  }
+  if (!name && !eventId) throw new Refusal('invalid', 'name: expected the value of {EVENT.NAME}');
+  const headline = name ?? `Event ${eventId}`;
+  return {
+    ...common,
+    // A recovery carries the id of its problem. The trigger tells two servers' events apart.
+    identity: [fields.first('triggerid'), eventId ?? [hosts[0], name]],
+    status: statusOf(fields),
+    message: hosts[0] ? `${hosts[0]}: ${headline}` : headline,
+    // An event id is never used again, so it has just one episode.
+    began: eventId ? 0 : undefined,
+  };
+}
+
+function statusOf(fields: Fields): Alert['status'] {
+  const value = fields.first('eventvalue', 'value');
+  if (value === '0') return 'resolved';
+  if (value === '1') return 'firing';
+  return statusNamed(fields.first('status', 'eventstatus', 'triggerstatus'));
+}
+
+/** The number comes first, because admins rename severities. */
+function severityOf(fields: Fields): Severity {
+  const name = fields.first('severity', 'eventseverity', 'triggerseverity');
+  const number = fields.first('nseverity', 'eventnseverity', 'triggernseverity');
+  if (name?.toLowerCase() === 'not classified' && !number) return 'warning';
+  return BY_NUMBER[Number(number ?? name)] ?? severityNamed(name);
+}

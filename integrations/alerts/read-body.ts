@@ -1,0 +1,85 @@
+import { Refusal } from '../../core/common/errors';
+import { counted } from '../../core/common/text';
+import type { Alert, Format } from './alert';
+
+export const MAX_ALERTS = 20_000;
+
+export interface Body {
+  text: string;
+  /** Whether it was labelled as form-encoded. */
+  isForm: boolean;
+}
+
+export interface Reading {
+  alerts: Alert[];
+  /** Why the body, or the first bad alert in it, could not be read. */
+  fault?: string;
+}
+
+/** What cannot be read becomes an alert of its own, which holds the text as it came. */
+export function readBody(format: Format, body: Body): Reading {
+  let batch: ReturnType<Format['split']>;
+  try {
+    batch = format.split(decode(body));
+  } catch (error) {
+    const fault = reasonOf(error);
+    return { alerts: [unparsed(format, fault, body.text)], fault };
+  }
+  if (batch.items.length > MAX_ALERTS) {
+    throw new Refusal('too-large', `The body holds more than ${counted(MAX_ALERTS, 'alert')}`);
+  }
+
+  const alerts: Alert[] = [];
+  const faults: string[] = [];
+  for (const [index, item] of batch.items.entries()) {
+    try {
+      alerts.push(batch.read(item));
+    } catch (error) {
+      faults.push(batch.items.length > 1 ? `alert ${index + 1}: ${reasonOf(error)}` : reasonOf(error));
+    }
+  }
+  const [first] = faults;
+  const fault = faults.length > 1 ? `${first} (and ${faults.length - 1} more)` : first;
+  if (fault) alerts.push(unparsed(format, fault, body.text));
+  if (batch.omitted) {
+    const message = `${format.name} left ${counted(batch.omitted, 'alert')} out of a notification`;
+    alerts.push(notice('omitted', `${message}. Set its maximum number of alerts to 0.`));
+  }
+  return { alerts, fault };
+}
+
+function decode({ text, isForm }: Body): unknown {
+  if (text.trim() === '') throw new Refusal('invalid', 'the body is empty');
+  // curl and PHP label whatever they send as a form unless they are told otherwise.
+  if (isForm && !/^\s*[[{]/.test(text)) return Object.fromEntries(new URLSearchParams(text));
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // The parser's own message quotes the body, which may hold a secret.
+    const position = /at position \d+/.exec(String(error));
+    throw new Refusal('invalid', `the body is not valid JSON${position ? ` ${position[0]}` : ''}`);
+  }
+}
+
+function reasonOf(error: unknown): string {
+  if (error instanceof Refusal) return error.message;
+  if (error instanceof RangeError) return 'it is nested too deeply';
+  throw error;
+}
+
+function unparsed(format: Format, fault: string, text: string): Alert {
+  const alert = notice(['unparsed', text], `An alert from ${format.name} could not be read: ${fault}`);
+  return { ...alert, details: { body: text } };
+}
+
+/** An alarm about the intake itself. A real alert may be hidden behind it, so it is major. */
+export function notice(identity: unknown, message: string): Alert {
+  return {
+    identity: { notice: identity },
+    status: 'firing',
+    hosts: [],
+    severity: 'major',
+    message,
+    details: {},
+  };
+}

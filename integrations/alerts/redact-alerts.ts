@@ -1,0 +1,42 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { storable } from '../../core/common/text';
+import type { Services } from '../../core/gate/services';
+import type { Alert, Details } from './alert';
+
+const ALERTS_A_TURN = 200;
+const SEPARATOR = ': ';
+
+export async function redactAlerts(services: Pick<Services, 'redact'>, alerts: Alert[]): Promise<Alert[]> {
+  // The alerts of a storm share most of their labels.
+  const seen = new Map<string, string>();
+  async function redact(text: string): Promise<string> {
+    const redacted = seen.get(text) ?? (await services.redact(text));
+    seen.set(text, redacted);
+    return redacted;
+  }
+
+  /** A value is redacted beside its name, which may be all that marks it as a secret. */
+  async function redactDetails(details: Details): Promise<Details> {
+    const entries: [string, unknown][] = [];
+    for (const [name, value] of Object.entries(details)) {
+      if (typeof value === 'object') entries.push([name, await redactDetails(value)]);
+      if (typeof value !== 'string') continue;
+      const line = await redact(name.replaceAll(SEPARATOR, ' ') + SEPARATOR + (await redact(value)));
+      const [safeName = '', ...safeValue] = line.split(SEPARATOR);
+      entries.push([storable(safeName), safeValue.join(SEPARATOR)]);
+    }
+    return Object.fromEntries(entries) as Details;
+  }
+
+  const redacted: Alert[] = [];
+  for (const alert of alerts) {
+    const count = redacted.push({
+      ...alert,
+      message: await redact(alert.message),
+      details: await redactDetails(alert.details),
+      origin: alert.origin && (await redact(alert.origin)),
+    });
+    if (count % ALERTS_A_TURN === 0) await yieldToOthers();
+  }
+  return redacted;
+}
