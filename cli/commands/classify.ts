@@ -61,6 +61,7 @@ export function define(command: Command): void {
       if (options.jsonl) return pipeline(answerLines(platform), process.stdout);
       const verdict = classify(platform, words.join(' '));
       const label = verdict.heavy ? `${verdict.class} (heavy)` : verdict.class;
-      console.log(options.json ? JSON.stringify(verdict) : `${label}: ${verdict.reason}`);
+      const answer = options.json ? JSON.stringify(verdict) : `${label}: ${verdict.reason}`;
+      process.stdout.write(`${answer}\n`);
     });
 }

@@ -3,6 +3,11 @@ export const MAX_NESTING = 16;
 /** Simple commands in one line, counting each turn of a loop over listed values. */
 export const MAX_COMMANDS = 2_000;
 
+/** Words in one line after expansion. A long word counts as several. */
+export const MAX_WORDS = 20_000;
+/** Names that are followed from `find` or `echo` into the command that they feed. Further ones are unknown. */
+export const MAX_ITEMS = 32;
+
 /** What is too large to inspect may hide anything, so it is blocked rather than put to an approver. */
 export class OverLimit extends Error {}
 

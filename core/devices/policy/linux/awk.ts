@@ -1,7 +1,8 @@
 import { type Verdict, write } from '../verdict';
-import { type Call, isLiteral, literal } from './call';
+import { type Call, isLiteral } from './call';
+import { runEmbeddedCommands } from './embedded';
 import type { Parsed } from './options';
-import { checkOpening } from './paths';
+import { checkOpeningAll } from './paths';
 
 const TOKEN = /[ \t]+|"(?:\\.|[^"\\\n])*"|\w+|\|\||&&|>=|\+\+|--|./sy;
 /** Awks disagree on whether a slash inside brackets ends the expression, so none is accepted there. */
@@ -39,11 +40,10 @@ function onlyPrints(program: string): boolean {
 
 export function checkAwk(call: Call, { operands: [program, ...files] }: Parsed): Verdict | undefined {
   if (!program || !isLiteral(program) || !onlyPrints(program.text)) {
-    const command = /system\("([^"]*)"\)/.exec(program?.text ?? '')?.[1];
-    if (command) call.runScript(literal(command));
+    runEmbeddedCommands(call);
     return write('The `awk` program may write a file, open another or run a command.');
   }
   if (files.some((file) => file.text.startsWith('/inet')))
     return write('`awk` would open a network connection.');
-  return files.map((file) => checkOpening(file, call.directories)).find(Boolean);
+  return checkOpeningAll(files, call.directories);
 }

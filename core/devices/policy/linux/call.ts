@@ -17,11 +17,14 @@ export const literal = (text: string): Arg => ({ text, kind: 'literal' });
 export const UNKNOWN: Arg = { text: '*', kind: 'unknown' };
 export const TOKEN: Arg = { text: '*', kind: 'token' };
 export const isLiteral = (arg: Arg): boolean => arg.kind === 'literal';
+export const isOneWord = (arg: Arg): boolean => isLiteral(arg) || arg.quoted === true;
 export const texts = (args: Arg[]): string[] => args.map((arg) => arg.text);
 
 /** What is piped or redirected into a command. `text` is set when the command line itself spells it out. */
 export interface Input {
   text?: string;
+  /** Stand-ins for its lines, when they are file names or plain tokens. */
+  items?: Arg[];
 }
 
 /** One program with its arguments, and the means to judge whatever it runs in turn. */

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { OverLimit } from '../limits';
+
 import { judgeDeviceCommands } from '../network/cli';
 import { frr } from '../network/frr';
 import type { CommandRule } from '../rule-schema';
@@ -20,12 +20,15 @@ export interface Scope {
   input: Input | undefined;
   report(verdict: Verdict | undefined): void;
   nested<T>(action: () => T): T;
+  count(words: Arg[]): void;
   source(script: string): void;
   assign(name: string, value: Arg): void;
 }
 
 const SYSTEM_FOLDERS = '/bin /sbin /usr/bin /usr/sbin /usr/local/bin /usr/local/sbin /snap/bin';
-const MAX_DIRECTORIES = 64;
+const MAX_DIRECTORIES = 16;
+/** Syntax that a plain `sh` takes apart differently from bash. */
+const BASH_ONLY = /\[\[ |(?<!\$)\(\(|\\'|&>/;
 
 function callFor(name: string, args: Arg[], scope: Scope): Call {
   const { directories } = scope;
@@ -40,19 +43,27 @@ function callFor(name: string, args: Arg[], scope: Scope): Call {
     runScript(script) {
       if (!isLiteral(script))
         scope.report(write(`${quote(name)} runs text that is only known when it runs.`));
+      if (name !== 'bash' && BASH_ONLY.test(script.text)) {
+        scope.report(
+          write(`The script uses bash syntax, which the shell of ${quote(name)} may read as other commands.`),
+        );
+      }
       scope.nested(() => scope.source(script.text));
     },
     runVtysh(commands) {
       for (const verdict of judgeDeviceCommands(frr, commands, scope.rules)) scope.report(verdict);
     },
     enter(directory) {
-      if (directory.kind === 'unknown')
-        scope.report(write('It moves to a directory that is only known when it runs.'));
+      if (directory.kind === 'unknown' || directories.length > MAX_DIRECTORIES) {
+        scope.report(
+          write('Which directory it moves to cannot be followed, so nor can the files that it opens.'),
+        );
+        return;
+      }
       // The move may fail or be skipped, so the earlier directories stay possible.
       directories.push(
         ...resolveAll(directory, directories).filter((path) => !directories.includes(path, 1)),
       );
-      if (directories.length > MAX_DIRECTORIES) throw new OverLimit('changes directory too often');
     },
   };
 }
@@ -76,6 +87,7 @@ export function judgeCommand([program = UNKNOWN, ...args]: Arg[], scope: Scope):
     scope.report(write('The name of the program is only known when the command runs.'));
     return;
   }
+  scope.count(args);
   const name = posix.basename(program.text);
   let builtIn = judgeCall(callFor(name, args, scope));
   const elsewhere = name !== program.text && !listed(SYSTEM_FOLDERS, program.text.slice(0, -name.length - 1));
@@ -86,7 +98,8 @@ export function judgeCommand([program = UNKNOWN, ...args]: Arg[], scope: Scope):
   }
   const rules = scope.rules.filter((rule) => rule.platform === 'linux');
   const verdict = applyRules(builtIn, rules, {
-    exact: args.every(isLiteral) ? [elsewhere ? program.text : name, ...texts(args)] : undefined,
+    exact:
+      args.every(isLiteral) && !scope.input ? [elsewhere ? program.text : name, ...texts(args)] : undefined,
     loose: [program.text, name].flatMap((first) =>
       [args, args.filter((arg) => !isOption(arg))].map((rest) => [first, ...texts(rest)]),
     ),

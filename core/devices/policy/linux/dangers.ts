@@ -1,7 +1,7 @@
 import { dangerous, quote, type Verdict } from '../verdict';
-import { type Arg, type Call, literal, texts } from './call';
+import { type Arg, type Call, isLiteral, literal, texts } from './call';
 import { findOption, isOption, listed, parseOptions } from './options';
-import { checkWriting, isDisk, isSystemPath, isVitalFile } from './paths';
+import { checkWriting, isDisk, isSystemPath, isVitalFile, resolveAll } from './paths';
 import { byName, matchVerb } from './program';
 
 /** Says what a call destroys, as the rest of a sentence, or nothing if it is an ordinary change. */
@@ -113,19 +113,33 @@ const POWER =
   'reboot|poweroff|halt|kexec|soft-reboot|suspend|hibernate|hybrid-sleep|rescue|emergency|shutdown';
 const POWER_TARGETS = `${POWER}|ctrl-alt-del|runlevel0|runlevel1|runlevel6`.replaceAll('|', '.target|');
 
+function changesPowerState({ args }: Call): string | undefined {
+  const { operands } = parseOptions(args, { values: '-H -M --host --machine --message --when --job-mode' });
+  const units = `${POWER_TARGETS}.target|systemd-reboot*|systemd-poweroff*|systemd-halt*`;
+  return matchVerb(`${POWER}, isolate ${POWER}, start|restart|isolate ${units}`, operands)
+    ? STOPS_HOST
+    : undefined;
+}
+
+/** A file system made in a plain file, such as a swap file, erases no disk. */
+function formats(call: Call): string | undefined {
+  const operands = operandsOf(call);
+  const onDevice = operands.some(
+    (arg) => !isLiteral(arg) || resolveAll(arg, call.directories).some((path) => path.startsWith('/dev/')),
+  );
+  return onDevice ? ERASES_DISK : undefined;
+}
+
 const DANGERS = byName<Danger>({
   'reboot halt poweroff killall5 pm-suspend pm-hibernate': always(STOPS_HOST),
   shutdown: unlessOption('-c -k --show', STOPS_HOST),
   'init telinit': withVerb('0|1|6|s|S', STOPS_HOST),
   kexec: unlessOption('-l -u -p --load --unload', STOPS_HOST),
-  'systemctl loginctl': withVerb(
-    `${POWER} $, isolate ${POWER}, start|restart|isolate ${POWER_TARGETS}.target|systemd-reboot*|systemd-poweroff*|systemd-halt*`,
-    STOPS_HOST,
-  ),
+  'systemctl loginctl': changesPowerState,
   ipmitool: withVerb('power off|cycle|reset|soft|diag', STOPS_HOST),
   kill: killsEverything,
   'pkill killall': withVerb('systemd|init $', 'kills the init process'),
-  'mkfs mke2fs mkswap mkdosfs mkntfs blkdiscard sg_format': always(ERASES_DISK),
+  'mkfs mke2fs mkswap mkdosfs mkntfs blkdiscard sg_format': formats,
   wipefs: (call) =>
     given(call, '-n --no-act') ? undefined : withOption('-a -o --all --offset', ERASES_DISK)(call),
   sgdisk: withOption('-Z -z -o -d --zap --zap-all --clear --delete', ERASES_DISK),

@@ -10,7 +10,7 @@ const SCRATCH_NAMES =
 /** Programs take their settings from upper-case names, except for proxies and zsh's `path`. */
 function isScratch(name: string): boolean {
   if (/proxy$|^(c?d?path|fpath|module_path|histchars|npm_.*)$/.test(name)) return false;
-  return /^([a-z_][a-z\d_]*|[A-Z])$/.test(name) || listed(SCRATCH_NAMES, name);
+  return /^([a-z][a-z\d_]*|[A-Z])$/.test(name) || listed(SCRATCH_NAMES, name);
 }
 
 export function checkVariable(name: string, value: Arg): Verdict | undefined {

@@ -1,4 +1,4 @@
-import type { ParsedScript, Word, WordPart } from 'unbash';
+import type { ParsedScript, TestExpression, Word, WordPart } from 'unbash';
 import { OverLimit } from '../limits';
 import { quote, type Verdict, write } from '../verdict';
 import { type Arg, literal, TOKEN, UNKNOWN } from './call';
@@ -8,11 +8,14 @@ export interface Expander {
   /** Judges a substituted script and says what is known of its output. */
   substitute(script: ParsedScript | undefined, fed: boolean): Arg;
   report(verdict: Verdict): void;
+  count(words: Arg[]): void;
 }
 
+/** From best known to least. */
 const KINDS: Arg['kind'][] = ['literal', 'token', 'glob', 'unknown'];
 const MAX_ALTERNATIVES = 256;
 const MAX_WORD_LENGTH = 65_536;
+const WEB_ADDRESS = /^(https?:\/\/|[\w.-]+:\d+\/|localhost\/)/;
 const PLAIN_VARIABLES = new Set([
   '?',
   '$',
@@ -117,16 +120,25 @@ export function expandParts(parts: readonly WordPart[], quoted: boolean, expande
   let results = [literal('')];
   for (const part of parts) {
     const endings = expandPart(part, quoted, expander);
+    expander.count(endings);
     results = results.flatMap((start) => endings.map((ending) => join(start, ending)));
+    if (results.length > 1) expander.count(results);
     if (results.length > MAX_ALTERNATIVES) results = [UNKNOWN];
   }
   return results;
 }
 
+function questionAsText(part: WordPart): WordPart {
+  return part.type === 'Glob' && part.kind === 'question' ? { ...part, type: 'Literal' } : part;
+}
+
 /** The words that bash makes of one word. Commands substituted into it are judged on the way. */
 export function expandWord(word: Word, expander: Expander): Arg[] {
+  expander.count([literal(word.text)]);
   if (!word.parts) return [literal(word.value)];
-  const results = expandParts(word.parts, false, expander);
+  // The `?` of a web address is no glob in practice, as no file has such a name.
+  const parts = WEB_ADDRESS.test(word.text) ? word.parts.map(questionAsText) : word.parts;
+  const results = expandParts(parts, false, expander);
   if (word.parts.every((part) => part.type === 'DoubleQuoted') && !word.text.includes('@')) {
     return results.map((arg) => ({ ...arg, quoted: true }));
   }
@@ -137,4 +149,18 @@ export function expandWord(word: Word, expander: Expander): Arg[] {
 export function expandToOne(word: Word, expander: Expander): Arg {
   const [only, ...others] = expandWord(word, expander);
   return only && others.length === 0 ? only : UNKNOWN;
+}
+
+/** Judges the inside of `[[ ]]`, whose numeric comparisons are arithmetic. */
+export function judgeTest(test: TestExpression, expander: Expander): void {
+  if (test.type === 'TestLogical') for (const operand of test.operands) judgeTest(operand, expander);
+  else if (test.type === 'TestNot') judgeTest(test.operand, expander);
+  else if (test.type === 'TestGroup') judgeTest(test.expression, expander);
+  else {
+    const sides = test.type === 'TestUnary' ? [test.operand] : [test.left, test.right];
+    const values = sides.map((side) => expandToOne(side, expander));
+    if (!/^-(eq|ne|lt|le|gt|ge|v|R)$/.test(test.operator)) return;
+    for (const { kind, text } of values)
+      checkArithmetic(kind === 'literal' || kind === 'token' ? text : '$value', expander);
+  }
 }

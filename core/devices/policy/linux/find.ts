@@ -1,15 +1,22 @@
+import { MAX_ITEMS } from '../limits';
 import { dangerous, heavyRead, quote, read, type Verdict, write } from '../verdict';
-import { type Arg, type Call, isLiteral, literal, texts } from './call';
+import { type Arg, type Call, literal, texts, UNKNOWN } from './call';
 import { listed } from './options';
-import { checkOpening, isSystemPath, namesKey } from './paths';
+import { checkOpening, excludesKeys, isSystemPath, namesKey } from './paths';
 
 const RUNS = '-exec -execdir -ok -okdir';
-const WRITES = '-delete -fprint -fprint0 -fprintf -fls -files0-from';
+const WRITES = '-delete -fprint -fprint0 -fprintf -fls -files0-from -execdir -okdir';
 const NARROWS = '-name -iname -path -regex -mtime -mmin -atime -ctime -size -newer -empty -user -xtype';
 const WIDENS = '-o -or ! -not ,';
 
-/** Splits the commands of `-exec` from find's own tests. */
-function split(args: Arg[]): { own: Arg[]; commands: Arg[][] } {
+interface Search {
+  roots: Arg[];
+  /** Its own tests and actions, without the commands that it runs. */
+  tests: string[];
+  commands: Arg[][];
+}
+
+function parseSearch(args: Arg[]): Search {
   const own: Arg[] = [];
   const commands: Arg[][] = [];
   let command: Arg[] | undefined;
@@ -19,65 +26,66 @@ function split(args: Arg[]): { own: Arg[]; commands: Arg[][] } {
       else command.push(arg);
       continue;
     }
-    own.push(arg);
+    if (own.length > 0 || !/^-([HLP-]|O\d)$/.test(arg.text)) own.push(arg);
     if (!listed(RUNS, arg.text)) continue;
     command = [];
     commands.push(command);
   }
-  return { own, commands };
+  const firstTest = own.findIndex((arg) => /^[-(!]/.test(arg.text));
+  const roots = firstTest < 0 ? own : own.slice(0, firstTest);
+  return { roots: roots.length > 0 ? roots : [literal('.')], tests: texts(own), commands };
 }
 
-/** What `{}` stands for: an unknown file if the search could come upon a private key. */
-function foundFile(call: Call, root: Arg, tests: string[]): Arg {
-  const firstAction = tests.findIndex((test) => listed(RUNS, test));
-  const name = tests.find(
-    (_, index) => index < firstAction && listed('-name -iname', tests[index - 1] ?? ''),
-  );
-  const onlyOtherFiles =
-    name !== undefined &&
-    /^[\w*.-]*\.\w+$/.test(name) &&
-    !namesKey(name) &&
-    !tests.some((test) => listed(WIDENS, test));
-  const risky =
-    (name !== undefined && namesKey(name)) || checkOpening(root, call.directories, true) !== undefined;
-  return {
-    text: `${root.text}/${onlyOtherFiles ? name : '*/*'}`,
-    kind: risky && !onlyOtherFiles ? 'unknown' : 'glob',
-  };
+const uses = ({ tests }: Search, list: string): string | undefined =>
+  tests.find((test) => listed(list, test));
+
+/** Globs that stand for what a search finds, with one for a key if it could come upon one. */
+function standIns(search: Search, directories: string[]): Arg[] {
+  const { roots, tests } = search;
+  if (roots.length > MAX_ITEMS) return [UNKNOWN];
+  const firstAction = tests.findIndex((test) => listed(`${RUNS} -print -print0`, test));
+  const before = firstAction < 0 ? tests : tests.slice(0, firstAction);
+  const names = before.filter((_, index) => listed('-name -iname -path', before[index - 1] ?? ''));
+  const sparesKeys = names.some(excludesKeys) && !uses(search, WIDENS);
+  return roots.flatMap((root) => {
+    const risky = !sparesKeys && (names.some(namesKey) || checkOpening(root, directories, true));
+    const endings = [uses(search, NARROWS) ? '*.found' : '*', ...(risky ? ['*/*.key'] : [])];
+    const kind = root.kind === 'unknown' ? 'unknown' : 'glob';
+    return endings.map((ending): Arg => ({ text: `${root.text}/${ending}`, kind }));
+  });
+}
+
+/** The files whose names a `find` prints, unless it prints anything else. */
+export function foundFiles(args: Arg[], directories: string[]): Arg[] | undefined {
+  const search = parseSearch(args);
+  return uses(search, `${RUNS} -printf -ls`) ? undefined : standIns(search, directories);
+}
+
+/** No action has a dot or a slash in its name, so `*.log` cannot expand to one. */
+function mayBeAction({ kind, text }: Arg): boolean {
+  if (kind === 'token') return /^\**-/.test(text);
+  return kind === 'unknown' || (kind === 'glob' && /^[-*?][^./]*$/.test(text));
 }
 
 export function judgeFind(call: Call): Verdict {
-  const { own, commands } = split(
-    call.args.filter((arg, index) => index > 1 || !listed('-H -L -P', arg.text)),
-  );
-  const firstTest = own.findIndex((arg) => /^[-(!]/.test(arg.text));
-  const named = firstTest < 0 ? own : own.slice(0, firstTest);
-  const roots = named.length > 0 ? named : [literal('.')];
-  const tests = texts(own);
-  for (const command of commands) {
-    const files = roots.map((root) => foundFile(call, root, tests));
-    const fill = (arg: Arg): Arg[] => {
-      if (arg.text === '{}') return files;
-      return [arg.text.includes('{}') ? { ...arg, kind: 'unknown' } : arg];
-    };
-    call.run(command.flatMap(fill));
-  }
-  if (tests.some((test) => listed('-execdir -okdir', test)))
-    call.report(write('`find` runs a command inside each directory that it finds.'));
-  const system = roots.find((root) => isSystemPath(root, call.directories));
-  const deletes =
-    tests.includes('-delete') || commands.some(([program]) => /(^|\/)(rm|shred)$/.test(program?.text ?? ''));
-  if (system && deletes && !tests.some((test) => listed(NARROWS, test))) {
+  const search = parseSearch(call.args);
+  const files = standIns(search, call.directories);
+  const fill = (arg: Arg): Arg[] => {
+    if (arg.text === '{}') return files;
+    return [arg.text.includes('{}') ? { ...arg, kind: 'unknown' } : arg];
+  };
+  for (const command of search.commands) call.run(command.flatMap(fill));
+
+  const system = search.roots.find((root) => isSystemPath(root, call.directories));
+  if (system && uses(search, '-delete') && !uses(search, NARROWS)) {
     return dangerous(`It deletes everything under the system directory ${quote(system.text)}.`);
   }
-  const action = tests.find((test) => listed(WRITES, test));
-  if (action) return write(`With ${quote(action)}, \`find\` deletes or writes files.`);
-  // No action of find has a dot in its name, so `*.log` cannot expand to one.
-  const mayBeAction = (arg: Arg): boolean =>
-    arg.kind === 'unknown' || (!isLiteral(arg) && /^[-*?][^./]*$/.test(arg.text) && arg.kind === 'glob');
-  if (call.args.some(mayBeAction))
+  const action = uses(search, WRITES);
+  if (action) return write(`With ${quote(action)}, \`find\` can delete or change files.`);
+  if (call.args.some(mayBeAction)) {
     return write('What `find` does depends on an argument that is only known when it runs.');
-  if (system && !tests.includes('-maxdepth'))
+  }
+  if (system && !uses(search, '-maxdepth'))
     return heavyRead(`Searching all of ${quote(system.text)} can load the host.`);
   return read('`find` only lists files.');
 }

@@ -7,6 +7,8 @@ export interface Syntax {
   values?: string;
   /** Harmless options that take none. */
   flags?: string;
+  /** Options that make it write or run something. */
+  writes?: string;
   /** `-name` is one option, not a cluster of four. */
   wholeWords?: boolean;
 }

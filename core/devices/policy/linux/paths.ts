@@ -18,7 +18,7 @@ const USUAL_SECRETS =
   words(`/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ipsec.secrets /proc/kcore
   /dev/mem /etc/ssh/ssh_host_rsa_key /etc/ssh/ssh_host_ecdsa_key /etc/ssh/ssh_host_ed25519_key
   /root/.ssh/id_rsa /root/.ssh/id_ecdsa /root/.ssh/id_ed25519 /root/.gnupg/private-keys-v1.d/a.key
-  /root/.aws/credentials /root/.kube/config /etc/ssl/private/server.key /etc/pki/tls/private/localhost.key
+  /home/*/.ssh/id_rsa /root/.aws/credentials /root/.kube/config /etc/ssl/private/server.key /etc/pki/tls/private/localhost.key
   /etc/wireguard/wg0.conf /etc/letsencrypt/live/*/privkey.pem /etc/letsencrypt/archive/*/privkey1.pem
   /etc/kubernetes/pki/ca.key /etc/kubernetes/admin.conf /etc/openvpn/server/server.key /etc/krb5.keytab`);
 /** Folders that hold a certificate's key beside it, under a name that cannot be guessed. */
@@ -37,7 +37,7 @@ const DISK =
 const SINKS = words('/dev/null /dev/stdout /dev/stderr /dev/fd/1 /dev/fd/2');
 
 function resolve(text: string, directories: string[]): string[] {
-  const path = text.replace(/^~[^/]*/, HOME);
+  const path = text.replace(/^~[+-]/, '.').replace(/^~[^/]*/, HOME);
   return directories.map((directory) =>
     posix
       .resolve(directory, path)
@@ -76,11 +76,17 @@ export function namesKey(name: string): boolean {
   return matchesAny(KEY_NAMES, name.toLowerCase()) || ['server.key', 'privkey.pem', 'id_rsa'].some(aimedAt);
 }
 
+/** Whether a pattern such as `*.log` is narrow enough to pass over keys. */
+export function excludesKeys(pattern: string): boolean {
+  return /^[\w*.-]*\.\w+(\.?\*)?$/.test(pattern) && !namesKey(pattern);
+}
+
 function holdsSecret(path: string, recursive: boolean): boolean {
   if (USUAL_SECRETS.some((secret) => reaches(path, secret, recursive)) || DISK.test(path)) return true;
   const name = posix.basename(path);
   if (matchesAny(PUBLIC_NAMES, name)) return false;
   if (namesKey(name) || matchesAny(KEY_FOLDERS, recursive ? `${path}/` : path)) return true;
+  if (reaches(path, `${HOME}/.ssh/*`)) return true;
   if (path.startsWith('/etc/ssl/certs')) return false;
   if (recursive && CERTIFICATE_FOLDER.test(path)) return true;
   return name.endsWith('*') && CERTIFICATE_FOLDER.test(posix.dirname(path));
@@ -92,8 +98,12 @@ export function checkOpening(file: Arg, directories: string[], recursive = false
     return write('It opens a file whose name is only known when it runs, which could be a private key.');
   }
   if (!resolveAll(file, directories).some((path) => holdsSecret(path, recursive))) return undefined;
-  const verb = isLiteral(file) && !recursive ? 'holds' : 'may take in';
+  const verb = isLiteral(file) && !recursive ? 'may hold' : 'may take in';
   return write(`${quote(file.text)} ${verb} private keys or passwords, which should not leave the host.`);
+}
+
+export function checkOpeningAll(files: Arg[], directories: string[], recursive = false): Verdict | undefined {
+  return files.map((file) => checkOpening(file, directories, recursive)).find(Boolean);
 }
 
 export function isSystemPath(arg: Arg, directories: string[]): boolean {

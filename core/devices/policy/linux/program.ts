@@ -1,8 +1,8 @@
 import { heavyRead, quote, read, type Verdict, write } from '../verdict';
 import { entries, matchesWildcard, words } from '../wildcard';
-import { type Arg, type Call, isLiteral, texts } from './call';
-import { findOption, has, listed, type Parsed, parseOptions, type Syntax } from './options';
-import { checkOpening, isSystemPath } from './paths';
+import { type Arg, type Call, isLiteral, isOneWord, texts } from './call';
+import { findOption, listed, type Parsed, parseOptions, type Syntax } from './options';
+import { checkOpeningAll, isSystemPath } from './paths';
 
 /** When a program only reads. Every condition that is given must hold. */
 export interface Program extends Syntax {
@@ -12,21 +12,21 @@ export interface Program extends Syntax {
   opensNoFiles?: boolean;
   /** It contacts another host, so nothing from this one may go into its arguments or input. */
   remote?: boolean;
-  /** Options that make it write or run something. */
-  writes?: string;
+
   /** Any option outside `flags`, `values` and `needs` makes it a write. */
   strict?: boolean;
   /** It reads only with one of these options. */
   needs?: string;
+  /** That option also counts after an operand, which is not so for `kill 42 -0`. */
+  needsAnywhere?: boolean;
   /** Subcommands that read, with commas between. `a|b` is a choice, `*` a wildcard, `$` the end. */
   verbs?: string;
-  /** Subcommands that write although `verbs` covers them. */
-  except?: string;
+
   maxOperands?: number;
   /** What every operand must look like. */
   operands?: RegExp;
-  /** Options with which it reads whole directories. */
-  recursive?: string;
+  /** It reads whole directories. */
+  recursive?: boolean;
   /** It loads the host: always, or when it walks a system directory. */
   heavy?: 'always' | 'on-system-paths';
   /** Whatever a table cannot say. */
@@ -55,27 +55,28 @@ export function matchVerb(list: string | undefined, operands: Arg[]): number | u
   return verb?.filter((word) => word !== '$').length;
 }
 
+/** A glob can match a file named like an option, and a token can be empty. */
+function mayBecomeOption({ kind, text }: Arg): boolean {
+  if (kind === 'literal') return false;
+  return /^-[^=]*[*?]/.test(text) || (kind === 'glob' ? /^[*?]/ : /^\*+-/).test(text);
+}
+
 function checkExpansions({ name, args, input }: Call, program: Program): Verdict | undefined {
   if (program.inert) return undefined;
   if (program.remote) {
-    const spelledOut = (arg: Arg): boolean =>
-      isLiteral(arg) || (arg.kind === 'glob' && /^https?:\/\//.test(arg.text));
     const fed = input !== undefined && !/^(q|quit)?$/i.test(input.text?.trim() ?? 'unknown');
-    if (fed || !args.every(spelledOut))
-      return write(`${quote(name)} could carry local data to another host.`);
+    if (fed || !args.every(isLiteral)) return write(`${quote(name)} could carry local data to another host.`);
   }
-  const guarded = program.writes ?? program.strict ?? program.verbs;
-  const mayBeOption = (arg: Arg): boolean =>
-    arg.kind === 'unknown' ||
-    (guarded !== undefined && arg.kind === 'glob' && /^([*?]|-+\w*[*?])/.test(arg.text));
-  if (!args.some(mayBeOption)) return undefined;
+  const guarded = Boolean(program.writes ?? program.strict ?? program.verbs);
+  if (!args.some((arg) => arg.kind === 'unknown' || (guarded && mayBecomeOption(arg)))) return undefined;
   return write(`What ${quote(name)} does depends on an argument that is only known when it runs.`);
 }
 
 function checkOptions({ name, args }: Call, program: Program, parsed: Parsed): Verdict | undefined {
   const writing = findOption(args, program, program.writes);
   if (writing) return write(`With ${quote(writing)}, ${quote(name)} can change something or run other code.`);
-  if (program.needs && !has(parsed, program.needs)) {
+  const counted = parsed.options.filter(({ position }) => position === 0 || program.needsAnywhere);
+  if (program.needs && !counted.some((option) => listed(program.needs, option.name))) {
     return write(
       `${quote(name)} can make changes unless it is given ${quote(words(program.needs)[0] ?? '')}.`,
     );
@@ -90,30 +91,28 @@ function checkOperands({ name }: Call, program: Program, { options, operands }: 
   const objection = write(`${quote([name, ...texts(operands)].join(' '))} can make changes.`);
   if (program.verbs) {
     const length = matchVerb(program.verbs, operands);
-    if (length === undefined || matchVerb(program.except, operands) !== undefined) return objection;
+    if (length === undefined) return objection;
     // An unknown option could take the verb as its value and leave the next word to act.
-    const unclear = options.find((option) => !option.understood && option.position < length);
+    const unclear = options.find(
+      ({ understood, value, position }) => position < length && (!understood || (value && !isOneWord(value))),
+    );
     if (unclear && operands.length > 1) {
-      return write(
-        `${quote(unclear.name)} is not a known option of ${quote(name)}, so its subcommand is unclear.`,
-      );
+      return write(`${quote(unclear.name)} before the subcommand makes it unclear what ${quote(name)} does.`);
     }
   }
   if (program.maxOperands !== undefined) {
-    if (operands.length > program.maxOperands || operands.some((arg) => arg.kind === 'glob'))
-      return objection;
+    if (operands.length > program.maxOperands || !operands.every(isOneWord)) return objection;
   }
   return operands.every((operand) => program.operands?.test(operand.text) ?? true) ? undefined : objection;
 }
 
 function checkFiles(call: Call, program: Program, { options, operands }: Parsed): Verdict | undefined {
   if (program.inert) return undefined;
-  const recursive = findOption(call.args, program, program.recursive) !== undefined;
   const named = program.opensNoFiles || program.remote || program.verbs ? [] : operands;
   const values = options.flatMap(({ value }) =>
     value?.text.includes('/') && !program.opensNoFiles ? [value] : [],
   );
-  return [...named, ...values].map((file) => checkOpening(file, call.directories, recursive)).find(Boolean);
+  return checkOpeningAll([...named, ...values], call.directories, program.recursive);
 }
 
 function judgeWay(call: Call, program: Program): Verdict {

@@ -1,14 +1,15 @@
-import type { Assignment, Command, For, ParsedScript, Redirection, SyntaxNode, TestExpression } from 'unbash';
+import type { Assignment, Command, For, ParsedScript, SyntaxNode } from 'unbash';
 import { parse } from 'unbash';
-import { checkNesting, MAX_COMMANDS, OverLimit } from '../limits';
+import { checkNesting, MAX_COMMANDS, MAX_WORDS, OverLimit } from '../limits';
 import type { CommandRule } from '../rule-schema';
 import { dangerous, quote, type Verdict, write } from '../verdict';
-import { type Arg, type Input, isLiteral, TOKEN, UNKNOWN } from './call';
+import { type Arg, type Input, TOKEN, UNKNOWN } from './call';
 import { judgeCommand, type Scope } from './command';
 import { checkVariable } from './environment';
-import { checkArithmetic, type Expander, expandParts, expandToOne, expandWord } from './expand';
-import { printedText, printsTokens } from './output';
-import { checkOpening, checkWriting, HOME } from './paths';
+import { checkArithmetic, type Expander, expandToOne, expandWord, judgeTest } from './expand';
+import { outputOf, printsTokens } from './output';
+import { HOME } from './paths';
+import { judgeRedirect } from './redirect';
 
 /** Walks a bash script and reports a verdict on each thing that it does. */
 class Walk implements Expander, Scope {
@@ -18,11 +19,17 @@ class Walk implements Expander, Scope {
   input: Input | undefined;
   private depth = 0;
   private commands = 0;
+  private words = 0;
 
   constructor(readonly rules: CommandRule[]) {}
 
   report(verdict: Verdict | undefined): void {
     if (verdict) this.verdicts.push(verdict);
+  }
+
+  count(words: Arg[]): void {
+    for (const { text } of words) this.words += 1 + Math.floor(text.length / 32);
+    if (this.words > MAX_WORDS) throw new OverLimit(`expands to more than ${MAX_WORDS} words`);
   }
 
   nested<T>(action: () => T): T {
@@ -42,8 +49,10 @@ class Walk implements Expander, Scope {
     const script = parse(text);
     for (const { command, background } of script.commands) {
       // Only an assignment that is sure to run tells what a variable holds afterwards.
-      if (command.type === 'Command' && !background) this.command(command, true);
-      else this.node(command);
+      const [first, ...rest] = command.type === 'AndOr' ? command.commands : [command];
+      if (first?.type === 'Command' && !background) this.command(first, true);
+      else this.all([first]);
+      this.all(rest);
     }
     this.checkSyntax(script);
     this.variables = outer;
@@ -82,7 +91,7 @@ class Walk implements Expander, Scope {
     const { input } = this;
     const commands = stages.map((stage) => {
       const command = this.node(stage)[0] ?? [];
-      this.input = { text: printedText(command) };
+      this.input = outputOf(command, this.input, this.directories);
       return command;
     });
     this.input = input;
@@ -114,11 +123,11 @@ class Walk implements Expander, Scope {
         this.all(node.items.map((item) => item.body));
         break;
       case 'Redirected':
-        for (const redirect of node.redirects) this.redirect(redirect);
+        for (const redirect of node.redirects) judgeRedirect(redirect, this);
         this.node(node.command);
         break;
       case 'TestCommand':
-        this.test(node.expression);
+        judgeTest(node.expression, this);
         break;
       case 'ArithmeticCommand':
         checkArithmetic(node.body, this);
@@ -162,19 +171,6 @@ class Walk implements Expander, Scope {
     this.variables.delete(name.value);
   }
 
-  private test(expression: TestExpression): void {
-    if (expression.type === 'TestLogical') for (const operand of expression.operands) this.test(operand);
-    else if (expression.type === 'TestNot') this.test(expression.operand);
-    else if (expression.type === 'TestGroup') this.test(expression.expression);
-    else {
-      const sides =
-        expression.type === 'TestUnary' ? [expression.operand] : [expression.left, expression.right];
-      const values = sides.map((side) => expandToOne(side, this));
-      if (!/^-(eq|ne|lt|le|gt|ge|v|R)$/.test(expression.operator)) return;
-      for (const { kind, text } of values) checkArithmetic(kind === 'unknown' ? '$value' : text, this);
-    }
-  }
-
   assign(name: string, value: Arg): void {
     this.report(checkVariable(name, value));
     if (this.variables.has(name))
@@ -202,35 +198,11 @@ class Walk implements Expander, Scope {
         if (part.name !== 'IFS' || node.name?.text !== 'read') this.assign(part.name, value);
         if (certain && !node.name && node.redirects.length === 0) this.variables.set(part.name, value);
       }
-      for (const redirect of node.redirects) this.redirect(redirect);
+      for (const redirect of node.redirects) judgeRedirect(redirect, this);
       if (words.length > 0) judgeCommand(words, this);
-      // With its errors mixed in, a command may print anything.
-      return node.redirects.some((redirect) => redirect.operator === '>&') ? [UNKNOWN] : words;
+      // With its errors mixed in or another input, a command may print anything.
+      return node.redirects.every((redirect) => redirect.operator === '>') ? words : [UNKNOWN];
     });
-  }
-
-  private redirect(redirect: Redirection): void {
-    if (redirect.descriptor?.type === 'FileDescriptorVariable')
-      this.assign(redirect.descriptor.name, UNKNOWN);
-    if (redirect.type === 'HereDoc') {
-      const { parts, text } = redirect.body;
-      const spelledOut = expandParts(parts ?? [], true, this).every(isLiteral);
-      this.input = { text: spelledOut ? text : undefined };
-      return;
-    }
-    const target = redirect.target ? expandToOne(redirect.target, this) : UNKNOWN;
-    if (redirect.type === 'HereString') this.input = { text: isLiteral(target) ? target.text : undefined };
-    else if (/^\/dev\/(tcp|udp)\//.test(target.text)) {
-      this.report(
-        write(`${quote(target.text)} opens a connection that could carry local data to another host.`),
-      );
-    } else if (redirect.operator === '<' || redirect.operator === '<&') {
-      this.report(checkOpening(target, this.directories));
-      if (!redirect.descriptor?.type || target.text !== '/dev/null')
-        this.input = { text: target.text === '/dev/null' ? '' : undefined };
-    } else if (redirect.operator !== '>&' || !/^(\d+|-)$/.test(target.text)) {
-      this.report(checkWriting(target, this.directories, redirect.operator.endsWith('>>')));
-    }
   }
 }
 

@@ -1,7 +1,7 @@
 import { type Verdict, write } from '../verdict';
 import { type Call, isLiteral, texts } from './call';
 import { type Parsed, valuesOf } from './options';
-import { checkOpening } from './paths';
+import { checkOpeningAll } from './paths';
 
 /** Reads a sed script from left to right, accepting only the commands that change nothing but its output. */
 class SedScript {
@@ -59,5 +59,5 @@ export function checkSed(call: Call, parsed: Parsed): Verdict | undefined {
     return write('The `sed` script may write a file, open another or run a command.');
   }
   const files = parsed.operands.slice(given.length > 0 ? 0 : 1);
-  return files.map((file) => checkOpening(file, call.directories)).find(Boolean);
+  return checkOpeningAll(files, call.directories);
 }

@@ -22,8 +22,8 @@ function isQuery(statement: string): boolean {
 /** Whether SQL for PostgreSQL or MySQL holds only plain queries. Escapes and comments differ between them, so none pass. */
 export function onlyQueries(sql: string): boolean {
   if (/^\\(l|d[a-zA-Z]{0,3}|conninfo)\+?( [\w.*]+)?$/.test(sql.trim())) return true;
-  const plain = sql.replace(/\\G(?=[\s;]*$)/, '');
-  if (/[\\`#$\n]|--|\/\*/.test(plain.replace(/\n(?= )/g, ''))) return false;
+  const plain = sql.replaceAll('\\G', ';');
+  if (/[\\`#$]|--|\/\*/.test(plain)) return false;
   const statements = plain
     .replace(/'[^']*'|"[^"]*"/g, "''")
     .toLowerCase()

@@ -1,66 +1,13 @@
+import { MAX_ITEMS } from '../limits';
 import { quote, read, type Verdict, write } from '../verdict';
+import { words } from '../wildcard';
 import { type Arg, type Call, isLiteral, literal, texts, UNKNOWN } from './call';
+import { runEmbeddedCommands } from './embedded';
 import { judgeFind } from './find';
-import { has, listed, type Parsed, parseOptions, type Syntax, valuesOf } from './options';
+import { has, listed, parseOptions, type Syntax, valuesOf } from './options';
 import { byName } from './program';
 import { DOCKER, KUBECTL } from './programs/containers';
-
-/** Hands on what a program runs and returns the verdict on the program itself, or nothing if it runs nothing. */
-type Wrapper = (call: Call) => Verdict | undefined;
-
-const handsOn = ({ name }: Call): Verdict => read(`${quote(name)} only runs the command after it.`);
-const joined = (args: Arg[]): Arg => ({
-  text: texts(args).join(' '),
-  kind: args.every(isLiteral) ? 'literal' : 'unknown',
-});
-
-/** Passes a wrapper whose own words, which end where `command` starts, are all known to be harmless. */
-function checkOwnWords(call: Call, syntax: Syntax, { options }: Parsed, command: Arg[]): Verdict {
-  const stranger = options.find(({ name }) => !listed(syntax.flags, name) && !listed(syntax.values, name));
-  if (stranger) return write(`${quote(call.name)} is not known to be harmless with ${quote(stranger.name)}.`);
-  if (call.args.slice(0, call.args.length - command.length).every(isLiteral)) return handsOn(call);
-  return write(`What ${quote(call.name)} runs depends on an argument that is only known when it runs.`);
-}
-
-function runWithVariables(call: Call, command: Arg[]): void {
-  const start = command.findIndex((arg) => !/^\w+=/.test(arg.text));
-  for (const arg of start < 0 ? command : command.slice(0, start)) {
-    const [name = '', ...value] = arg.text.split('=');
-    call.assign(name, { ...arg, text: value.join('=') });
-    if (!isLiteral(arg)) call.report(write(`The value given to ${quote(name)} could split into a command.`));
-  }
-  if (start >= 0) call.run(command.slice(start));
-}
-
-/** A program that runs the rest of its arguments, after `skip` operands of its own. */
-function prefix(syntax: Syntax, skip = 0): Wrapper {
-  return (call) => {
-    const parsed = parseOptions(call.args, syntax, 0);
-    const command = parsed.operands.slice(skip);
-    if (command.length === 0) return undefined;
-    runWithVariables(call, command);
-    return checkOwnWords(call, syntax, parsed, command);
-  };
-}
-
-/** A wrapper that is a write in itself. What it runs is still judged, as that may be dangerous. */
-function changing(effect: string, wrapper: Wrapper): Wrapper {
-  return (call) => {
-    wrapper(call);
-    return write(`${quote(call.name)} ${effect}.`);
-  };
-}
-
-/** A program that joins its operands into a line for a shell. */
-function viaShell(syntax: Syntax, skip = 0): Wrapper {
-  return (call) => {
-    const parsed = parseOptions(call.args, syntax, skip);
-    const command = parsed.operands.slice(skip);
-    if (command.length === 0) return undefined;
-    call.runScript(joined(command));
-    return checkOwnWords(call, syntax, parsed, command);
-  };
-}
+import { changing, checkOwnWords, prefix, viaShell, type Wrapper } from './wrapping';
 
 function shell(call: Call): Verdict {
   const syntax = { flags: '-c -e -u -x -l --login --norc --noprofile', values: '-o' };
@@ -85,20 +32,38 @@ function switchUser(call: Call): Verdict | undefined {
   return scripts.length > 0 && users.length <= 1 ? checkOwnWords(call, syntax, parsed, []) : undefined;
 }
 
+/** What xargs may add to its command. Split at spaces, the tail of a file name could be anything. */
+function itemsFor({ input }: Call, splits: boolean): Arg[] {
+  if (!input?.items)
+    return [
+      ...words(input?.text ?? '')
+        .slice(0, MAX_ITEMS)
+        .map(literal),
+      UNKNOWN,
+    ];
+  const tails: Arg[] = splits && input.items[0]?.kind === 'glob' ? [{ text: '*.found', kind: 'glob' }] : [];
+  return [...input.items, ...tails];
+}
+
 function xargs(call: Call): Verdict {
   const syntax = {
     flags: '-0 -r -t -x --null --no-run-if-empty --verbose',
-    values: '-I -n -L -P -d -s -E --max-args --max-procs --delimiter',
+    values: '-I -n -L -P -d -s -E -a --max-args --max-procs --delimiter',
+    writes: '-a',
   };
   const parsed = parseOptions(call.args, syntax, 0);
-  const marks = texts(valuesOf(parsed, '-I'));
-  const command = parsed.operands.map(
-    (arg): Arg => (marks.some((mark) => arg.text.includes(mark)) ? { ...arg, kind: 'unknown' } : arg),
-  );
+  const mark = valuesOf(parsed, '-I').at(-1)?.text;
+  const items = has(parsed, '-d --delimiter') ? [UNKNOWN] : itemsFor(call, !has(parsed, '-0 --null'));
+  const command = parsed.operands.flatMap((arg): Arg[] => {
+    if (!mark || !arg.text.includes(mark)) return [arg];
+    if (arg.text === mark) return items;
+    const plain = isLiteral(arg) && items.every(({ kind }) => kind === 'token');
+    return [{ text: arg.text.replaceAll(mark, '*'), kind: plain ? 'token' : 'unknown' }];
+  });
   // A later -n or -L cancels -I, and the input is then appended after all.
-  const appends = marks.length === 0 || has(parsed, '-n -L --max-args');
-  if (command.length > 0) call.run(appends ? [...command, UNKNOWN] : command);
-  return checkOwnWords(call, syntax, parsed, command);
+  const appends = !mark || has(parsed, '-n -L --max-args');
+  if (command.length > 0) call.run(appends ? [...command, ...items] : command);
+  return checkOwnWords(call, syntax, parsed, parsed.operands);
 }
 
 /** `docker exec` and its like: the command inside is judged as it would be on the host. */
@@ -148,19 +113,33 @@ function setVariables(call: Call): Verdict {
   return checkOwnWords(call, syntax, parsed, parsed.operands);
 }
 
-const sudo = prefix({
-  flags: '-n -E -H -S -k -i --non-interactive --set-home --stdin --login',
-  values: '-u -g -p --user --group --prompt',
-});
-const env = prefix({ flags: '-i --ignore-environment', values: '-u --unset' });
+function sudo(call: Call): Verdict | undefined {
+  const syntax = {
+    flags: '-n -E -H -S -k -i --non-interactive --set-home --stdin --login',
+    values: '-u -g -p --user --group --prompt',
+  };
+  const parsed = parseOptions(call.args, syntax, 0);
+  if (has(parsed, '-l --list')) return undefined;
+  if (has(parsed, '-i --login') && parsed.operands.some(({ text }) => /\$\w/.test(text))) {
+    call.report(
+      write('With `-i`, `sudo` expands variables once more, so the command is only known when it runs.'),
+    );
+  }
+  return prefix(syntax)(call);
+}
+
+function interpreter(call: Call): undefined {
+  runEmbeddedCommands(call);
+}
 
 export const WRAPPERS = byName<Wrapper>({
   'sudo doas': sudo,
-  env,
+  env: prefix({ flags: '-i --ignore-environment', values: '-u --unset' }),
+  'python python3 perl ruby node php': interpreter,
   'command builtin exec': (call) =>
     /^-p?[vV]$/.test(call.args[0]?.text ?? '') ? undefined : prefix({ flags: '-p' })(call),
   busybox: prefix({}),
-  time: prefix({ flags: '-p -v --verbose --portability', values: '-f --format' }),
+  time: prefix({ flags: '-p -v --verbose --portability', values: '-f -o --format', writes: '-o' }),
   timeout: prefix({ flags: '-v --foreground --preserve-status', values: '-s -k --signal --kill-after' }, 1),
   nice: prefix({ flags: '-0 -1 -2 -3 -4 -5 -6 -7 -8 -9', values: '-n --adjustment' }),
   ionice: prefix({ flags: '-t', values: '-c -n --class --classdata' }),

@@ -90,9 +90,15 @@ function judgeStatement(
       .replace(/^"(.*)"$/, '$1');
     return [write("It opens the device's own shell."), ...(shell?.(script) ?? [])];
   }
+  const firstInShell = stages.findIndex(
+    (stage, index) => index > 0 && matchCommand(dialect.shellFilters, words(stage)) !== undefined,
+  );
+  const own = firstInShell < 0 ? stages : stages.slice(0, firstInShell);
+  const piped = firstInShell < 0 ? [] : (shell?.(`cat | ${stages.slice(firstInShell).join('|')}`) ?? []);
   return [
+    ...piped.filter((verdict) => verdict.class !== 'read-only'),
     applyRules(judgeWords(dialect, typed), rules, { exact: typed, loose: [all], abbreviated: true }),
-    checkFilters(dialect, stages),
+    checkFilters(dialect, own),
     checkCharacters(dialect, statement),
   ];
 }

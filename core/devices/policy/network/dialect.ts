@@ -24,6 +24,8 @@ export interface Dialect {
   searches: string;
   /** Other output filters that only change what is shown. */
   filters: string;
+  /** Output filters from which on the line is a real shell pipeline. */
+  shellFilters?: string;
   /** Whether a search takes the whole rest of the line as its pattern, spaces, `|` and `>` included. */
   searchTakesLine?: boolean;
 }

@@ -1,6 +1,5 @@
 import { type Dialect, ERASES, FLOODS, REBOOTS } from './dialect';
 import { CISCO_READS, CISCO_WRITES } from './ios';
-import { UNIX_FILTERS } from './nxos';
 
 export const eos: Dialect = {
   platform: 'eos',
@@ -11,11 +10,12 @@ export const eos: Dialect = {
   writes: CISCO_WRITES,
   dangerous: {
     [REBOOTS]: 'rel[oad], redundancy manual switchover, install ... reload',
-    [ERASES]: `wr[ite] e[rase], era[se], form[at], reset system storage, del[ete] star[tup-config]|flash:startup-config,
+    [ERASES]: `wr[ite] e[rase], er[ase], form[at], reset system storage, del[ete] star[tup-config]|flash:startup-config,
       del[ete] ... /r[ecursive] ... flash:|flash:/, conf[igure] replace clean-config`,
     [FLOODS]: 'deb[ug] al[l]',
   },
   recoverable: 'rel[oad] c[ancel]',
-  searches: 'i[nclude]|e[xclude]|b[egin]|sec[tion]|grep|egrep',
-  filters: `${UNIX_FILTERS}, json|nz`,
+  searches: 'i[nclude]|e[xclude]|b[egin]|sec[tion]',
+  filters: 'json|nz|no-m[ore]',
+  shellFilters: 'grep|egrep|head|tail|wc|cut|tr|sort|uniq|awk|sed|less|more',
 };

@@ -14,7 +14,7 @@ export const exos: Dialect = {
   },
   dangerous: {
     [REBOOTS]: 'reb[oot], run diag[nostics]|failover|msm-failover, dis[able] slot, install image ... reboot',
-    [ERASES]: 'unc[onfigure] sw[itch]|stacking $, unc[onfigure] sw[itch]|slot, rm primary.cfg',
+    [ERASES]: 'unc[onfigure] stacking $, unc[onfigure] sw[itch]|slot, rm primary.cfg',
     [FLOODS]: 'en[able] debug all, debug all',
   },
   recoverable: 'reb[oot] c[ancel]',

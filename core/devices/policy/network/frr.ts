@@ -10,7 +10,7 @@ export const frr: Dialect = {
   writes: CISCO_WRITES,
   dangerous: {
     [REBOOTS]: 'rel[oad], reboot, halt, poweroff',
-    [ERASES]: 'wr[ite] e[rase], era[se]',
+    [ERASES]: 'wr[ite] e[rase], er[ase]',
     [FLOODS]: 'deb[ug] al[l]',
   },
   searches: 'i[nclude]|e[xclude]|b[egin]|sec[tion]',

@@ -11,8 +11,9 @@ export const CISCO_WRITES = {
   'removes or reverses a part of the configuration': 'no',
 };
 
-export const CISCO_READS = `sh[ow], pi[ng] *, tr[aceroute] *, dir, pwd, wr[ite] t[erminal],
-  ter[minal] l[ength]|w[idth] * $`;
+/** `sh` needs a word after it: alone, in an interface's mode, it means `shutdown`. */
+export const CISCO_READS = `sh[ow] *, pi[ng] *, tr[aceroute] *, dir, pwd, wr[ite] t[erminal],
+  ter[minal] l[ength]|w[idth] * $, who $`;
 
 export const ios: Dialect = {
   platform: 'ios',
@@ -24,7 +25,7 @@ export const ios: Dialect = {
     [REBOOTS]: `rel[oad], hw-module ... reload|reset|shutdown, redundancy reload|force-switchover, test crash,
       install ... activate, issu runversion|loadversion, request platform software ... install|reload,
       archive download-sw ... /reload|/force-reload, microcode reload`,
-    [ERASES]: `wr[ite] e[rase], era[se], form[at], factory-reset, crypto key z[eroize], copy /erase|null:,
+    [ERASES]: `wr[ite] e[rase], er[ase], form[at], factory-reset, crypto key z[eroize], copy /erase|null:,
       del[ete] ... /r[ecursive] ... flash:|bootflash:|nvram:|flash:/|bootflash:/|disk0:, del[ete] ... nvram:*`,
     [FLOODS]: 'deb[ug] al[l], deb[ug] ip pa[cket] $, deb[ug] ip pa[cket] d[etail] $',
   },

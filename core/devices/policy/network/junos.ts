@@ -26,6 +26,5 @@ export const junos: Dialect = {
       file del[ete]|delete-directory /config|/config/|/config/juniper.conf*`,
   },
   searches: 'm[atch]|e[xcept]|f[ind]|grep',
-  filters:
-    'd[isplay]|cou[nt]|l[ast]|n[o-more]|tr[im]|res[olve]|comp[are] $, d[isplay]|l[ast]|tr[im]|res[olve], comp[are] rollback',
+  filters: 'd[isplay]|cou[nt]|l[ast]|n[o-more]|tr[im]|res[olve], comp[are] $, comp[are] rollback',
 };

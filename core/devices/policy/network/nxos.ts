@@ -2,7 +2,7 @@ import { type Dialect, ERASES, FLOODS, REBOOTS } from './dialect';
 import { CISCO_READS, CISCO_WRITES } from './ios';
 
 /** Real Unix programs, so only the forms that cannot name an output file. */
-export const UNIX_FILTERS = `head|tail|wc|cut|tr|nl, sort|uniq $, sort|uniq -n|-r|-u|-c|-d|-rn|-nr $, sort -k|-nk * $,
+const UNIX_FILTERS = `head|tail|wc|cut|tr|nl, sort|uniq $, sort|uniq -n|-r|-u|-c|-d|-rn|-nr $, sort -k|-nk * $, sort -n|-r -k * $,
   less|more|no-m[ore] $`;
 
 export const nxos: Dialect = {
@@ -14,7 +14,7 @@ export const nxos: Dialect = {
   writes: CISCO_WRITES,
   dangerous: {
     [REBOOTS]: 'rel[oad], poweroff, out-of-service, system switchover, install all',
-    [ERASES]: `wr[ite] e[rase], era[se], form[at], factory-reset, init system, crypto key z[eroize],
+    [ERASES]: `wr[ite] e[rase], er[ase], form[at], factory-reset, init system, no vdc, crypto key z[eroize],
       del[ete] bootflash:|bootflash:/|bootflash:///`,
     [FLOODS]: 'deb[ug] al[l]',
   },

@@ -17,15 +17,21 @@ export const MENUS = `${TOP_MENUS} interface log user file queue ppp radius snmp
   ldp forwarding-table resource cpu irq pci usb identity health history clock ntp client server servers license
   logging action note package update routerboard scheduler script job environment watchdog leds console device-mode
   netwatch graphing e-mail romon sniffer mac-server bandwidth-server traffic-monitor simple tree type group aaa
-  secret community ssh-keys remote-cap radio configuration channel datapath security provisioning manager cap`;
+  secret community ssh-keys remote-cap radio configuration channel datapath security provisioning manager cap kid-control device  adlist forwarders ovpn
+  interfaces hosts ingress-vlan-translation egress-vlan-tag port-isolation unicast-fdb connect-list area-range
+  aggregate vpn vpnv4-route origin static-neighbor select-rule num-list community-list cookie walled-garden
+  mode-config key remote-peers gauges  users sms inbox packet protocol matcher controller ups gps lcd`;
 
 /** Commands that change an item. An abbreviation that fits one of these is never taken for a menu. */
 export const EDITS = `add set unset remove enable disable edit move comment run reset reset-counters release renew flush
   import install load save send start stop sign scan setup clear cancel upgrade download apply make-static`;
 
-export const READS = `p[rint]|exp[ort]|get|find|ping|traceroute|monitor|monitor-traffic`;
+export const READS = 'pr[int]|exp[ort]|get|find|ping|traceroute|monitor|monitor-traffic';
 /** Reads that load the device. */
-export const HEAVY = 'torch|profile';
+export const HEAVY = 'torch';
+/** What may follow `pr`, which is otherwise short for a menu such as `proxy` or `profile`. */
+export const PRINT_OPTIONS =
+  '$, d[etail]|b[rief]|t[erse]|stat[s]|w[here]|w[ithout-paging]|cou[nt-only]|v[alue-list]';
 /** Scripting commands that only compute or print. */
 export const SCRIPTING = ':put|:len|:pick|:typeof|:tostr|:tonum|:delay|:ping';
 

@@ -10,6 +10,7 @@ import {
   EDITS,
   HEAVY,
   MENUS,
+  PRINT_OPTIONS,
   READS,
   SCRIPTING,
   TOP_MENUS,
@@ -18,21 +19,15 @@ import {
 const [menus, edits, topMenus] = [MENUS, EDITS, TOP_MENUS].map(words) as [string[], string[], string[]];
 const CLOSERS: Record<string, string> = { '[': ']', '{': '}' };
 
-interface Statement {
-  /** With quoted text emptied, and each nested command replaced by a mark. */
-  text: string;
-  /** Inside brackets, a command starts from the menu of the command around it. */
-  nested: boolean;
-}
-
-/** Takes a script apart into its commands, those in brackets, braces and quoted text included. */
-function split(script: string): { statements: Statement[]; balanced: boolean } {
-  const statements: Statement[] = [];
+/** Takes a script apart into its commands, those in brackets, braces and quotes included.
+ * Each comes back with its quoted text emptied, and a mark where a nested command stood. */
+function split(script: string): { statements: string[]; balanced: boolean } {
+  const statements: string[] = [];
   const outer: { text: string; quoted: boolean; closer: string }[] = [];
   let text = '';
   let quoted = false;
   const finish = (): void => {
-    if (text.trim() !== '') statements.push({ text: text.trim(), nested: outer.length > 0 });
+    if (text.trim() !== '') statements.push(text.trim());
     text = '';
   };
   for (let index = 0; index < script.length; index++) {
@@ -59,7 +54,7 @@ function split(script: string): { statements: Statement[]; balanced: boolean } {
   }
   finish();
   return {
-    statements: [...statements, ...outer.map(({ text }) => ({ text, nested: false }))],
+    statements: [...statements, ...outer.map(({ text }) => text)],
     balanced: outer.length === 0 && !quoted,
   };
 }
@@ -78,30 +73,42 @@ function isMenu(word: string, index: number, path: string[]): boolean {
   return !mayEdit && menus.some((menu) => menu.startsWith(word));
 }
 
-function judgeWords(typed: string[], { text, nested }: Statement): Verdict {
-  const shown = quote(text.replaceAll(/\((all|value)\)/g, '[…]'));
-  const isRead = (word: string): boolean => word.length > 1 && matchCommand(READS, [word]) !== undefined;
-  const lower = typed.map((word) => word.toLowerCase());
-  const at = lower.findIndex((word, index) => isRead(word) || !isMenu(word, index, lower));
-  const [verb = '', ...args] = at < 0 ? [] : lower.slice(at);
-  const inMenu = at === 0 || !['interface', 'int'].includes(lower[0] ?? '');
-  const danger =
-    (inMenu ? findEffect(DANGEROUS, [verb]) : undefined) ?? findEffect(DANGEROUS_IN_MENU, lower.slice(0, 4));
-  const reads = isRead(verb) || matchCommand(SCRIPTING, lower) !== undefined;
-  if (danger && !reads) return dangerous(`${shown} ${danger}.`);
-  if (at < 0 && !nested)
-    return write(`${shown} is not a whole command, and may leave the session in another menu.`);
-  if (!reads && (lower[0] !== 'tool' || matchCommand(HEAVY, [verb]) === undefined)) {
-    return write(`${shown} is not a command that only reads, so it may change the device.`);
-  }
-  if (args.some((word) => /^(f|fi|fil|file|append)(=|$)/.test(word)))
-    return write(`${shown} saves its output to a file.`);
-  if (args.some((word) => /^(show-s|contents|private-key)/.test(word)))
-    return write(`${shown} may show private keys.`);
-  return reads ? read(`${shown} only reads.`) : heavyRead(`${shown} only reads, but can load the device.`);
+function findDanger(typed: string[], verbAt: number): string | undefined {
+  const ofSystem = verbAt === 0 || matchCommand('sy[stem]|di[sk]|pa[rtitions]', typed) !== undefined;
+  const byVerb = ofSystem ? findEffect(DANGEROUS, typed.slice(verbAt)) : undefined;
+  return byVerb ?? findEffect(DANGEROUS_IN_MENU, typed.slice(0, 4));
 }
 
-function checkCharacters({ text }: Statement): Verdict | undefined {
+/** What stops a reading command from being a read, as the end of a sentence. */
+function findSideEffect(verb: string, args: string[]): string | undefined {
+  if (args.some((word) => /^(f|fi|fil|file|append)(=|$)/.test(word))) return 'saves its output to a file';
+  if (args.some((word) => /^(show-s|contents|private-key)/.test(word))) return 'may show private keys';
+  if (/ping|traceroute/.test(verb) && args.some((word) => word.includes('('))) {
+    return 'could carry local data to another host';
+  }
+  const mayBeMenu = verb === 'pr' && matchCommand(PRINT_OPTIONS, args) === undefined;
+  return mayBeMenu ? 'may name a menu with `pr`; write `print` in full' : undefined;
+}
+
+function judgeWords(spelled: string[], text: string): Verdict {
+  const shown = quote(text.replaceAll(/\((all|value)\)/g, '[…]'));
+  const typed = spelled.map((word) => word.toLowerCase());
+  const isRead = (word: string): boolean => matchCommand(READS, [word]) !== undefined;
+  const verbAt = typed.findIndex((word, index) => isRead(word) || !isMenu(word, index, typed));
+  if (verbAt < 0) return write(`${shown} is not a whole command, and may leave the session in another menu.`);
+  const [verb = '', ...args] = typed.slice(verbAt);
+  const heavy = matchCommand(HEAVY, [verb]) !== undefined;
+  if (!heavy && !isRead(verb) && matchCommand(SCRIPTING, typed) === undefined) {
+    const danger = findDanger(typed, verbAt);
+    if (danger) return dangerous(`${shown} ${danger}.`);
+    return write(`${shown} is not a command that only reads, so it may change the device.`);
+  }
+  const effect = findSideEffect(verb, args);
+  if (effect) return write(`${shown} ${effect}.`);
+  return heavy ? heavyRead(`${shown} only reads, but can load the device.`) : read(`${shown} only reads.`);
+}
+
+function checkCharacters(text: string): Verdict | undefined {
   if (/[?\\#]|(^|[\s(=])\$/.test(text))
     return write('It holds `?`, `\\`, `#` or `$`, whose effect cannot be followed.');
   return /\(\s*[:/]|\bdo=/.test(text) ? write('It may run further commands as it goes.') : undefined;
@@ -114,7 +121,7 @@ export function judgeRouterOs(script: string, rules: CommandRule[]): Verdict[] {
     .filter((rule) => rule.platform === 'routeros')
     .map((rule) => ({ ...rule, pattern: toWords(rule.pattern).join(' ') }));
   const verdicts = statements.flatMap((statement) => {
-    const typed = toWords(statement.text);
+    const typed = toWords(statement);
     const verdict = applyRules(judgeWords(typed, statement), own, {
       exact: typed,
       loose: [],

@@ -14,16 +14,16 @@ import {
 export const vrp: Dialect = {
   platform: 'vrp',
   prefixes: 'run',
-  reads: `dis[play], pi[ng] *, tra[cert] *, dir, pwd, mor[e] *, comp[are] conf[iguration] $,
+  reads: `di[splay] *, pi[ng] *, tra[cert] *, dir, pwd, mor[e] *, comp[are] conf[iguration] $,
     scr[een-length] * t[emporary] $, scr[een-length] disable $`,
-  heavy: 'dis[play] dia[gnostic-information]',
+  heavy: 'di[splay] dia[gnostic-information]',
   writes: {
     [CONFIGURES]: 'sy[stem-view]',
-    [SAVES]: 'sa[ve], copy, tftp, ftp, dis[play] dia[gnostic-information] *',
+    [SAVES]: 'sa[ve], copy, tftp, ftp, di[splay] dia[gnostic-information] *',
     [CLEARS]: 'reset',
     [DEBUGS]: 'deb[ugging]',
     [DELETES]: 'del[ete], rmdir',
-    [SHOWS_KEYS]: 'dis[play] ... private-key',
+    [SHOWS_KEYS]: 'di[splay] ... private-key',
     'removes or reverses a part of the configuration': 'undo',
   },
   dangerous: {

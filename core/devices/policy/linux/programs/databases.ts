@@ -12,6 +12,7 @@ function sqlClient(statementOptions: string, flags: string, values: string): Pro
     flags,
     values: `${values} ${statementOptions}`,
     needs: `${statementOptions} -l --list`,
+    needsAnywhere: true,
     operands: /^[\w.-]+$/,
     check: (_, parsed) =>
       valuesOf(parsed, statementOptions).every((sql) => isLiteral(sql) && onlyQueries(sql.text))
@@ -19,6 +20,9 @@ function sqlClient(statementOptions: string, flags: string, values: string): Pro
         : write('The SQL is not a plain query, so it may change data.'),
   };
 }
+
+const MONGO_STATUS =
+  /^(rs\.(status|conf|print\w+Info)|db\.(serverStatus|stats|currentOp|version|hello))\(\)(\.\w+)*;?$/;
 
 const REDIS_READS = `ping|info|dbsize|role|time|lastsave|get|mget|ttl|pttl|type|exists|strlen|llen|scard|zcard|hlen|xlen,
   hget|hgetall|lrange|smembers|scan, client list|info, config get, slowlog get|len, memory stats|usage|doctor,
@@ -75,4 +79,16 @@ export const databases: Programs = {
   },
   consul: { verbs: 'members|info|version, catalog services|nodes, operator raft list-peers' },
   vault: { verbs: 'status|version' },
+  'mongosh mongo': {
+    remote: true,
+    strict: true,
+    needs: '--eval',
+    flags: '--quiet',
+    values: '--eval --host --port',
+    maxOperands: 0,
+    check: (_, parsed) =>
+      valuesOf(parsed, '--eval').every(({ text }) => MONGO_STATUS.test(text))
+        ? undefined
+        : write('The script is not a plain status call, so it may change data.'),
+  },
 };

@@ -1,6 +1,7 @@
-import { write } from '../../verdict';
-import { literal } from '../call';
-import { checkOpening } from '../paths';
+import { type Verdict, write } from '../../verdict';
+import type { Call } from '../call';
+import { valuesOf } from '../options';
+import { checkOpeningAll } from '../paths';
 import type { Program, Programs } from '../program';
 
 const GIT: Program = {
@@ -13,7 +14,7 @@ const GIT: Program = {
       return write('With `-c` or `-O`, `git` can run other programs.');
     }
     const paths = operands.map((arg) => ({ ...arg, text: arg.text.replace(/^[^:]*:/, '') }));
-    return paths.map((path) => checkOpening(path, call.directories)).find(Boolean);
+    return checkOpeningAll(paths, call.directories);
   },
 };
 const GIT_LISTING = {
@@ -22,66 +23,57 @@ const GIT_LISTING = {
   flags: '--no-pager -a -r -v -l --all --remotes --verbose --list --show-current --merged --no-merged',
   values: '-C --sort --contains --points-at --format',
 };
-const TAR: Program = {
-  flags: '-v -z -j -J -a --verbose --gzip --xz --bzip2 --zstd --wildcards',
-  values: '-f --file',
-  needs: '-t --list',
-  strict: true,
-  opensNoFiles: true,
-  check: ({ args }) =>
-    args.some(({ text }) => text.includes(':')) || !args[0]?.text.startsWith('-')
-      ? write('`tar` may extract files or reach another host.')
-      : undefined,
-};
+/** In an archive's name, a colon means another host. */
+function checkLocalArchive({ args }: Call): Verdict | undefined {
+  return args.some(({ text }) => text.includes(':')) ? write('`tar` may reach another host.') : undefined;
+}
 
 export const files: Programs = {
   'ls dir vdir stat readlink realpath pwd namei getfacl lsattr getcap getfattr mountpoint filefrag': {
     inert: true,
   },
   'locate plocate mlocate which whereis type zipinfo': { inert: true },
-  du: { inert: true, heavy: 'on-system-paths' },
+  du: { inert: true, writes: '--files0-from', heavy: 'on-system-paths' },
   tree: { opensNoFiles: true, values: '-L -I -P', writes: '-o -R --fromfile' },
   file: { opensNoFiles: true, writes: '-C -f -m --compile --files-from --magic-file' },
   'readelf nm size': {},
   ldd: { operands: /^\/(usr\/)?(local\/)?(s?bin|lib\w*)\/(?!.*\.\.)/ },
   'gzip gunzip bzip2 bunzip2 xz unxz zstd': {
     needs: '-c -l -t --stdout --list --test',
+    needsAnywhere: true,
     flags: '-d -v -q -k --decompress',
     strict: true,
   },
   tar: [
-    TAR,
-    // The old spelling, `tar tzf file`.
     {
+      needs: '-t --list',
+      flags: '-v -z -j -J -a --verbose --gzip --xz --bzip2 --zstd --wildcards',
+      values: '-f --file',
       strict: true,
-      verbs: '* *',
-      check: ({ args: [mode = literal(''), ...rest] }) =>
-        /^(?=.*t)[tvzjJf]+$/.test(mode.text) && !rest.some(({ text }) => text.includes(':'))
-          ? undefined
-          : write('`tar` changes files.'),
+      opensNoFiles: true,
+      check: checkLocalArchive,
+    },
+    {
+      verbs: 'tf|tvf|tzf|tjf|tJf|tzvf|tvzf|tjvf|tvjf|tJvf|tvJf|ztf|ztvf|tfz|tvfz',
+      strict: true,
+      check: checkLocalArchive,
     },
   ],
-  unzip: {
-    needs: '-l -t -v -Z',
-    flags: '-q',
-    strict: true,
-    opensNoFiles: true,
-    check: ({ args }) => (args[0]?.text.startsWith('-') ? undefined : write('`unzip` extracts files.')),
-  },
+  unzip: { needs: '-l -t -v -Z', flags: '-q', strict: true, opensNoFiles: true },
   git: [
     {
       ...GIT,
       verbs: `status|log|diff|show|blame|shortlog|describe|grep|whatchanged|ls-files|ls-tree|cat-file|version,
         rev-parse|rev-list|show-ref|for-each-ref|merge-base|name-rev|count-objects|check-ignore|diff-tree,
-        stash list|show, worktree list, submodule status, remote $, remote get-url|show, reflog $, reflog show,
+        stash list|show, worktree list, submodule status, remote $, remote get-url, remote show origin|upstream $, reflog $, reflog show,
         config get|list`,
-      except: 'remote show *:*',
     },
     { ...GIT_LISTING, verbs: 'branch|tag $' },
-    { ...GIT_LISTING, verbs: 'branch|tag', needs: '-l --list' },
+    { ...GIT_LISTING, verbs: 'branch|tag', needs: '-l --list', needsAnywhere: true },
     {
       verbs: 'config',
       needs: '-l --list --get --get-all --get-regexp',
+      needsAnywhere: true,
       flags: '--global --system --local --show-origin --no-pager',
       values: '-C',
       strict: true,
@@ -99,13 +91,13 @@ export const files: Programs = {
         -modulus -purpose -pubkey -ocsp_uri -email -a -v -V -s -verbose -show_chain -lastupdate -nextupdate`,
       values: '-in -inform -ext -checkend -checkhost -nameopt -CAfile -CApath -untrusted',
       strict: true,
-      check: (call, { options }) =>
-        options.map(({ value }) => value && checkOpening(value, call.directories)).find(Boolean),
+      check: (call, parsed) => checkOpeningAll(valuesOf(parsed, '-in'), call.directories),
     },
     {
       wholeWords: true,
       verbs: 'req',
       needs: '-in',
+      needsAnywhere: true,
       flags: '-noout -text -verify -subject',
       values: '-in',
       strict: true,
@@ -123,4 +115,5 @@ export const files: Programs = {
   'ssh-keygen': { needs: '-l -L -F', flags: '-v', values: '-f -E -F', strict: true },
   'ssh-add': { needs: '-l -L', strict: true },
   gpg: { needs: '-k --list-keys --fingerprint', strict: true },
+  ncdu: { flags: '-x -r', strict: true, opensNoFiles: true, heavy: 'on-system-paths' },
 };

@@ -19,7 +19,7 @@ export const network: Programs = {
     writes: '-batch -force',
     strict: true,
     verbs: `$, ${IP_OBJECTS}|${IP_OTHERS} $, ${IP_OBJECTS}|${IP_OTHERS} ${SHOW}, ${IP_OBJECTS} s|g|get,
-      netns identify|pids|list-id, link xstats, monitor $, monitor all|link|address|route|neigh $,
+      l|link s $, netns identify|pids|list-id, link xstats, monitor $, monitor all|link|address|route|neigh $,
       xfrm policy $, xfrm policy list|count, xfrm state count`,
   },
   bridge: {
@@ -62,6 +62,9 @@ export const network: Programs = {
       g|gen|general hostname $, c|con|conn|connection s|sh|show, d|dev|device s|status|sh|show|lldp,
       d|dev|device wifi $, d|dev|device wifi list, n|networking connectivity, r|radio all|wifi $`,
   },
+  rfkill: { verbs: '$, list' },
+  vnstat: { flags: '-h -d -m -y -t -l -5 -s --json --oneline', values: '-i', strict: true },
+  'iftop nethogs nload ifstat': { opensNoFiles: true },
   netplan: { verbs: 'get|status|info' },
   lldpctl: {},
   lldpcli: { verbs: 'show', values: '-f', strict: true },
@@ -76,6 +79,7 @@ export const network: Programs = {
         : undefined,
   },
   'ovs-ofctl': { verbs: 'show|dump-*', values: '-O', strict: true, operands: /^[^:]*$/ },
+  'ovs-appctl': { verbs: '*/show|*/list|*/dump-flows|version', strict: true },
   'birdc birdc6 birdcl': BIRD,
   wg: {
     verbs:
@@ -87,7 +91,7 @@ export const network: Programs = {
 
   // Firewalls
   'iptables ip6tables iptables-legacy iptables-nft ebtables arptables': {
-    needs: '-L -S -V --list --list-rules',
+    needs: '-L -S -V --list --list-rules --version',
     flags: '-n -v -x -w --numeric --verbose --exact --line-numbers --line-number --line --wait',
     values: '-t --table',
     strict: true,

@@ -5,7 +5,7 @@ const APT_OVERRIDES = '-o -c --option --config-file';
 
 export const packages: Programs = {
   apt: {
-    verbs: 'list|show|search|policy|depends|rdepends|showsrc',
+    verbs: 'list|show|search|policy|depends|rdepends|showsrc|changelog',
     flags: '-q -a --installed --upgradable',
     writes: APT_OVERRIDES,
   },
@@ -15,6 +15,7 @@ export const packages: Programs = {
   },
   'apt-get': {
     needs: '-s --simulate --dry-run --just-print',
+    needsAnywhere: true,
     flags: '-y -q -V -u -f --no-install-recommends --only-upgrade --purge',
     strict: true,
     verbs: 'install|upgrade|dist-upgrade|full-upgrade|remove|purge|autoremove|check',
@@ -40,15 +41,15 @@ export const packages: Programs = {
     opensNoFiles: true,
     check: ({ args }) =>
       args.some(({ text }) => /%\(|%\{(lua|expand)|:\/\/|\.spec$/.test(text)) ||
-      !/^(-[qV]|--query|--verify)/.test(args[0]?.text ?? '')
+      !/^(-[qV]|--query$|--verify)/.test(args[0]?.text ?? '')
         ? write('`rpm` may install a package or run a macro.')
         : undefined,
   },
-  'yum dnf microdnf': {
+  'yum dnf dnf5 microdnf': {
     flags: '-q -C -v -y --quiet --cacheonly --security --showduplicates',
     writes: '-c --config --setopt --installroot --repofrompath',
-    verbs: `list|info|search|provides|whatprovides|repolist|repoinfo|repoquery|deplist|check-update|check|updateinfo,
-      needs-restarting, history $, history list|info, module|group|versionlock list|info`,
+    verbs: `list|ls|info|if|search|se|provides|whatprovides|repolist|repoinfo|repoquery|deplist|check-update|check|updateinfo,
+      needs-restarting|check-upgrade|grouplist|groupinfo|advisory|changelog, history $, history list|info, module|group|versionlock list|info`,
   },
   zypper: {
     verbs: 'se|search|if|info|lr|repos|lu|list-updates|lp|list-patches|pa|packages|patches|ps|ll|locks',
@@ -67,10 +68,19 @@ export const packages: Programs = {
   },
   npm: { verbs: 'ls|list|outdated|root|prefix', flags: '-g --global --json --depth', strict: true },
   gem: { verbs: 'list|info' },
-  'python python3': { needs: '--version -V', strict: true, maxOperands: 0 },
+  'python python3': [
+    { needs: '--version -V', strict: true, maxOperands: 0 },
+    { needs: '-m', verbs: 'json.tool $', strict: true },
+  ],
   'node perl ruby': { needs: '--version -v', strict: true, maxOperands: 0 },
   php: { needs: '--version -v -m -i --ini', strict: true, maxOperands: 0 },
   go: { verbs: 'version $', strict: true },
   java: { needs: '-version', wholeWords: true, strict: true, maxOperands: 0 },
   ssh: { needs: '-V', strict: true, maxOperands: 0 },
+  aptitude: { verbs: 'search|show|why|why-not|versions', strict: true },
+  'apt-key': { verbs: 'list|finger', strict: true },
+  'apt-file': { verbs: 'search|find|list|show', strict: true },
+  'dpkg-deb': { needs: '-I -c -f --info --contents --field', strict: true },
+  'pro ua subscription-manager': { verbs: 'status|security-status|identity|version $', strict: true },
+  'rpm-ostree': { verbs: 'status', strict: true },
 };

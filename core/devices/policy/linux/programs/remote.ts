@@ -56,7 +56,14 @@ export const remote: Programs = {
   'dig delv drill kdig': { remote: true, values: '-t -x -p -q -c -b', writes: '-f -k' },
   rpcinfo: { remote: true, writes: '-d' },
   ntpdate: { remote: true, needs: '-q', flags: '-u', strict: true },
-  'nc ncat netcat': { remote: true, needs: '-z', flags: '-v -n -u -4 -6', values: '-w', strict: true },
+  'nc ncat netcat': {
+    remote: true,
+    needs: '-z',
+    needsAnywhere: true,
+    flags: '-v -n -u -4 -6',
+    values: '-w',
+    strict: true,
+  },
   'snmpget snmpgetnext snmpwalk snmpbulkwalk snmpbulkget snmptable snmpstatus': {
     remote: true,
     values: '-v -c -u -l -a -A -x -X -O -t -r -n -m -C',
@@ -75,6 +82,7 @@ export const remote: Programs = {
     remote: true,
     strict: true,
     needs: '-O --output-document --spider',
+    needsAnywhere: true,
     flags: '-q -S --quiet --server-response --no-check-certificate',
     values: '-O -T -t --output-document --timeout --tries',
     check: checkWget,

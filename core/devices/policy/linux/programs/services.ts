@@ -84,7 +84,10 @@ export const services: Programs = {
     verbs: 'tracking|sources|sourcestats|activity|serverstats|clients|rtcdata|ntpdata|selectdata|authdata',
     operands: /^[\w.:-]+$/,
   },
-  ntpq: [{ needs: '-p', flags: '-n -w -4 -6', strict: true, remote: true }],
+  ntpq: [
+    { needs: '-p', flags: '-n -w -4 -6', strict: true, remote: true },
+    { needs: '-c', flags: '-n -p', verbs: 'peers|pe|rv|as|associations|sysinfo|sysstats $', strict: true },
+  ],
   ntpstat: {},
   pcs: {
     verbs: 'status, cluster|resource|quorum|stonith status, config|constraint|resource $',
@@ -94,4 +97,7 @@ export const services: Programs = {
   crm: { verbs: 'status', strict: true },
   crm_mon: { needs: '-1', flags: '-r -f -A -n', strict: true },
   'corosync-quorumtool': { flags: '-s -l', strict: true },
+  tmux: { verbs: 'ls|list-sessions $', strict: true },
+  screen: { needs: '-ls -list', wholeWords: true, strict: true },
+  'lpstat jps jstat': { writes: '-J -h' },
 };

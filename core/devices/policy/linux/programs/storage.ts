@@ -2,7 +2,7 @@ import { write } from '../../verdict';
 import type { Programs } from '../program';
 
 /** These name disks without showing what is on them. */
-const DISKS = { opensNoFiles: true, strict: true };
+const DISKS = { opensNoFiles: true, strict: true, needsAnywhere: true };
 
 export const storage: Programs = {
   'df lsblk findmnt findfs dumpe2fs xfs_info nfsiostat quota repquota': { inert: true },

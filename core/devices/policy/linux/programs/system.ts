@@ -18,7 +18,10 @@ export const system: Programs = {
   sudo: { needs: '-l --list -V', flags: '-n', values: '-U -u', strict: true, opensNoFiles: true },
   'alias history umask jobs': { maxOperands: 0, strict: true, flags: '-l -S' },
   ulimit: { maxOperands: 0 },
-  getent: { operands: /^(?!g?shadow$)/, remote: true },
+  getent: [
+    { operands: /^(?!g?shadow$)/, remote: true },
+    { verbs: 'passwd|group', strict: true },
+  ],
   hostname: {
     flags: '-f -s -d -i -I -a -A --fqdn --short --domain --ip-address --all-ip-addresses',
     strict: true,
@@ -59,6 +62,11 @@ export const system: Programs = {
   },
   efibootmgr: { flags: '-v --verbose', strict: true },
   mokutil: { needs: '--sb-state --list-enrolled', strict: true },
+  hwinfo: { writes: '--log --save-config --dump-db' },
+  'edac-util ibstat ibstatus ibv_devinfo': {},
+  'ras-mc-ctl': { needs: '--summary --errors --status --error-count', strict: true },
+  fwupdmgr: { verbs: 'get-devices|get-history $', strict: true },
+  grubby: { needs: '--default-kernel --default-index --info', strict: true },
   udevadm: { verbs: 'info', writes: '-c --cleanup-db' },
 
   // Processes and load
@@ -66,6 +74,8 @@ export const system: Programs = {
     inert: true,
   },
   'top htop': { opensNoFiles: true },
+  atop: { writes: '-w' },
+  smem: { writes: '--bar --pie' },
   iotop: { needs: '-b --batch' },
   pidstat: { writes: '-e' },
   sar: { writes: '-o', opensNoFiles: true },
@@ -93,6 +103,7 @@ export const system: Programs = {
   },
   modprobe: { needs: '-n -c --dry-run --show-depends --showconfig', flags: '-v', strict: true },
   ldconfig: { needs: '-p --print-cache', strict: true },
+  bpftool: { verbs: 'prog|map|link|net $, prog|map|link|net show|list', flags: '-j -p', strict: true },
   dkms: { verbs: 'status' },
   'tuned-adm': { verbs: 'active|list|recommend|verify' },
 
@@ -106,6 +117,7 @@ export const system: Programs = {
   auditctl: { needs: '-l -s', strict: true },
   semanage: {
     needs: '-l --list',
+    needsAnywhere: true,
     flags: '-C -n',
     strict: true,
     maxOperands: 1,

@@ -1,8 +1,8 @@
-import { quote, write } from '../../verdict';
+import { quote, type Verdict, write } from '../../verdict';
 import { checkAwk } from '../awk';
-import { isLiteral, literal, texts } from '../call';
-import { has, valuesOf } from '../options';
-import { checkOpening, namesKey } from '../paths';
+import { type Call, isLiteral, literal, texts } from '../call';
+import { has, type Parsed, valuesOf } from '../options';
+import { checkOpeningAll, excludesKeys } from '../paths';
 import type { Program, Programs } from '../program';
 import { checkSed } from '../sed';
 
@@ -18,16 +18,36 @@ function search(isRecursive: boolean, namesOnly: string): Program['check'] {
     const patternFiles = valuesOf(parsed, '-f --file');
     const recursive = isRecursive || parsed.options.some(({ name }) => /^-([rRd]|-rec|-der|-dir)/.test(name));
     const included = texts(valuesOf(parsed, '--include'));
-    const skipsKeys =
-      included.length > 0 &&
-      !has(parsed, '--exclude') &&
-      included.every((name) => /^[\w*.-]*\.\w+$/.test(name) && !namesKey(name));
+    const skipsKeys = included.length > 0 && included.every(excludesKeys) && !has(parsed, '--exclude');
     const showsTree = recursive && !skipsKeys && !has(parsed, namesOnly);
     const searched = files.length === 0 && recursive && !(isRecursive && call.input) ? [literal('.')] : files;
-    return [...searched, ...patternFiles]
-      .map((file) => checkOpening(file, call.directories, showsTree))
-      .find(Boolean);
+    return checkOpeningAll([...searched, ...patternFiles], call.directories, showsTree);
   };
+}
+
+/** A filter such as `.key` is not a file. */
+function checkJq(call: Call, { operands }: Parsed): Verdict | undefined {
+  const files = operands.filter((arg) => !isLiteral(arg) || !/^\.[^/]*$|[|(]/.test(arg.text));
+  return checkOpeningAll(files, call.directories);
+}
+
+function checkPrintf({ args }: Call): Verdict | undefined {
+  const format = args.find(({ text }) => text !== '--');
+  if (!format || (isLiteral(format) && !/^-v|%[^a-zA-Z%]{0,20}[hlLjzt]{0,2}n/.test(format.text)))
+    return undefined;
+  return write('This `printf` can set a variable, which can change what later commands do.');
+}
+
+/** `-v` evaluates an array index, so nothing may be able to become `-v` and a word after it. */
+function checkTest({ name, args }: Call): Verdict | undefined {
+  const risky = args.some((arg, index) => {
+    if (arg.kind !== 'unknown') return arg.text === '-v';
+    const next = args[index + 1];
+    return !arg.quoted || (next !== undefined && !/^(\]|[=!]=?|-\w+)$/.test(next.text));
+  });
+  return risky
+    ? write(`${quote(name)} can be made to run commands by \`-v\` or by a value that is not known.`)
+    : undefined;
 }
 
 const grep: Program = {
@@ -38,16 +58,17 @@ const grep: Program = {
 };
 
 export const text: Programs = {
-  'echo true false : seq expr basename dirname tr yes sleep wait exit break continue factor cal numfmt': {
-    inert: true,
-  },
+  'echo true false : seq expr basename dirname tr yes sleep exit break continue factor cal numfmt uuidgen help':
+    {
+      inert: true,
+    },
   'cat tac nl rev fold fmt expand unexpand paste join comm cmp od hexdump strings base64 base32 zcat bzcat xzcat':
     {},
   'zstdcat lz4cat pr column col zdiff bc': {},
   'head tail': { values: '-n -c --lines --bytes' },
   cut: { values: '-d -f -c -b' },
   'wc md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum': {
-    opensNoFiles: true,
+    inert: true,
     writes: '--files0-from',
   },
   'grep egrep fgrep zgrep zegrep zfgrep bzgrep xzgrep zstdgrep': grep,
@@ -58,11 +79,7 @@ export const text: Programs = {
     writes: '--pre --hostname-bin',
     check: search(true, '-l -c -q --files --files-with-matches --count'),
   },
-  diff: {
-    values: '-U -C -I -x',
-    check: (call, { operands }) =>
-      operands.map((file) => checkOpening(file, call.directories, true)).find(Boolean),
-  },
+  diff: { values: '-U -C -I -x', recursive: true },
   sort: { values: '-k -t -S -T', writes: '-o --output --compress-program --files0-from' },
   uniq: { values: '-f -s -w', maxOperands: 1 },
   shuf: { values: '-n -i', writes: '-o --output' },
@@ -75,14 +92,7 @@ export const text: Programs = {
     strict: true,
     operands: /^([^+]|\+[FG\d]+$)/,
   },
-  jq: {
-    opensNoFiles: true,
-    check: (call, parsed) =>
-      parsed.operands
-        .filter((arg) => !isLiteral(arg) || !/^\.(?![./]|ssh)|[|(]/.test(arg.text))
-        .map((file) => checkOpening(file, call.directories))
-        .find(Boolean),
-  },
+  jq: { opensNoFiles: true, check: checkJq },
   yq: { values: '-o -p -I', flags: '-r -P -C -M', strict: true, operands: /^(?!.*(load|eval\W|system))/s },
   xmllint: { flags: '--format --noout', values: '--xpath', strict: true, operands: /^[^:]*$/ },
   sed: {
@@ -99,31 +109,7 @@ export const text: Programs = {
     opensNoFiles: true,
     check: checkAwk,
   },
-  printf: {
-    inert: true,
-    check: ({ args: [format] }) =>
-      format && (!isLiteral(format) || /^-v|%[^a-zA-Z%]{0,20}[hlLjzt]*n/.test(format.text))
-        ? write('This `printf` can set a variable, which can change what later commands do.')
-        : undefined,
-  },
-  'test [': {
-    inert: true,
-    check: ({ name, args }) =>
-      args.some((arg) => arg.text === '-v' || (arg.kind === 'unknown' && !arg.quoted)) ||
-      args.some((arg, index) => arg.kind === 'unknown' && args[index + 1]?.kind === 'unknown')
-        ? write(
-            `${quote(name)} can be made to run commands by \`-v\` or by an unquoted value that is not known.`,
-          )
-        : undefined,
-  },
-  set: {
-    flags: '-e -u -x',
-    values: '-o',
-    strict: true,
-    maxOperands: 0,
-    check: (_, parsed) =>
-      valuesOf(parsed, '-o').every((arg) => /^(pipefail|errexit|nounset|xtrace)$/.test(arg.text))
-        ? undefined
-        : write('This shell option can change what later commands do.'),
-  },
+  printf: { inert: true, check: checkPrintf },
+  'test [': { inert: true, check: checkTest },
+  set: { flags: '-e -u -x -o', strict: true, operands: /^(pipefail|errexit|nounset|xtrace)$/ },
 };

@@ -1,0 +1,33 @@
+import type { Redirect, Redirection } from 'unbash';
+import { quote, write } from '../verdict';
+import { type Arg, isLiteral, UNKNOWN } from './call';
+import type { Scope } from './command';
+import { type Expander, expandParts, expandToOne } from './expand';
+import { checkOpening, checkWriting } from './paths';
+
+function judgeFileRedirect({ operator, descriptor }: Redirect, target: Arg, scope: Scope): void {
+  if (/^\/dev\/(tcp|udp)\//.test(target.text)) {
+    scope.report(
+      write(`${quote(target.text)} opens a connection that could carry local data to another host.`),
+    );
+  } else if (operator === '<' || operator === '<&') {
+    scope.report(checkOpening(target, scope.directories));
+    scope.input = target.text === '/dev/null' && !descriptor ? { text: '' } : {};
+  } else if (operator !== '>&' || !/^(\d+|-)$/.test(target.text)) {
+    scope.report(checkWriting(target, scope.directories, operator.endsWith('>>')));
+  }
+}
+
+/** Judges a redirection, and notes in the scope what it feeds to the command. */
+export function judgeRedirect(redirect: Redirection, scope: Scope & Expander): void {
+  const { descriptor } = redirect;
+  if (descriptor?.type === 'FileDescriptorVariable') scope.assign(descriptor.name, UNKNOWN);
+  if (redirect.type === 'HereDoc') {
+    const spelledOut = expandParts(redirect.body.parts ?? [], true, scope).every(isLiteral);
+    scope.input = spelledOut && !descriptor ? { text: redirect.body.text } : {};
+    return;
+  }
+  const target = redirect.target ? expandToOne(redirect.target, scope) : UNKNOWN;
+  if (redirect.type === 'Redirect') judgeFileRedirect(redirect, target, scope);
+  else scope.input = isLiteral(target) && !descriptor ? { text: target.text } : {};
+}
