@@ -1,4 +1,4 @@
-import { cancelRun, recordFault, untilRunEnds } from '../core/agent/ending';
+import { cancelRun, recordFault, untilCancelled } from '../core/agent/ending';
 import { describeRun, type RunLabels } from '../core/agent/labels';
 import { type AgentServices, type Move, nextMove } from '../core/agent/next-move';
 import { think } from '../core/agent/think';
@@ -18,17 +18,20 @@ export interface RunActivities {
 export function runActivities(services: Services): RunActivities {
   const transcripts = new Transcripts();
 
-  /** One step of a run. It is cut short when the run ends, and a fault that keeps coming back ends the run. */
+  /** One step of a run. It is cut short when the run is cancelled, and a fault that keeps coming back ends the run. */
   const step = <Result>(
     signal: AbortSignal,
     runId: number,
-    work: (agent: AgentServices, ended: AbortSignal) => Promise<Result>,
+    work: (agent: AgentServices, cancelled: AbortSignal) => Promise<Result>,
   ): Promise<Result | undefined> =>
-    untilRunEnds(services, runId, async (ended) => {
+    untilCancelled(services, runId, async (cancelled) => {
       try {
-        return await work({ ...services, transcripts, signal: AbortSignal.any([signal, ended]) }, ended);
+        return await work(
+          { ...services, transcripts, signal: AbortSignal.any([signal, cancelled]) },
+          cancelled,
+        );
       } catch (error) {
-        if (ended.aborted || (!isExpected(error) && (await recordFault(services.db, runId))))
+        if (cancelled.aborted || (!isExpected(error) && (await recordFault(services.db, runId))))
           return undefined;
         throw error;
       }
@@ -44,7 +47,7 @@ export function runActivities(services: Services): RunActivities {
       return move(signal, runId);
     }),
     callFunction: activity(services, (signal, runId, callId) =>
-      step(signal, runId, (agent, ended) => invokeCall(agent, callId, ended)),
+      step(signal, runId, (agent, cancelled) => invokeCall(agent, callId, cancelled)),
     ),
     describeRun: activity(services, (_, runId) => describeRun(services.db, runId)),
     cancelRun: activity(services, async (_, runId) => {

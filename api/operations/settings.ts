@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { found } from '../../core/common/errors';
 import { parseInput } from '../../core/gate/checks';
 import { defineOperation } from '../../core/gate/operation';
-import { publish } from '../../core/store/bus';
 import type { Db } from '../../core/store/db';
 import { pageOf } from '../../core/store/page';
 import { allSettings, type Setting, writeSetting } from '../../core/store/settings';
@@ -32,11 +31,6 @@ function toRow(setting: Setting, stored: unknown): SettingRow {
 async function storedValues(db: Db): Promise<Map<string, unknown>> {
   const rows = await db.all<{ name: string; value: unknown }>`select name, value from settings`;
   return new Map(rows.map(({ name, value }) => [name, value]));
-}
-
-async function reset(db: Db, setting: Setting): Promise<void> {
-  await db.run`delete from settings where name = ${setting.name}`;
-  await publish(db, 'settings');
 }
 
 export const operations = [
@@ -75,8 +69,7 @@ export const operations = [
       const setting = settingNamed(input.name);
       const schema = z.object({ value: setting.schema });
       const { value } = parseInput(schema, gatherInput(schema, { body: { value: input.value } }));
-      if (value === null) await reset(db, setting);
-      else await writeSetting(db, setting, value);
+      await writeSetting(db, setting, value);
       return toRow(setting, value);
     },
   }),
@@ -87,6 +80,6 @@ export const operations = [
     right: 'administer',
     input: byName,
     output: z.void(),
-    handler: ({ db }, { name }) => reset(db, settingNamed(name)),
+    handler: ({ db }, { name }) => writeSetting(db, settingNamed(name), null),
   }),
 ];

@@ -34,7 +34,7 @@ export async function endRun(tx: Db, run: Run, ending: Ending): Promise<void> {
     where id = ${run.id}`;
   await tx.run`delete from drafts where run_id = ${run.id}`;
   await release(tx, run, ending.state);
-  await publish(tx, `run-ended:${run.id}`);
+  if (ending.state === 'cancelled') await publish(tx, `cancelled:${run.id}`);
   await wake(tx, run.kind, run.subjectId);
   runsEnded.inc({ kind: run.kind, outcome: failure ?? ending.state });
 }
@@ -74,21 +74,22 @@ export async function recordFault(db: Db, runId: number): Promise<boolean> {
   return stopRun(db, runId, failed('internal', 'Nocturne kept failing at this step. Its log has the error.'));
 }
 
-/** Runs `work` with a signal that aborts as soon as the run ends, in whichever process that happens. */
-export async function untilRunEnds<Result>(
+/** Runs `work` with a signal that aborts as soon as the run is cancelled, in whichever process that happens. */
+export async function untilCancelled<Result>(
   { db, bus }: { db: Db; bus: Bus },
   runId: number,
-  work: (ended: AbortSignal) => Promise<Result>,
+  work: (cancelled: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
-  const ended = new AbortController();
-  const unsubscribe = bus.subscribe(`run-ended:${runId}`, () => {
+  const cancelled = new AbortController();
+  const unsubscribe = bus.subscribe(`cancelled:${runId}`, () => {
     loadRun(db, runId).then(
-      ({ endedAt }) => endedAt && ended.abort(new Refusal('conflict', 'The run was cancelled')),
+      ({ state }) =>
+        state === 'cancelled' && cancelled.abort(new Refusal('conflict', 'The run was cancelled')),
       () => {},
     );
   });
   try {
-    return await work(ended.signal);
+    return await work(cancelled.signal);
   } finally {
     unsubscribe();
   }

@@ -21,12 +21,13 @@ const WARN_AFTER_REPEATS = 2;
 const FAIL_AFTER_REPEATS = 4;
 
 /** Decides what follows a run's own steps, once none of its calls is open. */
-export function judge(steps: Step[], limits: Limits): Verdict {
+export function judge(steps: Step[], limits: Limits, functions: string[]): Verdict {
   const last = steps.at(-1);
   if (last?.kind !== 'reply') return { state: 'running' };
   const replies = steps.filter((step) => step.kind === 'reply');
 
-  const verdict = last.calls.length > 0 ? judgeCalls(last, replies) : judgeText(last, replies.at(-2));
+  const verdict =
+    last.calls.length > 0 ? judgeCalls(last, replies) : judgeText(last, replies.at(-2), functions);
   if (verdict.state !== 'running') return verdict;
 
   if (replies.length > limits.iterations) {
@@ -85,14 +86,20 @@ function repliesWithoutProgress(replies: Reply[]): number {
 }
 
 interface Flaw {
-  matches(reply: Reply): boolean;
+  matches(reply: Reply, functions: string[]): boolean;
   notice: string;
   explanation: string;
 }
 
-/** A call written out as text: bare or fenced JSON that names a function, or a chat template's own markup. */
-const WRITTEN_CALL =
-  /(^|```(json)?)\s{0,20}\[?\s{0,20}\{(?=[^}]{0,400}"(name|function|tool)"\s{0,4}:)(?=[\s\S]{0,400}"(arguments|parameters|args|input)"\s{0,4}:)|<tool_call>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>/;
+const CALL_MARKUP = /<tool_call>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>/;
+
+/** A chat template's own markup, or JSON with a name and arguments that is the whole reply or names one of ours. */
+function isWrittenCall({ text }: Reply, functions: string[]): boolean {
+  if (CALL_MARKUP.test(text)) return true;
+  const [, name] = /"(?:name|function|tool)" ?: ?"([\w.-]{1,64})"/.exec(text) ?? [];
+  if (!name || !/"(arguments|parameters|args|input)" ?:/.test(text)) return false;
+  return functions.includes(name.replaceAll('_', '-')) || /^(```\w*\s)?[[{]/.test(text.trim());
+}
 
 /** Replies that look like an answer and are not. Each is pointed out once. */
 const FLAWS: Flaw[] = [
@@ -107,21 +114,21 @@ const FLAWS: Flaw[] = [
     explanation: 'The model gave empty replies.',
   },
   {
-    matches: ({ text }) => WRITTEN_CALL.test(text),
+    matches: isWrittenCall,
     notice: 'You wrote a function call as text, so nothing ran. Make a real tool call.',
     explanation:
       'The model cannot use tools: it writes its calls as text. `nocturne doctor` names the usual cause.',
   },
 ];
 
-function judgeText(last: Reply, previous: Reply | undefined): Verdict {
+function judgeText(last: Reply, previous: Reply | undefined, functions: string[]): Verdict {
   if (last.stop === 'refusal')
     return failed('bad-reply', `The model declined to answer. ${last.text}`.trim());
   if (last.stop === 'paused') return { state: 'running', notice: 'Go on.' };
 
-  const flaw = FLAWS.find(({ matches }) => matches(last));
+  const flaw = FLAWS.find(({ matches }) => matches(last, functions));
   if (!flaw) return { state: 'completed', explanation: last.text.trim() };
-  const toldBefore = previous?.calls.length === 0 && flaw.matches(previous);
+  const toldBefore = previous?.calls.length === 0 && flaw.matches(previous, functions);
   return toldBefore ? failed('bad-reply', flaw.explanation) : { state: 'running', notice: flaw.notice };
 }
 

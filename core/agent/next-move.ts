@@ -36,7 +36,11 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
     }
 
     const steps = (await services.transcripts.load(tx, runId)).filter((step) => step.runId === runId);
-    const verdict = judge(steps, run.limits);
+    const verdict = judge(
+      steps,
+      run.limits,
+      services.registry.functions.map(({ name }) => name),
+    );
     if (verdict.state !== 'running') {
       await endRun(tx, run, verdict);
       return endOf(tx, runId);

@@ -25,7 +25,7 @@ export class Bus {
 
   static async open(url: string): Promise<Bus> {
     const bus = new Bus(url);
-    await bus.session.client();
+    await bus.session.connected();
     return bus;
   }
 

@@ -1,11 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from 'pg';
+import { withResolvers } from '../common/promises';
 import { Session } from './session';
 
 export interface Lease {
   release(): Promise<void>;
 }
 
+/** How often to ask for a place that another process holds. One freed in this process is passed on at once. */
 const RETRY_MS = 50;
 
 /**
@@ -16,20 +16,22 @@ export class Leases {
   private readonly session: Session;
   /** Postgres grants a session its own lock again, so this process tracks the places that it holds. */
   private readonly held = new Set<string>();
-  private readonly queues = new Map<string, Promise<unknown>>();
+  /** For each key, the callers that wait for it, in order. Calling one makes it try again. */
+  private readonly waiting = new Map<string, Set<{ nudge(): void }>>();
 
   constructor(url: string) {
     this.session = new Session(url, async () => {});
   }
 
   async tryAcquire(key: string, limit: number): Promise<Lease | undefined> {
-    const client = await this.session.client();
     for (let place = 0; place < limit; place++) {
       const name = `lease ${key} ${place}`;
       if (this.held.has(name)) continue;
       this.held.add(name);
-      const lease = await this.lock(client, name);
-      if (lease) return lease;
+      if (await this.call('pg_try_advisory_lock', name)) {
+        let released: Promise<void> | undefined;
+        return { release: () => (released ??= this.release(key, name)) };
+      }
       this.held.delete(name);
     }
     return undefined;
@@ -37,21 +39,29 @@ export class Leases {
 
   /** Waits for a place. Within a process, callers are served in order. */
   async acquire(key: string, limit: number, signal: AbortSignal): Promise<Lease> {
-    const ahead = this.queues.get(key);
-    const turn = (async (): Promise<Lease> => {
-      await settledOrAborted(ahead, signal);
+    const queue = this.waiting.get(key) ?? new Set();
+    const self = { nudge: (): void => {} };
+    const onAbort = (): void => self.nudge();
+    this.waiting.set(key, queue.add(self));
+    signal.addEventListener('abort', onAbort);
+    try {
       for (;;) {
         signal.throwIfAborted();
-        const lease = await this.tryAcquire(key, limit);
+        const { promise: nudged, resolve } = withResolvers<void>();
+        self.nudge = resolve;
+        const [first] = queue;
+        const lease = first === self ? await this.tryAcquire(key, limit) : undefined;
         if (lease) return lease;
-        await sleep(RETRY_MS);
+        const retry = first === self ? setTimeout(resolve, RETRY_MS) : undefined;
+        await nudged;
+        clearTimeout(retry);
       }
-    })();
-    const tail = Promise.allSettled([ahead, turn]).then(() => {
-      if (this.queues.get(key) === tail) this.queues.delete(key);
-    });
-    this.queues.set(key, tail);
-    return turn;
+    } finally {
+      signal.removeEventListener('abort', onAbort);
+      queue.delete(self);
+      if (queue.size === 0) this.waiting.delete(key);
+      this.nudgeFirst(key);
+    }
   }
 
   async hold<Result>(
@@ -72,29 +82,24 @@ export class Leases {
     return this.session.close();
   }
 
-  private async lock(client: Client, name: string): Promise<Lease | undefined> {
-    // A failed query means a lost session, which holds no lock; the next attempt gets the new one.
-    const call = (action: 'pg_try_advisory_lock' | 'pg_advisory_unlock'): Promise<boolean> =>
-      client.query<{ done: boolean }>(`select ${action}(hashtextextended($1, 0)) as done`, [name]).then(
-        ({ rows }) => rows[0]?.done === true,
+  private async release(key: string, name: string): Promise<void> {
+    await this.call('pg_advisory_unlock', name);
+    this.held.delete(name);
+    this.nudgeFirst(key);
+  }
+
+  private nudgeFirst(key: string): void {
+    const [first] = this.waiting.get(key) ?? [];
+    first?.nudge();
+  }
+
+  /** A failed query means a lost session, which holds no lock. The next attempt gets the new one. */
+  private call(action: 'pg_try_advisory_lock' | 'pg_advisory_unlock', name: string): Promise<boolean> {
+    return this.session
+      .query<{ done: boolean }>(`select ${action}(hashtextextended($1, 0)) as done`, [name])
+      .then(
+        ([row]) => row?.done === true,
         () => false,
       );
-    if (!(await call('pg_try_advisory_lock'))) return undefined;
-    let released: Promise<void> | undefined;
-    return {
-      release: () => (released ??= call('pg_advisory_unlock').then(() => void this.held.delete(name))),
-    };
   }
-}
-
-function settledOrAborted(promise: Promise<unknown> | undefined, signal: AbortSignal): Promise<void> {
-  if (!promise || signal.aborted) return Promise.resolve();
-  return new Promise((resolve) => {
-    const done = (): void => {
-      signal.removeEventListener('abort', done);
-      resolve();
-    };
-    signal.addEventListener('abort', done);
-    promise.then(done, done);
-  });
 }

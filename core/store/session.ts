@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client } from 'pg';
+import { Client, type QueryResultRow } from 'pg';
 import { messageOf } from '../common/errors';
 import { logger } from '../common/log';
 
@@ -13,6 +13,7 @@ const PING_MS = 3000;
 export class Session {
   private readonly closing = new AbortController();
   private ready: Promise<Client>;
+  private lastQuery: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly url: string,
@@ -22,8 +23,15 @@ export class Session {
     this.ready.catch(() => {});
   }
 
-  client(): Promise<Client> {
-    return this.ready;
+  async connected(): Promise<void> {
+    await this.ready;
+  }
+
+  /** Waits out a reconnect. Queries take turns, as a connection serves one at a time. */
+  query<Row extends QueryResultRow>(text: string, values: unknown[] = []): Promise<Row[]> {
+    const result = this.lastQuery.then(async () => (await (await this.ready).query<Row>(text, values)).rows);
+    this.lastQuery = result.catch(() => {});
+    return result;
   }
 
   async close(): Promise<void> {
@@ -53,7 +61,7 @@ export class Session {
   }
 
   private keepAlive(client: Client): void {
-    const ping = setInterval(() => client.query('').catch(() => {}), PING_MS).unref();
+    const ping = setInterval(() => this.query('').catch(() => {}), PING_MS).unref();
     client.once('end', () => {
       clearInterval(ping);
       if (this.closing.signal.aborted) return;

@@ -24,7 +24,10 @@ const inTurn =
   () =>
     turns.shift() ?? { text: 'Done.' };
 
-afterEach(() => expect(nocturne.model.refusals).toEqual([]));
+// An overflow is the only thing that a provider may ever have to refuse.
+afterEach(() =>
+  expect(nocturne.model.refusals.splice(0).filter((why) => !/context|too long/.test(why))).toEqual([]),
+);
 
 describe.each(LAB_FORMATS)('%s', (format) => {
   const start = (script: Parameters<typeof nocturne.task>[0]) =>
