@@ -151,6 +151,9 @@ describe('what the shell does around a reader', () =>
     sort $(pidof none)-oout in
     sort --out$(pidof none)put=out in
     uniq $(seq 2)
+    sort $(date -d 'x -oout y' 2>/dev/stdout)
+    sort $(date -d 'x -oout y' |& head)
+    sort $(pidof sshd | head 5)
     kubectl -n $(pidof none) get delete pod api-0
     sh -c 'ls &>/dev/null touch x'
     sh -c '[[ a > out ]]'

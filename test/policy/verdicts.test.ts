@@ -48,6 +48,14 @@ test.each([
   });
 });
 
+test.each([
+  ['linux', `awk '/${'\\][^a]'.repeat(4000)}'`],
+  ['linux', `sed '/[${'[:a'.repeat(8000)}'`],
+  ['ios', `delete ${'/r '.repeat(10_000)}`],
+] as const)('on %s, text made to force backtracking still gets a verdict', (platform, command) => {
+  expect(classify(platform, command).class).toBe('write');
+});
+
 test('any text gets a verdict with a printable reason, and none is read-only on an unknown platform', () => {
   const piece = fc.constantFrom(
     ...'ls sh show print find sed awk xargs -c $( ) ` " \' [ ] { } | ; < > \\ \n \x1b'.split(' '),

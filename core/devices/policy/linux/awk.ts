@@ -5,8 +5,9 @@ import type { Parsed } from './options';
 import { checkOpeningAll } from './paths';
 
 const TOKEN = /[ \t]+|"(?:\\.|[^"\\\n])*"|\w+|\|\||&&|>=|\+\+|--|./sy;
-/** Awks disagree on whether a slash inside brackets ends the expression, so none is accepted there. */
-const REGEX = /\/(?:\\.|\[\^?\]?(?:\[:\w+:\]|\\[^\]/\n]|\\\/|\[(?!:)|[^[\]/\\\n])*\]|\\\]|[^[/\\\n])*\//y;
+/** Awks disagree on whether a slash inside brackets ends the expression, so only an escaped one is accepted there. */
+const BRACKETS = /\[(?:\^|(?!\^))(?:\]|(?!\]))(?:\[:\w+:\]|\\[^\]\n]|\[(?!:)|[^[\]/\\\n])*\]/;
+const REGEX = new RegExp(String.raw`/(?:\\.|${BRACKETS.source}|[^[/\\\n])*/`, 'y');
 const FORBIDDEN = new Set(['system', 'getline', 'ARGV', 'ARGC', 'SYMTAB', '|', '@', '#', '\\', '"']);
 const BEFORE_REGEX = /^([\n{}(,;!~=?:<>*%^+-]|&&|\|\||>=|print|printf|return|else|do|case|exit)?$/;
 const BEFORE_DIVISION = /^(?!length$|in$)[\w)\]"]/;

@@ -10,7 +10,7 @@ const PRINTS_TOKENS = [
   /^(docker|podman) (ps|images)( -[aql]+)* -[al]*q[al]*( (-f|--filter) [\w=.:/-]+)*$/,
   /^systemctl show( [\w@.][\w@.-]*| --value)* (-p |--property=)MainPID( [\w@.][\w@.-]*| --value)*$/,
 ];
-const KEEPS_TOKENS = /^((head|tail)( -n)? ?-?\d*|sort( -[nru]+)?|uniq)$/;
+const KEEPS_TOKENS = /^((head|tail)( -(n ?)?\d+)?|sort( -[nru]+)?|uniq)$/;
 const COUNTS = /^wc -[lcw]$/;
 
 function spell(command: Arg[]): string {

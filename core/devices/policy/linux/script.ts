@@ -1,4 +1,4 @@
-import type { Assignment, Command, For, ParsedScript, SyntaxNode } from 'unbash';
+import type { Assignment, Command, For, ParsedScript, Pipeline, SyntaxNode } from 'unbash';
 import { parse } from 'unbash';
 import { checkNesting, MAX_COMMANDS, MAX_WORDS, OverLimit } from '../limits';
 import type { CommandRule } from '../rule-schema';
@@ -76,7 +76,7 @@ class Walk implements Expander, Scope {
   /** Returns the words of each stage, if the node is a simple command or a pipeline. */
   private node(node: SyntaxNode): Arg[][] {
     if (node.type === 'Command') return [this.command(node, false)];
-    if (node.type === 'Pipeline') return this.pipeline(node.commands);
+    if (node.type === 'Pipeline') return this.pipeline(node);
     if (node.type === 'Statement') this.node(node.command);
     else if (node.type === 'AndOr' || node.type === 'CompoundList') this.all(node.commands);
     else this.nested(() => this.compound(node));
@@ -87,10 +87,11 @@ class Walk implements Expander, Scope {
     for (const node of nodes) if (node) this.node(node);
   }
 
-  private pipeline(stages: readonly SyntaxNode[]): Arg[][] {
+  private pipeline({ commands: stages, operators }: Pipeline): Arg[][] {
     const { input } = this;
-    const commands = stages.map((stage) => {
-      const command = this.node(stage)[0] ?? [];
+    const commands = stages.map((stage, index) => {
+      const [words = []] = this.node(stage);
+      const command = operators[index] === '|&' ? [UNKNOWN] : words;
       this.input = outputOf(command, this.input, this.directories);
       return command;
     });
@@ -201,7 +202,10 @@ class Walk implements Expander, Scope {
       for (const redirect of node.redirects) judgeRedirect(redirect, this);
       if (words.length > 0) judgeCommand(words, this);
       // With its errors mixed in or another input, a command may print anything.
-      return node.redirects.every((redirect) => redirect.operator === '>') ? words : [UNKNOWN];
+      const plain = node.redirects.every(
+        (redirect) => redirect.operator === '>' && redirect.target?.text === '/dev/null',
+      );
+      return plain ? words : [UNKNOWN];
     });
   }
 }

@@ -43,9 +43,11 @@ function matchFrom(pattern: string[], typed: string[], start: number): number | 
   for (const [index, expected] of pattern.entries()) {
     if (expected === '$') return position === typed.length ? position : undefined;
     if (expected === '...') {
-      const rest = pattern.slice(index + 1);
-      const at = typed.findIndex((_, from) => from >= position && matchFrom(rest, typed, from) !== undefined);
-      return at < 0 ? undefined : matchFrom(rest, typed, at);
+      const gap = pattern.indexOf('...', index + 1);
+      const next = pattern.slice(index + 1, gap < 0 ? undefined : gap);
+      position = typed.findIndex((_, from) => from >= position && matchFrom(next, typed, from) !== undefined);
+      if (position < 0) return undefined;
+      continue;
     }
     const word = typed[position++];
     if (word === undefined || !fits(expected, word.toLowerCase())) return undefined;

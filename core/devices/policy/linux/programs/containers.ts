@@ -6,7 +6,7 @@ const COMPOSE_VERBS = 'ps|logs|config|ls|top|images|port|version|events|stats';
 export const DOCKER: Program = {
   values: '-f -p --file --project-name --project-directory --profile --format --filter --namespace',
   writes: '-H --host --config -o --output --runtime --conmon',
-  verbs: `ps|images|logs|inspect|stats|top|port|diff|history|info|version|events, system df|info|events,
+  verbs: `$, ps|images|logs|inspect|stats|top|port|diff|history|info|version|events, system df|info|events,
     container|image|network|volume|node|service|stack|context|plugin|pod|config ls|list|ps|inspect|logs|top|stats,
     container port|diff, image history, stack services, secret ls, compose ${COMPOSE_VERBS}`,
 };
