@@ -6,6 +6,7 @@ import { pollDueNodes } from '../core/estate/polling';
 import type { Services } from '../core/gate/services';
 import type { Plan } from '../temporal/names';
 import { activity } from './boundary';
+import { deliverNotice } from './notifications';
 import { type RunActivities, runActivities } from './runs';
 
 export type { Move } from '../core/agent/next-move';
@@ -22,6 +23,7 @@ export interface Activities extends RunActivities {
   advanceOperator: Planner;
   pollNodes: Planner;
   keepUp: Planner;
+  deliverNotice: Planner;
 }
 
 export function createActivities(services: Services): Activities {
@@ -35,6 +37,7 @@ export function createActivities(services: Services): Activities {
       const { more } = await pollDueNodes(db, signal);
       return { kind: 'wait', waitMs: more ? 0 : POLL_TICK_MS };
     }),
+    deliverNotice: deliverNotice(services),
     keepUp: activity(services, () => keepUp(db)),
   };
 }

@@ -1,6 +1,7 @@
 import { Registry } from '../core/gate/registry';
 import * as alarms from './alarm-management';
 import * as general from './general';
+import * as messages from './messages';
 import * as operator from './operator';
 import * as run from './run';
 import * as ssh from './ssh';
@@ -8,7 +9,7 @@ import * as tasks from './tasks';
 
 export function createRegistry(): Registry {
   return new Registry(
-    [...general.functions, ...ssh.functions, ...operator.functions, ...run.functions],
-    [ssh.skill, alarms.skill, tasks.skill],
+    [...general.functions, ...ssh.functions, ...operator.functions, ...messages.functions, ...run.functions],
+    [ssh.skill, alarms.skill, tasks.skill, messages.skill],
   );
 }

@@ -1,4 +1,5 @@
-export type WorkflowName = 'run' | 'task' | 'approval' | 'operator' | 'chat' | 'poll' | 'upkeep';
+export type WorkflowName =
+  'run' | 'task' | 'approval' | 'operator' | 'chat' | 'poll' | 'upkeep' | 'notification';
 
 /** The subject of a workflow that looks after the whole installation. */
 export const EVERYTHING = 0;

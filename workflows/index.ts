@@ -1,4 +1,5 @@
 export { approval } from './approval';
+export { notification } from './notification';
 export { operator } from './operator';
 export { poll } from './poll';
 export { run } from './run';

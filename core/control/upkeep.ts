@@ -2,6 +2,9 @@ import { z } from 'zod';
 import { EVERYTHING, type Plan, type WorkflowName } from '../../temporal/names';
 import { fillAllPlaces } from '../agent/admission';
 import { pruneEstate } from '../estate/retention';
+import { cleanUpMessages } from '../inbox/clean-up';
+import { sendHeartbeat } from '../inbox/heartbeat';
+import { CHANNELS_DUE } from '../inbox/queue';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { defineSetting, readSetting } from '../store/settings';
@@ -51,6 +54,7 @@ const UNFINISHED: [WorkflowName, Sql][] = [
     sql`select id, case when current_run_id is null then due_at else (select ended_at from runs where id = current_run_id) end as due
       from tasks where current_run_id is not null or run_requested or (outcome is null and not paused)`,
   ],
+  ['notification', CHANNELS_DUE],
 ];
 
 async function wakeUnfinished(db: Db, condition: Sql): Promise<void> {
@@ -92,6 +96,8 @@ export async function keepUp(db: Db): Promise<Plan> {
   await pruneEstate(db);
   await pruneOperators(db);
   await pruneHistory(db);
+  await cleanUpMessages(db);
+  await sendHeartbeat(db, UNFINISHED);
   return { kind: 'wait', waitMs: EVERY_MS };
 }
 

@@ -1,10 +1,15 @@
+import { z } from 'zod';
 import type { Right } from '../access/actor';
 import type { Db } from '../store/db';
+import { wake } from '../store/outbox';
 
 export const MESSAGE_TYPES = ['informational', 'alert', 'approval-request'] as const;
+export const messageType = z.enum(MESSAGE_TYPES);
+
+export const KEPT_FOR = '7 days';
 
 export interface NewMessage {
-  type: (typeof MESSAGE_TYPES)[number];
+  type: z.output<typeof messageType>;
   /** The title and body must already be redacted. */
   title: string;
   body: string;
@@ -14,14 +19,34 @@ export interface NewMessage {
   objectIds?: number[];
   /** The item that it is about, as a path: `/approvals/7`. */
   link?: string;
+  /** It reports that this channel fails, so it is not sent there, and failing to send it is not reported. */
+  failingChannelId?: number;
 }
 
-export async function postMessage(db: Db, message: NewMessage): Promise<number> {
-  const { type, title, body, to, objectIds = [], link } = message;
-  const { id } = await db.one<{ id: number }>`
-    insert into messages (type, title, body, recipient_ids, recipient_right, object_ids, link, expires_at)
-    values (${type}, ${title}, ${body}, ${to.principalIds ?? []}, ${to.right}, ${objectIds}, ${link},
-      now() + interval '7 days')
-    returning id`;
-  return id;
+/** Stores a message and queues it for every channel that takes it. */
+export function postMessage(db: Db, message: NewMessage): Promise<number> {
+  const { type, title, body, to, objectIds = [], link, failingChannelId } = message;
+  return db.transaction(async (tx) => {
+    const { id } = await tx.one<{ id: number }>`
+      insert into messages (type, title, body, recipient_ids, recipient_right, object_ids, link, expires_at)
+      values (${type}, ${title}, ${body}, ${to.principalIds ?? []}, ${to.right}, ${objectIds}, ${link},
+        now() + ${KEPT_FOR}::interval)
+      returning id`;
+    await wake(tx, 'notification', ...(await queueDeliveries(tx, id, failingChannelId)));
+    return id;
+  });
+}
+
+/** A channel with a scope is like a user who can read only that subtree. Returns the channels' ids. */
+function queueDeliveries(tx: Db, messageId: number, failingChannelId?: number): Promise<number[]> {
+  // The lock skips a channel that is being deleted, where the foreign key would fail the caller's transaction.
+  return tx.column<number>`
+    insert into deliveries (channel_id, origin, type, title, body, link, approval_id)
+    select channels.id, ${failingChannelId ? 'failure-notice' : 'message'}, type, title, body, link, approval_id
+    from messages join channels on enabled and type = any(types)
+    where messages.id = ${messageId} and channels.id is distinct from ${failingChannelId}
+      and (scope_id is null or (object_ids <> '{}' and object_ids <@ array(
+        select id from objects where id = any(object_ids) and scope_id = any(path))))
+    for key share of channels
+    returning channel_id`;
 }

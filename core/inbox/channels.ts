@@ -1,0 +1,141 @@
+import { z } from 'zod';
+import type { Actor } from '../access/actor';
+import type { Vault } from '../access/vault';
+import { found, Refusal } from '../common/errors';
+import { id, timestamp } from '../common/schemas';
+import { findObject, objectRef } from '../estate/objects';
+import { type Db, isUniqueViolation } from '../store/db';
+import { wake } from '../store/outbox';
+import { oldestFirst, type Page, type PageRequest, toPage } from '../store/page';
+import { assignments, type Sql, sql } from '../store/sql';
+import { dropQueued } from './deliveries';
+import { channelKind, type Destination, destination } from './destinations';
+import { messageType } from './post';
+
+const DEFAULT_TYPES = ['alert', 'approval-request'];
+
+export const channelRef = z.union([id, z.string().min(1).max(100)]).describe("The channel's name or id");
+type ChannelRef = z.output<typeof channelRef>;
+
+export const channelChanges = z
+  .strictObject({
+    name: z
+      .string()
+      .trim()
+      .max(100)
+      .regex(/^\P{Cc}+$/u, 'must be one line of text')
+      .refine((name) => !/^[\d.]+$/.test(name), 'must not look like an id'),
+    destination: destination.describe('Replaced as a whole, and never returned'),
+    types: z.array(messageType).max(3).describe('Alerts and approval requests by default'),
+    scope: objectRef.nullable().describe('Take only messages about objects in this subtree'),
+    enabled: z.boolean(),
+  })
+  .partial();
+type ChannelChanges = z.output<typeof channelChanges>;
+
+export const newChannel = channelChanges.required({ name: true, destination: true });
+
+export const channelView = z.object({
+  id,
+  name: z.string(),
+  kind: channelKind,
+  recipients: z.array(z.string()).describe('Of a mail channel'),
+  types: z.array(messageType),
+  scopeId: id.nullable(),
+  scope: z.string().nullable().describe('Null beside a `scopeId` when the object was deleted'),
+  enabled: z.boolean(),
+  queued: z.int(),
+  lastError: z.string().nullable().describe('Why the latest attempt failed, if it did'),
+  lastSentAt: timestamp.nullable(),
+  createdAt: timestamp,
+});
+export type ChannelView = z.output<typeof channelView>;
+
+interface Editor {
+  db: Db;
+  vault: Vault;
+  actor: Actor;
+}
+
+function selectChannels(db: Db, condition: Sql): Promise<ChannelView[]> {
+  return db.all<ChannelView>`
+    select channels.id, channels.name, kind, recipients, types, scope_id, objects.name as scope, enabled,
+      last_error, last_sent_at, channels.created_at,
+      (select count(*) from deliveries where channel_id = channels.id and state = 'queued') as queued
+    from channels left join objects on objects.id = scope_id where ${condition}`;
+}
+
+export async function listChannels(db: Db, page: PageRequest): Promise<Page<ChannelView>> {
+  return toPage(await selectChannels(db, sql`true ${oldestFirst(sql`channels.id`, page)}`), page);
+}
+
+export async function findChannel(db: Db, ref: ChannelRef): Promise<ChannelView> {
+  const [channel] = await selectChannels(
+    db,
+    sql`lower(${String(ref)}) in (channels.id::text, lower(channels.name))`,
+  );
+  return found(channel, `Channel ${ref}`);
+}
+
+export async function destinationOf(db: Db, vault: Vault, channelId: number): Promise<Destination> {
+  const [sealed] = await db.column<Buffer>`select destination from channels where id = ${channelId}`;
+  return vault.open<Destination>(found(sealed, `Channel ${channelId}`));
+}
+
+export async function createChannel(
+  editor: Editor,
+  input: z.output<typeof newChannel>,
+): Promise<ChannelView> {
+  const row = await toRow(editor, input);
+  const created = await editor.db.one<{ id: number }>`
+    insert into channels (name, kind, destination, recipients, types, scope_id, enabled)
+    values (${row.name}, ${row.kind}, ${row.destination}, ${row.recipients}, ${row.types ?? DEFAULT_TYPES},
+      ${row.scopeId}, ${row.enabled ?? true})
+    returning id`.catch(refuseTakenName);
+  return findChannel(editor.db, created.id);
+}
+
+export async function updateChannel(
+  editor: Editor,
+  ref: ChannelRef,
+  changes: ChannelChanges,
+): Promise<ChannelView> {
+  const { db } = editor;
+  const { id: channelId, name } = await findChannel(db, ref);
+  const row = await toRow(editor, { name, ...changes });
+  await db.run`update channels set ${assignments(row)} where id = ${channelId}`.catch(refuseTakenName);
+
+  if (changes.enabled === false) await dropQueued(db, channelId, 'The channel was disabled');
+  if (changes.destination) await startAfresh(db, channelId);
+  return findChannel(db, channelId);
+}
+
+export async function deleteChannel(db: Db, ref: ChannelRef): Promise<void> {
+  await db.run`delete from channels where id = ${(await findChannel(db, ref)).id}`;
+}
+
+/** What was waiting out the old destination's failures goes to the new one at once. */
+async function startAfresh(db: Db, channelId: number): Promise<void> {
+  await db.run`
+    update channels set paused_until = null, last_error = null, failure_told_at = null where id = ${channelId}`;
+  await db.run`update deliveries set due_at = now() where channel_id = ${channelId} and state = 'queued'`;
+  await wake(db, 'notification', channelId);
+}
+
+async function toRow(
+  { db, vault, actor }: Editor,
+  changes: ChannelChanges,
+): Promise<Record<string, unknown>> {
+  const { name, types, enabled, scope, destination: to } = changes;
+  return {
+    name,
+    types,
+    enabled,
+    scopeId: scope && (await findObject(db, actor, scope)).id,
+    ...(to && { kind: to.kind, destination: vault.seal(to), recipients: to.kind === 'email' ? to.to : [] }),
+  };
+}
+
+function refuseTakenName(error: unknown): never {
+  throw isUniqueViolation(error) ? new Refusal('conflict', 'name: another channel has this name') : error;
+}

@@ -1,0 +1,101 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { Plan } from '../../temporal/names';
+import type { Vault } from '../access/vault';
+import type { Db } from '../store/db';
+import { defineSetting, readSetting } from '../store/settings';
+import { type ChannelView, destinationOf } from './channels';
+import { lockChannel } from './deliveries';
+import type { Destination } from './destinations';
+import { type Attempt, type SendNotice, withUrl } from './notice';
+import { postMessage } from './post';
+import { type Claimed, claimNext, timeToNext, trimQueue } from './queue';
+
+const retryPeriod = defineSetting({
+  name: 'Notifications.RetryPeriod',
+  description: 'Seconds after which a notice that cannot be sent is given up',
+  schema: z.int().min(1).max(86_400),
+  default: 6 * 3600,
+});
+
+/** Admins hear of a passing failure only once it has lasted this many attempts, over a minute. */
+const ATTEMPTS_BEFORE_TELLING = 5;
+
+interface Sender {
+  db: Db;
+  vault: Vault;
+  send: SendNotice;
+}
+
+/** Sends a channel's next notice if one is due, and says when to come back. */
+export async function deliverNext({ db, vault, send }: Sender, channelId: number): Promise<Plan> {
+  const next = await db.transaction(async (tx): Promise<[Destination, Claimed] | undefined> => {
+    if (!(await lockChannel(tx, channelId))) return undefined;
+    await trimQueue(tx, channelId);
+    const claimed = (await timeToNext(tx, channelId)) === 0 && (await claimNext(tx, channelId));
+    return claimed ? [await destinationOf(tx, vault, channelId), claimed] : undefined;
+  });
+
+  if (next) {
+    const [destination, claimed] = next;
+    const attempt = await send(destination, await withUrl(db, claimed));
+    await db.transaction((tx) => recordAttempt(tx, channelId, claimed, attempt));
+  }
+  const waitMs = await timeToNext(db, channelId);
+  return waitMs === undefined ? { kind: 'end' } : { kind: 'wait', waitMs };
+}
+
+/** Sends a notice at once, past the queue and whether or not the channel is enabled. */
+export async function testChannel({ db, vault, send }: Sender, channel: ChannelView): Promise<Attempt> {
+  const notice = await withUrl(db, {
+    id: randomUUID(),
+    type: 'informational',
+    title: 'A test from Nocturne',
+    body: `The channel ${channel.name} works.`,
+    link: '/channels',
+    createdAt: new Date(),
+  });
+  const attempt = await send(await destinationOf(db, vault, channel.id), notice);
+  await recordHealth(db, channel.id, attempt);
+  return attempt;
+}
+
+async function recordHealth(db: Db, channelId: number, attempt: Attempt): Promise<void> {
+  const pauseMs = attempt.sent ? undefined : attempt.retryAfterMs;
+  await db.run`
+    update channels set last_error = ${attempt.error},
+      last_sent_at = case when ${attempt.sent} then now() else last_sent_at end,
+      paused_until = greatest(paused_until, now() + ${pauseMs}::float * interval '1 millisecond')
+    where id = ${channelId}`;
+}
+
+async function recordAttempt(tx: Db, channelId: number, claimed: Claimed, attempt: Attempt): Promise<void> {
+  await recordHealth(tx, channelId, attempt);
+  const hopeless = !attempt.sent && attempt.permanent;
+  const [state] = await tx.column<string>`
+    update deliveries set error = ${attempt.error}, state = case
+      when ${attempt.sent} then 'sent'
+      when ${hopeless} or created_at <= now() - make_interval(secs => ${await readSetting(tx, retryPeriod)}) then 'failed'
+      else state end
+    where id = ${claimed.deliveryId} and state <> 'sent' returning state`;
+
+  const stillTrying = state === 'queued' && claimed.attempts < ATTEMPTS_BEFORE_TELLING;
+  if (attempt.error && !stillTrying && claimed.origin !== 'failure-notice') {
+    await tellAdmins(tx, channelId, attempt.error);
+  }
+}
+
+async function tellAdmins(tx: Db, channelId: number, error: string): Promise<void> {
+  const [name] = await tx.column<string>`
+    update channels set failure_told_at = now()
+    where id = ${channelId} and coalesce(failure_told_at < now() - interval '6 hours', true) returning name`;
+  if (name === undefined) return;
+  await postMessage(tx, {
+    type: 'alert',
+    title: `Notifications to ${name} are failing`,
+    body: `${error}\n\nSee what was not sent: nocturne channel deliveries ${channelId}`,
+    to: { right: 'administer' },
+    link: '/channels',
+    failingChannelId: channelId,
+  });
+}

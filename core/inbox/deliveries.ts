@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { id, timestamp } from '../common/schemas';
+import type { Db } from '../store/db';
+import { wake } from '../store/outbox';
+import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
+import { allOf, sql } from '../store/sql';
+import { messageType, type NewMessage } from './post';
+
+const state = z.enum(['queued', 'sent', 'failed', 'folded', 'dropped']);
+
+export const deliveryView = z.object({
+  id,
+  key: z.string().describe('The id that the receiver is given'),
+  type: messageType,
+  title: z.string(),
+  link: z.string().nullable(),
+  state,
+  attempts: z.int(),
+  error: z.string().nullable(),
+  nextAttemptAt: timestamp.nullable(),
+  attemptedAt: timestamp.nullable(),
+  createdAt: timestamp,
+});
+export type DeliveryView = z.output<typeof deliveryView>;
+
+export const deliveryFilter = pageRequest.extend({ state: state.optional() });
+
+export async function listDeliveries(
+  db: Db,
+  channelId: number,
+  filter: z.output<typeof deliveryFilter>,
+): Promise<Page<DeliveryView>> {
+  const rows = await db.all<DeliveryView>`
+    select deliveries.id, key, type, title, link, state, attempts, error, attempted_at, deliveries.created_at,
+      case when state = 'queued' then greatest(due_at, paused_until) end as next_attempt_at
+    from deliveries join channels on channels.id = channel_id
+    where channel_id = ${channelId} and ${allOf(filter.state && sql`state = ${filter.state}`)}
+    ${newestFirst(sql`deliveries.id`, filter)}`;
+  return toPage(rows, filter);
+}
+
+/** Queues redacted text for one channel, whatever types it takes. It is in nobody's inbox. */
+export async function queueDirect(
+  db: Db,
+  channelId: number,
+  { type, title, body, link }: Pick<NewMessage, 'type' | 'title' | 'body' | 'link'>,
+): Promise<void> {
+  await db.run`
+    insert into deliveries (channel_id, origin, type, title, body, link)
+    values (${channelId}, 'direct', ${type}, ${title}, ${body}, ${link})`;
+  await wake(db, 'notification', channelId);
+}
+
+/** Whatever changes a channel's queue takes its row first. New deliveries are not held up. */
+export async function lockChannel(tx: Db, channelId: number): Promise<boolean> {
+  return (await tx.run`select from channels where id = ${channelId} for no key update`) > 0;
+}
+
+/** Returns how many there were. */
+export async function dropQueued(tx: Db, channelId: number, reason: string): Promise<number> {
+  await lockChannel(tx, channelId);
+  return tx.run`
+    update deliveries set state = 'dropped', error = ${reason} where channel_id = ${channelId} and state = 'queued'`;
+}

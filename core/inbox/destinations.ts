@@ -1,0 +1,55 @@
+import { z } from 'zod';
+
+const webUrl = z
+  .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
+  .max(2000)
+  .refine(
+    (text) => !URL.parse(text)?.username && !URL.parse(text)?.password,
+    'must hold no user name or password',
+  );
+
+export const optionalWebUrl = z.union([z.literal(''), webUrl], 'must be an http or https URL, or empty');
+
+const secret = z.string().min(1).max(1024);
+const mailAddress = z.email({ pattern: z.regexes.html5Email }).max(254);
+
+const mail = z
+  .strictObject({
+    kind: z.literal('email'),
+    host: z.union([z.hostname(), z.ipv6()], 'must be a host name or an IP address, without a port'),
+    port: z.int().min(1).max(65_535).optional().describe('587, 465 or 25, by `security`'),
+    security: z.enum(['starttls', 'tls', 'none']).default('starttls'),
+    ca: z
+      .string()
+      .max(65_536)
+      .includes('-----BEGIN CERTIFICATE-----', 'must be a certificate in PEM form')
+      .optional()
+      .describe("The authority to trust in place of the system's"),
+    username: secret.optional(),
+    password: secret.optional(),
+    from: mailAddress,
+    to: z.array(mailAddress).min(1).max(50),
+  })
+  .refine(({ username, password }) => !username === !password, {
+    path: ['password'],
+    message: 'give a username and a password, or neither',
+  })
+  .refine(({ security, password }) => security !== 'none' || !password, {
+    path: ['security'],
+    message: 'a password is never sent without TLS',
+  });
+export type MailDestination = z.output<typeof mail>;
+
+export const destination = z.discriminatedUnion('kind', [
+  z.strictObject({
+    kind: z.literal('webhook'),
+    url: webUrl,
+    secret: secret.optional().describe('To sign with'),
+  }),
+  z.strictObject({ kind: z.literal('slack'), url: webUrl }),
+  z.strictObject({ kind: z.literal('mattermost'), url: webUrl }),
+  mail,
+]);
+export type Destination = z.output<typeof destination>;
+
+export const channelKind = z.enum(destination.options.map(({ shape }) => shape.kind.value));

@@ -1,0 +1,68 @@
+import { EVERYTHING, type WorkflowName } from '../../temporal/names';
+import { messageOf } from '../common/errors';
+import { logger } from '../common/log';
+import type { Db } from '../store/db';
+import { wake } from '../store/outbox';
+import { defineSetting, readSetting } from '../store/settings';
+import { type Sql, sql } from '../store/sql';
+import { optionalWebUrl } from './destinations';
+
+const log = logger('heartbeat');
+
+const heartbeatUrl = defineSetting({
+  name: 'Heartbeat.Url',
+  description: "Fetched every minute while work flows, for a dead-man's switch. Empty for none",
+  schema: optionalWebUrl,
+  default: '',
+  onChange: (tx) => wake(tx, 'upkeep', EVERYTHING),
+});
+
+const TIMEOUT_MS = 10_000;
+const LONG_AGO = sql`now() - interval '15 minutes'`;
+
+/** Rows that are past their time for a good reason. */
+const EXCUSED: Partial<Record<WorkflowName, Sql>> = {
+  // It has only just been let go on, or is working through the calls of one reply.
+  run: sql`exists (select from approvals where run_id = work.id and decided_at > ${LONG_AGO})
+    or exists (select from calls where run_id = work.id and settled_at > ${LONG_AGO})`,
+  // The kill switch is off, or the day's budget is spent.
+  operator: sql`exists (select from settings where name = 'AIOperator.Enabled' and value = 'false')
+    or exists (select from executions where operator_id = work.id and reason = 'budget'
+      and started_at >= date_trunc('day', now(), 'UTC'))`,
+};
+
+/** For each workflow, a query for the `id` of its unfinished rows and the time that each is `due`. */
+type Unfinished = [WorkflowName, Sql][];
+
+/** Called from a workflow, so that it also falls silent without a worker, Temporal or Postgres. */
+export async function sendHeartbeat(db: Db, unfinished: Unfinished): Promise<void> {
+  const url = await readSetting(db, heartbeatUrl);
+  if (!url) return;
+  const reason = (await findStall(db, unfinished)) ?? (await ping(url));
+  if (reason) log.warn({ reason }, 'no heartbeat was delivered');
+}
+
+async function findStall(db: Db, unfinished: Unfinished): Promise<string | undefined> {
+  const [cutOff] = await db.column<number>`
+    select operators.id from operators left join runs on runs.id = current_run_id
+    where enabled and (in_outage or outage is not null) limit 1`;
+  if (cutOff) return `operator ${cutOff} cannot reach its provider`;
+
+  for (const [workflow, rows] of unfinished) {
+    const [overdue] = await db.column<number>`
+      select id from (${rows}) work where due < ${LONG_AGO} and not (${EXCUSED[workflow] ?? sql`false`}) limit 1`;
+    if (overdue) return `${workflow} ${overdue} is long overdue`;
+  }
+  return undefined;
+}
+
+/** Returns what went wrong, if anything did. */
+async function ping(url: string): Promise<string | undefined> {
+  try {
+    const response = await fetch(url, { redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
+    await response.body?.cancel();
+    return response.ok ? undefined : `HTTP ${response.status}`;
+  } catch (error) {
+    return messageOf((error as Error).cause ?? error);
+  }
+}

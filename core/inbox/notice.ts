@@ -1,0 +1,37 @@
+import type { Db } from '../store/db';
+import { defineSetting, readSetting } from '../store/settings';
+import { type Destination, optionalWebUrl } from './destinations';
+import type { NewMessage } from './post';
+
+const publicUrl = defineSetting({
+  name: 'Server.PublicUrl',
+  description: 'The address at which people open Nocturne, for the links in notifications',
+  schema: optionalWebUrl,
+  default: '',
+});
+
+/** What a channel is given to send. */
+export interface Notice {
+  /** The same in every attempt. */
+  id: string;
+  type: NewMessage['type'];
+  title: string;
+  body: string;
+  /** The console's path to the item, and its whole address if the installation knows its own. */
+  link: string | null;
+  url: string | null;
+  createdAt: Date;
+}
+
+export type Attempt =
+  /** It may have been refused for some of its recipients. */
+  | { sent: true; error?: string }
+  /** The error names neither the destination nor its secret. */
+  | { sent: false; error: string; permanent: boolean; retryAfterMs?: number };
+
+export type SendNotice = (destination: Destination, notice: Notice) => Promise<Attempt>;
+
+export async function withUrl(db: Db, notice: Omit<Notice, 'url'>): Promise<Notice> {
+  const base = await readSetting(db, publicUrl);
+  return { ...notice, url: base && notice.link ? new URL(base.replace(/\/$/, '') + notice.link).href : null };
+}

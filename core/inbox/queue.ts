@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { counted, shorten } from '../common/text';
+import type { Db } from '../store/db';
+import { defineSetting, readSetting } from '../store/settings';
+import { sql } from '../store/sql';
+import type { Notice } from './notice';
+
+const maxPerMinute = defineSetting({
+  name: 'Notifications.MaxPerMinute',
+  description: 'The most notices that a channel is sent in a minute. A longer queue is folded into a summary',
+  schema: z.int().min(1).max(600),
+  default: 10,
+});
+
+const FIRST_RETRY_SECONDS = 5;
+const LONGEST_RETRY_SECONDS = 600;
+const SUMMARY_LENGTH = 2500;
+
+/** Someone is waiting on an approval request, so it goes first. */
+const IN_TURN = sql`order by type <> 'approval-request', id`;
+
+/** Each channel with something queued, and when it should next be sent. */
+export const CHANNELS_DUE = sql`
+  select channels.id, greatest(min(due_at), paused_until) as due
+  from channels join deliveries on channel_id = channels.id where state = 'queued' group by channels.id`;
+
+export interface Claimed extends Omit<Notice, 'url'> {
+  deliveryId: number;
+  attempts: number;
+  origin: 'message' | 'direct' | 'summary' | 'failure-notice';
+}
+
+/** Drops requests that no longer need an answer, and folds what a minute's allowance would not clear. */
+export async function trimQueue(tx: Db, channelId: number): Promise<void> {
+  await tx.run`
+    update deliveries set state = 'dropped', error = 'The approval is no longer pending'
+    where channel_id = ${channelId} and state = 'queued' and type = 'approval-request'
+      and exists (select from approvals where id = approval_id and approvals.state <> 'pending')`;
+
+  const titles = await tx.column<string>`
+    with folded as (
+      update deliveries set state = 'folded' where attempts = 0 and id in (
+        select id from deliveries
+        where channel_id = ${channelId} and state = 'queued' and origin = 'message'
+        ${IN_TURN} offset ${await readSetting(tx, maxPerMinute)})
+      returning id, type, title)
+    select title from folded ${IN_TURN}`;
+  if (titles.length > 0) await addToSummary(tx, channelId, titles);
+}
+
+/** A summary grows until its first attempt. After that its id must keep meaning the same text. */
+async function addToSummary(tx: Db, channelId: number, titles: string[]): Promise<void> {
+  type Summary = { id: number; body: string; foldedCount: number };
+  const summary =
+    (await tx.first<Summary>`
+      select id, body, folded_count from deliveries
+      where channel_id = ${channelId} and state = 'queued' and origin = 'summary' and attempts = 0`) ??
+    (await tx.one<Summary>`
+      insert into deliveries (channel_id, origin, type, title, body, link)
+      values (${channelId}, 'summary', 'alert', '', 'Too many came to send them one by one.', '/messages')
+      returning id, body, folded_count`);
+
+  const count = summary.foldedCount + titles.length;
+  const body = [summary.body, ...titles.map((title) => `- ${title}`)].join('\n');
+  await tx.run`
+    update deliveries
+    set folded_count = ${count}, title = ${counted(count, 'more message')}, body = ${shorten(body, SUMMARY_LENGTH)}
+    where id = ${summary.id}`;
+}
+
+/** Milliseconds until the channel may be sent its next notice. Undefined when it has none. */
+export async function timeToNext(db: Db, channelId: number): Promise<number | undefined> {
+  const allowanceReturns = sql`(
+    select attempted_at + interval '1 minute' from deliveries
+    where channel_id = ${channelId} and attempted_at is not null
+    order by attempted_at desc offset ${(await readSetting(db, maxPerMinute)) - 1} limit 1)`;
+  const [waitMs] = await db.column<number>`
+    select ceil(1000 * extract(epoch from greatest(due, ${allowanceReturns}, now()) - now()))::bigint
+    from (${CHANNELS_DUE}) waiting where id = ${channelId}`;
+  return waitMs;
+}
+
+/** Books the retry before the attempt is made, so that a crash during it counts as a failure. */
+export function claimNext(tx: Db, channelId: number): Promise<Claimed | undefined> {
+  return tx.first<Claimed>`
+    update deliveries set attempts = attempts + 1, attempted_at = now(),
+      due_at = now() + make_interval(secs => least(${FIRST_RETRY_SECONDS} * 2 ^ attempts, ${LONGEST_RETRY_SECONDS}))
+    where id = (
+      select id from deliveries where channel_id = ${channelId} and state = 'queued' and due_at <= now()
+      ${IN_TURN} limit 1)
+    returning id as delivery_id, key as id, origin, attempts, type, title, body, link, created_at`;
+}

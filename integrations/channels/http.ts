@@ -1,0 +1,49 @@
+import { messageOf } from '../../core/common/errors';
+import type { Attempt } from '../../core/inbox/notice';
+import { retryAfterOf } from '../../core/llm/failures';
+
+export const TIMEOUT_MS = 15_000;
+const WORTH_RETRYING = [408, 425, 429];
+
+/** Slack answers with a bare code, Mattermost with one in `id`. Any other text might quote the URL. */
+const ERROR_CODE = /^([a-z]+(?:_[a-z]+){1,9})$|"id": ?"([a-z_.]{1,100}\.app_error)"/;
+
+export async function postJson(
+  url: string,
+  body: string,
+  headers: Record<string, string> = {},
+): Promise<Attempt> {
+  try {
+    const response = await fetch(url, {
+      method: 'POST',
+      headers: { 'Content-Type': 'application/json', 'User-Agent': 'Nocturne', ...headers },
+      body,
+      // A redirect would take the notice to a host that nobody named.
+      redirect: 'manual',
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    const [, slackCode, mattermostCode] = ERROR_CODE.exec(await beginningOf(response)) ?? [];
+    if (response.ok) return { sent: true };
+    return {
+      sent: false,
+      error: `HTTP ${response.status} ${slackCode ?? mattermostCode ?? ''}`.trim(),
+      permanent: response.status < 500 && !WORTH_RETRYING.includes(response.status),
+      retryAfterMs: retryAfterOf(response.headers),
+    };
+  } catch (error) {
+    const cause = (error as Error).cause as NodeJS.ErrnoException | undefined;
+    return {
+      sent: false,
+      error: `No answer (${cause?.code ?? messageOf(cause ?? error)})`,
+      permanent: false,
+    };
+  }
+}
+
+/** The status has already said what became of the notice, so a body that is endless or broken does not matter. */
+async function beginningOf({ body }: Response): Promise<string> {
+  try {
+    for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) return text;
+  } catch {}
+  return '';
+}

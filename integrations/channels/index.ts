@@ -1,0 +1,20 @@
+import type { Destination } from '../../core/inbox/destinations';
+import type { Attempt, Notice } from '../../core/inbox/notice';
+import { sendEmail } from './email';
+import { postJson } from './http';
+import { mattermostPayload } from './mattermost';
+import { slackPayload } from './slack';
+import { sendWebhook } from './webhook';
+
+export function sendNotice(destination: Destination, notice: Notice): Promise<Attempt> {
+  switch (destination.kind) {
+    case 'webhook':
+      return sendWebhook(destination, notice);
+    case 'slack':
+      return postJson(destination.url, JSON.stringify(slackPayload(notice)));
+    case 'mattermost':
+      return postJson(destination.url, JSON.stringify(mattermostPayload(notice)));
+    case 'email':
+      return sendEmail(destination, notice);
+  }
+}

@@ -1,0 +1,56 @@
+import { keepUp } from '../../core/control/upkeep';
+import { startApi, type TestApi } from '../support/api';
+import { startReceiver } from './receiver';
+
+let api: TestApi;
+let receiver: Awaited<ReturnType<typeof startReceiver>>;
+beforeAll(async () => {
+  [api, receiver] = await Promise.all([startApi(), startReceiver()]);
+});
+beforeEach(async () => {
+  await api.db.run`truncate operators, tasks, settings cascade`;
+  await api.admin.put('/v1/settings/Heartbeat.Url', { value: receiver.url });
+});
+afterAll(() => api.close());
+
+async function beats() {
+  const before = receiver.requests.length;
+  await keepUp(api.db);
+  return receiver.requests.length > before;
+}
+
+const addOperator = (asleepFor: string) => api.db.one<{ id: number }>`
+  insert into operators (owner_id, name, enabled, asleep_since)
+  values (${api.admin.id}, 'watch', true, now() - ${asleepFor}::interval) returning id`;
+
+test('stops while a task is long overdue', async () => {
+  await api.admin.post('/v1/tasks', { prompt: 'Look.' });
+  expect(await beats()).toBe(true);
+  await api.db.run`update tasks set due_at = now() - interval '16 minutes'`;
+  expect(await beats()).toBe(false);
+});
+
+test('stops while an operator cannot reach its provider', async () => {
+  await addOperator('1 second');
+  await api.db.run`update operators set in_outage = true`;
+  expect(await beats()).toBe(false);
+  await api.db.run`update operators set in_outage = false`;
+  expect(await beats()).toBe(true);
+});
+
+test('goes on when an operator rests by the kill switch or its budget', async () => {
+  const { id } = await addOperator('1 hour');
+  expect(await beats()).toBe(false);
+  await api.admin.put('/v1/settings/AIOperator.Enabled', { value: false });
+  expect(await beats()).toBe(true);
+  await api.admin.put('/v1/settings/AIOperator.Enabled', { value: true });
+  await api.db.run`insert into executions (operator_id, status, reason) values (${id}, 'skipped', 'budget')`;
+  expect(await beats()).toBe(true);
+});
+
+test('a switch that cannot be reached does not fail the upkeep', async () => {
+  const gone = await startReceiver();
+  gone.close();
+  await api.admin.put('/v1/settings/Heartbeat.Url', { value: gone.url });
+  expect(await keepUp(api.db)).toMatchObject({ kind: 'wait' });
+});
