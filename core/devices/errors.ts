@@ -20,6 +20,13 @@ export class LoginRefused extends Refusal {
   }
 }
 
+/** The login worked, and enable did not. It says nothing against the login on other nodes. */
+export class EnableFailed extends Refusal {
+  constructor(reason: string) {
+    super('unavailable', reason);
+  }
+}
+
 /** The command may have reached the device, and its end was not seen. */
 export class CommandInterrupted extends Error {
   override readonly name = 'CommandInterrupted';

@@ -7,10 +7,12 @@ import type { CommandResult, Privilege } from './session';
 import { Dialer } from './ssh/dialer';
 import { openSession } from './ssh/open-session';
 import type { Store } from './store';
+import { vetCommand } from './vet';
 
 export { CommandInterrupted, DeviceUnreachable, ShuttingDown } from './errors';
 export { describeEndpoints } from './routes';
 export type { CommandResult } from './session';
+export { vetCommand } from './vet';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 const DEFAULT_MAX_BYTES = 4 * 1024 * 1024;
@@ -58,7 +60,7 @@ export class Devices {
       for (let fresh = write; ; fresh = true) {
         const { session, reused, giveBack } = await this.borrow(route, fresh, signal);
         try {
-          session.vet(command);
+          vetCommand(session.platform, command);
           await beforeSend?.();
           return await session.run(command, { signal, timeoutMs, maxBytes, write });
         } catch (error) {

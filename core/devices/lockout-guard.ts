@@ -39,6 +39,12 @@ function requireUsable({ route, stage }: Attempt, { suspended, resting }: Standi
   }
 }
 
+/** For a secret that comes after the login: a node that has just refused it is not even logged in to. */
+export async function requireRested({ db }: Store, attempt: Attempt): Promise<void> {
+  const standing = await readStanding(db, attempt);
+  if (standing.resting) requireUsable(attempt, standing);
+}
+
 /**
  * Keeps a rotated password from locking its account. Yesterday's success proves nothing, so an attempt
  * sends its secret only if some node has accepted it since the attempt began; otherwise it is itself

@@ -13,8 +13,8 @@ const NODES_TO_SUSPEND = 3;
 /** How long a node that refused is left alone. */
 export const REST_MINUTES = 15;
 
-const STAGES = ['login', 'sudo'] as const;
-const SECRET_NAMES = { login: 'SSH credential', sudo: 'sudo password' };
+const STAGES = ['login', 'enable', 'sudo'] as const;
+const SECRET_NAMES = { login: 'SSH credential', enable: 'enable password', sudo: 'sudo password' };
 
 /** One secret, about to be given to one node. */
 export interface Attempt {

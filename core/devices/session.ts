@@ -31,8 +31,6 @@ export interface Session {
   readonly platform: Platform;
   /** Still connected, and in the state that it had after login. */
   readonly reusable: boolean;
-  /** Throws a Refusal for a command that could not be sent, while that still costs nothing. */
-  vet(command: string): void;
   checkPrivilege(signal: AbortSignal): Promise<Privilege>;
   run(command: string, options: SendOptions): Promise<CommandResult>;
   close(): Promise<void>;

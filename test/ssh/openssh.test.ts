@@ -78,7 +78,7 @@ describeUnless(whyNoSshd, 'a real OpenSSH server', () => {
       maxBytes: 10,
     });
     expect(result).toMatchObject({ ok: true, exitCode: 0, truncated: true });
-    expect(result.output).toHaveLength(10);
+    expect(result.output).toBe('');
     expect(existsSync(join(sshd.folder, 'done'))).toBe(true);
   });
 

@@ -156,7 +156,7 @@ describe('size', () => {
     });
     const result = await run('show log', { maxBytes: 1001 });
     expect(result).toMatchObject({ ok: true, truncated: true, output: expect.stringMatching(/^[é\n]+$/) });
-    expect(Buffer.byteLength(result.output)).toBe(1000);
+    expect(result.output.split('\n')).toEqual(Array(12).fill('é'.repeat(39)));
     expect(terminal.reusable).toBe(false);
   });
 

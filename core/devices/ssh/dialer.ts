@@ -1,8 +1,8 @@
 import { connect as connectTcp } from 'node:net';
 import type { Duplex } from 'node:stream';
-import { LoginRefused } from '../errors';
+import { EnableFailed, LoginRefused } from '../errors';
 import { findHostKey, pinHostKey, requireHostKey } from '../host-keys';
-import { LockoutGuard } from '../lockout-guard';
+import { LockoutGuard, requireRested, type Verdict } from '../lockout-guard';
 import { identityOf, type Route } from '../routes';
 import type { Store } from '../store';
 import { unlessAborted } from '../waiting';
@@ -15,6 +15,11 @@ interface SharedJumpHost {
   unwanted: AbortController;
 }
 
+function verdictOnLogin(error: unknown): Verdict {
+  if (error instanceof LoginRefused) return 'refused';
+  return error instanceof EnableFailed ? 'accepted' : 'unknown';
+}
+
 /** Logs in to nodes. All the nodes behind a jump host share one connection to it. */
 export class Dialer {
   private readonly jumpHosts = new Map<string, SharedJumpHost>();
@@ -24,7 +29,7 @@ export class Dialer {
     this.secretsOf = cachedSecrets(store.db, store.vault);
   }
 
-  /** `finish` is the rest of the login, such as enable, and is under the same guard against lockouts. */
+  /** `finish` is the rest of the login, where a console may ask for the password again, so it is guarded too. */
   async dial<Opened>(
     route: Route,
     signal: AbortSignal,
@@ -32,7 +37,9 @@ export class Dialer {
   ): Promise<Opened> {
     const { db } = this.store;
     const secrets = await this.secretsOf(route);
-    const guard = await LockoutGuard.begin(this.store, { route, account: secrets.account, stage: 'login' });
+    const { account, enablePassword } = secrets;
+    const guard = await LockoutGuard.begin(this.store, { route, account, stage: 'login' });
+    if (enablePassword !== undefined) await requireRested(this.store, { route, account, stage: 'enable' });
     const pinned = await findHostKey(db, route);
     const connection = await this.connect(route, signal);
     try {
@@ -44,10 +51,7 @@ export class Dialer {
       await guard.end('accepted');
       return opened;
     } catch (error) {
-      await Promise.all([
-        connection.close(),
-        guard.end(error instanceof LoginRefused ? 'refused' : 'unknown'),
-      ]);
+      await Promise.all([connection.close(), guard.end(verdictOnLogin(error))]);
       throw error;
     }
   }

@@ -12,7 +12,6 @@ import { Askpass, mentionsSudo, withAskpass } from './sudo';
 
 const STOP_MS = 10_000;
 const CHECK_MS = 30_000;
-const MAX_COMMAND_BYTES = 32_000;
 
 /** A Linux host. Each command gets a channel of its own, so nothing carries over from one to the next. */
 export class ExecSession implements Session {
@@ -46,13 +45,6 @@ export class ExecSession implements Session {
         () => false,
       );
     });
-  }
-
-  vet(command: string): void {
-    if (command.includes('\0')) throw new Refusal('invalid', 'A command cannot hold a NUL character');
-    if (Buffer.byteLength(withAskpass(command)) > MAX_COMMAND_BYTES) {
-      throw new Refusal('too-large', 'The command is longer than the 32 KB that an SSH packet carries');
-    }
   }
 
   async checkPrivilege(signal: AbortSignal): Promise<Privilege> {

@@ -1,5 +1,6 @@
 import type { ClientChannel } from 'ssh2';
 import { messageOf } from '../../common/errors';
+import { beforeTheCut } from '../cut-short';
 import { CommandInterrupted } from '../errors';
 import type { CommandResult, SendOptions } from '../session';
 import { within, withResolvers } from '../waiting';
@@ -40,16 +41,17 @@ export class Execution {
       this.clean = ending === 'closed';
       return this.result(this.exit);
     }
+    const soFar = (): string => beforeTheCut(this.output.finish());
     if (ending === 'closed' || ending === 'lost') {
       const message = `The connection was lost before the command ended: ${this.failure}`;
-      throw new CommandInterrupted(this.accepted ? 'lost' : 'unanswered', message, this.output.finish());
+      throw new CommandInterrupted(this.accepted ? 'lost' : 'unanswered', message, soFar());
     }
     const stopped = await stop();
-    if (ending === 'full') return { ok: true, output: this.output.finish(), truncated: true };
+    if (ending === 'full') return { ok: true, output: soFar(), truncated: true };
     const cause =
       ending === 'timeout' ? `timed out after ${this.options.timeoutMs / 1000} s` : 'was cancelled';
     const fate = stopped ? 'It was stopped.' : 'It may still be running.';
-    throw new CommandInterrupted(ending, `The command ${cause}. ${fate}`, this.output.finish());
+    throw new CommandInterrupted(ending, `The command ${cause}. ${fate}`, soFar());
   }
 
   private async sendAndWait(command: string): Promise<Ending> {
@@ -114,8 +116,9 @@ export class Execution {
   }
 
   private result({ code, signal }: NonNullable<Execution['exit']>): CommandResult {
-    const output = this.output.finish();
+    const printed = this.output.finish();
     const truncated = this.output.truncated || !this.outputEnded;
+    const output = truncated || code === null ? beforeTheCut(printed) : printed;
     if (code === null) return { ok: false, output: `${output}\n[Ended by ${signal}]`, truncated };
     return { ok: code === 0, output, exitCode: code, truncated };
   }

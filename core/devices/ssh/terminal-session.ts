@@ -1,10 +1,12 @@
 import { messageOf, Refusal } from '../../common/errors';
 import type { Platform } from '../../common/platforms';
 import { storable } from '../../common/text';
-import { CommandInterrupted, DeviceUnreachable, LoginRefused } from '../errors';
+import { CommandInterrupted, DeviceUnreachable, EnableFailed, LoginRefused } from '../errors';
+import { LockoutGuard } from '../lockout-guard';
 import type { Route } from '../routes';
 import type { CommandResult, Privilege, SendOptions, Session } from '../session';
-import { parseCommand, Terminal, TerminalError } from '../terminal';
+import type { Store } from '../store';
+import { Terminal, TerminalError } from '../terminal';
 import type { Connection } from './connection';
 import type { Secrets } from './secrets';
 
@@ -21,10 +23,6 @@ export class TerminalSession implements Session {
 
   get reusable(): boolean {
     return !this.connection.lost.aborted && this.terminal.reusable;
-  }
-
-  vet(command: string): void {
-    parseCommand(command);
   }
 
   async checkPrivilege(): Promise<Privilege> {
@@ -51,22 +49,35 @@ export class TerminalSession implements Session {
 }
 
 export async function openTerminal(
+  store: Store,
   route: Route,
   connection: Connection,
-  { password, enablePassword }: Secrets,
+  { account, password, enablePassword }: Secrets,
   signal: AbortSignal,
 ): Promise<Terminal> {
   const { name, platform, consoleServer, credential } = route;
   const channel = await connection.shell(signal);
   channel.stderr.resume();
+
+  let reachedEnable = false;
+  let guard: LockoutGuard | undefined;
+  const beforeEnablePassword = async (deadline: AbortSignal): Promise<void> => {
+    reachedEnable = true;
+    guard = await LockoutGuard.begin(store, { route, account, stage: 'enable' });
+    await guard.awaitTurn(deadline);
+  };
   const access = { platform, consoleServer, username: credential.username, password, enablePassword, signal };
   try {
-    return await Terminal.open(channel, access);
+    const terminal = await Terminal.open(channel, { ...access, beforeEnablePassword });
+    await guard?.end('accepted');
+    return terminal;
   } catch (error) {
+    const enableRefused = error instanceof Refusal && error.kind === 'forbidden';
+    await guard?.end(enableRefused ? 'refused' : 'unknown');
     signal.throwIfAborted();
     const message = `${name}: ${messageOf(error)}`;
     if (!(error instanceof Refusal)) throw new DeviceUnreachable(message);
-    const secretRefused = error.kind === 'unauthenticated' || error.kind === 'forbidden';
-    throw secretRefused ? new LoginRefused(message) : new Refusal(error.kind, message);
+    if (enableRefused || reachedEnable) throw new EnableFailed(message);
+    throw error.kind === 'unauthenticated' ? new LoginRefused(message) : new Refusal(error.kind, message);
   }
 }

@@ -9,6 +9,8 @@ import type { Wire } from './wire';
 
 export interface Access extends Login {
   enablePassword?: string;
+  /** Awaited while the device asks for the enable password. If it throws, the password is not sent. */
+  beforeEnablePassword?(signal: AbortSignal): Promise<void>;
 }
 
 /** Takes a session from its first prompt to one that is privileged, in no submode, and not paging. */
@@ -73,6 +75,7 @@ async function enable(dialogue: Dialogue, access: Access): Promise<void> {
   const { question } = await dialogue.say('enable', access);
   const asksPassword = question !== undefined && PASSWORD_QUESTION.test(question);
   if (asksPassword && enablePassword !== undefined) {
+    await access.beforeEnablePassword?.(access.signal);
     await dialogue.answerSecret(enablePassword, access);
   } else if (question !== undefined && !(await dialogue.interrupt())) {
     throw new Refusal('forbidden', `The device asks "${question}" for enable, and no answer is stored`);

@@ -1,3 +1,4 @@
+import { beforeTheCut } from '../cut-short';
 import type { Dialogue } from './dialogue';
 import { LEFT_BEHIND, promptShowsUncommitted, returnHome } from './home';
 import { QUESTION } from './patterns';
@@ -76,7 +77,7 @@ export class Run {
         this.notices.push(`Line ${line.number} was skipped: the device asked nothing.`);
         continue;
       }
-      this.show(reply.output);
+      this.show(reply.truncated ? wholeLines(`${reply.output}\n`) : reply.output);
       this.truncated ||= reply.truncated;
       this.followCandidate(line, reply);
     }
@@ -127,7 +128,7 @@ export class Run {
   }
 
   private async explain(error: TerminalError): Promise<void> {
-    this.show(error.partialOutput);
+    this.show(wholeLines(error.partialOutput));
     if (this.lines.length > 1) this.notices.push(this.progress());
     if (this.dialogue.inSubmode && this.dialogue.cli.candidate) await this.cleanUp(true);
     error.partialOutput = this.output();
@@ -143,8 +144,8 @@ export class Run {
     if (text === '') return;
     const bytes = Buffer.from(text);
     const fits = bytes.length <= this.room;
-    // In streaming mode the decoder holds back a character that the cut has split.
-    const kept = fits ? text : new TextDecoder().decode(bytes.subarray(0, this.room), { stream: true });
+    // The byte after the limit tells whether the last line is whole.
+    const kept = fits ? text : wholeLines(bytes.toString('utf8', 0, this.room + 1));
     if (kept !== '') this.shown.push(kept);
     this.truncated ||= !fits;
     this.room = Math.max(0, this.room - bytes.length - 1);
@@ -153,6 +154,10 @@ export class Run {
   private output(): string {
     return [...this.shown, ...this.notices.map((notice) => `[nocturne] ${notice}`)].join('\n');
   }
+}
+
+function wholeLines(cutShort: string): string {
+  return beforeTheCut(cutShort).trimEnd();
 }
 
 function problemOf(reply: Reply): string | undefined {

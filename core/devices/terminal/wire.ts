@@ -109,7 +109,7 @@ export class Wire {
   }
 
   private failure(signal: AbortSignal): TerminalError {
-    const shown = [...this.lines.slice(0, this.overflowAt), this.tail].join('\n').trim();
+    const shown = [...this.lines.slice(0, this.overflowAt), this.tail].join('\n').trimStart();
     if (!signal.aborted) return new TerminalError('closed', 'The device closed the session', shown);
     if (signal.reason?.name !== 'TimeoutError') return new TerminalError('cancelled', 'Cancelled', shown);
     return new TerminalError('timeout', 'Timed out waiting for the prompt', shown);

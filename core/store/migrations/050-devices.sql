@@ -11,14 +11,14 @@ create table host_keys (
 -- A row says when a node last accepted it in a trial. A refusal deletes the row.
 create table account_proofs (
   account text not null,
-  stage text not null check (stage in ('login', 'sudo')),
+  stage text not null check (stage in ('login', 'enable', 'sudo')),
   proven_at timestamptz not null default now(),
   primary key (account, stage)
 );
 
 create table account_refusals (
   account text not null,
-  stage text not null check (stage in ('login', 'sudo')),
+  stage text not null check (stage in ('login', 'enable', 'sudo')),
   node_id integer not null references objects on delete cascade,
   -- A node whose address was corrected may be tried again at once.
   endpoint text not null,
