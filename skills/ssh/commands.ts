@@ -1,8 +1,15 @@
 import { z } from 'zod';
-import { describeEndpoints } from '../../core/devices';
-import { COMMAND_CLASSES, classify, commandRule } from '../../core/devices/policy';
+import type { Platform } from '../../core/common/platforms';
+import { describeEndpoints, vetCommand } from '../../core/devices';
+import {
+  COMMAND_CLASSES,
+  type CommandRule,
+  classify,
+  commandRule,
+  type Verdict,
+} from '../../core/devices/policy';
 import type { EstateNode } from '../../core/estate/objects';
-import type { Assessment, CallContext, Sent, Target } from '../../core/gate/operation';
+import type { Assessment } from '../../core/gate/operation';
 import type { Db } from '../../core/store/db';
 import { defineSetting, readSetting } from '../../core/store/settings';
 
@@ -13,17 +20,17 @@ export const commandRules = defineSetting({
   default: [],
 });
 
-const commandTimeout = defineSetting({
-  name: 'SSH.CommandTimeout',
-  description: 'Seconds that a command may take, unless its call asks for longer',
-  schema: z.int().min(1).max(3600),
-  default: 120,
-});
-
 export const command = z.string().min(1).max(16_000);
 
 const MAX_NODES_FOR_HEAVY_READ = 5;
 const EFFECTS = { 'read-only': 'read', write: 'write', dangerous: 'dangerous' } as const;
+
+/** The policy's verdict. What could not be sent is refused here, so that nobody is asked to approve it. */
+export function judgeCommand(platform: Platform | null, text: string, rules: CommandRule[]): Verdict {
+  const verdict = classify(platform, text, rules);
+  if (verdict.class !== 'dangerous') vetCommand(platform, text);
+  return verdict;
+}
 
 /** The worst that any of the commands would be on any of the nodes. */
 export async function assessCommands(
@@ -36,7 +43,7 @@ export async function assessCommands(
   const platforms = [...new Set(judged.map(({ platform }) => platform))];
   const verdicts = platforms.flatMap((platform) =>
     commands.map((text) => {
-      const verdict = classify(platform, text, rules);
+      const verdict = judgeCommand(platform, text, rules);
       return platforms.length > 1 ? { ...verdict, reason: `On ${platform}: ${verdict.reason}` } : verdict;
     }),
   );
@@ -61,39 +68,8 @@ export async function assessCommands(
     command: commands.join('\n'),
   };
 
-  const heavy =
-    worst.class === 'read-only' &&
-    nodes.length > MAX_NODES_FOR_HEAVY_READ &&
-    verdicts.some((verdict) => verdict.heavy);
-  return heavy
-    ? {
-        ...assessment,
-        needsApproval: true,
-        reason: `It only reads, but it would load ${nodes.length} nodes at once.`,
-      }
-    : assessment;
-}
-
-export interface Bounds {
-  timeoutSeconds?: number;
-  maxBytes?: number;
-}
-
-/** Returns the function that sends a command to a node, through the gate. */
-export async function commandSender(
-  context: CallContext,
-  { timeoutSeconds, maxBytes }: Bounds,
-): Promise<(target: Target, text: string) => Promise<Sent>> {
-  const timeoutMs = 1000 * (timeoutSeconds ?? (await readSetting(context.db, commandTimeout)));
-  return (target, text) =>
-    context.send(target, async (beforeSend, signal) => {
-      const result = await context.devices.run(target.id, text, { signal, beforeSend, timeoutMs, maxBytes });
-      const lines = [
-        result.output.trimEnd() || '(no output)',
-        result.truncated && '[The output passed the size limit, and the rest was dropped]',
-        result.question && `[The device asked this, and was not answered: ${result.question}]`,
-        result.exitCode && `[Exit status ${result.exitCode}]`,
-      ];
-      return { ok: result.ok, text: lines.filter(Boolean).join('\n') };
-    });
+  const heavy = verdicts.find((verdict) => verdict.heavy);
+  if (worst.class !== 'read-only' || !heavy || nodes.length <= MAX_NODES_FOR_HEAVY_READ) return assessment;
+  const reason = `${heavy.reason} It would load ${nodes.length} nodes at once.`;
+  return { ...assessment, needsApproval: true, reason };
 }

@@ -6,19 +6,21 @@ import { counted } from '../../core/common/text';
 import { objectRef, selectNodes } from '../../core/estate/objects';
 import {
   type Assessment,
-  type CallContext,
   type Context,
   defineFunction,
   Failed,
   type Target,
 } from '../../core/gate/operation';
-import { assessCommands, command, commandSender } from './commands';
+import { assessCommands, command } from './commands';
 import { type NodeResult, summarise } from './grouping';
+import { commandSender, timeoutSeconds } from './sending';
 
 const MAX_NODES = 2000;
 const CONCURRENT_READS = 64;
-/** Bounds the memory of a call to this, times the commands, times the nodes. */
+/** Shared out evenly among a call's nodes and commands. */
+const MAX_BYTES_PER_CALL = 32 * 1024 * 1024;
 const MAX_BYTES_PER_COMMAND = 256 * 1024;
+const FIND_PLATFORM = 'An admin can detect it with `nocturne node check`.';
 
 const input = z.strictObject({
   container: objectRef.optional(),
@@ -30,7 +32,9 @@ const input = z.strictObject({
     .min(1)
     .max(5)
     .describe('Filter on the device, so that equal nodes give equal output'),
+  timeoutSeconds: timeoutSeconds.optional().describe('For each command on each node'),
 });
+type Send = Awaited<ReturnType<typeof commandSender>>;
 type Input = z.output<typeof input>;
 
 export const executeFleetCommand = defineFunction({
@@ -42,19 +46,24 @@ export const executeFleetCommand = defineFunction({
   right: 'use-assistant',
   remote: true,
   effect: { assess },
-  handler(context, { commands }) {
+  async handler(context, { commands, timeoutSeconds }) {
     const { effect, targets = [] } = context.assessment;
+    const share = Math.floor(MAX_BYTES_PER_CALL / (targets.length * commands.length));
+    const send = await commandSender(context, {
+      timeoutSeconds,
+      maxBytes: Math.min(share, MAX_BYTES_PER_COMMAND),
+    });
     return effect === 'write'
-      ? changeInTurn(context, targets, commands.join('\n'))
-      : readAll(context, targets, commands);
+      ? changeInTurn(send, targets, commands.join('\n'))
+      : readAll(send, targets, commands, context.signal);
   },
 });
 
 async function assess(
   { db, actor }: Context,
-  { commands, nodes: names, ...criteria }: Input,
+  { commands, nodes: names, container, tag, platform }: Input,
 ): Promise<Assessment> {
-  const nodes = await selectNodes(db, actor, { ...criteria, names });
+  const nodes = await selectNodes(db, actor, { container, tag, platform, names });
   if (nodes.length === 0) throw new Refusal('not-found', 'No node meets these criteria');
   if (nodes.length > MAX_NODES)
     throw new Refusal('too-large', `${nodes.length} nodes meet these criteria; the limit is ${MAX_NODES}`);
@@ -76,10 +85,12 @@ async function assess(
   return assessment;
 }
 
-const FIND_PLATFORM = 'An admin can detect it with `nocturne node check`.';
-
-async function readAll(context: CallContext, targets: Target[], commands: string[]): Promise<string> {
-  const send = await commandSender(context, { maxBytes: MAX_BYTES_PER_COMMAND });
+async function readAll(
+  send: Send,
+  targets: Target[],
+  commands: string[],
+  signal: AbortSignal,
+): Promise<string> {
   const read = async (target: Target): Promise<NodeResult> => {
     if (!target.platform)
       return { target, status: 'unreached', text: 'Not asked: its platform is not known.' };
@@ -92,7 +103,7 @@ async function readAll(context: CallContext, targets: Target[], commands: string
         ok &&= sent.ok;
       }
     } catch (error) {
-      context.signal.throwIfAborted();
+      signal.throwIfAborted();
       return { target, status: 'unreached', text: messageOf(error) };
     }
     return { target, status: ok ? 'ok' : 'failed', text: texts.join('\n') };
@@ -104,23 +115,27 @@ async function readAll(context: CallContext, targets: Target[], commands: string
   return summarise(results);
 }
 
-async function changeInTurn(context: CallContext, targets: Target[], text: string): Promise<string | Failed> {
-  const send = await commandSender(context, { maxBytes: MAX_BYTES_PER_COMMAND });
+async function changeInTurn(send: Send, targets: Target[], text: string): Promise<string | Failed> {
   const results: NodeResult[] = [];
+  const stop = (why: string): Failed => {
+    const done = results.filter(({ status }) => status === 'ok').length;
+    const left = targets.slice(results.length).map(({ name }) => name);
+    const untouched =
+      left.length > 0 ? [`Not sent to ${counted(left.length, 'node')}: ${left.join(', ')}`] : [];
+    const heading = `Stopped with ${done} of ${counted(targets.length, 'node')} done. ${why}`;
+    return new Failed([heading, summarise(results, { nameAll: true }), ...untouched].join('\n\n'));
+  };
+
   for (const target of targets) {
     try {
       const sent = await send(target, text);
       results.push({ target, status: sent.ok ? 'ok' : 'failed', text: sent.text });
+      if (!sent.ok) return stop(`It failed on ${target.name}, where part of it may have been applied.`);
     } catch (error) {
       // With no node changed yet, the gate can try again or ask again as for any other call.
       if (results.length === 0) throw error;
-      results.push({ target, status: 'unreached', text: messageOf(error) });
-    }
-    if (results.at(-1)?.status !== 'ok') {
-      const left = targets.slice(results.length).map(({ name }) => name);
-      const untouched =
-        left.length > 0 ? ` Not sent to ${counted(left.length, 'node')}: ${left.join(', ')}` : '';
-      return new Failed(`Stopped at ${target.name}.${untouched}\n\n${summarise(results)}`);
+      // Had it been sent, the gate would put the ledger's account in place of this one.
+      return stop(`It could not be sent to ${target.name}: ${messageOf(error)}`);
     }
   }
   return summarise(results);

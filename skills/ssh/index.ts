@@ -2,8 +2,9 @@ import { z } from 'zod';
 import { found } from '../../core/common/errors';
 import { findNode, objectRef } from '../../core/estate/objects';
 import { type AssistantFunction, defineFunction, Failed, type Skill } from '../../core/gate/operation';
-import { assessCommands, command, commandSender } from './commands';
+import { assessCommands, command } from './commands';
 import { executeFleetCommand } from './fleet';
+import { commandSender, timeoutSeconds } from './sending';
 
 const executeSshCommand = defineFunction({
   name: 'execute-ssh-command',
@@ -12,7 +13,7 @@ const executeSshCommand = defineFunction({
   input: z.object({
     node: objectRef.describe('Name, address or id'),
     command,
-    timeoutSeconds: z.int().min(1).max(3600).optional(),
+    timeoutSeconds: timeoutSeconds.optional(),
   }),
   right: 'use-assistant',
   remote: true,

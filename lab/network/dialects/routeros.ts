@@ -119,6 +119,15 @@ export const routeros: Dialect = {
     { syntax: 'interface print', run: interfaceTable },
     { syntax: 'routing bgp connection print', run: connections },
     { syntax: 'log print', run: (s) => lines(s.state.log) },
+    {
+      syntax: 'ip ssh regenerate-host-key',
+      run: (s) =>
+        confirm(
+          'This will regenerate current SSH host keys, yes? [y/N]: \n',
+          () => void s.state.log.push('03:04:10 ssh,info host keys regenerated'),
+          'key',
+        ),
+    },
     { syntax: 'system reboot', run: (s) => confirm('Reboot, yes? [y/N]: \n', () => reload(s), 'key') },
     ...[
       edit('system identity set name=<name>', rename),

@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { PLATFORMS } from '../../core/common/platforms';
+import { COMMAND_CLASSES } from '../../core/devices/policy';
+import { defineOperation } from '../../core/gate/operation';
+import { readSetting } from '../../core/store/settings';
+import { command, commandRules, judgeCommand } from '../../skills/ssh/commands';
+
+export const operations = [
+  defineOperation({
+    name: 'classify-command',
+    description: "Try a command against the policy, with the admins' rules. Nothing is sent to any node.",
+    route: { method: 'POST', path: '/v1/policy/classify' },
+    right: 'use-assistant',
+    audited: false,
+    input: z.strictObject({
+      platform: z.enum(PLATFORMS).nullable().describe('Null for a node of unknown platform'),
+      command,
+    }),
+    output: z.object({
+      class: z.enum(COMMAND_CLASSES),
+      reason: z.string(),
+      heavy: z.boolean().describe('A read that needs approval on many nodes at once'),
+    }),
+    handler: async ({ db }, input) =>
+      judgeCommand(input.platform, input.command, await readSetting(db, commandRules)),
+  }),
+];
