@@ -21,6 +21,8 @@ export const alarmRow = z.object({
   message: z.string(),
   source: z.string(),
   repeatCount: z.int(),
+  stale: z.boolean().describe('Its sender has stopped repeating it, so it may have ended'),
+  silenced: z.boolean().describe('Silenced or inhibited in Alertmanager'),
   createdAt: timestamp,
   lastSeenAt: timestamp,
 });
@@ -52,7 +54,7 @@ export const alarmFilter = pageRequest.extend({
 });
 
 const ROW = sql`alarms.id, severity, state, object_id, ${sourceName(sql`object_id`)} as object, message, source,
-  repeat_count, alarms.created_at, last_seen_at`;
+  repeat_count, stale, silenced, alarms.created_at, last_seen_at`;
 
 export async function listAlarms(
   db: Db,

@@ -130,7 +130,7 @@ async function applyChanges(editor: Editor, object: EstateObject, changes: Objec
 }
 
 /** Equal for two sets of settings when they take a login to the same place, as safely. */
-function routeOf(
+export function routeOf(
   address: string | null,
   { port = 22, jumpHostId, legacyAlgorithms = false }: SshSettings,
 ): string {

@@ -1,0 +1,29 @@
+import { promisify } from 'node:util';
+import { type Router, text } from 'express';
+import { Refusal } from '../../core/common/errors';
+import { importInventory, importOptions, importReport } from '../../integrations/inventories';
+import type { Tools } from '../routes';
+
+const MAX_FILE_BYTES = 16 * 1024 * 1024;
+
+const parseText = promisify(text({ limit: MAX_FILE_BYTES, type: () => true }));
+
+export function mount(router: Router, tools: Tools): void {
+  tools.document({
+    name: 'import-nodes',
+    description:
+      'Adds and updates nodes from a CSV file, an Ansible inventory or an OpenSSH config, sent as the body.',
+    route: { method: 'POST', path: '/v1/import' },
+    right: 'signed-in',
+    consumes: ['text/plain'],
+    input: importOptions,
+    output: importReport,
+  });
+  router.post('/v1/import', async (request, response) => {
+    const context = await tools.authenticate(request, response, 'signed-in');
+    const options = tools.urlInput(request, importOptions);
+    if (request.is('multipart')) throw new Refusal('invalid', 'Send the file itself as the body, not a form');
+    await parseText(request, response);
+    response.json(await importInventory(context, request.body ?? '', options));
+  });
+}

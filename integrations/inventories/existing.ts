@@ -1,0 +1,46 @@
+import type { Actor } from '../../core/access/actor';
+import { pathAllows } from '../../core/access/visibility';
+import { credentialAt, type EstateNode } from '../../core/estate/objects';
+import type { Db } from '../../core/store/db';
+import { sql } from '../../core/store/sql';
+import type { LinkedEntry } from './jump-hosts';
+
+export interface ExistingNode extends EstateNode {
+  description: string;
+  /** The credential that it names itself, unlike `credentialId`, which may be inherited. */
+  assignedCredentialId: number | null;
+  /** The login that was given with it, sealed. */
+  username: string | null;
+  secret: Buffer | null;
+  /** Of the containers above it, in lower case. */
+  containers: string[];
+  /** The entry only has to see a jump host that it mentions. Any other node, it has to modify. */
+  isAllowed: boolean;
+}
+
+/** The node that each entry stands for, by name. A mere mention of a jump host may also be an alias or address. */
+export async function findExisting(
+  db: Db,
+  actor: Actor,
+  entries: LinkedEntry[],
+): Promise<Map<LinkedEntry, ExistingNode>> {
+  const mentions = entries.map(({ implied, name }) => (implied ? name : null));
+  const rows = await db.all<ExistingNode & { position: number }>`
+    with matched as materialized (
+      select position, mention, coalesce(named.id, case when mention is not null then (
+        select min(id) from objects
+        where class = 'node' and lookup_keys(name, aliases, address) @> array[lower(mention)]
+          and ${pathAllows(actor, sql`path`)}
+        having count(*) = 1) end) as id
+      from unnest(${entries.map(({ name }) => name)}::text[], ${mentions}::text[])
+        with ordinality as entry(name, mention, position)
+      left join objects named on named.class = 'node' and lower(named.name) = lower(entry.name))
+    select position - 1 as position, objects.id, class, objects.name, parent_id, path, aliases, tags, description,
+      address, platform, ssh, managed, credential_id as assigned_credential_id, username, secret,
+      ${credentialAt(sql`objects.path`)} as credential_id,
+      array(select lower(name) from objects above where above.id = any(objects.path)) as containers,
+      ${pathAllows(actor, sql`path`, 'modify')} or (mention is not null and ${pathAllows(actor, sql`path`)})
+        as is_allowed
+    from matched join objects using (id) left join credentials on owner_id = objects.id`;
+  return new Map(rows.map((row) => [entries[row.position] as LinkedEntry, row]));
+}

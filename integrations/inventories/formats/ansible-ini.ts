@@ -1,0 +1,56 @@
+import { entriesOf } from '../ansible/entries';
+import { type Group, Groups, isUsed, type Variables, variable } from '../ansible/groups';
+import { type Entry, type Remarks, refuseAt } from '../inventory';
+import { linesOf, shellWords } from '../values';
+
+export const SECTION = /^\[\s*([^:\]\s]+)(?::([a-z]+))?\s*\]\s*([#;].*)?$/i;
+
+export function readAnsibleIni(source: string, remarks: Remarks): Entry[] {
+  const inventory = new Groups();
+  let group = inventory.group('ungrouped', 1);
+  let kind = 'hosts';
+  for (const { line, text } of linesOf(source)) {
+    if (text === '' || /^[#;]/.test(text)) continue;
+    const [, name, suffix = 'hosts'] = SECTION.exec(text) ?? [];
+    if (name) {
+      group = inventory.group(name, line);
+      kind = suffix.toLowerCase();
+      if (!['hosts', 'vars', 'children'].includes(kind))
+        refuseAt(line, 'a section may end in :vars or :children');
+    } else if (kind === 'vars') setVariable(group, text, line, remarks);
+    else if (kind === 'children') inventory.group(shellWords(text, line)[0] ?? '', line).parents.add(group);
+    else addHosts(inventory, group, text, line, remarks);
+  }
+  return entriesOf(inventory, remarks);
+}
+
+function assignment(text: string): [name: string, value: string] | undefined {
+  const equals = text.indexOf('=');
+  return equals > 0 ? [text.slice(0, equals).trim(), text.slice(equals + 1).trim()] : undefined;
+}
+
+function setVariable(group: Group, text: string, line: number, remarks: Remarks): void {
+  const [name, value = ''] = assignment(text) ?? [];
+  if (!name) remarks.problem(line, 'expected name=value');
+  else if (isUsed(name)) group.variables.set(name, variable(line, literal(value)));
+}
+
+/** Ansible reads the value as a Python literal if it is one. Otherwise it is text, any `#` included. */
+function literal(value: string): string {
+  const [, single, double, number] =
+    /^(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|(\d+))\s*(?:#.*)?$/.exec(value) ?? [];
+  return (single ?? double)?.replace(/\\(['"\\])/g, '$1') ?? number ?? value;
+}
+
+function addHosts(inventory: Groups, group: Group, text: string, line: number, remarks: Remarks): void {
+  const [pattern = '', ...words] = shellWords(text, line);
+  const assignments = words.flatMap((word) => [assignment(word) ?? []].filter((pair) => pair.length > 0));
+  if (pattern.includes('=') || assignments.length < words.length) {
+    remarks.problem(line, 'expected a host, then name=value pairs. Quote a value that holds a space.');
+    return;
+  }
+  const variables: Variables = new Map();
+  for (const [name = '', value = ''] of assignments)
+    if (isUsed(name)) variables.set(name, variable(line, value));
+  inventory.addHosts(pattern, line, group, variables);
+}

@@ -1,0 +1,100 @@
+import {
+  type Alias,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+} from 'yaml';
+import { refuseAt } from '../inventory';
+
+const MAX_MERGE_DEPTH = 32;
+/** Aliases let a small file stand for a huge one. */
+const MAX_MEMBERS_READ = 5_000_000;
+const NULL = /^(|~|null|Null|NULL)$/;
+
+export interface Member {
+  name: string;
+  line: number;
+  value?: unknown;
+}
+
+/** A YAML document as named members that know their lines. Every scalar stays text, so 0123 is not 83. */
+export class YamlTree {
+  readonly root: Member;
+  private readonly lines = new LineCounter();
+  private readonly targets = new Map<Alias, Node | undefined>();
+  private membersRead = 0;
+
+  constructor(source: string) {
+    // The library's check for unique keys, and its lookup of aliases, take quadratic time.
+    const document = parseDocument(source, {
+      schema: 'failsafe',
+      uniqueKeys: false,
+      prettyErrors: false,
+      lineCounter: this.lines,
+    });
+    const [error] = document.errors;
+    // Its messages may quote a password.
+    if (error) {
+      const fault = error.code.toLowerCase().replaceAll('_', ' ');
+      refuseAt(this.lines.linePos(error.pos[0]).line, `not valid YAML (${fault})`);
+    }
+    const anchors = new Map<string, Node>();
+    visit(document, {
+      Node: (_key, node) => {
+        if (isAlias(node)) this.targets.set(node, anchors.get(node.source));
+        else if (node.anchor) anchors.set(node.anchor, node);
+      },
+    });
+    this.root = { name: '', line: 1, value: document.contents };
+  }
+
+  /** Those of a mapping, merged ones (`<<`) first. The items of a list, and a lone name, are members without values. */
+  members(holder: Member, depth = 0): Member[] {
+    const node = this.resolve(holder.value);
+    if (isMap(node) || isSeq(node)) this.membersRead += node.items.length;
+    if (this.membersRead > MAX_MEMBERS_READ || depth > MAX_MERGE_DEPTH) {
+      refuseAt(holder.line, 'aliases make the file too large', 'too-large');
+    }
+    if (isSeq(node)) return node.items.flatMap((value) => this.members({ ...holder, value }, depth + 1));
+    if (!isMap(node)) return this.text(holder) === undefined ? [] : [this.member(node)];
+
+    const all = node.items.map(({ key, value }) => this.member(key, value));
+    const merged = all
+      .filter(({ name }) => name === '<<')
+      .flatMap((merge) => (isSeq(merge.value) ? merge.value.items.toReversed() : [merge.value]))
+      .flatMap((value) => this.members({ ...holder, value }, depth + 1));
+    return [...merged, ...all.filter(({ name }) => name !== '<<')];
+  }
+
+  /** Undefined for null. */
+  text({ value }: Pick<Member, 'value'>): string | undefined {
+    const node = this.resolve(value);
+    // How JSON carries a vaulted or an unsafe string.
+    if (isMap(node)) return (node.get('__ansible_vault') ?? node.get('__ansible_unsafe'))?.toString();
+    if (!isScalar(node)) return undefined;
+    const text = String(node.value ?? '');
+    return node.type === 'PLAIN' && NULL.test(text) ? undefined : text;
+  }
+
+  private member(key: unknown, value?: unknown): Member {
+    const line = this.lineOf(key);
+    return { name: this.text({ value: key }) ?? refuseAt(line, 'expected a name'), line, value };
+  }
+
+  private resolve(node: unknown): unknown {
+    if (!isAlias(node)) return node;
+    return (
+      this.targets.get(node) ??
+      refuseAt(this.lineOf(node), 'an alias has no anchor. Quote a value that starts with *.')
+    );
+  }
+
+  private lineOf(node: unknown): number {
+    return this.lines.linePos((node as Node | null)?.range?.[0] ?? 0).line;
+  }
+}

@@ -1,0 +1,84 @@
+import { Refusal } from '../../core/common/errors';
+import type { Platform } from '../../core/common/platforms';
+import { counted, shorten } from '../../core/common/text';
+
+export const MAX_NODES = 50_000;
+const MAX_PROBLEMS = 20;
+const MAX_NOTES = 100;
+
+/** One step of the way to a node, as `ProxyJump` gives it. */
+export interface Hop {
+  host: string;
+  port?: number;
+  username?: string;
+}
+
+/** A node as a file describes it. What is undefined, the file does not say. */
+export interface Entry {
+  line: number;
+  name: string;
+  address?: string;
+  port?: number;
+  platform?: Platform;
+  description?: string;
+  aliases?: string[];
+  tags?: string[];
+  /** From the outermost in. */
+  containers?: string[];
+  username?: string;
+  password?: string;
+  enablePassword?: string;
+  legacyAlgorithms?: boolean;
+  /** The first to be dialled first. */
+  hops?: Hop[];
+}
+
+export interface Note {
+  /** The first line that it applies to. */
+  line: number;
+  count: number;
+  text: string;
+}
+
+/** Gathers what is wrong with a file, and what of it is not taken. Neither may quote a password. */
+export class Remarks {
+  private readonly problems = new Map<string, number>();
+  private readonly noted = new Map<string, Note>();
+
+  problem(line: number, text: string): void {
+    this.problems.set(`line ${line}: ${shorten(text, 300)}`, line);
+  }
+
+  /** Equal notes are counted, not repeated. */
+  note(line: number, text: string): void {
+    const note = this.noted.get(text) ?? { line, count: 0, text: shorten(text, 500) };
+    note.count++;
+    this.noted.set(text, note);
+  }
+
+  notes(): Note[] {
+    const notes = [...this.noted.values()].sort((a, b) => a.line - b.line);
+    const [next, ...rest] = notes.slice(MAX_NOTES);
+    if (!next) return notes;
+    return [...notes.slice(0, MAX_NOTES), { line: next.line, count: rest.length + 1, text: 'Further notes' }];
+  }
+
+  refuseIfAnyProblem(): void {
+    if (this.problems.size === 0) return;
+    const texts = [...this.problems].sort(([, a], [, b]) => a - b).map(([text]) => text);
+    const more = texts.length > MAX_PROBLEMS ? [`and ${texts.length - MAX_PROBLEMS} more`] : [];
+    throw new Refusal(
+      'invalid',
+      ['Nothing was imported.', ...texts.slice(0, MAX_PROBLEMS), ...more].join('\n'),
+    );
+  }
+}
+
+/** For a fault after which the rest of the file cannot be read. */
+export function refuseAt(line: number, text: string, kind: Refusal['kind'] = 'invalid'): never {
+  throw new Refusal(kind, `Nothing was imported.\nline ${line}: ${shorten(text, 300)}`);
+}
+
+export function checkNodeCount(line: number, count: number): void {
+  if (count > MAX_NODES) refuseAt(line, `a file may hold ${counted(MAX_NODES, 'node')} at most`, 'too-large');
+}

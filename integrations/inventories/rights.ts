@@ -1,0 +1,32 @@
+import { hasRight } from '../../core/access/actor';
+import type { Editor } from '../../core/estate/edit-objects';
+import { checkJumpHost, checkNewEndpoint, checkNewPlatform } from '../../core/estate/logins';
+import type { EstateObject } from '../../core/estate/objects';
+import { atLine } from './containers';
+import type { Step } from './plan';
+
+/** The rules of editing one object, asked only about the steps that could break them. */
+export async function checkEndpoints({ db, actor }: Editor, steps: Step[]): Promise<void> {
+  if (hasRight(actor, 'administer')) return;
+  const jumpHostIds = new Set(
+    await db.column<number>`select distinct (ssh ->> 'jumpHostId')::integer from objects where ssh ? 'jumpHostId'`,
+  );
+  for (const { entry, id, existing, parent, login, rerouted, changes } of steps) {
+    const node = { ...(existing ?? parent), id } as EstateObject;
+    const isAtRisk = jumpHostIds.has(id) || (node.credentialId !== null && !login);
+    if (rerouted && isAtRisk) await atLine(entry.line, () => checkNewEndpoint(db, actor, node, login));
+    if (changes.includes('platform'))
+      await atLine(entry.line, async () => checkNewPlatform(actor, node, login));
+  }
+}
+
+/** After writing, so that chains through new nodes are seen. A loop runs through a jump host, so one check each finds it. */
+export async function checkJumpHosts({ db, actor }: Editor, steps: Step[]): Promise<void> {
+  const checked = new Set<number>();
+  for (const { entry, id, existing, row } of steps) {
+    const { jumpHostId } = row.ssh;
+    if (!jumpHostId || jumpHostId === existing?.ssh.jumpHostId || checked.has(jumpHostId)) continue;
+    checked.add(jumpHostId);
+    await atLine(entry.line, () => checkJumpHost(db, actor, id, jumpHostId));
+  }
+}
