@@ -5,7 +5,7 @@ import { isIntakeOnly } from '../../core/access/tokens';
 import { Refusal } from '../../core/common/errors';
 import { logger } from '../../core/common/log';
 import type { Context } from '../../core/gate/operation';
-import { FORMATS, type Format, notice, readBody, receipt, storeAlerts } from '../../integrations/alerts';
+import { FORMATS, notice, Receiver, readBody, receipt } from '../../integrations/alerts';
 import { bearerOf } from '../authenticate';
 import { explain } from '../errors';
 import type { Tools } from '../routes';
@@ -19,6 +19,7 @@ const parseText = promisify(text({ limit: MAX_BODY_BYTES, type: () => true }));
 
 export function mount(router: Router, tools: Tools): void {
   for (const format of FORMATS) {
+    const receiver = new Receiver(tools.services, format);
     const path = `/v1/intake/${format.name}` as const;
     tools.document({
       name: `send-${format.name}-alerts`,
@@ -30,8 +31,8 @@ export function mount(router: Router, tools: Tools): void {
     });
     router.post(path, async (request, response) => {
       const context = await authenticateSender(tools, request, response);
-      const { alerts, fault } = await readRequest(context, format, request, response);
-      const stored = await storeAlerts(context, format, alerts);
+      const { alerts, fault } = await readRequest(context, receiver, request, response);
+      const stored = await receiver.store(alerts);
       if (fault) {
         log.warn(
           { format: format.name, userId: context.actor.id, reason: fault },
@@ -59,10 +60,11 @@ async function authenticateSender(tools: Tools, request: Request, response: Resp
 /** Nobody reads a sender's log at night, so a body that is refused unread raises an alarm. */
 async function readRequest(
   context: Context,
-  format: Format,
+  receiver: Receiver,
   request: Request,
   response: Response,
 ): Promise<ReturnType<typeof readBody>> {
+  const { format } = receiver;
   try {
     await parseText(request, response);
     return readBody(format, { text: request.body ?? '', isForm: Boolean(request.is(FORM)) });
@@ -72,7 +74,7 @@ async function readRequest(
     const reason = await context.redact(refusal.message);
     log.error({ format: format.name, userId: context.actor.id, reason }, 'alerts were refused');
     const message = `Alerts from ${format.name} were refused, and are lost. ${reason}`;
-    await storeAlerts(context, format, [notice(['refused', refusal.status], message)]);
+    await receiver.store([notice(['refused', refusal.status], message)]);
     throw refusal;
   }
 }

@@ -1,5 +1,5 @@
 export type { Format } from './alert';
 export { FORMATS } from './formats';
 export { notice, readBody } from './read-body';
+export { Receiver, receipt } from './receiver';
 export { reconcileAlerts } from './reconcile';
-export { receipt, storeAlerts } from './store';

@@ -16,11 +16,13 @@ interface Candidate {
 export async function matchNodes(db: Db, texts: string[]): Promise<(text: string) => number | undefined> {
   const spellings = new Map([...new Set(texts)].map((text) => [text, spellingsOf(text)]));
   const stems = [...new Set([...spellings.values()].flat().map(stemOf))];
+  // With the class tested inside, a table that was just imported and has no statistics is read once for each stem.
   const candidates = await db.all<Candidate>`
     select stem, node.* from unnest(${stems}::text[]) as stem, lateral (
-      select id, lower(name) as name, lower(aliases::text)::text[] as aliases, lower(address) as address
-      from objects where class = 'node' and host_stems(name, aliases, address) @> array[stem]
-      offset 0) node`;
+      select id, class, lower(name) as name, lower(aliases::text)::text[] as aliases, lower(address) as address
+      from objects where host_stems(name, aliases, address) @> array[stem]
+      offset 0) node
+    where class = 'node'`;
 
   const byStem = new Map(stems.map((stem): [string, Candidate[]] => [stem, []]));
   for (const candidate of candidates) byStem.get(candidate.stem)?.push(candidate);

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import {
   clearAlarms,
   lockAlarms,
@@ -15,26 +14,18 @@ import { after, judge, type Known } from './episodes';
 import { matchNodes } from './match-nodes';
 import { redactAlerts } from './redact-alerts';
 
-export const TEST_EVENT = 'SYS_ALERT_TEST';
+const TEST_EVENT = 'SYS_ALERT_TEST';
 
-/** It does not say which alerts matched a node, as a sender has no right to learn what the estate holds. */
-export const receipt = z.object({
-  raised: z.int(),
-  repeated: z.int(),
-  cleared: z.int(),
-  ignored: z.int().describe('Late duplicates, and repeats of what a person has closed'),
-  tests: z.int(),
-});
-export type Receipt = z.output<typeof receipt>;
+export type Outcome = 'raised' | 'repeated' | 'cleared' | 'ignored' | 'tests';
 
 type Matched = Alert & NewAlarm;
 
-/** Stores all of the alerts or none. */
+/** Stores all of the alerts or none, and returns what became of each. */
 export async function storeAlerts(
   services: Pick<Services, 'db' | 'redact'>,
   format: Format,
   alerts: Alert[],
-): Promise<Receipt> {
+): Promise<Outcome[]> {
   const hostsOf = (alert: Alert): string[] => alert.hosts.filter((host) => host !== undefined);
   const nodeNamed = await matchNodes(services.db, alerts.flatMap(hostsOf));
   const matched = (await redactAlerts(services, alerts)).map(
@@ -59,38 +50,40 @@ export async function storeAlerts(
         details,
       })),
     );
-    return { ...(await apply(tx, format, real)), tests: tests.length };
+    const outcomes = await apply(tx, format, real);
+    return matched.map((alert) => outcomes.get(alert) ?? 'tests');
   });
 }
 
-async function apply(tx: Db, format: Format, alerts: Matched[]): Promise<Omit<Receipt, 'tests'>> {
+async function apply(tx: Db, format: Format, alerts: Matched[]): Promise<Map<Matched, Outcome>> {
   const { now } = await tx.one<{ now: Date }>`select now()`;
   const known = await recall(tx, alerts);
-  const toRaise = new Map<string, Matched>();
-  const toClear = new Set<string>();
-  // Raised and cleared within this batch.
-  const passing = new Map<string, Matched>();
-  let ignored = 0;
+  const firings: Matched[] = [];
+  const recoveries = new Map<string, { alert: Matched; firingsBefore: number }>();
   for (const alert of alerts) {
     const { key } = alert;
     const verdict = judge(alert, known.get(key), format.repeats, now);
     known.set(key, after(alert, known.get(key), verdict, now));
-    if (verdict === 'ignore') ignored++;
-    if (verdict === 'raise') toRaise.set(key, alert);
-    if (verdict === 'clear') {
-      const pending = toRaise.get(key);
-      if (pending) passing.set(key, pending);
-      toRaise.delete(key);
-      toClear.add(key);
-    }
+    if (verdict === 'raise') firings.push(alert);
+    if (verdict === 'clear') recoveries.set(key, { alert, firingsBefore: firings.length });
   }
 
-  const changes = await raise(tx, [...passing.values()]);
-  const cleared = toClear.size > 0 ? await clearAlarms(tx, [...toClear]) : [];
-  const allChanges = changes.concat(await raise(tx, [...toRaise.values()]));
+  const outcomes = new Map(alerts.map((alert): [Matched, Outcome] => [alert, 'ignored']));
+  const hasEnded = ({ key }: Matched, index: number): boolean =>
+    index < (recoveries.get(key)?.firingsBefore ?? 0);
+  await raise(tx, firings.filter(hasEnded), outcomes);
+  if (recoveries.size > 0) {
+    const clearedIds = await clearAlarms(tx, [...recoveries.keys()]);
+    const cleared = new Set(await tx.column<string>`select key from alarms where id = any(${clearedIds})`);
+    for (const [key, { alert }] of recoveries) if (cleared.has(key)) outcomes.set(alert, 'cleared');
+  }
+  await raise(
+    tx,
+    firings.filter((alert, index) => !hasEnded(alert, index)),
+    outcomes,
+  );
   await remember(tx, alerts, known);
-  const raised = allChanges.filter((change) => change === 'raised').length;
-  return { raised, repeated: allChanges.length - raised, cleared: cleared.length, ignored };
+  return outcomes;
 }
 
 async function recall(db: Db, alerts: Matched[]): Promise<Map<string, Known>> {
@@ -101,17 +94,17 @@ async function recall(db: Db, alerts: Matched[]): Promise<Map<string, Known>> {
   return new Map(rows.map((row) => [row.key, row]));
 }
 
-async function raise(tx: Db, alerts: Matched[]): Promise<string[]> {
-  // Only these fields, as the others are not redacted.
-  const alarms = alerts.map(({ key, source, objectId, severity, message, details }) => {
-    return { key, source, objectId, severity, message, details };
-  });
-  let changes: string[] = [];
-  for (let start = 0; start < alarms.length; start += MAX_ALARMS_AT_ONCE) {
-    const raised = await raiseAlarms(tx, alarms.slice(start, start + MAX_ALARMS_AT_ONCE));
-    changes = changes.concat(raised.map(({ change }) => change));
+async function raise(tx: Db, alerts: Matched[], outcomes: Map<Matched, Outcome>): Promise<void> {
+  for (let start = 0; start < alerts.length; start += MAX_ALARMS_AT_ONCE) {
+    const batch = alerts.slice(start, start + MAX_ALARMS_AT_ONCE);
+    // Only these fields, as the others are not redacted.
+    const alarms = batch.map(({ key, source, objectId, severity, message, details }) => {
+      return { key, source, objectId, severity, message, details };
+    });
+    const changed = await raiseAlarms(tx, alarms);
+    const fresh = new Set(changed.filter(({ change }) => change === 'raised').map(({ key }) => key));
+    for (const alert of batch) outcomes.set(alert, fresh.delete(alert.key) ? 'raised' : 'repeated');
   }
-  return changes;
 }
 
 async function remember(tx: Db, alerts: Matched[], known: Map<string, Known>): Promise<void> {

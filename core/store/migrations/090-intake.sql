@@ -25,12 +25,11 @@ alter table alarms
 -- An object's names without their domains, and its addresses. The cost makes the planner use the index on
 -- small estates too, where a storm would otherwise call this for every pair of alert and node.
 create function host_stems(name text, aliases text[], address text) returns text[]
-  language sql immutable parallel safe cost 10000
+  language sql immutable parallel safe cost 1000
   return array(
     select case
       when key = lower(address) and key like '%:%' then host(split_part(key, '%', 1)::inet)
       when key ~ '^[0-9.]+$|:' then key
       else split_part(key, '.', 1) end
     from unnest(lookup_keys(name, aliases, address)) as key);
-create index on objects using gin (host_stems(name, aliases, address)) with (fastupdate = off)
-  where class = 'node';
+create index on objects using gin (host_stems(name, aliases, address)) with (fastupdate = off);
