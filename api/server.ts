@@ -2,6 +2,7 @@ import express, { type Express } from 'express';
 import helmet from 'helmet';
 import { Refusal } from '../core/common/errors';
 import type { Services } from '../core/gate/services';
+import { consolePages, linkLogin } from './console';
 import { replyWithError } from './errors';
 import { monitoringRoutes, observeRequests, publicEndpoint } from './monitoring';
 import { openApiDocument } from './openapi';
@@ -48,9 +49,10 @@ export function createApi({ services, isReady, temporalUiUrl, modules = [] }: Ap
       });
     },
   };
-  const builtIn = [monitoringRoutes(isReady), selfDescription];
+  const builtIn = [monitoringRoutes(isReady), selfDescription, linkLogin];
   const { router, endpoints } = createRoutes(services, [...builtIn, ...loadModules(), ...modules]);
   app.use(router);
+  app.use(consolePages());
 
   app.use((request) => {
     throw new Refusal('not-found', `There is no route ${request.path}. /openapi.json lists them all.`);

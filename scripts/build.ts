@@ -27,6 +27,7 @@ const SOURCE_FOLDERS = [
 ];
 const ASSET = /\.(sql|md|yaml)$/;
 const BUNDLE = 'dist/workflow-bundle.js';
+const CONSOLE = 'dist/public/index.html';
 const STAMPS = 'dist/.stamps';
 
 interface Step {
@@ -104,8 +105,18 @@ async function bundleWorkflows(): Promise<void> {
   writeFileSync(BUNDLE, code);
 }
 
+function buildConsole(): void {
+  // With any other NODE_ENV, Vite would bundle React's development build.
+  const env = { ...process.env, NODE_ENV: 'production' };
+  execFileSync('node_modules/.bin/vite', ['build', 'console', '--logLevel', 'warn'], {
+    stdio: ['ignore', 2, 2],
+    env,
+  });
+}
+
 async function build(): Promise<void> {
   await runIfStale(codeStep());
+  await runIfStale({ name: 'console', inputs: filesIn('console'), outputs: [CONSOLE], run: buildConsole });
   if (!existsSync('workflows/index.ts')) return;
   // The linter keeps what workflows import at run time within these two folders.
   const inputs = filesIn('workflows', 'temporal');

@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import express, { type Request, Router } from 'express';
+import helmet from 'helmet';
+import { z } from 'zod';
+import { Refusal } from '../core/common/errors';
+import { bearerOf, refuseCrossSite, setSessionCookie } from './authenticate';
+import type { ApiModule } from './routes';
+
+const FOLDER = join(__dirname, '../public');
+
+const policy = helmet.contentSecurityPolicy({
+  useDefaults: false,
+  directives: {
+    defaultSrc: ["'none'"],
+    scriptSrc: ["'self'"],
+    styleSrc: ["'self'"],
+    imgSrc: ["'self'"],
+    connectSrc: ["'self'"],
+    formAction: ["'self'"],
+    baseUri: ["'none'"],
+    frameAncestors: ["'none'"],
+  },
+});
+
+/** Serves the built console. It stands after the API's routes, and takes only what a browser asks for. */
+export function consolePages(): Router {
+  const router = Router();
+  if (!existsSync(FOLDER)) return router;
+  router.use(
+    '/assets',
+    express.static(join(FOLDER, 'assets'), {
+      redirect: false,
+      // A file's name holds the hash of its content.
+      setHeaders: (response) => response.setHeader('Cache-Control', 'public, max-age=31536000, immutable'),
+    }),
+  );
+  router.use(policy, (request, response, next) => {
+    if (isPage(request)) response.sendFile('index.html', { root: FOLDER });
+    else next();
+  });
+  return router;
+}
+
+/** A script or a monitor that mistypes a path must get its 404, not a page. */
+function isPage(request: Request): boolean {
+  if (!['GET', 'HEAD'].includes(request.method) || /^\/(v1|assets)(\/|$)/.test(request.path)) return false;
+  return request.path === '/' || request.accepts('json', 'html') === 'html';
+}
+
+/** What makes a link such as /#token=… open logged in. */
+export const linkLogin: ApiModule = {
+  mount(router, { authenticate, document }) {
+    document({
+      name: 'set-session-cookie',
+      description: 'For browsers: puts the session token of the Authorization header in an HttpOnly cookie',
+      route: { method: 'POST', path: '/v1/login/cookie' },
+      right: 'signed-in',
+      output: z.void(),
+    });
+    router.post('/v1/login/cookie', async (request, response) => {
+      refuseCrossSite(request);
+      const { token } = bearerOf(await authenticate(request, response, 'signed-in'));
+      const secret = /^bearer +(\S+)$/i.exec(request.get('Authorization') ?? '')?.[1];
+      if (!secret || token.kind !== 'session') {
+        throw new Refusal('invalid', 'Only a token from POST /v1/login can become a browser session');
+      }
+      setSessionCookie(response, secret);
+      response.status(204).end();
+    });
+  },
+};

@@ -1,0 +1,60 @@
+import { EventEmitter, once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import type { Context } from '../../core/gate/operation';
+import { defineStream, type Stream } from '../stream';
+
+/** What the migrations announce with `announce_changes`. Each is named after the route that lists it. */
+export const TOPICS = [
+  'alarms',
+  'approvals',
+  'events',
+  'ledger',
+  'messages',
+  'objects',
+  'observations',
+  'operators',
+  'questions',
+  'runs',
+  'settings',
+  'tasks',
+] as const;
+export type Topic = (typeof TOPICS)[number];
+
+export type ChangeEvent = { event: 'changed'; data: Topic[] };
+
+const QUIET_MS = 500;
+
+/** The first event names every topic, since the client cannot know what it missed before it connected. */
+async function* followChanges({ bus, signal }: Context): AsyncGenerator<ChangeEvent> {
+  const changed = new Set<Topic>(TOPICS);
+  const notices = new EventEmitter();
+  const subscriptions = TOPICS.map((topic) =>
+    bus.subscribe(`changed:${topic}`, () => {
+      changed.add(topic);
+      notices.emit('notice');
+    }),
+  );
+  try {
+    for (;;) {
+      if (changed.size === 0) await once(notices, 'notice', { signal });
+      const data = [...changed];
+      changed.clear();
+      yield { event: 'changed', data };
+      await sleep(QUIET_MS, undefined, { signal });
+    }
+  } finally {
+    for (const unsubscribe of subscriptions) unsubscribe();
+  }
+}
+
+export const streams: Stream[] = [
+  defineStream({
+    name: 'follow-changes',
+    description: 'The names of the lists that have changed, as `changed` events, at most two a second',
+    path: '/v1/changes',
+    right: 'signed-in',
+    input: z.object({}),
+    events: followChanges,
+  }),
+];

@@ -1,0 +1,31 @@
+import type { Query } from '@tanstack/react-query';
+import type { ChangeEvent } from '../../../api/operations/changes';
+import { useEvents } from './events';
+import { queryClient } from './queries';
+
+const changed = new Set<unknown>();
+let refreshing = false;
+
+/** One round at a time, so that a slow query is not started over and over without ever finishing. */
+async function refresh(): Promise<void> {
+  if (refreshing) return;
+  refreshing = true;
+  while (changed.size > 0) {
+    const topics = new Set(changed);
+    changed.clear();
+    const predicate = ({ meta }: Query): boolean =>
+      Array.isArray(meta?.topics) && meta.topics.some((topic) => topics.has(topic));
+    // An answer that is already on its way may be older than the change, so wait for it and ask again.
+    await queryClient.refetchQueries({ predicate, fetchStatus: 'fetching' }, { cancelRefetch: false });
+    await queryClient.invalidateQueries({ predicate });
+  }
+  refreshing = false;
+}
+
+/** Keeps every query up to date, and returns whether the connection that does so is broken. */
+export function useLiveUpdates(): boolean {
+  return useEvents<ChangeEvent>('/v1/changes', ({ data }) => {
+    for (const topic of data) changed.add(topic);
+    void refresh();
+  });
+}

@@ -1,0 +1,62 @@
+import { type UseQueryResult, useQuery } from '@tanstack/react-query';
+import { createContext, use } from 'react';
+import { api, isLoggedOut, request } from './http';
+import { queryClient, SESSION_KEY } from './queries';
+import type { Right } from './types';
+
+export interface Session {
+  userId: number;
+  userName: string;
+  rights: Right[];
+}
+
+export const SessionContext = createContext<Session>({ userId: 0, userName: '', rights: [] });
+
+export function useSession(): Session {
+  return use(SessionContext);
+}
+
+/** Only for hiding what would be refused. The API is what enforces rights. */
+export function useCan(): (right: Right | undefined) => boolean {
+  const { rights } = useSession();
+  return (right) => !right || rights.includes(right) || rights.includes('administer');
+}
+
+function fetchSession(): Promise<Session | null> {
+  return api.get<Session>('/v1/status').catch((error: unknown) => {
+    if (isLoggedOut(error)) return null;
+    throw error;
+  });
+}
+
+/** Its data is null when nobody is logged in. */
+export function useSessionQuery(): UseQueryResult<Session | null> {
+  return useQuery({ queryKey: SESSION_KEY, queryFn: fetchSession, refetchOnWindowFocus: true });
+}
+
+export async function logIn(username: string, password: string): Promise<void> {
+  await api.post('/v1/login', { username, password, cookie: true });
+  // What the last user saw must not show for the next.
+  queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== SESSION_KEY[0] });
+  await queryClient.invalidateQueries();
+}
+
+export async function logOut(): Promise<void> {
+  await api.post('/v1/logout');
+  queryClient.setQueryData(SESSION_KEY, null);
+}
+
+/** Trades the token of a link such as /#token=… for the cookie. Returns what went wrong, if anything did. */
+export async function logInFromLink(): Promise<string | undefined> {
+  const token = new URLSearchParams(location.hash.slice(1)).get('token');
+  if (!token) return undefined;
+  history.replaceState(null, '', location.pathname + location.search);
+  try {
+    // Somebody else's link must not swap the account of a person who is logged in.
+    if (await fetchSession()) return undefined;
+    await request('/v1/login/cookie', { method: 'POST', headers: { Authorization: `Bearer ${token}` } });
+    return undefined;
+  } catch (error) {
+    return `The link did not log you in. ${(error as Error).message}.`;
+  }
+}

@@ -1,0 +1,43 @@
+import { type ReactNode, useState } from 'react';
+import { useAction } from '../api/queries';
+import { Button, type ButtonProps } from './Button';
+import { FormDialog } from './Form';
+import { toast } from './Toasts';
+
+interface Props extends ButtonProps {
+  action(): Promise<unknown>;
+  /** Asks first. `verb` is the label of the button that goes ahead. */
+  confirm?: { title: string; text: ReactNode; verb: string };
+  /** Said when it has succeeded. */
+  done?: string;
+}
+
+/** A button that makes one change: it is disabled meanwhile, and a refusal is shown. */
+export function ActionButton({ action, confirm, done, ...button }: Props): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const act = async (): Promise<void> => {
+    await action();
+    if (done) toast(done);
+  };
+  const { mutateAsync, isPending } = useAction(act);
+  const start = (): void => {
+    if (confirm) setAsking(true);
+    else mutateAsync().catch((error: Error) => toast(error.message, 'bad'));
+  };
+  return (
+    <>
+      <Button {...button} disabled={button.disabled || isPending} onClick={start} />
+      {asking && confirm && (
+        <FormDialog
+          title={confirm.title}
+          submit={confirm.verb}
+          danger
+          onSubmit={act}
+          onClose={() => setAsking(false)}
+        >
+          <p>{confirm.text}</p>
+        </FormDialog>
+      )}
+    </>
+  );
+}

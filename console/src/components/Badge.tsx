@@ -1,0 +1,84 @@
+import {
+  Ban,
+  Check,
+  ChevronsUp,
+  ChevronUp,
+  Circle,
+  CircleCheck,
+  CircleDashed,
+  CircleDot,
+  CircleHelp,
+  CircleX,
+  Clock,
+  Eye,
+  FlaskConical,
+  Hand,
+  LoaderCircle,
+  type LucideIcon,
+  OctagonAlert,
+  Pause,
+  Pencil,
+  StickyNote,
+  TriangleAlert,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import { inWords } from '../lib/format';
+
+export type Tone = 'neutral' | 'info' | 'good' | 'notice' | 'warn' | 'severe' | 'bad';
+
+export function Badge({
+  tone = 'neutral',
+  icon: Icon,
+  children,
+}: {
+  tone?: Tone;
+  icon?: LucideIcon;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <span className="badge" data-tone={tone}>
+      {Icon && <Icon className={Icon === LoaderCircle ? 'spin' : undefined} />}
+      {children}
+    </span>
+  );
+}
+
+const LOOKS: [Tone, LucideIcon, string[]][] = [
+  [
+    'good',
+    CircleCheck,
+    ['normal', 'up', 'completed', 'done', 'approved', 'answered', 'resolved', 'enabled', 'sent'],
+  ],
+  ['notice', ChevronUp, ['warning']],
+  ['warn', ChevronsUp, ['minor']],
+  ['severe', TriangleAlert, ['major']],
+  ['bad', OctagonAlert, ['critical', 'down', 'dangerous']],
+  ['bad', CircleX, ['failed', 'error']],
+  ['bad', Ban, ['blocked', 'rejected']],
+  ['warn', Hand, ['pending', 'waiting', 'proposed']],
+  ['warn', CircleHelp, ['unknown']],
+  ['warn', Pencil, ['write']],
+  ['info', LoaderCircle, ['running', 'open']],
+  ['info', CircleDot, ['new', 'outstanding']],
+  ['info', FlaskConical, ['simulated']],
+  ['neutral', Eye, ['read-only']],
+  ['neutral', StickyNote, ['note']],
+  ['neutral', Check, ['acknowledged']],
+  ['neutral', Clock, ['scheduled', 'queued', 'sleeping']],
+  ['neutral', Pause, ['paused', 'disabled']],
+  [
+    'neutral',
+    CircleDashed,
+    ['cancelled', 'expired', 'withdrawn', 'skipped', 'dismissed', 'terminated', 'unmanaged'],
+  ],
+];
+
+/** Any state, severity or class of the API, as a word with a colour and a shape. */
+export function State({ state, children }: { state: string; children?: ReactNode }): ReactNode {
+  const [tone, icon] = LOOKS.find(([, , states]) => states.includes(state)) ?? ['neutral', Circle];
+  return (
+    <Badge tone={tone} icon={icon}>
+      {children ?? inWords(state)}
+    </Badge>
+  );
+}

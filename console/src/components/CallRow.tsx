@@ -1,0 +1,91 @@
+import { type ReactNode, useState } from 'react';
+import { Link } from 'react-router';
+import { useApi } from '../api/queries';
+import type { Call, CallOutput } from '../api/types';
+import { counted, formatMs } from '../lib/format';
+import { State } from './Badge';
+import { Button } from './Button';
+import { Exact, Output } from './Code';
+import { Loaded } from './states';
+
+const WENT_WRONG: Call['status'][] = ['failed', 'error', 'blocked', 'rejected', 'expired', 'unknown'];
+
+type Shown = Pick<Call, 'id' | 'name' | 'arguments' | 'status' | 'result'> & Partial<Call>;
+
+/** The arguments on one line: `web-1 $ uptime` for a command. */
+export function gistOf(args: Call['arguments']): string {
+  if (typeof args.command === 'string') return `${args.node ?? ''} $ ${args.command}`.trim();
+  return Object.entries(args)
+    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .join(', ');
+}
+
+export function WholeOutput({ callId }: { callId: number }): ReactNode {
+  return (
+    <Loaded query={useApi<CallOutput>(`/v1/calls/${callId}`)}>
+      {({ output }) => <Output value={output} />}
+    </Loaded>
+  );
+}
+
+function Status({ call }: { call: Shown }): ReactNode {
+  if (call.status === 'unknown') return <State state="unknown">Outcome unknown</State>;
+  if (call.status !== 'open') return <State state={call.status} />;
+  return call.approvalId ? <State state="pending" /> : <State state="running" />;
+}
+
+function Details({ call }: { call: Shown }): ReactNode {
+  const [whole, setWhole] = useState(false);
+  return (
+    <div className="call-body stack tight">
+      {Object.keys(call.arguments).length > 0 && (
+        <dl className="facts small">
+          {Object.entries(call.arguments).map(([name, value]) => (
+            <div key={name}>
+              <dt>{name}</dt>
+              <dd>
+                <Exact text={typeof value === 'string' ? value : JSON.stringify(value)} />
+              </dd>
+            </div>
+          ))}
+        </dl>
+      )}
+      {whole ? <WholeOutput callId={call.id} /> : call.result !== null && <Output value={call.result} />}
+      {call.outputLength && (
+        <div>
+          <Button onClick={() => setWhole(!whole)}>
+            {whole
+              ? 'Show what the model saw'
+              : `Show the whole output (${counted(call.outputLength, 'character')})`}
+          </Button>
+        </div>
+      )}
+      {call.approvalId && <Link to={`/approvals/${call.approvalId}`}>Approval {call.approvalId}</Link>}
+    </div>
+  );
+}
+
+/** One function call, folded to a line unless it went wrong. */
+export function CallRow({ call }: { call: Shown }): ReactNode {
+  const [chosen, setChosen] = useState<boolean>();
+  const open = chosen ?? WENT_WRONG.includes(call.status);
+  return (
+    <details
+      className="call"
+      data-item
+      open={open}
+      onToggle={({ currentTarget }) => currentTarget.open !== open && setChosen(!open)}
+    >
+      <summary>
+        <span className="call-name">{call.name}</span>
+        <code className="call-gist clip">{gistOf(call.arguments).slice(0, 300)}</code>
+        {(call.class === 'write' || call.class === 'dangerous') && <State state={call.class} />}
+        <Status call={call} />
+        {call.status !== 'open' && call.durationMs !== undefined && (
+          <small>{formatMs(call.durationMs)}</small>
+        )}
+      </summary>
+      {open && <Details call={call} />}
+    </details>
+  );
+}

@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+
+/** What draws nothing, passes for a space or reorders its neighbours. The Braille blank is in no such class. */
+const UNSEEN = /((?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
+const NAMES: Record<string, string> = { '\t': 'TAB', '\r': 'CR', '\u001b': 'ESC' };
+
+function nameOf(character: string): string {
+  const hex = (character.codePointAt(0) ?? 0).toString(16).toUpperCase();
+  return NAMES[character] ?? `U+${hex.padStart(4, '0')}`;
+}
+
+export function hasUnseen(text: string): boolean {
+  return UNSEEN.test(text);
+}
+
+/** Text in the order in which it would be sent, with a name in place of each character that cannot be seen. */
+export function Exact({ text }: { text: string }): ReactNode {
+  const parts = text
+    .split(UNSEEN)
+    .map((part, index) => (index % 2 === 0 ? part : <mark key={index}>{nameOf(part)}</mark>));
+  return <span className="exact">{parts}</span>;
+}
+
+/** A command, whole and exact. Lines are numbered, so that a wrapped line cannot pass for two. */
+export function Command({ text }: { text: string }): ReactNode {
+  return (
+    <ol className="command">
+      {text.split('\n').map((line, index) => (
+        <li key={index}>
+          <Exact text={line} />
+        </li>
+      ))}
+    </ol>
+  );
+}
+
+/** Output as a device printed it, or data as JSON. */
+export function Output({ value }: { value: unknown }): ReactNode {
+  const text = typeof value === 'string' ? value : JSON.stringify(value, null, 2);
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which the keyboard must be able to do
+    <pre className="output" tabIndex={0}>
+      {text || <span className="muted">No output</span>}
+    </pre>
+  );
+}

@@ -1,0 +1,85 @@
+import { Bell, ScrollText, SquareTerminal } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Link } from 'react-router';
+import { useApi } from '../api/queries';
+import type { CallOutput, Evidence, Run } from '../api/types';
+import { State } from './Badge';
+import { Output } from './Code';
+import { Dialog } from './Dialog';
+import { Loaded, Notice } from './states';
+
+function CitedCall({ item }: { item: Evidence }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const call = useApi<CallOutput>(`/v1/calls/${item.id}`, {}, { enabled: open });
+  return (
+    <>
+      <SquareTerminal />
+      <button type="button" className="as-link" onClick={() => setOpen(true)}>
+        <code>{item.summary}</code>
+      </button>
+      {open && (
+        <Dialog title={item.summary} wide onClose={() => setOpen(false)}>
+          <Loaded query={call}>
+            {({ status, runId, output }) => (
+              <>
+                <div className="row">
+                  <State state={status} />
+                  <Link to={`/runs/${runId}`} onClick={() => setOpen(false)}>
+                    Call {item.id} of run {runId}
+                  </Link>
+                </div>
+                <Output value={output} />
+              </>
+            )}
+          </Loaded>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function Cited({ item }: { item: Evidence }): ReactNode {
+  if (item.type === 'call') return <CitedCall item={item} />;
+  if (item.type === 'alarm') {
+    return (
+      <>
+        <Bell /> <Link to={`/alarms/${item.id}`}>Alarm: {item.summary}</Link>
+      </>
+    );
+  }
+  const [objectId] = item.objectIds;
+  const text = `Event ${item.id}: ${item.summary}`;
+  return (
+    <>
+      <ScrollText /> {objectId ? <Link to={`/objects/${objectId}`}>{text}</Link> : text}
+    </>
+  );
+}
+
+/** What stands behind a finding. A call opens its whole output. */
+export function EvidenceList({ evidence }: { evidence: Evidence[] }): ReactNode {
+  if (evidence.length === 0) return null;
+  return (
+    <div>
+      <h3>Evidence</h3>
+      <ul className="evidence">
+        {evidence.map((item) => (
+          <li key={`${item.type}:${item.id}`}>
+            <Cited item={item} />
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+export function UnknownNotice({ assessment }: Pick<Run, 'assessment'>): ReactNode {
+  return (
+    assessment === 'unknown' && (
+      <Notice tone="warn">
+        <strong>Unknown.</strong> Nothing that the run looked at stands behind its explanation, whatever that
+        says.
+      </Notice>
+    )
+  );
+}

@@ -1,0 +1,81 @@
+import { createContext, type KeyboardEvent, type ReactNode, type SyntheticEvent, useState } from 'react';
+import { useAction } from '../api/queries';
+import { Button } from './Button';
+import { Dialog, type DialogProps } from './Dialog';
+import { Notice } from './states';
+
+export interface Bound<Value> {
+  /** The API's name for the field, by which a refusal finds it. */
+  name: string;
+  value: Value;
+  onChange(value: Value): void;
+}
+
+export interface FormState<Values> {
+  values: Values;
+  field<Name extends keyof Values & string>(name: Name): Bound<Values[Name]>;
+}
+
+/** A form's values. Spread `field('name')` into a field. */
+export function useForm<Values extends object>(initial: Values): FormState<Values> {
+  const [values, setValues] = useState(initial);
+  return {
+    values,
+    field: (name) => ({
+      name,
+      value: values[name],
+      onChange: (value) => setValues((before) => ({ ...before, [name]: value })),
+    }),
+  };
+}
+
+/** The API's last refusal of the form around a field. */
+export const RefusalContext = createContext('');
+
+interface FormProps {
+  /** The label of the button. */
+  submit: string;
+  danger?: boolean;
+  /** What it throws is shown, and what was typed is kept. */
+  onSubmit(): Promise<unknown>;
+  onCancel?(): void;
+  children: ReactNode;
+}
+
+function submitOnCtrlEnter(event: KeyboardEvent<HTMLFormElement>): void {
+  if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  event.currentTarget.requestSubmit();
+}
+
+export function Form({ submit, danger, onSubmit, onCancel, children }: FormProps): ReactNode {
+  const { mutate, error, isPending } = useAction(onSubmit);
+  const send = (event: SyntheticEvent): void => {
+    event.preventDefault();
+    // React would pass it on to a form that holds this one's dialog.
+    event.stopPropagation();
+    if (!isPending) mutate();
+  };
+  return (
+    <form className="stack" onSubmit={send} onKeyDown={submitOnCtrlEnter}>
+      <RefusalContext value={error?.message ?? ''}>{children}</RefusalContext>
+      {error && <Notice tone="bad">{error.message}</Notice>}
+      <div className="row form-buttons">
+        <Button type="submit" variant={danger ? 'danger' : 'primary'} disabled={isPending}>
+          {submit}
+        </Button>
+        {onCancel && <Button onClick={onCancel}>Cancel</Button>}
+      </div>
+    </form>
+  );
+}
+
+/** A form in a dialog, which closes once it has been submitted. */
+export function FormDialog({ title, wide, onClose, onSubmit, ...form }: FormProps & DialogProps): ReactNode {
+  return (
+    <Dialog title={title} wide={wide} onClose={onClose}>
+      <Form {...form} onSubmit={() => onSubmit().then(onClose)} onCancel={onClose} />
+    </Dialog>
+  );
+}

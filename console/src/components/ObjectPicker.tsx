@@ -1,0 +1,72 @@
+import { useQuery } from '@tanstack/react-query';
+import { X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { api } from '../api/http';
+import { useApi } from '../api/queries';
+import type { ObjectName } from '../api/types';
+import { Button } from './Button';
+
+const SHOWN = 8;
+
+interface Props {
+  label: string;
+  /** An object's id. */
+  value: number | undefined;
+  onChange(object: ObjectName | undefined): void;
+}
+
+/** Finds one node or container by part of its name, alias or address. Enter takes the best match. */
+export function ObjectPicker({ label, value, onChange }: Props): ReactNode {
+  const [text, setText] = useState('');
+  const name = text.trim();
+  const chosen = useApi<ObjectName>(`/v1/objects/${value}`, {}, { enabled: value !== undefined, live: [] });
+  const { data: matches } = useQuery({
+    queryKey: ['/v1/objects/search', name],
+    queryFn: () => api.post<ObjectName[]>('/v1/objects/search', { name }),
+    enabled: name !== '',
+  });
+  const choose = (object: ObjectName | undefined): void => {
+    setText('');
+    onChange(object);
+  };
+
+  if (value !== undefined) {
+    return (
+      <div className="filter">
+        <span>{label}</span>
+        <Button icon={X} title="Clear" onClick={() => choose(undefined)}>
+          {chosen.data?.name ?? `Object ${value}`}
+        </Button>
+      </div>
+    );
+  }
+  return (
+    <div className="picker">
+      <label className="filter">
+        <span>{label}</span>
+        <input
+          type="search"
+          placeholder="Node or container"
+          maxLength={255}
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+          onKeyDown={(event) => {
+            if (event.key !== 'Enter') return;
+            event.preventDefault();
+            if (matches?.[0]) choose(matches[0]);
+          }}
+        />
+      </label>
+      {matches && (
+        <div className="card picker-matches">
+          {matches.length === 0 && <p className="muted">Nothing matches.</p>}
+          {matches.slice(0, SHOWN).map((object) => (
+            <Button key={object.id} variant="quiet" onClick={() => choose(object)}>
+              {object.name} <small>{object.class}</small>
+            </Button>
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}

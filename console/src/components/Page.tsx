@@ -1,0 +1,74 @@
+import { ChevronLeft } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+
+interface PageProps {
+  title: string;
+  /** The list that this item belongs to. */
+  parent?: { to: string; label: string };
+  /** A line below the title: badges, or what the page is for. */
+  summary?: ReactNode;
+  actions?: ReactNode;
+  /** For forms and text, which read badly across a whole screen. */
+  narrow?: boolean;
+  children: ReactNode;
+}
+
+export function Page({ title, parent, summary, actions, narrow, children }: PageProps): ReactNode {
+  return (
+    <div className="page stack" data-narrow={narrow}>
+      <title>{`${title} · Nocturne`}</title>
+      <div className="page-head">
+        <div className="grow">
+          {parent && (
+            <Link className="back" to={parent.to}>
+              <ChevronLeft /> {parent.label}
+            </Link>
+          )}
+          <h1>{title}</h1>
+          {summary && <div className="row muted">{summary}</div>}
+        </div>
+        {actions && <div className="row">{actions}</div>}
+      </div>
+      {children}
+    </div>
+  );
+}
+
+interface CardProps {
+  title?: string;
+  actions?: ReactNode;
+  /** For a table or a list of rows, which reach the card's edges. */
+  flush?: boolean;
+  children: ReactNode;
+}
+
+export function Card({ title, actions, flush, children }: CardProps): ReactNode {
+  return (
+    <section className="card">
+      {title && (
+        <div className="card-head">
+          <h2>{title}</h2>
+          {actions && <div className="row">{actions}</div>}
+        </div>
+      )}
+      {flush ? children : <div className="padded stack">{children}</div>}
+    </section>
+  );
+}
+
+/** Names and values. One whose value is null, undefined, false or empty is left out. */
+export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
+  return (
+    <dl className="facts">
+      {Object.entries(facts)
+        .filter(([, value]) => value || value === 0)
+        .map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}

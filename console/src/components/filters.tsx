@@ -1,0 +1,43 @@
+import type { ReactNode } from 'react';
+import { NavLink } from 'react-router';
+import { type Option, Options } from './fields';
+
+interface FilterProps {
+  label: string;
+  value: string;
+  onChange(value: string): void;
+  options: readonly Option[];
+  /** The label of the empty value. */
+  any?: string;
+}
+
+/** One choice in the `row` above a list. Keep its value in the address with `useParam`. */
+export function Filter({ label, value, onChange, options, any = 'Any' }: FilterProps): ReactNode {
+  return (
+    <label className="filter">
+      <span>{label}</span>
+      <select value={value} onChange={(event) => onChange(event.target.value)}>
+        <Options options={[{ value: '', label: any }, ...options]} />
+      </select>
+    </label>
+  );
+}
+
+/** Tabs that are pages, each with its own address. */
+export function Tabs({
+  label,
+  tabs,
+}: {
+  label: string;
+  tabs: { to: string; label: ReactNode }[];
+}): ReactNode {
+  return (
+    <nav className="tabs" aria-label={label}>
+      {tabs.map((tab) => (
+        <NavLink key={tab.to} to={tab.to} end>
+          {tab.label}
+        </NavLink>
+      ))}
+    </nav>
+  );
+}
