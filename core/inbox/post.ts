@@ -32,7 +32,7 @@ export function postMessage(db: Db, message: NewMessage): Promise<number> {
       values (${type}, ${title}, ${body}, ${to.principalIds ?? []}, ${to.right}, ${objectIds}, ${link},
         now() + ${KEPT_FOR}::interval)
       returning id`;
-    await wake(tx, 'notification', ...(await queueDeliveries(tx, id, failingChannelId)));
+    await wakeChannels(tx, await queueDeliveries(tx, id, failingChannelId));
     return id;
   });
 }
@@ -49,4 +49,13 @@ function queueDeliveries(tx: Db, messageId: number, failingChannelId?: number): 
         select id from objects where id = any(object_ids) and scope_id = any(path))))
     for key share of channels
     returning channel_id`;
+}
+
+/** A channel with a summary waiting is in a storm and already has a timer, so the storm stays out of the outbox. */
+async function wakeChannels(tx: Db, channelIds: number[]): Promise<void> {
+  if (channelIds.length === 0) return;
+  const calm = await tx.column<number>`
+    select unnest(${channelIds}::integer[])
+    except select channel_id from deliveries where state = 'queued' and origin = 'summary' and attempts = 0`;
+  await wake(tx, 'notification', ...calm);
 }

@@ -168,9 +168,13 @@ test('a storm becomes ten notices and a summary, with the approval request first
   expect(channel.titles()).toHaveLength(10);
   expect(channel.titles().slice(0, 2)).toEqual(['approve', 'alert 0']);
 
+  await api.db.run`delete from outbox`;
+  await post('late');
+  expect(await api.db.run`select from outbox`).toBe(0);
+
   await pass('1 minute');
   expect(await channel.drain()).toEqual({ kind: 'end' });
-  expect(channel.titles().slice(10)).toEqual(['91 more messages']);
+  expect(channel.titles().slice(10)).toEqual(['91 more messages', 'late']);
   expect(channel.requests[10].body.body).toContain('- alert 9\n- alert 10\n');
 });
 

@@ -65,6 +65,6 @@ create table deliveries (
   created_at timestamptz not null default now()
 );
 create index on deliveries (channel_id, id);
-create index on deliveries (channel_id) where state = 'queued';
+create index on deliveries (origin, channel_id) where state = 'queued';
 create index on deliveries (channel_id, attempted_at) where attempted_at is not null;
 create index on deliveries (created_at);
