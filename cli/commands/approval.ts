@@ -1,0 +1,75 @@
+import type { Command } from 'commander';
+import {
+  addAction,
+  addList,
+  ask,
+  type Client,
+  type ConnectionOptions,
+  itemPath,
+  printResult,
+} from '../client';
+import { type Approval, actionOf, describeApproval, exact, howToDecide } from '../views/approval';
+import { pendingByDefault, timeLeft } from '../views/common';
+
+const PATH = '/v1/approvals';
+
+export function define(command: Command): void {
+  command.description('Approve or reject the changes that models ask for');
+
+  const list = addList<Approval>(command, 'List approvals, newest first', PATH, [
+    'id',
+    ['State', stateOf],
+    'requester',
+    ['Targets', ({ targets }) => targets.map(({ name }) => name)],
+    ['Command', (approval) => exact(actionOf(approval)).replaceAll('\n', '')],
+  ]).option('--run-id <id>', 'of this run');
+  pendingByDefault(list, 'approved, rejected, expired, withdrawn');
+
+  addAction(
+    command,
+    'show <id>',
+    'Show the exact call, and why it is asked for',
+    async (client, options, id) => {
+      const approval = await client.get<Approval>(itemPath(PATH, id));
+      const advice = approval.state === 'pending' ? `\n\n${howToDecide(approval)}` : '';
+      printResult(options, approval, describeApproval(approval) + advice);
+    },
+  );
+
+  addAction(command, 'approve <id>', 'Allow this exact call, once. At a terminal it is shown first', approve)
+    .option('--reason <text>', 'for the record')
+    .option('-y, --yes', 'do not ask');
+
+  addAction<{ reason?: string }>(command, 'reject <id>', 'Refuse the call', async (client, options, id) => {
+    const approval = await client.post<Approval>(`${itemPath(PATH, id)}/reject`, { reason: options.reason });
+    printResult(options, approval, describeApproval(approval));
+  }).option('--reason <text>', 'the model reads it');
+}
+
+async function approve(
+  client: Client,
+  options: ConnectionOptions & { reason?: string; yes?: boolean },
+  id: string,
+): Promise<void> {
+  const path = itemPath(PATH, id);
+  const asks = process.stdin.isTTY && !options.yes;
+  if (asks) await confirm(await client.get<Approval>(path));
+  const approval = await client.post<Approval>(`${path}/approve`, { reason: options.reason });
+  const outcome = asks ? `Approval ${approval.id} is approved.` : describeApproval(approval);
+  const next = approval.proposal
+    ? 'A task now makes the call: nocturne task list'
+    : `Watch it: nocturne run follow ${approval.runId}`;
+  printResult(options, approval, `${outcome}\n\n${next}`);
+}
+
+async function confirm(approval: Approval): Promise<void> {
+  if (approval.state !== 'pending') throw new Error(`Approval ${approval.id} is already ${approval.state}`);
+  console.error(`${describeApproval(approval)}\n`);
+  if (!/^y(es)?$/i.test((await ask('Approve? [y/N]')).trim()))
+    throw new Error('Not approved. It is still pending.');
+}
+
+function stateOf({ state, expiresAt, warnings }: Approval): string {
+  if (state !== 'pending') return state;
+  return `${timeLeft(expiresAt)} left${warnings.length > 0 ? ', WARNING' : ''}`;
+}

@@ -1,0 +1,65 @@
+import type { Command } from 'commander';
+import type { auditRow } from '../../core/gate/audit';
+import type { ledgerEntry } from '../../core/gate/ledger';
+import { addAction, itemPath, printResult } from '../client';
+import { objectIdOf, type Reply } from '../views/common';
+import { addListing } from '../views/listing';
+
+export function define(command: Command): void {
+  command.description('See what was done, and settle changes whose outcome is unknown');
+
+  addListing<Reply<typeof auditRow>, { node?: string; user?: string; class?: string; runId?: string }>(
+    command,
+    'list',
+    'List what models and people have done, newest first',
+    [
+      'time',
+      'user',
+      ['Run', ({ runId }) => runId],
+      'node',
+      'class',
+      'result',
+      'approver',
+      ['Action', ({ command, operation }) => command ?? operation],
+    ],
+    async (client, { node, user, runId, class: kind }) => [
+      '/v1/audit',
+      { user, runId, class: kind, objectId: node && (await objectIdOf(client, node)) },
+    ],
+  )
+    .option('--node <name>', 'on this node')
+    .option('--user <name>', "in this user's name")
+    .option('--class <class>', 'read-only, note, write or dangerous')
+    .option('--run-id <id>', 'by this run');
+
+  addListing<Reply<typeof ledgerEntry>, { node?: string; state?: string }>(
+    command,
+    'ledger',
+    'List every change that was sent to a node, newest first',
+    [
+      'id',
+      'sentAt',
+      ['Run', ({ runId }) => runId],
+      ['Node', ({ nodeName }) => nodeName],
+      'state',
+      'settler',
+      'command',
+    ],
+    async (client, { node, state }) => [
+      '/v1/ledger',
+      { state, nodeId: node && (await objectIdOf(client, node)) },
+    ],
+  )
+    .option('--node <name>', 'to this node')
+    .option('--state <state>', 'sent, done, failed or unknown');
+
+  addAction(
+    command,
+    'settle <id> <outcome>',
+    'After looking at the node, say whether a change in the ledger is "done" or "failed"',
+    async (client, options, id, outcome) => {
+      await client.post(`${itemPath('/v1/ledger', id)}/settle`, { outcome });
+      printResult(options, {}, `Ledger entry ${id} is settled as ${outcome}.`);
+    },
+  );
+}

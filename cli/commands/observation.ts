@@ -1,0 +1,55 @@
+import type { Command } from 'commander';
+import type { observationView } from '../../core/control/operators/observations';
+import { addAction, addShow, itemPath, printResult } from '../client';
+import { objectIdOf, type Reply } from '../views/common';
+import { addListing } from '../views/listing';
+import { evidenceColumn } from '../views/run';
+
+type Observation = Reply<typeof observationView>;
+
+const PATH = '/v1/observations';
+
+export function define(command: Command): void {
+  command.description('Review what operators have found');
+
+  addListing<Observation, { state?: string; operatorId?: string; node?: string }>(
+    command,
+    'list',
+    'List observations, newest first',
+    ['id', 'severity', 'state', 'object', 'lastSeenAt', 'title'],
+    async (client, { state, operatorId, node }) => [
+      PATH,
+      { state, operatorId, objectId: node && (await objectIdOf(client, node)) },
+    ],
+  )
+    .option('--state <state>', 'new, acknowledged or dismissed')
+    .option('--operator-id <id>', 'of this operator')
+    .option('--node <name>', 'about this node, or anything in this container');
+
+  addShow<Observation>(command, 'Show an observation with its evidence', PATH, [
+    'id',
+    'title',
+    'severity',
+    'state',
+    'object',
+    'body',
+    evidenceColumn(),
+    'operator',
+    'runId',
+    'repeatCount',
+    'createdAt',
+    'lastSeenAt',
+    'reviewer',
+    'reviewReason',
+  ]);
+
+  for (const [verb, state, description] of [
+    ['acknowledge', 'acknowledged', 'Mark an observation as seen'],
+    ['dismiss', 'dismissed', 'Dismiss an observation; the operator is told why'],
+  ] as const) {
+    addAction<{ reason?: string }>(command, `${verb} <id>`, description, async (client, options, id) => {
+      const observation = await client.patch(itemPath(PATH, id), { state, reason: options.reason });
+      printResult(options, observation, `Observation ${id} is ${state}.`);
+    }).option('--reason <text>', 'why');
+  }
+}

@@ -1,0 +1,165 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Command } from 'commander';
+import type { taskDetail } from '../../core/control/tasks/views';
+import {
+  addAction,
+  addList,
+  type Client,
+  type ConnectionOptions,
+  formatValue,
+  itemPath,
+  printDetails,
+  printResult,
+} from '../client';
+import { duration, filled, type Reply, seconds } from '../views/common';
+import { followRun } from '../views/follow';
+import { readText } from '../views/input';
+import { findingColumns, outcomeOf } from '../views/run';
+
+type Task = Reply<typeof taskDetail>;
+
+interface CreateOptions {
+  file?: string;
+  description?: string;
+  every?: number;
+  cron?: string;
+  timezone?: string;
+  at?: string;
+  slot?: string;
+  follow?: boolean;
+}
+
+const PATH = '/v1/tasks';
+const RUNS_SHOWN = 5;
+const POLL_MS = 500;
+
+export function define(command: Command): void {
+  command.description('Start and manage background tasks');
+
+  addList<Task>(command, 'List tasks, newest first', PATH, [
+    'id',
+    'state',
+    'owner',
+    ['Repeats', scheduleOf],
+    'nextRunAt',
+    'description',
+  ]).option('--state <state>', 'scheduled, running, waiting, paused, completed, failed or cancelled');
+
+  addAction(command, 'show <id>', 'Show a task with its result and latest runs', show);
+
+  addAction<CreateOptions>(command, 'create [prompt]', 'Start a task', create)
+    .option('--file <file>', 'read the prompt from a file, or - for standard input')
+    .option('--description <text>', 'a short title')
+    .option('--every <time>', 'repeat at this interval, such as 15m', seconds)
+    .option('--cron <schedule>', 'repeat on this schedule, such as "0 2 * * *"')
+    .option('--timezone <zone>', 'for --cron (default: UTC)')
+    .option('--at <time>', 'begin at this time, such as 2030-01-31T22:00:00Z')
+    .option('--slot <slot>', 'the model slot (default: background)')
+    .option('-f, --follow', 'watch its first run');
+
+  addAction(
+    command,
+    'follow <id>',
+    'Watch its present run, or wait for the next',
+    async (client, options, id) => {
+      const { runs, state } = await client.get<Task>(itemPath(PATH, id));
+      const ended = runs.filter(({ endedAt }) => endedAt).map((run) => run.id);
+      await followTask(client, options, id, isAtWork(state) ? ended : ended.slice(0, -1));
+    },
+  );
+
+  for (const [verb, description] of [
+    ['pause', 'Start no more iterations until it is resumed'],
+    ['resume', 'Let a paused task go on'],
+    ['run', 'Run one iteration now'],
+    ['cancel', 'End a task, stopping its model call or command'],
+  ] as const) {
+    addAction(command, `${verb} <id>`, description, async (client, options, id) => {
+      const task = await client.post<Task>(`${itemPath(PATH, id)}/${verb}`);
+      const started = `Task ${id} runs now. Watch it: nocturne task follow ${id}`;
+      printResult(options, task, verb === 'run' ? started : statusOf(task));
+    });
+  }
+
+  addAction(
+    command,
+    'delete <id>',
+    'Cancel a task and remove it; its runs stay',
+    async (client, options, id) => {
+      await client.delete(itemPath(PATH, id));
+      printResult(options, {}, `Task ${id} is deleted.`);
+    },
+  );
+}
+
+async function show(client: Client, options: ConnectionOptions, id: string): Promise<void> {
+  const task = await client.get<Task>(itemPath(PATH, id));
+  const latest = task.runs
+    .slice(-RUNS_SHOWN)
+    .map((run) => `${run.id}  ${formatValue(run.createdAt)}  ${outcomeOf(run)}`);
+  const fields = filled(task, [
+    ['Task', () => `${task.id}, ${task.state}`],
+    ['Waits for', () => (task.state === 'waiting' ? `See: nocturne task follow ${task.id}` : null)],
+    'description',
+    'owner',
+    ['Repeats', scheduleOf],
+    'nextRunAt',
+    'prompt',
+    ...findingColumns<Task>(),
+    'memento',
+    ['Runs', () => latest.join('\n')],
+  ]);
+  printDetails(options, task, fields);
+}
+
+async function create(
+  client: Client,
+  options: CreateOptions & ConnectionOptions,
+  prompt?: string,
+): Promise<void> {
+  const { file, description, every, cron, timezone, at, slot, follow } = options;
+  if ((file === undefined) === (prompt === undefined)) throw new Error('Give either a prompt or --file');
+  const { id } = await client.post<{ id: number }>(PATH, {
+    prompt: file === undefined ? prompt : await readText(file),
+    description,
+    intervalSeconds: every,
+    cron,
+    timezone,
+    startAt: at,
+    modelSlot: slot,
+  });
+  if (!follow)
+    return printResult(options, { id }, `Task ${id} is created. Watch it: nocturne task follow ${id}`);
+  console.error(`Task ${id} is created. Ctrl-C stops watching, not the task.`);
+  await followTask(client, options, id, []);
+}
+
+/** Follows the task's first run that is not among `pastRunIds`. */
+async function followTask(
+  client: Client,
+  options: ConnectionOptions,
+  id: string | number,
+  pastRunIds: number[],
+): Promise<void> {
+  for (let polls = 0; ; polls++) {
+    const task = await client.get<Task>(itemPath(PATH, id));
+    const run = task.runs.find((run) => !pastRunIds.includes(run.id));
+    if (run) return followRun(client, options, run.id);
+    if (!isAtWork(task.state)) throw new Error(`${statusOf(task)} It has no run to follow.`);
+    if (polls === 2) console.error(statusOf(task));
+    await sleep(POLL_MS);
+  }
+}
+
+function isAtWork(state: Task['state']): boolean {
+  return state === 'scheduled' || state === 'running' || state === 'waiting';
+}
+
+function statusOf({ id, state, nextRunAt }: Task): string {
+  return `Task ${id} is ${state}${nextRunAt ? `, to run at ${formatValue(nextRunAt)}` : ''}.`;
+}
+
+function scheduleOf({ intervalSeconds, cron, timezone }: Task): string | null {
+  if (intervalSeconds) return `every ${duration(intervalSeconds)}`;
+  return cron && `${cron} (${timezone})`;
+}

@@ -1,0 +1,66 @@
+import type { Command } from 'commander';
+import { InvalidArgumentError } from 'commander';
+import type { z } from 'zod';
+import { type Client, type Column, itemPath } from '../client';
+
+/** What the API's schema describes, as it arrives: with times as text. */
+export type Reply<Schema extends z.ZodType> = Json<z.output<Schema>>;
+type Json<Value> = Value extends Date
+  ? string
+  : Value extends object
+    ? { [Key in keyof Value]: Json<Value[Key]> }
+    : Value;
+
+const UNITS = { d: 86_400, h: 3600, m: 60, s: 1 };
+
+/** Parses `90`, `90s`, `5m`, `2h` or `1d`. */
+export function seconds(text: string): number {
+  const [, count, unit] = /^([1-9]\d*)([smhd]?)$/.exec(text) ?? [];
+  if (!count) throw new InvalidArgumentError('Expected a length of time such as 90s, 5m, 2h or 1d.');
+  return Number(count) * UNITS[(unit || 's') as keyof typeof UNITS];
+}
+
+/** The two largest units: `23h 59m`. */
+export function duration(totalSeconds: number): string {
+  let left = Math.round(totalSeconds);
+  const parts = Object.entries(UNITS).map(([unit, size]) => {
+    const count = Math.floor(left / size);
+    left %= size;
+    return count > 0 ? `${count}${unit}` : '';
+  });
+  const first = parts.findIndex(Boolean);
+  return first < 0
+    ? '0s'
+    : parts
+        .slice(first, first + 2)
+        .join(' ')
+        .trim();
+}
+
+export function timeLeft(until: string): string {
+  return duration(Math.max(Date.parse(until) - Date.now(), 0) / 1000);
+}
+
+export function age(since: string): string {
+  return duration(Math.max(Date.now() - Date.parse(since), 0) / 1000);
+}
+
+/** The columns for which this item has something to show. */
+export function filled<Item>(item: Item, columns: Column<Item>[]): Column<Item>[] {
+  return columns.filter((column) => {
+    const value = typeof column === 'string' ? item[column] : column[1](item);
+    return Array.isArray(value) ? value.length > 0 : (value ?? '') !== '';
+  });
+}
+
+/** Makes a list show only what is pending, unless it is given --state. */
+export function pendingByDefault(list: Command, otherStates: string): Command {
+  return list.option('--state <state>', `pending, ${otherStates} or all`, 'pending').hook('preAction', () => {
+    if (list.getOptionValue('state') === 'all') list.setOptionValue('state', undefined);
+  });
+}
+
+/** The id of an object that is given by name, alias, address or id. */
+export async function objectIdOf(client: Client, object: string): Promise<number> {
+  return (await client.get<{ id: number }>(itemPath('/v1/objects', object))).id;
+}

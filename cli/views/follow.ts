@@ -1,0 +1,110 @@
+import type { RunEvent } from '../../core/agent/follow';
+import { ApiError, type Client, print, visible } from '../client';
+import type { OutputOptions } from '../client/output';
+import { type Approval, describeApproval, describeQuestion, howToDecide, type Question } from './approval';
+import {
+  callHeading,
+  callOutcome,
+  describeRun,
+  QUOTE,
+  quoted,
+  type Run,
+  type Step,
+  stepHeading,
+} from './run';
+
+type Text = Extract<RunEvent, { event: 'text' }>['data'];
+
+/** Prints a run as it happens, until it ends. The exit code says whether it completed. */
+export async function followRun(
+  client: Client,
+  { json }: OutputOptions,
+  runId: number | string,
+): Promise<void> {
+  const narrator = new Narrator(client);
+  for await (const { event, data } of client.events(`/v1/runs/${encodeURIComponent(runId)}/events`)) {
+    if (json) print(JSON.stringify({ event, data }));
+    else await narrator.tell(event, data);
+    if (event === 'end') {
+      if ((data as Run).state !== 'completed') process.exitCode = 1;
+      return;
+    }
+  }
+  throw new Error(`The server stopped telling of run ${runId} before it ended`);
+}
+
+/** Steps arrive again whenever they change, and after a reconnect, so it remembers what it has said. */
+class Narrator {
+  private readonly said = new Set<string>();
+  private streamed = '';
+  private run?: Run;
+
+  constructor(private readonly client: Client) {}
+
+  async tell(event: string, data: unknown): Promise<void> {
+    if (event === 'text') {
+      const { offset, text } = data as Text;
+      return this.stream(this.streamed.slice(0, offset) + text);
+    }
+    if (event === 'step') this.tellStep(data as Step);
+    if (event === 'state') this.tellState(data as Run);
+    if (event === 'end') return this.say('end', `\n${describeRun(data as Run)}`);
+    if (this.run?.state === 'waiting') await this.tellWhatItWaitsFor(this.run.id);
+  }
+
+  private tellStep(step: Step): void {
+    const key = `step ${step.position}`;
+    if (!this.said.has(key)) {
+      if (step.kind === 'reply') this.stream(step.text);
+      else this.say(key, `${stepHeading(step)}\n${quoted(step.text.trimEnd())}`);
+      this.endStream();
+      this.said.add(key);
+    }
+    for (const call of step.calls) {
+      this.say(`call ${call.id}`, callHeading(call));
+      if (call.status !== 'open') this.say(`call ${call.id} ${call.status}`, callOutcome(call));
+    }
+  }
+
+  private tellState(run: Run): void {
+    this.run = run;
+    if (run.state === 'queued') this.say('queued', `Run ${run.id} is queued.`);
+    if (run.retrying) this.say(run.retrying, `Waiting for the model provider:\n${quoted(run.retrying)}`);
+  }
+
+  private async tellWhatItWaitsFor(runId: number): Promise<void> {
+    const query = { runId, state: 'pending' };
+    for (const approval of (await this.client.list<Approval>('/v1/approvals', query)).reverse()) {
+      const text = `\nWaiting for approval.\n${describeApproval(approval)}\n\n${howToDecide(approval)}\n`;
+      this.say(`approval ${approval.id}`, text);
+    }
+    const questions = await this.client.list<Question>('/v1/questions', query).catch((error: unknown) => {
+      // An approver may watch a run without the right to use the assistant.
+      if (error instanceof ApiError && error.status === 403) return [];
+      throw error;
+    });
+    for (const question of questions) {
+      this.say(`question ${question.id}`, `\nWaiting for an answer.\n${describeQuestion(question)}\n`);
+    }
+  }
+
+  /** Shows what `text` adds to the reply so far. A reply that was tried again starts afresh. */
+  private stream(text: string): void {
+    if (!text.startsWith(this.streamed)) this.endStream();
+    if (text && !this.streamed) process.stdout.write(`${stepHeading({ kind: 'reply' })}\n${QUOTE}`);
+    process.stdout.write(visible(text.slice(this.streamed.length)).replaceAll('\n', `\n${QUOTE}`));
+    this.streamed = text;
+  }
+
+  private endStream(): void {
+    if (this.streamed) process.stdout.write('\n');
+    this.streamed = '';
+  }
+
+  private say(key: string, text: string): void {
+    if (this.said.has(key)) return;
+    this.said.add(key);
+    this.endStream();
+    print(text);
+  }
+}

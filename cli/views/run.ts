@@ -1,0 +1,85 @@
+import type { callView, runSummary, stepView } from '../../core/agent/run-views';
+import { counted, shorten } from '../../core/common/text';
+import { type Column, formatDetails } from '../client';
+import { describeCall } from './approval';
+import { filled, type Reply } from './common';
+
+export type Run = Reply<typeof runSummary>;
+export type Step = Reply<typeof stepView>;
+export type Call = Reply<typeof callView>;
+type Finding = Pick<Run, 'explanation' | 'assessment' | 'evidence'>;
+
+const PREVIEW_LINES = 8;
+const PREVIEW_WIDTH = 200;
+
+/** Every line of a model's or a device's text begins with this, so that none can pass for Nocturne's own. */
+export const QUOTE = '  | ';
+
+export function quoted(text: string): string {
+  return QUOTE + text.replaceAll('\n', `\n${QUOTE}`);
+}
+
+export function evidenceColumn<Item extends Pick<Run, 'evidence'>>(): Column<Item> {
+  return [
+    'Evidence',
+    ({ evidence }) => evidence.map(({ type, id, summary }) => `${type} ${id}: ${summary}`).join('\n'),
+  ];
+}
+
+export function findingColumns<Item extends Finding>(): Column<Item>[] {
+  const unknown = 'UNKNOWN: the run looked at nothing, so nothing supports its explanation.';
+  return [
+    ['Assessment', ({ assessment }) => (assessment === 'unknown' ? unknown : null)],
+    'explanation',
+    evidenceColumn(),
+  ];
+}
+
+export function outcomeOf({ state, failure, assessment, dryRun }: Run): string {
+  const notes = [failure, assessment === 'unknown' && 'no evidence', dryRun && 'dry run'].filter(Boolean);
+  return notes.length > 0 ? `${state} (${notes.join(', ')})` : state;
+}
+
+export function describeRun(run: Run): string {
+  return formatDetails(
+    run,
+    filled(run, [
+      ['Run', () => `${run.id}, ${outcomeOf(run)}`],
+      ['Of', () => `${run.kind} ${run.subjectId}, iteration ${run.iteration}, as ${run.user}`],
+      'replayOf',
+      'retrying',
+      ...findingColumns<Run>(),
+      ['Tokens', () => `${run.inputTokens} in (${run.cachedTokens} cached), ${run.outputTokens} out`],
+      ['Started', () => run.createdAt],
+      ['Ended', () => run.endedAt],
+    ]),
+  );
+}
+
+export function stepHeading({ kind }: Pick<Step, 'kind'>): string {
+  return { prompt: 'Prompt', notice: 'Notice', reply: 'Model', compaction: 'Summary so far' }[kind];
+}
+
+export function callHeading(call: Call): string {
+  return `Call ${call.id}: ${describeCall(call)}`;
+}
+
+export function callOutcome({ id, status, result, outputLength, durationMs }: Call): string {
+  const unknown = 'has an UNKNOWN OUTCOME (look at the node, then: nocturne audit ledger --state unknown)';
+  const heading = `Call ${id} ${status === 'unknown' ? unknown : status}`;
+  if (!result) return heading;
+  const whole = result.replaceAll('\r\n', '\n').trimEnd();
+  const lines = whole.split('\n');
+  const preview = lines
+    .slice(0, PREVIEW_LINES)
+    .map((line) => shorten(line, PREVIEW_WIDTH))
+    .join('\n');
+  const size = outputLength ? counted(outputLength, 'character') : counted(lines.length, 'line');
+  const more = preview === whole ? '' : `\n  All ${size}: nocturne run output ${id}`;
+  return `${heading}${durationMs > 0 ? `, ${durationMs} ms` : ''}\n${quoted(preview)}${more}`;
+}
+
+export function describeStep(step: Step): string[] {
+  const said = step.text ? [`${stepHeading(step)}\n${quoted(step.text.trimEnd())}`] : [];
+  return [...said, ...step.calls.flatMap((call) => [callHeading(call), callOutcome(call)])];
+}
