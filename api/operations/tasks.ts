@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { byId } from '../../core/common/schemas';
 import {
   cancelTask,
+  clearFinishedTasks,
   createTask,
   deleteTask,
   runTaskNow,
@@ -69,6 +70,15 @@ export const operations: Operation[] = [
     input: byId,
     output: z.void(),
     handler: ({ db, actor }, { id }) => deleteTask(db, actor, id),
+  }),
+  defineOperation({
+    name: 'clear-tasks',
+    description: 'Remove your own completed, failed and cancelled tasks. Their runs and audit rows stay',
+    route: { method: 'POST', path: '/v1/tasks/clear' },
+    right,
+    input: z.object({}),
+    output: z.object({ deleted: z.int() }),
+    handler: async ({ db, actor }) => ({ deleted: await clearFinishedTasks(db, actor) }),
   }),
   action('pause', 'Start no more iterations until it is resumed', ({ db, actor }, id) =>
     setPaused(db, actor, id, true),

@@ -9,8 +9,9 @@ import { SLOTS } from '../llm/types';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { readSetting } from '../store/settings';
-import { budgetLeft } from './operators/advance';
+import { advanceOperator, budgetLeft } from './operators/advance';
 import { killSwitch, lockOperator } from './operators/operators';
+import { advanceTask } from './tasks/advance';
 
 export const replayInput = byId.extend({
   mode: z
@@ -103,16 +104,16 @@ async function resume(tx: Db, old: Run, inputs: Omit<NewRun, 'prompt'>, resumpti
  * the run still goes ahead, but its memento is never taken in.
  */
 async function adopt(tx: Db, old: Run, runId: number): Promise<boolean> {
+  // The old run may have ended so recently that its owner has yet to take that in.
+  await (old.kind === 'task' ? advanceTask : advanceOperator)(tx, old.subjectId);
   const superseded = await tx.first`
     select from runs where kind = ${old.kind} and subject_id = ${old.subjectId} and id > ${old.id} and id <> ${runId} and not dry_run`;
   if (superseded) return false;
   if (old.kind === 'task') {
-    return (
-      1 ===
-      (await tx.run`
+    const taken = await tx.run`
       update tasks set current_run_id = ${runId}, outcome = null
-      where id = ${old.subjectId} and current_run_id is null and iteration = ${old.iteration}`)
-    );
+      where id = ${old.subjectId} and current_run_id is null and iteration = ${old.iteration}`;
+    return taken === 1;
   }
   const adopted = await tx.run`
     update operators set current_run_id = ${runId}

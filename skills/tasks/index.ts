@@ -2,12 +2,11 @@ import { z } from 'zod';
 import { found, Refusal } from '../../core/common/errors';
 import { byId } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
-import { createTask, deleteTask, taskInput } from '../../core/control/tasks/tasks';
+import { createTask, deleteTask, MIN_REGISTERED_SECONDS, taskInput } from '../../core/control/tasks/tasks';
 import { getTask, listTasks, taskFilter } from '../../core/control/tasks/views';
 import { type CallContext, defineFunction, type Skill } from '../../core/gate/operation';
 
 const MAX_REGISTERED_PER_USER = 25;
-const MIN_INTERVAL_SECONDS = 60;
 
 /** Registering needs no approval, so a model must not be able to multiply its own work. */
 async function requireRoom({ db, actor }: CallContext, runId: number): Promise<void> {
@@ -31,7 +30,7 @@ const registerTask = defineFunction({
   name: 'register-ai-task',
   description: 'Start a background task, once or on a schedule.',
   input: taskInput.omit({ modelSlot: true, cron: true, intervalSeconds: true }).extend({
-    intervalSeconds: taskInput.shape.intervalSeconds.unwrap().min(MIN_INTERVAL_SECONDS).optional(),
+    intervalSeconds: taskInput.shape.intervalSeconds.unwrap().min(MIN_REGISTERED_SECONDS).optional(),
     cron: z
       .string()
       .regex(/^\S+( \S+){4}$/, 'Five fields, such as "0 2 * * *"')

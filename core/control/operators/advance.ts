@@ -7,6 +7,7 @@ import { counted } from '../../common/text';
 import { hasNewMajorAlarm } from '../../estate/changes';
 import type { Db } from '../../store/db';
 import { readSetting } from '../../store/settings';
+import { cancelRunsOf } from '../stop-runs';
 import { type Briefing, brief, systemPromptOf } from './briefing';
 import { killSwitch, lockOperator, type Operator, TOKENS_TODAY, updateOperator } from './operators';
 import { settleIteration } from './settle';
@@ -23,16 +24,17 @@ export function advanceOperator(db: Db, operatorId: number): Promise<Plan> {
   return db.transaction(async (tx) => {
     const operator = await lockOperator(tx, operatorId);
     if (!operator) return { kind: 'end' };
-    const allowed = operator.enabled && (await readSetting(tx, killSwitch));
+    const switchedOn = await readSetting(tx, killSwitch);
+    if (!switchedOn) await cancelRunsOf(tx, 'operator', operatorId, 'All operators were switched off.');
 
     if (operator.currentRunId) {
-      if (!allowed) await cancelRun(tx, operator.currentRunId, 'The operator was switched off.');
+      if (!operator.enabled) await cancelRun(tx, operator.currentRunId, 'The operator was disabled.');
       const run = await loadRun(tx, operator.currentRunId);
       if (!run.endedAt) return { kind: 'run', runId: run.id };
       await settleIteration(tx, operator, run);
       return advanceOperator(tx, operatorId);
     }
-    if (!allowed) return { kind: 'end' };
+    if (!switchedOn || !operator.enabled) return { kind: 'end' };
 
     const earliest = (operator.lastEndedAt?.getTime() ?? 0) + operator.minInterval * 1000;
     const byAlarm = earliest < operator.dueAt.getTime() && (await isAlerted(tx, operator));

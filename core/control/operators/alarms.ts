@@ -22,6 +22,8 @@ export function reactToAlarms(db: Db): Promise<void> {
       on conflict (name) do update set value = excluded.value`;
     const account = await loadActor(tx, OPERATOR_ACCOUNT_ID);
     if (!account || !(await hasNewMajorAlarm(tx, account, since))) return;
+    // One that is beginning an iteration is about to clear its flag, having read the alarms before this one.
+    await tx.run`select from operators where enabled order by id for no key update`;
     const alerted =
       await tx.column<number>`update operators set alerted = true where enabled and not alerted returning id`;
     await wake(tx, 'operator', ...alerted);

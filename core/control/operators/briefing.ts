@@ -4,9 +4,9 @@ import { dataSection, OPERATOR_PROMPT } from '../../agent/prompts';
 import { changesSince } from '../../estate/changes';
 import { operationalStatus, overviewRequest } from '../../estate/overview';
 import type { Db } from '../../store/db';
-import type { Operator } from './operators';
+import { PROPOSED_BY } from './news';
+import { FULL_LOOK_EVERY_SECONDS, type Operator } from './operators';
 
-const FULL_LOOK_EVERY_MS = 6 * 3_600_000;
 const MAX_LISTED = 30;
 
 /** With its account disabled an operator sees nothing, and its iteration fails saying so. */
@@ -38,7 +38,7 @@ export async function brief(db: Db, operator: Operator): Promise<Briefing> {
   const { cursor, digest, empty } = await changesSince(db, account, operator.cursor);
   const news = await db.all<{ id: number; text: string }>`
     select id, text from operator_news where operator_id = ${operator.id} order by id limit ${MAX_LISTED}`;
-  const fullLook = Date.now() - (operator.lastFullLookAt?.getTime() ?? 0) >= FULL_LOOK_EVERY_MS;
+  const fullLook = Date.now() - (operator.lastFullLookAt?.getTime() ?? 0) >= FULL_LOOK_EVERY_SECONDS * 1000;
   const covered = { cursor, fullLook, newsIds: news.map(({ id }) => id) };
 
   const resting = operator.onlyIfChanged && operator.watchList.length === 0;
@@ -81,8 +81,6 @@ function openObservations(db: Db, operatorId: number): Promise<string[]> {
 function pendingProposals(db: Db, operatorId: number): Promise<string[]> {
   return db.column<string>`
     select format('approval %s: %s %s', id, name, arguments) from approvals
-    where proposal and state = 'pending' and exists (
-      select from calls join runs on runs.id = calls.run_id
-      where status = 'proposed' and calls.fingerprint = approvals.fingerprint and subject_id = ${operatorId})
+    where proposal and state = 'pending' and ${operatorId} in (${PROPOSED_BY})
     order by id desc limit ${MAX_LISTED}`;
 }

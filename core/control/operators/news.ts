@@ -1,5 +1,6 @@
 import { shorten } from '../../common/text';
 import type { Db } from '../../store/db';
+import { sql } from '../../store/sql';
 
 const MAX_LENGTH = 1500;
 
@@ -8,15 +9,34 @@ export async function tellOperator(db: Db, operatorId: number, text: string): Pr
   await db.run`insert into operator_news (operator_id, text) values (${operatorId}, ${shorten(text, MAX_LENGTH)})`;
 }
 
-/** Tells every operator whose call became this proposal, or joined it. */
+/**
+ * Over `approvals`: the operators whose call became this proposal, or joined it. A call belongs to the first
+ * equal proposal that was decided after it. Its time is that of its transaction, so it may precede the proposal's own.
+ */
+export const PROPOSED_BY = sql`
+  select subject_id from calls join runs on runs.id = calls.run_id
+  where calls.status = 'proposed' and calls.fingerprint = approvals.fingerprint and runs.kind = 'operator'
+    and settled_at <= coalesce(approvals.decided_at, 'infinity')
+    and not exists (
+      select from approvals earlier where earlier.proposal and earlier.fingerprint = approvals.fingerprint
+        and earlier.id < approvals.id and earlier.decided_at >= settled_at)`;
+
 export async function tellProposers(db: Db, approvalId: number, text: string): Promise<void> {
   await db.run`
     insert into operator_news (operator_id, text)
-    select distinct operators.id, format('Approval %s (%s). %s', approvals.id, left(approvals.arguments::text, 300), ${shorten(text, MAX_LENGTH)}::text)
-    from approvals
-    join calls on calls.status = 'proposed' and calls.fingerprint = approvals.fingerprint
-      and calls.settled_at between approvals.created_at and approvals.decided_at
-    join runs on runs.id = calls.run_id
-    join operators on operators.id = runs.subject_id
-    where approvals.id = ${approvalId}`;
+    select operators.id,
+      format('Approval %s (%s). %s', approvals.id, left(arguments::text, 300), ${shorten(text, MAX_LENGTH)}::text)
+    from approvals join operators on operators.id in (${PROPOSED_BY}) where approvals.id = ${approvalId}`;
+}
+
+/** How the call itself went is the record's word, whatever the follow-up's model made of it. */
+export async function tellOutcome(
+  db: Db,
+  approvalId: number,
+  state: string,
+  explanation: string | null,
+): Promise<void> {
+  const [status = 'not made'] = await db.column<string>`
+    select status from calls join approvals on call_id = calls.id where approvals.id = ${approvalId}`;
+  await tellProposers(db, approvalId, `The call: ${status}. Its follow-up task: ${state}. ${explanation}`);
 }

@@ -14,6 +14,7 @@ import type { Db } from '../../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../store/page';
 import { allOf, json, type Sql, sql } from '../../store/sql';
 import { tellOperator } from './news';
+import { operatorVisibleTo } from './operators';
 
 export const newObservation = z.object({
   title: z.string().trim().min(1).max(255),
@@ -23,6 +24,12 @@ export const newObservation = z.object({
   evidence: citations.optional(),
   repeatOf: id.optional().describe('The open observation that this updates'),
 });
+
+interface Open {
+  id: number;
+  severity: Severity;
+  objectId: number | null;
+}
 
 /** A repeat, named as one or with the same object and title, updates the open observation. */
 export async function recordObservation(
@@ -34,13 +41,15 @@ export async function recordObservation(
   if (evidence.length === 0)
     throw new Refusal('invalid', 'An observation needs evidence. Look first, or cite an alarm or event.');
 
-  const objectId = input.object === undefined ? null : (await findObject(db, actor, input.object)).id;
-  const guardedBy = [objectId ?? ROOT_ID, ...(await nodesMentionedIn(db, `${input.title}\n${input.body}`))];
-  const open = await db.first<{ id: number; severity: Severity }>`
-    select id, severity from observations
-    where operator_id = ${run.subjectId} and state <> 'dismissed' and object_id is not distinct from ${objectId}
-      and (id = ${input.repeatOf} or lower(title) = lower(${input.title}))
+  const namedId = input.object === undefined ? null : (await findObject(db, actor, input.object)).id;
+  const open = await db.first<Open>`
+    select id, severity, object_id from observations
+    where operator_id = ${run.subjectId} and state <> 'dismissed' and (
+      (id = ${input.repeatOf} and (${namedId === null} or object_id = ${namedId}))
+      or (lower(title) = lower(${input.title}) and object_id is not distinct from ${namedId}))
     order by id desc limit 1 for no key update`;
+  const objectId = open?.objectId ?? namedId;
+  const guardedBy = [objectId ?? ROOT_ID, ...(await nodesMentionedIn(db, `${input.title}\n${input.body}`))];
 
   const worsened = !open || SEVERITIES.indexOf(input.severity) > SEVERITIES.indexOf(open.severity);
   const columns = sql`(run_id, guarded_by, severity, title, body, evidence)`;
@@ -77,7 +86,7 @@ export const observationView = z.object({
   object: z.string().nullable(),
   severity,
   title: z.string(),
-  body: z.string(),
+  body: z.string().nullable().describe('Null when it rests on a node that you may not see'),
   evidence: z.array(evidenceItem),
   repeatCount: z.int(),
   state: observationState,
@@ -99,14 +108,19 @@ function selectObservations(db: Db, actor: Actor, condition: Sql): Promise<Obser
   // Evidence with no object, such as a list of alarms, could be about anything.
   const evidenceObjects = sql`coalesce(
     nullif(array(select json_array_elements_text(item->'objectIds')::integer), '{}'), array[${ROOT_ID}::integer])`;
+  // The body may quote any of them, with or without its name.
+  const quotable = sql`array(
+    select json_array_elements_text(item->'objectIds')::integer from json_array_elements(evidence) as item)`;
   return db.all<Observation>`
-    select observations.id, operator_id, operators.name as operator, run_id, object_id, objects.name as object, severity,
-      title, body, repeat_count, state, reviewer.name as reviewer, review_reason, observations.created_at, last_seen_at,
+    select observations.id, operator_id, run_id, object_id, objects.name as object, severity, title,
+      case when ${operatorVisibleTo(actor)} then operators.name else 'Operator ' || operator_id end as operator,
+      case when ${allObjectsAllow(actor, quotable)} then body end as body,
+      repeat_count, state, reviewer.name as reviewer, review_reason, observations.created_at, last_seen_at,
       array(select item from json_array_elements(evidence) as item where ${allObjectsAllow(actor, evidenceObjects)}) as evidence
     from observations join operators on operators.id = operator_id
     left join objects on objects.id = object_id
     left join principals reviewer on reviewer.id = reviewer_id
-    where ${allObjectsAllow(actor, sql`guarded_by`)} and ${condition}`;
+    where ${allObjectsAllow(actor, sql`observations.guarded_by`)} and ${condition}`;
 }
 
 export async function listObservations(

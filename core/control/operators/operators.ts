@@ -1,20 +1,23 @@
 import { z } from 'zod';
+import type { Actor } from '../../access/actor';
+import { allObjectsAllow, objectAllows } from '../../access/visibility';
 import { cancelRun } from '../../agent/ending';
 import { found, Refusal } from '../../common/errors';
+import { nodesMentionedIn } from '../../estate/mentions';
 import type { Context } from '../../gate/operation';
 import { SLOTS } from '../../llm/types';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
 import { defineSetting } from '../../store/settings';
-import { assignments, sql } from '../../store/sql';
+import { assignments, type Sql, sql } from '../../store/sql';
+import { cancelRunsOf } from '../stop-runs';
 
 export const killSwitch = defineSetting({
   name: 'AIOperator.Enabled',
   description: 'The kill switch: false stops every operator at once, also in mid-iteration',
   schema: z.boolean(),
   default: true,
-  onChange: async (tx) =>
-    wake(tx, 'operator', ...(await tx.column<number>`select id from operators where enabled`)),
+  onChange: async (tx) => wake(tx, 'operator', ...(await tx.column<number>`select id from operators`)),
 });
 
 const interval = z
@@ -43,6 +46,7 @@ type OperatorFields = z.output<typeof operatorFields>;
 export interface Operator extends OperatorFields {
   id: number;
   ownerId: number;
+  guardedBy: number[];
   currentFocus: string | null;
   watchList: string[];
   memento: unknown;
@@ -61,9 +65,16 @@ export interface Operator extends OperatorFields {
   dueAt: Date;
 }
 
+export const FULL_LOOK_EVERY_SECONDS = 6 * 3600;
+
+/** Only one that rests needs waking for it: any other calls its model every time. */
+const FULL_LOOK_DUE = sql`case when only_if_changed and watch_list = '{}'
+  then last_full_look_at + make_interval(secs => ${FULL_LOOK_EVERY_SECONDS}) end`;
+
 /** Worked out when it is needed, so that new bounds apply to a sleep that has already begun. */
-export const NEXT_DUE = sql`coalesce(
-  asleep_since + make_interval(secs => least(greatest(chosen_delay, min_interval), max_interval)), modified_at)`;
+export const NEXT_DUE = sql`case when asleep_since is null then modified_at else greatest(
+  asleep_since + make_interval(secs => min_interval),
+  least(asleep_since + make_interval(secs => least(coalesce(chosen_delay, 0), max_interval)), ${FULL_LOOK_DUE})) end`;
 
 export const TOKENS_TODAY = sql`(
   select coalesce(sum(input_tokens + output_tokens), 0)::bigint from runs
@@ -71,6 +82,29 @@ export const TOKENS_TODAY = sql`(
 
 export function lockOperator(tx: Db, operatorId: number): Promise<Operator | undefined> {
   return tx.first<Operator>`select *, ${NEXT_DUE} as due_at from operators where id = ${operatorId} for no key update`;
+}
+
+/** A condition on `operators`. A node that has been deleted no longer hides one. */
+export function operatorVisibleTo(actor: Actor): Sql {
+  return allObjectsAllow(
+    actor,
+    sql`array(select named.id from objects named where named.id = any(operators.guarded_by))`,
+  );
+}
+
+async function lockVisibleOperator({ db, actor }: Context, operatorId: number): Promise<Operator> {
+  const visible =
+    await db.first`select from operators where id = ${operatorId} and ${operatorVisibleTo(actor)}`;
+  return found(visible ? await lockOperator(db, operatorId) : undefined, `Operator ${operatorId}`);
+}
+
+const TEXT_FIELDS = ['name', 'description', 'scopeFilter', 'personaPrompt'] as const;
+
+/** Only nodes that the author can see count, or guessing at names would reveal which exist. */
+async function nodesNamedBy({ db, actor }: Context, fields: OperatorFields): Promise<number[]> {
+  const named = await nodesMentionedIn(db, TEXT_FIELDS.map((field) => fields[field]).join('\n'));
+  return db.column<number>`
+    select node from unnest(${named}::integer[]) as node where ${objectAllows(actor, sql`node`)}`;
 }
 
 export async function updateOperator(
@@ -94,21 +128,23 @@ export async function createOperator(context: Context, fields: Partial<OperatorF
 }
 
 export async function editOperator(
-  { db, redact }: Context,
+  context: Context,
   operatorId: number,
   fields: Partial<OperatorFields>,
 ): Promise<void> {
-  const operator = found(await lockOperator(db, operatorId), `Operator ${operatorId}`);
-  const { minInterval, maxInterval } = { ...operator, ...fields };
+  const { db, redact } = context;
+  const operator = await lockVisibleOperator(context, operatorId);
+  const edited = { ...operator, ...fields };
+  const { minInterval, maxInterval } = edited;
   if (minInterval > maxInterval) {
     throw new Refusal('invalid', `minInterval: ${minInterval} is more than maxInterval, ${maxInterval}`);
   }
-  const changes = { ...fields, modifiedAt: new Date() };
-  for (const field of ['name', 'description', 'scopeFilter', 'personaPrompt'] as const) {
+  const changes = { ...fields, guardedBy: await nodesNamedBy(context, edited), modifiedAt: new Date() };
+  for (const field of TEXT_FIELDS) {
     changes[field] &&= await redact(changes[field]);
   }
   const fresh = fields.enabled &&
-    !operator.enabled && { asleepSince: null, consecutiveFailures: 0, onlyIfChanged: false };
+    !operator.enabled && { asleepSince: null, consecutiveFailures: 0, inOutage: false, onlyIfChanged: false };
   // With other instructions, what it found not worth waking for may matter after all.
   const rethink = (fields.scopeFilter ?? fields.personaPrompt) !== undefined && { lastFullLookAt: null };
   await updateOperator(db, operatorId, { ...changes, ...fresh, ...rethink });
@@ -116,8 +152,9 @@ export async function editOperator(
 }
 
 /** An iteration that is under way is stopped, or it would bring the old memory back. */
-export async function resetOperator({ db, actor }: Context, operatorId: number): Promise<void> {
-  const { currentRunId } = found(await lockOperator(db, operatorId), `Operator ${operatorId}`);
+export async function resetOperator(context: Context, operatorId: number): Promise<void> {
+  const { db, actor } = context;
+  const { currentRunId } = await lockVisibleOperator(context, operatorId);
   if (currentRunId) {
     const explanation = `The operator was reset by ${actor.name}.`;
     await cancelRun(db, currentRunId, explanation);
@@ -138,9 +175,10 @@ export async function resetOperator({ db, actor }: Context, operatorId: number):
 }
 
 /** Its observations and execution log go with it. Its runs and audit rows stay. */
-export async function deleteOperator({ db, actor }: Context, operatorId: number): Promise<void> {
-  const { currentRunId } = found(await lockOperator(db, operatorId), `Operator ${operatorId}`);
-  if (currentRunId) await cancelRun(db, currentRunId, `The operator was deleted by ${actor.name}.`);
+export async function deleteOperator(context: Context, operatorId: number): Promise<void> {
+  const { db, actor } = context;
+  await lockVisibleOperator(context, operatorId);
+  await cancelRunsOf(db, 'operator', operatorId, `The operator was deleted by ${actor.name}.`);
   await db.run`delete from operators where id = ${operatorId}`;
   await wake(db, 'operator', operatorId);
 }

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { loadActor } from '../../access/load-actor';
+import { defaultLimits } from '../../agent/limits';
 import type { Run } from '../../agent/runs';
 import { counted } from '../../common/text';
 import { raiseEvent } from '../../estate/events';
@@ -73,7 +75,8 @@ async function afterSuccess(
 }
 
 async function afterFailure(tx: Db, operator: Operator, run: Run): Promise<Partial<Operator>> {
-  const outOfBudget = run.failure === 'token-limit' && run.limits.tokens <= operator.dailyTokenBudget;
+  // Only what is left of the daily budget gives a run fewer tokens than any other has.
+  const outOfBudget = run.failure === 'token-limit' && run.limits.tokens < (await defaultLimits(tx)).tokens;
   if (run.state === 'cancelled' || outOfBudget) return {};
 
   if (run.failure === 'provider-outage') {
@@ -106,6 +109,7 @@ async function isAloneInOutage(tx: Db, { id, ownerId }: Operator): Promise<boole
   return !(await tx.first`select from operators where owner_id = ${ownerId} and id <> ${id} and enabled and in_outage`);
 }
 
+/** With its owner disabled, the admins hear instead. */
 async function tellOwner(
   tx: Db,
   { id, ownerId }: Operator,
@@ -113,5 +117,8 @@ async function tellOwner(
   title: string,
   body: string,
 ): Promise<void> {
-  await postMessage(tx, { type, title, body, to: { principalIds: [ownerId] }, link: `/operators/${id}` });
+  const to: NewMessage['to'] = (await loadActor(tx, ownerId))
+    ? { principalIds: [ownerId] }
+    : { right: 'administer' };
+  await postMessage(tx, { type, title, body, to, link: `/operators/${id}` });
 }

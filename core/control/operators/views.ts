@@ -10,7 +10,7 @@ import type { Db } from '../../store/db';
 import { newestFirst, oldestFirst, type Page, type PageRequest, pageRequest, toPage } from '../../store/page';
 import { readSetting } from '../../store/settings';
 import { allOf, type Sql, sql } from '../../store/sql';
-import { killSwitch, NEXT_DUE, operatorFields, TOKENS_TODAY } from './operators';
+import { killSwitch, NEXT_DUE, operatorFields, operatorVisibleTo, TOKENS_TODAY } from './operators';
 
 export const operatorView = operatorFields.extend({
   id,
@@ -41,7 +41,9 @@ function ownWords(actor: Actor, column: Sql, otherwise: Sql = sql`null`): Sql {
 async function selectOperators(db: Db, actor: Actor, condition: Sql): Promise<OperatorView[]> {
   const active = sql`(enabled and ${await readSetting(db, killSwitch)})`;
   const nextDue = sql`case when daily_token_budget > 0 and ${TOKENS_TODAY} >= daily_token_budget
-    then date_trunc('day', now(), 'UTC') + interval '24 hours' else ${NEXT_DUE} end`;
+    then date_trunc('day', now(), 'UTC') + interval '24 hours'
+    when alerted then least(last_ended_at + make_interval(secs => min_interval), ${NEXT_DUE})
+    else ${NEXT_DUE} end`;
   return db.all<OperatorView>`
     select id, name, description, enabled, scope_filter, model_slot, min_interval, max_interval, daily_token_budget,
       persona_prompt, observation_retention_days, observation_max_records, owner_id as owner_user_id, in_outage,
@@ -53,7 +55,7 @@ async function selectOperators(db: Db, actor: Actor, condition: Sql): Promise<Op
       ${ownWords(actor, sql`last_explanation`)} as last_explanation,
       last_ended_at as last_execution_time, created_at as created, modified_at as modified,
       case when ${active} and current_run_id is null then ${nextDue} end as next_execution_time
-    from operators where ${condition}`;
+    from operators where ${operatorVisibleTo(actor)} and ${condition}`;
 }
 
 export async function listOperators(db: Db, actor: Actor, page: PageRequest): Promise<Page<OperatorView>> {

@@ -7,9 +7,9 @@ import { postMessage } from '../../inbox/post';
 import type { Db } from '../../store/db';
 import { defineSetting, readSetting } from '../../store/settings';
 import { json } from '../../store/sql';
-import { tellProposers } from '../operators/news';
+import { tellOutcome } from '../operators/news';
 import { isRecurring, nextOccurrence } from './schedule';
-import { type Task, updateTask } from './tasks';
+import { MIN_REGISTERED_SECONDS, type Task, updateTask } from './tasks';
 
 const maxIterations = defineSetting({
   name: 'AI.MaxTaskIterations',
@@ -80,8 +80,7 @@ async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
     ...sequel,
   });
 
-  if (task.approvalId)
-    await tellProposers(tx, task.approvalId, `Its follow-up task ${run.state}: ${run.explanation}`);
+  if (task.approvalId) await tellOutcome(tx, task.approvalId, run.state, run.explanation);
   if (consecutiveFailures === 1 || sequel.outcome === 'failed') {
     await postMessage(tx, {
       type: 'alert',
@@ -96,7 +95,8 @@ async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
 /** When the task runs next, or how it ends. */
 async function sequelOf(tx: Db, task: Task, run: Run): Promise<Partial<Task>> {
   const now = new Date();
-  const after = (seconds: number): Date => new Date(now.getTime() + Math.max(seconds, 1) * 1000);
+  const shortest = task.registeredByRunId === null ? 1 : MIN_REGISTERED_SECONDS;
+  const after = (seconds: number): Date => new Date(now.getTime() + Math.max(seconds, shortest) * 1000);
   const end = (outcome: Task['outcome']): Partial<Task> => ({ outcome, dueAt: null });
 
   if (isRecurring(task)) {

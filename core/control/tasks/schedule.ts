@@ -17,12 +17,14 @@ export function nextOccurrence(
   lastDue: Date,
   now: Date,
 ): Date | null {
+  // A run that someone asked for ahead of time leaves the schedule as it is.
+  if (lastDue > now) return lastDue;
   if (cron !== null)
     return CronExpressionParser.parse(cron, { tz: timezone, currentDate: now }).next().toDate();
   if (intervalSeconds === null) return null;
   const intervalMs = intervalSeconds * 1000;
   const periods = Math.floor((now.getTime() - lastDue.getTime()) / intervalMs) + 1;
-  return new Date(lastDue.getTime() + Math.max(periods, 0) * intervalMs);
+  return new Date(lastDue.getTime() + periods * intervalMs);
 }
 
 export function checkSchedule(schedule: Schedule): void {

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { type Actor, hasRight } from '../../access/actor';
-import { cancelRun } from '../../agent/ending';
 import { found, Refusal } from '../../common/errors';
 import { shorten } from '../../common/text';
 import type { Context } from '../../gate/operation';
@@ -8,7 +7,12 @@ import { SLOTS, type Slot } from '../../llm/types';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
 import { assignments, type Sql, sql } from '../../store/sql';
+import { tellOutcome } from '../operators/news';
+import { cancelRunsOf } from '../stop-runs';
 import { checkSchedule, nextOccurrence, type Schedule } from './schedule';
+
+/** The fastest pace of a task that a model registered, whether it is fixed or chosen. */
+export const MIN_REGISTERED_SECONDS = 60;
 
 export interface Task extends Schedule {
   id: number;
@@ -16,6 +20,7 @@ export interface Task extends Schedule {
   description: string;
   prompt: string;
   modelSlot: Slot;
+  registeredByRunId: number | null;
   approvalId: number | null;
   outcome: 'completed' | 'failed' | 'cancelled' | null;
   paused: boolean;
@@ -126,14 +131,23 @@ export async function cancelTask(tx: Db, actor: Actor, taskId: number): Promise<
     currentRunId: null,
     explanation,
   });
-  if (task.currentRunId) await cancelRun(tx, task.currentRunId, explanation);
-  await wake(tx, 'task', taskId);
+  await stopWork(tx, task, explanation);
+}
+
+async function stopWork(tx: Db, task: Task, explanation: string): Promise<void> {
+  await cancelRunsOf(tx, 'task', task.id, explanation);
+  if (task.approvalId && task.currentRunId) await tellOutcome(tx, task.approvalId, 'cancelled', explanation);
+  if (!task.outcome) await wake(tx, 'task', task.id);
 }
 
 /** Its runs and audit rows stay until their own retention ends. */
 export async function deleteTask(tx: Db, actor: Actor, taskId: number): Promise<void> {
   const task = await lockOwnTask(tx, actor, taskId);
   await tx.run`delete from tasks where id = ${taskId}`;
-  if (task.currentRunId) await cancelRun(tx, task.currentRunId, `Its task was deleted by ${actor.name}.`);
-  if (!task.outcome) await wake(tx, 'task', taskId);
+  await stopWork(tx, task, `Its task was deleted by ${actor.name}.`);
+}
+
+/** Deletes the actor's own tasks that have ended, and returns how many. An admin too clears only their own. */
+export function clearFinishedTasks(tx: Db, actor: Actor): Promise<number> {
+  return tx.run`delete from tasks where owner_id = ${actor.id} and outcome is not null and not run_requested`;
 }

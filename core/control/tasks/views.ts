@@ -40,6 +40,7 @@ export const taskFilter = pageRequest.extend({ state: state.optional() });
 
 const STATE = sql`case
   when runs.state = 'waiting' then 'waiting'
+  when runs.state = 'queued' and runs.queued_at is not null then 'scheduled'
   when runs.id is not null then 'running'
   when run_requested then 'scheduled'
   else coalesce(outcome, case when paused then 'paused' else 'scheduled' end) end`;
@@ -78,7 +79,8 @@ export async function getTask(db: Db, actor: Actor, taskId: number): Promise<z.o
     db,
     sql`runs.kind = 'task' and subject_id = ${taskId} order by runs.id desc limit 100`,
   );
-  const explained = runs.find(({ endedAt, dryRun }) => endedAt && !dryRun);
+  // A later run may be a replay whose result the task did not take in.
+  const explained = runs.find((run) => run.endedAt && !run.dryRun && run.explanation === task.explanation);
   return {
     ...task,
     assessment: explained?.assessment ?? null,

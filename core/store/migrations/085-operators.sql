@@ -12,6 +12,8 @@ create table operators (
   persona_prompt text not null default '',
   observation_retention_days integer not null default 0,
   observation_max_records integer not null default 0,
+  -- The nodes that these fields name. Whoever may not see them all does not see the operator.
+  guarded_by integer[] not null default '{}',
 
   -- What it carries from one iteration to the next.
   current_focus text,

@@ -1,0 +1,227 @@
+import { clearAlarms } from '../../core/estate/alarms';
+import { wake } from '../../core/store/outbox';
+import { EVERYTHING } from '../../temporal/names';
+import { eventually } from '../support/eventually';
+import { call, finish, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
+import { addOperator, iterations, promptOf, raise, removeOperatorsAfterEach } from './support';
+
+const nocturne = useNocturne();
+removeOperatorsAfterEach(nocturne);
+
+const RESTART = 'sudo systemctl restart nginx';
+const observe = (fields: Record<string, unknown>) => ({
+  calls: [call('record-observation', { severity: 'minor', ...fields })],
+});
+const list = async (path: string) => (await nocturne.ok(nocturne.admin.get(path))).items;
+
+describe('observations', () => {
+  test('one without evidence, or with invented evidence, is refused', async () => {
+    const { name } = await nocturne.addHost();
+    const operator = await addOperator(
+      nocturne,
+      replies(
+        observe({ title: 'A hunch' }),
+        observe({ title: 'A tale', evidence: ['alarm:99999'] }),
+        { calls: [ssh(name, 'uptime')] },
+        observe({ title: 'Load is high', object: name }),
+      ),
+    );
+    await operator.logged(1);
+    const [hunch, tale] = resultsIn(operator.requests.at(-1)!);
+    expect(hunch).toContain('needs evidence');
+    expect(tale).toContain('No such evidence: alarm:99999');
+    expect(await list('/v1/observations')).toMatchObject([
+      {
+        title: 'Load is high',
+        object: name,
+        state: 'new',
+        evidence: [{ summary: `execute-ssh-command ${name} uptime` }],
+      },
+    ]);
+  });
+
+  test('a repeat updates the open one, which is new again only if it is worse', async () => {
+    const node = await nocturne.addHost();
+    const evidence = [`alarm:${(await raise(nocturne, node.id, 'Disk filling', 'minor')).id}`];
+    let id = 0;
+    const operator = await addOperator(
+      nocturne,
+      iterations(
+        replies(observe({ title: 'Disk fills', object: node.name, evidence })),
+        replies(observe({ title: 'DISK FILLS', object: node.name, evidence })),
+        replies(() => observe({ title: 'Disk is full', severity: 'critical', repeatOf: id, evidence })),
+      ),
+    );
+    await operator.logged(1);
+    [{ id }] = await list('/v1/observations');
+    await nocturne.ok(nocturne.admin.patch(`/v1/observations/${id}`, { state: 'acknowledged' }));
+    await operator.next();
+    expect(operator.prompt()).toContain(`${id} (minor, acknowledged) ${node.name}: Disk fills`);
+    expect(await list('/v1/observations')).toMatchObject([{ id, repeatCount: 1, state: 'acknowledged' }]);
+
+    await operator.next();
+    expect(await list('/v1/observations')).toMatchObject([
+      { id, repeatCount: 2, state: 'new', object: node.name },
+    ]);
+    const events = await list(`/v1/events?name=SYS_AI_OPERATOR_OBSERVATION&objectId=${node.id}`);
+    expect(events.map(({ severity }) => severity)).toEqual(['critical', 'minor']);
+  });
+
+  test('a dismissal and its reason are told until an iteration succeeds, even to an operator at rest', async () => {
+    const rest = finish('ok', { onlyIfChanged: true });
+    const operator = await addOperator(
+      nocturne,
+      iterations(
+        replies({ calls: [call('alarm-list')] }, observe({ title: 'Noisy port' }), rest),
+        { status: 401 },
+        rest,
+      ),
+    );
+    await operator.logged(1);
+    const [{ id }] = await list('/v1/observations');
+    await nocturne.ok(
+      nocturne.admin.patch(`/v1/observations/${id}`, { state: 'dismissed', reason: 'It is a lab port' }),
+    );
+    await operator.next();
+    await operator.next();
+    expect(operator.prompt()).toContain(
+      `admin dismissed observation ${id} ("Noisy port"). Their reason: It is a lab port`,
+    );
+    expect(await operator.next()).toMatchObject({ reason: 'quiet' });
+  });
+
+  test("retention goes by age and by count, an operator's own limits first", async () => {
+    const { db } = nocturne;
+    const script = replies(
+      { calls: [call('alarm-list')] },
+      { calls: ['a', 'b', 'c'].flatMap((title) => observe({ title }).calls) },
+    );
+    const plain = await addOperator(nocturne, script);
+    const strict = await addOperator(nocturne, script, {
+      observationMaxRecords: 1,
+      observationRetentionDays: 365,
+    });
+    await Promise.all([plain.logged(1), strict.logged(1)]);
+    await db.run`update observations set last_seen_at = last_seen_at - interval '91 days' where title = 'a' or operator_id = ${strict.id}`;
+    await db.run`update executions set started_at = now() - interval '91 days' where operator_id = ${plain.id}`;
+    await wake(db, 'upkeep', EVERYTHING);
+
+    await eventually(async () => (await plain.executions()).length === 0);
+    const titles = async ({ id }) =>
+      (await list(`/v1/observations?operatorId=${id}`)).map(({ title }) => title);
+    expect([await titles(plain), await titles(strict)]).toEqual([['c', 'b'], ['c']]);
+    expect(await strict.executions()).toHaveLength(1);
+  });
+});
+
+describe('proposals', () => {
+  const pending = () => list('/v1/approvals?state=pending');
+  const followedUp = (id: number) =>
+    eventually(() => nocturne.db.first`select from approvals where id = ${id} and followed_up`);
+
+  /** The follow-up task is told the operator's reason, and the tag in that picks its script. */
+  async function propose(node: { name: string }, followUp = replies({}, finish('It is back up.'))) {
+    const { tag, requests } = nocturne.script(followUp);
+    const proposing = replies(
+      { calls: [ssh(node.name, 'systemctl is-active nginx')] },
+      { text: `It is down. ${tag}`, calls: [ssh(node.name, RESTART)] },
+      finish('Proposed a restart.', { memento: 'second time this week' }),
+    );
+    const operator = await addOperator(nocturne, iterations(proposing, finish('ok')));
+    expect(await operator.logged(1)).toMatchObject([{ status: 'completed' }]);
+    return { operator, followUpRequests: requests, approval: (await pending())[0] };
+  }
+
+  test("equal ones merge, the call is made once with the approver's rights, and every proposer hears", async () => {
+    const node = await nocturne.addHost();
+    node.host.breakNginx();
+    const first = await propose(node);
+    const second = await propose(node);
+    expect(await pending()).toMatchObject([
+      { id: first.approval.id, proposal: true, command: RESTART, requester: 'ai-operator' },
+    ]);
+    expect(node.server.commands).not.toContain(RESTART);
+    await second.operator.next();
+    expect(second.operator.prompt()).toMatch(new RegExp(`still wait[\\s\\S]*approval ${first.approval.id}:`));
+
+    const reader = await nocturne.addUser(['approve', 'use-assistant'], { 1: ['read'] });
+    expect((await reader.post(`/v1/approvals/${first.approval.id}/approve`)).status).toBe(403);
+    const approver = await nocturne.addUser(['approve', 'use-assistant'], { 1: ['control'] });
+    await nocturne.approve(first.approval, approver);
+    await eventually(async () => (await approver.get('/v1/tasks?state=completed')).body.items[0]);
+    await wake(nocturne.db, 'approval', first.approval.id);
+
+    expect(promptOf(first.followUpRequests[0]!)).toMatch(
+      /It is down[\s\S]*second time this week[\s\S]*is-active nginx/,
+    );
+    expect(await list(`/v1/audit?class=write&objectId=${node.id}&user=${approver.name}`)).toMatchObject([
+      { command: RESTART, approval: 'approved', approver: approver.name, result: 'done' },
+    ]);
+    for (const { operator } of [first, second]) {
+      await operator.next();
+      expect(operator.prompt()).toContain(`It was approved by ${approver.name}`);
+      expect(operator.prompt()).toContain('The call: done. Its follow-up task: completed. It is back up.');
+    }
+    expect(node.server.commands.filter((command) => command === RESTART)).toHaveLength(1);
+    expect((await approver.get('/v1/tasks')).body.items).toHaveLength(1);
+  });
+
+  test("the operator hears that the call was made, though the follow-up's model failed", async () => {
+    const { operator, approval } = await propose(await nocturne.addHost(), () => ({ status: 401 }));
+    await nocturne.approve(approval);
+    await eventually(async () => (await list('/v1/tasks?state=failed'))[0]);
+    await operator.next();
+    expect(operator.prompt()).toContain('The call: done. Its follow-up task: failed.');
+  });
+
+  test('an approval does not cover a node whose address has changed since', async () => {
+    const [node, other] = [await nocturne.addHost(), await nocturne.addHost()];
+    const { operator, approval } = await propose(node);
+    await nocturne.db
+      .run`update objects set ssh = ssh || ${JSON.stringify({ port: other.server.port })} where id = ${node.id}`;
+    await nocturne.approve(approval);
+    const task = await eventually(async () => (await list('/v1/tasks?state=waiting'))[0]);
+    await nocturne.ok(nocturne.admin.post(`/v1/tasks/${task.id}/cancel`));
+    await operator.next();
+    expect(operator.prompt()).toContain('The call: skipped. Its follow-up task: cancelled.');
+    expect([...node.server.commands, ...other.server.commands]).not.toContain(RESTART);
+  });
+
+  const FATES: Record<string, (approvalId: number, alarmKey: string) => Promise<unknown>> = {
+    'rejected by admin: Not during the sale': (id) =>
+      nocturne.admin.post(`/v1/approvals/${id}/reject`, { reason: 'Not during the sale' }),
+    'withdrawn: The alarm behind it has cleared': (_, key) => clearAlarms(nocturne.db, [key]),
+    async expired(id) {
+      await nocturne.db.run`update approvals set expires_at = now() where id = ${id}`;
+      await wake(nocturne.db, 'approval', id);
+    },
+  };
+
+  test.each(Object.keys(FATES))('the operator hears that it was %s', async (fate) => {
+    const node = await nocturne.addHost();
+    const { key } = await raise(nocturne, node.id, `nginx is down on ${node.name}`);
+    const { operator, approval } = await propose(node);
+    await FATES[fate]!(approval.id, key);
+    await followedUp(approval.id);
+    await operator.next();
+    expect(operator.prompt()).toContain(`It was ${fate}`);
+    expect((await nocturne.admin.post(`/v1/approvals/${approval.id}/approve`)).status).toBe(409);
+    expect(node.server.commands).not.toContain(RESTART);
+  });
+
+  test("an operator does not hear of a later, equal proposal of another's", async () => {
+    const node = await nocturne.addHost();
+    const proposers = [];
+    for (const reason of ['first no', 'second no']) {
+      const { operator, approval } = await propose(node);
+      await nocturne.ok(nocturne.admin.post(`/v1/approvals/${approval.id}/reject`, { reason }));
+      await followedUp(approval.id);
+      proposers.push(operator);
+    }
+    await Promise.all(proposers.map((operator) => operator.next()));
+    expect(proposers.map((operator) => operator.prompt().match(/\w+ no\b/g))).toEqual([
+      ['first no'],
+      ['second no'],
+    ]);
+  });
+});

@@ -1,0 +1,39 @@
+import { eventually } from '../support/eventually';
+import { finish, useNocturne } from '../support/nocturne';
+import { addOperator, iterationOf, promptOf } from './support';
+
+const nocturne = useNocturne();
+const ITERATIONS = 1000;
+
+test('1,000 iterations carry the memento along, and no history or prompt grows with them', async () => {
+  const operator = await addOperator(
+    nocturne,
+    (request) => {
+      const count = Number(/"count":(\d+)/.exec(promptOf(request))?.[1] ?? 0) + 1;
+      return finish('Counted.', {
+        memento: { count },
+        nextRunSeconds: iterationOf(request) < ITERATIONS ? 0 : 3600,
+      });
+    },
+    { enabled: false },
+  );
+  // The API allows no less than a second, which would make this take 17 minutes.
+  await nocturne.db.run`update operators set min_interval = 0 where id = ${operator.id}`;
+  await operator.edit({ enabled: true });
+  await eventually(() => operator.requests.length >= ITERATIONS, 540_000);
+  await eventually(async () => (await operator.get()).state === 'waiting');
+
+  expect(await operator.get()).toMatchObject({ iteration: ITERATIONS, memento: { count: ITERATIONS } });
+  expect(await nocturne.db.all`select status, count(*) from executions group by status`).toEqual([
+    { status: 'completed', count: ITERATIONS },
+  ]);
+  expect(operator.prompt().length - promptOf(operator.requests[1]!).length).toBeLessThan(10);
+
+  const lengths: number[] = [];
+  const query = `WorkflowId = 'operator-${operator.id}'`;
+  for await (const { workflowId, runId } of nocturne.temporal.workflow.list({ query })) {
+    lengths.push((await nocturne.temporal.workflow.getHandle(workflowId, runId).describe()).historyLength);
+  }
+  expect(lengths.length).toBeGreaterThan(5);
+  expect(Math.max(...lengths)).toBeLessThan(1100);
+}, 600_000);
