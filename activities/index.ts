@@ -1,4 +1,5 @@
 import { tendApproval } from '../core/control/approvals';
+import { advanceChat } from '../core/control/chats/turns';
 import { advanceOperator } from '../core/control/operators/advance';
 import { advanceTask } from '../core/control/tasks/advance';
 import { keepUp } from '../core/control/upkeep';
@@ -21,6 +22,7 @@ export interface Activities extends RunActivities {
   advanceTask: Planner;
   tendApproval: Planner;
   advanceOperator: Planner;
+  advanceChat: Planner;
   pollNodes: Planner;
   keepUp: Planner;
   deliverNotice: Planner;
@@ -33,6 +35,7 @@ export function createActivities(services: Services): Activities {
     advanceTask: activity(services, (_, taskId) => advanceTask(db, taskId)),
     tendApproval: activity(services, (_, approvalId) => tendApproval(db, approvalId)),
     advanceOperator: activity(services, (_, operatorId) => advanceOperator(db, operatorId)),
+    advanceChat: activity(services, (_, chatId) => advanceChat(db, chatId)),
     pollNodes: activity(services, async (signal) => {
       const { more } = await pollDueNodes(db, signal);
       return { kind: 'wait', waitMs: more ? 0 : POLL_TICK_MS };

@@ -47,6 +47,7 @@ export async function openServices(
     devices,
     models: withMasking(createModels(config, leases), db, bus, vault.derive('aliases')),
     registry: createRegistry(),
+    guardsAgainstInjection: config.promptInjectionGuard,
     redact: liveRedactor(redactorDb, bus, vault, providerKeys),
     async close() {
       await devices.close();

@@ -1,4 +1,5 @@
 export { approval } from './approval';
+export { chat } from './chat';
 export { notification } from './notification';
 export { operator } from './operator';
 export { poll } from './poll';

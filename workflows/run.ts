@@ -3,6 +3,7 @@ import type { ClearedCall, Move } from '../activities';
 import { NocturneKind, NocturneNodes, NocturneOperator, NocturneOutcome } from '../temporal/search-keys';
 import { local, remote } from './activities';
 import { keepHistoryShort } from './history';
+import { startRun } from './start-run';
 import { listenForWakes } from './wakes';
 
 /** The agent loop. Prompts and output stay in Postgres; only ids, names and codes pass through here. */
@@ -20,7 +21,7 @@ export async function run(runId: number): Promise<string> {
       if (move.kind === 'act') {
         await Promise.all(move.calls.map((call) => act(runId, call)));
       } else {
-        await label(runId);
+        await Promise.all([label(runId), ...(move.children ?? []).map(startRun)]);
         await wakes.next(move.waitMs);
       }
       await keepHistoryShort(runId);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { byId } from '../../core/common/schemas';
+import { byId, id } from '../../core/common/schemas';
 import { answerQuestion, listQuestions, questionFilter, questionView } from '../../core/control/questions';
 import {
   approvalDetail,
@@ -8,21 +8,41 @@ import {
   getApproval,
   listApprovals,
 } from '../../core/gate/approval-views';
-import { type Decision, decide } from '../../core/gate/approvals';
-import { defineOperation, type Operation } from '../../core/gate/operation';
+import { type Decision, decide } from '../../core/gate/decisions';
+import { type Context, defineOperation, type Operation } from '../../core/gate/operation';
 import { pageOf } from '../../core/store/page';
 
+const remarks = z.object({
+  reason: z.string().trim().max(2000).optional(),
+  ticket: z.string().trim().min(1).max(100).optional().describe('Where the change policy asks for one'),
+});
+
+async function decideAll(
+  { db, actor, redact }: Context,
+  ids: number[],
+  { state, reason, ticket }: Decision,
+): Promise<void> {
+  const decision = {
+    state,
+    reason: reason ? await redact(reason) : undefined,
+    ticket: ticket && (await redact(ticket)),
+  };
+  for (const approvalId of new Set(ids.toSorted((a, b) => a - b)))
+    await decide(db, actor, approvalId, decision);
+}
+
+// The right to decide depends on the approval, so `decide` checks it.
 function decision(verb: string, state: Decision['state'], description: string): Operation {
   return defineOperation({
     name: `${verb}-call`,
     description,
     route: { method: 'POST', path: `/v1/approvals/:id/${verb}` },
-    right: 'approve',
-    input: byId.extend({ reason: z.string().trim().max(2000).optional() }),
+    right: 'signed-in',
+    input: remarks.extend(byId.shape),
     output: approvalDetail,
-    async handler({ db, actor, redact }, { id, reason }) {
-      await decide(db, actor, id, { state, reason: reason ? await redact(reason) : undefined });
-      return getApproval(db, actor, id);
+    async handler(context, { id: approvalId, ...rest }) {
+      await decideAll(context, [approvalId], { state, ...rest });
+      return getApproval(context.db, context.actor, approvalId);
     },
   });
 }
@@ -48,6 +68,15 @@ export const operations: Operation[] = [
   }),
   decision('approve', 'approved', 'Allow this exact call, once'),
   decision('reject', 'rejected', 'Refuse the call. The model reads the reason'),
+  defineOperation({
+    name: 'approve-calls',
+    description: 'Approve several calls, all or none. They are named, so that nothing unseen is approved',
+    route: { method: 'POST', path: '/v1/approvals/approve' },
+    right: 'signed-in',
+    input: remarks.extend({ ids: z.array(id).min(1).max(100) }),
+    output: z.void(),
+    handler: (context, { ids, ...rest }) => decideAll(context, ids, { state: 'approved', ...rest }),
+  }),
   defineOperation({
     name: 'list-questions',
     description: 'Questions that your runs have put to you, newest first',

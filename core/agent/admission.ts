@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { publish } from '../store/bus';
+import { publishRun } from '../gate/calls';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { defineSetting, readSetting, type Setting } from '../store/settings';
@@ -14,7 +14,8 @@ interface Pool {
 const background: Pool = {
   size: defineSetting({
     name: 'AI.MaxBackgroundRuns',
-    description: 'Background runs at work at once. A run that waits for a person holds no place',
+    description:
+      'Background runs at work at once, each with all that it delegates. A run that waits for a person holds no place',
     schema: z.int().min(1).max(10_000),
     default: 16,
     onChange: fillAllPlaces,
@@ -44,7 +45,7 @@ export async function admit(tx: Db, run: Run): Promise<boolean> {
   await tx.run`update runs set state = 'queued', queued_at = coalesce(queued_at, now()) where id = ${run.id}`;
   const admitted = await fillPlaces(tx, poolOf(run));
   await wake(tx, 'run', ...admitted.filter((id) => id !== run.id));
-  await publish(tx, `run:${run.id}`);
+  await publishRun(tx, run.id);
   return admitted.includes(run.id);
 }
 
@@ -56,7 +57,7 @@ export async function release(
 ): Promise<void> {
   await tx.run`update runs set state = ${state} where id = ${run.id}`;
   if (run.state === 'running') await wake(tx, 'run', ...(await fillPlaces(tx, poolOf(run))));
-  await publish(tx, `run:${run.id}`);
+  await publishRun(tx, run.id);
 }
 
 /** Hands out places that no run's ending has passed on, as after the limit is raised. */
@@ -65,22 +66,28 @@ export async function fillAllPlaces(tx: Db): Promise<void> {
 }
 
 /**
- * Runs that have already begun go first, as someone has just answered them. Then each place goes
+ * A place serves a whole delegation tree. Trees that have already begun go first, as someone has just answered them. Then each place goes
  * to the user who holds the fewest, so one user's flood does not hold up another's single task.
  */
 async function fillPlaces(tx: Db, { size, members }: Pool): Promise<number[]> {
   await tx.serialize('admission');
   const places = await readSetting(tx, size);
   return tx.column<number>`
-    with contenders as (
-      select id, state, queued_at, input_tokens > 0 as begun,
-        row_number() over (partition by user_id order by state = 'running' desc, queued_at, id) as share
+    with trees as (
+      select root_id, user_id, bool_or(state = 'running') as placed, min(queued_at) as queued_at,
+        bool_or(input_tokens > 0 or parent_id is not null) as begun
       from runs where ended_at is null and state in ('queued', 'running') and queued_at is not null and ${members}
+      group by root_id, user_id
+    ), ranked as (
+      select *, row_number() over (partition by user_id order by placed desc, queued_at, root_id) as share from trees
+    ), chosen as (
+      select root_id from trees where placed
+      union (
+        select root_id from ranked where not placed order by begun desc, share, queued_at, root_id
+        limit greatest(${places} - (select count(*) from trees where placed), 0))
     )
     update runs set state = 'running' where id in (
-      select runs.id from runs join contenders using (id) where runs.state = 'queued'
-      order by begun desc, share, contenders.queued_at, runs.id
-      limit greatest(${places} - (select count(*) from contenders where state = 'running'), 0)
+      select id from runs join chosen using (root_id) where state = 'queued' and queued_at is not null
       for no key update of runs skip locked)
     returning id`;
 }

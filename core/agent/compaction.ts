@@ -27,7 +27,12 @@ export function estimateTokens({ system, tools, messages }: ModelRequest): numbe
  * Shrinks a transcript to fit `limit` tokens without asking a model, which could overflow in its turn.
  * The task and as many of the newest steps as fit are kept; the rest become a list of calls.
  */
-export function compact(steps: Step[], request: ModelRequest, limit: number): Compaction {
+export function compact(
+  steps: Step[],
+  request: ModelRequest,
+  limit: number,
+  maxMessages: number,
+): Compaction {
   const free = Math.max(limit - estimateTokens({ ...request, messages: [] }), 0) * BYTES_PER_TOKEN;
   const taskAt = steps.findLastIndex(({ kind }) => kind === 'prompt');
   const task = steps[taskAt];
@@ -35,7 +40,7 @@ export function compact(steps: Step[], request: ModelRequest, limit: number): Co
   const listLength = Math.floor(free * 0.1);
   const room = Math.max(free * FILL - Buffer.byteLength(taskText), free * 0.2) - listLength;
 
-  const { keepFrom, maxLength } = newestThatFit(steps, room);
+  const { keepFrom, maxLength } = newestThatFit(steps, room, maxMessages * FILL);
   const summary = [
     keepFrom > taskAt ? taskText : '',
     keepFrom > 0
@@ -47,15 +52,22 @@ export function compact(steps: Step[], request: ModelRequest, limit: number): Co
 }
 
 /** Results are cut short only when not even the newest turn fits whole. */
-function newestThatFit(steps: Step[], room: number): { keepFrom: number; maxLength: number } {
+function newestThatFit(
+  steps: Step[],
+  room: number,
+  maxMessages: number,
+): { keepFrom: number; maxLength: number } {
   const newestTurn = steps.findLastIndex(({ kind }) => kind === 'reply' || kind === 'prompt');
   const alreadyDropped = latestCompaction(steps)?.keepFrom ?? 0;
   for (const maxLength of RESULT_LENGTHS) {
     let keepFrom = steps.length;
     let used = 0;
+    let count = 0;
     for (const step of steps.slice(alreadyDropped).reverse()) {
-      used += bytesOf(messagesOf(step, maxLength, false));
-      if (used > room) break;
+      const messages = messagesOf(step, maxLength, false);
+      used += bytesOf(messages);
+      count += messages.length;
+      if (used > room || (count > maxMessages && keepFrom <= newestTurn)) break;
       keepFrom--;
     }
     if (keepFrom <= newestTurn) return { keepFrom, maxLength };

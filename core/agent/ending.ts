@@ -1,7 +1,7 @@
 import { Counter } from 'prom-client';
 import { loadActor } from '../access/load-actor';
 import { Refusal } from '../common/errors';
-import { latestCalls } from '../gate/calls';
+import { latestCalls, resumeCall } from '../gate/calls';
 import { settleCall } from '../gate/settle';
 import { type Bus, publish } from '../store/bus';
 import type { Db } from '../store/db';
@@ -22,20 +22,27 @@ const runsEnded = new Counter({
 
 /** Ends a run whose lock is held. No call stays open, so nothing can be sent or approved afterwards. */
 export async function endRun(tx: Db, run: Run, ending: Ending): Promise<void> {
+  const descendants = await tx.all<Run>`
+    select * from runs where root_id = ${run.rootId} and ${run.id} = any(ancestors) and ended_at is null
+    order by id for no key update`;
+  for (const child of descendants.filter(({ ancestors }) => ancestors.at(-1) === run.id)) {
+    await cancelRun(tx, child.id, 'The run that delegated to it has ended.');
+  }
   for (const call of await latestCalls(tx, run.id)) {
     if (call.status === 'open')
       await settleCall(tx, call, { status: 'skipped', text: 'Interrupted: the run ended.' });
   }
   const report = ending.state === 'completed' ? ending.report : undefined;
   const failure = ending.state === 'failed' ? ending.failure : undefined;
+  const evidence = ending.state === 'completed' ? await evidenceOf(tx, run, report?.evidence) : [];
   await tx.run`
     update runs set ended_at = now(), explanation = ${ending.explanation}, failure = ${failure}, outage = null,
-      report = ${json(report)}, evidence = ${json(await evidenceOf(tx, run, report?.evidence))}
+      report = ${json(report)}, evidence = ${json(evidence)}
     where id = ${run.id}`;
   await tx.run`delete from drafts where run_id = ${run.id}`;
+  await (run.parentCallId ? resumeCall(tx, run.parentCallId) : wake(tx, run.kind, run.subjectId));
   await release(tx, run, ending.state);
   if (ending.state === 'cancelled') await publish(tx, `cancelled:${run.id}`);
-  await wake(tx, run.kind, run.subjectId);
   runsEnded.inc({ kind: run.kind, outcome: failure ?? ending.state });
 }
 

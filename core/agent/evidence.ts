@@ -20,6 +20,13 @@ export const citations = z
   .max(50)
   .describe('What shows it: "call:12", "alarm:3", "event:7". All your calls when left out');
 
+function withDelegated(runIds: Sql): Sql {
+  return sql`
+    with recursive family as (
+      select id from (${runIds}) own union all select runs.id from runs join family on runs.parent_id = family.id
+    ) select id from family`;
+}
+
 /**
  * Resolves citations, refusing any that this run could not have seen; with none, everything that
  * the run looked at. A call that reached nothing may be cited, but shows nothing and is left out.
@@ -40,7 +47,7 @@ export async function gatherEvidence(
   const rows = await db.all<Evidence & { looked: boolean }>`
     select 'call' as type, id, object_ids, looked, summary from (
       select *, left(concat_ws(' ', name, arguments->>'node', coalesce(arguments->>'command', arguments::text)), 200) as summary
-      from calls where run_id in (${lineageOf(runId)}) and status <> 'open'
+      from calls where run_id in (${withDelegated(lineageOf(runId))}) and status <> 'open'
         and ${cited.length > 0 ? sql`id = any(${ids('call')}::bigint[])` : sql`looked`}) calls
     order by id`;
   if (ids('alarm').length + ids('event').length > 0) {

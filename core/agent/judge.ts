@@ -1,17 +1,16 @@
 import { counted, shorten } from '../common/text';
 import { wentWell } from '../gate/calls';
-import type { Limits } from './limits';
 import { FINISH, type Report, report } from './report';
-import type { RunFailure } from './runs';
-import type { Reply, Step } from './transcript';
+import type { Run, RunFailure } from './runs';
+import { NOCTURNE, type Reply, type Step } from './transcript';
 
 export type Ending =
   | { state: 'completed'; explanation: string; report?: Report }
   | { state: 'failed'; explanation: string; failure: RunFailure }
   | { state: 'cancelled'; explanation: string };
 
-/** Either the run ends, or the model is called again, perhaps with a word from Nocturne. */
-export type Verdict = Ending | { state: 'running'; notice?: string };
+/** The run ends, or the model is called again (perhaps with a word from Nocturne), or its user is asked whether to. */
+export type Verdict = Ending | { state: 'running'; notice?: string } | { state: 'asking'; question: string };
 
 export function failed(failure: RunFailure, explanation: string): Ending {
   return { state: 'failed', failure, explanation };
@@ -21,31 +20,41 @@ const WARN_AFTER_REPEATS = 2;
 const FAIL_AFTER_REPEATS = 4;
 
 /** Decides what follows a run's own steps, once none of its calls is open. */
-export function judge(steps: Step[], limits: Limits, functions: string[]): Verdict {
+export function judge({ kind, ancestors, limits }: Run, steps: Step[], functions: string[]): Verdict {
   const last = steps.at(-1);
   if (last?.kind !== 'reply') return { state: 'running' };
-  const replies = steps.filter((step) => step.kind === 'reply');
+  const attended = kind === 'chat' && ancestors.length === 0;
+  if (attended && last.provider === NOCTURNE) {
+    const goOn = last.calls.every(({ result }) => result?.endsWith(': yes'));
+    return goOn
+      ? { state: 'running' }
+      : { state: 'completed', explanation: 'Stopped before it had an answer, as nobody told it to go on.' };
+  }
 
+  // Each "go on" grants the limits afresh.
+  const all = steps.filter((step) => step.kind === 'reply');
+  const replies = all.slice(all.findLastIndex(({ provider }) => provider === NOCTURNE) + 1);
   const verdict =
     last.calls.length > 0 ? judgeCalls(last, replies) : judgeText(last, replies.at(-2), functions);
   if (verdict.state !== 'running') return verdict;
 
+  const overTime = activeMs(replies) > limits.seconds * 1000;
+  if (attended && (overTime || replies.length >= limits.iterations)) {
+    return {
+      state: 'asking',
+      question: `There is no answer yet after ${counted(replies.length, 'step')}. Continue?`,
+    };
+  }
+  if (overTime)
+    return failed('time-limit', `No answer within the limit of ${counted(limits.seconds, 'second')}.`);
   if (replies.length > limits.iterations) {
     return failed(
       'iteration-limit',
       `No answer after the limit of ${counted(limits.iterations, 'iteration')}.`,
     );
   }
-  if (activeMs(replies) > limits.seconds * 1000) {
-    return failed('time-limit', `No answer within the limit of ${counted(limits.seconds, 'second')}.`);
-  }
-  if (replies.length === limits.iterations) {
-    return {
-      state: 'running',
-      notice: 'That was your last iteration. Make no more calls; say what you know and what is left open.',
-    };
-  }
-  return verdict;
+  const notice = 'That was your last iteration. Make no more calls; say what you know and what is left open.';
+  return replies.length === limits.iterations ? { state: 'running', notice } : verdict;
 }
 
 function judgeCalls(last: Reply, replies: Reply[]): Verdict {

@@ -9,6 +9,10 @@ export interface Limits {
   /** Time in model and function calls. Waiting for a person, a place or a restart does not count. */
   seconds: number;
   outageSeconds: number;
+  /** How long one function call may take, short of a change that was already sent. */
+  callSeconds?: number;
+  /** How long a question or an approval waits, in place of their settings. */
+  patienceSeconds?: number;
 }
 
 const maxIterations = defineSetting({
@@ -20,7 +24,7 @@ const maxIterations = defineSetting({
 
 const maxTokens = defineSetting({
   name: 'AI.MaxRunTokens',
-  description: 'Input plus output tokens that one run may use',
+  description: 'Input plus output tokens that one run may use, with all that it delegates',
   schema: z.int().min(1),
   default: 2_000_000,
 });

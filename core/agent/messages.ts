@@ -23,7 +23,7 @@ export function toMessages(steps: Step[]): Message[] {
   // Signed thinking is bound to everything before it, so it cannot outlive a change there.
   const prefixChangedAt = Math.max(
     compactedAt,
-    steps.findLastIndex(({ calls }) => calls.some(loadsSkill)),
+    steps.findLastIndex((step) => ('newPreamble' in step && step.newPreamble) || step.calls.some(loadsSkill)),
   );
 
   const messages = steps.flatMap((step, index) => {
@@ -40,7 +40,9 @@ export function messagesOf(step: Step, maxLength: number, withNative: boolean): 
     case 'compaction':
       return [];
     case 'prompt':
-      return [{ role: 'user', text: step.text }];
+      return [
+        { role: 'user', text: step.context ? `${step.text}\n\n[Nocturne] ${step.context}` : step.text },
+      ];
     case 'notice':
       return [{ role: 'user', text: `[Nocturne] ${step.text}` }];
     case 'reply': {

@@ -5,6 +5,8 @@ import { admit, release } from './admission';
 import { endRun } from './ending';
 import { judge } from './judge';
 import { describeRun } from './labels';
+import { appendOwnCall } from './replies';
+import { ASK_CONFIRMATION } from './report';
 import { lockIfUnfinished, type Run } from './runs';
 import { appendStep, nextPosition, type Transcripts } from './transcript';
 
@@ -16,7 +18,7 @@ export interface AgentServices extends Unattributed {
 export type Move =
   | { kind: 'think'; iteration: number }
   | { kind: 'act'; calls: ClearedCall[] }
-  | { kind: 'wait'; waitMs?: number }
+  | { kind: 'wait'; waitMs?: number; children?: number[] }
   | { kind: 'end'; outcome: string };
 
 /**
@@ -32,15 +34,21 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
     if (clearance.kind === 'run') return onceAdmitted(tx, run, { kind: 'act', calls: clearance.calls });
     if (clearance.kind === 'wait') {
       await release(tx, run, 'waiting');
-      return clearance;
+      const children = await tx.column<number>`
+        select id from runs where parent_id = ${runId} and queued_at is null and ended_at is null`;
+      return { ...clearance, children };
     }
 
     const steps = (await services.transcripts.load(tx, runId)).filter((step) => step.runId === runId);
-    const verdict = judge(
-      steps,
-      run.limits,
-      services.registry.functions.map(({ name }) => name),
-    );
+    const functions = services.registry.functions.map(({ name }) => name);
+    const verdict = judge(run, steps, functions);
+    if (verdict.state === 'asking') {
+      await appendOwnCall(tx, runId, nextPosition(steps), '', {
+        name: ASK_CONFIRMATION,
+        arguments: { question: verdict.question },
+      });
+      return nextMove({ ...services, db: tx }, runId);
+    }
     if (verdict.state !== 'running') {
       await endRun(tx, run, verdict);
       return endOf(tx, runId);

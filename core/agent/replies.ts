@@ -4,8 +4,8 @@ import { settleCall } from '../gate/settle';
 import type { ModelReply, RequestedCall } from '../llm/types';
 import type { Db } from '../store/db';
 import { json } from '../store/sql';
-import { lockIfUnfinished } from './runs';
-import { appendStep } from './transcript';
+import { addUsage, lockIfUnfinished } from './runs';
+import { appendStep, NOCTURNE } from './transcript';
 
 const MAX_CALLS = 64;
 
@@ -25,13 +25,10 @@ export function storeReply(
   { runId, position, reply, durationMs, offered }: NewReply,
 ): Promise<void> {
   const { calls, ...body } = reply;
-  const { inputTokens, cachedTokens, outputTokens } = reply.usage;
   return db.transaction(async (tx) => {
     const unfinished = await lockIfUnfinished(tx, runId);
-    await tx.run`
-      update runs set input_tokens = input_tokens + ${inputTokens}, cached_tokens = cached_tokens + ${cachedTokens},
-        output_tokens = output_tokens + ${outputTokens}, outage = null, outage_since = null, faults = 0
-      where id = ${runId}`;
+    await addUsage(tx, runId, reply.usage);
+    await tx.run`update runs set outage = null, outage_since = null, faults = 0 where id = ${runId} and (faults > 0 or outage_since is not null)`;
     if (!unfinished || !(await appendStep(tx, runId, position, { kind: 'reply', durationMs, ...body })))
       return;
 
@@ -45,6 +42,27 @@ export function storeReply(
       if (call) await settleCall(tx, call, { status: 'error', text: objection });
     }
   });
+}
+
+/** Writes a call into the transcript as if the model had made it. It passes the gate like any other. */
+export async function appendOwnCall(
+  tx: Db,
+  runId: number,
+  position: number,
+  text: string,
+  call: RequestedCall,
+): Promise<number> {
+  const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+  await appendStep(tx, runId, position, {
+    kind: 'reply',
+    text,
+    provider: NOCTURNE,
+    model: 'none',
+    stop: 'done',
+    usage,
+    durationMs: 0,
+  });
+  return insertCall(tx, runId, position, call);
 }
 
 export async function insertCall(

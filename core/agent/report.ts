@@ -3,6 +3,7 @@ import { citations } from './evidence';
 
 export const FINISH = 'finish-iteration';
 export const LOAD_SKILL = 'load-skill';
+export const ASK_CONFIRMATION = 'ask-user-confirmation';
 
 const MAX_MEMENTO_LENGTH = 32_000;
 

@@ -28,10 +28,14 @@ function dropImpliedBounds({ jsonSchema }: { jsonSchema: { minimum?: number; max
 
 /** The whole request, as a pure function of the run and its transcript. */
 export function buildRequest(registry: Registry, run: Run, steps: Step[]): ModelRequest {
-  const skills = registry.skills.map(({ name, description }) => `- ${name}: ${description}`);
+  const skills = registry.skills
+    .filter(({ name }) => !run.withheld.includes(name))
+    .map(({ name, description }) => `- ${name}: ${description}`);
   return {
     system: [run.system, '', 'Skills that you can load with load-skill:', ...skills].join('\n'),
-    tools: registry.offered(run.kind, loadedSkills(steps)).map(toolOf),
+    tools: registry.offered(run.kind, [...run.skills, ...loadedSkills(steps)], run.withheld).map(toolOf),
     messages: toMessages(steps),
+    temperature: run.model.temperature,
+    maxOutputTokens: run.model.maxOutputTokens,
   };
 }

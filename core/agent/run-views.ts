@@ -34,6 +34,12 @@ export const runSummary = z.object({
   explanation: z.string().nullable(),
   assessment,
   evidence: z.array(evidenceItem),
+  suspect: z.string().nullable().describe("The injection guard's note on what it has read"),
+  approvalIds: z.array(id).describe('The approvals that it, or a run that it delegated to, waits for'),
+  questionIds: z.array(id).describe('Likewise, the questions'),
+  parentId: id.nullable().describe('The run that delegated to it'),
+  rootId: id,
+  agentId: id.nullable(),
   dryRun: z.boolean(),
   replayOf: id.nullable(),
   inputTokens: z.int(),
@@ -54,6 +60,8 @@ export const callView = z.object({
   result: z.string().nullable().describe('What the model was given'),
   outputLength: z.int().nullable().describe('Set when the whole output is longer than the result'),
   approvalId: id.nullable(),
+  childRunId: id.nullable().describe('The run that it delegated to'),
+  suspect: z.string().nullable(),
   durationMs: z.int(),
 });
 
@@ -76,6 +84,7 @@ export const runFilter = pageRequest.extend({
   kind: z.enum(RUN_KINDS).optional(),
   subjectId: id.optional(),
   state: z.enum(RUN_STATES).optional(),
+  rootId: id.optional().describe('A run and all that it delegated'),
 });
 
 /**
@@ -89,10 +98,18 @@ export function runVisibleTo(actor: Actor): Sql {
     or (${oversees} and runs.kind <> 'chat' and ${seesAllSeenBy(actor, sql`runs.user_id`)}))`;
 }
 
+const OPEN_CALLS = sql`(
+  select calls.id from runs below join calls on calls.run_id = below.id
+  where runs.ended_at is null and below.root_id = runs.root_id and runs.id = any(below.ancestors || below.id)
+    and status = 'open')`;
+
 export function selectRuns(db: Db, condition: Sql): Promise<RunSummary[]> {
   return db.all<RunSummary>`
     select runs.id, runs.kind, subject_id, iteration, principals.name as "user", state, outage as retrying, failure,
-      explanation, evidence, dry_run, replay_of[cardinality(replay_of)] as replay_of, input_tokens, cached_tokens,
+      explanation, evidence, suspect, parent_id, root_id, agent_id,
+      array(select id from approvals where state = 'pending' and call_id in ${OPEN_CALLS} order by id) as approval_ids,
+      array(select id from questions where answer is null and call_id in ${OPEN_CALLS} order by id) as question_ids,
+      dry_run, replay_of[cardinality(replay_of)] as replay_of, input_tokens, cached_tokens,
       output_tokens, 'run-' || runs.id as workflow_id, runs.created_at, ended_at,
       ${ASSESSMENT} as assessment
     from runs join principals on principals.id = user_id where ${condition}`;
@@ -108,6 +125,7 @@ export async function listRuns(
     filter.kind && sql`runs.kind = ${filter.kind}`,
     filter.subjectId && sql`subject_id = ${filter.subjectId}`,
     filter.state && sql`state = ${filter.state}`,
+    filter.rootId && sql`root_id = ${filter.rootId}`,
   );
   return toPage(await selectRuns(db, sql`${condition} ${newestFirst(sql`runs.id`, filter)}`), filter);
 }
@@ -125,6 +143,7 @@ export function listSteps(db: Db, runId: number, from = 0): Promise<StepView[]> 
       array(
         select json_build_object('id', id, 'name', name, 'arguments', arguments, 'status', status, 'result', result,
           'class', ${classOf(sql`effect`)}, 'outputLength', length(output), 'durationMs', duration_ms,
+          'suspect', suspect, 'childRunId', (select id from runs where parent_call_id = calls.id),
           'approvalId', (select max(id) from approvals where call_id = calls.id))
         from calls where calls.run_id = steps.run_id and calls.position = steps.position order by id
       ) as calls

@@ -1,9 +1,12 @@
 import { found } from '../common/errors';
 import type { RunKind } from '../gate/operation';
-import type { ModelChoice } from '../llm/types';
+import { disabled, type Permission } from '../gate/permissions';
+import type { ModelChoice, Usage } from '../llm/types';
 import type { Db } from '../store/db';
+import { readSetting } from '../store/settings';
 import { json } from '../store/sql';
 import { defaultLimits, type Limits } from './limits';
+import { systemPrompt } from './prompts';
 import type { Report } from './report';
 import { appendStep } from './transcript';
 
@@ -24,34 +27,54 @@ export const RUN_FAILURES = [
 ] as const;
 export type RunFailure = (typeof RUN_FAILURES)[number];
 
-export interface Run {
-  id: number;
+/** Whose run it is. A delegated run has the same owner as its parent. */
+interface Ownership {
   kind: RunKind;
   subjectId: number;
   iteration: number;
   userId: number;
+}
+
+/** What it may do and where it stands among other runs. Each has a default. */
+interface Terms {
+  /** Its owner's addition to the system prompt. */
+  instructions: string;
+  agentId: number | null;
+  onWrite: 'wait' | 'propose';
+  permission: Permission;
+  dryRun: boolean;
+  /** Loaded from the start. */
+  skills: string[];
+  /** The names of skills and functions that it is not offered. */
+  withheld: string[];
+  /** Why the text that it has read cannot be trusted. */
+  suspect: string | null;
   continuesRunId: number | null;
   replayOf: number[];
+  /** The runs that delegated down to it, the root first. */
+  ancestors: number[];
+  parentCallId: number | null;
+}
+
+export interface Run extends Ownership, Terms {
+  id: number;
+  rootId: number;
   system: string;
   model: ModelChoice;
   limits: Limits;
-  onWrite: 'wait' | 'propose';
-  dryRun: boolean;
   state: RunState;
-  inputTokens: number;
-  outputTokens: number;
   explanation: string | null;
   failure: RunFailure | null;
   report: Report | null;
   endedAt: Date | null;
 }
 
-type Inputs = 'kind' | 'subjectId' | 'iteration' | 'userId' | 'system' | 'model';
-type Options = 'continuesRunId' | 'replayOf' | 'onWrite' | 'dryRun';
-
-export interface NewRun extends Pick<Run, Inputs>, Partial<Pick<Run, Options>> {
+export interface NewRun extends Ownership, Partial<Terms> {
+  model: ModelChoice;
   /** Already redacted. */
   prompt: string;
+  /** What Nocturne adds to a person's words, such as the time. */
+  context?: string;
   /** It goes on with the task of the run that it continues, and its prompt is only a word about that. */
   resumes?: boolean;
   limits?: Partial<Limits>;
@@ -59,15 +82,30 @@ export interface NewRun extends Pick<Run, Inputs>, Partial<Pick<Run, Options>> {
 
 /** Stores everything that the run starts from. Its workflow is started by whoever it belongs to. */
 export async function createRun(tx: Db, run: NewRun): Promise<number> {
+  const { instructions = '', ancestors = [], skills = [], replayOf = [] } = run;
   const limits = { ...(await defaultLimits(tx)), ...run.limits };
+  const system = await systemPrompt(tx, ancestors.length > 0 ? 'delegated' : run.kind, instructions);
+  const withheld = [...new Set([...(run.withheld ?? []), ...(await readSetting(tx, disabled))])].sort();
+  const before = run.continuesRunId ? await loadRun(tx, run.continuesRunId) : undefined;
+
   const { id } = await tx.one<{ id: number }>`
-    insert into runs (kind, subject_id, iteration, user_id, continues_run_id, replay_of, system, model, limits,
-      on_write, dry_run)
-    values (${run.kind}, ${run.subjectId}, ${run.iteration}, ${run.userId}, ${run.continuesRunId},
-      ${run.replayOf ?? []}, ${run.system}, ${json(run.model)}, ${json(limits)}, ${run.onWrite ?? 'wait'},
-      ${run.dryRun ?? false})
+    insert into runs (kind, subject_id, iteration, user_id, agent_id, instructions, system, model, limits, on_write,
+      permission, dry_run, skills, withheld, suspect, continues_run_id, replay_of, ancestors, parent_call_id)
+    values (${run.kind}, ${run.subjectId}, ${run.iteration}, ${run.userId}, ${run.agentId}, ${instructions}, ${system},
+      ${json(run.model)}, ${json(limits)}, ${run.onWrite ?? 'wait'}, ${run.permission ?? 'auto'}, ${run.dryRun ?? false},
+      ${skills}, ${withheld}, ${before?.suspect ?? run.suspect}, ${run.continuesRunId}, ${replayOf}, ${ancestors},
+      ${run.parentCallId})
     returning id`;
-  await appendStep(tx, id, 0, { kind: run.resumes ? 'notice' : 'prompt', text: run.prompt });
+
+  const preamble = ({ kind, system, withheld }: Pick<Run, 'kind' | 'system' | 'withheld'>): string =>
+    JSON.stringify([kind, system, withheld]);
+  const newPreamble = before && preamble(before) !== preamble({ kind: run.kind, system, withheld });
+  await appendStep(tx, id, 0, {
+    kind: run.resumes ? 'notice' : 'prompt',
+    text: run.prompt,
+    context: run.context,
+    newPreamble,
+  });
   return id;
 }
 
@@ -78,4 +116,15 @@ export async function loadRun(db: Db, runId: number): Promise<Run> {
 /** Whoever adds a step or changes the state holds this lock. Undefined once the run has ended. */
 export function lockIfUnfinished(tx: Db, runId: number): Promise<Run | undefined> {
   return tx.first<Run>`select * from runs where id = ${runId} and ended_at is null for no key update`;
+}
+
+export async function addUsage(
+  db: Db,
+  runId: number,
+  { inputTokens, cachedTokens, outputTokens }: Usage,
+): Promise<void> {
+  await db.run`
+    update runs set input_tokens = input_tokens + ${inputTokens}, cached_tokens = cached_tokens + ${cachedTokens},
+      output_tokens = output_tokens + ${outputTokens}
+    where id = ${runId}`;
 }

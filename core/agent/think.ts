@@ -4,16 +4,17 @@ import { logger } from '../common/log';
 import { counted } from '../common/text';
 import { ModelFailure, type ModelRequest } from '../llm/types';
 import { publish } from '../store/bus';
-import { compact, estimateTokens } from './compaction';
+import { estimateTokens } from './compaction';
 import { Draft } from './draft';
 import { stopRun } from './ending';
+import { fitContext } from './fitting';
+import { guard } from './guard';
 import { type Ending, failed } from './judge';
-import { latestCompaction } from './messages';
 import type { AgentServices } from './next-move';
 import { storeReply } from './replies';
 import { buildRequest } from './request';
 import { loadRun, type Run } from './runs';
-import { appendStep, nextPosition, type Step } from './transcript';
+import { nextPosition, type Step } from './transcript';
 
 const log = logger('ai.assistant');
 
@@ -25,7 +26,7 @@ const SHRINK_AFTER_OVERFLOW = 0.75;
  * It throws a ModelFailure for an outage that is still worth waiting out; other failures end the run.
  */
 export async function think(services: AgentServices, runId: number, iteration: number): Promise<void> {
-  const { db, transcripts, models } = services;
+  const { db, transcripts } = services;
   const run = await loadRun(db, runId);
   let refusedAt = Infinity;
 
@@ -35,18 +36,13 @@ export async function think(services: AgentServices, runId: number, iteration: n
 
     const request = buildRequest(services.registry, run, steps);
     const tokens = estimateTokens(request);
-    const limit = Math.min(
-      await models.inputLimit(run.model),
-      learnedLimit(run, steps),
-      refusedAt * SHRINK_AFTER_OVERFLOW,
-    );
-    if (tokens > limit && (await shrink(services, run, steps, request, Math.floor(limit)))) continue;
+    if (await fitContext(services, run, steps, request, refusedAt * SHRINK_AFTER_OVERFLOW)) continue;
 
     const ending =
       tokens >= refusedAt ? CANNOT_FIT : await reasonToStop(services, run, leastCost(run, steps, tokens));
     if (ending) return void (await stopRun(db, runId, ending));
     try {
-      return await callModel(services, run, nextPosition(steps), request);
+      return await callModel(services, run, steps, request);
     } catch (error) {
       if (!(error instanceof ModelFailure)) throw error;
       if (error.kind !== 'overflow') return giveUpOrWait(services, run, error);
@@ -59,30 +55,6 @@ const CANNOT_FIT = failed(
   'context-overflow',
   "Not even the task and the list of functions fit the model's context window.",
 );
-
-function learnedLimit(run: Run, steps: Step[]): number {
-  const compaction = latestCompaction(steps);
-  return compaction?.runId === run.id ? compaction.limit : Infinity;
-}
-
-/** Returns false when compacting would gain nothing. The estimate errs high, so the request may fit as it is. */
-async function shrink(
-  { db, registry }: AgentServices,
-  run: Run,
-  steps: Step[],
-  request: ModelRequest,
-  limit: number,
-): Promise<boolean> {
-  const compaction = compact(steps, request, limit);
-  const position = nextPosition(steps);
-  const after = buildRequest(registry, run, [
-    ...steps,
-    { ...compaction, runId: run.id, position, calls: [] },
-  ]);
-  if (estimateTokens(after) >= estimateTokens(request)) return false;
-  await appendStep(db, run.id, position, compaction);
-  return true;
-}
 
 /** The estimate errs high, so the budget goes by what the provider counted for the run's last request. */
 function leastCost(run: Run, steps: Step[], estimate: number): number {
@@ -102,7 +74,9 @@ async function reasonToStop(
       'The user that this run belongs to is disabled, or may no longer use the assistant.',
     );
   }
-  if (run.inputTokens + run.outputTokens + requestTokens > run.limits.tokens) {
+  const [spent = 0] = await db.column<number>`
+    select sum(input_tokens + output_tokens)::bigint from runs where root_id = ${run.rootId}`;
+  if (spent + requestTokens > run.limits.tokens) {
     return failed(
       'token-limit',
       `Another model call would pass the limit of ${counted(run.limits.tokens, 'token')}.`,
@@ -114,14 +88,18 @@ async function reasonToStop(
 async function callModel(
   services: AgentServices,
   run: Run,
-  position: number,
+  steps: Step[],
   request: ModelRequest,
 ): Promise<void> {
   const { db, models, registry, signal } = services;
+  const position = nextPosition(steps);
   const draft = new Draft(db, run.id, position);
   const startedAt = Date.now();
   try {
-    const reply = await models.complete(run.model, request, { signal, onText: (text) => draft.update(text) });
+    const [reply] = await Promise.all([
+      models.complete(run.model, request, { signal, onText: (text) => draft.update(text) }),
+      guard(services, run, steps),
+    ]);
     const offered = request.tools.map(({ name }) => name);
     await storeReply(db, registry, {
       runId: run.id,

@@ -16,23 +16,32 @@ export interface StepCall {
   durationMs: number;
   /** Equal for equal calls that gave equal results. */
   digest: string | null;
+  suspect: string | null;
 }
 
 /** From here on the model is sent `summary`, then the steps from `keepFrom`, with older texts cut to `maxLength`. */
 export interface Compaction {
   kind: 'compaction';
   summary: string;
+  /** The part of the summary that a model wrote. */
+  recap?: string;
   keepFrom: number;
   maxLength: number;
   /** The tokens that a request had to fit, which may be fewer than the provider claims. */
   limit: number;
 }
 
-/** A notice is Nocturne's own word to the model. A reply's calls are rows of their own. */
+/**
+ * A notice is Nocturne's own word to the model. `newPreamble` marks where the system prompt or the
+ * functions change between two runs of one transcript. A reply's calls are rows of their own.
+ */
 export type StepBody =
-  | { kind: 'prompt' | 'notice'; text: string }
+  | { kind: 'prompt' | 'notice'; text: string; context?: string; newPreamble?: boolean }
   | ({ kind: 'reply'; durationMs: number } & Omit<ModelReply, 'calls'>)
   | Compaction;
+
+/** Stands as the provider of a reply that no model wrote. No provider's name can hold a bracket. */
+export const NOCTURNE = '[nocturne]';
 
 export type Step = StepBody & { runId: number; position: number; calls: StepCall[] };
 export type Reply = Extract<Step, { kind: 'reply' }>;
@@ -62,7 +71,7 @@ export async function selectSteps(db: Db, condition: Sql): Promise<Step[]> {
   const rows = await db.all<{ runId: number; position: number; body: StepBody; calls: StepCall[] }>`
     select run_id, position, body, array(
       select json_build_object('id', id, 'name', name, 'arguments', arguments, 'status', status, 'effect', effect,
-        'result', result, 'durationMs', duration_ms, 'digest', md5(name || arguments::text || coalesce(output, result)))
+        'result', result, 'suspect', suspect, 'durationMs', duration_ms, 'digest', md5(name || arguments::text || coalesce(output, result)))
       from calls where calls.run_id = steps.run_id and calls.position = steps.position order by id
     ) as calls
     from steps where ${condition} order by run_id, position`;
@@ -88,8 +97,8 @@ export class Transcripts {
     );
     const steps = last?.runId === runId ? [...head, ...tail] : tail;
 
-    // What precedes the latest reply is committed and can no longer change.
-    const latestReply = steps.findLastIndex(({ kind }) => kind === 'reply');
+    // What precedes the model's latest reply is committed and can no longer change.
+    const latestReply = steps.findLastIndex((step) => step.kind === 'reply' && step.provider !== NOCTURNE);
     if (latestReply > 0) this.settled.set(runId, steps.slice(0, latestReply));
     return steps;
   }

@@ -1,5 +1,5 @@
 import type { Plan } from '../../temporal/names';
-import { announce, expireIfDue } from '../gate/approvals';
+import { announce, expireIfDue, loadApproval } from '../gate/approvals';
 import type { Db } from '../store/db';
 import { followUpProposal } from './operators/proposals';
 
@@ -10,7 +10,8 @@ export function tendApproval(db: Db, approvalId: number): Promise<Plan> {
     await followUpProposal(tx, approvalId);
     const reminderDue = await tx.run`
       update approvals set remind_at = null where id = ${approvalId} and state = 'pending' and remind_at <= now()`;
-    if (reminderDue) await announce(tx, approvalId, 'Still waiting for approval');
+    const unanswered = reminderDue && (await loadApproval(tx, approvalId));
+    if (unanswered) await announce(tx, unanswered, 'Still waiting for approval');
 
     const [waitMs] = await tx.column<number>`
       select ceil(extract(epoch from least(remind_at, expires_at) - now()) * 1000)::bigint

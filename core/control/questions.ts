@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { type Actor, hasRight } from '../access/actor';
+import { loadRun } from '../agent/runs';
 import { found, Refusal } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import { shorten } from '../common/text';
-import { resumeCall } from '../gate/calls';
+import { publishRun, resumeCall } from '../gate/calls';
 import { Asleep, type CallContext, type Context } from '../gate/operation';
 import { postMessage } from '../inbox/post';
-import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { defineSetting, readSetting } from '../store/settings';
@@ -36,14 +36,14 @@ export const questionView = z.object({
   createdAt: timestamp,
   expiresAt: timestamp,
 });
-type Question = z.output<typeof questionView>;
+export type Question = z.output<typeof questionView>;
 
 export const questionFilter = pageRequest.extend({ state: state.optional(), runId: id.optional() });
 
 const STATE = sql`case when answer is not null then 'answered'
   when expires_at > clock_timestamp() and calls.status = 'open' then 'pending' else 'expired' end`;
 
-function selectQuestions(db: Db, condition: Sql): Promise<Question[]> {
+export function selectQuestions(db: Db, condition: Sql): Promise<Question[]> {
   return db.all<Question>`
     select questions.id, questions.run_id, call_id, type, text, options, ${STATE} as state, answer,
       questions.created_at, expires_at
@@ -61,11 +61,15 @@ export async function ask(
   if (known?.state === 'expired') return 'Nobody answered in time. Take that as a no.';
   if (known) return new Asleep(known.expiresAt);
 
+  const { kind, limits } = await loadRun(db, runId);
+  const patience = limits.patienceSeconds ?? (await readSetting(db, questionTimeout));
   const { expiresAt } = await db.one<{ expiresAt: Date }>`
     insert into questions (call_id, run_id, user_id, type, text, options, expires_at)
     values (${callId}, ${runId}, ${actor.id}, ${asked.type}, ${asked.text}, ${asked.options},
-      now() + make_interval(secs => ${await readSetting(db, questionTimeout)}))
+      now() + make_interval(secs => ${patience}))
     returning expires_at`;
+  await publishRun(db, runId);
+  if (kind === 'chat') return new Asleep(expiresAt);
   await postMessage(db, {
     type: 'alert',
     title: shorten(`A question: ${asked.text}`, 255),
@@ -73,7 +77,6 @@ export async function ask(
     to: { principalIds: [actor.id] },
     link: `/runs/${runId}`,
   });
-  await publish(db, `run:${runId}`);
   return new Asleep(expiresAt);
 }
 

@@ -15,7 +15,8 @@ import { pruneOperators } from './operators/retention';
 
 const runRetention = defineSetting({
   name: 'AI.RunRetention',
-  description: 'Days that finished runs, with their transcripts and approvals, and finished tasks are kept',
+  description:
+    'Days that finished runs, with their transcripts and approvals, finished tasks and idle chats are kept',
   schema: z.int().min(1),
   default: 90,
 });
@@ -104,10 +105,12 @@ export async function keepUp(db: Db): Promise<Plan> {
 async function pruneHistory(db: Db): Promise<void> {
   const runDays = await readSetting(db, runRetention);
   const cutOff = sql`now() - make_interval(days => ${runDays})`;
+  await db.run`delete from chats where updated_at < ${cutOff}`;
   await db.run`
     delete from runs where id in (
       select id from runs old where ended_at < ${cutOff}
         and not exists (select from runs where continues_run_id = old.id)
+        and not exists (select from chats where last_run_id = old.root_id or id = old.subject_id and old.kind = 'chat')
         and not exists (select from tasks where current_run_id = old.id)
         and not exists (select from operators where current_run_id = old.id)
         and not exists (select from approvals where run_id = old.id and state = 'pending')

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Actor, hasRight } from '../access/actor';
+import type { Actor } from '../access/actor';
 import { allObjectsAllow, seesAllSeenBy } from '../access/visibility';
 import { found } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
@@ -8,7 +8,9 @@ import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
 import { APPROVAL_STATES } from './approvals';
 import { CALL_STATUSES } from './calls';
+import { restrictions, restrictionsOn } from './change-policy';
 import { classOf, commandClass } from './classes';
+import { approvalVisibleTo } from './decisions';
 
 export const approvalView = z.object({
   id,
@@ -25,6 +27,11 @@ export const approvalView = z.object({
   reason: z.string().nullable().describe('Why it needs approval'),
   rationale: z.string().nullable().describe('What the model said as it asked'),
   warnings: z.array(z.string()),
+  ticket: z.string().nullable(),
+  firstApprover: z
+    .string()
+    .nullable()
+    .describe('Set once one of the two people that the change policy asks for has approved'),
   decider: z.string().nullable(),
   decisionReason: z.string().nullable(),
   createdAt: timestamp,
@@ -42,6 +49,7 @@ const evidenceView = z.object({
 });
 
 export const approvalDetail = approvalView.extend({
+  policy: restrictions.describe('What the change policy asks of it now'),
   evidence: z.array(evidenceView).describe('The last things that the run looked at before it asked'),
 });
 
@@ -52,8 +60,7 @@ export const approvalFilter = pageRequest.extend({
 
 function selectApprovals(db: Db, actor: Actor, condition: Sql, ending: Sql = sql``): Promise<ApprovalView[]> {
   const visible = allOf(
-    allObjectsAllow(actor, sql`object_ids`),
-    !hasRight(actor, 'approve') && sql`requester_id = ${actor.id}`,
+    approvalVisibleTo(actor),
     // With no target to go by, its arguments could be about anything that the requester sees.
     sql`object_ids <> '{}' or ${seesAllSeenBy(actor, sql`requester_id`)}`,
   );
@@ -65,7 +72,11 @@ function selectApprovals(db: Db, actor: Actor, condition: Sql, ending: Sql = sql
       array(
         select format('Nobody knows yet whether an earlier change to %s took effect: %s', node_name, ledger.command)
         from ledger where ledger.state = 'unknown' and node_id = any(object_ids)
-      ) as warnings
+        union all
+        select case when ${seesAllSeenBy(actor, sql`requester_id`)} then suspect else 'The run has read suspect text.' end
+        from runs where runs.id = approvals.run_id and suspect is not null
+      ) as warnings,
+      ticket, (select name from principals where id = first_approver_id) as first_approver
     from approvals
     join principals requester on requester.id = requester_id
     left join principals decider on decider.id = decider_id
@@ -98,5 +109,6 @@ export async function getApproval(
       and ${allObjectsAllow(actor, sql`calls.object_ids`)}
       and (calls.object_ids <> '{}' or ${seesAllSeenBy(actor, sql`requester_id`)})
     order by calls.id desc limit 10`;
-  return { ...approval, evidence: evidence.reverse() };
+  const policy = await restrictionsOn(db, approval.class === 'write' ? approval.targets : []);
+  return { ...approval, policy, evidence: evidence.reverse() };
 }

@@ -1,17 +1,13 @@
 import { z } from 'zod';
-import { type Actor, requireRight } from '../access/actor';
-import { loadActor } from '../access/load-actor';
-import { allObjectsAllow } from '../access/visibility';
-import { found, Refusal } from '../common/errors';
+import { found } from '../common/errors';
 import { shorten } from '../common/text';
 import { postMessage } from '../inbox/post';
-import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { defineSetting, readSetting } from '../store/settings';
 import { json, type Sql, sql } from '../store/sql';
-import type { Call } from './calls';
-import { idsOf, requireControl } from './checks';
+import { type Call, publishRun } from './calls';
+import { idsOf } from './checks';
 import type { Effect, Target } from './operation';
 import type { Intent } from './screen';
 
@@ -35,13 +31,6 @@ const approvalReminder = defineSetting({
   default: 1800,
 });
 
-const requireOtherApprover = defineSetting({
-  name: 'AI.RequireOtherApprover',
-  description: 'Whether a call must be approved by someone other than the user whose run asked for it',
-  schema: z.boolean(),
-  default: false,
-});
-
 export const APPROVAL_STATES = ['pending', 'approved', 'rejected', 'expired', 'withdrawn'] as const;
 
 export interface Approval {
@@ -49,6 +38,7 @@ export interface Approval {
   runId: number;
   requesterId: number;
   callId: number | null;
+  precaution: boolean;
   proposal: boolean;
   name: string;
   arguments: Record<string, unknown>;
@@ -58,16 +48,20 @@ export interface Approval {
   command: string | null;
   targets: Target[];
   state: (typeof APPROVAL_STATES)[number];
+  ticket: string | null;
+  firstApproverId: number | null;
   deciderId: number | null;
   decider: string | null;
   decisionReason: string | null;
   /** Decided so recently that the approver's picture of things can be taken to hold. */
   fresh: boolean | null;
+  overdue: boolean;
 }
 
-function selectApproval(db: Db, condition: Sql): Promise<Approval | undefined> {
+export function selectApproval(db: Db, condition: Sql): Promise<Approval | undefined> {
   return db.first<Approval>`
-    select approvals.*, decider.name as decider, decided_at > now() - interval '15 minutes' as fresh
+    select approvals.*, decider.name as decider, decided_at > now() - interval '15 minutes' as fresh,
+      expires_at <= now() as overdue
     from approvals left join principals decider on decider.id = decider_id
     where ${condition} order by approvals.id desc limit 1`;
 }
@@ -80,8 +74,12 @@ export function latestApproval(db: Db, callId: number): Promise<Approval | undef
   return selectApproval(db, sql`call_id = ${callId}`);
 }
 
-/** Asks people to approve this exact call. A proposal equal to a pending one joins it. */
-export async function openApproval(tx: Db, call: Call, { assessment, fingerprint }: Intent): Promise<number> {
+/** Opens the approval for this exact call. A proposal equal to a pending one joins it. */
+export async function openApproval(
+  tx: Db,
+  call: Call,
+  { assessment, fingerprint }: Intent,
+): Promise<{ approval: Approval; isNew: boolean }> {
   const proposal = call.onWrite === 'propose';
   if (proposal) {
     await tx.serialize(`proposal ${fingerprint}`);
@@ -89,26 +87,27 @@ export async function openApproval(tx: Db, call: Call, { assessment, fingerprint
       tx,
       sql`proposal and state = 'pending' and fingerprint = ${fingerprint}`,
     );
-    if (equal) return equal.id;
+    if (equal) return { approval: equal, isNew: false };
   }
   await withdrawApprovals(tx, sql`call_id = ${call.id}`, 'Its target changed');
 
   const { effect, reason, command, targets = [] } = assessment;
-  const timeout = await readSetting(tx, approvalTimeout);
+  const precaution = effect === 'read' && !assessment.needsApproval;
+  const timeout = call.patienceSeconds ?? (await readSetting(tx, approvalTimeout));
   const reminder = await readSetting(tx, approvalReminder);
   const { id } = await tx.one<{ id: number }>`
-    insert into approvals (run_id, requester_id, call_id, proposal, name, arguments, fingerprint, effect, reason,
+    insert into approvals (run_id, requester_id, call_id, precaution, proposal, name, arguments, fingerprint, effect, reason,
       command, targets, object_ids, rationale, remind_at, expires_at)
-    select run_id, ${call.userId}, ${proposal ? null : call.id}, ${proposal}, ${call.name}, ${json(call.arguments)},
+    select run_id, ${call.userId}, ${proposal ? null : call.id}, ${precaution}, ${proposal}, ${call.name}, ${json(call.arguments)},
       ${fingerprint}, ${effect}, ${reason}, ${command}, ${json(targets)}, ${idsOf(targets)}, body->>'text',
       now() + make_interval(secs => nullif(${reminder}, 0)), now() + make_interval(secs => ${timeout})
     from steps where run_id = ${call.runId} and position = ${call.position}
     returning id`;
 
   if (proposal) await linkAlarms(tx, id, idsOf(targets));
-  await announce(tx, id, 'Approval needed');
+  await publishRun(tx, call.runId);
   await wake(tx, 'approval', id);
-  return id;
+  return { approval: found(await loadApproval(tx, id), 'The approval'), isNew: true };
 }
 
 /** What a proposal is meant to cure is taken to be the worst of the alarms on its targets. */
@@ -120,8 +119,7 @@ async function linkAlarms(tx: Db, approvalId: number, nodeIds: number[]): Promis
     where id = ${approvalId}`;
 }
 
-export async function announce(tx: Db, approvalId: number, heading: string): Promise<void> {
-  const approval = found(await loadApproval(tx, approvalId), 'The approval');
+export async function announce(tx: Db, approval: Approval, heading: string): Promise<void> {
   const action = approval.command ?? `${approval.name} ${JSON.stringify(approval.arguments)}`;
   const where =
     approval.targets.length > 0 ? ` on ${approval.targets.map(({ name }) => name).join(', ')}` : '';
@@ -131,60 +129,8 @@ export async function announce(tx: Db, approvalId: number, heading: string): Pro
     body: [action, approval.reason].filter(Boolean).join('\n\n'),
     to: { right: 'approve' },
     objectIds: idsOf(approval.targets),
-    link: `/approvals/${approvalId}`,
+    link: `/approvals/${approval.id}`,
   });
-  await publish(tx, `run:${approval.runId}`);
-}
-
-export interface Decision {
-  state: 'approved' | 'rejected';
-  reason?: string;
-}
-
-/** Of two decisions at once, one wins and the other is told so. */
-export async function decide(tx: Db, actor: Actor, approvalId: number, decision: Decision): Promise<void> {
-  const visible = sql`approvals.id = ${approvalId} and ${allObjectsAllow(actor, sql`object_ids`)}`;
-  const approval = found(await selectApproval(tx, visible), `Approval ${approvalId}`);
-  await requireSay(tx, actor, approval, decision.state);
-
-  const won = await conclude(tx, sql`id = ${approvalId} and expires_at > now()`, decision, actor.id);
-  if (won) return;
-  const { state, decider } = found(await loadApproval(tx, approvalId), `Approval ${approvalId}`);
-  const fate = state === 'pending' ? 'expired' : state;
-  throw new Refusal(
-    'conflict',
-    `Approval ${approvalId} is already ${fate}${decider ? ` by ${decider}` : ''}`,
-  );
-}
-
-async function requireSay(db: Db, actor: Actor, approval: Approval, state: Decision['state']): Promise<void> {
-  requireRight(actor, 'approve');
-  // The follow-up task runs in the approver's name.
-  if (approval.proposal && state === 'approved') requireRight(actor, 'use-assistant');
-  await requireControl(db, actor, approval.targets);
-  if (
-    state === 'approved' &&
-    actor.id === approval.requesterId &&
-    (await readSetting(db, requireOtherApprover))
-  ) {
-    throw new Refusal(
-      'forbidden',
-      `Someone other than the requester must approve (${requireOtherApprover.name})`,
-    );
-  }
-}
-
-/** An approval counts only while its approver could still give it. */
-export async function mayStillApprove(db: Db, approval: Approval): Promise<boolean> {
-  const approver = approval.deciderId === null ? undefined : await loadActor(db, approval.deciderId);
-  if (!approver) return false;
-  try {
-    await requireSay(db, approver, approval, 'approved');
-    return true;
-  } catch (error) {
-    if (error instanceof Refusal) return false;
-    throw error;
-  }
 }
 
 export async function withdrawApprovals(tx: Db, condition: Sql, reason: string): Promise<void> {
@@ -195,20 +141,19 @@ export async function expireIfDue(tx: Db, approvalId: number): Promise<void> {
   await conclude(tx, sql`id = ${approvalId} and expires_at <= now()`, { state: 'expired' });
 }
 
-/** The only way out of `pending`. Returns whether any approval was still in it. */
-async function conclude(
+/** The only way out of `pending`. */
+export async function conclude(
   tx: Db,
   condition: Sql,
   { state, reason }: { state: Approval['state']; reason?: string },
   deciderId?: number,
-): Promise<boolean> {
+): Promise<void> {
   const concluded = await tx.all<{ id: number; runId: number; proposal: boolean }>`
     update approvals set state = ${state}, decider_id = ${deciderId}, decision_reason = ${reason}, decided_at = now()
     where state = 'pending' and (${condition}) returning id, run_id, proposal`;
   for (const { id, runId, proposal } of concluded) {
     await wake(tx, 'approval', id);
     if (!proposal && state !== 'withdrawn') await wake(tx, 'run', runId);
-    await publish(tx, `run:${runId}`);
+    await publishRun(tx, runId);
   }
-  return concluded.length > 0;
 }

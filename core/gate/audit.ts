@@ -15,22 +15,27 @@ export interface AuditEntry {
   call?: { id: number; runId: number };
   assessment?: Assessment;
   result: string;
-  details?: unknown;
+  /** A model's call went ahead. If it was a write and had no approval, the row says so. */
+  ran?: boolean;
+  details?: object;
 }
 
 /** A call has one row: written as it is first sent, if it is a write, and completed when it settles. */
 export async function recordAudit(db: Db, entry: AuditEntry): Promise<void> {
   const { userId, operation, call, assessment, result, details } = entry;
   const targets = assessment?.targets ?? [];
+  const unasked = entry.ran && assessment?.effect === 'write' ? 'unasked' : null;
   await db.run`
     insert into audit (user_id, user_name, operation, run_id, call_id, object_ids, object_names, command, effect,
       approval_id, approval, approver_name, result, details)
     select requester.id, requester.name, ${operation}, ${call?.runId}, ${call?.id}, ${idsOf(targets)},
       ${targets.map(({ name }) => name)}, ${assessment?.command}, ${assessment?.effect},
-      approval.id, approval.state, decider.name, ${result}, ${json(details)}
+      approval.id, coalesce(approval.state, ${unasked}), nullif(concat_ws(', ', first.name, decider.name), ''), ${result},
+      nullif(jsonb_strip_nulls(coalesce(${json(details)}::jsonb, '{}') || jsonb_build_object('ticket', approval.ticket)), '{}')::json
     from principals requester
     left join (select * from approvals where call_id = ${call?.id} order by id desc limit 1) approval on true
     left join principals decider on decider.id = approval.decider_id
+    left join principals first on first.id = approval.first_approver_id
     where requester.id = ${userId}
     on conflict (call_id) do update set result = excluded.result`;
 }
@@ -47,7 +52,10 @@ export const auditRow = z.object({
   command: z.string().nullable(),
   class: commandClass.nullable(),
   approvalId: id.nullable(),
-  approval: z.string().nullable().describe("The approval's state; null when none was asked for"),
+  approval: z
+    .string()
+    .nullable()
+    .describe("The approval's state; `unasked` for a change under Go Nuts, null when none was needed"),
   approver: z.string().nullable(),
   result: z.string(),
   details: z.unknown(),

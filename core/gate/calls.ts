@@ -1,7 +1,9 @@
+import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { type Sql, sql } from '../store/sql';
-import type { Effect } from './operation';
+import type { Effect, RunKind } from './operation';
+import type { Permission } from './permissions';
 
 export const CALL_STATUSES = [
   'open',
@@ -43,6 +45,12 @@ export interface Call {
   /** The ledger has a claim for it. */
   sent: boolean;
   userId: number;
+  kind: RunKind;
+  permission: Permission;
+  /** The injection guard's note on what the run has read. */
+  suspect: string | null;
+  patienceSeconds: number | null;
+  callSeconds: number | null;
   onWrite: 'wait' | 'propose';
   dryRun: boolean;
   replayOf: number[];
@@ -51,6 +59,7 @@ export interface Call {
 function selectCalls(db: Db, condition: Sql): Promise<Call[]> {
   return db.all<Call>`
     select calls.id, run_id, position, name, arguments, status, effect, user_id, on_write, dry_run, replay_of,
+      kind, permission, runs.suspect, limits->'patienceSeconds' as patience_seconds, limits->'callSeconds' as call_seconds,
       ceil(extract(epoch from sleeps_until - clock_timestamp()) * 1000)::bigint as sleep_ms,
       exists (select from ledger where call_id = calls.id) as sent
     from calls join runs on runs.id = run_id where ${condition} order by calls.id`;
@@ -71,6 +80,12 @@ export function latestCalls(db: Db, runId: number): Promise<Call[]> {
 /** Claiming and settling both take this lock, so a settled call can never be sent. */
 export async function lockIfOpen(tx: Db, callId: number): Promise<boolean> {
   return (await tx.run`select from calls where id = ${callId} and status = 'open' for no key update`) === 1;
+}
+
+/** Tells those who follow a run, or one that delegated to it, that it has changed. */
+export async function publishRun(db: Db, runId: number): Promise<void> {
+  const runIds = await db.column<number>`select unnest(ancestors || id) from runs where id = ${runId}`;
+  for (const id of runIds) await publish(db, `run:${id}`);
 }
 
 /** Runs the handler of a sleeping call again, now that what it waited for has happened. */

@@ -1,5 +1,6 @@
-import { openApproval } from './approvals';
+import { announce, openApproval } from './approvals';
 import { type Call, latestCalls, type Outcome } from './calls';
+import { approvesAlone } from './decisions';
 import { type Intent, screen, type Unattributed } from './screen';
 import { settleCall } from './settle';
 
@@ -82,13 +83,22 @@ function skipAfter(earlier: Call[], isRead: boolean): Outcome | undefined {
 async function askForAll(services: Unattributed, calls: Call[]): Promise<void> {
   for (const call of calls.filter(({ status }) => status === 'open')) {
     const { verdict, intent } = await screen(services, call);
-    if (verdict === 'ask') await openApproval(services.db, call, intent);
+    if (verdict === 'ask') await ask(call, intent);
   }
+}
+
+/** Approvers get a message, unless the person who can answer is in the chat already. */
+async function ask(call: Call, intent: Intent): Promise<number> {
+  const { db } = intent.context;
+  const { approval, isNew } = await openApproval(db, call, intent);
+  const atHand = call.kind === 'chat' && (await approvesAlone(db, call.userId, approval));
+  if (isNew && !atHand) await announce(db, approval, 'Approval needed');
+  return approval.id;
 }
 
 async function propose(call: Call, intent: Intent): Promise<void> {
   const { db } = intent.context;
-  const approvalId = await openApproval(db, call, intent);
+  const approvalId = await ask(call, intent);
   const text = `Not run, but proposed to a person as approval ${approvalId}. A later iteration hears what became of it.`;
   await settleCall(db, call, { status: 'proposed', text }, intent);
 }

@@ -22,7 +22,9 @@ export async function invokeCall(
   const call = await loadCall(services.db, callId);
   if (call?.status !== 'open' || call.sent) return;
 
-  const { verdict, intent } = await screen(services, call);
+  const timeLimit = call.callSeconds ? [AbortSignal.timeout(call.callSeconds * 1000)] : [];
+  const signal = AbortSignal.any([services.signal, ...timeLimit]);
+  const { verdict, intent } = await screen({ ...services, signal }, call);
   if (verdict !== 'run') return;
   try {
     if (intent.definition.remote || intent.assessment.effect === 'read') {
@@ -35,7 +37,11 @@ export async function invokeCall(
       });
     }
   } catch (error) {
-    if (!(error instanceof ClaimDenied)) await recover(call, intent, error);
+    if (services.signal.aborted) throw error;
+    const tooSlow =
+      signal.aborted &&
+      new Refusal('unavailable', `It took longer than the limit of ${call.callSeconds} seconds`);
+    if (!(error instanceof ClaimDenied)) await recover(call, intent, tooSlow || error);
   }
 }
 
@@ -61,9 +67,7 @@ function outcomeOf(output: unknown): Outcome {
 
 /** A failure becomes a result for the model to read, unless another attempt is both safe and worthwhile. */
 async function recover(call: Call, intent: Intent, error: unknown): Promise<void> {
-  const { db, signal, redact } = intent.context;
-  if (signal.aborted) throw error;
-
+  const { db, redact } = intent.context;
   const text = await redact(messageOf(error));
   if (!(error instanceof Refusal)) {
     const { failedAttempts, sent } = await db.one<{ failedAttempts: number; sent: boolean }>`

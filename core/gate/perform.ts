@@ -61,7 +61,7 @@ async function prepareFunction(
   };
 }
 
-const HARMLESS_FIELDS = ['name', 'username', 'class', 'state', 'rights', 'outcome'];
+const HARMLESS_FIELDS = ['name', 'username', 'class', 'state', 'rights', 'outcome', 'ids', 'permission'];
 
 /** Free text may hold a secret, so the audit keeps numbers, flags and names, and only notes the other fields. */
 function withoutText(input: unknown): Record<string, unknown> {

@@ -18,9 +18,21 @@ export class Registry {
   }
 
   /** In a stable order, so that a provider's prompt cache keeps hitting. */
-  offered(kind: RunKind, loadedSkills: string[]): AssistantFunction[] {
+  offered(kind: RunKind, loadedSkills: string[], withheld: string[]): AssistantFunction[] {
     const loaded = this.skills.filter((skill) => loadedSkills.includes(skill.name));
     const all = new Set([...this.basics, ...loaded.flatMap((skill) => skill.functions)]);
-    return [...all].filter(({ offeredTo }) => offeredTo?.includes(kind) ?? true);
+    return [...all].filter(
+      (definition) =>
+        (definition.offeredTo?.includes(kind) ?? true) && !this.isWithheld(definition, withheld),
+    );
+  }
+
+  /** Whether `names` holds the function or its skill. What a run needs to conduct itself is never withheld. */
+  isWithheld(definition: AssistantFunction, names: string[]): boolean {
+    if (definition.bookkeeping) return false;
+    return (
+      names.includes(definition.name) ||
+      this.skills.some(({ name, functions }) => names.includes(name) && functions.includes(definition))
+    );
   }
 }

@@ -2,11 +2,14 @@ import { createHash } from 'node:crypto';
 import { loadActor } from '../access/load-actor';
 import { Refusal } from '../common/errors';
 import { containsPlaceholder } from '../redact';
-import type { Db } from '../store/db';
-import { latestApproval, mayStillApprove } from './approvals';
+import { readSetting } from '../store/settings';
+import { type Approval, latestApproval } from './approvals';
 import type { Call, Outcome } from './calls';
+import { restrictionsOn } from './change-policy';
 import { assess, authorise, requireControl } from './checks';
+import { stillHolds } from './decisions';
 import type { Assessment, AssistantFunction, Context } from './operation';
+import { disabled, mayGoUnasked } from './permissions';
 import { recordedOutcome } from './record';
 
 /** A call that passed the checks of rights and input, and what it would do. */
@@ -60,46 +63,63 @@ async function intentOf(services: Unattributed, call: Call): Promise<Intent> {
 
 async function judge(call: Call, intent: Intent): Promise<Screening> {
   const { context, definition, assessment } = intent;
-  const settle = (outcome: Outcome): Screening => ({ verdict: 'settle', intent, outcome });
+  const { effect, command } = assessment;
 
-  if (assessment.effect === 'dangerous') {
-    return settle({ status: 'blocked', text: `Blocked, and no approval can allow it. ${assessment.reason}` });
-  }
-  if (containsPlaceholder(assessment.command ?? '')) {
+  if (effect === 'dangerous')
+    return settled(intent, 'blocked', `Blocked, and no approval can allow it. ${assessment.reason}`);
+  if (containsPlaceholder(command ?? '')) {
     throw new Refusal(
       'invalid',
       'The command holds a placeholder for a secret, which is never sent to a device',
     );
   }
   if (definition.bookkeeping) return { verdict: 'run', intent };
+  if (context.registry.isWithheld(definition, await readSetting(context.db, disabled))) {
+    throw new Refusal('forbidden', `An admin has disabled ${definition.name}`);
+  }
 
   const recorded = await recordedOutcome(context.db, call, intent);
-  if (recorded) return settle(recorded);
-  if (assessment.effect === 'read' && !assessment.needsApproval) return { verdict: 'run', intent };
-  if (call.dryRun)
-    return settle({ status: 'simulated', text: 'This is a dry run, so the call was not made.' });
-  if (assessment.effect === 'note') return { verdict: 'run', intent };
-
+  if (recorded) return settled(intent, recorded.status, recorded.text);
+  const heldBack = assessment.needsApproval || (call.permission === 'ask' && command !== undefined);
+  if (effect === 'read' && !heldBack) return { verdict: 'run', intent };
+  if (call.dryRun) return settled(intent, 'simulated', 'This is a dry run, so the call was not made.');
+  if (effect === 'note') return { verdict: 'run', intent };
   if (call.onWrite === 'propose') return { verdict: 'propose', intent };
-  if (assessment.effect === 'write') await requireControl(context.db, context.actor, assessment.targets);
-  return consultApproval(context.db, call, intent);
+
+  const approval = await latestApproval(context.db, call.id);
+  return (
+    (effect === 'write' && (await judgeWrite(call, intent, approval))) ||
+    consultApproval(call, intent, approval)
+  );
 }
 
-async function consultApproval(db: Db, call: Call, intent: Intent): Promise<Screening> {
-  const approval = await latestApproval(db, call.id);
+/** Returns nothing when it is the approval that decides. */
+async function judgeWrite(call: Call, intent: Intent, approval?: Approval): Promise<Screening | undefined> {
+  const { db, actor } = intent.context;
+  const { targets } = intent.assessment;
+  await requireControl(db, actor, targets);
+  const restrictions = await restrictionsOn(db, targets);
+  if (restrictions.barred) return settled(intent, 'blocked', restrictions.barred);
+  // Once a person has been asked, their answer counts.
+  const unasked = !approval && (await mayGoUnasked(db, actor, call, targets, restrictions));
+  return unasked ? { verdict: 'run', intent } : undefined;
+}
+
+async function consultApproval(call: Call, intent: Intent, approval?: Approval): Promise<Screening> {
   if (approval?.state === 'rejected') {
-    const text = `${approval.decider} rejected this call. Their reason: ${approval.decisionReason ?? 'none given'}`;
-    return { verdict: 'settle', intent, outcome: { status: 'rejected', text } };
+    const why = approval.decisionReason ?? 'none given';
+    return settled(intent, 'rejected', `${approval.decider} rejected this call. Their reason: ${why}`);
   }
-  if (approval?.state === 'expired') {
-    const text = 'Nobody approved this call in time, so it was not made.';
-    return { verdict: 'settle', intent, outcome: { status: 'expired', text } };
-  }
+  if (approval?.state === 'expired')
+    return settled(intent, 'expired', 'Nobody approved this call in time, so it was not made.');
   if (approval?.fingerprint !== intent.fingerprint) return { verdict: 'ask', intent };
   if (approval.state === 'pending') return { verdict: 'wait', intent };
 
   // A write to many nodes may outlast the approval's freshness; it only has to begin in time.
-  const holds =
-    approval.state === 'approved' && (approval.fresh || call.sent) && (await mayStillApprove(db, approval));
-  return { verdict: holds ? 'run' : 'ask', intent };
+  const inTime = approval.state === 'approved' && (approval.fresh || call.sent);
+  return { verdict: inTime && (await stillHolds(intent.context.db, approval)) ? 'run' : 'ask', intent };
+}
+
+function settled(intent: Intent, status: Outcome['status'], text: string): Screening {
+  return { verdict: 'settle', intent, outcome: { status, text } };
 }

@@ -2,6 +2,7 @@ import { messageOf } from '../common/errors';
 import type { Db } from '../store/db';
 import { recordAudit } from './audit';
 import { type Call, loadCall, lockIfOpen } from './calls';
+import { restrictionsOn } from './change-policy';
 import { idsOf } from './checks';
 import { insertClaim, recordBreak, recordResult } from './ledger';
 import type { CallContext, Context, Sent, Target } from './operation';
@@ -78,7 +79,9 @@ function claimFor(call: Call, intent: Intent, target: Target): Promise<number> {
     await tx.run`
       update calls set effect = ${assessment.effect}, fingerprint = ${fingerprint}, object_ids = ${objectIds}
       where id = ${call.id}`;
-    await recordAudit(tx, { userId: call.userId, operation: call.name, call, assessment, result: 'sent' });
+    const { override } = await restrictionsOn(tx, assessment.targets);
+    const entry = { userId: call.userId, operation: call.name, call, assessment, details: { override } };
+    await recordAudit(tx, { ...entry, ran: true, result: 'sent' });
     return entryId;
   });
 }

@@ -16,6 +16,8 @@ export interface Services {
   models: Models;
   devices: Devices;
   registry: Registry;
+  /** The config's PromptInjectionGuard. */
+  guardsAgainstInjection: boolean;
   /** Replaces secrets with placeholders. Text from outside passes it before it is stored or shown. */
   redact(text: string, platform?: Platform): Promise<string>;
 }

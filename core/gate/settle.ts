@@ -35,7 +35,14 @@ export function settleCall(db: Db, call: Call, claimed: Outcome, intent?: Intent
     if (status !== 'done')
       await withdrawApprovals(tx, sql`call_id = ${call.id}`, 'Its call will not be made');
     if (!bookkeeping)
-      await recordAudit(tx, { userId: call.userId, operation: call.name, call, assessment, result: status });
+      await recordAudit(tx, {
+        userId: call.userId,
+        operation: call.name,
+        call,
+        assessment,
+        result: status,
+        ran: claimed.durationMs !== undefined,
+      });
     await publish(tx, `run:${call.runId}`);
   });
 }

@@ -74,6 +74,9 @@ export interface ModelChoice {
   slot: Slot;
   provider?: string;
   model?: string;
+  /** For the request; the provider's own settings apply when they are left out. */
+  temperature?: number;
+  maxOutputTokens?: number;
 }
 
 export interface CallOptions {

@@ -40,7 +40,18 @@ export class Db {
   /** Inside a transaction this joins it, so a function can ask for one without knowing its caller. */
   async transaction<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
     if (!(this.connection instanceof Pool)) return work(this);
-    const client = await this.connection.connect();
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await Db.transact(this.connection, work);
+      } catch (error) {
+        // Postgres ends a deadlock by rolling one side back, which can then simply go again.
+        if (!(error instanceof DatabaseError && error.code === '40P01') || attempt === 3) throw error;
+      }
+    }
+  }
+
+  private static async transact<Result>(pool: Pool, work: (tx: Db) => Promise<Result>): Promise<Result> {
+    const client = await pool.connect();
     try {
       await client.query('begin');
       const result = await work(new Db(client));

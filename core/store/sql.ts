@@ -12,10 +12,13 @@ export function sql(parts: TemplateStringsArray, ...values: unknown[]): Sql {
   return new Sql(parts, values);
 }
 
+/** JSON.stringify writes NUL and half a surrogate pair, which Postgres refuses, as escapes; whole pairs it leaves alone. */
+const ESCAPE = /\\(?:(u0000|ud[89a-f]..)|.)/g;
+
 /** Binds a value to a json or jsonb column. Without this, pg sends an array as a Postgres array. */
 export function json(value: unknown): string | null {
   if (value === undefined || value === null) return null;
-  return JSON.stringify(value, (_key, item: unknown) => (typeof item === 'string' ? storable(item) : item));
+  return JSON.stringify(value).replace(ESCAPE, (whole, refused) => (refused ? '\uFFFD' : whole));
 }
 
 export function joined(fragments: Sql[], separator: ', ' | ' and ' | ' or '): Sql {

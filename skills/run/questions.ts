@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ASK_CONFIRMATION } from '../../core/agent/report';
 import { ask } from '../../core/control/questions';
 import { type AssistantFunction, defineFunction } from '../../core/gate/operation';
 
@@ -14,7 +15,7 @@ const terms = {
 export const questions: AssistantFunction[] = [
   defineFunction({
     ...terms,
-    name: 'ask-user-confirmation',
+    name: ASK_CONFIRMATION,
     description:
       'Ask the user a yes-or-no question and wait. Not for approving a change: just make the call.',
     input: z.object({ question }),

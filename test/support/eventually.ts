@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** Polls until `check` returns something truthy without throwing, and returns it. */
 export async function eventually<T>(
   check: () => T | Promise<T>,
-  deadlineMs = 45_000,
+  deadlineMs = Number(process.env.NOCTURNE_TEST_PATIENCE_MS ?? 45_000),
 ): Promise<NonNullable<T>> {
   const giveUp = Date.now() + deadlineMs;
   for (;;) {

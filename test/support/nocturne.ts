@@ -91,8 +91,9 @@ export async function startNocturne({ format = 'chat', contextWindow, config, em
   const scripts = new Map<string, { script: LabScript; requests: LabRequest[] }>();
   const model = await startLabModel(
     (request) => {
-      const opening = request.system + request.messages.map(({ text }) => text).join();
-      const [, entry] = [...scripts].findLast(([tag]) => opening.includes(tag)) ?? [];
+      const opening = request.messages.map(({ text }) => text).join();
+      const tagged = (text: string) => [...scripts].findLast(([tag]) => text.includes(tag))?.[1];
+      const entry = tagged(request.system) ?? tagged(opening);
       if (!entry) throw new Error('No script is registered for this request');
       entry.requests.push(request);
       return entry.script(request);
@@ -136,8 +137,7 @@ export async function startNocturne({ format = 'chat', contextWindow, config, em
   }
 
   /** Requests that hold the returned tag, in the system prompt or any message, go to this script. */
-  function script(answer: LabScript) {
-    const tag = `case-${randomBytes(4).toString('hex')}`;
+  function script(answer: LabScript, tag = `case-${randomBytes(4).toString('hex')}`) {
     const requests: LabRequest[] = [];
     scripts.set(tag, { script: answer, requests });
     return { tag, requests };

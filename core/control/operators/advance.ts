@@ -8,7 +8,7 @@ import { hasNewMajorAlarm } from '../../estate/changes';
 import type { Db } from '../../store/db';
 import { readSetting } from '../../store/settings';
 import { cancelRunsOf } from '../stop-runs';
-import { type Briefing, brief, systemPromptOf } from './briefing';
+import { type Briefing, brief, instructionsOf } from './briefing';
 import { killSwitch, lockOperator, type Operator, TOKENS_TODAY, updateOperator } from './operators';
 import { settleIteration } from './settle';
 
@@ -112,7 +112,7 @@ async function beginIteration(
     subjectId: operator.id,
     iteration,
     userId: OPERATOR_ACCOUNT_ID,
-    system: systemPromptOf(operator),
+    instructions: instructionsOf(operator),
     model: { slot: operator.modelSlot },
     prompt: briefing.prompt,
     onWrite: 'propose',

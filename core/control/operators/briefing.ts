@@ -1,6 +1,6 @@
 import type { Actor } from '../../access/actor';
 import { loadActor, OPERATOR_ACCOUNT_ID } from '../../access/load-actor';
-import { dataSection, OPERATOR_PROMPT } from '../../agent/prompts';
+import { dataSection } from '../../agent/prompts';
 import { changesSince } from '../../estate/changes';
 import { operationalStatus, overviewRequest } from '../../estate/overview';
 import type { Db } from '../../store/db';
@@ -26,8 +26,8 @@ export interface Briefing {
   newsIds: number[];
 }
 
-export function systemPromptOf({ name, scopeFilter, personaPrompt }: Operator): string {
-  return [OPERATOR_PROMPT, `Your name: ${name}`, scopeFilter && `Your scope: ${scopeFilter}`, personaPrompt]
+export function instructionsOf({ name, scopeFilter, personaPrompt }: Operator): string {
+  return [`You are the operator "${name}".`, scopeFilter && `Your scope: ${scopeFilter}`, personaPrompt]
     .filter(Boolean)
     .join('\n\n');
 }

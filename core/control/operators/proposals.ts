@@ -6,7 +6,8 @@ import { appendStep } from '../../agent/transcript';
 import { found } from '../../common/errors';
 import { shorten } from '../../common/text';
 import { getApproval } from '../../gate/approval-views';
-import { type Approval, loadApproval, mayStillApprove } from '../../gate/approvals';
+import { type Approval, loadApproval } from '../../gate/approvals';
+import { stillHolds } from '../../gate/decisions';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
 import { beginIteration } from '../tasks/advance';
@@ -24,8 +25,7 @@ export async function followUpProposal(tx: Db, approvalId: number): Promise<void
   const fate = `It was ${state}${decider ? ` by ${decider}` : ''}${decisionReason ? `: ${decisionReason}` : '.'}`;
   if (state !== 'approved') return tellProposers(tx, approvalId, fate);
 
-  const approver =
-    deciderId !== null && (await mayStillApprove(tx, approval)) && (await loadActor(tx, deciderId));
+  const approver = deciderId !== null && (await stillHolds(tx, approval)) && (await loadActor(tx, deciderId));
   if (!approver)
     return tellProposers(tx, approvalId, `${fate} The approver has lost the right since, so it was not run.`);
   await tellProposers(tx, approvalId, fate);

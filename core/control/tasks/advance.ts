@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Plan } from '../../../temporal/names';
-import { dataSection, TASK_PROMPT } from '../../agent/prompts';
+import { dataSection } from '../../agent/prompts';
 import { createRun, loadRun, type Run } from '../../agent/runs';
 import { counted } from '../../common/text';
 import { postMessage } from '../../inbox/post';
@@ -49,7 +49,6 @@ export async function beginIteration(tx: Db, task: Task): Promise<number> {
     subjectId: task.id,
     iteration,
     userId: task.ownerId,
-    system: TASK_PROMPT,
     model: { slot: task.modelSlot },
     prompt: promptFor(task, iteration),
   });

@@ -11,11 +11,24 @@ create table runs (
   -- Their calls are the record that it answers from.
   replay_of integer[] not null default '{}',
 
+  -- For a delegated run: the runs above it, the root first, and the call that waits for it.
+  ancestors integer[] not null default '{}',
+  root_id integer not null generated always as (coalesce(ancestors[1], id)) stored,
+  parent_id integer generated always as (ancestors[cardinality(ancestors)]) stored,
+  parent_call_id integer unique,
+  agent_id integer,
+
+  instructions text not null,
   system text not null,
   model json not null,
   limits json not null,
   on_write text not null check (on_write in ('wait', 'propose')),
+  permission text not null check (permission in ('ask', 'auto', 'go-nuts')),
   dry_run boolean not null default false,
+  skills text[] not null,
+  withheld text[] not null,
+  -- Set once it has read text that looks like planted instructions, or that could not be checked.
+  suspect text,
 
   -- A run in state 'running' holds one of the places that admission hands out.
   state text not null default 'queued'
@@ -41,6 +54,8 @@ create table runs (
 create index on runs (kind, subject_id, id);
 create index on runs (subject_id, created_at) where kind = 'operator';
 create index on runs (user_id, id);
+create index on runs (root_id);
+create index on runs (parent_id) where parent_id is not null;
 create index on runs (ended_at);
 create index on runs (state) where ended_at is null;
 create index on runs (continues_run_id) where continues_run_id is not null;

@@ -19,6 +19,8 @@ create table calls (
   result text,
   output text,
   duration_ms integer not null default 0,
+  -- The injection guard's note on the result.
+  suspect text,
   created_at timestamptz not null default now(),
   settled_at timestamptz,
   foreign key (run_id, position) references steps on delete cascade
@@ -33,6 +35,8 @@ create table approvals (
   requester_id integer not null references principals,
   -- The one call that it covers. A proposal has none until its follow-up task makes the call.
   call_id integer references calls on delete cascade,
+  -- A read that only the Ask permission held back, so its requester may approve it.
+  precaution boolean not null,
   proposal boolean not null,
   -- The alarms behind a proposal: it is withdrawn when they have all ended.
   alarm_ids integer[] not null default '{}',
@@ -52,6 +56,9 @@ create table approvals (
   rationale text not null,
 
   state text not null default 'pending' check (state in ('pending', 'approved', 'rejected', 'expired', 'withdrawn')),
+  -- Where the change policy asks for them.
+  ticket text,
+  first_approver_id integer references principals,
   decider_id integer references principals,
   decision_reason text,
   decided_at timestamptz,
@@ -79,7 +86,24 @@ create table ledger (
   settled_at timestamptz,
   unique (call_id, node_id)
 );
-create index on ledger (node_id) where state = 'unknown';
+create index on ledger (node_id) where state in ('sent', 'unknown');
+
+create table change_policies (
+  object_id integer primary key references objects on delete cascade,
+  policy jsonb not null
+);
+
+create table overrides (
+  object_id integer primary key references objects on delete cascade,
+  reason text not null,
+  until timestamptz not null
+);
+
+-- While it lasts, a user's Go Nuts chats may make changes unasked.
+create table configuration_modes (
+  user_id integer primary key references principals on delete cascade,
+  until timestamptz not null
+);
 
 -- Names are copied and ids have no foreign keys: a row outlives what it speaks of.
 create table audit (
