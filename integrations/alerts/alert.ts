@@ -32,5 +32,6 @@ export interface Format {
 
 /** Hashed, as an identity may be long or hold a secret. */
 export function alarmKey(source: string, identity: unknown): string {
-  return `${source}:${createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, 32)}`;
+  const text = JSON.stringify(identity).normalize('NFKC');
+  return `${source}:${createHash('sha256').update(text).digest('hex').slice(0, 32)}`;
 }

@@ -67,16 +67,15 @@ async function reopenListed(services: Needs, listed: Map<string, ListedAlert>): 
   if (alerts.length > 0) await storeAlerts(services, alertmanager, alerts);
 }
 
+// Arrays, not joins: just after a storm the tables have no statistics, and a join may take quadratic time.
 async function noteListed(tx: Db, listed: Map<string, ListedAlert>): Promise<void> {
-  const silenced = [...listed.values()].map((alert) => alert.silenced);
+  const keys = [...listed.keys()];
+  const isSilenced = sql`(key = any(${keys.filter((key) => listed.get(key)?.silenced)}))`;
   await tx.run`
-    with heard as (
-      update alerts set heard_at = now(), ever_listed = true, unlisted_since = null
-      from unnest(${[...listed.keys()]}::text[], ${silenced}::boolean[]) as listed(key, silenced)
-      where alerts.key = listed.key
-      returning alarm_id, silenced)
-    update alarms set stale = false, silenced = heard.silenced
-    from heard where id = alarm_id and active and (stale or alarms.silenced <> heard.silenced)`;
+    update alerts set heard_at = now(), ever_listed = true, unlisted_since = null where key = any(${keys})`;
+  await tx.run`
+    update alarms set stale = false, silenced = ${isSilenced}
+    where active and key = any(${keys}) and (stale or silenced <> ${isSilenced})`;
 }
 
 /** Only for senders that are known to be among those asked: another Alertmanager's alerts are in no listing. */
@@ -84,9 +83,9 @@ async function clearUnlisted(tx: Db, urls: string[], listedKeys: string[]): Prom
   await tx.run`
     update alerts set unlisted_since = now()
     where source = ${alertmanager.name} and recovered_at is null and unlisted_since is null and origin <> ''
-      and key not in (select unnest(${listedKeys}::text[]))
-      and (rtrim(origin, '/') in (select rtrim(unnest(${urls}::text[]), '/'))
-        or origin in (select origin from alerts where ever_listed))`;
+      and key <> all(${listedKeys})
+      and (rtrim(origin, '/') = any(${urls.map((url) => url.replace(/\/$/, ''))})
+        or origin = any(array(select distinct origin from alerts where ever_listed)))`;
   const gone = await tx.column<string>`
     update alerts set recovered_at = now(), unlisted_since = null
     where unlisted_since < now() - ${RESEND_TIME}

@@ -68,6 +68,7 @@ function parse(
 }
 
 function refuseUnreadable(source: string): void {
+  if (source.trim() === '') throw new Refusal('invalid', 'The file is empty');
   if (source.startsWith('PK\x03\x04'))
     refuseAt(1, 'this is a workbook or an archive. Save the sheet as CSV.');
   if (source.startsWith('$ANSIBLE_VAULT')) refuseAt(1, 'the file is encrypted with Ansible Vault');

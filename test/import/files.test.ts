@@ -143,6 +143,11 @@ describe('Ansible', () => {
     expect(notes).toEqual(['ansible_password is templated, and is not stored']);
   });
 
+  test('a comment ends any value but a password, and the case of a name does not matter', () => {
+    const { nodes } = read('x\n[all:vars]\nAnsible_User=ops  # checked\nansible_password=a #b');
+    expect(nodes.x).toMatchObject({ username: 'ops', password: 'a #b' });
+  });
+
   test('among equal groups the later name wins, unless a priority says otherwise', () => {
     const text = '[b]\nx\n[a]\nx\n[b:vars]\nansible_port=2\n[a:vars]\nansible_port=1\n';
     expect(read(text).nodes.x.port).toBe(2);
@@ -239,6 +244,8 @@ test.each([
   ['name,ip\na,"127.0.0.1\nb,hunter2', /line 2: a quotation mark/],
   ['name,ip,ip\na,127.0.0.1,127.0.0.2', /line 1: two columns/],
   ['r1,127.0.0.1,ios', /needs a header row/],
+  ['server,127.0.0.1,hunter2\nweb,127.0.0.2,hunter2', /needs a header row/],
+  [' \n', /is empty/],
   ['name,ip\n', /holds no nodes/],
   ['n\0a\0m\0e\0', /not UTF-8/],
   ['[a]\nx ansible_password=hunter2 two', /line 2: expected a host/],

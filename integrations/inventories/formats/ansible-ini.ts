@@ -26,31 +26,31 @@ export function readAnsibleIni(source: string, remarks: Remarks): Entry[] {
 
 function assignment(text: string): [name: string, value: string] | undefined {
   const equals = text.indexOf('=');
-  return equals > 0 ? [text.slice(0, equals).trim(), text.slice(equals + 1).trim()] : undefined;
+  return equals > 0 ? [text.slice(0, equals).trim().toLowerCase(), text.slice(equals + 1).trim()] : undefined;
 }
 
 function setVariable(group: Group, text: string, line: number, remarks: Remarks): void {
   const [name, value = ''] = assignment(text) ?? [];
   if (!name) remarks.problem(line, 'expected name=value');
-  else if (isUsed(name)) group.variables.set(name, variable(line, literal(value)));
+  else if (isUsed(name)) group.variables.set(name, variable(line, literal(name, value)));
 }
 
-/** Ansible reads the value as a Python literal if it is one. Otherwise it is text, any `#` included. */
-function literal(value: string): string {
-  const [, single, double, number] =
-    /^(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|(\d+))\s*(?:#.*)?$/.exec(value) ?? [];
-  return (single ?? double)?.replace(/\\(['"\\])/g, '$1') ?? number ?? value;
+/** An unquoted password runs to the end of its line, as it does for Ansible. Other values end at a comment. */
+function literal(name: string, value: string): string {
+  const [, single, double] = /^(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")\s*(?:[#;].*)?$/.exec(value) ?? [];
+  const quoted = single ?? double;
+  if (quoted !== undefined) return quoted.replace(/\\(['"\\])/g, '$1');
+  return /_pass(word)?$/.test(name) ? value : value.replace(/\s[#;].*/, '').trimEnd();
 }
 
 function addHosts(inventory: Groups, group: Group, text: string, line: number, remarks: Remarks): void {
   const [pattern = '', ...words] = shellWords(text, line);
-  const assignments = words.flatMap((word) => [assignment(word) ?? []].filter((pair) => pair.length > 0));
+  const assignments = words.map(assignment).filter((pair) => pair !== undefined);
   if (pattern.includes('=') || assignments.length < words.length) {
     remarks.problem(line, 'expected a host, then name=value pairs. Quote a value that holds a space.');
     return;
   }
   const variables: Variables = new Map();
-  for (const [name = '', value = ''] of assignments)
-    if (isUsed(name)) variables.set(name, variable(line, value));
+  for (const [name, value] of assignments) if (isUsed(name)) variables.set(name, variable(line, value));
   inventory.addHosts(pattern, line, group, variables);
 }

@@ -11,8 +11,8 @@ export function readAnsibleYaml(source: string, remarks: Remarks): Entry[] {
   const inventory = new Groups();
 
   function variablesOf(holder: Member): Variables {
-    const used = tree.members(holder).filter(({ name }) => isUsed(name));
-    return new Map(used.map((one) => [one.name, variable(one.line, tree.text(one) ?? '')]));
+    const used = tree.members(holder).filter(({ name }) => isUsed(name.toLowerCase()));
+    return new Map(used.map((one) => [one.name.toLowerCase(), variable(one.line, tree.text(one) ?? '')]));
   }
 
   function addHosts(holder: Member, group: Group): void {

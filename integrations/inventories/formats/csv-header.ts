@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { CsvError, parse } from 'csv-parse/sync';
 import { refuseAt } from '../inventory';
 
@@ -42,7 +43,7 @@ export interface Header {
 }
 
 export function plainHeading(cell: string): string {
-  return cell.toLowerCase().replace(/\(.*\)|[^a-z0-9]/g, '');
+  return cell.toLowerCase().replace(/\([^()]*\)|[^a-z0-9]/g, '');
 }
 
 /** The line and separator that give the most known fields. So title rows and Excel's `sep=` line are passed over. */
@@ -52,10 +53,15 @@ export function findHeader(text: string): Header | undefined {
   const headers = lines.flatMap((content, index) =>
     (declared ? [declared] : SEPARATORS).map((separator) => headerAt(index + 1, content, separator)),
   );
-  const usable = headers.filter(
-    ({ columns }) => columns.has('name') || columns.has('host') || columns.has('address'),
-  );
-  return usable.sort((a, b) => b.columns.size - a.columns.size || b.cells.length - a.cells.length)[0];
+  return headers
+    .filter(isUsable)
+    .sort((a, b) => b.columns.size - a.columns.size || b.cells.length - a.cells.length)[0];
+}
+
+/** A row with an address in it is data, even if it also says "server". */
+function isUsable({ cells, columns }: Header): boolean {
+  const namesNodes = columns.has('name') || columns.has('host') || columns.has('address');
+  return namesNodes && !cells.some((cell) => isIP(cell));
 }
 
 function headerAt(line: number, content: string, separator: string): Header {

@@ -80,11 +80,11 @@ function patternsOfMatch(criteria: string[], line: number, remarks: Remarks): st
 
 /** The function returned gives the options that hold for a host. As in ssh, the first value of each wins. */
 function indexBlocks(blocks: Block[]): (host: string) => Map<string, Option> {
-  const byName = new Map<string, Block[]>();
+  const byName = new Map<string, Set<Block>>();
   const wildcards: { block: Block; pattern: string }[] = [];
   for (const block of blocks) {
     for (const pattern of block.patterns.map((given) => given.toLowerCase())) {
-      if (isLiteral(pattern)) byName.get(pattern)?.push(block) ?? byName.set(pattern, [block]);
+      if (isLiteral(pattern)) byName.set(pattern, (byName.get(pattern) ?? new Set<Block>()).add(block));
       else if (wildcards.push({ block, pattern }) > MAX_WILDCARDS) {
         refuseAt(block.line, `a file may hold ${MAX_WILDCARDS} wildcard patterns at most`, 'too-large');
       }
