@@ -21,6 +21,7 @@ export const objectRow = objectName.extend({
   address: z.string().nullable(),
   platform: z.enum(PLATFORMS).nullable(),
   tags: z.array(z.string()),
+  childCount: z.int(),
 });
 type ObjectRow = z.output<typeof objectRow>;
 
@@ -29,7 +30,6 @@ export const objectDetails = objectRow.extend({
   description: z.string(),
   managed: z.boolean(),
   ancestors: z.array(objectName).describe('From the top down'),
-  childCount: z.int(),
   responsible: z.array(z.object({ id, name: z.string(), objectId: id })).describe('Its own, then inherited'),
   ssh: z.object({
     port: z.int().optional(),
@@ -59,7 +59,8 @@ function visibleParent(actor: Actor): Sql {
 }
 
 function rowFor(actor: Actor): Sql {
-  return sql`id, name, class, ${visibleParent(actor)} as parent_id, ${STATUS} as status, address, platform, tags`;
+  return sql`id, name, class, ${visibleParent(actor)} as parent_id, ${STATUS} as status, address, platform, tags,
+    (select count(*) from objects child where child.parent_id = objects.id) as child_count`;
 }
 
 function mentions(text: string): Sql {
@@ -113,7 +114,6 @@ export async function getObject(db: Db, actor: Actor, ref: ObjectRef): Promise<O
       array(
         select json_build_object('id', id, 'name', name, 'class', class) from ${visibleLine} line
         where line.id <> objects.id order by cardinality(line.path)) as ancestors,
-      (select count(*) from objects child where child.parent_id = objects.id) as child_count,
       array(
         select json_build_object('id', principals.id, 'name', principals.name, 'objectId', line.id)
         from ${visibleLine} line join responsible_users on object_id = line.id
