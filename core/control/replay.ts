@@ -37,7 +37,8 @@ export async function replayRun(
   await tx.serialize(`replay ${originalId}`);
   const resumptions = await tx.all<Run>`
     select * from runs
-    where kind = ${old.kind} and subject_id = ${old.subjectId} and replay_of[1] = ${originalId} and not dry_run order by id`;
+    where kind = ${old.kind} and subject_id = ${old.subjectId} and replay_of[1] = ${originalId}
+      and not dry_run and parent_id is null order by id`;
   const inputs: Omit<NewRun, 'prompt'> = {
     ...old,
     model: slot ? { slot } : old.model,
@@ -57,6 +58,8 @@ function requireMayReplay(actor: Actor, run: Run): void {
   else if (run.userId !== actor.id && !hasRight(actor, 'administer')) {
     throw new Refusal('forbidden', "Only its owner or an admin can replay a task's run");
   }
+  if (run.ancestors.length > 0)
+    throw new Refusal('invalid', `Run ${run.id} was delegated to. Replay run ${run.rootId}`);
   if (!run.endedAt) throw new Refusal('conflict', `Run ${run.id} has not ended`);
 }
 
@@ -107,7 +110,8 @@ async function adopt(tx: Db, old: Run, runId: number): Promise<boolean> {
   // The old run may have ended so recently that its owner has yet to take that in.
   await (old.kind === 'task' ? advanceTask : advanceOperator)(tx, old.subjectId);
   const superseded = await tx.first`
-    select from runs where kind = ${old.kind} and subject_id = ${old.subjectId} and id > ${old.id} and id <> ${runId} and not dry_run`;
+    select from runs where kind = ${old.kind} and subject_id = ${old.subjectId} and id > ${old.id} and id <> ${runId}
+      and not dry_run and parent_id is null`;
   if (superseded) return false;
   if (old.kind === 'task') {
     const taken = await tx.run`

@@ -11,7 +11,8 @@ export async function recordedOutcome(db: Db, call: Call, intent: Intent): Promi
 
   const answers = await db.all<Outcome>`
     select status, coalesce(output, result) as text from calls
-    where run_id = any(${call.replayOf}) and fingerprint = ${intent.fingerprint} and (looked or status = 'unknown')
+    where run_id in (select id from runs where root_id = any(${call.replayOf}))
+      and fingerprint = ${intent.fingerprint} and (looked or status = 'unknown')
     order by id`;
   const { repeats } = await db.one<{ repeats: number }>`
     select count(*) as repeats from calls

@@ -77,7 +77,7 @@ export async function getTask(db: Db, actor: Actor, taskId: number): Promise<z.o
   const task = found(row, `Task ${taskId}`);
   const runs = await selectRuns(
     db,
-    sql`runs.kind = 'task' and subject_id = ${taskId} order by runs.id desc limit 100`,
+    sql`runs.kind = 'task' and subject_id = ${taskId} and parent_id is null order by runs.id desc limit 100`,
   );
   // A later run may be a replay whose result the task did not take in.
   const explained = runs.find((run) => run.endedAt && !run.dryRun && run.explanation === task.explanation);
