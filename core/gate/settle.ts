@@ -1,4 +1,4 @@
-import { sliceWhole } from '../common/text';
+import { counted, sliceWhole } from '../common/text';
 import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { sql } from '../store/sql';
@@ -6,8 +6,8 @@ import { latestApproval, withdrawApprovals } from './approvals';
 import { recordAudit } from './audit';
 import { type Call, lockIfOpen, type Outcome } from './calls';
 import { idsOf } from './checks';
-import { closeLedger } from './ledger';
-import type { Assessment } from './operation';
+import { closeLedger, type LedgerEntry } from './ledger';
+import type { Assessment, Target } from './operation';
 import type { Intent } from './screen';
 
 const PREVIEW_HEAD = 5000;
@@ -20,7 +20,8 @@ export function settleCall(db: Db, call: Call, claimed: Outcome, intent?: Intent
     const assessment = intent?.assessment ?? (await assessmentAskedAbout(tx, call.id));
     const bookkeeping = intent?.definition.bookkeeping === true;
 
-    const { status, text } = assessment?.effect === 'read' ? claimed : await reconcile(tx, call.id, claimed);
+    const { status, text } =
+      assessment?.effect === 'read' ? claimed : await reconcile(tx, call.id, claimed, assessment?.targets);
     const result = bookkeeping ? text : preview(text, call.id);
     const looked =
       (status === 'done' || status === 'failed') && !bookkeeping && assessment?.effect !== 'note';
@@ -55,25 +56,38 @@ async function assessmentAskedAbout(tx: Db, callId: number): Promise<Assessment 
   );
 }
 
-async function reconcile(tx: Db, callId: number, claimed: Outcome): Promise<Outcome> {
+async function reconcile(tx: Db, callId: number, claimed: Outcome, targets: Target[] = []): Promise<Outcome> {
   const entries = await closeLedger(tx, callId);
   const states = entries.map(({ state }) => state);
   const handlerFinished = claimed.status === 'done' || claimed.status === 'failed';
   if (entries.length === 0 || (handlerFinished && !states.includes('unknown'))) return claimed;
 
-  const account = entries.map(({ nodeName, state, result }) =>
-    `${nodeName}: ${state}\n${result ?? ''}`.trim(),
-  );
+  const account = accountOf(entries, targets);
   if (states.includes('unknown')) {
     const advice =
       'Outcome unknown: this was sent, but its result was lost, so it may or may not have taken effect. ' +
       'It will not be sent again. Read the state of the node before you do anything else.';
     return { status: 'unknown', text: [advice, ...account].join('\n\n') };
   }
-  const advice = 'The call was interrupted. It was sent to the nodes below, and to no other.';
-  const [targets] = await tx.column<number>`select cardinality(object_ids) from calls where id = ${callId}`;
-  const whole = entries.length === targets && !states.includes('failed');
+  const advice = 'The call was interrupted. This is how far it got.';
+  const [wanted] = await tx.column<number>`select cardinality(object_ids) from calls where id = ${callId}`;
+  const whole = entries.length === wanted && !states.includes('failed');
   return { status: whole ? 'done' : 'failed', text: [advice, ...account].join('\n\n') };
+}
+
+/** Of many nodes, those that are done or untouched are only named, so that the preview has room for all. */
+function accountOf(entries: LedgerEntry[], targets: Target[]): string[] {
+  const inFull = ({ nodeName, state, result }: LedgerEntry): string =>
+    `${nodeName}: ${state}\n${result ?? ''}`.trim();
+  if (targets.length <= 1) return entries.map(inFull);
+
+  const list = (heading: string, names: string[]): string[] =>
+    names.length > 0 ? [`${heading} ${counted(names.length, 'node')}: ${names.join(', ')}`] : [];
+  const sentTo = new Set(entries.map(({ nodeId }) => nodeId));
+  const untouched = targets.filter(({ id }) => !sentTo.has(id)).map(({ name }) => name);
+  const done = entries.filter(({ state }) => state === 'done').map(({ nodeName }) => nodeName);
+  const others = entries.filter(({ state }) => state !== 'done');
+  return [...others.map(inFull), ...list('Done on', done), ...list('Not sent to', untouched)];
 }
 
 /** Both ends of a long output: errors and the newest log lines tend to come last. */

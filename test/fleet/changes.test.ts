@@ -94,11 +94,11 @@ describe('after kill -9 half way', () => {
 
   test('the model is told which nodes are done and which is unknown', () => {
     expect(result).toContain('status="unknown"');
-    for (const line of ['killed-001: done', 'killed-002: done', 'killed-003: unknown'])
-      expect(result).toContain(line);
+    expect(result).toContain('Done on 2 nodes: killed-001, killed-002');
+    expect(result).toContain('killed-003: unknown');
   });
 
-  test.failing('the model is told which nodes are untouched', () => {
+  test('the model is told which nodes are untouched', () => {
     expect(result).toContain('Not sent to 2 nodes: killed-004, killed-005');
   });
 });
