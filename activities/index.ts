@@ -5,6 +5,7 @@ import { advanceTask } from '../core/control/tasks/advance';
 import { keepUp } from '../core/control/upkeep';
 import { pollDueNodes } from '../core/estate/polling';
 import type { Services } from '../core/gate/services';
+import { reconcileAlerts } from '../integrations/alerts';
 import type { Plan } from '../temporal/names';
 import { activity } from './boundary';
 import { deliverNotice } from './notifications';
@@ -41,6 +42,9 @@ export function createActivities(services: Services): Activities {
       return { kind: 'wait', waitMs: more ? 0 : POLL_TICK_MS };
     }),
     deliverNotice: deliverNotice(services),
-    keepUp: activity(services, () => keepUp(db)),
+    keepUp: activity(services, async (signal) => {
+      await reconcileAlerts(services, signal);
+      return keepUp(db);
+    }),
   };
 }

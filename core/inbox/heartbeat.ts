@@ -20,17 +20,6 @@ const heartbeatUrl = defineSetting({
 const TIMEOUT_MS = 10_000;
 const LONG_AGO = sql`now() - interval '15 minutes'`;
 
-/** Rows that are past their time for a good reason. */
-const EXCUSED: Partial<Record<WorkflowName, Sql>> = {
-  // It has only just been let go on, or is working through the calls of one reply.
-  run: sql`exists (select from approvals where run_id = work.id and decided_at > ${LONG_AGO})
-    or exists (select from calls where run_id = work.id and settled_at > ${LONG_AGO})`,
-  // The kill switch is off, or the day's budget is spent.
-  operator: sql`exists (select from settings where name = 'AIOperator.Enabled' and value = 'false')
-    or exists (select from executions where operator_id = work.id and reason = 'budget'
-      and started_at >= date_trunc('day', now(), 'UTC'))`,
-};
-
 /** For each workflow, a query for the `id` of its unfinished rows and the time that each is `due`. */
 type Unfinished = [WorkflowName, Sql][];
 
@@ -50,7 +39,7 @@ async function findStall(db: Db, unfinished: Unfinished): Promise<string | undef
 
   for (const [workflow, rows] of unfinished) {
     const [overdue] = await db.column<number>`
-      select id from (${rows}) work where due < ${LONG_AGO} and not (${EXCUSED[workflow] ?? sql`false`}) limit 1`;
+      select id from (${rows}) work where due < ${LONG_AGO} limit 1`;
     if (overdue) return `${workflow} ${overdue} is long overdue`;
   }
   return undefined;

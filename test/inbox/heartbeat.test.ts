@@ -1,3 +1,4 @@
+import { createRun } from '../../core/agent/runs';
 import { keepUp } from '../../core/control/upkeep';
 import { startApi, type TestApi } from '../support/api';
 import { startReceiver } from './receiver';
@@ -44,7 +45,17 @@ test('goes on when an operator rests by the kill switch or its budget', async ()
   await api.admin.put('/v1/settings/AIOperator.Enabled', { value: false });
   expect(await beats()).toBe(true);
   await api.admin.put('/v1/settings/AIOperator.Enabled', { value: true });
-  await api.db.run`insert into executions (operator_id, status, reason) values (${id}, 'skipped', 'budget')`;
+  const runId = await createRun(api.db, {
+    kind: 'operator',
+    subjectId: id,
+    iteration: 1,
+    userId: 1,
+    model: { slot: 'background' },
+    prompt: '',
+  });
+  await api.db
+    .run`update runs set input_tokens = 100, state = 'completed', ended_at = now() where id = ${runId}`;
+  await api.db.run`update operators set daily_token_budget = 100 where id = ${id}`;
   expect(await beats()).toBe(true);
 });
 

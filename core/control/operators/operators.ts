@@ -72,13 +72,22 @@ const FULL_LOOK_DUE = sql`case when only_if_changed and watch_list = '{}'
   then last_full_look_at + make_interval(secs => ${FULL_LOOK_EVERY_SECONDS}) end`;
 
 /** Worked out when it is needed, so that new bounds apply to a sleep that has already begun. */
-export const NEXT_DUE = sql`case when asleep_since is null then modified_at else greatest(
+const NEXT_DUE = sql`case when asleep_since is null then modified_at else greatest(
   asleep_since + make_interval(secs => min_interval),
   least(asleep_since + make_interval(secs => least(coalesce(chosen_delay, 0), max_interval)), ${FULL_LOOK_DUE})) end`;
 
 export const TOKENS_TODAY = sql`(
   select coalesce(sum(input_tokens + output_tokens), 0)::bigint from runs
   where kind = 'operator' and subject_id = operators.id and runs.created_at >= date_trunc('day', now(), 'UTC'))`;
+
+/** `NEXT_DUE`, unless the day's budget is spent or an alarm has come. */
+export const NEXT_WAKE_UP = sql`case when daily_token_budget > 0 and ${TOKENS_TODAY} >= daily_token_budget
+  then date_trunc('day', now(), 'UTC') + interval '24 hours'
+  when alerted then least(last_ended_at + make_interval(secs => min_interval), ${NEXT_DUE})
+  else ${NEXT_DUE} end`;
+
+export const SWITCHED_ON = sql`(enabled and not exists (
+  select from settings where settings.name = ${killSwitch.name} and value = 'false'))`;
 
 export function lockOperator(tx: Db, operatorId: number): Promise<Operator | undefined> {
   return tx.first<Operator>`select *, ${NEXT_DUE} as due_at from operators where id = ${operatorId} for no key update`;

@@ -8,9 +8,8 @@ import { found } from '../../common/errors';
 import { id, timestamp } from '../../common/schemas';
 import type { Db } from '../../store/db';
 import { newestFirst, oldestFirst, type Page, type PageRequest, pageRequest, toPage } from '../../store/page';
-import { readSetting } from '../../store/settings';
 import { allOf, type Sql, sql } from '../../store/sql';
-import { killSwitch, NEXT_DUE, operatorFields, operatorVisibleTo, TOKENS_TODAY } from './operators';
+import { NEXT_WAKE_UP, operatorFields, operatorVisibleTo, SWITCHED_ON, TOKENS_TODAY } from './operators';
 
 export const operatorView = operatorFields.extend({
   id,
@@ -38,23 +37,18 @@ function ownWords(actor: Actor, column: Sql, otherwise: Sql = sql`null`): Sql {
   return sql`case when ${seesAllSeenBy(actor, sql`${OPERATOR_ACCOUNT_ID}::integer`)} then ${column} else ${otherwise} end`;
 }
 
-async function selectOperators(db: Db, actor: Actor, condition: Sql): Promise<OperatorView[]> {
-  const active = sql`(enabled and ${await readSetting(db, killSwitch)})`;
-  const nextDue = sql`case when daily_token_budget > 0 and ${TOKENS_TODAY} >= daily_token_budget
-    then date_trunc('day', now(), 'UTC') + interval '24 hours'
-    when alerted then least(last_ended_at + make_interval(secs => min_interval), ${NEXT_DUE})
-    else ${NEXT_DUE} end`;
+function selectOperators(db: Db, actor: Actor, condition: Sql): Promise<OperatorView[]> {
   return db.all<OperatorView>`
     select id, name, description, enabled, scope_filter, model_slot, min_interval, max_interval, daily_token_budget,
       persona_prompt, observation_retention_days, observation_max_records, owner_id as owner_user_id, in_outage,
-      case when not ${active} then 'disabled' when current_run_id is null then 'waiting' else 'running' end as state,
+      case when not ${SWITCHED_ON} then 'disabled' when current_run_id is null then 'waiting' else 'running' end as state,
       current_run_id, ${TOKENS_TODAY} as tokens_used_today, only_if_changed, iteration, consecutive_failures,
       ${ownWords(actor, sql`current_focus`)} as current_focus,
       ${ownWords(actor, sql`watch_list`, sql`'{}'`)} as watch_list,
       ${ownWords(actor, sql`memento`)} as memento,
       ${ownWords(actor, sql`last_explanation`)} as last_explanation,
       last_ended_at as last_execution_time, created_at as created, modified_at as modified,
-      case when ${active} and current_run_id is null then ${nextDue} end as next_execution_time
+      case when ${SWITCHED_ON} and current_run_id is null then ${NEXT_WAKE_UP} end as next_execution_time
     from operators where ${operatorVisibleTo(actor)} and ${condition}`;
 }
 
