@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { found } from '../../core/common/errors';
+import { withDeadline } from '../../core/common/waiting';
 import { defineOperation, type Operation } from '../../core/gate/operation';
 import { checkProvider } from '../../core/llm/check';
 import { SLOTS } from '../../core/llm/types';
@@ -48,7 +49,7 @@ export const operations: Operation[] = [
     output: providerCheck,
     async handler({ models, signal, redact }, { name }) {
       const provider = models.providers().find((other) => other.name.toLowerCase() === name.toLowerCase());
-      const deadline = AbortSignal.any([signal, AbortSignal.timeout(CHECK_TIMEOUT_MS)]);
+      const deadline = withDeadline(signal, CHECK_TIMEOUT_MS);
       const check = await checkProvider(models, found(provider, `Provider ${name}`).name, deadline);
       return { ...check, detail: await redact(check.detail) };
     },

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { messageOf } from '../common/errors';
 import { shorten } from '../common/text';
+import { withDeadline } from '../common/waiting';
 import type { Unattributed } from '../gate/screen';
 import { asData } from './messages';
 import { LOAD_SKILL } from './report';
@@ -75,7 +76,7 @@ async function suspicionOf(
   try {
     const request = { system: SYSTEM, tools: [], messages: [{ role: 'user' as const, text: asData(text) }] };
     const reply = await models.complete({ slot: 'guard' }, request, {
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+      signal: withDeadline(signal, TIMEOUT_MS),
     });
     await addUsage(db, run.id, reply.usage);
     const json = reply.text.slice(reply.text.indexOf('{'), reply.text.lastIndexOf('}') + 1);

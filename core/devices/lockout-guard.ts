@@ -1,5 +1,6 @@
 import { messageOf, Refusal } from '../common/errors';
 import { logger } from '../common/log';
+import { unlessAborted, within, withResolvers } from '../common/waiting';
 import { publish } from '../store/bus';
 import type { Lease } from '../store/leases';
 import {
@@ -14,7 +15,6 @@ import {
   secretOf,
 } from './refusals';
 import type { Store } from './store';
-import { unlessAborted, within, withResolvers } from './waiting';
 
 const log = logger('ssh');
 

@@ -1,9 +1,9 @@
+import { unlessAborted, within, withResolvers } from '../common/waiting';
 import { publish } from '../store/bus';
 import type { Lease } from '../store/leases';
 import { identityOf, type Route } from './routes';
 import type { Session } from './session';
 import type { Store } from './store';
-import { unlessAborted, within, withResolvers } from './waiting';
 
 const IDLE_MS = 60_000;
 const POLL_MS = 100;

@@ -1,5 +1,6 @@
 import { messageOf, Refusal } from '../common/errors';
 import { logger } from '../common/log';
+import { withDeadline } from '../common/waiting';
 import type { Db } from '../store/db';
 import { type Call, loadCall, type Outcome } from './calls';
 import { Asleep, Failed } from './operation';
@@ -22,8 +23,7 @@ export async function invokeCall(
   const call = await loadCall(services.db, callId);
   if (call?.status !== 'open' || call.sent) return;
 
-  const timeLimit = call.callSeconds ? [AbortSignal.timeout(call.callSeconds * 1000)] : [];
-  const signal = AbortSignal.any([services.signal, ...timeLimit]);
+  const signal = call.callSeconds ? withDeadline(services.signal, call.callSeconds * 1000) : services.signal;
   const { verdict, intent } = await screen({ ...services, signal }, call);
   if (verdict !== 'run') return;
   try {

@@ -1,4 +1,4 @@
-import { withResolvers } from '../common/promises';
+import { withResolvers } from '../common/waiting';
 import { Session } from './session';
 
 export interface Lease {

@@ -2,6 +2,7 @@ import { Agent, request } from 'undici';
 import { z } from 'zod';
 import { openCredential } from '../../core/access/credentials';
 import { found } from '../../core/common/errors';
+import { withDeadline } from '../../core/common/waiting';
 import type { Services } from '../../core/gate/services';
 import { defineSetting, readSetting } from '../../core/store/settings';
 import type { Alert } from './alert';
@@ -51,7 +52,7 @@ export async function listAlerts(
       {
         dispatcher,
         headers: await authorization(services),
-        signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+        signal: withDeadline(signal, TIMEOUT_MS),
       },
     );
     const reply = await body.json().catch(() => undefined);

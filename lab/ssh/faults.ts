@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { withResolvers } from '../../core/devices/waiting';
+import { withResolvers } from '../../core/common/waiting';
 
 export interface Fault {
   /**

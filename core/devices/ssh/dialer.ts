@@ -1,11 +1,11 @@
 import { connect as connectTcp } from 'node:net';
 import type { Duplex } from 'node:stream';
+import { unlessAborted } from '../../common/waiting';
 import { EnableFailed, LoginRefused } from '../errors';
 import { findHostKey, pinHostKey, requireHostKey } from '../host-keys';
 import { LockoutGuard, requireRested, type Verdict } from '../lockout-guard';
 import { identityOf, type Route } from '../routes';
 import type { Store } from '../store';
-import { unlessAborted } from '../waiting';
 import { Connection } from './connection';
 import { cachedSecrets, type Secrets } from './secrets';
 

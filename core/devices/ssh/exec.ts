@@ -1,9 +1,9 @@
 import type { ClientChannel } from 'ssh2';
 import { messageOf } from '../../common/errors';
+import { within, withResolvers } from '../../common/waiting';
 import { beforeTheCut } from '../cut-short';
 import { CommandInterrupted } from '../errors';
 import type { CommandResult, SendOptions } from '../session';
-import { within, withResolvers } from '../waiting';
 import type { Connection } from './connection';
 import { Output } from './output';
 import type { Askpass } from './sudo';

@@ -23,3 +23,10 @@ export function withResolvers<Value>(): PromiseWithResolvers<Value> {
   resolvers.promise = new Promise((resolve, reject) => Object.assign(resolvers, { resolve, reject }));
   return resolvers;
 }
+
+/** Aborts with `signal`, or when the time is up. Node 20 may collect an `AbortSignal.timeout` that only `any` refers to. */
+export function withDeadline(signal: AbortSignal, timeoutMs: number): AbortSignal {
+  const deadline = new AbortController();
+  setTimeout(() => deadline.abort(new DOMException('It took too long', 'TimeoutError')), timeoutMs).unref();
+  return AbortSignal.any([signal, deadline.signal]);
+}
