@@ -4,43 +4,18 @@ import { retryAfterOf, serverError, WrongEndpoint } from './failures';
 import { tryJson } from './json';
 import type { ProviderConfig } from './provider-config';
 
-/** The longest delay that a timer takes. The caller's signal sets the real limits. */
-const NEVER_MS = 2 ** 31 - 1;
-
-/** HTTP to one provider, with its key and nothing else. Libraries load on first use, to keep start-up quick. */
+/**
+ * HTTP to one provider, with its key and nothing else. The vendors' SDKs lend only their types: as clients
+ * they add headers from the environment, which cannot be switched off and would reach any compatible server.
+ */
 export class Transport {
   private dispatcher: Dispatcher | undefined;
 
   constructor(private readonly provider: ProviderConfig) {}
 
-  /** Posts a model request, through the vendor's SDK where there is one, and returns the reply unparsed. */
+  /** Posts a model request, and returns the reply unparsed. */
   async post(body: string, signal: AbortSignal): Promise<AsyncIterable<string>> {
-    const { format, url } = this.provider;
-    if (format === 'ollama') return textOf((await this.send(url, body, signal)).body);
-
-    let sent: Promise<Response> | undefined;
-    const options = {
-      // With these given, the SDKs look for no key, profile or address. The headers that they take
-      // from the environment cannot be switched off, so `send` writes its own.
-      apiKey: 'unused',
-      baseURL: url.origin,
-      fetch: (): Promise<Response> => (sent = this.send(url, body, signal)),
-      logLevel: 'off',
-      maxRetries: 0,
-      timeout: NEVER_MS,
-    } as const;
-    const client =
-      format === 'anthropic'
-        ? new (await import('@anthropic-ai/sdk')).Anthropic(options)
-        : new (await import('openai')).OpenAI(options);
-    try {
-      const request = { body, headers: { 'content-type': 'application/json' } };
-      return textOf((await client.post(url.href, request).asResponse()).body);
-    } catch (error) {
-      // The SDKs report whatever `send` throws as a connection error.
-      await sent;
-      throw error;
-    }
+    return textOf((await this.send(this.provider.url, body, signal)).body);
   }
 
   async json(url: URL, body: object | undefined, signal: AbortSignal): Promise<unknown> {
