@@ -15,6 +15,7 @@ import { join, resolve } from 'node:path';
 const SOURCE_FOLDERS = [
   'activities',
   'api',
+  'bench',
   'cli',
   'core',
   'embedded',
