@@ -45,3 +45,7 @@ export function formatTime(time: string): string {
 export function inWords(name: string): string {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll('-', ' ');
 }
+
+export function formatBetween(from: string, to: string): string {
+  return formatMs(Date.parse(to) - Date.parse(from));
+}

@@ -1,0 +1,23 @@
+import { Hand, Mail } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useApi } from '../../api/queries';
+import { Badge } from '../../components/Badge';
+import { countOf, useWaiting } from './waiting';
+
+export function useUnread(): number {
+  return useApi<{ unread: number }>('/v1/messages/count').data?.unread ?? 0;
+}
+
+/** What waits for a decision; failing that, the unread messages. */
+export function InboxCount(): ReactNode {
+  const { data } = useWaiting();
+  const unread = useUnread();
+  const waiting = data ? countOf(data) : 0;
+  if (waiting + unread === 0) return null;
+  return (
+    <Badge tone={waiting > 0 ? 'warn' : 'neutral'} icon={waiting > 0 ? Hand : Mail}>
+      {waiting || unread}
+      <span className="unseen">{waiting > 0 ? ' waiting' : ' unread'}</span>
+    </Badge>
+  );
+}

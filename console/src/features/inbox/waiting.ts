@@ -1,0 +1,46 @@
+import type { ledgerEntry } from '../../../../core/gate/ledger';
+import { useApi } from '../../api/queries';
+import { useCan } from '../../api/session';
+import type { Approval, Page, Question, Reply } from '../../api/types';
+
+export type LedgerEntry = Reply<typeof ledgerEntry>;
+
+export interface Waiting {
+  approvals: Approval[];
+  questions: Question[];
+  /** Changes whose outcome nobody knows yet. */
+  unknown: LedgerEntry[];
+}
+
+const limit = 1000;
+
+/** Everything that cannot go on without a person. */
+export function useWaiting(): { data: Waiting | undefined; error: Error | null; refetch(): unknown } {
+  const can = useCan();
+  const approvals = useApi<Page<Approval>>('/v1/approvals', { state: 'pending', limit });
+  const questions = useApi<Page<Question>>(
+    '/v1/questions',
+    { state: 'pending', limit },
+    { enabled: can('use-assistant'), live: ['questions', 'runs'] },
+  );
+  const unknown = useApi<Page<LedgerEntry>>(
+    '/v1/ledger',
+    { state: 'unknown', limit },
+    { enabled: can('approve') },
+  );
+  const queries = [approvals, questions, unknown].filter(({ isEnabled }) => isEnabled);
+  const all = {
+    approvals: approvals.data?.items ?? [],
+    questions: questions.data?.items ?? [],
+    unknown: unknown.data?.items ?? [],
+  };
+  return {
+    data: queries.every(({ data }) => data) ? all : undefined,
+    error: queries.find(({ error }) => error)?.error ?? null,
+    refetch: () => queries.map(({ refetch }) => refetch()),
+  };
+}
+
+export function countOf({ approvals, questions, unknown }: Waiting): number {
+  return approvals.length + questions.length + unknown.length;
+}

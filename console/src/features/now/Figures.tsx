@@ -1,0 +1,70 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { useApi } from '../../api/queries';
+import { useCan } from '../../api/session';
+import type { Page } from '../../api/types';
+import type { Tone } from '../../components/Badge';
+import { counted, formatCount } from '../../lib/format';
+import { countOf, type Waiting } from '../inbox/waiting';
+import type { Operator } from '../operators/parts';
+import { type Overview, total } from './Broken';
+
+interface FigureProps {
+  label: string;
+  to: string;
+  /** Undefined until it is known: a zero would say that all is well. */
+  value: number | undefined;
+  /** Its colour when it is above zero. */
+  tone?: Tone;
+  note?: string;
+}
+
+function Figure({ label, to, value, tone, note }: FigureProps): ReactNode {
+  return (
+    <Link className="card figure" to={to} data-tone={value ? tone : undefined}>
+      <span className="muted">{label}</span>
+      <strong>{value === undefined ? '–' : formatCount(value)}</strong>
+      <small className="clip">{note}</small>
+    </Link>
+  );
+}
+
+function TokensToday(): ReactNode {
+  const { data } = useApi<Page<Operator>>('/v1/operators', { limit: 1000 }, { live: ['operators', 'runs'] });
+  const value = data?.items.reduce((sum, { tokensUsedToday }) => sum + tokensUsedToday, 0);
+  return <Figure label="Tokens today" to="/operators" value={value} note="by operators, since 00:00 UTC" />;
+}
+
+export function Figures({ overview, waiting }: { overview?: Overview; waiting?: Waiting }): ReactNode {
+  const can = useCan();
+  const { critical = 0, major = 0 } = overview?.activeAlarmsBySeverity ?? {};
+  return (
+    <div className="figures">
+      <Figure
+        label="Waiting for you"
+        to="/inbox"
+        tone="warn"
+        value={waiting && countOf(waiting)}
+        note={
+          waiting &&
+          `${counted(waiting.approvals.length, 'approval')}, ${counted(waiting.questions.length, 'question')}`
+        }
+      />
+      <Figure
+        label="Nodes down"
+        to="/objects"
+        tone="bad"
+        value={overview?.nodesDown.total}
+        note={overview && `of ${counted(total(overview.nodesByStatus), 'node')}`}
+      />
+      <Figure
+        label="Active alarms"
+        to="/alarms"
+        tone={critical > 0 ? 'bad' : 'severe'}
+        value={overview && total(overview.activeAlarmsBySeverity)}
+        note={overview && `${formatCount(critical)} critical, ${formatCount(major)} major`}
+      />
+      {can('manage-operators') && <TokensToday />}
+    </div>
+  );
+}

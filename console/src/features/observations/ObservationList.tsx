@@ -1,0 +1,68 @@
+import { Telescope } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { withParams } from '../../api/http';
+import { useList } from '../../api/queries';
+import { State } from '../../components/Badge';
+import { Card } from '../../components/Page';
+import { Empty, Paged } from '../../components/states';
+import { Row } from '../../components/Table';
+import { Time } from '../../components/Time';
+import { type Observation, Review } from './Review';
+
+export function Origin({ observation }: { observation: Observation }): ReactNode {
+  const { objectId, object, operator, repeatCount, lastSeenAt } = observation;
+  return (
+    <span>
+      {objectId && (
+        <>
+          <Link to={`/objects/${objectId}`}>{object}</Link> ·{' '}
+        </>
+      )}
+      {operator} · <Time at={lastSeenAt} /> {repeatCount > 0 && `· seen ${repeatCount + 1} times`}
+    </span>
+  );
+}
+
+export function ObservationRows({ observations }: { observations: Observation[] }): ReactNode {
+  return (
+    <ul className="rows">
+      {observations.map((observation) => (
+        <Row
+          key={observation.id}
+          lead={<State state={observation.severity} />}
+          detail={<Origin observation={observation} />}
+          end={
+            <>
+              {observation.state !== 'new' && <State state={observation.state} />}
+              <Review observation={observation} compact />
+            </>
+          }
+        >
+          <Link className="item-link" to={`/observations/${observation.id}`}>
+            {observation.title}
+          </Link>
+        </Row>
+      ))}
+    </ul>
+  );
+}
+
+/** A card of those that nobody has reviewed: all of them, an operator's, or those at and below an object. */
+export function NewObservations({
+  title,
+  ...scope
+}: {
+  title: string;
+  operatorId?: number;
+  objectId?: number;
+}): ReactNode {
+  const observations = useList<Observation>('/v1/observations', { ...scope, state: 'new', limit: 6 });
+  return (
+    <Card title={title} flush actions={<Link to={withParams('/observations', scope)}>All observations</Link>}>
+      <Paged list={observations} empty={<Empty icon={Telescope} title="Nothing new to review" />}>
+        {(items) => <ObservationRows observations={items} />}
+      </Paged>
+    </Card>
+  );
+}

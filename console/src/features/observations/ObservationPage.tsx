@@ -1,0 +1,66 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { useApi } from '../../api/queries';
+import { useCan } from '../../api/session';
+import { AskAbout } from '../../components/assistant';
+import { State } from '../../components/Badge';
+import { EvidenceList } from '../../components/Evidence';
+import { Markdown } from '../../components/Markdown';
+import { Card, Facts, Page } from '../../components/Page';
+import { Loaded } from '../../components/states';
+import { formatTime } from '../../lib/format';
+import { useId } from '../../lib/url';
+import { Origin } from './ObservationList';
+import { type Observation, Review } from './Review';
+
+function OpenObservation({ observation }: { observation: Observation }): ReactNode {
+  const can = useCan();
+  const { id, title, body, evidence, runId, operator, operatorId } = observation;
+  const summary = (
+    <>
+      <State state={observation.severity} /> <State state={observation.state} />{' '}
+      <Origin observation={observation} />
+    </>
+  );
+  const actions = (
+    <>
+      <Review observation={observation} /> <AskAbout subject={{ type: 'observation', id, label: title }} />
+    </>
+  );
+  return (
+    <Page
+      title={title}
+      parent={{ to: '/observations', label: 'Observations' }}
+      summary={summary}
+      actions={actions}
+      narrow
+    >
+      <Card>
+        {body && <Markdown text={body} />}
+        <EvidenceList evidence={evidence} />
+        {evidence.length === 0 && <p className="muted">Its evidence is about objects that you cannot see.</p>}
+      </Card>
+      <Card>
+        <Facts
+          facts={{
+            Operator: can('manage-operators') ? (
+              <Link to={`/operators/${operatorId}`}>{operator}</Link>
+            ) : (
+              operator
+            ),
+            'Recorded in': runId && <Link to={`/runs/${runId}`}>Run {runId}</Link>,
+            'First seen': formatTime(observation.createdAt),
+            'Last seen': observation.repeatCount > 0 && formatTime(observation.lastSeenAt),
+            'Reviewed by': observation.reviewer,
+            Reason: observation.reviewReason,
+          }}
+        />
+      </Card>
+    </Page>
+  );
+}
+
+export default function ObservationPage(): ReactNode {
+  const query = useApi<Observation>(`/v1/observations/${useId()}`);
+  return <Loaded query={query}>{(observation) => <OpenObservation observation={observation} />}</Loaded>;
+}

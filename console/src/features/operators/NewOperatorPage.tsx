@@ -1,0 +1,33 @@
+import type { ReactNode } from 'react';
+import { api } from '../../api/http';
+import { Page } from '../../components/Page';
+import { type OperatorFields, OperatorForm } from './OperatorForm';
+import { OPERATORS } from './parts';
+
+const INITIAL: OperatorFields = {
+  name: '',
+  description: '',
+  enabled: true,
+  scopeFilter: '',
+  personaPrompt: '',
+  modelSlot: 'background',
+  minInterval: 300,
+  maxInterval: 3600,
+  // It never ends, so the form starts with a bound on what it can cost.
+  dailyTokenBudget: 1_000_000,
+  observationRetentionDays: 0,
+  observationMaxRecords: 0,
+};
+
+export default function NewOperatorPage(): ReactNode {
+  return (
+    <Page title="New operator" parent={OPERATORS} narrow>
+      <OperatorForm
+        initial={INITIAL}
+        submit="Create"
+        cancelTo={OPERATORS.to}
+        save={(values) => api.post('/v1/operators', values)}
+      />
+    </Page>
+  );
+}

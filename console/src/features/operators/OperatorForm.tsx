@@ -1,0 +1,87 @@
+import type { ReactNode } from 'react';
+import { useNavigate } from 'react-router';
+import type { operatorFields } from '../../../../core/control/operators/operators';
+import type { Input } from '../../api/types';
+import { useSuggest } from '../../components/assistant';
+import { Form, useForm } from '../../components/Form';
+import { CheckField, NumberField, TextField } from '../../components/fields';
+import { Card } from '../../components/Page';
+import { SlotField } from '../../components/SlotField';
+import type { Operator } from './parts';
+
+export type OperatorFields = Input<typeof operatorFields>;
+
+interface Props {
+  initial: OperatorFields;
+  submit: string;
+  cancelTo: string;
+  save(values: OperatorFields): Promise<Operator>;
+}
+
+export function OperatorForm({ initial, submit, cancelTo, save }: Props): ReactNode {
+  const navigate = useNavigate();
+  const { values, field } = useForm(initial);
+  const suggest = useSuggest('operator', values);
+  return (
+    <Card>
+      <Form
+        submit={submit}
+        onSubmit={async () => navigate(`/operators/${(await save(values)).id}`)}
+        onCancel={() => navigate(cancelTo)}
+      >
+        <TextField label="Name" required autoFocus suggest={suggest('name')} {...field('name')} />
+        <TextField label="Description" suggest={suggest('description')} {...field('description')} />
+        <TextField
+          label="Scope"
+          hint="What to pay attention to, in words. What it may see is set by the rights of the user ai-operator."
+          rows={3}
+          suggest={suggest('scopeFilter')}
+          {...field('scopeFilter')}
+        />
+        <TextField
+          label="Persona"
+          hint="Added to its instructions: how to judge, and what to leave alone."
+          rows={3}
+          suggest={suggest('personaPrompt')}
+          {...field('personaPrompt')}
+        />
+        <div className="columns">
+          <NumberField
+            label="Shortest sleep"
+            hint="Seconds between two looks."
+            min={1}
+            {...field('minInterval')}
+          />
+          <NumberField
+            label="Longest sleep"
+            hint="Seconds. It chooses within these."
+            min={1}
+            {...field('maxInterval')}
+          />
+          <NumberField
+            label="Daily token budget"
+            hint="In a UTC day. 0 is no limit."
+            min={0}
+            {...field('dailyTokenBudget')}
+          />
+        </div>
+        <div className="columns">
+          <SlotField {...field('modelSlot')} />
+          <NumberField
+            label="Days to keep observations"
+            hint="0 takes the server's default."
+            min={0}
+            {...field('observationRetentionDays')}
+          />
+          <NumberField
+            label="Most observations to keep"
+            hint="0 takes the server's default."
+            min={0}
+            {...field('observationMaxRecords')}
+          />
+        </div>
+        <CheckField label="Enabled" hint="Its first look starts at once." {...field('enabled')} />
+      </Form>
+    </Card>
+  );
+}

@@ -1,0 +1,54 @@
+import { Repeat } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useNavigate } from 'react-router';
+import type { replayInput } from '../../../../core/control/replay';
+import { api } from '../../api/http';
+import type { Input, Run, Slot } from '../../api/types';
+import { Button } from '../../components/Button';
+import { FormDialog, useForm } from '../../components/Form';
+import { CheckField, SelectField } from '../../components/fields';
+import { SlotField } from '../../components/SlotField';
+
+type Mode = NonNullable<Input<typeof replayInput>['mode']>;
+
+const MODES: Record<Mode, { label: string; hint: string }> = {
+  resume: {
+    label: 'Resume where it stopped',
+    hint: 'It goes on for real. A change that was sent is not sent again.',
+  },
+  rerun: { label: 'Rerun as a dry run', hint: 'It starts again from its prompt, and changes nothing.' },
+};
+
+function ReplayDialog({ run, onClose }: { run: Run; onClose(): void }): ReactNode {
+  const navigate = useNavigate();
+  const modes: [Mode, ...Mode[]] = run.state === 'completed' ? ['rerun'] : ['resume', 'rerun'];
+  const { values, field } = useForm({ mode: modes[0], otherModel: false, slot: 'default' as Slot });
+  const { mode, otherModel, slot } = values;
+  const replay = async (): Promise<void> => {
+    const { id } = await api.post<Run>(`/v1/runs/${run.id}/replay`, {
+      mode,
+      slot: otherModel ? slot : undefined,
+    });
+    await navigate(mode === 'rerun' ? `/runs/${id}/compare` : `/runs/${id}`);
+  };
+  const options = modes.map((value) => ({ value, label: MODES[value].label }));
+  return (
+    <FormDialog title={`Replay run ${run.id}`} submit="Replay" onSubmit={replay} onClose={onClose}>
+      <SelectField label="How" hint={MODES[mode].hint} options={options} {...field('mode')} />
+      <CheckField label="With another model" {...field('otherModel')} />
+      {otherModel && <SlotField {...field('slot')} />}
+    </FormDialog>
+  );
+}
+
+export function Replay({ run }: { run: Run }): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button icon={Repeat} onClick={() => setOpen(true)}>
+        Replay
+      </Button>
+      {open && <ReplayDialog run={run} onClose={() => setOpen(false)} />}
+    </>
+  );
+}

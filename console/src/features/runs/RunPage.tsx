@@ -1,0 +1,117 @@
+import { Columns2, ExternalLink, Square } from 'lucide-react';
+import { type ReactNode, Suspense } from 'react';
+import { Link } from 'react-router';
+import { api } from '../../api/http';
+import { useRun } from '../../api/run';
+import { useCan } from '../../api/session';
+import type { RunDetail } from '../../api/types';
+import { ActionButton } from '../../components/ActionButton';
+import { AskAbout } from '../../components/assistant';
+import { State } from '../../components/Badge';
+import { LinkButton } from '../../components/Button';
+import { Card, Page } from '../../components/Page';
+import { Loaded, Notice } from '../../components/states';
+import { Time } from '../../components/Time';
+import { Transcript } from '../../components/Transcript';
+import { formatBetween, formatCount, inWords } from '../../lib/format';
+import { useId } from '../../lib/url';
+import { features } from '../../shell/features';
+import { Finding } from './Finding';
+import { NeedsYou } from './NeedsYou';
+import { Replay } from './Replay';
+import { RunState } from './RunState';
+
+function Actions({ run }: { run: RunDetail }): ReactNode {
+  const can = useCan();
+  const { id, kind, endedAt, replayOf } = run;
+  const cancel = {
+    title: `Cancel run ${id}?`,
+    text: 'Its model call or command is stopped. A task that repeats goes on at its next time.',
+    verb: 'Cancel the run',
+  };
+  return (
+    <>
+      <AskAbout subject={{ type: 'run', id, label: `Run ${id}` }} />
+      {!endedAt && (
+        <ActionButton icon={Square} confirm={cancel} action={() => api.post(`/v1/runs/${id}/cancel`)}>
+          Cancel
+        </ActionButton>
+      )}
+      {replayOf && (
+        <LinkButton icon={Columns2} to={`/runs/${id}/compare`}>
+          Compare
+        </LinkButton>
+      )}
+      {endedAt && (kind === 'task' || kind === 'operator') && can('use-assistant') && <Replay run={run} />}
+      {can('administer') && (
+        <a className="button" href={`/v1/workflows/${run.workflowId}`} target="_blank" rel="noreferrer">
+          <ExternalLink /> Temporal
+        </a>
+      )}
+    </>
+  );
+}
+
+function Summary({ run }: { run: RunDetail }): ReactNode {
+  const { createdAt, endedAt, replayOf } = run;
+  return (
+    <>
+      <RunState {...run} />
+      {run.dryRun && <State state="simulated">Dry run</State>}
+      <span>
+        Iteration {run.iteration}, as {run.user} · started <Time at={createdAt} />
+        {endedAt && ` · took ${formatBetween(createdAt, endedAt)}`}
+        {replayOf && (
+          <>
+            {' '}
+            · replays <Link to={`/runs/${replayOf}`}>run {replayOf}</Link>
+          </>
+        )}
+      </span>
+    </>
+  );
+}
+
+/** From the steps, which arrive live; the run's own totals arrive only when its state changes. */
+function tokensOf({ steps }: RunDetail): string {
+  const sum = (kind: 'inputTokens' | 'outputTokens'): string =>
+    formatCount(steps.reduce((total, { usage }) => total + (usage?.[kind] ?? 0), 0));
+  return `${sum('inputTokens')} tokens in, ${sum('outputTokens')} out`;
+}
+
+function OpenRun({ run, draft }: { run: RunDetail; draft: string }): ReactNode {
+  const { kind, subjectId, failure, retrying } = run;
+  const parent =
+    kind === 'chat'
+      ? { to: '/runs', label: 'Runs' }
+      : { to: `/${kind}s/${subjectId}`, label: `${inWords(kind)} ${subjectId}` };
+  return (
+    <Page
+      title={`Run ${run.id}`}
+      parent={parent}
+      summary={<Summary run={run} />}
+      actions={<Actions run={run} />}
+    >
+      {retrying && !run.endedAt && (
+        <Notice tone="warn">Waiting for the provider to come back: {retrying}</Notice>
+      )}
+      <NeedsYou run={run} />
+      <Finding
+        title="Result"
+        actions={failure && <State state="failed">{inWords(failure)}</State>}
+        {...run}
+      />
+      <Suspense>
+        {features.map(({ name, RunSection }) => RunSection && <RunSection key={name} run={run} />)}
+      </Suspense>
+      <Card title="Transcript" actions={<small>{tokensOf(run)}</small>}>
+        <Transcript steps={run.steps} draft={draft} />
+      </Card>
+    </Page>
+  );
+}
+
+export default function RunPage(): ReactNode {
+  const { query, run, draft } = useRun(useId());
+  return <Loaded query={query}>{(stored) => <OpenRun run={run ?? stored} draft={draft} />}</Loaded>;
+}

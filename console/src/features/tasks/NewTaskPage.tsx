@@ -1,0 +1,107 @@
+import type { ReactNode } from 'react';
+import { useNavigate } from 'react-router';
+import type { taskInput } from '../../../../core/control/tasks/tasks';
+import { api } from '../../api/http';
+import type { Input, Slot } from '../../api/types';
+import { useSuggest } from '../../components/assistant';
+import { Form, useForm } from '../../components/Form';
+import { NumberField, SelectField, TextField } from '../../components/fields';
+import { Card, Page } from '../../components/Page';
+import { SlotField } from '../../components/SlotField';
+import { TASKS } from './tasks';
+
+const REPEATS = [
+  { value: 'once', label: 'Once' },
+  { value: 'interval', label: 'At an interval' },
+  { value: 'cron', label: 'By cron' },
+] as const;
+
+const INITIAL = {
+  prompt: '',
+  description: '',
+  repeat: 'once' as (typeof REPEATS)[number]['value'],
+  minutes: 60,
+  cron: '',
+  timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+  startAt: '',
+  modelSlot: 'background' as Slot,
+};
+
+function toInput({
+  prompt,
+  description,
+  modelSlot,
+  startAt,
+  repeat,
+  minutes,
+  cron,
+  timezone,
+}: typeof INITIAL): Input<typeof taskInput> {
+  const schedules = { once: {}, interval: { intervalSeconds: minutes * 60 }, cron: { cron, timezone } };
+  return {
+    prompt,
+    description: description || undefined,
+    modelSlot,
+    startAt: startAt ? new Date(startAt).toISOString() : undefined,
+    ...schedules[repeat],
+  };
+}
+
+export default function NewTaskPage(): ReactNode {
+  const navigate = useNavigate();
+  const { values, field } = useForm(INITIAL);
+  const suggest = useSuggest('task', values);
+  const create = async (): Promise<void> => {
+    const { id } = await api.post<{ id: number }>('/v1/tasks', toInput(values));
+    await navigate(`/tasks/${id}`);
+  };
+  return (
+    <Page title="New task" parent={TASKS} narrow>
+      <Card>
+        <Form submit="Create" onSubmit={create} onCancel={() => navigate(TASKS.to)}>
+          <TextField
+            label="What to do"
+            hint="It runs with your rights, and asks before it changes anything."
+            placeholder="The web service on web-1 is down: find out why and fix it."
+            rows={6}
+            required
+            autoFocus
+            suggest={suggest('prompt')}
+            {...field('prompt')}
+          />
+          <TextField
+            label="Title"
+            hint="Optional."
+            maxLength={255}
+            suggest={suggest('description')}
+            {...field('description')}
+          />
+          <div className="columns">
+            <SelectField label="Runs" options={REPEATS} {...field('repeat')} />
+            <TextField
+              label="Not before"
+              hint="Optional. In your own time zone."
+              type="datetime-local"
+              {...field('startAt')}
+            />
+            <SlotField {...field('modelSlot')} />
+          </div>
+          {values.repeat === 'interval' && (
+            <NumberField label="Minutes between runs" min={1} {...field('minutes')} />
+          )}
+          {values.repeat === 'cron' && (
+            <div className="columns">
+              <TextField
+                label="Cron expression"
+                hint="0 2 * * * is every night at 02:00."
+                required
+                {...field('cron')}
+              />
+              <TextField label="Time zone" required {...field('timezone')} />
+            </div>
+          )}
+        </Form>
+      </Card>
+    </Page>
+  );
+}

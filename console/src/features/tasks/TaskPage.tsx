@@ -1,0 +1,125 @@
+import { History, Pause, Play, Square, Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link, useNavigate } from 'react-router';
+import { api } from '../../api/http';
+import { useApi, useList } from '../../api/queries';
+import type { Run } from '../../api/types';
+import { ActionButton } from '../../components/ActionButton';
+import { AskAbout } from '../../components/assistant';
+import { Output } from '../../components/Code';
+import { Card, Facts, Page } from '../../components/Page';
+import { Empty, Loaded, Notice, Paged } from '../../components/states';
+import { Time } from '../../components/Time';
+import { useId } from '../../lib/url';
+import { Finding } from '../runs/Finding';
+import { NeedsYou } from '../runs/NeedsYou';
+import { RunState } from '../runs/RunState';
+import { RunTable } from '../runs/RunTable';
+import { scheduleOf, TASKS, type TaskDetail } from './tasks';
+
+function Actions({ task: { id, state, description } }: { task: TaskDetail }): ReactNode {
+  const navigate = useNavigate();
+  const path = `/v1/tasks/${id}`;
+  const post = (verb: string) => (): Promise<void> => api.post(`${path}/${verb}`);
+  const busy = state === 'running' || state === 'waiting';
+  const ended = state === 'completed' || state === 'failed' || state === 'cancelled';
+  const cancel = {
+    title: 'Cancel this task?',
+    text: 'It ends for good, and whatever it is doing is stopped.',
+    verb: 'Cancel the task',
+  };
+  const remove = {
+    title: 'Delete this task?',
+    text: 'It is stopped and removed. Its runs and audit rows stay.',
+    verb: 'Delete',
+  };
+  return (
+    <>
+      <AskAbout subject={{ type: 'task', id, label: description }} />
+      {!busy && (
+        <ActionButton icon={Play} action={post('run')}>
+          Run now
+        </ActionButton>
+      )}
+      {state === 'paused' && (
+        <ActionButton icon={Play} action={post('resume')}>
+          Resume
+        </ActionButton>
+      )}
+      {!ended && state !== 'paused' && (
+        <ActionButton
+          icon={Pause}
+          action={post('pause')}
+          done={busy ? 'It pauses when this iteration ends.' : undefined}
+        >
+          Pause
+        </ActionButton>
+      )}
+      {!ended && (
+        <ActionButton icon={Square} confirm={cancel} action={post('cancel')}>
+          Cancel
+        </ActionButton>
+      )}
+      <ActionButton
+        icon={Trash2}
+        aria-label="Delete"
+        confirm={remove}
+        action={() => api.delete(path).then(() => navigate(TASKS.to))}
+      />
+    </>
+  );
+}
+
+function OpenTask({ task }: { task: TaskDetail }): ReactNode {
+  const runs = useList<Run>('/v1/runs', { kind: 'task', subjectId: task.id, limit: 20 });
+  const current = task.runs.find(({ endedAt, dryRun }) => !endedAt && !dryRun);
+  const summary = (
+    <>
+      <RunState {...task} />
+      <span>
+        Task {task.id} of {task.owner}, created <Time at={task.createdAt} />
+      </span>
+    </>
+  );
+  return (
+    <Page title={task.description} parent={TASKS} summary={summary} actions={<Actions task={task} />}>
+      {current && (
+        <>
+          <Notice tone="info">
+            Iteration {current.iteration} is under way.{' '}
+            <Link to={`/runs/${current.id}`}>Follow run {current.id}</Link>
+          </Notice>
+          <NeedsYou run={current} />
+        </>
+      )}
+      <div className="columns">
+        <Finding title="Latest result" {...task} />
+        <Card title="What it was asked">
+          <p className="plain">{task.prompt}</p>
+          <Facts
+            facts={{
+              Schedule: scheduleOf(task),
+              'Next run': task.nextRunAt && <Time at={task.nextRunAt} />,
+              'Model slot': task.modelSlot,
+              Memento: task.memento !== null && <Output value={task.memento} />,
+            }}
+          />
+        </Card>
+      </div>
+      <Card title="Runs" flush>
+        <Paged list={runs} empty={<Empty icon={History} title="It has not run yet" />}>
+          {(items) => <RunTable runs={items} />}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}
+
+export default function TaskPage(): ReactNode {
+  const query = useApi<TaskDetail>(
+    `/v1/tasks/${useId()}`,
+    {},
+    { live: ['tasks', 'runs', 'approvals', 'questions'] },
+  );
+  return <Loaded query={query}>{(task) => <OpenTask task={task} />}</Loaded>;
+}

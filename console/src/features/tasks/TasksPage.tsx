@@ -1,0 +1,100 @@
+import { Eraser, ListChecks, Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { api } from '../../api/http';
+import { useList } from '../../api/queries';
+import { useSession } from '../../api/session';
+import type { Page as ApiPage } from '../../api/types';
+import { ActionButton } from '../../components/ActionButton';
+import { State } from '../../components/Badge';
+import { LinkButton } from '../../components/Button';
+import { Filter } from '../../components/filters';
+import { Card, Page } from '../../components/Page';
+import { Empty, Paged } from '../../components/states';
+import { type Column, Table } from '../../components/Table';
+import { Time } from '../../components/Time';
+import { toast } from '../../components/Toasts';
+import { counted } from '../../lib/format';
+import { useParam } from '../../lib/url';
+import { scheduleOf, type Task } from './tasks';
+
+const STATES: Task['state'][] = [
+  'scheduled',
+  'running',
+  'waiting',
+  'paused',
+  'completed',
+  'failed',
+  'cancelled',
+];
+
+const COLUMNS: Column<Task>[] = [
+  { title: 'State', cell: ({ state }) => <State state={state} /> },
+  {
+    title: 'Task',
+    kind: 'main',
+    cell: ({ id, description, explanation }) => (
+      <>
+        <Link className="item-link" to={`/tasks/${id}`}>
+          {description}
+        </Link>
+        <small className="clamp">{explanation?.slice(0, 400)}</small>
+      </>
+    ),
+  },
+  { title: 'Schedule', cell: scheduleOf },
+  { title: 'Next run', cell: ({ nextRunAt }) => nextRunAt && <Time at={nextRunAt} /> },
+  { title: 'Owner', minor: true, cell: ({ owner }) => owner },
+  { title: 'Created', minor: true, cell: ({ createdAt }) => <Time at={createdAt} /> },
+];
+
+/** An admin's list holds everybody's tasks, but only their own are cleared. */
+async function clearCompleted(userName: string): Promise<void> {
+  let cleared = 0;
+  let after: number | null = null;
+  do {
+    const page: ApiPage<Task> = await api.get('/v1/tasks', { state: 'completed', after });
+    for (const { id } of page.items.filter(({ owner }) => owner === userName)) {
+      await api.delete(`/v1/tasks/${id}`);
+      cleared += 1;
+    }
+    after = page.next;
+  } while (after);
+  toast(`Cleared ${counted(cleared, 'task')}.`);
+}
+
+export default function TasksPage(): ReactNode {
+  const { userName } = useSession();
+  const [state, setState] = useParam('state');
+  const tasks = useList<Task>('/v1/tasks', { state }, { live: ['tasks', 'runs'] });
+  const confirm = {
+    title: 'Clear your completed tasks?',
+    text: 'Their runs and audit rows stay, and so do the tasks of other users.',
+    verb: 'Clear',
+  };
+  const actions = (
+    <>
+      <Filter label="State" value={state} onChange={setState} options={STATES} />
+      <ActionButton icon={Eraser} confirm={confirm} action={() => clearCompleted(userName)}>
+        Clear completed
+      </ActionButton>
+      <LinkButton variant="primary" icon={Plus} to="/tasks/new">
+        New task
+      </LinkButton>
+    </>
+  );
+  const empty = (
+    <Empty icon={ListChecks} title={`No ${state} tasks`}>
+      A task is work that goes on without you, once or on a schedule. <Link to="/tasks/new">Create one</Link>.
+    </Empty>
+  );
+  return (
+    <Page title="Tasks" actions={actions}>
+      <Card flush>
+        <Paged list={tasks} empty={empty}>
+          {(items) => <Table items={items} columns={COLUMNS} />}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}
