@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { Refusal } from '../core/common/errors';
 import { bearerOf, refuseCrossSite, setSessionCookie } from './authenticate';
 import type { ApiModule } from './routes';
+import { TEMPORAL_UI_PATH } from './temporal-ui';
 
 const FOLDER = join(__dirname, '../public');
 
@@ -49,7 +50,7 @@ function isPage(request: Request): boolean {
 }
 
 /** What makes a link such as /#token=… open logged in. */
-export const linkLogin: ApiModule = {
+const linkLogin: ApiModule = {
   mount(router, { authenticate, document }) {
     document({
       name: 'set-session-cookie',
@@ -70,3 +71,22 @@ export const linkLogin: ApiModule = {
     });
   },
 };
+
+/** The Temporal UI's addresses hold the namespace, which only the server knows. */
+const workflowLink: ApiModule = {
+  mount(router, { authenticate, document, urlInput }) {
+    const input = z.object({ workflowId: z.string().max(255) });
+    const route = { method: 'GET', path: '/v1/workflows/:workflowId' } as const;
+    const description = "For browsers: redirects to a workflow's history in the Temporal UI";
+    document({ name: 'open-workflow', description, route, right: 'administer', input, output: z.void() });
+    router.get(route.path, async (request, response) => {
+      await authenticate(request, response, 'administer');
+      const { TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE } = process.env;
+      const namespace = (TEMPORAL_ADDRESS && TEMPORAL_NAMESPACE) || 'default';
+      const path = ['namespaces', namespace, 'workflows', urlInput(request, input).workflowId];
+      response.redirect(`${TEMPORAL_UI_PATH}/${path.map(encodeURIComponent).join('/')}`);
+    });
+  },
+};
+
+export const consoleRoutes = [linkLogin, workflowLink];

@@ -2,7 +2,7 @@ import express, { type Express } from 'express';
 import helmet from 'helmet';
 import { Refusal } from '../core/common/errors';
 import type { Services } from '../core/gate/services';
-import { consolePages, linkLogin } from './console';
+import { consolePages, consoleRoutes } from './console';
 import { replyWithError } from './errors';
 import { monitoringRoutes, observeRequests, publicEndpoint } from './monitoring';
 import { openApiDocument } from './openapi';
@@ -49,7 +49,7 @@ export function createApi({ services, isReady, temporalUiUrl, modules = [] }: Ap
       });
     },
   };
-  const builtIn = [monitoringRoutes(isReady), selfDescription, linkLogin];
+  const builtIn = [monitoringRoutes(isReady), selfDescription, ...consoleRoutes];
   const { router, endpoints } = createRoutes(services, [...builtIn, ...loadModules(), ...modules]);
   app.use(router);
   app.use(consolePages());

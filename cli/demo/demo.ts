@@ -47,13 +47,12 @@ export async function runDemo(options: DemoOptions): Promise<void> {
 
   const ending = new AbortController();
   const play = async (): Promise<void> => {
-    const { token } = await new Client(url).post<{ token: string }>('/v1/login', {
-      username: 'admin',
-      password,
-    });
+    const token = await logIn(url, password);
     const client = new Client(url, token);
     for (const { record } of lab.nodes) await client.post('/v1/objects', record);
-    console.log(`The demo is ready at ${url} (user admin, password ${password}).\n`);
+    console.log(`The demo is ready at ${url} (user admin, password ${password}).`);
+    // A session of its own, so that logging out of the console does not end the story's.
+    console.log(`Watch it in the console: ${url}/#token=${await logIn(url, password)}\n`);
 
     const monitoring = monitorWebServers(client, lab.webServers, ending.signal);
     await Promise.race([
@@ -75,6 +74,10 @@ export async function runDemo(options: DemoOptions): Promise<void> {
     await Promise.all([lab.close(), model.close()]);
     rmSync(dataDir, { recursive: true, force: true });
   }
+}
+
+async function logIn(url: string, password: string): Promise<string> {
+  return (await new Client(url).post<{ token: string }>('/v1/login', { username: 'admin', password })).token;
 }
 
 async function ownProvider({ config: file }: DemoOptions): Promise<Config> {

@@ -1,16 +1,10 @@
-import { Check, X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { api } from '../api/http';
-import { useCan } from '../api/session';
 import type { Approval } from '../api/types';
 import { counted } from '../lib/format';
-import { ActionButton } from './ActionButton';
 import { State } from './Badge';
-import { Button } from './Button';
 import { Command, Exact, hasUnseen } from './Code';
-import { FormDialog, useForm } from './Form';
-import { TextField } from './fields';
+import { Decision } from './Decision';
 import { Markdown } from './Markdown';
 import { Card, Facts } from './Page';
 import { Notice } from './states';
@@ -47,33 +41,6 @@ function otherArguments({ arguments: given, command, targets }: Approval): [stri
     .map(([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)]);
 }
 
-function Decision({ approval }: { approval: Approval }): ReactNode {
-  const [rejecting, setRejecting] = useState(false);
-  const { values, field } = useForm({ reason: '' });
-  const path = `/v1/approvals/${approval.id}`;
-  return (
-    <div className="decision">
-      <ActionButton variant="primary" icon={Check} action={() => api.post(`${path}/approve`)}>
-        Approve
-      </ActionButton>
-      <Button variant="danger" icon={X} onClick={() => setRejecting(true)}>
-        Reject…
-      </Button>
-      {rejecting && (
-        <FormDialog
-          title="Reject this call"
-          submit="Reject"
-          danger
-          onSubmit={() => api.post(`${path}/reject`, values)}
-          onClose={() => setRejecting(false)}
-        >
-          <TextField label="Reason" hint="Optional. The model reads it." rows={3} {...field('reason')} />
-        </FormDialog>
-      )}
-    </div>
-  );
-}
-
 /** All that an approval covers, and the buttons that decide it. `children` stand just above those. */
 export function ApprovalCard({
   approval,
@@ -82,7 +49,6 @@ export function ApprovalCard({
   approval: Approval;
   children?: ReactNode;
 }): ReactNode {
-  const can = useCan();
   const { id, command, targets, decidedAt } = approval;
   const pending = approval.state === 'pending';
   const others = otherArguments(approval);
@@ -90,7 +56,7 @@ export function ApprovalCard({
     <State state={approval.state}>{pending ? <TimeLeft until={approval.expiresAt} /> : undefined}</State>
   );
   return (
-    <Card title={`Approval ${id}: ${approval.function}`} actions={status}>
+    <Card title={`${pending ? 'Asks' : 'Asked'} to run ${approval.function}`} actions={status}>
       {pending &&
         approval.warnings.map((warning) => (
           <Notice key={warning} tone="warn">
@@ -128,6 +94,8 @@ export function ApprovalCard({
             </>
           ),
           'The model says': approval.rationale && <Markdown text={approval.rationale} />,
+          Ticket: approval.ticket,
+          'First approval': approval.firstApprover && `by ${approval.firstApprover}`,
           Decided: decidedAt && (
             <>
               <Time at={decidedAt} /> {approval.decider && `by ${approval.decider}`}
@@ -137,12 +105,7 @@ export function ApprovalCard({
         }}
       />
       {children}
-      {pending &&
-        (can('approve') ? (
-          <Decision approval={approval} />
-        ) : (
-          <p className="muted">It waits for somebody with the right to approve.</p>
-        ))}
+      {pending && <Decision approvalId={id} />}
     </Card>
   );
 }

@@ -6,7 +6,7 @@ import { counted, formatMs } from '../lib/format';
 import { State } from './Badge';
 import { Button } from './Button';
 import { Exact, Output } from './Code';
-import { Loaded } from './states';
+import { Loaded, Notice } from './states';
 
 const WENT_WRONG: Call['status'][] = ['failed', 'error', 'blocked', 'rejected', 'expired', 'unknown'];
 
@@ -38,6 +38,7 @@ function Details({ call }: { call: Shown }): ReactNode {
   const [whole, setWhole] = useState(false);
   return (
     <div className="call-body stack tight">
+      {call.suspect && <Notice tone="warn">{call.suspect}</Notice>}
       {Object.keys(call.arguments).length > 0 && (
         <dl className="facts small">
           {Object.entries(call.arguments).map(([name, value]) => (
@@ -60,6 +61,7 @@ function Details({ call }: { call: Shown }): ReactNode {
           </Button>
         </div>
       )}
+      {call.childRunId && <Link to={`/runs/${call.childRunId}`}>Delegated to run {call.childRunId}</Link>}
       {call.approvalId && <Link to={`/approvals/${call.approvalId}`}>Approval {call.approvalId}</Link>}
     </div>
   );
@@ -80,6 +82,7 @@ export function CallRow({ call }: { call: Shown }): ReactNode {
         <span className="call-name">{call.name}</span>
         <code className="call-gist clip">{gistOf(call.arguments).slice(0, 300)}</code>
         {(call.class === 'write' || call.class === 'dangerous') && <State state={call.class} />}
+        {call.suspect && <State state="unknown">Suspect text</State>}
         <Status call={call} />
         {call.status !== 'open' && call.durationMs !== undefined && (
           <small>{formatMs(call.durationMs)}</small>

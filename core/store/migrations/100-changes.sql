@@ -43,3 +43,5 @@ call announce_changes('operators', 'operators');
 call announce_changes('executions', 'operators');
 call announce_changes('observations', 'observations');
 call announce_changes('settings', 'settings');
+call announce_changes('change_policies', 'objects');
+call announce_changes('overrides', 'objects');

@@ -22,7 +22,11 @@ function LookedAt({ evidence }: Pick<ApprovalDetail, 'evidence'>): ReactNode {
 
 export default function ApprovalPage(): ReactNode {
   const id = useId();
-  const query = useApi<ApprovalDetail>(`/v1/approvals/${id}`, {}, { live: ['approvals', 'ledger'] });
+  const query = useApi<ApprovalDetail>(
+    `/v1/approvals/${id}`,
+    {},
+    { live: ['approvals', 'ledger', 'objects'] },
+  );
   const title = `Approval ${id}`;
   const ask = query.data && <AskAbout subject={{ type: 'approval', id, label: title }} />;
   return (

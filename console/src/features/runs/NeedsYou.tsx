@@ -44,8 +44,11 @@ function UnknownOutcome({ entry }: { entry: LedgerEntry }): ReactNode {
 export function NeedsYou({ run }: { run: Run }): ReactNode {
   const { data } = useWaiting();
   if (!data) return null;
-  const [approval, ...later] = data.approvals.filter(({ runId }) => runId === run.id).toReversed();
-  const questions = data.questions.filter(({ runId }) => runId === run.id);
+  // The run's own lists take in the runs that it delegated to; its proposals outlive it.
+  const isOurs = (ids: number[]) => (item: { id: number; runId: number }) =>
+    item.runId === run.id || ids.includes(item.id);
+  const [approval, ...later] = data.approvals.filter(isOurs(run.approvalIds)).toReversed();
+  const questions = data.questions.filter(isOurs(run.questionIds));
   const unknown = data.unknown.filter(({ runId }) => runId === run.id);
   return (
     <>

@@ -42,7 +42,9 @@ function Actions({ run }: { run: RunDetail }): ReactNode {
           Compare
         </LinkButton>
       )}
-      {endedAt && (kind === 'task' || kind === 'operator') && can('use-assistant') && <Replay run={run} />}
+      {endedAt && !run.parentId && (kind === 'task' || kind === 'operator') && can('use-assistant') && (
+        <Replay run={run} />
+      )}
       {can('administer') && (
         <a className="button" href={`/v1/workflows/${run.workflowId}`} target="_blank" rel="noreferrer">
           <ExternalLink /> Temporal
@@ -53,7 +55,7 @@ function Actions({ run }: { run: RunDetail }): ReactNode {
 }
 
 function Summary({ run }: { run: RunDetail }): ReactNode {
-  const { createdAt, endedAt, replayOf } = run;
+  const { createdAt, endedAt, replayOf, parentId } = run;
   return (
     <>
       <RunState {...run} />
@@ -61,6 +63,12 @@ function Summary({ run }: { run: RunDetail }): ReactNode {
       <span>
         Iteration {run.iteration}, as {run.user} · started <Time at={createdAt} />
         {endedAt && ` · took ${formatBetween(createdAt, endedAt)}`}
+        {parentId && (
+          <>
+            {' '}
+            · delegated by <Link to={`/runs/${parentId}`}>run {parentId}</Link>
+          </>
+        )}
         {replayOf && (
           <>
             {' '}
@@ -95,6 +103,7 @@ function OpenRun({ run, draft }: { run: RunDetail; draft: string }): ReactNode {
       {retrying && !run.endedAt && (
         <Notice tone="warn">Waiting for the provider to come back: {retrying}</Notice>
       )}
+      {run.suspect && <Notice tone="warn">{run.suspect}</Notice>}
       <NeedsYou run={run} />
       <Finding
         title="Result"

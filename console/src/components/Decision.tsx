@@ -1,0 +1,153 @@
+import { Check, ShieldOff, X } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { api } from '../api/http';
+import { useApi } from '../api/queries';
+import { useCan, useSession } from '../api/session';
+import type { ApprovalDetail } from '../api/types';
+import { ActionButton } from './ActionButton';
+import { Button } from './Button';
+import { FormDialog, useForm } from './Form';
+import { NumberField, TextField } from './fields';
+import { Loaded, Notice } from './states';
+
+/** A click that was meant for whatever stood here before must not approve. */
+const ARMED_AFTER_MS = 500;
+/** Each target gets its own override and its own alert. For more, a container's override is the tool. */
+const MOST_OVERRIDES = 8;
+
+interface Props {
+  approval: ApprovalDetail;
+}
+
+function Override({ approval: { targets } }: Props): ReactNode {
+  const [open, setOpen] = useState(false);
+  const { values, field } = useForm({ reason: '', minutes: 60 });
+  const lift = async (): Promise<void> => {
+    for (const { id } of targets) await api.post(`/v1/objects/${id}/override`, values);
+  };
+  return (
+    <div>
+      <Button icon={ShieldOff} onClick={() => setOpen(true)}>
+        Emergency override…
+      </Button>
+      {open && (
+        <FormDialog
+          title="Emergency override"
+          submit="Lift the policy"
+          danger
+          onSubmit={lift}
+          onClose={() => setOpen(false)}
+        >
+          <p>
+            This lifts every change policy for {targets.map(({ name }) => name).join(', ')}. It is audited,
+            and all approvers are told. Each change still needs its approval.
+          </p>
+          <TextField label="Reason" required maxLength={500} {...field('reason')} />
+          <NumberField label="Minutes" min={1} max={1440} {...field('minutes')} />
+        </FormDialog>
+      )}
+    </div>
+  );
+}
+
+function Policy({ approval }: Props): ReactNode {
+  const can = useCan();
+  const { barred, override, needsSecondApprover } = approval.policy;
+  return (
+    <>
+      {barred && <Notice tone="bad">{barred}</Notice>}
+      {barred && can('administer') && approval.targets.length <= MOST_OVERRIDES && (
+        <Override approval={approval} />
+      )}
+      {override && (
+        <Notice tone="warn">An emergency override has lifted the change policy: {override}</Notice>
+      )}
+      {needsSecondApprover && (
+        <Notice tone="info">
+          {approval.firstApprover
+            ? `${approval.firstApprover} has approved. A second person must too.`
+            : 'Two different people must approve this.'}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Reject({ approval }: Props): ReactNode {
+  const [open, setOpen] = useState(false);
+  const { values, field } = useForm({ reason: '' });
+  const reject = (): Promise<void> => api.post(`/v1/approvals/${approval.id}/reject`, values);
+  return (
+    <>
+      <Button variant="danger" icon={X} onClick={() => setOpen(true)}>
+        Reject…
+      </Button>
+      {open && (
+        <FormDialog
+          title="Reject this call"
+          submit="Reject"
+          danger
+          onSubmit={reject}
+          onClose={() => setOpen(false)}
+        >
+          <TextField label="Reason" hint="Optional. The model reads it." rows={3} {...field('reason')} />
+        </FormDialog>
+      )}
+    </>
+  );
+}
+
+function Choices({ approval }: Props): ReactNode {
+  const can = useCan();
+  const { userName } = useSession();
+  const { values, field } = useForm({ ticket: '' });
+  const [armed, setArmed] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setArmed(true), ARMED_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, []);
+
+  const { barred, needsTicket, needsSecondApprover } = approval.policy;
+  // Users may allow a read that only their own caution held back.
+  const mayApprove = can('approve') || approval.class !== 'write';
+  const ticket = values.ticket.trim() || undefined;
+  const asksForTicket = mayApprove && needsTicket && !approval.ticket;
+  const blocked =
+    Boolean(barred) ||
+    (asksForTicket && !ticket) ||
+    (needsSecondApprover && approval.firstApprover === userName);
+  const approve = (): Promise<void> => api.post(`/v1/approvals/${approval.id}/approve`, { ticket });
+  return (
+    <>
+      <Policy approval={approval} />
+      {asksForTicket && (
+        <TextField
+          label="Ticket"
+          hint="The change policy requires one."
+          maxLength={100}
+          {...field('ticket')}
+        />
+      )}
+      {!mayApprove && <p className="muted">It waits for somebody with the right to approve.</p>}
+      <div className="decision">
+        {mayApprove && (
+          <ActionButton variant="primary" icon={Check} disabled={!armed || blocked} action={approve}>
+            Approve
+          </ActionButton>
+        )}
+        <Reject approval={approval} />
+      </div>
+    </>
+  );
+}
+
+/** What the change policy asks of a pending approval, and the buttons that decide it. */
+export function Decision({ approvalId }: { approvalId: number }): ReactNode {
+  // A freeze ends and an override lapses with no row changing, hence the polling.
+  const query = useApi<ApprovalDetail>(
+    `/v1/approvals/${approvalId}`,
+    {},
+    { live: ['approvals', 'ledger', 'objects'], pollMs: 30_000 },
+  );
+  return <Loaded query={query}>{(approval) => <Choices key={approval.id} approval={approval} />}</Loaded>;
+}
