@@ -1,10 +1,12 @@
 import { cancelRun, recordFault, untilCancelled } from '../core/agent/ending';
 import { describeRun, type RunLabels } from '../core/agent/labels';
 import { type AgentServices, type Move, nextMove } from '../core/agent/next-move';
+import { loadRun } from '../core/agent/runs';
 import { think } from '../core/agent/think';
 import { Transcripts } from '../core/agent/transcript';
 import { invokeCall } from '../core/gate/invoke';
 import type { Services } from '../core/gate/services';
+import { stepScript } from '../core/scripts/step';
 import { activity, isExpected } from './boundary';
 
 export interface RunActivities {
@@ -43,7 +45,10 @@ export function runActivities(services: Services): RunActivities {
   return {
     nextMove: activity(services, move),
     callModel: activity(services, async (signal, runId, iteration) => {
-      await step(signal, runId, (agent) => think(agent, runId, iteration));
+      await step(signal, runId, async (agent) => {
+        const run = await loadRun(agent.db, runId);
+        await (run.script ? stepScript(agent, run, run.script, iteration) : think(agent, runId, iteration));
+      });
       return move(signal, runId);
     }),
     callFunction: activity(services, (signal, runId, callId) =>

@@ -2,7 +2,7 @@ import { found, Refusal } from '../common/errors';
 import { Asleep, type CallContext, Failed } from '../gate/operation';
 import type { ModelChoice } from '../llm/types';
 import type { Limits } from './limits';
-import { createRun, loadRun, type Run } from './runs';
+import { createRun, loadRun, type Run, type RunScript } from './runs';
 
 const MAX_DEPTH = 3;
 const MAX_CHILDREN = 5;
@@ -17,6 +17,7 @@ export interface Assignment {
   model: ModelChoice;
   skills?: string[];
   agentId?: number;
+  script?: RunScript;
   /** These can only narrow the parent's. */
   limits?: Partial<Limits>;
 }
@@ -42,6 +43,7 @@ export async function delegate(
   }
 
   const parent = await loadRun(db, runId);
+  if (parent.script) throw new Refusal('forbidden', 'A script cannot delegate');
   if (parent.ancestors.length >= MAX_DEPTH)
     throw new Refusal('forbidden', `Delegation goes ${MAX_DEPTH} levels deep at most. Do this yourself.`);
   const [children = 0] = await db.column<number>`select count(*) from runs where parent_id = ${runId}`;

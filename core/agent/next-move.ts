@@ -39,6 +39,12 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
       return { ...clearance, children };
     }
 
+    if (run.script) {
+      // Nothing is judged: the script's next step ends the run or makes its next call.
+      const [iteration = 1] = await tx.column<number>`select count(*) from steps where run_id = ${runId}`;
+      return onceAdmitted(tx, run, { kind: 'think', iteration });
+    }
+
     const steps = (await services.transcripts.load(tx, runId)).filter((step) => step.runId === runId);
     const functions = services.registry.functions.map(({ name }) => name);
     const verdict = judge(run, steps, functions);

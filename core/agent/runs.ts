@@ -23,6 +23,7 @@ export const RUN_FAILURES = [
   'provider-rejected',
   'provider-outage',
   'no-rights',
+  'script-error',
   'internal',
 ] as const;
 export type RunFailure = (typeof RUN_FAILURES)[number];
@@ -33,6 +34,13 @@ interface Ownership {
   subjectId: number;
   iteration: number;
   userId: number;
+}
+
+export interface RunScript {
+  /** Null unless it is from the library. */
+  name: string | null;
+  source: string | null;
+  input: unknown;
 }
 
 /** What it may do and where it stands among other runs. Each has a default. */
@@ -54,6 +62,8 @@ interface Terms {
   /** The runs that delegated down to it, the root first. */
   ancestors: number[];
   parentCallId: number | null;
+  /** It takes the model's place. */
+  script: RunScript | null;
 }
 
 export interface Run extends Ownership, Terms {
@@ -66,6 +76,7 @@ export interface Run extends Ownership, Terms {
   explanation: string | null;
   failure: RunFailure | null;
   report: Report | null;
+  createdAt: Date;
   endedAt: Date | null;
 }
 
@@ -90,11 +101,11 @@ export async function createRun(tx: Db, run: NewRun): Promise<number> {
 
   const { id } = await tx.one<{ id: number }>`
     insert into runs (kind, subject_id, iteration, user_id, agent_id, instructions, system, model, limits, on_write,
-      permission, dry_run, skills, withheld, suspect, continues_run_id, replay_of, ancestors, parent_call_id)
+      permission, dry_run, skills, withheld, suspect, continues_run_id, replay_of, ancestors, parent_call_id, script)
     values (${run.kind}, ${run.subjectId}, ${run.iteration}, ${run.userId}, ${run.agentId}, ${instructions}, ${system},
       ${json(run.model)}, ${json(limits)}, ${run.onWrite ?? 'wait'}, ${run.permission ?? 'auto'}, ${run.dryRun ?? false},
       ${skills}, ${withheld}, ${before?.suspect ?? run.suspect}, ${run.continuesRunId}, ${replayOf}, ${ancestors},
-      ${run.parentCallId})
+      ${run.parentCallId}, ${json(run.script)})
     returning id`;
 
   const preamble = ({ kind, system, withheld }: Pick<Run, 'kind' | 'system' | 'withheld'>): string =>

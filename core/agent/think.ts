@@ -62,7 +62,7 @@ function leastCost(run: Run, steps: Step[], estimate: number): number {
   return last?.runId === run.id ? Math.min(last.usage.inputTokens, estimate) : 1;
 }
 
-async function reasonToStop(
+export async function reasonToStop(
   { db }: AgentServices,
   run: Run,
   requestTokens: number,

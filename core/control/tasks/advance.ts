@@ -4,6 +4,7 @@ import { dataSection } from '../../agent/prompts';
 import { createRun, loadRun, type Run } from '../../agent/runs';
 import { counted } from '../../common/text';
 import { postMessage } from '../../inbox/post';
+import { latestVersion, scriptPrompt } from '../../scripts/jobs';
 import type { Db } from '../../store/db';
 import { defineSetting, readSetting } from '../../store/settings';
 import { json } from '../../store/sql';
@@ -44,13 +45,15 @@ export function advanceTask(db: Db, taskId: number): Promise<Plan> {
 
 export async function beginIteration(tx: Db, task: Task): Promise<number> {
   const iteration = task.iteration + 1;
+  const script = task.script && (await latestVersion(tx, task.script));
   const runId = await createRun(tx, {
     kind: 'task',
     subjectId: task.id,
     iteration,
     userId: task.ownerId,
     model: { slot: task.modelSlot },
-    prompt: promptFor(task, iteration),
+    prompt: script ? scriptPrompt(script) : promptFor(task, iteration),
+    script,
   });
   await updateTask(tx, task.id, { iteration, currentRunId: runId, runRequested: false, outcome: null });
   return runId;

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { type Actor, hasRight } from '../../access/actor';
+import type { RunScript } from '../../agent/runs';
 import { found, Refusal } from '../../common/errors';
 import { shorten } from '../../common/text';
 import type { Context } from '../../gate/operation';
 import { SLOTS, type Slot } from '../../llm/types';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
-import { assignments, type Sql, sql } from '../../store/sql';
+import { assignments, json, type Sql, sql } from '../../store/sql';
 import { tellOutcome } from '../operators/news';
 import { cancelRunsOf } from '../stop-runs';
 import { checkSchedule, nextOccurrence, type Schedule } from './schedule';
@@ -20,6 +21,7 @@ export interface Task extends Schedule {
   description: string;
   prompt: string;
   modelSlot: Slot;
+  script: RunScript | null;
   registeredByRunId: number | null;
   approvalId: number | null;
   outcome: 'completed' | 'failed' | 'cancelled' | null;
@@ -59,7 +61,7 @@ export const taskInput = z.object({
 
 export async function createTask(
   { db, actor, redact }: Context,
-  input: z.output<typeof taskInput>,
+  input: z.output<typeof taskInput> & { script?: RunScript },
   registeredByRunId?: number,
 ): Promise<{ id: number }> {
   const schedule = {
@@ -78,9 +80,9 @@ export async function createTask(
     : shorten(prompt.split('\n', 1).join(), 80);
   const task = await db.one<{ id: number }>`
     insert into tasks (owner_id, description, prompt, model_slot, interval_seconds, cron, timezone, due_at,
-      registered_by_run_id)
+      script, registered_by_run_id)
     values (${actor.id}, ${description}, ${prompt}, ${input.modelSlot}, ${schedule.intervalSeconds}, ${schedule.cron},
-      ${schedule.timezone}, ${dueAt}, ${registeredByRunId})
+      ${schedule.timezone}, ${dueAt}, ${json(input.script)}, ${registeredByRunId})
     returning id`;
   await wake(db, 'task', task.id);
   return task;

@@ -1,0 +1,132 @@
+import { endRun } from '../agent/ending';
+import { type Ending, failed } from '../agent/judge';
+import type { AgentServices } from '../agent/next-move';
+import { appendOwnCall } from '../agent/replies';
+import { lockIfUnfinished, type Run, type RunScript } from '../agent/runs';
+import { reasonToStop } from '../agent/think';
+import { counted, shorten } from '../common/text';
+import { type CallStatus, wentWell } from '../gate/calls';
+import type { AssistantFunction, RunKind } from '../gate/operation';
+import type { Registry } from '../gate/registry';
+import type { RequestedCall } from '../llm/types';
+import type { Db } from '../store/db';
+import { json } from '../store/sql';
+import type { Answer, Pass } from './protocol';
+import { describeError, Sandbox } from './sandbox';
+
+const MAX_CALLS = 200;
+const MAX_RESULTS_LENGTH = 16_000_000;
+const TIME_MS = 5000;
+
+/** A script must not be able to catch one of these and ask, or send, again. */
+const FINAL: CallStatus[] = ['rejected', 'expired', 'unknown'];
+
+/** The line that the gate puts before an answer from the run that is being replayed. */
+const FROM_THE_RECORD = /^\(From the record[^\n]*\n/;
+
+const sandbox = new Sandbox();
+
+interface PastCall extends Omit<Answer, 'ok'> {
+  status: CallStatus;
+  durationMs: number;
+}
+
+/** Every skill counts as loaded. Delegation is refused where it begins. */
+export function callableFunctions(
+  registry: Registry,
+  kind: RunKind,
+  withheld: string[],
+): AssistantFunction[] {
+  const skills = registry.skills.map(({ name }) => name);
+  return registry.offered(kind, skills, withheld).filter(({ bookkeeping }) => !bookkeeping);
+}
+
+/**
+ * Takes the model's place in a run: executes the script from its start, answering its earlier calls from
+ * the transcript, until it makes a new one, which becomes the nth reply, or ends, which ends the run.
+ */
+export async function stepScript(
+  services: AgentServices,
+  run: Run,
+  script: RunScript,
+  iteration: number,
+): Promise<void> {
+  const calls = await pastCalls(services.db, run);
+  if (run.endedAt || calls.length >= iteration) return;
+  const next = (await reasonToStop(services, run, 0)) ?? (await advance(services, run, script, calls));
+  const outcome = 'state' in next ? { ...next, explanation: await services.redact(next.explanation) } : next;
+
+  await services.db.transaction(async (tx) => {
+    const locked = await lockIfUnfinished(tx, run.id);
+    // The prompt is step 0, so the nth reply is step n. A stale worker may have got there first.
+    if (!locked || (await tx.first`select from steps where run_id = ${run.id} and position = ${iteration}`))
+      return;
+    await ('state' in outcome
+      ? endRun(tx, locked, outcome)
+      : appendOwnCall(tx, run.id, iteration, '', outcome));
+  });
+}
+
+async function pastCalls(db: Db, run: Run): Promise<PastCall[]> {
+  const calls = await db.all<PastCall>`
+    select name, arguments::text, status, coalesce(output, result, '') as text, duration_ms,
+      (extract(epoch from settled_at) * 1000)::bigint as time
+    from calls where run_id = ${run.id} order by id`;
+  if (run.replayOf.length === 0) return calls;
+  return calls.map((call) => ({ ...call, text: call.text.replace(FROM_THE_RECORD, '') }));
+}
+
+async function advance(
+  { registry }: AgentServices,
+  run: Run,
+  { name, source, input }: RunScript,
+  calls: PastCall[],
+): Promise<Ending | RequestedCall> {
+  if (source === null) return failed('script-error', `The script ${name} is no longer in the library.`);
+  const last = calls.at(-1);
+  if (last && FINAL.includes(last.status))
+    return failed('script-error', `The script was stopped at ${last.name}. ${last.text}`);
+  if (calls.reduce((total, { text }) => total + text.length, 0) > MAX_RESULTS_LENGTH)
+    return failed(
+      'script-error',
+      `Its calls returned more than the limit of ${counted(MAX_RESULTS_LENGTH, 'character')}.`,
+    );
+
+  const pass = await sandbox.run({
+    source,
+    input: JSON.stringify(input),
+    time: run.createdAt.getTime(),
+    timeMs: TIME_MS,
+    answers: calls.map((call) => ({ ...call, ok: wentWell(call.status) })),
+  });
+  const next = sequelOf(registry, run, calls, pass);
+  return 'state' in next && pass.log
+    ? { ...next, explanation: `${next.explanation}\n\nLog:\n${pass.log}` }
+    : next;
+}
+
+function sequelOf(registry: Registry, run: Run, calls: PastCall[], pass: Pass): Ending | RequestedCall {
+  if (pass.kind === 'failed') return failed('script-error', describeError(pass));
+  if (pass.kind === 'returned') {
+    const value: unknown = JSON.parse(pass.json) ?? 'The script ended with no result.';
+    return { state: 'completed', explanation: typeof value === 'string' ? value : pass.json };
+  }
+  const { name } = pass.call;
+  if (!callableFunctions(registry, run.kind, run.withheld).some((definition) => definition.name === name))
+    return failed(
+      'script-error',
+      `There is no function named ${shorten(name, 80)} that this script may call.`,
+    );
+  if (calls.length >= MAX_CALLS)
+    return failed('iteration-limit', `A script may make ${MAX_CALLS} calls at most.`);
+  if (calls.reduce((total, { durationMs }) => total + durationMs, 0) > run.limits.seconds * 1000)
+    return failed(
+      'time-limit',
+      `Its calls took longer than the limit of ${counted(run.limits.seconds, 'second')}.`,
+    );
+  const input = JSON.parse(pass.call.arguments);
+  // Stored, they would differ from what the script asked for.
+  if (json(input) !== pass.call.arguments)
+    return failed('script-error', `The arguments of ${name} hold a NUL or half a character.`);
+  return { name, arguments: input };
+}
