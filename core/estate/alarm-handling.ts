@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type { Actor, ObjectRight } from '../access/actor';
+import { pathAllows } from '../access/visibility';
 import { found, Refusal } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
-import { allOf, sql } from '../store/sql';
+import { allOf, type Sql, sql } from '../store/sql';
 import { ALARM_STATES, type AlarmState, lockAlarms, setAlarmState } from './alarms';
 import { type EstateObject, findObject, objectRef, ROOT_ID, within } from './objects';
 import { severity } from './severity';
@@ -25,6 +26,7 @@ export const alarmRow = z.object({
   silenced: z.boolean().describe('Silenced or inhibited in Alertmanager'),
   createdAt: timestamp,
   lastSeenAt: timestamp,
+  mayHandle: z.boolean().describe('The caller has "control" of its object'),
 });
 type AlarmRow = z.output<typeof alarmRow>;
 
@@ -53,8 +55,11 @@ export const alarmFilter = pageRequest.extend({
   text: z.string().max(255).optional().describe('Part of the message'),
 });
 
-const ROW = sql`alarms.id, severity, state, object_id, ${sourceName(sql`object_id`)} as object, message, source,
-  repeat_count, stale, silenced, alarms.created_at, last_seen_at`;
+function rowFor(actor: Actor): Sql {
+  return sql`alarms.id, severity, state, object_id, ${sourceName(sql`object_id`)} as object, message, source,
+    repeat_count, stale, silenced, alarms.created_at, last_seen_at,
+    ${pathAllows(actor, sql`path`, 'control')} as may_handle`;
+}
 
 export async function listAlarms(
   db: Db,
@@ -64,7 +69,7 @@ export async function listAlarms(
   const { state, minSeverity, text } = filter;
   const scope = filter.scope && (await findObject(db, actor, filter.scope));
   const rows = await db.all<AlarmRow>`
-    select ${ROW} from alarms ${joinVisibleSource(actor, sql`object_id`)}
+    select ${rowFor(actor)} from alarms ${joinVisibleSource(actor, sql`object_id`)}
     where ${allOf(
       scope && within(scope.id),
       state !== 'all' && (state === 'active' ? sql`active` : sql`state = ${state}`),
@@ -82,7 +87,7 @@ export async function findAlarm(
   right: ObjectRight = 'read',
 ): Promise<{ alarm: Omit<AlarmDetails, 'comments'>; object: EstateObject }> {
   const row = await db.first<Omit<AlarmDetails, 'comments'>>`
-    select ${ROW}, key, details, changed_at, (select name from principals where id = handler_id) as handled_by
+    select ${rowFor(actor)}, key, details, changed_at, (select name from principals where id = handler_id) as handled_by
     from alarms ${joinVisibleSource(actor, sql`object_id`)}
     where alarms.id = ${alarmId}`;
   const alarm = found(row, `Alarm ${alarmId}`);
