@@ -1,0 +1,45 @@
+import type { ReactNode } from 'react';
+import { api } from '../../api/http';
+import { useSession } from '../../api/session';
+import { FormDialog, useForm } from '../../components/Form';
+import { TextField } from '../../components/fields';
+import { Page } from '../../components/Page';
+import { toast } from '../../components/Toasts';
+import { DialogButton, SecretField } from '../estate/controls';
+import { Holder } from './rights';
+import { Tokens } from './Tokens';
+
+function PasswordDialog({ onClose }: { onClose(): void }): ReactNode {
+  const { field, values } = useForm({ currentPassword: '', newPassword: '', again: '' });
+  const change = async (): Promise<void> => {
+    const { again, ...passwords } = values;
+    if (again !== passwords.newPassword) throw new Error('The two new passwords differ');
+    await api.post('/v1/password', passwords);
+    toast('Your password is changed, and your other sessions have ended');
+  };
+  return (
+    <FormDialog title="Change password" submit="Change" onSubmit={change} onClose={onClose}>
+      <TextField
+        label="Current password"
+        type="password"
+        autoComplete="current-password"
+        required
+        {...field('currentPassword')}
+      />
+      <SecretField label="New password" hint="At least 8 characters" required {...field('newPassword')} />
+      <SecretField label="The new one again" required {...field('again')} />
+    </FormDialog>
+  );
+}
+
+export default function AccountPage(): ReactNode {
+  const { userId, userName, rights } = useSession();
+  const change = (
+    <DialogButton dialog={(close) => <PasswordDialog onClose={close} />}>Change password</DialogButton>
+  );
+  return (
+    <Page title="Account" summary={<Holder name={userName} rights={rights} />} actions={change}>
+      <Tokens userId={userId} />
+    </Page>
+  );
+}

@@ -1,0 +1,53 @@
+import { Lock } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Navigate, useParams } from 'react-router';
+import { useCan } from '../../api/session';
+import { Tabs } from '../../components/filters';
+import { Page } from '../../components/Page';
+import { Empty } from '../../components/states';
+import { Channels } from './Channels';
+import { CommandPolicy } from './CommandPolicy';
+import { Credentials } from './Credentials';
+import { Groups } from './Groups';
+import { HostKeys } from './HostKeys';
+import { Providers } from './Providers';
+import { Settings } from './Settings';
+import { Skills } from './Skills';
+import { AllTokens } from './Tokens';
+import { Users } from './Users';
+
+const SECTIONS = [
+  { path: 'users', label: 'Users', Content: Users },
+  { path: 'groups', label: 'Groups', Content: Groups },
+  { path: 'tokens', label: 'Tokens', Content: AllTokens },
+  { path: 'credentials', label: 'Credentials', Content: Credentials },
+  { path: 'host-keys', label: 'Host keys', Content: HostKeys },
+  { path: 'policy', label: 'Command policy', Content: CommandPolicy },
+  { path: 'skills', label: 'Skills', Content: Skills },
+  { path: 'providers', label: 'Providers', Content: Providers },
+  { path: 'channels', label: 'Channels', Content: Channels },
+  { path: 'settings', label: 'Settings', Content: Settings },
+];
+
+export default function AdminPage(): ReactNode {
+  const can = useCan();
+  const { section } = useParams();
+  const current = SECTIONS.find(({ path }) => path === section);
+  if (!can('administer')) {
+    return (
+      <Page title="Admin">
+        <Empty icon={Lock} title="These pages are for administrators" />
+      </Page>
+    );
+  }
+  if (!current) return <Navigate to="/admin/users" replace />;
+  return (
+    <Page title="Admin">
+      <Tabs
+        label="Administration"
+        tabs={SECTIONS.map(({ path, label }) => ({ to: `/admin/${path}`, label }))}
+      />
+      <current.Content />
+    </Page>
+  );
+}

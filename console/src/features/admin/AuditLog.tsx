@@ -1,0 +1,118 @@
+import { Download, FileClock } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { auditRow } from '../../../../core/gate/audit';
+import { withParams } from '../../api/http';
+import { useList } from '../../api/queries';
+import type { Reply } from '../../api/types';
+import { State } from '../../components/Badge';
+import { Exact } from '../../components/Code';
+import { Filter } from '../../components/filters';
+import { Card } from '../../components/Page';
+import { Empty, Paged } from '../../components/states';
+import { type Column, Table } from '../../components/Table';
+import { useParam } from '../../lib/url';
+import { SearchFilter } from '../estate/controls';
+import './admin.css';
+
+type Entry = Reply<typeof auditRow>;
+
+const CLASSES: NonNullable<Entry['class']>[] = ['read-only', 'note', 'write', 'dangerous'];
+const OBJECTS_NAMED = 3;
+
+/** Where numbers have a decimal comma, Excel splits a CSV file at semicolons. */
+const SEPARATOR = (1.5).toLocaleString(navigator.language).includes(',') ? 'semicolon' : 'comma';
+
+const clock = new Intl.DateTimeFormat(undefined, { dateStyle: 'short', timeStyle: 'medium' });
+
+function Targets({ node, objectIds }: Entry): ReactNode {
+  if (objectIds.length === 1) return <Link to={`/objects/${objectIds[0]}`}>{node}</Link>;
+  return (
+    <span title={node ?? ''}>{objectIds.length > OBJECTS_NAMED ? `${objectIds.length} objects` : node}</span>
+  );
+}
+
+/** The audit keeps a field of free text only as "…", which tells no more than its name. */
+function describe(details: unknown): string {
+  return Object.entries(details ?? {})
+    .map(([name, value]) => (value === '…' ? name : `${name}=${JSON.stringify(value)}`))
+    .join(', ');
+}
+
+function What(entry: Entry): ReactNode {
+  const { operation, node, runId, command, details, approvalId, approval, approver } = entry;
+  return (
+    <>
+      <strong>{operation}</strong>{' '}
+      {node && (
+        <>
+          on <Targets {...entry} />
+        </>
+      )}{' '}
+      {runId && (
+        <>
+          in <Link to={`/runs/${runId}`}>run {runId}</Link>
+        </>
+      )}
+      <p className="muted small">{command ? <Exact text={command} /> : describe(details)}</p>
+      {approvalId && (
+        <p className="small">
+          <Link to={`/approvals/${approvalId}`}>Approval {approvalId}</Link>: {approval}{' '}
+          {approver && `by ${approver}`}
+        </p>
+      )}
+    </>
+  );
+}
+
+const COLUMNS: Column<Entry>[] = [
+  {
+    title: 'Time',
+    cell: ({ time }) => (
+      <time className="muted" dateTime={time}>
+        {clock.format(new Date(time))}
+      </time>
+    ),
+  },
+  { title: 'User', cell: ({ user }) => user },
+  { title: 'What', kind: 'main', cell: (entry) => <What {...entry} /> },
+  { title: 'Class', cell: (entry) => entry.class && <State state={entry.class} /> },
+  { title: 'Result', cell: ({ result }) => <State state={result} /> },
+];
+
+/** What was done to one object, or to anything. `children` are further filters. */
+export function AuditLog({
+  objectId,
+  children,
+}: {
+  objectId: number | undefined;
+  children?: ReactNode;
+}): ReactNode {
+  const [user, setUser] = useParam('user');
+  const [commandClass, setClass] = useParam('class');
+  const filter = { objectId, user, class: commandClass };
+  const entries = useList<Entry>('/v1/audit', filter, {
+    live: ['runs', 'approvals', 'ledger', 'objects', 'settings'],
+  });
+  return (
+    <>
+      <div className="row">
+        <SearchFilter label="User" placeholder="Whole name" value={user} onChange={setUser} />
+        <Filter label="Class" options={CLASSES} value={commandClass} onChange={setClass} />
+        {children}
+        <a
+          className="button export"
+          download
+          href={withParams('/v1/audit/export', { ...filter, separator: SEPARATOR })}
+        >
+          <Download /> Export CSV
+        </a>
+      </div>
+      <Card flush>
+        <Paged list={entries} empty={<Empty icon={FileClock} title="No entry matches" />}>
+          {(items) => <Table items={items} columns={COLUMNS} />}
+        </Paged>
+      </Card>
+    </>
+  );
+}

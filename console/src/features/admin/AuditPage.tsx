@@ -1,0 +1,13 @@
+import type { ReactNode } from 'react';
+import { Page } from '../../components/Page';
+import { useObjectParam } from '../estate/object-param';
+import { AuditLog } from './AuditLog';
+
+export default function AuditPage(): ReactNode {
+  const [objectId, picker] = useObjectParam('objectId', 'Object');
+  return (
+    <Page title="Audit log" summary="What models and people have done, newest first">
+      <AuditLog objectId={objectId}>{picker}</AuditLog>
+    </Page>
+  );
+}

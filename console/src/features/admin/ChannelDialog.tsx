@@ -1,0 +1,139 @@
+import { type ReactNode, useState } from 'react';
+import type { channelView } from '../../../../core/inbox/channels';
+import { api } from '../../api/http';
+import type { Reply } from '../../api/types';
+import { FormDialog, type FormState, useForm } from '../../components/Form';
+import { CheckField, SelectField, TextField } from '../../components/fields';
+import { ObjectPicker } from '../../components/ObjectPicker';
+import { ChoicesField, edited, filled, LinesField, SecretField } from '../estate/controls';
+
+export type Channel = Reply<typeof channelView>;
+
+const KINDS: Channel['kind'][] = ['slack', 'mattermost', 'webhook', 'email'];
+
+const TYPES: { value: Channel['types'][number]; label: string }[] = [
+  { value: 'alert', label: 'Alerts' },
+  { value: 'approval-request', label: 'Approval requests' },
+  { value: 'informational', label: 'Informational messages' },
+];
+
+const SECURITY = [
+  { value: 'starttls', label: 'STARTTLS' },
+  { value: 'tls', label: 'TLS' },
+  { value: 'none', label: 'None' },
+];
+
+const EMPTY_DESTINATION = {
+  kind: 'slack' as Channel['kind'],
+  url: '',
+  secret: '',
+  host: '',
+  port: '',
+  security: 'starttls',
+  ca: '',
+  username: '',
+  password: '',
+  from: '',
+  to: [] as string[],
+};
+type Destination = typeof EMPTY_DESTINATION;
+
+function destinationFrom({ kind, url, secret, port, ...mail }: Destination): object {
+  if (kind === 'email') return { kind, ...filled(mail), port: Number(port) || undefined };
+  return kind === 'webhook' ? { kind, url, ...filled({ secret }) } : { kind, url };
+}
+
+function MailFields({ field }: FormState<Destination>): ReactNode {
+  return (
+    <>
+      <div className="columns">
+        <TextField label="Mail server" required {...field('host')} />
+        <SelectField label="Security" options={SECURITY} {...field('security')} />
+        <TextField
+          label="Port"
+          type="number"
+          min={1}
+          max={65_535}
+          placeholder="The usual one"
+          {...field('port')}
+        />
+        <TextField label="From" type="email" required {...field('from')} />
+        <TextField label="User name" autoComplete="off" {...field('username')} />
+        <SecretField label="Password" {...field('password')} />
+      </div>
+      <LinesField label="To" {...field('to')} />
+      <TextField
+        label="Certificate authority"
+        hint="In PEM form, if the system does not trust the server's"
+        rows={2}
+        {...field('ca')}
+      />
+    </>
+  );
+}
+
+function DestinationFields(form: FormState<Destination>): ReactNode {
+  const { field, values } = form;
+  return (
+    <>
+      <SelectField label="Kind" options={KINDS} {...field('kind')} />
+      {values.kind === 'email' ? (
+        <MailFields {...form} />
+      ) : (
+        <TextField label="Webhook URL" type="url" required autoComplete="off" {...field('url')} />
+      )}
+      {values.kind === 'webhook' && (
+        <SecretField label="Signing secret" hint="Optional" {...field('secret')} />
+      )}
+    </>
+  );
+}
+
+export function ChannelDialog({ channel, onClose }: { channel?: Channel; onClose(): void }): ReactNode {
+  const {
+    name = '',
+    types = ['alert', 'approval-request'],
+    scopeId = null,
+    enabled = true,
+    kind = 'slack',
+    recipients = [],
+  } = channel ?? {};
+  const [initial] = useState({ name, types, scope: scopeId, enabled });
+  const { field, values } = useForm(initial);
+  const [replacing, setReplacing] = useState(!channel);
+  const destination = useForm({ ...EMPTY_DESTINATION, kind, to: recipients });
+  const save = (): Promise<void> => {
+    const body = {
+      ...edited(initial, values),
+      destination: replacing ? destinationFrom(destination.values) : undefined,
+    };
+    return channel ? api.patch(`/v1/channels/${channel.id}`, body) : api.post('/v1/channels', body);
+  };
+  return (
+    <FormDialog
+      title={channel ? `Edit ${channel.name}` : 'New channel'}
+      submit="Save"
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <TextField label="Name" required autoComplete="off" {...field('name')} />
+      {channel && (
+        <CheckField
+          label="Replace its destination"
+          hint="The stored one is secret, so it is not shown"
+          name="replacing"
+          value={replacing}
+          onChange={setReplacing}
+        />
+      )}
+      {replacing && <DestinationFields {...destination} />}
+      <ChoicesField label="It is sent" options={TYPES} {...field('types')} />
+      <ObjectPicker
+        label="Only about"
+        value={values.scope ?? undefined}
+        onChange={(object) => field('scope').onChange(object?.id ?? null)}
+      />
+      <CheckField label="Enabled" hint="Turning it off drops what is queued" {...field('enabled')} />
+    </FormDialog>
+  );
+}

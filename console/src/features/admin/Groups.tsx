@@ -1,0 +1,80 @@
+import { Plus, UsersRound } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { api } from '../../api/http';
+import { FormDialog, useForm } from '../../components/Form';
+import { TextField } from '../../components/fields';
+import { Card } from '../../components/Page';
+import { Empty, Loaded } from '../../components/states';
+import { type Column, Table } from '../../components/Table';
+import { ChoicesField, DialogButton, edited } from '../estate/controls';
+import { type Group, useGroups, useUsers } from '../estate/whole-lists';
+import { Holder, RIGHT_OPTIONS } from './rights';
+import { actionsColumn, EditButton, RemoveButton } from './row-actions';
+
+function GroupDialog({ group, onClose }: { group?: Group; onClose(): void }): ReactNode {
+  const { name = '', rights = [], members = [] } = group ?? {};
+  const [initial] = useState({ name, rights, members });
+  const { field, values } = useForm(initial);
+  const people = (useUsers().data ?? []).filter(({ builtIn }) => !builtIn);
+  const save = (): Promise<void> =>
+    group ? api.patch(`/v1/groups/${group.id}`, edited(initial, values)) : api.post('/v1/groups', values);
+  return (
+    <FormDialog
+      title={group ? `Edit ${group.name}` : 'New group'}
+      submit="Save"
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <TextField label="Name" required autoComplete="off" {...field('name')} />
+      <ChoicesField label="Rights" options={RIGHT_OPTIONS} {...field('rights')} />
+      <ChoicesField
+        label="Members"
+        options={people.map(({ username }) => ({ value: username }))}
+        {...field('members')}
+      />
+    </FormDialog>
+  );
+}
+
+const COLUMNS: Column<Group>[] = [
+  {
+    title: 'Group',
+    kind: 'main',
+    cell: ({ name, rights, members }) => (
+      <>
+        <Holder name={name} rights={rights} />
+        <small>{members.join(', ') || 'No members'}</small>
+      </>
+    ),
+  },
+  actionsColumn((group) => (
+    <>
+      <RemoveButton
+        name={group.name}
+        effect="Its members stay, but lose what was granted to the group."
+        action={() => api.delete(`/v1/groups/${group.id}`)}
+      />
+      <EditButton name={group.name} dialog={(close) => <GroupDialog group={group} onClose={close} />} />
+    </>
+  )),
+];
+
+export function Groups(): ReactNode {
+  const add = (
+    <DialogButton icon={Plus} dialog={(close) => <GroupDialog onClose={close} />}>
+      Add group
+    </DialogButton>
+  );
+  const empty = (
+    <Empty icon={UsersRound} title="No groups">
+      A group gives its rights to all its members.
+    </Empty>
+  );
+  return (
+    <Card title="Groups" actions={add} flush>
+      <Loaded query={useGroups()}>
+        {(groups) => (groups.length > 0 ? <Table items={groups} columns={COLUMNS} /> : empty)}
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,54 @@
+import { Fingerprint } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { pinnedHostKey } from '../../../../core/devices/host-keys';
+import { api } from '../../api/http';
+import type { Reply } from '../../api/types';
+import { Card } from '../../components/Page';
+import { Empty, Loaded } from '../../components/states';
+import type { Column } from '../../components/Table';
+import { Time } from '../../components/Time';
+import { useParam } from '../../lib/url';
+import { mentions, SearchFilter } from '../estate/controls';
+import { LongTable } from '../estate/LongTable';
+import { useAdminList } from '../estate/whole-lists';
+import { actionsColumn, RemoveButton } from './row-actions';
+
+type HostKey = Reply<typeof pinnedHostKey>;
+
+const COLUMNS: Column<HostKey>[] = [
+  { title: 'Server', cell: ({ endpoint }) => <strong>{endpoint}</strong> },
+  { title: 'Fingerprint', kind: 'main', cell: ({ fingerprint }) => <code>{fingerprint}</code> },
+  { title: 'Type', cell: ({ type }) => type },
+  { title: 'Pinned', minor: true, cell: ({ pinnedAt }) => <Time at={pinnedAt} /> },
+  actionsColumn(({ id, endpoint }) => (
+    <RemoveButton
+      verb="Forget"
+      name={`the key of ${endpoint}`}
+      effect="The next login trusts whichever key it is shown, and sends the credential there. Go ahead only if you know why the key changed."
+      action={() => api.delete(`/v1/host-keys/${id}`)}
+    />
+  )),
+];
+
+export function HostKeys(): ReactNode {
+  const [text, setText] = useParam('text');
+  const keys = useAdminList<HostKey>('/v1/host-keys');
+  const search = (
+    <SearchFilter label="Search" placeholder="Address or fingerprint" value={text} onChange={setText} />
+  );
+  const empty = (
+    <Empty icon={Fingerprint} title={text ? 'No host key matches' : 'No host keys yet'}>
+      A key is pinned at the first login, and a changed one is refused.
+    </Empty>
+  );
+  return (
+    <Card title="Pinned host keys" actions={search} flush>
+      <Loaded query={keys}>
+        {(all) => {
+          const matches = all.filter(({ endpoint, fingerprint }) => mentions(text, endpoint, fingerprint));
+          return matches.length > 0 ? <LongTable items={matches} columns={COLUMNS} /> : empty;
+        }}
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,97 @@
+import type { ReactNode } from 'react';
+import { api } from '../../api/http';
+import { useApi } from '../../api/queries';
+import { ActionButton } from '../../components/ActionButton';
+import { State } from '../../components/Badge';
+import { Card } from '../../components/Page';
+import { Loaded } from '../../components/states';
+import { Row } from '../../components/Table';
+import type { Setting } from './SettingDialog';
+import './admin.css';
+
+const DISABLED = '/v1/settings/AI.Disabled';
+
+interface Entry {
+  name: string;
+  description: string;
+  disabled: boolean;
+}
+type Skill = Entry & { functions: string[] };
+type AssistantFunction = Entry & { effect: string; required: boolean };
+
+interface Catalogue {
+  skills: Skill[];
+  functions: AssistantFunction[];
+}
+
+function Toggle({ name, disabled }: Entry): ReactNode {
+  const toggle = async (): Promise<void> => {
+    // Read just now, so that what another admin has disabled stays so.
+    const { value } = await api.get<Setting<string[]>>(DISABLED);
+    const others = value.filter((other) => other !== name);
+    await api.put(DISABLED, { value: disabled ? others : [...others, name] });
+  };
+  const verb = disabled ? 'Enable' : 'Disable';
+  return (
+    <ActionButton action={toggle} title={`${verb} ${name}`}>
+      {verb}
+    </ActionButton>
+  );
+}
+
+function FunctionRows({ functions, skill }: { functions: AssistantFunction[]; skill?: Skill }): ReactNode {
+  return (
+    <ul className="rows">
+      {functions.map((entry) => (
+        <Row
+          key={entry.name}
+          detail={entry.description}
+          end={entry.required ? 'Always on' : !skill?.disabled && <Toggle {...entry} />}
+        >
+          <code>{entry.name}</code> <State state={entry.effect === 'read' ? 'read-only' : entry.effect} />{' '}
+          {entry.disabled && <State state="disabled" />}
+        </Row>
+      ))}
+    </ul>
+  );
+}
+
+function SkillCards({ skills, functions }: Catalogue): ReactNode {
+  const inSkills = new Set(skills.flatMap((skill) => skill.functions));
+  return (
+    <>
+      {skills.map((skill) => (
+        <Card
+          key={skill.name}
+          title={skill.name}
+          actions={
+            <>
+              {skill.disabled && <State state="disabled" />}
+              <Toggle {...skill} />
+            </>
+          }
+          flush
+        >
+          <p className="skill-description muted">{skill.description}</p>
+          <FunctionRows
+            skill={skill}
+            functions={functions.filter(({ name }) => skill.functions.includes(name))}
+          />
+        </Card>
+      ))}
+      <Card title="Outside any skill" flush>
+        <FunctionRows functions={functions.filter(({ name }) => !inSkills.has(name))} />
+      </Card>
+    </>
+  );
+}
+
+export function Skills(): ReactNode {
+  const catalogue = useApi<Catalogue>('/v1/skills', {}, { live: ['settings'] });
+  return (
+    <>
+      <p className="muted">No model may use a skill or a function that is disabled.</p>
+      <Loaded query={catalogue}>{(data) => <SkillCards {...data} />}</Loaded>
+    </>
+  );
+}

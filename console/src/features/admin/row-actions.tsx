@@ -1,0 +1,44 @@
+import { Pencil, Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ActionButton } from '../../components/ActionButton';
+import type { Column } from '../../components/Table';
+import { DialogButton } from '../estate/controls';
+
+export function actionsColumn<Item>(buttons: (item: Item) => ReactNode): Column<Item> {
+  return {
+    title: 'Actions',
+    kind: 'number',
+    cell: (item) => <div className="row-actions">{buttons(item)}</div>,
+  };
+}
+
+export function EditButton({
+  name,
+  dialog,
+}: {
+  name: string;
+  dialog(close: () => void): ReactNode;
+}): ReactNode {
+  return <DialogButton variant="quiet" icon={Pencil} aria-label={`Edit ${name}`} dialog={dialog} />;
+}
+
+interface RemoveProps {
+  verb?: string;
+  name: string;
+  /** What follows from it, shown before it is done. */
+  effect: string;
+  action(): Promise<unknown>;
+}
+
+export function RemoveButton({ verb = 'Delete', name, effect, action }: RemoveProps): ReactNode {
+  const label = `${verb} ${name}`;
+  return (
+    <ActionButton
+      variant="quiet"
+      icon={Trash2}
+      aria-label={label}
+      action={action}
+      confirm={{ title: `${label}?`, text: effect, verb }}
+    />
+  );
+}

@@ -1,0 +1,128 @@
+import { type ReactNode, useState } from 'react';
+import { Link } from 'react-router';
+import type { alarmDetails } from '../../../../core/estate/alarm-handling';
+import { api } from '../../api/http';
+import { useApi } from '../../api/queries';
+import type { Reply } from '../../api/types';
+import { ActionButton } from '../../components/ActionButton';
+import { AskAbout } from '../../components/assistant';
+import { State } from '../../components/Badge';
+import { Output } from '../../components/Code';
+import { Form } from '../../components/Form';
+import { TextField } from '../../components/fields';
+import { Markdown } from '../../components/Markdown';
+import { Card, Facts, Page } from '../../components/Page';
+import { Loaded } from '../../components/states';
+import { Time } from '../../components/Time';
+import { useId } from '../../lib/url';
+import { Acknowledge, AlarmState } from './alarms';
+import { EventList } from './EventsTab';
+import { ObjectLink } from './objects';
+
+interface Props {
+  alarm: Reply<typeof alarmDetails>;
+}
+
+function Actions({ alarm }: Props): ReactNode {
+  const path = `/v1/alarms/${alarm.id}`;
+  const active = alarm.state === 'outstanding' || alarm.state === 'acknowledged';
+  const text =
+    'This is for an alarm that is false or no longer matters. If its source raises it again, that is a new alarm.';
+  return (
+    <>
+      <AskAbout subject={{ type: 'alarm', id: alarm.id, label: alarm.message }} />
+      <Acknowledge alarm={alarm} />
+      {alarm.mayHandle && active && (
+        <ActionButton action={() => api.post(`${path}/resolve`)}>Resolve</ActionButton>
+      )}
+      {alarm.mayHandle && alarm.state !== 'terminated' && (
+        <ActionButton
+          variant="danger"
+          action={() => api.post(`${path}/terminate`)}
+          confirm={{ title: 'Terminate this alarm?', text, verb: 'Terminate' }}
+        >
+          Terminate
+        </ActionButton>
+      )}
+    </>
+  );
+}
+
+function Comments({ alarm }: Props): ReactNode {
+  const [draft, setDraft] = useState('');
+  const add = async (): Promise<void> => {
+    await api.post(`/v1/alarms/${alarm.id}/comments`, { text: draft });
+    setDraft('');
+  };
+  return (
+    <Card title="Comments">
+      {alarm.comments.map(({ id, author, runId, text, createdAt }) => (
+        <article key={id}>
+          <p className="muted small">
+            {runId ? (
+              <Link to={`/runs/${runId}`}>The assistant, for {author}</Link>
+            ) : (
+              (author ?? 'A deleted user')
+            )}{' '}
+            · <Time at={createdAt} />
+          </p>
+          {runId ? <Markdown text={text} /> : <p className="plain">{text}</p>}
+        </article>
+      ))}
+      <Form submit="Comment" onSubmit={add}>
+        <TextField
+          label="Add a comment"
+          name="text"
+          rows={2}
+          required
+          maxLength={4000}
+          value={draft}
+          onChange={setDraft}
+        />
+      </Form>
+    </Card>
+  );
+}
+
+function AlarmView({ alarm }: Props): ReactNode {
+  const summary = (
+    <>
+      <State state={alarm.severity} /> <AlarmState alarm={alarm} />{' '}
+      {alarm.handledBy && `${alarm.state} by ${alarm.handledBy}`}
+    </>
+  );
+  return (
+    <Page
+      title={`Alarm ${alarm.id}`}
+      parent={{ to: '/alarms', label: 'Alarms' }}
+      summary={summary}
+      actions={<Actions alarm={alarm} />}
+    >
+      <div className="columns">
+        <Card>
+          <strong className="plain">{alarm.message}</strong>
+          <Facts
+            facts={{
+              Object: alarm.objectId ? <ObjectLink {...alarm} /> : 'It matches none',
+              Source: alarm.source,
+              Raised: <Time at={alarm.createdAt} />,
+              'Last seen': <Time at={alarm.lastSeenAt} />,
+              Repeats: alarm.repeatCount,
+              Key: <code className="plain">{alarm.key}</code>,
+            }}
+          />
+          {Object.keys(alarm.details).length > 0 && <Output value={alarm.details} />}
+        </Card>
+        <Comments alarm={alarm} />
+      </div>
+      <Card title="History" flush>
+        <EventList filter={{ alarmId: alarm.id }} />
+      </Card>
+    </Page>
+  );
+}
+
+export default function AlarmPage(): ReactNode {
+  const query = useApi<Props['alarm']>(`/v1/alarms/${useId()}`);
+  return <Loaded query={query}>{(alarm) => <AlarmView alarm={alarm} />}</Loaded>;
+}

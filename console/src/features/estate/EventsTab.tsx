@@ -1,0 +1,58 @@
+import { ScrollText } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { eventRow } from '../../../../core/estate/events';
+import type { Params } from '../../api/http';
+import { useList } from '../../api/queries';
+import type { Reply } from '../../api/types';
+import { State } from '../../components/Badge';
+import { Filter } from '../../components/filters';
+import { Card } from '../../components/Page';
+import { Empty, Paged } from '../../components/states';
+import { type Column, Table } from '../../components/Table';
+import { Time } from '../../components/Time';
+import { useParam } from '../../lib/url';
+import type { TabProps } from './object-tab';
+import { ObjectLink, SEVERITIES } from './objects';
+
+type Event = Reply<typeof eventRow>;
+
+const COLUMNS: Column<Event>[] = [
+  { title: 'Severity', cell: ({ severity }) => <State state={severity} /> },
+  { title: 'Event', cell: ({ name }) => <code>{name}</code> },
+  {
+    title: 'Message',
+    kind: 'main',
+    cell: ({ alarmId, message }) =>
+      alarmId ? (
+        <Link className="item-link" to={`/alarms/${alarmId}`}>
+          {message}
+        </Link>
+      ) : (
+        message
+      ),
+  },
+  { title: 'Object', cell: (event) => <ObjectLink {...event} /> },
+  { title: 'When', cell: ({ time }) => <Time at={time} /> },
+];
+
+export function EventList({ filter }: { filter: Params }): ReactNode {
+  const events = useList<Event>('/v1/events', filter);
+  return (
+    <Paged list={events} empty={<Empty icon={ScrollText} title="No events" />}>
+      {(items) => <Table items={items} columns={COLUMNS} />}
+    </Paged>
+  );
+}
+
+export default function EventsTab({ object }: TabProps): ReactNode {
+  const [minSeverity, setMinSeverity] = useParam('minSeverity');
+  return (
+    <>
+      <Filter label="At least" options={SEVERITIES} value={minSeverity} onChange={setMinSeverity} />
+      <Card flush>
+        <EventList filter={{ objectId: object.id, minSeverity }} />
+      </Card>
+    </>
+  );
+}

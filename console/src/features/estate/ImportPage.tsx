@@ -1,0 +1,125 @@
+import { type ReactNode, useState } from 'react';
+import { useNavigate } from 'react-router';
+import { type Params, request, withParams } from '../../api/http';
+import { useCan } from '../../api/session';
+import { ActionButton } from '../../components/ActionButton';
+import { Form, useForm } from '../../components/Form';
+import { Field, SelectField } from '../../components/fields';
+import { Card, Page } from '../../components/Page';
+import { toast } from '../../components/Toasts';
+import { counted } from '../../lib/format';
+import { ImportPreview, type Report } from './ImportPreview';
+import { useObjectParam } from './object-param';
+import { useCredentials } from './whole-lists';
+
+const FORMATS = [
+  { value: '', label: 'Recognise it' },
+  { value: 'csv', label: 'CSV' },
+  { value: 'ansible-ini', label: 'Ansible, INI' },
+  { value: 'ansible-yaml', label: 'Ansible, YAML or JSON' },
+  { value: 'ssh-config', label: 'OpenSSH config' },
+];
+
+const ENCODINGS = [
+  { value: 'utf-8', label: 'UTF-8' },
+  { value: 'utf-16', label: 'UTF-16' },
+  { value: 'windows-1252', label: 'Windows-1252' },
+];
+
+interface Upload {
+  bytes: ArrayBuffer;
+  encoding: string;
+  options: Params;
+}
+
+async function send({ bytes, encoding, options }: Upload, dryRun: boolean): Promise<Report> {
+  const headers = { 'Content-Type': `text/plain; charset=${encoding}` };
+  const response = await request(withParams('/v1/import', { ...options, dryRun }), {
+    method: 'POST',
+    headers,
+    body: bytes,
+  });
+  return response.json();
+}
+
+function ImportButton({ upload, report }: { upload: Upload; report: Report }): ReactNode {
+  const navigate = useNavigate();
+  const run = async (): Promise<void> => {
+    const { created, updated } = await send(upload, false);
+    toast(`Added ${counted(created, 'node')} and updated ${updated}`);
+    const { parent } = upload.options;
+    await navigate(parent ? `/objects/${parent}/contents` : '/objects');
+  };
+  const changes = report.created + report.updated;
+  return (
+    changes > 0 && (
+      <ActionButton variant="primary" action={run}>
+        Import {counted(changes, 'node')}
+      </ActionButton>
+    )
+  );
+}
+
+export default function ImportPage(): ReactNode {
+  const can = useCan();
+  const [parent, parentPicker] = useObjectParam('parent', 'Into');
+  const [file, setFile] = useState<File>();
+  const { field, values } = useForm({ format: '', encoding: 'utf-8', credential: '' });
+  const [preview, setPreview] = useState<{ upload: Upload; report: Report; file: File; choices: string }>();
+  const credentials = (useCredentials().data ?? []).map(({ name }) => ({ value: name, label: name }));
+  const choices = JSON.stringify([values, parent]);
+
+  async function showPreview(): Promise<void> {
+    setPreview(undefined);
+    if (!file) return;
+    const bytes = await file.arrayBuffer().catch(() => {
+      throw new Error('The file has changed since it was chosen. Choose it again.');
+    });
+    const { encoding, ...options } = values;
+    const upload = { bytes, encoding, options: { ...options, parent } };
+    setPreview({ upload, report: await send(upload, true), file, choices });
+  }
+
+  // What is imported is exactly what was previewed, so any other choice takes the preview away.
+  const current = preview?.file === file && preview?.choices === choices ? preview : undefined;
+  return (
+    <Page
+      title="Import nodes"
+      parent={{ to: '/objects', label: 'Objects' }}
+      summary="Nodes are matched by name. A file is imported whole or not at all, and no node is moved or deleted."
+    >
+      <Card>
+        <Form submit="Preview" onSubmit={showPreview}>
+          <Field
+            label="File"
+            name="file"
+            hint="A CSV file with headings such as Name and Address, an Ansible inventory or an OpenSSH config."
+          >
+            {(control) => (
+              <input
+                {...control}
+                type="file"
+                required
+                onChange={({ target }) => setFile(target.files?.[0])}
+              />
+            )}
+          </Field>
+          {parentPicker}
+          <div className="columns">
+            <SelectField label="Format" options={FORMATS} {...field('format')} />
+            <SelectField label="Encoding" options={ENCODINGS} {...field('encoding')} />
+            {can('administer') && (
+              <SelectField
+                label="Credential"
+                hint="For nodes without a login in the file"
+                options={[{ value: '', label: 'None' }, ...credentials]}
+                {...field('credential')}
+              />
+            )}
+          </div>
+        </Form>
+      </Card>
+      {current && <ImportPreview report={current.report} action={<ImportButton {...current} />} />}
+    </Page>
+  );
+}

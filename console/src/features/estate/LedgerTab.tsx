@@ -1,0 +1,95 @@
+import { History } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { ledgerEntry } from '../../../../core/gate/ledger';
+import { api } from '../../api/http';
+import { useList } from '../../api/queries';
+import { useCan } from '../../api/session';
+import type { Reply } from '../../api/types';
+import { ActionButton } from '../../components/ActionButton';
+import { State } from '../../components/Badge';
+import { LinkButton } from '../../components/Button';
+import { Command, Output } from '../../components/Code';
+import { Card } from '../../components/Page';
+import { Empty, Notice, Paged } from '../../components/states';
+import { Row } from '../../components/Table';
+import { Time } from '../../components/Time';
+import type { TabProps } from './object-tab';
+
+type Entry = Reply<typeof ledgerEntry>;
+
+const OUTCOMES = { done: 'It took effect', failed: 'It did not take effect' };
+
+export function UnknownOutcomes({ object }: TabProps): ReactNode {
+  const { data } = useList<Entry>('/v1/ledger', { nodeId: object.id, state: 'unknown', limit: 1 });
+  if (!data?.length) return null;
+  return (
+    <Notice tone="warn" action={<LinkButton to={`/objects/${object.id}/changes`}>Review</LinkButton>}>
+      The outcome of a change to this node is unknown. Until it is settled, no change to it goes unasked.
+    </Notice>
+  );
+}
+
+function Settle({ entry }: { entry: Entry }): ReactNode {
+  const text = `Say so only after looking at ${entry.nodeName}. This is recorded under your name, and nothing is sent again.`;
+  return (
+    <div className="row">
+      {Object.entries(OUTCOMES).map(([outcome, label]) => (
+        <ActionButton
+          key={outcome}
+          action={() => api.post(`/v1/ledger/${entry.id}/settle`, { outcome })}
+          confirm={{ title: `${label}?`, text, verb: 'Settle' }}
+        >
+          {label}
+        </ActionButton>
+      ))}
+    </div>
+  );
+}
+
+function EntryRow({ entry, maySettle }: { entry: Entry; maySettle: boolean }): ReactNode {
+  const unknown = entry.state === 'unknown';
+  const end = (
+    <>
+      <Link to={`/runs/${entry.runId}`}>Run {entry.runId}</Link>
+      <Time at={entry.sentAt} />
+    </>
+  );
+  return (
+    <Row
+      lead={entry.state === 'sent' ? <State state="running" /> : <State state={entry.state} />}
+      end={end}
+      detail={entry.settler && `Settled by ${entry.settler}`}
+    >
+      <div className="stack tight">
+        {entry.command && <Command text={entry.command} />}
+        {entry.result !== null && (
+          <details open={unknown}>
+            <summary className="muted">Output</summary>
+            <Output value={entry.result} />
+          </details>
+        )}
+        {unknown && <p>This was sent, but its result was lost. It will not be sent again.</p>}
+        {unknown && maySettle && <Settle entry={entry} />}
+      </div>
+    </Row>
+  );
+}
+
+export default function LedgerTab({ object }: TabProps): ReactNode {
+  const all = useList<Entry>('/v1/ledger', { nodeId: object.id });
+  const maySettle = useCan()('approve') && object.rights.control;
+  return (
+    <Card title="Changes sent to this node" flush>
+      <Paged list={all} empty={<Empty icon={History} title="Nocturne has changed nothing here" />}>
+        {(entries) => (
+          <ul className="rows">
+            {entries.map((entry) => (
+              <EntryRow key={entry.id} entry={entry} maySettle={maySettle} />
+            ))}
+          </ul>
+        )}
+      </Paged>
+    </Card>
+  );
+}

@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import type { FormState } from '../../components/Form';
+import { TextField } from '../../components/fields';
+import { SecretField } from './controls';
+
+export const EMPTY_LOGIN = { username: '', password: '', privateKey: '', passphrase: '', enablePassword: '' };
+
+/** A login is always given whole, since its secrets are never sent back. */
+export function LoginFields({ form: { field, values } }: { form: FormState<typeof EMPTY_LOGIN> }): ReactNode {
+  return (
+    <>
+      <div className="columns">
+        <TextField label="SSH user" required autoComplete="off" {...field('username')} />
+        <SecretField label="Password" {...field('password')} />
+        <SecretField label="Enable or sudo password" {...field('enablePassword')} />
+      </div>
+      <TextField
+        label="Private key"
+        hint="In place of a password, or beside it. OpenSSH, PEM or PuTTY format."
+        rows={2}
+        spellCheck={false}
+        autoComplete="off"
+        {...field('privateKey')}
+      />
+      {(values.privateKey || values.passphrase) && (
+        <SecretField label="Passphrase of the key" {...field('passphrase')} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,62 @@
+import { Fragment, type ReactNode } from 'react';
+import { Link } from 'react-router';
+import { withParams } from '../../api/http';
+import { Card, Facts } from '../../components/Page';
+import { Time } from '../../components/Time';
+import { counted } from '../../lib/format';
+import { UnknownOutcomes } from './LedgerTab';
+import { LoginCard } from './LoginCard';
+import type { TabProps } from './object-tab';
+import { ResponsibleCard } from './ResponsibleCard';
+import { StatusCard } from './StatusCard';
+
+function DetailsCard({ object }: TabProps): ReactNode {
+  const place = object.ancestors.map(({ id, name }, index) => (
+    <Fragment key={id}>
+      {index > 0 && ' / '}
+      <Link to={`/objects/${id}`}>{name}</Link>
+    </Fragment>
+  ));
+  const tags = object.tags.map((tag) => (
+    <Link key={tag} to={withParams('/objects', { tag })}>
+      {tag}
+    </Link>
+  ));
+  return (
+    <Card title="Details">
+      <Facts
+        facts={{
+          Place: place.length > 0 && place,
+          Holds: object.class === 'container' && (
+            <Link to={`/objects/${object.id}/contents`}>{counted(object.childCount, 'object')}</Link>
+          ),
+          Aliases: object.aliases.join(', '),
+          Tags: tags.length > 0 && <div className="row">{tags}</div>,
+          Description: object.description && <span className="plain">{object.description}</span>,
+          'You may': ['read', object.rights.control && 'control', object.rights.modify && 'modify']
+            .filter(Boolean)
+            .join(', '),
+          Added: <Time at={object.createdAt} />,
+        }}
+      />
+    </Card>
+  );
+}
+
+export default function OverviewTab({ object }: TabProps): ReactNode {
+  return (
+    <>
+      {object.class === 'node' && <UnknownOutcomes object={object} />}
+      <div className="columns">
+        <div className="stack">
+          <StatusCard object={object} />
+          <ResponsibleCard object={object} />
+        </div>
+        <div className="stack">
+          <DetailsCard object={object} />
+          {object.class !== 'interface' && <LoginCard object={object} />}
+        </div>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,16 @@
+import { BellRing, Network } from 'lucide-react';
+import type { Feature } from '../../shell/feature';
+
+export const feature: Feature = {
+  routes: [
+    { path: '/objects', page: () => import('./EstatePage') },
+    { path: '/objects/import', page: () => import('./ImportPage') },
+    { path: '/objects/:id/:tab?', page: () => import('./ObjectPage') },
+    { path: '/alarms', page: () => import('./AlarmsPage') },
+    { path: '/alarms/:id', page: () => import('./AlarmPage') },
+  ],
+  nav: [
+    { label: 'Objects', to: '/objects', icon: Network, group: 'Estate', order: 10, key: 'e' },
+    { label: 'Alarms', to: '/alarms', icon: BellRing, group: 'Estate', order: 20, key: 'l' },
+  ],
+};

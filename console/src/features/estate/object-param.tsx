@@ -1,0 +1,18 @@
+import type { ReactNode } from 'react';
+import { ObjectPicker } from '../../components/ObjectPicker';
+import { useParam } from '../../lib/url';
+
+/** An object's id that lives in the address, and the picker that sets it. */
+export function useObjectParam(name: string, label: string): [number | undefined, ReactNode] {
+  const [text, setText] = useParam(name);
+  const id = Number(text) || undefined;
+  return [
+    id,
+    <ObjectPicker
+      key={name}
+      label={label}
+      value={id}
+      onChange={(object) => setText(String(object?.id ?? ''))}
+    />,
+  ];
+}
