@@ -4,6 +4,7 @@ import { withParams } from '../../api/http';
 import { Card, Facts } from '../../components/Page';
 import { Time } from '../../components/Time';
 import { counted } from '../../lib/format';
+import { NewObservations } from '../observations/ObservationList';
 import { UnknownOutcomes } from './LedgerTab';
 import { LoginCard } from './LoginCard';
 import type { TabProps } from './object-tab';
@@ -50,11 +51,12 @@ export default function OverviewTab({ object }: TabProps): ReactNode {
       <div className="columns">
         <div className="stack">
           <StatusCard object={object} />
-          <ResponsibleCard object={object} />
+          <NewObservations title="New observations" objectId={object.id} />
         </div>
         <div className="stack">
           <DetailsCard object={object} />
           {object.class !== 'interface' && <LoginCard object={object} />}
+          <ResponsibleCard object={object} />
         </div>
       </div>
     </>
