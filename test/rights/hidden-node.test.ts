@@ -204,7 +204,7 @@ test("no function tells a task of the outsider's", async () => {
   const skills = registry.skills.map(({ name }) => name);
   const loading = { calls: skills.map((name) => call('load-skill', { name })) };
   const probes = [];
-  for (const { name, input } of registry.offered('task', skills)) {
+  for (const { name, input } of registry.offered('task', skills, [])) {
     const calls = inputsFor(input).map((values) => call(name, values));
     expect([name, calls.length > 0]).toEqual([name, true]);
     probes.push(await nocturne.task(replies(loading, { calls }), { description: name }, outsider));
