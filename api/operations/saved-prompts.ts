@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { byId } from '../../core/common/schemas';
+import {
+  createPrompt,
+  deletePrompt,
+  editPrompt,
+  getPrompt,
+  listPrompts,
+  promptFields,
+  savedPrompt,
+} from '../../core/control/chats/saved-prompts';
+import { defineOperation, type Operation } from '../../core/gate/operation';
+import { pageOf, pageRequest } from '../../core/store/page';
+
+const right = 'use-assistant';
+
+export const operations: Operation[] = [
+  defineOperation({
+    name: 'list-saved-prompts',
+    description: 'Your quick prompts, oldest first',
+    route: { method: 'GET', path: '/v1/saved-prompts' },
+    right,
+    input: pageRequest,
+    output: pageOf(savedPrompt),
+    handler: ({ db, actor }, page) => listPrompts(db, actor, page),
+  }),
+  defineOperation({
+    name: 'create-saved-prompt',
+    description: 'Save a quick prompt',
+    route: { method: 'POST', path: '/v1/saved-prompts', status: 201 },
+    right,
+    input: promptFields,
+    output: savedPrompt,
+    handler: createPrompt,
+  }),
+  defineOperation({
+    name: 'get-saved-prompt',
+    description: 'One of your quick prompts',
+    route: { method: 'GET', path: '/v1/saved-prompts/:id' },
+    right,
+    input: byId,
+    output: savedPrompt,
+    handler: ({ db, actor }, { id }) => getPrompt(db, actor, id),
+  }),
+  defineOperation({
+    name: 'edit-saved-prompt',
+    description: 'Change the fields that are given',
+    route: { method: 'PATCH', path: '/v1/saved-prompts/:id' },
+    right,
+    input: promptFields.partial().extend(byId.shape),
+    output: savedPrompt,
+    handler: (context, { id, ...fields }) => editPrompt(context, id, fields),
+  }),
+  defineOperation({
+    name: 'delete-saved-prompt',
+    description: 'Delete a quick prompt',
+    route: { method: 'DELETE', path: '/v1/saved-prompts/:id' },
+    right,
+    input: byId,
+    output: z.void(),
+    handler: ({ db, actor }, { id }) => deletePrompt(db, actor, id),
+  }),
+];
