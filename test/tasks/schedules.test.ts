@@ -83,7 +83,7 @@ test('cron follows its time zone, and running it now leaves the schedule alone',
 });
 
 test.each([
-  [{ cron: '0 2' }, 'cron: it needs five fields'],
+  [{ cron: '0 2' }, 'cron: It needs five fields'],
   [{ cron: '61 * * * *' }, 'cron:'],
   [{ cron: '0 0 30 2 *' }, 'cron:'],
   [{ cron: '0 2 * * *', timezone: 'Mars/Olympus' }, 'timezone:'],

@@ -1,5 +1,7 @@
-import { CronExpressionParser } from 'cron-parser';
-import { messageOf, Refusal } from '../../common/errors';
+import { z } from 'zod';
+import { cronAfter, cronExpression, timezoneName } from '../../common/cron';
+import { Refusal } from '../../common/errors';
+import { parseInput } from '../../gate/checks';
 
 export interface Schedule {
   intervalSeconds: number | null;
@@ -20,7 +22,7 @@ export function nextOccurrence(
   // A run that someone asked for ahead of time leaves the schedule as it is.
   if (lastDue > now) return lastDue;
   if (cron !== null)
-    return CronExpressionParser.parse(cron, { tz: timezone, currentDate: now }).next().toDate();
+    return cronAfter(cron, timezone, now);
   if (intervalSeconds === null) return null;
   const intervalMs = intervalSeconds * 1000;
   const periods = Math.floor((now.getTime() - lastDue.getTime()) / intervalMs) + 1;
@@ -31,21 +33,5 @@ export function checkSchedule(schedule: Schedule): void {
   if (schedule.cron !== null && schedule.intervalSeconds !== null) {
     throw new Refusal('invalid', 'Give either cron or intervalSeconds, not both');
   }
-  try {
-    new Intl.DateTimeFormat('en', { timeZone: schedule.timezone });
-  } catch {
-    throw new Refusal('invalid', `timezone: ${schedule.timezone} is not an IANA name such as Europe/Berlin`);
-  }
-  // The parser fills missing fields from the left, which would turn "0 2" into a schedule nobody meant.
-  if (schedule.cron !== null && !/^(@\w+|\S+(\s+\S+){4,5})$/.test(schedule.cron)) {
-    throw new Refusal(
-      'invalid',
-      'cron: it needs five fields: minute, hour, day of month, month, day of week',
-    );
-  }
-  try {
-    nextOccurrence(schedule, new Date(), new Date());
-  } catch (error) {
-    throw new Refusal('invalid', `cron: ${messageOf(error)}`);
-  }
+  parseInput(z.object({ cron: cronExpression.nullable(), timezone: timezoneName }), schedule);
 }

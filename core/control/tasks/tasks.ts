@@ -27,6 +27,7 @@ export interface Task extends Schedule {
   outcome: 'completed' | 'failed' | 'cancelled' | null;
   paused: boolean;
   dueAt: Date | null;
+  setFor: Date | null;
   runRequested: boolean;
   currentRunId: number | null;
   iteration: number;
@@ -100,7 +101,8 @@ export async function lockOwnTask(tx: Db, actor: Actor, taskId: number): Promise
 }
 
 export async function updateTask(tx: Db, taskId: number, changes: Partial<Task>): Promise<void> {
-  await tx.run`update tasks set ${assignments(changes)} where id = ${taskId}`;
+  const script = changes.script && json(changes.script);
+  await tx.run`update tasks set ${assignments({ ...changes, script })} where id = ${taskId}`;
 }
 
 function requireUnfinished(task: Task): void {

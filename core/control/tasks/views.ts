@@ -45,7 +45,7 @@ const STATE = sql`case
   when run_requested then 'scheduled'
   else coalesce(outcome, case when paused then 'paused' else 'scheduled' end) end`;
 
-function selectTasks<Row extends TaskSummary>(
+export function selectTasks<Row extends TaskSummary>(
   db: Db,
   actor: Actor,
   condition: Sql,

@@ -7,10 +7,13 @@ create table scripts (
   saved_at timestamptz not null default now()
 );
 create unique index on scripts (lower(name));
+call announce_changes('scripts', 'scripts');
 
 -- When set, this script takes the model's place.
 alter table runs add column script json;
 alter table tasks add column script json;
+-- The time that a one-off schedule was set for. Unlike due_at, it stays once that has passed.
+alter table tasks add column set_for timestamptz;
 
 create table host_commands (
   id integer generated always as identity primary key,
@@ -23,3 +26,4 @@ create table host_commands (
   template text not null,
   parameters json not null
 );
+call announce_changes('host_commands', 'scripts');

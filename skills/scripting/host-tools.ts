@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { found, Refusal } from '../../core/common/errors';
+import { findNode, objectRef } from '../../core/estate/objects';
+import { latestApproval } from '../../core/gate/approvals';
+import { defineFunction, Failed } from '../../core/gate/operation';
+import { findHostCommand, hostCommandName, listHostCommands } from '../../core/scripts/host-commands';
+import { renderCommand } from '../../core/scripts/templates';
+import { pageRequest } from '../../core/store/page';
+import { assessCommands } from '../ssh/commands';
+import { commandSender, timeoutSeconds } from '../ssh/sending';
+
+const node = objectRef.describe('Name, address or id');
+
+export const getNodeTools = defineFunction({
+  name: 'get-node-ai-tools',
+  description: 'List the named commands that admins have prepared for a node, with their parameters.',
+  input: pageRequest.omit({ limit: true }).extend({ node }),
+  right: 'use-assistant',
+  effect: 'read',
+  route: { method: 'GET', path: '/v1/nodes/:node/tools' },
+  async handler({ db, actor }, input) {
+    const { items, next } = await listHostCommands(db, { ...input, limit: 50 }, await findNode(db, actor, input.node));
+    return { items: items.map(({ name, description, template, parameters }) => ({ name, description, template, parameters })), next };
+  },
+});
+
+export const executeTool = defineFunction({
+  name: 'execute-agent-tool',
+  description: "Run one of a node's named commands. It is judged like any SSH command, so a change needs approval.",
+  input: z.object({
+    node,
+    tool: hostCommandName,
+    parameters: z.record(z.string(), z.unknown()).default({}),
+    timeoutSeconds: timeoutSeconds.optional(),
+  }),
+  right: 'use-assistant',
+  remote: true,
+  route: { method: 'POST', path: '/v1/nodes/:node/tools/:tool' },
+  effect: {
+    async assess({ db, actor }, input) {
+      const target = await findNode(db, actor, input.node);
+      const tool = await findHostCommand(db, target, input.tool);
+      return assessCommands(db, [target], [renderCommand(tool, input.parameters, target.platform)]);
+    },
+  },
+  async handler(context, input) {
+    const { db, call, assessment } = context;
+    const command = found(assessment.command, 'The command');
+    // An approval is bound to the call's arguments, and those do not hold the template.
+    const approval = call && (await latestApproval(db, call.id));
+    if (approval && approval.command !== command)
+      throw new Refusal('conflict', `${input.tool} was redefined after approval was asked for, so nothing was sent`);
+
+    const send = await commandSender(context, input);
+    const { ok, text } = await send(found(assessment.targets?.[0], 'The node'), command);
+    if (!call) return { ok, output: text };
+    return ok ? text : new Failed(text);
+  },
+});
