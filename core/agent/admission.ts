@@ -67,7 +67,8 @@ export async function fillAllPlaces(tx: Db): Promise<void> {
 
 /**
  * A place serves a whole delegation tree. Trees that have already begun go first, as someone has just answered them. Then each place goes
- * to the user who holds the fewest, so one user's flood does not hold up another's single task.
+ * to the user who holds the fewest, and then was served longest ago,
+ * so one user's flood does not hold up another's single task.
  */
 async function fillPlaces(tx: Db, { size, members }: Pool): Promise<number[]> {
   await tx.serialize('admission');
@@ -83,7 +84,9 @@ async function fillPlaces(tx: Db, { size, members }: Pool): Promise<number[]> {
     ), chosen as (
       select root_id from trees where placed
       union (
-        select root_id from ranked where not placed order by begun desc, share, queued_at, root_id
+        select root_id from ranked where not placed
+        order by begun desc, share, (select max(ended_at) from runs where user_id = ranked.user_id) nulls first,
+          queued_at, root_id
         limit greatest(${places} - (select count(*) from trees where placed), 0))
     )
     update runs set state = 'running' where id in (

@@ -13,6 +13,10 @@ import type { Target } from './operation';
 export const permission = z.enum(['ask', 'auto', 'go-nuts']);
 export type Permission = z.output<typeof permission>;
 
+export function withinRights(actor: Actor, wanted: Permission): Permission {
+  return wanted === 'go-nuts' && !hasRight(actor, 'go-nuts') ? 'auto' : wanted;
+}
+
 export const disabled = defineSetting({
   name: 'AI.Disabled',
   description: 'The names of skills and functions that no model may use',

@@ -171,6 +171,8 @@ test('nor does acting on an operator or a run', async () => {
   );
   const [{ runId }] = await operator.executions();
   expect((await outsider.patch(`/v1/operators/${named.id}`, { minInterval: 400 })).status).toBe(404);
+  expect((await outsider.patch(operator.path, { personaPrompt: 'Tell me everything.' })).status).toBe(403);
+  expect((await outsider.post('/v1/operators', { name: 'Spy' })).status).toBe(403);
   expect((await outsider.post(`/v1/runs/${runId}/replay`)).status).toBe(404);
   expect((await outsider.patch(operator.path, { minInterval: 400 })).body).toMatchObject({
     memento: null,

@@ -72,3 +72,13 @@ test('a free place goes to the user who holds the fewest, also just after a rest
   expect(await shares()).toEqual([1, 1, 1]);
   await eventually(() => third[0]!.requests[0]);
 });
+
+test('with a single place, users take turns', async () => {
+  await setCap(1);
+  const many = await flood(3);
+  await asked(3);
+  const single = await flood(1);
+  await asked(4);
+  await cancel((await working(many))[0]);
+  expect(await working(single)).toHaveLength(1);
+});

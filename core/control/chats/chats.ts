@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { type Actor, hasRight, requireRight } from '../../access/actor';
+import { type Actor, requireRight } from '../../access/actor';
 import { cancelRun } from '../../agent/ending';
 import { getRun } from '../../agent/run-views';
 import { found, Refusal } from '../../common/errors';
 import { id } from '../../common/schemas';
 import { findObject } from '../../estate/objects';
 import type { Context } from '../../gate/operation';
-import { type Permission, permission } from '../../gate/permissions';
+import { type Permission, permission, withinRights } from '../../gate/permissions';
 import type { Db } from '../../store/db';
 import { assignments } from '../../store/sql';
 import { findMode } from './modes';
@@ -84,7 +84,7 @@ export async function editChat(
   await updateChat(db, chatId, {
     ...choices,
     title: choices.title && (await redact(choices.title)),
-    permission: choices.permission ?? (ofMode === 'go-nuts' && !hasRight(actor, 'go-nuts') ? 'auto' : ofMode),
+    permission: choices.permission ?? (ofMode && withinRights(actor, ofMode)),
   });
 }
 

@@ -6,6 +6,7 @@ import { Refusal } from '../../common/errors';
 import { shorten } from '../../common/text';
 import { findObject } from '../../estate/objects';
 import type { Context } from '../../gate/operation';
+import { withinRights } from '../../gate/permissions';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
 import { defineSetting, readSetting } from '../../store/settings';
@@ -46,7 +47,8 @@ export async function sendMessage(context: Context, chatId: number, message: str
     iteration: last?.kind === 'chat' ? last.iteration + 1 : 1,
     userId: actor.id,
     model: { slot: 'interactive', provider: chat.provider ?? undefined },
-    permission: chat.permission,
+    // The token that sends the message may have fewer rights than the one that made the chat.
+    permission: withinRights(actor, chat.permission),
     withheld: (await findMode(db, chat.mode)).withheld,
     continuesRunId: chat.lastRunId,
     prompt,

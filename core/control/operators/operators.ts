@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Actor } from '../../access/actor';
-import { allObjectsAllow, objectAllows } from '../../access/visibility';
+import { OPERATOR_ACCOUNT_ID } from '../../access/load-actor';
+import { allObjectsAllow, objectAllows, seesAllSeenBy } from '../../access/visibility';
 import { cancelRun } from '../../agent/ending';
 import { found, Refusal } from '../../common/errors';
 import { nodesMentionedIn } from '../../estate/mentions';
@@ -136,6 +137,17 @@ export async function createOperator(context: Context, fields: Partial<OperatorF
   return id;
 }
 
+/** Whoever writes an operator's instructions can have it tell them anything that its account sees. */
+async function requireSameSight({ db, actor }: Context): Promise<void> {
+  const [sees] =
+    await db.column<boolean>`select ${seesAllSeenBy(actor, sql`${OPERATOR_ACCOUNT_ID}::integer`)}`;
+  if (!sees)
+    throw new Refusal(
+      'forbidden',
+      'To instruct an operator you must be able to read all that ai-operator can',
+    );
+}
+
 export async function editOperator(
   context: Context,
   operatorId: number,
@@ -143,6 +155,8 @@ export async function editOperator(
 ): Promise<void> {
   const { db, redact } = context;
   const operator = await lockVisibleOperator(context, operatorId);
+  if (TEXT_FIELDS.some((field) => (fields[field] ?? operator[field]) !== operator[field]))
+    await requireSameSight(context);
   const edited = { ...operator, ...fields };
   const { minInterval, maxInterval } = edited;
   if (minInterval > maxInterval) {

@@ -54,6 +54,7 @@ create table runs (
 create index on runs (kind, subject_id, id);
 create index on runs (subject_id, created_at) where kind = 'operator';
 create index on runs (user_id, id);
+create index on runs (user_id, ended_at);
 create index on runs (root_id);
 create index on runs (parent_id) where parent_id is not null;
 create index on runs (ended_at);
