@@ -4,12 +4,14 @@ import * as general from './general';
 import * as messages from './messages';
 import * as operator from './operator';
 import * as run from './run';
+import * as scheduler from './scheduler';
+import * as scripting from './scripting';
 import * as ssh from './ssh';
 import * as tasks from './tasks';
 
 export function createRegistry(): Registry {
   return new Registry(
     [...general.functions, ...ssh.functions, ...operator.functions, ...messages.functions, ...run.functions],
-    [ssh.skill, alarms.skill, tasks.skill, messages.skill],
+    [ssh.skill, alarms.skill, tasks.skill, scripting.skill, scheduler.skill, messages.skill],
   );
 }

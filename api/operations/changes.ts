@@ -16,6 +16,7 @@ export const TOPICS = [
   'operators',
   'questions',
   'runs',
+  'scripts',
   'settings',
   'tasks',
 ] as const;

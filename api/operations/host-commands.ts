@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import { byId } from '../../core/common/schemas';
 import { defineOperation, type Operation } from '../../core/gate/operation';
-import { deleteHostCommand, hostCommand, hostCommandInput, hostCommandName, listHostCommands, saveHostCommand } from '../../core/scripts/host-commands';
+import {
+  deleteHostCommand,
+  hostCommand,
+  hostCommandInput,
+  hostCommandName,
+  listHostCommands,
+  saveHostCommand,
+} from '../../core/scripts/host-commands';
 import { pageOf, pageRequest } from '../../core/store/page';
 
 const right = 'administer';

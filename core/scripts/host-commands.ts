@@ -10,18 +10,28 @@ import { json, type Sql, sql } from '../store/sql';
 import { requireNoSecret } from './library';
 import { checkTemplate, parameter } from './templates';
 
-export const hostCommandName = z.string().regex(/^[a-z0-9][a-z0-9_.-]{0,63}$/, 'Up to 64 small letters, digits, dots, dashes and underscores');
+export const hostCommandName = z
+  .string()
+  .regex(/^[a-z0-9][a-z0-9_.-]{0,63}$/, 'Up to 64 small letters, digits, dots, dashes and underscores');
 
 export const hostCommandInput = z.object({
   name: hostCommandName,
   description: z.string().trim().min(1).max(500).describe('Tells a model when to use it'),
-  platforms: z.array(z.enum(PLATFORMS)).max(PLATFORMS.length).default([]).describe('Every platform when empty'),
+  platforms: z
+    .array(z.enum(PLATFORMS))
+    .max(PLATFORMS.length)
+    .default([])
+    .describe('Every platform when empty'),
   under: objectRef.optional().describe('The container or node that it is for; every node when left out'),
   template: z.string().trim().min(1).max(4000).describe('The command, with {{name}} for each parameter'),
   parameters: z.array(parameter).max(20).default([]),
 });
 
-export const hostCommand = hostCommandInput.extend({ id, under: id.nullable(), underName: z.string().nullable() });
+export const hostCommand = hostCommandInput.extend({
+  id,
+  under: id.nullable(),
+  underName: z.string().nullable(),
+});
 export type HostCommand = z.output<typeof hostCommand>;
 
 function selectCommands(db: Db, condition: Sql): Promise<HostCommand[]> {
@@ -36,7 +46,11 @@ function offeredOn({ platform, path }: EstateNode): Sql {
 }
 
 /** All of them, or those that one node offers. */
-export async function listHostCommands(db: Db, page: PageRequest, node?: EstateNode): Promise<Page<HostCommand>> {
+export async function listHostCommands(
+  db: Db,
+  page: PageRequest,
+  node?: EstateNode,
+): Promise<Page<HostCommand>> {
   const condition = node ? offeredOn(node) : sql`true`;
   return toPage(await selectCommands(db, sql`${condition} ${oldestFirst(sql`id`, page)}`), page);
 }
@@ -47,7 +61,10 @@ export async function findHostCommand(db: Db, node: EstateNode, name: string): P
 }
 
 /** Replaces a command of the same name. */
-export async function saveHostCommand(context: Context, input: z.output<typeof hostCommandInput>): Promise<{ id: number }> {
+export async function saveHostCommand(
+  context: Context,
+  input: z.output<typeof hostCommandInput>,
+): Promise<{ id: number }> {
   const { db, actor, redact } = context;
   const template = input.template.replaceAll('\r\n', '\n');
   checkTemplate({ ...input, template });
@@ -64,5 +81,8 @@ export async function saveHostCommand(context: Context, input: z.output<typeof h
 }
 
 export async function deleteHostCommand(db: Db, name: string): Promise<void> {
-  found(await db.first`delete from host_commands where name = ${name} returning id`, `The host command ${name}`);
+  found(
+    await db.first`delete from host_commands where name = ${name} returning id`,
+    `The host command ${name}`,
+  );
 }

@@ -17,7 +17,12 @@ const common = {
 
 export const parameter = z.discriminatedUnion('type', [
   z.strictObject({ ...common, type: z.enum(['text', 'word', 'address']) }),
-  z.strictObject({ ...common, type: z.literal('integer'), min: z.int().min(0).optional(), max: z.int().min(0).optional() }),
+  z.strictObject({
+    ...common,
+    type: z.literal('integer'),
+    min: z.int().min(0).optional(),
+    max: z.int().min(0).optional(),
+  }),
   z.strictObject({ ...common, type: z.literal('choice'), choices: z.array(word).min(1).max(100) }),
 ]);
 export type Parameter = z.output<typeof parameter>;
@@ -30,7 +35,10 @@ export interface Template {
 function valuesOf(definition: Parameter): z.ZodType<string | number> {
   switch (definition.type) {
     case 'integer':
-      return z.int().min(definition.min ?? 0).max(definition.max ?? Number.MAX_SAFE_INTEGER);
+      return z
+        .int()
+        .min(definition.min ?? 0)
+        .max(definition.max ?? Number.MAX_SAFE_INTEGER);
     case 'choice':
       return z.enum(definition.choices);
     case 'address':
@@ -38,7 +46,12 @@ function valuesOf(definition: Parameter): z.ZodType<string | number> {
     case 'word':
       return word;
     case 'text':
-      return z.string().min(1).max(1000).regex(/^[^\p{C}]*$/u, 'It must be one line, with no control characters').regex(/^[^-]/, 'It must not begin with a dash');
+      return z
+        .string()
+        .min(1)
+        .max(1000)
+        .regex(/^[^\p{C}]*$/u, 'It must be one line, with no control characters')
+        .regex(/^[^-]/, 'It must not begin with a dash');
   }
 }
 
@@ -46,13 +59,23 @@ function valuesOf(definition: Parameter): z.ZodType<string | number> {
 function quoted(name: string, value: string, platform: Platform | null): string {
   if (PLAIN_WORD.test(value)) return value;
   if (platform === 'linux') return `'${value.replaceAll("'", `'\\''`)}'`;
-  throw new Refusal('invalid', `${name}: On ${platform ?? 'a node of unknown platform'} it must be one word of letters, digits and _ . : / @ -`);
+  throw new Refusal(
+    'invalid',
+    `${name}: On ${platform ?? 'a node of unknown platform'} it must be one word of letters, digits and _ . : / @ -`,
+  );
 }
 
-export function renderCommand({ template, parameters }: Template, given: Record<string, unknown>, platform: Platform | null): string {
+export function renderCommand(
+  { template, parameters }: Template,
+  given: Record<string, unknown>,
+  platform: Platform | null,
+): string {
   const shape = parameters.map((definition) => {
     const values = valuesOf(definition);
-    return [definition.name, definition.default === undefined ? values : values.default(definition.default)] as const;
+    return [
+      definition.name,
+      definition.default === undefined ? values : values.default(definition.default),
+    ] as const;
   });
   const values = parseInput(z.strictObject(Object.fromEntries(shape)), given);
   return template.replace(PLACEHOLDER, (_, name: string) => quoted(name, String(values[name]), platform));
@@ -86,7 +109,8 @@ const CLOSED_QUOTES = /'[^']*'|"[^"$`\\]*"/g;
 function flawOfPlace(before: string, type: Parameter['type']): string | undefined {
   if (type === 'choice') return undefined;
   const bare = before.replace(CLOSED_QUOTES, 'x');
-  if (!/\S\s/.test(bare.split(/[\n;|&]/).at(-1) ?? '')) return 'would name the command to run. Make it a choice';
+  if (!/\S\s/.test(bare.split(/[\n;|&]/).at(-1) ?? ''))
+    return 'would name the command to run. Make it a choice';
   if (type === 'text' && /['"`$\\#([{]|<</.test(bare))
     return 'is text, which is quoted for you. It cannot stand inside quotes, or after any of ` $ \\ # ( [ { <<';
   return undefined;
@@ -95,6 +119,9 @@ function flawOfPlace(before: string, type: Parameter['type']): string | undefine
 /** Asks the command policy, which sees through `sh -c`, `eval` and their kin, what a hostile value would do. */
 function isRunAsShell(template: string, name: string): boolean {
   const isDangerous = (value: string): boolean =>
-    classify('linux', template.replace(PLACEHOLDER, (_, other) => (other === name ? value : '1'))).class === 'dangerous';
+    classify(
+      'linux',
+      template.replace(PLACEHOLDER, (_, other) => (other === name ? value : '1')),
+    ).class === 'dangerous';
   return isDangerous("'x; rm -rf /'") && !isDangerous('x');
 }

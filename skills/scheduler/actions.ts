@@ -46,7 +46,10 @@ export async function workFor(context: Context, given: Action): Promise<Work> {
 
 async function requireCallable(context: Context, name: string, input: unknown): Promise<void> {
   const callable = callableFunctions(context.registry, 'task', await readSetting(context.db, disabled));
-  const definition = found(callable.find((candidate) => candidate.name === name), `The function ${name}`);
+  const definition = found(
+    callable.find((candidate) => candidate.name === name),
+    `The function ${name}`,
+  );
   try {
     const { effect, reason } = await assess(context, definition, authorise(context.actor, definition, input));
     if (effect === 'dangerous') throw new Refusal('forbidden', `Blocked: ${reason}`);

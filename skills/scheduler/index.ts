@@ -4,7 +4,17 @@ import { deleteTask } from '../../core/control/tasks/tasks';
 import { defineFunction, type Skill } from '../../core/gate/operation';
 import { pageOf, pageRequest } from '../../core/store/page';
 import { describeAction } from './actions';
-import { createSchedule, getSchedule, listSchedules, modifySchedule, planChanges, planSchedule, scheduleChanges, scheduleInput, scheduleView } from './schedules';
+import {
+  createSchedule,
+  getSchedule,
+  listSchedules,
+  modifySchedule,
+  planChanges,
+  planSchedule,
+  scheduleChanges,
+  scheduleInput,
+  scheduleView,
+} from './schedules';
 
 const right = 'use-assistant';
 const PREVIEW_LENGTH = 200;
@@ -20,7 +30,10 @@ const create = defineFunction({
     async assess(context, input) {
       await planSchedule(context, input);
       const when = [input.when, input.timezone].join(' ').trim();
-      return { effect: 'write', reason: `It schedules "${describeAction(input)}" for ${when}. Changes that this makes will each need approval then.` };
+      return {
+        effect: 'write',
+        reason: `It schedules "${describeAction(input)}" for ${when}. Changes that this makes will each need approval then.`,
+      };
     },
   },
   handler: createSchedule,
@@ -39,7 +52,11 @@ const list = defineFunction({
     const previews = items.map(({ action, explanation, ...schedule }) => ({
       ...schedule,
       explanation: explanation && shorten(explanation, PREVIEW_LENGTH),
-      action: { ...action, prompt: action.prompt && shorten(action.prompt, PREVIEW_LENGTH), input: undefined },
+      action: {
+        ...action,
+        prompt: action.prompt && shorten(action.prompt, PREVIEW_LENGTH),
+        input: undefined,
+      },
     }));
     return { items: previews, next };
   },

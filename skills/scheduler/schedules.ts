@@ -3,7 +3,14 @@ import type { Actor } from '../../core/access/actor';
 import { timezoneName } from '../../core/common/cron';
 import { found, Refusal } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
-import { createTask, lockOwnTask, setPaused, type Task, taskInput, updateTask } from '../../core/control/tasks/tasks';
+import {
+  createTask,
+  lockOwnTask,
+  setPaused,
+  type Task,
+  taskInput,
+  updateTask,
+} from '../../core/control/tasks/tasks';
 import { selectTasks, taskSummary } from '../../core/control/tasks/views';
 import type { CallContext, Context } from '../../core/gate/operation';
 import type { Db } from '../../core/store/db';
@@ -14,8 +21,12 @@ import { action, actionOf, describeAction, type Work, workFor } from './actions'
 import { isCron, parseWhen } from './when';
 
 export const scheduleInput = action.extend({
-  when: z.union([z.string().max(255), z.int()]).describe('Cron ("0 2 * * *"), an ISO time, Unix seconds or a delay ("+30m")'),
-  timezone: timezoneName.optional().describe('IANA name. Needed for cron, and for an ISO time without an offset'),
+  when: z
+    .union([z.string().max(255), z.int()])
+    .describe('Cron ("0 2 * * *"), an ISO time, Unix seconds or a delay ("+30m")'),
+  timezone: timezoneName
+    .optional()
+    .describe('IANA name. Needed for cron, and for an ISO time without an offset'),
   description: taskInput.shape.description,
 });
 type ScheduleInput = z.output<typeof scheduleInput>;
@@ -24,7 +35,15 @@ export const scheduleChanges = scheduleInput.partial().extend({ id, paused: z.bo
 type ScheduleChanges = z.output<typeof scheduleChanges>;
 
 export const scheduleView = taskSummary
-  .pick({ id: true, description: true, owner: true, state: true, explanation: true, nextRunAt: true, timezone: true })
+  .pick({
+    id: true,
+    description: true,
+    owner: true,
+    state: true,
+    explanation: true,
+    nextRunAt: true,
+    timezone: true,
+  })
   .extend({
     when: z.string().nullable().describe('Cron or an ISO time. Null for a task that repeats at an interval'),
     intervalSeconds: taskSummary.shape.intervalSeconds,
@@ -43,7 +62,13 @@ async function selectSchedules(db: Db, actor: Actor, condition: Sql): Promise<Sc
     sql`num_nonnulls(cron, interval_seconds, set_for) > 0 and ${condition}`,
     sql`, set_for, paused, prompt, tasks.script`,
   );
-  return rows.map((row) => scheduleView.parse({ ...row, when: row.cron ?? row.setFor?.toISOString() ?? null, action: actionOf(row) }));
+  return rows.map((row) =>
+    scheduleView.parse({
+      ...row,
+      when: row.cron ?? row.setFor?.toISOString() ?? null,
+      action: actionOf(row),
+    }),
+  );
 }
 
 export async function listSchedules(db: Db, actor: Actor, page: PageRequest): Promise<Page<ScheduleView>> {
@@ -74,7 +99,11 @@ export async function createSchedule(context: CallContext, input: ScheduleInput)
 }
 
 /** The fields of the task that would change. Whatever is left out is kept. */
-export async function planChanges(context: Context, before: ScheduleView, changes: ScheduleChanges): Promise<Partial<Task>> {
+export async function planChanges(
+  context: Context,
+  before: ScheduleView,
+  changes: ScheduleChanges,
+): Promise<Partial<Task>> {
   const { when, timezone, description } = changes;
   const { input, ...doer } = action.parse(changes);
   const wanted = Object.keys(doer).length > 0 ? changes : input && { ...before.action, input };
@@ -85,7 +114,11 @@ export async function planChanges(context: Context, before: ScheduleView, change
   };
 }
 
-function retimed(before: ScheduleView, when: ScheduleChanges['when'], timezone: string | undefined): Partial<Task> {
+function retimed(
+  before: ScheduleView,
+  when: ScheduleChanges['when'],
+  timezone: string | undefined,
+): Partial<Task> {
   if (when === undefined && timezone === undefined) return {};
   // Only cron is sure to have been given its zone. Any other schedule may just hold the default.
   const cron = before.when !== null && isCron(before.when) ? before.when : undefined;
@@ -100,7 +133,10 @@ export async function modifySchedule(context: Context, changes: ScheduleChanges)
   const plan = await planChanges(context, await getSchedule(db, actor, task.id), changes);
   // The end of the iteration would be taken for the end of the single run.
   if (task.currentRunId && plan.setFor)
-    throw new Refusal('conflict', `Schedule ${task.id} is running. Set it for a single time when that has ended`);
+    throw new Refusal(
+      'conflict',
+      `Schedule ${task.id} is running. Set it for a single time when that has ended`,
+    );
   await updateTask(db, task.id, { paused: task.paused, ...plan });
   if (changes.paused !== undefined) await setPaused(db, actor, task.id, changes.paused);
   await wake(db, 'task', task.id);

@@ -29,14 +29,17 @@ export function parseWhen(when: string | number, timezone: string | undefined, n
 
   const time = parseTime(text, timezone, now.getTime());
   if (!(time < now.getTime() + FURTHEST_YEARS * 366 * DAY_MS))
-    refuse(`It is more than ${FURTHEST_YEARS} years away${/^\d+$/.test(text) ? '. Unix time is in seconds' : ''}`);
+    refuse(
+      `It is more than ${FURTHEST_YEARS} years away${/^\d+$/.test(text) ? '. Unix time is in seconds' : ''}`,
+    );
   if (time < now.getTime() - SLACK_MS) refuse(`${new Date(time).toISOString()} is in the past`);
   return { cron: null, dueAt: new Date(time) };
 }
 
 function parseCron(cron: string, timezone: string | undefined, now: Date): Timing {
   // A sixth field would be seconds here, and years in other schedulers.
-  if (cron.split(/\s+/).length > 5 || cron === '@secondly') refuse('Cron has five fields: minute, hour, day of month, month, day of week');
+  if (cron.split(/\s+/).length > 5 || cron === '@secondly')
+    refuse('Cron has five fields: minute, hour, day of month, month, day of week');
   const [issue] = cronExpression.safeParse(cron).error?.issues ?? [];
   if (issue) refuse(`As cron: ${issue.message}`);
   return { cron, dueAt: cronAfter(cron, required(timezone, 'Cron'), now) };
@@ -55,7 +58,8 @@ function parseTime(text: string, timezone: string | undefined, now: number): num
   }
   const [, date, clock, seconds = ':00', offset] =
     /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?$/i.exec(text) ?? [];
-  if (!date) refuse('Give cron ("0 2 * * *"), a date and time ("2030-01-31T02:00"), Unix seconds or a delay ("+30m")');
+  if (!date)
+    refuse('Give cron ("0 2 * * *"), a date and time ("2030-01-31T02:00"), Unix seconds or a delay ("+30m")');
   const local = `${date}T${clock}${seconds}`;
   const time = Date.parse(`${local}${offset?.toUpperCase() ?? 'Z'}`);
   if (Number.isNaN(time) || !z.iso.date().safeParse(date).success) refuse(`There is no such time as ${text}`);
@@ -65,7 +69,9 @@ function parseTime(text: string, timezone: string | undefined, now: number): num
 /** The one instant at which the zone's clocks show `wall`, which is given as if it were UTC. */
 function fromWallClock(wall: number, timezone: string, text: string): number {
   const offsets = new Set([offsetAt(wall - DAY_MS, timezone), offsetAt(wall + DAY_MS, timezone)]);
-  const [offset, other] = [...offsets].filter((candidate) => offsetAt(wall - candidate, timezone) === candidate);
+  const [offset, other] = [...offsets].filter(
+    (candidate) => offsetAt(wall - candidate, timezone) === candidate,
+  );
   if (offset === undefined) refuse(`The clocks in ${timezone} skip ${text}`);
   if (other !== undefined) refuse(`The clocks in ${timezone} show ${text} twice. Add an offset`);
   return wall - offset;

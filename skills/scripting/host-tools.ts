@@ -19,14 +19,27 @@ export const getNodeTools = defineFunction({
   effect: 'read',
   route: { method: 'GET', path: '/v1/nodes/:node/tools' },
   async handler({ db, actor }, input) {
-    const { items, next } = await listHostCommands(db, { ...input, limit: 50 }, await findNode(db, actor, input.node));
-    return { items: items.map(({ name, description, template, parameters }) => ({ name, description, template, parameters })), next };
+    const { items, next } = await listHostCommands(
+      db,
+      { ...input, limit: 50 },
+      await findNode(db, actor, input.node),
+    );
+    return {
+      items: items.map(({ name, description, template, parameters }) => ({
+        name,
+        description,
+        template,
+        parameters,
+      })),
+      next,
+    };
   },
 });
 
 export const executeTool = defineFunction({
   name: 'execute-agent-tool',
-  description: "Run one of a node's named commands. It is judged like any SSH command, so a change needs approval.",
+  description:
+    "Run one of a node's named commands. It is judged like any SSH command, so a change needs approval.",
   input: z.object({
     node,
     tool: hostCommandName,
@@ -49,7 +62,10 @@ export const executeTool = defineFunction({
     // An approval is bound to the call's arguments, and those do not hold the template.
     const approval = call && (await latestApproval(db, call.id));
     if (approval && approval.command !== command)
-      throw new Refusal('conflict', `${input.tool} was redefined after approval was asked for, so nothing was sent`);
+      throw new Refusal(
+        'conflict',
+        `${input.tool} was redefined after approval was asked for, so nothing was sent`,
+      );
 
     const send = await commandSender(context, input);
     const { ok, text } = await send(found(assessment.targets?.[0], 'The node'), command);

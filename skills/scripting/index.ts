@@ -4,7 +4,19 @@ import { startScript } from '../../core/control/tasks/scripts';
 import { defineFunction, type Skill } from '../../core/gate/operation';
 import { scriptSource, syntaxErrorIn } from '../../core/scripts/evaluate';
 import { prepareScript, scriptPrompt, scriptRequest } from '../../core/scripts/jobs';
-import { deleteScript, findScript, libraryScript, listScripts, requireSound, saveScript, scriptFilter, scriptInput, scriptName, scriptNamed, scriptSummary } from '../../core/scripts/library';
+import {
+  deleteScript,
+  findScript,
+  libraryScript,
+  listScripts,
+  requireSound,
+  saveScript,
+  scriptFilter,
+  scriptInput,
+  scriptName,
+  scriptNamed,
+  scriptSummary,
+} from '../../core/scripts/library';
 import { pageOf } from '../../core/store/page';
 import { executeTool, getNodeTools } from './host-tools';
 
@@ -27,7 +39,8 @@ const check = defineFunction({
 
 const run = defineFunction({
   name: 'run-script',
-  description: 'Run a library script by name, or source of your own. Each change that it makes needs approval. Over HTTP it starts a task, and returns its id.',
+  description:
+    'Run a library script by name, or source of your own. Each change that it makes needs approval. Over HTTP it starts a task, and returns its id.',
   input: scriptRequest,
   right: 'use-assistant',
   effect: 'note',
@@ -35,7 +48,12 @@ const run = defineFunction({
   async handler(context, request) {
     if (!context.call) return startScript(context, request);
     const script = await prepareScript(context, request);
-    return delegate(context, { task: scriptPrompt(script), instructions: '', model: { slot: 'delegation' }, script });
+    return delegate(context, {
+      task: scriptPrompt(script),
+      instructions: '',
+      model: { slot: 'delegation' },
+      script,
+    });
   },
 });
 
@@ -87,7 +105,10 @@ const remove = defineFunction({
   route: { method: 'DELETE', path: '/v1/scripts/:name' },
   effect: {
     async assess({ db }, { name }) {
-      return { effect: 'write', reason: `It deletes the library script ${(await findScript(db, name)).name}.` };
+      return {
+        effect: 'write',
+        reason: `It deletes the library script ${(await findScript(db, name)).name}.`,
+      };
     },
   },
   handler: ({ db }, { name }) => deleteScript(db, name),

@@ -21,8 +21,7 @@ export function nextOccurrence(
 ): Date | null {
   // A run that someone asked for ahead of time leaves the schedule as it is.
   if (lastDue > now) return lastDue;
-  if (cron !== null)
-    return cronAfter(cron, timezone, now);
+  if (cron !== null) return cronAfter(cron, timezone, now);
   if (intervalSeconds === null) return null;
   const intervalMs = intervalSeconds * 1000;
   const periods = Math.floor((now.getTime() - lastDue.getTime()) / intervalMs) + 1;
