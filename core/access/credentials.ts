@@ -42,9 +42,10 @@ export async function openCredential(db: Db, vault: Vault, credentialId: number)
   return { ...credential, ...vault.open<Secrets>(secret) };
 }
 
-/** Every stored password, key and passphrase, each once, for the redactor. */
+/** Every stored password, key, passphrase and community, each once, for the redactor. */
 export async function allSecretValues(db: Db, vault: Vault): Promise<string[]> {
-  const sealed = await db.column<Buffer>`select secret from credentials`;
+  const sealed =
+    await db.column<Buffer>`select secret from credentials union all select secret from snmp_logins`;
   return [...new Set(sealed.flatMap((secret) => Object.values(vault.open<Record<string, string>>(secret))))];
 }
 

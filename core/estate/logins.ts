@@ -49,6 +49,13 @@ export async function assignCredential(
   }
 }
 
+/** The id of the object whose SNMP login applies at a path. */
+export function snmpHolderAt(path: Sql): Sql {
+  return sql`(
+    select held.object_id from snmp_logins held where held.object_id = any(${path})
+    order by array_position(${path}, held.object_id) desc limit 1)`;
+}
+
 /** Whoever chooses where a login is sent can read it there. So they must bring the login, or be an admin. */
 export async function checkNewEndpoint(
   db: Db,
@@ -62,6 +69,8 @@ export async function checkNewEndpoint(
       'point a stored credential at a new address. Give the node its own login in ssh',
     );
   }
+  if (await db.first`select from snmp_logins where object_id = any(${node.path})`)
+    requireAdministrator(actor, 'point a stored SNMP login at a new address');
   if (await isJumpHost(db, node.id, sql`true`))
     requireAdministrator(actor, 'change how a jump host is reached');
 }
@@ -80,6 +89,15 @@ export async function checkInheritance(
   moved: EstateObject,
   parent: EstateObject,
 ): Promise<void> {
+  const snmpHeir = await db.first`
+    select from objects
+    where class = 'node' and ${within(moved.id)}
+      and ${snmpHolderAt(sql`${parent.path}::integer[] || objects.path[${moved.path.length}:]`)}
+        <> coalesce(${snmpHolderAt(sql`objects.path`)}, 0)
+    limit 1`;
+  if (snmpHeir)
+    requireAdministrator(actor, `move a node to where it inherits the SNMP login of ${parent.name}`);
+
   if (parent.credentialId === null || parent.credentialId === moved.credentialId) return;
   const heir = await db.first`
     select from objects

@@ -11,9 +11,11 @@ export async function checkEndpoints({ db, actor }: Editor, steps: Step[]): Prom
   const jumpHostIds = new Set(
     await db.column<number>`select distinct (ssh ->> 'jumpHostId')::integer from objects where ssh ? 'jumpHostId'`,
   );
+  const snmpHolderIds = new Set(await db.column<number>`select object_id from snmp_logins`);
   for (const { entry, id, existing, parent, login, rerouted, changes } of steps) {
     const node = { ...(existing ?? parent), id } as EstateObject;
-    const isAtRisk = jumpHostIds.has(id) || (node.credentialId !== null && !login);
+    const usesSnmp = node.path.some((holderId) => snmpHolderIds.has(holderId));
+    const isAtRisk = jumpHostIds.has(id) || usesSnmp || (node.credentialId !== null && !login);
     if (rerouted && isAtRisk) await atLine(entry.line, () => checkNewEndpoint(db, actor, node, login));
     if (changes.includes('platform'))
       await atLine(entry.line, async () => checkNewPlatform(actor, node, login));
