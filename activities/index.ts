@@ -1,3 +1,4 @@
+import { advanceTriage } from '../core/control/agents/triage';
 import { tendApproval } from '../core/control/approvals';
 import { advanceChat } from '../core/control/chats/turns';
 import { advanceOperator } from '../core/control/operators/advance';
@@ -24,6 +25,7 @@ export interface Activities extends RunActivities {
   tendApproval: Planner;
   advanceOperator: Planner;
   advanceChat: Planner;
+  advanceTriage: Planner;
   pollNodes: Planner;
   keepUp: Planner;
   deliverNotice: Planner;
@@ -37,6 +39,7 @@ export function createActivities(services: Services): Activities {
     tendApproval: activity(services, (_, approvalId) => tendApproval(db, approvalId)),
     advanceOperator: activity(services, (_, operatorId) => advanceOperator(db, operatorId)),
     advanceChat: activity(services, (_, chatId) => advanceChat(db, chatId)),
+    advanceTriage: activity(services, (_, agentId) => advanceTriage(services, agentId)),
     pollNodes: activity(services, async (signal) => {
       const { more } = await pollDueNodes(db, signal);
       return { kind: 'wait', waitMs: more ? 0 : POLL_TICK_MS };

@@ -1,4 +1,5 @@
 import { Registry } from '../core/gate/registry';
+import * as agents from './agents';
 import * as alarms from './alarm-management';
 import * as general from './general';
 import * as messages from './messages';
@@ -11,7 +12,14 @@ import * as tasks from './tasks';
 
 export function createRegistry(): Registry {
   return new Registry(
-    [...general.functions, ...ssh.functions, ...operator.functions, ...messages.functions, ...run.functions],
+    [
+      ...general.functions,
+      ...ssh.functions,
+      ...operator.functions,
+      ...messages.functions,
+      ...run.functions,
+      ...agents.functions,
+    ],
     [ssh.skill, alarms.skill, tasks.skill, scripting.skill, scheduler.skill, messages.skill],
   );
 }

@@ -1,5 +1,5 @@
 export type WorkflowName =
-  'run' | 'task' | 'approval' | 'operator' | 'chat' | 'poll' | 'upkeep' | 'notification';
+  'run' | 'task' | 'approval' | 'operator' | 'chat' | 'poll' | 'upkeep' | 'notification' | 'triage';
 
 /** The subject of a workflow that looks after the whole installation. */
 export const EVERYTHING = 0;

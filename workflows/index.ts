@@ -5,4 +5,5 @@ export { operator } from './operator';
 export { poll } from './poll';
 export { run } from './run';
 export { task } from './task';
+export { triage } from './triage';
 export { upkeep } from './upkeep';

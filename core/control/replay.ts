@@ -9,6 +9,8 @@ import { SLOTS } from '../llm/types';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { readSetting } from '../store/settings';
+import { loadAgent } from './agents/agents';
+import { termsOf } from './agents/terms';
 import { advanceOperator, budgetLeft } from './operators/advance';
 import { killSwitch, lockOperator } from './operators/operators';
 import { advanceTask } from './tasks/advance';
@@ -66,6 +68,10 @@ function requireMayReplay(actor: Actor, run: Run): void {
 /** Today's limits apply, since raising one is a common cure. So do an operator's budget and kill switch. */
 async function limitsFor(tx: Db, old: Run): Promise<Limits> {
   const limits = await defaultLimits(tx);
+  if (old.agentId) {
+    const terms = await termsOf(tx, await loadAgent(tx, old.agentId), old.model.slot);
+    return { ...limits, ...terms.limits };
+  }
   if (old.kind !== 'operator') return limits;
   if (!(await readSetting(tx, killSwitch)))
     throw new Refusal('conflict', `Operators are off (${killSwitch.name})`);

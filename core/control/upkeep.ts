@@ -7,6 +7,7 @@ import { CHANNELS_DUE } from '../inbox/queue';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { type Sql, sql } from '../store/sql';
+import { noticeAlarms, TRIAGE_DUE } from './agents/triage';
 import { reactToAlarms } from './operators/alarms';
 import { NEXT_WAKE_UP, SWITCHED_ON } from './operators/operators';
 import { pruneOperators } from './operators/retention';
@@ -41,6 +42,7 @@ const UNFINISHED: [WorkflowName, Sql][] = [
     sql`select id, case when current_run_id is null then due_at else (select ended_at from runs where id = current_run_id) end as due
       from tasks where current_run_id is not null or run_requested or (outcome is null and not paused)`,
   ],
+  ['triage', TRIAGE_DUE],
   ['notification', CHANNELS_DUE],
 ];
 
@@ -80,6 +82,7 @@ export async function keepUp(db: Db): Promise<Plan> {
   await wakeUnfinished(db, sql`due < now() - interval '2 minutes'`);
   await db.transaction(fillAllPlaces);
   await reactToAlarms(db);
+  await noticeAlarms(db);
   await pruneEstate(db);
   await pruneOperators(db);
   await pruneHistory(db);

@@ -8,6 +8,9 @@ import { latestVersion, scriptPrompt } from '../../scripts/jobs';
 import type { Db } from '../../store/db';
 import { defineSetting, readSetting } from '../../store/settings';
 import { json } from '../../store/sql';
+import { loadAgent, mayRunAgent } from '../agents/agents';
+import type { Trigger } from '../agents/history';
+import { termsOf } from '../agents/terms';
 import { tellOutcome } from '../operators/news';
 import { isRecurring, nextOccurrence } from './schedule';
 import { MIN_REGISTERED_SECONDS, type Task, updateTask } from './tasks';
@@ -39,8 +42,29 @@ export function advanceTask(db: Db, taskId: number): Promise<Plan> {
       const waitMs = task.dueAt.getTime() - Date.now();
       if (waitMs > 0) return { kind: 'wait', waitMs };
     }
+    if (task.agentId && !(await mayRunAgent(tx, task.ownerId, task.agentId)))
+      return pauseWithoutAgent(tx, task);
     return { kind: 'run', runId: await beginIteration(tx, task) };
   });
+}
+
+/** Going on as a plain task would drop the instructions and limits that its owner chose. */
+async function pauseWithoutAgent(tx: Db, task: Task): Promise<Plan> {
+  const explanation = `Agent ${task.agentId} is disabled, deleted or no longer open to this task's owner.`;
+  await updateTask(tx, task.id, { paused: task.outcome === null, runRequested: false, explanation });
+  await postMessage(tx, {
+    type: 'alert',
+    title: `Task cannot run: ${task.description}`,
+    body: explanation,
+    to: { principalIds: [task.ownerId] },
+    link: `/tasks/${task.id}`,
+  });
+  return { kind: 'end' };
+}
+
+function triggerOf({ runRequested, iteration, trigger }: Task): Trigger {
+  if (runRequested) return 'user';
+  return iteration === 0 ? trigger : 'scheduled';
 }
 
 export async function beginIteration(tx: Db, task: Task): Promise<number> {
@@ -54,7 +78,10 @@ export async function beginIteration(tx: Db, task: Task): Promise<number> {
     model: { slot: task.modelSlot },
     prompt: script ? scriptPrompt(script) : promptFor(task, iteration),
     script,
+    suspect: task.suspect,
+    ...(task.agentId && (await termsOf(tx, await loadAgent(tx, task.agentId), task.modelSlot))),
   });
+  await tx.run`update runs set trigger = ${triggerOf(task)} where id = ${runId}`;
   await updateTask(tx, task.id, { iteration, currentRunId: runId, runRequested: false, outcome: null });
   return runId;
 }
@@ -83,6 +110,16 @@ async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
   });
 
   if (task.approvalId) await tellOutcome(tx, task.approvalId, run.state, run.explanation);
+  // Nobody asked for it, so nobody is waiting for its answer.
+  if (task.trigger === 'alert' && sequel.outcome === 'completed') {
+    await postMessage(tx, {
+      type: 'informational',
+      title: task.description,
+      body: run.explanation ?? '',
+      to: { principalIds: [task.ownerId] },
+      link: `/runs/${run.id}`,
+    });
+  }
   if (consecutiveFailures === 1 || sequel.outcome === 'failed') {
     await postMessage(tx, {
       type: 'alert',
@@ -97,7 +134,7 @@ async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
 /** When the task runs next, or how it ends. */
 async function sequelOf(tx: Db, task: Task, run: Run): Promise<Partial<Task>> {
   const now = new Date();
-  const shortest = task.registeredByRunId === null ? 1 : MIN_REGISTERED_SECONDS;
+  const shortest = task.registeredByRunId === null && task.trigger !== 'alert' ? 1 : MIN_REGISTERED_SECONDS;
   const after = (seconds: number): Date => new Date(now.getTime() + Math.max(seconds, shortest) * 1000);
   const end = (outcome: Task['outcome']): Partial<Task> => ({ outcome, dueAt: null });
 

@@ -2,15 +2,18 @@ import { z } from 'zod';
 import { type Actor, hasRight } from '../../access/actor';
 import type { RunScript } from '../../agent/runs';
 import { found, Refusal } from '../../common/errors';
+import { id } from '../../common/schemas';
 import { shorten } from '../../common/text';
 import type { Context } from '../../gate/operation';
 import { SLOTS, type Slot } from '../../llm/types';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
 import { assignments, json, type Sql, sql } from '../../store/sql';
+import { usableAgent } from '../agents/agents';
+import type { Trigger } from '../agents/history';
 import { tellOutcome } from '../operators/news';
 import { cancelRunsOf } from '../stop-runs';
-import { checkSchedule, nextOccurrence, type Schedule } from './schedule';
+import { checkSchedule, isRecurring, nextOccurrence, type Schedule } from './schedule';
 
 /** The fastest pace of a task that a model registered, whether it is fixed or chosen. */
 export const MIN_REGISTERED_SECONDS = 60;
@@ -22,6 +25,9 @@ export interface Task extends Schedule {
   prompt: string;
   modelSlot: Slot;
   script: RunScript | null;
+  agentId: number | null;
+  trigger: Trigger;
+  suspect: string | null;
   registeredByRunId: number | null;
   approvalId: number | null;
   outcome: 'completed' | 'failed' | 'cancelled' | null;
@@ -58,11 +64,12 @@ export const taskInput = z.object({
   cron: z.string().trim().max(255).optional().describe('Repeat on this schedule, such as "0 2 * * *"'),
   timezone: z.string().max(64).default('UTC').describe('For cron'),
   modelSlot: z.enum(SLOTS).default('background'),
+  agentId: id.optional().describe('The agent that does it'),
 });
 
 export async function createTask(
-  { db, actor, redact }: Context,
-  input: z.output<typeof taskInput> & { script?: RunScript },
+  { db, actor, redact }: Pick<Context, 'db' | 'actor' | 'redact'>,
+  input: z.output<typeof taskInput> & Partial<Pick<Task, 'script' | 'trigger' | 'suspect'>>,
   registeredByRunId?: number,
 ): Promise<{ id: number }> {
   const schedule = {
@@ -71,6 +78,8 @@ export async function createTask(
     timezone: input.timezone,
   };
   checkSchedule(schedule);
+  if (input.agentId) await usableAgent(db, actor, input.agentId);
+  const trigger = input.trigger ?? (input.startAt || isRecurring(schedule) ? 'scheduled' : 'user');
   const start = input.startAt ? new Date(input.startAt) : new Date();
   const dueAt =
     schedule.cron === null ? start : nextOccurrence(schedule, start, new Date(Math.max(+start, Date.now())));
@@ -81,9 +90,10 @@ export async function createTask(
     : shorten(prompt.split('\n', 1).join(), 80);
   const task = await db.one<{ id: number }>`
     insert into tasks (owner_id, description, prompt, model_slot, interval_seconds, cron, timezone, due_at,
-      script, registered_by_run_id)
+      script, registered_by_run_id, agent_id, trigger, suspect)
     values (${actor.id}, ${description}, ${prompt}, ${input.modelSlot}, ${schedule.intervalSeconds}, ${schedule.cron},
-      ${schedule.timezone}, ${dueAt}, ${json(input.script)}, ${registeredByRunId})
+      ${schedule.timezone}, ${dueAt}, ${json(input.script)}, ${registeredByRunId}, ${input.agentId}, ${trigger},
+      coalesce(${input.suspect}, (select suspect from runs where id = ${registeredByRunId})))
     returning id`;
   await wake(db, 'task', task.id);
   return task;

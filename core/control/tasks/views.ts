@@ -23,6 +23,7 @@ export const taskSummary = z.object({
   cron: z.string().nullable(),
   timezone: z.string(),
   modelSlot: z.enum(SLOTS),
+  agentId: id.nullable(),
   nextRunAt: timestamp.nullable(),
   createdAt: timestamp,
 });
@@ -53,7 +54,7 @@ export function selectTasks<Row extends TaskSummary>(
 ): Promise<Row[]> {
   return db.all<Row>`
     select tasks.id, description, principals.name as owner, ${STATE} as state, tasks.explanation, tasks.iteration,
-      interval_seconds, cron, timezone, model_slot, tasks.created_at,
+      interval_seconds, cron, timezone, model_slot, tasks.agent_id, tasks.created_at,
       case when not paused and runs.id is null then due_at end as next_run_at ${more}
     from tasks join principals on principals.id = owner_id left join runs on runs.id = current_run_id
     where ${ownedBy(actor)} and ${condition}`;
