@@ -54,6 +54,7 @@ describeInBrowser('the estate in the console', () => {
     await submit(page, 'Save');
     await click(page, 'Move');
     await fill(page, 'Into', 'osl');
+    expect(await page.locator('dialog input:invalid').count()).toBe(1);
     await click(page, 'Oslo container');
     await submit(page, 'Move');
     await openTab(page, 'Interfaces');

@@ -43,10 +43,12 @@ export default function AdminPage(): ReactNode {
   if (!current) return <Navigate to="/admin/users" replace />;
   return (
     <Page title="Admin">
-      <Tabs
-        label="Administration"
-        tabs={SECTIONS.map(({ path, label }) => ({ to: `/admin/${path}`, label }))}
-      />
+      <div className="many-tabs">
+        <Tabs
+          label="Administration"
+          tabs={SECTIONS.map(({ path, label }) => ({ to: `/admin/${path}`, label }))}
+        />
+      </div>
       <current.Content />
     </Page>
   );

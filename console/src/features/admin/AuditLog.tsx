@@ -96,7 +96,7 @@ export function AuditLog({
   });
   return (
     <>
-      <div className="row">
+      <div className="row filters">
         <SearchFilter label="User" placeholder="Whole name" value={user} onChange={setUser} />
         <Filter label="Class" options={CLASSES} value={commandClass} onChange={setClass} />
         {children}

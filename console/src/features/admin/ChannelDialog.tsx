@@ -4,8 +4,7 @@ import { api } from '../../api/http';
 import type { Reply } from '../../api/types';
 import { FormDialog, type FormState, useForm } from '../../components/Form';
 import { CheckField, SelectField, TextField } from '../../components/fields';
-import { ObjectPicker } from '../../components/ObjectPicker';
-import { ChoicesField, edited, filled, LinesField, SecretField } from '../estate/controls';
+import { ChoicesField, edited, filled, LinesField, ObjectField, SecretField } from '../estate/controls';
 
 export type Channel = Reply<typeof channelView>;
 
@@ -128,11 +127,7 @@ export function ChannelDialog({ channel, onClose }: { channel?: Channel; onClose
       )}
       {replacing && <DestinationFields {...destination} />}
       <ChoicesField label="It is sent" options={TYPES} {...field('types')} />
-      <ObjectPicker
-        label="Only about"
-        value={values.scope ?? undefined}
-        onChange={(object) => field('scope').onChange(object?.id ?? null)}
-      />
+      <ObjectField label="Only about" {...field('scope')} />
       <CheckField label="Enabled" hint="Turning it off drops what is queued" {...field('enabled')} />
     </FormDialog>
   );

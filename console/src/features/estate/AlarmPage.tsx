@@ -88,7 +88,7 @@ function AlarmView({ alarm }: Props): ReactNode {
   const summary = (
     <>
       <State state={alarm.severity} /> <AlarmState alarm={alarm} />{' '}
-      {alarm.handledBy && `${alarm.state} by ${alarm.handledBy}`}
+      {alarm.handledBy && `by ${alarm.handledBy}`}
     </>
   );
   return (

@@ -70,7 +70,7 @@ export default function EstatePage(): ReactNode {
   );
   return (
     <Page title="Objects" actions={actions}>
-      <div className="row">
+      <div className="row filters">
         <SearchFilter label="Search" placeholder="Name, alias or address" value={text} onChange={setText} />
         <SearchFilter label="Tag" value={tag} onChange={setTag} />
         <Filter

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type MouseEvent, type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { type Params, request, withParams } from '../../api/http';
 import { useCan } from '../../api/session';
@@ -8,8 +8,9 @@ import { Field, SelectField } from '../../components/fields';
 import { Card, Page } from '../../components/Page';
 import { toast } from '../../components/Toasts';
 import { counted } from '../../lib/format';
+import { useParam } from '../../lib/url';
+import { ObjectField } from './controls';
 import { ImportPreview, type Report } from './ImportPreview';
-import { useObjectParam } from './object-param';
 import { useCredentials } from './whole-lists';
 
 const FORMATS = [
@@ -62,12 +63,18 @@ function ImportButton({ upload, report }: { upload: Upload; report: Report }): R
 
 export default function ImportPage(): ReactNode {
   const can = useCan();
-  const [parent, parentPicker] = useObjectParam('parent', 'Into');
+  const [parent, setParent] = useParam('parent');
   const [file, setFile] = useState<File>();
   const { field, values } = useForm({ format: '', encoding: 'utf-8', credential: '' });
   const [preview, setPreview] = useState<{ upload: Upload; report: Report; file: File; choices: string }>();
   const credentials = (useCredentials().data ?? []).map(({ name }) => ({ value: name, label: name }));
   const choices = JSON.stringify([values, parent]);
+
+  // Choosing the same file again, after correcting it, would otherwise not count as a change.
+  const forgetFile = ({ currentTarget }: MouseEvent<HTMLInputElement>): void => {
+    currentTarget.value = '';
+    setFile(undefined);
+  };
 
   async function showPreview(): Promise<void> {
     setPreview(undefined);
@@ -98,13 +105,19 @@ export default function ImportPage(): ReactNode {
             {(control) => (
               <input
                 {...control}
+                className="file-field"
                 type="file"
+                onClick={forgetFile}
                 required
                 onChange={({ target }) => setFile(target.files?.[0])}
               />
             )}
           </Field>
-          {parentPicker}
+          <ObjectField
+            label="Into, if not the root"
+            value={Number(parent) || null}
+            onChange={(id) => setParent(String(id ?? ''))}
+          />
           <div className="columns">
             <SelectField label="Format" options={FORMATS} {...field('format')} />
             <SelectField label="Encoding" options={ENCODINGS} {...field('encoding')} />

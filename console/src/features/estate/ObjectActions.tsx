@@ -6,9 +6,8 @@ import { ActionButton } from '../../components/ActionButton';
 import { AskAbout } from '../../components/assistant';
 import { FormDialog } from '../../components/Form';
 import { TextField } from '../../components/fields';
-import { ObjectPicker } from '../../components/ObjectPicker';
 import { counted } from '../../lib/format';
-import { DialogButton } from './controls';
+import { DialogButton, ObjectField } from './controls';
 import { AddDialog, EditDialog } from './ObjectDialog';
 import type { TabProps } from './object-tab';
 import { type ObjectClass, type ObjectDetails, ROOT_ID } from './objects';
@@ -33,7 +32,7 @@ export function AddButtons({ parent }: { parent: ObjectDetails }): ReactNode {
 }
 
 function MoveDialog({ object, onClose }: TabProps & { onClose(): void }): ReactNode {
-  const [parentId, setParentId] = useState<number>();
+  const [parentId, setParentId] = useState<number | null>(null);
   const move = async (): Promise<void> => {
     if (!parentId) throw new Error('Choose where to move it');
     await api.patch(`/v1/objects/${object.id}`, { parentId });
@@ -41,7 +40,7 @@ function MoveDialog({ object, onClose }: TabProps & { onClose(): void }): ReactN
   return (
     <FormDialog title={`Move ${object.name}`} submit="Move" onSubmit={move} onClose={onClose}>
       <p className="muted">It takes on the rights, credential and change policy of its new place.</p>
-      <ObjectPicker label="Into" value={parentId} onChange={(parent) => setParentId(parent?.id)} />
+      <ObjectField label="Into" value={parentId} onChange={setParentId} />
     </FormDialog>
   );
 }

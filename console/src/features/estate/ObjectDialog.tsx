@@ -6,8 +6,7 @@ import { useCan } from '../../api/session';
 import type { Input } from '../../api/types';
 import { FormDialog, type FormState, useForm } from '../../components/Form';
 import { CheckField, NumberField, SelectField, TextField } from '../../components/fields';
-import { ObjectPicker } from '../../components/ObjectPicker';
-import { edited, filled, LinesField } from './controls';
+import { edited, filled, LinesField, ObjectField } from './controls';
 import { EMPTY_LOGIN, LoginFields } from './LoginFields';
 import { type ObjectClass, type ObjectDetails, PLATFORM_OPTIONS, type Platform } from './objects';
 import { useCredentials } from './whole-lists';
@@ -57,7 +56,7 @@ function changesFrom(values: Partial<Values>, ownLogin: typeof EMPTY_LOGIN): Cha
 }
 
 function ConnectionFields({
-  form: { field, values },
+  form: { field },
   detectable,
 }: {
   form: FormState<Values>;
@@ -72,11 +71,7 @@ function ConnectionFields({
         <SelectField label="Platform" options={platforms} {...field('platform')} />
         <NumberField label="SSH port" min={1} max={65_535} {...field('port')} />
       </div>
-      <ObjectPicker
-        label="Jump host"
-        value={values.jumpHostId ?? undefined}
-        onChange={(host) => field('jumpHostId').onChange(host?.id ?? null)}
-      />
+      <ObjectField label="Jump host" {...field('jumpHostId')} />
       <div className="columns">
         <CheckField
           label="Legacy algorithms"
@@ -139,7 +134,7 @@ function ObjectDialog({ title, objectClass, object, save, onClose }: Props): Rea
       {values.login === 'own' && <LoginFields form={ownLogin} />}
       <div className="columns">
         <LinesField label="Tags" {...field('tags')} />
-        <LinesField label="Aliases" hint="Other names that alerts use for it." {...field('aliases')} />
+        <LinesField label="Aliases" hint="Other names that alerts use for it" {...field('aliases')} />
       </div>
       <TextField
         label="Description"

@@ -41,10 +41,12 @@ function ObjectView({ object }: TabProps): ReactNode {
       }
       actions={<ObjectActions object={object} />}
     >
-      <Tabs
-        label="About this object"
-        tabs={tabs.map((tab) => ({ to: tab.path ? `${home}/${tab.path}` : home, label: tab.label }))}
-      />
+      <div className="many-tabs">
+        <Tabs
+          label="About this object"
+          tabs={tabs.map((tab) => ({ to: tab.path ? `${home}/${tab.path}` : home, label: tab.label }))}
+        />
+      </div>
       <Suspense fallback={<Loading />}>
         {current ? (
           <current.Content object={object} />

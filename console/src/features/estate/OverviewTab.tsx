@@ -19,7 +19,7 @@ function DetailsCard({ object }: TabProps): ReactNode {
     </Fragment>
   ));
   const tags = object.tags.map((tag) => (
-    <Link key={tag} to={withParams('/objects', { tag })}>
+    <Link key={tag} className="badge" data-tone="info" to={withParams('/objects', { tag })}>
       {tag}
     </Link>
   ));

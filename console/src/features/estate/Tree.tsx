@@ -10,6 +10,7 @@ import './tree.css';
 
 const ROW_HEIGHT = 36;
 const SPARE_ROWS = 10;
+const SAME_AS: Record<string, string> = { j: 'ArrowDown', k: 'ArrowUp' };
 
 /** The row that each tree's cursor was last on. */
 const cursorByRoot = new Map<number, number>();
@@ -90,7 +91,7 @@ function Rows({
     },
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    const act = keys[event.key];
+    const act = keys[SAME_AS[event.key] ?? event.key];
     if (!act || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     act();

@@ -68,7 +68,7 @@ export function AlarmList({
   const nothing = text || state || minSeverity ? 'No alarm matches' : 'No alarm is active';
   return (
     <>
-      <div className="row">
+      <div className="row filters">
         <SearchFilter label="Search" placeholder="Part of the message" value={text} onChange={setText} />
         <Filter label="State" any="Active" options={STATES} value={state} onChange={setState} />
         <Filter label="At least" options={SEVERITIES} value={minSeverity} onChange={setMinSeverity} />

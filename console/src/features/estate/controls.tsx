@@ -1,7 +1,8 @@
-import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
+import { type ReactNode, type SyntheticEvent, useEffect, useEffectEvent, useState } from 'react';
 import { Button, type ButtonProps } from '../../components/Button';
 import type { Bound } from '../../components/Form';
 import { CheckField, TextField } from '../../components/fields';
+import { ObjectPicker } from '../../components/ObjectPicker';
 import './controls.css';
 
 const TYPING_PAUSE_MS = 200;
@@ -118,12 +119,37 @@ export function LinesField({
   return (
     <TextField
       {...field}
-      hint={`${hint ?? ''} One on each line.`}
+      hint={hint ? `${hint}. One on each line` : 'One on each line'}
       rows={rows}
       spellCheck={false}
       value={text}
       onChange={change}
     />
+  );
+}
+
+/** An object in a form. A name that was typed but not chosen stops the form, which would otherwise go on without it. */
+export function ObjectField({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: number | null | undefined;
+  onChange(id: number | null): void;
+}): ReactNode {
+  const requireChoice = ({ target }: SyntheticEvent): void => {
+    if (target instanceof HTMLInputElement)
+      target.setCustomValidity(target.value.trim() && 'Choose one of the matches, or empty this field');
+  };
+  return (
+    <div className="object-field" onInput={requireChoice}>
+      <ObjectPicker
+        label={label}
+        value={value ?? undefined}
+        onChange={(object) => onChange(object?.id ?? null)}
+      />
+    </div>
   );
 }
 

@@ -1,5 +1,6 @@
 import { useQueries } from '@tanstack/react-query';
 import { useState } from 'react';
+import { ApiError } from '../../api/http';
 import { queryClient } from '../../api/queries';
 import { FOLLOW_STATUS, type ObjectRow } from './objects';
 import { fetchAll, LARGEST_PAGE } from './whole-lists';
@@ -51,6 +52,7 @@ function branchQuery({ id, childCount }: Branch) {
 /** The rows that show, as far as their branches have been fetched. A lone container at the top starts open. */
 function flatten(rootId: number, toggled: Set<number>): TreeRow[] {
   const rows: TreeRow[] = [];
+  const seen = new Set<number>();
   const visit = (parentId: number, level: number): void => {
     const children = queryClient.getQueryData<ObjectRow[]>(keyOf(parentId)) ?? [];
     const startsOpen = parentId === TOP && children.length === 1;
@@ -63,7 +65,6 @@ function flatten(rootId: number, toggled: Set<number>): TreeRow[] {
       if (open) visit(object.id, level + 1);
     }
   };
-  const seen = new Set<number>();
   visit(rootId, 1);
   return rows;
 }
@@ -77,7 +78,10 @@ export function useTreeRows(root: Branch): TreeRows {
   const rows = flatten(root.id, toggled);
   const branches = [root, ...rows.filter(({ open }) => open).map(({ object }) => object)];
   const results = useQueries({ queries: branches.map(branchQuery) });
-  const failed = results.find(({ error }) => error);
+  // A branch that is refused was deleted or moved away, and its row goes when its parent is next fetched.
+  const failed = results.find(
+    ({ error }, index) => error && (index === 0 || (error instanceof ApiError && error.passing)),
+  );
   return {
     data: results[0]?.data && rows,
     error: failed?.error ?? null,

@@ -4,7 +4,7 @@ import type { groupRow } from '../../../../core/access/groups';
 import type { userRow } from '../../../../core/access/users';
 import { api, type Params } from '../../api/http';
 import { useCan } from '../../api/session';
-import type { Page, Reply } from '../../api/types';
+import type { Page, Reply, Topic } from '../../api/types';
 
 export const LARGEST_PAGE = 1000;
 
@@ -24,18 +24,20 @@ export async function fetchAll<Item>(path: string, params: Params, signal: Abort
 }
 
 /** Every page of a list that only admins may read. Nothing is fetched for others. */
-export function useAdminList<Item>(path: string): UseQueryResult<Item[]> {
+export function useAdminList<Item>(path: string, live: Topic[] = []): UseQueryResult<Item[]> {
   const can = useCan();
   return useQuery({
     queryKey: [path, 'all'],
     queryFn: ({ signal }) => fetchAll<Item>(path, {}, signal),
     enabled: can('administer'),
+    meta: { topics: live },
   });
 }
 
 export const useUsers = (): UseQueryResult<User[]> => useAdminList('/v1/users');
 export const useGroups = (): UseQueryResult<Group[]> => useAdminList('/v1/groups');
-export const useCredentials = (): UseQueryResult<Credential[]> => useAdminList('/v1/credentials');
+export const useCredentials = (): UseQueryResult<Credential[]> =>
+  useAdminList('/v1/credentials', ['objects']);
 
 /** Users and groups as the options of a select, with their ids as values. */
 export function usePrincipalOptions(): { value: string; label: string }[] {
