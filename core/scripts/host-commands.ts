@@ -7,14 +7,14 @@ import type { Context } from '../gate/operation';
 import type { Db } from '../store/db';
 import { oldestFirst, type Page, type PageRequest, toPage } from '../store/page';
 import { json, type Sql, sql } from '../store/sql';
-import { requireNoSecret } from './library';
+import { requireNoSecret, scriptInput } from './library';
 import { checkTemplate, parameter } from './templates';
 
 export const hostCommandName = z
   .string()
   .regex(/^[a-z0-9][a-z0-9_.-]{0,63}$/, 'Up to 64 small letters, digits, dots, dashes and underscores');
 
-export const hostCommandInput = z.object({
+const definition = z.object({
   name: hostCommandName,
   description: z.string().trim().min(1).max(500).describe('Tells a model when to use it'),
   platforms: z
@@ -27,7 +27,9 @@ export const hostCommandInput = z.object({
   parameters: z.array(parameter).max(20).default([]),
 });
 
-export const hostCommand = hostCommandInput.extend({
+export const hostCommandInput = definition.extend({ replace: scriptInput.shape.replace });
+
+export const hostCommand = definition.extend({
   id,
   under: id.nullable(),
   underName: z.string().nullable(),
@@ -72,12 +74,14 @@ export async function saveHostCommand(
   await requireNoSecret(context, 'parameters', JSON.stringify(input.parameters));
   const under = input.under === undefined ? undefined : await findObject(db, actor, input.under);
   if (under?.class === 'interface') throw new Refusal('invalid', 'under: It must be a container or a node');
-  return db.one<{ id: number }>`
+  const saved = await db.first<{ id: number }>`
     insert into host_commands (name, description, platforms, under_id, template, parameters)
     values (${input.name}, ${await redact(input.description)}, ${input.platforms}, ${under?.id}, ${template}, ${json(input.parameters)})
     on conflict (name) do update set description = excluded.description, platforms = excluded.platforms,
       under_id = excluded.under_id, template = excluded.template, parameters = excluded.parameters
-    returning id`;
+    where ${input.replace} returning id`;
+  if (!saved) throw new Refusal('conflict', `name: There is already a host command named ${input.name}`);
+  return saved;
 }
 
 export async function deleteHostCommand(db: Db, name: string): Promise<void> {

@@ -15,6 +15,7 @@ export const scriptInput = z.object({
   name: scriptName,
   description: z.string().trim().max(500).optional().describe('What it does, and what it expects in `input`'),
   source: scriptSource,
+  replace: z.boolean().default(true).describe('When false, a name that is taken is refused'),
 });
 
 export const scriptSummary = z.object({
@@ -78,14 +79,16 @@ export async function requireSound(context: Pick<Context, 'redact'>, source: str
 /** Replaces a script of the same name. Runs that are under way keep the source that they began with. */
 export async function saveScript(
   { db, actor, redact }: Context,
-  { name, description, source }: z.output<typeof scriptInput>,
+  { name, description, source, replace }: z.output<typeof scriptInput>,
 ): Promise<{ id: number }> {
   const told = description && (await redact(description));
-  return db.one<{ id: number }>`
+  const saved = await db.first<{ id: number }>`
     insert into scripts (name, description, source, saved_by) values (${name}, ${told ?? ''}, ${source}, ${actor.id})
     on conflict (lower(name)) do update set description = coalesce(${told}, scripts.description),
       source = excluded.source, saved_by = excluded.saved_by, saved_at = now()
-    returning id`;
+    where ${replace} returning id`;
+  if (!saved) throw new Refusal('conflict', `name: There is already a script named ${name}`);
+  return saved;
 }
 
 export async function deleteScript(db: Db, name: string): Promise<void> {

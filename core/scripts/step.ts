@@ -24,6 +24,8 @@ const FINAL: CallStatus[] = ['rejected', 'expired', 'unknown'];
 /** The line that the gate puts before an answer from the run that is being replayed. */
 const FROM_THE_RECORD = /^\(From the record[^\n]*\n/;
 
+const QUESTION_OR_DELEGATION = /^(ask-user|delegate-to-)/;
+
 const sandbox = new Sandbox();
 
 interface PastCall extends Omit<Answer, 'ok'> {
@@ -31,14 +33,16 @@ interface PastCall extends Omit<Answer, 'ok'> {
   durationMs: number;
 }
 
-/** Every skill counts as loaded. Delegation is refused where it begins. */
+/** Every skill counts as loaded. Whatever delegates under another name is refused by `delegate`. */
 export function callableFunctions(
   registry: Registry,
   kind: RunKind,
   withheld: string[],
 ): AssistantFunction[] {
   const skills = registry.skills.map(({ name }) => name);
-  return registry.offered(kind, skills, withheld).filter(({ bookkeeping }) => !bookkeeping);
+  return registry
+    .offered(kind, skills, withheld)
+    .filter(({ name, bookkeeping }) => !bookkeeping && !QUESTION_OR_DELEGATION.test(name));
 }
 
 /**
@@ -67,17 +71,24 @@ export async function stepScript(
   });
 }
 
+/** A replay keeps the original's clock, so that it makes the same calls and none is sent a second time. */
+function clockOf({ id, replayOf, ancestors }: Run): number {
+  return ancestors.length === 0 ? (replayOf[0] ?? id) : id;
+}
+
 async function pastCalls(db: Db, run: Run): Promise<PastCall[]> {
   const calls = await db.all<PastCall>`
     select name, arguments::text, status, coalesce(output, result, '') as text, duration_ms,
-      (extract(epoch from settled_at) * 1000)::bigint as time
+      (extract(epoch from coalesce(
+        (select settled_at from calls first where run_id = ${clockOf(run)} and position = calls.position),
+        settled_at)) * 1000)::bigint as time
     from calls where run_id = ${run.id} order by id`;
   if (run.replayOf.length === 0) return calls;
   return calls.map((call) => ({ ...call, text: call.text.replace(FROM_THE_RECORD, '') }));
 }
 
 async function advance(
-  { registry }: AgentServices,
+  { db, registry }: AgentServices,
   run: Run,
   { name, source, input }: RunScript,
   calls: PastCall[],
@@ -92,10 +103,12 @@ async function advance(
       `Its calls returned more than the limit of ${counted(MAX_RESULTS_LENGTH, 'character')}.`,
     );
 
+  const [start = run.createdAt] =
+    await db.column<Date>`select created_at from runs where id = ${clockOf(run)}`;
   const pass = await sandbox.run({
     source,
     input: JSON.stringify(input),
-    time: run.createdAt.getTime(),
+    time: start.getTime(),
     timeMs: TIME_MS,
     answers: calls.map((call) => ({ ...call, ok: wentWell(call.status) })),
   });

@@ -1,0 +1,93 @@
+import type { ReactNode } from 'react';
+import type { scheduleView } from '../../../../skills/scheduler/schedules';
+import { api } from '../../api/http';
+import type { Reply } from '../../api/types';
+import { FormDialog, useForm } from '../../components/Form';
+import { SelectField, TextField } from '../../components/fields';
+import { parseField, SourceField } from '../scripts/parts';
+
+export type Schedule = Reply<typeof scheduleView>;
+
+const KINDS = [
+  { value: 'agent', label: 'An agent' },
+  { value: 'prompt', label: 'A prompt' },
+  { value: 'script', label: 'A library script' },
+  { value: 'function', label: 'One function call' },
+] as const;
+
+interface Values extends Record<'description' | 'when' | 'timezone' | 'input' | Kind, string> {
+  kind: Kind;
+}
+type Kind = (typeof KINDS)[number]['value'];
+
+function valuesOf(schedule?: Schedule): Values {
+  const { input, ...action } = schedule?.action ?? {};
+  return {
+    description: schedule?.description ?? '',
+    when: schedule?.when ?? '',
+    timezone: schedule?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+    kind: KINDS.find(({ value }) => action[value])?.value ?? 'prompt',
+    agent: '',
+    prompt: '',
+    script: '',
+    function: '',
+    ...action,
+    input: input ? JSON.stringify(input, null, 2) : '',
+  };
+}
+
+function actionFrom({ kind, ...values }: Values): object {
+  if (kind === 'prompt') return { prompt: values.prompt };
+  if (kind === 'agent') return { agent: values.agent, prompt: values.prompt || undefined };
+  return { [kind]: values[kind], input: parseField('input', values.input) };
+}
+
+export function ScheduleDialog({ schedule, onClose }: { schedule?: Schedule; onClose(): void }): ReactNode {
+  const before = valuesOf(schedule);
+  const { values, field } = useForm(before);
+  const { kind, description, when, timezone } = values;
+  const save = async (): Promise<void> => {
+    // Sending the time again would revive a schedule that has ended, or be refused as past.
+    const retimed = when !== before.when || timezone !== before.timezone;
+    const body = { description, ...actionFrom(values), ...(retimed && { when, timezone }) };
+    await (schedule ? api.patch(`/v1/schedules/${schedule.id}`, body) : api.post('/v1/schedules', body));
+  };
+  return (
+    <FormDialog
+      title={schedule ? 'Edit the schedule' : 'New schedule'}
+      submit="Save"
+      wide
+      onSubmit={save}
+      onClose={onClose}
+    >
+      <div className="columns">
+        <TextField
+          label="When"
+          hint="0 2 * * *, 2030-01-31 02:00, Unix seconds or +30m."
+          required={!schedule?.intervalSeconds}
+          {...field('when')}
+        />
+        <TextField label="Time zone" required {...field('timezone')} />
+      </div>
+      <SelectField
+        label="Runs"
+        hint="Each change that it makes waits for approval, every time."
+        options={KINDS}
+        {...field('kind')}
+      />
+      {kind === 'agent' && <TextField label="Agent" hint="Its name." required {...field('agent')} />}
+      {kind === 'script' && (
+        <TextField label="Script" hint="Its name in the library." required {...field('script')} />
+      )}
+      {kind === 'function' && (
+        <TextField label="Function" placeholder="start-maintenance" required {...field('function')} />
+      )}
+      {kind === 'prompt' || kind === 'agent' ? (
+        <TextField label="What to do" rows={4} required={kind === 'prompt'} {...field('prompt')} />
+      ) : (
+        <SourceField label="Input" hint="A JSON object." rows={4} {...field('input')} />
+      )}
+      <TextField label="Title" hint="Optional." maxLength={255} {...field('description')} />
+    </FormDialog>
+  );
+}

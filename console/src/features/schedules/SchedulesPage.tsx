@@ -1,0 +1,99 @@
+import { CalendarClock, Pause, Pencil, Play, Plus, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Link } from 'react-router';
+import { api } from '../../api/http';
+import { useList } from '../../api/queries';
+import { ActionButton } from '../../components/ActionButton';
+import { State } from '../../components/Badge';
+import { Button } from '../../components/Button';
+import { Card, Page } from '../../components/Page';
+import { Empty, Paged } from '../../components/states';
+import { type Column, Table } from '../../components/Table';
+import { Time } from '../../components/Time';
+import { formatSeconds, formatTime } from '../../lib/format';
+import { type Schedule, ScheduleDialog } from './ScheduleDialog';
+
+const CONFIRM = {
+  title: 'Delete this schedule?',
+  text: 'It is stopped and removed. Its runs and audit rows stay.',
+  verb: 'Delete',
+};
+
+function timingOf({ when, timezone, intervalSeconds }: Schedule): string {
+  if (when === null) return `Every ${formatSeconds(intervalSeconds ?? 0, 4)}`;
+  return when.endsWith('Z') ? formatTime(when) : `${when} (${timezone})`;
+}
+
+function Actions({ schedule: { id, description, paused, state } }: { schedule: Schedule }): ReactNode {
+  const path = `/v1/schedules/${id}`;
+  // The list cuts long texts, so the form starts from the schedule in full.
+  const [editing, setEditing] = useState<Schedule>();
+  return (
+    <>
+      <ActionButton
+        variant="quiet"
+        icon={paused ? Play : Pause}
+        aria-label={`${paused ? 'Resume' : 'Pause'} ${description}`}
+        disabled={['completed', 'failed', 'cancelled'].includes(state)}
+        action={() => api.patch(path, { paused: !paused })}
+      />
+      <ActionButton
+        variant="quiet"
+        icon={Pencil}
+        aria-label={`Edit ${description}`}
+        action={() => api.get<Schedule>(path).then(setEditing)}
+      />
+      <ActionButton
+        variant="quiet"
+        icon={Trash2}
+        aria-label={`Delete ${description}`}
+        confirm={CONFIRM}
+        action={() => api.delete(path)}
+      />
+      {editing && <ScheduleDialog schedule={editing} onClose={() => setEditing(undefined)} />}
+    </>
+  );
+}
+
+const COLUMNS: Column<Schedule>[] = [
+  { title: 'State', cell: ({ state }) => <State state={state} /> },
+  {
+    title: 'Schedule',
+    kind: 'main',
+    cell: ({ id, description, explanation }) => (
+      <>
+        <Link to={`/tasks/${id}`}>{description}</Link>
+        <small className="clamp">{explanation}</small>
+      </>
+    ),
+  },
+  { title: 'When', cell: timingOf },
+  { title: 'Next run', cell: ({ nextRunAt }) => nextRunAt && <Time at={nextRunAt} /> },
+  { title: 'Owner', minor: true, cell: ({ owner }) => owner },
+  { title: 'Actions', cell: (schedule) => <Actions schedule={schedule} /> },
+];
+
+export default function SchedulesPage(): ReactNode {
+  const schedules = useList<Schedule>('/v1/schedules', {}, { live: ['tasks', 'runs'] });
+  const [adding, setAdding] = useState(false);
+  const add = (
+    <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
+      New schedule
+    </Button>
+  );
+  const empty = (
+    <Empty icon={CalendarClock} title="Nothing is scheduled">
+      Run a prompt, an agent, a script or one function at a set time, or by cron.
+    </Empty>
+  );
+  return (
+    <Page title="Schedules" actions={add}>
+      <Card flush>
+        <Paged list={schedules} empty={empty}>
+          {(items) => <Table items={items} columns={COLUMNS} />}
+        </Paged>
+      </Card>
+      {adding && <ScheduleDialog onClose={() => setAdding(false)} />}
+    </Page>
+  );
+}

@@ -1,0 +1,137 @@
+import { Check, Play, Save } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Link, useNavigate } from 'react-router';
+import { api } from '../../api/http';
+import { useApi } from '../../api/queries';
+import { useCan } from '../../api/session';
+import { ActionButton } from '../../components/ActionButton';
+import { State } from '../../components/Badge';
+import { Button } from '../../components/Button';
+import { Output } from '../../components/Code';
+import { FormDialog, useForm } from '../../components/Form';
+import { TextField } from '../../components/fields';
+import { Card } from '../../components/Page';
+import { Loaded, Notice } from '../../components/states';
+import { toast } from '../../components/Toasts';
+import { NeedsYou } from '../runs/NeedsYou';
+import type { TaskDetail } from '../tasks/tasks';
+import { parseField, type Script, SourceField } from './parts';
+
+const EXAMPLE =
+  "const text = call('execute-ssh-command', { node: input.node, command: 'uptime' });\nreturn text;";
+
+function Result({ taskId }: { taskId: number }): ReactNode {
+  const query = useApi<TaskDetail>(`/v1/tasks/${taskId}`, {}, { live: ['tasks', 'runs', 'approvals'] });
+  return (
+    <Loaded query={query}>
+      {({ state, explanation, runs: [run] }) => (
+        <>
+          {run && <NeedsYou run={run} />}
+          <Card title="Result" actions={<State state={state} />}>
+            {explanation !== null && <Output value={explanation} />}
+            {run && <Link to={`/runs/${run.id}`}>Every call of run {run.id}</Link>}
+          </Card>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function SaveDialog({
+  script,
+  source,
+  onClose,
+}: {
+  script?: Script;
+  source: string;
+  onClose(): void;
+}): ReactNode {
+  const navigate = useNavigate();
+  const { values, field } = useForm({ name: script?.name ?? '', description: script?.description ?? '' });
+  const save = async (): Promise<void> => {
+    const { name, description } = values;
+    await api.put(`/v1/scripts/${encodeURIComponent(name)}`, {
+      description,
+      source,
+      replace: name === script?.name,
+    });
+    toast(`Saved ${name}.`);
+    await navigate(`/scripts/library/${name}`);
+  };
+  return (
+    <FormDialog title="Save to the library" submit="Save" onSubmit={save} onClose={onClose}>
+      <TextField label="Name" required maxLength={64} {...field('name')} />
+      <TextField
+        label="Description"
+        hint="What it does, and what it expects as input. Models read this."
+        rows={2}
+        maxLength={500}
+        {...field('description')}
+      />
+    </FormDialog>
+  );
+}
+
+export function Editor({ script }: { script?: Script }): ReactNode {
+  const can = useCan();
+  const { values, field } = useForm({ source: script?.source ?? '', input: '' });
+  const { source } = values;
+  const [error, setError] = useState<string>();
+  const [taskId, setTaskId] = useState<number>();
+  const [saving, setSaving] = useState(false);
+
+  async function check(): Promise<boolean> {
+    const checked = await api.post<{ valid: boolean; error?: string }>('/v1/scripting/check', { source });
+    setError(checked.error);
+    return checked.valid;
+  }
+  async function run(): Promise<void> {
+    if (!(await check())) return;
+    const which = source === script?.source ? { name: script.name } : { source };
+    const task = await api.post<{ id: number }>('/v1/scripting/run', {
+      ...which,
+      input: parseField('Input', values.input),
+    });
+    setTaskId(task.id);
+  }
+  return (
+    <>
+      <Card>
+        <SourceField
+          label="Source"
+          hint="The body of a JavaScript function, with input, log and call. It runs with your rights, and asks before it changes anything."
+          placeholder={EXAMPLE}
+          rows={14}
+          {...field('source')}
+        />
+        <SourceField
+          label="Input"
+          hint="Optional. A JSON object."
+          placeholder='{ "node": "web-1" }'
+          rows={2}
+          {...field('input')}
+        />
+        {error && <Notice tone="bad">{error}</Notice>}
+        <div className="row">
+          <ActionButton variant="primary" icon={Play} disabled={!source} action={run}>
+            Run
+          </ActionButton>
+          <ActionButton
+            icon={Check}
+            disabled={!source}
+            action={async () => (await check()) && toast('No syntax errors.')}
+          >
+            Check
+          </ActionButton>
+          {can('administer') && (
+            <Button icon={Save} disabled={!source} onClick={() => setSaving(true)}>
+              Save…
+            </Button>
+          )}
+        </div>
+      </Card>
+      {taskId && <Result taskId={taskId} />}
+      {saving && <SaveDialog script={script} source={source} onClose={() => setSaving(false)} />}
+    </>
+  );
+}

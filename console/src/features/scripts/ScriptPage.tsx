@@ -1,0 +1,40 @@
+import { Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useNavigate, useParams } from 'react-router';
+import { api } from '../../api/http';
+import { useApi } from '../../api/queries';
+import { useCan } from '../../api/session';
+import { ActionButton } from '../../components/ActionButton';
+import { Page } from '../../components/Page';
+import { Loaded } from '../../components/states';
+import { Editor } from './Editor';
+import { SCRIPTS, type Script } from './parts';
+
+const CONFIRM = {
+  title: 'Delete this script?',
+  text: 'Whatever names it will fail. Its past runs stay.',
+  verb: 'Delete',
+};
+
+export default function ScriptPage(): ReactNode {
+  const navigate = useNavigate();
+  const path = `/v1/scripts/${encodeURIComponent(useParams().name ?? '')}`;
+  const query = useApi<Script>(path);
+  const remove = useCan()('administer') && (
+    <ActionButton
+      icon={Trash2}
+      aria-label="Delete"
+      confirm={CONFIRM}
+      action={() => api.delete(path).then(() => navigate(SCRIPTS.to))}
+    />
+  );
+  return (
+    <Loaded query={query}>
+      {(script) => (
+        <Page title={script.name} parent={SCRIPTS} summary={script.description} actions={remove}>
+          <Editor key={script.id} script={script} />
+        </Page>
+      )}
+    </Loaded>
+  );
+}
