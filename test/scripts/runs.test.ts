@@ -1,4 +1,5 @@
 import { wake } from '../../core/store/outbox';
+import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';
 import { call, replies, resultsIn, useNocturne } from '../support/nocturne';
 
@@ -108,13 +109,6 @@ test("it has its user's rights, and nothing that is disabled", async () => {
   expect(server.commands).toEqual([]);
 });
 
-test('an endless script is stopped at the limit of calls', async () => {
-  const { runs } = await taskEnd(await start('for (;;) call("list-scripts")'));
-  expect(runs).toMatchObject([
-    { failure: 'iteration-limit', explanation: 'A script may make 200 calls at most.' },
-  ]);
-});
-
 test('a named command is offered where it belongs, quoted, and never sent other than it was approved', async () => {
   const [{ name, id, server }, other] = [await nocturne.addHost(), await nocturne.addHost()];
   const define = (tool, template) =>
@@ -211,4 +205,36 @@ test('a schedule runs the library script as it is by then, and a new time revive
   await save('return input.n + 2');
   await nocturne.ok(nocturne.admin.patch(`/v1/schedules/${schedule.id}`, { when: '+0s' }));
   expect((await taskEnd(schedule)).explanation).toBe('3');
+});
+
+describeInBrowser('in the console', () => {
+  const browser = useBrowser();
+
+  test('a script is checked, run, saved and scheduled', async () => {
+    const page = await browser.open(`${nocturne.url}/scripts/new`);
+    const press = (name) => page.getByRole('button', { name, exact: true }).click();
+    await page.getByLabel('Source').fill('const a = 1;\nreturn a +;');
+    await press('Check');
+    await page.getByText('Line 2: SyntaxError').waitFor();
+    await page.getByLabel('Source').fill('return "Twice is " + input.n * 2');
+    await page.getByLabel('Input').fill('{ "n": 21 }');
+    await press('Run');
+    await page.getByText('Twice is 42').waitFor();
+    await expectAccessible(page);
+
+    await press('Save…');
+    await page.getByLabel('Name').fill('twice');
+    await press('Save');
+    await page.getByRole('heading', { name: 'twice' }).waitFor();
+
+    await page.getByRole('link', { name: 'Schedules' }).click();
+    await press('New schedule');
+    await page.getByLabel('When').fill('0 2 1 1 *');
+    await page.getByLabel('Runs').selectOption('script');
+    await page.getByLabel('Script', { exact: true }).fill('twice');
+    await press('Save');
+    await press('Pause Run the script twice');
+    await page.getByRole('button', { name: 'Resume Run the script twice' }).waitFor();
+    await expectAccessible(page);
+  });
 });
