@@ -70,10 +70,13 @@ export async function requireNoSecret(
     );
 }
 
+/** The left side of `const token = words[0]` or `community: input.community`, which the redactor takes for a setting. */
+const NAME_OF_A_COMPUTED_VALUE = /\b(?:const|let|var) \w+ = (?=[a-z_$])|\b\w+ ?[:=] ?(?=input\.)/gi;
+
 export async function requireSound(context: Pick<Context, 'redact'>, source: string): Promise<void> {
   const error = await syntaxErrorIn(source);
   if (error) throw new Refusal('invalid', `source: ${error}`);
-  await requireNoSecret(context, 'source', source);
+  await requireNoSecret(context, 'source', source.replace(NAME_OF_A_COMPUTED_VALUE, ''));
 }
 
 /** Replaces a script of the same name. Runs that are under way keep the source that they began with. */

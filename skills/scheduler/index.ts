@@ -3,7 +3,7 @@ import { shorten } from '../../core/common/text';
 import { deleteTask } from '../../core/control/tasks/tasks';
 import { defineFunction, type Skill } from '../../core/gate/operation';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { describeAction } from './actions';
+import { actionOf, describeAction } from './actions';
 import {
   createSchedule,
   getSchedule,
@@ -21,18 +21,18 @@ const PREVIEW_LENGTH = 200;
 
 const create = defineFunction({
   name: 'create-schedule',
-  description: 'Schedule a prompt, a library script or one function call, once or by cron.',
+  description: 'Schedule a prompt, an agent, a library script or one function call, once or by cron.',
   input: scheduleInput,
   output: scheduleView,
   right,
   route: { method: 'POST', path: '/v1/schedules', status: 201 },
   effect: {
     async assess(context, input) {
-      await planSchedule(context, input);
+      const work = describeAction(actionOf(await planSchedule(context, input)));
       const when = [input.when, input.timezone].join(' ').trim();
       return {
         effect: 'write',
-        reason: `It schedules "${describeAction(input)}" for ${when}. Changes that this makes will each need approval then.`,
+        reason: `It schedules "${work}" for ${when}. Changes that this makes will each need approval then.`,
       };
     },
   },

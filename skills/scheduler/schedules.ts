@@ -92,8 +92,9 @@ export async function planSchedule(context: Context, input: ScheduleInput): Prom
 export async function createSchedule(context: CallContext, input: ScheduleInput): Promise<ScheduleView> {
   const { db, actor, call } = context;
   const plan = await planSchedule(context, input);
-  const description = input.description || describeAction(input);
-  const task = await createTask(context, taskInput.parse({ prompt: plan.prompt, description }), call?.runId);
+  const description = input.description || describeAction(actionOf(plan));
+  const fields = taskInput.parse({ prompt: plan.prompt, description });
+  const task = await createTask(context, { ...fields, trigger: 'scheduled' }, call?.runId);
   await updateTask(db, task.id, plan);
   return getSchedule(db, actor, task.id);
 }
@@ -107,9 +108,13 @@ export async function planChanges(
   const { when, timezone, description } = changes;
   const { input, ...doer } = action.parse(changes);
   const wanted = Object.keys(doer).length > 0 ? changes : input && { ...before.action, input };
+  const work = wanted && (await workFor(context, wanted));
+  const title = description ? await context.redact(description) : before.description;
+  // A title that nobody chose must not go on naming the old action.
+  const follows = work && title === describeAction(before.action);
   return {
-    description: description ? await context.redact(description) : undefined,
-    ...(wanted && (await workFor(context, wanted))),
+    description: follows ? describeAction(actionOf(work)) : title,
+    ...work,
     ...retimed(before, when, timezone),
   };
 }
@@ -137,7 +142,7 @@ export async function modifySchedule(context: Context, changes: ScheduleChanges)
       'conflict',
       `Schedule ${task.id} is running. Set it for a single time when that has ended`,
     );
-  await updateTask(db, task.id, { paused: task.paused, ...plan });
+  await updateTask(db, task.id, plan);
   if (changes.paused !== undefined) await setPaused(db, actor, task.id, changes.paused);
   await wake(db, 'task', task.id);
   return getSchedule(db, actor, task.id);

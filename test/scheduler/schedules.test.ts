@@ -8,7 +8,12 @@ const modify = async ({ id }, fields) => (await api.admin.patch(`/v1/schedules/$
 
 beforeAll(async () => {
   api = await startApi({ services: { registry: createRegistry() } });
-  await api.admin.post('/v1/objects', { class: 'node', name: 'web-1', address: '127.0.0.1', platform: 'linux' });
+  await api.admin.post('/v1/objects', {
+    class: 'node',
+    name: 'web-1',
+    address: '127.0.0.1',
+    platform: 'linux',
+  });
   await api.admin.put('/v1/scripts/report', { source: 'return input.n' });
 });
 afterAll(() => api.close());
@@ -18,6 +23,7 @@ const onWeb = (command) => ({ function: 'execute-ssh-command', input: { node: 'w
 test.each([
   [{}, 'Give one of'],
   [{ prompt: 'Look', script: 'report' }, 'Give one of'],
+  [{ agentId: 99 }, 'Agent 99 was not found'],
   [{ script: 'missing' }, 'The script missing was not found'],
   [{ function: 'finish-iteration' }, 'The function finish-iteration was not found'],
   [{ function: 'execute-ssh-command', input: { node: 'web-1' } }, 'input: command:'],
@@ -33,13 +39,23 @@ test('a change keeps what it leaves out', async () => {
   const schedule = await create({ ...NIGHTLY, script: 'REPORT', input: { n: 1 } });
   expect(schedule).toMatchObject({ state: 'scheduled', nextRunAt: expect.stringMatching(/12-31T17:00/) });
 
-  expect(await modify(schedule, { input: { n: 2 } })).toEqual({ ...schedule, action: { script: 'report', input: { n: 2 } } });
-  expect(await modify(schedule, { when: '0 3 1 1 *' })).toMatchObject({ nextRunAt: expect.stringMatching(/T18:00/) });
-  expect(await modify(schedule, { timezone: 'UTC' })).toMatchObject({ nextRunAt: expect.stringMatching(/T03:00/) });
+  expect(await modify(schedule, { input: { n: 2 } })).toEqual({
+    ...schedule,
+    action: { script: 'report', input: { n: 2 } },
+  });
+  expect(await modify(schedule, { when: '0 3 1 1 *' })).toMatchObject({
+    nextRunAt: expect.stringMatching(/T18:00/),
+  });
+  expect(await modify(schedule, { timezone: 'UTC' })).toMatchObject({
+    nextRunAt: expect.stringMatching(/T03:00/),
+  });
   expect(await modify(schedule, { paused: true })).toMatchObject({ state: 'paused', nextRunAt: null });
-  expect(await modify(schedule, { ...onWeb('uptime'), when: '2097-01-01T00:00Z', paused: false })).toMatchObject({
+  expect(
+    await modify(schedule, { ...onWeb('uptime'), when: '2097-01-01T00:00Z', paused: false }),
+  ).toMatchObject({
     state: 'scheduled',
     when: '2097-01-01T00:00:00.000Z',
+    description: 'Call execute-ssh-command',
     action: onWeb('uptime'),
   });
   expect((await modify(schedule, { when: '2097-01-01T00:00' })).reason).toMatch(/^timezone:/);
@@ -53,7 +69,7 @@ test('a script that a schedule still needs cannot be deleted', async () => {
   expect((await api.admin.delete('/v1/scripts/report')).status).toBe(204);
 });
 
-test("a user has only their own schedules, within their own rights, and cannot change the library", async () => {
+test('a user has only their own schedules, within their own rights, and cannot change the library', async () => {
   const user = await api.asUser({ rights: ['use-assistant'] });
   const others = await create({ ...NIGHTLY, prompt: 'Look' });
   const own = await create({ when: '+1h', prompt: 'Look' }, user);

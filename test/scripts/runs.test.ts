@@ -207,6 +207,20 @@ test('a schedule runs the library script as it is by then, and a new time revive
   expect((await taskEnd(schedule)).explanation).toBe('3');
 });
 
+test('a scheduled agent runs with its own prompt', async () => {
+  const { tag } = nocturne.script(replies({ text: 'All peers are up.' }));
+  const agent = await nocturne.ok(
+    nocturne.admin.post('/v1/agents', { name: 'BGP', prompt: `Check BGP. ${tag}` }),
+  );
+  const schedule = await nocturne.ok(
+    nocturne.admin.post('/v1/schedules', { when: '+0s', agentId: agent.id }),
+  );
+  expect(await taskEnd(schedule)).toMatchObject({
+    explanation: 'All peers are up.',
+    runs: [{ agentId: agent.id }],
+  });
+});
+
 describeInBrowser('in the console', () => {
   const browser = useBrowser();
 
@@ -230,6 +244,8 @@ describeInBrowser('in the console', () => {
     await page.getByRole('link', { name: 'Schedules' }).click();
     await press('New schedule');
     await page.getByLabel('When').fill('0 2 1 1 *');
+    await page.getByLabel('Runs').selectOption('agentId');
+    await page.getByLabel('Agent', { exact: true }).selectOption({ label: 'BGP' });
     await page.getByLabel('Runs').selectOption('script');
     await page.getByLabel('Script', { exact: true }).fill('twice');
     await press('Save');

@@ -1,15 +1,16 @@
 import type { ReactNode } from 'react';
 import type { scheduleView } from '../../../../skills/scheduler/schedules';
 import { api } from '../../api/http';
-import type { Reply } from '../../api/types';
-import { FormDialog, useForm } from '../../components/Form';
+import { useApi } from '../../api/queries';
+import type { Page, Reply } from '../../api/types';
+import { type Bound, FormDialog, useForm } from '../../components/Form';
 import { SelectField, TextField } from '../../components/fields';
 import { parseField, SourceField } from '../scripts/parts';
 
 export type Schedule = Reply<typeof scheduleView>;
 
 const KINDS = [
-  { value: 'agent', label: 'An agent' },
+  { value: 'agentId', label: 'An agent' },
   { value: 'prompt', label: 'A prompt' },
   { value: 'script', label: 'A library script' },
   { value: 'function', label: 'One function call' },
@@ -27,19 +28,26 @@ function valuesOf(schedule?: Schedule): Values {
     when: schedule?.when ?? '',
     timezone: schedule?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
     kind: KINDS.find(({ value }) => action[value])?.value ?? 'prompt',
-    agent: '',
     prompt: '',
     script: '',
     function: '',
     ...action,
+    agentId: String(action.agentId ?? ''),
     input: input ? JSON.stringify(input, null, 2) : '',
   };
 }
 
 function actionFrom({ kind, ...values }: Values): object {
   if (kind === 'prompt') return { prompt: values.prompt };
-  if (kind === 'agent') return { agent: values.agent, prompt: values.prompt || undefined };
+  if (kind === 'agentId' && !values.agentId) throw new Error('agentId: Choose an agent');
+  if (kind === 'agentId') return { agentId: Number(values.agentId), prompt: values.prompt || undefined };
   return { [kind]: values[kind], input: parseField('input', values.input) };
+}
+
+function AgentField(field: Bound<string>): ReactNode {
+  const { data } = useApi<Page<{ id: number; name: string }>>('/v1/agents', { enabled: true, limit: 1000 });
+  const agents = (data?.items ?? []).map(({ id, name }) => ({ value: String(id), label: name }));
+  return <SelectField label="Agent" options={[{ value: '', label: 'Choose one' }, ...agents]} {...field} />;
 }
 
 export function ScheduleDialog({ schedule, onClose }: { schedule?: Schedule; onClose(): void }): ReactNode {
@@ -75,14 +83,14 @@ export function ScheduleDialog({ schedule, onClose }: { schedule?: Schedule; onC
         options={KINDS}
         {...field('kind')}
       />
-      {kind === 'agent' && <TextField label="Agent" hint="Its name." required {...field('agent')} />}
+      {kind === 'agentId' && <AgentField {...field('agentId')} />}
       {kind === 'script' && (
         <TextField label="Script" hint="Its name in the library." required {...field('script')} />
       )}
       {kind === 'function' && (
         <TextField label="Function" placeholder="start-maintenance" required {...field('function')} />
       )}
-      {kind === 'prompt' || kind === 'agent' ? (
+      {kind === 'prompt' || kind === 'agentId' ? (
         <TextField label="What to do" rows={4} required={kind === 'prompt'} {...field('prompt')} />
       ) : (
         <SourceField label="Input" hint="A JSON object." rows={4} {...field('input')} />
