@@ -1,3 +1,4 @@
+import { cliFor } from '../cli/spawn';
 import { openChat } from '../support/chats';
 import { eventually } from '../support/eventually';
 import { call, LAB_PASSWORD, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
@@ -5,7 +6,11 @@ import { addAgent, historyOf } from './support';
 
 const nocturne = useNocturne({
   config: (model) =>
-    `${model.configFor('chat')}\n${model.configFor('chat', { Slots: 'analytical', Model: 'spare' }, 'other')}`,
+    [
+      model.configFor('chat'),
+      model.configFor('chat', { Slots: 'analytical', Model: 'spare' }, 'other'),
+      model.configFor('anthropic', { Slots: 'delegation' }, 'strict'),
+    ].join('\n'),
 });
 const RESTART = 'sudo systemctl restart nginx';
 const searching = (request) => ({ calls: [call('find-objects', { name: `n${resultsIn(request).length}` })] });
@@ -78,6 +83,12 @@ describe('a run', () => {
     ]);
     expect(agent.requests[2]!.model).toBe('big');
     expect((await nocturne.admin.get('/v1/agent-defaults')).body.maxIterations).toBe(15);
+  });
+
+  test('completes on a provider that refuses the default temperature', async () => {
+    const agent = await addAgent(nocturne, replies(), { provider: 'strict' });
+    expect((await agent.run()).state).toBe('completed');
+    expect(agent.requests.at(-1)!.body).not.toHaveProperty('temperature');
   });
 
   test("stops at its agent's limits, and so does its replay", async () => {
@@ -271,4 +282,26 @@ test('a suggestion is one call without tools or secrets, cut to length and limit
 
   const statuses = (await Promise.all(Array.from({ length: 22 }, ask))).map(({ status }) => status);
   expect([requests.length, statuses.filter((status) => status === 429).length]).toEqual([20, 3]);
+});
+
+test('the command saves, changes and runs an agent, and shows its history and usage', async () => {
+  const cli = cliFor(nocturne);
+  const { tag } = nocturne.script(replies());
+  await cli.ok('agent', 'create', 'Night', '--prompt', tag, '--temperature', '0.2', '--shared');
+  const changed = await cli.json(
+    'agent',
+    'update',
+    'night',
+    '--reset',
+    'temperature',
+    '--max-run-seconds',
+    '5m',
+  );
+  expect(changed).toMatchObject({ temperature: null, maxRunSeconds: 300, shared: true, enabled: true });
+  await cli.ok('agent', 'run', 'night', 'Look around.');
+  await eventually(async () => (await historyOf(nocturne, `agentId=${changed.id}&state=completed`)).length);
+  expect(await cli.ok('agent', 'history', '--agent', 'night')).toMatch(
+    /completed +Night +user .*Look around\./,
+  );
+  expect(await cli.ok('agent', 'usage', '--agent', 'night')).toMatch(/^Night +1 /m);
 });
