@@ -31,7 +31,8 @@ function fetchSession(): Promise<Session | null> {
 
 /** Its data is null when nobody is logged in. */
 export function useSessionQuery(): UseQueryResult<Session | null> {
-  return useQuery({ queryKey: SESSION_KEY, queryFn: fetchSession, refetchOnWindowFocus: true });
+  // A change of rights ends the stream of changes, and its reconnection names every topic.
+  return useQuery({ queryKey: SESSION_KEY, queryFn: fetchSession, meta: { topics: ['settings'] } });
 }
 
 export async function logIn(username: string, password: string): Promise<void> {

@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import type { Approval } from '../api/types';
 import { counted } from '../lib/format';
 import { State } from './Badge';
-import { Command, Exact, hasUnseen } from './Code';
+import { Command, Exact, hasUnseen, Quoting } from './Code';
 import { Decision } from './Decision';
 import { Markdown } from './Markdown';
 import { Card, Facts } from './Page';
@@ -83,7 +83,7 @@ export function ApprovalCard({
             )),
           Class: (
             <>
-              <State state={approval.class} /> {approval.reason}
+              <State state={approval.class} /> {approval.reason && <Quoting text={approval.reason} />}
             </>
           ),
           'Asked by': (

@@ -34,6 +34,13 @@ export function Command({ text }: { text: string }): ReactNode {
   );
 }
 
+/** A sentence that quotes commands in backticks. Markdown would also act on the `*` and `_` within them. */
+export function Quoting({ text }: { text: string }): ReactNode {
+  return text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 === 0 ? part : <Exact key={index} text={part} />));
+}
+
 /** Output as a device printed it, or data as JSON. */
 export function Output({ value }: { value: unknown }): ReactNode {
   const text = typeof value === 'string' ? value : JSON.stringify(value, null, 2);

@@ -63,7 +63,7 @@ export function Row(props: {
         {props.children}
         {props.detail && <div className="muted small">{props.detail}</div>}
       </div>
-      {props.end && <div className="row muted small">{props.end}</div>}
+      {props.end && <div className="rows-end row muted small">{props.end}</div>}
     </li>
   );
 }

@@ -27,6 +27,7 @@ function Ticking({ at, words }: { at: string; words(seconds: number): string }):
 
 function relative(seconds: number): string {
   if (seconds > 2) return `in ${formatSeconds(seconds, 1)}`;
+  if (seconds > -1) return 'now';
   return seconds > -60 ? 'just now' : `${formatSeconds(-seconds, 1)} ago`;
 }
 

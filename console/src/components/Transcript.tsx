@@ -13,6 +13,8 @@ const SPEAKERS: Record<Step['kind'], string> = {
 const FOLD_LENGTH = 600;
 
 function costOf({ model, usage, durationMs }: Step): string {
+  // Nocturne itself writes the step that makes an approved call.
+  if (model === 'none') return '';
   const cached = usage?.cachedTokens ? ` (${formatCount(usage.cachedTokens)} cached)` : '';
   const tokens =
     usage && `${formatCount(usage.inputTokens)} in${cached}, ${formatCount(usage.outputTokens)} out`;

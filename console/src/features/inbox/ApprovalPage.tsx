@@ -4,19 +4,20 @@ import type { ApprovalDetail } from '../../api/types';
 import { ApprovalCard } from '../../components/ApprovalCard';
 import { AskAbout } from '../../components/assistant';
 import { CallRow } from '../../components/CallRow';
-import { Page } from '../../components/Page';
+import { Card, Page } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { useId } from '../../lib/url';
 
 function LookedAt({ evidence }: Pick<ApprovalDetail, 'evidence'>): ReactNode {
   return (
-    <div className="stack tight">
-      <h3>What the run looked at first</h3>
-      {evidence.length === 0 && <p className="muted">Nothing that you can see.</p>}
-      {evidence.map((call) => (
-        <CallRow key={call.id} call={call} />
-      ))}
-    </div>
+    <Card title="What the run looked at first">
+      <div className="stack tight">
+        {evidence.length === 0 && <p className="muted">Nothing that you can see.</p>}
+        {evidence.map((call) => (
+          <CallRow key={call.id} call={call} />
+        ))}
+      </div>
+    </Card>
   );
 }
 
@@ -33,9 +34,10 @@ export default function ApprovalPage(): ReactNode {
     <Page title={title} parent={{ to: '/inbox', label: 'Inbox' }} actions={ask} narrow>
       <Loaded query={query}>
         {(approval) => (
-          <ApprovalCard approval={approval}>
+          <>
+            <ApprovalCard approval={approval} />
             <LookedAt evidence={approval.evidence} />
-          </ApprovalCard>
+          </>
         )}
       </Loaded>
     </Page>

@@ -4,7 +4,6 @@ import { useVisible } from '../../api/events';
 import { useAction, useApi } from '../../api/queries';
 import { Badge } from '../../components/Badge';
 import { Button, LinkButton } from '../../components/Button';
-import { Markdown } from '../../components/Markdown';
 import { Card, Page } from '../../components/Page';
 import { Loaded, Notice } from '../../components/states';
 import { Time } from '../../components/Time';
@@ -53,7 +52,7 @@ function OpenMessage({ message }: { message: Message }): ReactNode {
     >
       {error && <Notice tone="bad">{error.message}</Notice>}
       <Card>
-        <Markdown text={message.body} />
+        <p className="plain">{message.body}</p>
       </Card>
     </Page>
   );

@@ -1,12 +1,11 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import type { tokensToday } from '../../../../api/operations/providers';
 import { useApi } from '../../api/queries';
-import { useCan } from '../../api/session';
-import type { Page } from '../../api/types';
+import type { Reply } from '../../api/types';
 import type { Tone } from '../../components/Badge';
 import { counted, formatCount } from '../../lib/format';
 import { countOf, type Waiting } from '../inbox/waiting';
-import type { Operator } from '../operators/parts';
 import { type Overview, total } from './Broken';
 
 interface FigureProps {
@@ -24,19 +23,18 @@ function Figure({ label, to, value, tone, note }: FigureProps): ReactNode {
     <Link className="card figure" to={to} data-tone={value ? tone : undefined}>
       <span className="muted">{label}</span>
       <strong>{value === undefined ? '–' : formatCount(value)}</strong>
-      <small className="clip">{note}</small>
+      <small>{note}</small>
     </Link>
   );
 }
 
 function TokensToday(): ReactNode {
-  const { data } = useApi<Page<Operator>>('/v1/operators', { limit: 1000 }, { live: ['operators', 'runs'] });
-  const value = data?.items.reduce((sum, { tokensUsedToday }) => sum + tokensUsedToday, 0);
-  return <Figure label="Tokens today" to="/operators" value={value} note="by operators, since 00:00 UTC" />;
+  const { data } = useApi<Reply<typeof tokensToday>>('/v1/providers/today', {}, { live: ['runs'] });
+  const note = data && `${counted(data.runs, 'run')} since 00:00 UTC`;
+  return <Figure label="Tokens today" to="/runs" value={data?.tokens} note={note} />;
 }
 
 export function Figures({ overview, waiting }: { overview?: Overview; waiting?: Waiting }): ReactNode {
-  const can = useCan();
   const { critical = 0, major = 0 } = overview?.activeAlarmsBySeverity ?? {};
   return (
     <div className="figures">
@@ -64,7 +62,7 @@ export function Figures({ overview, waiting }: { overview?: Overview; waiting?: 
         value={overview && total(overview.activeAlarmsBySeverity)}
         note={overview && `${formatCount(critical)} critical, ${formatCount(major)} major`}
       />
-      {can('manage-operators') && <TokensToday />}
+      <TokensToday />
     </div>
   );
 }
