@@ -1,7 +1,8 @@
 import { shorten } from '../../core/common/text';
+import { visible } from '../../core/common/visible';
 
-/** What a terminal would obey or hide: controls, bidi marks and other invisible characters. */
-const UNSEEN = /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+export { visible };
+
 const ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 const GAP = '  ';
 const NARROWEST_CUT = 20;
@@ -12,16 +13,6 @@ export interface OutputOptions {
 
 /** A field's name, or a heading and how to get the value. */
 export type Column<Item> = (keyof Item & string) | [heading: string, value: (item: Item) => unknown];
-
-/** Server text made safe for a terminal. Lines and tabs stay; the rest is spelt out as in JSON. */
-export function visible(text: string): string {
-  return text.replace(UNSEEN, (character) =>
-    character
-      .split('')
-      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-      .join(''),
-  );
-}
 
 export function print(text: string): void {
   console.log(visible(text));

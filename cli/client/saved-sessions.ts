@@ -2,10 +2,13 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 
+export function configFolder(): string {
+  return join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'nocturne');
+}
+
 /** One file a server, so that a token is only ever sent to the server that issued it. */
 function fileFor(server: string): string {
-  const config = process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
-  return join(config, 'nocturne', 'sessions', encodeURIComponent(server));
+  return join(configFolder(), 'sessions', encodeURIComponent(server));
 }
 
 export function savedToken(server: string): string | undefined {

@@ -1,19 +1,14 @@
 import { shorten } from '../../core/common/text';
+import { exact } from '../../core/common/visible';
 import type { questionView } from '../../core/control/questions';
 import type { approvalDetail, approvalView } from '../../core/gate/approval-views';
-import { formatDetails, visible } from '../client';
+import { formatDetails } from '../client';
 import { filled, type Reply, timeLeft } from './common';
 
 export type Approval = Reply<typeof approvalView> & Partial<Reply<typeof approvalDetail>>;
 export type Question = Reply<typeof questionView>;
 
-/** Spells out every character that is not plain ASCII, since some pass for others and some cannot be seen. */
-export function exact(command: string): string {
-  return visible(command)
-    .replace(/[^\n\t -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-    .replaceAll('\t', '\\t')
-    .replaceAll('\n', '\\n\n');
-}
+export { exact };
 
 export function actionOf({ command, function: name, arguments: input }: Approval): string {
   return command ?? `${name} ${JSON.stringify(input)}`;

@@ -1,0 +1,17 @@
+import { visible } from '../../core/common/visible';
+
+const ZERO_WIDTH_SPACE = '\u200b';
+
+/**
+ * The first character of what Rich would not print as it stands: a tag, a backslash before a bracket
+ * (the client's own may follow the text), or an emoji's name, such as the `:ab:` in a MAC address.
+ */
+const MARKUP = /\[(?=[a-z#/@])|\\(?=\[|$)|:(?=[^\s:]+:)/g;
+
+/**
+ * Text that nxai shows unchanged. At a terminal it reads Rich markup and with --plain it does not, and the
+ * server cannot tell which. Rich's own escape would add backslashes to a command under --plain.
+ */
+export function literal(text: string): string {
+  return visible(text).replace(MARKUP, `$&${ZERO_WIDTH_SPACE}`);
+}

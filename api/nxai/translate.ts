@@ -1,0 +1,64 @@
+import type { z } from 'zod';
+import { found, Refusal } from '../../core/common/errors';
+import type { Context, Operation } from '../../core/gate/operation';
+import { perform } from '../../core/gate/perform';
+import type { Page } from '../../core/store/page';
+import { operations as approvals } from '../operations/approvals';
+import { operations as chats } from '../operations/chats';
+import { operations as operators } from '../operations/operators';
+import { operations as runs } from '../operations/runs';
+import { operations as savedPrompts } from '../operations/saved-prompts';
+import { operations as settings } from '../operations/settings';
+import { operations as skills } from '../operations/skills';
+import { literal } from './literal';
+
+const OURS: Operation[] = [approvals, chats, operators, runs, savedPrompts, settings, skills].flat();
+
+export function operationNamed(name: string): Operation {
+  return found(
+    OURS.find((operation) => operation.name === name),
+    `The operation ${name}`,
+  );
+}
+
+/** Performs one of Nocturne's own operations, with its check of rights and its audit row. */
+export function call<Output = void>(context: Context, name: string, input: unknown): Promise<Output> {
+  return perform(context, operationNamed(name), input) as Promise<Output>;
+}
+
+/** NetXMS's lists have no pages. */
+export async function callForAll<Item>(context: Context, name: string, filter: object = {}): Promise<Item[]> {
+  const items: Item[] = [];
+  let after: number | undefined;
+  do {
+    const page = await call<Page<Item>>(context, name, { ...filter, after, limit: 1000 });
+    items.push(...page.items);
+    after = page.next ?? undefined;
+  } while (after);
+  return items;
+}
+
+/** A route of NetXMS's. It audits nothing itself, since the operations that it calls do. */
+export function translation<Input extends z.ZodType, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return {
+    ...operation,
+    name: `nxai-${operation.name}`,
+    description: `For NetXMS clients. ${operation.description}`,
+    audited: false,
+    handler: (context, input) =>
+      operation.handler(context, input).catch((error: unknown) => {
+        throw error instanceof Refusal ? new Refusal(error.kind, literal(error.message)) : error;
+      }),
+  };
+}
+
+/** One of our operations under NetXMS's route, with the same input and reply. */
+export function alias(name: string, route: Operation['route']): Operation {
+  return translation({
+    ...operationNamed(name),
+    route,
+    handler: (context, input) => call(context, name, input),
+  });
+}

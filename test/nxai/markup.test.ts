@@ -1,0 +1,22 @@
+import fc from 'fast-check';
+import { literal } from '../../api/nxai/literal';
+
+test.each([
+  ['grep [a]b [/x]', 'grep [·a]b [·/x]'],
+  ['ip neigh del 00:ab:cd:01', 'ip neigh del 00:·ab:·cd:01'],
+  ['sed s/\\[1// \\', 'sed s/\\·[1// \\·'],
+  ['[ -f /etc/motd ] && nc host:22', '[ -f /etc/motd ] && nc host:22'],
+])('%s is parted only where Rich would read markup', (command, parted) => {
+  expect(literal(command).replaceAll('\u200b', '·')).toBe(parted);
+});
+
+test('what is shown reads as the text did, and holds no tag', () => {
+  const text = fc.string({ unit: fc.constantFrom(...'[]/\\:ab#@ \n') });
+  fc.assert(
+    fc.property(text, (given) => {
+      expect(literal(given).replaceAll('\u200b', '')).toBe(given);
+      expect(`${literal(given)}[`).not.toMatch(/\[[a-z#/@]|\\\[|:\w+:/);
+    }),
+    { seed: 1 },
+  );
+});
