@@ -6,8 +6,9 @@ import { defineSetting, readSetting } from '../store/settings';
 import { compact, estimateTokens } from './compaction';
 import { asData, latestCompaction, messagesOf } from './messages';
 import { buildRequest } from './request';
-import { addUsage, type Run } from './runs';
+import type { Run } from './runs';
 import { appendStep, type Compaction, nextPosition, type Step } from './transcript';
+import { addUsage } from './usage';
 
 const maxMessages = defineSetting({
   name: 'AI.MaxConversationMessages',
@@ -81,7 +82,7 @@ async function summarise(
       { system: SUMMARISE, tools: [], messages: [{ role: 'user', text }] },
       { signal },
     );
-    await addUsage(db, run.id, reply.usage);
+    await addUsage(db, run.id, reply);
     return shorten(reply.text.trim(), MAX_SUMMARY_LENGTH) || before?.recap;
   } catch (error) {
     if (error instanceof ModelFailure) return before?.recap;

@@ -6,8 +6,9 @@ import { withDeadline } from '../common/waiting';
 import type { Unattributed } from '../gate/screen';
 import { asData } from './messages';
 import { LOAD_SKILL } from './report';
-import { addUsage, type Run } from './runs';
+import type { Run } from './runs';
 import type { Step } from './transcript';
+import { addUsage } from './usage';
 
 const TIMEOUT_MS = 30_000;
 const CONCURRENT_CHECKS = 4;
@@ -78,7 +79,7 @@ async function suspicionOf(
     const reply = await models.complete({ slot: 'guard' }, request, {
       signal: withDeadline(signal, TIMEOUT_MS),
     });
-    await addUsage(db, run.id, reply.usage);
+    await addUsage(db, run.id, reply);
     const json = reply.text.slice(reply.text.indexOf('{'), reply.text.lastIndexOf('}') + 1);
     const { injection, reason = 'no reason given' } = verdict.parse(JSON.parse(json));
     return injection ? `looks like an instruction to the assistant: ${shorten(reason, 300)}` : undefined;

@@ -4,8 +4,9 @@ import { settleCall } from '../gate/settle';
 import type { ModelReply, RequestedCall } from '../llm/types';
 import type { Db } from '../store/db';
 import { json } from '../store/sql';
-import { addUsage, lockIfUnfinished } from './runs';
+import { lockIfUnfinished } from './runs';
 import { appendStep, NOCTURNE } from './transcript';
+import { addUsage } from './usage';
 
 const MAX_CALLS = 64;
 
@@ -27,7 +28,7 @@ export function storeReply(
   const { calls, ...body } = reply;
   return db.transaction(async (tx) => {
     const unfinished = await lockIfUnfinished(tx, runId);
-    await addUsage(tx, runId, reply.usage);
+    await addUsage(tx, runId, reply);
     await tx.run`update runs set outage = null, outage_since = null, faults = 0 where id = ${runId} and (faults > 0 or outage_since is not null)`;
     if (!unfinished || !(await appendStep(tx, runId, position, { kind: 'reply', durationMs, ...body })))
       return;

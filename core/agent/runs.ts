@@ -1,7 +1,7 @@
 import { found } from '../common/errors';
 import type { RunKind } from '../gate/operation';
 import { disabled, type Permission } from '../gate/permissions';
-import type { ModelChoice, Usage } from '../llm/types';
+import type { ModelChoice } from '../llm/types';
 import type { Db } from '../store/db';
 import { readSetting } from '../store/settings';
 import { json } from '../store/sql';
@@ -127,15 +127,4 @@ export async function loadRun(db: Db, runId: number): Promise<Run> {
 /** Whoever adds a step or changes the state holds this lock. Undefined once the run has ended. */
 export function lockIfUnfinished(tx: Db, runId: number): Promise<Run | undefined> {
   return tx.first<Run>`select * from runs where id = ${runId} and ended_at is null for no key update`;
-}
-
-export async function addUsage(
-  db: Db,
-  runId: number,
-  { inputTokens, cachedTokens, outputTokens }: Usage,
-): Promise<void> {
-  await db.run`
-    update runs set input_tokens = input_tokens + ${inputTokens}, cached_tokens = cached_tokens + ${cachedTokens},
-      output_tokens = output_tokens + ${outputTokens}
-    where id = ${runId}`;
 }

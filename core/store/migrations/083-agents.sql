@@ -81,26 +81,6 @@ create table model_usage (
   primary key (day, user_id, kind, agent_id, provider, model, lane)
 );
 
-create function count_reply() returns trigger language plpgsql as $$
-begin
-  insert into model_usage as total
-  select (new.created_at at time zone 'UTC')::date, user_id, runs.kind,
-    -- What an agent delegates to a skill is still the agent's spending.
-    coalesce(agent_id, (
-      select agent_id from runs above where id = any(runs.ancestors) and agent_id is not null order by id desc limit 1), 0),
-    provider, reply.model, id % 8, 1,
-    (usage->>'inputTokens')::bigint, (usage->>'cachedTokens')::bigint, (usage->>'outputTokens')::bigint
-  from runs, json_to_record(new.body) as reply(kind text, provider text, model text, usage json)
-  where id = new.run_id and reply.kind = 'reply' and provider <> '[nocturne]'
-  on conflict on constraint model_usage_pkey do update set
-    requests = total.requests + 1,
-    input_tokens = total.input_tokens + excluded.input_tokens,
-    cached_tokens = total.cached_tokens + excluded.cached_tokens,
-    output_tokens = total.output_tokens + excluded.output_tokens;
-  return null;
-end $$;
-create trigger count_reply after insert on steps for each row execute function count_reply();
-
 -- How many suggestions each user has asked for in the minute that began at `since`.
 create unlogged table suggestion_counts (
   user_id integer primary key,
