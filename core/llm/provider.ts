@@ -55,17 +55,18 @@ export class Provider {
     });
   }
 
-  /** The configured limit, lowered to what the model can write. */
-  private async outputLimit(model: string): Promise<number | undefined> {
-    const configured = this.config.maxOutputTokens;
-    return configured && Math.min(configured, (await this.limits(model)).output ?? configured);
+  /** The lowest of what is wanted, what is configured and what the model can write. */
+  private async outputLimit(model: string, wanted?: number): Promise<number | undefined> {
+    const limits = [wanted, this.config.maxOutputTokens].filter((limit) => limit !== undefined);
+    if (limits.length === 0) return undefined;
+    return Math.min(...limits, (await this.limits(model)).output ?? Infinity);
   }
 
   private async measured(model: string, request: ModelRequest, options: CallOptions): Promise<ModelReply> {
     const provider = this.config.name;
     const ended = metrics.duration.startTimer({ provider });
     try {
-      const maxOutputTokens = request.maxOutputTokens ?? (await this.outputLimit(model));
+      const maxOutputTokens = await this.outputLimit(model, request.maxOutputTokens);
       const reply = await this.negotiate(model, { ...request, maxOutputTokens }, options);
       const { usage, stop } = reply;
       metrics.requests.inc({ provider, outcome: 'ok' });
@@ -98,7 +99,11 @@ export class Provider {
     for (;;) {
       try {
         const reply = await this.exchange(request, targetWith(), options);
-        if (quirks.length > 0) this.quirks.set(model, quirks.filter(isLasting));
+        if (quirks.length > 0)
+          this.quirks.set(
+            model,
+            quirks.filter((quirk) => isLasting(quirk, request)),
+          );
         return reply;
       } catch (error) {
         const quirk = quirksBehind(error).find((candidate) => jsonWith(candidate) !== jsonWith());

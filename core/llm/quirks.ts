@@ -1,4 +1,5 @@
 import { kindOf, ServerError } from './failures';
+import type { ModelRequest } from './types';
 
 /**
  * What some servers or models refuse, by the words that they refuse it with. A table of model names
@@ -26,7 +27,7 @@ export function quirksBehind(error: unknown): Quirk[] {
   return (Object.keys(QUIRKS) as Quirk[]).filter((quirk) => QUIRKS[quirk].test(error.message));
 }
 
-/** A refused signature is a fact about one transcript; the rest hold for the model. */
-export function isLasting(quirk: Quirk): boolean {
-  return quirk !== 'no-native';
+/** A refused signature is a fact about one transcript, and so may be a temperature above 1. The rest hold for the model. */
+export function isLasting(quirk: Quirk, { temperature = 0 }: ModelRequest): boolean {
+  return quirk !== 'no-native' && !(quirk === 'no-sampling' && temperature > 1);
 }
