@@ -75,23 +75,19 @@ export async function listObjects(
   const { text, parentId, tag, platform, status } = filter;
   const scope = filter.scope && (await findObject(db, actor, filter.scope));
   const parent = parentId && (await findObject(db, actor, parentId));
-  const rows = await db.transaction(async (tx) => {
-    // In a large container, Postgres would spend far longer compiling this query than running it.
-    await tx.run`set local jit = off`;
-    return tx.all<ObjectRow>`
-      select ${rowFor(actor)} from objects
-      where ${allOf(
-        pathAllows(actor, sql`path`),
-        text && mentions(text),
-        filter.class && sql`class = ${filter.class}`,
-        scope && within(scope.id),
-        parent && sql`parent_id = ${parent.id}`,
-        parentId === 0 && sql`${visibleParent(actor)} is null`,
-        tag && taggedWith(actor, tag),
-        platform && sql`platform = ${platform}`,
-        status && sql`${STATUS} = ${status}`,
-      )} ${oldestFirst(sql`id`, filter)}`;
-  });
+  const rows = await db.all<ObjectRow>`
+    select ${rowFor(actor)} from objects
+    where ${allOf(
+      pathAllows(actor, sql`path`),
+      text && mentions(text),
+      filter.class && sql`class = ${filter.class}`,
+      scope && within(scope.id),
+      parent && sql`parent_id = ${parent.id}`,
+      parentId === 0 && sql`${visibleParent(actor)} is null`,
+      tag && taggedWith(actor, tag),
+      platform && sql`platform = ${platform}`,
+      status && sql`${STATUS} = ${status}`,
+    )} ${oldestFirst(sql`id`, filter)}`;
   return toPage(rows, filter);
 }
 

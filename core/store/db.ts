@@ -94,6 +94,8 @@ export class Database extends Db {
       connectionString: url,
       types: parsers,
       max: 16,
+      // Rights make queries look costly to the planner, which would then compile for longer than they run.
+      options: '-c jit=off',
       connectionTimeoutMillis: 30_000,
     });
     // A connection that breaks fails its next query; unheard, its error event would end the process.
