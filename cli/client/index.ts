@@ -12,4 +12,12 @@ export {
   visible,
 } from './output';
 export { ask, askNewPassword } from './prompt';
-export { addAction, addList, addShow, commaSeparated, itemPath, positiveInteger } from './subcommands';
+export {
+  addAction,
+  addList,
+  addListing,
+  addShow,
+  commaSeparated,
+  itemPath,
+  positiveInteger,
+} from './subcommands';

@@ -22,6 +22,33 @@ export function addAction<Options = object>(
   });
 }
 
+/** Adds a subcommand that prints a list. `locate` says where to get it. */
+export function addListing<Item, Options = object>(
+  parent: Command,
+  usage: string,
+  description: string,
+  columns: Column<Item>[],
+  locate: (client: Client, options: Options, ...args: string[]) => Promise<[path: string, query?: Query]>,
+): Command {
+  return addAction<Options & { limit?: number }>(
+    parent,
+    usage,
+    description,
+    async (client, options, ...args) => {
+      const { limit = options.json ? Infinity : DEFAULT_LIMIT } = options;
+      const [path, query] = await locate(client, options, ...args);
+      const items = await client.list<Item>(path, query, limit + 1);
+      printList(options, items.slice(0, limit), columns);
+      if (items.length > limit)
+        console.error(`Only the first ${limit} are shown. Raise --limit to see more.`);
+    },
+  ).option(
+    '--limit <n>',
+    `the most to show (default: ${DEFAULT_LIMIT}, or all with --json)`,
+    positiveInteger,
+  );
+}
+
 /** Adds `list`. Each option that is added to the returned command goes into the query under its own name. */
 export function addList<Item>(
   parent: Command,
@@ -29,16 +56,10 @@ export function addList<Item>(
   path: string,
   columns: Column<Item>[],
 ): Command {
-  return addAction<Query & { limit?: number }>(parent, 'list', description, async (client, options) => {
-    const { server: _server, json, limit = json ? Infinity : DEFAULT_LIMIT, ...query } = options;
-    const items = await client.list<Item>(path, query, limit + 1);
-    printList(options, items.slice(0, limit), columns);
-    if (items.length > limit) console.error(`Only the first ${limit} are shown. Raise --limit to see more.`);
-  }).option(
-    '--limit <n>',
-    `the most to show (default: ${DEFAULT_LIMIT}, or all with --json)`,
-    positiveInteger,
-  );
+  return addListing<Item, Query>(parent, 'list', description, columns, async (_, options) => {
+    const { server: _server, json: _json, limit: _limit, ...query } = options;
+    return [path, query];
+  });
 }
 
 /** Adds `show <id>`. */

@@ -5,6 +5,7 @@ import type { agentView } from '../../core/control/agents/views';
 import {
   addAction,
   addList,
+  addListing,
   type Client,
   type Column,
   type ConnectionOptions,
@@ -15,7 +16,7 @@ import {
 } from '../client';
 import { duration, filled, objectIdOf, type Reply, seconds } from '../views/common';
 import { readText } from '../views/input';
-import { addListing } from '../views/listing';
+import { followTask } from '../views/task';
 
 type Agent = Reply<typeof agentView>;
 type Execution = Reply<typeof execution>;
@@ -71,6 +72,7 @@ export function define(command: Command): void {
     .option('--reset <field...>', 'put fields back to their defaults, such as temperature or triageScopeId');
 
   addAction<Schedule>(command, 'run <agent> <prompt>', 'Give an agent a task', run)
+    .option('--follow', 'show its steps as they happen')
     .option('--every <time>', 'repeat at this interval, such as 15m', seconds)
     .option('--cron <schedule>', 'repeat on this schedule, such as "0 2 * * *"')
     .option('--timezone <zone>', 'for --cron (default: UTC)');
@@ -84,10 +86,16 @@ export function define(command: Command): void {
   addPeriodOptions(addAction<Period>(command, 'usage', 'Show tokens by day, agent and model', showUsage));
 }
 
-async function run(client: Client, options: Schedule, ref: string, prompt: string): Promise<void> {
+async function run(
+  client: Client,
+  options: Schedule & { follow?: boolean },
+  ref: string,
+  prompt: string,
+): Promise<void> {
   const { every, cron, timezone } = options;
   const body = { prompt, intervalSeconds: every, cron, timezone };
   const { id } = await client.post<{ id: number }>(`${await pathOf(client, ref)}/run`, body);
+  if (options.follow) return followTask(client, options, id, []);
   printResult(options, { id }, `Task ${id} is created. Watch it: nocturne task follow ${id}`);
 }
 

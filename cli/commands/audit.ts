@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import type { auditRow } from '../../core/gate/audit';
 import type { ledgerEntry } from '../../core/gate/ledger';
-import { addAction, itemPath, printResult } from '../client';
+import { addAction, addListing, itemPath, printResult } from '../client';
 import { objectIdOf, type Reply } from '../views/common';
-import { addListing } from '../views/listing';
 
 export function define(command: Command): void {
   command.description('See what was done, and settle changes whose outcome is unknown');

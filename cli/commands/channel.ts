@@ -5,6 +5,7 @@ import type { deliveryView } from '../../core/inbox/deliveries';
 import {
   addAction,
   addList,
+  addListing,
   ask,
   type ConnectionOptions,
   commaSeparated,
@@ -15,7 +16,6 @@ import {
 } from '../client';
 import { filled, type Reply } from '../views/common';
 import { readText } from '../views/input';
-import { addListing } from '../views/listing';
 
 type Channel = Reply<typeof channelView>;
 

@@ -4,6 +4,7 @@ import { counted } from '../../core/common/text';
 import type { objectDetails } from '../../core/estate/object-views';
 import {
   addAction,
+  addListing,
   ask,
   type Client,
   type ConnectionOptions,
@@ -16,7 +17,6 @@ import {
 } from '../client';
 import { filled, objectIdOf, type Reply } from '../views/common';
 import { readSecret, readText } from '../views/input';
-import { addListing } from '../views/listing';
 
 type Node = Reply<typeof objectDetails>;
 

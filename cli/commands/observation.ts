@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import type { observationView } from '../../core/control/operators/observations';
-import { addAction, addShow, itemPath, printResult } from '../client';
+import { addAction, addListing, addShow, itemPath, printResult } from '../client';
 import { objectIdOf, type Reply } from '../views/common';
-import { addListing } from '../views/listing';
 import { evidenceColumn } from '../views/run';
 
 type Observation = Reply<typeof observationView>;

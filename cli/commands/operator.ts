@@ -3,6 +3,7 @@ import type { executionView, operatorView } from '../../core/control/operators/v
 import {
   addAction,
   addList,
+  addListing,
   type Client,
   type ConnectionOptions,
   printDetails,
@@ -10,7 +11,6 @@ import {
 } from '../client';
 import { duration, filled, type Reply, seconds } from '../views/common';
 import { readText } from '../views/input';
-import { addListing } from '../views/listing';
 
 type Operator = Reply<typeof operatorView>;
 type Execution = Reply<typeof executionView>;

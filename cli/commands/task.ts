@@ -1,6 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import type { taskDetail } from '../../core/control/tasks/views';
 import {
   addAction,
   addList,
@@ -11,12 +9,10 @@ import {
   printDetails,
   printResult,
 } from '../client';
-import { duration, filled, type Reply, seconds } from '../views/common';
-import { followRun } from '../views/follow';
+import { filled, seconds } from '../views/common';
 import { readText } from '../views/input';
 import { findingColumns, outcomeOf } from '../views/run';
-
-type Task = Reply<typeof taskDetail>;
+import { followTask, isAtWork, scheduleOf, statusOf, type Task } from '../views/task';
 
 interface CreateOptions {
   file?: string;
@@ -31,7 +27,6 @@ interface CreateOptions {
 
 const PATH = '/v1/tasks';
 const RUNS_SHOWN = 5;
-const POLL_MS = 500;
 
 export function define(command: Command): void {
   command.description('Start and manage background tasks');
@@ -132,34 +127,4 @@ async function create(
     return printResult(options, { id }, `Task ${id} is created. Watch it: nocturne task follow ${id}`);
   console.error(`Task ${id} is created. Ctrl-C stops watching, not the task.`);
   await followTask(client, options, id, []);
-}
-
-/** Follows the task's first run that is not among `pastRunIds`. */
-async function followTask(
-  client: Client,
-  options: ConnectionOptions,
-  id: string | number,
-  pastRunIds: number[],
-): Promise<void> {
-  for (let polls = 0; ; polls++) {
-    const task = await client.get<Task>(itemPath(PATH, id));
-    const run = task.runs.find((run) => !pastRunIds.includes(run.id));
-    if (run) return followRun(client, options, run.id);
-    if (!isAtWork(task.state)) throw new Error(`${statusOf(task)} It has no run to follow.`);
-    if (polls === 2) console.error(statusOf(task));
-    await sleep(POLL_MS);
-  }
-}
-
-function isAtWork(state: Task['state']): boolean {
-  return state === 'scheduled' || state === 'running' || state === 'waiting';
-}
-
-function statusOf({ id, state, nextRunAt }: Task): string {
-  return `Task ${id} is ${state}${nextRunAt ? `, to run at ${formatValue(nextRunAt)}` : ''}.`;
-}
-
-function scheduleOf({ intervalSeconds, cron, timezone }: Task): string | null {
-  if (intervalSeconds) return `every ${duration(intervalSeconds)}`;
-  return cron && `${cron} (${timezone})`;
 }
