@@ -99,7 +99,7 @@ export function checkTemplate({ template, parameters }: Template): void {
       const flaw = flawOfPlace(template.slice(0, place.index).replace(PLACEHOLDER, 'x'), type);
       if (flaw) throw new Refusal('invalid', `template: {{${name}}} ${flaw}`);
     }
-    if (type === 'text' && isRunAsShell(template, name))
+    if (type !== 'choice' && type !== 'integer' && isRunAsCommand(template, name))
       throw new Refusal('invalid', `template: {{${name}}} would be run as a command. Make it a choice`);
   }
 }
@@ -116,12 +116,12 @@ function flawOfPlace(before: string, type: Parameter['type']): string | undefine
   return undefined;
 }
 
-/** Asks the command policy, which sees through `sh -c`, `eval` and their kin, what a hostile value would do. */
-function isRunAsShell(template: string, name: string): boolean {
+/** Asks the command policy, which sees through `sudo`, `sh -c`, `eval` and their kin, what a hostile value would do. */
+function isRunAsCommand(template: string, name: string): boolean {
   const isDangerous = (value: string): boolean =>
     classify(
       'linux',
       template.replace(PLACEHOLDER, (_, other) => (other === name ? value : '1')),
     ).class === 'dangerous';
-  return isDangerous("'x; rm -rf /'") && !isDangerous('x');
+  return ['reboot', "'x; reboot'"].some(isDangerous) && !isDangerous('x');
 }

@@ -3,18 +3,26 @@ import fc from 'fast-check';
 import { checkTemplate, renderCommand } from '../../core/scripts/templates';
 
 const withText = (template) => ({ template, parameters: [{ name: 'x', type: 'text' }] });
-const hostile = fc.string({ unit: fc.constantFrom(...`'"\\$\`;|&<>(){}*?~#! aé=`, '{{x}}', '$&', '$(id)'), minLength: 1 });
+const hostile = fc.string({
+  unit: fc.constantFrom(...`'"\\$\`;|&<>(){}*?~#! aé=`, '{{x}}', '$&', '$(id)'),
+  minLength: 1,
+});
 
 test('a real shell reads any text as exactly one argument', () => {
   const values = fc.sample(hostile, { seed: 7, numRuns: 300 });
-  const script = values.map((x) => renderCommand(withText("printf '<%s>\\n' {{x}}"), { x }, 'linux')).join('\n');
-  expect(execFileSync('sh', ['-c', script], { encoding: 'utf8' })).toBe(values.map((x) => `<${x}>\n`).join(''));
+  const script = values
+    .map((x) => renderCommand(withText("printf '<%s>\\n' {{x}}"), { x }, 'linux'))
+    .join('\n');
+  expect(execFileSync('sh', ['-c', script], { encoding: 'utf8' })).toBe(
+    values.map((x) => `<${x}>\n`).join(''),
+  );
 });
 
 test.each(['ios', 'junos', 'routeros', null])('on %s a value is one plain word', (platform) => {
   const render = (x) => renderCommand(withText('show interfaces {{x}}'), { x }, platform);
   expect(render('ge-0/0/1.0')).toBe('show interfaces ge-0/0/1.0');
-  for (const x of ['a b', 'a|b', 'a;b', 'a?', 'a\nreload', 'a\n', '[a]', '$a', 'a=b', '"a"']) expect(() => render(x)).toThrow(/^x: /);
+  for (const x of ['a b', 'a|b', 'a;b', 'a?', 'a\nreload', 'a\n', '[a]', '$a', 'a=b', '"a"'])
+    expect(() => render(x)).toThrow(/^x: /);
 });
 
 describe('typed parameters', () => {
@@ -57,6 +65,8 @@ test.each([
   '{{x}} --help',
   'uptime; {{x}}',
   'sh -c {{x}}',
+  'sudo {{x}}',
+  'timeout 5 {{x}}',
   'sudo bash -c {{x}}',
   'eval echo {{x}}',
   'echo {{y}} {{x}}',
@@ -65,7 +75,10 @@ test.each([
   expect(() => checkTemplate(withText(template))).toThrow(/\{\{[xy]\}\}/);
 });
 
-test.each(['grep -F {{x}} /var/log/syslog | tail', 'journalctl --grep={{x}}', "docker ps --format '{{.Names}}' | grep {{x}}"])(
-  'the template %j is accepted',
-  (template) => expect(() => checkTemplate(withText(template))).not.toThrow(),
+test.each([
+  'grep -F {{x}} /var/log/syslog | tail',
+  'journalctl --grep={{x}}',
+  "docker ps --format '{{.Names}}' | grep {{x}}",
+])('the template %j is accepted', (template) =>
+  expect(() => checkTemplate(withText(template))).not.toThrow(),
 );
