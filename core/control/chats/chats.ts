@@ -7,6 +7,7 @@ import { id } from '../../common/schemas';
 import { findObject } from '../../estate/objects';
 import type { Context } from '../../gate/operation';
 import { type Permission, permission, withinRights } from '../../gate/permissions';
+import { findIncident } from '../../incidents/views';
 import type { Db } from '../../store/db';
 import { assignments } from '../../store/sql';
 import { findMode } from './modes';
@@ -19,6 +20,7 @@ export interface Chat {
   permission: Permission;
   provider: string | null;
   objectId: number | null;
+  incidentId: number | null;
   lastRunId: number | null;
   clearedThrough: number;
   countedFrom: number;
@@ -35,6 +37,7 @@ export const chatChoices = z
     permission,
     provider: z.string().max(255).nullable().describe('Null leaves it to the `interactive` slot'),
     objectId: id.nullable().describe('What the chat is about'),
+    incidentId: id.nullable().describe('The incident that it is about'),
   })
   .partial();
 type Choices = z.output<typeof chatChoices>;
@@ -76,6 +79,7 @@ export async function editChat(
   await lockOwnChat(db, actor, chatId);
   if (choices.permission === 'go-nuts') requireRight(actor, 'go-nuts');
   if (choices.objectId) await findObject(db, actor, choices.objectId);
+  if (choices.incidentId) await findIncident(db, actor, choices.incidentId);
   const providers = models.providers().map(({ name }) => name);
   if (choices.provider && !providers.includes(choices.provider)) {
     throw new Refusal('invalid', `provider: choose one of ${providers.join(', ')}`);

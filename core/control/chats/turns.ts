@@ -7,6 +7,7 @@ import { shorten } from '../../common/text';
 import { findObject } from '../../estate/objects';
 import type { Context } from '../../gate/operation';
 import { withinRights } from '../../gate/permissions';
+import { incidentInBrief } from '../../incidents/briefing';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
 import { defineSetting, readSetting } from '../../store/settings';
@@ -67,11 +68,18 @@ export async function sendMessage(context: Context, chatId: number, message: str
   return runId;
 }
 
-async function describeContext({ db, actor }: Context, { objectId }: Chat): Promise<string> {
-  const time = `It is ${new Date().toISOString()}. You are talking with ${actor.name}.`;
-  if (objectId === null) return time;
-  const { id, class: kind, name, address, platform } = await findObject(db, actor, objectId);
-  return `${time} ${dataSection('They are looking at', { id, class: kind, name, address, platform })}`;
+async function describeContext({ db, actor }: Context, { objectId, incidentId }: Chat): Promise<string> {
+  const parts = [`It is ${new Date().toISOString()}. You are talking with ${actor.name}.`];
+  if (objectId !== null) {
+    const { id, class: kind, name, address, platform } = await findObject(db, actor, objectId);
+    parts.push(dataSection('They are looking at', { id, class: kind, name, address, platform }));
+  }
+  if (incidentId !== null) {
+    parts.push(
+      dataSection('They are working on this incident', await incidentInBrief(db, actor, incidentId)),
+    );
+  }
+  return parts.join(' ');
 }
 
 export async function advanceChat(db: Db, chatId: number): Promise<Plan> {

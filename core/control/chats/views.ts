@@ -16,6 +16,7 @@ export const chatSummary = z.object({
   permission,
   provider: z.string().nullable(),
   objectId: id.nullable(),
+  incidentId: id.nullable(),
   lastRunId: id.nullable(),
   busy: z.boolean().describe('Its last turn has not ended'),
   usage: z
@@ -37,7 +38,7 @@ const TURNS = sql`runs.kind = 'chat' and runs.subject_id = chats.id`;
 
 function selectChats(db: Db, actor: Actor, condition: Sql): Promise<ChatSummary[]> {
   return db.all<ChatSummary>`
-    select id, title, mode, permission, provider, object_id, last_run_id, created_at, updated_at,
+    select id, title, mode, permission, provider, object_id, incident_id, last_run_id, created_at, updated_at,
       exists (select from runs where runs.id = last_run_id and ended_at is null) as busy,
       (select json_build_object(
           'inputTokens', coalesce(sum(input_tokens), 0), 'outputTokens', coalesce(sum(output_tokens), 0),
