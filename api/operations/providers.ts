@@ -1,15 +1,11 @@
 import { z } from 'zod';
-import { runVisibleTo } from '../../core/agent/run-views';
 import { found } from '../../core/common/errors';
 import { withDeadline } from '../../core/common/waiting';
 import { defineOperation, type Operation } from '../../core/gate/operation';
 import { checkProvider } from '../../core/llm/check';
 import { SLOTS } from '../../core/llm/types';
-import { sql } from '../../core/store/sql';
 
 const CHECK_TIMEOUT_MS = 180_000;
-
-const MIDNIGHT = sql`date_trunc('day', now(), 'UTC')`;
 
 const slot = z.enum(SLOTS);
 
@@ -29,8 +25,6 @@ export const providerList = z.object({
 
 export const providerCheck = z.object({ ok: z.boolean(), detail: z.string(), fix: z.string().optional() });
 
-export const tokensToday = z.object({ runs: z.int(), tokens: z.int().describe('Input plus output') });
-
 export const operations: Operation[] = [
   defineOperation({
     name: 'list-providers',
@@ -44,18 +38,6 @@ export const operations: Operation[] = [
       next: null,
       slots: SLOTS.map((name) => ({ name, served: models.serves(name) })),
     }),
-  }),
-  defineOperation({
-    name: 'count-tokens-today',
-    description: 'What the runs that you can see, begun since 00:00 UTC, have spent',
-    route: { method: 'GET', path: '/v1/providers/today' },
-    right: 'signed-in',
-    input: z.object({}),
-    output: tokensToday,
-    // The test of ended_at changes nothing but lets an index be used.
-    handler: ({ db, actor }) => db.one<z.output<typeof tokensToday>>`
-      select count(*) as runs, coalesce(sum(input_tokens + output_tokens), 0)::bigint as tokens from runs
-      where created_at >= ${MIDNIGHT} and (ended_at is null or ended_at >= ${MIDNIGHT}) and ${runVisibleTo(actor)}`,
   }),
   defineOperation({
     name: 'check-provider',

@@ -2,8 +2,47 @@ import { ADMIN_PASSWORD, clientFor } from '../support/api';
 import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
 import { useNocturne } from '../support/nocturne';
 
+const nocturne = useNocturne();
+
+describe('serving the console', () => {
+  const HTML = { Accept: 'text/html,*/*;q=0.8' };
+
+  test('any address that a browser opens gets the page, under a policy with no inline or outside source', async () => {
+    const { status, body, headers } = await clientFor(nocturne.url).get('/approvals/7', HTML);
+    expect(status).toBe(200);
+    expect(headers.get('Content-Security-Policy')).toMatch(/^default-src 'none'(;[a-z-]+ '(self|none)')+$/);
+    expect(headers.get('Cache-Control')).toBe('no-store');
+
+    const script = await clientFor(nocturne.url).get(/src="([^"]+)"/.exec(body)![1]!);
+    expect(script.headers.get('Cache-Control')).toContain('immutable');
+  });
+
+  test.each([
+    ['/v1/nothing', HTML],
+    ['/assets/gone.js', HTML],
+    ['/healthzz', {}],
+  ])('%s is not found', async (path, headers) => {
+    expect((await clientFor(nocturne.url).get(path, headers)).status).toBe(404);
+  });
+
+  test('an API token does not become a cookie, nor does any token from another site', async () => {
+    const { token } = await nocturne.ok(nocturne.admin.post('/v1/tokens', { name: 'scripts' }));
+    expect((await clientFor(nocturne.url, token).post('/v1/login/cookie')).status).toBe(400);
+    expect(
+      (await nocturne.admin.post('/v1/login/cookie', {}, { 'Sec-Fetch-Site': 'same-site' })).status,
+    ).toBe(403);
+  });
+
+  test("a run's link leads into its own namespace in the Temporal UI", async () => {
+    const headers = { Authorization: `Bearer ${nocturne.admin.token}` };
+    const response = await fetch(`${nocturne.url}/v1/workflows/run-12`, { headers, redirect: 'manual' });
+    expect(response.headers.get('Location')).toBe(
+      `/temporal/namespaces/${nocturne.env.TEMPORAL_NAMESPACE}/workflows/run-12`,
+    );
+  });
+});
+
 describeInBrowser('logging in to the console', () => {
-  const nocturne = useNocturne();
   const browser = useBrowser();
   const sessionOf = async (username: string) =>
     (await clientFor(nocturne.url).post('/v1/login', { username, password: ADMIN_PASSWORD })).body.token;

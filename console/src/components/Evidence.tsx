@@ -61,7 +61,7 @@ export function EvidenceList({ evidence }: { evidence: Evidence[] }): ReactNode 
   if (evidence.length === 0) return null;
   return (
     <div>
-      <h3>Evidence</h3>
+      <strong>Evidence</strong>
       <ul className="evidence">
         {evidence.map((item) => (
           <li key={`${item.type}:${item.id}`}>
