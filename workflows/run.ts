@@ -15,7 +15,7 @@ export async function run(runId: number): Promise<string> {
 
     while (move.kind !== 'end') {
       if (move.kind === 'think') {
-        move = await think(runId, move.iteration);
+        move = await think(runId, move.iteration, move.scripted);
         continue;
       }
       if (move.kind === 'act') {
@@ -36,8 +36,9 @@ export async function run(runId: number): Promise<string> {
   }
 }
 
-function think(runId: number, iteration: number): Promise<Move> {
-  return remote.callModel.executeWithOptions({ summary: `Model call ${iteration}` }, [runId, iteration]);
+function think(runId: number, iteration: number, scripted: boolean): Promise<Move> {
+  const summary = `${scripted ? 'Script step' : 'Model call'} ${iteration}`;
+  return remote.callModel.executeWithOptions({ summary }, [runId, iteration]);
 }
 
 function act(runId: number, call: ClearedCall): Promise<void> {

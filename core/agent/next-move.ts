@@ -16,7 +16,7 @@ export interface AgentServices extends Unattributed {
 
 /** What a run's workflow does next. It crosses into Temporal, so it holds only ids, names and codes. */
 export type Move =
-  | { kind: 'think'; iteration: number }
+  | { kind: 'think'; iteration: number; scripted: boolean }
   | { kind: 'act'; calls: ClearedCall[] }
   | { kind: 'wait'; waitMs?: number; children?: number[] }
   | { kind: 'end'; outcome: string };
@@ -42,7 +42,7 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
     if (run.script) {
       // Nothing is judged: the script's next step ends the run or makes its next call.
       const [iteration = 1] = await tx.column<number>`select count(*) from steps where run_id = ${runId}`;
-      return onceAdmitted(tx, run, { kind: 'think', iteration });
+      return onceAdmitted(tx, run, { kind: 'think', iteration, scripted: true });
     }
 
     const steps = (await services.transcripts.load(tx, runId)).filter((step) => step.runId === runId);
@@ -62,7 +62,7 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
     if (verdict.notice)
       await appendStep(tx, runId, nextPosition(steps), { kind: 'notice', text: verdict.notice });
     const iteration = steps.filter(({ kind }) => kind === 'reply').length + 1;
-    return onceAdmitted(tx, run, { kind: 'think', iteration });
+    return onceAdmitted(tx, run, { kind: 'think', iteration, scripted: false });
   });
 }
 

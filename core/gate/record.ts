@@ -2,6 +2,8 @@ import type { Db } from '../store/db';
 import type { Call, Outcome } from './calls';
 import type { Intent } from './screen';
 
+export const FROM_THE_RECORD = '(From the record of the earlier run; nothing was sent.)\n';
+
 /**
  * What the same call gave in the runs that this one replays. A write that was sent there is never
  * sent again, and a dry run answers reads from there too. The nth repeat gets the nth answer.
@@ -19,7 +21,5 @@ export async function recordedOutcome(db: Db, call: Call, intent: Intent): Promi
     where run_id = ${call.runId} and fingerprint = ${intent.fingerprint} and id < ${call.id}`;
 
   const answer = answers[repeats] ?? answers.at(-1);
-  return (
-    answer && { ...answer, text: `(From the record of the earlier run; nothing was sent.)\n${answer.text}` }
-  );
+  return answer && { ...answer, text: FROM_THE_RECORD + answer.text };
 }

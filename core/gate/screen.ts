@@ -56,7 +56,7 @@ async function intentOf(services: Unattributed, call: Call): Promise<Intent> {
   const input = authorise(actor, definition, call.arguments);
   const assessment = await assess(context, definition, input);
   const fingerprint = createHash('sha256')
-    .update(JSON.stringify([call.name, input, assessment.targets]))
+    .update(JSON.stringify([call.name, input, assessment.targets, assessment.command]))
     .digest('hex');
   return { context, definition, input, assessment, fingerprint };
 }

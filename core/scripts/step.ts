@@ -7,6 +7,7 @@ import { reasonToStop } from '../agent/think';
 import { counted, shorten } from '../common/text';
 import { type CallStatus, wentWell } from '../gate/calls';
 import type { AssistantFunction, RunKind } from '../gate/operation';
+import { FROM_THE_RECORD } from '../gate/record';
 import type { Registry } from '../gate/registry';
 import type { RequestedCall } from '../llm/types';
 import type { Db } from '../store/db';
@@ -20,9 +21,6 @@ const TIME_MS = 5000;
 
 /** A script must not be able to catch one of these and ask, or send, again. */
 const FINAL: CallStatus[] = ['rejected', 'expired', 'unknown'];
-
-/** The line that the gate puts before an answer from the run that is being replayed. */
-const FROM_THE_RECORD = /^\(From the record[^\n]*\n/;
 
 const QUESTION_OR_DELEGATION = /^(ask-user|delegate-to-)/;
 

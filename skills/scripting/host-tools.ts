@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { found, Refusal } from '../../core/common/errors';
+import { found } from '../../core/common/errors';
 import { findNode, objectRef } from '../../core/estate/objects';
-import { latestApproval } from '../../core/gate/approvals';
 import { defineFunction, Failed } from '../../core/gate/operation';
 import { findHostCommand, hostCommandName, listHostCommands } from '../../core/scripts/host-commands';
 import { renderCommand } from '../../core/scripts/templates';
@@ -57,16 +56,8 @@ export const executeTool = defineFunction({
     },
   },
   async handler(context, input) {
-    const { db, call, assessment } = context;
+    const { call, assessment } = context;
     const command = found(assessment.command, 'The command');
-    // An approval is bound to the call's arguments, and those do not hold the template.
-    const approval = call && (await latestApproval(db, call.id));
-    if (approval && approval.command !== command)
-      throw new Refusal(
-        'conflict',
-        `${input.tool} was redefined after approval was asked for, so nothing was sent`,
-      );
-
     const send = await commandSender(context, input);
     const { ok, text } = await send(found(assessment.targets?.[0], 'The node'), command);
     if (!call) return { ok, output: text };
