@@ -2,6 +2,7 @@ import { Registry } from '../core/gate/registry';
 import * as agents from './agents';
 import * as alarms from './alarm-management';
 import * as general from './general';
+import * as logs from './log-analysis';
 import * as messages from './messages';
 import * as operator from './operator';
 import * as run from './run';
@@ -20,6 +21,6 @@ export function createRegistry(): Registry {
       ...run.functions,
       ...agents.functions,
     ],
-    [ssh.skill, alarms.skill, tasks.skill, scripting.skill, scheduler.skill, messages.skill],
+    [ssh.skill, alarms.skill, logs.skill, tasks.skill, scripting.skill, scheduler.skill, messages.skill],
   );
 }

@@ -77,6 +77,9 @@ export async function startNocturne({
     stops.push(async () => {
       server.close().closeAllConnections();
     });
+    const { Listeners } = await import('./listeners.js');
+    const listeners = new Listeners(services);
+    stops.push(() => listeners.stop());
     return { services, url, failure, stop };
   } catch (error) {
     await stop();

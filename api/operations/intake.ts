@@ -15,7 +15,7 @@ const log = logger('intake');
 const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const FORM = 'application/x-www-form-urlencoded';
 
-const parseText = promisify(text({ limit: MAX_BODY_BYTES, type: () => true }));
+export const parseText = promisify(text({ limit: MAX_BODY_BYTES, type: () => true }));
 
 export function mount(router: Router, tools: Tools): void {
   for (const format of FORMATS) {
@@ -46,7 +46,11 @@ export function mount(router: Router, tools: Tools): void {
 }
 
 /** Some senders can only do Basic authentication, and some cannot set a header at all. */
-async function authenticateSender(tools: Tools, request: Request, response: Response): Promise<Context> {
+export async function authenticateSender(
+  tools: Tools,
+  request: Request,
+  response: Response,
+): Promise<Context> {
   const inUrl = typeof request.query.token === 'string' ? request.query.token : undefined;
   const token = inUrl ?? basicAuth(request)?.pass;
   if (token) request.headers.authorization = `Bearer ${token}`;

@@ -44,8 +44,9 @@ export async function openCredential(db: Db, vault: Vault, credentialId: number)
 
 /** Every stored password, key, passphrase and community, each once, for the redactor. */
 export async function allSecretValues(db: Db, vault: Vault): Promise<string[]> {
-  const sealed =
-    await db.column<Buffer>`select secret from credentials union all select secret from snmp_logins`;
+  const sealed = await db.column<Buffer>`
+    select secret from credentials union all select secret from snmp_logins
+    union all select secret from trap_credentials`;
   return [...new Set(sealed.flatMap((secret) => Object.values(vault.open<Record<string, string>>(secret))))];
 }
 

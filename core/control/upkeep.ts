@@ -4,6 +4,7 @@ import { pruneEstate } from '../estate/retention';
 import { cleanUpMessages } from '../inbox/clean-up';
 import { sendHeartbeat } from '../inbox/heartbeat';
 import { CHANNELS_DUE } from '../inbox/queue';
+import { pruneLogs } from '../logs/segments';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { type Sql, sql } from '../store/sql';
@@ -84,6 +85,7 @@ export async function keepUp(db: Db): Promise<Plan> {
   await reactToAlarms(db);
   await noticeAlarms(db);
   await pruneEstate(db);
+  await pruneLogs(db);
   await pruneOperators(db);
   await pruneHistory(db);
   await cleanUpMessages(db);

@@ -58,7 +58,7 @@ export async function setSnmpLogin(
   await publish(db, CREDENTIALS_TOPIC);
 }
 
-function refuseUnusable({ version, port: _, community, ...user }: SnmpLogin): void {
+export function refuseUnusable({ version, port: _, community, ...user }: SnmpLogin): void {
   const refuse = (reason: string): never => {
     throw new Refusal('invalid', reason);
   };

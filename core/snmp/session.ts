@@ -1,10 +1,11 @@
 import { lookup } from 'node:dns/promises';
+import type * as NetSnmp from 'net-snmp';
 import type { GetBulkCallback, Session, Varbind } from 'net-snmp';
 import { z } from 'zod';
 import { messageOf, Refusal } from '../common/errors';
 import { unlessAborted } from '../common/waiting';
 import { defineSetting } from '../store/settings';
-import type { Agent } from './logins';
+import type { Agent, SnmpLogin } from './logins';
 
 export const snmpTimeout = defineSetting({
   name: 'SNMP.Timeout',
@@ -73,8 +74,12 @@ async function open(
     return snmp.createSession(address, login.community, { ...options, version: snmp.Version2c });
   }
 
+  return snmp.createV3Session(address, userOf(snmp, login), { ...options, context: login.context });
+}
+
+export function userOf(snmp: typeof NetSnmp, login: SnmpLogin): NetSnmp.User {
   const authenticated = login.privProtocol ? 'authPriv' : 'authNoPriv';
-  const user = {
+  return {
     name: login.username as string,
     level: snmp.SecurityLevel[login.authProtocol ? authenticated : 'noAuthNoPriv'],
     authProtocol: login.authProtocol && snmp.AuthProtocols[login.authProtocol],
@@ -82,7 +87,6 @@ async function open(
     privProtocol: login.privProtocol && snmp.PrivProtocols[login.privProtocol],
     privKey: login.privPassword,
   };
-  return snmp.createV3Session(address, user, { ...options, context: login.context });
 }
 
 function explain({ name, login }: Agent, error: Error): Refusal {

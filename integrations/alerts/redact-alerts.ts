@@ -6,17 +6,22 @@ import type { Alert, Details } from './alert';
 const ALERTS_A_TURN = 200;
 const SEPARATOR = ': ';
 
-export async function redactAlerts(services: Pick<Services, 'redact'>, alerts: Alert[]): Promise<Alert[]> {
-  // The alerts of a storm share most of their labels.
+type Redact = (text: string) => Promise<string>;
+
+/** The items of a batch share most of their labels. */
+function remembering(redact: Redact): Redact {
   const seen = new Map<string, string>();
-  async function redact(text: string): Promise<string> {
-    const redacted = seen.get(text) ?? (await services.redact(text));
+  return async (text) => {
+    const redacted = seen.get(text) ?? (await redact(text));
     seen.set(text, redacted);
     return redacted;
-  }
+  };
+}
 
-  /** A value is redacted beside its name, which may be all that marks it as a secret. */
-  async function redactDetails(details: Details): Promise<Details> {
+/** For one batch. A value is redacted beside its name, which may be all that marks it as a secret. */
+export function detailRedactor(redactText: Redact): (details: Details) => Promise<Details> {
+  const redact = remembering(redactText);
+  return async function redactDetails(details: Details): Promise<Details> {
     const entries: [string, unknown][] = [];
     for (const [name, value] of Object.entries(details)) {
       if (typeof value === 'object') entries.push([name, await redactDetails(value)]);
@@ -26,8 +31,12 @@ export async function redactAlerts(services: Pick<Services, 'redact'>, alerts: A
       entries.push([storable(safeName), safeValue.join(SEPARATOR)]);
     }
     return Object.fromEntries(entries) as Details;
-  }
+  };
+}
 
+export async function redactAlerts(services: Pick<Services, 'redact'>, alerts: Alert[]): Promise<Alert[]> {
+  const redact = remembering(services.redact);
+  const redactDetails = detailRedactor(services.redact);
   const redacted: Alert[] = [];
   for (const alert of alerts) {
     const count = redacted.push({

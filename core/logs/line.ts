@@ -1,0 +1,47 @@
+import { z } from 'zod';
+
+export const RECEIVED_LOGS = ['syslog', 'snmp-traps', 'windows-events', 'other'] as const;
+export type ReceivedLog = (typeof RECEIVED_LOGS)[number];
+
+export const logName = z.enum([...RECEIVED_LOGS, 'events']);
+export type LogName = z.output<typeof logName>;
+
+/** Syslog's scale. A line stores the position, so a lower number is worse. */
+export const LEVELS = [
+  'emergency',
+  'alert',
+  'critical',
+  'error',
+  'warning',
+  'notice',
+  'info',
+  'debug',
+] as const;
+export const level = z.enum(LEVELS);
+export type Level = z.output<typeof level>;
+
+/** What a sender said. */
+export interface Entry {
+  log: ReceivedLog;
+  host?: string;
+  severity?: number;
+  facility?: string;
+  app?: string;
+  code?: string;
+  /** Its own timestamp, as written. Many lack a year or a zone and some clocks are wrong, so nothing relies on it. */
+  reported?: string;
+  message: string;
+  details?: Record<string, string>;
+}
+
+export interface Arrival {
+  /** Milliseconds since 1970. */
+  receivedAt: number;
+  /** The address that it came from, which may be a relay's. */
+  sender?: string;
+}
+
+/** An entry that is redacted and ready to be stored. */
+export interface NewLine extends Entry, Arrival {
+  objectId?: number;
+}

@@ -1,0 +1,97 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import type { Platform } from '../../core/common/platforms';
+import { shorten } from '../../core/common/text';
+import { raiseEvents } from '../../core/estate/events';
+import type { Services } from '../../core/gate/services';
+import type { Arrival, Entry, NewLine } from '../../core/logs/line';
+import { LineEvents } from '../../core/logs/line-events';
+import { eventRules } from '../../core/logs/settings';
+import { storeLines } from '../../core/logs/store';
+import { readSetting } from '../../core/store/settings';
+import { matchNodes } from '../alerts/match-nodes';
+import { detailRedactor } from '../alerts/redact-alerts';
+import { MAX_LINE_BYTES } from './framing';
+import { type Fields, readRecord } from './records';
+import { parseSyslog } from './syslog';
+
+const LINES_A_TURN = 200;
+const MAX_NAME_LENGTH = 255;
+const NO_NAME = /^localhost(\.localdomain)?$/i;
+
+/** Something that was received, not yet redacted. */
+export type Received = Arrival &
+  ({ syslog: string } | { trap: Entry } | { record: Fields; fallback?: Pick<Entry, 'host' | 'app'> });
+
+/** The way from a sender to the table: redact, parse, match to a node, store, raise events. */
+export class Pipeline {
+  private readonly events = new LineEvents();
+
+  constructor(private readonly services: Pick<Services, 'db' | 'redact'>) {}
+
+  /** Returns what stores the batch. If that throws, nothing was stored, and it can be called again. */
+  async prepare(batch: Received[]): Promise<() => Promise<void>> {
+    const { db } = this.services;
+    const lines = await this.parse(batch);
+    await this.attachToNodes(lines);
+    const picked = this.events.pick(lines, await readSetting(db, eventRules));
+    return () =>
+      db.transaction(async (tx) => {
+        const firstId = await storeLines(tx, lines);
+        const events = picked.map(({ place, event }) => ({
+          ...event,
+          details: { ...event.details, lineId: firstId + place },
+        }));
+        await raiseEvents(tx, events);
+      });
+  }
+
+  /** Redaction comes first, as what parses as a tag or a name may be all that marks a secret. */
+  private async parse(batch: Received[]): Promise<NewLine[]> {
+    const { redact } = this.services;
+    const redactFields = detailRedactor(redact) as (fields: Fields) => Promise<Fields>;
+    async function entryOf(item: Received): Promise<Entry> {
+      if ('syslog' in item) return parseSyslog(await redact(item.syslog));
+      if ('trap' in item) return { ...item.trap, details: await redactFields(item.trap.details ?? {}) };
+      const entry = readRecord(await redactFields(item.record));
+      return { ...entry, host: entry.host ?? item.fallback?.host, app: entry.app ?? item.fallback?.app };
+    }
+
+    const lines: NewLine[] = [];
+    for (const item of batch) {
+      const line: NewLine = Object.assign(await entryOf(item), {
+        receivedAt: item.receivedAt,
+        sender: item.sender,
+      });
+      for (const field of ['host', 'facility', 'app', 'code', 'reported'] as const) {
+        line[field] &&= shorten(line[field], MAX_NAME_LENGTH);
+      }
+      if (lines.push(line) % LINES_A_TURN === 0) await yieldToOthers();
+    }
+    return lines;
+  }
+
+  /** Then each message is redacted on its own, by the rules of its node's platform. */
+  private async attachToNodes(lines: NewLine[]): Promise<void> {
+    const { db, redact } = this.services;
+    const nodeNamed = await matchNodes(db, lines.map(originOf).filter(Boolean));
+    for (const line of lines) line.objectId = nodeNamed(originOf(line));
+    const nodeIds = [...new Set(lines.flatMap(({ objectId }) => objectId ?? []))];
+    const nodes = await db.all<{ id: number; platform: Platform }>`
+      select id, platform from objects where id = any(${nodeIds}) and platform is not null`;
+    const platforms = new Map<number | undefined, Platform>(nodes.map(({ id, platform }) => [id, platform]));
+    for (const [index, line] of lines.entries()) {
+      line.message = shorten(await redact(line.message, platforms.get(line.objectId)), MAX_LINE_BYTES);
+      if (index % LINES_A_TURN === 0) await yieldToOthers();
+    }
+  }
+}
+
+/** A line that names an unknown host is not given to its sender, which may be a relay with other readers. */
+function originOf({ host, sender }: NewLine): string {
+  return (host && !NO_NAME.test(host) ? host : sender) ?? '';
+}
+
+/** A socket that takes both families reports an IPv4 peer as IPv6. */
+export function arrivalFrom(address: string | undefined): Arrival {
+  return { receivedAt: Date.now(), sender: address?.replace(/^::ffff:(?=\d+\.)/, '') };
+}
