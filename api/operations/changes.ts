@@ -9,6 +9,7 @@ export const TOPICS = [
   'alarms',
   'approvals',
   'events',
+  'incidents',
   'ledger',
   'messages',
   'objects',
