@@ -5,6 +5,7 @@ import { id, timestamp } from '../common/schemas';
 import type { Db } from '../store/db';
 import { readSetting } from '../store/settings';
 import { allOf, type Sql, sql } from '../store/sql';
+import { cause, causeOf } from './causes';
 import { findObject, type ObjectRef, objectRef, within } from './objects';
 import { pollInterval, WHY_NOT_POLLED } from './polling';
 import { severity } from './severity';
@@ -81,6 +82,7 @@ export const statusExplanation = z.object({
     })
     .optional()
     .describe('Of a node'),
+  consequenceOf: cause.optional(),
   nodesDown: sectionOf(downNode).optional().describe('Of a container'),
   alarms: sectionOf(alarmGroup).describe('The active ones at or below it'),
 });
@@ -97,6 +99,8 @@ export async function explainStatus(db: Db, actor: Actor, ref: ObjectRef): Promi
     name: object.name,
     status,
     reachability: object.class === 'node' ? await reachabilityOf(db, object.id) : undefined,
+    consequenceOf:
+      object.class === 'node' && status === 'critical' ? await causeOf(db, actor, object.id) : undefined,
     nodesDown: isContainer ? await downNodes(view, within(object.id)) : undefined,
     alarms: await alarmGroups(view, allOf(sql`active`, within(object.id), isContainer && NOT_FROM_POLLING)),
   };

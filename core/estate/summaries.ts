@@ -4,6 +4,7 @@ import { id, timestamp } from '../common/schemas';
 import type { Db } from '../store/db';
 import { type Sql, sql } from '../store/sql';
 import { ALARM_STATES } from './alarms';
+import { allCauses, cause } from './causes';
 import { NODE_DOWN, REACHABILITY_SOURCE } from './reachability';
 import { severity } from './severity';
 import { joinVisibleSource, sourceName } from './sources';
@@ -31,7 +32,13 @@ export interface View {
 
 const source = z.object({ objectId: id.nullable(), object: z.string().nullable() });
 
-export const downNode = z.object({ objectId: id, object: z.string(), since: timestamp, detail: z.string() });
+export const downNode = z.object({
+  objectId: id,
+  object: z.string(),
+  since: timestamp,
+  detail: z.string(),
+  consequenceOf: cause.optional(),
+});
 export type DownNode = z.output<typeof downNode>;
 
 export const alarmGroup = source.extend({
@@ -55,14 +62,15 @@ export const NOT_FROM_POLLING = sql`source <> ${REACHABILITY_SOURCE}`;
 /** Those that no list of alarms or nodes already tells of. */
 export const CRITICAL_EVENT = sql`severity = 'critical' and alarm_id is null and events.name <> ${NODE_DOWN}`;
 
-/** Longest down first. */
+/** Causes before their consequences, and then the longest down first. */
 export async function downNodes({ db, actor, limit }: View, condition: Sql): Promise<Section<DownNode>> {
+  const causes = await allCauses(db, actor);
   const rows = await db.all<Counted<DownNode>>`
     select node_id as object_id, name as object, since, detail, count(*) over () as total
     from reachability ${joinVisibleSource(actor, sql`node_id`)}
     where state = 'down' and managed and ${condition}
-    order by since, node_id limit ${limit}`;
-  return toSection(rows);
+    order by node_id = any(${[...causes.keys()]}), since, node_id limit ${limit}`;
+  return toSection(rows.map((row) => ({ ...row, consequenceOf: causes.get(row.objectId) })));
 }
 
 /** A group for each object, the worst first. Alarms without an object form one group. */

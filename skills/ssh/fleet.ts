@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { messageOf, Refusal } from '../../core/common/errors';
 import { PLATFORMS } from '../../core/common/platforms';
 import { counted } from '../../core/common/text';
-import { objectRef, selectNodes } from '../../core/estate/objects';
+import { type EstateNode, objectRef, selectNodes } from '../../core/estate/objects';
 import {
   type Assessment,
   type Context,
@@ -22,11 +22,14 @@ const MAX_BYTES_PER_CALL = 32 * 1024 * 1024;
 const MAX_BYTES_PER_COMMAND = 256 * 1024;
 const FIND_PLATFORM = 'An admin can detect it with `nocturne node check`.';
 
-const input = z.strictObject({
+export const selection = z.strictObject({
   container: objectRef.optional(),
   tag: z.string().max(255).optional(),
   platform: z.enum(PLATFORMS).optional(),
   nodes: z.array(objectRef).min(1).max(MAX_NODES).optional(),
+});
+
+const input = selection.extend({
   commands: z
     .array(command)
     .min(1)
@@ -59,20 +62,25 @@ export const executeFleetCommand = defineFunction({
   },
 });
 
-async function assess(
+export async function selectFleet(
   { db, actor }: Context,
-  { commands, nodes: names, container, tag, platform }: Input,
-): Promise<Assessment> {
+  { nodes: names, container, tag, platform }: z.output<typeof selection>,
+): Promise<EstateNode[]> {
   const nodes = await selectNodes(db, actor, { container, tag, platform, names });
   if (nodes.length === 0) throw new Refusal('not-found', 'No node meets these criteria');
   if (nodes.length > MAX_NODES)
     throw new Refusal('too-large', `${nodes.length} nodes meet these criteria; the limit is ${MAX_NODES}`);
+  return nodes;
+}
+
+async function assess(context: Context, { commands, ...criteria }: Input): Promise<Assessment> {
+  const nodes = await selectFleet(context, criteria);
 
   // A node of unknown platform is sent nothing, so that it does not turn a read of all the others into a write.
   const known = nodes.filter(({ platform }) => platform !== null);
   if (known.length === 0)
     throw new Refusal('invalid', `No platform is set for these nodes. ${FIND_PLATFORM}`);
-  const assessment = await assessCommands(db, nodes, commands, known);
+  const assessment = await assessCommands(context.db, nodes, commands, known);
   if (assessment.effect !== 'write') return assessment;
 
   if (commands.length > 1)

@@ -16,6 +16,8 @@ const commandTimeout = defineSetting({
 /** How much of a broken write's output is kept with its error, in the ledger and the log. */
 const LAST_WORDS = 2000;
 
+export const TRUNCATED = '[The output passed the size limit, and the rest was dropped. Ask for less.]';
+
 interface Bounds {
   timeoutSeconds?: number;
   maxBytes?: number;
@@ -50,7 +52,7 @@ export async function commandSender(
 function describe({ ok, output, truncated, question, exitCode }: CommandResult): Sent {
   const lines = [
     output.trimEnd() || '(no output)',
-    truncated && '[The output passed the size limit, and the rest was dropped. Ask for less.]',
+    truncated && TRUNCATED,
     question && `[The device asked this, and was not answered: ${question}]`,
     exitCode && `[Exit status ${exitCode}]`,
   ];
