@@ -210,7 +210,7 @@ describeInBrowser('administration in the console', () => {
     await page.getByRole('row', { name: 'force-poll on audited' }).waitFor();
     const [download] = await Promise.all([
       page.waitForEvent('download'),
-      page.getByRole('link', { name: 'Export CSV' }).click(),
+      page.locator('a[download][href*="class=read-only"]').click(),
     ]);
     const [, ...rows] = readFileSync(await download.path(), 'utf8')
       .trim()
