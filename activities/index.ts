@@ -9,6 +9,7 @@ import type { Services } from '../core/gate/services';
 import { reconcileAlerts } from '../integrations/alerts';
 import type { Plan } from '../temporal/names';
 import { activity } from './boundary';
+import { type MetricActivities, metricActivities } from './metrics';
 import { deliverNotice } from './notifications';
 import { type RunActivities, runActivities } from './runs';
 
@@ -20,7 +21,7 @@ const POLL_TICK_MS = 5000;
 
 type Planner = (subjectId: number) => Promise<Plan>;
 
-export interface Activities extends RunActivities {
+export interface Activities extends RunActivities, MetricActivities {
   advanceTask: Planner;
   tendApproval: Planner;
   advanceOperator: Planner;
@@ -35,6 +36,7 @@ export function createActivities(services: Services): Activities {
   const { db } = services;
   return {
     ...runActivities(services),
+    ...metricActivities(services),
     advanceTask: activity(services, (_, taskId) => advanceTask(db, taskId)),
     tendApproval: activity(services, (_, approvalId) => tendApproval(db, approvalId)),
     advanceOperator: activity(services, (_, operatorId) => advanceOperator(db, operatorId)),

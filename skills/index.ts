@@ -1,6 +1,7 @@
 import { Registry } from '../core/gate/registry';
 import * as agents from './agents';
 import * as alarms from './alarm-management';
+import * as dataCollection from './data-collection';
 import * as general from './general';
 import * as logs from './log-analysis';
 import * as messages from './messages';
@@ -21,6 +22,15 @@ export function createRegistry(): Registry {
       ...run.functions,
       ...agents.functions,
     ],
-    [ssh.skill, alarms.skill, logs.skill, tasks.skill, scripting.skill, scheduler.skill, messages.skill],
+    [
+      ssh.skill,
+      alarms.skill,
+      logs.skill,
+      dataCollection.skill,
+      tasks.skill,
+      scripting.skill,
+      scheduler.skill,
+      messages.skill,
+    ],
   );
 }

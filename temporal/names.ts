@@ -1,5 +1,15 @@
 export type WorkflowName =
-  'run' | 'task' | 'approval' | 'operator' | 'chat' | 'poll' | 'upkeep' | 'notification' | 'triage';
+  | 'run'
+  | 'task'
+  | 'approval'
+  | 'operator'
+  | 'chat'
+  | 'poll'
+  | 'collect'
+  | 'profile'
+  | 'upkeep'
+  | 'notification'
+  | 'triage';
 
 /** The subject of a workflow that looks after the whole installation. */
 export const EVERYTHING = 0;

@@ -1,5 +1,6 @@
 export { approval } from './approval';
 export { chat } from './chat';
+export { collect, profile } from './collect';
 export { notification } from './notification';
 export { operator } from './operator';
 export { poll } from './poll';

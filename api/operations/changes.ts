@@ -12,6 +12,7 @@ export const TOPICS = [
   'incidents',
   'ledger',
   'messages',
+  'metrics',
   'objects',
   'observations',
   'operators',

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { PLATFORMS } from '../../core/common/platforms';
+import { commandRules } from '../../core/devices/command-rules';
 import { COMMAND_CLASSES } from '../../core/devices/policy';
 import { defineOperation } from '../../core/gate/operation';
 import { readSetting } from '../../core/store/settings';
-import { command, commandRules, judgeCommand } from '../../skills/ssh/commands';
+import { command, judgeCommand } from '../../skills/ssh/commands';
 
 export const operations = [
   defineOperation({

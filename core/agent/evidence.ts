@@ -8,7 +8,7 @@ import { type Sql, sql } from '../store/sql';
 import { lineageOf } from './transcript';
 
 export const evidenceItem = z.object({
-  type: z.enum(['call', 'alarm', 'event']),
+  type: z.enum(['call', 'alarm', 'event', 'metric']),
   id: z.int(),
   summary: z.string(),
   objectIds: z.array(id),
@@ -16,9 +16,21 @@ export const evidenceItem = z.object({
 export type Evidence = z.output<typeof evidenceItem>;
 
 export const citations = z
-  .array(z.string().regex(/^(call|alarm|event):\d{1,15}$/, 'Write it like "call:12", "alarm:3" or "event:7"'))
+  .array(
+    z
+      .string()
+      .regex(
+        /^(call|alarm|event|metric):\d{1,15}$/,
+        'Write it like "call:12", "alarm:3", "event:7" or "metric:5"',
+      ),
+  )
   .max(50)
   .describe('What shows it: "call:12", "alarm:3", "event:7". All your calls when left out');
+
+/** The summary keeps the value that the metric had when it was cited. One without a sample shows nothing. */
+const SAMPLED_METRICS = sql`(
+  select id, node_id as object_id, rtrim(format('%s: %s %s', name, value::real, unit)) as message
+  from metrics where value is not null) metrics`;
 
 function withDelegated(runIds: Sql): Sql {
   return sql`
@@ -50,10 +62,11 @@ export async function gatherEvidence(
       from calls where run_id in (${withDelegated(lineageOf(runId))}) and status <> 'open'
         and ${cited.length > 0 ? sql`id = any(${ids('call')}::bigint[])` : sql`looked`}) calls
     order by id`;
-  if (ids('alarm').length + ids('event').length > 0) {
+  if (ids('alarm').length + ids('event').length + ids('metric').length > 0) {
     rows.push(
       ...(await db.all<Evidence & { looked: boolean }>`
-        select * from (${estate('alarm', sql`alarms`)} union all ${estate('event', sql`events`)})
+        select * from (${estate('alarm', sql`alarms`)} union all ${estate('event', sql`events`)}
+          union all ${estate('metric', SAMPLED_METRICS)})
           as cited (type, id, summary, object_ids, looked)`),
     );
   }

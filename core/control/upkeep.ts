@@ -5,6 +5,9 @@ import { cleanUpMessages } from '../inbox/clean-up';
 import { sendHeartbeat } from '../inbox/heartbeat';
 import { CHANNELS_DUE } from '../inbox/queue';
 import { pruneLogs } from '../logs/segments';
+import { COLLECTION_DUE } from '../metrics/collect';
+import { pruneSamples } from '../metrics/history';
+import { PROFILES_DUE } from '../metrics/profiles';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { type Sql, sql } from '../store/sql';
@@ -45,6 +48,8 @@ const UNFINISHED: [WorkflowName, Sql][] = [
   ],
   ['triage', TRIAGE_DUE],
   ['notification', CHANNELS_DUE],
+  ['collect', COLLECTION_DUE],
+  ['profile', PROFILES_DUE],
 ];
 
 async function wakeUnfinished(db: Db, condition: Sql): Promise<void> {
@@ -88,6 +93,7 @@ export async function keepUp(db: Db): Promise<Plan> {
   await pruneLogs(db);
   await pruneOperators(db);
   await pruneHistory(db);
+  await pruneSamples(db);
   await cleanUpMessages(db);
   await sendHeartbeat(db, UNFINISHED);
   return { kind: 'wait', waitMs: EVERY_MS };

@@ -6,6 +6,8 @@ import { NODE_DOWN, NODE_UP } from './reachability';
 import { joinVisibleSource } from './sources';
 import {
   type AlarmGroup,
+  ANOMALY_DETECTED,
+  ANOMALY_ENDED,
   alarmGroups,
   CRITICAL_EVENT,
   type DownNode,
@@ -32,6 +34,8 @@ export interface Digest {
   /** Cleared by their source, or resolved or terminated by a person. */
   alarmsEnded: Section<AlarmGroup>;
   criticalEvents: Section<EventGroup>;
+  anomalies: Section<EventGroup>;
+  anomaliesEnded: Section<EventGroup>;
 }
 
 export interface Changes {
@@ -65,6 +69,8 @@ export async function changesSince(db: Db, actor: Actor, since: Cursor | null): 
     nodesUp: await eventGroups(view, sql`events.name = ${NODE_UP} and ${fresh}`),
     alarmsEnded: await alarmGroups(view, alarmsThat(ENDED)),
     criticalEvents: await eventGroups(view, sql`${CRITICAL_EVENT} and ${fresh}`),
+    anomalies: await eventGroups(view, sql`events.name = ${ANOMALY_DETECTED} and ${fresh}`),
+    anomaliesEnded: await eventGroups(view, sql`events.name = ${ANOMALY_ENDED} and ${fresh}`),
   };
   const sections: Section<{ objectId: number | null }>[] = Object.values(digest);
   const items = sections.flatMap((section) => section.items);

@@ -14,6 +14,8 @@ import { objectStatus, STATUS } from './status';
 import {
   alarmGroup,
   alarmGroups,
+  anomalies,
+  anomaly,
   CRITICAL_EVENT,
   downNode,
   downNodes,
@@ -40,6 +42,7 @@ export const overview = z.object({
   nodesDown: sectionOf(downNode),
   alarms: sectionOf(alarmGroup),
   criticalEvents: sectionOf(eventGroup),
+  anomalies: sectionOf(anomaly),
 });
 
 /** What is broken now. */
@@ -66,6 +69,7 @@ export async function operationalStatus(
       allOf(inScope, NOT_FROM_POLLING, sql`active and severity >= ${minSeverity}`),
     ),
     criticalEvents: await eventGroups(view, allOf(inScope, CRITICAL_EVENT, recent)),
+    anomalies: await anomalies(view, inScope),
   };
 }
 

@@ -9,6 +9,9 @@ import { NODE_DOWN, REACHABILITY_SOURCE } from './reachability';
 import { severity } from './severity';
 import { joinVisibleSource, sourceName } from './sources';
 
+export const ANOMALY_DETECTED = 'SYS_ANOMALY_DETECTED';
+export const ANOMALY_ENDED = 'SYS_ANOMALY_ENDED';
+
 const ALARMS_IN_A_GROUP = 3;
 const MESSAGE_LENGTH = 200;
 
@@ -55,6 +58,14 @@ export const eventGroup = source.extend({
   message: z.string(),
 });
 export type EventGroup = z.output<typeof eventGroup>;
+
+export const anomaly = source.extend({
+  metricId: id,
+  metric: z.string(),
+  since: timestamp,
+  reason: z.string(),
+});
+type Anomaly = z.output<typeof anomaly>;
 
 /** Leaves out the alarms of polling, where the nodes that are down are listed beside them. */
 export const NOT_FROM_POLLING = sql`source <> ${REACHABILITY_SOURCE}`;
@@ -105,6 +116,17 @@ export async function eventGroups({ db, actor, limit }: View, condition: Sql): P
     )
     select groups.*, time as last_time, left(message, ${MESSAGE_LENGTH}) as message
     from groups join events on events.id = last_id order by last_id desc`;
+  return toSection(rows);
+}
+
+/** The metrics that are anomalous now, the latest first. */
+export async function anomalies({ db, actor, limit }: View, condition: Sql): Promise<Section<Anomaly>> {
+  const rows = await db.all<Counted<Anomaly>>`
+    select node_id as object_id, objects.name as object, metrics.id as metric_id, metrics.name as metric,
+      anomalous_since as since, anomaly as reason, count(*) over () as total
+    from metrics ${joinVisibleSource(actor, sql`node_id`)}
+    where anomaly is not null and managed and ${condition}
+    order by since desc, metrics.id limit ${limit}`;
   return toSection(rows);
 }
 

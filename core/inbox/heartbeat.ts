@@ -40,7 +40,7 @@ async function findStall(db: Db, unfinished: Unfinished): Promise<string | undef
   for (const [workflow, rows] of unfinished) {
     const [overdue] = await db.column<number>`
       select id from (${rows}) work where due < ${LONG_AGO} limit 1`;
-    if (overdue) return `${workflow} ${overdue} is long overdue`;
+    if (overdue !== undefined) return `${workflow} ${overdue} is long overdue`;
   }
   return undefined;
 }

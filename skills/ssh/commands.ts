@@ -1,24 +1,12 @@
 import { z } from 'zod';
 import type { Platform } from '../../core/common/platforms';
 import { describeEndpoints, vetCommand } from '../../core/devices';
-import {
-  COMMAND_CLASSES,
-  type CommandRule,
-  classify,
-  commandRule,
-  type Verdict,
-} from '../../core/devices/policy';
+import { commandRules } from '../../core/devices/command-rules';
+import { COMMAND_CLASSES, type CommandRule, classify, type Verdict } from '../../core/devices/policy';
 import type { EstateNode } from '../../core/estate/objects';
 import type { Assessment } from '../../core/gate/operation';
 import type { Db } from '../../core/store/db';
-import { defineSetting, readSetting } from '../../core/store/settings';
-
-export const commandRules = defineSetting({
-  name: 'SSH.CommandRules',
-  description: "Admins' additions to the command policy. No rule unblocks a dangerous command",
-  schema: z.array(commandRule).max(1000),
-  default: [],
-});
+import { readSetting } from '../../core/store/settings';
 
 export const command = z.string().min(1).max(16_000);
 

@@ -37,6 +37,8 @@ beforeAll(async () => {
   await raise(nocturne, open.id, 'nginx is slow');
   await ok(admin.put(`/v1/objects/${hidden.id}/ai-data/${GUESS}`, { value: OUTPUT }));
   await ok(admin.post(`/v1/alarms/${alarm.id}/comments`, { text: OUTPUT }));
+  const metric = await ok(admin.post('/v1/metrics', { node: NAME, name: OUTPUT, origin: 'push' }));
+  await ok(admin.post(`/v1/metrics/${metric.id}/thresholds`, { condition: '>', value: 1 }));
 
   const said = `${NAME} says ${OUTPUT}`;
   const looking = { calls: [ssh(NAME, 'uptime'), ssh(open.name, 'uptime'), call('alarm-list')] };
@@ -116,7 +118,7 @@ function valuesFor(schema): unknown[] {
   if (schema.anyOf) return schema.anyOf.flatMap(valuesFor);
   if (schema.type === 'array') return valuesFor(schema.items).map((value) => [value]);
   if (schema.type === 'boolean') return [true];
-  return schema.type === 'integer' ? [1, 2, 3, 4] : [GUESS];
+  return ['integer', 'number'].includes(schema.type) ? [1, 2, 3, 4] : [GUESS];
 }
 
 /** A stream is read until it ends or falls silent. */
@@ -144,6 +146,7 @@ test('an admin does find the node in every kind of record', async () => {
     'objects',
     'alarms',
     'events',
+    'metrics',
     'operators',
     'observations',
     'tasks',
@@ -185,6 +188,8 @@ function inputsFor(input: z.ZodType): Record<string, unknown>[] {
   const { properties = {}, required = [] } = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
   const special = {
     command: ['uptime'],
+    oid: ['1.3.6.1.2.1.1'],
+    oids: [['1.3.6.1.2.1.1.5.0']],
     commands: [['uptime']],
     options: [['a', 'b']],
     startAt: ['2097-01-01T00:00:00Z'],

@@ -1,0 +1,17 @@
+import type { Services } from '../core/gate/services';
+import { collectMetrics } from '../core/metrics/collect';
+import { buildProfiles } from '../core/metrics/profiles';
+import type { Plan } from '../temporal/names';
+import { activity } from './boundary';
+
+export interface MetricActivities {
+  collectMetrics(): Promise<Plan>;
+  buildProfiles(): Promise<Plan>;
+}
+
+export function metricActivities(services: Services): MetricActivities {
+  return {
+    collectMetrics: activity(services, (signal) => collectMetrics(services, signal)),
+    buildProfiles: activity(services, (signal) => buildProfiles(services, signal)),
+  };
+}

@@ -1,0 +1,141 @@
+import { RE2JS } from 're2js';
+import { messageOf, Refusal } from '../common/errors';
+import type { Platform } from '../common/platforms';
+import { shorten } from '../common/text';
+import { CommandInterrupted, type CommandResult, ShuttingDown } from '../devices';
+import type { Services } from '../gate/services';
+import { evaluate, findScript } from '../scripts';
+import { type SnmpValue, snmpGet } from '../snmp';
+import { type Origin, requireReadOnly } from './definition';
+import type { Outcome, Reading } from './record';
+import { IS_CURRENT } from './views';
+
+export interface DueMetric {
+  id: number;
+  revision: number;
+  /** Its OID, command or script. */
+  source: string;
+  pattern: string | null;
+  intervalSeconds: number;
+}
+
+/** The metrics of one node and one origin that are due together. */
+export interface Visit {
+  nodeId: number;
+  platform: Platform | null;
+  origin: Exclude<Origin, 'push'>;
+  metrics: DueMetric[];
+}
+
+/** Prepares a visit, and returns how to get the outcome of each of its metrics. */
+type Source = (
+  services: Services,
+  visit: Visit,
+  signal: AbortSignal,
+) => Promise<(metric: DueMetric) => Promise<Outcome>>;
+
+const SYS_UP_TIME = '1.3.6.1.2.1.1.3.0';
+const COUNTER_BITS: Partial<Record<SnmpValue['type'], 32 | 64>> = { counter32: 32, counter64: 64 };
+const COMMAND_BOUNDS = { timeoutMs: 30_000, maxBytes: 256 * 1024 };
+
+const snmp: Source = async (services, { nodeId, metrics }, signal) => {
+  const oids = [...new Set([SYS_UP_TIME, ...metrics.map(({ source }) => source)])];
+  const values = await snmpGet(services, nodeId, oids, signal);
+  const time = Date.now();
+  const byOid = new Map(values.map((one) => [one.oid, one]));
+  const ticks = byOid.get(SYS_UP_TIME)?.value;
+  const uptime = typeof ticks === 'number' ? ticks : undefined;
+  return async ({ source, pattern }) => {
+    const { type, value } = byOid.get(source) as SnmpValue;
+    if (value === null)
+      return { error: `The agent has no value at ${source}. Does the OID end in its instance?` };
+    return { raw: pickNumber(String(value), pattern), time, bits: COUNTER_BITS[type], uptime };
+  };
+};
+
+const ssh: Source = async ({ db, devices, redact }, { nodeId, platform }, signal) => {
+  const outputs = new Map<string, Promise<{ text: string; time: number }>>();
+  let unreachable: unknown;
+
+  async function run(command: string): Promise<{ text: string; time: number }> {
+    if (unreachable) throw unreachable;
+    const result = await devices.run(nodeId, command, { signal, ...COMMAND_BOUNDS }).catch((error) => {
+      if (!(error instanceof CommandInterrupted)) unreachable = error;
+      throw error;
+    });
+    const time = Date.now();
+    // Before the pattern sees it, or that could pick the digits out of a secret.
+    const text = await redact(result.output, platform ?? undefined);
+    requireSuccess(result, text);
+    return { text, time };
+  }
+
+  return async ({ source: command, pattern, intervalSeconds }) => {
+    await requireReadOnly(db, platform, command, intervalSeconds);
+    const output = outputs.get(command) ?? run(command);
+    outputs.set(command, output);
+    const { text, time } = await output;
+    return { raw: pickNumber(text, pattern), time };
+  };
+};
+
+function requireSuccess({ ok, exitCode, truncated }: CommandResult, text: string): void {
+  if (truncated) throw new Refusal('too-large', 'The command printed over 256 KB. Filter its output.');
+  // That is how `grep -c` and `pgrep -c` count to none.
+  const countedNone = exitCode === 1 && text.trim() === '0';
+  if (!ok && !countedNone) throw new Refusal('invalid', `The command failed: ${text.trim()}`);
+}
+
+const script: Source = async ({ db }, { nodeId }) => {
+  const current = await db.all<{ name: string; value: number }>`
+    select name, value from metrics where node_id = ${nodeId} and ${IS_CURRENT}`;
+  const input = Object.fromEntries(current.map(({ name, value }) => [name, value]));
+  return async ({ source: name }) => {
+    const result = await evaluate((await findScript(db, name)).source, input);
+    if (!result.ok) throw new Refusal('invalid', `The script failed: ${result.error}`);
+    if (typeof result.value === 'number') return { raw: String(result.value), time: Date.now() };
+    return {
+      error: 'The script returned no number. Its input holds only the metrics that have a current value.',
+    };
+  };
+};
+
+const SOURCES = { snmp, ssh, script };
+
+/** One reading for each metric, be it a value or an error. It throws only when the worker is stopping. */
+export async function visitNode(services: Services, visit: Visit, signal: AbortSignal): Promise<Reading[]> {
+  const asOutcome = async (error: unknown): Promise<Outcome> => {
+    if (signal.aborted || error instanceof ShuttingDown) throw error;
+    return { error: await services.redact(messageOf(error)) };
+  };
+  const read = await SOURCES[visit.origin](services, visit, signal).catch((error) => {
+    const outcome = asOutcome(error);
+    return outcome.then(() => () => outcome);
+  });
+  const readings: Reading[] = [];
+  for (const metric of visit.metrics) {
+    readings.push({
+      metricId: metric.id,
+      revision: metric.revision,
+      ...(await read(metric).catch(asOutcome)),
+    });
+  }
+  return readings;
+}
+
+const DECIMAL = /^[+-]?(\d{1,40}(\.\d{0,40})?|\.\d{1,40})(e[+-]?\d{1,3})?$/i;
+
+/** The pattern's first group, or its whole match if it has none; without a pattern, the whole text. */
+export function pickNumber(text: string, pattern: string | null): string {
+  const picked = (pattern ? firstMatch(text, pattern) : text).trim();
+  if (DECIMAL.test(picked)) return picked;
+  const advice = pattern ? '' : '. Give a pattern that picks one out';
+  throw new Refusal('invalid', `"${shorten(picked, 80)}" is not a number${advice}`);
+}
+
+function firstMatch(text: string, pattern: string): string {
+  const matcher = RE2JS.compile(pattern, RE2JS.MULTILINE).matcher(text);
+  if (!matcher.find())
+    throw new Refusal('invalid', `The pattern does not match "${shorten(text.trim(), 120)}"`);
+  return matcher.group(Math.min(matcher.groupCount(), 1)) ?? '';
+}
