@@ -11,7 +11,7 @@ import { assignments, type Sql, sql } from '../store/sql';
 import { quantity } from './definition';
 
 export const THRESHOLD_SOURCE = 'threshold';
-export const MAX_THRESHOLDS_PER_METRIC = 10;
+const MAX_THRESHOLDS_PER_METRIC = 10;
 
 export const thresholdFields = z.object({
   condition: z.enum(['>', '>=', '<', '<=', '=', '!=']),

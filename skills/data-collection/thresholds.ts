@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { byId, id } from '../../core/common/schemas';
 import { byObject, findObject, within } from '../../core/estate/objects';
 import { type Assessment, type Context, defineFunction } from '../../core/gate/operation';
@@ -8,7 +7,6 @@ import {
   editThreshold,
   findThreshold,
   listThresholds,
-  MAX_THRESHOLDS_PER_METRIC,
   thresholdFields,
   thresholdRow,
 } from '../../core/metrics/thresholds';
@@ -39,11 +37,11 @@ export const thresholdFunctions = [
     route: { method: 'GET', path: '/v1/metrics/:metricId/thresholds' },
     right: 'signed-in',
     effect: 'read',
-    input: z.object({ metricId: id }),
+    input: pageRequest.extend({ metricId: id }),
     output: pageOf(thresholdRow),
-    async handler({ db, actor }, { metricId }) {
+    async handler({ db, actor }, { metricId, ...page }) {
       await findMetric(db, actor, metricId);
-      return listThresholds(db, actor, sql`metric_id = ${metricId}`, { limit: MAX_THRESHOLDS_PER_METRIC });
+      return listThresholds(db, actor, sql`metric_id = ${metricId}`, page);
     },
   }),
   defineFunction({

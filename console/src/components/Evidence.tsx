@@ -1,4 +1,4 @@
-import { Bell, ScrollText, SquareTerminal } from 'lucide-react';
+import { Bell, ChartLine, ScrollText, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
 import { useApi } from '../api/queries';
@@ -44,6 +44,13 @@ function Cited({ item }: { item: Evidence }): ReactNode {
     return (
       <>
         <Bell /> <Link to={`/alarms/${item.id}`}>Alarm: {item.summary}</Link>
+      </>
+    );
+  }
+  if (item.type === 'metric') {
+    return (
+      <>
+        <ChartLine /> <Link to={`/data/${item.id}`}>Metric: {item.summary}</Link>
       </>
     );
   }

@@ -1,4 +1,4 @@
-import { memo, type ReactNode } from 'react';
+import { lazy, memo, type ReactNode, Suspense } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 
@@ -20,8 +20,24 @@ function Heading({ children }: { children?: ReactNode }): ReactNode {
   return <p className="heading">{children}</p>;
 }
 
+const ChartBlock = lazy(() => import('../features/metrics/ChartBlock'));
+
+/** A fenced `chart` block is drawn from the API, with the reader's own rights. */
+const Fence: Components['pre'] = ({ node, children }) => {
+  const asText = <pre>{children}</pre>;
+  const [code] = node?.children ?? [];
+  if (code?.type !== 'element' || String(code.properties.className) !== 'language-chart') return asText;
+  const [source] = code.children;
+  return (
+    <Suspense fallback={asText}>
+      <ChartBlock source={source?.type === 'text' ? source.value : ''} fallback={asText} />
+    </Suspense>
+  );
+};
+
 const components: Components = {
   a: Anchor,
+  pre: Fence,
   // Fetching an image would send whatever the model put in its address.
   img: ({ alt }) => <span className="muted">[image{alt && `: ${alt}`}]</span>,
   input: ({ checked }) => (checked ? '☑' : '☐'),

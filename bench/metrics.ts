@@ -1,0 +1,109 @@
+import { loadavg } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import type { Client } from '../cli/client';
+import type { MetricRow } from '../core/metrics/views';
+import { silentUdpPort, startSnmpd } from '../lab/snmpd';
+import { report, startSubject } from './support';
+
+const NODES = 500;
+const DEAD_NODES = 50;
+const MINUTES = 2;
+const MONTH_OF_SAMPLES = 30 * 1440;
+
+/** Twenty counters of the agent's own SNMP group, so that every sample is a rate. */
+const OIDS = [1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21].map(
+  (arc) => `1.3.6.1.2.1.11.${arc}.0`,
+);
+
+async function addNode(client: Client, name: string, login: object): Promise<number[]> {
+  const { id: node } = await client.post<{ id: number }>('/v1/objects', {
+    class: 'node',
+    name,
+    address: '127.0.0.1',
+  });
+  await client.put(`/v1/objects/${node}/snmp`, login);
+  const ids: number[] = [];
+  for (const oid of OIDS) {
+    ids.push((await client.post<{ id: number }>('/v1/metrics', { node, name: oid, origin: 'snmp', oid })).id);
+  }
+  await client.post(`/v1/metrics/${ids[0]}/thresholds`, { condition: '>', value: 1e9 });
+  return ids;
+}
+
+async function addNodes(
+  client: Client,
+  prefix: string,
+  count: number,
+  login: (index: number) => object,
+): Promise<number[]> {
+  const indexes = Array.from({ length: count }, (_, index) => index);
+  return (
+    await pLimit(4).map(indexes, (index) => addNode(client, `${prefix}-${index}`, login(index)))
+  ).flat();
+}
+
+/** Counts the stored samples of every metric over whole minutes, once the first, unevenly spaced polls are past. */
+async function measurePolling(client: Client, ids: number[]): Promise<void> {
+  await sleep(90_000 + MINUTES * 60_000);
+  const load = loadavg()[0]?.toFixed(1);
+  const query = { period: `${MINUTES}m`, to: new Date(Date.now() - 3000).toISOString(), points: 1000 };
+  const failing = await client.list<MetricRow>('/v1/metrics', { state: 'error' });
+  const series = await pLimit(4).map(ids, async (id) => {
+    const { points } = await client.get<{ points: [string][] }>(`/v1/metrics/${id}/history`, query);
+    return points.map(([time]) => Date.parse(time));
+  });
+  const gaps = series.flatMap((times) =>
+    times.slice(1).map((time, index) => time - (times[index] as number)),
+  );
+  gaps.sort((a, b) => a - b);
+  console.log(
+    `${series.flat().length / MINUTES} samples stored a minute from ${ids.length} metrics; ` +
+      `${series.filter((times) => times.length === 0).length} had none; gaps from ${gaps[0]} to ${gaps.at(-1)} ms; ` +
+      `${failing.length} metrics show an error (load ${load})`,
+  );
+}
+
+async function measureHistory(client: Client): Promise<void> {
+  const { id } = await client.post<{ id: number }>('/v1/metrics', {
+    node: 'live-0',
+    name: 'month',
+    origin: 'push',
+  });
+  const samples = Array.from({ length: MONTH_OF_SAMPLES }, (_, index) => ({
+    name: 'month',
+    value: index % 1440,
+    time: new Date(Date.now() - (MONTH_OF_SAMPLES - index) * 60_000).toISOString(),
+  }));
+  const timed = async (work: () => Promise<unknown>): Promise<number> => {
+    const began = performance.now();
+    await work();
+    return performance.now() - began;
+  };
+  await report('Push 8,640 samples', 5, () =>
+    timed(() => client.post('/v1/metrics/push', { node: 'live-0', samples: samples.splice(0, 8640) })),
+  );
+  for (const period of ['1h', '30d']) {
+    await report(`Read ${period} as 240 points`, 9, () =>
+      timed(() => client.get(`/v1/metrics/${id}/history`, { period, points: 240 })),
+    );
+  }
+}
+
+async function main(): Promise<void> {
+  const { client, close } = await startSubject(() => ({ text: 'Hello.' }));
+  const [snmpd, hole] = [await startSnmpd(), await silentUdpPort()];
+  try {
+    await client.put('/v1/settings/Polling.Interval', { value: 0 });
+    await addNodes(client, 'dead', DEAD_NODES, () => ({ ...snmpd.v2c, port: hole.port }));
+    await measurePolling(
+      client,
+      await addNodes(client, 'live', NODES, (index) => (index % 2 ? snmpd.v2c : snmpd.v3)),
+    );
+    await measureHistory(client);
+  } finally {
+    await Promise.all([close(), snmpd.close(), hole.close()]);
+  }
+}
+
+void main();

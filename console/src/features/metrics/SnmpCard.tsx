@@ -1,0 +1,103 @@
+import { KeyRound } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { snmpLoginSummary } from '../../../../core/snmp/logins';
+import { api } from '../../api/http';
+import { useApi } from '../../api/queries';
+import { useCan } from '../../api/session';
+import type { Reply } from '../../api/types';
+import { FormDialog, useForm } from '../../components/Form';
+import { NumberField, SelectField, TextField } from '../../components/fields';
+import { Card, Facts } from '../../components/Page';
+import { Loaded } from '../../components/states';
+import { RemoveButton } from '../admin/row-actions';
+import { DialogButton, filled, SecretField } from '../estate/controls';
+import type { TabProps } from '../estate/object-tab';
+
+type Summary = Reply<typeof snmpLoginSummary>;
+
+const NONE = { value: '', label: 'None' };
+const AUTH = ['sha512', 'sha384', 'sha256', 'sha224', 'sha', 'md5'].map((value) => ({
+  value,
+  label: value.toUpperCase(),
+}));
+const PRIVACY = [
+  { value: 'aes', label: 'AES-128' },
+  { value: 'aes256b', label: 'AES-256 (Net-SNMP)' },
+  { value: 'aes256r', label: 'AES-256 (Cisco)' },
+];
+
+function LoginDialog({ path, login, onClose }: Summary & { path: string; onClose(): void }): ReactNode {
+  const { values, field } = useForm({
+    version: login?.version ?? '3',
+    port: login?.port ?? 161,
+    community: '',
+    username: login?.username ?? '',
+    authProtocol: String(login?.authProtocol ?? 'sha256'),
+    authPassword: '',
+    privProtocol: String(login?.privProtocol ?? 'aes'),
+    privPassword: '',
+    context: login?.context ?? '',
+  });
+  const { version, port, community, ...user } = values;
+  const save = (): Promise<unknown> =>
+    api.put(path, { version, port, ...filled(version === '3' ? user : { community }) });
+  return (
+    <FormDialog title="SNMP login" submit="Save" onSubmit={save} onClose={onClose}>
+      <SelectField label="Version" options={['3', '2c']} {...field('version')} />
+      <NumberField label="Port" {...field('port')} />
+      {version === '2c' ? (
+        <SecretField label="Community" {...field('community')} />
+      ) : (
+        <>
+          <TextField label="User" required {...field('username')} />
+          <SelectField label="Authentication" options={[...AUTH, NONE]} {...field('authProtocol')} />
+          <SecretField label="Authentication password" {...field('authPassword')} />
+          <SelectField label="Encryption" options={[...PRIVACY, NONE]} {...field('privProtocol')} />
+          <SecretField label="Encryption password" {...field('privPassword')} />
+          <TextField label="Context" {...field('context')} />
+        </>
+      )}
+    </FormDialog>
+  );
+}
+
+export function SnmpCard({ object }: TabProps): ReactNode {
+  const can = useCan();
+  const path = `/v1/objects/${object.id}/snmp`;
+  const query = useApi<Summary>(path);
+  const login = query.data?.login ?? null;
+  const actions = can('administer') && (
+    <>
+      <DialogButton
+        icon={KeyRound}
+        dialog={(close) => <LoginDialog path={path} login={login} onClose={close} />}
+      >
+        Set login
+      </DialogButton>
+      {login && !login.inherited && (
+        <RemoveButton
+          name="the SNMP login"
+          effect="A container's login applies in its place, if there is one."
+          action={() => api.delete(path)}
+        />
+      )}
+    </>
+  );
+  const whose = login?.inherited ? 'Inherited from a container' : 'Its own';
+  return (
+    <Card title="SNMP" actions={actions}>
+      <Loaded query={query}>
+        {() => (
+          <Facts
+            facts={{
+              Login: login ? whose : 'None',
+              Version: login?.version,
+              Port: login?.port,
+              User: login?.username,
+            }}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}
