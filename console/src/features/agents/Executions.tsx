@@ -1,0 +1,51 @@
+import { History } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { execution } from '../../../../core/control/agents/history';
+import type { Params } from '../../api/http';
+import { useList } from '../../api/queries';
+import type { Reply } from '../../api/types';
+import { State } from '../../components/Badge';
+import { Empty, Paged } from '../../components/states';
+import { type Column, Table } from '../../components/Table';
+import { Time } from '../../components/Time';
+import { formatCount, formatMs, inWords } from '../../lib/format';
+
+export type Execution = Reply<typeof execution>;
+
+const COLUMNS: Column<Execution>[] = [
+  { title: 'Status', cell: ({ state }) => <State state={state} /> },
+  {
+    title: 'Task',
+    kind: 'main',
+    cell: ({ id, task, explanation, dryRun }) => (
+      <>
+        <Link className="item-link clamp" to={`/runs/${id}`}>
+          {task || `Run ${id}`}
+        </Link>
+        {dryRun && <State state="simulated">Dry run</State>}
+        <small className="clamp">{explanation}</small>
+      </>
+    ),
+  },
+  { title: 'Agent', cell: ({ agent, kind }) => agent ?? <span className="muted">None ({kind})</span> },
+  { title: 'Trigger', cell: ({ trigger }) => inWords(trigger) },
+  { title: 'Calls', kind: 'number', minor: true, cell: ({ toolCalls }) => formatCount(toolCalls) },
+  {
+    title: 'Tokens',
+    kind: 'number',
+    minor: true,
+    cell: (run) => formatCount(run.inputTokens + run.outputTokens),
+  },
+  { title: 'Took', kind: 'number', minor: true, cell: (run) => run.endedAt && formatMs(run.durationMs) },
+  { title: 'Started', cell: ({ createdAt }) => <Time at={createdAt} /> },
+];
+
+export function Executions({ filter, none }: { filter: Params; none: string }): ReactNode {
+  const list = useList<Execution>('/v1/history', filter, { live: ['runs'] });
+  return (
+    <Paged list={list} empty={<Empty icon={History} title={none} />}>
+      {(items) => <Table items={items} columns={COLUMNS} />}
+    </Paged>
+  );
+}

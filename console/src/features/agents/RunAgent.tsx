@@ -1,0 +1,67 @@
+import { CalendarClock, Play } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useNavigate } from 'react-router';
+import { api } from '../../api/http';
+import { useSuggest } from '../../components/assistant';
+import { Button } from '../../components/Button';
+import { FormDialog, useForm } from '../../components/Form';
+import { TextField } from '../../components/fields';
+import type { Agent } from './agents';
+
+interface Props {
+  agent: Agent;
+  /** By cron, in place of once and now. */
+  scheduled?: boolean;
+}
+
+function RunDialog({ agent, scheduled, onClose }: Props & { onClose(): void }): ReactNode {
+  const navigate = useNavigate();
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const { values, field } = useForm({ prompt: '', cron: '0 6 * * *', timezone: timeZone });
+  const suggest = useSuggest('task for an agent', { agent: agent.name, instructions: agent.prompt });
+  async function start(): Promise<void> {
+    const task = scheduled ? values : { prompt: values.prompt };
+    const { id } = await api.post<{ id: number }>(`/v1/agents/${agent.id}/run`, task);
+    await navigate(`/tasks/${id}`);
+  }
+  const verb = scheduled ? 'Schedule' : 'Run';
+  return (
+    <FormDialog title={`${verb} ${agent.name}`} submit={verb} onSubmit={start} onClose={onClose}>
+      <TextField
+        label="What to do"
+        hint="It runs as a task with your rights, and asks before it changes anything."
+        rows={4}
+        required
+        suggest={suggest('prompt')}
+        {...field('prompt')}
+      />
+      {scheduled && (
+        <div className="columns">
+          <TextField
+            label="Cron expression"
+            hint="0 6 * * * is every day at 06:00."
+            required
+            {...field('cron')}
+          />
+          <TextField label="Time zone" required {...field('timezone')} />
+        </div>
+      )}
+    </FormDialog>
+  );
+}
+
+export function RunAgent(props: Props): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button
+        icon={props.scheduled ? CalendarClock : Play}
+        disabled={!props.agent.enabled}
+        onClick={() => setOpen(true)}
+      >
+        {props.scheduled ? 'Schedule…' : 'Run now…'}
+      </Button>
+      {open && <RunDialog {...props} onClose={() => setOpen(false)} />}
+    </>
+  );
+}

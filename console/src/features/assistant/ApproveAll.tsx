@@ -1,0 +1,66 @@
+import { CheckCheck } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { api } from '../../api/http';
+import { useCan } from '../../api/session';
+import type { Approval, Run } from '../../api/types';
+import { State } from '../../components/Badge';
+import { Button } from '../../components/Button';
+import { Command, Exact } from '../../components/Code';
+import { FormDialog } from '../../components/Form';
+import { Notice } from '../../components/states';
+import { useWaiting } from '../inbox/waiting';
+
+function Covered({ approval }: { approval: Approval }): ReactNode {
+  const { command, targets } = approval;
+  const others = Object.entries(approval.arguments).filter(
+    ([, value]) => command === null || value !== command,
+  );
+  return (
+    <div className="stack tight">
+      <div className="row">
+        <strong>{approval.function}</strong> <State state={approval.class} />
+        <Exact
+          text={targets.map(({ name, endpoint }) => (endpoint ? `${name} (${endpoint})` : name)).join(', ')}
+        />
+      </div>
+      {command !== null && <Command text={command} />}
+      <Exact text={others.map(([name, value]) => `${name}: ${JSON.stringify(value)}`).join('\n')} />
+    </div>
+  );
+}
+
+export function ApproveAll({ run }: { run: Run }): ReactNode {
+  const can = useCan();
+  // Fixed when the dialog opens, so that a request that arrives later is not approved unread.
+  const [listed, setListed] = useState<Approval[]>();
+  const pending = (useWaiting().data?.approvals ?? [])
+    .filter(({ id }) => run.approvalIds.includes(id))
+    .toReversed();
+  const allowed = can('approve') || pending.every((approval) => approval.class !== 'write');
+  return (
+    <>
+      {pending.length > 1 && allowed && (
+        <Button icon={CheckCheck} onClick={() => setListed(pending)}>
+          Approve all {pending.length}…
+        </Button>
+      )}
+      {listed && (
+        <FormDialog
+          title={`Approve these ${listed.length} calls?`}
+          submit="Approve all"
+          onSubmit={() => api.post('/v1/approvals/approve', { ids: listed.map(({ id }) => id) })}
+          onClose={() => setListed(undefined)}
+        >
+          {[...new Set(listed.flatMap(({ warnings }) => warnings))].map((warning) => (
+            <Notice key={warning} tone="warn">
+              {warning}
+            </Notice>
+          ))}
+          {listed.map((approval) => (
+            <Covered key={approval.id} approval={approval} />
+          ))}
+        </FormDialog>
+      )}
+    </>
+  );
+}

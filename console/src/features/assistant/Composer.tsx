@@ -1,0 +1,91 @@
+import { ArrowUp, Square } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
+import { api } from '../../api/http';
+import { queryClient, useAction } from '../../api/queries';
+import { ActionButton } from '../../components/ActionButton';
+import { Button } from '../../components/Button';
+import { toast } from '../../components/Toasts';
+import type { Chat, Profile, Showing } from './chats';
+import { GoNuts } from './GoNuts';
+import { QuickPrompts } from './QuickPrompts';
+import { Selectors, useTerms } from './Selectors';
+import { useAssistant } from './state';
+
+interface Props extends Showing {
+  profile: Profile;
+  chat: Chat | undefined;
+}
+
+function Input({ onSend }: { onSend(): void }): ReactNode {
+  const { unsent, setUnsent, wantsFocus, tookFocus } = useAssistant();
+  const input = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    if (!wantsFocus) return;
+    input.current?.focus();
+    input.current?.setSelectionRange(unsent.text.length, unsent.text.length);
+    tookFocus();
+  });
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    onSend();
+  }
+  return (
+    <textarea
+      ref={input}
+      rows={2}
+      aria-label="Message"
+      placeholder="Describe what to troubleshoot…"
+      value={unsent.text}
+      onChange={({ target: { value } }) => setUnsent((before) => ({ ...before, text: value }))}
+      onKeyDown={onKeyDown}
+    />
+  );
+}
+
+export function Composer({ profile, chat, chatId, onSelect }: Props): ReactNode {
+  const { unsent, setUnsent } = useAssistant();
+  const { terms, choose, settled } = useTerms(profile, chat);
+
+  const sending = useAction(async (message: string) => {
+    const { id } = chat ?? (await api.post<Chat>('/v1/chats', terms));
+    try {
+      await api.post(`/v1/chats/${id}/messages`, { message });
+      // Whatever was typed meanwhile stays.
+      setUnsent(({ text }) => ({
+        text: text.startsWith(message) ? text.slice(message.length) : text,
+        choices: {},
+      }));
+      await queryClient.invalidateQueries({ queryKey: [`/v1/chats/${id}`] });
+    } finally {
+      if (!chat) onSelect(id);
+    }
+  });
+  const loaded = chat !== undefined || chatId === undefined;
+  const ready = loaded && settled && !chat?.busy && !sending.isPending && unsent.text.trim() !== '';
+  function send(): void {
+    if (ready) sending.mutateAsync(unsent.text).catch((error: Error) => toast(error.message, 'bad'));
+  }
+
+  return (
+    <>
+      {terms.permission === 'go-nuts' && <GoNuts until={profile.configurationMode.until} />}
+      <div className="chat-input">
+        <Input onSend={send} />
+        <QuickPrompts />
+        {chat?.busy ? (
+          <ActionButton
+            variant="danger"
+            icon={Square}
+            aria-label="Stop"
+            action={() => api.post(`/v1/chats/${chat.id}/stop`)}
+          />
+        ) : (
+          <Button variant="primary" icon={ArrowUp} aria-label="Send" disabled={!ready} onClick={send} />
+        )}
+      </div>
+      {/* A turn keeps the terms that it began with, so a change now would only seem to apply. */}
+      <Selectors profile={profile} terms={terms} choose={choose} disabled={!loaded || Boolean(chat?.busy)} />
+    </>
+  );
+}

@@ -1,0 +1,112 @@
+import type { ReactNode } from 'react';
+import { api } from '../../api/http';
+import { queryClient, useAction } from '../../api/queries';
+import { useCan } from '../../api/session';
+import { type Option, Options } from '../../components/fields';
+import { ObjectPicker } from '../../components/ObjectPicker';
+import { toast } from '../../components/Toasts';
+import type { Chat, Choices, Profile } from './chats';
+import { useAssistant } from './state';
+
+type Permission = Chat['permission'];
+
+const PERMISSIONS: Record<Permission, { label: string; means: string }> = {
+  ask: { label: 'Ask', means: 'Asks before every command' },
+  auto: { label: 'Auto', means: 'Reads by itself, and asks before every change' },
+  'go-nuts': { label: 'Go Nuts', means: 'In configuration mode, makes changes without asking' },
+};
+
+interface Choosing {
+  terms: Choices;
+  choose(changes: Choices): void;
+}
+
+/** The terms of the next message. `settled` is false until the server has a change, so that no message overtakes it. */
+export function useTerms({ modes }: Profile, chat: Chat | undefined): Choosing & { settled: boolean } {
+  const { unsent, setUnsent } = useAssistant();
+  const can = useCan();
+  const { mutate, isPending, variables } = useAction(async (changes: Choices) => {
+    const path = `/v1/chats/${chat?.id}`;
+    queryClient.setQueryData([path, {}], await api.patch<Chat>(path, changes));
+  });
+  if (chat) {
+    return {
+      terms: { ...chat, ...(isPending && variables) },
+      choose: (changes) => mutate(changes, { onError: (error) => toast(error.message, 'bad') }),
+      settled: !isPending,
+    };
+  }
+
+  const mode = modes.find(({ key }) => key === unsent.choices.mode) ?? modes[0];
+  const ofMode = mode?.permission === 'go-nuts' && !can('go-nuts') ? 'auto' : mode?.permission;
+  return {
+    terms: { ...unsent.choices, mode: mode?.key, permission: unsent.choices.permission ?? ofMode },
+    choose(changes) {
+      const reset = changes.mode ? { permission: undefined } : {};
+      setUnsent((before) => ({ ...before, choices: { ...before.choices, ...reset, ...changes } }));
+    },
+    settled: true,
+  };
+}
+
+interface SelectProps {
+  label: string;
+  value: string;
+  options: Option[];
+  onChange(value: string): void;
+  title?: string;
+  tone?: 'warn';
+}
+
+function Select({ label, value, options, onChange, title = label, tone }: SelectProps): ReactNode {
+  return (
+    <select
+      aria-label={label}
+      title={title}
+      data-tone={tone}
+      value={value}
+      onChange={(event) => onChange(event.target.value)}
+    >
+      <Options options={options} />
+    </select>
+  );
+}
+
+export function Selectors(props: Choosing & { profile: Profile; disabled: boolean }): ReactNode {
+  const { profile, terms, choose, disabled } = props;
+  const { permission = 'ask' } = terms;
+  const can = useCan();
+  const permissions = Object.entries(PERMISSIONS)
+    .filter(([value]) => value !== 'go-nuts' || value === permission || can('go-nuts'))
+    .map(([value, { label }]) => ({ value, label }));
+  const providers = profile.providers.map((name) => ({ value: name, label: name }));
+  return (
+    <fieldset className="chat-selectors row small" aria-label="Terms of the next message" disabled={disabled}>
+      <Select
+        label="Mode"
+        value={terms.mode ?? ''}
+        options={profile.modes.map(({ key, name }) => ({ value: key, label: name }))}
+        onChange={(mode) => choose({ mode })}
+      />
+      <Select
+        label="Provider"
+        value={terms.provider ?? ''}
+        options={[{ value: '', label: 'Default provider' }, ...providers]}
+        onChange={(provider) => choose({ provider: provider || null })}
+      />
+      <Select
+        label="Permission"
+        title={PERMISSIONS[permission].means}
+        tone={permission === 'go-nuts' ? 'warn' : undefined}
+        value={permission}
+        options={permissions}
+        onChange={(value) => choose({ permission: value as Permission })}
+      />
+      <ObjectPicker
+        label="Context"
+        value={terms.objectId ?? undefined}
+        onChange={(object) => choose({ objectId: object?.id ?? null })}
+      />
+    </fieldset>
+  );
+}
