@@ -187,6 +187,8 @@ describeInBrowser('the assistant in the console', () => {
     );
     await task.until('completed');
     const page = await browser.open(`${nocturne.url}/runs/${await task.runId()}`);
+    await button(page, 'Ask about this').click();
+    expect(await input(page).inputValue()).toContain('completed\n> Nothing is amiss.\n\n');
     await button(page, 'Continue this run as a chat').click();
     await said(page, 'Suspect text');
     await send(page, 'Are you sure?');

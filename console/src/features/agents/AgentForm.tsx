@@ -87,7 +87,7 @@ function Model({ values, field }: Section): ReactNode {
       </div>
       <div className="columns">
         {LIMITS.map(({ name, ...input }) => (
-<LimitField key={name} placeholder={defaultOf(name)} {...input} {...field(name)} />
+          <LimitField key={name} placeholder={defaultOf(name)} {...input} {...field(name)} />
         ))}
       </div>
     </Card>

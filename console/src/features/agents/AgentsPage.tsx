@@ -21,7 +21,9 @@ const COLUMNS: Column<Agent>[] = [
           {name}
         </Link>{' '}
         {autoTriage && <Badge icon={BellRing}>Triages alarms</Badge>}{' '}
-        <Badge icon={shared ? Users : Lock}>{shared ? 'Shared by' : 'Private to'} {owner}</Badge>
+        <Badge icon={shared ? Users : Lock}>
+          {shared ? 'Shared by' : 'Private to'} {owner}
+        </Badge>
         <small className="clamp">{description}</small>
       </>
     ),
@@ -36,7 +38,14 @@ const COLUMNS: Column<Agent>[] = [
       </>
     ),
   },
-  { title: 'Run', cell: (agent) => <span className="joined"><RunAgent agent={agent} /></span> },
+  {
+    title: 'Run',
+    cell: (agent) => (
+      <span className="joined">
+        <RunAgent agent={agent} />
+      </span>
+    ),
+  },
 ];
 
 export default function AgentsPage(): ReactNode {

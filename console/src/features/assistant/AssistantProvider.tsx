@@ -3,8 +3,9 @@ import { useLocation } from 'react-router';
 import { ApiError, api } from '../../api/http';
 import { useCan, useSession } from '../../api/session';
 import { AssistantContext, type FieldToFill, type Subject } from '../../components/assistant';
+import { toast } from '../../components/Toasts';
 import { useChat } from './chats';
-import { openerFor } from './openers';
+import { openerFor, quote } from './openers';
 import { StateContext, type Unsent, useOnAssistantPage, usePlacement } from './state';
 
 /** Where assistant.css lets the panel cover the page. */
@@ -41,15 +42,17 @@ function Provide({ userId, children }: PropsWithChildren<{ userId: number }>): R
     if (!onPage) place({ panel: 'open' });
   }
 
-  function askAbout(subject: Subject): void {
-    if (subject.type !== 'text') {
-      place({ chatId: undefined });
-      const choices = subject.type === 'object' ? { objectId: subject.id } : {};
-      setUnsent((before) => ({ ...before, choices }));
-    }
-    compose(openerFor(subject));
+  async function ask(subject: Subject): Promise<void> {
+    if (subject.type === 'text') return compose(quote(subject.text));
+    const opener = await openerFor(subject);
+    const choices = subject.type === 'object' ? { objectId: subject.id } : {};
+    place({ chatId: undefined });
+    setUnsent((before) => ({ ...before, choices }));
+    compose(opener);
   }
 
+  const askAbout = (subject: Subject): void =>
+    void ask(subject).catch((error: Error) => toast(error.message, 'bad'));
   const tookFocus = (): void => setWantsFocus(false);
   return (
     <StateContext

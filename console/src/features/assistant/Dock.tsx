@@ -5,7 +5,7 @@ import { useNavigate } from 'react-router';
 import { useCan } from '../../api/session';
 import { Button } from '../../components/Button';
 import { pathOf } from './chats';
-import { openerFor } from './openers';
+import { quote } from './openers';
 import { AskAboutSelection, selectedInPage } from './Selection';
 import { StatusChip } from './StatusChip';
 import { useAssistant, useOnAssistantPage } from './state';
@@ -19,7 +19,7 @@ function useShortcuts(): void {
   const actions: Record<string, () => unknown> = {
     i() {
       const text = selectedInPage()?.text;
-      compose(text && openerFor({ type: 'text', text }));
+      compose(text && quote(text));
     },
     j: () => (panel === 'open' && !onPage ? place({ panel: 'closed' }) : compose()),
     'shift a': () => navigate(pathOf(chatId)),
@@ -67,7 +67,12 @@ export function Dock(): ReactNode {
 function OpenButton(): ReactNode {
   const { chatId, compose } = useAssistant();
   return (
-    <Button className="button assistant-launcher" icon={PanelRightOpen} title="Open the assistant (Ctrl I)" onClick={() => compose()}>
+    <Button
+      className="button assistant-launcher"
+      icon={PanelRightOpen}
+      title="Open the assistant (Ctrl I)"
+      onClick={() => compose()}
+    >
       Ask <StatusChip chatId={chatId} />
     </Button>
   );

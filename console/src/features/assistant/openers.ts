@@ -1,22 +1,48 @@
+import { api } from '../../api/http';
+import type { Approval, Run } from '../../api/types';
 import type { Subject } from '../../components/assistant';
+import { gistOf } from '../../components/CallRow';
+import type { Observation } from '../observations/Review';
+import type { Operator } from '../operators/parts';
+import type { TaskDetail } from '../tasks/tasks';
 
-function quote(text: string): string {
-  return `${text.trim().replace(/^/gm, '> ')}\n\n`;
+type Item = Exclude<Subject, { type: 'text' }>;
+
+/** What others wrote is quoted, so that it does not read as the asker's own words. */
+export function quote(...lines: (string | null)[]): string {
+  return `${lines.filter(Boolean).join('\n').trim().replace(/^/gm, '> ')}\n\n`;
 }
 
-/** How a question about something begins. What others wrote is quoted, so that it does not read as the asker's words. */
-export function openerFor(subject: Subject): string {
-  if (subject.type === 'text') return quote(subject.text);
-  const { type, id, label } = subject;
-  const questions = {
-    object: '',
-    alarm: `What is behind alarm ${id}, and what should be done about it?`,
-    observation: `Does observation ${id} still hold, and what should be done about it?`,
-    approval: `What would the call in approval ${id} do, and what could go wrong?`,
-    run: `What happened in run ${id}?`,
-    task: `How is task ${id} going?`,
-    operator: `What has operator ${id} found lately?`,
-  };
-  // An object becomes the chat's context instead.
-  return type === 'object' ? '' : quote(label) + questions[type];
+/** No function lets the model look up the last five, so what it needs of them goes into the message. */
+const OPENERS: Record<Item['type'], (item: Item) => Promise<string>> = {
+  // It becomes the chat's context instead.
+  object: async () => '',
+  alarm: async ({ id, label }) =>
+    `${quote(label)}What is behind alarm ${id}, and what should be done about it?`,
+  async observation({ id }) {
+    const { object, title, body } = await api.get<Observation>(`/v1/observations/${id}`);
+    return `${quote(object, title, body)}An operator observed this. Does it still hold, and what should be done?`;
+  },
+  async approval({ id }) {
+    const call = await api.get<Approval>(`/v1/approvals/${id}`);
+    const asked = quote(`${call.function}: ${gistOf(call.arguments)}`);
+    return `${asked}Without running it, tell me what this call would do and what could go wrong.`;
+  },
+  async run({ id }) {
+    const { state, explanation } = await api.get<Run>(`/v1/runs/${id}`);
+    return `${quote(`Run ${id}: ${state}`, explanation)}What does this mean, and does it still hold?`;
+  },
+  async task({ id, label }) {
+    const { state, explanation } = await api.get<TaskDetail>(`/v1/tasks/${id}`);
+    return `${quote(`${label}: ${state}`, explanation)}This is how task ${id} stands. What should happen next?`;
+  },
+  async operator({ id, label }) {
+    const { currentFocus } = await api.get<Operator>(`/v1/operators/${id}`);
+    return `${quote(label, currentFocus)}This operator is watching that. Is anything wrong there now?`;
+  },
+};
+
+/** How a question about an item begins. */
+export function openerFor(item: Item): Promise<string> {
+  return OPENERS[item.type](item);
 }
