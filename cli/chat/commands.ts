@@ -33,7 +33,7 @@ interface Assistant {
 }
 
 const KEYS =
-  'Ctrl-C stops the turn or clears the line. Ctrl-D leaves. Up recalls a line, and Tab completes a command.';
+  'Ctrl-C stops the turn or clears the line. Ctrl-D leaves.\nUp recalls a line, and Tab completes a command.';
 
 export const COMMANDS: Record<string, SlashCommand> = {
   help: { description: 'Show this list', run: async () => help() },

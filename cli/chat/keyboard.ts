@@ -41,8 +41,8 @@ export class Keyboard {
     this.lastKeyAt = performance.now();
     while (this.pasting || performance.now() - this.lastKeyAt < QUIET_MS)
       await sleep(50, undefined, { signal });
-    const line = await this.read({ prompt, signal, historySize: 0 }, '', interrupt);
-    if (line === undefined && !signal.aborted) interrupt();
+    const line = await this.read({ prompt, signal, historySize: 0 }, '', this.interrupt);
+    if (line === undefined && !signal.aborted) this.interrupt();
     signal.throwIfAborted();
     return (line ?? '').trim();
   }
@@ -70,6 +70,8 @@ export class Keyboard {
         resolve('');
         onCtrlC?.();
       });
+      // Readline pauses itself after Ctrl-Z.
+      editor.on('SIGCONT', () => editor.resume());
       editor.on('close', () => resolve(undefined));
       editor.prompt();
       editor.write(start);
@@ -81,6 +83,13 @@ export class Keyboard {
     return text;
   }
 
+  /** In raw mode the terminal sends no signal for Ctrl-C. Outside a turn nothing listens, and it ends the chat. */
+  private readonly interrupt = (): void => {
+    if (process.emit('SIGINT', 'SIGINT')) return;
+    this.close();
+    process.kill(process.pid, 'SIGINT');
+  };
+
   private readonly onKey = (character: string | undefined, { name, ctrl }: Key): void => {
     this.lastKeyAt = performance.now();
     const isCtrlC = ctrl && name === 'c';
@@ -88,13 +97,8 @@ export class Keyboard {
     if (name === 'paste-end' || isCtrlC) this.pasting = false;
     if (this.prompting) return;
 
-    if (isCtrlC) interrupt();
+    if (isCtrlC) this.interrupt();
     else if (name === 'backspace') this.typedAhead = this.typedAhead.replace(/.$/u, '');
     else this.typedAhead += (character ?? '').replace(/[\r\n\t]/g, ' ').replace(/\p{Cc}/gu, '');
   };
-}
-
-/** In raw mode the terminal sends no signal for Ctrl-C. */
-function interrupt(): void {
-  process.emit('SIGINT', 'SIGINT');
 }

@@ -1,15 +1,33 @@
 import { styleText } from 'node:util';
+import { createContext, runInContext } from 'node:vm';
 import { Marked, type MarkedToken, type Token, type Tokens } from 'marked';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 
-/** Some inline syntax takes quadratic time to parse, so a longer stretch of text is shown as it is. */
 const MAX_FORMATTED = 16_000;
+const DEADLINE_MS = 1000;
 const NARROWEST = 20;
 const GAP = '  ';
 
 // A link definition would be parsed and then not shown.
 const parser = new Marked({ tokenizer: { def: () => undefined } });
+
+const timed = createContext({});
+let hopeless: string | undefined;
+
+/**
+ * Thousands of brackets take the parser minutes, and deep nesting overflows its stack. Such text is left as it
+ * is, also as it grows. Only `vm` can interrupt a regular expression.
+ */
+function withinLimits<Result>(markdown: string, work: () => Result): Result | undefined {
+  if (markdown.length > MAX_FORMATTED || (hopeless && markdown.startsWith(hopeless))) return undefined;
+  try {
+    return runInContext('work()', Object.assign(timed, { work }), { timeout: DEADLINE_MS });
+  } catch {
+    hopeless = markdown;
+    return undefined;
+  }
+}
 
 export function paint(style: Parameters<typeof styleText>[0], text: string): string {
   return styleText(style, text, { validateStream: false });
@@ -21,17 +39,15 @@ export function wrap(text: string, width: number): string {
 
 /** Where the last block begins. More text can change how that one reads, but none before it. */
 export function startOfLastBlock(markdown: string): number {
-  if (markdown.length > MAX_FORMATTED) return 0;
   // An unfinished line can look like the start of a block and turn out not to be one.
   const wholeLines = markdown.slice(0, markdown.lastIndexOf('\n') + 1);
-  const last = parser.lexer(wholeLines).findLast(({ type }) => type !== 'space');
+  const last = withinLimits(wholeLines, () => parser.lexer(wholeLines))?.findLast(({ type }) => type !== 'space');
   return last ? Math.max(wholeLines.lastIndexOf(last.raw.trimEnd()), 0) : 0;
 }
 
 /** The text must already be free of control characters. */
 export function renderMarkdown(markdown: string, width: number): string {
-  if (markdown.length > MAX_FORMATTED) return markdown.trim();
-  return blocks(parser.lexer(markdown), width, '\n\n');
+  return withinLimits(markdown, () => blocks(parser.lexer(markdown), width, '\n\n')) ?? markdown.trim();
 }
 
 export function indent(text: string, first: string, rest = first): string {

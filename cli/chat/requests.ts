@@ -44,9 +44,10 @@ export class Requests {
       screen.idle();
       // What this run said and looked at is on the screen, and would only push the command off it.
       const shown = approval.runId === this.runId ? { ...approval, rationale: null, evidence: [] } : approval;
-      screen.say(`\n${describeApproval(shown)}\n`, 'yellow');
+      screen.say(`\n${describeApproval(shown)}`, 'yellow');
       if (approval.policy?.barred) screen.say(approval.policy.barred, 'red');
     }
+    if (approvals.length > 0) screen.say('');
     for (const [index, { id }] of approvals.entries()) {
       if (this.dealtWith.has(id)) continue;
       this.dealtWith.add(id);

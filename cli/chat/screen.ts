@@ -17,7 +17,7 @@ type Style = Parameters<typeof paint>[0];
  */
 export class Screen {
   readonly fancy: boolean;
-  private draft = '';
+  private draft: string[] = [];
   private activity = '';
   private liveRows = 0;
   private frame = 0;
@@ -51,7 +51,7 @@ export class Screen {
   }
 
   preview(markdown: string): void {
-    this.draft = markdown;
+    this.draft = this.fancy && markdown.trim() ? this.format(markdown).split('\n') : [];
     if (markdown && this.timer) this.draw();
   }
 
@@ -88,7 +88,7 @@ export class Screen {
 
   private draw(): void {
     const spinner = paint('dim', this.fitted(`${SPINNER[this.frame % SPINNER.length]} ${this.activity}`));
-    const lines = this.draft.trim() ? [...this.format(this.draft).split('\n'), spinner] : [spinner];
+    const lines = [...this.draft, spinner];
     // The cursor cannot go back to rows that have scrolled away.
     const room = Math.max((process.stdout.rows || 24) - 2, 1);
     const rows = wrapAnsi(lines.slice(-room).join('\n'), this.width, { hard: true, trim: false })

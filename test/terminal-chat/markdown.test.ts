@@ -52,3 +52,10 @@ test('a reply reads the same however it is cut up on its way', () => {
     { seed: 1, numRuns: 50 },
   );
 });
+
+test.each([
+  ['brackets', '[a]('.repeat(3900)],
+  ['nesting', '>'.repeat(15_000)],
+])('text with too much %s to parse is shown as it is', (_, text) => {
+  expect(renderMarkdown(text, 80)).toBe(text);
+});
