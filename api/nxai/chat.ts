@@ -5,6 +5,7 @@ import { visible } from '../../core/common/visible';
 import { chatMessage } from '../../core/control/chats/turns';
 import type { ChatSummary, ChatTurn } from '../../core/control/chats/views';
 import type { Context, Operation } from '../../core/gate/operation';
+import { findIncident } from '../../core/incidents/views';
 import { answer, giveAnswer, nextQuestion, pendingQuestion } from './questions';
 import { alias, call, translation } from './translate';
 
@@ -21,14 +22,23 @@ const status = z.object({
 });
 
 /** What a chat is about, as `create-chat` and `edit-chat` take it. */
-function choicesFor({ objectId, incidentId }: Subject): { objectId: number | null } {
-  if (incidentId) throw new Refusal('invalid', `incidentId: unknown incident ${incidentId}`);
-  return { objectId: objectId ?? null };
+async function choicesFor(
+  { db, actor }: Context,
+  { objectId, incidentId }: Subject,
+): Promise<Pick<ChatSummary, 'objectId' | 'incidentId'>> {
+  if (incidentId) {
+    // To the clients, 404 means that the chat is gone.
+    await findIncident(db, actor, incidentId).catch((error: unknown) => {
+      const isUnknown = error instanceof Refusal && error.kind === 'not-found';
+      throw isUnknown ? new Refusal('invalid', `incidentId: unknown incident ${incidentId}`) : error;
+    });
+  }
+  return { objectId: objectId ?? null, incidentId: incidentId ?? null };
 }
 
 async function bind(context: Context, chatId: number, wanted: Subject): Promise<void> {
   const chat = await call<ChatSummary>(context, 'get-chat', { id: chatId });
-  const choices = choicesFor(wanted);
+  const choices = await choicesFor(context, wanted);
   const differs = Object.entries(choices).some(
     ([field, value]) => chat[field as keyof ChatSummary] !== value,
   );
@@ -59,7 +69,7 @@ export const chatOperations: Operation[] = [
     input: subject.extend({ capabilities: z.array(z.string()).optional().describe('Ignored') }),
     output: z.object({ chatId: id, created: timestamp }),
     async handler(context, input) {
-      const chat = await call<ChatSummary>(context, 'create-chat', choicesFor(input));
+      const chat = await call<ChatSummary>(context, 'create-chat', await choicesFor(context, input));
       return { chatId: chat.id, created: chat.createdAt };
     },
   }),

@@ -156,6 +156,7 @@ async function status(session: Session): Promise<string> {
     ['Chat', () => chat.id],
     'title',
     ['Context', () => object && `${object.name} (${chat.objectId})`],
+    ['Incident', () => chat.incidentId],
     'mode',
     'permission',
     ['Configuring until', () => configurationMode.until],

@@ -41,7 +41,9 @@ export function wrap(text: string, width: number): string {
 export function startOfLastBlock(markdown: string): number {
   // An unfinished line can look like the start of a block and turn out not to be one.
   const wholeLines = markdown.slice(0, markdown.lastIndexOf('\n') + 1);
-  const last = withinLimits(wholeLines, () => parser.lexer(wholeLines))?.findLast(({ type }) => type !== 'space');
+  const last = withinLimits(wholeLines, () => parser.lexer(wholeLines))?.findLast(
+    ({ type }) => type !== 'space',
+  );
   return last ? Math.max(wholeLines.lastIndexOf(last.raw.trimEnd()), 0) : 0;
 }
 

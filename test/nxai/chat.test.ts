@@ -139,6 +139,11 @@ test('the context follows each message, and must be something that the user can 
   };
   expect([await toldOfHost({ objectId: host.id }), await toldOfHost()]).toEqual([true, false]);
 
+  const incident = await nocturne.db.one<{ id: number }>`
+    insert into incidents (object_id, title, description) values (${host.id}, 'Disk full', '') returning id`;
+  await toldOfHost({ incidentId: incident.id });
+  expect(JSON.stringify(sinceLastMessage(chat.requests.at(-1)!))).toContain('Disk full');
+
   const unknown = { status: 400, body: { reason: expect.stringContaining('unknown incident') } };
   expect(await chat.send({ incidentId: 456 })).toMatchObject(unknown);
   expect(await nocturne.admin.post('/v1/ai/chat', { incidentId: 456 })).toMatchObject(unknown);
