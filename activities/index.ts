@@ -4,6 +4,7 @@ import { advanceChat } from '../core/control/chats/turns';
 import { advanceOperator } from '../core/control/operators/advance';
 import { advanceTask } from '../core/control/tasks/advance';
 import { keepUp } from '../core/control/upkeep';
+import { advanceMaintenance } from '../core/estate/maintenance';
 import { pollDueNodes } from '../core/estate/polling';
 import type { Services } from '../core/gate/services';
 import { reconcileAlerts } from '../integrations/alerts';
@@ -27,6 +28,7 @@ export interface Activities extends RunActivities, MetricActivities {
   advanceOperator: Planner;
   advanceChat: Planner;
   advanceTriage: Planner;
+  advanceMaintenance: Planner;
   pollNodes: Planner;
   keepUp: Planner;
   deliverNotice: Planner;
@@ -42,6 +44,7 @@ export function createActivities(services: Services): Activities {
     advanceOperator: activity(services, (_, operatorId) => advanceOperator(db, operatorId)),
     advanceChat: activity(services, (_, chatId) => advanceChat(db, chatId)),
     advanceTriage: activity(services, (_, agentId) => advanceTriage(services, agentId)),
+    advanceMaintenance: activity(services, (_, windowId) => advanceMaintenance(db, windowId)),
     pollNodes: activity(services, async (signal) => {
       const { more } = await pollDueNodes(db, signal);
       return { kind: 'wait', waitMs: more ? 0 : POLL_TICK_MS };

@@ -4,6 +4,7 @@ export type WorkflowName =
   | 'approval'
   | 'operator'
   | 'chat'
+  | 'maintenance'
   | 'poll'
   | 'collect'
   | 'profile'

@@ -1,6 +1,7 @@
 export { approval } from './approval';
 export { chat } from './chat';
 export { collect, profile } from './collect';
+export { maintenance } from './maintenance';
 export { notification } from './notification';
 export { operator } from './operator';
 export { poll } from './poll';

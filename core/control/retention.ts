@@ -24,6 +24,7 @@ const BATCH = 2000;
 export async function pruneHistory(db: Db): Promise<void> {
   const runDays = await readSetting(db, runRetention);
   const cutOff = sql`now() - make_interval(days => ${runDays})`;
+  await db.run`delete from maintenance where state = 'ended' and ends_at < ${cutOff}`;
   await db.run`delete from chats where updated_at < ${cutOff}`;
   await db.run`
     delete from runs where id in (

@@ -1,6 +1,8 @@
 import { EVERYTHING, type Plan, type WorkflowName } from '../../temporal/names';
 import { fillAllPlaces } from '../agent/admission';
+import { MAINTENANCE_DUE } from '../estate/maintenance';
 import { pruneEstate } from '../estate/retention';
+import { pruneVersions } from '../files/versions';
 import { cleanUpMessages } from '../inbox/clean-up';
 import { sendHeartbeat } from '../inbox/heartbeat';
 import { CHANNELS_DUE } from '../inbox/queue';
@@ -47,6 +49,7 @@ const UNFINISHED: [WorkflowName, Sql][] = [
       from tasks where current_run_id is not null or run_requested or (outcome is null and not paused)`,
   ],
   ['triage', TRIAGE_DUE],
+  ['maintenance', MAINTENANCE_DUE],
   ['notification', CHANNELS_DUE],
   ['collect', COLLECTION_DUE],
   ['profile', PROFILES_DUE],
@@ -94,6 +97,7 @@ export async function keepUp(db: Db): Promise<Plan> {
   await pruneOperators(db);
   await pruneHistory(db);
   await pruneSamples(db);
+  await pruneVersions(db);
   await cleanUpMessages(db);
   await sendHeartbeat(db, UNFINISHED);
   return { kind: 'wait', waitMs: EVERY_MS };

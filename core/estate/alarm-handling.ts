@@ -10,6 +10,7 @@ import { ALARM_STATES, type AlarmState, lockAlarms, setAlarmState } from './alar
 import { type EstateObject, findObject, objectRef, ROOT_ID, within } from './objects';
 import { severity } from './severity';
 import { joinVisibleSource, mayReadModelText, sourceName } from './sources';
+import { IN_MAINTENANCE } from './watched';
 
 const MAX_COMMENTS = 200;
 
@@ -24,6 +25,7 @@ export const alarmRow = z.object({
   repeatCount: z.int(),
   stale: z.boolean().describe('Its sender has stopped repeating it, so it may have ended'),
   silenced: z.boolean().describe('Silenced or inhibited in Alertmanager'),
+  suppressed: z.boolean().describe('Its object is in maintenance'),
   createdAt: timestamp,
   lastSeenAt: timestamp,
   mayHandle: z.boolean().describe('The caller has "control" of its object'),
@@ -50,14 +52,20 @@ type AlarmDetails = z.output<typeof alarmDetails>;
 
 export const alarmFilter = pageRequest.extend({
   scope: objectRef.optional().describe('An object and all below it'),
-  state: z.enum(['active', 'all', ...ALARM_STATES]).default('active'),
+  state: z.enum(['active', 'suppressed', 'all', ...ALARM_STATES]).default('active'),
   minSeverity: severity.optional(),
   text: z.string().max(255).optional().describe('Part of the message'),
 });
 
+const STATE_FILTERS: Record<string, Sql> = {
+  active: sql`active and not ${IN_MAINTENANCE}`,
+  suppressed: sql`active and ${IN_MAINTENANCE}`,
+  all: sql`true`,
+};
+
 function rowFor(actor: Actor): Sql {
   return sql`alarms.id, severity, state, object_id, ${sourceName(sql`object_id`)} as object, message, source,
-    repeat_count, stale, silenced, alarms.created_at, last_seen_at,
+    repeat_count, stale, silenced, active and ${IN_MAINTENANCE} as suppressed, alarms.created_at, last_seen_at,
     ${pathAllows(actor, sql`path`, 'control')} as may_handle`;
 }
 
@@ -72,7 +80,7 @@ export async function listAlarms(
     select ${rowFor(actor)} from alarms ${joinVisibleSource(actor, sql`object_id`)}
     where ${allOf(
       scope && within(scope.id),
-      state !== 'all' && (state === 'active' ? sql`active` : sql`state = ${state}`),
+      STATE_FILTERS[state] ?? sql`state = ${state}`,
       minSeverity && sql`severity >= ${minSeverity}`,
       text && sql`strpos(lower(message), lower(${text})) > 0`,
     )} ${newestFirst(sql`alarms.id`, filter)}`;

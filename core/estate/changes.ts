@@ -17,6 +17,7 @@ import {
   NOT_FROM_POLLING,
   type Section,
 } from './summaries';
+import { WATCHED } from './watched';
 
 const ITEMS_IN_A_SECTION = 20;
 const WORSENED = [ALARM_EVENTS.raised, ALARM_EVENTS.escalated];
@@ -82,7 +83,7 @@ export async function changesSince(db: Db, actor: Actor, since: Cursor | null): 
 export async function hasNewMajorAlarm(db: Db, actor: Actor, since: Cursor | null): Promise<boolean> {
   const event = await db.first`
     select from events ${joinVisibleSource(actor, sql`events.object_id`)}
-    where events.name = any(${WORSENED}) and severity >= 'major' and managed and ${after(since)}
+    where events.name = any(${WORSENED}) and severity >= 'major' and ${WATCHED} and ${after(since)}
       and (select active from alarms where id = alarm_id)
     limit 1`;
   return event !== undefined;

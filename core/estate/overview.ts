@@ -24,6 +24,7 @@ import {
   NOT_FROM_POLLING,
   sectionOf,
 } from './summaries';
+import { WATCHED } from './watched';
 
 const ITEMS = { summary: 5, full: 30 };
 
@@ -61,7 +62,7 @@ export async function operationalStatus(
     ),
     activeAlarmsBySeverity: await tally(
       db,
-      sql`select severity from alarms ${joinVisibleSource(actor, sql`object_id`)} where active and managed and ${inScope}`,
+      sql`select severity from alarms ${joinVisibleSource(actor, sql`object_id`)} where active and ${WATCHED} and ${inScope}`,
     ),
     nodesDown: await downNodes(view, inScope),
     alarms: await alarmGroups(

@@ -8,6 +8,7 @@ import { allCauses, cause } from './causes';
 import { NODE_DOWN, REACHABILITY_SOURCE } from './reachability';
 import { severity } from './severity';
 import { joinVisibleSource, sourceName } from './sources';
+import { WATCHED } from './watched';
 
 export const ANOMALY_DETECTED = 'SYS_ANOMALY_DETECTED';
 export const ANOMALY_ENDED = 'SYS_ANOMALY_ENDED';
@@ -26,7 +27,7 @@ export function sectionOf<Item extends z.ZodType>(item: Item): z.ZodType<Section
   return z.object({ total: z.int(), truncated: z.boolean(), items: z.array(item) });
 }
 
-/** Whose view a summary is, and how many items each section may hold. Unmanaged objects are left out. */
+/** Whose view a summary is, and how many items each section may hold. What is unmanaged or in maintenance is left out. */
 export interface View {
   db: Db;
   actor: Actor;
@@ -79,7 +80,7 @@ export async function downNodes({ db, actor, limit }: View, condition: Sql): Pro
   const rows = await db.all<Counted<DownNode>>`
     select node_id as object_id, name as object, since, detail, count(*) over () as total
     from reachability ${joinVisibleSource(actor, sql`node_id`)}
-    where state = 'down' and managed and ${condition}
+    where state = 'down' and ${WATCHED} and ${condition}
     order by node_id = any(${[...causes.keys()]}), since, node_id limit ${limit}`;
   return toSection(rows.map((row) => ({ ...row, consequenceOf: causes.get(row.objectId) })));
 }
@@ -92,7 +93,7 @@ export async function alarmGroups({ db, actor, limit }: View, condition: Sql): P
         row_number() over (order by max(severity) desc, max(alarms.id) desc) as place,
         (array_agg(alarms.id order by severity desc, alarms.id desc))[:${ALARMS_IN_A_GROUP}] as worst_ids
       from alarms ${joinVisibleSource(actor, sql`object_id`)}
-      where managed and ${condition}
+      where ${WATCHED} and ${condition}
       group by object_id, objects.id
       order by place limit ${limit}
     )
@@ -110,7 +111,7 @@ export async function eventGroups({ db, actor, limit }: View, condition: Sql): P
       select object_id, ${sourceName(sql`object_id`)} as object, events.name, count(*), count(*) over () as total,
         max(events.id) as last_id
       from events ${joinVisibleSource(actor, sql`object_id`)}
-      where managed and ${condition}
+      where ${WATCHED} and ${condition}
       group by object_id, objects.id, events.name
       order by last_id desc limit ${limit}
     )
@@ -125,7 +126,7 @@ export async function anomalies({ db, actor, limit }: View, condition: Sql): Pro
     select node_id as object_id, objects.name as object, metrics.id as metric_id, metrics.name as metric,
       anomalous_since as since, anomaly as reason, count(*) over () as total
     from metrics ${joinVisibleSource(actor, sql`node_id`)}
-    where anomaly is not null and managed and ${condition}
+    where anomaly is not null and ${WATCHED} and ${condition}
     order by since desc, metrics.id limit ${limit}`;
   return toSection(rows);
 }

@@ -5,6 +5,7 @@ import { dataSection } from '../../agent/prompts';
 import { counted } from '../../common/text';
 import { joinVisibleSource } from '../../estate/sources';
 import { alarmGroups } from '../../estate/summaries';
+import { WATCHED } from '../../estate/watched';
 import type { Services } from '../../gate/services';
 import { postMessage } from '../../inbox/post';
 import type { Db } from '../../store/db';
@@ -47,7 +48,7 @@ function matchingAlarms(agent: Agent, owner: Actor): Sql {
   return sql`
     select alarms.id, severity, changed_at from alarms ${joinVisibleSource(owner, sql`object_id`)}
     where ${allOf(
-      sql`active and state = 'outstanding' and managed and severity >= ${triageSeverity}`,
+      sql`active and state = 'outstanding' and ${WATCHED} and severity >= ${triageSeverity}`,
       triageScopeId && sql`${triageScopeId} = any(path)`,
       triageSource && sql`lower(source) = lower(${triageSource})`,
       triageText && sql`strpos(lower(message), lower(${triageText})) > 0`,

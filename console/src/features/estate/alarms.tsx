@@ -18,7 +18,7 @@ import { ObjectLink, SEVERITIES } from './objects';
 
 export type Alarm = Reply<typeof alarmRow>;
 
-const STATES = ['outstanding', 'acknowledged', 'resolved', 'terminated', 'all'];
+const STATES = ['outstanding', 'acknowledged', 'suppressed', 'resolved', 'terminated', 'all'];
 
 export function AlarmState({ alarm }: { alarm: Alarm }): ReactNode {
   return (
