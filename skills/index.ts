@@ -1,9 +1,12 @@
 import { Registry } from '../core/gate/registry';
 import * as agents from './agents';
 import * as alarms from './alarm-management';
+import { loadCustomSkills } from './custom';
 import * as dataCollection from './data-collection';
+import * as files from './files';
 import * as general from './general';
 import * as logs from './log-analysis';
+import * as maintenance from './maintenance';
 import * as messages from './messages';
 import * as operator from './operator';
 import * as run from './run';
@@ -12,25 +15,32 @@ import * as scripting from './scripting';
 import * as ssh from './ssh';
 import * as tasks from './tasks';
 
-export function createRegistry(): Registry {
-  return new Registry(
-    [
-      ...general.functions,
-      ...ssh.functions,
-      ...operator.functions,
-      ...messages.functions,
-      ...run.functions,
-      ...agents.functions,
-    ],
-    [
-      ssh.skill,
-      alarms.skill,
-      logs.skill,
-      dataCollection.skill,
-      tasks.skill,
-      scripting.skill,
-      scheduler.skill,
-      messages.skill,
-    ],
-  );
+/** What every run starts with. */
+const BASICS = [
+  ...general.functions,
+  ...ssh.functions,
+  ...operator.functions,
+  ...messages.functions,
+  ...run.functions,
+  ...agents.functions,
+];
+
+const SKILLS = [
+  ssh.skill,
+  files.skill,
+  maintenance.skill,
+  alarms.skill,
+  logs.skill,
+  dataCollection.skill,
+  tasks.skill,
+  scripting.skill,
+  scheduler.skill,
+  messages.skill,
+];
+
+export function createRegistry(customFolder?: string): Registry {
+  const builtIn = new Registry(BASICS, SKILLS);
+  if (!customFolder) return builtIn;
+  const taken = [...SKILLS, ...builtIn.functions].map(({ name }) => name);
+  return new Registry(BASICS, [...SKILLS, ...loadCustomSkills(customFolder, taken)]);
 }

@@ -21,6 +21,7 @@ export async function openServices(
   databaseUrl: string,
   masterKey: Buffer,
   config: Config,
+  skillsFolder?: string,
 ): Promise<OpenServices> {
   const db = Database.open(databaseUrl);
   const vault = new Vault(masterKey);
@@ -46,9 +47,9 @@ export async function openServices(
     vault,
     devices,
     models: withMasking(createModels(config, leases), db, bus, vault.derive('aliases')),
-    registry: createRegistry(),
+    registry: createRegistry(skillsFolder),
     guardsAgainstInjection: config.promptInjectionGuard,
-    redact: liveRedactor(redactorDb, bus, vault, providerKeys),
+    ...liveRedactor(redactorDb, bus, vault, providerKeys),
     async close() {
       await devices.close();
       await Promise.all([bus.close(), leases.close(), redactorDb.close(), db.close()]);

@@ -49,7 +49,12 @@ export async function startNocturne({
     stops.push(servers.stop);
 
     const { openServices } = await import('./services.js');
-    const services = await openServices(servers.databaseUrl, masterKey(env, dataDir), config);
+    const services = await openServices(
+      servers.databaseUrl,
+      masterKey(env, dataDir),
+      config,
+      env.NOCTURNE_SKILLS || undefined,
+    );
     stops.push(services.close);
 
     let failure = new Promise<void>(() => {});

@@ -6,6 +6,9 @@ export const RIGHTS = [
   'manage-operators',
   'approve',
   'go-nuts',
+  'read-files',
+  'write-files',
+  'manage-files',
   'send-alerts',
   'administer',
 ] as const;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Platform } from '../common/platforms';
-import { createRedactor, redactionPattern } from '../redact';
+import { type Concealed, createRedactor, redactionPattern } from '../redact';
 import type { Bus } from '../store/bus';
 import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
@@ -14,13 +14,15 @@ const ownPatterns = defineSetting({
   default: [],
 });
 
+export interface LiveRedactor {
+  /** Replaces secrets with placeholders. Text from outside passes it before it is stored or shown. */
+  redact(text: string, platform?: Platform): Promise<string>;
+  /** Also gives what each placeholder stands for, which must never be stored or shown. */
+  conceal(text: string): Promise<Concealed>;
+}
+
 /** Redacts with the stored credentials and admins' patterns as they are now. `alsoSecret` comes from the config. */
-export function liveRedactor(
-  db: Db,
-  bus: Bus,
-  vault: Vault,
-  alsoSecret: string[],
-): (text: string, platform?: Platform) => Promise<string> {
+export function liveRedactor(db: Db, bus: Bus, vault: Vault, alsoSecret: string[]): LiveRedactor {
   const current = bus.cached([CREDENTIALS_TOPIC, 'settings'], async () =>
     createRedactor({
       key: vault.derive('placeholders'),
@@ -28,5 +30,8 @@ export function liveRedactor(
       patterns: await readSetting(db, ownPatterns),
     }),
   );
-  return async (text, platform) => (await current()).redact(text, platform);
+  return {
+    redact: async (text, platform) => (await current()).redact(text, platform),
+    conceal: async (text) => (await current()).conceal(text),
+  };
 }

@@ -1,5 +1,7 @@
+import type { SFTPWrapper } from 'ssh2';
 import { messageOf, Refusal } from '../common/errors';
 import type { Platform } from '../common/platforms';
+import { unlessAborted, withDeadline } from '../common/waiting';
 import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from './errors';
 import { type Loan, Pool } from './pool';
 import { loadRoute, type Route, storeDetectedPlatform } from './routes';
@@ -69,6 +71,31 @@ export class Devices {
         } finally {
           await giveBack();
         }
+      }
+    });
+  }
+
+  /** Lends `work` an SFTP channel. If the work breaks off or takes too long, the connection is closed under it. */
+  withSftp<Result>(
+    nodeId: number,
+    options: { signal: AbortSignal; fresh: boolean },
+    work: (sftp: SFTPWrapper) => Promise<Result>,
+  ): Promise<Result> {
+    return this.track(withDeadline(options.signal, DEFAULT_TIMEOUT_MS), async (signal) => {
+      const route = await loadRoute(this.store.db, nodeId);
+      const { session, giveBack, discard } = await this.borrow(route, options.fresh, signal);
+      try {
+        if (!session.openSftp) throw new Refusal('invalid', `${route.name} has no SFTP`);
+        const sftp = await unlessAborted(session.openSftp(), signal);
+        // A broken channel also fails every request that is under way.
+        sftp.on('error', () => {});
+        const result = await unlessAborted(work(sftp), signal);
+        sftp.end();
+        await giveBack();
+        return result;
+      } catch (error) {
+        await discard();
+        throw error;
       }
     });
   }

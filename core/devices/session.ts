@@ -1,3 +1,4 @@
+import type { SFTPWrapper } from 'ssh2';
 import type { Platform } from '../common/platforms';
 
 export interface CommandResult {
@@ -33,5 +34,7 @@ export interface Session {
   readonly reusable: boolean;
   checkPrivilege(signal: AbortSignal): Promise<Privilege>;
   run(command: string, options: SendOptions): Promise<CommandResult>;
+  /** Only Linux has it. */
+  openSftp?(): Promise<SFTPWrapper>;
   close(): Promise<void>;
 }

@@ -65,6 +65,8 @@ export interface Assessment {
   command?: string;
   /** A read that a person must approve all the same, such as a heavy one on many nodes. */
   needsApproval?: boolean;
+  /** The command may show placeholders, as the handler puts each back into the place that it came from. */
+  restoresSecrets?: true;
 }
 
 /** Permission to send. Await it after connecting and just before the first byte; it throws if denied. Reads get none. */

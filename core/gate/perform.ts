@@ -48,6 +48,8 @@ async function prepareFunction(
 ): Promise<Prepared> {
   const assessment = await assess(context, definition, input);
   if (assessment.effect === 'dangerous') throw new Refusal('forbidden', `Blocked: ${assessment.reason}`);
+  if (assessment.needsApproval)
+    throw new Refusal('forbidden', `This needs approval, so it goes through a run. ${assessment.reason}`);
   if (assessment.effect === 'write') {
     if (definition.remote)
       throw new Refusal('forbidden', 'A change to a device goes through a run and its approval');

@@ -67,7 +67,7 @@ async function judge(call: Call, intent: Intent): Promise<Screening> {
 
   if (effect === 'dangerous')
     return settled(intent, 'blocked', `Blocked, and no approval can allow it. ${assessment.reason}`);
-  if (containsPlaceholder(command ?? '')) {
+  if (containsPlaceholder(command ?? '') && !assessment.restoresSecrets) {
     throw new Refusal(
       'invalid',
       'The command holds a placeholder for a secret, which is never sent to a device',

@@ -1,5 +1,5 @@
+import type { LiveRedactor } from '../access/redaction';
 import type { Vault } from '../access/vault';
-import type { Platform } from '../common/platforms';
 import type { Devices } from '../devices';
 import type { Models } from '../llm/types';
 import type { Bus } from '../store/bus';
@@ -8,7 +8,7 @@ import type { Leases } from '../store/leases';
 import type { Registry } from './registry';
 
 /** What a process opens once and hands to every operation. */
-export interface Services {
+export interface Services extends LiveRedactor {
   db: Db;
   bus: Bus;
   leases: Leases;
@@ -18,6 +18,4 @@ export interface Services {
   registry: Registry;
   /** The config's PromptInjectionGuard. */
   guardsAgainstInjection: boolean;
-  /** Replaces secrets with placeholders. Text from outside passes it before it is stored or shown. */
-  redact(text: string, platform?: Platform): Promise<string>;
 }

@@ -21,3 +21,7 @@ export function containsPlaceholder(text: string): boolean {
 export function coverPlaceholders(text: string): string {
   return text.replace(PLACEHOLDER, (placeholder) => COVER.repeat(placeholder.length));
 }
+
+export function replacePlaceholders(text: string, replacement: (placeholder: string) => string): string {
+  return text.replace(PLACEHOLDER, replacement);
+}

@@ -16,7 +16,14 @@ export interface RedactorOptions {
   patterns?: string[];
 }
 
+export interface Concealed {
+  text: string;
+  /** The text that each placeholder took the place of. */
+  secrets: Map<string, string>;
+}
+
 export interface Redactor {
+  conceal(text: string): Concealed;
   redact(text: string, platform?: Platform): string;
   stream(platform?: Platform): RedactionStream;
 }
@@ -26,13 +33,13 @@ export function createRedactor({ key, secrets = [], patterns = [] }: RedactorOpt
   const findUserPatterns = compileUserPatterns(patterns);
 
   /** The function returned takes the parts of one text in order. */
-  function begin(platform?: Platform): (lines: string) => string {
+  function begin(platform?: Platform, replaced?: Concealed['secrets']): (lines: string) => string {
     const findBuiltIn = createFinder(platform !== undefined && platform !== 'linux');
     return (lines) => {
       const text = coverPlaceholders(lines);
       const spans = [findBuiltIn, findUserPatterns, stored.find].flatMap((find) => find(text));
       const fresh = spans.filter(({ start, end }) => !text.slice(start, end).includes(COVER));
-      return replace(lines, merge(fresh), key);
+      return replace(lines, merge(fresh), key, replaced);
     };
   }
 
@@ -45,12 +52,16 @@ export function createRedactor({ key, secrets = [], patterns = [] }: RedactorOpt
   }
 
   return {
+    conceal(text) {
+      const replaced = new Map<string, string>();
+      return { text: begin(undefined, replaced)(text), secrets: replaced };
+    },
     redact: (text, platform) => begin(platform)(text),
     stream: (platform) => createStream(begin(platform), settledLength),
   };
 }
 
-function replace(text: string, spans: Span[], key: Buffer): string {
+function replace(text: string, spans: Span[], key: Buffer, replaced?: Concealed['secrets']): string {
   let result = '';
   let position = 0;
   for (const { start, end, value } of spans) {
@@ -58,6 +69,7 @@ function replace(text: string, spans: Span[], key: Buffer): string {
     const placeholder = placeholderFor(key, secret);
     const isJsonNumber = /^\d+$/.test(secret) && /": ?$/.test(text.slice(Math.max(0, start - 3), start));
     result += text.slice(position, start) + (isJsonNumber ? `"${placeholder}"` : placeholder);
+    replaced?.set(placeholder, text.slice(start, end));
     position = end;
   }
   return result + text.slice(position);

@@ -84,10 +84,17 @@ interface Options {
   config?: (model: LabModel) => string;
   /** It runs its own Postgres and Temporal, as for a user, so `db` and `temporal` are not available. */
   embedded?: boolean;
+  env?: NodeJS.ProcessEnv;
 }
 
 /** A real `nocturne serve` in its own process, on its own database and namespace, with a scripted model. */
-export async function startNocturne({ format = 'chat', contextWindow, config, embedded }: Options = {}) {
+export async function startNocturne({
+  format = 'chat',
+  contextWindow,
+  config,
+  embedded,
+  env: extra,
+}: Options = {}) {
   const scripts = new Map<string, { script: LabScript; requests: LabRequest[] }>();
   const model = await startLabModel(
     (request) => {
@@ -113,6 +120,7 @@ export async function startNocturne({ format = 'chat', contextWindow, config, em
     DATABASE_URL: database?.url,
     TEMPORAL_ADDRESS: temporalServer?.address,
     TEMPORAL_NAMESPACE: temporalServer?.namespace,
+    ...extra,
   };
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;

@@ -1,4 +1,7 @@
+import { promisify } from 'node:util';
+import type { SFTPWrapper } from 'ssh2';
 import { Refusal } from '../../common/errors';
+import { unlessAborted } from '../../common/waiting';
 import { ShuttingDown } from '../errors';
 import { LockoutGuard } from '../lockout-guard';
 import type { Route } from '../routes';
@@ -62,6 +65,11 @@ export class ExecSession implements Session {
     // Listing runs nothing, so it raises no alarm for an account that may use only some commands.
     const { ok, output } = await ask('sudo -l');
     return ok ? { privileged: true } : { privileged: false, problem: output.trim() };
+  }
+
+  openSftp(): Promise<SFTPWrapper> {
+    const { client, lost } = this.connection;
+    return unlessAborted(promisify(client.sftp.bind(client))(), lost);
   }
 
   close(): Promise<void> {

@@ -7,6 +7,9 @@ const MEANINGS: Record<Right, string> = {
   'manage-operators': 'Create and change operators',
   approve: 'Decide approvals',
   'go-nuts': 'Let changes run without approval',
+  'read-files': 'List, read and search files',
+  'write-files': 'Ask to create and change files',
+  'manage-files': 'Ask to delete and rename files, and make folders',
   'send-alerts': 'Post to the alert intake',
   administer: 'Everything, on every object',
 };
