@@ -6,6 +6,7 @@ import { defineStream, type Stream } from '../stream';
 
 /** What the migrations announce with `announce_changes`. Each is named after the route that lists it. */
 export const TOPICS = [
+  'agents',
   'alarms',
   'approvals',
   'events',

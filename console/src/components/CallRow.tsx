@@ -6,6 +6,7 @@ import { counted, formatMs } from '../lib/format';
 import { State } from './Badge';
 import { Button } from './Button';
 import { Exact, Output } from './Code';
+import { CopyButton } from './CopyButton';
 import { Loaded, Notice } from './states';
 
 const WENT_WRONG: Call['status'][] = ['failed', 'error', 'blocked', 'rejected', 'expired', 'unknown'];
@@ -36,6 +37,7 @@ function Status({ call }: { call: Shown }): ReactNode {
 
 function Details({ call }: { call: Shown }): ReactNode {
   const [whole, setWhole] = useState(false);
+  const { command } = call.arguments;
   return (
     <div className="call-body stack tight">
       {call.suspect && <Notice tone="warn">{call.suspect}</Notice>}
@@ -61,6 +63,10 @@ function Details({ call }: { call: Shown }): ReactNode {
           </Button>
         </div>
       )}
+      <div className="row">
+        {typeof command === 'string' && <CopyButton named label="Copy command" text={() => command} />}
+        {call.result !== null && <CopyButton named label="Copy output" text={() => call.result ?? ''} />}
+      </div>
       {call.childRunId && <Link to={`/runs/${call.childRunId}`}>Delegated to run {call.childRunId}</Link>}
       {call.approvalId && <Link to={`/approvals/${call.approvalId}`}>Approval {call.approvalId}</Link>}
     </div>

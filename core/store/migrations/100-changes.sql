@@ -38,6 +38,7 @@ call announce_changes('runs', 'runs', '{state,outage}');
 call announce_changes('approvals', 'approvals');
 call announce_changes('ledger', 'ledger');
 call announce_changes('tasks', 'tasks');
+call announce_changes('agents', 'agents');
 call announce_changes('questions', 'questions');
 call announce_changes('operators', 'operators');
 call announce_changes('executions', 'operators');

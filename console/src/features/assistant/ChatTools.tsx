@@ -2,10 +2,10 @@ import { Download, Gauge } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api, request } from '../../api/http';
 import { Button } from '../../components/Button';
+import { CopyButton } from '../../components/CopyButton';
 import { FormDialog } from '../../components/Form';
 import { Facts } from '../../components/Page';
 import { counted, formatCount } from '../../lib/format';
-import { CopyButton } from './CopyButton';
 import type { Chat } from './chats';
 import { Promote } from './Promote';
 

@@ -4,12 +4,12 @@ import { Link } from 'react-router';
 import { useRun } from '../../api/run';
 import type { RunDetail, Step } from '../../api/types';
 import { CallRow } from '../../components/CallRow';
+import { CopyButton } from '../../components/CopyButton';
 import { Markdown } from '../../components/Markdown';
 import { Notice } from '../../components/states';
 import { Time } from '../../components/Time';
 import { NeedsYou } from '../runs/NeedsYou';
 import { ApproveAll } from './ApproveAll';
-import { CopyButton } from './CopyButton';
 
 const Message = memo(function Message({ step: { kind, text, calls } }: { step: Step }): ReactNode {
   if (kind === 'prompt') return <p className="chat-prompt plain">{text}</p>;
