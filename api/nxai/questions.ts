@@ -49,15 +49,11 @@ export async function giveAnswer(context: Context, run: RunSummary, given: Answe
   const approvals = await openApprovals(context, run);
   const approval = approvals.find((candidate) => idOfApproval(candidate) === given.questionId);
   if (approval && given.positive) await approve(context, approval);
-  if (approval && !given.positive) {
-    // A rejection skips the rest of the reply, but not before the client's next poll.
-    const rest = approvals.filter(({ id, runId }) => runId === approval.runId && id >= approval.id);
-    for (const { id } of rest) await call(context, 'reject-call', { id });
-  }
+  if (approval && !given.positive) await call(context, 'reject-call', { id: approval.id });
 
   const questions = await openQuestions(context, run);
   const question = questions.find((candidate) => idOfQuestion(candidate) === given.questionId);
-  if (question) await answerQuestion(context, run, question, given);
+  if (question) await answerQuestion(context, question, given);
 }
 
 async function openApprovals(context: Context, { approvalIds }: RunSummary): Promise<Approval[]> {
@@ -85,12 +81,11 @@ async function approve(context: Context, { id }: Approval): Promise<void> {
   });
 }
 
-function answerQuestion(context: Context, run: RunSummary, question: Question, given: Answer): Promise<void> {
+function answerQuestion(context: Context, question: Question, given: Answer): Promise<void> {
   const { id, type, options } = question;
   if (type === 'confirmation')
     return call(context, 'answer-question', { id, answer: given.positive ? 'yes' : 'no' });
-  // A choice has no answer that means "none of these".
-  if (!given.positive) return call(context, 'stop-chat', { id: run.subjectId });
+  if (!given.positive) return call(context, 'answer-question', { id, answer: null });
   const chosen = options[given.selectedOption];
   if (!chosen) throw new Refusal('invalid', `selectedOption: expected 0 to ${options.length - 1}`);
   return call(context, 'answer-question', { id, answer: chosen });

@@ -91,7 +91,9 @@ export const operations: Operation[] = [
     description: 'Answer a question, so that its run goes on',
     route: { method: 'POST', path: '/v1/questions/:id/answer' },
     right: 'use-assistant',
-    input: byId.extend({ answer: z.string().trim().min(1).max(8000) }),
+    input: byId.extend({
+      answer: z.string().trim().min(1).max(8000).nullable().describe('Null declines to answer'),
+    }),
     output: z.void(),
     handler: (context, { id, answer }) => answerQuestion(context, id, answer),
   }),

@@ -3,7 +3,7 @@ import { formatDetails } from '../client';
 import { type Approval, describeApproval, type Question } from '../views/approval';
 import { timeLeft } from '../views/common';
 import type { Run } from '../views/run';
-import { chatPath, type Session } from './session';
+import type { Session } from './session';
 
 const CHECK_EVERY_MS = 1000;
 const UNATTENDED = 'Nobody is there to approve it: the chat was started with a single message.';
@@ -104,8 +104,7 @@ export class Requests {
     screen.say(`\n${describeQuestion(question)}\n`, 'cyan');
     if (!keyboard) {
       this.declined = true;
-      if (type === 'confirmation') await client.post(path, { answer: 'no' });
-      else await client.post(chatPath(this.session, '/stop'));
+      await client.post(path, { answer: type === 'confirmation' ? 'no' : null });
       return;
     }
     const prompt = { confirmation: '[y]es or [n]o: ', choice: `1 to ${options.length}: `, text: 'Answer: ' };

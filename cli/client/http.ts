@@ -100,7 +100,10 @@ export class Client {
         init.signal?.throwIfAborted();
         const cause = error.cause as NodeJS.ErrnoException | undefined;
         const why = cause?.code ?? messageOf(cause ?? error);
-        throw new Error(`Cannot reach ${this.server} (${why}). Start it, or name another with --server.`);
+        const advice = /CERT|VERIFY/.test(why)
+          ? 'Name its CA in NODE_EXTRA_CA_CERTS'
+          : 'Start it, or name another with --server';
+        throw new Error(`Cannot reach ${this.server} (${why}). ${advice}.`);
       },
     );
     if (!response.ok) throw new ApiError(response.status, await this.reasonOf(response));

@@ -49,7 +49,7 @@ class Narrator {
     if (event === 'step') this.tellStep(data as Step);
     if (event === 'state') this.tellState(data as Run);
     if (event === 'end') return this.say('end', `\n${describeRun(data as Run)}`);
-    if (this.run?.state === 'waiting') await this.tellWhatItWaitsFor(this.run.id);
+    if (this.run?.state === 'waiting') await this.tellWhatItWaitsFor(this.run);
   }
 
   private tellStep(step: Step): void {
@@ -72,9 +72,10 @@ class Narrator {
     if (run.retrying) this.say(run.retrying, `Waiting for the model provider:\n${quoted(run.retrying)}`);
   }
 
-  private async tellWhatItWaitsFor(runId: number): Promise<void> {
-    const query = { runId, state: 'pending' };
-    for (const approval of (await this.client.list<Approval>('/v1/approvals', query)).reverse()) {
+  private async tellWhatItWaitsFor({ approvalIds, questionIds }: Run): Promise<void> {
+    const query = { state: 'pending' };
+    for (const approvalId of approvalIds) {
+      const approval = await this.client.get<Approval>(`/v1/approvals/${approvalId}`);
       const text = `\nWaiting for approval.\n${describeApproval(approval)}\n\n${howToDecide(approval)}\n`;
       this.say(`approval ${approval.id}`, text);
     }
@@ -83,7 +84,7 @@ class Narrator {
       if (error instanceof ApiError && error.status === 403) return [];
       throw error;
     });
-    for (const question of questions) {
+    for (const question of questions.filter(({ id }) => questionIds.includes(id))) {
       this.say(`question ${question.id}`, `\nWaiting for an answer.\n${describeQuestion(question)}\n`);
     }
   }

@@ -22,6 +22,8 @@ const questionTimeout = defineSetting({
   default: 86_400,
 });
 
+const DECLINED = '(declined)';
+
 const state = z.enum(['pending', 'answered', 'expired']);
 
 export const questionView = z.object({
@@ -103,7 +105,7 @@ export async function listQuestions(
 export async function answerQuestion(
   { db, actor, redact }: Context,
   questionId: number,
-  answer: string,
+  answer: string | null,
 ): Promise<void> {
   const [row] = await selectQuestions(
     db,
@@ -112,9 +114,10 @@ export async function answerQuestion(
   const { state: current, options, callId } = found(row, `Question ${questionId}`);
   if (current !== 'pending') throw new Refusal('conflict', `Question ${questionId} is already ${current}`);
 
-  const chosen = options.find((option) => option.toLowerCase() === answer.toLowerCase());
+  const chosen =
+    answer === null ? DECLINED : options.find((option) => option.toLowerCase() === answer.toLowerCase());
   if (options.length > 0 && !chosen)
     throw new Refusal('invalid', `answer: choose one of ${options.join(', ')}`);
-  await db.run`update questions set answer = ${chosen ?? (await redact(answer))} where id = ${questionId}`;
+  await db.run`update questions set answer = ${chosen ?? (await redact(answer ?? ''))} where id = ${questionId}`;
   await resumeCall(db, callId);
 }

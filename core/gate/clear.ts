@@ -66,9 +66,13 @@ async function clearNext(services: Unattributed, reply: Call[]): Promise<Clearan
   return sleeps.length > 0 ? { kind: 'wait', waitMs: Math.min(...sleeps) } : { kind: 'done' };
 }
 
+function isRefused({ status }: Pick<Call, 'status'>): boolean {
+  return status === 'rejected' || status === 'expired';
+}
+
 /** A reply is a plan: a "no" ends it, and no change follows one that went wrong. */
 function skipAfter(earlier: Call[], isRead: boolean): Outcome | undefined {
-  if (earlier.some(({ status }) => status === 'rejected' || status === 'expired')) {
+  if (earlier.some(isRefused)) {
     return { status: 'skipped', text: 'Skipped: an earlier call in the same reply was not approved.' };
   }
   const wentWrong = ({ effect, status }: Call): boolean =>
@@ -82,8 +86,9 @@ function skipAfter(earlier: Call[], isRead: boolean): Outcome | undefined {
 /** Asks for the whole plan at once, so that a person is disturbed once and sees what comes next. */
 async function askForAll(services: Unattributed, calls: Call[]): Promise<void> {
   for (const call of calls.filter(({ status }) => status === 'open')) {
-    const { verdict, intent } = await screen(services, call);
-    if (verdict === 'ask') await ask(call, intent);
+    const screening = await screen(services, call);
+    if (screening.verdict === 'settle' && isRefused(screening.outcome)) return;
+    if (screening.verdict === 'ask') await ask(call, screening.intent);
   }
 }
 

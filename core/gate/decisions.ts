@@ -6,7 +6,7 @@ import { found, Refusal } from '../common/errors';
 import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
 import { allOf, type Sql, sql } from '../store/sql';
-import { type Approval, conclude, selectApproval } from './approvals';
+import { type Approval, conclude, selectApproval, withdrawApprovals } from './approvals';
 import { type Restrictions, restrictionsOn } from './change-policy';
 import { requireControl } from './checks';
 
@@ -48,6 +48,9 @@ export async function decide(tx: Db, actor: Actor, approvalId: number, decision:
   }
   if (decision.state === 'approved' && !(await meetPolicy(tx, actor, approval, decision.ticket))) return;
   await conclude(tx, sql`id = ${approvalId}`, decision, actor.id);
+  if (decision.state === 'approved') return;
+  const restOfReply = sql`run_id = ${approval.runId} and not proposal and call_id > ${approval.callId}`;
+  await withdrawApprovals(tx, restOfReply, 'An earlier call in the same reply was rejected');
 }
 
 /** Returns false when this is the first of the two approvals that are needed. */

@@ -112,7 +112,7 @@ test('the first of two approvers is not asked again', async () => {
   expect(await chat.poll()).toMatchObject({ status: 'processing', pendingQuestion: null });
 });
 
-test('confirmations are yes or no, choices count from zero, and a cancelled choice stops the turn', async () => {
+test('confirmations are yes or no, choices count from zero, and a cancelled choice is declined', async () => {
   const choose = { calls: [call('ask-user-choice', { question: 'Which?', options: ['east', 'west'] })] };
   const confirm = { calls: [call('ask-user-confirmation', { question: 'Go on?' })] };
   const chat = await connect(replies(confirm, choose, choose));
@@ -125,8 +125,8 @@ test('confirmations are yes or no, choices count from zero, and a cancelled choi
   expect((await chat.answer(choice, true, 2)).status).toBe(400);
   await chat.answer(choice, true, 1);
   await chat.answer(await chat.question(), false);
-  expect(await chat.poll()).toEqual({ status: 'completed', response: 'Stopped.' });
-  expect(resultsIn(chat.requests.at(-1)!).join()).toMatch(/answer: no.*answer: west/s);
+  await chat.response();
+  expect(resultsIn(chat.requests.at(-1)!).join()).toMatch(/answer: no.*answer: west.*answer: \(declined\)/s);
 });
 
 test('the context follows each message, and must be something that the user can see', async () => {
