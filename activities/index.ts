@@ -1,6 +1,8 @@
 import { advanceTriage } from '../core/control/agents/triage';
+import { startAnalyses } from '../core/control/analysis/start';
 import { tendApproval } from '../core/control/approvals';
 import { advanceChat } from '../core/control/chats/turns';
+import { processEvents } from '../core/control/events/process';
 import { advanceOperator } from '../core/control/operators/advance';
 import { advanceTask } from '../core/control/tasks/advance';
 import { keepUp } from '../core/control/upkeep';
@@ -29,6 +31,8 @@ export interface Activities extends RunActivities, MetricActivities {
   advanceChat: Planner;
   advanceTriage: Planner;
   advanceMaintenance: Planner;
+  processEvents: Planner;
+  startAnalyses: Planner;
   pollNodes: Planner;
   keepUp: Planner;
   deliverNotice: Planner;
@@ -45,6 +49,8 @@ export function createActivities(services: Services): Activities {
     advanceChat: activity(services, (_, chatId) => advanceChat(db, chatId)),
     advanceTriage: activity(services, (_, agentId) => advanceTriage(services, agentId)),
     advanceMaintenance: activity(services, (_, windowId) => advanceMaintenance(db, windowId)),
+    processEvents: activity(services, (signal) => processEvents({ ...services, signal })),
+    startAnalyses: activity(services, () => startAnalyses(services)),
     pollNodes: activity(services, async (signal) => {
       const { more } = await pollDueNodes(db, signal);
       return { kind: 'wait', waitMs: more ? 0 : POLL_TICK_MS };

@@ -3,8 +3,10 @@ import * as agents from './agents';
 import * as alarms from './alarm-management';
 import { loadCustomSkills } from './custom';
 import * as dataCollection from './data-collection';
+import * as events from './event-processing';
 import * as files from './files';
 import * as general from './general';
+import * as incidents from './incident-analysis';
 import * as logs from './log-analysis';
 import * as maintenance from './maintenance';
 import * as messages from './messages';
@@ -30,6 +32,8 @@ const SKILLS = [
   files.skill,
   maintenance.skill,
   alarms.skill,
+  incidents.skill,
+  events.skill,
   logs.skill,
   dataCollection.skill,
   tasks.skill,

@@ -10,7 +10,9 @@ export type WorkflowName =
   | 'profile'
   | 'upkeep'
   | 'notification'
-  | 'triage';
+  | 'triage'
+  | 'events'
+  | 'analyses';
 
 /** The subject of a workflow that looks after the whole installation. */
 export const EVERYTHING = 0;

@@ -14,7 +14,7 @@ import type { Services } from '../core/gate/services';
 import type { TemporalOptions } from '../temporal/connection';
 import { TASK_QUEUE } from '../temporal/names';
 import { ensureSearchAttributes } from '../temporal/search-attributes';
-import { watchAlarms } from './alarm-watch';
+import { watchAlarms, watchEvents } from './alarm-watch';
 import { checkIn, dispatchOutbox, keepCheckingIn } from './dispatcher';
 
 const log = logger('temporal');
@@ -70,6 +70,7 @@ export async function startWorker(
     dispatchOutbox(services, client, stopping.signal),
     keepCheckingIn(services, client, stopping.signal),
     watchAlarms(services, stopping.signal),
+    watchEvents(services, stopping.signal),
   ];
   const finished = worker.run();
   return {

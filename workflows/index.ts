@@ -1,6 +1,7 @@
 export { approval } from './approval';
 export { chat } from './chat';
 export { collect, profile } from './collect';
+export { analyses, events } from './events';
 export { maintenance } from './maintenance';
 export { notification } from './notification';
 export { operator } from './operator';

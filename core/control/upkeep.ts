@@ -6,6 +6,7 @@ import { pruneVersions } from '../files/versions';
 import { cleanUpMessages } from '../inbox/clean-up';
 import { sendHeartbeat } from '../inbox/heartbeat';
 import { CHANNELS_DUE } from '../inbox/queue';
+import { pruneIncidents } from '../incidents/retention';
 import { pruneLogs } from '../logs/segments';
 import { COLLECTION_DUE } from '../metrics/collect';
 import { pruneSamples } from '../metrics/history';
@@ -14,6 +15,8 @@ import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { type Sql, sql } from '../store/sql';
 import { noticeAlarms, TRIAGE_DUE } from './agents/triage';
+import { ANALYSES_DUE } from './analysis/start';
+import { noticeEvents } from './events/progress';
 import { reactToAlarms } from './operators/alarms';
 import { NEXT_WAKE_UP, SWITCHED_ON } from './operators/operators';
 import { pruneOperators } from './operators/retention';
@@ -50,6 +53,7 @@ const UNFINISHED: [WorkflowName, Sql][] = [
   ],
   ['triage', TRIAGE_DUE],
   ['maintenance', MAINTENANCE_DUE],
+  ['analyses', ANALYSES_DUE],
   ['notification', CHANNELS_DUE],
   ['collect', COLLECTION_DUE],
   ['profile', PROFILES_DUE],
@@ -92,7 +96,9 @@ export async function keepUp(db: Db): Promise<Plan> {
   await db.transaction(fillAllPlaces);
   await reactToAlarms(db);
   await noticeAlarms(db);
+  await noticeEvents(db);
   await pruneEstate(db);
+  await pruneIncidents(db);
   await pruneLogs(db);
   await pruneOperators(db);
   await pruneHistory(db);

@@ -56,8 +56,7 @@ export async function currentCursor(db: Db): Promise<Cursor> {
 /** Each event falls to exactly one of a series of calls, however late it commits. No cursor means the last hour. */
 export async function changesSince(db: Db, actor: Actor, since: Cursor | null): Promise<Changes> {
   const cursor = await currentCursor(db);
-  const [snapshot] = cursor.split('@');
-  const fresh = sql`${after(since)} and pg_visible_in_snapshot(xid, ${snapshot})`;
+  const fresh = between(since, cursor);
   const named = (column: Sql, names: string[]): Sql =>
     sql`(select ${column} from events where events.name = any(${names}) and ${fresh})`;
 
@@ -89,11 +88,17 @@ export async function hasNewMajorAlarm(db: Db, actor: Actor, since: Cursor | nul
   return event !== undefined;
 }
 
+/** A condition on `events`: committed after one cursor was taken, and before the other. */
+export function between(since: Cursor | null, until: Cursor): Sql {
+  const [snapshot] = until.split('@');
+  return sql`${after(since)} and pg_visible_in_snapshot(xid, ${snapshot})`;
+}
+
 /**
  * The snapshot finds what was written before the cursor and committed after it. The time finds the rest,
  * also in a database restored to another server, whose transaction ids begin again.
  */
-function after(cursor: Cursor | null): Sql {
+export function after(cursor: Cursor | null): Sql {
   if (cursor === null) return sql`time > now() - interval '1 hour'`;
   const [snapshot, time] = cursor.split('@');
   return sql`(time > ${time} or (

@@ -31,7 +31,7 @@ export const incidentRow = z.object({
   changedAt: timestamp,
   resolvedAt: timestamp.nullable(),
   closedAt: timestamp.nullable(),
-  mergedInto: id.nullable().describe('The older incident that has the same cause'),
+  mergedInto: id.nullable().describe('The incident that took it in, having the same cause'),
   mayHandle: z.boolean().describe('The caller has "control" of its object'),
 });
 export type IncidentRow = z.output<typeof incidentRow>;

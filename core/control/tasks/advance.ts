@@ -11,6 +11,7 @@ import { json } from '../../store/sql';
 import { loadAgent, mayRunAgent } from '../agents/agents';
 import type { Trigger } from '../agents/history';
 import { termsOf } from '../agents/terms';
+import { analysisTerms, concludeAnalysis } from '../analysis/conclude';
 import { tellOutcome } from '../operators/news';
 import { isRecurring, nextOccurrence } from './schedule';
 import { MIN_REGISTERED_SECONDS, type Task, updateTask } from './tasks';
@@ -80,6 +81,7 @@ export async function beginIteration(tx: Db, task: Task): Promise<number> {
     script,
     suspect: task.suspect,
     ...(task.agentId && (await termsOf(tx, await loadAgent(tx, task.agentId), task.modelSlot))),
+    ...(task.analysisId && (await analysisTerms(tx, task.analysisId))),
   });
   await tx.run`update runs set trigger = ${triggerOf(task)} where id = ${runId}`;
   await updateTask(tx, task.id, { iteration, currentRunId: runId, runRequested: false, outcome: null });
@@ -109,6 +111,7 @@ async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
     ...sequel,
   });
 
+  if (task.analysisId) return concludeAnalysis(tx, task.analysisId, run);
   if (task.approvalId) await tellOutcome(tx, task.approvalId, run.state, run.explanation);
   // Nobody asked for it, so nobody is waiting for its answer.
   if (task.trigger === 'alert' && sequel.outcome === 'completed') {
@@ -153,7 +156,8 @@ async function sequelOf(tx: Db, task: Task, run: Run): Promise<Partial<Task>> {
     return givesUp ? end('failed') : { dueAt: after(chosenDelaySeconds) };
   }
 
-  const delay = run.report?.nextRunSeconds;
+  // An analysis that ran again would get round its hourly cap.
+  const delay = task.analysisId ? undefined : run.report?.nextRunSeconds;
   if (delay === undefined) return { ...end('completed'), chosenDelaySeconds: null };
   const limit = await readSetting(tx, maxIterations);
   if (task.iteration < limit) return { dueAt: after(delay), chosenDelaySeconds: delay };

@@ -30,6 +30,7 @@ export interface Task extends Schedule {
   suspect: string | null;
   registeredByRunId: number | null;
   approvalId: number | null;
+  analysisId: number | null;
   outcome: 'completed' | 'failed' | 'cancelled' | null;
   paused: boolean;
   dueAt: Date | null;

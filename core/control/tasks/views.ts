@@ -81,7 +81,9 @@ export async function getTask(db: Db, actor: Actor, taskId: number): Promise<z.o
     sql`runs.kind = 'task' and subject_id = ${taskId} and parent_id is null order by runs.id desc limit 100`,
   );
   // A later run may be a replay whose result the task did not take in.
-  const explained = runs.find((run) => run.endedAt && !run.dryRun && run.explanation === task.explanation);
+  const explained = runs.find(
+    (run) => run.endedAt && !(run.dryRun && run.replayOf) && run.explanation === task.explanation,
+  );
   return {
     ...task,
     assessment: explained?.assessment ?? null,

@@ -7,11 +7,9 @@ create table incidents (
   state text not null default 'open' check (state in ('open', 'in-progress', 'blocked', 'resolved', 'closed')),
   active boolean not null generated always as (state not in ('resolved', 'closed')) stored,
   assignee_id integer references principals on delete set null,
-  -- What its alarms and events came from: nodes and containers, and their senders' groups.
-  source_ids integer[] not null default '{}',
-  groups text[] not null default '{}',
+  -- When an event rule last added to it.
   last_joined_at timestamptz not null default now(),
-  -- Set when it turned out to have the same cause as an older one.
+  -- Set when it turned out to have the same cause as another.
   merged_into integer references incidents on delete cascade,
   created_at timestamptz not null default now(),
   changed_at timestamptz not null default now(),
@@ -19,7 +17,6 @@ create table incidents (
   closed_at timestamptz
 );
 create index on incidents (object_id, id);
-create index on incidents (last_joined_at) where active;
 create index on incidents (changed_at) where not active;
 create index on incidents (merged_into) where merged_into is not null;
 
@@ -29,6 +26,15 @@ create table incident_alarms (
   primary key (incident_id, alarm_id)
 );
 create index on incident_alarms (alarm_id);
+
+-- What its alarms and events came from, such as `source:7`. Others from there join it for a while.
+create table incident_causes (
+  incident_id integer not null references incidents on delete cascade,
+  cause text not null,
+  seen_at timestamptz not null default now(),
+  primary key (incident_id, cause)
+);
+create index on incident_causes (seen_at);
 
 create table incident_comments (
   id integer generated always as identity primary key,
@@ -62,17 +68,20 @@ create table analyses (
   prompt text not null,
   -- Whether its conclusion becomes a comment.
   comment boolean not null,
-  auto_assign boolean not null,
   -- Null when a rule asked for it.
   requested_by integer references principals on delete set null,
-  -- The functions that its run is not offered: all that could change something or wait for a person.
+  -- The functions that its run is not offered, since the gate would not let it use them.
   withheld text[] not null default '{}',
   -- Set while the hourly cap keeps it waiting.
   capped_until timestamptz,
   created_at timestamptz not null default now(),
-  started_at timestamptz
+  started_at timestamptz,
+  -- Both are set when its run ends.
+  run_id integer,
+  outcome text
 );
 create index on analyses (incident_id);
+create unique index on analyses (incident_id) where started_at is null;
 create index on analyses (started_at);
 
 alter table tasks add column analysis_id integer unique references analyses on delete cascade;

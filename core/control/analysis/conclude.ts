@@ -1,0 +1,39 @@
+import type { Evidence } from '../../agent/evidence';
+import type { NewRun, Run } from '../../agent/runs';
+import { ROOT_ID } from '../../estate/objects';
+import { postMessage } from '../../inbox/post';
+import { recordActivity } from '../../incidents/activity';
+import { insertComment } from '../../incidents/handling';
+import type { Db } from '../../store/db';
+import type { Analysis } from './requests';
+
+/** In a dry run the gate lets reads through and nothing else, so nothing is changed, asked or proposed. */
+export async function analysisTerms(db: Db, analysisId: number): Promise<Partial<NewRun>> {
+  const { withheld } = await db.one<Analysis>`select withheld from analyses where id = ${analysisId}`;
+  return { dryRun: true, skills: ['incident-analysis'], withheld };
+}
+
+/** Takes in the run of an analysis, which has ended. */
+export async function concludeAnalysis(tx: Db, analysisId: number, run: Run): Promise<void> {
+  const analysis = await tx.one<Analysis>`
+    update analyses set run_id = ${run.id}, outcome = ${run.state} where id = ${analysisId} returning *`;
+  const { incidentId, comment } = analysis;
+  const text = run.explanation ?? '';
+  await recordActivity(tx, [{ incidentId, type: 'analysis', newValue: run.state }]);
+  if (run.state === 'failed') await tellFailure(tx, analysis, text);
+  if (run.state !== 'completed' || !comment) return;
+
+  const [evidence] = await tx.column<Evidence[]>`select evidence from runs where id = ${run.id}`;
+  await insertComment(tx, { incidentId, authorId: run.userId, runId: run.id, text, evidence });
+}
+
+export async function tellFailure(tx: Db, { incidentId, requestedBy }: Analysis, why: string): Promise<void> {
+  await postMessage(tx, {
+    type: 'alert',
+    title: `The analysis of incident ${incidentId} failed`,
+    body: why,
+    to: { right: 'administer', principalIds: requestedBy ? [requestedBy] : [] },
+    objectIds: [ROOT_ID],
+    link: `/incidents/${incidentId}`,
+  });
+}

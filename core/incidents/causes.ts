@@ -1,0 +1,38 @@
+import type { Db } from '../store/db';
+import { json } from '../store/sql';
+
+/** Where an alarm or an event came from. */
+export interface Origin {
+  objectId: number | null;
+  alarmId?: number | null;
+  /** The sender's group. An alarm's own takes its place. */
+  group?: string;
+}
+
+/** For each origin, what it has in common with others that may be the same fault. An interface counts as its node. */
+export function causesOf(db: Db, origins: Origin[]): Promise<string[][]> {
+  const rows = origins.map(({ objectId, alarmId, group }, position) => ({
+    objectId,
+    alarmId,
+    group,
+    position,
+  }));
+  return db.column<string[]>`
+    select array_remove(array[
+      'source:' || (
+        select case class when 'interface' then parent_id else id end from objects where id = "objectId"),
+      'group:' || md5(coalesce(
+        (select source || ':' || nullif(details->>'group', '') from alarms where id = "alarmId"),
+        nullif(origin.group, '')))], null)
+    from jsonb_to_recordset(${json(rows)})
+      as origin("objectId" integer, "alarmId" integer, "group" text, position integer)
+    order by position`;
+}
+
+export async function recordCauses(db: Db, seen: { incidentId: number; causes: string[] }[]): Promise<void> {
+  await db.run`
+    insert into incident_causes (incident_id, cause)
+    select distinct "incidentId", unnest(causes)
+    from jsonb_to_recordset(${json(seen)}) as seen("incidentId" integer, causes text[])
+    on conflict (incident_id, cause) do update set seen_at = now()`;
+}

@@ -1,0 +1,23 @@
+import { z } from 'zod';
+import type { Db } from '../store/db';
+import { defineSetting, readSetting } from '../store/settings';
+import { joinWindow } from './storms';
+
+const retention = defineSetting({
+  name: 'Incidents.RetentionDays',
+  description: 'Days for which resolved and closed incidents are kept',
+  schema: z.int().min(1).max(36_500),
+  default: 730,
+});
+
+const BATCH = 2000;
+
+export async function pruneIncidents(db: Db): Promise<void> {
+  await db.run`
+    delete from incidents where id in (
+      select id from incidents
+      where not active and changed_at < now() - make_interval(days => ${await readSetting(db, retention)})
+      limit ${BATCH})`;
+  await db.run`
+    delete from incident_causes where seen_at < now() - make_interval(secs => ${await readSetting(db, joinWindow)})`;
+}
