@@ -47,19 +47,21 @@ async function addNodes(
 async function measurePolling(client: Client, ids: number[]): Promise<void> {
   await sleep(90_000 + MINUTES * 60_000);
   const load = loadavg()[0]?.toFixed(1);
-  const query = { period: `${MINUTES}m`, to: new Date(Date.now() - 3000).toISOString(), points: 1000 };
+  const to = Date.now() - 3000;
+  const query = { period: `${MINUTES}m`, to: new Date(to).toISOString(), points: 1000 };
   const failing = await client.list<MetricRow>('/v1/metrics', { state: 'error' });
   const series = await pLimit(4).map(ids, async (id) => {
     const { points } = await client.get<{ points: [string][] }>(`/v1/metrics/${id}/history`, query);
     return points.map(([time]) => Date.parse(time));
   });
-  const gaps = series.flatMap((times) =>
-    times.slice(1).map((time, index) => time - (times[index] as number)),
-  );
-  gaps.sort((a, b) => a - b);
+  // The count varies with what falls just inside the window. A missed poll would show as a long silence.
+  const silences = series.map((times) => {
+    const edges = [to - MINUTES * 60_000, ...times, to];
+    return Math.max(...edges.slice(1).map((time, index) => time - (edges[index] as number)));
+  });
   console.log(
     `${series.flat().length / MINUTES} samples stored a minute from ${ids.length} metrics; ` +
-      `${series.filter((times) => times.length === 0).length} had none; gaps from ${gaps[0]} to ${gaps.at(-1)} ms; ` +
+      `the longest that any went without one was ${Math.max(...silences)} ms; ` +
       `${failing.length} metrics show an error (load ${load})`,
   );
 }

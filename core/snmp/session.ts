@@ -2,7 +2,7 @@ import { lookup } from 'node:dns/promises';
 import type * as NetSnmp from 'net-snmp';
 import type { GetBulkCallback, Session, Varbind } from 'net-snmp';
 import { z } from 'zod';
-import { messageOf, Refusal } from '../common/errors';
+import { Refusal } from '../common/errors';
 import { unlessAborted } from '../common/waiting';
 import { defineSetting } from '../store/settings';
 import type { Agent, SnmpLogin } from './logins';
@@ -74,7 +74,18 @@ async function open(
     return snmp.createSession(address, login.community, { ...options, version: snmp.Version2c });
   }
 
-  return snmp.createV3Session(address, userOf(snmp, login), { ...options, context: login.context });
+  const session = snmp.createV3Session(address, userOf(snmp, login), { ...options, context: login.context });
+  if (login.authProtocol) requireSignedReplies(session);
+  return session;
+}
+
+/** The library checks a signature only if the reply says that it has one. */
+function requireSignedReplies(session: Session): void {
+  const accept = session.onSimpleGetResponse;
+  session.onSimpleGetResponse = (request, reply) =>
+    reply.hasAuthentication()
+      ? accept.call(session, request, reply)
+      : request.responseCb({ name: 'RequestInvalidError', message: 'its reply is not authenticated' });
 }
 
 export function userOf(snmp: typeof NetSnmp, login: SnmpLogin): NetSnmp.User {
@@ -98,9 +109,7 @@ function explain({ name, login }: Agent, error: Error): Refusal {
     );
   }
   // The library's words for a reply under another community quote both.
-  const reason = error.message.startsWith('Community')
-    ? 'its reply names another community'
-    : messageOf(error);
+  const reason = error.message.startsWith('Community') ? 'its reply names another community' : error.message;
   const isAboutRequest = error.name === 'RequestFailedError' && !reason.startsWith('AuthorizationError');
   return new (isAboutRequest ? RequestRefused : Refusal)('unavailable', `SNMP on ${name} failed: ${reason}`);
 }

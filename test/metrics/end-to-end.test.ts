@@ -53,6 +53,28 @@ const nocturne = useNocturne();
     runId = await task.runId();
   });
 
+  test('after kill -9, polling carries on, and a model is asked for an anomaly profile', async () => {
+    const { admin, ok } = nocturne;
+    await ok(admin.patch('/v1/metrics/1', { intervalSeconds: 5 }));
+    await nocturne.kill();
+    const killedAt = new Date().toISOString();
+    await nocturne.start();
+
+    const { tag: name } = nocturne.script(() => ({ text: '{"sensitivity": 4}' }));
+    const { id } = await ok(admin.post('/v1/metrics', { node: nodeId, name, origin: 'push' }));
+    const samples = Array.from({ length: 1000 }, (_, age) => ({
+      name,
+      value: age % 7,
+      time: new Date(Date.now() - age * 60_000).toISOString(),
+    }));
+    await ok(admin.post('/v1/metrics/push', { node: nodeId, samples }));
+    await ok(admin.patch(`/v1/metrics/${id}`, { detectAnomalies: true }));
+
+    const profile = await eventually(async () => (await ok(admin.get(`/v1/metrics/${id}`))).profile);
+    expect(profile).toMatchObject({ chosenBy: 'model', settings: { sensitivity: 4 } });
+    await eventually(async () => (await ok(admin.get('/v1/metrics/1'))).sampledAt > killedAt);
+  });
+
   describeInBrowser('in the console', () => {
     const browser = useBrowser();
 

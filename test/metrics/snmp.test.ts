@@ -1,3 +1,5 @@
+import { createSocket } from 'node:dgram';
+import { once } from 'node:events';
 import fc from 'fast-check';
 import { liveRedactor } from '../../core/access/redaction';
 import { snmpGet, snmpWalk } from '../../core/snmp';
@@ -41,7 +43,12 @@ test('octets that are not text are shown as hex, and OIDs sort by number', () =>
 
   beforeAll(async () => {
     estate = await startEstate();
-    snmpd = await startSnmpd(['sysLocation Rack 4', 'sysContact ask for c0mmunity-of-the-lab']);
+    snmpd = await startSnmpd([
+      'sysLocation Rack 4',
+      'createUser signer SHA signing-phrase',
+      'rouser signer auth',
+      'sysContact ask for c0mmunity-of-the-lab',
+    ]);
     const { db, bus, vault } = estate.services;
     estate.services.redact = liveRedactor(db, bus, vault, []);
     await estate.admin.put('/v1/settings/SNMP.Timeout', { value: 1000 });
@@ -89,6 +96,32 @@ test('octets that are not text are shown as hex, and OIDs sort by number', () =>
     await expect(read('c', { ...snmpd.v3, username: 'nobody' })).rejects.toThrow(/Unknown User Name/);
     const { status, body } = await estate.admin.put('/v1/objects/a/snmp', { version: '3' });
     expect([status, body.reason]).toEqual([400, 'username: version 3 needs one']);
+  });
+
+  test('a version 3 reply that has lost its signature is not believed', async () => {
+    const [signed, unsigned] = ['040101020103', '040100020103'];
+    const relay = createSocket('udp4').bind(0, '127.0.0.1');
+    await once(relay, 'listening');
+    let asker = 0;
+    relay.on('message', (packet, { port }) => {
+      if (port === snmpd.port)
+        return relay.send(
+          Buffer.from(packet.toString('hex').replace(signed, unsigned), 'hex'),
+          asker,
+          '127.0.0.1',
+        );
+      asker = port;
+      relay.send(packet, snmpd.port, '127.0.0.1');
+    });
+    const login = { version: '3', username: 'signer', authProtocol: 'sha', authPassword: 'signing-phrase' };
+    const read = async (port: number) =>
+      snmpGet(estate.services, await nodeWith(`port-${port}`, { ...login, port }), [LOCATION], signal);
+    try {
+      expect(await read(snmpd.port)).toMatchObject([{ value: 'Rack 4' }]);
+      await expect(read(relay.address().port)).rejects.toThrow(/not authenticated/);
+    } finally {
+      relay.close();
+    }
   });
 
   test('a login is inherited, never returned, and cannot be sent elsewhere by an editor', async () => {

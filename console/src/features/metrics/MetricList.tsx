@@ -12,7 +12,7 @@ import { SearchFilter } from '../estate/controls';
 import { Chart } from './Chart';
 import { FOLLOW_SAMPLES, formatValue, type MetricRow, MetricState, usePeriod } from './metrics';
 
-const CHARTED = 6;
+const CHARTED = 4;
 const STATES: MetricRow['state'][] = ['breached', 'anomalous', 'error', 'stale', 'no-data', 'disabled'];
 
 const COLUMNS: Column<MetricRow>[] = [
