@@ -140,7 +140,7 @@ describe('with a single message', () => {
     const { tag, ran } = await wantingToRun(RESTART, RELOAD);
     expect(await pipe([tag], 'y\ny\n')).toMatchObject({ code: 2, stderr: expect.stringContaining(RESTART) });
     expect(ran()).toEqual([]);
-    expect((await pipe([nocturne.script(() => CHOOSE).tag])).code).toBe(2);
+    expect((await pipe([nocturne.script(replies(CHOOSE)).tag])).code).toBe(2);
   });
 
   test('a failed turn is exit code 1', async () => {
