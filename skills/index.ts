@@ -7,6 +7,7 @@ import * as events from './event-processing';
 import * as files from './files';
 import * as general from './general';
 import * as incidents from './incident-analysis';
+import * as inventory from './inventory';
 import * as logs from './log-analysis';
 import * as maintenance from './maintenance';
 import * as messages from './messages';
@@ -16,6 +17,7 @@ import * as scheduler from './scheduler';
 import * as scripting from './scripting';
 import * as ssh from './ssh';
 import * as tasks from './tasks';
+import * as topology from './topology';
 
 /** What every run starts with. */
 const BASICS = [
@@ -39,6 +41,8 @@ const SKILLS = [
   tasks.skill,
   scripting.skill,
   scheduler.skill,
+  inventory.skill,
+  topology.skill,
   messages.skill,
 ];
 

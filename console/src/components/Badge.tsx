@@ -74,6 +74,10 @@ const LOOKS: [Tone, LucideIcon, string[]][] = [
 ];
 
 /** Any state, severity or class of the API, as a word with a colour and a shape. */
+export function toneOf(state: string): Tone {
+  return LOOKS.find(([, , states]) => states.includes(state))?.[0] ?? 'neutral';
+}
+
 export function State({ state, children }: { state: string; children?: ReactNode }): ReactNode {
   const [tone, icon] = LOOKS.find(([, , states]) => states.includes(state)) ?? ['neutral', Circle];
   return (

@@ -1,0 +1,26 @@
+import { z } from 'zod';
+import { objectRef } from '../../core/estate/objects';
+import { defineOperation } from '../../core/gate/operation';
+import { getMap, mark, markNode, networkMap } from '../../core/topology/map';
+
+export const operations = [
+  defineOperation({
+    name: 'get-network-map',
+    description: 'The linked nodes of a container, with their links, saved positions and notes.',
+    route: { method: 'GET', path: '/v1/topology/map' },
+    right: 'signed-in',
+    input: z.object({ container: objectRef.optional() }),
+    output: networkMap,
+    handler: ({ db, actor }, { container }) => getMap(db, actor, container),
+  }),
+  defineOperation({
+    name: 'mark-network-map',
+    description: "Save a node's position or note on the map, for everyone who can see it.",
+    route: { method: 'PATCH', path: '/v1/topology/map/:node' },
+    right: 'signed-in',
+    input: mark,
+    output: z.void(),
+    handler: async ({ db, actor, redact }, { note, ...rest }) =>
+      markNode(db, actor, { ...rest, note: note && (await redact(note)) }),
+  }),
+];
