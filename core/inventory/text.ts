@@ -17,7 +17,7 @@ export function stated(text = ''): string | undefined {
 
 /** The named groups of each line that matches. */
 export function rowsOf(text: string, pattern: RegExp): Fields[] {
-  return linesOf(text).flatMap((line) => pattern.exec(line)?.groups ?? []);
+  return linesOf(text).flatMap<Fields>((line) => pattern.exec(line)?.groups ?? []);
 }
 
 /** The stretches of text that each begin at a line which matches. */

@@ -17,7 +17,7 @@ import { assessCollection, collect, collectionReport, whichNodes } from '../inve
 /** A node's own name and addresses are what its neighbours' accounts are matched with. */
 const PARTS: Part[] = [system, interfaces, lldp, cdp, arp, macTable];
 
-export const nodePeers = freshness.extend({
+const nodePeers = freshness.extend({
   note: z.string().optional().describe('From the map'),
   items: z.array(peer),
   next: z.int().nullable(),

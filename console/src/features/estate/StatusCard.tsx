@@ -16,7 +16,7 @@ import { FOLLOW_STATUS, ObjectLink } from './objects';
 
 type Explanation = Reply<typeof statusExplanation>;
 
-function Reasons({ id, reachability, nodesDown, alarms }: Explanation): ReactNode {
+function Reasons({ id, reachability, consequenceOf, nodesDown, alarms }: Explanation): ReactNode {
   const worst = alarms.items.flatMap((group) => group.worst.map((alarm) => ({ ...alarm, group })));
   const more =
     nodesDown?.truncated ||
@@ -30,6 +30,7 @@ function Reasons({ id, reachability, nodesDown, alarms }: Explanation): ReactNod
       {reachability && (
         <Row
           lead={<State state={reachability.state} />}
+          detail={consequenceOf && `Cut off by ${consequenceOf.object}`}
           end={reachability.since && <Time at={reachability.since} />}
         >
           Poll: {reachability.detail}
@@ -39,7 +40,7 @@ function Reasons({ id, reachability, nodesDown, alarms }: Explanation): ReactNod
         <Row
           key={node.objectId}
           lead={<State state="down" />}
-          detail={node.detail}
+          detail={node.consequenceOf ? `Cut off by ${node.consequenceOf.object}` : node.detail}
           end={<Time at={node.since} />}
         >
           <ObjectLink {...node} />

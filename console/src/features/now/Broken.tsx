@@ -52,8 +52,13 @@ export function Broken({ overview: status }: { overview: Overview }): ReactNode 
   if (nodesDown.total + alarms.total + criticalEvents.total === 0) return <Quiet {...status} />;
   return (
     <ul className="rows">
-      {nodesDown.items.map(({ objectId, object, since, detail }) => (
-        <Row key={`down ${objectId}`} lead={<State state="down" />} detail={detail} end={<Time at={since} />}>
+      {nodesDown.items.map(({ objectId, object, since, detail, consequenceOf }) => (
+        <Row
+          key={`down ${objectId}`}
+          lead={<State state="down" />}
+          detail={consequenceOf ? `Cut off by ${consequenceOf.object}` : detail}
+          end={<Time at={since} />}
+        >
           <Link className="item-link" to={`/objects/${objectId}`}>
             {object}
           </Link>

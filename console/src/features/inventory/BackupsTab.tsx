@@ -1,0 +1,104 @@
+import { Archive } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { backupContent, backupDiff, backupRow, backupStatus } from '../../../../core/inventory/backups';
+import { useApi, useList } from '../../api/queries';
+import type { Reply } from '../../api/types';
+import { Button } from '../../components/Button';
+import { Output } from '../../components/Code';
+import { Card, Facts } from '../../components/Page';
+import { Empty, Loaded, Notice, Paged } from '../../components/states';
+import { Row } from '../../components/Table';
+import { Time } from '../../components/Time';
+import { counted } from '../../lib/format';
+import { useParam } from '../../lib/url';
+import type { TabProps } from '../estate/object-tab';
+import { useCollect } from './parts';
+
+const WHOLE = { maxLines: 200_000 };
+
+function Content({ path, id }: { path: string; id: string }): ReactNode {
+  const content = useApi<Reply<typeof backupContent>>(
+    `${path}/content`,
+    { backupId: id, ...WHOLE },
+    { live: [] },
+  );
+  return (
+    <Card title={`Backup ${id}`}>
+      <Loaded query={content}>
+        {({ text, placeholders }) => (
+          <>
+            {placeholders > 0 && (
+              <Notice tone="warn">
+                It holds {counted(placeholders, 'placeholder')} in place of secrets, so it cannot be restored
+                as it is.
+              </Notice>
+            )}
+            <Output value={text} />
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+function Changes({ path, id }: { path: string; id: string }): ReactNode {
+  const diff = useApi<Reply<typeof backupDiff>>(`${path}/diff`, { to: id, ...WHOLE }, { live: [] });
+  return (
+    <Card title={`Changes in backup ${id}`}>
+      <Loaded query={diff}>{({ text }) => <Output value={text} />}</Loaded>
+    </Card>
+  );
+}
+
+export default function BackupsTab({ object }: TabProps): ReactNode {
+  const path = `/v1/objects/${object.id}/backups`;
+  const { data: status } = useApi<Reply<typeof backupStatus>>(`${path}/status`);
+  const versions = useList<Reply<typeof backupRow>>(path);
+  const backUp = useCollect('Back up now', '/v1/backups', { node: object.id });
+  const [shown, setShown] = useParam('show');
+  const [view, id = ''] = shown.split('-');
+  if (status?.supported === false && status.versions === 0) {
+    return <Empty icon={Archive} title="Only network devices with a known platform are backed up" />;
+  }
+  return (
+    <>
+      {backUp.outcome}
+      {view === 'text' && <Content path={path} id={id} />}
+      {view === 'changes' && <Changes path={path} id={id} />}
+      <Card title="Versions of the configuration" actions={backUp.button} flush>
+        {status?.lastAttemptAt && (
+          <div className="padded">
+            <Facts
+              facts={{
+                'Last read': status.lastSuccessAt ? <Time at={status.lastSuccessAt} /> : 'Never',
+                'Last attempt': status.problem,
+              }}
+            />
+          </div>
+        )}
+        <Paged list={versions} empty={<Empty icon={Archive} title="No backups yet" />}>
+          {(items) => (
+            <ul className="rows">
+              {items.map((version, index) => (
+                <Row
+                  key={version.id}
+                  detail={counted(version.lines, 'line')}
+                  end={
+                    <>
+                      {index + 1 < (status?.versions ?? 0) && (
+                        <Button onClick={() => setShown(`changes-${version.id}`)}>Changes</Button>
+                      )}
+                      <Button onClick={() => setShown(`text-${version.id}`)}>Text</Button>
+                    </>
+                  }
+                >
+                  Backup {version.id}, first seen <Time at={version.takenAt} />
+                </Row>
+              ))}
+            </ul>
+          )}
+        </Paged>
+      </Card>
+    </>
+  );
+}

@@ -1,0 +1,123 @@
+import { software } from '../../core/inventory/software';
+import { useEstate } from './support';
+
+const estate = useEstate();
+const { add, get, post } = estate;
+
+const BRIEF = 'show ip interface brief';
+const RUN = 'show running-config';
+const port = (name: string) => `${name}  unassigned  YES unset  up  up`;
+const config = (...lines: string[]) => [...lines, 'end'].join('\n');
+const refresh = (...nodes: string[]) => post('/v1/inventory/refresh', { nodes });
+const states = async (node: string) =>
+  (await get(`/v1/objects/${node}/interfaces`)).items.map(({ name, state }) => `${name} ${state}`);
+
+test('an interface keeps its object under another spelling, after renaming, and when it is gone', async () => {
+  const { id, outputs } = await add('spelled', {
+    [BRIEF]: ['GigabitEthernet0/1', 'Vlan2'].map(port).join('\n'),
+  });
+  const made = await post('/v1/objects', { class: 'interface', name: 'Gi0/1', parentId: id });
+  await refresh('spelled');
+  expect(await states('spelled')).toEqual(['Gi0/1 up', 'Vlan2 up']);
+
+  await estate.api.admin.patch(`/v1/objects/${made.id}`, { name: 'Uplink' });
+  outputs[BRIEF] = port('GigabitEthernet0/1');
+  await refresh('spelled');
+  expect(await states('spelled')).toEqual(['Uplink up', 'Vlan2 absent']);
+});
+
+test.each([
+  ['unreachable', new Error('No route'), 'No route'],
+  ['refusing', undefined, 'Invalid input'],
+  ['garbled', 'Please wait', 'not understood'],
+  ['cut-short', { output: port('Gi0/1'), truncated: true }, 'size limit'],
+])('a node that is %s is listed, and loses nothing', async (name, output, reason) => {
+  const { outputs } = await add(name, { [BRIEF]: ['Gi0/1', 'Gi0/2'].map(port).join('\n') });
+  await refresh(name);
+  outputs[BRIEF] = output!;
+  expect((await refresh(name, 'spelled')).failed).toContainEqual({
+    nodes: [name],
+    problem: expect.stringContaining(reason),
+  });
+  expect(await states(name)).toEqual(['Gi0/1 up', 'Gi0/2 up']);
+  expect((await get(`/v1/objects/${name}/interfaces`)).problem).toContain(reason);
+});
+
+test('a dead node is tried once, and a call that read nothing fails', async () => {
+  const { id } = await add('dead', { 'show version': new Error('No route') });
+  expect((await refresh('dead')).reason).toContain('dead: No route');
+  expect(estate.asked.filter((asked) => asked === id)).toHaveLength(1);
+});
+
+test("an admin's command rule holds for collection too", async () => {
+  const { id } = await add('ruled', { [RUN]: config('hostname ruled') });
+  const rule = { platform: 'ios', pattern: 'show running-config', class: 'write', reason: 'It is slow here' };
+  await estate.api.admin.put('/v1/settings/SSH.CommandRules', { value: [rule] });
+  expect((await post('/v1/backups', { node: id })).reason).toContain('command rules');
+  expect(estate.asked).not.toContain(id);
+  await estate.api.admin.delete('/v1/settings/SSH.CommandRules');
+});
+
+test('a package is found only on nodes that the viewer can see, and unsearched nodes are counted', async () => {
+  const having = (version: string) => ({
+    [software.commands.linux!.command]: `ii  lib_ssl  ${version}  amd64\nii  libxssl  1  all`,
+  });
+  const seen = await add('seen', having('3.0'), { platform: 'linux' });
+  await add('hidden', having('1.1'), { platform: 'linux' });
+  const unread = await add('unread', {}, { platform: 'linux' });
+  await refresh('seen', 'hidden');
+  const viewer = await estate.api.asUser({ grants: { read: [seen.id, unread.id] } });
+  expect((await viewer.get('/v1/inventory/packages?name=*B_SSL')).body).toMatchObject({
+    items: [{ node: 'seen', version: '3.0' }],
+    nodesSearched: 1,
+    nodesWithoutList: 1,
+  });
+  expect((await get('/v1/inventory/packages?name=lib_ssl&version=1.')).items).toMatchObject([
+    { node: 'hidden' },
+  ]);
+  expect((await viewer.get('/v1/objects/hidden/software')).status).toBe(404);
+});
+
+describe('backups', () => {
+  const path = '/v1/objects/saved/backups';
+  let outputs: Record<string, unknown>;
+  const backUp = async (text: string) => {
+    outputs[RUN] = text;
+    return post('/v1/backups', { node: 'saved' });
+  };
+  const stamp = (time: string) => `! Last configuration change at ${time} UTC Mon Jan 4 2027`;
+  const community = (secret: string) => `snmp-server community ${secret} RO`;
+  beforeAll(async () => {
+    ({ outputs } = await add('saved', {}));
+  });
+
+  test('a new timestamp makes no version, and a new secret does without being shown', async () => {
+    expect((await backUp(config(stamp('01:00:00'), community('first-Kx41')))).changed).toEqual(['saved']);
+    expect((await backUp(config(stamp('02:00:00'), community('first-Kx41')))).changed).toEqual([]);
+    expect((await backUp(config(stamp('02:00:00'), community('second-Zq77')))).changed).toEqual(['saved']);
+    expect((await get(`${path}/diff`)).text).toMatch(/^\+snmp-server community \[secret:\w+\] RO$/m);
+    expect(await get(`${path}/content?maxLines=2`)).toMatchObject({ placeholders: 1, lines: 3, nextLine: 3 });
+    const sealed = await estate.api.db.column<Buffer>`select content from config_backups`;
+    expect(Buffer.concat(sealed).includes('snmp-server')).toBe(false);
+  });
+
+  test('half a configuration is not saved', async () => {
+    expect((await backUp('hostname saved\ninterface Gi0/1')).reason).toContain('not understood');
+    expect(await get(`${path}/status`)).toMatchObject({ versions: 2, problem: expect.any(String) });
+  });
+
+  test("one node's backup cannot be read through another", async () => {
+    const [{ id }] = (await get(path)).items;
+    expect((await estate.api.admin.get(`/v1/objects/spelled/backups/content?backupId=${id}`)).status).toBe(
+      404,
+    );
+  });
+
+  test('the oldest versions go', async () => {
+    await estate.api.admin.put('/v1/settings/Backup.VersionsKept', { value: 1 });
+    await backUp(config('hostname renamed'));
+    expect((await get(path)).items).toHaveLength(1);
+    expect((await get(`${path}/content`)).text).toContain('renamed');
+    expect((await get(`${path}/diff`)).reason).toBe('An earlier backup was not found');
+  });
+});
