@@ -12,7 +12,6 @@ export const TOPICS = [
   'event-rules',
   'events',
   'incidents',
-  'incidents',
   'ledger',
   'messages',
   'metrics',

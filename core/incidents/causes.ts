@@ -1,3 +1,5 @@
+import type { Actor } from '../access/actor';
+import { allCauses } from '../estate/causes';
 import type { Db } from '../store/db';
 import { json } from '../store/sql';
 
@@ -27,6 +29,25 @@ export function causesOf(db: Db, origins: Origin[]): Promise<string[][]> {
     from jsonb_to_recordset(${json(rows)})
       as origin("objectId" integer, "alarmId" integer, "group" text, position integer)
     order by position`;
+}
+
+/** Sorting alarms into incidents is nobody's view of the estate. */
+const ALL_SEEING: Actor = {
+  id: 0,
+  name: 'Nocturne',
+  rights: ['administer'],
+  grants: { read: [], control: [], modify: [] },
+};
+
+/** For each dead node that cuts others off: it, and then those. All are written as causes. */
+export async function outages(db: Db): Promise<[string, ...string[]][]> {
+  const byCulprit = new Map<number | null, [string, ...string[]]>();
+  for (const [nodeId, { objectId }] of await allCauses(db, ALL_SEEING)) {
+    const outage = byCulprit.get(objectId) ?? [`source:${objectId}`];
+    outage.push(`source:${nodeId}`);
+    byCulprit.set(objectId, outage);
+  }
+  return [...byCulprit.values()];
 }
 
 export async function recordCauses(db: Db, seen: { incidentId: number; causes: string[] }[]): Promise<void> {

@@ -2,12 +2,14 @@ import { z } from 'zod';
 import type { Actor } from '../access/actor';
 import { pathAllows } from '../access/visibility';
 import { id, timestamp } from '../common/schemas';
+import { cause, causeOf } from '../estate/causes';
 import { ROOT_ID } from '../estate/objects';
 import { severity } from '../estate/severity';
 import { joinVisibleSource, mayReadModelText, sourceName } from '../estate/sources';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { type Sql, sql } from '../store/sql';
+import { peer, peersOf } from '../topology/links';
 import { alarmsOf, findIncident, incidentRow, selectIncidents } from './views';
 
 const limit = (usual: number): z.ZodDefault<z.ZodInt> => z.int().min(1).max(200).default(usual);
@@ -95,6 +97,7 @@ export async function precedents(
 }
 
 const NEIGHBOURS_SHOWN = 25;
+const PEERS_SHOWN = 100;
 
 const neighbour = z.object({
   id,
@@ -108,6 +111,8 @@ export const topologyContext = z.object({
   source: neighbour.nullable(),
   parents: z.array(neighbour).describe('The nearest first'),
   siblings: z.array(neighbour).describe(`At most ${NEIGHBOURS_SHOWN}, those in trouble first`),
+  peers: z.array(peer).describe(`What is cabled to it, at most ${PEERS_SHOWN}`),
+  consequenceOf: cause.optional(),
 });
 
 function neighbours(db: Db, actor: Actor, condition: Sql, order: Sql): Promise<Neighbour[]> {
@@ -142,5 +147,7 @@ export async function describeTopology(
       sql`parent_id = ${above.at(-1)} and id <> ${sourceId}`,
       inTroubleFirst,
     ),
+    peers: source ? (await peersOf(db, actor, source.id)).slice(0, PEERS_SHOWN) : [],
+    consequenceOf: source?.reachability === 'down' ? await causeOf(db, actor, source.id) : undefined,
   };
 }

@@ -4,7 +4,7 @@ import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
 import { json } from '../store/sql';
 import { recordActivity } from './activity';
-import { causesOf, type Origin, recordCauses } from './causes';
+import { causesOf, type Origin, outages, recordCauses } from './causes';
 import { insertIncidents, insertLinks, lockIncidents, type NewIncident } from './records';
 
 export const joinWindow = defineSetting({
@@ -41,18 +41,18 @@ function survivor(storm: Storm): Storm {
 export async function gather(tx: Db, symptoms: Symptom[]): Promise<Map<Symptom, Placed>> {
   if (symptoms.length === 0) return new Map();
   await lockIncidents(tx);
-  const causes = await causesOf(tx, symptoms);
   const { stored, byCause } = await activeStorms(tx, symptoms);
 
   const openers = new Map<Storm, Symptom>();
-  const sorted = symptoms
-    .map((symptom, index) => ({ symptom, causes: causes[index] ?? [] }))
-    .sort((a, b) => SEVERITIES.indexOf(b.symptom.severity) - SEVERITIES.indexOf(a.symptom.severity))
-    .map(({ symptom, causes }) => {
-      const storm = join(byCause, symptom.alarmId ? [`alarm:${symptom.alarmId}`, ...causes] : causes);
-      if (storm.id === 0 && !openers.has(storm)) openers.set(storm, symptom);
-      return { symptom, causes, storm };
-    });
+  const sorted = (await trace(tx, symptoms)).map(({ symptom, causes, alsoSought }) => {
+    const storm = join(byCause, [
+      ...(symptom.alarmId ? [`alarm:${symptom.alarmId}`] : []),
+      ...causes,
+      ...alsoSought,
+    ]);
+    if (storm.id === 0 && !openers.has(storm)) openers.set(storm, symptom);
+    return { symptom, causes, storm };
+  });
 
   const opening = [...openers].filter(([storm]) => !storm.mergedInto);
   const ids = await insertIncidents(
@@ -79,6 +79,36 @@ export async function gather(tx: Db, symptoms: Symptom[]): Promise<Map<Symptom, 
   await recordCauses(tx, rows);
   await tx.run`update incidents set last_joined_at = now() where id = any(${rows.map(({ incidentId }) => incidentId)})`;
   return new Map(placed.map(({ symptom, incidentId, opened }) => [symptom, { incidentId, opened }]));
+}
+
+interface Traced {
+  symptom: Symptom;
+  causes: string[];
+  /** The rest of its outage, which may have opened incidents before the dead node was noticed. */
+  alsoSought: string[];
+}
+
+/** In the order in which they may name an incident: dead nodes that cut others off, and then the worst. */
+async function trace(tx: Db, symptoms: Symptom[]): Promise<Traced[]> {
+  const own = await causesOf(tx, symptoms);
+  const outageOf = new Map((await outages(tx)).flatMap((outage) => outage.map((cause) => [cause, outage])));
+  const sought = new Set<string[]>();
+  const traced = symptoms.map((symptom, index) => {
+    const causes = own[index] ?? [];
+    const [outage] = causes.map((cause) => outageOf.get(cause)).filter((found) => found !== undefined);
+    const rank = SEVERITIES.indexOf(symptom.severity);
+    if (!outage) return { symptom, causes, alsoSought: [], rank };
+    const [culprit] = outage;
+    const alsoSought = sought.has(outage) ? [] : outage;
+    sought.add(outage);
+    return {
+      symptom,
+      causes: [...causes, culprit],
+      alsoSought,
+      rank: causes.includes(culprit) ? rank + SEVERITIES.length : rank,
+    };
+  });
+  return traced.sort((a, b) => b.rank - a.rank);
 }
 
 /** The storm that takes something with these causes. Others that share one turn out to be the same storm. */

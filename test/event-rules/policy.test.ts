@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expand } from '../../core/control/events/macros';
 import { noticeEvents } from '../../core/control/events/progress';
 import { type NewEvent, raiseEvent, raiseEvents } from '../../core/estate/events';
+import { endMaintenance } from '../../core/estate/maintenance';
 import { useEstate } from '../incidents/support';
 
 const { api, ok, items, unique, add, node, alarm, rule, process, processBatch, titles } = useEstate();
@@ -228,6 +229,26 @@ test('events of an unmanaged object take no action', async () => {
   await event({ objectId: (await node({ managed: false })).id });
   await process();
   expect([await firings(), await items('/v1/incidents')]).toMatchObject([[{ suppressed: 'unmanaged' }], []]);
+});
+
+test('in maintenance only recoveries count, and what still fires afterwards opens an incident', async () => {
+  const host = await node();
+  await rule({ events: ['FAN_FAILED'], alarm: { action: 'raise', key: 'kept:{{objectId}}' } });
+  await rule({ events: ['FAN_OK'], alarm: { action: 'clear', key: 'kept:{{objectId}}' } });
+  await event({ objectId: host.id });
+  await process();
+  await rule({ events: ['SYS_ALARM_RAISED'], incident: {} });
+  const window = await ok(api.admin.post('/v1/maintenance', { object: host.id, reason: 'Fans', minutes: 5 }));
+  await event({ objectId: host.id, name: 'FAN_OK' });
+  await event({ objectId: host.id });
+  await alarm(host.id, { message: 'Left broken' });
+  await process();
+  expect(await results()).toEqual(['raised', 'cleared']);
+  expect((await firings()).at(-1)).toMatchObject({ suppressed: 'maintenance' });
+
+  await api.db.transaction((tx) => endMaintenance(tx, api.admin.actor, window.id));
+  await process();
+  expect(await items('/v1/incidents')).toMatchObject([{ title: 'Left broken', alarmCount: 1 }]);
 });
 
 test('macro values stay text', () => {

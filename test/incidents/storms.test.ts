@@ -1,3 +1,4 @@
+import { recordProbes } from '../../core/estate/reachability';
 import { useEstate } from './support';
 
 const { api, ok, items, add, node, alarm, rule, process, analyse, set, titles } = useEstate();
@@ -59,6 +60,46 @@ test('incidents that turn out to share a cause are merged, except those that a p
     others.map(() => ({ mergedInto: worked.id })),
   );
   expect(await api.db.column`select incident_id from analyses`).toEqual([worked.id]);
+});
+
+describe('nodes behind a dead switch', () => {
+  async function site() {
+    await onAlarms({ analyze: true });
+    const [core, edge, ...hosts] = [await node(), await node(), await node(), await node(), await node()];
+    for (const { id } of [core, edge, ...hosts])
+      await api.db.run`insert into reachability (node_id, state) values (${id}, 'up')`;
+    for (const { name } of [core, ...hosts]) {
+      await api.db.run`
+        insert into neighbours (node_id, protocol, local_port, local_key, name) values (${edge.id}, 'lldp', ${name}, ${name}, ${name})`;
+    }
+    async function fail(...nodes: { id: number }[]) {
+      const probes = nodes.map(({ id }) => ({ id, outcome: 'missed' as const, detail: 'no answer' }));
+      for (const _ of [1, 2]) await recordProbes(api.db, probes);
+      await process();
+    }
+    return { edge, hosts, fail };
+  }
+
+  test('give one incident, named after the switch', async () => {
+    const { edge, hosts, fail } = await site();
+    await fail(...hosts.slice(1), edge);
+    await fail(hosts[0]!);
+    expect(await items('/v1/incidents?state=all')).toMatchObject([{ object: edge.name, alarmCount: 4 }]);
+  });
+
+  test('give one incident and one analysis also when the switch is noticed last', async () => {
+    const { edge, hosts, fail } = await site();
+    await fail(...hosts);
+    expect(await alarmCounts()).toEqual([1, 1, 1]);
+    await fail(edge);
+    expect(await alarmCounts()).toEqual([4]);
+    const [incidentId, ...more] = await api.db.column`select incident_id from analyses`;
+    expect(more).toEqual([]);
+    expect(await ok(api.admin.get(`/v1/incidents/${incidentId}/topology`))).toMatchObject({
+      consequenceOf: { object: edge.name },
+      peers: [{ name: edge.name, status: 'critical' }],
+    });
+  });
 });
 
 test('the analysis waits for the storm to gather, and later alarms start no second one', async () => {

@@ -5,7 +5,7 @@ import { Button } from './Button';
 /** What a question is about. */
 export type Subject =
   | {
-      type: 'object' | 'alarm' | 'observation' | 'approval' | 'run' | 'task' | 'operator';
+      type: 'object' | 'incident' | 'alarm' | 'observation' | 'approval' | 'run' | 'task' | 'operator';
       id: number;
       label: string;
     }

@@ -4,6 +4,7 @@ import { type EventRow, eventRow } from '../../estate/events';
 import { ROOT_ID } from '../../estate/objects';
 import { SEVERITIES } from '../../estate/severity';
 import { sourceName } from '../../estate/sources';
+import { IN_MAINTENANCE } from '../../estate/watched';
 import type { Db } from '../../store/db';
 import { type Sql, sql } from '../../store/sql';
 import type { Rule } from './rules';
@@ -28,7 +29,11 @@ export function loadSubjects(db: Db, condition: Sql): Promise<Subject[]> {
     select events.id, time, events.name, severity, object_id, ${sourceName(sql`object_id`)} as object, alarm_id, message,
       details, depth, path,
       array(select lower(unnest(line.tags)) from objects line where line.id = any(objects.path)) as tags,
-      case when not managed then 'unmanaged' when depth >= ${MAX_DEPTH} then 'too-deep' end as suppressed
+      case
+        when depth >= ${MAX_DEPTH} then 'too-deep'
+        when not managed then 'unmanaged'
+        when ${IN_MAINTENANCE} and events.name <> 'SYS_MAINTENANCE_MODE_ENTERED' then 'maintenance'
+      end as suppressed
     from events join objects on objects.id = coalesce(object_id, ${ROOT_ID})
     where ${condition} order by events.id`;
 }

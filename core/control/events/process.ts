@@ -32,7 +32,14 @@ export function processEvents(services: Unattributed): Promise<Plan> {
 async function act(services: Unattributed, firings: Firing[]): Promise<void> {
   const { db: tx } = services;
   const allowed = firings.filter(({ event }) => !event.suppressed);
-  await actOnAlarms(tx, allowed);
+  // A recovery counts even in maintenance, or its alarm would be released afterwards as if it still fired.
+  await actOnAlarms(
+    tx,
+    firings.filter(
+      ({ event, rule }) =>
+        !event.suppressed || (rule.alarm?.action === 'clear' && event.suppressed !== 'too-deep'),
+    ),
+  );
   await actOnIncidents(tx, allowed);
   await runServerActions(services, allowed);
   await recordFirings(tx, firings);

@@ -45,7 +45,7 @@ export async function tellTroubles(tx: Db, firings: Firing[]): Promise<void> {
       title: `The event rule "${name}" ${trouble.what}`,
       body: trouble.body,
       to: { right: 'administer' },
-      link: `/event-rules/${id}`,
+      link: `/event-rules/firings?ruleId=${id}`,
     });
   }
 }

@@ -25,6 +25,8 @@ insert into event_templates (name, description) values
   ('SYS_ANOMALY_ENDED', 'A metric is back in its usual range'),
   ('SYS_COLLECTION_FAILED', 'A metric cannot be collected'),
   ('SYS_COLLECTION_RESTORED', 'A metric is collected again'),
+  ('SYS_MAINTENANCE_MODE_ENTERED', 'A maintenance window began'),
+  ('SYS_MAINTENANCE_MODE_LEFT', 'A maintenance window ended'),
   ('SYS_INCIDENT_OPENED', 'A rule or a person opened an incident'),
   ('SYS_AI_OPERATOR_OBSERVATION', 'An operator recorded an observation'),
   ('SYS_AI_OPERATOR_FAILURE', 'An operator keeps failing');

@@ -45,7 +45,10 @@ function Provide({ userId, children }: PropsWithChildren<{ userId: number }>): R
   async function ask(subject: Subject): Promise<void> {
     if (subject.type === 'text') return compose(quote(subject.text));
     const opener = await openerFor(subject);
-    const choices = subject.type === 'object' ? { objectId: subject.id } : {};
+    const choices = {
+      ...(subject.type === 'object' && { objectId: subject.id }),
+      ...(subject.type === 'incident' && { incidentId: subject.id }),
+    };
     place({ chatId: undefined });
     setUnsent((before) => ({ ...before, choices }));
     compose(opener);

@@ -1,7 +1,9 @@
+import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../../api/http';
 import { queryClient, useAction } from '../../api/queries';
 import { useCan } from '../../api/session';
+import { Button } from '../../components/Button';
 import { type Option, Options } from '../../components/fields';
 import { ObjectPicker } from '../../components/ObjectPicker';
 import { toast } from '../../components/Toasts';
@@ -107,6 +109,11 @@ export function Selectors(props: Choosing & { profile: Profile; disabled: boolea
         value={terms.objectId ?? undefined}
         onChange={(object) => choose({ objectId: object?.id ?? null })}
       />
+      {terms.incidentId && (
+        <Button icon={X} title="Clear" onClick={() => choose({ incidentId: null })}>
+          Incident {terms.incidentId}
+        </Button>
+      )}
     </fieldset>
   );
 }

@@ -15,8 +15,9 @@ export function quote(...lines: (string | null)[]): string {
 
 /** No function lets the model look up the last five, so what it needs of them goes into the message. */
 const OPENERS: Record<Item['type'], (item: Item) => Promise<string>> = {
-  // It becomes the chat's context instead.
+  // These two become the chat's context instead.
   object: async () => '',
+  incident: async () => '',
   alarm: async ({ id, label }) =>
     `${quote(label)}What is behind alarm ${id}, and what should be done about it?`,
   async observation({ id }) {

@@ -4,6 +4,7 @@ import { Link } from 'react-router';
 import type { eventRow } from '../../../../core/estate/events';
 import type { Params } from '../../api/http';
 import { useList } from '../../api/queries';
+import { useCan } from '../../api/session';
 import type { Reply } from '../../api/types';
 import { State } from '../../components/Badge';
 import { Filter } from '../../components/filters';
@@ -17,9 +18,15 @@ import { ObjectLink, SEVERITIES } from './objects';
 
 type Event = Reply<typeof eventRow>;
 
+/** For an admin it leads to what the event rules made of it. */
+function EventName({ id, name }: Event): ReactNode {
+  const code = <code>{name}</code>;
+  return useCan()('administer') ? <Link to={`/events/${id}`}>{code}</Link> : code;
+}
+
 const COLUMNS: Column<Event>[] = [
   { title: 'Severity', cell: ({ severity }) => <State state={severity} /> },
-  { title: 'Event', cell: ({ name }) => <code>{name}</code> },
+  { title: 'Event', cell: (event) => <EventName {...event} /> },
   {
     title: 'Message',
     kind: 'main',

@@ -44,7 +44,7 @@ function actionFrom({ kind, ...values }: Values): object {
   return { [kind]: values[kind], input: parseField('input', values.input) };
 }
 
-function AgentField(field: Bound<string>): ReactNode {
+export function AgentField(field: Bound<string>): ReactNode {
   const { data } = useApi<Page<{ id: number; name: string }>>('/v1/agents', { enabled: true, limit: 1000 });
   const agents = (data?.items ?? []).map(({ id, name }) => ({ value: String(id), label: name }));
   return <SelectField label="Agent" options={[{ value: '', label: 'Choose one' }, ...agents]} {...field} />;

@@ -1,0 +1,57 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { AnalysisOptions, analysisRow } from '../../../../core/control/analysis/requests';
+import { api } from '../../api/http';
+import { useApi } from '../../api/queries';
+import type { Page, Reply } from '../../api/types';
+import { State } from '../../components/Badge';
+import { type Bound, FormDialog, useForm } from '../../components/Form';
+import { SelectField, TextField } from '../../components/fields';
+import { formatTime } from '../../lib/format';
+import type { IncidentProps } from './incidents';
+
+type Depth = AnalysisOptions['depth'];
+
+const DEPTHS: { value: Depth; label: string }[] = [
+  { value: 'quick', label: 'Quick: the main problem and first steps' },
+  { value: 'standard', label: 'Standard: also related events and precedents' },
+  { value: 'thorough', label: 'Thorough: also topology and the devices' },
+];
+
+export function AnalysisFields({ depth, prompt }: { depth: Bound<Depth>; prompt: Bound<string> }): ReactNode {
+  return (
+    <>
+      <SelectField label="Depth" options={DEPTHS} {...depth} />
+      <TextField label="Further instructions" hint="Optional." rows={2} maxLength={4000} {...prompt} />
+    </>
+  );
+}
+
+export function AnalysisDialog({ incident, onClose }: IncidentProps & { onClose(): void }): ReactNode {
+  const { values, field } = useForm({ depth: 'standard' as Depth, prompt: '' });
+  const start = (): Promise<void> => api.post(`/v1/incidents/${incident.id}/analyses`, values);
+  return (
+    <FormDialog title="Analyse this incident" submit="Analyse" onSubmit={start} onClose={onClose}>
+      <p>The assistant only reads. Its conclusion becomes a comment.</p>
+      <AnalysisFields depth={field('depth')} prompt={field('prompt')} />
+    </FormDialog>
+  );
+}
+
+export function LatestAnalysis({ incident }: IncidentProps): ReactNode {
+  const path = `/v1/incidents/${incident.id}/analyses`;
+  const { data } = useApi<Page<Reply<typeof analysisRow>>>(
+    path,
+    { limit: 1 },
+    { live: ['incidents', 'tasks'] },
+  );
+  const [analysis] = data?.items ?? [];
+  if (!analysis) return 'None';
+  const { state, depth, runId, cappedUntil } = analysis;
+  return (
+    <>
+      <State state={state} /> {runId ? <Link to={`/runs/${runId}`}>{depth}</Link> : depth}
+      {cappedUntil && `, held by the hourly limit until ${formatTime(cappedUntil)} at least`}
+    </>
+  );
+}

@@ -1,0 +1,10 @@
+import { Siren } from 'lucide-react';
+import type { Feature } from '../../shell/feature';
+
+export const feature: Feature = {
+  routes: [
+    { path: '/incidents', page: () => import('./IncidentsPage') },
+    { path: '/incidents/:id', page: () => import('./IncidentPage') },
+  ],
+  nav: [{ label: 'Incidents', to: '/incidents', icon: Siren, group: 'On call', order: 4, key: 'd' }],
+};
