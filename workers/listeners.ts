@@ -4,7 +4,7 @@ import { logger } from '../core/common/log';
 import { counted } from '../core/common/text';
 import type { Services } from '../core/gate/services';
 import { postMessage } from '../core/inbox/post';
-import { REPORT_EVERY_MS, reportListeners } from '../core/logs/listeners';
+import { type ListenerStatus, REPORT_EVERY_MS, reportListeners } from '../core/logs/listeners';
 import { LISTENER_PORTS, type ListenerKind, listenAddress } from '../core/logs/settings';
 import type { Lease } from '../core/store/leases';
 import { readSetting } from '../core/store/settings';
@@ -78,17 +78,16 @@ export class Listeners {
     if (!this.lease) return true;
 
     await this.stopThose((listener) => listener.host !== host || listener.port !== ports.get(listener.kind));
+    const statuses: ListenerStatus[] = [];
     for (const [kind, port] of ports) {
       const listener = this.running.get(kind) ?? new Listener(this.services, this.pipeline, kind, host, port);
       this.running.set(kind, listener);
       await listener.open();
-      await this.tellAdmins(listener);
+      const status = await listener.status();
+      statuses.push(status);
+      await this.tellAdmins(listener, status);
     }
-    await reportListeners(
-      db,
-      this.machine,
-      [...this.running.values()].map((listener) => listener.status()),
-    );
+    await reportListeners(db, this.machine, statuses);
     return true;
   }
 
@@ -106,8 +105,8 @@ export class Listeners {
     this.lease = undefined;
   }
 
-  private async tellAdmins(listener: Listener): Promise<void> {
-    const { kind, address, error, dropped } = listener.status();
+  private async tellAdmins(listener: Listener, status: ListenerStatus): Promise<void> {
+    const { kind, address, error, dropped } = status;
     const told = this.told.get(listener) ?? { error: null, dropped: 0, droppedAt: 0 };
     const tell = async (title: string, body: string): Promise<void> => {
       log.error({ kind, address }, `${title}. ${body}`);
@@ -129,7 +128,7 @@ export class Listeners {
       const lost = counted(dropped - told.dropped, 'message');
       await tell(
         `${kind} on ${this.machine} dropped ${lost}`,
-        'They came faster than the database stored them.',
+        'They came faster than they could be stored. Over TCP, senders are slowed instead.',
       );
       Object.assign(told, { dropped, droppedAt: Date.now() });
     }

@@ -31,7 +31,7 @@ export interface Entry {
   /** Its own timestamp, as written. Many lack a year or a zone and some clocks are wrong, so nothing relies on it. */
   reported?: string;
   message: string;
-  details?: Record<string, string>;
+  details?: Record<string, string | undefined>;
 }
 
 export interface Arrival {

@@ -14,14 +14,11 @@ export const listenerRow = z.object({
     .int()
     .describe('Traps that were unreadable or had unknown credentials; connections past the limit'),
 });
-export type ListenerRow = z.output<typeof listenerRow>;
+type ListenerRow = z.output<typeof listenerRow>;
+export type ListenerStatus = Omit<ListenerRow, 'machine'>;
 
 /** Replaces what is known of one machine. */
-export function reportListeners(
-  db: Db,
-  machine: string,
-  rows: Omit<ListenerRow, 'machine'>[],
-): Promise<void> {
+export function reportListeners(db: Db, machine: string, rows: ListenerStatus[]): Promise<void> {
   return db.transaction(async (tx) => {
     await tx.run`delete from log_listeners where machine = ${machine} or seen_at < now() - interval '1 day'`;
     for (const { kind, pid, address, error, dropped, refused } of rows) {

@@ -101,7 +101,7 @@ async function until<Row>(db: Db, deadline: number, query: Sql): Promise<Row[] |
   if (leftMs <= 0) return undefined;
   try {
     return await db.transaction(async (tx) => {
-      await tx.run`select set_config('statement_timeout', ${leftMs}, true), set_config('jit', 'off', true)`;
+      await tx.run`select set_config('statement_timeout', ${leftMs}, true)`;
       return tx.all<Row>`${query}`;
     });
   } catch (error) {

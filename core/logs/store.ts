@@ -11,24 +11,25 @@ export const SEARCHED = sql`concat_ws(' ', host, app, code, message)`;
 
 /** Stores the lines under consecutive ids, and returns the first. */
 export function storeLines(db: Db, lines: NewLine[]): Promise<number> {
-  const rows = json(lines.map((line, place) => ({ place, pattern: patternOf(line), ...line })));
+  const [rows, patterns] = [json(lines), json(lines.map(patternOf))];
   return db.transaction(async (tx) => {
     await tx.serialize(WRITERS);
     const segment = await segmentFor(tx, lines.length);
-    const firstId = segment.lastId + 1;
     await tx.run`
       insert into log_lines
-      select ${firstId}::bigint + place, to_timestamp("receivedAt" / 1000), "objectId", pattern, severity, log, sender,
+      select ${segment.lastId}::bigint + ordinality, to_timestamp("receivedAt" / 1000), "objectId", pattern::integer, severity, log, sender,
         host, facility, app, code, reported, message, details
-      from json_to_recordset(${rows}) as given(place integer, "receivedAt" float8, "objectId" integer, pattern integer,
-        severity smallint, log text, sender text, host text, facility text, app text, code text, reported text,
-        message text, details jsonb)`;
+      from rows from (
+        json_array_elements_text(${patterns}),
+        json_to_recordset(${rows}) as ("receivedAt" float8, "objectId" integer, severity smallint, log text, sender text,
+          host text, facility text, app text, code text, reported text, message text, details jsonb)
+      ) with ordinality as given(pattern)`;
     const lastId = segment.lastId + lines.length;
     const indexedId = lastId - ((lastId - segment.indexedId) % LINES_A_BLOCK);
     await indexLines(tx, segment.indexedId, indexedId);
     await tx.run`
       update log_segments set last_id = ${lastId}, indexed_id = ${indexedId}, written_at = now() where id = ${segment.id}`;
-    return firstId;
+    return segment.lastId + 1;
   });
 }
 

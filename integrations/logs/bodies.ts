@@ -2,7 +2,8 @@ import { Refusal } from '../../core/common/errors';
 import { counted } from '../../core/common/text';
 import { type Fields, flatten, isRecord } from './records';
 
-export const MAX_RECORDS = 20_000;
+const MAX_RECORDS = 20_000;
+const MAX_SHARED_LENGTH = 1024;
 
 const LISTS = /^(records|events|logs|items|lines|data|results)$/i;
 
@@ -22,7 +23,8 @@ export function readLogBody(text: string, saysJson: boolean): Fields[] {
   const items = lines.map((line) => (/^\s*\{/.test(line) && parseJson(line)) || line);
   // A document that was cut off or mistyped would otherwise be stored as lines of brackets.
   const opensDocument = saysJson ? /^\s*[[{]/ : /^\s*(\[\s*\{|[[{]\s*$)/;
-  if (typeof items[0] === 'string' && opensDocument.test(items[0])) {
+  const suspects = saysJson && !items.some(isRecord) ? items : items.slice(0, 1);
+  if (suspects.some((item) => typeof item === 'string' && opensDocument.test(item))) {
     throw new Refusal(
       'invalid',
       'The body is not valid JSON, nor one JSON object a line. Nothing was stored.',
@@ -67,7 +69,7 @@ function itemsOf(value: unknown): unknown[] {
   if (name === undefined || (message ?? Message ?? msg) !== undefined) return [value];
   // What stands beside the list, such as the host, holds for each of its items.
   const { [name]: _, ...shared } = fields;
-  if (JSON.stringify(shared).length > 4096) return [value];
+  if (JSON.stringify(shared).length > MAX_SHARED_LENGTH) return [value];
   return (list as unknown[]).map((item) => ({ ...shared, ...recordOf(item) }));
 }
 

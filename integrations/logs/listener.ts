@@ -1,11 +1,11 @@
 import { isIPv6 } from 'node:net';
 import { messageOf } from '../../core/common/errors';
 import type { Services } from '../../core/gate/services';
-import type { ListenerRow } from '../../core/logs/listeners';
+import type { ListenerStatus } from '../../core/logs/listeners';
 import type { ListenerKind } from '../../core/logs/settings';
 import type { Pipeline } from './pipeline';
 import { Queue } from './queue';
-import { type Binding, type Close, listenForSyslogTcp, listenForSyslogUdp } from './sockets';
+import { type Binding, type Close, droppedByKernel, listenForSyslogTcp, listenForSyslogUdp } from './sockets';
 import { listenForTraps } from './trap-listener';
 
 const PATIENCE_AT_STOP_MS = 10_000;
@@ -59,9 +59,10 @@ export class Listener {
     await this.queue.flush();
   }
 
-  status(): Omit<ListenerRow, 'machine'> {
+  async status(): Promise<ListenerStatus> {
     const { kind, host, port, error, refused } = this;
     const address = isIPv6(host) ? `[${host}]:${port}` : `${host}:${port}`;
-    return { kind, pid: process.pid, address, error, dropped: this.queue.dropped, refused };
+    const unread = this.close && kind !== 'syslog-tcp' ? await droppedByKernel(host, port) : 0;
+    return { kind, pid: process.pid, address, error, dropped: this.queue.dropped + unread, refused };
   }
 }

@@ -11,11 +11,10 @@ import { readSetting } from '../../core/store/settings';
 import { matchNodes } from '../alerts/match-nodes';
 import { detailRedactor } from '../alerts/redact-alerts';
 import { MAX_LINE_BYTES } from './framing';
-import { type Fields, readRecord } from './records';
+import { type Fields, MAX_NAME_LENGTH, readRecord } from './records';
 import { parseSyslog } from './syslog';
 
 const LINES_A_TURN = 200;
-const MAX_NAME_LENGTH = 255;
 const NO_NAME = /^localhost(\.localdomain)?$/i;
 
 /** Something that was received, not yet redacted. */
@@ -48,7 +47,7 @@ export class Pipeline {
   /** Redaction comes first, as what parses as a tag or a name may be all that marks a secret. */
   private async parse(batch: Received[]): Promise<NewLine[]> {
     const { redact } = this.services;
-    const redactFields = detailRedactor(redact) as (fields: Fields) => Promise<Fields>;
+    const redactFields = detailRedactor(redact) as (fields: Entry['details']) => Promise<Fields>;
     async function entryOf(item: Received): Promise<Entry> {
       if ('syslog' in item) return parseSyslog(await redact(item.syslog));
       if ('trap' in item) return { ...item.trap, details: await redactFields(item.trap.details ?? {}) };
@@ -58,13 +57,7 @@ export class Pipeline {
 
     const lines: NewLine[] = [];
     for (const item of batch) {
-      const line: NewLine = Object.assign(await entryOf(item), {
-        receivedAt: item.receivedAt,
-        sender: item.sender,
-      });
-      for (const field of ['host', 'facility', 'app', 'code', 'reported'] as const) {
-        line[field] &&= shorten(line[field], MAX_NAME_LENGTH);
-      }
+      const line = toLine(await entryOf(item), item);
       if (lines.push(line) % LINES_A_TURN === 0) await yieldToOthers();
     }
     return lines;
@@ -73,8 +66,9 @@ export class Pipeline {
   /** Then each message is redacted on its own, by the rules of its node's platform. */
   private async attachToNodes(lines: NewLine[]): Promise<void> {
     const { db, redact } = this.services;
-    const nodeNamed = await matchNodes(db, lines.map(originOf).filter(Boolean));
-    for (const line of lines) line.objectId = nodeNamed(originOf(line));
+    const origins = lines.map(originOf);
+    const nodeNamed = await matchNodes(db, origins.filter(Boolean));
+    for (const [index, line] of lines.entries()) line.objectId = nodeNamed(origins[index] ?? '');
     const nodeIds = [...new Set(lines.flatMap(({ objectId }) => objectId ?? []))];
     const nodes = await db.all<{ id: number; platform: Platform }>`
       select id, platform from objects where id = any(${nodeIds}) and platform is not null`;
@@ -84,6 +78,25 @@ export class Pipeline {
       if (index % LINES_A_TURN === 0) await yieldToOthers();
     }
   }
+}
+
+/** Written out, as lines that all have one shape are handled much faster than those from a spread. */
+function toLine(entry: Entry, { receivedAt, sender }: Arrival): NewLine {
+  const name = (text: string | undefined): string | undefined => text && shorten(text, MAX_NAME_LENGTH);
+  return {
+    receivedAt,
+    sender,
+    objectId: undefined,
+    log: entry.log,
+    severity: entry.severity,
+    host: name(entry.host),
+    facility: name(entry.facility),
+    app: name(entry.app),
+    code: name(entry.code),
+    reported: name(entry.reported),
+    message: entry.message,
+    details: entry.details,
+  };
 }
 
 /** A line that names an unknown host is not given to its sender, which may be a relay with other readers. */

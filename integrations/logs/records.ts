@@ -1,5 +1,8 @@
+import { shorten } from '../../core/common/text';
 import { type Entry, LEVELS, type Level } from '../../core/logs/line';
 
+export const MAX_NAME_LENGTH = 255;
+const MAX_VALUE_LENGTH = 8192;
 const MAX_DEPTH = 8;
 const MAX_FIELDS = 200;
 
@@ -14,6 +17,8 @@ const NAMES = {
   level: ['log.level', 'level', 'severity', 'eventtype', 'priority'],
   reported: ['timecreated', 'timegenerated', 'eventtime', '@timestamp', 'timestamp', 'time', 'ts', 'date'],
 };
+
+const KNOWN_NAMES = new Set(Object.values(NAMES).flat());
 
 const OTHER_NAMES: Record<Level, RegExp> = {
   emergency: /^emerg$/,
@@ -39,14 +44,13 @@ export function flatten(record: object): Fields {
     if (value === null || value === '') return;
     if (isRecord(value) && depth < MAX_DEPTH) {
       for (const [name, inner] of Object.entries(value))
-        visit(prefix ? `${prefix}.${name}` : name, inner, depth + 1);
+        visit(shorten(prefix ? `${prefix}.${name}` : name, MAX_NAME_LENGTH), inner, depth + 1);
     } else {
       fields.push([prefix, typeof value === 'string' ? value : JSON.stringify(value)]);
     }
   }
   visit('', record, 0);
-  const known = new Set(Object.values(NAMES).flat());
-  const excess = fields.filter(([name]) => !known.has(name.toLowerCase())).slice(MAX_FIELDS);
+  const excess = fields.filter(([name]) => !KNOWN_NAMES.has(name.toLowerCase())).slice(MAX_FIELDS);
   if (excess.length === 0) return Object.fromEntries(fields);
   const left = new Set(excess);
   return Object.fromEntries([...fields.filter((field) => !left.has(field)), ['…', asPairs(excess)]]);
@@ -80,8 +84,13 @@ export function readRecord(fields: Fields): Entry {
     host: take('host'),
     reported: readable(take('reported')),
     message: take('message') ?? asPairs([...rest]),
-    details: rest.size > 0 ? Object.fromEntries(rest) : undefined,
+    details: asDetails([...rest]),
   };
+}
+
+function asDetails(fields: [string, string][]): Fields | undefined {
+  if (fields.length === 0) return undefined;
+  return Object.fromEntries(fields.map(([name, value]) => [name, shorten(value, MAX_VALUE_LENGTH)]));
 }
 
 function asPairs(fields: [string, string][]): string {

@@ -1,5 +1,6 @@
 import { createSocket, type RemoteInfo, type Socket as UdpSocket } from 'node:dgram';
 import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
 import { createServer, isIPv6, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { logger } from '../../core/common/log';
@@ -45,6 +46,14 @@ export async function listenUdp(
     await untilQuiet(queue, () => count);
     await once(socket.close(), 'close');
   };
+}
+
+/** Datagrams that overflowed the socket's buffer before they were read. Only Linux tells. */
+export async function droppedByKernel(host: string, port: number): Promise<number> {
+  const table = await readFile(`/proc/net/udp${isIPv6(host) ? 6 : ''}`, 'latin1').catch(() => '');
+  const sockets = table.split('\n').map((row) => row.trim().split(/\s+/));
+  const own = sockets.find(([, local = '']) => Number.parseInt(local.split(':')[1] ?? '', 16) === port);
+  return Number(own?.at(-1) ?? 0);
 }
 
 export function listenForSyslogUdp(binding: Binding): Promise<Close> {

@@ -50,7 +50,11 @@ export function parseSyslog(line: string): Entry {
   const facility = FACILITIES[Math.floor(Number(digits) / 8)];
   const entry = parseHeader(facility ? line.slice(prefix.length) : line);
   entry.code ??= codeIn(entry.message);
-  return facility ? { ...entry, facility, severity: Number(digits) % 8 } : entry;
+  if (facility) {
+    entry.facility = facility;
+    entry.severity = Number(digits) % 8;
+  }
+  return entry;
 }
 
 function parseHeader(text: string): Entry {
@@ -65,21 +69,25 @@ function parseHeader(text: string): Entry {
 }
 
 function fromHeader(fields: Record<string, string | undefined>, rest: string): Entry {
-  const given = (name: string): string | undefined => (fields[name] === '-' ? undefined : fields[name]);
-  const tag = 'app' in fields || codeIn(rest.slice(0, rest.indexOf(':') + 1)) ? null : TAG.exec(rest);
-  const pid = given('pid') ?? tag?.[2];
-  const data = given('data');
+  const isTagged = fields.app === undefined && !codeIn(rest.slice(0, rest.indexOf(':') + 1));
+  const tag = isTagged ? TAG.exec(rest) : null;
+  const pid = given(fields.pid) ?? tag?.[2];
+  const data = given(fields.data);
   const message = rest.slice(tag?.[0].length).trimStart();
   return {
     log: 'syslog',
-    reported: given('reported'),
-    host: given('host'),
-    app: given('app') ?? tag?.[1],
-    code: given('code'),
+    reported: given(fields.reported),
+    host: given(fields.host),
+    app: given(fields.app) ?? tag?.[1],
+    code: given(fields.code),
     // JunOS can be set to send the structured data alone.
     message: message || (data ?? ''),
-    details: pid || data ? { ...(pid && { pid }), ...(data && { data }) } : undefined,
+    details: pid || data ? { pid, data } : undefined,
   };
+}
+
+function given(field: string | undefined): string | undefined {
+  return field === '-' ? undefined : field;
 }
 
 function codeIn(message: string): string | undefined {

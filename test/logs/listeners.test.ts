@@ -213,6 +213,22 @@ test('a full queue counts its drops, and stores what it took even though a write
   expect(await messages({ text: 'patient' })).toHaveLength(32);
 });
 
+testWith('/proc/net/udp')('each datagram of a flood is either stored or counted as dropped', async () => {
+  await set('Logs.SyslogUdpPort', port);
+  await untilListening('syslog-udp', port);
+  const socket = createSocket('udp4');
+  await new Promise<void>((connected) => socket.connect(port, '127.0.0.1', connected));
+  await Promise.all(times(5000, () => new Promise((sent) => socket.send(`flood ${'.'.repeat(1500)}`, sent))));
+  socket.close();
+  await eventually(async () => {
+    await set('Logs.SyslogUdpPort', port);
+    const { dropped } = await statusOf('syslog-udp');
+    expect((await ask('statistics', { text: 'flood' })).total).toBe(5000 - dropped);
+    return dropped > 0;
+  });
+  expect((await api.admin.get('/v1/messages')).body.items[0].title).toMatch(/syslog-udp .* dropped/);
+});
+
 test('a stop stores all that was sent, and another process takes over', async () => {
   const standby = new Listeners(api.services);
   const socket = await dial(port);
@@ -224,7 +240,7 @@ test('a stop stores all that was sent, and another process takes over', async ()
   expect((await ask('statistics', { text: '"last words"' })).total).toBe(15_001);
   await set('Logs.SyslogTcpPort', port);
   await untilListening('syslog-tcp', port);
-  expect((await api.admin.get('/v1/messages')).body.items).toHaveLength(1);
+  expect(await api.db.column`select id from messages where title like 'Cannot%'`).toHaveLength(1);
   await listeners.stop();
   expect(await statuses()).toEqual([]);
 });

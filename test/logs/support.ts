@@ -12,10 +12,10 @@ type Client = Pick<TestApi['admin'], 'get'>;
 export function useLogApi() {
   const api = {} as TestApi;
   beforeAll(async () => {
-    let redact: ReturnType<typeof liveRedactor>;
-    const services = { registry: createRegistry(), redact: (text, platform) => redact(text, platform) };
+    let live: ReturnType<typeof liveRedactor>;
+    const services = { registry: createRegistry(), redact: (text, platform) => live.redact(text, platform) };
     Object.assign(api, await startApi({ services }));
-    redact = liveRedactor(api.db, api.services.bus, api.services.vault, []);
+    live = liveRedactor(api.db, api.services.bus, api.services.vault, []);
   });
   afterAll(() => api.close());
 

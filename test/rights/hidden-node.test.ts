@@ -40,6 +40,8 @@ beforeAll(async () => {
   const metric = await ok(admin.post('/v1/metrics', { node: NAME, name: OUTPUT, origin: 'push' }));
   await ok(admin.post(`/v1/metrics/${metric.id}/thresholds`, { condition: '>', value: 1 }));
 
+  await ok(admin.post('/v1/intake/logs', [{ host: NAME, message: OUTPUT }, `${GUESS} ${OUTPUT}`]));
+
   const said = `${NAME} says ${OUTPUT}`;
   const looking = { calls: [ssh(NAME, 'uptime'), ssh(open.name, 'uptime'), call('alarm-list')] };
   const message = call('create-ai-message', {

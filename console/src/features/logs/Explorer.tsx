@@ -1,0 +1,58 @@
+import { useQueryClient } from '@tanstack/react-query';
+import { RefreshCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from '../../components/Button';
+import { Filter } from '../../components/filters';
+import { useParam } from '../../lib/url';
+import { SearchFilter } from '../estate/controls';
+import { Lines } from './Lines';
+import { Patterns } from './Patterns';
+import { Volume } from './Volume';
+import './logs.css';
+
+const LOGS = [
+  { value: 'syslog', label: 'Syslog' },
+  { value: 'snmp-traps', label: 'SNMP traps' },
+  { value: 'windows-events', label: 'Windows events' },
+  { value: 'other', label: 'Other' },
+  { value: 'events', label: "Nocturne's events" },
+];
+const PERIODS = [
+  { value: '-15m', label: '15 minutes' },
+  { value: '-6h', label: '6 hours' },
+  { value: '-24h', label: '24 hours' },
+  { value: '-7d', label: '7 days' },
+  { value: '-30d', label: '30 days' },
+];
+const LEVELS = ['critical', 'error', 'warning', 'notice', 'info'];
+const VIEWS = [{ value: 'patterns', label: 'Patterns' }];
+
+/** The logs of one object and all below it, or of everything. `children` are further filters. */
+export function Explorer({ objectId, children }: { objectId?: number; children?: ReactNode }): ReactNode {
+  const [text, setText] = useParam('text');
+  const [log, setLog] = useParam('log');
+  const [since, setSince] = useParam('since');
+  const [minSeverity, setMinSeverity] = useParam('minSeverity');
+  const [view, setView] = useParam('view');
+  const queries = useQueryClient();
+  const filter = { object: objectId, text, log, minSeverity, since: since || '-1h' };
+  return (
+    <>
+      <div className="row">
+        <SearchFilter label="Text" placeholder="bgp down -debug" value={text} onChange={setText} />
+        <Filter label="Log" any="All received" options={LOGS} value={log} onChange={setLog} />
+        <Filter label="Last" any="1 hour" options={PERIODS} value={since} onChange={setSince} />
+        <Filter label="At least" options={LEVELS} value={minSeverity} onChange={setMinSeverity} />
+        <Filter label="Show" any="Lines" options={VIEWS} value={view} onChange={setView} />
+        {children}
+        <Button icon={RefreshCw} aria-label="Refresh" onClick={() => queries.invalidateQueries()} />
+      </div>
+      <Volume filter={filter} />
+      {view === 'patterns' ? (
+        <Patterns filter={filter} />
+      ) : (
+        <Lines key={JSON.stringify(filter)} filter={filter} />
+      )}
+    </>
+  );
+}

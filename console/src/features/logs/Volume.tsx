@@ -1,0 +1,42 @@
+import type { ReactNode } from 'react';
+import type { statisticsResult } from '../../../../core/logs/statistics';
+import type { Params } from '../../api/http';
+import { useApi } from '../../api/queries';
+import type { Reply } from '../../api/types';
+import { Card } from '../../components/Page';
+import { counted } from '../../lib/format';
+import { CutShort, clockTime } from './parts';
+
+/** Lines over time. A failure is left for the list below to show. */
+export function Volume({ filter }: { filter: Params }): ReactNode {
+  const { data } = useApi<Reply<typeof statisticsResult>>('/v1/logs/statistics', filter);
+  if (!data?.total) return null;
+  const { since, until, total, groups, stepSeconds = 1, cutShort } = data;
+  const stepOf = (time: string): number => Math.floor(Date.parse(time) / 1000 / stepSeconds);
+  const peak = Math.max(...groups.map(({ count }) => count));
+  return (
+    <Card>
+      <CutShort reason={cutShort} />
+      <svg
+        className="log-volume"
+        viewBox={`0 0 ${stepOf(until) - stepOf(since) + 1} 100`}
+        preserveAspectRatio="none"
+        role="img"
+        aria-label={`Lines over time, with ${counted(peak, 'line')} in the busiest step`}
+      >
+        {groups.map(({ key, count }) => {
+          const height = Math.max(3, (100 * count) / peak);
+          const start = key ?? since;
+          return (
+            <rect key={key} x={stepOf(start) - stepOf(since)} y={100 - height} width={0.85} height={height}>
+              <title>{`${clockTime(start)}: ${counted(count, 'line')}`}</title>
+            </rect>
+          );
+        })}
+      </svg>
+      <p className="muted small">
+        <strong>{counted(total, 'line')}</strong> from {clockTime(since)} to {clockTime(until)}
+      </p>
+    </Card>
+  );
+}
