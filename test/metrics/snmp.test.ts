@@ -50,7 +50,7 @@ test('octets that are not text are shown as hex, and OIDs sort by number', () =>
       'sysContact ask for c0mmunity-of-the-lab',
     ]);
     const { db, bus, vault } = estate.services;
-    estate.services.redact = liveRedactor(db, bus, vault, []);
+    Object.assign(estate.services, liveRedactor(db, bus, vault, []));
     await estate.admin.put('/v1/settings/SNMP.Timeout', { value: 1000 });
   });
   afterAll(() => Promise.all([estate.close(), snmpd.close()]));
