@@ -1,4 +1,5 @@
-// Runs before anything is installed or compiled, so it is plain JavaScript: install, then hand over to build.ts.
+// Runs before anything is installed or compiled, so it is plain JavaScript: install, then run the script
+// that is named, or else build.ts.
 const { execFileSync } = require('node:child_process');
 const { existsSync, lstatSync } = require('node:fs');
 
@@ -19,4 +20,4 @@ require.extensions['.ts'] = (module, file) => {
   const options = { jsc: { target: 'es2023' }, module: { type: 'commonjs' } };
   module._compile(require('@swc/core').transformFileSync(file, options).code, file);
 };
-require('./build.ts');
+require(`./${process.argv[2] ?? 'build'}.ts`);

@@ -1,31 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import {
-  chmodSync,
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { filesIn, SOURCE_FOLDERS } from './layout';
 
-const SOURCE_FOLDERS = [
-  'activities',
-  'api',
-  'bench',
-  'cli',
-  'core',
-  'embedded',
-  'integrations',
-  'lab',
-  'skills',
-  'temporal',
-  'workers',
-  'workflows',
-];
 const ASSET = /\.(sql|md|yaml)$/;
 const BUNDLE = 'dist/workflow-bundle.js';
 const CONSOLE = 'dist/public/index.html';
@@ -36,15 +14,6 @@ interface Step {
   inputs: string[];
   outputs: string[];
   run(): void | Promise<void>;
-}
-
-function filesIn(...folders: string[]): string[] {
-  return folders
-    .filter((folder) => existsSync(folder))
-    .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name))
-    .sort();
 }
 
 function fingerprint(files: string[]): string {
