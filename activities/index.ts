@@ -7,20 +7,17 @@ import { advanceOperator } from '../core/control/operators/advance';
 import { advanceTask } from '../core/control/tasks/advance';
 import { keepUp } from '../core/control/upkeep';
 import { advanceMaintenance } from '../core/estate/maintenance';
-import { pollDueNodes } from '../core/estate/polling';
 import type { Services } from '../core/gate/services';
 import { reconcileAlerts } from '../integrations/alerts';
 import type { Plan } from '../temporal/names';
 import { activity } from './boundary';
 import { type MetricActivities, metricActivities } from './metrics';
 import { deliverNotice } from './notifications';
+import { pollForAWhile } from './polling';
 import { type RunActivities, runActivities } from './runs';
 
 export type { Move } from '../core/agent/next-move';
 export type { ClearedCall } from '../core/gate/clear';
-
-/** How often to look for nodes that are due. Each is polled at its own, longer interval. */
-const POLL_TICK_MS = 5000;
 
 type Planner = (subjectId: number) => Promise<Plan>;
 
@@ -51,14 +48,12 @@ export function createActivities(services: Services): Activities {
     advanceMaintenance: activity(services, (_, windowId) => advanceMaintenance(db, windowId)),
     processEvents: activity(services, (signal) => processEvents({ ...services, signal })),
     startAnalyses: activity(services, () => startAnalyses(services)),
-    pollNodes: activity(services, async (signal) => {
-      const { more } = await pollDueNodes(db, signal);
-      return { kind: 'wait', waitMs: more ? 0 : POLL_TICK_MS };
-    }),
+    pollNodes: activity(services, (signal) => pollForAWhile(db, signal)),
     deliverNotice: deliverNotice(services),
     keepUp: activity(services, async (signal) => {
+      const plan = await keepUp(db);
       await reconcileAlerts(services, signal);
-      return keepUp(db);
+      return plan;
     }),
   };
 }

@@ -1,10 +1,10 @@
-import type { RequestHandler } from 'express';
+import type { RequestHandler, Router } from 'express';
 import { collectDefaultMetrics, Histogram, register } from 'prom-client';
 import { z } from 'zod';
 import { Refusal } from '../core/common/errors';
 import { logger } from '../core/common/log';
 import type { Endpoint } from './openapi';
-import type { ApiModule } from './routes';
+import type { Tools } from './routes';
 
 const log = logger('api');
 
@@ -36,7 +36,9 @@ export function publicEndpoint(name: string, path: `/${string}`, description: st
   return { name, description, route: { method: 'GET', path }, right: 'anyone' };
 }
 
-export function monitoringRoutes(isReady: () => Promise<boolean>): ApiModule {
+export function monitoringRoutes(isReady: () => Promise<boolean>): {
+  mount(router: Router, tools: Pick<Tools, 'document'>): void;
+} {
   const output = z.object({ status: z.string() });
   return {
     mount(router, { document }) {
@@ -55,7 +57,7 @@ export function monitoringRoutes(isReady: () => Promise<boolean>): ApiModule {
       });
 
       document({
-        ...publicEndpoint('get-metrics', '/metrics', 'Prometheus metrics'),
+        ...publicEndpoint('get-prometheus-metrics', '/metrics', 'Prometheus metrics'),
         produces: 'text/plain',
       });
       router.get('/metrics', async (_request, response) => {

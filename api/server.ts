@@ -1,4 +1,4 @@
-import express, { type Express } from 'express';
+import express, { type Express, Router } from 'express';
 import helmet from 'helmet';
 import { Refusal } from '../core/common/errors';
 import type { Services } from '../core/gate/services';
@@ -59,6 +59,13 @@ export function createApi({ services, isReady, temporalUiUrl, modules = [] }: Ap
   });
   app.use(replyWithError);
   return app;
+}
+
+/** What a worker serves by itself: /healthz, /readyz and /metrics. */
+export function createMonitor(isReady: () => Promise<boolean>): Express {
+  const router = Router();
+  monitoringRoutes(isReady).mount(router, { document() {} });
+  return express().use(router, replyWithError);
 }
 
 /** X-Forwarded-For is believed only from the proxies named, or anybody could dodge the login limit with it. */

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { Express } from 'express';
 import { masterKey } from '../core/access/master-key';
 import { messageOf, Refusal } from '../core/common/errors';
 import { logger, setDebugTags } from '../core/common/log';
@@ -11,13 +12,20 @@ import type { OpenServices } from './services';
 
 const log = logger('nocturne');
 
+interface Address {
+  host: string;
+  port: number;
+}
+
 export interface ProcessOptions {
   config: Config;
   env: NodeJS.ProcessEnv;
   /** Lets it run Postgres and Temporal itself, where `env` names none, and keep its key. */
   dataDir?: string;
-  api?: { host: string; port: number; onFirstStart(generatedPassword: string): void };
+  api?: Address & { onFirstStart(generatedPassword: string): void };
   worker: boolean;
+  /** Where a worker with no API serves its metrics. */
+  monitor?: Address;
 }
 
 export interface NocturneProcess {
@@ -35,6 +43,7 @@ export async function startNocturne({
   dataDir,
   api,
   worker,
+  monitor,
 }: ProcessOptions): Promise<NocturneProcess> {
   setDebugTags(config.debugTags);
   const stops: (() => Promise<void>)[] = [];
@@ -64,7 +73,16 @@ export async function startNocturne({
       stops.push(running.stop);
       failure = running.finished;
     }
-    if (!api) return { services, failure, stop };
+    const isReady = (): Promise<boolean> => isWorkerPresent(services.db);
+    const serve = async (app: Express, address: Address): Promise<string> => {
+      const server = app.listen(address.port, address.host);
+      stops.push(async () => server.close().closeAllConnections());
+      return listening(server, address);
+    };
+    if (!api) {
+      if (monitor) await serve((await import('../api/server.js')).createMonitor(isReady), monitor);
+      return { services, failure, stop };
+    }
 
     const [{ ensureAdmin }, { createApi }] = await Promise.all([
       import('../core/access/users.js'),
@@ -72,16 +90,7 @@ export async function startNocturne({
     ]);
     const generated = await ensureAdmin(services.db, env.NOCTURNE_ADMIN_PASSWORD || undefined);
     if (generated) api.onFirstStart(generated);
-    const app = createApi({
-      services,
-      isReady: () => isWorkerPresent(services.db),
-      temporalUiUrl: servers.temporalUiUrl,
-    });
-    const server = app.listen(api.port, api.host);
-    const url = await listening(server, api);
-    stops.push(async () => {
-      server.close().closeAllConnections();
-    });
+    const url = await serve(createApi({ services, isReady, temporalUiUrl: servers.temporalUiUrl }), api);
     const { Listeners } = await import('./listeners.js');
     const listeners = new Listeners(services);
     stops.push(() => listeners.stop());
@@ -92,7 +101,7 @@ export async function startNocturne({
   }
 }
 
-async function listening(server: Server, { host, port }: { host: string; port: number }): Promise<string> {
+async function listening(server: Server, { host, port }: Address): Promise<string> {
   await once(server, 'listening').catch((error: unknown) => {
     throw new Refusal(
       'conflict',

@@ -7,6 +7,7 @@ export interface ServerOptions {
   data?: string;
   host: string;
   port: number;
+  metricsPort?: number;
 }
 
 export function configOption(): Option {
@@ -22,13 +23,21 @@ export function hostOption(): Option {
   return new Option('--host <address>', 'the address to listen on').env('NOCTURNE_HOST').default('127.0.0.1');
 }
 
-export function portOption(defaultPort = 8787): Option {
+export function portOption(): Option {
   return new Option('--port <number>', 'the port to listen on; 0 picks a free one')
     .env('NOCTURNE_PORT')
-    .default(defaultPort)
-    .argParser((text) => {
-      if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
-        throw new InvalidArgumentError('It must be 0 to 65535.');
-      return Number(text);
-    });
+    .default(8787)
+    .argParser(parsePort);
+}
+
+export function metricsPortOption(): Option {
+  return new Option('--metrics-port <number>', 'serve /metrics and /healthz here')
+    .env('NOCTURNE_METRICS_PORT')
+    .argParser(parsePort);
+}
+
+function parsePort(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError('It must be 0 to 65535.');
+  return Number(text);
 }

@@ -19,6 +19,7 @@ export async function runRoles(
     dataDir: options.data,
     api: roles.api ? { host: options.host, port: options.port, onFirstStart } : undefined,
     worker: roles.worker,
+    monitor: options.metricsPort ? { host: options.host, port: options.metricsPort } : undefined,
   });
   console.log(nocturne.url ? `Nocturne is ready at ${nocturne.url}` : 'The worker is ready');
   await stayUp(nocturne, interrupted);

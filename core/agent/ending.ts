@@ -10,7 +10,7 @@ import { json } from '../store/sql';
 import { release } from './admission';
 import { type Evidence, gatherEvidence } from './evidence';
 import { type Ending, failed } from './judge';
-import { loadRun, lockIfUnfinished, type Run } from './runs';
+import { lockIfUnfinished, type Run } from './runs';
 
 const MAX_FAULTS = 8;
 
@@ -73,10 +73,12 @@ export function cancelRun(db: Db, runId: number, explanation: string): Promise<b
   });
 }
 
-/** Counts an unexpected error. After too many in a row it ends the run, and returns true. */
+/** Counts an unexpected error. After too many in a row it ends the run. Returns whether the run is over. */
 export async function recordFault(db: Db, runId: number): Promise<boolean> {
-  const [faults = 0] =
+  // A run can be deleted, with its chat, while a step is under way.
+  const [faults] =
     await db.column<number>`update runs set faults = faults + 1 where id = ${runId} returning faults`;
+  if (faults === undefined) return true;
   if (faults < MAX_FAULTS) return false;
   return stopRun(db, runId, failed('internal', 'Nocturne kept failing at this step. Its log has the error.'));
 }
@@ -89,9 +91,8 @@ export async function untilCancelled<Result>(
 ): Promise<Result> {
   const cancelled = new AbortController();
   const unsubscribe = bus.subscribe(`cancelled:${runId}`, () => {
-    loadRun(db, runId).then(
-      ({ state }) =>
-        state === 'cancelled' && cancelled.abort(new Refusal('conflict', 'The run was cancelled')),
+    db.first`select from runs where id = ${runId} and state <> 'cancelled'`.then(
+      (goesOn) => goesOn || cancelled.abort(new Refusal('conflict', 'The run was cancelled')),
       () => {},
     );
   });

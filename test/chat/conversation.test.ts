@@ -219,3 +219,12 @@ test('a finished run can be continued as a chat', async () => {
   });
   expect((await chat.say('And?')).explanation).toContain('load average');
 });
+
+test('deleting a chat in mid-turn hangs up on the model, and its workflow ends', async () => {
+  const chat = await openChat(nocturne, hang);
+  const { runId } = await chat.send();
+  const request = await eventually(() => chat.requests[0]);
+  await nocturne.ok(nocturne.admin.delete(`/v1/chats/${chat.id}`));
+  await eventually(() => request.signal.aborted);
+  expect(await nocturne.temporal.workflow.getHandle(`run-${runId}`).result()).toBe('deleted');
+});

@@ -88,9 +88,17 @@ test('the API and two workers run apart; the API accepts work before any worker 
   for (let count = 0; count < 10; count++) await admin.post('/v1/tasks', { prompt: 'Look.' });
   expect((await anonymous.get('/readyz')).status).toBe(503);
 
-  const workers = await Promise.all([launch(['worker'], env), launch(['worker'], env)]);
+  const metricsPort = String(await freePort());
+  const workers = await Promise.all([
+    launch(['worker', '--metrics-port', metricsPort], env),
+    launch(['worker'], env),
+  ]);
   await eventually(async () => (await admin.get('/v1/tasks?state=completed')).body.items.length === 10);
   expect([(await anonymous.get('/readyz')).status, model.requests.length]).toEqual([200, 20]);
+
+  expect((await clientFor(`http://127.0.0.1:${metricsPort}`).get('/metrics')).body).toContain(
+    'nocturne_runs_total',
+  );
 
   const wrongKey = await run(['worker'], { ...env, NOCTURNE_SECRET_KEY: randomBytes(32).toString('hex') });
   expect(wrongKey).toEqual({ code: 1, output: expect.stringContaining('another secret key') });
