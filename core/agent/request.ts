@@ -6,6 +6,9 @@ import { loadedSkills, toMessages } from './messages';
 import type { Run } from './runs';
 import type { Step } from './transcript';
 
+/** OpenAI refuses a request with more. */
+const MAX_TOOLS = 128;
+
 const tools = new WeakMap<AssistantFunction, Tool>();
 
 function toolOf(definition: AssistantFunction): Tool {
@@ -26,6 +29,14 @@ function dropImpliedBounds({ jsonSchema }: { jsonSchema: { minimum?: number; max
   if (Math.abs(jsonSchema.maximum ?? 0) > 2 ** 30) delete jsonSchema.maximum;
 }
 
+/** Past the limit, the skills that were loaded longest ago lose their functions until they are loaded again. */
+function functionsFor(registry: Registry, run: Run, skills: string[]): AssistantFunction[] {
+  const functions = registry.offered(run.kind, skills, run.withheld);
+  return functions.length > MAX_TOOLS && skills.length > 0
+    ? functionsFor(registry, run, skills.slice(1))
+    : functions;
+}
+
 /** The whole request, as a pure function of the run and its transcript. */
 export function buildRequest(registry: Registry, run: Run, steps: Step[]): ModelRequest {
   const skills = registry.skills
@@ -33,7 +44,7 @@ export function buildRequest(registry: Registry, run: Run, steps: Step[]): Model
     .map(({ name, description }) => `- ${name}: ${description}`);
   return {
     system: [run.system, '', 'Skills that you can load with load-skill:', ...skills].join('\n'),
-    tools: registry.offered(run.kind, [...run.skills, ...loadedSkills(steps)], run.withheld).map(toolOf),
+    tools: functionsFor(registry, run, [...run.skills, ...loadedSkills(steps)]).map(toolOf),
     messages: toMessages(steps),
     temperature: run.model.temperature,
     maxOutputTokens: run.model.maxOutputTokens,

@@ -61,6 +61,8 @@ class DryRun {
   constructor(readonly report: ImportReport) {}
 }
 
+const MANY_NODES = 100;
+
 /** Imports the whole file or nothing of it. */
 export async function importInventory(
   editor: Editor,
@@ -89,6 +91,8 @@ export async function importInventory(
       if (dryRun) throw new DryRun(report);
       const details = { ...totals, parentId: parent.id };
       await recordAudit(db, { userId: editor.actor.id, operation: 'import-nodes', result: 'done', details });
+      // Until autovacuum gets round to it, matching alerts to nodes would be planned for the old size.
+      if (totals.created >= MANY_NODES) await db.run`analyze objects`;
       return report;
     });
   } catch (error) {

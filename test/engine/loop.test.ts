@@ -294,3 +294,15 @@ test('the event stream can be joined half way, and ends with the run', async () 
   }
   expect(seen).toEqual(['2 open', '2 done', '3 Mended.', 'completed']);
 });
+
+test('with every skill loaded, the oldest give way, so that no provider is sent too many functions', async () => {
+  const { skills } = (await nocturne.admin.get('/v1/skills')).body;
+  const task = await nocturne.task(
+    replies({ calls: skills.map(({ name }) => call('load-skill', { name })) }),
+  );
+  await task.until('completed');
+  expect(task.requests[1]!.tools.length).toBeLessThanOrEqual(128);
+  expect(task.requests[1]!.tools).toEqual(
+    expect.arrayContaining(['execute-ssh-command', ...skills.at(-1).functions]),
+  );
+});

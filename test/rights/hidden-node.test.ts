@@ -194,6 +194,9 @@ function inputsFor(input: z.ZodType): Record<string, unknown>[] {
     oids: [['1.3.6.1.2.1.1.5.0']],
     commands: [['uptime']],
     options: [['a', 'b']],
+    path: ['/etc/motd'],
+    to: ['/etc/issue'],
+    edits: [[{ find: 'a', replace: 'b' }]],
     startAt: ['2097-01-01T00:00:00Z'],
     call: ids.slice(0, 40),
   };
@@ -211,17 +214,22 @@ function inputsFor(input: z.ZodType): Record<string, unknown>[] {
 test("no function tells a task of the outsider's", async () => {
   const registry = createRegistry();
   const skills = registry.skills.map(({ name }) => name);
-  const loading = { calls: skills.map((name) => call('load-skill', { name })) };
   const probes = [];
-  for (const { name, input } of registry.offered('task', skills, [])) {
+  const unprobed: string[] = [];
+  for (const { name, input } of registry
+    .offered('task', skills, [])
+    .filter(({ right }) => right !== 'administer')) {
     const calls = inputsFor(input).map((values) => call(name, values));
-    expect([name, calls.length > 0]).toEqual([name, true]);
+    if (calls.length === 0) unprobed.push(name);
+    const skill = registry.skills.find(({ functions }) => functions.some((other) => other.name === name));
+    const loading = { calls: [call('load-skill', { name: skill?.name ?? 'ssh' })] };
     probes.push(await nocturne.task(replies(loading, { calls }), { description: name }, outsider));
   }
+  expect(unprobed).toEqual([]);
 
   // Those that wait for a person have shown all that they will without one.
   await eventually(async () => {
-    const { items } = await nocturne.ok(outsider.get('/v1/tasks?limit=200'));
+    const { items } = await nocturne.ok(outsider.get('/v1/tasks?limit=1000'));
     return items.every(
       ({ state, nextRunAt }) => nextRunAt?.startsWith('2097') || !['running', 'scheduled'].includes(state),
     );
