@@ -1,6 +1,7 @@
 import { Registry } from '../core/gate/registry';
 import * as agents from './agents';
 import * as alarms from './alarm-management';
+import * as assets from './assets';
 import { loadCustomSkills } from './custom';
 import * as dataCollection from './data-collection';
 import * as events from './event-processing';
@@ -38,6 +39,7 @@ const SKILLS = [
   events.skill,
   logs.skill,
   dataCollection.skill,
+  assets.skill,
   tasks.skill,
   scripting.skill,
   scheduler.skill,

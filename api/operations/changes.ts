@@ -10,6 +10,7 @@ export const TOPICS = [
   'alarms',
   'approvals',
   'event-rules',
+  'assets',
   'events',
   'incidents',
   'ledger',

@@ -1,5 +1,6 @@
 import { EVERYTHING, type Plan, type WorkflowName } from '../../temporal/names';
 import { fillAllPlaces } from '../agent/admission';
+import { pruneAssetChanges } from '../assets/change-log';
 import { MAINTENANCE_DUE } from '../estate/maintenance';
 import { pruneEstate } from '../estate/retention';
 import { pruneVersions } from '../files/versions';
@@ -99,6 +100,7 @@ export async function keepUp(db: Db): Promise<Plan> {
   await noticeEvents(db);
   await pruneEstate(db);
   await pruneIncidents(db);
+  await pruneAssetChanges(db);
   await pruneLogs(db);
   await pruneOperators(db);
   await pruneHistory(db);

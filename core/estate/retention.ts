@@ -35,7 +35,7 @@ export async function pruneEstate(db: Db): Promise<{ events: number; alarms: num
 }
 
 /** In short statements, so that a retry after a timeout has less to do. */
-async function prune(
+export async function prune(
   db: Db,
   table: Sql,
   retention: Setting<number>,

@@ -39,6 +39,7 @@ beforeAll(async () => {
   await ok(admin.post(`/v1/alarms/${alarm.id}/comments`, { text: OUTPUT }));
   const metric = await ok(admin.post('/v1/metrics', { node: NAME, name: OUTPUT, origin: 'push' }));
   await ok(admin.post(`/v1/metrics/${metric.id}/thresholds`, { condition: '>', value: 1 }));
+  await ok(admin.post('/v1/assets', { name: NAME, object: NAME, properties: { model: OUTPUT } }));
 
   await ok(admin.post('/v1/intake/logs', [{ host: NAME, message: OUTPUT }, `${GUESS} ${OUTPUT}`]));
 
@@ -149,6 +150,8 @@ test('an admin does find the node in every kind of record', async () => {
     'alarms',
     'events',
     'metrics',
+    'assets',
+    'asset-changes',
     'operators',
     'observations',
     'tasks',

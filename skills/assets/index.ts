@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { attribute, listAttributes } from '../../core/assets/attributes';
+import { assetDetails, getAsset } from '../../core/assets/autofill';
+import { assetChange, changeFilter, listChanges } from '../../core/assets/change-log';
+import { assetFilter, assetRow, listAssets } from '../../core/assets/views';
+import { byId } from '../../core/common/schemas';
+import { defineFunction, type Skill } from '../../core/gate/operation';
+import { pageOf } from '../../core/store/page';
+import { editingFunctions } from './editing';
+
+const readingFunctions = [
+  defineFunction({
+    name: 'list-assets',
+    description: 'List or search assets, with their properties.',
+    route: { method: 'GET', path: '/v1/assets' },
+    right: 'signed-in',
+    effect: 'read',
+    input: assetFilter,
+    output: pageOf(assetRow),
+    handler: ({ db, actor }, filter) => listAssets(db, actor, filter),
+  }),
+  defineFunction({
+    name: 'get-asset',
+    description: 'An asset, and where its linked node reports something else.',
+    route: { method: 'GET', path: '/v1/assets/:id' },
+    right: 'signed-in',
+    effect: 'read',
+    input: byId,
+    output: assetDetails,
+    handler: ({ db, actor }, { id }) => getAsset(db, actor, id),
+  }),
+  defineFunction({
+    name: 'get-asset-schema',
+    description: 'The attributes that assets can have, with their types and constraints.',
+    route: { method: 'GET', path: '/v1/asset-attributes' },
+    right: 'signed-in',
+    effect: 'read',
+    input: z.object({}),
+    output: pageOf(attribute),
+    handler: async ({ db }) => ({ items: await listAttributes(db), next: null }),
+  }),
+  defineFunction({
+    name: 'get-asset-change-log',
+    description: 'Who changed what on assets, newest first.',
+    route: { method: 'GET', path: '/v1/asset-changes' },
+    right: 'signed-in',
+    effect: 'read',
+    input: changeFilter,
+    output: pageOf(assetChange),
+    handler: ({ db, actor }, filter) => listChanges(db, actor, filter),
+  }),
+];
+
+export const skill: Skill = {
+  name: 'assets',
+  description: 'Asset register: serials, warranties, links, change log.',
+  folder: __dirname,
+  functions: [...readingFunctions, ...editingFunctions],
+};
