@@ -52,7 +52,7 @@ export async function testChannel({ db, vault, send }: Sender, channel: ChannelV
     type: 'informational',
     title: 'A test from Nocturne',
     body: `The channel ${channel.name} works.`,
-    link: '/channels',
+    link: '/admin/channels',
     createdAt: new Date(),
   });
   const attempt = await send(await destinationOf(db, vault, channel.id), notice);
@@ -95,7 +95,7 @@ async function tellAdmins(tx: Db, channelId: number, error: string): Promise<voi
     title: `Notifications to ${name} are failing`,
     body: `${error}\n\nSee what was not sent: nocturne channel deliveries ${channelId}`,
     to: { right: 'administer' },
-    link: '/channels',
+    link: '/admin/channels',
     failingChannelId: channelId,
   });
 }

@@ -112,6 +112,7 @@ test('a passing failure is retried ever more slowly under one id, and admins hea
     await pass(`${seconds} seconds`);
   }
   expect(await toldToAdmins()).toEqual(['Notifications to ops are failing']);
+  expect((await api.admin.get('/v1/messages')).body.items[0].link).toBe('/admin/channels');
 
   channel.answer = () => ({ status: 204 });
   expect(await channel.drain()).toEqual({ kind: 'end' });
