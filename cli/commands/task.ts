@@ -12,7 +12,7 @@ import {
 import { filled, seconds } from '../views/common';
 import { readText } from '../views/input';
 import { findingColumns, outcomeOf } from '../views/run';
-import { followTask, isAtWork, scheduleOf, statusOf, type Task } from '../views/task';
+import { followTask, isAtWork, scheduleOf, stateOf, statusOf, type Task } from '../views/task';
 
 interface CreateOptions {
   file?: string;
@@ -33,7 +33,7 @@ export function define(command: Command): void {
 
   addList<Task>(command, 'List tasks, newest first', PATH, [
     'id',
-    'state',
+    ['State', stateOf],
     'owner',
     ['Repeats', scheduleOf],
     'nextRunAt',

@@ -29,6 +29,10 @@ export function isAtWork(state: Task['state']): boolean {
   return state === 'scheduled' || state === 'running' || state === 'waiting';
 }
 
+export function stateOf({ state, assessment }: Task): string {
+  return state === 'completed' && assessment === 'unknown' ? 'completed (no evidence)' : state;
+}
+
 export function statusOf({ id, state, nextRunAt }: Task): string {
   return `Task ${id} is ${state}${nextRunAt ? `, to run at ${formatValue(nextRunAt)}` : ''}.`;
 }

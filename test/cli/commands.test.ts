@@ -65,6 +65,7 @@ test('a run that looked at nothing says so, and is replayed and compared', async
   const runId = String(await task.runId());
   expect(await cli.ok('task', 'show', String(task.id))).toMatch(/Assessment +UNKNOWN/);
   expect(await cli.ok('run', 'show', runId)).toMatch(/Assessment +UNKNOWN/);
+  expect(await cli.ok('task', 'list')).toMatch(new RegExp(`^ *${task.id} +completed \\(no evidence\\)`, 'm'));
 
   const events = (await cli.ok('run', 'replay', runId, '--follow', '--json')).trim().split('\n');
   const { event, data } = JSON.parse(events.at(-1)!);

@@ -135,6 +135,8 @@ describeInBrowser('working in the console', () => {
       '<b id="bold">raw</b> [image: chart] here docs (127.0.0.2:9) All healthy',
     );
     expect(await page.locator('main').locator('#bold, img, a[href^=javascript]').count()).toBe(0);
+    await page.goto('/tasks');
+    await page.getByRole('row', { name: /^Unknown/ }).waitFor();
   });
 
   test('a message counts as read once it has been open for 30 s', async () => {

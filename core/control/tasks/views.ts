@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Actor } from '../../access/actor';
 import { evidenceItem } from '../../agent/evidence';
-import { assessment, runSummary, selectRuns } from '../../agent/run-views';
+import { ASSESSMENT, assessment, runSummary, selectRuns } from '../../agent/run-views';
 import { found } from '../../common/errors';
 import { id, timestamp } from '../../common/schemas';
 import { SLOTS } from '../../llm/types';
@@ -18,6 +18,7 @@ export const taskSummary = z.object({
   owner: z.string(),
   state,
   explanation: z.string().nullable(),
+  assessment,
   iteration: z.int(),
   intervalSeconds: z.int().nullable(),
   cron: z.string().nullable(),
@@ -32,7 +33,6 @@ type TaskSummary = z.output<typeof taskSummary>;
 export const taskDetail = taskSummary.extend({
   prompt: z.string(),
   memento: z.unknown(),
-  assessment,
   evidence: z.array(evidenceItem).describe('What stands behind the explanation'),
   runs: z.array(runSummary).describe('The latest 100, oldest first'),
 });
@@ -46,6 +46,13 @@ const STATE = sql`case
   when run_requested then 'scheduled'
   else coalesce(outcome, case when paused then 'paused' else 'scheduled' end) end`;
 
+/** The run behind a task's explanation. A later one may be a replay whose result the task did not take in. */
+const EXPLAINED = sql`select runs.id as run_id, ${ASSESSMENT} as assessment from runs
+  where runs.kind = 'task' and subject_id = tasks.id and parent_id is null and ended_at is not null
+    and not (runs.dry_run and coalesce(cardinality(replay_of), 0) > 0)
+    and runs.explanation is not distinct from tasks.explanation
+  order by runs.id desc limit 1`;
+
 export function selectTasks<Row extends TaskSummary>(
   db: Db,
   actor: Actor,
@@ -54,9 +61,10 @@ export function selectTasks<Row extends TaskSummary>(
 ): Promise<Row[]> {
   return db.all<Row>`
     select tasks.id, description, principals.name as owner, ${STATE} as state, tasks.explanation, tasks.iteration,
-      interval_seconds, cron, timezone, model_slot, tasks.agent_id, tasks.created_at,
+      interval_seconds, cron, timezone, model_slot, tasks.agent_id, tasks.created_at, explained.assessment,
       case when not paused and runs.id is null then due_at end as next_run_at ${more}
     from tasks join principals on principals.id = owner_id left join runs on runs.id = current_run_id
+    left join lateral (${EXPLAINED}) explained on true
     where ${ownedBy(actor)} and ${condition}`;
 }
 
@@ -73,20 +81,21 @@ export async function listTasks(
 }
 
 export async function getTask(db: Db, actor: Actor, taskId: number): Promise<z.output<typeof taskDetail>> {
-  type Row = TaskSummary & { prompt: string; memento: unknown };
-  const [row] = await selectTasks<Row>(db, actor, sql`tasks.id = ${taskId}`, sql`, prompt, memento`);
-  const task = found(row, `Task ${taskId}`);
+  type Row = TaskSummary & { prompt: string; memento: unknown; runId: number | null };
+  const [row] = await selectTasks<Row>(
+    db,
+    actor,
+    sql`tasks.id = ${taskId}`,
+    sql`, prompt, memento, explained.run_id`,
+  );
+  const { runId, ...task } = found(row, `Task ${taskId}`);
   const runs = await selectRuns(
     db,
     sql`runs.kind = 'task' and subject_id = ${taskId} and parent_id is null order by runs.id desc limit 100`,
   );
-  // A later run may be a replay whose result the task did not take in.
-  const explained = runs.find(
-    (run) => run.endedAt && !(run.dryRun && run.replayOf) && run.explanation === task.explanation,
-  );
+  const explained = runs.find((run) => run.id === runId);
   return {
     ...task,
-    assessment: explained?.assessment ?? null,
     evidence: explained?.evidence ?? [],
     runs: runs.reverse(),
   };

@@ -6,7 +6,6 @@ import { useList } from '../../api/queries';
 import { useSession } from '../../api/session';
 import type { Page as ApiPage } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
-import { State } from '../../components/Badge';
 import { LinkButton } from '../../components/Button';
 import { Filter } from '../../components/filters';
 import { Card, Page } from '../../components/Page';
@@ -16,6 +15,7 @@ import { Time } from '../../components/Time';
 import { toast } from '../../components/Toasts';
 import { counted } from '../../lib/format';
 import { useParam } from '../../lib/url';
+import { RunState } from '../runs/RunState';
 import { scheduleOf, type Task } from './tasks';
 
 const STATES: Task['state'][] = [
@@ -29,7 +29,7 @@ const STATES: Task['state'][] = [
 ];
 
 const COLUMNS: Column<Task>[] = [
-  { title: 'State', cell: ({ state }) => <State state={state} /> },
+  { title: 'State', cell: (task) => <RunState {...task} /> },
   {
     title: 'Task',
     kind: 'main',
