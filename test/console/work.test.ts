@@ -76,7 +76,11 @@ describeInBrowser('working in the console', () => {
         finish('The log is **fine**.'),
       ),
     );
+    const agent = await nocturne.ok(
+      nocturne.admin.post('/v1/agents', { name: 'reader', prompt: 'Read closely.' }),
+    );
     const page = await browser.open(`${nocturne.url}/tasks/new`);
+    await page.getByLabel('Agent', { exact: true }).selectOption('reader');
     await page.getByLabel('What to do').fill(`Read the log. ${tag}`);
     await button(page, 'Create').click();
     await page.getByRole('link', { name: /Follow run/ }).click();
@@ -103,6 +107,7 @@ describeInBrowser('working in the console', () => {
     await page.getByText('Both made the same calls').waitFor();
     await expectAccessible(page);
 
+    expect((await nocturne.ok(nocturne.admin.get('/v1/tasks'))).items[0].agentId).toBe(agent.id);
     await page.keyboard.type('gt');
     await button(page, 'Clear completed').click();
     await confirm(page, 'Clear');

@@ -8,6 +8,7 @@ import { Form, useForm } from '../../components/Form';
 import { NumberField, SelectField, TextField } from '../../components/fields';
 import { Card, Page } from '../../components/Page';
 import { SlotField } from '../../components/SlotField';
+import { useAgentOptions } from '../agents/agents';
 import { TASKS } from './tasks';
 
 const REPEATS = [
@@ -25,6 +26,7 @@ const INITIAL = {
   timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
   startAt: '',
   modelSlot: 'background' as Slot,
+  agentId: '',
 };
 
 function toInput({
@@ -36,12 +38,14 @@ function toInput({
   minutes,
   cron,
   timezone,
+  agentId,
 }: typeof INITIAL): Input<typeof taskInput> {
   const schedules = { once: {}, interval: { intervalSeconds: minutes * 60 }, cron: { cron, timezone } };
   return {
     prompt,
     description: description || undefined,
     modelSlot,
+    agentId: agentId ? Number(agentId) : undefined,
     startAt: startAt ? new Date(startAt).toISOString() : undefined,
     ...schedules[repeat],
   };
@@ -51,6 +55,7 @@ export default function NewTaskPage(): ReactNode {
   const navigate = useNavigate();
   const { values, field } = useForm(INITIAL);
   const suggest = useSuggest('task', values);
+  const agents = useAgentOptions({ enabled: true });
   const create = async (): Promise<void> => {
     const { id } = await api.post<{ id: number }>('/v1/tasks', toInput(values));
     await navigate(`/tasks/${id}`);
@@ -85,6 +90,13 @@ export default function NewTaskPage(): ReactNode {
               {...field('startAt')}
             />
             <SlotField {...field('modelSlot')} />
+            {agents.length > 0 && (
+              <SelectField
+                label="Agent"
+                options={[{ value: '', label: 'None' }, ...agents]}
+                {...field('agentId')}
+              />
+            )}
           </div>
           {values.repeat === 'interval' && (
             <NumberField label="Minutes between runs" min={1} {...field('minutes')} />

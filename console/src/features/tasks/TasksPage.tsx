@@ -3,8 +3,6 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
-import { useSession } from '../../api/session';
-import type { Page as ApiPage } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { LinkButton } from '../../components/Button';
 import { Filter } from '../../components/filters';
@@ -48,34 +46,23 @@ const COLUMNS: Column<Task>[] = [
   { title: 'Created', minor: true, cell: ({ createdAt }) => <Time at={createdAt} /> },
 ];
 
-/** An admin's list holds everybody's tasks, but only their own are cleared. */
-async function clearCompleted(userName: string): Promise<void> {
-  let cleared = 0;
-  let after: number | null = null;
-  do {
-    const page: ApiPage<Task> = await api.get('/v1/tasks', { state: 'completed', after });
-    for (const { id } of page.items.filter(({ owner }) => owner === userName)) {
-      await api.delete(`/v1/tasks/${id}`);
-      cleared += 1;
-    }
-    after = page.next;
-  } while (after);
-  toast(`Cleared ${counted(cleared, 'task')}.`);
+async function clearCompleted(): Promise<void> {
+  const { deleted } = await api.post<{ deleted: number }>('/v1/tasks/clear');
+  toast(`Cleared ${counted(deleted, 'task')}.`);
 }
 
 export default function TasksPage(): ReactNode {
-  const { userName } = useSession();
   const [state, setState] = useParam('state');
   const tasks = useList<Task>('/v1/tasks', { state }, { live: ['tasks', 'runs'] });
   const confirm = {
-    title: 'Clear your completed tasks?',
+    title: 'Clear your completed, failed and cancelled tasks?',
     text: 'Their runs and audit rows stay, and so do the tasks of other users.',
     verb: 'Clear',
   };
   const actions = (
     <>
       <Filter label="State" value={state} onChange={setState} options={STATES} />
-      <ActionButton icon={Eraser} confirm={confirm} action={() => clearCompleted(userName)}>
+      <ActionButton icon={Eraser} confirm={confirm} action={clearCompleted}>
         Clear completed
       </ActionButton>
       <LinkButton variant="primary" icon={Plus} to="/tasks/new">
