@@ -16,7 +16,13 @@ import { recordAudit } from '../core/gate/audit';
 import type { Context } from '../core/gate/operation';
 import type { Db } from '../core/store/db';
 
-export const SESSION_COOKIE = 'nocturne_session';
+export const SESSION_COOKIE_PREFIX = 'nocturne_session';
+
+/** Browsers share cookies between a host's ports. This is the port that they see, so every API behind a proxy agrees. */
+function sessionCookie(request: Request): string {
+  const port = /:(\d+)$/.exec(request.host ?? '')?.[1];
+  return port ? `${SESSION_COOKIE_PREFIX}_${port}` : SESSION_COOKIE_PREFIX;
+}
 
 export type Needed = Right | 'signed-in';
 
@@ -37,7 +43,7 @@ export async function authenticate(db: Db, request: Request, right: Needed): Pro
 function secretOf(request: Request): string | undefined {
   const token = /^bearer +(\S+)$/i.exec(request.get('Authorization') ?? '')?.[1];
   if (token) return token;
-  const cookie = parseCookies(request.get('Cookie') ?? '')[SESSION_COOKIE];
+  const cookie = parseCookies(request.get('Cookie') ?? '')[sessionCookie(request)];
   if (cookie) refuseCrossSite(request);
   return cookie;
 }
@@ -79,11 +85,11 @@ function cookieOptions(response: Response): CookieOptions {
 }
 
 export function setSessionCookie(response: Response, secret: string): void {
-  response.cookie(SESSION_COOKIE, secret, cookieOptions(response));
+  response.cookie(sessionCookie(response.req), secret, cookieOptions(response));
 }
 
 export function clearSessionCookie(response: Response): void {
-  response.clearCookie(SESSION_COOKIE, cookieOptions(response));
+  response.clearCookie(sessionCookie(response.req), cookieOptions(response));
 }
 
 /** The caller together with their token, for the operations that are about tokens. */

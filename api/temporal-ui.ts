@@ -4,7 +4,13 @@ import type { Request, RequestHandler, Response } from 'express';
 import { createProxyMiddleware } from 'http-proxy-middleware';
 import { Refusal } from '../core/common/errors';
 import type { Db } from '../core/store/db';
-import { authenticate, logIn, refuseCrossSite, SESSION_COOKIE, setSessionCookie } from './authenticate';
+import {
+  authenticate,
+  logIn,
+  refuseCrossSite,
+  SESSION_COOKIE_PREFIX,
+  setSessionCookie,
+} from './authenticate';
 import { HttpRefusal } from './errors';
 
 export const TEMPORAL_UI_PATH = '/temporal';
@@ -69,11 +75,11 @@ function ifUnauthenticated(recover: () => unknown): (error: unknown) => unknown 
   };
 }
 
-/** The UI needs its own cookies, such as its CSRF token, but must never see ours. */
+/** The UI needs its own cookies, such as its CSRF token, but must never see ours, or another instance's. */
 function withholdCredentials({ headers }: Request): void {
   delete headers.authorization;
   headers.cookie = (headers.cookie ?? '')
     .split(';')
-    .filter((cookie) => cookie.split('=')[0]?.trim() !== SESSION_COOKIE)
+    .filter((cookie) => !cookie.trim().startsWith(SESSION_COOKIE_PREFIX))
     .join(';');
 }

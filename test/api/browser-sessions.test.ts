@@ -8,11 +8,13 @@ const temporalUi = createServer((request, response) => {
 });
 
 let api: TestApi;
+let name: string;
 let Cookie: string;
 beforeAll(async () => {
   await once(temporalUi.listen(0, '127.0.0.1'), 'listening');
   api = await startApi({ temporalUiUrl: `http://127.0.0.1:${(temporalUi.address() as any).port}/temporal` });
-  Cookie = `nocturne_session=${api.admin.token}`;
+  name = `nocturne_session_${new URL(api.url).port}`;
+  Cookie = `${name}=${api.admin.token}`;
 });
 afterAll(async () => {
   temporalUi.close();
@@ -38,6 +40,12 @@ test('a browser gets its token only as a cookie that scripts cannot read', async
   expect((await api.anonymous.get('/v1/status', own)).status).toBe(401);
 });
 
+test('an instance on another port has a cookie of its own', async () => {
+  const other = `nocturne_session_1=${api.admin.token}`;
+  expect((await api.anonymous.get('/v1/status', { Cookie: other })).status).toBe(401);
+  expect((await api.anonymous.get('/v1/status', { Cookie: `${other}x; ${Cookie}` })).status).toBe(200);
+});
+
 test.each([
   { 'Sec-Fetch-Site': 'cross-site' },
   { 'Sec-Fetch-Site': 'same-site', 'Sec-Fetch-Dest': 'document' },
@@ -51,7 +59,9 @@ test.each([
 });
 
 test("the Temporal UI gets an admin's request without our credentials", async () => {
-  const { body } = await api.admin.get('/temporal/namespaces?x=1', { Cookie: `${Cookie}; _csrf=theirs` });
+  const { body } = await api.admin.get('/temporal/namespaces?x=1', {
+    Cookie: `${Cookie}; nocturne_session_1=other; _csrf=theirs`,
+  });
   expect(body.url).toBe('/temporal/namespaces?x=1');
   expect(body.headers.cookie).toBe('_csrf=theirs');
   expect(JSON.stringify(body)).not.toContain(api.admin.token);
@@ -59,7 +69,7 @@ test("the Temporal UI gets an admin's request without our credentials", async ()
 });
 
 test("without a session, the browser's own prompt leads to one", async () => {
-  for (const headers of [{}, basic('guess'), { Cookie: 'nocturne_session=ended' }]) {
+  for (const headers of [{}, basic('guess'), { Cookie: `${name}=ended` }]) {
     const refused = await api.anonymous.get('/temporal/', headers);
     expect([refused.status, refused.headers.get('WWW-Authenticate')]).toEqual([
       401,
@@ -68,7 +78,7 @@ test("without a session, the browser's own prompt leads to one", async () => {
   }
   const { body, headers } = await api.anonymous.get('/temporal/', basic(ADMIN_PASSWORD));
   expect(body.headers).not.toHaveProperty('authorization');
-  expect(headers.getSetCookie()).toEqual([expect.stringContaining('nocturne_session='), '_csrf=theirs']);
+  expect(headers.getSetCookie()).toEqual([expect.stringContaining(`${name}=`), '_csrf=theirs']);
   expect((await api.anonymous.get('/v1/status', basic(ADMIN_PASSWORD))).status).toBe(401);
 });
 
