@@ -67,6 +67,8 @@ export const auditFilter = pageRequest.extend({
   runId: id.optional(),
   user: z.string().optional(),
   class: commandClass.optional(),
+  from: timestamp.optional().describe('At or after this time'),
+  to: timestamp.optional().describe('Before this time'),
 });
 
 /** Admins see every row. Others see their own, and what was done to objects that they can read. */
@@ -88,6 +90,8 @@ export async function listAudit(
       filter.runId && sql`run_id = ${filter.runId}`,
       filter.user && sql`lower(user_name) = lower(${filter.user})`,
       filter.class && sql`${className} = ${filter.class}`,
+      filter.from && sql`time >= ${filter.from}`,
+      filter.to && sql`time < ${filter.to}`,
     )} ${newestFirst(sql`id`, filter)}`;
   return toPage(rows, filter);
 }

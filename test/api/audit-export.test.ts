@@ -79,6 +79,18 @@ test('leaves out what was done to objects that the caller cannot read, and notes
   ]);
 });
 
+test.each([
+  ['from=2030-01-31T21:05:09.500Z', 1],
+  ['from=2030-02-01', 0],
+  ['to=2030-01-31T21:05:09.500Z', 0],
+  ['from=2030-01-31&to=2030-02-01', 1],
+])('%s selects the same rows as in the list', async (period, count) => {
+  await addRows(period.replace(/\W/g, ''), ['uptime']);
+  const query = `user=${period.replace(/\W/g, '')}&${period}`;
+  expect(await exported(query)).toHaveLength(count);
+  expect((await api.admin.get(`/v1/audit?${query}`)).body.items).toHaveLength(count);
+});
+
 test('refuses strangers and bad filters with an error, not a file', async () => {
   expect((await api.anonymous.get('/v1/audit/export')).status).toBe(401);
   const refused = await api.admin.get('/v1/audit/export?class=harmless');

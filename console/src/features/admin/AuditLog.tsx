@@ -80,6 +80,23 @@ const COLUMNS: Column<Entry>[] = [
   { title: 'Result', cell: ({ result }) => <State state={result} /> },
 ];
 
+/** A time that lives in the address, typed in the browser's own zone, and the field that sets it. */
+function useTimeParam(name: string, label: string): [string | null, ReactNode] {
+  const [text, setText] = useParam(name);
+  const field = (
+    <label className="filter">
+      <span>{label}</span>
+      <input
+        type="datetime-local"
+        max="9999-12-31T23:59"
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+      />
+    </label>
+  );
+  return [new Date(text).toJSON(), field];
+}
+
 /** What was done to one object, or to anything. `children` are further filters. */
 export function AuditLog({
   objectId,
@@ -90,7 +107,9 @@ export function AuditLog({
 }): ReactNode {
   const [user, setUser] = useParam('user');
   const [commandClass, setClass] = useParam('class');
-  const filter = { objectId, user, class: commandClass };
+  const [from, fromField] = useTimeParam('from', 'From');
+  const [to, toField] = useTimeParam('to', 'Before');
+  const filter = { objectId, user, class: commandClass, from, to };
   const entries = useList<Entry>('/v1/audit', filter, {
     live: ['runs', 'approvals', 'ledger', 'objects', 'settings'],
   });
@@ -99,6 +118,8 @@ export function AuditLog({
       <div className="row filters">
         <SearchFilter label="User" placeholder="Whole name" value={user} onChange={setUser} />
         <Filter label="Class" options={CLASSES} value={commandClass} onChange={setClass} />
+        {fromField}
+        {toField}
         {children}
         <a
           className="button export"
