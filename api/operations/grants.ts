@@ -27,6 +27,7 @@ export const operations = [
     right: 'administer',
     input: holder.extend({ rights: z.array(z.enum(OBJECT_RIGHTS)).min(1) }),
     output: z.void(),
+    auditedOn: ({ objectId }) => objectId,
     handler: ({ db, actor }, input) => setGrant(db, actor, input),
   }),
   defineOperation({
@@ -36,6 +37,7 @@ export const operations = [
     right: 'administer',
     input: holder,
     output: z.void(),
+    auditedOn: ({ objectId }) => objectId,
     handler: ({ db }, { objectId, principalId }) => removeGrant(db, objectId, principalId),
   }),
 ];

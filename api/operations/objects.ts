@@ -14,6 +14,7 @@ export const operations = [
     right: 'signed-in',
     input: newObject,
     output: byId,
+    auditedOn: (_, created) => created.id,
     handler: createObject,
   }),
   defineOperation({
@@ -24,6 +25,7 @@ export const operations = [
     right: 'signed-in',
     input: objectChanges.extend({ object: id }),
     output: objectDetails,
+    auditedOn: ({ object }) => object,
     async handler(context, { object, ...changes }) {
       await updateObject(context, object, changes);
       return getObject(context.db, context.actor, object);

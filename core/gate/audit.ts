@@ -7,13 +7,15 @@ import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, json, sql } from '../store/sql';
 import { idsOf } from './checks';
 import { classOf, commandClass } from './classes';
-import type { Assessment } from './operation';
+import type { Assessment, Target } from './operation';
 
 export interface AuditEntry {
   userId: number;
   operation: string;
   call?: { id: number; runId: number };
   assessment?: Assessment;
+  /** For an operation, which has no assessment. */
+  targets?: Target[];
   result: string;
   /** A model's call went ahead. If it was a write and had no approval, the row says so. */
   ran?: boolean;
@@ -23,7 +25,7 @@ export interface AuditEntry {
 /** A call has one row: written as it is first sent, if it is a write, and completed when it settles. */
 export async function recordAudit(db: Db, entry: AuditEntry): Promise<void> {
   const { userId, operation, call, assessment, result, details } = entry;
-  const targets = assessment?.targets ?? [];
+  const targets = assessment?.targets ?? entry.targets ?? [];
   const unasked = entry.ran && assessment?.effect === 'write' ? 'unasked' : null;
   await db.run`
     insert into audit (user_id, user_name, operation, run_id, call_id, object_ids, object_names, command, effect,
@@ -71,7 +73,7 @@ export const auditFilter = pageRequest.extend({
   to: timestamp.optional().describe('Before this time'),
 });
 
-/** Admins see every row. Others see their own, and what was done to objects that they can read. */
+/** Admins see every row. Others see their own, and what was done to objects that they can read, except grants. */
 export async function listAudit(
   db: Db,
   actor: Actor,
@@ -85,7 +87,8 @@ export async function listAudit(
     from audit
     where ${allOf(
       allObjectsAllow(actor, sql`object_ids`),
-      !hasRight(actor, 'administer') && sql`user_id = ${actor.id} or object_ids <> '{}'`,
+      !hasRight(actor, 'administer') &&
+        sql`user_id = ${actor.id} or (object_ids <> '{}' and operation not in ('set-grant', 'remove-grant'))`,
       filter.objectId && sql`object_ids @> array[${filter.objectId}::integer]`,
       filter.runId && sql`run_id = ${filter.runId}`,
       filter.user && sql`lower(user_name) = lower(${filter.user})`,

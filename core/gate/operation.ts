@@ -44,6 +44,8 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
   remote?: true;
   /** Set to false for what is too frequent and too harmless to audit, such as marking a message read. */
   audited?: false;
+  /** The id of the object that it changed, under which its audit row is listed. */
+  auditedOn?(input: z.output<Input>, output: z.output<Output>): number;
 }
 
 /** An object that a call acts on, as it was resolved. An approval is void once any field differs. */

@@ -2,7 +2,7 @@ import { Refusal } from '../common/errors';
 import type { Db } from '../store/db';
 import { recordAudit } from './audit';
 import { assess, authorise, requireControl } from './checks';
-import type { Assessment, AssistantFunction, Context, Operation } from './operation';
+import type { Assessment, AssistantFunction, Context, Operation, Target } from './operation';
 import { sendRead } from './send';
 
 interface Prepared {
@@ -35,7 +35,9 @@ export async function perform(
   };
   const handleAndAudit = async (db: Db): Promise<unknown> => {
     const output = await handle(db);
-    if (audited) await recordAudit(db, { ...entry, result: 'done' });
+    const objectId = 'effect' in definition ? undefined : definition.auditedOn?.(input, output);
+    const targets = objectId ? await db.all<Target>`select id, name from objects where id = ${objectId}` : [];
+    if (audited) await recordAudit(db, { ...entry, targets, result: 'done' });
     return output;
   };
   return definition.remote ? handleAndAudit(context.db) : context.db.transaction(handleAndAudit);

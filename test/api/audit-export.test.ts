@@ -74,6 +74,7 @@ test('leaves out what was done to objects that the caller cannot read, and notes
   await addRows('rights', ['on both'], [seen, hidden]);
   const viewer = await api.asUser({ grants: { read: [seen] } });
   expect(await exported('', viewer)).toMatchObject([
+    { Operation: 'create-object', Objects: 'seen' },
     { Command: 'on seen' },
     { User: viewer.name, Operation: 'export-audit' },
   ]);
