@@ -9,6 +9,16 @@ import type { Target } from './operation';
 const name = z.string().trim().min(1).max(100);
 const time = z.iso.datetime({ offset: true });
 
+/** The faults of the one form that knows all the given fields. Without such a form, it is unclear which was meant. */
+function faultsOfFreeze(forms: z.core.$ZodIssue[][]): string {
+  const [meant, ...others] = forms.filter((issues) =>
+    issues.every(({ code }) => code !== 'unrecognized_keys'),
+  );
+  if (!meant || others.length > 0)
+    return 'A freeze has a name, and either from and until, or cron and minutes';
+  return meant.map(({ path, message }) => [...path, message].join(': ')).join(', ');
+}
+
 const freeze = z.union(
   [
     z
@@ -21,7 +31,7 @@ const freeze = z.union(
       timezone: timezoneName.default('UTC'),
     }),
   ],
-  'A freeze has a name, and either from and until, or cron and minutes',
+  { error: ({ errors }) => faultsOfFreeze(errors) },
 );
 type Freeze = z.output<typeof freeze>;
 
