@@ -144,6 +144,17 @@ describeInBrowser('working in the console', () => {
     await page.getByRole('row', { name: /^Unknown/ }).waitFor();
   });
 
+  test('a step that no model wrote is not labelled as one', async () => {
+    const task = await nocturne.task(replies(finish('Done.')));
+    await task.until('completed');
+    const runId = await task.runId();
+    await nocturne.db.run`
+      update steps set body = (body::jsonb || '{"provider": "[nocturne]"}')::json
+      where run_id = ${runId} and body->>'provider' is not null`;
+    const page = await browser.open(`${nocturne.url}/runs/${runId}`);
+    expect(await page.locator('.step[data-kind=reply] .step-head strong').textContent()).toBe('Nocturne');
+  });
+
   test('a message counts as read once it has been open for 30 s', async () => {
     const id = await postMessage(nocturne.db, {
       type: 'alert',

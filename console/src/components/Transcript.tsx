@@ -1,4 +1,5 @@
 import { memo, type ReactNode } from 'react';
+import type { NOCTURNE } from '../../../core/agent/transcript';
 import type { Step } from '../api/types';
 import { formatCount, formatMs, formatTime } from '../lib/format';
 import { CallRow } from './CallRow';
@@ -12,9 +13,11 @@ const SPEAKERS: Record<Step['kind'], string> = {
 };
 const FOLD_LENGTH = 600;
 
-function costOf({ model, usage, durationMs }: Step): string {
-  // Nocturne itself writes the step that makes an approved call.
-  if (model === 'none') return '';
+/** The provider of a reply that no model wrote: a script's step, or the one that makes an approved call. */
+const OWN_PROVIDER: typeof NOCTURNE = '[nocturne]';
+
+function costOf({ provider, model, usage, durationMs }: Step): string {
+  if (provider === OWN_PROVIDER) return '';
   const cached = usage?.cachedTokens ? ` (${formatCount(usage.cachedTokens)} cached)` : '';
   const tokens =
     usage && `${formatCount(usage.inputTokens)} in${cached}, ${formatCount(usage.outputTokens)} out`;
@@ -36,7 +39,7 @@ const StepView = memo(function StepView({ step }: { step: Step }): ReactNode {
   return (
     <li className="step" data-kind={step.kind}>
       <div className="step-head">
-        <strong>{SPEAKERS[step.kind]}</strong>
+        <strong>{step.provider === OWN_PROVIDER ? 'Nocturne' : SPEAKERS[step.kind]}</strong>
         <time dateTime={step.createdAt} title={formatTime(step.createdAt)}>
           {new Date(step.createdAt).toLocaleTimeString()}
         </time>
