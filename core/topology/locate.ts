@@ -8,6 +8,7 @@ import type { Db } from '../store/db';
 import { type Sql, sql } from '../store/sql';
 
 const MAX_LISTED = 20;
+const MACS_ON_A_QUIET_PORT = 4;
 
 const switchPort = z.object({
   nodeId: id,
@@ -78,14 +79,19 @@ async function describeStation(db: Db, actor: Actor, mac: string): Promise<z.out
     ) known join ${visibleNodes(actor)} on node.id = node_id order by 1 limit ${MAX_LISTED}`;
 
   // Hidden switches take part in the choice, or a port that leads to one would pass for the edge.
+  // Among quiet ports a fresh table beats an old one, since the station may have moved.
   const sightings = await db.all<SwitchPort & { trunk: boolean; visible: boolean }>`
-    select seen.node_id, objects.name as node, seen.port, vlan, collected_at as seen_at,
-      (select count(distinct mac) from mac_entries same
-        where (same.node_id, same.port_key) = (seen.node_id, seen.port_key)) as macs_on_port,
-      ${LEADS_TO_A_SWITCH} as trunk, ${pathAllows(actor, sql`path`)} as visible
-    from mac_entries seen join objects on objects.id = seen.node_id
-    join collections on collections.node_id = seen.node_id and part = 'mac table'
-    where seen.mac = ${mac} order by trunk, macs_on_port, seen_at desc, seen.node_id`;
+    with sightings as (
+      select seen.node_id, objects.name as node, seen.port, vlan, collected_at as seen_at,
+        (select count(distinct mac) from mac_entries same
+          where (same.node_id, same.port_key) = (seen.node_id, seen.port_key)) as macs_on_port,
+        ${LEADS_TO_A_SWITCH} as trunk, ${pathAllows(actor, sql`path`)} as visible
+      from mac_entries seen join objects on objects.id = seen.node_id
+      join collections on collections.node_id = seen.node_id and part = 'mac table'
+      where seen.mac = ${mac})
+    select * from sightings
+    order by trunk, greatest(macs_on_port, ${MACS_ON_A_QUIET_PORT}),
+      seen_at < max(seen_at) over () - interval '10 minutes', macs_on_port, seen_at desc, node_id`;
 
   const [best] = sightings;
   const ports = sightings.filter(({ visible }) => visible).map(({ trunk, visible, ...port }) => port);

@@ -25,7 +25,7 @@ export function sourcesOf(
       throw new Error(`The command rules do not let \`${command}\` run unasked`);
     }
     const { ok, text } = await send(command);
-    if (!ok) throw new Error(`${part.name}: ${text.trim().split('\n').slice(-2).join(' ')}`);
+    if (!ok) throw new Error(`${part.name}: ${lastWords(text)}`);
     if (text.includes(TRUNCATED)) throw new Error(`${part.name}: the output passed the size limit`);
     const rows = parse(text);
     if (rows.length > 0 || part.saysNone?.(text)) return rows;
@@ -46,6 +46,16 @@ export function sourcesOf(
       ...(part.snmp && withSnmp.has(target.id) ? [() => bySnmp(part)] : []),
     ];
   };
+}
+
+/** The device's complaint, without the line that only points at the fault. */
+function lastWords(text: string): string {
+  return text
+    .split('\n')
+    .filter((line) => /\w/.test(line))
+    .slice(-2)
+    .join(' ')
+    .trim();
 }
 
 /** After one failure every call fails the same way at once, so a dead node costs one timeout. */

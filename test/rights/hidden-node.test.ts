@@ -42,6 +42,10 @@ beforeAll(async () => {
   await ok(admin.post('/v1/assets', { name: NAME, object: NAME, properties: { model: OUTPUT } }));
 
   await ok(admin.post('/v1/intake/logs', [{ host: NAME, message: OUTPUT }, `${GUESS} ${OUTPUT}`]));
+  await db.run`
+    insert into neighbours (node_id, protocol, local_port, local_key, name, port)
+    values (${open.id}, 'lldp', 'eth0', 'eth0', ${NAME}, ${OUTPUT})`;
+  await db.run`insert into software_packages (node_id, name, version) values (${hidden.id}, ${GUESS}, ${OUTPUT})`;
 
   const said = `${NAME} says ${OUTPUT}`;
   const looking = { calls: [ssh(NAME, 'uptime'), ssh(open.name, 'uptime'), call('alarm-list')] };

@@ -114,6 +114,14 @@ test('an address that was seen only on a trunk has no edge port, and half an add
   expect((await get('/v1/topology/locate?address=0200.0000')).reason).toContain('address:');
 });
 
+test('an old table does not outvote a fresh one', async () => {
+  const { db } = estate.api;
+  await db.run`insert into mac_entries values (${nodes.dist.id}, ${PRINTER}, 10, 'Gi0/9', 'gi0/9')`;
+  await db.run`update collections set collected_at = now() - interval '1 day' where node_id = ${nodes.dist.id}`;
+  expect((await get(`/v1/topology/locate?address=${PRINTER}`)).stations[0].edgePort.port).toBe('Gi0/7');
+  await discover();
+});
+
 test('paths follow cables, and routes the longest prefix', async () => {
   const { hops } = await get('/v1/topology/path?from=server&to=core');
   expect(hops.map(({ to }) => to.name)).toEqual(['access', 'vault-dist', 'core']);

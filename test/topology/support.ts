@@ -24,7 +24,9 @@ export async function startCabledHosts(names: [string, string]) {
   left.run(`ip link add left0 type veth peer name right0 netns ${right.pid}`);
   left.run('ip address add 198.18.7.1/24 dev left0 && ip link set left0 up');
   right.run('ip address add 198.18.7.2/24 dev right0 && ip link set right0 address 02:00:00:00:00:22 up');
-  left.run('ip neigh add 198.18.7.2 lladdr 02:00:00:00:00:22 dev left0 && ip route add default via 198.18.7.2');
+  left.run(
+    'ip neigh add 198.18.7.2 lladdr 02:00:00:00:00:22 dev left0 && ip route add default via 198.18.7.2',
+  );
   for (const host of hosts) {
     await eventually(() => host.run('lldpcli update; lldpctl').includes('SysName'));
   }

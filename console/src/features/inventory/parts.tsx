@@ -25,7 +25,7 @@ function Outcome({ complete, partial, failed, skipped }: Report): ReactNode {
   return (
     <Notice tone="warn">
       <details>
-        <summary>{heading} What could not be read is kept as it was</summary>
+        <summary>{complete > 0 && heading} Not everything could be read. What was known is kept.</summary>
         <ul>
           {problems.map(({ problem, nodes }) => (
             <li key={problem + nodes[0]}>

@@ -51,8 +51,8 @@ function NodeDetails({ node, links }: { node: MapNode; links: MapLink[] }): Reac
       </div>
       <ul className="rows">
         {cables.map((cable) => (
-          <Row key={describeLink(cable)} end={cable.from.port}>
-            <End {...cable.to} />
+          <Row key={describeLink(cable)}>
+            <span className="muted">{cable.from.port} to</span> <End {...cable.to} />
           </Row>
         ))}
       </ul>

@@ -1,5 +1,5 @@
 import { Download, Maximize, ZoomIn, ZoomOut } from 'lucide-react';
-import { type PointerEvent, type ReactNode, useRef, useState } from 'react';
+import { type PointerEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import { api } from '../../api/http';
 import { useAction } from '../../api/queries';
 import { toneOf } from '../../components/Badge';
@@ -66,6 +66,12 @@ export function Drawing({ map, selected, onSelect }: Props): ReactNode {
   const save = useAction((nodeId: number) =>
     api.patch(`/v1/topology/map/${nodeId}`, { position: moved[nodeId] }),
   );
+
+  // Once a position has been saved or forgotten, the server's word holds again.
+  const positions = map.nodes.map(({ x, y }) => [x, y]).join();
+  useEffect(() => {
+    if (!press.current) setMoved({});
+  }, [positions]);
 
   function onPointerDown(event: PointerEvent): void {
     const target = event.target as SVGElement;

@@ -27,8 +27,8 @@ function Lists({ map, onSelect }: { map: NetworkMap; onSelect(selected: string):
       <Card title="Nodes" flush>
         <ul className="rows">
           {map.nodes.map((node) => (
-            <Row key={node.id} detail={node.note} end={<NodeState {...node} />}>
-              {choice(String(node.id), node.name)}
+            <Row key={node.id} detail={node.note}>
+              {choice(String(node.id), node.name)} <NodeState {...node} />
             </Row>
           ))}
         </ul>
