@@ -35,6 +35,8 @@ interface Press {
   point: Point;
   nodeId?: number;
   dragged?: boolean;
+  /** Where the node is now. The release can come before the state that holds it is rendered. */
+  position?: Point;
 }
 
 function NodeShape({ node }: { node: MapNode }): ReactNode {
@@ -63,8 +65,8 @@ export function Drawing({ map, selected, onSelect }: Props): ReactNode {
   );
   const whole = boxAround([...points.values()].flatMap((point) => point ?? []));
   const view = useViewport(svg, whole);
-  const save = useAction((nodeId: number) =>
-    api.patch(`/v1/topology/map/${nodeId}`, { position: moved[nodeId] }),
+  const save = useAction(({ nodeId, position }: Press) =>
+    api.patch(`/v1/topology/map/${nodeId}`, { position }),
   );
 
   // Once a position has been saved or forgotten, the server's word holds again.
@@ -88,15 +90,16 @@ export function Drawing({ map, selected, onSelect }: Props): ReactNode {
     held.dragged ||= Math.hypot(event.clientX - held.screen.x, event.clientY - held.screen.y) > DRAG_FROM;
     if (!held.dragged) return;
     const { x, y } = view.pointAt(event);
-    if (held.nodeId) setMoved({ ...moved, [held.nodeId]: { x: Math.round(x), y: Math.round(y) } });
+    held.position = { x: Math.round(x), y: Math.round(y) };
+    if (held.nodeId) setMoved({ ...moved, [held.nodeId]: held.position });
     else view.pan({ x: held.point.x - x, y: held.point.y - y });
   }
 
   function onRelease(): void {
-    const { nodeId, dragged } = press.current ?? {};
+    const held = press.current;
     press.current = undefined;
-    if (nodeId && dragged)
-      save.mutate(nodeId, { onError: ({ message }) => toast(`Not saved: ${message}`, 'bad') });
+    if (held?.nodeId && held.dragged)
+      save.mutate(held, { onError: ({ message }) => toast(`Not saved: ${message}`, 'bad') });
   }
 
   const exportSvg = (): void => {
