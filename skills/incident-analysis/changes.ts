@@ -139,7 +139,7 @@ export const changes: AssistantFunction[] = [
     description: 'Record a finding on an incident.',
     route: { method: 'POST', path: '/v1/incidents/:id/comments', status: 201 },
     right,
-    input: byId.extend({ text: z.string().trim().min(1).max(8000) }),
+    input: byId.extend({ text: z.string().trim().min(1).max(4000) }),
     output: byId,
     effect: {
       assess: async (context, input) => ({

@@ -37,6 +37,9 @@ beforeAll(async () => {
   await raise(nocturne, open.id, 'nginx is slow');
   await ok(admin.put(`/v1/objects/${hidden.id}/ai-data/${GUESS}`, { value: OUTPUT }));
   await ok(admin.post(`/v1/alarms/${alarm.id}/comments`, { text: OUTPUT }));
+  await ok(admin.post('/v1/incidents/from-alarms', { alarmIds: [alarm.id] }));
+  const incident = await ok(admin.post('/v1/incidents', { object: open.id, title: 'Slow' }));
+  await ok(admin.post(`/v1/incidents/${incident.id}/alarms`, { alarmIds: [alarm.id] }));
   const metric = await ok(admin.post('/v1/metrics', { node: NAME, name: OUTPUT, origin: 'push' }));
   await ok(admin.post(`/v1/metrics/${metric.id}/thresholds`, { condition: '>', value: 1 }));
   await ok(admin.post('/v1/assets', { name: NAME, object: NAME, properties: { model: OUTPUT } }));
@@ -153,6 +156,7 @@ test('an admin does find the node in every kind of record', async () => {
     'objects',
     'alarms',
     'events',
+    'incidents',
     'metrics',
     'assets',
     'asset-changes',

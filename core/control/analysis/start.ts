@@ -11,7 +11,7 @@ import { lockIncidents } from '../../incidents/records';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
 import { defineSetting, readSetting } from '../../store/settings';
-import { type Sql, sql } from '../../store/sql';
+import { sql } from '../../store/sql';
 import { createTask, taskInput } from '../tasks/tasks';
 import { tellFailure } from './conclude';
 import { analysisPrompt } from './prompt';
@@ -40,9 +40,17 @@ const MAX_DELAYS = 4;
 
 const WAITING = sql`analyses join incidents on incidents.id = incident_id and started_at is null`;
 
+const DELAY = sql`make_interval(secs => coalesce(
+  (select value::text::integer from settings where name = ${delay.name}), ${delay.default}))`;
+
+/** When its storm has gathered. A person's request does not wait for that. */
+const GATHERED_AT = sql`case when requested_by is not null then analyses.created_at
+  else least(last_joined_at + ${DELAY}, analyses.created_at + ${MAX_DELAYS} * ${DELAY}) end`;
+const GATHERED = sql`${GATHERED_AT} <= clock_timestamp()`;
+
 export const ANALYSES_DUE = sql`
-  select ${EVERYTHING}::integer as id, min(coalesce(capped_until, created_at)) as due
-  from analyses where started_at is null having count(*) > 0`;
+  select ${EVERYTHING}::integer as id, min(greatest(${GATHERED_AT}, capped_until)) as due
+  from ${WAITING} having count(*) > 0`;
 
 type Tools = Pick<Services, 'db' | 'redact' | 'registry'>;
 
@@ -51,24 +59,19 @@ export function startAnalyses(services: Tools): Promise<Plan> {
   return services.db.transaction(async (tx) => {
     await lockIncidents(tx);
     await dropOutdated(tx);
-    const seconds = await readSetting(tx, delay);
-    const dueAt = sql`case when requested_by is not null then analyses.created_at else least(
-      last_joined_at + make_interval(secs => ${seconds}),
-      analyses.created_at + make_interval(secs => ${seconds * MAX_DELAYS})) end`;
-
     const cap = await readSetting(tx, hourlyCap);
     const [started = 0] = await tx.column<number>`
       select count(*) from analyses where started_at > now() - interval '1 hour'`;
     const due = await tx.all<Analysis>`
-      select analyses.* from ${WAITING} where ${dueAt} <= clock_timestamp()
+      select analyses.* from ${WAITING} where ${GATHERED}
       order by requested_by is null, (
         select max(severity) from incident_alarms join alarms on alarms.id = alarm_id
         where incident_alarms.incident_id = incidents.id and alarms.active) desc nulls last, analyses.id
       limit ${Math.max(cap - started, 0)}`;
     for (const analysis of due) await start({ ...services, db: tx }, analysis);
 
-    await markCapped(tx, cap, sql`${dueAt} <= clock_timestamp()`);
-    const [next] = await tx.column<Date | null>`select min(greatest(${dueAt}, capped_until)) from ${WAITING}`;
+    await markCapped(tx, cap);
+    const [next] = await tx.column<Date>`select due from (${ANALYSES_DUE}) next`;
     return next ? { kind: 'wait', waitMs: next.getTime() - Date.now() } : { kind: 'end' };
   });
 }
@@ -111,7 +114,7 @@ async function start({ db, redact, registry }: Tools, analysis: Analysis): Promi
 }
 
 /** Shows on each analysis that the cap holds it back, and tells admins when that begins. */
-async function markCapped(tx: Db, cap: number, isDue: Sql): Promise<void> {
+async function markCapped(tx: Db, cap: number): Promise<void> {
   const [until = null] = await tx.column<Date>`
     select started_at + interval '1 hour' from analyses where started_at > now() - interval '1 hour'
     order by started_at desc offset ${cap - 1} limit 1`;
@@ -119,7 +122,7 @@ async function markCapped(tx: Db, cap: number, isDue: Sql): Promise<void> {
     await tx.first`select from analyses where started_at is null and capped_until is not null limit 1`;
   const capped = await tx.run`
     update analyses set capped_until = ${until} from incidents
-    where incidents.id = incident_id and started_at is null and ${isDue} and capped_until is distinct from ${until}`;
+    where incidents.id = incident_id and started_at is null and ${GATHERED} and capped_until is distinct from ${until}`;
   if (told || !until || capped === 0) return;
   await postMessage(tx, {
     type: 'alert',

@@ -47,7 +47,7 @@ function inWaves(firings: Firing[]): Wave[] {
       objectId: event.objectId,
       severity: rule.alarm.severity ?? event.severity,
       message: expand(rule.alarm.message, event) || event.name,
-      details: { rule: rule.name, event: event.name, eventId: event.id, group: event.details.group },
+      details: { ruleId: rule.id, event: event.name, eventId: event.id, group: event.details.group },
     };
     wave.raises.push({ firing, alarm });
   }

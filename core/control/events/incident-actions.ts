@@ -15,7 +15,7 @@ function symptomOf({ rule, event, deeds }: Firing, title: string): Symptom {
     group: typeof group === 'string' ? group : undefined,
     severity: event.severity,
     title: expand(title, event).trim() || event.name,
-    description: `Opened by the rule "${rule.name}" for event ${event.id}, ${event.name}.`,
+    description: `Opened by event rule ${rule.id} for event ${event.id}, ${event.name}.`,
   };
 }
 

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { alarmDetails } from '../../../../core/estate/alarm-handling';
 import { api } from '../../api/http';
@@ -8,8 +8,7 @@ import { ActionButton } from '../../components/ActionButton';
 import { AskAbout } from '../../components/assistant';
 import { State } from '../../components/Badge';
 import { Output } from '../../components/Code';
-import { Form } from '../../components/Form';
-import { TextField } from '../../components/fields';
+import { CommentForm } from '../../components/CommentForm';
 import { Markdown } from '../../components/Markdown';
 import { Card, Facts, Page } from '../../components/Page';
 import { Loaded } from '../../components/states';
@@ -49,11 +48,6 @@ function Actions({ alarm }: Props): ReactNode {
 }
 
 function Comments({ alarm }: Props): ReactNode {
-  const [draft, setDraft] = useState('');
-  const add = async (): Promise<void> => {
-    await api.post(`/v1/alarms/${alarm.id}/comments`, { text: draft });
-    setDraft('');
-  };
   return (
     <Card title="Comments">
       {alarm.comments.map(({ id, author, runId, text, createdAt }) => (
@@ -69,17 +63,7 @@ function Comments({ alarm }: Props): ReactNode {
           {runId ? <Markdown text={text} /> : <p className="plain">{text}</p>}
         </article>
       ))}
-      <Form submit="Comment" onSubmit={add}>
-        <TextField
-          label="Add a comment"
-          name="text"
-          rows={2}
-          required
-          maxLength={4000}
-          value={draft}
-          onChange={setDraft}
-        />
-      </Form>
+      <CommentForm path={`/v1/alarms/${alarm.id}/comments`} />
     </Card>
   );
 }

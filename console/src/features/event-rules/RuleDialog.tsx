@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { api } from '../../api/http';
 import { FormDialog, type FormState, useForm } from '../../components/Form';
 import { CheckField, NumberField, SelectField, TextField } from '../../components/fields';
+import { inWords } from '../../lib/format';
 import { ChoicesField, FieldGroup, ObjectField } from '../estate/controls';
 import { SEVERITIES } from '../estate/objects';
 import { AnalysisFields } from '../incidents/Analysis';
@@ -12,6 +13,10 @@ type Form = FormState<Values>;
 
 const ALARM_ACTIONS = [{ value: '', label: 'None' }, 'raise', 'clear'] as const;
 
+function labelOf(eventName: string): string {
+  return inWords(eventName.replace(/^SYS_/, '').replaceAll('_', ' ').toLowerCase()).replace(/^Ai /, 'AI ');
+}
+
 function Conditions({ values, field }: Form): ReactNode {
   const { data: templates = [] } = useTemplates();
   const names = new Set([...templates.map(({ name }) => name), ...values.events]);
@@ -20,7 +25,7 @@ function Conditions({ values, field }: Form): ReactNode {
       <ChoicesField
         label="Events"
         hint="With none ticked, every event matches."
-        options={[...names].map((value) => ({ value }))}
+        options={[...names].map((value) => ({ value, label: labelOf(value) }))}
         {...field('events')}
       />
       <div className="columns">

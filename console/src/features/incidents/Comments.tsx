@@ -1,10 +1,8 @@
 import { Sparkles } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
-import { api } from '../../api/http';
+import type { ReactNode } from 'react';
 import { Badge } from '../../components/Badge';
+import { CommentForm } from '../../components/CommentForm';
 import { EvidenceList } from '../../components/Evidence';
-import { Form } from '../../components/Form';
-import { TextField } from '../../components/fields';
 import { Markdown } from '../../components/Markdown';
 import { Card } from '../../components/Page';
 import { Time } from '../../components/Time';
@@ -29,9 +27,6 @@ function Text({ text, aiGenerated, evidence }: Comment): ReactNode {
 }
 
 export function Comments({ incident }: IncidentProps): ReactNode {
-  const [text, setText] = useState('');
-  const add = (): Promise<void> =>
-    api.post(`/v1/incidents/${incident.id}/comments`, { text }).then(() => setText(''));
   return (
     <Card title="Comments">
       {incident.comments.map((comment) => (
@@ -43,17 +38,7 @@ export function Comments({ incident }: IncidentProps): ReactNode {
           <Text {...comment} />
         </article>
       ))}
-      <Form submit="Comment" onSubmit={add}>
-        <TextField
-          label="Add a comment"
-          name="text"
-          rows={2}
-          required
-          maxLength={8000}
-          value={text}
-          onChange={setText}
-        />
-      </Form>
+      <CommentForm path={`/v1/incidents/${incident.id}/comments`} />
     </Card>
   );
 }
