@@ -1,0 +1,18 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pollDueNodes } from '../core/estate/polling';
+import type { Db } from '../core/store/db';
+import type { Plan } from '../temporal/names';
+
+/** How often to look for nodes that are due. Each is polled at its own, longer interval. */
+const TICK_MS = 5000;
+
+/** An activity for each tick would fill Temporal's database with a month of them. */
+const SHIFT_MS = 10 * 60_000;
+
+export async function pollForAWhile(db: Db, signal: AbortSignal): Promise<Plan> {
+  for (const end = Date.now() + SHIFT_MS; Date.now() < end; ) {
+    const { more } = await pollDueNodes(db, signal);
+    if (!more) await sleep(TICK_MS, undefined, { signal });
+  }
+  return { kind: 'wait', waitMs: 0 };
+}
