@@ -1,17 +1,22 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
+import { wake } from '../../core/store/outbox';
+import { EVERYTHING, type WorkflowName, workflowIdOf } from '../../temporal/names';
 import { openChat } from '../support/chats';
 import { eventually } from '../support/eventually';
 import { call, finish, replies, ssh, useNocturne } from '../support/nocturne';
 
 const nocturne = useNocturne();
+const SINGLETONS: WorkflowName[] = ['poll', 'upkeep', 'collect', 'profile', 'events', 'analyses'];
 const folder = join(__dirname, '../fixtures/histories');
 
 // `npm run record-histories` adds this version's histories to those that later versions must replay.
 test('records a history of every workflow', async () => {
-  const { admin, ok, temporal } = nocturne;
+  const { admin, db, ok, temporal } = nocturne;
   const { name } = await nocturne.addHost('web-1');
+  const destination = { kind: 'webhook', url: `${nocturne.url}/nowhere` };
+  await ok(admin.post('/v1/channels', { name: 'hook', destination }));
   const helper = nocturne.script(replies());
   const task = await nocturne.task(
     replies(
@@ -20,7 +25,6 @@ test('records a history of every workflow', async () => {
       { calls: [ssh(name, 'sudo systemctl restart nginx')] },
     ),
   );
-  await ok(admin.post('/v1/channels', { name: 'hook', type: 'webhook', url: `${nocturne.url}/nowhere` }));
   await nocturne.approve(await task.approval());
   await task.until('completed');
   await (await openChat(nocturne, replies())).say();
@@ -32,13 +36,18 @@ test('records a history of every workflow', async () => {
   await eventually(() => operator.requests.length > 1);
 
   const triage = nocturne.script(replies());
-  await ok(admin.post('/v1/agents', { name: 'triage', prompt: triage.tag, autoTriage: true }));
+  await ok(admin.post('/v1/agents', { name: 'triage', prompt: triage.tag, autoTriage: true, triageHoldSeconds: 1 }));
   await ok(admin.post('/v1/intake/generic', { name: 'Down', node: name, severity: 'critical' }));
+  await eventually(() => triage.requests.length > 0);
+
+  await ok(admin.post('/v1/maintenance', { object: name, reason: 'Upgrade', minutes: 5 }));
+  await wake(db, 'notification', 1);
+  for (const workflow of SINGLETONS) await wake(db, workflow, EVERYTHING);
 
   mkdirSync(folder, { recursive: true });
   const { version } = require('../../package.json');
-  for (const workflow of Object.keys(require('../../workflows'))) {
-    const workflowId = ['poll', 'upkeep'].includes(workflow) ? workflow : `${workflow}-1`;
+  for (const workflow of Object.keys(require('../../workflows')) as WorkflowName[]) {
+    const workflowId = workflowIdOf({ workflow, subjectId: SINGLETONS.includes(workflow) ? EVERYTHING : 1 });
     const history = await eventually(async () => {
       const fetched = await temporal.workflow.getHandle(workflowId).fetchHistory();
       return fetched.events!.length > 5 && fetched;
