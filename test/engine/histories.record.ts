@@ -36,7 +36,9 @@ test('records a history of every workflow', async () => {
   await eventually(() => operator.requests.length > 1);
 
   const triage = nocturne.script(replies());
-  await ok(admin.post('/v1/agents', { name: 'triage', prompt: triage.tag, autoTriage: true, triageHoldSeconds: 1 }));
+  await ok(
+    admin.post('/v1/agents', { name: 'triage', prompt: triage.tag, autoTriage: true, triageHoldSeconds: 1 }),
+  );
   await ok(admin.post('/v1/intake/generic', { name: 'Down', node: name, severity: 'critical' }));
   await eventually(() => triage.requests.length > 0);
 
