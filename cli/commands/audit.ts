@@ -7,7 +7,10 @@ import { objectIdOf, type Reply } from '../views/common';
 export function define(command: Command): void {
   command.description('See what was done, and settle changes whose outcome is unknown');
 
-  addListing<Reply<typeof auditRow>, { node?: string; user?: string; class?: string; runId?: string }>(
+  addListing<
+    Reply<typeof auditRow>,
+    Partial<Record<'node' | 'user' | 'class' | 'runId' | 'from' | 'to', string>>
+  >(
     command,
     'list',
     'List what models and people have done, newest first',
@@ -21,15 +24,17 @@ export function define(command: Command): void {
       'approver',
       ['Action', ({ command, operation }) => command ?? operation],
     ],
-    async (client, { node, user, runId, class: kind }) => [
+    async (client, { node, user, runId, class: kind, from, to }) => [
       '/v1/audit',
-      { user, runId, class: kind, objectId: node && (await objectIdOf(client, node)) },
+      { user, runId, class: kind, from, to, objectId: node && (await objectIdOf(client, node)) },
     ],
   )
     .option('--node <name>', 'on this node')
     .option('--user <name>', "in this user's name")
     .option('--class <class>', 'read-only, note, write or dangerous')
-    .option('--run-id <id>', 'by this run');
+    .option('--run-id <id>', 'by this run')
+    .option('--from <time>', 'at or after this time, such as 2030-01-31T03:00:00Z')
+    .option('--to <time>', 'before this time');
 
   addListing<Reply<typeof ledgerEntry>, { node?: string; state?: string }>(
     command,

@@ -1,4 +1,5 @@
 import type { callView, runSummary, stepView } from '../../core/agent/run-views';
+import type { NOCTURNE } from '../../core/agent/transcript';
 import { counted, shorten } from '../../core/common/text';
 import { type Column, formatDetails } from '../client';
 import { describeCall } from './approval';
@@ -9,6 +10,7 @@ export type Step = Reply<typeof stepView>;
 export type Call = Reply<typeof callView>;
 type Finding = Pick<Run, 'explanation' | 'assessment' | 'evidence'>;
 
+const OWN_PROVIDER: typeof NOCTURNE = '[nocturne]';
 const PREVIEW_LINES = 8;
 const PREVIEW_WIDTH = 200;
 
@@ -56,7 +58,8 @@ export function describeRun(run: Run): string {
   );
 }
 
-export function stepHeading({ kind }: Pick<Step, 'kind'>): string {
+export function stepHeading({ kind, provider }: Pick<Step, 'kind'> & Partial<Step>): string {
+  if (provider === OWN_PROVIDER) return 'Nocturne';
   return { prompt: 'Prompt', notice: 'Notice', reply: 'Model', compaction: 'Summary so far' }[kind];
 }
 

@@ -38,6 +38,10 @@ test('a followed task shows its steps and what it waits for, and goes on once ap
   expect(out).toMatch(/^Evidence +call \d+/m);
   expect(await cli.json('approval', 'list')).toEqual([]);
   expect(await cli.json('approval', 'list', '--state', 'all')).toMatchObject([{ state: 'approved' }]);
+  const auditedSince = (time: Date) =>
+    cli.json('audit', 'list', '--node', name, '--from', time.toISOString());
+  expect(await auditedSince(new Date(0))).not.toEqual([]);
+  expect(await auditedSince(new Date(Date.now() + 60_000))).toEqual([]);
   expect(await cli.ok('audit', 'ledger', '--node', name)).toMatch(/done .* systemctl restart nginx/);
 });
 
