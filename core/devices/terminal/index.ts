@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream';
 import { Refusal } from '../../common/errors';
 import type { Platform } from '../../common/platforms';
+import { withDeadline } from '../../common/waiting';
 import { CLIS, isInteractive } from '../platforms';
 import { detectPlatform } from './detect';
 import type { Dialogue } from './dialogue';
@@ -54,19 +55,17 @@ export class Terminal {
     const wire = new Wire(stream);
     const given = options.platform;
     try {
-      return await within(LOGIN_MS, options.signal, async (signal) => {
-        const access = { ...options, signal };
-        if (access.consoleServer) clearConsole(wire);
-        const { prompt, loggedIn } = await reachPrompt(
-          wire,
-          access,
-          given && isInteractive(given) ? CLIS[given] : undefined,
-        );
-        const platform = given ?? (await detectPlatform(wire, prompt, access));
-        if (!isInteractive(platform)) return new Terminal(wire, platform);
-        const dialogue = await prepare(wire, platform, prompt, access);
-        return new Terminal(wire, platform, dialogue, loggedIn && access.consoleServer);
-      });
+      const access = { ...options, signal: withDeadline(options.signal, LOGIN_MS) };
+      if (access.consoleServer) clearConsole(wire);
+      const { prompt, loggedIn } = await reachPrompt(
+        wire,
+        access,
+        given && isInteractive(given) ? CLIS[given] : undefined,
+      );
+      const platform = given ?? (await detectPlatform(wire, prompt, access));
+      if (!isInteractive(platform)) return new Terminal(wire, platform);
+      const dialogue = await prepare(wire, platform, prompt, access);
+      return new Terminal(wire, platform, dialogue, loggedIn && access.consoleServer);
     } catch (error) {
       wire.close();
       throw error;
@@ -85,23 +84,21 @@ export class Terminal {
     signal.throwIfAborted();
     const dialogue = this.claim();
     this.altered ||= lines.some((line) => dialogue.cli.sessionSetting?.test(line.text));
-    return within(timeoutMs, signal, async (deadline) => {
-      const run = new Run(dialogue, lines, deadline, maxBytes);
-      try {
-        return await run.perform();
-      } finally {
-        this.busy = false;
-        if (!run.atPrompt) this.wire.close();
-        else if (run.interrupted) this.close();
-      }
-    });
+    const run = new Run(dialogue, lines, withDeadline(signal, timeoutMs), maxBytes);
+    try {
+      return await run.perform();
+    } finally {
+      this.busy = false;
+      if (!run.atPrompt) this.wire.close();
+      else if (run.interrupted) this.close();
+    }
   }
 
   /** Proves the session alive and at its home prompt, or closes it and throws. */
   async ping(signal: AbortSignal): Promise<void> {
     const dialogue = this.claim();
     try {
-      const reply = await within(PING_MS, signal, (deadline) => dialogue.say('', { signal: deadline }));
+      const reply = await dialogue.say('', { signal: withDeadline(signal, PING_MS) });
       if (reply.end !== 'prompt' || this.position() !== this.home) {
         throw new TerminalError('closed', 'The session is no longer at its home prompt', reply.output);
       }
@@ -132,20 +129,5 @@ export class Terminal {
   private position(): string | undefined {
     const { dialogue } = this;
     return dialogue && [dialogue.hostOf(dialogue.prompt), isPrivileged(dialogue), dialogue.inSubmode].join();
-  }
-}
-
-/** Holds its own timer, because Node 20 may collect an `AbortSignal.timeout` that only `any` refers to. */
-async function within<T>(
-  ms: number,
-  outer: AbortSignal,
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(new DOMException('Timed out', 'TimeoutError')), ms);
-  try {
-    return await work(AbortSignal.any([outer, deadline.signal]));
-  } finally {
-    clearTimeout(timer);
   }
 }
