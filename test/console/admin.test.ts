@@ -151,8 +151,6 @@ describeInBrowser('administration in the console', () => {
     await click(page, 'Edit rules');
     await click(page, 'Add entry');
     await page.getByRole('dialog').getByLabel('Platform').selectOption('linux');
-    await page.getByLabel('From').fill('2020-01-01T00:00');
-    await page.locator('a[download][href*="from=20"]').waitFor();
     await page.getByLabel('Class').selectOption('read-only');
     await fill(page, 'Reason', 'Our own tool');
     await fill(page, 'Pattern', 'sitectl status; reboot');
@@ -208,6 +206,8 @@ describeInBrowser('administration in the console', () => {
     await expectAccessible(page);
     await fill(page, 'User', viewer.name);
     await page.waitForURL(/user=/);
+    await page.getByLabel('From').fill('2020-01-01T00:00');
+    await page.locator('a[download][href*="from=20"]').waitFor();
     await page.getByLabel('Class').selectOption('read-only');
     await page.getByRole('row', { name: 'force-poll on audited' }).waitFor();
     const [download] = await Promise.all([

@@ -1,3 +1,4 @@
+import { ROOT_ID } from '../../core/estate/objects';
 import { eventually } from '../support/eventually';
 import { call, finish, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
 import { startReceiver } from './receiver';
@@ -60,13 +61,17 @@ test("an operator's messages go to its owner and to those responsible who may re
   await nocturne.ok(
     nocturne.admin.put(`/v1/objects/${site.id}/grants/${responsible.id}`, { rights: ['read'] }),
   );
-  const owner = await nocturne.addUser(['manage-operators'], { [own.id]: ['read'] });
+  const owner = await nocturne.addUser(['manage-operators'], { [own.id]: ['read'], [ROOT_ID]: ['read'] });
   const calls = [
     tell('Disk full', { object: own.name }),
     tell(`Caused by ${other.name}`, { object: own.name }),
   ];
   const { tag } = nocturne.script(replies({ calls }, finish('Told them.')));
-  await nocturne.ok(owner.post('/v1/operators', { name: 'watch', personaPrompt: tag, enabled: true }));
+  const { id } = await nocturne.ok(
+    owner.post('/v1/operators', { name: 'watch', personaPrompt: tag, enabled: false }),
+  );
+  await nocturne.ok(nocturne.admin.delete(`/v1/objects/${ROOT_ID}/grants/${owner.id}`));
+  await nocturne.ok(nocturne.admin.patch(`/v1/operators/${id}`, { enabled: true }));
 
   await eventually(async () => (await titlesOf()).includes('Caused by other-1'));
   expect(await titlesOf(owner)).toEqual(['Disk full']);

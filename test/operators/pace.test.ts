@@ -1,5 +1,6 @@
 import { reactToAlarms } from '../../core/control/operators/alarms';
 import { clearAlarms } from '../../core/estate/alarms';
+import { ROOT_ID } from '../../core/estate/objects';
 import { MISSES_FOR_DOWN, recordProbes } from '../../core/estate/reachability';
 import { wake } from '../../core/store/outbox';
 import { ADMIN_PASSWORD } from '../support/api';
@@ -200,7 +201,7 @@ describe('failures', () => {
 
   test('the admins are told when its owner is disabled', () =>
     nocturne.withSetting('AIOperator.MaxConsecutiveFailures', 1, async () => {
-      const owner = await nocturne.addUser(['manage-operators']);
+      const owner = await nocturne.addUser(['manage-operators'], { [ROOT_ID]: ['read'] });
       const operator = await addOperator(nocturne, iterations(WRONG_KEY), { enabled: false }, owner);
       await nocturne.ok(nocturne.admin.delete(`/v1/users/${owner.id}`));
       await operator.edit({ enabled: true });

@@ -1,4 +1,4 @@
-import { Package } from 'lucide-react';
+import { Tags } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 
 // /assets is where the console's own files are served.
@@ -9,5 +9,5 @@ export const feature: Feature = {
     { path: '/register/schema', page: () => import('./SchemaPage') },
     { path: '/register/:id', page: () => import('./AssetPage') },
   ],
-  nav: [{ label: 'Assets', to: '/register', icon: Package, group: 'Estate', order: 70 }],
+  nav: [{ label: 'Assets', to: '/register', icon: Tags, group: 'Estate', order: 70 }],
 };
