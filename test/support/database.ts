@@ -3,7 +3,7 @@ import { Client } from 'pg';
 import { Database } from '../../core/store/db';
 import { migrate } from '../../core/store/migrate';
 
-async function administer(statement: string) {
+export async function administer(statement: string) {
   const client = new Client({ connectionString: process.env.NOCTURNE_TEST_DATABASE_URL });
   await client.connect();
   await client.query(statement).finally(() => client.end());

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { administer } from './database';
 
 /** What would point the code under test at a real provider, server or installation. */
 const OUTSIDE_SETTING =
@@ -32,7 +33,11 @@ export default async function setUp() {
     return server;
   }
   async function providePostgres() {
-    env.NOCTURNE_TEST_DATABASE_URL ||= (await started(startPostgres(folder))).url;
+    if (env.NOCTURNE_TEST_DATABASE_URL) return;
+    env.NOCTURNE_TEST_DATABASE_URL = (await started(startPostgres(folder))).url;
+    // Tests kill Nocturne, never the machine, so this cluster need not wait for the disk.
+    await administer('alter system set fsync = off');
+    await administer('select pg_reload_conf()');
   }
   async function provideTemporal() {
     env.NOCTURNE_TEST_TEMPORAL_ADDRESS ||= (await started(startTemporal(folder, QUICK_NAMESPACES))).address;
