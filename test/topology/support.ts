@@ -41,7 +41,8 @@ async function startHost(name: string) {
     `configure system hostname ${name}\nconfigure lldp tx-interval 1\n`,
   );
   // Its own /run holds its control socket, and its own process namespace ends its children with it.
-  const script = `mount -t tmpfs none /run && hostname ${name} && exec ${LLDPD} -d -O ${path}/lldpd.conf`;
+  // The shell stays in front, since lldpd changes user and so would miss the signal of --kill-child.
+  const script = `mount -t tmpfs none /run && hostname ${name} && { ${LLDPD} -d -O ${path}/lldpd.conf & wait; }`;
   const daemon = spawn(
     'unshare',
     ['--net', '--uts', '--mount', '--pid', '--kill-child', 'sh', '-c', script],
