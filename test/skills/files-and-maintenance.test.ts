@@ -272,6 +272,21 @@ describe('maintenance', () => {
     expect(await alarmsIn('active')).toEqual(['On battery']);
   });
 
+  test('a schedule opens a window only once that is approved', async () => {
+    const { id } = await nocturne.addHost();
+    const input = { object: id, reason: 'Weekly patching', minutes: 5 };
+    await nocturne.ok(
+      nocturne.admin.post('/v1/schedules', { when: '+1s', function: 'start-maintenance', input }),
+    );
+    const first = async (path: string) => (await nocturne.admin.get(path)).body.items[0];
+    const window = () => first(`/v1/maintenance?object=${id}&state=active`);
+
+    const approval = await eventually(() => first('/v1/approvals?state=pending'));
+    expect([approval.targets[0].id, await window()]).toEqual([id, undefined]);
+    await nocturne.approve(approval);
+    expect(await eventually(window)).toMatchObject({ reason: 'Weekly patching' });
+  });
+
   test('a scheduled window opens by itself, and starting one takes control of the object', async () => {
     const { id } = await nocturne.addHost();
     const window = {

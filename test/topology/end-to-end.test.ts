@@ -77,7 +77,9 @@ describeUnless(whyNoSnmpd, 'with Net-SNMP', () => {
     await nocturne.ok(nocturne.admin.put(`/v1/objects/${node}/snmp`, agent.v2c));
 
     expect(await post('/v1/inventory/refresh', { node })).toMatchObject({ failed: [] });
-    await post('/v1/topology/discover', { node, routes: true });
+    const input = { node, routes: true };
+    const { id } = await post('/v1/schedules', { when: '+1s', function: 'discover-topology', input });
+    await eventually(async () => (await get(`/v1/schedules/${id}`)).state === 'completed');
     expect(await get(`/v1/objects/${node}/facts`)).toMatchObject({
       serial: 'SN-77',
       osVersion: expect.stringMatching(/^Linux/),
