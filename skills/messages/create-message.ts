@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { loadActor } from '../../core/access/load-actor';
 import { allObjectsAllow, objectAllows } from '../../core/access/visibility';
-import { loadRun } from '../../core/agent/runs';
+import { gatherEvidence } from '../../core/agent/evidence';
+import { loadRun, type Run } from '../../core/agent/runs';
 import { found, Refusal } from '../../core/common/errors';
 import { nodesMentionedIn } from '../../core/estate/mentions';
 import { findObject, objectRef, ROOT_ID } from '../../core/estate/objects';
@@ -41,7 +42,7 @@ export const createMessage = defineFunction({
     const objectIds = [...new Set([...named, ...mentioned])];
     const audience =
       run.kind === 'operator'
-        ? await operatorAudience(db, run.subjectId, named.length > 0 ? named : mentioned, objectIds)
+        ? await operatorAudience(context, run, named.length > 0 ? named : mentioned, objectIds)
         : await taskAudience(context, objectIds);
 
     const text = { title: await redact(input.title), body: await redact(input.body) };
@@ -72,13 +73,14 @@ async function taskAudience({ db, actor }: Context, objectIds: number[]): Promis
 
 /** The owner and those responsible for the subjects. Admins stand in for an owner who could not read it. */
 async function operatorAudience(
-  db: Db,
-  operatorId: number,
+  { db, actor }: Context,
+  { id: runId, subjectId: operatorId }: Run,
   subjectIds: number[],
   namedIds: number[],
 ): Promise<Audience> {
-  // Text that names nothing could be about anything.
-  const objectIds = namedIds.length > 0 ? namedIds : [ROOT_ID];
+  // Text may quote any node that the run looked at, and text that names nothing could be about anything.
+  const quotable = (await gatherEvidence(db, actor, runId)).flatMap(({ objectIds }) => objectIds);
+  const objectIds = namedIds.length > 0 ? [...new Set([...namedIds, ...quotable])] : [ROOT_ID];
   const [ownerId] = await db.column<number>`select owner_id from operators where id = ${operatorId}`;
   const owner = await loadActor(db, found(ownerId, 'The operator'));
   const ownerReads =

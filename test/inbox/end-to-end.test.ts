@@ -66,14 +66,22 @@ test("an operator's messages go to its owner and to those responsible who may re
     tell('Disk full', { object: own.name }),
     tell(`Caused by ${other.name}`, { object: own.name }),
   ];
-  const { tag } = nocturne.script(replies({ calls }, finish('Told them.')));
+  const { tag } = nocturne.script(
+    replies(
+      { calls },
+      { calls: [ssh(other.name, 'uptime')] },
+      { calls: [tell('Its peer is busy', { object: own.name })] },
+      finish('Told them.'),
+    ),
+  );
   const { id } = await nocturne.ok(
     owner.post('/v1/operators', { name: 'watch', personaPrompt: tag, enabled: false }),
   );
   await nocturne.ok(nocturne.admin.delete(`/v1/objects/${ROOT_ID}/grants/${owner.id}`));
   await nocturne.ok(nocturne.admin.patch(`/v1/operators/${id}`, { enabled: true }));
 
-  await eventually(async () => (await titlesOf()).includes('Caused by other-1'));
+  await eventually(async () => (await titlesOf()).includes('Its peer is busy'));
+  expect(await titlesOf()).toContain('Caused by other-1');
   expect(await titlesOf(owner)).toEqual(['Disk full']);
   expect(await titlesOf(responsible)).toEqual(['Disk full']);
 });

@@ -67,6 +67,24 @@ describe('observations', () => {
     expect(events.map(({ severity }) => severity)).toEqual(['critical', 'minor']);
   });
 
+  test('a title that may quote a hidden node is not shown, nor put in the event', async () => {
+    const [own, hidden] = [await nocturne.addHost(), await nocturne.addHost()];
+    const reader = await nocturne.addUser([], { [own.id]: ['read'] });
+    const title = 'Its peer has a load of 0.42';
+    const operator = await addOperator(
+      nocturne,
+      replies({ calls: [ssh(hidden.name, 'uptime')] }, observe({ title, object: own.name })),
+    );
+    await operator.logged(1);
+    const [observation] = await list('/v1/observations');
+    expect(observation.title).toBe(title);
+
+    const seen = async (path: string) => (await reader.get(path)).body.items;
+    const number = `Observation ${observation.id}`;
+    expect(await seen('/v1/observations')).toMatchObject([{ title: number, body: null, evidence: [] }]);
+    expect(await seen('/v1/events?name=SYS_AI_OPERATOR_OBSERVATION')).toMatchObject([{ message: number }]);
+  });
+
   test('a dismissal and its reason are told until an iteration succeeds, even to an operator at rest', async () => {
     const rest = finish('ok', { onlyIfChanged: true });
     const operator = await addOperator(

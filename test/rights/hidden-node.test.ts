@@ -176,8 +176,8 @@ test('an admin does find the node in every kind of record', async () => {
 test('no GET route tells the outsider of it', async () => {
   expect(await leaksTo(outsider, await everyUrl())).toEqual([]);
   expect((await outsider.get('/v1/observations')).body.items).toMatchObject([
-    { title: 'Slow', body: null },
-    { title: 'Slow', body: null },
+    { title: expect.stringMatching(/^Observation/), body: null },
+    { title: expect.stringMatching(/^Observation/), body: null },
   ]);
 }, 180_000);
 

@@ -64,9 +64,13 @@ export async function recordObservation(
         values (${values}, ${run.subjectId}, ${objectId}) returning id`;
 
   if (input.severity !== open?.severity) {
-    // An event is guarded by its one object, so it cannot carry a title that names others.
-    const namesOthers = (await nodesMentionedIn(db, input.title)).some((nodeId) => nodeId !== objectId);
-    const message = namesOthers ? `Observation ${saved.id}` : input.title;
+    // An event is guarded by its one object, so it cannot carry a title that names or may quote others.
+    const sources = [
+      ...(await nodesMentionedIn(db, input.title)),
+      ...evidence.flatMap(({ objectIds }) => objectIds),
+    ];
+    const isGuarded = objectId === null || sources.every((sourceId) => sourceId === objectId);
+    const message = isGuarded ? input.title : `Observation ${saved.id}`;
     const details = { operatorId: run.subjectId, observationId: saved.id };
     await raiseEvent(db, { name: OBSERVATION_EVENT, severity: input.severity, objectId, message, details });
   }
@@ -85,7 +89,7 @@ export const observationView = z.object({
   objectId: id.nullable(),
   object: z.string().nullable(),
   severity,
-  title: z.string(),
+  title: z.string().describe('Only its number when the body is null'),
   body: z.string().nullable().describe('Null when it rests on a node that you may not see'),
   evidence: z.array(evidenceItem),
   repeatCount: z.int(),
@@ -108,16 +112,18 @@ function selectObservations(db: Db, actor: Actor, condition: Sql): Promise<Obser
   // Evidence with no object, such as a list of alarms, could be about anything.
   const evidenceObjects = sql`coalesce(
     nullif(array(select json_array_elements_text(item->'objectIds')::integer), '{}'), array[${ROOT_ID}::integer])`;
-  // The body may quote any of them, with or without its name.
+  // The title and the body may quote any of them, with or without its name.
   const quotable = sql`array(
     select json_array_elements_text(item->'objectIds')::integer from json_array_elements(evidence) as item)`;
   return db.all<Observation>`
-    select observations.id, operator_id, run_id, object_id, objects.name as object, severity, title,
+    select observations.id, operator_id, run_id, object_id, objects.name as object, severity,
       case when ${operatorVisibleTo(actor)} then operators.name else 'Operator ' || operator_id end as operator,
-      case when ${allObjectsAllow(actor, quotable)} then body end as body,
+      case when may_quote then title else 'Observation ' || observations.id end as title,
+      case when may_quote then body end as body,
       repeat_count, state, reviewer.name as reviewer, review_reason, observations.created_at, last_seen_at,
       array(select item from json_array_elements(evidence) as item where ${allObjectsAllow(actor, evidenceObjects)}) as evidence
     from observations join operators on operators.id = operator_id
+    cross join lateral (select ${allObjectsAllow(actor, quotable)} as may_quote) sight
     left join objects on objects.id = object_id
     left join principals reviewer on reviewer.id = reviewer_id
     where ${allObjectsAllow(actor, sql`observations.guarded_by`)} and ${condition}`;
