@@ -1,8 +1,9 @@
 import { Keyboard } from 'lucide-react';
-import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { Button } from '../components/Button';
 import { Dialog } from '../components/Dialog';
+import { useKeyDown } from '../lib/use-key-down';
 import type { NavEntry } from './feature';
 import { features } from './features';
 
@@ -37,7 +38,7 @@ export function Shortcuts({ entries }: { entries: NavEntry[] }): ReactNode {
     '/': () => document.querySelector<HTMLElement>('main input[type=search]')?.focus(),
     '?': () => setOpen(true),
   };
-  const onKey = useEffectEvent((event: KeyboardEvent) => {
+  useKeyDown((event) => {
     if (isForAField(event)) return;
     const entry = lastKey.current === 'g' && entries.find(({ key }) => key === event.key);
     const action = entry ? () => navigate(entry.to) : actions[event.key];
@@ -46,10 +47,6 @@ export function Shortcuts({ entries }: { entries: NavEntry[] }): ReactNode {
     event.preventDefault();
     action();
   });
-  useEffect(() => {
-    document.addEventListener('keydown', onKey);
-    return () => document.removeEventListener('keydown', onKey);
-  }, []);
 
   const all = [
     ...entries.flatMap(({ key, label }) => (key ? [{ keys: `g ${key}`, does: label }] : [])),

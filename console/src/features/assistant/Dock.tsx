@@ -1,6 +1,7 @@
+import { useKeyDown } from '../../lib/use-key-down';
 import './dock.css';
 import { PanelRightOpen } from 'lucide-react';
-import { lazy, type ReactNode, Suspense, useEffect, useEffectEvent } from 'react';
+import { lazy, type ReactNode, Suspense } from 'react';
 import { useNavigate } from 'react-router';
 import { useCan } from '../../api/session';
 import { Button } from '../../components/Button';
@@ -24,17 +25,13 @@ function useShortcuts(): void {
     j: () => (panel === 'open' && !onPage ? place({ panel: 'closed' }) : compose()),
     'shift a': () => navigate(pathOf(chatId)),
   };
-  const onKey = useEffectEvent((event: KeyboardEvent) => {
+  useKeyDown((event) => {
     if (!(event.ctrlKey || event.metaKey) || event.altKey || document.querySelector('dialog[open]')) return;
     const action = actions[`${event.shiftKey ? 'shift ' : ''}${event.key.toLowerCase()}`];
     if (!action) return;
     event.preventDefault();
     action();
   });
-  useEffect(() => {
-    document.addEventListener('keydown', onKey);
-    return () => document.removeEventListener('keydown', onKey);
-  }, []);
 }
 
 function Docked(): ReactNode {

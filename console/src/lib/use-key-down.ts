@@ -1,0 +1,10 @@
+import { useEffect, useEffectEvent } from 'react';
+
+/** Hears every key pressed in the page while the component is mounted. */
+export function useKeyDown(handle: (event: KeyboardEvent) => void): void {
+  const onKey = useEffectEvent(handle);
+  useEffect(() => {
+    document.addEventListener('keydown', onKey);
+    return () => document.removeEventListener('keydown', onKey);
+  }, []);
+}
