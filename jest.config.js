@@ -9,6 +9,7 @@ module.exports = {
   // One more than the cores, since many tests wait for a timer or a restart.
   maxWorkers: Math.min(require('node:os').availableParallelism() + 1, 4),
   testSequencer: '<rootDir>/test/support/sequencer.js',
+  reporters: process.env.CI ? ['default', '<rootDir>/test/support/no-skips.js'] : ['default'],
   testTimeout: 60_000,
   // TypeScript has a relative `import()` name the built file.
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },

@@ -1,0 +1,46 @@
+import { execFile } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { cacheFolder } from '../../embedded/programs';
+
+/** The timeout for a hook that may have to install a program first. */
+export const INSTALL_MS = 15 * 60_000;
+
+export function run(program: string, args: string[]) {
+  return promisify(execFile)(program, args, { maxBuffer: 64 * 1024 * 1024 });
+}
+
+/** Returns a folder in the cache, which `fill` makes once for each list of packages. */
+export async function cached(name: string, packages: string[], fill: (folder: string) => Promise<unknown>) {
+  const digest = createHash('sha256').update(packages.join('\n')).digest('hex').slice(0, 8);
+  const folder = join(cacheFolder(), 'real', `${name}-${digest}`);
+  const marker = join(folder, '.installed');
+  if (!existsSync(marker)) {
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(dirname(folder), { recursive: true });
+    await fill(folder);
+    writeFileSync(marker, '');
+  }
+  return folder;
+}
+
+/** Installs conda-forge packages into a prefix of their own, and returns its bin folder. */
+export async function fromConda(name: string, packages: string[]) {
+  const create = ['create', '--yes', '--quiet', '--override-channels', '-c', 'conda-forge', '--prefix'];
+  const prefix = await cached(name, packages, (folder) =>
+    run('micromamba', [...create, folder, ...packages]),
+  );
+  return join(prefix, 'bin');
+}
+
+/** Installs PyPI packages into a Python of their own, and returns its bin folder. */
+export async function fromPyPI(name: string, packages: string[]) {
+  const tools = await fromConda('python', ['python=3.12', 'pip']);
+  const prefix = await cached(name, packages, async (folder) => {
+    await run(join(tools, 'python'), ['-m', 'venv', folder]);
+    await run(join(folder, 'bin', 'pip'), ['install', '--quiet', '--no-compile', ...packages]);
+  });
+  return join(prefix, 'bin');
+}
