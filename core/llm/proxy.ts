@@ -1,14 +1,8 @@
-import { BlockList, isIP } from 'node:net';
-import { Refusal } from '../common/errors';
+import { PROXY_FORM, parseProxy, proxyFor } from '../common/proxy';
 import type { Environment } from './ini';
 import type { Section } from './section';
 
-export const PROXY_VARIABLES = ['https_proxy', 'HTTPS_PROXY', 'no_proxy', 'NO_PROXY'];
-
-/** Written as in NO_PROXY. On a proxy, these would mean the proxy's own machine. */
-const THIS_MACHINE = ['localhost', '127.0.0.0/8', '0.0.0.0', '::1', '::'];
-
-const FORM = 'must be an address such as http://proxy.example:3128';
+export { PROXY_VARIABLES } from '../common/proxy';
 
 /** The proxy that a provider's section names, or else the one that the environment gives for its URL. */
 export function readProxy(
@@ -16,47 +10,10 @@ export function readProxy(
   target: URL,
   env: Environment,
 ): URL | undefined {
-  if (!section.has('Proxy')) return proxyFromVariables(target, env);
+  if (!section.has('Proxy')) return proxyFor(target, env);
   const written = section.text('Proxy') ?? '';
   if (written.toLowerCase() === 'none') return undefined;
-  const proxy = asProxy(written);
-  if (!proxy) throw section.refuse('Proxy', `Proxy ${FORM}, or none`);
+  const proxy = parseProxy(written);
+  if (!proxy) throw section.refuse('Proxy', `Proxy ${PROXY_FORM}, or none`);
   return proxy;
-}
-
-/** Plain HTTP would show a proxy every prompt and the key, so only a section can send that through one. */
-function proxyFromVariables(target: URL, env: Environment): URL | undefined {
-  const written = (env.https_proxy || env.HTTPS_PROXY)?.trim();
-  if (!written || target.protocol !== 'https:') return undefined;
-  const exempt = (env.no_proxy || env.NO_PROXY || '').toLowerCase().match(/[^\s,]+/g) ?? [];
-  if ([...THIS_MACHINE, ...exempt].some((entry) => covers(entry, target))) return undefined;
-  const proxy = asProxy(written.includes('://') ? written : `http://${written}`);
-  if (!proxy) throw new Refusal('invalid', `HTTPS_PROXY ${FORM}`);
-  return proxy;
-}
-
-function asProxy(text: string): URL | undefined {
-  // A stray % in a password would otherwise fail only at the first request.
-  const wellFormed = /^https?:\/\/[^\s/?#]+\/?$/i.test(text) && !/%(?![\da-f]{2})/i.test(text);
-  return wellFormed && URL.canParse(text) ? new URL(text) : undefined;
-}
-
-/** An entry is `*`, a domain with all below it, an address or a subnet. A domain or an address may have a port. */
-function covers(entry: string, target: URL): boolean {
-  if (entry === '*') return true;
-  const [, name = entry, port] = (isIP(entry) ? null : /^(.+):(\d+)$/.exec(entry)) ?? [];
-  if (port && port !== (target.port || '443')) return false;
-
-  const host = target.hostname.replace(/^\[|[\].]$/g, '');
-  const [, address = '', bits] = /^\[?([^\]/]+)\]?(?:\/(\d+))?$/.exec(name) ?? [];
-  if (isIP(address)) return isIP(host) > 0 && inSubnet(host, address, bits);
-  return !isIP(host) && `.${host}`.endsWith(`.${name.replace(/^\*?\./, '')}`);
-}
-
-function inSubnet(host: string, address: string, bits?: string): boolean {
-  const familyOf = (ip: string): 'ipv4' | 'ipv6' => (isIP(ip) === 4 ? 'ipv4' : 'ipv6');
-  const width = isIP(address) === 4 ? 32 : 128;
-  const subnet = new BlockList();
-  subnet.addSubnet(address, Math.min(Number(bits ?? width), width), familyOf(address));
-  return subnet.check(host, familyOf(host));
 }
