@@ -1,5 +1,5 @@
 /** Packages that ship only as ES modules. Node can require them; jest has to transform them. */
-const esmOnly = ['@exodus/bytes', 'unbash', 'p-limit', 'yocto-queue'];
+const esmOnly = ['@exodus/bytes', '@noble/hashes', 'unbash', 'p-limit', 'yocto-queue'];
 
 /** @type {import('jest').Config} */
 module.exports = {
