@@ -34,6 +34,8 @@ export interface Actor {
   grants: Record<ObjectRight, number[]>;
   /** The rights of the API token that they act through, if it is narrowed. Work that they start keeps this. */
   narrowedTo?: Narrowing;
+  /** The API token that they act through. Revoking it holds the work that they start. */
+  tokenId?: number | null;
 }
 
 export function hasRight(actor: Actor, right: Right): boolean {

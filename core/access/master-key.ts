@@ -2,8 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../common/errors';
-import type { Db } from '../store/db';
+import { Database, type Db } from '../store/db';
 import type { Vault } from './vault';
+
+const HOW_TO_GO_ON =
+  "Give it in NOCTURNE_SECRET_KEY, or put the data folder's secret.key back. `nocturne restore --show-key` prints it from a backup. If it is lost for good, run `nocturne reset-key`.";
 
 const keyFile = (dataDir: string): string => join(dataDir, 'secret.key');
 
@@ -27,6 +30,26 @@ export function masterKey(env: NodeJS.ProcessEnv, dataDir?: string): Buffer {
   const key = randomBytes(32);
   stageKey(dataDir, key).install();
   return key;
+}
+
+/** The stored key. The first start with a data folder makes one, unless the database already has a key. */
+export async function keyForDatabase(
+  databaseUrl: string,
+  env: NodeJS.ProcessEnv,
+  dataDir?: string,
+): Promise<Buffer> {
+  const stored = storedKey(env, dataDir);
+  if (stored) return stored;
+  const db = Database.open(databaseUrl);
+  if (await hasKey(db).finally(() => db.close())) {
+    throw new Refusal('invalid', `This database's secret key is missing. ${HOW_TO_GO_ON}`);
+  }
+  return masterKey(env, dataDir);
+}
+
+async function hasKey(db: Db): Promise<boolean> {
+  if (await db.first`select where to_regclass('installation') is null`) return false;
+  return (await db.first`select from installation where name = 'key-check'`) !== undefined;
 }
 
 /** Writes a key beside the data folder's own. Installing it keeps the other, which some database may still need. */
@@ -64,9 +87,6 @@ export async function hasSameKey(db: Db, vault: Vault): Promise<boolean> {
 export async function requireSameKey(db: Db, vault: Vault): Promise<void> {
   await db.run`insert into installation (name, value) values ('key-check', ${checkOf(vault)}) on conflict do nothing`;
   if (!(await hasSameKey(db, vault))) {
-    throw new Refusal(
-      'invalid',
-      "This database was set up with another secret key. Give that one in NOCTURNE_SECRET_KEY, or restore the data folder's secret.key.",
-    );
+    throw new Refusal('invalid', `This database was set up with another secret key. ${HOW_TO_GO_ON}`);
   }
 }

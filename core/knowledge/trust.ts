@@ -1,0 +1,34 @@
+import type { Actor, Narrowing } from '../access/actor';
+import type { CallContext } from '../gate/operation';
+import type { Db } from '../store/db';
+
+/** Text that reaches a run, with the narrowing of the token that wrote it. */
+export interface Source {
+  /** Such as "Document 7". */
+  name: string;
+  narrowedTo: Narrowing;
+}
+
+/** Whether the reader has a right that the writer's token lacked, and that the text could steer it into using. */
+export function isWiderThan(reader: Actor, writer: Narrowing): boolean {
+  if (!writer || writer.includes('administer')) return false;
+  return reader.rights.some((right) => !writer.includes(right));
+}
+
+/** Marks the run as suspect if a narrower token wrote any of the sources. That warns approvers and suspends Go Nuts. */
+export async function flagIfNarrower(db: Db, runId: number, reader: Actor, sources: Source[]): Promise<void> {
+  const source = sources.find(({ narrowedTo }) => isWiderThan(reader, narrowedTo));
+  if (!source) return;
+  const note = `${source.name} was written with a token that has fewer rights than this run (${source.narrowedTo?.join(', ')}).`;
+  await db.run`update runs set suspect = ${note} where id = ${runId} and suspect is null`;
+}
+
+/** For a function that shows documents or memories. A person who reads them is shown the narrowing instead. */
+export async function noteReading(
+  { db, actor, call }: CallContext,
+  kind: 'Document' | 'Memory',
+  items: { id: number; narrowedTo: Narrowing }[],
+): Promise<void> {
+  const sources = items.map(({ id, narrowedTo }) => ({ name: `${kind} ${id}`, narrowedTo }));
+  if (call) await flagIfNarrower(db, call.runId, actor, sources);
+}
