@@ -1,32 +1,11 @@
 import { z } from 'zod';
-import { analyseChange } from '../../core/changes/analysis';
-import { cancelChange, deleteDraft, requireOpenDraft } from '../../core/changes/drafts';
-import { lockChange, SUBMIT, updateChange } from '../../core/changes/records';
+import { cancelChange, deleteDraft } from '../../core/changes/drafts';
 import { changeDetail, getChange } from '../../core/changes/views';
-import { Refusal } from '../../core/common/errors';
 import { byId } from '../../core/common/schemas';
-import { shorten } from '../../core/common/text';
-import { createTask, taskInput } from '../../core/control/tasks/tasks';
-import { type Context, defineOperation, type Operation } from '../../core/gate/operation';
+import { requestChange } from '../../core/control/tasks/changes';
+import { defineOperation, type Operation } from '../../core/gate/operation';
 
 const right = 'use-assistant';
-
-/** A person's submission is a run too, so that it meets the same gate as a model's. */
-async function submitChange(context: Context, id: number): Promise<void> {
-  const { db, actor } = context;
-  const change = await lockChange(db, actor, id);
-  await requireOpenDraft(db, change);
-  const [blocker] = (await analyseChange(context, id)).blockers;
-  if (blocker) throw new Refusal('conflict', blocker);
-
-  const description = shorten(`Change ${id}: ${change.plan.title}`, 255);
-  const script = { name: null, source: `return callText('${SUBMIT}', input);`, input: { id } };
-  const task = await createTask(context, {
-    ...taskInput.parse({ prompt: description, description }),
-    script,
-  });
-  await updateChange(db, id, { taskId: task.id });
-}
 
 export const operations: Operation[] = [
   defineOperation({
@@ -37,7 +16,7 @@ export const operations: Operation[] = [
     input: byId,
     output: changeDetail,
     async handler(context, { id }) {
-      await submitChange(context, id);
+      await requestChange(context, id);
       return getChange(context.db, context.actor, id);
     },
   }),

@@ -1,5 +1,5 @@
 import { counted, shorten } from '../common/text';
-import { loadCall, resumeCall } from '../gate/calls';
+import { loadCall, type Outcome, resumeCall } from '../gate/calls';
 import { closeLedger } from '../gate/ledger';
 import { lockNode } from '../gate/node-locks';
 import type { Unattributed } from '../gate/screen';
@@ -10,6 +10,7 @@ import { wake } from '../store/outbox';
 import { sql } from '../store/sql';
 import { type Change, type ChangeNode, isStep, OUTCOMES, type Step, updateChange } from './records';
 import { hasSent, leaveToGoOn } from './submission';
+import { answerWaitingCall, releaseChat } from './waiting-call';
 
 const LOCK_RETRY_MS = 2000;
 
@@ -50,8 +51,11 @@ export function advanceChange(services: Unattributed, changeId: number): Promise
       if (leave.gateDecides && !(await hasSent(tx, change))) return handBack(tx, change);
       return end(tx, { ...change, stopReason: change.stopReason ?? leave.why }, nodes);
     }
-    const waitMs = (leave.intent.assessment.window?.from.getTime() ?? 0) - Date.now();
-    if (waitMs > 0) return { kind: 'wait', waitMs };
+    const windowStart = leave.intent.assessment.window?.from;
+    if (windowStart && windowStart > new Date()) {
+      await releaseChat(tx, change, windowStart);
+      return { kind: 'wait', waitMs: windowStart.getTime() - Date.now() };
+    }
     return beginWave(
       tx,
       change,
@@ -75,7 +79,12 @@ async function beginWave(tx: Db, { id, callId }: Change, wave: Progress[]): Prom
 }
 
 /** Nothing was sent, so the change is a draft again and its call is the gate's, to ask about again or to refuse. */
-export async function handBack(tx: Db, { id, callId }: Change): Promise<ChangeMove> {
+export async function handBack(tx: Db, change: Change): Promise<ChangeMove> {
+  const { id, callId, taskId } = change;
+  await answerWaitingCall(tx, change, {
+    status: 'failed',
+    text: `Change ${id} has not started, because its approval no longer holds. Nothing was sent. Task ${taskId} asks for approval again, if that is still possible.`,
+  });
   await tx.run`delete from change_nodes where change_id = ${id}`;
   await updateChange(tx, id, { state: 'draft', callId: null, windowWaived: false });
   if (callId !== null) await resumeCall(tx, callId);
@@ -104,11 +113,10 @@ async function end(tx: Db, change: Change, progress: Progress[]): Promise<Change
     objectIds: await tx.column<number>`select id from objects where id = any(${nodeIds})`,
     link: `/changes/${id}`,
   });
+  const outcome: Outcome = { status: state === 'completed' ? 'done' : 'failed', text: `${title}\n${body}` };
+  await answerWaitingCall(tx, change, outcome);
   if (call) {
-    await settleCall(tx, call, {
-      status: state === 'completed' ? 'done' : 'failed',
-      text: `${title}\n${body}`,
-    });
+    await settleCall(tx, call, outcome);
     // A call that was cancelled earlier has not heard of the rollback's entries.
     await closeLedger(tx, call.id);
     await wake(tx, 'run', call.runId);

@@ -21,6 +21,8 @@ export interface Change {
   state: 'draft' | 'running' | (typeof ENDINGS)[number];
   taskId: number | null;
   callId: number | null;
+  /** The call that submitted it from another run, and waits for its result. */
+  waitingCallId: number | null;
   stopReason: string | null;
   cancelled: boolean;
   windowWaived: boolean;

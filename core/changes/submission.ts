@@ -84,8 +84,7 @@ export async function leaveToGoOn(
   if (stopReason && (cancelled || aim === 'begin'))
     return { given: false, why: cancelled ? 'The change was cancelled.' : stopReason };
   const call = callId === null ? undefined : await loadCall(services.db, callId);
-  if (call?.status !== 'open')
-    return { given: false, why: 'The run that submitted the change was cancelled.' };
+  if (call?.status !== 'open') return { given: false, why: "The change's task was cancelled." };
 
   const screening = await screen(services, call);
   if (screening.verdict !== 'run') {

@@ -17,6 +17,7 @@ export const CALL_STATUSES = [
   'skipped',
   'proposed',
   'simulated',
+  'scheduled', // It was approved, and goes on outside its run.
   'unknown', // It was sent, and its result was lost.
 ] as const;
 export type CallStatus = (typeof CALL_STATUSES)[number];
@@ -29,7 +30,7 @@ export interface Outcome {
 }
 
 export function wentWell(status: CallStatus): boolean {
-  return status === 'done' || status === 'proposed' || status === 'simulated';
+  return ['done', 'proposed', 'simulated', 'scheduled'].includes(status);
 }
 
 /** A call that a model asked for, with the terms of its run. */

@@ -81,6 +81,9 @@ function skipAfter(earlier: Call[], isRead: boolean): Outcome | undefined {
   if (!isRead && earlier.some(wentWrong)) {
     return { status: 'skipped', text: 'Skipped: an earlier change in the same reply did not succeed.' };
   }
+  if (!isRead && earlier.some(({ status }) => status === 'scheduled')) {
+    return { status: 'skipped', text: 'Skipped: an earlier change in the same reply has not run yet.' };
+  }
   return undefined;
 }
 

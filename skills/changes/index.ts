@@ -4,7 +4,7 @@ import { createChange, replaceDraft } from '../../core/changes/drafts';
 import { exportChange } from '../../core/changes/markdown';
 import { draft } from '../../core/changes/plan';
 import { SUBMIT } from '../../core/changes/records';
-import { assessChange, beginChange } from '../../core/changes/submission';
+import { assessChange } from '../../core/changes/submission';
 import {
   changeDetail,
   changeFilter,
@@ -16,6 +16,7 @@ import {
 } from '../../core/changes/views';
 import { found } from '../../core/common/errors';
 import { byId, id } from '../../core/common/schemas';
+import { startChange } from '../../core/control/tasks/changes';
 import { defineFunction, type Skill } from '../../core/gate/operation';
 import { pageOf } from '../../core/store/page';
 
@@ -104,11 +105,12 @@ const exportAsMarkdown = defineFunction({
 
 const submit = defineFunction({
   name: SUBMIT,
-  description: 'Ask for approval of a draft and carry it out. It returns when the change has ended.',
+  description:
+    'Ask for approval of a draft and carry it out. It returns when the change has ended. A chat does not wait for a later window.',
   input: byId,
   right,
   effect: { assess: (context, { id }) => assessChange(context, id) },
-  handler: (context, { id }) => beginChange(context, id),
+  handler: (context, { id }) => startChange(context, id),
 });
 
 export const skill: Skill = {

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { type Actor, requireRight } from '../../access/actor';
-import { cancelRun } from '../../agent/ending';
 import { getRun } from '../../agent/run-views';
 import { found, Refusal } from '../../common/errors';
 import { id } from '../../common/schemas';
@@ -10,6 +9,7 @@ import { type Permission, permission, withinRights } from '../../gate/permission
 import { findIncident } from '../../incidents/views';
 import type { Db } from '../../store/db';
 import { assignments } from '../../store/sql';
+import { cancelRunsOf } from '../runs/stop';
 import { findMode } from './modes';
 
 export interface Chat {
@@ -95,7 +95,7 @@ export async function editChat(
 /** Stops the turn that is under way, if there is one. What it had done stays in the history. */
 export async function stopChat(tx: Db, actor: Actor, chatId: number): Promise<Chat> {
   const chat = await lockOwnChat(tx, actor, chatId);
-  if (chat.lastRunId) await cancelRun(tx, chat.lastRunId, 'Stopped.');
+  await cancelRunsOf(tx, 'chat', chatId, 'Stopped.');
   return chat;
 }
 
@@ -111,8 +111,8 @@ export async function resetCounter(tx: Db, actor: Actor, chatId: number): Promis
 }
 
 /**
- * Its transcripts go with it, and the audit log stays. A turn that sent a change is kept until
- * retention ends, since the ledger rests on it, and so are the turns that it or another chat continues.
+ * Its transcripts go with it, and the audit log stays. A turn that sent a write or had a change approved is kept until
+ * retention ends, since those records rest on it, and so are the turns that it or another chat continues.
  */
 export async function deleteChat(tx: Db, actor: Actor, chatId: number): Promise<void> {
   await stopChat(tx, actor, chatId);
@@ -122,6 +122,7 @@ export async function deleteChat(tx: Db, actor: Actor, chatId: number): Promise<
     needed as (
       select root_id from own
       where exists (select from calls join ledger on call_id = calls.id where run_id = own.id)
+        or exists (select from calls join changes on waiting_call_id = calls.id where run_id = own.id)
         or exists (select from chats where last_run_id = own.id)
         or exists (select from runs where continues_run_id = own.id and id not in (select id from own)))
     delete from runs where id in (select id from own where root_id > (select coalesce(max(root_id), 0) from needed))`;

@@ -1,0 +1,44 @@
+import { loadCall, type Outcome } from '../gate/calls';
+import { settleCall } from '../gate/settle';
+import type { Db } from '../store/db';
+import { wake } from '../store/outbox';
+import type { Sql } from '../store/sql';
+import type { Change } from './records';
+
+type Submitted = Pick<Change, 'id' | 'waitingCallId'>;
+
+/** Answers the call that submitted the change, if it still waits. The change itself does not depend on that call. */
+export async function answerWaitingCall(
+  tx: Db,
+  { waitingCallId }: Submitted,
+  outcome: Outcome,
+): Promise<void> {
+  const call = waitingCallId === null ? undefined : await loadCall(tx, waitingCallId);
+  if (call?.status !== 'open') return;
+  await settleCall(tx, call, outcome);
+  await wake(tx, 'run', call.runId);
+}
+
+/** A chat takes no message while a call is open, so it does not wait for a window. */
+export async function releaseChat(tx: Db, change: Submitted, windowStart: Date): Promise<void> {
+  const call = change.waitingCallId === null ? undefined : await loadCall(tx, change.waitingCallId);
+  if (call?.kind !== 'chat') return;
+  await answerWaitingCall(tx, change, {
+    status: 'scheduled',
+    text: `Change ${change.id} is approved, and nothing has been sent yet. It starts by itself at ${windowStart.toISOString()}. The user gets a message when it ends.`,
+  });
+}
+
+/** For runs that are about to be stopped: their transcripts must not say that the change stopped with them. */
+export async function detachChanges(tx: Db, ofRuns: Sql): Promise<void> {
+  const changes = await tx.all<Submitted>`
+    select id, waiting_call_id from changes where state = 'running' and waiting_call_id in (
+      select id from calls where status = 'open' and run_id in (
+        select id from runs where ended_at is null and (${ofRuns})))`;
+  for (const change of changes) {
+    await answerWaitingCall(tx, change, {
+      status: 'scheduled',
+      text: `This run was stopped, but change ${change.id} is approved and goes on by itself. To stop it, cancel the change.`,
+    });
+  }
+}

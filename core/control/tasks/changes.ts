@@ -1,0 +1,66 @@
+import { appendOwnCall } from '../../agent/replies';
+import { loadRun } from '../../agent/runs';
+import { analyseChange } from '../../changes/analysis';
+import { requireOpenDraft } from '../../changes/drafts';
+import { type Change, lockChange, SUBMIT, updateChange } from '../../changes/records';
+import { beginChange } from '../../changes/submission';
+import { found, Refusal } from '../../common/errors';
+import { shorten } from '../../common/text';
+import { idsOf } from '../../gate/checks';
+import type { Asleep, CallContext, Context } from '../../gate/operation';
+import { beginIteration } from './advance';
+import { createTask, lockOwnTask, taskInput } from './tasks';
+
+/** A person's submission is a run too, so that it meets the same gate as a model's. */
+export async function requestChange(context: Context, changeId: number): Promise<void> {
+  const change = await lockChange(context.db, context.actor, changeId);
+  await requireOpenDraft(context.db, change);
+  const [blocker] = (await analyseChange(context, changeId)).blockers;
+  if (blocker) throw new Refusal('conflict', blocker);
+  await createChangeTask(context, change);
+}
+
+/**
+ * Starts a change that was just approved. If a chat or another run submitted it, the approval moves to a task of
+ * the change's own, so that the change goes on whatever happens to that run.
+ */
+export async function startChange(context: CallContext, changeId: number): Promise<Asleep> {
+  const { db, actor, assessment } = context;
+  const submitted = found(context.call, 'The call');
+  const change = await lockChange(db, actor, changeId);
+  const run = await loadRun(db, submitted.runId);
+  const hasOwnTask = run.kind === 'task' && run.subjectId === change.taskId;
+  if (hasOwnTask || change.state !== 'draft') return beginChange(context, changeId);
+
+  const task = await lockOwnTask(db, actor, await createChangeTask(context, change));
+  const runId = await beginIteration(db, task);
+  const callId = await appendOwnCall(
+    db,
+    runId,
+    1,
+    `This change was submitted in run ${run.id} and approved.`,
+    {
+      name: SUBMIT,
+      arguments: { id: changeId },
+    },
+  );
+  await db.run`update approvals set call_id = ${callId} where call_id = ${submitted.id} and state = 'approved'`;
+  await updateChange(db, changeId, { waitingCallId: submitted.id });
+
+  const asleep = await beginChange({ ...context, call: { id: callId, runId } }, changeId);
+  await db.run`
+    update calls set sleeps_until = ${asleep.until}, effect = 'write', object_ids = ${idsOf(assessment.targets)}
+    where id in (${submitted.id}, ${callId})`;
+  return asleep;
+}
+
+async function createChangeTask(context: Context, { id, plan }: Change): Promise<number> {
+  const description = shorten(`Change ${id}: ${plan.title}`, 255);
+  const script = { name: null, source: `return callText('${SUBMIT}', input);`, input: { id } };
+  const task = await createTask(context, {
+    ...taskInput.parse({ prompt: description, description }),
+    script,
+  });
+  await updateChange(context.db, id, { taskId: task.id });
+  return task.id;
+}
