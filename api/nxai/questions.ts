@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { RunSummary } from '../../core/agent/run-views';
 import { Refusal } from '../../core/common/errors';
-import { exact } from '../../core/common/visible';
+import { exactLines } from '../../core/common/visible';
 import type { Question } from '../../core/control/runs/questions';
 import type { approvalDetail } from '../../core/gate/approval-views';
 import type { Context } from '../../core/gate/operation';
@@ -108,7 +108,7 @@ function fromApproval(approval: Approval): PendingQuestion {
     type: 'confirmation',
     confirmationType: APPROVE_OR_REJECT,
     text: literal(lines.map(oneLine).join('\n')),
-    context: literal(exact(command ?? JSON.stringify(approval.arguments))),
+    context: literal(exactLines(command ?? JSON.stringify(approval.arguments))),
     expiresAt: unixSeconds(approval.expiresAt),
   };
 }

@@ -1,5 +1,6 @@
+import { exact } from '../../core/common/visible';
 import { visible } from '../client';
-import { describeCall, exact } from '../views/approval';
+import { describeCall } from '../views/approval';
 import { type Call, callOutcome, type Step } from '../views/run';
 import { startOfLastBlock } from './markdown';
 import type { Screen } from './screen';
@@ -75,5 +76,5 @@ export class Transcript {
 function label(call: Call): string {
   const { node, command } = call.arguments;
   if (node === undefined || typeof command !== 'string') return describeCall(call);
-  return `${node}: ${exact(command).replaceAll('\n', '')}`;
+  return `${node}: ${exact(command)}`;
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { exact } from '../../core/common/visible';
 import {
   addAction,
   addList,
@@ -8,7 +9,7 @@ import {
   itemPath,
   printResult,
 } from '../client';
-import { type Approval, actionOf, describeApproval, exact, howToDecide } from '../views/approval';
+import { type Approval, actionOf, describeApproval, howToDecide } from '../views/approval';
 import { pendingByDefault, timeLeft } from '../views/common';
 
 const PATH = '/v1/approvals';
@@ -21,7 +22,7 @@ export function define(command: Command): void {
     ['State', stateOf],
     'requester',
     ['Targets', ({ targets }) => targets.map(({ name }) => name)],
-    ['Command', (approval) => exact(actionOf(approval)).replaceAll('\n', '')],
+    ['Command', (approval) => exact(actionOf(approval))],
   ]).option('--run-id <id>', 'of this run');
   pendingByDefault(list, 'approved, rejected, expired, withdrawn');
 

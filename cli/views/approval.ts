@@ -1,5 +1,5 @@
-import { shorten } from '../../core/common/text';
-import { exact } from '../../core/common/visible';
+import { counted, shorten } from '../../core/common/text';
+import { exactLines, hasUnusualCharacters } from '../../core/common/visible';
 import type { questionView } from '../../core/control/runs/questions';
 import type { approvalDetail, approvalView } from '../../core/gate/approval-views';
 import { formatDetails } from '../client';
@@ -8,17 +8,15 @@ import { filled, type Reply, timeLeft } from './common';
 export type Approval = Reply<typeof approvalView> & Partial<Reply<typeof approvalDetail>>;
 export type Question = Reply<typeof questionView>;
 
-export { exact };
-
 export function actionOf({ command, function: name, arguments: input }: Approval): string {
   return command ?? `${name} ${JSON.stringify(input)}`;
 }
 
 export function describeApproval(approval: Approval): string {
-  const { id, state, command, targets, evidence = [] } = approval;
+  const { id, state, command, targets, evidence = [], evidenceLeftOut } = approval;
   const { command: _, ...otherArguments } = approval.arguments;
   const warnings = [...approval.warnings];
-  if (/[^\n\t -~]/.test(command ?? ''))
+  if (hasUnusualCharacters(command ?? ''))
     warnings.push('The command holds unusual characters, shown as \\uXXXX.');
 
   return formatDetails(
@@ -28,7 +26,7 @@ export function describeApproval(approval: Approval): string {
         'Approval',
         () => `${id}, ${state}${state === 'pending' ? `, ${timeLeft(approval.expiresAt)} left` : ''}`,
       ],
-      ['Command', () => command && exact(command)],
+      ['Command', () => command && exactLines(command)],
       ['Targets', () => targets.map(({ name, endpoint = '' }) => `${name}  ${endpoint}`.trim()).join('\n')],
       ['Call', () => `${approval.function} ${JSON.stringify(command ? otherArguments : approval.arguments)}`],
       ['Reason', () => [approval.class, approval.reason].filter(Boolean).join(': ')],
@@ -42,6 +40,13 @@ export function describeApproval(approval: Approval): string {
       [
         'Looked at',
         () => evidence.map((call) => `call ${call.id}: ${shorten(describeCall(call), 200)}`).join('\n'),
+      ],
+      [
+        'Not listed',
+        () =>
+          evidenceLeftOut
+            ? `${counted(evidenceLeftOut, 'earlier call')}: nocturne run show ${approval.runId}`
+            : '',
       ],
       'decider',
       'decisionReason',

@@ -1,20 +1,31 @@
 /** What a terminal would obey or hide: controls, bidi marks and other invisible characters. */
 const UNSEEN = /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
-/** Server text made safe for a terminal. Lines and tabs stay; the rest is spelt out as in JSON. */
-export function visible(text: string): string {
-  return text.replace(UNSEEN, (character) =>
-    character
-      .split('')
-      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-      .join(''),
-  );
+/** All but plain ASCII, and the arrow that Nocturne puts in a change's checks, which looks like no other character. */
+const UNUSUAL = /[^\n\t -~→]/g;
+
+function escaped(text: string): string {
+  return text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** Spells out every character that is not plain ASCII, since some pass for others and some cannot be seen. */
+/** Server text made safe for a terminal. Lines and tabs stay; the rest is spelt out as in JSON. */
+export function visible(text: string): string {
+  return text.replace(UNSEEN, escaped);
+}
+
+export function hasUnusualCharacters(command: string): boolean {
+  return command.search(UNUSUAL) >= 0;
+}
+
+/** A command on one line, with unusual characters spelt out: some look like others, and some cannot be seen. */
 export function exact(command: string): string {
-  return visible(command)
-    .replace(/[^\n\t -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-    .replaceAll('\t', '\\t')
-    .replaceAll('\n', '\\n\n');
+  return command.replace(UNUSUAL, escaped).replaceAll('\t', '\\t').replaceAll('\n', '\\n');
+}
+
+/** A command on lines of its own. They are numbered, so that a wrapped line cannot be taken for two. */
+export function exactLines(command: string): string {
+  const lines = command.split('\n').map(exact);
+  if (lines.length === 1) return lines.join();
+  const width = String(lines.length).length;
+  return lines.map((line, index) => `${String(index + 1).padStart(width)}| ${line}`).join('\n');
 }

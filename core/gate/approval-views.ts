@@ -42,6 +42,8 @@ export const approvalView = z.object({
 });
 export type ApprovalView = z.output<typeof approvalView>;
 
+const MAX_EVIDENCE = 200;
+
 const evidenceView = z.object({
   id,
   name: z.string(),
@@ -52,7 +54,10 @@ const evidenceView = z.object({
 
 export const approvalDetail = approvalView.extend({
   policy: restrictions.describe('What the change policy asks of it now'),
-  evidence: z.array(evidenceView).describe('The last things that the run looked at before it asked'),
+  evidence: z.array(evidenceView).describe('What the run looked at before it asked'),
+  evidenceLeftOut: z
+    .int()
+    .describe(`How many earlier calls are not listed. Only the last ${MAX_EVIDENCE} are`),
 });
 
 export const approvalFilter = pageRequest.extend({
@@ -109,17 +114,22 @@ export async function getApproval(
 ): Promise<z.output<typeof approvalDetail>> {
   const [row] = await selectApprovals(db, actor, sql`approvals.id = ${approvalId}`);
   const approval = found(row, `Approval ${approvalId}`);
-  const evidence = await db.all<z.output<typeof evidenceView>>`
-    select calls.id, calls.name, calls.arguments, status, result
+  const evidence = await db.all<z.output<typeof evidenceView> & { total: number }>`
+    select calls.id, calls.name, calls.arguments, status, result, count(*) over () as total
     from calls join approvals on approvals.run_id = calls.run_id
     where approvals.id = ${approvalId} and looked and settled_at <= approvals.created_at
       and ${allObjectsAllow(actor, sql`calls.object_ids`)}
       and (calls.object_ids <> '{}' or ${seesAllOfRequester(actor)})
-    order by calls.id desc limit 10`;
+    order by calls.id desc limit ${MAX_EVIDENCE}`;
   const policy = await restrictionsOn(
     db,
     approval.class === 'write' ? approval.targets : [],
     approval.notBefore,
   );
-  return { ...approval, policy, evidence: evidence.reverse() };
+  return {
+    ...approval,
+    policy,
+    evidence: evidence.reverse().map(({ total: _, ...call }) => call),
+    evidenceLeftOut: (evidence[0]?.total ?? 0) - evidence.length,
+  };
 }

@@ -1,5 +1,6 @@
 import { cliFor } from '../cli/spawn';
 import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
+import { openChat } from '../support/chats';
 import { eventually } from '../support/eventually';
 import { createRouterLab, whyNoRouters } from '../support/frr';
 import { call, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
@@ -283,6 +284,61 @@ describe('a window', () => {
     await nocturne.db.run`delete from node_locks where node_id = ${router.id}`;
     if (again !== first) await nocturne.approve(again);
     expect((await change.ended()).state).toBe('completed');
+  });
+});
+
+describe('a change that a chat submitted', () => {
+  async function submittedInChat(plan: object) {
+    const router = await addRouter('ios');
+    const change = await draft([router], { ...ADD_NTP.ios, ...plan });
+    const reads = Array.from({ length: 12 }, () => call('alarm-list'));
+    const chat = await openChat(
+      nocturne,
+      replies(
+        { calls: [call('load-skill', { name: 'changes' }), ...reads] },
+        { calls: [call('submit-change', { id: change.id })] },
+      ),
+    );
+    const turn = await chat.send();
+    const [approval] = await turn.approvals();
+    return { router, change, chat, turn, approval };
+  }
+
+  test.concurrent('is shown plainly, waits for its window without the chat, and outlives it', async () => {
+    const window = { from: inSeconds(3600), until: inSeconds(7200) };
+    const { change, chat, turn, approval } = await submittedInChat({ window });
+    const shown = await cliFor(nocturne).ok('approval', 'show', String(approval.id));
+    expect(shown).toMatch(/\d+\| +show ntp associations → contains/);
+    expect(shown).not.toMatch(/WARNING|\\n/);
+    expect(shown.match(/call \d+: alarm-list/g)).toHaveLength(12);
+
+    await nocturne.approve(approval);
+    expect((await turn.ended()).state).toBe('completed');
+    expect(resultsIn(chat.requests.at(-1)!).at(-1)).toContain(`starts by itself at ${window.from}`);
+    expect((await chat.say()).state).toBe('completed');
+    await nocturne.ok(nocturne.admin.delete(`/v1/chats/${chat.id}`));
+    expect(await change.get()).toMatchObject({ state: 'scheduled', approval: { state: 'approved' } });
+    await nocturne.ok(nocturne.admin.post(`${change.path}/cancel`));
+    expect((await change.ended()).state).toBe('cancelled');
+  });
+
+  test.concurrent('goes on when the chat is stopped, and the transcript says so', async () => {
+    const { router, change, chat, turn, approval } = await submittedInChat({});
+    await nocturne.db.run`
+      insert into node_locks select ${router.id}, min(id), 'another change' from calls where id <> ${approval.callId}`;
+    await nocturne.approve(approval);
+    await eventually(async () => (await change.get()).taskId);
+    await nocturne.ok(nocturne.admin.post(`/v1/chats/${chat.id}/stop`));
+    await nocturne.db.run`delete from node_locks where node_id = ${router.id}`;
+
+    const { state, taskId } = await change.ended();
+    expect([state, router.times(`ntp server ${NTP}`)]).toEqual(['completed', 1]);
+    expect((await turn.ended()).steps.at(-1).calls).toMatchObject([
+      { status: 'scheduled', result: expect.stringContaining('goes on by itself') },
+    ]);
+    await eventually(
+      async () => (await nocturne.admin.get(`/v1/tasks/${taskId}`)).body.state === 'completed',
+    );
   });
 });
 

@@ -59,7 +59,7 @@ test('a question is answered and a change rejected, and the model hears both', a
   const [, approvalId] = await following.until(/nocturne approval reject (\d+)/);
   await cli.ok('approval', 'reject', approvalId, '--reason', 'Not tonight');
 
-  expect((await following.ended).out).toMatch(/Command +touch \/tmp\/a\\n\n +touch \/tmp\/b/);
+  expect((await following.ended).out).toMatch(/Command +1\| touch \/tmp\/a\n +2\| touch \/tmp\/b/);
   expect(resultsIn(task.requests[2]).join()).toMatch(/cron.*Not tonight/s);
 });
 

@@ -1,16 +1,21 @@
 import fc from 'fast-check';
-import { exact } from '../../cli/views/approval';
 import { duration, seconds } from '../../cli/views/common';
+import { exact, exactLines } from '../../core/common/visible';
 
 test('a command is shown in plain ASCII, from which it can be read back', () => {
   const command = fc.string({ unit: 'binary' }).filter((text) => !/["\\]/.test(text));
   fc.assert(
     fc.property(command, (text) => {
-      expect(exact(text)).toMatch(/^[\n -~]*$/);
-      expect(JSON.parse(`"${exact(text).replaceAll('\n', '')}"`)).toBe(text);
+      expect(exact(text)).toMatch(/^[ -~→]*$/);
+      expect(JSON.parse(`"${exact(text)}"`)).toBe(text);
     }),
     { seed: 1, examples: [['ls\r\u001b[2K\trm\u00a0x\nre\u0431oot\u202e']] },
   );
+});
+
+test('the lines of a script are numbered, and a single line is not', () => {
+  expect(exactLines('cd /srv\n\nrm\u00a0x')).toBe('1| cd /srv\n2| \n3| rm\\u00a0x');
+  expect(exactLines('uptime')).toBe('uptime');
 });
 
 test('lengths of time are read and written in units', () => {

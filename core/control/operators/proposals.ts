@@ -16,6 +16,9 @@ import { beginIteration } from '../tasks/advance';
 import type { Task } from '../tasks/tasks';
 import { tellProposers } from './news';
 
+/** The characters of the operator's reads that a follow-up is told. Each read gets an equal share. */
+const EVIDENCE_LENGTH = 20_000;
+
 /** Once a proposal is decided: tells the operators, and if it was approved, starts the task that makes the call. */
 export async function followUpProposal(tx: Db, approvalId: number): Promise<void> {
   const decided = await tx.run`
@@ -75,7 +78,7 @@ async function contextFor(tx: Db, approval: Approval, approver: Actor): Promise<
     ...evidence.map((call) =>
       dataSection(
         'It had seen',
-        `${call.name} ${JSON.stringify(call.arguments)}\n${shorten(call.result, 2000)}`,
+        `${call.name} ${JSON.stringify(call.arguments)}\n${shorten(call.result, Math.min(2000, Math.floor(EVIDENCE_LENGTH / evidence.length)))}`,
       ),
     ),
   ]

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import { useApi } from '../../api/queries';
 import type { ApprovalDetail } from '../../api/types';
 import { ApprovalCard } from '../../components/ApprovalCard';
@@ -6,13 +7,21 @@ import { AskAbout } from '../../components/assistant';
 import { CallRow } from '../../components/CallRow';
 import { Card, Page } from '../../components/Page';
 import { Loaded } from '../../components/states';
+import { counted } from '../../lib/format';
 import { useId } from '../../lib/url';
 
-function LookedAt({ evidence }: Pick<ApprovalDetail, 'evidence'>): ReactNode {
+function LookedAt({ approval }: { approval: ApprovalDetail }): ReactNode {
+  const { evidence, evidenceLeftOut, runId } = approval;
   return (
     <Card title="What the run looked at first">
       <div className="stack tight">
         {evidence.length === 0 && <p className="muted">Nothing that you can see.</p>}
+        {evidenceLeftOut > 0 && (
+          <p className="muted">
+            This list leaves out {counted(evidenceLeftOut, 'earlier call')}.{' '}
+            <Link to={`/runs/${runId}`}>Run {runId}</Link> has them all.
+          </p>
+        )}
         {evidence.map((call) => (
           <CallRow key={call.id} call={call} />
         ))}
@@ -36,7 +45,7 @@ export default function ApprovalPage(): ReactNode {
         {(approval) => (
           <>
             <ApprovalCard approval={approval} />
-            <LookedAt evidence={approval.evidence} />
+            <LookedAt approval={approval} />
           </>
         )}
       </Loaded>
