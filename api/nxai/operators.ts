@@ -39,7 +39,7 @@ function toObservation(view: Observation): z.output<typeof observation> {
     timestamp: view.lastSeenAt,
     instanceId: view.operatorId,
     severity: SEVERITIES.indexOf(view.severity),
-    title: view.title,
+    title: view.recoveredAt ? `Recovered: ${view.title}` : view.title,
     body: view.body ?? '',
     objectId: view.objectId ?? 0,
     references: view.evidence.map((cited) => `${cited.type}:${cited.id}`),

@@ -3,6 +3,7 @@ import { byId } from '../../core/common/schemas';
 import {
   getObservation,
   listObservations,
+  observationDetail,
   observationFilter,
   observationState,
   observationView,
@@ -108,11 +109,11 @@ export const operations: Operation[] = [
   }),
   defineOperation({
     name: 'get-observation',
-    description: 'An observation with its evidence',
+    description: 'An observation with its evidence and history',
     route: { method: 'GET', path: '/v1/observations/:id' },
     right: 'signed-in',
     input: byId,
-    output: observationView,
+    output: observationDetail,
     handler: ({ db, actor }, { id }) => getObservation(db, actor, id),
   }),
   defineOperation({
@@ -121,7 +122,7 @@ export const operations: Operation[] = [
     route: { method: 'PATCH', path: '/v1/observations/:id' },
     right: 'use-assistant',
     input: byId.extend({ state: observationState, reason: z.string().trim().max(1000).optional() }),
-    output: observationView,
+    output: observationDetail,
     async handler(context, review) {
       await reviewObservation(context, review);
       return getObservation(context.db, context.actor, review.id);

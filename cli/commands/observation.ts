@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
-import type { observationView } from '../../core/control/operators/observations';
+import type { observationDetail, observationView } from '../../core/control/operators/observations';
 import { addAction, addListing, addShow, itemPath, printResult } from '../client';
 import { objectIdOf, type Reply } from '../views/common';
+import { describeSeverity } from '../views/observation';
 import { evidenceColumn } from '../views/run';
 
 type Observation = Reply<typeof observationView>;
@@ -15,7 +16,7 @@ export function define(command: Command): void {
     command,
     'list',
     'List observations, newest first',
-    ['id', 'severity', 'state', 'object', 'lastSeenAt', 'title'],
+    ['id', ['Severity', describeSeverity], 'state', 'object', 'lastSeenAt', 'title'],
     async (client, { state, operatorId, node }) => [
       PATH,
       { state, operatorId, objectId: node && (await objectIdOf(client, node)) },
@@ -25,22 +26,32 @@ export function define(command: Command): void {
     .option('--operator-id <id>', 'of this operator')
     .option('--node <name>', 'about this node, or anything in this container');
 
-  addShow<Observation>(command, 'Show an observation with its evidence', PATH, [
-    'id',
-    'title',
-    'severity',
-    'state',
-    'object',
-    'body',
-    evidenceColumn(),
-    'operator',
-    'runId',
-    'repeatCount',
-    'createdAt',
-    'lastSeenAt',
-    'reviewer',
-    'reviewReason',
-  ]);
+  addShow<Reply<typeof observationDetail>>(
+    command,
+    'Show an observation with its evidence and history',
+    PATH,
+    [
+      'id',
+      'title',
+      ['Severity', describeSeverity],
+      'state',
+      'object',
+      'body',
+      evidenceColumn(),
+      [
+        'History',
+        ({ history }) =>
+          history.map(({ time, severity, title }) => `${time}  ${severity}: ${title}`).join('\n'),
+      ],
+      'operator',
+      'runId',
+      'repeatCount',
+      'createdAt',
+      'lastSeenAt',
+      'reviewer',
+      'reviewReason',
+    ],
+  );
 
   for (const [verb, state, description] of [
     ['acknowledge', 'acknowledged', 'Mark an observation as seen'],

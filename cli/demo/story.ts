@@ -4,6 +4,7 @@ import type { Observation } from '../../core/control/operators/observations';
 import type { ApprovalView } from '../../core/gate/approval-views';
 import type { LabEstate } from '../../lab/demo/estate';
 import { ask, type Client, print } from '../client';
+import { describeSeverity } from '../views/observation';
 
 const PATIENCE_MS = 300_000;
 
@@ -58,7 +59,7 @@ export async function tellStory(client: Client, lab: LabEstate, telling: Telling
   await showRun(client, await first<RunSummary>('/v1/runs?kind=task', ({ endedAt }) => endedAt !== null));
 
   print('5. The alarm clears, and the operator records the recovery.');
-  showObservation(await first<Observation>('/v1/observations', ({ severity }) => severity === 'normal'));
+  showObservation(await first<Observation>('/v1/observations', ({ recoveredAt }) => recoveredAt !== null));
   const sent = lab.nodes
     .flatMap(({ server }) => server.executed)
     .filter((command) => command.includes(proposal.command ?? ''));
@@ -75,7 +76,8 @@ async function showRun(client: Client, { id }: RunSummary): Promise<void> {
   if (run.state === 'failed') throw new Error(`Run ${id} failed`);
 }
 
-function showObservation({ id, severity, object, title, evidence }: Observation): void {
-  print(`   Observation ${id} (${severity}) on ${object}: ${title}`);
+function showObservation(observation: Observation): void {
+  const { id, object, title, evidence } = observation;
+  print(`   Observation ${id} (${describeSeverity(observation)}) on ${object}: ${title}`);
   print(`${evidence.map((item) => `     ${item.type} ${item.id}: ${item.summary}`).join('\n')}\n`);
 }

@@ -29,9 +29,11 @@ const findObservations = defineFunction({
   async handler({ db, actor }, { object: ref, ...filter }) {
     const objectId = ref === undefined ? undefined : (await findObject(db, actor, ref)).id;
     const { items, next } = await listObservations(db, actor, { ...filter, objectId, limit: LIMIT });
-    const observations = items.map(({ id, operator, object, severity, state, title, lastSeenAt }) => {
-      return { id, operator, object, severity, state, title, lastSeenAt };
-    });
+    const observations = items.map(
+      ({ id, operator, object, severity, recoveredAt, state, title, lastSeenAt }) => {
+        return { id, operator, object, severity, recoveredAt, state, title, lastSeenAt };
+      },
+    );
     return { items: observations, next };
   },
 });
@@ -40,7 +42,7 @@ const getObservationDetails = defineFunction({
   ...reading,
   hearsay: true,
   name: 'get-observation-details',
-  description: "An observation's text, what it cites, and who reviewed it.",
+  description: "An observation's text, what it cites, its history, and who reviewed it.",
   input: byId,
   handler: ({ db, actor }, { id }) => getObservation(db, actor, id),
 });

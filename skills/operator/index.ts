@@ -1,4 +1,4 @@
-import { newObservation, recordObservation } from '../../core/control/operators/observations';
+import { newObservation, recordObservation } from '../../core/control/operators/record-observation';
 import { type AssistantFunction, defineFunction } from '../../core/gate/operation';
 
 export const functions: AssistantFunction[] = [

@@ -55,7 +55,7 @@ describeInBrowser("the demo's link", () => {
       const page = await browser.newPage(link, options);
       await page.goto(link);
       await page.getByRole('link', { name: 'sudo systemctl restart nginx' }).waitFor();
-      await page.getByRole('link', { name: 'nginx has recovered' }).waitFor();
+      await page.getByRole('listitem').filter({ hasText: 'nginx is down' }).getByText('Recovered').waitFor();
       await expectAccessible(page);
 
       for (const path of PAGES) {

@@ -68,6 +68,54 @@ describe('observations', () => {
     expect(events.map(({ severity }) => severity)).toEqual(['critical', 'minor']);
   });
 
+  test('a recovery ends its finding, which keeps the cause, the peak and the evidence', async () => {
+    const node = await nocturne.addHost();
+    const alarm = await raise(nocturne, node.id, 'Down', 'minor');
+    const about = { object: node.name, evidence: [`alarm:${alarm.id}`] };
+    const recovery = (fields) => observe({ object: node.name, severity: 'normal', ...fields });
+    const operator = await addOperator(
+      nocturne,
+      replies(
+        observe({ ...about, title: 'nginx is down', severity: 'critical', body: 'Out of memory' }),
+        observe({ ...about, title: `The disk of ${node.name} is full`, severity: 'major' }),
+        { calls: [ssh(node.name, 'uptime')] },
+        recovery({ title: `${node.name} is fine` }),
+        recovery({ title: 'nginx has recovered' }),
+        (request) =>
+          recovery({
+            title: 'There is room',
+            repeatOf: Number(/Recorded observation (\d+)/.exec(resultsIn(request)[1]!)![1]),
+          }),
+        observe({ ...about, title: `The disk of ${node.name} is full` }),
+      ),
+    );
+    await operator.logged(1);
+    expect(resultsIn(operator.requests.at(-1)!)[3]).toMatch(/Say with repeatOf.*nginx is down.*disk/);
+    const [disk, nginx, ...others] = await list('/v1/observations');
+    expect(others).toEqual([]);
+    expect(disk).toMatchObject({
+      severity: 'minor',
+      peakSeverity: 'major',
+      recoveredAt: null,
+      repeatCount: 2,
+    });
+
+    await nocturne.ok(nocturne.admin.delete(`/v1/objects/${node.id}`));
+    expect(await nocturne.ok(nocturne.admin.get(`/v1/observations/${nginx.id}`))).toMatchObject({
+      title: 'nginx is down',
+      body: 'Out of memory',
+      object: node.name,
+      severity: 'normal',
+      peakSeverity: 'critical',
+      recoveredAt: expect.any(String),
+      evidence: [{ type: 'alarm', id: alarm.id }],
+      history: [
+        { severity: 'critical', title: 'nginx is down' },
+        { severity: 'normal', title: 'nginx has recovered', evidence: [{ type: 'call' }] },
+      ],
+    });
+  });
+
   test('a title that may quote a hidden node is not shown, nor put in the event', async () => {
     const [own, hidden] = [await nocturne.addHost(), await nocturne.addHost()];
     const reader = await nocturne.addUser([], { [own.id]: ['read'] });

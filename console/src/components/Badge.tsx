@@ -47,7 +47,7 @@ const LOOKS: [Tone, LucideIcon, string[]][] = [
   [
     'good',
     CircleCheck,
-    ['normal', 'up', 'completed', 'done', 'approved', 'answered', 'resolved', 'enabled', 'sent'],
+    ['normal', 'up', 'completed', 'done', 'approved', 'answered', 'resolved', 'recovered', 'enabled', 'sent'],
   ],
   ['notice', ChevronUp, ['warning']],
   ['warn', ChevronsUp, ['minor']],

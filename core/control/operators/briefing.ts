@@ -73,9 +73,11 @@ function listed(heading: string, lines: string[]): string | undefined {
 
 function openObservations(db: Db, operatorId: number): Promise<string[]> {
   return db.column<string>`
-    select format('%s (%s, %s) %s', observations.id, severity, state, concat_ws(': ', objects.name, title))
+    select format('%s (%s, %s) %s', observations.id, case when recovered_at is null then severity::text else 'recovered' end, state,
+      concat_ws(': ', coalesce(objects.name, object_name), title))
     from observations left join objects on objects.id = object_id
-    where operator_id = ${operatorId} and state <> 'dismissed' order by last_seen_at desc limit ${MAX_LISTED}`;
+    where operator_id = ${operatorId} and state <> 'dismissed'
+    order by severity = 'normal', last_seen_at desc limit ${MAX_LISTED}`;
 }
 
 function pendingProposals(db: Db, operatorId: number): Promise<string[]> {

@@ -26,6 +26,7 @@ const executionDays = defineSetting({
 });
 
 export async function pruneOperators(db: Db): Promise<void> {
+  const keptDays = await readSetting(db, observationDays);
   await db.run`
     delete from observations where id in (
       select ranked.id from operators join (
@@ -35,7 +36,13 @@ export async function pruneOperators(db: Db): Promise<void> {
       ) ranked on operator_id = operators.id
       where place > coalesce(nullif(observation_max_records, 0), ${await readSetting(db, observationCount)})
         or last_seen_at < now() - make_interval(
-          days => coalesce(nullif(observation_retention_days, 0), ${await readSetting(db, observationDays)})))`;
+          days => coalesce(nullif(observation_retention_days, 0), ${keptDays})))`;
+  // A finding that is reported for months on end keeps its first report and its recent ones.
+  await db.run`
+    delete from observation_reports old using observations join operators on operators.id = operator_id
+    where observations.id = observation_id
+      and time < now() - make_interval(days => coalesce(nullif(observation_retention_days, 0), ${keptDays}))
+      and exists (select from observation_reports where observation_id = old.observation_id and id < old.id)`;
   await db.run`
     delete from executions
     where started_at < now() - make_interval(days => ${await readSetting(db, executionDays)}) and status <> 'running'`;

@@ -10,16 +10,21 @@ import { Row } from '../../components/Table';
 import { Time } from '../../components/Time';
 import { type Observation, Review } from './Review';
 
+export function Severity({ observation }: { observation: Observation }): ReactNode {
+  return <State state={observation.recoveredAt ? 'recovered' : observation.severity} />;
+}
+
 export function Origin({ observation }: { observation: Observation }): ReactNode {
-  const { objectId, object, operator, repeatCount, lastSeenAt } = observation;
+  const { objectId, object, operator, repeatCount, lastSeenAt, severity, peakSeverity, recoveredAt } =
+    observation;
+  const timesSeen = recoveredAt ? repeatCount : repeatCount + 1;
   return (
     <span>
-      {objectId && (
-        <>
-          <Link to={`/objects/${objectId}`}>{object}</Link> ·{' '}
-        </>
+      {object && (
+        <>{objectId ? <Link to={`/objects/${objectId}`}>{object}</Link> : `${object} (deleted)`} · </>
       )}
-      {operator} · <Time at={lastSeenAt} /> {repeatCount > 0 && `· seen ${repeatCount + 1} times`}
+      {operator} · <Time at={lastSeenAt} /> {timesSeen > 1 && `· seen ${timesSeen} times`}{' '}
+      {peakSeverity !== severity && `· was ${peakSeverity}`}
     </span>
   );
 }
@@ -30,7 +35,7 @@ export function ObservationRows({ observations }: { observations: Observation[] 
       {observations.map((observation) => (
         <Row
           key={observation.id}
-          lead={<State state={observation.severity} />}
+          lead={<Severity observation={observation} />}
           detail={<Origin observation={observation} />}
           end={
             <>

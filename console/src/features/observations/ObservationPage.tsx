@@ -10,15 +10,16 @@ import { Card, Facts, Page } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { formatTime } from '../../lib/format';
 import { useId } from '../../lib/url';
-import { Origin } from './ObservationList';
-import { type Observation, Review } from './Review';
+import { History, type ObservationDetail } from './History';
+import { Origin, Severity } from './ObservationList';
+import { Review } from './Review';
 
-function OpenObservation({ observation }: { observation: Observation }): ReactNode {
+function OpenObservation({ observation }: { observation: ObservationDetail }): ReactNode {
   const can = useCan();
   const { id, title, body, evidence, runId, operator, operatorId } = observation;
   const summary = (
     <>
-      <State state={observation.severity} /> <State state={observation.state} />{' '}
+      <Severity observation={observation} /> <State state={observation.state} />{' '}
       <Origin observation={observation} />
     </>
   );
@@ -41,6 +42,7 @@ function OpenObservation({ observation }: { observation: Observation }): ReactNo
         <EvidenceList evidence={evidence} />
         {evidence.length === 0 && <p className="muted">Its evidence is about objects that you cannot see.</p>}
       </Card>
+      {observation.history.length > 1 && <History history={observation.history} />}
       <Card>
         <Facts
           facts={{
@@ -52,6 +54,7 @@ function OpenObservation({ observation }: { observation: Observation }): ReactNo
             'Recorded in': runId && <Link to={`/runs/${runId}`}>Run {runId}</Link>,
             'First seen': formatTime(observation.createdAt),
             'Last seen': observation.repeatCount > 0 && formatTime(observation.lastSeenAt),
+            Recovered: observation.recoveredAt && formatTime(observation.recoveredAt),
             'Reviewed by': observation.reviewer,
             Reason: observation.reviewReason,
           }}
@@ -62,6 +65,6 @@ function OpenObservation({ observation }: { observation: Observation }): ReactNo
 }
 
 export default function ObservationPage(): ReactNode {
-  const query = useApi<Observation>(`/v1/observations/${useId()}`);
+  const query = useApi<ObservationDetail>(`/v1/observations/${useId()}`);
   return <Loaded query={query}>{(observation) => <OpenObservation observation={observation} />}</Loaded>;
 }

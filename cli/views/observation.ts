@@ -1,0 +1,10 @@
+import type { Observation } from '../../core/control/operators/observations';
+
+export function describeSeverity({
+  severity,
+  peakSeverity,
+  recoveredAt,
+}: Pick<Observation, 'severity' | 'peakSeverity'> & { recoveredAt: unknown }): string {
+  const now = recoveredAt ? 'recovered' : severity;
+  return peakSeverity === severity ? now : `${now}, was ${peakSeverity}`;
+}
