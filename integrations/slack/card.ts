@@ -1,7 +1,7 @@
 import type { Button, KnownBlock } from '@slack/types';
 import type { z } from 'zod';
 import { shorten } from '../../core/common/text';
-import { exact } from '../../core/common/visible';
+import { exact, exactLines } from '../../core/common/visible';
 import type { approvalDetail } from '../../core/gate/approval-views';
 import {
   bytesOf,
@@ -64,7 +64,7 @@ function callSpans(approval: Approval): Span[] {
   const nodes = targets.map(({ name, endpoint }) => (endpoint ? `${name}, ${endpoint}` : name));
   return [
     ...fact('On', nodes.join('; ')),
-    { text: exact(command ?? call), boxed: true },
+    { text: exactLines(command ?? call), boxed: true },
     ...(command === null ? [] : fact('Call', exact(call))),
     ...fact('Not before', approval.notBefore?.toISOString() ?? ''),
     ...fact('Why', approval.reason ?? ''),

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { exact } from '../../core/common/visible';
+import { exactLines } from '../../core/common/visible';
 import { answerMessages } from '../../integrations/slack/answer';
 import { approvalCard } from '../../integrations/slack/card';
 import { typedText } from '../../integrations/slack/text';
@@ -116,9 +116,9 @@ test('a card that can approve shows every character of the command', () => {
       expectOnlyText(card);
       const canApprove = buttonsIn(card.blocks).some(({ action_id }) => action_id === 'approve');
       seen.add(canApprove);
-      expect(wordsIn(card.blocks).includes(`${exact(command)}Call: execute-ssh-command {"answer":"y"}`)).toBe(
-        canApprove,
-      );
+      expect(
+        wordsIn(card.blocks).includes(`${exactLines(command)}Call: execute-ssh-command {"answer":"y"}`),
+      ).toBe(canApprove);
     }),
     seeded,
   );
