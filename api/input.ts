@@ -2,13 +2,11 @@ import { promisify } from 'node:util';
 import { json, type Request, type Response } from 'express';
 import { z } from 'zod';
 import { Refusal } from '../core/common/errors';
-import { shorten } from '../core/common/text';
-import { conform } from './conform';
+import { conform } from '../core/gate/conform';
 import { HttpRefusal } from './errors';
 
 const MAX_BODY_BYTES = 1024 * 1024;
 const MAX_DEPTH = 64;
-const MAX_NAMED_FIELDS = 10;
 
 const parseJson = promisify(json({ limit: MAX_BODY_BYTES, type: () => true }));
 
@@ -44,18 +42,11 @@ export interface Sources {
 
 /** Joins the sources into one input of the types that `schema` expects. Validating it is left to the gate. */
 export function gatherInput(schema: z.ZodType, { params, query, body }: Sources): Record<string, unknown> {
-  const unknownFields: string[] = [];
   const parts = [
-    conform(schema, { ...params }, { fromText: true, unknownFields }),
-    conform(schema, { ...query }, { fromText: true, unknownFields }),
-    conform(schema, { ...body }, { fromText: false, unknownFields }),
+    conform(schema, { ...params }, { fromText: true }),
+    conform(schema, { ...query }, { fromText: true }),
+    conform(schema, { ...body }),
   ];
-  if (unknownFields.length > 0) {
-    const names = unknownFields
-      .slice(0, MAX_NAMED_FIELDS)
-      .map((name) => `${shorten(name, 100)}: unknown field`);
-    throw new Refusal('invalid', names.join('; '));
-  }
 
   const input = new Map<string, unknown>();
   for (const [field, value] of parts.flatMap(Object.entries)) {

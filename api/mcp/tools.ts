@@ -13,6 +13,7 @@ import {
   startDirectCall,
 } from '../../core/control/runs/direct-calls';
 import { parseInput } from '../../core/gate/checks';
+import { conform } from '../../core/gate/conform';
 import type { AssistantFunction, Skill } from '../../core/gate/operation';
 import { disabled } from '../../core/gate/permissions';
 import { callableFunctions } from '../../core/scripts/step';
@@ -101,7 +102,7 @@ function ownOffer<Input extends z.ZodType>(
   return {
     name: definition.name,
     describe: () => describe(definition, true),
-    call: (input) => handle(parseInput(definition.input, input)),
+    call: (input) => handle(parseInput(definition.input, conform(definition.input, input))),
   };
 }
 

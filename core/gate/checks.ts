@@ -4,6 +4,7 @@ import { objectAllows } from '../access/visibility';
 import { Refusal } from '../common/errors';
 import type { Db } from '../store/db';
 import { sql } from '../store/sql';
+import { conform } from './conform';
 import type { Assessment, AssistantFunction, Context, Operation, Target } from './operation';
 
 const MAX_ISSUES = 5;
@@ -18,9 +19,19 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
   throw new Refusal('invalid', issues.join('; '));
 }
 
-/** The gate's first steps, the same for a person and a model: the right, then the input. */
-export function authorise(actor: Actor, definition: Operation | AssistantFunction, input: unknown): unknown {
+/**
+ * The gate's first steps, the same for a person and a model: the right, then the input. A call that has an approval
+ * is not refused for an unknown field, which an upgrade may have left in it: the approval says what the call does.
+ */
+export function authorise(
+  actor: Actor,
+  definition: Operation | AssistantFunction,
+  input: unknown,
+  hasApproval = false,
+): unknown {
   if (definition.right !== 'signed-in') requireRight(actor, definition.right);
+  // An operation is only reached over HTTP, where its fields were checked as they were gathered.
+  if ('effect' in definition && !hasApproval) conform(definition.input, input);
   return parseInput(definition.input, input);
 }
 

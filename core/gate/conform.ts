@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Refusal } from '../core/common/errors';
+import { Refusal } from '../common/errors';
+import { shorten } from '../common/text';
 
 /** The part of JSON Schema that says what kind of value goes where, with a type of our own for a Date. */
 interface Shape {
@@ -14,23 +15,31 @@ interface Shape {
   $defs?: Record<string, Shape>;
 }
 
-interface Options {
+interface Walk {
+  root: Shape;
   /** The values come from a URL, where everything is text. */
   fromText: boolean;
-  /** Collects the path of each field that the schema would drop without a word. */
-  unknownFields: string[];
+  /** One complaint for each object that has fields which the schema would silently drop. */
+  complaints: string[];
 }
 
-type Walk = Options & { root: Shape };
 type Fields = Record<string, unknown>;
+
+const MAX_NAMED = 10;
 
 const isoTime = z.union([z.iso.datetime({ offset: true }), z.iso.date()]);
 const shapes = new WeakMap<z.ZodType, Shape>();
 
-/** Gives each value the type that the schema expects of it. What cannot be converted is left for zod to refuse. */
-export function conform(schema: z.ZodType, fields: Fields, options: Options): Fields {
-  const root = shapeOf(schema);
-  return conformValue(root, fields, [], { ...options, root }) as Fields;
+/**
+ * Refuses unknown fields at any depth, and gives each value the type that the schema expects of it.
+ * What cannot be converted is left for zod to refuse.
+ */
+export function conform(schema: z.ZodType, fields: unknown, { fromText } = { fromText: false }): Fields {
+  const walk: Walk = { root: shapeOf(schema), fromText, complaints: [] };
+  const conformed = conformValue(walk.root, fields, [], walk);
+  if (walk.complaints.length > 0)
+    throw new Refusal('invalid', walk.complaints.slice(0, MAX_NAMED).join('; '));
+  return conformed as Fields;
 }
 
 function shapeOf(schema: z.ZodType): Shape {
@@ -39,6 +48,8 @@ function shapeOf(schema: z.ZodType): Shape {
   const root = z.toJSONSchema(schema, {
     io: 'input',
     unrepresentable: 'any',
+    // An MCP server's own schema is attached as metadata. That server gets every field, and checks them itself.
+    metadata: z.registry(),
     override({ zodSchema, jsonSchema }) {
       if (zodSchema._zod.def.type === 'date') (jsonSchema as Shape).type = 'date';
     },
@@ -58,6 +69,7 @@ function conformValue(shape: Shape, value: unknown, path: string[], walk: Walk):
   const expects = (type: string): boolean => expecting(type).length > 0;
 
   if (Array.isArray(value)) {
+    if (!expects('array')) return value;
     const items = { anyOf: expecting('array').map((list) => list.items ?? {}) };
     return value.map((item, index) => conformValue(items, item, [...path, String(index)], walk));
   }
@@ -84,15 +96,23 @@ function conformFields(objects: Shape[], fields: Fields, path: string[], walk: W
   );
   const candidates = tagged.length > 0 ? tagged : objects;
 
+  const unknown: string[] = [];
   const entries = Object.entries(fields).map(([name, value]) => {
     const anyOf = candidates.flatMap(
       ({ properties = {}, additionalProperties }) =>
         (Object.hasOwn(properties, name) ? properties[name] : additionalProperties) || [],
     );
-    if (anyOf.length === 0) walk.unknownFields.push([...path, name].join('.'));
+    if (anyOf.length === 0) unknown.push([...path, name].join('.'));
     return [name, conformValue({ anyOf }, value, [...path, name], walk)];
   });
+  if (unknown.length > 0) walk.complaints.push(complaintAbout(unknown, candidates));
   return Object.fromEntries(entries);
+}
+
+function complaintAbout(unknown: string[], objects: Shape[]): string {
+  const named = unknown.slice(0, MAX_NAMED).map((path) => `${shorten(path, 100)}: unknown field`);
+  const valid = [...new Set(objects.flatMap(({ properties = {} }) => Object.keys(properties)))];
+  return `${named.join('; ')} (valid fields: ${valid.join(', ') || 'none'})`;
 }
 
 function toDate(text: string, path: string[]): Date {
