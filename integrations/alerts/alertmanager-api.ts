@@ -1,17 +1,16 @@
-import { Agent, request } from 'undici';
 import { z } from 'zod';
 import { openCredential } from '../../core/access/credentials';
 import { found } from '../../core/common/errors';
 import { basicToken } from '../../core/common/http';
-import { withDeadline } from '../../core/common/waiting';
+import { tryJson } from '../../core/common/json';
+import { createFetch } from '../../core/common/outbound';
 import type { Services } from '../../core/gate/services';
 import { defineSetting, readSetting } from '../../core/store/settings';
 import type { Alert } from './alert';
 import { Fields } from './fields';
 import { readAlert } from './formats/alertmanager';
 
-const TIMEOUT_MS = 20_000;
-const MAX_REPLY_BYTES = 64 * 1024 * 1024;
+const fetchAlerts = createFetch({ timeoutMs: 20_000 });
 
 export const alertmanagerUrls = defineSetting({
   name: 'Alerts.AlertmanagerUrls',
@@ -46,27 +45,18 @@ export async function listAlerts(
   url: string,
   signal: AbortSignal,
 ): Promise<ListedAlert[]> {
-  const dispatcher = new Agent({ maxResponseSize: MAX_REPLY_BYTES });
-  try {
-    const { statusCode, body } = await request(
-      `${url.replace(/(\/api\/v2(\/alerts)?)?\/?$/, '')}/api/v2/alerts`,
-      {
-        dispatcher,
-        headers: await authorization(services),
-        signal: withDeadline(signal, TIMEOUT_MS),
-      },
-    );
-    const reply = await body.json().catch(() => undefined);
-    if (statusCode !== 200) throw new Error(`it answered ${statusCode}`);
-    const { data: items } = listing.safeParse(reply);
-    if (!items) throw new Error('its answer is not a whole list of alerts');
-    return items.map(({ status, ...item }) => ({
-      ...readAlert(item, new Fields({ externalURL: url })),
-      silenced: status.state === 'suppressed',
-    }));
-  } finally {
-    await dispatcher.destroy();
-  }
+  const response = await fetchAlerts(`${url.replace(/(\/api\/v2(\/alerts)?)?\/?$/, '')}/api/v2/alerts`, {
+    headers: await authorization(services),
+    signal,
+  });
+  const reply = tryJson(await response.text().catch(() => ''));
+  if (response.status !== 200) throw new Error(`it answered ${response.status}`);
+  const { data: items } = listing.safeParse(reply);
+  if (!items) throw new Error('its answer is not a whole list of alerts');
+  return items.map(({ status, ...item }) => ({
+    ...readAlert(item, new Fields({ externalURL: url })),
+    silenced: status.state === 'suppressed',
+  }));
 }
 
 async function authorization({ db, vault }: Pick<Services, 'db' | 'vault'>): Promise<Record<string, string>> {

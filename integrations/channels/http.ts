@@ -1,7 +1,9 @@
-import { fetchOnce, noAnswer, retryAfterOf } from '../../core/common/http';
+import { retryAfterOf } from '../../core/common/http';
+import { createFetch, noAnswer } from '../../core/common/outbound';
 import type { Attempt } from '../../core/inbox/notice';
 
 export const TIMEOUT_MS = 15_000;
+const fetchChannel = createFetch({ timeoutMs: TIMEOUT_MS });
 const WORTH_RETRYING = [408, 425, 429];
 
 /** Slack answers with a bare code, Mattermost with one in `id`. Any other text might quote the URL. */
@@ -13,7 +15,7 @@ export async function postJson(
   headers: Record<string, string> = {},
 ): Promise<Attempt> {
   try {
-    const response = await fetchOnce(url, TIMEOUT_MS, {
+    const response = await fetchChannel(url, {
       method: 'POST',
       headers: { 'Content-Type': 'application/json', ...headers },
       body,

@@ -1,9 +1,7 @@
-import { lookup } from 'node:dns';
-import type { LookupFunction } from 'node:net';
 import { LRUCache } from 'lru-cache';
-import { Agent, type Dispatcher, request } from 'undici';
 import { messageOf, Refusal } from '../../core/common/errors';
-import { isRedirect, retryAfterOf, USER_AGENT } from '../../core/common/http';
+import { isRedirect, retryAfterOf } from '../../core/common/http';
+import { createFetch } from '../../core/common/outbound';
 import { asAddress, isPublic } from './subjects';
 
 const MAX_REDIRECTS = 5;
@@ -16,27 +14,24 @@ export interface Reply {
   body: unknown;
 }
 
-const publicOnly: LookupFunction = (hostname, options, callback) => {
-  lookup(hostname, options, (error, found, family) => {
-    if (error) return callback(error, found, family);
-    const addresses = typeof found === 'string' ? [found] : found.map(({ address }) => address);
-    callback(addresses.some(isPrivateAddress) ? new Error('it has a private address') : null, found, family);
-  });
-};
-
 function isPrivateAddress(host: string): boolean {
   const address = asAddress(host);
   return address !== undefined && !isPublic(address);
 }
 
-const namedHost = new Agent({ maxResponseSize: MAX_BYTES });
-const otherHosts = new Agent({ maxResponseSize: MAX_BYTES, connect: { lookup: publicOnly } });
+const namedHost = createFetch({ maxBytes: MAX_BYTES });
+const otherHosts = createFetch({
+  maxBytes: MAX_BYTES,
+  checkAddress(address) {
+    if (isPrivateAddress(address)) throw new Error('it has a private address');
+  },
+});
 
 /** The servers that have answered 429, for as long as they asked to be left alone. */
 const paused = new LRUCache<string, true>({ max: 1000, ttl: PAUSE_MS.usual });
 
 /** Outside servers choose where a query goes next. Only the origin that the admin named may be private or plain HTTP. */
-function dispatcherFor(url: URL, bootstrap: URL): Dispatcher {
+function fetchFor(url: URL, bootstrap: URL): typeof fetch {
   if (url.origin === bootstrap.origin) return namedHost;
   if (url.protocol === 'https:' && !isPrivateAddress(url.hostname)) return otherHosts;
   throw new Refusal(
@@ -54,28 +49,29 @@ function refuseWhilePaused({ origin, host }: URL): void {
 /** The reply, or where to ask next. */
 async function ask(url: URL, bootstrap: URL, signal: AbortSignal): Promise<Reply | URL> {
   refuseWhilePaused(url);
-  const { statusCode, headers, body } = await request(url, {
-    dispatcher: dispatcherFor(url, bootstrap),
-    headers: { Accept: 'application/rdap+json, application/json', 'User-Agent': USER_AGENT },
+  const response = await fetchFor(url, bootstrap)(url, {
+    headers: { Accept: 'application/rdap+json, application/json' },
     signal,
   });
-  if (statusCode === 200) return { host: url.host, body: await body.json() };
-  await body.dump();
-  if (statusCode === 404) return { host: url.host, body: undefined };
-  if (isRedirect(statusCode) && headers.location) return new URL(String(headers.location), url);
-  if (statusCode === 429) {
+  const { status } = response;
+  if (status === 200) return { host: url.host, body: await response.json() };
+  await response.body?.cancel();
+  const headers = Object.fromEntries(response.headers);
+  if (status === 404) return { host: url.host, body: undefined };
+  if (isRedirect(status) && headers.location) return new URL(headers.location, url);
+  if (status === 429) {
     const asked = retryAfterOf(headers);
     paused.set(url.origin, true, { ttl: Math.ceil(Math.min(asked || PAUSE_MS.usual, PAUSE_MS.longest)) });
     refuseWhilePaused(url);
   }
-  throw new Refusal('unavailable', `${url.host} answered HTTP ${statusCode}`);
+  throw new Refusal('unavailable', `${url.host} answered HTTP ${status}`);
 }
 
 export async function getJson(first: URL, bootstrap: URL, signal: AbortSignal): Promise<Reply> {
   let url = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const outcome = await ask(url, bootstrap, signal).catch((error: unknown) => {
-      if (error instanceof Refusal) throw error;
+      if (error instanceof Refusal && error.kind === 'unavailable') throw error;
       throw new Refusal('unavailable', `No usable answer from ${url.host}: ${messageOf(error)}`);
     });
     if (!(outcome instanceof URL)) return outcome;

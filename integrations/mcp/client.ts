@@ -13,6 +13,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { DEFAULT_INHERITED_ENV_VARS, StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { messageOf, Refusal } from '../../core/common/errors';
+import { createFetch, ProxyFailure } from '../../core/common/outbound';
 import { counted } from '../../core/common/text';
 import { unlessAborted, within } from '../../core/common/waiting';
 import type { Sent } from '../../core/gate/operation';
@@ -48,7 +49,8 @@ export class Session {
       inputRequired: { autoFulfill: false },
     });
     this.client.onerror = ({ message }) => {
-      if (message.includes('exceeded maximum size')) this.overflow.abort(new Error(TOO_LARGE));
+      // The SDK reports a reply over the limit only here, and the call would wait for its timeout.
+      if (/exceeded maximum size|reply is larger than/.test(message)) this.overflow.abort(new Error(TOO_LARGE));
     };
   }
 
@@ -110,23 +112,8 @@ export class Session {
   private overHttp({ url, headers }: Extract<Connection, { transport: 'http' }>): Transport {
     return new StreamableHTTPClientTransport(new URL(url), {
       requestInit: { headers },
-      fetch: async (address, init) => {
-        // A redirect would take the headers and arguments to a host that nobody named.
-        const response = await fetch(address, { ...init, redirect: 'manual' });
-        return new Response(response.body?.pipeThrough(this.sizeLimit()), response);
-      },
-    });
-  }
-
-  private sizeLimit(): TransformStream<Uint8Array, Uint8Array> {
-    let bytes = 0;
-    return new TransformStream({
-      transform: (chunk, stream) => {
-        bytes += chunk.length;
-        if (bytes > MAX_REPLY_BYTES) this.overflow.abort(new Error(TOO_LARGE));
-        this.overflow.signal.throwIfAborted();
-        stream.enqueue(chunk);
-      },
+      // The SDK times each call, and a stream of events stays open for as long as the session.
+      fetch: createFetch({ timeoutMs: Infinity, maxBytes: MAX_REPLY_BYTES }),
     });
   }
 
@@ -153,7 +140,7 @@ export class Session {
 function rootCauseOf(error: unknown): NodeJS.ErrnoException {
   const { cause, data } = Object(error) as { cause?: unknown; data?: { cause?: unknown } };
   const inner = cause ?? data?.cause;
-  return inner ? rootCauseOf(inner) : Object(error);
+  return inner && !(error instanceof ProxyFailure) ? rootCauseOf(inner) : Object(error);
 }
 
 function sentOf({ content, structuredContent, isError }: CallToolResult): Sent {

@@ -1,6 +1,7 @@
 import { SocketModeClient } from '@slack/socket-mode';
 import { messageOf } from '../../core/common/errors';
 import { logger } from '../../core/common/log';
+import { socketDispatcher } from '../../core/common/outbound';
 import { rest, unlessAborted, withDeadline, withResolvers } from '../../core/common/waiting';
 import type { Credentials } from './app';
 import { clientOptions, type Failure, failureOf, silent } from './web';
@@ -52,12 +53,14 @@ async function connectOnce(
   listener: Listener,
   signal: AbortSignal,
 ): Promise<Failure | undefined> {
+  const ended = new AbortController();
   const client = new SocketModeClient({
     appToken: app.appToken,
     autoReconnectEnabled: false,
     // The default of 5 s takes a busy moment in this process for a dead connection.
     clientPingTimeout: 15_000,
     clientOptions: clientOptions(app.apiUrl),
+    dispatcher: socketDispatcher(ended.signal),
     logger: silent,
   });
   const { promise: closed, resolve } = withResolvers<void>();
@@ -79,6 +82,7 @@ async function connectOnce(
     return failureOf(error ?? 'The socket closed before Slack said hello');
   } finally {
     await client.disconnect();
+    ended.abort();
     await taken;
   }
 }

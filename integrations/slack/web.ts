@@ -9,7 +9,7 @@ import {
   type WebClientOptions,
 } from '@slack/web-api';
 import { messageOf, Refusal } from '../../core/common/errors';
-import { noAnswer } from '../../core/common/http';
+import { createFetch, noAnswer } from '../../core/common/outbound';
 import { TIMEOUT_MS } from '../channels/http';
 import type { Credentials, Workspace } from './app';
 
@@ -28,11 +28,13 @@ export const silent: Logger = {
 const PASSING =
   /^(internal_error|fatal_error|service_unavailable|request_timeout|rate_?limited|invalid_auth|not_authed|token_\w+|account_inactive|missing_scope)$/;
 
+const fetchSlack = createFetch({ timeoutMs: TIMEOUT_MS });
+
 /** The client does not retry: what is due is kept in Postgres, where it outlives the process. */
 export function clientOptions(apiUrl: string): WebClientOptions {
   return {
     slackApiUrl: apiUrl,
-    timeout: TIMEOUT_MS,
+    fetch: fetchSlack,
     retryConfig: { retries: 0 },
     rejectRateLimitedCalls: true,
   };

@@ -3,16 +3,15 @@ import { z } from 'zod';
 import { messageOf, Refusal } from '../../core/common/errors';
 import { isRedirect, retryAfterOf } from '../../core/common/http';
 import { tryJson } from '../../core/common/json';
+import { createFetch, type OutboundOptions } from '../../core/common/outbound';
 import { shorten } from '../../core/common/text';
 import { withDeadline } from '../../core/common/waiting';
 import type { Claim, Context } from '../../core/gate/operation';
 import { confine, type Query } from './confine';
 import type { HttpMethod, Login } from './source-input';
 import { basicCredentials, loginOf, type Source } from './sources';
-import { exchange, type Reply } from './transport';
 
 const TIMEOUT_MS = 60_000;
-const MAX_BYTES = 64 * 2 ** 20;
 const MAX_ATTEMPTS = 3;
 const MAX_REDIRECTS = 3;
 const PATIENCE_MS = 30_000;
@@ -28,6 +27,12 @@ export interface Request {
   claim?: Claim;
 }
 
+export interface Reply {
+  status: number;
+  headers: Record<string, string>;
+  text: string;
+}
+
 /** The source answered, but not with a success. */
 export class Rejection extends Refusal {
   constructor(
@@ -40,12 +45,16 @@ export class Rejection extends Refusal {
 
 /** Talks to one source, and to nothing outside its base URL. */
 export class Client {
+  private readonly fetch: typeof fetch;
+
   private constructor(
     readonly source: Source,
     readonly login: Login,
     private readonly caller: Caller,
     private readonly headers: Record<string, string>,
-  ) {}
+  ) {
+    this.fetch = this.createFetch({});
+  }
 
   /** It sends no login until `sending` says how. */
   static async open(caller: Caller, source: Source): Promise<Client> {
@@ -66,12 +75,18 @@ export class Client {
 
   /** One request, which is never repeated. */
   async send(path: string, { method = 'GET', query, body, maxBytes, claim }: Request = {}): Promise<Reply> {
-    const { name, url: base, settings } = this.source;
+    const { name, url: base } = this.source;
     const url = confine(base, path, query);
     const signal = withDeadline(this.caller.signal, TIMEOUT_MS);
-    const options = { method, headers: this.headers, ca: settings.ca || undefined, signal, claim };
+    // A write gets a connection of its own, so that a server which is down fails it before the claim.
+    const send = claim || maxBytes ? this.createFetch({ maxBytes, beforeSend: claim }) : this.fetch;
+    const headers = new Headers({ Accept: 'application/json' });
+    if (body !== undefined) headers.set('Content-Type', 'application/json');
+    for (const [header, value] of Object.entries(this.headers)) headers.set(header, value);
     try {
-      return await exchange(url, { ...options, body: JSON.stringify(body), maxBytes: maxBytes ?? MAX_BYTES });
+      const response = await send(url, { method, headers, body: JSON.stringify(body), signal });
+      const text = await response.text();
+      return { status: response.status, headers: Object.fromEntries(response.headers), text };
     } catch (error) {
       const { code, severity } = error as { code?: string; severity?: string };
       // Only the network's errors are the source's doing: the claim may fail too, or the database under it.
@@ -114,6 +129,10 @@ export class Client {
       'unavailable',
       `${name} gave an unexpected reply to ${path} (${place.join('.')}: ${message})`,
     );
+  }
+
+  private createFetch(options: OutboundOptions): typeof fetch {
+    return createFetch({ ...options, ca: this.source.settings.ca || undefined, timeoutMs: Infinity });
   }
 
   /** A slow failure is not repeated: Prometheus also answers 503 to a query that was too heavy. */

@@ -17,11 +17,10 @@ import { containsPlaceholder } from '../../core/redact';
 import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
 import { containerTarget, findQueryable } from '../../integrations/sources/access';
-import { Client } from '../../integrations/sources/client';
+import { Client, type Reply } from '../../integrations/sources/client';
 import { confine } from '../../integrations/sources/confine';
 import type { HttpMethod } from '../../integrations/sources/source-input';
 import { type Source, selectSources } from '../../integrations/sources/sources';
-import type { Reply } from '../../integrations/sources/transport';
 
 const MAX_REPLY_BYTES = 4 * 2 ** 20;
 const MAX_BODY_LENGTH = 65_536;
