@@ -71,7 +71,11 @@ async function readRequest(
   const { format } = receiver;
   try {
     await parseText(request, response);
-    return readBody(format, { text: request.body ?? '', isForm: Boolean(request.is(FORM)) });
+    return readBody(format, {
+      text: request.body ?? '',
+      isForm: Boolean(request.is(FORM)),
+      senderId: bearerOf(context).token.id,
+    });
   } catch (error) {
     const refusal = explain(error);
     if (context.signal.aborted) throw refusal;

@@ -26,6 +26,8 @@ export interface Format {
   name: string;
   /** Whether the sender repeats an alert for as long as it fires. */
   repeats: boolean;
+  /** Whether `began` and `ended` are a counter's values, and not times. */
+  countsEpisodes?: boolean;
   /** The items of a body, which are read one by one so that a bad one spoils no other. Both throw a Refusal. */
   split(body: unknown): { items: unknown[]; read(item: unknown): Alert; omitted?: number };
 }

@@ -8,6 +8,8 @@ export interface Body {
   text: string;
   /** Whether it was labelled as form-encoded. */
   isForm: boolean;
+  /** Tells senders of one format apart. */
+  senderId?: number;
 }
 
 export interface Reading {
@@ -16,14 +18,14 @@ export interface Reading {
   fault?: string;
 }
 
-/** What cannot be read becomes an alert of its own, which holds the text as it came. */
+/** What cannot be read becomes an alert of its own, one for each sender, which holds the latest such body. */
 export function readBody(format: Format, body: Body): Reading {
   let batch: ReturnType<Format['split']>;
   try {
     batch = format.split(decode(body));
   } catch (error) {
     const fault = reasonOf(error);
-    return { alerts: [unparsed(format, fault, body.text)], fault };
+    return { alerts: [unparsed(format, fault, body)], fault };
   }
   if (batch.items.length > MAX_ALERTS) {
     throw new Refusal('too-large', `The body holds more than ${counted(MAX_ALERTS, 'alert')}`);
@@ -40,7 +42,7 @@ export function readBody(format: Format, body: Body): Reading {
   }
   const [first] = faults;
   const fault = faults.length > 1 ? `${first} (and ${faults.length - 1} more)` : first;
-  if (fault) alerts.push(unparsed(format, fault, body.text));
+  if (fault) alerts.push(unparsed(format, fault, body));
   if (batch.omitted) {
     const message = `${format.name} left ${counted(batch.omitted, 'alert')} out of a notification`;
     alerts.push(notice('omitted', `${message}. Set its maximum number of alerts to 0.`));
@@ -74,8 +76,8 @@ function reasonOf(error: unknown): string {
   throw error;
 }
 
-function unparsed(format: Format, fault: string, text: string): Alert {
-  const alert = notice(['unparsed', text], `An alert from ${format.name} could not be read: ${fault}`);
+function unparsed(format: Format, fault: string, { text, senderId }: Body): Alert {
+  const alert = notice(['unparsed', senderId], `An alert from ${format.name} could not be read: ${fault}`);
   return { ...alert, details: { body: text } };
 }
 

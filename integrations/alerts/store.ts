@@ -62,8 +62,8 @@ async function apply(tx: Db, format: Format, alerts: Matched[]): Promise<Map<Mat
   const recoveries = new Map<string, { alert: Matched; firingsBefore: number }>();
   for (const alert of alerts) {
     const { key } = alert;
-    const verdict = judge(alert, known.get(key), format.repeats, now);
-    known.set(key, after(alert, known.get(key), verdict, now));
+    const verdict = judge(alert, known.get(key), format, now);
+    known.set(key, after(alert, known.get(key), verdict, format, now));
     if (verdict === 'raise') firings.push(alert);
     if (verdict === 'clear') recoveries.set(key, { alert, firingsBefore: firings.length });
   }
@@ -88,7 +88,7 @@ async function apply(tx: Db, format: Format, alerts: Matched[]): Promise<Map<Mat
 
 async function recall(db: Db, alerts: Matched[]): Promise<Map<string, Known>> {
   const rows = await db.all<Known & { key: string }>`
-    select alerts.key, began, recovered_at, state, severity, changed_at
+    select alerts.key, began, heard_at, recovered_at, state, severity, changed_at
     from alerts left join alarms on alarms.id = alarm_id
     where alerts.key = any(${alerts.map(({ key }) => key)})`;
   return new Map(rows.map((row) => [row.key, row]));

@@ -50,7 +50,8 @@ export class Session {
     });
     this.client.onerror = ({ message }) => {
       // The SDK reports a reply over the limit only here, and the call would wait for its timeout.
-      if (/exceeded maximum size|reply is larger than/.test(message)) this.overflow.abort(new Error(TOO_LARGE));
+      if (/exceeded maximum size|reply is larger than/.test(message))
+        this.overflow.abort(new Error(TOO_LARGE));
     };
   }
 

@@ -142,3 +142,64 @@ test('requests that share a transaction each get their own receipt', async () =>
   expect(replies.map(({ raised, repeated }) => raised + repeated - 1)).toEqual(sizes);
   expect(await intake.db.one`select count(*), sum(repeat_count) from alarms`).toEqual({ count: 22, sum: 5 });
 });
+
+describe.each([5, 120, 525_600])('a start that is %i minutes ahead', (minutes) => {
+  const inMinutes = (n: number) => new Date(Date.now() + n * 60_000).toISOString();
+  const post = async (status: string, startsAt: string) =>
+    (await intake.send('generic', { key: 'fan', message: 'A fan has stopped', status, startsAt })).body;
+
+  test('does not mute the next episode, whose late copies are then told as usual', async () => {
+    const [wrong, right] = [inMinutes(minutes), inMinutes(0)];
+    await post('firing', wrong);
+    expect(await post('resolved', wrong)).toMatchObject({ cleared: 1 });
+    expect(await post('firing', right)).toMatchObject({ raised: 1 });
+    expect(await post('resolved', inMinutes(-30))).toMatchObject({ ignored: 1 });
+    expect(await post('resolved', right)).toMatchObject({ cleared: 1 });
+    expect(await post('firing', right)).toMatchObject({ ignored: 1 });
+  });
+
+  test('does not block the recovery', async () => {
+    const right = inMinutes(-30);
+    await post('firing', right);
+    await post('firing', inMinutes(minutes));
+    expect(await post('resolved', right)).toMatchObject({ cleared: 1 });
+  });
+});
+
+test('a LibreNMS whose counter has started again is not muted', async () => {
+  const post = async (state: number, uid: number) =>
+    (await intake.send('librenms', { hostname: 'db', rule_id: 3, name: 'Port down', state, uid })).body;
+  await post(1, 9000);
+  await post(0, 9001);
+  expect(await post(1, 9000)).toMatchObject({ ignored: 1 });
+  await intake.pass(11);
+  expect(await post(1, 7)).toMatchObject({ raised: 1 });
+  expect(await post(0, 8)).toMatchObject({ cleared: 1 });
+});
+
+test('bodies that cannot be read make one alarm for each sender, with a count and the latest body', async () => {
+  for (let n = 0; n < 30; n++) await intake.send('generic', `{"time": ${n}, broken`);
+  await intake.admin.post('/v1/intake/generic', 'from another token');
+  expect(await intake.alarms()).toMatchObject([
+    { repeatCount: 29, details: { body: '{"time": 29, broken' } },
+    { repeatCount: 0 },
+  ]);
+});
+
+test("Grafana's alerts about a query name their rule", async () => {
+  const alert = (alertname: string, rulename: string, annotations = {}) => ({
+    labels: { alertname, rulename },
+    annotations,
+  });
+  await intake.send(
+    'grafana',
+    notification(
+      alert('DatasourceNoData', 'Disk use'),
+      alert('DatasourceError', 'CPU', { Error: 'timeout' }),
+    ),
+  );
+  expect((await intake.alarms()).map(({ message }) => message)).toEqual([
+    'DatasourceNoData for Disk use',
+    'DatasourceError for CPU: timeout',
+  ]);
+});

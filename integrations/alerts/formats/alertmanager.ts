@@ -29,9 +29,9 @@ export function readAlert(item: unknown, group: Fields): Alert {
   const labels = new Fields(givenLabels);
   const annotations = new Fields(givenAnnotations ?? {});
   const fields = new Fields(rest);
-  const summary = annotations.first('summary', 'message', 'title', 'description');
+  const summary = annotations.first('summary', 'message', 'title', 'description', 'error');
   const hosts = labels.hosts();
-  const headline = [labels.first('alertname') ?? 'Alert', hosts[0]].filter(Boolean).join(' on ');
+  const headline = [nameOf(labels), hosts[0]].filter(Boolean).join(' on ');
   return {
     identity: fields.first('fingerprint') ?? Object.entries(labels.all).sort(),
     status: statusNamed(fields.first('status') ?? group.first('status')),
@@ -50,4 +50,11 @@ export function readAlert(item: unknown, group: Fields): Alert {
     ended: timeOf(fields.first('endsat')),
     origin: group.first('externalurl'),
   };
+}
+
+/** Grafana gives one name to all rules whose query fails or finds no data, also through another Alertmanager. */
+function nameOf(labels: Fields): string {
+  const name = labels.first('alertname') ?? 'Alert';
+  const rule = labels.first('rulename');
+  return rule && rule !== name ? `${name} for ${rule}` : name;
 }

@@ -9,6 +9,7 @@ const UNEXPANDED = /^\{\{ *\$?[\w.>-]+ *\}\}$/;
 export const librenms: Format = {
   name: 'librenms',
   repeats: false,
+  countsEpisodes: true,
   split: (body) => ({ items: oneOrMany(body), read }),
 };
 
