@@ -72,8 +72,9 @@ export async function describeApp(db: Db): Promise<z.output<typeof slackView>> {
 }
 
 export async function loadApp(db: Db, vault: Vault): Promise<SlackApp | undefined> {
+  // `nocturne reset-key` empties the tokens, and keeps the rest.
   const row = await db.first<Workspace & { apiUrl: string; tokens: Buffer }>`
-    select team_id, team, bot_user_id, api_url, tokens from slack_app`;
+    select team_id, team, bot_user_id, api_url, tokens from slack_app where tokens <> ''`;
   if (!row) return undefined;
   const { tokens, ...rest } = row;
   return { ...rest, ...vault.open<Omit<Credentials, 'apiUrl'>>(tokens) };
