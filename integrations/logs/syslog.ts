@@ -1,4 +1,5 @@
 import { type Entry, LEVELS } from '../../core/logs/line';
+import { HEADERS, readLeadingPairs } from './syslog-headers';
 
 // biome-ignore format: a table
 const FACILITIES = [
@@ -6,30 +7,8 @@ const FACILITIES = [
   'ntp', 'audit', 'console', 'clock', 'local0', 'local1', 'local2', 'local3', 'local4', 'local5', 'local6', 'local7',
 ];
 
-const r = String.raw;
-const DAY = r`(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) {1,2}\d{1,2}`;
-const DATE = r`(?:(?:\d{4} )?${DAY}(?: \d{4})? |\d{4}-\d{1,2}-\d{1,2}[T ])`;
-const STAMP = r`${DATE}\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)?(?: (?:19|20)\d\d\b(?![.-]))?`;
-const UPTIME = r`\d\d:\d\d:\d\d|\d{1,3}[dwy]\d{1,2}[hdw]`;
-const HOST = r`[\w.:@-]{0,254}\w`;
-const TAG_NOT_ZONE = '[A-Za-z]{1,7}: [^%]';
-const ELEMENT = r`\[(?:[^\]"]|"(?:[^"\\]|\\.)*")*\]`;
-const FIELD = r`\S{1,255}`;
-
-const PRIORITY = /^<(\d{1,3})> ?/;
+const PRIORITY = /^<(\d{1,3})> */;
 const TAG = /^([^\s:[\]%]{1,64})(?:\[([^\]\s]{1,32})\])?:(?: |$)/;
-
-/** The first that fits is used. What follows it is the message, which may start with a tag. */
-const HEADERS = [
-  // RFC 5424, which JunOS calls structured-data.
-  r`1 (?<reported>${STAMP}|-) (?<host>${FIELD}) (?<app>${FIELD}) (?<pid>${FIELD}) (?<code>${FIELD}) (?<data>-|(?:${ELEMENT})+)(?: \uFEFF?|$)`,
-  // IOS and NX-OS: counters and the name, if any, come first. A star or dot marks a clock that is not in sync.
-  r`(?!${STAMP} ${TAG_NOT_ZONE})(?:\d{1,10}: )?(?:(?<host>(?!\d+:)${HOST})?: )?(?:\d{1,10}: )?(?<reported>[*.]?${STAMP}(?: [A-Za-z]{1,7})?|${UPTIME}): `,
-  // IOS without timestamps.
-  r`\d{1,10}: (?:(?<host>(?!\d+:)${HOST}): )?(?:\d{1,10}: )?(?=%)`,
-  // RFC 3164, as rsyslog, JunOS, Arista, Huawei and MikroTik vary it.
-  r`(?<reported>${STAMP}(?: (?:UTC|GMT|DST))?) (?:(?<host>${HOST}) (?:: )?)?`,
-].map((header) => new RegExp(`^${header}`, 's'));
 
 /** MikroTik's own format has no header, only topics. */
 const TOPICS = /^((?:[a-z0-9-]{1,20},){1,6}[a-z0-9-]{1,20}) /;
@@ -49,6 +28,8 @@ export function parseSyslog(line: string): Entry {
   const [prefix = '', digits] = PRIORITY.exec(line) ?? [];
   const facility = FACILITIES[Math.floor(Number(digits) / 8)];
   const entry = parseHeader(facility ? line.slice(prefix.length) : line);
+  // A program's message could claim any name.
+  if (!entry.details?.pid) Object.assign(entry, readLeadingPairs(entry.message));
   entry.code ??= codeIn(entry.message);
   if (facility) {
     entry.facility = facility;
@@ -69,10 +50,10 @@ function parseHeader(text: string): Entry {
 }
 
 function fromHeader(fields: Record<string, string | undefined>, rest: string): Entry {
-  const isTagged = fields.app === undefined && !codeIn(rest.slice(0, rest.indexOf(':') + 1));
-  const tag = isTagged ? TAG.exec(rest) : null;
+  const tag = fields.app === undefined ? tagOf(rest) : undefined;
   const pid = given(fields.pid) ?? tag?.[2];
   const data = given(fields.data);
+  const { card, relay } = fields;
   const message = rest.slice(tag?.[0].length).trimStart();
   return {
     log: 'syslog',
@@ -82,8 +63,15 @@ function fromHeader(fields: Record<string, string | undefined>, rest: string): E
     code: given(fields.code),
     // JunOS can be set to send the structured data alone.
     message: message || (data ?? ''),
-    details: pid || data ? { pid, data } : undefined,
+    details: pid || data || card || relay ? { pid, data, card, relay } : undefined,
   };
+}
+
+/** A code looks like a tag. JunOS's `RT_FLOW:` is a tag all the same, as the real code follows it. */
+function tagOf(text: string): RegExpExecArray | undefined {
+  const tag = TAG.exec(text);
+  if (!tag) return undefined;
+  return !codeIn(tag[0]) || codeIn(text.slice(tag[0].length)) ? tag : undefined;
 }
 
 function given(field: string | undefined): string | undefined {
