@@ -11,7 +11,7 @@ import { nxos } from './network/nxos';
 import { judgeRouterOs } from './network/routeros';
 import { vrp } from './network/vrp';
 import type { CommandRule } from './rule-schema';
-import { dangerous, summarise, type Verdict, write } from './verdict';
+import { dangerous, factsOf, summarise, type Verdict, write } from './verdict';
 
 const DIALECTS = { ios, nxos, eos, junos, vrp, exos, frr };
 
@@ -32,19 +32,25 @@ function classifyOn(platform: Platform, command: string, rules: CommandRule[]): 
   if (!hidden) return summarise(judge(platform, text, rules));
   // A terminal may drop such a character, take it for a space or start the line afresh.
   const readings = ['', ' ', '\n'].flatMap((stand) => judge(platform, text.replace(HIDDEN, stand), rules));
+  const unclear = write(
+    'The command holds control or invisible characters, so it may not do what it seems to.',
+  );
   return summarise([
-    write('The command holds control or invisible characters, so it may not do what it seems to.'),
+    { ...unclear, ...factsOf(readings) },
     ...readings.filter((verdict) => verdict.class === 'dangerous'),
   ]);
 }
 
 function classifyAnywhere(command: string, rules: CommandRule[]): Verdict {
+  const verdicts: Verdict[] = [];
   for (const platform of PLATFORMS) {
     const verdict = classifyOn(platform, command, rules);
+    verdicts.push(verdict);
     if (verdict.class === 'dangerous')
       return dangerous(`The node's platform is unknown. On ${platform}: ${verdict.reason}`);
   }
-  return write("The node's platform is unknown, so no command can be shown to only read.");
+  const unknown = write("The node's platform is unknown, so no command can be shown to only read.");
+  return { ...unknown, ...factsOf(verdicts) };
 }
 
 /** Says whether a command only reads, needs approval or must never run. It is never executed. */

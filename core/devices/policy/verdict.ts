@@ -1,10 +1,19 @@
 import { shorten } from '../../common/text';
+import type { Contact } from './contacts';
 
 /** From mildest to worst. */
 export const COMMAND_CLASSES = ['read-only', 'write', 'dangerous'] as const;
 export type CommandClass = (typeof COMMAND_CLASSES)[number];
 
-export interface Verdict {
+/** What is true of a command whatever its class. */
+export interface Facts {
+  /** The hosts that it would reach or look up. */
+  contacts?: Contact[];
+  /** Its output is likely to be a secret that redaction cannot find. */
+  printsSecret?: true;
+}
+
+export interface Verdict extends Facts {
   class: CommandClass;
   reason: string;
   /** A read that loads the device, such as `show tech-support`. */
@@ -27,8 +36,23 @@ export function worst(verdicts: (Verdict | undefined)[]): Verdict {
   return rest.reduce((found, next) => (severity(next) > severity(found) ? next : found), first);
 }
 
-/** The verdict on a whole command line. An approver is told of each change in it, not just the first. */
+/** The facts of several parts together. Those that say nothing are left out. */
+export function factsOf(parts: { contacts?: Contact[]; printsSecret?: boolean }[]): Facts {
+  const all = parts.flatMap(({ contacts = [] }) => contacts);
+  const contacts = [...new Map(all.map((contact) => [JSON.stringify(contact), contact])).values()];
+  return {
+    ...(contacts.length > 0 && { contacts }),
+    ...(parts.some((part) => part.printsSecret) && { printsSecret: true }),
+  };
+}
+
+/** The verdict on a whole command line. */
 export function summarise(parts: Verdict[]): Verdict {
+  return { ...withAllReasons(parts), ...factsOf(parts) };
+}
+
+/** An approver is told of each change in a command line, not just the first. */
+function withAllReasons(parts: Verdict[]): Verdict {
   const verdict = worst(parts);
   const alike = parts.filter((part) => severity(part) === severity(verdict));
   const reasons = [...new Set(alike.map((part) => part.reason))];

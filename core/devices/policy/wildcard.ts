@@ -40,3 +40,7 @@ export function entries(text: string): string[] {
     .map((entry) => entry.trim())
     .filter(Boolean);
 }
+
+export function matchesAny(patterns: string[], text: string): boolean {
+  return patterns.some((pattern) => matchesWildcard(pattern, text));
+}

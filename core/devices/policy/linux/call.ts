@@ -1,3 +1,4 @@
+import type { Content } from '../secrets/content';
 import type { Verdict } from '../verdict';
 
 /** One word of a command, as far as it can be known before the command runs. */
@@ -11,6 +12,8 @@ export interface Arg {
   kind: 'literal' | 'glob' | 'token' | 'unknown';
   /** It stays one word, whatever it holds. */
   quoted?: boolean;
+  /** What its unknown part is likely to hold. */
+  content?: Content;
 }
 
 export const literal = (text: string): Arg => ({ text, kind: 'literal' });
@@ -25,6 +28,7 @@ export interface Input {
   text?: string;
   /** Stand-ins for its lines, when they are file names or plain tokens. */
   items?: Arg[];
+  content?: Content;
 }
 
 /** One program with its arguments, and the means to judge whatever it runs in turn. */

@@ -4,8 +4,11 @@ import { judgeDeviceCommands } from '../network/cli';
 import { frr } from '../network/frr';
 import type { CommandRule } from '../rule-schema';
 import { applyRules } from '../rules';
-import { quote, read, type Verdict, write } from '../verdict';
+import type { Content } from '../secrets/content';
+import { contentOfOutput } from '../secrets/programs';
+import { factsOf, quote, read, type Verdict, write } from '../verdict';
 import { type Arg, type Call, type Input, isLiteral, literal, texts, UNKNOWN } from './call';
+import { contactsOf } from './contacts';
 import { findDanger } from './dangers';
 import { isOption, listed } from './options';
 import { checkOpening, resolveAll } from './paths';
@@ -19,6 +22,9 @@ export interface Scope {
   directories: string[];
   input: Input | undefined;
   report(verdict: Verdict | undefined): void;
+  /** How many commands have been met so far. */
+  readonly commands: number;
+  print(content: Content): void;
   nested<T>(action: () => T): T;
   count(words: Arg[]): void;
   source(script: string): void;
@@ -89,7 +95,13 @@ export function judgeCommand([program = UNKNOWN, ...args]: Arg[], scope: Scope):
   }
   scope.count(args);
   const name = posix.basename(program.text);
-  let builtIn = judgeCall(callFor(name, args, scope));
+  const call = callFor(name, args, scope);
+  const commandsBefore = scope.commands;
+  let builtIn = judgeCall(call);
+  // What a wrapper prints and contacts is told by the commands that it runs.
+  const isWrapper = scope.commands > commandsBefore;
+  if (!isWrapper) scope.print(contentOfOutput(call));
+  const contacts = isWrapper && name !== 'ssh' ? [] : contactsOf(call);
   const elsewhere = name !== program.text && !listed(SYSTEM_FOLDERS, program.text.slice(0, -name.length - 1));
   if (elsewhere && builtIn.class !== 'dangerous') {
     builtIn = write(
@@ -104,7 +116,7 @@ export function judgeCommand([program = UNKNOWN, ...args]: Arg[], scope: Scope):
       [args, args.filter((arg) => !isOption(arg))].map((rest) => [first, ...texts(rest)]),
     ),
   });
-  scope.report(verdict);
+  scope.report({ ...verdict, ...factsOf([{ contacts }]) });
   if (verdict.class !== 'read-only' || builtIn.class === 'read-only') return;
   // A rule vouches for a program, not for handing it a private key.
   for (const { text } of args)

@@ -1,10 +1,12 @@
 import type { ParsedScript, TestExpression, Word, WordPart } from 'unbash';
 import { OverLimit } from '../limits';
+import { type Content, mostSecret, stripped } from '../secrets/content';
 import { quote, type Verdict, write } from '../verdict';
 import { type Arg, literal, TOKEN, UNKNOWN } from './call';
 
 export interface Expander {
   variables: Map<string, Arg>;
+  contentOfVariable(name: string): Content;
   /** Judges a substituted script and says what is known of its output. */
   substitute(script: ParsedScript | undefined, fed: boolean): Arg;
   report(verdict: Verdict): void;
@@ -32,10 +34,14 @@ const PLAIN_VARIABLES = new Set([
 function join(left: Arg, right: Arg): Arg {
   if (left.text.length + right.text.length > MAX_WORD_LENGTH) throw new OverLimit('expands to too much text');
   const kind = KINDS.indexOf(left.kind) > KINDS.indexOf(right.kind) ? left.kind : right.kind;
-  return { text: left.text + right.text, kind };
+  return { text: left.text + right.text, kind, content: mostSecret([left.content, right.content]) };
 }
 
 function variable(name: string, quoted: boolean, expander: Expander): Arg {
+  return { ...valueOfVariable(name, quoted, expander), content: expander.contentOfVariable(name) };
+}
+
+function valueOfVariable(name: string, quoted: boolean, expander: Expander): Arg {
   if (name === 'HOME') return { text: '~', kind: 'glob' };
   const value = expander.variables.get(name) ?? (PLAIN_VARIABLES.has(name) ? TOKEN : UNKNOWN);
   // Unquoted, a value is split at spaces and globbed again.
@@ -75,7 +81,9 @@ function expandParameter(part: Extract<WordPart, { type: 'ParameterExpansion' }>
   if (!harmless || part.index || part.prefix === '!') {
     expander.report(write(`The expansion ${quote(part.text)} can set variables or run commands.`));
   }
-  return UNKNOWN;
+  // A length, or a word that only says that the variable is set, shows nothing of the value.
+  if (part.prefix === '#' || /^\$\{\w+:?\+[^$`]*$/.test(part.text)) return UNKNOWN;
+  return { ...UNKNOWN, content: stripped(expander.contentOfVariable(part.parameter)) };
 }
 
 function expandPart(part: WordPart, quoted: boolean, expander: Expander): Arg[] {
@@ -101,9 +109,10 @@ function expandPart(part: WordPart, quoted: boolean, expander: Expander): Arg[] 
       return [variable(part.parameter, quoted, expander)];
     case 'CommandExpansion':
       return [expander.substitute(part.script, false)];
-    case 'ProcessSubstitution':
-      expander.substitute(part.script, part.operator === '>');
-      return [{ text: '/dev/fd/63', kind: 'token' }];
+    case 'ProcessSubstitution': {
+      const { content } = expander.substitute(part.script, part.operator === '>');
+      return [{ text: '/dev/fd/63', kind: 'token', content }];
+    }
     case 'ArithmeticExpansion':
       checkArithmetic(part.text.slice(1), expander);
       return [TOKEN];

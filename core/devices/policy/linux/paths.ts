@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { dangerous, quote, type Verdict, write } from '../verdict';
-import { matchesWildcard, words } from '../wildcard';
+import { matchesAny, matchesWildcard, words } from '../wildcard';
 import { type Arg, isLiteral } from './call';
 
 /** Every home directory is treated as this one. */
@@ -55,8 +55,6 @@ export function resolveAll(arg: Arg, directories: string[]): string[] {
 }
 
 const segments = (path: string): string[] => path.split('/').filter(Boolean);
-const matchesAny = (patterns: string[], text: string): boolean =>
-  patterns.some((pattern) => matchesWildcard(pattern, text));
 
 /** Whether a glob can name the target or, when `orParent`, a directory above it. */
 function reaches(glob: string, target: string, orParent = false): boolean {
@@ -81,7 +79,7 @@ export function excludesKeys(pattern: string): boolean {
   return /^[\w*.-]*\.\w+(\.?\*)?$/.test(pattern) && !namesKey(pattern);
 }
 
-function holdsSecret(path: string, recursive: boolean): boolean {
+export function holdsSecret(path: string, recursive = false): boolean {
   if (USUAL_SECRETS.some((secret) => reaches(path, secret, recursive)) || DISK.test(path)) return true;
   const name = posix.basename(path);
   if (matchesAny(PUBLIC_NAMES, name)) return false;

@@ -1,4 +1,6 @@
 import type { Redirect, Redirection } from 'unbash';
+import { request } from '../contacts';
+import { contentOfFile } from '../secrets/files';
 import { quote, write } from '../verdict';
 import { type Arg, isLiteral, UNKNOWN } from './call';
 import type { Scope } from './command';
@@ -7,12 +9,16 @@ import { checkOpening, checkWriting } from './paths';
 
 function judgeFileRedirect({ operator, descriptor }: Redirect, target: Arg, scope: Scope): void {
   if (/^\/dev\/(tcp|udp)\//.test(target.text)) {
-    scope.report(
-      write(`${quote(target.text)} opens a connection that could carry local data to another host.`),
-    );
+    scope.report({
+      ...write(`${quote(target.text)} opens a connection that could carry local data to another host.`),
+      contacts: [request(target.text.split('/')[3] ?? '')],
+    });
   } else if (operator === '<' || operator === '<&') {
     scope.report(checkOpening(target, scope.directories));
-    scope.input = target.text === '/dev/null' && !descriptor ? { text: '' } : {};
+    scope.input =
+      target.text === '/dev/null' && !descriptor
+        ? { text: '' }
+        : { content: contentOfFile(target, scope.directories) };
   } else if (operator !== '>&' || !/^(\d+|-)$/.test(target.text)) {
     scope.report(checkWriting(target, scope.directories, operator.endsWith('>>')));
   }
@@ -23,11 +29,20 @@ export function judgeRedirect(redirect: Redirection, scope: Scope & Expander): v
   const { descriptor } = redirect;
   if (descriptor?.type === 'FileDescriptorVariable') scope.assign(descriptor.name, UNKNOWN);
   if (redirect.type === 'HereDoc') {
-    const spelledOut = expandParts(redirect.body.parts ?? [], true, scope).every(isLiteral);
-    scope.input = spelledOut && !descriptor ? { text: redirect.body.text } : {};
+    const body = expandParts(redirect.body.parts ?? [], true, scope);
+    scope.input =
+      body.every(isLiteral) && !descriptor ? { text: redirect.body.text } : { content: body[0]?.content };
     return;
   }
   const target = redirect.target ? expandToOne(redirect.target, scope) : UNKNOWN;
   if (redirect.type === 'Redirect') judgeFileRedirect(redirect, target, scope);
-  else scope.input = isLiteral(target) && !descriptor ? { text: target.text } : {};
+  else scope.input = isLiteral(target) && !descriptor ? { text: target.text } : { content: target.content };
+}
+
+/** Whether standard output goes to a file, and so is not seen. */
+export function divertsOutput(redirect: Redirection): boolean {
+  if (redirect.type !== 'Redirect' || !/^(&?>>?|>\|)$/.test(redirect.operator)) return false;
+  const { descriptor, target } = redirect;
+  const isStandardOutput = !descriptor || (descriptor.type === 'FileDescriptor' && descriptor.value === 1);
+  return isStandardOutput && !/^\/(dev\/(?!null$)|proc\/)|^>\(/.test(target?.value ?? '');
 }

@@ -1,4 +1,5 @@
 import { MAX_ITEMS } from '../limits';
+import { stripped } from '../secrets/content';
 import { quote, read, type Verdict, write } from '../verdict';
 import { words } from '../wildcard';
 import { type Arg, type Call, isLiteral, literal, texts, UNKNOWN } from './call';
@@ -39,7 +40,7 @@ function itemsFor({ input }: Call, splits: boolean): Arg[] {
       ...words(input?.text ?? '')
         .slice(0, MAX_ITEMS)
         .map(literal),
-      UNKNOWN,
+      { ...UNKNOWN, content: input?.content },
     ];
   const tails: Arg[] = splits && input.items[0]?.kind === 'glob' ? [{ text: '*.found', kind: 'glob' }] : [];
   return [...input.items, ...tails];
@@ -108,7 +109,9 @@ function setVariables(call: Call): Verdict {
   const parsed = parseOptions(call.args, syntax, 0);
   for (const arg of parsed.operands) {
     const [name = '', value] = arg.text.split(/=(.*)/s);
-    call.assign(name, value === undefined ? UNKNOWN : { ...arg, text: value });
+    // With several names, `read` splits each line among them.
+    const content = arg === parsed.operands[0] ? call.input?.content : stripped(call.input?.content);
+    call.assign(name, value === undefined ? { ...UNKNOWN, content } : { ...arg, text: value });
   }
   return checkOwnWords(call, syntax, parsed, parsed.operands);
 }

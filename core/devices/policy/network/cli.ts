@@ -1,8 +1,10 @@
 import { MAX_COMMANDS, OverLimit } from '../limits';
 import type { CommandRule } from '../rule-schema';
 import { applyRules } from '../rules';
-import { dangerous, heavyRead, quote, read, type Verdict, write } from '../verdict';
+import { contentOfStatement } from '../secrets/devices';
+import { dangerous, factsOf, heavyRead, quote, read, type Verdict, write } from '../verdict';
 import { words } from '../wildcard';
+import { contactsOfStatement } from './contacts';
 import { type Dialect, findEffect, matchCommand } from './dialect';
 
 type JudgeShell = (script: string) => Verdict[];
@@ -95,9 +97,15 @@ function judgeStatement(
   );
   const own = firstInShell < 0 ? stages : stages.slice(0, firstInShell);
   const piped = firstInShell < 0 ? [] : (shell?.(`cat | ${stages.slice(firstInShell).join('|')}`) ?? []);
+  const verdict = applyRules(judgeWords(dialect, typed), rules, {
+    exact: typed,
+    loose: [all],
+    abbreviated: true,
+  });
+  const printsSecret = contentOfStatement(dialect, typed, stages.slice(1)) === 'bare';
   return [
-    ...piped.filter((verdict) => verdict.class !== 'read-only'),
-    applyRules(judgeWords(dialect, typed), rules, { exact: typed, loose: [all], abbreviated: true }),
+    ...piped.filter((part) => part.class !== 'read-only'),
+    { ...verdict, ...factsOf([{ contacts: contactsOfStatement(typed), printsSecret }, ...piped]) },
     checkFilters(dialect, own),
     checkCharacters(dialect, statement),
   ];

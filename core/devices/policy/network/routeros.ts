@@ -1,7 +1,9 @@
+import { type Contact, looksLikeHost, probe, requestsToUrls } from '../contacts';
 import { checkNesting, MAX_COMMANDS, OverLimit } from '../limits';
 import type { CommandRule } from '../rule-schema';
 import { applyRules } from '../rules';
-import { dangerous, heavyRead, quote, read, type Verdict, write } from '../verdict';
+import { getsSecret } from '../secrets/devices';
+import { dangerous, factsOf, heavyRead, quote, read, type Verdict, write } from '../verdict';
 import { words } from '../wildcard';
 import { findEffect, matchCommand } from './dialect';
 import {
@@ -114,6 +116,16 @@ function checkCharacters(text: string): Verdict | undefined {
   return /\(\s*[:/]|\bdo=/.test(text) ? write('It may run further commands as it goes.') : undefined;
 }
 
+/** A statement has its quoted text emptied, so any quoted text of the script may be its host. */
+function contactsOf(typed: string[], script: string): Contact[] {
+  if (matchCommand('... fet[ch]', typed) !== undefined) return requestsToUrls(script);
+  if (matchCommand('... ping|:ping|traceroute|:resolve', typed) === undefined) return [];
+  const quoted = typed.some((word) => word.includes('"'))
+    ? script.split('"').filter((_, index) => index % 2 === 1)
+    : [];
+  return [...typed.map((word) => word.replace(/^[\w-]+=/, '')), ...quoted].filter(looksLikeHost).map(probe);
+}
+
 export function judgeRouterOs(script: string, rules: CommandRule[]): Verdict[] {
   const { statements, balanced } = split(script);
   if (statements.length > MAX_COMMANDS) throw new OverLimit(`holds more than ${MAX_COMMANDS} commands`);
@@ -127,7 +139,8 @@ export function judgeRouterOs(script: string, rules: CommandRule[]): Verdict[] {
       loose: [],
       abbreviated: true,
     });
-    return [verdict, checkCharacters(statement)].filter((found) => found !== undefined);
+    const facts = factsOf([{ contacts: contactsOf(typed, script), printsSecret: getsSecret(typed) }]);
+    return [{ ...verdict, ...facts }, checkCharacters(statement)].filter((found) => found !== undefined);
   });
   // These run the text that they are given.
   const deferred = [...script.matchAll(/:(?:execute|parse) +(?:script=)?"([^"]*)"/g)];

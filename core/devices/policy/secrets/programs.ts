@@ -1,0 +1,121 @@
+import { type Call, literal, texts } from '../linux/call';
+import { listed, parseOptions, valuesOf } from '../linux/options';
+import { byName } from '../linux/program';
+import { type Content, mostSecret, stripped } from './content';
+import { contentOfFile } from './files';
+import { FILTERS } from './filters';
+import { mentionsSecret, namesIn, namesSecret } from './names';
+
+type Source = (call: Call) => Content;
+
+/** Commands whose purpose is to print a secret. Each is matched against the program and its operands. */
+const PRINT_SECRETS = [
+  /^(vault|bao) (kv get|read|print token|token create|unwrap)\b/,
+  /^aws .*\b(get-secret-value|get-login-password|get-authorization-token|get-session-token|get-token)\b/,
+  /^gcloud .*\b(print-(access|identity)-token|secrets versions access)\b/,
+  /^az .*\b(secret show|get-access-token|keys list)\b/,
+  /^(gh auth token|op read|bw get|(pass|gopass) (?!ls|list|find|git)|secret-tool lookup)/,
+  /^(kubeadm token (create|list|generate)|(kubectl|oc) .*\bcreate token\b|docker swarm join-token)/,
+  /^wg (gen(key|psk)|show \S+ (private-key|preshared-keys|dump))/,
+  /^(systemd-creds (cat|decrypt)|ansible-vault view)\b/,
+];
+
+/** For programs that print the value of the setting that they are asked for. */
+const valueByName: Source = ({ args }) =>
+  args.some(({ text }) => /^[\w.:/*-]+$/.test(text) && namesSecret(text)) ? 'bare' : undefined;
+
+const printenv: Source = (call) => {
+  const { operands } = parseOptions(call.args, {});
+  if (operands.length === 0) return 'named';
+  return operands.some(({ text, kind }) => kind !== 'literal' || namesSecret(text)) ? 'bare' : undefined;
+};
+
+const echo: Source = ({ args }) => mostSecret(args.map(({ content }) => content));
+
+const sql: Source = ({ args, input }) => {
+  const statements = [...texts(args), input?.text ?? ''].join('\n');
+  const selectsSecret = [...statements.matchAll(/\bselect\b(.{1,2000}?)\bfrom\s+([\w.]+)/gis)].some(
+    ([, columns = '', table = '']) =>
+      mentionsSecret(columns.replace(/count\([^)]*\)/gi, '')) ||
+      /authentication_string/i.test(columns) ||
+      (/(^|,)\s*(\*|value)\s*(,|$)/i.test(columns) && namesSecret(table)),
+  );
+  return selectsSecret ? 'bare' : undefined;
+};
+
+const kubectl: Source = ({ args }) => {
+  const parsed = parseOptions(args, { values: '-n -o -l --namespace --output --template --context' });
+  const [verb, kind = ''] = texts(parsed.operands);
+  if (verb === 'logs') return 'log';
+  const format = texts(valuesOf(parsed, '-o --output --template')).join(' ');
+  if (verb !== 'get' && verb !== 'config') return undefined;
+  const ofSecrets = verb === 'config' || /(^|,)secrets?([,/.]|$)/i.test(kind);
+  if (/^(yaml|json)$/.test(format)) return ofSecrets ? 'named' : 'config';
+  const showsValues = ofSecrets && /\.(data|user)\b|index|\.\.|\.\*/.test(format);
+  return showsValues || (/\benv\b/.test(format) && mentionsSecret(format)) ? 'bare' : undefined;
+};
+
+const docker: Source = ({ args }) => {
+  const parsed = parseOptions(args, { values: '-f --format' });
+  const verbs = texts(parsed.operands.slice(0, 2));
+  if (verbs.includes('logs')) return 'log';
+  if (!verbs.includes('inspect') && !verbs.includes('config')) return undefined;
+  const format = texts(valuesOf(parsed, '-f --format')).join();
+  if (!/\bEnv\b/.test(format)) return 'config';
+  return /split|slice/.test(format) ? 'bare' : 'named';
+};
+
+/** Code cannot be followed, so it counts as printing whatever secret it names. */
+const interpreter: Source = ({ args, input, directories }) => {
+  const code = [...texts(args), input?.text ?? ''].join('\n');
+  if (!/print|echo|puts|log|write|say|^-\w*p/m.test(code)) return stripped(input?.content);
+  const paths = code.match(/[\w.~-]{0,80}\/[\w./-]+|\.env\b/g) ?? [];
+  const files = paths.map((path) => contentOfFile(literal(path), directories));
+  const readsVariable = /env/i.test(code) && namesIn(code).some(namesSecret);
+  return readsVariable ? 'bare' : stripped(mostSecret([input?.content, ...files]));
+};
+
+const SOURCES = byName<Source>({
+  printenv,
+  'echo printf': echo,
+  'env set export declare': ({ args }) =>
+    args.every(({ text }) => /^-[0px]$/.test(text)) ? 'named' : undefined,
+  'journalctl dmesg': () => 'log',
+  getent: ({ args }) => (listed('shadow gshadow', args[0]?.text ?? '') ? 'named' : undefined),
+  vtysh: ({ args }) =>
+    args.some(({ text }) => /^(sh\w* (ru|sta)|wr\w* t)/.test(text)) ? 'config' : undefined,
+  'psql mysql mariadb sqlite3': sql,
+  'redis-cli valkey-cli': (call) => {
+    const words = texts(parseOptions(call.args, { values: '-h -p -n -a -s --user' }).operands);
+    if (/^config get .*\*/i.test(words.join(' ')))
+      return words.some((word) => /^\W*$|pass|auth/.test(word)) ? 'bare' : undefined;
+    return words.some((word) => /^[hm]?get$/i.test(word)) && words.some(namesSecret) ? 'bare' : undefined;
+  },
+  'git aws snap terraform uci postconf etcdctl consul': (call) =>
+    call.args.some(({ text }) => /^(--)?get|^(config|output|-h)$/.test(text)) ? valueByName(call) : undefined,
+  nmcli: (call) => (call.args.some(({ text }) => /^(-s|--show-secrets)$/.test(text)) ? 'bare' : undefined),
+  'kubectl oc': kubectl,
+  'docker podman nerdctl docker-compose': docker,
+  'python python3 perl ruby node php': interpreter,
+  helm: ({ args }) => (texts(args).includes('values') ? 'config' : undefined),
+});
+
+/** What one program prints, given its arguments and its input. */
+export function contentOfOutput(call: Call): Content {
+  const { name, args, input, directories } = call;
+  const filter = FILTERS.get(name);
+  if (filter) {
+    return filter(args, (files, recursive) => {
+      const readsInput = files.length === 0 || files.some(({ text }) => /^(-|\/dev\/stdin)$/.test(text));
+      const contents = files.map((file) => contentOfFile(file, directories, recursive));
+      return mostSecret([readsInput ? input?.content : undefined, ...contents]);
+    });
+  }
+  const operands = [name, ...texts(parseOptions(args, {}).operands)].join(' ');
+  if (PRINT_SECRETS.some((command) => command.test(operands))) return 'bare';
+  if (args.some(({ text }) => text === '--with-decryption')) return 'bare';
+  const source = SOURCES.get(name);
+  if (source) return source(call);
+  // A program that is not known may pass its input on.
+  return input?.content;
+}
