@@ -23,6 +23,7 @@ interface Fields {
   name?: string;
   types?: string[];
   scope?: string;
+  audience?: string[];
   kind?: string;
   sign?: boolean;
   host?: string;
@@ -135,6 +136,7 @@ function show(options: ConnectionOptions, channel: Channel): void {
     'enabled',
     'types',
     ['Scope', scopeOf],
+    'audience',
     'queued',
     'lastSentAt',
     'lastError',
@@ -157,6 +159,11 @@ function addFieldOptions(command: Command): Command {
       commaSeparated,
     )
     .option('--scope <name>', 'only messages about this container or node; empty for everything')
+    .option(
+      '--audience <list>',
+      'users and groups whose personal messages it is sent in full',
+      commaSeparated,
+    )
     .option('--sign', 'webhook: ask for a secret to sign with')
     .option('--host <host>', 'email: the SMTP server')
     .option('--port <n>', 'email: its port', positiveInteger)
@@ -168,8 +175,14 @@ function addFieldOptions(command: Command): Command {
 }
 
 async function bodyOf(fields: Fields): Promise<object> {
-  const { name, types, scope } = fields;
-  return { name, types, scope: scope === '' ? null : scope, destination: await destinationOf(fields) };
+  const { name, types, scope, audience } = fields;
+  return {
+    name,
+    types,
+    audience,
+    scope: scope === '' ? null : scope,
+    destination: await destinationOf(fields),
+  };
 }
 
 async function destinationOf(fields: Fields): Promise<object | undefined> {

@@ -52,13 +52,13 @@ export async function requireFreeName(db: Db, name: string, ownId?: number): Pro
 /** The ids of the users or groups that the input's `field` names. */
 export async function idsByName(
   db: Db,
-  kind: 'user' | 'group',
+  kind: 'user' | 'group' | 'user or group',
   names: string[],
   field: string,
 ): Promise<number[]> {
   const rows = await db.all<{ wanted: string; id: number | null }>`
     select wanted, id from unnest(${names}::text[]) as wanted
-    left join principals on lower(name) = lower(wanted) and kind = ${kind}`;
+    left join principals on lower(name) = lower(wanted) and kind = any(${kind.split(' or ')})`;
   const ids = rows.map(({ wanted, id }) => {
     if (id === null) throw new Refusal('invalid', `${field}: there is no ${kind} named ${wanted}`);
     return id;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Actor } from '../access/actor';
+import { idsByName } from '../access/principals';
 import type { Vault } from '../access/vault';
 import { found } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
@@ -31,6 +32,10 @@ export const channelChanges = z
     destination: destination.describe('Replaced as a whole, and never returned'),
     types: z.array(messageType).max(3).describe('Alerts and approval requests by default'),
     scope: objectRef.nullable().describe('Take only messages about objects in this subtree'),
+    audience: z
+      .array(z.string().max(100))
+      .max(1000)
+      .describe('The users and groups whose personal messages it is sent in full'),
     enabled: z.boolean(),
   })
   .partial();
@@ -46,6 +51,7 @@ export const channelView = z.object({
   types: z.array(messageType),
   scopeId: id.nullable(),
   scope: z.string().nullable().describe('Null beside a `scopeId` when the object was deleted'),
+  audience: z.array(z.string()),
   enabled: z.boolean(),
   queued: z.int(),
   lastError: z.string().nullable().describe('Why the latest attempt failed, if it did'),
@@ -64,6 +70,7 @@ function selectChannels(db: Db, condition: Sql): Promise<ChannelView[]> {
   return db.all<ChannelView>`
     select channels.id, channels.name, kind, recipients, types, scope_id, objects.name as scope, enabled,
       last_error, last_sent_at, channels.created_at,
+      array(select name from principals where id = any(audience_ids) order by name) as audience,
       (select count(*) from deliveries where channel_id = channels.id and state = 'queued') as queued
     from channels left join objects on objects.id = scope_id where ${condition}`;
 }
@@ -91,9 +98,9 @@ export async function createChannel(
 ): Promise<ChannelView> {
   const row = await toRow(editor, input);
   const created = await editor.db.one<{ id: number }>`
-    insert into channels (name, kind, destination, recipients, types, scope_id, enabled)
+    insert into channels (name, kind, destination, recipients, types, scope_id, enabled, audience_ids)
     values (${row.name}, ${row.kind}, ${row.destination}, ${row.recipients}, ${row.types ?? DEFAULT_TYPES},
-      ${row.scopeId}, ${row.enabled ?? true})
+      ${row.scopeId}, ${row.enabled ?? true}, ${row.audienceIds ?? []})
     returning id`.catch(refuseTakenName);
   return findChannel(editor.db, created.id);
 }
@@ -108,6 +115,8 @@ export async function updateChannel(
   const row = await toRow(editor, { name, ...changes });
   await db.run`update channels set ${assignments(row)} where id = ${channelId}`.catch(refuseTakenName);
 
+  // This refuses if `nocturne reset-key` dropped the destination, and no new one was given.
+  if (changes.enabled) await destinationOf(db, editor.vault, channelId);
   if (changes.enabled === false) await dropQueued(db, channelId, 'The channel was disabled');
   if (changes.destination) await startAfresh(db, channelId);
   return findChannel(db, channelId);
@@ -129,12 +138,13 @@ async function toRow(
   { db, vault, actor }: Editor,
   changes: ChannelChanges,
 ): Promise<Record<string, unknown>> {
-  const { name, types, enabled, scope, destination: to } = changes;
+  const { name, types, enabled, scope, audience, destination: to } = changes;
   return {
     name,
     types,
     enabled,
     scopeId: scope && (await findObject(db, actor, scope)).id,
+    audienceIds: audience && (await idsByName(db, 'user or group', audience, 'audience')),
     ...(to && { kind: to.kind, destination: vault.seal(to), recipients: to.kind === 'email' ? to.to : [] }),
   };
 }

@@ -16,6 +16,11 @@ export interface NewMessage {
   body: string;
   /** These users and groups, and everyone with this right. */
   to: { principalIds?: number[]; right?: Right };
+  /**
+   * A message for named people only is personal: a channel is told that it exists, and not what it says.
+   * This marks one that is about the estate, and that channels may show although it names its recipients.
+   */
+  shared?: boolean;
   /** Only those who can read all of these objects see the message. */
   objectIds?: number[];
   /** The tops of all that a model's text may quote. Those who cannot read them hear only that there is a message. */
@@ -28,14 +33,14 @@ export interface NewMessage {
 
 /** Stores a message and queues it for every channel that takes it. */
 export function postMessage(db: Db, message: NewMessage): Promise<number> {
-  const { type, title, body, to, objectIds = [], sight = [], link, failingChannelId } = message;
+  const { type, title, body, to, objectIds = [], sight = [], link } = message;
   return db.transaction(async (tx) => {
     const { id } = await tx.one<{ id: number }>`
       insert into messages (type, title, body, recipient_ids, recipient_right, object_ids, sight, link, expires_at)
       values (${type}, ${title}, ${body}, ${to.principalIds ?? []}, ${to.right}, ${objectIds}, ${sight}, ${link},
         now() + ${KEPT_FOR}::interval)
       returning id`;
-    await wakeChannels(tx, await queueDeliveries(tx, id, failingChannelId));
+    await wakeChannels(tx, await queueDeliveries(tx, id, message));
     return id;
   });
 }
@@ -52,14 +57,29 @@ function inScope(objectIds: Sql): Sql {
   return sql`${objectIds} <@ array(select id from objects where id = any(${objectIds}) and scope_id = any(path))`;
 }
 
+/** A condition on `messages` and `channels`: a recipient is in the channel's audience, directly or through a group. */
+const IN_AUDIENCE = sql`audience_ids && (
+  recipient_ids || array(select group_id from memberships where user_id = any(recipient_ids)))`;
+
+const PERSONAL_TITLE = sql`left(concat(case type when 'alert' then 'An alert' else 'A message' end, ' for ', (
+  select string_agg(name, ', ' order by name) from principals where id = any(recipient_ids))), 255)`;
+const PERSONAL_BODY = 'It is personal, so its text is not sent to this channel. Read it in Nocturne.';
+
 /** A channel with a scope is like a user who can read only that subtree. Returns the channels' ids. */
-function queueDeliveries(tx: Db, messageId: number, failingChannelId?: number): Promise<number[]> {
+function queueDeliveries(
+  tx: Db,
+  messageId: number,
+  { to, shared, failingChannelId }: NewMessage,
+): Promise<number[]> {
+  const mayShow = shared || to.right || !to.principalIds ? sql`true` : IN_AUDIENCE;
   // The lock skips a channel that is being deleted, where the foreign key would fail the caller's transaction.
   return tx.column<number>`
     insert into deliveries (channel_id, origin, type, title, body, link, approval_id)
     select channels.id, ${failingChannelId ? 'failure-notice' : 'message'}, type,
-      ${wordsIf(sql`scope_id is null or ${inScope(sql`sight`)}`)}, link, approval_id
-    from messages join channels on enabled and type = any(types)
+      case when ${mayShow} then words.title else ${PERSONAL_TITLE} end,
+      case when ${mayShow} then words.body else ${PERSONAL_BODY} end, link, approval_id
+    from messages join channels on enabled and type = any(types),
+      lateral (select ${wordsIf(sql`scope_id is null or ${inScope(sql`sight`)}`)}) words
     where messages.id = ${messageId} and channels.id is distinct from ${failingChannelId}
       and (scope_id is null or (object_ids <> '{}' and ${inScope(sql`object_ids`)}))
     for key share of channels

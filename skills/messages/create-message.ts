@@ -20,7 +20,7 @@ export const messageText = z.object({
   body: z.string().max(8000).default(''),
 });
 
-type Audience = Pick<NewMessage, 'to' | 'objectIds' | 'sight'>;
+type Audience = Pick<NewMessage, 'to' | 'shared' | 'objectIds' | 'sight'>;
 
 export const createMessage = defineFunction({
   name: NAME,
@@ -91,6 +91,7 @@ async function operatorAudience(
     to: ownerReads
       ? { principalIds: [owner.id, ...responsibleIds] }
       : { principalIds: responsibleIds, right: 'administer' },
+    shared: true,
     objectIds,
     sight,
   };

@@ -68,6 +68,28 @@ test.each([
   expect([status, body.reason]).toEqual([400, expect.stringContaining(reason)]);
 });
 
+test('a message for named people reaches a channel in full only if its audience covers them', async () => {
+  const user = await api.asUser();
+  const group = await api.admin.post('/v1/groups', { name: 'night', members: [user.name] });
+  const everyone = await addChannel('everyone');
+  const team = await addChannel('team', undefined, { audience: [group.body.name] });
+  await post('A question: 10.0.0.7?', { body: 'Output of a device.', to: { principalIds: [user.id] } });
+  await post('For the admin', { to: { principalIds: [api.admin.id] } });
+  await post('For approvers too', { to: { principalIds: [user.id], right: 'approve' } });
+
+  const titles = async (channel) => (await channel.deliveries()).map(({ title }) => title).reverse();
+  expect(await titles(everyone)).toEqual([
+    `An alert for ${user.name}`,
+    'An alert for admin',
+    'For approvers too',
+  ]);
+  expect(await titles(team)).toEqual(['A question: 10.0.0.7?', 'An alert for admin', 'For approvers too']);
+  expect(await api.db.column`select channel_id from deliveries where body = 'Output of a device.'`).toEqual([
+    team.id,
+  ]);
+  expect((await api.admin.patch('/v1/channels/team', { audience: ['nobody'] })).status).toBe(400);
+});
+
 test('a name is taken once', async () => {
   await addChannel('ops');
   expect((await api.admin.post('/v1/channels', { name: 'Ops', destination: mail })).status).toBe(409);

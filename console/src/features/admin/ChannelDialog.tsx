@@ -95,11 +95,12 @@ export function ChannelDialog({ channel, onClose }: { channel?: Channel; onClose
     name = '',
     types = ['alert', 'approval-request'],
     scopeId = null,
+    audience = [],
     enabled = true,
     kind = 'slack',
     recipients = [],
   } = channel ?? {};
-  const [initial] = useState({ name, types, scope: scopeId, enabled });
+  const [initial] = useState({ name, types, scope: scopeId, audience, enabled });
   const { field, values } = useForm(initial);
   const [replacing, setReplacing] = useState(!channel);
   const destination = useForm({ ...EMPTY_DESTINATION, kind, to: recipients });
@@ -130,6 +131,11 @@ export function ChannelDialog({ channel, onClose }: { channel?: Channel; onClose
       {replacing && <DestinationFields {...destination} />}
       <ChoicesField label="It is sent" options={TYPES} {...field('types')} />
       <ObjectField label="Only about" {...field('scope')} />
+      <LinesField
+        label="Personal messages of"
+        hint="Users and groups, one a line. For anyone else, it is told only that a message waits."
+        {...field('audience')}
+      />
       <CheckField label="Enabled" hint="Turning it off drops what is queued" {...field('enabled')} />
     </FormDialog>
   );
