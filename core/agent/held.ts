@@ -2,13 +2,12 @@ import type { Db } from '../store/db';
 import { type Sql, sql } from '../store/sql';
 import type { Run } from './runs';
 
-/** A condition: since a restore, the run's tree or the task waits for a person to release it. */
+/** A condition: after a restore or a revocation, the run's tree or the task waits for a person to release it. */
 export function isHeld(kind: 'run' | 'task', id: Sql): Sql {
   const column = kind === 'run' ? sql`holds.run_id` : sql`holds.task_id`;
   return sql`exists (select from holds where ${column} = ${id} and not released)`;
 }
 
-/** A held run is always `waiting`, so a run at work pays nothing for this. */
-export async function runIsHeld(db: Db, { state, rootId }: Run): Promise<boolean> {
-  return state === 'waiting' && (await db.first`select where ${isHeld('run', sql`${rootId}`)}`) !== undefined;
+export async function runIsHeld(db: Db, { rootId }: Run): Promise<boolean> {
+  return (await db.prepared.first`select where ${isHeld('run', sql`${rootId}`)}`) !== undefined;
 }

@@ -31,7 +31,10 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
   return services.db.transaction(async (tx) => {
     const run = await lockIfUnfinished(tx, runId);
     if (!run) return endOf(tx, runId);
-    if (await runIsHeld(tx, run)) return { kind: 'wait' };
+    if (await runIsHeld(tx, run)) {
+      await release(tx, run, 'waiting');
+      return { kind: 'wait' };
+    }
 
     const clearance = await clearCalls({ ...services, db: tx }, runId);
     if (clearance.kind === 'run') return onceAdmitted(tx, run, { kind: 'act', calls: clearance.calls });

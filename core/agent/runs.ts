@@ -3,6 +3,7 @@ import { found } from '../common/errors';
 import { sightIn } from '../estate/sight';
 import type { RunKind } from '../gate/operation';
 import { disabled, type Permission } from '../gate/permissions';
+import { flagNarrowerSources } from '../knowledge/run-sources';
 import type { ModelChoice } from '../llm/types';
 import type { Db } from '../store/db';
 import { readSetting } from '../store/settings';
@@ -39,6 +40,8 @@ interface Ownership {
   iteration: number;
   userId: number;
   narrowedTo: Narrowing;
+  /** The API token that started it. Revoking that holds the run. */
+  tokenId?: number | null;
 }
 
 export interface RunScript {
@@ -114,12 +117,13 @@ export async function createRun(tx: Db, run: NewRun): Promise<number> {
   const { id } = await tx.one<{ id: number }>`
     insert into runs (kind, subject_id, iteration, user_id, agent_id, instructions, system, model, limits, on_write,
       permission, dry_run, skills, withheld, suspect, continues_run_id, replay_of, ancestors, parent_call_id, script,
-      narrowed_to, sight)
+      narrowed_to, sight, token_id)
     values (${run.kind}, ${run.subjectId}, ${run.iteration}, ${run.userId}, ${run.agentId}, ${instructions}, ${system},
       ${json(run.model)}, ${json(limits)}, ${run.onWrite ?? 'wait'}, ${run.permission ?? 'auto'}, ${run.dryRun ?? false},
       ${skills}, ${withheld}, ${before?.suspect ?? run.suspect}, ${run.continuesRunId}, ${replayOf}, ${ancestors},
-      ${run.parentCallId}, ${json(run.script)}, ${run.narrowedTo}, ${sight})
+      ${run.parentCallId}, ${json(run.script)}, ${run.narrowedTo}, ${sight}, ${run.tokenId})
     returning id`;
+  await flagNarrowerSources(tx, id, run);
 
   const preamble = ({ kind, system, withheld }: Pick<Run, 'kind' | 'system' | 'withheld'>): string =>
     JSON.stringify([kind, system, withheld]);
