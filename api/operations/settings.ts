@@ -10,6 +10,7 @@ import { gatherInput } from '../input';
 import '../../core/access/redaction';
 import '../../core/agent/masking';
 import '../../core/control/upkeep';
+import '../../core/gate/allowed-hosts';
 import '../../core/incidents/storms';
 
 const settingRow = z.object({

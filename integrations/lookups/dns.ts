@@ -1,15 +1,17 @@
 import { Resolver } from 'node:dns/promises';
 import type { z } from 'zod';
 import { pathAllows } from '../../core/access/visibility';
+import { isWithin, registeredDomain } from '../../core/common/domains';
 import { Refusal } from '../../core/common/errors';
 import { unlessAborted } from '../../core/common/waiting';
+import { trustedDomains } from '../../core/gate/allowed-hosts';
 import type { Assessment, Context } from '../../core/gate/operation';
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
 import { sql } from '../../core/store/sql';
 import type { dnsAnswer, dnsRequest, RecordType } from './schemas';
-import { dnsServers, trustedDomains } from './settings';
-import { addressBehind, asAddress, asName, isPublic, isWithin, registeredDomain, reversed } from './subjects';
+import { dnsServers } from './settings';
+import { addressBehind, asAddress, asName, isPublic, reversed } from './subjects';
 
 type Request = z.output<typeof dnsRequest>;
 type Answer = z.output<typeof dnsAnswer>;

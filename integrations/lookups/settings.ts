@@ -1,10 +1,9 @@
 import { Resolver } from 'node:dns';
 import { z } from 'zod';
+import { DOMAIN } from '../../core/common/domains';
 import { Refusal } from '../../core/common/errors';
 import type { Db } from '../../core/store/db';
 import { defineSetting, readSetting, type Setting } from '../../core/store/settings';
-
-const DOMAIN = /^[\w-]+(\.[\w-]+)*$/;
 
 function isServer(server: string): boolean {
   // Node aborts the process on port 0, and wraps a port that is too large.
@@ -30,20 +29,6 @@ export const dnsServers = defineSetting<string[]>({
         .refine(isServer, 'Give an IP address, with or without a port'),
     )
     .max(5),
-  default: [],
-});
-
-export const trustedDomains = defineSetting<string[]>({
-  name: 'Lookups.TrustedDomains',
-  description: 'Domains in which a model may look names up without approval. * stands for all',
-  schema: z
-    .array(
-      z
-        .string()
-        .max(253)
-        .refine((domain) => domain === '*' || DOMAIN.test(domain), 'Give a domain such as example.com, or *'),
-    )
-    .max(1000),
   default: [],
 });
 

@@ -1,6 +1,5 @@
 import { domainToASCII } from 'node:url';
 import ipaddr from 'ipaddr.js';
-import { parse } from 'tldts';
 import { Refusal } from '../../core/common/errors';
 import { asIp } from '../../core/inventory/names';
 
@@ -56,16 +55,6 @@ export function asName(text: string, field: string): string {
   // A URL parser reads 10.1 or 15169 as an address.
   if (isName && !asAddress(name)) return name;
   throw new Refusal('invalid', `${field}: give a domain name or a whole IP address`);
-}
-
-/** The part of a name that is registered. Null where the suffix is not public, as with .internal or .lan. */
-export function registeredDomain(name: string): string | null {
-  const { isIcann, domain } = parse(name, { extractHostname: false });
-  return isIcann && !isWithin(name, 'home.arpa') ? (domain ?? name) : null;
-}
-
-export function isWithin(name: string, domain: string): boolean {
-  return `.${name}`.endsWith(`.${domain.toLowerCase()}`);
 }
 
 /** Reads `15169`, `AS15169` and the dotted `AS3.10`. It refuses a number that no registry has. */

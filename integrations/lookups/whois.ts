@@ -1,6 +1,7 @@
 import ipaddr from 'ipaddr.js';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
+import { isWithin, registeredDomain } from '../../core/common/domains';
 import { Refusal } from '../../core/common/errors';
 import { withDeadline } from '../../core/common/waiting';
 import type { Context } from '../../core/gate/operation';
@@ -8,15 +9,7 @@ import { getJson } from './rdap-client';
 import { summarise } from './rdap-record';
 import type { WhoisAnswer } from './schemas';
 import { namedService, rdapBootstrap } from './settings';
-import {
-  type Address,
-  asAddress,
-  asName,
-  isWithin,
-  publicAsNumber,
-  publicPart,
-  registeredDomain,
-} from './subjects';
+import { type Address, asAddress, asName, publicAsNumber, publicPart } from './subjects';
 
 const TIMEOUT_MS = 20_000;
 const HOUR_MS = 3_600_000;
