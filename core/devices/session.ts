@@ -1,6 +1,9 @@
 import type { SFTPWrapper } from 'ssh2';
 import type { Platform } from '../common/platforms';
 
+/** How long a command that would never end, such as `ping` with no count, may run. */
+export const STOP_ENDLESS_AFTER_MS = 5000;
+
 export interface CommandResult {
   ok: boolean;
   /** Not redacted. On Linux, standard output and standard error together. */
@@ -8,6 +11,8 @@ export interface CommandResult {
   /** Only Linux has one, and not when a signal ended the command. */
   exitCode?: number;
   truncated: boolean;
+  /** It would never have ended, so it was stopped. That is no failure, but the output is only a sample. */
+  stopped?: boolean;
   /** What the device asked. It was not answered. */
   question?: string;
 }
@@ -20,6 +25,8 @@ export interface SendOptions {
   write: boolean;
   /** Where lines are typed one by one. If it throws, the session is closed with nothing more typed. */
   betweenLines?: () => Promise<void>;
+  /** Gets a function that returns the whole lines printed so far, not redacted. */
+  onStart?: (outputSoFar: () => string) => void;
 }
 
 export interface Privilege {
