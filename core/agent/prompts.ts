@@ -61,6 +61,9 @@ const profile = editable(
   '',
 );
 
+/** The settings whose text is sent to providers. They are redacted before they are stored. */
+export const PROMPT_SETTINGS: Setting<string>[] = [basePrompt, profile, ...Object.values(PROMPTS)];
+
 /** No clock and nothing about the estate: a system prompt that never changes stays in the provider's cache. */
 export async function systemPrompt(
   db: Db,

@@ -46,6 +46,7 @@ export interface Call {
   sleepMs: number | null;
   /** The ledger has a claim for it. */
   sent: boolean;
+  hasApproval: boolean;
   userId: number;
   narrowedTo: Narrowing;
   kind: RunKind;
@@ -64,6 +65,7 @@ function selectCalls(db: Db, condition: Sql): Promise<Call[]> {
     select calls.id, run_id, position, name, arguments, status, effect, user_id, narrowed_to, on_write, dry_run, replay_of,
       kind, permission, runs.suspect, limits->'patienceSeconds' as patience_seconds, limits->'callSeconds' as call_seconds,
       ceil(extract(epoch from sleeps_until - clock_timestamp()) * 1000)::bigint as sleep_ms,
+      exists (select from approvals where call_id = calls.id) as has_approval,
       exists (select from ledger where call_id = calls.id) as sent
     from calls join runs on runs.id = run_id where ${condition} order by calls.id`;
 }
