@@ -1,22 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
 import type { Plan } from '../../temporal/names';
 import type { Vault } from '../access/vault';
 import type { Db } from '../store/db';
-import { defineSetting, readSetting } from '../store/settings';
 import { type ChannelView, destinationOf } from './channels';
 import { lockChannel } from './deliveries';
+import { settleDelivery } from './delivery-attempts';
 import type { Destination } from './destinations';
 import { type Attempt, type SendNotice, withUrl } from './notice';
 import { postMessage } from './post';
 import { type Claimed, claimNext, timeToNext, trimQueue } from './queue';
-
-const retryPeriod = defineSetting({
-  name: 'Notifications.RetryPeriod',
-  description: 'Seconds after which a notice that cannot be sent is given up',
-  schema: z.int().min(1).max(86_400),
-  default: 6 * 3600,
-});
 
 /** Admins hear of a passing failure only once it has lasted this many attempts, over a minute. */
 const ATTEMPTS_BEFORE_TELLING = 5;
@@ -71,14 +63,7 @@ async function recordHealth(db: Db, channelId: number, attempt: Attempt): Promis
 
 async function recordAttempt(tx: Db, channelId: number, claimed: Claimed, attempt: Attempt): Promise<void> {
   await recordHealth(tx, channelId, attempt);
-  const hopeless = !attempt.sent && attempt.permanent;
-  const [state] = await tx.column<string>`
-    update deliveries set error = ${attempt.error}, state = case
-      when ${attempt.sent} then 'sent'
-      when ${hopeless} or created_at <= now() - make_interval(secs => ${await readSetting(tx, retryPeriod)}) then 'failed'
-      else state end
-    where id = ${claimed.deliveryId} and state <> 'sent' returning state`;
-
+  const state = await settleDelivery(tx, claimed.deliveryId, attempt);
   const stillTrying = state === 'queued' && claimed.attempts < ATTEMPTS_BEFORE_TELLING;
   if (attempt.error && !stillTrying && claimed.origin !== 'failure-notice') {
     await tellAdmins(tx, channelId, attempt.error);

@@ -3,6 +3,7 @@ import { counted, shorten } from '../common/text';
 import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
 import { msUntil, sql } from '../store/sql';
+import { claimDelivery } from './delivery-attempts';
 import type { Notice } from './notice';
 
 const maxPerMinute = defineSetting({
@@ -13,7 +14,6 @@ const maxPerMinute = defineSetting({
 });
 
 const FIRST_RETRY_SECONDS = 5;
-const LONGEST_RETRY_SECONDS = 600;
 const SUMMARY_LENGTH = 2500;
 
 /** Someone is waiting on an approval request, so it goes first. */
@@ -80,13 +80,11 @@ export async function timeToNext(db: Db, channelId: number): Promise<number | un
   return waitMs;
 }
 
-/** Books the retry before the attempt is made, so that a crash during it counts as a failure. */
-export function claimNext(tx: Db, channelId: number): Promise<Claimed | undefined> {
-  return tx.first<Claimed>`
-    update deliveries set attempts = attempts + 1, attempted_at = now(),
-      due_at = now() + make_interval(secs => least(${FIRST_RETRY_SECONDS} * 2 ^ attempts, ${LONGEST_RETRY_SECONDS}))
-    where id = (
-      select id from deliveries where channel_id = ${channelId} and state = 'queued' and due_at <= now()
-      ${IN_TURN} limit 1)
-    returning id as delivery_id, key as id, origin, attempts, type, title, body, link, created_at`;
+export async function claimNext(tx: Db, channelId: number): Promise<Claimed | undefined> {
+  const next = sql`
+    select id from deliveries where channel_id = ${channelId} and state = 'queued' and due_at <= now()
+    ${IN_TURN} limit 1`;
+  type Row = Omit<Claimed, 'id' | 'deliveryId'> & { id: number; key: string };
+  const row = await claimDelivery<Row>(tx, next, FIRST_RETRY_SECONDS);
+  return row && { ...row, deliveryId: row.id, id: row.key };
 }

@@ -66,7 +66,7 @@ export async function describeApp(db: Db): Promise<z.output<typeof slackView>> {
   const app = await db.first<z.output<typeof appView>>`
     select team, api_url, open_channels, socket_error, post_error,
       coalesce(connected_at > now() - make_interval(secs => ${(3 * BEAT_MS) / 1000}), false) as connected,
-      (select count(*) from slack_posts where due_at is not null) as queued
+      (select count(*) from deliveries where slack_post_id is not null and state = 'queued') as queued
     from slack_app`;
   return { app: app ?? null };
 }

@@ -8,7 +8,7 @@ import { isNew } from './app';
 import { type Content, contentOf } from './blocks';
 import { approvalCard } from './card';
 import { type Link, linkOf } from './links';
-import { placeOf } from './posts';
+import { placeOf, queuePost } from './posts';
 
 /** What can change on an approval. Once it is decided, nothing does. */
 const STAGE = sql`concat_ws(' ', approvals.state, first_approver_id, ticket)`;
@@ -50,10 +50,11 @@ export async function queueCard(tx: Db, link: Link, approvalId: number, threadId
   const [stage] = await tx.column<string>`select ${STAGE} from approvals where id = ${approvalId}`;
   const content = await cardFor(tx, link, approvalId);
   if (!content) return;
-  await tx.run`
+  const post = sql`
     insert into slack_posts (team_id, member, link_id, thread_id, content, approval_id, stage)
     select team_id, ${link.member}, ${link.id}, ${threadId}, ${json(content)}, ${approvalId}, ${stage} from slack_app
     on conflict do nothing`;
+  await queuePost(tx, post);
 }
 
 /** Rewrites the cards of approvals that have moved on, wherever that happened. */
@@ -66,10 +67,11 @@ export async function refreshCards(db: Db): Promise<void> {
     const link = await linkOf(db, member);
     const card = link && (await cardFor(db, link, approvalId));
     const content = json(card ?? contentOf([{ text: `You can no longer see approval ${approvalId}.` }]));
-    await db.run`
-      update slack_posts set stage = ${stage}, content = ${content}, written_at = now(),
-        due_at = case when content::text = ${content}::text then due_at else now() end
-      where id = ${id}`;
+    await queuePost(
+      db,
+      sql`update slack_posts set content = ${content} where id = ${id} and content::text <> ${content}::text`,
+    );
+    await db.run`update slack_posts set stage = ${stage}, written_at = now() where id = ${id}`;
   }
 }
 

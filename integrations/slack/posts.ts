@@ -1,6 +1,6 @@
 import { publicUrlOf } from '../../core/inbox/notice';
 import type { Db } from '../../core/store/db';
-import { json } from '../../core/store/sql';
+import { json, type Sql, sql } from '../../core/store/sql';
 import { type Content, contentOf, type Place } from './blocks';
 import type { Link } from './links';
 
@@ -18,18 +18,25 @@ export async function placeOf(db: Db, path: string): Promise<Place> {
   return { path, url: await publicUrlOf(db, path) };
 }
 
+/** Queues a delivery of the post that `write` inserts or updates, if it does. */
+export async function queuePost(db: Db, write: Sql): Promise<void> {
+  await db.run`with post as (${write} returning id) insert into deliveries (slack_post_id) select id from post`;
+}
+
 /** A few words that only this member sees. */
 export async function queueNote(tx: Db, { member, channel, threadTs }: Origin, text: string): Promise<void> {
-  await tx.run`
+  const post = sql`
     insert into slack_posts (team_id, member, note_channel, note_thread_ts, content)
     select team_id, ${member}, ${channel}, ${threadTs}, ${json(contentOf([{ text }]))} from slack_app
     where ${MAX_WAITING_NOTES} > (
-      select count(*) from slack_posts where member = ${member} and due_at is not null and note_channel is not null)`;
+      select count(*) from slack_posts where member = ${member} and note_channel is not null)`;
+  await queuePost(tx, post);
 }
 
 /** A message in a thread's chat. Where that is read is settled as it is sent. */
 export async function queueReply(tx: Db, link: Link, threadId: number, content: Content): Promise<void> {
-  await tx.run`
+  const post = sql`
     insert into slack_posts (team_id, member, link_id, thread_id, content)
     select team_id, ${link.member}, ${link.id}, ${threadId}, ${json(content)} from slack_app`;
+  await queuePost(tx, post);
 }

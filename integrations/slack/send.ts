@@ -1,21 +1,24 @@
 import type { WebClient } from '@slack/web-api';
 import { logger } from '../../core/common/log';
+import { claimDelivery, settleDelivery } from '../../core/inbox/delivery-attempts';
+import type { Attempt } from '../../core/inbox/notice';
 import type { Db } from '../../core/store/db';
-import { json, msUntil, sql } from '../../core/store/sql';
-import { TIMEOUT_MS } from '../channels/http';
+import { msUntil, sql } from '../../core/store/sql';
 import { type Content, contentOf } from './blocks';
 import { isDirect } from './messages';
 import { failureOf } from './web';
 
 const log = logger('slack');
 
-const LONGEST_RETRY_SECONDS = 300;
+/** Sooner than for a channel, since a person is waiting for the answer. */
+const FIRST_RETRY_SECONDS = 1;
 const AS_IT_IS = { mrkdwn: false, parse: 'none', unfurl_links: false, unfurl_media: false } as const;
 
 /** Each person's messages go in order, so only their oldest is next. */
 const NEXT_POSTS = sql`
-  select distinct on (member) id, greatest(due_at, paused_until) as due from slack_posts, slack_app
-  where due_at is not null order by member, id`;
+  select distinct on (member) deliveries.id, greatest(due_at, paused_until) as due
+  from deliveries join slack_posts on slack_posts.id = slack_post_id, slack_app
+  where state = 'queued' order by member, deliveries.id`;
 
 interface Post {
   id: number;
@@ -37,21 +40,17 @@ interface Sent {
 
 /** Sends or edits one message. Returns false when none is due. */
 export async function sendNext(db: Db, slack: WebClient): Promise<boolean> {
-  const post = await claimNext(db);
+  const next = sql`select id from (${NEXT_POSTS}) next where due <= now() order by due limit 1`;
+  const delivery = await claimDelivery<{ id: number; slackPostId: number }>(db, next, FIRST_RETRY_SECONDS);
+  const post = delivery && (await loadPost(db, delivery.slackPostId));
   if (!post) return false;
-  try {
-    await settle(db, post, post.isBarred ? {} : await deliver(db, slack, post));
-    await db.run`update slack_app set post_error = null where post_error is not null`;
-  } catch (error) {
-    const { reason, permanent, retryAfterSeconds } = failureOf(error);
-    log.warn({ postId: post.id, reason }, 'a message was not sent');
-    await db.run`
-      update slack_app set post_error = ${reason}, paused_until = now() + make_interval(secs => ${retryAfterSeconds})`;
-    if (permanent) return settle(db, post, {}).then(() => true);
-    await db.run`
-      update slack_posts set due_at = now() + make_interval(secs => least(2 ^ least(attempts - 1, 10), ${LONGEST_RETRY_SECONDS}))
-      where id = ${post.id}`;
-  }
+
+  const attempt = await attemptPost(db, slack, post);
+  await db.transaction(async (tx) => {
+    if ((await settleDelivery(tx, delivery.id, attempt)) === 'queued') return;
+    // Only a card is needed again, to be edited when its approval moves on.
+    await tx.run`delete from slack_posts where id = ${post.id} and approval_id is null`;
+  });
   return true;
 }
 
@@ -62,22 +61,30 @@ export async function timeToNext(db: Db): Promise<number | undefined> {
   return waitMs ?? undefined;
 }
 
-/** Books a retry before the attempt, so that one which a crash cut short is made again. */
-function claimNext(db: Db): Promise<Post | undefined> {
+function loadPost(db: Db, postId: number): Promise<Post | undefined> {
   return db.first<Post>`
-    update slack_posts set attempts = attempts + 1, due_at = now() + make_interval(secs => ${TIMEOUT_MS / 1000})
-    where id = (select id from (${NEXT_POSTS}) next where due <= now() order by due limit 1) and due_at <= now()
-    returning *, sent_ts is null and exists (
+    select *, sent_ts is null and exists (
       select from slack_links join principals on principals.id = user_id
-      where slack_links.id = link_id and not enabled) as is_barred`;
+      where slack_links.id = link_id and not enabled) as is_barred
+    from slack_posts where id = ${postId}`;
 }
 
-async function settle(db: Db, post: Post, { channel, ts }: Sent): Promise<void> {
-  await db.run`delete from slack_posts where id = ${post.id} and approval_id is null`;
-  await db.run`
-    update slack_posts set attempts = 0, sent_channel = coalesce(${channel}, sent_channel), sent_ts = coalesce(${ts}, sent_ts),
-      due_at = case when content::jsonb <> ${json(post.content)}::jsonb then now() end
-    where id = ${post.id}`;
+async function attemptPost(db: Db, slack: WebClient, post: Post): Promise<Attempt> {
+  if (post.isBarred) return { sent: false, error: 'The user is disabled', permanent: true };
+  try {
+    const { channel, ts } = await deliver(db, slack, post);
+    await db.run`
+      update slack_posts set sent_channel = coalesce(${channel}, sent_channel), sent_ts = coalesce(${ts}, sent_ts)
+      where id = ${post.id}`;
+    await db.run`update slack_app set post_error = null where post_error is not null`;
+    return { sent: true };
+  } catch (error) {
+    const { reason, permanent = false, retryAfterSeconds } = failureOf(error);
+    log.warn({ postId: post.id, reason }, 'a message was not sent');
+    await db.run`
+      update slack_app set post_error = ${reason}, paused_until = now() + make_interval(secs => ${retryAfterSeconds})`;
+    return { sent: false, error: reason, permanent };
+  }
 }
 
 async function deliver(db: Db, slack: WebClient, post: Post): Promise<Sent> {

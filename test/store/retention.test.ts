@@ -20,7 +20,7 @@ const PRUNED: Record<string, Record<string, string>> = {
   rule_firings: {},
   messages: { type: `'alert'`, expires_at: `now() + '1 day'` },
   message_reads: {},
-  deliveries: { origin: `'message'`, state: `'sent'` },
+  deliveries: { channel_id: '1', origin: `'message'`, type: '1', title: '1', body: '1', state: `'sent'` },
   runs: { kind: `'task'`, on_write: `'wait'`, permission: `'auto'`, state: `'completed'`, ended_at: 'now()' },
   steps: {},
   calls: { run_id: '1', position: '1', status: `'done'` },

@@ -1,0 +1,37 @@
+import { Database } from '../../core/store/db';
+import { migrate, missingMigrations } from '../../core/store/migrate';
+import { json, Sql } from '../../core/store/sql';
+import { contentOf } from '../../integrations/slack/blocks';
+import { sendNext, timeToNext } from '../../integrations/slack/send';
+import { webClient } from '../../integrations/slack/web';
+import { createDatabase } from '../support/database';
+import { startWorkspace, TOKENS } from './workspace';
+
+test('messages that version 0.1.0 had queued are sent in order, and those that it had sent are not', async () => {
+  const { url, drop } = await createDatabase();
+  const db = Database.open(url);
+  const slack = await startWorkspace();
+  try {
+    await db.run`create table migrations (name text primary key)`;
+    for (const { name, text } of (await missingMigrations([])).filter(({ name }) => name < '300')) {
+      await db.run`${new Sql([text], [])}`;
+      await db.run`insert into migrations (name) values (${name})`;
+    }
+    await db.run`
+      insert into slack_app (team_id, team, bot_user_id, api_url, tokens, open_channels)
+      values ('TLAB', 'Lab', 'UBOT', ${slack.apiUrl}, '', '{}')`;
+    for (const text of ['sent', 'first', 'second']) {
+      await db.run`
+        insert into slack_posts (team_id, member, content, attempts, due_at)
+        values ('TLAB', 'U1', ${json(contentOf([{ text }]))}, 3, ${text === 'sent' ? null : new Date(0)})`;
+    }
+
+    await migrate(db);
+    while (await sendNext(db, webClient(slack.apiUrl, TOKENS.botToken)));
+    expect(slack.messages.map(({ words }) => words)).toEqual(['first', 'second']);
+    expect(await timeToNext(db)).toBeUndefined();
+  } finally {
+    slack.close();
+    await db.close().then(drop);
+  }
+});
