@@ -1,12 +1,8 @@
-import { promisify } from 'node:util';
-import { type Router, text } from 'express';
+import type { Router } from 'express';
 import { Refusal } from '../../core/common/errors';
 import { importInventory, importOptions, importReport } from '../../integrations/inventories';
 import type { Tools } from '../routes';
-
-const MAX_FILE_BYTES = 16 * 1024 * 1024;
-
-const parseText = promisify(text({ limit: MAX_FILE_BYTES, type: () => true }));
+import { readTextBody } from '../text-body';
 
 export function mount(router: Router, tools: Tools): void {
   tools.document({
@@ -23,7 +19,6 @@ export function mount(router: Router, tools: Tools): void {
     const context = await tools.authenticate(request, response, 'signed-in');
     const options = tools.urlInput(request, importOptions);
     if (request.is('multipart')) throw new Refusal('invalid', 'Send the file itself as the body, not a form');
-    await parseText(request, response);
-    response.json(await importInventory(context, request.body ?? '', options));
+    response.json(await importInventory(context, await readTextBody(request, response), options));
   });
 }

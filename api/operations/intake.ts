@@ -1,6 +1,5 @@
-import { promisify } from 'node:util';
 import basicAuth from 'basic-auth';
-import { type Request, type Response, type Router, text } from 'express';
+import type { Request, Response, Router } from 'express';
 import { isIntakeOnly } from '../../core/access/tokens';
 import { Refusal } from '../../core/common/errors';
 import { logger } from '../../core/common/log';
@@ -9,13 +8,11 @@ import { FORMATS, notice, Receiver, readBody, receipt } from '../../integrations
 import { bearerOf } from '../authenticate';
 import { explain } from '../errors';
 import type { Tools } from '../routes';
+import { readTextBody } from '../text-body';
 
 const log = logger('intake');
 
-const MAX_BODY_BYTES = 16 * 1024 * 1024;
 const FORM = 'application/x-www-form-urlencoded';
-
-export const parseText = promisify(text({ limit: MAX_BODY_BYTES, type: () => true }));
 
 export function mount(router: Router, tools: Tools): void {
   for (const format of FORMATS) {
@@ -70,9 +67,8 @@ async function readRequest(
 ): Promise<ReturnType<typeof readBody>> {
   const { format } = receiver;
   try {
-    await parseText(request, response);
     return readBody(format, {
-      text: request.body ?? '',
+      text: await readTextBody(request, response),
       isForm: Boolean(request.is(FORM)),
       senderId: bearerOf(context).token.id,
     });

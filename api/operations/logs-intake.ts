@@ -7,7 +7,8 @@ import { readBulkBody, readLogBody } from '../../integrations/logs/bodies';
 import { arrivalFrom, Pipeline } from '../../integrations/logs/pipeline';
 import type { Fields } from '../../integrations/logs/records';
 import type { Tools } from '../routes';
-import { authenticateSender, parseText } from './intake';
+import { readTextBody } from '../text-body';
+import { authenticateSender } from './intake';
 
 const MAX_WAITING = 200;
 const BULK = '/v1/intake/logs/elasticsearch';
@@ -50,8 +51,7 @@ export function mount(router: Router, tools: Tools): void {
   router.post('/v1/intake/logs', async (request, response) => {
     await authenticateSender(tools, request, response);
     const { host, app } = tools.urlInput(request, defaults);
-    await parseText(request, response);
-    const records = readLogBody(request.body ?? '', Boolean(request.is('json')));
+    const records = readLogBody(await readTextBody(request, response), Boolean(request.is('json')));
     await store(request, records, { host, app });
     response.json({ stored: records.length });
   });
@@ -76,8 +76,7 @@ export function mount(router: Router, tools: Tools): void {
   });
   router.post(`${BULK}/_bulk`, async (request, response) => {
     await authenticateSender(tools, request, response);
-    await parseText(request, response);
-    const { actions, records } = readBulkBody(request.body ?? '');
+    const { actions, records } = readBulkBody(await readTextBody(request, response));
     await store(request, records);
     response.json({ errors: false, items: actions.map((action) => ({ [action]: { status: 201 } })) });
   });

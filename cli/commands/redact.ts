@@ -4,9 +4,8 @@ import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
 import { z } from 'zod';
 import { PLATFORMS, type Platform } from '../../core/common/platforms';
+import { refuseUtf16 } from '../../core/common/utf8';
 import { createRedactor, type Redactor } from '../../core/redact';
-
-const UTF_16 = /(?:[ -~]\0){8}/;
 
 const request = z.object({ platform: z.enum(PLATFORMS).nullish(), text: z.string() });
 
@@ -28,8 +27,7 @@ export function define(command: Command): void {
 async function* redactText(redactor: Redactor, platform?: Platform): AsyncGenerator<string> {
   const stream = redactor.stream(platform);
   for await (const chunk of process.stdin.setEncoding('utf8')) {
-    // No pattern would match, so every secret would be copied out.
-    if (UTF_16.test(chunk)) throw new Error('The input is UTF-16. Convert it to UTF-8 first.');
+    refuseUtf16(chunk);
     yield stream.write(chunk);
   }
   yield stream.end();

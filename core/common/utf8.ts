@@ -1,11 +1,23 @@
 import { isUtf8 } from 'node:buffer';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { Refusal } from './errors';
 
-/** The text of a file that a person saved, without a byte order mark and with Unix line ends. */
+/** Decodes as browsers do: a byte order mark decides, and else `encoding`. An unknown one is a RangeError. */
+export function decodeText(bytes: Uint8Array, encoding = 'utf-8'): string {
+  const text = legacyHookDecode(bytes, encoding);
+  refuseUtf16(text.slice(0, 64));
+  return text;
+}
+
+/** UTF-16 that was read as UTF-8 has a NUL beside each letter, so redaction would find no secret in it. */
+export function refuseUtf16(text: string): void {
+  if (/(?:[ -~]\0){6}/.test(text)) throw new Refusal('invalid', 'The text is UTF-16. Save it as UTF-8.');
+}
+
+/** The text of a file that a person saved, with Unix line ends. */
 export function textOfFile(name: string, bytes: Uint8Array): string {
-  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
-  // UTF-16 without a byte order mark passes for UTF-8, but is full of NUL.
-  const flaw = text.indexOf(isUtf8(bytes) ? '\0' : '\uFFFD');
+  const text = legacyHookDecode(bytes).replace(/\r\n?/g, '\n');
+  const flaw = text.search(isUtf8(bytes) ? /\0/ : /[\0\uFFFD]/);
   if (flaw === -1) return text;
   const line = text.slice(0, flaw).split('\n').length;
   throw new Refusal('invalid', `${name} is not UTF-8 text, from line ${line}. Save it as UTF-8.`);

@@ -52,11 +52,6 @@ export function readBody(format: Format, body: Body): Reading {
 
 function decode({ text, isForm }: Body): unknown {
   if (text.trim() === '') throw new Refusal('invalid', 'the body is empty');
-  if (/^(\uFFFD\uFFFD)?.\0.\0/s.test(text))
-    throw new Refusal(
-      'invalid',
-      'the body is UTF-16. Send UTF-8, or add "; charset=utf-16" to its Content-Type',
-    );
   // curl and PHP label whatever they send as a form unless they are told otherwise.
   if (isForm && !/^\s*[[{]/.test(text)) return Object.fromEntries(new URLSearchParams(text));
   try {

@@ -10,12 +10,6 @@ const LISTS = /^(records|events|logs|items|lines|data|results)$/i;
 
 /** A JSON object or list, JSON lines, or lines of text. */
 export function readLogBody(text: string, saysJson: boolean): Fields[] {
-  if (text.includes('\0') && /^\uFFFD\uFFFD|^.\0.\0/s.test(text)) {
-    throw new Refusal(
-      'invalid',
-      'The body is UTF-16. Send UTF-8, or add "; charset=utf-16" to its Content-Type.',
-    );
-  }
   const whole = parseJson(text);
   if (typeof whole === 'object') return toFields(itemsOf(whole));
 

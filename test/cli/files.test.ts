@@ -18,7 +18,7 @@ test.each(['a b', '\uFEFFa b\r\n', '\na b\n  \n'])('the secret in %j is read', a
 test.each([
   ['user\nsecret\n', 'must hold one line'],
   ['secret \n', 'ends with a space'],
-  [Buffer.from('\uFEFFsecret', 'utf16le'), 'not UTF-8'],
+  [Buffer.from('secret', 'utf16le'), 'not UTF-8'],
 ])('an unclear secret is refused (%#)', async (content, reason) => {
   await expect(readSecret(saved(content))).rejects.toThrow(reason);
 });

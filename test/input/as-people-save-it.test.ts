@@ -65,7 +65,8 @@ test('values from a .env file lose its carriage returns and quotes, and password
 
 test('a backup is never locked with a passphrase that was misread', () => {
   expect(givenPassphrase(saved('phrase', '\uFEFFcafé\r\n'))).toBe('café');
-  for (const bytes of [utf16('\uFEFFcafé'), latin1('café')])
+  expect(givenPassphrase(saved('phrase', utf16('\uFEFFcafé')))).toBe('café');
+  for (const bytes of [utf16('café'), latin1('café')])
     expect(() => givenPassphrase(saved('phrase', bytes))).toThrow('not UTF-8');
 });
 
@@ -86,9 +87,7 @@ test.each([
   ['7', undefined],
 ])("an alert's time %s is %s", (text, time) => expect(timeOf(text)).toBe(time));
 
-test.each([
-  ['{\n"message": "a",\n}', 'on line 3'],
-  [`${utf16('\uFEFF{"message":"a"}')}`, 'the body is UTF-16'],
-])('the alert %j names its fault', (text, fault) => {
-  expect(readBody(generic, { text, isForm: false }).fault).toContain(fault);
+test('a broken alert names the line of its fault', () => {
+  const text = '{\n"message": "a",\n}';
+  expect(readBody(generic, { text, isForm: false }).fault).toContain('on line 3');
 });

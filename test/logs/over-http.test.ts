@@ -114,7 +114,7 @@ test('secrets are gone from messages, fields and the index', async () => {
 
 test.each([
   ['a list that was cut off', '[{"message":"a"},{"mess', 400, /not valid JSON/],
-  ['UTF-16 that does not say so', Buffer.from('\uFEFF{"message":"a"}', 'utf16le'), 400, /UTF-16/],
+  ['UTF-16 that does not say so', Buffer.from('{"message":"a"}', 'utf16le'), 400, /UTF-16/],
   ['a list below a comment', '// exported\n[{"message":"a"}]', 400, /not valid JSON/],
   ['too many records', 'a\n'.repeat(20_001), 413, /20,000 records/],
   ['deep nesting', `${'['.repeat(100_000)}${']'.repeat(100_000)}`, 400, /nested/],
