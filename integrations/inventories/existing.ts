@@ -3,7 +3,9 @@ import { pathAllows } from '../../core/access/visibility';
 import { credentialAt, type EstateNode } from '../../core/estate/objects';
 import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
+import type { Remarks } from './inventory';
 import type { LinkedEntry } from './jump-hosts';
+import { isAddress } from './values';
 
 export interface ExistingNode extends EstateNode {
   description: string;
@@ -43,4 +45,22 @@ export async function findExisting(
         as is_allowed
     from matched join objects using (id) left join credentials on owner_id = objects.id`;
   return new Map(rows.map((row) => [entries[row.position] as LinkedEntry, row]));
+}
+
+/** Leaves out the new nodes that have no address, and whose name cannot serve as one. */
+export async function withoutUnreachable(
+  db: Db,
+  actor: Actor,
+  entries: LinkedEntry[],
+  remarks: Remarks,
+): Promise<LinkedEntry[]> {
+  // A jump host stays, so that the import is refused: the nodes behind it must not be dialled directly.
+  const jumpHosts = new Set(entries.map(({ jumpHost }) => jumpHost));
+  const doubtful = entries.filter(
+    (entry) => !entry.address && !jumpHosts.has(entry) && !isAddress(entry.name),
+  );
+  const existing = await findExisting(db, actor, doubtful);
+  const leftOut = new Set(doubtful.filter((entry) => !existing.has(entry)));
+  for (const { line, name } of leftOut) remarks.leaveOutWithoutAddress(line, name);
+  return entries.filter((entry) => !leftOut.has(entry));
 }

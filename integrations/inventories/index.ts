@@ -8,11 +8,11 @@ import { findParent, lockTree } from '../../core/estate/tree';
 import { recordAudit } from '../../core/gate/audit';
 import { createRedactor } from '../../core/redact';
 import { Containers } from './containers';
-import { findExisting } from './existing';
+import { findExisting, withoutUnreachable } from './existing';
 import { Remarks, refuseAt } from './inventory';
 import type { LinkedEntry } from './jump-hosts';
 import { type Planner, plan, type Step } from './plan';
-import { inventoryFormat, readInventory } from './read';
+import { inventoryFormat, readInventory, requireNodes } from './read';
 import { checkEndpoints, checkJumpHosts } from './rights';
 import { reserveIds, write } from './write';
 
@@ -71,8 +71,10 @@ export async function importInventory(
 ): Promise<ImportReport> {
   const parent = await findImportParent(editor, options);
   const remarks = new Remarks();
-  const { format, entries } = readInventory(text, options.format, remarks);
-  const redact = redactorFor(editor, entries);
+  const { format, entries: listed } = readInventory(text, options.format, remarks);
+  const entries = await withoutUnreachable(editor.db, editor.actor, listed, remarks);
+  requireNodes(entries, format, remarks);
+  const redact = redactorFor(editor, listed);
   try {
     return await editor.db.transaction(async (db) => {
       await lockTree(db);

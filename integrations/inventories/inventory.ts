@@ -5,6 +5,8 @@ import { counted, shorten } from '../../core/common/text';
 export const MAX_NODES = 50_000;
 const MAX_PROBLEMS = 20;
 const MAX_NOTES = 100;
+const MAX_NOTE_LENGTH = 500;
+const NO_ADDRESS = 'Left out, with no address';
 
 /** One step of the way to a node, as `ProxyJump` gives it. */
 export interface Hop {
@@ -51,9 +53,20 @@ export class Remarks {
 
   /** Equal notes are counted, not repeated. */
   note(line: number, text: string): void {
-    const note = this.noted.get(text) ?? { line, count: 0, text: shorten(text, 500) };
+    const note = this.noted.get(text) ?? { line, count: 0, text: shorten(text, MAX_NOTE_LENGTH) };
     note.count++;
     this.noted.set(text, note);
+  }
+
+  /** One note names them all, as far as it has room. An export may hold thousands of patch panels. */
+  leaveOutWithoutAddress(line: number, name: string): void {
+    const note = this.noted.get(NO_ADDRESS);
+    const text = shorten(note ? `${note.text}, ${name}` : `${NO_ADDRESS}: ${name}`, MAX_NOTE_LENGTH);
+    this.noted.set(NO_ADDRESS, {
+      line: Math.min(line, note?.line ?? line),
+      count: (note?.count ?? 0) + 1,
+      text,
+    });
   }
 
   notes(): Note[] {

@@ -119,7 +119,7 @@ function changedLogin(
   existing: ExistingNode | undefined,
   isRepurposed: boolean,
 ): Login | undefined {
-  if (!existing?.secret || existing.username !== given.username) return given;
+  if (!existing?.secret?.length || existing.username !== given.username) return given;
   if (isRepurposed && !hasRight(actor, 'administer')) return given;
   const stored = { ...vault.open<Partial<Login>>(existing.secret), username: given.username };
   const merged = { ...stored, ...given };

@@ -50,11 +50,14 @@ export function readInventory(
       remarks.problem(entry.line, `${String(path[0])}: ${message}`);
   }
   remarks.refuseIfAnyProblem();
-  if (entries.length === 0) {
-    const notes = remarks.notes().map((note) => `line ${note.line}: ${note.text}`);
-    throw new Refusal('invalid', [`Read as ${format}, the file holds no nodes.`, ...notes].join('\n'));
-  }
+  requireNodes(entries, format, remarks);
   return { format, entries };
+}
+
+export function requireNodes(entries: Entry[], format: InventoryFormat, remarks: Remarks): void {
+  if (entries.length > 0) return;
+  const notes = remarks.notes().map((note) => `line ${note.line}: ${note.text}`);
+  throw new Refusal('invalid', [`Read as ${format}, the file holds no nodes.`, ...notes].join('\n'));
 }
 
 function parse(
@@ -75,10 +78,7 @@ function refuseUnreadable(source: string): void {
   const isJson = /^\s*\{/.test(source);
   for (const { line, text } of linesOf(source)) {
     if (text.includes('\0') || text.includes('\uFFFD')) {
-      refuseAt(
-        line,
-        'the text is not UTF-8. Save it as that, or give its encoding, such as utf-16 or windows-1252.',
-      );
+      refuseAt(line, 'the text is not UTF-8. Save it as that, or give its encoding, such as windows-1252.');
     }
     if (text.length > MAX_LINE_LENGTH && !isJson) {
       refuseAt(line, `a line may be ${MAX_LINE_LENGTH} characters long at most`, 'too-large');

@@ -1,5 +1,6 @@
 import { isIPv6 } from 'node:net';
 import type { Platform } from '../../core/common/platforms';
+import { objectChanges } from '../../core/estate/object-input';
 import { type Hop, type Remarks, refuseAt } from './inventory';
 
 /** The first that matches wins, so "Cisco IOS on Linux" is not Linux. IOS XR and ASA match none. */
@@ -30,6 +31,10 @@ export function platformNamed(names: string[], line: number, remarks: Remarks): 
   }
   if (names[0]) remarks.note(line, `"${names[0]}" is not a known platform, so none is set`);
   return undefined;
+}
+
+export function isAddress(text: string): boolean {
+  return objectChanges.shape.address.safeParse(text).success;
 }
 
 /** NaN for what is not a whole number, which the check of each entry then reports. */

@@ -85,9 +85,7 @@ describe('CSV', () => {
       'Total,,,',
       'd,127.0.0.5,22,hunter,2',
     ].join('\n');
-    expect(() => read(text)).toThrow(
-      /line 4: address.*\nline 5: port.*\nline 6: .*line 2.*\nline 7: .*\nline 8: more/,
-    );
+    expect(() => read(text)).toThrow(/line 4: address.*\nline 5: port.*\nline 6: .*line 2.*\nline 8: more/);
     expect(() => read(text)).not.toThrow(/hunter/);
   });
 });
@@ -171,6 +169,20 @@ describe('Ansible', () => {
       'Left out: ansible_host is templated',
       'Left out: ansible_connection is local',
     ]);
+  });
+
+  test("NetBox's lists and Nautobot's locations are read, and unsafe text is no template", () => {
+    const { nodes } = read(`
+      all:
+        hosts:
+          a: {is_virtual: false, sites: [Oslo], platforms: [cisco-ios], ansible_password: !unsafe 'x{{y'}
+          b: {is_virtual: false, location: {__ansible_unsafe: '{{Hall}}'}}
+          c: {sites: [shop.example], location: /var/www}`);
+    expect(nodes).toMatchObject({
+      a: { containers: ['Oslo'], platform: 'ios', password: 'x{{y' },
+      b: { containers: ['{{Hall}}'] },
+      c: { containers: [] },
+    });
   });
 
   test('the output of ansible-inventory, and a bare list of hosts, are inventories', () => {

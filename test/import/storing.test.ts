@@ -74,8 +74,8 @@ test('an update keeps what the file does not say', async () => {
 test('a dry run reports what the import would, and a late fault leaves nothing behind', async () => {
   const before = await everything();
   const preview = await load(FILE, '?dryRun=true');
-  const failed = await load('name,site\na.invalid,Oslo\nnot a host,Oslo');
-  expect(failed.body.reason).toContain('line 3: there is no address');
+  const failed = await load('name,ip\na,127.0.0.1\nb,127.0.0.300');
+  expect(failed.body.reason).toContain('line 3: address');
   expect(await everything()).toEqual(before);
   expect(preview.body).toEqual({ ...(await load(FILE)).body, dryRun: true });
 });
@@ -132,8 +132,11 @@ test('the command previews and imports a file in the encoding that it is told', 
   }
   try {
     writeFileSync(file, '\ufeffName\tIP\tSite\nr1\t127.0.0.1\tTromsø', 'utf16le');
+    expect(await nocturne('--dry-run')).toContain('Tromsø');
+    writeFileSync(file, 'Name\tIP\tSite\nr1\t127.0.0.1\tTromsø', 'latin1');
     await expect(nocturne()).rejects.toThrow('not UTF-8');
-    expect(await nocturne('--encoding', 'utf-16', '--dry-run')).toMatch(
+    await expect(nocturne('--encoding', 'morse')).rejects.toThrow('"morse" is not supported');
+    expect(await nocturne('--encoding', 'windows-1252', '--dry-run')).toMatch(
       /create +r1 +127.0.0.1 .*Tromsø.*dry run/s,
     );
     writeFileSync(file, '\ufeffName,IP\nr1,127.0.0.1');
@@ -141,4 +144,24 @@ test('the command previews and imports a file in the encoding that it is told', 
   } finally {
     rmSync(folder, { recursive: true });
   }
+});
+
+test.each([
+  'Name,Primary IP\nsw1,127.0.1.1/24\nPanel A,\nPanel B,',
+  JSON.stringify({
+    _meta: { hostvars: { sw1: { ansible_host: '127.0.1.1' }, 'Panel B': { ansible_host: 'Panel B' } } },
+    ungrouped: { hosts: ['Panel A', 'Panel B', 'sw1'] },
+  }),
+])('hosts without an address are left out and named (%#)', async (file) => {
+  const { body } = await load(file);
+  expect(body.nodes).toMatchObject([{ name: 'sw1', address: '127.0.1.1' }]);
+  expect(body.notes).toMatchObject([
+    { count: 2, text: expect.stringMatching(/no address: Panel ., Panel .$/) },
+  ]);
+});
+
+test('a node that exists needs no address in the file, but a file of nothing usable is refused', async () => {
+  expect((await load('name,tags\nHall switch,floor1')).body.reason).toContain('no address: Hall switch');
+  await create({ class: 'node', name: 'Hall switch', address: '127.0.1.2' });
+  expect((await load('name,tags\nHall switch,floor1')).body).toMatchObject({ updated: 1, notes: [] });
 });

@@ -3,6 +3,7 @@ import {
   enablesLegacy,
   hopsOf,
   hopsOfProxyCommand,
+  isAddress,
   platformNamed,
   portOf,
   shellWords,
@@ -48,7 +49,11 @@ function entryOf({ name, line }: Host, variables: Variables, remarks: Remarks): 
   }
 
   const connection = value('ansible_connection') ?? '';
-  const platforms = [value('ansible_network_os'), value('platform')].flatMap((one) => one ?? []);
+  // The plugins of NetBox and Nautobot set is_virtual. Elsewhere, a name such as "sites" may mean anything.
+  const exported = (...names: string[]): string[] => (variables.has('is_virtual') ? names : []);
+  const platforms = [value('ansible_network_os'), value('platform', ...exported('platforms'))].flatMap(
+    (one) => one ?? [],
+  );
   // Older network modules ran with the connection "local".
   if (NO_SSH.test(connection) && platforms.length === 0)
     return leaveOut(`ansible_connection is ${connection}`);
@@ -64,13 +69,15 @@ function entryOf({ name, line }: Host, variables: Variables, remarks: Remarks): 
   const keyFile = present(KEY_FILE);
   if (keyFile) remarks.note(line, `${keyFile} is not read. Store the key as a credential.`);
 
+  const address = value(...ADDRESS);
   return {
     line,
     name,
-    address: value(...ADDRESS),
+    // Nautobot's GraphQL plugin gives a device without an address its own name instead.
+    address: address === name && !isAddress(name) ? undefined : address,
     port: portOf(value(...port)),
     platform: platformNamed(platforms, line, remarks),
-    containers: [value('site')].flatMap((site) => site ?? []),
+    containers: [value('site', ...exported('sites', 'location'))].flatMap((site) => site ?? []),
     username: value(...USER),
     password: value(...PASSWORD),
     enablePassword: value(...BECOME_PASSWORD),

@@ -29,7 +29,7 @@ export interface Host {
 
 /** The only variables that are kept. */
 export function isUsed(name: string): boolean {
-  return name.startsWith('ansible_') || name === 'site' || name === 'platform';
+  return name.startsWith('ansible_') || /^(sites?|platforms?|location|is_virtual)$/.test(name);
 }
 
 export function variable(line: number, value: string): Variable {

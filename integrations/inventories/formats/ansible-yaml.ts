@@ -1,5 +1,5 @@
 import { entriesOf } from '../ansible/entries';
-import { type Group, Groups, isUsed, type Variables, variable } from '../ansible/groups';
+import { type Group, Groups, isUsed, type Variable, type Variables, variable } from '../ansible/groups';
 import { type Entry, type Remarks, refuseAt } from '../inventory';
 import { type Member, YamlTree } from './yaml-tree';
 
@@ -12,7 +12,12 @@ export function readAnsibleYaml(source: string, remarks: Remarks): Entry[] {
 
   function variablesOf(holder: Member): Variables {
     const used = tree.members(holder).filter(({ name }) => isUsed(name.toLowerCase()));
-    return new Map(used.map((one) => [one.name.toLowerCase(), variable(one.line, tree.text(one) ?? '')]));
+    return new Map(used.map((one) => [one.name.toLowerCase(), variableOf(one)]));
+  }
+
+  function variableOf(member: Member): Variable {
+    const given = variable(member.line, tree.text(member) ?? tree.textOfOnlyItem(member) ?? '');
+    return given.hidden === 'templated' && tree.isUnsafe(member) ? { ...given, hidden: undefined } : given;
   }
 
   function addHosts(holder: Member, group: Group): void {

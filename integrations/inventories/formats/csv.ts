@@ -57,7 +57,7 @@ function entryOf({ columns }: Header, line: number, cells: string[], remarks: Re
   const endpoint = place === undefined ? undefined : splitPort(withoutPrefixLength(place));
   const name = first('name') ?? (host === place ? endpoint?.host : host) ?? endpoint?.host;
   if (!name || (!place && !isDialable)) {
-    remarks.problem(line, `the row has no ${name ? 'address' : 'name or address'}`);
+    remarks.leaveOutWithoutAddress(line, name ?? `line ${line}`);
     return undefined;
   }
   const jumpHost = first('jumpHost');

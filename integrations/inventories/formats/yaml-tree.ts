@@ -81,6 +81,18 @@ export class YamlTree {
     return node.type === 'PLAIN' && NULL.test(text) ? undefined : text;
   }
 
+  /** NetBox's plugin wraps single values in lists. */
+  textOfOnlyItem({ value }: Member): string | undefined {
+    const node = this.resolve(value);
+    return isSeq(node) && node.items.length === 1 ? this.text({ value: node.items[0] }) : undefined;
+  }
+
+  /** "Unsafe" is Ansible's word for text that is not a template, whatever braces it holds. */
+  isUnsafe({ value }: Member): boolean {
+    const node = this.resolve(value);
+    return isMap(node) ? node.has('__ansible_unsafe') : isScalar(node) && node.tag === '!unsafe';
+  }
+
   private member(key: unknown, value?: unknown): Member {
     const line = this.lineOf(key);
     return { name: this.text({ value: key }) ?? refuseAt(line, 'expected a name'), line, value };
