@@ -36,7 +36,7 @@ export const VARIABLES: Record<string, Record<string, string>> = {
     OPENAI_BASE_URL: 'Another server for that key',
     MISTRAL_API_KEY: 'With no provider file, uses Mistral',
     OLLAMA_HOST: 'With no provider file, uses this Ollama',
-    HTTPS_PROXY: 'A [proxy](../providers.md#proxies) for providers that are reached by HTTPS',
+    HTTPS_PROXY: 'A [proxy](../outbound.md) for providers and every other system that is reached by HTTPS',
     NO_PROXY: 'The hosts that are reached without it',
   },
   'Command-line variables': {

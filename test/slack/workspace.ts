@@ -43,7 +43,7 @@ export function faultOf({ text, blocks }: { text: string; blocks: any[] }): stri
 }
 
 /** Slack's Web API and Socket Mode on loopback, as far as Nocturne uses them. */
-export async function startWorkspace() {
+export async function startWorkspace(socketOrigin = (host: string) => `ws://${host}`) {
   const messages: Posted[] = [];
   /** Calls that did not wait out a Retry-After. */
   const sentTooSoon: string[] = [];
@@ -75,7 +75,7 @@ export async function startWorkspace() {
     if (method === 'apps.connections.open') {
       const path = `/link/?ticket=${randomUUID()}`;
       tickets.add(path);
-      return { url: `ws://${host}${path}` };
+      return { url: socketOrigin(host) + path };
     }
     if (method === 'chat.postMessage' || method === 'chat.postEphemeral') return store(form);
     if (method !== 'chat.update') return { error: 'unknown_method' };
