@@ -36,6 +36,7 @@ const PRUNED: Record<string, Record<string, string>> = {
   model_usage: {},
   executions: { status: `'completed'` },
   observations: {},
+  observation_reports: {},
   metric_hours: {},
   log_lines: { id: '10000001' },
   log_blocks: { first_id: '10000001' },
@@ -73,7 +74,7 @@ const BOUNDED: Record<string, string> = {
   'a row or a few for each setting, user, node, rule or metric, which are overwritten': `
     settings installation event_progress configuration_modes suggestion_counts reachability overrides host_keys
     collections node_facts interface_details rule_troubles anomaly_profiles identities slack_links slack_codes
-    node_locks source_nodes`,
+    node_locks source_nodes provider_outages`,
   'what a node or a server last reported, replaced at each reading': `
     hardware_components software_packages neighbours arp_entries mac_entries routes mcp_tools`,
   'capped as they are written': 'config_backups memories attachments documents document_passages',
