@@ -2,7 +2,7 @@ import type { ErrorRequestHandler } from 'express';
 import { TooManyFailures } from '../core/access/login';
 import { Refusal, type RefusalKind } from '../core/common/errors';
 import { logger } from '../core/common/log';
-import { isOutage } from '../core/store/outage';
+import { isDiskFull, isOutage } from '../core/store/outage';
 
 const log = logger('api');
 
@@ -51,7 +51,8 @@ export function explain(error: unknown): HttpRefusal {
 
   if (isOutage(error)) {
     log.warn({ reason: message }, 'a request met an outage');
-    return new HttpRefusal(503, 'The database is not available. Try again.');
+    const problem = isDiskFull(error) ? "The database's disk is full" : 'The database is not available';
+    return new HttpRefusal(503, `${problem}. Try again.`);
   }
 
   log.error({ stack: stack ?? String(error) }, 'a request failed');

@@ -63,7 +63,7 @@ export class Listeners {
 
   /** Returns whether any port is set. */
   private async applySettings(): Promise<boolean> {
-    const { db, leases } = this.services;
+    const { db } = this.services;
     const host = await readSetting(db, listenAddress);
     const ports = new Map<ListenerKind, number>();
     for (const [kind, setting] of Object.entries(LISTENER_PORTS)) {
@@ -74,8 +74,10 @@ export class Listeners {
       await this.standDown();
       return false;
     }
-    this.lease ??= await leases.tryAcquire(`log listeners on ${this.machine}`, 1);
-    if (!this.lease) return true;
+    if (!(await this.holdLease())) {
+      await this.stopThose(() => true);
+      return true;
+    }
 
     await this.stopThose((listener) => listener.host !== host || listener.port !== ports.get(listener.kind));
     const statuses: ListenerStatus[] = [];
@@ -89,6 +91,14 @@ export class Listeners {
     }
     await reportListeners(db, this.machine, statuses);
     return true;
+  }
+
+  /** The ports stay open while Postgres is away, so that no message is lost. They close if another process takes over. */
+  private async holdLease(): Promise<boolean> {
+    if (this.lease && !this.lease.lost.aborted) return true;
+    await this.lease?.release();
+    this.lease = await this.services.leases.tryAcquire(`log listeners on ${this.machine}`, 1);
+    return this.lease !== undefined;
   }
 
   private async stopThose(isUnwanted: (listener: Listener) => boolean): Promise<void> {

@@ -31,14 +31,14 @@ export function startSlack(services: Services): Stop {
   });
 }
 
+/** When the lease is lost, the socket is closed before this process or another opens the next. */
 async function serve(services: Services, app: SlackApp, signal: AbortSignal): Promise<void> {
   for (;;) {
     const lease = await services.leases.tryAcquire('slack socket', 1);
     if (lease) {
-      const bridged = import('../integrations/slack/bridge.js').then(({ runBridge }) =>
-        runBridge(services, app, signal),
-      );
-      return bridged.finally(() => lease.release());
+      await import('../integrations/slack/bridge.js')
+        .then(({ runBridge }) => runBridge(services, app, AbortSignal.any([signal, lease.lost])))
+        .finally(() => lease.release());
     }
     await sleep(RETRY_MS, undefined, { signal });
   }

@@ -1,12 +1,34 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from 'pg';
 import { withResolvers } from '../common/waiting';
+import { outage } from './outage';
 import { Session } from './session';
 
 export interface Lease {
+  /**
+   * Aborts when the connection to Postgres is lost, after which another process may get this place. Work that must
+   * be alone stops and releases the lease. Work that cannot be taken back, such as a write that was sent, goes on:
+   * its place is taken again when Postgres is back, unless another process has it by then.
+   */
+  lost: AbortSignal;
   release(): Promise<void>;
+}
+
+interface Holder {
+  loss: AbortController;
+  /** Whether the present connection may hold its lock. */
+  locked: boolean;
 }
 
 /** How often to ask for a place that another process holds. One freed in this process is passed on at once. */
 const RETRY_MS = 50;
+
+/** After a reconnect, no new place is taken for this long, so that every process can first take back its own. */
+const RECLAIM_MS = 1500;
+
+type LockAction = 'pg_try_advisory_lock' | 'pg_advisory_unlock';
+
+const statementFor = (action: LockAction): string => `select ${action}(hashtextextended($1, 0)) as done`;
 
 /**
  * Caps how many holders a key has across all processes: sessions to a device, calls to a provider.
@@ -16,11 +38,18 @@ export class Leases {
   private readonly session: Session;
   /** Postgres grants a session its own lock again, so this process tracks the places that it holds. */
   private readonly held = new Set<string>();
+  /** Of those places, the ones that were granted and are not being released. */
+  private readonly holders = new Map<string, Holder>();
   /** For each key, the callers that wait for it, in order. Calling one makes it try again. */
   private readonly waiting = new Map<string, Set<{ nudge(): void }>>();
+  private wasDisconnected = false;
 
   constructor(url: string) {
-    this.session = new Session(url, async () => {});
+    this.session = new Session(
+      url,
+      (client) => this.reclaim(client),
+      () => this.tellHolders(),
+    );
   }
 
   async tryAcquire(key: string, limit: number): Promise<Lease | undefined> {
@@ -28,11 +57,10 @@ export class Leases {
       const name = `lease ${key} ${place}`;
       if (this.held.has(name)) continue;
       this.held.add(name);
-      if (await this.call('pg_try_advisory_lock', name)) {
-        let released: Promise<void> | undefined;
-        return { release: () => (released ??= this.release(key, name)) };
-      }
+      const granted = await this.call('pg_try_advisory_lock', name);
+      if (granted) return this.grant(key, name);
       this.held.delete(name);
+      if (granted === undefined) break;
     }
     return undefined;
   }
@@ -68,11 +96,11 @@ export class Leases {
     key: string,
     limit: number,
     signal: AbortSignal,
-    work: () => Promise<Result>,
+    work: (lost: AbortSignal) => Promise<Result>,
   ): Promise<Result> {
     const lease = await this.acquire(key, limit, signal);
     try {
-      return await work();
+      return await work(lease.lost);
     } finally {
       await lease.release();
     }
@@ -82,10 +110,37 @@ export class Leases {
     return this.session.close();
   }
 
-  private async release(key: string, name: string): Promise<void> {
-    await this.call('pg_advisory_unlock', name);
+  private grant(key: string, name: string): Lease {
+    const holder = { loss: new AbortController(), locked: true };
+    this.holders.set(name, holder);
+    let released: Promise<void> | undefined;
+    return { lost: holder.loss.signal, release: () => (released ??= this.release(key, name, holder)) };
+  }
+
+  private async release(key: string, name: string, { locked }: Holder): Promise<void> {
+    this.holders.delete(name);
+    if (locked) await this.call('pg_advisory_unlock', name);
     this.held.delete(name);
     this.nudgeFirst(key);
+  }
+
+  private tellHolders(): void {
+    this.wasDisconnected = true;
+    for (const holder of this.holders.values()) {
+      holder.locked = false;
+      holder.loss.abort(outage('The connection to the database was lost, and its locks with it'));
+    }
+  }
+
+  private async reclaim(client: Client): Promise<void> {
+    if (!this.wasDisconnected) return;
+    const locks = [...this.holders].map(([name, holder]) => {
+      holder.locked = true;
+      return client.query(statementFor('pg_try_advisory_lock'), [name]);
+    });
+    await Promise.all([...locks, sleep(RECLAIM_MS)]);
+    // The session does not watch the connection until this returns.
+    await client.query('');
   }
 
   private nudgeFirst(key: string): void {
@@ -93,13 +148,11 @@ export class Leases {
     first?.nudge();
   }
 
-  /** A failed query means a lost session, which holds no lock. The next attempt gets the new one. */
-  private call(action: 'pg_try_advisory_lock' | 'pg_advisory_unlock', name: string): Promise<boolean> {
-    return this.session
-      .query<{ done: boolean }>(`select ${action}(hashtextextended($1, 0)) as done`, [name])
-      .then(
-        ([row]) => row?.done === true,
-        () => false,
-      );
+  /** Undefined if there is no connection, and so no lock either. The next attempt gets the new connection. */
+  private call(action: LockAction, name: string): Promise<boolean | undefined> {
+    return this.session.query<{ done: boolean }>(statementFor(action), [name]).then(
+      ([row]) => row?.done,
+      () => undefined,
+    );
   }
 }

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const RETRY_MS = 500;
-const WAIT_OUT_MS = 10 * 60_000;
+const DISK_FULL = '53100';
 
-/** Postgres's classes for a failed connection, a shutdown and a start-up, and the network's own codes. */
+/** Postgres's classes for a failed connection, a shutdown, a start-up and a full disk, and the network's own codes. */
 const OUTAGE_CODE =
-  /^(08...|57P0[1-3]|25P03|53300|ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH|EAI_AGAIN)$/;
+  /^(08...|57P0[1-3]|25P03|53[13]00|ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT|EHOSTUNREACH|EAI_AGAIN)$/;
 /** The driver gives these no code. */
 const OUTAGE_MESSAGE =
   /^(Connection terminated|Client has encountered a connection error|timeout exceeded when trying to connect)/;
@@ -18,19 +18,32 @@ export function noteOutage(error: NodeJS.ErrnoException): never {
   throw error;
 }
 
-/** Whether the error says that the database is away, and nothing against what was asked of it. */
+/** An error that `isOutage` knows. */
+export function outage(message: string): Error {
+  const error = new Error(message);
+  outages.add(error);
+  return error;
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return isOutage(error) && Object(error).code === DISK_FULL;
+}
+
+/** Whether the error says that the database is away or full, and nothing against what was asked of it. */
 export function isOutage(error: unknown): boolean {
   return outages.has(Object(error));
 }
 
-/** For what only this process knows. `store` must be safe to repeat, as a commit can succeed unheard. */
+/**
+ * Tries for as long as the outage lasts, so it is for what only this process knows.
+ * `store` must be safe to repeat, as a commit can succeed unheard.
+ */
 export async function despiteOutage<Result>(store: () => Promise<Result>): Promise<Result> {
-  const giveUp = Date.now() + WAIT_OUT_MS;
   for (;;) {
     try {
       return await store();
     } catch (error) {
-      if (!isOutage(error) || Date.now() > giveUp) throw error;
+      if (!isOutage(error)) throw error;
       await sleep(RETRY_MS);
     }
   }

@@ -2,9 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, type QueryResultRow } from 'pg';
 import { messageOf } from '../common/errors';
 import { logger } from '../common/log';
+import { within } from '../common/waiting';
+import { outage } from './outage';
 
 const log = logger('db');
 const PING_MS = 3000;
+/** With `PING_MS`, this is below `FROZEN_AFTER_MS`: a process that is cut off notices before it loses its locks. */
+const ANSWER_WITHIN_MS = 12_000;
+const RECONNECT_WAIT_MS = 5000;
 
 /** A process that is silent for this long is taken to be frozen or cut off, and loses its locks. */
 export const FROZEN_AFTER_MS = 20_000;
@@ -20,6 +25,7 @@ export class Session {
   constructor(
     private readonly url: string,
     private readonly onConnect: (client: Client) => Promise<void>,
+    private readonly onDisconnect: () => void = () => {},
   ) {
     this.ready = this.connect();
     this.ready.catch(() => {});
@@ -29,9 +35,11 @@ export class Session {
     await this.ready;
   }
 
-  /** Waits out a reconnect. */
+  /** Waits out a short reconnect. If it gives up, nothing was sent. */
   async query<Row extends QueryResultRow>(text: string, values: unknown[] = []): Promise<Row[]> {
-    return (await (await this.ready).query<Row>(text, values)).rows;
+    const client = await within(RECONNECT_WAIT_MS, this.ready);
+    if (!client) throw outage('There is no connection to the database');
+    return (await client.query<Row>(text, values)).rows;
   }
 
   async close(): Promise<void> {
@@ -65,12 +73,16 @@ export class Session {
   }
 
   private keepAlive(client: Client): void {
-    const ping = setInterval(() => this.query('').catch(() => {}), PING_MS).unref();
+    const ping = setInterval(async () => {
+      const answer = await within(ANSWER_WITHIN_MS, client.query('')).catch(() => undefined);
+      if (!answer) client.connection.stream.destroy();
+    }, PING_MS).unref();
     client.once('end', () => {
       clearInterval(ping);
       if (this.closing.signal.aborted) return;
       this.ready = this.connect();
       this.ready.catch(() => {});
+      this.onDisconnect();
     });
   }
 }

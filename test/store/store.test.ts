@@ -4,6 +4,7 @@ import { Bus, publish } from '../../core/store/bus';
 import { Database } from '../../core/store/db';
 import { Leases } from '../../core/store/leases';
 import { migrate } from '../../core/store/migrate';
+import { isOutage } from '../../core/store/outage';
 import { deliverOutbox, wake } from '../../core/store/outbox';
 import { json } from '../../core/store/sql';
 import { createDatabase, openDatabase } from '../support/database';
@@ -79,6 +80,26 @@ test('a lease has no more holders than its limit, across processes, and dies wit
   await processes[0].close();
   await processes[1].acquire('only', 1, signal);
   await processes[1].close();
+});
+
+test('a holder learns that its lease is lost, and one that goes on has its place back before any other', async () => {
+  const [first, second] = [new Leases(database.url), new Leases(database.url)];
+  const { signal } = new AbortController();
+  const [socket, writer] = [
+    await first.acquire('socket', 1, signal),
+    await first.acquire('writer', 1, signal),
+  ];
+  socket.lost.addEventListener('abort', socket.release);
+  expect(await second.tryAcquire('writer', 1)).toBeUndefined();
+
+  await endSessions();
+  await eventually(() => socket.lost.aborted && writer.lost.aborted);
+  expect(isOutage(writer.lost.reason)).toBe(true);
+  expect((await second.acquire('socket', 1, signal)).lost.aborted).toBe(false);
+  expect(await second.tryAcquire('writer', 1)).toBeUndefined();
+  await writer.release();
+  expect(await second.tryAcquire('writer', 1)).toBeDefined();
+  await Promise.all([first.close(), second.close()]);
 });
 
 test('the bus outlives its connection, and tells listeners to look again', async () => {
