@@ -3,7 +3,18 @@ import { withCleanUp } from './support';
 
 /** What runs unless others are named: each measures Nocturne beside a baseline. */
 const SIDE_BY_SIDE = ['steps', 'fleet', 'operators'];
-const OTHERS = ['latency', 'scale', 'storm', 'logs', 'metrics', 'events', 'scripts', 'topology', 'wide'];
+const OTHERS = [
+  'latency',
+  'scale',
+  'storm',
+  'flapping',
+  'logs',
+  'metrics',
+  'events',
+  'scripts',
+  'topology',
+  'wide',
+];
 
 async function main(names: string[]): Promise<void> {
   const known = [...SIDE_BY_SIDE, ...OTHERS];

@@ -6,6 +6,8 @@ import { atEnd, scratchFolder } from './clean-up';
 export interface Servers {
   /** Points Nocturne at them. */
   env: { DATABASE_URL: string; TEMPORAL_ADDRESS: string };
+  /** Their data folder. */
+  folder: string;
   /** Nocturne's database. */
   db: Database;
   /** Another database in the same cluster, for a baseline. */
@@ -28,6 +30,7 @@ export async function startServers(): Promise<Servers> {
   const db = open('postgres');
   return {
     env: { DATABASE_URL: db.url, TEMPORAL_ADDRESS: temporal.address },
+    folder,
     db,
     async createDatabase(name) {
       await db.run`${new Sql([`create database ${name}`], [])}`;
