@@ -3,7 +3,7 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Express } from 'express';
 import { routeUpgrades } from '../api/upgrades';
-import { masterKey } from '../core/access/master-key';
+import { keyForDatabase } from '../core/access/master-key';
 import { messageOf, Refusal } from '../core/common/errors';
 import { logger, setDebugTags } from '../core/common/log';
 import type { Config } from '../core/llm/config';
@@ -61,7 +61,7 @@ export async function startNocturne({
     const { openServices } = await import('./services.js');
     const services = await openServices(
       servers.databaseUrl,
-      masterKey(env, dataDir),
+      await keyForDatabase(servers.databaseUrl, env, dataDir),
       config,
       env.NOCTURNE_SKILLS || undefined,
     );

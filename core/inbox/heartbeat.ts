@@ -1,6 +1,6 @@
 import { EVERYTHING, type WorkflowName } from '../../temporal/names';
-import { fetchOnce, noAnswer } from '../common/http';
 import { logger } from '../common/log';
+import { createFetch, noAnswer } from '../common/outbound';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { defineSetting, readSetting } from '../store/settings';
@@ -17,7 +17,7 @@ const heartbeatUrl = defineSetting({
   onChange: (tx) => wake(tx, 'upkeep', EVERYTHING),
 });
 
-const TIMEOUT_MS = 10_000;
+const fetchHeartbeat = createFetch({ timeoutMs: 10_000 });
 const LONG_AGO = sql`now() - interval '15 minutes'`;
 
 /** For each workflow, a query for the `id` of its unfinished rows and the time that each is `due`. */
@@ -48,7 +48,7 @@ async function findStall(db: Db, unfinished: Unfinished): Promise<string | undef
 /** Returns what went wrong, if anything did. */
 async function ping(url: string): Promise<string | undefined> {
   try {
-    const response = await fetchOnce(url, TIMEOUT_MS);
+    const response = await fetchHeartbeat(url);
     await response.body?.cancel();
     return response.ok ? undefined : `HTTP ${response.status}`;
   } catch (error) {

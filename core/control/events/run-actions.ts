@@ -68,7 +68,10 @@ async function run(services: Unattributed, serverAction: ServerAction, event: Su
   const actor = found(await loadActor(db, ownerId), `Its owner ${owner}, as an enabled user,`);
   // A task holds its event in full, whatever object that is about.
   requireRight(actor, 'administer');
-  const context = { ...services, actor };
+  const [tokenId] = await db.column<
+    number | null
+  >`select token_id from server_actions where id = ${serverAction.id}`;
+  const context = { ...services, actor: { ...actor, tokenId } };
   if (action.type === 'script') {
     const { id } = await startScript(context, { name: action.script, input: { event: eventOf(event) } });
     return { result: 'started', id };

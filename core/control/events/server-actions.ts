@@ -100,7 +100,8 @@ export async function createAction(
   if (count >= MAX_ACTIONS)
     throw new Refusal('too-large', `There can be ${MAX_ACTIONS} server actions at most`);
   const created = await db.one<{ id: number }>`
-    insert into server_actions (name, action, owner_id) values (${fields.name}, '{}', ${actor.id}) returning id`;
+    insert into server_actions (name, action, owner_id, token_id)
+    values (${fields.name}, '{}', ${actor.id}, ${actor.tokenId}) returning id`;
   return modifyAction(context, created.id, fields);
 }
 
