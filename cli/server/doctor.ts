@@ -108,7 +108,7 @@ async function checkProviders(config: Config): Promise<Finding[]> {
     return [{ subject: 'Config', ok: false, detail, fix: `${HOW_TO_ADD_A_PROVIDER}.` }];
 
   // One call to each provider needs no lease, and so no database.
-  const models = createModels(config, { hold: (_key, _limit, _signal, work) => work() });
+  const models = createModels(config, { hold: (_key, _limit, signal, work) => work(signal) });
   const checks = providers.map(({ name }) => attempt(`Provider ${name}`, checkProvider(models, name)));
   return [{ subject: 'Config', ok: true, detail }, ...(await Promise.all(checks))];
 }
