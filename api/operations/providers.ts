@@ -1,11 +1,10 @@
 import { z } from 'zod';
+import { toolOf } from '../../core/agent/request';
 import { found } from '../../core/common/errors';
 import { withDeadline } from '../../core/common/waiting';
 import { defineOperation, type Operation } from '../../core/gate/operation';
-import { checkProvider } from '../../core/llm/check';
+import { CHECK_TIMEOUT_MS, checkProvider } from '../../core/llm/check';
 import { SLOTS } from '../../core/llm/types';
-
-const CHECK_TIMEOUT_MS = 180_000;
 
 const slot = z.enum(SLOTS);
 
@@ -41,16 +40,22 @@ export const operations: Operation[] = [
   }),
   defineOperation({
     name: 'check-provider',
-    description: 'Have a provider call a tool and read its result. It costs two short requests',
+    description:
+      'Have a provider call a tool, read its result and accept every tool. It costs about 30,000 input tokens',
     route: { method: 'POST', path: '/v1/providers/:name/check' },
     right: 'administer',
     remote: true,
     input: z.object({ name: z.string() }),
     output: providerCheck,
-    async handler({ models, signal, redact }, { name }) {
+    async handler({ models, registry, signal, redact }, { name }) {
       const provider = models.providers().find((other) => other.name.toLowerCase() === name.toLowerCase());
       const deadline = withDeadline(signal, CHECK_TIMEOUT_MS);
-      const check = await checkProvider(models, found(provider, `Provider ${name}`).name, deadline);
+      const check = await checkProvider(
+        models,
+        found(provider, `Provider ${name}`).name,
+        registry.functions.map(toolOf),
+        deadline,
+      );
       return { ...check, detail: await redact(check.detail) };
     },
   }),

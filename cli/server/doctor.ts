@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Connection } from '@temporalio/client';
+import { toolOf } from '../../core/agent/request';
 import { messageOf } from '../../core/common/errors';
 import { counted } from '../../core/common/text';
 import { checkProvider } from '../../core/llm/check';
@@ -9,6 +10,7 @@ import { type Config, HOW_TO_ADD_A_PROVIDER, loadConfig } from '../../core/llm/c
 import { createModels } from '../../core/llm/models';
 import { Database } from '../../core/store/db';
 import { startPostgres, startTemporal } from '../../embedded';
+import { createRegistry } from '../../skills';
 import { temporalOptionsFrom } from '../../temporal/connection';
 
 export interface Finding {
@@ -49,7 +51,9 @@ export async function examine(configFile: string | undefined, env: NodeJS.Proces
           'Check TEMPORAL_ADDRESS and its TLS settings, and that TEMPORAL_NAMESPACE exists.',
         )
       : attempt('Temporal (embedded)', ownTemporal()),
-    loadConfig(configFile, env).then(checkProviders, (error) => attempt('Config', Promise.reject(error))),
+    loadConfig(configFile, env)
+      .then((config) => checkProviders(config, env))
+      .catch((error) => attempt('Config', Promise.reject(error))),
   ]);
   rmSync(scratch, { recursive: true, force: true });
   return findings.flat();
@@ -101,7 +105,7 @@ async function checkTemporal(env: NodeJS.ProcessEnv): Promise<Result> {
   return { ok: true, detail: `namespace ${namespace} keeps history for ${counted(days, 'day')}` };
 }
 
-async function checkProviders(config: Config): Promise<Finding[]> {
+async function checkProviders(config: Config, env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const { providers, source, warnings } = config;
   const detail = [`${counted(providers.length, 'provider')} from ${source}`, ...warnings].join('; ');
   if (providers.length === 0)
@@ -109,6 +113,7 @@ async function checkProviders(config: Config): Promise<Finding[]> {
 
   // One call to each provider needs no lease, and so no database.
   const models = createModels(config, { hold: (_key, _limit, signal, work) => work(signal) });
-  const checks = providers.map(({ name }) => attempt(`Provider ${name}`, checkProvider(models, name)));
+  const tools = createRegistry(env.NOCTURNE_SKILLS || undefined).functions.map(toolOf);
+  const checks = providers.map(({ name }) => attempt(`Provider ${name}`, checkProvider(models, name, tools)));
   return [{ subject: 'Config', ok: true, detail }, ...(await Promise.all(checks))];
 }

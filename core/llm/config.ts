@@ -1,9 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
 import { messageOf, Refusal } from '../common/errors';
 import type { DebugTag } from '../common/log';
+import { PROXY_VARIABLES } from '../common/proxy';
 import { badLine, type Environment, entryValue, type IniSection, parseIni } from './ini';
 import { PROVIDER_KEYS, type ProviderConfig, type ProviderSection, readProvider } from './provider-config';
-import { PROXY_VARIABLES } from './proxy';
 import { meant, Section } from './section';
 import { SLOTS } from './types';
 

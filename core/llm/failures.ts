@@ -1,5 +1,6 @@
-import { messageOf } from '../common/errors';
+import { messageOf, Refusal } from '../common/errors';
 import { isRecord } from '../common/json';
+import { ProxyFailure } from '../common/outbound';
 import { shorten, storable } from '../common/text';
 import type { ProviderConfig } from './provider-config';
 import { ModelFailure, type ModelFailureKind } from './types';
@@ -24,8 +25,12 @@ const OVERFLOW =
   /context[_ ](length|window|size|limit)|(prompt|input) (is )?too long|maximum (prompt|model) length|input token count|`inputs` tokens|request[_ ]too[_ ]large/i;
 const OUT_OF_CREDIT =
   /insufficient[_ ](quota|balance|credits|funds)|billing_(error|hard_limit|not_active)|credit balance|budget[_ ](has been )?exceeded|spend(ing)?[_ ]limit|\blimit: 0\b/i;
-/** Local servers report these with a 500, though only their operator can cure them. */
-const MISCONFIGURED = /--jinja|does not support tools|requires more system memory|roles must alternate/i;
+/** These come with a 400 or a 500, though only the server's operator can cure them. */
+const MISCONFIGURED =
+  /--jinja|enable-auto-tool-choice|does not support tools|requires more system memory|API key not valid|pass a valid API key|invalid model/i;
+/** llama.cpp answers 500 when a chat template cannot render the request. */
+const TEMPLATE_FAILED = /roles must alternate|Jinja Exception/i;
+const REFUSED_STATUSES = [401, 402, 403, 404, 405, 407, 501];
 const BAD_CERTIFICATE = /CERT|UNABLE_TO_VERIFY/;
 
 /** How undici reports a tunnel that the proxy will never open. */
@@ -39,6 +44,11 @@ const STATUS_BY_TYPE: [RegExp, number][] = [
   [/rate_limit/, 429],
   [/invalid_request|invalid_prompt|BadRequest|content_filter/, 400],
 ];
+
+/** Whether an object from a server, or an SDK's exception, holds an error. */
+export function reportsError(value: unknown): value is Record<string, unknown> {
+  return isRecord(value) && (Boolean(value.error) || value.type === 'error' || value.object === 'error');
+}
 
 /** Reads the many shapes of error body: nested or flat, an object, a list or plain text. */
 export function serverError(body: unknown, status?: number, retryAfterMs?: number): ServerError {
@@ -60,11 +70,12 @@ export function serverError(body: unknown, status?: number, retryAfterMs?: numbe
 }
 
 export function kindOf({ status, message }: ServerError): ModelFailureKind {
-  if (status === 401 || status === 403 || OUT_OF_CREDIT.test(message)) return 'rejected';
+  if (REFUSED_STATUSES.includes(status ?? 0) || OUT_OF_CREDIT.test(message)) return 'refused';
   // A request larger than a whole minute's allowance comes as a 429, but only shrinking it helps.
   if (status === 429) return /request too large/i.test(message) ? 'overflow' : 'outage';
   if (status === 413 || OVERFLOW.test(message)) return 'overflow';
-  if (status === 501 || MISCONFIGURED.test(message)) return 'rejected';
+  if (MISCONFIGURED.test(message)) return 'refused';
+  if (TEMPLATE_FAILED.test(message)) return 'rejected';
   return status === undefined || status === 408 || status === 409 || status >= 500 ? 'outage' : 'rejected';
 }
 
@@ -83,31 +94,32 @@ export function toFailure(provider: ProviderConfig, error: unknown): ModelFailur
 function explain(provider: ProviderConfig, error: unknown): [ModelFailureKind, string, string?] {
   const { host, origin, pathname } = provider.url;
   if (error instanceof WrongEndpoint) {
-    return ['rejected', `at ${origin}${pathname} ${error.message}`, 'Check its URL and Type'];
+    return ['refused', `at ${origin}${pathname} ${error.message}`, 'Check its URL and Type'];
   }
   if (error instanceof ServerError) {
     const what = `answered ${error.status ?? 'with an error'}: ${error.message || 'no reason given'}`;
     return [kindOf(error), what, adviceOn(provider, error)];
   }
-  const code = isRecord(error) ? error.code : undefined;
-  const reason = messageOf(error) || code;
+  if (error instanceof Refusal) return ['rejected', 'sent a reply of more than 64 MiB'];
+  const cause = error instanceof ProxyFailure ? error.cause : error;
+  const code = isRecord(cause) ? cause.code : undefined;
+  const reason = messageOf(cause) || code;
   const route = provider.proxy ? `${host}, through the proxy ${provider.proxy.host},` : host;
   const [, refusal] = TUNNEL_REFUSED.exec(String(reason)) ?? [];
-  if (refusal)
-    return ['rejected', `at ${route} was not reached: the proxy answered ${refusal}`, PROXY_ADVICE];
+  if (refusal) return ['refused', `at ${route} was not reached: the proxy answered ${refusal}`, PROXY_ADVICE];
   if (BAD_CERTIFICATE.test(String(code))) {
     const advice = 'Name its CA in NODE_EXTRA_CA_CERTS, or set VerifySSL = false';
-    return ['rejected', `at ${route} has a certificate that is not trusted: ${reason}`, advice];
+    return ['refused', `at ${route} has a certificate that is not trusted: ${reason}`, advice];
   }
   if (code === 'ERR_SSL_WRONG_VERSION_NUMBER') {
-    return ['rejected', `at ${origin} cannot be reached that way`, 'Check the scheme and port of its URL'];
+    return ['refused', `at ${origin} cannot be reached that way`, 'Check the scheme and port of its URL'];
   }
   return ['outage', `at ${route} gave no complete answer: ${reason}`];
 }
 
 function adviceOn({ format }: ProviderConfig, { status, message }: ServerError): string | undefined {
   if (OUT_OF_CREDIT.test(message) || status === 402) return 'Add credit or raise the quota of its account';
-  if (status === 401 || status === 403) return 'Check its Token';
+  if (status === 401 || status === 403 || /API key/.test(message)) return 'Check its Token';
   if (status === 407) return PROXY_ADVICE;
   if (status !== 404) return undefined;
   return format === 'ollama' ? 'Check its URL and Model, or run `ollama pull`' : 'Check its URL and Model';

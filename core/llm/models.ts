@@ -24,14 +24,18 @@ export function createModels(config: Pick<Config, 'providers'>, leases: Pick<Lea
   const serving = (slot: Slot): Provider | undefined =>
     owner(slot) ?? owner(slot === 'guard' ? 'fast' : 'default');
 
-  function choose({ slot, provider: name }: ModelChoice): Provider {
-    const provider = name ? named(name) : serving(slot);
+  const chosen = ({ slot, provider }: ModelChoice): Provider | undefined =>
+    provider ? named(provider) : serving(slot);
+
+  function choose(choice: ModelChoice): Provider {
+    const { slot, provider: name } = choice;
+    const provider = chosen(choice);
     if (provider) return provider;
     const known = providers.map((other) => other.config.name).join(', ');
     if (!known)
-      throw new ModelFailure('rejected', 'none', `No model provider is set up. ${HOW_TO_ADD_A_PROVIDER}`);
+      throw new ModelFailure('refused', 'none', `No model provider is set up. ${HOW_TO_ADD_A_PROVIDER}`);
     const missing = name ? `is named "${name}"` : `serves the ${slot} slot`;
-    throw new ModelFailure('rejected', name ?? 'none', `No provider ${missing}. The providers are: ${known}`);
+    throw new ModelFailure('refused', name ?? 'none', `No provider ${missing}. The providers are: ${known}`);
   }
 
   async function complete(
@@ -48,13 +52,14 @@ export function createModels(config: Pick<Config, 'providers'>, leases: Pick<Lea
       } catch (error) {
         if (!(error instanceof ModelFailure)) throw error;
         failures.push(error);
-        const next = error.kind === 'outage' ? named(provider.config.fallback) : undefined;
+        const isUnusable = error.kind === 'outage' || error.kind === 'refused';
+        const next = isUnusable && !options.withoutFallback ? named(provider.config.fallback) : undefined;
         if (!next || failures.some((failure) => failure.provider === next.config.name)) {
           throw combined(error, failures);
         }
         const handover = { provider: provider.config.name, fallback: next.config.name };
         failovers.inc(handover);
-        log.warn(handover, 'provider is out; trying its fallback');
+        log.warn({ ...handover, kind: error.kind }, 'provider failed; trying its fallback');
         options.onText?.('');
         provider = next;
         model = next.config.model;
@@ -66,10 +71,11 @@ export function createModels(config: Pick<Config, 'providers'>, leases: Pick<Lea
     complete,
     async inputLimit(choice) {
       // With no provider any limit will do: it is `complete` that says what is missing.
-      const provider = choice.provider ? named(choice.provider) : serving(choice.slot);
+      const provider = chosen(choice);
       return provider?.inputLimit(choice.model ?? provider.config.model) ?? 128_000;
     },
     serves: (slot) => serving(slot) !== undefined,
+    providerOf: (choice) => chosen(choice)?.config.name,
     providers: () =>
       config.providers.map(({ name, type, model, slots, fallback }) => ({
         name,
@@ -88,7 +94,7 @@ function combined(last: ModelFailure, failures: ModelFailure[]): ModelFailure {
   const delays = failures.flatMap(({ retryAfterMs }) => retryAfterMs ?? []);
   const message = failures.map((failure) => failure.message).join('. Fallback: ');
   return new ModelFailure(
-    'outage',
+    failures.some(({ kind }) => kind === 'outage') ? 'outage' : first.kind,
     first.provider,
     message,
     delays.length > 0 ? Math.min(...delays) : undefined,

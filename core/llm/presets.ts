@@ -17,10 +17,16 @@ const presets = {
     model: 'claude-sonnet-5-5',
   },
   mistral: { format: 'mistral', url: 'https://api.mistral.ai', root: '/v1', model: 'mistral-large-latest' },
-  ollama: { format: 'ollama', url: 'http://127.0.0.1:11434', root: '/api', model: 'llama3.2' },
+  ollama: { format: 'ollama', url: 'http://127.0.0.1:11434', root: '/api', model: 'qwen3.5' },
   openrouter: { format: 'chat', url: 'https://openrouter.ai', root: '/api/v1' },
   litellm: { format: 'chat', url: 'http://127.0.0.1:4000', root: '/v1' },
-  azure: { format: 'chat', root: '/openai/v1' },
+  gemini: {
+    format: 'chat',
+    url: 'https://generativelanguage.googleapis.com',
+    root: '/v1beta/openai',
+    model: 'gemini-3.8-flash',
+  },
+  azure: { format: 'responses', root: '/openai/v1' },
 } satisfies Record<string, Preset>;
 
 export type ProviderType = keyof typeof presets;
@@ -59,6 +65,8 @@ export function endpointOf(type: ProviderType, given: URL): Endpoint {
 
   let format = preset.format;
   if (type === 'openai' && isOpenAi(given)) format = 'responses';
+  // Azure has no Responses API below a deployment's path.
+  if (type === 'azure' && path.includes('/deployments/')) format = 'chat';
   if (type === 'ollama' && path.endsWith('/v1')) {
     return { format, url: at(given, path.replace(/v1$/, 'api/chat')) };
   }

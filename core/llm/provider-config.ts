@@ -1,3 +1,4 @@
+import { PROXY_FORM, parseProxy, proxyFor } from '../common/proxy';
 import { badLine, type Environment } from './ini';
 import {
   type Endpoint,
@@ -8,7 +9,6 @@ import {
   PROVIDER_TYPES,
   type ProviderType,
 } from './presets';
-import { readProxy } from './proxy';
 import { meant, type Section } from './section';
 import { SLOTS, type Slot } from './types';
 
@@ -131,6 +131,16 @@ function readToken(section: ProviderSection, url: URL): string | undefined {
   return token;
 }
 
+/** The proxy that a provider's section names, or else the one that the environment gives for its URL. */
+function readProxy(section: ProviderSection, target: URL, env: Environment): URL | undefined {
+  if (!section.has('Proxy')) return proxyFor(target, env);
+  const written = section.text('Proxy') ?? '';
+  if (written.toLowerCase() === 'none') return undefined;
+  const proxy = parseProxy(written);
+  if (!proxy) throw section.refuse('Proxy', `Proxy ${PROXY_FORM}, or none`);
+  return proxy;
+}
+
 function readSampling(section: ProviderSection, key: 'Temperature' | 'TopP'): number | undefined {
   const value = section.decimal(key) ?? -1;
   return value < 0 ? undefined : value;
@@ -156,5 +166,6 @@ function readSlots(section: ProviderSection): Slot[] {
 
 function usualWindow(type: ProviderType, { format, url }: Endpoint): number {
   if (format === 'anthropic') return 200_000;
+  if (type === 'gemini') return 1_000_000;
   return type === 'azure' || isOpenAi(url) ? 128_000 : 32_768;
 }

@@ -1,21 +1,26 @@
 import { type Logger, logger } from '../common/log';
 import type { Leases } from '../store/leases';
-import { eventsOf } from './events';
 import { toFailure, WrongEndpoint } from './failures';
 import { FORMATS } from './formats';
 import { DEFAULT_OUTPUT_TOKENS, type Target } from './formats/format';
-import { wireJson } from './json';
 import { type Limits, serverLimits } from './limits';
 import * as metrics from './metrics';
 import { needsToken } from './presets';
+import { trackProgress } from './progress';
 import type { ProviderConfig } from './provider-config';
 import { isLasting, type Quirk, quirksBehind } from './quirks';
-import { toReply, withoutThinking } from './reply';
+import { toReply } from './reply';
+import { portableSchema } from './schema';
 import { Transport } from './transport';
-import { type CallOptions, ModelFailure, type ModelReply, type ModelRequest } from './types';
+import { type CallOptions, ModelFailure, type ModelReply, type ModelRequest, type Tool } from './types';
 
 /** `Timeout` bounds each silence, so that a slow model can finish. A whole reply gets this many of them. */
 const TIMEOUTS_PER_REPLY = 10;
+
+/** Anthropic needs a limit in each request, and thinking counts towards it. */
+const ROOM_TO_THINK_TOKENS = 32_000;
+
+const portableTools = new WeakMap<Tool, Tool>();
 
 /** One configured provider, and what has been learnt about its models. */
 export class Provider {
@@ -45,7 +50,7 @@ export class Provider {
   async complete(model: string, request: ModelRequest, options: CallOptions): Promise<ModelReply> {
     const { name, maxConcurrency, url, token } = this.config;
     if (!token && needsToken(url)) {
-      throw new ModelFailure('rejected', name, `Provider "${name}" has no Token, which ${url.host} requires`);
+      throw new ModelFailure('refused', name, `Provider "${name}" has no Token, which ${url.host} requires`);
     }
     if (!maxConcurrency) return this.measured(model, request, options);
     const admitted = metrics.queueing.startTimer({ provider: name });
@@ -62,12 +67,19 @@ export class Provider {
     return Math.min(...limits, (await this.limits(model)).output ?? Infinity);
   }
 
+  private async defaultOutputLimit(model: string): Promise<number | undefined> {
+    const most = this.config.format === 'anthropic' ? (await this.limits(model)).output : undefined;
+    return most && Math.min(most, ROOM_TO_THINK_TOKENS);
+  }
+
   private async measured(model: string, request: ModelRequest, options: CallOptions): Promise<ModelReply> {
     const provider = this.config.name;
     const ended = metrics.duration.startTimer({ provider });
     try {
-      const maxOutputTokens = await this.outputLimit(model, request.maxOutputTokens);
-      const reply = await this.negotiate(model, { ...request, maxOutputTokens }, options);
+      const maxOutputTokens =
+        (await this.outputLimit(model, request.maxOutputTokens)) ?? (await this.defaultOutputLimit(model));
+      const tools = request.tools.map(portable);
+      const reply = await this.negotiate(model, { ...request, tools, maxOutputTokens }, options);
       const { usage, stop } = reply;
       metrics.requests.inc({ provider, outcome: 'ok' });
       for (const kind of ['input', 'cached', 'output'] as const) {
@@ -95,7 +107,7 @@ export class Provider {
       quirks: new Set([...quirks, ...more]),
     });
     const jsonWith = (...more: Quirk[]): string =>
-      wireJson(FORMATS[this.config.format].body(request, targetWith(...more)));
+      JSON.stringify(FORMATS[this.config.format].body(request, targetWith(...more)));
     for (;;) {
       try {
         const reply = await this.exchange(request, targetWith(), options);
@@ -121,7 +133,7 @@ export class Provider {
     const { name, timeoutMs } = this.config;
     const format = FORMATS[this.config.format];
     const body = format.body(request, target);
-    const json = wireJson(body);
+    const json = JSON.stringify(body);
     this.log.trace(
       { provider: name, characters: json.length, messages: request.messages.length },
       'calling model',
@@ -135,17 +147,24 @@ export class Provider {
     const fieldsSeen = new Set<string>();
     async function* watched(events: AsyncIterable<object>): AsyncGenerator<object> {
       for await (const event of events) {
+        options.signal.throwIfAborted();
         silence.refresh();
         for (const field of Object.keys(event)) fieldsSeen.add(field);
         yield event;
       }
     }
     try {
-      const chunks = await this.transport.post(json, AbortSignal.any([options.signal, timeouts.signal]));
-      const show = textForwarder(options);
-      const draft = await format.read(watched(eventsOf(chunks)), show, body);
+      const signal = AbortSignal.any([options.signal, timeouts.signal]);
+      // While Claude thinks it sends only pings, which its SDK does not pass on.
+      const onBytes = (): unknown => this.config.format === 'anthropic' && silence.refresh();
+      const progress = trackProgress(target, options);
+      const draft = await format.read(
+        watched(this.transport.events(body, signal, onBytes)),
+        progress.add,
+        body,
+      );
       if (!draft) throw unfinished(fieldsSeen);
-      show(draft.text);
+      progress.show(draft.text);
       return toReply(draft, target, json);
     } finally {
       clearTimeout(silence);
@@ -154,14 +173,10 @@ export class Provider {
   }
 }
 
-function textForwarder({ onText }: CallOptions): (textSoFar: string) => void {
-  let shown = '';
-  return (textSoFar) => {
-    if (!onText) return;
-    const visible = withoutThinking(textSoFar);
-    if (visible !== shown) onText(visible);
-    shown = visible;
-  };
+function portable(tool: Tool): Tool {
+  const converted = portableTools.get(tool) ?? { ...tool, parameters: portableSchema(tool.parameters) };
+  portableTools.set(tool, converted);
+  return converted;
 }
 
 /** Waiting helps with a stream that was cut, but not with JSON that no model API would send. */

@@ -13,7 +13,7 @@ const QUIRKS = {
   'no-cache-hints': /cache_control|prompt_cache_key/,
   'no-reasoning-with-tools': /reasoning_effort/,
   'no-encrypted-reasoning': /encrypted content is not supported|reasoning\.encrypted_content/i,
-  'no-user-after-tool': /role 'user' after role 'tool'/i,
+  'alternating-roles': /role 'user' after role 'tool'|roles must alternate/i,
   'other-output-limit': /max_completion_tokens/,
   'no-native': /signature|encrypted[_ ]content|reasoning_(content|details)|`thinking`/i,
 };

@@ -1,59 +1,96 @@
 import { STATUS_CODES } from 'node:http';
-import type { Dispatcher } from 'undici';
 import { retryAfterOf } from '../common/http';
-import { tryJson } from '../common/json';
-import { textOf } from './events';
-import { serverError, WrongEndpoint } from './failures';
+import { isRecord, tryJson } from '../common/json';
+import { createFetch } from '../common/outbound';
+import { reportsError, serverError, WrongEndpoint } from './failures';
 import type { ProviderConfig } from './provider-config';
+import { callThroughSdk } from './sdk';
 
-/**
- * HTTP to one provider, with its key and nothing else. The vendors' SDKs lend only their types: as clients
- * they add headers from the environment, which cannot be switched off and would reach any compatible server.
- */
+/** Stands for `data: [DONE]`, which the SDK does not pass on. */
+export const DONE = Object.freeze({});
+
+/** HTTP to one provider, with its key and nothing else. */
 export class Transport {
-  private dispatcher: Dispatcher | undefined;
+  private readonly fetch: typeof fetch;
 
-  constructor(private readonly provider: ProviderConfig) {}
+  constructor(private readonly provider: ProviderConfig) {
+    const { proxy = 'none', verifySsl } = provider;
+    this.fetch = createFetch({ timeoutMs: Infinity, proxy, verifyTls: verifySsl });
+  }
 
-  /** Posts a model request, and returns the reply unparsed. */
-  async post(body: string, signal: AbortSignal): Promise<AsyncIterable<string>> {
-    return textOf((await this.send(this.provider.url, body, signal)).body);
+  /** Makes a model call and yields the objects of its reply. Throws an error that the server put among them. */
+  async *events(body: object, signal: AbortSignal, onBytes: () => void): AsyncGenerator<object> {
+    const received: Uint8Array[] = [];
+    const recorder = new TransformStream<Uint8Array, Uint8Array>({
+      transform(bytes, stream) {
+        if (received.push(bytes) === 1 && isWebPage(Buffer.from(bytes).toString()))
+          throw new WrongEndpoint('answered with a web page');
+        onBytes();
+        stream.enqueue(bytes);
+      },
+      // The SDKs drop a last event that no blank line follows.
+      flush: (stream) => stream.enqueue(Buffer.from('\n\n')),
+    });
+    // The SDKs add headers from the environment, so only the body that they make is sent.
+    // They also lose the words of many servers' errors, so the original error is kept.
+    let failure: unknown;
+    const send: typeof fetch = async (_url, init) => {
+      try {
+        const response = await this.send(this.provider.url, String(init?.body), init?.signal);
+        return new Response(response.body?.pipeThrough(recorder), response);
+      } catch (error) {
+        failure = error;
+        throw error;
+      }
+    };
+
+    let count = 0;
+    try {
+      for await (const event of await callThroughSdk(this.provider, body, send, signal)) {
+        count++;
+        yield* checked(event);
+      }
+    } catch (error) {
+      signal.throwIfAborted();
+      throw failure ?? (reportsError(error) ? serverError(error.error) : error);
+    }
+    signal.throwIfAborted();
+
+    const text = Buffer.concat(received).toString();
+    // Older builds of llama.cpp give an error a field of its own, which the SDK skips.
+    const [, error] = /^error: *(.+)/m.exec(text) ?? [];
+    if (error) throw serverError(tryJson(error) ?? error);
+    // Some gateways ignore `stream` and answer with one document.
+    if (count === 0) yield* checked(tryJson(text));
+    if (/^data: *\[DONE\]/m.test(text)) yield DONE;
   }
 
   async json(url: URL, body: object | undefined, signal: AbortSignal): Promise<unknown> {
-    return tryJson(await wholeText(await this.send(url, body && JSON.stringify(body), signal)));
+    return (await this.send(url, body && JSON.stringify(body), signal)).json();
   }
 
-  private async send(
-    url: URL,
-    body: string | undefined,
-    signal: AbortSignal,
-  ): Promise<Dispatcher.ResponseData> {
-    this.dispatcher ??= await dispatcherFor(this.provider);
-    // Not fetch, which copies a long transcript several times over.
-    const response = await this.dispatcher.request({
-      origin: url.origin,
-      path: url.pathname + url.search,
-      method: body === undefined ? 'GET' : 'POST',
+  private async send(url: URL, json: string | undefined, signal?: AbortSignal | null): Promise<Response> {
+    const response = await this.fetch(url, {
+      method: json ? 'POST' : 'GET',
       headers: this.headers(),
-      body,
+      body: json && withoutLoneSurrogates(json),
       signal,
     });
-    const { statusCode: status, headers } = response;
+    const { status, headers } = response;
     if (status < 300) return response;
 
-    const text = await wholeText(response).catch(() => '');
+    const text = await response.text().catch(() => '');
     if (status < 400) {
-      const [target] = String(headers.location ?? 'another address').split('?');
+      const [target] = (headers.get('location') ?? 'another address').split('?');
       throw new WrongEndpoint(`redirects to ${target}, and redirects are not followed`);
     }
-    const said = text.trimStart().startsWith('<') ? STATUS_CODES[status] : (tryJson(text) ?? text);
-    throw serverError(said, status, retryAfterOf(headers));
+    const said = isWebPage(text) ? STATUS_CODES[status] : (tryJson(text) ?? text);
+    throw serverError(said, status, retryAfterOf(Object.fromEntries(headers)));
   }
 
   private headers(): Record<string, string> {
     const { format, type, token } = this.provider;
-    const headers: Record<string, string> = { 'content-type': 'application/json', 'user-agent': 'nocturne' };
+    const headers: Record<string, string> = { 'content-type': 'application/json' };
     if (format === 'anthropic') headers['anthropic-version'] = '2023-06-01';
     if (!token) return headers;
     if (format === 'anthropic') return { ...headers, 'x-api-key': token };
@@ -62,17 +99,16 @@ export class Transport {
   }
 }
 
-async function dispatcherFor({ proxy, verifySsl }: ProviderConfig): Promise<Dispatcher> {
-  const { Agent, ProxyAgent } = await import('undici');
-  const tls = { rejectUnauthorized: verifySsl };
-  const patience = { headersTimeout: 0, bodyTimeout: 0 };
-  if (!proxy) return new Agent({ ...patience, connect: tls });
-  // Proxies commonly allow a tunnel to port 443 only, so plain HTTP is forwarded instead.
-  return new ProxyAgent({ ...patience, uri: proxy.href, requestTls: tls, proxyTunnel: false });
+function* checked(value: unknown): Generator<object> {
+  if (reportsError(Array.isArray(value) ? value[0] : value)) throw serverError(value);
+  if (isRecord(value)) yield value;
 }
 
-async function wholeText(response: Dispatcher.ResponseData): Promise<string> {
-  let text = '';
-  for await (const chunk of textOf(response.body)) text += chunk;
-  return text;
+function isWebPage(text: string): boolean {
+  return text.trimStart().startsWith('<');
+}
+
+/** Half a surrogate pair makes several services refuse the whole request. JSON escapes only such a half. */
+function withoutLoneSurrogates(json: string): string {
+  return json.replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? '\uFFFD');
 }

@@ -83,14 +83,28 @@ export interface CallOptions {
   signal: AbortSignal;
   /** The reply's text so far. It starts again from the beginning when a fallback takes over. */
   onText?: (textSoFar: string) => void;
+  /** Called with zeros as a request is sent, and again whenever the reply grows. */
+  onProgress?: (progress: Progress) => void;
+  /** Reports the chosen provider's failure, and does not try its fallback. */
+  withoutFallback?: boolean;
+}
+
+/** What one provider has sent of its reply so far. */
+export interface Progress {
+  provider: string;
+  model: string;
+  /** Of text, thinking, and the names and arguments of calls. */
+  characters: number;
+  calls: number;
 }
 
 /**
  * - `outage`: unreachable, overloaded, rate-limited or cut off. Worth waiting out.
  * - `overflow`: the request does not fit the context window.
- * - `rejected`: a wrong key, model or request. It will fail the same way again.
+ * - `refused`: a wrong key, model or URL, or no credit. Every request fails until a person mends it.
+ * - `rejected`: this request is at fault. It will fail the same way again.
  */
-export type ModelFailureKind = 'outage' | 'overflow' | 'rejected';
+export type ModelFailureKind = 'outage' | 'overflow' | 'refused' | 'rejected';
 
 /** The message names the provider, says what to fix, and holds no key. */
 export class ModelFailure extends Error {
@@ -121,5 +135,7 @@ export interface Models {
   inputLimit(choice: ModelChoice): Promise<number>;
   /** Whether a provider serves the slot; `guard` falls back to `fast` only, the others to `default`. */
   serves(slot: Slot): boolean;
+  /** The name of the provider that would be tried first. */
+  providerOf(choice: ModelChoice): string | undefined;
   providers(): ProviderSummary[];
 }

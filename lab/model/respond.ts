@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { type Answer, type Dialect, Refused } from './dialect';
 import type { LabReply, LabRequest } from './types';
 
@@ -28,10 +28,14 @@ export async function respond(
   const answer = answerOf(reply, request);
   const { content, ending, whole } = dialect.render(answer, request);
   const error = reply.streamError && dialect.error(new Refused(reply.streamError, 529, reply.code));
-  if (answer.bent('whole-reply') || !request.body.stream) return sendJson(response, 200, error || whole);
-
   const isSse = dialect.framing !== 'lines';
-  const isWhole = !error && !reply.cut;
+  if (answer.bent('whole-reply') || !request.body.stream) {
+    return isSse
+      ? sendJson(response, 200, error || whole)
+      : void response.end(frame(dialect, error || whole));
+  }
+
+  const isWhole = !error && !reply.cut && !reply.endless;
   const frames = [...content, ...(isWhole ? ending : []), ...(error ? [error] : [])].map((event) =>
     frame(dialect, event),
   );
@@ -42,6 +46,10 @@ export async function respond(
   for (const [position, text] of frames.entries()) {
     if (position > 0) await nextTurn();
     response.write(answer.bent('keep-alives') ? keepAlive + text : text);
+  }
+  while (reply.endless && !request.signal.aborted) {
+    response.write(frames.join(''));
+    await sleep(1);
   }
   if (reply.cut === 'reset') response.socket?.destroySoon();
   else response.end();

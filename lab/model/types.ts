@@ -67,6 +67,8 @@ export interface LabReply {
   streamError?: string;
   /** Streams the text and calls, then stops short: `true` ends the response, `reset` drops the connection. */
   cut?: boolean | 'reset';
+  /** Streams the text again and again, until the client hangs up. */
+  endless?: boolean;
   /** Sent as the whole body, whatever the format. */
   raw?: string;
 }

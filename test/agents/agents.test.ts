@@ -77,8 +77,8 @@ describe('a run', () => {
     });
     await agent.run();
     expect(agent.requests.map(({ body }: any) => [body.temperature, body.max_tokens])).toEqual([
-      [0.7, 4096],
-      [undefined, 4096],
+      [0.7, undefined],
+      [undefined, undefined],
       [0, 99],
     ]);
     expect(agent.requests[2]!.model).toBe('big');

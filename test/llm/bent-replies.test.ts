@@ -1,5 +1,4 @@
 import fc from 'fast-check';
-import { eventsOf, textOf } from '../../core/llm/events';
 import { type Bend, LAB_FORMATS } from '../../lab/model';
 import { ask, continued, replyTo, run, setUp, user } from './support';
 
@@ -143,7 +142,7 @@ test.each([
 describe('Chat Completions', () => {
   const stream = (...deltas: object[]) => ({
     raw: [...deltas.map((delta) => JSON.stringify({ choices: [{ delta }] })), '[DONE]']
-      .map((data) => `data:${data}\r\n`)
+      .map((data) => `data:${data}\r\n\r\n`)
       .join(''),
   });
   const piece = (index: number, id: string | undefined, name: string | undefined, text: string) => ({
@@ -206,24 +205,6 @@ describe('Chat Completions', () => {
   ])('%j is an outage', async (reply) => {
     await expect(replyTo('chat', reply)).rejects.toMatchObject({ kind: 'outage' });
   });
-});
-
-test('events are the same wherever the packets end', async () => {
-  const values = fc.array(fc.record({ text: fc.string({ unit: 'grapheme' }) }), { minLength: 1 });
-  await fc.assert(
-    fc.asyncProperty(values, fc.integer({ min: 1, max: 9 }), async (sent, size) => {
-      const bytes = Buffer.from(
-        sent.map((value) => `: ping\r\ndata: ${JSON.stringify(value)}\r\n\r\n`).join(''),
-      );
-      async function* packets() {
-        for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
-      }
-      const read = [];
-      for await (const event of eventsOf(textOf(packets()))) read.push(event);
-      expect(read).toEqual(sent);
-    }),
-    { seed: 1, numRuns: 50 },
-  );
 });
 
 test.each(LAB_FORMATS)('%s: a stream cut at any point is an outage or the whole answer', async (format) => {

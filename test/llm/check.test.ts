@@ -1,19 +1,52 @@
+import { toolOf } from '../../core/agent/request';
 import { checkProvider } from '../../core/llm/check';
 import { LAB_FORMATS, type LabRequest } from '../../lab/model';
+import { createRegistry } from '../../skills';
 import { labWith, modelsFor, setUp } from './support';
 
-const capable = ({ messages, tools }: LabRequest) =>
+const TOOLS = createRegistry().functions.map(toolOf);
+const capable = ({ messages }: LabRequest) =>
   messages.length === 1
-    ? { calls: [{ name: tools[0]!, arguments: { host: 'edge-7' } }] }
+    ? { calls: [{ name: 'get-uptime', arguments: { host: 'edge-7' } }] }
     : { text: '12 days.' };
 
 test.each(LAB_FORMATS)('%s passes with a call and its result', async (format) => {
   const { lab, models } = await setUp(format, capable);
-  expect(await checkProvider(models, 'lab')).toEqual({
+  expect(await checkProvider(models, 'lab', TOOLS)).toEqual({
     ok: true,
     detail: expect.stringContaining('191,808 tokens'),
   });
   expect(lab.requests[1]!.messages.at(-1)).toMatchObject({ role: 'tool', name: 'get-uptime' });
+  expect(lab.requests.slice(2).flatMap(({ tools }) => tools)).toEqual(TOOLS.map(({ name }) => name));
+});
+
+test('a small window gets the tools in smaller sets', async () => {
+  const { lab, models } = await setUp('chat', capable, {}, { contextWindow: 4000 });
+  expect(await checkProvider(models, 'lab', TOOLS)).toMatchObject({ ok: true });
+  expect(lab.requests.slice(2).flatMap(({ tools }) => tools)).toHaveLength(TOOLS.length);
+});
+
+test('a tool that the server rejects is named', async () => {
+  const { models } = await setUp('chat', (request) =>
+    request.tools.includes('save-document')
+      ? { status: 400, error: 'failed to parse grammar' }
+      : capable(request),
+  );
+  expect(await checkProvider(models, 'lab', TOOLS)).toMatchObject({
+    ok: false,
+    detail: expect.stringMatching(/save-document was not accepted.*grammar/),
+  });
+});
+
+test('a template that drops the tools after a result fails', async () => {
+  const { models } = await setUp('ollama', (request) => ({
+    ...capable(request),
+    usage: { inputTokens: request.messages.length === 1 ? 900 : 80, outputTokens: 9 },
+  }));
+  expect(await checkProvider(models, 'lab', TOOLS)).toMatchObject({
+    ok: false,
+    fix: expect.stringContaining('chat template'),
+  });
 });
 
 test.each([
@@ -36,7 +69,7 @@ test.each([
   ['anthropic', { status: 503 }, /503/, /server is running/],
 ])('%s answering %j gets its usual cause', async (format, reply, detail, fix) => {
   const { models } = await setUp(format as any, reply);
-  expect(await checkProvider(models, 'lab')).toEqual({
+  expect(await checkProvider(models, 'lab', TOOLS)).toEqual({
     ok: false,
     detail: expect.stringMatching(detail),
     fix: expect.stringMatching(fix),
@@ -48,8 +81,8 @@ test("a fallback's answer does not pass for the provider's", async () => {
   const models = modelsFor(
     lab.configFor('chat', { Fallback: 'spare' }) + lab.configFor('ollama', {}, 'spare'),
   );
-  expect(await checkProvider(models, 'lab')).toMatchObject({
+  expect(await checkProvider(models, 'lab', TOOLS)).toMatchObject({
     ok: false,
-    detail: expect.stringContaining('is out'),
+    detail: expect.stringContaining('answered 503'),
   });
 });

@@ -64,9 +64,15 @@ test.each([
   ['', 'responses', 'https://api.openai.com/v1/responses', 'gpt-6-luna'],
   ['Type = Anthropic', 'anthropic', 'https://api.anthropic.com/v1/messages', 'claude-sonnet-5-5'],
   ['Type = mistral', 'mistral', 'https://api.mistral.ai/v1/chat/completions', 'mistral-large-latest'],
-  ['Type = ollama', 'ollama', 'http://127.0.0.1:11434/api/chat', 'llama3.2'],
-  ['Type = local', 'ollama', 'http://127.0.0.1:11434/api/chat', 'llama3.2'],
+  ['Type = ollama', 'ollama', 'http://127.0.0.1:11434/api/chat', 'qwen3.5'],
+  ['Type = local', 'ollama', 'http://127.0.0.1:11434/api/chat', 'qwen3.5'],
   ['Type = openrouter\nModel = m', 'chat', 'https://openrouter.ai/api/v1/chat/completions', 'm'],
+  [
+    'Type = gemini',
+    'chat',
+    'https://generativelanguage.googleapis.com/v1beta/openai/chat/completions',
+    'gemini-3.8-flash',
+  ],
   ['Type = litellm\nModel = m', 'chat', 'http://127.0.0.1:4000/v1/chat/completions', 'm'],
 ])('%j has its defaults', (keys, format, url, model) => {
   expect(provider(keys)).toMatchObject({
@@ -87,7 +93,8 @@ test.each([
   ['anthropic', '/anthropic', 'anthropic', '/anthropic/v1/messages'],
   ['anthropic', '/v1', 'anthropic', '/v1/messages'],
   ['ollama', '/v1', 'ollama', '/api/chat'],
-  ['azure', '/', 'chat', '/openai/v1/chat/completions'],
+  ['azure', '/', 'responses', '/openai/v1/responses'],
+  ['azure', '/openai/v1/chat/completions', 'chat', '/openai/v1/chat/completions'],
   [
     'azure',
     '/openai/deployments/d?api-version=1',

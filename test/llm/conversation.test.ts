@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { parseConfig } from '../../core/llm/config';
 import { FORMATS } from '../../core/llm/formats';
-import { wireJson } from '../../core/llm/json';
 import type { Message } from '../../core/llm/types';
 import { LAB_FORMATS } from '../../lab/model';
 import { ask, continued, labWith, modelsFor, RUN, request, run, setUp, user } from './support';
@@ -46,7 +45,8 @@ describe.each(LAB_FORMATS)('%s', (format) => {
     const { lab, models } = await setUp(format, { text: 'ok' });
     const provider = parseConfig(lab.configFor(format), {}).providers[0]!;
     const target = { provider, model: 'scripted', quirks: new Set<never>() };
-    const bodyOf = (messages: Message[]) => wireJson(FORMATS[format].body(request({ messages }), target));
+    const bodyOf = (messages: Message[]) =>
+      JSON.stringify(FORMATS[format].body(request({ messages }), target));
     const text = fc.oneof(fc.constantFrom('', ' ', 'a\0b\ud83d'), fc.string({ unit: 'binary' }));
     const calls = fc.array(fc.record({ name: text, arguments: fc.record({ command: text }) }), {
       maxLength: 3,
@@ -93,6 +93,18 @@ describe.each(LAB_FORMATS)('%s', (format) => {
 });
 
 describe('reasoning', () => {
+  test("Gemini takes over another model's calls, and its thinking is counted", async () => {
+    const usage = { prompt_tokens: 100, completion_tokens: 5, total_tokens: 405 };
+    const raw = JSON.stringify({ choices: [{ message: { content: 'Up.' } }], usage });
+    const { lab, models } = await setUp('chat', { raw }, { Type: 'gemini' });
+    const reply = await ask(models, { messages: continued(start, twoCalls as any) });
+
+    expect(reply.usage.outputTokens).toBe(305);
+    expect(
+      (lab.requests[0]!.body.messages as any)[2].tool_calls.map((call: any) => call.extra_content),
+    ).toEqual([{ google: { thought_signature: 'skip_thought_signature_validator' } }, undefined]);
+  });
+
   const carries = (body: unknown) => /Two things to check|"encrypted_content"/.test(JSON.stringify(body));
 
   test.each(['chat', 'responses', 'anthropic', 'ollama'] as const)(
@@ -144,7 +156,7 @@ test.each([
     {
       cache_control: { type: 'ephemeral' },
       system: [{ cache_control: { type: 'ephemeral' } }],
-      max_tokens: 8192,
+      max_tokens: 32_000,
     },
   ],
   ['anthropic', { ContextSize: 200000 }, { max_tokens: 64000 }],

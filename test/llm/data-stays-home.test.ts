@@ -45,7 +45,7 @@ describe.each(LAB_FORMATS)('%s', (format) => {
     });
 
     await expect(ask(models)).rejects.toMatchObject({
-      kind: 'rejected',
+      kind: 'refused',
       message: expect.stringContaining(elsewhere.url),
     });
     expect([...elsewhere.requests, ...elsewhere.refusals]).toEqual([]);
@@ -75,7 +75,7 @@ async function selfSignedProvider() {
 test('an untrusted certificate is refused unless VerifySSL is off', async () => {
   const { served, section } = await selfSignedProvider();
   await expect(ask(modelsFor(section))).rejects.toMatchObject({
-    kind: 'rejected',
+    kind: 'refused',
     message: expect.stringContaining('VerifySSL'),
   });
   expect(served).toEqual([]);
@@ -141,7 +141,7 @@ describe('proxies', () => {
       ask(modelsFor(`${keys}\nToken = own-key\nProxy = http://${login}@${address}`));
 
     await expect(through('ops:wrong', section)).rejects.toMatchObject({
-      kind: 'rejected',
+      kind: 'refused',
       message: expect.stringContaining(
         `through the proxy ${address}, was not reached: the proxy answered 407`,
       ),

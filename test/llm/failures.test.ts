@@ -1,3 +1,4 @@
+import type { Progress } from '../../core/llm/types';
 import { LAB_FORMATS } from '../../lab/model';
 import { eventually } from '../support/eventually';
 import { ask, continued, labWith, modelsFor, replyTo, run, setUp, user } from './support';
@@ -8,7 +9,7 @@ describe.each(LAB_FORMATS)('%s', (format) => {
   test('a wrong key fails at once, naming the provider but not the key', async () => {
     const { lab, models } = await setUp(format, {}, { Token: 'sk-wrong-key' }, { token: 'right' });
     const failure = await ask(models).catch((error) => error);
-    expect(failure.kind).toBe('rejected');
+    expect(failure.kind).toBe('refused');
     expect(failure.message).toMatch(/^Provider "lab" answered 401.*Check its Token$/);
     expect(failure.message).not.toContain('sk-wrong-key');
     expect(lab.refusals).toHaveLength(1);
@@ -20,12 +21,15 @@ describe.each(LAB_FORMATS)('%s', (format) => {
     [429, 'Too many tokens for this context window per minute', 'outage'],
     [503, 'Loading model', 'outage'],
     [529, 'Overloaded', 'outage'],
-    [429, 'insufficient_quota', 'rejected'],
-    [429, 'Budget has been exceeded', 'rejected'],
-    [400, 'Your credit balance is too low', 'rejected'],
-    [402, 'Pay first', 'rejected'],
-    [404, 'No such model', 'rejected'],
-    [500, 'tools param requires --jinja flag', 'rejected'],
+    [429, 'insufficient_quota', 'refused'],
+    [429, 'Budget has been exceeded', 'refused'],
+    [400, 'Your credit balance is too low', 'refused'],
+    [402, 'Pay first', 'refused'],
+    [404, 'No such model', 'refused'],
+    [500, 'tools param requires --jinja flag', 'refused'],
+    [400, 'Please pass a valid API key', 'refused'],
+    [400, 'The prompt was filtered', 'rejected'],
+    [504, 'The upstream timed out', 'outage'],
     [413, 'Too big', 'overflow'],
     [429, 'Request too large for this model on tokens per min', 'overflow'],
     [500, 'the request exceeds the available context size', 'overflow'],
@@ -57,7 +61,7 @@ describe.each(LAB_FORMATS)('%s', (format) => {
     'a URL that answers %j is not waited for',
     async (raw) => {
       await expect(replyTo(format, { raw })).rejects.toMatchObject({
-        kind: 'rejected',
+        kind: 'refused',
         message: expect.stringContaining('Check its URL'),
       });
     },
@@ -81,6 +85,25 @@ describe.each(LAB_FORMATS)('%s', (format) => {
     });
     await expect(ask(models, {}, { signal: cancel.signal })).rejects.toBe(reason);
     await eventually(() => lab.requests[0]!.signal.aborted);
+  });
+
+  test('the caller can count an endless reply, and cut it', async () => {
+    const cancel = new AbortController();
+    const seen: Progress[] = [];
+    const { lab, models } = await setUp(format, { text: 'word '.repeat(50), endless: true });
+    const onProgress = (progress: Progress) =>
+      seen.push(progress) && progress.characters > 2000 && cancel.abort('enough');
+    await expect(ask(models, {}, { signal: cancel.signal, onProgress })).rejects.toBe('enough');
+    expect(seen[0]).toEqual({ provider: 'lab', model: 'scripted', characters: 0, calls: 0 });
+    await eventually(() => lab.requests[0]!.signal.aborted);
+  });
+
+  test('the calls of a reply that breaks off are counted', async () => {
+    const onProgress = jest.fn();
+    const { models } = await setUp(format, { calls: [run('a'.repeat(500)), run('b')], cut: true });
+    await expect(ask(models, {}, { onProgress })).rejects.toMatchObject({ kind: 'outage' });
+    const [{ characters, calls }] = onProgress.mock.lastCall;
+    expect([Math.floor(characters / 100), calls]).toEqual([5, 2]);
   });
 
   test('cancelling in the middle of the text gives no answer', async () => {
@@ -117,7 +140,7 @@ test.each([
 });
 
 test.each([
-  ['{"error":{"code":401,"message":"No auth"}}', 'rejected'],
+  ['{"error":{"code":401,"message":"No auth"}}', 'refused'],
   ['[{"error":{"code":503,"message":"Busy"}}]', 'outage'],
   ['data: {"object":"error","message":"Bad","type":"BadRequestError"}\n\n', 'rejected'],
   ['error: {"code":400,"message":"exceeds the available context size"}\n\n', 'overflow'],
@@ -129,7 +152,7 @@ test.each([
 test('a failed response is judged by its error', async () => {
   const response = { status: 'failed', error: { code: 'insufficient_quota', message: 'No credit' } };
   const raw = `data: ${JSON.stringify({ type: 'response.failed', response })}\n\n`;
-  await expect(replyTo('responses', { raw })).rejects.toMatchObject({ kind: 'rejected' });
+  await expect(replyTo('responses', { raw })).rejects.toMatchObject({ kind: 'refused' });
 });
 
 describe('an optional part that the server refuses', () => {
@@ -159,6 +182,19 @@ describe('an optional part that the server refuses', () => {
     expect([(await ask(models, asked)).text, (await ask(models, asked)).text]).toEqual(['ok', 'ok']);
     expect(lab.requests).toHaveLength(3);
   });
+
+  test.each(['chat', 'responses'] as const)(
+    '%s: user messages in a row are joined for a template that wants turns',
+    async (format) => {
+      const { lab, models } = await setUp(format, ({ messages }) =>
+        messages.length > 1
+          ? { status: 400, error: 'Conversation roles must alternate user/assistant' }
+          : { text: 'ok' },
+      );
+      expect((await ask(models, { messages: [user('One'), user('Two'), user('Three')] })).text).toBe('ok');
+      expect(lab.requests.at(-1)!.messages).toEqual([user('One\n\nTwo\n\nThree')]);
+    },
+  );
 
   test('is not tried for ever when leaving it out does not help', async () => {
     const { lab, models } = await setUp(

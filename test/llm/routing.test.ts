@@ -24,7 +24,7 @@ test('a slot without a provider goes to the default, but the guard only to fast'
 
   expect(answered).toEqual(['main', 'main', 'small', 'main', 'main', 'small', 'small']);
   expect(SLOTS.filter((slot) => !modelsFor(main).serves(slot))).toEqual(['guard']);
-  await expect(complete(modelsFor(main), { slot: 'guard' })).rejects.toMatchObject({ kind: 'rejected' });
+  await expect(complete(modelsFor(main), { slot: 'guard' })).rejects.toMatchObject({ kind: 'refused' });
   expect(await complete(both, { slot: 'fast', provider: 'MAIN', model: 'big' })).toMatchObject({
     provider: 'main',
     model: 'big',
@@ -36,7 +36,7 @@ test('a slot without a provider goes to the default, but the guard only to fast'
 
 test('with no provider, a call says how to add one', async () => {
   await expect(ask(modelsFor(''))).rejects.toMatchObject({
-    kind: 'rejected',
+    kind: 'refused',
     message: expect.stringContaining('--config FILE'),
   });
 });
@@ -72,12 +72,17 @@ describe('failover', () => {
 
   test.each([
     ['without a Fallback key', { status: 503 }, {}, 'outage'],
-    ['for a wrong key', { status: 401 }, undefined, 'rejected'],
+    ['for a bad request', { status: 400 }, undefined, 'rejected'],
     ['for an overflow', { overflow: true }, undefined, 'overflow'],
   ])('does not happen %s', async (_, fault, keys, kind) => {
     const { lab, models } = await pair(fault, { text: 'ok' }, keys);
     await expect(ask(models)).rejects.toMatchObject({ kind, provider: 'main' });
     expect(lab.requests).toHaveLength(1);
+  });
+
+  test('a provider without credit goes to its fallback', async () => {
+    const { models } = await pair({ status: 402 }, { text: 'ok' });
+    expect(await ask(models)).toMatchObject({ provider: 'spare' });
   });
 
   test.each([[503], [401]])('when the fallback answers %d, the first is still waited for', async (status) => {

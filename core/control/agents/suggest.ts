@@ -8,7 +8,6 @@ import type { Db } from '../../store/db';
 
 export const SUGGESTIONS_PER_MINUTE = 20;
 const TIMEOUT_MS = 30_000;
-const MAX_OUTPUT_TOKENS = 1024;
 const OTHER_VALUE_LENGTH = 2000;
 
 const SYSTEM = `You fill in one field of a form in an operations assistant for networks and servers.
@@ -53,9 +52,10 @@ export async function suggestValue(
   const text = `${question}\n\n${dataSection('The other fields', lines.join('\n'))}`;
 
   try {
+    // The deadline bounds the reply. A model that thinks could use up a token limit before it writes a word.
     const reply = await models.complete(
       { slot: 'fast' },
-      { system: SYSTEM, tools: [], messages: [{ role: 'user', text }], maxOutputTokens: MAX_OUTPUT_TOKENS },
+      { system: SYSTEM, tools: [], messages: [{ role: 'user', text }] },
       { signal: withDeadline(signal, TIMEOUT_MS) },
     );
     if (!reply.text.trim()) throw new Error('the model gave an empty reply');

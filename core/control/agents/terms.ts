@@ -21,9 +21,10 @@ const temperature = defineSetting({
 
 const maxOutputTokens = defineSetting({
   name: 'Agents.MaxOutputTokens',
-  description: 'Tokens in one response, for an agent that sets no limit',
-  schema: z.int().min(1).max(1_000_000),
-  default: 4096,
+  description:
+    'Tokens in one response, thinking included, for an agent that sets no limit. 0 leaves it to the provider',
+  schema: z.int().min(0).max(1_000_000),
+  default: 0,
 });
 
 const maxIterations = defineSetting({
@@ -36,7 +37,7 @@ const maxIterations = defineSetting({
 export const agentDefaults = z.object({
   model: z.string().nullable(),
   temperature: z.number().nullable(),
-  maxOutputTokens: z.int(),
+  maxOutputTokens: z.int().nullable(),
   maxIterations: z.int(),
   maxRunTokens: z.int(),
   maxRunSeconds: z.int(),
@@ -48,7 +49,7 @@ export async function readAgentDefaults(db: Db): Promise<z.output<typeof agentDe
   return {
     model: (await readSetting(db, model)) || null,
     temperature: degrees < 0 ? null : degrees,
-    maxOutputTokens: await readSetting(db, maxOutputTokens),
+    maxOutputTokens: (await readSetting(db, maxOutputTokens)) || null,
     maxIterations: await readSetting(db, maxIterations),
     maxRunTokens: tokens,
     maxRunSeconds: seconds,
@@ -74,7 +75,7 @@ export async function termsOf(db: Db, agent: Agent, slot: Slot): Promise<AgentTe
       provider: agent.provider ?? undefined,
       model: agent.model ?? (agent.provider ? null : defaults.model) ?? undefined,
       temperature: agent.temperature ?? defaults.temperature ?? undefined,
-      maxOutputTokens: agent.maxOutputTokens ?? defaults.maxOutputTokens,
+      maxOutputTokens: agent.maxOutputTokens ?? defaults.maxOutputTokens ?? undefined,
     },
     limits: {
       iterations: agent.maxIterations ?? defaults.maxIterations,

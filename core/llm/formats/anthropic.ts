@@ -16,6 +16,7 @@ import {
   type Draft,
   filled,
   nativeOf,
+  type OnPiece,
   sampling,
   type Target,
   type WireFormat,
@@ -127,14 +128,13 @@ function blocksOf(
 /** Not the SDK's own accumulator, which completes arguments that were cut off. */
 async function read(
   events: AsyncIterable<object>,
-  onText: (textSoFar: string) => void,
+  onPiece: OnPiece,
   sent: MessageCreateParams,
 ): Promise<Draft | undefined> {
   const blocks: ContentBlockParam[] = [];
   const byIndex = new Map<number, ContentBlockParam>();
   const usage: Partial<MessageDeltaUsage> = {};
   let reason: string | null = null;
-  let text = '';
   for await (const event of events as AsyncIterable<RawMessageStreamEvent | Message>) {
     if (event.type === 'message')
       return draftOf(event.content as ContentBlockParam[], event.stop_reason, event.usage, sent);
@@ -151,26 +151,27 @@ async function read(
       const block = event.content_block as ContentBlockParam;
       blocks.push(block);
       byIndex.set(event.index, block);
+      if (block.type === 'tool_use') onPiece({ hidden: block.name, calls: 1 });
     } else if (event.type === 'content_block_delta') {
-      extend(byIndex.get(event.index) ?? blocks.at(-1), event.delta);
-      if (event.delta.type !== 'text_delta') continue;
-      text += event.delta.text;
-      onText(text);
+      extend(byIndex.get(event.index) ?? blocks.at(-1), event.delta, onPiece);
     }
   }
   return reason ? draftOf(blocks, reason, usage, sent) : undefined;
 }
 
-function extend(block: ContentBlockParam | undefined, delta: RawContentBlockDelta): void {
+function extend(block: ContentBlockParam | undefined, delta: RawContentBlockDelta, onPiece: OnPiece): void {
   if (delta.type === 'text_delta' && block?.type === 'text') {
     block.text += delta.text;
+    onPiece({ text: delta.text });
   } else if (delta.type === 'thinking_delta' && block?.type === 'thinking') {
     block.thinking += delta.thinking;
+    onPiece({ hidden: delta.thinking });
   } else if (delta.type === 'signature_delta' && block?.type === 'thinking') {
     block.signature = delta.signature;
   } else if (delta.type === 'input_json_delta' && block?.type === 'tool_use') {
     if (delta.partial_json)
       block.input = (typeof block.input === 'string' ? block.input : '') + delta.partial_json;
+    onPiece({ hidden: delta.partial_json });
   } else if (delta.type === 'text_delta' || delta.type === 'input_json_delta') {
     throw new Error('a piece of the reply belongs to no block');
   }

@@ -27,8 +27,11 @@ const MAX_CALLS = 1000;
 export class CallAssembler {
   private readonly calls: StreamedCall[] = [];
 
-  add(delta: CallDelta): void {
-    const piece = pieceOf(delta);
+  get count(): number {
+    return this.calls.length;
+  }
+
+  add(piece: StreamedCall): void {
     const current = this.callFor(piece);
     if (!current || startsAnother(current, piece)) {
       const isRepeat = current?.name === piece.name && !idsDiffer(current, piece);

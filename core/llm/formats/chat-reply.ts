@@ -1,8 +1,8 @@
 import type { CompletionUsage } from 'openai/resources/completions';
-import { DONE } from '../events';
 import { serverError } from '../failures';
+import { DONE } from '../transport';
 import { CallAssembler, type CallDelta, pieceOf, type StreamedCall } from './chat-calls';
-import type { Draft } from './format';
+import type { Draft, OnPiece } from './format';
 
 interface ReasoningDetail {
   type?: string;
@@ -21,6 +21,7 @@ interface Delta {
   content?: string | { type?: string; text?: string }[] | null;
   refusal?: string | null;
   tool_calls?: CallDelta[] | null;
+  reasoning?: string | null;
   reasoning_content?: string | null;
   reasoning_details?: ReasoningDetail[] | null;
 }
@@ -38,10 +39,7 @@ const STOPS: Record<string, Draft['stop']> = {
 };
 const BROKEN_OFF = ['error', 'abort', 'network_error', 'insufficient_system_resource'];
 
-export async function readChat(
-  events: AsyncIterable<object>,
-  onText: (textSoFar: string) => void,
-): Promise<Draft | undefined> {
+export async function readChat(events: AsyncIterable<object>, onPiece: OnPiece): Promise<Draft | undefined> {
   const draft: Draft = { text: '', calls: [], stop: 'done', usage: {} };
   const reasoning: ChatNative['reasoning'] = {};
   const assembler = new CallAssembler();
@@ -66,9 +64,13 @@ export async function readChat(
     const delta = whole ?? choice.delta ?? {};
     const text = textOf(delta);
     draft.text += text;
-    if (text) onText(draft.text);
-    if (whole) wholeCalls = whole.tool_calls?.map(pieceOf);
-    else for (const call of delta.tool_calls ?? []) assembler.add(call);
+    const pieces = delta.tool_calls?.map(pieceOf) ?? [];
+    const known = assembler.count;
+    if (whole) wholeCalls = pieces;
+    else for (const piece of pieces) assembler.add(piece);
+    const thinking = delta.reasoning_content ?? delta.reasoning ?? '';
+    const hidden = thinking + pieces.map((piece) => piece.name + piece.arguments).join('');
+    onPiece({ text, hidden, calls: wholeCalls?.length ?? assembler.count - known });
     addReasoning(reasoning, delta);
     draft.stop = delta.refusal ? 'refusal' : (STOPS[reason] ?? draft.stop);
     started = true;
@@ -94,7 +96,11 @@ function usageOf(usage: NonNullable<Chunk['usage']>): Draft['usage'] {
   return {
     inputTokens: usage.prompt_tokens,
     cachedTokens: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens,
-    outputTokens: usage.completion_tokens,
+    // Gemini counts thinking only in the total.
+    outputTokens: Math.max(
+      usage.completion_tokens ?? 0,
+      Number(usage.total_tokens) - Number(usage.prompt_tokens) || 0,
+    ),
   };
 }
 

@@ -13,6 +13,7 @@ import {
   nativeOf,
   sampling,
   type Target,
+  turnsOf,
   type WireFormat,
   WireIds,
   wireName,
@@ -20,6 +21,9 @@ import {
 
 /** Chat Completions, as OpenAI, Azure, OpenRouter, LiteLLM, vLLM and llama.cpp speak it. */
 export const chat: WireFormat<ChatCompletionCreateParams> = { body, read: readChat };
+
+/** Gemini refuses a call without its signature. Google documents this value for calls that another model made. */
+const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validator' } };
 
 function body(request: ModelRequest, target: Target): ChatCompletionCreateParams {
   const { provider, model, quirks } = target;
@@ -42,18 +46,16 @@ function body(request: ModelRequest, target: Target): ChatCompletionCreateParams
   };
 }
 
-function messagesOf({ system, messages }: ModelRequest, target: Target): ChatCompletionMessageParam[] {
+function messagesOf(request: ModelRequest, target: Target): ChatCompletionMessageParam[] {
+  const { system } = request;
   const ids = new WireIds();
   const wire: ChatCompletionMessageParam[] = system.trim() ? [{ role: 'system', content: system }] : [];
-  for (const message of messages) {
+  for (const message of turnsOf(request, target)) {
     if (message.role === 'assistant') {
       wire.push(assistantTurn(message, target, ids));
     } else if (message.role === 'tool') {
       wire.push({ role: 'tool', tool_call_id: ids.of(message.callId), content: filled(message.text) });
     } else {
-      if (target.quirks.has('no-user-after-tool') && wire.at(-1)?.role === 'tool') {
-        wire.push({ role: 'assistant', content: 'I have the results.' });
-      }
       wire.push({ role: 'user', content: filled(message.text) });
     }
   }
@@ -63,6 +65,7 @@ function messagesOf({ system, messages }: ModelRequest, target: Target): ChatCom
 function assistantTurn(message: AssistantMessage, target: Target, ids: WireIds): ChatCompletionMessageParam {
   if (message.calls.length === 0) return { role: 'assistant', content: filled(message.text) };
   const native = nativeOf<ChatNative>(message, target);
+  const isGemini = target.provider.type === 'gemini';
   return {
     role: 'assistant',
     content: message.text.trim() ? message.text : null,
@@ -71,7 +74,7 @@ function assistantTurn(message: AssistantMessage, target: Target, ids: WireIds):
       id: ids.assign(call, native?.calls[position]?.id),
       type: 'function',
       function: { name: wireName(call.name), arguments: JSON.stringify(call.arguments) },
-      extra_content: native?.calls[position]?.extra,
+      extra_content: native?.calls[position]?.extra ?? (isGemini && position === 0 ? UNSIGNED : undefined),
     })),
   };
 }

@@ -26,15 +26,14 @@ export interface Draft {
   native?: unknown;
 }
 
+/** What one event adds to a reply. `hidden` is thinking, or part of a call. */
+export type OnPiece = (piece: { text?: string; hidden?: string; calls?: number }) => void;
+
 export interface WireFormat<Body extends object = object> {
   /** Pure. The conversation is the body's last field, so a longer one extends a shorter byte for byte. */
   body(request: ModelRequest, target: Target): Body;
   /** Undefined when the events end before the server has said that the reply is whole. */
-  read(
-    events: AsyncIterable<object>,
-    onText: (textSoFar: string) => void,
-    sent: Body,
-  ): Promise<Draft | undefined>;
+  read(events: AsyncIterable<object>, onPiece: OnPiece, sent: Body): Promise<Draft | undefined>;
 }
 
 export type AssistantMessage = Extract<Message, { role: 'assistant' }>;
@@ -79,6 +78,23 @@ export function nativeOf<Content>({ native }: AssistantMessage, target: Target):
   if (!isOwn || target.quirks.has('no-native')) return undefined;
   // Keyed by format, since a provider may keep its name while its URL changes.
   return (native.content as Record<string, Content> | null)?.[target.provider.format];
+}
+
+/** Some chat templates refuse a user's message that does not follow one of the assistant's. */
+export function turnsOf({ messages }: ModelRequest, { quirks }: Target): Message[] {
+  if (!quirks.has('alternating-roles')) return messages;
+  const turns: Message[] = [];
+  for (const message of messages) {
+    const last = turns.at(-1);
+    if (message.role === 'user' && last?.role === 'user') {
+      turns.splice(-1, 1, { role: 'user', text: `${last.text}\n\n${message.text}` });
+    } else if (message.role === 'user' && last?.role === 'tool') {
+      turns.push({ role: 'assistant', text: 'I have the results.', calls: [] }, message);
+    } else {
+      turns.push(message);
+    }
+  }
+  return turns;
 }
 
 export function sampling(request: ModelRequest, target: Target): { temperature?: number; top_p?: number } {

@@ -1,7 +1,7 @@
 import type { Quirk } from '../quirks';
 import { chat } from './chat';
 
-const KNOWN_QUIRKS: Quirk[] = ['no-stream-options', 'no-user-after-tool', 'no-native'];
+const KNOWN_QUIRKS: Quirk[] = ['no-stream-options', 'alternating-roles', 'no-native'];
 
 /** Chat Completions with stricter rules. Mistral reports usage unasked. */
 export const mistral: typeof chat = {

@@ -4,6 +4,7 @@ import {
   filled,
   functionTools,
   nativeOf,
+  type OnPiece,
   sampling,
   type Target,
   type WireFormat,
@@ -65,19 +66,17 @@ function wireMessage(message: Message, target: Target, ids: WireIds): object {
   };
 }
 
-async function read(
-  events: AsyncIterable<object>,
-  onText: (textSoFar: string) => void,
-): Promise<Draft | undefined> {
+async function read(events: AsyncIterable<object>, onPiece: OnPiece): Promise<Draft | undefined> {
   const calls: Draft['calls'] = [];
   let text = '';
   let thinking = '';
   for await (const { message, ...chunk } of events as AsyncIterable<Chunk>) {
     text += message?.content ?? '';
     thinking += message?.thinking ?? '';
-    if (message?.content) onText(text);
+    onPiece({ text: message?.content, hidden: message?.thinking });
     for (const call of message?.tool_calls ?? []) {
       calls.push({ name: call.function?.name ?? '', arguments: call.function?.arguments });
+      onPiece({ hidden: JSON.stringify(call.function), calls: 1 });
     }
     if (!chunk.done) continue;
     return {

@@ -13,8 +13,10 @@ import {
   type Draft,
   filled,
   nativeOf,
+  type OnPiece,
   sampling,
   type Target,
+  turnsOf,
   type WireFormat,
   WireIds,
   wireName,
@@ -44,7 +46,7 @@ function body(request: ModelRequest, target: Target): ResponseCreateParams {
       parameters,
       strict: false,
     })),
-    input: request.messages.flatMap((message): ResponseInputItem[] => {
+    input: turnsOf(request, target).flatMap((message): ResponseInputItem[] => {
       if (message.role === 'assistant') return assistantItems(message, target, ids);
       if (message.role === 'user') return [{ role: 'user', content: filled(message.text) }];
       return [
@@ -76,19 +78,24 @@ function assistantItems(message: AssistantMessage, target: Target, ids: WireIds)
   return items;
 }
 
-async function read(
-  events: AsyncIterable<object>,
-  onText: (textSoFar: string) => void,
-): Promise<Draft | undefined> {
+async function read(events: AsyncIterable<object>, onPiece: OnPiece): Promise<Draft | undefined> {
   const streamed: ResponseOutputItem[] = [];
   let text = '';
+  let itemHadDeltas = false;
   for await (const event of events as AsyncIterable<ResponseStreamEvent | Response>) {
     if ('output' in event) return draftOf(event, []);
     if (event.type === 'response.output_text.delta') {
       text += event.delta;
-      onText(text);
+      onPiece({ text: event.delta });
+    } else if ('delta' in event) {
+      itemHadDeltas = true;
+      onPiece({ hidden: event.delta });
+    } else if (event.type === 'response.output_item.added' && event.item.type === 'function_call') {
+      onPiece({ hidden: event.item.name, calls: 1 });
     } else if (event.type === 'response.output_item.done') {
       streamed.push(event.item);
+      if (event.item.type === 'function_call' && !itemHadDeltas) onPiece({ hidden: event.item.arguments });
+      itemHadDeltas = false;
     } else if ('response' in event && /^response\.(completed|incomplete|failed)$/.test(event.type)) {
       const draft = draftOf(event.response, streamed);
       return { ...draft, text: draft.text || text };

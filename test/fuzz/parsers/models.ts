@@ -5,17 +5,22 @@ import { renderToStaticMarkup } from 'react-dom/server';
 import { literal } from '../../../api/nxai/literal';
 import { renderMarkdown, startOfLastBlock } from '../../../cli/chat/markdown';
 import { Refusal } from '../../../core/common/errors';
+import { tryJson } from '../../../core/common/json';
 import { visible } from '../../../core/common/visible';
 import { parseConfig } from '../../../core/llm/config';
-import { eventsOf, textOf } from '../../../core/llm/events';
 import { toFailure } from '../../../core/llm/failures';
 import { FORMATS } from '../../../core/llm/formats';
 import { toReply } from '../../../core/llm/reply';
+import { portableSchema } from '../../../core/llm/schema';
+import { Transport } from '../../../core/llm/transport';
 import { answerMessages } from '../../../integrations/slack/answer';
 import type { Parser, Parsers } from '.';
 import { inPackets } from './support';
 
-const asEvents = (...events: string[]) => events.map((event) => `data: ${event}\n\n`).join('');
+const asEvents = (...events: string[]) =>
+  events
+    .map((event) => `event: ${/^{"type":"(.*?)"/.exec(event)?.[1] ?? 'message'}\ndata: ${event}\n\n`)
+    .join('');
 
 const CHAT = [
   asEvents(
@@ -62,7 +67,14 @@ async function readReply(name: keyof typeof FORMATS, text: string) {
   const format = FORMATS[name];
   const sent = format.body({ system: '', tools: [], messages: [] }, target);
   try {
-    const draft = await format.read(eventsOf(textOf(ReadableStream.from(inPackets(text)))), () => {}, sent);
+    const transport = Object.assign(new Transport({ ...provider, format: name }), {
+      fetch: async () => new Response(ReadableStream.from(inPackets(text))),
+    }) as Transport;
+    const draft = await format.read(
+      transport.events(sent, new AbortController().signal, () => {}),
+      () => {},
+      sent,
+    );
     if (draft) toReply(draft, target, '');
   } catch (error) {
     throw new Refusal('unavailable', toFailure(provider, error).message);
@@ -108,6 +120,12 @@ export const models: Parsers = {
       { read: (text: string) => readReply(name as keyof typeof FORMATS, text), samples },
     ]),
   ),
+  "a tool's schema": {
+    read: (text) => portableSchema(Object(tryJson(text))),
+    samples: [
+      '{"properties":{"a":{"oneOf":[{"$ref":"#/$defs/b"},{"const":1}]}},"$defs":{"b":{"allOf":[{"items":true}]}}}',
+    ],
+  },
   'Markdown, terminal': {
     ...markdown,
     read: (text) => [startOfLastBlock(visible(text)), renderMarkdown(visible(text), 80)],

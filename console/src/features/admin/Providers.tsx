@@ -21,7 +21,10 @@ function ProviderCard({ name, type, model, slots, fallback }: ProviderList['item
         facts={{ Type: type, Model: model, Slots: slots.join(', ') || 'None', 'Falls back to': fallback }}
       />
       {check.isIdle && (
-        <p className="muted">A check has it call a tool and read the result. It costs two short requests.</p>
+        <p className="muted">
+          A check has it call a tool, read the result and accept every tool. It costs about 30,000 input
+          tokens.
+        </p>
       )}
       {check.isPending && <Notice tone="info">Waiting for the model…</Notice>}
       {check.error && <Notice tone="bad">{check.error.message}</Notice>}

@@ -1,0 +1,27 @@
+import type { OnPiece, Target } from './formats/format';
+import { withoutThinking } from './reply';
+import type { CallOptions } from './types';
+
+/** Tells the caller how a reply grows. `show` takes the whole text, for a reply that came in one piece. */
+export function trackProgress(
+  { provider, model }: Target,
+  { onText, onProgress }: CallOptions,
+): { add: OnPiece; show(text: string): void } {
+  const progress = { provider: provider.name, model, characters: 0, calls: 0 };
+  let written = '';
+  let shown = '';
+  const show = (text: string): void => {
+    const visible = onText ? withoutThinking(text) : '';
+    if (visible !== shown) onText?.(visible);
+    shown = visible;
+  };
+  const add: OnPiece = ({ text, hidden, calls = 0 }) => {
+    progress.characters += (text?.length ?? 0) + (hidden?.length ?? 0);
+    progress.calls += calls;
+    onProgress?.({ ...progress });
+    written += text ?? '';
+    if (text) show(written);
+  };
+  add({});
+  return { add, show };
+}
