@@ -103,7 +103,7 @@ async function checkRounds(
 /** Halves the list while it is too long or is rejected, which finds the tool that is at fault. */
 async function checkTools(ask: Ask, tools: Tool[]): Promise<ProviderCheck | undefined> {
   try {
-    if (tools.length <= TOOLS_AT_ONCE) return void (await ask([GREETING], tools));
+    if (tools.length <= TOOLS_AT_ONCE) return void (await ask([GREETING], [...tools, TOOL]));
   } catch (error) {
     if (!(error instanceof ModelFailure) || error.kind === 'outage' || error.kind === 'refused') throw error;
     if (tools.length <= 1) {

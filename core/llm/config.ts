@@ -2,6 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { messageOf, Refusal } from '../common/errors';
 import type { DebugTag } from '../common/log';
 import { PROXY_VARIABLES } from '../common/proxy';
+import { decodeText } from '../common/utf8';
 import { badLine, type Environment, entryValue, type IniSection, parseIni } from './ini';
 import { PROVIDER_KEYS, type ProviderConfig, type ProviderSection, readProvider } from './provider-config';
 import { meant, Section } from './section';
@@ -35,7 +36,7 @@ export async function loadConfig(file: string | undefined, env: Environment): Pr
   if (file === undefined) return fromVariables(env);
   try {
     if ((await stat(file)).size > MAX_FILE_BYTES) throw new Error('it is larger than 1 MiB');
-    const config = parseConfig(await readFile(file, 'utf8'), env);
+    const config = parseConfig(decodeText(await readFile(file)), env);
     return { ...config, source: file, warnings: config.warnings.map((warning) => `${file}: ${warning}`) };
   } catch (error) {
     throw new Refusal('invalid', `${file}: ${messageOf(error)}`);
@@ -44,7 +45,6 @@ export async function loadConfig(file: string | undefined, env: Environment): Pr
 
 /** `loadConfig` for text that is already at hand, such as a lab model's section. */
 export function parseConfig(text: string, env: Environment): Config {
-  if (text.includes('\0')) throw new Refusal('invalid', 'it is not UTF-8 text. Save it as UTF-8');
   if (text.trimStart().startsWith('<')) throw new Refusal('invalid', 'it is XML. Only the INI form is read');
   const warnings: string[] = [];
   const sections = parseIni(text);

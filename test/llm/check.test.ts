@@ -17,13 +17,15 @@ test.each(LAB_FORMATS)('%s passes with a call and its result', async (format) =>
     detail: expect.stringContaining('191,808 tokens'),
   });
   expect(lab.requests[1]!.messages.at(-1)).toMatchObject({ role: 'tool', name: 'get-uptime' });
-  expect(lab.requests.slice(2).flatMap(({ tools }) => tools)).toEqual(TOOLS.map(({ name }) => name));
+  expect(lab.requests.slice(2).flatMap(({ tools }) => tools.slice(0, -1))).toEqual(
+    TOOLS.map(({ name }) => name),
+  );
 });
 
 test('a small window gets the tools in smaller sets', async () => {
   const { lab, models } = await setUp('chat', capable, {}, { contextWindow: 4000 });
   expect(await checkProvider(models, 'lab', TOOLS)).toMatchObject({ ok: true });
-  expect(lab.requests.slice(2).flatMap(({ tools }) => tools)).toHaveLength(TOOLS.length);
+  expect(lab.requests.slice(2).flatMap(({ tools }) => tools.slice(0, -1))).toHaveLength(TOOLS.length);
 });
 
 test('a tool that the server rejects is named', async () => {
