@@ -6,6 +6,7 @@ import { holdsRoot } from '../estate/objects';
 import { prune } from '../estate/retention';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
+import { days } from '../store/setting-ranges';
 import { defineSetting } from '../store/settings';
 import { allOf, json, sql } from '../store/sql';
 import { assetValue } from './values';
@@ -14,7 +15,7 @@ import { assetVisible } from './views';
 const retention = defineSetting({
   name: 'Assets.ChangeLogRetentionDays',
   description: "Days for which the assets' change log is kept. 0 keeps it for ever.",
-  schema: z.int().min(0).max(36_500),
+  schema: days(0),
   default: 3650,
 });
 

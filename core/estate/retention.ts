@@ -1,21 +1,19 @@
-import { z } from 'zod';
 import type { Db } from '../store/db';
+import { days } from '../store/setting-ranges';
 import { defineSetting, readSetting, type Setting } from '../store/settings';
 import { type Sql, sql } from '../store/sql';
-
-const days = z.int().min(0).max(36_500);
 
 const eventRetention = defineSetting({
   name: 'Events.RetentionDays',
   description: 'Days for which events are kept. 0 keeps them for ever.',
-  schema: days,
+  schema: days(0),
   default: 90,
 });
 
 const alarmRetention = defineSetting({
   name: 'Alarms.RetentionDays',
   description: 'Days for which resolved and terminated alarms are kept. 0 keeps them for ever.',
-  schema: days,
+  schema: days(0),
   default: 180,
 });
 

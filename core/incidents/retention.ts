@@ -1,12 +1,12 @@
-import { z } from 'zod';
 import type { Db } from '../store/db';
+import { days } from '../store/setting-ranges';
 import { defineSetting, readSetting } from '../store/settings';
 import { joinWindow } from './storms';
 
 const retention = defineSetting({
   name: 'Incidents.RetentionDays',
   description: 'Days for which resolved and closed incidents are kept',
-  schema: z.int().min(1).max(36_500),
+  schema: days(),
   default: 730,
 });
 

@@ -1,6 +1,6 @@
-import { z } from 'zod';
 import { forgetOldReplies } from '../../gate/perform-once';
 import type { Db } from '../../store/db';
+import { days } from '../../store/setting-ranges';
 import { defineSetting, readSetting } from '../../store/settings';
 import { sql } from '../../store/sql';
 
@@ -8,14 +8,14 @@ const runRetention = defineSetting({
   name: 'AI.RunRetention',
   description:
     'Days that finished runs, with their transcripts and approvals, finished tasks and idle chats are kept',
-  schema: z.int().min(1),
+  schema: days(),
   default: 90,
 });
 
 const auditRetention = defineSetting({
   name: 'Audit.Retention',
   description: 'Days that audit rows are kept',
-  schema: z.int().min(1),
+  schema: days(),
   default: 730,
 });
 

@@ -1,12 +1,12 @@
-import { z } from 'zod';
 import { UNEDITED } from '../../devices/refusals';
 import type { Db } from '../../store/db';
+import { days } from '../../store/setting-ranges';
 import { defineSetting, readSetting } from '../../store/settings';
 
 const usageRetention = defineSetting({
   name: 'AI.UsageRetention',
   description: 'Days that the daily totals of tokens are kept',
-  schema: z.int().min(1).max(36_500),
+  schema: days(),
   default: 730,
 });
 
