@@ -1,12 +1,12 @@
-import { utils } from 'ssh2';
 import { z } from 'zod';
-import { found, Refusal } from '../common/errors';
+import { found, messageOf, Refusal } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import { publish } from '../store/bus';
 import { refuseDuplicate } from '../store/conflicts';
 import type { Db } from '../store/db';
 import { oldestFirst, type Page, type PageRequest, toPage } from '../store/page';
 import { sql } from '../store/sql';
+import { parsePrivateKey } from './private-keys';
 import type { Vault } from './vault';
 
 const refuseTakenName = refuseDuplicate('name: another credential has this name');
@@ -18,7 +18,7 @@ const password = z.string().min(1).max(1024);
 export const loginFields = z.strictObject({
   username: z.string().trim().min(1).max(255),
   password: password.optional(),
-  privateKey: z.string().min(1).max(32_768).optional().describe('OpenSSH, PEM or PuTTY format'),
+  privateKey: z.string().min(1).max(32_768).optional().describe('OpenSSH, PEM, PKCS#8 or PuTTY format'),
   passphrase: password.optional(),
   enablePassword: password.optional().describe('For enable mode and for sudo'),
   sudoPassword: password.optional().describe('Another name for enablePassword'),
@@ -68,11 +68,11 @@ export function sealLogin(vault: Vault, login: Login): Buffer {
 }
 
 function checkPrivateKey(privateKey: string, passphrase: string | undefined): void {
-  const key = utils.parseKey(privateKey, passphrase);
-  if (key instanceof Error) throw new Refusal('invalid', `privateKey: it cannot be read (${key.message})`);
-  // An OpenSSH key file may hold no key at all, which parseKey's type does not say.
-  if (!key?.isPrivateKey())
-    throw new Refusal('invalid', 'privateKey: it holds no private key; is it the .pub file?');
+  try {
+    parsePrivateKey(privateKey, passphrase);
+  } catch (error) {
+    throw new Refusal('invalid', `privateKey: it cannot be read (${messageOf(error)})`);
+  }
 }
 
 /** Saves the login that was given with an object, in place of the one that it had. Returns its id. */

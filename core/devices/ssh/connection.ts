@@ -16,12 +16,30 @@ const LOGIN_MS = 45_000;
 const CHANNEL_MS = 20_000;
 const GOODBYE_MS = 1000;
 const KEEPALIVE = { keepaliveInterval: 10_000, keepaliveCountMax: 3 };
-/** The reason code of RFC 4254 for a channel that the server's policy forbids. */
-const ADMINISTRATIVELY_PROHIBITED = 1;
+/** The reason codes of RFC 4254 for a channel that is not opened. */
+const OPEN_FAILURE = { prohibited: 1, unknownType: 3, resourceShortage: 4 };
 
 /** A name with several addresses fails with an AggregateError, whose own message is empty. */
 function causeOf(error: Error): string {
   return messageOf(error instanceof AggregateError ? error.errors[0] : error);
+}
+
+/** Goes by the reason code, because servers often send no text with it. */
+function explainTunnelFailure(jumpHost: Route, target: Route, error: Error): Error {
+  const reason: unknown = Reflect.get(error, 'reason');
+  const subject = `The jump host ${jumpHost.name}`;
+  const destination = `${target.name} at ${target.address} port ${target.port}`;
+  if (reason === OPEN_FAILURE.prohibited || reason === OPEN_FAILURE.unknownType) {
+    return new Refusal(
+      'unavailable',
+      `${subject} forbids forwarding to ${destination}. Allow TCP forwarding for ${jumpHost.credential.username} there. ` +
+        "With OpenSSH, check AllowTcpForwarding, DisableForwarding, PermitOpen and the key's options in authorized_keys.",
+    );
+  }
+  const said = error.message.replace('(SSH) Channel open failure:', '').trim();
+  const meant =
+    reason === OPEN_FAILURE.resourceShortage ? 'it has too many connections' : 'the connection failed';
+  return new DeviceUnreachable(`${subject} cannot reach ${destination}: ${said || meant}`);
 }
 
 /** One SSH connection, taken through its steps: `handshake`, then `logIn`, then channels. */
@@ -107,9 +125,7 @@ export class Connection {
     return this.step(`the request to reach ${target.name}`, CHANNEL_MS, signal, (resolve, reject) => {
       this.client.forwardOut('127.0.0.1', 0, target.address, target.port, (error, channel) => {
         if (!error) return resolve(channel);
-        const message = `The jump host ${this.route.name} cannot reach ${target.name}: ${error.message}`;
-        const forbidden = Reflect.get(error, 'reason') === ADMINISTRATIVELY_PROHIBITED;
-        reject(forbidden ? new Refusal('unavailable', message) : new DeviceUnreachable(message));
+        reject(explainTunnelFailure(this.route, target, error));
       });
     });
   }

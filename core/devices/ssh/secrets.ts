@@ -1,8 +1,9 @@
 import { LRUCache } from 'lru-cache';
-import { type ParsedKey, utils } from 'ssh2';
+import type { ParsedKey } from 'ssh2';
 import { openCredential } from '../../access/credentials';
+import { parsePrivateKey } from '../../access/private-keys';
 import type { Vault } from '../../access/vault';
-import { Refusal } from '../../common/errors';
+import { messageOf, Refusal } from '../../common/errors';
 import type { Db } from '../../store/db';
 import { accountOf } from '../refusals';
 import type { Route } from '../routes';
@@ -20,11 +21,11 @@ async function openSecrets(db: Db, vault: Vault, { id, username }: Route['creden
   const { password, enablePassword, privateKey, passphrase } = credential;
   const account = accountOf(vault, credential);
   if (!privateKey) return { account, password, enablePassword };
-  const key = utils.parseKey(privateKey, passphrase);
-  if (key instanceof Error) {
-    throw new Refusal('invalid', `The private key of ${username} cannot be read: ${key.message}`);
+  try {
+    return { account, password, enablePassword, key: parsePrivateKey(privateKey, passphrase) };
+  } catch (error) {
+    throw new Refusal('invalid', `The private key of ${username} cannot be read: ${messageOf(error)}`);
   }
-  return { account, password, enablePassword, key };
 }
 
 /** Opens each version of a credential once: undoing a key's passphrase is slow by design. */
