@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { faultOfPattern, Pattern } from '../common/pattern';
 import { shorten } from '../common/text';
 import type { Sent } from '../gate/operation';
+import { withoutTimestamps } from '../inventory/volatile';
 
 const OUTPUT_KEPT = 2000;
 const TOO_SLOW = 'The pattern takes too long on this output. Simplify it, or filter the output';
@@ -108,7 +109,7 @@ function judge({ expect, value, extract }: Check, output: string, before = ''): 
       return matches === undefined ? TOO_SLOW : matches === (expect === 'matches');
     }
     case 'unchanged':
-      return text === earlier.join('\n') || wasBefore(earlier);
+      return withoutTimestamps(text) === withoutTimestamps(earlier.join('\n')) || wasBefore(earlier);
     default:
       return judgeNumbers(expect, Number(value), parts, earlier);
   }

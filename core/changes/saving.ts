@@ -1,5 +1,5 @@
 import { ClaimDenied } from '../gate/send';
-import { withoutTimestamps } from '../inventory/configuration';
+import { withoutTimestamps } from '../inventory/volatile';
 import { describeSetback } from './forward';
 import { entriesOf, isLost, type Job, type Next } from './job';
 import { NodeTrouble, read, readConfiguration, withRetries } from './reading';

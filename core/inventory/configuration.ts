@@ -3,6 +3,9 @@ import type { Vault } from '../access/vault';
 import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
 import type { Part, Reading } from './part';
+import { withoutTimestamps } from './volatile';
+
+export { withoutTimestamps };
 
 const versionsKept = defineSetting({
   name: 'Backup.VersionsKept',
@@ -10,21 +13,6 @@ const versionsKept = defineSetting({
   schema: z.int().min(1).max(10_000),
   default: 100,
 });
-
-/** Lines that change while the configuration does not. */
-const VOLATILE = [
-  /^Building configuration/,
-  /^Current configuration ?:/,
-  /^! ?(?:Last configuration|NVRAM config|No configuration change|Time:|Running configuration last done)/,
-  /^ntp clock-period /,
-  /^## Last (?:commit|changed):/,
-  /^# \S+ \d\d:\d\d:\d\d by RouterOS/,
-];
-
-export function withoutTimestamps(text: string): string {
-  const lines = text.split('\n').filter((line) => !VOLATILE.some((pattern) => pattern.test(line)));
-  return lines.join('\n').trim();
-}
 
 /** `whole` is found in every complete configuration, and not in a refusal that the device did not mark as one. */
 function reading(command: string, whole: RegExp): Reading<string> {
@@ -40,7 +28,8 @@ export const configuration: Part<string> = {
     eos: endsWithEnd,
     frr: endsWithEnd,
     nxos: reading('show running-config', /^(?:version|hostname) /m),
-    junos: reading('show configuration', /^\}$/m),
+    // Without the filter, a section that has `apply-flags omit` is shown as one line.
+    junos: reading('show configuration | display omit', /^\}$/m),
     vrp: reading('display current-configuration', /^return$/m),
     routeros: reading('/export', /^\/[a-z]/m),
     exos: reading('show configuration', /^(?:# Module|configure) /m),

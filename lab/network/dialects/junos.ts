@@ -112,9 +112,8 @@ function commitConfirmed(session: Session, minutes: string): string {
 
 function commitHistory({ state: { timer } }: Session): string {
   const latest = '0   2026-03-01 03:02:11 UTC by admin via cli';
-  return timer
-    ? lines(`${latest} commit confirmed, rollback in ${timer.minutes}mins`, '    rollback pending')
-    : latest;
+  // Newer releases add a line that says "rollback pending". This is the older form, which is harder to read.
+  return timer ? `${latest} commit confirmed, rollback in ${timer.minutes}mins` : latest;
 }
 
 function loadPrevious({ state }: Session): string {
@@ -194,6 +193,11 @@ export const junos: Dialect = {
       run: (s) => lines(`Hostname: ${running(s).hostname}`, 'Model: ex4300-24t', 'Junos: 21.4R3.15'),
     },
     { syntax: 'show configuration', when: operating, run: (s) => lines(asBraces(statements(running(s)))) },
+    {
+      syntax: 'show configuration | display omit',
+      when: operating,
+      run: (s) => lines(asBraces(statements(running(s)))),
+    },
     { syntax: 'show configuration | display set', when: operating, run: (s) => lines(asSet(running(s))) },
     { syntax: 'show interfaces terse', when: operating, run: interfaceTable },
     showNeighbours('show lldp neighbors', ({ localPort, name, port }, chassis) => [
@@ -215,6 +219,7 @@ export const junos: Dialect = {
     { syntax: 'configure', when: operating, run: (s) => configure(s) },
     { syntax: 'configure exclusive', when: operating, run: (s) => configure(s, true) },
     { syntax: 'show system commit', when: operating, run: commitHistory },
+    { syntax: 'show system uptime', when: operating, run: () => 'Current time: 2026-03-01 03:02:40 UTC' },
     { syntax: 'top', when: configuring, run: () => undefined },
     { syntax: 'show | compare', when: configuring, run: compare },
     { syntax: 'commit', when: configuring, run: commit },
