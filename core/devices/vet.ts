@@ -7,7 +7,7 @@ const MAX_EXEC_BYTES = 32_000;
 
 /** Refuses a command that could not be sent. A node of unknown platform may take a terminal or an exec request. */
 export function vetCommand(platform: Platform | null, command: string): void {
-  if (platform !== 'linux') parseCommand(command);
+  if (platform !== 'linux') parseCommand(command, { eightBits: true });
   if (platform === 'linux' || platform === null) vetExec(command);
 }
 

@@ -1,23 +1,5 @@
-import { spawn, spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { Duplex } from 'node:stream';
 import { limits, open } from './support';
-
-const ISOLATED = ['--net', '--mount', '--pid', '--fork', '--kill-child'];
-const available =
-  existsSync('/usr/lib/frr/bgpd') && spawnSync('unshare', [...ISOLATED, 'script', '-V']).status === 0;
-
-/** A real bgpd in namespaces of its own, and a login shell on a real pty. */
-function router(loginShell) {
-  const boot = `
-    mount -t tmpfs none /run && mount -t tmpfs none /etc/frr && mount -t tmpfs none /var/tmp &&
-    install -d -o frr -g frr /run/frr && touch /etc/frr/vtysh.conf /etc/frr/bgpd.conf &&
-    /usr/lib/frr/bgpd --daemon --no_zebra -P 0 >/dev/null 2>&1 &&
-    script -qc "$0" /dev/null`;
-  const env = { PATH: process.env.PATH, HOME: '/run', TERM: 'vt100', VTYSH_HISTFILE: '/run/history' };
-  const child = spawn('unshare', [...ISOLATED, 'sh', '-c', boot, loginShell], { env });
-  return { child, stream: Duplex.from({ readable: child.stdout, writable: child.stdin }) };
-}
+import { available, router } from './vtysh';
 
 (available ? describe : describe.skip)(
   'real vtysh (needs FRR, script and the right to make namespaces)',

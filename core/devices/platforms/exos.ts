@@ -1,12 +1,14 @@
 import type { Cli } from './types';
 
 export const exos: Cli = {
-  prompt: /^(?:[*!] )*(?:\([\w -]+\) )?(?:Slot-\d+ )?(?:VPEX )?(?<host>\w[\w.~-]*)\.\d+ (?<level>[>#])$/,
+  prompt:
+    /^(?:[*!] )*(?:\([\w -]+\) )?(?:Slot-\d+ )?(?:VPEX )?(?<host>\w[\w .:/#&()+~-]*)\.\d+ (?<level>[>#])$/,
   recognise: { prompt: /\.\d+ [>#]$/ },
   display: /^(?:sh|sho|show)\b/i,
   setup: ['disable clipaging', 'disable cli paging'],
   sessionSetting: /^(?:(?:en|dis)\w* (?:cli|log display)|virtual-router|cd\b)/i,
   pager: /^Press <SPACE> to continue or <Q> to quit:$/,
-  error: /^\s*(?:%% |Error:)/i,
+  endless: /^pi(?:ng?)? (?:.* )?cont\w*(?: |$)/i,
+  error: /^\s*(?:%% |Error:|Permission denied|This user does not have permissions|Configuration failed)/i,
   changing: { enter: [], leave: [], reserved: /^save?(?: |$)/i, saving: 'by-hand' },
 };

@@ -1,4 +1,5 @@
 import { ios, UNTIMED } from './ios';
+import { anyOf } from './patterns';
 import type { Cli } from './types';
 
 export const frr: Cli = {
@@ -6,8 +7,21 @@ export const frr: Cli = {
   recognise: { version: /^FRRouting /m },
   setup: ['terminal length 0'],
   pager: /^ *(?:--More--(?:\(\d+%\))?|lines \d+-\d+)$/,
-  error:
-    /^%(?! *warning)|^(?:\S+ is not running|Failure to communicate|Error type:|Exiting: failed to connect)/i,
+  // vtysh runs the system's ping, and has no way to give it a count.
+  endless: /^(?:do )?pi(?:ng?)? /i,
+  error: anyOf(
+    /^%/,
+    /^(?:\S+ is not running|Failure to communicate|Error type:|Exiting: failed to connect)/,
+    /^(?:ping|traceroute6?): /,
+  ),
+  notice: anyOf(
+    /^%* *(?:warning|note\b|info|successfully|network not in table|Configuration applied|No changes found)/,
+    /\b(?:(?:to|will) take effect|is deprecated|nothing to do here|taken into account at restart)\b/,
+    /\b(?:is adjusted to|set to the maximum|Reference bandwidth is changed|echo mode works only when)\b/,
+    /^The route-map '.*' does not exist/,
+  ),
+  printsWhileConfiguring: /^(?:do|list|find|wr\w*|copy?)\b/i,
+  allowEightBits: undefined,
   // With exec, leaving vtysh ends the session, so that no later line can reach the shell.
   startFromShell: 'exec vtysh',
   // With one frr.conf for all daemons, `show startup-config` prints nothing.

@@ -1,4 +1,29 @@
+import { anyOf, LETTER } from './patterns';
 import type { Changing, Cli } from './types';
+
+const HOST = `[${LETTER}](?:[${LETTER} .,:/@+&*'=[\\]-]{0,62}[${LETTER}.:/@+*\\]-])?`;
+/** Brackets hold a mode if they start in lower case, unless they name a VRF, a supervisor or a state of the device. */
+const MODE = /\((?!vrf:|(?:s\d|maint-mode|standby|boot|recovery-mode)\))[a-z][^()]*\)(?:\([^()]+\))*#$/;
+
+/** Messages that start with %, although the command was carried out. */
+const NOTICES = anyOf(
+  /^%[\w-]+-\d-\w+:/,
+  /^%+ *(?:warning|note\b|notice|info|please wait|applying|generating|portfast|cpu\(s\))/,
+  /^%+ *(?!.*\b(?:not|cannot|can't|invalid|error|failed|must)\b).*\btakes? effect\b/,
+  /^% *(?:network|subnet) not in table/,
+  /^% *Interface \S+ .*removed due to /,
+  /^% *IP.* addresses from all interfaces in VRF \S+ have been removed/,
+  /^% *Deleted all L3 config/,
+  /^% *(?:access|voice) vlan does not exist\. Creating/,
+  /^% *Not all config may be removed/,
+  /^% *Default route without gateway/,
+  /^% *Login disabled on line \d+, until/,
+  /^% *OSPF(?:v3)?: Reference bandwidth is changed/,
+  /^% *(?:the key modulus|the name for|you already have|they will be replaced|keys to be removed)/,
+  /^% *All (?:\w+ )*(?:keys|certs) .*will (?:also )?be removed/,
+  /^% *(?:start certificate enrollment|the subject name in|certificate request sent|be sure to ask the CA)/,
+  /^% *(?:router )?certificate successfully imported/,
+);
 
 /** What the platforms that are modelled on IOS share with it. */
 export const UNTIMED: Changing = {
@@ -9,19 +34,21 @@ export const UNTIMED: Changing = {
 };
 
 export const ios: Cli = {
-  prompt: /^(?<host>\w[\w.:/@+-]*)(?:\([^()]+\)){0,2}(?<level>[>#])$/,
+  // NX-OS shows a VRF as `%name`.
+  prompt: new RegExp(`^(?<host>${HOST})(?:%[\\w.-]+)?(?:\\([^()]+\\)){0,4}(?<level>[>#])$`, 'u'),
   recognise: { version: /Cisco IOS(?![ -]XR)|Cisco Internetwork Operating System/ },
   display: /^(?:do )?(?:sh|sho|show|more|dir)\b/i,
   setup: ['terminal length 0', 'terminal width 511'],
-  sessionSetting: /^(?:do )?(?:ter\w*|cd)\b/i,
+  sessionSetting: /^(?:do )?(?:ter\w*|cd|cli vrf|routing-c\w*)\b/i,
   pager: /^ *<?-+ ?More ?-+>?$/,
-  // Most messages that start with % are errors. Notices and log lines (%LINK-3-UPDOWN) are not.
-  error:
-    /^%(?![\w-]+-\d-\w+:| *(?:warning|note|info|portfast|generating|the key|the name for|you already|they will|applying|access vlan does not|please wait))|^(?:Command authorization failed|Command rejected|Bad mask|ERROR:)/i,
+  // A message with % that is not a known notice counts as an error, because going on after a refusal does harm.
+  error: anyOf(/^%/, /^(?:Command authorization failed|Command rejected|Bad mask|Error:)/),
+  notice: NOTICES,
+  allowEightBits: 'terminal exec-character-bits 8',
   oneKeyQuestion: /\[confirm\]$/,
   logOut: 'exit',
   enable: 'with-password',
-  submode: { prompt: /\((?!maint-mode\)|s\d\))[^()]+\)#$/, leave: 'end' },
+  submode: { prompt: MODE, leave: 'end' },
   changing: {
     ...UNTIMED,
     timer: {

@@ -1,15 +1,49 @@
+import { anyOf, LETTER } from './patterns';
 import type { Cli } from './types';
 
+const TIME = /\d{4}-\d\d-\d\d \d\d:\d\d:\d\d/.source;
+const LATEST_COMMIT_IS_TIMED = new RegExp(
+  `^0 +(${TIME}) .*\\s+commit confirmed, rollback in (\\d+) ?min`,
+  'm',
+);
+const CURRENT_TIME = new RegExp(`^Current time: (${TIME})`, 'm');
+/** The device looks at its timer only once a minute, and its rollback is listed only when it is complete. */
+const LATE_MINUTES = 3;
+
+/**
+ * Older releases do not print "rollback pending". A rollback or a confirming `commit` adds an entry to the
+ * history, but `commit check` confirms without one. So the latest entry counts only until its time is up.
+ */
+function isRollbackPending(output: string): boolean {
+  if (/^\s*rollback pending/m.test(output)) return true;
+  const [, committedAt, minutes] = LATEST_COMMIT_IS_TIMED.exec(output) ?? [];
+  if (committedAt === undefined) return false;
+  const now = CURRENT_TIME.exec(output)?.[1];
+  if (now === undefined) return true;
+  const elapsedMs = Date.parse(`${now}Z`) - Date.parse(`${committedAt}Z`);
+  return elapsedMs < (Number(minutes) + LATE_MINUTES) * 60_000;
+}
+
 export const junos: Cli = {
-  prompt: /^(?:[\w.-]+@)?(?<host>\w[\w.:-]*)[>#]$/,
+  // A login from a directory may be `name@domain` or `DOMAIN\name`.
+  prompt: new RegExp(`^(?:[${LETTER}.@+\\\\/-]+@)?(?<host>\\w[\\w.:/+()-]*)[>#]$`, 'u'),
   abovePrompt: /^(?:\{[\w:-]+\}(?:\[edit.*\])?|\[edit.*\]|# commit confirmed will be rolled back in .*)$/,
   recognise: { version: /^(?:Junos:|JUNOS )/m },
   display: /^(?:run )?(?:sh|sho|show|file show)\b/,
   setup: ['set cli screen-length 0', 'set cli complete-on-space off', 'set cli screen-width 1024'],
   sessionSetting: /^(?:run )?(?:set cli|monitor start)\b/,
   pager: /^---\(more(?: \d+%)?\)---$/,
-  error:
-    /^\s*(?:syntax error|unknown command|missing argument|error:|invalid (?:value|numeric|ip|interface)|permission denied|'[^']*' is ambiguous)/i,
+  endless: anyOf(
+    /^(?:run )?pi(?:ng?)? (?!mpls|(?:.* )?(?:cou?n?t? \d|rap(?:id?)?(?: |$)))/,
+    /^(?:run )?mon\w* (?:int|tra\w*(?!.* cou?n?t? \d))/,
+    /^(?:run )?tr\w* monitor (?!(?:.* )?summary)/,
+    /^(?:run )?sh\w* .*\| *refresh(?: \d+)?$/,
+  ),
+  error: anyOf(
+    /^\s*(?:syntax error|unknown command|missing (?:mandatory )?argument|error:|permission denied)/,
+    /^\s*(?:invalid (?:value|numeric|ip|interface)|'[^']*' is ambiguous|No valid completions)/,
+    /^\s*Value \S+ is not within range/,
+  ),
   submode: { prompt: /#$/, leave: 'exit configuration-mode' },
   candidate: {
     pending: ['top', 'show | compare'],
@@ -31,8 +65,11 @@ export const junos: Cli = {
       start: ['commit confirmed {minutes}', 'exit configuration-mode'],
       confirm: ['configure exclusive', 'commit', 'exit configuration-mode'],
       undo: ['configure exclusive', 'rollback 1', 'commit', 'exit configuration-mode'],
-      // "rollback in 5mins" stays on an entry for good, so it does not count.
-      status: { command: 'show system commit', pending: /^\s*rollback pending/m, idle: /^0\s/m },
+      status: {
+        command: 'show system commit\nshow system uptime',
+        pending: { test: isRollbackPending },
+        idle: /^0\s/m,
+      },
     },
   },
 };

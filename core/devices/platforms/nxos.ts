@@ -1,9 +1,16 @@
 import { ios, UNTIMED } from './ios';
+import { anyOf } from './patterns';
 import type { Cli } from './types';
 
 export const nxos: Cli = {
   ...ios,
   recognise: { version: /Cisco Nexus Operating System|NX-OS/ },
+  endless: /^(?:do )?(?:ping6? .*\bunl\w*|ethanalyzer local interface|watch)\b/i,
+  error: anyOf(
+    ios.error,
+    /^(?:Syntax error while parsing|Cmd exec error|Permission denied|Configuration update aborted)/,
+  ),
+  allowEightBits: undefined,
   candidate: {
     pending: /\(config-s(?:-[^()]+)?\)#$/,
     commit: /^(?:conf\w* ses\w* \S+ )?commit\b/,

@@ -1,14 +1,24 @@
+import { anyOf } from './patterns';
 import type { Cli } from './types';
 
 export const routeros: Cli = {
-  prompt: /^\[[^@\]]+@(?<host>[^\]]+)\] (?:\/[\w /-]*)?(?:<SAFE)?>$/,
-  recognise: { prompt: /^\[[^@\]]+@[^\]]+\] .*>$/ },
+  prompt: /^\[[^\]]+@(?<host>[^@]+?)\] (?:\/[\w /-]*)?(?:<SAFE)?>$/,
+  recognise: { prompt: /^\[[^\]]+@.+\] .*>$/ },
   display: /^[\w /-]*\b(?:print|export)\b/,
   setup: [],
   pager: /^-- \[Q quit\|D dump\|(?:\w+\|)*down(?:\|\w+)*\]$/,
   liveView: /^-- \[Q quit\|D dump\|C-z pause\]$/,
-  error:
-    /^(?:bad command name|syntax error|expected |failure:|no such item|input does not match|invalid value|ambiguous value|not enough permissions|value of \S+ (?:out of range|must)|Script Error)/,
+  endless: anyOf(
+    /^[/:]?(?:tool[ /])?ping (?!(?:.* )?count=)/,
+    /^[\w /-]*\bpr(?:i|in|int)? (?:[\w-]+ )*follow(?:-only|-strict)?(?: |$)/,
+  ),
+  error: anyOf(
+    /^\w.* \(line \d+ column \d+\)$/,
+    /^(?:bad (?:command name|parameter|argument)|syntax error|expected |missing (?:value|closing)|unknown parameter)/,
+    /^(?:failure:|no such (?:item|command|argument)|input does not match|ambiguous value|not enough permissions)/,
+    /^(?:invalid (?:\w+ )?value|invalid internal item|value of \S+ (?:out of range|must|should|contains))/,
+    /^(?:Script Error|action timed out|item referred to|cannot run on)/,
+  ),
   oneKeyQuestion: /\[y\/n\]:?$/i,
   loginQuestions: [
     { asks: /software license\? \[Y\/n\]:$/, keys: 'n' },

@@ -15,7 +15,19 @@ export interface Cli {
   pager: RegExp;
   /** The footer of a screen that repaints until `q` is pressed. */
   liveView?: RegExp;
+  /** Commands that print until Ctrl-C is pressed. */
+  endless?: RegExp;
+  /** A line that says that the command was refused. `terminal/verdict.ts` has those that all platforms share. */
   error: RegExp;
+  /** A line that looks like an error, although the command worked. */
+  notice?: RegExp;
+  /**
+   * For a platform whose refusals have no common form. In a configuration mode only these commands print
+   * anything when they work, so any other reply that is not a notice is a refusal.
+   */
+  printsWhileConfiguring?: RegExp;
+  /** Makes the session accept text that is not ASCII. */
+  allowEightBits?: string;
   /** Questions that act on one key, where an Enter after it would answer the next question. */
   oneKeyQuestion?: RegExp;
   /** Questions at login, with the keys that decline them. */
@@ -59,7 +71,7 @@ export interface Timer {
   /** Does at once what the timer would. It is only sent while the timer is pending. */
   undo: string[];
   /** Tried on the whole output, `pending` first. */
-  status: { command: string; pending: RegExp; idle: RegExp };
+  status: { command: string; pending: Pick<RegExp, 'test'>; idle: RegExp };
   /** What to tell a person when the timer does not start. */
   needs?: string;
 }

@@ -1,13 +1,18 @@
+import { LETTER } from './patterns';
 import type { Cli } from './types';
 
 export const vrp: Cli = {
-  prompt: /^(?:HRP_[A-Z])?[<[][~*]?(?<host>\w[\w .:/@+-]*)[>\]]$/,
+  // A sysname may hold nearly anything. `[V200R019C10]` is the first line of a configuration.
+  prompt: new RegExp(
+    `^(?:HRP_[A-Z])?(?!\\[V\\d{3}R\\d{3})[<[][~*]?(?<host>[${LETTER}(#][^<>[\\]~]*)[>\\]]$`,
+    'u',
+  ),
   recognise: { prompt: /^(?:HRP_[A-Z])?(?:<[^<>]+>|\[[^\]]+\])$/ },
   display: /^(?:dis|disp|displ|displa|display|dir|more)\b/i,
   setup: ['screen-length 0 temporary'],
   sessionSetting: /^(?:undo )?(?:screen-\w+|terminal|cd)\b/i,
   pager: /^ *-+ More -+$/,
-  error: /^\s*(?:Error:|Failed to generate committed config)/,
+  error: /^\s*(?:Error(?:\[\d+\])?:|错误[:：]|Failed to generate committed config)/,
   loginQuestions: [
     { asks: /(?:Change now|change the password|Please choose 'YES' or 'NO').*\[Y\/N\] ?:$/i, keys: 'N\n' },
   ],

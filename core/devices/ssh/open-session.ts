@@ -3,6 +3,7 @@ import { isInteractive } from '../platforms';
 import type { Route } from '../routes';
 import type { Session } from '../session';
 import type { Store } from '../store';
+import { UnknownPrompt } from '../terminal';
 import type { Dialer } from './dialer';
 import { ExecSession } from './exec-session';
 import { openTerminal, TerminalSession } from './terminal-session';
@@ -15,15 +16,29 @@ export function openSession(
   signal: AbortSignal,
 ): Promise<Session> {
   return dialer.dial<Session>(route, signal, async (connection, secrets) => {
+    const linux = new ExecSession(store, route, connection, secrets);
     if (route.platform !== 'linux') {
-      const terminal = await openTerminal(store, route, await connection.shell(signal), secrets, signal);
-      if (isInteractive(terminal.platform)) return new TerminalSession(connection, terminal);
-      await terminal.close();
+      try {
+        const terminal = await openTerminal(store, route, await connection.shell(signal), secrets, signal);
+        if (isInteractive(terminal.platform)) return new TerminalSession(connection, terminal);
+        await terminal.close();
+      } catch (error) {
+        // People give their shells any prompt that they like.
+        const mayBeLinux = error instanceof UnknownPrompt && route.platform === null && !route.consoleServer;
+        if (!mayBeLinux || !(await answersAsLinux(linux, signal))) throw error;
+      }
     }
     // An exec request would run on the console server itself.
     if (route.consoleServer) {
       throw new Refusal('invalid', `${route.name}: Linux cannot be reached through a console port`);
     }
-    return new ExecSession(store, route, connection, secrets);
+    return linux;
   });
+}
+
+async function answersAsLinux(session: ExecSession, signal: AbortSignal): Promise<boolean> {
+  const limits = { signal, timeoutMs: 5000, maxBytes: 65_536, write: false };
+  // A network device may refuse the request, or hang up.
+  const result = await session.run('uname -s', limits).catch(() => signal.throwIfAborted());
+  return /^Linux$/m.test(result?.output ?? '');
 }

@@ -7,7 +7,7 @@ import { LockoutGuard } from '../lockout-guard';
 import type { Route } from '../routes';
 import type { CommandResult, Privilege, SendOptions, Session } from '../session';
 import type { Store } from '../store';
-import { Terminal, TerminalError } from '../terminal';
+import { Terminal, TerminalError, UnknownPrompt } from '../terminal';
 import type { Connection } from './connection';
 import type { Secrets } from './secrets';
 
@@ -77,6 +77,7 @@ export async function openTerminal(
     signal.throwIfAborted();
     const message = `${name}: ${messageOf(error)}`;
     if (!(error instanceof Refusal)) throw new DeviceUnreachable(message);
+    if (error instanceof UnknownPrompt) throw new UnknownPrompt(message);
     if (enableRefused || reachedEnable) throw new EnableFailed(message);
     throw error.kind === 'unauthenticated' ? new LoginRefused(message) : new Refusal(error.kind, message);
   }

@@ -1,15 +1,14 @@
-import { Refusal } from '../../common/errors';
 import { PLATFORMS, type Platform } from '../../common/platforms';
 import { CLIS, isInteractive } from '../platforms';
 import type { Cli } from '../platforms/types';
 import { Dialogue } from './dialogue';
-import { enterKey, type Login } from './login';
+import { enterKey, type Login, UnknownPrompt } from './login';
 import { SHELL_PROMPT } from './patterns';
 import type { Wire } from './wire';
 
 const INTERACTIVE = PLATFORMS.filter(isInteractive);
 
-export const SHELL_COMPLAINT = /\bnot found\b/;
+export const SHELL_COMPLAINT = /\bnot found\b|^fish: Unknown command/m;
 
 /** Enough to run `show version` on any platform that has it. */
 const GENERIC: Cli = {
@@ -36,8 +35,7 @@ export async function detectPlatform(wire: Wire, prompt: string, login: Login): 
   });
   if (byVersion) return byVersion;
   if (SHELL_COMPLAINT.test(output)) return 'linux';
-  throw new Refusal(
-    'invalid',
+  throw new UnknownPrompt(
     `The platform behind the prompt "${prompt}" is not recognised. Set it on the node.`,
   );
 }

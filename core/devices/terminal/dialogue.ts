@@ -1,11 +1,14 @@
+import { withDeadline } from '../../common/waiting';
 import type { Cli } from '../platforms/types';
-import { CTRL_C, MORE_THAN_DISPLAY, RENAME } from './patterns';
+import { CTRL_C, MORE_THAN_DISPLAY, QUIET_MS, RENAME } from './patterns';
 import { type Known, type Reply, Turn } from './turn';
 import { TerminalError, type Wire } from './wire';
 
 /** Room for the echo and the prompt, which are not output. */
 const OVERHEAD_BYTES = 16 * 1024;
 const INTERRUPT_MS = 1000;
+const CANCEL_MS = 10_000;
+const ENDLESS_MS = 5000;
 
 export interface Limits {
   signal: AbortSignal;
@@ -19,6 +22,8 @@ export class Dialogue implements Known {
   /** False once the device has agreed not to page. Text that looks like a pager is then doubted. */
   pages = true;
   echoes: boolean | undefined;
+  /** The turn whose reply is being read. */
+  current: Turn | undefined;
   private newName: string | undefined;
 
   constructor(
@@ -39,7 +44,9 @@ export class Dialogue implements Known {
     if (!display) this.newName = RENAME.exec(line)?.[1] ?? this.newName;
     // Half a log message must stay on the screen, or its other half would pass for output.
     const keepTail = !this.wire.tail.endsWith(this.prompt);
-    return this.exchange(line + this.enter, new Turn(this.wire, this, line, display), limits, keepTail);
+    const turn = new Turn(this.wire, this, line, display);
+    if (this.cli.endless?.test(line)) return this.exchangeBriefly(turn, limits, keepTail);
+    return this.exchange(line + this.enter, turn, limits, keepTail);
   }
 
   answer(question: string, text: string, limits: Limits): Promise<Reply> {
@@ -73,6 +80,22 @@ export class Dialogue implements Known {
     }
   }
 
+  /** Types text without Enter, cancels it, and tells whether the device showed it unchanged. */
+  async echoesIntact(text: string, { signal }: Limits): Promise<boolean> {
+    this.wire.begin(text);
+    const intact = await this.wire.until(
+      () =>
+        this.wire.tail.endsWith(text)
+          ? { what: true, quietMs: 0 }
+          : { what: false, quietMs: QUIET_MS.doubtful },
+      signal,
+    );
+    await this.exchange(CTRL_C, new Turn(this.wire, this, '', false), {
+      signal: withDeadline(signal, CANCEL_MS),
+    });
+    return intact;
+  }
+
   hostOf(prompt: string): string {
     return this.cli.prompt.exec(prompt)?.groups?.host ?? '';
   }
@@ -85,6 +108,26 @@ export class Dialogue implements Known {
     return shown.startsWith(known) || known.startsWith(shown) || shown.startsWith(`${known.split('-')[0]}-`);
   }
 
+  /** Presses Ctrl-C after a few seconds and reads on, since `ping` prints its totals only then. */
+  private async exchangeBriefly(turn: Turn, limits: Limits, keepTail: boolean): Promise<Reply> {
+    let stopped = false;
+    const timer = setTimeout(() => {
+      stopped = true;
+      this.inStep = false;
+      this.wire.press(CTRL_C);
+    }, ENDLESS_MS);
+    const signal = withDeadline(limits.signal, 2 * ENDLESS_MS);
+    try {
+      const reply = await this.exchange(turn.typed + this.enter, turn, { ...limits, signal }, keepTail);
+      return { ...reply, stopped };
+    } catch (error) {
+      if (!signal.aborted || limits.signal.aborted) throw error;
+      return { ...turn.reply('overflow'), stopped };
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
   private async exchange(
     keys: string,
     turn: Turn,
@@ -93,6 +136,7 @@ export class Dialogue implements Known {
   ): Promise<Reply> {
     const limit = maxBytes === undefined ? undefined : maxBytes + OVERHEAD_BYTES;
     this.wire.begin(signal.aborted ? '' : keys, { limit, keepTail });
+    this.current = turn;
     for (;;) {
       const event = await this.wire.until(() => turn.look(), signal);
       if (event === 'probe') {
@@ -103,6 +147,7 @@ export class Dialogue implements Known {
         this.pages = true;
         this.wire.answerPager(event === 'pager' ? ' ' : 'q');
       } else {
+        this.current = undefined;
         const reply = turn.reply(event);
         if (event === 'prompt') this.learn(turn);
         return reply;

@@ -2,6 +2,7 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../common/errors';
 import type { Platform } from '../../common/platforms';
+import { storable } from '../../common/text';
 import { withDeadline } from '../../common/waiting';
 import { CLIS, isInteractive } from '../platforms';
 import { detectPlatform } from './detect';
@@ -14,6 +15,7 @@ import { parseCommand } from './script';
 import { TerminalError, Wire } from './wire';
 
 export { loginName } from '../platforms';
+export { UnknownPrompt } from './login';
 export type { RunResult } from './run';
 export { parseCommand } from './script';
 export { TerminalError } from './wire';
@@ -28,10 +30,11 @@ export interface OpenOptions extends Access {
 
 export interface RunOptions {
   signal: AbortSignal;
-  /** For the whole command, however many lines it has. */
-  timeoutMs: number;
+  /** For the whole command, however many lines it has. Without it, the command may take any time. */
+  timeoutMs?: number;
   maxBytes: number;
   betweenLines?: () => Promise<void>;
+  onStart?(outputSoFar: () => string): void;
 }
 
 /** A logged-in command line on a network device. It runs one command at a time. */
@@ -82,13 +85,16 @@ export class Terminal {
   }
 
   /** Throws a `Refusal` before anything is sent, or a `TerminalError` when the outcome is unknown. */
-  async run(command: string, { signal, timeoutMs, maxBytes, betweenLines }: RunOptions): Promise<RunResult> {
-    const lines = parseCommand(command);
+  async run(command: string, options: RunOptions): Promise<RunResult> {
+    const { signal, timeoutMs, maxBytes, betweenLines } = options;
+    const lines = parseCommand(command, { eightBits: true });
     signal.throwIfAborted();
     const dialogue = this.claim();
     this.altered ||= lines.some((line) => dialogue.cli.sessionSetting?.test(line.text));
-    const run = new Run(dialogue, lines, withDeadline(signal, timeoutMs), maxBytes, betweenLines);
+    const deadline = timeoutMs === undefined ? signal : withDeadline(signal, timeoutMs);
+    const run = new Run(dialogue, lines, deadline, maxBytes, betweenLines);
     try {
+      options.onStart?.(() => storable(run.outputSoFar()));
       return await run.perform();
     } finally {
       this.busy = false;

@@ -1,4 +1,5 @@
 import { Refusal } from '../../common/errors';
+import { shorten } from '../../common/text';
 import { CLIS } from '../platforms';
 import type { Cli } from '../platforms/types';
 import {
@@ -11,7 +12,7 @@ import {
   USERNAME_QUESTION,
 } from './patterns';
 import { type ShownPrompt, trailingPrompts } from './prompts';
-import type { Sighting, Wire } from './wire';
+import { type Sighting, TerminalError, type Wire } from './wire';
 
 const ALL = Object.values(CLIS);
 const LOGIN_QUESTIONS = ALL.flatMap((cli) => cli.loginQuestions ?? []);
@@ -20,6 +21,7 @@ const PRESS_A_KEY = /\bpress "?(?:any key|return|enter)"? to (?:continue|get sta
 /** A device that stays silent is woken this often, and then only waited for. */
 const MAX_WAKES = 3;
 const MAX_STEPS = 100;
+const UNKNOWN_QUESTION_MS = 6000;
 
 export interface Login {
   username: string;
@@ -34,7 +36,14 @@ export interface Arrival {
   loggedIn: boolean;
 }
 
-type Step = 'ready' | 'probe' | 'wake' | 'username' | 'password' | 'question' | { keys: string };
+/** The device is waiting for input, at a prompt that no platform is known to have. */
+export class UnknownPrompt extends Refusal {
+  constructor(message: string) {
+    super('invalid', message);
+  }
+}
+
+type Step = 'ready' | 'probe' | 'wake' | 'username' | 'password' | 'question' | 'unknown' | { keys: string };
 
 export function enterKey(cli: Cli | undefined, login: Login): string {
   return login.consoleServer ? '\r' : (cli?.enter ?? '\n');
@@ -55,16 +64,19 @@ function isPrompt(line: string): boolean {
 export async function reachPrompt(wire: Wire, login: Login, cli: Cli | undefined): Promise<Arrival> {
   const given = new Set<Step>();
   let probed: ShownPrompt | undefined;
+  let woken: ShownPrompt | undefined;
   let wakes = 0;
   for (let steps = 0; steps < MAX_STEPS; steps++) {
     const patience = steps === 0 && login.consoleServer ? QUIET_MS.likely : QUIET_MS.doubtful;
-    const step: Step = await wire.until(
-      () =>
-        lookForQuestion(wire) ??
-        lookForPrompt(wire, probed) ??
-        (wakes < MAX_WAKES ? lookForSleep(wire, patience) : undefined),
-      login.signal,
-    );
+    const look = (): Sighting<Step> | undefined =>
+      lookForQuestion(wire) ??
+      lookForPrompt(wire, probed) ??
+      lookForUnknown(wire, woken, wakes) ??
+      (wakes < MAX_WAKES ? lookForSleep(wire, patience) : undefined);
+    const step: Step = await wire.until(look, login.signal).catch((error: unknown) => {
+      if (error instanceof TerminalError) error.message += `. ${describeLastLine(wire, login)}`;
+      throw error;
+    });
     const [shown] = trailingPrompts(wire, isPrompt, ABOVE_PROMPT);
     const prompt = shown?.text ?? '';
     const enter = enterKey(cli ?? cliOf(prompt), login);
@@ -72,13 +84,23 @@ export async function reachPrompt(wire: Wire, login: Login, cli: Cli | undefined
     if (step === 'question') {
       throw new Refusal('conflict', `The device is asking "${wire.tail}". A person must answer that first.`);
     }
+    if (step === 'unknown') break;
+    woken = step === 'wake' ? { text: wire.tail, index: wire.lines.length } : undefined;
     if (step === 'probe' || step === 'wake') wire.press(enter);
     else if (typeof step === 'object') wire.begin(step.keys);
     else wire.begin(credential(step, login, given) + enter);
     if (step === 'wake') wakes++;
     probed = step === 'probe' ? shown : undefined;
   }
-  throw new Refusal('unavailable', 'The device showed no prompt that is known');
+  throw new UnknownPrompt(`The device shows no prompt that Nocturne knows. ${describeLastLine(wire, login)}`);
+}
+
+function describeLastLine({ tail, lines }: Wire, { password }: Login): string {
+  const line = (tail || lines.findLast(Boolean))?.trim();
+  if (!line) return 'It printed nothing.';
+  // A console may echo the password.
+  const shown = password ? line.replaceAll(password, '[password]') : line;
+  return `Its last line was "${shorten(shown, 120)}".`;
 }
 
 /** Someone may have left a question or half a command on a console, and Enter would confirm either. */
@@ -111,20 +133,38 @@ function lookForPrompt(wire: Wire, probed: ShownPrompt | undefined): Sighting<St
   const atEnd = last.text === wire.tail;
   if (probed === undefined) return { what: 'probe', quietMs: atEnd ? QUIET_MS.brief : QUIET_MS.likely };
   const repeated = previous && previous.index >= probed.index && samePrompt(last.text, previous.text);
-  if (!repeated) return { what: 'probe', quietMs: QUIET_MS.doubtful };
+  if (!repeated) {
+    // A prompt of two lines comes again with its first line in between.
+    const cameAgain = atEnd && last.index > probed.index && samePrompt(last.text, probed.text);
+    return { what: cameAgain ? 'ready' : 'probe', quietMs: QUIET_MS.doubtful };
+  }
   return { what: 'ready', quietMs: atEnd && samePrompt(last.text, probed.text) ? 0 : QUIET_MS.likely };
 }
 
-function lookForSleep({ tail, lines }: Wire, patienceMs: number): Sighting<Step> | undefined {
-  if (PRESS_A_KEY.test(tail || (lines.findLast(Boolean) ?? '')))
-    return { what: 'wake', quietMs: QUIET_MS.likely };
-  return POSSIBLE_QUESTION.test(tail) ? undefined : { what: 'wake', quietMs: patienceMs };
+/** A device that answers Enter with an unfinished line is waiting for input. One that is only slow does not. */
+function lookForUnknown(
+  { tail, lines }: Wire,
+  woken: ShownPrompt | undefined,
+  wakes: number,
+): Sighting<Step> | undefined {
+  if (PRESS_A_KEY.test(tail)) return undefined;
+  // Enter is not pressed here, since it could choose something.
+  if (POSSIBLE_QUESTION.test(tail)) return { what: 'unknown', quietMs: UNKNOWN_QUESTION_MS };
+  if (!woken || tail === '' || lines.length <= woken.index) return undefined;
+  if (tail === woken.text) return { what: 'unknown', quietMs: QUIET_MS.likely };
+  return wakes === MAX_WAKES ? { what: 'unknown', quietMs: QUIET_MS.doubtful } : undefined;
+}
+
+function lookForSleep({ tail, lines }: Wire, patienceMs: number): Sighting<Step> {
+  const asksForKey = PRESS_A_KEY.test(tail || (lines.findLast(Boolean) ?? ''));
+  return { what: 'wake', quietMs: asksForKey ? QUIET_MS.likely : patienceMs };
 }
 
 function samePrompt(one: string, other: string): boolean {
   return withoutCounter(one) === withoutCounter(other);
 }
 
+/** EXOS counts commands in its prompt. A shell may do that too, or show the time. */
 function withoutCounter(prompt: string): string {
-  return prompt.replace(/\.\d+ /, ' ');
+  return prompt.replace(SHELL_PROMPT.test(prompt) ? /\d+/g : /\.\d+ /, '');
 }

@@ -1,13 +1,20 @@
 /** What looks the same on every platform. */
 
+import { anyOf } from '../platforms/patterns';
+
 export const CTRL_C = '\x03';
 
 /** A log message that a device prints unasked: Cisco and Arista, Huawei, EXOS, RouterOS, Unix. */
 export const LOG_LINE =
   /%[A-Z][\w-]{0,40}-\d-\w+:|%%\d\d\w+\/\d\/\w+|<(?:Info|Noti|Warn|Erro|Crit):[\w.]+>|\becho: \w+,|^(?:Message from syslogd|Broadcast message)/i;
 
-export const SHELL_PROMPT =
-  /^(?:\(\S+\) )?(?:\[\S+@[^\]]+\] ?[$#]|[\w.-]+@[\w.-]+[: ].*[$#%]|(?:[\w.-]+:)?[~/]\S* ?[$#%]|(?:ba|z|k)?sh-[\d.]+#|[\w.@-]*[$%]|#)$/;
+export const SHELL_PROMPT = anyOf(
+  /^(?:\(\S+\) )?(?:\[\S+@[^\]]+\] ?[$#]|[\w.-]+@[\w.-]+[: ].*[$#%]|(?:[\w.-]+:)?[~/]\S* ?[$#%])$/,
+  /^(?:(?:ba|z|k)?sh-[\d.]+#|[\w.@-]*[$%]|#)$/,
+  // SUSE, fish and tcsh; then Oh My Zsh, Starship and Kali.
+  /^(?:[\w.-]+@)?[\w.-]+[: ][~/]\S*>$/,
+  /^(?:➜ +\S.*|❯|└─[$#])$/,
+);
 
 export const USERNAME_QUESTION = /^(?!last )(?:[\w.-]+ )?(?:login|user ?name) ?:$/i;
 export const PASSWORD_QUESTION = /^(?:enter )?password ?:$/i;

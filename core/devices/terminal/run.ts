@@ -1,6 +1,7 @@
 import { beforeTheCut } from '../cut-short';
 import type { Dialogue } from './dialogue';
 import { LEFT_BEHIND, promptShowsUncommitted, returnHome } from './home';
+import { findUntypable } from './non-ascii';
 import { QUESTION } from './patterns';
 import type { Line } from './script';
 import type { Reply } from './turn';
@@ -14,6 +15,8 @@ export interface RunResult {
   truncated: boolean;
   /** What the device asked. It was not answered. */
   question?: string;
+  /** A line would never have ended by itself, and was stopped after a few seconds. */
+  stopped?: boolean;
 }
 
 /** One command of one or more lines, from its first line to the way back to the home prompt. */
@@ -30,6 +33,7 @@ export class Run {
   private sent = 0;
   private room: number;
   private truncated = false;
+  private stopped: true | undefined;
 
   constructor(
     private readonly dialogue: Dialogue,
@@ -43,6 +47,8 @@ export class Run {
 
   async perform(): Promise<RunResult> {
     try {
+      const untypable = await findUntypable(this.dialogue, this.lines, { signal: this.signal });
+      if (untypable) return { ok: false, output: `[nocturne] ${untypable}`, truncated: false };
       const reply = await this.sendLines();
       const foreign = this.meetsForeignChanges(reply);
       const problem = foreign
@@ -54,11 +60,18 @@ export class Run {
 
       const discarded = !foreign && reply.end !== 'shell' && (await this.cleanUp(reply.end !== 'prompt'));
       const ok = !problem && !unsent && !discarded && !reply.failed;
-      return { ok, output: this.output(), truncated: this.truncated, question: reply.question };
+      const { truncated, stopped } = this;
+      return { ok, output: this.output(), truncated, question: reply.question, stopped };
     } catch (error) {
       if (error instanceof TerminalError) await this.explain(error);
       throw error;
     }
+  }
+
+  /** What the device has printed, while the command still runs. */
+  outputSoFar(): string {
+    const arriving = wholeLines(`${this.dialogue.current?.outputSoFar ?? ''}\n`);
+    return [...this.shown, arriving].filter(Boolean).join('\n');
   }
 
   /** Returns the reply that ended the run. */
@@ -81,6 +94,7 @@ export class Run {
       }
       this.show(reply.truncated ? wholeLines(`${reply.output}\n`) : reply.output);
       this.truncated ||= reply.truncated;
+      if (reply.stopped) this.stopped = true;
       this.followCandidate(line, reply);
     }
     return reply;
@@ -131,7 +145,7 @@ export class Run {
 
   private async explain(error: TerminalError): Promise<void> {
     this.show(wholeLines(error.partialOutput));
-    if (this.lines.length > 1) this.notices.push(this.progress());
+    if (this.lines.length > 1 && this.sent > 0) this.notices.push(this.progress());
     if (this.dialogue.inSubmode && this.dialogue.cli.candidate) await this.cleanUp(true);
     error.partialOutput = this.output();
   }

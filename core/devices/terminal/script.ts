@@ -3,6 +3,8 @@ import { Refusal } from '../../common/errors';
 const MAX_LINES = 5000;
 const MAX_LINE_LENGTH = 4000;
 const ANSWER = /^@answer(?: +(.*))?$/i;
+/** Control and invisible characters, except the non-joiner, which Persian spelling needs. */
+const NOT_TEXT = /(?!\u200c)[\p{C}\p{Zl}\p{Zp}]/u;
 
 export interface Line {
   /** Counted from 1 in the command's text. */
@@ -12,8 +14,11 @@ export interface Line {
   isAnswer: boolean;
 }
 
-/** Splits a command into the lines to type. Refuses text that a device would take as other keystrokes. */
-export function parseCommand(command: string): Line[] {
+/**
+ * Splits a command into the lines to type. Refuses text that a device would take as other keystrokes.
+ * `eightBits` allows text in any script, for a caller that first tests whether the device accepts it.
+ */
+export function parseCommand(command: string, { eightBits = false } = {}): Line[] {
   const rows = command.split(/\r?\n/);
   if (rows.length > MAX_LINES)
     throw new Refusal('too-large', `A command may have ${MAX_LINES} lines at most`);
@@ -21,7 +26,7 @@ export function parseCommand(command: string): Line[] {
   for (const [index, row] of rows.entries()) {
     const text = row.trim();
     if (text === '') continue;
-    const problem = problemWith(text);
+    const problem = problemWith(text, eightBits);
     if (problem)
       throw new Refusal('invalid', `Line ${index + 1} of the command ${problem}. Nothing was sent.`);
     const answer = ANSWER.exec(text);
@@ -32,12 +37,14 @@ export function parseCommand(command: string): Line[] {
   return lines;
 }
 
-function problemWith(text: string): string | undefined {
+function problemWith(text: string, eightBits: boolean): string | undefined {
   if (text.length > MAX_LINE_LENGTH) return `is longer than ${MAX_LINE_LENGTH} characters`;
   if (text.includes('?')) return 'holds "?", which a device takes as its help key';
   if (/^@answer/i.test(text) && !ANSWER.test(text))
     return 'must be "@answer", or "@answer" and a space and text';
-  const key = [...text].find((char) => Buffer.from(char).some(isEditingKey));
+  const key = [...text].find((char) =>
+    eightBits ? NOT_TEXT.test(char) : Buffer.from(char).some(isEditingKey),
+  );
   if (key === undefined) return undefined;
   const code = key.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
   return `holds the character U+${code}, which a device may take as a control key`;

@@ -3,6 +3,7 @@ import { echoLength } from './echo';
 import { LOG_LINE, POSSIBLE_QUESTION, QUESTION, QUIET_MS, SHELL_PROMPT, TEXT_ENTRY } from './patterns';
 import { type ShownPrompt, trailingPrompts } from './prompts';
 import { MAX_TAIL } from './screen';
+import { reportsError } from './verdict';
 import { RECENT_LINES, type Sighting, type Wire } from './wire';
 
 export interface Reply {
@@ -13,12 +14,15 @@ export interface Reply {
   failed: boolean;
   truncated: boolean;
   question?: string;
+  /** It would never have ended, so Ctrl-C was pressed. */
+  stopped?: boolean;
 }
 
 /** What has been learnt about the device in earlier turns. */
 export interface Known {
   readonly cli: Cli;
   readonly prompt: string;
+  readonly inSubmode: boolean;
   readonly pages: boolean;
   readonly echoes: boolean | undefined;
   isOwn(prompt: string): boolean;
@@ -72,11 +76,18 @@ export class Turn {
     }
     if (cli.liveView?.test(tail)) return { what: 'live-view', quietMs: 0 };
     const [last, previous] = this.prompts;
-    if (last && this.known.isOwn(last.text)) return this.atOwnPrompt(last, previous);
+    if (last && this.known.isOwn(last.text)) {
+      return this.atOwnPrompt(last, previous && this.known.isOwn(previous.text) ? previous : undefined);
+    }
     if (this.isGlued) return { what: 'prompt', quietMs: QUIET_MS.doubtful };
     const question = this.atQuestion();
     if (question || last?.index !== lines.length) return question ?? this.atUnknown();
     return this.atOtherPrompt(last, previous);
+  }
+
+  /** The whole lines that have come, while the reply is still on its way. */
+  get outputSoFar(): string {
+    return this.wire.lines.slice(this.echoLength, this.wire.overflowAt).join('\n');
   }
 
   reply(end: Reply['end']): Reply {
@@ -88,13 +99,11 @@ export class Turn {
       0,
       kept.findLastIndex((line) => line !== '' && !cli.abovePrompt?.test(line)) + 1,
     );
-    const written = shown.slice(this.echoLength).filter((line) => line !== '');
-    // What a display command prints further down, such as a log, may quote errors.
-    const verdict = this.display ? written.slice(0, 3) : written;
+    const situation = { command: this.typed, display: this.display, configuring: this.known.inSubmode };
     return {
       end,
       output: lines.join('\n').replace(/^\n+/, ''),
-      failed: verdict.some((line) => cli.error.test(line)),
+      failed: reportsError(cli, shown.slice(this.echoLength), situation),
       truncated: overflowAt !== undefined,
       question: end === 'question' ? this.lastWords() : undefined,
     };
