@@ -42,6 +42,12 @@ export async function openCredential(db: Db, vault: Vault, credentialId: number)
   const row = await db.first<Credential & { secret: Buffer }>`
     select id, username, secret, updated_at from credentials where id = ${credentialId}`;
   const { secret, ...credential } = found(row, `Credential ${credentialId}`);
+  if (secret.length === 0) {
+    throw new Refusal(
+      'conflict',
+      `The login of ${credential.username} was dropped when the secret key was reset. Enter it again.`,
+    );
+  }
   return { ...credential, ...vault.open<Secrets>(secret) };
 }
 
@@ -52,7 +58,13 @@ export async function allSecretValues(db: Db, vault: Vault): Promise<string[]> {
     union all select secret from sources where secret is not null
     union all select secret from mcp_servers
     union all select secret from trap_credentials`;
-  return [...new Set(sealed.flatMap((secret) => Object.values(vault.open<Record<string, string>>(secret))))];
+  return [
+    ...new Set(
+      sealed
+        .filter(({ length }) => length > 0)
+        .flatMap((secret) => Object.values(vault.open<Record<string, string>>(secret))),
+    ),
+  ];
 }
 
 /** Refuses a login that could never work, then encrypts its secrets. */

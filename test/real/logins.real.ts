@@ -40,7 +40,8 @@ async function puttyKey(type: string, parameters: string, passphrase = '') {
 describe.each(['rsa', 'ecdsa', 'ed25519'])('an %s key from puttygen logs in to OpenSSH', (type) => {
   test.each([
     ['version=3', undefined],
-    ['version=3', PASSPHRASE],
+    // Inside Jest, Argon2 is thirty times slower than outside, so these are cheaper than the default.
+    ['version=3,memory=256,passes=3', PASSPHRASE],
     ['version=3,kdf=argon2i,memory=64,passes=2,parallelism=2', PASSPHRASE],
     ['version=2', undefined],
     ['version=2', PASSPHRASE],

@@ -17,6 +17,12 @@ describe('output is clean', () => {
     ['a log line inside the echo', 'show clock', [`show c\r\n${LOG}\r\nlock\r\none\r\ntwo\r\nsw1#`]],
     ['a log line after the prompt', 'show clock', [`show clock\r\none\r\ntwo\r\nsw1#\r\n${LOG}\r\n`]],
     ['a log line on the prompt', 'clear arp', [`clear arp\r\none\r\ntwo\r\nsw1#${LOG}\r\n`]],
+    [
+      "FRR's warning about a slow command",
+      'traceroute r2',
+      ['traceroute r2\r\none\r\ntwo\r\nsw1# 2026/03/01 03:02:11 [ABCDE-12345][EC 1] STARVATION: task\r\n'],
+    ],
+    ['a prompt printed twice', 'clear arp', ['clear arp\r\none\r\ntwo\r\nsw1# sw1# ']],
     ['a wrapped echo', LONG, [`${LONG.slice(0, 70)}\r\n${LONG.slice(70)}\r\none\r\ntwo\r\nsw1#`]],
     ['a wrap by carriage return', LONG, [`${LONG.slice(0, 70)} \r${LONG.slice(70)}\r\none\r\ntwo\r\nsw1#`]],
     [

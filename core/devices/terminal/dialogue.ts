@@ -1,5 +1,6 @@
 import { withDeadline } from '../../common/waiting';
 import type { Cli } from '../platforms/types';
+import { STOP_ENDLESS_AFTER_MS } from '../session';
 import { CTRL_C, MORE_THAN_DISPLAY, QUIET_MS, RENAME } from './patterns';
 import { type Known, type Reply, Turn } from './turn';
 import { TerminalError, type Wire } from './wire';
@@ -8,7 +9,6 @@ import { TerminalError, type Wire } from './wire';
 const OVERHEAD_BYTES = 16 * 1024;
 const INTERRUPT_MS = 1000;
 const CANCEL_MS = 10_000;
-const ENDLESS_MS = 5000;
 
 export interface Limits {
   signal: AbortSignal;
@@ -115,8 +115,8 @@ export class Dialogue implements Known {
       stopped = true;
       this.inStep = false;
       this.wire.press(CTRL_C);
-    }, ENDLESS_MS);
-    const signal = withDeadline(limits.signal, 2 * ENDLESS_MS);
+    }, STOP_ENDLESS_AFTER_MS);
+    const signal = withDeadline(limits.signal, 2 * STOP_ENDLESS_AFTER_MS);
     try {
       const reply = await this.exchange(turn.typed + this.enter, turn, { ...limits, signal }, keepTail);
       return { ...reply, stopped };

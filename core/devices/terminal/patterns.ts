@@ -4,9 +4,9 @@ import { anyOf } from '../platforms/patterns';
 
 export const CTRL_C = '\x03';
 
-/** A log message that a device prints unasked: Cisco and Arista, Huawei, EXOS, RouterOS, Unix. */
+/** A log message that a device prints unasked: Cisco and Arista, Huawei, EXOS, RouterOS, FRR, Unix. */
 export const LOG_LINE =
-  /%[A-Z][\w-]{0,40}-\d-\w+:|%%\d\d\w+\/\d\/\w+|<(?:Info|Noti|Warn|Erro|Crit):[\w.]+>|\becho: \w+,|^(?:Message from syslogd|Broadcast message)/i;
+  /%[A-Z][\w-]{0,40}-\d-\w+:|%%\d\d\w+\/\d\/\w+|<(?:Info|Noti|Warn|Erro|Crit):[\w.]+>|\becho: \w+,|\[\w{5}-\w{5}\]\[EC \d+\]|^(?:Message from syslogd|Broadcast message)/i;
 
 export const SHELL_PROMPT = anyOf(
   /^(?:\(\S+\) )?(?:\[\S+@[^\]]+\] ?[$#]|[\w.-]+@[\w.-]+[: ].*[$#%]|(?:[\w.-]+:)?[~/]\S* ?[$#%])$/,

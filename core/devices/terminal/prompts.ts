@@ -2,6 +2,9 @@ import { LOG_LINE } from './patterns';
 import { MAX_TAIL } from './screen';
 import { RECENT_LINES, type Wire } from './wire';
 
+/** After Ctrl-C, FRR may print its prompt twice on one line. */
+const PRINTED_TWICE = /^(.+[#>]) ?\1$/;
+
 export interface ShownPrompt {
   text: string;
   /** Its place in the wire's lines. The unfinished line is one past the last. */
@@ -21,7 +24,7 @@ export function trailingPrompts(
     if (line.length > MAX_TAIL) break;
     if (filler?.test(line)) continue;
     const logged = LOG_LINE.test(line);
-    const text = logged ? (/^.*?[>#\]]/.exec(line)?.[0] ?? '') : line;
+    const text = logged ? (/^.*?[>#\]]/.exec(line)?.[0] ?? '') : line.replace(PRINTED_TWICE, '$1');
     if (isPrompt(text)) prompts.push({ text, index });
     else if (line !== '' && !logged) break;
   }

@@ -63,7 +63,8 @@ export class Turn {
 
   /** The prompt follows output that did not end its last line. */
   get isGlued(): boolean {
-    return this.wire.tail.endsWith(this.known.prompt) && !this.known.isOwn(this.wire.tail);
+    const [last] = this.prompts;
+    return this.wire.tail.endsWith(this.known.prompt) && !(last && this.known.isOwn(last.text));
   }
 
   look(): Sighting<Event> | undefined {
