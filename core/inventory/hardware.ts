@@ -13,8 +13,9 @@ const cisco: Reading<Component> = {
   parse: (text) =>
     blocksOf(text, /^NAME:/).map((block, index) => ({
       ...fieldsOf(block, {
-        name: /^NAME: "([^"]*)/,
-        description: /DESCR: "([^"]*)/,
+        // NX-OS lists optics without the quotes.
+        name: [/^NAME: "([^"]*)/, /^NAME: ([^",]*),/],
+        description: /DESCR: "?([^"]*)/,
         model: /^PID:([^,]*)/,
         serial: /SN:(.*)/,
       }),

@@ -1,14 +1,14 @@
 import { asIp, asMac } from './names';
 import { hexOf, interfaceNames, type Part, type Reading, textOf, type Walker } from './part';
 import { type Interface, storeInterfaces } from './store-interfaces';
-import { blocksOf, type Fields, fieldsOf, routerosItems, rowsOf, stated, valuesOf } from './text';
+import { blocksOf, type Fields, fieldsOf, linesOf, routerosItems, rowsOf, stated, valuesOf } from './text';
 
 const IF_ENTRY = '1.3.6.1.2.1.2.2.1';
 const IF_ALIAS = '1.3.6.1.2.1.31.1.1.1.18';
 const IP_AD_ENT_IF_INDEX = '1.3.6.1.2.1.4.20.1.2';
 
 function stateOf(words = ''): Interface['state'] {
-  if (/^(?:admin|disabled|\*down|D )/i.test(words)) return 'disabled';
+  if (/^(?:admin|down +admin|disabled|\*down|D )/i.test(words)) return 'disabled';
   return /^(?:up|connected|E +A)/i.test(words) ? 'up' : 'down';
 }
 
@@ -70,7 +70,18 @@ function parseRouteros(text: string): Interface[] {
 
 /** A description may hold any word, so the status is known by the VLAN and duplex that follow it. */
 const PORT_STATUS =
-  /^(?<name>[A-Za-z][\w/.-]*\d)\s(?<description>.*)\s(?<state>[a-z][\w-]+) +(?:routed|trunk|in \S+|f-path|monitor|\d+|--) +(?:a-)?(?:full|half|auto|unconf)\b/i;
+  /^(?<name>[A-Za-z][\w/.-]*\d)\s(?:(?<description>.*)\s)?(?<state>[a-z][\w-]+) +(?:routed|trunk|in \S+|f-path|monitor|\d+|--) +(?:a-)?(?:full|half|auto|unconf)\b/i;
+
+/** NX-OS lists tunnels in a table of their own, where a reason follows the status. */
+const TUNNEL_STATUS =
+  /^(?<name>(?:Tunnel|nve)\d+)\s+(?<description>.+?)\s+(?<state>connected(?= (?:none|--))|down {2,}admin|(?:up|down)(?= {2}))/;
+
+function parseNxos(text: string): Interface[] {
+  return linesOf(text).flatMap((line) => {
+    const fields = (PORT_STATUS.exec(line) ?? TUNNEL_STATUS.exec(line))?.groups;
+    return fields ? toInterface(fields, []) : [];
+  });
+}
 
 async function fromIfMib(walk: Walker): Promise<Interface[]> {
   const macs = await walk(`${IF_ENTRY}.6`);
@@ -97,7 +108,7 @@ export const interfaces: Part<Interface> = {
       'show ip interface brief',
       /^(?<name>\S+) +(?<address>unassigned|[\d.]+) +(?:(?:YES|NO) +\S+ +)?(?:up +(?=\S+$))?(?<state>administratively|up|down|deleted)\b/,
     ),
-    nxos: table('show interface status', PORT_STATUS),
+    nxos: { command: 'show interface status', parse: parseNxos },
     eos: table('show interfaces status', PORT_STATUS),
     junos: { command: 'show interfaces', parse: parseJunos },
     vrp: table(

@@ -49,11 +49,12 @@ export const system: Part<Fields<Fact>> = {
       hostname: /^(\S+) uptime is/,
       model: [/^Model number *: (\S+)/i, /^cisco (\S+) .*bytes of (?:physical )?memory/i],
       serial: [/^System serial number *: (\S+)/i, /^Processor board ID ([^\s,]+)/],
-      osVersion: /Software.*, Version ([^\s,]+)/,
+      // The IOS XE line above it may hold the name of a special build in place of a version.
+      osVersion: [/^Cisco IOS Software.*, Version ([^\s,]+)/, /Software.*, Version ([^\s,]+)/],
     }),
     nxos: reading('show version', 'Cisco', {
       hostname: /Device name: (\S+)/,
-      model: /^ *cisco (?:Nexus ?\d+ )?(\S.*?) (?:\(.*\) )?chassis/i,
+      model: [/^ *cisco (?:Nexus ?\d+ )?(\S.*?) (?:\(.*\) )?chassis/i, /^ *cisco (\S+) \("/],
       serial: /Processor Board ID (\S+)/i,
       osVersion: /^ *(?:NXOS|system): +version (\S+)/,
     }),
@@ -68,7 +69,7 @@ export const system: Part<Fields<Fact>> = {
       osVersion: [/^Junos: (\S+)/, /^JUNOS .*\[(\S+)\]/],
     }),
     vrp: reading('display version', 'Huawei', {
-      model: /^(?:HUAWEI|Quidway) (.+?) (?:Routing Switch |Router )?uptime is/i,
+      model: /^(?:HUAWEI|Quidway) (.+?) (?:(?:Terabit )?Routing Switch |Router )?uptime is/i,
       osVersion: /^VRP .*Version (.*)/,
     }),
     routeros: reading('/system resource print', 'MikroTik', {

@@ -7,7 +7,10 @@ const IP_NET_TO_MEDIA_PHYS_ADDRESS = '1.3.6.1.2.1.4.22.1.2';
 const BRIDGE_MIB = '1.3.6.1.2.1.17';
 
 function firstOf(line: string, read: (word: string) => string | undefined): string | undefined {
-  return line.split(/[\s=]/).map(read).find(Boolean);
+  return line
+    .split(/[\s=()]/)
+    .map(read)
+    .find(Boolean);
 }
 
 function saysNone(text: string): boolean {
@@ -73,10 +76,14 @@ function macsBy(command: string, parse: RegExp | ((text: string) => Fields[])): 
   };
 }
 
-const cisco = macsBy(
-  'show mac address-table',
-  /^[*+A-Z ]*(?:(?<vlan>\d{1,4})|All|-+|N\/A) +(?<mac>\w{4}\.\w{4}\.\w{4}) .*\s(?<port>\S+)$/,
-);
+const VLAN_FIRST =
+  /^[*+A-Z ]*(?:(?<vlan>\d{1,4})|All|-+|N\/A) +(?<mac>\w{4}\.\w{4}\.\w{4}) .*\s(?<port>\S+)$/;
+/** Old Catalyst switches. */
+const ADDRESS_FIRST = /^(?<mac>\w{4}\.\w{4}\.\w{4}) +\w+ +(?<vlan>\d{1,4}) +(?<port>\S+)$/;
+const cisco = macsBy('show mac address-table', (text) => [
+  ...rowsOf(text, VLAN_FIRST),
+  ...rowsOf(text, ADDRESS_FIRST),
+]);
 
 /** A bridge's own addresses are `permanent`, and have no port to be found behind. */
 function parseLinux(text: string): Fields[] {

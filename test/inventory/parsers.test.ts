@@ -266,3 +266,62 @@ test.each<[string, any, string[], object[]]>([
 ])('sample %#, of %s', (platform, part, lines, rows) => {
   expect(part.commands[platform].parse(lines.join('\n'))).toMatchObject(rows);
 });
+
+describe('less common layouts', () => {
+  test('NX-OS optics have no quotes round their name', () => {
+    const text =
+      'NAME: "Chassis", DESCR: ""\nPID: X, SN: 1\nNAME: Ethernet1/4,  DESCR: ACME\nPID: 10G , SN: A7';
+    expect(hardware.commands.nxos.parse(text)).toMatchObject([
+      { name: 'Chassis', description: undefined },
+      { name: 'Ethernet1/4', description: 'ACME', serial: 'A7' },
+    ]);
+  });
+
+  test.each([
+    ['nxos', 'Tunnel7  to-dr  connected none  none', { name: 'Tunnel7', state: 'up', description: 'to-dr' }],
+    ['nxos', 'Tunnel8  set up later  down      admin down  Administratively down', { state: 'disabled' }],
+    [
+      'nxos',
+      'Tunnel9  --  down      Link not connected  no route',
+      { state: 'down', description: undefined },
+    ],
+    ['eos', 'Ma1 notconnect routed a-half a-10M 10/100', { name: 'Ma1', state: 'down' }],
+  ])('%s lists the interface %j', (platform, line, expected) => {
+    expect(interfaces.commands[platform].parse(line)).toMatchObject([expected]);
+  });
+
+  test.each([
+    ['nxos', '  system:    version 15.2(1g)\n  cisco N9K-X1 ("supervisor")', { model: 'N9K-X1' }],
+    [
+      'vrp',
+      'VRP (R) software, Version 5.1\nQuidway S9 Terabit Routing Switch uptime is 1 day',
+      { model: 'S9' },
+    ],
+    [
+      'ios',
+      'Cisco IOS XE Software, Version V17_SPECIAL\nCisco IOS Software [X], Y Software, Version 17.3.1, Z',
+      { osVersion: '17.3.1' },
+    ],
+  ])('%s describes itself as %j', (platform, text, expected) => {
+    expect(system.commands[platform].parse(text)).toMatchObject([expected]);
+  });
+
+  test('RouterOS 7 gives a dynamic route no number', () => {
+    const text =
+      '0 As dst-address=192.0.2.0/24 gateway=198.51.100.9\n  DAd dst-address=0.0.0.0/0 gateway=198.51.100.1';
+    expect(routes.commands.routeros.parse(text)).toEqual([
+      { prefix: '192.0.2.0/24', nextHop: '198.51.100.9' },
+      { prefix: '0.0.0.0/0', nextHop: '198.51.100.1' },
+    ]);
+  });
+
+  test('an old Catalyst puts the address before the VLAN, and EXOS may put it in brackets', () => {
+    const mac = '02:00:00:00:00:07';
+    expect(macTable.commands.ios.parse('0200.0000.0007   Dynamic   20  FastEthernet0/3')).toEqual([
+      { mac, vlan: '20', port: 'FastEthernet0/3' },
+    ]);
+    expect(arp.commands.exos.parse(`VR-Default  192.0.2.7  (${mac})  0  NO  users  20`)).toEqual([
+      { address: '192.0.2.7', mac },
+    ]);
+  });
+});
