@@ -101,6 +101,7 @@ ansible_port=3
 `,
   'twice.ini': `
 a.invalid:2001
+alone.invalid
 [one]
 a.invalid:2002 ansible_user=first
 b.invalid ansible_port=2003
@@ -146,6 +147,8 @@ all:
             sw2.invalid: {ansible_host: 127.0.0.2, ansible_password: !unsafe 'a{{b'}
             gate.invalid:2201:
         empty:
+ungrouped:
+  vars: {ansible_password: only-for-the-ungrouped}
 branch:
   vars:
     <<: *campus

@@ -71,7 +71,12 @@ beforeAll(async () => {
   pem = execFileSync('openssl', request.split(' '), { encoding: 'utf8', stdio: 'pipe' });
   proxyHost = await startTinyproxy();
   nocturne = await startNocturne({
-    env: { HTTPS_PROXY: `http://ops:heron4417@${proxyHost}`, NODE_EXTRA_CA_CERTS: saved('ca.pem', pem) },
+    // With no attempts, a request that misses the proxy fails without asking a name server.
+    env: {
+      RES_OPTIONS: 'attempts:0',
+      HTTPS_PROXY: `http://ops:heron4417@${proxyHost}`,
+      NODE_EXTRA_CA_CERTS: saved('ca.pem', pem),
+    },
   });
 }, 120_000);
 
@@ -131,7 +136,11 @@ test('Slack is reached, and its WebSocket too', async () => {
 
 test("an MCP server's tools are listed", async () => {
   const { connection } = await serveDesk();
-  const server = { name: 'desk', connection: { ...connection, url: await outside(connection.url) } };
+  const server = {
+    name: 'desk',
+    description: 'Tickets',
+    connection: { ...connection, url: await outside(connection.url) },
+  };
   expect((await nocturne.ok(nocturne.admin.post('/v1/mcp-servers', server))).tools).not.toHaveLength(0);
 });
 

@@ -44,6 +44,7 @@ export class Groups {
   private readonly lineages = new Map<Group, { depth: number; members: Set<Group> }>();
   private memberships = 0;
   private readonly all = this.group('all', 1);
+  private readonly ungrouped = this.group('ungrouped', 1);
 
   group(name: string, line: number): Group {
     const group = this.groups.get(name) ?? { name, line, variables: new Map(), parents: new Set() };
@@ -56,21 +57,25 @@ export class Groups {
     if (pattern.length > MAX_PATTERN_LENGTH) refuseAt(line, 'the host name is too long');
     const { host: names, port } = splitPort(pattern);
     for (const name of expand(names, line)) {
+      const isNew = !this.hosts.has(name);
       const host: Host = this.hosts.get(name) ?? { name, line, variables: new Map(), groups: new Set() };
       checkNodeCount(line, this.hosts.set(name, host).size);
       if (++this.memberships > MAX_MEMBERSHIPS)
         refuseAt(line, 'hosts are listed too many times', 'too-large');
       host.groups.add(group);
-      if (port !== undefined) host.variables.set('ansible_port', variable(line, String(port)));
+      // Ansible takes a port after the name only where the host is first listed.
+      if (isNew && port !== undefined) host.variables.set('ansible_port', variable(line, String(port)));
       for (const [key, value] of variables) host.variables.set(key, value);
     }
   }
 
   /** Every group that holds the host, in the order in which their variables override each other. */
   groupsOf(host: Host): Group[] {
+    // A host is ungrouped exactly when it is in no other group, wherever the file lists it.
+    const named = [...host.groups].filter((group) => group !== this.all && group !== this.ungrouped);
     const groups = new Set([
       this.all,
-      ...[...host.groups].flatMap((group) => [...this.lineage(group).members]),
+      ...(named.length > 0 ? named : [this.ungrouped]).flatMap((group) => [...this.lineage(group).members]),
     ]);
     const depth = (group: Group): number => this.lineage(group).depth;
     const priority = (group: Group): number =>

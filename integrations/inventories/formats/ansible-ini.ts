@@ -37,10 +37,13 @@ function setVariable(group: Group, text: string, line: number, remarks: Remarks)
 
 /** An unquoted password runs to the end of its line, as it does for Ansible. Other values end at a comment. */
 function literal(name: string, value: string): string {
+  return unquoted(value) ?? (/_pass(word)?$/.test(name) ? value : value.replace(/\s[#;].*/, '').trimEnd());
+}
+
+/** Ansible reads a value as a Python string if it is one, also after the shell's quotes round it are gone. */
+function unquoted(value: string): string | undefined {
   const [, single, double] = /^(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")\s*(?:[#;].*)?$/.exec(value) ?? [];
-  const quoted = single ?? double;
-  if (quoted !== undefined) return quoted.replace(/\\(['"\\])/g, '$1');
-  return /_pass(word)?$/.test(name) ? value : value.replace(/\s[#;].*/, '').trimEnd();
+  return (single ?? double)?.replace(/\\(['"\\])/g, '$1');
 }
 
 function addHosts(inventory: Groups, group: Group, text: string, line: number, remarks: Remarks): void {
@@ -51,6 +54,7 @@ function addHosts(inventory: Groups, group: Group, text: string, line: number, r
     return;
   }
   const variables: Variables = new Map();
-  for (const [name, value] of assignments) if (isUsed(name)) variables.set(name, variable(line, value));
+  for (const [name, value] of assignments)
+    if (isUsed(name)) variables.set(name, variable(line, unquoted(value) ?? value));
   inventory.addHosts(pattern, line, group, variables);
 }
