@@ -1,7 +1,3 @@
-import { messageOf } from './errors';
-
-export const USER_AGENT = 'Nocturne';
-
 const MAX_RETRY_AFTER_MS = 3_600_000;
 
 export function isRedirect(status: number): boolean {
@@ -23,25 +19,4 @@ export function retryAfterOf(headers: Record<string, string | string[] | undefin
   ];
   const delay = candidates.find(Number.isFinite);
   return delay && delay > 0 ? Math.min(Math.ceil(delay), MAX_RETRY_AFTER_MS) : undefined;
-}
-
-/** One request with a deadline. It follows no redirect, which would lead to a host that nobody named. */
-export function fetchOnce(
-  url: string,
-  timeoutMs: number,
-  { method, headers, body }: { method?: string; headers?: Record<string, string>; body?: string } = {},
-): Promise<Response> {
-  return fetch(url, {
-    method,
-    headers: { 'User-Agent': USER_AGENT, ...headers },
-    body,
-    redirect: 'manual',
-    signal: AbortSignal.timeout(timeoutMs),
-  });
-}
-
-/** Says why `fetch` threw, as its own message is only "fetch failed". */
-export function noAnswer(error: unknown): string {
-  const { cause } = Object(error) as { cause?: NodeJS.ErrnoException };
-  return `No answer (${typeof cause?.code === 'string' ? cause.code : messageOf(cause ?? error)})`;
 }

@@ -35,14 +35,16 @@ export async function syncSource(
   const { db, leases, signal } = context;
   if (!PRODUCTS[source.kind].snapshot)
     throw new Refusal('invalid', `A ${source.kind} source has no nodes to sync`);
-  return leases.hold(`source ${source.id}`, 1, signal, async () => {
+  return leases.hold(`source ${source.id}`, 1, signal, async (lost) => {
     try {
       const { id: sourceId, containerId } = source;
       if (!containerId) throw new Refusal('conflict', 'Its container was deleted. Give it another.');
-      const snapshot = await readSnapshot(context, source);
+      const snapshot = await readSnapshot({ ...context, signal: AbortSignal.any([signal, lost]) }, source);
+      lost.throwIfAborted();
       const sync = { sourceId, containerId, snapshot, adopt: options.adopt, confirmed: false };
       return await db.transaction((tx) => commit({ ...context, db: tx }, source, sync, options));
     } catch (error) {
+      lost.throwIfAborted();
       if (!(error instanceof Refusal)) throw error;
       const report = failure(error.message);
       if (!options.dryRun) await recordSync(db, source, report);
