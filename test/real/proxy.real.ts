@@ -144,6 +144,16 @@ test("an MCP server's tools are listed", async () => {
   expect((await nocturne.ok(nocturne.admin.post('/v1/mcp-servers', server))).tools).not.toHaveLength(0);
 });
 
+test("an identity provider's configuration is read", async () => {
+  const configuration = { issuer: '' };
+  const provider = await answering(configuration);
+  configuration.issuer = await outside(provider.url);
+  const settings = { issuer: configuration.issuer, clientId: 'nocturne', mappings: [] };
+  await set('Server.PublicUrl', nocturne.url);
+  await nocturne.ok(nocturne.admin.put('/v1/sso/provider', settings));
+  expect(provider.requests.map(({ path }) => path)).toEqual(['/.well-known/openid-configuration']);
+});
+
 test('WHOIS asks its bootstrap server', async () => {
   const rdap = await answering({ services: [] });
   await set('Lookups.RdapBootstrap', await outside(rdap.url));
