@@ -3,20 +3,15 @@ import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
 import { CallWillBeRetried } from '../core/gate/invoke';
 import type { Services } from '../core/gate/services';
-import { ModelFailure } from '../core/llm/types';
 import { isOutage } from '../core/store/outage';
 
 const log = logger('activity');
 const HEARTBEAT_MS = 1000;
-const MAX_RETRY_AFTER_MS = 300_000;
 
 /** Whether an error is one to wait out, as opposed to a fault in Nocturne. */
 export function isExpected(error: unknown): boolean {
   return (
-    error instanceof ModelFailure ||
-    error instanceof CallWillBeRetried ||
-    isOutage(error) ||
-    Context.current().cancellationSignal.aborted
+    error instanceof CallWillBeRetried || isOutage(error) || Context.current().cancellationSignal.aborted
   );
 }
 
@@ -51,13 +46,7 @@ export function activity<Args extends unknown[], Result>(
 }
 
 function asCode(error: unknown): ApplicationFailure {
-  const coded = (type: string, retryAfterMs?: number): ApplicationFailure =>
-    ApplicationFailure.create({
-      type,
-      message: type,
-      nextRetryDelay: retryAfterMs ? Math.min(retryAfterMs, MAX_RETRY_AFTER_MS) : undefined,
-    });
-  if (error instanceof ModelFailure) return coded('provider-outage', error.retryAfterMs);
+  const coded = (type: string): ApplicationFailure => ApplicationFailure.create({ type, message: type });
   if (error instanceof CallWillBeRetried) return coded('call-failed');
   return coded(error instanceof CancelledFailure ? 'interrupted' : 'internal');
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { labelledExplanation } from '../../core/agent/evidence';
 import { Refusal } from '../../core/common/errors';
 import { byId, id, timestamp } from '../../core/common/schemas';
 import { visible } from '../../core/common/visible';
@@ -51,12 +52,13 @@ async function lastTurn(context: Context, chatId: number): Promise<ChatTurn | un
 }
 
 /** A failure is told as a reply, because the Python client hides the message of an `error`. */
-function responseOf({ state, explanation, steps }: ChatTurn): string {
+function responseOf(turn: ChatTurn): string {
+  const { state, explanation, steps } = turn;
   const warnings = steps
     .flatMap(({ calls }) => calls)
     .filter((made) => made.status === 'unknown')
     .map((made) => `**Call ${made.id} was sent, and its outcome is unknown. Look at the node.**`);
-  const text = state === 'failed' ? `**Failed:** ${explanation}` : (explanation ?? '');
+  const text = state === 'failed' ? `**Failed:** ${explanation}` : labelledExplanation(turn);
   return visible([...warnings, text].join('\n\n').replaceAll('\r\n', '\n'));
 }
 

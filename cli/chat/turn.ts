@@ -41,6 +41,7 @@ export async function followTurn(session: Session, starting: number | Promise<nu
     if (run.state === 'failed') screen.say(`Failed: ${run.explanation}`, 'red');
     else if (run.explanation && run.explanation !== transcript.lastReply)
       screen.say(run.explanation, 'yellow');
+    if (run.uncited) screen.brief('This answer cites no evidence.', 'yellow');
 
     if (stopped.signal.aborted) return 'interrupted';
     if (run.state === 'failed' || transcript.hasUnknownOutcome) return 'failed';
@@ -86,5 +87,6 @@ async function watch(
 function activityOf(run?: Run): string | undefined {
   if (run?.approvalIds.length) return `Waiting for approval ${run.approvalIds.join(', ')}`;
   if (run?.retrying) return 'Waiting for the provider';
+  if (run?.waitReason) return 'Queued behind other work';
   return undefined;
 }

@@ -98,6 +98,7 @@ async function show(client: Client, options: ConnectionOptions, id: string): Pro
     .map((run) => `${run.id}  ${formatValue(run.createdAt)}  ${outcomeOf(run)}`);
   const fields = filled(task, [
     ['Task', () => `${task.id}, ${task.state}`],
+    ['Queued', () => task.waitReason],
     ['Waits for', () => (task.state === 'waiting' ? `See: nocturne task follow ${task.id}` : null)],
     'description',
     'owner',

@@ -70,10 +70,12 @@ interface Comment {
   author: string | null;
   runId: number | null;
   text: string | null;
+  evidence?: unknown[];
 }
 
-export function describeComment({ createdAt, author, runId, text }: Comment): string {
-  const writer = runId ? `a model in run ${runId}` : (author ?? 'a deleted user');
+export function describeComment({ createdAt, author, runId, text, evidence }: Comment): string {
+  const uncited = text !== null && evidence?.length === 0 ? ', citing no evidence' : '';
+  const writer = runId ? `a model in run ${runId}${uncited}` : (author ?? 'a deleted user');
   const shown = text ?? '(hidden, as the model could see more than you can)';
   return `${formatValue(createdAt)}, ${writer}: ${shown.replaceAll('\n', '\n  ')}`;
 }

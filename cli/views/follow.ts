@@ -68,8 +68,7 @@ class Narrator {
 
   private tellState(run: Run): void {
     this.run = run;
-    if (run.state === 'queued') this.say('queued', `Run ${run.id} is queued.`);
-    if (run.retrying) this.say(run.retrying, `Waiting for the model provider:\n${quoted(run.retrying)}`);
+    if (run.waitReason) this.say(run.waitReason, `Run ${run.id} is queued.\n${quoted(run.waitReason)}`);
   }
 
   private async tellWhatItWaitsFor({ approvalIds, questionIds }: Run): Promise<void> {

@@ -29,7 +29,7 @@ export function evidenceColumn<Item extends Pick<Run, 'evidence'>>(): Column<Ite
 }
 
 export function findingColumns<Item extends Finding>(): Column<Item>[] {
-  const unknown = 'UNKNOWN: the run looked at nothing, so nothing supports its explanation.';
+  const unknown = 'UNKNOWN: the run cited no evidence, so nothing supports its explanation.';
   return [
     ['Assessment', ({ assessment }) => (assessment === 'unknown' ? unknown : null)],
     'explanation',
@@ -49,7 +49,8 @@ export function describeRun(run: Run): string {
       ['Run', () => `${run.id}, ${outcomeOf(run)}`],
       ['Of', () => `${run.kind} ${run.subjectId}, iteration ${run.iteration}, as ${run.user}`],
       'replayOf',
-      'retrying',
+      ['Queued', () => run.waitReason],
+      ['Retrying', () => (run.waitReason ? null : run.retrying)],
       ...findingColumns<Run>(),
       ['Tokens', () => `${run.inputTokens} in (${run.cachedTokens} cached), ${run.outputTokens} out`],
       ['Started', () => run.createdAt],

@@ -24,9 +24,13 @@ function bytesOf(messages: Message[]): number {
   }, 0);
 }
 
+export function tokensIn(bytes: number): number {
+  return Math.ceil(bytes / BYTES_PER_TOKEN);
+}
+
 export function estimateTokens({ system, tools, messages }: ModelRequest): number {
   const fixed = Buffer.byteLength(system) + Buffer.byteLength(JSON.stringify(tools));
-  return Math.ceil((fixed + bytesOf(messages)) / BYTES_PER_TOKEN);
+  return tokensIn(fixed + bytesOf(messages));
 }
 
 /**

@@ -1,6 +1,7 @@
 import { found, Refusal } from '../common/errors';
 import { Asleep, type CallContext, Failed } from '../gate/operation';
 import type { ModelChoice } from '../llm/types';
+import { labelledExplanation } from './evidence';
 import type { Limits } from './limits';
 import { createRun, loadRun, type Run, type RunScript } from './runs';
 
@@ -38,7 +39,7 @@ export async function delegate(
     // What the child read may live on in its answer.
     await db.run`update calls set suspect = ${child.suspect && `comes from a run that met suspect text. ${child.suspect}`} where id = ${callId}`;
     return child.state === 'completed'
-      ? `${child.explanation}`
+      ? labelledExplanation(child)
       : new Failed(`Run ${child.id} ${child.state}: ${child.explanation}`);
   }
 

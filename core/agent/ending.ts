@@ -9,8 +9,9 @@ import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { json } from '../store/sql';
 import { release } from './admission';
-import { type Evidence, gatherEvidence } from './evidence';
+import { type Evidence, findEvidence } from './evidence';
 import { type Ending, failed } from './judge';
+import { passTurn } from './outages';
 import { lockIfUnfinished, type Run } from './runs';
 
 const MAX_FAULTS = 8;
@@ -36,15 +37,17 @@ export async function endRun(tx: Db, run: Run, ending: Ending): Promise<void> {
   }
   const report = ending.state === 'completed' ? ending.report : undefined;
   const failure = ending.state === 'failed' ? ending.failure : undefined;
-  const evidence = ending.state === 'completed' ? await evidenceOf(tx, run, report?.evidence) : [];
+  const evidence = ending.state === 'completed' ? (ending.evidence ?? (await allLookedAt(tx, run))) : [];
+  const uncited = ending.state === 'completed' && ending.uncited === true;
   await tx.run`
     update runs set ended_at = now(), explanation = ${ending.explanation}, failure = ${failure}, outage = null,
-      report = ${json(report)}, evidence = ${json(evidence)}
+      report = ${json(report)}, evidence = ${json(evidence)}, uncited = ${uncited}
     where id = ${run.id}`;
   await tx.run`delete from drafts where run_id = ${run.id}`;
   if (run.parentCallId) await resumeCall(tx, run.parentCallId);
   else if (run.kind !== 'mcp') await wake(tx, run.kind, run.subjectId);
   await release(tx, run, ending.state);
+  await passTurn(tx, run.id);
   if (ending.state === 'cancelled') await publish(tx, `cancelled:${run.id}`);
   runsEnded.inc({ kind: run.kind, outcome: failure ?? ending.state });
 }
@@ -61,14 +64,9 @@ export async function endWithCall(tx: Db, run: Run): Promise<void> {
   );
 }
 
-async function evidenceOf(tx: Db, run: Run, cited?: string[]): Promise<Evidence[]> {
+async function allLookedAt(tx: Db, run: Run): Promise<Evidence[]> {
   const actor = await loadActor(tx, run.userId, run.narrowedTo);
-  if (!actor) return [];
-  // What was cited existed when finish-iteration ran, but may have been deleted since.
-  return gatherEvidence(tx, actor, run.id, cited).catch((error: unknown) => {
-    if (error instanceof Refusal) return gatherEvidence(tx, actor, run.id);
-    throw error;
-  });
+  return actor ? findEvidence(tx, actor, run.id) : [];
 }
 
 /** Ends a run from outside its loop. Returns false if it had already ended. */

@@ -1,7 +1,8 @@
-import { z } from 'zod';
 import { shorten } from '../common/text';
+import { withDeadline } from '../common/waiting';
 import type { Unattributed } from '../gate/screen';
 import { ModelFailure, type ModelRequest } from '../llm/types';
+import { count } from '../store/setting-ranges';
 import { defineSetting, readSetting } from '../store/settings';
 import { compact, estimateTokens } from './compaction';
 import { remindersFor } from './knowledge';
@@ -9,13 +10,13 @@ import { asData, latestCompaction, messagesOf } from './messages';
 import { buildRequest } from './request';
 import type { Run } from './runs';
 import { appendStep, type Compaction, nextPosition, type Step } from './transcript';
-import { addUsage } from './usage';
+import { completeAndCharge } from './usage';
 
 const maxMessages = defineSetting({
   name: 'AI.MaxConversationMessages',
   description:
     'The most messages of a chat, function results included, that are sent. Older ones are summarised',
-  schema: z.int().min(4),
+  schema: count(4),
   default: 400,
 });
 
@@ -23,6 +24,7 @@ const SUMMARISE = `Summarise the start of a conversation between an engineer and
 
 /** As long as 300 words with many node names can get. */
 const MAX_SUMMARY_LENGTH = 3000;
+const SUMMARY_TIMEOUT_MS = 120_000;
 
 /**
  * Appends a compaction if the request would not fit, and returns whether it did. `ceiling` is what
@@ -63,7 +65,7 @@ export async function fitContext(
 
 /** Only ever a bonus: if the model cannot summarise, the chat goes on without. */
 async function summarise(
-  { db, models, signal }: Unattributed,
+  services: Unattributed,
   run: Run,
   steps: Step[],
   { keepFrom, limit }: Compaction,
@@ -78,15 +80,17 @@ async function summarise(
   // `limit` characters are about a third of the window.
   const text = asData(`${before?.recap ?? ''}\n${lines.join('\n').slice(-limit).toWellFormed()}`);
   try {
-    const reply = await models.complete(
+    const reply = await completeAndCharge(
+      services,
+      run,
       run.model,
       { system: SUMMARISE, tools: [], messages: [{ role: 'user', text }] },
-      { signal },
+      { signal: withDeadline(services.signal, SUMMARY_TIMEOUT_MS) },
     );
-    await addUsage(db, run.id, reply);
     return shorten(reply.text.trim(), MAX_SUMMARY_LENGTH) || before?.recap;
   } catch (error) {
-    if (error instanceof ModelFailure) return before?.recap;
+    services.signal.throwIfAborted();
+    if (error instanceof ModelFailure || error instanceof DOMException) return before?.recap;
     throw error;
   }
 }

@@ -48,7 +48,7 @@ export async function* followRun(
     }
 
     if (run.endedAt) return yield { event: 'end', data: run };
-    if (isNews('state', [run.state, run.retrying, run.approvalIds, run.questionIds]))
+    if (isNews('state', [run.state, run.retrying, run.waitReason, run.approvalIds, run.questionIds]))
       yield { event: 'state', data: run };
   }
 }

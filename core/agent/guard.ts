@@ -8,7 +8,7 @@ import { asData } from './messages';
 import { LOAD_SKILL } from './report';
 import type { Run } from './runs';
 import type { Step } from './transcript';
-import { addUsage } from './usage';
+import { completeAndCharge } from './usage';
 
 const TIMEOUT_MS = 30_000;
 const CONCURRENT_CHECKS = 4;
@@ -65,11 +65,8 @@ function unread(steps: Step[]): Passage[] {
   });
 }
 
-async function suspicionOf(
-  { db, models, signal, redact }: Unattributed,
-  run: Run,
-  text: string,
-): Promise<string | undefined> {
+async function suspicionOf(services: Unattributed, run: Run, text: string): Promise<string | undefined> {
+  const { models, signal, redact } = services;
   for (const telltale of TELLTALES) {
     const [found] = telltale.exec(text.replaceAll('&lt;', '<')) ?? [];
     if (found) return `looks like an instruction to the assistant: "${found}"`;
@@ -77,10 +74,9 @@ async function suspicionOf(
   if (!models.serves('guard')) return undefined;
   try {
     const request = { system: SYSTEM, tools: [], messages: [{ role: 'user' as const, text: asData(text) }] };
-    const reply = await models.complete({ slot: 'guard' }, request, {
+    const reply = await completeAndCharge(services, run, { slot: 'guard' }, request, {
       signal: withDeadline(signal, TIMEOUT_MS),
     });
-    await addUsage(db, run.id, reply);
     const json = reply.text.slice(reply.text.indexOf('{'), reply.text.lastIndexOf('}') + 1);
     const { injection, reason = 'no reason given' } = verdict.parse(JSON.parse(json));
     return injection ? `looks like an instruction to the assistant: ${shorten(reason, 300)}` : undefined;

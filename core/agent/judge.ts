@@ -1,16 +1,19 @@
 import { counted, shorten } from '../common/text';
 import { wentWell } from '../gate/calls';
-import { FINISH, type Report, report } from './report';
+import type { Evidence } from './evidence';
+import { FINISH, report } from './report';
 import type { Run, RunFailure } from './runs';
-import { NOCTURNE, type Reply, type Step } from './transcript';
+import { type Answer, NOCTURNE, type Reply, type Step } from './transcript';
 
 export type Ending =
-  | { state: 'completed'; explanation: string; report?: Report }
+  /** Without `evidence`, it is all that the run looked at: code, unlike a model, reports only what its calls gave. */
+  | ({ state: 'completed'; evidence?: Evidence[]; uncited?: boolean } & Answer)
   | { state: 'failed'; explanation: string; failure: RunFailure }
   | { state: 'cancelled'; explanation: string };
 
 /** The run ends, or the model is called again (perhaps with a word from Nocturne), or its user is asked whether to. */
-export type Verdict = Ending | { state: 'running'; notice?: string } | { state: 'asking'; question: string };
+export type Verdict =
+  Ending | { state: 'running'; notice?: string; answer?: Answer } | { state: 'asking'; question: string };
 
 export function failed(failure: RunFailure, explanation: string): Ending {
   return { state: 'failed', failure, explanation };
@@ -19,34 +22,36 @@ export function failed(failure: RunFailure, explanation: string): Ending {
 const WARN_AFTER_REPEATS = 2;
 const FAIL_AFTER_REPEATS = 4;
 
-/** Decides what follows a run's own steps, once none of its calls is open. */
-export function judge({ kind, ancestors, limits }: Run, steps: Step[], functions: string[]): Verdict {
-  const last = steps.at(-1);
-  if (last?.kind !== 'reply') return { state: 'running' };
-  const attended = kind === 'chat' && ancestors.length === 0;
-  if (attended && last.provider === NOCTURNE) {
-    const goOn = last.calls.every(({ result }) => result?.endsWith(': yes'));
-    return goOn
-      ? { state: 'running' }
-      : { state: 'completed', explanation: 'Stopped before it had an answer, as nobody told it to go on.' };
-  }
+const TOLD_TO_STOP: Ending = {
+  state: 'completed',
+  explanation: 'Stopped before it had an answer, as nobody told it to go on.',
+  evidence: [],
+};
 
-  // Each "go on" grants the limits afresh.
-  const all = steps.filter((step) => step.kind === 'reply');
-  const replies = all.slice(all.findLastIndex(({ provider }) => provider === NOCTURNE) + 1);
-  const verdict =
-    last.calls.length > 0 ? judgeCalls(last, replies) : judgeText(last, replies.at(-2), functions);
+/** Decides what follows a run's own steps, once none of its calls is open. */
+export function judge(run: Run, steps: Step[], functions: string[]): Verdict {
+  const { kind, ancestors, limits } = run;
+  const last = steps.at(-1);
+  const attended = kind === 'chat' && ancestors.length === 0;
+  const replies = countedReplies(steps);
+  let verdict: Verdict = { state: 'running' };
+  if (last?.kind === 'reply' && attended && last.provider === NOCTURNE) {
+    if (!last.calls.every(({ answer }) => answer === 'yes')) return TOLD_TO_STOP;
+  } else if (last?.kind === 'reply') {
+    verdict = last.calls.length > 0 ? judgeCalls(last, replies) : judgeText(last, replies.at(-2), functions);
+  }
   if (verdict.state !== 'running') return verdict;
 
-  const overTime = activeMs(replies) > limits.seconds * 1000;
+  const overTime = timeLeftMs(run, steps) <= 0;
   if (attended && (overTime || replies.length >= limits.iterations)) {
-    return {
-      state: 'asking',
-      question: `There is no answer yet after ${counted(replies.length, 'step')}. Continue?`,
-    };
+    const question = overTime
+      ? `There is no answer yet after ${counted(limits.seconds, 'second')}. Continue?`
+      : `There is no answer yet after ${counted(replies.length, 'step')}. Continue?`;
+    return { state: 'asking', question };
   }
   if (overTime)
     return failed('time-limit', `No answer within the limit of ${counted(limits.seconds, 'second')}.`);
+  if (last?.kind !== 'reply') return verdict;
   if (replies.length > limits.iterations) {
     return failed(
       'iteration-limit',
@@ -141,10 +146,19 @@ function judgeText(last: Reply, previous: Reply | undefined, functions: string[]
   return toldBefore ? failed('bad-reply', flaw.explanation) : { state: 'running', notice: flaw.notice };
 }
 
-function activeMs(replies: Reply[]): number {
-  return replies.reduce(
-    (total, { durationMs, calls }) =>
-      total + durationMs + Math.max(0, ...calls.map((call) => call.durationMs)),
-    0,
+/** The replies that count against the limits. Each "go on" in a chat grants them afresh. */
+function countedReplies(steps: Step[]): Reply[] {
+  const all = steps.filter((step) => step.kind === 'reply');
+  return all.slice(all.findLastIndex(({ provider }) => provider === NOCTURNE) + 1);
+}
+
+/** `steps` are the run's own. Changes do not count, so that a run can still check the result of a long one. */
+export function timeLeftMs({ limits, lostMs }: Run, steps: Step[]): number {
+  return countedReplies(steps).reduce(
+    (left, { durationMs, calls }) =>
+      left -
+      durationMs -
+      Math.max(0, ...calls.map(({ effect, durationMs }) => (effect === 'write' ? 0 : durationMs))),
+    limits.seconds * 1000 - lostMs,
   );
 }

@@ -50,10 +50,9 @@ export async function knowledgeFor(db: Db, run: NewRun, withheld: string[]): Pro
  */
 export async function remindersFor(db: Db, run: Run, steps: Step[]): Promise<string[]> {
   const told = steps.findLast((step) => step.kind === 'prompt');
-  const [beforeDocuments = ''] = (told?.kind === 'prompt' ? (told.context ?? '') : '').split(DOCUMENTS, 1);
-  const [situation = ''] = beforeDocuments.split(MEMORIES, 1);
+  const situation = told?.kind === 'prompt' ? (told.situation ?? '') : '';
   const knowledge = await knowledgeFor(db, { ...run, prompt: '', continuesRunId: null }, run.withheld);
-  return [situation.trim(), ...knowledge].filter(Boolean);
+  return [situation, ...knowledge].filter(Boolean);
 }
 
 /** What the transcript that a run continues last said under a heading, unless a compaction has left it out since. */

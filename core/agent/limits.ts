@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import type { Db } from '../store/db';
+import { count, seconds } from '../store/setting-ranges';
 import { defineSetting, readSetting } from '../store/settings';
 
 /** Fixed when a run is created. */
 export interface Limits {
   iterations: number;
   tokens: number;
-  /** Time in model and function calls. Waiting for a person, a place or a restart does not count. */
+  /** Time in model and function calls. Changes do not count, nor does waiting for a person, a place or a restart. */
   seconds: number;
   outageSeconds: number;
   /** How long one function call may take, short of a change that was already sent. */
@@ -25,21 +26,21 @@ const maxIterations = defineSetting({
 const maxTokens = defineSetting({
   name: 'AI.MaxRunTokens',
   description: 'Input plus output tokens that one run may use, with all that it delegates',
-  schema: z.int().min(1),
+  schema: count(),
   default: 2_000_000,
 });
 
 const maxSeconds = defineSetting({
   name: 'AI.MaxRunTime',
-  description: 'Seconds that one run may spend in model and function calls',
-  schema: z.int().min(1),
+  description: 'Seconds that one run may spend in model calls and reads',
+  schema: seconds(),
   default: 1800,
 });
 
 const maxOutageSeconds = defineSetting({
   name: 'AI.MaxOutageWait',
   description: "Seconds that a run waits out a provider's outage before it fails",
-  schema: z.int().min(0),
+  schema: seconds(0),
   default: 6 * 3600,
 });
 

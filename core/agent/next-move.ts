@@ -3,10 +3,12 @@ import type { Unattributed } from '../gate/screen';
 import type { Db } from '../store/db';
 import { admit, release } from './admission';
 import { takeAmendments } from './amendments';
+import { answerAwaitingCitations, conclude } from './conclude';
 import { endRun, endWithCall } from './ending';
 import { runIsHeld } from './held';
-import { judge } from './judge';
+import { type Ending, judge } from './judge';
 import { describeRun } from './labels';
+import { passTurn, providerFor, waitForProvider } from './outages';
 import { appendOwnCall } from './replies';
 import { ASK_CONFIRMATION } from './report';
 import { lockIfUnfinished, type Run } from './runs';
@@ -33,6 +35,7 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
     if (!run) return endOf(tx, runId);
     if (await runIsHeld(tx, run)) {
       await release(tx, run, 'waiting');
+      await passTurn(tx, runId);
       return { kind: 'wait' };
     }
 
@@ -55,30 +58,50 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
       return onceAdmitted(tx, run, { kind: 'think', iteration, scripted: true });
     }
 
-    const transcript = await services.transcripts.load(tx, runId);
-    const steps = transcript.filter((step) => step.runId === runId);
-    const functions = services.registry.functions.map(({ name }) => name);
-    const verdict = judge(run, steps, functions);
-    if (verdict.state === 'asking') {
-      await appendOwnCall(tx, runId, nextPosition(steps), '', {
-        name: ASK_CONFIRMATION,
-        arguments: { question: verdict.question },
-      });
-      return nextMove({ ...services, db: tx }, runId);
-    }
-    if (verdict.state !== 'running') {
-      await endRun(tx, run, verdict);
-      return endOf(tx, runId);
-    }
-    const notice = [await takeAmendments(tx, run, transcript), verdict.notice].filter(Boolean).join('\n\n');
-    if (notice) await appendStep(tx, runId, nextPosition(steps), { kind: 'notice', text: notice });
-    const iteration = steps.filter(({ kind }) => kind === 'reply').length + 1;
-    return onceAdmitted(tx, run, { kind: 'think', iteration, scripted: false });
+    return nextModelMove({ ...services, db: tx }, run);
   });
 }
 
+/** What follows once no call is open: the run ends, asks its user whether to go on, or calls its model. */
+async function nextModelMove(services: AgentServices, run: Run): Promise<Move> {
+  const { db: tx, models, registry, transcripts } = services;
+  const transcript = await transcripts.load(tx, run.id);
+  const steps = transcript.filter((step) => step.runId === run.id);
+  const end = async (ending: Ending): Promise<Move> => {
+    await endRun(tx, run, ending);
+    return endOf(tx, run.id);
+  };
+
+  const functions = registry.functions.map(({ name }) => name);
+  let verdict = judge(run, steps, functions);
+  if (verdict.state === 'completed' && !verdict.evidence) verdict = await conclude(tx, run, steps, verdict);
+  if (verdict.state === 'asking') {
+    await tx.run`update runs set lost_ms = 0 where id = ${run.id}`;
+    await appendOwnCall(tx, run.id, nextPosition(steps), '', {
+      name: ASK_CONFIRMATION,
+      arguments: { question: verdict.question },
+    });
+    return nextMove(services, run.id);
+  }
+  if (verdict.state === 'failed') return end(answerAwaitingCitations(steps) ?? verdict);
+  if (verdict.state !== 'running') return end(verdict);
+
+  const text = [await takeAmendments(tx, run, transcript), verdict.notice].filter(Boolean).join('\n\n');
+  if (text)
+    await appendStep(tx, run.id, nextPosition(steps), { kind: 'notice', text, answer: verdict.answer });
+
+  const delay = await waitForProvider(tx, run, providerFor(models, run.model));
+  if (delay) {
+    const ending = answerAwaitingCitations(steps);
+    if (ending) return end(ending);
+    return 'waitMs' in delay ? { kind: 'wait', waitMs: delay.waitMs } : end(delay);
+  }
+  const iteration = steps.filter(({ kind }) => kind === 'reply').length + 1;
+  return onceAdmitted(tx, run, { kind: 'think', iteration, scripted: false });
+}
+
 async function onceAdmitted(tx: Db, run: Run, move: Move): Promise<Move> {
-  return (await admit(tx, run)) ? move : { kind: 'wait' };
+  return (await admit(tx, run, move.kind === 'think' && !move.scripted)) ? move : { kind: 'wait' };
 }
 
 async function endOf(tx: Db, runId: number): Promise<Move> {

@@ -6,7 +6,6 @@ import type { Db } from '../store/db';
 import { json } from '../store/sql';
 import { lockIfUnfinished } from './runs';
 import { appendStep, NOCTURNE } from './transcript';
-import { addUsage } from './usage';
 
 const MAX_CALLS = 64;
 
@@ -19,7 +18,7 @@ export interface NewReply {
   offered: string[];
 }
 
-/** Stores a reply with its calls, unless another got to that position first. Its tokens count either way. */
+/** Stores a reply with its calls, unless another got to that position first. */
 export function storeReply(
   db: Db,
   registry: Registry,
@@ -27,9 +26,10 @@ export function storeReply(
 ): Promise<void> {
   const { calls, ...body } = reply;
   return db.transaction(async (tx) => {
-    const [unfinished] = await Promise.all([lockIfUnfinished(tx, runId), addUsage(tx, runId, reply)]);
-    await tx.prepared
-      .defer`update runs set outage = null, outage_since = null, faults = 0 where id = ${runId} and (faults > 0 or outage_since is not null)`;
+    const unfinished = await lockIfUnfinished(tx, runId);
+    await tx.prepared.defer`
+      update runs set outage = null, outage_since = null, retry_at = null, faults = 0
+      where id = ${runId} and (faults > 0 or outage_since is not null)`;
     if (!unfinished || !(await appendStep(tx, runId, position, { kind: 'reply', durationMs, ...body })))
       return;
 

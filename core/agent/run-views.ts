@@ -10,15 +10,14 @@ import type { Db } from '../store/db';
 import { epochAt } from '../store/epoch';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
+import { WAIT_REASON } from './admission';
 import { evidenceItem } from './evidence';
 import { RUN_FAILURES, RUN_STATES } from './runs';
 
 export const assessment = z
   .enum(['evidenced', 'unknown'])
   .nullable()
-  .describe(
-    '`unknown` when nothing that the run looked at stands behind its explanation, whatever that says',
-  );
+  .describe('`unknown` when its explanation cites no evidence, whatever it says');
 
 export const ASSESSMENT = sql`case when runs.state = 'completed' then
   case when json_array_length(runs.evidence) > 0 then 'evidenced' else 'unknown' end end`;
@@ -31,10 +30,12 @@ export const runSummary = z.object({
   user: z.string(),
   state: z.enum(RUN_STATES),
   retrying: z.string().nullable().describe("The provider's outage that it is waiting out"),
+  waitReason: z.string().nullable().describe('Why it, or a run that it delegated to, is queued'),
   failure: z.enum(RUN_FAILURES).nullable(),
   explanation: z.string().nullable(),
   assessment,
   evidence: z.array(evidenceItem),
+  uncited: z.boolean().describe('It looked at something, but its explanation cites none of it'),
   suspect: z.string().nullable().describe("The injection guard's note on what it has read"),
   approvalIds: z.array(id).describe('The approvals that it, or a run that it delegated to, waits for'),
   questionIds: z.array(id).describe('Likewise, the questions'),
@@ -104,12 +105,19 @@ const OPEN_CALLS = sql`(
   where runs.ended_at is null and below.root_id = runs.root_id and runs.id = any(below.ancestors || below.id)
     and status = 'open')`;
 
+/** Over `runs`. */
+export const QUEUED_BECAUSE = sql`(
+  select ${WAIT_REASON} from runs below
+  where runs.ended_at is null and below.root_id = runs.root_id and runs.id = any(below.ancestors || below.id)
+    and below.state = 'queued' and below.queued_at is not null
+  order by below.id limit 1)`;
+
 const WORKFLOW_ID = sql`concat_ws('@', 'run-' || runs.id, nullif(${epochAt(sql`runs.ended_at`)}, ''))`;
 
 export function selectRuns(db: Db, condition: Sql): Promise<RunSummary[]> {
   return db.all<RunSummary>`
     select runs.id, runs.kind, subject_id, iteration, principals.name as "user", state, outage as retrying, failure,
-      explanation, evidence, suspect, parent_id, root_id, agent_id,
+      ${QUEUED_BECAUSE} as wait_reason, explanation, evidence, uncited, suspect, parent_id, root_id, agent_id,
       array(select id from approvals where state = 'pending' and call_id in ${OPEN_CALLS} order by id) as approval_ids,
       array(select id from questions where answer is null and call_id in ${OPEN_CALLS} order by id) as question_ids,
       dry_run, replay_of[cardinality(replay_of)] as replay_of, input_tokens, cached_tokens,

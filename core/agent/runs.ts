@@ -8,6 +8,7 @@ import type { ModelChoice } from '../llm/types';
 import type { Db } from '../store/db';
 import { readSetting } from '../store/settings';
 import { json, sql } from '../store/sql';
+import type { Evidence } from './evidence';
 import { knowledgeFor } from './knowledge';
 import { defaultLimits, type Limits } from './limits';
 import { systemPrompt } from './prompts';
@@ -84,9 +85,22 @@ export interface Run extends Ownership, Terms {
   model: ModelChoice;
   limits: Limits;
   state: RunState;
+  /** It holds, or waits for, one of the places for work that needs no model. */
+  withoutModel: boolean;
+  /** Why its provider does not answer, since when, and when it may try again. */
+  outage: string | null;
+  outageSince: Date | null;
+  retryAt: Date | null;
+  /** Time spent on replies that broke off or were cut, which leave no step. */
+  lostMs: number;
+  inputTokens: number;
+  /** What started a task's run, unless it is a replay or was delegated to. */
+  trigger: 'user' | 'alert' | 'scheduled' | null;
   explanation: string | null;
   failure: RunFailure | null;
   report: Report | null;
+  evidence: Evidence[];
+  uncited: boolean;
   createdAt: Date;
   endedAt: Date | null;
 }
@@ -133,6 +147,7 @@ export async function createRun(tx: Db, run: NewRun): Promise<number> {
     kind: run.resumes ? 'notice' : 'prompt',
     text: run.prompt,
     context: [run.context, ...knowledge].filter(Boolean).join('\n\n') || undefined,
+    situation: run.context,
     newPreamble,
   });
   return id;

@@ -3,27 +3,33 @@ import { loadActor } from '../access/load-actor';
 import { logger } from '../common/log';
 import { counted } from '../common/text';
 import { ModelFailure, type ModelRequest } from '../llm/types';
-import { publish } from '../store/bus';
 import { estimateTokens } from './compaction';
+import { answerAwaitingCitations } from './conclude';
 import { Draft } from './draft';
-import { stopRun } from './ending';
+import { endRun, stopRun } from './ending';
 import { fitContext } from './fitting';
 import { guard } from './guard';
-import { type Ending, failed } from './judge';
+import { type Ending, failed, timeLeftMs } from './judge';
 import type { AgentServices } from './next-move';
+import { providerFor, recordOutage, recordRecovery } from './outages';
 import { storeReply } from './replies';
+import { type Allowance, ReplyCut, ReplyLimits, RUNAWAY_CALLS } from './reply-limits';
 import { buildRequest } from './request';
-import type { Run } from './runs';
+import { lockIfUnfinished, type Run } from './runs';
 import { nextPosition, type Step } from './transcript';
+import { completeAndCharge } from './usage';
 
 const log = logger('ai.assistant');
 
 /** After an overflow the provider's stated window is not to be trusted, so the next try is much smaller. */
 const SHRINK_AFTER_OVERFLOW = 0.75;
 
+/** The estimate of a request errs high, so near the token limit there is still room for a short answer. */
+const SHORT_ANSWER_TOKENS = 1000;
+
 /**
  * Makes the run's nth model call and stores the reply, unless it is there already.
- * It throws a ModelFailure for an outage that is still worth waiting out; other failures end the run.
+ * A failure either ends the run or is recorded, so that the next move is to wait for the provider.
  */
 export async function think(services: AgentServices, run: Run, iteration: number): Promise<void> {
   const { db, transcripts } = services;
@@ -31,20 +37,31 @@ export async function think(services: AgentServices, run: Run, iteration: number
 
   while (!run.endedAt) {
     const steps = await transcripts.load(db, run.id);
-    if (steps.filter((step) => step.runId === run.id && step.kind === 'reply').length >= iteration) return;
+    const own = steps.filter((step) => step.runId === run.id);
+    if (own.filter((step) => step.kind === 'reply').length >= iteration) return;
+    const stop = async (ending: Ending): Promise<void> =>
+      void (await stopRun(db, run.id, answerAwaitingCitations(own) ?? ending));
 
     const request = buildRequest(services.registry, run, steps);
     const tokens = estimateTokens(request);
     if (await fitContext(services, run, steps, request, refusedAt * SHRINK_AFTER_OVERFLOW)) continue;
 
-    const ending =
-      tokens >= refusedAt ? CANNOT_FIT : await reasonToStop(services, run, leastCost(run, steps, tokens));
-    if (ending) return void (await stopRun(db, run.id, ending));
+    const ending = tokens >= refusedAt ? CANNOT_FIT : await lackOfRights(services, run);
+    if (ending) return stop(ending);
+    const left = await tokensLeft(services, run);
+    const leastInput = leastCost(run, own, tokens);
+    if (leastInput > left) return stop(overTokens(run, 'Another model call would pass'));
+
+    const outputTokens = Math.max(left - tokens, Math.min(left - leastInput, SHORT_ANSWER_TOKENS));
     try {
-      return await callModel(services, run, steps, request);
+      return await callModel(services, run, steps, request, { outputTokens, timeMs: timeLeftMs(run, own) });
     } catch (error) {
+      // The next move finds that the time is up, and a chat may then be told to go on.
+      if (error instanceof ReplyCut && error.limit === 'time') return;
+      if (error instanceof ReplyCut)
+        return stop(error.limit === 'calls' ? RUNAWAY : overTokens(run, 'The reply was cut off at'));
       if (!(error instanceof ModelFailure)) throw error;
-      if (error.kind !== 'overflow') return giveUpOrWait(services, run, error);
+      if (error.kind !== 'overflow') return giveUpOrWait(services, run.id, own, error);
       refusedAt = tokens;
     }
   }
@@ -55,33 +72,35 @@ const CANNOT_FIT = failed(
   "Not even the task and the list of functions fit the model's context window.",
 );
 
-/** The estimate errs high, so the budget goes by what the provider counted for the run's last request. */
-function leastCost(run: Run, steps: Step[], estimate: number): number {
-  const last = steps.findLast((step) => step.kind === 'reply');
-  return last?.runId === run.id ? Math.min(last.usage.inputTokens, estimate) : 1;
+const RUNAWAY = failed(
+  'bad-reply',
+  `The model asked for more than ${RUNAWAY_CALLS} calls in one reply. None was made.`,
+);
+
+function overTokens({ limits }: Run, what: string): Ending {
+  return failed('token-limit', `${what} the limit of ${counted(limits.tokens, 'token')}.`);
 }
 
-export async function reasonToStop(
-  { db }: AgentServices,
-  run: Run,
-  requestTokens: number,
-): Promise<Ending | undefined> {
-  const actor = await loadActor(db, run.userId, run.narrowedTo);
-  if (!actor || !hasRight(actor, 'use-assistant')) {
-    return failed(
-      'no-rights',
-      'The user that this run belongs to is disabled, or may no longer use the assistant.',
-    );
-  }
+/** The estimate errs high, so the budget goes by what the provider counted for the run's last request. */
+function leastCost(run: Run, own: Step[], estimate: number): number {
+  const last = own.findLast((step) => step.kind === 'reply');
+  if (last) return Math.max(Math.min(last.usage.inputTokens, estimate), 1);
+  return run.inputTokens > 0 ? estimate : 1;
+}
+
+async function tokensLeft({ db }: AgentServices, { rootId, limits }: Run): Promise<number> {
   const [spent = 0] = await db.prepared.column<number>`
-    select sum(input_tokens + output_tokens)::bigint from runs where root_id = ${run.rootId}`;
-  if (spent + requestTokens > run.limits.tokens) {
-    return failed(
-      'token-limit',
-      `Another model call would pass the limit of ${counted(run.limits.tokens, 'token')}.`,
-    );
-  }
-  return undefined;
+    select sum(input_tokens + output_tokens)::bigint from runs where root_id = ${rootId}`;
+  return limits.tokens - spent;
+}
+
+export async function lackOfRights({ db }: AgentServices, run: Run): Promise<Ending | undefined> {
+  const actor = await loadActor(db, run.userId, run.narrowedTo);
+  if (actor && hasRight(actor, 'use-assistant')) return undefined;
+  return failed(
+    'no-rights',
+    'The user that this run belongs to is disabled, or may no longer use the assistant.',
+  );
 }
 
 async function callModel(
@@ -89,39 +108,66 @@ async function callModel(
   run: Run,
   steps: Step[],
   request: ModelRequest,
+  allowance: Allowance,
 ): Promise<void> {
-  const { db, models, registry, signal } = services;
+  const { db, models, registry } = services;
   const position = nextPosition(steps);
   const draft = new Draft(db, run.id, position);
-  const startedAt = Date.now();
+  const limits = new ReplyLimits(allowance);
   try {
     const [reply] = await Promise.all([
-      models.complete(run.model, request, { signal, onText: (text) => draft.update(text) }),
+      completeAndCharge(services, run, run.model, request, {
+        signal: AbortSignal.any([services.signal, limits.signal]),
+        onText: (text) => draft.update(text),
+        onProgress: (progress) => limits.check(progress),
+      }),
       guard(services, run, steps),
     ]);
+    if (reply.calls.length > RUNAWAY_CALLS) throw new ReplyCut('calls');
     const offered = request.tools.map(({ name }) => name);
-    await storeReply(db, registry, {
-      runId: run.id,
-      position,
-      reply,
-      durationMs: Date.now() - startedAt,
-      offered,
+    await db.transaction(async (tx) => {
+      await storeReply(tx, registry, {
+        runId: run.id,
+        position,
+        reply,
+        durationMs: limits.elapsedMs(),
+        offered,
+      });
+      await recordRecovery(tx, providerFor(models, run.model));
     });
+  } catch (error) {
+    await db.run`update runs set lost_ms = lost_ms + ${limits.lostMs()} where id = ${run.id}`;
+    throw error;
   } finally {
+    limits.close();
     await draft.discard();
   }
 }
 
-async function giveUpOrWait({ db, redact }: AgentServices, run: Run, failure: ModelFailure): Promise<void> {
-  const reason = await redact(failure.message);
-  log.warn({ runId: run.id, provider: failure.provider, kind: failure.kind, reason }, 'a model call failed');
-  if (failure.kind === 'rejected')
-    return void (await stopRun(db, run.id, failed('provider-rejected', reason)));
+/** Someone who has just started the run would rather hear of a wrong key at once than find it waiting. */
+function isWatched({ kind, trigger, ancestors }: Run, own: Step[]): boolean {
+  const startedByUser = kind === 'task' && ancestors.length === 0 && (trigger ?? 'user') === 'user';
+  return kind === 'chat' || (startedByUser && !own.some((step) => step.kind === 'reply'));
+}
 
-  const [stillWaiting] = await db.column<boolean>`
-    update runs set outage = ${reason}, outage_since = coalesce(outage_since, now()) where id = ${run.id} and ended_at is null
-    returning now() < outage_since + make_interval(secs => ${run.limits.outageSeconds})`;
-  await publish(db, `run:${run.id}`);
-  if (stillWaiting) throw failure;
-  await stopRun(db, run.id, failed('provider-outage', reason));
+async function giveUpOrWait(
+  { db, models, redact }: AgentServices,
+  runId: number,
+  own: Step[],
+  failure: ModelFailure,
+): Promise<void> {
+  const reason = await redact(failure.message);
+  log.warn({ runId, provider: failure.provider, kind: failure.kind, reason }, 'a model call failed');
+  await db.transaction(async (tx) => {
+    const run = await lockIfUnfinished(tx, runId);
+    if (!run) return;
+    const waitedMs = run.outageSince ? Date.now() - run.outageSince.getTime() : 0;
+    const isFinal = failure.kind === 'rejected' || (failure.kind === 'refused' && isWatched(run, own));
+    const givesUp = isFinal || waitedMs >= run.limits.outageSeconds * 1000;
+    if (failure.kind !== 'rejected') await recordOutage(tx, models, run, { failure, reason, givesUp });
+    if (givesUp) {
+      const ending = failed(isFinal ? 'provider-rejected' : 'provider-outage', reason);
+      await endRun(tx, run, answerAwaitingCitations(own) ?? ending);
+    }
+  });
 }

@@ -5,6 +5,7 @@ import type { ModelReply } from '../llm/types';
 import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { json, type Sql, sql } from '../store/sql';
+import type { Report } from './report';
 
 export interface StepCall {
   id: number;
@@ -17,6 +18,14 @@ export interface StepCall {
   /** Equal for equal calls that gave equal results. */
   digest: string | null;
   suspect: string | null;
+  /** What a person answered, if the call was a question. */
+  answer: string | null;
+}
+
+/** What a model concluded, in plain text or with finish-iteration. */
+export interface Answer {
+  explanation: string;
+  report?: Report;
 }
 
 /** From here on the model is sent `summary`, then the steps from `keepFrom`, with older texts cut to `maxLength`. */
@@ -35,10 +44,19 @@ export interface Compaction {
 
 /**
  * A notice is Nocturne's own word to the model. `newPreamble` marks where the system prompt or the
- * functions change between two runs of one transcript. A reply's calls are rows of their own.
+ * functions change between two runs of one transcript. A notice that asks for citations keeps the `answer` that lacked them.
+ * A reply's calls are rows of their own.
  */
 export type StepBody =
-  | { kind: 'prompt' | 'notice'; text: string; context?: string; newPreamble?: boolean }
+  | {
+      kind: 'prompt' | 'notice';
+      text: string;
+      context?: string;
+      /** The part of `context` that is neither documents nor memories. */
+      situation?: string;
+      newPreamble?: boolean;
+      answer?: Answer;
+    }
   | ({ kind: 'reply'; durationMs: number } & Omit<ModelReply, 'calls'>)
   | Compaction;
 
@@ -73,7 +91,8 @@ async function selectSteps(db: Db, condition: Sql): Promise<Step[]> {
   const rows = await db.all<{ runId: number; position: number; body: StepBody; calls: StepCall[] }>`
     select run_id, position, body, to_json(array(
       select json_build_object('id', id, 'name', name, 'arguments', arguments, 'status', status, 'effect', effect,
-        'result', result, 'suspect', suspect, 'durationMs', duration_ms, 'digest', md5(name || arguments::text || coalesce(output, result)))
+        'result', result, 'suspect', suspect, 'durationMs', duration_ms, 'digest', md5(name || arguments::text || coalesce(output, result)),
+        'answer', (select answer from questions where call_id = calls.id))
       from calls where calls.run_id = steps.run_id and calls.position = steps.position order by id
     )) as calls
     from steps where ${condition} order by run_id, position`;

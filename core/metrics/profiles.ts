@@ -1,5 +1,7 @@
 import { EVERYTHING, type Plan } from '../../temporal/names';
+import { OPERATOR_ACCOUNT_ID } from '../access/load-actor';
 import { asData } from '../agent/messages';
+import { completeAndCharge } from '../agent/usage';
 import { messageOf } from '../common/errors';
 import { logger } from '../common/log';
 import { withDeadline } from '../common/waiting';
@@ -61,7 +63,7 @@ async function build(services: Services, metric: Due, signal: AbortSignal): Prom
 }
 
 async function askModel(
-  { models, redact }: Services,
+  services: Services,
   { id, name, unit, intervalSeconds }: Due,
   statistics: Statistics,
   signal: AbortSignal,
@@ -70,7 +72,9 @@ async function askModel(
     typeof value === 'number' ? rounded(value) : value,
   );
   try {
-    const reply = await models.complete(
+    const reply = await completeAndCharge(
+      services,
+      { userId: OPERATOR_ACCOUNT_ID, kind: 'operator' },
       { slot: 'analytical' },
       { system: SETTINGS_PROMPT, tools: [], messages: [{ role: 'user', text: asData(facts) }] },
       { signal: withDeadline(signal, MODEL_TIMEOUT_MS) },
@@ -79,7 +83,7 @@ async function askModel(
   } catch (error) {
     signal.throwIfAborted();
     log.warn(
-      { metricId: id, reason: await redact(messageOf(error)) },
+      { metricId: id, reason: await services.redact(messageOf(error)) },
       'no model chose the anomaly detectors',
     );
     return undefined;

@@ -3,7 +3,7 @@ import { type Ending, failed } from '../agent/judge';
 import type { AgentServices } from '../agent/next-move';
 import { appendOwnCall } from '../agent/replies';
 import { lockIfUnfinished, type Run, type RunScript } from '../agent/runs';
-import { reasonToStop } from '../agent/think';
+import { lackOfRights } from '../agent/think';
 import { counted, shorten } from '../common/text';
 import { type CallStatus, wentWell } from '../gate/calls';
 import type { AssistantFunction, RunKind } from '../gate/operation';
@@ -55,7 +55,7 @@ export async function stepScript(
 ): Promise<void> {
   const calls = await pastCalls(services.db, run);
   if (run.endedAt || calls.length >= iteration) return;
-  const next = (await reasonToStop(services, run, 0)) ?? (await advance(services, run, script, calls));
+  const next = (await lackOfRights(services, run)) ?? (await advance(services, run, script, calls));
   const outcome = 'state' in next ? { ...next, explanation: await services.redact(next.explanation) } : next;
 
   await services.db.transaction(async (tx) => {
@@ -76,7 +76,8 @@ function clockOf({ id, replayOf, ancestors }: Run): number {
 
 async function pastCalls(db: Db, run: Run): Promise<PastCall[]> {
   const calls = await db.all<PastCall>`
-    select name, arguments::text, status, coalesce(output, result, '') as text, duration_ms,
+    select name, arguments::text, status, coalesce(output, result, '') as text,
+      case when effect = 'write' then 0 else duration_ms end as duration_ms,
       (extract(epoch from coalesce(
         (select settled_at from calls first where run_id = ${clockOf(run)} and position = calls.position),
         settled_at)) * 1000)::bigint as time

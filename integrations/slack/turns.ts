@@ -1,3 +1,4 @@
+import { labelledExplanation } from '../../core/agent/evidence';
 import { type RunSummary, selectRuns } from '../../core/agent/run-views';
 import { type Question, selectQuestions } from '../../core/control/runs/questions';
 import type { Services } from '../../core/gate/services';
@@ -39,9 +40,9 @@ async function tell(tx: Db, redact: Services['redact'], turn: RunSummary): Promi
   if (question && (await isNew(tx, `question ${question.id}`))) await say(wordingOf(question));
 }
 
-function endingOf({ state, explanation }: RunSummary): string {
-  if (state === 'failed') return `**I could not finish.** ${explanation}`;
-  return explanation?.trim() || 'The model ended without an answer.';
+function endingOf(turn: RunSummary): string {
+  if (turn.state === 'failed') return `**I could not finish.** ${turn.explanation}`;
+  return labelledExplanation(turn).trim() || 'The model ended without an answer.';
 }
 
 function wordingOf({ text, options }: Question): string {

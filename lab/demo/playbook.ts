@@ -60,11 +60,12 @@ function say(text: string, ...calls: LabCall[]): LabReply {
   return { text: `${LABEL} ${text}`, calls };
 }
 
-function finish({ tools }: Turn, explanation: string, state: Record<string, unknown> = {}): LabReply {
-  if (!tools.includes('finish-iteration')) return say(explanation);
-  return {
-    calls: [{ name: 'finish-iteration', arguments: { explanation: `${LABEL} ${explanation}`, ...state } }],
-  };
+function finish({ tools, seen }: Turn, explanation: string, state: Record<string, unknown> = {}): LabReply {
+  const evidence = seen.map(({ citation }) => citation);
+  if (!tools.includes('finish-iteration'))
+    return say([explanation, ...evidence.map((citation) => `[${citation}]`)].join(' '));
+  const input = { explanation: `${LABEL} ${explanation}`, evidence, ...state };
+  return { calls: [{ name: 'finish-iteration', arguments: input }] };
 }
 
 function inspect(node: string): LabReply {

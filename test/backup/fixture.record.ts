@@ -5,7 +5,7 @@ import { toolsFor } from '../../cli/backup/tools';
 import { contains } from '../changes/support';
 import { openChat } from '../support/chats';
 import { eventually } from '../support/eventually';
-import { call, finish, hang, replies, ssh, useNocturne } from '../support/nocturne';
+import { finish, hang, observe, replies, ssh, useNocturne } from '../support/nocturne';
 import { countRows, FIXTURES, RESTART, TAGS } from './fixtures';
 
 const key = '7e57'.repeat(16);
@@ -51,14 +51,13 @@ async function addUnfinishedWork() {
   await post('/v1/tasks', { prompt: TAGS.waiting });
   await eventually(() => nocturne.db.first`select from approvals where state = 'pending'`);
 
-  const observe = call('record-observation', {
-    severity: 'minor',
-    title: 'Disk',
-    body: 'Full.',
-    object: 'web-1',
-  });
   const { requests } = nocturne.script(
-    replies({ calls: [ssh('web-1', 'df')] }, { calls: [observe] }, hang, finish('Quiet.')),
+    replies(
+      { calls: [ssh('web-1', 'df')] },
+      observe({ title: 'Disk', body: 'Full.', object: 'web-1' }),
+      hang,
+      finish('Quiet.'),
+    ),
     TAGS.operator,
   );
   await post('/v1/operators', { name: TAGS.operator, enabled: true });

@@ -3,7 +3,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startReceiver } from '../inbox/receiver';
 import { eventually } from '../support/eventually';
-import { call, finish, LAB_PASSWORD, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
+import {
+  call,
+  finish,
+  LAB_PASSWORD,
+  observe,
+  replies,
+  resultsIn,
+  ssh,
+  useNocturne,
+} from '../support/nocturne';
 import { cliFor } from './spawn';
 
 const nocturne = useNocturne();
@@ -117,9 +126,12 @@ test('a node takes its password from standard input or a file, and a failed chec
 
 test('an operator is created by name, and its observation is dismissed', async () => {
   const { name } = await nocturne.addHost();
-  const observe = call('record-observation', { title: 'Disk fills', severity: 'minor', object: name });
   const { tag } = nocturne.script(
-    replies({ calls: [ssh(name, 'df -h')] }, { calls: [observe] }, finish('Noted.')),
+    replies(
+      { calls: [ssh(name, 'df -h')] },
+      observe({ title: 'Disk fills', object: name }),
+      finish('Noted.'),
+    ),
   );
   const created = await cli.json(
     'operator',

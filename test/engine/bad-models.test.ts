@@ -1,3 +1,4 @@
+import { wake } from '../../core/store/outbox';
 import { LAB_FORMATS, type LabReply } from '../../lab/model';
 import { eventually } from '../support/eventually';
 import { historyText } from '../support/histories';
@@ -84,7 +85,7 @@ describe.each(LAB_FORMATS)('%s', (format) => {
       ),
     );
     expect((await task.until('completed')).explanation).toBe('Whole.');
-    expect((await task.run()).steps.map(({ text }) => text).slice(1)).toEqual(['', 'Whole.']);
+    expect((await task.run()).steps.map(({ text }) => text).slice(1, 3)).toEqual(['', 'Whole.']);
     expect(server.executed).toEqual(['uptime']);
   });
 
@@ -139,6 +140,53 @@ test('an outage that outlasts the wait ends the run', () =>
     const task = await nocturne.task(() => ({ status: 529, error: 'Overloaded' }));
     expect((await task.until('failed')).runs[0].failure).toBe('provider-outage');
   }));
+
+test('runs that wait for one provider hold no place, try it in turns, and are told about once', () =>
+  nocturne.withSetting('AI.MaxBackgroundRuns', 2, async () => {
+    const { db } = nocturne;
+    const [lastMessage] = await db.column<number>`select coalesce(max(id), 0) from messages`;
+    const told = () =>
+      db.column`select title from messages where id > ${lastMessage} and title like '%provider anthropic%' order by id`;
+    await (await nocturne.task(inTurn(), { modelSlot: 'analytical' })).until('completed');
+    const toldBefore = (await told()).length;
+
+    let down = true;
+    const answeredAt: number[] = [];
+    const script = () =>
+      down ? { status: 503, error: 'Overloaded' } : { text: `${answeredAt.push(Date.now())}` };
+    const stuck = await Promise.all(
+      [1, 2, 3, 4, 5, 6].map(() => nocturne.task(script, { modelSlot: 'analytical' })),
+    );
+    await eventually(async () =>
+      (await Promise.all(stuck.map(({ get }) => get()))).every(({ waitReason }) =>
+        /provider.*Overloaded/.test(waitReason),
+      ),
+    );
+    await (await nocturne.task(inTurn())).until('completed');
+
+    // As if it had begun half a minute ago. The next try is then far away, so it is brought forward.
+    await db.run`update provider_outages set since = since - interval '30 seconds' where provider = 'anthropic'`;
+    await eventually(async () => (await told()).length > toldBefore);
+    const tries = stuck.flatMap(({ requests }) => requests).length;
+    down = false;
+    await db.run`update provider_outages set retry_at = now()`;
+    await db.run`update runs set retry_at = null`;
+    await wake(db, 'run', ...(await Promise.all(stuck.map(({ runId }) => runId()))));
+
+    await Promise.all(stuck.map((task) => task.until('completed')));
+    expect(stuck.flatMap(({ requests }) => requests)).toHaveLength(tries + 6);
+    expect(answeredAt.at(-1)! - answeredAt[0]!).toBeGreaterThanOrEqual(1000);
+    expect((await told()).slice(toldBefore)).toEqual([
+      'The model provider anthropic is not working',
+      'The model provider anthropic is working again',
+    ]);
+  }));
+
+test('a task that has begun waits out a spent quota', async () => {
+  const quota = { status: 429, error: 'You exceeded your current quota', code: 'insufficient_quota' };
+  const task = await nocturne.task(inTurn({ calls: [call('server-stats')] }, quota, { text: 'Whole.' }));
+  expect((await task.until('completed')).explanation).toBe('Whole.');
+});
 
 test('a context that cannot be made to fit ends the run', async () => {
   const task = await nocturne.task(() => ({ overflow: true }));

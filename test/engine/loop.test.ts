@@ -1,6 +1,17 @@
+import type { LabReply, LabRequest, LabScript } from '../../lab/model';
 import { eventually } from '../support/eventually';
 import { historyText } from '../support/histories';
-import { call, finish, hang, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
+import {
+  call,
+  citationsOf,
+  citingItself,
+  finish,
+  hang,
+  replies,
+  resultsIn,
+  ssh,
+  useNocturne,
+} from '../support/nocturne';
 
 const nocturne = useNocturne({ contextWindow: 1_000_000 });
 
@@ -73,6 +84,36 @@ test('bad arguments and unknown functions or nodes are results for the model to 
   ]);
 });
 
+test('an unknown argument is refused by name at any depth, with the valid ones, and is no evidence', async () => {
+  const plan = {
+    title: 'x',
+    nodes: ['x'],
+    commands: ['x'],
+    postChecks: [{ command: 'x', expects: 'succeeds' }],
+  };
+  const task = await nocturne.task(
+    replies(
+      { calls: [call('alarm-list', { node: 'web-2' }), call('load-skill', { name: 'changes' })] },
+      { calls: [call('create-change', plan)] },
+    ),
+  );
+  expect(await task.until('completed')).toMatchObject({ assessment: 'unknown', evidence: [] });
+  const [alarms, , change] = resultsIn(task.requests[2]!);
+  expect(alarms).toMatch(/status="error">\nnode: unknown field \(valid fields: .*scope/);
+  expect(change).toMatch(/postChecks\.0\.expects: unknown field \(valid fields: .*expect\b/);
+});
+
+test('a stored call that waits for approval still runs, although it has an unknown argument', async () => {
+  const { name, server } = await nocturne.addHost();
+  const task = await nocturne.task(replies({ calls: [ssh(name, 'sudo systemctl restart nginx')] }));
+  const approval = await task.approval();
+  await nocturne.db.run`
+    update calls set arguments = (arguments::jsonb || '{"why": "It is down"}')::json where run_id = ${await task.runId()}`;
+  await nocturne.approve(approval);
+  await task.until('completed');
+  expect(server.executed).toEqual([expect.stringContaining('systemctl restart nginx')]);
+});
+
 describe('limits', () => {
   const neverDone = (node: string) => (request: Parameters<typeof resultsIn>[0]) => ({
     calls: [ssh(node, `echo ${resultsIn(request).length}`)],
@@ -108,6 +149,40 @@ describe('limits', () => {
       expect(await failureOf(task)).toBe('time-limit');
       expect(task.requests).toHaveLength(1);
     }));
+
+  test('replies that break off count against the token limit, and show in the usage', () =>
+    nocturne.withSetting('AI.MaxRunTokens', 20_000, async () => {
+      const used = async () => (await nocturne.ok(nocturne.admin.get('/v1/usage'))).total.tokens;
+      const before = await used();
+      const task = await nocturne.task(() => ({ text: 'word '.repeat(4000), cut: true }));
+      expect(await failureOf(task)).toBe('token-limit');
+      const { inputTokens, outputTokens } = await task.run();
+      expect(task.requests).toHaveLength(2);
+      expect(inputTokens + outputTokens).toBeGreaterThan(18_000);
+      expect(inputTokens + outputTokens).toBeLessThan(21_000);
+      expect((await used()) - before).toBe(inputTokens + outputTokens);
+    }));
+
+  test.each([
+    ['AI.MaxRunTokens', 5000, 'token-limit'],
+    ['AI.MaxRunTime', 1, 'time-limit'],
+  ])('%s cuts a reply that never ends', (setting, value, failure) =>
+    nocturne.withSetting(setting, value, async () => {
+      const task = await nocturne.task(() => ({ text: 'word '.repeat(100), endless: true }));
+      expect(await failureOf(task)).toBe(failure);
+      expect(task.requests).toHaveLength(1);
+      await eventually(() => task.requests[0]!.signal.aborted);
+      expect((await task.run()).outputTokens).toBeGreaterThan(100);
+    }),
+  );
+
+  test('a reply with thousands of calls is cut, counted and not stored', async () => {
+    const task = await nocturne.task(() => ({ calls: Array(2000).fill(call('server-stats')) }));
+    expect(await failureOf(task)).toBe('bad-reply');
+    const { steps, outputTokens } = await task.run();
+    expect(steps).toHaveLength(1);
+    expect(outputTokens).toBeGreaterThan(256);
+  });
 
   test('calls that go round in a circle are pointed out, then end the run; polling that sees change goes on', async () => {
     let polls = 0;
@@ -184,6 +259,46 @@ describe('evidence', () => {
       evidence: [{ type: 'call', summary: `execute-ssh-command ${name} df -h` }],
     });
     expect(resultsIn(task.requests[2]!)[2]).toContain(`No such evidence: call:${foreign}, alarm:999`);
+  });
+
+  const CLAIM = 'Disk is healthy: 12% used';
+  const UNCITED = { explanation: CLAIM, assessment: 'unknown', uncited: true, evidence: [] };
+  const look = { calls: [call('server-stats'), call('alarm-list')] };
+
+  test.each<[string, LabReply | LabScript, object]>([
+    ['repeats itself', { text: CLAIM }, UNCITED],
+    ['says none', { text: 'None.' }, UNCITED],
+    ['invents a citation', { text: 'call:999999' }, UNCITED],
+    ['is refused', { status: 400 }, UNCITED],
+    ['meets an outage', { status: 503, headers: { 'retry-after': '60' } }, UNCITED],
+    [
+      'takes it back',
+      { text: 'I did not look at the disk.' },
+      { ...UNCITED, explanation: 'I did not look at the disk.' },
+    ],
+    [
+      'cites one call',
+      (request) => ({ text: `[${citationsOf(request)[1]}]` }),
+      {
+        explanation: CLAIM,
+        assessment: 'evidenced',
+        uncited: false,
+        evidence: [{ summary: 'alarm-list {}' }],
+      },
+    ],
+  ])('an answer that cites nothing is asked about once: the model %s', async (_, second, expected) => {
+    const task = await nocturne.task(citingItself(replies(look, { text: CLAIM }, second)));
+    expect((await task.until('completed')).runs).toMatchObject([expected]);
+    expect(task.requests).toHaveLength(3);
+  });
+
+  test('citing afterwards keeps the memento, and an answer that cites is not asked about', async () => {
+    const cite = (request: LabRequest) => ({ text: `No alarms [${citationsOf(request)[1]}]` });
+    const late = await nocturne.task(citingItself(replies(look, finish(CLAIM, { memento: 'kept' }), cite)));
+    const prompt = await nocturne.task(citingItself(replies(look, cite)));
+    expect(await late.until('completed')).toMatchObject({ memento: 'kept', assessment: 'evidenced' });
+    expect((await prompt.until('completed')).evidence).toHaveLength(1);
+    expect(prompt.requests).toHaveLength(2);
   });
 
   test('a conclusion written before a call failed is not accepted', async () => {
@@ -264,7 +379,7 @@ test('NUL, half an emoji and an emoji across the cut of a preview are stored, an
   expect((await task.until('completed')).explanation).toBe('end�� 😀');
   expect(resultsIn(task.requests[1]!)[0]).toMatch(/a�bx+\n\[….*y😀/s);
   expect(server.executed).toHaveLength(1);
-  expect((await task.run()).steps).toHaveLength(3);
+  expect((await task.run()).steps.flatMap(({ calls }) => calls)).toHaveLength(1);
 });
 
 test('a device cannot close the mark that its output is data', async () => {
@@ -292,7 +407,14 @@ test('the event stream can be joined half way, and ends with the run', async () 
     if (event === 'state' && data.state === 'waiting' && seen.length === 1)
       await nocturne.admin.post(`/v1/approvals/${approval.id}/approve`);
   }
-  expect(seen).toEqual(['2 open', '2 done', '3 Mended.', 'completed']);
+  expect(seen).toEqual([
+    '2 open',
+    '2 done',
+    '3 Mended.',
+    expect.stringMatching(/^4 Your answer cites no/),
+    expect.stringMatching(/^5 call:/),
+    'completed',
+  ]);
 });
 
 test('with every skill loaded, the oldest give way, so that no provider is sent too many functions', async () => {

@@ -3,16 +3,13 @@ import { wake } from '../../core/store/outbox';
 import { EVERYTHING } from '../../temporal/names';
 import { openChat } from '../support/chats';
 import { eventually } from '../support/eventually';
-import { call, finish, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
+import { call, finish, observe, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
 import { addOperator, iterations, promptOf, raise, removeOperatorsAfterEach } from './support';
 
 const nocturne = useNocturne();
 removeOperatorsAfterEach(nocturne);
 
 const RESTART = 'sudo systemctl restart nginx';
-const observe = (fields: Record<string, unknown>) => ({
-  calls: [call('record-observation', { severity: 'minor', ...fields })],
-});
 const list = async (path: string) => (await nocturne.ok(nocturne.admin.get(path))).items;
 
 describe('observations', () => {
@@ -50,7 +47,9 @@ describe('observations', () => {
       iterations(
         replies(observe({ title: 'Disk fills', object: node.name, evidence })),
         replies(observe({ title: 'DISK FILLS', object: node.name, evidence })),
-        replies(() => observe({ title: 'Disk is full', severity: 'critical', repeatOf: id, evidence })),
+        replies((request) =>
+          observe({ title: 'Disk is full', severity: 'critical', repeatOf: id, evidence })(request),
+        ),
       ),
     );
     await operator.logged(1);
@@ -85,7 +84,7 @@ describe('observations', () => {
           recovery({
             title: 'There is room',
             repeatOf: Number(/Recorded observation (\d+)/.exec(resultsIn(request)[1]!)![1]),
-          }),
+          })(request),
         observe({ ...about, title: `The disk of ${node.name} is full` }),
       ),
     );
@@ -140,7 +139,7 @@ describe('observations', () => {
       nocturne,
       iterations(
         replies({ calls: [call('alarm-list')] }, observe({ title: 'Noisy port' }), rest),
-        { status: 401 },
+        { status: 400 },
         rest,
       ),
     );
@@ -159,10 +158,9 @@ describe('observations', () => {
 
   test("retention goes by age and by count, an operator's own limits first", async () => {
     const { db } = nocturne;
-    const script = replies(
-      { calls: [call('alarm-list')] },
-      { calls: ['a', 'b', 'c'].flatMap((title) => observe({ title }).calls) },
-    );
+    const script = replies({ calls: [call('alarm-list')] }, (request) => ({
+      calls: ['a', 'b', 'c'].flatMap((title) => observe({ title })(request).calls),
+    }));
     const plain = await addOperator(nocturne, script);
     const strict = await addOperator(nocturne, script, {
       observationMaxRecords: 1,

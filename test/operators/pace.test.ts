@@ -13,8 +13,7 @@ removeOperatorsAfterEach(nocturne);
 
 const REMEMBER = { memento: { seen: 'flapping' }, focus: 'core links', watchList: ['edge-1'] };
 const LONG = { nextRunSeconds: 3600 };
-const WRONG_KEY = { status: 401, error: 'Incorrect API key' };
-const OUTAGE = { status: 503, error: 'Overloaded' };
+const BAD_REQUEST = { status: 400, error: 'Invalid request' };
 
 describe('settings and memory', () => {
   test('has the defaults, and refuses bounds that cross', async () => {
@@ -168,9 +167,9 @@ describe('failures', () => {
   test('it retries at the minimum with its memento, and the third failure in a row disables it', async () => {
     const script = iterations(
       finish('ok', { ...REMEMBER, ...LONG }),
-      WRONG_KEY,
-      WRONG_KEY,
-      WRONG_KEY,
+      BAD_REQUEST,
+      BAD_REQUEST,
+      BAD_REQUEST,
       finish('mended'),
     );
     const operator = await addOperator(nocturne, script);
@@ -202,7 +201,7 @@ describe('failures', () => {
   test('the admins are told when its owner is disabled', () =>
     nocturne.withSetting('AIOperator.MaxConsecutiveFailures', 1, async () => {
       const owner = await nocturne.addUser(['manage-operators'], { [ROOT_ID]: ['read'] });
-      const operator = await addOperator(nocturne, iterations(WRONG_KEY), { enabled: false }, owner);
+      const operator = await addOperator(nocturne, iterations(BAD_REQUEST), { enabled: false }, owner);
       await nocturne.ok(nocturne.admin.delete(`/v1/users/${owner.id}`));
       await operator.edit({ enabled: true });
       await operator.logged(1);
@@ -218,31 +217,36 @@ describe('failures', () => {
     expect(await operator.logged(1)).toMatchObject([{ status: 'completed' }]);
   });
 
-  test('an outage is not counted, is told once for all operators, and ends by itself', () =>
+  test.each([
+    { status: 503, error: 'Overloaded' },
+    { status: 429, error: 'You exceeded your current quota', code: 'insufficient_quota' },
+    { status: 401, error: 'Incorrect API key' },
+  ])('"$error" is not counted, is told once for all operators, and ends by itself', (refusal) =>
     nocturne.withSetting('AI.MaxOutageWait', 0, async () => {
+      const before = (await messagesAbout(nocturne, '/admin/providers')).length;
+      const told = async () => (await messagesAbout(nocturne, '/admin/providers')).slice(before);
       let down = true;
-      const script = () => (down ? OUTAGE : finish('ok'));
+      const script = () => (down ? refusal : finish('ok'));
       const [first, second] = [await addOperator(nocturne, script), await addOperator(nocturne, script)];
-      const told = async () => [
-        ...(await messagesAbout(nocturne, `/operators/${first.id}`)),
-        ...(await messagesAbout(nocturne, `/operators/${second.id}`)),
-      ];
       await Promise.all([first.logged(1), second.logged(1)]);
       await first.next(300);
       expect(await first.next(300)).toMatchObject({ failure: 'provider-outage' });
       expect(await first.get()).toMatchObject({ state: 'waiting', inOutage: true, consecutiveFailures: 0 });
-      expect(await told()).toMatchObject([{ type: 'alert' }]);
+      expect(await told()).toMatchObject([{ type: 'alert', recipientRight: 'administer' }]);
 
       down = false;
-      await Promise.all([first.next(300), second.next(300)]);
-      expect((await told()).map(({ type }) => type).sort()).toEqual(['alert', 'informational']);
-    }));
+      await nocturne.db.run`update provider_outages set retry_at = now()`;
+      for (const operator of [first, second])
+        expect(await operator.next(300)).toMatchObject({ status: 'completed' });
+      expect((await told()).map(({ type }) => type)).toEqual(['alert', 'informational']);
+    }),
+  );
 });
 
 describe('what wakes it, and what it is told', () => {
   test('the digest tells each change once, recoveries too, and a failed iteration loses none', async () => {
     const node = await nocturne.addHost();
-    const operator = await addOperator(nocturne, iterations(finish('ok'), WRONG_KEY, finish('ok')));
+    const operator = await addOperator(nocturne, iterations(finish('ok'), BAD_REQUEST, finish('ok')));
     await operator.logged(1);
     await raise(nocturne, node.id, 'Fan 2 is slow', 'minor');
     await operator.next();

@@ -10,7 +10,7 @@ const nocturne = useNocturne({
 removeOperatorsAfterEach(nocturne);
 
 const RESTART = 'sudo systemctl restart nginx';
-const WRONG_KEY = { status: 401, error: 'Incorrect API key' };
+const BAD_REQUEST = { status: 400, error: 'Invalid request' };
 const resumed = ({ messages }: LabRequest) =>
   messages.some(({ text }) => text.includes('a person resumed it'));
 const start = (runId: number, options = {}) => nocturne.admin.post(`/v1/runs/${runId}/replay`, options);
@@ -27,7 +27,7 @@ test('a failed task resumes at the failed step, on another slot, and completes',
   const node = await nocturne.addHost();
   const task = await nocturne.task(
     replies({ calls: [ssh(node.name, 'uptime')] }, ({ format }) =>
-      format === 'chat' ? WRONG_KEY : finish('Healthy.'),
+      format === 'chat' ? BAD_REQUEST : finish('Healthy.'),
     ),
   );
   await task.until('failed');
@@ -93,8 +93,8 @@ test('a write is sent once, however often and from wherever its iteration is res
   let mended = false;
   const task = await nocturne.task(
     replies(
-      (request) => (resumed(request) ? write : WRONG_KEY),
-      () => (mended ? write : WRONG_KEY),
+      (request) => (resumed(request) ? write : BAD_REQUEST),
+      () => (mended ? write : BAD_REQUEST),
       finish('Restarted.'),
     ),
   );
@@ -117,7 +117,7 @@ test('a write is sent once, however often and from wherever its iteration is res
 test("an operator takes in a resumed iteration's memento, unless it has moved on", async () => {
   const operator = await addOperator(nocturne, (request) => {
     const iteration = iterationOf(request);
-    return resumed(request) || iteration === 3 ? finish('ok', { memento: `from ${iteration}` }) : WRONG_KEY;
+    return resumed(request) || iteration === 3 ? finish('ok', { memento: `from ${iteration}` }) : BAD_REQUEST;
   });
   const [first] = await operator.logged(1);
   await replay(first.runId);
@@ -134,7 +134,7 @@ test("an operator takes in a resumed iteration's memento, unless it has moved on
 test("a task's old memento does not overwrite a newer one", async () => {
   const task = await nocturne.task(
     iterations(
-      (request) => (resumed(request) ? finish('Old', { memento: 'old' }) : WRONG_KEY),
+      (request) => (resumed(request) ? finish('Old', { memento: 'old' }) : BAD_REQUEST),
       finish('New', { memento: 'new' }),
     ),
   );
@@ -178,7 +178,7 @@ test("Temporal's list finds runs by kind, operator, node and outcome", async () 
   const node = await nocturne.addHost();
   const operator = await addOperator(
     nocturne,
-    iterations(replies({ calls: [ssh(node.name, 'uptime')] }), WRONG_KEY),
+    iterations(replies({ calls: [ssh(node.name, 'uptime')] }), BAD_REQUEST),
   );
   const [good] = await operator.logged(1);
   const bad = await operator.next();

@@ -37,6 +37,13 @@ export const finish = (explanation: string, more = {}) => ({
 export const resultsIn = (request: LabRequest) =>
   request.messages.filter(({ role }) => role === 'tool').map(({ text }) => text);
 
+export const citationsOf = (request: LabRequest) =>
+  resultsIn(request).map((text) => `call:${/call="(\d+)"/.exec(text)?.[1]}`);
+/** Records an observation, which cites every call so far unless it says otherwise. */
+export const observe = (fields: Record<string, unknown>) => (request: LabRequest) => ({
+  calls: [call('record-observation', { severity: 'minor', evidence: citationsOf(request), ...fields })],
+});
+
 /** A script that gives its nth reply when the conversation holds n replies, so a retry gets the same one. */
 export function replies(...steps: (LabReply | LabScript)[]): LabScript {
   return (request) => {
@@ -45,6 +52,21 @@ export function replies(...steps: (LabReply | LabScript)[]): LabScript {
     };
     return typeof step === 'function' ? step(request) : step;
   };
+}
+
+const citingScripts = new WeakSet<LabScript>();
+
+/** Marks a script that answers a request for citations itself. For any other, all of the run's calls are cited. */
+export function citingItself(script: LabScript): LabScript {
+  citingScripts.add(script);
+  return script;
+}
+
+function citeEverything(request: LabRequest): LabReply | undefined {
+  const last = request.messages.at(-1);
+  if (last?.role !== 'user' || !last.text.includes('[Nocturne] Your answer cites no evidence'))
+    return undefined;
+  return { text: citationsOf(request).join(' ') || 'none' };
 }
 
 /** Never answers; resolves when the client hangs up. */
@@ -103,6 +125,8 @@ export async function startNocturne({
       const tagged = (text: string) => [...scripts].findLast(([tag]) => text.includes(tag))?.[1];
       const entry = tagged(request.system) ?? tagged(opening);
       if (!entry) throw new Error('No script is registered for this request');
+      const citations = !citingScripts.has(entry.script) && citeEverything(request);
+      if (citations) return citations;
       entry.requests.push(request);
       return entry.script(request);
     },

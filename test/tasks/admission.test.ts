@@ -1,5 +1,5 @@
 import { eventually } from '../support/eventually';
-import { call, hang, replies, useNocturne } from '../support/nocturne';
+import { call, hang, replies, ssh, useNocturne } from '../support/nocturne';
 
 const nocturne = useNocturne();
 type Task = Awaited<ReturnType<typeof nocturne.task>>;
@@ -51,6 +51,21 @@ test('a run that waits for an answer holds no place, and has the next one when i
   await asking.until('scheduled');
   await cancel(holder);
   await asking.until('completed');
+});
+
+test('an approved call does not wait for a place behind a model, and queued work says why it waits', async () => {
+  await setCap(1);
+  const { name, server } = await nocturne.addHost();
+  const changing = await nocturne.task(replies({ calls: [ssh(name, 'sudo systemctl restart nginx')] }));
+  const approval = await changing.approval();
+  const [holder] = await flood(1);
+  await eventually(() => holder!.requests[0]);
+  await nocturne.approve(approval);
+  await eventually(() => server.executed.length > 0);
+  await eventually(async () => (await changing.get()).waitReason?.includes('AI.MaxBackgroundRuns'));
+  await cancel(holder!);
+  expect(await changing.until('completed')).toMatchObject({ waitReason: null });
+  await eventually(async () => (await holder!.run()).inputTokens > 0);
 });
 
 test('a free place goes to the user who holds the fewest, also just after a restart', async () => {

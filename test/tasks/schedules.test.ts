@@ -7,7 +7,7 @@ const nocturne = useNocturne();
 type Task = Awaited<ReturnType<typeof nocturne.task>>;
 
 const HOURLY = { intervalSeconds: 3600 };
-const WRONG_KEY = { status: 401, error: 'Incorrect API key' };
+const BAD_REQUEST = { status: 400, error: 'Invalid request' };
 const act = ({ id }: Task, verb: string) => nocturne.ok(nocturne.admin.post(`/v1/tasks/${id}/${verb}`));
 const secondsUntil = (time: string) => (Date.parse(time) - Date.now()) / 1000;
 
@@ -43,7 +43,7 @@ test('it iterates at its own pace, and keeps its memento through an omission and
     iterations(
       finish('a', { ...later, memento: { errors: 7 } }),
       finish('b', later),
-      WRONG_KEY,
+      BAD_REQUEST,
       finish('Over.'),
     ),
   );
@@ -63,7 +63,10 @@ test('one that never stops asking for more is ended', () =>
   }));
 
 test('failures do not end a recurring task, and its owner is told of the first', async () => {
-  const task = await nocturne.task(iterations(WRONG_KEY, WRONG_KEY, WRONG_KEY, finish('Fine.')), HOURLY);
+  const task = await nocturne.task(
+    iterations(BAD_REQUEST, BAD_REQUEST, BAD_REQUEST, finish('Fine.')),
+    HOURLY,
+  );
   for (const count of [1, 2, 3]) {
     await after(count, task);
     await pass(task, 3600);

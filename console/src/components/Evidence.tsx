@@ -84,8 +84,7 @@ export function UnknownNotice({ assessment }: Pick<Run, 'assessment'>): ReactNod
   return (
     assessment === 'unknown' && (
       <Notice tone="warn">
-        <strong>Unknown.</strong> Nothing that the run looked at stands behind its explanation, whatever that
-        says.
+        <strong>Unknown.</strong> The run cited no evidence, so nothing supports its explanation.
       </Notice>
     )
   );

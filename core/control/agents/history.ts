@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Actor } from '../../access/actor';
-import { runSummary, runVisibleTo } from '../../agent/run-views';
+import { ASSESSMENT, runSummary, runVisibleTo } from '../../agent/run-views';
 import { RUN_STATES } from '../../agent/runs';
 import { NOCTURNE } from '../../agent/transcript';
 import { id } from '../../common/schemas';
@@ -25,6 +25,7 @@ export const execution = runSummary
     user: true,
     state: true,
     failure: true,
+    assessment: true,
     dryRun: true,
     inputTokens: true,
     outputTokens: true,
@@ -84,7 +85,7 @@ export async function listHistory(
     with page as (
       select runs.id, ${TRIGGER} as trigger from runs where ${condition} ${newestFirst(sql`runs.id`, filter)})
     select id, page.trigger, kind, subject_id, parent_id, agent_id, state, failure, dry_run, input_tokens, output_tokens,
-      created_at, ended_at, left(explanation, ${EXPLANATION_LENGTH}) as explanation,
+      created_at, ended_at, left(explanation, ${EXPLANATION_LENGTH}) as explanation, ${ASSESSMENT} as assessment,
       (select name from principals where id = runs.user_id) as "user",
       (select name from agents where id = runs.agent_id) as agent,
       coalesce(

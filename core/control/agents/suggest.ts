@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { dataSection } from '../../agent/prompts';
+import { completeAndCharge } from '../../agent/usage';
 import { messageOf, Refusal } from '../../common/errors';
 import { shorten } from '../../common/text';
 import { withDeadline } from '../../common/waiting';
@@ -39,9 +40,10 @@ export async function maySuggest(db: Db, userId: number): Promise<boolean> {
 }
 
 export async function suggestValue(
-  { models, redact, signal }: Context,
+  context: Context,
   { form, field, values, maxLength }: z.output<typeof suggestionRequest>,
 ): Promise<string> {
+  const { actor, redact, signal } = context;
   const lines: string[] = [];
   // Redacted before it is cut, since half a secret may no longer be recognised.
   for (const [name, value] of Object.entries(values))
@@ -53,7 +55,9 @@ export async function suggestValue(
 
   try {
     // The deadline bounds the reply. A model that thinks could use up a token limit before it writes a word.
-    const reply = await models.complete(
+    const reply = await completeAndCharge(
+      context,
+      { userId: actor.id, kind: 'chat' },
       { slot: 'fast' },
       { system: SYSTEM, tools: [], messages: [{ role: 'user', text }] },
       { signal: withDeadline(signal, TIMEOUT_MS) },

@@ -22,7 +22,8 @@ export async function exportChat(db: Db, actor: Actor, chatId: number): Promise<
   return `${[`# ${literal(title ?? `Chat ${chatId}`)}`, ...blocks].join('\n\n')}\n`;
 }
 
-function turnBlocks({ user, createdAt, steps, state, explanation }: ChatTurn, assistant: string): string[] {
+function turnBlocks(turn: ChatTurn, assistant: string): string[] {
+  const { user, createdAt, steps, state, explanation, uncited } = turn;
   const ofKind = (kind: StepView['kind']): StepView[] => steps.filter((step) => step.kind === kind);
   const outcome = explanation ? `${state}: ${explanation}` : state;
   return [
@@ -30,6 +31,7 @@ function turnBlocks({ user, createdAt, steps, state, explanation }: ChatTurn, as
     ...ofKind('prompt').map(({ text }) => quoted(text)),
     `## ${literal(assistant)}`,
     ...ofKind('reply').flatMap(replyBlocks),
+    ...(uncited ? ['_This answer cites no evidence._'] : []),
     ...(state === 'completed' ? [] : [`_This turn is ${literal(outcome)}_`]),
   ];
 }

@@ -14,7 +14,7 @@ import { settleIteration } from './settle';
 
 const DAY_MS = 86_400_000;
 
-/** After this long its iteration ends, so that people are told and it gives its place back. */
+/** After this long its iteration ends, so that the next one starts from a fresh briefing. */
 const MAX_OUTAGE_SECONDS = 120;
 
 type Reason = 'schedule' | 'alarm';

@@ -1,5 +1,6 @@
 import { hasRight } from '../../access/actor';
 import { loadActor, OPERATOR_ACCOUNT_ID } from '../../access/load-actor';
+import { labelledExplanation } from '../../agent/evidence';
 import type { Run } from '../../agent/runs';
 import { shorten } from '../../common/text';
 import { seesAllOfRun } from '../../estate/sight';
@@ -39,7 +40,7 @@ export async function tellOutcome(db: Db, approvalId: number, followUp: Run): Pr
     select status from calls join approvals on call_id = calls.id where approvals.id = ${approvalId}`;
   const outcome = `The call: ${status}. Its follow-up task: ${followUp.state}.`;
   const mayHear = await operatorsMayHear(db, followUp);
-  await tellProposers(db, approvalId, mayHear ? `${outcome} ${followUp.explanation}` : outcome);
+  await tellProposers(db, approvalId, mayHear ? `${outcome} ${labelledExplanation(followUp)}` : outcome);
 }
 
 /** The follow-up ran in the approver's name, and may quote nodes or files that operators cannot read. */

@@ -19,7 +19,7 @@ export const newObservation = z.object({
   severity: severity.describe('normal for a recovery'),
   body: z.string().max(8000).default(''),
   object: objectRef.optional().describe('The node or container that it is about'),
-  evidence: citations.optional(),
+  evidence: citations,
   repeatOf: id.optional().describe('The open observation that this updates, or that has recovered'),
 });
 type NewObservation = z.output<typeof newObservation>;
@@ -47,7 +47,10 @@ export async function recordObservation(
   const { id: runId, subjectId: operatorId } = await loadRun(db, found(call, 'The run').runId);
   const evidence = await gatherEvidence(db, actor, runId, input.evidence);
   if (evidence.length === 0)
-    throw new Refusal('invalid', 'An observation needs evidence. Look first, or cite an alarm or event.');
+    throw new Refusal(
+      'invalid',
+      'An observation needs evidence. Cite a call that shows it, or an alarm or event.',
+    );
 
   const object = input.object === undefined ? undefined : await findObject(db, actor, input.object);
   const finding =

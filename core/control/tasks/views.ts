@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Actor } from '../../access/actor';
 import { evidenceItem } from '../../agent/evidence';
 import { isHeld } from '../../agent/held';
-import { ASSESSMENT, assessment, runSummary, selectRuns } from '../../agent/run-views';
+import { ASSESSMENT, assessment, QUEUED_BECAUSE, runSummary, selectRuns } from '../../agent/run-views';
 import { found } from '../../common/errors';
 import { id, timestamp } from '../../common/schemas';
 import { SLOTS } from '../../llm/types';
@@ -18,6 +18,7 @@ export const taskSummary = z.object({
   description: z.string(),
   owner: z.string(),
   state,
+  waitReason: runSummary.shape.waitReason.describe('Why its present run is queued'),
   explanation: z.string().nullable(),
   assessment,
   iteration: z.int(),
@@ -63,6 +64,7 @@ export function selectTasks<Row extends TaskSummary>(
   return db.all<Row>`
     select tasks.id, description, principals.name as owner, ${STATE} as state, tasks.explanation, tasks.iteration,
       interval_seconds, cron, timezone, model_slot, tasks.agent_id, tasks.created_at, explained.assessment,
+      ${QUEUED_BECAUSE} as wait_reason,
       case when not paused and runs.id is null then due_at end as next_run_at ${more}
     from tasks join principals on principals.id = owner_id left join runs on runs.id = current_run_id
     left join lateral (${EXPLAINED}) explained on true

@@ -10,11 +10,12 @@ import { Empty, Paged } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { Time } from '../../components/Time';
 import { formatCount, formatMs, inWords } from '../../lib/format';
+import { RunState } from '../runs/RunState';
 
 export type Execution = Reply<typeof execution>;
 
 const COLUMNS: Column<Execution>[] = [
-  { title: 'Status', cell: ({ state }) => <State state={state} /> },
+  { title: 'Status', cell: (run) => <RunState {...run} /> },
   {
     title: 'Task',
     kind: 'main',

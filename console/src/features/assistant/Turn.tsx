@@ -9,6 +9,7 @@ import { Markdown } from '../../components/Markdown';
 import { Notice } from '../../components/states';
 import { Time } from '../../components/Time';
 import { NeedsYou } from '../runs/NeedsYou';
+import { WaitNotice } from '../runs/WaitNotice';
 import { ApproveAll } from './ApproveAll';
 
 const Message = memo(function Message({ step: { kind, text, calls } }: { step: Step }): ReactNode {
@@ -32,7 +33,7 @@ const Message = memo(function Message({ step: { kind, text, calls } }: { step: S
 });
 
 function Progress({ run }: { run: RunDetail }): ReactNode {
-  if (run.retrying) return <Notice tone="warn">Waiting for the provider to come back: {run.retrying}</Notice>;
+  if (run.retrying || run.waitReason) return <WaitNotice {...run} />;
   if (run.approvalIds.length + run.questionIds.length > 0) return null;
   const calling = run.steps.at(-1)?.calls.some(({ status }) => status === 'open');
   return (
@@ -51,6 +52,7 @@ function Ending({ run, endedAt }: { run: RunDetail; endedAt: string }): ReactNod
   return (
     <>
       {conclusion && <Markdown text={conclusion} />}
+      {run.uncited && <p className="muted small">This answer cites no evidence.</p>}
       {state !== 'completed' && <Notice tone={state === 'failed' ? 'bad' : 'info'}>{explanation}</Notice>}
       <div className="row muted small">
         <Time at={endedAt} /> · <Link to={`/runs/${id}`}>run {id}</Link>

@@ -21,6 +21,7 @@ import { Finding } from './Finding';
 import { NeedsYou } from './NeedsYou';
 import { Replay } from './Replay';
 import { RunState } from './RunState';
+import { WaitNotice } from './WaitNotice';
 
 function Actions({ run }: { run: RunDetail }): ReactNode {
   const can = useCan();
@@ -82,14 +83,20 @@ function Summary({ run }: { run: RunDetail }): ReactNode {
 }
 
 /** From the steps, which arrive live; the run's own totals arrive only when its state changes. */
-function tokensOf({ steps }: RunDetail): string {
+/** The steps are ahead of the run's totals while it works, but only the totals hold replies that broke off. */
+function tokensOf(run: RunDetail): string {
   const sum = (kind: 'inputTokens' | 'outputTokens'): string =>
-    formatCount(steps.reduce((total, { usage }) => total + (usage?.[kind] ?? 0), 0));
+    formatCount(
+      Math.max(
+        run[kind],
+        run.steps.reduce((total, { usage }) => total + (usage?.[kind] ?? 0), 0),
+      ),
+    );
   return `${sum('inputTokens')} tokens in, ${sum('outputTokens')} out`;
 }
 
 function OpenRun({ run, draft }: { run: RunDetail; draft: string }): ReactNode {
-  const { kind, subjectId, failure, retrying } = run;
+  const { kind, subjectId, failure } = run;
   const parent =
     kind === 'chat' || kind === 'mcp'
       ? { to: '/runs', label: 'Runs' }
@@ -101,9 +108,7 @@ function OpenRun({ run, draft }: { run: RunDetail; draft: string }): ReactNode {
       summary={<Summary run={run} />}
       actions={<Actions run={run} />}
     >
-      {retrying && !run.endedAt && (
-        <Notice tone="warn">Waiting for the provider to come back: {retrying}</Notice>
-      )}
+      <WaitNotice {...run} />
       {run.suspect && <Notice tone="warn">{run.suspect}</Notice>}
       <NeedsYou run={run} />
       <Finding

@@ -12,7 +12,7 @@ const COLUMNS: Column<Run>[] = [
   {
     title: 'Run',
     kind: 'main',
-    cell: ({ id, kind, subjectId, iteration, dryRun, explanation, retrying }) => (
+    cell: ({ id, kind, subjectId, iteration, dryRun, explanation, waitReason, retrying }) => (
       <>
         <Link className="item-link" to={`/runs/${id}`}>
           Run {id}
@@ -21,7 +21,7 @@ const COLUMNS: Column<Run>[] = [
           {kind} {subjectId}, iteration {iteration}
         </span>{' '}
         {dryRun && <State state="simulated">Dry run</State>}
-        <small className="clamp">{(explanation ?? retrying)?.slice(0, 400)}</small>
+        <small className="clamp">{(explanation ?? waitReason ?? retrying)?.slice(0, 400)}</small>
       </>
     ),
   },

@@ -16,13 +16,14 @@ import { Finding } from '../runs/Finding';
 import { NeedsYou } from '../runs/NeedsYou';
 import { RunState } from '../runs/RunState';
 import { RunTable } from '../runs/RunTable';
+import { WaitNotice } from '../runs/WaitNotice';
 import { scheduleOf, TASKS, type TaskDetail } from './tasks';
 
-function Actions({ task: { id, state, description } }: { task: TaskDetail }): ReactNode {
+function Actions({ task: { id, state, description, waitReason } }: { task: TaskDetail }): ReactNode {
   const navigate = useNavigate();
   const path = `/v1/tasks/${id}`;
   const post = (verb: string) => (): Promise<void> => api.post(`${path}/${verb}`);
-  const busy = state === 'running' || state === 'waiting';
+  const busy = state === 'running' || state === 'waiting' || waitReason !== null;
   const ended = state === 'completed' || state === 'failed' || state === 'cancelled';
   const cancel = {
     title: 'Cancel this task?',
@@ -90,6 +91,7 @@ function OpenTask({ task }: { task: TaskDetail }): ReactNode {
             Iteration {current.iteration} is under way.{' '}
             <Link to={`/runs/${current.id}`}>Follow run {current.id}</Link>
           </Notice>
+          <WaitNotice {...current} />
           <NeedsYou run={current} />
         </>
       )}

@@ -31,12 +31,12 @@ const COLUMNS: Column<Task>[] = [
   {
     title: 'Task',
     kind: 'main',
-    cell: ({ id, description, explanation }) => (
+    cell: ({ id, description, explanation, waitReason }) => (
       <>
         <Link className="item-link" to={`/tasks/${id}`}>
           {description}
         </Link>
-        <small className="clamp">{explanation?.slice(0, 400)}</small>
+        <small className="clamp">{(waitReason ?? explanation)?.slice(0, 400)}</small>
       </>
     ),
   },
