@@ -15,6 +15,12 @@ function urlOf(name: string) {
   return url.href;
 }
 
+/** A database's URL in parts, for programs that take no URL. */
+export function connectionOf(url: string) {
+  const { host, port, user, password, database } = new Client({ connectionString: url });
+  return { host, port, user, password: password ?? '', name: database };
+}
+
 /** An empty database of its own on the test server, or a copy of `template`. */
 export async function createDatabase(template = 'template1') {
   const name = `test_${randomUUID().replaceAll('-', '')}`;
