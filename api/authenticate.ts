@@ -10,6 +10,7 @@ import {
   isBearer,
   isIntakeOnly,
   startSession,
+  whyRefused,
 } from '../core/access/tokens';
 import { Refusal } from '../core/common/errors';
 import { recordAudit } from '../core/gate/audit';
@@ -32,7 +33,7 @@ export async function authenticate(db: Db, request: Request, right: Needed): Pro
   if (!secret)
     throw new Refusal('unauthenticated', 'Log in, and send the token as "Authorization: Bearer …"');
   const bearer = await authenticateToken(db, secret);
-  if (!bearer) throw new Refusal('unauthenticated', 'The token is unknown, expired or revoked');
+  if (!bearer) throw new Refusal('unauthenticated', await whyRefused(db, secret));
   if (isIntakeOnly(bearer) && right !== 'send-alerts') {
     throw new Refusal('forbidden', 'This token can only send alerts');
   }

@@ -92,7 +92,7 @@ async function signOn(
   const callback = new URL(new URL(request.originalUrl, redirectUri).search, redirectUri);
   const person = await finishLogin(provider, callback, checks);
   return services.db.transaction(async (tx) => {
-    const admission = await admit(tx, person, provider.groupsClaim);
+    const admission = await admit(tx, services.vault, person, provider);
     if ('turnedAway' in admission) {
       await report({ ...services, db: tx }, admission.detail);
       return { problem: admission.turnedAway };

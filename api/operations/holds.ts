@@ -12,8 +12,8 @@ function decision(verb: string, decide: typeof releaseHold, description: string)
     right: 'use-assistant',
     input: z.object({ ids: z.array(id).min(1).max(1000) }),
     output: z.void(),
-    async handler({ db, actor }, { ids }) {
-      for (const holdId of new Set(ids.toSorted((a, b) => a - b))) await decide(db, actor, holdId);
+    async handler(context, { ids }) {
+      for (const holdId of new Set(ids.toSorted((a, b) => a - b))) await decide(context, holdId);
     },
   });
 }
@@ -22,7 +22,7 @@ export const operations: Operation[] = [
   defineOperation({
     name: 'list-holds',
     description:
-      "Runs and tasks that wait for a person since a restore: your own, or for an admin everyone's",
+      "Work that waits for a person since a restore or a revocation: your own, or for an admin everyone's",
     route: { method: 'GET', path: '/v1/holds' },
     right: 'use-assistant',
     input: pageRequest,
@@ -30,5 +30,9 @@ export const operations: Operation[] = [
     handler: ({ db, actor }, page) => listHolds(db, actor, page),
   }),
   decision('release', releaseHold, 'Let held work go on, all or none. Each change needs a new approval'),
-  decision('cancel', cancelHold, 'End held work, all or none. A task that repeats keeps its schedule'),
+  decision(
+    'cancel',
+    cancelHold,
+    'End held work, all or none. After a restore, a task that repeats keeps its schedule',
+  ),
 ];

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { requireRightsOf } from '../../core/access/load-actor';
 import { byId } from '../../core/common/schemas';
 import {
   createPrompt,
@@ -9,10 +10,15 @@ import {
   promptFields,
   savedPrompt,
 } from '../../core/control/chats/saved-prompts';
-import { defineOperation, type Operation } from '../../core/gate/operation';
+import { type Context, defineOperation, type Operation } from '../../core/gate/operation';
 import { pageOf, pageRequest } from '../../core/store/page';
 
 const right = 'use-assistant';
+
+/** Its user sends a quick prompt as their own words, so a token with fewer rights may not write one. */
+function requireAllRights({ db, actor }: Context): Promise<void> {
+  return requireRightsOf(db, actor, { ownerId: actor.id, narrowedTo: null }, 'A quick prompt');
+}
 
 export const operations: Operation[] = [
   defineOperation({
@@ -31,7 +37,10 @@ export const operations: Operation[] = [
     right,
     input: promptFields,
     output: savedPrompt,
-    handler: createPrompt,
+    async handler(context, fields) {
+      await requireAllRights(context);
+      return createPrompt(context, fields);
+    },
   }),
   defineOperation({
     name: 'get-saved-prompt',
@@ -49,7 +58,10 @@ export const operations: Operation[] = [
     right,
     input: promptFields.partial().extend(byId.shape),
     output: savedPrompt,
-    handler: (context, { id, ...fields }) => editPrompt(context, id, fields),
+    async handler(context, { id, ...fields }) {
+      await requireAllRights(context);
+      return editPrompt(context, id, fields);
+    },
   }),
   defineOperation({
     name: 'delete-saved-prompt',

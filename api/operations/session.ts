@@ -3,22 +3,13 @@ import { z } from 'zod';
 import { RIGHTS } from '../../core/access/actor';
 import { checkPassword } from '../../core/access/login';
 import { givenPassword, newPassword } from '../../core/access/passwords';
-import {
-  createApiToken,
-  issuedToken,
-  listTokens,
-  revokeToken,
-  tokenFilter,
-  tokenRequest,
-  tokenRow,
-} from '../../core/access/tokens';
+import { deleteTokens } from '../../core/access/tokens';
 import { updateUser } from '../../core/access/users';
 import { Refusal } from '../../core/common/errors';
-import { byId, id, timestamp } from '../../core/common/schemas';
+import { id, timestamp } from '../../core/common/schemas';
 import { parseInput } from '../../core/gate/checks';
 import { defineOperation } from '../../core/gate/operation';
 import { perform } from '../../core/gate/perform';
-import { pageOf } from '../../core/store/page';
 import { bearerOf, clearSessionCookie, logIn, refuseCrossSite, setSessionCookie } from '../authenticate';
 import { gatherInput, readJsonBody } from '../input';
 import type { Tools } from '../routes';
@@ -47,7 +38,7 @@ const logOut = defineOperation({
         `This is an API token. Revoke it with DELETE /v1/tokens/${bearer.token.id}.`,
       );
     }
-    await revokeToken(context.db, bearer, bearer.token.id);
+    await deleteTokens(context.db, [bearer.token.id]);
   },
 });
 
@@ -115,32 +106,5 @@ export const operations = [
         throw new Refusal('invalid', 'currentPassword: wrong password');
       await updateUser(context.db, userId, { password: input.newPassword }, token.id);
     },
-  }),
-  defineOperation({
-    name: 'create-token',
-    description: 'Makes an API token, with no more rights and no longer a life than the token that asks',
-    route: { method: 'POST', path: '/v1/tokens', status: 201 },
-    right: 'signed-in',
-    input: tokenRequest,
-    output: issuedToken,
-    handler: (context, input) => createApiToken(context.db, bearerOf(context), input),
-  }),
-  defineOperation({
-    name: 'list-tokens',
-    description: "The caller's API tokens or sessions. Admins see everybody's.",
-    route: { method: 'GET', path: '/v1/tokens' },
-    right: 'signed-in',
-    input: tokenFilter,
-    output: pageOf(tokenRow),
-    handler: (context, filter) => listTokens(context.db, bearerOf(context), filter),
-  }),
-  defineOperation({
-    name: 'revoke-token',
-    description: 'Revokes an API token or a session at once',
-    route: { method: 'DELETE', path: '/v1/tokens/:id' },
-    right: 'signed-in',
-    input: byId,
-    output: z.void(),
-    handler: (context, input) => revokeToken(context.db, bearerOf(context), input.id),
   }),
 ];

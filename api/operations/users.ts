@@ -23,6 +23,7 @@ import {
 } from '../../core/access/users';
 import { Refusal } from '../../core/common/errors';
 import { byId } from '../../core/common/schemas';
+import { revokeTokensOf } from '../../core/control/revocation/tokens';
 import { stopWorkOf } from '../../core/control/runs/stop';
 import { defineOperation } from '../../core/gate/operation';
 import { pageOf } from '../../core/store/page';
@@ -78,6 +79,7 @@ export const operations = [
     output: z.object({ outcome: z.enum(['deleted', 'disabled']) }),
     async handler({ db, actor }, { id }) {
       if (id === actor.id) throw new Refusal('conflict', 'You cannot delete yourself');
+      await revokeTokensOf(db, id);
       const outcome = await removeUser(db, id);
       if (outcome === 'disabled') await stopWorkOf(db, id);
       return { outcome };

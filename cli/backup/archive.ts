@@ -38,8 +38,8 @@ const header = manifest.extend({ key: z.hex(), salt: z.hex().optional() });
 
 export interface Backup {
   manifest: Manifest;
-  /** The key to stored credentials. */
-  key: Buffer;
+  /** The key to stored credentials, unless it was missing when the backup was taken. */
+  key?: Buffer;
   dump(): AsyncIterable<Buffer>;
 }
 
@@ -54,11 +54,12 @@ function digester(vault?: Vault): { update(data: Buffer): unknown; digest(): Buf
 async function* encode({ manifest, key, dump }: Backup, passphrase?: string): AsyncGenerator<Buffer> {
   const salt = passphrase && randomBytes(16).toString('hex');
   const vault = passphrase && salt ? vaultFor(passphrase, salt) : undefined;
-  const storedKey = vault ? vault.seal(key.toString('hex')) : key;
+  const plainKey = key?.toString('hex') ?? '';
+  const storedKey = vault ? vault.seal(plainKey).toString('hex') : plainKey;
   const cipher = vault && createCipheriv(CIPHER, vault.derive('backup'), IV);
   const digest = digester(vault);
 
-  const fields = JSON.stringify({ ...manifest, key: storedKey.toString('hex'), salt });
+  const fields = JSON.stringify({ ...manifest, key: storedKey, salt });
   const opening = Buffer.from(`nocturne backup ${FORMAT}\n${fields}\n`);
   digest.update(opening);
   yield opening;
@@ -107,7 +108,8 @@ export async function readBackup(file: string, askPassphrase: () => Promise<stri
 
   const { key: storedKey, salt, ...manifest } = parsed;
   const vault = salt ? vaultFor(await askPassphrase(), salt) : undefined;
-  const key = Buffer.from(vault ? unseal(vault, storedKey) : storedKey, 'hex');
+  const plainKey = vault ? unseal(vault, storedKey) : storedKey;
+  const key = plainKey ? Buffer.from(plainKey, 'hex') : undefined;
 
   const digest = digester(vault);
   for await (const chunk of part(0, digestAt)) digest.update(chunk);

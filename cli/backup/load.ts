@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { escapeLiteral } from 'pg';
+import { REPLACED_ACCESS } from '../../core/control/restore/carry-over';
 import { missingMigrations } from '../../core/store/migrate';
 import type { Manifest } from './archive';
 import type { Chunks } from './tools';
@@ -18,6 +19,26 @@ const SHUT_OUT_OTHERS = `
   do $$ begin if to_regclass('restores') is not null then lock table restores; end if; end $$;
   select pg_stat_clear_snapshot();
   ${DISCONNECT_OTHERS}`;
+
+const ACCESS_AS_JSON = Object.entries(REPLACED_ACCESS)
+  .map(
+    ([table, columns]) =>
+      `'${table}', (select jsonb_agg(copied) from (select ${columns} from ${table}) copied)`,
+  )
+  .join(', ');
+
+/**
+ * Copies who may do what, once nobody can change it any more. If an earlier restore was killed before it applied
+ * its own copy, that copy is the later state. An empty or damaged database gives none.
+ */
+const COPY_ACCESS = `
+  create temporary table replaced (access jsonb) on commit drop;
+  do $$ begin
+    insert into replaced select coalesce(
+      (select nullif(to_jsonb(restores) -> 'replaced_access', 'null') from restores where not quarantined order by id desc limit 1),
+      jsonb_build_object(${ACCESS_AS_JSON}));
+  exception when undefined_table or undefined_column or data_corrupted then null;
+  end $$;`;
 
 /** The schema itself and its extensions may belong to another role, and stay. */
 const EMPTY_THE_SCHEMA = `
@@ -42,14 +63,15 @@ const EMPTY_THE_SCHEMA = `
  * Its `commit` comes last, so a dump that breaks off changes nothing.
  */
 export async function* loadingScript(manifest: Manifest, dump: Chunks): AsyncGenerator<Buffer | string> {
-  yield `begin; set client_min_messages = error; ${SHUT_OUT_OTHERS} ${EMPTY_THE_SCHEMA}\n`;
+  yield `begin; set client_min_messages = error; ${SHUT_OUT_OTHERS} ${COPY_ACCESS} ${EMPTY_THE_SCHEMA}\n`;
   yield* dump;
   yield `\nreset all; set client_min_messages = error; set client_encoding = 'UTF8';\n`;
   for (const { name, text } of await missingMigrations(manifest.migrations)) {
     yield `${text}\n;insert into migrations (name) values (${escapeLiteral(name)});\n`;
   }
   const epoch = randomBytes(4).toString('hex');
-  yield `insert into restores (epoch, backup_taken_at) values ('${epoch}', ${escapeLiteral(manifest.takenAt)});
+  yield `insert into restores (epoch, backup_taken_at, replaced_access)
+    values ('${epoch}', ${escapeLiteral(manifest.takenAt)}, (select access from pg_temp.replaced));
     analyze;
     commit;\n`;
 }

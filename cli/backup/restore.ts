@@ -16,7 +16,7 @@ export async function restoreBackup(
   { replace }: { replace: boolean },
 ): Promise<Quarantined | undefined> {
   await missingMigrations(manifest.migrations, 'The backup');
-  if (env.NOCTURNE_SECRET_KEY && !storedKey(env, dataDir)?.equals(key)) {
+  if (key && env.NOCTURNE_SECRET_KEY && !storedKey(env, dataDir)?.equals(key)) {
     throw new Refusal(
       'invalid',
       "NOCTURNE_SECRET_KEY is not the backup's key. Set it, for every process, to what `nocturne restore --show-key` prints.",
@@ -39,7 +39,7 @@ export async function restoreBackup(
         `The backup needs Postgres ${manifest.postgres} or later, and this is ${tools.major}`,
       );
     }
-    const keyFile = env.NOCTURNE_SECRET_KEY ? undefined : stageKey(dataDir, key);
+    const keyFile = key && !env.NOCTURNE_SECRET_KEY ? stageKey(dataDir, key) : undefined;
     try {
       await tools.runScript(loadingScript(manifest, tools.toSql(dump())));
       keyFile?.install();

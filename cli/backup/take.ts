@@ -18,7 +18,7 @@ export async function takeBackup(
   installation: Installation,
   file: string,
   passphrase?: string,
-): Promise<Manifest & { bytes: number }> {
+): Promise<Manifest & { bytes: number; hasKey: boolean }> {
   const postgres = await reachPostgres(installation);
   const db = Database.open(postgres.databaseUrl);
   try {
@@ -30,7 +30,11 @@ export async function takeBackup(
       const manifest = await describe(tx, tools.major);
       const key = await provenKey(tx, installation);
       const dump = (): AsyncIterable<Buffer> => tools.dump('--format=custom', `--snapshot=${snapshot}`);
-      return { ...manifest, bytes: await writeBackup(file, { manifest, key, dump }, passphrase) };
+      return {
+        ...manifest,
+        hasKey: key !== undefined,
+        bytes: await writeBackup(file, { manifest, key, dump }, passphrase),
+      };
     });
   } finally {
     await db.close();
@@ -63,12 +67,8 @@ async function describe(db: Db, postgres: number): Promise<Manifest> {
   };
 }
 
-/** A backup with the wrong key would look sound until the day that it is needed. */
-async function provenKey(db: Db, { env, dataDir }: Installation): Promise<Buffer> {
+/** A backup with the wrong key would look sound until the day that it is needed, so it gets none. */
+async function provenKey(db: Db, { env, dataDir }: Installation): Promise<Buffer | undefined> {
   const key = storedKey(env, dataDir);
-  if (key && (await hasSameKey(db, new Vault(key)))) return key;
-  throw new Refusal(
-    'invalid',
-    `A backup needs this database's secret key. Set NOCTURNE_SECRET_KEY, or name the folder that holds its secret.key with --data.`,
-  );
+  return key && (await hasSameKey(db, new Vault(key))) ? key : undefined;
 }

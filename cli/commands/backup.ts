@@ -13,6 +13,9 @@ interface Options {
   json?: true;
 }
 
+const NO_KEY =
+  "Warning: this database's secret key is missing or wrong, so the backup holds none, and cannot bring back stored credentials by itself. If you have the key, set NOCTURNE_SECRET_KEY or name its folder with --data, and back up again.";
+
 export function define(command: Command): void {
   command
     .description('write the database and its secret key to one file; Nocturne may be running')
@@ -26,7 +29,7 @@ export function define(command: Command): void {
       const passphrase = givenPassphrase(options.passphraseFile);
       const file = fileAt(resolve(path), options);
       const { takeBackup } = await import('../backup/take.js');
-      const { bytes, takenAt } = await takeBackup(
+      const { bytes, takenAt, hasKey } = await takeBackup(
         { env: process.env, dataDir: options.data },
         file,
         passphrase,
@@ -34,10 +37,11 @@ export function define(command: Command): void {
       const encrypted = passphrase !== undefined;
       const caution = encrypted
         ? 'It is encrypted.'
-        : 'It has no passphrase: whoever reads it can read the stored credentials.';
+        : `It has no passphrase: whoever reads it can read ${hasKey ? 'the stored credentials' : 'the data'}.`;
+      if (!hasKey) console.error(NO_KEY);
       printResult(
         options,
-        { file, bytes, takenAt, encrypted },
+        { file, bytes, takenAt, encrypted, hasKey },
         `Wrote ${file} (${(bytes / 1e6).toFixed(1)} MB). ${caution}`,
       );
     });

@@ -102,6 +102,16 @@ function defineWriting(command: Command): void {
 
   addAction(
     command,
+    'confirm <id> <version>',
+    'Vouch for a version that a narrowed token wrote, so that runs trust it',
+    async (client, options, id, version) => {
+      const saved = await client.patch<Saved>(itemPath(PATH, id), { version: positiveInteger(version) });
+      printResult(options, saved, `Confirmed, as version ${saved.version}.`);
+    },
+  );
+
+  addAction(
+    command,
     'delete <id>',
     'Delete a document with all its versions',
     async (client, options, id) => {

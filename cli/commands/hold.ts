@@ -1,43 +1,42 @@
 import type { Command } from 'commander';
-import { counted } from '../../core/common/text';
-import { addAction, addList, positiveInteger, printResult } from '../client';
+import type { holdView } from '../../core/control/restore/holds';
+import { addList } from '../client';
+import { addBulkAction } from '../client/bulk-action';
+import type { Reply } from '../views/common';
 
-const PATH = '/v1/holds';
-const AT_ONCE = 1000;
+const HOLDS = { path: '/v1/holds', noun: 'hold', all: 'every hold that is listed for you' };
 
-interface Hold {
-  id: number;
-  runId: number | null;
-  taskId: number | null;
-  description: string;
-  owner: string;
-  since: string | null;
-  voided: string[];
-}
+type Hold = Reply<typeof holdView>;
 
 export function define(command: Command): void {
-  command.description('Release or cancel the work that a restore has held');
+  command.description('Release or cancel the work that a restore or a revocation has held');
 
-  addList<Hold>(command, 'List held runs and tasks', PATH, [
+  addList<Hold>(command, 'List held work', HOLDS.path, [
     'id',
-    ['What', ({ runId, taskId }) => (runId ? `run ${runId}` : `task ${taskId}`)],
+    ['What', subjectOf],
     'owner',
     'since',
     'description',
-    ['May have run since', ({ voided }) => voided.join('; ')],
+    ['Why', ({ reason }) => reason ?? 'a restore'],
+    ['Voided calls', ({ voided }) => voided.join('; ')],
   ]);
-  addDecision(command, 'release', 'Released', 'Let it go on; each change needs a new approval');
-  addDecision(command, 'cancel', 'Cancelled', 'End it; a task that repeats keeps its schedule');
+  addBulkAction(command, {
+    ...HOLDS,
+    verb: 'release',
+    done: 'Released',
+    description: 'Let it go on; each change needs a new approval',
+  });
+  addBulkAction(command, {
+    ...HOLDS,
+    verb: 'cancel',
+    done: 'Cancelled',
+    description: 'End it; after a restore, a task that repeats keeps its schedule',
+  });
 }
 
-function addDecision(command: Command, verb: string, done: string, description: string): void {
-  addAction<{ all?: true }>(command, `${verb} [ids...]`, description, async (client, options, ...args) => {
-    const named = args.flat().map(positiveInteger);
-    if (named.length > 0 === Boolean(options.all)) throw new Error('Give the ids of holds, or --all');
-    const ids = options.all ? (await client.list<Hold>(PATH, {}, Infinity)).map(({ id }) => id) : named;
-    for (let start = 0; start < ids.length; start += AT_ONCE) {
-      await client.post(`${PATH}/${verb}`, { ids: ids.slice(start, start + AT_ONCE) });
-    }
-    printResult(options, { ids }, `${done} ${counted(ids.length, 'hold')}.`);
-  }).option('--all', 'every hold that is listed for you');
+function subjectOf({ runId, taskId, operatorId, agentId, actionId }: Hold): string {
+  if (runId) return `run ${runId}`;
+  if (taskId) return `task ${taskId}`;
+  if (operatorId) return `operator ${operatorId}`;
+  return agentId ? `agent ${agentId}` : `server action ${actionId}`;
 }

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import type { Quarantined } from '../../core/control/restore/quarantine';
 import { exitWhenInterrupted } from '../backup/interrupt';
 import { givenPassphrase, passphraseOption } from '../backup/passphrase';
 import { printResult } from '../client/output';
@@ -35,11 +36,12 @@ async function restore(file: string, options: Options): Promise<void> {
   );
   const { version, takenAt, postgres } = backup.manifest;
   if (options.showKey) {
+    if (!backup.key) throw new Error(`${file} was taken without the secret key`);
     const key = backup.key.toString('hex');
     return printResult(options, { key }, key);
   }
   if (options.check) {
-    const summary = `${file} is whole. Nocturne ${version} took it at ${takenAt}, from Postgres ${postgres}.`;
+    const summary = `${file} is whole. Nocturne ${version} took it at ${takenAt}, from Postgres ${postgres}.${backup.key ? '' : ' It holds no secret key.'}`;
     return printResult(options, { version, takenAt, postgres }, summary);
   }
 
@@ -49,11 +51,26 @@ async function restore(file: string, options: Options): Promise<void> {
   const outcome = await restoreBackup(installation, backup, { replace: options.replace === true });
   const lines = [
     `Restored the backup of ${takenAt}.`,
-    outcome &&
-      `Runs and tasks held: ${outcome.held}. Approvals voided: ${outcome.approvalsVoided}. Outcomes unknown: ${outcome.outcomesUnknown}.`,
+    ...(outcome ? describe(outcome) : []),
+    !backup.key &&
+      'The backup holds no secret key. Start Nocturne with the key that it had, or run `nocturne reset-key`.',
     'Start Nocturne, log in again, and see `nocturne hold list`.',
   ];
   printResult(options, { takenAt, ...outcome }, lines.filter(Boolean).join('\n'));
+}
+
+function describe(outcome: Quarantined): (string | false)[] {
+  const { held, approvalsVoided, outcomesUnknown, carriedOver, tokensSuspended, hasAdmin } = outcome;
+  return [
+    `Runs and tasks held: ${held}. Approvals voided: ${approvalsVoided}. Outcomes unknown: ${outcomesUnknown}.`,
+    carriedOver
+      ? `Revocations carried over from the database that was replaced: ${carriedOver.length}.`
+      : 'There was no database of this installation to ask what was revoked after the backup. Check the users, passwords, rights and Slack links.',
+    ...(carriedOver ?? []).map((sentence) => `- ${sentence}`),
+    tokensSuspended > 0 &&
+      `API tokens suspended: ${tokensSuspended}. See \`nocturne token list\`, then confirm or revoke each.`,
+    !hasAdmin && 'No admin can log in. Run `nocturne reset-admin`.',
+  ];
 }
 
 function askPassphrase(): Promise<string> {

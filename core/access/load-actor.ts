@@ -5,7 +5,10 @@ import { type Actor, hasRight, type Narrowing, type ObjectRight, type Right } fr
 /** The account that operators run as. It cannot log in. */
 export const OPERATOR_ACCOUNT_ID = 1;
 
-/** Undefined when the user is gone or disabled: whatever ran in their name must stop. */
+/**
+ * Undefined when the user is gone, disabled, or no longer confirmed by the identity provider:
+ * whatever ran in their name must stop.
+ */
 export async function loadActor(db: Db, userId: number, narrowedTo?: Narrowing): Promise<Actor | undefined> {
   const row = await db.prepared.first<{ name: string; rights: Right[] } & Record<ObjectRight, number[]>>`
     with selves as (
@@ -19,7 +22,8 @@ export async function loadActor(db: Db, userId: number, narrowedTo?: Narrowing):
       array(select object_id from granted) as read,
       array(select object_id from granted where 'control' = any(rights)) as control,
       array(select object_id from granted where 'modify' = any(rights)) as modify
-    from principals where id = ${userId} and kind = 'user' and enabled`;
+    from principals where id = ${userId} and kind = 'user' and enabled
+      and (password_hash is not null or not exists (select from identities where user_id = ${userId} and valid_until <= now()))`;
   if (!row) return undefined;
   const { name, rights, ...grants } = row;
   const user = { id: userId, name, rights, grants };

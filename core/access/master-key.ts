@@ -17,10 +17,7 @@ export function storedKey(env: NodeJS.ProcessEnv, dataDir?: string): Buffer | un
   return parseKey(readFileSync(keyFile(dataDir), 'utf8'), keyFile(dataDir));
 }
 
-/** The stored key. The first start with a data folder makes one. */
-export function masterKey(env: NodeJS.ProcessEnv, dataDir?: string): Buffer {
-  const stored = storedKey(env, dataDir);
-  if (stored) return stored;
+function makeKey(dataDir?: string): Buffer {
   if (dataDir === undefined) {
     throw new Refusal(
       'invalid',
@@ -44,10 +41,10 @@ export async function keyForDatabase(
   if (await hasKey(db).finally(() => db.close())) {
     throw new Refusal('invalid', `This database's secret key is missing. ${HOW_TO_GO_ON}`);
   }
-  return masterKey(env, dataDir);
+  return makeKey(dataDir);
 }
 
-async function hasKey(db: Db): Promise<boolean> {
+export async function hasKey(db: Db): Promise<boolean> {
   if (await db.first`select where to_regclass('installation') is null`) return false;
   return (await db.first`select from installation where name = 'key-check'`) !== undefined;
 }

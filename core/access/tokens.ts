@@ -1,13 +1,11 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { z } from 'zod';
-import { found, Refusal } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import { publish } from '../store/bus';
 import type { Db } from '../store/db';
-import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
-import { allOf, type Sql, sql } from '../store/sql';
-import { type Actor, hasRight, RIGHTS, requireRight } from './actor';
-import { loadActor, OPERATOR_ACCOUNT_ID } from './load-actor';
+import { type Sql, sql } from '../store/sql';
+import { type Actor, RIGHTS } from './actor';
+import { loadActor } from './load-actor';
 
 /** Published when somebody may have lost access, so that open streams check theirs again. */
 export const ACCESS_TOPIC = 'access';
@@ -26,10 +24,14 @@ export const tokenRow = z.object({
   createdAt: timestamp,
   lastUsedAt: timestamp.nullable().describe('To within five minutes'),
   expiresAt: timestamp.nullable(),
+  parentId: id.nullable().describe('The API token that made it. Revoking that one revokes this one too'),
+  parent: z.string().nullable().describe('The name of that token'),
+  suspended: z.boolean().describe('It came back with a backup, and is refused until an admin confirms it'),
 });
-type Token = z.output<typeof tokenRow>;
+export type Token = z.output<typeof tokenRow>;
 
-const COLUMNS = sql`id, kind, name, user_id, rights, created_at, last_used_at, expires_at,
+export const TOKEN_COLUMNS = sql`id, kind, name, user_id, rights, created_at, last_used_at, expires_at,
+  parent_id, suspended, (select name from tokens parent where parent.id = tokens.parent_id) as parent,
   (select name from principals where principals.id = user_id) as username`;
 
 export const issuedToken = tokenRow.extend({
@@ -50,7 +52,7 @@ export function isIntakeOnly({ token }: Bearer): boolean {
   return token.rights?.every((right) => right === 'send-alerts') ?? false;
 }
 
-/** Undefined when the token is unknown, revoked or expired, or its user is disabled. */
+/** Undefined when the token is unknown, revoked, expired or suspended, or its user is disabled. */
 export async function authenticateToken(db: Db, secret: string): Promise<Bearer | undefined> {
   const bearer = await selectBearer(db, sql`hash = ${hashOf(secret)}`);
   if (bearer && Date.now() - (bearer.token.lastUsedAt?.getTime() ?? 0) > USE_NOTED_EVERY_MS) {
@@ -62,6 +64,17 @@ export async function authenticateToken(db: Db, secret: string): Promise<Bearer 
   return bearer;
 }
 
+/** Why a secret is refused. Only who holds the secret learns more than that it is. */
+export async function whyRefused(db: Db, secret: string): Promise<string> {
+  const token = await db.first<{ suspended: boolean; lapsed: boolean }>`
+    select suspended, exists (select from identities where user_id = tokens.user_id and lapsed) as lapsed
+    from tokens where hash = ${hashOf(secret)} and ${IS_LIVE}`;
+  if (token?.suspended)
+    return 'The token came back with a backup, and is suspended until an admin confirms it';
+  if (token?.lapsed) return 'The token is refused until its user logs in again through single sign-on';
+  return 'The token is unknown, expired or revoked';
+}
+
 /** For work that goes on with the rights of the token that began it. */
 export function loadBearer(db: Db, tokenId: number): Promise<Bearer | undefined> {
   return selectBearer(db, sql`id = ${tokenId}`);
@@ -69,63 +82,31 @@ export function loadBearer(db: Db, tokenId: number): Promise<Bearer | undefined>
 
 async function selectBearer(db: Db, condition: Sql): Promise<Bearer | undefined> {
   const token = await db.prepared
-    .first<Token>`select ${COLUMNS} from tokens where ${condition} and ${IS_LIVE}`;
+    .first<Token>`select ${TOKEN_COLUMNS} from tokens where ${condition} and ${IS_LIVE} and not suspended`;
   const actor = token && (await loadActor(db, token.userId, token.rights));
-  return actor && { ...actor, token };
+  return actor && { ...actor, token, tokenId: token.kind === 'api' ? token.id : null };
 }
 
 /** A session lasts until it has gone unused for 30 days, or until `endsAt` however much it is used. */
 export async function startSession(db: Db, userId: number, endsAt?: Date): Promise<IssuedToken> {
   await db.run`delete from tokens where user_id = ${userId} and kind = 'session' and not ${IS_LIVE}`;
-  return issue(db, sql`${userId}, 'session', null, null, ${endsAt ?? SESSION_END}, ${endsAt !== undefined}`);
+  return issue(
+    db,
+    sql`${userId}, 'session', null, null, ${endsAt ?? SESSION_END}, ${endsAt !== undefined}, null`,
+  );
 }
 
-export const tokenRequest = z.object({
-  name: z.string().trim().min(1).max(100).describe('What it is for'),
-  rights: z.array(z.enum(RIGHTS)).min(1).optional().describe("Narrows it to these of the user's rights"),
-  expiresAt: timestamp.optional(),
-  userId: id.optional().describe('Admins may make a token for another user'),
-});
-
-export async function createApiToken(
-  db: Db,
-  bearer: Bearer,
-  request: z.output<typeof tokenRequest>,
-): Promise<IssuedToken> {
-  const { name, userId = bearer.id } = request;
-  if (userId !== bearer.id) requireRight(bearer, 'administer');
-  if (userId === OPERATOR_ACCOUNT_ID) throw new Refusal('invalid', 'userId: ai-operator cannot have tokens');
-  const owner = found(await loadActor(db, userId), `An enabled user with id ${userId}`);
-
-  const rights = request.rights ?? bearer.token.rights;
-  const lacking = rights?.find((right) => !hasRight(bearer, right) || !hasRight(owner, right));
-  if (lacking) throw new Refusal('forbidden', `rights: a token cannot gain the right "${lacking}"`);
-  const expiresAt = expiryWithin(bearer.token, request.expiresAt);
-
-  await db.serialize(`tokens of ${userId}`);
-  if (await db.first`select from tokens where user_id = ${userId} and lower(name) = lower(${name})`) {
-    throw new Refusal('conflict', `name: ${owner.name} already has a token named "${name}"`);
-  }
-  return issue(db, sql`${userId}, 'api', ${name}, ${rights}, ${expiresAt}, false`);
+/** The prefix lets secret scanners recognise a token. */
+export function newSecret(): string {
+  return `noc_${randomBytes(32).toString('base64url')}`;
 }
 
-/** A token made with an API token does not outlast it. */
-function expiryWithin(maker: Token, wanted: Date | undefined): Date | null {
-  const latest = maker.kind === 'api' ? maker.expiresAt : null;
-  if (!wanted) return latest;
-  if (wanted <= new Date()) throw new Refusal('invalid', 'expiresAt: must be in the future');
-  if (latest && wanted > latest) {
-    throw new Refusal('forbidden', `expiresAt: the token in use ends at ${latest.toISOString()}`);
-  }
-  return wanted;
-}
-
-async function issue(db: Db, values: Sql): Promise<IssuedToken> {
-  // The prefix lets secret scanners recognise a token.
-  const secret = `noc_${randomBytes(32).toString('base64url')}`;
+export async function issue(db: Db, values: Sql): Promise<IssuedToken> {
+  const secret = newSecret();
   const token = await db.one<Token>`
-    insert into tokens (user_id, kind, name, rights, expires_at, fixed_end, hash) values (${values}, ${hashOf(secret)})
-    returning ${COLUMNS}`;
+    insert into tokens (user_id, kind, name, rights, expires_at, fixed_end, parent_id, hash)
+    values (${values}, ${hashOf(secret)})
+    returning ${TOKEN_COLUMNS}`;
   return { ...token, token: secret };
 }
 
@@ -134,33 +115,28 @@ export function hashOf(secret: string): Buffer {
   return createHash('sha256').update(secret).digest();
 }
 
-export const tokenFilter = pageRequest.extend({
-  kind: tokenRow.shape.kind.default('api'),
-  userId: id.optional(),
-});
-
-/** Admins manage every token and users their own. A narrowed token manages only itself. */
-function managedBy(bearer: Bearer): Sql {
-  if (hasRight(bearer, 'administer')) return sql`true`;
-  return bearer.token.rights ? sql`id = ${bearer.token.id}` : sql`user_id = ${bearer.id}`;
+/** The ids of the tokens that match, and of all that were made with them. */
+export function withDescendants(condition: Sql): Sql {
+  return sql`
+    with recursive family as (
+      select id from tokens where ${condition} union select tokens.id from tokens join family on parent_id = family.id)
+    select id from family`;
 }
 
-export async function listTokens(
-  db: Db,
-  bearer: Bearer,
-  filter: z.output<typeof tokenFilter>,
-): Promise<Page<Token>> {
-  const rows = await db.all<Token>`
-    select ${COLUMNS} from tokens
-    where ${allOf(managedBy(bearer), sql`kind = ${filter.kind}`, filter.userId && sql`user_id = ${filter.userId}`)}
-    ${newestFirst(sql`id`, filter)}`;
-  return toPage(rows, filter);
+/** While they are locked, nothing new can refer to them: no token, no work and no approval. */
+export async function lockWithDescendants(tx: Db, condition: Sql): Promise<Token[]> {
+  // A token that is being made while the lock is awaited shows only in the next round.
+  for (let known = 0; ; ) {
+    const tokens = await tx.all<Token>`
+      select ${TOKEN_COLUMNS} from tokens where id in (${withDescendants(condition)}) order by id for update`;
+    if (tokens.length === known) return tokens;
+    known = tokens.length;
+  }
 }
 
-export async function revokeToken(db: Db, bearer: Bearer, tokenId: number): Promise<void> {
-  const revoked =
-    await db.first`delete from tokens where id = ${tokenId} and ${managedBy(bearer)} returning id`;
-  found(revoked, `Token ${tokenId}`);
+/** This only deletes. An API token is revoked with `revokeTokens`, which also holds its work. */
+export async function deleteTokens(db: Db, tokenIds: number[]): Promise<void> {
+  await db.run`delete from tokens where id = any(${tokenIds})`;
   await publish(db, ACCESS_TOPIC);
 }
 

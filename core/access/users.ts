@@ -91,8 +91,9 @@ export function updateUser(
     await requireFreeName(tx, name, userId);
 
     const passwordHash = password === undefined ? undefined : await hashPassword(password);
+    const passwordChangedAt = passwordHash && sql`now()`;
     await tx.run`
-      update principals set ${assignments({ name, passwordHash, email, rights, enabled })} where id = ${userId}`;
+      update principals set ${assignments({ name, passwordHash, passwordChangedAt, email, rights, enabled })} where id = ${userId}`;
     if (groups) {
       const groupIds = await idsByName(tx, 'group', groups, 'groups');
       await tx.run`delete from memberships where user_id = ${userId}`;
@@ -114,7 +115,10 @@ function guardOperatorAccount(account: User, { username, password, rights }: Use
   }
 }
 
-/** A user whom runs, tasks or approvals refer to is disabled instead, so that the record stays whole. */
+/**
+ * A user whom runs, tasks or approvals refer to is disabled instead, so that the record stays whole.
+ * The caller has revoked their tokens.
+ */
 export function removeUser(db: Db, userId: number): Promise<'deleted' | 'disabled'> {
   return changePrincipals(db, async (tx) => {
     const user = await getUser(tx, userId);
@@ -127,7 +131,6 @@ export function removeUser(db: Db, userId: number): Promise<'deleted' | 'disable
       if (!(error instanceof DatabaseError && error.code === FOREIGN_KEY_VIOLATION)) throw error;
     }
     await tx.run`rollback to savepoint removal`;
-    await tx.run`delete from tokens where user_id = ${userId}`;
     await updateUser(tx, userId, { enabled: false });
     return 'disabled';
   });
@@ -139,7 +142,9 @@ export function removeUser(db: Db, userId: number): Promise<'deleted' | 'disable
  */
 export function ensureAdmin(db: Db, password: string | undefined): Promise<string | undefined> {
   return changePrincipals(db, async (tx) => {
-    if (await adminExists(tx)) return undefined;
+    // A restore may leave no admin. It must not bring back one who was disabled, or the first password.
+    const isRestored = await tx.first`select from restores, principals where not built_in limit 1`;
+    if (isRestored || (await adminExists(tx))) return undefined;
     const chosen = await resetAdmin(tx, 'admin', password);
     return password ? undefined : chosen;
   });

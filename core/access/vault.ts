@@ -1,4 +1,5 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
+import { Refusal } from '../common/errors';
 
 const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
@@ -24,6 +25,12 @@ export class Vault {
   }
 
   open<Value>(sealed: Buffer): Value {
+    if (sealed.length === 0) {
+      throw new Refusal(
+        'conflict',
+        'Its stored secret was dropped when the secret key was reset. Enter it again.',
+      );
+    }
     const decipher = createDecipheriv(CIPHER, this.sealingKey, sealed.subarray(0, NONCE_BYTES));
     decipher.setAuthTag(sealed.subarray(-TAG_BYTES));
     const plain = Buffer.concat([

@@ -86,7 +86,7 @@ function selectApprovals(db: Db, actor: Actor, condition: Sql, ending: Sql = sql
         select distinct 'This work came back with a backup. The change may already have been made since.'
         from runs asking join holds on holds.run_id = asking.root_id
           or (asking.kind = 'task' and holds.task_id = asking.subject_id and holds.iteration = asking.iteration)
-        where asking.id = approvals.run_id
+        where asking.id = approvals.run_id and holds.restored
       ) as warnings,
       ticket, (select name from principals where id = first_approver_id) as first_approver
     from approvals

@@ -69,7 +69,7 @@ async function meetPolicy(tx: Db, actor: Actor, approval: Approval, givenTicket?
   const isFirst = needsSecondApprover && approval.firstApproverId === null;
   await tx.run`
     update approvals set ticket = ${ticket}, first_approver_id = ${isFirst ? actor.id : approval.firstApproverId},
-      decider_narrowed_to = ${actor.narrowedTo}
+      decider_narrowed_to = ${actor.narrowedTo}, ${isFirst ? sql`first_approver_token_id` : sql`decider_token_id`} = ${actor.tokenId}
     where id = ${approval.id}`;
   return !isFirst;
 }

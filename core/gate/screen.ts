@@ -12,6 +12,7 @@ import { restrictionsOn } from './change-policy';
 import { assess, authorise, requireControl } from './checks';
 import { stillHolds } from './decisions';
 import type { Assessment, AssistantFunction, Context } from './operation';
+import { checkContacts } from './outside-hosts';
 import { disabled, mayGoUnasked } from './permissions';
 import { recordedOutcome } from './record';
 
@@ -58,8 +59,8 @@ async function intentOf(services: Unattributed, call: Call): Promise<Intent> {
   const actor = await actorOf(services.db, call);
 
   const context = { ...services, actor };
-  const input = authorise(actor, definition, call.arguments);
-  const assessment = await assess(context, definition, input);
+  const input = authorise(actor, definition, call.arguments, call.hasApproval);
+  const assessment = await checkContacts(context, await assess(context, definition, input), call.runId);
   const fingerprint = createHash('sha256')
     .update(JSON.stringify([call.name, input, assessment.targets, assessment.outside, assessment.command]))
     .digest('hex');
@@ -68,12 +69,13 @@ async function intentOf(services: Unattributed, call: Call): Promise<Intent> {
 
 /** A run keeps the narrowing of the token that started it. A call over MCP also ends with its token. */
 async function actorOf(db: Db, { kind, runId, userId, narrowedTo }: Call): Promise<Actor> {
+  const { subjectId, tokenId } = await db.prepared.one<{ subjectId: number; tokenId: number | null }>`
+    select subject_id, token_id from runs where id = ${runId}`;
   if (kind !== 'mcp') {
     const actor = await loadActor(db, userId, narrowedTo);
-    if (actor) return actor;
+    if (actor) return { ...actor, tokenId };
     throw new Refusal('forbidden', 'The user that this run belongs to is disabled');
   }
-  const { subjectId } = await db.one<{ subjectId: number }>`select subject_id from runs where id = ${runId}`;
   const bearer = await loadBearer(db, subjectId);
   if (bearer && hasRight(bearer, 'use-assistant')) return bearer;
   throw new Refusal(

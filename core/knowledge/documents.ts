@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Actor, hasRight } from '../access/actor';
+import { type Actor, hasRight, RIGHTS } from '../access/actor';
 import { OPERATOR_ACCOUNT_ID } from '../access/load-actor';
 import { found } from '../common/errors';
 import { byId, id, timestamp } from '../common/schemas';
@@ -25,6 +25,10 @@ export const documentRow = z.object({
   origin: z.enum(['person', 'import', 'run']).describe('What wrote this version'),
   author: z.string().nullable(),
   runId: id.nullable(),
+  narrowedTo: z
+    .array(z.enum(RIGHTS))
+    .nullable()
+    .describe('The rights of the narrowed token that wrote it. A run with more does not trust it'),
   savedAt: timestamp,
 });
 export type DocumentRow = z.output<typeof documentRow>;
@@ -47,7 +51,7 @@ export interface Document extends Omit<DocumentPage, 'nextOffset'> {
 }
 
 export const ROW_COLUMNS = sql`documents.id, saved.title, saved.version, saved.length, source, saved.origin,
-  (select name from principals where id = saved.author_id) as author, saved.run_id, saved.saved_at`;
+  (select name from principals where id = saved.author_id) as author, saved.run_id, saved.narrowed_to, saved.saved_at`;
 
 /** A node that has been deleted no longer hides what names it. */
 function mayRead(actor: Actor, version: Sql): Sql {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Actor, hasRight } from '../access/actor';
+import { type Actor, hasRight, RIGHTS } from '../access/actor';
 import { OPERATOR_ACCOUNT_ID } from '../access/load-actor';
 import { objectAllows } from '../access/visibility';
 import { found, Refusal } from '../common/errors';
@@ -10,6 +10,7 @@ import type { CallContext, Context } from '../gate/operation';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
+import { narrowerThan, noteReading } from './trust';
 
 const MAX_MEMORIES = 100;
 
@@ -32,7 +33,12 @@ export const memoryView = z.object({
   author: z.string().nullable(),
   runId: id.nullable(),
   editor: z.string().nullable().describe('The person who last corrected it'),
-  suspect: z.boolean().describe('Its run had read suspect text, and no person has confirmed it'),
+  suspect: z
+    .boolean()
+    .describe(
+      'Its run had read suspect text, or its token had fewer rights than the reader, and no person has confirmed it',
+    ),
+  narrowedTo: z.array(z.enum(RIGHTS)).nullable().describe('The rights of the narrowed token that wrote it'),
   updatedAt: timestamp,
 });
 export type Memory = z.output<typeof memoryView>;
@@ -56,15 +62,20 @@ export function selectMemories(db: Db, actor: Actor, condition: Sql): Promise<Me
   return db.all<Memory>`
     select id, key, value, object_id, (select name from objects where id = object_id) as object,
       ${nameOf(sql`user_id`)} as "user", origin, ${nameOf(sql`author_id`)} as author, run_id,
-      ${nameOf(sql`editor_id`)} as editor, suspect, updated_at
-    from memories where ${visibleTo(actor)} and ${condition}`;
+      ${nameOf(sql`editor_id`)} as editor, suspect, narrowed_to, updated_at
+    from (
+      select id, key, value, object_id, user_id, origin, author_id, run_id, editor_id, sight, narrowed_to, updated_at,
+        suspect or ${narrowerThan(actor)} as suspect
+      from memories
+    ) memories where ${visibleTo(actor)} and ${condition}`;
 }
 
 /** For a run, other users' own memories are left out, though an admin may see them. */
 export async function listMemories(
-  { db, actor, call }: CallContext,
+  context: CallContext,
   filter: z.output<typeof memoryFilter>,
 ): Promise<Page<Memory>> {
+  const { db, actor, call } = context;
   const words = filter.search?.match(/\S+/g) ?? [];
   const condition = allOf(
     call && sql`user_id is null or user_id = ${actor.id}`,
@@ -72,7 +83,12 @@ export async function listMemories(
     filter.runId && sql`run_id = ${filter.runId}`,
     ...words.map((word) => sql`strpos(lower(key || ' ' || value), lower(${word})) > 0`),
   );
-  return toPage(await selectMemories(db, actor, sql`${condition} ${newestFirst(sql`id`, filter)}`), filter);
+  const page = toPage(
+    await selectMemories(db, actor, sql`${condition} ${newestFirst(sql`id`, filter)}`),
+    filter,
+  );
+  await noteReading(context, 'Memory', page.items);
+  return page;
 }
 
 /** The column and the id under which a key is kept. */
@@ -121,9 +137,10 @@ export async function saveMemory(
       `An object or a user holds ${MAX_MEMORIES} keys at most. Remove one first.`,
     );
 
-  const columns = sql`value, origin, author_id, run_id, editor_id, sight, suspect, updated_at`;
+  const columns = sql`value, origin, author_id, run_id, editor_id, sight, suspect, narrowed_to, updated_at`;
   const values = sql`${await redact(entry.value)}, ${call ? 'run' : 'person'}, ${actor.id}, ${call?.runId}, null,
-    ${sightIn(actor.id, call?.runId)}, exists (select from runs where id = ${call?.runId} and runs.suspect is not null), now()`;
+    ${sightIn(actor.id, call?.runId)}, exists (select from runs where id = ${call?.runId} and runs.suspect is not null),
+    ${actor.narrowedTo}, now()`;
   return db.one`
     insert into memories (${column}, key, ${columns}) values (${placeId}, ${key}, ${values})
     on conflict (${column}, key) do update set (${columns}) = (${values}) returning id, key`;
@@ -146,7 +163,7 @@ export async function editMemory(context: Context, memoryId: number, value?: str
   const old = await getMemory(context, memoryId);
   await context.db.run`
     update memories set value = ${await context.redact(value ?? old.value)}, editor_id = ${context.actor.id},
-      suspect = false, updated_at = now()
+      suspect = false, narrowed_to = ${context.actor.narrowedTo}, updated_at = now()
     where id = ${memoryId}`;
   return getMemory(context, memoryId);
 }

@@ -1,6 +1,7 @@
 import type { Actor, Narrowing } from '../access/actor';
 import type { CallContext } from '../gate/operation';
 import type { Db } from '../store/db';
+import { type Sql, sql } from '../store/sql';
 
 /** Text that reaches a run, with the narrowing of the token that wrote it. */
 export interface Source {
@@ -15,12 +16,22 @@ export function isWiderThan(reader: Actor, writer: Narrowing): boolean {
   return reader.rights.some((right) => !writer.includes(right));
 }
 
-/** Marks the run as suspect if a narrower token wrote any of the sources. That warns approvers and suspends Go Nuts. */
-export async function flagIfNarrower(db: Db, runId: number, reader: Actor, sources: Source[]): Promise<void> {
+/** The same, as a condition on a column `narrowed_to`. */
+export function narrowerThan(reader: Actor): Sql {
+  return sql`coalesce(not (narrowed_to @> ${reader.rights}::text[] or 'administer' = any(narrowed_to)), false)`;
+}
+
+/** Why the reader cannot trust the sources, if a narrower token wrote any of them. */
+export function distrustOf(reader: Actor, sources: Source[]): string | null {
   const source = sources.find(({ narrowedTo }) => isWiderThan(reader, narrowedTo));
-  if (!source) return;
-  const note = `${source.name} was written with a token that has fewer rights than this run (${source.narrowedTo?.join(', ')}).`;
-  await db.run`update runs set suspect = ${note} where id = ${runId} and suspect is null`;
+  if (!source) return null;
+  return `${source.name} was written with a token that has fewer rights than this run (${source.narrowedTo?.join(', ')}).`;
+}
+
+/** Marks the run as suspect if it cannot trust the sources. That warns approvers and suspends Go Nuts. */
+export async function flagIfNarrower(db: Db, runId: number, reader: Actor, sources: Source[]): Promise<void> {
+  const note = distrustOf(reader, sources);
+  if (note) await db.run`update runs set suspect = ${note} where id = ${runId} and suspect is null`;
 }
 
 /** For a function that shows documents or memories. A person who reads them is shown the narrowing instead. */

@@ -9,6 +9,7 @@ import type { Db } from '../store/db';
 import { sql } from '../store/sql';
 import { type Document, documentFormat, getDocument, MAX_DOCUMENT_LENGTH } from './documents';
 import { indexDocument } from './search';
+import { isWiderThan } from './trust';
 
 const MAX_DOCUMENTS_PER_USER = 10_000;
 const RUN_VERSIONS_KEPT = 100;
@@ -99,6 +100,9 @@ export async function saveVersion(
     shared = old?.shared ?? false,
   } = next;
   const heading = headingOf(title, source);
+  // Only a person vouches for a text by saving it. A run may have copied what a narrower token wrote.
+  const narrowedTo =
+    origin === 'run' && old && isWiderThan(actor, old.narrowedTo) ? old.narrowedTo : actor.narrowedTo;
   // Only nodes that the author can see count, or guessing at names would reveal which exist.
   const named = sql`array(
     select node from unnest(${await nodesMentionedIn(db, `${heading}\n${text}`)}::integer[]) as node
@@ -108,9 +112,10 @@ export async function saveVersion(
     update documents set version = version + 1, source = ${source}
     where id = ${old?.id ?? (await addDocument(context))} returning id, version`;
   await db.run`
-    insert into document_versions (document_id, version, title, text, length, format, origin, author_id, run_id, sight, named, shared)
+    insert into document_versions (document_id, version, title, text, length, format, origin, author_id, run_id, sight, named, shared,
+      narrowed_to)
     values (${saved.id}, ${saved.version}, ${title}, ${text}, ${text.length}, ${format}, ${origin}, ${actor.id}, ${runId},
-      ${sight}, ${named}, ${shared})`;
+      ${sight}, ${named}, ${shared}, ${narrowedTo})`;
   // A task may rewrite its report for ever. What a person wrote is never dropped.
   await db.run`
     delete from document_versions

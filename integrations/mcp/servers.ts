@@ -108,7 +108,7 @@ export async function updateServer(
   context: Context,
   { connection: to, ...changes }: z.output<typeof serverChanges>,
 ): Promise<ServerDetail> {
-  const before = await loadServer(context, changes.name);
+  const before = await loadServer(context, changes.name, to);
   const timeoutSeconds = changes.timeoutSeconds ?? before.timeoutSeconds;
   const tools = to && (await discover(context, { ...before, timeoutSeconds, connection: to }));
   const stored = to && (await columnsOf(context, to));

@@ -15,11 +15,19 @@ export interface Server extends Endpoint {
   revision: number;
 }
 
-export async function loadServer({ db, vault }: Context, name: string): Promise<Server> {
+/** `replacement` stands in for a connection that `nocturne reset-key` has dropped. */
+export async function loadServer(
+  { db, vault }: Context,
+  name: string,
+  replacement?: Connection,
+): Promise<Server> {
   const row = await db.first<Omit<Server, 'connection'> & { sealed: Buffer }>`
     select id, name, revision, timeout_seconds, connection as sealed from mcp_servers where name = ${name}`;
   const { sealed, ...server } = found(row, `The MCP server ${name}`);
-  return { ...server, connection: vault.open<Connection>(sealed) };
+  return {
+    ...server,
+    connection: sealed.length === 0 && replacement ? replacement : vault.open<Connection>(sealed),
+  };
 }
 
 /** Also knows the secrets of a connection that is not saved yet. */

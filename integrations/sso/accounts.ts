@@ -1,9 +1,11 @@
 import { changePrincipals } from '../../core/access/principals';
 import { createUser, userChanges } from '../../core/access/users';
+import type { Vault } from '../../core/access/vault';
+import { revokeTokensOf } from '../../core/control/revocation/tokens';
 import { recordAudit } from '../../core/gate/audit';
 import type { Db } from '../../core/store/db';
-import { claimAt, groupsIn, nameFor, type Person } from './claims';
-import { EVERYONE } from './settings';
+import { type Claims, claimAt, groupsIn, nameFor, type Person } from './claims';
+import { confirmedUntil, EVERYONE, type Provider } from './settings';
 
 export type Admission =
   | { userId: number }
@@ -11,17 +13,16 @@ export type Admission =
   | { turnedAway: 'no-group' | 'disabled'; detail: string };
 
 /** Finds or makes the person's user, and gives it exactly the groups that their claim maps to. */
-export function admit(db: Db, person: Person, groupsClaim: string): Promise<Admission> {
-  const { issuer, subject, claims } = person;
+export function admit(db: Db, vault: Vault, person: Person, provider: Provider): Promise<Admission> {
+  const { issuer, subject, claims, refreshToken } = person;
+  const { groupsClaim } = provider;
   return changePrincipals(db, async (tx) => {
     const known = await tx.first<{ id: number; name: string; enabled: boolean }>`
       select id, name, enabled from identities join principals on id = user_id
       where issuer = ${issuer} and subject = ${subject}`;
     if (known && !known.enabled) return { turnedAway: 'disabled', detail: `${known.name} is disabled.` };
 
-    const groupIds = await tx.column<number>`
-      select distinct group_id from sign_on_mappings
-      where claim = any(${[EVERYONE, ...groupsIn(claims, groupsClaim)]}::text[])`;
+    const groupIds = await mappedGroups(tx, claims, groupsClaim);
     if (groupIds.length === 0) {
       if (known) await shutOut(tx, known.id);
       const who = known?.name ?? nameFor(claims);
@@ -32,8 +33,35 @@ export function admit(db: Db, person: Person, groupsClaim: string): Promise<Admi
     }
     const userId = known?.id ?? (await enrol(tx, person));
     await setGroups(tx, userId, groupIds);
+    await noteConfirmed(tx, userId, provider);
+    await tx.run`update identities set refresh_token = ${refreshToken && vault.seal(refreshToken)} where user_id = ${userId}`;
     return { userId };
   });
+}
+
+/**
+ * Takes in what the provider says between logins. Returns whether the person is still in a mapped group.
+ * If not, their tokens are kept, so that a mistake in the mappings does not destroy everybody's.
+ */
+export function reconfirm(db: Db, userId: number, claims: Claims, provider: Provider): Promise<boolean> {
+  return changePrincipals(db, async (tx) => {
+    const groupIds = await mappedGroups(tx, claims, provider.groupsClaim);
+    await setGroups(tx, userId, groupIds);
+    if (groupIds.length > 0) await noteConfirmed(tx, userId, provider);
+    return groupIds.length > 0;
+  });
+}
+
+function mappedGroups(tx: Db, claims: Claims, groupsClaim: string): Promise<number[]> {
+  return tx.column<number>`
+    select distinct group_id from sign_on_mappings
+    where claim = any(${[EVERYONE, ...groupsIn(claims, groupsClaim)]}::text[])`;
+}
+
+async function noteConfirmed(tx: Db, userId: number, provider: Provider): Promise<void> {
+  await tx.run`
+    update identities set valid_until = ${confirmedUntil(provider)}, lapsed = false, checked_at = now()
+    where user_id = ${userId}`;
 }
 
 async function enrol(tx: Db, { issuer, subject, claims }: Person): Promise<number> {
@@ -71,7 +99,8 @@ async function setGroups(tx: Db, userId: number, groupIds: number[]): Promise<vo
 /** Rights that were given to the user directly remain, so every way of using them has to go. */
 async function shutOut(tx: Db, userId: number): Promise<void> {
   await setGroups(tx, userId, []);
-  await tx.run`delete from tokens where user_id = ${userId}`;
+  await tx.run`update identities set valid_until = now(), refresh_token = null where user_id = ${userId}`;
+  await revokeTokensOf(tx, userId);
   await tx.run`delete from slack_links where user_id = ${userId}`;
 }
 

@@ -7,6 +7,8 @@ export interface Person {
   issuer: string;
   subject: string;
   claims: Claims;
+  /** Given at a login, if the provider allows offline access. */
+  refreshToken?: string;
 }
 
 /** Leaves room for a number behind it. */

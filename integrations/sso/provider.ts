@@ -1,10 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import * as oidc from 'openid-client';
 import { messageOf, Refusal } from '../../core/common/errors';
-import { claimAt, type Person } from './claims';
+import { createFetch } from '../../core/common/outbound';
+import { type Claims, claimAt, type Person } from './claims';
 import type { Provider } from './settings';
 
 const TIMEOUT_SECONDS = 15;
+const OFFLINE_ACCESS = 'offline_access';
 
 /** Anyone can start a login, and that must not make Nocturne call the provider each time. */
 const discovered = new LRUCache<string, oidc.Configuration>({ max: 1, ttl: 600_000 });
@@ -24,6 +26,7 @@ export async function discover({ issuer, clientId, clientSecret }: Provider): Pr
   try {
     return await oidc.discovery(url, clientId, undefined, authentication(clientSecret), {
       timeout: TIMEOUT_SECONDS,
+      [oidc.customFetch]: createFetch({ maxBytes: 2 ** 20 }) as oidc.CustomFetch,
       execute: [oidc.enableNonRepudiationChecks, ...transport],
     });
   } catch (error) {
@@ -49,6 +52,14 @@ async function configurationOf(provider: Provider): Promise<oidc.Configuration> 
   return configuration;
 }
 
+/** Some providers refuse a login that names a scope which they do not know. */
+function asksForOfflineAccess({ offlineAccess }: Provider, configuration: oidc.Configuration): boolean {
+  return (
+    offlineAccess !== 'off' &&
+    configuration.serverMetadata().scopes_supported?.includes(OFFLINE_ACCESS) === true
+  );
+}
+
 /** Where to send the browser, and what it has to bring back. */
 export async function beginLogin(
   provider: Provider,
@@ -59,9 +70,13 @@ export async function beginLogin(
     nonce: oidc.randomNonce(),
     verifier: oidc.randomPKCECodeVerifier(),
   };
-  const url = oidc.buildAuthorizationUrl(await configurationOf(provider), {
+  const configuration = await configurationOf(provider);
+  const offline = asksForOfflineAccess(provider, configuration);
+  const url = oidc.buildAuthorizationUrl(configuration, {
     redirect_uri: redirectUri,
-    scope: provider.scopes,
+    scope: [...new Set([...provider.scopes.split(' '), ...(offline ? [OFFLINE_ACCESS] : [])])].join(' '),
+    // OpenID Connect Core, section 11: offline access needs consent, unless the provider has it in another way.
+    ...(offline && provider.offlineAccess === 'consent' && { prompt: 'consent' }),
     state: checks.state,
     nonce: checks.nonce,
     code_challenge: await oidc.calculatePKCECodeChallenge(checks.verifier),
@@ -70,7 +85,7 @@ export async function beginLogin(
   return { url, checks };
 }
 
-/** Trades the code for the person. The provider's tokens are not kept. */
+/** Trades the code for the person. Of the provider's tokens, only one for offline access is kept. */
 export async function finishLogin(provider: Provider, callback: URL, checks: Checks): Promise<Person> {
   const configuration = await configurationOf(provider);
   try {
@@ -85,9 +100,40 @@ export async function finishLogin(provider: Provider, callback: URL, checks: Che
       claimAt(signed, provider.groupsClaim) !== undefined && (signed.preferred_username ?? signed.email);
     const asksForMore = !isComplete && configuration.serverMetadata().userinfo_endpoint;
     const more = asksForMore ? await oidc.fetchUserInfo(configuration, tokens.access_token, signed.sub) : {};
-    return { issuer: signed.iss, subject: signed.sub, claims: { ...more, ...signed } };
+    // Any other refresh token ends with the person's session at the provider, which would look like their removal.
+    const refreshToken = asksForOfflineAccess(provider, configuration) ? tokens.refresh_token : undefined;
+    return { issuer: signed.iss, subject: signed.sub, claims: { ...more, ...signed }, refreshToken };
   } catch (error) {
     throw new Refusal('unauthenticated', `The login failed: ${reasonOf(error)}`);
+  }
+}
+
+/**
+ * What the provider says about a person now. Undefined if it no longer accepts their refresh token, and throws if
+ * it cannot say. A new token is handed to `keep` at once, since the old one may be spent.
+ */
+export async function refreshPerson(
+  provider: Provider,
+  subject: string,
+  refreshToken: string,
+  keep: (refreshToken: string) => Promise<unknown>,
+): Promise<Claims | undefined> {
+  const configuration = await configurationOf(provider);
+  try {
+    const tokens = await oidc.refreshTokenGrant(configuration, refreshToken);
+    if (tokens.refresh_token) await keep(tokens.refresh_token);
+    // OpenID Connect Core, section 12.2: the reply may lack an ID token, and one that it has names the same person.
+    const signed = tokens.claims();
+    if (signed && signed.sub !== subject) throw new Error('It answered about another person');
+    if (signed && claimAt(signed, provider.groupsClaim) !== undefined) return signed;
+    const hasMore = configuration.serverMetadata().userinfo_endpoint;
+    const more = hasMore ? await oidc.fetchUserInfo(configuration, tokens.access_token, subject) : {};
+    if (!signed && claimAt(more, provider.groupsClaim) === undefined)
+      throw new Error('It did not send the groups');
+    return { ...more, ...signed };
+  } catch (error) {
+    if (error instanceof oidc.ResponseBodyError && error.error === 'invalid_grant') return undefined;
+    throw new Refusal('unavailable', reasonOf(error));
   }
 }
 

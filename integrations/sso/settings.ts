@@ -9,6 +9,7 @@ import { secureUrl } from '../../core/inbox/destinations';
 import { publicUrlOf } from '../../core/inbox/notice';
 import { publish } from '../../core/store/bus';
 import type { Db } from '../../core/store/db';
+import { type Sql, sql } from '../../core/store/sql';
 
 export const LOGIN_PATH = '/v1/sso/login';
 export const CALLBACK_PATH = '/v1/sso/callback';
@@ -22,6 +23,10 @@ const mapping = z.strictObject({
   claim: line(1000).describe(`A value of the groups claim, exactly; ${EVERYONE} for everyone`),
   group: line(100).describe("The name of one of Nocturne's groups"),
 });
+
+const offlineAccess = z
+  .enum(['consent', 'preapproved', 'off'])
+  .describe('How Nocturne asks for the refresh token with which it checks that a person is still there');
 
 export const signOnInput = z.strictObject({
   label: line(40).default('single sign-on').describe('The button says "Log in with" and this'),
@@ -39,6 +44,13 @@ export const signOnInput = z.strictObject({
     .default('openid profile email'),
   groupsClaim: line(200).default('groups').describe('Its name, or a path such as realm_access.roles'),
   sessionHours: z.int().min(1).max(720).default(12),
+  confirmHours: z
+    .int()
+    .min(1)
+    .max(720)
+    .default(72)
+    .describe("How long a person's tokens and work go on after the provider last confirmed them"),
+  offlineAccess: offlineAccess.default('consent'),
   mappings: z.array(mapping).max(1000),
 });
 type SignOnInput = z.output<typeof signOnInput>;
@@ -54,6 +66,8 @@ const providerView = z.object({
   scopes: z.string(),
   groupsClaim: z.string(),
   sessionHours: z.int(),
+  confirmHours: z.int(),
+  offlineAccess,
   mappings: z.array(z.object({ claim: z.string(), group: z.string() })),
   lastFailure: z.string().nullable(),
   lastFailureAt: timestamp.nullable(),
@@ -70,7 +84,7 @@ export const signOnView = z.object({
 export async function describeSignOn(db: Db): Promise<z.output<typeof signOnView>> {
   const provider = await db.first<z.output<typeof providerView>>`
     select label, issuer, client_id, client_secret is not null as has_secret, scopes, groups_claim, session_hours,
-      last_failure, last_failure_at, array(
+      confirm_hours, offline_access, last_failure, last_failure_at, array(
         select json_build_object('claim', claim, 'group', name)
         from sign_on_mappings join principals on id = group_id order by claim, name) as mappings
     from sign_on_provider`;
@@ -79,7 +93,8 @@ export async function describeSignOn(db: Db): Promise<z.output<typeof signOnView
 
 export async function loadProvider(db: Db, vault: Vault): Promise<Provider | undefined> {
   const row = await db.first<Omit<Provider, 'clientSecret'> & { clientSecret: Buffer | null }>`
-    select label, issuer, client_id, client_secret, scopes, groups_claim, session_hours from sign_on_provider`;
+    select label, issuer, client_id, client_secret, scopes, groups_claim, session_hours, confirm_hours, offline_access
+    from sign_on_provider`;
   return row && { ...row, clientSecret: row.clientSecret && vault.open<string>(row.clientSecret) };
 }
 
@@ -105,11 +120,17 @@ export function saveProvider(
     await tx.serialize('sign-on');
     await idsByName(tx, 'group', groups, 'mappings');
     if (await tx.first`select from sign_on_provider where issuer <> ${issuer}`) await endSignOnSessions(tx);
+    const isSameClient =
+      await tx.first`select from sign_on_provider where (issuer, client_id) = (${issuer}, ${clientId})`;
+    if (!isSameClient || provider.offlineAccess === 'off') await forgetRefreshTokens(tx);
     await forgetProvider(tx);
     await tx.run`
-      insert into sign_on_provider (label, issuer, client_id, client_secret, scopes, groups_claim, session_hours)
+      insert into sign_on_provider (label, issuer, client_id, client_secret, scopes, groups_claim, session_hours,
+        confirm_hours, offline_access)
       values (${label}, ${issuer}, ${clientId}, ${clientSecret && vault.seal(clientSecret)}, ${scopes},
-        ${groupsClaim}, ${sessionHours})`;
+        ${groupsClaim}, ${sessionHours}, ${provider.confirmHours}, ${provider.offlineAccess})`;
+    // A shorter limit holds at once.
+    await tx.run`update identities set valid_until = least(valid_until, ${confirmedUntil(provider)})`;
     await tx.run`
       insert into sign_on_mappings (claim, group_id)
       select distinct claim, id
@@ -122,11 +143,22 @@ export function saveProvider(
 export async function removeProvider(tx: Db): Promise<void> {
   await tx.serialize('sign-on');
   await forgetProvider(tx);
+  await forgetRefreshTokens(tx);
   await endSignOnSessions(tx);
 }
 
 export async function noteFailure(db: Db, reason: string): Promise<void> {
   await db.run`update sign_on_provider set last_failure = ${shorten(reason, 2000)}, last_failure_at = now()`;
+}
+
+/** Until when a person who is confirmed now may act. A session never ends early because of it. */
+export function confirmedUntil({ confirmHours, sessionHours }: Provider): Sql {
+  return sql`now() + make_interval(hours => ${Math.max(confirmHours, sessionHours)})`;
+}
+
+/** A refresh token only ever goes to the issuer and client that it came from. */
+async function forgetRefreshTokens(tx: Db): Promise<void> {
+  await tx.run`update identities set refresh_token = null`;
 }
 
 async function forgetProvider(tx: Db): Promise<void> {

@@ -15,6 +15,7 @@ import {
   memoryView,
   saveMemory,
 } from '../../core/knowledge/memories';
+import { noteReading } from '../../core/knowledge/trust';
 
 const entry = byObject.extend({ key: memoryKey.shape.key });
 const aiData = memoryView.pick({ value: true, author: true, updatedAt: true });
@@ -38,9 +39,11 @@ export const aiDataFunctions: AssistantFunction[] = [
     hearsay: true,
     input: byObject,
     output: z.object({ keys: z.array(z.string()) }),
-    handler: async (context, { object }) => ({
-      keys: (await memoriesOn(context, object)).map(({ key }) => key),
-    }),
+    async handler(context, { object }) {
+      const memories = await memoriesOn(context, object);
+      await noteReading(context, 'Memory', memories);
+      return { keys: memories.map(({ key }) => key) };
+    },
   }),
   defineFunction({
     name: 'get-object-ai-data',
@@ -51,7 +54,11 @@ export const aiDataFunctions: AssistantFunction[] = [
     hearsay: true,
     input: entry,
     output: aiData,
-    handler: async (context, input) => aiData.parse(await findMemory(context, input)),
+    async handler(context, input) {
+      const memory = await findMemory(context, input);
+      await noteReading(context, 'Memory', [memory]);
+      return aiData.parse(memory);
+    },
   }),
   defineFunction({
     name: 'set-object-ai-data',

@@ -20,6 +20,7 @@ import {
   saveMemory,
 } from '../../core/knowledge/memories';
 import { searchDocuments, searchHit, searchRequest } from '../../core/knowledge/search';
+import { noteReading } from '../../core/knowledge/trust';
 import { pageOf } from '../../core/store/page';
 import { noteOnObject } from '../general/ai-data';
 
@@ -35,10 +36,11 @@ const documents = [
     hearsay: true,
     input: searchRequest,
     output: pageOf(searchHit),
-    handler: async ({ db, actor }, request) => ({
-      items: await searchDocuments(db, actor, request),
-      next: null,
-    }),
+    async handler(context, request) {
+      const items = await searchDocuments(context.db, context.actor, request);
+      await noteReading(context, 'Document', items);
+      return { items, next: null };
+    },
   }),
   defineFunction({
     name: 'list-documents',
@@ -49,7 +51,11 @@ const documents = [
     hearsay: true,
     input: documentFilter,
     output: pageOf(documentRow),
-    handler: ({ db, actor }, filter) => listDocuments(db, actor, filter),
+    async handler(context, filter) {
+      const page = await listDocuments(context.db, context.actor, filter);
+      await noteReading(context, 'Document', page.items);
+      return page;
+    },
   }),
   defineFunction({
     name: 'read-document',
@@ -60,7 +66,11 @@ const documents = [
     hearsay: true,
     input: readRequest,
     output: documentPage,
-    handler: ({ db, actor }, request) => readDocument(db, actor, request),
+    async handler(context, request) {
+      const page = await readDocument(context.db, context.actor, request);
+      await noteReading(context, 'Document', [page]);
+      return page;
+    },
   }),
   defineFunction({
     name: 'save-document',

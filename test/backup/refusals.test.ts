@@ -83,7 +83,7 @@ describe('the file', () => {
     await expect(readBackup(sealed, async () => 'cafe noir')).rejects.toThrow('passphrase is wrong');
 
     const opened = await readBackup(sealed, async () => givenPassphrase(saved('\ufeffcafe\u0301 noir\r\n'))!);
-    expect(opened.key.equals(key)).toBe(true);
+    expect(opened.key!.equals(key)).toBe(true);
     expect((await buffer(opened.dump())).equals(await buffer(backup.dump()))).toBe(true);
     expect(() => givenPassphrase(saved('\n'))).toThrow('is empty');
   });
@@ -97,14 +97,13 @@ describe('the file', () => {
   });
 });
 
-test('a backup is refused over another file, with the wrong key, and of a folder that has no data', async () => {
+test('a backup is refused over another file, and of a folder that has no data', async () => {
   const results = await Promise.all([
     command(['backup', file], env),
-    command(['backup', folder], { ...env, NOCTURNE_SECRET_KEY: randomBytes(32).toString('hex') }),
     command(['backup', folder, '--data', join(folder, 'mistyped')]),
   ]);
   expect(results).toEqual(
-    ['give --replace', "this database's secret key", 'holds no database'].map((reason) => ({
+    ['give --replace', 'holds no database'].map((reason) => ({
       code: 1,
       output: expect.stringContaining(reason),
     })),

@@ -26,7 +26,9 @@ const provider = new Provider(issuer, {
     profile: ['preferred_username', 'groups'],
     email: ['email', 'email_verified'],
   },
-  findAccount: (_context, accountId) => ({ accountId, claims: () => accounts.get(accountId) }),
+  findAccount: (_context, accountId) =>
+    accounts.has(accountId) ? { accountId, claims: () => accounts.get(accountId) } : undefined,
+  rotateRefreshToken: true,
 });
 const serveProvider = provider.callback();
 
@@ -53,5 +55,11 @@ async function interact(request, response) {
 server.on('request', (request, response) =>
   (request.url.startsWith('/interaction/') ? interact : serveProvider)(request, response),
 );
+// The test edits an account, or removes it by giving no claims.
+process.on('message', ({ sub, claims }) => {
+  if (claims) accounts.set(sub, claims);
+  else accounts.delete(sub);
+  process.send('done');
+});
 process.once('disconnect', () => process.exit());
 process.send(issuer);

@@ -2,9 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { wake } from '../../core/store/outbox';
 import { freePort } from '../../embedded/ports';
+import { EVERYTHING } from '../../temporal/names';
 import { ADMIN_PASSWORD, clientFor } from '../support/api';
 import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
+import { eventually } from '../support/eventually';
 import { CLI, end, launch, useNocturne } from '../support/nocturne';
 import { CLIENT, startIdentityProvider, visitor } from './support';
 
@@ -111,6 +114,82 @@ describe('once it is set up', () => {
       401, 401,
     ]);
     expect((await userNamed('leaver')).groups).toEqual([]);
+  });
+
+  describe('between logins', () => {
+    async function withWork(sub: string, more = {}) {
+      const session = await logIn(person(sub, more));
+      const script = clientFor(
+        nocturne.url,
+        (await nocturne.ok(session.post('/v1/tokens', { name: 'cron' }))).token,
+      );
+      const task = await nocturne.ok(
+        session.post('/v1/tasks', { prompt: 'Look.', startAt: '2999-01-01T00:00:00Z' }),
+      );
+      const standing = async () => [
+        (await script.get('/v1/status')).status,
+        (await nocturne.admin.get(`/v1/tasks/${task.id}`)).body.state,
+      ];
+      const stopped = () => eventually(async () => String(await standing()) === '401,paused');
+      return { session, script, standing, stopped };
+    }
+    async function pass(interval: string, sub: string) {
+      const { db } = nocturne;
+      await db.run`
+        update identities set checked_at = checked_at - ${interval}::interval, valid_until = valid_until - ${interval}::interval
+        where subject = ${sub}`;
+      await wake(db, 'upkeep', EVERYTHING);
+    }
+
+    test('groups follow the provider, and a person who is removed there loses tokens and work in 15 minutes', async () => {
+      const { session, script, stopped } = await withWork('removed', {
+        groups: ['NOC Night', 'change-board'],
+      });
+      await provider.setAccount('removed', person('removed'));
+      // The provider gives a new refresh token each time, and each check starts the 72 hours again.
+      for (let round = 0; round < 2; round++) {
+        await pass('71 hours', 'removed');
+        await eventually(
+          () =>
+            nocturne.db
+              .first`select from identities where subject = 'removed' and valid_until > now() + '71 hours'`,
+        );
+      }
+      expect((await script.get('/v1/status')).body.rights).toEqual(['use-assistant']);
+
+      await provider.setAccount('removed');
+      await pass('15 minutes', 'removed');
+      await stopped();
+      expect((await session.get('/v1/status')).status).toBe(401);
+    });
+
+    test('so does one who leaves every mapped group', async () => {
+      const { session, stopped } = await withWork('moved');
+      await provider.setAccount('moved', person('moved', { groups: [] }));
+      await pass('15 minutes', 'moved');
+      await stopped();
+      expect((await userNamed(session.status.userName)).groups).toEqual([]);
+    });
+
+    test('with no refresh token they stop after 72 hours, and a login brings the tokens back', async () => {
+      await nocturne.ok(configure({ offlineAccess: 'off' }));
+      const { script, standing, stopped } = await withWork('absent');
+      await pass('71 hours', 'absent');
+      expect(await standing()).toEqual([200, 'scheduled']);
+      await pass('1 hour', 'absent');
+      await stopped();
+      expect((await script.get('/v1/status')).body.reason).toMatch(/until its user logs in again/);
+      await logIn(person('absent'));
+      expect(await standing()).toEqual([200, 'paused']);
+    });
+
+    test('a provider that cannot answer removes nobody', async () => {
+      const { standing } = await withWork('waiting');
+      await nocturne.ok(configure({ clientSecret: 'mistyped' }));
+      await pass('15 minutes', 'waiting');
+      await eventually(async () => (await lastFailure())?.includes('could not be asked'));
+      expect(await standing()).toEqual([200, 'scheduled']);
+    });
   });
 
   test('a public client, a claim in the ID token and a mapping for everyone work too', async () => {
@@ -261,6 +340,8 @@ describe('once it is set up', () => {
       await admin.getByRole('button', { name: 'Add mapping' }).click();
       await admin.getByLabel('Value 3').fill('NOC Day');
       await admin.getByLabel('Group 3').selectOption('noc');
+      // With this, the provider does not show its page a second time.
+      await admin.getByLabel('Offline access').selectOption('preapproved');
       await expectAccessible(admin);
       await admin.getByRole('button', { name: 'Save' }).click();
       await admin.getByText('NOC Day gives noc').waitFor();

@@ -9,16 +9,25 @@ export const CLIENT = { clientId: 'nocturne', clientSecret: 'tern~4417 +/lantern
 export async function startIdentityProvider(redirectUri: string) {
   const redirect_uris = [redirectUri];
   const clients = [
-    { client_id: CLIENT.clientId, client_secret: CLIENT.clientSecret, redirect_uris },
+    {
+      client_id: CLIENT.clientId,
+      client_secret: CLIENT.clientSecret,
+      redirect_uris,
+      grant_types: ['authorization_code', 'refresh_token'],
+    },
     { client_id: 'public', token_endpoint_auth_method: 'none', redirect_uris },
   ];
   const child = fork(
     join(__dirname, 'identity-provider.mjs'),
-    [JSON.stringify({ clients, scope: 'openid profile email' })],
+    [JSON.stringify({ clients, scope: 'openid profile email offline_access' })],
     { silent: true },
   );
   const [issuer] = await once(child, 'message');
-  return { issuer: issuer as string, close: () => end(child, 'SIGKILL') };
+  async function setAccount(sub: string, claims?: object) {
+    child.send({ sub, claims });
+    await once(child, 'message');
+  }
+  return { issuer: issuer as string, setAccount, close: () => end(child, 'SIGKILL') };
 }
 
 /** A browser's cookies and redirects, a step at a time. */

@@ -70,6 +70,6 @@ export const api = {
   post: sender('POST'),
   put: sender('PUT'),
   patch: sender('PATCH'),
-  delete: (path: string, params?: Params): Promise<void> =>
+  delete: <Reply = void>(path: string, params?: Params): Promise<Reply> =>
     exchange(withParams(path, params), { method: 'DELETE' }),
 };

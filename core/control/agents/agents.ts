@@ -54,6 +54,7 @@ export interface Agent extends AgentFields {
   id: number;
   ownerId: number;
   narrowedTo: Narrowing;
+  tokenId: number | null;
   triageSince: Date;
   triageStarts: Date[];
   triageCappedUntil: Date | null;
@@ -125,7 +126,8 @@ export async function createAgent(context: Context, fields: z.output<typeof newA
     throw new Refusal('conflict', `A user can have ${MAX_AGENTS_PER_USER} agents at most`);
 
   const agent = await db.one<{ id: number }>`
-    insert into agents (owner_id, narrowed_to, name, prompt) values (${actor.id}, ${actor.narrowedTo}, ${fields.name}, '')
+    insert into agents (owner_id, narrowed_to, token_id, name, prompt)
+    values (${actor.id}, ${actor.narrowedTo}, ${actor.tokenId}, ${fields.name}, '')
     returning id`.catch(refuseTakenName);
   await editAgent(context, agent.id, fields);
   return agent.id;

@@ -6,6 +6,7 @@ import { lineageOf } from '../../agent/transcript';
 import { Refusal } from '../../common/errors';
 import { counted, shorten } from '../../common/text';
 import type { Context } from '../../gate/operation';
+import { distrustOf } from '../../knowledge/trust';
 import type { Db } from '../../store/db';
 import { getChat } from '../chats/views';
 import { createTask, taskInput } from '../tasks/tasks';
@@ -40,7 +41,10 @@ export async function proposeTask(
   mode: Mode,
 ): Promise<z.output<typeof proposal>> {
   const { lastRunId } = await getChat(db, actor, chatId);
-  const suspect = lastRunId === null ? null : (await loadRun(db, lastRunId)).suspect;
+  const last = lastRunId === null ? undefined : await loadRun(db, lastRunId);
+  const suspect = last
+    ? (last.suspect ?? distrustOf(actor, [{ name: `Chat ${chatId}`, narrowedTo: last.narrowedTo }]))
+    : null;
   if (mode === 'custom') return { prompt: '', suspect };
 
   const [latest] = await db.column<string>`

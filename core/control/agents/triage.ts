@@ -40,7 +40,7 @@ function lockQueues(tx: Db): Promise<void> {
 async function investigator(db: Db, agent: Agent): Promise<Actor | undefined> {
   const owner =
     agent.enabled && agent.autoTriage ? await loadActor(db, agent.ownerId, agent.narrowedTo) : undefined;
-  return owner && hasRight(owner, 'use-assistant') ? owner : undefined;
+  return owner && hasRight(owner, 'use-assistant') ? { ...owner, tokenId: agent.tokenId } : undefined;
 }
 
 /** An acknowledged alarm is left out: a person is on it. */
@@ -63,6 +63,9 @@ export function noticeAlarms(db: Db): Promise<void> {
     for (const agent of await tx.all<Agent>`select * from agents where enabled and auto_triage`) {
       const owner = await investigator(tx, agent);
       if (!owner) continue;
+      // While alarms wait, the workflow has a timer, and a new alarm can only make its hold longer.
+      const holding =
+        await tx.first`select from triage_alarms where agent_id = ${agent.id} and ${WAITING} limit 1`;
       const noticed = await tx.run`
         insert into triage_alarms (agent_id, alarm_id, severity)
         select ${agent.id}, id, severity from (${matchingAlarms(agent, owner)}) matching
@@ -70,7 +73,7 @@ export function noticeAlarms(db: Db): Promise<void> {
           select from triage_alarms where agent_id = ${agent.id} and alarm_id = id and severity >= matching.severity)
         on conflict (agent_id, alarm_id) do update
         set severity = excluded.severity, waiting_since = coalesce(triage_alarms.waiting_since, now())`;
-      if (noticed > 0) await wake(tx, 'triage', agent.id);
+      if (noticed > 0 && !holding) await wake(tx, 'triage', agent.id);
     }
   });
 }

@@ -48,6 +48,7 @@ export async function sendMessage(context: Context, chatId: number, message: str
     iteration: last?.kind === 'chat' ? last.iteration + 1 : 1,
     userId: actor.id,
     narrowedTo: actor.narrowedTo ?? null,
+    tokenId: actor.tokenId,
     model: { slot: 'interactive', provider: chat.provider ?? undefined },
     // The token that sends the message may have fewer rights than the one that made the chat.
     permission: withinRights(actor, chat.permission),

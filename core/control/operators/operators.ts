@@ -58,6 +58,7 @@ export interface Operator extends OperatorFields {
   lastExplanation: string | null;
   consecutiveFailures: number;
   inOutage: boolean;
+  disabledByFailure: boolean;
   currentRunId: number | null;
   asleepSince: Date | null;
   chosenDelay: number | null;
@@ -128,7 +129,8 @@ export async function updateOperator(
 
 export async function createOperator(context: Context, fields: Partial<OperatorFields>): Promise<number> {
   const { id, minInterval, maxInterval } = await context.db.one<Operator>`
-    insert into operators (owner_id, name) values (${context.actor.id}, '') returning *`;
+    insert into operators (owner_id, token_id, name) values (${context.actor.id}, ${context.actor.tokenId}, '')
+    returning *`;
   // A default gives way to the bound that was given.
   await editOperator(context, id, {
     minInterval: Math.min(minInterval, fields.maxInterval ?? minInterval),
@@ -171,7 +173,9 @@ export async function editOperator(
     !operator.enabled && { asleepSince: null, consecutiveFailures: 0, inOutage: false, onlyIfChanged: false };
   // With other instructions, what it found not worth waking for may matter after all.
   const rethink = (fields.scopeFilter ?? fields.personaPrompt) !== undefined && { lastFullLookAt: null };
-  await updateOperator(db, operatorId, { ...changes, ...fresh, ...rethink });
+  // Once a person has enabled or disabled it, the heartbeat may go on.
+  const decided = fields.enabled !== undefined && { disabledByFailure: false };
+  await updateOperator(db, operatorId, { ...changes, ...fresh, ...rethink, ...decided });
   await wake(db, 'operator', operatorId);
 }
 

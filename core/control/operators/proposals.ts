@@ -44,9 +44,9 @@ export async function followUpProposal(tx: Db, approvalId: number): Promise<void
 async function startFollowUp(tx: Db, approval: Approval, approver: Actor): Promise<void> {
   const description = shorten(`Approved proposal: ${approval.command ?? approval.name}`, 255);
   const task = await tx.one<Task>`
-    insert into tasks (owner_id, narrowed_to, description, prompt, model_slot, timezone, approval_id)
+    insert into tasks (owner_id, narrowed_to, description, prompt, model_slot, timezone, approval_id, token_id)
     select ${approver.id}, ${approver.narrowedTo}, ${description}, ${await contextFor(tx, approval, approver)},
-      model->>'slot', 'UTC', ${approval.id}
+      model->>'slot', 'UTC', ${approval.id}, (select decider_token_id from approvals where id = ${approval.id})
     from runs where id = ${approval.runId} returning *`;
   const runId = await beginIteration(tx, task);
 

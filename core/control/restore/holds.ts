@@ -1,22 +1,30 @@
 import { z } from 'zod';
-import { type Actor, hasRight } from '../../access/actor';
+import { type Actor, hasRight, requireRight } from '../../access/actor';
 import { requireRightsOf } from '../../access/load-actor';
 import { allObjectsAllow } from '../../access/visibility';
 import { cancelRun } from '../../agent/ending';
+import { isHeld } from '../../agent/held';
 import { loadRun } from '../../agent/runs';
 import { found } from '../../common/errors';
 import { id, timestamp } from '../../common/schemas';
+import type { Context } from '../../gate/operation';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
 import { oldestFirst, type Page, type PageRequest, toPage } from '../../store/page';
 import { type Sql, sql } from '../../store/sql';
+import { editAgent } from '../agents/agents';
+import { editOperator } from '../operators/operators';
 import { isRecurring, nextOccurrence } from '../tasks/schedule';
-import { cancelTask, lockOwnTask, lockTaskToSteer, updateTask } from '../tasks/tasks';
+import { cancelTask, lockOwnTask, lockTaskToSteer, releaseFromHold, updateTask } from '../tasks/tasks';
 
 export const holdView = z.object({
   id,
-  runId: id.nullable().describe('A run that was unfinished. Null for a task that was due'),
+  runId: id.nullable().describe('A run that was unfinished'),
   taskId: id.nullable(),
+  operatorId: id.nullable(),
+  agentId: id.nullable(),
+  actionId: id.nullable().describe('A server action'),
+  reason: z.string().nullable().describe('Why it is held. Null if only a restore held it'),
   description: z.string(),
   owner: z.string(),
   since: timestamp.nullable().describe('When the run began, or the task was due'),
@@ -24,20 +32,31 @@ export const holdView = z.object({
 });
 export type Hold = z.output<typeof holdView>;
 
-/** The holds that still keep something from running. Work can also be ended in the usual ways. */
+/**
+ * The holds that still keep something from running. Work can also be ended in the usual ways.
+ * While a task's run is held, that hold stands for the task's too.
+ */
 export const HOLDS = sql`
-  select holds.id, run_id, tasks.id as task_id, coalesce(runs.user_id, tasks.owner_id) as owner_id,
-    coalesce(tasks.description,
+  select holds.id, run_id, tasks.id as task_id, operator_id, holds.agent_id, action_id, reason,
+    coalesce(runs.user_id, tasks.owner_id, operators.owner_id, agents.owner_id, server_actions.owner_id) as owner_id,
+    coalesce(tasks.description, 'Operator ' || operators.name, 'Agent ' || agents.name, 'Server action ' || server_actions.name,
       case runs.kind when 'mcp' then 'A call over MCP' else initcap(runs.kind) || ' ' || runs.subject_id end) as description,
     coalesce(runs.created_at, tasks.due_at) as since
   from holds left join runs on runs.id = run_id
   left join tasks on tasks.id = coalesce(task_id, case when runs.kind = 'task' then runs.subject_id end)
-  where not released
-    and case when run_id is null then tasks.outcome is null or run_requested else runs.ended_at is null end`;
+  left join operators on operators.id = operator_id
+  left join agents on agents.id = holds.agent_id
+  left join server_actions on server_actions.id = action_id
+  where not released and case
+    when run_id is not null then runs.ended_at is null
+    when task_id is not null then (tasks.outcome is null or run_requested) and not exists (
+      select from holds other join runs held on held.id = other.run_id
+      where held.id = tasks.current_run_id and held.ended_at is null and not other.released)
+    else agents.deleted_at is null end`;
 
 function selectHolds(db: Db, actor: Actor, rest: Sql): Promise<Hold[]> {
   return db.all<Hold>`
-    select holds.id, run_id, task_id, description, principals.name as owner, since,
+    select holds.id, run_id, task_id, operator_id, agent_id, action_id, holds.reason, description, principals.name as owner, since,
       array(
         select concat_ws(': ', 'On ' || (select string_agg(target->>'name', ', ') from json_array_elements(targets) target),
           coalesce(command, name))
@@ -55,34 +74,57 @@ export async function listHolds(db: Db, actor: Actor, page: PageRequest): Promis
 }
 
 /** Of two people who decide at once, the second is told that the hold is gone. */
-async function lift(tx: Db, actor: Actor, holdId: number): Promise<Hold> {
+async function lockHold(tx: Db, actor: Actor, holdId: number): Promise<Hold> {
   await tx.run`select from holds where id = ${holdId} for update`;
-  const hold = found((await selectHolds(tx, actor, sql`and holds.id = ${holdId}`))[0], `Hold ${holdId}`);
-  await tx.run`update holds set released = true where id = ${holdId}`;
-  return hold;
+  return found((await selectHolds(tx, actor, sql`and holds.id = ${holdId}`))[0], `Hold ${holdId}`);
 }
 
 /** The work goes on. Each change that it wants is asked for anew. */
-export async function releaseHold(tx: Db, actor: Actor, holdId: number): Promise<void> {
-  const { runId, taskId } = await lift(tx, actor, holdId);
+export async function releaseHold(context: Context, holdId: number): Promise<void> {
+  const { db: tx, actor } = context;
+  const { runId, taskId, operatorId, agentId, actionId } = await lockHold(tx, actor, holdId);
+  // Work that has lost its token belongs to the one that releases it, so revoking that one holds it again.
+  const adopt = sql`token_id = coalesce(token_id, ${actor.tokenId})`;
   if (runId !== null) {
     const run = await loadRun(tx, runId);
     await requireRightsOf(tx, actor, { ...run, ownerId: run.userId }, `Run ${runId}`);
-  } else if (taskId !== null) {
-    await lockTaskToSteer(tx, actor, taskId);
+    const tree =
+      await tx.column<number>`update runs set ${adopt} where root_id = ${runId} and ended_at is null returning id`;
+    await wake(tx, 'run', ...tree);
   }
-  if (taskId !== null) await wake(tx, 'task', taskId);
-  await wake(
-    tx,
-    'run',
-    ...(await tx.column<number>`select id from runs where root_id = ${runId} and ended_at is null`),
-  );
+  if (taskId !== null) {
+    const { currentRunId } = await lockTaskToSteer(tx, actor, taskId);
+    if (runId === null || runId === currentRunId) await releaseFromHold(tx, actor, taskId);
+    await wake(tx, 'task', taskId);
+  }
+  if (operatorId !== null) {
+    requireRight(actor, 'manage-operators');
+    await editOperator(context, operatorId, { enabled: true });
+    await tx.run`update operators set ${adopt} where id = ${operatorId}`;
+  }
+  if (agentId !== null) {
+    await editAgent(context, agentId, { enabled: true });
+    await tx.run`update agents set ${adopt} where id = ${agentId}`;
+  }
+  if (actionId !== null) {
+    requireRight(actor, 'administer');
+    await tx.run`update server_actions set enabled = true, ${adopt} where id = ${actionId}`;
+  }
+  await tx.run`update holds set released = true where id = ${holdId}`;
 }
 
-/** Ends what was held and no more: a task that repeats keeps its schedule. */
-export async function cancelHold(tx: Db, actor: Actor, holdId: number): Promise<void> {
-  const { runId, taskId } = await lift(tx, actor, holdId);
-  if (runId !== null) await cancelRun(tx, runId, `Cancelled by ${actor.name} after a restore.`);
+/**
+ * Ends what was held. After a restore that is one turn, so a task that repeats keeps its schedule. After a
+ * revocation it is the whole task. An operator, agent or server action stays disabled.
+ */
+export async function cancelHold({ db: tx, actor }: Context, holdId: number): Promise<void> {
+  const { runId, taskId, reason } = await lockHold(tx, actor, holdId);
+  await tx.run`update holds set released = true where id = ${holdId}`;
+  const endsTask = await tx.first`
+    select from tasks where id = ${taskId} and ${reason !== null}
+      and (${runId === null} or (current_run_id = ${runId} and ${isHeld('task', sql`tasks.id`)}))`;
+  if (taskId !== null && endsTask) await cancelTask(tx, actor, taskId);
+  else if (runId !== null) await cancelRun(tx, runId, `Cancelled by ${actor.name} while it was held.`);
   else if (taskId !== null) await skipIteration(tx, actor, taskId);
 }
 

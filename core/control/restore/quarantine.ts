@@ -1,19 +1,23 @@
+import { adminExists } from '../../access/principals';
 import { counted } from '../../common/text';
-import { withdrawApprovals } from '../../gate/approvals';
 import { closeLedger } from '../../gate/ledger';
 import { postMessage } from '../../inbox/post';
 import type { Db } from '../../store/db';
-import { wake } from '../../store/outbox';
 import { sql } from '../../store/sql';
+import { voidApprovals } from '../revocation/approvals';
+import { type CarriedOver, carryOverRevocations } from './carry-over';
 import { stopChanges } from './changes';
 import { HOLDS } from './holds';
 
 const VOIDED = 'Voided by a restore: the call may have been made since the backup';
+const CHANGE_STOPPED = 'Nocturne was restored from a backup that was taken while this change was under way.';
 
-export interface Quarantined {
+export interface Quarantined extends CarriedOver {
   approvalsVoided: number;
   outcomesUnknown: number;
   held: number;
+  /** False if what was carried over left no admin who can log in. */
+  hasAdmin: boolean;
 }
 
 /**
@@ -22,18 +26,22 @@ export interface Quarantined {
  */
 export function quarantineRestored(db: Db): Promise<Quarantined | undefined> {
   return db.transaction(async (tx) => {
-    const [takenAt] = await tx.column<Date>`
-      update restores set quarantined = true where not quarantined returning backup_taken_at`;
-    if (!takenAt) return undefined;
+    const restore = await tx.first<{ id: number; takenAt: Date }>`
+      with pending as (update restores set quarantined = true where not quarantined returning id, backup_taken_at)
+      select id, backup_taken_at as taken_at from pending order by id desc`;
+    if (!restore) return undefined;
+    const { takenAt } = restore;
 
     await forgetOldServers(tx);
     await endPermissions(tx);
     await skipIds(tx, takenAt);
-    await stopChanges(tx);
+    await stopChanges(tx, CHANGE_STOPPED);
     const outcome = {
-      approvalsVoided: await voidApprovals(tx),
+      approvalsVoided: await voidApprovals(tx, sql`true`, VOIDED),
       outcomesUnknown: await giveUpSentWrites(tx),
       held: await holdWork(tx),
+      ...(await carryOverRevocations(tx, restore.id, takenAt)),
+      hasAdmin: await adminExists(tx),
     };
     await tellPeople(tx, takenAt, outcome);
     return outcome;
@@ -53,6 +61,8 @@ async function endPermissions(tx: Db): Promise<void> {
   await tx.run`delete from configuration_modes`;
   await tx.run`delete from overrides`;
   await tx.run`delete from slack_codes`;
+  // A provider takes a refresh token that is used twice for a stolen one.
+  await tx.run`update identities set refresh_token = null`;
   await tx.run`delete from tokens where kind = 'session'`;
   await tx.run`update runs set permission = 'auto' where permission = 'go-nuts' and ended_at is null`;
 }
@@ -67,43 +77,33 @@ async function skipIds(tx: Db, takenAt: Date): Promise<void> {
     from unnest('{approvals,calls}'::text[]) as named, pg_get_serial_sequence(named, 'id') as ids`;
 }
 
-async function voidApprovals(tx: Db): Promise<number> {
-  const pending = await tx.column<number>`select id from approvals where state = 'pending'`;
-  await withdrawApprovals(tx, sql`id = any(${pending})`, VOIDED);
-  const unused = await tx.column<number>`
-    update approvals set state = 'withdrawn', decider_id = null, decision_reason = ${VOIDED}, decided_at = now()
-    where state = 'approved' and ((proposal and not followed_up) or call_id in (
-      select id from calls where status = 'open' and not exists (select from ledger where call_id = calls.id)))
-    returning id`;
-  await wake(tx, 'approval', ...unused);
-  return pending.length + unused.length;
-}
-
 async function giveUpSentWrites(tx: Db): Promise<number> {
   const callIds = await tx.column<number>`select call_id from ledger where state = 'sent'`;
   for (const callId of new Set(callIds)) await closeLedger(tx, callId);
   return callIds.length;
 }
 
+const HELD_BY_RESTORE = sql`restored = true, reason = case when not holds.released then holds.reason end`;
+
 async function holdWork(tx: Db): Promise<number> {
   await tx.run`update runs set state = 'waiting' where ended_at is null`;
   const runs = await tx.run`
     insert into holds (run_id) select id from runs where ended_at is null and parent_id is null order by id
-    on conflict (run_id) do update set released = false`;
+    on conflict (run_id) do update set released = false, ${HELD_BY_RESTORE}`;
   // A task whose run has ended, but which has yet to take that in, may have gone on to its next iteration.
   const tasks = await tx.run`
     insert into holds (task_id, iteration)
     select tasks.id, tasks.iteration + 1 from tasks left join runs on runs.id = current_run_id
     where case when runs.id is null then run_requested or (due_at <= now() and not paused) else ended_at is not null end
     order by tasks.id
-    on conflict (task_id) do update set released = false, iteration = excluded.iteration`;
+    on conflict (task_id) do update set released = false, iteration = excluded.iteration, ${HELD_BY_RESTORE}`;
   return runs + tasks;
 }
 
 async function tellPeople(
   tx: Db,
   takenAt: Date,
-  { approvalsVoided, outcomesUnknown, held }: Quarantined,
+  { approvalsVoided, outcomesUnknown, held, carriedOver, tokensSuspended }: Quarantined,
 ): Promise<void> {
   const owners = await tx.column<number>`select distinct owner_id from (${HOLDS}) holds`;
   await postMessage(tx, {
@@ -113,6 +113,7 @@ async function tellPeople(
       `Nocturne was put back to ${takenAt.toISOString()}. It has no record of what was done after that.`,
       'Work that was unfinished or due may have been done since. Check the nodes, then release or cancel it.',
       `Approvals voided: ${approvalsVoided}. Changes whose outcome is now unknown: ${outcomesUnknown}.`,
+      `Revocations carried over: ${carriedOver?.length ?? 0}. API tokens suspended until an admin confirms them: ${tokensSuspended}.`,
     ].join('\n\n'),
     to: { principalIds: owners, right: 'administer' },
     link: '/holds',

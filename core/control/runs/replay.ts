@@ -45,6 +45,7 @@ export async function replayRun(
       and not dry_run and parent_id is null order by id`;
   const inputs: Omit<NewRun, 'prompt'> = {
     ...old,
+    tokenId: actor.tokenId ?? old.tokenId,
     model: slot ? { slot } : old.model,
     limits: await limitsFor(tx, old),
     // The first is the original and the last is the one that was named, so an id may stand twice.

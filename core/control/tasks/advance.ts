@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Plan } from '../../../temporal/names';
 import { isHeld } from '../../agent/held';
 import { dataSection } from '../../agent/prompts';
@@ -7,6 +6,7 @@ import { counted } from '../../common/text';
 import { postMessage } from '../../inbox/post';
 import { latestVersion, scriptPrompt } from '../../scripts/jobs';
 import type { Db } from '../../store/db';
+import { count } from '../../store/setting-ranges';
 import { defineSetting, readSetting } from '../../store/settings';
 import { json, sql } from '../../store/sql';
 import { loadAgent, mayRunAgent } from '../agents/agents';
@@ -20,7 +20,7 @@ import { MIN_REGISTERED_SECONDS, type Task, updateTask } from './tasks';
 const maxIterations = defineSetting({
   name: 'AI.MaxTaskIterations',
   description: 'How many times a task may ask to be run again. Tasks on a fixed schedule have no limit',
-  schema: z.int().min(1),
+  schema: count(),
   default: 1000,
 });
 
@@ -78,6 +78,7 @@ export async function beginIteration(tx: Db, task: Task): Promise<number> {
     iteration,
     userId: task.ownerId,
     narrowedTo: task.narrowedTo,
+    tokenId: task.tokenId,
     model: { slot: task.modelSlot },
     prompt: script ? scriptPrompt(script) : promptFor(task, iteration),
     script,

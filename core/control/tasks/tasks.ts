@@ -23,6 +23,7 @@ export interface Task extends Schedule {
   id: number;
   ownerId: number;
   narrowedTo: Narrowing;
+  tokenId: number | null;
   description: string;
   prompt: string;
   modelSlot: Slot;
@@ -93,10 +94,11 @@ export async function createTask(
     : shorten(prompt.split('\n', 1).join(), 80);
   const task = await db.one<{ id: number }>`
     insert into tasks (owner_id, description, prompt, model_slot, interval_seconds, cron, timezone, due_at,
-      script, registered_by_run_id, agent_id, trigger, suspect, narrowed_to)
+      script, registered_by_run_id, agent_id, trigger, suspect, narrowed_to, token_id)
     values (${actor.id}, ${description}, ${prompt}, ${input.modelSlot}, ${schedule.intervalSeconds}, ${schedule.cron},
       ${schedule.timezone}, ${dueAt}, ${json(input.script)}, ${registeredByRunId}, ${input.agentId}, ${trigger},
-      coalesce(${input.suspect}, (select suspect from runs where id = ${registeredByRunId})), ${actor.narrowedTo})
+      coalesce(${input.suspect}, (select suspect from runs where id = ${registeredByRunId})), ${actor.narrowedTo},
+      ${actor.tokenId})
     returning id`;
   await wake(db, 'task', task.id);
   return task;
@@ -129,16 +131,18 @@ function requireUnfinished(task: Task): void {
   if (task.outcome) throw new Refusal('conflict', `Task ${task.id} is already ${task.outcome}`);
 }
 
-/** A task that a restore has held shows as paused, so resuming it or running it is a person's word too. */
-async function releaseFromHold(tx: Db, taskId: number): Promise<void> {
-  await tx.run`update holds set released = true where task_id = ${taskId}`;
+/** A held task shows as paused, so resuming it or running it releases it too. One with no token takes the actor's. */
+export async function releaseFromHold(tx: Db, actor: Actor, taskId: number): Promise<void> {
+  await tx.run`
+    with lifted as (update holds set released = true where task_id = ${taskId} and not released returning task_id)
+    update tasks set token_id = coalesce(token_id, ${actor.tokenId}) where id in (select task_id from lifted)`;
 }
 
 /** An iteration that is under way finishes; no other starts until the task is resumed. */
 export async function setPaused(tx: Db, actor: Actor, taskId: number, paused: boolean): Promise<void> {
   requireUnfinished(await (paused ? lockOwnTask : lockTaskToSteer)(tx, actor, taskId));
   await updateTask(tx, taskId, { paused });
-  if (!paused) await releaseFromHold(tx, taskId);
+  if (!paused) await releaseFromHold(tx, actor, taskId);
   await wake(tx, 'task', taskId);
 }
 
@@ -147,7 +151,7 @@ export async function runTaskNow(tx: Db, actor: Actor, taskId: number): Promise<
   const task = await lockTaskToSteer(tx, actor, taskId);
   if (task.currentRunId) throw new Refusal('conflict', `Task ${taskId} is already running`);
   await updateTask(tx, taskId, { runRequested: true });
-  await releaseFromHold(tx, taskId);
+  await releaseFromHold(tx, actor, taskId);
   await wake(tx, 'task', taskId);
 }
 

@@ -17,12 +17,16 @@ const DECISIONS = [
     verb: 'Release',
     text: 'The work goes on. Each change that it wants needs a new approval.',
   },
-  { path: 'cancel', verb: 'End', text: 'The work is cancelled. A task that repeats keeps its schedule.' },
+  {
+    path: 'cancel',
+    verb: 'End',
+    text: 'The work is cancelled, or stays disabled. A repeating task that only a restore held keeps its schedule.',
+  },
 ];
 
 function Decisions({ holds, suffix = '' }: { holds: Hold[]; suffix?: string }): ReactNode {
   const ids = holds.map(({ id }) => id);
-  const what = holds.length === 1 ? holds[0]?.description : `${holds.length} runs and tasks`;
+  const what = holds.length === 1 ? holds[0]?.description : `${holds.length} pieces of work`;
   return (
     <div className="row">
       {DECISIONS.map(({ path, verb, text }) => (
@@ -39,18 +43,28 @@ function Decisions({ holds, suffix = '' }: { holds: Hold[]; suffix?: string }): 
   );
 }
 
+function pageOf({ runId, taskId, operatorId, agentId }: Hold): string {
+  if (runId) return `/runs/${runId}`;
+  if (taskId) return `/tasks/${taskId}`;
+  if (operatorId) return `/operators/${operatorId}`;
+  return agentId ? `/agents/${agentId}` : '/event-rules/actions';
+}
+
+function whyHeld({ reason, runId, taskId, voided }: Hold): string {
+  if (reason) return voided.length > 0 ? `${reason} It had asked for this change:` : reason;
+  const state = runId ? `Run ${runId} was unfinished.` : `Task ${taskId} was due.`;
+  return voided.length > 0 ? `${state} It may since have made this change:` : state;
+}
+
 const COLUMNS: Column<Hold>[] = [
   {
     title: 'Work',
     kind: 'main',
-    cell: ({ runId, taskId, description, voided }) => (
+    cell: (hold) => (
       <>
-        <Link to={runId ? `/runs/${runId}` : `/tasks/${taskId}`}>{description}</Link>
-        <small className="clamp">
-          {runId ? `Run ${runId} was unfinished.` : `Task ${taskId} was due.`}
-          {voided.length > 0 && ' It may since have made this change:'}
-        </small>
-        {voided.length > 0 && <Command text={voided.join('\n')} />}
+        <Link to={pageOf(hold)}>{hold.description}</Link>
+        <small className="clamp">{whyHeld(hold)}</small>
+        {hold.voided.length > 0 && <Command text={hold.voided.join('\n')} />}
       </>
     ),
   },
@@ -64,7 +78,7 @@ export default function HoldsPage(): ReactNode {
   const shown = holds.data ?? [];
   const empty = (
     <Empty icon={ArchiveRestore} title="Nothing is held">
-      After a restore from a backup, unfinished runs and due tasks wait here for a person.
+      Work waits here for a person after a restore from a backup, or when its API token is revoked.
     </Empty>
   );
   return (
@@ -72,7 +86,7 @@ export default function HoldsPage(): ReactNode {
       title="Held work"
       actions={shown.length > 1 && <Decisions holds={shown} suffix={` all ${shown.length}`} />}
     >
-      {shown.length > 0 && (
+      {shown.some(({ reason }) => !reason) && (
         <Notice tone="warn">
           Nocturne was restored from a backup, and has no record of what was done after it. Look at the nodes
           before you release work that changes them.

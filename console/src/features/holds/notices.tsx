@@ -21,17 +21,19 @@ export function HeldCount(): ReactNode {
   return (
     <Link to="/holds">
       <Badge tone="warn" icon={Hand}>
-        {length} held since the restore
+        {length} held
       </Badge>
     </Link>
   );
 }
 
 export function HeldRun({ run }: { run: RunDetail }): ReactNode {
-  if (!useHolds().some(({ runId }) => runId === run.id)) return null;
+  const hold = useHolds().find(({ runId }) => runId === run.id);
+  if (!hold) return null;
   return (
     <Notice tone="warn" action={<Link to="/holds">Release or cancel</Link>}>
-      This run is held. It came back with a backup, and may have gone further than is shown here.
+      This run is held.{' '}
+      {hold.reason ?? 'It came back with a backup, and may have gone further than is shown here.'}
     </Notice>
   );
 }

@@ -1,4 +1,4 @@
-import { Lock, Pencil, Trash2, Undo2 } from 'lucide-react';
+import { Check, Lock, Pencil, Trash2, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { api } from '../../api/http';
@@ -33,6 +33,15 @@ function Actions({ document }: { document: Document }): ReactNode {
   const remove = { title: `Delete ${title}?`, text: 'All its versions go with it.', verb: 'Delete' };
   return (
     <>
+      {document.narrowedTo && (
+        <ActionButton
+          icon={Check}
+          action={() => api.patch(path, { version })}
+          done="Runs now trust this text"
+        >
+          Confirm
+        </ActionButton>
+      )}
       <DialogButton icon={Pencil} dialog={(close) => <DocumentDialog document={document} onClose={close} />}>
         Edit
       </DialogButton>

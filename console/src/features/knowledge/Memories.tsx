@@ -74,7 +74,10 @@ function MemoryRow({ memory }: { memory: Memory }): ReactNode {
   );
   return (
     <Row detail={detail} end={actions}>
-      <strong>{key}</strong> {suspect && <Badge tone="warn">Its run read suspect text</Badge>}
+      <strong>{key}</strong>{' '}
+      {suspect && (
+        <Badge tone="warn">{memory.narrowedTo ? 'Not confirmed' : 'Its run read suspect text'}</Badge>
+      )}
       <Value text={value} />
     </Row>
   );

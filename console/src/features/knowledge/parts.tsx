@@ -25,8 +25,10 @@ export function Origin({
   origin,
   author,
   runId,
-}: Pick<DocumentRow, 'origin' | 'author' | 'runId'>): ReactNode {
-  const who = author ?? 'a deleted user';
+  narrowedTo,
+}: Pick<DocumentRow, 'origin' | 'author' | 'runId' | 'narrowedTo'>): ReactNode {
+  const token = narrowedTo ? `, with a token narrowed to ${narrowedTo.join(', ')}` : '';
+  const who = `${author ?? 'a deleted user'}${token}`;
   if (origin !== 'run')
     return (
       <span>

@@ -7,11 +7,17 @@ import { useGroups } from '../../api/whole-lists';
 import { Button } from '../../components/Button';
 import { FieldGroup } from '../../components/compound-fields';
 import { type Bound, FormDialog, useForm } from '../../components/Form';
-import { NumberField, Options, SecretField, TextField } from '../../components/fields';
+import { NumberField, Options, SecretField, SelectField, TextField } from '../../components/fields';
 import { filled } from '../../lib/form-values';
 
 export type Provider = NonNullable<Reply<typeof signOnView>['provider']>;
 type Mapping = Provider['mappings'][number];
+
+const OFFLINE_ACCESS: { value: Provider['offlineAccess']; label: string }[] = [
+  { value: 'consent', label: 'Ask each person for consent' },
+  { value: 'preapproved', label: 'Already approved at the provider' },
+  { value: 'off', label: 'Do not ask for it' },
+];
 
 function MappingsField({ value: mappings, onChange }: Bound<Mapping[]>): ReactNode {
   const groups = (useGroups().data ?? []).map(({ name }) => ({ value: name, label: name }));
@@ -68,6 +74,8 @@ export function ProviderDialog({
     scopes = 'openid profile email',
     groupsClaim = 'groups',
     sessionHours = 12,
+    confirmHours = 72,
+    offlineAccess = 'consent',
     mappings = [{ claim: '', group: '' }],
   } = provider ?? {};
   const { field, values } = useForm({
@@ -78,6 +86,8 @@ export function ProviderDialog({
     scopes,
     groupsClaim,
     sessionHours,
+    confirmHours,
+    offlineAccess,
     mappings,
   });
   return (
@@ -104,6 +114,19 @@ export function ProviderDialog({
           {...field('label')}
         />
         <NumberField label="Hours that a session lasts" min={1} max={720} {...field('sessionHours')} />
+        <SelectField
+          label="Offline access"
+          hint="Lets Nocturne check every 15 minutes that a person is still there"
+          options={OFFLINE_ACCESS}
+          {...field('offlineAccess')}
+        />
+        <NumberField
+          label="Hours that tokens last unconfirmed"
+          hint="A login or a check confirms a person"
+          min={1}
+          max={720}
+          {...field('confirmHours')}
+        />
       </div>
       <MappingsField {...field('mappings')} />
     </FormDialog>

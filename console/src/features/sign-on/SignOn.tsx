@@ -50,6 +50,8 @@ function Details({ provider, redirectUri }: { provider: Provider; redirectUri: s
           'Client ID': clientId,
           Scopes: scopes,
           'A session lasts': `${sessionHours} h`,
+          'Tokens last unconfirmed': `${provider.confirmHours} h`,
+          'Offline access': provider.offlineAccess,
           'Groups claim': groupsClaim,
           Groups: groups.length > 0 ? groups : 'None is mapped, so nobody can log in this way',
         }}
@@ -65,7 +67,7 @@ function Settings({ provider, redirectUri }: Reply<typeof signOnView>): ReactNod
         <RemoveButton
           verb="Turn off"
           name="single sign-on"
-          effect="The sessions of its users end. Their accounts and API tokens stay."
+          effect="The sessions of its users end. Their accounts stay. Their API tokens and work stop when their last confirmation runs out."
           action={() => api.delete(PATH)}
         />
       )}
