@@ -1,4 +1,5 @@
 import type { Plan } from '../../../temporal/names';
+import { labelledExplanation } from '../../agent/evidence';
 import { isHeld } from '../../agent/held';
 import { dataSection } from '../../agent/prompts';
 import { createRun, loadRun, type Run } from '../../agent/runs';
@@ -121,7 +122,7 @@ async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
     await postMessage(tx, {
       type: 'informational',
       title: task.description,
-      body: run.explanation ?? '',
+      body: labelledExplanation(run),
       to: { principalIds: [task.ownerId] },
       link: `/runs/${run.id}`,
     });
