@@ -10,6 +10,7 @@ import { advanceMaintenance } from '../core/estate/maintenance';
 import type { Services } from '../core/gate/services';
 import { reconcileAlerts } from '../integrations/alerts';
 import { syncWhenDue } from '../integrations/sources/schedule';
+import { recheckSignOns } from '../integrations/sso/recheck';
 import type { Plan } from '../temporal/names';
 import { activity } from './boundary';
 import { type ChangeActivities, changeActivities } from './changes';
@@ -59,6 +60,7 @@ export function createActivities(services: Services): Activities {
     keepUp: activity(services, async (signal) => {
       const plan = await keepUp(db);
       await reconcileAlerts(services, signal);
+      await recheckSignOns(services);
       return plan;
     }),
   };
