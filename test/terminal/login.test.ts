@@ -15,8 +15,10 @@ describe('banners', () => {
     },
   );
 
-  test.concurrent('the offer to change a password is declined', async () => {
-    const greeting = 'The password needs to be changed. Change now? [Y/N]: ';
+  test.concurrent.each([
+    'The password needs to be changed. Change now? [Y/N]: ',
+    'Warning: There are security risks in the configuration file. Save it? [Y/N]:',
+  ])('the offer %j is declined', async (greeting) => {
     const { typed } = await scriptedSession('vrp', { greeting, prompt: '<sw1>' });
     expect(typed[0]).toBe('N\n');
   });

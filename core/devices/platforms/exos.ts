@@ -5,7 +5,7 @@ export const exos: Cli = {
     /^(?:[*!] )*(?:\([\w -]+\) )?(?:Slot-\d+ )?(?:VPEX )?(?<host>\w[\w .:/#&()+~-]*)\.\d+ (?<level>[>#])$/,
   recognise: { prompt: /\.\d+ [>#]$/ },
   display: /^(?:sh|sho|show)\b/i,
-  setup: ['disable clipaging', 'disable cli paging'],
+  setup: ['disable clipaging', 'disable cli paging', 'disable cli refresh'],
   sessionSetting: /^(?:(?:en|dis)\w* (?:cli|log display)|virtual-router|cd\b)/i,
   pager: /^Press <SPACE> to continue or <Q> to quit:$/,
   endless: /^pi(?:ng?)? (?:.* )?cont\w*(?: |$)/i,

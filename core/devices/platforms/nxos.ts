@@ -4,7 +4,7 @@ import type { Cli } from './types';
 
 export const nxos: Cli = {
   ...ios,
-  recognise: { version: /Cisco Nexus Operating System|NX-OS/ },
+  recognise: { version: /Cisco Nexus Operating System|NX-OS|^ +kickstart: +version/m },
   endless: /^(?:do )?(?:ping6? .*\bunl\w*|ethanalyzer local interface|watch)\b/i,
   error: anyOf(
     ios.error,

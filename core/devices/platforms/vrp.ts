@@ -15,6 +15,7 @@ export const vrp: Cli = {
   error: /^\s*(?:Error(?:\[\d+\])?:|错误[:：]|Failed to generate committed config)/,
   loginQuestions: [
     { asks: /(?:Change now|change the password|Please choose 'YES' or 'NO').*\[Y\/N\] ?:$/i, keys: 'N\n' },
+    { asks: /(?:security risks in the configuration|sure to save now).*\[Y\/N\] ?:?$/i, keys: 'N\n' },
   ],
   logOut: 'quit',
   submode: { prompt: /\]$/, leave: 'return' },
