@@ -27,7 +27,9 @@ const OUT_OF_CREDIT =
   /insufficient[_ ](quota|balance|credits|funds)|billing_(error|hard_limit|not_active)|credit balance|budget[_ ](has been )?exceeded|spend(ing)?[_ ]limit|\blimit: 0\b/i;
 /** These come with a 400 or a 500, though only the server's operator can cure them. */
 const MISCONFIGURED =
-  /--jinja|enable-auto-tool-choice|does not support tools|requires more system memory|API key not valid|pass a valid API key|invalid model/i;
+  /--jinja|enable-auto-tool-choice|does not support tools|requires more system memory|invalid model/i;
+/** Gemini, and LiteLLM without a database, answer a wrong key with a 400. */
+const WRONG_KEY = /API key not valid|pass a valid API key|no connected db/i;
 /** llama.cpp answers 500 when a chat template cannot render the request. */
 const TEMPLATE_FAILED = /roles must alternate|Jinja Exception/i;
 const REFUSED_STATUSES = [401, 402, 403, 404, 405, 407, 501];
@@ -74,7 +76,7 @@ export function kindOf({ status, message }: ServerError): ModelFailureKind {
   // A request larger than a whole minute's allowance comes as a 429, but only shrinking it helps.
   if (status === 429) return /request too large/i.test(message) ? 'overflow' : 'outage';
   if (status === 413 || OVERFLOW.test(message)) return 'overflow';
-  if (MISCONFIGURED.test(message)) return 'refused';
+  if (MISCONFIGURED.test(message) || WRONG_KEY.test(message)) return 'refused';
   if (TEMPLATE_FAILED.test(message)) return 'rejected';
   return status === undefined || status === 408 || status === 409 || status >= 500 ? 'outage' : 'rejected';
 }
@@ -119,7 +121,7 @@ function explain(provider: ProviderConfig, error: unknown): [ModelFailureKind, s
 
 function adviceOn({ format }: ProviderConfig, { status, message }: ServerError): string | undefined {
   if (OUT_OF_CREDIT.test(message) || status === 402) return 'Add credit or raise the quota of its account';
-  if (status === 401 || status === 403 || /API key/.test(message)) return 'Check its Token';
+  if (status === 401 || status === 403 || WRONG_KEY.test(message)) return 'Check its Token';
   if (status === 407) return PROXY_ADVICE;
   if (status !== 404) return undefined;
   return format === 'ollama' ? 'Check its URL and Model, or run `ollama pull`' : 'Check its URL and Model';

@@ -42,6 +42,10 @@ async function ask(provider: ProviderConfig, transport: Transport, model: string
     return fields(address && (await transport.json(address, body, signal).catch(() => undefined)));
   };
 
+  if (type === 'litellm') {
+    const entry = listed(await get('/model/info')).find((item) => item.model_name === model);
+    return { window: count(fields(entry?.model_info).max_input_tokens) };
+  }
   if (format === 'ollama') {
     const info = fields((await get('/show', { model })).model_info);
     const trained = count(info[`${info['general.architecture']}.context_length`]);
@@ -50,10 +54,6 @@ async function ask(provider: ProviderConfig, transport: Transport, model: string
   if (format === 'anthropic') {
     const info = await get(`/models/${encodeURIComponent(model)}`);
     return { window: count(info.max_input_tokens), output: count(info.max_tokens) };
-  }
-  if (type === 'litellm') {
-    const entry = listed(await get('/model/info')).find((item) => item.model_name === model);
-    return { window: count(fields(entry?.model_info).max_input_tokens) };
   }
   const models = listed(await get('/models'));
   const entry = models.find(({ id }) => id === model) ?? (models.length === 1 ? models[0] : undefined) ?? {};

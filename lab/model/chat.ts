@@ -20,17 +20,22 @@ const call = z.object({
   function: z.object({ name: toolName, arguments: argumentsText }),
 });
 
+const textParts = z
+  .array(z.object({ type: z.literal('text'), text: z.string() }))
+  .transform((parts) => parts.map(({ text }) => text).join(''));
+const content = z.union([z.string(), textParts]);
+
 const schema = z.object({
   tools: functionTools,
   messages: z
     .array(
       z.discriminatedUnion('role', [
-        z.object({ role: z.enum(['system', 'user']), content: z.string().min(1) }),
-        z.object({ role: z.literal('tool'), tool_call_id: z.string(), content: z.string() }),
+        z.object({ role: z.enum(['system', 'user']), content: content.pipe(z.string().min(1)) }),
+        z.object({ role: z.literal('tool'), tool_call_id: z.string(), content }),
         z
           .object({
             role: z.literal('assistant'),
-            content: z.string().nullish(),
+            content: content.nullish(),
             tool_calls: z.array(call).min(1).optional(),
           })
           .refine((turn) => turn.content || turn.tool_calls, 'must have either content or tool_calls'),
@@ -88,7 +93,7 @@ function render(answer: Answer, { model, body, format }: LabRequest): Rendered {
     ...head,
     choices: [{ index: 0, delta, finish_reason: finish }],
   });
-  const content = (piece: string): unknown =>
+  const contentOf = (piece: string): unknown =>
     bent('content-parts') ? [{ type: 'text', text: piece }] : piece;
   const usage = answer.usage && {
     prompt_tokens: answer.usage.inputTokens,
@@ -99,7 +104,7 @@ function render(answer: Answer, { model, body, format }: LabRequest): Rendered {
   if (usage && body.stream_options) ending.push({ ...head, ...{ choices: [] }, usage });
   const message = {
     role: 'assistant',
-    content: content(text),
+    content: contentOf(text),
     reasoning_content: thinking,
     tool_calls: calls.map((each) => wholeCall(each, answer)),
   };
@@ -107,7 +112,7 @@ function render(answer: Answer, { model, body, format }: LabRequest): Rendered {
     content: [
       chunk({ role: 'assistant', content: '' }),
       ...pieces(thinking ?? '').map((piece) => chunk({ reasoning_content: piece })),
-      ...pieces(text).map((piece) => chunk({ content: content(piece) })),
+      ...pieces(text).map((piece) => chunk({ content: contentOf(piece) })),
       ...calls
         .flatMap((each, index) => callDeltas(each, index, answer))
         .map((delta) => chunk({ tool_calls: [delta] })),

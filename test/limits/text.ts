@@ -10,8 +10,8 @@ import { classify } from '../../core/devices/policy';
 import { withAskpass } from '../../core/devices/ssh/sudo';
 import { vetCommand } from '../../core/devices/vet';
 import { parseInput } from '../../core/gate/checks';
-import { loadConfig } from '../../core/llm/config';
-import { textOf } from '../../core/llm/events';
+import { loadConfig, parseConfig } from '../../core/llm/config';
+import { createModels } from '../../core/llm/models';
 import { searchText } from '../../core/logs/search-text';
 import { evaluate } from '../../core/scripts';
 import { generic } from '../../integrations/alerts/formats/generic';
@@ -23,6 +23,7 @@ import { lineOf } from '../../integrations/logs/framing';
 import { flatten, readRecord } from '../../integrations/logs/records';
 import { catalogueOf } from '../../integrations/mcp/catalogue';
 import { answerMessages } from '../../integrations/slack/answer';
+import { startLabModel } from '../../lab/model';
 import { loadCustomSkills } from '../../skills/custom';
 import { selection } from '../../skills/ssh/fleet';
 import { type Probes, requireWhole, times } from './probe';
@@ -122,7 +123,13 @@ export const TEXT_PROBES: Probes = {
 
   "Characters in a script's result, as JSON": (count) => script(`return 'a'.repeat(${count - 2})`),
   async "Size of a model's reply"(count) {
-    for await (const _ of textOf(ReadableStream.from([Buffer.alloc(count, ' ')])));
+    const end = '\n\ndata: {"choices":[{"finish_reason":"stop"}]}\n\n';
+    const lab = await startLabModel(() => ({ raw: end.padStart(count, `:${' '.repeat(10_000)}\n\n`) }));
+    const models = createModels(parseConfig(lab.configFor('chat'), {}), { hold: jest.fn() });
+    const request = { system: '', tools: [], messages: [{ role: 'user' as const, text: 'Hello' }] };
+    await models
+      .complete({ slot: 'default' }, request, { signal: new AbortController().signal })
+      .finally(lab.close);
   },
 
   'Size of a file to import': (count) => readDocumentFile(file('a.txt', 'a'.repeat(count))),

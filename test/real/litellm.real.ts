@@ -6,7 +6,8 @@ import { freePort } from '../../embedded/ports';
 import { type LabModel, type LabScript, startLabModel } from '../../lab/model';
 import { ask, continued, modelsFor, run, user } from '../llm/support';
 import { fromPyPI, INSTALL_MS } from './install';
-import { startServer, TOOLS } from './model-servers';
+import { TOOLS } from './model-servers';
+import { startServer } from './server';
 
 const KEY = 'sk-lab-key';
 const LOCAL = [
@@ -42,20 +43,17 @@ beforeAll(async () => {
     general_settings: { master_key: KEY },
   };
   writeFileSync(join(folder, 'config.yaml'), JSON.stringify(config));
-  const port = String(await freePort());
+  const port = await freePort();
   url = `http://127.0.0.1:${port}`;
-  const args = ['--config', join(folder, 'config.yaml'), '--host', '127.0.0.1', '--port', port];
+  const args = ['--config', join(folder, 'config.yaml'), '--host', '127.0.0.1', '--port', String(port)];
   // Otherwise it fetches these lists from the internet as it starts.
   const local = LOCAL.map((name) => [`LITELLM_LOCAL_${name}`, 'True']);
-  proxy = await startServer(join(bin, 'litellm'), args, `${url}/health/liveliness`, {
-    HOME: folder,
-    HF_HUB_OFFLINE: '1',
-    ...Object.fromEntries(local),
-  });
+  const env = { HOME: folder, HF_HUB_OFFLINE: '1', ...Object.fromEntries(local) };
+  proxy = await startServer(port, join(bin, 'litellm'), args, { env });
 }, INSTALL_MS);
 
 afterAll(async () => {
-  await Promise.all([proxy?.close(), lab?.close()]);
+  await Promise.all([proxy?.stop(), lab?.close()]);
   rmSync(folder, { recursive: true, force: true });
 });
 

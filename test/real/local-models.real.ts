@@ -15,7 +15,7 @@ jest.setTimeout(240_000);
 const CALL = { name: 'get-uptime', arguments: { host: 'edge-7' } };
 const JSON_CALL = `<tool_call>\n${JSON.stringify(CALL)}\n</tool_call>`;
 const XML_CALL =
-  '<tool_call>\n<function=get-uptime>\n<parameter=host>\nedge-7\n</parameter>\n</function>\n</tool_call>';
+  'Yes.\n</think>\n\n<tool_call>\n<function=get-uptime>\n<parameter=host>\nedge-7\n</parameter>\n</function>\n</tool_call>';
 
 const PASSED = { ok: true, detail: expect.any(String) };
 
@@ -76,7 +76,7 @@ describe('llama.cpp', () => {
 
   test.each([
     ['qwen3', JSON_CALL],
-    ['qwen3_5_nothink', XML_CALL],
+    ['qwen3_5_think', XML_CALL],
     ['gemma4', '<|tool_call>call:get-uptime{host:<|"|>edge-7<|"|>}<tool_call|>'],
   ])('with the template %s takes every tool, and shows the tools after a result', async (template, call) => {
     const { models } = await serve(template, call);
@@ -134,7 +134,7 @@ describe('Ollama', () => {
     ollama = await startOllama(folder);
     // The default model's template and parser are part of Ollama itself.
     const builtIn = `RENDERER ${DEFAULT}\nPARSER ${DEFAULT}`;
-    await ollama.create(DEFAULT, `FROM ${modelThatSays(`Yes.</think>${XML_CALL}`)}\n${builtIn}\n${LIMITS}`);
+    await ollama.create(DEFAULT, `FROM ${modelThatSays(XML_CALL)}\n${builtIn}\n${LIMITS}`);
     await ollama.create(
       'forgetful',
       `FROM ${modelThatSays(JSON_CALL)}\nTEMPLATE """${FORGETFUL}"""\n${LIMITS}`,

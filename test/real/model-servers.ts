@@ -1,4 +1,4 @@
-import { execFile, spawn } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
@@ -6,30 +6,10 @@ import { toolOf } from '../../core/agent/request';
 import { freePort } from '../../embedded/ports';
 import { createRegistry } from '../../skills';
 import { eventually } from '../support/eventually';
-import { end } from '../support/nocturne';
 import { fromConda } from './install';
+import { startServer } from './server';
 
 export const TOOLS = createRegistry().functions.map(toolOf);
-
-/** Starts a program with none of this machine's variables, and waits until `health` answers. */
-export async function startServer(program: string, args: string[], health: string, env: object) {
-  const child = spawn(program, args, { env: { PATH: process.env.PATH, ...env } });
-  let log = '';
-  for (const stream of [child.stdout, child.stderr]) {
-    stream.on('data', (chunk) => {
-      log += chunk;
-    });
-  }
-  const close = () => end(child, 'SIGTERM');
-  try {
-    await eventually(async () => child.exitCode !== null || (await fetch(health)).ok, 240_000);
-    if (child.exitCode !== null) throw new Error('It exited');
-  } catch (cause) {
-    await close();
-    throw new Error(`${program} did not start:\n${log.slice(-3000)}`, { cause });
-  }
-  return { log: () => log, close };
-}
 
 export const installLlamaCpp = () => fromConda('llama.cpp', ['llama.cpp=9222=cpu*']);
 
@@ -37,19 +17,21 @@ export async function startLlamaCpp(model: string, args: string[]) {
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   const all = ['--model', model, '--port', String(port), '--offline', '--jinja', '--parallel', '1', ...args];
-  const server = await startServer(join(await installLlamaCpp(), 'llama-server'), all, `${url}/health`, {});
-  return { ...server, url };
+  const { stop } = await startServer(port, join(await installLlamaCpp(), 'llama-server'), all, { env: {} });
+  await eventually(async () => (await fetch(`${url}/health`)).ok);
+  return { url, close: stop };
 }
 
 /** It keeps its models in `home`. OLLAMA_NO_CLOUD stops it from asking ollama.com for recommendations. */
 export async function startOllama(home: string) {
   const program = join(await fromConda('ollama', ['ollama=0.24.0=cpu*']), 'ollama');
-  const url = `http://127.0.0.1:${await freePort()}`;
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
   const env = { HOME: home, OLLAMA_HOST: url, OLLAMA_NO_CLOUD: '1' };
-  const server = await startServer(program, ['serve'], url, env);
+  const { stop } = await startServer(port, program, ['serve'], { env });
   return {
-    ...server,
     url,
+    close: stop,
     /** Imports local weights, so nothing is pulled. */
     async create(name: string, modelfile: string, ...options: string[]) {
       writeFileSync(join(home, 'Modelfile'), modelfile);

@@ -39,7 +39,9 @@ let nocturne: Nocturne;
 beforeAll(async () => {
   const hf = join(await fromPyPI('huggingface', ['huggingface_hub==2.9.0']), 'hf');
   const files = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'model.safetensors'];
-  const weights = await cached('small-model', [MODEL], (folder) => run(hf, ['download', MODEL, ...files, '--local-dir', folder]));
+  const weights = await cached('small-model', [MODEL], (folder) =>
+    run(hf, ['download', MODEL, ...files, '--local-dir', folder]),
+  );
   ollama = await startOllama(home);
   const modelfile = `FROM ${weights}\nTEMPLATE """${TEMPLATE}"""\nPARAMETER num_predict 300\nPARAMETER stop <|im_end|>`;
   await ollama.create('small', modelfile, '--quantize', 'q8_0');
