@@ -67,16 +67,25 @@ async function intentOf(services: Unattributed, call: Call): Promise<Intent> {
   return { context, definition, input, assessment, fingerprint };
 }
 
+interface Origin {
+  subjectId: number;
+  tokenId: number | null;
+  heldBecause: string | null;
+}
+
 /** A run keeps the narrowing of the token that started it. A call over MCP also ends with its token. */
-async function actorOf(db: Db, { kind, runId, userId, narrowedTo }: Call): Promise<Actor> {
-  const { subjectId, tokenId } = await db.prepared.one<{ subjectId: number; tokenId: number | null }>`
-    select subject_id, token_id from runs where id = ${runId}`;
+async function actorOf(db: Db, { kind, runId, userId, narrowedTo, sent }: Call): Promise<Actor> {
+  const run = await db.prepared.first<Origin>`
+    select subject_id, token_id, (select reason from holds where run_id = root_id and not released) as held_because
+    from runs where id = ${runId}`;
+  // The call was cleared just before its run was held. Made now, it could start work that no hold covers.
+  if (run?.heldBecause && !sent) throw new Refusal('forbidden', `${run.heldBecause} The call was not made.`);
   if (kind !== 'mcp') {
     const actor = await loadActor(db, userId, narrowedTo);
-    if (actor) return { ...actor, tokenId };
+    if (actor) return { ...actor, tokenId: run?.tokenId };
     throw new Refusal('forbidden', 'The user that this run belongs to is disabled');
   }
-  const bearer = await loadBearer(db, subjectId);
+  const bearer = run && (await loadBearer(db, run.subjectId));
   if (bearer && hasRight(bearer, 'use-assistant')) return bearer;
   throw new Refusal(
     'forbidden',

@@ -43,12 +43,23 @@ describeInBrowser('administration in the console', () => {
       rights: ['approve'],
     });
     await submit(page, 'Done');
-    await page.getByRole('row', { name: 'pager' }).waitFor();
+    await page.getByRole('row', { name: 'pager' }).first().waitFor();
     expect(await page.content()).not.toContain(secret);
     await expectAccessible(page);
+
+    const child = await nocturne.ok(script.post('/v1/tokens', { name: 'deputy' }));
+    await click(page, 'Rotate pager');
+    await click(page, 'Rotate');
+    const rotated = clientFor(nocturne.url, await page.getByText(/^noc_/).innerText());
+    await submit(page, 'Done');
+    const clients = [script, rotated, clientFor(nocturne.url, child.token)];
+    const statuses = () =>
+      Promise.all(clients.map(async (client) => (await client.get('/v1/status')).status));
+    expect(await statuses()).toEqual([401, 200, 200]);
     await click(page, 'Revoke pager');
-    await submit(page, 'Revoke');
-    expect((await script.get('/v1/status')).status).toBe(401);
+    await click(page, 'Revoke');
+    await page.getByText('The token deputy of approver is revoked.').waitFor();
+    expect(await statuses()).toEqual([401, 401, 401]);
   });
 
   test('others have their own account, and no admin pages', async () => {

@@ -83,7 +83,15 @@ describe('revoking a token', () => {
     );
 
     expect(await revoke(token)).toMatchObject({ approvalsWithdrawn: 1, held: [expect.anything()] });
-    for (const run of [other, own]) expect((await run.proceed()).approvalId).toEqual(expect.any(Number));
+    expect((await other.proceed()).approvalId).toEqual(expect.any(Number));
+    expect((await ok(site.admin.get(`/v1/approvals?runId=${own.id}`))).items).toMatchObject([
+      { state: 'withdrawn' },
+    ]);
+    // A worker does not move a held run. This is a call that it had already begun.
+    expect(await own.proceed()).toMatchObject({
+      status: 'error',
+      result: expect.stringContaining('was revoked'),
+    });
     expect(node.server.executed).toEqual([]);
   });
 
