@@ -116,7 +116,8 @@ test('a sync reads every page, follows a patch panel, and keeps up with changes'
     outcome: 'complete',
     updated: 1,
     archived: 1,
-    linksRemoved: 1,
+    // It was the only link, and removing all of them waits for an admin.
+    held: [expect.stringContaining('link')],
   });
   expect((await node('spine-1')).id).toBe(core.id);
 });
