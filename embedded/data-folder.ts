@@ -29,7 +29,14 @@ export async function claimDataFolder(dataDir: string): Promise<{ release(): voi
   const release = (): void => rmSync(own, { force: true });
 
   if (recordedProcess(own)) throw inUseBy(process.pid);
-  recordProcess(own, process.pid);
+  try {
+    recordProcess(own, process.pid);
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code !== 'ENOSPC') throw cause;
+    throw new Error(`The disk that holds ${resolve(dataDir)} is full. Free some space, and start again.`, {
+      cause,
+    });
+  }
   const others = readdirSync(claims).filter((name) => /^\d+$/.test(name) && Number(name) !== process.pid);
   for (const claim of others.map((name) => join(claims, name))) {
     const holder = recordedProcess(claim);

@@ -22,6 +22,12 @@ export interface Server {
 /** Long enough for crash recovery on a slow disk. */
 const READY_WITHIN_MS = 300_000;
 const RESTART_PAUSE_MS = 1_000;
+const LONGEST_PAUSE_MS = 30_000;
+/** A server that has run for this long was not failing to start, so the pauses begin again from the shortest. */
+const STEADY_AFTER_MS = 10_000;
+
+/** Becomes the server when it reads a line. If its input closes first, it ends and the server never runs. */
+const WAIT_FOR_RECORD = 'read -r recorded && exec "$@" </dev/null';
 
 const recordIn = (folder: string): string => join(folder, 'server.pid');
 const logIn = (folder: string): string => join(folder, 'server.log');
@@ -49,20 +55,33 @@ async function stopRecorded({ folder, stopSignal }: Server, signal = stopSignal)
   rmSync(recordIn(folder), { force: true });
 }
 
-/** Resolves when the server has exited. */
-function launch({ folder, command: [program, ...args], stopSignal, prepare }: Server): Promise<unknown> {
+/**
+ * Resolves when the server has exited. The server runs only once its process is recorded. Otherwise a full disk or a
+ * crash could leave one that nothing knows of, and the next start would run a second on the same files.
+ */
+async function launch({ folder, command, stopSignal, prepare }: Server): Promise<void> {
   const env = { ...serverEnvironment(), ...prepare?.() };
   const log = openSync(logIn(folder), 'a', 0o600);
+  // In a session of its own, the terminal's Ctrl-C cannot stop it under a worker that is still draining.
+  const child = spawn('/bin/sh', ['-c', WAIT_FOR_RECORD, 'sh', ...command], {
+    cwd: '/',
+    env,
+    detached: true,
+    stdio: ['pipe', log, log],
+  });
+  closeSync(log);
+  // Covers an exit that skips the orderly stop, such as an uncaught error.
+  const stopChild = (): boolean => child.kill(stopSignal);
+  process.once('exit', stopChild);
+  const exited = once(child, 'exit').finally(() => process.off('exit', stopChild));
+  // If it is stopped before it reads the line, its exit says so.
+  child.stdin?.on('error', () => {});
   try {
-    // In a session of its own, the terminal's Ctrl-C cannot stop it under a worker that is still draining.
-    const child = spawn(program, args, { cwd: '/', env, detached: true, stdio: ['ignore', log, log] });
     if (child.pid) recordProcess(recordIn(folder), child.pid);
-    // Covers an exit that skips the orderly stop, such as an uncaught error.
-    const stopChild = (): boolean => child.kill(stopSignal);
-    process.once('exit', stopChild);
-    return once(child, 'exit').finally(() => process.off('exit', stopChild));
+    child.stdin?.write('\n');
   } finally {
-    closeSync(log);
+    child.stdin?.end();
+    await exited;
   }
 }
 
@@ -103,22 +122,28 @@ async function launchUntilReady(server: Server, triesLeft = 3): Promise<{ exited
     return launchUntilReady(server, triesLeft - 1);
   }
   const log = logIn(server.folder);
+  if (spawnFailure) throw new Error(`${server.name} did not start: ${spawnFailure}`);
   const tail = readFileSync(log, 'utf8').trimEnd().split('\n').slice(-8).join('\n');
-  throw new Error(`${server.name} did not start. The end of ${log}:\n${spawnFailure ?? tail}`);
+  throw new Error(`${server.name} did not start. The end of ${log}:\n${tail}`);
 }
 
 async function keepRunning(server: Server, exited: Promise<unknown>, stopping: AbortSignal): Promise<void> {
   await exited;
+  let problem = 'stopped unexpectedly';
+  let pauseMs = RESTART_PAUSE_MS;
   while (!stopping.aborted) {
-    console.error(`${server.name} stopped unexpectedly and is being restarted. See ${logIn(server.folder)}`);
-    try {
-      await sleep(RESTART_PAUSE_MS, undefined, { signal: stopping });
-      // The probe also finishes setting up a server that came back with no data.
-      const restarted = await launchAndProbe(server);
-      if (restarted.spawnFailure) throw restarted.spawnFailure;
-      await restarted.exited;
-    } catch (error) {
-      if (!stopping.aborted) console.error(`${server.name} could not be started: ${error}`);
-    }
+    console.error(
+      `${server.name} ${problem}. It is started again in ${pauseMs / 1000} s. See ${logIn(server.folder)}`,
+    );
+    if (!(await sleep(pauseMs, true, { signal: stopping }).catch(() => false))) return;
+    // The probe also finishes setting up a server that came back with no data.
+    const restarted = await launchAndProbe(server);
+    const readyAt = Date.now();
+    await restarted.exited;
+    const wasSteady = Date.now() - readyAt > STEADY_AFTER_MS;
+    pauseMs = wasSteady ? RESTART_PAUSE_MS : Math.min(2 * pauseMs, LONGEST_PAUSE_MS);
+    problem = restarted.spawnFailure
+      ? `could not be started (${restarted.spawnFailure})`
+      : 'stopped unexpectedly';
   }
 }

@@ -9,6 +9,7 @@ import { announceWorker, WORKER_BEAT_MS } from '../core/store/presence';
 import { inEpoch } from '../temporal/epochs';
 import { TASK_QUEUE, WAKE_SIGNAL, type WorkflowAddress, workflowIdOf } from '../temporal/names';
 import { ensureSearchAttributes } from '../temporal/search-attributes';
+import { repeat } from './background';
 
 const log = logger('outbox');
 const RETRY_MS = 1000;
@@ -61,8 +62,6 @@ export function createCheckIn({ db }: Services, client: Client): () => Promise<v
   };
 }
 
-export async function keepCheckingIn(checkIn: () => Promise<void>, signal: AbortSignal): Promise<void> {
-  while (await rest(WORKER_BEAT_MS, signal)) {
-    await checkIn().catch((error: unknown) => log.warn({ reason: messageOf(error) }, 'cannot check in'));
-  }
+export function keepCheckingIn(checkIn: () => Promise<void>, signal: AbortSignal): Promise<void> {
+  return repeat('check in', WORKER_BEAT_MS, signal, checkIn);
 }

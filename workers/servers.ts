@@ -6,6 +6,8 @@ export interface Servers {
   databaseUrl: string;
   temporal?: TemporalOptions;
   temporalUiUrl?: string;
+  /** The data folder, if this process runs a server in it. */
+  serverFolder?: string;
   stop(): Promise<void>;
 }
 
@@ -41,6 +43,7 @@ export async function findServers({ env, dataDir, needsTemporal, oldestPostgres 
       databaseUrl,
       temporal: needsTemporal ? temporalOptionsFrom(temporalEnv) : undefined,
       temporalUiUrl: temporal?.uiUrl ?? (env.TEMPORAL_UI_URL || undefined),
+      serverFolder: postgres || temporal ? dataDir : undefined,
       stop,
     };
   } catch (error) {

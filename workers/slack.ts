@@ -5,12 +5,11 @@ import { logger } from '../core/common/log';
 import { rest } from '../core/common/waiting';
 import type { Services } from '../core/gate/services';
 import { loadApp, SLACK_TOPIC, type SlackApp } from '../integrations/slack/app';
+import { inBackground, type Stop } from './background';
 
 const log = logger('slack');
 
 const RETRY_MS = 1000;
-
-type Stop = () => Promise<void>;
 
 /**
  * Keeps Nocturne connected to Slack as the settings say. Of the processes that serve the API, one holds the
@@ -58,13 +57,4 @@ async function persistently<Result>(
     }
   }
   return undefined;
-}
-
-function inBackground(work: (signal: AbortSignal) => Promise<void>): Stop {
-  const stopping = new AbortController();
-  const finished = work(stopping.signal);
-  return () => {
-    stopping.abort();
-    return finished;
-  };
 }

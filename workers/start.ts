@@ -8,6 +8,8 @@ import { messageOf, Refusal } from '../core/common/errors';
 import { logger, setDebugTags } from '../core/common/log';
 import type { Config } from '../core/llm/config';
 import { isWorkerPresent } from '../core/store/presence';
+import { requireSpace } from '../core/store/space';
+import { isFull, spaceIn, watchDisk } from './disk';
 import { findServers } from './servers';
 import type { OpenServices } from './services';
 
@@ -74,7 +76,14 @@ export async function startNocturne({
       stops.push(running.stop);
       failure = Promise.race([failure, running.finished]);
     }
-    const isReady = (): Promise<boolean> => isWorkerPresent(services.db);
+    const { db } = services;
+    const { serverFolder } = servers;
+    if (serverFolder) stops.push(watchDisk(db, serverFolder));
+    const isReady = async (): Promise<boolean> => {
+      await requireSpace(db);
+      if (serverFolder && isFull(await spaceIn(serverFolder))) return false;
+      return isWorkerPresent(db);
+    };
     const serve = async (app: Express, address: Address): Promise<string> => {
       const server = app.listen(address.port, address.host);
       routeUpgrades(server);

@@ -2,6 +2,10 @@ import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
 
 export type { Logger };
 
+const stderr = destination({ fd: process.stderr.fd, sync: true });
+// A log file on a full disk must not end the process. Its lines are kept, and written when there is space.
+stderr.on('error', () => {});
+
 const root = pino(
   {
     level: process.env.NOCTURNE_LOG_LEVEL?.toLowerCase() || 'info',
@@ -9,7 +13,7 @@ const root = pino(
     timestamp: stdTimeFunctions.isoTime,
     formatters: { level: (level) => ({ level }) },
   },
-  destination({ fd: process.stderr.fd, sync: true }),
+  stderr,
 );
 
 export interface DebugTag {

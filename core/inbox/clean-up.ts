@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Db } from '../store/db';
+import { onceEvery } from '../store/once-every';
 import { defineSetting, readSetting } from '../store/settings';
 import { KEPT_FOR } from './post';
 
@@ -14,13 +15,8 @@ const cleanupInterval = defineSetting({
 });
 
 /** Deletes expired messages and old deliveries, unless that was done within the interval. */
-export function cleanUpMessages(db: Db): Promise<void> {
-  return db.transaction(async (tx) => {
-    const due = await tx.run`
-      insert into installation (name, value) values ('messages-cleaned', now())
-      on conflict (name) do update set value = excluded.value
-      where installation.value::timestamptz <= now() - make_interval(secs => ${await readSetting(tx, cleanupInterval)})`;
-    if (!due) return;
+export async function cleanUpMessages(db: Db): Promise<void> {
+  await onceEvery(db, 'messages-cleaned', await readSetting(db, cleanupInterval), async (tx) => {
     await tx.run`delete from messages where expires_at <= now()`;
     await tx.run`delete from deliveries where state <> 'queued' and created_at <= now() - ${KEPT_FOR}::interval`;
   });

@@ -4,6 +4,7 @@ import { createFetch, noAnswer } from '../common/outbound';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { defineSetting, readSetting } from '../store/settings';
+import { requireSpace } from '../store/space';
 import { type Sql, sql } from '../store/sql';
 import { optionalWebUrl } from './destinations';
 
@@ -23,10 +24,11 @@ const LONG_AGO = sql`now() - interval '15 minutes'`;
 /** For each workflow, a query for the `id` of its unfinished rows and the time that each is `due`. */
 type Unfinished = [WorkflowName, Sql][];
 
-/** Called from a workflow, so that it also falls silent without a worker, Temporal or Postgres. */
+/** Called from a workflow, so that it also falls silent without a worker, Temporal, Postgres or disk space. */
 export async function sendHeartbeat(db: Db, unfinished: Unfinished): Promise<void> {
   const url = await readSetting(db, heartbeatUrl);
   if (!url) return;
+  await requireSpace(db);
   const reason = (await findStall(db, unfinished)) ?? (await ping(url));
   if (reason) log.warn({ reason }, 'no heartbeat was delivered');
 }
@@ -34,8 +36,8 @@ export async function sendHeartbeat(db: Db, unfinished: Unfinished): Promise<voi
 async function findStall(db: Db, unfinished: Unfinished): Promise<string | undefined> {
   const [cutOff] = await db.column<number>`
     select operators.id from operators left join runs on runs.id = current_run_id
-    where enabled and (in_outage or outage is not null) limit 1`;
-  if (cutOff) return `operator ${cutOff} cannot reach its provider`;
+    where case when enabled then in_outage or outage is not null else disabled_by_failure end limit 1`;
+  if (cutOff) return `operator ${cutOff} cannot reach its provider, or was disabled after failures`;
 
   for (const [workflow, rows] of unfinished) {
     const [overdue] = await db.column<number>`

@@ -1,0 +1,28 @@
+import { messageOf } from '../core/common/errors';
+import { logger } from '../core/common/log';
+import { rest } from '../core/common/waiting';
+
+const log = logger('nocturne');
+
+/** Does `work` after each pause, until `signal` aborts. A failure is logged as "cannot" and `what`. */
+export async function repeat(
+  what: string,
+  pauseMs: number,
+  signal: AbortSignal,
+  work: () => Promise<void>,
+): Promise<void> {
+  while (await rest(pauseMs, signal)) {
+    await work().catch((error: unknown) => log.warn({ reason: messageOf(error) }, `cannot ${what}`));
+  }
+}
+
+export type Stop = () => Promise<void>;
+
+export function inBackground(work: (signal: AbortSignal) => Promise<void>): Stop {
+  const stopping = new AbortController();
+  const finished = work(stopping.signal);
+  return () => {
+    stopping.abort();
+    return finished;
+  };
+}
