@@ -1,7 +1,6 @@
 import { advanceTriage } from '../core/control/agents/triage';
 import { startAnalyses } from '../core/control/analysis/start';
 import { advanceChat } from '../core/control/chats/turns';
-import { processEvents } from '../core/control/events/process';
 import { advanceOperator } from '../core/control/operators/advance';
 import { tendApproval } from '../core/control/runs/approvals';
 import { advanceTask } from '../core/control/tasks/advance';
@@ -14,6 +13,7 @@ import { recheckSignOns } from '../integrations/sso/recheck';
 import type { Plan } from '../temporal/names';
 import { activity } from './boundary';
 import { type ChangeActivities, changeActivities } from './changes';
+import { processEventsForAWhile } from './events';
 import { type MetricActivities, metricActivities } from './metrics';
 import { deliverNotice } from './notifications';
 import { pollForAWhile } from './polling';
@@ -52,16 +52,13 @@ export function createActivities(services: Services): Activities {
     advanceChat: activity(services, (_, chatId) => advanceChat(db, chatId)),
     advanceTriage: activity(services, (_, agentId) => advanceTriage(services, agentId)),
     advanceMaintenance: activity(services, (_, windowId) => advanceMaintenance(db, windowId)),
-    processEvents: activity(services, (signal) => processEvents({ ...services, signal })),
+    processEvents: activity(services, (signal) => processEventsForAWhile(services, signal)),
     startAnalyses: activity(services, () => startAnalyses(services)),
     pollNodes: activity(services, (signal) => pollForAWhile(db, signal)),
     syncSource: activity(services, (signal, sourceId) => syncWhenDue(services, sourceId, signal)),
     deliverNotice: deliverNotice(services),
-    keepUp: activity(services, async (signal) => {
-      const plan = await keepUp(db);
-      await reconcileAlerts(services, signal);
-      await recheckSignOns(services);
-      return plan;
-    }),
+    keepUp: activity(services, (signal) =>
+      keepUp(db, [() => reconcileAlerts(services, signal), () => recheckSignOns(services)], signal),
+    ),
   };
 }

@@ -7,7 +7,7 @@ import type { Plan } from '../temporal/names';
 const TICK_MS = 5000;
 
 /** An activity for each tick would fill Temporal's database with a month of them. */
-const SHIFT_MS = 10 * 60_000;
+export const SHIFT_MS = 10 * 60_000;
 
 export async function pollForAWhile(db: Db, signal: AbortSignal): Promise<Plan> {
   for (const end = Date.now() + SHIFT_MS; Date.now() < end; ) {

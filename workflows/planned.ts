@@ -57,7 +57,7 @@ export function analyses(): Promise<void> {
   return followPlan(EVERYTHING, remote.startAnalyses);
 }
 
-/** Puts events through the policy, a batch at a time, and ends when none is left. A new one wakes it. */
+/** Puts events through the policy, a batch at a time, for as long as any rule is enabled. */
 export function events(): Promise<void> {
   return followPlan(EVERYTHING, remote.processEvents);
 }
@@ -67,7 +67,7 @@ export function poll(): Promise<void> {
   return followPlan(EVERYTHING, remote.pollNodes);
 }
 
-/** Revives work that has stalled, and deletes what is past its retention. */
+/** Wakes overdue work, deletes what is past its retention, and sends the heartbeat. */
 export function upkeep(): Promise<void> {
   return followPlan(EVERYTHING, remote.keepUp);
 }

@@ -12,6 +12,13 @@ export async function wake(db: Db, workflow: WorkflowName, ...subjectIds: number
   await publish(db, OUTBOX_TOPIC);
 }
 
+export async function wakeAll(db: Db, addresses: WorkflowAddress[]): Promise<void> {
+  for (const workflow of new Set(addresses.map((address) => address.workflow))) {
+    const ofKind = addresses.filter((address) => address.workflow === workflow);
+    await wake(db, workflow, ...ofKind.map(({ subjectId }) => subjectId));
+  }
+}
+
 /** Hands the oldest entries to `deliver` and returns how many there were. If it throws, they all stay. */
 export function deliverOutbox(db: Db, deliver: (address: WorkflowAddress) => Promise<void>): Promise<number> {
   return db.transaction(async (tx) => {

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expand } from '../../core/control/events/macros';
-import { noticeEvents } from '../../core/control/events/progress';
 import { type NewEvent, raiseEvent, raiseEvents } from '../../core/estate/events';
 import { endMaintenance } from '../../core/estate/maintenance';
 import { useEstate } from '../incidents/support';
@@ -27,19 +26,40 @@ beforeAll(async () => {
 });
 
 test('with no enabled rule nothing is woken, and the first rule starts from now', async () => {
-  const wakes = async () => {
-    await noticeEvents(api.db);
-    return api.db.run`delete from outbox where workflow = 'events'`;
-  };
+  const wakes = () => api.db.run`delete from outbox where workflow = 'events'`;
+  await wakes();
   const { id } = await rule({ enabled: false });
   await event();
   expect(await wakes()).toBe(0);
   await ok(api.admin.post(`/v1/event-rules/${id}/enable`));
-  expect(await wakes()).toBe(0);
-  const eventId = await event();
   expect(await wakes()).toBe(1);
+  const eventId = await event();
   await process();
   expect([await firings(), await wakes()]).toMatchObject([[{ eventId }], 0]);
+});
+
+test('an event that always fails is set aside, admins are told once, and the events around it are acted on', async () => {
+  const { name } = await rule({
+    events: [FAILED.name],
+    alarm: { action: 'raise', key: 'fan {{eventId}}', message: '{{message}}' },
+  });
+  await api.db.run`alter table alarms add constraint no_poison check (message <> 'poison')`;
+  const ids = [];
+  for (const message of ['first', 'poison', 'second', 'poison', 'third']) ids.push(await event({ message }));
+  await process().finally(() => api.db.run`alter table alarms drop constraint no_poison`);
+
+  const fans = await firings();
+  expect(fans.map(({ eventId }) => eventId)).toEqual(ids);
+  expect(fans.map(({ suppressed, actions }) => suppressed ?? actions[0].result)).toEqual([
+    'raised',
+    'set-aside',
+    'raised',
+    'set-aside',
+    'raised',
+  ]);
+  expect((await items('/v1/messages')).filter(({ title }) => title.includes(name))).toMatchObject([
+    { title: expect.stringContaining('could not act'), body: expect.stringMatching(/event \d+ .*no_poison/) },
+  ]);
 });
 
 test('an event is explained rule by rule: what fired, what it did, and why the others did not', async () => {

@@ -40,6 +40,23 @@ test('stops while an operator cannot reach its provider', async () => {
   expect(await beats()).toBe(true);
 });
 
+test('stops while an operator is off through failure, and not when a person switched it off', async () => {
+  await addOperator('1 second');
+  await api.db.run`update operators set enabled = false, disabled_by_failure = true`;
+  expect(await beats()).toBe(false);
+  await api.db.run`update operators set disabled_by_failure = false`;
+  expect(await beats()).toBe(true);
+});
+
+test('stops while a step of upkeep fails, which holds up no other step and is told once', async () => {
+  const before = receiver.requests.length;
+  const laterStep = jest.fn(async () => {});
+  const steps = [() => Promise.reject(new Error('broken')), laterStep];
+  for (const _ of [1, 2]) await expect(keepUp(api.db, steps)).rejects.toThrow('broken');
+  expect([receiver.requests.length, laterStep.mock.calls.length]).toEqual([before, 2]);
+  expect(await api.db.all`select from messages where title like '%upkeep failed'`).toHaveLength(1);
+});
+
 test('goes on when an operator rests by the kill switch or its budget', async () => {
   const { id } = await addOperator('1 hour');
   expect(await beats()).toBe(false);

@@ -45,6 +45,8 @@ export interface Firing {
   deeds: Deed[];
   /** Its server actions ran, so it counts toward the cap. */
   counted: boolean;
+  /** The error for which its event was set aside. */
+  setAsideFor?: string;
 }
 
 export async function recordFirings(tx: Db, firings: Firing[]): Promise<void> {

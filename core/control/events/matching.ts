@@ -12,7 +12,7 @@ import type { Rule } from './rules';
 /** An event that is this many actions away from the outside world sets off no more. */
 export const MAX_DEPTH = 4;
 
-export const suppression = z.enum(['maintenance', 'unmanaged', 'too-deep']);
+export const suppression = z.enum(['maintenance', 'unmanaged', 'too-deep', 'set-aside']);
 
 /** An event with all that rules look at. */
 export interface Subject extends EventRow {

@@ -1,5 +1,9 @@
 import type { Plan } from '../../../temporal/names';
+import { messageOf } from '../../common/errors';
+import { shorten } from '../../common/text';
 import type { Unattributed } from '../../gate/screen';
+import type { Db } from '../../store/db';
+import { isOutage } from '../../store/outage';
 import { sql } from '../../store/sql';
 import { actOnAlarms } from './alarm-actions';
 import { type Firing, recordFirings } from './firings';
@@ -10,22 +14,80 @@ import { loadPolicy } from './rules';
 import { runServerActions } from './run-actions';
 import { tellTroubles } from './troubles';
 
-/** Puts one batch of events through the policy. Its actions commit with the cursor, so each is taken exactly once. */
-export function processEvents(services: Unattributed): Promise<Plan> {
-  return services.db.transaction(async (tx) => {
-    await lockPolicy(tx);
-    const eventIds = await takeBatch(tx);
-    if (!eventIds) return { kind: 'end' };
+const ATTEMPTS = 3;
 
-    const policy = await loadPolicy(tx);
-    // A clock that is set back shows a cursor some events again.
-    const unseen = sql`not exists (select from rule_firings where event_id = events.id)`;
-    const events = await loadSubjects(tx, sql`events.id = any(${eventIds}::bigint[]) and ${unseen}`);
-    const firings = events.flatMap((event) =>
-      rulesFor(policy, event).map((rule): Firing => ({ rule, event, deeds: [], counted: false })),
-    );
-    if (firings.length > 0) await act({ ...services, db: tx }, firings);
-    return { kind: 'wait', waitMs: 0 };
+interface Attempt {
+  /** How many events it took. Undefined when none was waiting. */
+  taken?: number;
+  /** If acting on them failed, the whole batch was rolled back. */
+  failure?: { firings: Firing[]; error: unknown };
+}
+
+/** Puts one batch of events through the policy. If the batch fails, its events are taken one at a time. */
+export async function processEvents(services: Unattributed): Promise<Plan> {
+  const { taken, failure } = await attemptBatch(services);
+  if (taken === undefined) return { kind: 'end' };
+  if (failure) for (let left = taken; left > 0; left--) await processOne(services);
+  return { kind: 'wait', waitMs: 0 };
+}
+
+/** An event that fails every time is set aside, so that it does not hold up all later ones. */
+async function processOne(services: Unattributed): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    services.signal.throwIfAborted();
+    const { failure } = await attemptBatch(services, 1);
+    if (!failure) return;
+    if (attempt === ATTEMPTS) return setAside(services, failure.firings, failure.error);
+  }
+}
+
+/** The actions commit with the cursor, so each is taken exactly once. It throws what is not the fault of an event. */
+async function attemptBatch(services: Unattributed, size?: number): Promise<Attempt> {
+  let taken: number | undefined;
+  let firings: Firing[] = [];
+  try {
+    await services.db.transaction(async (tx) => {
+      await lockPolicy(tx);
+      const eventIds = await takeBatch(tx, size);
+      taken = eventIds?.length;
+      firings = eventIds ? await matchRules(tx, eventIds) : [];
+      if (firings.length > 0) await act({ ...services, db: tx }, firings);
+    });
+    return { taken };
+  } catch (error) {
+    if (firings.length === 0 || isOutage(error) || services.signal.aborted) throw error;
+    return { taken, failure: { firings, error } };
+  }
+}
+
+async function matchRules(tx: Db, eventIds: number[]): Promise<Firing[]> {
+  const policy = await loadPolicy(tx);
+  // A clock that is set back shows a cursor some events again.
+  const unseen = sql`not exists (select from rule_firings where event_id = events.id)`;
+  const events = await loadSubjects(tx, sql`events.id = any(${eventIds}::bigint[]) and ${unseen}`);
+  return events.flatMap((event) =>
+    rulesFor(policy, event).map((rule): Firing => ({ rule, event, deeds: [], counted: false })),
+  );
+}
+
+/** Moves past the one event of `failed` with no action. Its firings are recorded as set aside, and admins are told. */
+async function setAside({ db, redact }: Unattributed, failed: Firing[], error: unknown): Promise<void> {
+  const reason = shorten(await redact(messageOf(error)), 300);
+  const firings = failed.map(
+    ({ rule, event }): Firing => ({
+      rule,
+      event: { ...event, suppressed: 'set-aside' },
+      deeds: [],
+      counted: false,
+      setAsideFor: reason,
+    }),
+  );
+  await db.transaction(async (tx) => {
+    await lockPolicy(tx);
+    const [eventId] = (await takeBatch(tx, 1)) ?? [];
+    if (eventId !== failed[0]?.event.id) throw new Error('The event to set aside is no longer the next one');
+    await recordFirings(tx, firings);
+    await tellTroubles(tx, firings);
   });
 }
 

@@ -30,6 +30,7 @@ export async function followPolicy(tx: Db): Promise<void> {
   if (await tx.first`select from event_rules where enabled limit 1`) {
     await tx.run`
       insert into event_progress (since) select ${await currentCursor(tx)} where not exists (select from event_progress)`;
+    await wake(tx, 'events', EVERYTHING);
   } else {
     await tx.run`delete from event_progress`;
   }
@@ -43,17 +44,15 @@ async function firstIdAfter(db: Db, since: Cursor): Promise<number | null> {
   return first;
 }
 
-/** Wakes the workflow if a rule is enabled and events are waiting. */
-export async function noticeEvents(db: Db): Promise<void> {
-  const progress = await db.first<Progress>`select * from event_progress`;
-  if (progress && (await firstIdAfter(db, progress.since))) await wake(db, 'events', EVERYTHING);
+export async function hasEnabledRules(db: Db): Promise<boolean> {
+  return (await db.first`select from event_progress`) !== undefined;
 }
 
 /**
  * Moves the place on past the next batch and returns its ids, or undefined when nothing is waiting. A batch is of
  * one depth. It must come before any write of its transaction, or the cursor would count that as committed.
  */
-export async function takeBatch(tx: Db): Promise<number[] | undefined> {
+export async function takeBatch(tx: Db, size = BATCH): Promise<number[] | undefined> {
   const progress = await tx.first<Progress>`select * from event_progress`;
   if (!progress) return undefined;
   const { since } = progress;
@@ -62,8 +61,8 @@ export async function takeBatch(tx: Db): Promise<number[] | undefined> {
   if (firstId === null) return undefined;
 
   const waiting = await tx.all<{ id: number; depth: number }>`
-    select id, depth from events where id >= ${firstId} and ${between(since, until)} order by id limit ${BATCH + 1}`;
-  const end = waiting.findIndex(({ depth }, index) => index === BATCH || depth !== waiting[0]?.depth);
+    select id, depth from events where id >= ${firstId} and ${between(since, until)} order by id limit ${size + 1}`;
+  const end = waiting.findIndex(({ depth }, index) => index === size || depth !== waiting[0]?.depth);
   const ids = waiting.map(({ id }) => id);
   if (end === -1) {
     await tx.run`update event_progress set since = ${until}, until = null, last_id = null`;

@@ -8,6 +8,7 @@ import { ROOT_ID } from '../../estate/objects';
 import type { Unattributed } from '../../gate/screen';
 import { postMessage } from '../../inbox/post';
 import { INCIDENT_OPENED } from '../../incidents/records';
+import { isOutage } from '../../store/outage';
 import { sql } from '../../store/sql';
 import { startScript } from '../tasks/scripts';
 import { createTask, taskInput } from '../tasks/tasks';
@@ -46,7 +47,7 @@ type Result = Pick<Deed, 'result' | 'id' | 'error'>;
 
 /** One action that cannot run must not hold up every event after it. A database error has spoilt the whole batch. */
 function asFailure(error: unknown): Result {
-  if (error instanceof DatabaseError) throw error;
+  if (error instanceof DatabaseError || isOutage(error)) throw error;
   return { result: 'failed', error: shorten(messageOf(error), 300) };
 }
 

@@ -10,7 +10,11 @@ interface Trouble {
   body: string;
 }
 
-function troubleOf({ rule, event, deeds }: Firing): Trouble | undefined {
+function troubleOf({ rule, event, deeds, setAsideFor }: Firing): Trouble | undefined {
+  if (setAsideFor !== undefined) {
+    const body = `Acting on event ${event.id} (${event.name}) failed every time, so no rule acted on it. Later events go on. The rule's firings list every event that was set aside. The error was: ${setAsideFor}`;
+    return { kind: 'set-aside', what: 'could not act on an event', body };
+  }
   const acts = rule.alarm || rule.incident || rule.actionIds.length > 0;
   if (acts && event.suppressed === 'too-deep') {
     const body = `Event ${event.id} was caused by a chain of ${MAX_DEPTH} rule actions, so no rule acted on it. Narrow the rule, so that it does not match what rules cause.`;

@@ -1,16 +1,22 @@
 import { EVERYTHING, type Plan } from '../../../temporal/names';
 import { fillAllPlaces } from '../../agent/admission';
 import { sendHeartbeat } from '../../inbox/heartbeat';
+import { postMessage } from '../../inbox/post';
 import type { Db } from '../../store/db';
-import { wake } from '../../store/outbox';
+import { onceEvery } from '../../store/once-every';
+import { isOutage } from '../../store/outage';
+import { wake, wakeAll } from '../../store/outbox';
 import { sql } from '../../store/sql';
 import { noticeAlarms } from '../agents/triage';
-import { noticeEvents } from '../events/progress';
+import { hasEnabledRules } from '../events/progress';
 import { reactToAlarms } from '../operators/alarms';
-import { applyRetention } from './retention';
-import { UNFINISHED, wakeUnfinished } from './unfinished';
+import { RETENTION } from './retention';
+import { CHORES, findUnfinished, neededWorkflows, UNFINISHED } from './unfinished';
 
 const EVERY_MS = 60_000;
+const REMIND_SECONDS = 86_400;
+
+type Step = (db: Db) => Promise<unknown>;
 
 /**
  * A namespace with another id has none of our workflows, as after
@@ -21,26 +27,48 @@ export function adoptNamespace(db: Db, namespaceId: string): Promise<void> {
     const changed = await tx.run`
       insert into installation (name, value) values ('temporal-namespace', ${namespaceId})
       on conflict (name) do update set value = excluded.value where installation.value <> excluded.value`;
-    if (!changed) return;
-    await wakeUnfinished(tx, sql`true`);
-    await startChores(tx);
+    if (changed) await wakeAll(tx, await neededWorkflows(tx));
   });
 }
 
-/** The workflows that have no row of their own. */
+/** For a worker that starts. */
 export async function startChores(db: Db): Promise<void> {
-  await wake(db, 'upkeep', EVERYTHING);
-  await wake(db, 'poll', EVERYTHING);
+  await wakeAll(db, CHORES);
+  if (await hasEnabledRules(db)) await wake(db, 'events', EVERYTHING);
 }
 
-/** Wakes what is overdue, which restarts a workflow that someone terminated, and applies retention. */
-export async function keepUp(db: Db): Promise<Plan> {
-  await wakeUnfinished(db, sql`due < now() - interval '2 minutes'`);
-  await db.transaction(fillAllPlaces);
-  await reactToAlarms(db);
-  await noticeAlarms(db);
-  await noticeEvents(db);
-  await applyRetention(db);
+/** One pass of upkeep. A step that fails holds up no other, but admins are told and no heartbeat is sent. */
+export async function keepUp(db: Db, moreSteps: Step[] = [], signal?: AbortSignal): Promise<Plan> {
+  const failures: unknown[] = [];
+  for (const step of [wakeOverdue, admitRuns, reactToAlarms, noticeAlarms, ...RETENTION, ...moreSteps]) {
+    await step(db).catch((error: unknown) => {
+      if (isOutage(error) || signal?.aborted) throw error;
+      failures.push(error);
+    });
+  }
+  if (failures.length > 0) {
+    await tellOfFailure(db);
+    throw failures[0];
+  }
   await sendHeartbeat(db, UNFINISHED);
   return { kind: 'wait', waitMs: EVERY_MS };
+}
+
+async function wakeOverdue(db: Db): Promise<void> {
+  await wakeAll(db, await findUnfinished(db, sql`due < now() - interval '2 minutes'`));
+}
+
+function admitRuns(db: Db): Promise<void> {
+  return db.transaction(fillAllPlaces);
+}
+
+function tellOfFailure(db: Db): Promise<void> {
+  return onceEvery(db, 'upkeep-failed', REMIND_SECONDS, (tx) =>
+    postMessage(tx, {
+      type: 'alert',
+      title: "A step of Nocturne's upkeep failed",
+      body: 'Upkeep wakes overdue work and deletes old records. The step is being retried, and no heartbeat is sent until it succeeds. The log has the error, under the activity keepUp.',
+      to: { right: 'administer' },
+    }),
+  );
 }

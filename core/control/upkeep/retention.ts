@@ -12,16 +12,16 @@ import { pruneHistory } from './history';
 import { pruneLeftovers } from './leftovers';
 
 /** Every table that grows is pruned from here. Each subject keeps its rule beside its own SQL. */
-export async function applyRetention(db: Db): Promise<void> {
-  await pruneEstate(db);
-  await pruneIncidents(db);
-  await pruneAssetChanges(db);
-  await pruneLogs(db);
-  await pruneOperators(db);
-  await pruneHistory(db);
-  await pruneLeftovers(db);
-  await pruneSamples(db);
-  await pruneVersions(db);
-  await pruneTerminals(db);
-  await cleanUpMessages(db);
-}
+export const RETENTION: ((db: Db) => Promise<unknown>)[] = [
+  pruneEstate,
+  pruneIncidents,
+  pruneAssetChanges,
+  pruneLogs,
+  pruneOperators,
+  pruneHistory,
+  pruneLeftovers,
+  pruneSamples,
+  pruneVersions,
+  pruneTerminals,
+  cleanUpMessages,
+];

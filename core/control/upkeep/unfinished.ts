@@ -1,4 +1,4 @@
-import type { WorkflowName } from '../../../temporal/names';
+import { EVERYTHING, type WorkflowAddress, type WorkflowName } from '../../../temporal/names';
 import { isHeld } from '../../agent/held';
 import { CHANGES_DUE } from '../../changes/advance';
 import { MAINTENANCE_DUE } from '../../estate/maintenance';
@@ -7,7 +7,6 @@ import { CHANNELS_DUE } from '../../inbox/queue';
 import { COLLECTION_DUE } from '../../metrics/collect';
 import { PROFILES_DUE } from '../../metrics/profiles';
 import type { Db } from '../../store/db';
-import { wake } from '../../store/outbox';
 import { type Sql, sql } from '../../store/sql';
 import { TRIAGE_DUE } from '../agents/triage';
 import { ANALYSES_DUE } from '../analysis/start';
@@ -60,12 +59,22 @@ export const UNFINISHED: [WorkflowName, Sql][] = [
   ['sync', SYNCS_DUE],
 ];
 
-export async function wakeUnfinished(db: Db, condition: Sql): Promise<void> {
+/** The workflows that always run, and have no row of their own. */
+export const CHORES: WorkflowAddress[] = [
+  { workflow: 'upkeep', subjectId: EVERYTHING },
+  { workflow: 'poll', subjectId: EVERYTHING },
+];
+
+export async function findUnfinished(db: Db, condition: Sql): Promise<WorkflowAddress[]> {
+  const addresses: WorkflowAddress[] = [];
   for (const [workflow, rows] of UNFINISHED) {
-    await wake(
-      db,
-      workflow,
-      ...(await db.column<number>`select id from (${rows}) unfinished where ${condition}`),
-    );
+    const ids = await db.column<number>`select id from (${rows}) unfinished where ${condition}`;
+    for (const subjectId of ids) addresses.push({ workflow, subjectId });
   }
+  return addresses;
+}
+
+/** Every workflow that should be running now. */
+export async function neededWorkflows(db: Db): Promise<WorkflowAddress[]> {
+  return [...CHORES, ...(await findUnfinished(db, sql`true`))];
 }
