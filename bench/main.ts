@@ -8,6 +8,7 @@ const OTHERS = [
   'scale',
   'storm',
   'flapping',
+  'revival',
   'logs',
   'metrics',
   'events',

@@ -1,5 +1,10 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
-import { ParentClosePolicy, startChild, workflowInfo } from '@temporalio/workflow';
+import {
+  ChildWorkflowCancellationType,
+  ParentClosePolicy,
+  startChild,
+  workflowInfo,
+} from '@temporalio/workflow';
 import { epochOf, inEpoch } from '../temporal/epochs';
 import { workflowIdOf } from '../temporal/names';
 
@@ -12,8 +17,9 @@ export async function startRun(runId: number): Promise<void> {
         epochOf(workflowInfo().taskQueue),
       ),
       args: [runId],
-      // The parent may continue as new meanwhile. Cancelling goes through Postgres.
+      // The parent may continue as new or be cancelled meanwhile. Cancelling a run's tree goes through Postgres.
       parentClosePolicy: ParentClosePolicy.ABANDON,
+      cancellationType: ChildWorkflowCancellationType.ABANDON,
     });
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
