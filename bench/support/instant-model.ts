@@ -29,7 +29,8 @@ export async function startInstantModel(): Promise<InstantModel> {
     request.on('end', () => {
       if (request.method !== 'POST') return response.writeHead(404).end();
       const body = Buffer.concat(chunks);
-      const { text = null, calls } = model.script(body);
+      const isAskedToCite = body.subarray(-1000).includes('Your answer cites no evidence');
+      const { text = null, calls }: InstantReply = isAskedToCite ? { text: 'none' } : model.script(body);
       const message = {
         role: 'assistant',
         content: text,

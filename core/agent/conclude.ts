@@ -17,8 +17,9 @@ export async function conclude(tx: Db, run: Run, steps: Step[], given: Answer): 
   const cited = [...(given.report?.evidence ?? []), ...citationsIn(given.explanation)];
   const actor = cited.length > 0 && (await loadActor(tx, run.userId, run.narrowedTo));
   const evidence = actor ? await findEvidence(tx, actor, run.id, cited) : [];
-  const first = steps.flatMap((step) => ('answer' in step && step.answer) || []).at(0);
-  const answer = first ? amended(first, given) : given;
+  const asked = steps.find((step) => answerIn(step));
+  const first = answerIn(asked);
+  const answer = first ? amended(first, given, asked === steps.at(-2)) : given;
   if (evidence.length > 0) return { state: 'completed', ...answer, evidence };
 
   const isChat = run.kind === 'chat';
@@ -30,18 +31,28 @@ export async function conclude(tx: Db, run: Run, steps: Step[], given: Answer): 
     : { state: 'completed', ...answer, evidence, uncited };
 }
 
-/** A reply that only cites leaves the first answer standing. The memento and schedule stay unless they are given again. */
-function amended(first: Answer, second: Answer): Answer {
-  const onlyCites = /^(\P{L}|none|and|evidence)*$/iu.test(withoutCitations(second.explanation));
-  const explanation = onlyCites ? first.explanation : second.explanation;
+function answerIn(step?: Step): Answer | undefined {
+  return step?.kind === 'notice' ? step.answer : undefined;
+}
+
+/** The memento and the schedule of the first answer stay, unless they are given again. */
+function amended(first: Answer, second: Answer, isDirectReply: boolean): Answer {
+  const explanation =
+    isDirectReply && !second.report ? withRemark(first.explanation, second.explanation) : second.explanation;
   const report = (first.report ?? second.report) && { ...first.report, ...second.report, explanation };
   return { explanation, report };
 }
 
+/** Words beside the citations may be a polite sentence or a retraction, so neither they nor the answer are dropped. */
+function withRemark(answer: string, remark: string): string {
+  if (/^(\P{L}|none|and|evidence)*$/iu.test(withoutCitations(remark))) return answer;
+  return remark.includes(answer) ? remark : `${answer}\n\n${remark}`;
+}
+
 /** Asking for citations must not cost a run its answer. If nothing came of the request in the run's own `steps`, the answer stands. */
 export function answerAwaitingCitations(steps: Step[]): Ending | undefined {
-  const step = steps.findLast((one) => 'answer' in one || one.calls.some(({ name }) => name !== FINISH));
-  return step && 'answer' in step && step.answer
-    ? { state: 'completed', ...step.answer, evidence: [], uncited: true }
-    : undefined;
+  const answer = answerIn(
+    steps.findLast((step) => answerIn(step) || step.calls.some(({ name }) => name !== FINISH)),
+  );
+  return answer && { state: 'completed', ...answer, evidence: [], uncited: true };
 }

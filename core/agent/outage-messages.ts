@@ -21,7 +21,9 @@ export async function announceOutage(
   await tx.run`update provider_outages set told_ids = ${principalIds} where provider = ${provider}`;
   await postMessage(tx, {
     type: 'alert',
-    title: `The model provider ${shorten(provider, NAME_LENGTH)} is not working`,
+    title: models.providerOf(run.model)
+      ? `The model provider ${shorten(provider, NAME_LENGTH)} is not working`
+      : 'A model provider is missing',
     body: `${reason}\n\nOperators and background tasks that need it are waiting, and go on by themselves when it answers again.`,
     to: { principalIds, right: 'administer' },
     link: LINK,

@@ -1,7 +1,16 @@
 import { cliFor } from '../cli/spawn';
 import { openChat } from '../support/chats';
 import { eventually } from '../support/eventually';
-import { call, LAB_PASSWORD, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
+import {
+  call,
+  citationsOf,
+  finish,
+  LAB_PASSWORD,
+  replies,
+  resultsIn,
+  ssh,
+  useNocturne,
+} from '../support/nocturne';
 import { addAgent, historyOf } from './support';
 
 const nocturne = useNocturne({
@@ -220,7 +229,10 @@ test('history and usage show each reader their own runs, by the model that answe
   const usage = { inputTokens: 100, outputTokens: 10 };
   const agent = await addAgent(
     nocturne,
-    replies({ calls: [call('find-objects')], usage }, { text: 'Fine.', usage }),
+    replies({ calls: [call('find-objects')], usage }, (request) => ({
+      ...finish('Fine.', { evidence: citationsOf(request) }),
+      usage,
+    })),
     { provider: 'other' },
     user,
   );
@@ -241,7 +253,8 @@ test('history and usage show each reader their own runs, by the model that answe
       agent: agent.name,
       task: 'Look into it.',
       iterations: 2,
-      toolCalls: 1,
+      toolCalls: 2,
+      assessment: 'evidenced',
       inputTokens: 200,
       explanation: 'Fine.',
     },
@@ -282,6 +295,7 @@ test('a suggestion is one call without tools or secrets, cut to length and limit
 
   const statuses = (await Promise.all(Array.from({ length: 22 }, ask))).map(({ status }) => status);
   expect([requests.length, statuses.filter((status) => status === 429).length]).toEqual([20, 3]);
+  expect((await user.get('/v1/usage/today')).body.requests).toBe(20);
 });
 
 test('the command saves, changes and runs an agent, and shows its history and usage', async () => {

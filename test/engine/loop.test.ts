@@ -274,7 +274,7 @@ describe('evidence', () => {
     [
       'takes it back',
       { text: 'I did not look at the disk.' },
-      { ...UNCITED, explanation: 'I did not look at the disk.' },
+      { ...UNCITED, explanation: `${CLAIM}\n\nI did not look at the disk.` },
     ],
     [
       'cites one call',
@@ -379,7 +379,7 @@ test('NUL, half an emoji and an emoji across the cut of a preview are stored, an
   expect((await task.until('completed')).explanation).toBe('end�� 😀');
   expect(resultsIn(task.requests[1]!)[0]).toMatch(/a�bx+\n\[….*y😀/s);
   expect(server.executed).toHaveLength(1);
-  expect((await task.run()).steps.flatMap(({ calls }) => calls)).toHaveLength(1);
+  expect((await task.run()).steps.flatMap(({ calls }) => calls)).toHaveLength(2);
 });
 
 test('a device cannot close the mark that its output is data', async () => {

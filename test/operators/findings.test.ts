@@ -232,7 +232,7 @@ describe('proposals', () => {
   });
 
   test("the operator hears that the call was made, though the follow-up's model failed", async () => {
-    const { operator, approval } = await propose(await nocturne.addHost(), () => ({ status: 401 }));
+    const { operator, approval } = await propose(await nocturne.addHost(), () => ({ status: 400 }));
     await nocturne.approve(approval);
     await eventually(async () => (await list('/v1/tasks?state=failed'))[0]);
     await operator.next();

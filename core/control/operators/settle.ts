@@ -88,6 +88,5 @@ async function afterFailure(tx: Db, operator: Operator, run: Run): Promise<Parti
     shared: true,
     link: `/operators/${operator.id}`,
   });
-  await tx.run`update operators set disabled_by_failure = true where id = ${operator.id}`;
-  return { consecutiveFailures, enabled: false, inOutage: false };
+  return { consecutiveFailures, enabled: false, disabledByFailure: true, inOutage: false };
 }

@@ -5,6 +5,7 @@ import { useRun } from '../../api/run';
 import type { RunDetail, Step } from '../../api/types';
 import { CallRow } from '../../components/CallRow';
 import { CopyButton } from '../../components/CopyButton';
+import { EvidenceList } from '../../components/Evidence';
 import { Markdown } from '../../components/Markdown';
 import { Notice } from '../../components/states';
 import { Time } from '../../components/Time';
@@ -52,6 +53,7 @@ function Ending({ run, endedAt }: { run: RunDetail; endedAt: string }): ReactNod
   return (
     <>
       {conclusion && <Markdown text={conclusion} />}
+      <EvidenceList evidence={run.evidence} />
       {run.uncited && <p className="muted small">This answer cites no evidence.</p>}
       {state !== 'completed' && <Notice tone={state === 'failed' ? 'bad' : 'info'}>{explanation}</Notice>}
       <div className="row muted small">
