@@ -30,7 +30,7 @@ export async function startInstantModel(): Promise<InstantModel> {
       if (request.method !== 'POST') return response.writeHead(404).end();
       const body = Buffer.concat(chunks);
       const isAskedToCite = body.subarray(-1000).includes('Your answer cites no evidence');
-      const { text = null, calls }: InstantReply = isAskedToCite ? { text: 'none' } : model.script(body);
+      const { text = null, calls } = isAskedToCite ? { text: 'none', calls: undefined } : model.script(body);
       const message = {
         role: 'assistant',
         content: text,

@@ -1,6 +1,6 @@
 import { openChat, sinceLastMessage } from '../support/chats';
 import { eventually } from '../support/eventually';
-import { call, hang, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
+import { call, citingItself, hang, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
 
 const nocturne = useNocturne({
   config: (model) =>
@@ -25,6 +25,13 @@ test('a turn goes on from the last, with its signed thinking, and an idle chat h
     async () =>
       (await nocturne.temporal.workflow.getHandle(`chat-${chat.id}`).describe()).status.name === 'COMPLETED',
   );
+});
+
+test('an answer that cites nothing is labelled at no extra model call, unless nothing was looked at', async () => {
+  const chat = await openChat(nocturne, citingItself(replies({ calls: [call('server-stats')] })));
+  expect(await chat.say()).toMatchObject({ uncited: true, evidence: [] });
+  expect(await chat.say('Thanks')).toMatchObject({ uncited: false });
+  expect(chat.requests).toHaveLength(3);
 });
 
 test('a chat survives a change of prompt, of mode and of provider between turns', async () => {

@@ -35,7 +35,7 @@ test('a failed task resumes at the failed step, on another slot, and completes',
   expect(await replay(runId, { slot: 'analytical' })).toMatchObject({
     replayOf: runId,
     dryRun: false,
-    steps: [{}, { provider: 'second' }],
+    steps: [{}, { provider: 'second' }, { kind: 'notice' }, { provider: 'second' }],
   });
   expect(await task.until('completed')).toMatchObject({
     explanation: 'Healthy.',
