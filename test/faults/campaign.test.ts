@@ -9,7 +9,8 @@ import { createDatabase } from '../support/database';
 import { runCampaign, takeOutLedger } from './campaign';
 import { Dice } from './dice';
 import { FAULTS, planRounds } from './faults';
-import { CUT_AFTER_WRITE } from './faults/connections';
+import { CUT_AFTER_WRITE, LONG_WRITE } from './faults/connections';
+import { FULL_DISK } from './faults/processes';
 import { formatReport } from './report';
 import { type Rig, withRig } from './rig';
 import { SECRETS } from './rig/secrets';
@@ -18,6 +19,8 @@ import { gatherEvidence } from './verdicts/evidence';
 import { WORKLOADS } from './workloads';
 
 const SEED = 1;
+/** The other two are tried in test/real: one takes long, and one needs a mount namespace. */
+const QUICK_FAULTS = FAULTS.filter((fault) => fault !== LONG_WRITE && fault !== FULL_DISK);
 
 /** Falsifies the evidence of a campaign that passed, in one way for each verdict. */
 async function expectVerdictsToNotice(rig: Rig) {
@@ -37,15 +40,17 @@ async function expectVerdictsToNotice(rig: Rig) {
 }
 
 // Both tests mostly wait, so they do it side by side.
-test.concurrent('every kind of fault breaks no promise, until the ledger is taken out', async () => {
+test.concurrent('each quick kind of fault breaks no promise, until the ledger is taken out', async () => {
   jest.spyOn(console, 'error').mockImplementation(() => {});
   const folder = mkdtempSync(join(tmpdir(), 'nocturne-faults-'));
 
   await withRig({ folder, seed: SEED }, async (rig) => {
-    const rounds = planRounds(rig.dice.for('plan'), FAULTS.length);
+    const rounds = [rig.dice.for('plan').shuffle(QUICK_FAULTS)];
     const report = await runCampaign(rig, { rounds, workloads: Object.keys(WORKLOADS) });
     if (!report.passed) throw new Error(`${formatReport(report)}\nThe logs are in ${folder}`);
-    expect(report.faults.map(({ Counted }) => Counted)).toEqual(FAULTS.map(() => 1));
+    expect(report.faults.map(({ Counted }) => Counted)).toEqual(
+      FAULTS.map((fault) => Number(QUICK_FAULTS.includes(fault))),
+    );
     expect(report.writes["Lines in the devices' logs"]).toBeGreaterThan(0);
     await expectVerdictsToNotice(rig);
 

@@ -2,11 +2,12 @@ import { randomInt } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { runCampaign, takeOutLedger } from './campaign';
 import { planRounds } from './faults';
 import { formatReport } from './report';
 import { withRig } from './rig';
+import { mountDisk, runInMountNamespace } from './rig/disk';
 import { WORKLOADS } from './workloads';
 
 function wholeNumber(text: string) {
@@ -14,7 +15,15 @@ function wholeNumber(text: string) {
   return Number(text);
 }
 
-async function main({ faults, seed, withoutLedger }: { faults: number; seed: number; withoutLedger?: true }) {
+interface Options {
+  faults: number;
+  seed: number;
+  withoutLedger?: true;
+  hasOwnMounts?: true;
+}
+
+async function main({ faults, seed, withoutLedger, hasOwnMounts }: Options) {
+  if (!hasOwnMounts) process.exit(await runInMountNamespace());
   const interruption = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => interruption.abort());
   const folder = mkdtempSync(join(tmpdir(), 'nocturne-faults-'));
@@ -22,7 +31,8 @@ async function main({ faults, seed, withoutLedger }: { faults: number; seed: num
   const startedAt = Date.now();
   const seconds = () => Math.round((Date.now() - startedAt) / 1000);
 
-  const report = await withRig({ folder, seed, interrupted: interruption.signal }, async (rig) => {
+  const disk = await mountDisk(folder);
+  const report = await withRig({ folder, disk, seed, interrupted: interruption.signal }, async (rig) => {
     if (withoutLedger) await takeOutLedger(rig);
     const { strikes, jobs, mishaps } = rig.journal;
     const onRound = () => {
@@ -31,7 +41,7 @@ async function main({ faults, seed, withoutLedger }: { faults: number; seed: num
     };
     const workloads = Object.keys(WORKLOADS).flatMap((kind) => [kind, kind]);
     return runCampaign(rig, { rounds: planRounds(rig.dice.for('plan'), faults), workloads, onRound });
-  });
+  }).finally(disk.unmount);
   console.log(`Seed ${seed}, ${seconds()} s\n\n${formatReport(report)}`);
   if (report.passed) rmSync(folder, { recursive: true });
   // After a failure, faults may still be lying in wait.
@@ -42,6 +52,7 @@ new Command('npm run faults --')
   .option('--faults <count>', 'how many must hit work in flight', wholeNumber, 500)
   .option('--seed <number>', 'decides the work, the faults and their order', wholeNumber, randomInt(1, 1e6))
   .option('--without-ledger', 'take the ledger out, to see the campaign fail')
+  .addOption(new Option('--has-own-mounts').hideHelp())
   .action(main)
   // The script that loads this one has the first argument.
   .parseAsync(process.argv.slice(3), { from: 'user' })

@@ -12,7 +12,7 @@ export type Moment =
   | 'write';
 
 /** What whoever passes the moment is to do. */
-export type Sabotage = 'drop-before' | 'drop-after' | 'cut' | 'duplicate';
+export type Sabotage = 'drop-before' | 'drop-after' | 'hold' | 'cut' | 'duplicate';
 
 /** Far beyond every timeout of the product and the routers' rollback timers, so that only work that is stuck exceeds it. */
 export const PATIENCE_MS = 240_000;

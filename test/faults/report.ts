@@ -7,7 +7,7 @@ import { WORKLOADS } from './workloads';
 const MAX_LISTED = 10;
 
 /** These cannot come between a write and its result. */
-const HARMLESS_TO_WRITES = /API|model|duplicate/;
+const HARMLESS_TO_WRITES = /API|model|duplicate|take long/;
 
 /** The fault that hit the write on the wire, or else the nearest in time to its claim that could have. */
 function causeOf({ mark, sentAt }: { mark?: string; sentAt: string }, strikes: Strike[]) {

@@ -2,18 +2,22 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Dice } from '../dice';
 import type { Rig } from '../rig';
-import { CONNECTION_FAULTS } from './connections';
+import { CONNECTION_FAULTS, LONG_WRITE } from './connections';
 import type { Fault } from './fault';
 import { PROCESS_FAULTS } from './processes';
 
 export const FAULTS = [...PROCESS_FAULTS, ...CONNECTION_FAULTS];
 
-/** Shuffled rounds of `count` faults in all. The first has every kind once. */
+/**
+ * Shuffled rounds of `count` faults in all. A long write comes first, alone, so that nothing else can be blamed if it
+ * is cut short. The next round has every other kind once.
+ */
 export function planRounds(dice: Dice, count: number) {
   const fullRound = FAULTS.flatMap((fault) => Array<Fault>(fault.weight).fill(fault));
-  const rounds: Fault[][] = [];
-  for (let left = count; left > 0; left -= rounds.at(-1)!.length) {
-    rounds.push(dice.shuffle(rounds.length === 0 ? FAULTS : fullRound).slice(0, left));
+  const others = FAULTS.filter((fault) => fault !== LONG_WRITE);
+  const rounds = [[LONG_WRITE]];
+  for (let left = count - 1; left > 0; left -= rounds.at(-1)!.length) {
+    rounds.push(dice.shuffle(rounds.length === 1 ? others : fullRound).slice(0, left));
   }
   return rounds;
 }

@@ -1,6 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Moment } from '../moments';
+import { eventually } from '../../support/eventually';
+import { type Moment, PATIENCE_MS } from '../moments';
 import type { Fault, Occasion } from './fault';
 
 /** Each is followed by the step that is the worst to lose: the claim, the send, or the storing of a result or reply. */
@@ -67,6 +68,35 @@ async function thawLater({ rig, dice }: Occasion, frozen: ChildProcess) {
   await roles.end(frozen, 'SIGKILL');
 }
 
+/** Leases are the advisory locks that a session holds outside any transaction. */
+async function loseLeases(occasion: Occasion) {
+  await lieInWait(occasion, ['write', 'read']);
+  occasion.struck();
+  await occasion.rig.servers.administer(`
+    select pg_terminate_backend(pid) from pg_stat_activity
+    where xact_start is null and pid in (select pid from pg_locks where locktype = 'advisory')`);
+}
+
+async function terminateWorkflows(occasion: Occasion) {
+  const { rig, dice } = occasion;
+  const running = await eventually(rig.servers.runningWorkflows, PATIENCE_MS);
+  await lieInWait(occasion, IN_THE_WORKER);
+  const onTheWire = [...rig.journal.onTheWire];
+  const half = dice.shuffle(running).slice(0, Math.ceil(running.length / 2));
+  if (await rig.servers.terminateWorkflows(half).catch(() => 0)) occasion.struck(onTheWire);
+}
+
+async function fillTheDisk(occasion: Occasion) {
+  const { rig, dice } = occasion;
+  await lieInWait(occasion, [...IN_THE_WORKER, ...IN_THE_API]);
+  const makeSpace = await rig.disk!.fill();
+  occasion.struck();
+  await sleep(dice.between(2000, 6000)).finally(makeSpace);
+  await rig.servers.untilBack('postgres');
+}
+
+export const FULL_DISK: Fault = { name: 'fill the disk', target: 'postgres', weight: 1, strike: fillTheDisk };
+
 export const PROCESS_FAULTS: Fault[] = [
   { name: 'kill the worker', target: 'worker', weight: 2, strike: killRole('worker', IN_THE_WORKER) },
   { name: 'freeze the worker', target: 'worker', weight: 1, strike: freezeWorker },
@@ -79,4 +109,7 @@ export const PROCESS_FAULTS: Fault[] = [
     weight: 1,
     strike: killServer('temporal', { andDelete: true }),
   },
+  { name: 'lose the leases', target: 'postgres', weight: 1, strike: loseLeases },
+  { name: 'terminate workflows', target: 'temporal', weight: 1, strike: terminateWorkflows },
+  FULL_DISK,
 ];

@@ -8,6 +8,10 @@ import { SECRETS } from './secrets';
 
 const LOGIN = { username: 'ops', password: SECRETS.sshPassword };
 
+export const COMMAND_TIMEOUT_SECONDS = 8;
+/** It outlasts that timeout, the heartbeat (7 s) and the workflow task (10 s). */
+export const LONG_WRITE_MS = 11_000;
+
 /** The lines with which a change starts and stops its timer, undoes itself and saves. They have no room for a mark. */
 const PHASE_LINE = /^(configure (terminal revert|confirm|revert now)|write memory|commit|rollback 1)/;
 
@@ -45,7 +49,7 @@ export async function startDevice(
     if (!write) return undefined;
 
     // A write takes a while, and takes effect even if its sender dies meanwhile.
-    const delayMs = latency.between(20, 400);
+    const delayMs = sabotage === 'hold' ? LONG_WRITE_MS : latency.between(20, 400);
     journal.onTheWire.add(write.mark);
     setTimeout(() => journal.onTheWire.delete(write.mark), delayMs);
     return { kind: 'slow' as const, delayMs };

@@ -8,7 +8,8 @@ import { Dice } from '../dice';
 import { Journal } from '../journal';
 import { Moments } from '../moments';
 import { logIn } from './client';
-import { type Device, startDevice } from './devices';
+import { COMMAND_TIMEOUT_SECONDS, type Device, startDevice } from './devices';
+import type { Disk } from './disk';
 import { startModel } from './model';
 import { Roles } from './roles';
 import { startServers } from './servers';
@@ -18,9 +19,16 @@ const DEVICES_OF_EACH_PLATFORM = 3;
 
 export type Rig = Awaited<ReturnType<typeof assemble>>;
 
+interface Site {
+  folder: string;
+  /** For the servers' files. Without it they are in `folder`, and the disk cannot be filled. */
+  disk?: Disk;
+  seed: number;
+}
+
 /** Lends `work` a whole installation in `folder`. No process of it outlives the work, or `interrupted`. */
 export async function withRig<Result>(
-  { folder, seed, interrupted }: { folder: string; seed: number; interrupted?: AbortSignal },
+  { interrupted, ...site }: Site & { interrupted?: AbortSignal },
   work: (rig: Rig) => Promise<Result>,
 ) {
   const ending = new AbortController();
@@ -28,7 +36,7 @@ export async function withRig<Result>(
   interrupted?.addEventListener('abort', () => ending.abort(interrupted.reason));
   const stops: (() => Promise<void>)[] = [];
   try {
-    return await work(await assemble(folder, seed, ending.signal, (stop) => stops.push(stop)));
+    return await work(await assemble(site, ending.signal, (stop) => stops.push(stop)));
   } finally {
     ending.abort();
     await Promise.allSettled(stops.map((stop) => stop()));
@@ -36,13 +44,12 @@ export async function withRig<Result>(
 }
 
 async function assemble(
-  folder: string,
-  seed: number,
+  { folder, disk, seed }: Site,
   signal: AbortSignal,
   defer: (stop: () => Promise<void>) => void,
 ) {
   const shared = { dice: new Dice(String(seed)), journal: new Journal(), moments: new Moments(), signal };
-  const servers = await startServers(folder, defer);
+  const servers = await startServers(disk?.folder ?? folder, defer);
   const model = await startModel(shared);
   defer(model.close);
   const webhook = await startWebhook();
@@ -63,6 +70,7 @@ async function assemble(
 
   const api = await logIn(`http://127.0.0.1:${port}`, shared);
   await api.put('/v1/settings/Notifications.MaxPerMinute', { value: 600 });
+  await api.put('/v1/settings/SSH.CommandTimeout', { value: COMMAND_TIMEOUT_SECONDS });
   await api.post('/v1/channels', { name: 'on-call', destination: { kind: 'webhook', url: webhook.url } });
 
   const devices: Device[] = [];
@@ -77,5 +85,16 @@ async function assemble(
     for (let number = 1; number <= DEVICES_OF_EACH_PLATFORM; number++)
       await addDevice({ name: `${platform}-${number}`, platform });
   }
-  return { ...shared, servers, roles, model, webhook, api, devices, sharedDevices: [...devices], addDevice };
+  return {
+    ...shared,
+    disk,
+    servers,
+    roles,
+    model,
+    webhook,
+    api,
+    devices,
+    sharedDevices: [...devices],
+    addDevice,
+  };
 }

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { Connection } from '@temporalio/client';
+import { Connection, Client as TemporalClient } from '@temporalio/client';
 import { Client } from 'pg';
 import { startPostgres, startTemporal } from '../../../embedded';
 import { recordedProcess, terminate } from '../../../embedded/processes';
@@ -20,9 +20,14 @@ export async function startServers(folder: string, defer: (stop: () => Promise<v
     await client.query(statement).finally(() => client.end());
   }
 
+  async function withTemporal<Result>(use: (client: TemporalClient) => Promise<Result>) {
+    const connection = await Connection.connect({ address: temporal.address });
+    return use(new TemporalClient({ connection })).finally(() => connection.close());
+  }
+
   const probes = {
     postgres: () => administer('select'),
-    temporal: async () => (await Connection.connect({ address: temporal.address })).close(),
+    temporal: () => withTemporal(async () => {}),
   };
 
   const temporalFiles = () =>
@@ -37,8 +42,24 @@ export async function startServers(folder: string, defer: (stop: () => Promise<v
     env: { DATABASE_URL: postgres.url, TEMPORAL_ADDRESS: temporal.address },
     logFiles: Object.keys(probes).map((name) => join(folder, name, 'server.log')),
     administer,
-    kill: (name: keyof typeof probes) =>
-      terminate(recordedProcess(join(folder, name, 'server.pid'))!, 'SIGKILL'),
+    runningWorkflows: () =>
+      withTemporal(async ({ workflow }) => {
+        const ids: string[] = [];
+        for await (const { workflowId } of workflow.list({ query: "ExecutionStatus = 'Running'" }))
+          ids.push(workflowId);
+        return ids.sort();
+      }),
+    /** Returns how many were still running. */
+    terminateWorkflows: (ids: string[]) =>
+      withTemporal(async ({ workflow }) => {
+        const results = await Promise.allSettled(ids.map((id) => workflow.getHandle(id).terminate()));
+        return results.filter(({ status }) => status === 'fulfilled').length;
+      }),
+    async kill(name: keyof typeof probes) {
+      // A full disk may have stopped it already.
+      const running = await eventually(() => recordedProcess(join(folder, name, 'server.pid')), PATIENCE_MS);
+      await terminate(running, 'SIGKILL');
+    },
     untilBack: (name: keyof typeof probes) => eventually(() => probes[name]().then(() => true), PATIENCE_MS),
     deleteTemporalDatabase() {
       deleted.push(readTemporal());

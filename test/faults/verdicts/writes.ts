@@ -1,3 +1,4 @@
+import { LONG_WRITE } from '../faults/connections';
 import type { Verdict } from './evidence';
 
 export const ranTwice: Verdict = ({ executions }) => {
@@ -34,3 +35,15 @@ export const misreported: Verdict = ({ executions, ledger, messages }) => [
     return state === 'failed' && ran && phase === 'send' ? `${entry}, but it ran` : [];
   }),
 ];
+
+/** Only a long write that came before every other fault is judged, as another may rightly cost a write its result. */
+export const cutShort: Verdict = ({ journal, ledger }) => {
+  const [first] = journal.strikes;
+  if (first?.kind !== LONG_WRITE.name) return [];
+  return ledger
+    .filter(
+      ({ mark, state, sentAt }) =>
+        first.onTheWire.includes(mark) && Date.parse(sentAt) <= first.at && state !== 'done',
+    )
+    .map(({ id, mark, state }) => `Ledger entry ${id} (${mark}) took long, and is ${state}`);
+};
