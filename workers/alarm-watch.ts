@@ -22,6 +22,3 @@ export async function watchAlarms({ db, bus }: Services, signal: AbortSignal): P
     await rest(GAP_MS, signal);
   }
 }
-
-/** The events workflow now hears of events itself. This goes when the worker no longer calls it. */
-export async function watchEvents(_services: Services, _signal: AbortSignal): Promise<void> {}

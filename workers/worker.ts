@@ -16,10 +16,17 @@ import { currentEpoch } from '../core/store/epoch';
 import type { TemporalOptions } from '../temporal/connection';
 import { inEpoch } from '../temporal/epochs';
 import { TASK_QUEUE } from '../temporal/names';
-import { watchAlarms, watchEvents } from './alarm-watch';
+import { watchAlarms } from './alarm-watch';
 import { createCheckIn, dispatchOutbox, keepCheckingIn } from './dispatcher';
+import { Revival } from './revival';
 
 const log = logger('temporal');
+
+/**
+ * The SDK ends workflow code that runs for 5 s, and Node then crashes (nodejs/node#38503). Ours never runs that long
+ * unless the whole process was paused, which must not cost it the writes that it is sending. The option is not public.
+ */
+const NO_WORKFLOW_CODE_TIMEOUT = { isolateExecutionTimeout: '1 day' };
 
 export interface RunningWorker {
   /** Rejects if the worker dies by itself. */
@@ -63,6 +70,7 @@ export async function startWorker(
     stickyQueueScheduleToStartTimeout: '2s',
     maxHeartbeatThrottleInterval: '1500ms',
     maxCachedWorkflows: 500,
+    ...NO_WORKFLOW_CODE_TIMEOUT,
     // Admission bounds the real work; these only have to stay out of its way.
     maxConcurrentActivityTaskExecutions: 1000,
     // Model calls and reads are cut off at once and retried later. A write that was sent gets this long to answer.
@@ -75,7 +83,7 @@ export async function startWorker(
     dispatchOutbox(services, client, epoch, stopping.signal),
     keepCheckingIn(checkIn, stopping.signal),
     watchAlarms(services, stopping.signal),
-    watchEvents(services, stopping.signal),
+    new Revival(services.db, client, epoch).run(stopping.signal),
   ];
   const finished = worker.run();
   return {

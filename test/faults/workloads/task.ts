@@ -3,11 +3,13 @@ import { type Assignment, COMMANDS, expectFields } from './assignment';
 
 const MEMENTO = 'the first iteration is over';
 
+// Each script concludes twice, as a task that cites no evidence is asked once more.
+
 /** A task of two iterations, so that it also depends on a timer and a memento. Each makes a write. */
 export async function task(work: Assignment) {
   const carryOn = finish('Half done.', { nextRunSeconds: 1, memento: MEMENTO });
   const first = replies(work.readReply(), work.writeReply(), carryOn);
-  const second = replies(work.writeReply(), work.conclude);
+  const second = replies(work.writeReply(), work.conclude, work.conclude);
   work.script((request) => (request.messages[0].text.includes(MEMENTO) ? second : first)(request));
 
   const ended = await work.ended(await work.create('/v1/tasks', { prompt: work.prompt }));
@@ -21,7 +23,7 @@ export async function fleetTask(work: Assignment) {
   const { mark, devices } = work.write(sharedDevices.filter((device) => device.platform === platform));
   const nodes = devices.map(({ name }) => name);
   const change = call('execute-fleet-command', { nodes, commands: [COMMANDS[platform].write(mark)] });
-  work.script(replies({ calls: [change] }, work.conclude));
+  work.script(replies({ calls: [change] }, work.conclude, work.conclude));
 
   const ended = await work.ended(await work.create('/v1/tasks', { prompt: work.prompt }));
   expectFields(ended, { state: 'completed', explanation: work.lastWords, iteration: 1 });
