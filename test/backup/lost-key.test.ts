@@ -14,6 +14,7 @@ import { keyForDatabase, requireSameKey } from '../../core/access/master-key';
 import { Vault } from '../../core/access/vault';
 import { SEALED } from '../../core/control/restore/sealed';
 import { createChannel, destinationOf, updateChannel } from '../../core/inbox/channels';
+import { Database } from '../../core/store/db';
 import { Sql } from '../../core/store/sql';
 import { adminOf } from '../support/accounts';
 import { openDatabase } from '../support/database';
@@ -85,4 +86,12 @@ test('with the key lost, no new one is made, a backup works, and reset-key drops
   expect((await command(['reset-key', '--yes', ...data], env)).output).toContain(
     'nothing needs to be dropped',
   );
+
+  // The old key turns up after all, and the backup that was taken without it is whole.
+  expect((await command(['restore', '--replace', file, ...data], env)).output).toContain(
+    'holds no secret key',
+  );
+  const restored = Database.open(url);
+  expect(await openCredential(restored, lost, credential.id)).toMatchObject({ password: login.password });
+  await restored.close();
 });

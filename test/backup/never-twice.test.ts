@@ -196,7 +196,7 @@ describeInBrowser('the console', () => {
   test('leads to the held work, and shows what may have run since', async () => {
     const page = await browser.open(`${nocturne.url}/runs/${(await holdOn('asking')).runId}`);
     await page.getByText('This run is held').waitFor();
-    await page.getByRole('link', { name: '8 held since the restore' }).click();
+    await page.getByRole('link', { name: '8 held' }).click();
     await page.getByText(`On asking: ${RESTART}`).waitFor();
     await expectAccessible(page);
   });

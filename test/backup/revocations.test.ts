@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Backup, readBackup } from '../../cli/backup/archive';
+import { loadingScript } from '../../cli/backup/load';
 import { restoreBackup } from '../../cli/backup/restore';
+import { toolsFor } from '../../cli/backup/tools';
 import { createGroup, deleteGroup } from '../../core/access/groups';
 import { loadActor } from '../../core/access/load-actor';
 import { requireSameKey } from '../../core/access/master-key';
@@ -11,11 +13,13 @@ import { confirmTokens, createApiToken, rotateToken } from '../../core/access/to
 import { authenticateToken, type Bearer, startSession } from '../../core/access/tokens';
 import { createUser, ensureAdmin, removeUser, updateUser } from '../../core/access/users';
 import { Vault } from '../../core/access/vault';
+import { quarantineRestored } from '../../core/control/restore/quarantine';
 import { revokeTokens } from '../../core/control/revocation/tokens';
 import { Database } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
 import { adminOf, setQuickPassword } from '../support/accounts';
 import { createDatabase, openDatabase } from '../support/database';
+import { FIXTURES } from './fixtures';
 import { command } from './support';
 
 const folder = mkdtempSync(join(tmpdir(), 'nocturne-revocations-'));
@@ -88,6 +92,7 @@ test('what was revoked after a backup stays revoked, through one restore and the
     const { output } = await command(['restore', '--replace', file], envOf(site.url));
     for (const told of [
       '"revoked" of admin stays revoked',
+      'Runs and tasks held: 1.',
       'disabled stays disabled',
       'group noc',
       'Slack link of demoted',
@@ -134,4 +139,18 @@ test('over another installation, tokens wait for an admin, except those for aler
   expect(await working()).toEqual(['kept', 'alerts']);
   await reconnect(site.url);
   await other.drop();
+});
+
+test('a database of version 0.1.0 is asked too, also if the first restore was killed after its commit', async () => {
+  const { manifest } = JSON.parse(readFileSync(join(FIXTURES, '0.1.0.json'), 'utf8'));
+  const dump = [readFileSync(join(FIXTURES, '0.1.0.sql'))];
+  const old = await createDatabase();
+  await reconnect(old.url);
+  const tools = await toolsFor(db);
+  await tools.runScript([...dump, "update public.principals set enabled = false where name = 'admin';"]);
+  for (let round = 0; round < 2; round++) await tools.runScript(loadingScript(manifest, dump));
+  await reconnect(old.url);
+  expect((await quarantineRestored(db))?.carriedOver).toEqual(['The user admin stays disabled.']);
+  await reconnect(site.url);
+  await old.drop();
 });

@@ -36,11 +36,14 @@ export function quarantineRestored(db: Db): Promise<Quarantined | undefined> {
     await endPermissions(tx);
     await skipIds(tx, takenAt);
     await stopChanges(tx, CHANGE_STOPPED);
+    const approvalsVoided = await voidApprovals(tx, sql`true`, VOIDED);
+    const outcomesUnknown = await giveUpSentWrites(tx);
+    await holdWork(tx);
     const outcome = {
-      approvalsVoided: await voidApprovals(tx, sql`true`, VOIDED),
-      outcomesUnknown: await giveUpSentWrites(tx),
-      held: await holdWork(tx),
+      approvalsVoided,
+      outcomesUnknown,
       ...(await carryOverRevocations(tx, restore.id, takenAt)),
+      held: await tx.run`${HOLDS}`,
       hasAdmin: await adminExists(tx),
     };
     await tellPeople(tx, takenAt, outcome);
@@ -85,19 +88,18 @@ async function giveUpSentWrites(tx: Db): Promise<number> {
 
 const HELD_BY_RESTORE = sql`restored = true, reason = case when not holds.released then holds.reason end`;
 
-async function holdWork(tx: Db): Promise<number> {
+async function holdWork(tx: Db): Promise<void> {
   await tx.run`update runs set state = 'waiting' where ended_at is null`;
-  const runs = await tx.run`
+  await tx.run`
     insert into holds (run_id) select id from runs where ended_at is null and parent_id is null order by id
     on conflict (run_id) do update set released = false, ${HELD_BY_RESTORE}`;
   // A task whose run has ended, but which has yet to take that in, may have gone on to its next iteration.
-  const tasks = await tx.run`
+  await tx.run`
     insert into holds (task_id, iteration)
     select tasks.id, tasks.iteration + 1 from tasks left join runs on runs.id = current_run_id
     where case when runs.id is null then run_requested or (due_at <= now() and not paused) else ended_at is not null end
     order by tasks.id
     on conflict (task_id) do update set released = false, iteration = excluded.iteration, ${HELD_BY_RESTORE}`;
-  return runs + tasks;
 }
 
 async function tellPeople(
