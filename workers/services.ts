@@ -2,6 +2,7 @@ import { requireSameKey } from '../core/access/master-key';
 import { liveRedactor } from '../core/access/redaction';
 import { Vault } from '../core/access/vault';
 import { withMasking } from '../core/agent/masking';
+import { redactStoredPrompts } from '../core/agent/redact-prompts';
 import { withResolvers } from '../core/common/waiting';
 import { quarantineRestored } from '../core/control/restore/quarantine';
 import { Devices } from '../core/devices';
@@ -52,6 +53,8 @@ export async function openServices(
   // Transactions wait for the redactor, so it must never wait for a connection that they hold.
   const redactorDb = Database.open(databaseUrl);
   const providerKeys = config.providers.flatMap(({ token }) => token || []);
+  const redactor = liveRedactor(redactorDb, bus, vault, providerKeys);
+  await redactStoredPrompts(db, redactor);
   const stopFollowing = await followStoredSkills({ db, bus, registry }, SKILL_SOURCES);
 
   return {
@@ -63,7 +66,7 @@ export async function openServices(
     models: withMasking(createModels(config, leases), db, bus, vault.derive('aliases')),
     registry,
     guardsAgainstInjection: config.promptInjectionGuard,
-    ...liveRedactor(redactorDb, bus, vault, providerKeys),
+    ...redactor,
     outlived,
     async close() {
       await stopFollowing();

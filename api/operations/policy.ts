@@ -21,6 +21,17 @@ export const operations = [
       class: z.enum(COMMAND_CLASSES),
       reason: z.string(),
       heavy: z.boolean().describe('A read that needs approval on many nodes at once'),
+      contacts: z
+        .array(
+          z.object({
+            host: z.string(),
+            kind: z.enum(['request', 'probe', 'lookup']),
+            resolver: z.string().optional(),
+          }),
+        )
+        .optional()
+        .describe('The hosts that it would reach or look up. One outside the estate needs approval'),
+      printsSecret: z.literal(true).optional().describe('Its output would be hidden'),
     }),
     handler: async ({ db }, input) =>
       judgeCommand(input.platform, input.command, await readSetting(db, commandRules)),

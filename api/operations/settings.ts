@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PROMPT_SETTINGS } from '../../core/agent/prompts';
 import { found } from '../../core/common/errors';
 import { parseInput } from '../../core/gate/checks';
 import { defineOperation } from '../../core/gate/operation';
@@ -71,10 +72,12 @@ export const operations = [
     right: 'administer',
     input: byName.extend({ value: z.unknown() }),
     output: settingRow,
-    async handler({ db }, input) {
+    async handler({ db, redact }, input) {
       const setting = settingNamed(input.name);
       const schema = z.object({ value: setting.schema });
-      const { value } = parseInput(schema, gatherInput(schema, { body: { value: input.value } }));
+      const given = parseInput(schema, gatherInput(schema, { body: { value: input.value } })).value;
+      const isPrompt = PROMPT_SETTINGS.some(({ name }) => name === setting.name);
+      const value = isPrompt ? await redact(String(given)) : given;
       await writeSetting(db, setting, value);
       return toRow(setting, value);
     },

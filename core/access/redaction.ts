@@ -4,7 +4,8 @@ import { type Concealed, createRedactor, type RedactionStream, redactionPattern 
 import type { Bus } from '../store/bus';
 import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
-import { allSecretValues, CREDENTIALS_TOPIC } from './credentials';
+import { CREDENTIALS_TOPIC } from './credentials';
+import { presentAndRetiredSecrets } from './retired-secrets';
 import type { Vault } from './vault';
 
 const ownPatterns = defineSetting({
@@ -28,7 +29,7 @@ export function liveRedactor(db: Db, bus: Bus, vault: Vault, alsoSecret: string[
   const current = bus.cached([CREDENTIALS_TOPIC, 'settings'], async () =>
     createRedactor({
       key: vault.derive('placeholders'),
-      secrets: [...alsoSecret, ...(await allSecretValues(db, vault))],
+      secrets: [...alsoSecret, ...(await presentAndRetiredSecrets(db, vault))],
       patterns: await readSetting(db, ownPatterns),
     }),
   );

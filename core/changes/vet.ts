@@ -4,7 +4,7 @@ import type { Platform } from '../common/platforms';
 import { describeEndpoints, vetCommand } from '../devices';
 import { commandRules } from '../devices/command-rules';
 import { CLIS, isInteractive } from '../devices/platforms';
-import { type CommandRule, classify } from '../devices/policy';
+import { type CommandRule, classify, WHY_HIDDEN } from '../devices/policy';
 import { quote } from '../devices/policy/verdict';
 import { findNodes, type ObjectRef } from '../estate/objects';
 import type { Db } from '../store/db';
@@ -46,12 +46,17 @@ export async function vetPlan(db: Db, platform: Platform, plan: ChangePlan): Pro
   const rules = await readSetting(db, commandRules);
 
   for (const field of ['preChecks', 'postChecks'] as const) {
-    for (const [index, { command }] of plan[field].entries()) {
+    for (const [index, { command, expect }] of plan[field].entries()) {
       const where = `${field}.${index}.command`;
       if (/[\r\n]/.test(command)) throw new Refusal('invalid', `${where}: It must be one line`);
       const verdict = judge(platform, where, command, rules);
       if (verdict.class !== 'read-only')
         throw new Refusal('invalid', `${where}: A check must only read. ${verdict.reason}`);
+      if (verdict.printsSecret && expect !== 'succeeds')
+        throw new Refusal(
+          'invalid',
+          `${where}: ${WHY_HIDDEN} It is hidden, so only "succeeds" can be expected`,
+        );
     }
   }
   const judgeLines = (field: 'commands' | 'rollback'): string => {

@@ -100,8 +100,7 @@ async function wasNamed({ db, actor }: Asker, name: string, runId?: number): Pro
       where root.kind = 'chat' and turn.parent_id is null and body->>'kind' = 'prompt'
       union all
       select prompt from root join tasks on tasks.id = subject_id
-      where kind = 'task' and registered_by_run_id is null and approval_id is null
-        and not exists (select from analyses where task_id = tasks.id)
+      where kind = 'task' and registered_by_run_id is null and approval_id is null and analysis_id is null
       union all
       select message || ' ' || details::text from alarms
       where (active or changed_at > now() - interval '1 day') and ${objectAllows(actor, sql`object_id`)}

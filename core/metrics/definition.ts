@@ -4,7 +4,7 @@ import { faultOfPattern } from '../common/pattern';
 import type { Platform } from '../common/platforms';
 import { vetCommand } from '../devices';
 import { commandRules } from '../devices/command-rules';
-import { classify } from '../devices/policy';
+import { classify, WHY_HIDDEN } from '../devices/policy';
 import type { Services } from '../gate/services';
 import { containsPlaceholder } from '../redact';
 import { findScript, scriptName } from '../scripts';
@@ -110,6 +110,7 @@ export async function requireReadOnly(
   if (verdict.class !== 'read-only') {
     throw new Refusal('invalid', `command: only a read-only command is polled. ${verdict.reason}`);
   }
+  if (verdict.printsSecret) throw new Refusal('invalid', `command: it is not polled. ${WHY_HIDDEN}`);
   if (verdict.heavy && intervalSeconds < LEAST_INTERVAL_IF_HEAVY) {
     throw new Refusal(
       'invalid',

@@ -1,6 +1,9 @@
+import { abbreviationsOf } from '../common/abbreviations';
+
 /**
  * The notation of the files in patterns/: a regular expression, blind to case, in which a space is any run of
  * blanks, parentheses only group, `(?<secret>…)` marks what to hide, and these names stand for their parts.
+ * A keyword such as `<sec[ret]>` may be abbreviated, and is written as in the command policy's tables.
  * Whatever can fail after a repeat has a bound on that repeat, which keeps the time linear.
  */
 const QUOTED = String.raw`"(?:[^"\\]|\\.){0,8192}"|'[^']{0,8192}'`;
@@ -21,11 +24,13 @@ const PARTS: Record<string, string> = {
   '<secret>': String.raw`(${QUOTED}|\S{1,8192})`,
   /** The same in a shell command or a file whose statements end in a semicolon. */
   '<argument>': String.raw`(${QUOTED}|[^\s;][^\s;"'\x60]{0,8192})`,
+  /** A secret that is typed in clear may hold spaces. It ends before a comment. */
+  '<phrase>': String.raw`((?:${QUOTED})(?=\s|$)|\S{1,8192}(?: {1,8}[^\s!#]\S{0,200}){0,32}?)`,
   /** All the rest of the line. */
   '<rest>': String.raw`((?:${QUOTED})(?=[\s;,]|$)|\S(?:.*\S)?)`,
 };
 
-const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|\(\?<secret>|\((?!\?)|<\w+>| /g;
+const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|\(\?<secret>|\((?!\?)|<[\w-]+(?:\[[\w-]+\])?>| /g;
 /** V8 runs out of stack on `x{8,}` over megabytes, but not on `x{8}x*`. */
 const OPEN_REPEAT = /(\[[^[\]]+\]|\\\w)\{(\d+),\}/g;
 
@@ -33,6 +38,7 @@ export function compile(pattern: string, flags = ''): RegExp {
   const source = pattern.replace(OPEN_REPEAT, '$1{$2}$1*').replace(TOKEN, (token) => {
     if (token === '(?<secret>') return '(';
     if (token === '(') return '(?:';
+    if (token.endsWith(']>')) return `(?:${abbreviationsOf(token.slice(1, -1)).reverse().join('|')})`;
     return PARTS[token] ?? token;
   });
   return new RegExp(source, `i${flags}`);

@@ -44,6 +44,31 @@ export function startsUnlikeProse(value: string): boolean {
   return isNotProse(value.split(/\s/, 1)[0] ?? '');
 }
 
+const STATES = anyOf(
+  'expired invalid missing revoked valid present absent rejected accepted failed ok unknown',
+);
+const INSTRUCTION_VERBS = anyOf(`
+  ask call contact phone page see check look find get request use stored kept held saved managed sent available same
+`);
+const AFTER_THE_VERB = anyOf(`
+  the your a an in on at by from with as to it up for below above vault keepass runbook wiki noc ops on-call helpdesk
+`);
+/** Password managers, and tickets such as OPS-1234. */
+const PLACE = /^(1Password|KeePass(XC)?|LastPass|HashiCorp|CyberArk|[A-Z]{2,10}-\d+)\W?$/;
+
+/** As in `token=expired`: it tells the state of a secret. */
+export function isState(value: string): boolean {
+  return STATES.has(value.toLowerCase().replace(/[.,;]$/, ''));
+}
+
+/** As in `Password: ask the on-call lead`: it tells where a secret is, and no word of it looks like one. */
+export function isInstruction(value: string): boolean {
+  const words = value.split(/\s+/);
+  const [verb = '', next = ''] = words.map((word) => word.toLowerCase());
+  const isPlain = words.every((word) => PLACE.test(word) || !looksMadeUp(word));
+  return INSTRUCTION_VERBS.has(verb) && (AFTER_THE_VERB.has(next) || PLACE.test(words[1] ?? '')) && isPlain;
+}
+
 /** Unlike a word, a number or an address: letters mixed with digits, symbols or inner capitals. */
 export function looksMadeUp(value: string): boolean {
   const word = value.replace(/^[('"`]|[.,:;!?)'"`]{1,3}$/g, '');

@@ -4,10 +4,10 @@ import { type CommandRule, classify, type Verdict } from '../devices/policy';
 import { write } from '../devices/policy/verdict';
 import { parseCommand } from '../devices/terminal';
 import type { Idle } from './position';
+import { inFolderOf } from './prompts';
 
 const MAX_SHELL_LINE = 1000;
 const MAX_DEVICE_LINES = 200;
-const FOLDER_IN_PROMPT = /:([~/][\w./~-]*) ?[$#]$/;
 const HISTORY_EXPANSION = /^\s*\^|![^ =]/;
 
 /** The lines to type. Refuses what the terminal would turn into something other than the policy read. */
@@ -50,11 +50,10 @@ export function judgeAt(
   rules: CommandRule[],
 ): Verdict {
   const verdict = classify(platform, command, rules);
-  const folder = platform === 'linux' && FOLDER_IN_PROMPT.exec(prompt)?.[1];
-  const inFolder = folder ? classify(platform, `cd ${folder} && ${command}`, rules) : verdict;
+  const inFolder = platform === 'linux' ? classify(platform, inFolderOf(prompt, command), rules) : verdict;
   const danger = [verdict, inFolder].find((candidate) => candidate.class === 'dangerous');
   if (danger) return danger;
   if (!doubt) return verdict.class === 'read-only' ? inFolder : verdict;
   const reason = verdict.class === 'write' ? verdict.reason : 'It would only read after a fresh login.';
-  return write(`${reason} ${doubt.reason}`);
+  return { ...verdict, ...write(`${reason} ${doubt.reason}`) };
 }

@@ -4,6 +4,8 @@ import type { Platform } from '../common/platforms';
 import type { Size } from '../devices/ssh/shell';
 import { Mirror } from './mirror';
 import { Position } from './position';
+import { SecretOutput } from './secret-output';
+import { TypedAhead } from './typed-ahead';
 
 /** Keys that the node has not yet taken. */
 const MAX_UNSENT_BYTES = 1024 * 1024;
@@ -12,6 +14,8 @@ const MAX_UNSENT_BYTES = 1024 * 1024;
 export class Pane {
   readonly mirror: Mirror;
   readonly position: Position;
+  readonly typedAhead: TypedAhead;
+  readonly secretOutput: SecretOutput;
   /** The person has pressed a key since the assistant began its last line. */
   isInterrupted = false;
   private activeAt = performance.now();
@@ -26,6 +30,8 @@ export class Pane {
   ) {
     this.mirror = new Mirror(size);
     this.position = new Position(this.mirror, platform);
+    this.typedAhead = new TypedAhead(this.mirror);
+    this.secretOutput = new SecretOutput(this.mirror, platform, () => this.position.home?.prompt);
   }
 
   get quietMs(): number {
@@ -36,7 +42,14 @@ export class Pane {
     this.activeAt = performance.now();
     await this.mirror.write(bytes);
     this.position.drawn();
+    this.typedAhead.drawn(this.position.showsPrompt);
+    this.secretOutput.drawn();
     this.onActivity();
+  }
+
+  /** Hides the secrets that are known only from what was typed, and that no pattern could find. */
+  hideSecrets(text: string): string {
+    return this.secretOutput.hide(text.split('\n').map((line) => this.typedAhead.hide(line))).join('\n');
   }
 
   resize(size: Size): void {
@@ -70,6 +83,7 @@ export class Pane {
   private send(keys: Buffer): void {
     this.activeAt = performance.now();
     this.position.pressed(keys.toString());
+    this.typedAhead.pressed(keys.toString());
     if (this.channel.writable) this.channel.write(keys);
     this.onActivity();
   }

@@ -18,7 +18,7 @@ export type Standing = Idle | { busy: string };
 export class Position {
   private readonly prompts: Prompts | undefined;
   private readonly line = new TypedLine();
-  private home: { prompt: string; bracketsPastes: boolean } | undefined;
+  home: { prompt: string; bracketsPastes: boolean } | undefined;
   private entered = 0;
   /** A line was entered, and the screen has not moved since. */
   private awaitsReply = false;
@@ -66,6 +66,11 @@ export class Position {
     }
     const reason = this.doubtAbout(prompts.isHome(prompt, home.prompt));
     return reason ? { prompt, doubt: { reason, entered: this.entered } } : { prompt };
+  }
+
+  /** Whether the cursor stands after a prompt, whatever has been typed ahead. */
+  get showsPrompt(): boolean {
+    return this.shownPrompt() !== undefined;
   }
 
   private doubtAbout(isHome: boolean): string | undefined {

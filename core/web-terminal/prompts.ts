@@ -70,3 +70,11 @@ function devicePrompts({ prompt: pattern, submode }: Cli): Prompts {
 export function promptsOf(platform: Platform): Prompts {
   return isInteractive(platform) ? devicePrompts(CLIS[platform]) : SHELL;
 }
+
+const FOLDER_IN_PROMPT = /:([~/][\w./~-]*) ?[$#]$/;
+
+/** A command as it would be after login, given the folder that a shell's prompt shows. */
+export function inFolderOf(prompt: string, command: string): string {
+  const folder = FOLDER_IN_PROMPT.exec(prompt)?.[1];
+  return folder ? `cd ${folder} && ${command}` : command;
+}

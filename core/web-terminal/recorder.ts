@@ -2,12 +2,13 @@ import { Refusal } from '../common/errors';
 import type { RedactionStream } from '../redact';
 import type { Db } from '../store/db';
 import type { Line, Mirror } from './mirror';
+import type { Pane } from './pane';
 import { mendBreaks, type Redact, redactLines } from './redacted';
 
 const MAX_RECORD = 64 * 1024 * 1024;
 /** Output waits while this much is unsaved. */
 const MAX_UNSAVED = 128 * 1024;
-/** Lines that reach the right edge wait for the one that ends them, up to this many. */
+/** This many lines can wait: for the end of one that reaches the right edge, or to see if one is a password. */
 const MAX_HELD_LINES = 200;
 const LAST_LINES = 100;
 /** Looked back over, to redact the last lines in their context. */
@@ -17,6 +18,7 @@ const note = (text: string): Line => ({ text: `[${text}]`, row: 0, full: false }
 
 /** Stores what a terminal shows, as redacted lines. It is never given a key, so what has no echo leaves no trace. */
 export class Recorder {
+  private readonly mirror: Mirror;
   private lines: Line[] = [];
   private unsaved = 0;
   private total = 0;
@@ -25,11 +27,12 @@ export class Recorder {
   constructor(
     private readonly db: Db,
     private readonly terminalId: number,
-    private readonly mirror: Mirror,
+    private readonly pane: Pane,
     private readonly stream: RedactionStream,
     private readonly redact: Redact,
   ) {
-    mirror.onLine((line) => this.add(line));
+    this.mirror = pane.mirror;
+    this.mirror.onLine((line) => this.add(line));
   }
 
   /** A full-screen program paints no lines, so its screen is kept whenever the person presses Enter. */
@@ -47,8 +50,10 @@ export class Recorder {
 
   save(): Promise<void> {
     return this.inTurn(async () => {
-      if (this.unsaved === 0) return;
-      const ended = this.lines.findLastIndex(({ full }) => !full) + 1;
+      if (this.unsaved === 0 && this.lines.length === 0) return;
+      const undecided = this.lines.findIndex(({ text }) => this.pane.typedAhead.isUndecided(text));
+      const decided = undecided < 0 ? this.lines : this.lines.slice(0, undecided);
+      const ended = decided.findLastIndex(({ full }) => !full) + 1;
       await this.store(await this.take(Math.max(ended, this.lines.length - MAX_HELD_LINES)));
       const last = await redactLines(this.mirror.lines(this.mirror.cursorRow - CONTEXT_ROWS), this.redact);
       await this.db.run`
@@ -67,14 +72,17 @@ export class Recorder {
 
   private add(line: Line): void {
     if (this.total > MAX_RECORD) return;
-    this.lines.push(line);
+    this.lines.push({ ...line, text: this.pane.secretOutput.hide([line.text]).join() });
     this.unsaved += line.text.length + 1;
     this.total += line.text.length + 1;
   }
 
   private async take(count: number): Promise<string> {
     this.unsaved = 0;
-    const mended = await mendBreaks(this.lines.splice(0, count), this.redact);
+    const mended = await mendBreaks(
+      this.lines.splice(0, count).map((line) => ({ ...line, text: this.pane.typedAhead.hide(line.text) })),
+      this.redact,
+    );
     return this.stream.write(mended.map((text) => `${text}\n`).join(''));
   }
 

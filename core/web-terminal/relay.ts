@@ -32,7 +32,7 @@ export async function relay(
 ): Promise<void> {
   const { db, bus } = services;
   const { id, platform, size, signal, tell, close } = terminal;
-  const redact: Redact = (text) => services.redact(text, platform ?? undefined);
+  const redact: Redact = (text) => services.redact(pane.hideSecrets(text), platform ?? undefined);
   const stream = await services.redactionStream(platform ?? undefined);
   const stillThere = await watchIdleness(services, terminal);
 
@@ -40,10 +40,10 @@ export async function relay(
     throttled(STANDING_MS, () => assistance.publishStanding(), terminal),
     throttled(SAVE_MS, () => recorder.save(), terminal),
   ];
-  const pane = new Pane(channel, platform, size, () => {
+  const pane: Pane = new Pane(channel, platform, size, () => {
     for (const schedule of soon) schedule();
   });
-  const recorder: Recorder = new Recorder(db, id, pane.mirror, stream, redact);
+  const recorder: Recorder = new Recorder(db, id, pane, stream, redact);
   const assistance: Assistance = new Assistance({ id, db, pane, redact, signal, tell });
   const serveRequests = async (): Promise<void> => {
     const taken = await takeRequests(db, id);

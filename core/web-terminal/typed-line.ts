@@ -8,7 +8,7 @@ const PLAIN_PASTE = /\x1b\[200~([ -~]*)\x1b\[201~/g;
 
 /** Follows the keys of the line being typed. It is undefined after any key whose effect is not certain. */
 export class TypedLine {
-  private text: string | undefined = '';
+  text: string | undefined = '';
 
   get isEmpty(): boolean {
     return this.text === '';

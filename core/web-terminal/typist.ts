@@ -74,7 +74,8 @@ async function typeLine({ pane, signal }: Typing, line: string): Promise<Stop | 
   const start = mirror.markRow();
   const shown = (): string[] => mirror.lines(start?.line).map(({ text }) => text);
   try {
-    const expected = withoutSpaces(mirror.cursorLine().text + line);
+    const prompt = mirror.cursorLine().text;
+    const expected = withoutSpaces(prompt + line);
     // Enter follows only an exact echo, which a password prompt or a line that was already begun does not give.
     const echoed = await pane.alone(async (type) => {
       type(line);
@@ -82,6 +83,7 @@ async function typeLine({ pane, signal }: Typing, line: string): Promise<Stop | 
         () => withoutSpaces(shown().join('')) === expected,
         withDeadline(signal, ECHO_MS),
       );
+      if (seen) pane.secretOutput.entering(`${prompt} ${line}`);
       type(seen ? '\r' : CTRL_U);
       return seen;
     });

@@ -1,14 +1,13 @@
 import { Resolver } from 'node:dns/promises';
 import type { z } from 'zod';
-import { pathAllows } from '../../core/access/visibility';
 import { isWithin, registeredDomain } from '../../core/common/domains';
 import { Refusal } from '../../core/common/errors';
 import { unlessAborted } from '../../core/common/waiting';
+import type { Contact } from '../../core/devices/policy';
 import { trustedDomains } from '../../core/gate/allowed-hosts';
 import type { Assessment, Context } from '../../core/gate/operation';
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
-import { sql } from '../../core/store/sql';
 import type { dnsAnswer, dnsRequest, RecordType } from './schemas';
 import { dnsServers } from './settings';
 import { addressBehind, asAddress, asName, isPublic, reversed } from './subjects';
@@ -111,17 +110,16 @@ export function lookUpDns(context: Context, request: Request): Promise<Answer> {
 }
 
 /** A query reaches whoever runs the name's zone, so a name of a model's choosing could carry anything to anybody. */
-export async function assessDns({ db, actor }: Context, request: Request): Promise<Assessment> {
+export async function assessDns(
+  { db }: Context,
+  request: Request,
+): Promise<Assessment & { contacts?: Contact[] }> {
   const { name } = questionOf(request);
-  const trusted = (await readSetting(db, trustedDomains)).some(
-    (domain) => domain === '*' || isWithin(name, domain),
-  );
-  if (trusted || isInternal(name)) return { effect: 'read' };
-  const address = asAddress(request.name)?.toString() ?? name;
-  const node = await db.first`
-    select from objects where lookup_keys(name, aliases, address) @> array[${address}::text]
-      and lower(address) = ${address} and ${pathAllows(actor, sql`path`)} limit 1`;
-  if (node) return { effect: 'read' };
-  const reason = `Sends the name ${name} to whoever runs its DNS zone. Check that it carries none of your data. Domains in ${trustedDomains.name} need no approval`;
-  return { effect: 'read', needsApproval: true, reason };
+  // An address is judged by the gate as it is, but its reverse zone may be trusted too.
+  const isTrusted = (await readSetting(db, trustedDomains)).some((domain) => isWithin(name, domain));
+  if (isTrusted || isInternal(name)) return { effect: 'read' };
+  return {
+    effect: 'read',
+    contacts: [{ host: asAddress(request.name)?.toString() ?? name, kind: 'lookup' }],
+  };
 }

@@ -3,7 +3,8 @@ import { posix } from 'node:path';
 import type { Stats } from 'ssh2';
 import { z } from 'zod';
 import { found, Refusal } from '../../core/common/errors';
-import { shorten } from '../../core/common/text';
+import { shellQuoted, shorten } from '../../core/common/text';
+import { printsSecret } from '../../core/devices/policy';
 import { findObject, objectRef } from '../../core/estate/objects';
 import { isDeclined, MAX_FILE_BYTES, type RemoteFiles } from '../../core/files/remote';
 import { rootsOf } from '../../core/files/roots';
@@ -44,6 +45,9 @@ async function locateToOpen({ assessment }: CallContext, files: RemoteFiles, pat
   if (reason) throw new Refusal('forbidden', `${path} leads to ${real}. ${reason}`);
   return real;
 }
+
+/** Redaction cannot find a secret that has no name beside it. */
+const isBareSecret = (path: string): boolean => printsSecret('linux', `cat ${shellQuoted(path)}`);
 
 /** `send` passes only text, which it redacts, so the data crosses it as JSON. */
 async function lookAt<Data>(
@@ -124,7 +128,15 @@ export const reading: AssistantFunction[] = [
       const { id: nodeId } = found(context.assessment.targets?.[0], 'The node');
       let version = 0;
       const { text } = await withFiles(context, async (files) => {
-        const whole = await files.readText(await locateToOpen(context, files, path));
+        const real = await locateToOpen(context, files, path);
+        if (isBareSecret(path) || isBareSecret(real)) {
+          const instead = 'To check that it is there, and its size and mode, use get-file-info.';
+          throw new Refusal(
+            'forbidden',
+            `${path} is likely to hold only a secret, so it is not shown. ${instead}`,
+          );
+        }
+        const whole = await files.readText(real);
         version = await saveVersion(context, nodeId, path, whole);
         return whole;
       });
@@ -203,7 +215,8 @@ async function search(
       if (query.text === undefined) matches.push(path);
       if (query.text === undefined || !attrs.isFile()) continue;
 
-      const text = whySensitive(path) ? void unread++ : await files.readText(path).catch(skip);
+      const text =
+        whySensitive(path) || isBareSecret(path) ? void unread++ : await files.readText(path).catch(skip);
       used.bytes += text?.length ?? 0;
       for (const [index, line] of (await redact(text ?? '')).split('\n').entries()) {
         if (holds(line, query.text)) matches.push(`${path}:${index + 1}: ${shorten(line, 300)}`);

@@ -131,6 +131,7 @@ const typeInTerminal = defineFunction({
         reason: verdict.reason,
         targets: [{ ...targetOf(terminal), endpoint }],
         command: input.command,
+        contacts: verdict.contacts,
       };
     },
   },

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { checkContacts } from '../../core/gate/outside-hosts';
 import { Registry } from '../../core/gate/registry';
 import { assessDns, serversFor } from '../../integrations/lookups/dns';
 import { addressBehind, asAddress, reversed } from '../../integrations/lookups/subjects';
@@ -194,8 +195,9 @@ test('a reverse name stands for the address that it was made from', () => {
 
 test("a model needs approval for any name whose zone could be a stranger's", async () => {
   await set('TrustedDomains', ['Example.com']);
+  const context = { db: api.db, actor: api.admin.actor } as any;
   const asks = async (name: string) =>
-    (await assessDns({ db: api.db, actor: api.admin.actor } as any, { name })).needsApproval ?? false;
+    (await checkContacts(context, await assessDns(context, { name }))).needsApproval ?? false;
   for (const name of ['www.example.com', '10.1.2.3', 'db.corp.internal'])
     expect([name, await asks(name)]).toEqual([name, false]);
   for (const name of [

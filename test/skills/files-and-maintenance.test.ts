@@ -202,6 +202,15 @@ const loading = (name: string) => ({ calls: [call('load-skill', { name })] });
       expect((await read('file-search', at('etc'), `&text=${text}`)).body).toMatch(/^\[Matches: 0\./);
   });
 
+  test('a file that is only a secret is neither read nor searched, also through a link', async () => {
+    writeFileSync(at('etc/db_password'), 'lantern');
+    symlinkSync(at('etc/db_password'), at('etc/plain'));
+    for (const name of ['db_password', 'plain'])
+      expect((await read('file', at(`etc/${name}`))).body.reason).toContain('likely to hold only a secret');
+    expect((await read('file-search', at('etc'), '&text=lantern')).body).toContain('Matches: 0.');
+    for (const name of ['db_password', 'plain']) rmSync(at(`etc/${name}`));
+  });
+
   test('reading, writing and managing are separate rights', async () => {
     const reader = await nocturne.addUser(['use-assistant', 'read-files'], { [nodeId]: ['control'] });
     const calls = [

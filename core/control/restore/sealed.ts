@@ -103,6 +103,12 @@ export const SEALED: Sealed[] = [
       select 'A request that is repeated with an earlier Idempotency-Key is carried out again.' from remembered_replies limit 1`,
     drop: sql`delete from remembered_replies`,
   },
+  // This comes last, because the triggers on the tables above copy what they drop to here.
+  {
+    columns: ['retired_secrets.secret'],
+    losses: sql`select 'Passwords that were replaced earlier are no longer hidden in output.' from retired_secrets limit 1`,
+    drop: sql`delete from retired_secrets`,
+  },
 ];
 
 /** What is lost with the secret key. */

@@ -2,8 +2,11 @@
 export interface Contact {
   /** A name or an address in lower case, or `*` if it is only known when the command runs. */
   host: string;
-  /** A `request` can carry text to the host. A `probe`, such as a ping or a lookup, sends out only the name. */
-  kind: 'request' | 'probe';
+  /**
+   * A `request` can carry text to the host. A `probe`, such as a ping or dig, sends out only the name.
+   * A `lookup` is made by Nocturne itself, and sends out the name or the address.
+   */
+  kind: 'request' | 'probe' | 'lookup';
   /** The name server that is asked about it, if the command names one. */
   resolver?: string;
 }

@@ -1,9 +1,18 @@
 import { r, type Topic } from '../notation';
-import { isLikelySecret, isNotProse, startsUnlikeProse } from '../values';
+import { isLikelySecret, isNotProse, looksMadeUp, startsUnlikeProse } from '../values';
 
 const DIGEST = r`(md5|sha\d{0,3}|sha-\d{1,3}|sha2 \d{3}|hmac-(md5|sha2?-?\d{1,3})|cmac-aes-128)`;
 const CIPHER = r`(3?des(56)?|aes(-?\d{3}| \d{3})?)`;
-const STORED_AS = r`(encrypted |clear |sha512 |scrypt |md5 |level \d+ )`;
+const STORED_AS = r`(encrypted |clear |sha512 |scrypt |md5 |<l[evel]> \d+ )`;
+const PASSWORD = '(<pa[ssword]>|<sec[ret]>)';
+/** A line that holds either of them, however it is abbreviated, holds one of these. */
+const PASSWORD_HINTS = 'password|secr| pa | pas|#pas| sec ';
+const ENABLE = r`<en[able]> (<al[gorithm-type]> <word> )?(<p[assword]>|<s[ecret]>)`;
+/** "user" is also a word of prose, so only a user's own options may follow it. */
+const USER = r`(username <word><words>|<us[ername]> <word>( (<pr[ivilege]>|<ro[le]>|<al[gorithm-type]>|view) <word>){0,3})`;
+const AAA_SERVER = '(<tac[acs-server]>|<rad[ius-server]>)';
+/** What may follow a secret that holds spaces. */
+const AFTER_PHRASE = r`(?=<_>$| [!#]| (secret \d|port \d|timeout \d|retransmit \d|auth-port|acct-port|authentication|accounting|single-connection|role|privilege|expire)\b)`;
 /** A short number is taken for that of a key in a chain. */
 const BARE_KEY = r`(pac )?key (?!\d{1,4}[;,:.]?(\s|$))(?![=:])<secret><end>`;
 
@@ -12,12 +21,15 @@ export const cisco: Topic = {
   rules: [
     {
       // No sentence reads like these, so any word in the secret's place is one.
-      hints: 'password|secret|key|idtoken',
+      hints: `${PASSWORD_HINTS}|key| ke | k |idtoken`,
       patterns: [
-        r`<start>neighbor <word> password ${STORED_AS}?<type><secret>`,
-        r`\bcrypto isakmp key <type><secret>`,
-        r`\bmessage-digest-key \d+ ${DIGEST} ${STORED_AS}?<type><secret>`,
+        r`<start><nei[ghbor]> <word> <pa[ssword]> ${STORED_AS}?<type><secret>`,
+        r`\b<cry[pto]> <is[akmp]> <k[ey]> <type><secret>`,
         r`<start>(tacacs|radius)-server<words> key <type><secret>`,
+        r`<start>${AAA_SERVER}( <h[ost]> <word><words>)? <k[ey]> (0 |(?![5-7] ))(?!0 )<phrase>${AFTER_PHRASE}`,
+        r`<start>(dot1x|mgmtuser) username <word> password 0 <phrase>${AFTER_PHRASE}`,
+        r`<start>mgmtuser username <word><words> secret 0 <rest>`,
+        r`\bcable shared-(secondary-)?secret (index \d+ )?<type><secret>`,
         r`\bkey \d+ -- text <secret>`,
         r`\benable (algorithm-type <word> )?(password|secret) ${STORED_AS}{0,2}<type>(?!(recovery|encryption)$)<secret><end>`,
         r`<start>(password 0|key-string( 0)?) (?!(\d{1,2}|cipher|plain|password|clear) )<rest>`,
@@ -26,33 +38,50 @@ export const cisco: Topic = {
       ],
     },
     {
-      hints: 'password|secret',
+      hints: PASSWORD_HINTS,
       patterns: [
         r`\b(username|user-name) <word><words> (password|secret) ${STORED_AS}?<type><secret>`,
+        r`<start>${USER} ${PASSWORD} ${STORED_AS}?<type><secret>(<end>| (<ro[le]>|<pr[ivilege]>) )`,
+        r`\b<us[ername]> <word> <pr[ivilege]> \d+ ${PASSWORD} ${STORED_AS}?<type><secret>`,
+        r`^\S{1,80}\(config-line\)#<_><pas[sword]> <type><rest>`,
         r`<start>username <word>( privilege \d+)? (password|secret) 0 (?!.{0,200} (role|privilege|expire) )<rest>`,
         r`\b(password|secret) ([035-9]|8a) (?!(days?|times?|attempts?|seconds?|minutes?)\b)<secret>`,
-        r`\bneighbor <word> password ${STORED_AS}?<type><secret>`,
+        r`\b(neighbor <word> password|<nei[ghbor]> [\da-f]{1,4}[.:][\da-f.:]{1,40} <pa[ssword]>) ${STORED_AS}?<type><secret>`,
         r`<start>(password|secret|passwd) ${STORED_AS}?<type><secret>(<end>| (encrypted|pbkdf2|level|role)\b)`,
-        r`\b(isis password|(area|domain|lsp|hello)-password) (hmac-md5 |text )?${STORED_AS}?<type><secret>`,
-        r`\b(ppp (chap|eap|ms-chap)|ip (ftp|http client|sftp)|vtp|aaa root|msdp) (password|secret) (peer <word> )?${STORED_AS}?<type><secret>`,
+        r`\b(isis <pa[ssword]>|(area|domain|lsp|hello)-password) (hmac-md5 |text )?${STORED_AS}?<type><secret>`,
+        r`\b(ppp (chap|eap|ms-chap)|ip (ftp|http client|sftp)|vtp|aaa root|msdp) ${PASSWORD} (peer <word> )?${STORED_AS}?<type><secret>`,
       ],
       accept: (value) => value === 'password' || isNotProse(value),
     },
     {
       // A password typed in clear may hold spaces.
-      hints: 'enable',
+      hints: 'en p|en s|ena |enab',
       patterns: [
-        r`<start>enable (password|secret) (level \d+ )?(0 )?(?!\d+ |${STORED_AS}|\$|\S{1,200} [!#])<rest>`,
+        r`<start>${ENABLE} (<l[evel]> \d+ )?[5-9] <secret>`,
+        r`<start>${ENABLE} (<l[evel]> \d+ )?(0 )?(?!\d+ |${STORED_AS}|\$|\S{1,200} [!#])<rest>`,
       ],
       accept: startsUnlikeProse,
     },
     {
+      // In the middle of a sentence, such as a person's request.
+      hints: `${PASSWORD_HINTS}|ena |enab`,
+      patterns: [
+        r`\b(${ENABLE}|${USER} ${PASSWORD}) ${STORED_AS}?<type>(?<secret>\S{1,200}?)(?=[.,"'\x60]{0,2}(\s|$))`,
+      ],
+      accept: looksMadeUp,
+    },
+    {
+      hints: 'mes',
+      needs: 'md5|sha',
+      patterns: [r`\b<mes[sage-digest-key]> \d+ ${DIGEST} ${STORED_AS}?<type><secret>`],
+    },
+    {
       hints: 'snmp',
       patterns: [
-        r`\bsnmp-server community (encrypted |clear )?<type><secret>`,
+        r`(\b<snmp-[server]>|<start>snmp(?= \w+ \S+( r[ow]\b|$))) <c[ommunity]> (encrypted |clear )?<type><secret>`,
         r`\bsnmp mib community-map <type><secret>`,
-        r`\bsnmp-server host <word>( (vrf <word>|traps?|informs?|version (1|2c)))* (?!(vrf|traps?|informs?|version|use-vrf|filter[-_]vrf|source-interface) )(<word> community |community )?<type><secret>`,
-        r`\bsnmp-server user<words> auth ${DIGEST} ${STORED_AS}?<type><secret>( priv (${CIPHER} )?${STORED_AS}?<type><secret>)?`,
+        r`\b<snmp-[server]> <h[ost]> <word>( (vrf <word>|<tr[aps]>|<inf[orms]>|<ve[rsion]> (1|2c?)))* (?!(vrf|<tr[aps]>|<inf[orms]>|<ve[rsion]>|use-vrf|filter[-_]vrf|source-interface) )(<word> community |community )?<type><secret>`,
+        r`\b<snmp[-server]> <u[ser]><words> <a[uth]> ${DIGEST} ${STORED_AS}?<type><secret>( <p[riv]> (${CIPHER} )?${STORED_AS}?<type><secret>)?`,
       ],
     },
     {
@@ -63,21 +92,23 @@ export const cisco: Topic = {
       ],
     },
     {
-      hints: 'key',
+      hints: 'key| ke | k |#k|authentication-k',
       patterns: [
         r`\b(tacacs|radius)(-server)?<words> key <type><secret>`,
+        r`\b(<tacacs-[server]>|<radius-[server]>|<start>${AAA_SERVER})<words> <k[ey]> <type><secret>`,
         r`\b(server-private|server name|client)<words> (server-)?key ([067] )<secret>`,
         r`\bserver-private<words> key <type><secret>`,
         r`\bpre-share key <type><secret>`,
         r`\bserver-key <type><secret>`,
         r`<start>(pac )?key [03-8] (?!(key-string|md5|secret|start-time)\b)<secret>`,
         r`^[-+]?\s{1,80}${BARE_KEY}`,
-        r`\bkey-string (password |clear |cipher |plain )?<type><secret>`,
+        r`^\S{1,80}\(config-(server-tacacs|radius-server)\)#<_><k[ey]> <type><rest>`,
+        r`\b<key-s[tring]> (password |clear |cipher |plain )?<type><secret>`,
         r`\bkey config-key (password-encrypt|\d) <secret>`,
         r`\bpre-shared-key (address|hostname)<words> key <type><secret>`,
         r`(?<![=\w-])(pre-)?shared-key (?!(ckn|cak|address|hostname|ascii-text|hexadecimal|cipher|simple|[=:]) )(local |remote )?(hex )?<type><secret>`,
-        r`\bauthentication-key \d+ ${DIGEST} ${STORED_AS}?<type><secret>`,
-        r`\bauthentication-key (?!\d+ (${DIGEST}|type|value) )${STORED_AS}?<type><secret>`,
+        r`\b<authentication-k[ey]> \d+ ${DIGEST} ${STORED_AS}?<type><secret>`,
+        r`\b<authentication-k[ey]> (?!\d+ (${DIGEST}|type|value) )${STORED_AS}?<type><secret>`,
         r`\bauthentication key(-id \d+ algorithm <word> key)? <type><secret>`,
         r`\bkey-id \d+ hash-algo <word> key <secret>`,
         r`\bkey-octet-string <type><secret>`,
@@ -99,10 +130,10 @@ export const cisco: Topic = {
       ],
     },
     {
-      hints: 'authentication|encryption',
+      hints: 'authentication|encryption|stand|vrrp|glbp|nhrp',
       patterns: [
-        r`\b(standby|vrrp|glbp)( \d+)?( peer)? authentication (?!(ietf-)?md5 )(text )?<secret>`,
-        r`\bnhrp authentication <type><secret>`,
+        r`\b((standby|vrrp|glbp)( \d+)?( peer)? authentication|(<stand[by]>|vrrp|glbp) \d+ <au[thentication]>) (?!(ietf-)?md5 )(<t[ext]> )?<secret>`,
+        r`\bnhrp <au[thentication]> <type><secret>`,
         r`<start>authentication text(, string)? <secret>`,
         r`\bauthentication mode hmac-sha-256 <type><secret>`,
         r`\b(ip rip authentication string|pim hello-authentication ah-md5) <type><secret>`,

@@ -5,16 +5,16 @@ import { isNotProse } from '../values';
 export const exos: Topic = {
   rules: [
     {
-      hints: 'account',
+      hints: ' acc',
       patterns: [
-        r`\bcreate account (admin|user|lawful-intercept) <word> (encrypted )?<secret>`,
-        r`\bconfigure account <word> (password encrypted|password|encrypted) <secret>`,
+        r`\b<cr[eate]> <acc[ount]> (<ad[min]>|<us[er]>|lawful-intercept) <word> (encrypted )?<secret>`,
+        r`\b<con[figure]> <acc[ount]> <word> (password encrypted|<pass[word]>|encrypted) <secret>`,
       ],
     },
     {
       hints: 'snmp',
       patterns: [
-        r`\bsnmp (add|delete) community (readonly|readwrite) (encrypted |hex )?<secret>`,
+        r`\bsnmp (<a[dd]>|<d[elete]>) <c[ommunity]> (<reado[nly]>|<readw[rite]>) (encrypted |hex )?<secret>`,
         r`\bsnmp add trapreceiver<words> community (encrypted |hex )?<secret>`,
         r`\bsnmpv3 (add|delete) community (encrypted |hex )?<secret>( (encrypted )?name (encrypted |hex )?<secret>)?`,
         r`\bsnmpv3 add user<words> authentication (md5|sha\S{0,4}) (auth-encrypted |localized-key |hex )*<secret>`,
@@ -22,10 +22,10 @@ export const exos: Topic = {
       ],
     },
     {
-      hints: 'configure|create',
+      hints: 'configure|create|shared-s|pass',
       patterns: [
-        r`\b(configure|create) <word><words> (shared-secret|simple-?password) (encrypted )?<secret>`,
-        r`\bconfigure (bgp|msdp|isis|mlag|vrrp|ldap)<words> (password|key) (encrypted )?<secret>`,
+        r`\b(<con[figure]>|<cr[eate]>) <word><words> (<shared-s[ecret]>|simple-?password) (encrypted )?<secret>`,
+        r`\b<con[figure]> (bgp|msdp|isis|mlag|vrrp|ldap)<words> (<pass[word]>|key) (encrypted )?<secret>`,
         r`\bconfigure (ospf|rip|isis)<words> authentication (encrypted )?(md5 \d+|hmac-md5|simple) (encrypted )?<secret>`,
         r`\bcreate ntp key \d+ <word> (encrypted )?<secret>`,
         r`\bcreate netlogin local-user <word> (encrypted )?<secret>`,

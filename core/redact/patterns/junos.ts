@@ -9,21 +9,21 @@ export const junos: Topic = {
       patterns: [r`(?<secret>"[^"]{1,8192}"|[^\s";]{1,200});<_>## SECRET-DATA`],
     },
     {
-      hints: 'password|secret|key',
+      hints: 'pass|secr| sec |key|authentication-',
       patterns: [
-        r`\b(encrypted|simple|authentication|privacy|pap|local|default-pap)-password <argument>`,
+        r`\b(encrypted|simple|authentication|privacy|pap|local|default-pap)-<pass[word]> <argument>`,
         r`\b(plain-text-password-value|(default-)?chap-secret|privacy-key|hello-authentication-key) <argument>`,
-        r`\b(pre-shared-key|key) (ascii-text|hexadecimal) <argument>`,
+        r`\b(<pre-s[hared-key]>|key) (<as[cii-text]>|hexadecimal) <argument>`,
         r`\bauthentication-key \d+ (type <word> )?value <argument>`,
         r`\bmd5 \d+ key <argument>`,
-        r`<start>set (system|access|security|protocols|groups|services|event-options)<words> (secret|password|cak) (?!(format|minimum-\S+|maximum-\S+|change-type)\b)<argument><end>`,
+        r`<start>set (<sy[stem]>|<acc[ess]>|<sec[urity]>|<prot[ocols]>|groups|services|event-options)<words> (<sec[ret]>|<pass[word]>|cak) (?!(format|minimum-\S+|maximum-\S+|change-type)\b)<argument><end>`,
       ],
       accept: isNotProse,
     },
     {
-      hints: 'community',
+      hints: 'community|snmp',
       patterns: [
-        r`\b(set|delete|deactivate|edit)( groups <word>)? snmp community <argument>`,
+        r`\b(set|delete|deactivate|edit)( groups <word>)? snmp (<com[munity]>|<trap-g[roup]>) <argument>`,
         r`<start>community <argument> \{`,
         r`\bcommunity-name <argument>`,
       ],
@@ -31,12 +31,12 @@ export const junos: Topic = {
     },
   ],
   sections: [
-    { hints: 'snmp {', opens: r`\bsnmp \{$`, patterns: [r`<start>community <argument>`] },
+    { hints: 'snmp {', opens: r`\bsnmp \{$`, patterns: [r`<start>(community|trap-group) <argument>`] },
     {
       hints: '[edit snmp]',
       opens: r`^\[edit snmp\]`,
       lasts: r`^[-+!\s]`,
-      patterns: [r`<start>community <argument>`],
+      patterns: [r`<start>(community|trap-group) <argument>`],
     },
   ],
 };

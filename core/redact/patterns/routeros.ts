@@ -3,7 +3,11 @@ import { r, type Topic } from '../notation';
 /** MikroTik RouterOS. Most of its secrets are `name=value` pairs, which settings.ts finds. */
 export const routeros: Topic = {
   rules: [
-    { hints: '/snmp', patterns: [r`/snmp[ /]community[ /](add|set)<words> name=<secret>`] },
+    { hints: '/snmp', patterns: [r`/snmp[ /]<c[ommunity]>[ /](add|set)<words> <n[ame]>=<secret>`] },
+    {
+      hints: ' add | set ',
+      patterns: [r`<start><_>/<word><words> (add|set)<words> (<pa[ssword]>|<sec[ret]>)=<secret>`],
+    },
     { hints: 'key|pin=', patterns: [r`(?<!\S)(static-key-\d|management-protection-key|cak|pin)=<secret>`] },
     { hints: 'key=', patterns: [r`<start>(add|set)<words> key=(?!"\w{1,80}" value=)<secret>`] },
   ],

@@ -1,5 +1,5 @@
 import { r, type Topic } from '../notation';
-import { looksMadeUp, startsUnlikeProse } from '../values';
+import { isInstruction, isState, looksMadeUp, startsUnlikeProse } from '../values';
 
 const KEY_KINDS =
   'api|access|secret|private|priv|shared|auth|authentication|encryption|signing|master|license|account|app|client|session|routing|integration|service|md5|wep|tsig|radius|tacacs|admin|deploy|hmac|jwt|ssh|unseal';
@@ -28,12 +28,18 @@ export const settings: Topic = {
         r`${NAME}=(?<="\w[\w.-]{0,80}=)(?<secret>([^"\\]|\\.){1,400})"`,
         r`${NAME}=(?<='\w[\w.-]{0,80}=)(?<secret>[^']{1,400})'`,
         r`${NAME}=(?<secret>["'][^"']{1,8192})$`,
-        r`${OPENS_LINE}( =<_>|= )${TO_COMMENT}`,
         r`${NAME}["'],<_>${QUOTED}<_>\)`,
         r`${NAME}>(<!\[CDATA\[)?(?<secret>[^<>]{1,8192}?)(\]\]>)?</`,
         r`${NAME}" value=${QUOTED}`,
         r`${NAME}",<_>"value":<_>${QUOTED}`,
       ],
+      accept: (value) => !isState(value),
+    },
+    {
+      hints: HINTS,
+      needs: ASSIGNMENT,
+      patterns: [r`${OPENS_LINE}( =<_>|= )${TO_COMMENT}`],
+      accept: (value) => !isState(value) && !isInstruction(value),
     },
     {
       // A setting on a line of its own may hold spaces, but so do "password: too short" and nsswitch.conf.
@@ -44,7 +50,10 @@ export const settings: Topic = {
         r`<start>[\w.]{0,120}?${NAME}=(?!["'])(?<secret>[^\s=]{1,200}( [a-z][a-z\d]{0,40}){1,8})$`,
       ],
       accept: (value) =>
-        !/^(files|compat|sss|systemd|db)\b|^password /.test(value) && startsUnlikeProse(value),
+        !/^(files|compat|sss|systemd|db)\b|^password /.test(value) &&
+        startsUnlikeProse(value) &&
+        !isState(value) &&
+        !isInstruction(value),
     },
     {
       // In the midst of a line, or under a name that often means something else.

@@ -9,18 +9,18 @@ export const vrp: Topic = {
       patterns: [r`(?<secret>(%\^%#|%@%@|%\$%\$|%#%#|@%@%|%\+%#)\S{4,})`],
     },
     {
-      hints: 'cipher|simple|plain',
+      hints: 'cipher|simple|plain| ci| si| irr',
       patterns: [
-        r`\b(password|(pre-)?shared-key|key-string|key|string-key|hex-key)( level \d+)? (irreversible-cipher|cipher|simple|plain) (?<secret>"[^"]{0,400}"(?!\S)|\S+)`,
+        r`\b(<pa[ssword]>|(pre-)?<sha[red-key]>|key-string|key|string-key|hex-key)( level \d+)? (<irr[eversible-cipher]>|<ci[pher]>|<si[mple]>|plain) (?<secret>"[^"]{0,400}"(?!\S)|\S+)`,
         r`\b(authentication|privacy)-mode<words> (cipher|plain|simple(?! (cipher|plain) )) (?<secret>\S+)`,
         r`\b(hwtacacs|radius)(-server)?<words> cipher (?<secret>\S+)`,
       ],
       accept: isNotProse,
     },
     {
-      hints: 'snmp-agent',
+      hints: 'snmp',
       patterns: [
-        r`\bsnmp-agent community (read|write) (cipher |simple )?(?<secret>\S+)`,
+        r`\b(<snmp-[agent]>|<start>snmp) <c[ommunity]> (<r[ead]>|<w[rite]>) (<ci[pher]> |<si[mple]> )?(?<secret>\S+)`,
         r`\bsnmp-agent target-host<words> securityname (cipher )?(?<secret>\S+)(?!\S| v3\b)`,
         r`\bsnmp-agent usm-user<words> authentication-mode <word> (cipher )?<secret>( privacy-mode <word> (cipher )?<secret>)?`,
       ],

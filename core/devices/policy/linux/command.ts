@@ -4,7 +4,7 @@ import { judgeDeviceCommands } from '../network/cli';
 import { frr } from '../network/frr';
 import type { CommandRule } from '../rule-schema';
 import { applyRules } from '../rules';
-import type { Content } from '../secrets/content';
+import type { SecretFlow } from '../secrets/flow';
 import { contentOfOutput } from '../secrets/programs';
 import { factsOf, quote, read, type Verdict, write } from '../verdict';
 import { type Arg, type Call, type Input, isLiteral, literal, texts, UNKNOWN } from './call';
@@ -24,7 +24,7 @@ export interface Scope {
   report(verdict: Verdict | undefined): void;
   /** How many commands have been met so far. */
   readonly commands: number;
-  print(content: Content): void;
+  readonly secrets: SecretFlow;
   nested<T>(action: () => T): T;
   count(words: Arg[]): void;
   source(script: string): void;
@@ -100,7 +100,7 @@ export function judgeCommand([program = UNKNOWN, ...args]: Arg[], scope: Scope):
   let builtIn = judgeCall(call);
   // What a wrapper prints and contacts is told by the commands that it runs.
   const isWrapper = scope.commands > commandsBefore;
-  if (!isWrapper) scope.print(contentOfOutput(call));
+  if (!isWrapper) scope.secrets.print(contentOfOutput(call, scope.secrets.files));
   const contacts = isWrapper && name !== 'ssh' ? [] : contactsOf(call);
   const elsewhere = name !== program.text && !listed(SYSTEM_FOLDERS, program.text.slice(0, -name.length - 1));
   if (elsewhere && builtIn.class !== 'dangerous') {

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import {
   ANY_HOST,
   type Contact,
@@ -8,7 +9,7 @@ import {
   request,
   requestsToUrls,
 } from '../contacts';
-import { type Arg, type Call, isLiteral, texts } from './call';
+import { type Arg, type Call, texts } from './call';
 import { has, isOption, listed, type Parsed, parseOptions, valuesOf } from './options';
 import { byName, type Program } from './program';
 import { READERS } from './programs';
@@ -20,6 +21,10 @@ type Finder = (call: Call, parsed: Parsed) => Contact[];
 const TEXT_TOOLS = byName<unknown>(textTools, { 'journalctl find logger export psql mysql mariadb': {} });
 const RECORD_TYPE = /^(a|aaaa|any|axfr|caa|cname|dnskey|ds|mx|naptr|ns|ptr|soa|srv|tlsa|txt|in|ch|chaos)$/i;
 
+const CURL_WRITING =
+  '-d -F -T -K -b -c -e --data --data-raw --data-binary --data-urlencode --json --form --config';
+
+const waysOf = (name: string): Program[] => [READERS.get(name) ?? []].flat();
 /** The value in `--name=value`, `+name=value` or `-xvalue`, or else the word itself. */
 const valueIn = (word: string): string => word.replace(/^[+-][\w-]*=|^-[a-z]/i, '');
 const unknownIn = (args: Arg[]): string[] => (args.some(({ kind }) => kind === 'unknown') ? [ANY_HOST] : []);
@@ -29,18 +34,26 @@ function hostsAmong(args: Arg[]): string[] {
   return [...texts(args).map(valueIn).filter(looksLikeHost), ...unknownIn(args)];
 }
 
+/** Splits the arguments as the program's table says, with further options that take a value. */
+function parse({ name, args }: Call, moreValues = ''): Parsed {
+  const ways = waysOf(name);
+  const values = [...ways.map((way) => way.values), moreValues].join(' ');
+  return parseOptions(args, { wholeWords: ways[0]?.wholeWords, values });
+}
+
 const probes: Finder = ({ args }) => hostsAmong(args).map(probe);
 
 /** The requests to the values of some options. A value that begins with a slash is a local socket. */
 function hostOptions(list: string): Finder {
-  return ({ args }) =>
-    texts(valuesOf(parseOptions(args, { values: list }), list))
+  return (call) =>
+    texts(valuesOf(parse(call, list), list))
       .flatMap((value) => value.split(','))
       .filter((host) => !/^(\/|unix:)/.test(host))
       .map(request);
 }
 
-const curl: Finder = (_, parsed) => {
+const curl: Finder = (call) => {
+  const parsed = parse(call, CURL_WRITING);
   const overrides = texts(valuesOf(parsed, '--resolve')).map((entry) => entry.split(/:(\d+):/));
   const proxies = texts(valuesOf(parsed, '-x --proxy')).filter(Boolean);
   const mayLeave = proxies.length > 0 || has(parsed, '-L --location');
@@ -52,15 +65,7 @@ const curl: Finder = (_, parsed) => {
       !mayLeave && overrides.some(([name, on]) => name === hostIn(url) && name === spelled && on === port)
     );
   };
-  const urls = [...parsed.operands, ...valuesOf(parsed, '--url')]
-    .filter(
-      (arg) =>
-        looksLikeHost(arg.text.split(/(?<!\/)\/(?!\/)/, 1)[0] ?? '') ||
-        /:\/\//.test(arg.text) ||
-        !isLiteral(arg),
-    )
-    .map(({ text }) => text)
-    .filter((url) => !isOverridden(url));
+  const urls = texts([...parsed.operands, ...valuesOf(parsed, '--url')]).filter((url) => !isOverridden(url));
   const addresses = overrides.flatMap(([, , list = ANY_HOST]) => list.split(','));
   const elsewhere = has(parsed, '-K --config --connect-to') ? [ANY_HOST] : [];
   return [
@@ -82,18 +87,25 @@ function lookups(names: string[], servers: string[], carriesText = false): Conta
 const dig: Finder = ({ args }, parsed) => {
   const words = texts([...parsed.operands, ...valuesOf(parsed, '-q -x')]);
   const settings = words.filter((word) => /^\+(?!(time|timeout|tries|retry|bufsize|ndots)=).*=/.test(word));
-  const names = [
-    ...words.filter((word) => !/^[@+]/.test(word)),
-    ...settings.map(valueIn).filter(looksLikeDomain),
-  ];
+  const names = words.filter((word) => !/^[@+]/.test(word));
+  // A search domain, or the reverse zone of something that is no address, is added to the name.
+  const isExtended =
+    settings.some((word) => word.startsWith('+do')) || valuesOf(parsed, '-x').some(({ text }) => !isIP(text));
   const servers = words.filter((word) => word.startsWith('@')).map((word) => word.slice(1));
-  return lookups([...names, ...unknownIn(args)], servers, settings.length > 0 || has(parsed, '-y'));
+  return lookups(
+    [...names, ...(isExtended ? [ANY_HOST] : unknownIn(args))],
+    servers,
+    settings.length > 0 || has(parsed, '-y'),
+  );
 };
 
 const host: Finder = ({ name, args }) => {
   const syntax = name === 'host' ? { values: '-t -c -W -R -N -p -m' } : { wholeWords: true };
   const [asked, ...servers] = texts(parseOptions(args, syntax).operands);
-  return lookups([...(asked ? [asked] : []), ...hostsAmong(args.filter(isOption))], servers);
+  return lookups(
+    [...(asked ? [asked] : []), ...hostsAmong(args.filter(isOption)).map(() => ANY_HOST)],
+    servers,
+  );
 };
 
 const openssl: Finder = (call, parsed) => {
@@ -114,6 +126,7 @@ const postgres: Finder = (call, parsed) => {
     ...hostOptions('-h --host')(call, parsed),
     ...hosts.filter((name) => !name.startsWith('/')).map(request),
     ...requestsToUrls(settings),
+    ...(settings.includes('%') ? [request(ANY_HOST)] : []),
   ];
 };
 
@@ -139,8 +152,10 @@ const FINDERS = byName<Finder>({
   'ping ping4 ping6': (call, parsed) => hostsAmong(call.args).map(has(parsed, '-p') ? request : probe),
   'traceroute traceroute6 tracepath tracepath6 tcptraceroute mtr fping arping arp': probes,
   'showmount rpcinfo ssh-keyscan ntpdate ntpq chronyc jps jstat': probes,
-  'nc ncat netcat socat telnet ssh sftp ftp': (call, parsed) =>
+  'nc ncat netcat socat telnet sftp ftp': (call, parsed) =>
     hostsAmong(call.args.filter(({ text }) => !/[\s/]/.test(text))).map(has(parsed, '-z') ? probe : request),
+  ssh: ({ args }) =>
+    texts(parseOptions(args, { values: '-F -i -J -l -o -p' }).operands.slice(0, 1)).map(request),
   'dig delv drill kdig': dig,
   'host nslookup': host,
   whois: (call, parsed) => [...hostOptions('-h --host')(call, parsed), ...probes(call, parsed)],
@@ -169,10 +184,8 @@ const FINDERS = byName<Finder>({
 /** The hosts that one program would reach or look up, as far as its arguments tell. */
 export function contactsOf(call: Call): Contact[] {
   const { name, args } = call;
-  const ways: Program[] = [READERS.get(name) ?? {}].flat();
-  const syntax = { ...ways.at(-1), values: ways.map(({ values = '' }) => values).join(' ') };
-  const found = FINDERS.get(name)?.(call, parseOptions(args, syntax)) ?? [];
+  const found = FINDERS.get(name)?.(call, parse(call)) ?? [];
   // Many programs take a URL where they take a file, as `kubectl get -f` and `openssl x509 -in` do.
-  const fetches = !TEXT_TOOLS.has(name) && !syntax.inert && !listed('curl wget', name);
+  const fetches = !TEXT_TOOLS.has(name) && !waysOf(name)[0]?.inert && !listed('curl wget', name);
   return fetches ? [...found, ...texts(args).flatMap(requestsToUrls)] : found;
 }

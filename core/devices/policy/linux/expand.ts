@@ -1,12 +1,14 @@
 import type { ParsedScript, TestExpression, Word, WordPart } from 'unbash';
 import { OverLimit } from '../limits';
 import { type Content, mostSecret, stripped } from '../secrets/content';
+import type { SecretFlow } from '../secrets/flow';
+import { namesSecret } from '../secrets/names';
 import { quote, type Verdict, write } from '../verdict';
 import { type Arg, literal, TOKEN, UNKNOWN } from './call';
 
 export interface Expander {
   variables: Map<string, Arg>;
-  contentOfVariable(name: string): Content;
+  readonly secrets: SecretFlow;
   /** Judges a substituted script and says what is known of its output. */
   substitute(script: ParsedScript | undefined, fed: boolean): Arg;
   report(verdict: Verdict): void;
@@ -37,8 +39,13 @@ function join(left: Arg, right: Arg): Arg {
   return { text: left.text + right.text, kind, content: mostSecret([left.content, right.content]) };
 }
 
+function contentOfVariable(name: string, { variables, secrets }: Expander): Content {
+  const isSpelledOut = variables.get(name)?.kind === 'literal';
+  return namesSecret(name) && !isSpelledOut ? 'bare' : secrets.variables.get(name);
+}
+
 function variable(name: string, quoted: boolean, expander: Expander): Arg {
-  return { ...valueOfVariable(name, quoted, expander), content: expander.contentOfVariable(name) };
+  return { ...valueOfVariable(name, quoted, expander), content: contentOfVariable(name, expander) };
 }
 
 function valueOfVariable(name: string, quoted: boolean, expander: Expander): Arg {
@@ -83,7 +90,7 @@ function expandParameter(part: Extract<WordPart, { type: 'ParameterExpansion' }>
   }
   // A length, or a word that only says that the variable is set, shows nothing of the value.
   if (part.prefix === '#' || /^\$\{\w+:?\+[^$`]*$/.test(part.text)) return UNKNOWN;
-  return { ...UNKNOWN, content: stripped(expander.contentOfVariable(part.parameter)) };
+  return { ...UNKNOWN, content: stripped(contentOfVariable(part.parameter, expander)) };
 }
 
 function expandPart(part: WordPart, quoted: boolean, expander: Expander): Arg[] {

@@ -39,10 +39,11 @@ export function judgeRedirect(redirect: Redirection, scope: Scope & Expander): v
   else scope.input = isLiteral(target) && !descriptor ? { text: target.text } : { content: target.content };
 }
 
-/** Whether standard output goes to a file, and so is not seen. */
-export function divertsOutput(redirect: Redirection): boolean {
-  if (redirect.type !== 'Redirect' || !/^(&?>>?|>\|)$/.test(redirect.operator)) return false;
+/** The file that standard output goes to, where it is not seen. */
+export function outputFileOf(redirect: Redirection): string | undefined {
+  if (redirect.type !== 'Redirect' || !/^(&?>>?|>\|)$/.test(redirect.operator)) return undefined;
   const { descriptor, target } = redirect;
   const isStandardOutput = !descriptor || (descriptor.type === 'FileDescriptor' && descriptor.value === 1);
-  return isStandardOutput && !/^\/(dev\/(?!null$)|proc\/)|^>\(/.test(target?.value ?? '');
+  const isSeen = /^\/(dev\/(?!null$)|proc\/)|^>\(/.test(target?.value ?? '');
+  return isStandardOutput && !isSeen ? target?.value : undefined;
 }

@@ -2,8 +2,7 @@ import type { Assignment, Command, For, ParsedScript, Pipeline, SyntaxNode } fro
 import { parse } from 'unbash';
 import { checkNesting, MAX_COMMANDS, MAX_WORDS, OverLimit } from '../limits';
 import type { CommandRule } from '../rule-schema';
-import { type Content, mostSecret } from '../secrets/content';
-import { namesSecret } from '../secrets/names';
+import { SecretFlow } from '../secrets/flow';
 import { dangerous, quote, type Verdict, write } from '../verdict';
 import { type Arg, type Input, TOKEN, UNKNOWN } from './call';
 import { judgeCommand, type Scope } from './command';
@@ -11,7 +10,7 @@ import { checkVariable } from './environment';
 import { checkArithmetic, type Expander, expandToOne, expandWord, judgeTest } from './expand';
 import { outputOf, printsTokens } from './output';
 import { HOME } from './paths';
-import { divertsOutput, judgeRedirect } from './redirect';
+import { judgeRedirect, outputFileOf } from './redirect';
 
 /** Walks a bash script and reports a verdict on each thing that it does. */
 class Walk implements Expander, Scope {
@@ -19,10 +18,8 @@ class Walk implements Expander, Scope {
   readonly directories = [HOME];
   readonly verdicts: Verdict[] = [];
   input: Input | undefined;
-  /** What has been printed to the present standard output. */
-  output: Content;
+  readonly secrets = new SecretFlow();
   commands = 0;
-  private readonly assigned = new Map<string, Content>();
   private depth = 0;
   private words = 0;
 
@@ -30,24 +27,6 @@ class Walk implements Expander, Scope {
 
   report(verdict: Verdict | undefined): void {
     if (verdict) this.verdicts.push(verdict);
-  }
-
-  print(content: Content): void {
-    this.output = mostSecret([this.output, content]);
-  }
-
-  contentOfVariable(name: string): Content {
-    const byName = namesSecret(name) && this.variables.get(name)?.kind !== 'literal';
-    return byName ? 'bare' : this.assigned.get(name);
-  }
-
-  /** Walks something whose output goes elsewhere, and returns what that output holds. */
-  private capture<T>(action: () => T): [T, Content] {
-    const outer = this.output;
-    this.output = undefined;
-    const captured: [T, Content] = [action(), this.output];
-    this.output = outer;
-    return captured;
   }
 
   count(words: Arg[]): void {
@@ -84,7 +63,7 @@ class Walk implements Expander, Scope {
   substitute(script: ParsedScript | undefined, fed: boolean): Arg {
     return this.nested(() => {
       if (fed) this.input = {};
-      const [pipelines, content] = this.capture(() =>
+      const [pipelines, content] = this.secrets.capture(() =>
         (script?.commands ?? []).map((statement) => this.node(statement.command)),
       );
       this.checkSyntax(script);
@@ -115,12 +94,12 @@ class Walk implements Expander, Scope {
   private pipeline({ commands: stages, operators }: Pipeline): Arg[][] {
     const { input } = this;
     const commands = stages.map((stage, index) => {
-      const [[words = []], content] = this.capture(() => this.node(stage));
+      const [[words = []], content] = this.secrets.capture(() => this.node(stage));
       const command = operators[index] === '|&' ? [UNKNOWN] : words;
       this.input = { ...outputOf(command, this.input, this.directories), content };
       return command;
     });
-    this.print(this.input?.content);
+    this.secrets.print(this.input?.content);
     this.input = input;
     return commands;
   }
@@ -193,7 +172,7 @@ class Walk implements Expander, Scope {
     this.assign(name.value, UNKNOWN);
     for (const value of values.length > 0 ? values : [UNKNOWN]) {
       this.variables.set(name.value, value);
-      this.assigned.set(name.value, value.content);
+      this.secrets.assign(name.value, value.content);
       this.node(body);
     }
     this.variables.delete(name.value);
@@ -201,7 +180,7 @@ class Walk implements Expander, Scope {
 
   assign(name: string, value: Arg): void {
     this.report(checkVariable(name, value));
-    this.assigned.set(name, mostSecret([this.assigned.get(name), value.content]));
+    this.secrets.assign(name, value.content);
     if (this.variables.has(name))
       this.report(write(`${quote(name)} is set twice, so its value cannot be followed.`));
   }
@@ -229,10 +208,11 @@ class Walk implements Expander, Scope {
       }
       for (const redirect of node.redirects) judgeRedirect(redirect, this);
       // With no command, `$(< file)` gives what the file holds.
-      const [, content] = this.capture(() =>
-        words.length > 0 ? judgeCommand(words, this) : this.print(this.input?.content),
+      const [, content] = this.secrets.capture(() =>
+        words.length > 0 ? judgeCommand(words, this) : this.secrets.print(this.input?.content),
       );
-      if (!node.redirects.some(divertsOutput)) this.print(content);
+      const file = node.redirects.map(outputFileOf).find(Boolean);
+      this.secrets.print(content, file);
       // With its errors mixed in or another input, a command may print anything.
       const plain = node.redirects.every(
         (redirect) => redirect.operator === '>' && redirect.target?.text === '/dev/null',
@@ -245,7 +225,7 @@ class Walk implements Expander, Scope {
 export function judgeScript(text: string, rules: CommandRule[]): Verdict[] {
   const walk = new Walk(rules);
   walk.source(text);
-  return walk.output === 'bare'
+  return walk.secrets.output === 'bare'
     ? walk.verdicts.map((verdict) => ({ ...verdict, printsSecret: true }))
     : walk.verdicts;
 }

@@ -1,3 +1,4 @@
+import { abbreviationsOf } from '../../../common/abbreviations';
 import type { Platform } from '../../../common/platforms';
 import { entries, words } from '../wildcard';
 
@@ -33,8 +34,7 @@ export interface Dialect {
 function fits(choices: string, word: string): boolean {
   return choices.split('|').some((choice) => {
     if (choice.endsWith('*')) return word.startsWith(choice.slice(0, -1));
-    const [shortest = '', rest = ''] = choice.split(/[[\]]/);
-    return word.startsWith(shortest) && (shortest + rest).startsWith(word);
+    return word[0] === choice[0] && abbreviationsOf(choice).includes(word);
   });
 }
 

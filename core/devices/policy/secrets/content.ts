@@ -1,6 +1,6 @@
 /**
  * What a file or a stream is likely to hold, from the least secret to the most:
- * - `log`: messages, in which a word such as "password" is only prose.
+ * - `log`: messages or a listing, in which a word such as "password" is only prose.
  * - `config`: settings, a few of which may be secrets.
  * - `named`: secrets beside their names, where redaction finds them.
  * - `bare`: a secret with nothing beside it that shows it to be one.

@@ -6,15 +6,16 @@ import { type Content, mostSecret } from './content';
 import { namesSecret } from './names';
 
 /** Folders in which each file is one secret. */
-const SECRET_FOLDER = /\/(\.?secrets?|run\/credentials|credstore|\.password-store)\//;
+const SECRET_FOLDER = /[/~](\.?secrets?|run\/credentials|credstore|\.password-store)\//;
 const NO_SECRET =
   words(`namespace *.crt *.cer *.pub ca.pem *.md *.py *.js *.ts *.go *.rb *.java *.c *.h *.html
   *.service *.example *.sample *.lock *.pid`);
-const NO_SECRET_FOLDER = /^\/(etc\/(pam\.d|passwd-?$)|usr\/(s?bin|share|lib)|s?bin|sys|proc\/sys|dev)(\/|$)/;
+const NO_SECRET_FOLDER =
+  /^\/(etc\/(pam\.d|(passwd-?|nsswitch\.conf)$)|usr\/(s?bin|share|lib)|s?bin|sys|proc\/sys|dev)(\/|$)/;
 const BARE_FILES = words('.erlang.cookie munge.key master.key secret.key *keyfile authkey');
 const FILES_OF_SECRETS = words(`.env .env* *.env *.env.* .envrc environ .pgpass .netrc .my.cnf debian.cnf
   .git-credentials credentials .htpasswd htpasswd .npmrc .pypirc .s3cfg *-secrets *.secrets secrets sasl_passwd
-  wp-config.php *.tfstate *.tfvars kubeconfig redis.conf snmpd.conf keepalived.conf frr.conf bgpd.conf
+  wp-config.php *.tfstate *.tfvars kubeconfig *.keyring redis.conf snmpd.conf keepalived.conf frr.conf bgpd.conf
   wpa_supplicant*.conf *.nmconnection userlist.txt database.yml tomcat-users.xml`);
 const SETTINGS = /\.(conf|cnf|cfg|config|ini|json|ya?ml|toml|xml|properties|php)(\.\w+)?$|\/settings\.py$/;
 const LOG = /^\/var\/log\/|[./]logs?([./]|$)/;
@@ -23,8 +24,7 @@ const USUAL_NAMES = words('.env db_password');
 
 function contentAt(path: string): Content {
   const name = posix.basename(path);
-  if (NO_SECRET_FOLDER.test(path)) return undefined;
-  if (LOG.test(path)) return 'log';
+  if (NO_SECRET_FOLDER.test(path) || LOG.test(path)) return 'log';
   if (matchesAny(NO_SECRET, name) && !SETTINGS.test(path)) return undefined;
   if (matchesAny(BARE_FILES, name)) return 'bare';
   if (matchesAny(FILES_OF_SECRETS, name) || path.endsWith('/.docker/config.json')) return 'named';

@@ -56,6 +56,8 @@ const cut: Filter = (args, read) => {
 
 const awk: Filter = (args, read) => {
   const [program, files] = scriptAndFiles(parseOptions(args, { values: '-F -v' }), '-e', '\n');
+  if (program.includes('ENVIRON'))
+    return mentionsSecret(program) ? 'bare' : stripped(/ENVIRON\["/.test(program) ? read(files) : 'named');
   const [, condition = '', action = ''] = /^([^{]*)(.*)$/s.exec(program) ?? [];
   const pattern = /^\s*(?:\$[01] *(?:~|==) *)?[/"](.*)[/"]\s*$/.exec(condition)?.[1];
   const isOneRule = action.split('{').length <= 2;
@@ -99,8 +101,11 @@ function picked(content: Content, query: string): Content {
   if (/\|?\s*\b(keys|keys_unsorted|length|type)\s*$/.test(query)) return undefined;
   if (/@base(64|32)\b|explode/.test(query)) return encoded(content);
   const paths = query.split(/[,|+]|\}\s*\{|\)/).map((path) => namesIn(path).at(-1) ?? '');
-  if (paths.some(namesSecret) || content === 'bare') return 'bare';
+  // In a document that is not known to hold settings, `auth` is more often a service or a check.
+  if (paths.some((name) => namesSecret(name) && (content || name !== 'auth')) || content === 'bare')
+    return 'bare';
   if (/^\s*\.?\s*$/.test(query)) return content;
+  if (/\.Env\b[[\]]*\s*$/.test(query)) return 'named';
   const last = namesIn(query).at(-1);
   if (last && findsOnlyPlainSettings(last) && !/[,+]/.test(query)) return undefined;
   return stripped(content);
@@ -144,6 +149,9 @@ const openssl: Filter = (args, read) => {
   return has(parsed, '-out') ? undefined : encoded(read(valuesOf(parsed, '-in')));
 };
 
+const copy: Filter = (args, read) =>
+  /^\/dev\/(std|tty|fd)/.test(args.at(-1)?.text ?? '') ? read(args.slice(0, -1)) : undefined;
+
 export const FILTERS = byName<Filter>({
   'cat tac nl sort uniq shuf strings less more zcat bzcat xzcat zless diff comm expand vi vim view nano':
     wholeFiles((content) => content, '-k -S -T'),
@@ -155,6 +163,7 @@ export const FILTERS = byName<Filter>({
   'awk gawk mawk nawk': awk,
   'jq yq': jq,
   'wc md5sum sha1sum sha256sum sha512sum cksum test [ true false read': () => undefined,
+  cp: copy,
   cut,
   sed,
   tr,

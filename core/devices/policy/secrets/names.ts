@@ -2,14 +2,15 @@
 
 const SECRET_WORD =
   /(pass(word|wd|phrase|code)|secret|token|credential|apikey|authtok)s?$|^(pass|pw|pwd|psk|creds?|auth|community)$|^(require|db|auth|priv|admin|root|user|smtp|bind|store|key)(pass|pwd?)$|^masterauth$/;
-const KEYS_THAT_ARE_NO_SECRET = /^(public|pub|host|primary|foreign|sort|cache|partition|gpg|authorized)$/;
+const KEYS_THAT_ARE_NO_SECRET =
+  /^(public|pub|host|primary|foreign|sort|cache|partition|gpg|authorized|certificate|my|object)$/;
 /** These end a name without changing what it names. */
 const SUFFIX =
   /^(\d+|b64|base64|value|data|hash|string|base|plain|old|new|prod|production|staging|dev|test)$/;
 /** `proxy_pass` names a server, and `ask_password` a switch. */
 const NOT_BEFORE_A_SECRET = /^(proxy|fastcgi|uwsgi|grpc|no|use|ask|has|next|page|common|system|change)$/;
 const HARMLESS_ENDING =
-  /^(host|hostname|server|addr|address|port|name|user|username|database|env|level|debug|path|dir|file|version|region|timeout|mode|size|tz|driver|enabled|id)$/;
+  /^(host|hostname|server|addr|address|port|name|user|username|database|env|level|debug|path|dir|file|version|region|timeout|mode|size|tz|driver|enabled|id|lang|home|shell)$/;
 
 function wordsIn(name: string): string[] {
   const parts = name.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase();
@@ -26,6 +27,9 @@ export function namesSecret(name: string): boolean {
   return SECRET_WORD.test(word) && !NOT_BEFORE_A_SECRET.test(before ?? '');
 }
 
+/** The URL of a database or a broker often has a password in it. */
+export const mayHoldPassword = (name: string): boolean => /(url|uri|dsn)$/i.test(name);
+
 /** The names in a search pattern, a filter or a piece of code. */
 export function namesIn(text: string): string[] {
   return text.replace(/\\[a-zA-Z]|\[:\w+:\]/g, ' ').match(/[A-Za-z_][\w-]*/g) ?? [];
@@ -38,7 +42,7 @@ export function findsOnlyPlainSettings(pattern: string): boolean {
   return pattern.split(/\\?\|/).every((choice) => {
     const [, name, end] =
       /^(?:\^|\\b|\\s\*|\()*([A-Za-z][\w.-]+)\)?(\\b|\\s.?|[ =:].{0,3})?$/.exec(choice) ?? [];
-    if (!name || namesSecret(name) || /(key|url|uri|dsn)$/i.test(name)) return false;
+    if (!name || namesSecret(name) || /key$/i.test(name) || mayHoldPassword(name)) return false;
     return end !== undefined || HARMLESS_ENDING.test(wordsIn(name).at(-1) ?? '');
   });
 }

@@ -4,7 +4,7 @@ import { byName } from '../linux/program';
 import { type Content, mostSecret, stripped } from './content';
 import { contentOfFile } from './files';
 import { FILTERS } from './filters';
-import { mentionsSecret, namesIn, namesSecret } from './names';
+import { mayHoldPassword, mentionsSecret, namesIn, namesSecret } from './names';
 
 type Source = (call: Call) => Content;
 
@@ -14,9 +14,10 @@ const PRINT_SECRETS = [
   /^aws .*\b(get-secret-value|get-login-password|get-authorization-token|get-session-token|get-token)\b/,
   /^gcloud .*\b(print-(access|identity)-token|secrets versions access)\b/,
   /^az .*\b(secret show|get-access-token|keys list)\b/,
-  /^(gh auth token|op read|bw get|(pass|gopass) (?!ls|list|find|git)|secret-tool lookup)/,
+  /^(gh auth token|op read|bw get|(pass|gopass) (show|otp|\S+\/\S+$)|secret-tool lookup)/,
   /^(kubeadm token (create|list|generate)|(kubectl|oc) .*\bcreate token\b|docker swarm join-token)/,
   /^wg (gen(key|psk)|show \S+ (private-key|preshared-keys|dump))/,
+  /^ceph .*\bauth (get|print)-key\b/,
   /^(systemd-creds (cat|decrypt)|ansible-vault view)\b/,
 ];
 
@@ -24,10 +25,18 @@ const PRINT_SECRETS = [
 const valueByName: Source = ({ args }) =>
   args.some(({ text }) => /^[\w.:/*-]+$/.test(text) && namesSecret(text)) ? 'bare' : undefined;
 
+/** For programs that print files from an archive or a repository, if given one of the `verbs`. */
+function filesNamed({ args, directories }: Call, verbs?: string): Content {
+  if (verbs && !args.some(({ text }) => listed(verbs, text))) return undefined;
+  const paths = texts(args).map((text) => literal(text.replace(/^[^:]*:/, '')));
+  return mostSecret(paths.map((path) => contentOfFile(path, directories)));
+}
+
 const printenv: Source = (call) => {
   const { operands } = parseOptions(call.args, {});
   if (operands.length === 0) return 'named';
-  return operands.some(({ text, kind }) => kind !== 'literal' || namesSecret(text)) ? 'bare' : undefined;
+  if (operands.some(({ text, kind }) => kind !== 'literal' || namesSecret(text))) return 'bare';
+  return texts(operands).some(mayHoldPassword) ? 'named' : undefined;
 };
 
 const echo: Source = ({ args }) => mostSecret(args.map(({ content }) => content));
@@ -49,6 +58,7 @@ const kubectl: Source = ({ args }) => {
   if (verb === 'logs') return 'log';
   const format = texts(valuesOf(parsed, '-o --output --template')).join(' ');
   if (verb !== 'get' && verb !== 'config') return undefined;
+  if (verb === 'get' && /^(wide|name)?$/.test(format)) return 'log';
   const ofSecrets = verb === 'config' || /(^|,)secrets?([,/.]|$)/i.test(kind);
   if (/^(yaml|json)$/.test(format)) return ofSecrets ? 'named' : 'config';
   const showsValues = ofSecrets && /\.(data|user)\b|index|\.\.|\.\*/.test(format);
@@ -58,16 +68,17 @@ const kubectl: Source = ({ args }) => {
 const docker: Source = ({ args }) => {
   const parsed = parseOptions(args, { values: '-f --format' });
   const verbs = texts(parsed.operands.slice(0, 2));
-  if (verbs.includes('logs')) return 'log';
-  if (!verbs.includes('inspect') && !verbs.includes('config')) return undefined;
+  if (!verbs.includes('inspect') && !verbs.includes('config')) return 'log';
   const format = texts(valuesOf(parsed, '-f --format')).join();
   if (!/\bEnv\b/.test(format)) return 'config';
   return /split|slice/.test(format) ? 'bare' : 'named';
 };
 
 /** Code cannot be followed, so it counts as printing whatever secret it names. */
-const interpreter: Source = ({ args, input, directories }) => {
+const interpreter: Source = (call) => {
+  const { args, input, directories } = call;
   const code = [...texts(args), input?.text ?? ''].join('\n');
+  if (code.includes('json.tool')) return mostSecret([input?.content, filesNamed(call)]);
   if (!/print|echo|puts|log|write|say|^-\w*p/m.test(code)) return stripped(input?.content);
   const paths = code.match(/[\w.~-]{0,80}\/[\w./-]+|\.env\b/g) ?? [];
   const files = paths.map((path) => contentOfFile(literal(path), directories));
@@ -80,7 +91,18 @@ const SOURCES = byName<Source>({
   'echo printf': echo,
   'env set export declare': ({ args }) =>
     args.every(({ text }) => /^-[0px]$/.test(text)) ? 'named' : undefined,
-  'journalctl dmesg': () => 'log',
+  'journalctl dmesg ps pgrep top ls find lsof ss netstat dpkg rpm apt yum dnf mount df last': () => 'log',
+  systemctl: ({ args }) => {
+    if (args.some(({ text }) => /Environment\b|^show-environment/.test(text))) return 'named';
+    return args.some(({ text }) => listed('show cat', text)) ? 'config' : 'log';
+  },
+  envsubst: ({ input }) => (mentionsSecret(input?.text ?? '') ? 'bare' : input?.content),
+  git: (call) =>
+    texts(call.args).includes('config') ? valueByName(call) : filesNamed(call, 'show cat-file diff'),
+  'tar unzip': (call) =>
+    call.args.some(({ text }) => /^(-?[a-z]*O[a-z]*|--to-stdout|-p)$/.test(text))
+      ? filesNamed(call)
+      : undefined,
   getent: ({ args }) => (listed('shadow gshadow', args[0]?.text ?? '') ? 'named' : undefined),
   vtysh: ({ args }) =>
     args.some(({ text }) => /^(sh\w* (ru|sta)|wr\w* t)/.test(text)) ? 'config' : undefined,
@@ -91,8 +113,8 @@ const SOURCES = byName<Source>({
       return words.some((word) => /^\W*$|pass|auth/.test(word)) ? 'bare' : undefined;
     return words.some((word) => /^[hm]?get$/i.test(word)) && words.some(namesSecret) ? 'bare' : undefined;
   },
-  'git aws snap terraform uci postconf etcdctl consul': (call) =>
-    call.args.some(({ text }) => /^(--)?get|^(config|output|-h)$/.test(text)) ? valueByName(call) : undefined,
+  'aws snap terraform uci postconf etcdctl consul crudini': (call) =>
+    call.args.some(({ text }) => /^((--)?get|output|-h)$/.test(text)) ? valueByName(call) : undefined,
   nmcli: (call) => (call.args.some(({ text }) => /^(-s|--show-secrets)$/.test(text)) ? 'bare' : undefined),
   'kubectl oc': kubectl,
   'docker podman nerdctl docker-compose': docker,
@@ -100,14 +122,17 @@ const SOURCES = byName<Source>({
   helm: ({ args }) => (texts(args).includes('values') ? 'config' : undefined),
 });
 
-/** What one program prints, given its arguments and its input. */
-export function contentOfOutput(call: Call): Content {
+/** What one program prints, given its arguments, its input and the files that the script has written. */
+export function contentOfOutput(call: Call, written: Map<string, Content>): Content {
   const { name, args, input, directories } = call;
   const filter = FILTERS.get(name);
   if (filter) {
     return filter(args, (files, recursive) => {
       const readsInput = files.length === 0 || files.some(({ text }) => /^(-|\/dev\/stdin)$/.test(text));
-      const contents = files.map((file) => contentOfFile(file, directories, recursive));
+      const contents = files.flatMap((file) => [
+        contentOfFile(file, directories, recursive),
+        written.get(file.text),
+      ]);
       return mostSecret([readsInput ? input?.content : undefined, ...contents]);
     });
   }

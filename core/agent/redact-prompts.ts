@@ -1,0 +1,16 @@
+import type { LiveRedactor } from '../access/redaction';
+import type { Db } from '../store/db';
+import { json } from '../store/sql';
+import { PROMPT_SETTINGS } from './prompts';
+
+/** Redacts the stored prompts again. They may come from an older version, or hold a password that was stored later. */
+export async function redactStoredPrompts(db: Db, { redact }: LiveRedactor): Promise<void> {
+  const stored = await db.all<{ name: string; value: string }>`
+    select name, value from settings where name = any(${PROMPT_SETTINGS.map(({ name }) => name)})`;
+  for (const { name, value } of stored) {
+    const redacted = await redact(value);
+    if (redacted === value) continue;
+    // An admin's change in the meantime is kept.
+    await db.run`update settings set value = ${json(redacted)} where name = ${name} and value #>> '{}' = ${value}`;
+  }
+}
