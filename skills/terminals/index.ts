@@ -124,11 +124,13 @@ const typeInTerminal = defineFunction({
       if ('busy' in standing) throw new Refusal('conflict', `Nothing was typed. ${standing.busy}`);
       const verdict = judgeAt(standing, platform, input.command, await readSetting(db, commandRules));
       // Nobody is asked to approve what could not be typed.
-      if (verdict.class !== 'dangerous') linesOf(platform, input.command);
+      const lines = verdict.class === 'dangerous' ? [] : linesOf(platform, input.command);
+      const mayBeCut = verdict.class === 'write' && lines.length > 1;
+      const deadline = ` Lines that are not typed within ${input.timeoutSeconds} seconds are left out.`;
       const endpoint = `${terminal.endpoint} in terminal ${terminal.id} ${placeOf(standing)}`;
       return {
         effect: verdict.class === 'read-only' ? 'read' : verdict.class,
-        reason: verdict.reason,
+        reason: verdict.reason + (mayBeCut ? deadline : ''),
         targets: [{ ...targetOf(terminal), endpoint }],
         command: input.command,
         contacts: verdict.contacts,
