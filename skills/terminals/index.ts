@@ -133,7 +133,6 @@ const typeInTerminal = defineFunction({
         reason: verdict.reason + (mayBeCut ? deadline : ''),
         targets: [{ ...targetOf(terminal), endpoint }],
         command: input.command,
-        contacts: verdict.contacts,
       };
     },
   },

@@ -72,7 +72,11 @@ async function sitAt(nodeId: number, options = {}) {
   await terminal.shows(/[#$>] ?$/);
   const context = { ...worker, actor: user.actor, signal };
   const call = (name: string, input = {}): Promise<any> =>
-    perform(context, functionNamed(name), { terminal: terminal.id, ...input });
+    perform(
+      context,
+      functionNamed(name),
+      name === 'list-terminals' ? {} : { terminal: terminal.id, ...input },
+    );
   /** What the gate makes of a command, once the holder has said where the terminal stands. */
   const expectJudged = (command: string, expected: RegExp) =>
     eventually(async () => {

@@ -1,7 +1,7 @@
 import type { LiveRedactor } from '../access/redaction';
+import { PROMPT_SETTINGS } from '../agent/prompts';
 import type { Db } from '../store/db';
 import { json } from '../store/sql';
-import { PROMPT_SETTINGS } from './prompts';
 
 /** Redacts the stored prompts again. They may come from an older version, or hold a password that was stored later. */
 export async function redactStoredPrompts(db: Db, { redact }: LiveRedactor): Promise<void> {
