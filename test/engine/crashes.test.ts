@@ -142,6 +142,7 @@ test('a run is told, once, what a person found out about its unknown outcome', a
   await task.until('completed');
   expect((await task.run()).steps.filter(({ kind }) => kind === 'notice')).toMatchObject([
     { position: 3, text: expect.stringMatching(/restart nginx","outcome":"failed".*a person/) },
+    { text: expect.stringMatching(/^Your answer cites no evidence/) },
   ]);
   expect(resultsIn(task.requests.at(-1)!)[0]).toContain('Outcome unknown');
 });
