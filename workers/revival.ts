@@ -12,7 +12,7 @@ const log = logger('revival');
 const STOPPED_EVERY_MS = 5000;
 /** Far longer than the time between two looks, as Temporal's list lags and its clock may differ. */
 const STOPPED_WITHIN_MS = 60_000;
-const MISSING_EVERY_MS = 40_000;
+const MISSING_EVERY_MS = 30_000;
 const PAGE_SIZE = 1000;
 const DEADLINE_MS = 30_000;
 

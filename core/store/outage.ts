@@ -10,11 +10,16 @@ const OUTAGE_CODE =
 const OUTAGE_MESSAGE =
   /^(Connection terminated|Client has encountered a connection error|timeout exceeded when trying to connect)/;
 
+/** These end the connection, whatever their code. On a full disk, a new one fails with only an "internal error". */
+const OUTAGE_SEVERITY = /^(FATAL|PANIC)$/;
+
 const outages = new WeakSet<object>();
 
 /** Every error of the driver passes here, since any other server could fail with the same code. */
-export function noteOutage(error: NodeJS.ErrnoException): never {
-  if (OUTAGE_CODE.test(error.code ?? '') || OUTAGE_MESSAGE.test(error.message)) outages.add(error);
+export function noteOutage(error: Error & { code?: string; severity?: string }): never {
+  const { code = '', severity = '', message } = error;
+  if (OUTAGE_CODE.test(code) || OUTAGE_SEVERITY.test(severity) || OUTAGE_MESSAGE.test(message))
+    outages.add(error);
   throw error;
 }
 

@@ -32,7 +32,6 @@ let admin: ReturnType<typeof clientFor>;
 
 /** A path on the small disk, as this process reaches it. */
 const onDisk = (path = '') => join(`/proc/${holder.pid}/root`, mountPoint, path);
-const log = () => readFileSync(onDisk('nocturne.log'), 'utf8');
 const readiness = async () => (await admin.get('/readyz')).status;
 const messageTitles = async () => (await admin.get('/v1/messages')).body.items.map(({ title }) => title);
 const alert = (name: string) =>
@@ -51,22 +50,13 @@ function serversOnDisk(program: string) {
   return commandLines.filter((line) => line.includes(program) && line.includes(dataDir));
 }
 
-/** Its log is on the small disk too. */
-async function serve() {
+/** By default, its log is on the small disk too. */
+async function serve(log = join(mountPoint, 'nocturne.log')) {
   const command = [process.execPath, CLI, 'serve', '--data', dataDir, '--port', String(port)];
   const { PATH, HOME } = process.env;
   child = spawn(
     'nsenter',
-    [
-      '-m',
-      '-t',
-      String(holder.pid),
-      'sh',
-      '-c',
-      'exec "$@" >"$0" 2>&1',
-      join(mountPoint, 'nocturne.log'),
-      ...command,
-    ],
+    ['-m', '-t', String(holder.pid), 'sh', '-c', 'exec "$@" >"$0" 2>&1', log, ...command],
     {
       env: {
         PATH,
@@ -144,9 +134,11 @@ test("a full disk shows in every sign of health, and a finished write's answer i
   let refusal = await alert('first');
   for (let count = 0; refusal.status < 300; count++) refusal = await alert(`alert ${count} `);
   expect([refusal.status, refusal.body.reason]).toEqual([503, expect.stringMatching(/^The database/)]);
+  // New connections fail in another way than open ones, so wait until the idle ones have closed.
+  await sleep(12_000);
   answer();
   // Upkeep sends a heartbeat each minute.
-  await sleep(70_000);
+  await sleep(55_000);
   expect([await readiness(), receiver.requests.length, child.exitCode]).toEqual([503, beats, null]);
   expect((await admin.get('/v1/ledger')).body.items?.[0].state).not.toBe('done');
 
@@ -163,13 +155,17 @@ test("a full disk shows in every sign of health, and a finished write's answer i
 });
 
 test('a Temporal that dies on a full disk is tried less and less often, and never runs twice', async () => {
+  const log = join(folder, 'nocturne.log');
+  await end(child, 'SIGTERM');
+  await serve(log);
   const free = await fillDisk(onDisk());
   await terminate(recordedProcess(onDisk('data/temporal/server.pid'))!, 'SIGKILL');
   // Its end freed a little, which the server's record must not get.
   const freeMore = await fillDisk(onDisk());
-  await sleep(10_000);
+  await eventually(() =>
+    /Temporal could not be started.*ENOSPC.*again in 8 s/.test(readFileSync(log, 'utf8')),
+  );
   expect(serversOnDisk('start-dev')).toEqual([]);
-  expect(log()).toMatch(/Temporal could not be started.*ENOSPC.*again in 8 s/);
 
   const began = Date.now();
   expect(await end(child, 'SIGTERM')).toBe(0);

@@ -91,9 +91,12 @@ async function expectRevival(
     await eventually(
       async () => {
         const { runId, events } = await runningExecution(id);
-        const wakes = events.filter((event) => event.workflowExecutionSignaledEventAttributes);
-        const wokenAt = Number(wakes.at(-1)?.eventTime?.seconds);
-        if (runId === executions[index].runId || !(wokenAt >= Math.floor(+began / 1000)))
+        // A run may instead be started by its parent, which was woken before it.
+        const isChild =
+          what !== 'reset' && events[0].workflowExecutionStartedEventAttributes?.parentWorkflowExecution;
+        const wake = events.findLast((event) => event.workflowExecutionSignaledEventAttributes);
+        const isWoken = Number(wake?.eventTime?.seconds) >= Math.floor(+began / 1000);
+        if (runId === executions[index].runId || !(isWoken || isChild))
           throw new Error(`${id} was not woken`);
         return true;
       },
