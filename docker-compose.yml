@@ -18,7 +18,8 @@ x-nocturne: &nocturne
   build: .
   init: true
   restart: unless-stopped
-  stop_grace_period: 1m
+  # A worker waits up to 5 minutes for writes that would not outlive it.
+  stop_grace_period: 6m
   # For provider keys, and the variables that the provider file refers to.
   env_file:
     - path: .env

@@ -21,6 +21,8 @@ import { createCheckIn, dispatchOutbox, keepCheckingIn } from './dispatcher';
 import { Revival } from './revival';
 
 const log = logger('temporal');
+/** How long a shutdown waits for writes that depend on their connection. docker-compose.yml must allow for it. */
+const WRITE_GRACE = '5 minutes';
 
 /**
  * The SDK ends workflow code that runs for 5 s, and Node then crashes (nodejs/node#38503). Ours never runs that long
@@ -73,8 +75,8 @@ export async function startWorker(
     ...NO_WORKFLOW_CODE_TIMEOUT,
     // Admission bounds the real work; these only have to stay out of its way.
     maxConcurrentActivityTaskExecutions: 1000,
-    // Model calls and reads are cut off at once and retried later. A write that was sent gets this long to answer.
-    shutdownForceTime: '20s',
+    // Model calls and reads are cut off at once and retried later, and jobs are left to run.
+    shutdownForceTime: WRITE_GRACE,
   });
   await startChores(services.db);
 
@@ -91,6 +93,7 @@ export async function startWorker(
     async stop() {
       stopping.abort();
       if (worker.getState() === 'RUNNING') worker.shutdown();
+      services.devices.leaveJobs();
       await Promise.allSettled([finished, ...loops]);
       await connection.close().catch(() => {});
     },

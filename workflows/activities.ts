@@ -6,7 +6,8 @@ const retry: RetryPolicy = { initialInterval: '500ms', maximumInterval: '30s' };
 
 /** Work that waits on a model or a device. The heartbeat is what notices a dead worker. */
 export const remote = proxyActivities<Activities>({
-  startToCloseTimeout: '2h',
+  // Temporal needs a limit, but none may cut a write short. Reads and model calls have deadlines of their own.
+  startToCloseTimeout: '365 days',
   heartbeatTimeout: '7s',
   retry,
 });

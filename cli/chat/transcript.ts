@@ -17,6 +17,10 @@ export class Transcript {
 
   get activity(): string {
     const open = [...this.calls.values()].find(({ status }) => status === 'open');
+    if (open?.running) {
+      const lastLine = visible(open.running.output.split(/[\r\n]/).at(-1) ?? '');
+      return `Still running on ${open.running.nodeName}: ${lastLine || label(open)}`;
+    }
     return open ? label(open) : 'Thinking';
   }
 

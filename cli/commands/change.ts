@@ -126,6 +126,7 @@ async function show(client: Client, options: ConnectionOptions, id: string, node
     'note',
     ['Pre-checks', ({ preChecks }) => checks(preChecks)],
     ['Sent', ({ sent }) => sent.map(({ phase, state }) => `${phase} (${state})`)],
+    ['Output so far', ({ sent }) => sent.find(({ state }) => state === 'sent')?.result],
     ['Post-checks', ({ postChecks }) => checks(postChecks)],
     'diff',
     'leftover',

@@ -3,6 +3,7 @@ import { ApiError, type Client, print, visible } from '../client';
 import type { OutputOptions } from '../client/output';
 import { type Approval, describeApproval, describeQuestion, howToDecide, type Question } from './approval';
 import {
+  type Call,
   callHeading,
   callOutcome,
   describeRun,
@@ -11,6 +12,7 @@ import {
   type Run,
   type Step,
   stepHeading,
+  stillRunning,
 } from './run';
 
 type Text = Extract<RunEvent, { event: 'text' }>['data'];
@@ -33,9 +35,17 @@ export async function followRun(
   throw new Error(`The server stopped telling of run ${runId} before it ended`);
 }
 
+/** Both texts are the end of one growing output, so the later one begins somewhere in the earlier. */
+function addedTo(earlier: string, later: string): string {
+  let start = 0;
+  while (!later.startsWith(earlier.slice(start))) start++;
+  return later.slice(earlier.length - start).replace(/^\n/, '');
+}
+
 /** Steps arrive again whenever they change, and after a reconnect, so it remembers what it has said. */
 class Narrator {
   private readonly said = new Set<string>();
+  private readonly outputs = new Map<string, string>();
   private streamed = '';
   private run?: Run;
 
@@ -62,8 +72,18 @@ class Narrator {
     }
     for (const call of step.calls) {
       this.say(`call ${call.id}`, callHeading(call));
+      if (call.running) this.tellProgress(call.id, call.running);
       if (call.status !== 'open') this.say(`call ${call.id} ${call.status}`, callOutcome(call));
     }
+  }
+
+  /** Prints the lines that a long write has added. */
+  private tellProgress(callId: number, running: NonNullable<Call['running']>): void {
+    const key = `call ${callId} on ${running.nodeName}`;
+    this.say(key, stillRunning(callId, running));
+    const added = addedTo(this.outputs.get(key) ?? '', running.output);
+    if (added) print(quoted(added));
+    this.outputs.set(key, running.output);
   }
 
   private tellState(run: Run): void {

@@ -68,7 +68,15 @@ export function callHeading(call: Call): string {
   return `Call ${call.id}: ${describeCall(call)}`;
 }
 
-export function callOutcome({ id, status, result, outputLength, durationMs }: Call): string {
+export function stillRunning(callId: number, { nodeName, sentAt }: NonNullable<Call['running']>): string {
+  return `Call ${callId} is still running on ${nodeName}, since ${sentAt}`;
+}
+
+export function callOutcome({ id, status, result, running, outputLength, durationMs }: Call): string {
+  if (running) {
+    const lastLines = running.output.split('\n').slice(-PREVIEW_LINES).join('\n');
+    return [stillRunning(id, running), lastLines && quoted(lastLines)].filter(Boolean).join('\n');
+  }
   const unknown = 'has an UNKNOWN OUTCOME (look at the node, then: nocturne audit ledger --state unknown)';
   const heading = `Call ${id} ${status === 'unknown' ? unknown : status}`;
   if (!result) return heading;

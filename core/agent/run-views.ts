@@ -6,6 +6,7 @@ import { seesAllOfRun } from '../estate/sight';
 import { CALL_STATUSES } from '../gate/calls';
 import { classOf, commandClass } from '../gate/classes';
 import { RUN_KINDS } from '../gate/operation';
+import { RUNNING_WRITE, runningWrite } from '../gate/progress';
 import type { Db } from '../store/db';
 import { epochAt } from '../store/epoch';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
@@ -61,6 +62,7 @@ export const callView = z.object({
   class: commandClass.nullable(),
   result: z.string().nullable().describe('What the model was given'),
   outputLength: z.int().nullable().describe('Set when the whole output is longer than the result'),
+  running: runningWrite.nullable().describe('Its write, once that has been under way for a few seconds'),
   approvalId: id.nullable(),
   childRunId: id.nullable().describe('The run that it delegated to'),
   suspect: z.string().nullable(),
@@ -155,6 +157,7 @@ export function listSteps(db: Db, runId: number, from = 0): Promise<StepView[]> 
         select json_build_object('id', id, 'name', name, 'arguments', arguments, 'status', status, 'result', result,
           'class', ${classOf(sql`effect`)}, 'outputLength', length(output), 'durationMs', duration_ms,
           'suspect', suspect, 'childRunId', (select id from runs where parent_call_id = calls.id),
+          'running', ${RUNNING_WRITE},
           'approvalId', (select max(id) from approvals where call_id = calls.id))
         from calls where calls.run_id = steps.run_id and calls.position = steps.position order by id
       ) as calls

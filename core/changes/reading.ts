@@ -4,8 +4,8 @@ import { shorten } from '../common/text';
 import { withDeadline } from '../common/waiting';
 import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from '../devices';
 import type { Sent } from '../gate/operation';
-import { withoutTimestamps } from '../inventory/configuration';
 import { unifiedDiff } from '../inventory/diff';
+import { withoutTimestamps } from '../inventory/volatile';
 import { type Check, type CheckResult, evaluate } from './checks';
 import type { Job } from './job';
 
@@ -53,15 +53,15 @@ export async function withRetries<Result>(job: Job, work: () => Promise<Result>)
   }
 }
 
-/** Redacted. Output that was cut short counts as failed: the rest could hold anything. */
+/** Redacted. Output that was cut short or stopped counts as failed: the rest could hold anything. */
 export async function read(job: Job, command: string, { fresh = false } = {}): Promise<Sent> {
   const { devices, redact } = job.services;
   const { id, platform } = job.node.target;
   const signal = withDeadline(job.services.signal, READ_MS);
-  const { ok, output, truncated } = await devices
+  const { ok, output, truncated, stopped } = await devices
     .run(id, command, { signal, fresh, maxBytes: MAX_BYTES })
     .catch((error: unknown) => Promise.reject(asTrouble(job, error, signal)));
-  return { ok: ok && !truncated, text: await redact(output, platform) };
+  return { ok: ok && !truncated && !stopped, text: await redact(output, platform) };
 }
 
 export async function runChecks(

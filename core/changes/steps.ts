@@ -1,8 +1,9 @@
 import { describeEndpoints } from '../devices';
 import { clearAlarms, raiseAlarms } from '../estate/alarms';
+import { ClaimDenied } from '../gate/errors';
 import { unlockNodes } from '../gate/node-locks';
 import type { Unattributed } from '../gate/screen';
-import { asOnlyWriter, ClaimDenied } from '../gate/send';
+import { asOnlyWriter } from '../gate/send';
 import type { Db } from '../store/db';
 import { assignments, json } from '../store/sql';
 import { apply, arm, confirm, prepare, verify } from './forward';
@@ -12,6 +13,7 @@ import { NodeTrouble } from './reading';
 import { type ChangeNode, type Diffs, isStep, type Snapshots, type Step } from './records';
 import { recover } from './recovery';
 import { save } from './saving';
+import { collectEarlierWrite } from './writing';
 
 const WORK: Record<Step, (job: Job) => Promise<Next>> = {
   prepare,
@@ -31,9 +33,15 @@ export async function takeStep(
   nodeId: number,
   step: Step,
 ): Promise<Step | undefined> {
-  await asOnlyWriter(services, { id: nodeId, name: '' }, async () => {
-    const job = await loadJob(services, changeId, nodeId);
-    if (job?.node.step === step) await record(job, await work(job, step));
+  const [callId] = await services.db.column<
+    number | null
+  >`select call_id from changes where id = ${changeId}`;
+  if (!callId) return undefined;
+  await asOnlyWriter(services, callId, { id: nodeId, name: '' }, async (writer) => {
+    const job = await loadJob(writer, changeId, nodeId);
+    if (job?.node.step !== step) return;
+    await collectEarlierWrite(job);
+    await record(job, await work(job, step));
   });
   const [next] = await services.db.column<ChangeNode['step']>`
     select step from change_nodes where change_id = ${changeId} and node_id = ${nodeId}`;

@@ -1,16 +1,17 @@
 import { withDeadline } from '../common/waiting';
 import { loadCall } from '../gate/calls';
-import { insertClaim, recordResult } from '../gate/ledger';
-import { ClaimDenied, claimFor, sendClaimed } from '../gate/send';
+import { collectJob, findUncollectedJob, writeCommand } from '../gate/commands';
+import { ClaimDenied, StillRunning } from '../gate/errors';
+import { type ClaimedPart, insertClaim, recordResult } from '../gate/ledger';
+import { claimFor, sendClaimed } from '../gate/send';
 import type { Db } from '../store/db';
+import { untilCancelled } from './cancelling';
 import { type Entry, entriesOf, type Job, msToDeadline } from './job';
 import { TIMER_MARGIN_SECONDS } from './plan';
 import type { Phase } from './procedure';
 import { asTrouble, NodeTrouble, withRetries } from './reading';
 import type { Change } from './records';
 import { leaveToGoOn } from './submission';
-
-const WRITE_MS = 600_000;
 
 interface Write {
   phase: Phase;
@@ -31,15 +32,24 @@ export function sendOnce(job: Job, write: Write): Promise<Entry> {
   return withRetries(job, async () => {
     const earlier = (await entriesOf(job))[write.phase];
     if (earlier) return earlier;
-    const left = write.beforeDeadline ? ((await msToDeadline(job)) ?? 0) : WRITE_MS;
-    if (left <= 0) throw tooLate();
+    const noLimit = new AbortController().signal;
+    const left = write.beforeDeadline ? ((await msToDeadline(job)) ?? 0) : undefined;
+    if (left !== undefined && left <= 0) throw tooLate();
 
-    const limit = withDeadline(new AbortController().signal, Math.min(left, WRITE_MS));
+    const limit = left === undefined ? noLimit : withDeadline(noLimit, left);
     const failure = await send(job, write, limit).catch((error: unknown) => error);
+    if (failure instanceof StillRunning) throw failure;
     const entry = (await entriesOf(job))[write.phase];
     if (entry) return entry;
     throw failure instanceof ClaimDenied ? failure : asTrouble(job, failure, limit);
   });
+}
+
+/** Waits for a write that an earlier attempt at this step left running on the node. */
+export async function collectEarlierWrite(job: Job): Promise<void> {
+  const { services, change, node } = job;
+  const left = await findUncollectedJob(services.db, change.callId, node.target.id);
+  if (left) await untilCancelled(job, left.phase, (cancelled) => collectJob(services, left, cancelled));
 }
 
 function tooLate(): ClaimDenied {
@@ -48,18 +58,20 @@ function tooLate(): ClaimDenied {
 
 async function send(job: Job, write: Write, limit: AbortSignal): Promise<void> {
   const { services, node } = job;
-  const claim = (): Promise<number> => services.db.transaction((tx) => claimPhase(tx, job, write));
-  await sendClaimed(services, node.target, { claim, cancelled: limit }, async (beforeSend, signal) => {
-    const { ok, output } = await services.devices.run(node.target.id, write.command, {
-      signal,
-      beforeSend,
-      timeoutMs: WRITE_MS,
-    });
-    return { ok, text: output };
-  });
+  const insertEntry = (name?: string): Promise<number> =>
+    services.db.transaction((tx) => claimPhase(tx, job, write, name));
+  await untilCancelled(job, write.phase, (cancelled) =>
+    sendClaimed(
+      services,
+      node.target,
+      { insertEntry, cancelled: AbortSignal.any([limit, cancelled]) },
+      (claim, signal) => writeCommand(services, node.target, write.command, { claim, signal }),
+    ),
+  );
 }
 
-async function claimPhase(tx: Db, job: Job, write: Write): Promise<number> {
+async function claimPhase(tx: Db, job: Job, write: Write, jobName?: string): Promise<number> {
+  const part = { phase: write.phase, command: write.command, job: jobName };
   const { change, node, procedure } = job;
   const current = await tx.one<Change>`select * from changes where id = ${change.id} for share`;
   // A worker that was frozen must not act on what it knew before another took over.
@@ -67,7 +79,7 @@ async function claimPhase(tx: Db, job: Job, write: Write): Promise<number> {
     select from change_nodes where change_id = ${change.id} and node_id = ${node.target.id} and step = ${node.step} for no key update`;
   if (!stillHere) throw new ClaimDenied('Another worker has taken over.');
   if (write.beforeDeadline && ((await msToDeadline(job, tx)) ?? 0) <= 0) throw tooLate();
-  if (write.phase === 'rollback') return claimRollback(tx, job, write.command);
+  if (write.phase === 'rollback') return claimRollback(tx, job, part);
 
   const begins = write.phase === firstPhaseOf(job);
   const leave = await leaveToGoOn({ ...job.services, db: tx }, current, begins ? 'begin' : 'finish');
@@ -78,12 +90,12 @@ async function claimPhase(tx: Db, job: Job, write: Write): Promise<number> {
       update change_nodes set deadline = now() + make_interval(secs => ${procedure.timer.minutes * 60 - TIMER_MARGIN_SECONDS})
       where change_id = ${change.id} and node_id = ${node.target.id}`;
   }
-  return claimFor(call, leave.intent, node.target, write);
+  return claimFor(call, leave.intent, node.target, part);
 }
 
 /** Undoing was approved with the rest, and no cancellation, freeze or loss of rights may strand a node half changed. */
-async function claimRollback(tx: Db, { change, node }: Job, command: string): Promise<number> {
-  const entryId = await insertClaim(tx, change.callId, node.target, command, 'rollback');
+async function claimRollback(tx: Db, { change, node }: Job, part: ClaimedPart): Promise<number> {
+  const entryId = await insertClaim(tx, change.callId, node.target, part);
   if (!entryId) throw new NodeTrouble('The rollback has been sent already.');
   return entryId;
 }

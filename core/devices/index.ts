@@ -1,11 +1,14 @@
+import { randomBytes } from 'node:crypto';
 import type { SFTPWrapper } from 'ssh2';
 import { messageOf, Refusal } from '../common/errors';
 import type { Platform } from '../common/platforms';
-import { unlessAborted, withDeadline } from '../common/waiting';
+import { unlessAborted } from '../common/waiting';
 import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from './errors';
+import { OutputFilter, type WriteHooks } from './hidden-output';
 import { type Loan, Pool, withPlaceForPerson } from './pool';
+import { isConnectionTrouble, outcomeUnknown, reattach } from './reattach';
 import { loadRoute, type Route, storeDetectedPlatform } from './routes';
-import type { CommandResult, Privilege } from './session';
+import type { CommandResult, JobOptions, Privilege } from './session';
 import { Dialer } from './ssh/dialer';
 import { openSession } from './ssh/open-session';
 import { openShell, type Shell, type Size } from './ssh/shell';
@@ -13,6 +16,7 @@ import type { Store } from './store';
 import { vetCommand } from './vet';
 
 export { CommandInterrupted, DeviceUnreachable, ShuttingDown } from './errors';
+export type { WriteHooks } from './hidden-output';
 export { describeEndpoints } from './routes';
 export type { CommandResult } from './session';
 export { vetCommand } from './vet';
@@ -20,19 +24,19 @@ export { vetCommand } from './vet';
 const DEFAULT_TIMEOUT_MS = 120_000;
 const DEFAULT_MAX_BYTES = 4 * 1024 * 1024;
 
-export interface RunOptions {
+export interface RunOptions extends WriteHooks {
   signal: AbortSignal;
   /**
    * Makes the command a write. It is awaited once, after the login and just before the first byte.
    * If it throws, nothing is sent; once it has resolved, nothing is sent twice.
-   * At a terminal, its `stillHolds` is awaited before each further line.
+   * Where the write will outlive its connection, it gets the name by which `collect` finds it.
    */
-  beforeSend?: { (): Promise<void>; stillHolds?: () => Promise<void> };
+  beforeSend?: (job?: string) => Promise<void>;
   /** Logs in anew, which proves that a login still works. A write always does. */
   fresh?: boolean;
   /** Remembers where each node is, for the reads of one call. A write always looks again. */
   routes?: Map<number, Route>;
-  /** Counted from sending. */
+  /** For a read, counted from sending. A write has no timeout. */
   timeoutMs?: number;
   maxBytes?: number;
 }
@@ -42,12 +46,13 @@ export interface NodeCheck extends Privilege {
   platform: Platform | null;
 }
 
-/** Runs commands on nodes over SSH. It neither judges a command nor redacts its output. */
+/** Runs commands on nodes over SSH. It does not judge a command. It hides output that is a bare secret, but redacts nothing else. */
 export class Devices {
   private readonly dialer: Dialer;
   private readonly pool: Pool;
   /** The calls under way, each with the means to cancel it. */
   private readonly calls = new Map<Promise<unknown>, AbortController>();
+  private readonly leaving = new AbortController();
   private closed = false;
 
   constructor(private readonly store: Store) {
@@ -60,49 +65,47 @@ export class Devices {
    * `CommandInterrupted` when the command may have been sent and its end was not seen.
    */
   run(nodeId: number, command: string, options: RunOptions): Promise<CommandResult> {
-    const { beforeSend, timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes = DEFAULT_MAX_BYTES } = options;
-    const write = beforeSend !== undefined;
-    return this.track(options.signal, async (signal) => {
-      const route = (!write && options.routes?.get(nodeId)) || (await loadRoute(this.store.db, nodeId));
-      options.routes?.set(nodeId, route);
-      // A write gets a new session: on a stale one, its outcome would be unknown.
-      for (let fresh = write || options.fresh === true; ; fresh = true) {
-        const { session, reused, giveBack } = await this.borrow(route, fresh, signal);
-        try {
-          vetCommand(session.platform, command);
-          await beforeSend?.();
-          return await session.run(command, {
-            signal,
-            timeoutMs,
-            maxBytes,
-            write,
-            betweenLines: beforeSend?.stillHolds,
-          });
-        } catch (error) {
-          const stale = reused && error instanceof CommandInterrupted && error.kind === 'unanswered';
-          if (!stale) throw error;
-        } finally {
-          await giveBack();
-        }
-      }
-    });
+    return this.track(options.signal, (signal) =>
+      options.beforeSend
+        ? this.write(nodeId, command, options, signal)
+        : this.read(nodeId, command, { ...options, signal }),
+    );
   }
 
-  /** Lends `work` an SFTP channel. If the work breaks off or takes too long, the connection is closed under it. */
+  /** Waits for a write that `run` started, here or in a process that is gone. It throws as `run` does. */
+  collect(
+    nodeId: number,
+    job: { name: string; command: string },
+    options: WriteHooks & Pick<RunOptions, 'signal' | 'maxBytes'>,
+  ): Promise<CommandResult> {
+    const logIn = async (signal: AbortSignal): Promise<Loan> =>
+      this.borrow(await loadRoute(this.store.db, nodeId), true, signal);
+    const filter = new OutputFilter('linux', job.command);
+    const following = { ...this.jobOptions(options), ...filter.hooks(options) };
+    return this.track(options.signal, () => filter.outcome(reattach(logIn, job, following)));
+  }
+
+  /** Lends `work` an SFTP channel. If the work breaks off, the connection is closed under it. */
   withSftp<Result>(
     nodeId: number,
-    options: { signal: AbortSignal; fresh: boolean },
-    work: (sftp: SFTPWrapper) => Promise<Result>,
+    { signal: outerSignal, claim }: { signal: AbortSignal; claim?: () => Promise<unknown> },
+    work: (sftp: SFTPWrapper, beforeWrite: () => Promise<void>) => Promise<Result>,
   ): Promise<Result> {
-    return this.track(withDeadline(options.signal, DEFAULT_TIMEOUT_MS), async (signal) => {
+    const tooSlow = new AbortController();
+    const timer = setTimeout(() => tooSlow.abort(new Error('It took too long')), DEFAULT_TIMEOUT_MS).unref();
+    const beforeWrite = async (): Promise<void> => {
+      clearTimeout(timer);
+      await claim?.();
+    };
+    return this.track(AbortSignal.any([outerSignal, tooSlow.signal]), async (signal) => {
       const route = await loadRoute(this.store.db, nodeId);
-      const { session, giveBack, discard } = await this.borrow(route, options.fresh, signal);
+      const { session, giveBack, discard } = await this.borrow(route, claim !== undefined, signal);
       try {
         if (!session.openSftp) throw new Refusal('invalid', `${route.name} has no SFTP`);
         const sftp = await unlessAborted(session.openSftp(), signal);
         // A broken channel also fails every request that is under way.
         sftp.on('error', () => {});
-        const result = await unlessAborted(work(sftp), signal);
+        const result = await unlessAborted(work(sftp, beforeWrite), signal);
         sftp.end();
         await giveBack();
         return result;
@@ -110,7 +113,7 @@ export class Devices {
         await discard();
         throw error;
       }
-    });
+    }).finally(() => clearTimeout(timer));
   }
 
   /** Lends `work` a pty for a person. It must end soon after its signal aborts, as that does on shutdown. */
@@ -155,12 +158,75 @@ export class Devices {
     });
   }
 
+  /** Stops following the writes that run by themselves, for another process to collect. */
+  leaveJobs(): void {
+    this.leaving.abort(new ShuttingDown());
+  }
+
   /** Logs out everywhere. Reads are stopped; a write on Linux is left to finish unwatched. */
   async close(): Promise<void> {
+    this.leaveJobs();
     this.closed = true;
     for (const call of this.calls.values()) call.abort(new ShuttingDown());
     await Promise.allSettled(this.calls.keys());
     await this.pool.closeIdle();
+  }
+
+  private async read(nodeId: number, command: string, options: RunOptions): Promise<CommandResult> {
+    const { signal, timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes = DEFAULT_MAX_BYTES } = options;
+    const route = options.routes?.get(nodeId) ?? (await loadRoute(this.store.db, nodeId));
+    options.routes?.set(nodeId, route);
+    for (let fresh = options.fresh === true; ; fresh = true) {
+      const { session, reused, giveBack } = await this.borrow(route, fresh, signal);
+      try {
+        vetCommand(session.platform, command);
+        const running = session.run(command, { signal, timeoutMs, maxBytes, write: false });
+        return await new OutputFilter(session.platform, command).outcome(running);
+      } catch (error) {
+        const stale = reused && error instanceof CommandInterrupted && error.kind === 'unanswered';
+        if (!stale) throw error;
+      } finally {
+        await giveBack();
+      }
+    }
+  }
+
+  /** `signal` also aborts on `close`, which must not stop a job. */
+  private async write(
+    nodeId: number,
+    command: string,
+    options: RunOptions,
+    signal: AbortSignal,
+  ): Promise<CommandResult> {
+    const name = randomBytes(12).toString('hex');
+    // It gets a new session: on a stale one, its outcome would be unknown.
+    const { session, giveBack } = await this.borrow(await loadRoute(this.store.db, nodeId), true, signal);
+    const filter = new OutputFilter(session.platform, command);
+    const sending = { ...this.jobOptions(options), ...filter.hooks(options) };
+    let isJob = false;
+    try {
+      vetCommand(session.platform, command);
+      const job = await session.job?.(name, command, sending, signal);
+      await options.beforeSend?.(job && name);
+      isJob = job !== undefined;
+      const result = await job?.start(command);
+      if (result) return filter.result(result);
+      isJob = false;
+      return await filter.outcome(session.run(command, { ...sending, signal, write: true }));
+    } catch (error) {
+      if (isJob && error instanceof Refusal) throw outcomeUnknown(error);
+      if (!isJob || !isConnectionTrouble(error)) throw error;
+    } finally {
+      await giveBack();
+    }
+    return this.collect(nodeId, { name, command }, options);
+  }
+
+  private jobOptions({
+    signal,
+    maxBytes = DEFAULT_MAX_BYTES,
+  }: Pick<RunOptions, 'signal' | 'maxBytes'>): JobOptions {
+    return { signal, maxBytes, leaving: this.leaving.signal };
   }
 
   private borrow(route: Route, fresh: boolean, signal: AbortSignal): Promise<Loan> {

@@ -57,6 +57,10 @@ interface Place {
   expiry?: NodeJS.Timeout;
 }
 
+function isReusable({ session, lease }: Place): boolean {
+  return session.reusable && !lease.lost.aborted;
+}
+
 export interface Loan {
   session: Session;
   /** It lay idle, so the other end may be gone without a word. */
@@ -123,8 +127,7 @@ class NodePool {
   private async reuse({ route, fresh }: LoanRequest): Promise<Loan | undefined> {
     for (let place = this.idle.pop(); place; place = this.idle.pop()) {
       clearTimeout(place.expiry);
-      if (!fresh && place.session.reusable && place.identity === identityOf(route))
-        return this.lend(place, true);
+      if (!fresh && isReusable(place) && place.identity === identityOf(route)) return this.lend(place, true);
       await this.discard(place);
     }
     return undefined;
@@ -133,6 +136,7 @@ class NodePool {
   private async openNew({ route, open }: LoanRequest): Promise<Loan | undefined> {
     const lease = await this.tryLease(capOf(route));
     if (!lease) return undefined;
+    lease.lost.addEventListener('abort', () => void this.closeIdle());
     try {
       return this.lend({ session: await open(), identity: identityOf(route), lease }, false);
     } catch (error) {
@@ -160,7 +164,7 @@ class NodePool {
 
   private lend(place: Place, reused: boolean): Loan {
     const giveBack = async (): Promise<void> => {
-      if (!place.session.reusable || performance.now() < this.yieldingUntil) return this.discard(place);
+      if (!isReusable(place) || performance.now() < this.yieldingUntil) return this.discard(place);
       place.expiry = setTimeout(() => {
         this.idle.splice(this.idle.indexOf(place), 1);
         void this.discard(place);

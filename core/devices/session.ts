@@ -13,13 +13,16 @@ export interface CommandResult {
   truncated: boolean;
   /** It would never have ended, so it was stopped. That is no failure, but the output is only a sample. */
   stopped?: boolean;
+  /** A write that a person cancelled, and that is known to have stopped. */
+  cancelled?: boolean;
   /** What the device asked. It was not answered. */
   question?: string;
 }
 
 export interface SendOptions {
   signal: AbortSignal;
-  timeoutMs: number;
+  /** A write has none. */
+  timeoutMs?: number;
   maxBytes: number;
   /** The command changes something, so it runs to its end however much it prints. */
   write: boolean;
@@ -27,6 +30,25 @@ export interface SendOptions {
   betweenLines?: () => Promise<void>;
   /** Gets a function that returns the whole lines printed so far, not redacted. */
   onStart?: (outputSoFar: () => string) => void;
+}
+
+export interface JobOptions extends Pick<SendOptions, 'maxBytes' | 'onStart'> {
+  /** Stops the job. */
+  signal: AbortSignal;
+  /** Stops following the job, and leaves it running. */
+  leaving: AbortSignal;
+  /** Stores the result. The host keeps its own record until this has resolved. */
+  onResult?: (result: CommandResult) => Promise<void>;
+}
+
+/**
+ * A write that runs by itself on a Linux host. Both methods throw `DeviceUnreachable` when the connection is lost,
+ * and a `Refusal` when the host cannot say how the job ended.
+ */
+export interface Job {
+  /** Returns nothing, and has started nothing, when the host has no place for the job's folder. */
+  start(command: string): Promise<CommandResult | undefined>;
+  follow(): Promise<CommandResult>;
 }
 
 export interface Privilege {
@@ -43,6 +65,8 @@ export interface Session {
   readonly reusable: boolean;
   checkPrivilege(signal: AbortSignal): Promise<Privilege>;
   run(command: string, options: SendOptions): Promise<CommandResult>;
+  /** Only Linux has jobs, and not for a restricted login. This sends nothing of the command. */
+  job?(name: string, command: string, options: JobOptions, signal: AbortSignal): Promise<Job | undefined>;
   /** Only Linux has it. */
   openSftp?(): Promise<SFTPWrapper>;
   close(): Promise<void>;

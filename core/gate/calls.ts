@@ -47,6 +47,8 @@ export interface Call {
   /** The ledger has a claim for it. */
   sent: boolean;
   hasApproval: boolean;
+  /** Its write runs by itself on a node, and the result is still to be collected. */
+  hasJob: boolean;
   userId: number;
   narrowedTo: Narrowing;
   kind: RunKind;
@@ -66,7 +68,8 @@ function selectCalls(db: Db, condition: Sql): Promise<Call[]> {
       kind, permission, runs.suspect, limits->'patienceSeconds' as patience_seconds, limits->'callSeconds' as call_seconds,
       ceil(extract(epoch from sleeps_until - clock_timestamp()) * 1000)::bigint as sleep_ms,
       exists (select from approvals where call_id = calls.id) as has_approval,
-      exists (select from ledger where call_id = calls.id) as sent
+      exists (select from ledger where call_id = calls.id) as sent,
+      exists (select from ledger where call_id = calls.id and phase = 'send' and job is not null) as has_job
     from calls join runs on runs.id = run_id where ${condition} order by calls.id`;
 }
 

@@ -37,6 +37,8 @@ async function clearNext(services: Unattributed, reply: Call[]): Promise<Clearan
       sleeps.push(call.sleepMs);
       continue;
     }
+    if (call.hasJob)
+      return { kind: 'run', calls: [{ id: call.id, name: call.name, remote: true, targets: [] }] };
     if (call.sent) {
       // Whoever claimed it never reported back. The ledger says how far it got.
       await settleCall(services.db, call, { status: 'error', text: 'The call was interrupted.' });

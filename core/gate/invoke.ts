@@ -4,9 +4,11 @@ import { withDeadline } from '../common/waiting';
 import type { Db } from '../store/db';
 import { isOutage } from '../store/outage';
 import { type Call, loadCall, type Outcome } from './calls';
+import { collectJob, findUncollectedJob } from './commands';
+import { ClaimDenied, StillRunning } from './errors';
 import { Asleep, Failed } from './operation';
 import { type Intent, screen, type Unattributed } from './screen';
-import { ClaimDenied, recheck, sendRead, sendWrite } from './send';
+import { asOnlyWriter, recheck, sendRead, sendWrite } from './send';
 import { settleCall } from './settle';
 
 const log = logger('ai.tools');
@@ -22,6 +24,7 @@ export async function invokeCall(
   cancelled: AbortSignal,
 ): Promise<void> {
   const call = await loadCall(services.db, callId);
+  if (call?.hasJob) return collect(services, call, cancelled);
   if (call?.status !== 'open' || call.sent) return;
 
   const signal = call.callSeconds ? withDeadline(services.signal, call.callSeconds * 1000) : services.signal;
@@ -38,13 +41,26 @@ export async function invokeCall(
       });
     }
   } catch (error) {
-    // Neither is the call's doing, so neither uses up one of its attempts.
-    if (services.signal.aborted || isOutage(error)) throw error;
+    // None of these is the call's doing, so none uses up one of its attempts.
+    if (services.signal.aborted || isOutage(error) || error instanceof StillRunning) throw error;
     const tooSlow =
       signal.aborted &&
       new Refusal('unavailable', `It took longer than the limit of ${call.callSeconds} seconds`);
     if (!(error instanceof ClaimDenied)) await recover(call, intent, tooSlow || error);
   }
+}
+
+/** An earlier attempt left a job on its node. Once the ledger has its result, the run's next move settles the call. */
+async function collect(services: Unattributed, call: Call, cancelled: AbortSignal): Promise<void> {
+  const { db } = services;
+  const left = await findUncollectedJob(db, call.id);
+  if (!left) return;
+  await asOnlyWriter(services, call.id, { id: left.nodeId, name: left.nodeName }, async () => {
+    // The earlier attempt may have been alive, and have collected it while this one waited.
+    const job = await findUncollectedJob(db, call.id);
+    const wasCancelled = await db.first`select from runs where id = ${call.runId} and state = 'cancelled'`;
+    if (job?.id === left.id) await collectJob(services, job, wasCancelled ? AbortSignal.abort() : cancelled);
+  });
 }
 
 async function handle(db: Db, call: Call, intent: Intent, cancelled: AbortSignal): Promise<void> {

@@ -3,10 +3,12 @@ import { type Actor, hasRight } from '../access/actor';
 import { objectAllows } from '../access/visibility';
 import { found, Refusal } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
+import { counted } from '../common/text';
 import { postMessage } from '../inbox/post';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
+import { publishRun } from './calls';
 import { requireControl } from './checks';
 import type { Destination, Sent } from './operation';
 
@@ -26,7 +28,7 @@ export const ledgerEntry = z.object({
     .describe('`send`, or the step of a change: `arm`, `apply`, `confirm`, `rollback`, `save`'),
   command: z.string().nullable(),
   state,
-  result: z.string().nullable(),
+  result: z.string().nullable().describe('While the state is `sent`, the end of the output so far'),
   settler: z.string().nullable().describe('The person who found out what became of an unknown outcome'),
   sentAt: timestamp,
   settledAt: timestamp.nullable(),
@@ -41,6 +43,10 @@ function selectEntries(db: Db, condition: Sql): Promise<LedgerEntry[]> {
       sent_at, ledger.settled_at
     from ledger join calls on calls.id = call_id left join principals settler on settler.id = settler_id
     where ${condition}`;
+}
+
+async function loadEntry(db: Db, entryId: number): Promise<LedgerEntry> {
+  return found((await selectEntries(db, sql`ledger.id = ${entryId}`))[0], 'The ledger entry');
 }
 
 /** What went to no node is for those who approve such things, and for whoever asked. */
@@ -62,37 +68,88 @@ export async function listLedger(
   return toPage(await selectEntries(db, sql`${condition} ${newestFirst(sql`ledger.id`, filter)}`), filter);
 }
 
+export interface ClaimedPart {
+  command?: string;
+  /** For a call that writes to a node more than once. */
+  phase?: string;
+  /** The name of its folder on the host, where it will outlive the connection. */
+  job?: string;
+}
+
 /** Returns the new entry's id to the one caller that may send, and nothing to any other. */
 export async function insertClaim(
   tx: Db,
   callId: number,
   target: Destination,
-  command?: string,
-  phase = ONLY_PHASE,
+  { command, phase = ONLY_PHASE, job }: ClaimedPart = {},
 ): Promise<number | undefined> {
   const [entryId] = await tx.column<number>`
-    insert into ledger (call_id, node_id, node_name, phase, command)
-    values (${callId}, ${target.id}, ${target.name}, ${phase}, ${command})
+    insert into ledger (call_id, node_id, node_name, phase, command, job)
+    values (${callId}, ${target.id}, ${target.name}, ${phase}, ${command}, ${job})
     on conflict do nothing returning id`;
   return entryId;
+}
+
+export async function hasRunningJobOfOthers(db: Db, callId: number, { id }: Destination): Promise<boolean> {
+  const entry = await db.first`
+    select from ledger where node_id = ${id} and state = 'sent' and job is not null and call_id <> ${callId}`;
+  return entry !== undefined;
+}
+
+/** The output is empty just after a job was found again, and must not replace what was shown before. */
+export async function recordOutputSoFar(db: Db, entryId: number, text: string): Promise<void> {
+  const [runId] = await db.column<number>`
+    update ledger set result = coalesce(nullif(${text}, ''), ledger.result, '') from calls
+    where ledger.id = ${entryId} and state = 'sent' and calls.id = call_id returning run_id`;
+  if (runId) await publishRun(db, runId);
+}
+
+/** Tells people, once, of a write that has run for longer than `seconds`. */
+export function reportIfLong(db: Db, entryId: number, seconds: number): Promise<void> {
+  return db.transaction(async (tx) => {
+    const isNews = await tx.run`
+      update ledger set reported_at = now()
+      where id = ${entryId} and state = 'sent' and reported_at is null and sent_at < now() - make_interval(secs => ${seconds})`;
+    if (!isNews) return;
+    const entry = await loadEntry(tx, entryId);
+    const time = seconds < 120 ? counted(seconds, 'second') : counted(Math.floor(seconds / 60), 'minute');
+    const owner = entry.phase === ONLY_PHASE ? `run ${entry.runId}` : 'the change';
+    await tell(tx, entry, 'alert', {
+      title: `A write is still running on ${entry.nodeName}`,
+      body: `This has run for more than ${time}.\n\n${entry.command}\n\nNocturne waits for it, and other writes there wait too. Ledger entry ${entry.id} has its output so far. To stop it, cancel ${owner}.`,
+    });
+  });
 }
 
 /** Stores what the node answered. If the outcome was given up as unknown meanwhile, this amends it. */
 export function recordResult(db: Db, entryId: number, { ok, text }: Sent): Promise<void> {
   const outcome = ok ? 'done' : 'failed';
   return db.transaction(async (tx) => {
-    const [before] = await tx.column<string>`
-      select state from ledger where id = ${entryId} and (state, result) is distinct from (${outcome}, ${text}) for update`;
+    const before = await tx.first<{ state: string; reportedAt: Date | null }>`
+      select state, reported_at from ledger
+      where id = ${entryId} and (state, result) is distinct from (${outcome}, ${text}) for update`;
     if (!before) return;
     await tx.run`
-      update ledger set state = ${outcome}, result = ${text}, settled_at = now() where id = ${entryId}`;
-    if (before !== 'sent') await reportAmendment(tx, entryId);
+      update ledger set state = ${outcome}, result = ${text}, job = null, settled_at = now() where id = ${entryId}`;
+    if (before.state !== 'sent') return reportAmendment(tx, entryId);
+    if (!before.reportedAt) return;
+    const entry = await loadEntry(tx, entryId);
+    const title = `The long write on ${entry.nodeName} has ended: ${outcome}`;
+    await tell(tx, entry, 'informational', { title, body: entry.command ?? '' });
   });
 }
 
-/** Keeps what is known of a send that broke off, for whoever has to find out the rest. */
-export async function recordBreak(db: Db, entryId: number, text: string): Promise<void> {
-  await db.run`update ledger set result = ${text} where id = ${entryId} and state in ('sent', 'unknown')`;
+/** Keeps what is known of a send that broke off, for whoever has to find out the rest. Its job is given up. */
+export async function recordBreak(
+  db: Db,
+  entryId: number,
+  reason: string,
+  lastOutput: string,
+): Promise<void> {
+  await db.run`
+    update ledger set job = null,
+      result = concat_ws(E'\nIts last output:\n', ${reason}::text, coalesce(nullif(${lastOutput}, ''), nullif(result, '')))
+    where id = ${entryId} and state in ('sent', 'unknown')`;
 }
 
 /** Gives up on the results that a call still lacks, tells people, and returns all its entries. */
@@ -123,12 +180,12 @@ export async function settleEntry(
     throw new Refusal('conflict', `Ledger entry ${entryId} is ${entry.state}, not unknown`);
 
   await tx.run`
-    update ledger set state = ${outcome}, settler_id = ${actor.id}, settled_at = now() where id = ${entryId}`;
+    update ledger set state = ${outcome}, settler_id = ${actor.id}, job = null, settled_at = now() where id = ${entryId}`;
   await reportAmendment(tx, entryId);
 }
 
 async function reportAmendment(tx: Db, entryId: number): Promise<void> {
-  const entry = found((await selectEntries(tx, sql`ledger.id = ${entryId}`))[0], 'The ledger entry');
+  const entry = await loadEntry(tx, entryId);
   await tx.run`update ledger set untold = true where id = ${entryId}`;
   await tx.run`
     update audit set result = ${`unknown, then ${entry.state}`}

@@ -1,6 +1,8 @@
 import type { z } from 'zod';
 import type { Actor, Right } from '../access/actor';
 import type { Platform } from '../common/platforms';
+import type { Contact } from '../devices/policy';
+import type { OpenWrite } from './open-write';
 import type { Services } from './services';
 
 /** `read` and `note` run at once, `write` needs approval, `dangerous` never runs. */
@@ -82,6 +84,8 @@ export interface Assessment {
   outside?: Outside;
   /** The exact text that would be sent to the targets. */
   command?: string;
+  /** The hosts that it would reach or look up. One outside the estate makes the call need approval. */
+  contacts?: Contact[];
   /** A person must approve it, also if it is a read, such as a heavy one on many nodes, and also under Go Nuts. */
   needsApproval?: boolean;
   /** Its approval holds until the end of this, however long ago it was given. The handler waits for the start. */
@@ -90,12 +94,11 @@ export interface Assessment {
   restoresSecrets?: true;
 }
 
-/** Permission to send. Await it after connecting and just before the first byte; it throws if denied. Reads get none. */
-export interface Claim {
-  (): Promise<void>;
-  /** For a write in several parts. Await it before each further one; it throws once others have dealt with the node. */
-  stillHolds?: () => Promise<void>;
-}
+/**
+ * Permission to send. Await it after connecting and just before the first byte; it throws if denied. Reads get none.
+ * `job` is the name by which a write that outlives its connection is found again.
+ */
+export type Claim = (job?: string) => Promise<OpenWrite>;
 
 export interface CallContext extends Context {
   /** Absent when a person calls the function's route. */
@@ -115,9 +118,11 @@ export interface CallContext extends Context {
 export interface Sent {
   ok: boolean;
   text: string;
+  /** Of a command on Linux that ran to its end. */
+  exitCode?: number;
 }
 
-/** A handler returns this when the work ran and reported failure, such as a command's exit status. */
+/** A handler returns this when the work ran and reported failure, such as a change's exit status. */
 export class Failed {
   constructor(readonly text: string) {}
 }

@@ -1,88 +1,95 @@
-import { messageOf } from '../common/errors';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Db } from '../store/db';
-import { despiteOutage } from '../store/outage';
 import { recordAudit } from './audit';
 import { type Call, loadCall, lockIfOpen } from './calls';
 import { restrictionsOn } from './change-policy';
 import { idsOf } from './checks';
-import { fenceFor } from './fence';
-import { insertClaim, recordBreak, recordResult } from './ledger';
+import { ClaimDenied } from './errors';
+import { type ClaimedPart, hasRunningJobOfOthers, insertClaim } from './ledger';
 import { requireUnlocked } from './node-locks';
-import type { CallContext, Context, Destination, Sent } from './operation';
+import { OpenWrite } from './open-write';
+import type { CallContext, Claim, Context, Destination, Sent } from './operation';
 import { type Intent, screen, type Unattributed } from './screen';
+
+export { ClaimDenied };
 
 type Send = CallContext['send'];
 
-/** The call may not go ahead after all. What becomes of it is decided when it is screened next. */
-export class ClaimDenied extends Error {
-  override readonly name = 'ClaimDenied';
-}
+const WAIT_FOR_JOB_MS = 1000;
 
 /** A read needs no claim: sending it twice does no harm. */
-export function sendRead(context: Context): Send {
-  return async (target, work) => redacted(context, target, await work(undefined, context.signal));
+export function sendRead({ signal, redact }: Context): Send {
+  return async (target, work) => {
+    const answer = await work(undefined, signal);
+    return { ...answer, text: await redact(answer.text, target.platform) };
+  };
 }
 
 /** Sends a write at most once, and one at a time to a node. */
 export function sendWrite(call: Call, intent: Intent, cancelled: AbortSignal): Send {
-  const { context } = intent;
   return async (target, work) => {
-    await requireUnlocked(context.db, call.id, target);
-    const claim = (): Promise<number> => claimFor(call, intent, target);
-    return asOnlyWriter(context, target, () => sendClaimed(context, target, { claim, cancelled }, work));
+    await requireUnlocked(intent.context.db, call.id, target);
+    const insertEntry = (job?: string): Promise<number> => claimFor(call, intent, target, { job });
+    return asOnlyWriter(intent.context, call.id, target, (context) =>
+      sendClaimed(context, target, { insertEntry, cancelled }, work),
+    );
   };
 }
 
-export function asOnlyWriter<Result>(
-  { leases, signal }: Unattributed,
+/** Waits until no other call is writing to the target. The signal that `work` gets also aborts if the lease is lost. */
+export async function asOnlyWriter<Result>(
+  context: Unattributed,
+  callId: number,
   target: Destination,
-  work: () => Promise<Result>,
+  work: (context: Unattributed) => Promise<Result>,
 ): Promise<Result> {
-  return leases.hold(`writer ${target.id ?? target.endpoint}`, 1, signal, work);
+  const { db, leases, signal } = context;
+  for (;;) {
+    const lease = await leases.acquire(`writer ${target.id ?? target.endpoint}`, 1, signal);
+    try {
+      // A job outlives the process that held the lease for it.
+      if (!(await hasRunningJobOfOthers(db, callId, target)))
+        return await work({ ...context, signal: AbortSignal.any([signal, lease.lost]) });
+    } finally {
+      await lease.release();
+    }
+    await sleep(WAIT_FOR_JOB_MS, undefined, { signal });
+  }
 }
 
 /**
- * Keeps the result of `work` in the ledger entry that `claim` makes. Once it is claimed, only `cancelled` and its fence
- * stop it: a worker that is shutting down, or that Temporal has given up on, still collects the result.
+ * Runs `work`, and keeps its result in the ledger entry that its claim makes.
+ *
+ * Before the claim, the context's signal stops it. After the claim, only `cancelled` does: a worker that is
+ * shutting down, or that Temporal has given up on, still waits for the result.
  */
 export async function sendClaimed(
   context: Unattributed,
   target: Destination,
-  { claim, cancelled }: { claim(): Promise<number>; cancelled: AbortSignal },
-  work: Parameters<Send>[1],
+  { insertEntry, cancelled }: { insertEntry(job?: string): Promise<number>; cancelled: AbortSignal },
+  work: (claim: Claim, signal: AbortSignal) => Promise<Sent>,
 ): Promise<Sent> {
-  let entryId: number | undefined;
-  let mayGoOn: (() => Promise<boolean>) | undefined;
   const beforeClaim = new AbortController();
   const giveUp = (): void => beforeClaim.abort(context.signal.reason);
   context.signal.addEventListener('abort', giveUp);
-  const stillHolds = async (): Promise<void> => {
-    if (!(await mayGoOn?.()))
-      throw new ClaimDenied(`The rest was not sent, as others have dealt with ${target.name} meanwhile`);
-  };
-  const beforeSend = async (): Promise<void> => {
+
+  let write: OpenWrite | undefined;
+  const claim: Claim = async (job) => {
     context.signal.throwIfAborted();
     context.signal.removeEventListener('abort', giveUp);
     const claimedAt = Date.now();
-    entryId = await claim();
-    mayGoOn = fenceFor(context.db, entryId, claimedAt);
-    await stillHolds();
+    write = new OpenWrite(context, target, { id: await insertEntry(job), job, claimedAt });
+    await write.requireLatest();
+    return write;
   };
-  beforeSend.stillHolds = stillHolds;
 
   try {
-    const answer = await work(beforeSend, AbortSignal.any([beforeClaim.signal, cancelled]));
-    // Nobody else has the node's answer, and it cannot be asked for again.
-    return await despiteOutage(async () => {
-      const sent = await redacted(context, target, answer);
-      if (entryId !== undefined) await recordResult(context.db, entryId, sent);
-      return sent;
-    });
+    const answer = await work(claim, AbortSignal.any([beforeClaim.signal, cancelled]));
+    if (write) return await write.storeResult(answer);
+    // The work found a reason to send nothing.
+    return { ...answer, text: await context.redact(answer.text, target.platform) };
   } catch (error) {
-    if (entryId !== undefined) {
-      await recordBreak(context.db, entryId, await context.redact(messageOf(error), target.platform));
-    }
-    throw error;
+    throw write ? await write.storeFailure(error) : error;
   } finally {
     context.signal.removeEventListener('abort', giveUp);
   }
@@ -97,12 +104,12 @@ export async function recheck(tx: Db, callId: number, { context, fingerprint }: 
   }
 }
 
-/** Returns the ledger entry's id. `part` is for a call that writes to a node more than once. */
+/** Returns the ledger entry's id. */
 export function claimFor(
   call: Call,
   intent: Intent,
   target: Destination,
-  part?: { phase: string; command: string },
+  part: ClaimedPart,
 ): Promise<number> {
   const { context, assessment, fingerprint } = intent;
   const objectIds = idsOf(assessment.targets);
@@ -114,7 +121,7 @@ export function claimFor(
     await recheck(tx, call.id, intent);
     await requireUnlocked(tx, call.id, target);
     const entryId =
-      cleared && (await insertClaim(tx, call.id, target, part?.command ?? assessment.command, part?.phase));
+      cleared && (await insertClaim(tx, call.id, target, { command: assessment.command, ...part }));
     if (!entryId) throw new ClaimDenied(`The call is not this worker's to send to ${target.name}`);
 
     // Whoever settles an interrupted call no longer knows what it was about.
@@ -126,8 +133,4 @@ export function claimFor(
     await recordAudit(tx, { ...entry, ran: true, result: 'sent' });
     return entryId;
   });
-}
-
-async function redacted({ redact }: Unattributed, target: Destination, { ok, text }: Sent): Promise<Sent> {
-  return { ok, text: await redact(text, target.platform) };
 }

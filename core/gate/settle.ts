@@ -69,9 +69,14 @@ async function reconcile(tx: Db, callId: number, claimed: Outcome, targets: Targ
       `It will not be sent again. Read the state of ${entries[0]?.nodeId ? 'the node' : 'that system'} before you do anything else.`;
     return { status: 'unknown', text: [advice, ...account].join('\n\n') };
   }
-  const advice = 'The call was interrupted. This is how far it got.';
   const [wanted] =
     await tx.column<number>`select greatest(cardinality(object_ids), 1) from calls where id = ${callId}`;
+  const [first] = entries;
+  // The one write of the call has its real result, so the interruption made no difference.
+  if (wanted === 1 && first?.phase === ONLY_PHASE)
+    return { status: first.state === 'done' ? 'done' : 'failed', text: first.result ?? '' };
+
+  const advice = 'The call was interrupted. This is how far it got.';
   const whole =
     entries.length === wanted &&
     entries.every(({ phase, state }) => phase === ONLY_PHASE && state === 'done');

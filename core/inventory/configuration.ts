@@ -5,8 +5,6 @@ import { defineSetting, readSetting } from '../store/settings';
 import type { Part, Reading } from './part';
 import { withoutTimestamps } from './volatile';
 
-export { withoutTimestamps };
-
 const versionsKept = defineSetting({
   name: 'Backup.VersionsKept',
   description: "How many versions of each node's configuration are kept",

@@ -79,7 +79,9 @@ const ssh: Source = async ({ db, devices, redact }, { nodeId, platform }, signal
   };
 };
 
-function requireSuccess({ ok, exitCode, truncated }: CommandResult, text: string): void {
+function requireSuccess({ ok, exitCode, truncated, stopped }: CommandResult, text: string): void {
+  if (stopped)
+    throw new Refusal('invalid', 'The command never ends by itself. Give it a count or a time limit.');
   if (truncated) throw new Refusal('too-large', 'The command printed over 256 KB. Filter its output.');
   // That is how `grep -c` and `pgrep -c` count to none.
   const countedNone = exitCode === 1 && text.trim() === '0';

@@ -1,6 +1,7 @@
 import { connect } from 'node:net';
 import { Duplex } from 'node:stream';
 import type { AcceptConnection, RejectConnection, ServerChannel, Session, TcpipRequestInfo } from 'ssh2';
+import { PROBE_NAME } from '../../core/devices/ssh/login-shell';
 import { STOP_NAME } from '../../core/devices/ssh/stop';
 import type { LabDevice, Printed } from './device';
 import type { Faults } from './faults';
@@ -23,7 +24,7 @@ export function serveSession(session: Session, line: Line): void {
 
 /** The lab's sudo wants no password, so it needs only the command inside Nocturne's askpass wrapper. */
 function unwrapped(request: string): string {
-  const quoted = /^exec 3<&0 .*? eval '(.*)'\); exit \$\?$/s.exec(request)?.[1];
+  const quoted = /^exec 3<&0 .*? eval '(.*)'\); echo \$\? >&6;/s.exec(request)?.[1];
   return quoted?.replaceAll(String.raw`'\''`, "'") ?? request;
 }
 
@@ -38,8 +39,8 @@ function serveExec(channel: ServerChannel, request: string, { device, faults, dr
     });
   };
   channel.on('error', drop).resume();
-  // A simulated command leaves no process to stop.
-  if (request.includes(` ${STOP_NAME} `)) {
+  // A simulated command leaves no process to stop. With no real shell, the login counts as a restricted one.
+  if (request.includes(` ${STOP_NAME} `) || request.endsWith(` ${PROBE_NAME}`)) {
     reply();
     return;
   }

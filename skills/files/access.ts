@@ -6,7 +6,7 @@ import { classify } from '../../core/devices/policy';
 import { findNode, type ObjectRef, objectRef } from '../../core/estate/objects';
 import { isDeclined, RemoteFiles } from '../../core/files/remote';
 import { absolutePath, normalise, rootFor, rootsOf } from '../../core/files/roots';
-import type { CallContext, Claim, Context, Sent, Target } from '../../core/gate/operation';
+import type { CallContext, Context, Sent, Target } from '../../core/gate/operation';
 
 export const filePath = absolutePath.transform(normalise);
 export const place = z.object({ node: objectRef.describe('Name, address or id'), path: filePath });
@@ -38,17 +38,17 @@ export function whySensitive(path: string): string | undefined {
 /** Opens the target's files through the gate. A "no" from the node or from the roots is a result, not a break. */
 export function withFiles(
   context: CallContext,
-  work: (files: RemoteFiles, claim: Claim) => Promise<string>,
+  work: (files: RemoteFiles, claim: () => Promise<void>) => Promise<string>,
 ): Promise<Sent> {
   const target = found(context.assessment.targets?.[0], 'The node');
   return context.send(target, async (claim, signal) => {
     const roots = await rootsOf(context.db, target.id);
     let claimed = false;
-    const claimOnce = async (): Promise<void> => {
-      await claim?.();
-      claimed = true;
-    };
-    return context.devices.withSftp(target.id, { signal, fresh: claim !== undefined }, async (sftp) => {
+    return context.devices.withSftp(target.id, { signal, claim }, async (sftp, beforeWrite) => {
+      const claimOnce = async (): Promise<void> => {
+        await beforeWrite();
+        claimed = true;
+      };
       try {
         return { ok: true, text: await work(new RemoteFiles(sftp, roots), claimOnce) };
       } catch (error) {

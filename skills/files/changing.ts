@@ -8,7 +8,6 @@ import {
   type Assessment,
   type AssistantFunction,
   type CallContext,
-  type Claim,
   type Context,
   defineFunction,
   Failed,
@@ -21,7 +20,7 @@ type Edit = z.output<typeof place> & { version?: number };
 
 async function change(
   context: CallContext,
-  work: (files: RemoteFiles, claim: Claim) => Promise<void>,
+  work: (files: RemoteFiles, claim: () => Promise<void>) => Promise<void>,
 ): Promise<string | Failed> {
   const { ok, text } = await withFiles(context, (files, claim) => work(files, claim).then(() => 'Done.'));
   return ok ? text : new Failed(text);

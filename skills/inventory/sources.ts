@@ -1,9 +1,9 @@
 import { counted } from '../../core/common/text';
 import { type CommandRule, classify } from '../../core/devices/policy';
+import { TRUNCATED } from '../../core/gate/commands';
 import type { CallContext, Sent, Target } from '../../core/gate/operation';
 import type { Part, Reading, Walker } from '../../core/inventory/part';
 import { snmpWalk } from '../../core/snmp';
-import { TRUNCATED } from '../ssh/sending';
 
 export const MAX_BYTES = 8 * 2 ** 20;
 

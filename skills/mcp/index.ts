@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { found, Refusal } from '../../core/common/errors';
+import { counted } from '../../core/common/text';
 import {
   type Assessment,
   type AssistantFunction,
@@ -69,15 +70,20 @@ async function assess({ db }: Context, tool: StoredTool, input: Input): Promise<
     address: string;
     digest: string;
     readOnly: boolean;
+    timeoutSeconds: number;
   }>`
-    select servers.id, revision, address, digest, read_only
+    select servers.id, revision, address, digest, read_only, timeout_seconds
     from mcp_servers servers join mcp_tools tools on server_id = servers.id
     where enabled and servers.name = ${tool.server} and tools.name = ${tool.name}`;
-  const { address, digest, readOnly, ...server } = found(row, `The function ${tool.functionName}`);
+  const { address, digest, readOnly, timeoutSeconds, ...server } = found(
+    row,
+    `The function ${tool.functionName}`,
+  );
   const where = `the MCP server ${tool.server} (${address})`;
+  const deadline = `The call is cancelled if it has no answer after ${counted(timeoutSeconds, 'second')}.`;
   return {
     effect: readOnly ? 'read' : 'write',
-    reason: `It calls ${tool.name} on ${where}${readOnly ? '' : ', which no admin has marked read-only'}.`,
+    reason: `It calls ${tool.name} on ${where}${readOnly ? '' : ', which no admin has marked read-only'}. ${deadline}`,
     outside: outsideOf({ ...server, name: tool.server }, digest),
     command: `${tool.name} ${JSON.stringify(input, null, 2)}`,
   };

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { found } from '../../core/common/errors';
 import { findNode, objectRef } from '../../core/estate/objects';
-import { defineFunction, Failed } from '../../core/gate/operation';
+import { defineFunction } from '../../core/gate/operation';
 import { findHostCommand, hostCommandName, listHostCommands } from '../../core/scripts/host-commands';
 import { renderCommand } from '../../core/scripts/templates';
 import { pageRequest } from '../../core/store/page';
 import { assessCommands } from '../ssh/commands';
-import { commandSender, timeoutSeconds } from '../ssh/sending';
+import { commandSender, resultOf, timeoutSeconds } from '../ssh/sending';
 
 const node = objectRef.describe('Name, address or id');
 
@@ -60,8 +60,7 @@ export const executeTool = defineFunction({
     const { call, assessment } = context;
     const command = found(assessment.command, 'The command');
     const send = await commandSender(context, input);
-    const { ok, text } = await send(found(assessment.targets?.[0], 'The node'), command);
-    if (!call) return { ok, output: text };
-    return ok ? text : new Failed(text);
+    const sent = await send(found(assessment.targets?.[0], 'The node'), command);
+    return call ? resultOf(context, sent) : { ok: sent.ok, output: sent.text };
   },
 });

@@ -54,6 +54,7 @@ export async function assessCommands(
     reason: worst.reason,
     targets,
     command: commands.join('\n'),
+    contacts: verdicts.flatMap(({ contacts = [] }) => contacts),
   };
 
   const heavy = verdicts.find((verdict) => verdict.heavy);

@@ -4,6 +4,7 @@ import { messageOf, Refusal } from '../../core/common/errors';
 import { PLATFORMS } from '../../core/common/platforms';
 import { counted } from '../../core/common/text';
 import { type EstateNode, objectRef, selectNodes } from '../../core/estate/objects';
+import { StillRunning } from '../../core/gate/errors';
 import {
   type Assessment,
   type Context,
@@ -35,7 +36,7 @@ const input = selection.extend({
     .min(1)
     .max(5)
     .describe('Filter on the device, so that equal nodes give equal output'),
-  timeoutSeconds: timeoutSeconds.optional().describe('For each command on each node'),
+  timeoutSeconds: timeoutSeconds.optional().describe('For each read on each node'),
 });
 type Send = Awaited<ReturnType<typeof commandSender>>;
 type Input = z.output<typeof input>;
@@ -103,18 +104,18 @@ async function readAll(
     if (!target.platform)
       return { target, status: 'unreached', text: 'Not asked: its platform is not known.' };
     const texts: string[] = [];
-    let ok = true;
+    let status: NodeResult['status'] = 'ok';
     try {
       for (const text of commands) {
         const sent = await send(target, text);
         texts.push(commands.length > 1 ? `> ${text}\n${sent.text}` : sent.text);
-        ok &&= sent.ok;
+        if (!sent.ok && status !== 'failed') status = sent.exitCode === undefined ? 'failed' : 'nonzero';
       }
     } catch (error) {
       signal.throwIfAborted();
       return { target, status: 'unreached', text: messageOf(error) };
     }
-    return { target, status: ok ? 'ok' : 'failed', text: texts.join('\n') };
+    return { target, status, text: texts.join('\n') };
   };
 
   const results = await pLimit(CONCURRENT_READS).map(targets, read);
@@ -140,8 +141,9 @@ async function changeInTurn(send: Send, targets: Target[], text: string): Promis
       results.push({ target, status: sent.ok ? 'ok' : 'failed', text: sent.text });
       if (!sent.ok) return stop(`It failed on ${target.name}, where part of it may have been applied.`);
     } catch (error) {
+      // A job that still runs is collected by the next attempt.
       // With no node changed yet, the gate can try again or ask again as for any other call.
-      if (results.length === 0) throw error;
+      if (results.length === 0 || error instanceof StillRunning) throw error;
       // Had it been sent, the gate would put the ledger's account in place of this one.
       return stop(`It could not be sent to ${target.name}: ${messageOf(error)}`);
     }

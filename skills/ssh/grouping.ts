@@ -1,7 +1,13 @@
 import { counted } from '../../core/common/text';
 import type { Target } from '../../core/gate/operation';
 
-const HEADINGS = { unreached: 'No answer from', failed: 'Failed on', ok: 'Output of' };
+/** `nonzero` is a read that ran to its end with an exit status other than 0, which is an answer like any other. */
+const HEADINGS = {
+  unreached: 'No answer from',
+  failed: 'Failed on',
+  nonzero: 'Non-zero exit status on',
+  ok: 'Output of',
+};
 type Status = keyof typeof HEADINGS;
 
 export interface NodeResult {
@@ -57,15 +63,19 @@ function totals(results: NodeResult[], groups: Group[]): string {
   const legend = groups.some(({ text }) => text.includes('<node>'))
     ? " <node> stands for a node's own name."
     : '';
+  const answered =
+    count('nonzero') > 0
+      ? `${count('ok') + count('nonzero')} answered (${count('nonzero')} with a non-zero exit status)`
+      : `${count('ok')} succeeded`;
   return (
-    `${counted(results.length, 'node')}: ${count('ok')} succeeded, ${count('failed')} failed, ` +
+    `${counted(results.length, 'node')}: ${answered}, ${count('failed')} failed, ` +
     `${count('unreached')} gave no answer. ${counted(groups.length, 'distinct result')}.${legend}`
   );
 }
 
 /** The nodes with a problem, ahead of texts that could push them out of sight. The shorter list goes first. */
 function rollCall(results: NodeResult[]): string[] {
-  return (['unreached', 'failed'] as const)
+  return (['unreached', 'failed', 'nonzero'] as const)
     .map((status) => ({ status, names: namesWith(results, status) }))
     .filter(({ names }) => names.length > 0)
     .sort((a, b) => a.names.length - b.names.length)

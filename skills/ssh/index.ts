@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { found } from '../../core/common/errors';
 import { findNode, objectRef } from '../../core/estate/objects';
-import { type AssistantFunction, defineFunction, Failed, type Skill } from '../../core/gate/operation';
+import { type AssistantFunction, defineFunction, type Skill } from '../../core/gate/operation';
 import { assessCommands, command } from './commands';
 import { executeFleetCommand } from './fleet';
-import { commandSender, timeoutSeconds } from './sending';
+import { commandSender, resultOf, timeoutSeconds } from './sending';
 
 const executeSshCommand = defineFunction({
   name: 'execute-ssh-command',
@@ -23,8 +23,7 @@ const executeSshCommand = defineFunction({
   },
   async handler(context, input) {
     const send = await commandSender(context, input);
-    const { ok, text } = await send(found(context.assessment.targets?.[0], 'The node'), input.command);
-    return ok ? text : new Failed(text);
+    return resultOf(context, await send(found(context.assessment.targets?.[0], 'The node'), input.command));
   },
 });
 

@@ -2,11 +2,12 @@ import { writeFile } from 'node:fs/promises';
 import fc from 'fast-check';
 import { beforeTheCut } from '../../core/devices/cut-short';
 import { createRedactor } from '../../core/redact';
+import { eventually } from '../support/eventually';
 import { call, LAB_PASSWORD, ssh } from '../support/nocturne';
 import { startSshd, whyNoSshd } from '../support/sshd';
 import { fleet, useFleet } from './support';
 
-const { nocturne, addSite, unasked, approved } = useFleet();
+const { nocturne, addSite, start, unasked, approved } = useFleet();
 const COMMUNITY = 'Velvet-Otter-31';
 const HALF_A_SECRET = LAB_PASSWORD.slice(0, 9);
 
@@ -53,6 +54,20 @@ test('a write that breaks off is unknown, and the ledger keeps its output so far
   expect(entry.state).toBe('unknown');
   expectPartial(entry.result);
   expect(nocturne.log()).not.toContain(COMMUNITY);
+});
+
+test('a write that stalls outlasts its timeout, and shows its output so far until it is cancelled', async () => {
+  const { id, name } = await addBreakingSwitch('write-stalls', 'stalls');
+  const input = { node: name, command: 'clear crypto session', timeoutSeconds: 1 };
+  const task = await start(call('execute-ssh-command', input));
+  await nocturne.approve(await task.approval());
+  const running = await eventually(async () => (await task.run()).steps[1].calls[0].running);
+  expectPartial(running.output);
+
+  await nocturne.ok(nocturne.admin.post(`/v1/runs/${await task.runId()}/cancel`));
+  const entry = async () => (await nocturne.admin.get(`/v1/ledger?nodeId=${id}`)).body.items[0];
+  await eventually(async () => (await entry()).result.startsWith('Cancelled'));
+  expect((await entry()).state).toBe('unknown');
 });
 
 test("a secret that a switch's output cap would split is left out", async () => {

@@ -114,3 +114,14 @@ describe('grouping', () => {
     expect(summary).toMatch(/a, b\n.*ECONNREFUSED <address>\n\n.*c, d\n.*ENOTFOUND <address>$/);
   });
 });
+
+test("a read's exit status is an answer, on one node and on many", async () => {
+  const hosts = [await nocturne.addHost(), await nocturne.addHost()];
+  for (const { host } of hosts) host.breakNginx();
+  const command = 'systemctl is-active nginx';
+  expect(await unasked(ssh(hosts[0]!.name, command))).toMatch(/status="done".*\[Exit status 3\]/s);
+  const nodes = hosts.map(({ name }) => name);
+  expect(await unasked(call('execute-fleet-command', { nodes, commands: [command] }))).toContain(
+    '2 nodes: 2 answered (2 with a non-zero exit status), 0 failed',
+  );
+});

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { eventually } from '../support/eventually';
 import { startSshd, whyNoAccounts, whyNoSshd, whyNoTerminals } from '../support/sshd';
 import { useEstate } from './estate';
+import { isRunning, jobsIn, startLink, untilExists } from './jobs';
 
 const estate = useEstate();
 const write = { beforeSend: async () => {} };
@@ -11,14 +12,6 @@ const write = { beforeSend: async () => {} };
 function describeUnless(reason: string | undefined, name: string, tests: () => void) {
   if (reason) describe.skip(`${name} (skipped: ${reason})`, tests);
   else describe(name, tests);
-}
-
-function isRunning(pid: string) {
-  try {
-    return !readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ');
-  } catch {
-    return false;
-  }
 }
 
 describeUnless(whyNoSshd, 'a real OpenSSH server', () => {
@@ -80,6 +73,45 @@ describeUnless(whyNoSshd, 'a real OpenSSH server', () => {
     expect(result).toMatchObject({ ok: true, exitCode: 0, truncated: true });
     expect(result.output).toBe('');
     expect(existsSync(join(sshd.folder, 'done'))).toBe(true);
+  });
+
+  test('a write outlasts its timeout and its connection, is started once, and leaves nothing behind', async () => {
+    const link = await startLink(sshd.port);
+    const id = await estate.addNode({ ...login, port: link.port });
+    let [job, outputSoFar] = ['', () => ''];
+    const running = estate.run(id, `echo x >>~/starts; echo one; ${untilExists('~/go')}; echo two; exit 3`, {
+      timeoutMs: 1,
+      beforeSend: async (name) => {
+        job = `.nocturne-job-${name}`;
+      },
+      onStart: (output) => {
+        outputSoFar = output;
+      },
+    });
+    try {
+      await eventually(() => outputSoFar() === 'one\n');
+      expect(jobsIn('/var/tmp')).toContain(job);
+      link.cut();
+      writeFileSync(join(sshd.folder, 'go'), '');
+      link.mend();
+      expect(await running).toEqual({ ok: false, exitCode: 3, output: 'one\ntwo\n', truncated: false });
+      expect(readFileSync(join(sshd.folder, 'starts'), 'utf8')).toBe('x\n');
+      expect(jobsIn('/var/tmp')).not.toContain(job);
+    } finally {
+      link.close();
+    }
+  });
+
+  test('a write can find its own words in no other process, and can be interrupted', async () => {
+    expect(await estate.run(node, 'pgrep -f unheard-of-daemon', write)).toMatchObject({ exitCode: 1 });
+    expect(await estate.run(node, `sh -c 'kill -INT $$'`, write)).toMatchObject({ exitCode: 130 });
+  });
+
+  test('collecting a job that the host does not have starts nothing', async () => {
+    const { devices, signal } = estate.context();
+    const collecting = devices.collect(node, { name: 'absent', command: 'touch ~/started' }, { signal });
+    await expect(collecting).rejects.toThrow('The host has no record of it');
+    expect(existsSync(join(sshd.folder, 'started'))).toBe(false);
   });
 
   test('reports a command that a signal ended as failed', async () => {
@@ -155,6 +187,7 @@ describeUnless(whyNoAccounts(), 'real passwords, PAM and sudo', () => {
         { username: 'asked', password, sudo: 'ALL=(ALL) ALL' },
         { username: 'trusted', password, sudo: 'ALL=(ALL) NOPASSWD: ALL' },
         { username: 'mistaken', password, sudo: 'ALL=(ALL) ALL' },
+        { username: 'writer', password, sudo: 'ALL=(ALL) ALL' },
         { username: 'rotated', password, sudo: 'ALL=(ALL) ALL' },
         { username: 'plain', password },
       ],
@@ -190,20 +223,26 @@ describeUnless(whyNoAccounts(), 'real passwords, PAM and sudo', () => {
     });
   });
 
-  test('a wrong sudo password is tried once, and not again by the next command', async () => {
-    const id = await nodeFor('mistaken', { enablePassword: 'stale' });
-    const first = await estate.run(id, 'sudo whoami; sudo whoami');
-    expect(first).toMatchObject({
-      ok: false,
-      output: expect.stringContaining('refused the stored password'),
-    });
-    expect(first.output.match(/try again/g)).toHaveLength(1);
-    const second = await estate.run(id, 'sudo whoami');
-    expect(second.output).toContain('was not given to sudo');
-    expect(second.output).not.toContain('try again');
-    const tally = await estate.run(id, 'faillock --user mistaken | grep -c V$');
-    expect(tally.output).toBe('1\n');
-  });
+  test.each([
+    ['mistaken', {}],
+    ['writer', write],
+  ])(
+    'a wrong sudo password of %s is tried once, and not again by the next command',
+    async (name, options) => {
+      const id = await nodeFor(name, { enablePassword: 'stale' });
+      const first = await estate.run(id, 'sudo whoami; sudo whoami', options);
+      expect(first).toMatchObject({
+        ok: false,
+        output: expect.stringContaining('refused the stored password'),
+      });
+      expect(first.output.match(/try again/g)).toHaveLength(1);
+      const second = await estate.run(id, 'sudo whoami', options);
+      expect(second.output).toContain('was not given to sudo');
+      expect(second.output).not.toContain('try again');
+      const tally = await estate.run(id, `faillock --user ${name} | grep -c V$`);
+      expect(tally.output).toBe('1\n');
+    },
+  );
 
   test.each([
     ['asked', ''],

@@ -30,6 +30,10 @@ export interface TestAccount {
   password: string;
   /** The rest of the account's sudoers line, such as `ALL=(ALL) NOPASSWD: ALL`. */
   sudo?: string;
+  /** bash unless given. */
+  shell?: string;
+  /** Settings of sudo for this account, such as `requiretty`. */
+  sudoDefaults?: string;
 }
 
 export interface SshdOptions {
@@ -39,6 +43,10 @@ export interface SshdOptions {
   config?: string[];
   /** Accounts that exist only for this server, in a mount namespace with its own /etc. */
   accounts?: TestAccount[];
+  /** Shell commands to run in that namespace before the server starts, such as mounts. */
+  prepare?: string;
+  /** Serves the accounts with dropbear in place of OpenSSH. */
+  dropbear?: boolean;
 }
 
 function generateKey(file: string) {
@@ -66,7 +74,9 @@ function prepareAccounts(folder: string, accounts: TestAccount[]) {
     execFileSync('openssl', ['passwd', '-6', '-stdin'], { input }).toString().trim();
   write('passwd', [
     readFileSync('/etc/passwd', 'utf8').trim(),
-    ...accounts.map(({ username }, index) => `${username}:x:${61_000 + index}:65534::/:/bin/bash`),
+    ...accounts.map(
+      ({ username, shell = '/bin/bash' }, index) => `${username}:x:${61_000 + index}:65534::/:${shell}`,
+    ),
   ]);
   write('shadow', [
     'root:*:20000::::::',
@@ -74,6 +84,7 @@ function prepareAccounts(folder: string, accounts: TestAccount[]) {
   ]);
   write('sudoers', [
     'Defaults timestamp_timeout=0, !fqdn, !lecture, !syslog, use_pty',
+    ...accounts.flatMap((it) => (it.sudoDefaults ? `Defaults:${it.username} ${it.sudoDefaults}` : [])),
     ...accounts.filter(({ sudo }) => sudo).map(({ username, sudo }) => `${username} ${sudo}`),
   ]);
   const pam = [
@@ -89,7 +100,13 @@ function prepareAccounts(folder: string, accounts: TestAccount[]) {
 }
 
 /** A real OpenSSH server on loopback. The current user logs in with `privateKey`. */
-export async function startSshd({ path, config = [], accounts }: SshdOptions = {}) {
+export async function startSshd({
+  path,
+  config = [],
+  accounts,
+  prepare = 'true',
+  dropbear,
+}: SshdOptions = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'nocturne-sshd-'));
   chmodSync(folder, 0o755);
   const port = await freePort();
@@ -112,18 +129,25 @@ export async function startSshd({ path, config = [], accounts }: SshdOptions = {
   ];
   writeFileSync(configFile, `${[...config, ...defaults].join('\n')}\n`);
 
-  const serve = `exec ${SSHD} -D -e -f ${configFile}`;
+  const serve = dropbear
+    ? `dropbearconvert openssh dropbear ${hostKey} ${hostKey}.db && exec /usr/sbin/dropbear -F -E -P /run/dropbear.pid -r ${hostKey}.db -p 127.0.0.1:${port}`
+    : `exec ${SSHD} -D -e -f ${configFile}`;
   // As root, sshd wants this empty folder, which its service would have made.
   if (isRoot && !accounts) mkdirSync('/run/sshd', { recursive: true, mode: 0o755 });
   const server = accounts
-    ? spawn('unshare', ['--mount', 'sh', '-c', `${prepareAccounts(folder, accounts)} && ${serve}`])
+    ? spawn('unshare', [
+        '--mount',
+        'sh',
+        '-c',
+        `${prepareAccounts(folder, accounts)} && ${prepare} && ${serve}`,
+      ])
     : spawn('sh', ['-c', serve]);
   const exited = once(server, 'exit');
   let log = '';
   server.stderr.on('data', (chunk) => {
     log += chunk;
   });
-  await eventually(() => log.includes('Server listening') || server.exitCode !== null);
+  await eventually(() => /Server listening|Not backgrounding/.test(log) || server.exitCode !== null);
   if (server.exitCode !== null) throw new Error(`sshd did not start: ${log}`);
 
   return {
@@ -134,6 +158,8 @@ export async function startSshd({ path, config = [], accounts }: SshdOptions = {
     /** The home of remote commands. It is removed on `stop`. */
     folder,
     log: () => log,
+    /** The server's own view of the files, with its mounts. */
+    root: `/proc/${server.pid}/root`,
     stop: async () => {
       server.kill();
       await exited;

@@ -8,6 +8,7 @@ import { Button } from './Button';
 import { Exact, Output } from './Code';
 import { CopyButton } from './CopyButton';
 import { Loaded, Notice } from './states';
+import { Time } from './Time';
 
 const WENT_WRONG: Call['status'][] = ['failed', 'error', 'blocked', 'rejected', 'expired', 'unknown'];
 
@@ -32,6 +33,7 @@ function WholeOutput({ callId }: { callId: number }): ReactNode {
 function Status({ call }: { call: Shown }): ReactNode {
   if (call.status === 'unknown') return <State state="unknown">Outcome unknown</State>;
   if (call.status !== 'open') return <State state={call.status} />;
+  if (call.running) return <State state="running">Still running</State>;
   return call.approvalId ? <State state="pending" /> : <State state="running" />;
 }
 
@@ -53,6 +55,15 @@ function Details({ call }: { call: Shown }): ReactNode {
           ))}
         </dl>
       )}
+      {call.running && (
+        <>
+          <p className="muted">
+            Sent to {call.running.nodeName} <Time at={call.running.sentAt} />. It runs until it ends or is
+            cancelled.
+          </p>
+          {call.running.output && <Output value={call.running.output} />}
+        </>
+      )}
       {whole ? <WholeOutput callId={call.id} /> : call.result !== null && <Output value={call.result} />}
       {call.outputLength && (
         <div>
@@ -73,10 +84,10 @@ function Details({ call }: { call: Shown }): ReactNode {
   );
 }
 
-/** One function call, folded to a line unless it went wrong. */
+/** One function call, folded to a line unless it went wrong or is taking long. */
 export function CallRow({ call }: { call: Shown }): ReactNode {
   const [chosen, setChosen] = useState<boolean>();
-  const open = chosen ?? WENT_WRONG.includes(call.status);
+  const open = chosen ?? (WENT_WRONG.includes(call.status) || Boolean(call.running));
   return (
     <details
       className="call"

@@ -5,16 +5,21 @@ import { unlessAborted } from '../../common/waiting';
 import { ShuttingDown } from '../errors';
 import { LockoutGuard } from '../lockout-guard';
 import type { Route } from '../routes';
-import type { CommandResult, Privilege, SendOptions, Session } from '../session';
+import type { CommandResult, Job, JobOptions, Privilege, SendOptions, Session } from '../session';
 import type { Store } from '../store';
 import type { Connection } from './connection';
-import { Execution } from './exec';
+import { endlessPrograms } from './endless';
+import { type ExecOptions, Execution } from './exec';
+import { ExecJob } from './job';
+import { findLogin, forgetLogin, isPlain, type Login, requestFor } from './login-shell';
 import type { Secrets } from './secrets';
-import { stopCommand } from './stop';
-import { Askpass, mentionsSudo, withAskpass } from './sudo';
+import { type Stopping, stopCommand } from './stop';
+import { Askpass, mentionsSudo, SUDO_WITH_TERMINAL, withAskpass } from './sudo';
 
-const STOP_MS = 10_000;
+const STOP_MS = 20_000;
 const CHECK_MS = 30_000;
+/** For Nocturne's own short commands. */
+const SMALL_READ = { maxBytes: 65_536, write: false };
 
 /** A Linux host. Each command gets a channel of its own, so nothing carries over from one to the next. */
 export class ExecSession implements Session {
@@ -32,27 +37,40 @@ export class ExecSession implements Session {
     return !this.connection.lost.aborted && this.clean;
   }
 
-  run(command: string, options: SendOptions): Promise<CommandResult> {
-    return this.execute(command, options, async () => {
+  async run(command: string, options: SendOptions): Promise<CommandResult> {
+    const login = isPlain(command) ? undefined : await this.loginFor(command, options.signal);
+    const endless = options.write ? [] : endlessPrograms(command);
+    return this.execute(command, login, { ...options, endless: endless.length > 0 }, async () => {
       // Nobody asked for the change to end, and half of one is worse than all of it.
       if (options.write && options.signal.reason instanceof ShuttingDown) return false;
-      const limits = {
-        signal: new AbortController().signal,
-        timeoutMs: STOP_MS,
-        maxBytes: 65_536,
-        write: false,
-      };
-      const stopping = this.execute(stopCommand(mentionsSudo(command)), limits, async () => false);
-      return stopping.then(
-        ({ exitCode }) => exitCode === 0,
-        () => false,
-      );
+      return (await this.stop(command, login, { endless })) === 0;
     });
   }
 
+  async job(
+    name: string,
+    command: string,
+    options: JobOptions,
+    signal: AbortSignal,
+  ): Promise<Job | undefined> {
+    const login = await this.loginFor(command, signal);
+    if (login.shell === 'restricted') return undefined;
+    const host = {
+      connection: this.connection,
+      login,
+      askpass: () => this.askpassFor(command),
+      stop: (findScript: string) => this.stop(command, login, { findScript }),
+      markUnclean: () => {
+        this.clean = false;
+      },
+    };
+    return new ExecJob(host, name, options);
+  }
+
   async checkPrivilege(signal: AbortSignal): Promise<Privilege> {
+    forgetLogin(this.route);
     const ask = (command: string): Promise<CommandResult> =>
-      this.run(command, { signal, timeoutMs: CHECK_MS, maxBytes: 65_536, write: false });
+      this.run(command, { ...SMALL_READ, signal, timeoutMs: CHECK_MS });
     const identity = await ask('uname -s && id -u');
     const [system, userId] = identity.output.trim().split('\n').slice(-2);
     if (system !== 'Linux') {
@@ -80,30 +98,69 @@ export class ExecSession implements Session {
     return this.connection.close();
   }
 
+  private async loginFor(command: string, signal: AbortSignal): Promise<Login> {
+    const usesSudo = mentionsSudo(command);
+    const login = await findLogin(this.route, usesSudo, async (request, input) => {
+      const execution = new Execution(this.connection, { ...SMALL_READ, signal, timeoutMs: CHECK_MS, input });
+      const { output } = await execution
+        .run(request, async () => false)
+        .finally(() => {
+          this.clean &&= execution.clean;
+        });
+      return output;
+    });
+    return usesSudo ? login : { shell: login.shell };
+  }
+
+  /** Returns the exit status of the stop script, which is 0 once the processes are gone. */
+  private async stop(
+    command: string,
+    login: Login | undefined,
+    what: Pick<Stopping, 'endless' | 'findScript'>,
+  ): Promise<number | undefined> {
+    const options = { ...SMALL_READ, signal: new AbortController().signal, timeoutMs: STOP_MS };
+    const stopping = {
+      ...what,
+      usedSudo: mentionsSudo(command),
+      sudoNeedsTerminal: login?.sudoNeedsTerminal,
+    };
+    try {
+      const shell = login ?? (await this.loginFor(command, options.signal));
+      return (await this.execute(stopCommand(stopping), shell, options, async () => false)).exitCode;
+    } catch {
+      return undefined;
+    }
+  }
+
   private async execute(
     command: string,
-    options: SendOptions,
+    login: Login | undefined,
+    options: ExecOptions,
     stop: () => Promise<boolean>,
   ): Promise<CommandResult> {
-    const askpass = mentionsSudo(command) ? this.askpass() : undefined;
+    const askpass = this.askpassFor(command);
+    const script = login?.sudoNeedsTerminal ? SUDO_WITH_TERMINAL + command : command;
     const execution = new Execution(this.connection, options, askpass);
     try {
-      const result = await execution.run(askpass ? withAskpass(command) : command, async () => {
-        // Stopping may need sudo too, and must not wait for this command's trial.
-        await askpass?.finish(false);
-        return stop();
-      });
-      return askpass?.problem ? { ...result, output: `${result.output}\n[${askpass.problem}]` } : result;
+      const result = await execution.run(
+        requestFor(login, askpass ? withAskpass(script) : script),
+        async () => {
+          // Stopping may need sudo too, and must not wait for this command's trial.
+          await askpass?.finish(false);
+          return stop();
+        },
+      );
+      return askpass?.explained(result) ?? result;
     } finally {
       this.clean &&= execution.clean;
       await askpass?.finish(execution.clean);
     }
   }
 
-  private askpass(): Askpass | undefined {
+  private askpassFor(command: string): Askpass | undefined {
     const { account, enablePassword, password } = this.secrets;
     const secret = enablePassword ?? password;
-    if (secret === undefined) return undefined;
+    if (secret === undefined || !mentionsSudo(command)) return undefined;
     return new Askpass(secret, () =>
       LockoutGuard.begin(this.store, { route: this.route, account, stage: 'sudo' }),
     );

@@ -3,7 +3,7 @@ import { messageOf } from '../../common/errors';
 import { within, withResolvers } from '../../common/waiting';
 import { beforeTheCut } from '../cut-short';
 import { CommandInterrupted } from '../errors';
-import type { CommandResult, SendOptions } from '../session';
+import { type CommandResult, type SendOptions, STOP_ENDLESS_AFTER_MS } from '../session';
 import type { Connection } from './connection';
 import { Output } from './output';
 import type { Askpass } from './sudo';
@@ -11,6 +11,16 @@ import type { Askpass } from './sudo';
 const ACCEPT_MS = 15_000;
 /** A command that has exited may have left a child behind that holds its output open. */
 const LINGER_MS = 3000;
+
+/** The last output of a stopped command may arrive after the news that it has stopped. */
+const LAST_OUTPUT_MS = 500;
+
+export interface ExecOptions extends SendOptions {
+  /** It would never end, so it is stopped after a few seconds, and that is no failure. */
+  endless?: boolean;
+  /** Its standard input, which is otherwise empty. */
+  input?: string;
+}
 
 type Ending = 'closed' | 'lost' | 'timeout' | 'cancelled' | 'full';
 
@@ -20,6 +30,7 @@ export class Execution {
   clean = false;
   private readonly output: Output;
   private readonly ending = withResolvers<Ending>();
+  private readonly closed = withResolvers<void>();
   private timer: NodeJS.Timeout | undefined;
   private accepted = false;
   private failure = 'the device did not answer';
@@ -28,7 +39,7 @@ export class Execution {
 
   constructor(
     private readonly connection: Connection,
-    private readonly options: SendOptions,
+    private readonly options: ExecOptions,
     private readonly askpass?: Askpass,
   ) {
     this.output = new Output(options.maxBytes);
@@ -48,14 +59,18 @@ export class Execution {
     }
     const stopped = await stop();
     if (ending === 'full') return { ok: true, output: soFar(), truncated: true };
+    if (ending === 'timeout' && this.options.endless && this.accepted) {
+      await within(LAST_OUTPUT_MS, this.closed.promise);
+      return { ok: true, output: soFar(), truncated: this.output.truncated, stopped: true };
+    }
     const cause =
-      ending === 'timeout' ? `timed out after ${this.options.timeoutMs / 1000} s` : 'was cancelled';
+      ending === 'timeout' ? `timed out after ${(this.options.timeoutMs ?? 0) / 1000} s` : 'was cancelled';
     const fate = stopped ? 'It was stopped.' : 'It may still be running.';
     throw new CommandInterrupted(ending, `The command ${cause}. ${fate}`, soFar());
   }
 
   private async sendAndWait(command: string): Promise<Ending> {
-    const { signal, timeoutMs, write } = this.options;
+    const { signal, timeoutMs, write, onStart } = this.options;
     const { client, lost } = this.connection;
     signal.throwIfAborted();
     const onCancel = (): void => this.ending.resolve('cancelled');
@@ -64,12 +79,15 @@ export class Execution {
     lost.addEventListener('abort', onLost);
     // A read can move to a new connection. A write cannot, so it waits for as long as it may.
     if (!write) this.endAfter(ACCEPT_MS, 'lost');
+    onStart?.(() => beforeTheCut(this.output.soFar()));
     try {
       client.exec(command, (error, channel) => (error ? this.lose(error) : this.listen(channel)));
     } catch (error) {
       this.lose(error);
     }
-    const ending = await within(timeoutMs, this.ending.promise);
+    const ending = await (timeoutMs === undefined
+      ? this.ending.promise
+      : within(timeoutMs, this.ending.promise));
     clearTimeout(this.timer);
     signal.removeEventListener('abort', onCancel);
     lost.removeEventListener('abort', onLost);
@@ -80,6 +98,7 @@ export class Execution {
     this.accepted = true;
     this.failure = 'no exit status came';
     clearTimeout(this.timer);
+    if (this.options.endless) this.endAfter(STOP_ENDLESS_AFTER_MS, 'timeout');
     channel.on('error', (error: Error) => this.lose(error));
     channel.on('data', (bytes: Buffer) => this.receive('stdout', bytes));
     channel.on('end', () => {
@@ -89,12 +108,15 @@ export class Execution {
       this.exit = { code, signal };
       this.endAfter(LINGER_MS, 'timeout');
     });
-    channel.on('close', () => setImmediate(this.ending.resolve, 'closed'));
+    channel.on('close', () => {
+      this.closed.resolve();
+      setImmediate(this.ending.resolve, 'closed');
+    });
     if (this.askpass) {
       this.askpass.serve(channel, (line) => this.receive('stderr', Buffer.from(`${line}\n`)));
     } else {
       channel.stderr.on('data', (bytes: Buffer) => this.receive('stderr', bytes));
-      channel.end();
+      channel.end(this.options.input);
     }
   }
 

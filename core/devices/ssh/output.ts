@@ -16,6 +16,10 @@ export class Output {
     this.text += this.decoders[stream].write(kept);
   }
 
+  soFar(): string {
+    return storable(this.text);
+  }
+
   /** Half a character at the cap is dropped; at the true end it is a bad character like any other. */
   finish(): string {
     const rest = this.truncated ? '' : this.decoders.stdout.end() + this.decoders.stderr.end();

@@ -30,10 +30,10 @@ function checksOf(results: CheckResult[]): ReactNode {
 function entriesOf(sent: Recorded['sent']): ReactNode {
   if (sent.length === 0) return null;
   return sent.map(({ id, phase, state, command, result, sentAt }) => (
-    <details key={id} open={state === 'failed'}>
+    <details key={id} open={state === 'failed' || state === 'sent'}>
       <summary>
-        <State state={state === 'sent' ? 'unknown' : state}>
-          {state === 'sent' ? 'No result yet' : undefined}
+        <State state={state === 'sent' ? 'running' : state}>
+          {state === 'sent' ? 'Still running' : undefined}
         </State>{' '}
         {inWords(phase)}, <Time at={sentAt} />
       </summary>

@@ -64,8 +64,8 @@ function EntryRow({ entry, maySettle }: { entry: Entry; maySettle: boolean }): R
       <div className="stack tight">
         {entry.command && <Command text={entry.command} />}
         {entry.result !== null && (
-          <details open={unknown}>
-            <summary className="muted">Output</summary>
+          <details open={unknown || entry.state === 'sent'}>
+            <summary className="muted">{entry.state === 'sent' ? 'Output so far' : 'Output'}</summary>
             <Output value={entry.result} />
           </details>
         )}
