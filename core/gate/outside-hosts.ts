@@ -20,7 +20,7 @@ const MAX_CHECKED = 100;
  */
 export async function checkContacts(
   asker: Asker,
-  assessment: Assessment & { contacts?: Contact[] },
+  assessment: Assessment,
   runId?: number,
 ): Promise<Assessment> {
   if (assessment.effect === 'dangerous') return assessment;

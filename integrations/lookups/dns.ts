@@ -3,7 +3,6 @@ import type { z } from 'zod';
 import { isWithin, registeredDomain } from '../../core/common/domains';
 import { Refusal } from '../../core/common/errors';
 import { unlessAborted } from '../../core/common/waiting';
-import type { Contact } from '../../core/devices/policy';
 import { trustedDomains } from '../../core/gate/allowed-hosts';
 import type { Assessment, Context } from '../../core/gate/operation';
 import type { Db } from '../../core/store/db';
@@ -110,10 +109,7 @@ export function lookUpDns(context: Context, request: Request): Promise<Answer> {
 }
 
 /** A query reaches whoever runs the name's zone, so a name of a model's choosing could carry anything to anybody. */
-export async function assessDns(
-  { db }: Context,
-  request: Request,
-): Promise<Assessment & { contacts?: Contact[] }> {
+export async function assessDns({ db }: Context, request: Request): Promise<Assessment> {
   const { name } = questionOf(request);
   // An address is judged by the gate as it is, but its reverse zone may be trusted too.
   const isTrusted = (await readSetting(db, trustedDomains)).some((domain) => isWithin(name, domain));

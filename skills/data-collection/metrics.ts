@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { byId } from '../../core/common/schemas';
+import { classify } from '../../core/devices/policy';
 import { findNode, objectRef } from '../../core/estate/objects';
 import { type Assessment, defineFunction } from '../../core/gate/operation';
 import { checkDefinition, DEFAULTS, metricChanges, newMetric } from '../../core/metrics/definition';
@@ -56,7 +57,8 @@ export const metricFunctions = [
         const metric = { ...DEFAULTS, ...given };
         await checkDefinition(context, node.platform, metric);
         const reason = `Collects "${metric.name}" by ${metric.origin} every ${metric.intervalSeconds} s from now on`;
-        return changeTo({ nodeId: node.id, node: node.name }, reason);
+        const { contacts } = classify(node.platform, metric.command ?? '');
+        return { ...changeTo({ nodeId: node.id, node: node.name }, reason), contacts };
       },
     },
     input: newMetric.extend({ node: objectRef }),
@@ -72,7 +74,9 @@ export const metricFunctions = [
     effect: {
       async assess(context, { id, ...changes }) {
         const { before } = await checkChanges(context, id, changes);
-        return changeTo(before, `Changes the metric "${before.name}"`);
+        const { platform } = await findNode(context.db, context.actor, before.nodeId);
+        const { contacts } = classify(platform, changes.command ?? '');
+        return { ...changeTo(before, `Changes the metric "${before.name}"`), contacts };
       },
     },
     input: metricChanges.extend(byId.shape),

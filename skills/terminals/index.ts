@@ -133,6 +133,7 @@ const typeInTerminal = defineFunction({
         reason: verdict.reason + (mayBeCut ? deadline : ''),
         targets: [{ ...targetOf(terminal), endpoint }],
         command: input.command,
+        contacts: verdict.contacts,
       };
     },
   },

@@ -71,8 +71,7 @@ export const cisco: Topic = {
       accept: looksMadeUp,
     },
     {
-      hints: 'mes',
-      needs: 'md5|sha',
+      hints: 'message-d|md5',
       patterns: [r`\b<mes[sage-digest-key]> \d+ ${DIGEST} ${STORED_AS}?<type><secret>`],
     },
     {
@@ -130,7 +129,7 @@ export const cisco: Topic = {
       ],
     },
     {
-      hints: 'authentication|encryption|stand|vrrp|glbp|nhrp',
+      hints: 'authentication|encryption|stand |standb|vrrp|glbp|nhrp',
       patterns: [
         r`\b((standby|vrrp|glbp)( \d+)?( peer)? authentication|(<stand[by]>|vrrp|glbp) \d+ <au[thentication]>) (?!(ietf-)?md5 )(<t[ext]> )?<secret>`,
         r`\bnhrp <au[thentication]> <type><secret>`,

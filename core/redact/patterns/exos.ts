@@ -5,7 +5,7 @@ import { isNotProse } from '../values';
 export const exos: Topic = {
   rules: [
     {
-      hints: ' acc',
+      hints: ' acc | acco',
       patterns: [
         r`\b<cr[eate]> <acc[ount]> (<ad[min]>|<us[er]>|lawful-intercept) <word> (encrypted )?<secret>`,
         r`\b<con[figure]> <acc[ount]> <word> (password encrypted|<pass[word]>|encrypted) <secret>`,

@@ -5,7 +5,7 @@ export const routeros: Topic = {
   rules: [
     { hints: '/snmp', patterns: [r`/snmp[ /]<c[ommunity]>[ /](add|set)<words> <n[ame]>=<secret>`] },
     {
-      hints: ' add | set ',
+      hints: 'pa=|pas=|pass|sec=|secr',
       patterns: [r`<start><_>/<word><words> (add|set)<words> (<pa[ssword]>|<sec[ret]>)=<secret>`],
     },
     { hints: 'key|pin=', patterns: [r`(?<!\S)(static-key-\d|management-protection-key|cak|pin)=<secret>`] },

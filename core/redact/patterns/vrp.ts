@@ -9,7 +9,7 @@ export const vrp: Topic = {
       patterns: [r`(?<secret>(%\^%#|%@%@|%\$%\$|%#%#|@%@%|%\+%#)\S{4,})`],
     },
     {
-      hints: 'cipher|simple|plain| ci| si| irr',
+      hints: 'cipher|simple|plain| ci | cip| si | sim| irr',
       patterns: [
         r`\b(<pa[ssword]>|(pre-)?<sha[red-key]>|key-string|key|string-key|hex-key)( level \d+)? (<irr[eversible-cipher]>|<ci[pher]>|<si[mple]>|plain) (?<secret>"[^"]{0,400}"(?!\S)|\S+)`,
         r`\b(authentication|privacy)-mode<words> (cipher|plain|simple(?! (cipher|plain) )) (?<secret>\S+)`,
