@@ -32,8 +32,7 @@ export async function endRun(tx: Db, run: Run, ending: Ending): Promise<void> {
     await cancelRun(tx, child.id, 'The run that delegated to it has ended.');
   }
   for (const call of await latestCalls(tx, run.id)) {
-    if (call.status === 'open')
-      await settleCall(tx, call, { status: 'skipped', text: 'Interrupted: the run ended.' });
+    if (call.status === 'open') await interruptCall(tx, call);
   }
   const report = ending.state === 'completed' ? ending.report : undefined;
   const failure = ending.state === 'failed' ? ending.failure : undefined;
@@ -50,6 +49,15 @@ export async function endRun(tx: Db, run: Run, ending: Ending): Promise<void> {
   await passTurn(tx, run.id);
   if (ending.state === 'cancelled') await publish(tx, `cancelled:${run.id}`);
   runsEnded.inc({ kind: run.kind, outcome: failure ?? ending.state });
+}
+
+async function interruptCall(tx: Db, call: Call): Promise<void> {
+  const [text] = await tx.column<string | null>`select result_if_stopped from calls where id = ${call.id}`;
+  await settleCall(
+    tx,
+    call,
+    text ? { status: 'scheduled', text } : { status: 'skipped', text: 'Interrupted: the run ended.' },
+  );
 }
 
 /** A run that was made for one call ends as that call did. */

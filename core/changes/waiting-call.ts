@@ -2,7 +2,6 @@ import { loadCall, type Outcome } from '../gate/calls';
 import { settleCall } from '../gate/settle';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
-import type { Sql } from '../store/sql';
 import type { Change } from './records';
 
 type Submitted = Pick<Change, 'id' | 'waitingCallId'>;
@@ -27,18 +26,4 @@ export async function releaseChat(tx: Db, change: Submitted, windowStart: Date):
     status: 'scheduled',
     text: `Change ${change.id} is approved, and nothing has been sent yet. It starts by itself at ${windowStart.toISOString()}. The user gets a message when it ends.`,
   });
-}
-
-/** For runs that are about to be stopped: their transcripts must not say that the change stopped with them. */
-export async function detachChanges(tx: Db, ofRuns: Sql): Promise<void> {
-  const changes = await tx.all<Submitted>`
-    select id, waiting_call_id from changes where state = 'running' and waiting_call_id in (
-      select id from calls where status = 'open' and run_id in (
-        select id from runs where ended_at is null and (${ofRuns})))`;
-  for (const change of changes) {
-    await answerWaitingCall(tx, change, {
-      status: 'scheduled',
-      text: `This run was stopped, but change ${change.id} is approved and goes on by itself. To stop it, cancel the change.`,
-    });
-  }
 }

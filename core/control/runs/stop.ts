@@ -1,5 +1,4 @@
 import { cancelRun } from '../../agent/ending';
-import { detachChanges } from '../../changes/waiting-call';
 import { withdrawApprovals } from '../../gate/approvals';
 import type { RunKind } from '../../gate/operation';
 import type { Db } from '../../store/db';
@@ -7,15 +6,8 @@ import { wake } from '../../store/outbox';
 import { type Sql, sql } from '../../store/sql';
 
 /** Cancels the iteration that is under way, and any replay beside it. */
-export async function cancelRunsOf(
-  tx: Db,
-  kind: RunKind,
-  subjectId: number,
-  explanation: string,
-): Promise<void> {
-  const ofSubject = sql`kind = ${kind} and subject_id = ${subjectId}`;
-  await detachChanges(tx, ofSubject);
-  await cancelRuns(tx, ofSubject, explanation);
+export function cancelRunsOf(tx: Db, kind: RunKind, subjectId: number, explanation: string): Promise<void> {
+  return cancelRuns(tx, sql`kind = ${kind} and subject_id = ${subjectId}`, explanation);
 }
 
 /**

@@ -51,6 +51,8 @@ export async function startChange(context: CallContext, changeId: number): Promi
   await db.run`
     update calls set sleeps_until = ${asleep.until}, effect = 'write', object_ids = ${idsOf(assessment.targets)}
     where id in (${submitted.id}, ${callId})`;
+  const notice = `This run was stopped, but change ${changeId} is approved and goes on by itself. To stop it, cancel the change.`;
+  await db.run`update calls set result_if_stopped = ${notice} where id = ${submitted.id}`;
   return asleep;
 }
 
