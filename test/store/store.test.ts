@@ -4,7 +4,7 @@ import { Bus, publish } from '../../core/store/bus';
 import { Database } from '../../core/store/db';
 import { Leases } from '../../core/store/leases';
 import { migrate } from '../../core/store/migrate';
-import { isOutage } from '../../core/store/outage';
+import { despiteOutage, isOutage, noteOutage } from '../../core/store/outage';
 import { deliverOutbox, wake } from '../../core/store/outbox';
 import { json } from '../../core/store/sql';
 import { createDatabase, openDatabase } from '../support/database';
@@ -100,6 +100,16 @@ test('a holder learns that its lease is lost, and one that goes on has its place
   await writer.release();
   expect(await second.tryAcquire('writer', 1)).toBeDefined();
   await Promise.all([first.close(), second.close()]);
+});
+
+test('a full disk is waited out, both on an open connection and on a new one', async () => {
+  const failures = [
+    { message: 'could not extend file', code: '53100', severity: 'ERROR' },
+    { message: 'could not write init file', code: 'XX000', severity: 'FATAL' },
+    { message: 'a fault of our own', code: 'XX000', severity: 'ERROR' },
+  ];
+  const store = async () => noteOutage(Object.assign(new Error(), failures.shift()));
+  await expect(despiteOutage(store)).rejects.toThrow('a fault of our own');
 });
 
 test('the bus outlives its connection, and tells listeners to look again', async () => {
