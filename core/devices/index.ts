@@ -1,55 +1,34 @@
-import { randomBytes } from 'node:crypto';
 import type { SFTPWrapper } from 'ssh2';
 import { messageOf, Refusal } from '../common/errors';
 import type { Platform } from '../common/platforms';
 import { unlessAborted } from '../common/waiting';
+import { type CollectOptions, Commands, DEFAULT_TIMEOUT_MS, type RunOptions } from './commands';
 import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from './errors';
-import { OutputFilter, type WriteHooks } from './hidden-output';
 import { type Loan, Pool, withPlaceForPerson } from './pool';
-import { isConnectionTrouble, outcomeUnknown, reattach } from './reattach';
 import { loadRoute, type Route, storeDetectedPlatform } from './routes';
-import type { CommandResult, JobOptions, Privilege } from './session';
+import type { CommandResult, Privilege } from './session';
 import { Dialer } from './ssh/dialer';
 import { openSession } from './ssh/open-session';
 import { openShell, type Shell, type Size } from './ssh/shell';
 import type { Store } from './store';
-import { vetCommand } from './vet';
 
+export type { RunOptions } from './commands';
 export { CommandInterrupted, DeviceUnreachable, ShuttingDown } from './errors';
 export type { WriteHooks } from './hidden-output';
 export { describeEndpoints } from './routes';
 export type { CommandResult } from './session';
 export { vetCommand } from './vet';
 
-const DEFAULT_TIMEOUT_MS = 120_000;
-const DEFAULT_MAX_BYTES = 4 * 1024 * 1024;
-
-export interface RunOptions extends WriteHooks {
-  signal: AbortSignal;
-  /**
-   * Makes the command a write. It is awaited once, after the login and just before the first byte.
-   * If it throws, nothing is sent; once it has resolved, nothing is sent twice.
-   * Where the write will outlive its connection, it gets the name by which `collect` finds it.
-   */
-  beforeSend?: (job?: string) => Promise<void>;
-  /** Logs in anew, which proves that a login still works. A write always does. */
-  fresh?: boolean;
-  /** Remembers where each node is, for the reads of one call. A write always looks again. */
-  routes?: Map<number, Route>;
-  /** For a read, counted from sending. A write has no timeout. */
-  timeoutMs?: number;
-  maxBytes?: number;
-}
-
 export interface NodeCheck extends Privilege {
   login: boolean;
   platform: Platform | null;
 }
 
-/** Runs commands on nodes over SSH. It does not judge a command. It hides output that is a bare secret, but redacts nothing else. */
+/** Runs commands on nodes over SSH, without judging them. It hides a bare secret, but redacts nothing else. */
 export class Devices {
   private readonly dialer: Dialer;
   private readonly pool: Pool;
+  private readonly commands: Commands;
   /** The calls under way, each with the means to cancel it. */
   private readonly calls = new Map<Promise<unknown>, AbortController>();
   private readonly leaving = new AbortController();
@@ -58,6 +37,7 @@ export class Devices {
   constructor(private readonly store: Store) {
     this.dialer = new Dialer(store);
     this.pool = new Pool(store);
+    this.commands = new Commands(store.db, this.borrow.bind(this), this.leaving.signal);
   }
 
   /**
@@ -67,8 +47,8 @@ export class Devices {
   run(nodeId: number, command: string, options: RunOptions): Promise<CommandResult> {
     return this.track(options.signal, (signal) =>
       options.beforeSend
-        ? this.write(nodeId, command, options, signal)
-        : this.read(nodeId, command, { ...options, signal }),
+        ? this.commands.write(nodeId, command, options, signal)
+        : this.commands.read(nodeId, command, { ...options, signal }),
     );
   }
 
@@ -76,13 +56,9 @@ export class Devices {
   collect(
     nodeId: number,
     job: { name: string; command: string },
-    options: WriteHooks & Pick<RunOptions, 'signal' | 'maxBytes'>,
+    options: CollectOptions,
   ): Promise<CommandResult> {
-    const logIn = async (signal: AbortSignal): Promise<Loan> =>
-      this.borrow(await loadRoute(this.store.db, nodeId), true, signal);
-    const filter = new OutputFilter('linux', job.command);
-    const following = { ...this.jobOptions(options), ...filter.hooks(options) };
-    return this.track(options.signal, () => filter.outcome(reattach(logIn, job, following)));
+    return this.track(options.signal, () => this.commands.collect(nodeId, job, options));
   }
 
   /** Lends `work` an SFTP channel. If the work breaks off, the connection is closed under it. */
@@ -170,63 +146,6 @@ export class Devices {
     for (const call of this.calls.values()) call.abort(new ShuttingDown());
     await Promise.allSettled(this.calls.keys());
     await this.pool.closeIdle();
-  }
-
-  private async read(nodeId: number, command: string, options: RunOptions): Promise<CommandResult> {
-    const { signal, timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes = DEFAULT_MAX_BYTES } = options;
-    const route = options.routes?.get(nodeId) ?? (await loadRoute(this.store.db, nodeId));
-    options.routes?.set(nodeId, route);
-    for (let fresh = options.fresh === true; ; fresh = true) {
-      const { session, reused, giveBack } = await this.borrow(route, fresh, signal);
-      try {
-        vetCommand(session.platform, command);
-        const running = session.run(command, { signal, timeoutMs, maxBytes, write: false });
-        return await new OutputFilter(session.platform, command).outcome(running);
-      } catch (error) {
-        const stale = reused && error instanceof CommandInterrupted && error.kind === 'unanswered';
-        if (!stale) throw error;
-      } finally {
-        await giveBack();
-      }
-    }
-  }
-
-  /** `signal` also aborts on `close`, which must not stop a job. */
-  private async write(
-    nodeId: number,
-    command: string,
-    options: RunOptions,
-    signal: AbortSignal,
-  ): Promise<CommandResult> {
-    const name = randomBytes(12).toString('hex');
-    // It gets a new session: on a stale one, its outcome would be unknown.
-    const { session, giveBack } = await this.borrow(await loadRoute(this.store.db, nodeId), true, signal);
-    const filter = new OutputFilter(session.platform, command);
-    const sending = { ...this.jobOptions(options), ...filter.hooks(options) };
-    let isJob = false;
-    try {
-      vetCommand(session.platform, command);
-      const job = await session.job?.(name, command, sending, signal);
-      await options.beforeSend?.(job && name);
-      isJob = job !== undefined;
-      const result = await job?.start(command);
-      if (result) return filter.result(result);
-      isJob = false;
-      return await filter.outcome(session.run(command, { ...sending, signal, write: true }));
-    } catch (error) {
-      if (isJob && error instanceof Refusal) throw outcomeUnknown(error);
-      if (!isJob || !isConnectionTrouble(error)) throw error;
-    } finally {
-      await giveBack();
-    }
-    return this.collect(nodeId, { name, command }, options);
-  }
-
-  private jobOptions({
-    signal,
-    maxBytes = DEFAULT_MAX_BYTES,
-  }: Pick<RunOptions, 'signal' | 'maxBytes'>): JobOptions {
-    return { signal, maxBytes, leaving: this.leaving.signal };
   }
 
   private borrow(route: Route, fresh: boolean, signal: AbortSignal): Promise<Loan> {

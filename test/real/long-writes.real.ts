@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { changeTools } from '../changes/support';
 import { cliFor } from '../cli/spawn';
 import { isRunning, jobsIn, untilExists } from '../ssh/jobs';
+import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';
 import { call, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
 import { startSshd } from '../support/sshd';
@@ -181,4 +182,21 @@ test('a write that was killed on the host has an unknown outcome', async () => {
   host.finish();
   expect(await task.result()).toMatch(/status="unknown".*left no exit status.*step two/s);
   expect(host.starts()).toHaveLength(1);
+});
+
+describeInBrowser('in the console', () => {
+  const browser = useBrowser();
+
+  test('a run shows that its write is still running, and then its result', async () => {
+    const host = await addHost();
+    const task = await approved(ssh(host.name, host.command));
+    const page = await browser.open(`${nocturne.url}/runs/${await task.runId()}`);
+    const row = page.locator('details.call');
+    await row.getByText('Still running').waitFor();
+    await row.getByText('step one', { exact: true }).waitFor();
+    await expectAccessible(page);
+    host.finish();
+    await row.getByText('Still running').waitFor({ state: 'detached' });
+    expect(await task.result()).toContain('step two');
+  });
 });

@@ -1,0 +1,107 @@
+import { randomBytes } from 'node:crypto';
+import { Refusal } from '../common/errors';
+import type { Db } from '../store/db';
+import { CommandInterrupted } from './errors';
+import { OutputFilter, type WriteHooks } from './hidden-output';
+import type { Loan } from './pool';
+import { isConnectionTrouble, outcomeUnknown, reattach } from './reattach';
+import { loadRoute, type Route } from './routes';
+import type { CommandResult, JobOptions } from './session';
+import { vetCommand } from './vet';
+
+export const DEFAULT_TIMEOUT_MS = 120_000;
+const DEFAULT_MAX_BYTES = 4 * 1024 * 1024;
+
+export interface RunOptions extends WriteHooks {
+  signal: AbortSignal;
+  /**
+   * Makes the command a write. It is awaited once, after the login and just before the first byte.
+   * If it throws, nothing is sent; once it has resolved, nothing is sent twice.
+   * Where the write will outlive its connection, it gets the name by which `collect` finds it.
+   */
+  beforeSend?: (job?: string) => Promise<void>;
+  /** Logs in anew, which proves that a login still works. A write always does. */
+  fresh?: boolean;
+  /** Remembers where each node is, for the reads of one call. A write always looks again. */
+  routes?: Map<number, Route>;
+  /** For a read, counted from sending. A write has no timeout. */
+  timeoutMs?: number;
+  maxBytes?: number;
+}
+
+export type CollectOptions = WriteHooks & Pick<RunOptions, 'signal' | 'maxBytes'>;
+
+/** Sends commands on borrowed sessions. A read may be sent again, and a write never is. */
+export class Commands {
+  constructor(
+    private readonly db: Db,
+    private readonly borrow: (route: Route, fresh: boolean, signal: AbortSignal) => Promise<Loan>,
+    /** Aborts when this process stops following jobs. */
+    private readonly leaving: AbortSignal,
+  ) {}
+
+  async read(nodeId: number, command: string, options: RunOptions): Promise<CommandResult> {
+    const { signal, timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes = DEFAULT_MAX_BYTES } = options;
+    const route = options.routes?.get(nodeId) ?? (await loadRoute(this.db, nodeId));
+    options.routes?.set(nodeId, route);
+    for (let fresh = options.fresh === true; ; fresh = true) {
+      const { session, reused, giveBack } = await this.borrow(route, fresh, signal);
+      try {
+        vetCommand(session.platform, command);
+        const running = session.run(command, { signal, timeoutMs, maxBytes, write: false });
+        return await new OutputFilter(session.platform, command).outcome(running);
+      } catch (error) {
+        const stale = reused && error instanceof CommandInterrupted && error.kind === 'unanswered';
+        if (!stale) throw error;
+      } finally {
+        await giveBack();
+      }
+    }
+  }
+
+  /** `signal` also aborts on `close`, which must not stop a job. */
+  async write(
+    nodeId: number,
+    command: string,
+    options: RunOptions,
+    signal: AbortSignal,
+  ): Promise<CommandResult> {
+    const name = randomBytes(12).toString('hex');
+    // It gets a new session: on a stale one, its outcome would be unknown.
+    const { session, giveBack } = await this.borrow(await loadRoute(this.db, nodeId), true, signal);
+    const filter = new OutputFilter(session.platform, command);
+    const sending = { ...this.jobOptions(options), ...filter.hooks(options) };
+    let isJob = false;
+    try {
+      vetCommand(session.platform, command);
+      const job = await session.job?.(name, command, sending, signal);
+      await options.beforeSend?.(job && name);
+      isJob = job !== undefined;
+      const result = await job?.start(command);
+      if (result) return filter.result(result);
+      isJob = false;
+      return await filter.outcome(session.run(command, { ...sending, signal, write: true }));
+    } catch (error) {
+      if (isJob && error instanceof Refusal) throw outcomeUnknown(error);
+      if (!isJob || !isConnectionTrouble(error)) throw error;
+    } finally {
+      await giveBack();
+    }
+    return this.collect(nodeId, { name, command }, options);
+  }
+
+  collect(
+    nodeId: number,
+    job: { name: string; command: string },
+    options: CollectOptions,
+  ): Promise<CommandResult> {
+    const logIn = async (signal: AbortSignal): Promise<Loan> =>
+      this.borrow(await loadRoute(this.db, nodeId), true, signal);
+    const filter = new OutputFilter('linux', job.command);
+    return filter.outcome(reattach(logIn, job, { ...this.jobOptions(options), ...filter.hooks(options) }));
+  }
+
+  private jobOptions({ signal, maxBytes = DEFAULT_MAX_BYTES }: CollectOptions): JobOptions {
+    return { signal, maxBytes, leaving: this.leaving };
+  }
+}
