@@ -20,9 +20,10 @@ type Ask = (messages: Message[], tools: Tool[]) => Promise<ModelReply>;
 
 /** A model on a CPU needs minutes to read every tool. */
 export const CHECK_TIMEOUT_MS = 15 * 60_000;
-/** The real tools that stand beside the test's own, and the most that one request offers. */
+/** The real tools that stand beside the test's own. */
 const TOOLS_IN_ROUNDS = 8;
-const TOOLS_AT_ONCE = 64;
+/** About as many as a run starts with, so that a server that answers runs within its Timeout answers these too. */
+const TOOLS_AT_ONCE = 24;
 
 const HOST = 'edge-7';
 const SYSTEM = 'You are checking that tool calls work. Do as asked, then answer in one short sentence.';
