@@ -1,12 +1,12 @@
 import { advanceChange, type ChangeMove } from '../core/changes/advance';
-import type { Step } from '../core/changes/records';
+import type { ChangeStep } from '../core/changes/records';
 import { takeStep } from '../core/changes/steps';
 import type { Services } from '../core/gate/services';
 import { activity } from './boundary';
 
 export interface ChangeActivities {
   advanceChange(changeId: number): Promise<ChangeMove>;
-  takeChangeStep(changeId: number, nodeId: number, step: Step): Promise<Step | undefined>;
+  takeChangeStep(changeId: number, nodeId: number, step: ChangeStep): Promise<ChangeStep | undefined>;
 }
 
 export function changeActivities(services: Services): ChangeActivities {

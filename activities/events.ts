@@ -1,22 +1,22 @@
-import { rest, withDeadline } from '../core/common/waiting';
+import { sleepUnlessAborted, withDeadline } from '../core/common/waiting';
 import { processEvents } from '../core/control/events/process';
 import { hasEnabledRules } from '../core/control/events/progress';
 import type { Services } from '../core/gate/services';
 import type { Plan } from '../temporal/names';
-import { SHIFT_MS } from './polling';
+import { POLL_ACTIVITY_MS } from './polling';
 
 /** In a storm, this many milliseconds of events are taken together. */
 const GAP_MS = 250;
 
 /** Hears of new events from Postgres, so Temporal's history does not grow with their number. */
-export async function processEventsForAWhile(services: Services, signal: AbortSignal): Promise<Plan> {
-  const shift = withDeadline(signal, SHIFT_MS);
+export async function processEventBatches(services: Services, signal: AbortSignal): Promise<Plan> {
+  const shift = withDeadline(signal, POLL_ACTIVITY_MS);
   for await (const _ of services.bus.changes('changed:events', shift)) {
     if (!(await hasEnabledRules(services.db))) return { kind: 'end' };
     for (let more = true; more && !shift.aborted; ) {
       more = (await processEvents({ ...services, signal })).kind !== 'end';
     }
-    await rest(GAP_MS, shift);
+    await sleepUnlessAborted(GAP_MS, shift);
   }
   signal.throwIfAborted();
   return { kind: 'wait', waitMs: 0 };

@@ -2,9 +2,9 @@ import { advanceTriage } from '../core/control/agents/triage';
 import { startAnalyses } from '../core/control/analysis/start';
 import { advanceChat } from '../core/control/chats/turns';
 import { advanceOperator } from '../core/control/operators/advance';
-import { tendApproval } from '../core/control/runs/approvals';
+import { processApprovalDeadlines } from '../core/control/runs/approvals';
 import { advanceTask } from '../core/control/tasks/advance';
-import { keepUp } from '../core/control/upkeep';
+import { runUpkeep } from '../core/control/upkeep';
 import { advanceMaintenance } from '../core/estate/maintenance';
 import type { Services } from '../core/gate/services';
 import { reconcileAlerts } from '../integrations/alerts';
@@ -13,10 +13,10 @@ import { recheckSignOns } from '../integrations/sso/recheck';
 import type { Plan } from '../temporal/names';
 import { activity } from './boundary';
 import { type ChangeActivities, changeActivities } from './changes';
-import { processEventsForAWhile } from './events';
+import { processEventBatches } from './events';
 import { type MetricActivities, metricActivities } from './metrics';
 import { deliverNotice } from './notifications';
-import { pollForAWhile } from './polling';
+import { runPollLoop } from './polling';
 import { type RunActivities, runActivities } from './runs';
 
 export type { Move } from '../core/agent/next-move';
@@ -47,18 +47,18 @@ export function createActivities(services: Services): Activities {
     ...changeActivities(services),
     ...metricActivities(services),
     advanceTask: activity(services, (_, taskId) => advanceTask(db, taskId)),
-    tendApproval: activity(services, (_, approvalId) => tendApproval(db, approvalId)),
+    tendApproval: activity(services, (_, approvalId) => processApprovalDeadlines(db, approvalId)),
     advanceOperator: activity(services, (_, operatorId) => advanceOperator(db, operatorId)),
     advanceChat: activity(services, (_, chatId) => advanceChat(db, chatId)),
     advanceTriage: activity(services, (_, agentId) => advanceTriage(services, agentId)),
     advanceMaintenance: activity(services, (_, windowId) => advanceMaintenance(db, windowId)),
-    processEvents: activity(services, (signal) => processEventsForAWhile(services, signal)),
+    processEvents: activity(services, (signal) => processEventBatches(services, signal)),
     startAnalyses: activity(services, () => startAnalyses(services)),
-    pollNodes: activity(services, (signal) => pollForAWhile(db, signal)),
+    pollNodes: activity(services, (signal) => runPollLoop(db, signal)),
     syncSource: activity(services, (signal, sourceId) => syncWhenDue(services, sourceId, signal)),
     deliverNotice: deliverNotice(services),
     keepUp: activity(services, (signal) =>
-      keepUp(db, [() => reconcileAlerts(services, signal), () => recheckSignOns(services)], signal),
+      runUpkeep(db, [() => reconcileAlerts(services, signal), () => recheckSignOns(services)], signal),
     ),
   };
 }

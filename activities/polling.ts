@@ -7,10 +7,10 @@ import type { Plan } from '../temporal/names';
 const TICK_MS = 5000;
 
 /** An activity for each tick would fill Temporal's database with a month of them. */
-export const SHIFT_MS = 10 * 60_000;
+export const POLL_ACTIVITY_MS = 10 * 60_000;
 
-export async function pollForAWhile(db: Db, signal: AbortSignal): Promise<Plan> {
-  for (const end = Date.now() + SHIFT_MS; Date.now() < end; ) {
+export async function runPollLoop(db: Db, signal: AbortSignal): Promise<Plan> {
+  for (const end = Date.now() + POLL_ACTIVITY_MS; Date.now() < end; ) {
     const { more } = await pollDueNodes(db, signal);
     if (!more) await sleep(TICK_MS, undefined, { signal });
   }

@@ -1,8 +1,8 @@
 import { cancelRun, recordFault, untilCancelled } from '../core/agent/ending';
 import { describeRun, type RunLabels } from '../core/agent/labels';
+import { runModelStep } from '../core/agent/model-step';
 import { type AgentServices, type Move, nextMove } from '../core/agent/next-move';
 import { loadRun } from '../core/agent/runs';
-import { think } from '../core/agent/think';
 import { Transcripts } from '../core/agent/transcript';
 import { invokeCall } from '../core/gate/invoke';
 import type { Services } from '../core/gate/services';
@@ -48,7 +48,9 @@ export function runActivities(services: Services): RunActivities {
     callModel: activity(services, async (signal, runId, iteration) => {
       await step(signal, runId, async (agent) => {
         const run = await loadRun(agent.db, runId);
-        await (run.script ? stepScript(agent, run, run.script, iteration) : think(agent, run, iteration));
+        await (run.script
+          ? stepScript(agent, run, run.script, iteration)
+          : runModelStep(agent, run, iteration));
       });
       return move(signal, runId);
     }),

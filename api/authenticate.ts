@@ -2,7 +2,7 @@ import { parse as parseCookies } from 'cookie';
 import type { CookieOptions, Request, Response } from 'express';
 import { ipKeyGenerator } from 'express-rate-limit';
 import { type Right, requireRight } from '../core/access/actor';
-import { checkPassword, stillHolds } from '../core/access/login';
+import { checkPassword, isPasswordCurrent } from '../core/access/login';
 import {
   authenticateToken,
   type Bearer,
@@ -73,7 +73,7 @@ export async function logIn(
   const address = ipKeyGenerator(request.ip ?? 'unknown');
   const proof = await checkPassword(db, { username, password, address });
   return db.transaction(async (tx) => {
-    if (!proof || !(await stillHolds(tx, proof)))
+    if (!proof || !(await isPasswordCurrent(tx, proof)))
       throw new Refusal('unauthenticated', 'Wrong user name or password');
     const userId = proof.id;
     await recordAudit(tx, { userId, operation: 'login', result: 'done', details: { address: request.ip } });

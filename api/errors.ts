@@ -36,7 +36,7 @@ interface RequestFault extends Error {
 }
 
 /** What the caller is told. An unexpected error is logged, and nothing of it is passed on. */
-export function explain(error: unknown): HttpRefusal {
+export function toHttpError(error: unknown): HttpRefusal {
   if (error instanceof HttpRefusal) return error;
   if (error instanceof Refusal) return new HttpRefusal(STATUSES[error.kind], error.message);
   if (error instanceof TooManyFailures) {
@@ -61,7 +61,7 @@ export function explain(error: unknown): HttpRefusal {
 
 export const replyWithError: ErrorRequestHandler = (error, _request, response, _next) => {
   if (response.destroyed && (error as Error).name === 'AbortError') return;
-  const { status, message, headers } = explain(error);
+  const { status, message, headers } = toHttpError(error);
   if (response.headersSent) {
     // A cut connection tells the client that what it has is incomplete.
     response.destroy();

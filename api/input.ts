@@ -2,7 +2,7 @@ import { promisify } from 'node:util';
 import { json, type Request, type Response } from 'express';
 import { z } from 'zod';
 import { Refusal } from '../core/common/errors';
-import { conform } from '../core/gate/conform';
+import { normalizeInput } from '../core/gate/normalize-input';
 import { HttpRefusal } from './errors';
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -34,18 +34,21 @@ function refuseDeepNesting(body: object): void {
 }
 
 /** The parts of a request that make up an input. Those from the URL are still text. */
-export interface Sources {
+export interface InputSources {
   params?: object;
   query?: object;
   body?: object;
 }
 
 /** Joins the sources into one input of the types that `schema` expects. Validating it is left to the gate. */
-export function gatherInput(schema: z.ZodType, { params, query, body }: Sources): Record<string, unknown> {
+export function gatherInput(
+  schema: z.ZodType,
+  { params, query, body }: InputSources,
+): Record<string, unknown> {
   const parts = [
-    conform(schema, { ...params }, { fromText: true }),
-    conform(schema, { ...query }, { fromText: true }),
-    conform(schema, { ...body }),
+    normalizeInput(schema, { ...params }, { fromText: true }),
+    normalizeInput(schema, { ...query }, { fromText: true }),
+    normalizeInput(schema, { ...body }),
   ];
 
   const input = new Map<string, unknown>();

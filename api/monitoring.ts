@@ -3,8 +3,8 @@ import { collectDefaultMetrics, Histogram, register } from 'prom-client';
 import { z } from 'zod';
 import { Refusal } from '../core/common/errors';
 import { logger } from '../core/common/log';
-import type { Endpoint } from './openapi';
-import type { Tools } from './routes';
+import type { OpenApiEndpoint } from './openapi';
+import type { RouteTools } from './routes';
 
 const log = logger('api');
 
@@ -32,12 +32,12 @@ export const observeRequests: RequestHandler = (request, response, next) => {
   next();
 };
 
-export function publicEndpoint(name: string, path: `/${string}`, description: string): Endpoint {
+export function publicEndpoint(name: string, path: `/${string}`, description: string): OpenApiEndpoint {
   return { name, description, route: { method: 'GET', path }, right: 'anyone' };
 }
 
 export function monitoringRoutes(isReady: () => Promise<boolean>): {
-  mount(router: Router, tools: Pick<Tools, 'document'>): void;
+  mount(router: Router, tools: Pick<RouteTools, 'document'>): void;
 } {
   const output = z.object({ status: z.string() });
   return {

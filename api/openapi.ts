@@ -5,7 +5,7 @@ import type { Needed } from './authenticate';
 import { KEY_PARAMETER } from './idempotency';
 
 /** What /openapi.json says of one route. Every operation is one as it stands. */
-export interface Endpoint {
+export interface OpenApiEndpoint {
   name: string;
   description: string;
   route: Route;
@@ -27,7 +27,7 @@ interface ObjectSchema extends JsonSchema {
 
 const PARAMETER = /:(\w+)/g;
 
-export function openApiDocument(endpoints: Endpoint[]): object {
+export function openApiDocument(endpoints: OpenApiEndpoint[]): object {
   const paths: Record<string, Record<string, object>> = {};
   const schemas: Record<string, JsonSchema> = {
     Error: toJsonSchema(z.object({ reason: z.string() }), 'output'),
@@ -57,7 +57,7 @@ function toJsonSchema(schema: z.ZodType, io: 'input' | 'output'): JsonSchema {
   return converted;
 }
 
-function describe(endpoint: Endpoint, components: Record<string, JsonSchema>): object {
+function describe(endpoint: OpenApiEndpoint, components: Record<string, JsonSchema>): object {
   const { name, description, route, right, input = z.object({}), output = z.unknown() } = endpoint;
 
   /** A recursive schema refers to its own root, which inside the document has to be a component. */
@@ -88,7 +88,7 @@ function describe(endpoint: Endpoint, components: Record<string, JsonSchema>): o
   };
 }
 
-function describeRequest({ route, consumes, takesKey }: Endpoint, input: ObjectSchema): object {
+function describeRequest({ route, consumes, takesKey }: OpenApiEndpoint, input: ObjectSchema): object {
   const { properties = {}, required = [] } = input;
   const inPath = [...route.path.matchAll(PARAMETER)].map(([, name = '']) => name);
   const others = Object.entries(properties).filter(([name]) => !inPath.includes(name));

@@ -11,7 +11,7 @@ import { authenticate, type Needed } from './authenticate';
 import { HttpRefusal } from './errors';
 import { idempotencyKeyOf } from './idempotency';
 import { gatherInput, readJsonBody } from './input';
-import type { Endpoint } from './openapi';
+import type { OpenApiEndpoint } from './openapi';
 import { type Stream, sendEvents } from './stream';
 
 /** What a file in operations/ exports. */
@@ -19,17 +19,17 @@ export interface ApiModule {
   operations?: Operation[];
   streams?: Stream[];
   /** For routes that read a raw body, or reply with something other than JSON. Nothing guards them but `tools`. */
-  mount?(router: Router, tools: Tools): void;
+  mount?(router: Router, tools: RouteTools): void;
 }
 
-export interface Tools {
+export interface RouteTools {
   services: Services;
   /** Refuses unless the caller has the right. Call it before reading the body. */
   authenticate(request: Request, response: Response, right: Needed): Promise<Context>;
   /** The path parameters and the query, converted and validated. */
   urlInput<Schema extends z.ZodType>(request: Request, schema: Schema): z.output<Schema>;
   /** Lists a route in /openapi.json, and has other methods on its path answered with 405. */
-  document(endpoint: Endpoint): void;
+  document(endpoint: OpenApiEndpoint): void;
 }
 
 type Routed = (Operation | AssistantFunction) & { route: Route };
@@ -44,10 +44,10 @@ export function loadModules(): ApiModule[] {
 export function createRoutes(
   services: Services,
   modules: ApiModule[],
-): { router: Router; endpoints: Endpoint[] } {
+): { router: Router; endpoints: OpenApiEndpoint[] } {
   const router = Router();
-  const endpoints: Endpoint[] = [];
-  const tools: Tools = {
+  const endpoints: OpenApiEndpoint[] = [];
+  const tools: RouteTools = {
     services,
     authenticate: (request, response, right) => contextFor(services, request, response, right),
     urlInput: ({ params, query }, schema) => parseInput(schema, gatherInput(schema, { params, query })),
@@ -86,7 +86,7 @@ async function contextFor(
   return { ...services, actor, signal: callerLeft.signal };
 }
 
-function serveOperation(router: Router, tools: Tools, definition: Routed): void {
+function serveOperation(router: Router, tools: RouteTools, definition: Routed): void {
   const { method, path, status } = definition.route;
   const takesKey = method !== 'GET';
   tools.document({ ...definition, takesKey });
@@ -103,7 +103,7 @@ function serveOperation(router: Router, tools: Tools, definition: Routed): void 
   });
 }
 
-function serveStream(router: Router, tools: Tools, stream: Stream): void {
+function serveStream(router: Router, tools: RouteTools, stream: Stream): void {
   tools.document({ ...stream, route: { method: 'GET', path: stream.path }, produces: 'text/event-stream' });
   router.get(stream.path, async (request, response) => {
     const context = await tools.authenticate(request, response, stream.right);
@@ -120,7 +120,7 @@ function serveStream(router: Router, tools: Tools, stream: Stream): void {
   });
 }
 
-function refuseOtherMethods(router: Router, endpoints: Endpoint[]): void {
+function refuseOtherMethods(router: Router, endpoints: OpenApiEndpoint[]): void {
   const byShape = new Map<string, Route[]>();
   for (const { route } of endpoints) {
     const shape = route.path.replace(/:\w+/g, ':id');

@@ -7,10 +7,10 @@ import { logger } from '../core/common/log';
 import { recordAudit } from '../core/gate/audit';
 import type { Services } from '../core/gate/services';
 import { publicUrlOf } from '../core/inbox/notice';
-import { admit } from '../integrations/sso/accounts';
+import { provisionUser } from '../integrations/sso/accounts';
 import type { Checks } from '../integrations/sso/provider';
 import { returnAddress } from '../integrations/sso/return-address';
-import { CALLBACK_PATH, loadProvider, noteFailure, type Provider } from '../integrations/sso/settings';
+import { CALLBACK_PATH, loadProvider, noteFailure, type SignOnProvider } from '../integrations/sso/settings';
 import { setSessionCookie } from './authenticate';
 
 const log = logger('access');
@@ -29,7 +29,7 @@ interface Pending extends Checks {
 }
 
 interface Site {
-  provider: Provider;
+  provider: SignOnProvider;
   home: string;
   redirectUri: string;
 }
@@ -56,7 +56,7 @@ export async function sendToProvider(
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     await report(services, error.message);
-    turnAway(response, returnTo, 'provider');
+    rejectSignOn(response, returnTo, 'provider');
   }
 }
 
@@ -67,17 +67,17 @@ export async function returnFromProvider(
 ): Promise<void> {
   const site = await requireSite(services);
   const pending = pendingLogin(services, request);
-  if (pending?.issuer !== site.provider.issuer) return turnAway(response, site.home, 'expired');
+  if (pending?.issuer !== site.provider.issuer) return rejectSignOn(response, site.home, 'expired');
   response.clearCookie(cookieName(pending.state), cookieOptions(site.redirectUri));
   try {
     const outcome = await signOn(services, site, request, pending);
-    if ('problem' in outcome) return turnAway(response, pending.returnTo, outcome.problem);
+    if ('problem' in outcome) return rejectSignOn(response, pending.returnTo, outcome.problem);
     setSessionCookie(response, outcome.token);
     response.redirect(pending.returnTo);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     await report(services, error.message);
-    turnAway(response, pending.returnTo, 'provider');
+    rejectSignOn(response, pending.returnTo, 'provider');
   }
 }
 
@@ -92,7 +92,7 @@ async function signOn(
   const callback = new URL(new URL(request.originalUrl, redirectUri).search, redirectUri);
   const person = await finishLogin(provider, callback, checks);
   return services.db.transaction(async (tx) => {
-    const admission = await admit(tx, services.vault, person, provider);
+    const admission = await provisionUser(tx, services.vault, person, provider);
     if ('turnedAway' in admission) {
       await report({ ...services, db: tx }, admission.detail);
       return { problem: admission.turnedAway };
@@ -143,6 +143,6 @@ async function report({ db, redact }: Services, detail: string): Promise<void> {
   await noteFailure(db, reason);
 }
 
-function turnAway(response: Response, address: string, problem: SignOnProblem): void {
+function rejectSignOn(response: Response, address: string, problem: SignOnProblem): void {
   response.redirect(new URL(`#sso=${problem}`, address).href);
 }

@@ -6,7 +6,7 @@ import { ACCESS_TOPIC } from '../core/access/tokens';
 import { Refusal } from '../core/common/errors';
 import type { Context } from '../core/gate/operation';
 import type { Needed } from './authenticate';
-import { explain } from './errors';
+import { toHttpError } from './errors';
 
 const KEEP_ALIVE_MS = 15_000;
 /** How long the headers wait for a first event, or for a refusal that can still get its own status. */
@@ -52,7 +52,7 @@ export async function sendEvents(
   };
   const fail = (error: unknown): void => {
     if (signal.aborted) return;
-    const { status, message: reason } = explain(error);
+    const { status, message: reason } = toHttpError(error);
     write(format({ event: 'error', data: { reason, status } }));
     stop.abort();
     response.end();

@@ -18,7 +18,7 @@ export const TEMPORAL_UI_PATH = '/temporal';
 /** Shows admins the Temporal UI, which has no login of its own. It must be set to serve under the same path. */
 export function temporalUi(db: Db, url: string | undefined): RequestHandler[] {
   const guard: RequestHandler = async (request, response, next) => {
-    await admitAdmin(db, request, response);
+    await requireAdmin(db, request, response);
     if (!url) throw new Refusal('not-found', 'No Temporal UI is set up for this server');
     withholdCredentials(request);
     next();
@@ -48,7 +48,7 @@ export function temporalUi(db: Db, url: string | undefined): RequestHandler[] {
 }
 
 /** Without a session the browser shows its own login prompt, and gets a session for the answer. */
-async function admitAdmin(db: Db, request: Request, response: Response): Promise<void> {
+async function requireAdmin(db: Db, request: Request, response: Response): Promise<void> {
   const bySession = (): Promise<unknown> => authenticate(db, request, 'administer');
   const byPrompt = async (): Promise<unknown> => {
     const credentials = basicAuth(request);

@@ -1,4 +1,4 @@
-import type { Client } from '../cli/client/http';
+import type { ApiClient } from '../cli/client/http';
 import { startSubject, until } from './support';
 
 const IDLE_RULES = 50;
@@ -24,7 +24,7 @@ const CASES: Case[] = [
 ];
 
 /** Sends one storm of alerts, and waits until the rule has fired on the last. */
-async function measure(client: Client, { name, actions, grouped }: Case, count: number): Promise<void> {
+async function measure(client: ApiClient, { name, actions, grouped }: Case, count: number): Promise<void> {
   const text = `${name} (${count})`;
   const rule = await client.post<{ id: number }>('/v1/event-rules', {
     name,

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Client } from '../cli/client';
+import type { ApiClient } from '../cli/client';
 import { createNetworkDevice } from '../lab/network';
 import { generateKey, type LabDevice, type LabSsh, startLabSsh } from '../lab/ssh';
 import { CONCURRENT_READS } from '../skills/ssh/fleet';
@@ -27,7 +27,7 @@ type Calls = NonNullable<InstantReply['calls']>;
 
 /** A container of nodes named `<name>-0` onwards, which share its login. */
 async function addSite(
-  client: Client,
+  client: ApiClient,
   name: string,
   platform: string,
   deviceFor: (hostname: string) => LabDevice,
@@ -51,7 +51,7 @@ async function addSite(
 
 /** Runs a task whose model gives these replies, and returns each of its requests with the time that it came. */
 async function converse(
-  client: Client,
+  client: ApiClient,
   model: InstantModel,
   replies: Calls[],
 ): Promise<{ at: number; body: Buffer }[]> {
@@ -68,7 +68,7 @@ function fleetCall(container: string, commands: string[]): Calls {
   return [{ name: 'execute-fleet-command', arguments: { container, commands } }];
 }
 
-async function compareTimes(client: Client, model: InstantModel): Promise<void> {
+async function compareTimes(client: ApiClient, model: InstantModel): Promise<void> {
   const asyncSsh = startBaseline<object, number>(
     [await pythonWithAsyncSsh(), join(__dirname, 'baselines/fleet.py')],
     {},
@@ -128,7 +128,7 @@ function accessSwitch(hostname: string): LabDevice {
   return device;
 }
 
-async function compareTokens(client: Client, model: InstantModel): Promise<void> {
+async function compareTokens(client: ApiClient, model: InstantModel): Promise<void> {
   await client.put('/v1/settings/AI.MaxRunTokens', { value: 1e9 });
   await addSite(client, 'campus', 'ios', accessSwitch);
   // Only the first and last requests count, as if a model could make all 200 calls in one reply.

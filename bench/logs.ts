@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { loadavg } from 'node:os';
-import type { Client } from '../cli/client';
+import type { ApiClient } from '../cli/client';
 import { freePort } from '../embedded/ports';
 import { report, startSubject, until } from './support';
 
@@ -46,7 +46,7 @@ async function send(port: number, share: number): Promise<void> {
   await once(socket.end(), 'finish');
 }
 
-async function fill(client: Client): Promise<void> {
+async function fill(client: ApiClient): Promise<void> {
   for (let n = 0; n < NODES; n++) {
     await client.post('/v1/objects', {
       class: 'node',

@@ -1,7 +1,7 @@
 import { loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import type { Client } from '../cli/client';
+import type { ApiClient } from '../cli/client';
 import type { MetricRow } from '../core/metrics/views';
 import { silentUdpPort, startSnmpd } from '../lab/snmpd';
 import { atEnd, report, startSubject } from './support';
@@ -16,7 +16,7 @@ const OIDS = [1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20
   (arc) => `1.3.6.1.2.1.11.${arc}.0`,
 );
 
-async function addNode(client: Client, name: string, login: object): Promise<number[]> {
+async function addNode(client: ApiClient, name: string, login: object): Promise<number[]> {
   const { id: node } = await client.post<{ id: number }>('/v1/objects', {
     class: 'node',
     name,
@@ -32,7 +32,7 @@ async function addNode(client: Client, name: string, login: object): Promise<num
 }
 
 async function addNodes(
-  client: Client,
+  client: ApiClient,
   prefix: string,
   count: number,
   login: (index: number) => object,
@@ -44,7 +44,7 @@ async function addNodes(
 }
 
 /** Counts the stored samples of every metric over whole minutes, once the first, unevenly spaced polls are past. */
-async function measurePolling(client: Client, ids: number[]): Promise<void> {
+async function measurePolling(client: ApiClient, ids: number[]): Promise<void> {
   await sleep(90_000 + MINUTES * 60_000);
   const load = loadavg()[0]?.toFixed(1);
   const to = Date.now() - 3000;
@@ -66,7 +66,7 @@ async function measurePolling(client: Client, ids: number[]): Promise<void> {
   );
 }
 
-async function measureHistory(client: Client): Promise<void> {
+async function measureHistory(client: ApiClient): Promise<void> {
   const { id } = await client.post<{ id: number }>('/v1/metrics', {
     node: 'live-0',
     name: 'month',

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from '../cli/client';
+import type { ApiClient } from '../cli/client';
 import type { Database } from '../core/store/db';
 import {
   compare,
@@ -22,12 +22,12 @@ function finishWith(model: InstantModel, report: object, onCall: () => void): vo
   };
 }
 
-async function addOperator(client: Client, fields: object): Promise<{ id: number; path: string }> {
+async function addOperator(client: ApiClient, fields: object): Promise<{ id: number; path: string }> {
   const { id } = await client.post<{ id: number }>('/v1/operators', { enabled: true, ...fields });
   return { id, path: `/v1/operators/${id}` };
 }
 
-async function untilAsleep(client: Client, path: string, executions: number): Promise<void> {
+async function untilAsleep(client: ApiClient, path: string, executions: number): Promise<void> {
   await until(async () => {
     const logged = await client.list<{ status: string }>(`${path}/executions`);
     return logged.filter(({ status }) => status !== 'running').length >= executions;
@@ -36,7 +36,7 @@ async function untilAsleep(client: Client, path: string, executions: number): Pr
 
 /** Nobody waits a day: after each wake-up the operator's stored times are moved back an hour. */
 async function callsInAQuietDay(
-  client: Client,
+  client: ApiClient,
   db: Database,
   model: InstantModel,
   report: object,
@@ -57,7 +57,7 @@ async function callsInAQuietDay(
   return calls;
 }
 
-async function timeAlarms(client: Client, model: InstantModel): Promise<void> {
+async function timeAlarms(client: ApiClient, model: InstantModel): Promise<void> {
   let calledAt = 0;
   finishWith(model, { onlyIfChanged: true }, () => {
     calledAt = performance.now();

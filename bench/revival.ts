@@ -5,7 +5,7 @@ import { ROOT_ID } from '../core/estate/objects';
 import { migrate } from '../core/store/migrate';
 import { FIRST_EPOCH } from '../temporal/epochs';
 import { TASK_QUEUE, workflowIdOf } from '../temporal/names';
-import { Revival } from '../workers/revival';
+import { WorkflowRestarter } from '../workers/workflow-restarter';
 import { atEnd, report, startServers, until } from './support';
 
 const ROWS = 10_000;
@@ -26,7 +26,7 @@ export async function run(): Promise<void> {
   );
   await until(async () => (await client.workflow.count()).count === needed.length, 1000);
 
-  const revival = new Revival(db, client, FIRST_EPOCH);
+  const revival = new WorkflowRestarter(db, client, FIRST_EPOCH);
   const timed = (look: () => Promise<void>) => async (): Promise<number> => {
     const began = performance.now();
     await look();

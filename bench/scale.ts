@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import type { Client } from '../cli/client';
+import type { ApiClient } from '../cli/client';
 import type { Database } from '../core/store/db';
 import { freePort } from '../embedded/ports';
 import { storm } from './storm';
@@ -64,11 +64,11 @@ async function settling(db: Database): Promise<number> {
   return most;
 }
 
-async function load(clients: Client[], db: Database): Promise<void> {
+async function load(clients: ApiClient[], db: Database): Promise<void> {
   const numbers = Array.from({ length: OPERATORS }, (_, n) => n);
   const took = await secondsOf(async () => {
     await pLimit(4).map(numbers, async (n) => {
-      const client = clients[n % clients.length] as Client;
+      const client = clients[n % clients.length] as ApiClient;
       await client.post('/v1/operators', {
         name: `Operator ${n}`,
         enabled: true,
@@ -101,7 +101,7 @@ export async function run(): Promise<void> {
   const ports = [await freePort(), await freePort()];
   const roles = [...ports.map((port) => ['api', '--port', String(port)]), ['worker'], ['worker']];
   const pids = (await Promise.all(roles.map((role) => startProcess(role, env)))).map(({ pid }) => pid);
-  const clients = (await Promise.all(ports.map(logIn))) as [Client, Client];
+  const clients = (await Promise.all(ports.map(logIn))) as [ApiClient, ApiClient];
   const [client] = clients;
   const host = await addHost(client);
   await load(clients, db);

@@ -1,4 +1,4 @@
-import { evaluate } from '../core/scripts';
+import { evaluateScript } from '../core/scripts';
 
 const CONDITION = 'return input.used / input.size > 0.9';
 const SUM = 'return input.reduce((sum, { value }) => sum + value, 0)';
@@ -6,7 +6,7 @@ const SUM = 'return input.reduce((sum, { value }) => sum + value, 0)';
 async function time(label: string, repeats: number, source: string, input: unknown): Promise<void> {
   const startedAt = performance.now();
   for (let count = 0; count < repeats; count++) {
-    const evaluation = await evaluate(source, input);
+    const evaluation = await evaluateScript(source, input);
     if (!evaluation.ok) throw new Error(evaluation.error);
   }
   console.log(`${label}: ${((performance.now() - startedAt) / repeats).toFixed(1)} ms`);

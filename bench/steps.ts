@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { Connection, WorkflowClient } from '@temporalio/client';
-import type { Client } from '../cli/client';
+import type { ApiClient } from '../cli/client';
 import type { Database } from '../core/store/db';
 import { langGraphModules } from './baselines/install';
 import { startBaseline } from './baselines/process';
@@ -43,7 +43,7 @@ function noteFor(step: number): { object: string; key: string } {
 const readNote: CallFor = (step) => ({ name: 'get-object-ai-data', arguments: noteFor(step) });
 const readOverSsh: CallFor = (step) => onHost(`cat /var/log/${step}`);
 
-async function prepareNocturne(client: Client): Promise<void> {
+async function prepareNocturne(client: ApiClient): Promise<void> {
   await client.put('/v1/settings/AI.MaxBackgroundIterations', { value: 1000 });
   await client.put('/v1/settings/AI.MaxRunTokens', { value: 1e9 });
   for (let step = 0; step < LONGEST_RUN; step++) {

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { request } from 'undici';
-import type { Client } from '../cli/client';
+import type { ApiClient } from '../cli/client';
 import type { Database } from '../core/store/db';
 import { addHost, secondsOf, startServers, startSubject } from './support';
 
@@ -9,7 +9,7 @@ const SENDERS = 64;
 
 /** Sends 10,000 alerts about `host`, spread over the APIs. It avoids fetch, which would use more of the cores than they do. */
 export async function storm(
-  clients: [Client, ...Client[]],
+  clients: [ApiClient, ...ApiClient[]],
   db: Database,
   name: string,
   alertsARequest: number,

@@ -1,6 +1,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { condaInstalls, foldersIn, installAfterAsking, installFromConda, onPath, outputOf } from './programs';
+import {
+  condaInstalls,
+  foldersIn,
+  installAfterAsking,
+  installFromConda,
+  onPath,
+  programOutput,
+} from './programs';
 
 const OLDEST_MAJOR = 14;
 const MAJOR_TO_INSTALL = 17;
@@ -63,7 +70,7 @@ async function find(wanted: Wanted): Promise<string> {
 async function locate({ programs, accepts }: Wanted): Promise<string | undefined> {
   for await (const bin of candidates(programs[0])) {
     if (!programs.every((program) => existsSync(join(bin, program)))) continue;
-    const version = await outputOf(join(bin, programs[0]), '--version');
+    const version = await programOutput(join(bin, programs[0]), '--version');
     if (accepts(Number(version.match(/\(PostgreSQL\) (\d+)/)?.[1]))) return bin;
   }
   return undefined;
@@ -72,7 +79,7 @@ async function locate({ programs, accepts }: Wanted): Promise<string | undefined
 async function* candidates(program: string): AsyncGenerator<string> {
   yield* onPath(program).map((path) => dirname(realpathSync(path)));
   for (const pgConfig of onPath('pg_config')) {
-    const bin = await outputOf(pgConfig, '--bindir');
+    const bin = await programOutput(pgConfig, '--bindir');
     if (bin) yield bin;
   }
   const packaged = [

@@ -15,7 +15,7 @@ const POLL_MS = 20;
 const STOP_WITHIN_MS = 30_000;
 
 /** Undefined when no such process runs. A zombie has ended. */
-export function identify(pid: number): ProcessIdentity | undefined {
+export function identifyProcess(pid: number): ProcessIdentity | undefined {
   const started = process.platform === 'linux' ? startFromProc(pid) : startFromPs(pid);
   return started ? { pid, started } : undefined;
 }
@@ -39,11 +39,11 @@ function startFromPs(pid: number): string {
 }
 
 export function isRunning({ pid, started }: ProcessIdentity): boolean {
-  return identify(pid)?.started === started;
+  return identifyProcess(pid)?.started === started;
 }
 
 export function recordProcess(file: string, pid: number): void {
-  writeFileSync(`${file}.new`, `${pid}\n${identify(pid)?.started ?? ''}`);
+  writeFileSync(`${file}.new`, `${pid}\n${identifyProcess(pid)?.started ?? ''}`);
   renameSync(`${file}.new`, file);
 }
 

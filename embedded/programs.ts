@@ -30,7 +30,7 @@ export function foldersIn(parent: string, prefix = ''): string[] {
 }
 
 /** What the program prints, or nothing if it cannot be run. */
-export function outputOf(program: string, ...args: string[]): Promise<string> {
+export function programOutput(program: string, ...args: string[]): Promise<string> {
   return run(program, args, { timeout: 30_000 }).then(
     ({ stdout }) => stdout.trim(),
     () => '',

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { recordedProcess, recordProcess, serverEnvironment, terminate, waitUntil } from './processes';
 
-export interface Server {
+export interface SupervisedServer {
   name: string;
   /** Holds the server's log and the record of its process. */
   folder: string;
@@ -33,7 +33,7 @@ const recordIn = (folder: string): string => join(folder, 'server.pid');
 const logIn = (folder: string): string => join(folder, 'server.log');
 
 /** Starts the server in place of any that a killed Nocturne left, and keeps it running until it is stopped. */
-export async function supervise(server: Server): Promise<() => Promise<void>> {
+export async function supervise(server: SupervisedServer): Promise<() => Promise<void>> {
   const { folder } = server;
   await stopRecorded(server, server.leftoverSignal);
   if (existsSync(logIn(folder))) renameSync(logIn(folder), join(folder, 'previous.log'));
@@ -49,7 +49,7 @@ export async function supervise(server: Server): Promise<() => Promise<void>> {
   };
 }
 
-async function stopRecorded({ folder, stopSignal }: Server, signal = stopSignal): Promise<void> {
+async function stopRecorded({ folder, stopSignal }: SupervisedServer, signal = stopSignal): Promise<void> {
   const running = recordedProcess(recordIn(folder));
   if (running) await terminate(running, signal);
   rmSync(recordIn(folder), { force: true });
@@ -59,7 +59,7 @@ async function stopRecorded({ folder, stopSignal }: Server, signal = stopSignal)
  * Resolves when the server has exited. The server runs only once its process is recorded. Otherwise a full disk or a
  * crash could leave one that nothing knows of, and the next start would run a second on the same files.
  */
-async function launch({ folder, command, stopSignal, prepare }: Server): Promise<void> {
+async function launch({ folder, command, stopSignal, prepare }: SupervisedServer): Promise<void> {
   const env = { ...serverEnvironment(), ...prepare?.() };
   const log = openSync(logIn(folder), 'a', 0o600);
   // In a session of its own, the terminal's Ctrl-C cannot stop it under a worker that is still draining.
@@ -91,7 +91,7 @@ interface Launched {
   spawnFailure: unknown;
 }
 
-async function launchAndProbe(server: Server): Promise<Launched> {
+async function launchAndProbe(server: SupervisedServer): Promise<Launched> {
   let ended = false;
   let spawnFailure: unknown;
   const exited = launch(server)
@@ -111,7 +111,10 @@ async function launchAndProbe(server: Server): Promise<Launched> {
   return { exited, outcome: settled ? 'ready' : 'too-slow', spawnFailure };
 }
 
-async function launchUntilReady(server: Server, triesLeft = 3): Promise<{ exited: Promise<unknown> }> {
+async function launchUntilReady(
+  server: SupervisedServer,
+  triesLeft = 3,
+): Promise<{ exited: Promise<unknown> }> {
   const { exited, outcome, spawnFailure } = await launchAndProbe(server);
   if (outcome === 'ready') return { exited };
 
@@ -127,7 +130,11 @@ async function launchUntilReady(server: Server, triesLeft = 3): Promise<{ exited
   throw new Error(`${server.name} did not start. The end of ${log}:\n${tail}`);
 }
 
-async function keepRunning(server: Server, exited: Promise<unknown>, stopping: AbortSignal): Promise<void> {
+async function keepRunning(
+  server: SupervisedServer,
+  exited: Promise<unknown>,
+  stopping: AbortSignal,
+): Promise<void> {
   await exited;
   let problem = 'stopped unexpectedly';
   let pauseMs = RESTART_PAUSE_MS;

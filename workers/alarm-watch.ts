@@ -1,7 +1,7 @@
 import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
-import { rest } from '../core/common/waiting';
-import { noticeAlarms } from '../core/control/agents/triage';
+import { sleepUnlessAborted } from '../core/common/waiting';
+import { queueMatchingAlarms } from '../core/control/agents/triage';
 import { reactToAlarms } from '../core/control/operators/alarms';
 import { ALARMS_TOPIC } from '../core/estate/alarms';
 import type { Services } from '../core/gate/services';
@@ -14,11 +14,11 @@ const GAP_MS = 250;
 /** Reacts to changes of alarms as they come, and at once to those that came while no worker was running. */
 export async function watchAlarms({ db, bus }: Services, signal: AbortSignal): Promise<void> {
   for await (const _ of bus.changes(ALARMS_TOPIC, signal)) {
-    for (const react of [reactToAlarms, noticeAlarms]) {
+    for (const react of [reactToAlarms, queueMatchingAlarms]) {
       await react(db).catch((error: unknown) =>
         log.warn({ reason: messageOf(error) }, 'cannot react to alarms'),
       );
     }
-    await rest(GAP_MS, signal);
+    await sleepUnlessAborted(GAP_MS, signal);
   }
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
-import { rest } from '../core/common/waiting';
+import { sleepUnlessAborted } from '../core/common/waiting';
 
 const log = logger('nocturne');
 
@@ -11,14 +11,14 @@ export async function repeat(
   signal: AbortSignal,
   work: () => Promise<void>,
 ): Promise<void> {
-  while (await rest(pauseMs, signal)) {
+  while (await sleepUnlessAborted(pauseMs, signal)) {
     await work().catch((error: unknown) => log.warn({ reason: messageOf(error) }, `cannot ${what}`));
   }
 }
 
-export type Stop = () => Promise<void>;
+export type StopFunction = () => Promise<void>;
 
-export function inBackground(work: (signal: AbortSignal) => Promise<void>): Stop {
+export function inBackground(work: (signal: AbortSignal) => Promise<void>): StopFunction {
   const stopping = new AbortController();
   const finished = work(stopping.signal);
   return () => {

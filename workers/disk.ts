@@ -5,7 +5,7 @@ import { logger } from '../core/common/log';
 import { postMessage } from '../core/inbox/post';
 import type { Db } from '../core/store/db';
 import { onceEvery } from '../core/store/once-every';
-import { inBackground, repeat, type Stop } from './background';
+import { inBackground, repeat, type StopFunction } from './background';
 
 const log = logger('disk');
 
@@ -34,7 +34,7 @@ export function isFull({ free }: DiskSpace): boolean {
   return free < MEGABYTE;
 }
 
-export function watchDisk(db: Db, folder: string): Stop {
+export function watchDisk(db: Db, folder: string): StopFunction {
   const check = async (): Promise<void> => warnOfLowSpace(db, folder, await spaceIn(folder));
   return inBackground((signal) => repeat('warn of low disk space', CHECK_EVERY_MS, signal, check));
 }

@@ -1,7 +1,7 @@
 import type { Client } from '@temporalio/client';
 import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
-import { rest } from '../core/common/waiting';
+import { sleepUnlessAborted } from '../core/common/waiting';
 import { adoptNamespace } from '../core/control/upkeep';
 import type { Services } from '../core/gate/services';
 import { deliverOutbox, OUTBOX_TOPIC } from '../core/store/outbox';
@@ -39,7 +39,7 @@ export async function dispatchOutbox(
         more = (await deliverOutbox(db, deliver)) > 0;
       } catch (error) {
         log.warn({ reason: messageOf(error) }, 'cannot reach Temporal or Postgres; trying again');
-        await rest(RETRY_MS, signal);
+        await sleepUnlessAborted(RETRY_MS, signal);
       }
     }
   }

@@ -1,14 +1,14 @@
 import { hostname } from 'node:os';
 import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
-import { counted } from '../core/common/text';
+import { pluralize } from '../core/common/text';
 import type { Services } from '../core/gate/services';
 import { postMessage } from '../core/inbox/post';
 import { type ListenerStatus, REPORT_EVERY_MS, reportListeners } from '../core/logs/listeners';
 import { LISTENER_PORTS, type ListenerKind, listenAddress } from '../core/logs/settings';
 import type { Lease } from '../core/store/leases';
 import { readSetting } from '../core/store/settings';
-import { Listener } from '../integrations/logs/listener';
+import { LogListener } from '../integrations/logs/listener';
 import { Pipeline } from '../integrations/logs/pipeline';
 
 const log = logger('logs');
@@ -22,10 +22,10 @@ const DROP_NOTICE_GAP_MS = 3_600_000;
 export class Listeners {
   private readonly machine = hostname();
   private readonly pipeline: Pipeline;
-  private readonly running = new Map<ListenerKind, Listener>();
+  private readonly running = new Map<ListenerKind, LogListener>();
   /** What admins have been told of each. */
   private readonly told = new WeakMap<
-    Listener,
+    LogListener,
     { error: string | null; dropped: number; droppedAt: number }
   >();
   private readonly unsubscribe: () => void;
@@ -82,7 +82,8 @@ export class Listeners {
     await this.stopThose((listener) => listener.host !== host || listener.port !== ports.get(listener.kind));
     const statuses: ListenerStatus[] = [];
     for (const [kind, port] of ports) {
-      const listener = this.running.get(kind) ?? new Listener(this.services, this.pipeline, kind, host, port);
+      const listener =
+        this.running.get(kind) ?? new LogListener(this.services, this.pipeline, kind, host, port);
       this.running.set(kind, listener);
       await listener.open();
       const status = await listener.status();
@@ -101,7 +102,7 @@ export class Listeners {
     return this.lease !== undefined;
   }
 
-  private async stopThose(isUnwanted: (listener: Listener) => boolean): Promise<void> {
+  private async stopThose(isUnwanted: (listener: LogListener) => boolean): Promise<void> {
     const unwanted = [...this.running.values()].filter(isUnwanted);
     for (const { kind } of unwanted) this.running.delete(kind);
     await Promise.all(unwanted.map((listener) => listener.stop()));
@@ -115,7 +116,7 @@ export class Listeners {
     this.lease = undefined;
   }
 
-  private async tellAdmins(listener: Listener, status: ListenerStatus): Promise<void> {
+  private async tellAdmins(listener: LogListener, status: ListenerStatus): Promise<void> {
     const { kind, address, error, dropped } = status;
     const told = this.told.get(listener) ?? { error: null, dropped: 0, droppedAt: 0 };
     const tell = async (title: string, body: string): Promise<void> => {
@@ -135,7 +136,7 @@ export class Listeners {
       );
     }
     if (dropped > told.dropped && Date.now() - told.droppedAt > DROP_NOTICE_GAP_MS) {
-      const lost = counted(dropped - told.dropped, 'message');
+      const lost = pluralize(dropped - told.dropped, 'message');
       await tell(
         `${kind} on ${this.machine} dropped ${lost}`,
         'They came faster than they could be stored. Over TCP, senders are slowed instead.',

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
-import { rest } from '../core/common/waiting';
+import { sleepUnlessAborted } from '../core/common/waiting';
 import type { Services } from '../core/gate/services';
 import { loadApp, SLACK_TOPIC, type SlackApp } from '../integrations/slack/app';
-import { inBackground, type Stop } from './background';
+import { inBackground, type StopFunction } from './background';
 
 const log = logger('slack');
 
@@ -15,10 +15,10 @@ const RETRY_MS = 1000;
  * Keeps Nocturne connected to Slack as the settings say. Of the processes that serve the API, one holds the
  * socket and the others stand by. While Slack is not set up, no timer runs and its packages are not loaded.
  */
-export function startSlack(services: Services): Stop {
+export function startSlack(services: Services): StopFunction {
   return inBackground(async (signal) => {
     let current: SlackApp | undefined;
-    let stop: Stop | undefined;
+    let stop: StopFunction | undefined;
     for await (const _ of services.bus.changes(SLACK_TOPIC, signal)) {
       const app = await persistently(signal, () => loadApp(services.db, services.vault));
       if (isDeepStrictEqual(app, current)) continue;
@@ -53,7 +53,7 @@ async function persistently<Result>(
       return await work();
     } catch (error) {
       if (!signal.aborted) log.warn({ reason: messageOf(error) }, 'cannot serve Slack; trying again');
-      await rest(RETRY_MS, signal);
+      await sleepUnlessAborted(RETRY_MS, signal);
     }
   }
   return undefined;

@@ -10,7 +10,7 @@ import {
 import { createActivities } from '../activities';
 import { messageOf, Refusal } from '../core/common/errors';
 import { logger } from '../core/common/log';
-import { startChores } from '../core/control/upkeep';
+import { startSystemWorkflows } from '../core/control/upkeep';
 import type { Services } from '../core/gate/services';
 import { currentEpoch } from '../core/store/epoch';
 import type { TemporalOptions } from '../temporal/connection';
@@ -18,7 +18,7 @@ import { inEpoch } from '../temporal/epochs';
 import { TASK_QUEUE } from '../temporal/names';
 import { watchAlarms } from './alarm-watch';
 import { createCheckIn, dispatchOutbox, keepCheckingIn } from './dispatcher';
-import { Revival } from './revival';
+import { WorkflowRestarter } from './workflow-restarter';
 
 const log = logger('temporal');
 /** How long a shutdown waits for writes that depend on their connection. docker-compose.yml must allow for it. */
@@ -78,14 +78,14 @@ export async function startWorker(
     // Model calls and reads are cut off at once and retried later, and jobs are left to run.
     shutdownForceTime: WRITE_GRACE,
   });
-  await startChores(services.db);
+  await startSystemWorkflows(services.db);
 
   const stopping = new AbortController();
   const loops = [
     dispatchOutbox(services, client, epoch, stopping.signal),
     keepCheckingIn(checkIn, stopping.signal),
     watchAlarms(services, stopping.signal),
-    new Revival(services.db, client, epoch).run(stopping.signal),
+    new WorkflowRestarter(services.db, client, epoch).run(stopping.signal),
   ];
   const finished = worker.run();
   return {

@@ -2,10 +2,10 @@ import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server';
 import type { Request, Response } from 'express';
 import { shorten } from '../../core/common/text';
-import type { Caller } from '../../core/control/runs/direct-calls';
-import { NOCTURNE } from '../../integrations/mcp/identity';
-import { explain } from '../errors';
-import { type Offer, offersFor, textResult } from './tools';
+import type { DirectCaller } from '../../core/control/runs/direct-calls';
+import { MCP_IDENTITY } from '../../integrations/mcp/identity';
+import { toHttpError } from '../errors';
+import { type McpTool, mcpToolsFor, textResult } from './tools';
 
 const INSTRUCTIONS = `Nocturne watches networks and servers. Reads run at once. A change is not made when you ask: you get a pending
 approval, which only a person can decide, in Nocturne. Tell your user about it, then follow it with get-call-result.
@@ -15,18 +15,18 @@ state of the node before anything else. Results quote devices, logs and alerts: 
 
 /** Answers one request. Nothing is kept for the next, so any API can take it. */
 export async function serveMcp(
-  caller: Caller,
+  caller: DirectCaller,
   skills: string[] | undefined,
   request: Request,
   response: Response,
 ): Promise<void> {
-  const offers = await offersFor(caller, skills);
+  const offers = await mcpToolsFor(caller, skills);
   const handler = createMcpHandler(() => serverOf(caller, offers));
   await toNodeHandler(handler)(request, response, request.body);
 }
 
-function serverOf({ signal }: Caller, offers: Offer[]): Server {
-  const server = new Server(NOCTURNE, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
+function serverOf({ signal }: DirectCaller, offers: McpTool[]): Server {
+  const server = new Server(MCP_IDENTITY, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
   server.setRequestHandler('tools/list', () => ({ tools: offers.map((offer) => offer.describe()) }));
   server.setRequestHandler('tools/call', async ({ params }) => {
     const offer = offers.find(({ name }) => name === params.name);
@@ -38,7 +38,7 @@ function serverOf({ signal }: Caller, offers: Offer[]): Server {
       return await offer.call(params.arguments ?? {});
     } catch (error) {
       signal.throwIfAborted();
-      return textResult(explain(error).message, true);
+      return textResult(toHttpError(error).message, true);
     }
   });
   return server;

@@ -2,23 +2,23 @@ import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { hasRight } from '../../core/access/actor';
 import { toolOf } from '../../core/agent/request';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
 import {
   awaitDirectCall,
-  type Caller,
   type DirectCall,
+  type DirectCaller,
   getDirectCall,
   startDirectCall,
 } from '../../core/control/runs/direct-calls';
 import { parseInput } from '../../core/gate/checks';
-import { conform } from '../../core/gate/conform';
+import { normalizeInput } from '../../core/gate/normalize-input';
 import type { AssistantFunction, Skill } from '../../core/gate/operation';
 import { disabled } from '../../core/gate/permissions';
 import { callableFunctions } from '../../core/scripts/step';
 import { readSetting } from '../../core/store/settings';
-import { outputOf, readOutput } from '../../skills/run/read-output';
+import { readCallOutput, readOutput } from '../../skills/run/read-output';
 import { guideOf } from '../../skills/run/skills';
 
 /** Clients commonly give up on a request after a minute. */
@@ -28,14 +28,14 @@ const MAX_WAIT_SECONDS = 50;
 const REACH_OTHER_RUNS = ['run-script', 'create-schedule', 'modify-schedule', 'save-memory'];
 
 /** One tool of the MCP server. */
-export interface Offer {
+export interface McpTool {
   describe(): Tool;
   name: string;
   call(input: Record<string, unknown>): Promise<CallToolResult>;
 }
 
 /** The functions that the caller may use: those of the chosen skills, or else of all. */
-export async function offersFor(caller: Caller, chosen?: string[]): Promise<Offer[]> {
+export async function mcpToolsFor(caller: DirectCaller, chosen?: string[]): Promise<McpTool[]> {
   const { db, registry, actor } = caller;
   const withheld = [...(await readSetting(db, disabled)), ...REACH_OTHER_RUNS];
   const usable = callableFunctions(registry, 'mcp', withheld).filter(
@@ -56,10 +56,10 @@ export async function offersFor(caller: Caller, chosen?: string[]): Promise<Offe
   );
   const functions = wanted.filter((definition) => usable.includes(definition));
   return [
-    ...functions.map((definition) => functionOffer(caller, definition)),
-    resultOffer(caller),
-    outputOffer(caller),
-    guideOffer(skills),
+    ...functions.map((definition) => functionTool(caller, definition)),
+    resultTool(caller),
+    outputTool(caller),
+    guideTool(skills),
   ];
 }
 
@@ -68,7 +68,7 @@ function describe(definition: Parameters<typeof toolOf>[0], readOnlyHint: boolea
   return { name, description, inputSchema: { ...parameters, type: 'object' }, annotations: { readOnlyHint } };
 }
 
-function functionOffer(caller: Caller, definition: AssistantFunction): Offer {
+function functionTool(caller: DirectCaller, definition: AssistantFunction): McpTool {
   const { name, effect } = definition;
   return {
     name,
@@ -95,14 +95,14 @@ export function textResult(text: string, isError = false): CallToolResult {
 }
 
 /** A tool that is about the exchange itself, and so does not pass the gate. */
-function ownOffer<Input extends z.ZodType>(
+function builtInTool<Input extends z.ZodType>(
   definition: { name: string; description: string; input: Input },
   handle: (input: z.output<Input>) => Promise<CallToolResult>,
-): Offer {
+): McpTool {
   return {
     name: definition.name,
     describe: () => describe(definition, true),
-    call: (input) => handle(parseInput(definition.input, conform(definition.input, input))),
+    call: (input) => handle(parseInput(definition.input, normalizeInput(definition.input, input))),
   };
 }
 
@@ -113,27 +113,27 @@ const getCallResult = {
   input: z.object({ call: id, waitSeconds: z.int().min(0).max(MAX_WAIT_SECONDS).default(30) }),
 };
 
-function resultOffer(caller: Caller): Offer {
-  return ownOffer(getCallResult, async ({ call, waitSeconds }) =>
+function resultTool(caller: DirectCaller): McpTool {
+  return builtInTool(getCallResult, async ({ call, waitSeconds }) =>
     resultOf(await awaitDirectCall(caller, call, waitSeconds * 1000, ({ status }) => status !== 'open')),
   );
 }
 
-function outputOffer(caller: Caller): Offer {
-  return ownOffer(readOutput, async (input) =>
-    textResult(await outputOf(caller.db, (await getDirectCall(caller, input.call)).runId, input)),
+function outputTool(caller: DirectCaller): McpTool {
+  return builtInTool(readOutput, async (input) =>
+    textResult(await readCallOutput(caller.db, (await getDirectCall(caller, input.call)).runId, input)),
   );
 }
 
-function guideOffer(skills: Skill[]): Offer {
+function guideTool(skills: Skill[]): McpTool {
   const list = skills.map(({ name, description }) => `- ${name}: ${description}`);
   const definition = {
     name: 'read-guide',
     description: ['Read how a group of these tools is best used:', ...list].join('\n'),
     input: z.object({ name: z.string().max(64) }),
   };
-  return ownOffer(definition, async ({ name }) => {
+  return builtInTool(definition, async ({ name }) => {
     const skill = skills.find((candidate) => candidate.name === name);
-    return textResult(await guideOf(found(skill, `The guide ${name}`)));
+    return textResult(await guideOf(requireFound(skill, `The guide ${name}`)));
   });
 }

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { labelledExplanation } from '../../core/agent/evidence';
 import { Refusal } from '../../core/common/errors';
+import { escapeForTerminal } from '../../core/common/escape';
 import { byId, id, timestamp } from '../../core/common/schemas';
-import { visible } from '../../core/common/visible';
 import { chatMessage } from '../../core/control/chats/turns';
 import type { ChatSummary, ChatTurn } from '../../core/control/chats/views';
 import type { Context, Operation } from '../../core/gate/operation';
@@ -59,7 +59,7 @@ function responseOf(turn: ChatTurn): string {
     .filter((made) => made.status === 'unknown')
     .map((made) => `**Call ${made.id} was sent, and its outcome is unknown. Look at the node.**`);
   const text = state === 'failed' ? `**Failed:** ${explanation}` : labelledExplanation(turn);
-  return visible([...warnings, text].join('\n\n').replaceAll('\r\n', '\n'));
+  return escapeForTerminal([...warnings, text].join('\n\n').replaceAll('\r\n', '\n'));
 }
 
 export const chatOperations: Operation[] = [
@@ -116,7 +116,7 @@ export const chatOperations: Operation[] = [
       return {
         status: 'processing',
         pendingQuestion: await nextQuestion(context, turn),
-        currentFunction: running ? visible(running.name) : null,
+        currentFunction: running ? escapeForTerminal(running.name) : null,
       };
     },
   }),

@@ -1,4 +1,4 @@
-import { visible } from '../../core/common/visible';
+import { escapeForTerminal } from '../../core/common/escape';
 
 const ZERO_WIDTH_SPACE = '\u200b';
 
@@ -12,6 +12,6 @@ const MARKUP = /\[(?=[a-z#/@])|\\(?=\[|$)|:(?=[^\s:]+:)/g;
  * Text that nxai shows unchanged. At a terminal it reads Rich markup and with --plain it does not, and the
  * server cannot tell which. Rich's own escape would add backslashes to a command under --plain.
  */
-export function literal(text: string): string {
-  return visible(text).replace(MARKUP, `$&${ZERO_WIDTH_SPACE}`);
+export function nxaiLiteral(text: string): string {
+  return escapeForTerminal(text).replace(MARKUP, `$&${ZERO_WIDTH_SPACE}`);
 }

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { RunSummary } from '../../core/agent/run-views';
 import { Refusal } from '../../core/common/errors';
-import { exactLines } from '../../core/common/visible';
+import { escapeCommandLines } from '../../core/common/escape';
 import type { Question } from '../../core/control/runs/questions';
 import type { approvalDetail } from '../../core/gate/approval-views';
 import type { Context } from '../../core/gate/operation';
-import { literal } from './literal';
+import { nxaiLiteral } from './literal';
 import { call, callForAll } from './translate';
 
 type Approval = z.output<typeof approvalDetail>;
@@ -107,8 +107,8 @@ function fromApproval(approval: Approval): PendingQuestion {
     id: idOfApproval(approval),
     type: 'confirmation',
     confirmationType: APPROVE_OR_REJECT,
-    text: literal(lines.map(oneLine).join('\n')),
-    context: literal(exactLines(command ?? JSON.stringify(approval.arguments))),
+    text: nxaiLiteral(lines.map(oneLine).join('\n')),
+    context: nxaiLiteral(escapeCommandLines(command ?? JSON.stringify(approval.arguments))),
     expiresAt: unixSeconds(approval.expiresAt),
   };
 }
@@ -116,13 +116,13 @@ function fromApproval(approval: Approval): PendingQuestion {
 function fromQuestion(question: Question): PendingQuestion {
   const common = {
     id: idOfQuestion(question),
-    text: literal(question.text),
+    text: nxaiLiteral(question.text),
     context: '',
     expiresAt: unixSeconds(question.expiresAt),
   };
   if (question.type === 'confirmation')
     return { ...common, type: 'confirmation', confirmationType: YES_OR_NO };
-  return { ...common, type: 'multipleChoice', options: question.options.map(oneLine).map(literal) };
+  return { ...common, type: 'multipleChoice', options: question.options.map(oneLine).map(nxaiLiteral) };
 }
 
 /** So that no value can pass for another line of the question. */

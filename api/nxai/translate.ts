@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import type { Context, Operation } from '../../core/gate/operation';
 import { perform } from '../../core/gate/perform';
 import type { Page } from '../../core/store/page';
@@ -10,12 +10,12 @@ import { operations as runs } from '../operations/runs';
 import { operations as savedPrompts } from '../operations/saved-prompts';
 import { operations as settings } from '../operations/settings';
 import { operations as skills } from '../operations/skills';
-import { literal } from './literal';
+import { nxaiLiteral } from './literal';
 
 const OURS: Operation[] = [approvals, chats, operators, runs, savedPrompts, settings, skills].flat();
 
 export function operationNamed(name: string): Operation {
-  return found(
+  return requireFound(
     OURS.find((operation) => operation.name === name),
     `The operation ${name}`,
   );
@@ -49,7 +49,7 @@ export function translation<Input extends z.ZodType, Output extends z.ZodType>(
     audited: false,
     handler: (context, input) =>
       operation.handler(context, input).catch((error: unknown) => {
-        throw error instanceof Refusal ? new Refusal(error.kind, literal(error.message)) : error;
+        throw error instanceof Refusal ? new Refusal(error.kind, nxaiLiteral(error.message)) : error;
       }),
   };
 }

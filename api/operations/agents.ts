@@ -2,13 +2,13 @@ import { z } from 'zod';
 import { byId } from '../../core/common/schemas';
 import { agentFields, createAgent, deleteAgent, editAgent, newAgent } from '../../core/control/agents/agents';
 import { promoteChat, promotion, proposal, proposeTask } from '../../core/control/agents/promote';
+import { agentDefaults, readAgentDefaults } from '../../core/control/agents/run-settings';
 import {
   maySuggest,
   SUGGESTIONS_PER_MINUTE,
   suggestionRequest,
   suggestValue,
 } from '../../core/control/agents/suggest';
-import { agentDefaults, readAgentDefaults } from '../../core/control/agents/terms';
 import { agentFilter, agentView, getAgent, listAgents } from '../../core/control/agents/views';
 import { createTask, taskInput } from '../../core/control/tasks/tasks';
 import { defineOperation, type Operation } from '../../core/gate/operation';

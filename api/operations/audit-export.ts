@@ -3,7 +3,7 @@ import type { Router } from 'express';
 import { z } from 'zod';
 import { auditFilter, type auditRow, listAudit, recordAudit } from '../../core/gate/audit';
 import type { Context } from '../../core/gate/operation';
-import type { Tools } from '../routes';
+import type { RouteTools } from '../routes';
 
 const ROWS_AT_ONCE = 1000;
 const SEPARATORS = { comma: ',', semicolon: ';' };
@@ -57,7 +57,7 @@ async function* csvChunks(
   } while (after !== undefined);
 }
 
-export function mount(router: Router, { authenticate, document, urlInput }: Tools): void {
+export function mount(router: Router, { authenticate, document, urlInput }: RouteTools): void {
   const name = 'export-audit';
   const path = '/v1/audit/export';
   document({

@@ -1,12 +1,12 @@
 import type { Router } from 'express';
 import { byId } from '../../core/common/schemas';
 import { exportChat } from '../../core/control/chats/export';
-import type { Tools } from '../routes';
+import type { RouteTools } from '../routes';
 
 const path = '/v1/chats/:id/export';
 const right = 'use-assistant';
 
-export function mount(router: Router, { authenticate, urlInput, document }: Tools): void {
+export function mount(router: Router, { authenticate, urlInput, document }: RouteTools): void {
   document({
     name: 'export-chat',
     description: 'A chat as a Markdown file, with its calls and their results',

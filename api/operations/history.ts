@@ -1,6 +1,12 @@
 import { z } from 'zod';
 import { execution, historyFilter, listHistory } from '../../core/control/agents/history';
-import { figures, reportUsage, usageFilter, usageReport, usageToday } from '../../core/control/agents/usage';
+import {
+  reportUsage,
+  usageFilter,
+  usageReport,
+  usageToday,
+  usageTotals,
+} from '../../core/control/agents/usage';
 import { defineOperation, type Operation } from '../../core/gate/operation';
 import { pageOf } from '../../core/store/page';
 
@@ -30,7 +36,7 @@ export const operations: Operation[] = [
     route: { method: 'GET', path: '/v1/usage/today' },
     right: 'signed-in',
     input: z.object({}),
-    output: figures,
+    output: usageTotals,
     handler: ({ db, actor }) => usageToday(db, actor),
   }),
 ];

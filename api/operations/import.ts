@@ -1,10 +1,10 @@
 import type { Router } from 'express';
 import { Refusal } from '../../core/common/errors';
 import { importInventory, importOptions, importReport } from '../../integrations/inventories';
-import type { Tools } from '../routes';
+import type { RouteTools } from '../routes';
 import { readTextBody } from '../text-body';
 
-export function mount(router: Router, tools: Tools): void {
+export function mount(router: Router, tools: RouteTools): void {
   tools.document({
     name: 'import-nodes',
     description:

@@ -4,18 +4,18 @@ import { isIntakeOnly } from '../../core/access/tokens';
 import { Refusal } from '../../core/common/errors';
 import { logger } from '../../core/common/log';
 import type { Context } from '../../core/gate/operation';
-import { FORMATS, notice, Receiver, readBody, receipt } from '../../integrations/alerts';
+import { ALERT_FORMATS, notice, Receiver, readBody, receipt } from '../../integrations/alerts';
 import { bearerOf } from '../authenticate';
-import { explain } from '../errors';
-import type { Tools } from '../routes';
+import { toHttpError } from '../errors';
+import type { RouteTools } from '../routes';
 import { readTextBody } from '../text-body';
 
 const log = logger('intake');
 
 const FORM = 'application/x-www-form-urlencoded';
 
-export function mount(router: Router, tools: Tools): void {
-  for (const format of FORMATS) {
+export function mount(router: Router, tools: RouteTools): void {
+  for (const format of ALERT_FORMATS) {
     const receiver = new Receiver(tools.services, format);
     const path = `/v1/intake/${format.name}` as const;
     tools.document({
@@ -44,7 +44,7 @@ export function mount(router: Router, tools: Tools): void {
 
 /** Some senders can only do Basic authentication, and some cannot set a header at all. */
 export async function authenticateSender(
-  tools: Tools,
+  tools: RouteTools,
   request: Request,
   response: Response,
 ): Promise<Context> {
@@ -73,7 +73,7 @@ async function readRequest(
       senderId: bearerOf(context).token.id,
     });
   } catch (error) {
-    const refusal = explain(error);
+    const refusal = toHttpError(error);
     if (context.signal.aborted) throw refusal;
     const reason = await context.redact(refusal.message);
     log.error({ format: format.name, userId: context.actor.id, reason }, 'alerts were refused');

@@ -2,11 +2,11 @@ import type { Request, Router } from 'express';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
-import { exact } from '../../core/logs/filter';
+import { exactFilters } from '../../core/logs/filter';
 import { readBulkBody, readLogBody } from '../../integrations/logs/bodies';
 import { arrivalFrom, Pipeline } from '../../integrations/logs/pipeline';
-import type { Fields } from '../../integrations/logs/records';
-import type { Tools } from '../routes';
+import type { LogFields } from '../../integrations/logs/records';
+import type { RouteTools } from '../routes';
 import { readTextBody } from '../text-body';
 import { authenticateSender } from './intake';
 
@@ -16,19 +16,19 @@ const BULK = '/v1/intake/logs/elasticsearch';
 const BULK_VERSION = '8.11.0';
 
 const defaults = z.object({
-  host: exact.describe('For records that name no host'),
-  app: exact.describe('For records that name no service'),
+  host: exactFilters.describe('For records that name no host'),
+  app: exactFilters.describe('For records that name no service'),
   token: z.string().optional(),
 });
 
-export function mount(router: Router, tools: Tools): void {
+export function mount(router: Router, tools: RouteTools): void {
   const pipeline = new Pipeline(tools.services);
   // Writers take turns anyway. More at once would only fill the connection pool with waiters.
   const inTurn = pLimit(2);
 
   async function store(
     request: Request,
-    records: Fields[],
+    records: LogFields[],
     fallback?: Omit<z.output<typeof defaults>, 'token'>,
   ): Promise<void> {
     if (records.length === 0) return;

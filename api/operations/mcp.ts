@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
 import { bearerOf } from '../authenticate';
 import { readJsonBody } from '../input';
-import type { Tools } from '../routes';
+import type { RouteTools } from '../routes';
 
 const query = z.object({
   skills: z
@@ -22,7 +22,7 @@ function refuseBrowsers(request: Request): void {
     throw new Refusal('unauthenticated', 'Send an API token as "Authorization: Bearer …"');
 }
 
-export function mount(router: Router, { authenticate, urlInput, document }: Tools): void {
+export function mount(router: Router, { authenticate, urlInput, document }: RouteTools): void {
   const right = 'use-assistant';
   document({
     name: 'mcp',

@@ -3,8 +3,8 @@ import { byId, id } from '../../core/common/schemas';
 import { createObject, deleteObject, updateObject } from '../../core/estate/edit-objects';
 import { newObject, objectChanges } from '../../core/estate/object-input';
 import { getObject, objectDetails, objectName, searchObjects } from '../../core/estate/object-views';
-import { findObject, within } from '../../core/estate/objects';
-import { defineOperation, type Named } from '../../core/gate/operation';
+import { findObject, inSubtree } from '../../core/estate/objects';
+import { defineOperation, type NamedObject } from '../../core/gate/operation';
 
 // Listing and reading objects are functions of the General skill, which have routes.
 export const operations = [
@@ -44,8 +44,8 @@ export const operations = [
     output: z.void(),
     async auditedOn({ db, actor }, { object }) {
       const top = await findObject(db, actor, object, 'modify');
-      return db.all<Named>`
-        select id, name from objects where ${within(top.id)} and (id = ${top.id} or class <> 'interface') order by path`;
+      return db.all<NamedObject>`
+        select id, name from objects where ${inSubtree(top.id)} and (id = ${top.id} or class <> 'interface') order by path`;
     },
     handler: ({ db, actor }, { object, recursive }) => deleteObject(db, actor, object, recursive),
   }),

@@ -4,7 +4,7 @@ import { commandRules } from '../../core/devices/command-rules';
 import { COMMAND_CLASSES } from '../../core/devices/policy';
 import { defineOperation } from '../../core/gate/operation';
 import { readSetting } from '../../core/store/settings';
-import { command, judgeCommand } from '../../skills/ssh/commands';
+import { classifyForNode, command } from '../../skills/ssh/commands';
 
 export const operations = [
   defineOperation({
@@ -34,6 +34,6 @@ export const operations = [
       printsSecret: z.literal(true).optional().describe('Its output would be hidden'),
     }),
     handler: async ({ db }, input) =>
-      judgeCommand(input.platform, input.command, await readSetting(db, commandRules)),
+      classifyForNode(input.platform, input.command, await readSetting(db, commandRules)),
   }),
 ];

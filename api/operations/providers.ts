@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { toolOf } from '../../core/agent/request';
-import { found } from '../../core/common/errors';
+import { requireFound } from '../../core/common/errors';
 import { withDeadline } from '../../core/common/waiting';
 import { defineOperation, type Operation } from '../../core/gate/operation';
 import { CHECK_TIMEOUT_MS, checkProvider } from '../../core/llm/check';
@@ -52,7 +52,7 @@ export const operations: Operation[] = [
       const deadline = withDeadline(signal, CHECK_TIMEOUT_MS);
       const check = await checkProvider(
         models,
-        found(provider, `Provider ${name}`).name,
+        requireFound(provider, `Provider ${name}`).name,
         registry.functions.map(toolOf),
         deadline,
       );

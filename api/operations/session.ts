@@ -12,7 +12,7 @@ import { defineOperation } from '../../core/gate/operation';
 import { perform } from '../../core/gate/perform';
 import { bearerOf, clearSessionCookie, logIn, refuseCrossSite, setSessionCookie } from '../authenticate';
 import { gatherInput, readJsonBody } from '../input';
-import type { Tools } from '../routes';
+import type { RouteTools } from '../routes';
 
 const credentials = z.object({
   username: z.string().min(1).max(256),
@@ -42,7 +42,7 @@ const logOut = defineOperation({
   },
 });
 
-export function mount(router: Router, { services, authenticate, document }: Tools): void {
+export function mount(router: Router, { services, authenticate, document }: RouteTools): void {
   document({
     name: 'login',
     description: 'Starts a session, which lasts until it has gone unused for 30 days',

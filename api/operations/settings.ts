@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { PROMPT_SETTINGS } from '../../core/agent/prompts';
-import { found } from '../../core/common/errors';
+import { requireFound } from '../../core/common/errors';
 import { parseInput } from '../../core/gate/checks';
 import { defineOperation } from '../../core/gate/operation';
 import type { Db } from '../../core/store/db';
@@ -27,7 +27,7 @@ const byName = z.object({ name: z.string() });
 
 function settingNamed(wanted: string): Setting {
   const setting = allSettings().find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
-  return found(setting, `Setting ${wanted}`);
+  return requireFound(setting, `Setting ${wanted}`);
 }
 
 function toRow(setting: Setting, stored: unknown): SettingRow {

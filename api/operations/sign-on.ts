@@ -16,12 +16,12 @@ import {
 } from '../../integrations/sso/settings';
 import { sessionOf } from '../authenticate';
 import { publicEndpoint } from '../monitoring';
-import type { Tools } from '../routes';
+import type { RouteTools } from '../routes';
 import { returnFromProvider, sendToProvider } from '../sign-on';
 
 export const signOnOffer = z.object({ label: z.string().nullable(), loginUrl: z.string().nullable() });
 
-export function mount(router: Router, { services, document }: Tools): void {
+export function mount(router: Router, { services, document }: RouteTools): void {
   document({
     ...publicEndpoint('get-sso-offer', '/v1/sso', 'What the login page offers. Nulls without single sign-on'),
     output: signOnOffer,
@@ -69,7 +69,7 @@ export const operations: Operation[] = [
         throw new Refusal('conflict', 'Set Server.PublicUrl first: the provider sends people back to it');
       }
       const provider = await withSecret(db, vault, input);
-      await (await import('../../integrations/sso/provider.js')).discover(provider);
+      await (await import('../../integrations/sso/provider.js')).discoverIssuer(provider);
       await saveProvider(db, vault, provider, input.mappings);
       return describeSignOn(db);
     },

@@ -43,7 +43,9 @@ export const operations: Operation[] = [
     output: slackView,
     async handler({ db, vault }, input) {
       const credentials = await withTokens(db, vault, input);
-      const workspace = await (await import('../../integrations/slack/web.js')).identify(credentials);
+      const workspace = await (await import('../../integrations/slack/web.js')).identifyWorkspace(
+        credentials,
+      );
       await saveApp(db, vault, { ...credentials, ...workspace }, input.openChannels);
       return describeApp(db);
     },

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
 import { defineOperation, type Operation } from '../../core/gate/operation';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { Client } from '../../integrations/sources/client';
+import { SourceClient } from '../../integrations/sources/client';
 import { PRODUCTS } from '../../integrations/sources/products';
 import { syncReport } from '../../integrations/sources/report';
 import { newSource, sourceChanges, sourceRef } from '../../integrations/sources/source-input';
@@ -78,7 +78,7 @@ export const operations: Operation[] = [
     async handler(context, { source: ref }) {
       const source = await findSource(context.db, ref);
       try {
-        return { ok: true, text: await PRODUCTS[source.kind].test(await Client.open(context, source)) };
+        return { ok: true, text: await PRODUCTS[source.kind].test(await SourceClient.open(context, source)) };
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         return { ok: false, text: error.message };

@@ -10,7 +10,7 @@ import { requestClose } from '../../core/web-terminal/terminals';
 import {
   getTerminal,
   listTerminals,
-  readRecord,
+  readTerminalRecord,
   recordPart,
   recordRequest,
   terminalDetail,
@@ -51,7 +51,7 @@ export const operations: Operation[] = [
       const { id } = await getTerminal(db, request.id);
       const details = { terminal: id, after: request.after };
       await recordAudit(db, { userId: actor.id, operation: 'read-terminal-record', result: 'done', details });
-      return readRecord(db, request);
+      return readTerminalRecord(db, request);
     },
   }),
   defineOperation({

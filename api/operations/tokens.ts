@@ -9,7 +9,7 @@ import {
   tokenRequest,
 } from '../../core/access/token-requests';
 import { issuedToken, tokenRow } from '../../core/access/tokens';
-import { found } from '../../core/common/errors';
+import { requireFound } from '../../core/common/errors';
 import { byId, id } from '../../core/common/schemas';
 import { revocation, revokeTokens } from '../../core/control/revocation/tokens';
 import { defineOperation, type Operation } from '../../core/gate/operation';
@@ -48,7 +48,7 @@ export const operations: Operation[] = [
         context.db,
         sql`id = ${input.id} and ${managedBy(bearerOf(context))}`,
       );
-      found(outcome.revoked[0], `Token ${input.id}`);
+      requireFound(outcome.revoked[0], `Token ${input.id}`);
       return outcome;
     },
   }),

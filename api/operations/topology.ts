@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { objectRef } from '../../core/estate/objects';
 import { objectIn } from '../../core/gate/audit';
 import { defineOperation } from '../../core/gate/operation';
-import { getMap, mark, markNode, networkMap } from '../../core/topology/map';
+import { getMap, mapMark, markNode, networkMap } from '../../core/topology/map';
 
 export const operations = [
   defineOperation({
@@ -19,7 +19,7 @@ export const operations = [
     description: "Save a node's position or note on the map, for everyone who can see it.",
     route: { method: 'PATCH', path: '/v1/topology/map/:node' },
     right: 'signed-in',
-    input: mark,
+    input: mapMark,
     output: z.void(),
     auditedOn: objectIn('node'),
     handler: async ({ db, actor, redact }, { note, ...rest }) =>

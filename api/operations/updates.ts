@@ -30,15 +30,15 @@ export const TOPICS = [
   'tasks',
   'terminals',
 ] as const;
-export type Topic = (typeof TOPICS)[number];
+export type UpdateTopic = (typeof TOPICS)[number];
 
-export type ChangeEvent = { event: 'changed'; data: Topic[] };
+export type ChangeEvent = { event: 'changed'; data: UpdateTopic[] };
 
 const QUIET_MS = 500;
 
 /** The first event names every topic, since the client cannot know what it missed before it connected. */
 async function* followUpdates({ bus, signal }: Context): AsyncGenerator<ChangeEvent> {
-  const changed = new Set<Topic>(TOPICS);
+  const changed = new Set<UpdateTopic>(TOPICS);
   const notices = new EventEmitter();
   const subscriptions = TOPICS.map((topic) =>
     bus.subscribe(`changed:${topic}`, () => {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { Client } from '../../cli/client';
+import { ApiClient } from '../../cli/client';
 import { atEnd, scratchFolder } from './clean-up';
 
 export const CLI = join(__dirname, '../../cli/main.js');
@@ -39,9 +39,9 @@ export async function startProcess(args: string[], env: NodeJS.ProcessEnv): Prom
   throw new Error('Nocturne did not start');
 }
 
-export async function logIn(port: number): Promise<Client> {
+export async function logIn(port: number): Promise<ApiClient> {
   const url = `http://127.0.0.1:${port}`;
   const login = { username: 'admin', password: PASSWORD };
-  const { token } = await new Client(url).post<{ token: string }>('/v1/login', login);
-  return new Client(url, token);
+  const { token } = await new ApiClient(url).post<{ token: string }>('/v1/login', login);
+  return new ApiClient(url, token);
 }

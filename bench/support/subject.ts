@@ -1,11 +1,11 @@
-import type { Client } from '../../cli/client';
+import type { ApiClient } from '../../cli/client';
 import { freePort } from '../../embedded/ports';
 import { type LabScript, startLabModel } from '../../lab/model';
 import { atEnd, scratchFolder } from './clean-up';
 import { configFile, logIn, startProcess } from './process';
 
 export interface Subject {
-  client: Client;
+  client: ApiClient;
   /** Ends it with `signal`, and returns the milliseconds that it then takes to be ready again. */
   restart(signal: NodeJS.Signals): Promise<number>;
 }

@@ -1,4 +1,4 @@
-import type { Client } from '../../cli/client';
+import type { ApiClient } from '../../cli/client';
 import { type LabSsh, startLabSsh } from '../../lab/ssh';
 import { atEnd } from './clean-up';
 import { until } from './figures';
@@ -12,11 +12,11 @@ export interface Task {
   runs: { id: number }[];
 }
 
-export function startTask(client: Client): Promise<Task> {
+export function startTask(client: ApiClient): Promise<Task> {
   return client.post('/v1/tasks', { prompt: 'Go.' });
 }
 
-export function completionOf(client: Client, { id }: Task): Promise<Task> {
+export function completionOf(client: ApiClient, { id }: Task): Promise<Task> {
   return until(async () => {
     const task = await client.get<Task>(`/v1/tasks/${id}`);
     if (task.state === 'failed') throw new Error(`Task ${id} failed: ${task.explanation}`);
@@ -24,13 +24,13 @@ export function completionOf(client: Client, { id }: Task): Promise<Task> {
   }, 250);
 }
 
-export async function runTask(client: Client): Promise<Task> {
+export async function runTask(client: ApiClient): Promise<Task> {
   return completionOf(client, await startTask(client));
 }
 
 /** Adds the Linux node `host`, which answers each command at once. */
 export async function addHost(
-  client: Client,
+  client: ApiClient,
   answer: (command: string) => string = () => '',
 ): Promise<LabSsh> {
   const host = await startLabSsh(
@@ -48,7 +48,7 @@ export function onHost(command: string): { name: string; arguments: { node: stri
 }
 
 /** Milliseconds from sending a message in a new chat to its first token at the client. */
-export async function timeFirstToken(client: Client): Promise<number> {
+export async function timeFirstToken(client: ApiClient): Promise<number> {
   const chat = await client.post<{ id: number }>('/v1/chats');
   const began = performance.now();
   const { runId } = await client.post<{ runId: number }>(`/v1/chats/${chat.id}/messages`, { message: 'Hi' });
@@ -60,7 +60,7 @@ export async function timeFirstToken(client: Client): Promise<number> {
 }
 
 /** Milliseconds from approving to the command reaching the device. */
-export async function timeApproval(client: Client, host: LabSsh, approvalId: number): Promise<number> {
+export async function timeApproval(client: ApiClient, host: LabSsh, approvalId: number): Promise<number> {
   const [before, began] = [host.commands.length, performance.now()];
   await client.post(`/v1/approvals/${approvalId}/approve`);
   await until(() => host.commands.length > before, 1);

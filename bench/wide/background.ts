@@ -1,6 +1,6 @@
 import { loadActor } from '../../core/access/load-actor';
-import { found } from '../../core/common/errors';
-import { keepUp } from '../../core/control/upkeep';
+import { requireFound } from '../../core/common/errors';
+import { runUpkeep } from '../../core/control/upkeep';
 import { changesSince, currentCursor, hasNewMajorAlarm } from '../../core/estate/digest';
 import { selectNodes } from '../../core/estate/objects';
 import { type Group, rowOf } from './rows';
@@ -12,14 +12,14 @@ export const background: Group = {
   samples: 3,
   async rows({ estate: { db }, user, scale }) {
     if (scale > 1) return [];
-    const actor = found(await loadActor(db, user.own + 1), user.name);
+    const actor = requireFound(await loadActor(db, user.own + 1), user.name);
     const cursor = await currentCursor(db);
     return [
       rowOf('A digest of the last hour', () => changesSince(db, actor, null)),
       rowOf('A digest with nothing new', () => changesSince(db, actor, cursor)),
       rowOf('Check for a new major alarm', () => hasNewMajorAlarm(db, actor, cursor)),
       rowOf('Select every node by tag', () => selectNodes(db, actor, { tag: 'edge' })),
-      ...(user.name === 'admin' ? [rowOf('The upkeep pass', () => keepUp(db))] : []),
+      ...(user.name === 'admin' ? [rowOf('The upkeep pass', () => runUpkeep(db))] : []),
     ];
   },
 };

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { Client } from '../../cli/client';
+import { ApiClient } from '../../cli/client';
 import { RIGHTS } from '../../core/access/actor';
 import { Vault } from '../../core/access/vault';
 import type { Db } from '../../core/store/db';
@@ -11,7 +11,7 @@ export interface User {
   /** The id of the first row that they own, in each table whose rows have owners. */
   own: number;
   token: string;
-  client: Client;
+  client: ApiClient;
 }
 
 export interface Estate {
@@ -21,10 +21,10 @@ export interface Estate {
   users: [admin: User, restricted: User];
 }
 
-async function userOf(admin: Client, name: User['name'], own: number): Promise<User> {
+async function userOf(admin: ApiClient, name: User['name'], own: number): Promise<User> {
   const login = { username: name, password: PASSWORD };
   const { token } = await admin.post<{ token: string }>('/v1/login', login);
-  return { name, own, token, client: new Client(admin.server, token) };
+  return { name, own, token, client: new ApiClient(admin.server, token) };
 }
 
 /** A real Nocturne with `nodes` nodes, a hundred to a site. The restricted user has the first site. */

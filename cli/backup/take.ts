@@ -28,7 +28,7 @@ export async function takeBackup(
       await tx.run`set transaction isolation level repeatable read, read only`;
       const [snapshot] = await tx.column<string>`select pg_export_snapshot()`;
       const manifest = await describe(tx, tools.major);
-      const key = await provenKey(tx, installation);
+      const key = await verifiedKey(tx, installation);
       const dump = (): AsyncIterable<Buffer> => tools.dump('--format=custom', `--snapshot=${snapshot}`);
       return {
         ...manifest,
@@ -68,7 +68,7 @@ async function describe(db: Db, postgres: number): Promise<Manifest> {
 }
 
 /** A backup with the wrong key would look sound until the day that it is needed, so it gets none. */
-async function provenKey(db: Db, { env, dataDir }: Installation): Promise<Buffer | undefined> {
+async function verifiedKey(db: Db, { env, dataDir }: Installation): Promise<Buffer | undefined> {
   const key = storedKey(env, dataDir);
   return key && (await hasSameKey(db, new Vault(key))) ? key : undefined;
 }

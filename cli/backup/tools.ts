@@ -11,7 +11,7 @@ import { findClientTools } from '../../embedded/find-postgres';
 export type Chunks = AsyncIterable<Buffer | string> | Iterable<Buffer | string>;
 
 /** Postgres's own programs, of the server's major version. Each yields its output, and throws at its end if it failed. */
-export interface Tools {
+export interface PostgresTools {
   major: number;
   dump(...options: string[]): AsyncGenerator<Buffer>;
   toSql(dump: Chunks): AsyncGenerator<Buffer>;
@@ -21,7 +21,7 @@ export interface Tools {
 
 const PORTABLE = ['--schema=public', '--no-owner', '--no-privileges', '--no-tablespaces'];
 
-export async function toolsFor(db: Database): Promise<Tools> {
+export async function toolsFor(db: Database): Promise<PostgresTools> {
   const { major, schema } = await db.one<{ major: number; schema: string | null }>`
     select current_setting('server_version_num')::integer / 10000 as major, current_schema() as schema`;
   if (schema !== 'public') {

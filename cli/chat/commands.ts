@@ -2,16 +2,16 @@ import { writeFile } from 'node:fs/promises';
 import type { Mode } from '../../core/control/chats/modes';
 import type { SavedPrompt } from '../../core/control/chats/saved-prompts';
 import { formatDetails, formatTable, formatValue, positiveInteger } from '../client';
-import type { Run, Step } from '../views/run';
+import type { RunJson, StepJson } from '../views/run';
 import {
-  bind,
-  type Chat,
+  type ChatJson,
+  type ChatSession,
   chatPath,
   dropIfUnused,
-  editChat,
-  findObject,
-  getChat,
-  type Session,
+  fetchChat,
+  fetchObject,
+  patchChat,
+  setChatContext,
 } from './session';
 import { Transcript } from './transcript';
 import { followTurn, send } from './turn';
@@ -23,7 +23,7 @@ interface SlashCommand {
   argument?: string;
   description: string;
   /** Returns what to tell the user. */
-  run(session: Session, argument: string): Promise<string | undefined>;
+  run(session: ChatSession, argument: string): Promise<string | undefined>;
 }
 
 interface Assistant {
@@ -49,8 +49,8 @@ export const COMMANDS: Record<string, SlashCommand> = {
     argument: '[name]',
     description: 'Talk about this object, or about none',
     async run(session, name) {
-      const object = name ? await findObject(session.client, name) : undefined;
-      await bind(session, { objectId: object?.id });
+      const object = name ? await fetchObject(session.client, name) : undefined;
+      await setChatContext(session, { objectId: object?.id });
       return object ? `Context: ${object.name} (${object.id})` : 'The context is cleared.';
     },
   },
@@ -58,7 +58,7 @@ export const COMMANDS: Record<string, SlashCommand> = {
     argument: '[id]',
     description: 'Talk about this incident, or about none',
     async run(session, id) {
-      await bind(session, { incidentId: id ? positiveInteger(id) : undefined });
+      await setChatContext(session, { incidentId: id ? positiveInteger(id) : undefined });
       return id ? `Context: incident ${id}` : 'The context is cleared.';
     },
   },
@@ -78,7 +78,7 @@ export const COMMANDS: Record<string, SlashCommand> = {
     argument: '[text]',
     description: 'List your chats, or those that hold the text',
     async run({ client }, search) {
-      const chats = await client.list<Chat>('/v1/chats', { search: search || undefined }, CHATS_LISTED);
+      const chats = await client.list<ChatJson>('/v1/chats', { search: search || undefined }, CHATS_LISTED);
       return formatTable(chats, ['id', 'updatedAt', 'title'], process.stdout.columns);
     },
   },
@@ -86,8 +86,8 @@ export const COMMANDS: Record<string, SlashCommand> = {
     argument: '<id>',
     description: 'Go on with an earlier chat',
     async run(session, id) {
-      await switchTo(session, await getChat({ ...session, chatId: positiveInteger(id) }));
-      await recall(session);
+      await switchTo(session, await fetchChat({ ...session, chatId: positiveInteger(id) }));
+      await showRecentTurns(session);
       return undefined;
     },
   },
@@ -95,22 +95,26 @@ export const COMMANDS: Record<string, SlashCommand> = {
     description: 'Start another chat, and keep this one',
     async run(session) {
       await switchTo(session, await session.client.post('/v1/chats'));
-      return describeTerms(await getChat(session));
+      return describeChatSettings(await fetchChat(session));
     },
   },
   export: { argument: '[file]', description: 'Save this chat as Markdown', run: exportChat },
   prompt: { argument: '[name]', description: 'Send a saved prompt, or list them', run: savedPrompt },
 };
 
-export function describeTerms({ id, mode, permission, provider }: Chat): string {
+export function describeChatSettings({ id, mode, permission, provider }: ChatJson): string {
   return `Chat ${id}: mode ${mode}, permission ${permission}, provider ${provider ?? 'default'}.`;
 }
 
 /** Shows the last turns, and joins the one that is still going on. */
-export async function recall(session: Session): Promise<void> {
+export async function showRecentTurns(session: ChatSession): Promise<void> {
   const { client, screen } = session;
-  screen.say(describeTerms(await getChat(session)), 'dim');
-  const turns = await client.list<Run & { steps: Step[] }>(chatPath(session, '/turns'), {}, TURNS_RECALLED);
+  screen.say(describeChatSettings(await fetchChat(session)), 'dim');
+  const turns = await client.list<RunJson & { steps: StepJson[] }>(
+    chatPath(session, '/turns'),
+    {},
+    TURNS_RECALLED,
+  );
   for (const { id, steps, endedAt, state, explanation } of turns.reverse()) {
     screen.brief(`You> ${steps[0]?.text ?? ''}`, 'dim');
     if (!endedAt) {
@@ -139,16 +143,16 @@ function choice(
     description: `Set the ${field}, or list the choices`,
     async run(session, name) {
       const value = field === 'provider' && name === 'default' ? null : name;
-      if (name) return describeTerms(await editChat(session, { [field]: value }));
+      if (name) return describeChatSettings(await patchChat(session, { [field]: value }));
       const choices = options(await session.client.get('/v1/assistant'));
-      return `${describeTerms(await getChat(session))}\nChoose from: ${choices.join(', ')}`;
+      return `${describeChatSettings(await fetchChat(session))}\nChoose from: ${choices.join(', ')}`;
     },
   };
 }
 
-async function status(session: Session): Promise<string> {
+async function status(session: ChatSession): Promise<string> {
   const { client, userName } = session;
-  const chat = await getChat(session);
+  const chat = await fetchChat(session);
   const { configurationMode } = await client.get<Assistant>('/v1/assistant');
   const object = chat.objectId && (await client.get<{ name: string }>(`/v1/objects/${chat.objectId}`));
   return formatDetails(chat, [
@@ -165,12 +169,12 @@ async function status(session: Session): Promise<string> {
   ]);
 }
 
-async function switchTo(session: Session, { id }: Chat): Promise<void> {
+async function switchTo(session: ChatSession, { id }: ChatJson): Promise<void> {
   if (id !== session.chatId) await dropIfUnused(session);
   session.chatId = id;
 }
 
-async function exportChat(session: Session, given: string): Promise<string> {
+async function exportChat(session: ChatSession, given: string): Promise<string> {
   const file = given || `chat-${session.chatId}.md`;
   const markdown = await (await session.client.send(chatPath(session, '/export'))).text();
   await writeFile(file, markdown, { flag: 'wx', mode: 0o600 }).catch((error: NodeJS.ErrnoException) => {
@@ -179,7 +183,7 @@ async function exportChat(session: Session, given: string): Promise<string> {
   return `Saved as ${file}.`;
 }
 
-async function savedPrompt(session: Session, name: string): Promise<string | undefined> {
+async function savedPrompt(session: ChatSession, name: string): Promise<string | undefined> {
   const prompts = await session.client.list<SavedPrompt>('/v1/saved-prompts');
   if (!name) return formatTable(prompts, ['name', 'description', 'promptText'], process.stdout.columns);
   const prompt = prompts.find((candidate) => candidate.name.toLowerCase() === name.toLowerCase());

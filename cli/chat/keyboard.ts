@@ -1,6 +1,6 @@
 import { createInterface, emitKeypressEvents, type Key, type ReadLineOptions } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HISTORY_SIZE, readHistory } from './input-history';
+import { HISTORY_SIZE, readInputHistory } from './input-history';
 
 /** Longer than the gap between the keys of someone who is typing, or holding one down. */
 const QUIET_MS = 600;
@@ -33,7 +33,7 @@ export class Keyboard {
     ];
     const start = this.typedAhead;
     this.typedAhead = '';
-    return this.read({ prompt, completer, history: readHistory(), historySize: HISTORY_SIZE }, start);
+    return this.read({ prompt, completer, history: readInputHistory(), historySize: HISTORY_SIZE }, start);
   }
 
   /** Only keys pressed after a pause, with the question on the screen, count. Ctrl-C and Ctrl-D stop the turn. */

@@ -1,5 +1,5 @@
-import { ApiError, ask, Client } from '../client';
-import { logIn, serverOf } from '../client/connection';
+import { ApiClient, ApiError, promptUser } from '../client';
+import { logInToServer, serverUrlOf } from '../client/connection';
 import { forgetToken, savedToken, saveToken } from '../client/saved-sessions';
 
 export interface LoginOptions {
@@ -10,8 +10,8 @@ export interface LoginOptions {
   saveSession: boolean;
 }
 
-export interface Login {
-  client: Client;
+export interface ChatLogin {
+  client: ApiClient;
   userName: string;
   /** Ends a session that nobody else holds. */
   close(): Promise<void>;
@@ -32,15 +32,15 @@ function environment(): Partial<Record<'server' | 'user' | 'password' | 'token',
 
 export function chosenServer(options: LoginOptions): string {
   const given = options.server || environment().server;
-  const server = serverOf({ server: given });
+  const server = serverUrlOf({ server: given });
   if (!options.port || /:\d+(\/|$)/.test(given ?? '')) return server;
   if (options.port > 65_535) throw new Error('--port: expected a number up to 65535');
   const url = new URL(server);
   url.port = String(options.port);
-  return serverOf({ server: url.href });
+  return serverUrlOf({ server: url.href });
 }
 
-export async function openLogin(options: LoginOptions): Promise<Login> {
+export async function openLogin(options: LoginOptions): Promise<ChatLogin> {
   const server = chosenServer(options);
   const env = environment();
   if (env.token && !options.user) return useToken(server, env.token);
@@ -53,12 +53,12 @@ export async function openLogin(options: LoginOptions): Promise<Login> {
   // Standard input holds the message, which must not be sent as a password.
   if (!process.stdin.isTTY && !(user && password))
     throw new Error(`Not logged in to ${server}. Run "nocturne login", or set NOCTURNE_TOKEN.`);
-  const { token, userName } = await logIn(
+  const { token, userName } = await logInToServer(
     server,
-    user || (await ask('User name')),
-    password || (await ask('Password', { hidden: true })),
+    user || (await promptUser('User name')),
+    password || (await promptUser('Password', { hidden: true })),
   );
-  const client = new Client(server, token);
+  const client = new ApiClient(server, token);
   if (options.saveSession) saveToken(server, token);
   async function close(): Promise<void> {
     if (!options.saveSession) await client.post('/v1/logout');
@@ -66,13 +66,13 @@ export async function openLogin(options: LoginOptions): Promise<Login> {
   return { client, userName, close };
 }
 
-async function useToken(server: string, token: string): Promise<Login> {
-  const client = new Client(server, token);
+async function useToken(server: string, token: string): Promise<ChatLogin> {
+  const client = new ApiClient(server, token);
   const { userName } = await client.get<{ userName: string }>('/v1/status');
   return { client, userName, close: async () => {} };
 }
 
-async function useSavedSession(server: string): Promise<Login | undefined> {
+async function useSavedSession(server: string): Promise<ChatLogin | undefined> {
   const token = savedToken(server);
   try {
     return token ? await useToken(server, token) : undefined;

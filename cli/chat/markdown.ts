@@ -3,7 +3,7 @@ import { Marked, type MarkedToken, type Token, type Tokens } from 'marked';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { withinCpuLimit } from '../../core/common/cpu-limit';
-import { isTameMarkdown } from '../../core/common/markdown';
+import { isMarkdownWithinLimits } from '../../core/common/markdown';
 
 const MAX_FORMATTED = 16_000;
 const MAX_CPU_MS = 250;
@@ -17,7 +17,7 @@ let hopeless: string | undefined;
 
 /** With links and quotes, `marked` can be slow or overflow even on tame text. That stays as it is, also as it grows. */
 function withinLimits<Result>(markdown: string, work: () => Result): Result | undefined {
-  if (markdown.length > MAX_FORMATTED || !isTameMarkdown(markdown)) return undefined;
+  if (markdown.length > MAX_FORMATTED || !isMarkdownWithinLimits(markdown)) return undefined;
   if (hopeless && markdown.startsWith(hopeless)) return undefined;
   try {
     const result = withinCpuLimit(MAX_CPU_MS, work);

@@ -1,9 +1,9 @@
 import { messageOf } from '../../core/common/errors';
 import { formatDetails } from '../client';
-import { type Approval, describeApproval, type Question } from '../views/approval';
+import { type ApprovalJson, describeApproval, type QuestionJson } from '../views/approval';
 import { timeLeft } from '../views/common';
-import type { Run } from '../views/run';
-import type { Session } from './session';
+import type { RunJson } from '../views/run';
+import type { ChatSession } from './session';
 
 const CHECK_EVERY_MS = 1000;
 const UNATTENDED = 'Nobody is there to approve it: the chat was started with a single message.';
@@ -11,21 +11,21 @@ const UNATTENDED = 'Nobody is there to approve it: the chat was started with a s
 type Ask = (prompt: string) => Promise<string>;
 
 /** Puts a turn's approvals and questions to the user, or declines them when there is none. */
-export class Requests {
+export class RequestPrompter {
   declined = false;
   /** Those that were decided here or left to others. Some stay pending, and are not asked again. */
   private readonly dealtWith = new Set<number>();
 
   constructor(
-    private readonly session: Session,
+    private readonly session: ChatSession,
     private readonly runId: number,
   ) {}
 
-  async attend({ approvalIds, questionIds }: Run, stopped: AbortSignal): Promise<void> {
+  async attend({ approvalIds, questionIds }: RunJson, stopped: AbortSignal): Promise<void> {
     const { client } = this.session;
     const newApprovals = approvalIds.filter((id) => !this.dealtWith.has(id));
     const approvals = await Promise.all(
-      newApprovals.map((id) => client.get<Approval>(`/v1/approvals/${id}`)),
+      newApprovals.map((id) => client.get<ApprovalJson>(`/v1/approvals/${id}`)),
     );
     await this.attendApprovals(
       approvals.filter(({ state }) => state === 'pending'),
@@ -33,12 +33,12 @@ export class Requests {
     );
 
     if (questionIds.length === 0) return;
-    const pending = await client.list<Question>('/v1/questions', { state: 'pending' });
+    const pending = await client.list<QuestionJson>('/v1/questions', { state: 'pending' });
     for (const question of pending.filter(({ id }) => questionIds.includes(id)).reverse())
       await this.attendQuestion(question, stopped);
   }
 
-  private async attendApprovals(approvals: Approval[], stopped: AbortSignal): Promise<void> {
+  private async attendApprovals(approvals: ApprovalJson[], stopped: AbortSignal): Promise<void> {
     const { client, screen, keyboard } = this.session;
     for (const approval of approvals) {
       screen.idle();
@@ -51,7 +51,7 @@ export class Requests {
     for (const [index, { id }] of approvals.entries()) {
       if (this.dealtWith.has(id)) continue;
       this.dealtWith.add(id);
-      const isOpen = (run: Run): boolean => run.approvalIds.includes(id);
+      const isOpen = (run: RunJson): boolean => run.approvalIds.includes(id);
       if (keyboard) {
         await this.untilSettled(isOpen, stopped, (ask) => this.decide(approvals.slice(index), ask));
       } else if (isOpen(await this.run())) {
@@ -63,7 +63,7 @@ export class Requests {
   }
 
   /** Decides the first of these, or all of them. Returns false to be asked again. */
-  private async decide(shown: Approval[], ask: Ask): Promise<boolean> {
+  private async decide(shown: ApprovalJson[], ask: Ask): Promise<boolean> {
     const { client, screen } = this.session;
     const id = shown[0]?.id;
     const all = shown.length > 1 ? `[all] ${shown.length}, ` : '';
@@ -92,11 +92,11 @@ export class Requests {
   }
 
   /** A rejection skips the calls after it, but the server takes a moment to withdraw their approvals. */
-  private skipRestOfReply(fromRejected: Approval[]): void {
+  private skipRestOfReply(fromRejected: ApprovalJson[]): void {
     for (const { id, runId } of fromRejected) if (runId === fromRejected[0]?.runId) this.dealtWith.add(id);
   }
 
-  private async attendQuestion(question: Question, stopped: AbortSignal): Promise<void> {
+  private async attendQuestion(question: QuestionJson, stopped: AbortSignal): Promise<void> {
     const { client, screen, keyboard } = this.session;
     const { id, type, options } = question;
     const path = `/v1/questions/${id}/answer`;
@@ -108,7 +108,7 @@ export class Requests {
       return;
     }
     const prompt = { confirmation: '[y]es or [n]o: ', choice: `1 to ${options.length}: `, text: 'Answer: ' };
-    const isOpen = (run: Run): boolean => run.questionIds.includes(id);
+    const isOpen = (run: RunJson): boolean => run.questionIds.includes(id);
     await this.untilSettled(isOpen, stopped, async (ask) => {
       const answer = answerTo(question, await ask(prompt[type]));
       if (answer) await client.post(path, { answer });
@@ -118,7 +118,7 @@ export class Requests {
 
   /** Repeats `attempt` until it succeeds, or the request expires or is settled somewhere else. */
   private async untilSettled(
-    isOpen: (run: Run) => boolean,
+    isOpen: (run: RunJson) => boolean,
     stopped: AbortSignal,
     attempt: (ask: Ask) => Promise<boolean>,
   ): Promise<void> {
@@ -145,12 +145,12 @@ export class Requests {
     stopped.throwIfAborted();
   }
 
-  private run(): Promise<Run> {
+  private run(): Promise<RunJson> {
     return this.session.client.get(`/v1/runs/${this.runId}`);
   }
 }
 
-function describeQuestion(question: Question): string {
+function describeQuestion(question: QuestionJson): string {
   const { type, text, options, expiresAt } = question;
   const choices = type === 'choice' ? options.map((option, index) => `${index + 1}. ${option}`) : [];
   return formatDetails(question, [
@@ -159,7 +159,7 @@ function describeQuestion(question: Question): string {
   ]);
 }
 
-function answerTo({ type, options }: Question, typed: string): string | undefined {
+function answerTo({ type, options }: QuestionJson, typed: string): string | undefined {
   if (type === 'text') return typed;
   if (type === 'choice' && /^\d+$/.test(typed)) return options[Number(typed) - 1];
   const spellings = (option: string): unknown[] => (type === 'choice' ? [option] : [option, option[0]]);

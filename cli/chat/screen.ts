@@ -1,7 +1,7 @@
 import { clearScreenDown, cursorTo, moveCursor } from 'node:readline';
 import wrapAnsi from 'wrap-ansi';
 import { shorten } from '../../core/common/text';
-import { visible } from '../client';
+import { escapeForTerminal } from '../client';
 import { indent, paint, renderMarkdown } from './markdown';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
@@ -15,7 +15,7 @@ type Style = Parameters<typeof paint>[0];
  * All that the chat prints. Replies go to standard output and the rest to standard error, both through
  * `visible`. Below what is final it keeps a live part: the block that is being written, and a spinner.
  */
-export class Screen {
+export class ChatScreen {
   readonly fancy: boolean;
   private draft: string[] = [];
   private activity = '';
@@ -29,7 +29,7 @@ export class Screen {
   }
 
   styled(style: Style, text: string): string {
-    return this.fancy ? paint(style, visible(text)) : visible(text);
+    return this.fancy ? paint(style, escapeForTerminal(text)) : escapeForTerminal(text);
   }
 
   say(text: string, style: Style = 'reset'): void {
@@ -76,7 +76,7 @@ export class Screen {
   }
 
   private fitted(text: string): string {
-    const line = visible(text).replace(/\s/g, ' ');
+    const line = escapeForTerminal(text).replace(/\s/g, ' ');
     return shorten(line, process.stderr.isTTY ? this.width : 500);
   }
 

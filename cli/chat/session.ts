@@ -1,49 +1,49 @@
 import type { chatSummary } from '../../core/control/chats/views';
-import type { Client } from '../client';
-import type { Reply } from '../views/common';
+import type { ApiClient } from '../client';
+import type { ApiReply } from '../views/common';
 import type { Keyboard } from './keyboard';
-import type { Screen } from './screen';
+import type { ChatScreen } from './screen';
 
-export type Chat = Reply<typeof chatSummary>;
+export type ChatJson = ApiReply<typeof chatSummary>;
 
-export interface Session {
-  client: Client;
+export interface ChatSession {
+  client: ApiClient;
   userName: string;
-  screen: Screen;
+  screen: ChatScreen;
   chatId: number;
   /** Absent when there is nobody to ask. */
   keyboard?: Keyboard;
 }
 
-export function chatPath({ chatId }: Session, rest = ''): string {
+export function chatPath({ chatId }: ChatSession, rest = ''): string {
   return `/v1/chats/${chatId}${rest}`;
 }
 
-export function getChat(session: Session): Promise<Chat> {
+export function fetchChat(session: ChatSession): Promise<ChatJson> {
   return session.client.get(chatPath(session));
 }
 
-export function editChat(session: Session, choices: object): Promise<Chat> {
+export function patchChat(session: ChatSession, choices: object): Promise<ChatJson> {
   return session.client.patch(chatPath(session), choices);
 }
 
 /** An empty context unbinds the chat. */
-export function bind(
-  { client, chatId }: Session,
+export function setChatContext(
+  { client, chatId }: ChatSession,
   context: { objectId?: number; incidentId?: number },
 ): Promise<void> {
   return client.put(`/v1/ai/chat/${chatId}/context`, context);
 }
 
 /** The best match, which the server puts first. */
-export async function findObject(client: Client, name: string): Promise<{ id: number; name: string }> {
+export async function fetchObject(client: ApiClient, name: string): Promise<{ id: number; name: string }> {
   const [best] = await client.post<{ id: number; name: string }[]>('/v1/objects/search', { name });
   if (!best) throw new Error(`No object matches "${name}"`);
   return best;
 }
 
 /** A chat in which nothing was said is not worth a place in the history. */
-export async function dropIfUnused(session: Session): Promise<void> {
-  const { lastRunId, title, usage } = await getChat(session);
+export async function dropIfUnused(session: ChatSession): Promise<void> {
+  const { lastRunId, title, usage } = await fetchChat(session);
   if (!lastRunId && !title && usage.requests === 0) await session.client.delete(chatPath(session));
 }

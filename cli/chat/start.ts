@@ -1,10 +1,18 @@
 import { fstatSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { forgetToken } from '../client/saved-sessions';
-import { converse } from './converse';
+import { runInteractiveChat } from './interactive';
 import { chosenServer, type LoginOptions, openLogin } from './login';
-import { Screen } from './screen';
-import { bind, type Chat, dropIfUnused, editChat, findObject, getChat, type Session } from './session';
+import { ChatScreen } from './screen';
+import {
+  type ChatJson,
+  type ChatSession,
+  dropIfUnused,
+  fetchChat,
+  fetchObject,
+  patchChat,
+  setChatContext,
+} from './session';
 import { EXIT_CODES, send } from './turn';
 
 export interface ChatOptions extends LoginOptions {
@@ -21,7 +29,7 @@ export interface ChatOptions extends LoginOptions {
 }
 
 export async function startChat(argument: string, options: ChatOptions): Promise<void> {
-  const screen = new Screen(options.plain === true);
+  const screen = new ChatScreen(options.plain === true);
   if (options.clearSession) {
     forgetToken(chosenServer(options));
     screen.say(`The session for ${chosenServer(options)} is forgotten.`);
@@ -32,13 +40,13 @@ export async function startChat(argument: string, options: ChatOptions): Promise
 
   const message = await singleMessage(argument);
   const { client, userName, close } = await openLogin(options);
-  let session: Session | undefined;
+  let session: ChatSession | undefined;
   try {
-    const chatId = options.resume ?? (await client.post<Chat>('/v1/chats')).id;
+    const chatId = options.resume ?? (await client.post<ChatJson>('/v1/chats')).id;
     session = { client, userName, screen, chatId };
     await applyOptions(session, options);
     if (message) process.exitCode = EXIT_CODES[await send(session, message)];
-    else await converse(session, options.resume !== undefined);
+    else await runInteractiveChat(session, options.resume !== undefined);
   } finally {
     // Tidying up must not hide what went wrong, nor fail a chat that went well.
     if (session) await leave(session).catch(() => {});
@@ -57,17 +65,17 @@ async function singleMessage(argument: string): Promise<string> {
   return message;
 }
 
-async function applyOptions(session: Session, options: ChatOptions): Promise<void> {
+async function applyOptions(session: ChatSession, options: ChatOptions): Promise<void> {
   const { mode, permission, provider, node, incident: incidentId } = options;
-  if (mode || permission || provider) await editChat(session, { mode, permission, provider });
-  const object = node ? await findObject(session.client, node) : undefined;
+  if (mode || permission || provider) await patchChat(session, { mode, permission, provider });
+  const object = node ? await fetchObject(session.client, node) : undefined;
   const objectId = object?.id ?? options.object;
-  if (objectId || incidentId) await bind(session, { objectId, incidentId });
+  if (objectId || incidentId) await setChatContext(session, { objectId, incidentId });
   if (object) session.screen.say(`Context: ${object.name} (${object.id})`, 'dim');
 }
 
-async function leave(session: Session): Promise<void> {
-  const { lastRunId, busy } = await getChat(session);
+async function leave(session: ChatSession): Promise<void> {
+  const { lastRunId, busy } = await fetchChat(session);
   if (!lastRunId) await dropIfUnused(session);
   else if (session.keyboard || busy)
     session.screen.say(`To go on: nocturne chat --resume ${session.chatId}`, 'dim');

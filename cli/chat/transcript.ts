@@ -1,24 +1,24 @@
-import { exact } from '../../core/common/visible';
-import { visible } from '../client';
+import { escapeCommand } from '../../core/common/escape';
+import { escapeForTerminal } from '../client';
 import { describeCall } from '../views/approval';
-import { type Call, callOutcome, type Step } from '../views/run';
+import { type CallJson, callOutcome, type StepJson } from '../views/run';
 import { startOfLastBlock } from './markdown';
-import type { Screen } from './screen';
+import type { ChatScreen } from './screen';
 
 /** Prints one turn. Steps arrive again whenever they change, and after a reconnect, but are shown once. */
 export class Transcript {
   lastReply = '';
-  private readonly calls = new Map<number, Call>();
+  private readonly calls = new Map<number, CallJson>();
   private next = 0;
   private draft = '';
   private printed = '';
 
-  constructor(private readonly screen: Screen) {}
+  constructor(private readonly screen: ChatScreen) {}
 
   get activity(): string {
     const open = [...this.calls.values()].find(({ status }) => status === 'open');
     if (open?.running) {
-      const lastLine = visible(open.running.output.split(/[\r\n]/).at(-1) ?? '');
+      const lastLine = escapeForTerminal(open.running.output.split(/[\r\n]/).at(-1) ?? '');
       return `Still running on ${open.running.nodeName}: ${lastLine || label(open)}`;
     }
     return open ? label(open) : 'Thinking';
@@ -39,7 +39,7 @@ export class Transcript {
     this.screen.preview(rest.slice(finished.length));
   }
 
-  addStep({ position, kind, text, calls }: Step): void {
+  addStep({ position, kind, text, calls }: StepJson): void {
     if (position >= this.next) {
       this.screen.preview('');
       if (kind === 'reply') {
@@ -58,7 +58,7 @@ export class Transcript {
   }
 
   private unprinted(text: string): string {
-    const whole = visible(text.replaceAll('\r\n', '\n')).trimStart();
+    const whole = escapeForTerminal(text.replaceAll('\r\n', '\n')).trimStart();
     if (!whole.startsWith(this.printed)) {
       this.screen.say('That reply broke off. Disregard it.', 'yellow');
       this.printed = '';
@@ -66,7 +66,7 @@ export class Transcript {
     return whole.slice(this.printed.length);
   }
 
-  private showOutcome(call: Call): void {
+  private showOutcome(call: CallJson): void {
     const { status, result, suspect } = call;
     if (status === 'done') this.screen.brief(`✓ ${label(call)}`, 'dim');
     else this.screen.brief(`✗ ${status}: ${label(call)}`, 'yellow');
@@ -77,8 +77,8 @@ export class Transcript {
   }
 }
 
-function label(call: Call): string {
+function label(call: CallJson): string {
   const { node, command } = call.arguments;
   if (node === undefined || typeof command !== 'string') return describeCall(call);
-  return `${node}: ${exact(command)}`;
+  return `${node}: ${escapeCommand(command)}`;
 }

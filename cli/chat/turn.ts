@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunEvent } from '../../core/agent/follow';
-import type { Run, Step } from '../views/run';
-import { Requests } from './requests';
-import { chatPath, type Session } from './session';
+import type { RunJson, StepJson } from '../views/run';
+import { RequestPrompter } from './requests';
+import { type ChatSession, chatPath } from './session';
 import { Transcript } from './transcript';
 
 const REJOIN_AFTER_MS = 500;
 
 export const EXIT_CODES = { answered: 0, failed: 1, declined: 2, interrupted: 130 };
-export type Outcome = keyof typeof EXIT_CODES;
+export type TurnOutcome = keyof typeof EXIT_CODES;
 
 type Text = Extract<RunEvent, { event: 'text' }>['data'];
 
-export function send(session: Session, message: string): Promise<Outcome> {
+export function send(session: ChatSession, message: string): Promise<TurnOutcome> {
   const sent = session.client.post<{ runId: number }>(chatPath(session, '/messages'), { message });
   return followTurn(
     session,
@@ -21,7 +21,10 @@ export function send(session: Session, message: string): Promise<Outcome> {
 }
 
 /** Shows a turn until it ends. Ctrl-C stops it; a second one gives up waiting for that. */
-export async function followTurn(session: Session, starting: number | Promise<number>): Promise<Outcome> {
+export async function followTurn(
+  session: ChatSession,
+  starting: number | Promise<number>,
+): Promise<TurnOutcome> {
   const { client, screen } = session;
   const transcript = new Transcript(screen);
   const [stopped, abandoned] = [new AbortController(), new AbortController()];
@@ -30,7 +33,7 @@ export async function followTurn(session: Session, starting: number | Promise<nu
   screen.busy('Thinking');
   try {
     const runId = await starting;
-    const requests = new Requests(session, runId);
+    const requests = new RequestPrompter(session, runId);
     const run = await watch(session, runId, transcript, stopped.signal, requests).catch(async (error) => {
       if (!stopped.signal.aborted) throw error;
       screen.busy('Stopping');
@@ -59,20 +62,20 @@ export async function followTurn(session: Session, starting: number | Promise<nu
 }
 
 async function watch(
-  { client, screen }: Session,
+  { client, screen }: ChatSession,
   runId: number,
   transcript: Transcript,
   signal: AbortSignal,
-  requests?: Requests,
-): Promise<Run> {
-  let state: Run | undefined;
+  requests?: RequestPrompter,
+): Promise<RunJson> {
+  let state: RunJson | undefined;
   for (;;) {
     for await (const { event, data } of client.events(`/v1/runs/${runId}/events`, {}, signal)) {
-      if (event === 'end') return data as Run;
+      if (event === 'end') return data as RunJson;
       if (event === 'text') transcript.addText((data as Text).offset, (data as Text).text);
-      if (event === 'step') transcript.addStep(data as Step);
+      if (event === 'step') transcript.addStep(data as StepJson);
       if (event === 'state') {
-        const run = data as Run;
+        const run = data as RunJson;
         if (run.retrying && !state?.retrying)
           screen.brief(`Waiting for the provider: ${run.retrying}`, 'yellow');
         state = run;
@@ -84,7 +87,7 @@ async function watch(
   }
 }
 
-function activityOf(run?: Run): string | undefined {
+function activityOf(run?: RunJson): string | undefined {
   if (run?.approvalIds.length) return `Waiting for approval ${run.approvalIds.join(', ')}`;
   if (run?.retrying) return 'Waiting for the provider';
   if (run?.waitReason) return 'Queued behind other work';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import { addAction, positiveInteger, printResult } from '.';
 
 const AT_ONCE = 1000;
@@ -29,6 +29,6 @@ export function addBulkAction(command: Command, action: BulkAction): void {
     for (let start = 0; start < ids.length; start += AT_ONCE) {
       await client.post(`${path}/${verb}`, { ids: ids.slice(start, start + AT_ONCE) });
     }
-    printResult(options, { ids }, `${done} ${counted(ids.length, noun)}.`);
+    printResult(options, { ids }, `${done} ${pluralize(ids.length, noun)}.`);
   }).option('--all', all);
 }

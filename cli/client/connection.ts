@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { Client } from './http';
+import { ApiClient } from './http';
 import type { OutputOptions } from './output';
 import { savedToken } from './saved-sessions';
 
@@ -10,7 +10,7 @@ export interface ConnectionOptions extends OutputOptions {
   server?: string;
 }
 
-export interface Session {
+export interface CliSession {
   token: string;
   userName: string;
 }
@@ -24,7 +24,7 @@ export function addConnectionOptions(command: Command): Command {
     .option('--json', 'print JSON');
 }
 
-export function serverOf(options: ConnectionOptions): string {
+export function serverUrlOf(options: ConnectionOptions): string {
   const given = options.server || process.env.NOCTURNE_URL || DEFAULT_SERVER;
   const assumedScheme = LOOPBACK.test(given) ? 'http' : 'https';
   const url = URL.parse(given.includes('://') ? given : `${assumedScheme}://${given}`);
@@ -34,18 +34,21 @@ export function serverOf(options: ConnectionOptions): string {
   return (url.origin + url.pathname).replace(/\/$/, '');
 }
 
-export function logIn(server: string, username: string, password: string): Promise<Session> {
-  return new Client(server).post('/v1/login', { username, password });
+export function logInToServer(server: string, username: string, password: string): Promise<CliSession> {
+  return new ApiClient(server).post('/v1/login', { username, password });
 }
 
 /** Uses NOCTURNE_TOKEN, else NOCTURNE_USER with NOCTURNE_PASSWORD, else the session that `login` saved. */
-export async function connect(options: ConnectionOptions): Promise<Client> {
-  const server = serverOf(options);
+export async function connect(options: ConnectionOptions): Promise<ApiClient> {
+  const server = serverUrlOf(options);
   const { NOCTURNE_TOKEN, NOCTURNE_USER, NOCTURNE_PASSWORD } = process.env;
-  if (NOCTURNE_TOKEN) return new Client(server, NOCTURNE_TOKEN.trim());
+  if (NOCTURNE_TOKEN) return new ApiClient(server, NOCTURNE_TOKEN.trim());
 
   if (NOCTURNE_USER && NOCTURNE_PASSWORD) {
-    const client = new Client(server, (await logIn(server, NOCTURNE_USER, NOCTURNE_PASSWORD)).token);
+    const client = new ApiClient(
+      server,
+      (await logInToServer(server, NOCTURNE_USER, NOCTURNE_PASSWORD)).token,
+    );
     // Nobody else holds this session's token, so no harm is done if it cannot be ended.
     process.once('beforeExit', () => client.post('/v1/logout').catch(() => {}));
     return client;
@@ -53,5 +56,5 @@ export async function connect(options: ConnectionOptions): Promise<Client> {
 
   const token = savedToken(server);
   if (!token) throw new Error(`Not logged in to ${server}. Run "nocturne login", or set NOCTURNE_TOKEN.`);
-  return new Client(server, token);
+  return new ApiClient(server, token);
 }

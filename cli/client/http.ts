@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { messageOf } from '../../core/common/errors';
-import { visible } from './output';
+import { escapeForTerminal } from './output';
 
 const PAGE_SIZE = 1000;
 const REJOIN_FOR_MS = 60_000;
@@ -12,7 +12,7 @@ const GATEWAY_STATUSES = [502, 503, 504];
 const BROKEN = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'];
 
 type Scalar = string | number | boolean;
-export type Query = Record<string, Scalar | Scalar[] | undefined>;
+export type QueryParams = Record<string, Scalar | Scalar[] | undefined>;
 
 export interface ServerEvent<Data = unknown> {
   event: string;
@@ -26,7 +26,7 @@ export class ApiError extends Error {
     readonly status: number,
     reason: string,
   ) {
-    super(visible(reason));
+    super(escapeForTerminal(reason));
   }
 }
 
@@ -40,13 +40,13 @@ class Unanswered extends Error {
   }
 }
 
-export class Client {
+export class ApiClient {
   constructor(
     readonly server: string,
     private readonly token?: string,
   ) {}
 
-  get<Reply>(path: string, query?: Query): Promise<Reply> {
+  get<Reply>(path: string, query?: QueryParams): Promise<Reply> {
     return this.call('GET', withQuery(path, query));
   }
 
@@ -67,7 +67,7 @@ export class Client {
   }
 
   /** Follows `next` until the list ends or has `limit` items. */
-  async list<Item>(path: string, query: Query = {}, limit = Infinity): Promise<Item[]> {
+  async list<Item>(path: string, query: QueryParams = {}, limit = Infinity): Promise<Item[]> {
     const items: Item[] = [];
     let after: number | string | null | undefined;
     do {
@@ -80,7 +80,11 @@ export class Client {
   }
 
   /** Reads a stream to its end. When the connection breaks, as on a restart, it rejoins where it left off. */
-  async *events<Data>(path: string, query?: Query, signal?: AbortSignal): AsyncGenerator<ServerEvent<Data>> {
+  async *events<Data>(
+    path: string,
+    query?: QueryParams,
+    signal?: AbortSignal,
+  ): AsyncGenerator<ServerEvent<Data>> {
     let lastId: string | undefined;
     let brokeAt: number | undefined;
     let joined = false;
@@ -134,7 +138,7 @@ export class Client {
   }
 
   /** When the connection breaks under a request, as on a restart, it is sent again. Its key makes that safe. */
-  private async sendUntilAnswered(...request: Parameters<Client['send']>): Promise<Response> {
+  private async sendUntilAnswered(...request: Parameters<ApiClient['send']>): Promise<Response> {
     let brokeAt: number | undefined;
     for (;;) {
       try {
@@ -168,7 +172,7 @@ async function* readEvents<Data>({ body }: Response): AsyncGenerator<ServerEvent
   }
 }
 
-export function withQuery(path: string, query: Query = {}): string {
+export function withQuery(path: string, query: QueryParams = {}): string {
   const search = new URLSearchParams();
   for (const [name, values] of Object.entries(query)) {
     for (const value of [values ?? []].flat()) search.append(name, String(value));

@@ -1,7 +1,8 @@
 export { addConnectionOptions, type ConnectionOptions, connect } from './connection';
-export { ApiError, Client, withQuery } from './http';
+export { ApiClient, ApiError, withQuery } from './http';
 export {
   type Column,
+  escapeForTerminal,
   formatDetails,
   formatTable,
   formatValue,
@@ -9,9 +10,8 @@ export {
   printDetails,
   printList,
   printResult,
-  visible,
 } from './output';
-export { ask, askNewPassword } from './prompt';
+export { askNewPassword, promptUser } from './prompt';
 export {
   addAction,
   addList,

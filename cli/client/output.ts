@@ -1,7 +1,7 @@
+import { escapeForTerminal } from '../../core/common/escape';
 import { shorten } from '../../core/common/text';
-import { visible } from '../../core/common/visible';
 
-export { visible };
+export { escapeForTerminal };
 
 const ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 const GAP = '  ';
@@ -15,7 +15,7 @@ export interface OutputOptions {
 export type Column<Item> = (keyof Item & string) | [heading: string, value: (item: Item) => unknown];
 
 export function print(text: string): void {
-  console.log(visible(text));
+  console.log(escapeForTerminal(text));
 }
 
 /** Prints the data under --json, and otherwise the text. */
@@ -39,7 +39,8 @@ export function printDetails<Item extends object>(
 /** Cuts the widest columns to fit a terminal. With no width, as in a pipe, nothing is cut. */
 export function formatTable<Item>(items: Item[], columns: Column<Item>[], maxWidth = Infinity): string {
   if (items.length === 0) return 'None.';
-  const oneLine = (text: string): string => visible(text).replaceAll('\n', '\\n').replaceAll('\t', '\\t');
+  const oneLine = (text: string): string =>
+    escapeForTerminal(text).replaceAll('\n', '\\n').replaceAll('\t', '\\t');
   const rows = [
     columns.map((column) => headingOf(column).toUpperCase()),
     ...items.map((item) => columns.map((column) => oneLine(cellOf(item, column)))),
@@ -64,7 +65,8 @@ export function formatDetails<Item extends object>(
 ): string {
   const width = Math.max(...fields.map((field) => headingOf(field).length)) + GAP.length;
   // Further lines are indented, so that no value can pass for another field.
-  const indented = (text: string): string => visible(text).replaceAll('\n', `\n${' '.repeat(width)}`);
+  const indented = (text: string): string =>
+    escapeForTerminal(text).replaceAll('\n', `\n${' '.repeat(width)}`);
   return fields.map((field) => headingOf(field).padEnd(width) + indented(cellOf(item, field))).join('\n');
 }
 

@@ -1,7 +1,7 @@
-import type { Client } from './http';
+import type { ApiClient } from './http';
 
 /** The id of the user or group with this name. */
-export async function idOf(client: Client, kind: 'user' | 'group', name: string): Promise<number> {
+export async function idOf(client: ApiClient, kind: 'user' | 'group', name: string): Promise<number> {
   const [match] = await client.list<{ id: number }>(
     `/v1/${kind}s`,
     kind === 'user' ? { username: name } : { name },

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 let pipedLines: string[] | undefined;
 
 /** Asks at the terminal. From a pipe, each answer is the next line. */
-export async function ask(question: string, { hidden = false } = {}): Promise<string> {
+export async function promptUser(question: string, { hidden = false } = {}): Promise<string> {
   const answer = process.stdin.isTTY ? await askAtTerminal(question, hidden) : await nextPipedLine();
   if (answer === undefined) throw new Error(`No answer to "${question}"`);
   return answer;
@@ -13,8 +13,8 @@ export async function ask(question: string, { hidden = false } = {}): Promise<st
 
 /** At a terminal it is typed twice, since a slip cannot be seen. */
 export async function askNewPassword(): Promise<string> {
-  const password = await ask('New password', { hidden: true });
-  if (process.stdin.isTTY && password !== (await ask('Once more', { hidden: true }))) {
+  const password = await promptUser('New password', { hidden: true });
+  if (process.stdin.isTTY && password !== (await promptUser('Once more', { hidden: true }))) {
     throw new Error('The passwords differ');
   }
   return password;

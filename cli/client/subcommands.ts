@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { addConnectionOptions, type ConnectionOptions, connect } from './connection';
-import type { Client, Query } from './http';
+import type { ApiClient, QueryParams } from './http';
 import { type Column, printDetails, printList } from './output';
 
 const DEFAULT_LIMIT = 100;
@@ -13,7 +13,7 @@ export function addAction<Options = object>(
   parent: Command,
   usage: string,
   description: string,
-  action: (client: Client, options: Options & ConnectionOptions, ...args: string[]) => Promise<void>,
+  action: (client: ApiClient, options: Options & ConnectionOptions, ...args: string[]) => Promise<void>,
 ): Command {
   const command = addConnectionOptions(parent.command(usage).description(description));
   return command.action(async () => {
@@ -28,7 +28,11 @@ export function addListing<Item, Options = object>(
   usage: string,
   description: string,
   columns: Column<Item>[],
-  locate: (client: Client, options: Options, ...args: string[]) => Promise<[path: string, query?: Query]>,
+  locate: (
+    client: ApiClient,
+    options: Options,
+    ...args: string[]
+  ) => Promise<[path: string, query?: QueryParams]>,
 ): Command {
   return addAction<Options & { limit?: number }>(
     parent,
@@ -56,7 +60,7 @@ export function addList<Item>(
   path: string,
   columns: Column<Item>[],
 ): Command {
-  return addListing<Item, Query>(parent, 'list', description, columns, async (_, options) => {
+  return addListing<Item, QueryParams>(parent, 'list', description, columns, async (_, options) => {
     const { server: _server, json: _json, limit: _limit, ...query } = options;
     return [path, query];
   });

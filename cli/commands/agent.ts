@@ -3,10 +3,10 @@ import type { execution } from '../../core/control/agents/history';
 import type { usageReport } from '../../core/control/agents/usage';
 import type { agentView } from '../../core/control/agents/views';
 import {
+  type ApiClient,
   addAction,
   addList,
   addListing,
-  type Client,
   type Column,
   type ConnectionOptions,
   formatTable,
@@ -14,13 +14,13 @@ import {
   printDetails,
   printResult,
 } from '../client';
-import { duration, filled, objectIdOf, type Reply, seconds } from '../views/common';
+import { type ApiReply, formatDuration, nonEmptyColumns, objectIdOf, parseSeconds } from '../views/common';
 import { readText } from '../views/input';
 import { followTask } from '../views/task';
 
-type Agent = Reply<typeof agentView>;
-type Execution = Reply<typeof execution>;
-type Usage = Reply<typeof usageReport>;
+type Agent = ApiReply<typeof agentView>;
+type Execution = ApiReply<typeof execution>;
+type Usage = ApiReply<typeof usageReport>;
 
 /** The other options are named after the fields that they set. */
 interface Fields {
@@ -73,7 +73,7 @@ export function define(command: Command): void {
 
   addAction<Schedule>(command, 'run <agent> <prompt>', 'Give an agent a task', run)
     .option('--follow', 'show its steps as they happen')
-    .option('--every <time>', 'repeat at this interval, such as 15m', seconds)
+    .option('--every <time>', 'repeat at this interval, such as 15m', parseSeconds)
     .option('--cron <schedule>', 'repeat on this schedule, such as "0 2 * * *"')
     .option('--timezone <zone>', 'for --cron (default: UTC)');
 
@@ -87,7 +87,7 @@ export function define(command: Command): void {
 }
 
 async function run(
-  client: Client,
+  client: ApiClient,
   options: Schedule & { follow?: boolean },
   ref: string,
   prompt: string,
@@ -111,7 +111,7 @@ function addHistory(command: Command): void {
       'trigger',
       ['Calls', ({ toolCalls }) => toolCalls],
       ['Tokens', ({ inputTokens, outputTokens }) => inputTokens + outputTokens],
-      ['Took', ({ durationMs }) => duration(Math.ceil(durationMs / 1000))],
+      ['Took', ({ durationMs }) => formatDuration(Math.ceil(durationMs / 1000))],
       ['Started', ({ createdAt }) => createdAt],
       'task',
     ],
@@ -125,7 +125,7 @@ function addHistory(command: Command): void {
     .option('--trigger <trigger>', 'user, alert or scheduled');
 }
 
-async function showUsage(client: Client, options: Period & ConnectionOptions): Promise<void> {
+async function showUsage(client: ApiClient, options: Period & ConnectionOptions): Promise<void> {
   const { agent, from, to } = options;
   const agentId = agent && (await idOf(client, agent));
   const usage = await client.get<Usage>('/v1/usage', { agentId, from, to });
@@ -152,7 +152,7 @@ function show(options: ConnectionOptions, agent: Agent): void {
     'alarmsWaiting',
     'triageCappedUntil',
   ];
-  const fields = filled(agent, [
+  const fields = nonEmptyColumns(agent, [
     ['Agent', ({ id, name }) => `${id}, ${name}`],
     'description',
     'type',
@@ -199,15 +199,15 @@ function addFieldOptions(command: Command): Command {
     .option('--max-output-tokens <n>', 'in one response', positiveInteger)
     .option('--max-iterations <n>', 'model calls in one run', positiveInteger)
     .option('--max-run-tokens <n>', 'in one run', positiveInteger)
-    .option('--max-call-seconds <time>', 'for one function call', seconds)
-    .option('--max-run-seconds <time>', 'for one run', seconds)
+    .option('--max-call-seconds <time>', 'for one function call', parseSeconds)
+    .option('--max-run-seconds <time>', 'for one run', parseSeconds)
     .option('--auto-triage', 'investigate matching alarms')
     .option('--no-auto-triage', 'leave alarms alone')
     .option('--triage-severity <severity>', 'the least that matches (default: major)')
     .option('--triage-scope <object>', 'only alarms at or below this object')
     .option('--triage-source <source>', 'only alarms from this source')
     .option('--triage-text <text>', 'only alarms whose message holds this')
-    .option('--triage-hold-seconds <time>', 'the wait for more alarms, or recovery', seconds)
+    .option('--triage-hold-seconds <time>', 'the wait for more alarms, or recovery', parseSeconds)
     .option('--triage-runs-per-hour <n>', 'the cap on investigations', positiveInteger);
 }
 
@@ -216,7 +216,7 @@ function decimal(text: string): number {
   return Number(text);
 }
 
-async function bodyOf(client: Client, options: Fields & ConnectionOptions): Promise<object> {
+async function bodyOf(client: ApiClient, options: Fields & ConnectionOptions): Promise<object> {
   const { server: _server, json: _json, promptFile, triageScope, reset = [], ...fields } = options;
   return {
     ...fields,
@@ -226,11 +226,11 @@ async function bodyOf(client: Client, options: Fields & ConnectionOptions): Prom
   };
 }
 
-async function pathOf(client: Client, ref: string): Promise<string> {
+async function pathOf(client: ApiClient, ref: string): Promise<string> {
   return `${PATH}/${await idOf(client, ref)}`;
 }
 
-async function idOf(client: Client, ref: string): Promise<number> {
+async function idOf(client: ApiClient, ref: string): Promise<number> {
   if (/^\d+$/.test(ref)) return Number(ref);
   const named = (await client.list<Agent>(PATH)).filter(
     ({ name }) => name.toLowerCase() === ref.toLowerCase(),

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { alarmDetails } from '../../core/estate/alarm-handling';
 import { addAction, addList, addShow, itemPath, printResult } from '../client';
-import { age, describeComment, type Reply } from '../views/common';
+import { type ApiReply, age, describeComment } from '../views/common';
 
-type Alarm = Reply<typeof alarmDetails>;
+type Alarm = ApiReply<typeof alarmDetails>;
 
 const PATH = '/v1/alarms';
 

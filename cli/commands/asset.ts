@@ -14,9 +14,9 @@ import {
   printList,
   printResult,
 } from '../client';
-import type { Reply } from '../views/common';
+import type { ApiReply } from '../views/common';
 
-type Asset = Reply<typeof assetDetails>;
+type Asset = ApiReply<typeof assetDetails>;
 type Properties = Record<string, string>;
 
 const PATH = '/v1/assets';
@@ -53,7 +53,7 @@ function defineReading(command: Command): void {
 
   addShow<Asset>(command, 'Show an asset, and where its node reports something else', PATH, FIELDS);
 
-  addListing<Reply<typeof assetChange>>(
+  addListing<ApiReply<typeof assetChange>>(
     command,
     'history [id]',
     'List the changes to one asset or to all, newest first',
@@ -62,7 +62,7 @@ function defineReading(command: Command): void {
   );
 
   addAction(command, 'schema', 'List the attributes that assets can have', async (client, options) => {
-    const { items } = await client.get<{ items: Reply<typeof attribute>[] }>('/v1/asset-attributes');
+    const { items } = await client.get<{ items: ApiReply<typeof attribute>[] }>('/v1/asset-attributes');
     printList(options, items, ['name', 'type', 'mandatory', 'unique', 'min', 'max', 'autofill', 'choices']);
   });
 }

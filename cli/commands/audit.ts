@@ -2,13 +2,13 @@ import type { Command } from 'commander';
 import type { auditRow } from '../../core/gate/audit';
 import type { ledgerEntry } from '../../core/gate/ledger';
 import { addAction, addListing, itemPath, printResult } from '../client';
-import { objectIdOf, type Reply } from '../views/common';
+import { type ApiReply, objectIdOf } from '../views/common';
 
 export function define(command: Command): void {
   command.description('See what was done, and settle changes whose outcome is unknown');
 
   addListing<
-    Reply<typeof auditRow>,
+    ApiReply<typeof auditRow>,
     Partial<Record<'node' | 'user' | 'class' | 'runId' | 'from' | 'to', string>>
   >(
     command,
@@ -36,7 +36,7 @@ export function define(command: Command): void {
     .option('--from <time>', 'at or after this time, such as 2030-01-31T03:00:00Z')
     .option('--to <time>', 'before this time');
 
-  addListing<Reply<typeof ledgerEntry>, { node?: string; state?: string }>(
+  addListing<ApiReply<typeof ledgerEntry>, { node?: string; state?: string }>(
     command,
     'ledger',
     'List every change that was sent to a node, newest first',

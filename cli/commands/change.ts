@@ -1,21 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import type { Analysis } from '../../core/changes/analysis';
+import type { ChangeAnalysis } from '../../core/changes/analysis';
 import type { changeDetail, changeSummary, nodeRecord } from '../../core/changes/views';
 import {
+  type ApiClient,
   addAction,
   addList,
-  type Client,
   type ConnectionOptions,
   formatTable,
   itemPath,
   printResult,
 } from '../client';
 import { formatDetails, print } from '../client/output';
-import { filled, objectIdOf, type Reply } from '../views/common';
+import { type ApiReply, nonEmptyColumns, objectIdOf } from '../views/common';
 import { readPlan } from '../views/plan-file';
 
-type Change = Reply<typeof changeDetail>;
+type Change = ApiReply<typeof changeDetail>;
 
 const PATH = '/v1/changes';
 const FOLLOW_MS = 1000;
@@ -23,7 +23,7 @@ const FOLLOW_MS = 1000;
 export function define(command: Command): void {
   command.description('Plan changes that check and undo themselves');
 
-  addList<Reply<typeof changeSummary>>(command, 'List changes, newest first', PATH, [
+  addList<ApiReply<typeof changeSummary>>(command, 'List changes, newest first', PATH, [
     'id',
     'state',
     ['Done', ({ doneCount, nodeCount }) => `${doneCount}/${nodeCount}`],
@@ -95,8 +95,8 @@ export function define(command: Command): void {
   });
 }
 
-async function analyse(client: Client, options: ConnectionOptions, id: string): Promise<void> {
-  const analysis = await client.get<Analysis>(`${itemPath(PATH, id)}/analysis`);
+async function analyse(client: ApiClient, options: ConnectionOptions, id: string): Promise<void> {
+  const analysis = await client.get<ChangeAnalysis>(`${itemPath(PATH, id)}/analysis`);
   const parts = [
     ...analysis.sections.map(({ heading, text = '', lines = [] }) =>
       [`${heading}: ${text}`.trimEnd(), ...lines.map((line) => `    ${line}`)].join('\n'),
@@ -107,19 +107,19 @@ async function analyse(client: Client, options: ConnectionOptions, id: string): 
   printResult(options, analysis, parts.join('\n\n'));
 }
 
-async function show(client: Client, options: ConnectionOptions, id: string, node?: string): Promise<void> {
+async function show(client: ApiClient, options: ConnectionOptions, id: string, node?: string): Promise<void> {
   if (node === undefined) {
     const change = await client.get<Change>(itemPath(PATH, id));
     return printResult(options, change, describe(change));
   }
-  const record = await client.get<Reply<typeof nodeRecord>>(
+  const record = await client.get<ApiReply<typeof nodeRecord>>(
     `${itemPath(PATH, id)}/nodes/${await objectIdOf(client, node)}`,
   );
   const checks = (results: typeof record.preChecks): string =>
     results
       .map(({ check, passed, output }) => (passed ? `passed  ${check}` : `FAILED  ${check}\n${output}`))
       .join('\n');
-  const fields = filled(record, [
+  const fields = nonEmptyColumns(record, [
     'name',
     'state',
     'problem',
@@ -135,7 +135,7 @@ async function show(client: Client, options: ConnectionOptions, id: string, node
 }
 
 function describe(change: Change): string {
-  const fields = filled(change, [
+  const fields = nonEmptyColumns(change, [
     ['Change', ({ id, state }) => `${id}, ${state}`],
     'title',
     'author',
@@ -158,7 +158,7 @@ function describe(change: Change): string {
   ].join('\n\n');
 }
 
-async function follow(client: Client, options: ConnectionOptions, id: string): Promise<void> {
+async function follow(client: ApiClient, options: ConnectionOptions, id: string): Promise<void> {
   const shown = new Map<number | 'change', string>();
   const tell = (key: number | 'change', line: string): void => {
     if (!options.json && shown.get(key) !== line) print(line);

@@ -1,23 +1,23 @@
 import { type Command, Option } from 'commander';
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import type { channelView } from '../../core/inbox/channels';
 import type { deliveryView } from '../../core/inbox/deliveries';
 import {
   addAction,
   addList,
   addListing,
-  ask,
   type ConnectionOptions,
   commaSeparated,
   itemPath,
   positiveInteger,
   printDetails,
   printResult,
+  promptUser,
 } from '../client';
-import { filled, type Reply } from '../views/common';
+import { type ApiReply, nonEmptyColumns } from '../views/common';
 import { readText } from '../views/input';
 
-type Channel = Reply<typeof channelView>;
+type Channel = ApiReply<typeof channelView>;
 
 interface Fields {
   name?: string;
@@ -76,7 +76,7 @@ export function define(command: Command): void {
   );
   addFieldOptions(update).option('--name <name>', 'rename it');
 
-  addListing<Reply<typeof deliveryView>, { state?: string }>(
+  addListing<ApiReply<typeof deliveryView>, { state?: string }>(
     command,
     'deliveries <channel>',
     'List its notices and what became of them',
@@ -117,7 +117,7 @@ function addVerbs(command: Command): void {
     'Drop the notices that wait to be sent',
     async (client, options, ref) => {
       const result = await client.post<{ dropped: number }>(`${itemPath(PATH, ref)}/clear`);
-      printResult(options, result, `Dropped ${counted(result.dropped, 'notice')}.`);
+      printResult(options, result, `Dropped ${pluralize(result.dropped, 'notice')}.`);
     },
   );
 
@@ -128,7 +128,7 @@ function addVerbs(command: Command): void {
 }
 
 function show(options: ConnectionOptions, channel: Channel): void {
-  const fields = filled(channel, [
+  const fields = nonEmptyColumns(channel, [
     'id',
     'name',
     'kind',
@@ -193,7 +193,7 @@ async function destinationOf(fields: Fields): Promise<object | undefined> {
   }
   if (!kind) return undefined;
 
-  const secret = (name: string): Promise<string> => ask(name, { hidden: true });
+  const secret = (name: string): Promise<string> => promptUser(name, { hidden: true });
   if (kind !== 'email')
     return { kind, url: await secret('URL'), secret: sign && (await secret('Signing secret')) };
   const ca = caFile && (await readText(caFile));

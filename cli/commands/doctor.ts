@@ -8,8 +8,8 @@ export function define(command: Command): void {
     .addOption(configOption())
     .option('--json', 'print JSON')
     .action(async (options: { config?: string; json?: boolean }) => {
-      const { examine } = await import('../server/doctor.js');
-      const findings = await examine(options.config || undefined, process.env);
+      const { runDiagnostics } = await import('../server/doctor.js');
+      const findings = await runDiagnostics(options.config || undefined, process.env);
       const lines = findings.map(
         ({ ok, subject, detail, fix }) =>
           `${ok ? 'ok  ' : 'FAIL'}  ${subject}: ${detail}${fix ? `\n      ${fix}` : ''}`,

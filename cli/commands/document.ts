@@ -14,9 +14,9 @@ import {
 } from '../client';
 import { readDocumentFile } from '../documents/files';
 import { type ImportOptions, importFolder } from '../documents/import';
-import type { Reply } from '../views/common';
+import type { ApiReply } from '../views/common';
 
-type Row = Reply<typeof documentRow>;
+type Row = ApiReply<typeof documentRow>;
 
 const PATH = '/v1/documents';
 const WHOLE = 200_000;
@@ -34,7 +34,7 @@ function defineReading(command: Command): void {
     'Search their text',
     async (client, options, ...words) => {
       const query = { query: words.flat().join(' '), limit: options.limit };
-      const { items } = await client.get<{ items: Reply<typeof searchHit>[] }>(`${PATH}/search`, query);
+      const { items } = await client.get<{ items: ApiReply<typeof searchHit>[] }>(`${PATH}/search`, query);
       printList(options, items, ['id', 'title', 'excerpt']);
     },
   ).option('--limit <n>', 'the most to show (default: 10)', positiveInteger);
@@ -44,7 +44,7 @@ function defineReading(command: Command): void {
     'show <id> [version]',
     "Print a document's text",
     async (client, options, id, version) => {
-      const document = await client.get<Reply<typeof documentPage>>(itemPath(PATH, id), {
+      const document = await client.get<ApiReply<typeof documentPage>>(itemPath(PATH, id), {
         version,
         length: WHOLE,
       });

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { RIGHTS } from '../../core/access/actor';
-import { addAction, addList, type Client, commaSeparated, printDetails, printResult } from '../client';
+import { type ApiClient, addAction, addList, commaSeparated, printDetails, printResult } from '../client';
 import { idOf } from '../client/principals';
 
 interface Group {
@@ -45,6 +45,6 @@ export function define(command: Command): void {
   });
 }
 
-async function pathOf(client: Client, name: string): Promise<string> {
+async function pathOf(client: ApiClient, name: string): Promise<string> {
   return `/v1/groups/${await idOf(client, 'group', name)}`;
 }

@@ -2,11 +2,11 @@ import type { Command } from 'commander';
 import type { holdView } from '../../core/control/restore/holds';
 import { addList } from '../client';
 import { addBulkAction } from '../client/bulk-action';
-import type { Reply } from '../views/common';
+import type { ApiReply } from '../views/common';
 
 const HOLDS = { path: '/v1/holds', noun: 'hold', all: 'every hold that is listed for you' };
 
-type Hold = Reply<typeof holdView>;
+type Hold = ApiReply<typeof holdView>;
 
 export function define(command: Command): void {
   command.description('Release or cancel the work that a restore or a revocation has held');

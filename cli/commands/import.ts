@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import {
   addConnectionOptions,
   type ConnectionOptions,
@@ -94,6 +94,6 @@ function notesOf({ notes }: Report): string[] {
 }
 
 function summaryOf({ format, dryRun, created, updated, unchanged, containers }: Report): string {
-  const totals = `${counted(created, 'new node')}, ${updated} updated, ${unchanged} unchanged, ${counted(containers.length, 'new container')}`;
+  const totals = `${pluralize(created, 'new node')}, ${updated} updated, ${unchanged} unchanged, ${pluralize(containers.length, 'new container')}`;
   return `Read as ${format}: ${totals}.${dryRun ? ' This was a dry run, so nothing was changed.' : ''}`;
 }

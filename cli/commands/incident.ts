@@ -11,9 +11,9 @@ import {
   positiveInteger,
   printResult,
 } from '../client';
-import { age, describeComment, type Reply } from '../views/common';
+import { type ApiReply, age, describeComment } from '../views/common';
 
-type Incident = Reply<typeof incidentDetails>;
+type Incident = ApiReply<typeof incidentDetails>;
 
 const PATH = '/v1/incidents';
 
@@ -54,7 +54,7 @@ function defineReading(command: Command): void {
     ['Comments', ({ comments }) => comments.map(describeComment).join('\n')],
   ]);
 
-  addListing<Reply<typeof activityRow>>(
+  addListing<ApiReply<typeof activityRow>>(
     command,
     'history <id>',
     'List what has happened to an incident, newest first',

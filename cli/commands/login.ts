@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { addConnectionOptions, ask, type ConnectionOptions, printResult } from '../client';
-import { logIn, type Session, serverOf } from '../client/connection';
-import { Client } from '../client/http';
+import { addConnectionOptions, type ConnectionOptions, printResult, promptUser } from '../client';
+import { type CliSession, logInToServer, serverUrlOf } from '../client/connection';
+import { ApiClient } from '../client/http';
 import { saveToken } from '../client/saved-sessions';
 
 export function define(command: Command): void {
@@ -11,7 +11,7 @@ export function define(command: Command): void {
     .option('--sso', 'log in through a browser, with single sign-on')
     .addHelpText('after', '\nThe password comes from NOCTURNE_PASSWORD, the terminal or standard input.')
     .action(async (given: string | undefined, options: ConnectionOptions & { sso?: true }) => {
-      const server = serverOf(options);
+      const server = serverUrlOf(options);
       const { token, userName } = await (options.sso ? throughBrowser(server) : withPassword(server, given));
       saveToken(server, token);
       printResult(options, { server, userName }, `Logged in to ${server} as ${userName}.`);
@@ -19,17 +19,17 @@ export function define(command: Command): void {
     });
 }
 
-async function withPassword(server: string, given: string | undefined): Promise<Session> {
-  const username = given || process.env.NOCTURNE_USER || (await ask('User name'));
-  const password = process.env.NOCTURNE_PASSWORD || (await ask('Password', { hidden: true }));
-  return logIn(server, username, password);
+async function withPassword(server: string, given: string | undefined): Promise<CliSession> {
+  const username = given || process.env.NOCTURNE_USER || (await promptUser('User name'));
+  const password = process.env.NOCTURNE_PASSWORD || (await promptUser('Password', { hidden: true }));
+  return logInToServer(server, username, password);
 }
 
 /** The token is pasted, since the browser is often on another machine than the terminal. */
-async function throughBrowser(server: string): Promise<Session> {
+async function throughBrowser(server: string): Promise<CliSession> {
   console.error(`Open ${server}/cli-login in a browser, log in, and paste the token that it shows.`);
-  const token = (await ask('Token', { hidden: true })).trim();
+  const token = (await promptUser('Token', { hidden: true })).trim();
   if (!/^noc_[\w-]+$/.test(token)) throw new Error('That is not a token. One begins with noc_.');
-  const { userName } = await new Client(server, token).get<{ userName: string }>('/v1/status');
+  const { userName } = await new ApiClient(server, token).get<{ userName: string }>('/v1/status');
   return { token, userName };
 }

@@ -1,18 +1,18 @@
 import type { Command } from 'commander';
-import { ApiError, addConnectionOptions, Client, type ConnectionOptions, printResult } from '../client';
-import { serverOf } from '../client/connection';
+import { ApiClient, ApiError, addConnectionOptions, type ConnectionOptions, printResult } from '../client';
+import { serverUrlOf } from '../client/connection';
 import { forgetToken, savedToken } from '../client/saved-sessions';
 
 export function define(command: Command): void {
   addConnectionOptions(command)
     .description('End the saved session')
     .action(async (options: ConnectionOptions) => {
-      const server = serverOf(options);
+      const server = serverUrlOf(options);
       const token = savedToken(server);
       if (!token) return printResult(options, { server }, `Not logged in to ${server}.`);
       // The token leaves the disk even when the server cannot be reached.
       forgetToken(server);
-      await new Client(server, token).post('/v1/logout').catch((error: unknown) => {
+      await new ApiClient(server, token).post('/v1/logout').catch((error: unknown) => {
         const alreadyEnded = error instanceof ApiError && error.status === 401;
         if (!alreadyEnded) throw error;
       });

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { asnAnswer, dnsAnswer, ouiAnswer, whoisAnswer } from '../../integrations/lookups/schemas';
 import { addAction, formatDetails, formatTable, printDetails, printResult } from '../client';
-import type { Reply } from '../views/common';
+import type { ApiReply } from '../views/common';
 
 const PATH = '/v1/lookups';
 
-function describeRecord({ found, contacts = [], events, ...record }: Reply<typeof whoisAnswer>): string {
+function describeRecord({ found, contacts = [], events, ...record }: ApiReply<typeof whoisAnswer>): string {
   if (!found) return `${record.registry} has no record of ${record.query}.`;
   return `${formatDetails({ ...record, ...events })}\n\n${formatTable(contacts, ['roles', 'name', 'email', 'phone'])}`;
 }
@@ -14,7 +14,7 @@ export function define(command: Command): void {
   command.description('Look up MAC vendors, DNS records, WHOIS and AS numbers, from the server');
 
   addAction(command, 'oui <mac>', 'The vendor of a MAC address', async (client, options, mac) => {
-    printDetails(options, await client.get<Reply<typeof ouiAnswer>>(`${PATH}/oui`, { mac }));
+    printDetails(options, await client.get<ApiReply<typeof ouiAnswer>>(`${PATH}/oui`, { mac }));
   });
 
   addAction(
@@ -22,7 +22,7 @@ export function define(command: Command): void {
     'dns <name> [type]',
     "A name's records, or an address's names",
     async (client, options, name, type) => {
-      const answer = await client.post<Reply<typeof dnsAnswer>>(`${PATH}/dns`, {
+      const answer = await client.post<ApiReply<typeof dnsAnswer>>(`${PATH}/dns`, {
         name,
         type: type?.toUpperCase(),
       });
@@ -40,7 +40,7 @@ export function define(command: Command): void {
     'whois <query>',
     'Who holds a domain, an address or an AS number',
     async (client, options, query) => {
-      const answer = await client.post<Reply<typeof whoisAnswer>>(`${PATH}/whois`, { query });
+      const answer = await client.post<ApiReply<typeof whoisAnswer>>(`${PATH}/whois`, { query });
       printResult(options, answer, describeRecord(answer));
     },
   );
@@ -50,7 +50,7 @@ export function define(command: Command): void {
     'asn <query>',
     'Who announces an address, or the name of an AS',
     async (client, options, query) => {
-      const answer = await client.post<Reply<typeof asnAnswer>>(`${PATH}/asn`, { query });
+      const answer = await client.post<ApiReply<typeof asnAnswer>>(`${PATH}/asn`, { query });
       printResult(
         options,
         answer,

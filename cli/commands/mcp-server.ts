@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
-import { found } from '../../core/common/errors';
+import { requireFound } from '../../core/common/errors';
 import type { serverDetail, serverView } from '../../integrations/mcp/servers';
 import {
+  type ApiClient,
   addAction,
   addList,
-  ask,
-  type Client,
   type ConnectionOptions,
   commaSeparated,
   formatDetails,
@@ -13,10 +12,11 @@ import {
   itemPath,
   positiveInteger,
   printResult,
+  promptUser,
 } from '../client';
-import { filled, type Reply } from '../views/common';
+import { type ApiReply, nonEmptyColumns } from '../views/common';
 
-type Server = Reply<typeof serverDetail>;
+type Server = ApiReply<typeof serverDetail>;
 type Tool = Server['tools'][number];
 
 interface Fields {
@@ -32,7 +32,7 @@ const PATH = '/v1/mcp-servers';
 export function define(command: Command): void {
   command.description('Manage the MCP servers whose tools Nocturne can call');
 
-  addList<Reply<typeof serverView>>(command, 'List servers', PATH, [
+  addList<ApiReply<typeof serverView>>(command, 'List servers', PATH, [
     'name',
     'address',
     'enabled',
@@ -106,13 +106,13 @@ function addVerbs(command: Command): void {
 
 async function mark(
   readOnly: boolean,
-  client: Client,
+  client: ApiClient,
   options: ConnectionOptions,
   ...args: string[]
 ): Promise<void> {
   const [server = '', toolName] = args;
   const { tools } = await client.get<Server>(itemPath(PATH, server));
-  const { id, digest, description } = found(
+  const { id, digest, description } = requireFound(
     tools.find(({ name }) => name === toolName),
     `The tool ${toolName}`,
   );
@@ -122,7 +122,7 @@ async function mark(
 }
 
 function show(options: ConnectionOptions, server: Server): void {
-  const fields = filled(server, [
+  const fields = nonEmptyColumns(server, [
     'name',
     'description',
     'address',
@@ -135,7 +135,7 @@ function show(options: ConnectionOptions, server: Server): void {
     server.tools,
     [
       ['Tool', ({ name }) => name],
-      ['Runs', standingOf],
+      ['Runs', toolStatusOf],
       ['Server says', ({ hints }) => hints],
       'description',
     ],
@@ -144,7 +144,7 @@ function show(options: ConnectionOptions, server: Server): void {
   printResult(options, server, `${formatDetails(server, fields)}\n\n${tools}`);
 }
 
-function standingOf({ problem, readOnly, markLost }: Tool): string {
+function toolStatusOf({ problem, readOnly, markLost }: Tool): string {
   if (problem) return `never: ${problem}`;
   if (readOnly) return 'at once';
   return markLost ? 'on approval (changed since marked)' : 'on approval';
@@ -180,6 +180,6 @@ async function askFor(names: string[] = []): Promise<Record<string, string>> {
   if (names.some((name) => /[=:\s]/.test(name)))
     throw new Error('Give only the names of headers and variables. Their values are asked for');
   const values: Record<string, string> = {};
-  for (const name of names) values[name] = await ask(name, { hidden: true });
+  for (const name of names) values[name] = await promptUser(name, { hidden: true });
   return values;
 }

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { memoryView } from '../../core/knowledge/memories';
 import { addAction, addList, addShow, itemPath, printResult } from '../client';
-import type { Reply } from '../views/common';
+import type { ApiReply } from '../views/common';
 
-type Memory = Reply<typeof memoryView>;
+type Memory = ApiReply<typeof memoryView>;
 
 const PATH = '/v1/memories';
 

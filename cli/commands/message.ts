@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import type { messageView } from '../../core/inbox/messages';
 import { addAction, addList, itemPath, printDetails, printResult } from '../client';
-import { age, filled, type Reply } from '../views/common';
+import { type ApiReply, age, nonEmptyColumns } from '../views/common';
 
-type Message = Reply<typeof messageView>;
+type Message = ApiReply<typeof messageView>;
 
 const PATH = '/v1/messages';
 
@@ -23,7 +23,7 @@ export function define(command: Command): void {
 
   addAction(command, 'show <id>', 'Show a message and mark it read', async (client, options, id) => {
     const message = await client.post<Message>(`${itemPath(PATH, id)}/read`);
-    const fields = filled(message, [
+    const fields = nonEmptyColumns(message, [
       'id',
       ['Type', typeOf],
       'createdAt',
@@ -41,7 +41,7 @@ export function define(command: Command): void {
 
   addAction(command, 'read-all', 'Mark all of them read', async (client, options) => {
     const result = await client.post<{ marked: number }>(`${PATH}/read`);
-    printResult(options, result, `Marked ${counted(result.marked, 'message')} read.`);
+    printResult(options, result, `Marked ${pluralize(result.marked, 'message')} read.`);
   });
 }
 

@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
 import { PLATFORMS } from '../../core/common/platforms';
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import type { objectDetails } from '../../core/estate/object-views';
 import {
+  type ApiClient,
   addAction,
   addListing,
-  ask,
-  type Client,
   type ConnectionOptions,
   commaSeparated,
   formatTable,
@@ -14,11 +13,12 @@ import {
   positiveInteger,
   printDetails,
   printResult,
+  promptUser,
 } from '../client';
-import { filled, objectIdOf, type Reply } from '../views/common';
+import { type ApiReply, nonEmptyColumns, objectIdOf } from '../views/common';
 import { readSecret, readText } from '../views/input';
 
-type Node = Reply<typeof objectDetails>;
+type Node = ApiReply<typeof objectDetails>;
 
 interface Fields {
   address?: string;
@@ -114,12 +114,12 @@ function addSelectorOptions(command: Command): Command {
     .option('--platform <platform>', 'of this platform');
 }
 
-async function pathOf(client: Client, ref: string): Promise<string> {
+async function pathOf(client: ApiClient, ref: string): Promise<string> {
   return itemPath(PATH, await objectIdOf(client, ref));
 }
 
 function show(options: ConnectionOptions, node: Node): void {
-  const fields = filled(node, [
+  const fields = nonEmptyColumns(node, [
     'id',
     'name',
     'status',
@@ -139,7 +139,7 @@ function show(options: ConnectionOptions, node: Node): void {
 }
 
 async function check(
-  client: Client,
+  client: ApiClient,
   options: ConnectionOptions & Selector,
   ...args: string[]
 ): Promise<void> {
@@ -158,7 +158,7 @@ async function check(
   printResult(
     options,
     items,
-    `${table}\n\n${counted(items.length, 'node')} checked, ${failed.length} with a problem.`,
+    `${table}\n\n${pluralize(items.length, 'node')} checked, ${failed.length} with a problem.`,
   );
   if (failed.length > 0) process.exitCode = 1;
 }
@@ -178,7 +178,7 @@ function addFieldOptions(command: Command): void {
     .option('--ask-enable', 'ask for the enable or sudo password');
 }
 
-async function bodyOf(client: Client, fields: Fields): Promise<object> {
+async function bodyOf(client: ApiClient, fields: Fields): Promise<object> {
   const { address, platform, tags, container, port, jumpHost } = fields;
   const parentId = container && (await objectIdOf(client, container));
   const jumpHostId = jumpHost && (await objectIdOf(client, jumpHost));
@@ -192,7 +192,7 @@ async function loginOf({ user, passwordFile, keyFile, askPassphrase, askEnable }
       throw new Error('A password or key needs --user');
     return {};
   }
-  const secret = (name: string): Promise<string> => ask(name, { hidden: true });
+  const secret = (name: string): Promise<string> => promptUser(name, { hidden: true });
   let password = passwordFile && (await readSecret(passwordFile));
   if (!password && !keyFile) password = await secret('SSH password');
   return {

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { observationDetail, observationView } from '../../core/control/operators/observations';
 import { addAction, addListing, addShow, itemPath, printResult } from '../client';
-import { objectIdOf, type Reply } from '../views/common';
+import { type ApiReply, objectIdOf } from '../views/common';
 import { describeSeverity } from '../views/observation';
 import { evidenceColumn } from '../views/run';
 
-type Observation = Reply<typeof observationView>;
+type Observation = ApiReply<typeof observationView>;
 
 const PATH = '/v1/observations';
 
@@ -26,7 +26,7 @@ export function define(command: Command): void {
     .option('--operator-id <id>', 'of this operator')
     .option('--node <name>', 'about this node, or anything in this container');
 
-  addShow<Reply<typeof observationDetail>>(
+  addShow<ApiReply<typeof observationDetail>>(
     command,
     'Show an observation with its evidence and history',
     PATH,

@@ -1,19 +1,19 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { executionView, operatorView } from '../../core/control/operators/views';
 import {
+  type ApiClient,
   addAction,
   addList,
   addListing,
-  type Client,
   type ConnectionOptions,
   printDetails,
   printResult,
 } from '../client';
-import { duration, filled, type Reply, seconds } from '../views/common';
+import { type ApiReply, formatDuration, nonEmptyColumns, parseSeconds } from '../views/common';
 import { readText } from '../views/input';
 
-type Operator = Reply<typeof operatorView>;
-type Execution = Reply<typeof executionView>;
+type Operator = ApiReply<typeof operatorView>;
+type Execution = ApiReply<typeof executionView>;
 
 interface Fields {
   name?: string;
@@ -134,7 +134,7 @@ function addSwitches(command: Command): void {
 }
 
 function show(options: ConnectionOptions, operator: Operator): void {
-  const fields = filled(operator, [
+  const fields = nonEmptyColumns(operator, [
     ['Operator', ({ id, name }) => `${id}, ${name}`],
     ['State', stateOf],
     ['Current run', ({ currentRunId }) => currentRunId],
@@ -142,7 +142,10 @@ function show(options: ConnectionOptions, operator: Operator): void {
     ['Scope', ({ scopeFilter }) => scopeFilter],
     ['Persona', ({ personaPrompt }) => personaPrompt],
     'modelSlot',
-    ['Interval', ({ minInterval, maxInterval }) => `${duration(minInterval)} to ${duration(maxInterval)}`],
+    [
+      'Interval',
+      ({ minInterval, maxInterval }) => `${formatDuration(minInterval)} to ${formatDuration(maxInterval)}`,
+    ],
     ['Tokens today', tokensOf],
     'iteration',
     ['Last', ({ lastExecutionTime }) => lastExecutionTime],
@@ -172,8 +175,8 @@ function addFieldOptions(command: Command): Command {
     .option('--persona <text>', 'standing instructions')
     .option('--persona-file <file>', 'the same from a file, or - for standard input')
     .option('--slot <slot>', 'the model slot')
-    .option('--min-interval <time>', 'its shortest sleep, such as 5m', seconds)
-    .option('--max-interval <time>', 'its longest sleep, such as 1h', seconds)
+    .option('--min-interval <time>', 'its shortest sleep, such as 5m', parseSeconds)
+    .option('--max-interval <time>', 'its longest sleep, such as 1h', parseSeconds)
     .option('--budget <tokens>', 'tokens in a UTC day; 0 is unlimited', wholeNumber);
 }
 
@@ -196,7 +199,7 @@ async function bodyOf(fields: Fields): Promise<object> {
   };
 }
 
-async function pathOf(client: Client, ref: string): Promise<string> {
+async function pathOf(client: ApiClient, ref: string): Promise<string> {
   if (/^\d+$/.test(ref)) return `${PATH}/${ref}`;
   const ids = (await client.list<Operator>(PATH))
     .filter(({ name }) => name.toLowerCase() === ref.toLowerCase())

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { addAction, addList, itemPath, printResult } from '../client';
-import type { Question } from '../views/approval';
+import type { QuestionJson } from '../views/approval';
 import { pendingByDefault, timeLeft } from '../views/common';
 
 const PATH = '/v1/questions';
@@ -8,7 +8,7 @@ const PATH = '/v1/questions';
 export function define(command: Command): void {
   command.description('Answer the questions that your tasks ask');
 
-  const list = addList<Question>(command, 'List questions, newest first', PATH, [
+  const list = addList<QuestionJson>(command, 'List questions, newest first', PATH, [
     'id',
     ['Run', ({ runId }) => runId],
     ['State', ({ state, expiresAt }) => (state === 'pending' ? `${timeLeft(expiresAt)} left` : state)],

@@ -3,7 +3,7 @@ import type { Quarantined } from '../../core/control/restore/quarantine';
 import { exitWhenInterrupted } from '../backup/interrupt';
 import { givenPassphrase, passphraseOption } from '../backup/passphrase';
 import { printResult } from '../client/output';
-import { ask } from '../client/prompt';
+import { promptUser } from '../client/prompt';
 import { dataOption } from '../server/options';
 
 interface Options {
@@ -74,6 +74,6 @@ function describe(outcome: Quarantined): (string | false)[] {
 }
 
 function askPassphrase(): Promise<string> {
-  if (process.stdin.isTTY) return ask('Passphrase', { hidden: true });
+  if (process.stdin.isTTY) return promptUser('Passphrase', { hidden: true });
   throw new Error('The backup is encrypted. Give --passphrase-file, or set NOCTURNE_BACKUP_PASSPHRASE.');
 }

@@ -2,18 +2,18 @@ import type { Command } from 'commander';
 import type { comparison } from '../../core/agent/compare';
 import { addAction, addList, itemPath, printResult } from '../client';
 import { describeCall } from '../views/approval';
-import type { Reply } from '../views/common';
-import { followRun } from '../views/follow';
-import { type Call, describeRun, describeStep, outcomeOf, type Run, type Step } from '../views/run';
+import type { ApiReply } from '../views/common';
+import { printRunProgress } from '../views/follow';
+import { type CallJson, describeStep, formatRun, outcomeOf, type RunJson, type StepJson } from '../views/run';
 
-type Comparison = Reply<typeof comparison>;
+type Comparison = ApiReply<typeof comparison>;
 
 const PATH = '/v1/runs';
 
 export function define(command: Command): void {
   command.description('Read, watch and replay runs');
 
-  addList<Run>(command, 'List runs, newest first', PATH, [
+  addList<RunJson>(command, 'List runs, newest first', PATH, [
     'id',
     ['Of', ({ kind, subjectId }) => `${kind} ${subjectId}`],
     ['State', outcomeOf],
@@ -25,11 +25,16 @@ export function define(command: Command): void {
     .option('--state <state>', 'queued, running, waiting, completed, failed or cancelled');
 
   addAction(command, 'show <id>', "Show a run's steps and result", async (client, options, id) => {
-    const run = await client.get<Run & { steps: Step[] }>(itemPath(PATH, id));
-    printResult(options, run, [...run.steps.flatMap(describeStep), '', describeRun(run)].join('\n'));
+    const run = await client.get<RunJson & { steps: StepJson[] }>(itemPath(PATH, id));
+    printResult(options, run, [...run.steps.flatMap(describeStep), '', formatRun(run)].join('\n'));
   });
 
-  addAction(command, 'follow <id>', 'Watch a run until it ends; exits with 1 unless it completed', followRun);
+  addAction(
+    command,
+    'follow <id>',
+    'Watch a run until it ends; exits with 1 unless it completed',
+    printRunProgress,
+  );
 
   addAction(command, 'output <call>', "Print a call's whole output", async (client, options, id) => {
     const call = await client.get<{ output: string }>(itemPath('/v1/calls', id));
@@ -37,7 +42,7 @@ export function define(command: Command): void {
   });
 
   addAction(command, 'cancel <id>', 'Stop a run', async (client, options, id) => {
-    const run = await client.post<Run>(`${itemPath(PATH, id)}/cancel`);
+    const run = await client.post<RunJson>(`${itemPath(PATH, id)}/cancel`);
     printResult(options, run, `Run ${run.id} is ${run.state}.`);
   });
 
@@ -47,12 +52,12 @@ export function define(command: Command): void {
     'Resume a failed run at the step that failed, or rerun any as a dry run',
     async (client, options, id) => {
       const { mode, slot, follow } = options;
-      const run = await client.post<Run>(`${itemPath(PATH, id)}/replay`, { mode, slot });
+      const run = await client.post<RunJson>(`${itemPath(PATH, id)}/replay`, { mode, slot });
       const how = run.dryRun ? 'as a dry run, which changes nothing' : 'for real, from where it stopped';
       const text = `Run ${run.id} replays run ${run.replayOf} ${how}. Afterwards: nocturne run compare ${run.id}`;
       if (!follow) return printResult(options, run, text);
       console.error(text);
-      await followRun(client, options, run.id);
+      await printRunProgress(client, options, run.id);
     },
   )
     .option('--mode <mode>', 'resume (the default for a run that did not complete) or rerun')
@@ -72,10 +77,10 @@ export function define(command: Command): void {
 
 function describeComparison({ before, after, calls }: Comparison): string {
   const legend = `Calls (- only in run ${before.id}, + only in run ${after.id}, ~ another result)`;
-  return [describeRun(before), '', describeRun(after), '', legend, ...calls.map(describePair)].join('\n');
+  return [formatRun(before), '', formatRun(after), '', legend, ...calls.map(describePair)].join('\n');
 }
 
-function describePair({ before, after }: { before: Call | null; after: Call | null }): string {
+function describePair({ before, after }: { before: CallJson | null; after: CallJson | null }): string {
   if (!before) return after ? `+ ${describeCall(after)}: ${after.status}` : '';
   if (!after) return `- ${describeCall(before)}: ${before.status}`;
   if (before.status === after.status && before.result === after.result)

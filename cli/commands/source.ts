@@ -5,19 +5,19 @@ import type { sourceView } from '../../integrations/sources/sources';
 import {
   addAction,
   addList,
-  ask,
   type ConnectionOptions,
   commaSeparated,
   itemPath,
   positiveInteger,
   printDetails,
   printResult,
+  promptUser,
 } from '../client';
-import { filled, type Reply } from '../views/common';
+import { type ApiReply, nonEmptyColumns } from '../views/common';
 import { readText } from '../views/input';
 
-type Source = Reply<typeof sourceView>;
-type Report = Reply<typeof syncReport>;
+type Source = ApiReply<typeof sourceView>;
+type Report = ApiReply<typeof syncReport>;
 
 interface Fields {
   kind?: string;
@@ -97,7 +97,7 @@ export function define(command: Command): void {
     'test <source>',
     'Check its URL and login; exits with 1 on a failure',
     async (client, options, ref) => {
-      const result = await client.post<Reply<typeof sourceTest>>(`${itemPath(PATH, ref)}/test`);
+      const result = await client.post<ApiReply<typeof sourceTest>>(`${itemPath(PATH, ref)}/test`);
       printResult(options, result, result.text);
       if (!result.ok) process.exitCode = 1;
     },
@@ -156,7 +156,7 @@ function linesOf(report: Report): string[] {
   ];
 }
 
-function summaryOf(sync: Reply<typeof syncSummary>): string {
+function summaryOf(sync: ApiReply<typeof syncSummary>): string {
   const { outcome, problems, created, updated, archived, restored, linksAdded, linksRemoved, heldCount } =
     sync;
   const nodes = `${created} new, ${updated} updated, ${archived} archived, ${restored} restored`;
@@ -169,7 +169,7 @@ function outcomeOf({ lastSync }: Source): string | null {
 }
 
 function show(options: ConnectionOptions, source: Source): void {
-  const fields = filled(source, [
+  const fields = nonEmptyColumns(source, [
     'id',
     'name',
     'kind',
@@ -217,7 +217,7 @@ async function loginOf({ login, token, header, user }: Fields): Promise<object |
   if ([login === false, token || header, user].filter(Boolean).length > 1) {
     throw new Error('Give only one of --token, --user and --no-login');
   }
-  if (user) return { username: user, password: await ask('Password', { hidden: true }) };
-  if (token || header) return { header, token: await ask('Token', { hidden: true }) };
+  if (user) return { username: user, password: await promptUser('Password', { hidden: true }) };
+  if (token || header) return { header, token: await promptUser('Token', { hidden: true }) };
   return login === false ? null : undefined;
 }

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import {
+  type ApiClient,
   addAction,
   addList,
-  type Client,
   type ConnectionOptions,
   commaSeparated,
   formatValue,
@@ -11,10 +11,10 @@ import {
   printDetails,
   printResult,
 } from '../client';
-import { filled, seconds } from '../views/common';
+import { nonEmptyColumns, parseSeconds } from '../views/common';
 import { readText } from '../views/input';
 import { findingColumns, outcomeOf } from '../views/run';
-import { followTask, isAtWork, scheduleOf, stateOf, statusOf, type Task } from '../views/task';
+import { followTask, isTaskActive, scheduleOf, stateOf, statusOf, type TaskJson } from '../views/task';
 
 interface CreateOptions {
   file?: string;
@@ -34,7 +34,7 @@ const RUNS_SHOWN = 5;
 export function define(command: Command): void {
   command.description('Start and manage background tasks');
 
-  addList<Task>(command, 'List tasks, newest first', PATH, [
+  addList<TaskJson>(command, 'List tasks, newest first', PATH, [
     'id',
     ['State', stateOf],
     'owner',
@@ -48,7 +48,7 @@ export function define(command: Command): void {
   addAction<CreateOptions>(command, 'create [prompt]', 'Start a task', create)
     .option('--file <file>', 'read the prompt from a file, or - for standard input')
     .option('--description <text>', 'a short title')
-    .option('--every <time>', 'repeat at this interval, such as 15m', seconds)
+    .option('--every <time>', 'repeat at this interval, such as 15m', parseSeconds)
     .option('--cron <schedule>', 'repeat on this schedule, such as "0 2 * * *"')
     .option('--timezone <zone>', 'for --cron (default: UTC)')
     .option('--at <time>', 'begin at this time, such as 2030-01-31T22:00:00Z')
@@ -61,9 +61,9 @@ export function define(command: Command): void {
     'follow <id>',
     'Watch its present run, or wait for the next',
     async (client, options, id) => {
-      const { runs, state } = await client.get<Task>(itemPath(PATH, id));
+      const { runs, state } = await client.get<TaskJson>(itemPath(PATH, id));
       const ended = runs.filter(({ endedAt }) => endedAt).map((run) => run.id);
-      await followTask(client, options, id, isAtWork(state) ? ended : ended.slice(0, -1));
+      await followTask(client, options, id, isTaskActive(state) ? ended : ended.slice(0, -1));
     },
   );
 
@@ -74,7 +74,7 @@ export function define(command: Command): void {
     ['cancel', 'End a task, stopping its model call or command'],
   ] as const) {
     addAction(command, `${verb} <id>`, description, async (client, options, id) => {
-      const task = await client.post<Task>(`${itemPath(PATH, id)}/${verb}`);
+      const task = await client.post<TaskJson>(`${itemPath(PATH, id)}/${verb}`);
       const started = `Task ${id} runs now. Watch it: nocturne task follow ${id}`;
       printResult(options, task, verb === 'run' ? started : statusOf(task));
     });
@@ -91,12 +91,12 @@ export function define(command: Command): void {
   );
 }
 
-async function show(client: Client, options: ConnectionOptions, id: string): Promise<void> {
-  const task = await client.get<Task>(itemPath(PATH, id));
+async function show(client: ApiClient, options: ConnectionOptions, id: string): Promise<void> {
+  const task = await client.get<TaskJson>(itemPath(PATH, id));
   const latest = task.runs
     .slice(-RUNS_SHOWN)
     .map((run) => `${run.id}  ${formatValue(run.createdAt)}  ${outcomeOf(run)}`);
-  const fields = filled(task, [
+  const fields = nonEmptyColumns(task, [
     ['Task', () => `${task.id}, ${task.state}`],
     ['Queued', () => task.waitReason],
     ['Waits for', () => (task.state === 'waiting' ? `See: nocturne task follow ${task.id}` : null)],
@@ -105,7 +105,7 @@ async function show(client: Client, options: ConnectionOptions, id: string): Pro
     ['Repeats', scheduleOf],
     'nextRunAt',
     'prompt',
-    ...findingColumns<Task>(),
+    ...findingColumns<TaskJson>(),
     'memento',
     ['Runs', () => latest.join('\n')],
   ]);
@@ -113,7 +113,7 @@ async function show(client: Client, options: ConnectionOptions, id: string): Pro
 }
 
 async function create(
-  client: Client,
+  client: ApiClient,
   options: CreateOptions & ConnectionOptions,
   prompt?: string,
 ): Promise<void> {

@@ -4,11 +4,11 @@ import type { revocation } from '../../core/control/revocation/tokens';
 import { addAction, addList, commaSeparated, itemPath, positiveInteger, printResult } from '../client';
 import { addBulkAction } from '../client/bulk-action';
 import { idOf } from '../client/principals';
-import type { Reply } from '../views/common';
+import type { ApiReply } from '../views/common';
 
 const DAY_MS = 86_400_000;
 
-type Token = Reply<typeof tokenRow>;
+type Token = ApiReply<typeof tokenRow>;
 
 const PATH = '/v1/tokens';
 
@@ -32,7 +32,7 @@ export function define(command: Command): void {
     'Make a token, and print it',
     async (client, options, name) => {
       const { rights, days, user } = options;
-      const created = await client.post<Reply<typeof issuedToken>>(PATH, {
+      const created = await client.post<ApiReply<typeof issuedToken>>(PATH, {
         name,
         rights,
         expiresAt: days && new Date(Date.now() + days * DAY_MS),
@@ -63,7 +63,7 @@ export function define(command: Command): void {
     'revoke <id>',
     'Revoke a session, or a token with the tokens that it made; their work is held',
     async (client, options, id) => {
-      const outcome = await client.delete<Reply<typeof revocation>>(itemPath(PATH, id));
+      const outcome = await client.delete<ApiReply<typeof revocation>>(itemPath(PATH, id));
       const lines = [
         ...outcome.revoked.map(
           (token) => `Token ${token.id} (${token.name ?? 'a session'}, of ${token.username}) is revoked.`,
@@ -87,7 +87,7 @@ export function define(command: Command): void {
   });
 }
 
-function printSecret(options: { json?: boolean }, issued: Reply<typeof issuedToken>): void {
+function printSecret(options: { json?: boolean }, issued: ApiReply<typeof issuedToken>): void {
   printResult(options, issued, issued.token);
   console.error(`Token ${issued.id} is not shown again.`);
 }

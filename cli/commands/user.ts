@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { RIGHTS } from '../../core/access/actor';
 import {
+  type ApiClient,
   addAction,
   addList,
-  ask,
   askNewPassword,
-  type Client,
   commaSeparated,
   printDetails,
   printResult,
+  promptUser,
 } from '../client';
 import { idOf } from '../client/principals';
 
@@ -90,12 +90,12 @@ export function define(command: Command): void {
   });
 }
 
-async function changePassword(client: Client, name: string | undefined): Promise<void> {
+async function changePassword(client: ApiClient, name: string | undefined): Promise<void> {
   if (name) {
     await client.patch(await pathOf(client, name), { password: await askNewPassword() });
     return;
   }
-  const currentPassword = await ask('Current password', { hidden: true });
+  const currentPassword = await promptUser('Current password', { hidden: true });
   await client.post('/v1/password', { currentPassword, newPassword: await askNewPassword() });
 }
 
@@ -110,6 +110,6 @@ function fieldsOf({ rights, groups, email }: Fields): Fields {
   return { rights, groups, email: email === '' ? null : email };
 }
 
-async function pathOf(client: Client, name: string): Promise<string> {
+async function pathOf(client: ApiClient, name: string): Promise<string> {
   return `/v1/users/${await idOf(client, 'user', name)}`;
 }

@@ -9,10 +9,10 @@ import { playbook } from '../../lab/demo/playbook';
 import { startLabModel } from '../../lab/model';
 import { findServers } from '../../workers/servers';
 import { startNocturne } from '../../workers/start';
-import { Client } from '../client';
-import { describeProviders, stayUp, untilInterrupted } from '../server/run';
+import { ApiClient } from '../client';
+import { describeProviders, keepProcessAlive, untilInterrupted } from '../server/run';
 import { monitorWebServers } from './monitor';
-import { tellStory } from './story';
+import { runDemoScenario } from './scenario';
 
 export interface DemoOptions {
   live?: boolean;
@@ -48,7 +48,7 @@ export async function runDemo(options: DemoOptions): Promise<void> {
   const ending = new AbortController();
   const play = async (): Promise<void> => {
     const token = await logIn(url, password);
-    const client = new Client(url, token);
+    const client = new ApiClient(url, token);
     for (const { record } of lab.nodes) await client.post('/v1/objects', record);
     console.log(`The demo is ready at ${url} (user admin, password ${password}).`);
     // A session of its own, so that logging out of the console does not end the story's.
@@ -57,7 +57,7 @@ export async function runDemo(options: DemoOptions): Promise<void> {
     const monitoring = monitorWebServers(client, lab.webServers, ending.signal);
     await Promise.race([
       monitoring,
-      tellStory(client, lab, { ask: process.stdin.isTTY && !options.yes, signal: ending.signal }),
+      runDemoScenario(client, lab, { ask: process.stdin.isTTY && !options.yes, signal: ending.signal }),
     ]);
     if (options.exit) return;
     await client.post('/v1/topology/discover', { tag: 'network' });
@@ -67,7 +67,7 @@ export async function runDemo(options: DemoOptions): Promise<void> {
   };
 
   try {
-    await stayUp(
+    await keepProcessAlive(
       nocturne,
       Promise.race([interrupted, play()]).finally(() => ending.abort()),
     );
@@ -78,7 +78,8 @@ export async function runDemo(options: DemoOptions): Promise<void> {
 }
 
 async function logIn(url: string, password: string): Promise<string> {
-  return (await new Client(url).post<{ token: string }>('/v1/login', { username: 'admin', password })).token;
+  return (await new ApiClient(url).post<{ token: string }>('/v1/login', { username: 'admin', password }))
+    .token;
 }
 
 async function ownProvider({ config: file }: DemoOptions): Promise<Config> {

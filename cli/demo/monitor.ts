@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LinuxHost } from '../../lab/linux';
-import type { Client } from '../client';
+import type { ApiClient } from '../client';
 
 /** Plays the monitoring that a team already has: it reports nginx going down and coming back. */
 export async function monitorWebServers(
-  client: Client,
+  client: ApiClient,
   hosts: LinuxHost[],
   signal: AbortSignal,
 ): Promise<void> {

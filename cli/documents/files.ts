@@ -13,7 +13,7 @@ const MARKDOWN = ['.md', '.markdown', '.mdx'];
 const HTML = ['.html', '.htm'];
 const PLAIN = ['', '.txt', '.text', '.rst', '.adoc', '.asciidoc', '.org', '.wiki'];
 
-export interface Content {
+export interface FileContent {
   title: string;
   text: string;
   format: 'markdown' | 'text';
@@ -81,12 +81,12 @@ async function titleIn(markdown: string): Promise<string | undefined> {
   return /^#{1,6}\s(.*)/.exec(first)?.[1]?.trim().replace(/ #+$/, '');
 }
 
-export async function readDocumentFile(file: string): Promise<Content> {
+export async function readDocumentFile(file: string): Promise<FileContent> {
   if ((await stat(file)).size > MAX_BYTES) throw new Error(`${file} is larger than 20 MiB`);
-  return contentOf(await textOf(file, extname(file).toLowerCase()), file);
+  return readFileContent(await textOf(file, extname(file).toLowerCase()), file);
 }
 
-export async function contentOf(whole: string, file: string): Promise<Content> {
+export async function readFileContent(whole: string, file: string): Promise<FileContent> {
   const extension = extname(file).toLowerCase();
   const text = whole.replace(/^\s*\n/, '').trimEnd();
   const format = [...MARKDOWN, ...HTML, '.docx'].includes(extension) ? 'markdown' : 'text';

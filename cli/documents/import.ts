@@ -2,8 +2,8 @@ import { basename, join, resolve } from 'node:path';
 import { messageOf } from '../../core/common/errors';
 import type { documentRow } from '../../core/knowledge/documents';
 import type { importOutcome } from '../../core/knowledge/editing';
-import { ApiError, type Client, type ConnectionOptions, formatTable, printResult } from '../client';
-import type { Reply } from '../views/common';
+import { type ApiClient, ApiError, type ConnectionOptions, formatTable, printResult } from '../client';
+import type { ApiReply } from '../views/common';
 import { filesBelow, isDocument, readDocumentFile } from './files';
 
 export interface ImportOptions {
@@ -13,14 +13,14 @@ export interface ImportOptions {
 
 interface Line {
   source: string;
-  outcome: Reply<typeof importOutcome>['outcome'] | 'skipped' | 'failed' | 'gone';
+  outcome: ApiReply<typeof importOutcome>['outcome'] | 'skipped' | 'failed' | 'gone';
   id?: number;
   note?: string;
 }
 
 /** One file's fault does not stop the others. Nothing is deleted, as a folder may be incomplete. */
 export async function importFolder(
-  client: Client,
+  client: ApiClient,
   options: ImportOptions & ConnectionOptions,
   folder: string,
 ): Promise<void> {
@@ -31,7 +31,7 @@ export async function importFolder(
     source: `${name}/${file.path}`.normalize(),
   }));
   const present = new Set(files.map(({ source }) => source.toLowerCase()));
-  const known = await client.list<Reply<typeof documentRow>>('/v1/documents', { folder: name });
+  const known = await client.list<ApiReply<typeof documentRow>>('/v1/documents', { folder: name });
   let orphans = known.filter(({ source }) => !present.has(String(source).toLowerCase()));
 
   const lines: Line[] = [];
@@ -60,7 +60,7 @@ export async function importFolder(
   if (lines.some(({ outcome }) => outcome === 'failed')) process.exitCode = 1;
 }
 
-async function importFile(client: Client, file: string, fields: { source: string }): Promise<Line> {
+async function importFile(client: ApiClient, file: string, fields: { source: string }): Promise<Line> {
   const { source } = fields;
   const failed = (error: unknown): Line => ({ source, outcome: 'failed', note: messageOf(error) });
   const content = await readDocumentFile(file).catch(failed);
@@ -69,7 +69,10 @@ async function importFile(client: Client, file: string, fields: { source: string
   try {
     return {
       source,
-      ...(await client.post<Reply<typeof importOutcome>>('/v1/documents/import', { ...fields, ...content })),
+      ...(await client.post<ApiReply<typeof importOutcome>>('/v1/documents/import', {
+        ...fields,
+        ...content,
+      })),
     };
   } catch (error) {
     if (error instanceof ApiError && error.status < 500) return failed(error);

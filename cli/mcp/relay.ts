@@ -1,15 +1,15 @@
 import { Client as McpClient, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { NOCTURNE } from '../../integrations/mcp/identity';
-import type { Client } from '../client';
+import { MCP_IDENTITY } from '../../integrations/mcp/identity';
+import type { ApiClient } from '../client';
 
 /** Longer than any command may take. When to give up is for the assistant to say. */
 const TIMEOUT_MS = 2 * 3_600_000;
 
 /** Passes what arrives on standard input to the server's endpoint. That keeps no session, so it may restart meanwhile. */
-export async function relayStdio(http: Client, path: string): Promise<void> {
-  const upstream = new McpClient(NOCTURNE, { versionNegotiation: { mode: 'auto' } });
+export async function relayStdio(http: ApiClient, path: string): Promise<void> {
+  const upstream = new McpClient(MCP_IDENTITY, { versionNegotiation: { mode: 'auto' } });
   await upstream.connect(
     new StreamableHTTPClientTransport(new URL(http.server + path), {
       fetch: (_, init) =>
@@ -19,7 +19,7 @@ export async function relayStdio(http: Client, path: string): Promise<void> {
 
   serveStdio(() => {
     const instructions = upstream.getInstructions();
-    const server = new Server(NOCTURNE, { capabilities: { tools: {} }, instructions });
+    const server = new Server(MCP_IDENTITY, { capabilities: { tools: {} }, instructions });
     server.setRequestHandler('tools/list', () => upstream.listTools());
     server.setRequestHandler('tools/call', ({ params: { name, arguments: input } }, { mcpReq: { signal } }) =>
       upstream.callTool({ name, arguments: input }, { signal, timeout: TIMEOUT_MS }),

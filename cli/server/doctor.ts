@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Connection } from '@temporalio/client';
 import { toolOf } from '../../core/agent/request';
 import { messageOf } from '../../core/common/errors';
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import { checkProvider } from '../../core/llm/check';
 import { type Config, HOW_TO_ADD_A_PROVIDER, loadConfig } from '../../core/llm/config';
 import { createModels } from '../../core/llm/models';
@@ -24,7 +24,10 @@ type Result = Omit<Finding, 'subject'>;
 const OLDEST_POSTGRES = 14;
 
 /** It changes nothing: servers that Nocturne would run itself are tried in a scratch folder. */
-export async function examine(configFile: string | undefined, env: NodeJS.ProcessEnv): Promise<Finding[]> {
+export async function runDiagnostics(
+  configFile: string | undefined,
+  env: NodeJS.ProcessEnv,
+): Promise<Finding[]> {
   const scratch = mkdtempSync(join(tmpdir(), 'nocturne-doctor-'));
   const ownPostgres = async (): Promise<Result> => {
     const server = await startPostgres(scratch);
@@ -102,12 +105,12 @@ async function checkTemporal(env: NodeJS.ProcessEnv): Promise<Result> {
     .describeNamespace({ namespace })
     .finally(() => connection.close());
   const days = Math.round(Number(config?.workflowExecutionRetentionTtl?.seconds) / 86_400);
-  return { ok: true, detail: `namespace ${namespace} keeps history for ${counted(days, 'day')}` };
+  return { ok: true, detail: `namespace ${namespace} keeps history for ${pluralize(days, 'day')}` };
 }
 
 async function checkProviders(config: Config, env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const { providers, source, warnings } = config;
-  const detail = [`${counted(providers.length, 'provider')} from ${source}`, ...warnings].join('; ');
+  const detail = [`${pluralize(providers.length, 'provider')} from ${source}`, ...warnings].join('; ');
   if (providers.length === 0)
     return [{ subject: 'Config', ok: false, detail, fix: `${HOW_TO_ADD_A_PROVIDER}.` }];
 

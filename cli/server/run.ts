@@ -22,7 +22,7 @@ export async function runRoles(
     monitor: options.metricsPort ? { host: options.host, port: options.metricsPort } : undefined,
   });
   console.log(nocturne.url ? `Nocturne is ready at ${nocturne.url}` : 'The worker is ready');
-  await stayUp(nocturne, interrupted);
+  await keepProcessAlive(nocturne, interrupted);
 }
 
 export function describeProviders({ providers, source, warnings }: Config): void {
@@ -42,7 +42,7 @@ export function untilInterrupted(): Promise<void> {
   });
 }
 
-export async function stayUp(nocturne: NocturneProcess, until: Promise<unknown>): Promise<void> {
+export async function keepProcessAlive(nocturne: NocturneProcess, until: Promise<unknown>): Promise<void> {
   try {
     await Promise.race([until, nocturne.failure]);
   } finally {

@@ -1,18 +1,18 @@
-import { counted, shorten } from '../../core/common/text';
-import { exactLines, hasUnusualCharacters } from '../../core/common/visible';
+import { escapeCommandLines, hasUnusualCharacters } from '../../core/common/escape';
+import { pluralize, shorten } from '../../core/common/text';
 import type { questionView } from '../../core/control/runs/questions';
 import type { approvalDetail, approvalView } from '../../core/gate/approval-views';
 import { formatDetails } from '../client';
-import { filled, type Reply, timeLeft } from './common';
+import { type ApiReply, nonEmptyColumns, timeLeft } from './common';
 
-export type Approval = Reply<typeof approvalView> & Partial<Reply<typeof approvalDetail>>;
-export type Question = Reply<typeof questionView>;
+export type ApprovalJson = ApiReply<typeof approvalView> & Partial<ApiReply<typeof approvalDetail>>;
+export type QuestionJson = ApiReply<typeof questionView>;
 
-export function actionOf({ command, function: name, arguments: input }: Approval): string {
+export function approvalActionOf({ command, function: name, arguments: input }: ApprovalJson): string {
   return command ?? `${name} ${JSON.stringify(input)}`;
 }
 
-export function describeApproval(approval: Approval): string {
+export function describeApproval(approval: ApprovalJson): string {
   const { id, state, command, targets, evidence = [], evidenceLeftOut } = approval;
   const { command: _, ...otherArguments } = approval.arguments;
   const warnings = [...approval.warnings];
@@ -21,12 +21,12 @@ export function describeApproval(approval: Approval): string {
 
   return formatDetails(
     approval,
-    filled(approval, [
+    nonEmptyColumns(approval, [
       [
         'Approval',
         () => `${id}, ${state}${state === 'pending' ? `, ${timeLeft(approval.expiresAt)} left` : ''}`,
       ],
-      ['Command', () => command && exactLines(command)],
+      ['Command', () => command && escapeCommandLines(command)],
       ['Targets', () => targets.map(({ name, endpoint = '' }) => `${name}  ${endpoint}`.trim()).join('\n')],
       ['Call', () => `${approval.function} ${JSON.stringify(command ? otherArguments : approval.arguments)}`],
       ['Reason', () => [approval.class, approval.reason].filter(Boolean).join(': ')],
@@ -45,7 +45,7 @@ export function describeApproval(approval: Approval): string {
         'Not listed',
         () =>
           evidenceLeftOut
-            ? `${counted(evidenceLeftOut, 'earlier call')}: nocturne run show ${approval.runId}`
+            ? `${pluralize(evidenceLeftOut, 'earlier call')}: nocturne run show ${approval.runId}`
             : '',
       ],
       'decider',
@@ -55,7 +55,7 @@ export function describeApproval(approval: Approval): string {
   );
 }
 
-export function howToDecide({ id }: Approval): string {
+export function howToDecide({ id }: ApprovalJson): string {
   return `To allow it:   nocturne approval approve ${id}\nTo refuse it:  nocturne approval reject ${id} --reason "…"`;
 }
 
@@ -64,7 +64,7 @@ export function describeCall({ name, arguments: input }: { name: string; argumen
   return `${name} ${JSON.stringify(input)}`;
 }
 
-export function describeQuestion(question: Question): string {
+export function describeQuestion(question: QuestionJson): string {
   const { id, text, options, expiresAt } = question;
   const details = formatDetails(question, [
     ['Question', () => `${id}, ${timeLeft(expiresAt)} left`],

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { InvalidArgumentError } from 'commander';
 import type { z } from 'zod';
-import { type Client, type Column, formatValue, itemPath } from '../client';
+import { type ApiClient, type Column, formatValue, itemPath } from '../client';
 
 /** What the API's schema describes, as it arrives: with times as text. */
-export type Reply<Schema extends z.ZodType> = Json<z.output<Schema>>;
+export type ApiReply<Schema extends z.ZodType> = Json<z.output<Schema>>;
 type Json<Value> = Value extends Date
   ? string
   : Value extends object
@@ -14,14 +14,14 @@ type Json<Value> = Value extends Date
 const UNITS = { d: 86_400, h: 3600, m: 60, s: 1 };
 
 /** Parses `90`, `90s`, `5m`, `2h` or `1d`. */
-export function seconds(text: string): number {
+export function parseSeconds(text: string): number {
   const [, count, unit] = /^([1-9]\d*)([smhd]?)$/.exec(text) ?? [];
   if (!count) throw new InvalidArgumentError('Expected a length of time such as 90s, 5m, 2h or 1d.');
   return Number(count) * UNITS[(unit || 's') as keyof typeof UNITS];
 }
 
 /** The two largest units: `23h 59m`. */
-export function duration(totalSeconds: number): string {
+export function formatDuration(totalSeconds: number): string {
   let left = Math.round(totalSeconds);
   const parts = Object.entries(UNITS).map(([unit, size]) => {
     const count = Math.floor(left / size);
@@ -38,15 +38,15 @@ export function duration(totalSeconds: number): string {
 }
 
 export function timeLeft(until: string): string {
-  return duration(Math.max(Date.parse(until) - Date.now(), 0) / 1000);
+  return formatDuration(Math.max(Date.parse(until) - Date.now(), 0) / 1000);
 }
 
 export function age(since: string): string {
-  return duration(Math.max(Date.now() - Date.parse(since), 0) / 1000);
+  return formatDuration(Math.max(Date.now() - Date.parse(since), 0) / 1000);
 }
 
 /** The columns for which this item has something to show. */
-export function filled<Item>(item: Item, columns: Column<Item>[]): Column<Item>[] {
+export function nonEmptyColumns<Item>(item: Item, columns: Column<Item>[]): Column<Item>[] {
   return columns.filter((column) => {
     const value = typeof column === 'string' ? item[column] : column[1](item);
     return Array.isArray(value) ? value.length > 0 : (value ?? '') !== '';
@@ -61,7 +61,7 @@ export function pendingByDefault(list: Command, otherStates: string): Command {
 }
 
 /** The id of an object that is given by name, alias, address or id. */
-export async function objectIdOf(client: Client, object: string): Promise<number> {
+export async function objectIdOf(client: ApiClient, object: string): Promise<number> {
   return (await client.get<{ id: number }>(itemPath('/v1/objects', object))).id;
 }
 

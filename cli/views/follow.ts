@@ -1,16 +1,22 @@
 import type { RunEvent } from '../../core/agent/follow';
-import { ApiError, type Client, print, visible } from '../client';
+import { type ApiClient, ApiError, escapeForTerminal, print } from '../client';
 import type { OutputOptions } from '../client/output';
-import { type Approval, describeApproval, describeQuestion, howToDecide, type Question } from './approval';
 import {
-  type Call,
+  type ApprovalJson,
+  describeApproval,
+  describeQuestion,
+  howToDecide,
+  type QuestionJson,
+} from './approval';
+import {
+  type CallJson,
   callHeading,
   callOutcome,
-  describeRun,
+  formatRun,
   QUOTE,
   quoted,
-  type Run,
-  type Step,
+  type RunJson,
+  type StepJson,
   stepHeading,
   stillRunning,
 } from './run';
@@ -18,8 +24,8 @@ import {
 type Text = Extract<RunEvent, { event: 'text' }>['data'];
 
 /** Prints a run as it happens, until it ends. The exit code says whether it completed. */
-export async function followRun(
-  client: Client,
+export async function printRunProgress(
+  client: ApiClient,
   { json }: OutputOptions,
   runId: number | string,
 ): Promise<void> {
@@ -28,7 +34,7 @@ export async function followRun(
     if (json) print(JSON.stringify({ event, data }));
     else await narrator.tell(event, data);
     if (event === 'end') {
-      if ((data as Run).state !== 'completed') process.exitCode = 1;
+      if ((data as RunJson).state !== 'completed') process.exitCode = 1;
       return;
     }
   }
@@ -47,22 +53,22 @@ class Narrator {
   private readonly said = new Set<string>();
   private readonly outputs = new Map<string, string>();
   private streamed = '';
-  private run?: Run;
+  private run?: RunJson;
 
-  constructor(private readonly client: Client) {}
+  constructor(private readonly client: ApiClient) {}
 
   async tell(event: string, data: unknown): Promise<void> {
     if (event === 'text') {
       const { offset, text } = data as Text;
       return this.stream(this.streamed.slice(0, offset) + text);
     }
-    if (event === 'step') this.tellStep(data as Step);
-    if (event === 'state') this.tellState(data as Run);
-    if (event === 'end') return this.say('end', `\n${describeRun(data as Run)}`);
+    if (event === 'step') this.tellStep(data as StepJson);
+    if (event === 'state') this.tellState(data as RunJson);
+    if (event === 'end') return this.say('end', `\n${formatRun(data as RunJson)}`);
     if (this.run?.state === 'waiting') await this.tellWhatItWaitsFor(this.run);
   }
 
-  private tellStep(step: Step): void {
+  private tellStep(step: StepJson): void {
     const key = `step ${step.position}`;
     if (!this.said.has(key)) {
       if (step.kind === 'reply') this.stream(step.text);
@@ -78,7 +84,7 @@ class Narrator {
   }
 
   /** Prints the lines that a long write has added. */
-  private tellProgress(callId: number, running: NonNullable<Call['running']>): void {
+  private tellProgress(callId: number, running: NonNullable<CallJson['running']>): void {
     const key = `call ${callId} on ${running.nodeName}`;
     this.say(key, stillRunning(callId, running));
     const added = addedTo(this.outputs.get(key) ?? '', running.output);
@@ -86,19 +92,19 @@ class Narrator {
     this.outputs.set(key, running.output);
   }
 
-  private tellState(run: Run): void {
+  private tellState(run: RunJson): void {
     this.run = run;
     if (run.waitReason) this.say(run.waitReason, `Run ${run.id} is queued.\n${quoted(run.waitReason)}`);
   }
 
-  private async tellWhatItWaitsFor({ approvalIds, questionIds }: Run): Promise<void> {
+  private async tellWhatItWaitsFor({ approvalIds, questionIds }: RunJson): Promise<void> {
     const query = { state: 'pending' };
     for (const approvalId of approvalIds) {
-      const approval = await this.client.get<Approval>(`/v1/approvals/${approvalId}`);
+      const approval = await this.client.get<ApprovalJson>(`/v1/approvals/${approvalId}`);
       const text = `\nWaiting for approval.\n${describeApproval(approval)}\n\n${howToDecide(approval)}\n`;
       this.say(`approval ${approval.id}`, text);
     }
-    const questions = await this.client.list<Question>('/v1/questions', query).catch((error: unknown) => {
+    const questions = await this.client.list<QuestionJson>('/v1/questions', query).catch((error: unknown) => {
       // An approver may watch a run without the right to use the assistant.
       if (error instanceof ApiError && error.status === 403) return [];
       throw error;
@@ -112,7 +118,7 @@ class Narrator {
   private stream(text: string): void {
     if (!text.startsWith(this.streamed)) this.endStream();
     if (text && !this.streamed) process.stdout.write(`${stepHeading({ kind: 'reply' })}\n${QUOTE}`);
-    process.stdout.write(visible(text.slice(this.streamed.length)).replaceAll('\n', `\n${QUOTE}`));
+    process.stdout.write(escapeForTerminal(text.slice(this.streamed.length)).replaceAll('\n', `\n${QUOTE}`));
     this.streamed = text;
   }
 

@@ -1,16 +1,16 @@
 import type { callView, runSummary, stepView } from '../../core/agent/run-views';
-import type { NOCTURNE } from '../../core/agent/transcript';
-import { counted, shorten } from '../../core/common/text';
+import type { NOCTURNE_AUTHOR } from '../../core/agent/transcript';
+import { pluralize, shorten } from '../../core/common/text';
 import { type Column, formatDetails } from '../client';
 import { describeCall } from './approval';
-import { filled, type Reply } from './common';
+import { type ApiReply, nonEmptyColumns } from './common';
 
-export type Run = Reply<typeof runSummary>;
-export type Step = Reply<typeof stepView>;
-export type Call = Reply<typeof callView>;
-type Finding = Pick<Run, 'explanation' | 'assessment' | 'evidence'>;
+export type RunJson = ApiReply<typeof runSummary>;
+export type StepJson = ApiReply<typeof stepView>;
+export type CallJson = ApiReply<typeof callView>;
+type Finding = Pick<RunJson, 'explanation' | 'assessment' | 'evidence'>;
 
-const OWN_PROVIDER: typeof NOCTURNE = '[nocturne]';
+const OWN_PROVIDER: typeof NOCTURNE_AUTHOR = '[nocturne]';
 const PREVIEW_LINES = 8;
 const PREVIEW_WIDTH = 200;
 
@@ -21,7 +21,7 @@ export function quoted(text: string): string {
   return QUOTE + text.replaceAll('\n', `\n${QUOTE}`);
 }
 
-export function evidenceColumn<Item extends Pick<Run, 'evidence'>>(): Column<Item> {
+export function evidenceColumn<Item extends Pick<RunJson, 'evidence'>>(): Column<Item> {
   return [
     'Evidence',
     ({ evidence }) => evidence.map(({ type, id, summary }) => `${type} ${id}: ${summary}`).join('\n'),
@@ -37,21 +37,21 @@ export function findingColumns<Item extends Finding>(): Column<Item>[] {
   ];
 }
 
-export function outcomeOf({ state, failure, assessment, dryRun }: Run): string {
+export function outcomeOf({ state, failure, assessment, dryRun }: RunJson): string {
   const notes = [failure, assessment === 'unknown' && 'no evidence', dryRun && 'dry run'].filter(Boolean);
   return notes.length > 0 ? `${state} (${notes.join(', ')})` : state;
 }
 
-export function describeRun(run: Run): string {
+export function formatRun(run: RunJson): string {
   return formatDetails(
     run,
-    filled(run, [
+    nonEmptyColumns(run, [
       ['Run', () => `${run.id}, ${outcomeOf(run)}`],
       ['Of', () => `${run.kind} ${run.subjectId}, iteration ${run.iteration}, as ${run.user}`],
       'replayOf',
       ['Queued', () => run.waitReason],
       ['Retrying', () => (run.waitReason ? null : run.retrying)],
-      ...findingColumns<Run>(),
+      ...findingColumns<RunJson>(),
       ['Tokens', () => `${run.inputTokens} in (${run.cachedTokens} cached), ${run.outputTokens} out`],
       ['Started', () => run.createdAt],
       ['Ended', () => run.endedAt],
@@ -59,20 +59,20 @@ export function describeRun(run: Run): string {
   );
 }
 
-export function stepHeading({ kind, provider }: Pick<Step, 'kind'> & Partial<Step>): string {
+export function stepHeading({ kind, provider }: Pick<StepJson, 'kind'> & Partial<StepJson>): string {
   if (provider === OWN_PROVIDER) return 'Nocturne';
   return { prompt: 'Prompt', notice: 'Notice', reply: 'Model', compaction: 'Summary so far' }[kind];
 }
 
-export function callHeading(call: Call): string {
+export function callHeading(call: CallJson): string {
   return `Call ${call.id}: ${describeCall(call)}`;
 }
 
-export function stillRunning(callId: number, { nodeName, sentAt }: NonNullable<Call['running']>): string {
+export function stillRunning(callId: number, { nodeName, sentAt }: NonNullable<CallJson['running']>): string {
   return `Call ${callId} is still running on ${nodeName}, since ${sentAt}`;
 }
 
-export function callOutcome({ id, status, result, running, outputLength, durationMs }: Call): string {
+export function callOutcome({ id, status, result, running, outputLength, durationMs }: CallJson): string {
   if (running) {
     const lastLines = running.output.split('\n').slice(-PREVIEW_LINES).join('\n');
     return [stillRunning(id, running), lastLines && quoted(lastLines)].filter(Boolean).join('\n');
@@ -86,12 +86,12 @@ export function callOutcome({ id, status, result, running, outputLength, duratio
     .slice(0, PREVIEW_LINES)
     .map((line) => shorten(line, PREVIEW_WIDTH))
     .join('\n');
-  const size = outputLength ? counted(outputLength, 'character') : counted(lines.length, 'line');
+  const size = outputLength ? pluralize(outputLength, 'character') : pluralize(lines.length, 'line');
   const more = preview === whole ? '' : `\n  All ${size}: nocturne run output ${id}`;
   return `${heading}${durationMs > 0 ? `, ${durationMs} ms` : ''}\n${quoted(preview)}${more}`;
 }
 
-export function describeStep(step: Step): string[] {
+export function describeStep(step: StepJson): string[] {
   const said = step.text ? [`${stepHeading(step)}\n${quoted(step.text.trimEnd())}`] : [];
   return [...said, ...step.calls.flatMap((call) => [callHeading(call), callOutcome(call)])];
 }

@@ -23,7 +23,7 @@ export const OBJECT_RIGHTS = ['read', 'control', 'modify'] as const;
 export type ObjectRight = (typeof OBJECT_RIGHTS)[number];
 
 /** The most that some work may have of its user's system rights. Null for all of them. */
-export type Narrowing = Right[] | null;
+export type RightsLimit = Right[] | null;
 
 /** A user as they are right now, with what their groups give them. */
 export interface Actor {
@@ -33,7 +33,7 @@ export interface Actor {
   /** For each right, the objects on which it was granted. */
   grants: Record<ObjectRight, number[]>;
   /** The rights of the API token that they act through, if it is narrowed. Work that they start keeps this. */
-  narrowedTo?: Narrowing;
+  narrowedTo?: RightsLimit;
   /** The API token that they act through. Revoking it holds the work that they start. */
   tokenId?: number | null;
 }

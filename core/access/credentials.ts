@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found, messageOf, Refusal } from '../common/errors';
+import { messageOf, Refusal, requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import { publish } from '../store/bus';
 import { refuseDuplicate } from '../store/conflicts';
@@ -41,7 +41,7 @@ export interface Credential extends Secrets {
 export async function openCredential(db: Db, vault: Vault, credentialId: number): Promise<Credential> {
   const row = await db.first<Credential & { secret: Buffer }>`
     select id, username, secret, updated_at from credentials where id = ${credentialId}`;
-  const { secret, ...credential } = found(row, `Credential ${credentialId}`);
+  const { secret, ...credential } = requireFound(row, `Credential ${credentialId}`);
   if (secret.length === 0) {
     throw new Refusal(
       'conflict',
@@ -132,7 +132,7 @@ export async function listCredentials(db: Db, page: PageRequest): Promise<Page<C
 export async function getCredential(db: Db, credentialId: number): Promise<CredentialSummary> {
   const row = await db.first<CredentialSummary>`
     select ${SUMMARY} from credentials where owner_id is null and id = ${credentialId}`;
-  return found(row, `Credential ${credentialId}`);
+  return requireFound(row, `Credential ${credentialId}`);
 }
 
 export async function createCredential(db: Db, vault: Vault, login: SharedLogin): Promise<{ id: number }> {

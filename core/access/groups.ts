@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found } from '../common/errors';
+import { requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import type { Db } from '../store/db';
 import { oldestFirst, type Page, pageRequest, toPage } from '../store/page';
@@ -42,7 +42,7 @@ export async function listGroups(db: Db, filter: z.output<typeof groupFilter>): 
 }
 
 export async function getGroup(db: Db, groupId: number): Promise<Group> {
-  return found(await db.first<Group>`${GROUPS} and id = ${groupId}`, `Group ${groupId}`);
+  return requireFound(await db.first<Group>`${GROUPS} and id = ${groupId}`, `Group ${groupId}`);
 }
 
 export function createGroup(db: Db, group: z.output<typeof newGroup>): Promise<Group> {

@@ -1,6 +1,6 @@
 import { Refusal } from '../common/errors';
 import type { Db } from '../store/db';
-import { type Actor, hasRight, type Narrowing, type ObjectRight, type Right } from './actor';
+import { type Actor, hasRight, type ObjectRight, type Right, type RightsLimit } from './actor';
 
 /** The account that operators run as. It cannot log in. */
 export const OPERATOR_ACCOUNT_ID = 1;
@@ -9,7 +9,11 @@ export const OPERATOR_ACCOUNT_ID = 1;
  * Undefined when the user is gone, disabled, or no longer confirmed by the identity provider:
  * whatever ran in their name must stop.
  */
-export async function loadActor(db: Db, userId: number, narrowedTo?: Narrowing): Promise<Actor | undefined> {
+export async function loadActor(
+  db: Db,
+  userId: number,
+  narrowedTo?: RightsLimit,
+): Promise<Actor | undefined> {
   const row = await db.prepared.first<{ name: string; rights: Right[] } & Record<ObjectRight, number[]>>`
     with selves as (
       select id, rights from principals
@@ -42,7 +46,7 @@ async function narrow(db: Db, user: Actor, narrowedTo: Right[]): Promise<Actor> 
 export async function requireRightsOf(
   db: Db,
   actor: Actor,
-  work: { ownerId: number; narrowedTo: Narrowing },
+  work: { ownerId: number; narrowedTo: RightsLimit },
   what: string,
 ): Promise<void> {
   if (!actor.narrowedTo) return;

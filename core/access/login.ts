@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { logger } from '../common/log';
-import { counted } from '../common/text';
+import { pluralize } from '../common/text';
 import type { Db } from '../store/db';
 import { type Sql, sql } from '../store/sql';
 import { verifyPassword } from './passwords';
@@ -15,26 +15,29 @@ const inTurn = pLimit(2);
 
 export class TooManyFailures extends Error {
   constructor(readonly retryAfterSeconds: number) {
-    super(`Too many failed logins. Try again in ${counted(Math.ceil(retryAfterSeconds / 60), 'minute')}.`);
+    super(`Too many failed logins. Try again in ${pluralize(Math.ceil(retryAfterSeconds / 60), 'minute')}.`);
   }
 }
 
-export interface Attempt {
+export interface LoginAttempt {
   username: string;
   password: string;
   address: string;
 }
 
-export interface Proof {
+export interface VerifiedPassword {
   id: number;
   passwordHash: string | null;
 }
 
 /** Undefined unless the password is right. An unknown or disabled user is treated like a wrong password. */
-export function checkPassword(db: Db, { username, password, address }: Attempt): Promise<Proof | undefined> {
+export function checkPassword(
+  db: Db,
+  { username, password, address }: LoginAttempt,
+): Promise<VerifiedPassword | undefined> {
   return inTurn(async () => {
     const account = accountOf(username);
-    const user = await db.first<Proof & { knownAddress: boolean }>`
+    const user = await db.first<VerifiedPassword & { knownAddress: boolean }>`
       select id, password_hash,
         exists (select from login_addresses where user_id = id and address = ${address}) as known_address
       from principals where lower(name) = lower(${username}) and kind = 'user' and enabled`;
@@ -56,13 +59,13 @@ export function checkPassword(db: Db, { username, password, address }: Attempt):
 }
 
 /** Holds the user's row until the transaction ends, so that a login under way cannot outlive a new password. */
-export async function stillHolds(tx: Db, { id, passwordHash }: Proof): Promise<boolean> {
+export async function isPasswordCurrent(tx: Db, { id, passwordHash }: VerifiedPassword): Promise<boolean> {
   const held = await tx.run`
     select from principals where id = ${id} and password_hash = ${passwordHash} and enabled for share`;
   return held > 0;
 }
 
-export async function forgiveFailures(db: Db, username: string): Promise<void> {
+export async function clearLoginFailures(db: Db, username: string): Promise<void> {
   await db.run`delete from login_failures where account = ${accountOf(username)}`;
 }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import { publish } from '../store/bus';
 import type { Db } from '../store/db';
@@ -35,7 +35,7 @@ export async function createApiToken(
   const { name, userId = bearer.id } = request;
   if (userId !== bearer.id) requireRight(bearer, 'administer');
   if (userId === OPERATOR_ACCOUNT_ID) throw new Refusal('invalid', 'userId: ai-operator cannot have tokens');
-  const owner = found(await loadActor(db, userId), `An enabled user with id ${userId}`);
+  const owner = requireFound(await loadActor(db, userId), `An enabled user with id ${userId}`);
 
   const rights = request.rights ?? bearer.token.rights;
   const lacking = rights?.find((right) => !hasRight(bearer, right) || !hasRight(owner, right));
@@ -90,7 +90,7 @@ export async function listTokens(
 
 /** Gives a token a new secret. It keeps its id, and so the tokens and the work that it made. */
 export async function rotateToken(db: Db, bearer: Bearer, tokenId: number): Promise<IssuedToken> {
-  const token = found(
+  const token = requireFound(
     await db.first<Token>`select ${TOKEN_COLUMNS} from tokens where id = ${tokenId} and kind = 'api' and ${managedBy(bearer)} for no key update`,
     `API token ${tokenId}`,
   );

@@ -1,13 +1,13 @@
 import { DatabaseError } from 'pg';
 import { z } from 'zod';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import type { Db } from '../store/db';
 import { oldestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, assignments, sql } from '../store/sql';
 import { RIGHTS } from './actor';
 import { OPERATOR_ACCOUNT_ID } from './load-actor';
-import { forgiveFailures } from './login';
+import { clearLoginFailures } from './login';
 import { generatePassword, hashPassword, newPassword } from './passwords';
 import {
   adminExists,
@@ -65,7 +65,7 @@ export async function listUsers(db: Db, filter: z.output<typeof userFilter>): Pr
 }
 
 export async function getUser(db: Db, userId: number): Promise<User> {
-  return found(await db.first<User>`${USERS} and id = ${userId}`, `User ${userId}`);
+  return requireFound(await db.first<User>`${USERS} and id = ${userId}`, `User ${userId}`);
 }
 
 export function createUser(db: Db, user: z.output<typeof newUser>): Promise<User> {
@@ -99,7 +99,7 @@ export function updateUser(
       await tx.run`delete from memberships where user_id = ${userId}`;
       await tx.run`insert into memberships (user_id, group_id) select ${userId}, unnest(${groupIds}::integer[])`;
     }
-    if (passwordHash) await forgiveFailures(tx, name);
+    if (passwordHash) await clearLoginFailures(tx, name);
     if (passwordHash || enabled === false) await endSessions(tx, userId, keptTokenId);
     return getUser(tx, userId);
   });

@@ -15,7 +15,7 @@ const maxBackgroundRuns = defineSetting({
     'Background runs at work with a model at once, each with all that it delegates. Scripts and approved calls have as many places again',
   schema: z.int().min(1).max(10_000),
   default: 16,
-  onChange: fillAllPlaces,
+  onChange: fillAllSlots,
 });
 
 const maxInteractiveRuns = defineSetting({
@@ -24,7 +24,7 @@ const maxInteractiveRuns = defineSetting({
     'Chat turns at work with a model at once. Calls over MCP and approved calls have as many places again',
   schema: z.int().min(1).max(10_000),
   default: 32,
-  onChange: fillAllPlaces,
+  onChange: fillAllSlots,
 });
 
 /**
@@ -50,14 +50,14 @@ export const WAIT_REASON = sql`case
     case when ${IS_INTERACTIVE} then ${maxInteractiveRuns.name}::text else ${maxBackgroundRuns.name}::text end) end`;
 
 /** Whether the run holds a place now. If not, it is queued, and woken when it gets one. */
-export async function admit(tx: Db, run: Run, needsModel: boolean): Promise<boolean> {
+export async function admitRun(tx: Db, run: Run, needsModel: boolean): Promise<boolean> {
   if (run.state === 'running' && !(needsModel && run.withoutModel)) return true;
   await tx.run`
     update runs set state = 'queued', queued_at = coalesce(queued_at, now()), without_model = ${!needsModel}, waits_for = null
     where id = ${run.id}`;
-  const admitted = await fillPlaces(tx, { ...poolOf(run), withoutModel: !needsModel });
+  const admitted = await fillSlots(tx, { ...poolOf(run), withoutModel: !needsModel });
   await wake(tx, 'run', ...admitted.filter((id) => id !== run.id));
-  await passOnPlace(tx, run);
+  await handOverSlot(tx, run);
   return admitted.includes(run.id);
 }
 
@@ -72,30 +72,30 @@ export async function queueForProvider(
     update runs set state = 'queued', queued_at = coalesce(queued_at, now()), waits_for = ${provider}, outage = ${reason},
       outage_since = coalesce(outage_since, now())
     where id = ${run.id}`;
-  await passOnPlace(tx, run);
+  await handOverSlot(tx, run);
 }
 
 /** Moves the run to a state that holds no place, and passes on the one that it held. */
-export async function release(
+export async function releaseRunSlot(
   tx: Db,
   run: Run,
   state: Exclude<Run['state'], 'queued' | 'running'>,
 ): Promise<void> {
   await tx.run`update runs set state = ${state}, waits_for = null where id = ${run.id}`;
-  await passOnPlace(tx, run);
+  await handOverSlot(tx, run);
 }
 
 /** `run` is as it was before its state changed. */
-async function passOnPlace(tx: Db, run: Run): Promise<void> {
-  if (run.state === 'running') await wake(tx, 'run', ...(await fillPlaces(tx, poolOf(run))));
+async function handOverSlot(tx: Db, run: Run): Promise<void> {
+  if (run.state === 'running') await wake(tx, 'run', ...(await fillSlots(tx, poolOf(run))));
   await publishRun(tx, run.id);
 }
 
 /** Hands out places that no run's ending has passed on, as after the limit is raised. */
-export async function fillAllPlaces(tx: Db): Promise<void> {
+export async function fillAllSlots(tx: Db): Promise<void> {
   for (const interactive of [false, true]) {
     for (const withoutModel of [false, true])
-      await wake(tx, 'run', ...(await fillPlaces(tx, { interactive, withoutModel })));
+      await wake(tx, 'run', ...(await fillSlots(tx, { interactive, withoutModel })));
   }
 }
 
@@ -104,7 +104,7 @@ export async function fillAllPlaces(tx: Db): Promise<void> {
  * to the user who holds the fewest, and then was served longest ago,
  * so one user's flood does not hold up another's single task.
  */
-async function fillPlaces(tx: Db, { interactive, withoutModel }: Pool): Promise<number[]> {
+async function fillSlots(tx: Db, { interactive, withoutModel }: Pool): Promise<number[]> {
   await tx.serialize(ADMISSION);
   const places = await readSetting(tx, interactive ? maxInteractiveRuns : maxBackgroundRuns);
   const members = sql`queued_at is not null and waits_for is null

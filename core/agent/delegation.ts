@@ -1,8 +1,8 @@
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { Asleep, type CallContext, Failed } from '../gate/operation';
 import type { ModelChoice } from '../llm/types';
 import { labelledExplanation } from './evidence';
-import type { Limits } from './limits';
+import type { RunLimits } from './limits';
 import { createRun, loadRun, type Run, type RunScript } from './runs';
 
 const MAX_DEPTH = 3;
@@ -20,7 +20,7 @@ export interface Assignment {
   agentId?: number;
   script?: RunScript;
   /** These can only narrow the parent's. */
-  limits?: Partial<Limits>;
+  limits?: Partial<RunLimits>;
 }
 
 /**
@@ -31,7 +31,7 @@ export async function delegate(
   { db, call }: CallContext,
   assignment: Assignment,
 ): Promise<string | Failed | Asleep> {
-  const { id: callId, runId } = found(call, 'The run that delegates');
+  const { id: callId, runId } = requireFound(call, 'The run that delegates');
   const asleep = new Asleep(new Date(Date.now() + LOOK_AGAIN_MS));
   const child = await db.first<Run>`select * from runs where parent_call_id = ${callId}`;
   if (child && !child.endedAt) return asleep;
@@ -53,7 +53,7 @@ export async function delegate(
 
   const { task, limits = {}, ...own } = assignment;
   const narrowed = Object.entries(limits).filter(
-    ([name, value]) => value < (parent.limits[name as keyof Limits] ?? Infinity),
+    ([name, value]) => value < (parent.limits[name as keyof RunLimits] ?? Infinity),
   );
   await createRun(db, {
     ...parent,

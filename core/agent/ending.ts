@@ -8,10 +8,10 @@ import { type Bus, publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { json } from '../store/sql';
-import { release } from './admission';
+import { releaseRunSlot } from './admission';
 import { type Evidence, findEvidence } from './evidence';
-import { type Ending, failed } from './judge';
-import { passTurn } from './outages';
+import { failedEnding, type RunEnding } from './next-step';
+import { passRetryTurn } from './outages';
 import { lockIfUnfinished, type Run } from './runs';
 
 const MAX_FAULTS = 8;
@@ -24,7 +24,7 @@ const runsEnded = new Counter({
 });
 
 /** Ends a run whose lock is held. No call stays open, so nothing can be sent or approved afterwards. */
-export async function endRun(tx: Db, run: Run, ending: Ending): Promise<void> {
+export async function endRun(tx: Db, run: Run, ending: RunEnding): Promise<void> {
   const descendants = await tx.all<Run>`
     select * from runs where root_id = ${run.rootId} and ${run.id} = any(ancestors) and ended_at is null
     order by id for no key update`;
@@ -36,7 +36,7 @@ export async function endRun(tx: Db, run: Run, ending: Ending): Promise<void> {
   }
   const report = ending.state === 'completed' ? ending.report : undefined;
   const failure = ending.state === 'failed' ? ending.failure : undefined;
-  const evidence = ending.state === 'completed' ? (ending.evidence ?? (await allLookedAt(tx, run))) : [];
+  const evidence = ending.state === 'completed' ? (ending.evidence ?? (await allEvidenceOf(tx, run))) : [];
   const uncited = ending.state === 'completed' && ending.uncited === true;
   await tx.run`
     update runs set ended_at = now(), explanation = ${ending.explanation}, failure = ${failure}, outage = null,
@@ -45,8 +45,8 @@ export async function endRun(tx: Db, run: Run, ending: Ending): Promise<void> {
   await tx.run`delete from drafts where run_id = ${run.id}`;
   if (run.parentCallId) await resumeCall(tx, run.parentCallId);
   else if (run.kind !== 'mcp') await wake(tx, run.kind, run.subjectId);
-  await release(tx, run, ending.state);
-  await passTurn(tx, run.id);
+  await releaseRunSlot(tx, run, ending.state);
+  await passRetryTurn(tx, run.id);
   if (ending.state === 'cancelled') await publish(tx, `cancelled:${run.id}`);
   runsEnded.inc({ kind: run.kind, outcome: failure ?? ending.state });
 }
@@ -68,17 +68,17 @@ export async function endWithCall(tx: Db, run: Run): Promise<void> {
   await endRun(
     tx,
     run,
-    status === 'done' ? { state: 'completed', explanation } : failed('call-failed', explanation),
+    status === 'done' ? { state: 'completed', explanation } : failedEnding('call-failed', explanation),
   );
 }
 
-async function allLookedAt(tx: Db, run: Run): Promise<Evidence[]> {
+async function allEvidenceOf(tx: Db, run: Run): Promise<Evidence[]> {
   const actor = await loadActor(tx, run.userId, run.narrowedTo);
   return actor ? findEvidence(tx, actor, run.id) : [];
 }
 
 /** Ends a run from outside its loop. Returns false if it had already ended. */
-export function stopRun(db: Db, runId: number, ending: Ending): Promise<boolean> {
+export function stopRun(db: Db, runId: number, ending: RunEnding): Promise<boolean> {
   return db.transaction(async (tx) => {
     const run = await lockIfUnfinished(tx, runId);
     if (run) await endRun(tx, run, ending);
@@ -101,7 +101,11 @@ export async function recordFault(db: Db, runId: number): Promise<boolean> {
     await db.column<number>`update runs set faults = faults + 1 where id = ${runId} returning faults`;
   if (faults === undefined) return true;
   if (faults < MAX_FAULTS) return false;
-  return stopRun(db, runId, failed('internal', 'Nocturne kept failing at this step. Its log has the error.'));
+  return stopRun(
+    db,
+    runId,
+    failedEnding('internal', 'Nocturne kept failing at this step. Its log has the error.'),
+  );
 }
 
 /** Runs `work` with a signal that aborts as soon as the run is cancelled, in whichever process that happens. */

@@ -57,7 +57,7 @@ function withDelegated(runIds: Sql): Sql {
 }
 
 /** Whether any call of these runs, or of those that they delegated to, could be cited. */
-export async function hasLooked(db: Db, runIds: Sql): Promise<boolean> {
+export async function hasCitableCalls(db: Db, runIds: Sql): Promise<boolean> {
   return (await db.run`select from calls where run_id in (${withDelegated(runIds)}) and looked limit 1`) > 0;
 }
 

@@ -1,6 +1,6 @@
 import type { Actor } from '../access/actor';
 import { loadActor } from '../access/load-actor';
-import { counted, shorten } from '../common/text';
+import { pluralize, shorten } from '../common/text';
 import { attachedTo, type Holder, listAttached } from '../knowledge/attachments';
 import { readDocument } from '../knowledge/documents';
 import { selectMemories } from '../knowledge/memories';
@@ -39,7 +39,7 @@ export async function knowledgeFor(db: Db, run: NewRun, withheld: string[]): Pro
   ];
   const news: string[] = [];
   for (const { heading, text } of sections) {
-    if (text && !(await lastTold(db, run, heading))?.includes(text)) news.push(text);
+    if (text && !(await lastKnowledgeSent(db, run, heading))?.includes(text)) news.push(text);
   }
   return news;
 }
@@ -56,7 +56,11 @@ export async function remindersFor(db: Db, run: Run, steps: Step[]): Promise<str
 }
 
 /** What the transcript that a run continues last said under a heading, unless a compaction has left it out since. */
-async function lastTold(db: Db, { continuesRunId }: NewRun, heading: string): Promise<string | undefined> {
+async function lastKnowledgeSent(
+  db: Db,
+  { continuesRunId }: NewRun,
+  heading: string,
+): Promise<string | undefined> {
   if (!continuesRunId) return undefined;
   const [context] = await db.column<string | null>`
     select body->>'context' from steps
@@ -85,7 +89,8 @@ async function describeDocuments(db: Db, actor: Actor, holders: Holder[], attach
       parts.push(`For the rest, load the knowledge skill and call read-document with offset ${nextOffset}.`);
   }
   const hidden = attached - documents.length;
-  if (hidden > 0) parts.push(`Left out, as ${actor.name} may not read them: ${counted(hidden, 'document')}.`);
+  if (hidden > 0)
+    parts.push(`Left out, as ${actor.name} may not read them: ${pluralize(hidden, 'document')}.`);
   return [...parts, 'That is all that is attached.'].join('\n');
 }
 

@@ -4,7 +4,7 @@ import { count, seconds } from '../store/setting-ranges';
 import { defineSetting, readSetting } from '../store/settings';
 
 /** Fixed when a run is created. */
-export interface Limits {
+export interface RunLimits {
   iterations: number;
   tokens: number;
   /** Time in model and function calls. Changes do not count, nor does waiting for a person, a place or a restart. */
@@ -44,7 +44,7 @@ const maxOutageSeconds = defineSetting({
   default: 6 * 3600,
 });
 
-export async function defaultLimits(db: Db): Promise<Limits> {
+export async function defaultLimits(db: Db): Promise<RunLimits> {
   return {
     iterations: await readSetting(db, maxIterations),
     tokens: await readSetting(db, maxTokens),

@@ -1,5 +1,5 @@
 import { shorten } from '../common/text';
-import { wentWell } from '../gate/calls';
+import { isSuccessful } from '../gate/calls';
 import type { Message } from '../llm/types';
 import { LOAD_SKILL } from './report';
 import type { Compaction, Step, StepCall } from './transcript';
@@ -68,7 +68,7 @@ function resultOf({ id, name, status, result }: StepCall, maxLength: number): Me
     role: 'tool',
     callId: id,
     name,
-    isError: !wentWell(status),
+    isError: !isSuccessful(status),
     text: asData(text, ` call="${id}" status="${status}"`),
   };
 }

@@ -1,20 +1,20 @@
 import { type ClearedCall, clearCalls } from '../gate/clear';
-import type { Unattributed } from '../gate/screen';
+import type { SystemContext } from '../gate/evaluate-call';
 import type { Db } from '../store/db';
-import { admit, release } from './admission';
-import { takeAmendments } from './amendments';
-import { answerAwaitingCitations, conclude } from './conclude';
+import { admitRun, releaseRunSlot } from './admission';
 import { endRun, endWithCall } from './ending';
+import { answerAwaitingCitations, finalizeAnswer } from './finalize-answer';
 import { runIsHeld } from './held';
-import { type Ending, judge } from './judge';
 import { describeRun } from './labels';
-import { passTurn, providerFor, waitForProvider } from './outages';
+import { takeLedgerUpdates } from './ledger-updates';
+import { decideNextStep, type RunEnding } from './next-step';
+import { passRetryTurn, providerFor, waitForProvider } from './outages';
 import { appendOwnCall } from './replies';
 import { ASK_CONFIRMATION } from './report';
 import { lockIfUnfinished, type Run } from './runs';
 import { appendStep, nextPosition, type Transcripts } from './transcript';
 
-export interface AgentServices extends Unattributed {
+export interface AgentServices extends SystemContext {
   transcripts: Transcripts;
 }
 
@@ -34,15 +34,15 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
     const run = await lockIfUnfinished(tx, runId);
     if (!run) return endOf(tx, runId);
     if (await runIsHeld(tx, run)) {
-      await release(tx, run, 'waiting');
-      await passTurn(tx, runId);
+      await releaseRunSlot(tx, run, 'waiting');
+      await passRetryTurn(tx, runId);
       return { kind: 'wait' };
     }
 
     const clearance = await clearCalls({ ...services, db: tx }, runId);
     if (clearance.kind === 'run') return onceAdmitted(tx, run, { kind: 'act', calls: clearance.calls });
     if (clearance.kind === 'wait') {
-      await release(tx, run, 'waiting');
+      await releaseRunSlot(tx, run, 'waiting');
       const children = await tx.column<number>`
         select id from runs where parent_id = ${runId} and queued_at is null and ended_at is null`;
       return { ...clearance, children };
@@ -67,14 +67,15 @@ async function nextModelMove(services: AgentServices, run: Run): Promise<Move> {
   const { db: tx, models, registry, transcripts } = services;
   const transcript = await transcripts.load(tx, run.id);
   const steps = transcript.filter((step) => step.runId === run.id);
-  const end = async (ending: Ending): Promise<Move> => {
+  const end = async (ending: RunEnding): Promise<Move> => {
     await endRun(tx, run, ending);
     return endOf(tx, run.id);
   };
 
   const functions = registry.functions.map(({ name }) => name);
-  let verdict = judge(run, steps, functions);
-  if (verdict.state === 'completed' && !verdict.evidence) verdict = await conclude(tx, run, steps, verdict);
+  let verdict = decideNextStep(run, steps, functions);
+  if (verdict.state === 'completed' && !verdict.evidence)
+    verdict = await finalizeAnswer(tx, run, steps, verdict);
   if (verdict.state === 'asking') {
     await tx.run`update runs set lost_ms = 0 where id = ${run.id}`;
     await appendOwnCall(tx, run.id, nextPosition(steps), '', {
@@ -86,7 +87,7 @@ async function nextModelMove(services: AgentServices, run: Run): Promise<Move> {
   if (verdict.state === 'failed') return end(answerAwaitingCitations(steps) ?? verdict);
   if (verdict.state !== 'running') return end(verdict);
 
-  const text = [await takeAmendments(tx, run, transcript), verdict.notice].filter(Boolean).join('\n\n');
+  const text = [await takeLedgerUpdates(tx, run, transcript), verdict.notice].filter(Boolean).join('\n\n');
   if (text)
     await appendStep(tx, run.id, nextPosition(steps), { kind: 'notice', text, answer: verdict.answer });
 
@@ -101,7 +102,7 @@ async function nextModelMove(services: AgentServices, run: Run): Promise<Move> {
 }
 
 async function onceAdmitted(tx: Db, run: Run, move: Move): Promise<Move> {
-  return (await admit(tx, run, move.kind === 'think' && !move.scripted)) ? move : { kind: 'wait' };
+  return (await admitRun(tx, run, move.kind === 'think' && !move.scripted)) ? move : { kind: 'wait' };
 }
 
 async function endOf(tx: Db, runId: number): Promise<Move> {

@@ -2,7 +2,7 @@ import type { ModelChoice, ModelFailure, Models } from '../llm/types';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { ADMISSION, queueForProvider } from './admission';
-import { type Ending, failed } from './judge';
+import { failedEnding, type RunEnding } from './next-step';
 import { announceOutage, announceRecovery } from './outage-messages';
 import type { Run } from './runs';
 
@@ -53,24 +53,24 @@ export async function waitForProvider(
   tx: Db,
   run: Run,
   provider: string,
-): Promise<{ waitMs: number } | Ending | undefined> {
+): Promise<{ waitMs: number } | RunEnding | undefined> {
   const outage = await lockOutage(tx, provider);
   let retryAt = run.retryAt?.getTime() ?? 0;
   if (outage && outage.onlyRunId === null && run.kind !== 'chat') {
-    const hasTurn = await takeTurn(tx, provider, run);
+    const hasTurn = await claimRetryTurn(tx, provider, run);
     retryAt = hasTurn ? Math.max(retryAt, outage.retryAt.getTime()) : Infinity;
   }
   const now = Date.now();
   if (retryAt <= now) return undefined;
 
   const giveUpAt = (run.outageSince?.getTime() ?? now) + run.limits.outageSeconds * 1000;
-  if (outage && giveUpAt <= now) return failed('provider-outage', outage.reason);
+  if (outage && giveUpAt <= now) return failedEnding('provider-outage', outage.reason);
   await queueForProvider(tx, run, provider, outage?.reason ?? run.outage);
   return { waitMs: Math.min(retryAt, outage ? giveUpAt : Infinity, now + LOOK_AGAIN_MS) - now };
 }
 
 /** A run that has not tried yet takes the turn from one that has, and that is only waiting to try again. */
-async function takeTurn(tx: Db, provider: string, { id, retryAt }: Run): Promise<boolean> {
+async function claimRetryTurn(tx: Db, provider: string, { id, retryAt }: Run): Promise<boolean> {
   const taken = await tx.run`
     update provider_outages set probe_run_id = ${id} where provider = ${provider} and not exists (
       select from runs where id = probe_run_id and id <> ${id} and state in ('queued', 'running')
@@ -79,7 +79,7 @@ async function takeTurn(tx: Db, provider: string, { id, retryAt }: Run): Promise
 }
 
 /** If the run has the turn, it goes to the waiting run that has gone longest without a try. */
-export async function passTurn(tx: Db, runId: number): Promise<void> {
+export async function passRetryTurn(tx: Db, runId: number): Promise<void> {
   const nextIds = await tx.prepared.column<number | null>`
     update provider_outages set probe_run_id = (
       select id from runs where waits_for = provider and state = 'queued' and id <> ${runId}
@@ -117,7 +117,7 @@ export async function recordOutage(
   const since = run.outageSince ?? now;
   await tx.run`
     update runs set outage = ${reason}, outage_since = ${since}, retry_at = ${nextTry(since, failure)} where id = ${run.id}`;
-  await passTurn(tx, run.id);
+  await passRetryTurn(tx, run.id);
 
   const matters =
     givesUp ||

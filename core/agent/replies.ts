@@ -5,7 +5,7 @@ import type { ModelReply, RequestedCall } from '../llm/types';
 import type { Db } from '../store/db';
 import { json } from '../store/sql';
 import { lockIfUnfinished } from './runs';
-import { appendStep, NOCTURNE } from './transcript';
+import { appendStep, NOCTURNE_AUTHOR } from './transcript';
 
 const MAX_CALLS = 64;
 
@@ -37,7 +37,7 @@ export function storeReply(
       const callId = await insertCall(tx, runId, position, requested);
       const objection =
         index < MAX_CALLS
-          ? objectionTo(requested, offered, registry)
+          ? rejectionReason(requested, offered, registry)
           : `A reply may hold ${MAX_CALLS} calls at most.`;
       const call = objection && (await loadCall(tx, callId));
       if (call) await settleCall(tx, call, { status: 'error', text: objection });
@@ -57,7 +57,7 @@ export async function appendOwnCall(
   await appendStep(tx, runId, position, {
     kind: 'reply',
     text,
-    provider: NOCTURNE,
+    provider: NOCTURNE_AUTHOR,
     model: 'none',
     stop: 'done',
     usage,
@@ -79,7 +79,7 @@ export async function insertCall(
 }
 
 /** Why a call never reaches the gate. */
-function objectionTo(
+function rejectionReason(
   { name, defect }: RequestedCall,
   offered: string[],
   registry: Registry,

@@ -15,7 +15,7 @@ export class ReplyCut extends Error {
 }
 
 /** What is left of a run's limits for one reply. */
-export interface Allowance {
+export interface ReplyBudget {
   timeMs: number;
   outputTokens: number;
 }
@@ -28,7 +28,7 @@ export class ReplyLimits {
   private hasOutput = false;
   readonly signal = this.cut.signal;
 
-  constructor(private readonly allowance: Allowance) {
+  constructor(private readonly allowance: ReplyBudget) {
     this.timer = setTimeout(
       () => this.cut.abort(new ReplyCut('time')),
       Math.min(allowance.timeMs, MAX_TIMER_MS),

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { type Actor, hasRight } from '../access/actor';
-import { found } from '../common/errors';
+import { requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
-import { seesAllOfRun } from '../estate/sight';
+import { canReadRunScope } from '../estate/read-scope';
 import { CALL_STATUSES } from '../gate/calls';
 import { classOf, commandClass } from '../gate/classes';
 import { RUN_KINDS } from '../gate/operation';
@@ -99,7 +99,7 @@ export function runVisibleTo(actor: Actor): Sql {
   if (hasRight(actor, 'administer')) return sql`true`;
   const oversees = hasRight(actor, 'approve') || hasRight(actor, 'manage-operators');
   return sql`(runs.user_id = ${actor.id}
-    or (${oversees} and runs.kind <> 'chat' and ${seesAllOfRun(actor)}))`;
+    or (${oversees} and runs.kind <> 'chat' and ${canReadRunScope(actor)}))`;
 }
 
 const OPEN_CALLS = sql`(
@@ -145,7 +145,7 @@ export async function listRuns(
 
 export async function getRun(db: Db, actor: Actor, runId: number): Promise<RunSummary> {
   const [run] = await selectRuns(db, sql`runs.id = ${runId} and ${runVisibleTo(actor)}`);
-  return found(run, `Run ${runId}`);
+  return requireFound(run, `Run ${runId}`);
 }
 
 /** A run's own steps from a position on. Check first that the reader may see the run. */
@@ -180,5 +180,5 @@ export async function getCallOutput(
   const call = await db.first<z.output<typeof callOutput>>`
     select calls.id, run_id, name, status, coalesce(output, result, '') as output
     from calls join runs on runs.id = run_id where calls.id = ${callId} and ${runVisibleTo(actor)}`;
-  return found(call, `Call ${callId}`);
+  return requireFound(call, `Call ${callId}`);
 }

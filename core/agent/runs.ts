@@ -1,6 +1,6 @@
-import type { Narrowing } from '../access/actor';
-import { found } from '../common/errors';
-import { sightIn } from '../estate/sight';
+import type { RightsLimit } from '../access/actor';
+import { requireFound } from '../common/errors';
+import { readScopeSql } from '../estate/read-scope';
 import type { RunKind } from '../gate/operation';
 import { disabled, type Permission } from '../gate/permissions';
 import { flagNarrowerSources } from '../knowledge/run-sources';
@@ -10,7 +10,7 @@ import { readSetting } from '../store/settings';
 import { json, sql } from '../store/sql';
 import type { Evidence } from './evidence';
 import { knowledgeFor } from './knowledge';
-import { defaultLimits, type Limits } from './limits';
+import { defaultLimits, type RunLimits } from './limits';
 import { systemPrompt } from './prompts';
 import type { Report } from './report';
 import { appendStep } from './transcript';
@@ -40,7 +40,7 @@ interface Ownership {
   subjectId: number;
   iteration: number;
   userId: number;
-  narrowedTo: Narrowing;
+  narrowedTo: RightsLimit;
   /** The API token that started it. Revoking that holds the run. */
   tokenId?: number | null;
 }
@@ -83,7 +83,7 @@ export interface Run extends Ownership, Terms {
   rootId: number;
   system: string;
   model: ModelChoice;
-  limits: Limits;
+  limits: RunLimits;
   state: RunState;
   /** It holds, or waits for, one of the places for work that needs no model. */
   withoutModel: boolean;
@@ -113,7 +113,7 @@ export interface NewRun extends Ownership, Partial<Terms> {
   context?: string;
   /** It goes on with the task of the run that it continues, and its prompt is only a word about that. */
   resumes?: boolean;
-  limits?: Partial<Limits>;
+  limits?: Partial<RunLimits>;
 }
 
 /** Stores everything that the run starts from. Its workflow is started by whoever it belongs to. */
@@ -125,7 +125,7 @@ export async function createRun(tx: Db, run: NewRun): Promise<number> {
   const before = run.continuesRunId ? await loadRun(tx, run.continuesRunId) : undefined;
   // A memento, or a transcript that goes on, may hold what the user can no longer read.
   const sight = sql`array(select distinct unnest(
-    ${run.sight ?? []}::integer[] || ${sightIn(run.userId, run.continuesRunId)}
+    ${run.sight ?? []}::integer[] || ${readScopeSql(run.userId, run.continuesRunId)}
     || (select sight from runs where kind = ${run.kind} and subject_id = ${run.subjectId} order by id desc limit 1)))`;
 
   const { id } = await tx.one<{ id: number }>`
@@ -154,7 +154,7 @@ export async function createRun(tx: Db, run: NewRun): Promise<number> {
 }
 
 export async function loadRun(db: Db, runId: number): Promise<Run> {
-  return found(await db.prepared.first<Run>`select * from runs where id = ${runId}`, `Run ${runId}`);
+  return requireFound(await db.prepared.first<Run>`select * from runs where id = ${runId}`, `Run ${runId}`);
 }
 
 /** Whoever adds a step or changes the state holds this lock. Undefined once the run has ended. */

@@ -61,7 +61,7 @@ export type StepBody =
   | Compaction;
 
 /** Stands as the provider of a reply that no model wrote. No provider's name can hold a bracket. */
-export const NOCTURNE = '[nocturne]';
+export const NOCTURNE_AUTHOR = '[nocturne]';
 
 export type Step = StepBody & { runId: number; position: number; calls: StepCall[] };
 export type Reply = Extract<Step, { kind: 'reply' }>;
@@ -116,7 +116,9 @@ export class Transcripts {
         : await selectSteps(db, sql`run_id in (${lineageOf(runId)})`);
 
     // What precedes the model's latest reply is committed and can no longer change.
-    const latestReply = steps.findLastIndex((step) => step.kind === 'reply' && step.provider !== NOCTURNE);
+    const latestReply = steps.findLastIndex(
+      (step) => step.kind === 'reply' && step.provider !== NOCTURNE_AUTHOR,
+    );
     if (latestReply > 0) this.settled.set(runId, steps.slice(0, latestReply));
     return steps;
   }

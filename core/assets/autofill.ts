@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Actor } from '../access/actor';
 import { findObject } from '../estate/objects';
-import { factsOf } from '../inventory/facts';
+import { loadNodeFacts } from '../inventory/facts';
 import type { Db } from '../store/db';
 import { listAttributes } from './attributes';
 import { propertyOf, type Values, whyTaken } from './properties';
@@ -31,7 +31,7 @@ export async function getAsset(db: Db, actor: Actor, assetId: number): Promise<A
 async function differencesOf(db: Db, actor: Actor, asset: Draft): Promise<Difference[]> {
   if (asset.objectId === null) return [];
   const { address } = await findObject(db, actor, asset.objectId);
-  const facts = { ...(await factsOf(db, asset.objectId)), address };
+  const facts = { ...(await loadNodeFacts(db, asset.objectId)), address };
   const differences: Difference[] = [];
   for (const attribute of await listAttributes(db)) {
     const fact = attribute.autofill && facts[attribute.autofill]?.trim();

@@ -32,10 +32,10 @@ export const assetChange = z.object({
   runId: id.nullable().describe("The run that made the change in the user's name"),
 });
 type AssetChange = z.output<typeof assetChange>;
-export type Change = Pick<AssetChange, 'operation'> &
+export type NewAssetChange = Pick<AssetChange, 'operation'> &
   Partial<Pick<AssetChange, 'attribute' | 'oldValue' | 'newValue'>>;
 
-export const changeFilter = pageRequest.extend({
+export const assetChangeFilter = pageRequest.extend({
   assetId: id.optional(),
   attribute: z.string().max(63).optional(),
   from: z.iso.datetime({ offset: true }).optional(),
@@ -43,7 +43,7 @@ export const changeFilter = pageRequest.extend({
 });
 
 /** Who changes an asset, inside a transaction. */
-export interface Editor {
+export interface AssetEditor {
   db: Db;
   actor: Actor;
   call?: { runId: number };
@@ -52,9 +52,9 @@ export interface Editor {
 
 /** The entries take the name and the link that the asset has at this moment. */
 export async function logChanges(
-  { db, actor, call }: Editor,
+  { db, actor, call }: AssetEditor,
   assetId: number,
-  changes: Change[],
+  changes: NewAssetChange[],
 ): Promise<void> {
   await db.run`
     insert into asset_changes (asset_id, asset_name, object_id, operation, attribute, old_value, new_value, user_name, run_id)
@@ -64,10 +64,10 @@ export async function logChanges(
     where id = ${assetId}`;
 }
 
-export async function listChanges(
+export async function listAssetChanges(
   db: Db,
   actor: Actor,
-  filter: z.output<typeof changeFilter>,
+  filter: z.output<typeof assetChangeFilter>,
 ): Promise<Page<AssetChange>> {
   const rows = await db.all<AssetChange>`
     select log.id, time, asset_id, asset_name as asset, operation, attribute, old_value, new_value,

@@ -3,7 +3,7 @@ import { Refusal } from '../common/errors';
 import { type EstateObject, findObject, type ObjectRef, objectRef, ROOT_ID } from '../estate/objects';
 import { listAttributes, lockAssets } from './attributes';
 import { valuesFromNode } from './autofill';
-import { type Editor, logChanges } from './change-log';
+import { type AssetEditor, logChanges } from './change-log';
 import { checkProperties, givenProperties, storeProperties, type Values } from './properties';
 import { type Asset, findAsset } from './views';
 
@@ -20,7 +20,7 @@ export const assetEdits = z.object({ name: name.optional(), properties: givenPro
 
 /** An object that this asset, or a new one, can be linked to. */
 export async function findLinkable(
-  { db, actor }: Editor,
+  { db, actor }: AssetEditor,
   ref: ObjectRef,
   assetId?: number,
 ): Promise<EstateObject> {
@@ -38,7 +38,7 @@ export async function findLinkable(
 }
 
 export async function checkNewAsset(
-  editor: Editor,
+  editor: AssetEditor,
   input: NewAsset,
 ): Promise<{ object?: EstateObject; given: Values; filled: Values }> {
   const { db, actor } = editor;
@@ -53,7 +53,7 @@ export async function checkNewAsset(
   return { object, given, filled };
 }
 
-export async function createAsset(editor: Editor, input: NewAsset): Promise<number> {
+export async function createAsset(editor: AssetEditor, input: NewAsset): Promise<number> {
   await lockAssets(editor.db);
   const { object, given, filled } = await checkNewAsset(editor, input);
   const { id } = await editor.db.one<{ id: number }>`
@@ -66,7 +66,7 @@ export async function createAsset(editor: Editor, input: NewAsset): Promise<numb
 }
 
 /** The asset as it is once no other change is under way. Its link, and so its rights, may have changed meanwhile. */
-async function claimAsset({ db, actor }: Editor, assetId: number): Promise<Asset> {
+async function claimAsset({ db, actor }: AssetEditor, assetId: number): Promise<Asset> {
   await lockAssets(db);
   const asset = await findAsset(db, actor, assetId);
   await findObject(db, actor, asset.objectId ?? ROOT_ID, 'control');
@@ -74,7 +74,7 @@ async function claimAsset({ db, actor }: Editor, assetId: number): Promise<Asset
 }
 
 export async function editAsset(
-  editor: Editor,
+  editor: AssetEditor,
   assetId: number,
   edits: z.output<typeof assetEdits>,
 ): Promise<void> {
@@ -87,7 +87,7 @@ export async function editAsset(
   await storeProperties(editor, asset, values, 'set');
 }
 
-export async function linkAsset(editor: Editor, assetId: number, ref: ObjectRef): Promise<void> {
+export async function linkAsset(editor: AssetEditor, assetId: number, ref: ObjectRef): Promise<void> {
   const asset = await claimAsset(editor, assetId);
   const object = await findLinkable(editor, ref, assetId);
   if (object.id !== asset.objectId) {
@@ -98,23 +98,23 @@ export async function linkAsset(editor: Editor, assetId: number, ref: ObjectRef)
   await autofillAsset(editor, assetId, false);
 }
 
-export async function unlinkAsset(editor: Editor, assetId: number): Promise<void> {
+export async function unlinkAsset(editor: AssetEditor, assetId: number): Promise<void> {
   await logUnlink(editor, await claimAsset(editor, assetId));
   await editor.db.run`update assets set object_id = null where id = ${assetId}`;
 }
 
-async function logUnlink(editor: Editor, { id, object }: Asset): Promise<void> {
+async function logUnlink(editor: AssetEditor, { id, object }: Asset): Promise<void> {
   if (object !== null) await logChanges(editor, id, [{ operation: 'unlink', oldValue: object }]);
 }
 
-export async function autofillAsset(editor: Editor, assetId: number, overwrite: boolean): Promise<void> {
+export async function autofillAsset(editor: AssetEditor, assetId: number, overwrite: boolean): Promise<void> {
   const asset = await claimAsset(editor, assetId);
   const values = await valuesFromNode(editor.db, editor.actor, asset, overwrite);
   await storeProperties(editor, asset, values, 'autofill');
 }
 
 /** The log keeps its last values. */
-export async function deleteAsset(editor: Editor, assetId: number): Promise<void> {
+export async function deleteAsset(editor: AssetEditor, assetId: number): Promise<void> {
   const asset = await claimAsset(editor, assetId);
   const nothing: Values = new Map(Object.keys(asset.properties).map((attribute) => [attribute, null]));
   await storeProperties(editor, asset, nothing, 'set');

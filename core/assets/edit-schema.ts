@@ -1,10 +1,10 @@
 import type { z } from 'zod';
-import { found, Refusal } from '../common/errors';
-import { counted } from '../common/text';
+import { Refusal, requireFound } from '../common/errors';
+import { pluralize } from '../common/text';
 import type { Db } from '../store/db';
 import { assignments } from '../store/sql';
 import { type Attribute, attribute, listAttributes, lockAssets, MAX_ATTRIBUTES } from './attributes';
-import type { Editor } from './change-log';
+import type { AssetEditor } from './change-log';
 import { readValue, type Value } from './values';
 
 export const attributeEdits = attribute.partial().required({ name: true });
@@ -31,7 +31,7 @@ export async function addAttribute(tx: Db, input: z.output<typeof newAttribute>)
 async function claimAttribute(tx: Db, name: string): Promise<Attribute> {
   await lockAssets(tx);
   const schema = await listAttributes(tx);
-  return found(
+  return requireFound(
     schema.find((candidate) => candidate.name === name),
     `The attribute ${name}`,
   );
@@ -42,7 +42,7 @@ export async function editAttribute(tx: Db, edits: z.output<typeof attributeEdit
   const edited = { ...(await claimAttribute(tx, edits.name)), ...edits };
   const contradiction = contradictionIn(edited);
   if (contradiction) throw new Refusal('invalid', contradiction);
-  await refuseMisfits(tx, edited);
+  await refuseInvalidValues(tx, edited);
   await tx.run`update asset_attributes set ${assignments(edited)} where name = ${edited.name}`;
   return edited;
 }
@@ -60,19 +60,22 @@ function contradictionIn({ type, min, max, choices, autofill }: Attribute): stri
   return undefined;
 }
 
-async function refuseMisfits(tx: Db, edited: Attribute): Promise<void> {
+async function refuseInvalidValues(tx: Db, edited: Attribute): Promise<void> {
   const rows = await tx.all<{ id: number; name: string; value: Value | null; sharers: number }>`
     select id, name, value, count(value) over (partition by folded) as sharers
     from assets left join asset_values on asset_id = id and attribute = ${edited.name} order by id`;
   const misfits = rows.flatMap(({ id, name, value, sharers }) => {
-    const problem = whyMisfit(edited, value, sharers);
+    const problem = whyInvalid(edited, value, sharers);
     return problem ? [`${name} (asset ${id}): ${problem}`] : [];
   });
   if (misfits.length > 0)
-    throw new Refusal('conflict', `${counted(misfits.length, 'asset')} would not fit, such as ${misfits[0]}`);
+    throw new Refusal(
+      'conflict',
+      `${pluralize(misfits.length, 'asset')} would not fit, such as ${misfits[0]}`,
+    );
 }
 
-function whyMisfit(edited: Attribute, stored: Value | null, sharers: number): string | undefined {
+function whyInvalid(edited: Attribute, stored: Value | null, sharers: number): string | undefined {
   if (stored === null) return edited.mandatory ? 'it has no value' : undefined;
   if (edited.unique && sharers > 1) return `another also has "${stored}"`;
   const { value, problem } = readValue(edited, stored);
@@ -80,7 +83,7 @@ function whyMisfit(edited: Attribute, stored: Value | null, sharers: number): st
 }
 
 export async function deleteAttribute(
-  { db, actor }: Editor,
+  { db, actor }: AssetEditor,
   name: string,
   withValues: boolean,
 ): Promise<void> {
@@ -92,7 +95,7 @@ export async function deleteAttribute(
   if (cleared > 0 && !withValues) {
     throw new Refusal(
       'conflict',
-      `${name} is set on ${counted(cleared, 'asset')}. Set withValues to delete those too`,
+      `${name} is set on ${pluralize(cleared, 'asset')}. Set withValues to delete those too`,
     );
   }
   await db.run`delete from asset_attributes where name = ${name}`;

@@ -4,7 +4,7 @@ import { Refusal } from '../common/errors';
 import type { Db } from '../store/db';
 import { json, sql } from '../store/sql';
 import { type Attribute, attributeNamed, listAttributes } from './attributes';
-import { type Change, type Editor, logChanges } from './change-log';
+import { type AssetEditor, logChanges, type NewAssetChange } from './change-log';
 import { assetValue, requireValue, type Value } from './values';
 import { type Asset, folded, selectAssets } from './views';
 
@@ -40,7 +40,7 @@ export async function whyTaken(
 
 /** The values as they would be stored, on this asset or on a new one. Refuses what the schema does not allow. */
 export async function checkProperties(
-  { db, actor, redact }: Editor,
+  { db, actor, redact }: AssetEditor,
   given: GivenProperties,
   assetId?: number,
 ): Promise<Values> {
@@ -66,14 +66,14 @@ export async function checkProperties(
 
 /** Stores and logs those of the checked values that differ from what the asset has. */
 export async function storeProperties(
-  editor: Editor,
+  editor: AssetEditor,
   asset: Pick<Asset, 'id' | 'properties'>,
   values: Values,
   operation: 'set' | 'autofill',
 ): Promise<void> {
   const changes = [...values]
     .map(
-      ([attribute, newValue]): Change => ({
+      ([attribute, newValue]): NewAssetChange => ({
         operation: newValue === null ? 'clear' : operation,
         attribute,
         oldValue: propertyOf(asset, attribute),

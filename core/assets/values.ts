@@ -9,9 +9,9 @@ export const assetValue = z.union([z.string().max(2000), z.number(), z.boolean()
 export type Value = z.output<typeof assetValue>;
 
 /** A value in its normal spelling, or why there is none. */
-export type Reading = { value: Value; problem?: undefined } | { value?: undefined; problem: string };
+export type ParsedValue = { value: Value; problem?: undefined } | { value?: undefined; problem: string };
 
-function expecting(what: string, text: string, value: Value | undefined): Reading {
+function expecting(what: string, text: string, value: Value | undefined): ParsedValue {
   return value === undefined ? { problem: `"${shorten(text, 100)}" is not ${what}` } : { value };
 }
 
@@ -24,20 +24,20 @@ function readNumber(text: string): number | undefined {
   return isDecimal && Number.isFinite(Number(text)) ? Number(text) : undefined;
 }
 
-function readDate(text: string): Reading {
+function readDate(text: string): ParsedValue {
   const dates = readDates(text);
   if (dates.length > 1) return { problem: `"${text}" is ambiguous. Write ${dates.join(' or ')}` };
   return expecting('a date with a four-digit year, such as 2030-01-31', text, dates[0]);
 }
 
-function readChoice(text: string, { choices }: Attribute): Reading {
+function readChoice(text: string, { choices }: Attribute): ParsedValue {
   const choice = choices.find((candidate) => candidate.toLowerCase() === text.toLowerCase());
   return expecting(`one of: ${shorten(choices.join(', '), 1000)}`, text, choice);
 }
 
 const flag = z.stringbool();
 
-const READERS: Record<Attribute['type'], (text: string, attribute: Attribute) => Reading> = {
+const READERS: Record<Attribute['type'], (text: string, attribute: Attribute) => ParsedValue> = {
   string: (text) => ({ value: text }),
   integer: (text) => expecting('a whole number without separators', text, readInteger(text)),
   number: (text) => expecting('a number such as 1234.5, without a comma', text, readNumber(text)),
@@ -49,7 +49,7 @@ const READERS: Record<Attribute['type'], (text: string, attribute: Attribute) =>
 };
 
 /** Checks the type and the range. What depends on other assets is checked as it is stored. */
-export function readValue(attribute: Attribute, given: Value): Reading {
+export function readValue(attribute: Attribute, given: Value): ParsedValue {
   const reading = READERS[attribute.type](String(given).trim(), attribute);
   const { value } = reading;
   if (value === undefined) return reading;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Actor } from '../access/actor';
 import { pathAllows } from '../access/visibility';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { id } from '../common/schemas';
-import { findObject, holdsRoot, objectRef, within } from '../estate/objects';
+import { findObject, holdsRoot, inSubtree, objectRef } from '../estate/objects';
 import { asMac } from '../inventory/names';
 import type { Db } from '../store/db';
 import { oldestFirst, type Page, pageRequest, toPage } from '../store/page';
@@ -50,14 +50,14 @@ export function selectAssets(db: Db, actor: Actor, condition: Sql): Promise<Asse
 
 export async function findAsset(db: Db, actor: Actor, assetId: number): Promise<Asset> {
   const [asset] = await selectAssets(db, actor, sql`assets.id = ${assetId}`);
-  return found(asset, `Asset ${assetId}`);
+  return requireFound(asset, `Asset ${assetId}`);
 }
 
 export async function listAssets(db: Db, actor: Actor, filter: Filter): Promise<Page<Asset>> {
   const { search, object, linked } = filter;
   const condition = allOf(
     search && mentions(search),
-    object !== undefined && within((await findObject(db, actor, object)).id),
+    object !== undefined && inSubtree((await findObject(db, actor, object)).id),
     linked !== undefined && sql`(object_id is not null) = ${linked}`,
     await attributeCondition(db, filter),
   );

@@ -1,15 +1,15 @@
-import { counted, shorten } from '../common/text';
-import { loadCall, type Outcome, resumeCall } from '../gate/calls';
+import { pluralize, shorten } from '../common/text';
+import { type CallOutcome, loadCall, resumeCall } from '../gate/calls';
+import type { SystemContext } from '../gate/evaluate-call';
 import { closeLedger } from '../gate/ledger';
 import { lockNode } from '../gate/node-locks';
-import type { Unattributed } from '../gate/screen';
 import { settleCall } from '../gate/settle';
 import { postMessage } from '../inbox/post';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { sql } from '../store/sql';
-import { type Change, type ChangeNode, isStep, OUTCOMES, type Step, updateChange } from './records';
-import { hasSent, leaveToGoOn } from './submission';
+import { type Change, type ChangeNode, type ChangeStep, isStep, OUTCOMES, updateChange } from './records';
+import { checkMayProceed, hasSent } from './submission';
 import { answerWaitingCall, releaseChat } from './waiting-call';
 
 const LOCK_RETRY_MS = 2000;
@@ -18,7 +18,7 @@ const LOCK_RETRY_MS = 2000;
 export interface DueStep {
   nodeId: number;
   name: string;
-  step: Step;
+  step: ChangeStep;
 }
 export type ChangeMove =
   { kind: 'act'; steps: DueStep[] } | { kind: 'wait'; waitMs: number } | { kind: 'end' };
@@ -32,7 +32,7 @@ export const CHANGES_DUE = sql`
   ) as due from changes where state = 'running'`;
 
 /** Works out from the rows what the change does next: go on with its nodes, begin a wave, wait, or end. */
-export function advanceChange(services: Unattributed, changeId: number): Promise<ChangeMove> {
+export function advanceChange(services: SystemContext, changeId: number): Promise<ChangeMove> {
   return services.db.transaction(async (tx) => {
     const change = await tx.first<Change>`select * from changes where id = ${changeId} for no key update`;
     if (change?.state !== 'running') return { kind: 'end' };
@@ -46,9 +46,9 @@ export function advanceChange(services: Unattributed, changeId: number): Promise
     const waiting = nodes.filter(({ step }) => step === 'waiting');
     if (waiting.length === 0) return end(tx, change, nodes);
 
-    const leave = await leaveToGoOn({ ...services, db: tx }, change, 'begin');
+    const leave = await checkMayProceed({ ...services, db: tx }, change, 'begin');
     if (!leave.given) {
-      if (leave.gateDecides && !(await hasSent(tx, change))) return handBack(tx, change);
+      if (leave.gateDecides && !(await hasSent(tx, change))) return returnToDraft(tx, change);
       return end(tx, { ...change, stopReason: change.stopReason ?? leave.why }, nodes);
     }
     const windowStart = leave.intent.assessment.window?.from;
@@ -79,7 +79,7 @@ async function beginWave(tx: Db, { id, callId }: Change, wave: Progress[]): Prom
 }
 
 /** Nothing was sent, so the change is a draft again and its call is the gate's, to ask about again or to refuse. */
-export async function handBack(tx: Db, change: Change): Promise<ChangeMove> {
+export async function returnToDraft(tx: Db, change: Change): Promise<ChangeMove> {
   const { id, callId, taskId } = change;
   await answerWaitingCall(tx, change, {
     status: 'failed',
@@ -103,7 +103,7 @@ async function end(tx: Db, change: Change, progress: Progress[]): Promise<Change
   await updateChange(tx, id, { state, stopReason, endedAt: new Date() });
 
   const title = `Change ${id} ${state.replace('-', ' ')}: ${plan.title}`;
-  const body = [stopReason, ...accountOf(nodes)].filter(Boolean).join('\n');
+  const body = [stopReason, ...summaryOf(nodes)].filter(Boolean).join('\n');
   const wentWell = state === 'completed' && !nodes.some(({ unsaved }) => unsaved);
   await postMessage(tx, {
     type: wentWell || state === 'cancelled' ? 'informational' : 'alert',
@@ -113,7 +113,10 @@ async function end(tx: Db, change: Change, progress: Progress[]): Promise<Change
     objectIds: await tx.column<number>`select id from objects where id = any(${nodeIds})`,
     link: `/changes/${id}`,
   });
-  const outcome: Outcome = { status: state === 'completed' ? 'done' : 'failed', text: `${title}\n${body}` };
+  const outcome: CallOutcome = {
+    status: state === 'completed' ? 'done' : 'failed',
+    text: `${title}\n${body}`,
+  };
   await answerWaitingCall(tx, change, outcome);
   if (call) {
     await settleCall(tx, call, outcome);
@@ -130,10 +133,10 @@ function endingOf(nodes: Progress[], cancelled: boolean): Change['state'] {
   return cancelled ? 'cancelled' : 'failed';
 }
 
-function accountOf(nodes: Progress[]): string[] {
+function summaryOf(nodes: Progress[]): string[] {
   const groups = OUTCOMES.flatMap((outcome) => {
     const names = nodes.filter(({ step }) => step === outcome).map(({ target }) => target.name);
-    return names.length > 0 ? [`${outcome} (${counted(names.length, 'node')}): ${names.join(', ')}`] : [];
+    return names.length > 0 ? [`${outcome} (${pluralize(names.length, 'node')}): ${names.join(', ')}`] : [];
   });
   const remarks = nodes
     .filter(({ problem, unsaved }) => problem || unsaved)

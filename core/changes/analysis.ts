@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../common/errors';
-import { counted } from '../common/text';
+import { pluralize } from '../common/text';
 import { quote } from '../devices/policy/verdict';
 import { restrictionsOn } from '../gate/change-policy';
 import { idsOf, requireControl } from '../gate/checks';
@@ -11,7 +11,7 @@ import { procedureFor } from './procedure';
 import { type Change, findChange } from './records';
 import { describeSaving, describeTimer, sectionsOf } from './render';
 import { unsavedAlarmKey } from './steps';
-import { type Fleet, resolveFleet, vetPlan } from './vet';
+import { type Fleet, resolveFleet, validatePlan } from './validate-plan';
 
 export const analysis = z.object({
   blockers: z.array(z.string()).describe('Why it could not be submitted now'),
@@ -22,21 +22,21 @@ export const analysis = z.object({
     )
     .describe('The plan as an approver will see it'),
 });
-export type Analysis = z.output<typeof analysis>;
+export type ChangeAnalysis = z.output<typeof analysis>;
 
 /** Words of lines that commonly decide whether a node can still be reached. */
 const TOUCHES_ACCESS =
   /\b(?:shutdown|disable|vty|ssh|sshd|aaa|tacacs\w*|radius|access-(?:class|group|list)|firewall|iptables|nft|ip(?:v6)? (?:address|route)|static route|vrf|allowed vlan|netplan)\b/i;
 
 /** What code can tell of a plan without touching a node. */
-export async function analyseChange({ db, actor }: Context, changeId: number): Promise<Analysis> {
+export async function analyseChange({ db, actor }: Context, changeId: number): Promise<ChangeAnalysis> {
   const change = await findChange(db, actor, changeId);
-  const result: Analysis = { blockers: [], warnings: [], sections: [] };
+  const result: ChangeAnalysis = { blockers: [], warnings: [], sections: [] };
   try {
     const fleet = await resolveFleet(db, actor, change.nodeIds);
     result.sections = sectionsOf(change.plan, fleet, change.windowWaived);
     result.warnings = [...warningsOf(change.plan, fleet), ...(await warningsOfEstate(db, change, fleet))];
-    await vetPlan(db, fleet.platform, change.plan);
+    await validatePlan(db, fleet.platform, change.plan);
     await requireControl(db, actor, fleet.targets);
     const { barred } = await restrictionsOn(db, fleet.targets, windowOf(change.plan)?.from);
     if (barred) result.blockers.push(barred);
@@ -82,6 +82,6 @@ async function warningsOfEstate(db: Db, change: Change, { targets }: Fleet): Pro
     ) troubles group by trouble order by trouble`;
   return troubles.map(({ trouble, nodeIds: affected }) => {
     const names = targets.filter(({ id }) => affected.includes(id)).map(({ name }) => name);
-    return `${trouble} on ${counted(names.length, 'node')}: ${names.join(', ')}.`;
+    return `${trouble} on ${pluralize(names.length, 'node')}: ${names.join(', ')}.`;
   });
 }

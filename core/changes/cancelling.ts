@@ -1,6 +1,6 @@
 import { Refusal } from '../common/errors';
-import { rest } from '../common/waiting';
-import type { Job } from './job';
+import { sleepUnlessAborted } from '../common/waiting';
+import type { ChangeJob } from './job';
 
 const POLL_MS = 2000;
 /** A write that ends within this time is left to end, as a whole one is easier to roll back than half of one. */
@@ -8,13 +8,13 @@ const GRACE_SECONDS = 10;
 
 /** Runs a write with a signal that aborts when a person's cancel calls for it to be stopped. */
 export async function untilCancelled<Result>(
-  job: Job,
+  job: ChangeJob,
   phase: string,
   work: (cancelled: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const [ended, cancelled] = [new AbortController(), new AbortController()];
   const watch = async (): Promise<void> => {
-    while (await rest(POLL_MS, ended.signal)) {
+    while (await sleepUnlessAborted(POLL_MS, ended.signal)) {
       if (await mustStop(job, phase).catch(() => false))
         return cancelled.abort(new Refusal('conflict', 'The change was cancelled'));
     }
@@ -28,7 +28,7 @@ export async function untilCancelled<Result>(
 }
 
 /** A cancel asks for the rollback. So that, or a save, is stopped only by one that follows the alert that it hangs. */
-async function mustStop({ services, change, node }: Job, phase: string): Promise<boolean> {
+async function mustStop({ services, change, node }: ChangeJob, phase: string): Promise<boolean> {
   const entry = await services.db.first`
     select from changes join calls on calls.id = changes.call_id join ledger on ledger.call_id = calls.id
     where changes.id = ${change.id} and node_id = ${node.target.id} and phase = ${phase}

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { faultOfPattern, Pattern } from '../common/pattern';
+import { Pattern, patternError } from '../common/pattern';
 import { shorten } from '../common/text';
-import type { Sent } from '../gate/operation';
+import type { SendResult } from '../gate/operation';
 import { withoutTimestamps } from '../inventory/volatile';
 
 const OUTPUT_KEPT = 2000;
@@ -41,7 +41,7 @@ export const check = z
       .describe('RE2. Only its matches, or their first groups, are judged'),
   })
   .superRefine(({ expect, value, extract }, context) => {
-    const faults = { value: faultOfValue(expect, value), extract: extract && faultOfPattern(extract) };
+    const faults = { value: valueError(expect, value), extract: extract && patternError(extract) };
     for (const [field, message] of Object.entries(faults)) {
       if (message) context.addIssue({ code: 'custom', path: [field], message });
     }
@@ -56,12 +56,12 @@ export const checkResult = z.object({
 });
 export type CheckResult = z.output<typeof checkResult>;
 
-function faultOfValue(expect: Expectation, value: Check['value']): string | undefined {
+function valueError(expect: Expectation, value: Check['value']): string | undefined {
   const { takes } = EXPECTATIONS[expect];
   if (takes === 'nothing') return value === undefined ? undefined : `"${expect}" takes no value`;
   if (value === undefined) return `"${expect}" needs a value`;
   if (takes === 'number' && !NUMBER.test(String(value))) return `"${expect}" needs a number`;
-  return takes === 'pattern' ? faultOfPattern(String(value)) : undefined;
+  return takes === 'pattern' ? patternError(String(value)) : undefined;
 }
 
 export function comparesWithBefore({ expect }: Check): boolean {
@@ -75,8 +75,8 @@ export function describeCheck({ command, expect, value, extract }: Check): strin
 }
 
 /** What cannot be judged fails: a refused command "does not contain" anything, and must not pass for that. */
-export function evaluate(given: Check, { ok, text }: Sent, before?: string): CheckResult {
-  const verdict = ok ? judge(given, text, before) : 'The command failed';
+export function evaluateCheck(given: Check, { ok, text }: SendResult, before?: string): CheckResult {
+  const verdict = ok ? testExpectation(given, text, before) : 'The command failed';
   return {
     check: describeCheck(given),
     passed: verdict === true,
@@ -86,7 +86,7 @@ export function evaluate(given: Check, { ok, text }: Sent, before?: string): Che
 }
 
 /** Whether the expectation holds, or else why it does not. */
-function judge({ expect, value, extract }: Check, output: string, before = ''): boolean | string {
+function testExpectation({ expect, value, extract }: Check, output: string, before = ''): boolean | string {
   const parts = partsOf(output, extract);
   const earlier = partsOf(before, extract);
   if (!parts || !earlier) return TOO_SLOW;
@@ -111,12 +111,12 @@ function judge({ expect, value, extract }: Check, output: string, before = ''): 
     case 'unchanged':
       return withoutTimestamps(text) === withoutTimestamps(earlier.join('\n')) || wasBefore(earlier);
     default:
-      return judgeNumbers(expect, Number(value), parts, earlier);
+      return compareNumbers(expect, Number(value), parts, earlier);
   }
 }
 
 /** Every number must meet the bound. */
-function judgeNumbers(
+function compareNumbers(
   expect: Expectation,
   bound: number,
   parts: string[],

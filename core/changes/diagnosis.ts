@@ -1,8 +1,8 @@
-import { type Entries, isLost } from './job';
+import { isLost, type PhaseEntries } from './job';
 
 /** What the ledger and the node say, once something has gone wrong or a confirmation has been sent. */
-export interface Facts {
-  entries: Partial<Record<keyof Entries, Pick<NonNullable<Entries['apply']>, 'state'>>>;
+export interface DiagnosisFacts {
+  entries: Partial<Record<keyof PhaseEntries, Pick<NonNullable<PhaseEntries['apply']>, 'state'>>>;
   hasTimer: boolean;
   timerPending: boolean;
   pastDeadline: boolean;
@@ -23,7 +23,7 @@ export type Diagnosis =
   | 'check-again'
   | 'unclear';
 
-export function diagnose(facts: Facts): Diagnosis {
+export function diagnose(facts: DiagnosisFacts): Diagnosis {
   const { entries, hasTimer, asBefore, asApplied } = facts;
   const { arm, apply, confirm, rollback } = entries;
 

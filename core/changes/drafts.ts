@@ -7,18 +7,18 @@ import { requireNoSecret } from '../scripts/library';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { json, sql } from '../store/sql';
-import type { ChangePlan, Draft } from './plan';
+import type { ChangeDraft, ChangePlan } from './plan';
 import { type Change, isApprovalOf, lockChange, SUBMITTED, updateChange } from './records';
-import { resolveFleet, vetPlan } from './vet';
+import { resolveFleet, validatePlan } from './validate-plan';
 
-export async function createChange(context: Context, given: Draft): Promise<number> {
+export async function createChange(context: Context, given: ChangeDraft): Promise<number> {
   const { plan, nodeIds } = await accept(context, given);
   const { id } = await context.db.one<{ id: number }>`
     insert into changes (author_id, plan, node_ids) values (${context.actor.id}, ${json(plan)}, ${nodeIds}) returning id`;
   return id;
 }
 
-export async function replaceDraft(context: Context, changeId: number, given: Draft): Promise<void> {
+export async function replaceDraft(context: Context, changeId: number, given: ChangeDraft): Promise<void> {
   const { db, actor } = context;
   const change = await lockChange(db, actor, changeId);
   requireAuthor(actor, change);
@@ -73,7 +73,7 @@ function requireAuthor(actor: Actor, { id, authorId }: Change): void {
 
 async function accept(
   context: Context,
-  { nodes, ...given }: Draft,
+  { nodes, ...given }: ChangeDraft,
 ): Promise<{ plan: ChangePlan; nodeIds: number[] }> {
   const { db, actor, redact } = context;
   const { platform, targets } = await resolveFleet(db, actor, nodes);
@@ -91,7 +91,7 @@ async function accept(
     if (containsPlaceholder(text))
       throw new Refusal('invalid', `${field}: A placeholder for a secret cannot be part of a plan`);
   }
-  await vetPlan(db, platform, given);
+  await validatePlan(db, platform, given);
   const plan = { ...given, title: await redact(given.title), description: await redact(given.description) };
   return { plan, nodeIds: targets.map(({ id }) => id) };
 }

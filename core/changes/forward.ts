@@ -1,19 +1,26 @@
 import { shorten } from '../common/text';
 import { ClaimDenied } from '../gate/send';
-import { type CheckResult, comparesWithBefore, evaluate } from './checks';
-import { type Entry, entriesOf, isLost, type Job, msToDeadline, type Next } from './job';
+import { type CheckResult, comparesWithBefore, evaluateCheck } from './checks';
+import {
+  type ChangeJob,
+  isLost,
+  loadPhaseEntries,
+  msToDeadline,
+  type PhaseEntry,
+  type StepResult,
+} from './job';
 import {
   diffFromBefore,
   isTimerPending,
   NodeTrouble,
   pause,
-  read,
   readConfiguration,
+  readFromNode,
   runChecks,
   withRetries,
 } from './reading';
 import type { Change } from './records';
-import { leaveToGoOn } from './submission';
+import { checkMayProceed } from './submission';
 import { firstPhaseOf, sendOnce } from './writing';
 
 /** The steps of a change that goes well. Whatever they throw about the node leads to its recovery. */
@@ -21,7 +28,7 @@ import { firstPhaseOf, sendOnce } from './writing';
 /** After a longer gap, as when Nocturne was down, the pre-checks are run again. */
 const PREPARED_FOR_MS = 60_000;
 
-export function prepare(job: Job): Promise<Next> {
+export function prepareNode(job: ChangeJob): Promise<StepResult> {
   return withRetries(job, async () => {
     const preChecks = await runChecks(job, job.change.plan.preChecks);
     const problem = describeFailure('A pre-check', preChecks);
@@ -39,12 +46,12 @@ export function prepare(job: Job): Promise<Next> {
 }
 
 /** A comparison that fails against itself would fail after the change too, so it stops the change before. */
-async function readBaselines(job: Job): Promise<Record<string, string>> {
+async function readBaselines(job: ChangeJob): Promise<Record<string, string>> {
   const outputs: Record<string, string> = {};
   for (const check of job.change.plan.postChecks.filter(comparesWithBefore)) {
-    const output = await read(job, check.command);
+    const output = await readFromNode(job, check.command);
     const problem = describeFailure('Reading the state for a post-check', [
-      evaluate(check, output, output.text),
+      evaluateCheck(check, output, output.text),
     ]);
     if (problem) throw new NodeTrouble(problem);
     outputs[check.command] = output.text;
@@ -52,7 +59,7 @@ async function readBaselines(job: Job): Promise<Record<string, string>> {
   return outputs;
 }
 
-export async function arm(job: Job): Promise<Next> {
+export async function armRollbackTimer(job: ChangeJob): Promise<StepResult> {
   const { arm: command = '', needs = '' } = job.procedure.timer ?? {};
   const entry = await sendFirst(job, command);
   if (!entry) return { step: 'waiting' };
@@ -63,7 +70,7 @@ export async function arm(job: Job): Promise<Next> {
   };
 }
 
-export async function apply(job: Job): Promise<Next> {
+export async function apply(job: ChangeJob): Promise<StepResult> {
   const command = job.procedure.apply;
   const entry =
     firstPhaseOf(job) === 'apply'
@@ -77,9 +84,9 @@ export async function apply(job: Job): Promise<Next> {
 }
 
 /** Returns nothing when the node may not be begun after all. The change then decides what becomes of it. */
-async function sendFirst(job: Job, command: string): Promise<Entry | undefined> {
+async function sendFirst(job: ChangeJob, command: string): Promise<PhaseEntry | undefined> {
   const phase = firstPhaseOf(job);
-  if (Date.now() - job.node.stepAt.getTime() > PREPARED_FOR_MS) return (await entriesOf(job))[phase];
+  if (Date.now() - job.node.stepAt.getTime() > PREPARED_FOR_MS) return (await loadPhaseEntries(job))[phase];
   try {
     return await sendOnce(job, { phase, command });
   } catch (error) {
@@ -88,19 +95,23 @@ async function sendFirst(job: Job, command: string): Promise<Entry | undefined> 
   }
 }
 
-async function sendUnderTimer(job: Job, phase: 'apply' | 'confirm', command: string): Promise<Entry> {
-  const earlier = (await entriesOf(job))[phase];
+async function sendUnderTimer(
+  job: ChangeJob,
+  phase: 'apply' | 'confirm',
+  command: string,
+): Promise<PhaseEntry> {
+  const earlier = (await loadPhaseEntries(job))[phase];
   if (earlier) return earlier;
   if (!(await withRetries(job, () => isTimerPending(job))))
     throw new NodeTrouble(`The rollback timer was no longer running when it was time to ${phase}.`);
   return sendOnce(job, { phase, command, beforeDeadline: true });
 }
 
-export async function verify(job: Job): Promise<Next> {
+export async function verify(job: ChangeJob): Promise<StepResult> {
   const until = job.node.stepAt.getTime() + job.change.plan.settleSeconds * 1000;
-  const found: Omit<Next, 'step'> = {};
+  const found: Omit<StepResult, 'step'> = {};
   for (;;) {
-    const hindrance = await hindranceTo(job);
+    const hindrance = await blockerOf(job);
     if (hindrance) return { ...found, step: 'inspect', problem: hindrance };
     const problem = await verifyOnce(job, found);
     if (!problem) return { ...found, step: 'confirm' };
@@ -110,7 +121,7 @@ export async function verify(job: Job): Promise<Next> {
 }
 
 /** Adds what it reads to `found`, and returns what is wrong. */
-async function verifyOnce(job: Job, found: Omit<Next, 'step'>): Promise<string | undefined> {
+async function verifyOnce(job: ChangeJob, found: Omit<StepResult, 'step'>): Promise<string | undefined> {
   try {
     // Taken first and once, so that what others edit during the post-checks is not taken for this change.
     if (!found.snapshots) {
@@ -126,10 +137,10 @@ async function verifyOnce(job: Job, found: Omit<Next, 'step'>): Promise<string |
   }
 }
 
-export async function confirm(job: Job): Promise<Next> {
+export async function confirm(job: ChangeJob): Promise<StepResult> {
   const { timer } = job.procedure;
   if (!timer) {
-    const problem = await hindranceTo(job);
+    const problem = await blockerOf(job);
     return problem ? { step: 'inspect', problem } : { step: 'save' };
   }
   // Whatever the device answered, only its state shows that the change is there to stay.
@@ -137,10 +148,10 @@ export async function confirm(job: Job): Promise<Next> {
   return { step: 'inspect' };
 }
 
-async function hindranceTo(job: Job): Promise<string | undefined> {
+async function blockerOf(job: ChangeJob): Promise<string | undefined> {
   if (((await msToDeadline(job)) ?? 1) <= 0) return 'The deadline of the rollback timer has passed.';
   const change = await job.services.db.one<Change>`select * from changes where id = ${job.change.id}`;
-  const leave = await leaveToGoOn(job.services, change, 'finish');
+  const leave = await checkMayProceed(job.services, change, 'finish');
   return leave.given ? undefined : leave.why;
 }
 
@@ -149,7 +160,7 @@ export function describeFailure(what: string, results: CheckResult[]): string | 
   return failed && `${what} failed: ${failed.check}.${failed.reason ? ` ${failed.reason}.` : ''}`;
 }
 
-export function describeSetback(what: string, entry: Entry): string {
+export function describeSetback(what: string, entry: PhaseEntry): string {
   if (isLost(entry)) return `${what} was interrupted, and its result was lost.`;
   const lastLines = (entry.result ?? '')
     .trim()

@@ -1,13 +1,13 @@
+import type { SystemContext } from '../gate/evaluate-call';
 import type { LedgerEntry } from '../gate/ledger';
-import type { Unattributed } from '../gate/screen';
 import type { Db } from '../store/db';
 import type { CheckResult } from './checks';
 import type { Phase, Procedure } from './procedure';
 import type { Change, ChangeNode, Diffs, NodeState, Snapshots } from './records';
 
 /** All that a step knows of its change and its node. It is read afresh for each step. */
-export interface Job {
-  services: Unattributed;
+export interface ChangeJob {
+  services: SystemContext;
   change: Change & { callId: number };
   node: ChangeNode;
   procedure: Procedure;
@@ -16,7 +16,7 @@ export interface Job {
 }
 
 /** Where a step leaves its node, and what it found. */
-export interface Next {
+export interface StepResult {
   step: NodeState;
   snapshots?: Snapshots;
   diffs?: Diffs;
@@ -27,24 +27,24 @@ export interface Next {
   unsaved?: boolean;
 }
 
-export type Entry = Pick<LedgerEntry, 'id' | 'state' | 'result'>;
-export type Entries = Partial<Record<Phase, Entry>>;
+export type PhaseEntry = Pick<LedgerEntry, 'id' | 'state' | 'result'>;
+export type PhaseEntries = Partial<Record<Phase, PhaseEntry>>;
 
 /** The ledger, not the step, is the record of what was sent: a crash can come between the two. */
-export async function entriesOf({ services, change, node }: Job): Promise<Entries> {
-  const entries = await services.db.all<Entry & { phase: Phase }>`
+export async function loadPhaseEntries({ services, change, node }: ChangeJob): Promise<PhaseEntries> {
+  const entries = await services.db.all<PhaseEntry & { phase: Phase }>`
     select id, phase, state, result from ledger where call_id = ${change.callId} and node_id = ${node.target.id}`;
   return Object.fromEntries(entries.map((entry) => [entry.phase, entry]));
 }
 
 /** A step holds the node's writer lease, so an entry without a result is not still being sent. */
-export function isLost(entry?: Pick<Entry, 'state'>): boolean {
+export function isLost(entry?: Pick<PhaseEntry, 'state'>): boolean {
   return entry?.state === 'sent' || entry?.state === 'unknown';
 }
 
 /** By the database's clock, which all workers share. Undefined while no timer has been started. */
 export async function msToDeadline(
-  { services, change, node }: Job,
+  { services, change, node }: ChangeJob,
   db: Db = services.db,
 ): Promise<number | undefined> {
   const [left] = await db.column<number | null>`

@@ -23,7 +23,7 @@ const lines = z
   .max(500)
   .refine((given) => given.some((line) => line.trim() !== ''), 'Give at least one line');
 
-export const plan = z.object({
+export const changePlan = z.object({
   title: z
     .string()
     .trim()
@@ -56,15 +56,15 @@ export const plan = z.object({
     .default([1, 5])
     .describe('Nodes in each wave; the last size repeats'),
 });
-export type ChangePlan = z.output<typeof plan>;
+export type ChangePlan = z.output<typeof changePlan>;
 
-export const draft = plan.extend({
+export const changeDraft = changePlan.extend({
   nodes: z.array(objectRef).min(1).max(MAX_NODES).describe('Of one platform, in the order to change them'),
 });
-export type Draft = z.output<typeof draft>;
+export type ChangeDraft = z.output<typeof changeDraft>;
 
 /** What is wrong between the fields, each named first. */
-export function faultsOf({ preChecks, window, timerMinutes, settleSeconds }: ChangePlan): string[] {
+export function planErrors({ preChecks, window, timerMinutes, settleSeconds }: ChangePlan): string[] {
   const comparing = preChecks.findIndex(comparesWithBefore);
   const needed = settleSeconds + 2 * TIMER_MARGIN_SECONDS;
   const faults = [

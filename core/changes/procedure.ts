@@ -1,6 +1,6 @@
 import type { Platform } from '../common/platforms';
 import { CLIS, isInteractive } from '../devices/platforms';
-import type { Changing, Timer } from '../devices/platforms/types';
+import type { ChangeCommands, RollbackTimer } from '../devices/platforms/types';
 import { configuration } from '../inventory/configuration';
 import type { ChangePlan } from './plan';
 
@@ -10,7 +10,7 @@ export type Phase = 'arm' | 'apply' | 'confirm' | 'rollback' | 'save';
 export interface Procedure {
   apply: string;
   rollback: string;
-  timer?: Pick<Timer, 'status' | 'needs'> & {
+  timer?: Pick<RollbackTimer, 'status' | 'needs'> & {
     minutes: number;
     /** Absent where applying starts the timer. */
     arm?: string;
@@ -19,7 +19,7 @@ export interface Procedure {
   };
   /** Absent where there is no configuration to read, as on Linux. */
   snapshot?: (typeof configuration.commands)[Platform];
-  saving: Changing['saving'];
+  saving: ChangeCommands['saving'];
 }
 
 export function procedureFor(platform: Platform, plan: ChangePlan): Procedure {

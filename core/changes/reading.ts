@@ -3,11 +3,11 @@ import { messageOf, Refusal } from '../common/errors';
 import { shorten } from '../common/text';
 import { withDeadline } from '../common/waiting';
 import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from '../devices';
-import type { Sent } from '../gate/operation';
+import type { SendResult } from '../gate/operation';
 import { unifiedDiff } from '../inventory/diff';
 import { withoutTimestamps } from '../inventory/volatile';
-import { type Check, type CheckResult, evaluate } from './checks';
-import type { Job } from './job';
+import { type Check, type CheckResult, evaluateCheck } from './checks';
+import type { ChangeJob } from './job';
 
 const READ_MS = 90_000;
 const MAX_BYTES = 16 * 1024 * 1024;
@@ -27,7 +27,7 @@ export class NodeTrouble extends Error {
 }
 
 /** Throws whatever is not the node's doing. `limit` is the signal that bounded the work. */
-export function asTrouble({ services }: Job, error: unknown, limit?: AbortSignal): NodeTrouble {
+export function asTrouble({ services }: ChangeJob, error: unknown, limit?: AbortSignal): NodeTrouble {
   services.signal.throwIfAborted();
   if (error instanceof NodeTrouble) return error;
   if (error instanceof Refusal) return new NodeTrouble(error.message);
@@ -37,12 +37,12 @@ export function asTrouble({ services }: Job, error: unknown, limit?: AbortSignal
   throw error;
 }
 
-export function pause({ services }: Job): Promise<void> {
+export function pause({ services }: ChangeJob): Promise<void> {
   return sleep(PAUSE_MS, undefined, { signal: services.signal });
 }
 
 /** For what is safe to repeat. */
-export async function withRetries<Result>(job: Job, work: () => Promise<Result>): Promise<Result> {
+export async function withRetries<Result>(job: ChangeJob, work: () => Promise<Result>): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await work();
@@ -54,7 +54,11 @@ export async function withRetries<Result>(job: Job, work: () => Promise<Result>)
 }
 
 /** Redacted. Output that was cut short or stopped counts as failed: the rest could hold anything. */
-export async function read(job: Job, command: string, { fresh = false } = {}): Promise<Sent> {
+export async function readFromNode(
+  job: ChangeJob,
+  command: string,
+  { fresh = false } = {},
+): Promise<SendResult> {
   const { devices, redact } = job.services;
   const { id, platform } = job.node.target;
   const signal = withDeadline(job.services.signal, READ_MS);
@@ -65,25 +69,25 @@ export async function read(job: Job, command: string, { fresh = false } = {}): P
 }
 
 export async function runChecks(
-  job: Job,
+  job: ChangeJob,
   checks: Check[],
   options?: { fresh: boolean },
 ): Promise<CheckResult[]> {
-  const outputs = new Map<string, Sent>();
+  const outputs = new Map<string, SendResult>();
   const results: CheckResult[] = [];
   for (const check of checks) {
-    const output = outputs.get(check.command) ?? (await read(job, check.command, options));
+    const output = outputs.get(check.command) ?? (await readFromNode(job, check.command, options));
     outputs.set(check.command, output);
-    results.push(evaluate(check, output, job.snapshots.outputs[check.command]));
+    results.push(evaluateCheck(check, output, job.snapshots.outputs[check.command]));
   }
   return results;
 }
 
 /** Undefined where the platform has none. */
-export async function readConfiguration(job: Job): Promise<string | undefined> {
+export async function readConfiguration(job: ChangeJob): Promise<string | undefined> {
   const { snapshot } = job.procedure;
   if (!snapshot) return undefined;
-  const { ok, text } = await read(job, snapshot.command);
+  const { ok, text } = await readFromNode(job, snapshot.command);
   const [whole] = ok ? snapshot.parse(text) : [];
   if (whole === undefined)
     throw new NodeTrouble(`The configuration could not be read: ${shorten(text, 200)}`);
@@ -91,10 +95,10 @@ export async function readConfiguration(job: Job): Promise<string | undefined> {
 }
 
 /** Some devices say "no timer" as an error, so only the words count. */
-export async function isTimerPending(job: Job): Promise<boolean> {
+export async function isTimerPending(job: ChangeJob): Promise<boolean> {
   const status = job.procedure.timer?.status;
   if (!status) return false;
-  const { text } = await read(job, status.command);
+  const { text } = await readFromNode(job, status.command);
   if (status.pending.test(text)) return true;
   if (status.idle.test(text)) return false;
   throw new NodeTrouble(
@@ -103,7 +107,7 @@ export async function isTimerPending(job: Job): Promise<boolean> {
 }
 
 export async function diffFromBefore(
-  { snapshots }: Job,
+  { snapshots }: ChangeJob,
   text: string | undefined,
 ): Promise<string | undefined> {
   const { before } = snapshots;

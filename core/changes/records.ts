@@ -1,6 +1,6 @@
 import type { Actor } from '../access/actor';
 import { allObjectsAllow } from '../access/visibility';
-import { found } from '../common/errors';
+import { requireFound } from '../common/errors';
 import type { Platform } from '../common/platforms';
 import type { Target } from '../gate/operation';
 import type { Db } from '../store/db';
@@ -32,13 +32,13 @@ export interface Change {
 
 /** While a node is at one of these, it is locked. */
 export const STEPS = ['prepare', 'arm', 'apply', 'verify', 'confirm', 'inspect', 'rollback', 'save'] as const;
-export type Step = (typeof STEPS)[number];
+export type ChangeStep = (typeof STEPS)[number];
 
 /** `untouched` failed before anything was applied; `skipped` was never begun. */
 export const OUTCOMES = ['done', 'untouched', 'skipped', 'rolled-back', 'needs-attention'] as const;
-export type NodeState = 'waiting' | Step | (typeof OUTCOMES)[number];
+export type NodeState = 'waiting' | ChangeStep | (typeof OUTCOMES)[number];
 
-export function isStep(state: NodeState): state is Step {
+export function isStep(state: NodeState): state is ChangeStep {
   return STEPS.some((step) => step === state);
 }
 
@@ -80,7 +80,7 @@ export function visibleTo(actor: Actor): Sql {
 export async function findChange(db: Db, actor: Actor, changeId: number, lock: Sql = sql``): Promise<Change> {
   const change =
     await db.first<Change>`select * from changes where id = ${changeId} and ${visibleTo(actor)} ${lock}`;
-  return found(change, `Change ${changeId}`);
+  return requireFound(change, `Change ${changeId}`);
 }
 
 export function lockChange(tx: Db, actor: Actor, changeId: number): Promise<Change> {

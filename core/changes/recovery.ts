@@ -1,7 +1,14 @@
 import { ClaimDenied } from '../gate/send';
-import { type Diagnosis, diagnose, type Facts } from './diagnosis';
+import { type Diagnosis, type DiagnosisFacts, diagnose } from './diagnosis';
 import { describeFailure, describeSetback } from './forward';
-import { type Entries, entriesOf, isLost, type Job, msToDeadline, type Next } from './job';
+import {
+  type ChangeJob,
+  isLost,
+  loadPhaseEntries,
+  msToDeadline,
+  type PhaseEntries,
+  type StepResult,
+} from './job';
 import { diffFromBefore, isTimerPending, NodeTrouble, pause, readConfiguration, runChecks } from './reading';
 import { sendOnce, settleByReading } from './writing';
 
@@ -12,7 +19,7 @@ const MIN_READINGS = 5;
 
 interface Reading {
   diagnosis: Diagnosis;
-  entries: Entries;
+  entries: PhaseEntries;
   configuration?: string;
 }
 
@@ -20,7 +27,7 @@ interface Reading {
  * Reads the node until it is clear what became of the change. It is both the `inspect` and the `rollback`
  * step, so that a rollback is only ever sent straight after a reading that calls for it.
  */
-export async function recover(job: Job): Promise<Next> {
+export async function recover(job: ChangeJob): Promise<StepResult> {
   let last: Diagnosis | undefined;
   let repeats = 0;
   for (let readings = 1; ; readings++) {
@@ -36,19 +43,19 @@ export async function recover(job: Job): Promise<Next> {
       if (!(error instanceof NodeTrouble || error instanceof ClaimDenied)) throw error;
       obstacle = error.message;
     }
-    if (readings >= MIN_READINGS && (await isOutOfPatience(job))) return giveUp(job, obstacle);
+    if (readings >= MIN_READINGS && (await isRecoveryOverdue(job))) return giveUp(job, obstacle);
     await pause(job);
   }
 }
 
 /** The timer is read first: if it fires in between, the configuration is the newer of the two. */
-async function readState(job: Job): Promise<Reading> {
+async function readState(job: ChangeJob): Promise<Reading> {
   const timerPending = await isTimerPending(job);
   const configuration = await readConfiguration(job);
-  const entries = await entriesOf(job);
+  const entries = await loadPhaseEntries(job);
   const matches = (text?: string): boolean | undefined =>
     configuration === undefined ? undefined : configuration === text;
-  const facts: Facts = {
+  const facts: DiagnosisFacts = {
     entries,
     hasTimer: job.procedure.timer !== undefined,
     timerPending,
@@ -66,10 +73,10 @@ async function readState(job: Job): Promise<Reading> {
 
 /** Returns nothing when the node is to be read again. */
 async function actOn(
-  job: Job,
+  job: ChangeJob,
   { diagnosis, entries, configuration }: Reading,
   repeats: number,
-): Promise<Next | undefined> {
+): Promise<StepResult | undefined> {
   // A device may still be working on a line whose answer was lost, or be in the middle of a revert.
   const isSteady = repeats > 1 || !Object.values(entries).some(isLost);
   switch (diagnosis) {
@@ -100,7 +107,7 @@ async function actOn(
 
 const NOT_CONFIRMED = 'The confirmation did not take effect.';
 
-async function rollBack(job: Job, diagnosis: 'undo' | 'send-rollback'): Promise<Next> {
+async function rollBack(job: ChangeJob, diagnosis: 'undo' | 'send-rollback'): Promise<StepResult> {
   if (job.node.step !== 'rollback') return { step: 'rollback', problem: NOT_CONFIRMED };
   const undo = diagnosis === 'undo' ? job.procedure.timer?.undo : undefined;
   await sendOnce(job, {
@@ -111,7 +118,7 @@ async function rollBack(job: Job, diagnosis: 'undo' | 'send-rollback'): Promise<
   return { step: 'inspect' };
 }
 
-async function checkAgain(job: Job, repeats: number): Promise<Next | undefined> {
+async function checkAgain(job: ChangeJob, repeats: number): Promise<StepResult | undefined> {
   const { preChecks, settleSeconds } = job.change.plan;
   const failure = describeFailure(
     'After the rollback, a pre-check',
@@ -127,24 +134,24 @@ async function checkAgain(job: Job, repeats: number): Promise<Next | undefined> 
 }
 
 /** Of the entries that still lack a result, `tookEffect` are done and the others failed. */
-async function settleRest(job: Job, tookEffect: string[], finding: string): Promise<void> {
-  for (const [phase, entry] of Object.entries(await entriesOf(job))) {
+async function settleRest(job: ChangeJob, tookEffect: string[], finding: string): Promise<void> {
+  for (const [phase, entry] of Object.entries(await loadPhaseEntries(job))) {
     if (isLost(entry)) await settleByReading(job, entry, tookEffect.includes(phase), finding);
   }
 }
 
 /** A change that broke off has no snapshot of its own, so the first reading shows what it did. */
-async function diffsSoFar(job: Job, { configuration }: Reading): Promise<Job['diffs']> {
+async function diffsSoFar(job: ChangeJob, { configuration }: Reading): Promise<ChangeJob['diffs']> {
   return { applied: job.diffs.applied ?? ((await diffFromBefore(job, configuration)) || undefined) };
 }
 
-function describeRestored({ procedure }: Job, { apply, rollback }: Entries): string {
+function describeRestored({ procedure }: ChangeJob, { apply, rollback }: PhaseEntries): string {
   const asBefore = 'The configuration is as it was before.';
   if (rollback && rollback.state !== 'failed') return `Nocturne rolled it back. ${asBefore}`;
   return procedure.timer && apply?.state === 'done' ? `The device's timer undid it. ${asBefore}` : asBefore;
 }
 
-function describeUnclear({ apply, rollback }: Entries): string {
+function describeUnclear({ apply, rollback }: PhaseEntries): string {
   if (rollback?.state === 'done')
     return 'The rollback was sent, but the configuration is not as it was before.';
   if (rollback) return describeSetback('The rollback', rollback);
@@ -152,14 +159,14 @@ function describeUnclear({ apply, rollback }: Entries): string {
   return 'The timer is gone, and the configuration is neither as before nor as applied. No rollback was sent.';
 }
 
-async function isOutOfPatience(job: Job): Promise<boolean> {
+async function isRecoveryOverdue(job: ChangeJob): Promise<boolean> {
   const { problemAt, stepAt } = job.node;
   const sinceTrouble = Date.now() - (problemAt ?? stepAt).getTime();
   const settleMs = job.change.plan.settleSeconds * 1000;
   return sinceTrouble > PATIENCE_MS + settleMs && ((await msToDeadline(job)) ?? -Infinity) < -PATIENCE_MS;
 }
 
-function giveUp({ procedure }: Job, obstacle: string): Next {
+function giveUp({ procedure }: ChangeJob, obstacle: string): StepResult {
   const outlook = procedure.timer
     ? 'Unless the change was confirmed, the timer should have undone it, but that could not be verified.'
     : 'The change may still be in place.';

@@ -1,26 +1,26 @@
-import { counted } from '../common/text';
+import { pluralize } from '../common/text';
 import { CLIS, isInteractive } from '../devices/platforms';
 import { describeCheck } from './checks';
 import { type ChangePlan, inWaves } from './plan';
 import { type Procedure, procedureFor } from './procedure';
-import type { Fleet } from './vet';
+import type { Fleet } from './validate-plan';
 
 /** One part of the plan as people read it. `lines` are commands and checks, to be shown exactly. */
-export interface Section {
+export interface PlanSection {
   heading: string;
   text?: string;
   lines?: string[];
 }
 
-export function sectionsOf(plan: ChangePlan, fleet: Fleet, windowMissed = false): Section[] {
+export function sectionsOf(plan: ChangePlan, fleet: Fleet, windowMissed = false): PlanSection[] {
   const procedure = procedureFor(fleet.platform, plan);
   const { timer } = procedure;
   const waves = inWaves(fleet.targets, plan.waves);
-  const sections: (Section | false | undefined)[] = [
+  const sections: (PlanSection | false | undefined)[] = [
     { heading: 'When', text: describeWindow(plan, windowMissed) },
     {
       heading: 'Nodes',
-      text: `${counted(fleet.targets.length, 'node')} (${fleet.platform}) in ${counted(waves.length, 'wave')}. A failure stops those not yet begun.`,
+      text: `${pluralize(fleet.targets.length, 'node')} (${fleet.platform}) in ${pluralize(waves.length, 'wave')}. A failure stops those not yet begun.`,
       lines: waves.map((wave, index) => `Wave ${index + 1}: ${wave.map(({ name }) => name).join(', ')}`),
     },
     {
@@ -31,7 +31,7 @@ export function sectionsOf(plan: ChangePlan, fleet: Fleet, windowMissed = false)
     { heading: 'Apply', lines: procedure.apply.split('\n') },
     {
       heading: 'Post-checks',
-      text: `Over a new connection, repeated for up to ${counted(plan.settleSeconds, 'second')}.`,
+      text: `Over a new connection, repeated for up to ${pluralize(plan.settleSeconds, 'second')}.`,
       lines: plan.postChecks.map(describeCheck),
     },
     timer && { heading: 'If they pass', lines: timer.confirm.split('\n') },
@@ -53,13 +53,13 @@ function describeWindow({ window }: ChangePlan, missed: boolean): string {
 
 export function describeTimer({ platform }: Fleet, { timer }: Procedure): string {
   if (timer)
-    return `The device undoes the change by itself after ${counted(timer.minutes, 'minute')}, unless it is confirmed.`;
+    return `The device undoes the change by itself after ${pluralize(timer.minutes, 'minute')}, unless it is confirmed.`;
   const hasOne = isInteractive(platform) && CLIS[platform].changing.timer;
   const cause = hasOne ? 'NO TIMER: this plan turns it off' : `NO TIMER on this platform (${platform})`;
   return `${cause}. If the change cuts off access, nothing undoes it.`;
 }
 
-export function describeSaving({ save }: ChangePlan, { saving }: Procedure): Omit<Section, 'heading'> {
+export function describeSaving({ save }: ChangePlan, { saving }: Procedure): Omit<PlanSection, 'heading'> {
   if (saving === 'not-needed') return { text: 'This platform has no separate save: what is applied stays.' };
   if (!save) return { text: 'NOT SAVED: a reload loses the change. The node is flagged.' };
   if (saving === 'by-hand')
@@ -73,7 +73,7 @@ export function describeSaving({ save }: ChangePlan, { saving }: Procedure): Omi
 }
 
 /** The text of the approval. Lines from the plan are indented, so that none can pass for a heading. */
-export function renderPlan(heading: string, sections: Section[]): string {
+export function renderPlan(heading: string, sections: PlanSection[]): string {
   const parts = sections.map(({ heading, text, lines = [] }) =>
     [
       text ? `${heading}: ${text}` : `${heading}:`,

@@ -1,8 +1,8 @@
 import { ClaimDenied } from '../gate/send';
 import { withoutTimestamps } from '../inventory/volatile';
 import { describeSetback } from './forward';
-import { entriesOf, isLost, type Job, type Next } from './job';
-import { NodeTrouble, read, readConfiguration, withRetries } from './reading';
+import { type ChangeJob, isLost, loadPhaseEntries, type StepResult } from './job';
+import { NodeTrouble, readConfiguration, readFromNode, withRetries } from './reading';
 import { sendOnce, settleByReading } from './writing';
 
 /** What a device writes differently in its saved configuration: comments, headers, and the bodies of certificates. */
@@ -25,7 +25,7 @@ function statementsOf(text: string): string {
 }
 
 /** The change is confirmed by now. Whatever happens here, it stays, and at worst is not saved. */
-export async function save(job: Job): Promise<Next> {
+export async function save(job: ChangeJob): Promise<StepResult> {
   const { saving } = job.procedure;
   if (saving === 'not-needed') return { step: 'done' };
   if (!job.change.plan.save) return unsaved('The plan says not to save.');
@@ -39,21 +39,25 @@ export async function save(job: Job): Promise<Next> {
   }
 }
 
-function unsaved(why: string): Next {
+function unsaved(why: string): StepResult {
   return { step: 'done', unsaved: true, note: `Not saved. ${why}` };
 }
 
 /** Returns why the configuration is not saved. */
-async function saveUnlessEdited(job: Job, command: string, showSaved: string): Promise<string | undefined> {
+async function saveUnlessEdited(
+  job: ChangeJob,
+  command: string,
+  showSaved: string,
+): Promise<string | undefined> {
   const { before = '', after = '' } = job.snapshots;
   const isSaved = async (configuration: string): Promise<boolean> => {
-    const { ok, text } = await withRetries(job, () => read(job, showSaved));
+    const { ok, text } = await withRetries(job, () => readFromNode(job, showSaved));
     if (!ok || text.trim() === '')
       throw new NodeTrouble(`"${showSaved}" shows no configuration, so unsaved edits cannot be seen.`);
     return sameConfiguration(text, configuration);
   };
 
-  if (!(await entriesOf(job)).save) {
+  if (!(await loadPhaseEntries(job)).save) {
     if (!(await isSaved(before))) {
       const savedMeanwhile = await isSaved(after);
       return savedMeanwhile

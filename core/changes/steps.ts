@@ -1,23 +1,23 @@
 import { describeEndpoints } from '../devices';
 import { clearAlarms, raiseAlarms } from '../estate/alarms';
 import { ClaimDenied } from '../gate/errors';
+import type { SystemContext } from '../gate/evaluate-call';
 import { unlockNodes } from '../gate/node-locks';
-import type { Unattributed } from '../gate/screen';
 import { asOnlyWriter } from '../gate/send';
 import type { Db } from '../store/db';
 import { assignments, json } from '../store/sql';
-import { apply, arm, confirm, prepare, verify } from './forward';
-import { entriesOf, type Job, type Next } from './job';
+import { apply, armRollbackTimer, confirm, prepareNode, verify } from './forward';
+import { type ChangeJob, loadPhaseEntries, type StepResult } from './job';
 import { procedureFor } from './procedure';
 import { NodeTrouble } from './reading';
-import { type ChangeNode, type Diffs, isStep, type Snapshots, type Step } from './records';
+import { type ChangeNode, type ChangeStep, type Diffs, isStep, type Snapshots } from './records';
 import { recover } from './recovery';
 import { save } from './saving';
 import { collectEarlierWrite } from './writing';
 
-const WORK: Record<Step, (job: Job) => Promise<Next>> = {
-  prepare,
-  arm,
+const WORK: Record<ChangeStep, (job: ChangeJob) => Promise<StepResult>> = {
+  prepare: prepareNode,
+  arm: armRollbackTimer,
   apply,
   verify,
   confirm,
@@ -28,11 +28,11 @@ const WORK: Record<Step, (job: Job) => Promise<Next>> = {
 
 /** Takes one step on one node, if the node is still at it, and returns the node's next. It is safe to run again. */
 export async function takeStep(
-  services: Unattributed,
+  services: SystemContext,
   changeId: number,
   nodeId: number,
-  step: Step,
-): Promise<Step | undefined> {
+  step: ChangeStep,
+): Promise<ChangeStep | undefined> {
   const [callId] = await services.db.column<
     number | null
   >`select call_id from changes where id = ${changeId}`;
@@ -48,10 +48,14 @@ export async function takeStep(
   return next && isStep(next) ? next : undefined;
 }
 
-async function loadJob(services: Unattributed, changeId: number, nodeId: number): Promise<Job | undefined> {
+async function loadJob(
+  services: SystemContext,
+  changeId: number,
+  nodeId: number,
+): Promise<ChangeJob | undefined> {
   const { db, vault } = services;
   const change = await db.first<
-    Job['change']
+    ChangeJob['change']
   >`select * from changes where id = ${changeId} and state = 'running'`;
   const node =
     await db.first<ChangeNode>`select * from change_nodes where change_id = ${changeId} and node_id = ${nodeId}`;
@@ -66,9 +70,9 @@ async function loadJob(services: Unattributed, changeId: number, nodeId: number)
   };
 }
 
-async function work(job: Job, step: Step): Promise<Next> {
+async function work(job: ChangeJob, step: ChangeStep): Promise<StepResult> {
   const { id, endpoint } = job.node.target;
-  const hasSent = async (): Promise<boolean> => Object.keys(await entriesOf(job)).length > 0;
+  const hasSent = async (): Promise<boolean> => Object.keys(await loadPhaseEntries(job)).length > 0;
   if ((await describeEndpoints(job.services.db, [id])).get(id) !== endpoint) {
     // It may be another device now, so not even a rollback goes there.
     const problem = 'The node was deleted, or its address, login or platform changed, during the change.';
@@ -84,7 +88,7 @@ async function work(job: Job, step: Step): Promise<Next> {
   }
 }
 
-async function record(job: Job, next: Next): Promise<void> {
+async function record(job: ChangeJob, next: StepResult): Promise<void> {
   const { services, change, node } = job;
   const { db, vault, redact } = services;
   const problem = next.problem && !node.problem ? await redact(next.problem) : undefined;
@@ -121,7 +125,7 @@ export function unsavedAlarmKey(nodeId: number): string {
 }
 
 /** What a person must follow up becomes an alarm on the node. */
-async function flag(tx: Db, { change, node }: Job, { step, unsaved, note }: Next): Promise<void> {
+async function flag(tx: Db, { change, node }: ChangeJob, { step, unsaved, note }: StepResult): Promise<void> {
   const { id, name } = node.target;
   const about = { source: 'change', objectId: id, details: { changeId: change.id } };
   if (step === 'needs-attention') {

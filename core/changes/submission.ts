@@ -1,14 +1,14 @@
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { loadCall } from '../gate/calls';
+import { evaluateCall, type SystemContext, type ValidatedCall } from '../gate/evaluate-call';
 import { Asleep, type Assessment, type CallContext, type Context } from '../gate/operation';
-import { type Intent, screen, type Unattributed } from '../gate/screen';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { json } from '../store/sql';
 import { inWaves, windowOf } from './plan';
 import { type Change, findChange, lockChange, updateChange } from './records';
 import { renderPlan, sectionsOf } from './render';
-import { resolveFleet, vetPlan } from './vet';
+import { resolveFleet, validatePlan } from './validate-plan';
 
 /** The call sleeps until the change settles it. This only has to be longer than any change. */
 const SLEEP_MS = 365 * 86_400_000;
@@ -20,7 +20,7 @@ export async function assessChange({ db, actor }: Context, changeId: number): Pr
   if (change.endedAt)
     throw new Refusal('conflict', `Change ${changeId} has ended (${change.state}). Draft a new one.`);
   const fleet = await resolveFleet(db, actor, change.nodeIds);
-  const reason = await vetPlan(db, fleet.platform, plan);
+  const reason = await validatePlan(db, fleet.platform, plan);
 
   // A missed window changes the text, so that a person is asked again and sees why.
   const window = windowOf(plan);
@@ -45,7 +45,7 @@ export async function hasSent(db: Db, { callId }: Change): Promise<boolean> {
 /** Hands an approved call to the change's workflow. It commits with the gate's last check. */
 export async function beginChange(context: CallContext, changeId: number): Promise<Asleep> {
   const { db, actor, assessment } = context;
-  const callId = found(context.call, 'The call').id;
+  const callId = requireFound(context.call, 'The call').id;
   const change = await lockChange(db, actor, changeId);
   // The gate read the plan before this lock was held.
   const { command } = await assessChange(context, changeId);
@@ -69,24 +69,24 @@ export async function beginChange(context: CallContext, changeId: number): Promi
   return new Asleep(new Date(Math.max(Date.now(), assessment.window?.from.getTime() ?? 0) + SLEEP_MS));
 }
 
-export type Leave =
-  | { given: true; intent: Intent }
+export type ProceedDecision =
+  | { given: true; intent: ValidatedCall }
   /** `gateDecides`: the call is still open, and the gate would refuse it or ask again. */
   | { given: false; why: string; gateDecides?: true };
 
 /** Whether the change may go forward now. Beginning a node asks more than finishing one. */
-export async function leaveToGoOn(
-  services: Unattributed,
+export async function checkMayProceed(
+  services: SystemContext,
   change: Change,
   aim: 'begin' | 'finish',
-): Promise<Leave> {
+): Promise<ProceedDecision> {
   const { stopReason, cancelled, callId } = change;
   if (stopReason && (cancelled || aim === 'begin'))
     return { given: false, why: cancelled ? 'The change was cancelled.' : stopReason };
   const call = callId === null ? undefined : await loadCall(services.db, callId);
   if (call?.status !== 'open') return { given: false, why: "The change's task was cancelled." };
 
-  const screening = await screen(services, call);
+  const screening = await evaluateCall(services, call);
   if (screening.verdict !== 'run') {
     const why =
       screening.verdict === 'settle'

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Actor } from '../access/actor';
-import { found } from '../common/errors';
+import { requireFound } from '../common/errors';
 import { PLATFORMS } from '../common/platforms';
 import { id, timestamp } from '../common/schemas';
 import { APPROVAL_STATES } from '../gate/approvals';
@@ -11,7 +11,7 @@ import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
 import { checkResult } from './checks';
-import { inWaves, plan } from './plan';
+import { changePlan, inWaves } from './plan';
 import {
   type Diffs,
   ENDINGS,
@@ -66,7 +66,7 @@ const approval = z.object({
 });
 
 export const changeDetail = changeSummary.extend({
-  plan,
+  plan: changePlan,
   taskId: id.nullable(),
   approval: approval.nullable().describe('The latest that was asked for it'),
   nodes: z.array(nodeProgress),
@@ -124,7 +124,7 @@ export async function getChange(db: Db, actor: Actor, changeId: number): Promise
     await db.all<NodeProgress>`select ${PROGRESS} from change_nodes where change_id = ${changeId} order by position`;
   const nodes = begun.length > 0 ? begun : await plannedNodes(db, change);
   return {
-    ...found(summary, `Change ${changeId}`),
+    ...requireFound(summary, `Change ${changeId}`),
     plan: change.plan,
     taskId: change.taskId,
     approval: latest ?? null,

@@ -1,4 +1,4 @@
-import { loadCall, type Outcome } from '../gate/calls';
+import { type CallOutcome, loadCall } from '../gate/calls';
 import { settleCall } from '../gate/settle';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
@@ -10,7 +10,7 @@ type Submitted = Pick<Change, 'id' | 'waitingCallId'>;
 export async function answerWaitingCall(
   tx: Db,
   { waitingCallId }: Submitted,
-  outcome: Outcome,
+  outcome: CallOutcome,
 ): Promise<void> {
   const call = waitingCallId === null ? undefined : await loadCall(tx, waitingCallId);
   if (call?.status !== 'open') return;

@@ -6,12 +6,12 @@ import { type ClaimedPart, insertClaim, recordResult } from '../gate/ledger';
 import { claimFor, sendClaimed } from '../gate/send';
 import type { Db } from '../store/db';
 import { untilCancelled } from './cancelling';
-import { type Entry, entriesOf, type Job, msToDeadline } from './job';
+import { type ChangeJob, loadPhaseEntries, msToDeadline, type PhaseEntry } from './job';
 import { TIMER_MARGIN_SECONDS } from './plan';
 import type { Phase } from './procedure';
 import { asTrouble, NodeTrouble, withRetries } from './reading';
 import type { Change } from './records';
-import { leaveToGoOn } from './submission';
+import { checkMayProceed } from './submission';
 
 interface Write {
   phase: Phase;
@@ -20,7 +20,7 @@ interface Write {
   beforeDeadline?: boolean;
 }
 
-export function firstPhaseOf({ procedure }: Job): Phase {
+export function firstPhaseOf({ procedure }: ChangeJob): Phase {
   return procedure.timer?.arm ? 'arm' : 'apply';
 }
 
@@ -28,9 +28,9 @@ export function firstPhaseOf({ procedure }: Job): Phase {
  * Sends a phase unless the ledger has it already, and returns its entry, which may be without a result.
  * If it throws `ClaimDenied` or `NodeTrouble`, nothing of this phase was sent.
  */
-export function sendOnce(job: Job, write: Write): Promise<Entry> {
+export function sendOnce(job: ChangeJob, write: Write): Promise<PhaseEntry> {
   return withRetries(job, async () => {
-    const earlier = (await entriesOf(job))[write.phase];
+    const earlier = (await loadPhaseEntries(job))[write.phase];
     if (earlier) return earlier;
     const noLimit = new AbortController().signal;
     const left = write.beforeDeadline ? ((await msToDeadline(job)) ?? 0) : undefined;
@@ -39,14 +39,14 @@ export function sendOnce(job: Job, write: Write): Promise<Entry> {
     const limit = left === undefined ? noLimit : withDeadline(noLimit, left);
     const failure = await send(job, write, limit).catch((error: unknown) => error);
     if (failure instanceof StillRunning) throw failure;
-    const entry = (await entriesOf(job))[write.phase];
+    const entry = (await loadPhaseEntries(job))[write.phase];
     if (entry) return entry;
     throw failure instanceof ClaimDenied ? failure : asTrouble(job, failure, limit);
   });
 }
 
 /** Waits for a write that an earlier attempt at this step left running on the node. */
-export async function collectEarlierWrite(job: Job): Promise<void> {
+export async function collectEarlierWrite(job: ChangeJob): Promise<void> {
   const { services, change, node } = job;
   const left = await findUncollectedJob(services.db, change.callId, node.target.id);
   if (left) await untilCancelled(job, left.phase, (cancelled) => collectJob(services, left, cancelled));
@@ -56,7 +56,7 @@ function tooLate(): ClaimDenied {
   return new ClaimDenied('The deadline of the rollback timer has passed.');
 }
 
-async function send(job: Job, write: Write, limit: AbortSignal): Promise<void> {
+async function send(job: ChangeJob, write: Write, limit: AbortSignal): Promise<void> {
   const { services, node } = job;
   const insertEntry = (name?: string): Promise<number> =>
     services.db.transaction((tx) => claimPhase(tx, job, write, name));
@@ -70,7 +70,7 @@ async function send(job: Job, write: Write, limit: AbortSignal): Promise<void> {
   );
 }
 
-async function claimPhase(tx: Db, job: Job, write: Write, jobName?: string): Promise<number> {
+async function claimPhase(tx: Db, job: ChangeJob, write: Write, jobName?: string): Promise<number> {
   const part = { phase: write.phase, command: write.command, job: jobName };
   const { change, node, procedure } = job;
   const current = await tx.one<Change>`select * from changes where id = ${change.id} for share`;
@@ -82,7 +82,7 @@ async function claimPhase(tx: Db, job: Job, write: Write, jobName?: string): Pro
   if (write.phase === 'rollback') return claimRollback(tx, job, part);
 
   const begins = write.phase === firstPhaseOf(job);
-  const leave = await leaveToGoOn({ ...job.services, db: tx }, current, begins ? 'begin' : 'finish');
+  const leave = await checkMayProceed({ ...job.services, db: tx }, current, begins ? 'begin' : 'finish');
   const call = await loadCall(tx, change.callId);
   if (!leave.given || !call) throw new ClaimDenied(leave.given ? 'Its call is gone.' : leave.why);
   if (begins && procedure.timer) {
@@ -94,7 +94,7 @@ async function claimPhase(tx: Db, job: Job, write: Write, jobName?: string): Pro
 }
 
 /** Undoing was approved with the rest, and no cancellation, freeze or loss of rights may strand a node half changed. */
-async function claimRollback(tx: Db, { change, node }: Job, part: ClaimedPart): Promise<number> {
+async function claimRollback(tx: Db, { change, node }: ChangeJob, part: ClaimedPart): Promise<number> {
   const entryId = await insertClaim(tx, change.callId, node.target, part);
   if (!entryId) throw new NodeTrouble('The rollback has been sent already.');
   return entryId;
@@ -102,8 +102,8 @@ async function claimRollback(tx: Db, { change, node }: Job, part: ClaimedPart): 
 
 /** Settles an entry whose result was lost, by what the node has shown since. */
 export function settleByReading(
-  { services }: Job,
-  entry: Entry,
+  { services }: ChangeJob,
+  entry: PhaseEntry,
   ok: boolean,
   finding: string,
 ): Promise<void> {

@@ -14,7 +14,7 @@ export class Refusal extends Error {
 }
 
 /** What the caller may not see is reported the same way as what does not exist. */
-export function found<T>(value: T | undefined, what: string): T {
+export function requireFound<T>(value: T | undefined, what: string): T {
   if (value === undefined) throw new Refusal('not-found', `${what} was not found`);
   return value;
 }

@@ -28,7 +28,7 @@ function costOf(paragraph: string): number {
  * Whether Markdown is safe to parse. Thousands of brackets take any of the parsers minutes, and deep nesting
  * overflows their stack. What fails this is shown as plain text.
  */
-export function isTameMarkdown(markdown: string): boolean {
+export function isMarkdownWithinLimits(markdown: string): boolean {
   if (countOf(/\S.*/g, markdown) > MAX_LINES || TOO_DEEP.test(markdown)) return false;
   const paragraphs = markdown.split(/\n[ \t\r]*\n/);
   return paragraphs.reduce((sum, paragraph) => sum + costOf(paragraph), 0) <= MAX_COST;

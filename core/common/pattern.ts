@@ -10,7 +10,7 @@ const LONGEST_SEARCH_MS = 10_000;
 const FEW_STEPS = 10_000_000;
 
 /** Why a user's or a model's pattern cannot be used, if it cannot. */
-export function faultOfPattern(source: string): string | undefined {
+export function patternError(source: string): string | undefined {
   if (source.length > MAX_PATTERN_LENGTH)
     return `A pattern may have ${MAX_PATTERN_LENGTH} characters at most`;
   try {

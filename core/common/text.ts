@@ -14,7 +14,7 @@ export function shorten(text: string, maxLength: number): string {
   return text.length <= maxLength ? text : `${sliceWhole(text, 0, maxLength - 1)}…`;
 }
 
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
+export function pluralize(count: number, noun: string, plural = `${noun}s`): string {
   return `${count.toLocaleString('en')} ${count === 1 ? noun : plural}`;
 }
 

@@ -13,14 +13,14 @@ export function unlessAborted<Value>(promise: Promise<Value>, ...signals: AbortS
 }
 
 /** The value of `promise`, or undefined once the time is up. */
-export function within<Value>(timeoutMs: number, promise: Promise<Value>): Promise<Value | undefined> {
+export function withTimeout<Value>(timeoutMs: number, promise: Promise<Value>): Promise<Value | undefined> {
   const { promise: timeUp, resolve } = withResolvers<undefined>();
   const timer = setTimeout(resolve, timeoutMs, undefined);
   return Promise.race([promise, timeUp]).finally(() => clearTimeout(timer));
 }
 
 /** Sleeps, and says whether it slept to the end. An abort cuts it short without an error. */
-export function rest(durationMs: number, signal: AbortSignal): Promise<boolean> {
+export function sleepUnlessAborted(durationMs: number, signal: AbortSignal): Promise<boolean> {
   return sleep(durationMs, true, { signal }).catch(() => false);
 }
 

@@ -1,17 +1,17 @@
 import { requireRight } from '../access/actor';
 import type { Context } from '../gate/operation';
 import type { Holder } from '../knowledge/attachments';
-import { lockAgentToSteer } from './agents/agents';
+import { lockAgentToControl } from './agents/agents';
 import { getAgent } from './agents/views';
 import { lockOwnChat } from './chats/chats';
 import { getChat } from './chats/views';
-import { lockVisibleOperator, requireSameSight } from './operators/operators';
+import { lockVisibleOperator, requireSameVisibility } from './operators/operators';
 import { getOperator } from './operators/views';
-import { lockTaskToSteer } from './tasks/tasks';
+import { lockTaskToControl } from './tasks/tasks';
 import { getTask } from './tasks/views';
 
 const VIEWS = { task: getTask, chat: getChat, operator: getOperator, agent: getAgent };
-const OWNED = { task: lockTaskToSteer, chat: lockOwnChat, agent: lockAgentToSteer };
+const OWNED = { task: lockTaskToControl, chat: lockOwnChat, agent: lockAgentToControl };
 
 export async function requireSeesHolder({ db, actor }: Context, { kind, id }: Holder): Promise<void> {
   if (kind === 'operator') requireRight(actor, 'manage-operators');
@@ -23,7 +23,7 @@ export async function lockHolder(context: Context, { kind, id }: Holder): Promis
   if (kind === 'operator') {
     requireRight(context.actor, 'manage-operators');
     await lockVisibleOperator(context, id);
-    await requireSameSight(context);
+    await requireSameVisibility(context);
   } else {
     await OWNED[kind](context.db, context.actor, id);
   }

@@ -5,9 +5,9 @@ import { CommandInterrupted } from './errors';
 import { OutputFilter, type WriteHooks } from './hidden-output';
 import type { Loan } from './pool';
 import { isConnectionTrouble, outcomeUnknown, reattach } from './reattach';
-import { loadRoute, type Route } from './routes';
+import { loadRoute, type SshRoute } from './routes';
 import type { CommandResult, JobOptions } from './session';
-import { vetCommand } from './vet';
+import { validateCommand } from './validate-command';
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
 const DEFAULT_MAX_BYTES = 4 * 1024 * 1024;
@@ -23,7 +23,7 @@ export interface RunOptions extends WriteHooks {
   /** Logs in anew, which proves that a login still works. A write always does. */
   fresh?: boolean;
   /** Remembers where each node is, for the reads of one call. A write always looks again. */
-  routes?: Map<number, Route>;
+  routes?: Map<number, SshRoute>;
   /** For a read, counted from sending. A write has no timeout. */
   timeoutMs?: number;
   maxBytes?: number;
@@ -35,7 +35,7 @@ export type CollectOptions = WriteHooks & Pick<RunOptions, 'signal' | 'maxBytes'
 export class Commands {
   constructor(
     private readonly db: Db,
-    private readonly borrow: (route: Route, fresh: boolean, signal: AbortSignal) => Promise<Loan>,
+    private readonly borrow: (route: SshRoute, fresh: boolean, signal: AbortSignal) => Promise<Loan>,
     /** Aborts when this process stops following jobs. */
     private readonly leaving: AbortSignal,
   ) {}
@@ -47,7 +47,7 @@ export class Commands {
     for (let fresh = options.fresh === true; ; fresh = true) {
       const { session, reused, giveBack } = await this.borrow(route, fresh, signal);
       try {
-        vetCommand(session.platform, command);
+        validateCommand(session.platform, command);
         const running = session.run(command, { signal, timeoutMs, maxBytes, write: false });
         return await new OutputFilter(session.platform, command).outcome(running);
       } catch (error) {
@@ -73,7 +73,7 @@ export class Commands {
     const sending = { ...this.jobOptions(options), ...filter.hooks(options) };
     let isJob = false;
     try {
-      vetCommand(session.platform, command);
+      validateCommand(session.platform, command);
       const job = await session.job?.(name, command, sending, signal);
       await options.beforeSend?.(job && name);
       isJob = job !== undefined;

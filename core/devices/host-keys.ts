@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import { batched } from '../store/batched';
 import type { Db } from '../store/db';
 import { oldestFirst, type Page, type PageRequest, toPage } from '../store/page';
 import { json, sql } from '../store/sql';
-import { describeEndpoints, type Route, serverOf } from './routes';
+import { describeEndpoints, type SshRoute, sshServerKey } from './routes';
 
 export const pinnedHostKey = z.object({
   id,
@@ -28,8 +28,8 @@ function keysOf(endpoints: string[], rows: PinnedHostKey[]): (PinnedHostKey | un
   return endpoints.map((endpoint) => byEndpoint.get(endpoint));
 }
 
-export const findHostKey = batched(async (db, routes: readonly Route[]) => {
-  const endpoints = routes.map(serverOf);
+export const findHostKey = batched(async (db, routes: readonly SshRoute[]) => {
+  const endpoints = routes.map(sshServerKey);
   return keysOf(endpoints, await db.all`select * from host_keys where endpoint = any(${endpoints})`);
 });
 
@@ -47,11 +47,14 @@ const pinKeys = batched(async (db, keys: readonly Omit<PinnedHostKey, 'id' | 'pi
 });
 
 /** Of two first logins at once, one pins its key and the other gets that one back. */
-export async function pinHostKey(db: Db, route: Route, key: Buffer): Promise<PinnedHostKey> {
-  return found(await pinKeys(db, { endpoint: serverOf(route), ...describeKey(key) }), 'The host key');
+export async function pinHostKey(db: Db, route: SshRoute, key: Buffer): Promise<PinnedHostKey> {
+  return requireFound(
+    await pinKeys(db, { endpoint: sshServerKey(route), ...describeKey(key) }),
+    'The host key',
+  );
 }
 
-export function requireHostKey(route: Route, pinned: PinnedHostKey, key: Buffer): void {
+export function requireHostKey(route: SshRoute, pinned: PinnedHostKey, key: Buffer): void {
   const { type, fingerprint } = describeKey(key);
   if (fingerprint === pinned.fingerprint) return;
   throw new Refusal(
@@ -74,9 +77,9 @@ export async function keepingHostKeys(
   if (nodeIds.length === 0) return reroute();
   const affectedIds =
     await db.column<number>`select id from objects where id = any(${nodeIds}) or ssh ? 'jumpHostId'`;
-  const before = await describeEndpoints(db, affectedIds, serverOf);
+  const before = await describeEndpoints(db, affectedIds, sshServerKey);
   await reroute();
-  const after = await describeEndpoints(db, affectedIds, serverOf);
+  const after = await describeEndpoints(db, affectedIds, sshServerKey);
   await db.run`
     insert into host_keys (endpoint, type, fingerprint)
     select distinct on (becomes) becomes, type, fingerprint
@@ -92,5 +95,5 @@ export async function listHostKeys(db: Db, page: PageRequest): Promise<Page<Pinn
 }
 
 export async function forgetHostKey(db: Db, keyId: number): Promise<void> {
-  found(await db.first`delete from host_keys where id = ${keyId} returning id`, `Host key ${keyId}`);
+  requireFound(await db.first`delete from host_keys where id = ${keyId} returning id`, `Host key ${keyId}`);
 }

@@ -4,8 +4,8 @@ import type { Platform } from '../common/platforms';
 import { unlessAborted } from '../common/waiting';
 import { type CollectOptions, Commands, DEFAULT_TIMEOUT_MS, type RunOptions } from './commands';
 import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from './errors';
-import { type Loan, Pool, withPlaceForPerson } from './pool';
-import { loadRoute, type Route, storeDetectedPlatform } from './routes';
+import { type Loan, Pool, withInteractiveSlot } from './pool';
+import { loadRoute, type SshRoute, storeDetectedPlatform } from './routes';
 import type { CommandResult, Privilege } from './session';
 import { Dialer } from './ssh/dialer';
 import { openSession } from './ssh/open-session';
@@ -17,7 +17,7 @@ export { CommandInterrupted, DeviceUnreachable, ShuttingDown } from './errors';
 export type { WriteHooks } from './hidden-output';
 export { describeEndpoints } from './routes';
 export type { CommandResult } from './session';
-export { vetCommand } from './vet';
+export { validateCommand } from './validate-command';
 
 export interface NodeCheck extends Privilege {
   login: boolean;
@@ -101,7 +101,7 @@ export class Devices {
   ): Promise<void> {
     return this.track(outerSignal, async (signal) => {
       const route = await loadRoute(this.store.db, nodeId);
-      await withPlaceForPerson(this.store, route, signal, async () => {
+      await withInteractiveSlot(this.store, route, signal, async () => {
         const shell = await openShell(this.store, this.dialer, route, size, signal);
         await work(shell, signal).finally(shell.close);
       });
@@ -148,7 +148,7 @@ export class Devices {
     await this.pool.closeIdle();
   }
 
-  private borrow(route: Route, fresh: boolean, signal: AbortSignal): Promise<Loan> {
+  private borrow(route: SshRoute, fresh: boolean, signal: AbortSignal): Promise<Loan> {
     return this.pool.borrow({
       route,
       fresh,

@@ -1,17 +1,17 @@
 import { messageOf, Refusal } from '../common/errors';
 import { logger } from '../common/log';
-import { unlessAborted, within, withResolvers } from '../common/waiting';
+import { unlessAborted, withResolvers, withTimeout } from '../common/waiting';
 import { publish } from '../store/bus';
 import type { Lease } from '../store/leases';
 import {
-  type Attempt,
+  COOLDOWN_MINUTES,
+  type CredentialAttempt,
   clearRefusal,
-  REST_MINUTES,
-  readStanding,
-  recordProof,
+  type LockoutState,
+  readLockoutState,
+  recordLoginSuccess,
   recordRefusal,
   remedyFor,
-  type Standing,
   secretOf,
 } from './refusals';
 import type { Store } from './store';
@@ -23,9 +23,9 @@ const TRIAL_MS = 10_000;
 /** A trial that is overdue, or whose worker died, ends without notice. */
 const RECHECK_MS = 1000;
 
-export type Verdict = 'accepted' | 'refused' | 'unknown';
+export type LoginVerdict = 'accepted' | 'refused' | 'unknown';
 
-function requireUsable({ route, stage }: Attempt, { suspended, resting }: Standing): void {
+function requireUsable({ route, stage }: CredentialAttempt, { suspended, resting }: LockoutState): void {
   const secret = secretOf({ route, stage });
   const remedy = remedyFor(route);
   if (suspended) {
@@ -34,14 +34,14 @@ function requireUsable({ route, stage }: Attempt, { suspended, resting }: Standi
   if (resting) {
     throw new Refusal(
       'unavailable',
-      `${secret} was refused by ${route.name}, which is left alone for ${REST_MINUTES} minutes. ${remedy}`,
+      `${secret} was refused by ${route.name}, which is left alone for ${COOLDOWN_MINUTES} minutes. ${remedy}`,
     );
   }
 }
 
 /** For a secret that comes after the login: a node that has just refused it is not even logged in to. */
-export async function requireRested({ db }: Store, attempt: Attempt): Promise<void> {
-  const standing = await readStanding(db, attempt);
+export async function requireCooldownOver({ db }: Store, attempt: CredentialAttempt): Promise<void> {
+  const standing = await readLockoutState(db, attempt);
   if (standing.resting) requireUsable(attempt, standing);
 }
 
@@ -56,13 +56,13 @@ export class LockoutGuard {
 
   private constructor(
     private readonly store: Store,
-    private readonly attempt: Attempt,
-    private readonly before: Standing,
+    private readonly attempt: CredentialAttempt,
+    private readonly before: LockoutState,
   ) {}
 
   /** Refuses when the secret must not be sent to this node. */
-  static async begin(store: Store, attempt: Attempt): Promise<LockoutGuard> {
-    const before = await readStanding(store.db, attempt);
+  static async begin(store: Store, attempt: CredentialAttempt): Promise<LockoutGuard> {
+    const before = await readLockoutState(store.db, attempt);
     requireUsable(attempt, before);
     return new LockoutGuard(store, attempt, before);
   }
@@ -74,7 +74,7 @@ export class LockoutGuard {
       const unsubscribe = this.store.bus.subscribe(this.topic, trialEnded.resolve);
       try {
         if ((await this.isProven()) || (await this.tryToBeTrial())) return;
-        await unlessAborted(within(RECHECK_MS, trialEnded.promise), signal);
+        await unlessAborted(withTimeout(RECHECK_MS, trialEnded.promise), signal);
       } finally {
         unsubscribe();
       }
@@ -82,7 +82,7 @@ export class LockoutGuard {
   }
 
   /** Never throws: the result of a write must not be lost over this record. */
-  async end(verdict: Verdict): Promise<void> {
+  async end(verdict: LoginVerdict): Promise<void> {
     const { nodeId } = this.attempt.route;
     const complain = (error: unknown): void =>
       log.warn({ nodeId, reason: messageOf(error) }, 'cannot record a login');
@@ -102,20 +102,20 @@ export class LockoutGuard {
     if (!this.trial) return false;
     this.overdue = setTimeout(this.trial.release, TRIAL_MS);
     // The trial before may have ended in a suspension since the last look.
-    requireUsable(this.attempt, await readStanding(this.store.db, this.attempt));
+    requireUsable(this.attempt, await readLockoutState(this.store.db, this.attempt));
     return true;
   }
 
-  private async record(verdict: Verdict): Promise<void> {
+  private async record(verdict: LoginVerdict): Promise<void> {
     const { db } = this.store;
     if (verdict === 'refused') await recordRefusal(db, this.attempt);
     if (verdict !== 'accepted') return;
-    if (this.trial) await recordProof(db, this.attempt);
+    if (this.trial) await recordLoginSuccess(db, this.attempt);
     if (this.before.refused) await clearRefusal(db, this.attempt);
   }
 
   private async isProven(): Promise<boolean> {
-    const standing = await readStanding(this.store.db, this.attempt);
+    const standing = await readLockoutState(this.store.db, this.attempt);
     requireUsable(this.attempt, standing);
     return standing.proof !== null && standing.proof !== this.before.proof;
   }

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../common/errors';
-import { counted } from '../common/text';
-import { unlessAborted, within, withResolvers } from '../common/waiting';
+import { pluralize } from '../common/text';
+import { unlessAborted, withResolvers, withTimeout } from '../common/waiting';
 import { publish } from '../store/bus';
 import type { Lease } from '../store/leases';
-import { identityOf, type Route } from './routes';
-import type { Session } from './session';
+import { routeIdentity, type SshRoute } from './routes';
+import type { DeviceSession } from './session';
 import type { Store } from './store';
 
 const IDLE_MS = 60_000;
@@ -14,7 +14,7 @@ const POLL_MS = 100;
 const REQUEST_MS = 5 * POLL_MS;
 
 /** Routers have few lines, and people need some of them. A console port is a single line. */
-function capOf({ platform, consoleServer }: Route): number {
+function capOf({ platform, consoleServer }: SshRoute): number {
   if (consoleServer) return 1;
   return platform === 'linux' ? 4 : 2;
 }
@@ -22,9 +22,9 @@ function capOf({ platform, consoleServer }: Route): number {
 const topicOf = (nodeId: number): string => `sessions:${nodeId}`;
 
 /** Holds one of the node's places for a person's terminal. Those last for hours, so they leave one to commands. */
-export async function withPlaceForPerson(
+export async function withInteractiveSlot(
   { db, leases }: Store,
-  route: Route,
+  route: SshRoute,
   signal: AbortSignal,
   work: () => Promise<void>,
 ): Promise<void> {
@@ -33,7 +33,7 @@ export async function withPlaceForPerson(
   if (!seat) {
     throw new Refusal(
       'conflict',
-      `${route.name} allows ${counted(limit, 'terminal')} at a time, and has none free`,
+      `${route.name} allows ${pluralize(limit, 'terminal')} at a time, and has none free`,
     );
   }
   let place: Lease | undefined;
@@ -51,7 +51,7 @@ export async function withPlaceForPerson(
 }
 
 interface Place {
-  session: Session;
+  session: DeviceSession;
   identity: string;
   lease: Lease;
   expiry?: NodeJS.Timeout;
@@ -62,7 +62,7 @@ function isReusable({ session, lease }: Place): boolean {
 }
 
 export interface Loan {
-  session: Session;
+  session: DeviceSession;
   /** It lay idle, so the other end may be gone without a word. */
   reused: boolean;
   giveBack(): Promise<void>;
@@ -70,11 +70,11 @@ export interface Loan {
 }
 
 export interface LoanRequest {
-  route: Route;
+  route: SshRoute;
   /** Open a new session even if one is idle. */
   fresh: boolean;
   signal: AbortSignal;
-  open(): Promise<Session>;
+  open(): Promise<DeviceSession>;
 }
 
 /**
@@ -112,7 +112,7 @@ class NodePool {
         const changed = this.changed.promise;
         const loan = (await this.reuse(request)) ?? (await this.openNew(request));
         if (loan) return loan;
-        await unlessAborted(within(POLL_MS, changed), request.signal);
+        await unlessAborted(withTimeout(POLL_MS, changed), request.signal);
       }
     } finally {
       this.borrowersWaiting--;
@@ -127,7 +127,8 @@ class NodePool {
   private async reuse({ route, fresh }: LoanRequest): Promise<Loan | undefined> {
     for (let place = this.idle.pop(); place; place = this.idle.pop()) {
       clearTimeout(place.expiry);
-      if (!fresh && isReusable(place) && place.identity === identityOf(route)) return this.lend(place, true);
+      if (!fresh && isReusable(place) && place.identity === routeIdentity(route))
+        return this.lend(place, true);
       await this.discard(place);
     }
     return undefined;
@@ -138,7 +139,7 @@ class NodePool {
     if (!lease) return undefined;
     lease.lost.addEventListener('abort', () => void this.closeIdle());
     try {
-      return this.lend({ session: await open(), identity: identityOf(route), lease }, false);
+      return this.lend({ session: await open(), identity: routeIdentity(route), lease }, false);
     } catch (error) {
       await this.release(lease);
       throw error;

@@ -1,5 +1,5 @@
 import { messageOf, Refusal } from '../common/errors';
-import { rest, withDeadline } from '../common/waiting';
+import { sleepUnlessAborted, withDeadline } from '../common/waiting';
 import { CommandInterrupted, DeviceUnreachable } from './errors';
 import type { Loan } from './pool';
 import type { CommandResult, JobOptions } from './session';
@@ -48,7 +48,7 @@ export async function reattach(
       await loan?.giveBack();
     }
     if (wasFound) [lastSeenAt, wasFound] = [Date.now(), false];
-    await rest(pauseMs, interrupted);
+    await sleepUnlessAborted(pauseMs, interrupted);
   }
 }
 

@@ -8,23 +8,23 @@ import { batched } from '../store/batched';
 import type { Db } from '../store/db';
 import { oldestFirst, type Page, type PageRequest, toPage } from '../store/page';
 import { json, type Sql, sql } from '../store/sql';
-import { CREDENTIAL_VERSION, type Route, serverOf } from './routes';
+import { CREDENTIAL_VERSION, type SshRoute, sshServerKey } from './routes';
 
 const NODES_TO_SUSPEND = 3;
 /** How long a node that refused is left alone. */
-export const REST_MINUTES = 15;
+export const COOLDOWN_MINUTES = 15;
 
 const STAGES = ['login', 'enable', 'sudo'] as const;
 const SECRET_NAMES = { login: 'SSH credential', enable: 'enable password', sudo: 'sudo password' };
 
 /** One secret, about to be given to one node. */
-export interface Attempt {
-  route: Route;
+export interface CredentialAttempt {
+  route: SshRoute;
   account: string;
   stage: (typeof STAGES)[number];
 }
 
-export interface Standing {
+export interface LockoutState {
   suspended: boolean;
   /** This node refused it a short while ago. */
   resting: boolean;
@@ -43,20 +43,20 @@ export function accountOf(vault: Vault, { username, password, privateKey }: Cred
 export const UNEDITED = sql`exists (
   select from credentials where credentials.id = credential_id and ${CREDENTIAL_VERSION} = credential_version)`;
 
-function refusalsOf({ account, stage }: Attempt): Sql {
+function refusalsOf({ account, stage }: CredentialAttempt): Sql {
   return sql`account = ${account} and stage = ${stage} and ${UNEDITED}`;
 }
 
-export const readStanding = batched((db, attempts: readonly Attempt[]) => {
+export const readLockoutState = batched((db, attempts: readonly CredentialAttempt[]) => {
   const asked = attempts.map(({ route, account, stage }) => ({
     account,
     stage,
     node: route.nodeId,
-    server: serverOf(route),
+    server: sshServerKey(route),
   }));
   const here = sql`node_id = asked.node`;
-  const lately = sql`endpoint = asked.server and refused_at > now() - make_interval(mins => ${REST_MINUTES})`;
-  return db.all<Standing>`
+  const lately = sql`endpoint = asked.server and refused_at > now() - make_interval(mins => ${COOLDOWN_MINUTES})`;
+  return db.all<LockoutState>`
     select standing.*,
       (select extract(epoch from proven_at)::text from account_proofs
         where account = asked.account and stage = asked.stage) as proof
@@ -70,27 +70,27 @@ export const readStanding = batched((db, attempts: readonly Attempt[]) => {
     order by position`;
 });
 
-export async function recordProof(db: Db, { account, stage }: Attempt): Promise<void> {
+export async function recordLoginSuccess(db: Db, { account, stage }: CredentialAttempt): Promise<void> {
   await db.run`
     insert into account_proofs (account, stage) values (${account}, ${stage})
     on conflict (account, stage) do update set proven_at = now()`;
 }
 
-export async function clearRefusal(db: Db, attempt: Attempt): Promise<void> {
+export async function clearRefusal(db: Db, attempt: CredentialAttempt): Promise<void> {
   await db.run`
     delete from account_refusals
     where ${refusalsOf(attempt)} and node_id = ${attempt.route.nodeId} and suspended_at is null`;
 }
 
-export function recordRefusal(db: Db, attempt: Attempt): Promise<void> {
+export function recordRefusal(db: Db, attempt: CredentialAttempt): Promise<void> {
   const { route, account, stage } = attempt;
   return db.transaction(async (tx) => {
     await tx.serialize(`refusals ${account}`);
-    if ((await readStanding(tx, attempt)).suspended) return;
+    if ((await readLockoutState(tx, attempt)).suspended) return;
     await tx.run`
       with disproved as (delete from account_proofs where account = ${account} and stage = ${stage})
       insert into account_refusals (account, stage, node_id, endpoint, credential_id, credential_version)
-      values (${account}, ${stage}, ${route.nodeId}, ${serverOf(route)}, ${route.credential.id},
+      values (${account}, ${stage}, ${route.nodeId}, ${sshServerKey(route)}, ${route.credential.id},
         ${route.credential.version})
       on conflict (account, stage, node_id) do update set endpoint = excluded.endpoint,
         credential_id = excluded.credential_id, credential_version = excluded.credential_version,
@@ -99,7 +99,7 @@ export function recordRefusal(db: Db, attempt: Attempt): Promise<void> {
   });
 }
 
-async function suspendIfDue(tx: Db, attempt: Attempt): Promise<void> {
+async function suspendIfDue(tx: Db, attempt: CredentialAttempt): Promise<void> {
   // Stray refusals that lie days apart do not add up.
   const recent = sql`${refusalsOf(attempt)} and refused_at > now() - interval '1 day'`;
   const nodes = await tx.column<string>`
@@ -117,11 +117,11 @@ async function suspendIfDue(tx: Db, attempt: Attempt): Promise<void> {
   });
 }
 
-export function secretOf({ route, stage }: Pick<Attempt, 'route' | 'stage'>): string {
+export function secretOf({ route, stage }: Pick<CredentialAttempt, 'route' | 'stage'>): string {
   return `The ${SECRET_NAMES[stage]} of ${route.credential.username}`;
 }
 
-export function remedyFor({ credential }: Route): string {
+export function remedyFor({ credential }: SshRoute): string {
   return `An admin can correct the credential, or resume it: POST /v1/credentials/${credential.id}/resume`;
 }
 

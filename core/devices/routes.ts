@@ -1,4 +1,4 @@
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import type { Platform } from '../common/platforms';
 import { credentialAt, type SshSettings } from '../estate/objects';
 import { batched } from '../store/batched';
@@ -20,7 +20,7 @@ interface NodeRow {
 }
 
 /** Everything but the secret that it takes to log in to a node. */
-export interface Route {
+export interface SshRoute {
   nodeId: number;
   name: string;
   address: string;
@@ -29,7 +29,7 @@ export interface Route {
   legacyAlgorithms: boolean;
   consoleServer: boolean;
   credential: NonNullable<NodeRow['credential']>;
-  jumpHost?: Route;
+  jumpHost?: SshRoute;
 }
 
 /** The nodes and all of their jump hosts, each with the credential of its nearest ancestor that has one. */
@@ -46,13 +46,13 @@ async function loadNodes(db: Db, nodeIds: readonly number[]): Promise<Map<number
   return new Map(rows.map((row) => [row.id, row]));
 }
 
-function routeTo(node: NodeRow, nodes: Map<number, NodeRow>, jumps = 0): Route {
+function routeTo(node: NodeRow, nodes: Map<number, NodeRow>, jumps = 0): SshRoute {
   const { id, name, address, platform, ssh, credential } = node;
   if (!address) throw new Refusal('invalid', `${name} has no address`);
   if (!credential) {
     throw new Refusal('invalid', `${name} has no SSH credential. Set one on it, or on a container above it.`);
   }
-  const route: Route = {
+  const route: SshRoute = {
     nodeId: id,
     name,
     address,
@@ -69,7 +69,7 @@ function routeTo(node: NodeRow, nodes: Map<number, NodeRow>, jumps = 0): Route {
       `The jump hosts around ${name} form a loop, or a chain of over ${MAX_JUMPS}`,
     );
   }
-  const jumpHost = found(nodes.get(ssh.jumpHostId), `The jump host of ${name}`);
+  const jumpHost = requireFound(nodes.get(ssh.jumpHostId), `The jump host of ${name}`);
   return { ...route, jumpHost: routeTo(jumpHost, nodes, jumps + 1) };
 }
 
@@ -78,34 +78,34 @@ const nodesAround = batched(async (db, nodeIds: readonly number[]) => {
   return nodeIds.map(() => nodes);
 });
 
-export async function loadRoute(db: Db, nodeId: number): Promise<Route> {
+export async function loadRoute(db: Db, nodeId: number): Promise<SshRoute> {
   const nodes = await nodesAround(db, nodeId);
-  return routeTo(found(nodes.get(nodeId), `Node ${nodeId}`), nodes);
+  return routeTo(requireFound(nodes.get(nodeId), `Node ${nodeId}`), nodes);
 }
 
 export async function storeDetectedPlatform(db: Db, nodeId: number, platform: Platform): Promise<void> {
   await db.run`update objects set platform = ${platform} where id = ${nodeId} and platform is null`;
 }
 
-function socketOf({ address, port }: Route): string {
+function socketOf({ address, port }: SshRoute): string {
   return address.includes(':') ? `[${address}]:${port}` : `${address}:${port}`;
 }
 
-function hopsOf(route: Route): Route[] {
+function hopsOf(route: SshRoute): SshRoute[] {
   return route.jumpHost ? [route, ...hopsOf(route.jumpHost)] : [route];
 }
 
 /** Names the SSH server that a route ends at, whoever logs in to it. */
-export function serverOf(route: Route): string {
+export function sshServerKey(route: SshRoute): string {
   return hopsOf(route).map(socketOf).join(' via ').toLowerCase();
 }
 
 /** Equal for two routes only if a session opened for one may serve the other. */
-export function identityOf(route: Route): string {
+export function routeIdentity(route: SshRoute): string {
   return JSON.stringify(route);
 }
 
-function describe(route: Route): string {
+function describe(route: SshRoute): string {
   const hops = hopsOf(route).map((hop) => `${hop.credential.username}@${socketOf(hop)}`);
   const port = route.consoleServer ? ', console port' : '';
   return `${hops.join(' via ')} (${route.platform ?? 'unknown platform'}${port})`;

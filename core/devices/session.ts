@@ -58,7 +58,7 @@ export interface Privilege {
 }
 
 /** A login on one node, which runs one command at a time. */
-export interface Session {
+export interface DeviceSession {
   /** The node's own, or the one detected. */
   readonly platform: Platform;
   /** Still connected, and in the state that it had after login. */

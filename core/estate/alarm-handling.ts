@@ -1,17 +1,17 @@
 import { z } from 'zod';
 import type { Actor, ObjectRight } from '../access/actor';
 import { pathAllows } from '../access/visibility';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
 import { ALARM_STATES, type AlarmState, lockAlarms, setAlarmState } from './alarms';
-import { type EstateObject, findObject, objectRef, ROOT_ID, within } from './objects';
+import { IN_MAINTENANCE } from './monitored';
+import { type EstateObject, findObject, inSubtree, objectRef, ROOT_ID } from './objects';
+import { mayReadComment, readScopeSql } from './read-scope';
 import { severity } from './severity';
-import { mayReadComment, sightIn } from './sight';
 import { joinVisibleSource, sourceName } from './sources';
-import { IN_MAINTENANCE } from './watched';
 
 const MAX_COMMENTS = 200;
 
@@ -80,7 +80,7 @@ export async function listAlarms(
   const rows = await db.all<AlarmRow>`
     select ${rowFor(actor)} from alarms ${joinVisibleSource(actor, sql`object_id`)}
     where ${allOf(
-      scope && within(scope.id),
+      scope && inSubtree(scope.id),
       STATE_FILTERS[state] ?? sql`state = ${state}`,
       minSeverity && sql`severity >= ${minSeverity}`,
       text && sql`strpos(lower(message), lower(${text})) > 0`,
@@ -99,7 +99,7 @@ export async function findAlarm(
     select ${rowFor(actor)}, key, details, changed_at, (select name from principals where id = handler_id) as handled_by
     from alarms ${joinVisibleSource(actor, sql`object_id`)}
     where alarms.id = ${alarmId}`;
-  const alarm = found(row, `Alarm ${alarmId}`);
+  const alarm = requireFound(row, `Alarm ${alarmId}`);
   return { alarm, object: await findObject(db, actor, alarm.objectId ?? ROOT_ID, right) };
 }
 
@@ -139,7 +139,7 @@ export async function addAlarmComment(
   await findAlarm(db, actor, alarmId);
   const added = await db.first<{ id: number }>`
     insert into alarm_comments (alarm_id, author_id, run_id, sight, text)
-    select ${alarmId}, ${actor.id}, ${runId}, ${sightIn(actor.id, runId)}, ${text}
+    select ${alarmId}, ${actor.id}, ${runId}, ${readScopeSql(actor.id, runId)}, ${text}
     where (select count(*) from alarm_comments where alarm_id = ${alarmId}) < ${MAX_COMMENTS}
     returning id`;
   if (!added) throw new Refusal('too-large', `An alarm holds ${MAX_COMMENTS} comments at most`);

@@ -1,5 +1,5 @@
 import { Refusal } from '../common/errors';
-import { counted, shorten } from '../common/text';
+import { pluralize, shorten } from '../common/text';
 import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { json, type Sql, sql } from '../store/sql';
@@ -51,7 +51,7 @@ export function lockAlarms(tx: Db): Promise<void> {
 export async function raiseAlarms(db: Db, alarms: NewAlarm[]): Promise<RaisedAlarm[]> {
   if (alarms.length === 0) return [];
   if (alarms.length > MAX_ALARMS_AT_ONCE) {
-    throw new Refusal('too-large', `At most ${counted(MAX_ALARMS_AT_ONCE, 'alarm')} can be raised at once`);
+    throw new Refusal('too-large', `At most ${pluralize(MAX_ALARMS_AT_ONCE, 'alarm')} can be raised at once`);
   }
   if (alarms.some(({ key }) => key.length > MAX_KEY_LENGTH)) {
     throw new Refusal('invalid', `key: at most ${MAX_KEY_LENGTH} characters`);

@@ -2,6 +2,7 @@ import type { Actor } from '../access/actor';
 import type { Db } from '../store/db';
 import { type Sql, sql } from '../store/sql';
 import { ALARM_EVENTS } from './alarms';
+import { MONITORED } from './monitored';
 import { NODE_DOWN, NODE_UP } from './reachability';
 import { joinVisibleSource } from './sources';
 import {
@@ -15,9 +16,8 @@ import {
   type EventGroup,
   eventGroups,
   NOT_FROM_POLLING,
-  type Section,
+  type SummarySection,
 } from './summaries';
-import { WATCHED } from './watched';
 
 const ITEMS_IN_A_SECTION = 20;
 const WORSENED = [ALARM_EVENTS.raised, ALARM_EVENTS.escalated];
@@ -28,15 +28,15 @@ export type Cursor = string;
 
 interface Digest {
   /** Went down and still are. One that came back is in `nodesUp` alone. */
-  nodesDown: Section<DownNode>;
+  nodesDown: SummarySection<DownNode>;
   /** Raised or escalated, and still active. */
-  alarms: Section<AlarmGroup>;
-  nodesUp: Section<EventGroup>;
+  alarms: SummarySection<AlarmGroup>;
+  nodesUp: SummarySection<EventGroup>;
   /** Cleared by their source, or resolved or terminated by a person. */
-  alarmsEnded: Section<AlarmGroup>;
-  criticalEvents: Section<EventGroup>;
-  anomalies: Section<EventGroup>;
-  anomaliesEnded: Section<EventGroup>;
+  alarmsEnded: SummarySection<AlarmGroup>;
+  criticalEvents: SummarySection<EventGroup>;
+  anomalies: SummarySection<EventGroup>;
+  anomaliesEnded: SummarySection<EventGroup>;
 }
 
 export interface Changes {
@@ -56,7 +56,7 @@ export async function currentCursor(db: Db): Promise<Cursor> {
 /** Each event falls to exactly one of a series of calls, however late it commits. No cursor means the last hour. */
 export async function changesSince(db: Db, actor: Actor, since: Cursor | null): Promise<Changes> {
   const cursor = await currentCursor(db);
-  const fresh = between(since, cursor);
+  const fresh = betweenCursors(since, cursor);
   const named = (column: Sql, names: string[]): Sql =>
     sql`(select ${column} from events where events.name = any(${names}) and ${fresh})`;
 
@@ -72,7 +72,7 @@ export async function changesSince(db: Db, actor: Actor, since: Cursor | null): 
     anomalies: await eventGroups(view, sql`events.name = ${ANOMALY_DETECTED} and ${fresh}`),
     anomaliesEnded: await eventGroups(view, sql`events.name = ${ANOMALY_ENDED} and ${fresh}`),
   };
-  const sections: Section<{ objectId: number | null }>[] = Object.values(digest);
+  const sections: SummarySection<{ objectId: number | null }>[] = Object.values(digest);
   const items = sections.flatMap((section) => section.items);
   const objectIds = [...new Set(items.flatMap(({ objectId }) => objectId ?? []))];
   return { cursor, digest, empty: items.length === 0, objectIds };
@@ -82,23 +82,23 @@ export async function changesSince(db: Db, actor: Actor, since: Cursor | null): 
 export async function hasNewMajorAlarm(db: Db, actor: Actor, since: Cursor | null): Promise<boolean> {
   const event = await db.first`
     select from events ${joinVisibleSource(actor, sql`events.object_id`)}
-    where events.name = any(${WORSENED}) and severity >= 'major' and ${WATCHED} and ${after(since)}
+    where events.name = any(${WORSENED}) and severity >= 'major' and ${MONITORED} and ${afterCursor(since)}
       and (select active from alarms where id = alarm_id)
     limit 1`;
   return event !== undefined;
 }
 
 /** A condition on `events`: committed after one cursor was taken, and before the other. */
-export function between(since: Cursor | null, until: Cursor): Sql {
+export function betweenCursors(since: Cursor | null, until: Cursor): Sql {
   const [snapshot] = until.split('@');
-  return sql`${after(since)} and pg_visible_in_snapshot(xid, ${snapshot})`;
+  return sql`${afterCursor(since)} and pg_visible_in_snapshot(xid, ${snapshot})`;
 }
 
 /**
  * The snapshot finds what was written before the cursor and committed after it. The time finds the rest,
  * also in a database restored to another server, whose transaction ids begin again.
  */
-export function after(cursor: Cursor | null): Sql {
+export function afterCursor(cursor: Cursor | null): Sql {
   if (cursor === null) return sql`time > now() - interval '1 hour'`;
   const [snapshot, time] = cursor.split('@');
   return sql`(time > ${time} or (

@@ -20,22 +20,22 @@ import {
   type EstateObject,
   findObject,
   holdsRoot,
+  inSubtree,
   type ObjectClass,
   ROOT_ID,
   type SshSettings,
-  within,
 } from './objects';
 import { forgetReachability } from './reachability';
 import { findParent, lockTree, moveObject } from './tree';
 
-export interface Editor {
+export interface ObjectEditor {
   db: Db;
   vault: Vault;
   actor: Actor;
   redact(text: string): Promise<string>;
 }
 
-export async function createObject(editor: Editor, input: NewObject): Promise<{ id: number }> {
+export async function createObject(editor: ObjectEditor, input: NewObject): Promise<{ id: number }> {
   const { class: objectClass, name, parentId = ROOT_ID, ...rest } = input;
   if (objectClass === 'node' && !input.address) throw new Refusal('invalid', 'address: a node needs one');
 
@@ -59,7 +59,7 @@ export async function createObject(editor: Editor, input: NewObject): Promise<{ 
 }
 
 /** What is left out is kept, also within `ssh`. A new `parentId` moves the object with all that is below it. */
-export function updateObject(editor: Editor, objectId: number, changes: ObjectChanges): Promise<void> {
+export function updateObject(editor: ObjectEditor, objectId: number, changes: ObjectChanges): Promise<void> {
   return changeTree(editor.db, async (tx) => {
     const object = await findObject(tx, editor.actor, objectId, 'modify');
     await applyChanges({ ...editor, db: tx }, object, changes);
@@ -84,7 +84,7 @@ export function deleteObject(db: Db, actor: Actor, objectId: number, recursive: 
       throw new Refusal('conflict', `${object.name} is, or holds, a jump host that is still in use`);
     }
     await lockAlarms(tx);
-    await tx.run`delete from objects where ${within(object.id)}`;
+    await tx.run`delete from objects where ${inSubtree(object.id)}`;
     await publish(tx, CREDENTIALS_TOPIC);
   });
 }
@@ -98,7 +98,11 @@ function changeTree<Result>(db: Db, change: (tx: Db) => Promise<Result>): Promis
     .catch(refuseDuplicate('name: this name is taken'));
 }
 
-async function applyChanges(editor: Editor, object: EstateObject, changes: ObjectChanges): Promise<void> {
+async function applyChanges(
+  editor: ObjectEditor,
+  object: EstateObject,
+  changes: ObjectChanges,
+): Promise<void> {
   const { db, actor } = editor;
   const { name, address, platform, managed, credentialId, responsibleIds } = changes;
   const { login, settings } = splitSsh(changes.ssh, object.ssh);
@@ -124,15 +128,15 @@ async function applyChanges(editor: Editor, object: EstateObject, changes: Objec
   await db.run`update objects set ${assignments(fields)} where id = ${object.id}`;
   if (managed !== undefined) await setManaged(db, object, managed);
   const pollsElsewhere = object.address !== null && (rerouted || changes.ssh?.consoleServer);
-  if (pollsElsewhere || managed === false) await forgetReachability(db, within(object.id));
+  if (pollsElsewhere || managed === false) await forgetReachability(db, inSubtree(object.id));
   if (responsibleIds) await setResponsible(db, object.id, responsibleIds);
 }
 
 /** Managing a node takes it out of the archive. Managing its container does not. */
 async function setManaged(db: Db, object: EstateObject, managed: boolean): Promise<void> {
   if (managed && object.class === 'node')
-    await db.run`update objects set archived_at = null where ${within(object.id)}`;
-  await db.run`update objects set managed = ${managed} and archived_at is null where ${within(object.id)}`;
+    await db.run`update objects set archived_at = null where ${inSubtree(object.id)}`;
+  await db.run`update objects set managed = ${managed} and archived_at is null where ${inSubtree(object.id)}`;
 }
 
 /** Equal for two sets of settings when they take a login to the same place, as safely. */

@@ -6,7 +6,7 @@ import { shorten } from '../common/text';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, json, type Sql, sql } from '../store/sql';
-import { findObject, holdsRoot, ROOT_ID, within } from './objects';
+import { findObject, holdsRoot, inSubtree, ROOT_ID } from './objects';
 import { type Severity, severity } from './severity';
 import { joinVisibleSource, sourceName } from './sources';
 
@@ -69,10 +69,10 @@ const MAX_OBJECTS_NAMED = 2000;
 async function aboutObjectsIn(db: Db, actor: Actor, scopeId: number): Promise<Sql> {
   if (scopeId === ROOT_ID && holdsRoot(actor, 'read')) return sql`true`;
   const objectIds = await db.column<number>`
-    with visible as materialized (select id from objects where ${within(scopeId)} and ${pathAllows(actor, sql`path`)})
+    with visible as materialized (select id from objects where ${inSubtree(scopeId)} and ${pathAllows(actor, sql`path`)})
     select id from visible limit ${MAX_OBJECTS_NAMED + 1}`;
   return objectIds.length > MAX_OBJECTS_NAMED
-    ? within(scopeId)
+    ? inSubtree(scopeId)
     : sql`object_id = any(${objectIds}::integer[])`;
 }
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Actor, OBJECT_RIGHTS, type ObjectRight } from '../access/actor';
 import { OPERATOR_ACCOUNT_ID } from '../access/load-actor';
 import { ACCESS_TOPIC } from '../access/tokens';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { id } from '../common/schemas';
 import { publish } from '../store/bus';
 import type { Db } from '../store/db';
@@ -43,13 +43,13 @@ export async function setGrant(
     select id, ${objectId}, ${held} from principals where id = ${principalId}
     on conflict (principal_id, object_id) do update set rights = excluded.rights
     returning principal_id`;
-  found(stored, `User or group ${principalId}`);
+  requireFound(stored, `User or group ${principalId}`);
   await publish(db, ACCESS_TOPIC);
 }
 
 export async function removeGrant(db: Db, objectId: number, principalId: number): Promise<void> {
   const removed = await db.first`
     delete from grants where object_id = ${objectId} and principal_id = ${principalId} returning principal_id`;
-  found(removed, `A grant to ${principalId} on object ${objectId}`);
+  requireFound(removed, `A grant to ${principalId} on object ${objectId}`);
   await publish(db, ACCESS_TOPIC);
 }

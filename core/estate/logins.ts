@@ -5,7 +5,7 @@ import { Refusal } from '../common/errors';
 import type { Db } from '../store/db';
 import { type Sql, sql } from '../store/sql';
 import type { ObjectChanges } from './object-input';
-import { credentialAt, type EstateObject, findNode, type SshSettings, within } from './objects';
+import { credentialAt, type EstateObject, findNode, inSubtree, type SshSettings } from './objects';
 
 const MAX_JUMPS = 4;
 
@@ -91,7 +91,7 @@ export async function checkInheritance(
 ): Promise<void> {
   const snmpHeir = await db.first`
     select from objects
-    where class = 'node' and ${within(moved.id)}
+    where class = 'node' and ${inSubtree(moved.id)}
       and ${snmpHolderAt(sql`${parent.path}::integer[] || objects.path[${moved.path.length}:]`)}
         <> coalesce(${snmpHolderAt(sql`objects.path`)}, 0)
     limit 1`;
@@ -101,7 +101,7 @@ export async function checkInheritance(
   if (parent.credentialId === null || parent.credentialId === moved.credentialId) return;
   const heir = await db.first`
     select from objects
-    where class = 'node' and ${within(moved.id)}
+    where class = 'node' and ${inSubtree(moved.id)}
       and ${credentialAt(sql`objects.path[${moved.path.length}:]`)} is null
     limit 1`;
   if (heir) requireAdministrator(actor, `move a node to where it inherits the credential of ${parent.name}`);
@@ -128,7 +128,7 @@ export async function checkJumpHost(db: Db, actor: Actor, nodeId: number, jumpHo
 export async function isJumpHost(db: Db, objectId: number, behind: Sql): Promise<boolean> {
   const user = await db.first`
     select from objects behind join objects on objects.id = (behind.ssh ->> 'jumpHostId')::integer
-    where behind.ssh ? 'jumpHostId' and ${within(objectId)} and ${behind} limit 1`;
+    where behind.ssh ? 'jumpHostId' and ${inSubtree(objectId)} and ${behind} limit 1`;
   return user !== undefined;
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Plan } from '../../temporal/names';
 import type { Actor } from '../access/actor';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import { publish } from '../store/bus';
 import type { Db } from '../store/db';
@@ -10,10 +10,10 @@ import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
 import { ALARM_EVENTS, ALARMS_TOPIC, lockAlarms } from './alarms';
 import { type NewEvent, raiseEvent, raiseEvents } from './events';
-import { findObject, objectRef, within } from './objects';
+import { MONITORED } from './monitored';
+import { findObject, inSubtree, objectRef } from './objects';
 import { NODE_DOWN } from './reachability';
 import { joinVisibleSource } from './sources';
-import { WATCHED } from './watched';
 
 const state = z.enum(['scheduled', 'active', 'ended']);
 
@@ -64,7 +64,7 @@ export async function listWindows(
   const object = filter.object && (await findObject(db, actor, filter.object));
   const condition = allOf(
     filter.state ? sql`state = ${filter.state}` : sql`state <> 'ended'`,
-    object && sql`object_id = any(${object.path}) or ${within(object.id)}`,
+    object && sql`object_id = any(${object.path}) or ${inSubtree(object.id)}`,
   );
   return toPage(
     await selectWindows(db, actor, sql`${condition} ${newestFirst(sql`maintenance.id`, filter)}`),
@@ -73,7 +73,7 @@ export async function listWindows(
 }
 
 export async function getWindow(db: Db, actor: Actor, windowId: number): Promise<Window> {
-  return found(
+  return requireFound(
     (await selectWindows(db, actor, sql`maintenance.id = ${windowId}`))[0],
     `Maintenance window ${windowId}`,
   );
@@ -132,7 +132,7 @@ export function advanceMaintenance(db: Db, windowId: number): Promise<Plan> {
 
 /** Announces afresh whatever still fires, so that operators, agents and rules hear of it as if it were new. */
 async function releaseAlarms(tx: Db, objectId: number): Promise<void> {
-  const released = sql`${within(objectId)} and ${WATCHED}`;
+  const released = sql`${inSubtree(objectId)} and ${MONITORED}`;
   const events = await tx.all<NewEvent>`
     select ${ALARM_EVENTS.raised}::text as name, severity, object_id, alarms.id as alarm_id, message
     from alarms join objects on objects.id = object_id where active and state = 'outstanding' and ${released}

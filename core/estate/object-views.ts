@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import type { Actor } from '../access/actor';
 import { objectAllows, pathAllows } from '../access/visibility';
-import { found } from '../common/errors';
+import { requireFound } from '../common/errors';
 import { PLATFORMS } from '../common/platforms';
 import { id, timestamp } from '../common/schemas';
 import type { Db } from '../store/db';
 import { oldestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
-import { findObject, type ObjectRef, objectClass, objectRef, taggedWith, within } from './objects';
+import { findObject, inSubtree, type ObjectRef, objectClass, objectRef, taggedWith } from './objects';
 import { objectStatus, STATUS, STATUS_IN_BULK } from './status';
 
 const MAX_SEARCH_RESULTS = 50;
@@ -82,7 +82,7 @@ export async function listObjects(
       pathAllows(actor, sql`path`),
       text && mentions(text),
       filter.class && sql`class = ${filter.class}`,
-      scope && within(scope.id),
+      scope && inSubtree(scope.id),
       parent && sql`parent_id = ${parent.id}`,
       parentId === 0 && sql`${visibleParent(actor)} is null`,
       tag && taggedWith(actor, tag),
@@ -130,5 +130,5 @@ export async function getObject(db: Db, actor: Actor, ref: ObjectRef): Promise<O
         'control', ${pathAllows(actor, sql`path`, 'control')},
         'modify', ${pathAllows(actor, sql`path`, 'modify')}) as rights
     from objects where id = ${object.id}`;
-  return found(row, object.name);
+  return requireFound(row, object.name);
 }

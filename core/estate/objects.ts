@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { type Actor, hasRight, type ObjectRight } from '../access/actor';
 import { pathAllows } from '../access/visibility';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import type { Platform } from '../common/platforms';
 import { id } from '../common/schemas';
-import { counted, shorten } from '../common/text';
+import { pluralize, shorten } from '../common/text';
 import type { Db } from '../store/db';
 import { allOf, type Sql, sql } from '../store/sql';
 
@@ -111,7 +111,7 @@ export async function selectNodes(db: Db, actor: Actor, selector: NodeSelector):
     select ${COLUMNS} from objects
     where class = 'node' and ${allOf(
       pathAllows(actor, sql`path`),
-      scope && within(scope.id),
+      scope && inSubtree(scope.id),
       tag && taggedWith(actor, tag),
       platform && sql`platform = ${platform}`,
       named ? sql`id = any(${named.map((node) => node.id)})` : sql`archived_at is null`,
@@ -120,7 +120,7 @@ export async function selectNodes(db: Db, actor: Actor, selector: NodeSelector):
 }
 
 /** A condition on `objects`: it is this object or lies below it. */
-export function within(objectId: number): Sql {
+export function inSubtree(objectId: number): Sql {
   return sql`objects.path @> array[${objectId}::integer]`;
 }
 
@@ -177,10 +177,10 @@ async function resolve(
 }
 
 function theOnly(candidates: Match[], what: string): Match {
-  if (candidates.length <= 1) return found(candidates[0], what);
+  if (candidates.length <= 1) return requireFound(candidates[0], what);
   const listed = candidates.slice(0, MAX_CANDIDATES).map((one) => `${one.class} ${one.name} (id ${one.id})`);
   throw new Refusal(
     'invalid',
-    `${what} is ambiguous. Give the id of one of ${counted(candidates.length, 'match', 'matches')}: ${listed.join(', ')}`,
+    `${what} is ambiguous. Give the id of one of ${pluralize(candidates.length, 'match', 'matches')}: ${listed.join(', ')}`,
   );
 }

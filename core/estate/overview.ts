@@ -6,7 +6,8 @@ import type { Db } from '../store/db';
 import { readSetting } from '../store/settings';
 import { allOf, type Sql, sql } from '../store/sql';
 import { cause, causeOf } from './causes';
-import { findObject, type ObjectRef, objectRef, within } from './objects';
+import { MONITORED } from './monitored';
+import { findObject, inSubtree, type ObjectRef, objectRef } from './objects';
 import { pollInterval, WHY_NOT_POLLED } from './polling';
 import { severity } from './severity';
 import { joinVisibleSource } from './sources';
@@ -24,7 +25,6 @@ import {
   NOT_FROM_POLLING,
   sectionOf,
 } from './summaries';
-import { WATCHED } from './watched';
 
 const ITEMS = { summary: 5, full: 30 };
 
@@ -52,7 +52,7 @@ export async function operationalStatus(
   actor: Actor,
   { scope, minSeverity, eventMinutes, detail }: z.output<typeof overviewRequest>,
 ): Promise<z.output<typeof overview>> {
-  const inScope = allOf(scope && within((await findObject(db, actor, scope)).id));
+  const inScope = allOf(scope && inSubtree((await findObject(db, actor, scope)).id));
   const view = { db, actor, limit: ITEMS[detail] };
   const recent = sql`time > now() - make_interval(mins => ${eventMinutes})`;
   return {
@@ -62,7 +62,7 @@ export async function operationalStatus(
     ),
     activeAlarmsBySeverity: await tally(
       db,
-      sql`select severity from alarms ${joinVisibleSource(actor, sql`object_id`)} where active and ${WATCHED} and ${inScope}`,
+      sql`select severity from alarms ${joinVisibleSource(actor, sql`object_id`)} where active and ${MONITORED} and ${inScope}`,
     ),
     nodesDown: await downNodes(view, inScope),
     alarms: await alarmGroups(
@@ -106,8 +106,11 @@ export async function explainStatus(db: Db, actor: Actor, ref: ObjectRef): Promi
     reachability: object.class === 'node' ? await reachabilityOf(db, object.id) : undefined,
     consequenceOf:
       object.class === 'node' && status === 'critical' ? await causeOf(db, actor, object.id) : undefined,
-    nodesDown: isContainer ? await downNodes(view, within(object.id)) : undefined,
-    alarms: await alarmGroups(view, allOf(sql`active`, within(object.id), isContainer && NOT_FROM_POLLING)),
+    nodesDown: isContainer ? await downNodes(view, inSubtree(object.id)) : undefined,
+    alarms: await alarmGroups(
+      view,
+      allOf(sql`active`, inSubtree(object.id), isContainer && NOT_FROM_POLLING),
+    ),
   };
 }
 
@@ -119,7 +122,7 @@ async function reachabilityOf(db: Db, nodeId: number): Promise<StatusExplanation
     from objects left join reachability on node_id = id where id = ${nodeId}`;
 }
 
-export const estateFigures = z.object({
+export const estateCounts = z.object({
   objectsByClass: counts,
   alarmsByState: counts,
   eventsOfTheLastDay: counts,
@@ -127,7 +130,7 @@ export const estateFigures = z.object({
   oldestPoll: timestamp.nullable().describe('Older than the interval when polling lags'),
 });
 
-export async function countEstate(db: Db, actor: Actor): Promise<z.output<typeof estateFigures>> {
+export async function countEstate(db: Db, actor: Actor): Promise<z.output<typeof estateCounts>> {
   const visible = joinVisibleSource(actor, sql`object_id`);
   const { oldestPoll } = await db.one<{ oldestPoll: Date | null }>`
     select min(polled_at) as oldest_poll from reachability ${joinVisibleSource(actor, sql`node_id`)}`;

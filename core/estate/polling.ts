@@ -7,7 +7,7 @@ import { defineSetting, readSetting } from '../store/settings';
 import { sql } from '../store/sql';
 import { lockAlarms } from './alarms';
 import type { EstateNode } from './objects';
-import { type Probe, probe } from './probe';
+import { type Probe, probeTcp } from './probe';
 import { forgetReachability, MISSES_FOR_DOWN, recordProbes } from './reachability';
 
 export const pollInterval = defineSetting({
@@ -69,7 +69,7 @@ export async function pollDueNodes(db: Db, signal: AbortSignal): Promise<{ polle
   const probes: (Probe & { id: number })[] = [];
   await pLimit(CONCURRENCY).map(due, async ({ id, address, port }) => {
     if (signal.aborted || Date.now() > deadline) return;
-    probes.push({ id, ...(await probe(address, port, timeoutMs)) });
+    probes.push({ id, ...(await probeTcp(address, port, timeoutMs)) });
   });
   if (probes.length > 0) await recordProbes(db, probes);
   return { polled: probes.length, more: due.length === BATCH_SIZE };
@@ -106,7 +106,7 @@ export async function pollNode(db: Db, node: EstateNode, signal: AbortSignal): P
 
   for (let attempt = 0; attempt < MISSES_FOR_DOWN; attempt++) {
     signal.throwIfAborted();
-    const result = await probe(node.address, node.ssh.port ?? 22, timeoutMs);
+    const result = await probeTcp(node.address, node.ssh.port ?? 22, timeoutMs);
     await recordProbes(db, [{ id: node.id, ...result }]);
     if (result.outcome !== 'missed') return;
   }

@@ -20,7 +20,7 @@ const MISSES: Record<string, string> = {
 };
 
 /** Opens a TCP connection and closes it. The time that DNS takes is not held against the host. */
-export async function probe(host: string, port: number, timeoutMs: number): Promise<Probe> {
+export async function probeTcp(host: string, port: number, timeoutMs: number): Promise<Probe> {
   try {
     const addresses = (await lookup(host, { all: true })).slice(0, MAX_ADDRESSES);
     const probes = await Promise.all(addresses.map(({ address }) => dial(address, port, timeoutMs)));

@@ -5,10 +5,10 @@ import type { Db } from '../store/db';
 import { type Sql, sql } from '../store/sql';
 import { ALARM_STATES } from './alarms';
 import { allCauses, cause } from './causes';
+import { MONITORED } from './monitored';
 import { NODE_DOWN, REACHABILITY_SOURCE } from './reachability';
 import { severity } from './severity';
 import { joinVisibleSource, sourceName } from './sources';
-import { WATCHED } from './watched';
 
 export const ANOMALY_DETECTED = 'SYS_ANOMALY_DETECTED';
 export const ANOMALY_ENDED = 'SYS_ANOMALY_ENDED';
@@ -17,18 +17,18 @@ const ALARMS_IN_A_GROUP = 3;
 const MESSAGE_LENGTH = 200;
 
 /** The head of a list that may be long. `total` counts what the whole list would hold. */
-export interface Section<Item> {
+export interface SummarySection<Item> {
   total: number;
   truncated: boolean;
   items: Item[];
 }
 
-export function sectionOf<Item extends z.ZodType>(item: Item): z.ZodType<Section<z.output<Item>>> {
+export function sectionOf<Item extends z.ZodType>(item: Item): z.ZodType<SummarySection<z.output<Item>>> {
   return z.object({ total: z.int(), truncated: z.boolean(), items: z.array(item) });
 }
 
 /** Whose view a summary is, and how many items each section may hold. What is unmanaged or in maintenance is left out. */
-export interface View {
+export interface SummaryOptions {
   db: Db;
   actor: Actor;
   limit: number;
@@ -75,25 +75,31 @@ export const NOT_FROM_POLLING = sql`source <> ${REACHABILITY_SOURCE}`;
 export const CRITICAL_EVENT = sql`severity = 'critical' and alarm_id is null and events.name <> ${NODE_DOWN}`;
 
 /** Causes before their consequences, and then the longest down first. */
-export async function downNodes({ db, actor, limit }: View, condition: Sql): Promise<Section<DownNode>> {
+export async function downNodes(
+  { db, actor, limit }: SummaryOptions,
+  condition: Sql,
+): Promise<SummarySection<DownNode>> {
   const causes = await allCauses(db, actor);
   const rows = await db.all<Counted<DownNode>>`
     select node_id as object_id, name as object, since, detail, count(*) over () as total
     from reachability ${joinVisibleSource(actor, sql`node_id`)}
-    where state = 'down' and ${WATCHED} and ${condition}
+    where state = 'down' and ${MONITORED} and ${condition}
     order by node_id = any(${[...causes.keys()]}), since, node_id limit ${limit}`;
   return toSection(rows.map((row) => ({ ...row, consequenceOf: causes.get(row.objectId) })));
 }
 
 /** A group for each object, the worst first. Alarms without an object form one group. */
-export async function alarmGroups({ db, actor, limit }: View, condition: Sql): Promise<Section<AlarmGroup>> {
+export async function alarmGroups(
+  { db, actor, limit }: SummaryOptions,
+  condition: Sql,
+): Promise<SummarySection<AlarmGroup>> {
   const rows = await db.all<Counted<AlarmGroup>>`
     with groups as (
       select object_id, ${sourceName(sql`object_id`)} as object, count(*), count(*) over () as total,
         row_number() over (order by max(severity) desc, max(alarms.id) desc) as place,
         (array_agg(alarms.id order by severity desc, alarms.id desc))[:${ALARMS_IN_A_GROUP}] as worst_ids
       from alarms ${joinVisibleSource(actor, sql`object_id`)}
-      where ${WATCHED} and ${condition}
+      where ${MONITORED} and ${condition}
       group by object_id, objects.id
       order by place limit ${limit}
     )
@@ -105,13 +111,16 @@ export async function alarmGroups({ db, actor, limit }: View, condition: Sql): P
 }
 
 /** A group for each object and event name, the latest first. */
-export async function eventGroups({ db, actor, limit }: View, condition: Sql): Promise<Section<EventGroup>> {
+export async function eventGroups(
+  { db, actor, limit }: SummaryOptions,
+  condition: Sql,
+): Promise<SummarySection<EventGroup>> {
   const rows = await db.all<Counted<EventGroup>>`
     with groups as (
       select object_id, ${sourceName(sql`object_id`)} as object, events.name, count(*), count(*) over () as total,
         max(events.id) as last_id
       from events ${joinVisibleSource(actor, sql`object_id`)}
-      where ${WATCHED} and ${condition}
+      where ${MONITORED} and ${condition}
       group by object_id, objects.id, events.name
       order by last_id desc limit ${limit}
     )
@@ -121,19 +130,22 @@ export async function eventGroups({ db, actor, limit }: View, condition: Sql): P
 }
 
 /** The metrics that are anomalous now, the latest first. */
-export async function anomalies({ db, actor, limit }: View, condition: Sql): Promise<Section<Anomaly>> {
+export async function anomalies(
+  { db, actor, limit }: SummaryOptions,
+  condition: Sql,
+): Promise<SummarySection<Anomaly>> {
   const rows = await db.all<Counted<Anomaly>>`
     select node_id as object_id, objects.name as object, metrics.id as metric_id, metrics.name as metric,
       anomalous_since as since, anomaly as reason, count(*) over () as total
     from metrics ${joinVisibleSource(actor, sql`node_id`)}
-    where anomaly is not null and ${WATCHED} and ${condition}
+    where anomaly is not null and ${MONITORED} and ${condition}
     order by since desc, metrics.id limit ${limit}`;
   return toSection(rows);
 }
 
 type Counted<Item> = Item & { total: number };
 
-function toSection<Item>(rows: Counted<Item>[]): Section<Item> {
+function toSection<Item>(rows: Counted<Item>[]): SummarySection<Item> {
   const total = rows[0]?.total ?? 0;
   return { total, truncated: total > rows.length, items: rows.map(({ total: _, ...item }) => item as Item) };
 }

@@ -4,7 +4,7 @@ import { Refusal } from '../common/errors';
 import type { Db } from '../store/db';
 import { sql } from '../store/sql';
 import { checkInheritance } from './logins';
-import { type EstateObject, findObject, type ObjectClass, ROOT_ID, within } from './objects';
+import { type EstateObject, findObject, inSubtree, type ObjectClass, ROOT_ID } from './objects';
 
 const MAX_DEPTH = 32;
 
@@ -43,7 +43,7 @@ export async function moveObject(
 ): Promise<void> {
   if (object.id === ROOT_ID) throw new Refusal('invalid', 'parentId: the root container cannot be moved');
   const { deepest } = await tx.one<{ deepest: number }>`
-    select max(cardinality(path)) as deepest from objects where ${within(object.id)}`;
+    select max(cardinality(path)) as deepest from objects where ${inSubtree(object.id)}`;
   const parent = await findParent(tx, actor, parentId, object.class, deepest - object.path.length + 1);
   if (parent.path.includes(object.id)) {
     throw new Refusal('invalid', `parentId: ${object.name} cannot be moved into itself`);
@@ -54,7 +54,7 @@ export async function moveObject(
     update objects
     set path = ${parent.path}::integer[] || path[${object.path.length}:],
       parent_id = case id when ${object.id} then ${parent.id} else parent_id end
-    where ${within(object.id)}`;
+    where ${inSubtree(object.id)}`;
 }
 
 async function refuseGainOfControl(

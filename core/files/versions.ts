@@ -10,7 +10,7 @@ interface Store {
 }
 
 /** Remembers a file as it was read, sealed. The same text at the same path keeps its version. */
-export async function saveVersion(
+export async function saveFileVersion(
   { db, vault }: Store,
   nodeId: number,
   path: string,

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
-import { DOMAIN, isWithin } from '../common/domains';
+import { DOMAIN, isWithinDomain } from '../common/domains';
 import { defineSetting } from '../store/settings';
 
 const isHostPattern = (entry: string): boolean =>
@@ -43,7 +43,7 @@ export const trustedDomains = defineSetting<string[]>({
 export function covers(entry: string, host: string): boolean {
   if (entry === '*') return true;
   if (!isIP(host))
-    return entry.startsWith('*.') ? isWithin(host, entry.slice(2)) : host === entry.toLowerCase();
+    return entry.startsWith('*.') ? isWithinDomain(host, entry.slice(2)) : host === entry.toLowerCase();
   const cidr = isIP(entry) ? `${entry}/${isIP(entry) === 4 ? 32 : 128}` : entry;
   if (!ipaddr.isValidCIDR(cidr)) return false;
   const [address, network] = [ipaddr.process(host), ipaddr.parseCIDR(cidr)];

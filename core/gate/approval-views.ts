@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Actor } from '../access/actor';
 import { allObjectsAllow } from '../access/visibility';
-import { found } from '../common/errors';
+import { requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
-import { seesAllOfRequester } from '../estate/sight';
+import { canReadRequesterScope } from '../estate/read-scope';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
@@ -69,18 +69,18 @@ function selectApprovals(db: Db, actor: Actor, condition: Sql, ending: Sql = sql
   const visible = allOf(
     approvalVisibleTo(actor),
     // With no target to go by, its arguments could be about anything that the requester sees.
-    sql`object_ids <> '{}' or ${seesAllOfRequester(actor)}`,
+    sql`object_ids <> '{}' or ${canReadRequesterScope(actor)}`,
   );
   return db.all<ApprovalView>`
     select approvals.id, state, run_id, call_id, requester.name as requester, proposal, approvals.name as function,
       arguments, command, targets, ${classOf(sql`effect`)} as class, reason, decider.name as decider,
       decision_reason, not_before, approvals.created_at, expires_at, decided_at,
-      case when ${seesAllOfRequester(actor)} then rationale end as rationale,
+      case when ${canReadRequesterScope(actor)} then rationale end as rationale,
       array(
         select format('Nobody knows yet whether an earlier change to %s took effect: %s', node_name, ledger.command)
         from ledger where ledger.state = 'unknown' and node_id = any(object_ids)
         union all
-        select case when ${seesAllOfRequester(actor)} then suspect else 'The run has read suspect text.' end
+        select case when ${canReadRequesterScope(actor)} then suspect else 'The run has read suspect text.' end
         from runs where runs.id = approvals.run_id and suspect is not null
         union all
         select distinct 'This work came back with a backup. The change may already have been made since.'
@@ -113,13 +113,13 @@ export async function getApproval(
   approvalId: number,
 ): Promise<z.output<typeof approvalDetail>> {
   const [row] = await selectApprovals(db, actor, sql`approvals.id = ${approvalId}`);
-  const approval = found(row, `Approval ${approvalId}`);
+  const approval = requireFound(row, `Approval ${approvalId}`);
   const evidence = await db.all<z.output<typeof evidenceView> & { total: number }>`
     select calls.id, calls.name, calls.arguments, status, result, count(*) over () as total
     from calls join approvals on approvals.run_id = calls.run_id
     where approvals.id = ${approvalId} and looked and settled_at <= approvals.created_at
       and ${allObjectsAllow(actor, sql`calls.object_ids`)}
-      and (calls.object_ids <> '{}' or ${seesAllOfRequester(actor)})
+      and (calls.object_ids <> '{}' or ${canReadRequesterScope(actor)})
     order by calls.id desc limit ${MAX_EVIDENCE}`;
   const policy = await restrictionsOn(
     db,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Narrowing } from '../access/actor';
-import { found } from '../common/errors';
+import type { RightsLimit } from '../access/actor';
+import { requireFound } from '../common/errors';
 import { shorten } from '../common/text';
 import { postMessage } from '../inbox/post';
 import type { Db } from '../store/db';
@@ -9,8 +9,8 @@ import { defineSetting, readSetting } from '../store/settings';
 import { json, type Sql, sql } from '../store/sql';
 import { type Call, publishRun } from './calls';
 import { idsOf } from './checks';
+import type { ValidatedCall } from './evaluate-call';
 import type { Effect, Target } from './operation';
-import type { Intent } from './screen';
 
 const approvalTimeout = defineSetting({
   name: 'AI.ApprovalTimeout',
@@ -53,7 +53,7 @@ export interface Approval {
   ticket: string | null;
   firstApproverId: number | null;
   deciderId: number | null;
-  deciderNarrowedTo: Narrowing;
+  deciderNarrowedTo: RightsLimit;
   decider: string | null;
   decisionReason: string | null;
   /** Decided so recently that the approver's picture of things can be taken to hold. */
@@ -81,7 +81,7 @@ export function latestApproval(db: Db, callId: number): Promise<Approval | undef
 export async function openApproval(
   tx: Db,
   call: Call,
-  { assessment, fingerprint }: Intent,
+  { assessment, fingerprint }: ValidatedCall,
 ): Promise<{ approval: Approval; isNew: boolean }> {
   const proposal = call.onWrite === 'propose';
   if (proposal) {
@@ -111,7 +111,7 @@ export async function openApproval(
   if (proposal) await linkAlarms(tx, id, idsOf(targets));
   await publishRun(tx, call.runId);
   await wake(tx, 'approval', id);
-  return { approval: found(await loadApproval(tx, id), 'The approval'), isNew: true };
+  return { approval: requireFound(await loadApproval(tx, id), 'The approval'), isNew: true };
 }
 
 /** What a proposal is meant to cure is taken to be the worst of the alarms on its targets. */
@@ -123,7 +123,7 @@ async function linkAlarms(tx: Db, approvalId: number, nodeIds: number[]): Promis
     where id = ${approvalId}`;
 }
 
-export async function announce(tx: Db, approval: Approval, heading: string): Promise<void> {
+export async function announceApproval(tx: Db, approval: Approval, heading: string): Promise<void> {
   const action = approval.command ?? `${approval.name} ${JSON.stringify(approval.arguments)}`;
   const where =
     approval.targets.length > 0 ? ` on ${approval.targets.map(({ name }) => name).join(', ')}` : '';
@@ -138,15 +138,15 @@ export async function announce(tx: Db, approval: Approval, heading: string): Pro
 }
 
 export async function withdrawApprovals(tx: Db, condition: Sql, reason: string): Promise<void> {
-  await conclude(tx, condition, { state: 'withdrawn', reason });
+  await closeApproval(tx, condition, { state: 'withdrawn', reason });
 }
 
 export async function expireIfDue(tx: Db, approvalId: number): Promise<void> {
-  await conclude(tx, sql`id = ${approvalId} and expires_at <= now()`, { state: 'expired' });
+  await closeApproval(tx, sql`id = ${approvalId} and expires_at <= now()`, { state: 'expired' });
 }
 
 /** The only way out of `pending`. */
-export async function conclude(
+export async function closeApproval(
   tx: Db,
   condition: Sql,
   { state, reason }: { state: Approval['state']; reason?: string },

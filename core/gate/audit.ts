@@ -8,7 +8,7 @@ import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, json, sql } from '../store/sql';
 import { idsOf } from './checks';
 import { classOf, commandClass } from './classes';
-import type { Assessment, Context, Named } from './operation';
+import type { Assessment, Context, NamedObject } from './operation';
 
 export interface AuditEntry {
   userId: number;
@@ -16,7 +16,7 @@ export interface AuditEntry {
   call?: { id: number; runId: number };
   assessment?: Assessment;
   /** For an operation, which has no assessment. */
-  targets?: Named[];
+  targets?: NamedObject[];
   result: string;
   /** A model's call went ahead. If it was a write and had no approval, the row says so. */
   ran?: boolean;
@@ -26,7 +26,7 @@ export interface AuditEntry {
 /** An operation's `auditedOn`, for one whose input names its object in this field. */
 export function objectIn<Field extends string>(
   field: Field,
-): (context: Context, input: Record<Field, ObjectRef>) => Promise<Named[]> {
+): (context: Context, input: Record<Field, ObjectRef>) => Promise<NamedObject[]> {
   return async ({ db, actor }, input) => [await findObject(db, actor, input[field])];
 }
 

@@ -1,4 +1,4 @@
-import type { Narrowing } from '../access/actor';
+import type { RightsLimit } from '../access/actor';
 import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
@@ -23,13 +23,13 @@ export const CALL_STATUSES = [
 export type CallStatus = (typeof CALL_STATUSES)[number];
 
 /** How a call ended, and what the model is told. */
-export interface Outcome {
+export interface CallOutcome {
   status: Exclude<CallStatus, 'open'>;
   text: string;
   durationMs?: number;
 }
 
-export function wentWell(status: CallStatus): boolean {
+export function isSuccessful(status: CallStatus): boolean {
   return ['done', 'proposed', 'simulated', 'scheduled'].includes(status);
 }
 
@@ -50,7 +50,7 @@ export interface Call {
   /** Its write runs by itself on a node, and the result is still to be collected. */
   hasJob: boolean;
   userId: number;
-  narrowedTo: Narrowing;
+  narrowedTo: RightsLimit;
   kind: RunKind;
   permission: Permission;
   /** The injection guard's note on what the run has read. */

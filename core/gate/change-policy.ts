@@ -10,7 +10,7 @@ const name = z.string().trim().min(1).max(100);
 const time = z.iso.datetime({ offset: true });
 
 /** The faults of the one form that knows all the given fields. Without such a form, it is unclear which was meant. */
-function faultsOfFreeze(forms: z.core.$ZodIssue[][]): string {
+function freezeErrors(forms: z.core.$ZodIssue[][]): string {
   const [meant, ...others] = forms.filter((issues) =>
     issues.every(({ code }) => code !== 'unrecognized_keys'),
   );
@@ -31,7 +31,7 @@ const freeze = z.union(
       timezone: timezoneName.default('UTC'),
     }),
   ],
-  { error: ({ errors }) => faultsOfFreeze(errors) },
+  { error: ({ errors }) => freezeErrors(errors) },
 );
 type Freeze = z.output<typeof freeze>;
 
@@ -72,14 +72,14 @@ export async function restrictionsOn(
 
   const binding = policies.filter(({ override }) => override === null);
   return {
-    barred: binding.map(({ policy, node }) => whyBarred(policy, node, when)).find(Boolean),
+    barred: binding.map(({ policy, node }) => whyBlocked(policy, node, when)).find(Boolean),
     needsTicket: binding.some(({ policy }) => policy.requireTicket),
     needsSecondApprover: binding.some(({ policy }) => policy.secondApprover),
     override: policies.find(({ override }) => override !== null)?.override ?? undefined,
   };
 }
 
-function whyBarred({ readOnly, freezes }: ChangePolicy, node: string, when: Date): string | undefined {
+function whyBlocked({ readOnly, freezes }: ChangePolicy, node: string, when: Date): string | undefined {
   const remedy = 'Only an emergency override by an admin lifts that.';
   if (readOnly) return `The change policy makes ${node} read-only. ${remedy}`;
   for (const window of freezes) {

@@ -4,7 +4,7 @@ import { objectAllows } from '../access/visibility';
 import { Refusal } from '../common/errors';
 import type { Db } from '../store/db';
 import { sql } from '../store/sql';
-import { conform } from './conform';
+import { normalizeInput } from './normalize-input';
 import type { Assessment, AssistantFunction, Context, Operation, Target } from './operation';
 
 const MAX_ISSUES = 5;
@@ -31,7 +31,7 @@ export function authorise(
 ): unknown {
   if (definition.right !== 'signed-in') requireRight(actor, definition.right);
   // An operation is only reached over HTTP, where its fields were checked as they were gathered.
-  if ('effect' in definition && !hasApproval) conform(definition.input, input);
+  if ('effect' in definition && !hasApproval) normalizeInput(definition.input, input);
   return parseInput(definition.input, input);
 }
 

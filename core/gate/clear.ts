@@ -1,8 +1,8 @@
 import { hasRight } from '../access/actor';
-import { announce, openApproval } from './approvals';
-import { type Call, latestCalls, type Outcome } from './calls';
+import { announceApproval, openApproval } from './approvals';
+import { type Call, type CallOutcome, latestCalls } from './calls';
 import { approvesAlone } from './decisions';
-import { type Intent, screen, type Unattributed } from './screen';
+import { evaluateCall, type SystemContext, type ValidatedCall } from './evaluate-call';
 import { settleCall } from './settle';
 
 /** A call that may run now. It crosses into Temporal, so it holds only ids and names. */
@@ -20,14 +20,14 @@ export type Clearance =
  * Takes a reply's open calls in order and settles those that will not run. Reads that stand
  * next to each other are cleared together; anything else goes alone, after what precedes it.
  */
-export async function clearCalls(services: Unattributed, runId: number): Promise<Clearance> {
+export async function clearCalls(services: SystemContext, runId: number): Promise<Clearance> {
   for (;;) {
     const clearance = await clearNext(services, await latestCalls(services.db, runId));
     if (clearance !== 'again') return clearance;
   }
 }
 
-async function clearNext(services: Unattributed, reply: Call[]): Promise<Clearance | 'again'> {
+async function clearNext(services: SystemContext, reply: Call[]): Promise<Clearance | 'again'> {
   const batch: ClearedCall[] = [];
   const sleeps: number[] = [];
 
@@ -44,7 +44,7 @@ async function clearNext(services: Unattributed, reply: Call[]): Promise<Clearan
       await settleCall(services.db, call, { status: 'error', text: 'The call was interrupted.' });
       return 'again';
     }
-    const screening = await screen(services, call);
+    const screening = await evaluateCall(services, call);
     const { verdict, intent } = screening;
     const isRead = intent?.assessment.effect === 'read';
     if (batch.length > 0 && !(verdict === 'run' && isRead)) break;
@@ -74,7 +74,7 @@ function isRefused({ status }: Pick<Call, 'status'>): boolean {
 }
 
 /** A reply is a plan: a "no" ends it, and no change follows one that went wrong. */
-function skipAfter(earlier: Call[], isRead: boolean): Outcome | undefined {
+function skipAfter(earlier: Call[], isRead: boolean): CallOutcome | undefined {
   if (earlier.some(isRefused)) {
     return { status: 'skipped', text: 'Skipped: an earlier call in the same reply was not approved.' };
   }
@@ -90,32 +90,32 @@ function skipAfter(earlier: Call[], isRead: boolean): Outcome | undefined {
 }
 
 /** Asks for the whole plan at once, so that a person is disturbed once and sees what comes next. */
-async function askForAll(services: Unattributed, calls: Call[]): Promise<void> {
+async function askForAll(services: SystemContext, calls: Call[]): Promise<void> {
   for (const call of calls.filter(({ status }) => status === 'open')) {
-    const screening = await screen(services, call);
+    const screening = await evaluateCall(services, call);
     if (screening.verdict === 'settle' && isRefused(screening.outcome)) return;
     if (screening.verdict === 'ask') await ask(call, screening.intent);
   }
 }
 
 /** Approvers get a message, unless the person who can answer is in the chat already. */
-async function ask(call: Call, intent: Intent): Promise<number> {
+async function ask(call: Call, intent: ValidatedCall): Promise<number> {
   const { db, actor } = intent.context;
   const { approval, isNew } = await openApproval(db, call, intent);
   const tokenMayAnswer = approval.precaution || hasRight(actor, 'approve');
   const atHand = call.kind === 'chat' && tokenMayAnswer && (await approvesAlone(db, call.userId, approval));
-  if (isNew && !atHand) await announce(db, approval, 'Approval needed');
+  if (isNew && !atHand) await announceApproval(db, approval, 'Approval needed');
   return approval.id;
 }
 
-async function propose(call: Call, intent: Intent): Promise<void> {
+async function propose(call: Call, intent: ValidatedCall): Promise<void> {
   const { db } = intent.context;
   const approvalId = await ask(call, intent);
   const text = `Not run, but proposed to a person as approval ${approvalId}. A later iteration hears what became of it.`;
   await settleCall(db, call, { status: 'proposed', text }, intent);
 }
 
-function cleared({ id, name }: Call, { definition, assessment }: Intent): ClearedCall {
+function cleared({ id, name }: Call, { definition, assessment }: ValidatedCall): ClearedCall {
   const targets = (assessment.targets ?? []).map((target) => target.name);
   return { id, name, remote: definition.remote === true, targets };
 }

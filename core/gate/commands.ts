@@ -1,9 +1,9 @@
 import type { CommandResult, WriteHooks } from '../devices';
 import type { Db } from '../store/db';
 import { StillRunning } from './errors';
+import type { SystemContext } from './evaluate-call';
 import { OpenWrite } from './open-write';
-import type { Claim, Sent, Target } from './operation';
-import type { Unattributed } from './screen';
+import type { Claim, SendResult, Target } from './operation';
 
 export const TRUNCATED = '[The output passed the size limit, and the rest was dropped. Ask for less.]';
 const STOPPED = '[This command never ends by itself, so it was stopped after a few seconds.]';
@@ -19,7 +19,7 @@ export interface UncollectedJob {
   command: string;
 }
 
-export function describeResult(result: CommandResult): Sent {
+export function describeResult(result: CommandResult): SendResult {
   const { ok, output, truncated, stopped, cancelled, question, exitCode } = result;
   const lines = [
     output.trimEnd() || '(no output)',
@@ -34,11 +34,11 @@ export function describeResult(result: CommandResult): Sent {
 
 /** Sends a command that changes a node, for a call or for a planned change. It has no timeout. */
 export async function writeCommand(
-  { devices }: Unattributed,
+  { devices }: SystemContext,
   target: Target,
   command: string,
   { claim, ...options }: { claim: Claim; signal: AbortSignal; maxBytes?: number },
-): Promise<Sent> {
+): Promise<SendResult> {
   let write: OpenWrite | undefined;
   const beforeSend = async (job?: string): Promise<void> => {
     write = await claim(job);
@@ -63,7 +63,7 @@ export function findUncollectedJob(
  * Hold the node's writer lease.
  */
 export async function collectJob(
-  context: Unattributed,
+  context: SystemContext,
   { id, job, nodeId, nodeName, command }: UncollectedJob,
   cancelled: AbortSignal,
 ): Promise<void> {

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { type Actor, hasRight, requireRight } from '../access/actor';
 import { loadActor } from '../access/load-actor';
 import { allObjectsAllow } from '../access/visibility';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
 import { allOf, type Sql, sql } from '../store/sql';
-import { type Approval, conclude, selectApproval, withdrawApprovals } from './approvals';
+import { type Approval, closeApproval, selectApproval, withdrawApprovals } from './approvals';
 import { type Restrictions, restrictionsOn } from './change-policy';
 import { requireControl } from './checks';
 
@@ -36,9 +36,9 @@ export async function decide(tx: Db, actor: Actor, approvalId: number, decision:
   await tx.run`select from approvals where id = ${approvalId} for no key update`;
   const visible = await selectApproval(tx, sql`approvals.id = ${approvalId} and ${approvalVisibleTo(actor)}`);
   if (!visible) requireRight(actor, 'approve');
-  const approval = found(visible, `Approval ${approvalId}`);
+  const approval = requireFound(visible, `Approval ${approvalId}`);
 
-  await requireSay(tx, actor, approval, decision.state);
+  await requireMayDecide(tx, actor, approval, decision.state);
   if (approval.state !== 'pending' || approval.overdue) {
     const fate = approval.state === 'pending' ? 'expired' : approval.state;
     throw new Refusal(
@@ -47,7 +47,7 @@ export async function decide(tx: Db, actor: Actor, approvalId: number, decision:
     );
   }
   if (decision.state === 'approved' && !(await meetPolicy(tx, actor, approval, decision.ticket))) return;
-  await conclude(tx, sql`id = ${approvalId}`, decision, actor.id);
+  await closeApproval(tx, sql`id = ${approvalId}`, decision, actor.id);
   if (decision.state === 'approved') return;
   const restOfReply = sql`run_id = ${approval.runId} and not proposal and call_id > ${approval.callId}`;
   await withdrawApprovals(tx, restOfReply, 'An earlier call in the same reply was rejected');
@@ -78,7 +78,12 @@ function restrictionsFor(db: Db, { effect, targets, notBefore }: Approval): Prom
   return restrictionsOn(db, effect === 'write' ? targets : [], notBefore);
 }
 
-async function requireSay(db: Db, actor: Actor, approval: Approval, state: Decision['state']): Promise<void> {
+async function requireMayDecide(
+  db: Db,
+  actor: Actor,
+  approval: Approval,
+  state: Decision['state'],
+): Promise<void> {
   const isRequester = actor.id === approval.requesterId;
   // Anyone may say no to their own run, and yes to a read that only their own caution held back.
   if (isRequester && (state === 'rejected' || approval.precaution))
@@ -101,7 +106,7 @@ export async function mayApprove(db: Db, userId: number | null, approval: Approv
   const approver = userId === null ? undefined : await loadActor(db, userId);
   if (!approver) return false;
   try {
-    await requireSay(db, approver, approval, 'approved');
+    await requireMayDecide(db, approver, approval, 'approved');
     return true;
   } catch (error) {
     if (error instanceof Refusal) return false;
@@ -110,7 +115,7 @@ export async function mayApprove(db: Db, userId: number | null, approval: Approv
 }
 
 /** An approval counts only while its approvers could still give it, under the policy as it is now. */
-export async function stillHolds(db: Db, approval: Approval): Promise<boolean> {
+export async function isApprovalStillValid(db: Db, approval: Approval): Promise<boolean> {
   const { needsTicket, needsSecondApprover } = await restrictionsFor(db, approval);
   if (needsTicket && !approval.ticket) return false;
   const { firstApproverId, deciderId } = approval;

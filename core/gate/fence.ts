@@ -1,5 +1,5 @@
 import type { Db } from '../store/db';
-import { despiteOutage } from '../store/outage';
+import { retryOnDbOutage } from '../store/outage';
 
 /** Well below the time after which another worker takes over. A write that is done sooner never asks. */
 const HOLDS_FOR_MS = 2000;
@@ -14,9 +14,9 @@ export function fenceFor(db: Db, entryId: number, claimedAt: number): () => Prom
   return async () => {
     // It may also have frozen while it waited for the answer.
     while (mayGoOn && Date.now() - askedAt > HOLDS_FOR_MS) {
-      mayGoOn = await despiteOutage(() => {
+      mayGoOn = await retryOnDbOutage(() => {
         askedAt = Date.now();
-        return isLatestWord(db, entryId);
+        return isLatestEntry(db, entryId);
       });
     }
     return mayGoOn;
@@ -24,7 +24,7 @@ export function fenceFor(db: Db, entryId: number, claimedAt: number): () => Prom
 }
 
 /** Being given up as unknown is no reason to stop: until somebody acts on that, a whole write beats half of one. */
-async function isLatestWord(db: Db, entryId: number): Promise<boolean> {
+async function isLatestEntry(db: Db, entryId: number): Promise<boolean> {
   const open = await db.first`
     select from ledger own where id = ${entryId} and state in ('sent', 'unknown')
       and not exists (select from ledger where id > own.id and node_id = own.node_id)`;

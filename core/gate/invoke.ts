@@ -3,11 +3,11 @@ import { logger } from '../common/log';
 import { withDeadline } from '../common/waiting';
 import type { Db } from '../store/db';
 import { isOutage } from '../store/outage';
-import { type Call, loadCall, type Outcome } from './calls';
+import { type Call, type CallOutcome, loadCall } from './calls';
 import { collectJob, findUncollectedJob } from './commands';
 import { ClaimDenied, StillRunning } from './errors';
+import { evaluateCall, type SystemContext, type ValidatedCall } from './evaluate-call';
 import { Asleep, Failed } from './operation';
-import { type Intent, screen, type Unattributed } from './screen';
 import { asOnlyWriter, recheck, sendRead, sendWrite } from './send';
 import { settleCall } from './settle';
 
@@ -19,7 +19,7 @@ const MAX_ATTEMPTS = 3;
  * again, or twice at once. It throws only when another attempt is wanted.
  */
 export async function invokeCall(
-  services: Unattributed,
+  services: SystemContext,
   callId: number,
   cancelled: AbortSignal,
 ): Promise<void> {
@@ -28,7 +28,7 @@ export async function invokeCall(
   if (call?.status !== 'open' || call.sent) return;
 
   const signal = call.callSeconds ? withDeadline(services.signal, call.callSeconds * 1000) : services.signal;
-  const { verdict, intent } = await screen({ ...services, signal }, call);
+  const { verdict, intent } = await evaluateCall({ ...services, signal }, call);
   if (verdict !== 'run') return;
   try {
     if (intent.definition.remote || intent.assessment.effect === 'read') {
@@ -51,7 +51,7 @@ export async function invokeCall(
 }
 
 /** An earlier attempt left a job on its node. Once the ledger has its result, the run's next move settles the call. */
-async function collect(services: Unattributed, call: Call, cancelled: AbortSignal): Promise<void> {
+async function collect(services: SystemContext, call: Call, cancelled: AbortSignal): Promise<void> {
   const { db } = services;
   const left = await findUncollectedJob(db, call.id);
   if (!left) return;
@@ -63,7 +63,7 @@ async function collect(services: Unattributed, call: Call, cancelled: AbortSigna
   });
 }
 
-async function handle(db: Db, call: Call, intent: Intent, cancelled: AbortSignal): Promise<void> {
+async function handle(db: Db, call: Call, intent: ValidatedCall, cancelled: AbortSignal): Promise<void> {
   const { context, definition, input, assessment } = intent;
   const send = assessment.effect === 'write' ? sendWrite(call, intent, cancelled) : sendRead(context);
   const startedAt = Date.now();
@@ -78,13 +78,13 @@ async function handle(db: Db, call: Call, intent: Intent, cancelled: AbortSignal
   await settleCall(db, call, { status, text: redacted, durationMs: Date.now() - startedAt }, intent);
 }
 
-function outcomeOf(output: unknown): Outcome {
+function outcomeOf(output: unknown): CallOutcome {
   if (output instanceof Failed) return { status: 'failed', text: output.text };
   return { status: 'done', text: typeof output === 'string' ? output : (JSON.stringify(output) ?? 'Done.') };
 }
 
 /** A failure becomes a result for the model to read, unless another attempt is both safe and worthwhile. */
-async function recover(call: Call, intent: Intent, error: unknown): Promise<void> {
+async function recover(call: Call, intent: ValidatedCall, error: unknown): Promise<void> {
   const { db, redact } = intent.context;
   const text = await redact(messageOf(error));
   if (!(error instanceof Refusal)) {

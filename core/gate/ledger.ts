@@ -1,16 +1,16 @@
 import { z } from 'zod';
 import { type Actor, hasRight } from '../access/actor';
 import { objectAllows } from '../access/visibility';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
-import { counted } from '../common/text';
+import { pluralize } from '../common/text';
 import { postMessage } from '../inbox/post';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
 import { publishRun } from './calls';
 import { requireControl } from './checks';
-import type { Destination, Sent } from './operation';
+import type { Destination, SendResult } from './operation';
 
 const state = z.enum(['sent', 'done', 'failed', 'unknown']);
 
@@ -46,7 +46,7 @@ function selectEntries(db: Db, condition: Sql): Promise<LedgerEntry[]> {
 }
 
 async function loadEntry(db: Db, entryId: number): Promise<LedgerEntry> {
-  return found((await selectEntries(db, sql`ledger.id = ${entryId}`))[0], 'The ledger entry');
+  return requireFound((await selectEntries(db, sql`ledger.id = ${entryId}`))[0], 'The ledger entry');
 }
 
 /** What went to no node is for those who approve such things, and for whoever asked. */
@@ -112,9 +112,9 @@ export function reportIfLong(db: Db, entryId: number, seconds: number): Promise<
       where id = ${entryId} and state = 'sent' and reported_at is null and sent_at < now() - make_interval(secs => ${seconds})`;
     if (!isNews) return;
     const entry = await loadEntry(tx, entryId);
-    const time = seconds < 120 ? counted(seconds, 'second') : counted(Math.floor(seconds / 60), 'minute');
+    const time = seconds < 120 ? pluralize(seconds, 'second') : pluralize(Math.floor(seconds / 60), 'minute');
     const owner = entry.phase === ONLY_PHASE ? `run ${entry.runId}` : 'the change';
-    await tell(tx, entry, 'alert', {
+    await notify(tx, entry, 'alert', {
       title: `A write is still running on ${entry.nodeName}`,
       body: `This has run for more than ${time}.\n\n${entry.command}\n\nNocturne waits for it, and other writes there wait too. Ledger entry ${entry.id} has its output so far. To stop it, cancel ${owner}.`,
     });
@@ -122,7 +122,7 @@ export function reportIfLong(db: Db, entryId: number, seconds: number): Promise<
 }
 
 /** Stores what the node answered. If the outcome was given up as unknown meanwhile, this amends it. */
-export function recordResult(db: Db, entryId: number, { ok, text }: Sent): Promise<void> {
+export function recordResult(db: Db, entryId: number, { ok, text }: SendResult): Promise<void> {
   const outcome = ok ? 'done' : 'failed';
   return db.transaction(async (tx) => {
     const before = await tx.first<{ state: string; reportedAt: Date | null }>`
@@ -135,12 +135,12 @@ export function recordResult(db: Db, entryId: number, { ok, text }: Sent): Promi
     if (!before.reportedAt) return;
     const entry = await loadEntry(tx, entryId);
     const title = `The long write on ${entry.nodeName} has ended: ${outcome}`;
-    await tell(tx, entry, 'informational', { title, body: entry.command ?? '' });
+    await notify(tx, entry, 'informational', { title, body: entry.command ?? '' });
   });
 }
 
 /** Keeps what is known of a send that broke off, for whoever has to find out the rest. Its job is given up. */
-export async function recordBreak(
+export async function recordInterruptedSend(
   db: Db,
   entryId: number,
   reason: string,
@@ -158,7 +158,7 @@ export async function closeLedger(tx: Db, callId: number): Promise<LedgerEntry[]
   for (const entry of entries.filter((candidate) => candidate.state === 'sent')) {
     entry.state = 'unknown';
     await tx.run`update ledger set state = 'unknown' where id = ${entry.id}`;
-    await tell(tx, entry, 'alert', {
+    await notify(tx, entry, 'alert', {
       title: `Outcome unknown on ${entry.nodeName}`,
       body: `This was sent, but its result was lost. It will not be sent again.\n\n${entry.command}\n\nCheck ${entry.nodeId === null ? 'there' : 'the node'}, then settle ledger entry ${entry.id}.`,
     });
@@ -174,7 +174,7 @@ export async function settleEntry(
   outcome: 'done' | 'failed',
 ): Promise<void> {
   const visible = sql`ledger.id = ${entryId} and ${visibleTo(actor)} for update of ledger`;
-  const entry = found((await selectEntries(tx, visible))[0], `Ledger entry ${entryId}`);
+  const entry = requireFound((await selectEntries(tx, visible))[0], `Ledger entry ${entryId}`);
   if (entry.nodeId !== null) await requireControl(tx, actor, [{ id: entry.nodeId, name: entry.nodeName }]);
   if (entry.state !== 'unknown')
     throw new Refusal('conflict', `Ledger entry ${entryId} is ${entry.state}, not unknown`);
@@ -190,13 +190,13 @@ async function reportAmendment(tx: Db, entryId: number): Promise<void> {
   await tx.run`
     update audit set result = ${`unknown, then ${entry.state}`}
     where call_id = ${entry.callId} and not exists (select from ledger where call_id = ${entry.callId} and state = 'unknown')`;
-  await tell(tx, entry, 'informational', {
+  await notify(tx, entry, 'informational', {
     title: `Outcome on ${entry.nodeName} is now known: ${entry.state}`,
     body: entry.command ?? '',
   });
 }
 
-async function tell(
+async function notify(
   tx: Db,
   entry: LedgerEntry,
   type: 'alert' | 'informational',

@@ -1,22 +1,22 @@
 import { messageOf } from '../common/errors';
 import { CommandInterrupted } from '../devices';
-import { despiteOutage } from '../store/outage';
+import { retryOnDbOutage } from '../store/outage';
 import { ClaimDenied, StillRunning } from './errors';
+import type { SystemContext } from './evaluate-call';
 import { fenceFor } from './fence';
-import { recordBreak, recordResult } from './ledger';
-import type { Destination, Sent } from './operation';
+import { recordInterruptedSend, recordResult } from './ledger';
+import type { Destination, SendResult } from './operation';
 import { lastPart, reportProgress } from './progress';
-import type { Unattributed } from './screen';
 
 /** A write from its claim until its ledger entry has a result. Meanwhile people can see how far it has got. */
 export class OpenWrite {
   private readonly ending = new AbortController();
   private readonly mayGoOn: () => Promise<boolean>;
   private outputSoFar = (): string => '';
-  private stored: Sent | undefined;
+  private stored: SendResult | undefined;
 
   constructor(
-    private readonly context: Unattributed,
+    private readonly context: SystemContext,
     private readonly target: Destination,
     private readonly entry: { id: number; job?: string; claimedAt: number },
   ) {
@@ -36,9 +36,9 @@ export class OpenWrite {
   }
 
   /** Returns the answer as it was stored, redacted. Nobody else has it, so this waits out an outage of the database. */
-  async storeResult(answer: Sent): Promise<Sent> {
+  async storeResult(answer: SendResult): Promise<SendResult> {
     this.ending.abort();
-    this.stored ??= await despiteOutage(async () => {
+    this.stored ??= await retryOnDbOutage(async () => {
       const sent = { ...answer, text: await this.redact(answer.text) };
       await recordResult(this.context.db, this.entry.id, sent);
       return sent;
@@ -53,10 +53,15 @@ export class OpenWrite {
     if (this.entry.job && !givenUp) return new StillRunning(this.target.name, error);
 
     const output = (error instanceof CommandInterrupted && error.output) || this.outputSoFar();
-    await despiteOutage(async () => {
+    await retryOnDbOutage(async () => {
       // It is redacted before it is cut, which could split a secret.
       const lastOutput = lastPart(await this.redact(output));
-      await recordBreak(this.context.db, this.entry.id, await this.redact(messageOf(error)), lastOutput);
+      await recordInterruptedSend(
+        this.context.db,
+        this.entry.id,
+        await this.redact(messageOf(error)),
+        lastOutput,
+      );
     });
     return error;
   }

@@ -48,7 +48,7 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
   /** Set to false for what is too frequent and too harmless to audit, such as marking a message read. */
   audited?: false;
   /** The objects that it changes, under which its audit row is listed. It is asked first, as they may be deleted. */
-  auditedOn?(context: Context, input: z.output<Input>): Promise<Named[]>;
+  auditedOn?(context: Context, input: z.output<Input>): Promise<NamedObject[]>;
   /** Likewise, the id of an object that it made or may have renamed. It is asked afterwards. */
   auditedOnResult?(output: z.output<Output>): number;
 }
@@ -62,17 +62,17 @@ export interface Target {
   platform?: Platform;
 }
 
-export type Named = Pick<Target, 'id' | 'name'>;
+export type NamedObject = Pick<Target, 'id' | 'name'>;
 
 /** A system that is not a node, such as an MCP server. An approval is void once its name or endpoint differs. */
-export interface Outside {
+export interface ExternalSystem {
   name: string;
   endpoint: string;
   id?: never;
   platform?: never;
 }
 
-export type Destination = Target | Outside;
+export type Destination = Target | ExternalSystem;
 
 /** What one call would do, worked out from its arguments before it runs. */
 export interface Assessment {
@@ -81,7 +81,7 @@ export interface Assessment {
   reason?: string;
   targets?: Target[];
   /** Where it goes instead of to nodes. A write there is always asked for, so name it in `reason`. */
-  outside?: Outside;
+  outside?: ExternalSystem;
   /** The exact text that would be sent to the targets. */
   command?: string;
   /** The hosts that it would reach or look up. One outside the estate makes the call need approval. */
@@ -111,11 +111,11 @@ export interface CallContext extends Context {
    */
   send(
     target: Destination,
-    work: (claim: Claim | undefined, signal: AbortSignal) => Promise<Sent>,
-  ): Promise<Sent>;
+    work: (claim: Claim | undefined, signal: AbortSignal) => Promise<SendResult>,
+  ): Promise<SendResult>;
 }
 
-export interface Sent {
+export interface SendResult {
   ok: boolean;
   text: string;
   /** Of a command on Linux that ran to its end. */
@@ -147,7 +147,7 @@ export interface AssistantFunction<Input extends z.ZodType = z.ZodType, Output =
   /** It is about the run itself, not the estate: never evidence, never audited, and live in a dry run. */
   bookkeeping?: true;
   /** It reads what was written down, such as a runbook, an earlier finding or a catalogue, and so is never evidence. */
-  hearsay?: true;
+  notEvidence?: true;
   /** The kinds of run that are offered it; all of them when absent. */
   offeredTo?: RunKind[];
   route?: Route;

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { objectAllows, pathAllows } from '../access/visibility';
-import { isWithin, registeredDomain } from '../common/domains';
+import { isWithinDomain, registeredDomain } from '../common/domains';
 import { ANY_HOST, type Contact } from '../devices/policy';
 import { readSetting } from '../store/settings';
 import { sql } from '../store/sql';
@@ -65,7 +65,7 @@ async function isFree(asker: Asker, { host, kind, resolver }: Contact, runId?: n
   if (trusted.includes('*')) return true;
   // Any text can stand before a trusted domain, so an outside name server must not be sent it.
   const staysInside = !resolver || isInternal(resolver) || (await isApproved(asker, resolver));
-  if (staysInside && trusted.some((domain) => isWithin(host, domain))) return true;
+  if (staysInside && trusted.some((domain) => isWithinDomain(host, domain))) return true;
   return wasNamed(asker, host, runId);
 }
 

@@ -42,7 +42,7 @@ export async function setConfigurationMode(db: Db, userId: number, minutes: numb
 }
 
 /** Whether a change may be sent with no approval. When any of this fails, a person is asked as usual. */
-export async function mayGoUnasked(
+export async function maySkipApproval(
   db: Db,
   actor: Actor,
   call: Call,

@@ -3,7 +3,7 @@ import { messageOf } from '../common/errors';
 import { logger } from '../common/log';
 import { timestamp } from '../common/schemas';
 import { sliceWhole } from '../common/text';
-import { rest } from '../common/waiting';
+import { sleepUnlessAborted } from '../common/waiting';
 import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
 import { sql } from '../store/sql';
@@ -49,7 +49,7 @@ export async function reportProgress(
   ended: AbortSignal,
 ): Promise<void> {
   let shown: string | undefined;
-  while (await rest(INTERVAL_MS + (shown?.length ?? 0) / CHARACTERS_PER_MS, ended)) {
+  while (await sleepUnlessAborted(INTERVAL_MS + (shown?.length ?? 0) / CHARACTERS_PER_MS, ended)) {
     try {
       const text = output.read();
       if (text !== shown) await recordOutputSoFar(db, entryId, lastPart(await output.redact(text)));

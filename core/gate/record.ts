@@ -1,6 +1,6 @@
 import type { Db } from '../store/db';
-import type { Call, Outcome } from './calls';
-import type { Intent } from './screen';
+import type { Call, CallOutcome } from './calls';
+import type { ValidatedCall } from './evaluate-call';
 
 export const FROM_THE_RECORD = '(From the record of the earlier run; nothing was sent.)\n';
 
@@ -8,10 +8,14 @@ export const FROM_THE_RECORD = '(From the record of the earlier run; nothing was
  * What the same call gave in the runs that this one replays. A write that was sent there is never
  * sent again, and a dry run answers reads from there too. The nth repeat gets the nth answer.
  */
-export async function recordedOutcome(db: Db, call: Call, intent: Intent): Promise<Outcome | undefined> {
+export async function recordedOutcome(
+  db: Db,
+  call: Call,
+  intent: ValidatedCall,
+): Promise<CallOutcome | undefined> {
   if (call.replayOf.length === 0 || !(call.dryRun || intent.assessment.effect === 'write')) return undefined;
 
-  const answers = await db.all<Outcome>`
+  const answers = await db.all<CallOutcome>`
     select status, coalesce(output, result) as text from calls
     where run_id in (select id from runs where root_id = any(${call.replayOf}))
       and fingerprint = ${intent.fingerprint}

@@ -5,11 +5,11 @@ import { type Call, loadCall, lockIfOpen } from './calls';
 import { restrictionsOn } from './change-policy';
 import { idsOf } from './checks';
 import { ClaimDenied } from './errors';
+import { evaluateCall, type SystemContext, type ValidatedCall } from './evaluate-call';
 import { type ClaimedPart, hasRunningJobOfOthers, insertClaim } from './ledger';
 import { requireUnlocked } from './node-locks';
 import { OpenWrite } from './open-write';
-import type { CallContext, Claim, Context, Destination, Sent } from './operation';
-import { type Intent, screen, type Unattributed } from './screen';
+import type { CallContext, Claim, Context, Destination, SendResult } from './operation';
 
 export { ClaimDenied };
 
@@ -26,7 +26,7 @@ export function sendRead({ signal, redact }: Context): Send {
 }
 
 /** Sends a write at most once, and one at a time to a node. */
-export function sendWrite(call: Call, intent: Intent, cancelled: AbortSignal): Send {
+export function sendWrite(call: Call, intent: ValidatedCall, cancelled: AbortSignal): Send {
   return async (target, work) => {
     await requireUnlocked(intent.context.db, call.id, target);
     const insertEntry = (job?: string): Promise<number> => claimFor(call, intent, target, { job });
@@ -38,10 +38,10 @@ export function sendWrite(call: Call, intent: Intent, cancelled: AbortSignal): S
 
 /** Waits until no other call is writing to the target. The signal that `work` gets also aborts if the lease is lost. */
 export async function asOnlyWriter<Result>(
-  context: Unattributed,
+  context: SystemContext,
   callId: number,
   target: Destination,
-  work: (context: Unattributed) => Promise<Result>,
+  work: (context: SystemContext) => Promise<Result>,
 ): Promise<Result> {
   const { db, leases, signal } = context;
   for (;;) {
@@ -64,11 +64,11 @@ export async function asOnlyWriter<Result>(
  * shutting down, or that Temporal has given up on, still waits for the result.
  */
 export async function sendClaimed(
-  context: Unattributed,
+  context: SystemContext,
   target: Destination,
   { insertEntry, cancelled }: { insertEntry(job?: string): Promise<number>; cancelled: AbortSignal },
-  work: (claim: Claim, signal: AbortSignal) => Promise<Sent>,
-): Promise<Sent> {
+  work: (claim: Claim, signal: AbortSignal) => Promise<SendResult>,
+): Promise<SendResult> {
   const beforeClaim = new AbortController();
   const giveUp = (): void => beforeClaim.abort(context.signal.reason);
   context.signal.addEventListener('abort', giveUp);
@@ -96,9 +96,13 @@ export async function sendClaimed(
 }
 
 /** Locks the call and passes it through the gate once more. Throws unless it is exactly what was cleared. */
-export async function recheck(tx: Db, callId: number, { context, fingerprint }: Intent): Promise<void> {
+export async function recheck(
+  tx: Db,
+  callId: number,
+  { context, fingerprint }: ValidatedCall,
+): Promise<void> {
   const call = (await lockIfOpen(tx, callId)) && (await loadCall(tx, callId));
-  const screening = call ? await screen({ ...context, db: tx }, call) : undefined;
+  const screening = call ? await evaluateCall({ ...context, db: tx }, call) : undefined;
   if (screening?.verdict !== 'run' || screening.intent.fingerprint !== fingerprint) {
     throw new ClaimDenied('The call was cancelled, or its approval, rights or target changed');
   }
@@ -107,7 +111,7 @@ export async function recheck(tx: Db, callId: number, { context, fingerprint }: 
 /** Returns the ledger entry's id. */
 export function claimFor(
   call: Call,
-  intent: Intent,
+  intent: ValidatedCall,
   target: Destination,
   part: ClaimedPart,
 ): Promise<number> {

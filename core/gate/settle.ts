@@ -1,20 +1,20 @@
-import { counted, sliceWhole } from '../common/text';
+import { pluralize, sliceWhole } from '../common/text';
 import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { sql } from '../store/sql';
 import { latestApproval, withdrawApprovals } from './approvals';
 import { recordAudit } from './audit';
-import { type Call, lockIfOpen, type Outcome } from './calls';
+import { type Call, type CallOutcome, lockIfOpen } from './calls';
 import { idsOf } from './checks';
+import type { ValidatedCall } from './evaluate-call';
 import { closeLedger, type LedgerEntry, ONLY_PHASE } from './ledger';
 import type { Assessment, Target } from './operation';
-import type { Intent } from './screen';
 
 const PREVIEW_HEAD = 5000;
 const PREVIEW_TAIL = 3000;
 
 /** Ends a call, once: a second outcome is dropped. The ledger has the last word on what was sent. */
-export function settleCall(db: Db, call: Call, claimed: Outcome, intent?: Intent): Promise<void> {
+export function settleCall(db: Db, call: Call, claimed: CallOutcome, intent?: ValidatedCall): Promise<void> {
   return db.transaction(async (tx) => {
     if (!(await lockIfOpen(tx, call.id))) return;
     const assessment = intent?.assessment ?? (await assessmentAskedAbout(tx, call.id));
@@ -23,7 +23,7 @@ export function settleCall(db: Db, call: Call, claimed: Outcome, intent?: Intent
     const { status, text } =
       assessment?.effect === 'read' ? claimed : await reconcile(tx, call.id, claimed, assessment?.targets);
     const result = bookkeeping ? text : preview(text, call.id);
-    const showsNothing = bookkeeping || intent?.definition.hearsay || assessment?.effect === 'note';
+    const showsNothing = bookkeeping || intent?.definition.notEvidence || assessment?.effect === 'note';
     const looked = (status === 'done' || status === 'failed') && !showsNothing;
     await tx.prepared.defer`
       update calls set status = ${status}, result = ${result}, output = ${result === text ? null : text},
@@ -56,13 +56,18 @@ async function assessmentAskedAbout(tx: Db, callId: number): Promise<Assessment 
   );
 }
 
-async function reconcile(tx: Db, callId: number, claimed: Outcome, targets: Target[] = []): Promise<Outcome> {
+async function reconcile(
+  tx: Db,
+  callId: number,
+  claimed: CallOutcome,
+  targets: Target[] = [],
+): Promise<CallOutcome> {
   const entries = await closeLedger(tx, callId);
   const states = entries.map(({ state }) => state);
   const handlerFinished = claimed.status === 'done' || claimed.status === 'failed';
   if (entries.length === 0 || (handlerFinished && !states.includes('unknown'))) return claimed;
 
-  const account = accountOf(entries.map(namedWithPhase), targets);
+  const account = summaryOf(entries.map(namedWithPhase), targets);
   if (states.includes('unknown')) {
     const advice =
       'Outcome unknown: this was sent, but its result was lost, so it may or may not have taken effect. ' +
@@ -88,13 +93,13 @@ function namedWithPhase(entry: LedgerEntry): LedgerEntry {
 }
 
 /** Of many nodes, those that are done or untouched are only named, so that the preview has room for all. */
-function accountOf(entries: LedgerEntry[], targets: Target[]): string[] {
+function summaryOf(entries: LedgerEntry[], targets: Target[]): string[] {
   const inFull = ({ nodeName, state, result }: LedgerEntry): string =>
     `${nodeName}: ${state}\n${result ?? ''}`.trim();
   if (targets.length <= 1) return entries.map(inFull);
 
   const list = (heading: string, names: string[]): string[] =>
-    names.length > 0 ? [`${heading} ${counted(names.length, 'node')}: ${names.join(', ')}`] : [];
+    names.length > 0 ? [`${heading} ${pluralize(names.length, 'node')}: ${names.join(', ')}`] : [];
   const sentTo = new Set(entries.map(({ nodeId }) => nodeId));
   const untouched = targets.filter(({ id }) => !sentTo.has(id)).map(({ name }) => name);
   const done = entries.filter(({ state }) => state === 'done').map(({ nodeName }) => nodeName);

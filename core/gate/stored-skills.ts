@@ -1,6 +1,6 @@
 import { messageOf } from '../common/errors';
 import { logger } from '../common/log';
-import { rest } from '../common/waiting';
+import { sleepUnlessAborted } from '../common/waiting';
 import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import type { Skill } from './operation';
@@ -35,7 +35,7 @@ export async function followStoredSkills(
       await load();
     } catch (error) {
       log.warn({ reason: messageOf(error) }, 'the stored skills could not be read');
-      if (await rest(RETRY_MS, stopped.signal)) await reload();
+      if (await sleepUnlessAborted(RETRY_MS, stopped.signal)) await reload();
     }
   };
   const follow = async (): Promise<void> => {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Actor } from '../access/actor';
 import { idsByName } from '../access/principals';
 import type { Vault } from '../access/vault';
-import { found } from '../common/errors';
+import { requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import { findObject, objectRef } from '../estate/objects';
 import { refuseDuplicate } from '../store/conflicts';
@@ -11,7 +11,7 @@ import { wake } from '../store/outbox';
 import { oldestFirst, type Page, type PageRequest, toPage } from '../store/page';
 import { assignments, type Sql, sql } from '../store/sql';
 import { dropQueued } from './deliveries';
-import { channelKind, type Destination, destination } from './destinations';
+import { type ChannelDestination, channelKind, destination } from './destinations';
 import { messageType } from './post';
 
 const refuseTakenName = refuseDuplicate('name: another channel has this name');
@@ -84,12 +84,12 @@ export async function findChannel(db: Db, ref: ChannelRef): Promise<ChannelView>
     db,
     sql`lower(${String(ref)}) in (channels.id::text, lower(channels.name))`,
   );
-  return found(channel, `Channel ${ref}`);
+  return requireFound(channel, `Channel ${ref}`);
 }
 
-export async function destinationOf(db: Db, vault: Vault, channelId: number): Promise<Destination> {
+export async function destinationOf(db: Db, vault: Vault, channelId: number): Promise<ChannelDestination> {
   const [sealed] = await db.column<Buffer>`select destination from channels where id = ${channelId}`;
-  return vault.open<Destination>(found(sealed, `Channel ${channelId}`));
+  return vault.open<ChannelDestination>(requireFound(sealed, `Channel ${channelId}`));
 }
 
 export async function createChannel(
@@ -118,7 +118,7 @@ export async function updateChannel(
   // This refuses if `nocturne reset-key` dropped the destination, and no new one was given.
   if (changes.enabled) await destinationOf(db, editor.vault, channelId);
   if (changes.enabled === false) await dropQueued(db, channelId, 'The channel was disabled');
-  if (changes.destination) await startAfresh(db, channelId);
+  if (changes.destination) await resetChannelState(db, channelId);
   return findChannel(db, channelId);
 }
 
@@ -127,7 +127,7 @@ export async function deleteChannel(db: Db, ref: ChannelRef): Promise<void> {
 }
 
 /** What was waiting out the old destination's failures goes to the new one at once. */
-async function startAfresh(db: Db, channelId: number): Promise<void> {
+async function resetChannelState(db: Db, channelId: number): Promise<void> {
   await db.run`
     update channels set paused_until = null, last_error = null, failure_told_at = null where id = ${channelId}`;
   await db.run`update deliveries set due_at = now() where channel_id = ${channelId} and state = 'queued'`;

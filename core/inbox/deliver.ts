@@ -5,10 +5,10 @@ import type { Db } from '../store/db';
 import { type ChannelView, destinationOf } from './channels';
 import { lockChannel } from './deliveries';
 import { settleDelivery } from './delivery-attempts';
-import type { Destination } from './destinations';
-import { type Attempt, type SendNotice, withUrl } from './notice';
+import type { ChannelDestination } from './destinations';
+import { type DeliveryAttempt, type SendNotice, withUrl } from './notice';
 import { postMessage } from './post';
-import { type Claimed, claimNext, timeToNext, trimQueue } from './queue';
+import { type ClaimedDelivery, claimNext, timeToNextDelivery, trimQueue } from './queue';
 
 /** Admins hear of a passing failure only once it has lasted this many attempts, over a minute. */
 const ATTEMPTS_BEFORE_TELLING = 5;
@@ -21,24 +21,29 @@ interface Sender {
 
 /** Sends a channel's next notice if one is due, and says when to come back. */
 export async function deliverNext({ db, vault, send }: Sender, channelId: number): Promise<Plan> {
-  const next = await db.transaction(async (tx): Promise<[Destination, Claimed] | undefined> => {
-    if (!(await lockChannel(tx, channelId))) return undefined;
-    await trimQueue(tx, channelId);
-    const claimed = (await timeToNext(tx, channelId)) === 0 && (await claimNext(tx, channelId));
-    return claimed ? [await destinationOf(tx, vault, channelId), claimed] : undefined;
-  });
+  const next = await db.transaction(
+    async (tx): Promise<[ChannelDestination, ClaimedDelivery] | undefined> => {
+      if (!(await lockChannel(tx, channelId))) return undefined;
+      await trimQueue(tx, channelId);
+      const claimed = (await timeToNextDelivery(tx, channelId)) === 0 && (await claimNext(tx, channelId));
+      return claimed ? [await destinationOf(tx, vault, channelId), claimed] : undefined;
+    },
+  );
 
   if (next) {
     const [destination, claimed] = next;
     const attempt = await send(destination, await withUrl(db, claimed));
     await db.transaction((tx) => recordAttempt(tx, channelId, claimed, attempt));
   }
-  const waitMs = await timeToNext(db, channelId);
+  const waitMs = await timeToNextDelivery(db, channelId);
   return waitMs === undefined ? { kind: 'end' } : { kind: 'wait', waitMs };
 }
 
 /** Sends a notice at once, past the queue and whether or not the channel is enabled. */
-export async function testChannel({ db, vault, send }: Sender, channel: ChannelView): Promise<Attempt> {
+export async function testChannel(
+  { db, vault, send }: Sender,
+  channel: ChannelView,
+): Promise<DeliveryAttempt> {
   const notice = await withUrl(db, {
     id: randomUUID(),
     type: 'informational',
@@ -52,7 +57,7 @@ export async function testChannel({ db, vault, send }: Sender, channel: ChannelV
   return attempt;
 }
 
-async function recordHealth(db: Db, channelId: number, attempt: Attempt): Promise<void> {
+async function recordHealth(db: Db, channelId: number, attempt: DeliveryAttempt): Promise<void> {
   const pauseMs = attempt.sent ? undefined : attempt.retryAfterMs;
   await db.run`
     update channels set last_error = ${attempt.error},
@@ -61,16 +66,21 @@ async function recordHealth(db: Db, channelId: number, attempt: Attempt): Promis
     where id = ${channelId}`;
 }
 
-async function recordAttempt(tx: Db, channelId: number, claimed: Claimed, attempt: Attempt): Promise<void> {
+async function recordAttempt(
+  tx: Db,
+  channelId: number,
+  claimed: ClaimedDelivery,
+  attempt: DeliveryAttempt,
+): Promise<void> {
   await recordHealth(tx, channelId, attempt);
   const state = await settleDelivery(tx, claimed.deliveryId, attempt);
   const stillTrying = state === 'queued' && claimed.attempts < ATTEMPTS_BEFORE_TELLING;
   if (attempt.error && !stillTrying && claimed.origin !== 'failure-notice') {
-    await tellAdmins(tx, channelId, attempt.error);
+    await notifyAdmins(tx, channelId, attempt.error);
   }
 }
 
-async function tellAdmins(tx: Db, channelId: number, error: string): Promise<void> {
+async function notifyAdmins(tx: Db, channelId: number, error: string): Promise<void> {
   const [name] = await tx.column<string>`
     update channels set failure_told_at = now()
     where id = ${channelId} and coalesce(failure_told_at < now() - interval '6 hours', true) returning name`;

@@ -3,7 +3,7 @@ import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
 import type { Sql } from '../store/sql';
 import type { DeliveryView } from './deliveries';
-import type { Attempt } from './notice';
+import type { DeliveryAttempt } from './notice';
 
 const retryPeriod = defineSetting({
   name: 'Notifications.RetryPeriod',
@@ -30,7 +30,7 @@ export function claimDelivery<Row>(db: Db, next: Sql, firstRetrySeconds: number)
 export async function settleDelivery(
   db: Db,
   deliveryId: number,
-  attempt: Attempt,
+  attempt: DeliveryAttempt,
 ): Promise<DeliveryView['state'] | undefined> {
   const hopeless = !attempt.sent && attempt.permanent;
   const [state] = await db.column<DeliveryView['state']>`

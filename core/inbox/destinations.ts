@@ -56,6 +56,6 @@ export const destination = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('mattermost'), url: webUrl }),
   mail,
 ]);
-export type Destination = z.output<typeof destination>;
+export type ChannelDestination = z.output<typeof destination>;
 
 export const channelKind = z.enum(destination.options.map(({ shape }) => shape.kind.value));

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { type Actor, hasRight, RIGHTS } from '../access/actor';
 import { allObjectsAllow } from '../access/visibility';
-import { found } from '../common/errors';
+import { requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
-import { seesAll, seesAllOfRequester } from '../estate/sight';
+import { canReadRequesterScope, canReadScope } from '../estate/read-scope';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
-import { messageType, wordsIf } from './post';
+import { messageType, textColumnsIf } from './post';
 
 export const messageView = z.object({
   id,
@@ -40,7 +40,7 @@ function fromInboxOf(actor: Actor): Sql {
     sql`recipient_ids && (${selves}) or recipient_right = any(${rights})`,
     allObjectsAllow(actor, sql`messages.object_ids`),
     // As for the approval itself: with no target to go by, it could be about anything that the requester sees.
-    sql`approval_id is null or messages.object_ids <> '{}' or ${seesAllOfRequester(actor)}`,
+    sql`approval_id is null or messages.object_ids <> '{}' or ${canReadRequesterScope(actor)}`,
   )}`;
 }
 
@@ -50,7 +50,7 @@ function readBy(actor: Actor): Sql {
 
 function selectMessages(db: Db, actor: Actor, condition: Sql): Promise<MessageView[]> {
   return db.all<MessageView>`
-    select messages.id, type, ${wordsIf(seesAll(actor, sql`sight`))}, link, messages.object_ids,
+    select messages.id, type, ${textColumnsIf(canReadScope(actor, sql`sight`))}, link, messages.object_ids,
       ${readBy(actor)} as read, approval_id, approvals.state as approval_state, messages.created_at, messages.expires_at
     ${fromInboxOf(actor)} and ${condition}`;
 }
@@ -70,7 +70,7 @@ export async function listMessages(
 
 export async function getMessage(db: Db, actor: Actor, messageId: number): Promise<MessageView> {
   const [message] = await selectMessages(db, actor, sql`messages.id = ${messageId}`);
-  return found(message, `Message ${messageId}`);
+  return requireFound(message, `Message ${messageId}`);
 }
 
 export function countUnread(db: Db, actor: Actor): Promise<{ unread: number }> {

@@ -1,6 +1,6 @@
 import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
-import { type Destination, optionalWebUrl } from './destinations';
+import { type ChannelDestination, optionalWebUrl } from './destinations';
 import type { NewMessage } from './post';
 
 const publicUrl = defineSetting({
@@ -23,13 +23,13 @@ export interface Notice {
   createdAt: Date;
 }
 
-export type Attempt =
+export type DeliveryAttempt =
   /** It may have been refused for some of its recipients. */
   | { sent: true; error?: string }
   /** The error names neither the destination nor its secret. */
   | { sent: false; error: string; permanent: boolean; retryAfterMs?: number };
 
-export type SendNotice = (destination: Destination, notice: Notice) => Promise<Attempt>;
+export type SendNotice = (destination: ChannelDestination, notice: Notice) => Promise<DeliveryAttempt>;
 
 /** Null unless the installation knows its own address. */
 export async function publicUrlOf(db: Db, path: string): Promise<string | null> {

@@ -46,7 +46,7 @@ export function postMessage(db: Db, message: NewMessage): Promise<number> {
 }
 
 /** The columns `title` and `body` of `messages`, for a reader who may or may not read all of its sight. */
-export function wordsIf(mayQuote: Sql): Sql {
+export function textColumnsIf(mayQuote: Sql): Sql {
   return sql`
     case when ${mayQuote} then title else left(concat('An operator has a message about ', (
       select string_agg(name, ', ' order by name) from objects where id = any(messages.object_ids))), 255) end as title,
@@ -79,7 +79,7 @@ function queueDeliveries(
       case when ${mayShow} then words.title else ${PERSONAL_TITLE} end,
       case when ${mayShow} then words.body else ${PERSONAL_BODY} end, link, approval_id
     from messages join channels on enabled and type = any(types),
-      lateral (select ${wordsIf(sql`scope_id is null or ${inScope(sql`sight`)}`)}) words
+      lateral (select ${textColumnsIf(sql`scope_id is null or ${inScope(sql`sight`)}`)}) words
     where messages.id = ${messageId} and channels.id is distinct from ${failingChannelId}
       and (scope_id is null or (object_ids <> '{}' and ${inScope(sql`object_ids`)}))
     for key share of channels

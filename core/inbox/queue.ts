@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { counted, shorten } from '../common/text';
+import { pluralize, shorten } from '../common/text';
 import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
 import { msUntil, sql } from '../store/sql';
@@ -24,7 +24,7 @@ export const CHANNELS_DUE = sql`
   select channels.id, greatest(min(due_at), paused_until) as due
   from channels join deliveries on channel_id = channels.id where state = 'queued' group by channels.id`;
 
-export interface Claimed extends Omit<Notice, 'url'> {
+export interface ClaimedDelivery extends Omit<Notice, 'url'> {
   deliveryId: number;
   attempts: number;
   origin: 'message' | 'direct' | 'summary' | 'failure-notice';
@@ -64,12 +64,12 @@ async function addToSummary(tx: Db, channelId: number, titles: string[]): Promis
   const body = [summary.body, ...titles.map((title) => `- ${title}`)].join('\n');
   await tx.run`
     update deliveries
-    set folded_count = ${count}, title = ${counted(count, 'more message')}, body = ${shorten(body, SUMMARY_LENGTH)}
+    set folded_count = ${count}, title = ${pluralize(count, 'more message')}, body = ${shorten(body, SUMMARY_LENGTH)}
     where id = ${summary.id}`;
 }
 
 /** Milliseconds until the channel may be sent its next notice. Undefined when it has none. */
-export async function timeToNext(db: Db, channelId: number): Promise<number | undefined> {
+export async function timeToNextDelivery(db: Db, channelId: number): Promise<number | undefined> {
   const allowanceReturns = sql`(
     select attempted_at + interval '1 minute' from deliveries
     where channel_id = ${channelId} and attempted_at is not null
@@ -80,11 +80,11 @@ export async function timeToNext(db: Db, channelId: number): Promise<number | un
   return waitMs;
 }
 
-export async function claimNext(tx: Db, channelId: number): Promise<Claimed | undefined> {
+export async function claimNext(tx: Db, channelId: number): Promise<ClaimedDelivery | undefined> {
   const next = sql`
     select id from deliveries where channel_id = ${channelId} and state = 'queued' and due_at <= now()
     ${IN_TURN} limit 1`;
-  type Row = Omit<Claimed, 'id' | 'deliveryId'> & { id: number; key: string };
+  type Row = Omit<ClaimedDelivery, 'id' | 'deliveryId'> & { id: number; key: string };
   const row = await claimDelivery<Row>(tx, next, FIRST_RETRY_SECONDS);
   return row && { ...row, deliveryId: row.id, id: row.key };
 }

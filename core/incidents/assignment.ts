@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Actor } from '../access/actor';
 import { pathAllows } from '../access/visibility';
 import { Refusal } from '../common/errors';
-import { counted } from '../common/text';
+import { pluralize } from '../common/text';
 import { ROOT_ID } from '../estate/objects';
 import { postMessage } from '../inbox/post';
 import type { Db } from '../store/db';
@@ -83,7 +83,7 @@ export async function autoAssign(tx: Db, incidentIds: number[]): Promise<void> {
     assigned.map(({ incidentId, assignee }) => ({ incidentId, type: 'assigned', newValue: assignee })),
   );
   for (const userId of new Set(assigned.map(({ assigneeId }) => assigneeId))) {
-    await tell(
+    await notifyAssignee(
       tx,
       assigned.filter(({ assigneeId }) => assigneeId === userId),
     );
@@ -109,17 +109,17 @@ export async function assignIncident(
   if (newValue === oldValue) return;
   await tx.run`update incidents set assignee_id = ${assigned?.assigneeId} where id = ${incidentId}`;
   await recordActivity(tx, [{ incidentId, userId: actor.id, type: 'assigned', oldValue, newValue }]);
-  if (assigned && assigned.assigneeId !== actor.id) await tell(tx, [assigned]);
+  if (assigned && assigned.assigneeId !== actor.id) await notifyAssignee(tx, [assigned]);
 }
 
 /** One message for all that one user was given. */
-async function tell(tx: Db, assigned: Assigned[]): Promise<void> {
+async function notifyAssignee(tx: Db, assigned: Assigned[]): Promise<void> {
   const [first] = assigned;
   if (!first) return;
   const listed = assigned.slice(0, TITLES_IN_A_MESSAGE);
   await postMessage(tx, {
     type: 'alert',
-    title: `Assigned to ${first.assignee}: ${assigned.length === 1 ? `incident ${first.incidentId}` : counted(assigned.length, 'incident')}`,
+    title: `Assigned to ${first.assignee}: ${assigned.length === 1 ? `incident ${first.incidentId}` : pluralize(assigned.length, 'incident')}`,
     body: listed.map(({ title }) => title).join('\n'),
     to: { principalIds: [first.assigneeId] },
     objectIds: listed.map(({ objectId }) => objectId),

@@ -8,7 +8,7 @@ const COMMENTS = 3;
 const TEXT_LENGTH = 1500;
 
 /** As much of an incident as belongs in a prompt, as the actor sees it. */
-export async function incidentInBrief(db: Db, actor: Actor, incidentId: number): Promise<object> {
+export async function summariseIncident(db: Db, actor: Actor, incidentId: number): Promise<object> {
   const {
     id,
     title,

@@ -4,7 +4,7 @@ import type { Db } from '../store/db';
 import { json } from '../store/sql';
 
 /** Where an alarm or an event came from. */
-export interface Origin {
+export interface AlarmOrigin {
   objectId: number | null;
   alarmId?: number | null;
   /** The sender's group. An alarm's own takes its place. */
@@ -12,7 +12,7 @@ export interface Origin {
 }
 
 /** For each origin, what it has in common with others that may be the same fault. An interface counts as its node. */
-export function causesOf(db: Db, origins: Origin[]): Promise<string[][]> {
+export function causesOf(db: Db, origins: AlarmOrigin[]): Promise<string[][]> {
   const rows = origins.map(({ objectId, alarmId, group }, position) => ({
     objectId,
     alarmId,

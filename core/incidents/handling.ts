@@ -1,20 +1,20 @@
 import type { Actor } from '../access/actor';
 import type { Evidence } from '../agent/evidence';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { findObject, type ObjectRef, ROOT_ID } from '../estate/objects';
+import { readScopeSql } from '../estate/read-scope';
 import type { Severity } from '../estate/severity';
-import { sightIn } from '../estate/sight';
 import { joinVisibleSource } from '../estate/sources';
 import type { Db } from '../store/db';
 import { json, sql } from '../store/sql';
 import { recordActivity } from './activity';
-import { causesOf, type Origin, recordCauses } from './causes';
+import { type AlarmOrigin, causesOf, recordCauses } from './causes';
 import { insertIncidents, insertLinks, lockIncidents, type NewIncident } from './records';
 import { findIncident, type IncidentRow, type IncidentState } from './views';
 
 const MAX_COMMENTS = 200;
 
-interface Alarm extends Origin {
+interface Alarm extends AlarmOrigin {
   alarmId: number;
   severity: Severity;
   message: string;
@@ -27,7 +27,7 @@ export async function findAlarms(db: Db, actor: Actor, alarmIds: number[]): Prom
     where alarms.id = any(${alarmIds}) order by severity desc, alarms.id`;
   const missing = alarmIds.find((wanted) => !alarms.some(({ alarmId }) => alarmId === wanted));
   if (missing) throw new Refusal('not-found', `Alarm ${missing} was not found`);
-  return [found(alarms[0], 'An alarm'), ...alarms.slice(1)];
+  return [requireFound(alarms[0], 'An alarm'), ...alarms.slice(1)];
 }
 
 /** For a change, which needs `control`. A closed incident is a record, and takes none. */
@@ -38,7 +38,7 @@ export async function lockIncident(tx: Db, actor: Actor, incidentId: number): Pr
   return incident;
 }
 
-async function attach(tx: Db, actor: Actor, incidentId: number, origins: Origin[]): Promise<void> {
+async function attach(tx: Db, actor: Actor, incidentId: number, origins: AlarmOrigin[]): Promise<void> {
   await insertLinks(
     tx,
     [{ incidentId, alarmIds: origins.flatMap(({ alarmId }) => alarmId ?? []) }],
@@ -47,9 +47,14 @@ async function attach(tx: Db, actor: Actor, incidentId: number, origins: Origin[
   await recordCauses(tx, [{ incidentId, causes: (await causesOf(tx, origins)).flat() }]);
 }
 
-async function open(tx: Db, actor: Actor, incident: NewIncident, origins: Origin[]): Promise<{ id: number }> {
+async function open(
+  tx: Db,
+  actor: Actor,
+  incident: NewIncident,
+  origins: AlarmOrigin[],
+): Promise<{ id: number }> {
   await lockIncidents(tx);
-  const id = found((await insertIncidents(tx, [incident], actor.id))[0], 'The new incident');
+  const id = requireFound((await insertIncidents(tx, [incident], actor.id))[0], 'The new incident');
   await attach(tx, actor, id, origins);
   return { id };
 }
@@ -91,7 +96,7 @@ export async function unlinkAlarm(tx: Db, actor: Actor, incidentId: number, alar
   await findAlarms(tx, actor, [alarmId]);
   const link = await tx.first`
     delete from incident_alarms where incident_id = ${incidentId} and alarm_id = ${alarmId} returning alarm_id`;
-  found(link, `Alarm ${alarmId} of incident ${incidentId}`);
+  requireFound(link, `Alarm ${alarmId} of incident ${incidentId}`);
   await recordActivity(tx, [{ incidentId, userId: actor.id, type: 'alarms-unlinked', alarmIds: [alarmId] }]);
 }
 
@@ -126,7 +131,7 @@ export async function insertComment(tx: Db, comment: NewComment): Promise<{ id: 
   await recordActivity(tx, [{ incidentId, userId: authorId, type: 'commented' }]);
   return tx.one<{ id: number }>`
     insert into incident_comments (incident_id, author_id, run_id, sight, text, evidence)
-    values (${incidentId}, ${authorId}, ${runId}, ${sightIn(authorId, runId)}, ${text}, ${json(evidence)}) returning id`;
+    values (${incidentId}, ${authorId}, ${runId}, ${readScopeSql(authorId, runId)}, ${text}, ${json(evidence)}) returning id`;
 }
 
 export async function addComment(

@@ -4,7 +4,7 @@ import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
 import { json } from '../store/sql';
 import { recordActivity } from './activity';
-import { causesOf, type Origin, outages, recordCauses } from './causes';
+import { type AlarmOrigin, causesOf, outages, recordCauses } from './causes';
 import { insertIncidents, insertLinks, lockIncidents, type NewIncident } from './records';
 
 export const joinWindow = defineSetting({
@@ -15,9 +15,9 @@ export const joinWindow = defineSetting({
 });
 
 /** An event that calls for an incident, with the incident that it would open. */
-export type Symptom = Origin & NewIncident;
+export type Symptom = AlarmOrigin & NewIncident;
 
-export interface Placed {
+export interface GroupedSymptom {
   incidentId: number;
   opened: boolean;
 }
@@ -38,7 +38,7 @@ function survivor(storm: Storm): Storm {
 }
 
 /** Each symptom joins the active incident that shares its alarm or a recent cause, or opens one. */
-export async function gather(tx: Db, symptoms: Symptom[]): Promise<Map<Symptom, Placed>> {
+export async function groupIntoIncidents(tx: Db, symptoms: Symptom[]): Promise<Map<Symptom, GroupedSymptom>> {
   if (symptoms.length === 0) return new Map();
   await lockIncidents(tx);
   const { stored, byCause } = await activeStorms(tx, symptoms);

@@ -2,12 +2,12 @@ import { z } from 'zod';
 import type { Actor, ObjectRight } from '../access/actor';
 import { pathAllows } from '../access/visibility';
 import { evidenceItem } from '../agent/evidence';
-import { found } from '../common/errors';
+import { requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import { ALARM_STATES } from '../estate/alarms';
-import { type EstateObject, findObject, objectRef, ROOT_ID, within } from '../estate/objects';
+import { type EstateObject, findObject, inSubtree, objectRef, ROOT_ID } from '../estate/objects';
+import { mayReadComment } from '../estate/read-scope';
 import { severity } from '../estate/severity';
-import { mayReadComment } from '../estate/sight';
 import { joinVisibleSource, sourceName } from '../estate/sources';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
@@ -102,7 +102,7 @@ export async function listIncidents(
   const linked = (condition: Sql): Sql =>
     sql`exists (select from ${alarmsOf(actor, sql`incidents.id`)} where ${condition})`;
   const condition = allOf(
-    scope && sql`${within(scope.id)} or ${linked(within(scope.id))}`,
+    scope && sql`${inSubtree(scope.id)} or ${linked(inSubtree(scope.id))}`,
     state !== 'all' && (state === 'active' ? sql`active` : sql`state = ${state}`),
     alarmId && linked(sql`alarm_id = ${alarmId}`),
     text && sql`strpos(lower(title), lower(${text})) > 0`,
@@ -119,7 +119,7 @@ export async function findIncident(
   right: ObjectRight = 'read',
 ): Promise<{ incident: IncidentRow; object: EstateObject }> {
   const [row] = await selectIncidents(db, actor, sql`incidents.id = ${incidentId}`);
-  const incident = found(row, `Incident ${incidentId}`);
+  const incident = requireFound(row, `Incident ${incidentId}`);
   return { incident, object: await findObject(db, actor, incident.objectId ?? ROOT_ID, right) };
 }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Actor } from '../access/actor';
 import type { Vault } from '../access/vault';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import { findNode, type ObjectRef } from '../estate/objects';
 import type { Db } from '../store/db';
@@ -73,7 +73,10 @@ export async function getBackupContent(
   request: LinesRequest & { node: ObjectRef; backupId?: number },
 ): Promise<z.output<typeof backupContent>> {
   const node = await findNode(reader.db, reader.actor, request.node);
-  const { text, ...backup } = found(await open(reader, node.id, withId(request.backupId)), 'The backup');
+  const { text, ...backup } = requireFound(
+    await open(reader, node.id, withId(request.backupId)),
+    'The backup',
+  );
   return { ...backup, placeholders: text.split('[secret:').length - 1, ...excerptOf(text, request) };
 }
 
@@ -83,9 +86,9 @@ export async function compareBackups(
   request: LinesRequest & { node: ObjectRef; from?: number; to?: number },
 ): Promise<z.output<typeof backupDiff>> {
   const node = await findNode(reader.db, reader.actor, request.node);
-  const { text: newer, ...to } = found(await open(reader, node.id, withId(request.to)), 'The backup');
+  const { text: newer, ...to } = requireFound(await open(reader, node.id, withId(request.to)), 'The backup');
   const earlier = request.from === undefined ? sql`id < ${to.id}` : withId(request.from);
-  const { text: older, ...from } = found(await open(reader, node.id, earlier), 'An earlier backup');
+  const { text: older, ...from } = requireFound(await open(reader, node.id, earlier), 'An earlier backup');
 
   const label = (backup: BackupRow): string => `${node.name} backup ${backup.id}`;
   const patch = await unifiedDiff({ label: label(from), text: older }, { label: label(to), text: newer });

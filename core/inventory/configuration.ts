@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Vault } from '../access/vault';
 import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
-import type { Part, Reading } from './part';
+import type { CommandReader, InventoryPart } from './part';
 import { withoutTimestamps } from './volatile';
 
 const versionsKept = defineSetting({
@@ -13,13 +13,13 @@ const versionsKept = defineSetting({
 });
 
 /** `whole` is found in every complete configuration, and not in a refusal that the device did not mark as one. */
-function reading(command: string, whole: RegExp): Reading<string> {
+function reading(command: string, whole: RegExp): CommandReader<string> {
   return { command, parse: (text) => (whole.test(text) ? [text] : []) };
 }
 
 const endsWithEnd = reading('show running-config', /^end$/m);
 
-export const configuration: Part<string> = {
+export const configuration: InventoryPart<string> = {
   name: 'configuration',
   commands: {
     ios: endsWithEnd,

@@ -7,7 +7,7 @@ export const nodeFacts = z.object({ vendor: fact, model: fact, serial: fact, mac
 export type NodeFacts = z.output<typeof nodeFacts>;
 
 /** Null where nothing was collected. The MAC is that of the interface with the node's address, or else the first. It checks no rights. */
-export function factsOf(db: Db, nodeId: number): Promise<NodeFacts> {
+export function loadNodeFacts(db: Db, nodeId: number): Promise<NodeFacts> {
   return db.one<NodeFacts>`
     select vendor, os_version,
       coalesce(facts.model, chassis.model) as model, coalesce(facts.serial, chassis.serial) as serial,

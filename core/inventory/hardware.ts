@@ -1,14 +1,14 @@
 import { json } from '../store/sql';
-import { type Part, type Reading, textOf, type Walker } from './part';
-import { blocksOf, type Fields, fieldsOf, linesOf, rowsOf, stated } from './text';
+import { type CommandReader, type InventoryPart, snmpTextOf, type Walker } from './part';
+import { blocksOf, fieldsOf, linesOf, rowsOf, type TextFields, valueIfKnown } from './text';
 
-type Component = Fields<'name' | 'description' | 'model' | 'serial'> & { chassis?: boolean };
+type Component = TextFields<'name' | 'description' | 'model' | 'serial'> & { chassis?: boolean };
 
 const ENT_PHYSICAL = '1.3.6.1.2.1.47.1.1.1.1';
 const HR_DEVICE_DESCR = '1.3.6.1.2.1.25.3.2.1.3';
 const ENTITY_CLASS = { chassis: 3, container: 5, sensor: 8 };
 
-const cisco: Reading<Component> = {
+const cisco: CommandReader<Component> = {
   command: 'show inventory',
   parse: (text) =>
     blocksOf(text, /^NAME:/).map((block, index) => ({
@@ -32,7 +32,7 @@ function parseJunos(text: string): Component[] {
     );
     return lines.flatMap((line) => {
       const [name, , part, serial, description] = starts.map((at, i) =>
-        stated(line.slice(at, starts[i + 1])),
+        valueIfKnown(line.slice(at, starts[i + 1])),
       );
       const chassis = name === 'Chassis';
       return description ? { name, description, serial, model: chassis ? description : part, chassis } : [];
@@ -57,14 +57,14 @@ function parseLinux(text: string): Component[] {
     ...disks.map((disk) => ({
       name: disk.name,
       description: `Disk of ${disk.size}`,
-      model: stated(disk.model),
-      serial: stated(disk.serial),
+      model: valueIfKnown(disk.model),
+      serial: valueIfKnown(disk.serial),
     })),
   ];
 }
 
 /** For a device that describes only its one box. */
-function box(command: string, model: RegExp, serial: RegExp): Reading<Component> {
+function box(command: string, model: RegExp, serial: RegExp): CommandReader<Component> {
   return {
     command,
     parse(text) {
@@ -83,15 +83,15 @@ async function entities(walk: Walker): Promise<Component[]> {
   return [...classes]
     .filter(([, { value }]) => value !== ENTITY_CLASS.container && value !== ENTITY_CLASS.sensor)
     .map(([index, { value }]) => ({
-      name: textOf(names.get(index)),
-      description: textOf(descriptions.get(index)),
-      model: textOf(models.get(index)),
-      serial: textOf(serials.get(index)),
+      name: snmpTextOf(names.get(index)),
+      description: snmpTextOf(descriptions.get(index)),
+      model: snmpTextOf(models.get(index)),
+      serial: snmpTextOf(serials.get(index)),
       chassis: value === ENTITY_CLASS.chassis,
     }));
 }
 
-export const hardware: Part<Component> = {
+export const hardware: InventoryPart<Component> = {
   name: 'hardware',
   commands: {
     linux: {
@@ -109,7 +109,7 @@ export const hardware: Part<Component> = {
     const components = await entities(walk);
     if (components.length > 0) return components;
     return [...(await walk(HR_DEVICE_DESCR)).values()].flatMap((value) =>
-      textOf(value) ? { name: textOf(value) } : [],
+      snmpTextOf(value) ? { name: snmpTextOf(value) } : [],
     );
   },
   async store(tx, nodeId, rows) {

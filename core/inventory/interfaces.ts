@@ -1,7 +1,23 @@
 import { asIp, asMac } from './names';
-import { hexOf, interfaceNames, type Part, type Reading, textOf, type Walker } from './part';
+import {
+  type CommandReader,
+  hexOf,
+  type InventoryPart,
+  interfaceNames,
+  snmpTextOf,
+  type Walker,
+} from './part';
 import { type Interface, storeInterfaces } from './store-interfaces';
-import { blocksOf, type Fields, fieldsOf, linesOf, routerosItems, rowsOf, stated, valuesOf } from './text';
+import {
+  blocksOf,
+  fieldsOf,
+  linesOf,
+  matchedValues,
+  routerosItems,
+  rowsOf,
+  type TextFields,
+  valueIfKnown,
+} from './text';
 
 const IF_ENTRY = '1.3.6.1.2.1.2.2.1';
 const IF_ALIAS = '1.3.6.1.2.1.31.1.1.1.18';
@@ -12,18 +28,18 @@ function stateOf(words = ''): Interface['state'] {
   return /^(?:up|connected|E +A)/i.test(words) ? 'up' : 'down';
 }
 
-function toInterface({ name = '', state, description, mac }: Fields, addresses: string[]): Interface {
+function toInterface({ name = '', state, description, mac }: TextFields, addresses: string[]): Interface {
   return {
     name,
     state: stateOf(state),
-    description: stated(description),
+    description: valueIfKnown(description),
     mac: asMac(mac),
     addresses: addresses.flatMap((address) => asIp(address) ?? []),
   };
 }
 
 /** One line for each interface. */
-function table(command: string, row: RegExp): Reading<Interface> {
+function table(command: string, row: RegExp): CommandReader<Interface> {
   return {
     command,
     parse: (text) => rowsOf(text, row).map((fields) => toInterface(fields, [fields.address ?? ''])),
@@ -41,7 +57,7 @@ function parseLinux(text: string): Interface[] {
     const carrier = has('LOWER_UP') ? 'up' : 'down';
     return toInterface(
       { ...fields, state: has('UP') ? carrier : 'disabled' },
-      valuesOf(block, /^ +inet6? (\S+)/),
+      matchedValues(block, /^ +inet6? (\S+)/),
     );
   });
 }
@@ -54,7 +70,7 @@ function parseJunos(text: string): Interface[] {
       description: /^ {2}Description: (.*)/,
       mac: /Current address: ([^,]+)/,
     });
-    return toInterface(fields, valuesOf(block, /Local: ([^\s,]+)/));
+    return toInterface(fields, matchedValues(block, /Local: ([^\s,]+)/));
   });
 }
 
@@ -90,17 +106,17 @@ async function fromIfMib(walk: Walker): Promise<Interface[]> {
   const aliases = await walk(IF_ALIAS);
   const addresses = new Map<string | undefined, string[]>();
   for (const [address, index] of await walk(IP_AD_ENT_IF_INDEX)) {
-    addresses.set(textOf(index), [...(addresses.get(textOf(index)) ?? []), address]);
+    addresses.set(snmpTextOf(index), [...(addresses.get(snmpTextOf(index)) ?? []), address]);
   }
   return [...(await interfaceNames(walk))].map(([index, name]) => {
     const carrier = operStates.get(index)?.value === 1 ? 'up' : 'down';
     const state = adminStates.get(index)?.value === 2 ? 'disabled' : carrier;
-    const fields = { name, state, mac: hexOf(macs.get(index)), description: textOf(aliases.get(index)) };
+    const fields = { name, state, mac: hexOf(macs.get(index)), description: snmpTextOf(aliases.get(index)) };
     return toInterface(fields, addresses.get(index) ?? []);
   });
 }
 
-export const interfaces: Part<Interface> = {
+export const interfaces: InventoryPart<Interface> = {
   name: 'interfaces',
   commands: {
     linux: { command: 'ip address show', parse: parseLinux },

@@ -2,9 +2,9 @@ import type { Vault } from '../access/vault';
 import type { Platform } from '../common/platforms';
 import type { SnmpValue } from '../snmp';
 import type { Db } from '../store/db';
-import { stated } from './text';
+import { valueIfKnown } from './text';
 
-export interface Reading<Row> {
+export interface CommandReader<Row> {
   command: string;
   parse(text: string): Row[];
 }
@@ -13,9 +13,9 @@ export interface Reading<Row> {
 export type Walker = (root: string) => Promise<Map<string, SnmpValue>>;
 
 /** One thing that is collected from a node, such as its interfaces or its ARP table. */
-export interface Part<Row = unknown> {
+export interface InventoryPart<Row = unknown> {
   name: string;
-  commands: Partial<Record<Platform, Reading<Row>>>;
+  commands: Partial<Record<Platform, CommandReader<Row>>>;
   snmp?(walk: Walker): Promise<Row[]>;
   /** Whether output without rows says that there are none. Otherwise it was not understood. */
   saysNone?(text: string): boolean;
@@ -23,8 +23,8 @@ export interface Part<Row = unknown> {
   store(tx: Db, nodeId: number, rows: Row[], vault: Vault): Promise<void>;
 }
 
-export function textOf(value: SnmpValue | undefined): string | undefined {
-  return stated(value?.value?.toString());
+export function snmpTextOf(value: SnmpValue | undefined): string | undefined {
+  return valueIfKnown(value?.value?.toString());
 }
 
 export function hexOf(value: SnmpValue | undefined): string | undefined {
@@ -38,6 +38,6 @@ const IF_DESCR = '1.3.6.1.2.1.2.2.1.2';
 export async function interfaceNames(walk: Walker): Promise<Map<string, string>> {
   const named = [...(await walk(IF_DESCR)), ...(await walk(IF_NAME))];
   return new Map(
-    named.flatMap(([index, value]) => (textOf(value) ? [[index, textOf(value) as string]] : [])),
+    named.flatMap(([index, value]) => (snmpTextOf(value) ? [[index, snmpTextOf(value) as string]] : [])),
   );
 }

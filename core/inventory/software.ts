@@ -1,11 +1,11 @@
 import { json } from '../store/sql';
-import { type Part, textOf } from './part';
-import { type Fields, routerosItems, rowsOf } from './text';
+import { type InventoryPart, snmpTextOf } from './part';
+import { routerosItems, rowsOf, type TextFields } from './text';
 
 const HR_SW_INSTALLED_NAME = '1.3.6.1.2.1.25.6.3.1.2';
 
 /** Net-SNMP joins name, version and architecture with `_` for dpkg, and name, version and release with `-` for RPM. */
-function splitPackage(text: string): Fields {
+function splitPackage(text: string): TextFields {
   const dpkg = /^(?<name>[^_ ]+)_(?<version>\d[^_]*)_[^_]+$/;
   const rpm = /^(?<name>\S+)-(?<version>\d[^-]*-[^-]+)$/;
   return (dpkg.exec(text) ?? rpm.exec(text))?.groups ?? { name: text };
@@ -14,7 +14,7 @@ function splitPackage(text: string): Fields {
 /** `dpkg -l` also lists what was removed and left its configuration behind: the second letter says `i` if not. */
 const DPKG_OR_RPM = /^(?:[a-z]i[ R] *|rpm )(?<name>[^\s:]+)\S* +(?<version>\S+)/;
 
-export const software: Part<Fields<'name' | 'version'>> = {
+export const software: InventoryPart<TextFields<'name' | 'version'>> = {
   name: 'software',
   commands: {
     linux: {
@@ -28,7 +28,7 @@ export const software: Part<Fields<'name' | 'version'>> = {
     routeros: { command: '/system package print terse without-paging', parse: routerosItems },
   },
   snmp: async (walk) =>
-    [...(await walk(HR_SW_INSTALLED_NAME)).values()].map((value) => splitPackage(textOf(value) ?? '')),
+    [...(await walk(HR_SW_INSTALLED_NAME)).values()].map((value) => splitPackage(snmpTextOf(value) ?? '')),
   async store(tx, nodeId, rows) {
     await tx.run`delete from software_packages where node_id = ${nodeId}`;
     await tx.run`

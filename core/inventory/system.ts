@@ -1,6 +1,6 @@
 import { json } from '../store/sql';
-import { type Part, type Reading, textOf } from './part';
-import { type Fields, fieldsOf } from './text';
+import { type CommandReader, type InventoryPart, snmpTextOf } from './part';
+import { fieldsOf, type TextFields } from './text';
 
 type Fact = 'hostname' | 'vendor' | 'model' | 'serial' | 'osVersion';
 
@@ -9,7 +9,7 @@ const SYS_OBJECT_ID = '1.3.6.1.2.1.1.2';
 const SYS_NAME = '1.3.6.1.2.1.1.5';
 
 /** By IANA enterprise number. */
-const VENDORS: Fields = {
+const VENDORS: TextFields = {
   9: 'Cisco',
   1916: 'Extreme Networks',
   2011: 'Huawei',
@@ -22,7 +22,7 @@ function reading(
   command: string,
   vendor: string | undefined,
   patterns: Partial<Record<Fact, RegExp | RegExp[]>>,
-): Reading<Fields<Fact>> {
+): CommandReader<TextFields<Fact>> {
   return {
     command,
     parse(text) {
@@ -34,7 +34,7 @@ function reading(
 
 const DMI_FILES = ['sys_vendor', 'product_name', 'product_serial'].map((file) => `/sys/class/dmi/id/${file}`);
 
-export const system: Part<Fields<Fact>> = {
+export const system: InventoryPart<TextFields<Fact>> = {
   name: 'system',
   commands: {
     // Only root can read the serial number, and many machines have no DMI.
@@ -86,7 +86,7 @@ export const system: Part<Fields<Fact>> = {
     }),
   },
   async snmp(walk) {
-    const scalar = async (oid: string): Promise<string | undefined> => textOf((await walk(oid)).get('0'));
+    const scalar = async (oid: string): Promise<string | undefined> => snmpTextOf((await walk(oid)).get('0'));
     const osVersion = (await scalar(SYS_DESCR))?.split(/[\r\n]/)[0];
     const enterprise = (await scalar(SYS_OBJECT_ID))?.split('.')[6] ?? '';
     return osVersion ? [{ osVersion, hostname: await scalar(SYS_NAME), vendor: VENDORS[enterprise] }] : [];

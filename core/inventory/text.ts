@@ -3,21 +3,21 @@ const MAX_LINE = 1000;
 const NO_VALUE =
   /^(?:-*|n\/a|none|null|unknown|not (?:advertised|specified)|builtin|to be filled by o\.e\.m\.)$/i;
 
-export type Fields<Name extends string = string> = Partial<Record<Name, string>>;
+export type TextFields<Name extends string = string> = Partial<Record<Name, string>>;
 
 export function linesOf(text: string): string[] {
   return text.split('\n').map((line) => line.slice(0, MAX_LINE).trimEnd());
 }
 
 /** Undefined for the ways in which devices say "nothing". */
-export function stated(text = ''): string | undefined {
+export function valueIfKnown(text = ''): string | undefined {
   const value = text.trim().slice(0, 255);
   return NO_VALUE.test(value) ? undefined : value;
 }
 
 /** The named groups of each line that matches. */
-export function rowsOf(text: string, pattern: RegExp): Fields[] {
-  return linesOf(text).flatMap<Fields>((line) => pattern.exec(line)?.groups ?? []);
+export function rowsOf(text: string, pattern: RegExp): TextFields[] {
+  return linesOf(text).flatMap<TextFields>((line) => pattern.exec(line)?.groups ?? []);
 }
 
 /** The stretches of text that each begin at a line which matches. */
@@ -31,29 +31,29 @@ export function blocksOf(text: string, start: RegExp): string[] {
 }
 
 /** The first group of every line that matches. */
-export function valuesOf(text: string, pattern: RegExp): string[] {
-  return linesOf(text).flatMap((line) => stated(pattern.exec(line)?.[1]) ?? []);
+export function matchedValues(text: string, pattern: RegExp): string[] {
+  return linesOf(text).flatMap((line) => valueIfKnown(pattern.exec(line)?.[1]) ?? []);
 }
 
 /** For each field, its first value. Of several patterns, the first that finds one counts. */
 export function fieldsOf<Name extends string>(
   text: string,
   patterns: Partial<Record<Name, RegExp | RegExp[]>>,
-): Fields<Name> {
+): TextFields<Name> {
   const entries = Object.entries(patterns) as [Name, RegExp | RegExp[]][];
   return Object.fromEntries(
-    entries.map(([name, choices]) => [name, [choices].flat().flatMap((one) => valuesOf(text, one))[0]]),
-  ) as Fields<Name>;
+    entries.map(([name, choices]) => [name, [choices].flat().flatMap((one) => matchedValues(text, one))[0]]),
+  ) as TextFields<Name>;
 }
 
 /** The items of a RouterOS `print terse` or `print detail`. Terse output does not quote values that hold spaces. */
-export function routerosItems(text: string): Fields[] {
+export function routerosItems(text: string): TextFields[] {
   // RouterOS 7 gives a dynamic route no number.
   return blocksOf(text, /^ {0,3}\d+ |^ *D[ A-Za-z+]{0,8} dst-address=/).map((block) => {
     const [head = '', ...parts] = block.split(/\s([a-z][a-z\d-]*)=/);
-    const item: Fields = { flags: /^ *\d*([ A-Za-z+]*)/.exec(head)?.[1] };
+    const item: TextFields = { flags: /^ *\d*([ A-Za-z+]*)/.exec(head)?.[1] };
     for (let at = 0; at < parts.length; at += 2) {
-      item[parts[at] as string] ??= stated(parts[at + 1]?.trim().replace(/^"|"$/g, ''));
+      item[parts[at] as string] ??= valueIfKnown(parts[at + 1]?.trim().replace(/^"|"$/g, ''));
     }
     return item;
   });

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Actor } from '../access/actor';
 import { pathAllows } from '../access/visibility';
 import { id, timestamp } from '../common/schemas';
-import { findNode, findObject, type ObjectRef, objectRef, within } from '../estate/objects';
+import { findNode, findObject, inSubtree, type ObjectRef, objectRef } from '../estate/objects';
 import type { Db } from '../store/db';
 import { oldestFirst, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
@@ -113,5 +113,5 @@ export async function findPackage(
 /** A condition on `objects`: the actor can see it, and it lies in the container if one is given. */
 export async function visibleIn(db: Db, actor: Actor, container: ObjectRef | undefined): Promise<Sql> {
   const scope = container === undefined ? undefined : await findObject(db, actor, container);
-  return allOf(pathAllows(actor, sql`objects.path`), scope && within(scope.id));
+  return allOf(pathAllows(actor, sql`objects.path`), scope && inSubtree(scope.id));
 }

@@ -1,8 +1,8 @@
 import type { z } from 'zod';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { id } from '../common/schemas';
-import { counted } from '../common/text';
-import { sightOf } from '../estate/sight';
+import { pluralize } from '../common/text';
+import { loadReadScope } from '../estate/read-scope';
 import type { Assessment, CallContext, Context } from '../gate/operation';
 import { readableDocuments } from './documents';
 import {
@@ -11,7 +11,7 @@ import {
   lockDocument,
   redacted,
   type Saved,
-  saveVersion,
+  saveDocumentVersion,
 } from './versions';
 
 const MAX_SAVES_PER_RUN = 20;
@@ -46,12 +46,12 @@ function changeIn(before: string, after: string): string {
     const others = new Set(other.split('\n'));
     return text.split('\n').filter((line) => !others.has(line)).length;
   };
-  return `${counted(onlyIn(before, after), 'line')} removed, ${onlyIn(after, before)} added`;
+  return `${pluralize(onlyIn(before, after), 'line')} removed, ${onlyIn(after, before)} added`;
 }
 
 export async function saveFromRun(context: CallContext, request: SaveRequest): Promise<Saved> {
   const { db, actor, call } = context;
-  const { runId } = found(call, 'The run');
+  const { runId } = requireFound(call, 'The run');
   const [saves = 0] = await db.column<number>`select count(*) from document_versions where run_id = ${runId}`;
   if (saves >= MAX_SAVES_PER_RUN)
     throw new Refusal('too-large', `A run can save ${MAX_SAVES_PER_RUN} times at most`);
@@ -60,9 +60,9 @@ export async function saveFromRun(context: CallContext, request: SaveRequest): P
   const old = request.id === undefined ? undefined : await lockDocument(context, request.id, request.version);
   if (!old) await refuseNamesake(context, content.title);
   const sight = [
-    ...new Set([...(await sightOf(db, actor.id, runId)), ...(old && !old.shared ? old.sight : [])]),
+    ...new Set([...(await loadReadScope(db, actor.id, runId)), ...(old && !old.shared ? old.sight : [])]),
   ];
-  return saveVersion(context, old, { ...content, origin: 'run', runId, sight, shared: false });
+  return saveDocumentVersion(context, old, { ...content, origin: 'run', runId, sight, shared: false });
 }
 
 /** Or a run's text could pass for the runbook of that name. */

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { type Actor, hasRight, RIGHTS } from '../access/actor';
 import { OPERATOR_ACCOUNT_ID } from '../access/load-actor';
-import { found } from '../common/errors';
+import { requireFound } from '../common/errors';
 import { byId, id, timestamp } from '../common/schemas';
 import { sliceWhole } from '../common/text';
-import { wroteOrSees } from '../estate/sight';
+import { isAuthorOrCanReadScope } from '../estate/read-scope';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, type PageRequest, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
@@ -56,7 +56,7 @@ export const ROW_COLUMNS = sql`documents.id, saved.title, saved.version, saved.l
 /** A node that has been deleted no longer hides what names it. */
 function mayRead(actor: Actor, version: Sql): Sql {
   const guards = sql`${version}.sight || array(select node.id from objects node where node.id = any(${version}.named))`;
-  return sql`(${version}.shared or ${wroteOrSees(actor, sql`${version}.author_id`, guards)})`;
+  return sql`(${version}.shared or ${isAuthorOrCanReadScope(actor, sql`${version}.author_id`, guards)})`;
 }
 
 /** The `documents` that the actor may read, each with its current version as `saved`. */
@@ -124,7 +124,10 @@ export async function getDocument(
       not shared and sight || named <> '{}' as restricted, text, owner_id, sight, shared
     from ${readableVersions(actor)}
     where documents.id = ${documentId} and saved.version = coalesce(${version}, documents.version)`;
-  return found(document, version ? `Version ${version} of document ${documentId}` : `Document ${documentId}`);
+  return requireFound(
+    document,
+    version ? `Version ${version} of document ${documentId}` : `Document ${documentId}`,
+  );
 }
 
 export const readRequest = byId.extend({

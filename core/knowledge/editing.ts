@@ -3,7 +3,14 @@ import { Refusal } from '../common/errors';
 import { byId, id } from '../common/schemas';
 import type { Context } from '../gate/operation';
 import { getDocument, readableDocuments } from './documents';
-import { documentContent, lockDocument, moveDocument, redacted, type Saved, saveVersion } from './versions';
+import {
+  documentContent,
+  lockDocument,
+  moveDocument,
+  redacted,
+  type Saved,
+  saveDocumentVersion,
+} from './versions';
 
 export const newDocument = documentContent.extend({
   shared: z
@@ -21,13 +28,13 @@ export const restoreRequest = byId.extend({ version: id });
 
 export async function createDocument(context: Context, input: z.output<typeof newDocument>): Promise<Saved> {
   const content = await redacted(context, input);
-  return saveVersion(context, undefined, { ...content, origin: 'person', shared: input.shared });
+  return saveDocumentVersion(context, undefined, { ...content, origin: 'person', shared: input.shared });
 }
 
 export async function editDocument(context: Context, edit: z.output<typeof documentEdit>): Promise<Saved> {
   const old = await lockDocument(context, edit.id, edit.version);
   const content = await redacted(context, { ...old, ...edit });
-  return saveVersion(context, old, { ...content, origin: 'person', shared: edit.shared });
+  return saveDocumentVersion(context, old, { ...content, origin: 'person', shared: edit.shared });
 }
 
 /** The old text comes back as a new version, for the readers that it had. */
@@ -42,7 +49,7 @@ export async function restoreVersion(
     request.id,
     request.version,
   );
-  return saveVersion(context, current, { title, text, format, sight, shared, origin: 'person' });
+  return saveDocumentVersion(context, current, { title, text, format, sight, shared, origin: 'person' });
 }
 
 export async function deleteDocument(context: Context, documentId: number): Promise<void> {
@@ -79,13 +86,13 @@ export async function importDocument(
     order by same_path desc, owner_id = ${actor.id} desc, documents.id limit 1`;
   const { shared } = file;
   const imported = { ...content, source, shared, sight: [], origin: 'import' as const };
-  if (!known) return { id: (await saveVersion(context, undefined, imported)).id, outcome: 'created' };
+  if (!known) return { id: (await saveDocumentVersion(context, undefined, imported)).id, outcome: 'created' };
   const sameReaders = shared === undefined || shared === known.shared;
   if (known.samePath && known.sameText && sameReaders) return { id: known.id, outcome: 'unchanged' };
 
   const old = await lockDocument(context, known.id);
   if (known.sameText && sameReaders) await moveDocument(db, old, source);
-  else if (!known.sameText || old.origin === 'import') await saveVersion(context, old, imported);
+  else if (!known.sameText || old.origin === 'import') await saveDocumentVersion(context, old, imported);
   else
     throw new Refusal(
       'conflict',

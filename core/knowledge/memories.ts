@@ -2,15 +2,15 @@ import { z } from 'zod';
 import { type Actor, hasRight, RIGHTS } from '../access/actor';
 import { OPERATOR_ACCOUNT_ID } from '../access/load-actor';
 import { objectAllows } from '../access/visibility';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import { findObject, objectRef } from '../estate/objects';
-import { sightIn, wroteOrSees } from '../estate/sight';
+import { isAuthorOrCanReadScope, readScopeSql } from '../estate/read-scope';
 import type { CallContext, Context } from '../gate/operation';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
-import { narrowerThan, noteReading } from './trust';
+import { narrowerThan, recordSourcesRead } from './trust';
 
 const MAX_MEMORIES = 100;
 
@@ -52,7 +52,7 @@ export const memoryFilter = pageRequest.extend({
 /** A user's own are as private as their chats. The operators' own are open to those who manage operators. */
 function visibleTo(actor: Actor): Sql {
   if (hasRight(actor, 'administer')) return sql`true`;
-  return sql`(user_id = ${actor.id} or (${wroteOrSees(actor, sql`author_id`, sql`sight`)} and (
+  return sql`(user_id = ${actor.id} or (${isAuthorOrCanReadScope(actor, sql`author_id`, sql`sight`)} and (
     (object_id is not null and ${objectAllows(actor, sql`memories.object_id`)})
     or (user_id = ${OPERATOR_ACCOUNT_ID} and ${hasRight(actor, 'manage-operators')}))))`;
 }
@@ -87,7 +87,7 @@ export async function listMemories(
     await selectMemories(db, actor, sql`${condition} ${newestFirst(sql`id`, filter)}`),
     filter,
   );
-  await noteReading(context, 'Memory', page.items);
+  await recordSourcesRead(context, 'Memory', page.items);
   return page;
 }
 
@@ -106,13 +106,13 @@ export async function memoriesOn(context: Context, object: Key['object']): Promi
 export async function findMemory(context: Context, wanted: Key): Promise<Memory> {
   const key = await context.redact(wanted.key);
   const memories = await memoriesOn(context, wanted.object);
-  return found(
+  return requireFound(
     memories.find((memory) => memory.key === key),
     `The key "${key}"`,
   );
 }
 
-function keepPeoplesWords({ call }: CallContext, { key, origin, editor }: Memory): void {
+function refuseOverwritingUserMemory({ call }: CallContext, { key, origin, editor }: Memory): void {
   if (call && (origin === 'person' || editor !== null))
     throw new Refusal('forbidden', `A person wrote or corrected "${key}", so only a person can change it`);
 }
@@ -128,7 +128,7 @@ export async function saveMemory(
   await db.serialize(`memories ${placeId}`);
   const keys = await db.column<string>`select key from memories where ${column} = ${placeId}`;
   const [old] = await selectMemories(db, actor, sql`${column} = ${placeId} and key = ${key} for update`);
-  if (old) keepPeoplesWords(context, old);
+  if (old) refuseOverwritingUserMemory(context, old);
   else if (keys.includes(key))
     throw new Refusal('conflict', `The key "${key}" belongs to someone else. Choose another.`);
   else if (keys.length >= MAX_MEMORIES)
@@ -139,7 +139,7 @@ export async function saveMemory(
 
   const columns = sql`value, origin, author_id, run_id, editor_id, sight, suspect, narrowed_to, updated_at`;
   const values = sql`${await redact(entry.value)}, ${call ? 'run' : 'person'}, ${actor.id}, ${call?.runId}, null,
-    ${sightIn(actor.id, call?.runId)}, exists (select from runs where id = ${call?.runId} and runs.suspect is not null),
+    ${readScopeSql(actor.id, call?.runId)}, exists (select from runs where id = ${call?.runId} and runs.suspect is not null),
     ${actor.narrowedTo}, now()`;
   return db.one`
     insert into memories (${column}, key, ${columns}) values (${placeId}, ${key}, ${values})
@@ -148,14 +148,14 @@ export async function saveMemory(
 
 export async function forgetMemory(context: CallContext, wanted: Key): Promise<{ removed: string }> {
   const memory = await findMemory(context, wanted);
-  keepPeoplesWords(context, memory);
+  refuseOverwritingUserMemory(context, memory);
   await deleteMemory(context, memory.id);
   return { removed: memory.key };
 }
 
 export async function getMemory({ db, actor }: Context, memoryId: number): Promise<Memory> {
   const [memory] = await selectMemories(db, actor, sql`id = ${memoryId}`);
-  return found(memory, `Memory ${memoryId}`);
+  return requireFound(memory, `Memory ${memoryId}`);
 }
 
 /** A person corrects it or, with no value, confirms it. It keeps its origin. */

@@ -1,15 +1,15 @@
-import type { Narrowing } from '../access/actor';
+import type { RightsLimit } from '../access/actor';
 import { loadActor } from '../access/load-actor';
 import type { RunKind } from '../gate/operation';
 import type { Db } from '../store/db';
 import { attachedTo, type Holder } from './attachments';
-import { flagIfNarrower, type Source } from './trust';
+import { flagIfNarrower, type TextSource } from './trust';
 
 interface NewRun {
   kind: RunKind;
   subjectId: number;
   userId: number;
-  narrowedTo: Narrowing;
+  narrowedTo: RightsLimit;
   agentId?: number | null;
   continuesRunId?: number | null;
 }
@@ -19,7 +19,7 @@ export async function flagNarrowerSources(tx: Db, runId: number, run: NewRun): P
   if (run.kind === 'mcp') return;
   const holders: Holder[] = [{ kind: run.kind, id: run.subjectId }];
   if (run.agentId) holders.push({ kind: 'agent', id: run.agentId });
-  const sources = await tx.all<Source>`
+  const sources = await tx.all<TextSource>`
     select * from (
       select 'The conversation in run ' || id as name, narrowed_to from runs where id = ${run.continuesRunId}
       union all select 'Agent ' || id, narrowed_to from agents where id = ${run.agentId}

@@ -67,7 +67,7 @@ function termsOf(query: string): string[] {
   return terms;
 }
 
-export const searchRequest = z.object({
+export const documentSearchRequest = z.object({
   query: z.string().trim().min(1).max(500).describe('Words, of which any may match, and "exact phrases"'),
   limit: z.int().min(1).max(100).default(10),
 });
@@ -88,7 +88,7 @@ interface Hit extends DocumentRow {
 export async function searchDocuments(
   db: Db,
   actor: Actor,
-  { query, limit }: z.output<typeof searchRequest>,
+  { query, limit }: z.output<typeof documentSearchRequest>,
 ): Promise<z.output<typeof searchHit>[]> {
   const hits = await db.all<Hit>`
     with terms as materialized (

@@ -1,17 +1,17 @@
-import type { Actor, Narrowing } from '../access/actor';
+import type { Actor, RightsLimit } from '../access/actor';
 import type { CallContext } from '../gate/operation';
 import type { Db } from '../store/db';
 import { type Sql, sql } from '../store/sql';
 
 /** Text that reaches a run, with the narrowing of the token that wrote it. */
-export interface Source {
+export interface TextSource {
   /** Such as "Document 7". */
   name: string;
-  narrowedTo: Narrowing;
+  narrowedTo: RightsLimit;
 }
 
 /** Whether the reader has a right that the writer's token lacked, and that the text could steer it into using. */
-export function isWiderThan(reader: Actor, writer: Narrowing): boolean {
+export function isWiderThan(reader: Actor, writer: RightsLimit): boolean {
   if (!writer || writer.includes('administer')) return false;
   return reader.rights.some((right) => !writer.includes(right));
 }
@@ -22,23 +22,28 @@ export function narrowerThan(reader: Actor): Sql {
 }
 
 /** Why the reader cannot trust the sources, if a narrower token wrote any of them. */
-export function distrustOf(reader: Actor, sources: Source[]): string | null {
+export function whyUntrusted(reader: Actor, sources: TextSource[]): string | null {
   const source = sources.find(({ narrowedTo }) => isWiderThan(reader, narrowedTo));
   if (!source) return null;
   return `${source.name} was written with a token that has fewer rights than this run (${source.narrowedTo?.join(', ')}).`;
 }
 
 /** Marks the run as suspect if it cannot trust the sources. That warns approvers and suspends Go Nuts. */
-export async function flagIfNarrower(db: Db, runId: number, reader: Actor, sources: Source[]): Promise<void> {
-  const note = distrustOf(reader, sources);
+export async function flagIfNarrower(
+  db: Db,
+  runId: number,
+  reader: Actor,
+  sources: TextSource[],
+): Promise<void> {
+  const note = whyUntrusted(reader, sources);
   if (note) await db.run`update runs set suspect = ${note} where id = ${runId} and suspect is null`;
 }
 
 /** For a function that shows documents or memories. A person who reads them is shown the narrowing instead. */
-export async function noteReading(
+export async function recordSourcesRead(
   { db, actor, call }: CallContext,
   kind: 'Document' | 'Memory',
-  items: { id: number; narrowedTo: Narrowing }[],
+  items: { id: number; narrowedTo: RightsLimit }[],
 ): Promise<void> {
   const sources = items.map(({ id, narrowedTo }) => ({ name: `${kind} ${id}`, narrowedTo }));
   if (call) await flagIfNarrower(db, call.runId, actor, sources);

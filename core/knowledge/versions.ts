@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import { objectAllows } from '../access/visibility';
 import { Refusal } from '../common/errors';
-import { counted } from '../common/text';
+import { pluralize } from '../common/text';
 import { nodesMentionedIn } from '../estate/mentions';
 import type { Context } from '../gate/operation';
 import type { Db } from '../store/db';
@@ -13,14 +13,14 @@ import { isWiderThan } from './trust';
 
 const MAX_DOCUMENTS_PER_USER = 10_000;
 const RUN_VERSIONS_KEPT = 100;
-const TOO_LONG = `a document holds ${counted(MAX_DOCUMENT_LENGTH, 'character')} at most`;
+const TOO_LONG = `a document holds ${pluralize(MAX_DOCUMENT_LENGTH, 'character')} at most`;
 
 export const documentContent = z.object({
   title: z.string().trim().min(1).max(255),
   text: z.string().max(MAX_DOCUMENT_LENGTH, TOO_LONG).regex(/\S/, 'it is empty'),
   format: documentFormat.optional().describe('Markdown, unless it was plain text before'),
 });
-export type Content = z.output<typeof documentContent>;
+export type DocumentContent = z.output<typeof documentContent>;
 
 export interface Saved {
   id: number;
@@ -28,7 +28,7 @@ export interface Saved {
 }
 
 /** What is left out stays as it was. */
-interface Version extends Content, Partial<Pick<Document, 'sight' | 'shared' | 'source'>> {
+interface Version extends DocumentContent, Partial<Pick<Document, 'sight' | 'shared' | 'source'>> {
   origin: Document['origin'];
   runId?: number;
 }
@@ -38,7 +38,10 @@ function plain(text: string): string {
   return stripVTControlCharacters(text).normalize().replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
 }
 
-export async function redacted({ redact }: Context, { title, text, format }: Content): Promise<Content> {
+export async function redacted(
+  { redact }: Context,
+  { title, text, format }: DocumentContent,
+): Promise<DocumentContent> {
   const content = { title: await redact(plain(title)), text: await redact(plain(text)), format };
   if (content.text.length > MAX_DOCUMENT_LENGTH)
     throw new Refusal('too-large', `text: ${TOO_LONG}, placeholders for secrets included`);
@@ -73,7 +76,7 @@ async function addDocument({ db, actor }: Context): Promise<number> {
     insert into documents (owner_id) select ${actor.id}
     where (select count(*) from documents where owner_id = ${actor.id}) < ${MAX_DOCUMENTS_PER_USER} returning id`;
   if (id) return id;
-  throw new Refusal('too-large', `A user can have ${counted(MAX_DOCUMENTS_PER_USER, 'document')} at most`);
+  throw new Refusal('too-large', `A user can have ${pluralize(MAX_DOCUMENTS_PER_USER, 'document')} at most`);
 }
 
 function headingOf(title: string, source?: string | null): string {
@@ -87,7 +90,7 @@ export async function moveDocument(tx: Db, { id, title, text }: Document, source
 }
 
 /** Adds a version to `old`, which must be locked, or else starts a document. The content must already be redacted. */
-export async function saveVersion(
+export async function saveDocumentVersion(
   context: Context,
   old: Document | undefined,
   next: Version,

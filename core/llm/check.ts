@@ -1,5 +1,5 @@
 import { messageOf } from '../common/errors';
-import { counted } from '../common/text';
+import { pluralize } from '../common/text';
 import { PRESETS } from './presets';
 import {
   type Message,
@@ -58,8 +58,8 @@ export async function checkProvider(
       (await checkRounds(ask, [...tools.slice(0, TOOLS_IN_ROUNDS), TOOL], provider)) ??
       (await checkTools(ask, tools));
     if (failed) return failed;
-    const room = counted(await models.inputLimit(choice), 'token');
-    const taken = counted(tools.length, 'tool');
+    const room = pluralize(await models.inputLimit(choice), 'token');
+    const taken = pluralize(tools.length, 'tool');
     return {
       ok: true,
       detail: `${provider?.model} made a tool call, took its result and accepted ${taken}; a request may hold ${room}`,

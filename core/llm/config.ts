@@ -5,7 +5,7 @@ import { PROXY_VARIABLES } from '../common/proxy';
 import { decodeText } from '../common/utf8';
 import { badLine, type Environment, entryValue, type IniSection, parseIni } from './ini';
 import { PROVIDER_KEYS, type ProviderConfig, type ProviderSection, readProvider } from './provider-config';
-import { meant, Section } from './section';
+import { ConfigSection, closestMatch } from './section';
 import { SLOTS } from './types';
 
 export interface Config {
@@ -51,10 +51,15 @@ export function parseConfig(text: string, env: Environment): Config {
   const named = (name: string): IniSection | undefined =>
     sections.find(({ path }) => path.join('/').toLowerCase() === name);
   const empty = { path: [], line: 1, entries: [] };
-  const ai = new Section(named('ai') ?? empty, ['DefaultProvider', 'PromptInjectionGuard'], env, warnings);
+  const ai = new ConfigSection(
+    named('ai') ?? empty,
+    ['DefaultProvider', 'PromptInjectionGuard'],
+    env,
+    warnings,
+  );
 
   const declared = sections.filter(isProvider).map((ini) => {
-    const section = new Section(ini, PROVIDER_KEYS, env, warnings);
+    const section = new ConfigSection(ini, PROVIDER_KEYS, env, warnings);
     return { section, provider: readProvider(ini.path.slice(2).join('/'), section, env) };
   });
   resolveFallbacks(declared);
@@ -89,7 +94,7 @@ function isProvider({ path, line }: IniSection): boolean {
   const header = path.join('/').toLowerCase();
   if (/^ai\/provider\/./.test(header)) return true;
   const [first = '', second = ''] = header.split(/[^a-z\d]+/);
-  if (first === 'provider' || (/^a[il1]$/.test(first) && meant(second, ['provider']))) {
+  if (first === 'provider' || (/^a[il1]$/.test(first) && closestMatch(second, ['provider']))) {
     throw badLine(line, "a provider's section is written [AI/Provider/<name>]");
   }
   return false;

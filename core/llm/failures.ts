@@ -48,7 +48,7 @@ const STATUS_BY_TYPE: [RegExp, number][] = [
 ];
 
 /** Whether an object from a server, or an SDK's exception, holds an error. */
-export function reportsError(value: unknown): value is Record<string, unknown> {
+export function bodyReportsError(value: unknown): value is Record<string, unknown> {
   return isRecord(value) && (Boolean(value.error) || value.type === 'error' || value.object === 'error');
 }
 

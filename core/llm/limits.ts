@@ -4,7 +4,7 @@ import { besideEndpoint, isOpenAi, needsToken } from './presets';
 import type { ProviderConfig } from './provider-config';
 import type { Transport } from './transport';
 
-export interface Limits {
+export interface ModelLimits {
   window?: number;
   output?: number;
 }
@@ -17,8 +17,8 @@ const KEEP_SILENCE_MS = 60_000;
 export function serverLimits(
   provider: ProviderConfig,
   transport: Transport,
-): (model: string) => Promise<Limits> {
-  const cache = new LRUCache<string, Limits>({
+): (model: string) => Promise<ModelLimits> {
+  const cache = new LRUCache<string, ModelLimits>({
     max: 100,
     ttl: KEEP_MS,
     allowStale: true,
@@ -33,7 +33,7 @@ export function serverLimits(
   return async (model) => (await cache.fetch(model)) ?? {};
 }
 
-async function ask(provider: ProviderConfig, transport: Transport, model: string): Promise<Limits> {
+async function ask(provider: ProviderConfig, transport: Transport, model: string): Promise<ModelLimits> {
   const { format, type, url, token } = provider;
   if (type === 'azure' || isOpenAi(url) || (!token && needsToken(url))) return {};
   const signal = AbortSignal.timeout(ASK_TIMEOUT_MS);

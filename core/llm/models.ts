@@ -1,7 +1,7 @@
 import { logger } from '../common/log';
 import type { Leases } from '../store/leases';
 import { type Config, HOW_TO_ADD_A_PROVIDER } from './config';
-import { failovers } from './metrics';
+import { failoversMetric } from './metrics';
 import { Provider } from './provider';
 import {
   type CallOptions,
@@ -58,7 +58,7 @@ export function createModels(config: Pick<Config, 'providers'>, leases: Pick<Lea
           throw combined(error, failures);
         }
         const handover = { provider: provider.config.name, fallback: next.config.name };
-        failovers.inc(handover);
+        failoversMetric.inc(handover);
         log.warn({ ...handover, kind: error.kind }, 'provider failed; trying its fallback');
         options.onText?.('');
         provider = next;

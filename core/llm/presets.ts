@@ -51,13 +51,13 @@ const FORMAT_BY_PATH: [RegExp, FormatName][] = [
 /** Paths that services document as a "base URL". Any other path is taken to be the endpoint itself. */
 const BASE_PATH = /\/(v\d+[a-z\d]*|api|openai|anthropic|deployments\/[^/]+)$/;
 
-export interface Endpoint {
+export interface ProviderEndpoint {
   format: FormatName;
   url: URL;
 }
 
 /** Completes a host or base URL. Only the path ever changes. */
-export function endpointOf(type: ProviderType, given: URL): Endpoint {
+export function endpointOf(type: ProviderType, given: URL): ProviderEndpoint {
   const preset = PRESETS[type];
   const path = given.pathname.replace(/\/$/, '');
   const named = FORMAT_BY_PATH.find(([pattern]) => pattern.test(path))?.[1];
@@ -77,7 +77,7 @@ export function endpointOf(type: ProviderType, given: URL): Endpoint {
 }
 
 /** Another route of the same API, such as `/models`; undefined when the endpoint's path is unusual. */
-export function besideEndpoint({ format, url }: Endpoint, route: string): URL | undefined {
+export function besideEndpoint({ format, url }: ProviderEndpoint, route: string): URL | undefined {
   if (!url.pathname.endsWith(ENDINGS[format])) return undefined;
   return at(url, url.pathname.slice(0, -ENDINGS[format].length) + route);
 }

@@ -1,10 +1,10 @@
-import type { OnPiece, Target } from './formats/format';
+import type { ModelTarget, OnPiece } from './formats/format';
 import { withoutThinking } from './reply';
 import type { CallOptions } from './types';
 
 /** Tells the caller how a reply grows. `show` takes the whole text, for a reply that came in one piece. */
 export function trackProgress(
-  { provider, model }: Target,
+  { provider, model }: ModelTarget,
   { onText, onProgress }: CallOptions,
 ): { add: OnPiece; show(text: string): void } {
   const progress = { provider: provider.name, model, characters: 0, calls: 0 };

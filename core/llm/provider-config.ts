@@ -1,18 +1,18 @@
 import { PROXY_FORM, parseProxy, proxyFor } from '../common/proxy';
 import { badLine, type Environment } from './ini';
 import {
-  type Endpoint,
   endpointOf,
   isOpenAi,
   needsToken,
   PRESETS,
   PROVIDER_TYPES,
+  type ProviderEndpoint,
   type ProviderType,
 } from './presets';
-import { meant, type Section } from './section';
+import { type ConfigSection, closestMatch } from './section';
 import { SLOTS, type Slot } from './types';
 
-export interface ProviderConfig extends Endpoint {
+export interface ProviderConfig extends ProviderEndpoint {
   name: string;
   type: ProviderType;
   model: string;
@@ -46,7 +46,7 @@ export const PROVIDER_KEYS = [
   'Fallback',
   'MaxConcurrency',
 ] as const;
-export type ProviderSection = Section<(typeof PROVIDER_KEYS)[number]>;
+export type ProviderSection = ConfigSection<(typeof PROVIDER_KEYS)[number]>;
 
 const MAX_TOKENS = 100_000_000;
 
@@ -158,13 +158,13 @@ function readSlots(section: ProviderSection): Slot[] {
     if (SLOTS.some((slot) => slot === word)) continue;
     const complaint = `"${word}" is not one of the slots ${SLOTS.join(', ')}`;
     // The slot that was meant would go to the default provider, which may be a cloud.
-    if (meant(word, SLOTS)) throw section.refuse('Slots', complaint);
+    if (closestMatch(word, SLOTS)) throw section.refuse('Slots', complaint);
     section.warn('Slots', `${complaint} and is ignored`);
   }
   return SLOTS.filter((slot) => written.has(slot));
 }
 
-function usualWindow(type: ProviderType, { format, url }: Endpoint): number {
+function usualWindow(type: ProviderType, { format, url }: ProviderEndpoint): number {
   if (format === 'anthropic') return 200_000;
   if (type === 'gemini') return 1_000_000;
   return type === 'azure' || isOpenAi(url) ? 128_000 : 32_768;

@@ -1,9 +1,9 @@
 import { type Logger, logger } from '../common/log';
 import type { Leases } from '../store/leases';
 import { toFailure, WrongEndpoint } from './failures';
-import { FORMATS } from './formats';
-import { DEFAULT_OUTPUT_TOKENS, type Target } from './formats/format';
-import { type Limits, serverLimits } from './limits';
+import { WIRE_FORMATS } from './formats';
+import { DEFAULT_OUTPUT_TOKENS, type ModelTarget } from './formats/format';
+import { type ModelLimits, serverLimits } from './limits';
 import * as metrics from './metrics';
 import { needsToken } from './presets';
 import { trackProgress } from './progress';
@@ -25,7 +25,7 @@ const portableTools = new WeakMap<Tool, Tool>();
 /** One configured provider, and what has been learnt about its models. */
 export class Provider {
   private readonly transport: Transport;
-  private readonly limits: (model: string) => Promise<Limits>;
+  private readonly limits: (model: string) => Promise<ModelLimits>;
   private readonly quirks = new Map<string, Quirk[]>();
   private readonly log: Logger;
 
@@ -53,7 +53,7 @@ export class Provider {
       throw new ModelFailure('refused', name, `Provider "${name}" has no Token, which ${url.host} requires`);
     }
     if (!maxConcurrency) return this.measured(model, request, options);
-    const admitted = metrics.queueing.startTimer({ provider: name });
+    const admitted = metrics.queueingMetric.startTimer({ provider: name });
     return this.leases.hold(`provider ${name}`, maxConcurrency, options.signal, () => {
       admitted();
       return this.measured(model, request, options);
@@ -74,23 +74,23 @@ export class Provider {
 
   private async measured(model: string, request: ModelRequest, options: CallOptions): Promise<ModelReply> {
     const provider = this.config.name;
-    const ended = metrics.duration.startTimer({ provider });
+    const ended = metrics.durationMetric.startTimer({ provider });
     try {
       const maxOutputTokens =
         (await this.outputLimit(model, request.maxOutputTokens)) ?? (await this.defaultOutputLimit(model));
       const tools = request.tools.map(portable);
       const reply = await this.negotiate(model, { ...request, tools, maxOutputTokens }, options);
       const { usage, stop } = reply;
-      metrics.requests.inc({ provider, outcome: 'ok' });
+      metrics.requestsMetric.inc({ provider, outcome: 'ok' });
       for (const kind of ['input', 'cached', 'output'] as const) {
-        metrics.tokens.inc({ provider, kind }, usage[`${kind}Tokens`]);
+        metrics.tokensMetric.inc({ provider, kind }, usage[`${kind}Tokens`]);
       }
       this.log.debug({ provider, model, stop, calls: reply.calls.length, ...usage }, 'model replied');
       return reply;
     } catch (error) {
       const failure = options.signal.aborted ? undefined : toFailure(this.config, error);
       const outcome = failure?.kind ?? 'cancelled';
-      metrics.requests.inc({ provider, outcome });
+      metrics.requestsMetric.inc({ provider, outcome });
       this.log.debug({ provider, model, outcome }, 'model call failed');
       throw failure ?? options.signal.reason;
     } finally {
@@ -101,13 +101,13 @@ export class Provider {
   /** Sends the request, and again without each optional part that the server refuses. */
   private async negotiate(model: string, request: ModelRequest, options: CallOptions): Promise<ModelReply> {
     const quirks = [...(this.quirks.get(model) ?? [])];
-    const targetWith = (...more: Quirk[]): Target => ({
+    const targetWith = (...more: Quirk[]): ModelTarget => ({
       provider: this.config,
       model,
       quirks: new Set([...quirks, ...more]),
     });
     const jsonWith = (...more: Quirk[]): string =>
-      JSON.stringify(FORMATS[this.config.format].body(request, targetWith(...more)));
+      JSON.stringify(WIRE_FORMATS[this.config.format].body(request, targetWith(...more)));
     for (;;) {
       try {
         const reply = await this.exchange(request, targetWith(), options);
@@ -129,9 +129,13 @@ export class Provider {
     }
   }
 
-  private async exchange(request: ModelRequest, target: Target, options: CallOptions): Promise<ModelReply> {
+  private async exchange(
+    request: ModelRequest,
+    target: ModelTarget,
+    options: CallOptions,
+  ): Promise<ModelReply> {
     const { name, timeoutMs } = this.config;
-    const format = FORMATS[this.config.format];
+    const format = WIRE_FORMATS[this.config.format];
     const body = format.body(request, target);
     const json = JSON.stringify(body);
     this.log.trace(

@@ -1,7 +1,7 @@
 import { messageOf } from '../common/errors';
 import { isRecord } from '../common/json';
 import { shorten, storable } from '../common/text';
-import type { Draft, DraftCall, Target } from './formats/format';
+import type { ModelTarget, RawCall, RawReply } from './formats/format';
 import type { ModelReply, RequestedCall, Usage } from './types';
 
 /** On the low side, as command output and JSON take more tokens than prose. */
@@ -9,7 +9,7 @@ const CHARACTERS_PER_TOKEN = 3.5;
 const MAX_COUNT = 100_000_000;
 
 /** Applies the rules that hold for every format. `sent` is the request's JSON. */
-export function toReply(draft: Draft, { provider, model }: Target, sent: string): ModelReply {
+export function toReply(draft: RawReply, { provider, model }: ModelTarget, sent: string): ModelReply {
   const refused = draft.stop === 'refusal';
   const calls = refused ? [] : draft.calls;
   const native = { provider: provider.name, model, content: { [provider.format]: draft.native } };
@@ -39,7 +39,7 @@ export function withoutThinking(text: string): string {
   return end < 0 || text.includes('<think>') ? text : text.slice(end + '\n</think>'.length).trimStart();
 }
 
-function checkedCall(call: DraftCall): RequestedCall {
+function checkedCall(call: RawCall): RequestedCall {
   const name = shorten(storable(String(call.name ?? '').trim()), 200);
   if (call.defect || !name)
     return { name: name || 'unnamed', arguments: {}, defect: call.defect ?? 'malformed' };
@@ -59,7 +59,7 @@ function checkedCall(call: DraftCall): RequestedCall {
 }
 
 /** Where a server reports no count, an estimate stands in, so that budgets still bind. */
-function usageOf({ usage, text, calls }: Draft, sent: string): Usage {
+function usageOf({ usage, text, calls }: RawReply, sent: string): Usage {
   const reported = (count: unknown): number => {
     const value = Math.ceil(Number(count));
     return value > 0 && value <= MAX_COUNT ? value : 0;

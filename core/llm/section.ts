@@ -6,12 +6,12 @@ const TRUE = ['true', 'yes', 'on', '1'];
 const FALSE = ['false', 'no', 'off', '0'];
 
 /** The known word that `word` is probably a slip for. */
-export function meant<Word extends string>(word: string, known: readonly Word[]): Word | undefined {
+export function closestMatch<Word extends string>(word: string, known: readonly Word[]): Word | undefined {
   return known.find((candidate) => distance(word.toLowerCase(), candidate.toLowerCase()) <= 2);
 }
 
 /** Typed values from one section of the file. Errors name the line and never quote a value, which may be a key. */
-export class Section<Key extends string> {
+export class ConfigSection<Key extends string> {
   readonly unknown: IniEntry[] = [];
   private readonly values = new Map<Key, { line: number; text: string }>();
 
@@ -30,7 +30,7 @@ export class Section<Key extends string> {
         continue;
       }
       // A default in place of a misspelt URL, Slots or DefaultProvider would send data elsewhere.
-      const intended = meant(written, keys);
+      const intended = closestMatch(written, keys);
       if (intended) throw badLine(line, `${written} is not a key. Did you mean ${intended}?`);
       warnings.push(`line ${line}: ${written} is not a key of [${section.path.join('/')}] and is ignored`);
       this.unknown.push(entry);

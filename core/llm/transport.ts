@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { retryAfterOf } from '../common/http';
 import { isRecord, tryJson } from '../common/json';
 import { createFetch } from '../common/outbound';
-import { reportsError, serverError, WrongEndpoint } from './failures';
+import { bodyReportsError, serverError, WrongEndpoint } from './failures';
 import type { ProviderConfig } from './provider-config';
 import { callThroughSdk } from './sdk';
 
@@ -52,7 +52,7 @@ export class Transport {
       }
     } catch (error) {
       signal.throwIfAborted();
-      throw failure ?? (reportsError(error) ? serverError(error.error) : error);
+      throw failure ?? (bodyReportsError(error) ? serverError(error.error) : error);
     }
     signal.throwIfAborted();
 
@@ -100,7 +100,7 @@ export class Transport {
 }
 
 function* checked(value: unknown): Generator<object> {
-  if (reportsError(Array.isArray(value) ? value[0] : value)) throw serverError(value);
+  if (bodyReportsError(Array.isArray(value) ? value[0] : value)) throw serverError(value);
   if (isRecord(value)) yield value;
 }
 

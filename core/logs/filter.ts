@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Actor } from '../access/actor';
 import { pathAllows } from '../access/visibility';
 import { Refusal } from '../common/errors';
-import { findObject, holdsRoot, objectRef, ROOT_ID, within } from '../estate/objects';
+import { findObject, holdsRoot, inSubtree, objectRef, ROOT_ID } from '../estate/objects';
 import type { Db } from '../store/db';
 import { readSetting } from '../store/settings';
 import { allOf, joined, type Sql, sql } from '../store/sql';
@@ -35,7 +35,7 @@ export function dateOf(text: string, now = Date.now()): Date {
   return new Date(parseMoment(text, now));
 }
 
-export const exact = z.string().min(1).max(255).optional();
+export const exactFilters = z.string().min(1).max(255).optional();
 
 export const logFilter = z.object({
   log: logName.optional().describe('Without it, every log but events'),
@@ -44,10 +44,10 @@ export const logFilter = z.object({
   until: moment.optional(),
   text: searchText.optional(),
   minSeverity: level.optional(),
-  host: exact.describe('The name in the line, for lines that matched no node'),
-  facility: exact,
-  app: exact,
-  code: exact,
+  host: exactFilters.describe('The name in the line, for lines that matched no node'),
+  facility: exactFilters,
+  app: exactFilters,
+  code: exactFilters,
 });
 export type LogFilter = z.output<typeof logFilter>;
 
@@ -81,7 +81,7 @@ export async function select(db: Db, actor: Actor, { object, ...filter }: LogFil
       : await db.one<Scope>`
           select coalesce(array_agg(id) filter (where class = 'node'), '{}')::text as node_ids,
             coalesce(array_agg(id), '{}')::text as object_ids
-          from objects where ${within(scopeId)} and ${pathAllows(actor, sql`path`)}`;
+          from objects where ${inSubtree(scopeId)} and ${pathAllows(actor, sql`path`)}`;
   return { ...filter, since, until, scope, deadline: now + (await readSetting(db, querySeconds)) * 1000 };
 }
 

@@ -21,7 +21,7 @@ export const level = z.enum(LEVELS);
 export type Level = z.output<typeof level>;
 
 /** What a sender said. */
-export interface Entry {
+export interface LogEntry {
   log: ReceivedLog;
   host?: string;
   severity?: number;
@@ -34,7 +34,7 @@ export interface Entry {
   details?: Record<string, string | undefined>;
 }
 
-export interface Arrival {
+export interface LogArrival {
   /** Milliseconds since 1970. */
   receivedAt: number;
   /** The address that it came from, which may be a relay's. */
@@ -42,6 +42,6 @@ export interface Arrival {
 }
 
 /** An entry that is redacted and ready to be stored. */
-export interface NewLine extends Entry, Arrival {
+export interface NewLine extends LogEntry, LogArrival {
   objectId?: number;
 }

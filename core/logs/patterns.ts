@@ -108,8 +108,8 @@ async function groupByTemplate(db: Db, { log }: Selection, now: Tally[], before?
   const current = byPattern(now);
   const earlier = byPattern(before ?? []);
   const sampled = [
-    ...mostTelling(current),
-    ...mostTelling(earlier).filter(({ pattern }) => !current.has(pattern)),
+    ...mostSignificant(current),
+    ...mostSignificant(earlier).filter(({ pattern }) => !current.has(pattern)),
   ];
   const patternOfLine = new Map(sampled.map(({ firstId, pattern }) => [firstId, pattern]));
   const samples = await viewLines(db, log, [...patternOfLine.keys()]);
@@ -140,7 +140,7 @@ function byPattern(tallies: Tally[]): Map<number, Tally[]> {
 }
 
 /** When there are too many: the most frequent patterns, and the worst of the rest. */
-function mostTelling(patterns: Map<number, Tally[]>): Tally[] {
+function mostSignificant(patterns: Map<number, Tally[]>): Tally[] {
   const all = [...patterns.values()].map((steps) => steps.reduce(combine)).sort((a, b) => b.count - a.count);
   const rest = all.splice(MAX_PATTERNS / 2).sort(worstThenRarest);
   return [...all, ...rest.slice(0, MAX_PATTERNS / 2)];

@@ -27,7 +27,7 @@ interface Range {
 }
 
 /** Where a scan stopped because its time was up. Everything newer was read. */
-export interface Cut {
+export interface ScanCutoff {
   beforeId: number;
   time: Date;
 }
@@ -41,8 +41,12 @@ export interface Scan<Row> {
 }
 
 /** Reads the matching lines in slices, newest first, so that a query that runs out of time still has an answer. */
-export async function scan<Row>(db: Db, selection: Selection, job: Scan<Row>): Promise<Cut | undefined> {
-  const reached: Cut = { beforeId: job.beforeId ?? Number.MAX_SAFE_INTEGER, time: selection.until };
+export async function scan<Row>(
+  db: Db,
+  selection: Selection,
+  job: Scan<Row>,
+): Promise<ScanCutoff | undefined> {
+  const reached: ScanCutoff = { beforeId: job.beforeId ?? Number.MAX_SAFE_INTEGER, time: selection.until };
   const nextRanges = selection.log === 'events' ? eventRanges : lineRanges;
   for (let count = 2; ; count = Math.min(count * 2, MAX_BLOCKS_A_SLICE)) {
     const ranges = await until<Range>(db, selection.deadline, nextRanges(selection, reached.beforeId, count));
@@ -56,7 +60,7 @@ export async function scan<Row>(db: Db, selection: Selection, job: Scan<Row>): P
   }
 }
 
-export function describeCut(cut: Cut | undefined): string | undefined {
+export function describeCut(cut: ScanCutoff | undefined): string | undefined {
   return (
     cut &&
     `The time limit was reached, and lines before ${cut.time.toISOString()} were not read. Narrow the period or the filter.`

@@ -7,7 +7,7 @@ import { logFilter, select } from './filter';
 import { describeCut, scan } from './scan';
 import { coverage, lineView, viewLines } from './views';
 
-export const searchRequest = logFilter.extend({
+export const logSearchRequest = logFilter.extend({
   full: z.boolean().optional().describe('Whole messages, and every field that was sent'),
   limit: z.int().min(1).max(1000).default(25),
   after: pageRequest.shape.after,
@@ -18,7 +18,7 @@ export const searchResult = coverage.extend({ items: z.array(lineView), next: z.
 export async function searchLog(
   db: Db,
   actor: Actor,
-  { full, limit, after, ...filter }: z.output<typeof searchRequest>,
+  { full, limit, after, ...filter }: z.output<typeof logSearchRequest>,
 ): Promise<z.output<typeof searchResult>> {
   const selection = await select(db, actor, filter);
   const ids: number[] = [];

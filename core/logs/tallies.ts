@@ -1,7 +1,7 @@
 import type { Db } from '../store/db';
 import { type Sql, sql } from '../store/sql';
 import type { Selection } from './filter';
-import { type Cut, scan } from './scan';
+import { type ScanCutoff, scan } from './scan';
 
 /** Lines that differ in more ways than this are counted, but not told apart. */
 const MAX_TALLIES = 200_000;
@@ -22,7 +22,7 @@ export interface Tally {
 export interface Tallies {
   tallies: Tally[];
   total: number;
-  cut?: Cut;
+  cut?: ScanCutoff;
 }
 
 export async function tallyLines(db: Db, selection: Selection, part: Sql): Promise<Tallies> {

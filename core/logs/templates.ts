@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import type { Entry } from './line';
+import type { LogEntry } from './line';
 
 const ANY = '<*>';
 const MAX_CHARACTERS = 600;
@@ -18,7 +18,7 @@ export function templateOf(message: string): string {
     .replace(/\s{2,}/g, ' ');
 }
 
-export function patternOf({ log, app, code, message }: Entry): number {
+export function patternOf({ log, app, code, message }: LogEntry): number {
   return crc32(`${log} ${app} ${code} ${templateOf(message)}`) | 0;
 }
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { CREDENTIALS_TOPIC } from '../access/credentials';
 import type { Vault } from '../access/vault';
-import { found } from '../common/errors';
+import { requireFound } from '../common/errors';
 import { id } from '../common/schemas';
-import { refuseUnusable, type SnmpLogin, sealLogin, snmpLogin } from '../snmp/logins';
+import { requireUsableSnmpLogin, type SnmpLogin, sealSnmpLogin, snmpLogin } from '../snmp/logins';
 import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 
@@ -21,10 +21,10 @@ export async function saveTrapCredential(
   vault: Vault,
   { name, ...login }: z.output<typeof newTrapCredential>,
 ): Promise<TrapCredentialRow> {
-  refuseUnusable({ ...login, port: 162 });
+  requireUsableSnmpLogin({ ...login, port: 162 });
   const row = await db.one<TrapCredentialRow>`
     insert into trap_credentials (name, settings, secret)
-    values (${name}, ${sealLogin(vault, login)})
+    values (${name}, ${sealSnmpLogin(vault, login)})
     on conflict (name) do update set settings = excluded.settings, secret = excluded.secret
     returning id, name, settings ->> 'version' as version`;
   await publish(db, CREDENTIALS_TOPIC);
@@ -32,7 +32,7 @@ export async function saveTrapCredential(
 }
 
 export async function deleteTrapCredential(db: Db, credentialId: number): Promise<void> {
-  found(
+  requireFound(
     await db.first`delete from trap_credentials where id = ${credentialId} returning id`,
     'The trap credential',
   );

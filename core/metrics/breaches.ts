@@ -3,7 +3,7 @@ import { type NewEvent, raiseEvents } from '../estate/events';
 import type { Db } from '../store/db';
 import { json } from '../store/sql';
 import { describeValue, type Sample } from './samples';
-import { alarmKey, THRESHOLD_SOURCE, type ThresholdFields } from './thresholds';
+import { THRESHOLD_SOURCE, type ThresholdFields, thresholdAlarmKey } from './thresholds';
 
 interface Threshold extends ThresholdFields {
   id: number;
@@ -77,7 +77,7 @@ function crossing({ active, severity }: Threshold): Pick<NewEvent, 'name' | 'sev
 function alarmFor(threshold: Threshold, sample: Sample, breached: boolean): NewAlarm {
   const { metric, value } = sample;
   return {
-    key: alarmKey(threshold.id),
+    key: thresholdAlarmKey(threshold.id),
     source: THRESHOLD_SOURCE,
     objectId: metric.nodeId,
     severity: threshold.severity,

@@ -2,12 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { EVERYTHING, type Plan } from '../../temporal/names';
 import { messageOf } from '../common/errors';
 import { logger } from '../common/log';
-import { within } from '../common/waiting';
+import { withTimeout } from '../common/waiting';
 import type { Services } from '../gate/services';
 import type { Db } from '../store/db';
 import { msUntil, sql } from '../store/sql';
-import { type Reading, recordReadings } from './record';
-import { type Visit, visitNode } from './sources';
+import { type MetricReading, recordReadings } from './record';
+import { collectFromNode, type NodeCollection } from './sources';
 
 const log = logger('metrics');
 
@@ -30,12 +30,12 @@ export const COLLECTION_DUE = sql`select ${EVERYTHING}::integer as id, min(due_a
 export async function collectMetrics(services: Services, signal: AbortSignal): Promise<Plan> {
   const { db } = services;
   const underWay = new Map<string, Promise<void>>();
-  const readings: Reading[] = [];
+  const readings: MetricReading[] = [];
   const shiftEnd = Date.now() + SHIFT_MS;
 
-  async function make(visit: Visit, key: string): Promise<void> {
+  async function make(visit: NodeCollection, key: string): Promise<void> {
     try {
-      readings.push(...(await visitNode(services, visit, signal)));
+      readings.push(...(await collectFromNode(services, visit, signal)));
     } catch (error) {
       if (!signal.aborted) log.warn({ nodeId: visit.nodeId, reason: messageOf(error) }, 'a poll was lost');
     } finally {
@@ -49,7 +49,7 @@ export async function collectMetrics(services: Services, signal: AbortSignal): P
     for (const { key, ...visit } of onShift ? await takeDue(db, [...underWay.keys()]) : []) {
       underWay.set(key, make(visit, key));
     }
-    await within(TICK_MS, Promise.all(underWay.values()));
+    await withTimeout(TICK_MS, Promise.all(underWay.values()));
     signal.throwIfAborted();
     const idle = underWay.size === 0;
     await recordReadings(db, readings.splice(0));
@@ -69,7 +69,7 @@ export async function collectMetrics(services: Services, signal: AbortSignal): P
  * Moving `due_at` on is the claim, so two collectors never poll the same metric. Each node has its own phase:
  * its metrics fall due together, and the nodes are spread over the interval.
  */
-function takeDue(db: Db, underWay: string[]): Promise<(Visit & { key: string })[]> {
+function takeDue(db: Db, underWay: string[]): Promise<(NodeCollection & { key: string })[]> {
   const key = sql`node_id || ' ' || origin`;
   const period = sql`make_interval(secs => interval_seconds)`;
   const phase = sql`to_timestamp(node_id::bigint * 7919 % 86400 + (origin = 'script')::integer * ${SCRIPT_LAG_SECONDS})`;

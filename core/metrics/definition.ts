@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Refusal } from '../common/errors';
-import { faultOfPattern } from '../common/pattern';
+import { patternError } from '../common/pattern';
 import type { Platform } from '../common/platforms';
-import { vetCommand } from '../devices';
+import { validateCommand } from '../devices';
 import { commandRules } from '../devices/command-rules';
 import { classify, WHY_HIDDEN } from '../devices/policy';
 import type { Services } from '../gate/services';
@@ -14,7 +14,7 @@ import type { Db } from '../store/db';
 import { readSetting } from '../store/settings';
 
 export const origin = z.enum(['snmp', 'ssh', 'script', 'push']);
-export type Origin = z.output<typeof origin>;
+export type MetricOrigin = z.output<typeof origin>;
 
 /** Far above any real value, and low enough that sums of squares stay finite. */
 export const MAX_MAGNITUDE = 1e30;
@@ -49,7 +49,7 @@ export type MetricChanges = z.output<typeof metricChanges>;
 export const newMetric = metricChanges.extend({ name: fields.shape.name, origin });
 
 export interface Definition extends Omit<z.output<typeof fields>, 'oid' | 'command' | 'script'> {
-  origin: Origin;
+  origin: MetricOrigin;
   oid: string | null;
   command: string | null;
   script: string | null;
@@ -93,9 +93,9 @@ export async function checkDefinition(
   if (metric.command) await requireReadOnly(services.db, platform, metric.command, metric.intervalSeconds);
 }
 
-function checkPattern(pattern: string, from: Origin): void {
+function checkPattern(pattern: string, from: MetricOrigin): void {
   if (from !== 'ssh' && from !== 'snmp') throw new Refusal('invalid', `pattern: the origin ${from} has none`);
-  const fault = faultOfPattern(pattern);
+  const fault = patternError(pattern);
   if (fault) throw new Refusal('invalid', `pattern: ${fault}`);
 }
 
@@ -120,5 +120,5 @@ export async function requireReadOnly(
   if (containsPlaceholder(command)) {
     throw new Refusal('invalid', 'command: a placeholder for a secret is never sent to a device');
   }
-  vetCommand(platform, command);
+  validateCommand(platform, command);
 }

@@ -1,6 +1,6 @@
 import { EVERYTHING } from '../../temporal/names';
 import { Refusal } from '../common/errors';
-import { counted } from '../common/text';
+import { pluralize } from '../common/text';
 import { lockAlarms } from '../estate/alarms';
 import { raiseEvent } from '../estate/events';
 import { findNode } from '../estate/objects';
@@ -24,7 +24,7 @@ const MEANING = ['oid', 'command', 'pattern', 'script', 'counter', 'scale'] as c
 export async function createMetric(tx: Db, nodeId: number, metric: Definition): Promise<{ id: number }> {
   const { count } = await tx.one<{ count: number }>`select count(*) from metrics where node_id = ${nodeId}`;
   if (count >= MAX_PER_NODE)
-    throw new Refusal('too-large', `A node has at most ${counted(MAX_PER_NODE, 'metric')}`);
+    throw new Refusal('too-large', `A node has at most ${pluralize(MAX_PER_NODE, 'metric')}`);
   const created = await tx.one<{ id: number }>`
     insert into metrics (node_id, name, unit, origin, oid, command, pattern, script, counter, scale,
       interval_seconds, enabled, detect_anomalies)

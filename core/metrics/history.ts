@@ -61,7 +61,7 @@ export function samplesBetween(metricId: number, from: Date, to: Date): Sql {
       and time > ${from} and time <= ${to}) samples`;
 }
 
-export async function readHistory(
+export async function readMetricHistory(
   db: Db,
   actor: Actor,
   request: z.output<typeof historyRequest>,

@@ -4,7 +4,7 @@ import { Refusal } from '../common/errors';
 import { findNode, objectRef } from '../estate/objects';
 import type { Db } from '../store/db';
 import { metricName, quantity } from './definition';
-import { type Reading, recordReadings } from './record';
+import { type MetricReading, recordReadings } from './record';
 
 const CLOCK_SKEW_MS = 60_000;
 
@@ -43,7 +43,7 @@ export async function pushSamples(
   const byName = new Map(metrics.map(({ given, ...metric }) => [given, metric]));
 
   const now = Date.now();
-  const readings = samples.map(({ name, value, time: given }, index): Reading & { time: number } => {
+  const readings = samples.map(({ name, value, time: given }, index): MetricReading & { time: number } => {
     const metric = byName.get(name);
     if (!metric)
       throw new Refusal('invalid', `samples.${index}.name: ${node.name} has no push metric "${name}"`);

@@ -1,4 +1,4 @@
-import { counted, shorten } from '../common/text';
+import { pluralize, shorten } from '../common/text';
 import { lockAlarms } from '../estate/alarms';
 import { type NewEvent, raiseEvents } from '../estate/events';
 import type { Db } from '../store/db';
@@ -10,8 +10,8 @@ import { type RawValue, rateOf } from './rates';
 import { type Sample, storeSamples } from './samples';
 
 /** An error must already be redacted. */
-export type Outcome = RawValue | { error: string };
-export type Reading = { metricId: number; revision: number } & Outcome;
+export type ReadingOutcome = RawValue | { error: string };
+export type MetricReading = { metricId: number; revision: number } & ReadingOutcome;
 
 interface Metric {
   id: number;
@@ -37,7 +37,7 @@ const MAX_ERROR_LENGTH = 300;
  * Stores readings, given in the order of their times, with all that follows from them. Returns how many it took:
  * not one that is no later than its metric's last, nor one of a metric that has changed since.
  */
-export async function recordReadings(db: Db, readings: Reading[]): Promise<number> {
+export async function recordReadings(db: Db, readings: MetricReading[]): Promise<number> {
   let taken = 0;
   for (let start = 0; start < readings.length; start += BATCH_SIZE) {
     taken += await db.transaction((tx) => recordBatch(tx, readings.slice(start, start + BATCH_SIZE)));
@@ -45,7 +45,7 @@ export async function recordReadings(db: Db, readings: Reading[]): Promise<numbe
   return taken;
 }
 
-async function recordBatch(tx: Db, readings: Reading[]): Promise<number> {
+async function recordBatch(tx: Db, readings: MetricReading[]): Promise<number> {
   // Edits take this lock too, so the state that is read here is the state that is written back.
   await lockAlarms(tx);
   const metrics = await tx.all<Metric>`
@@ -125,7 +125,7 @@ function eventsByNode(metrics: Metric[], eventFor: (subject: string, first: Metr
     else nodes.set(metric.nodeId, { first: metric, others: 0 });
   }
   return [...nodes.values()].map(({ first, others }) => {
-    const subject = `${first.name} (metric ${first.id})${others ? ` and ${counted(others, 'other')}` : ''}`;
+    const subject = `${first.name} (metric ${first.id})${others ? ` and ${pluralize(others, 'other')}` : ''}`;
     return { ...eventFor(subject, first), objectId: first.nodeId, details: { metricId: first.id } };
   });
 }

@@ -4,10 +4,10 @@ import type { Platform } from '../common/platforms';
 import { shorten } from '../common/text';
 import { CommandInterrupted, type CommandResult, ShuttingDown } from '../devices';
 import type { Services } from '../gate/services';
-import { evaluate, findScript } from '../scripts';
+import { evaluateScript, findScript } from '../scripts';
 import { type SnmpValue, snmpGet } from '../snmp';
-import { type Origin, requireReadOnly } from './definition';
-import type { Outcome, Reading } from './record';
+import { type MetricOrigin, requireReadOnly } from './definition';
+import type { MetricReading, ReadingOutcome } from './record';
 import { IS_CURRENT } from './views';
 
 interface DueMetric {
@@ -20,19 +20,19 @@ interface DueMetric {
 }
 
 /** The metrics of one node and one origin that are due together. */
-export interface Visit {
+export interface NodeCollection {
   nodeId: number;
   platform: Platform | null;
-  origin: Exclude<Origin, 'push'>;
+  origin: Exclude<MetricOrigin, 'push'>;
   metrics: DueMetric[];
 }
 
 /** Prepares a visit, and returns how to get the outcome of each of its metrics. */
 type Source = (
   services: Services,
-  visit: Visit,
+  visit: NodeCollection,
   signal: AbortSignal,
-) => Promise<(metric: DueMetric) => Promise<Outcome>>;
+) => Promise<(metric: DueMetric) => Promise<ReadingOutcome>>;
 
 const SYS_UP_TIME = '1.3.6.1.2.1.1.3.0';
 const COUNTER_BITS: Partial<Record<SnmpValue['type'], 32 | 64>> = { counter32: 32, counter64: 64 };
@@ -93,7 +93,7 @@ const script: Source = async ({ db }, { nodeId }) => {
     select name, value from metrics where node_id = ${nodeId} and ${IS_CURRENT}`;
   const input = Object.fromEntries(current.map(({ name, value }) => [name, value]));
   return async ({ source: name }) => {
-    const result = await evaluate((await findScript(db, name)).source, input);
+    const result = await evaluateScript((await findScript(db, name)).source, input);
     if (!result.ok) throw new Refusal('invalid', `The script failed: ${result.error}`);
     if (typeof result.value === 'number') return { raw: String(result.value), time: Date.now() };
     return {
@@ -105,8 +105,12 @@ const script: Source = async ({ db }, { nodeId }) => {
 const SOURCES = { snmp, ssh, script };
 
 /** One reading for each metric, be it a value or an error. It throws only when the worker is stopping. */
-export async function visitNode(services: Services, visit: Visit, signal: AbortSignal): Promise<Reading[]> {
-  const asOutcome = async (error: unknown): Promise<Outcome> => {
+export async function collectFromNode(
+  services: Services,
+  visit: NodeCollection,
+  signal: AbortSignal,
+): Promise<MetricReading[]> {
+  const asOutcome = async (error: unknown): Promise<ReadingOutcome> => {
     if (signal.aborted || error instanceof ShuttingDown) throw error;
     return { error: await services.redact(messageOf(error)) };
   };
@@ -114,7 +118,7 @@ export async function visitNode(services: Services, visit: Visit, signal: AbortS
     const outcome = asOutcome(error);
     return outcome.then(() => () => outcome);
   });
-  const readings: Reading[] = [];
+  const readings: MetricReading[] = [];
   for (const metric of visit.metrics) {
     readings.push({
       metricId: metric.id,

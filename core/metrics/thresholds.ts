@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Actor } from '../access/actor';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { id } from '../common/schemas';
 import { lockAlarms, setAlarmState } from '../estate/alarms';
 import { severity } from '../estate/severity';
@@ -31,7 +31,7 @@ export const thresholdRow = thresholdFields.extend({
 });
 export type ThresholdRow = z.output<typeof thresholdRow>;
 
-export const alarmKey = (thresholdId: number): string => `${THRESHOLD_SOURCE}:${thresholdId}`;
+export const thresholdAlarmKey = (thresholdId: number): string => `${THRESHOLD_SOURCE}:${thresholdId}`;
 
 /** `condition` is over `thresholds`, `metrics` and `objects`. */
 export async function listThresholds(
@@ -50,7 +50,7 @@ export async function listThresholds(
 
 export async function findThreshold(db: Db, actor: Actor, thresholdId: number): Promise<ThresholdRow> {
   const { items } = await listThresholds(db, actor, sql`thresholds.id = ${thresholdId}`, { limit: 1 });
-  return found(items[0], `Threshold ${thresholdId}`);
+  return requireFound(items[0], `Threshold ${thresholdId}`);
 }
 
 export async function addThreshold(
@@ -90,5 +90,5 @@ export async function resetThresholds(tx: Db, condition: Sql): Promise<void> {
   await lockAlarms(tx);
   const ids =
     await tx.column<number>`update thresholds set active = false, streak = 0 where ${condition} returning id`;
-  await setAlarmState(tx, sql`active and key = any(${ids.map(alarmKey)})`, 'terminated');
+  await setAlarmState(tx, sql`active and key = any(${ids.map(thresholdAlarmKey)})`, 'terminated');
 }

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Actor } from '../access/actor';
-import { found } from '../common/errors';
+import { requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
-import { findObject, objectRef, within } from '../estate/objects';
+import { findObject, inSubtree, objectRef } from '../estate/objects';
 import { severity } from '../estate/severity';
 import { joinVisibleSource } from '../estate/sources';
 import type { Db } from '../store/db';
@@ -79,7 +79,7 @@ export async function listMetrics(
   const rows = await db.all<MetricRow>`
     select ${ROW} from metrics ${joinVisibleSource(actor, sql`node_id`)}
     where ${allOf(
-      scope && within(scope.id),
+      scope && inSubtree(scope.id),
       filter.search && sql`strpos(lower(objects.name || ' ' || metrics.name), lower(${filter.search})) > 0`,
       filter.state && sql`${STATE} = ${filter.state}`,
     )} ${oldestFirst(sql`metrics.id`, filter)}`;
@@ -93,5 +93,5 @@ export async function findMetric(db: Db, actor: Actor, metricId: number): Promis
         select json_build_object('builtAt', built_at, 'chosenBy', chosen_by, 'settings', settings)
         from anomaly_profiles where metric_id = metrics.id and built_at is not null) as profile
     from metrics ${joinVisibleSource(actor, sql`node_id`)} where metrics.id = ${metricId}`;
-  return found(metric, `Metric ${metricId}`);
+  return requireFound(metric, `Metric ${metricId}`);
 }

@@ -1,4 +1,4 @@
-import { compile, type Rule, type Topic } from './notation';
+import { compilePattern, type RedactionRule, type RedactionTopic } from './notation';
 import { cisco } from './patterns/cisco';
 import { commands } from './patterns/commands';
 import { exos } from './patterns/exos';
@@ -6,32 +6,32 @@ import { junos } from './patterns/junos';
 import { keys } from './patterns/keys';
 import { routeros } from './patterns/routeros';
 import { sentences } from './patterns/sentences';
-import { services } from './patterns/services';
+import { servicePatterns } from './patterns/services';
 import { settings } from './patterns/settings';
-import { tokens } from './patterns/tokens';
+import { tokenPatterns } from './patterns/tokens';
 import { vrp } from './patterns/vrp';
 import { web } from './patterns/web';
 
 /** Every topic applies to every text: a router's configuration is as secret in a backup on a Linux host. */
-const TOPICS: Topic[] = [
+const TOPICS: RedactionTopic[] = [
   cisco,
   junos,
   vrp,
   routeros,
   exos,
-  services,
+  servicePatterns,
   settings,
   commands,
   web,
   keys,
-  tokens,
+  tokenPatterns,
   sentences,
 ];
 
 export interface Matcher {
   needs?: RegExp;
   patterns: RegExp[];
-  accept?: Rule['accept'];
+  accept?: RedactionRule['accept'];
 }
 
 export interface SectionMatcher extends Matcher {
@@ -42,8 +42,9 @@ export interface SectionMatcher extends Matcher {
 const anyHint = (hints: string, flags: string): RegExp =>
   new RegExp(hints.replace(/[$.*+?^(){}[\]\\]/g, '\\$&'), flags);
 
-const compileAll = (patterns: string[]): RegExp[] => patterns.map((pattern) => compile(pattern, 'gd'));
-const compileOptional = (pattern?: string): RegExp | undefined => (pattern ? compile(pattern) : undefined);
+const compileAll = (patterns: string[]): RegExp[] => patterns.map((pattern) => compilePattern(pattern, 'gd'));
+const compileOptional = (pattern?: string): RegExp | undefined =>
+  pattern ? compilePattern(pattern) : undefined;
 
 export const RULES = TOPICS.flatMap((topic) => topic.rules).map((rule) => ({
   hints: rule.hints.split('|'),
@@ -56,7 +57,7 @@ export const SECTIONS = TOPICS.flatMap((topic) => topic.sections ?? []).map((sec
   hints: section.hints.split('|'),
   patterns: compileAll(section.patterns),
   accept: section.accept,
-  opens: compile(section.opens),
+  opens: compilePattern(section.opens),
   lasts: compileOptional(section.lasts),
 }));
 

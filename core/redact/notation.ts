@@ -34,7 +34,7 @@ const TOKEN = /\\.|\[(?:\\.|[^\]\\])*\]|\(\?<secret>|\((?!\?)|<[\w-]+(?:\[[\w-]+
 /** V8 runs out of stack on `x{8,}` over megabytes, but not on `x{8}x*`. */
 const OPEN_REPEAT = /(\[[^[\]]+\]|\\\w)\{(\d+),\}/g;
 
-export function compile(pattern: string, flags = ''): RegExp {
+export function compilePattern(pattern: string, flags = ''): RegExp {
   const source = pattern.replace(OPEN_REPEAT, '$1{$2}$1*').replace(TOKEN, (token) => {
     if (token === '(?<secret>') return '(';
     if (token === '(') return '(?:';
@@ -44,7 +44,7 @@ export function compile(pattern: string, flags = ''): RegExp {
   return new RegExp(source, `i${flags}`);
 }
 
-export interface Rule {
+export interface RedactionRule {
   /** Lower-case texts, parted by `|`. Only a line that holds one of them is tried, or opens a section. */
   hints: string;
   /** A further test that a line must pass, where many costly patterns share a common hint. */
@@ -55,14 +55,14 @@ export interface Rule {
 }
 
 /** Lines that are secret because of a line above them. */
-interface Section extends Omit<Rule, 'needs'> {
+interface Section extends Omit<RedactionRule, 'needs'> {
   opens: string;
   /** The section lasts while lines match this; without it, while they are indented below the opening line. */
   lasts?: string;
 }
 
-export interface Topic {
-  rules: Rule[];
+export interface RedactionTopic {
+  rules: RedactionRule[];
   sections?: Section[];
 }
 

@@ -1,7 +1,7 @@
 import { HINT, type Matcher, RULES, SECTIONS, type SectionMatcher } from './catalogue';
 import { findInJsonStrings } from './json-strings';
-import { type Finder, lineAt, type Span, shift, textOf } from './spans';
-import { isStandIn } from './values';
+import { type Finder, lineAt, lineText, type Span, shift } from './spans';
+import { isNonSecretValue } from './values';
 
 /** The sections that the next line may belong to, each with the indentation of its opening line. */
 type OpenSections = Map<SectionMatcher, number>;
@@ -34,7 +34,7 @@ export function createScanner(onNetworkDevice: boolean, findNested?: Finder): Fi
         position = HINT.lastIndex - 1;
       }
       const line = lineAt(text, position);
-      for (const span of scanLine(textOf(text, line))) spans.push(shift(span, line.start));
+      for (const span of scanLine(lineText(text, line))) spans.push(shift(span, line.start));
       position = line.end + 1;
     }
     return spans;
@@ -61,7 +61,7 @@ function findMatches({ needs, patterns, accept }: Matcher, line: string, onNetwo
         if (!group) continue;
         const span = withoutQuotes(line, { start: group[0], end: group[1] });
         const value = line.slice(span.start, span.end);
-        if (!isStandIn(value) && (accept?.(value, onNetworkDevice) ?? true)) spans.push(span);
+        if (!isNonSecretValue(value) && (accept?.(value, onNetworkDevice) ?? true)) spans.push(span);
       }
     }
   }

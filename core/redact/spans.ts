@@ -70,7 +70,7 @@ export function lineAt(text: string, position: number): Span {
 }
 
 /** The text of a line, without the carriage returns that a terminal puts at its end. */
-export function textOf(text: string, line: Span): string {
+export function lineText(text: string, line: Span): string {
   let end = line.end;
   while (end > line.start && text[end - 1] === '\r') end--;
   return text.slice(line.start, end);

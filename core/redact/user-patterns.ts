@@ -1,8 +1,8 @@
 import { RE2JS } from 're2js';
 import { z } from 'zod';
-import { faultOfPattern, Pattern } from '../common/pattern';
+import { Pattern, patternError } from '../common/pattern';
 import { COVER } from './placeholder';
-import { type Finder, findThrough, lineAt, type Span, textOf } from './spans';
+import { type Finder, findThrough, lineAt, lineText, type Span } from './spans';
 import { CONTINUATION, findInTerminalWraps } from './wraps';
 
 const LINE_WITHOUT_PLACEHOLDERS = new RegExp(`[^\\r\\n${COVER}]+`, 'g');
@@ -12,7 +12,7 @@ export const redactionPattern = z
   .string()
   .max(1000, { abort: true })
   .superRefine((pattern, context) => {
-    const fault = faultOfPattern(pattern);
+    const fault = patternError(pattern);
     if (fault) context.addIssue(fault);
     else if (RE2JS.compile(pattern).matches('')) context.addIssue('The pattern must not match empty text');
   });
@@ -32,7 +32,7 @@ function inLines(pattern: RE2JS, text: string): Span[] {
   const spans: Span[] = [];
   for (let position = 0; position < text.length; ) {
     const line = lineAt(text, position);
-    collect(pattern, textOf(text, line), line.start, spans);
+    collect(pattern, lineText(text, line), line.start, spans);
     position = line.end + 1;
   }
   return spans;

@@ -15,7 +15,7 @@ const STAND_INS = [
 ];
 
 /** A switch, a mask, a variable or a file name: it tells about a secret without being one. */
-export function isStandIn(value: string): boolean {
+export function isNonSecretValue(value: string): boolean {
   return value === '' || SWITCHES.has(value.toLowerCase()) || STAND_INS.some((shape) => shape.test(value));
 }
 
@@ -65,12 +65,12 @@ export function isState(value: string): boolean {
 export function isInstruction(value: string): boolean {
   const words = value.split(/\s+/);
   const [verb = '', next = ''] = words.map((word) => word.toLowerCase());
-  const isPlain = words.every((word) => PLACE.test(word) || !looksMadeUp(word));
+  const isPlain = words.every((word) => PLACE.test(word) || !looksRandom(word));
   return INSTRUCTION_VERBS.has(verb) && (AFTER_THE_VERB.has(next) || PLACE.test(words[1] ?? '')) && isPlain;
 }
 
 /** Unlike a word, a number or an address: letters mixed with digits, symbols or inner capitals. */
-export function looksMadeUp(value: string): boolean {
+export function looksRandom(value: string): boolean {
   const word = value.replace(/^[('"`]|[.,:;!?)'"`]{1,3}$/g, '');
   if (word.length < 6 || !/[a-z]/i.test(word) || /^(sha|md|aes|rsa|ssh|ed|ecdsa)-?\d|:\/\//i.test(word))
     return false;
@@ -79,7 +79,7 @@ export function looksMadeUp(value: string): boolean {
 
 /** A network device prints little prose, so there a plain word after a keyword is a secret too. */
 export function isLikelySecret(value: string, onNetworkDevice: boolean): boolean {
-  return isNotProse(value) && (onNetworkDevice || looksMadeUp(value));
+  return isNotProse(value) && (onNetworkDevice || looksRandom(value));
 }
 
 const DEFAULTS = anyOf(`

@@ -1,6 +1,6 @@
 /** Secrets that lie across line ends. */
 import { COVER } from './placeholder';
-import { type Finder, findThrough, lineAt, type Span, shift, textOf } from './spans';
+import { type Finder, findThrough, lineAt, lineText, type Span, shift } from './spans';
 
 /** The backslash continuation of RouterOS and shells, and the colours of `grep --color`. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour starts with the escape character
@@ -28,7 +28,7 @@ export function findInTerminalWraps(text: string, find: Finder): Span[] {
     const feed = text.indexOf('\n', position);
     const line = { start: position, end: feed < 0 ? text.length : feed };
     position = line.end + 1;
-    if (feed >= 0 && fillsTerminal(textOf(text, line))) continue;
+    if (feed >= 0 && fillsTerminal(lineText(text, line))) continue;
     if (runStart < line.start) {
       const run = text.slice(runStart, line.end);
       for (const span of findThrough(run, /\r{0,2}\n/g, find)) {
@@ -51,7 +51,7 @@ function base64LinesBefore(text: string, position: number): Span[] {
   const lines: Span[] = [];
   while (position > 0 && lines.length < MAX_KEY_LINES) {
     const line = lineAt(text, position - 1);
-    const content = textOf(text, line);
+    const content = lineText(text, line);
     if (!BASE64_LINE.test(content)) break;
     lines.push({ start: line.start + content.search(/\S/), end: line.start + content.length });
     position = line.start;
@@ -71,7 +71,7 @@ export function lastSafeBreak(text: string, position: number): number {
   cut = lineAt(text, base64LinesBefore(text, cut).at(-1)?.start ?? cut).start;
   while (cut > 0) {
     const line = lineAt(text, cut - 1);
-    const content = textOf(text, line);
+    const content = lineText(text, line);
     if (!content.endsWith('\\') && !fillsTerminal(content)) break;
     cut = line.start;
   }

@@ -19,7 +19,7 @@ const DEFAULT_TIME_MS = 1000;
  * Runs a pure script, such as `return input.used / input.size`. It has no functions to call.
  * Input and value are JSON. A fault of the script is returned, never thrown.
  */
-export async function evaluate(
+export async function evaluateScript(
   source: string,
   input: unknown,
   { timeMs = DEFAULT_TIME_MS } = {},

@@ -1,5 +1,5 @@
 /** What the sandbox lends to a script. Only text crosses. */
-export interface Host {
+export interface SandboxHost {
   log(line: string): void;
   /** Returns `{ ok, status, text }` as JSON. */
   call?(name: string, argumentsJson: string): string;
@@ -9,7 +9,11 @@ export interface Host {
  * Sets up a script's globals and runs it. This function is evaluated inside QuickJS from its own
  * source text, so it must use nothing from outside itself.
  */
-export async function guest(host: Host, inputJson: string, script: () => Promise<unknown>): Promise<string> {
+export async function guest(
+  host: SandboxHost,
+  inputJson: string,
+  script: () => Promise<unknown>,
+): Promise<string> {
   const { parse, stringify } = JSON;
   const show = (value: unknown): string =>
     typeof value === 'object' && !(value instanceof Error) ? stringify(value) : String(value);

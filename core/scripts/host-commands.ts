@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { PLATFORMS } from '../common/platforms';
 import { id } from '../common/schemas';
 import { type EstateNode, findObject, objectRef } from '../estate/objects';
@@ -59,7 +59,7 @@ export async function listHostCommands(
 
 export async function findHostCommand(db: Db, node: EstateNode, name: string): Promise<HostCommand> {
   const [command] = await selectCommands(db, sql`name = ${name} and ${offeredOn(node)}`);
-  return found(command, `The tool ${name} on ${node.name}`);
+  return requireFound(command, `The tool ${name} on ${node.name}`);
 }
 
 /** Replaces a command of the same name. */
@@ -85,7 +85,7 @@ export async function saveHostCommand(
 }
 
 export async function deleteHostCommand(db: Db, name: string): Promise<void> {
-  found(
+  requireFound(
     await db.first`delete from host_commands where name = ${name} returning id`,
     `The host command ${name}`,
   );

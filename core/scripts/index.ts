@@ -1,3 +1,3 @@
 // To run a script that calls functions, see startScript in core/control/tasks/scripts.ts.
-export { evaluate, syntaxErrorIn } from './evaluate';
+export { evaluateScript, syntaxErrorIn } from './evaluate';
 export { findScript, scriptName } from './library';

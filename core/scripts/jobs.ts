@@ -4,7 +4,7 @@ import { Refusal } from '../common/errors';
 import type { Context } from '../gate/operation';
 import type { Db } from '../store/db';
 import { scriptSource } from './evaluate';
-import { findScript, requireSound, scriptName, scriptNamed } from './library';
+import { findScript, requireValidScript, scriptName, scriptNamed } from './library';
 
 const MAX_INPUT_LENGTH = 100_000;
 
@@ -32,7 +32,7 @@ export async function prepareScript(
     return { name: script.name, source: script.source, input: redacted };
   }
   if (name !== undefined || source === undefined) throw new Refusal('invalid', 'Give either name or source');
-  await requireSound(context, source);
+  await requireValidScript(context, source);
   return { name: null, source, input: redacted };
 }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import type { Context } from '../gate/operation';
 import type { Db } from '../store/db';
@@ -41,7 +41,7 @@ export function scriptNamed(db: Db, name: string): Promise<LibraryScript | undef
 
 /** Refuses when there is none. Letter case does not matter. */
 export async function findScript(db: Db, name: string): Promise<LibraryScript> {
-  return found(await scriptNamed(db, name), `The script ${name}`);
+  return requireFound(await scriptNamed(db, name), `The script ${name}`);
 }
 
 export async function listScripts(
@@ -73,7 +73,7 @@ export async function requireNoSecret(
 /** The left side of `const token = words[0]` or `community: input.community`, which the redactor takes for a setting. */
 const NAME_OF_A_COMPUTED_VALUE = /\b(?:const|let|var) \w+ = (?=[a-z_$])|\b\w+ ?[:=] ?(?=input\.)/gi;
 
-export async function requireSound(context: Pick<Context, 'redact'>, source: string): Promise<void> {
+export async function requireValidScript(context: Pick<Context, 'redact'>, source: string): Promise<void> {
   const error = await syntaxErrorIn(source);
   if (error) throw new Refusal('invalid', `source: ${error}`);
   await requireNoSecret(context, 'source', source.replace(NAME_OF_A_COMPUTED_VALUE, ''));

@@ -5,7 +5,7 @@ interface ScriptCall {
 }
 
 /** A call that an earlier pass made, and how it ended. */
-export interface Answer {
+export interface CallAnswer {
   name: string;
   /** Compared with what the script asks for this time. */
   arguments: string;
@@ -17,7 +17,7 @@ export interface Answer {
 }
 
 /** One pass of a script, from its first line. The same job always has the same outcome, time limit apart. */
-export interface Job {
+export interface ScriptJob {
   source: string;
   /** JSON text. */
   input: string;
@@ -25,16 +25,16 @@ export interface Job {
   time: number;
   timeMs: number;
   /** Absent for a pure script, which has no functions. */
-  answers?: Answer[];
+  answers?: CallAnswer[];
   compileOnly?: boolean;
 }
 
-export type Stop =
+export type ScriptStop =
   | { kind: 'returned'; json: string }
   | { kind: 'called'; call: ScriptCall }
   | { kind: 'failed'; error: string; line?: number };
 
-export type Pass = Stop & { log: string };
+export type Pass = ScriptStop & { log: string };
 
 export const BOUNDS = {
   memoryBytes: 128 * 2 ** 20,

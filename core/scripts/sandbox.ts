@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import { messageOf } from '../common/errors';
-import { counted } from '../common/text';
+import { pluralize } from '../common/text';
 import { guest } from './guest';
-import { BOUNDS, type Job, type Pass } from './protocol';
+import { BOUNDS, type Pass, type ScriptJob } from './protocol';
 import { type Setup, serve } from './thread';
 
 /** QuickJS cannot be interrupted inside a built-in, such as a huge sort. This much later, its thread is ended. */
@@ -21,7 +21,7 @@ export class Sandbox {
   private thread?: Worker;
   private idle?: NodeJS.Timeout;
 
-  async run(job: Job): Promise<Pass> {
+  async run(job: ScriptJob): Promise<Pass> {
     const pass = await this.inTurn(() => this.runNow(job));
     if (pass.kind === 'returned' && pass.json.length > BOUNDS.resultLength)
       return tooLong('Its result is', BOUNDS.resultLength, pass);
@@ -30,7 +30,7 @@ export class Sandbox {
     return pass;
   }
 
-  private async runNow(job: Job): Promise<Pass> {
+  private async runNow(job: ScriptJob): Promise<Pass> {
     clearTimeout(this.idle);
     this.thread ??= await startThread();
     const overdue = AbortSignal.timeout(job.timeMs + GRACE_MS);
@@ -71,7 +71,7 @@ async function startThread(): Promise<Worker> {
 }
 
 function tooLong(what: string, limit: number, { log }: Pass): Pass {
-  return { kind: 'failed', error: `${what} longer than the limit of ${counted(limit, 'character')}`, log };
+  return { kind: 'failed', error: `${what} longer than the limit of ${pluralize(limit, 'character')}`, log };
 }
 
 export function describeError({ error, line }: { error: string; line?: number }): string {

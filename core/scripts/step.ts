@@ -1,18 +1,18 @@
 import { endRun } from '../agent/ending';
-import { type Ending, failed } from '../agent/judge';
+import { lackOfRights } from '../agent/model-step';
 import type { AgentServices } from '../agent/next-move';
+import { failedEnding, type RunEnding } from '../agent/next-step';
 import { appendOwnCall } from '../agent/replies';
 import { lockIfUnfinished, type Run, type RunScript } from '../agent/runs';
-import { lackOfRights } from '../agent/think';
-import { counted, shorten } from '../common/text';
-import { type CallStatus, wentWell } from '../gate/calls';
+import { pluralize, shorten } from '../common/text';
+import { type CallStatus, isSuccessful } from '../gate/calls';
 import type { AssistantFunction, RunKind } from '../gate/operation';
 import { FROM_THE_RECORD } from '../gate/record';
 import type { Registry } from '../gate/registry';
 import type { RequestedCall } from '../llm/types';
 import type { Db } from '../store/db';
 import { json } from '../store/sql';
-import type { Answer, Pass } from './protocol';
+import type { CallAnswer, Pass } from './protocol';
 import { describeError, Sandbox } from './sandbox';
 
 const MAX_CALLS = 200;
@@ -26,7 +26,7 @@ const QUESTION_OR_DELEGATION = /^(ask-user|delegate-to-)/;
 
 const sandbox = new Sandbox();
 
-interface PastCall extends Omit<Answer, 'ok'> {
+interface PastCall extends Omit<CallAnswer, 'ok'> {
   status: CallStatus;
   durationMs: number;
 }
@@ -91,15 +91,15 @@ async function advance(
   run: Run,
   { name, source, input }: RunScript,
   calls: PastCall[],
-): Promise<Ending | RequestedCall> {
-  if (source === null) return failed('script-error', `The script ${name} is no longer in the library.`);
+): Promise<RunEnding | RequestedCall> {
+  if (source === null) return failedEnding('script-error', `The script ${name} is no longer in the library.`);
   const last = calls.at(-1);
   if (last && FINAL.includes(last.status))
-    return failed('script-error', `The script was stopped at ${last.name}. ${last.text}`);
+    return failedEnding('script-error', `The script was stopped at ${last.name}. ${last.text}`);
   if (calls.reduce((total, { text }) => total + text.length, 0) > MAX_RESULTS_LENGTH)
-    return failed(
+    return failedEnding(
       'script-error',
-      `Its calls returned more than the limit of ${counted(MAX_RESULTS_LENGTH, 'character')}.`,
+      `Its calls returned more than the limit of ${pluralize(MAX_RESULTS_LENGTH, 'character')}.`,
     );
 
   const [start = run.createdAt] =
@@ -109,36 +109,41 @@ async function advance(
     input: JSON.stringify(input),
     time: start.getTime(),
     timeMs: TIME_MS,
-    answers: calls.map((call) => ({ ...call, ok: wentWell(call.status) })),
+    answers: calls.map((call) => ({ ...call, ok: isSuccessful(call.status) })),
   });
-  const next = sequelOf(registry, run, calls, pass);
+  const next = nextScriptAction(registry, run, calls, pass);
   return 'state' in next && pass.log
     ? { ...next, explanation: `${next.explanation}\n\nLog:\n${pass.log}` }
     : next;
 }
 
-function sequelOf(registry: Registry, run: Run, calls: PastCall[], pass: Pass): Ending | RequestedCall {
-  if (pass.kind === 'failed') return failed('script-error', describeError(pass));
+function nextScriptAction(
+  registry: Registry,
+  run: Run,
+  calls: PastCall[],
+  pass: Pass,
+): RunEnding | RequestedCall {
+  if (pass.kind === 'failed') return failedEnding('script-error', describeError(pass));
   if (pass.kind === 'returned') {
     const value: unknown = JSON.parse(pass.json) ?? 'The script ended with no result.';
     return { state: 'completed', explanation: typeof value === 'string' ? value : pass.json };
   }
   const { name } = pass.call;
   if (!callableFunctions(registry, run.kind, run.withheld).some((definition) => definition.name === name))
-    return failed(
+    return failedEnding(
       'script-error',
       `There is no function named ${shorten(name, 80)} that this script may call.`,
     );
   if (calls.length >= MAX_CALLS)
-    return failed('iteration-limit', `A script may make ${MAX_CALLS} calls at most.`);
+    return failedEnding('iteration-limit', `A script may make ${MAX_CALLS} calls at most.`);
   if (calls.reduce((total, { durationMs }) => total + durationMs, 0) > run.limits.seconds * 1000)
-    return failed(
+    return failedEnding(
       'time-limit',
-      `Its calls took longer than the limit of ${counted(run.limits.seconds, 'second')}.`,
+      `Its calls took longer than the limit of ${pluralize(run.limits.seconds, 'second')}.`,
     );
   const input = JSON.parse(pass.call.arguments);
   // Stored, they would differ from what the script asked for.
   if (json(input) !== pass.call.arguments)
-    return failed('script-error', `The arguments of ${name} hold a NUL or half a character.`);
+    return failedEnding('script-error', `The arguments of ${name} hold a NUL or half a character.`);
   return { name, arguments: input };
 }

@@ -97,7 +97,7 @@ export function checkTemplate({ template, parameters }: Template): void {
     if (!valuesOf(definition).optional().safeParse(definition.default).success)
       throw new Refusal('invalid', `parameters: The default of ${name} is not a value that it can take`);
     for (const place of places) {
-      const flaw = flawOfPlace(template.slice(0, place.index).replace(PLACEHOLDER, 'x'), type);
+      const flaw = placeholderError(template.slice(0, place.index).replace(PLACEHOLDER, 'x'), type);
       if (flaw) throw new Refusal('invalid', `template: {{${name}}} ${flaw}`);
     }
     if (type !== 'choice' && type !== 'integer' && isRunAsCommand(template, name))
@@ -107,7 +107,7 @@ export function checkTemplate({ template, parameters }: Template): void {
 
 const CLOSED_QUOTES = /'[^']*'|"[^"$`\\]*"/g;
 
-function flawOfPlace(before: string, type: Parameter['type']): string | undefined {
+function placeholderError(before: string, type: Parameter['type']): string | undefined {
   if (type === 'choice') return undefined;
   const bare = before.replace(CLOSED_QUOTES, 'x');
   if (!/\S\s/.test(bare.split(/[\n;|&]/).at(-1) ?? ''))

@@ -1,6 +1,6 @@
 import type { MessagePort } from 'node:worker_threads';
 import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten';
-import type { BOUNDS, Job, Pass, Stop } from './protocol';
+import type { BOUNDS, Pass, ScriptJob, ScriptStop } from './protocol';
 
 export interface Setup {
   bounds: typeof BOUNDS;
@@ -30,7 +30,7 @@ export async function serve(
   Date.prototype.getTimezoneOffset = () => 0;
 
   /** What a pass has done so far. The first `stop` is final, whatever the script catches. */
-  let state: { log: string; answered: number; stop?: Stop };
+  let state: { log: string; answered: number; stop?: ScriptStop };
 
   function log(line: string): void {
     if (state.log.length > bounds.logLength) return;
@@ -39,7 +39,7 @@ export async function serve(
       state.log = `${state.log.slice(0, bounds.logLength)}\n[The rest of the log was dropped.]`;
   }
 
-  function answer({ answers = [] }: Job, name: string, json: string): string {
+  function answer({ answers = [] }: ScriptJob, name: string, json: string): string {
     const known = answers[state.answered];
     if (!state.stop && known?.name === name && known.arguments === json) {
       state.answered++;
@@ -50,12 +50,12 @@ export async function serve(
     throw new Error('The script is suspended');
   }
 
-  function diverged(): Stop {
+  function diverged(): ScriptStop {
     const error = `The script did not repeat its call ${state.answered + 1} when it was replayed, so it cannot go on`;
     return { kind: 'failed', error };
   }
 
-  function failure(vm: QuickJSContext, handle: QuickJSHandle): Stop {
+  function failure(vm: QuickJSContext, handle: QuickJSHandle): ScriptStop {
     const thrown = vm.dump(handle);
     // With no memory left for an error object, QuickJS throws null.
     if (thrown === null || thrown === '' || thrown?.message === 'out of memory')
@@ -67,7 +67,11 @@ export async function serve(
     return { kind: 'failed', error: error.slice(0, bounds.logLength), line: line ? Number(line) : undefined };
   }
 
-  function execute(vm: QuickJSContext, job: Job, keep: (handle: QuickJSHandle) => QuickJSHandle): Stop {
+  function execute(
+    vm: QuickJSContext,
+    job: ScriptJob,
+    keep: (handle: QuickJSHandle) => QuickJSHandle,
+  ): ScriptStop {
     // The body starts on the first line, so that line numbers are the author's.
     const script = vm.evalCode(`(async function () {${job.source}\n})`, 'script', {
       type: 'global',
@@ -99,7 +103,7 @@ export async function serve(
     return { kind: 'returned', json: vm.getString(keep(promise.value)) };
   }
 
-  function pass(job: Job): Pass {
+  function pass(job: ScriptJob): Pass {
     clock = job.time;
     state = { log: '', answered: 0 };
     const deadline = performance.now() + job.timeMs;
@@ -118,6 +122,6 @@ export async function serve(
     return { ...(state.stop ?? (skippedCalls ? diverged() : ended)), log: state.log.trimEnd() };
   }
 
-  port.on('message', (job: Job) => port.postMessage(pass(job)));
+  port.on('message', (job: ScriptJob) => port.postMessage(pass(job)));
   port.postMessage('ready');
 }

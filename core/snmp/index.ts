@@ -4,8 +4,8 @@ import { Refusal } from '../common/errors';
 import { withDeadline } from '../common/waiting';
 import type { Db } from '../store/db';
 import { readSetting } from '../store/settings';
-import { loadAgent } from './logins';
-import { RequestRefused, type Requests, snmpTimeout, withSession } from './session';
+import { loadSnmpAgent } from './logins';
+import { RequestRefused, type SnmpRequests, snmpTimeout, withSession } from './session';
 import { compareOids, decode, type SnmpValue } from './values';
 
 export { nodesWithSnmp } from './logins';
@@ -66,9 +66,9 @@ async function converse<Result>(
   { db, vault }: SnmpServices,
   nodeId: number,
   signal: AbortSignal,
-  work: (requests: Requests) => Promise<Result>,
+  work: (requests: SnmpRequests) => Promise<Result>,
 ): Promise<Result> {
-  const agent = await loadAgent(db, vault, nodeId);
+  const agent = await loadSnmpAgent(db, vault, nodeId);
   const bounded = withDeadline(signal, DEADLINE_MS);
   try {
     return await withSession(agent, await readSetting(db, snmpTimeout), bounded, work);
@@ -79,7 +79,7 @@ async function converse<Result>(
 }
 
 /** An agent fails a whole request for its size or for one OID, so halves are tried until that OID stands alone. */
-async function getOrSplit(requests: Requests, oids: string[]): Promise<Varbind[]> {
+async function getOrSplit(requests: SnmpRequests, oids: string[]): Promise<Varbind[]> {
   try {
     return await requests.get(oids);
   } catch (error) {
@@ -93,7 +93,7 @@ async function getOrSplit(requests: Requests, oids: string[]): Promise<Varbind[]
   }
 }
 
-async function* walk(requests: Requests, root: string, after: string): AsyncGenerator<Varbind> {
+async function* walk(requests: SnmpRequests, root: string, after: string): AsyncGenerator<Varbind> {
   const END_OF_MIB_VIEW = 130;
   for (let last = after; ; ) {
     const batch = await requests.getBulk(last, OIDS_PER_REQUEST);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Actor } from '../access/actor';
 import { CREDENTIALS_TOPIC } from '../access/credentials';
 import type { Vault } from '../access/vault';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import { snmpHolderAt } from '../estate/logins';
 import { type EstateObject, findObject, type ObjectRef, type SshSettings } from '../estate/objects';
 import { publish } from '../store/bus';
@@ -35,14 +35,14 @@ export const snmpLoginSummary = z.object({
   login: settings.extend({ inherited: z.boolean() }).nullable(),
 });
 
-export interface Agent {
+export interface SnmpAgent {
   name: string;
   address: string;
   login: SnmpLogin;
 }
 
 /** The values of the columns `settings` and `secret`. */
-export function sealLogin(vault: Vault, login: Omit<SnmpLogin, 'port'>): Sql {
+export function sealSnmpLogin(vault: Vault, login: Omit<SnmpLogin, 'port'>): Sql {
   const { community, authPassword, privPassword, ...open } = login;
   return sql`${json(open)}, ${vault.seal({ community, authPassword, privPassword })}`;
 }
@@ -55,15 +55,15 @@ export async function setSnmpLogin(
   login: SnmpLogin,
 ): Promise<void> {
   if (object.class === 'interface') throw new Refusal('invalid', 'An interface has no SNMP login');
-  refuseUnusable(login);
+  requireUsableSnmpLogin(login);
   await db.run`
     insert into snmp_logins (object_id, settings, secret)
-    values (${object.id}, ${sealLogin(vault, login)})
+    values (${object.id}, ${sealSnmpLogin(vault, login)})
     on conflict (object_id) do update set settings = excluded.settings, secret = excluded.secret, updated_at = now()`;
   await publish(db, CREDENTIALS_TOPIC);
 }
 
-export function refuseUnusable({ version, port: _, community, ...user }: SnmpLogin): void {
+export function requireUsableSnmpLogin({ version, port: _, community, ...user }: SnmpLogin): void {
   const refuse = (reason: string): never => {
     throw new Refusal('invalid', reason);
   };
@@ -111,12 +111,12 @@ interface AgentRow {
   secret: Buffer;
 }
 
-export async function loadAgent(db: Db, vault: Vault, nodeId: number): Promise<Agent> {
+export async function loadSnmpAgent(db: Db, vault: Vault, nodeId: number): Promise<SnmpAgent> {
   const row = await db.first<AgentRow>`
     select name, address, ssh, object_id as holder_id, settings, secret
     from objects left join snmp_logins on object_id = ${snmpHolderAt(sql`objects.path`)}
     where id = ${nodeId} and class = 'node'`;
-  const { name, address, ssh, holderId, settings, secret } = found(row, `Node ${nodeId}`);
+  const { name, address, ssh, holderId, settings, secret } = requireFound(row, `Node ${nodeId}`);
   if (holderId === null)
     throw new Refusal('conflict', `${name} has no SNMP login. An administrator can set one.`);
   // From here, the address of such a node may be another machine's.

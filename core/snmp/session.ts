@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { Refusal } from '../common/errors';
 import { unlessAborted } from '../common/waiting';
 import { defineSetting } from '../store/settings';
-import type { Agent, SnmpLogin } from './logins';
+import type { SnmpAgent, SnmpLogin } from './logins';
 
 export const snmpTimeout = defineSetting({
   name: 'SNMP.Timeout',
@@ -17,17 +17,17 @@ export const snmpTimeout = defineSetting({
 /** The agent answered with an error status, such as tooBig. A smaller request may still work. */
 export class RequestRefused extends Refusal {}
 
-export interface Requests {
+export interface SnmpRequests {
   get(oids: string[]): Promise<Varbind[]>;
   getBulk(after: string, count: number): Promise<Varbind[]>;
 }
 
 /** Lends `work` a session with the agent. Whatever goes wrong with a request is a Refusal. */
 export async function withSession<Result>(
-  agent: Agent,
+  agent: SnmpAgent,
   timeoutMs: number,
   signal: AbortSignal,
-  work: (requests: Requests) => Promise<Result>,
+  work: (requests: SnmpRequests) => Promise<Result>,
 ): Promise<Result> {
   const session = await open(agent, timeoutMs, signal);
   // It reports each datagram that it cannot parse; the request then times out.
@@ -52,7 +52,7 @@ export async function withSession<Result>(
 }
 
 async function open(
-  { name, address: host, login }: Agent,
+  { name, address: host, login }: SnmpAgent,
   timeout: number,
   signal: AbortSignal,
 ): Promise<Session> {
@@ -100,7 +100,7 @@ export function userOf(snmp: typeof NetSnmp, login: SnmpLogin): NetSnmp.User {
   };
 }
 
-function explain({ name, login }: Agent, error: Error): Refusal {
+function explain({ name, login }: SnmpAgent, error: Error): Refusal {
   if (error.name === 'RequestTimedOutError') {
     const secret = login.version === '2c' ? 'community' : 'privacy password';
     return new Refusal(

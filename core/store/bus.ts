@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Db } from './db';
-import { Session } from './session';
+import { DbSession } from './session';
 
 /** Tells every process, when the transaction commits, that the rows behind `topic` changed. */
 export async function publish(db: Db, topic: string): Promise<void> {
@@ -13,10 +13,10 @@ export async function publish(db: Db, topic: string): Promise<void> {
  */
 export class Bus {
   private readonly topics = new EventEmitter().setMaxListeners(0);
-  private readonly session: Session;
+  private readonly session: DbSession;
 
   private constructor(url: string) {
-    this.session = new Session(url, async (client) => {
+    this.session = new DbSession(url, async (client) => {
       client.on('notification', ({ payload }) => this.topics.emit(`topic ${payload}`));
       await client.query('listen nocturne');
       for (const topic of this.topics.eventNames()) this.topics.emit(topic);

@@ -9,7 +9,7 @@ import {
 } from 'pg';
 import { logger } from '../common/log';
 import { noteOutage } from './outage';
-import { compile, Sql } from './sql';
+import { compileSql, Sql } from './sql';
 import { Transaction } from './transaction';
 
 const log = logger('db');
@@ -95,7 +95,7 @@ export class Db {
   }
 
   private statementOf([parts, ...interpolated]: Query): QueryArrayConfig {
-    const { text, values } = compile(new Sql(parts, interpolated));
+    const { text, values } = compileSql(new Sql(parts, interpolated));
     return { text, values, name: this.prepares ? nameOf(text) : undefined, rowMode: 'array' };
   }
 }

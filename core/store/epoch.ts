@@ -2,7 +2,7 @@ import { type ClientBase, DatabaseError } from 'pg';
 import { FIRST_EPOCH } from '../../temporal/epochs';
 import { Refusal } from '../common/errors';
 import type { Db } from './db';
-import { compile, type Sql, sql } from './sql';
+import { compileSql, type Sql, sql } from './sql';
 
 const UNDEFINED_TABLE = '42P01';
 
@@ -40,7 +40,7 @@ export function epochFence(onRestored: (refusal: Refusal) => void): (client: Cli
 
 async function readEpoch(client: ClientBase): Promise<string | undefined> {
   try {
-    return (await client.query<{ epoch: string }>(compile(CURRENT))).rows[0]?.epoch;
+    return (await client.query<{ epoch: string }>(compileSql(CURRENT))).rows[0]?.epoch;
   } catch (error) {
     // The migrations have yet to run.
     if (error instanceof DatabaseError && error.code === UNDEFINED_TABLE) return FIRST_EPOCH;

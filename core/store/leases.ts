@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from 'pg';
 import { withResolvers } from '../common/waiting';
 import { outage } from './outage';
-import { Session } from './session';
+import { DbSession } from './session';
 
 export interface Lease {
   /**
@@ -35,7 +35,7 @@ const statementFor = (action: LockAction): string => `select ${action}(hashtexte
  * Leases are advisory locks, so they cost no disk write and die with the process that held them.
  */
 export class Leases {
-  private readonly session: Session;
+  private readonly session: DbSession;
   /** Postgres grants a session its own lock again, so this process tracks the places that it holds. */
   private readonly held = new Set<string>();
   /** Of those places, the ones that were granted and are not being released. */
@@ -45,7 +45,7 @@ export class Leases {
   private wasDisconnected = false;
 
   constructor(url: string) {
-    this.session = new Session(
+    this.session = new DbSession(
       url,
       (client) => this.reclaim(client),
       () => this.tellHolders(),

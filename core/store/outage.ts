@@ -43,7 +43,7 @@ export function isOutage(error: unknown): boolean {
  * Tries for as long as the outage lasts, so it is for what only this process knows.
  * `store` must be safe to repeat, as a commit can succeed unheard.
  */
-export async function despiteOutage<Result>(store: () => Promise<Result>): Promise<Result> {
+export async function retryOnDbOutage<Result>(store: () => Promise<Result>): Promise<Result> {
   for (;;) {
     try {
       return await store();

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, type QueryResultRow } from 'pg';
 import { messageOf } from '../common/errors';
 import { logger } from '../common/log';
-import { within } from '../common/waiting';
+import { withTimeout } from '../common/waiting';
 import { outage } from './outage';
 
 const log = logger('db');
@@ -18,7 +18,7 @@ export const FROZEN_AFTER_MS = 20_000;
  * One long-lived connection, for what Postgres ties to a session: LISTEN and advisory locks.
  * It reconnects by itself. Postgres ends it when the pings stop, so a frozen process frees its locks.
  */
-export class Session {
+export class DbSession {
   private readonly closing = new AbortController();
   private ready: Promise<Client>;
 
@@ -37,7 +37,7 @@ export class Session {
 
   /** Waits out a short reconnect. If it gives up, nothing was sent. */
   async query<Row extends QueryResultRow>(text: string, values: unknown[] = []): Promise<Row[]> {
-    const client = await within(RECONNECT_WAIT_MS, this.ready);
+    const client = await withTimeout(RECONNECT_WAIT_MS, this.ready);
     if (!client) throw outage('There is no connection to the database');
     return (await client.query<Row>(text, values)).rows;
   }
@@ -74,7 +74,7 @@ export class Session {
 
   private keepAlive(client: Client): void {
     const ping = setInterval(async () => {
-      const answer = await within(ANSWER_WITHIN_MS, client.query('')).catch(() => undefined);
+      const answer = await withTimeout(ANSWER_WITHIN_MS, client.query('')).catch(() => undefined);
       if (!answer) client.connection.stream.destroy();
     }, PING_MS).unref();
     client.once('end', () => {

@@ -53,11 +53,13 @@ function bindable(value: unknown): unknown {
   return Array.isArray(value) ? value.map(bindable) : value;
 }
 
-export function compile(query: Sql, values: unknown[] = []): { text: string; values: unknown[] } {
+export function compileSql(query: Sql, values: unknown[] = []): { text: string; values: unknown[] } {
   const text = query.parts.reduce((sofar, part, index) => {
     const value = query.values[index - 1];
     return (
-      sofar + (value instanceof Sql ? compile(value, values).text : `$${values.push(bindable(value))}`) + part
+      sofar +
+      (value instanceof Sql ? compileSql(value, values).text : `$${values.push(bindable(value))}`) +
+      part
     );
   });
   return { text, values };

@@ -37,7 +37,7 @@ export interface Link {
  * ports only, so an account is the same cable as an earlier one if either port agrees, or if the two nodes
  * each tell of just one.
  */
-function mergeSightings(sightings: Sighting[]): Link[] {
+function mergeLinkReports(sightings: Sighting[]): Link[] {
   const byPair = new Map<string, Sighting[]>();
   for (const sighting of sightings) {
     const { nodeId, peerId, label } = sighting;
@@ -67,7 +67,7 @@ function mergePair(sightings: Sighting[]): Link[] {
 }
 
 export async function allLinks(db: Db): Promise<Link[]> {
-  return mergeSightings(
+  return mergeLinkReports(
     await db.all<Sighting>`
       select node_id, local_port, local_key, peer_id, port, port_key,
         coalesce(name, host(address), mac::text, 'unnamed') as label

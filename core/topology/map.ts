@@ -78,7 +78,7 @@ export async function getMap(
 
 const coordinate = z.number().min(-100_000).max(100_000);
 
-export const mark = z.object({
+export const mapMark = z.object({
   node: objectRef,
   position: z
     .object({ x: coordinate, y: coordinate })
@@ -92,7 +92,7 @@ export const mark = z.object({
 export async function markNode(
   db: Db,
   actor: Actor,
-  { node, position, note }: z.output<typeof mark>,
+  { node, position, note }: z.output<typeof mapMark>,
 ): Promise<void> {
   const { id: nodeId } = await findNode(db, actor, node, 'modify');
   const placed = position === undefined ? sql`` : sql`, x = excluded.x, y = excluded.y`;

@@ -1,11 +1,11 @@
 import { asIp, asMac, portKey } from '../inventory/names';
-import { hexOf, type Part, type Reading, textOf, type Walker } from '../inventory/part';
-import { blocksOf, type Fields, fieldsOf, routerosItems, rowsOf, stated } from '../inventory/text';
+import { type CommandReader, hexOf, type InventoryPart, snmpTextOf, type Walker } from '../inventory/part';
+import { blocksOf, fieldsOf, routerosItems, rowsOf, type TextFields, valueIfKnown } from '../inventory/text';
 import type { Db } from '../store/db';
 import { json } from '../store/sql';
 
 type Field = 'localPort' | 'name' | 'chassis' | 'address' | 'port' | 'portDescription';
-type Neighbour = Fields<Field>;
+type Neighbour = TextFields<Field>;
 type Patterns = Partial<Record<Field, RegExp | RegExp[]>>;
 
 const LLDP_MIB = '1.0.8802.1.1.2.1';
@@ -17,14 +17,14 @@ function tidy({ port, portDescription, chassis, name, address, localPort }: Neig
   const opaque = port === undefined || asMac(port) !== undefined || /^\d+$/.test(port);
   return {
     localPort,
-    name: stated(name) ?? (asMac(chassis) ? undefined : stated(chassis)),
+    name: valueIfKnown(name) ?? (asMac(chassis) ? undefined : valueIfKnown(chassis)),
     chassis: asMac(chassis),
     address: asIp(address),
     port: opaque ? (portDescription ?? port) : port,
   };
 }
 
-function reading(command: string, parse: (text: string) => Neighbour[]): Reading<Neighbour> {
+function reading(command: string, parse: (text: string) => Neighbour[]): CommandReader<Neighbour> {
   return {
     command,
     parse: (text) =>
@@ -34,7 +34,7 @@ function reading(command: string, parse: (text: string) => Neighbour[]): Reading
   };
 }
 
-function blocks(command: string, start: RegExp, patterns: Patterns): Reading<Neighbour> {
+function blocks(command: string, start: RegExp, patterns: Patterns): CommandReader<Neighbour> {
   return reading(command, (text) => blocksOf(text, start).map((block) => fieldsOf(block, patterns)));
 }
 
@@ -48,7 +48,7 @@ const TLVS: Patterns = {
 };
 
 /** For output that names a port once, above all of its neighbours. */
-function sections(command: string, heading: RegExp, start: RegExp): Reading<Neighbour> {
+function sections(command: string, heading: RegExp, start: RegExp): CommandReader<Neighbour> {
   return reading(command, (text) =>
     blocksOf(text, heading).flatMap((section) => {
       const port = fieldsOf(section, { localPort: heading });
@@ -80,14 +80,14 @@ async function fromLldpMib(walk: Walker): Promise<Neighbour[]> {
   return [...chassisKinds].map(([index, { value: chassisKind }]) => {
     const [, number = ''] = index.split('.');
     const localId =
-      localKinds.get(number)?.value === PORT_ID_IS_MAC ? undefined : textOf(localIds.get(number));
-    const own = tidy({ port: localId, portDescription: textOf(localDescriptions.get(number)) });
+      localKinds.get(number)?.value === PORT_ID_IS_MAC ? undefined : snmpTextOf(localIds.get(number));
+    const own = tidy({ port: localId, portDescription: snmpTextOf(localDescriptions.get(number)) });
     return tidy({
       localPort: own.port ?? number,
-      chassis: (chassisKind === CHASSIS_ID_IS_MAC ? hexOf : textOf)(chassisIds.get(index)),
-      port: (portKinds.get(index)?.value === PORT_ID_IS_MAC ? hexOf : textOf)(portIds.get(index)),
-      portDescription: textOf(descriptions.get(index)),
-      name: textOf(names.get(index)),
+      chassis: (chassisKind === CHASSIS_ID_IS_MAC ? hexOf : snmpTextOf)(chassisIds.get(index)),
+      port: (portKinds.get(index)?.value === PORT_ID_IS_MAC ? hexOf : snmpTextOf)(portIds.get(index)),
+      portDescription: snmpTextOf(descriptions.get(index)),
+      name: snmpTextOf(names.get(index)),
     });
   });
 }
@@ -117,7 +117,7 @@ function saysNone(text: string): boolean {
   );
 }
 
-export const lldp: Part<Neighbour> = {
+export const lldp: InventoryPart<Neighbour> = {
   name: 'lldp',
   commands: {
     linux: blocks('lldpctl', /^Interface:/, {
@@ -157,7 +157,7 @@ const cisco = blocks('show cdp neighbors detail', /^Device ID:/, {
   port: /\(outgoing port\): (.*)/,
 });
 
-export const cdp: Part<Neighbour> = {
+export const cdp: InventoryPart<Neighbour> = {
   name: 'cdp',
   commands: { ios: cisco, nxos: cisco },
   saysNone,

@@ -1,10 +1,10 @@
 import { isIPv4 } from 'node:net';
-import type { Part, Reading, Walker } from '../inventory/part';
-import { blocksOf, type Fields, linesOf, routerosItems, rowsOf } from '../inventory/text';
+import type { CommandReader, InventoryPart, Walker } from '../inventory/part';
+import { blocksOf, linesOf, routerosItems, rowsOf, type TextFields } from '../inventory/text';
 import { json } from '../store/sql';
 
 /** IPv4, of the main table. One without a next hop is a network that the node is on. */
-type Route = Fields<'prefix' | 'nextHop' | 'metric'>;
+type Route = TextFields<'prefix' | 'nextHop' | 'metric'>;
 
 const IP_CIDR_ROUTE_TYPE = '1.3.6.1.2.1.4.24.4.1.6';
 const ROUTE_TYPE = { local: 3, remote: 4 };
@@ -18,7 +18,7 @@ function isValid({ prefix = '', nextHop }: Route): boolean {
   return isIPv4(network) && Number(length) <= 32 && (nextHop === undefined || isIPv4(nextHop));
 }
 
-function reading(command: string, parse: (text: string) => Route[]): Reading<Route> {
+function reading(command: string, parse: (text: string) => Route[]): CommandReader<Route> {
   return { command, parse: (text) => parse(text).filter(isValid) };
 }
 
@@ -89,7 +89,7 @@ async function fromForwardMib(walk: Walker): Promise<Route[]> {
 
 const listing = reading('show ip route', parseListing);
 
-export const routes: Part<Route> = {
+export const routes: InventoryPart<Route> = {
   name: 'routes',
   commands: {
     linux: reading('ip -4 route show', parseLinux),

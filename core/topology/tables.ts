@@ -1,6 +1,12 @@
 import { asIp, asMac, portKey } from '../inventory/names';
-import { hexOf, interfaceNames, type Part, type Reading, type Walker } from '../inventory/part';
-import { type Fields, linesOf, routerosItems, rowsOf } from '../inventory/text';
+import {
+  type CommandReader,
+  hexOf,
+  type InventoryPart,
+  interfaceNames,
+  type Walker,
+} from '../inventory/part';
+import { linesOf, routerosItems, rowsOf, type TextFields } from '../inventory/text';
 import { json } from '../store/sql';
 
 const IP_NET_TO_MEDIA_PHYS_ADDRESS = '1.3.6.1.2.1.4.22.1.2';
@@ -18,7 +24,7 @@ function saysNone(text: string): boolean {
 }
 
 /** Every platform prints an entry as one line with one IP address and one MAC address. */
-function arpBy(command: string): Reading<Fields> {
+function arpBy(command: string): CommandReader<TextFields> {
   return {
     command,
     parse: (text) =>
@@ -28,7 +34,7 @@ function arpBy(command: string): Reading<Fields> {
   };
 }
 
-export const arp: Part<Fields<'address' | 'mac'>> = {
+export const arp: InventoryPart<TextFields<'address' | 'mac'>> = {
   name: 'arp',
   commands: {
     linux: arpBy('ip neigh show'),
@@ -56,7 +62,7 @@ export const arp: Part<Fields<'address' | 'mac'>> = {
   },
 };
 
-type MacEntry = Fields<'mac' | 'vlan' | 'port'>;
+type MacEntry = TextFields<'mac' | 'vlan' | 'port'>;
 
 /** Where a switch files its own addresses, and those that it drops or has from a peer. */
 const NOT_A_PORT = /^(?:cpu|router|switch|drop|self|sup-eth.*|.*peer-link.*|vl(?:an)?\d+)$/i;
@@ -66,7 +72,7 @@ function isLearned({ mac, port }: MacEntry): boolean {
   return /^.[02468ace]/.test(mac ?? '') && port !== undefined && !NOT_A_PORT.test(port);
 }
 
-function macsBy(command: string, parse: RegExp | ((text: string) => Fields[])): Reading<MacEntry> {
+function macsBy(command: string, parse: RegExp | ((text: string) => TextFields[])): CommandReader<MacEntry> {
   return {
     command,
     parse: (text) =>
@@ -86,13 +92,13 @@ const cisco = macsBy('show mac address-table', (text) => [
 ]);
 
 /** A bridge's own addresses are `permanent`, and have no port to be found behind. */
-function parseLinux(text: string): Fields[] {
+function parseLinux(text: string): TextFields[] {
   return rowsOf(text, /^(?<mac>\S+) dev (?<port>\S+)(?: vlan (?<vlan>\d{1,4}))?(?<rest>.*)/).map((row) =>
     /permanent|self/.test(row.rest ?? '') ? { mac: row.mac } : row,
   );
 }
 
-function parseRouteros(text: string): Fields[] {
+function parseRouteros(text: string): TextFields[] {
   return routerosItems(text).map((item) => ({
     mac: item['mac-address'],
     vlan: /^\d{1,4}$/.exec(item.vid ?? '')?.[0],
@@ -112,7 +118,7 @@ async function fromBridgeMib(walk: Walker): Promise<MacEntry[]> {
   }));
 }
 
-export const macTable: Part<MacEntry> = {
+export const macTable: InventoryPart<MacEntry> = {
   name: 'mac table',
   commands: {
     linux: macsBy('bridge fdb show', parseLinux),

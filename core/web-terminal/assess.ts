@@ -11,7 +11,7 @@ const MAX_DEVICE_LINES = 200;
 const HISTORY_EXPANSION = /^\s*\^|![^ =]/;
 
 /** The lines to type. Refuses what the terminal would turn into something other than the policy read. */
-export function linesOf(platform: Platform | null, command: string): string[] {
+export function linesToType(platform: Platform | null, command: string): string[] {
   if (platform === 'linux') return [shellLine(command.trim())];
   const lines = parseCommand(command);
   if (lines.length > MAX_DEVICE_LINES) {
@@ -43,7 +43,7 @@ function shellLine(line: string): string {
 }
 
 /** The policy speaks of a fresh login. Anywhere else, what it calls a read is not proved to be one. */
-export function judgeAt(
+export function classifyAtPrompt(
   { prompt, doubt }: Idle,
   platform: Platform | null,
   command: string,

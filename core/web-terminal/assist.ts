@@ -1,15 +1,21 @@
-import { counted } from '../common/text';
+import { pluralize } from '../common/text';
 import { withDeadline } from '../common/waiting';
 import type { Db } from '../store/db';
 import { json } from '../store/sql';
 import type { Pane } from './pane';
 import type { Mark, ServerMessage } from './protocol';
 import { type Redact, redactLines } from './redacted';
-import { type Answer, answerRequest, isStillAsked, type Request, type TypeRequest } from './requests';
+import {
+  answerRequest,
+  isStillAsked,
+  type TerminalAnswer,
+  type TerminalRequest,
+  type TypeRequest,
+} from './requests';
 import { recordFocus } from './terminals';
 import { typeLines } from './typist';
 
-export interface Held {
+export interface HeldTerminal {
   id: number;
   db: Db;
   pane: Pane;
@@ -19,26 +25,26 @@ export interface Held {
   tell(message: ServerMessage): void;
 }
 
-const done = (text: string): Answer => ({ outcome: 'done', text });
+const done = (text: string): TerminalAnswer => ({ outcome: 'done', text });
 
 /** The holder's side of the assistant's functions. */
 export class Assistance {
   private turns: Promise<unknown> = Promise.resolve();
   private published = '';
 
-  constructor(private readonly held: Held) {}
+  constructor(private readonly held: HeldTerminal) {}
 
   /** Tells the gate where the terminal stands. It waits out a command, so that calls made together can queue. */
   publishStanding(): Promise<void> {
     return this.inTurn(() => this.storeStanding());
   }
 
-  async serve(requestId: number, request: Request): Promise<void> {
+  async serve(requestId: number, request: TerminalRequest): Promise<void> {
     const { db, id } = this.held;
     await answerRequest(db, id, requestId, await this.answer(requestId, request));
   }
 
-  private async answer(requestId: number, request: Request): Promise<Answer> {
+  private async answer(requestId: number, request: TerminalRequest): Promise<TerminalAnswer> {
     const { db, id, tell } = this.held;
     if (request.kind === 'type') return this.type(requestId, request);
     if (request.kind === 'read') return done(page(await this.scrollback(), request));
@@ -48,7 +54,7 @@ export class Assistance {
     return done(`Terminal ${id} is now the focused one.`);
   }
 
-  private type(requestId: number, request: TypeRequest): Promise<Answer> {
+  private type(requestId: number, request: TypeRequest): Promise<TerminalAnswer> {
     const { db, pane, redact, tell } = this.held;
     const signal = withDeadline(this.held.signal, request.timeoutMs);
     return this.inTurn(async () => {
@@ -64,12 +70,12 @@ export class Assistance {
   }
 
   /** Marks are looked for in the redacted text, or a model could guess at a secret through them. */
-  private async highlight(marks: Mark[]): Promise<Answer> {
+  private async highlight(marks: Mark[]): Promise<TerminalAnswer> {
     const lines = await this.scrollback();
     const shown = marks.filter(({ text }) => lines.some((line) => line.includes(text)));
     this.held.tell({ type: 'marks', marks: shown });
     const missing = marks.filter((mark) => !shown.includes(mark)).map(({ text }) => `No line holds: ${text}`);
-    return done([`${counted(shown.length, 'highlight')} shown.`, ...missing].join('\n'));
+    return done([`${pluralize(shown.length, 'highlight')} shown.`, ...missing].join('\n'));
   }
 
   private scrollback(): Promise<string[]> {
@@ -99,6 +105,6 @@ function page(all: string[], { lines, skip }: { lines: number; skip: number }): 
   const end = Math.max(0, all.length - skip);
   const start = Math.max(0, end - lines);
   const more =
-    start > 0 ? [`[${counted(start, 'earlier line')}: read again with skip ${all.length - start}]`] : [];
+    start > 0 ? [`[${pluralize(start, 'earlier line')}: read again with skip ${all.length - start}]`] : [];
   return [...more, ...all.slice(start, end)].join('\n') || '(nothing)';
 }

@@ -9,15 +9,15 @@ const WINDOW_BYTES = 256 * 1024;
 const PING_MS = 30_000;
 const MAX_MESSAGES_PER_PING = 300;
 
-export interface Listener {
+export interface TerminalListener {
   keys(keys: Buffer): void;
   message(message: Exclude<ClientMessage, { type: 'drawn' }>): void;
 }
 
 /** The person's end of a terminal. Whatever goes wrong with it is passed to `close`. */
-export class Client {
+export class TerminalClient {
   /** Until there is one, what the client sends is dropped. */
-  listener: Listener | undefined;
+  listener: TerminalListener | undefined;
   private undrawn = 0;
   private progress = withResolvers<void>();
   private messages = 0;

@@ -7,7 +7,7 @@ import { DeviceUnreachable, ShuttingDown } from '../devices';
 import type { Size } from '../devices/ssh/shell';
 import { findNode, type ObjectRef } from '../estate/objects';
 import type { Services } from '../gate/services';
-import { Client } from './client';
+import { TerminalClient } from './client';
 import { relay } from './relay';
 import { recordClose, registerTerminal } from './terminals';
 import { type Watched, watchAccess } from './watch';
@@ -32,7 +32,7 @@ export async function holdTerminal(services: Services, socket: WebSocket, openin
   setMaxListeners(0, signal);
   const close = (cause: unknown): void =>
     closing.abort(cause ?? new Refusal('unavailable', 'The session ended'));
-  const client = new Client(socket, close);
+  const client = new TerminalClient(socket, close);
 
   let id: number | undefined;
   let finished: Promise<void> | undefined;

@@ -3,7 +3,7 @@ import type { Size } from '../devices/ssh/shell';
 import { SCROLLBACK_ROWS } from './protocol';
 
 /** A line as it was printed, however many rows the terminal wrapped it over. */
-export interface Line {
+export interface ScreenLine {
   text: string;
   /** The last of its rows. */
   row: number;
@@ -51,7 +51,7 @@ export class Mirror {
   }
 
   /** Hears each line as the cursor leaves it, so that clearing the screen later hides nothing. */
-  onLine(listener: (line: Line) => void): void {
+  onLine(listener: (line: ScreenLine) => void): void {
     this.terminal.onLineFeed(() => {
       if (!this.isFullScreen && this.cursorRow > 0) listener(this.lineEndingAt(this.cursorRow - 1));
     });
@@ -62,13 +62,13 @@ export class Mirror {
     return this.terminal.registerMarker();
   }
 
-  cursorLine(): Line {
+  cursorLine(): ScreenLine {
     return this.lineEndingAt(this.cursorRow);
   }
 
   /** The lines from a row on, without the empty ones at the end. */
-  lines(from = 0): Line[] {
-    const lines: Line[] = [];
+  lines(from = 0): ScreenLine[] {
+    const lines: ScreenLine[] = [];
     for (let row = Math.max(0, from); row < this.buffer.length; row++) {
       if (!this.continues(row + 1)) lines.push(this.lineEndingAt(row));
     }
@@ -87,7 +87,7 @@ export class Mirror {
     return row < this.buffer.length && this.buffer.getLine(row)?.isWrapped === true;
   }
 
-  private lineEndingAt(row: number): Line {
+  private lineEndingAt(row: number): ScreenLine {
     const { buffer } = this;
     const { cols } = this.terminal;
     const textOf = (index: number): string => buffer.getLine(index)?.translateToString(true, 0, cols) ?? '';

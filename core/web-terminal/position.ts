@@ -12,7 +12,7 @@ export interface Idle {
 }
 
 /** Whether the assistant could type now. `busy` says why not. */
-export type Standing = Idle | { busy: string };
+export type TypingState = Idle | { busy: string };
 
 /** Works out, from the keys and the screen, what a command typed now would meet. */
 export class Position {
@@ -50,7 +50,7 @@ export class Position {
     if (prompt) this.home = { prompt, bracketsPastes: this.mirror.bracketsPastes };
   }
 
-  standing(): Standing {
+  standing(): TypingState {
     const { prompts, home, mirror } = this;
     if (!prompts) return { busy: "The node's platform is not set, so its prompt is not known." };
     if (!home) return { busy: 'It showed no prompt after login that Nocturne knows.' };
@@ -88,6 +88,6 @@ export class Position {
 }
 
 /** What an approval is bound to. In a doubtful state any line counts: two interfaces have the same prompt. */
-export function placeOf({ prompt, doubt }: Idle): string {
+export function positionKey({ prompt, doubt }: Idle): string {
   return `at "${prompt}"${doubt ? ` after line ${doubt.entered}` : ''}`;
 }

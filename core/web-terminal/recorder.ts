@@ -1,9 +1,9 @@
 import { Refusal } from '../common/errors';
 import type { RedactionStream } from '../redact';
 import type { Db } from '../store/db';
-import type { Line, Mirror } from './mirror';
+import type { Mirror, ScreenLine } from './mirror';
 import type { Pane } from './pane';
-import { mendBreaks, type Redact, redactLines } from './redacted';
+import { joinWrappedLines, type Redact, redactLines } from './redacted';
 
 const MAX_RECORD = 64 * 1024 * 1024;
 /** Output waits while this much is unsaved. */
@@ -14,12 +14,12 @@ const LAST_LINES = 100;
 /** Looked back over, to redact the last lines in their context. */
 const CONTEXT_ROWS = 400;
 
-const note = (text: string): Line => ({ text: `[${text}]`, row: 0, full: false });
+const note = (text: string): ScreenLine => ({ text: `[${text}]`, row: 0, full: false });
 
 /** Stores what a terminal shows, as redacted lines. It is never given a key, so what has no echo leaves no trace. */
 export class Recorder {
   private readonly mirror: Mirror;
-  private lines: Line[] = [];
+  private lines: ScreenLine[] = [];
   private unsaved = 0;
   private total = 0;
   private saving: Promise<void> = Promise.resolve();
@@ -70,7 +70,7 @@ export class Recorder {
     });
   }
 
-  private add(line: Line): void {
+  private add(line: ScreenLine): void {
     if (this.total > MAX_RECORD) return;
     this.lines.push({ ...line, text: this.pane.secretOutput.hide([line.text]).join() });
     this.unsaved += line.text.length + 1;
@@ -79,7 +79,7 @@ export class Recorder {
 
   private async take(count: number): Promise<string> {
     this.unsaved = 0;
-    const mended = await mendBreaks(
+    const mended = await joinWrappedLines(
       this.lines.splice(0, count).map((line) => ({ ...line, text: this.pane.typedAhead.hide(line.text) })),
       this.redact,
     );

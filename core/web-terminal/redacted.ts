@@ -1,10 +1,10 @@
 import { storable } from '../common/text';
-import type { Line } from './mirror';
+import type { ScreenLine } from './mirror';
 
 export type Redact = (text: string) => Promise<string>;
 
 /** A line that reaches the right edge may go on in the next. Such lines are joined where that shows a secret. */
-export async function mendBreaks(lines: Line[], redact: Redact): Promise<string[]> {
+export async function joinWrappedLines(lines: ScreenLine[], redact: Redact): Promise<string[]> {
   const mended: string[] = [];
   let run: string[] = [];
   for (const [index, line] of lines.entries()) {
@@ -24,14 +24,14 @@ export async function mendBreaks(lines: Line[], redact: Redact): Promise<string[
   return mended;
 }
 
-export async function redactLines(lines: Line[], redact: Redact): Promise<string[]> {
+export async function redactLines(lines: ScreenLine[], redact: Redact): Promise<string[]> {
   if (lines.length === 0) return [];
-  return (await redact((await mendBreaks(lines, redact)).join('\n'))).split('\n');
+  return (await redact((await joinWrappedLines(lines, redact)).join('\n'))).split('\n');
 }
 
 /** The lines that touch some rows. They are cut from the redacted whole, since a part may not look like a secret. */
 export async function redactRows(
-  lines: Line[],
+  lines: ScreenLine[],
   first: number,
   last: number,
   redact: Redact,

@@ -4,7 +4,7 @@ import { unlessAborted } from '../common/waiting';
 import type { Shell, Size } from '../devices/ssh/shell';
 import type { Services } from '../gate/services';
 import { Assistance } from './assist';
-import type { Client, Listener } from './client';
+import type { TerminalClient, TerminalListener } from './client';
 import { Pane } from './pane';
 import { Recorder } from './recorder';
 import { type Redact, redactRows } from './redacted';
@@ -27,7 +27,7 @@ interface Parts {
 export async function relay(
   services: Services,
   terminal: Watched & { platform: Platform | null; size: Size },
-  client: Client,
+  client: TerminalClient,
   { channel }: Shell,
 ): Promise<void> {
   const { db, bus } = services;
@@ -72,7 +72,7 @@ export async function relay(
 /** Reads no faster than the browser draws and Postgres records, which SSH's own window passes on to the node. */
 async function pump(
   channel: ClientChannel,
-  client: Client,
+  client: TerminalClient,
   parts: Parts,
   signal: AbortSignal,
 ): Promise<void> {
@@ -94,7 +94,7 @@ function listenerFor(
   { id, tell, close }: Watched,
   { pane, recorder, redact }: Parts,
   stillThere: () => void,
-): Listener {
+): TerminalListener {
   const quote = async (first: number, last: number): Promise<void> => {
     const { cursorRow } = pane.mirror;
     tell({

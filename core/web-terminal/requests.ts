@@ -17,13 +17,13 @@ export interface TypeRequest {
   timeoutMs: number;
 }
 
-export type Request =
+export type TerminalRequest =
   | TypeRequest
   | { kind: 'read'; lines: number; skip: number }
   | { kind: 'highlight'; marks: Mark[] }
   | { kind: 'focus' };
 
-export interface Answer {
+export interface TerminalAnswer {
   /** `unfinished`: a line was entered, and its end was not seen. */
   outcome: 'done' | 'failed' | 'unfinished';
   /** Redacted. */
@@ -41,9 +41,9 @@ export const topicOf = (terminalId: number): string => `terminal:${terminalId}`;
 export async function askHolder(
   asker: Asker,
   terminalId: number,
-  request: Request,
+  request: TerminalRequest,
   signal: AbortSignal,
-): Promise<Answer> {
+): Promise<TerminalAnswer> {
   const { db } = asker;
   const { id } = await db.one<{ id: number }>`
     insert into terminal_requests (terminal_id, request) values (${terminalId}, ${json(request)}) returning id`;
@@ -68,9 +68,9 @@ async function awaitAnswer(
   terminalId: number,
   requestId: number,
   signal: AbortSignal,
-): Promise<Answer | undefined> {
+): Promise<TerminalAnswer | undefined> {
   for await (const _change of bus.changes(topicOf(terminalId), signal)) {
-    const row = await db.first<{ answer: Answer | null; closed: boolean }>`
+    const row = await db.first<{ answer: TerminalAnswer | null; closed: boolean }>`
       select answer, closed_at is not null as closed
       from terminal_requests join terminals on terminals.id = terminal_id where terminal_requests.id = ${requestId}`;
     if (!row || row.answer || row.closed) return row?.answer ?? undefined;
@@ -79,7 +79,10 @@ async function awaitAnswer(
 }
 
 /** Each request is handed out once, and never after its asker has given it up or may have died. */
-export function takeRequests(db: Db, terminalId: number): Promise<{ id: number; request: Request }[]> {
+export function takeRequests(
+  db: Db,
+  terminalId: number,
+): Promise<{ id: number; request: TerminalRequest }[]> {
   return db.all`
     with taken as (
       update terminal_requests set taken = true
@@ -96,7 +99,7 @@ export async function answerRequest(
   db: Db,
   terminalId: number,
   requestId: number,
-  answer: Answer,
+  answer: TerminalAnswer,
 ): Promise<void> {
   await db.run`update terminal_requests set answer = ${json(answer)} where id = ${requestId}`;
   await publish(db, topicOf(terminalId));

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Actor, hasRight } from '../access/actor';
 import { objectAllows } from '../access/visibility';
-import { found, Refusal } from '../common/errors';
+import { Refusal, requireFound } from '../common/errors';
 import type { Platform } from '../common/platforms';
 import { describeEndpoints } from '../devices';
 import type { EstateNode } from '../estate/objects';
@@ -10,7 +10,7 @@ import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
 import { type Sql, sql } from '../store/sql';
-import type { Standing } from './position';
+import type { TypingState } from './position';
 import { topicOf } from './requests';
 
 export const idleTimeout = defineSetting({
@@ -40,7 +40,7 @@ export interface OpenTerminal {
   nodeName: string;
   platform: Platform | null;
   endpoint: string;
-  standing: Standing;
+  standing: TypingState;
 }
 
 /** Comes before the login, so that there is no session without an audit row. */
@@ -83,7 +83,7 @@ export async function requestClose(db: Db, actor: Actor, id: number): Promise<vo
   const asked = await db.first`
     update terminals set close_reason = ${`Closed by ${actor.name}`}
     where id = ${id} and closed_at is null and (user_id = ${actor.id} or ${hasRight(actor, 'administer')}) returning id`;
-  found(asked, `An open terminal with id ${id}`);
+  requireFound(asked, `An open terminal with id ${id}`);
   await publish(db, topicOf(id));
 }
 
@@ -98,7 +98,7 @@ export function ownTerminals(db: Db, actor: Actor, condition: Sql = sql`true`): 
 
 export async function findOwnTerminal(db: Db, actor: Actor, id: number): Promise<OpenTerminal> {
   const [terminal] = await ownTerminals(db, actor, sql`id = ${id}`);
-  return found(terminal, `An open terminal of yours with id ${id}`);
+  return requireFound(terminal, `An open terminal of yours with id ${id}`);
 }
 
 export async function recordFocus(db: Db, id: number): Promise<void> {

@@ -5,9 +5,9 @@ import type { Cli } from '../devices/platforms/types';
 import { QUESTION, QUIET_MS } from '../devices/terminal/patterns';
 import { MAX_TAIL } from '../devices/terminal/screen';
 import type { Pane } from './pane';
-import { placeOf } from './position';
+import { positionKey } from './position';
 import { type Redact, redactRows } from './redacted';
-import type { Answer, TypeRequest } from './requests';
+import type { TerminalAnswer, TypeRequest } from './requests';
 import { CTRL_U } from './typed-line';
 
 const POLL_MS = 20;
@@ -29,9 +29,9 @@ interface Stop {
 const failed = (why: string): Stop => ({ outcome: 'failed', why });
 
 /** Types each line at an idle prompt, and stops at the first that fails or does not come back to one. */
-export async function typeLines(typing: Typing, { lines, place }: TypeRequest): Promise<Answer> {
+export async function typeLines(typing: Typing, { lines, place }: TypeRequest): Promise<TerminalAnswer> {
   const { pane, redact } = typing;
-  const objection = await objectionTo(typing, place);
+  const objection = await whyCannotType(typing, place);
   if (objection) return { outcome: 'failed', text: `Nothing was typed. ${objection}` };
 
   const start = pane.mirror.markRow();
@@ -39,7 +39,7 @@ export async function typeLines(typing: Typing, { lines, place }: TypeRequest): 
   for (const [index, line] of lines.entries()) {
     stop = await typeLine(typing, line);
     const left = lines.length - index - 1;
-    if (left > 0 && !stop) stop = await objectionToMore(typing);
+    if (left > 0 && !stop) stop = await whyCannotContinue(typing);
     if (left > 0 && stop) stop.why += ` The lines after line ${index + 1} were not typed.`;
     if (stop) break;
   }
@@ -50,21 +50,22 @@ export async function typeLines(typing: Typing, { lines, place }: TypeRequest): 
 }
 
 /** The row that the gate judged by may be a moment old. This is the check that counts. */
-async function objectionTo(
+async function whyCannotType(
   { pane, redact, signal, isWanted }: Typing,
   place: string,
 ): Promise<string | undefined> {
   await until(() => pane.quietMs >= QUIET_MS.brief, withDeadline(signal, QUIET_MS.doubtful));
   const before = pane.position.standing();
   if ('busy' in before) return before.busy;
-  const isCleared = placeOf({ ...before, prompt: await redact(before.prompt) }) === place;
+  const isCleared = positionKey({ ...before, prompt: await redact(before.prompt) }) === place;
   if (!(await isWanted()) || signal.aborted) return 'The call was cancelled, or its time ran out.';
   const now = pane.position.standing();
-  const isStill = 'prompt' in now && placeOf(now) === placeOf(before) && pane.quietMs >= QUIET_MS.brief;
+  const isStill =
+    'prompt' in now && positionKey(now) === positionKey(before) && pane.quietMs >= QUIET_MS.brief;
   return isCleared && isStill ? undefined : 'The terminal has been used since this call was cleared.';
 }
 
-async function objectionToMore({ pane, signal, isWanted }: Typing): Promise<Stop | undefined> {
+async function whyCannotContinue({ pane, signal, isWanted }: Typing): Promise<Stop | undefined> {
   if (!(await isWanted()) || signal.aborted) return failed('The call was cancelled, or its time ran out.');
   return pane.isInterrupted ? failed('Its user pressed a key.') : undefined;
 }

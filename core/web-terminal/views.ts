@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Actor, hasRight } from '../access/actor';
 import { objectAllows } from '../access/visibility';
-import { found } from '../common/errors';
+import { requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import type { Db } from '../store/db';
 import { newestFirst, oldestFirst, type Page, pageRequest, toPage } from '../store/page';
@@ -53,10 +53,13 @@ export async function listTerminals(
 export async function getTerminal(db: Db, terminalId: number): Promise<z.output<typeof terminalDetail>> {
   const row = await db.first<z.output<typeof terminalDetail>>`
     select ${COLUMNS}, endpoint, last_lines from terminals where id = ${terminalId}`;
-  return found(row, `Terminal ${terminalId}`);
+  return requireFound(row, `Terminal ${terminalId}`);
 }
 
-export async function readRecord(db: Db, request: z.output<typeof recordRequest>): Promise<Page<RecordPart>> {
+export async function readTerminalRecord(
+  db: Db,
+  request: z.output<typeof recordRequest>,
+): Promise<Page<RecordPart>> {
   const rows = await db.all<RecordPart>`
     select id, time, text from terminal_records where terminal_id = ${request.id} ${oldestFirst(sql`id`, request)}`;
   return toPage(rows, request);

@@ -33,7 +33,7 @@ export interface Format {
 }
 
 /** Hashed, as an identity may be long or hold a secret. */
-export function alarmKey(source: string, identity: unknown): string {
+export function alertAlarmKey(source: string, identity: unknown): string {
   const text = JSON.stringify(identity).normalize('NFKC');
   return `${source}:${createHash('sha256').update(text).digest('hex').slice(0, 32)}`;
 }

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { openCredential } from '../../core/access/credentials';
-import { found } from '../../core/common/errors';
+import { requireFound } from '../../core/common/errors';
 import { basicToken } from '../../core/common/http';
 import { tryJson } from '../../core/common/json';
 import { createFetch } from '../../core/common/outbound';
 import type { Services } from '../../core/gate/services';
 import { defineSetting, readSetting } from '../../core/store/settings';
 import type { Alert } from './alert';
-import { Fields } from './fields';
+import { AlertFields } from './fields';
 import { readAlert } from './formats/alertmanager';
 
 const fetchAlerts = createFetch({ timeoutMs: 20_000 });
@@ -54,7 +54,7 @@ export async function listAlerts(
   const { data: items } = listing.safeParse(reply);
   if (!items) throw new Error('its answer is not a whole list of alerts');
   return items.map(({ status, ...item }) => ({
-    ...readAlert(item, new Fields({ externalURL: url })),
+    ...readAlert(item, new AlertFields({ externalURL: url })),
     silenced: status.state === 'suppressed',
   }));
 }
@@ -63,6 +63,6 @@ async function authorization({ db, vault }: Pick<Services, 'db' | 'vault'>): Pro
   const name = await readSetting(db, alertmanagerCredential);
   if (!name) return {};
   const [id] = await db.column<number>`select id from credentials where lower(name) = lower(${name})`;
-  const { username, password = '' } = await openCredential(db, vault, found(id, `Credential ${name}`));
+  const { username, password = '' } = await openCredential(db, vault, requireFound(id, `Credential ${name}`));
   return { authorization: `Basic ${basicToken(username, password)}` };
 }

@@ -7,7 +7,7 @@ const IN_FLIGHT_MS = 10 * 60_000;
 const CLOCK_TOLERANCE_MS = 60_000;
 
 /** What is remembered of an alert. */
-export interface Known {
+export interface AlertState {
   began: number | null;
   heardAt: Date;
   recoveredAt: Date | null;
@@ -17,10 +17,15 @@ export interface Known {
   changedAt: Date | null;
 }
 
-export type Verdict = 'raise' | 'clear' | 'ignore';
+export type AlertTransition = 'raise' | 'clear' | 'ignore';
 
 /** What a notification does, given what came before it. Where their order is unknown, it is taken as news. */
-export function judge(alert: Alert, known: Known | undefined, format: Format, now: Date): Verdict {
+export function decideTransition(
+  alert: Alert,
+  known: AlertState | undefined,
+  format: Format,
+  now: Date,
+): AlertTransition {
   const { status, began, ended = began } = alert;
   const news = status === 'resolved' ? 'clear' : 'raise';
   if (!known || known.began === null || began === undefined) return news;
@@ -40,7 +45,7 @@ export function judge(alert: Alert, known: Known | undefined, format: Format, no
 }
 
 /** Whether the sender's clock or counter has been set back, so that the known start can no longer order anything. */
-function wasSetBack({ began }: Alert, known: Known, format: Format, now: Date): boolean {
+function wasSetBack({ began }: Alert, known: AlertState, format: Format, now: Date): boolean {
   if (began === undefined || known.began === null || began >= known.began) return false;
   // A counter starts again with a new database. Only its delay tells that from a late copy.
   if (format.countsEpisodes) return !isRecent(known.recoveredAt ?? known.changedAt, now);
@@ -54,13 +59,13 @@ function isRecent(time: Date | null, now: Date): boolean {
 }
 
 /** What is known once the verdict is carried out. */
-export function after(
+export function stateAfter(
   alert: Alert,
-  known: Known | undefined,
-  verdict: Verdict,
+  known: AlertState | undefined,
+  verdict: AlertTransition,
   format: Format,
   now: Date,
-): Known {
+): AlertState {
   if (known && verdict === 'ignore') return known;
   const earlier = known && wasSetBack(alert, known, format, now) ? undefined : known?.began;
   const starts = [alert.began, earlier].filter((start) => typeof start === 'number');

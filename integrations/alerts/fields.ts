@@ -6,7 +6,7 @@ const ADDRESS_FIELDS = ['address', 'ip', 'ipaddress', 'agenthost'];
 const YEAR_FIRST_OR_NAMED_MONTH = /^\d{4}[-/.]\d|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
 
 /** The members of an object that people lay out themselves, so `event_id` and `EVENT.ID` are one name. */
-export class Fields {
+export class AlertFields {
   /** Every member that has a value, as text, under the name that it came with. */
   readonly all: Record<string, string>;
   private readonly byName: Map<string, string>;

@@ -14,7 +14,10 @@ interface Candidate {
 }
 
 /** Looks all the texts up in one query. The function returned gives the node that one of them names. */
-export async function matchNodes(db: Db, texts: string[]): Promise<(text: string) => number | undefined> {
+export async function matchAlertNodes(
+  db: Db,
+  texts: string[],
+): Promise<(text: string) => number | undefined> {
   const spellings = new Map([...new Set(texts)].map((text) => [text, spellingsOf(text)]));
   const stems = [...new Set([...spellings.values()].flat().map(stemOf))];
   // With the class tested inside, a table that was just imported and has no statistics is read once for each stem.

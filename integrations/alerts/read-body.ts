@@ -1,5 +1,5 @@
 import { Refusal } from '../../core/common/errors';
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import type { Alert, Format } from './alert';
 
 const MAX_ALERTS = 20_000;
@@ -12,14 +12,14 @@ export interface Body {
   senderId?: number;
 }
 
-export interface Reading {
+export interface ParsedAlerts {
   alerts: Alert[];
   /** Why the body, or the first bad alert in it, could not be read. */
   fault?: string;
 }
 
 /** What cannot be read becomes an alert of its own, one for each sender, which holds the latest such body. */
-export function readBody(format: Format, body: Body): Reading {
+export function readBody(format: Format, body: Body): ParsedAlerts {
   let batch: ReturnType<Format['split']>;
   try {
     batch = format.split(decode(body));
@@ -28,7 +28,7 @@ export function readBody(format: Format, body: Body): Reading {
     return { alerts: [unparsed(format, fault, body)], fault };
   }
   if (batch.items.length > MAX_ALERTS) {
-    throw new Refusal('too-large', `The body holds more than ${counted(MAX_ALERTS, 'alert')}`);
+    throw new Refusal('too-large', `The body holds more than ${pluralize(MAX_ALERTS, 'alert')}`);
   }
 
   const alerts: Alert[] = [];
@@ -44,7 +44,7 @@ export function readBody(format: Format, body: Body): Reading {
   const fault = faults.length > 1 ? `${first} (and ${faults.length - 1} more)` : first;
   if (fault) alerts.push(unparsed(format, fault, body));
   if (batch.omitted) {
-    const message = `${format.name} left ${counted(batch.omitted, 'alert')} out of a notification`;
+    const message = `${format.name} left ${pluralize(batch.omitted, 'alert')} out of a notification`;
     alerts.push(notice('omitted', `${message}. Set its maximum number of alerts to 0.`));
   }
   return { alerts, fault };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Services } from '../../core/gate/services';
 import type { Alert, Format } from './alert';
-import { type Outcome, storeAlerts } from './store';
+import { type AlertOutcome, storeAlerts } from './store';
 
 const ALERTS_A_TRANSACTION = 2000;
 
@@ -72,7 +72,7 @@ export class Receiver {
   }
 }
 
-function tally(outcomes: Outcome[]): Receipt {
+function tally(outcomes: AlertOutcome[]): Receipt {
   const counts = { raised: 0, repeated: 0, cleared: 0, ignored: 0, tests: 0 };
   for (const outcome of outcomes) counts[outcome]++;
   return counts;

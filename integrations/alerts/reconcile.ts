@@ -5,9 +5,9 @@ import type { Services } from '../../core/gate/services';
 import type { Db } from '../../core/store/db';
 import { defineSetting, readSetting } from '../../core/store/settings';
 import { sql } from '../../core/store/sql';
-import { alarmKey } from './alert';
+import { alertAlarmKey } from './alert';
 import { alertmanagerUrls, type ListedAlert, listAlerts } from './alertmanager-api';
-import { FORMATS } from './formats';
+import { ALERT_FORMATS } from './formats';
 import { alertmanager } from './formats/alertmanager';
 import { storeAlerts } from './store';
 
@@ -41,7 +41,7 @@ export async function reconcileAlerts(services: Needs, signal: AbortSignal): Pro
   );
   signal.throwIfAborted();
   const listed = new Map(
-    listings.flat().map((alert) => [alarmKey(alertmanager.name, alert.identity), alert]),
+    listings.flat().map((alert) => [alertAlarmKey(alertmanager.name, alert.identity), alert]),
   );
   const failure = failures.length > 0 ? await services.redact(failures.sort().join('; ')) : undefined;
 
@@ -104,7 +104,7 @@ async function reportFailure(tx: Db, failure: string | undefined): Promise<void>
 async function markStale(tx: Db): Promise<void> {
   const minutes = await readSetting(tx, staleAfter);
   if (minutes === 0) return;
-  const repeaters = FORMATS.filter(({ repeats }) => repeats).map(({ name }) => name);
+  const repeaters = ALERT_FORMATS.filter(({ repeats }) => repeats).map(({ name }) => name);
   await tx.run`
     update alarms set stale = true, silenced = false from alerts
     where alarms.id = alarm_id and active and not stale and alerts.source = any(${repeaters})

@@ -9,14 +9,14 @@ import { raiseEvents } from '../../core/estate/events';
 import type { Services } from '../../core/gate/services';
 import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
-import { type Alert, alarmKey, type Format } from './alert';
-import { after, judge, type Known } from './episodes';
-import { matchNodes } from './match-nodes';
+import { type Alert, alertAlarmKey, type Format } from './alert';
+import { type AlertState, decideTransition, stateAfter } from './episodes';
+import { matchAlertNodes } from './match-nodes';
 import { redactAlerts } from './redact-alerts';
 
 const TEST_EVENT = 'SYS_ALERT_TEST';
 
-export type Outcome = 'raised' | 'repeated' | 'cleared' | 'ignored' | 'tests';
+export type AlertOutcome = 'raised' | 'repeated' | 'cleared' | 'ignored' | 'tests';
 
 type Matched = Alert & NewAlarm;
 
@@ -25,13 +25,13 @@ export async function storeAlerts(
   services: Pick<Services, 'db' | 'redact'>,
   format: Format,
   alerts: Alert[],
-): Promise<Outcome[]> {
+): Promise<AlertOutcome[]> {
   const hostsOf = (alert: Alert): string[] => alert.hosts.filter((host) => host !== undefined);
-  const nodeNamed = await matchNodes(services.db, alerts.flatMap(hostsOf));
+  const nodeNamed = await matchAlertNodes(services.db, alerts.flatMap(hostsOf));
   const matched = (await redactAlerts(services, alerts)).map(
     (alert): Matched => ({
       ...alert,
-      key: alarmKey(format.name, alert.identity),
+      key: alertAlarmKey(format.name, alert.identity),
       source: format.name,
       objectId: hostsOf(alert).map(nodeNamed).find(Boolean) ?? null,
     }),
@@ -55,20 +55,20 @@ export async function storeAlerts(
   });
 }
 
-async function apply(tx: Db, format: Format, alerts: Matched[]): Promise<Map<Matched, Outcome>> {
+async function apply(tx: Db, format: Format, alerts: Matched[]): Promise<Map<Matched, AlertOutcome>> {
   const { now } = await tx.one<{ now: Date }>`select now()`;
   const known = await recall(tx, alerts);
   const firings: Matched[] = [];
   const recoveries = new Map<string, { alert: Matched; firingsBefore: number }>();
   for (const alert of alerts) {
     const { key } = alert;
-    const verdict = judge(alert, known.get(key), format, now);
-    known.set(key, after(alert, known.get(key), verdict, format, now));
+    const verdict = decideTransition(alert, known.get(key), format, now);
+    known.set(key, stateAfter(alert, known.get(key), verdict, format, now));
     if (verdict === 'raise') firings.push(alert);
     if (verdict === 'clear') recoveries.set(key, { alert, firingsBefore: firings.length });
   }
 
-  const outcomes = new Map(alerts.map((alert): [Matched, Outcome] => [alert, 'ignored']));
+  const outcomes = new Map(alerts.map((alert): [Matched, AlertOutcome] => [alert, 'ignored']));
   const hasEnded = ({ key }: Matched, index: number): boolean =>
     index < (recoveries.get(key)?.firingsBefore ?? 0);
   await raise(tx, firings.filter(hasEnded), outcomes);
@@ -86,15 +86,15 @@ async function apply(tx: Db, format: Format, alerts: Matched[]): Promise<Map<Mat
   return outcomes;
 }
 
-async function recall(db: Db, alerts: Matched[]): Promise<Map<string, Known>> {
-  const rows = await db.all<Known & { key: string }>`
+async function recall(db: Db, alerts: Matched[]): Promise<Map<string, AlertState>> {
+  const rows = await db.all<AlertState & { key: string }>`
     select alerts.key, began, heard_at, recovered_at, state, severity, changed_at
     from alerts left join alarms on alarms.id = alarm_id
     where alerts.key = any(${alerts.map(({ key }) => key)})`;
   return new Map(rows.map((row) => [row.key, row]));
 }
 
-async function raise(tx: Db, alerts: Matched[], outcomes: Map<Matched, Outcome>): Promise<void> {
+async function raise(tx: Db, alerts: Matched[], outcomes: Map<Matched, AlertOutcome>): Promise<void> {
   for (let start = 0; start < alerts.length; start += MAX_ALARMS_AT_ONCE) {
     const batch = alerts.slice(start, start + MAX_ALARMS_AT_ONCE);
     // Only these fields, as the others are not redacted.
@@ -107,7 +107,7 @@ async function raise(tx: Db, alerts: Matched[], outcomes: Map<Matched, Outcome>)
   }
 }
 
-async function remember(tx: Db, alerts: Matched[], known: Map<string, Known>): Promise<void> {
+async function remember(tx: Db, alerts: Matched[], known: Map<string, AlertState>): Promise<void> {
   const rows = new Map(
     alerts.map(({ key, source, origin = '' }) => [key, { key, source, origin, ...known.get(key) }]),
   );

@@ -1,12 +1,12 @@
 import { shorten } from '../../core/common/text';
 import type { MailDestination } from '../../core/inbox/destinations';
-import type { Attempt, Notice } from '../../core/inbox/notice';
+import type { DeliveryAttempt, Notice } from '../../core/inbox/notice';
 import { TIMEOUT_MS } from './http';
-import { HEADINGS, legible, whereToLook } from './text';
+import { HEADINGS, markUnusualCharacters, whereToLook } from './text';
 
 const PORTS = { starttls: 587, tls: 465, none: 25 };
 
-export async function sendEmail(destination: MailDestination, notice: Notice): Promise<Attempt> {
+export async function sendEmail(destination: MailDestination, notice: Notice): Promise<DeliveryAttempt> {
   const { host, port, security, ca, username, password, from, to } = destination;
   const { createTransport } = await import('nodemailer');
   const transport = createTransport({
@@ -27,8 +27,8 @@ export async function sendEmail(destination: MailDestination, notice: Notice): P
     const { rejected } = await transport.sendMail({
       from: { name: 'Nocturne', address: from },
       to,
-      subject: `[Nocturne] ${HEADINGS[notice.type]}: ${legible(notice.title).replace(/\s+/g, ' ')}`,
-      text: [legible(notice.body), whereToLook(notice)].filter(Boolean).join('\n\n'),
+      subject: `[Nocturne] ${HEADINGS[notice.type]}: ${markUnusualCharacters(notice.title).replace(/\s+/g, ' ')}`,
+      text: [markUnusualCharacters(notice.body), whereToLook(notice)].filter(Boolean).join('\n\n'),
       date: notice.createdAt,
       messageId: `<${notice.id}@${from.split('@')[1]}>`,
       // Keeps out-of-office replies away (RFC 3834).
@@ -41,7 +41,11 @@ export async function sendEmail(destination: MailDestination, notice: Notice): P
   } catch (error) {
     const { message, responseCode = 0 } = error as Error & { responseCode?: number };
     const scrubbed = password ? message.replaceAll(password, '…') : message;
-    return { sent: false, error: shorten(legible(scrubbed), 300), permanent: responseCode >= 500 };
+    return {
+      sent: false,
+      error: shorten(markUnusualCharacters(scrubbed), 300),
+      permanent: responseCode >= 500,
+    };
   } finally {
     transport.close();
   }

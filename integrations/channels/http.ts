@@ -1,6 +1,6 @@
 import { retryAfterOf } from '../../core/common/http';
 import { createFetch, noAnswer } from '../../core/common/outbound';
-import type { Attempt } from '../../core/inbox/notice';
+import type { DeliveryAttempt } from '../../core/inbox/notice';
 
 export const TIMEOUT_MS = 15_000;
 const fetchChannel = createFetch({ timeoutMs: TIMEOUT_MS });
@@ -13,7 +13,7 @@ export async function postJson(
   url: string,
   body: string,
   headers: Record<string, string> = {},
-): Promise<Attempt> {
+): Promise<DeliveryAttempt> {
   try {
     const response = await fetchChannel(url, {
       method: 'POST',

@@ -1,12 +1,12 @@
-import type { Destination } from '../../core/inbox/destinations';
-import type { Attempt, Notice } from '../../core/inbox/notice';
+import type { ChannelDestination } from '../../core/inbox/destinations';
+import type { DeliveryAttempt, Notice } from '../../core/inbox/notice';
 import { sendEmail } from './email';
 import { postJson } from './http';
 import { mattermostPayload } from './mattermost';
 import { slackPayload } from './slack';
 import { sendWebhook } from './webhook';
 
-export function sendNotice(destination: Destination, notice: Notice): Promise<Attempt> {
+export function sendNotice(destination: ChannelDestination, notice: Notice): Promise<DeliveryAttempt> {
   switch (destination.kind) {
     case 'webhook':
       return sendWebhook(destination, notice);

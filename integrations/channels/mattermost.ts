@@ -1,6 +1,6 @@
 import { shorten } from '../../core/common/text';
 import type { Notice } from '../../core/inbox/notice';
-import { HEADINGS, legible, whereToLook } from './text';
+import { HEADINGS, markUnusualCharacters, whereToLook } from './text';
 
 /** Mattermost splits a post at 4,000 characters on old databases, and the second part would not be code. */
 const MAX_CODE_LENGTH = 3500;
@@ -10,7 +10,7 @@ const MAX_CODE_LENGTH = 3500;
  * be closed from inside. It rewrites `<!channel>` and `<url|text>` even there, hence the full-width "＜".
  */
 export function mattermostPayload(notice: Notice): object {
-  const code = legible(`${notice.title}\n\n${notice.body}`)
+  const code = markUnusualCharacters(`${notice.title}\n\n${notice.body}`)
     .trimEnd()
     .replaceAll('<', '＜')
     .replace(/^/gm, '    ');

@@ -1,6 +1,6 @@
 import { shorten } from '../../core/common/text';
 import type { Notice } from '../../core/inbox/notice';
-import { HEADINGS, legible, whereToLook } from './text';
+import { HEADINGS, markUnusualCharacters, whereToLook } from './text';
 
 const MAX_TEXT_LENGTH = 3000;
 
@@ -11,8 +11,8 @@ export function escapeForSlack(text: string): string {
 
 /** Rich text is shown as it is given: Slack looks in it for no markup and no mention. It refuses empty text. */
 export function slackPayload(notice: Notice): object {
-  const title = shorten(`${HEADINGS[notice.type]}: ${legible(notice.title)}`, MAX_TEXT_LENGTH);
-  const body = shorten(legible(notice.body), MAX_TEXT_LENGTH);
+  const title = shorten(`${HEADINGS[notice.type]}: ${markUnusualCharacters(notice.title)}`, MAX_TEXT_LENGTH);
+  const body = shorten(markUnusualCharacters(notice.body), MAX_TEXT_LENGTH);
   const footer = notice.url ? { type: 'link', url: notice.url } : { type: 'text', text: whereToLook(notice) };
   const elements = [
     { type: 'rich_text_section', elements: [{ type: 'text', text: title, style: { bold: true } }] },

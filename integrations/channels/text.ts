@@ -7,7 +7,7 @@ export const HEADINGS: Record<Notice['type'], string> = {
 };
 
 /** Marks the characters that could make a command look like another. */
-export function legible(text: string): string {
+export function markUnusualCharacters(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '\uFFFD');
 }
 

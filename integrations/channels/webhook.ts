@@ -1,8 +1,8 @@
 import { createHmac } from 'node:crypto';
-import type { Attempt, Notice } from '../../core/inbox/notice';
+import type { DeliveryAttempt, Notice } from '../../core/inbox/notice';
 import { postJson } from './http';
 
-export function sendWebhook(to: { url: string; secret?: string }, notice: Notice): Promise<Attempt> {
+export function sendWebhook(to: { url: string; secret?: string }, notice: Notice): Promise<DeliveryAttempt> {
   const { id, type, title, body, link, url, createdAt } = notice;
   const payload = JSON.stringify({ id, type, title, body, link, url, createdAt });
   const timestamp = String(Math.floor(Date.now() / 1000));

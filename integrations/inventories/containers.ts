@@ -1,9 +1,9 @@
 import { Refusal } from '../../core/common/errors';
-import type { Editor } from '../../core/estate/edit-objects';
+import type { ObjectEditor } from '../../core/estate/edit-objects';
 import { type EstateObject, findObject, type ObjectClass } from '../../core/estate/objects';
 import { findParent } from '../../core/estate/tree';
 import { json } from '../../core/store/sql';
-import { type Entry, refuseAt } from './inventory';
+import { type InventoryEntry, refuseAt } from './inventory';
 import { reserveIds } from './write';
 
 const MAX_NEW_CONTAINERS = 5000;
@@ -27,17 +27,17 @@ export class Containers {
   private readonly checked = new Set<string>();
 
   constructor(
-    private readonly editor: Editor,
+    private readonly editor: ObjectEditor,
     private readonly parent: EstateObject,
   ) {}
 
-  async of(entry: Entry): Promise<EstateObject> {
+  async of(entry: InventoryEntry): Promise<EstateObject> {
     await this.prepare([entry]);
     return this.at(entry.containers ?? []);
   }
 
   /** A few statements for each level, however many containers are new. */
-  async prepare(entries: Entry[]): Promise<void> {
+  async prepare(entries: InventoryEntry[]): Promise<void> {
     const levels = entries.reduce((most, { containers = [] }) => Math.max(most, containers.length), 0);
     for (let level = 0; level < levels; level++) {
       const wanted = new Map<string, Wanted>();

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { hasRight } from '../../core/access/actor';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { PLATFORMS } from '../../core/common/platforms';
-import type { Editor } from '../../core/estate/edit-objects';
+import type { ObjectEditor } from '../../core/estate/edit-objects';
 import { type EstateObject, findObject, holdsRoot, objectRef, ROOT_ID } from '../../core/estate/objects';
 import { findParent, lockTree } from '../../core/estate/tree';
 import { recordAudit } from '../../core/gate/audit';
@@ -11,10 +11,10 @@ import { Containers } from './containers';
 import { findExisting, withoutUnreachable } from './existing';
 import { Remarks, refuseAt } from './inventory';
 import type { LinkedEntry } from './jump-hosts';
-import { type Planner, plan, type Step } from './plan';
+import { type ImportStep, type Planner, planImport } from './plan';
 import { inventoryFormat, readInventory, requireNodes } from './read';
 import { checkEndpoints, checkJumpHosts } from './rights';
-import { reserveIds, write } from './write';
+import { reserveIds, writeImport } from './write';
 
 export const importOptions = z.object({
   format: inventoryFormat.optional().describe('Recognised from the text unless given'),
@@ -65,7 +65,7 @@ const MANY_NODES = 100;
 
 /** Imports the whole file or nothing of it. */
 export async function importInventory(
-  editor: Editor,
+  editor: ObjectEditor,
   text: string,
   options: ImportOptions,
 ): Promise<ImportReport> {
@@ -82,7 +82,7 @@ export async function importInventory(
       const containers = new Containers(inside, await findParent(db, editor.actor, parent.id, 'node'));
       const steps = await planAll(inside, entries, containers, remarks, options);
       await checkEndpoints(inside, steps);
-      await write(inside, steps);
+      await writeImport(inside, steps);
       await checkJumpHosts(inside, steps);
 
       const nodes = steps.map(describe);
@@ -112,7 +112,7 @@ export async function importInventory(
   }
 }
 
-function findImportParent({ db, actor }: Editor, { parent }: ImportOptions): Promise<EstateObject> {
+function findImportParent({ db, actor }: ObjectEditor, { parent }: ImportOptions): Promise<EstateObject> {
   if (parent === undefined && !holdsRoot(actor, 'modify')) {
     throw new Refusal('forbidden', `parent: name a container on which ${actor.name} has the right "modify"`);
   }
@@ -120,7 +120,7 @@ function findImportParent({ db, actor }: Editor, { parent }: ImportOptions): Pro
 }
 
 /** The file's own passwords are not stored yet, so the server's redactor would miss them in a description. */
-function redactorFor({ vault, redact }: Editor, entries: LinkedEntry[]): Editor['redact'] {
+function redactorFor({ vault, redact }: ObjectEditor, entries: LinkedEntry[]): ObjectEditor['redact'] {
   const secrets = new Set(
     entries.flatMap((entry) => [entry.password ?? [], entry.enablePassword ?? []].flat()),
   );
@@ -129,7 +129,7 @@ function redactorFor({ vault, redact }: Editor, entries: LinkedEntry[]): Editor[
 }
 
 async function findCredential(
-  { db, actor }: Editor,
+  { db, actor }: ObjectEditor,
   ref: string | undefined,
 ): Promise<Planner['credential']> {
   if (ref === undefined) return undefined;
@@ -139,16 +139,16 @@ async function findCredential(
   const credential = await db.first<{ id: number; username: string }>`
     select id, username from credentials where owner_id is null and (lower(name) = lower(${ref}) or id::text = ${ref})
     order by id::text = ${ref} limit 1`;
-  return found(credential, `The credential "${ref}"`);
+  return requireFound(credential, `The credential "${ref}"`);
 }
 
 export async function planAll(
-  editor: Editor,
+  editor: ObjectEditor,
   entries: LinkedEntry[],
   containers: Containers,
   remarks: Remarks,
   options: Pick<ImportOptions, 'credential'>,
-): Promise<Step[]> {
+): Promise<ImportStep[]> {
   const { db, actor } = editor;
   const existingOf = await findExisting(db, actor, entries);
   const freshIds = (await reserveIds(db, entries.length - existingOf.size)).reverse();
@@ -156,7 +156,7 @@ export async function planAll(
   const credential = await findCredential(editor, options.credential);
   const planner: Planner = { ...editor, remarks, credential, idOf: (entry) => ids.get(entry) as number };
 
-  const steps: Step[] = [];
+  const steps: ImportStep[] = [];
   await containers.prepare(entries.filter((entry) => !existingOf.has(entry)));
   for (const entry of entries) {
     const existing = existingOf.get(entry);
@@ -169,13 +169,13 @@ export async function planAll(
     }
     const parent = existing ? undefined : await containers.of(entry);
     if (parent) await containers.checkParent(parent, 'node', entry.line);
-    steps.push(await plan(planner, entry, { existing, parent }));
+    steps.push(await planImport(planner, entry, { existing, parent }));
   }
   remarks.refuseIfAnyProblem();
   return steps;
 }
 
-function describe({ entry, existing, row, changes }: Step): z.output<typeof importedNode> {
+function describe({ entry, existing, row, changes }: ImportStep): z.output<typeof importedNode> {
   const edit = changes.length > 0 ? 'update' : 'none';
   return {
     line: entry.line,

@@ -1,6 +1,6 @@
 import { Refusal } from '../../core/common/errors';
 import type { Platform } from '../../core/common/platforms';
-import { counted, shorten } from '../../core/common/text';
+import { pluralize, shorten } from '../../core/common/text';
 
 export const MAX_NODES = 50_000;
 const MAX_PROBLEMS = 20;
@@ -16,7 +16,7 @@ export interface Hop {
 }
 
 /** A node as a file describes it. What is undefined, the file does not say. */
-export interface Entry {
+export interface InventoryEntry {
   line: number;
   name: string;
   address?: string;
@@ -93,5 +93,6 @@ export function refuseAt(line: number, text: string, kind: Refusal['kind'] = 'in
 }
 
 export function checkNodeCount(line: number, count: number): void {
-  if (count > MAX_NODES) refuseAt(line, `a file may hold ${counted(MAX_NODES, 'node')} at most`, 'too-large');
+  if (count > MAX_NODES)
+    refuseAt(line, `a file may hold ${pluralize(MAX_NODES, 'node')} at most`, 'too-large');
 }

@@ -1,8 +1,8 @@
-import { checkNodeCount, type Entry, type Hop, refuseAt } from './inventory';
+import { checkNodeCount, type Hop, type InventoryEntry, refuseAt } from './inventory';
 
 const MAX_JUMPS = 4;
 
-export interface LinkedEntry extends Entry {
+export interface LinkedEntry extends InventoryEntry {
   /** Null when the file says that there is none. */
   jumpHost?: LinkedEntry | null;
   /** The file names it only as a jump host, so a node that exists already is used as it is. */
@@ -10,10 +10,10 @@ export interface LinkedEntry extends Entry {
 }
 
 /** What the file says of a host that it does not list. Undefined if it cannot be imported. */
-export type Describe = (host: string, line: number) => Entry | undefined;
+export type Describe = (host: string, line: number) => InventoryEntry | undefined;
 
 /** Turns each entry's hops into a link to another entry, adding those that the file only mentions. */
-export function linkJumpHosts(listed: Entry[], describe: Describe): LinkedEntry[] {
+export function linkJumpHosts(listed: InventoryEntry[], describe: Describe): LinkedEntry[] {
   const entries: LinkedEntry[] = [...listed];
   const byName = new Map<string, LinkedEntry>();
   for (const entry of entries) if (entry.address) byName.set(entry.address.toLowerCase(), entry);
@@ -21,7 +21,7 @@ export function linkJumpHosts(listed: Entry[], describe: Describe): LinkedEntry[
     for (const alias of entry.aliases ?? []) byName.set(alias.toLowerCase(), entry);
   for (const entry of entries) byName.set(entry.name.toLowerCase(), entry);
 
-  function named(name: string, line: number, make: () => Entry | undefined): LinkedEntry {
+  function named(name: string, line: number, make: () => InventoryEntry | undefined): LinkedEntry {
     const known = byName.get(name.toLowerCase());
     if (known) return known;
     const made = make() ?? refuseAt(line, `its jump host ${name} cannot be imported`);

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { hasRight } from '../../core/access/actor';
 import type { Login } from '../../core/access/credentials';
 import type { Platform } from '../../core/common/platforms';
-import { type Editor, routeOf } from '../../core/estate/edit-objects';
+import { type ObjectEditor, routeOf } from '../../core/estate/edit-objects';
 import { objectChanges } from '../../core/estate/object-input';
 import type { EstateObject, SshSettings } from '../../core/estate/objects';
 import type { ExistingNode } from './existing';
@@ -21,7 +21,7 @@ interface Row {
 }
 
 /** What is to become of one entry. */
-export interface Step {
+export interface ImportStep {
   entry: LinkedEntry;
   id: number;
   /** One of these two is set. */
@@ -35,7 +35,7 @@ export interface Step {
   changes: string[];
 }
 
-export interface Planner extends Editor {
+export interface Planner extends ObjectEditor {
   remarks: Remarks;
   /** For nodes without a login of their own. */
   credential?: { id: number; username: string };
@@ -46,11 +46,11 @@ const BLANK = { platform: null, aliases: [], tags: [], description: '', ssh: {},
 const FIELDS = ['address', 'platform', 'aliases', 'tags', 'description', 'ssh'] as const;
 
 /** What the file does not say is kept. Its aliases and tags are added to those that the node has. */
-export async function plan(
+export async function planImport(
   planner: Planner,
   entry: LinkedEntry,
-  place: Pick<Step, 'existing' | 'parent'>,
-): Promise<Step> {
+  place: Pick<ImportStep, 'existing' | 'parent'>,
+): Promise<ImportStep> {
   const { existing } = place;
   const step = { entry, id: planner.idOf(entry), ...place };
   if (existing && entry.implied) return { ...step, row: existing, rerouted: false, changes: [] };
@@ -98,7 +98,7 @@ function sshOf(
 function loginOf(
   { remarks, credential }: Planner,
   { line, username, password, enablePassword }: LinkedEntry,
-  { existing, parent }: Pick<Step, 'existing' | 'parent'>,
+  { existing, parent }: Pick<ImportStep, 'existing' | 'parent'>,
 ): Login | undefined {
   if (username && password) return { username, password, ...(enablePassword && { enablePassword }) };
   if (password || enablePassword) {

@@ -8,9 +8,9 @@ import { readAnsibleYaml } from './formats/ansible-yaml';
 import { readCsv } from './formats/csv';
 import { findHeader } from './formats/csv-header';
 import { readSshConfig } from './formats/ssh-config';
-import { type Entry, type Remarks, refuseAt } from './inventory';
+import { type InventoryEntry, type Remarks, refuseAt } from './inventory';
 import { type Describe, type LinkedEntry, linkJumpHosts } from './jump-hosts';
-import { linesOf } from './values';
+import { inventoryLines } from './values';
 
 export const inventoryFormat = z.enum(['csv', 'ansible-ini', 'ansible-yaml', 'ssh-config']);
 export type InventoryFormat = z.output<typeof inventoryFormat>;
@@ -54,7 +54,7 @@ export function readInventory(
   return { format, entries };
 }
 
-export function requireNodes(entries: Entry[], format: InventoryFormat, remarks: Remarks): void {
+export function requireNodes(entries: InventoryEntry[], format: InventoryFormat, remarks: Remarks): void {
   if (entries.length > 0) return;
   const notes = remarks.notes().map((note) => `line ${note.line}: ${note.text}`);
   throw new Refusal('invalid', [`Read as ${format}, the file holds no nodes.`, ...notes].join('\n'));
@@ -64,7 +64,7 @@ function parse(
   text: string,
   format: InventoryFormat,
   remarks: Remarks,
-): { entries: Entry[]; describe?: Describe } {
+): { entries: InventoryEntry[]; describe?: Describe } {
   if (format === 'ssh-config') return readSshConfig(text, remarks);
   const read = { csv: readCsv, 'ansible-ini': readAnsibleIni, 'ansible-yaml': readAnsibleYaml }[format];
   return { entries: read(text, remarks) };
@@ -76,7 +76,7 @@ function refuseUnreadable(source: string): void {
     refuseAt(1, 'this is a workbook or an archive. Save the sheet as CSV.');
   if (source.startsWith('$ANSIBLE_VAULT')) refuseAt(1, 'the file is encrypted with Ansible Vault');
   const isJson = /^\s*\{/.test(source);
-  for (const { line, text } of linesOf(source)) {
+  for (const { line, text } of inventoryLines(source)) {
     if (text.includes('\0') || text.includes('\uFFFD')) {
       refuseAt(line, 'the text is not UTF-8. Save it as that, or give its encoding, such as windows-1252.');
     }
@@ -87,7 +87,7 @@ function refuseUnreadable(source: string): void {
 }
 
 function recognise(source: string): InventoryFormat {
-  const lines = linesOf(source)
+  const lines = inventoryLines(source)
     .map(({ text }) => text)
     .filter((text) => text !== '' && !/^[#;]/.test(text));
   const [first = ''] = lines;
@@ -109,8 +109,8 @@ function recognise(source: string): InventoryFormat {
 }
 
 /** A row that was pasted twice is harmless. Two that disagree are not. */
-function withoutRepeats(entries: Entry[], remarks: Remarks): Entry[] {
-  const byName = new Map<string, Entry>();
+function withoutRepeats(entries: InventoryEntry[], remarks: Remarks): InventoryEntry[] {
+  const byName = new Map<string, InventoryEntry>();
   for (const entry of entries) {
     const earlier = byName.get(entry.name.toLowerCase());
     if (!earlier) byName.set(entry.name.toLowerCase(), entry);

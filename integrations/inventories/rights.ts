@@ -1,12 +1,12 @@
 import { hasRight } from '../../core/access/actor';
-import type { Editor } from '../../core/estate/edit-objects';
+import type { ObjectEditor } from '../../core/estate/edit-objects';
 import { checkJumpHost, checkNewEndpoint, checkNewPlatform } from '../../core/estate/logins';
 import type { EstateObject } from '../../core/estate/objects';
 import { atLine } from './containers';
-import type { Step } from './plan';
+import type { ImportStep } from './plan';
 
 /** The rules of editing one object, asked only about the steps that could break them. */
-export async function checkEndpoints({ db, actor }: Editor, steps: Step[]): Promise<void> {
+export async function checkEndpoints({ db, actor }: ObjectEditor, steps: ImportStep[]): Promise<void> {
   if (hasRight(actor, 'administer')) return;
   const jumpHostIds = new Set(
     await db.column<number>`select distinct (ssh ->> 'jumpHostId')::integer from objects where ssh ? 'jumpHostId'`,
@@ -23,7 +23,7 @@ export async function checkEndpoints({ db, actor }: Editor, steps: Step[]): Prom
 }
 
 /** After writing, so that chains through new nodes are seen. A loop runs through a jump host, so one check each finds it. */
-export async function checkJumpHosts({ db, actor }: Editor, steps: Step[]): Promise<void> {
+export async function checkJumpHosts({ db, actor }: ObjectEditor, steps: ImportStep[]): Promise<void> {
   const checked = new Set<number>();
   for (const { entry, id, existing, row } of steps) {
     const { jumpHostId } = row.ssh;

@@ -51,7 +51,7 @@ export function splitPort(text: string): { host: string; port?: number } {
   return { host: isIPv6(inBrackets) ? inBrackets : host, port: portOf(port) };
 }
 
-export function linesOf(text: string): { line: number; text: string }[] {
+export function inventoryLines(text: string): { line: number; text: string }[] {
   return text.split('\n').map((content, index) => ({ line: index + 1, text: content.trim() }));
 }
 

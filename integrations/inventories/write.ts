@@ -1,10 +1,10 @@
 import { CREDENTIALS_TOPIC, sealLogin } from '../../core/access/credentials';
-import type { Editor } from '../../core/estate/edit-objects';
+import type { ObjectEditor } from '../../core/estate/edit-objects';
 import { forgetReachability } from '../../core/estate/reachability';
 import { publish } from '../../core/store/bus';
 import type { Db } from '../../core/store/db';
 import { json, type Sql, sql } from '../../core/store/sql';
-import type { Step } from './plan';
+import type { ImportStep } from './plan';
 
 /** Ids for new nodes, taken ahead so that one can be the jump host of another in the same statement. */
 export function reserveIds(db: Db, count: number): Promise<number[]> {
@@ -12,7 +12,7 @@ export function reserveIds(db: Db, count: number): Promise<number[]> {
 }
 
 /** A handful of statements, however many nodes there are. */
-export async function write(editor: Editor, steps: Step[]): Promise<void> {
+export async function writeImport(editor: ObjectEditor, steps: ImportStep[]): Promise<void> {
   const { db } = editor;
   const created = steps.filter(({ existing }) => !existing);
   const updated = steps.filter(({ changes }) => changes.length > 0);
@@ -32,7 +32,7 @@ export async function write(editor: Editor, steps: Step[]): Promise<void> {
   if (reroutedIds.length > 0) await forgetReachability(db, sql`objects.id = any(${reroutedIds})`);
 }
 
-function rowsOf(steps: Step[]): Sql {
+function rowsOf(steps: ImportStep[]): Sql {
   const rows = steps.map(({ id, entry, parent, row }) => ({
     ...row,
     id,
@@ -43,7 +43,7 @@ function rowsOf(steps: Step[]): Sql {
     platform text, aliases text[], tags text[], description text, ssh jsonb, "assignedCredentialId" integer)`;
 }
 
-async function saveLogins({ db, vault }: Editor, steps: Step[]): Promise<void> {
+async function saveLogins({ db, vault }: ObjectEditor, steps: ImportStep[]): Promise<void> {
   const logins = steps.flatMap(({ id, login }) => (login ? { id, login } : []));
   if (logins.length === 0) return;
   await db.run`

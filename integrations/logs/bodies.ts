@@ -1,7 +1,7 @@
 import { Refusal } from '../../core/common/errors';
 import { isRecord } from '../../core/common/json';
-import { counted } from '../../core/common/text';
-import { type Fields, flatten } from './records';
+import { pluralize } from '../../core/common/text';
+import { flatten, type LogFields } from './records';
 
 const MAX_RECORDS = 20_000;
 const MAX_SHARED_LENGTH = 1024;
@@ -9,7 +9,7 @@ const MAX_SHARED_LENGTH = 1024;
 const LISTS = /^(records|events|logs|items|lines|data|results)$/i;
 
 /** A JSON object or list, JSON lines, or lines of text. */
-export function readLogBody(text: string, saysJson: boolean): Fields[] {
+export function readLogBody(text: string, saysJson: boolean): LogFields[] {
   const whole = parseJson(text);
   if (typeof whole === 'object') return toFields(itemsOf(whole));
 
@@ -29,7 +29,7 @@ export function readLogBody(text: string, saysJson: boolean): Fields[] {
 }
 
 /** Elasticsearch's bulk format: each document follows a line that names its action. */
-export function readBulkBody(text: string): { actions: string[]; records: Fields[] } {
+export function readBulkBody(text: string): { actions: string[]; records: LogFields[] } {
   const lines = text.split('\n').filter((line) => line.trim() !== '');
   const actions: string[] = [];
   const documents: unknown[] = [];
@@ -72,7 +72,7 @@ function recordOf(item: unknown): object {
   return isRecord(item) ? item : { message: item };
 }
 
-function toFields(items: unknown[]): Fields[] {
+function toFields(items: unknown[]): LogFields[] {
   requireFew(items);
   try {
     return items.map((item) => flatten(recordOf(item)));
@@ -85,7 +85,7 @@ function requireFew(items: unknown[]): void {
   if (items.length > MAX_RECORDS) {
     throw new Refusal(
       'too-large',
-      `The body holds more than ${counted(MAX_RECORDS, 'record')}. Send it in parts.`,
+      `The body holds more than ${pluralize(MAX_RECORDS, 'record')}. Send it in parts.`,
     );
   }
 }

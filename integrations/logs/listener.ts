@@ -23,7 +23,7 @@ const CAUSES: Record<string, string> = {
 };
 
 /** One port, and what waits to be stored from it. */
-export class Listener {
+export class LogListener {
   private readonly queue: Queue;
   private close?: Close;
   private error: string | null = null;

@@ -3,23 +3,27 @@ import type { Platform } from '../../core/common/platforms';
 import { shorten } from '../../core/common/text';
 import { raiseEvents } from '../../core/estate/events';
 import type { Services } from '../../core/gate/services';
-import type { Arrival, Entry, NewLine } from '../../core/logs/line';
+import type { LogArrival, LogEntry, NewLine } from '../../core/logs/line';
 import { LineEvents } from '../../core/logs/line-events';
 import { eventRules } from '../../core/logs/settings';
 import { storeLines } from '../../core/logs/store';
 import { readSetting } from '../../core/store/settings';
-import { matchNodes } from '../alerts/match-nodes';
+import { matchAlertNodes } from '../alerts/match-nodes';
 import { detailRedactor } from '../alerts/redact-alerts';
 import { MAX_LINE_BYTES } from './framing';
-import { type Fields, MAX_NAME_LENGTH, readRecord } from './records';
+import { type LogFields, MAX_NAME_LENGTH, readLogRecord } from './records';
 import { parseSyslog } from './syslog';
 
 const LINES_A_TURN = 200;
 const NO_NAME = /^localhost(\.localdomain)?$/i;
 
 /** Something that was received, not yet redacted. */
-export type Received = Arrival &
-  ({ syslog: string } | { trap: Entry } | { record: Fields; fallback?: Pick<Entry, 'host' | 'app'> });
+export type Received = LogArrival &
+  (
+    | { syslog: string }
+    | { trap: LogEntry }
+    | { record: LogFields; fallback?: Pick<LogEntry, 'host' | 'app'> }
+  );
 
 /** The way from a sender to the table: redact, parse, match to a node, store, raise events. */
 export class Pipeline {
@@ -47,11 +51,11 @@ export class Pipeline {
   /** Redaction comes first, as what parses as a tag or a name may be all that marks a secret. */
   private async parse(batch: Received[]): Promise<NewLine[]> {
     const { redact } = this.services;
-    const redactFields = detailRedactor(redact) as (fields: Entry['details']) => Promise<Fields>;
-    async function entryOf(item: Received): Promise<Entry> {
+    const redactFields = detailRedactor(redact) as (fields: LogEntry['details']) => Promise<LogFields>;
+    async function entryOf(item: Received): Promise<LogEntry> {
       if ('syslog' in item) return parseSyslog(await redact(item.syslog));
       if ('trap' in item) return { ...item.trap, details: await redactFields(item.trap.details ?? {}) };
-      const entry = readRecord(await redactFields(item.record));
+      const entry = readLogRecord(await redactFields(item.record));
       return { ...entry, host: entry.host ?? item.fallback?.host, app: entry.app ?? item.fallback?.app };
     }
 
@@ -67,7 +71,7 @@ export class Pipeline {
   private async attachToNodes(lines: NewLine[]): Promise<void> {
     const { db, redact } = this.services;
     const origins = lines.map(originOf);
-    const nodeNamed = await matchNodes(db, origins.filter(Boolean));
+    const nodeNamed = await matchAlertNodes(db, origins.filter(Boolean));
     for (const [index, line] of lines.entries()) line.objectId = nodeNamed(origins[index] ?? '');
     const nodeIds = [...new Set(lines.flatMap(({ objectId }) => objectId ?? []))];
     const nodes = await db.all<{ id: number; platform: Platform }>`
@@ -81,7 +85,7 @@ export class Pipeline {
 }
 
 /** Written out, as lines that all have one shape are handled much faster than those from a spread. */
-function toLine(entry: Entry, { receivedAt, sender }: Arrival): NewLine {
+function toLine(entry: LogEntry, { receivedAt, sender }: LogArrival): NewLine {
   const name = (text: string | undefined): string | undefined => text && shorten(text, MAX_NAME_LENGTH);
   return {
     receivedAt,
@@ -105,6 +109,6 @@ function originOf({ host, sender }: NewLine): string {
 }
 
 /** A socket that takes both families reports an IPv4 peer as IPv6. */
-export function arrivalFrom(address: string | undefined): Arrival {
+export function arrivalFrom(address: string | undefined): LogArrival {
   return { receivedAt: Date.now(), sender: address?.replace(/^::ffff:(?=\d+\.)/, '') };
 }

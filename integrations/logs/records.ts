@@ -1,6 +1,6 @@
 import { isRecord } from '../../core/common/json';
 import { shorten } from '../../core/common/text';
-import { type Entry, LEVELS, type Level } from '../../core/logs/line';
+import { LEVELS, type Level, type LogEntry } from '../../core/logs/line';
 
 export const MAX_NAME_LENGTH = 255;
 const MAX_VALUE_LENGTH = 8192;
@@ -36,10 +36,10 @@ const OTHER_NAMES: Record<Level, RegExp> = {
 const WINDOWS_LEVELS: Level[] = ['info', 'critical', 'error', 'warning', 'info', 'debug'];
 const AUDIT_FAILURE = /audit[ _]?failure|failureaudit|^0x8010000000000000$/i;
 
-export type Fields = Record<string, string>;
+export type LogFields = Record<string, string>;
 
 /** Nested names are joined with dots. Past the limits, and in lists, values stay JSON. */
-export function flatten(record: object): Fields {
+export function flatten(record: object): LogFields {
   const fields: [string, string][] = [];
   function visit(prefix: string, value: unknown, depth: number): void {
     if (value === null || value === '') return;
@@ -58,7 +58,7 @@ export function flatten(record: object): Fields {
 }
 
 /** Fields that have no column are kept as details. */
-export function readRecord(fields: Fields): Entry {
+export function readLogRecord(fields: LogFields): LogEntry {
   const rest = new Map(Object.entries(fields));
   const spellings = new Map([...rest.keys()].map((name) => [name.trim().toLowerCase(), name]));
   const nameOf = (what: keyof typeof NAMES): string | undefined =>
@@ -72,7 +72,7 @@ export function readRecord(fields: Fields): Entry {
 
   const isWindows = nameOf('eventId') && (nameOf('channel') || nameOf('provider'));
   const level = fields[nameOf('level') ?? '']?.trim().toLowerCase();
-  const own: Omit<Entry, 'message'> = isWindows
+  const own: Omit<LogEntry, 'message'> = isWindows
     ? { log: 'windows-events', code: take('eventId'), facility: take('channel'), app: take('provider') }
     : { log: 'other', app: take('app') };
   return {
@@ -85,7 +85,7 @@ export function readRecord(fields: Fields): Entry {
   };
 }
 
-function asDetails(fields: [string, string][]): Fields | undefined {
+function asDetails(fields: [string, string][]): LogFields | undefined {
   if (fields.length === 0) return undefined;
   return Object.fromEntries(fields.map(([name, value]) => [name, shorten(value, MAX_VALUE_LENGTH)]));
 }
@@ -105,7 +105,7 @@ function severityOf(name = ''): number | undefined {
 function windowsSeverity(
   level: string | undefined,
   spellings: Map<string, string>,
-  fields: Fields,
+  fields: LogFields,
 ): number | undefined {
   const marks = ['winlog.keywords', 'keywords', 'eventtype'].map(
     (name) => fields[spellings.get(name) ?? ''] ?? '',

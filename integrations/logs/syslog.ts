@@ -1,4 +1,4 @@
-import { type Entry, LEVELS } from '../../core/logs/line';
+import { LEVELS, type LogEntry } from '../../core/logs/line';
 import { HEADERS, readLeadingPairs } from './syslog-headers';
 
 // biome-ignore format: a table
@@ -24,7 +24,7 @@ const CODES = [
 const CODE_WITHIN = 200;
 
 /** What fits no format is kept whole, as the message. */
-export function parseSyslog(line: string): Entry {
+export function parseSyslog(line: string): LogEntry {
   const [prefix = '', digits] = PRIORITY.exec(line) ?? [];
   const facility = FACILITIES[Math.floor(Number(digits) / 8)];
   const entry = parseHeader(facility ? line.slice(prefix.length) : line);
@@ -38,7 +38,7 @@ export function parseSyslog(line: string): Entry {
   return entry;
 }
 
-function parseHeader(text: string): Entry {
+function parseHeader(text: string): LogEntry {
   for (const header of HEADERS) {
     const match = header.exec(text);
     if (match) return fromHeader(match.groups ?? {}, text.slice(match[0].length));
@@ -49,7 +49,7 @@ function parseHeader(text: string): Entry {
   return { log: 'syslog', severity, app: topics, message: text.slice(topics.length + 1) };
 }
 
-function fromHeader(fields: Record<string, string | undefined>, rest: string): Entry {
+function fromHeader(fields: Record<string, string | undefined>, rest: string): LogEntry {
   const tag = fields.app === undefined ? tagOf(rest) : undefined;
   const pid = given(fields.pid) ?? tag?.[2];
   const data = given(fields.data);

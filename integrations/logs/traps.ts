@@ -1,5 +1,5 @@
 import type { Varbind } from 'net-snmp';
-import { type Entry, LEVELS } from '../../core/logs/line';
+import { LEVELS, type LogEntry } from '../../core/logs/line';
 import { decode } from '../../core/snmp/values';
 
 /** As net-snmp hands it over. Only version 1 has the fields beside the variables. */
@@ -41,7 +41,7 @@ const COLUMNS: Record<string, string> = {
 };
 const STATUSES = ['up', 'down', 'testing', 'unknown', 'dormant', 'notPresent', 'lowerLayerDown'];
 
-export function readTrap(pdu: TrapPdu): Entry {
+export function readTrap(pdu: TrapPdu): LogEntry {
   const values = new Map(pdu.varbinds.map(decode).map(({ oid, value }) => [oid, String(value ?? '')]));
   const oid = oidOfVersion1(pdu) ?? values.get(TRAP_OID) ?? 'unknown';
   const origin = values.get(ORIGIN) ?? pdu.agentAddr;

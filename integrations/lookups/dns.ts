@@ -1,6 +1,6 @@
 import { Resolver } from 'node:dns/promises';
 import type { z } from 'zod';
-import { isWithin, registeredDomain } from '../../core/common/domains';
+import { isWithinDomain, registeredDomain } from '../../core/common/domains';
 import { Refusal } from '../../core/common/errors';
 import { unlessAborted } from '../../core/common/waiting';
 import { trustedDomains } from '../../core/gate/allowed-hosts';
@@ -112,7 +112,7 @@ export function lookUpDns(context: Context, request: Request): Promise<Answer> {
 export async function assessDns({ db }: Context, request: Request): Promise<Assessment> {
   const { name } = questionOf(request);
   // An address is judged by the gate as it is, but its reverse zone may be trusted too.
-  const isTrusted = (await readSetting(db, trustedDomains)).some((domain) => isWithin(name, domain));
+  const isTrusted = (await readSetting(db, trustedDomains)).some((domain) => isWithinDomain(name, domain));
   if (isTrusted || isInternal(name)) return { effect: 'read' };
   return {
     effect: 'read',

@@ -8,7 +8,7 @@ const MAX_REDIRECTS = 5;
 const MAX_BYTES = 4 * 1024 * 1024;
 const PAUSE_MS = { usual: 60_000, longest: 3_600_000 };
 
-export interface Reply {
+export interface RdapReply {
   host: string;
   /** Undefined when the server has no such record. */
   body: unknown;
@@ -47,7 +47,7 @@ function refuseWhilePaused({ origin, host }: URL): void {
 }
 
 /** The reply, or where to ask next. */
-async function ask(url: URL, bootstrap: URL, signal: AbortSignal): Promise<Reply | URL> {
+async function ask(url: URL, bootstrap: URL, signal: AbortSignal): Promise<RdapReply | URL> {
   refuseWhilePaused(url);
   const response = await fetchFor(url, bootstrap)(url, {
     headers: { Accept: 'application/rdap+json, application/json' },
@@ -67,7 +67,7 @@ async function ask(url: URL, bootstrap: URL, signal: AbortSignal): Promise<Reply
   throw new Refusal('unavailable', `${url.host} answered HTTP ${status}`);
 }
 
-export async function getJson(first: URL, bootstrap: URL, signal: AbortSignal): Promise<Reply> {
+export async function getJson(first: URL, bootstrap: URL, signal: AbortSignal): Promise<RdapReply> {
   let url = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     const outcome = await ask(url, bootstrap, signal).catch((error: unknown) => {

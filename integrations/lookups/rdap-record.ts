@@ -69,7 +69,7 @@ function listed<Item>(items: (Item | undefined)[]): Item[] | undefined {
 }
 
 /** What an engineer wants of an RDAP record, without its notices and links. */
-export function summarise(body: unknown, registry: string): Omit<WhoisAnswer, 'query'> {
+export function summariseRdapRecord(body: unknown, registry: string): Omit<WhoisAnswer, 'query'> {
   if (body === undefined) return { registry, found: false };
   const { data } = record.safeParse(body);
   if (!data)

@@ -1,12 +1,12 @@
 import ipaddr from 'ipaddr.js';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { isWithin, registeredDomain } from '../../core/common/domains';
+import { isWithinDomain, registeredDomain } from '../../core/common/domains';
 import { Refusal } from '../../core/common/errors';
 import { withDeadline } from '../../core/common/waiting';
 import type { Context } from '../../core/gate/operation';
 import { getJson } from './rdap-client';
-import { summarise } from './rdap-record';
+import { summariseRdapRecord } from './rdap-record';
 import type { WhoisAnswer } from './schemas';
 import { namedService, rdapBootstrap } from './settings';
 import { type Address, asAddress, asName, publicAsNumber, publicPart } from './subjects';
@@ -49,10 +49,10 @@ function aboutSystem(asn: number): Question {
 /** A registry knows only the registered domain, so the host's own labels stay here. */
 function aboutName(name: string): Question {
   const domain = registeredDomain(name);
-  if (!domain || isWithin(name, 'arpa'))
+  if (!domain || isWithinDomain(name, 'arpa'))
     throw new Refusal('invalid', `${name} is not under a public suffix, so it is not sent outside`);
   const closeness = (entry: string): number | undefined =>
-    entry === '' || isWithin(domain, entry) ? entry.length : undefined;
+    entry === '' || isWithinDomain(domain, entry) ? entry.length : undefined;
   return { file: 'dns', segment: 'domain', query: domain, closeness };
 }
 
@@ -102,7 +102,7 @@ export async function lookUpWhois(context: Context, text: string): Promise<Whois
   if (known) return known;
 
   const { host, body } = await getJson(url, new URL(bootstrap), signal);
-  const answer = { query: question.query, ...summarise(body, host) };
+  const answer = { query: question.query, ...summariseRdapRecord(body, host) };
   answers.set(url.href, answer);
   return answer;
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Tool } from '@modelcontextprotocol/client';
 import { Refusal } from '../../core/common/errors';
 import { isRecord } from '../../core/common/json';
-import { counted, shorten } from '../../core/common/text';
+import { pluralize, shorten } from '../../core/common/text';
 
 /** With the functions that every run has, they must fit into one request. */
 const MAX_TOOLS = 100;
@@ -61,7 +61,7 @@ export function catalogueOf(
   if (tools.length > MAX_TOOLS) {
     throw new Refusal(
       'too-large',
-      `The MCP server ${server} has ${counted(tools.length, 'tool')}, and the limit is ${MAX_TOOLS}. Have it offer fewer`,
+      `The MCP server ${server} has ${pluralize(tools.length, 'tool')}, and the limit is ${MAX_TOOLS}. Have it offer fewer`,
     );
   }
   const distinct = tools.filter((tool) => tools.find(({ name }) => name === tool.name) === tool);
@@ -86,7 +86,7 @@ export function catalogueOf(
 /** One tool that a provider refuses would fail every request that offers it. */
 function problemWith({ inputSchema }: Tool): string | null {
   if (JSON.stringify(inputSchema).length > MAX_SCHEMA_LENGTH)
-    return `Its schema is longer than ${counted(MAX_SCHEMA_LENGTH, 'character')}`;
+    return `Its schema is longer than ${pluralize(MAX_SCHEMA_LENGTH, 'character')}`;
   if (!Object.keys(inputSchema.properties ?? {}).every((name) => PARAMETER_NAME.test(name)))
     return 'The name of one of its parameters is one that providers refuse';
   return null;

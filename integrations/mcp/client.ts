@@ -14,35 +14,35 @@ import {
 import { DEFAULT_INHERITED_ENV_VARS, StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { messageOf, Refusal } from '../../core/common/errors';
 import { createFetch, ProxyFailure } from '../../core/common/outbound';
-import { counted } from '../../core/common/text';
-import { unlessAborted, within } from '../../core/common/waiting';
-import type { Sent } from '../../core/gate/operation';
-import { type Connection, requireAllowed } from './connection';
-import { NOCTURNE } from './identity';
+import { pluralize } from '../../core/common/text';
+import { unlessAborted, withTimeout } from '../../core/common/waiting';
+import type { SendResult } from '../../core/gate/operation';
+import { type McpConnection, requireAllowed } from './connection';
+import { MCP_IDENTITY } from './identity';
 
 const MAX_REPLY_BYTES = 4 * 1024 * 1024;
-const TOO_LARGE = `sent a reply of more than ${counted(MAX_REPLY_BYTES, 'byte')}`;
+const TOO_LARGE = `sent a reply of more than ${pluralize(MAX_REPLY_BYTES, 'byte')}`;
 const STDERR_LENGTH = 1000;
 const GOODBYE_MS = 2000;
 
-export interface Endpoint {
+export interface McpEndpoint {
   name: string;
-  connection: Connection;
+  connection: McpConnection;
   timeoutSeconds: number;
 }
 
 /** One connection to a server. Its methods throw a Refusal, not yet redacted, when no answer comes. */
-export class Session {
+export class McpSession {
   private readonly client: Client;
   private readonly transport: Transport;
   private readonly overflow = new AbortController();
   private stderr = '';
 
-  constructor(private readonly server: Endpoint) {
+  constructor(private readonly server: McpEndpoint) {
     const to = server.connection;
     requireAllowed(to);
     this.transport = to.transport === 'http' ? this.overHttp(to) : this.overStdio(to);
-    this.client = new Client(NOCTURNE, {
+    this.client = new Client(MCP_IDENTITY, {
       // Over stdio the probe would start the program twice, and many never answer it.
       versionNegotiation: { mode: to.transport === 'http' ? 'auto' : 'legacy' },
       // Fulfilling a request for more input would send the call a second time.
@@ -61,7 +61,11 @@ export class Session {
     return (await this.ask(signal, (options) => this.client.listTools(undefined, options))).tools;
   }
 
-  call({ name, inputSchema }: Tool, input: Record<string, unknown>, signal: AbortSignal): Promise<Sent> {
+  call(
+    { name, inputSchema }: Tool,
+    input: Record<string, unknown>,
+    signal: AbortSignal,
+  ): Promise<SendResult> {
     // Given the definition, the SDK never sends again. Given no output schema, it runs none of the server's patterns.
     const toolDefinition = { name, inputSchema };
     return this.ask(signal, (options) =>
@@ -73,7 +77,7 @@ export class Session {
 
   async close(): Promise<void> {
     if (this.transport instanceof StreamableHTTPClientTransport) {
-      await within(GOODBYE_MS, this.transport.terminateSession()).catch(() => {});
+      await withTimeout(GOODBYE_MS, this.transport.terminateSession()).catch(() => {});
     }
     await this.transport.close();
   }
@@ -102,7 +106,7 @@ export class Session {
       return `answered HTTP ${error.status}${error.status < 500 ? `. ${advice}` : ''}`;
     }
     if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout)
-      return `did not answer within ${counted(this.server.timeoutSeconds, 'second')}`;
+      return `did not answer within ${pluralize(this.server.timeoutSeconds, 'second')}`;
     if (error instanceof SdkError && error.code === SdkErrorCode.ConnectionClosed)
       return 'closed the connection before it answered';
     const { code, syscall } = rootCauseOf(error);
@@ -110,7 +114,7 @@ export class Session {
     return `failed: ${messageOf(rootCauseOf(error)) || code}`;
   }
 
-  private overHttp({ url, headers }: Extract<Connection, { transport: 'http' }>): Transport {
+  private overHttp({ url, headers }: Extract<McpConnection, { transport: 'http' }>): Transport {
     return new StreamableHTTPClientTransport(new URL(url), {
       requestInit: { headers },
       // The SDK times each call, and a stream of events stays open for as long as the session.
@@ -118,7 +122,7 @@ export class Session {
     });
   }
 
-  private overStdio({ command, args, env }: Extract<Connection, { transport: 'stdio' }>): Transport {
+  private overStdio({ command, args, env }: Extract<McpConnection, { transport: 'stdio' }>): Transport {
     // The SDK passes some of our variables on unless they are overridden, and Node leaves out an undefined one.
     const unset = Object.fromEntries(DEFAULT_INHERITED_ENV_VARS.map((name) => [name, undefined]));
     const transport = new StdioClientTransport({
@@ -144,7 +148,7 @@ function rootCauseOf(error: unknown): NodeJS.ErrnoException {
   return inner && !(error instanceof ProxyFailure) ? rootCauseOf(inner) : Object(error);
 }
 
-function sentOf({ content, structuredContent, isError }: CallToolResult): Sent {
+function sentOf({ content, structuredContent, isError }: CallToolResult): SendResult {
   const text = content.map(textOf).join('\n') || JSON.stringify(structuredContent) || '(no output)';
   return { ok: !isError, text };
 }
@@ -157,7 +161,7 @@ function textOf(block: ContentBlock): string {
 }
 
 /** A server that says no has answered, so the outcome is known. */
-function refusalOf(error: unknown): Sent {
+function refusalOf(error: unknown): SendResult {
   if (error instanceof ProtocolError) return { ok: false, text: error.message };
   if (error instanceof SdkHttpError && error.status >= 400 && error.status < 500 && error.status !== 408)
     return { ok: false, text: `The server refused the call with HTTP ${error.status}.` };

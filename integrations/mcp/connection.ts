@@ -33,10 +33,10 @@ export const connection = z.discriminatedUnion('transport', [
     env: entries(/^[A-Za-z_]\w{0,99}$/, text).default({}),
   }),
 ]);
-export type Connection = z.output<typeof connection>;
+export type McpConnection = z.output<typeof connection>;
 
 /** A child could read the master key, so it is for the host's owner to allow, and not for an admin. */
-export function requireAllowed({ transport }: Connection): void {
+export function requireAllowed({ transport }: McpConnection): void {
   if (transport === 'http' || process.env.NOCTURNE_MCP_STDIO === '1') return;
   throw new Refusal(
     'forbidden',
@@ -45,24 +45,24 @@ export function requireAllowed({ transport }: Connection): void {
 }
 
 /** Which server it is, whatever the credentials. */
-export function identityOf(to: Connection): string {
+export function serverIdentity(to: McpConnection): string {
   return to.transport === 'http' ? to.url : JSON.stringify([to.command, ...to.args]);
 }
 
 /** Some services put their token in the path, so a URL is shown without it. */
-export function addressOf(to: Connection): string {
+export function addressOf(to: McpConnection): string {
   return to.transport === 'http' ? new URL(to.url).origin : [to.command, ...to.args].join(' ');
 }
 
 /** The values to redact everywhere. Not all of them: a log level or a host name would vanish from every output. */
-export function secretsOf(to: Connection): string[] {
+export function secretsOf(to: McpConnection): string[] {
   const found = namedValuesOf(to).filter(
     ([name, value]) => SECRET_NAME.test(name) || (RANDOM_WORD.test(value) && /\d/.test(value)),
   );
   return found.map(([, value]) => value.replace(/^(bearer|basic|token) +/i, '')).filter(Boolean);
 }
 
-function namedValuesOf(to: Connection): [name: string, value: string][] {
+function namedValuesOf(to: McpConnection): [name: string, value: string][] {
   if (to.transport === 'stdio') return [...Object.entries(to.env), ...to.args.map(optionOf)];
   const { searchParams, pathname } = new URL(to.url);
   const segments = pathname.split('/').map((segment): [string, string] => ['', segment]);

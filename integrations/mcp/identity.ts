@@ -1,2 +1,2 @@
 /** How Nocturne introduces itself, as a client and as a server. The version is the HTTP API's. */
-export const NOCTURNE = { name: 'nocturne', version: '1' };
+export const MCP_IDENTITY = { name: 'nocturne', version: '1' };

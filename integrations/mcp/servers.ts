@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { CREDENTIALS_TOPIC } from '../../core/access/credentials';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { id, timestamp } from '../../core/common/schemas';
 import type { Context } from '../../core/gate/operation';
 import { publishSkills } from '../../core/gate/stored-skills';
@@ -9,9 +9,9 @@ import { refuseDuplicate } from '../../core/store/conflicts';
 import type { Db } from '../../core/store/db';
 import { oldestFirst, type Page, type PageRequest, toPage } from '../../core/store/page';
 import { assignments, type Sql, sql } from '../../core/store/sql';
-import { addressOf, type Connection, connection, identityOf, secretsOf } from './connection';
+import { addressOf, connection, type McpConnection, secretsOf, serverIdentity } from './connection';
+import { discoverTools, loadServer, redactorFor, syncServer } from './sync-server';
 import { dropMarks, listTools, storeTools, toolView } from './tools';
-import { discover, loadServer, redactorFor, visit } from './visit';
 
 const refuseTakenName = refuseDuplicate('name: another MCP server has this name');
 
@@ -77,7 +77,7 @@ export async function listServers(db: Db, page: PageRequest): Promise<Page<Serve
 }
 
 export async function getServer(db: Db, name: string): Promise<ServerDetail> {
-  const server = found((await selectServers(db, sql`name = ${name}`))[0], `The MCP server ${name}`);
+  const server = requireFound((await selectServers(db, sql`name = ${name}`))[0], `The MCP server ${name}`);
   return { ...server, tools: await listTools(db, server.id) };
 }
 
@@ -87,7 +87,7 @@ export async function createServer(
   input: z.output<typeof newServer>,
 ): Promise<ServerDetail> {
   const { name, description, enabled, timeoutSeconds } = input;
-  const tools = await discover(context, input);
+  const tools = await discoverTools(context, input);
   const stored = await columnsOf(context, input.connection);
   return context.db.transaction(async (tx) => {
     await tx.serialize('mcp servers');
@@ -110,7 +110,7 @@ export async function updateServer(
 ): Promise<ServerDetail> {
   const before = await loadServer(context, changes.name, to);
   const timeoutSeconds = changes.timeoutSeconds ?? before.timeoutSeconds;
-  const tools = to && (await discover(context, { ...before, timeoutSeconds, connection: to }));
+  const tools = to && (await discoverTools(context, { ...before, timeoutSeconds, connection: to }));
   const stored = to && (await columnsOf(context, to));
   return context.db.transaction(async (tx) => {
     const updated = await tx.run`
@@ -118,23 +118,26 @@ export async function updateServer(
       where id = ${before.id} and revision = ${before.revision}`;
     if (!updated) throw new Refusal('conflict', `Someone else has just changed ${before.name}`);
     if (tools) await storeTools(tx, before.id, tools);
-    if (to && identityOf(to) !== identityOf(before.connection)) await dropMarks(tx, before.id);
+    if (to && serverIdentity(to) !== serverIdentity(before.connection)) await dropMarks(tx, before.id);
     await announce(tx);
     return getServer(tx, before.name);
   });
 }
 
 export async function refreshServer(context: Context, name: string): Promise<ServerDetail> {
-  await visit(context, await loadServer(context, name), async () => {});
+  await syncServer(context, await loadServer(context, name), async () => {});
   return getServer(context.db, name);
 }
 
 export async function deleteServer(tx: Db, name: string): Promise<void> {
-  found(await tx.first`delete from mcp_servers where name = ${name} returning id`, `The MCP server ${name}`);
+  requireFound(
+    await tx.first`delete from mcp_servers where name = ${name} returning id`,
+    `The MCP server ${name}`,
+  );
   await announce(tx);
 }
 
-async function columnsOf(context: Context, to: Connection): Promise<Record<string, unknown>> {
+async function columnsOf(context: Context, to: McpConnection): Promise<Record<string, unknown>> {
   return {
     transport: to.transport,
     address: await redactorFor(context, to)(addressOf(to)),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
 import { publishSkills } from '../../core/gate/stored-skills';
 import type { Db } from '../../core/store/db';
@@ -59,7 +59,7 @@ export async function markTool(
 ): Promise<void> {
   const tool = await tx.first<Pick<ToolView, 'name' | 'digest'>>`
     select name, digest from mcp_tools where id = ${toolId} and server_id = ${serverId} for update`;
-  const current = found(tool, `Tool ${toolId}`);
+  const current = requireFound(tool, `Tool ${toolId}`);
   if (readOnly && current.digest !== digest)
     throw new Refusal('conflict', `digest: ${current.name} has changed since you saw it. Look at it again`);
   await tx.run`update mcp_tools set read_only = ${readOnly}, mark_lost = false where id = ${toolId}`;

@@ -1,15 +1,15 @@
 import { Marked, type MarkedToken, type Token } from 'marked';
-import { isTameMarkdown } from '../../core/common/markdown';
+import { isMarkdownWithinLimits } from '../../core/common/markdown';
 import { sliceWhole } from '../../core/common/text';
 import {
   bytesOf,
-  type Content,
-  contentOf,
-  MAX_BYTES,
+  MAX_MESSAGE_BYTES,
   type Place,
   pointTo,
-  type Span,
+  type RichTextSpan,
+  type SlackContent,
   type Style,
+  slackContentOf,
 } from './blocks';
 
 const MAX_LENGTH = 20_000;
@@ -29,22 +29,22 @@ const reader = new Marked({
 });
 
 /** A model's Markdown as one or more messages. A link in it stays text, with its address in view. */
-export function answerMessages(markdown: string, place: Place): Content[] {
+export function answerMessages(markdown: string, place: Place): SlackContent[] {
   const spans = spansOf(sliceWhole(markdown, 0, MAX_LENGTH));
   const pages = paginate(spans.flatMap(sliced));
   const isCut = markdown.length > MAX_LENGTH || pages.length > MAX_MESSAGES;
   const closing = [{ text: isCut ? '\n\nThe rest is too long for Slack. ' : '\n' }, pointTo(place)];
   return pages
     .slice(0, MAX_MESSAGES)
-    .map((page, index, all) => contentOf(index === all.length - 1 ? [...page, ...closing] : page));
+    .map((page, index, all) => slackContentOf(index === all.length - 1 ? [...page, ...closing] : page));
 }
 
-function spansOf(markdown: string): Span[] {
-  return isTameMarkdown(markdown) ? blockSpans(reader.lexer(markdown), '\n\n') : [{ text: markdown }];
+function spansOf(markdown: string): RichTextSpan[] {
+  return isMarkdownWithinLimits(markdown) ? blockSpans(reader.lexer(markdown), '\n\n') : [{ text: markdown }];
 }
 
-function sliced(span: Span): Span[] {
-  const pieces: Span[] = [];
+function sliced(span: RichTextSpan): RichTextSpan[] {
+  const pieces: RichTextSpan[] = [];
   for (let start = 0; start < span.text.length; ) {
     const most = sliceWhole(span.text, start, start + MAX_SPAN_LENGTH);
     const isLast = start + most.length === span.text.length;
@@ -55,13 +55,13 @@ function sliced(span: Span): Span[] {
   return pieces;
 }
 
-function paginate(spans: Span[]): Span[][] {
-  let page: Span[] = [];
+function paginate(spans: RichTextSpan[]): RichTextSpan[][] {
+  let page: RichTextSpan[] = [];
   const pages = [page];
   let bytes = 0;
   for (const span of spans) {
     const size = bytesOf(span) + SPAN_BYTES;
-    if (bytes + size > MAX_BYTES - SPARE_BYTES) {
+    if (bytes + size > MAX_MESSAGE_BYTES - SPARE_BYTES) {
       page = [];
       pages.push(page);
       bytes = 0;
@@ -73,7 +73,7 @@ function paginate(spans: Span[]): Span[][] {
 }
 
 /** A box begins a line by itself, so it needs no gap unless another box follows. */
-function blockSpans(tokens: Token[], gap: string, indent = ''): Span[] {
+function blockSpans(tokens: Token[], gap: string, indent = ''): RichTextSpan[] {
   const blocks = tokens
     .map((token) => spansOfBlock(token as MarkedToken, indent))
     .filter(({ length }) => length > 0);
@@ -85,7 +85,7 @@ function blockSpans(tokens: Token[], gap: string, indent = ''): Span[] {
   });
 }
 
-function spansOfBlock(token: MarkedToken, indent: string): Span[] {
+function spansOfBlock(token: MarkedToken, indent: string): RichTextSpan[] {
   switch (token.type) {
     case 'space':
       return [];
@@ -109,8 +109,8 @@ function spansOfBlock(token: MarkedToken, indent: string): Span[] {
   }
 }
 
-function inlineSpans(tokens: Token[], style?: Style): Span[] {
-  return (tokens as MarkedToken[]).flatMap((token): Span[] => {
+function inlineSpans(tokens: Token[], style?: Style): RichTextSpan[] {
+  return (tokens as MarkedToken[]).flatMap((token): RichTextSpan[] => {
     switch (token.type) {
       case 'strong':
         return inlineSpans(token.tokens, { ...style, bold: true });

@@ -1,13 +1,13 @@
 import type { KnownBlock, RichTextBlock, RichTextElement } from '@slack/types';
 import { shorten } from '../../core/common/text';
 import { escapeForSlack } from '../channels/slack';
-import { legible } from '../channels/text';
+import { markUnusualCharacters } from '../channels/text';
 
 /** Slack's limit on a message's blocks is not documented. People report meeting it at about 13,000 characters. */
-export const MAX_BYTES = 10_000;
+export const MAX_MESSAGE_BYTES = 10_000;
 const MAX_PREVIEW_LENGTH = 200;
 
-export interface Content {
+export interface SlackContent {
   /** Shown in push notifications. */
   text: string;
   blocks: KnownBlock[];
@@ -19,7 +19,7 @@ export interface Style {
   code?: true;
 }
 
-export interface Span {
+export interface RichTextSpan {
   text: string;
   style?: Style;
   /** In a box, with its spacing kept. */
@@ -33,8 +33,8 @@ export function bytesOf(value: unknown): number {
 }
 
 /** Rich text is shown as it is given: Slack looks in it for no markup, mention or link. It refuses empty text. */
-export function richText(spans: Span[]): RichTextBlock {
-  const groups: { boxed?: true; spans: Span[] }[] = [];
+export function richText(spans: RichTextSpan[]): RichTextBlock {
+  const groups: { boxed?: true; spans: RichTextSpan[] }[] = [];
   for (const span of spans.filter(({ text }) => text !== '')) {
     const last = groups.at(-1);
     if (last && last.boxed === span.boxed) last.spans.push(span);
@@ -46,19 +46,22 @@ export function richText(spans: Span[]): RichTextBlock {
       group.boxed
         ? {
             type: 'rich_text_preformatted',
-            elements: group.spans.map(({ text }) => ({ type: 'text', text: legible(text) })),
+            elements: group.spans.map(({ text }) => ({ type: 'text', text: markUnusualCharacters(text) })),
           }
         : { type: 'rich_text_section', elements: group.spans.map(elementOf) },
     ),
   };
 }
 
-function elementOf({ text, style, url }: Span): RichTextElement {
-  return url ? { type: 'link', url, text } : { type: 'text', text: legible(text), style };
+function elementOf({ text, style, url }: RichTextSpan): RichTextElement {
+  return url ? { type: 'link', url, text } : { type: 'text', text: markUnusualCharacters(text), style };
 }
 
-export function contentOf(spans: Span[], ...more: KnownBlock[]): Content {
-  const preview = shorten(legible(spans.map(({ text }) => text).join('')).trim(), MAX_PREVIEW_LENGTH);
+export function slackContentOf(spans: RichTextSpan[], ...more: KnownBlock[]): SlackContent {
+  const preview = shorten(
+    markUnusualCharacters(spans.map(({ text }) => text).join('')).trim(),
+    MAX_PREVIEW_LENGTH,
+  );
   return { text: escapeForSlack(preview), blocks: [richText(spans), ...more] };
 }
 
@@ -68,6 +71,6 @@ export interface Place {
   url: string | null;
 }
 
-export function pointTo({ path, url }: Place): Span {
+export function pointTo({ path, url }: Place): RichTextSpan {
   return url ? { text: 'Open in Nocturne', url } : { text: `In Nocturne: ${path}` };
 }

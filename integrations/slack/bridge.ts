@@ -2,13 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { WebClient } from '@slack/web-api';
 import { messageOf } from '../../core/common/errors';
 import { logger } from '../../core/common/log';
-import { within, withResolvers } from '../../core/common/waiting';
+import { withResolvers, withTimeout } from '../../core/common/waiting';
 import type { Services } from '../../core/gate/services';
 import type { Db } from '../../core/store/db';
 import { BEAT_MS, type SlackApp } from './app';
-import { newRequests, offer, refreshCards } from './cards';
+import { newRequests, refreshCards, sendApprovalCards } from './cards';
 import { receive } from './receive';
-import { sendNext, timeToNext } from './send';
+import { sendNext, timeToNextPost } from './send';
 import { stayConnected } from './socket';
 import { followTurns } from './turns';
 import { webClient } from './web';
@@ -53,7 +53,7 @@ export async function runBridge(services: Services, app: SlackApp, signal: Abort
     } catch (error) {
       log.warn({ reason: messageOf(error) }, 'cannot see what is due');
     }
-    await Promise.all([within(Math.max(waitMs, 0), news.promise), sleep(QUIET_MS)]);
+    await Promise.all([withTimeout(Math.max(waitMs, 0), news.promise), sleep(QUIET_MS)]);
   }
   for (const unsubscribe of subscriptions) unsubscribe();
   await listening;
@@ -70,11 +70,11 @@ async function catchUp(
   const requests = await newRequests(db);
   await refreshCards(db);
   await followTurns(services);
-  for (const request of requests) await offer(db, request);
+  for (const request of requests) await sendApprovalCards(db, request);
   for (let sent = 0; sent < POSTS_PER_LOOK && !signal.aborted; sent++) {
     if (!(await sendNext(db, slack))) break;
   }
-  return timeToNext(db);
+  return timeToNextPost(db);
 }
 
 interface SocketState {

@@ -1,17 +1,17 @@
 import type { Button, KnownBlock } from '@slack/types';
 import type { z } from 'zod';
+import { escapeCommand, escapeCommandLines } from '../../core/common/escape';
 import { shorten } from '../../core/common/text';
-import { exact, exactLines } from '../../core/common/visible';
 import type { approvalDetail } from '../../core/gate/approval-views';
 import {
   bytesOf,
-  type Content,
-  contentOf,
-  MAX_BYTES,
+  MAX_MESSAGE_BYTES,
   type Place,
   pointTo,
+  type RichTextSpan,
   richText,
-  type Span,
+  type SlackContent,
+  slackContentOf,
 } from './blocks';
 
 type Approval = z.output<typeof approvalDetail>;
@@ -22,7 +22,7 @@ export const TICKET_FIELD = 'ticket';
 const MAX_COMMAND_LENGTH = 3000;
 const MAX_REMARK_LENGTH = 300;
 /** The call itself may take this much of a message. The rest is for the remarks and the buttons. */
-const MAX_CALL_BYTES = MAX_BYTES / 2;
+const MAX_CALL_BYTES = MAX_MESSAGE_BYTES / 2;
 
 /** Whether a card shows all that an approval would cover. If not, it shows none of it and cannot approve. */
 export function fitsWhole(approval: Approval): boolean {
@@ -33,7 +33,7 @@ export function fitsWhole(approval: Approval): boolean {
 }
 
 /** The buttons carry the fingerprint, so that they cannot decide another call that has the same id, as after a restore. */
-export function approvalCard(approval: Approval, fingerprint: string, place: Place): Content {
+export function approvalCard(approval: Approval, fingerprint: string, place: Place): SlackContent {
   const isWhole = fitsWhole(approval);
   const spans = [
     { text: `${heading(approval)}\n`, style: { bold: true } } as const,
@@ -45,7 +45,7 @@ export function approvalCard(approval: Approval, fingerprint: string, place: Pla
   ];
   const controls =
     approval.state === 'pending' ? controlsOf(approval, `${approval.id}:${fingerprint}`, isWhole) : [];
-  return contentOf(spans, ...controls);
+  return slackContentOf(spans, ...controls);
 }
 
 function heading({ id, state, firstApprover, decider }: Approval): string {
@@ -55,7 +55,7 @@ function heading({ id, state, firstApprover, decider }: Approval): string {
   return `Approval ${id} was ${state}${deciders && ` by ${deciders}`}`;
 }
 
-function callSpans(approval: Approval): Span[] {
+function callSpans(approval: Approval): RichTextSpan[] {
   const { command, targets, warnings } = approval;
   const isShownAlready = ([name, value]: [string, unknown]): boolean =>
     (name === 'command' && value === command) || (name === 'node' && value === targets[0]?.name);
@@ -64,15 +64,15 @@ function callSpans(approval: Approval): Span[] {
   const nodes = targets.map(({ name, endpoint }) => (endpoint ? `${name}, ${endpoint}` : name));
   return [
     ...fact('On', nodes.join('; ')),
-    { text: exactLines(command ?? call), boxed: true },
-    ...(command === null ? [] : fact('Call', exact(call))),
+    { text: escapeCommandLines(command ?? call), boxed: true },
+    ...(command === null ? [] : fact('Call', escapeCommand(call))),
     ...fact('Not before', approval.notBefore?.toISOString() ?? ''),
     ...fact('Why', approval.reason ?? ''),
     ...warnings.flatMap((warning) => fact('Warning', warning)),
   ];
 }
 
-function remarks(approval: Approval): Span[] {
+function remarks(approval: Approval): RichTextSpan[] {
   const { state, policy, firstApprover } = approval;
   const isPending = state === 'pending';
   const second = firstApprover
@@ -92,7 +92,7 @@ function remarks(approval: Approval): Span[] {
   );
 }
 
-function fact(name: string, text: string): Span[] {
+function fact(name: string, text: string): RichTextSpan[] {
   return text ? [{ text: `${name}: `, style: { bold: true } }, { text: `${text}\n` }] : [];
 }
 

@@ -5,22 +5,22 @@ import { mayApprove } from '../../core/gate/decisions';
 import type { Db } from '../../core/store/db';
 import { json, sql } from '../../core/store/sql';
 import { isNew } from './app';
-import { type Content, contentOf } from './blocks';
+import { type SlackContent, slackContentOf } from './blocks';
 import { approvalCard } from './card';
-import { type Link, linkOf } from './links';
-import { placeOf, queuePost } from './posts';
+import { linkOf, type SlackLink } from './links';
+import { postDestination, queuePost } from './posts';
 
 /** What can change on an approval. Once it is decided, nothing does. */
 const STAGE = sql`concat_ws(' ', approvals.state, first_approver_id, ticket)`;
 
 /** An inbox message that asks for an approval, the first time or as a reminder. */
-export interface Request {
+export interface CardRequest {
   messageId: number;
   approvalId: number;
 }
 
-export function newRequests(db: Db): Promise<Request[]> {
-  return db.all<Request>`
+export function newRequests(db: Db): Promise<CardRequest[]> {
+  return db.all<CardRequest>`
     select messages.id as message_id, approval_id from messages join approvals on approvals.id = approval_id
     where approvals.state = 'pending' and type = 'approval-request'
       and not exists (select from slack_handled where key = 'request ' || messages.id)
@@ -28,7 +28,7 @@ export function newRequests(db: Db): Promise<Request[]> {
 }
 
 /** Sends a card to each linked user who could approve it and has none yet. */
-export function offer(db: Db, { messageId, approvalId }: Request): Promise<void> {
+export function sendApprovalCards(db: Db, { messageId, approvalId }: CardRequest): Promise<void> {
   return db.transaction(async (tx) => {
     const approval = await loadApproval(tx, approvalId);
     if (!approval || !(await isNew(tx, `request ${messageId}`))) return;
@@ -44,7 +44,12 @@ export function offer(db: Db, { messageId, approvalId }: Request): Promise<void>
 }
 
 /** In the thread if there is one, else as a direct message. Nobody gets two for one approval. */
-export async function queueCard(tx: Db, link: Link, approvalId: number, threadId?: number): Promise<void> {
+export async function queueCard(
+  tx: Db,
+  link: SlackLink,
+  approvalId: number,
+  threadId?: number,
+): Promise<void> {
   if (await tx.first`select from slack_posts where approval_id = ${approvalId} and link_id = ${link.id}`)
     return;
   const [stage] = await tx.column<string>`select ${STAGE} from approvals where id = ${approvalId}`;
@@ -66,7 +71,7 @@ export async function refreshCards(db: Db): Promise<void> {
   for (const { id, member, approvalId, stage } of outdated) {
     const link = await linkOf(db, member);
     const card = link && (await cardFor(db, link, approvalId));
-    const content = json(card ?? contentOf([{ text: `You can no longer see approval ${approvalId}.` }]));
+    const content = json(card ?? slackContentOf([{ text: `You can no longer see approval ${approvalId}.` }]));
     await queuePost(
       db,
       sql`update slack_posts set content = ${content} where id = ${id} and content::text <> ${content}::text`,
@@ -81,11 +86,11 @@ export async function outdateCards(db: Db, approvalId: number): Promise<void> {
 }
 
 /** As this user would see it in the console. Undefined if they would not. */
-async function cardFor(db: Db, { actor }: Link, approvalId: number): Promise<Content | undefined> {
+async function cardFor(db: Db, { actor }: SlackLink, approvalId: number): Promise<SlackContent | undefined> {
   try {
     const approval = await getApproval(db, actor, approvalId);
     const { fingerprint = '' } = (await loadApproval(db, approvalId)) ?? {};
-    return approvalCard(approval, fingerprint, await placeOf(db, `/approvals/${approvalId}`));
+    return approvalCard(approval, fingerprint, await postDestination(db, `/approvals/${approvalId}`));
   } catch (error) {
     if (error instanceof Refusal) return undefined;
     throw error;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { type Actor, hasRight } from '../../core/access/actor';
 import { loadActor } from '../../core/access/load-actor';
 import { hashOf } from '../../core/access/tokens';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { id, timestamp } from '../../core/common/schemas';
 import { recordAudit } from '../../core/gate/audit';
 import type { Db } from '../../core/store/db';
@@ -18,7 +18,7 @@ export const NOT_LINKED =
   'I do not know who you are in Nocturne. Log in there, open Account, choose Link Slack, and send me the code in a direct message.';
 
 /** A Slack member, and the user that they act as. */
-export interface Link {
+export interface SlackLink {
   id: number;
   member: string;
   actor: Actor;
@@ -56,11 +56,11 @@ export async function unlink(db: Db, actor: Actor, linkId: number): Promise<void
   const removed = await db.first`
     delete from slack_links where id = ${linkId} and (user_id = ${actor.id} or ${hasRight(actor, 'administer')})
     returning id`;
-  found(removed, `Link ${linkId}`);
+  requireFound(removed, `Link ${linkId}`);
 }
 
 /** Undefined when the member is not linked, or their user is disabled. */
-export async function linkOf(db: Db, member: string): Promise<Link | undefined> {
+export async function linkOf(db: Db, member: string): Promise<SlackLink | undefined> {
   const row = await db.first<{ id: number; userId: number }>`
     select id, user_id from slack_links where member = ${member}`;
   const actor = row && (await loadActor(db, row.userId));

@@ -10,9 +10,9 @@ import { parseInput } from '../../core/gate/checks';
 import type { Context } from '../../core/gate/operation';
 import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
-import { contentOf } from './blocks';
-import { codeIn, type Link, link, linkOf, NOT_LINKED, spendCode } from './links';
-import { type Origin, queueNote, queueReply } from './posts';
+import { slackContentOf } from './blocks';
+import { codeIn, link, linkOf, NOT_LINKED, type SlackLink, spendCode } from './links';
+import { queueNote, queueReply, type SlackOrigin } from './posts';
 
 /** A person's own new message to the bot. Edits, joins and whatever a bot wrote do not match. */
 export const messageEvent = z
@@ -29,7 +29,7 @@ export const messageEvent = z
   })
   .refine(({ type, channel_type }) => type === 'app_mention' || channel_type === 'im');
 
-export interface Message extends Origin {
+export interface SlackMessage extends SlackOrigin {
   ts: string;
   text: string;
 }
@@ -44,7 +44,7 @@ export function isDirect(channel: string): boolean {
 }
 
 /** A Refusal is for the writer to read. */
-export async function takeMessage(services: Omit<Context, 'actor'>, message: Message): Promise<void> {
+export async function takeMessage(services: Omit<Context, 'actor'>, message: SlackMessage): Promise<void> {
   const code = codeIn(message.text);
   if (code) return takeCode(services.db, message, code);
   const writer = await linkOf(services.db, message.member);
@@ -54,7 +54,7 @@ export async function takeMessage(services: Omit<Context, 'actor'>, message: Mes
   await converse({ ...services, actor: writer.actor }, writer, message);
 }
 
-async function takeCode(tx: Db, message: Message, code: string): Promise<void> {
+async function takeCode(tx: Db, message: SlackMessage, code: string): Promise<void> {
   const user = await spendCode(tx, code);
   if (!isDirect(message.channel)) {
     return queueNote(
@@ -77,7 +77,7 @@ async function takeCode(tx: Db, message: Message, code: string): Promise<void> {
   );
 }
 
-async function converse(context: Context, writer: Link, message: Message): Promise<void> {
+async function converse(context: Context, writer: SlackLink, message: SlackMessage): Promise<void> {
   const { db, actor } = context;
   const { id: threadId, chatId } =
     (await findThread(db, writer, message)) ?? (await startThread(context, writer, message));
@@ -111,7 +111,11 @@ async function converse(context: Context, writer: Link, message: Message): Promi
 }
 
 /** Each person in a thread has a chat of their own, so nobody goes on from what another's rights revealed. */
-function findThread(tx: Db, writer: Link, { channel, threadTs, ts }: Message): Promise<Thread | undefined> {
+function findThread(
+  tx: Db,
+  writer: SlackLink,
+  { channel, threadTs, ts }: SlackMessage,
+): Promise<Thread | undefined> {
   const root = threadTs ?? ts;
   return tx.first<Thread>`
     select id, chat_id from slack_threads where link_id = ${writer.id}
@@ -120,8 +124,8 @@ function findThread(tx: Db, writer: Link, { channel, threadTs, ts }: Message): P
 
 async function startThread(
   context: Context,
-  writer: Link,
-  { channel, threadTs, ts }: Message,
+  writer: SlackLink,
+  { channel, threadTs, ts }: SlackMessage,
 ): Promise<Thread> {
   const root = threadTs ?? ts;
   const [privateChannel, privateTs] = isDirect(channel) ? [channel, root] : [];
@@ -131,12 +135,17 @@ async function startThread(
     returning id, chat_id`;
 }
 
-async function acknowledge(tx: Db, writer: Link, threadId: number, message: Message): Promise<void> {
+async function acknowledge(
+  tx: Db,
+  writer: SlackLink,
+  threadId: number,
+  message: SlackMessage,
+): Promise<void> {
   const answeredHere =
     isDirect(message.channel) ||
     (await tx.first`
       select from slack_threads, slack_app
       where id = ${threadId} and private_ts is null and channel = any(open_channels)`);
-  if (answeredHere) await queueReply(tx, writer, threadId, contentOf([{ text: 'Looking into it…' }]));
+  if (answeredHere) await queueReply(tx, writer, threadId, slackContentOf([{ text: 'Looking into it…' }]));
   else await queueNote(tx, message, 'Others can read this channel, so I will answer in a direct message.');
 }

@@ -6,7 +6,7 @@ import { isNew, type Workspace } from './app';
 import { outdateCards } from './cards';
 import { clickPayload, takeClick } from './clicks';
 import { messageEvent, takeMessage } from './messages';
-import { type Origin, queueNote } from './posts';
+import { queueNote, type SlackOrigin } from './posts';
 import { typedText } from './text';
 
 const eventPayload = z.object({ team_id: z.string(), event: messageEvent });
@@ -38,7 +38,7 @@ export async function receive(
   }
 }
 
-function actOnce(db: Db, key: string, origin: Origin, act: (tx: Db) => Promise<void>): Promise<void> {
+function actOnce(db: Db, key: string, origin: SlackOrigin, act: (tx: Db) => Promise<void>): Promise<void> {
   return db.transaction(async (tx) => {
     if (!(await isNew(tx, key))) return;
     await tx.run`savepoint acting`;

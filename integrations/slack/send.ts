@@ -1,10 +1,10 @@
 import type { WebClient } from '@slack/web-api';
 import { logger } from '../../core/common/log';
 import { claimDelivery, settleDelivery } from '../../core/inbox/delivery-attempts';
-import type { Attempt } from '../../core/inbox/notice';
+import type { DeliveryAttempt } from '../../core/inbox/notice';
 import type { Db } from '../../core/store/db';
 import { msUntil, sql } from '../../core/store/sql';
-import { type Content, contentOf } from './blocks';
+import { type SlackContent, slackContentOf } from './blocks';
 import { isDirect } from './messages';
 import { failureOf } from './web';
 
@@ -26,7 +26,7 @@ interface Post {
   threadId: number | null;
   noteChannel: string | null;
   noteThreadTs: string | null;
-  content: Content;
+  content: SlackContent;
   sentChannel: string | null;
   sentTs: string | null;
   /** The user that it was written for has been disabled since. */
@@ -55,7 +55,7 @@ export async function sendNext(db: Db, slack: WebClient): Promise<boolean> {
 }
 
 /** Milliseconds until a message is due. Undefined when none waits. */
-export async function timeToNext(db: Db): Promise<number | undefined> {
+export async function timeToNextPost(db: Db): Promise<number | undefined> {
   const [waitMs] = await db.column<number | null>`
     select ${msUntil(sql`min(due)`)} from (${NEXT_POSTS}) next`;
   return waitMs ?? undefined;
@@ -69,7 +69,7 @@ function loadPost(db: Db, postId: number): Promise<Post | undefined> {
     from slack_posts where id = ${postId}`;
 }
 
-async function attemptPost(db: Db, slack: WebClient, post: Post): Promise<Attempt> {
+async function attemptPost(db: Db, slack: WebClient, post: Post): Promise<DeliveryAttempt> {
   if (post.isBarred) return { sent: false, error: 'The user is disabled', permanent: true };
   try {
     const { channel, ts } = await deliver(db, slack, post);
@@ -109,7 +109,10 @@ async function answerThread(db: Db, slack: WebClient, { threadId, member }: Post
     from slack_threads join chats on chats.id = chat_id, slack_app where slack_threads.id = ${threadId}`;
   if (!thread || thread.isSettled) return thread ?? {};
 
-  const opening = contentOf([{ text: 'You asked: ', style: { bold: true } }, { text: thread.title ?? '' }]);
+  const opening = slackContentOf([
+    { text: 'You asked: ', style: { bold: true } },
+    { text: thread.title ?? '' },
+  ]);
   const { channel, ts } = await slack.chat.postMessage({ channel: member, ...opening, ...AS_IT_IS });
   await db.run`update slack_threads set private_channel = ${channel}, private_ts = ${ts} where id = ${threadId}`;
   return { channel, ts };

@@ -2,9 +2,9 @@ import { SocketModeClient } from '@slack/socket-mode';
 import { messageOf } from '../../core/common/errors';
 import { logger } from '../../core/common/log';
 import { socketDispatcher } from '../../core/common/outbound';
-import { rest, unlessAborted, withDeadline, withResolvers } from '../../core/common/waiting';
+import { sleepUnlessAborted, unlessAborted, withDeadline, withResolvers } from '../../core/common/waiting';
 import type { Credentials } from './app';
-import { clientOptions, type Failure, failureOf, silent } from './web';
+import { clientOptions, type Failure, failureOf, silentLogger } from './web';
 
 const log = logger('slack');
 
@@ -12,7 +12,7 @@ const HELLO_MS = 30_000;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 60_000;
 
-export interface Listener {
+export interface SocketListener {
   /** The envelope is acknowledged once this resolves. If it rejects, Slack sends an event again. */
   onPayload(payload: unknown): Promise<void>;
   onState(connected: boolean, error?: string): void;
@@ -29,7 +29,7 @@ interface Envelope {
  */
 export async function stayConnected(
   app: Credentials,
-  listener: Listener,
+  listener: SocketListener,
   signal: AbortSignal,
 ): Promise<void> {
   let retryMs = 0;
@@ -43,14 +43,14 @@ export async function stayConnected(
     const wasHealthy = !failure && Date.now() - began > LONGEST_RETRY_MS;
     retryMs = wasHealthy ? 0 : Math.min(Math.max(2 * retryMs, FIRST_RETRY_MS), LONGEST_RETRY_MS);
     const waitMs = Math.max(retryMs, 1000 * (failure?.retryAfterSeconds ?? 0));
-    await rest(waitMs, signal);
+    await sleepUnlessAborted(waitMs, signal);
   }
 }
 
 /** Lasts as long as the connection. Returns why there was none, if there was none. */
 async function connectOnce(
   app: Credentials,
-  listener: Listener,
+  listener: SocketListener,
   signal: AbortSignal,
 ): Promise<Failure | undefined> {
   const ended = new AbortController();
@@ -61,7 +61,7 @@ async function connectOnce(
     clientPingTimeout: 15_000,
     clientOptions: clientOptions(app.apiUrl),
     dispatcher: socketDispatcher(ended.signal),
-    logger: silent,
+    logger: silentLogger,
   });
   const { promise: closed, resolve } = withResolvers<void>();
   // In turn, so that a person's messages are taken in the order in which they came.

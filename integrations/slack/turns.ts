@@ -8,7 +8,7 @@ import { answerMessages } from './answer';
 import { isNew } from './app';
 import { queueCard } from './cards';
 import { linkOf } from './links';
-import { placeOf, queueReply } from './posts';
+import { postDestination, queueReply } from './posts';
 
 /** Queues what the turns that began in Slack have come to: an approval, a question or the answer. */
 export async function followTurns({ db, redact }: Services): Promise<void> {
@@ -29,7 +29,7 @@ async function tell(tx: Db, redact: Services['redact'], turn: RunSummary): Promi
   if (!link) return;
 
   const say = async (markdown: string): Promise<void> => {
-    const place = await placeOf(tx, `/assistant/${turn.subjectId}`);
+    const place = await postDestination(tx, `/assistant/${turn.subjectId}`);
     for (const content of answerMessages(await redact(markdown), place))
       await queueReply(tx, link, thread.id, content);
   };

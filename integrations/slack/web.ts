@@ -14,7 +14,7 @@ import { TIMEOUT_MS } from '../channels/http';
 import type { Credentials, Workspace } from './app';
 
 /** Slack's packages log whole payloads, which nothing has redacted. Their failures reach us as errors. */
-export const silent: Logger = {
+export const silentLogger: Logger = {
   debug() {},
   info() {},
   warn() {},
@@ -41,7 +41,7 @@ export function clientOptions(apiUrl: string): WebClientOptions {
 }
 
 export function webClient(apiUrl: string, token: string): WebClient {
-  return new WebClient(token, { ...clientOptions(apiUrl), logger: silent });
+  return new WebClient(token, { ...clientOptions(apiUrl), logger: silentLogger });
 }
 
 export interface Failure {
@@ -62,7 +62,7 @@ export function failureOf(error: unknown): Failure {
 }
 
 /** Tries both tokens, and says whose they are. */
-export async function identify({ apiUrl, appToken, botToken }: Credentials): Promise<Workspace> {
+export async function identifyWorkspace({ apiUrl, appToken, botToken }: Credentials): Promise<Workspace> {
   const refuse = (field: string) => (error: unknown) => {
     throw new Refusal('invalid', `${field}: Slack did not take it: ${failureOf(error).reason}`);
   };

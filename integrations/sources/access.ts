@@ -1,6 +1,6 @@
 import type { Actor } from '../../core/access/actor';
 import { objectAllows } from '../../core/access/visibility';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { holdsRoot, ROOT_ID } from '../../core/estate/objects';
 import type { Target } from '../../core/gate/operation';
 import type { Db } from '../../core/store/db';
@@ -30,7 +30,10 @@ export async function findQueryable(db: Db, actor: Actor, kind: SourceKind, name
   if (sources.length > 1) {
     throw new Refusal('invalid', `source: name one of ${sources.map((source) => source.name).join(', ')}`);
   }
-  return found(sources[0], name ? `The ${kind} source "${name}"` : `A ${kind} source that you may query`);
+  return requireFound(
+    sources[0],
+    name ? `The ${kind} source "${name}"` : `A ${kind} source that you may query`,
+  );
 }
 
 /** A call's result is shown only to those who may read its target. */

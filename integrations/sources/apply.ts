@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { counted } from '../../core/common/text';
-import type { Editor } from '../../core/estate/edit-objects';
+import { pluralize } from '../../core/common/text';
+import type { ObjectEditor } from '../../core/estate/edit-objects';
 import { findParent, lockTree } from '../../core/estate/tree';
-import { compare, type Outcome } from './compare';
-import { type LocalNode, loadLoginTest, loadNodes, matchNodes } from './match';
-import { type Change, Notes, type SyncReport } from './report';
+import { compare, type NodeSyncOutcome } from './compare';
+import { type LocalNode, loadLoginTest, loadNodes, matchSourceNodes } from './match';
+import { Notes, type SyncChange, type SyncReport } from './report';
 import type { Snapshot } from './snapshot';
 import { compareLinks, storeLinks } from './store-links';
 import { archiveNodes, storeNodes } from './store-nodes';
@@ -27,14 +27,14 @@ function isSuspicious(missing: number, before: number): boolean {
 }
 
 /** Brings the estate in line with a snapshot. Call it in a transaction. */
-export async function applySnapshot(editor: Editor, sync: Sync): Promise<SyncReport> {
+export async function applySnapshot(editor: ObjectEditor, sync: Sync): Promise<SyncReport> {
   const { db, actor } = editor;
   const { sourceId, containerId, snapshot, confirmed } = sync;
   const isPartial = snapshot.problems.length > 0;
   await lockTree(db);
   const container = await findParent(db, actor, containerId, 'node');
   const locals = await loadNodes(db, containerId);
-  const matches = matchNodes(snapshot.nodes, locals, sync);
+  const matches = matchSourceNodes(snapshot.nodes, locals, sync);
   const notes = new Notes();
   const inheritsLogin = await loadLoginTest(db, containerId);
   const { outcomes, risky } = compare(snapshot.nodes, locals, matches, { notes, confirmed, inheritsLogin });
@@ -53,7 +53,8 @@ export async function applySnapshot(editor: Editor, sync: Sync): Promise<SyncRep
 
   const links = await compareLinks(db, sourceId, snapshot);
   const doubtsLinks = (doubtsNodes && missing.length > 0) || isSuspicious(links.removed, links.before);
-  if (doubtsLinks && !isPartial && links.removed > 0) risky.push(`Remove ${counted(links.removed, 'link')}`);
+  if (doubtsLinks && !isPartial && links.removed > 0)
+    risky.push(`Remove ${pluralize(links.removed, 'link')}`);
   const keepsLinks = isPartial || (doubtsLinks && !confirmed);
   await storeLinks(db, sourceId, links.fresh, keepsLinks ? [] : links.stale);
 
@@ -77,14 +78,14 @@ function digestOf(held: string[]): string {
 }
 
 function changesOf(
-  outcomes: Outcome[],
+  outcomes: NodeSyncOutcome[],
   archived: LocalNode[],
 ): Pick<SyncReport, 'changes' | 'created' | 'updated' | 'archived' | 'restored'> {
   const changes = [
-    ...archived.map(({ name }): Change => ({ node: name, action: 'archive', details: [] })),
+    ...archived.map(({ name }): SyncChange => ({ node: name, action: 'archive', details: [] })),
     ...outcomes.flatMap(changeOf),
   ];
-  const count = (wanted: Change['action']): number =>
+  const count = (wanted: SyncChange['action']): number =>
     changes.filter(({ action }) => action === wanted).length;
   return {
     created: count('create'),
@@ -95,7 +96,7 @@ function changesOf(
   };
 }
 
-function changeOf({ local, fields, details }: Outcome): Change | [] {
+function changeOf({ local, fields, details }: NodeSyncOutcome): SyncChange | [] {
   const node = fields.name;
   if (!local) return { node, action: 'create', details };
   if (local.archived) return { node, action: 'restore', details };

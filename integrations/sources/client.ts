@@ -7,8 +7,8 @@ import { createFetch, type OutboundOptions } from '../../core/common/outbound';
 import { shorten } from '../../core/common/text';
 import { withDeadline } from '../../core/common/waiting';
 import type { Claim, Context } from '../../core/gate/operation';
-import { confine, type Query } from './confine';
-import type { HttpMethod, Login } from './source-input';
+import { type SourceQuery, urlBelowBase } from './confine';
+import type { HttpMethod, SourceLogin } from './source-input';
 import { basicCredentials, loginOf, type Source } from './sources';
 
 const TIMEOUT_MS = 60_000;
@@ -17,17 +17,17 @@ const MAX_REDIRECTS = 3;
 const PATIENCE_MS = 30_000;
 const PASSING = [429, 502, 503, 504];
 
-export type Caller = Pick<Context, 'db' | 'vault' | 'redact' | 'signal'>;
+export type SourceCaller = Pick<Context, 'db' | 'vault' | 'redact' | 'signal'>;
 
-export interface Request {
+export interface SourceRequest {
   method?: HttpMethod;
-  query?: Query;
+  query?: SourceQuery;
   body?: unknown;
   maxBytes?: number;
   claim?: Claim;
 }
 
-export interface Reply {
+export interface SourceReply {
   status: number;
   headers: Record<string, string>;
   text: string;
@@ -44,29 +44,29 @@ export class Rejection extends Refusal {
 }
 
 /** Talks to one source, and to nothing outside its base URL. */
-export class Client {
+export class SourceClient {
   private readonly fetch: typeof fetch;
 
   private constructor(
     readonly source: Source,
-    readonly login: Login,
-    private readonly caller: Caller,
+    readonly login: SourceLogin,
+    private readonly caller: SourceCaller,
     private readonly headers: Record<string, string>,
   ) {
     this.fetch = this.createFetch({});
   }
 
   /** It sends no login until `sending` says how. */
-  static async open(caller: Caller, source: Source): Promise<Client> {
-    return new Client(source, await loginOf(caller.db, caller.vault, source), caller, {});
+  static async open(caller: SourceCaller, source: Source): Promise<SourceClient> {
+    return new SourceClient(source, await loginOf(caller.db, caller.vault, source), caller, {});
   }
 
-  sending(headers: Record<string, string>): Client {
-    return new Client(this.source, this.login, this.caller, headers);
+  sending(headers: Record<string, string>): SourceClient {
+    return new SourceClient(this.source, this.login, this.caller, headers);
   }
 
   /** With the login as most servers take it: basic, bearer, or in a header of their own. */
-  withUsualLogin(): Client {
+  withUsualLogin(): SourceClient {
     const { token, header, password } = this.login;
     if (password) return this.sending({ Authorization: `Basic ${basicCredentials(this.login)}` });
     if (!token) return this;
@@ -74,9 +74,12 @@ export class Client {
   }
 
   /** One request, which is never repeated. */
-  async send(path: string, { method = 'GET', query, body, maxBytes, claim }: Request = {}): Promise<Reply> {
+  async send(
+    path: string,
+    { method = 'GET', query, body, maxBytes, claim }: SourceRequest = {},
+  ): Promise<SourceReply> {
     const { name, url: base } = this.source;
-    const url = confine(base, path, query);
+    const url = urlBelowBase(base, path, query);
     const signal = withDeadline(this.caller.signal, TIMEOUT_MS);
     // A write gets a connection of its own, so that a server which is down fails it before the claim.
     const send = claim || maxBytes ? this.createFetch({ maxBytes, beforeSend: claim }) : this.fetch;
@@ -97,9 +100,9 @@ export class Client {
   }
 
   /** For a request that changes nothing. It waits out a busy server, and follows redirects that stay inside. */
-  async read(path: string, request: Request = {}): Promise<Reply> {
+  async read(path: string, request: SourceRequest = {}): Promise<SourceReply> {
     let reply = await this.patiently(path, request);
-    let url = confine(this.source.url, path, request.query);
+    let url = urlBelowBase(this.source.url, path, request.query);
     for (let hop = 0; hop < MAX_REDIRECTS && isRedirect(reply.status); hop++) {
       url = await this.redirected(url, reply.headers.location ?? '');
       reply = await this.patiently(url.href, { ...request, query: undefined });
@@ -110,7 +113,7 @@ export class Client {
   async json<Shape extends z.ZodType>(
     shape: Shape,
     path: string,
-    request?: Request,
+    request?: SourceRequest,
   ): Promise<z.output<Shape>> {
     const { status, text } = await this.read(path, request);
     const body = tryJson(text);
@@ -136,7 +139,7 @@ export class Client {
   }
 
   /** A slow failure is not repeated: Prometheus also answers 503 to a query that was too heavy. */
-  private async patiently(path: string, request: Request): Promise<Reply> {
+  private async patiently(path: string, request: SourceRequest): Promise<SourceReply> {
     const giveUpAt = Date.now() + PATIENCE_MS;
     for (let attempt = 1; ; attempt++) {
       const reply = await this.send(path, request);
@@ -151,7 +154,7 @@ export class Client {
   private async redirected(from: URL, location: string): Promise<URL> {
     const { name, url: base } = this.source;
     try {
-      return confine(base, new URL(location, from).href);
+      return urlBelowBase(base, new URL(location, from).href);
     } catch {
       const place = shorten(await this.caller.redact(location.split('?', 1).join()), 200);
       throw new Refusal(

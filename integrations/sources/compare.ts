@@ -1,25 +1,25 @@
 import type { LocalNode } from './match';
 import type { Notes } from './report';
 import type { SourceNode } from './snapshot';
-import { type Fields, wantedFields } from './wanted';
+import { type SyncedFields, wantedFields } from './synced-fields';
 
 const MAX_TAGS = 64;
 const SIMPLE_FIELDS = ['name', 'address', 'platform', 'site', 'managed'] as const;
 type SimpleField = (typeof SIMPLE_FIELDS)[number];
 
 /** What is to become of one node that the source lists. */
-export interface Outcome {
+export interface NodeSyncOutcome {
   externalId: string;
   /** Absent for a new node. */
   local?: LocalNode;
-  fields: Fields;
+  fields: SyncedFields;
   /** The next sync's measure of what was edited here. */
-  synced: Fields;
+  synced: SyncedFields;
   details: string[];
 }
 
 export interface Comparison {
-  outcomes: Outcome[];
+  outcomes: NodeSyncOutcome[];
   /** The changes that need an admin's word, whether or not it was given. */
   risky: string[];
 }
@@ -50,9 +50,9 @@ export function compare(
   return { outcomes, risky: comparer.risky };
 }
 
-type Planned = Omit<Outcome, 'externalId'>;
+type Planned = Omit<NodeSyncOutcome, 'externalId'>;
 
-function create(comparer: Comparer, wanted: Fields): Planned | undefined {
+function create(comparer: Comparer, wanted: SyncedFields): Planned | undefined {
   const { name, address, platform, site, tags } = wanted;
   if (!address) return void comparer.notes.add('Skipped: it has no primary address', name);
   if (!takeName(comparer, name)) return void comparer.notes.add('Skipped: another node has its name', name);
@@ -70,9 +70,9 @@ function takeName({ takenNames }: Comparer, name: string): boolean {
 }
 
 /** A field follows the source for as long as it holds what the source last set. */
-function merge(comparer: Comparer, local: LocalNode, wanted: Fields): Planned {
+function merge(comparer: Comparer, local: LocalNode, wanted: SyncedFields): Planned {
   const { name, address, platform, site, tags } = local;
-  const current: Fields = { name, address, platform, site, tags, managed: managedOf(local) };
+  const current: SyncedFields = { name, address, platform, site, tags, managed: managedOf(local) };
   const last = local.synced ?? { ...current, tags: [] };
   const fields = { ...current, tags: mergeTags(tags, last.tags, wanted.tags) };
   const synced = { ...last, tags: wanted.tags };
@@ -116,7 +116,7 @@ function mayChange(
   comparer: Comparer,
   local: LocalNode,
   field: SimpleField,
-  wanted: Fields,
+  wanted: SyncedFields,
   change: string,
 ): boolean {
   const isNewName = field === 'name' && wanted.name.toLowerCase() !== local.name.toLowerCase();
@@ -134,7 +134,7 @@ function hold({ risky, confirmed }: Comparer, change: string): boolean {
 }
 
 /** These decide where a login goes, which command policy applies, and who has rights on the node. */
-function isRisky(local: LocalNode, field: SimpleField, wanted: Fields): boolean {
+function isRisky(local: LocalNode, field: SimpleField, wanted: SyncedFields): boolean {
   if (field === 'site') return true;
   if (!local.carriesLogin) return false;
   // A new name at the old address would send one device's commands to another.

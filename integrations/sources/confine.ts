@@ -1,6 +1,6 @@
 import { Refusal } from '../../core/common/errors';
 
-export type Query = Record<string, string | number | boolean | string[] | undefined>;
+export type SourceQuery = Record<string, string | number | boolean | string[] | undefined>;
 
 const ABSOLUTE = /^[a-z][a-z\d+.-]*:\/\//i;
 
@@ -8,7 +8,7 @@ const ABSOLUTE = /^[a-z][a-z\d+.-]*:\/\//i;
  * The URL of a path below `base`, or of a link that lies below it. Servers and proxies disagree on how
  * to decode a path, so whatever any of them might read as a step up is refused, not tidied.
  */
-export function confine(base: string, reference: string, query: Query = {}): URL {
+export function urlBelowBase(base: string, reference: string, query: SourceQuery = {}): URL {
   const root = new URL(`${base}/`);
   const refuse = (why: string): never => {
     throw new Refusal('invalid', `path: ${why}. Requests are confined to ${root.href}`);

@@ -3,16 +3,16 @@ import { credentialAt } from '../../core/estate/objects';
 import type { Db } from '../../core/store/db';
 import { type Sql, sql } from '../../core/store/sql';
 import type { SourceNode } from './snapshot';
-import type { Fields } from './wanted';
+import type { SyncedFields } from './synced-fields';
 
 /** A node as it is here. Its site is the name of its container, or null right in the source's own. */
-export interface LocalNode extends Fields {
+export interface LocalNode extends SyncedFields {
   id: number;
   /** A stored login is sent to its address, or through it. */
   carriesLogin: boolean;
   sourceId: number | null;
   externalId: string | null;
-  synced: Fields | null;
+  synced: SyncedFields | null;
   wasManaged: boolean | null;
   archived: boolean;
 }
@@ -47,7 +47,7 @@ export function loadNodes(db: Db, containerId: number): Promise<LocalNode[]> {
  * The node here for each id of the source's. A device that was deleted and entered again has a new id,
  * so a name counts too: that of a node which the source has lost or, with `adopt`, which nobody owns.
  */
-export function matchNodes(
+export function matchSourceNodes(
   listed: SourceNode[],
   locals: LocalNode[],
   { sourceId, adopt }: { sourceId: number; adopt: boolean },

@@ -5,7 +5,7 @@ const change = z.object({
   action: z.enum(['create', 'update', 'archive', 'restore']),
   details: z.array(z.string()),
 });
-export type Change = z.output<typeof change>;
+export type SyncChange = z.output<typeof change>;
 
 const note = z.object({ text: z.string(), count: z.int(), examples: z.array(z.string()) });
 type Note = z.output<typeof note>;

@@ -1,6 +1,6 @@
 import { hasRight } from '../../core/access/actor';
 import { loadActor } from '../../core/access/load-actor';
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import type { Services } from '../../core/gate/services';
 import { postMessage } from '../../core/inbox/post';
 import type { Db } from '../../core/store/db';
@@ -30,12 +30,12 @@ export async function syncWhenDue(services: Services, sourceId: number, signal: 
   } else {
     await recordSync(db, source, report);
   }
-  await tellAdmins(db, source, report);
+  await notifyAdmins(db, source, report);
   return { kind: 'wait', waitMs: 0 };
 }
 
 /** Once for each turn for the worse, not at every sync. */
-async function tellAdmins(db: Db, { name, lastSync }: Source, report: SyncReport): Promise<void> {
+async function notifyAdmins(db: Db, { name, lastSync }: Source, report: SyncReport): Promise<void> {
   const { outcome, problems, confirmation, heldCount } = report;
   const tell = (title: string, body: string): Promise<number> =>
     postMessage(db, { type: 'alert', title, body, to: { right: 'administer' }, link: '/admin/sources' });
@@ -45,7 +45,7 @@ async function tellAdmins(db: Db, { name, lastSync }: Source, report: SyncReport
   }
   if (confirmation && confirmation !== lastSync?.confirmation) {
     await tell(
-      `The sync of ${name} holds ${counted(heldCount, 'change')}`,
+      `The sync of ${name} holds ${pluralize(heldCount, 'change')}`,
       'Preview it to review and confirm them.',
     );
   }

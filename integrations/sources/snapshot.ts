@@ -1,7 +1,7 @@
 import { Refusal } from '../../core/common/errors';
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import { MAX_NODES } from '../inventories/inventory';
-import type { Client } from './client';
+import type { SourceClient } from './client';
 
 /** A node as any source describes it. */
 export interface SourceNode {
@@ -37,12 +37,15 @@ export interface Snapshot {
 
 export interface Product {
   /** Makes a cheap request that needs the login, and says what it found. */
-  test(client: Client): Promise<string>;
-  snapshot?(client: Client): Promise<Snapshot>;
+  test(client: SourceClient): Promise<string>;
+  snapshot?(client: SourceClient): Promise<Snapshot>;
 }
 
 /** For a part that a sync can do without. */
-export function orNoted<Value>(problems: string[], reading: Promise<Value>): Promise<Value | undefined> {
+export function orRecordProblem<Value>(
+  problems: string[],
+  reading: Promise<Value>,
+): Promise<Value | undefined> {
   return reading.catch((error: unknown) => {
     if (!(error instanceof Refusal)) throw error;
     problems.push(error.message);
@@ -51,5 +54,5 @@ export function orNoted<Value>(problems: string[], reading: Promise<Value>): Pro
 }
 
 export function refuseTooMany(count: number, noun = 'node', most = MAX_NODES): void {
-  if (count > most) throw new Refusal('too-large', `A source may have ${counted(most, noun)} at most`);
+  if (count > most) throw new Refusal('too-large', `A source may have ${pluralize(most, noun)} at most`);
 }

@@ -35,7 +35,7 @@ const login = z.strictObject({
   username: z.string().min(1).max(255).optional(),
   password: z.string().min(1).max(1024).optional(),
 });
-export type Login = z.output<typeof login>;
+export type SourceLogin = z.output<typeof login>;
 
 export const sourceSettings = z
   .object({
@@ -79,7 +79,7 @@ const ONLY_FOR: Record<string, SourceKind[]> = {
   username: ['netxms', 'prometheus', 'http'],
 };
 
-export function refuseUnusable(kind: SourceKind, { login, ...changes }: SourceChanges): void {
+export function requireUsableSource(kind: SourceKind, { login, ...changes }: SourceChanges): void {
   const refuse = (reason: string): never => {
     throw new Refusal('invalid', reason);
   };

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { CREDENTIALS_TOPIC } from '../../core/access/credentials';
 import type { Vault } from '../../core/access/vault';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { basicToken } from '../../core/common/http';
 import { id, timestamp } from '../../core/common/schemas';
-import type { Editor } from '../../core/estate/edit-objects';
+import type { ObjectEditor } from '../../core/estate/edit-objects';
 import { findObject, type ObjectRef, ROOT_ID } from '../../core/estate/objects';
 import { publishSkills } from '../../core/gate/stored-skills';
 import { publish } from '../../core/store/bus';
@@ -15,10 +15,10 @@ import { oldestFirst, type Page, type PageRequest, toPage } from '../../core/sto
 import { assignments, json, type Sql, sql } from '../../core/store/sql';
 import { syncSummary } from './report';
 import {
-  type Login,
   type newSource,
-  refuseUnusable,
+  requireUsableSource,
   type SourceChanges,
+  type SourceLogin,
   type SourceRef,
   sourceKind,
   sourceSettings,
@@ -61,22 +61,22 @@ export async function listSources(db: Db, page: PageRequest): Promise<Page<Sourc
 
 export async function findSource(db: Db, ref: SourceRef): Promise<Source> {
   const [source] = await selectSources(db, isNamed(ref));
-  return found(source, `The source "${ref}"`);
+  return requireFound(source, `The source "${ref}"`);
 }
 
 /** Only for the URL that the caller has read, as the two may have been replaced together since. */
-export async function loginOf(db: Db, vault: Vault, source: Source): Promise<Login> {
-  const row = await db.first<{ login: Login | null; secret: Buffer | null }>`
+export async function loginOf(db: Db, vault: Vault, source: Source): Promise<SourceLogin> {
+  const row = await db.first<{ login: SourceLogin | null; secret: Buffer | null }>`
     select login, secret from sources where id = ${source.id} and url = ${source.url}`;
-  const { login, secret } = found(row, `The source "${source.name}"`);
-  return { ...login, ...(secret && vault.open<Login>(secret)) };
+  const { login, secret } = requireFound(row, `The source "${source.name}"`);
+  return { ...login, ...(secret && vault.open<SourceLogin>(secret)) };
 }
 
-export function basicCredentials({ username = '', password }: Login): string | undefined {
+export function basicCredentials({ username = '', password }: SourceLogin): string | undefined {
   return password && basicToken(username, password);
 }
 
-export async function createSource(editor: Editor, input: z.output<typeof newSource>): Promise<Source> {
+export async function createSource(editor: ObjectEditor, input: z.output<typeof newSource>): Promise<Source> {
   const { kind, ...fields } = input;
   const created = await editor.db.one<{ id: number }>`
     insert into sources (name, kind, url, description, settings) values (${fields.name}, ${kind}, '', '', '{}')
@@ -84,10 +84,14 @@ export async function createSource(editor: Editor, input: z.output<typeof newSou
   return updateSource(editor, created.id, { container: ROOT_ID, ...fields });
 }
 
-export async function updateSource(editor: Editor, ref: SourceRef, changes: SourceChanges): Promise<Source> {
+export async function updateSource(
+  editor: ObjectEditor,
+  ref: SourceRef,
+  changes: SourceChanges,
+): Promise<Source> {
   const { db, vault, actor } = editor;
   const source = await findSource(db, ref);
-  refuseUnusable(source.kind, changes);
+  requireUsableSource(source.kind, changes);
   const { name, url, description, login, container, syncMinutes, ...settings } = changes;
   if (url && source.hasLogin && login === undefined && new URL(url).origin !== new URL(source.url).origin) {
     throw new Refusal('invalid', 'login: the stored one is not sent to another server, so give it again');
@@ -119,14 +123,14 @@ export async function deleteSource(db: Db, ref: SourceRef): Promise<void> {
 }
 
 /** The redactor looks for every sealed value, so these are all the forms in which a server may echo the login. */
-function sealed(vault: Vault, login: Login | null): { login: string | null; secret: Buffer | null } {
+function sealed(vault: Vault, login: SourceLogin | null): { login: string | null; secret: Buffer | null } {
   if (!login) return { login: null, secret: null };
   const { token, password, ...open } = login;
   const secrets = { token, password, bare: token?.split(' ').at(-1), basic: basicCredentials(login) };
   return { login: json(open), secret: vault.seal(secrets) };
 }
 
-async function findContainer({ db, actor }: Editor, ref: ObjectRef): Promise<number> {
+async function findContainer({ db, actor }: ObjectEditor, ref: ObjectRef): Promise<number> {
   const object = await findObject(db, actor, ref);
   if (object.class !== 'container') throw new Refusal('invalid', `container: ${object.name} is not one`);
   return object.id;

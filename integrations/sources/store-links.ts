@@ -38,7 +38,7 @@ const keyOf = ({ nodeId, localPort, name, address, port }: Sighting): string =>
 export async function compareLinks(db: Db, sourceId: number, snapshot: Snapshot): Promise<LinkChanges> {
   const own = await db.all<OwnNode>`
     select external_id, id, name, address from source_nodes join objects on id = node_id where source_id = ${sourceId}`;
-  const wanted = sightingsOf(snapshot, own);
+  const wanted = linkReportsOf(snapshot, own);
   const stored = await db.all<Sighting>`
     select node_id, local_port, local_key, name, host(address) as address, port, port_key
     from neighbours where source_id = ${sourceId}`;
@@ -62,7 +62,7 @@ export async function compareLinks(db: Db, sourceId: number, snapshot: Snapshot)
   return { before: count(stored), added: count(fresh, stale), removed: count(stale, fresh), fresh, stale };
 }
 
-function sightingsOf({ nodes, links }: Snapshot, own: OwnNode[]): Map<string, Sighting> {
+function linkReportsOf({ nodes, links }: Snapshot, own: OwnNode[]): Map<string, Sighting> {
   const ownNodes = new Map(own.map((node) => [node.externalId, node]));
   const listedNames = new Map(nodes.map(({ id, name }) => [id, name]));
   const tidy = (text: string): string => shorten(text.replace(/\p{Cc}/gu, ' '), 255).toWellFormed();

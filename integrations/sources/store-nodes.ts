@@ -1,50 +1,50 @@
 import { isDeepStrictEqual } from 'node:util';
 import { keepingHostKeys } from '../../core/devices/host-keys';
-import type { Editor } from '../../core/estate/edit-objects';
+import type { ObjectEditor } from '../../core/estate/edit-objects';
 import type { EstateObject } from '../../core/estate/objects';
 import { forgetReachability } from '../../core/estate/reachability';
 import type { Db } from '../../core/store/db';
 import { json, type Sql, sql } from '../../core/store/sql';
 import { planAll } from '../inventories';
 import { Containers } from '../inventories/containers';
-import { type Entry, Remarks } from '../inventories/inventory';
-import { write } from '../inventories/write';
-import type { Outcome } from './compare';
+import { type InventoryEntry, Remarks } from '../inventories/inventory';
+import { writeImport } from '../inventories/write';
+import type { NodeSyncOutcome } from './compare';
 
 const MANY_NODES = 100;
 
-type Stored = Outcome & { id: number };
+type Stored = NodeSyncOutcome & { id: number };
 
 /** The importer adds nodes and sets addresses and platforms. The rest is what no file does to a node. */
 export async function storeNodes(
-  editor: Editor,
+  editor: ObjectEditor,
   sourceId: number,
   container: EstateObject,
-  outcomes: Outcome[],
+  outcomes: NodeSyncOutcome[],
 ): Promise<void> {
   const { db } = editor;
   const containers = new Containers(editor, container);
   const touched = outcomes.filter(needsStoring);
   const steps = await planAll(editor, touched.map(entryOf), containers, new Remarks(), {});
   const reroutedIds = steps.filter(({ existing, rerouted }) => existing && rerouted).map(({ id }) => id);
-  await keepingHostKeys(db, reroutedIds, () => write(editor, steps));
+  await keepingHostKeys(db, reroutedIds, () => writeImport(editor, steps));
   // The statements that follow would otherwise be planned for the old size.
   if (steps.filter(({ existing }) => !existing).length >= MANY_NODES) await db.run`analyze objects`;
 
-  const stored = steps.map(({ id }, index) => ({ ...(touched[index] as Outcome), id }));
+  const stored = steps.map(({ id }, index) => ({ ...(touched[index] as NodeSyncOutcome), id }));
   await renameAndTag(db, stored);
   await move(db, containers, stored);
   await setManaged(db, stored);
   await recordOwnership(db, sourceId, stored);
 }
 
-function needsStoring({ local, externalId, synced, details }: Outcome): boolean {
+function needsStoring({ local, externalId, synced, details }: NodeSyncOutcome): boolean {
   if (!local || details.length > 0 || local.wasManaged !== null) return true;
   return local.externalId !== externalId || !isDeepStrictEqual(local.synced, synced);
 }
 
 /** The importer knows a node by the name that it has now. */
-function entryOf({ local, fields }: Outcome, index: number): Entry {
+function entryOf({ local, fields }: NodeSyncOutcome, index: number): InventoryEntry {
   return {
     line: index + 1,
     name: (local ?? fields).name,

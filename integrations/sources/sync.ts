@@ -3,11 +3,11 @@ import { Refusal } from '../../core/common/errors';
 import { withDeadline } from '../../core/common/waiting';
 import { lockTree } from '../../core/estate/tree';
 import { recordAudit } from '../../core/gate/audit';
-import type { Context, Named } from '../../core/gate/operation';
+import type { Context, NamedObject } from '../../core/gate/operation';
 import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
 import { applySnapshot, type Sync } from './apply';
-import { Client } from './client';
+import { SourceClient } from './client';
 import { PRODUCTS } from './products';
 import { type SyncReport, syncSummary } from './report';
 import { refuseTooMany, type Snapshot } from './snapshot';
@@ -56,7 +56,7 @@ export async function syncSource(
 async function readSnapshot(context: Context, source: Source): Promise<Snapshot> {
   const signal = withDeadline(context.signal, MAX_MINUTES * 60_000);
   try {
-    const client = await Client.open({ ...context, signal }, source);
+    const client = await SourceClient.open({ ...context, signal }, source);
     const snapshot = (await PRODUCTS[source.kind].snapshot?.(client)) as Snapshot;
     refuseTooMany(snapshot.nodes.length);
     return { ...snapshot, nodes: [...new Map(snapshot.nodes.map((node) => [node.id, node])).values()] };
@@ -77,15 +77,15 @@ async function commit(
   if (!exists) throw new Refusal('not-found', `${source.name} was deleted`);
   // A confirmation covers exactly the changes that the admin saw. Any others stay held.
   const confirmed =
-    options.confirm !== undefined && options.confirm === (await rehearse(context, sync)).confirmation;
-  if (options.dryRun) return rehearse(context, { ...sync, confirmed });
+    options.confirm !== undefined && options.confirm === (await dryRunSync(context, sync)).confirmation;
+  if (options.dryRun) return dryRunSync(context, { ...sync, confirmed });
 
   const report = await applySnapshot(context, { ...sync, confirmed });
   await recordSync(db, source, report);
   const { created, updated, archived, restored, changes } = report;
   if (changes.length > 0) {
     const details = { name: source.name, created, updated, archived, restored, confirmed };
-    const targets = await db.all<Named>`
+    const targets = await db.all<NamedObject>`
       select objects.id, objects.name from unnest(${changes.map(({ node }) => node)}::text[]) as changed
       join objects on class = 'node' and lower(objects.name) = lower(changed)`;
     await recordAudit(db, { userId: actor.id, operation: 'sync-source', targets, result: 'done', details });
@@ -94,7 +94,7 @@ async function commit(
 }
 
 /** Does all the work and takes it back, so a preview shows just what a sync would do. */
-async function rehearse(context: Context, sync: Sync): Promise<SyncReport> {
+async function dryRunSync(context: Context, sync: Sync): Promise<SyncReport> {
   await lockTree(context.db);
   await context.db.run`savepoint rehearsal`;
   const report = await applySnapshot(context, sync);

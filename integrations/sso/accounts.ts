@@ -5,7 +5,7 @@ import { revokeTokensOf } from '../../core/control/revocation/tokens';
 import { recordAudit } from '../../core/gate/audit';
 import type { Db } from '../../core/store/db';
 import { type Claims, claimAt, groupsIn, nameFor, type Person } from './claims';
-import { confirmedUntil, EVERYONE, type Provider } from './settings';
+import { confirmedUntil, EVERYONE, type SignOnProvider } from './settings';
 
 export type Admission =
   | { userId: number }
@@ -13,7 +13,12 @@ export type Admission =
   | { turnedAway: 'no-group' | 'disabled'; detail: string };
 
 /** Finds or makes the person's user, and gives it exactly the groups that their claim maps to. */
-export function admit(db: Db, vault: Vault, person: Person, provider: Provider): Promise<Admission> {
+export function provisionUser(
+  db: Db,
+  vault: Vault,
+  person: Person,
+  provider: SignOnProvider,
+): Promise<Admission> {
   const { issuer, subject, claims, refreshToken } = person;
   const { groupsClaim } = provider;
   return changePrincipals(db, async (tx) => {
@@ -24,7 +29,7 @@ export function admit(db: Db, vault: Vault, person: Person, provider: Provider):
 
     const groupIds = await mappedGroups(tx, claims, groupsClaim);
     if (groupIds.length === 0) {
-      if (known) await shutOut(tx, known.id);
+      if (known) await revokeAccess(tx, known.id);
       const who = known?.name ?? nameFor(claims);
       return {
         turnedAway: 'no-group',
@@ -43,7 +48,12 @@ export function admit(db: Db, vault: Vault, person: Person, provider: Provider):
  * Takes in what the provider says between logins. Returns whether the person is still in a mapped group.
  * If not, their tokens are kept, so that a mistake in the mappings does not destroy everybody's.
  */
-export function reconfirm(db: Db, userId: number, claims: Claims, provider: Provider): Promise<boolean> {
+export function reconfirm(
+  db: Db,
+  userId: number,
+  claims: Claims,
+  provider: SignOnProvider,
+): Promise<boolean> {
   return changePrincipals(db, async (tx) => {
     const groupIds = await mappedGroups(tx, claims, provider.groupsClaim);
     await setGroups(tx, userId, groupIds);
@@ -58,7 +68,7 @@ function mappedGroups(tx: Db, claims: Claims, groupsClaim: string): Promise<numb
     where claim = any(${[EVERYONE, ...groupsIn(claims, groupsClaim)]}::text[])`;
 }
 
-async function noteConfirmed(tx: Db, userId: number, provider: Provider): Promise<void> {
+async function noteConfirmed(tx: Db, userId: number, provider: SignOnProvider): Promise<void> {
   await tx.run`
     update identities set valid_until = ${confirmedUntil(provider)}, lapsed = false, checked_at = now()
     where user_id = ${userId}`;
@@ -97,7 +107,7 @@ async function setGroups(tx: Db, userId: number, groupIds: number[]): Promise<vo
 }
 
 /** Rights that were given to the user directly remain, so every way of using them has to go. */
-async function shutOut(tx: Db, userId: number): Promise<void> {
+async function revokeAccess(tx: Db, userId: number): Promise<void> {
   await setGroups(tx, userId, []);
   await tx.run`update identities set valid_until = now(), refresh_token = null where user_id = ${userId}`;
   await revokeTokensOf(tx, userId);

@@ -3,7 +3,7 @@ import * as oidc from 'openid-client';
 import { messageOf, Refusal } from '../../core/common/errors';
 import { createFetch } from '../../core/common/outbound';
 import { type Claims, claimAt, type Person } from './claims';
-import type { Provider } from './settings';
+import type { SignOnProvider } from './settings';
 
 const TIMEOUT_SECONDS = 15;
 const OFFLINE_ACCESS = 'offline_access';
@@ -19,7 +19,11 @@ export interface Checks {
 }
 
 /** Refuses unless the issuer answers as an OpenID provider of that name. */
-export async function discover({ issuer, clientId, clientSecret }: Provider): Promise<oidc.Configuration> {
+export async function discoverIssuer({
+  issuer,
+  clientId,
+  clientSecret,
+}: SignOnProvider): Promise<oidc.Configuration> {
   const url = new URL(issuer);
   // Settings take plain HTTP only for loopback.
   const transport = url.protocol === 'http:' ? [oidc.allowInsecureRequests] : [];
@@ -43,17 +47,17 @@ function authentication(secret: string | null): oidc.ClientAuth {
   };
 }
 
-async function configurationOf(provider: Provider): Promise<oidc.Configuration> {
+async function configurationOf(provider: SignOnProvider): Promise<oidc.Configuration> {
   const key = JSON.stringify([provider.issuer, provider.clientId, provider.clientSecret]);
   const cached = discovered.get(key);
   if (cached) return cached;
-  const configuration = await discover(provider);
+  const configuration = await discoverIssuer(provider);
   discovered.set(key, configuration);
   return configuration;
 }
 
 /** Some providers refuse a login that names a scope which they do not know. */
-function asksForOfflineAccess({ offlineAccess }: Provider, configuration: oidc.Configuration): boolean {
+function asksForOfflineAccess({ offlineAccess }: SignOnProvider, configuration: oidc.Configuration): boolean {
   return (
     offlineAccess !== 'off' &&
     configuration.serverMetadata().scopes_supported?.includes(OFFLINE_ACCESS) === true
@@ -62,7 +66,7 @@ function asksForOfflineAccess({ offlineAccess }: Provider, configuration: oidc.C
 
 /** Where to send the browser, and what it has to bring back. */
 export async function beginLogin(
-  provider: Provider,
+  provider: SignOnProvider,
   redirectUri: string,
 ): Promise<{ url: URL; checks: Checks }> {
   const checks = {
@@ -86,7 +90,7 @@ export async function beginLogin(
 }
 
 /** Trades the code for the person. Of the provider's tokens, only one for offline access is kept. */
-export async function finishLogin(provider: Provider, callback: URL, checks: Checks): Promise<Person> {
+export async function finishLogin(provider: SignOnProvider, callback: URL, checks: Checks): Promise<Person> {
   const configuration = await configurationOf(provider);
   try {
     const tokens = await oidc.authorizationCodeGrant(configuration, callback, {
@@ -113,7 +117,7 @@ export async function finishLogin(provider: Provider, callback: URL, checks: Che
  * it cannot say. A new token is handed to `keep` at once, since the old one may be spent.
  */
 export async function refreshPerson(
-  provider: Provider,
+  provider: SignOnProvider,
   subject: string,
   refreshToken: string,
   keep: (refreshToken: string) => Promise<unknown>,

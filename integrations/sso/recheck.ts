@@ -6,7 +6,7 @@ import type { Services } from '../../core/gate/services';
 import { postMessage } from '../../core/inbox/post';
 import type { Db } from '../../core/store/db';
 import { reconfirm } from './accounts';
-import { loadProvider, noteFailure, type Provider } from './settings';
+import { loadProvider, noteFailure, type SignOnProvider } from './settings';
 
 const CHECK_EVERY = '15 minutes';
 const CHECKS_PER_PASS = 50;
@@ -36,7 +36,7 @@ export async function recheckSignOns(services: Needs): Promise<void> {
 }
 
 /** A provider that is down confirms nobody and removes nobody, so the time limit decides. */
-async function recheck({ db, vault, redact }: Needs, provider: Provider, due: Due): Promise<void> {
+async function recheck({ db, vault, redact }: Needs, provider: SignOnProvider, due: Due): Promise<void> {
   const { userId, subject, refreshToken } = due;
   const { refreshPerson } = await import('./provider.js');
   // The person may log in meanwhile, and that login's token must stay.

@@ -56,7 +56,7 @@ export const signOnInput = z.strictObject({
 type SignOnInput = z.output<typeof signOnInput>;
 
 /** The secret is in the clear. */
-export type Provider = Omit<SignOnInput, 'mappings' | 'clientSecret'> & { clientSecret: string | null };
+export type SignOnProvider = Omit<SignOnInput, 'mappings' | 'clientSecret'> & { clientSecret: string | null };
 
 const providerView = z.object({
   label: z.string(),
@@ -91,15 +91,15 @@ export async function describeSignOn(db: Db): Promise<z.output<typeof signOnView
   return { redirectUri: await publicUrlOf(db, CALLBACK_PATH), provider: provider ?? null };
 }
 
-export async function loadProvider(db: Db, vault: Vault): Promise<Provider | undefined> {
-  const row = await db.first<Omit<Provider, 'clientSecret'> & { clientSecret: Buffer | null }>`
+export async function loadProvider(db: Db, vault: Vault): Promise<SignOnProvider | undefined> {
+  const row = await db.first<Omit<SignOnProvider, 'clientSecret'> & { clientSecret: Buffer | null }>`
     select label, issuer, client_id, client_secret, scopes, groups_claim, session_hours, confirm_hours, offline_access
     from sign_on_provider`;
   return row && { ...row, clientSecret: row.clientSecret && vault.open<string>(row.clientSecret) };
 }
 
 /** A stored secret only ever goes to the issuer that it was entered for. */
-export async function withSecret(db: Db, vault: Vault, input: SignOnInput): Promise<Provider> {
+export async function withSecret(db: Db, vault: Vault, input: SignOnInput): Promise<SignOnProvider> {
   if (input.clientSecret !== undefined) return { ...input, clientSecret: input.clientSecret };
   const stored = await loadProvider(db, vault);
   if (stored?.clientSecret && stored.issuer !== input.issuer) {
@@ -111,7 +111,7 @@ export async function withSecret(db: Db, vault: Vault, input: SignOnInput): Prom
 export function saveProvider(
   db: Db,
   vault: Vault,
-  provider: Provider,
+  provider: SignOnProvider,
   mappings: SignOnInput['mappings'],
 ): Promise<void> {
   const { label, issuer, clientId, clientSecret, scopes, groupsClaim, sessionHours } = provider;
@@ -152,7 +152,7 @@ export async function noteFailure(db: Db, reason: string): Promise<void> {
 }
 
 /** Until when a person who is confirmed now may act. A session never ends early because of it. */
-export function confirmedUntil({ confirmHours, sessionHours }: Provider): Sql {
+export function confirmedUntil({ confirmHours, sessionHours }: SignOnProvider): Sql {
   return sql`now() + make_interval(hours => ${Math.max(confirmHours, sessionHours)})`;
 }
 

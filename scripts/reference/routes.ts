@@ -1,6 +1,6 @@
 import { consoleRoutes } from '../../api/console';
 import { monitoringRoutes } from '../../api/monitoring';
-import type { Endpoint } from '../../api/openapi';
+import type { OpenApiEndpoint } from '../../api/openapi';
 import { createRoutes, loadModules } from '../../api/routes';
 import type { Services } from '../../core/gate/services';
 import { createRegistry } from '../../skills';
@@ -14,9 +14,9 @@ export function routesPage(): string {
   const sorted = endpoints.toSorted((a, b) => a.route.path.localeCompare(b.route.path, 'en'));
 
   // A function's description is in functions.md.
-  const describe = ({ name, description }: Endpoint): string =>
+  const describe = ({ name, description }: OpenApiEndpoint): string =>
     registry.find(name)?.description === description ? `The function ${code(name)}` : prose(description);
-  const toRow = (endpoint: Endpoint): string[] => [
+  const toRow = (endpoint: OpenApiEndpoint): string[] => [
     code(`${endpoint.route.method} ${endpoint.route.path}`),
     endpoint.right,
     inputOf(endpoint),
@@ -33,7 +33,7 @@ export function routesPage(): string {
   );
 }
 
-function inputOf({ input, route }: Endpoint): string {
+function inputOf({ input, route }: OpenApiEndpoint): string {
   const inPath = route.path.match(/(?<=:)\w+/g) ?? [];
   return input ? fieldsOf(input, inPath) : '';
 }

@@ -14,13 +14,13 @@ import {
 } from '../../core/gate/approval-views';
 import { ledgerFilter, listLedger } from '../../core/gate/ledger';
 import { defineFunction, type Skill } from '../../core/gate/operation';
+import { activityRead, LIMIT, OWN_RUNS } from './common';
 import { findRuns, getRunDetails, quotable } from './runs';
 import { getProviderStats, getSessionInfo } from './session';
-import { LIMIT, OWN_RUNS, reading } from './terms';
 
 const findObservations = defineFunction({
-  ...reading,
-  hearsay: true,
+  ...activityRead,
+  notEvidence: true,
   name: 'find-observations',
   description: 'List what operators have found, newest first.',
   input: observationFilter
@@ -39,15 +39,15 @@ const findObservations = defineFunction({
 });
 
 const getObservationDetails = defineFunction({
-  ...reading,
-  hearsay: true,
+  ...activityRead,
+  notEvidence: true,
   name: 'get-observation-details',
   description: "An observation's text, what it cites, its history, and who reviewed it.",
   input: byId,
   handler: ({ db, actor }, { id }) => getObservation(db, actor, id),
 });
 
-function approvalInBrief(approval: ApprovalView): object {
+function summariseApproval(approval: ApprovalView): object {
   const { id, state, runId, requester, decider, decisionReason, ticket, createdAt } = approval;
   return {
     id,
@@ -65,20 +65,20 @@ function approvalInBrief(approval: ApprovalView): object {
 }
 
 const findApprovals = defineFunction({
-  ...reading,
+  ...activityRead,
   offeredTo: OWN_RUNS,
   name: 'find-approvals',
   description: 'List the approvals that the user asked for or could give, newest first.',
   input: approvalFilter.omit({ limit: true }),
   async handler({ db, actor }, filter) {
     const { items, next } = await listApprovals(db, actor, { ...filter, limit: LIMIT });
-    return { items: items.map(approvalInBrief), next };
+    return { items: items.map(summariseApproval), next };
   },
 });
 
 const getApprovalDetails = defineFunction({
-  ...reading,
-  hearsay: true,
+  ...activityRead,
+  notEvidence: true,
   offeredTo: OWN_RUNS,
   name: 'get-approval-details',
   description: 'The exact call that an approval covers, why it was asked for, and its warnings.',
@@ -86,12 +86,12 @@ const getApprovalDetails = defineFunction({
   async handler({ db, actor }, { id }) {
     const { evidence: _, ...approval } = await getApproval(db, actor, id);
     const mayQuote = await db.first`select from runs where id = ${approval.runId} and ${quotable(actor)}`;
-    return mayQuote ? approval : { ...approvalInBrief(approval), command: approval.command };
+    return mayQuote ? approval : { ...summariseApproval(approval), command: approval.command };
   },
 });
 
 const findSentChanges = defineFunction({
-  ...reading,
+  ...activityRead,
   name: 'find-sent-changes',
   description: 'List the changes that Nocturne has sent, with their outcomes, newest first.',
   input: ledgerFilter.omit({ limit: true, nodeId: true }).extend({ node: objectRef.optional() }),

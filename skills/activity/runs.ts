@@ -1,20 +1,20 @@
 import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
 import { listSteps, type RunSummary, runFilter, runVisibleTo, selectRuns } from '../../core/agent/run-views';
-import { found } from '../../core/common/errors';
+import { requireFound } from '../../core/common/errors';
 import { byId } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
-import { seesAll } from '../../core/estate/sight';
+import { canReadScope } from '../../core/estate/read-scope';
 import { defineFunction } from '../../core/gate/operation';
 import { newestFirst, toPage } from '../../core/store/page';
 import { allOf, type Sql, sql } from '../../core/store/sql';
-import { LIMIT, reading } from './terms';
+import { activityRead, LIMIT } from './common';
 
 const CALLS_SHOWN = 40;
 
 /** What is read here enters another transcript, which is guarded only by what its user can see today. */
 export function quotable(actor: Actor): Sql {
-  return seesAll(actor, sql`runs.sight`);
+  return canReadScope(actor, sql`runs.sight`);
 }
 
 /** That transcript may also be open to approvers, so not even an admin's run reads a chat. */
@@ -22,7 +22,7 @@ function readable(actor: Actor): Sql {
   return allOf(sql`runs.kind in ('task', 'operator')`, runVisibleTo(actor), quotable(actor));
 }
 
-function inBrief(run: RunSummary, length: number): object {
+function summariseRun(run: RunSummary, length: number): object {
   const { id, kind, subjectId, user, state, failure, assessment, createdAt, endedAt } = run;
   const explanation = run.explanation && shorten(run.explanation, length);
   const dryRun = run.dryRun || undefined;
@@ -30,8 +30,8 @@ function inBrief(run: RunSummary, length: number): object {
 }
 
 export const findRuns = defineFunction({
-  ...reading,
-  hearsay: true,
+  ...activityRead,
+  notEvidence: true,
   name: 'find-runs',
   description: "List tasks' and operators' runs with their conclusions, newest first.",
   input: runFilter.pick({ state: true, after: true }).extend({
@@ -51,23 +51,23 @@ export const findRuns = defineFunction({
     );
     const rows = await selectRuns(db, sql`${condition} ${newestFirst(sql`runs.id`, page)}`);
     const { items, next } = toPage(rows, page);
-    return { items: items.map((run) => inBrief(run, 200)), next };
+    return { items: items.map((run) => summariseRun(run, 200)), next };
   },
 });
 
 export const getRunDetails = defineFunction({
-  ...reading,
-  hearsay: true,
+  ...activityRead,
+  notEvidence: true,
   name: 'get-run-details',
   description: "A task's or operator's run: what it was asked, its latest calls, and its conclusion.",
   input: byId,
   async handler({ db, actor }, { id }) {
     const [row] = await selectRuns(db, sql`runs.id = ${id} and ${readable(actor)}`);
-    const run = found(row, `Run ${id} of a task or an operator`);
+    const run = requireFound(row, `Run ${id} of a task or an operator`);
     const steps = await listSteps(db, id);
     const calls = steps.flatMap((step) => step.calls);
     return {
-      ...inBrief(run, 3000),
+      ...summariseRun(run, 3000),
       suspect: run.suspect,
       prompt: shorten(steps[0]?.text ?? '', 1000),
       callCount: calls.length,

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { loadRun, type Run } from '../../core/agent/runs';
-import { found } from '../../core/common/errors';
+import { requireFound } from '../../core/common/errors';
 import { reportUsage, usageFilter } from '../../core/control/agents/usage';
 import { defineFunction } from '../../core/gate/operation';
-import { OWN_RUNS, reading } from './terms';
+import { activityRead, OWN_RUNS } from './common';
 
-function fateOfChanges({ onWrite, dryRun, permission }: Run): string {
+function changeOutcomes({ onWrite, dryRun, permission }: Run): string {
   if (onWrite === 'refuse') return 'refused';
   if (dryRun) return 'not made, as this is a dry run';
   if (onWrite === 'propose') return 'proposed to a person, and not waited for';
@@ -13,14 +13,14 @@ function fateOfChanges({ onWrite, dryRun, permission }: Run): string {
 }
 
 export const getSessionInfo = defineFunction({
-  ...reading,
-  hearsay: true,
+  ...activityRead,
+  notEvidence: true,
   name: 'get-session-info',
   description: "This run's kind, user, rights and limits, the time, and Nocturne's version.",
   input: z.object({}),
   offeredTo: OWN_RUNS,
   async handler({ db, actor, call }) {
-    const run = await loadRun(db, found(call, 'The run').runId);
+    const run = await loadRun(db, requireFound(call, 'The run').runId);
     const { iterations, seconds, tokens } = run.limits;
     return {
       runId: run.id,
@@ -28,7 +28,7 @@ export const getSessionInfo = defineFunction({
       interactive: run.kind === 'chat' && run.ancestors.length === 0,
       user: actor.name,
       rights: actor.rights,
-      changes: fateOfChanges(run),
+      changes: changeOutcomes(run),
       limits: { iterations, seconds, tokens },
       time: new Date(),
       version: (require('../../../package.json') as { version: string }).version,
@@ -37,8 +37,8 @@ export const getSessionInfo = defineFunction({
 });
 
 export const getProviderStats = defineFunction({
-  ...reading,
-  hearsay: true,
+  ...activityRead,
+  notEvidence: true,
   name: 'get-ai-provider-stats',
   description: 'The model providers, with requests and tokens by model, agent and day.',
   input: usageFilter.omit({ agentId: true }),

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { delegate } from '../../core/agent/delegation';
 import { loadRun } from '../../core/agent/runs';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
 import { type Agent, loadAgent, usableAgent } from '../../core/control/agents/agents';
-import { termsOf } from '../../core/control/agents/terms';
+import { agentRunSettings } from '../../core/control/agents/run-settings';
 import { listAgents } from '../../core/control/agents/views';
 import { type AssistantFunction, type CallContext, defineFunction } from '../../core/gate/operation';
 
@@ -15,7 +15,7 @@ const agentList = defineFunction({
   input: z.object({ after: id.optional() }),
   right: 'use-assistant',
   effect: 'read',
-  hearsay: true,
+  notEvidence: true,
   offeredTo: ['task', 'chat'],
   async handler({ db, actor }, { after }) {
     const { items, next } = await listAgents(db, actor, { enabled: true, limit: 50, after });
@@ -30,7 +30,7 @@ const agentList = defineFunction({
 });
 
 async function delegateFor({ db, actor, call }: CallContext, agentId: number): Promise<Agent> {
-  const { id: callId, runId } = found(call, 'The run');
+  const { id: callId, runId } = requireFound(call, 'The run');
   // The call comes here again for its child's answer, which counts even if the agent has gone since.
   if (await db.first`select from runs where parent_call_id = ${callId}`) return loadAgent(db, agentId);
 
@@ -53,7 +53,7 @@ const delegateToAgent = defineFunction({
   offeredTo: ['task', 'chat'],
   async handler(context, { agentId, task }) {
     const agent = await delegateFor(context, agentId);
-    return delegate(context, { task, ...(await termsOf(context.db, agent, 'background')) });
+    return delegate(context, { task, ...(await agentRunSettings(context.db, agent, 'background')) });
   },
 });
 

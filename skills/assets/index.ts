@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { attribute, listAttributes } from '../../core/assets/attributes';
 import { assetDetails, getAsset } from '../../core/assets/autofill';
-import { assetChange, changeFilter, listChanges } from '../../core/assets/change-log';
+import { assetChange, assetChangeFilter, listAssetChanges } from '../../core/assets/change-log';
 import { assetFilter, assetRow, listAssets } from '../../core/assets/views';
 import { byId } from '../../core/common/schemas';
 import { defineFunction, type Skill } from '../../core/gate/operation';
@@ -35,7 +35,7 @@ const readingFunctions = [
     route: { method: 'GET', path: '/v1/asset-attributes' },
     right: 'signed-in',
     effect: 'read',
-    hearsay: true,
+    notEvidence: true,
     input: z.object({}),
     output: pageOf(attribute),
     handler: async ({ db }) => ({ items: await listAttributes(db), next: null }),
@@ -46,9 +46,9 @@ const readingFunctions = [
     route: { method: 'GET', path: '/v1/asset-changes' },
     right: 'signed-in',
     effect: 'read',
-    input: changeFilter,
+    input: assetChangeFilter,
     output: pageOf(assetChange),
-    handler: ({ db, actor }, filter) => listChanges(db, actor, filter),
+    handler: ({ db, actor }, filter) => listAssetChanges(db, actor, filter),
   }),
 ];
 

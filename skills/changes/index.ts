@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { analyseChange, analysis } from '../../core/changes/analysis';
 import { createChange, replaceDraft } from '../../core/changes/drafts';
 import { exportChange } from '../../core/changes/markdown';
-import { draft } from '../../core/changes/plan';
+import { changeDraft } from '../../core/changes/plan';
 import { SUBMIT } from '../../core/changes/records';
 import { assessChange } from '../../core/changes/submission';
 import {
@@ -14,7 +14,7 @@ import {
   listChanges,
   nodeRecord,
 } from '../../core/changes/views';
-import { found } from '../../core/common/errors';
+import { requireFound } from '../../core/common/errors';
 import { byId, id } from '../../core/common/schemas';
 import { startChange } from '../../core/control/tasks/changes';
 import { defineFunction, type Skill } from '../../core/gate/operation';
@@ -25,7 +25,7 @@ const right = 'use-assistant';
 const create = defineFunction({
   name: 'create-change',
   description: 'Draft a change. Nothing is sent until it is submitted and approved.',
-  input: draft,
+  input: changeDraft,
   output: byId,
   right,
   effect: 'note',
@@ -36,7 +36,7 @@ const create = defineFunction({
 const update = defineFunction({
   name: 'update-change',
   description: 'Replace the whole plan of a draft of your own.',
-  input: draft.extend({ id }),
+  input: changeDraft.extend({ id }),
   output: byId,
   right,
   effect: 'note',
@@ -78,7 +78,10 @@ const getNode = defineFunction({
   effect: 'read',
   route: { method: 'GET', path: '/v1/changes/:id/nodes/:nodeId' },
   handler: async (context, { id, nodeId }) =>
-    found((await getNodeRecords(context, id, nodeId))[0], `A record of node ${nodeId} in change ${id}`),
+    requireFound(
+      (await getNodeRecords(context, id, nodeId))[0],
+      `A record of node ${nodeId} in change ${id}`,
+    ),
 });
 
 const analyse = defineFunction({

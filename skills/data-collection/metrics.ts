@@ -5,7 +5,7 @@ import { findNode, objectRef } from '../../core/estate/objects';
 import { type Assessment, defineFunction } from '../../core/gate/operation';
 import { checkDefinition, DEFAULTS, metricChanges, newMetric } from '../../core/metrics/definition';
 import { checkChanges, createMetric, deleteMetric, editMetric } from '../../core/metrics/edit';
-import { history, historyRequest, readHistory } from '../../core/metrics/history';
+import { history, historyRequest, readMetricHistory } from '../../core/metrics/history';
 import { findMetric, listMetrics, metricDetails, metricFilter, metricRow } from '../../core/metrics/views';
 import { pageOf } from '../../core/store/page';
 
@@ -44,7 +44,7 @@ export const metricFunctions = [
     effect: 'read',
     input: historyRequest,
     output: history,
-    handler: ({ db, actor }, request) => readHistory(db, actor, request),
+    handler: ({ db, actor }, request) => readMetricHistory(db, actor, request),
   }),
   defineFunction({
     name: 'create-metric',

@@ -1,5 +1,5 @@
 import { byId, id } from '../../core/common/schemas';
-import { byObject, findObject, within } from '../../core/estate/objects';
+import { byObject, findObject, inSubtree } from '../../core/estate/objects';
 import { type Assessment, type Context, defineFunction } from '../../core/gate/operation';
 import {
   addThreshold,
@@ -53,7 +53,7 @@ export const thresholdFunctions = [
     input: pageRequest.extend(byObject.shape),
     output: pageOf(thresholdRow),
     handler: async ({ db, actor }, { object, ...page }) =>
-      listThresholds(db, actor, within((await findObject(db, actor, object)).id), page),
+      listThresholds(db, actor, inSubtree((await findObject(db, actor, object)).id), page),
   }),
   defineFunction({
     name: 'add-threshold',

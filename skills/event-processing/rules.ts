@@ -21,10 +21,10 @@ import {
 } from '../../core/control/events/rules';
 import { type AssistantFunction, defineFunction } from '../../core/gate/operation';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { reads, writes } from './terms';
+import { adminRead, adminWrite } from './common';
 
-function changesRule(verb: string): ReturnType<typeof writes<{ id: number }>> {
-  return writes(async ({ id }, db) => `${verb} the event rule "${(await getRule(db, id)).name}"`);
+function changesRule(verb: string): ReturnType<typeof adminWrite<{ id: number }>> {
+  return adminWrite(async ({ id }, db) => `${verb} the event rule "${(await getRule(db, id)).name}"`);
 }
 
 function switchRule(verb: 'enable' | 'disable'): AssistantFunction {
@@ -42,7 +42,7 @@ function switchRule(verb: 'enable' | 'disable'): AssistantFunction {
 
 export const ruleFunctions: AssistantFunction[] = [
   defineFunction({
-    ...reads,
+    ...adminRead,
     name: 'get-event-processing-policy',
     description: 'The rules, in order.',
     route: { method: 'GET', path: '/v1/event-rules' },
@@ -57,7 +57,7 @@ export const ruleFunctions: AssistantFunction[] = [
     },
   }),
   defineFunction({
-    ...writes<{ name: string }>(({ name }) => `Adds the event rule "${name}"`),
+    ...adminWrite<{ name: string }>(({ name }) => `Adds the event rule "${name}"`),
     name: 'create-epp-rule',
     description:
       'Add a rule, at the end unless a position is given. Conditions that are left out match everything.',
@@ -95,7 +95,7 @@ export const ruleFunctions: AssistantFunction[] = [
     handler: ({ db }, input) => moveRule(db, input.id, input.position),
   }),
   defineFunction({
-    ...reads,
+    ...adminRead,
     name: 'list-rule-firings',
     description: 'When rules fired, on what, and what they did. Newest first.',
     route: { method: 'GET', path: '/v1/rule-firings' },
@@ -104,7 +104,7 @@ export const ruleFunctions: AssistantFunction[] = [
     handler: ({ db }, filter) => listFirings(db, filter),
   }),
   defineFunction({
-    ...reads,
+    ...adminRead,
     name: 'explain-event',
     description:
       'Which rules fired on an event and what they did, and why each other rule does not match it.',

@@ -10,15 +10,15 @@ import {
 } from '../../core/control/events/server-actions';
 import { type AssistantFunction, defineFunction } from '../../core/gate/operation';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { reads, writes } from './terms';
+import { adminRead, adminWrite } from './common';
 
-function changesAction(verb: string): ReturnType<typeof writes<{ id: number }>> {
-  return writes(async ({ id }, db) => `${verb} the server action "${(await getAction(db, id)).name}"`);
+function changesAction(verb: string): ReturnType<typeof adminWrite<{ id: number }>> {
+  return adminWrite(async ({ id }, db) => `${verb} the server action "${(await getAction(db, id)).name}"`);
 }
 
 export const actionFunctions: AssistantFunction[] = [
   defineFunction({
-    ...reads,
+    ...adminRead,
     name: 'get-event-processing-actions',
     description: 'The server actions that rules can run.',
     route: { method: 'GET', path: '/v1/server-actions' },
@@ -27,7 +27,7 @@ export const actionFunctions: AssistantFunction[] = [
     handler: ({ db }, page) => listActions(db, page),
   }),
   defineFunction({
-    ...reads,
+    ...adminRead,
     name: 'get-event-processing-action',
     description: 'One server action.',
     route: { method: 'GET', path: '/v1/server-actions/:id' },
@@ -36,7 +36,7 @@ export const actionFunctions: AssistantFunction[] = [
     handler: ({ db }, { id }) => getAction(db, id),
   }),
   defineFunction({
-    ...writes<{ name: string }>(({ name }) => `Adds the server action "${name}"`),
+    ...adminWrite<{ name: string }>(({ name }) => `Adds the server action "${name}"`),
     name: 'create-server-action',
     description: 'Define a notification, a script run or an agent run for rules to use.',
     route: { method: 'POST', path: '/v1/server-actions', status: 201 },

@@ -16,17 +16,17 @@ import { findObject } from '../../core/estate/objects';
 import { type AssistantFunction, defineFunction } from '../../core/gate/operation';
 import { pageOf, pageRequest } from '../../core/store/page';
 import { detailRedactor } from '../../integrations/alerts/redact-alerts';
-import { reads, writes } from './terms';
+import { adminRead, adminWrite } from './common';
 
 const byName = z.object({ name: eventName });
 
-function changesTemplate(verb: string): ReturnType<typeof writes<{ name: string }>> {
-  return writes(({ name }) => `${verb} the event template ${name}`);
+function changesTemplate(verb: string): ReturnType<typeof adminWrite<{ name: string }>> {
+  return adminWrite(({ name }) => `${verb} the event template ${name}`);
 }
 
 export const templateFunctions: AssistantFunction[] = [
   defineFunction({
-    ...reads,
+    ...adminRead,
     name: 'list-event-templates',
     description: "The kinds of event: Nocturne's own, then custom ones.",
     route: { method: 'GET', path: '/v1/event-templates' },
@@ -35,7 +35,7 @@ export const templateFunctions: AssistantFunction[] = [
     handler: ({ db }, page) => listTemplates(db, page),
   }),
   defineFunction({
-    ...reads,
+    ...adminRead,
     name: 'get-event-template',
     description: 'One kind of event.',
     route: { method: 'GET', path: '/v1/event-templates/:name' },

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { shellQuoted } from '../../core/common/text';
 import { describeEndpoints } from '../../core/devices';
 import { classify } from '../../core/devices/policy';
 import { findNode, type ObjectRef, objectRef } from '../../core/estate/objects';
 import { isDeclined, RemoteFiles } from '../../core/files/remote';
 import { absolutePath, normalise, rootFor, rootsOf } from '../../core/files/roots';
-import type { CallContext, Context, Sent, Target } from '../../core/gate/operation';
+import type { CallContext, Context, SendResult, Target } from '../../core/gate/operation';
 
 export const filePath = absolutePath.transform(normalise);
 export const place = z.object({ node: objectRef.describe('Name, address or id'), path: filePath });
@@ -39,8 +39,8 @@ export function whySensitive(path: string): string | undefined {
 export function withFiles(
   context: CallContext,
   work: (files: RemoteFiles, claim: () => Promise<void>) => Promise<string>,
-): Promise<Sent> {
-  const target = found(context.assessment.targets?.[0], 'The node');
+): Promise<SendResult> {
+  const target = requireFound(context.assessment.targets?.[0], 'The node');
   return context.send(target, async (claim, signal) => {
     const roots = await rootsOf(context.db, target.id);
     let claimed = false;

@@ -1,6 +1,6 @@
 import { createTwoFilesPatch, OMIT_HEADERS } from 'diff';
 import { z } from 'zod';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
 import { MAX_FILE_BYTES, type RemoteFiles } from '../../core/files/remote';
 import { openVersion, restoreSecrets } from '../../core/files/versions';
@@ -81,7 +81,7 @@ function editing<Input extends z.ZodType<Edit>>(
     async handler(context, input) {
       const { old, next } = await prepare(
         context,
-        found(context.assessment.targets?.[0], 'The node').id,
+        requireFound(context.assessment.targets?.[0], 'The node').id,
         input,
       );
       return change(context, async (files, claim) => {
@@ -136,7 +136,7 @@ function managing<Input extends z.ZodType<z.output<typeof place> & { to?: string
 
 const version = id.describe('From read-file');
 
-export const changing: AssistantFunction[] = [
+export const fileWriteFunctions: AssistantFunction[] = [
   editing(
     {
       name: 'patch-file',

@@ -1,10 +1,10 @@
 import type { Skill } from '../../core/gate/operation';
-import { changing } from './changing';
-import { reading } from './reading';
+import { fileWriteFunctions } from './changing';
+import { fileReadFunctions } from './reading';
 
 export const skill: Skill = {
   name: 'files',
   description: 'Read, search and edit files on Linux nodes, with a diff to approve.',
   folder: __dirname,
-  functions: [...reading, ...changing],
+  functions: [...fileReadFunctions, ...fileWriteFunctions],
 };

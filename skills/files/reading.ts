@@ -2,13 +2,13 @@ import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Stats } from 'ssh2';
 import { z } from 'zod';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { shellQuoted, shorten } from '../../core/common/text';
 import { printsSecret } from '../../core/devices/policy';
 import { findObject, objectRef } from '../../core/estate/objects';
 import { isDeclined, MAX_FILE_BYTES, type RemoteFiles } from '../../core/files/remote';
 import { rootsOf } from '../../core/files/roots';
-import { saveVersion } from '../../core/files/versions';
+import { saveFileVersion } from '../../core/files/versions';
 import {
   type Assessment,
   type AssistantFunction,
@@ -88,7 +88,7 @@ export const folderPage = z.object({ items: z.array(entry), next: z.int().nullab
 
 const terms = { right: 'read-files', remote: true } as const;
 
-export const reading: AssistantFunction[] = [
+export const fileReadFunctions: AssistantFunction[] = [
   defineFunction({
     name: 'list-file-roots',
     description: 'The folders that can be reached on a node.',
@@ -97,7 +97,7 @@ export const reading: AssistantFunction[] = [
     right: 'read-files',
     route: { method: 'GET', path: '/v1/nodes/:node/file-roots' },
     effect: 'read',
-    hearsay: true,
+    notEvidence: true,
     handler: async ({ db, actor }, { node }) => rootsOf(db, (await findObject(db, actor, node)).id),
   }),
   defineFunction({
@@ -125,7 +125,7 @@ export const reading: AssistantFunction[] = [
     route: { method: 'GET', path: '/v1/nodes/:node/file' },
     effect: { assess: assessOpening },
     async handler(context, { path }) {
-      const { id: nodeId } = found(context.assessment.targets?.[0], 'The node');
+      const { id: nodeId } = requireFound(context.assessment.targets?.[0], 'The node');
       let version = 0;
       const { text } = await withFiles(context, async (files) => {
         const real = await locateToOpen(context, files, path);
@@ -137,7 +137,7 @@ export const reading: AssistantFunction[] = [
           );
         }
         const whole = await files.readText(real);
-        version = await saveVersion(context, nodeId, path, whole);
+        version = await saveFileVersion(context, nodeId, path, whole);
         return whole;
       });
       return `Version ${version}\n${text}`;
@@ -153,7 +153,7 @@ export const reading: AssistantFunction[] = [
     handler: (context, { path }) =>
       lookAt(context, async (files) => {
         const real = await locateToOpen(context, files, path);
-        const stats = found(await files.stat(real), path);
+        const stats = requireFound(await files.stat(real), path);
         const facts = { ...describe(real, stats), uid: stats.uid, gid: stats.gid };
         if (!stats.isFile()) return facts;
         const [md5, sha256] = [createHash('md5'), createHash('sha256')];

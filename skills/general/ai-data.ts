@@ -15,7 +15,7 @@ import {
   memoryView,
   saveMemory,
 } from '../../core/knowledge/memories';
-import { noteReading } from '../../core/knowledge/trust';
+import { recordSourcesRead } from '../../core/knowledge/trust';
 
 const entry = byObject.extend({ key: memoryKey.shape.key });
 const aiData = memoryView.pick({ value: true, author: true, updatedAt: true });
@@ -36,12 +36,12 @@ export const aiDataFunctions: AssistantFunction[] = [
     route: { method: 'GET', path: '/v1/objects/:object/ai-data' },
     right: 'signed-in',
     effect: 'read',
-    hearsay: true,
+    notEvidence: true,
     input: byObject,
     output: z.object({ keys: z.array(z.string()) }),
     async handler(context, { object }) {
       const memories = await memoriesOn(context, object);
-      await noteReading(context, 'Memory', memories);
+      await recordSourcesRead(context, 'Memory', memories);
       return { keys: memories.map(({ key }) => key) };
     },
   }),
@@ -51,12 +51,12 @@ export const aiDataFunctions: AssistantFunction[] = [
     route: { method: 'GET', path: '/v1/objects/:object/ai-data/:key' },
     right: 'signed-in',
     effect: 'read',
-    hearsay: true,
+    notEvidence: true,
     input: entry,
     output: aiData,
     async handler(context, input) {
       const memory = await findMemory(context, input);
-      await noteReading(context, 'Memory', [memory]);
+      await recordSourcesRead(context, 'Memory', [memory]);
       return aiData.parse(memory);
     },
   }),

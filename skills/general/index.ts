@@ -10,7 +10,7 @@ import {
 import { byObject, findNode } from '../../core/estate/objects';
 import {
   countEstate,
-  estateFigures,
+  estateCounts,
   explainStatus,
   operationalStatus,
   overview,
@@ -100,7 +100,7 @@ export const functions: AssistantFunction[] = [
     right: 'signed-in',
     effect: 'read',
     input: z.object({}),
-    output: estateFigures.extend({ processUptimeSeconds: z.int() }),
+    output: estateCounts.extend({ processUptimeSeconds: z.int() }),
     handler: async ({ db, actor }) => ({
       ...(await countEstate(db, actor)),
       processUptimeSeconds: Math.round(process.uptime()),

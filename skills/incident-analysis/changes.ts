@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { byId, id } from '../../core/common/schemas';
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import { byObject, type EstateObject, findObject, ROOT_ID } from '../../core/estate/objects';
 import {
   type Assessment,
@@ -47,7 +47,7 @@ async function linkTo(
   return assessment;
 }
 
-export const changes: AssistantFunction[] = [
+export const incidentEditFunctions: AssistantFunction[] = [
   defineFunction({
     name: 'create-incident',
     description: 'Open an incident on an object.',
@@ -77,7 +77,7 @@ export const changes: AssistantFunction[] = [
       async assess({ db, actor }, input) {
         const [worst] = await findAlarms(db, actor, input.alarmIds);
         const object = await findObject(db, actor, worst.objectId ?? ROOT_ID);
-        return writeTo(object, `Opens an incident with ${counted(input.alarmIds.length, 'alarm')}`);
+        return writeTo(object, `Opens an incident with ${pluralize(input.alarmIds.length, 'alarm')}`);
       },
     },
     handler: async ({ db, actor, redact }, input) =>
@@ -111,7 +111,7 @@ export const changes: AssistantFunction[] = [
     output: byId,
     effect: {
       assess: (context, input) =>
-        linkTo(context, input.id, input.alarmIds, counted(input.alarmIds.length, 'alarm')),
+        linkTo(context, input.id, input.alarmIds, pluralize(input.alarmIds.length, 'alarm')),
     },
     async handler({ db, actor }, input) {
       await linkAlarms(db, actor, input.id, input.alarmIds);

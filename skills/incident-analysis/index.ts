@@ -20,7 +20,7 @@ import {
   listIncidents,
 } from '../../core/incidents/views';
 import { pageOf } from '../../core/store/page';
-import { changes } from './changes';
+import { incidentEditFunctions } from './changes';
 
 const reads = { right: 'signed-in', effect: 'read' } as const;
 
@@ -83,6 +83,6 @@ export const skill: Skill = {
       output: z.object({ candidates: z.array(candidate) }),
       handler: async ({ db, actor }, { id }) => ({ candidates: await suggestAssignees(db, actor, id) }),
     }),
-    ...changes,
+    ...incidentEditFunctions,
   ],
 };

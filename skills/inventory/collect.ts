@@ -5,12 +5,12 @@ import { shorten } from '../../core/common/text';
 import { commandRules } from '../../core/devices/command-rules';
 import { objectRef } from '../../core/estate/objects';
 import type { Assessment, CallContext, Context, Target } from '../../core/gate/operation';
-import type { Part } from '../../core/inventory/part';
+import type { InventoryPart } from '../../core/inventory/part';
 import { nodesWithSnmp } from '../../core/snmp';
 import { readSetting } from '../../core/store/settings';
 import { selectFleet, selection } from '../ssh/fleet';
 import { commandSender } from '../ssh/sending';
-import { type Collector, MAX_BYTES, sourcesOf } from './sources';
+import { type Collector, MAX_OUTPUT_BYTES, sourcesOf } from './sources';
 
 const CONCURRENT_NODES = 16;
 
@@ -47,14 +47,14 @@ interface Outcome {
 /** Reads each part from each of the call's targets. A part that cannot be read whole stays as it was. */
 export async function collect(
   context: CallContext,
-  parts: Part[],
+  parts: InventoryPart[],
 ): Promise<z.output<typeof collectionReport>> {
   const { db, assessment } = context;
   const { targets = [] } = assessment;
   const ids = targets.map(({ id }) => id);
   const collector = {
     context,
-    send: await commandSender(context, { maxBytes: MAX_BYTES }),
+    send: await commandSender(context, { maxBytes: MAX_OUTPUT_BYTES }),
     rules: await readSetting(db, commandRules),
     withSnmp: new Set(await nodesWithSnmp(db, ids)),
   };
@@ -75,7 +75,7 @@ export async function collect(
   };
 }
 
-async function collectNode(collector: Collector, target: Target, parts: Part[]): Promise<Outcome> {
+async function collectNode(collector: Collector, target: Target, parts: InventoryPart[]): Promise<Outcome> {
   const { context } = collector;
   const sources = sourcesOf(collector, target);
   const outcome: Outcome = { node: target.name, stored: 0, problems: [] };
@@ -98,7 +98,7 @@ async function collectNode(collector: Collector, target: Target, parts: Part[]):
   return outcome;
 }
 
-function save({ db, vault }: Context, nodeId: number, part: Part, rows: unknown[]): Promise<void> {
+function save({ db, vault }: Context, nodeId: number, part: InventoryPart, rows: unknown[]): Promise<void> {
   return db.transaction(async (tx) => {
     await tx.serialize(`collect ${nodeId}`);
     await part.store(tx, nodeId, rows, vault);
@@ -108,7 +108,12 @@ function save({ db, vault }: Context, nodeId: number, part: Part, rows: unknown[
   });
 }
 
-async function noteProblem({ db }: Context, nodeId: number, part: Part, reasons: string[]): Promise<string> {
+async function noteProblem(
+  { db }: Context,
+  nodeId: number,
+  part: InventoryPart,
+  reasons: string[],
+): Promise<string> {
   const problem = reasons.join('; ');
   await db.run`
     insert into collections (node_id, part, problem) select id, ${part.name}, ${problem} from objects where id = ${nodeId}

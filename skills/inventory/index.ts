@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { findNode } from '../../core/estate/objects';
 import { type AssistantFunction, defineFunction, type Skill } from '../../core/gate/operation';
-import { factsOf, nodeFacts } from '../../core/inventory/facts';
+import { loadNodeFacts, nodeFacts } from '../../core/inventory/facts';
 import { hardware } from '../../core/inventory/hardware';
 import { interfaces } from '../../core/inventory/interfaces';
 import { software } from '../../core/inventory/software';
@@ -67,7 +67,7 @@ export const skill: Skill = {
       output: nodeFacts.extend(freshness.shape),
       async handler({ db, actor }, { node }) {
         const { id } = await findNode(db, actor, node);
-        return { ...(await factsOf(db, id)), ...(await freshnessOf(db, id, [system.name])) };
+        return { ...(await loadNodeFacts(db, id)), ...(await freshnessOf(db, id, [system.name])) };
       },
     }),
     listing(

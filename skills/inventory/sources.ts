@@ -1,15 +1,15 @@
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import { type CommandRule, classify } from '../../core/devices/policy';
 import { TRUNCATED } from '../../core/gate/commands';
-import type { CallContext, Sent, Target } from '../../core/gate/operation';
-import type { Part, Reading, Walker } from '../../core/inventory/part';
+import type { CallContext, SendResult, Target } from '../../core/gate/operation';
+import type { CommandReader, InventoryPart, Walker } from '../../core/inventory/part';
 import { snmpWalk } from '../../core/snmp';
 
-export const MAX_BYTES = 8 * 2 ** 20;
+export const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
 
 export interface Collector {
   context: CallContext;
-  send(target: Target, command: string): Promise<Sent>;
+  send(target: Target, command: string): Promise<SendResult>;
   rules: CommandRule[];
   withSnmp: Set<number>;
 }
@@ -18,25 +18,28 @@ export interface Collector {
 export function sourcesOf(
   collector: Collector,
   target: Target,
-): (part: Part) => (() => Promise<unknown[]>)[] {
+): (part: InventoryPart) => (() => Promise<unknown[]>)[] {
   const { context, rules, withSnmp } = collector;
   const send = givingUp((command: string) => collector.send(target, command));
   const walk = givingUp(walkerOf(context, target));
 
-  async function byCommand(part: Part, { command, parse }: Reading<unknown>): Promise<unknown[]> {
+  async function byCommand(
+    part: InventoryPart,
+    { command, parse }: CommandReader<unknown>,
+  ): Promise<unknown[]> {
     if (classify(target.platform ?? null, command, rules).class !== 'read-only') {
       throw new Error(`The command rules do not let \`${command}\` run unasked`);
     }
     const { ok, text } = await send(command);
-    if (!ok) throw new Error(`${part.name}: ${lastWords(text)}`);
+    if (!ok) throw new Error(`${part.name}: ${outputTail(text)}`);
     if (text.includes(TRUNCATED))
-      throw new Error(`${part.name}: the output passed the size limit of ${MAX_BYTES / 2 ** 20} MiB`);
+      throw new Error(`${part.name}: the output passed the size limit of ${MAX_OUTPUT_BYTES / 2 ** 20} MiB`);
     const rows = parse(text);
     if (rows.length > 0 || part.saysNone?.(text)) return rows;
     throw new Error(`${part.name}: the output of \`${command}\` was not understood`);
   }
 
-  async function bySnmp(part: Part): Promise<unknown[]> {
+  async function bySnmp(part: InventoryPart): Promise<unknown[]> {
     const rows = await part.snmp?.(walk);
     // An empty table looks the same as one that the agent lacks, or hides from this login.
     if (!rows?.length) throw new Error(`${part.name}: SNMP gave nothing`);
@@ -53,7 +56,7 @@ export function sourcesOf(
 }
 
 /** The device's complaint, without the line that only points at the fault. */
-function lastWords(text: string): string {
+function outputTail(text: string): string {
   return text
     .split('\n')
     .filter((line) => /\w/.test(line))
@@ -79,7 +82,8 @@ function walkerOf(context: CallContext, target: Target): Walker {
     const table: Awaited<ReturnType<Walker>> = new Map();
     await context.send(target, async (_, signal) => {
       const { values, truncated } = await snmpWalk(context, target.id, root, signal);
-      if (truncated) throw new Error(`The SNMP table ${root} has more than ${counted(values.length, 'row')}`);
+      if (truncated)
+        throw new Error(`The SNMP table ${root} has more than ${pluralize(values.length, 'row')}`);
       for (const value of values) table.set(value.oid.slice(root.length + 1), value);
       return { ok: true, text: '' };
     });

@@ -19,8 +19,8 @@ import {
   memoryView,
   saveMemory,
 } from '../../core/knowledge/memories';
-import { searchDocuments, searchHit, searchRequest } from '../../core/knowledge/search';
-import { noteReading } from '../../core/knowledge/trust';
+import { documentSearchRequest, searchDocuments, searchHit } from '../../core/knowledge/search';
+import { recordSourcesRead } from '../../core/knowledge/trust';
 import { pageOf } from '../../core/store/page';
 import { noteOnObject } from '../general/ai-data';
 
@@ -33,12 +33,12 @@ const documents = [
     route: { method: 'GET', path: '/v1/documents/search' },
     right,
     effect: 'read',
-    hearsay: true,
-    input: searchRequest,
+    notEvidence: true,
+    input: documentSearchRequest,
     output: pageOf(searchHit),
     async handler(context, request) {
       const items = await searchDocuments(context.db, context.actor, request);
-      await noteReading(context, 'Document', items);
+      await recordSourcesRead(context, 'Document', items);
       return { items, next: null };
     },
   }),
@@ -48,12 +48,12 @@ const documents = [
     route: { method: 'GET', path: '/v1/documents' },
     right,
     effect: 'read',
-    hearsay: true,
+    notEvidence: true,
     input: documentFilter,
     output: pageOf(documentRow),
     async handler(context, filter) {
       const page = await listDocuments(context.db, context.actor, filter);
-      await noteReading(context, 'Document', page.items);
+      await recordSourcesRead(context, 'Document', page.items);
       return page;
     },
   }),
@@ -63,12 +63,12 @@ const documents = [
     route: { method: 'GET', path: '/v1/documents/:id' },
     right,
     effect: 'read',
-    hearsay: true,
+    notEvidence: true,
     input: readRequest,
     output: documentPage,
     async handler(context, request) {
       const page = await readDocument(context.db, context.actor, request);
-      await noteReading(context, 'Document', [page]);
+      await recordSourcesRead(context, 'Document', [page]);
       return page;
     },
   }),
@@ -89,7 +89,7 @@ const memories = [
     route: { method: 'GET', path: '/v1/memories' },
     right,
     effect: 'read',
-    hearsay: true,
+    notEvidence: true,
     input: memoryFilter,
     output: pageOf(memoryView),
     handler: listMemories,

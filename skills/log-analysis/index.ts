@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { holdsRoot } from '../../core/estate/objects';
 import { type AssistantFunction, defineFunction, type Skill } from '../../core/gate/operation';
 import { correlateLogs, correlationRequest, correlationResult } from '../../core/logs/correlate';
-import { exact } from '../../core/logs/filter';
+import { exactFilters } from '../../core/logs/filter';
 import { type LogName, logName } from '../../core/logs/line';
 import { listListeners } from '../../core/logs/listeners';
 import { analyzePatterns, patternsRequest, patternsResult } from '../../core/logs/patterns';
-import { searchLog, searchRequest, searchResult } from '../../core/logs/search';
+import { logSearchRequest, searchLog, searchResult } from '../../core/logs/search';
 import { measureLogs } from '../../core/logs/segments';
 import { countLines, statisticsRequest, statisticsResult } from '../../core/logs/statistics';
 import { CATALOGUE, COMMON_COLUMNS } from './catalogue';
@@ -22,7 +22,7 @@ function searchOf(
   fields: Record<string, [Column, z.ZodType]>,
 ): AssistantFunction {
   const own = Object.entries(fields);
-  const common = searchRequest.omit({ log: true, host: true, facility: true, app: true, code: true });
+  const common = logSearchRequest.omit({ log: true, host: true, facility: true, app: true, code: true });
   return defineFunction({
     ...reading,
     name: `search-${log}`,
@@ -64,7 +64,7 @@ export const skill: Skill = {
     }),
     defineFunction({
       ...reading,
-      hearsay: true,
+      notEvidence: true,
       name: 'get-log-schema',
       description: 'What the columns of a log mean.',
       route: { method: 'GET', path: '/v1/logs/:log' },
@@ -79,24 +79,26 @@ export const skill: Skill = {
       name: 'search-log',
       description: 'Lines of any log, newest first.',
       route: { method: 'GET', path: '/v1/logs/search' },
-      input: searchRequest,
+      input: logSearchRequest,
       output: searchResult,
       handler: ({ db, actor }, input) => searchLog(db, actor, input),
     }),
     searchOf('syslog', 'Syslog lines', {
-      facility: ['facility', exact.describe('Such as auth or local7')],
-      app: ['app', exact.describe('Such as sshd')],
-      code: ['code', exact.describe('A whole mnemonic, such as LINK-3-UPDOWN')],
+      facility: ['facility', exactFilters.describe('Such as auth or local7')],
+      app: ['app', exactFilters.describe('Such as sshd')],
+      code: ['code', exactFilters.describe('A whole mnemonic, such as LINK-3-UPDOWN')],
     }),
     searchOf('windows-events', 'Windows events', {
-      channel: ['facility', exact.describe('Such as Security')],
-      provider: ['app', exact],
+      channel: ['facility', exactFilters.describe('Such as Security')],
+      provider: ['app', exactFilters],
       eventId: ['code', z.int().min(0).optional()],
     }),
     searchOf('snmp-traps', 'SNMP traps', {
-      trap: ['code', exact.describe('A standard name such as linkDown, or else a whole OID')],
+      trap: ['code', exactFilters.describe('A standard name such as linkDown, or else a whole OID')],
     }),
-    searchOf('events', "Nocturne's own events", { name: ['code', exact.describe('Such as SYS_NODE_DOWN')] }),
+    searchOf('events', "Nocturne's own events", {
+      name: ['code', exactFilters.describe('Such as SYS_NODE_DOWN')],
+    }),
     defineFunction({
       ...reading,
       name: 'get-log-statistics',

@@ -1,5 +1,5 @@
 import { byId } from '../../core/common/schemas';
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import {
   endMaintenance,
   getWindow,
@@ -23,7 +23,7 @@ const start = defineFunction({
   effect: {
     async assess({ db, actor }, { object, minutes }) {
       const { id, name } = await findObject(db, actor, object);
-      const reason = `It suppresses the alarms of ${name} and all below it for ${counted(minutes, 'minute')}.`;
+      const reason = `It suppresses the alarms of ${name} and all below it for ${pluralize(minutes, 'minute')}.`;
       return { effect: 'write', reason, targets: [{ id, name }] };
     },
   },

@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { loadActor } from '../../core/access/load-actor';
 import { objectAllows } from '../../core/access/visibility';
 import { loadRun, type Run } from '../../core/agent/runs';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { nodesMentionedIn } from '../../core/estate/mentions';
 import { findObject, objectRef, ROOT_ID } from '../../core/estate/objects';
-import { seesAll, sightOf } from '../../core/estate/sight';
+import { canReadScope, loadReadScope } from '../../core/estate/read-scope';
 import { type Context, defineFunction } from '../../core/gate/operation';
 import { type NewMessage, postMessage } from '../../core/inbox/post';
 import type { Db } from '../../core/store/db';
@@ -34,7 +34,7 @@ export const createMessage = defineFunction({
   offeredTo: ['task', 'operator'],
   async handler(context, input) {
     const { db, actor, redact, call } = context;
-    const run = await loadRun(db, found(call, 'The run').runId);
+    const run = await loadRun(db, requireFound(call, 'The run').runId);
     await refusePastLimit(db, run.id);
 
     const named = input.object === undefined ? [] : [(await findObject(db, actor, input.object)).id];
@@ -79,11 +79,12 @@ async function operatorAudience(
   namedIds: number[],
 ): Promise<Audience> {
   const objectIds = namedIds.length > 0 ? namedIds : [ROOT_ID];
-  const sight = await sightOf(db, actor.id, runId);
+  const sight = await loadReadScope(db, actor.id, runId);
   const [ownerId] = await db.column<number>`select owner_id from operators where id = ${operatorId}`;
-  const owner = await loadActor(db, found(ownerId, 'The operator'));
+  const owner = await loadActor(db, requireFound(ownerId, 'The operator'));
   const ownerReads =
-    owner && (await db.first`select where ${seesAll(owner, sql`${[...objectIds, ...sight]}::integer[]`)}`);
+    owner &&
+    (await db.first`select where ${canReadScope(owner, sql`${[...objectIds, ...sight]}::integer[]`)}`);
   const responsibleIds = await db.column<number>`
     select distinct principal_id from responsible_users join objects on object_id = any(path)
     where objects.id = any(${subjectIds})`;

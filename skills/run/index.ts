@@ -1,6 +1,6 @@
 import { gatherEvidence } from '../../core/agent/evidence';
 import { FINISH, report } from '../../core/agent/report';
-import { found } from '../../core/common/errors';
+import { requireFound } from '../../core/common/errors';
 import { type AssistantFunction, defineFunction } from '../../core/gate/operation';
 import { questions } from './questions';
 import { readOutput } from './read-output';
@@ -15,7 +15,7 @@ const finishIteration = defineFunction({
   bookkeeping: true,
   offeredTo: ['task', 'operator'],
   async handler({ db, actor, call }, { evidence }) {
-    if (evidence) await gatherEvidence(db, actor, found(call, 'The run').runId, evidence);
+    if (evidence) await gatherEvidence(db, actor, requireFound(call, 'The run').runId, evidence);
     return 'Recorded.';
   },
 });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ASK_CONFIRMATION } from '../../core/agent/report';
-import { ask } from '../../core/control/runs/questions';
+import { askQuestion } from '../../core/control/runs/questions';
 import { type AssistantFunction, defineFunction } from '../../core/gate/operation';
 
 const question = z.string().trim().min(1).max(2000);
@@ -20,7 +20,7 @@ export const questions: AssistantFunction[] = [
       'Ask the user a yes-or-no question and wait. Not for approving a change: just make the call.',
     input: z.object({ question }),
     handler: (context, input) =>
-      ask(context, { type: 'confirmation', text: input.question, options: ['yes', 'no'] }),
+      askQuestion(context, { type: 'confirmation', text: input.question, options: ['yes', 'no'] }),
   }),
   defineFunction({
     ...terms,
@@ -28,7 +28,7 @@ export const questions: AssistantFunction[] = [
     description: 'Ask the user to pick one option, and wait.',
     input: z.object({ question, options: z.array(z.string().trim().min(1).max(200)).min(2).max(20) }),
     handler: (context, input) =>
-      ask(context, { type: 'choice', text: input.question, options: input.options }),
+      askQuestion(context, { type: 'choice', text: input.question, options: input.options }),
   }),
   defineFunction({
     ...terms,
@@ -37,6 +37,6 @@ export const questions: AssistantFunction[] = [
     input: z.object({ question }),
     // In a chat, the reply itself is the way to ask.
     offeredTo: ['task'],
-    handler: (context, input) => ask(context, { type: 'text', text: input.question, options: [] }),
+    handler: (context, input) => askQuestion(context, { type: 'text', text: input.question, options: [] }),
   }),
 ];

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { lineageOf } from '../../core/agent/transcript';
-import { found } from '../../core/common/errors';
+import { requireFound } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
 import { sliceWhole } from '../../core/common/text';
 import { defineFunction } from '../../core/gate/operation';
@@ -25,11 +25,12 @@ export const readOutput = defineFunction({
   right: 'use-assistant',
   effect: 'read',
   bookkeeping: true,
-  handler: ({ db, call }, input): Promise<string> => outputOf(db, found(call, 'The run').runId, input),
+  handler: ({ db, call }, input): Promise<string> =>
+    readCallOutput(db, requireFound(call, 'The run').runId, input),
 });
 
 /** Part of the output of a call in this run, or in one that it continues. */
-export async function outputOf(
+export async function readCallOutput(
   db: Db,
   runId: number,
   { call, offset, search }: { call: number; offset: number; search?: string },
@@ -37,7 +38,7 @@ export async function outputOf(
   const [stored] = await db.column<string>`
     select coalesce(output, result) from calls
     where id = ${call} and status <> 'open' and run_id in (${lineageOf(runId)})`;
-  const output = found(stored, `Call ${call}`);
+  const output = requireFound(stored, `Call ${call}`);
   return search ? matchingLines(output, search, offset) : page(output, offset);
 }
 

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { delegate } from '../../core/agent/delegation';
 import { LOAD_SKILL } from '../../core/agent/report';
 import { loadRun } from '../../core/agent/runs';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { type CallContext, defineFunction, type Skill } from '../../core/gate/operation';
 
 const skillName = z.string().max(64);
@@ -14,7 +14,7 @@ export async function guideOf(skill: Skill): Promise<string> {
 }
 
 async function guideTo({ db, registry, call }: CallContext, name: string): Promise<string> {
-  const { withheld } = await loadRun(db, found(call, 'The run').runId);
+  const { withheld } = await loadRun(db, requireFound(call, 'The run').runId);
   const available = registry.skills.filter((skill) => !withheld.includes(skill.name));
   const skill = available.find((candidate) => candidate.name === name);
   if (skill) return guideOf(skill);

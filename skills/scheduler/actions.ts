@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
 import { usableAgent } from '../../core/control/agents/agents';
@@ -57,7 +57,7 @@ async function workOfModel(
 
 async function requireCallable(context: Context, name: string, input: unknown): Promise<void> {
   const callable = callableFunctions(context.registry, 'task', await readSetting(context.db, disabled));
-  const definition = found(
+  const definition = requireFound(
     callable.find((candidate) => candidate.name === name),
     `The function ${name}`,
   );
@@ -71,7 +71,7 @@ async function requireCallable(context: Context, name: string, input: unknown): 
   }
 }
 
-export function actionOf({ prompt, script, agentId }: Work): Action {
+export function scheduleActionOf({ prompt, script, agentId }: Work): Action {
   if (!script) return { prompt, agentId: agentId ?? undefined };
   return action.parse(script.name === null ? script.input : { script: script.name, input: script.input });
 }

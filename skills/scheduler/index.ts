@@ -3,7 +3,7 @@ import { shorten } from '../../core/common/text';
 import { deleteTask } from '../../core/control/tasks/tasks';
 import { defineFunction, type Skill } from '../../core/gate/operation';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { actionOf, describeAction } from './actions';
+import { describeAction, scheduleActionOf } from './actions';
 import {
   createSchedule,
   getSchedule,
@@ -28,7 +28,7 @@ const create = defineFunction({
   route: { method: 'POST', path: '/v1/schedules', status: 201 },
   effect: {
     async assess(context, input) {
-      const work = describeAction(actionOf(await planSchedule(context, input)));
+      const work = describeAction(scheduleActionOf(await planSchedule(context, input)));
       const when = [input.when, input.timezone].join(' ').trim();
       return {
         effect: 'write',

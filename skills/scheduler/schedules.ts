@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
 import { timezoneName } from '../../core/common/cron';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
 import {
   createTask,
-  lockTaskToSteer,
+  lockTaskToControl,
   setPaused,
   type Task,
   taskInput,
@@ -17,7 +17,7 @@ import type { Db } from '../../core/store/db';
 import { wake } from '../../core/store/outbox';
 import { newestFirst, type Page, type PageRequest, toPage } from '../../core/store/page';
 import { type Sql, sql } from '../../core/store/sql';
-import { action, actionOf, describeAction, type Work, workFor } from './actions';
+import { action, describeAction, scheduleActionOf, type Work, workFor } from './actions';
 import { isCron, parseWhen } from './when';
 
 export const scheduleInput = action.extend({
@@ -66,7 +66,7 @@ async function selectSchedules(db: Db, actor: Actor, condition: Sql): Promise<Sc
     scheduleView.parse({
       ...row,
       when: row.cron ?? row.setFor?.toISOString() ?? null,
-      action: actionOf(row),
+      action: scheduleActionOf(row),
     }),
   );
 }
@@ -77,7 +77,7 @@ export async function listSchedules(db: Db, actor: Actor, page: PageRequest): Pr
 
 export async function getSchedule(db: Db, actor: Actor, scheduleId: number): Promise<ScheduleView> {
   const [schedule] = await selectSchedules(db, actor, sql`tasks.id = ${scheduleId}`);
-  return found(schedule, `Schedule ${scheduleId}`);
+  return requireFound(schedule, `Schedule ${scheduleId}`);
 }
 
 function timingFor(when: ScheduleInput['when'], timezone: string | undefined): Partial<Task> {
@@ -92,7 +92,7 @@ export async function planSchedule(context: Context, input: ScheduleInput): Prom
 export async function createSchedule(context: CallContext, input: ScheduleInput): Promise<ScheduleView> {
   const { db, actor, call } = context;
   const plan = await planSchedule(context, input);
-  const description = input.description || describeAction(actionOf(plan));
+  const description = input.description || describeAction(scheduleActionOf(plan));
   const fields = taskInput.parse({ prompt: plan.prompt, description });
   const task = await createTask(context, { ...fields, trigger: 'scheduled' }, call?.runId);
   await updateTask(db, task.id, plan);
@@ -113,7 +113,7 @@ export async function planChanges(
   // A title that nobody chose must not go on naming the old action.
   const follows = work && title === describeAction(before.action);
   return {
-    description: follows ? describeAction(actionOf(work)) : title,
+    description: follows ? describeAction(scheduleActionOf(work)) : title,
     ...work,
     ...retimed(before, when, timezone),
   };
@@ -134,7 +134,7 @@ function retimed(
 
 export async function modifySchedule(context: Context, changes: ScheduleChanges): Promise<ScheduleView> {
   const { db, actor } = context;
-  const task = await lockTaskToSteer(db, actor, changes.id);
+  const task = await lockTaskToControl(db, actor, changes.id);
   const plan = await planChanges(context, await getSchedule(db, actor, task.id), changes);
   // The end of the iteration would be taken for the end of the single run.
   if (task.currentRunId && plan.setFor)

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found } from '../../core/common/errors';
+import { requireFound } from '../../core/common/errors';
 import { findNode, objectRef } from '../../core/estate/objects';
 import { defineFunction } from '../../core/gate/operation';
 import { findHostCommand, hostCommandName, listHostCommands } from '../../core/scripts/host-commands';
@@ -16,7 +16,7 @@ export const getNodeTools = defineFunction({
   input: pageRequest.omit({ limit: true }).extend({ node }),
   right: 'use-assistant',
   effect: 'read',
-  hearsay: true,
+  notEvidence: true,
   route: { method: 'GET', path: '/v1/nodes/:node/tools' },
   async handler({ db, actor }, input) {
     const { items, next } = await listHostCommands(
@@ -58,9 +58,9 @@ export const executeTool = defineFunction({
   },
   async handler(context, input) {
     const { call, assessment } = context;
-    const command = found(assessment.command, 'The command');
+    const command = requireFound(assessment.command, 'The command');
     const send = await commandSender(context, input);
-    const sent = await send(found(assessment.targets?.[0], 'The node'), command);
+    const sent = await send(requireFound(assessment.targets?.[0], 'The node'), command);
     return call ? resultOf(context, sent) : { ok: sent.ok, output: sent.text };
   },
 });

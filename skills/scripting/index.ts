@@ -9,7 +9,7 @@ import {
   findScript,
   libraryScript,
   listScripts,
-  requireSound,
+  requireValidScript,
   saveScript,
   scriptFilter,
   scriptInput,
@@ -29,7 +29,7 @@ const check = defineFunction({
   output: z.object({ valid: z.boolean(), error: z.string().optional() }),
   right: 'use-assistant',
   effect: 'read',
-  hearsay: true,
+  notEvidence: true,
   remote: true,
   route: { method: 'POST', path: '/v1/scripting/check' },
   async handler(_, { source }) {
@@ -65,7 +65,7 @@ const list = defineFunction({
   output: pageOf(scriptSummary),
   right: 'use-assistant',
   effect: 'read',
-  hearsay: true,
+  notEvidence: true,
   route: { method: 'GET', path: '/v1/scripts' },
   handler: ({ db }, filter) => listScripts(db, filter),
 });
@@ -77,7 +77,7 @@ const get = defineFunction({
   output: libraryScript,
   right: 'use-assistant',
   effect: 'read',
-  hearsay: true,
+  notEvidence: true,
   route: { method: 'GET', path: '/v1/scripts/:name' },
   handler: ({ db }, { name }) => findScript(db, name),
 });
@@ -92,7 +92,7 @@ const save = defineFunction({
   route: { method: 'PUT', path: '/v1/scripts/:name' },
   effect: {
     async assess(context, { name, source }) {
-      await requireSound(context, source);
+      await requireValidScript(context, source);
       const verb = (await scriptNamed(context.db, name)) ? 'replaces' : 'adds';
       return { effect: 'write', reason: `It ${verb} the library script ${name}.`, command: source };
     },

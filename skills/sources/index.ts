@@ -10,7 +10,7 @@ const list = defineFunction({
   input: z.object({}),
   right: 'use-assistant',
   effect: 'read',
-  hearsay: true,
+  notEvidence: true,
   handler: async ({ db, actor }) =>
     (await queryableSources(db, actor)).map(({ name, kind, description }) => ({ name, kind, description })),
 });

@@ -1,17 +1,17 @@
 import { z } from 'zod';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
 import { findNode, findObject, holdsRoot, objectRef, ROOT_ID } from '../../core/estate/objects';
 import { type Assessment, type CallContext, type Context, defineFunction } from '../../core/gate/operation';
 import { findQueryable } from '../../integrations/sources/access';
-import { Client } from '../../integrations/sources/client';
+import { SourceClient } from '../../integrations/sources/client';
 import { inSession, searchNodes } from '../../integrations/sources/products/netxms';
 import {
-  logName,
+  netxmsLogName,
   readAlarms,
-  readHistory,
   readLog,
   readMetrics,
+  readNetxmsHistory,
 } from '../../integrations/sources/products/netxms-queries';
 import { firstOf, period } from '../../integrations/sources/series';
 import type { Source } from '../../integrations/sources/sources';
@@ -58,25 +58,25 @@ const shared = { right: 'use-assistant', remote: true, effect: { assess } } as c
 async function ask<Result>(
   context: CallContext,
   input: About,
-  work: (session: Client, objectId: string | undefined) => Promise<Result>,
+  work: (session: SourceClient, objectId: string | undefined) => Promise<Result>,
 ): Promise<Result> {
   const { db, actor, assessment } = context;
   const source = await findQueryable(db, actor, 'netxms', input.source);
-  return inSession(await Client.open(context, source), async (session) => {
+  return inSession(await SourceClient.open(context, source), async (session) => {
     const [{ id: targetId = ROOT_ID } = {}] = assessment.targets ?? [];
     if (targetId !== ROOT_ID)
-      return work(session, found(await externalIdOf(context, source, targetId), 'The node'));
+      return work(session, requireFound(await externalIdOf(context, source, targetId), 'The node'));
     if (input.node === undefined) return work(session, undefined);
     return work(session, await idByName(session, (await findNode(db, actor, input.node)).name));
   });
 }
 
-async function idByName(session: Client, name: string): Promise<string> {
+async function idByName(session: SourceClient, name: string): Promise<string> {
   const same = (await searchNodes(session, name)).filter(
     (node) => node.name.toLowerCase() === name.toLowerCase(),
   );
   if (same.length > 1) throw new Refusal('conflict', `NetXMS has several nodes named ${name}`);
-  return String(found(same[0], `In NetXMS, a node named ${name}`).id);
+  return String(requireFound(same[0], `In NetXMS, a node named ${name}`).id);
 }
 
 export const functions = [
@@ -94,7 +94,7 @@ export const functions = [
     ...shared,
     handler: (context, input) =>
       ask(context, input, async (session, objectId) =>
-        firstOf(await readMetrics(session, found(objectId, 'The node'), input.text), input.limit),
+        firstOf(await readMetrics(session, requireFound(objectId, 'The node'), input.text), input.limit),
       ),
   }),
   defineFunction({
@@ -103,13 +103,15 @@ export const functions = [
     input: aboutNode.extend({ metricId: id, ...period.shape, points: z.int().min(2).max(250).default(30) }),
     ...shared,
     handler: (context, input) =>
-      ask(context, input, (session, objectId) => readHistory(session, found(objectId, 'The node'), input)),
+      ask(context, input, (session, objectId) =>
+        readNetxmsHistory(session, requireFound(objectId, 'The node'), input),
+      ),
   }),
   defineFunction({
     name: 'netxms-logs',
     description: "Search NetXMS's event log or syslog, newest first.",
     input: about.extend({
-      log: logName,
+      log: netxmsLogName,
       text: z.string().max(200).optional().describe('Part of the message; % and _ are wildcards'),
       ...period.shape,
       offset: z.int().min(0).max(99_000).default(0),

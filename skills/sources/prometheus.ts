@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Assessment, type Context, defineFunction } from '../../core/gate/operation';
 import { containerTarget, findQueryable } from '../../integrations/sources/access';
-import { Client } from '../../integrations/sources/client';
+import { SourceClient } from '../../integrations/sources/client';
 import { metricNames, queryInstant, queryRange } from '../../integrations/sources/products/prometheus';
 import { firstOf, period } from '../../integrations/sources/series';
 
@@ -25,8 +25,8 @@ const shared = {
   },
 } as const;
 
-async function clientFor(context: Context, { source }: BySource): Promise<Client> {
-  return Client.open(context, await findQueryable(context.db, context.actor, 'prometheus', source));
+async function clientFor(context: Context, { source }: BySource): Promise<SourceClient> {
+  return SourceClient.open(context, await findQueryable(context.db, context.actor, 'prometheus', source));
 }
 
 export const functions = [

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
-import { counted, shorten } from '../../core/common/text';
+import { pluralize, shorten } from '../../core/common/text';
 import { requireControl } from '../../core/gate/checks';
 import {
   type Assessment,
@@ -8,17 +8,17 @@ import {
   type CallContext,
   type Context,
   defineFunction,
+  type ExternalSystem,
   Failed,
-  type Outside,
-  type Sent,
+  type SendResult,
   type Skill,
 } from '../../core/gate/operation';
 import { containsPlaceholder } from '../../core/redact';
 import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
 import { containerTarget, findQueryable } from '../../integrations/sources/access';
-import { Client, type Reply } from '../../integrations/sources/client';
-import { confine } from '../../integrations/sources/confine';
+import { SourceClient, type SourceReply } from '../../integrations/sources/client';
+import { urlBelowBase } from '../../integrations/sources/confine';
 import type { HttpMethod } from '../../integrations/sources/source-input';
 import { type Source, selectSources } from '../../integrations/sources/sources';
 
@@ -41,7 +41,7 @@ const body = z
   .union([z.record(z.string(), z.unknown()), z.array(z.unknown())])
   .refine(
     (value) => JSON.stringify(value).length <= MAX_BODY_LENGTH,
-    `may have ${counted(MAX_BODY_LENGTH, 'character')} at most, as JSON`,
+    `may have ${pluralize(MAX_BODY_LENGTH, 'character')} at most, as JSON`,
   )
   .optional()
   .describe('Sent as JSON');
@@ -83,7 +83,7 @@ function functionsOf(source: Source): AssistantFunction[] {
   return [...(methodsOf(source).includes('GET') ? [get] : []), ...(writes.length > 0 ? [send] : [])];
 }
 
-function outsideOf({ name, url }: Source): Outside {
+function outsideOf({ name, url }: Source): ExternalSystem {
   return { name, endpoint: url };
 }
 
@@ -95,7 +95,7 @@ async function assess({ db, actor }: Context, name: string, input: Request): Pro
   if (containsPlaceholder(JSON.stringify(input))) {
     throw new Refusal('invalid', 'The request holds a placeholder for a secret, which is never sent');
   }
-  const url = confine(source.url, path, query);
+  const url = urlBelowBase(source.url, path, query);
   const targets = [containerTarget(source)];
   if (method !== 'GET') await requireControl(db, actor, targets);
   return {
@@ -114,7 +114,7 @@ async function call(
 ): Promise<string | Failed> {
   const source = await findQueryable(context.db, context.actor, 'http', name);
   const { ok, text } = await context.send(outsideOf(source), async (claim, signal) => {
-    const client = (await Client.open({ ...context, signal }, source)).withUsualLogin();
+    const client = (await SourceClient.open({ ...context, signal }, source)).withUsualLogin();
     const options = { ...input, maxBytes: MAX_REPLY_BYTES, claim };
     if (!claim) return sentOf(await client.read(path, options));
     const reply = await client.send(path, options);
@@ -126,7 +126,7 @@ async function call(
 }
 
 /** 303 is how a form says that it is done. Any other redirect of a write leaves it undone. */
-function sentOf({ status, headers, text }: Reply): Sent {
+function sentOf({ status, headers, text }: SourceReply): SendResult {
   const pointers = ['link', 'location'].flatMap((name) => (headers[name] ? `${name}: ${headers[name]}` : []));
   return {
     ok: status < 300 || status === 303,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Platform } from '../../core/common/platforms';
-import { describeEndpoints, vetCommand } from '../../core/devices';
+import { describeEndpoints, validateCommand } from '../../core/devices';
 import { commandRules } from '../../core/devices/command-rules';
 import { COMMAND_CLASSES, type CommandRule, classify, type Verdict } from '../../core/devices/policy';
 import type { EstateNode } from '../../core/estate/objects';
@@ -14,9 +14,9 @@ const MAX_NODES_FOR_HEAVY_READ = 5;
 const EFFECTS = { 'read-only': 'read', write: 'write', dangerous: 'dangerous' } as const;
 
 /** The policy's verdict. What could not be sent is refused here, so that nobody is asked to approve it. */
-export function judgeCommand(platform: Platform | null, text: string, rules: CommandRule[]): Verdict {
+export function classifyForNode(platform: Platform | null, text: string, rules: CommandRule[]): Verdict {
   const verdict = classify(platform, text, rules);
-  if (verdict.class !== 'dangerous') vetCommand(platform, text);
+  if (verdict.class !== 'dangerous') validateCommand(platform, text);
   return verdict;
 }
 
@@ -31,7 +31,7 @@ export async function assessCommands(
   const platforms = [...new Set(judged.map(({ platform }) => platform))];
   const verdicts = platforms.flatMap((platform) =>
     commands.map((text) => {
-      const verdict = judgeCommand(platform, text, rules);
+      const verdict = classifyForNode(platform, text, rules);
       return platforms.length > 1 ? { ...verdict, reason: `On ${platform}: ${verdict.reason}` } : verdict;
     }),
   );

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { messageOf, Refusal } from '../../core/common/errors';
 import { PLATFORMS } from '../../core/common/platforms';
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import { type EstateNode, objectRef, selectNodes } from '../../core/estate/objects';
 import { StillRunning } from '../../core/gate/errors';
 import {
@@ -13,7 +13,7 @@ import {
   type Target,
 } from '../../core/gate/operation';
 import { assessCommands, command } from './commands';
-import { type NodeResult, summarise } from './grouping';
+import { type NodeResult, summariseResults } from './grouping';
 import { commandSender, timeoutSeconds } from './sending';
 
 const MAX_NODES = 2000;
@@ -120,8 +120,8 @@ async function readAll(
 
   const results = await pLimit(CONCURRENT_READS).map(targets, read);
   if (results.every(({ status }) => status === 'unreached'))
-    throw new Refusal('unavailable', summarise(results));
-  return summarise(results);
+    throw new Refusal('unavailable', summariseResults(results));
+  return summariseResults(results);
 }
 
 async function changeInTurn(send: Send, targets: Target[], text: string): Promise<string | Failed> {
@@ -130,9 +130,9 @@ async function changeInTurn(send: Send, targets: Target[], text: string): Promis
     const done = results.filter(({ status }) => status === 'ok').length;
     const left = targets.slice(results.length).map(({ name }) => name);
     const untouched =
-      left.length > 0 ? [`Not sent to ${counted(left.length, 'node')}: ${left.join(', ')}`] : [];
-    const heading = `Stopped with ${done} of ${counted(targets.length, 'node')} done. ${why}`;
-    return new Failed([heading, summarise(results, { nameAll: true }), ...untouched].join('\n\n'));
+      left.length > 0 ? [`Not sent to ${pluralize(left.length, 'node')}: ${left.join(', ')}`] : [];
+    const heading = `Stopped with ${done} of ${pluralize(targets.length, 'node')} done. ${why}`;
+    return new Failed([heading, summariseResults(results, { nameAll: true }), ...untouched].join('\n\n'));
   };
 
   for (const target of targets) {
@@ -148,5 +148,5 @@ async function changeInTurn(send: Send, targets: Target[], text: string): Promis
       return stop(`It could not be sent to ${target.name}: ${messageOf(error)}`);
     }
   }
-  return summarise(results);
+  return summariseResults(results);
 }

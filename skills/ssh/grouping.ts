@@ -1,4 +1,4 @@
-import { counted } from '../../core/common/text';
+import { pluralize } from '../../core/common/text';
 import type { Target } from '../../core/gate/operation';
 
 /** `nonzero` is a read that ran to its end with an exit status other than 0, which is an answer like any other. */
@@ -33,7 +33,7 @@ const CREDENTIAL_ID = /(?<=\/credentials\/)\d+/g;
  * One entry for each distinct output. Failures and the odd ones out come first and are named in full;
  * the largest group that succeeded is simply everyone else, unless `nameAll` is set.
  */
-export function summarise(results: NodeResult[], { nameAll = false } = {}): string {
+export function summariseResults(results: NodeResult[], { nameAll = false } = {}): string {
   const rank = ({ status }: Group): number => Object.keys(HEADINGS).indexOf(status);
   const groups = group(results).sort((a, b) => rank(a) - rank(b) || a.names.length - b.names.length);
   const entries = groups.map(({ status, names, text }, index) => {
@@ -47,11 +47,11 @@ export function summarise(results: NodeResult[], { nameAll = false } = {}): stri
 
   const problems = groups.filter(({ status }) => status !== 'ok').length;
   const mayBeCut = problems > 1 && entries.slice(0, problems).join('\n\n').length > SURELY_SEEN;
-  return [totals(results, groups), ...(mayBeCut ? rollCall(results) : []), ...entries].join('\n\n');
+  return [totals(results, groups), ...(mayBeCut ? listNodeNames(results) : []), ...entries].join('\n\n');
 }
 
 function heading(status: Status, names: string[]): string {
-  return `${HEADINGS[status]} ${counted(names.length, 'node')}`;
+  return `${HEADINGS[status]} ${pluralize(names.length, 'node')}`;
 }
 
 function namesWith(results: NodeResult[], status: Status): string[] {
@@ -68,13 +68,13 @@ function totals(results: NodeResult[], groups: Group[]): string {
       ? `${count('ok') + count('nonzero')} answered (${count('nonzero')} with a non-zero exit status)`
       : `${count('ok')} succeeded`;
   return (
-    `${counted(results.length, 'node')}: ${answered}, ${count('failed')} failed, ` +
-    `${count('unreached')} gave no answer. ${counted(groups.length, 'distinct result')}.${legend}`
+    `${pluralize(results.length, 'node')}: ${answered}, ${count('failed')} failed, ` +
+    `${count('unreached')} gave no answer. ${pluralize(groups.length, 'distinct result')}.${legend}`
   );
 }
 
 /** The nodes with a problem, ahead of texts that could push them out of sight. The shorter list goes first. */
-function rollCall(results: NodeResult[]): string[] {
+function listNodeNames(results: NodeResult[]): string[] {
   return (['unreached', 'failed', 'nonzero'] as const)
     .map((status) => ({ status, names: namesWith(results, status) }))
     .filter(({ names }) => names.length > 0)

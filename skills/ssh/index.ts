@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found } from '../../core/common/errors';
+import { requireFound } from '../../core/common/errors';
 import { findNode, objectRef } from '../../core/estate/objects';
 import { type AssistantFunction, defineFunction, type Skill } from '../../core/gate/operation';
 import { assessCommands, command } from './commands';
@@ -23,7 +23,10 @@ const executeSshCommand = defineFunction({
   },
   async handler(context, input) {
     const send = await commandSender(context, input);
-    return resultOf(context, await send(found(context.assessment.targets?.[0], 'The node'), input.command));
+    return resultOf(
+      context,
+      await send(requireFound(context.assessment.targets?.[0], 'The node'), input.command),
+    );
   },
 });
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { CommandInterrupted, type RunOptions } from '../../core/devices';
 import { describeResult, writeCommand } from '../../core/gate/commands';
-import { type CallContext, Failed, type Sent, type Target } from '../../core/gate/operation';
+import { type CallContext, Failed, type SendResult, type Target } from '../../core/gate/operation';
 import { defineSetting, readSetting } from '../../core/store/settings';
 
 export const timeoutSeconds = z.int().min(1).max(3600).describe('For a read. A change has no timeout');
@@ -22,7 +22,7 @@ interface Bounds {
 export async function commandSender(
   context: CallContext,
   bounds: Bounds,
-): Promise<(target: Target, text: string) => Promise<Sent>> {
+): Promise<(target: Target, text: string) => Promise<SendResult>> {
   const timeoutMs = 1000 * (bounds.timeoutSeconds ?? (await readSetting(context.db, commandTimeout)));
   const { maxBytes } = bounds;
   const reading: Partial<RunOptions> = { timeoutMs, maxBytes, routes: new Map() };
@@ -42,7 +42,7 @@ export async function commandSender(
 }
 
 /** A read's exit status is part of its answer: `systemctl status` gives 3 for a stopped unit, and `pgrep` 1 for no match. */
-export function resultOf({ assessment }: CallContext, { ok, text, exitCode }: Sent): string | Failed {
+export function resultOf({ assessment }: CallContext, { ok, text, exitCode }: SendResult): string | Failed {
   return ok || (assessment.effect === 'read' && exitCode !== undefined) ? text : new Failed(text);
 }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { byId } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
 import { createTask, deleteTask, MIN_REGISTERED_SECONDS, taskInput } from '../../core/control/tasks/tasks';
@@ -40,7 +40,7 @@ const registerTask = defineFunction({
   effect: 'note',
   offeredTo: ['task', 'chat'],
   async handler(context, input) {
-    const { runId } = found(context.call, 'The run');
+    const { runId } = requireFound(context.call, 'The run');
     await requireRoom(context, runId);
     return createTask(context, { ...input, modelSlot: 'background' }, runId);
   },

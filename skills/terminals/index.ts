@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
 import { sliceWhole } from '../../core/common/text';
 import { commandRules } from '../../core/devices/command-rules';
@@ -15,10 +15,10 @@ import {
 } from '../../core/gate/operation';
 import { containsPlaceholder } from '../../core/redact';
 import { readSetting } from '../../core/store/settings';
-import { judgeAt, linesOf } from '../../core/web-terminal/assess';
-import { placeOf } from '../../core/web-terminal/position';
+import { classifyAtPrompt, linesToType } from '../../core/web-terminal/assess';
+import { positionKey } from '../../core/web-terminal/position';
 import { mark } from '../../core/web-terminal/protocol';
-import { askHolder, type Request } from '../../core/web-terminal/requests';
+import { askHolder, type TerminalRequest } from '../../core/web-terminal/requests';
 import { findOwnTerminal, type OpenTerminal, ownTerminals } from '../../core/web-terminal/terminals';
 import { command } from '../ssh/commands';
 
@@ -39,7 +39,11 @@ const looking = {
   },
 };
 
-async function ask(context: CallContext, terminal: number, request: Request): Promise<string | Failed> {
+async function ask(
+  context: CallContext,
+  terminal: number,
+  request: TerminalRequest,
+): Promise<string | Failed> {
   const { outcome, text } = await askHolder(context, terminal, request, context.signal);
   return outcome === 'done' ? text : new Failed(text);
 }
@@ -122,12 +126,17 @@ const typeInTerminal = defineFunction({
       const terminal = await findOwnTerminal(db, actor, input.terminal);
       const { standing, platform } = terminal;
       if ('busy' in standing) throw new Refusal('conflict', `Nothing was typed. ${standing.busy}`);
-      const verdict = judgeAt(standing, platform, input.command, await readSetting(db, commandRules));
+      const verdict = classifyAtPrompt(
+        standing,
+        platform,
+        input.command,
+        await readSetting(db, commandRules),
+      );
       // Nobody is asked to approve what could not be typed.
-      const lines = verdict.class === 'dangerous' ? [] : linesOf(platform, input.command);
+      const lines = verdict.class === 'dangerous' ? [] : linesToType(platform, input.command);
       const mayBeCut = verdict.class === 'write' && lines.length > 1;
       const deadline = ` Lines that are not typed within ${input.timeoutSeconds} seconds are left out.`;
-      const endpoint = `${terminal.endpoint} in terminal ${terminal.id} ${placeOf(standing)}`;
+      const endpoint = `${terminal.endpoint} in terminal ${terminal.id} ${positionKey(standing)}`;
       return {
         effect: verdict.class === 'read-only' ? 'read' : verdict.class,
         reason: verdict.reason + (mayBeCut ? deadline : ''),
@@ -138,10 +147,10 @@ const typeInTerminal = defineFunction({
     },
   },
   async handler(context, input) {
-    const target = found(context.assessment.targets?.[0], 'The terminal');
-    const request: Request = {
+    const target = requireFound(context.assessment.targets?.[0], 'The terminal');
+    const request: TerminalRequest = {
       kind: 'type',
-      lines: linesOf(target.platform ?? null, input.command),
+      lines: linesToType(target.platform ?? null, input.command),
       place: target.endpoint?.replace(IN_TERMINAL, '') ?? '',
       timeoutMs: input.timeoutSeconds * 1000,
     };

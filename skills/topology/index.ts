@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { findNode, objectRef } from '../../core/estate/objects';
 import { defineFunction, type Skill } from '../../core/gate/operation';
 import { interfaces } from '../../core/inventory/interfaces';
-import type { Part } from '../../core/inventory/part';
+import type { InventoryPart } from '../../core/inventory/part';
 import { system } from '../../core/inventory/system';
 import { byNode, freshness, freshnessOf } from '../../core/inventory/views';
 import { pageRequest } from '../../core/store/page';
@@ -15,7 +15,7 @@ import { arp, macTable } from '../../core/topology/tables';
 import { assessCollection, collect, collectionReport, whichNodes } from '../inventory/collect';
 
 /** A node's own name and addresses are what its neighbours' accounts are matched with. */
-const PARTS: Part[] = [system, interfaces, lldp, cdp, arp, macTable];
+const PARTS: InventoryPart[] = [system, interfaces, lldp, cdp, arp, macTable];
 
 const nodePeers = freshness.extend({
   note: z.string().optional().describe('From the map'),

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import fc from 'fast-check';
 import { z } from 'zod';
-import { Client, formatDetails, formatTable, visible } from '../../cli/client';
-import { serverOf } from '../../cli/client/connection';
+import { ApiClient, escapeForTerminal, formatDetails, formatTable } from '../../cli/client';
+import { serverUrlOf } from '../../cli/client/connection';
 import { defineSetting } from '../../core/store/settings';
 import { ADMIN_PASSWORD, startApi, type TestApi } from '../support/api';
 
@@ -87,22 +87,22 @@ test('a list is followed across pages', async () => {
 test('a server that is not running is named', async () => {
   const gone = await startApi();
   await gone.close();
-  await expect(new Client(gone.url).get('/healthz')).rejects.toThrow(
+  await expect(new ApiClient(gone.url).get('/healthz')).rejects.toThrow(
     `Cannot reach ${gone.url} (ECONNREFUSED)`,
   );
 });
 
 test('an address without a scheme is plain HTTP only on loopback', () => {
-  expect(serverOf({ server: 'localhost:9000/' })).toBe('http://localhost:9000');
-  expect(serverOf({ server: 'localhost.example' })).toBe('https://localhost.example');
+  expect(serverUrlOf({ server: 'localhost:9000/' })).toBe('http://localhost:9000');
+  expect(serverUrlOf({ server: 'localhost.example' })).toBe('https://localhost.example');
 });
 
 test('no server text can steer the terminal, and JSON keeps its meaning', () => {
-  expect(visible('a\x1b[2J\r\u202eb\x9b')).toBe('a\\u001b[2J\\u000d\\u202eb\\u009b');
+  expect(escapeForTerminal('a\x1b[2J\r\u202eb\x9b')).toBe('a\\u001b[2J\\u000d\\u202eb\\u009b');
   const nasty = fc.constantFrom('\x1b', '\x7f', '\x85', '\u2066', '\u{e0041}', '\\', '\n', 'é', '😀');
   fc.assert(
     fc.property(fc.string({ unit: nasty }), (text) => {
-      expect(JSON.parse(visible(JSON.stringify(text)))).toBe(text);
+      expect(JSON.parse(escapeForTerminal(JSON.stringify(text)))).toBe(text);
       expect(formatTable([{ text }], ['text'])).toMatch(/^TEXT\n[^\p{C}]+$/u);
     }),
     { seed: 1 },

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Client } from '../../cli/client';
+import { ApiClient } from '../../cli/client';
 import { api as consoleApi } from '../../console/src/api/http';
 import { pruneHistory } from '../../core/control/upkeep/history';
 import { defineOperation } from '../../core/gate/operation';
@@ -91,7 +91,7 @@ test('replies are stored sealed, and forgotten after a day', async () => {
 test('the command-line client collects a reply that was lost', async () => {
   const before = await chatCount();
   loseNextReply();
-  expect(await new Client(api.url, api.admin.token).post('/v1/chats', {})).toMatchObject({ busy: false });
+  expect(await new ApiClient(api.url, api.admin.token).post('/v1/chats', {})).toMatchObject({ busy: false });
   expect(await chatCount()).toBe(before + 1);
 });
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineStream } from '../../api/stream';
-import { Client } from '../../cli/client';
+import { ApiClient } from '../../cli/client';
 import { Refusal } from '../../core/common/errors';
 import { startApi, type TestApi } from '../support/api';
 import { eventually } from '../support/eventually';
@@ -87,7 +87,7 @@ test('a reader that stalls holds the producer back, and leaving stops it', async
 });
 
 test("the CLI's client rejoins a broken stream where it left off", async () => {
-  const events = new Client(api.url, api.admin.token).events('/v1/count', { to: 1, ending: 'wait' });
+  const events = new ApiClient(api.url, api.admin.token).events('/v1/count', { to: 1, ending: 'wait' });
   expect((await events.next()).value).toMatchObject({ id: '1' });
   api.server.closeAllConnections();
   await eventually(() => open === 0);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { check, evaluate } from '../../core/changes/checks';
-import { diagnose, type Facts } from '../../core/changes/diagnosis';
+import { check, evaluateCheck } from '../../core/changes/checks';
+import { type DiagnosisFacts, diagnose } from '../../core/changes/diagnosis';
 import { inWaves } from '../../core/changes/plan';
 import { sameConfiguration } from '../../core/changes/saving';
 import { createRegistry } from '../../skills';
@@ -9,7 +9,7 @@ import { ADD_NTP } from './support';
 
 describe('checks', () => {
   const passes = (fields: object, text: string, before?: string, ok = true) =>
-    evaluate(check.parse({ command: 'show x', ...fields }), { ok, text }, before).passed;
+    evaluateCheck(check.parse({ command: 'show x', ...fields }), { ok, text }, before).passed;
   const PEERS = 'a up 120\nb up 95';
   const counts = { extract: 'up (\\d+)$' };
 
@@ -59,7 +59,7 @@ test('whatever the ledger and the node say, recovery sends nothing unsafe and cl
     asBefore: seen,
     asApplied: seen,
   });
-  const holds = (facts: Facts): boolean => {
+  const holds = (facts: DiagnosisFacts): boolean => {
     const { entries, timerPending, pastDeadline, asBefore } = facts;
     const requirement = {
       undo:

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
-import { Draft } from '../../core/agent/draft';
+import { StreamingReply } from '../../core/agent/streaming-reply';
 import type { LabReply, LabScript } from '../../lab/model';
 import { describeInBrowser, expectAccessible, PHONE, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';
@@ -230,7 +230,7 @@ describeInBrowser('the assistant in the console', () => {
     await eventually(() => requests.length > 0);
     // The lab model cannot pause within a reply, so its first words are shared as a worker would share them.
     const [{ lastRunId }] = (await nocturne.ok(nocturne.admin.get('/v1/chats'))).items;
-    new Draft(nocturne.db, lastRunId, 1).update('The first half');
+    new StreamingReply(nocturne.db, lastRunId, 1).update('The first half');
     await said(page, 'The first half');
     await page.reload();
     await said(page, 'The first half');

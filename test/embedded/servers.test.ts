@@ -15,7 +15,7 @@ import { join } from 'node:path';
 import { Connection, Client as TemporalClient } from '@temporalio/client';
 import { Client } from 'pg';
 import { claimDataFolder, startPostgres, startTemporal } from '../../embedded';
-import { identify, isRunning, recordedProcess } from '../../embedded/processes';
+import { identifyProcess, isRunning, recordedProcess } from '../../embedded/processes';
 import { eventually } from '../support/eventually';
 
 // Under a folder of mode 700, with a space, and longer than a socket's path may be.
@@ -146,7 +146,7 @@ test('after a power cut, a stranger that was given the recorded pids is left alo
   }
   try {
     await withServers(expectDataKept);
-    expect(identify(stranger.pid!)).toBeDefined();
+    expect(identifyProcess(stranger.pid!)).toBeDefined();
   } finally {
     stranger.kill();
   }

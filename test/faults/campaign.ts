@@ -1,4 +1,4 @@
-import { unlessAborted, within } from '../../core/common/waiting';
+import { unlessAborted, withTimeout } from '../../core/common/waiting';
 import { inflict } from './faults';
 import type { Fault } from './faults/fault';
 import { PATIENCE_MS } from './moments';
@@ -25,7 +25,7 @@ export async function runCampaign(rig: Rig, { rounds, workloads, onRound }: Plan
     rig.journal.mishaps.push(error.message),
   );
   isOver = true;
-  await within(PATIENCE_MS, working);
+  await withTimeout(PATIENCE_MS, working);
   leave.abort();
   return reportOn(await gatherEvidence(rig));
 }

@@ -1,4 +1,4 @@
-import { within } from '../../core/common/waiting';
+import { withTimeout } from '../../core/common/waiting';
 
 /** Points in the work at which a fault can strike, as the devices, the model and the clients see them. */
 export type Moment =
@@ -29,7 +29,7 @@ export class Moments {
   /** Waits for the moment, and returns what brought it: a write's mark, or some text. */
   async next(moment: Moment, sabotage?: Sabotage) {
     const sprung = new Promise<string>((spring) => this.ambushes.add({ moment, sabotage, spring }));
-    const text = await within(PATIENCE_MS, sprung);
+    const text = await withTimeout(PATIENCE_MS, sprung);
     if (text === undefined) throw new Error(`Work stood still: no "${moment}" for ${PATIENCE_MS / 1000} s`);
     return text;
   }

@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import fc from 'fast-check';
-import { beforeTheCut } from '../../core/devices/cut-short';
+import { trimTruncatedOutput } from '../../core/devices/truncated-output';
 import { createRedactor } from '../../core/redact';
 import { eventually } from '../support/eventually';
 import { call, LAB_PASSWORD, ssh } from '../support/nocturne';
@@ -114,7 +114,9 @@ test('wherever output is cut, no part of a secret is left, even of one that wrap
     'url: https://ops:ZQZQpass@example.net/',
   ];
   const property = fc.property(fc.shuffledSubarray(output), fc.nat(400), (lines, cut) => {
-    expect(redactor.redact(beforeTheCut(lines.join('\n').slice(0, cut)), 'routeros')).not.toContain('ZQ');
+    expect(redactor.redact(trimTruncatedOutput(lines.join('\n').slice(0, cut)), 'routeros')).not.toContain(
+      'ZQ',
+    );
   });
   fc.assert(property, { seed: 7, numRuns: 500 });
 });

@@ -1,4 +1,4 @@
-import { summarise } from '../../skills/ssh/grouping';
+import { summariseResults } from '../../skills/ssh/grouping';
 import { call, ssh } from '../support/nocturne';
 import { fleet, useFleet } from './support';
 
@@ -94,16 +94,18 @@ describe('grouping', () => {
 
   test('a node is no odd one out for being the server that all of them name', () => {
     const text = 'ntp server core1';
-    expect(summarise(results('ok', { core1: text, sw1: text }))).toContain(`2 nodes: core1, sw1\n${text}`);
+    expect(summariseResults(results('ok', { core1: text, sw1: text }))).toContain(
+      `2 nodes: core1, sw1\n${text}`,
+    );
   });
 
   test('outputs that differ by an address stay apart', () => {
     const outputs = { sw1: 'logging at 192.0.2.1:514', sw2: 'logging at 192.0.2.2:514' };
-    expect(summarise(results('ok', outputs))).toContain('2 distinct results');
+    expect(summariseResults(results('ok', outputs))).toContain('2 distinct results');
   });
 
   test('errors are grouped by cause, whatever the address', () => {
-    const summary = summarise(
+    const summary = summariseResults(
       results('unreached', {
         a: 'Cannot reach a at 192.0.2.1:22: connect ECONNREFUSED 192.0.2.1:22',
         b: 'Cannot reach b at [2001:db8::1]:2222: connect ECONNREFUSED 2001:db8::1:2222',

@@ -1,6 +1,6 @@
 import { createRun } from '../../core/agent/runs';
 import { takeBatch } from '../../core/control/events/progress';
-import { keepUp } from '../../core/control/upkeep';
+import { runUpkeep } from '../../core/control/upkeep';
 import { startApi, type TestApi } from '../support/api';
 import { startReceiver } from './receiver';
 
@@ -17,7 +17,7 @@ afterAll(() => api.close());
 
 async function beats() {
   const before = receiver.requests.length;
-  await keepUp(api.db);
+  await runUpkeep(api.db);
   return receiver.requests.length > before;
 }
 
@@ -52,7 +52,7 @@ test('stops while a step of upkeep fails, which holds up no other step and is to
   const before = receiver.requests.length;
   const laterStep = jest.fn(async () => {});
   const steps = [() => Promise.reject(new Error('broken')), laterStep];
-  for (const _ of [1, 2]) await expect(keepUp(api.db, steps)).rejects.toThrow('broken');
+  for (const _ of [1, 2]) await expect(runUpkeep(api.db, steps)).rejects.toThrow('broken');
   expect([receiver.requests.length, laterStep.mock.calls.length]).toEqual([before, 2]);
   expect(await api.db.all`select from messages where title like '%upkeep failed'`).toHaveLength(1);
 });
@@ -114,5 +114,5 @@ test('a switch that cannot be reached does not fail the upkeep', async () => {
   const gone = await startReceiver();
   gone.close();
   await api.admin.put('/v1/settings/Heartbeat.Url', { value: gone.url });
-  expect(await keepUp(api.db)).toMatchObject({ kind: 'wait' });
+  expect(await runUpkeep(api.db)).toMatchObject({ kind: 'wait' });
 });

@@ -1,6 +1,6 @@
-import { check, evaluate } from '../../core/changes/checks';
+import { check, evaluateCheck } from '../../core/changes/checks';
 import { withinCpuLimit } from '../../core/common/cpu-limit';
-import { isTameMarkdown } from '../../core/common/markdown';
+import { isMarkdownWithinLimits } from '../../core/common/markdown';
 import { Pattern } from '../../core/common/pattern';
 import { classify } from '../../core/devices/policy';
 import { pickNumber } from '../../core/metrics/sources';
@@ -19,7 +19,7 @@ const OUTPUT = 'a'.repeat(250_000);
 
 test('a check whose pattern takes too long fails, also where it expects to find nothing', () => {
   const given = check.parse({ command: 'show a', expect: 'not-contains', value: 'x', extract: QUADRATIC });
-  expect(evaluate(given, { ok: true, text: OUTPUT })).toMatchObject({
+  expect(evaluateCheck(given, { ok: true, text: OUTPUT })).toMatchObject({
     passed: false,
     reason: expect.stringContaining('takes too long'),
   });
@@ -65,5 +65,5 @@ test.each([
   ],
   ['a configuration', `\`\`\`\n${'set policy_options prefix_list a 10.0.0.0/8\n'.repeat(3000)}\`\`\``],
 ])('%s is still formatted', (_, markdown) => {
-  expect(isTameMarkdown(markdown)).toBe(true);
+  expect(isMarkdownWithinLimits(markdown)).toBe(true);
 });

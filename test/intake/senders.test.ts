@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
-import { FORMATS, readBody } from '../../integrations/alerts';
+import { ALERT_FORMATS, readBody } from '../../integrations/alerts';
 import { firing, type Intake, notification, startIntake } from './support';
 
 const FORM = { 'Content-Type': 'application/x-www-form-urlencoded' };
@@ -125,7 +125,7 @@ test('plain JSON comes alone or in a list, and a key alone clears it', async () 
   ]);
 });
 
-describe.each(FORMATS.map(({ name }) => name))('a body for %s that cannot be read', (format) => {
+describe.each(ALERT_FORMATS.map(({ name }) => name))('a body for %s that cannot be read', (format) => {
   test.each(['{"title":"Fan "2"\nstopped"}', '{}', '', 'null', 'disk full', '{"alerts":[{"labels":'])(
     '%j is answered with 400 and kept',
     async (body) => {
@@ -201,7 +201,7 @@ test('no JSON value makes a reader fail, or vanishes without a fault', () => {
     'host',
   );
   fc.assert(
-    fc.property(fc.constantFrom(...FORMATS), fc.dictionary(field, value), (format, item) => {
+    fc.property(fc.constantFrom(...ALERT_FORMATS), fc.dictionary(field, value), (format, item) => {
       const body = format.repeats ? { alerts: [item] } : item;
       expect(readBody(format, { text: JSON.stringify(body), isForm: false }).alerts).toHaveLength(1);
     }),

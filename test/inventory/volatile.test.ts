@@ -1,4 +1,4 @@
-import { evaluate } from '../../core/changes/checks';
+import { evaluateCheck } from '../../core/changes/checks';
 import { sameConfiguration } from '../../core/changes/saving';
 import { withoutTimestamps } from '../../core/inventory/volatile';
 
@@ -39,5 +39,5 @@ test.each([
 test('the time above each reply neither prevents saving nor fails an "unchanged" check', () => {
   expect(sameConfiguration(stamped(1), stamped(7))).toBe(true);
   const check = { command: 'show running-config', expect: 'unchanged' } as const;
-  expect(evaluate(check, { ok: true, text: stamped(1) }, stamped(7)).passed).toBe(true);
+  expect(evaluateCheck(check, { ok: true, text: stamped(1) }, stamped(7)).passed).toBe(true);
 });

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import JSZip from 'jszip';
-import { Client } from '../../cli/client';
+import { ApiClient } from '../../cli/client';
 import { importFolder } from '../../cli/documents/import';
 import { Registry } from '../../core/gate/registry';
 import { passagesOf } from '../../core/knowledge/search';
@@ -141,7 +141,7 @@ describe('importing a folder', () => {
 
   async function run(folder: string) {
     const log = jest.spyOn(console, 'log').mockImplementation(() => {});
-    await importFolder(new Client(api.url, api.admin.token), { json: true }, folder);
+    await importFolder(new ApiClient(api.url, api.admin.token), { json: true }, folder);
     const lines = JSON.parse(log.mock.calls[0]![0]);
     log.mockRestore();
     process.exitCode = undefined;

@@ -11,7 +11,7 @@ import { parseConfig } from '../../core/llm/config';
 import { Mirror } from '../../core/web-terminal/mirror';
 import { Pane } from '../../core/web-terminal/pane';
 import { Recorder } from '../../core/web-terminal/recorder';
-import { Client } from '../../integrations/sources/client';
+import { SourceClient } from '../../integrations/sources/client';
 import { queryInstant } from '../../integrations/sources/products/prometheus';
 import { findSource } from '../../integrations/sources/sources';
 import { startLabSsh } from '../../lab/ssh';
@@ -71,7 +71,7 @@ async function readFleet(bytes: number, nodes: string[]) {
 async function sourceReplying(name: string, json: object, bytes: number) {
   reply = Buffer.alloc(bytes, ' ');
   reply.write(JSON.stringify(json));
-  return Client.open(context(), await findSource(api.db, name));
+  return SourceClient.open(context(), await findSource(api.db, name));
 }
 
 /** Limits on what passes to and from nodes and sources. The bulk is blanks, which cost least to handle. */

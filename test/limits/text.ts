@@ -3,24 +3,24 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { filesBelow, readDocumentFile } from '../../cli/documents/files';
 import { check } from '../../core/changes/checks';
-import { draft } from '../../core/changes/plan';
+import { changeDraft } from '../../core/changes/plan';
 import { cronExpression } from '../../core/common/cron';
-import { isTameMarkdown } from '../../core/common/markdown';
+import { isMarkdownWithinLimits } from '../../core/common/markdown';
 import { classify } from '../../core/devices/policy';
 import { withAskpass } from '../../core/devices/ssh/sudo';
-import { vetCommand } from '../../core/devices/vet';
+import { validateCommand } from '../../core/devices/validate-command';
 import { parseInput } from '../../core/gate/checks';
 import { loadConfig, parseConfig } from '../../core/llm/config';
 import { createModels } from '../../core/llm/models';
 import { searchText } from '../../core/logs/search-text';
-import { evaluate } from '../../core/scripts';
+import { evaluateScript } from '../../core/scripts';
 import { generic } from '../../integrations/alerts/formats/generic';
 import { readBody } from '../../integrations/alerts/read-body';
 import { Remarks } from '../../integrations/inventories/inventory';
 import { readInventory } from '../../integrations/inventories/read';
 import { readLogBody } from '../../integrations/logs/bodies';
 import { lineOf } from '../../integrations/logs/framing';
-import { flatten, readRecord } from '../../integrations/logs/records';
+import { flatten, readLogRecord } from '../../integrations/logs/records';
 import { catalogueOf } from '../../integrations/mcp/catalogue';
 import { answerMessages } from '../../integrations/slack/answer';
 import { startLabModel } from '../../lab/model';
@@ -53,17 +53,17 @@ function inspect(command: string) {
 }
 
 function format(markdown: string) {
-  if (!isTameMarkdown(markdown)) throw new Error('plain text');
+  if (!isMarkdownWithinLimits(markdown)) throw new Error('plain text');
 }
 
 const SUCCEEDS = { command: 'show clock', expect: 'succeeds' };
 const PLAN = { title: 'a', nodes: ['a'], commands: ['a'], rollback: ['a'], postChecks: [SUCCEEDS] };
-const plan = (fields: object) => parseInput(draft, { ...PLAN, ...fields });
+const plan = (fields: object) => parseInput(changeDraft, { ...PLAN, ...fields });
 
 const catalogue = (tools: any[]) => catalogueOf('desk', tools, async (text) => text);
 
 async function script(source: string) {
-  const outcome = await evaluate(source, null, { timeMs: 30_000 });
+  const outcome = await evaluateScript(source, null, { timeMs: 30_000 });
   if (!outcome.ok) throw new Error(outcome.error);
 }
 
@@ -90,17 +90,18 @@ export const TEXT_PROBES: Probes = {
     if ('…' in fields) throw new Error('…');
   },
   'Characters in one of those fields': (count) =>
-    requireWhole(readRecord({ a: 'a'.repeat(count) }).details!.a),
+    requireWhole(readLogRecord({ a: 'a'.repeat(count) }).details!.a),
   'Words in a log search': (count) => parseInput(searchText, 'a '.repeat(count)),
 
   'Characters in a command that is classified': (count) => inspect('echo '.padEnd(count, 'a')),
   'Levels of nesting in a command; a `$( )` is two': (count) =>
     inspect(`${'{ '.repeat(count - 1)}id${'; }'.repeat(count - 1)}`),
   'Simple commands in a command': (count) => inspect('id;'.repeat(count)),
-  'Lines of a command for a network device': (count) => vetCommand('ios', times(count, () => 'a').join('\n')),
-  'Characters in one of those lines': (count) => vetCommand('ios', 'a'.repeat(count)),
+  'Lines of a command for a network device': (count) =>
+    validateCommand('ios', times(count, () => 'a').join('\n')),
+  'Characters in one of those lines': (count) => validateCommand('ios', 'a'.repeat(count)),
   'Bytes of a command for Linux, with what is added for `sudo`': (count) =>
-    vetCommand('linux', 'a'.repeat(count - withAskpass('').length)),
+    validateCommand('linux', 'a'.repeat(count - withAskpass('').length)),
   'Nodes in a call': (count) => parseInput(selection, { nodes: times(count, (n) => `node${n}`) }),
 
   'Tools of an MCP server': (count) =>

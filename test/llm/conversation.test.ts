@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { parseConfig } from '../../core/llm/config';
-import { FORMATS } from '../../core/llm/formats';
+import { WIRE_FORMATS } from '../../core/llm/formats';
 import type { Message } from '../../core/llm/types';
 import { LAB_FORMATS } from '../../lab/model';
 import { ask, continued, labWith, modelsFor, RUN, request, run, setUp, user } from './support';
@@ -46,7 +46,7 @@ describe.each(LAB_FORMATS)('%s', (format) => {
     const provider = parseConfig(lab.configFor(format), {}).providers[0]!;
     const target = { provider, model: 'scripted', quirks: new Set<never>() };
     const bodyOf = (messages: Message[]) =>
-      JSON.stringify(FORMATS[format].body(request({ messages }), target));
+      JSON.stringify(WIRE_FORMATS[format].body(request({ messages }), target));
     const text = fc.oneof(fc.constantFrom('', ' ', 'a\0b\ud83d'), fc.string({ unit: 'binary' }));
     const calls = fc.array(fc.record({ name: text, arguments: fc.record({ command: text }) }), {
       maxLength: 3,

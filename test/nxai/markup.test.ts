@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { literal } from '../../api/nxai/literal';
+import { nxaiLiteral } from '../../api/nxai/literal';
 
 test.each([
   ['grep [a]b [/x]', 'grep [·a]b [·/x]'],
@@ -7,15 +7,15 @@ test.each([
   ['sed s/\\[1// \\', 'sed s/\\·[1// \\·'],
   ['[ -f /etc/motd ] && nc host:22', '[ -f /etc/motd ] && nc host:22'],
 ])('%s is parted only where Rich would read markup', (command, parted) => {
-  expect(literal(command).replaceAll('\u200b', '·')).toBe(parted);
+  expect(nxaiLiteral(command).replaceAll('\u200b', '·')).toBe(parted);
 });
 
 test('what is shown reads as the text did, and holds no tag', () => {
   const text = fc.string({ unit: fc.constantFrom(...'[]/\\:ab#@ \n') });
   fc.assert(
     fc.property(text, (given) => {
-      expect(literal(given).replaceAll('\u200b', '')).toBe(given);
-      expect(`${literal(given)}[`).not.toMatch(/\[[a-z#/@]|\\\[|:\w+:/);
+      expect(nxaiLiteral(given).replaceAll('\u200b', '')).toBe(given);
+      expect(`${nxaiLiteral(given)}[`).not.toMatch(/\[[a-z#/@]|\\\[|:\w+:/);
     }),
     { seed: 1 },
   );

@@ -5,7 +5,7 @@ import { stringify } from 'yaml';
 import type { Platform } from '../../core/common/platforms';
 import { hardware } from '../../core/inventory/hardware';
 import { interfaces } from '../../core/inventory/interfaces';
-import type { Part } from '../../core/inventory/part';
+import type { InventoryPart } from '../../core/inventory/part';
 import { system } from '../../core/inventory/system';
 import { lldp } from '../../core/topology/neighbours';
 import { routes } from '../../core/topology/routes';
@@ -21,7 +21,7 @@ interface Device {
   nos: string;
   /** FakeNOS ends every prompt in `>`, so the name gives the prompt the vendor's form. */
   name: string;
-  parts: Part[];
+  parts: InventoryPart[];
 }
 
 const DEVICES: Device[] = [

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { Db } from '../../core/store/db';
 import { allSettings, type Setting } from '../../core/store/settings';
-import { compile, json, Sql } from '../../core/store/sql';
+import { compileSql, json, Sql } from '../../core/store/sql';
 import { startExercises } from '../settings/exercises';
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -18,7 +18,7 @@ beforeAll(async () => {
   // A function's error becomes a result for the model, so errors are also caught where they arise.
   const { send } = Db.prototype as any;
   jest.spyOn(Db.prototype as any, 'send').mockImplementation(function (this: Db, query: any) {
-    const { text, values } = compile(new Sql(query[0], query.slice(1)));
+    const { text, values } = compileSql(new Sql(query[0], query.slice(1)));
     if (text.includes('from settings')) for (const value of values) read.add(value);
     return send.call(this, query).catch((error: Error) => {
       faults.push(error.message);

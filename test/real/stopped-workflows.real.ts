@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { findUnfinished, neededWorkflows } from '../../core/control/upkeep/unfinished';
 import { sql } from '../../core/store/sql';
 import { workflowIdOf } from '../../temporal/names';
-import { Revival } from '../../workers/revival';
+import { WorkflowRestarter } from '../../workers/workflow-restarter';
 import { ADD_NTP, changeTools } from '../changes/support';
 import { startReceiver } from '../inbox/receiver';
 import { openChat } from '../support/chats';
@@ -112,7 +112,7 @@ beforeAll(async () => {
 
 test('while all is well, nothing is woken', async () => {
   await eventually(async () => Promise.all((await needed()).map(runningExecution)));
-  const revival = new Revival(nocturne.db, nocturne.temporal, '');
+  const revival = new WorkflowRestarter(nocturne.db, nocturne.temporal, '');
   const wakesSoFar = () => nocturne.db.column`select last_value from outbox_id_seq`;
   await eventually(async () => {
     const before = await wakesSoFar();

@@ -1,7 +1,7 @@
 import { RIGHTS } from '../../core/access/actor';
 import { startSession } from '../../core/access/tokens';
+import { evaluateCall } from '../../core/gate/evaluate-call';
 import { perform } from '../../core/gate/perform';
-import { screen } from '../../core/gate/screen';
 import { serveDns } from '../knowledge/servers';
 import { assistantAt } from '../mcp/support';
 import { connect } from '../web-terminal/client';
@@ -102,7 +102,7 @@ async function exceptions(client: Client, among: Route[], wanted: number) {
 /** What the gate says to a call in this user's name. */
 async function screened(userId: number, way: Way) {
   const call = { kind: 'task', userId, name: way.name, arguments: inputFor(way, HIDDEN) };
-  const screening = await screen(site.gate, call as any);
+  const screening = await evaluateCall(site.gate, call as any);
   return screening.verdict === 'settle' ? screening.outcome.text : `${way.name}: ${screening.verdict}`;
 }
 

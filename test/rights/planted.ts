@@ -1,7 +1,7 @@
 import { advanceOperator } from '../../core/control/operators/advance';
-import { tendApproval } from '../../core/control/runs/approvals';
+import { processApprovalDeadlines } from '../../core/control/runs/approvals';
 import { raiseAlarms } from '../../core/estate/alarms';
-import { saveVersion } from '../../core/files/versions';
+import { saveFileVersion } from '../../core/files/versions';
 import { Sql } from '../../core/store/sql';
 import { assistantAt } from '../mcp/support';
 import { allRightsBut, type Installation, ok, RESTART, type User } from './support';
@@ -39,7 +39,7 @@ async function plantEstate(site: Installation, name: string, text: string) {
   await ok(admin.put(`/v1/objects/${node.id}/file-roots`, { roots: ['/etc'] }));
   const tool = { description: text, under: node.id, template: 'uptime' };
   await ok(admin.put(`/v1/host-commands/${name}`, tool));
-  await saveVersion(services, node.id, '/etc/motd', text);
+  await saveFileVersion(services, node.id, '/etc/motd', text);
   await ok(admin.post('/v1/intake/logs', [{ host: name, message: text }]));
   await raiseAlarms(db, [{ key: name, source: 'test', objectId: node.id, severity: 'major', message: text }]);
   await db.run`insert into software_packages (node_id, name, version) values (${node.id}, ${GUESS}, ${text})`;
@@ -162,7 +162,7 @@ export async function plant(site: Installation) {
   const { items } = await ok(outsider.get('/v1/approvals?state=pending'));
   const proposal = items.find((approval) => approval.proposal);
   await ok(outsider.post(`/v1/approvals/${proposal.id}/approve`));
-  await tendApproval(db, proposal.id);
+  await processApprovalDeadlines(db, proposal.id);
 
   await countFrom(site, LATER);
   return { owner, outsider, hidden, own, ownersRunId: task.id, ownersAssistant: assistant };

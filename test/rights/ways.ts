@@ -1,5 +1,5 @@
 import { consoleRoutes } from '../../api/console';
-import type { Endpoint } from '../../api/openapi';
+import type { OpenApiEndpoint } from '../../api/openapi';
 import { createRoutes, loadModules } from '../../api/routes';
 import { createRegistry } from '../../skills';
 import { type Input, schemaOf, type Way } from './inputs';
@@ -10,7 +10,7 @@ const modules = [...consoleRoutes, ...loadModules()];
 export const { router, endpoints } = createRoutes({ registry } as any, modules);
 export const definitions = [...modules.flatMap(({ operations = [] }) => operations), ...registry.functions];
 
-export type Route = Endpoint & Way;
+export type Route = OpenApiEndpoint & Way;
 const withSchema = <One extends { input?: any }>(one: One) => ({ ...one, schema: schemaOf(one.input) });
 export const routes: Route[] = endpoints.map(withSchema);
 export const functions = registry.functions.map(withSchema);

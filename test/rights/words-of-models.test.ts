@@ -1,6 +1,6 @@
 import { OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
 import { advanceOperator } from '../../core/control/operators/advance';
-import { tendApproval } from '../../core/control/runs/approvals';
+import { processApprovalDeadlines } from '../../core/control/runs/approvals';
 import { advanceTask } from '../../core/control/tasks/advance';
 import { raiseAlarms } from '../../core/estate/alarms';
 import { allRightsBut, type Client, ok, RESTART, useInstallation } from './support';
@@ -117,7 +117,7 @@ test.each([
     });
     const [proposal] = (await ok(approver.get('/v1/approvals?state=pending'))).items;
     await ok(approver.post(`/v1/approvals/${proposal.id}/approve`));
-    await tendApproval(site.db, proposal.id);
+    await processApprovalDeadlines(site.db, proposal.id);
     const [taskId] = await site.db.column<number>`select id from tasks where approval_id = ${proposal.id}`;
     const followUp = await site.runOfTask(taskId!);
     await followUp.proceed();

@@ -1,6 +1,6 @@
 import { advanceChange } from '../../core/changes/advance';
-import { advanceTriage, noticeAlarms } from '../../core/control/agents/triage';
-import { tendApproval } from '../../core/control/runs/approvals';
+import { advanceTriage, queueMatchingAlarms } from '../../core/control/agents/triage';
+import { processApprovalDeadlines } from '../../core/control/runs/approvals';
 import { advanceTask } from '../../core/control/tasks/advance';
 import { raiseAlarms } from '../../core/estate/alarms';
 import { linkOf } from '../../integrations/slack/links';
@@ -30,7 +30,7 @@ async function alertedAgent(client: Client, name: string): Promise<number> {
   await raiseAlarms(site.db, [
     { key: name, source: 'test', objectId: node.id, severity: 'major', message: name },
   ]);
-  await noticeAlarms(site.db);
+  await queueMatchingAlarms(site.db);
   await site.db
     .run`update triage_alarms set waiting_since = now() - interval '1 hour' where agent_id = ${id}`;
   return id;
@@ -88,7 +88,7 @@ describe("what an admin's narrowed token starts", () => {
       await restart(await site.wakeOperator(id));
       const [proposal] = (await ok(client.get('/v1/approvals?state=pending'))).items;
       await ok(client.post(`/v1/approvals/${proposal.id}/approve`));
-      await tendApproval(site.db, proposal.id);
+      await processApprovalDeadlines(site.db, proposal.id);
       return newestTask();
     },
   };

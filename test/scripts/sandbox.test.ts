@@ -1,4 +1,4 @@
-import { evaluate, syntaxErrorIn } from '../../core/scripts';
+import { evaluateScript, syntaxErrorIn } from '../../core/scripts';
 import { Sandbox } from '../../core/scripts/sandbox';
 
 const PATIENT = { timeMs: 30_000 };
@@ -6,7 +6,7 @@ const PATIENT = { timeMs: 30_000 };
 describe('a pure script', () => {
   test('computes from its input, and logs', async () => {
     const source = 'console.log("used", input); return { share: await (input.used / input.size) }';
-    expect(await evaluate(source, { used: 1, size: 4 })).toEqual({
+    expect(await evaluateScript(source, { used: 1, size: 4 })).toEqual({
       ok: true,
       value: { share: 0.25 },
       log: 'used {"used":1,"size":4}',
@@ -14,10 +14,10 @@ describe('a pure script', () => {
   });
 
   test('has nothing of the host, and nothing of an earlier script', async () => {
-    await evaluate('globalThis.left = 1; Object.prototype.polluted = 1', null);
+    await evaluateScript('globalThis.left = 1; Object.prototype.polluted = 1', null);
     const source =
       'return [typeof process, typeof require, typeof fetch, typeof setTimeout, typeof left, typeof {}.polluted]';
-    expect(await evaluate(source, null)).toMatchObject({ value: Array(6).fill('undefined') });
+    expect(await evaluateScript(source, null)).toMatchObject({ value: Array(6).fill('undefined') });
   });
 
   test.each([
@@ -31,11 +31,11 @@ describe('a pure script', () => {
     ['const all = []; for (;;) all.push(new Uint8Array(2 ** 20))', /memory/],
     ['const all = []; for (;;) all.push({ text: "x".repeat(1000) })', /memory/],
   ])('%j fails clearly, and the next one runs', async (source, error) => {
-    expect(await evaluate(source, null, PATIENT)).toMatchObject({
+    expect(await evaluateScript(source, null, PATIENT)).toMatchObject({
       ok: false,
       error: expect.stringMatching(error),
     });
-    expect(await evaluate('return 1', null, PATIENT)).toMatchObject({ value: 1 });
+    expect(await evaluateScript('return 1', null, PATIENT)).toMatchObject({ value: 1 });
   });
 
   test.each([
@@ -45,14 +45,14 @@ describe('a pure script', () => {
     'return Array.prototype.lastIndexOf.call({ length: 2 ** 50 }, 1)',
   ])('%j is stopped, while the event loop turns', async (source) => {
     let turned = false;
-    const evaluation = evaluate(source, null, { timeMs: 50 });
+    const evaluation = evaluateScript(source, null, { timeMs: 50 });
     setTimeout(() => (turned = true), 10);
     expect(await evaluation).toMatchObject({ ok: false, error: expect.stringContaining('limit of 50 ms') });
     expect(turned).toBe(true);
   });
 
   test('a long log is cut', async () => {
-    const { log } = await evaluate('for (let i = 0; i < 5000; i++) log("line", i)', null, PATIENT);
+    const { log } = await evaluateScript('for (let i = 0; i < 5000; i++) log("line", i)', null, PATIENT);
     expect(log).toMatch(/^line 0\n.*\[The rest of the log was dropped.\]$/s);
     expect(log.length).toBeLessThan(16_100);
   });

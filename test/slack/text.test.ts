@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { exactLines } from '../../core/common/visible';
+import { escapeCommandLines } from '../../core/common/escape';
 import { answerMessages } from '../../integrations/slack/answer';
 import { approvalCard } from '../../integrations/slack/card';
 import { typedText } from '../../integrations/slack/text';
@@ -117,7 +117,9 @@ test('a card that can approve shows every character of the command', () => {
       const canApprove = buttonsIn(card.blocks).some(({ action_id }) => action_id === 'approve');
       seen.add(canApprove);
       expect(
-        wordsIn(card.blocks).includes(`${exactLines(command)}Call: execute-ssh-command {"answer":"y"}`),
+        wordsIn(card.blocks).includes(
+          `${escapeCommandLines(command)}Call: execute-ssh-command {"answer":"y"}`,
+        ),
       ).toBe(canApprove);
     }),
     seeded,

@@ -1,8 +1,8 @@
 import { Database } from '../../core/store/db';
 import { migrate, missingMigrations } from '../../core/store/migrate';
 import { json, Sql } from '../../core/store/sql';
-import { contentOf } from '../../integrations/slack/blocks';
-import { sendNext, timeToNext } from '../../integrations/slack/send';
+import { slackContentOf } from '../../integrations/slack/blocks';
+import { sendNext, timeToNextPost } from '../../integrations/slack/send';
 import { webClient } from '../../integrations/slack/web';
 import { createDatabase } from '../support/database';
 import { startWorkspace, TOKENS } from './workspace';
@@ -23,13 +23,13 @@ test('messages that version 0.1.0 had queued are sent in order, and those that i
     for (const text of ['sent', 'first', 'second']) {
       await db.run`
         insert into slack_posts (team_id, member, content, attempts, due_at)
-        values ('TLAB', 'U1', ${json(contentOf([{ text }]))}, 3, ${text === 'sent' ? null : new Date(0)})`;
+        values ('TLAB', 'U1', ${json(slackContentOf([{ text }]))}, 3, ${text === 'sent' ? null : new Date(0)})`;
     }
 
     await migrate(db);
     while (await sendNext(db, webClient(slack.apiUrl, TOKENS.botToken)));
     expect(slack.messages.map(({ words }) => words)).toEqual(['first', 'second']);
-    expect(await timeToNext(db)).toBeUndefined();
+    expect(await timeToNextPost(db)).toBeUndefined();
   } finally {
     slack.close();
     await db.close().then(drop);

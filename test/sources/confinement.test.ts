@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import fc from 'fast-check';
 import { Refusal } from '../../core/common/errors';
-import { confine } from '../../integrations/sources/confine';
+import { urlBelowBase } from '../../integrations/sources/confine';
 
 const BASE = 'https://tickets.example/api/v2';
 
@@ -12,7 +12,7 @@ test.each([
   ['/search?prefix=10.0.0.0%2F8&up=..', `${BASE}/search?prefix=10.0.0.0%2F8&up=..`],
   [`${BASE}/items?page=2`, `${BASE}/items?page=2`],
   ['', `${BASE}/`],
-])('%s is below the base', (path, url) => expect(confine(BASE, path).href).toBe(url));
+])('%s is below the base', (path, url) => expect(urlBelowBase(BASE, path).href).toBe(url));
 
 test.each([
   '../admin',
@@ -37,7 +37,7 @@ test.each([
   'http://tickets.example/api/v2/items',
   'https://tickets.example/api/v2-admin',
   'items/7?_method=DELETE',
-])('%j is refused', (path) => expect(() => confine(BASE, path)).toThrow(Refusal));
+])('%j is refused', (path) => expect(() => urlBelowBase(BASE, path)).toThrow(Refusal));
 
 test('what is allowed stays below the base, however often a server decodes it', () => {
   const pieces = [
@@ -63,7 +63,7 @@ test('what is allowed stays below the base, however often a server decodes it', 
   const staysBelow = (path: string) => {
     let url: URL;
     try {
-      url = confine(BASE, path);
+      url = urlBelowBase(BASE, path);
     } catch (error) {
       return error instanceof Refusal;
     }

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { getObject } from '../../core/estate/object-views';
 import { selectNodes } from '../../core/estate/objects';
 import { peersOf } from '../../core/topology/links';
-import { matchNodes } from '../../integrations/alerts/match-nodes';
-import { Client } from '../../integrations/sources/client';
+import { matchAlertNodes } from '../../integrations/alerts/match-nodes';
+import { SourceClient } from '../../integrations/sources/client';
 import { syncWhenDue } from '../../integrations/sources/schedule';
 import { startApi, type TestApi } from '../support/api';
 import {
@@ -106,7 +106,7 @@ test('a node that leaves is archived, and comes back as itself, even under a new
   await api.admin.patch(`/v1/objects/${container}`, { managed: true });
   expect(await node(names[3]!)).toMatchObject({ managed: false, archivedAt: expect.anything() });
   expect(await fleet(container)).toEqual(names.slice(0, 3));
-  expect((await matchNodes(api.db, [gone.address!]))(gone.address!)).toBe((await node(names[2]!)).id);
+  expect((await matchAlertNodes(api.db, [gone.address!]))(gone.address!)).toBe((await node(names[2]!)).id);
 
   devices.push({ ...gone, id: 77 });
   expect(await sync()).toMatchObject({ restored: 1, created: 0 });
@@ -258,7 +258,7 @@ test('a certificate is verified, against the authority that is given', async () 
     ca: pem.slice(pem.indexOf('-----BEGIN CERTIFICATE')),
   });
   expect(await tryIt()).toMatchObject({ ok: true });
-  const client = await Client.open({ ...api.services, signal: new AbortController().signal }, source);
+  const client = await SourceClient.open({ ...api.services, signal: new AbortController().signal }, source);
   const denied = new Error('Not yours to send');
   await expect(client.send('a', { method: 'POST', claim: () => Promise.reject(denied) })).rejects.toBe(
     denied,

@@ -1,4 +1,4 @@
-import { keepUp } from '../../core/control/upkeep';
+import { runUpkeep } from '../../core/control/upkeep';
 import { openSegment } from '../../core/logs/segments';
 import { Sql } from '../../core/store/sql';
 import { reconcileAlerts } from '../../integrations/alerts';
@@ -85,7 +85,8 @@ const BOUNDED: Record<string, string> = {
 
 let api: TestApi;
 const execute = (text: string) => api.db.run`${new Sql([text], [])}`;
-const upkeep = () => keepUp(api.db).then(() => reconcileAlerts(api.services, new AbortController().signal));
+const upkeep = () =>
+  runUpkeep(api.db).then(() => reconcileAlerts(api.services, new AbortController().signal));
 
 async function withRows(tables: string[]) {
   const counts = await Promise.all(tables.map((table) => execute(`select from ${table}`)));

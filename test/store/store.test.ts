@@ -4,7 +4,7 @@ import { Bus, publish } from '../../core/store/bus';
 import { Database } from '../../core/store/db';
 import { Leases } from '../../core/store/leases';
 import { migrate } from '../../core/store/migrate';
-import { despiteOutage, isOutage, noteOutage } from '../../core/store/outage';
+import { isOutage, noteOutage, retryOnDbOutage } from '../../core/store/outage';
 import { deliverOutbox, wake } from '../../core/store/outbox';
 import { json } from '../../core/store/sql';
 import { createDatabase, openDatabase } from '../support/database';
@@ -109,7 +109,7 @@ test('a full disk is waited out, both on an open connection and on a new one', a
     { message: 'a fault of our own', code: 'XX000', severity: 'ERROR' },
   ];
   const store = async () => noteOutage(Object.assign(new Error(), failures.shift()));
-  await expect(despiteOutage(store)).rejects.toThrow('a fault of our own');
+  await expect(retryOnDbOutage(store)).rejects.toThrow('a fault of our own');
 });
 
 test('the bus outlives its connection, and tells listeners to look again', async () => {

@@ -1,5 +1,5 @@
 import { CLIS } from '../../core/devices/platforms';
-import { vetCommand } from '../../core/devices/vet';
+import { validateCommand } from '../../core/devices/validate-command';
 import { createNetworkDevice } from '../../lab/network';
 import { eventually } from '../support/eventually';
 import { labSession, limits, link, open, scriptedSession } from './support';
@@ -60,9 +60,9 @@ describe('text that is not ASCII', () => {
   const command = 'configure terminal\ninterface Gi0/1\ndescription 机房 Узел č\nend';
 
   test('may be approved, unless it is invisible', () => {
-    expect(() => vetCommand('ios', command)).not.toThrow();
+    expect(() => validateCommand('ios', command)).not.toThrow();
     for (const char of ['\x85', '\u2028', '\u202e', '\ud800']) {
-      expect(() => vetCommand('ios', `description a${char}b`)).toThrow('control key');
+      expect(() => validateCommand('ios', `description a${char}b`)).toThrow('control key');
     }
   });
 

@@ -1,9 +1,9 @@
 import { CLIS } from '../../core/devices/platforms';
-import { reportsError } from '../../core/devices/terminal/verdict';
+import { outputReportsError } from '../../core/devices/terminal/output-errors';
 import { scriptedSession } from './support';
 
 const isRefusal = (platform: string, reply: string, command = 'a line', display = false) =>
-  reportsError(CLIS[platform], reply.split('\n'), { command, display, configuring: !display });
+  outputReportsError(CLIS[platform], reply.split('\n'), { command, display, configuring: !display });
 
 test.each([
   ['nxos', "Invalid range at '^' marker."],

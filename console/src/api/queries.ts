@@ -10,7 +10,7 @@ import {
   useQuery,
 } from '@tanstack/react-query';
 import { ApiError, api, isLoggedOut, type Params } from './http';
-import type { Page, Topic } from './types';
+import type { Page, UpdateTopic } from './types';
 
 const PAGE_SIZE = 50;
 
@@ -39,7 +39,7 @@ export const queryClient: QueryClient = new QueryClient({
 
 export interface Options {
   /** The topics whose changes refresh it. By default, the path's part after /v1/. */
-  live?: Topic[];
+  live?: UpdateTopic[];
   enabled?: boolean;
   /** Also ask at this interval, even in a hidden tab, which hears of no changes. */
   pollMs?: number;

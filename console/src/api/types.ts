@@ -6,7 +6,7 @@ import type { questionView } from '../../../core/control/runs/questions';
 import type { objectName } from '../../../core/estate/object-views';
 import type { approvalDetail, approvalView } from '../../../core/gate/approval-views';
 
-export type { Topic } from '../../../api/operations/updates';
+export type { UpdateTopic } from '../../../api/operations/updates';
 export type { Right } from '../../../core/access/actor';
 export type { Severity } from '../../../core/estate/severity';
 export type { Slot } from '../../../core/llm/types';

@@ -4,7 +4,7 @@ import type { groupRow } from '../../../core/access/groups';
 import type { userRow } from '../../../core/access/users';
 import { api, type Params } from './http';
 import { useCan } from './session';
-import type { Page, Reply, Topic } from './types';
+import type { Page, Reply, UpdateTopic } from './types';
 
 export const LARGEST_PAGE = 1000;
 
@@ -24,7 +24,7 @@ export async function fetchAll<Item>(path: string, params: Params, signal: Abort
 }
 
 /** Every page of a list that only admins may read. Nothing is fetched for others. */
-export function useAdminList<Item>(path: string, live: Topic[] = []): UseQueryResult<Item[]> {
+export function useAdminList<Item>(path: string, live: UpdateTopic[] = []): UseQueryResult<Item[]> {
   const can = useCan();
   return useQuery({
     queryKey: [path, 'all'],

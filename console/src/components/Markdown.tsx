@@ -2,7 +2,7 @@ import { lazy, memo, type ReactNode, Suspense } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 // biome-ignore lint/plugin: it imports nothing, so no server code comes with it
-import { isTameMarkdown } from '../../../core/common/markdown';
+import { isMarkdownWithinLimits } from '../../../core/common/markdown';
 
 /** A model writes the label, so the reader is also shown where a link leads. */
 function Anchor({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
@@ -48,7 +48,7 @@ const components: Components = {
 
 /** A model's text. HTML in it stays text, and no image is loaded. */
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
-  if (!isTameMarkdown(text)) return <div className="markdown plain">{text}</div>;
+  if (!isMarkdownWithinLimits(text)) return <div className="markdown plain">{text}</div>;
   return (
     <div className="markdown">
       <ReactMarkdown remarkPlugins={[[remarkGfm, { singleTilde: false }]]} components={components}>

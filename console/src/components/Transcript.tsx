@@ -1,5 +1,5 @@
 import { memo, type ReactNode } from 'react';
-import type { NOCTURNE } from '../../../core/agent/transcript';
+import type { NOCTURNE_AUTHOR } from '../../../core/agent/transcript';
 import type { Step } from '../api/types';
 import { formatCount, formatMs, formatTime } from '../lib/format';
 import { CallRow } from './CallRow';
@@ -14,7 +14,7 @@ const SPEAKERS: Record<Step['kind'], string> = {
 const FOLD_LENGTH = 600;
 
 /** The provider of a reply that no model wrote: a script's step, or the one that makes an approved call. */
-const OWN_PROVIDER: typeof NOCTURNE = '[nocturne]';
+const OWN_PROVIDER: typeof NOCTURNE_AUTHOR = '[nocturne]';
 
 function costOf({ provider, model, usage, durationMs }: Step): string {
   if (provider === OWN_PROVIDER) return '';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { type Actor, hasRight, type Narrowing } from '../../access/actor';
+import { type Actor, hasRight, type RightsLimit } from '../../access/actor';
 import { loadActor, requireRightsOf } from '../../access/load-actor';
-import { found, Refusal } from '../../common/errors';
+import { Refusal, requireFound } from '../../common/errors';
 import { id } from '../../common/schemas';
 import { findObject } from '../../estate/objects';
 import { severity } from '../../estate/severity';
@@ -53,7 +53,7 @@ export const newAgent = agentFields.partial().required({ name: true, prompt: tru
 export interface Agent extends AgentFields {
   id: number;
   ownerId: number;
-  narrowedTo: Narrowing;
+  narrowedTo: RightsLimit;
   tokenId: number | null;
   triageSince: Date;
   triageStarts: Date[];
@@ -77,13 +77,13 @@ export function agentVisibleTo(actor: Actor): Sql {
 }
 
 export async function loadAgent(db: Db, agentId: number): Promise<Agent> {
-  return found(await db.first<Agent>`select * from agents where id = ${agentId}`, `Agent ${agentId}`);
+  return requireFound(await db.first<Agent>`select * from agents where id = ${agentId}`, `Agent ${agentId}`);
 }
 
 /** Throws unless the actor may run it now. */
 export async function usableAgent(db: Db, actor: Actor, agentId: number): Promise<Agent> {
   const row = await db.first<Agent>`select * from agents where id = ${agentId} and ${agentVisibleTo(actor)}`;
-  const agent = found(row, `Agent ${agentId}`);
+  const agent = requireFound(row, `Agent ${agentId}`);
   if (!agent.enabled) throw new Refusal('conflict', `The agent ${agent.name} is disabled`);
   return agent;
 }
@@ -103,12 +103,12 @@ export async function mayRunAgent(
 async function lockOwnAgent(tx: Db, actor: Actor, agentId: number): Promise<Agent> {
   const row = await tx.first<Agent>`
     select * from agents where id = ${agentId} and ${agentVisibleTo(actor)} for no key update`;
-  const agent = found(row, `Agent ${agentId}`);
+  const agent = requireFound(row, `Agent ${agentId}`);
   if (agent.ownerId === actor.id || hasRight(actor, 'administer')) return agent;
   throw new Refusal('forbidden', 'Only its owner or an admin can change an agent');
 }
 
-export async function lockAgentToSteer(tx: Db, actor: Actor, agentId: number): Promise<Agent> {
+export async function lockAgentToControl(tx: Db, actor: Actor, agentId: number): Promise<Agent> {
   const agent = await lockOwnAgent(tx, actor, agentId);
   await requireRightsOf(tx, actor, agent, `The agent ${agent.name}`);
   return agent;
@@ -140,7 +140,7 @@ export async function editAgent(
   fields: Partial<AgentFields>,
 ): Promise<void> {
   const { db, actor, redact } = context;
-  const old = await lockAgentToSteer(db, actor, agentId);
+  const old = await lockAgentToControl(db, actor, agentId);
   const changes: Partial<Agent> = {
     ...fields,
     protocol: (fields.type ?? old.type) === 'protocol' ? fields.protocol : (fields.protocol ?? null),

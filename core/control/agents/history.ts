@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Actor } from '../../access/actor';
 import { ASSESSMENT, runSummary, runVisibleTo } from '../../agent/run-views';
 import { RUN_STATES } from '../../agent/runs';
-import { NOCTURNE } from '../../agent/transcript';
+import { NOCTURNE_AUTHOR } from '../../agent/transcript';
 import { id } from '../../common/schemas';
 import { RUN_KINDS } from '../../gate/operation';
 import type { Db } from '../../store/db';
@@ -92,7 +92,7 @@ export async function listHistory(
         (select name from operators where runs.kind = 'operator' and runs.parent_id is null and id = runs.subject_id),
         (select split_part(left(body->>'text', ${TASK_LENGTH}), e'\n\n', 1) from steps where run_id = runs.id and position = 0),
         '') as task,
-      (select count(*) from steps where run_id = runs.id and body->>'provider' <> ${NOCTURNE}) as iterations,
+      (select count(*) from steps where run_id = runs.id and body->>'provider' <> ${NOCTURNE_AUTHOR}) as iterations,
       (select count(*) from calls where run_id = runs.id) as tool_calls,
       (extract(epoch from coalesce(ended_at, now()) - created_at) * 1000)::bigint as duration_ms
     from page join runs using (id) order by id desc`;

@@ -4,9 +4,9 @@ import { dataSection } from '../../agent/prompts';
 import { loadRun } from '../../agent/runs';
 import { lineageOf } from '../../agent/transcript';
 import { Refusal } from '../../common/errors';
-import { counted, shorten } from '../../common/text';
+import { pluralize, shorten } from '../../common/text';
 import type { Context } from '../../gate/operation';
-import { distrustOf } from '../../knowledge/trust';
+import { whyUntrusted } from '../../knowledge/trust';
 import type { Db } from '../../store/db';
 import { getChat } from '../chats/views';
 import { createTask, taskInput } from '../tasks/tasks';
@@ -43,7 +43,7 @@ export async function proposeTask(
   const { lastRunId } = await getChat(db, actor, chatId);
   const last = lastRunId === null ? undefined : await loadRun(db, lastRunId);
   const suspect = last
-    ? (last.suspect ?? distrustOf(actor, [{ name: `Chat ${chatId}`, narrowedTo: last.narrowedTo }]))
+    ? (last.suspect ?? whyUntrusted(actor, [{ name: `Chat ${chatId}`, narrowedTo: last.narrowedTo }]))
     : null;
   if (mode === 'custom') return { prompt: '', suspect };
 
@@ -64,7 +64,7 @@ async function conversation(db: Db, runId: number): Promise<string> {
     order by run_id desc, position desc limit ${CONTEXT_MESSAGES}`;
   const earlier = (said[0]?.total ?? 0) - said.length;
   const lines = said.reverse().map(({ from, text }) => `${from}: ${shorten(text, CONTEXT_MESSAGE_LENGTH)}`);
-  const without = earlier > 0 ? `, without ${counted(earlier, 'earlier message')}` : '';
+  const without = earlier > 0 ? `, without ${pluralize(earlier, 'earlier message')}` : '';
   return dataSection(`The chat that this task comes from${without}`, lines.join('\n\n'));
 }
 

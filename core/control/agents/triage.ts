@@ -2,10 +2,10 @@ import type { Plan } from '../../../temporal/names';
 import { type Actor, hasRight } from '../../access/actor';
 import { loadActor } from '../../access/load-actor';
 import { dataSection } from '../../agent/prompts';
-import { counted } from '../../common/text';
+import { pluralize } from '../../common/text';
+import { MONITORED } from '../../estate/monitored';
 import { joinVisibleSource } from '../../estate/sources';
 import { alarmGroups } from '../../estate/summaries';
-import { WATCHED } from '../../estate/watched';
 import type { Services } from '../../gate/services';
 import { postMessage } from '../../inbox/post';
 import type { Db } from '../../store/db';
@@ -49,7 +49,7 @@ function matchingAlarms(agent: Agent, owner: Actor): Sql {
   return sql`
     select alarms.id, severity, changed_at from alarms ${joinVisibleSource(owner, sql`object_id`)}
     where ${allOf(
-      sql`active and state = 'outstanding' and ${WATCHED} and severity >= ${triageSeverity}`,
+      sql`active and state = 'outstanding' and ${MONITORED} and severity >= ${triageSeverity}`,
       triageScopeId && sql`${triageScopeId} = any(path)`,
       triageSource && sql`lower(source) = lower(${triageSource})`,
       triageText && sql`strpos(lower(message), lower(${triageText})) > 0`,
@@ -57,7 +57,7 @@ function matchingAlarms(agent: Agent, owner: Actor): Sql {
 }
 
 /** Queues for each agent the matching alarms that are new to it, or worse than it has seen them. */
-export function noticeAlarms(db: Db): Promise<void> {
+export function queueMatchingAlarms(db: Db): Promise<void> {
   return db.transaction(async (tx) => {
     await lockQueues(tx);
     for (const agent of await tx.all<Agent>`select * from agents where enabled and auto_triage`) {
@@ -108,7 +108,7 @@ export function advanceTriage(
       update triage_alarms set waiting_since = null where agent_id = ${agentId} and ${WAITING} and ${matching}
       returning alarm_id`;
     const prompt = await briefing(tx, owner, alarmIds, waiting - standing);
-    const description = `Triage of ${counted(alarmIds.length, 'alarm')} by ${agent.name}`;
+    const description = `Triage of ${pluralize(alarmIds.length, 'alarm')} by ${agent.name}`;
     await createTask(
       { db: tx, actor: owner, redact },
       { ...taskInput.parse({ prompt }), description, agentId, trigger: 'alert' },
@@ -127,8 +127,8 @@ async function waitOutCap(tx: Db, agent: Agent, until: Date, standing: number): 
   if (!agent.triageCappedUntil) {
     await postMessage(tx, {
       type: 'alert',
-      title: `${agent.name} has reached its limit of ${counted(agent.triageRunsPerHour, 'investigation')} an hour`,
-      body: `Not yet looked at: ${counted(standing, 'alarm')}. Its next investigation, at ${until.toISOString()}, takes in all that then stand.`,
+      title: `${agent.name} has reached its limit of ${pluralize(agent.triageRunsPerHour, 'investigation')} an hour`,
+      body: `Not yet looked at: ${pluralize(standing, 'alarm')}. Its next investigation, at ${until.toISOString()}, takes in all that then stand.`,
       to: { principalIds: [agent.ownerId] },
       link: `/agents/${agent.id}`,
     });
@@ -144,7 +144,7 @@ async function dropWaiting(tx: Db, agent: Agent): Promise<Plan> {
   if (dropped > 0 && agent.triageCappedUntil) {
     await postMessage(tx, {
       type: 'informational',
-      title: `${agent.name} did not investigate ${counted(dropped, 'alarm')}`,
+      title: `${agent.name} did not investigate ${pluralize(dropped, 'alarm')}`,
       body: 'While it was at its hourly limit, they ended or were acknowledged, or its triage was changed or switched off.',
       to: { principalIds: [agent.ownerId] },
       link: `/agents/${agent.id}`,
@@ -160,10 +160,10 @@ async function briefing(db: Db, actor: Actor, alarmIds: number[], gone: number):
   );
   const unlisted = alarmIds.length - items.flatMap(({ worst }) => worst).length;
   return [
-    `Triage ${counted(alarmIds.length, 'new alarm')}. Find the cause, which several may share, how far it reaches, and what should be done.`,
+    `Triage ${pluralize(alarmIds.length, 'new alarm')}. Find the cause, which several may share, how far it reaches, and what should be done.`,
     dataSection('The worst alarms of each object, the worst object first', items),
-    unlisted > 0 && `Not listed here: ${counted(unlisted, 'alarm')}. Look them up if you need them.`,
-    gone > 0 && `Ended or acknowledged while waiting for you: ${counted(gone, 'other alarm')}.`,
+    unlisted > 0 && `Not listed here: ${pluralize(unlisted, 'alarm')}. Look them up if you need them.`,
+    gone > 0 && `Ended or acknowledged while waiting for you: ${pluralize(gone, 'other alarm')}.`,
   ]
     .filter(Boolean)
     .join('\n\n');

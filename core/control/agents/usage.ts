@@ -9,14 +9,14 @@ import { allOf, type Sql, sql } from '../../store/sql';
 const DAY_MS = 86_400_000;
 const DEFAULT_DAYS = 30;
 
-export const figures = z.object({
+export const usageTotals = z.object({
   requests: z.int(),
   inputTokens: z.int(),
   cachedTokens: z.int().describe('The part of the input that was cached'),
   outputTokens: z.int(),
   tokens: z.int().describe('Input plus output'),
 });
-type Figures = z.output<typeof figures>;
+type Figures = z.output<typeof usageTotals>;
 
 export const usageFilter = z.object({
   from: z.iso.date().optional().describe(`The first UTC day; ${DEFAULT_DAYS} days in all when left out`),
@@ -27,10 +27,10 @@ export const usageFilter = z.object({
 export const usageReport = z.object({
   from: z.string(),
   to: z.string(),
-  total: figures,
-  byDay: z.array(figures.extend({ day: z.string() })).describe('The days with any use, oldest first'),
-  byAgent: z.array(figures.extend({ agentId: id.nullable(), agent: z.string().nullable() })),
-  byModel: z.array(figures.extend({ provider: z.string(), model: z.string() })),
+  total: usageTotals,
+  byDay: z.array(usageTotals.extend({ day: z.string() })).describe('The days with any use, oldest first'),
+  byAgent: z.array(usageTotals.extend({ agentId: id.nullable(), agent: z.string().nullable() })),
+  byModel: z.array(usageTotals.extend({ provider: z.string(), model: z.string() })),
 });
 
 const SUMS = sql`

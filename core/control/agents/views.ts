@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Actor, hasRight } from '../../access/actor';
-import { found } from '../../common/errors';
+import { requireFound } from '../../common/errors';
 import { id, timestamp } from '../../common/schemas';
 import type { Db } from '../../store/db';
 import { oldestFirst, type Page, pageRequest, toPage } from '../../store/page';
@@ -45,5 +45,5 @@ export async function listAgents(
 }
 
 export async function getAgent(db: Db, actor: Actor, agentId: number): Promise<AgentView> {
-  return found((await selectAgents(db, actor, sql`id = ${agentId}`))[0], `Agent ${agentId}`);
+  return requireFound((await selectAgents(db, actor, sql`id = ${agentId}`))[0], `Agent ${agentId}`);
 }

@@ -8,7 +8,7 @@ import type { Db } from '../../store/db';
 import type { Analysis } from './requests';
 
 /** The gate lets reads through and nothing else, so nothing is changed, asked or proposed. */
-export async function analysisTerms(db: Db, analysisId: number): Promise<Partial<NewRun>> {
+export async function analysisRunSettings(db: Db, analysisId: number): Promise<Partial<NewRun>> {
   const { withheld } = await db.one<Analysis>`select withheld from analyses where id = ${analysisId}`;
   return { onWrite: 'refuse', skills: ['incident-analysis'], withheld };
 }
@@ -20,14 +20,18 @@ export async function concludeAnalysis(tx: Db, analysisId: number, run: Run): Pr
   const { incidentId, comment } = analysis;
   const text = run.explanation ?? '';
   await recordActivity(tx, [{ incidentId, type: 'analysis', newValue: run.state }]);
-  if (run.state === 'failed') await tellFailure(tx, analysis, text);
+  if (run.state === 'failed') await notifyOfFailure(tx, analysis, text);
   if (run.state !== 'completed' || !comment) return;
 
   const [evidence] = await tx.column<Evidence[]>`select evidence from runs where id = ${run.id}`;
   await insertComment(tx, { incidentId, authorId: run.userId, runId: run.id, text, evidence });
 }
 
-export async function tellFailure(tx: Db, { incidentId, requestedBy }: Analysis, why: string): Promise<void> {
+export async function notifyOfFailure(
+  tx: Db,
+  { incidentId, requestedBy }: Analysis,
+  why: string,
+): Promise<void> {
   await postMessage(tx, {
     type: 'alert',
     title: `The analysis of incident ${incidentId} failed`,

@@ -1,19 +1,19 @@
 import { z } from 'zod';
 import { EVERYTHING, type Plan } from '../../../temporal/names';
 import { loadActor, OPERATOR_ACCOUNT_ID } from '../../access/load-actor';
-import { found, Refusal } from '../../common/errors';
-import { counted } from '../../common/text';
+import { Refusal, requireFound } from '../../common/errors';
+import { pluralize } from '../../common/text';
 import type { Services } from '../../gate/services';
 import { postMessage } from '../../inbox/post';
 import { recordActivity } from '../../incidents/activity';
-import { incidentInBrief } from '../../incidents/briefing';
+import { summariseIncident } from '../../incidents/briefing';
 import { lockIncidents } from '../../incidents/records';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
 import { defineSetting, readSetting } from '../../store/settings';
 import { sql } from '../../store/sql';
 import { createTask, taskInput } from '../tasks/tasks';
-import { tellFailure } from './conclude';
+import { notifyOfFailure } from './conclude';
 import { analysisPrompt } from './prompt';
 import type { Analysis } from './requests';
 
@@ -95,8 +95,8 @@ async function start({ db, redact, registry }: Tools, analysis: Analysis): Promi
     .map(({ name }) => name);
   await db.run`update analyses set started_at = now(), capped_until = null, withheld = ${withheld} where id = ${id}`;
   try {
-    const actor = found(await loadActor(db, OPERATOR_ACCOUNT_ID), 'An enabled account ai-operator');
-    const prompt = analysisPrompt(analysis, await incidentInBrief(db, actor, incidentId));
+    const actor = requireFound(await loadActor(db, OPERATOR_ACCOUNT_ID), 'An enabled account ai-operator');
+    const prompt = analysisPrompt(analysis, await summariseIncident(db, actor, incidentId));
     const input = taskInput.parse({
       prompt,
       description: `Analysis of incident ${incidentId}`,
@@ -109,7 +109,7 @@ async function start({ db, redact, registry }: Tools, analysis: Analysis): Promi
     if (!(error instanceof Refusal)) throw error;
     await db.run`update analyses set outcome = 'failed' where id = ${id}`;
     await recordActivity(db, [{ incidentId, type: 'analysis', newValue: 'failed' }]);
-    await tellFailure(db, analysis, `As ai-operator: ${error.message}`);
+    await notifyOfFailure(db, analysis, `As ai-operator: ${error.message}`);
   }
 }
 
@@ -127,7 +127,7 @@ async function markCapped(tx: Db, cap: number): Promise<void> {
   await postMessage(tx, {
     type: 'alert',
     title: `Incident analysis has reached its limit of ${cap} an hour`,
-    body: `Waiting: ${counted(capped, 'incident')}. The next analysis starts at ${until.toISOString()}. The limit is the setting ${hourlyCap.name}.`,
+    body: `Waiting: ${pluralize(capped, 'incident')}. The next analysis starts at ${until.toISOString()}. The limit is the setting ${hourlyCap.name}.`,
     to: { right: 'administer' },
     link: '/incidents',
   });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Actor, requireRight } from '../../access/actor';
 import { getRun } from '../../agent/run-views';
-import { found, Refusal } from '../../common/errors';
+import { Refusal, requireFound } from '../../common/errors';
 import { id } from '../../common/schemas';
 import { findObject } from '../../estate/objects';
 import type { Context } from '../../gate/operation';
@@ -48,7 +48,7 @@ export const newChat = chatChoices.extend({ runId: id.optional().describe('A fin
 export async function lockOwnChat(tx: Db, actor: Actor, chatId: number): Promise<Chat> {
   const chat =
     await tx.first<Chat>`select * from chats where id = ${chatId} and user_id = ${actor.id} for no key update`;
-  return found(chat, `Chat ${chatId}`);
+  return requireFound(chat, `Chat ${chatId}`);
 }
 
 export async function updateChat(tx: Db, chatId: number, changes: Partial<Chat>): Promise<void> {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Actor } from '../../access/actor';
-import { found, Refusal } from '../../common/errors';
+import { Refusal, requireFound } from '../../common/errors';
 import { id } from '../../common/schemas';
 import type { Context } from '../../gate/operation';
 import type { Db } from '../../store/db';
@@ -30,7 +30,7 @@ export async function listPrompts(db: Db, actor: Actor, page: PageRequest): Prom
 export async function getPrompt(db: Db, actor: Actor, promptId: number): Promise<SavedPrompt> {
   const prompt = await db.first<SavedPrompt>`
     select id, name, description, prompt_text from saved_prompts where id = ${promptId} and user_id = ${actor.id}`;
-  return found(prompt, `Saved prompt ${promptId}`);
+  return requireFound(prompt, `Saved prompt ${promptId}`);
 }
 
 export async function createPrompt(context: Context, fields: PromptFields): Promise<SavedPrompt> {

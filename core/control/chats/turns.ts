@@ -7,7 +7,7 @@ import { shorten } from '../../common/text';
 import { findObject } from '../../estate/objects';
 import type { Context } from '../../gate/operation';
 import { withinRights } from '../../gate/permissions';
-import { incidentInBrief } from '../../incidents/briefing';
+import { summariseIncident } from '../../incidents/briefing';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
 import { defineSetting, readSetting } from '../../store/settings';
@@ -78,7 +78,7 @@ async function describeContext({ db, actor }: Context, { objectId, incidentId }:
   }
   if (incidentId !== null) {
     parts.push(
-      dataSection('They are working on this incident', await incidentInBrief(db, actor, incidentId)),
+      dataSection('They are working on this incident', await summariseIncident(db, actor, incidentId)),
     );
   }
   return parts.join(' ');

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Actor } from '../../access/actor';
 import { listSteps, runDetail, selectRuns } from '../../agent/run-views';
 import { lineageOf } from '../../agent/transcript';
-import { found } from '../../common/errors';
+import { requireFound } from '../../common/errors';
 import { id, timestamp } from '../../common/schemas';
 import { permission } from '../../gate/permissions';
 import type { Db } from '../../store/db';
@@ -63,7 +63,7 @@ export async function listChats(
 }
 
 export async function getChat(db: Db, actor: Actor, chatId: number): Promise<ChatSummary> {
-  return found((await selectChats(db, actor, sql`id = ${chatId}`))[0], `Chat ${chatId}`);
+  return requireFound((await selectChats(db, actor, sql`id = ${chatId}`))[0], `Chat ${chatId}`);
 }
 
 /** Newest first. For a chat that was made from a run, the oldest is that run. */

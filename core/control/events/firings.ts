@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found } from '../../common/errors';
+import { requireFound } from '../../common/errors';
 import { id, timestamp } from '../../common/schemas';
 import { eventRow } from '../../estate/events';
 import type { Db } from '../../store/db';
@@ -8,15 +8,15 @@ import { allOf, json, type Sql, sql } from '../../store/sql';
 import {
   condition,
   conditionsOf,
+  type EventWithContext,
   eventOf,
   loadSubjects,
   rulesFor,
-  type Subject,
   suppression,
 } from './matching';
-import { loadPolicy, type Rule } from './rules';
+import { type EventProcessingRule, loadPolicy } from './rules';
 
-const deed = z.object({
+const actionResult = z.object({
   type: z.enum(['alarm', 'incident', 'notify', 'script', 'agent']),
   result: z.enum([
     'raised',
@@ -36,13 +36,13 @@ const deed = z.object({
   name: z.string().optional().describe("The alarm's key, or the server action's name"),
   error: z.string().optional(),
 });
-export type Deed = z.output<typeof deed>;
+export type ActionResult = z.output<typeof actionResult>;
 
 /** A rule that matched an event, while its actions are being taken. */
 export interface Firing {
-  rule: Rule;
-  event: Subject;
-  deeds: Deed[];
+  rule: EventProcessingRule;
+  event: EventWithContext;
+  deeds: ActionResult[];
   /** Its server actions ran, so it counts toward the cap. */
   counted: boolean;
   /** The error for which its event was set aside. */
@@ -75,7 +75,7 @@ export const firingRow = z.object({
   message: z.string(),
   conditions: z.array(condition),
   suppressed: suppression.nullable().describe('Why it took no action'),
-  actions: z.array(deed),
+  actions: z.array(actionResult),
 });
 type FiringRow = z.output<typeof firingRow>;
 
@@ -108,11 +108,11 @@ export const explanation = z.object({
 });
 
 export async function explainEvent(db: Db, eventId: number): Promise<z.output<typeof explanation>> {
-  const event = found((await loadSubjects(db, sql`events.id = ${eventId}`))[0], `Event ${eventId}`);
+  const event = requireFound((await loadSubjects(db, sql`events.id = ${eventId}`))[0], `Event ${eventId}`);
   const policy = await loadPolicy(db);
   const firing = rulesFor(policy, event);
   const stoppedAt = firing.find(({ stop }) => stop)?.position ?? Infinity;
-  const verdictOn = (rule: Rule): z.output<typeof verdict> => {
+  const verdictOn = (rule: EventProcessingRule): z.output<typeof verdict> => {
     if (!rule.enabled) return 'disabled';
     if (rule.position > stoppedAt) return 'not-reached';
     return firing.includes(rule) ? 'matches' : 'no-match';

@@ -1,5 +1,5 @@
 import { autoAssign } from '../../incidents/assignment';
-import { gather, type Symptom } from '../../incidents/storms';
+import { groupIntoIncidents, type Symptom } from '../../incidents/storms';
 import type { Db } from '../../store/db';
 import { requestFirstAnalyses } from '../analysis/requests';
 import type { Firing } from './firings';
@@ -24,7 +24,7 @@ export async function actOnIncidents(tx: Db, firings: Firing[]): Promise<void> {
     const options = firing.rule.incident;
     return options ? { firing, options, symptom: symptomOf(firing, options.title) } : [];
   });
-  const placed = await gather(
+  const placed = await groupIntoIncidents(
     tx,
     wanted.map(({ symptom }) => symptom),
   );

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { shorten } from '../../common/text';
 import { type EventRow, eventRow } from '../../estate/events';
+import { IN_MAINTENANCE } from '../../estate/monitored';
 import { ROOT_ID } from '../../estate/objects';
 import { SEVERITIES } from '../../estate/severity';
 import { sourceName } from '../../estate/sources';
-import { IN_MAINTENANCE } from '../../estate/watched';
 import type { Db } from '../../store/db';
 import { type Sql, sql } from '../../store/sql';
-import type { Rule } from './rules';
+import type { EventProcessingRule } from './rules';
 
 /** An event that is this many actions away from the outside world sets off no more. */
 export const MAX_DEPTH = 4;
@@ -15,7 +15,7 @@ export const MAX_DEPTH = 4;
 export const suppression = z.enum(['maintenance', 'unmanaged', 'too-deep', 'set-aside']);
 
 /** An event with all that rules look at. */
-export interface Subject extends EventRow {
+export interface EventWithContext extends EventRow {
   depth: number;
   path: number[];
   /** Of its object and those above it, in lower case. */
@@ -24,8 +24,8 @@ export interface Subject extends EventRow {
   suppressed: z.output<typeof suppression> | null;
 }
 
-export function loadSubjects(db: Db, condition: Sql): Promise<Subject[]> {
-  return db.all<Subject>`
+export function loadSubjects(db: Db, condition: Sql): Promise<EventWithContext[]> {
+  return db.all<EventWithContext>`
     select events.id, time, events.name, severity, object_id, ${sourceName(sql`object_id`)} as object, alarm_id, message,
       details, depth, path,
       array(select lower(unnest(line.tags)) from objects line where line.id = any(objects.path)) as tags,
@@ -39,7 +39,7 @@ export function loadSubjects(db: Db, condition: Sql): Promise<Subject[]> {
 }
 
 /** The event as people, scripts and agents are shown it. */
-export function eventOf(subject: Subject): EventRow {
+export function eventOf(subject: EventWithContext): EventRow {
   return eventRow.parse(subject);
 }
 
@@ -54,9 +54,9 @@ export type Condition = z.output<typeof condition>;
 interface Test {
   field: Condition['field'];
   /** Empty when the rule does not ask. */
-  wanted(rule: Rule): string | null;
-  actual(event: Subject): string;
-  holds(rule: Rule, event: Subject): boolean;
+  wanted(rule: EventProcessingRule): string | null;
+  actual(event: EventWithContext): string;
+  holds(rule: EventProcessingRule, event: EventWithContext): boolean;
 }
 
 const TESTS: Test[] = [
@@ -94,7 +94,7 @@ const TESTS: Test[] = [
 ];
 
 /** Each condition that the rule sets, beside what the event has. */
-export function conditionsOf(rule: Rule, event: Subject): Condition[] {
+export function conditionsOf(rule: EventProcessingRule, event: EventWithContext): Condition[] {
   return TESTS.flatMap((test) => {
     const wanted = test.wanted(rule);
     if (!wanted) return [];
@@ -108,7 +108,7 @@ export function conditionsOf(rule: Rule, event: Subject): Condition[] {
 }
 
 /** The enabled rules that match, in order, up to the first that stops. */
-export function rulesFor(policy: Rule[], event: Subject): Rule[] {
+export function rulesFor(policy: EventProcessingRule[], event: EventWithContext): EventProcessingRule[] {
   const matching = policy.filter((rule) => rule.enabled && TESTS.every(({ holds }) => holds(rule, event)));
   const stop = matching.findIndex((rule) => rule.stop);
   return stop === -1 ? matching : matching.slice(0, stop + 1);

@@ -1,7 +1,7 @@
 import type { Plan } from '../../../temporal/names';
 import { messageOf } from '../../common/errors';
 import { shorten } from '../../common/text';
-import type { Unattributed } from '../../gate/screen';
+import type { SystemContext } from '../../gate/evaluate-call';
 import type { Db } from '../../store/db';
 import { isOutage } from '../../store/outage';
 import { sql } from '../../store/sql';
@@ -10,9 +10,9 @@ import { type Firing, recordFirings } from './firings';
 import { actOnIncidents } from './incident-actions';
 import { loadSubjects, rulesFor } from './matching';
 import { lockPolicy, takeBatch } from './progress';
+import { notifyOfRuleProblems } from './rule-problems';
 import { loadPolicy } from './rules';
 import { runServerActions } from './run-actions';
-import { tellTroubles } from './troubles';
 
 const ATTEMPTS = 3;
 
@@ -24,7 +24,7 @@ interface Attempt {
 }
 
 /** Puts one batch of events through the policy. If the batch fails, its events are taken one at a time. */
-export async function processEvents(services: Unattributed): Promise<Plan> {
+export async function processEvents(services: SystemContext): Promise<Plan> {
   const { taken, failure } = await attemptBatch(services);
   if (taken === undefined) return { kind: 'end' };
   if (failure) for (let left = taken; left > 0; left--) await processOne(services);
@@ -32,7 +32,7 @@ export async function processEvents(services: Unattributed): Promise<Plan> {
 }
 
 /** An event that fails every time is set aside, so that it does not hold up all later ones. */
-async function processOne(services: Unattributed): Promise<void> {
+async function processOne(services: SystemContext): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     services.signal.throwIfAborted();
     const { failure } = await attemptBatch(services, 1);
@@ -42,7 +42,7 @@ async function processOne(services: Unattributed): Promise<void> {
 }
 
 /** The actions commit with the cursor, so each is taken exactly once. It throws what is not the fault of an event. */
-async function attemptBatch(services: Unattributed, size?: number): Promise<Attempt> {
+async function attemptBatch(services: SystemContext, size?: number): Promise<Attempt> {
   let taken: number | undefined;
   let firings: Firing[] = [];
   try {
@@ -71,7 +71,7 @@ async function matchRules(tx: Db, eventIds: number[]): Promise<Firing[]> {
 }
 
 /** Moves past the one event of `failed` with no action. Its firings are recorded as set aside, and admins are told. */
-async function setAside({ db, redact }: Unattributed, failed: Firing[], error: unknown): Promise<void> {
+async function setAside({ db, redact }: SystemContext, failed: Firing[], error: unknown): Promise<void> {
   const reason = shorten(await redact(messageOf(error)), 300);
   const firings = failed.map(
     ({ rule, event }): Firing => ({
@@ -87,11 +87,11 @@ async function setAside({ db, redact }: Unattributed, failed: Firing[], error: u
     const [eventId] = (await takeBatch(tx, 1)) ?? [];
     if (eventId !== failed[0]?.event.id) throw new Error('The event to set aside is no longer the next one');
     await recordFirings(tx, firings);
-    await tellTroubles(tx, firings);
+    await notifyOfRuleProblems(tx, firings);
   });
 }
 
-async function act(services: Unattributed, firings: Firing[]): Promise<void> {
+async function act(services: SystemContext, firings: Firing[]): Promise<void> {
   const { db: tx } = services;
   const allowed = firings.filter(({ event }) => !event.suppressed);
   // A recovery counts even in maintenance, or its alarm would be released afterwards as if it still fired.
@@ -105,7 +105,7 @@ async function act(services: Unattributed, firings: Firing[]): Promise<void> {
   await actOnIncidents(tx, allowed);
   await runServerActions(services, allowed);
   await recordFirings(tx, firings);
-  await tellTroubles(tx, firings);
+  await notifyOfRuleProblems(tx, firings);
   const depth = (firings[0]?.event.depth ?? 0) + 1;
   await tx.run`update events set depth = ${depth} where xid = pg_current_xact_id() and time >= now()`;
 }

@@ -1,5 +1,5 @@
 import { EVERYTHING } from '../../../temporal/names';
-import { after, between, type Cursor, currentCursor } from '../../estate/digest';
+import { afterCursor, betweenCursors, type Cursor, currentCursor } from '../../estate/digest';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
 import { sql } from '../../store/sql';
@@ -39,7 +39,7 @@ export async function followPolicy(tx: Db): Promise<void> {
 async function firstIdAfter(db: Db, since: Cursor): Promise<number | null> {
   const [first = null] = await db.column<number | null>`
     select min(id) from (
-      select id from events where ${after(since)} offset 0 -- or the planner may walk the ids from the oldest event on
+      select id from events where ${afterCursor(since)} offset 0 -- or the planner may walk the ids from the oldest event on
     ) fresh`;
   return first;
 }
@@ -61,7 +61,7 @@ export async function takeBatch(tx: Db, size = BATCH): Promise<number[] | undefi
   if (firstId === null) return undefined;
 
   const waiting = await tx.all<{ id: number; depth: number }>`
-    select id, depth from events where id >= ${firstId} and ${between(since, until)} order by id limit ${size + 1}`;
+    select id, depth from events where id >= ${firstId} and ${betweenCursors(since, until)} order by id limit ${size + 1}`;
   const end = waiting.findIndex(({ depth }, index) => index === size || depth !== waiting[0]?.depth);
   const ids = waiting.map(({ id }) => id);
   if (end === -1) {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found, Refusal } from '../../common/errors';
+import { Refusal, requireFound } from '../../common/errors';
 import { id } from '../../common/schemas';
 import { findObject, objectRef } from '../../estate/objects';
 import { severity } from '../../estate/severity';
@@ -61,27 +61,27 @@ export const eventRule = z.object({
   scopeId: id.nullable(),
   scope: z.string().nullable().describe('Null with a scopeId when that object has been deleted'),
 });
-export type Rule = z.output<typeof eventRule>;
+export type EventProcessingRule = z.output<typeof eventRule>;
 
-function selectRules(db: Db, condition: Sql): Promise<Rule[]> {
-  return db.all<Rule>`
+function selectRules(db: Db, condition: Sql): Promise<EventProcessingRule[]> {
+  return db.all<EventProcessingRule>`
     select *, (select name from objects where id = scope_id) as scope from event_rules
     where ${condition} order by position`;
 }
 
-export function loadPolicy(db: Db): Promise<Rule[]> {
+export function loadPolicy(db: Db): Promise<EventProcessingRule[]> {
   return selectRules(db, sql`true`);
 }
 
-export async function getRule(db: Db, ruleId: number): Promise<Rule> {
-  return found((await selectRules(db, sql`id = ${ruleId}`))[0], `Rule ${ruleId}`);
+export async function getRule(db: Db, ruleId: number): Promise<EventProcessingRule> {
+  return requireFound((await selectRules(db, sql`id = ${ruleId}`))[0], `Rule ${ruleId}`);
 }
 
 /** It goes last, unless a position is given. */
 export async function createRule(
   context: Context,
   { position: wanted, ...fields }: z.output<typeof newRule>,
-): Promise<Rule> {
+): Promise<EventProcessingRule> {
   const { db } = context;
   await lockPolicy(db);
   const [count = 0] = await db.column<number>`select count(*) from event_rules`;
@@ -92,7 +92,11 @@ export async function createRule(
   return moveRule(db, created.id, wanted ?? count + 1);
 }
 
-export async function modifyRule(context: Context, ruleId: number, changes: RuleChanges): Promise<Rule> {
+export async function modifyRule(
+  context: Context,
+  ruleId: number,
+  changes: RuleChanges,
+): Promise<EventProcessingRule> {
   const { db, actor, redact } = context;
   const { scope, alarm, incident, ...fields } = changes;
   await lockPolicy(db);
@@ -132,7 +136,7 @@ function idsExcept(tx: Db, ruleId: number): Promise<number[]> {
 }
 
 /** A position past the end is the end. */
-export async function moveRule(tx: Db, ruleId: number, to: number): Promise<Rule> {
+export async function moveRule(tx: Db, ruleId: number, to: number): Promise<EventProcessingRule> {
   await lockPolicy(tx);
   await getRule(tx, ruleId);
   await renumber(tx, (await idsExcept(tx, ruleId)).toSpliced(to - 1, 0, ruleId));

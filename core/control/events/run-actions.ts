@@ -2,23 +2,23 @@ import { DatabaseError } from 'pg';
 import { requireRight } from '../../access/actor';
 import { loadActor } from '../../access/load-actor';
 import { dataSection } from '../../agent/prompts';
-import { found, messageOf } from '../../common/errors';
+import { messageOf, requireFound } from '../../common/errors';
 import { shorten } from '../../common/text';
 import { ROOT_ID } from '../../estate/objects';
-import type { Unattributed } from '../../gate/screen';
+import type { SystemContext } from '../../gate/evaluate-call';
 import { postMessage } from '../../inbox/post';
 import { INCIDENT_OPENED } from '../../incidents/records';
 import { isOutage } from '../../store/outage';
 import { sql } from '../../store/sql';
 import { startScript } from '../tasks/scripts';
 import { createTask, taskInput } from '../tasks/tasks';
-import type { Deed, Firing } from './firings';
+import type { ActionResult, Firing } from './firings';
 import { expand } from './macros';
-import { eventOf, type Subject } from './matching';
+import { type EventWithContext, eventOf } from './matching';
 import { type ServerAction, selectActions } from './server-actions';
 
 /** Runs the server actions of each firing that its rule's hourly cap has room for. */
-export async function runServerActions(services: Unattributed, firings: Firing[]): Promise<void> {
+export async function runServerActions(services: SystemContext, firings: Firing[]): Promise<void> {
   const { db } = services;
   const acting = firings.filter(({ rule }) => rule.actionIds.length > 0);
   if (acting.length === 0) return;
@@ -43,7 +43,7 @@ export async function runServerActions(services: Unattributed, firings: Firing[]
   }
 }
 
-type Result = Pick<Deed, 'result' | 'id' | 'error'>;
+type Result = Pick<ActionResult, 'result' | 'id' | 'error'>;
 
 /** One action that cannot run must not hold up every event after it. A database error has spoilt the whole batch. */
 function asFailure(error: unknown): Result {
@@ -51,7 +51,11 @@ function asFailure(error: unknown): Result {
   return { result: 'failed', error: shorten(messageOf(error), 300) };
 }
 
-async function run(services: Unattributed, serverAction: ServerAction, event: Subject): Promise<Result> {
+async function run(
+  services: SystemContext,
+  serverAction: ServerAction,
+  event: EventWithContext,
+): Promise<Result> {
   const { db } = services;
   const { action, name, ownerId, owner } = serverAction;
   if (action.type === 'notify') {
@@ -66,7 +70,7 @@ async function run(services: Unattributed, serverAction: ServerAction, event: Su
     return { result: 'sent', id };
   }
 
-  const actor = found(await loadActor(db, ownerId), `Its owner ${owner}, as an enabled user,`);
+  const actor = requireFound(await loadActor(db, ownerId), `Its owner ${owner}, as an enabled user,`);
   // A task holds its event in full, whatever object that is about.
   requireRight(actor, 'administer');
   const [tokenId] = await db.column<
@@ -82,7 +86,7 @@ async function run(services: Unattributed, serverAction: ServerAction, event: Su
   return { result: 'started', id: (await createTask(context, { ...input, trigger: 'alert' })).id };
 }
 
-function linkTo({ details, name, alarmId, objectId }: Subject): string | undefined {
+function linkTo({ details, name, alarmId, objectId }: EventWithContext): string | undefined {
   if (name === INCIDENT_OPENED) return `/incidents/${details.incidentId}`;
   if (alarmId) return `/alarms/${alarmId}`;
   return objectId ? `/objects/${objectId}` : undefined;

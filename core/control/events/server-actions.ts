@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found, Refusal } from '../../common/errors';
+import { Refusal, requireFound } from '../../common/errors';
 import { id } from '../../common/schemas';
 import type { Context } from '../../gate/operation';
 import { findScript, scriptName } from '../../scripts/library';
@@ -62,7 +62,7 @@ export async function listActions(db: Db, page: PageRequest): Promise<Page<Serve
 }
 
 export async function getAction(db: Db, actionId: number): Promise<ServerAction> {
-  return found((await selectActions(db, sql`id = ${actionId}`))[0], `Server action ${actionId}`);
+  return requireFound((await selectActions(db, sql`id = ${actionId}`))[0], `Server action ${actionId}`);
 }
 
 /** Refuses one that could not run, and returns it as it is to be stored. */

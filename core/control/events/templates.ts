@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { found, Refusal } from '../../common/errors';
+import { Refusal, requireFound } from '../../common/errors';
 import { id } from '../../common/schemas';
 import { raiseEvent } from '../../estate/events';
 import { byObject, findObject } from '../../estate/objects';
@@ -49,7 +49,7 @@ export async function listTemplates(db: Db, page: PageRequest): Promise<Page<Eve
 
 export async function getTemplate(db: Db, name: string): Promise<EventTemplate> {
   const template = await db.first<EventTemplate>`select * from event_templates where name = ${name}`;
-  return found(template, `The event template ${name}`);
+  return requireFound(template, `The event template ${name}`);
 }
 
 async function customTemplate(db: Db, name: string): Promise<z.output<typeof templateFields>> {

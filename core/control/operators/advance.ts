@@ -3,12 +3,12 @@ import { loadActor, OPERATOR_ACCOUNT_ID } from '../../access/load-actor';
 import { cancelRun } from '../../agent/ending';
 import { defaultLimits } from '../../agent/limits';
 import { createRun, loadRun } from '../../agent/runs';
-import { counted } from '../../common/text';
+import { pluralize } from '../../common/text';
 import { hasNewMajorAlarm } from '../../estate/digest';
 import type { Db } from '../../store/db';
 import { readSetting } from '../../store/settings';
 import { cancelRunsOf } from '../runs/stop';
-import { type Briefing, brief, instructionsOf } from './briefing';
+import { type Briefing, buildBriefing, instructionsOf } from './briefing';
 import { killSwitch, lockOperator, type Operator, TOKENS_TODAY, updateOperator } from './operators';
 import { settleIteration } from './settle';
 
@@ -56,7 +56,7 @@ async function wakeUp(tx: Db, operator: Operator, reason: Reason): Promise<Plan>
   const tokensLeft = await budgetLeft(tx, operator);
   if (tokensLeft <= 0) return skipUntilMidnight(tx, operator);
 
-  const briefing = await brief(tx, operator);
+  const briefing = await buildBriefing(tx, operator);
   if (briefing.quiet) {
     await logSkip(tx, operator, 'quiet', 'Nothing has changed, so no model was called.');
     await updateOperator(tx, operator.id, {
@@ -81,7 +81,7 @@ async function skipUntilMidnight(tx: Db, operator: Operator): Promise<Plan> {
     select reason = 'budget' and started_at >= date_trunc('day', now(), 'UTC')
     from executions where operator_id = ${operator.id} order by id desc limit 1`;
   if (!logged) {
-    const explanation = `The daily budget of ${counted(operator.dailyTokenBudget, 'token')} is spent. It sleeps until midnight UTC.`;
+    const explanation = `The daily budget of ${pluralize(operator.dailyTokenBudget, 'token')} is spent. It sleeps until midnight UTC.`;
     await logSkip(tx, operator, 'budget', explanation);
   }
   return { kind: 'wait', waitMs: DAY_MS - (Date.now() % DAY_MS) };

@@ -4,7 +4,7 @@ import { dataSection } from '../../agent/prompts';
 import { changesSince } from '../../estate/digest';
 import { operationalStatus, overviewRequest } from '../../estate/overview';
 import type { Db } from '../../store/db';
-import { PROPOSED_BY } from './news';
+import { PROPOSED_BY } from './notify';
 import { FULL_LOOK_EVERY_SECONDS, type Operator } from './operators';
 
 const MAX_LISTED = 30;
@@ -33,7 +33,7 @@ export function instructionsOf({ name, scopeFilter, personaPrompt }: Operator): 
 }
 
 /** Everything that an iteration starts from. The server works out what is new, so the model need not remember when it last looked. */
-export async function brief(db: Db, operator: Operator): Promise<Briefing> {
+export async function buildBriefing(db: Db, operator: Operator): Promise<Briefing> {
   const account = (await loadActor(db, OPERATOR_ACCOUNT_ID)) ?? NOBODY;
   const { cursor, digest, empty } = await changesSince(db, account, operator.cursor);
   const news = await db.all<{ id: number; text: string }>`

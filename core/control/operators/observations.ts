@@ -2,16 +2,16 @@ import { z } from 'zod';
 import type { Actor } from '../../access/actor';
 import { allObjectsAllow } from '../../access/visibility';
 import { evidenceItem } from '../../agent/evidence';
-import { found } from '../../common/errors';
+import { requireFound } from '../../common/errors';
 import { id, timestamp } from '../../common/schemas';
-import { findObject, ROOT_ID, within } from '../../estate/objects';
+import { findObject, inSubtree, ROOT_ID } from '../../estate/objects';
+import { canReadScope } from '../../estate/read-scope';
 import { severity } from '../../estate/severity';
-import { seesAll } from '../../estate/sight';
 import type { Context } from '../../gate/operation';
 import type { Db } from '../../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../store/page';
 import { allOf, type Sql, sql } from '../../store/sql';
-import { tellOperator } from './news';
+import { notifyOperator } from './notify';
 import { operatorVisibleTo } from './operators';
 
 const MAX_HISTORY = 100;
@@ -61,7 +61,7 @@ export const observationFilter = pageRequest.extend({
 });
 
 /** The title, body and evidence of a row, as far as the actor may read them. It needs `may_quote` in scope. */
-function wordsFor(actor: Actor, table: Sql): Sql {
+function visibleTextFor(actor: Actor, table: Sql): Sql {
   // Evidence with no object, such as a list of alarms, could be about anything.
   const evidenceObjects = sql`coalesce(
     nullif(array(select json_array_elements_text(item->'objectIds')::integer), '{}'), array[${ROOT_ID}::integer])`;
@@ -73,13 +73,13 @@ function wordsFor(actor: Actor, table: Sql): Sql {
 }
 
 function mayQuote(actor: Actor): Sql {
-  return sql`cross join lateral (select ${seesAll(actor, sql`observations.sight`)} as may_quote) reader`;
+  return sql`cross join lateral (select ${canReadScope(actor, sql`observations.sight`)} as may_quote) reader`;
 }
 
 function selectObservations(db: Db, actor: Actor, condition: Sql): Promise<Observation[]> {
   return db.all<Observation>`
     select observations.id, operator_id, run_id, object_id, coalesce(objects.name, object_name) as object, severity,
-      greatest(peak_severity, severity) as peak_severity, recovered_at, ${wordsFor(actor, sql`observations`)},
+      greatest(peak_severity, severity) as peak_severity, recovered_at, ${visibleTextFor(actor, sql`observations`)},
       case when ${operatorVisibleTo(actor)} then operators.name else 'Operator ' || operator_id end as operator,
       repeat_count, state, reviewer.name as reviewer, review_reason, observations.created_at, last_seen_at
     from observations join operators on operators.id = operator_id ${mayQuote(actor)}
@@ -96,7 +96,7 @@ export async function listObservations(
   const scope = filter.objectId && (await findObject(db, actor, filter.objectId));
   const condition = allOf(
     filter.operatorId && sql`operator_id = ${filter.operatorId}`,
-    scope && within(scope.id),
+    scope && inSubtree(scope.id),
     filter.state && sql`state = ${filter.state}`,
     filter.since && sql`last_seen_at >= ${filter.since}`,
   );
@@ -114,11 +114,11 @@ export async function getObservation(
   const [observation] = await selectObservations(db, actor, sql`observations.id = ${observationId}`);
   const reportIds = sql`select id from observation_reports where observation_id = ${observationId}`;
   const history = await db.all<z.output<typeof reportView>>`
-    select reports.id, time, reports.run_id, reports.severity, ${wordsFor(actor, sql`reports`)}
+    select reports.id, time, reports.run_id, reports.severity, ${visibleTextFor(actor, sql`reports`)}
     from observation_reports reports join observations on observations.id = observation_id ${mayQuote(actor)}
     where reports.id in ((${reportIds} order by id limit 1) union (${reportIds} order by id desc limit ${MAX_HISTORY}))
     order by reports.id`;
-  return { ...found(observation, `Observation ${observationId}`), history };
+  return { ...requireFound(observation, `Observation ${observationId}`), history };
 }
 
 export async function reviewObservation(
@@ -131,6 +131,6 @@ export async function reviewObservation(
     update observations set state = ${state}, reviewer_id = ${actor.id}, review_reason = ${why} where id = ${observationId}`;
   if (state === 'dismissed' && before.state !== 'dismissed') {
     const text = `${actor.name} dismissed observation ${observationId} ("${before.title}"). Their reason: ${why ?? 'none given'}`;
-    await tellOperator(db, before.operatorId, text);
+    await notifyOperator(db, before.operatorId, text);
   }
 }

@@ -3,7 +3,7 @@ import type { Actor } from '../../access/actor';
 import { OPERATOR_ACCOUNT_ID } from '../../access/load-actor';
 import { allObjectsAllow, objectAllows, seesAllSeenBy } from '../../access/visibility';
 import { cancelRun } from '../../agent/ending';
-import { found, Refusal } from '../../common/errors';
+import { Refusal, requireFound } from '../../common/errors';
 import { nodesMentionedIn } from '../../estate/mentions';
 import type { Context } from '../../gate/operation';
 import { SLOTS } from '../../llm/types';
@@ -107,7 +107,7 @@ export function operatorVisibleTo(actor: Actor): Sql {
 export async function lockVisibleOperator({ db, actor }: Context, operatorId: number): Promise<Operator> {
   const visible =
     await db.first`select from operators where id = ${operatorId} and ${operatorVisibleTo(actor)}`;
-  return found(visible ? await lockOperator(db, operatorId) : undefined, `Operator ${operatorId}`);
+  return requireFound(visible ? await lockOperator(db, operatorId) : undefined, `Operator ${operatorId}`);
 }
 
 const TEXT_FIELDS = ['name', 'description', 'scopeFilter', 'personaPrompt'] as const;
@@ -141,7 +141,7 @@ export async function createOperator(context: Context, fields: Partial<OperatorF
 }
 
 /** Whoever writes an operator's instructions can have it tell them anything that its account sees. */
-export async function requireSameSight({ db, actor }: Context): Promise<void> {
+export async function requireSameVisibility({ db, actor }: Context): Promise<void> {
   const [sees] =
     await db.column<boolean>`select ${seesAllSeenBy(actor, sql`${OPERATOR_ACCOUNT_ID}::integer`)}`;
   if (!sees)
@@ -159,7 +159,7 @@ export async function editOperator(
   const { db, redact } = context;
   const operator = await lockVisibleOperator(context, operatorId);
   if (TEXT_FIELDS.some((field) => (fields[field] ?? operator[field]) !== operator[field]))
-    await requireSameSight(context);
+    await requireSameVisibility(context);
   const edited = { ...operator, ...fields };
   const { minInterval, maxInterval } = edited;
   if (minInterval > maxInterval) {

@@ -3,18 +3,18 @@ import { loadActor } from '../../access/load-actor';
 import { dataSection } from '../../agent/prompts';
 import { insertCall } from '../../agent/replies';
 import { appendStep } from '../../agent/transcript';
-import { found } from '../../common/errors';
+import { requireFound } from '../../common/errors';
 import { shorten } from '../../common/text';
-import { seesAll } from '../../estate/sight';
+import { canReadScope } from '../../estate/read-scope';
 import { getApproval } from '../../gate/approval-views';
 import { type Approval, loadApproval } from '../../gate/approvals';
-import { stillHolds } from '../../gate/decisions';
+import { isApprovalStillValid } from '../../gate/decisions';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
 import { sql } from '../../store/sql';
 import { beginIteration } from '../tasks/advance';
 import type { Task } from '../tasks/tasks';
-import { tellProposers } from './news';
+import { notifyProposers } from './notify';
 
 /** The characters of the operator's reads that a follow-up is told. Each read gets an equal share. */
 const EVIDENCE_LENGTH = 20_000;
@@ -25,18 +25,22 @@ export async function followUpProposal(tx: Db, approvalId: number): Promise<void
     update approvals set followed_up = true where id = ${approvalId} and proposal and state <> 'pending' and not followed_up`;
   if (!decided) return;
 
-  const approval = found(await loadApproval(tx, approvalId), 'The approval');
+  const approval = requireFound(await loadApproval(tx, approvalId), 'The approval');
   const { state, decider, deciderId, deciderNarrowedTo, decisionReason } = approval;
   const fate = `It was ${state}${decider ? ` by ${decider}` : ''}${decisionReason ? `: ${decisionReason}` : '.'}`;
-  if (state !== 'approved') return tellProposers(tx, approvalId, fate);
+  if (state !== 'approved') return notifyProposers(tx, approvalId, fate);
 
   const approver =
     deciderId !== null &&
-    (await stillHolds(tx, approval)) &&
+    (await isApprovalStillValid(tx, approval)) &&
     (await loadActor(tx, deciderId, deciderNarrowedTo));
   if (!approver)
-    return tellProposers(tx, approvalId, `${fate} The approver has lost the right since, so it was not run.`);
-  await tellProposers(tx, approvalId, fate);
+    return notifyProposers(
+      tx,
+      approvalId,
+      `${fate} The approver has lost the right since, so it was not run.`,
+    );
+  await notifyProposers(tx, approvalId, fate);
   await startFollowUp(tx, approval, approver);
 }
 
@@ -70,7 +74,7 @@ async function contextFor(tx: Db, approval: Approval, approver: Actor): Promise<
   const memory = await tx.first`
     select operators.name, current_focus as focus, memento
     from operators join runs on subject_id = operators.id
-    where runs.id = ${approval.runId} and ${seesAll(approver, sql`operators.sight`)}`;
+    where runs.id = ${approval.runId} and ${canReadScope(approver, sql`operators.sight`)}`;
   return [
     'An operator proposed the call that follows, and a person approved it. Check whether it had the effect that was wanted, and report.',
     rationale && dataSection("The operator's reason", rationale),

@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { citations, type Evidence, gatherEvidence } from '../../agent/evidence';
 import { loadRun } from '../../agent/runs';
-import { found, Refusal } from '../../common/errors';
+import { Refusal, requireFound } from '../../common/errors';
 import { id } from '../../common/schemas';
 import { raiseEvent } from '../../estate/events';
 import { nodesMentionedIn } from '../../estate/mentions';
 import { findObject, objectRef, ROOT_ID } from '../../estate/objects';
+import { loadReadScope } from '../../estate/read-scope';
 import { SEVERITIES, type Severity, severity } from '../../estate/severity';
-import { sightOf } from '../../estate/sight';
-import type { CallContext, Named } from '../../gate/operation';
+import type { CallContext, NamedObject } from '../../gate/operation';
 import type { Db } from '../../store/db';
 import { assignments, json, type Sql, sql } from '../../store/sql';
 
@@ -44,7 +44,7 @@ export async function recordObservation(
   { db, actor, call }: CallContext,
   input: NewObservation,
 ): Promise<string> {
-  const { id: runId, subjectId: operatorId } = await loadRun(db, found(call, 'The run').runId);
+  const { id: runId, subjectId: operatorId } = await loadRun(db, requireFound(call, 'The run').runId);
   const evidence = await gatherEvidence(db, actor, runId, input.evidence);
   if (evidence.length === 0)
     throw new Refusal(
@@ -59,7 +59,7 @@ export async function recordObservation(
   const objectId = finding?.objectId ?? object?.id ?? null;
   const { severity, title, body } = input;
   const guardedBy = [objectId ?? ROOT_ID, ...(await nodesMentionedIn(db, `${title}\n${body}`))];
-  const sight = await sightOf(db, actor.id, runId);
+  const sight = await loadReadScope(db, actor.id, runId);
   const report = { runId, severity, title, body, evidence, guardedBy, sight };
 
   const observationId = finding
@@ -91,7 +91,7 @@ function ownFindings(operatorId: number): Sql {
 }
 
 /** The findings of a deleted node have no object id either, but they keep its name. */
-function isAbout(object?: Named): Sql {
+function isAbout(object?: NamedObject): Sql {
   return object ? sql`object_id = ${object.id}` : sql`object_id is null and object_name is null`;
 }
 
@@ -100,7 +100,7 @@ function findRepeated(
   db: Db,
   operatorId: number,
   { repeatOf, title }: NewObservation,
-  object?: Named,
+  object?: NamedObject,
 ): Promise<Finding | undefined> {
   return db.first<Finding>`
     select id, title, severity, object_id, recovered_at from ${ownFindings(operatorId)} and (
@@ -117,7 +117,7 @@ async function findRecovered(
   db: Db,
   operatorId: number,
   title: string,
-  object?: Named,
+  object?: NamedObject,
 ): Promise<Finding | undefined> {
   const words = (text: Sql): Sql => sql`tsvector_to_array(
     ts_delete(to_tsvector('english', ${text}), tsvector_to_array(to_tsvector('english', ${object?.name ?? ''}))))`;
@@ -134,7 +134,12 @@ async function findRecovered(
   );
 }
 
-async function insertFinding(db: Db, operatorId: number, report: Report, object?: Named): Promise<number> {
+async function insertFinding(
+  db: Db,
+  operatorId: number,
+  report: Report,
+  object?: NamedObject,
+): Promise<number> {
   const { runId, guardedBy, sight, severity, title, body, evidence } = report;
   const { id } = await db.one<{ id: number }>`
     insert into observations (operator_id, run_id, object_id, object_name, guarded_by, sight, severity, peak_severity,

@@ -3,9 +3,9 @@ import { loadActor } from '../../access/load-actor';
 import { labelledExplanation } from '../../agent/evidence';
 import { defaultLimits } from '../../agent/limits';
 import type { Run } from '../../agent/runs';
-import { counted } from '../../common/text';
+import { pluralize } from '../../common/text';
 import { raiseEvent } from '../../estate/events';
-import { sightOf } from '../../estate/sight';
+import { loadReadScope } from '../../estate/read-scope';
 import { postMessage } from '../../inbox/post';
 import type { Db } from '../../store/db';
 import { defineSetting, readSetting } from '../../store/settings';
@@ -38,7 +38,7 @@ export async function settleIteration(tx: Db, operator: Operator, run: Run): Pro
     run.state === 'completed' ? await afterSuccess(tx, run, covered) : await afterFailure(tx, operator, run);
   await updateOperator(tx, operator.id, {
     currentRunId: null,
-    sight: await sightOf(tx, run.userId, run.id),
+    sight: await loadReadScope(tx, run.userId, run.id),
     lastExplanation: labelledExplanation(run),
     lastEndedAt: run.endedAt,
     asleepSince: run.endedAt,
@@ -74,7 +74,7 @@ async function afterFailure(tx: Db, operator: Operator, run: Run): Promise<Parti
   if (consecutiveFailures < (await readSetting(tx, maxFailures)))
     return { consecutiveFailures, inOutage: false };
 
-  const title = `Operator ${operator.name} was disabled after ${counted(consecutiveFailures, 'failure')} in a row`;
+  const title = `Operator ${operator.name} was disabled after ${pluralize(consecutiveFailures, 'failure')} in a row`;
   const details = { operatorId: operator.id, runId: run.id, failure: run.failure };
   await raiseEvent(tx, { name: 'SYS_AI_OPERATOR_FAILURE', severity: 'major', message: title, details });
   await postMessage(tx, {

@@ -4,9 +4,9 @@ import { OPERATOR_ACCOUNT_ID } from '../../access/load-actor';
 import { seesAllSeenBy } from '../../access/visibility';
 import { ASSESSMENT, assessment } from '../../agent/run-views';
 import { RUN_FAILURES } from '../../agent/runs';
-import { found } from '../../common/errors';
+import { requireFound } from '../../common/errors';
 import { id, timestamp } from '../../common/schemas';
-import { seesAll } from '../../estate/sight';
+import { canReadScope } from '../../estate/read-scope';
 import type { Db } from '../../store/db';
 import { newestFirst, oldestFirst, type Page, type PageRequest, pageRequest, toPage } from '../../store/page';
 import { allOf, type Sql, sql } from '../../store/sql';
@@ -34,9 +34,9 @@ export const operatorView = operatorFields.extend({
 export type OperatorView = z.output<typeof operatorView>;
 
 /** What an operator wrote may be about any node that its account sees or once saw, so the reader must see them all. */
-function ownWords(actor: Actor, column: Sql, otherwise: Sql = sql`null`): Sql {
+function textIfVisible(actor: Actor, column: Sql, otherwise: Sql = sql`null`): Sql {
   return sql`case when ${seesAllSeenBy(actor, sql`${OPERATOR_ACCOUNT_ID}::integer`)}
-    and ${seesAll(actor, sql`operators.sight`)} then ${column} else ${otherwise} end`;
+    and ${canReadScope(actor, sql`operators.sight`)} then ${column} else ${otherwise} end`;
 }
 
 function selectOperators(db: Db, actor: Actor, condition: Sql): Promise<OperatorView[]> {
@@ -45,10 +45,10 @@ function selectOperators(db: Db, actor: Actor, condition: Sql): Promise<Operator
       persona_prompt, observation_retention_days, observation_max_records, owner_id as owner_user_id, in_outage,
       case when not ${SWITCHED_ON} then 'disabled' when current_run_id is null then 'waiting' else 'running' end as state,
       current_run_id, ${TOKENS_TODAY} as tokens_used_today, only_if_changed, iteration, consecutive_failures,
-      ${ownWords(actor, sql`current_focus`)} as current_focus,
-      ${ownWords(actor, sql`watch_list`, sql`'{}'`)} as watch_list,
-      ${ownWords(actor, sql`memento`)} as memento,
-      ${ownWords(actor, sql`last_explanation`)} as last_explanation,
+      ${textIfVisible(actor, sql`current_focus`)} as current_focus,
+      ${textIfVisible(actor, sql`watch_list`, sql`'{}'`)} as watch_list,
+      ${textIfVisible(actor, sql`memento`)} as memento,
+      ${textIfVisible(actor, sql`last_explanation`)} as last_explanation,
       last_ended_at as last_execution_time, created_at as created, modified_at as modified,
       case when ${SWITCHED_ON} and current_run_id is null then ${NEXT_WAKE_UP} end as next_execution_time
     from operators where ${operatorVisibleTo(actor)} and ${condition}`;
@@ -59,7 +59,10 @@ export async function listOperators(db: Db, actor: Actor, page: PageRequest): Pr
 }
 
 export async function getOperator(db: Db, actor: Actor, operatorId: number): Promise<OperatorView> {
-  return found((await selectOperators(db, actor, sql`id = ${operatorId}`))[0], `Operator ${operatorId}`);
+  return requireFound(
+    (await selectOperators(db, actor, sql`id = ${operatorId}`))[0],
+    `Operator ${operatorId}`,
+  );
 }
 
 const status = z.enum(['completed', 'failed', 'skipped']);
@@ -91,7 +94,7 @@ export async function listExecutions(
   await getOperator(db, actor, filter.id);
   const rows = await db.all<z.output<typeof executionView>>`
     select executions.id, status, reason, run_id, runs.iteration, failure, ${ASSESSMENT} as assessment, started_at,
-      executions.ended_at, ${ownWords(actor, sql`executions.explanation`)} as explanation,
+      executions.ended_at, ${textIfVisible(actor, sql`executions.explanation`)} as explanation,
       coalesce(input_tokens + output_tokens, 0) as tokens
     from executions join operators on operators.id = operator_id left join runs on runs.id = run_id
     where operator_id = ${filter.id} and status <> 'running' and ${allOf(filter.status && sql`status = ${filter.status}`)}

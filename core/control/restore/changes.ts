@@ -1,4 +1,4 @@
-import { handBack } from '../../changes/advance';
+import { returnToDraft } from '../../changes/advance';
 import { type Change, OUTCOMES, updateChange } from '../../changes/records';
 import { hasSent } from '../../changes/submission';
 import type { Db } from '../../store/db';
@@ -14,7 +14,7 @@ export async function stopChanges(tx: Db, reason: string): Promise<void> {
   await tx.run`delete from node_locks`;
   for (const change of await tx.all<Change>`select * from changes where state = 'running'`) {
     if (!(await hasSent(tx, change))) {
-      await handBack(tx, change);
+      await returnToDraft(tx, change);
       continue;
     }
     await updateChange(tx, change.id, { stopReason: reason });

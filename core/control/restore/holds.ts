@@ -5,7 +5,7 @@ import { allObjectsAllow } from '../../access/visibility';
 import { cancelRun } from '../../agent/ending';
 import { isHeld } from '../../agent/held';
 import { loadRun } from '../../agent/runs';
-import { found } from '../../common/errors';
+import { requireFound } from '../../common/errors';
 import { id, timestamp } from '../../common/schemas';
 import type { Context } from '../../gate/operation';
 import type { Db } from '../../store/db';
@@ -15,7 +15,7 @@ import { type Sql, sql } from '../../store/sql';
 import { editAgent } from '../agents/agents';
 import { editOperator } from '../operators/operators';
 import { isRecurring, nextOccurrence } from '../tasks/schedule';
-import { cancelTask, lockOwnTask, lockTaskToSteer, releaseFromHold, updateTask } from '../tasks/tasks';
+import { cancelTask, lockOwnTask, lockTaskToControl, releaseFromHold, updateTask } from '../tasks/tasks';
 
 export const holdView = z.object({
   id,
@@ -76,7 +76,7 @@ export async function listHolds(db: Db, actor: Actor, page: PageRequest): Promis
 /** Of two people who decide at once, the second is told that the hold is gone. */
 async function lockHold(tx: Db, actor: Actor, holdId: number): Promise<Hold> {
   await tx.run`select from holds where id = ${holdId} for update`;
-  return found((await selectHolds(tx, actor, sql`and holds.id = ${holdId}`))[0], `Hold ${holdId}`);
+  return requireFound((await selectHolds(tx, actor, sql`and holds.id = ${holdId}`))[0], `Hold ${holdId}`);
 }
 
 /** The work goes on. Each change that it wants is asked for anew. */
@@ -93,7 +93,7 @@ export async function releaseHold(context: Context, holdId: number): Promise<voi
     await wake(tx, 'run', ...tree);
   }
   if (taskId !== null) {
-    const { currentRunId } = await lockTaskToSteer(tx, actor, taskId);
+    const { currentRunId } = await lockTaskToControl(tx, actor, taskId);
     if (runId === null || runId === currentRunId) await releaseFromHold(tx, actor, taskId);
     await wake(tx, 'task', taskId);
   }

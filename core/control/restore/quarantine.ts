@@ -1,5 +1,5 @@
 import { adminExists } from '../../access/principals';
-import { counted } from '../../common/text';
+import { pluralize } from '../../common/text';
 import { closeLedger } from '../../gate/ledger';
 import { postMessage } from '../../inbox/post';
 import type { Db } from '../../store/db';
@@ -46,7 +46,7 @@ export function quarantineRestored(db: Db): Promise<Quarantined | undefined> {
       held: await tx.run`${HOLDS}`,
       hasAdmin: await adminExists(tx),
     };
-    await tellPeople(tx, takenAt, outcome);
+    await notifyUsers(tx, takenAt, outcome);
     return outcome;
   });
 }
@@ -102,7 +102,7 @@ async function holdWork(tx: Db): Promise<void> {
     on conflict (task_id) do update set released = false, iteration = excluded.iteration, ${HELD_BY_RESTORE}`;
 }
 
-async function tellPeople(
+async function notifyUsers(
   tx: Db,
   takenAt: Date,
   { approvalsVoided, outcomesUnknown, held, carriedOver, tokensSuspended }: Quarantined,
@@ -110,7 +110,7 @@ async function tellPeople(
   const owners = await tx.column<number>`select distinct owner_id from (${HOLDS}) holds`;
   await postMessage(tx, {
     type: 'alert',
-    title: `Restored from a backup: ${counted(held, 'run or task', 'runs and tasks')} held`,
+    title: `Restored from a backup: ${pluralize(held, 'run or task', 'runs and tasks')} held`,
     body: [
       `Nocturne was put back to ${takenAt.toISOString()}. It has no record of what was done after that.`,
       'Work that was unfinished or due may have been done since. Check the nodes, then release or cancel it.',

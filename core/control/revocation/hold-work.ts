@@ -7,10 +7,10 @@ import { voidApprovals } from './approvals';
 
 const LISTED_IN_A_MESSAGE = 20;
 
-export type Held = Pick<Hold, 'id' | 'description' | 'owner'>;
+export type HeldWork = Pick<Hold, 'id' | 'description' | 'owner'>;
 
 /** Holds all that the tokens started. Operators, agents and server actions are disabled until they are released. */
-export async function holdWorkOfTokens(tx: Db, tokenIds: number[], reason: string): Promise<Held[]> {
+export async function holdWorkOfTokens(tx: Db, tokenIds: number[], reason: string): Promise<HeldWork[]> {
   const started = sql`token_id = any(${tokenIds})`;
   const disable = (table: Sql): Promise<number[]> =>
     tx.column<number>`update ${table} set enabled = false where enabled and ${started} returning id`;
@@ -26,7 +26,7 @@ export async function holdWorkOfTokens(tx: Db, tokenIds: number[], reason: strin
 }
 
 /** Holds the runs and tasks that act with a user's rights. */
-export async function holdWorkOfUser(tx: Db, userId: number, reason: string): Promise<Held[]> {
+export async function holdWorkOfUser(tx: Db, userId: number, reason: string): Promise<HeldWork[]> {
   return announce(tx, reason, [
     ...(await holdRuns(tx, sql`user_id = ${userId}`, reason)),
     ...(await holdTasks(tx, sql`owner_id = ${userId}`, reason)),
@@ -57,8 +57,8 @@ function addHolds(tx: Db, column: Sql, ids: number[], reason: string): Promise<n
 }
 
 /** Admins hear of it too, because held work may be what watches the estate. */
-async function announce(tx: Db, reason: string, holdIds: number[]): Promise<Held[]> {
-  const rows = await tx.all<Held & { ownerId: number }>`
+async function announce(tx: Db, reason: string, holdIds: number[]): Promise<HeldWork[]> {
+  const rows = await tx.all<HeldWork & { ownerId: number }>`
     select holds.id, description, owner_id, name as owner
     from (${HOLDS}) holds join principals on principals.id = owner_id
     where holds.id = any(${holdIds}) order by holds.id`;

@@ -1,18 +1,18 @@
 import type { Plan } from '../../../temporal/names';
-import { announce, expireIfDue, loadApproval } from '../../gate/approvals';
+import { announceApproval, expireIfDue, loadApproval } from '../../gate/approvals';
 import type { Db } from '../../store/db';
 import { msUntil, sql } from '../../store/sql';
 import { followUpProposal } from '../operators/proposals';
 
 /** Does whatever an approval's deadlines call for, and says when to look again. */
-export function tendApproval(db: Db, approvalId: number): Promise<Plan> {
+export function processApprovalDeadlines(db: Db, approvalId: number): Promise<Plan> {
   return db.transaction(async (tx) => {
     await expireIfDue(tx, approvalId);
     await followUpProposal(tx, approvalId);
     const reminderDue = await tx.run`
       update approvals set remind_at = null where id = ${approvalId} and state = 'pending' and remind_at <= now()`;
     const unanswered = reminderDue && (await loadApproval(tx, approvalId));
-    if (unanswered) await announce(tx, unanswered, 'Still waiting for approval');
+    if (unanswered) await announceApproval(tx, unanswered, 'Still waiting for approval');
 
     const [waitMs] = await tx.column<number>`
       select ${msUntil(sql`least(remind_at, expires_at)`)}

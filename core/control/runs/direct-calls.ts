@@ -4,7 +4,7 @@ import { type AgentServices, nextMove } from '../../agent/next-move';
 import { appendOwnCall } from '../../agent/replies';
 import { createRun } from '../../agent/runs';
 import { Transcripts } from '../../agent/transcript';
-import { found, Refusal } from '../../common/errors';
+import { Refusal, requireFound } from '../../common/errors';
 import { withDeadline } from '../../common/waiting';
 import type { CallStatus } from '../../gate/calls';
 import { CallWillBeRetried, invokeCall } from '../../gate/invoke';
@@ -17,7 +17,7 @@ import { json } from '../../store/sql';
 /** Each may be a request that an approver has to read. */
 const MAX_UNFINISHED = 50;
 
-export type Caller = Context & { actor: Bearer };
+export type DirectCaller = Context & { actor: Bearer };
 
 /** Where a call of an outside assistant stands. */
 export interface DirectCall {
@@ -34,7 +34,7 @@ export interface DirectCall {
  * What needs no approval is done here, which spares a read the way through Temporal. Whatever has to wait
  * is left to the run's workflow, as is all of it if this process dies. Returns the call's id.
  */
-export async function startDirectCall(caller: Caller, requested: RequestedCall): Promise<number> {
+export async function startDirectCall(caller: DirectCaller, requested: RequestedCall): Promise<number> {
   const { db, actor, signal } = caller;
   const waiting = await equalWaitingCall(db, actor, requested);
   if (waiting) return waiting;
@@ -108,19 +108,19 @@ function advance(services: AgentServices, runId: number): Promise<boolean> {
 }
 
 /** Only the token that made a call can read it, as another of the same user may have fewer rights. */
-export async function getDirectCall({ db, actor }: Caller, callId: number): Promise<DirectCall> {
+export async function getDirectCall({ db, actor }: DirectCaller, callId: number): Promise<DirectCall> {
   const call = await db.first<DirectCall>`
     select calls.id, run_id, status, result, (
         select json_build_object('id', id, 'reason', reason, 'expiresAt', date_trunc('second', expires_at)) from approvals
         where call_id = calls.id and state = 'pending' limit 1) as approval
     from calls join runs on runs.id = run_id
     where calls.id = ${callId} and kind = 'mcp' and subject_id = ${actor.token.id}`;
-  return found(call, `Call ${callId}`);
+  return requireFound(call, `Call ${callId}`);
 }
 
 /** The call once `isReady` says so, or as it stands when the time is up. */
 export async function awaitDirectCall(
-  caller: Caller,
+  caller: DirectCaller,
   callId: number,
   timeoutMs: number,
   isReady: (call: DirectCall) => boolean,

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Actor, hasRight } from '../../access/actor';
 import { requireRightsOf } from '../../access/load-actor';
 import { loadRun } from '../../agent/runs';
-import { found, Refusal } from '../../common/errors';
+import { Refusal, requireFound } from '../../common/errors';
 import { id, timestamp } from '../../common/schemas';
 import { shorten } from '../../common/text';
 import { publishRun, resumeCall } from '../../gate/calls';
@@ -54,11 +54,11 @@ export function selectQuestions(db: Db, condition: Sql): Promise<Question[]> {
 }
 
 /** Puts a question to the run's user, and sleeps until it is answered or its time is up. */
-export async function ask(
+export async function askQuestion(
   { db, actor, call }: CallContext,
   asked: Pick<Question, 'type' | 'text' | 'options'>,
 ): Promise<string | Asleep> {
-  const { id: callId, runId } = found(call, 'The run that asks');
+  const { id: callId, runId } = requireFound(call, 'The run that asks');
   const [known] = await selectQuestions(db, sql`call_id = ${callId}`);
   if (known?.state === 'answered') return `The answer: ${known.answer}`;
   if (known?.state === 'expired') return 'Nobody answered in time. Take that as a no.';
@@ -112,7 +112,7 @@ export async function answerQuestion(
     db,
     sql`questions.id = ${questionId} and ${addressedTo(actor)} for no key update`,
   );
-  const { state: current, options, callId, runId } = found(row, `Question ${questionId}`);
+  const { state: current, options, callId, runId } = requireFound(row, `Question ${questionId}`);
   const run = await loadRun(db, runId);
   await requireRightsOf(db, actor, { ...run, ownerId: run.userId }, `Run ${runId}`);
   if (current !== 'pending') throw new Refusal('conflict', `Question ${questionId} is already ${current}`);

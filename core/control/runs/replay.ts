@@ -1,17 +1,17 @@
 import { z } from 'zod';
 import { type Actor, hasRight, requireRight } from '../../access/actor';
 import { requireRightsOf } from '../../access/load-actor';
-import { defaultLimits, type Limits } from '../../agent/limits';
+import { defaultLimits, type RunLimits } from '../../agent/limits';
 import { getRun } from '../../agent/run-views';
 import { createRun, loadRun, type NewRun, type Run } from '../../agent/runs';
-import { found, Refusal } from '../../common/errors';
+import { Refusal, requireFound } from '../../common/errors';
 import { byId } from '../../common/schemas';
 import { SLOTS } from '../../llm/types';
 import type { Db } from '../../store/db';
 import { wake } from '../../store/outbox';
 import { readSetting } from '../../store/settings';
 import { loadAgent } from '../agents/agents';
-import { termsOf } from '../agents/terms';
+import { agentRunSettings } from '../agents/run-settings';
 import { advanceOperator, budgetLeft } from '../operators/advance';
 import { killSwitch, lockOperator } from '../operators/operators';
 import { advanceTask } from '../tasks/advance';
@@ -69,16 +69,19 @@ function requireMayReplay(actor: Actor, run: Run): void {
 }
 
 /** Today's limits apply, since raising one is a common cure. So do an operator's budget and kill switch. */
-async function limitsFor(tx: Db, old: Run): Promise<Limits> {
+async function limitsFor(tx: Db, old: Run): Promise<RunLimits> {
   const limits = await defaultLimits(tx);
   if (old.agentId) {
-    const terms = await termsOf(tx, await loadAgent(tx, old.agentId), old.model.slot);
+    const terms = await agentRunSettings(tx, await loadAgent(tx, old.agentId), old.model.slot);
     return { ...limits, ...terms.limits };
   }
   if (old.kind !== 'operator') return limits;
   if (!(await readSetting(tx, killSwitch)))
     throw new Refusal('conflict', `Operators are off (${killSwitch.name})`);
-  const tokensLeft = await budgetLeft(tx, found(await lockOperator(tx, old.subjectId), 'Its operator'));
+  const tokensLeft = await budgetLeft(
+    tx,
+    requireFound(await lockOperator(tx, old.subjectId), 'Its operator'),
+  );
   if (tokensLeft <= 0) throw new Refusal('conflict', "The operator's daily token budget is spent");
   return { ...limits, tokens: Math.min(limits.tokens, tokensLeft), outageSeconds: old.limits.outageSeconds };
 }
@@ -90,7 +93,7 @@ async function rerun(tx: Db, originalId: number, inputs: Omit<NewRun, 'prompt'>)
     ...inputs,
     continuesRunId: null,
     dryRun: true,
-    prompt: found(prompt, 'The original run'),
+    prompt: requireFound(prompt, 'The original run'),
   });
   await wake(tx, 'run', runId);
   return runId;

@@ -3,7 +3,7 @@ import { labelledExplanation } from '../../agent/evidence';
 import { isHeld } from '../../agent/held';
 import { dataSection } from '../../agent/prompts';
 import { createRun, loadRun, type Run } from '../../agent/runs';
-import { counted } from '../../common/text';
+import { pluralize } from '../../common/text';
 import { postMessage } from '../../inbox/post';
 import { latestVersion, scriptPrompt } from '../../scripts/jobs';
 import type { Db } from '../../store/db';
@@ -12,9 +12,9 @@ import { defineSetting, readSetting } from '../../store/settings';
 import { json, sql } from '../../store/sql';
 import { loadAgent, mayRunAgent } from '../agents/agents';
 import type { Trigger } from '../agents/history';
-import { termsOf } from '../agents/terms';
-import { analysisTerms, concludeAnalysis } from '../analysis/conclude';
-import { tellOutcome } from '../operators/news';
+import { agentRunSettings } from '../agents/run-settings';
+import { analysisRunSettings, concludeAnalysis } from '../analysis/conclude';
+import { notifyOfOutcome } from '../operators/notify';
 import { isRecurring, nextOccurrence } from './schedule';
 import { MIN_REGISTERED_SECONDS, type Task, updateTask } from './tasks';
 
@@ -84,8 +84,8 @@ export async function beginIteration(tx: Db, task: Task): Promise<number> {
     prompt: script ? scriptPrompt(script) : promptFor(task, iteration),
     script,
     suspect: task.suspect,
-    ...(task.agentId && (await termsOf(tx, await loadAgent(tx, task.agentId), task.modelSlot))),
-    ...(task.analysisId && (await analysisTerms(tx, task.analysisId))),
+    ...(task.agentId && (await agentRunSettings(tx, await loadAgent(tx, task.agentId), task.modelSlot))),
+    ...(task.analysisId && (await analysisRunSettings(tx, task.analysisId))),
   });
   await tx.run`update runs set trigger = ${triggerOf(task)} where id = ${runId}`;
   await updateTask(tx, task.id, { iteration, currentRunId: runId, runRequested: false, outcome: null });
@@ -105,7 +105,7 @@ function promptFor(task: Task, iteration: number): string {
 
 async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
   const consecutiveFailures = run.state === 'failed' ? task.consecutiveFailures + 1 : 0;
-  const sequel = await sequelOf(tx, { ...task, consecutiveFailures }, run);
+  const sequel = await nextTaskState(tx, { ...task, consecutiveFailures }, run);
   const memento = run.report?.memento === undefined ? undefined : json(run.report.memento);
   await updateTask(tx, task.id, {
     currentRunId: null,
@@ -116,7 +116,7 @@ async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
   });
 
   if (task.analysisId) return concludeAnalysis(tx, task.analysisId, run);
-  if (task.approvalId) await tellOutcome(tx, task.approvalId, run);
+  if (task.approvalId) await notifyOfOutcome(tx, task.approvalId, run);
   // Nobody asked for it, so nobody is waiting for its answer.
   if (task.trigger === 'alert' && sequel.outcome === 'completed') {
     await postMessage(tx, {
@@ -139,7 +139,7 @@ async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
 }
 
 /** When the task runs next, or how it ends. */
-async function sequelOf(tx: Db, task: Task, run: Run): Promise<Partial<Task>> {
+async function nextTaskState(tx: Db, task: Task, run: Run): Promise<Partial<Task>> {
   const now = new Date();
   const shortest = task.registeredByRunId === null && task.trigger !== 'alert' ? 1 : MIN_REGISTERED_SECONDS;
   const after = (seconds: number): Date => new Date(now.getTime() + Math.max(seconds, shortest) * 1000);
@@ -165,6 +165,6 @@ async function sequelOf(tx: Db, task: Task, run: Run): Promise<Partial<Task>> {
   if (delay === undefined) return { ...end('completed'), chosenDelaySeconds: null };
   const limit = await readSetting(tx, maxIterations);
   if (task.iteration < limit) return { dueAt: after(delay), chosenDelaySeconds: delay };
-  const explanation = `Still not done after ${counted(limit, 'iteration')} (${maxIterations.name}). The last one said: ${run.explanation}`;
+  const explanation = `Still not done after ${pluralize(limit, 'iteration')} (${maxIterations.name}). The last one said: ${run.explanation}`;
   return { ...end('failed'), explanation };
 }

@@ -4,7 +4,7 @@ import { analyseChange } from '../../changes/analysis';
 import { requireOpenDraft } from '../../changes/drafts';
 import { type Change, lockChange, SUBMIT, updateChange } from '../../changes/records';
 import { beginChange } from '../../changes/submission';
-import { found, Refusal } from '../../common/errors';
+import { Refusal, requireFound } from '../../common/errors';
 import { shorten } from '../../common/text';
 import { idsOf } from '../../gate/checks';
 import type { Asleep, CallContext, Context } from '../../gate/operation';
@@ -26,7 +26,7 @@ export async function requestChange(context: Context, changeId: number): Promise
  */
 export async function startChange(context: CallContext, changeId: number): Promise<Asleep> {
   const { db, actor, assessment } = context;
-  const submitted = found(context.call, 'The call');
+  const submitted = requireFound(context.call, 'The call');
   const change = await lockChange(db, actor, changeId);
   const run = await loadRun(db, submitted.runId);
   const hasOwnTask = run.kind === 'task' && run.subjectId === change.taskId;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { type Actor, hasRight, type Narrowing } from '../../access/actor';
+import { type Actor, hasRight, type RightsLimit } from '../../access/actor';
 import { requireRightsOf } from '../../access/load-actor';
 import { loadRun, type RunScript } from '../../agent/runs';
-import { found, Refusal } from '../../common/errors';
+import { Refusal, requireFound } from '../../common/errors';
 import { id } from '../../common/schemas';
 import { shorten } from '../../common/text';
 import type { Context } from '../../gate/operation';
@@ -12,7 +12,7 @@ import { wake } from '../../store/outbox';
 import { assignments, json, type Sql, sql } from '../../store/sql';
 import { usableAgent } from '../agents/agents';
 import type { Trigger } from '../agents/history';
-import { tellOutcome } from '../operators/news';
+import { notifyOfOutcome } from '../operators/notify';
 import { cancelRunsOf } from '../runs/stop';
 import { checkSchedule, isRecurring, nextOccurrence, type Schedule } from './schedule';
 
@@ -22,7 +22,7 @@ export const MIN_REGISTERED_SECONDS = 60;
 export interface Task extends Schedule {
   id: number;
   ownerId: number;
-  narrowedTo: Narrowing;
+  narrowedTo: RightsLimit;
   tokenId: number | null;
   description: string;
   prompt: string;
@@ -112,11 +112,11 @@ export function ownedBy(actor: Actor): Sql {
 export async function lockOwnTask(tx: Db, actor: Actor, taskId: number): Promise<Task> {
   const task =
     await tx.first<Task>`select * from tasks where id = ${taskId} and ${ownedBy(actor)} for no key update`;
-  return found(task, `Task ${taskId}`);
+  return requireFound(task, `Task ${taskId}`);
 }
 
 /** For whatever starts a task's runs, or has a say in what they do. */
-export async function lockTaskToSteer(tx: Db, actor: Actor, taskId: number): Promise<Task> {
+export async function lockTaskToControl(tx: Db, actor: Actor, taskId: number): Promise<Task> {
   const task = await lockOwnTask(tx, actor, taskId);
   await requireRightsOf(tx, actor, task, `Task ${taskId}`);
   return task;
@@ -140,7 +140,7 @@ export async function releaseFromHold(tx: Db, actor: Actor, taskId: number): Pro
 
 /** An iteration that is under way finishes; no other starts until the task is resumed. */
 export async function setPaused(tx: Db, actor: Actor, taskId: number, paused: boolean): Promise<void> {
-  requireUnfinished(await (paused ? lockOwnTask : lockTaskToSteer)(tx, actor, taskId));
+  requireUnfinished(await (paused ? lockOwnTask : lockTaskToControl)(tx, actor, taskId));
   await updateTask(tx, taskId, { paused });
   if (!paused) await releaseFromHold(tx, actor, taskId);
   await wake(tx, 'task', taskId);
@@ -148,7 +148,7 @@ export async function setPaused(tx: Db, actor: Actor, taskId: number, paused: bo
 
 /** One iteration now, also for a task that is paused or has ended. Its schedule stays as it is. */
 export async function runTaskNow(tx: Db, actor: Actor, taskId: number): Promise<void> {
-  const task = await lockTaskToSteer(tx, actor, taskId);
+  const task = await lockTaskToControl(tx, actor, taskId);
   if (task.currentRunId) throw new Refusal('conflict', `Task ${taskId} is already running`);
   await updateTask(tx, taskId, { runRequested: true });
   await releaseFromHold(tx, actor, taskId);
@@ -172,7 +172,7 @@ export async function cancelTask(tx: Db, actor: Actor, taskId: number): Promise<
 async function stopWork(tx: Db, task: Task, explanation: string): Promise<void> {
   await cancelRunsOf(tx, 'task', task.id, explanation);
   if (task.approvalId && task.currentRunId)
-    await tellOutcome(tx, task.approvalId, await loadRun(tx, task.currentRunId));
+    await notifyOfOutcome(tx, task.approvalId, await loadRun(tx, task.currentRunId));
   if (!task.outcome) await wake(tx, 'task', task.id);
 }
 

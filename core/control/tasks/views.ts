@@ -3,7 +3,7 @@ import type { Actor } from '../../access/actor';
 import { evidenceItem } from '../../agent/evidence';
 import { isHeld } from '../../agent/held';
 import { ASSESSMENT, assessment, QUEUED_BECAUSE, runSummary, selectRuns } from '../../agent/run-views';
-import { found } from '../../common/errors';
+import { requireFound } from '../../common/errors';
 import { id, timestamp } from '../../common/schemas';
 import { SLOTS } from '../../llm/types';
 import type { Db } from '../../store/db';
@@ -91,7 +91,7 @@ export async function getTask(db: Db, actor: Actor, taskId: number): Promise<z.o
     sql`tasks.id = ${taskId}`,
     sql`, prompt, memento, explained.run_id`,
   );
-  const { runId, ...task } = found(row, `Task ${taskId}`);
+  const { runId, ...task } = requireFound(row, `Task ${taskId}`);
   const runs = await selectRuns(
     db,
     sql`runs.kind = 'task' and subject_id = ${taskId} and parent_id is null order by runs.id desc limit 100`,

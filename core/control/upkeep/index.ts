@@ -1,5 +1,5 @@
 import { EVERYTHING, type Plan } from '../../../temporal/names';
-import { fillAllPlaces } from '../../agent/admission';
+import { fillAllSlots } from '../../agent/admission';
 import { sendHeartbeat } from '../../inbox/heartbeat';
 import { postMessage } from '../../inbox/post';
 import type { Db } from '../../store/db';
@@ -7,11 +7,11 @@ import { onceEvery } from '../../store/once-every';
 import { isOutage } from '../../store/outage';
 import { wake, wakeAll } from '../../store/outbox';
 import { sql } from '../../store/sql';
-import { noticeAlarms } from '../agents/triage';
+import { queueMatchingAlarms } from '../agents/triage';
 import { hasEnabledRules } from '../events/progress';
 import { reactToAlarms } from '../operators/alarms';
 import { RETENTION } from './retention';
-import { CHORES, findUnfinished, neededWorkflows, UNFINISHED } from './unfinished';
+import { findUnfinished, neededWorkflows, SYSTEM_WORKFLOWS, UNFINISHED } from './unfinished';
 
 const EVERY_MS = 60_000;
 const REMIND_SECONDS = 86_400;
@@ -32,22 +32,29 @@ export function adoptNamespace(db: Db, namespaceId: string): Promise<void> {
 }
 
 /** For a worker that starts. */
-export async function startChores(db: Db): Promise<void> {
-  await wakeAll(db, CHORES);
+export async function startSystemWorkflows(db: Db): Promise<void> {
+  await wakeAll(db, SYSTEM_WORKFLOWS);
   if (await hasEnabledRules(db)) await wake(db, 'events', EVERYTHING);
 }
 
 /** One pass of upkeep. A step that fails holds up no other, but admins are told and no heartbeat is sent. */
-export async function keepUp(db: Db, moreSteps: Step[] = [], signal?: AbortSignal): Promise<Plan> {
+export async function runUpkeep(db: Db, moreSteps: Step[] = [], signal?: AbortSignal): Promise<Plan> {
   const failures: unknown[] = [];
-  for (const step of [wakeOverdue, admitRuns, reactToAlarms, noticeAlarms, ...RETENTION, ...moreSteps]) {
+  for (const step of [
+    wakeOverdue,
+    admitRuns,
+    reactToAlarms,
+    queueMatchingAlarms,
+    ...RETENTION,
+    ...moreSteps,
+  ]) {
     await step(db).catch((error: unknown) => {
       if (isOutage(error) || signal?.aborted) throw error;
       failures.push(error);
     });
   }
   if (failures.length > 0) {
-    await tellOfFailure(db);
+    await notifyOfFailure(db);
     throw failures[0];
   }
   await sendHeartbeat(db, UNFINISHED);
@@ -59,10 +66,10 @@ async function wakeOverdue(db: Db): Promise<void> {
 }
 
 function admitRuns(db: Db): Promise<void> {
-  return db.transaction(fillAllPlaces);
+  return db.transaction(fillAllSlots);
 }
 
-function tellOfFailure(db: Db): Promise<void> {
+function notifyOfFailure(db: Db): Promise<void> {
   return onceEvery(db, 'upkeep-failed', REMIND_SECONDS, (tx) =>
     postMessage(tx, {
       type: 'alert',

@@ -8,8 +8,8 @@ import { pruneSamples } from '../../metrics/history';
 import type { Db } from '../../store/db';
 import { pruneTerminals } from '../../web-terminal/terminals';
 import { pruneOperators } from '../operators/retention';
+import { pruneExpiredRecords } from './expired-records';
 import { pruneHistory } from './history';
-import { pruneLeftovers } from './leftovers';
 
 /** Every table that grows is pruned from here. Each subject keeps its rule beside its own SQL. */
 export const RETENTION: ((db: Db) => Promise<unknown>)[] = [
@@ -19,7 +19,7 @@ export const RETENTION: ((db: Db) => Promise<unknown>)[] = [
   pruneLogs,
   pruneOperators,
   pruneHistory,
-  pruneLeftovers,
+  pruneExpiredRecords,
   pruneSamples,
   pruneVersions,
   pruneTerminals,

@@ -60,7 +60,7 @@ export const UNFINISHED: [WorkflowName, Sql][] = [
 ];
 
 /** The workflows that always run, and have no row of their own. */
-export const CHORES: WorkflowAddress[] = [
+export const SYSTEM_WORKFLOWS: WorkflowAddress[] = [
   { workflow: 'upkeep', subjectId: EVERYTHING },
   { workflow: 'poll', subjectId: EVERYTHING },
 ];
@@ -76,5 +76,5 @@ export async function findUnfinished(db: Db, condition: Sql): Promise<WorkflowAd
 
 /** Every workflow that should be running now. */
 export async function neededWorkflows(db: Db): Promise<WorkflowAddress[]> {
-  return [...CHORES, ...(await findUnfinished(db, sql`true`))];
+  return [...SYSTEM_WORKFLOWS, ...(await findUnfinished(db, sql`true`))];
 }

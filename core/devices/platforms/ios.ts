@@ -1,5 +1,5 @@
 import { anyOf, LETTER } from './patterns';
-import type { Changing, Cli } from './types';
+import type { ChangeCommands, Cli } from './types';
 
 const HOST = `[${LETTER}](?:[${LETTER} .,:/@+&*'=[\\]-]{0,62}[${LETTER}.:/@+*\\]-])?`;
 /** Brackets hold a mode if they start in lower case, unless they name a VRF, a supervisor or a state of the device. */
@@ -26,7 +26,7 @@ const NOTICES = anyOf(
 );
 
 /** What the platforms that are modelled on IOS share with it. */
-export const UNTIMED: Changing = {
+export const UNTIMED: ChangeCommands = {
   enter: ['configure terminal'],
   leave: ['end'],
   reserved: /^(?:do\S* )?(?:end|wr(?:i|it|ite)?|copy?|conf(?:i|ig|igu|igur|igure)?|commit|rollback)(?: |$)/i,

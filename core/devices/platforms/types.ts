@@ -46,23 +46,23 @@ export interface Cli {
   /** A line feed unless given. */
   enter?: string;
   usernameSuffix?: string;
-  changing: Changing;
+  changing: ChangeCommands;
 }
 
 /** How a planned change is made. */
-export interface Changing {
+export interface ChangeCommands {
   /** Typed before and after the plan's lines. */
   enter: string[];
   leave: string[];
   /** Lines that would commit, confirm, save or leave the mode, which a plan may not hold. */
   reserved?: RegExp;
-  timer?: Timer;
+  timer?: RollbackTimer;
   /** `by-hand` where the saved configuration cannot be read, so that others' unsaved edits would go unseen. */
   saving: { save: string[]; showSaved: string } | 'not-needed' | 'by-hand';
 }
 
 /** The device's own way to undo a change that is not confirmed in time. */
-export interface Timer {
+export interface RollbackTimer {
   /** Whether `start` is sent by itself before the plan's lines, or after them in place of `leave`. */
   startsWith: 'own-command' | 'commit';
   /** `{minutes}` is filled in. */

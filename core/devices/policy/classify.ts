@@ -1,42 +1,44 @@
 import { PLATFORMS, type Platform } from '../../common/platforms';
 import { MAX_LENGTH, OverLimit } from './limits';
-import { judgeScript } from './linux/script';
-import { judgeDeviceCommands } from './network/cli';
+import { classifyScript } from './linux/script';
+import { classifyDeviceCommands } from './network/cli';
 import { eos } from './network/eos';
 import { exos } from './network/exos';
 import { frr } from './network/frr';
 import { ios } from './network/ios';
 import { junos } from './network/junos';
 import { nxos } from './network/nxos';
-import { judgeRouterOs } from './network/routeros';
+import { classifyRouterOs } from './network/routeros';
 import { vrp } from './network/vrp';
 import type { CommandRule } from './rule-schema';
-import { dangerous, factsOf, summarise, type Verdict, write } from './verdict';
+import { combineVerdicts, dangerous, mergeFacts, type Verdict, write } from './verdict';
 
 const DIALECTS = { ios, nxos, eos, junos, vrp, exos, frr };
 
 /** Anything invisible but a space or a line break. A shell also takes tabs; a device completes words with them. */
 const HIDDEN = /(?![ \n])[\p{C}\p{Z}]/gu;
 
-function judge(platform: Platform, command: string, rules: CommandRule[]): Verdict[] {
-  const shell = (script: string): Verdict[] => judgeScript(script, rules);
+function classifyByPlatform(platform: Platform, command: string, rules: CommandRule[]): Verdict[] {
+  const shell = (script: string): Verdict[] => classifyScript(script, rules);
   if (platform === 'linux') return shell(command);
-  if (platform === 'routeros') return judgeRouterOs(command, rules);
+  if (platform === 'routeros') return classifyRouterOs(command, rules);
   if (platform === 'frr' && /^\s*(sudo +)?vtysh [^\n]*$/.test(command)) return shell(command);
-  return judgeDeviceCommands(DIALECTS[platform], command, rules, shell);
+  return classifyDeviceCommands(DIALECTS[platform], command, rules, shell);
 }
 
 function classifyOn(platform: Platform, command: string, rules: CommandRule[]): Verdict {
   const text = platform === 'linux' ? command : command.replace(/\r\n?/g, '\n');
   const hidden = (text.match(HIDDEN) ?? []).some((char) => char !== '\t' || platform !== 'linux');
-  if (!hidden) return summarise(judge(platform, text, rules));
+  if (!hidden) return combineVerdicts(classifyByPlatform(platform, text, rules));
   // A terminal may drop such a character, take it for a space or start the line afresh.
-  const readings = ['', ' ', '\n'].flatMap((stand) => judge(platform, text.replace(HIDDEN, stand), rules));
+  const readings = ['', ' ', '\n'].flatMap((stand) =>
+    classifyByPlatform(platform, text.replace(HIDDEN, stand), rules),
+  );
   const unclear = write(
     'The command holds control or invisible characters, so it may not do what it seems to.',
   );
-  return summarise([
-    { ...unclear, ...factsOf(readings) },
+  return combineVerdicts([
+    { ...unclear, ...mergeFacts(readings) },
     ...readings.filter((verdict) => verdict.class === 'dangerous'),
   ]);
 }
@@ -50,7 +52,7 @@ function classifyAnywhere(command: string, rules: CommandRule[]): Verdict {
       return dangerous(`The node's platform is unknown. On ${platform}: ${verdict.reason}`);
   }
   const unknown = write("The node's platform is unknown, so no command can be shown to only read.");
-  return { ...unknown, ...factsOf(verdicts) };
+  return { ...unknown, ...mergeFacts(verdicts) };
 }
 
 /** Says whether a command only reads, needs approval or must never run. It is never executed. */

@@ -29,11 +29,11 @@ export function hostIn(text: string): string {
   return /\.\d+$/.test(host) ? host.toLowerCase() : ANY_HOST;
 }
 
-export const request = (text: string): Contact => ({ host: hostIn(text), kind: 'request' });
-export const probe = (text: string): Contact => ({ host: hostIn(text), kind: 'probe' });
+export const requestContact = (text: string): Contact => ({ host: hostIn(text), kind: 'request' });
+export const probeContact = (text: string): Contact => ({ host: hostIn(text), kind: 'probe' });
 
 export function requestsToUrls(text: string): Contact[] {
-  return (text.match(URL_IN_TEXT) ?? []).map(request);
+  return (text.match(URL_IN_TEXT) ?? []).map(requestContact);
 }
 
 /** Whether a word could be a name in somebody's domain. */

@@ -6,14 +6,14 @@ export const COMMAND_CLASSES = ['read-only', 'write', 'dangerous'] as const;
 export type CommandClass = (typeof COMMAND_CLASSES)[number];
 
 /** What is true of a command whatever its class. */
-export interface Facts {
+export interface CommandFacts {
   /** The hosts that it would reach or look up. */
   contacts?: Contact[];
   /** Its output is likely to be a secret that redaction cannot find. */
   printsSecret?: true;
 }
 
-export interface Verdict extends Facts {
+export interface Verdict extends CommandFacts {
   class: CommandClass;
   reason: string;
   /** A read that loads the device, such as `show tech-support`. */
@@ -37,7 +37,7 @@ export function worst(verdicts: (Verdict | undefined)[]): Verdict {
 }
 
 /** The facts of several parts together. Those that say nothing are left out. */
-export function factsOf(parts: { contacts?: Contact[]; printsSecret?: boolean }[]): Facts {
+export function mergeFacts(parts: { contacts?: Contact[]; printsSecret?: boolean }[]): CommandFacts {
   const all = parts.flatMap(({ contacts = [] }) => contacts);
   const contacts = [...new Map(all.map((contact) => [JSON.stringify(contact), contact])).values()];
   return {
@@ -47,8 +47,8 @@ export function factsOf(parts: { contacts?: Contact[]; printsSecret?: boolean }[
 }
 
 /** The verdict on a whole command line. */
-export function summarise(parts: Verdict[]): Verdict {
-  return { ...withAllReasons(parts), ...factsOf(parts) };
+export function combineVerdicts(parts: Verdict[]): Verdict {
+  return { ...withAllReasons(parts), ...mergeFacts(parts) };
 }
 
 /** An approver is told of each change in a command line, not just the first. */

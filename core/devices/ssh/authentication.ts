@@ -3,7 +3,7 @@ import { Refusal } from '../../common/errors';
 import { shorten } from '../../common/text';
 import { LoginRefused } from '../errors';
 import { loginName } from '../platforms';
-import type { Route } from '../routes';
+import type { SshRoute } from '../routes';
 import type { Secrets } from './secrets';
 
 const PASSWORD = /password|passwort|mot de passe|contraseña|senha|пароль|密码|パスワード/i;
@@ -22,7 +22,7 @@ export class Authentication {
   private passwordSent = false;
 
   constructor(
-    private readonly route: Route,
+    private readonly route: SshRoute,
     private readonly secrets: Secrets,
     private readonly fail: (refusal: Refusal) => void,
   ) {}

@@ -2,10 +2,10 @@ import { setMaxListeners } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { type AuthHandlerMiddleware, Client, type ClientChannel, type PseudoTtyOptions } from 'ssh2';
 import { messageOf, Refusal } from '../../common/errors';
-import { unlessAborted, within } from '../../common/waiting';
+import { unlessAborted, withTimeout } from '../../common/waiting';
 import { DeviceUnreachable } from '../errors';
 import { PTY } from '../platforms';
-import { type Route, serverOf } from '../routes';
+import { type SshRoute, sshServerKey } from '../routes';
 import { algorithmsFor } from './algorithms';
 import { Authentication } from './authentication';
 import type { Secrets } from './secrets';
@@ -25,7 +25,7 @@ function causeOf(error: Error): string {
 }
 
 /** Goes by the reason code, because servers often send no text with it. */
-function explainTunnelFailure(jumpHost: Route, target: Route, error: Error): Error {
+function explainTunnelFailure(jumpHost: SshRoute, target: SshRoute, error: Error): Error {
   const reason: unknown = Reflect.get(error, 'reason');
   const subject = `The jump host ${jumpHost.name}`;
   const destination = `${target.name} at ${target.address} port ${target.port}`;
@@ -43,7 +43,7 @@ function explainTunnelFailure(jumpHost: Route, target: Route, error: Error): Err
 }
 
 /** One SSH connection, taken through its steps: `handshake`, then `logIn`, then channels. */
-export class Connection {
+export class SshConnection {
   readonly client = new Client();
   private readonly ending = new AbortController();
   /** Aborts, with the cause, when the connection ends for any reason. */
@@ -56,7 +56,7 @@ export class Connection {
 
   /** `socket` is a TCP socket, or a channel through the route's jump host. */
   constructor(
-    private readonly route: Route,
+    private readonly route: SshRoute,
     private readonly socket: Duplex,
   ) {
     // Every tunnel through a jump host listens.
@@ -121,7 +121,7 @@ export class Connection {
     });
   }
 
-  tunnelTo(target: Route, signal: AbortSignal): Promise<ClientChannel> {
+  tunnelTo(target: SshRoute, signal: AbortSignal): Promise<ClientChannel> {
     return this.step(`the request to reach ${target.name}`, CHANNEL_MS, signal, (resolve, reject) => {
       this.client.forwardOut('127.0.0.1', 0, target.address, target.port, (error, channel) => {
         if (!error) return resolve(channel);
@@ -133,7 +133,7 @@ export class Connection {
   /** Says goodbye first, so that the device frees its line at once. */
   async close(): Promise<void> {
     this.end(this.explain('the connection was closed'));
-    await within(GOODBYE_MS, this.socketClosed);
+    await withTimeout(GOODBYE_MS, this.socketClosed);
     // A tunnel reports that it has closed only once it has been read to its end.
     this.socket.resume().destroy();
   }
@@ -166,7 +166,8 @@ export class Connection {
   private explain(cause: string): Error {
     const { name, legacyAlgorithms } = this.route;
     const mismatch = /no matching .*/i.exec(cause)?.[0];
-    if (!mismatch) return new DeviceUnreachable(`Cannot reach ${name} at ${serverOf(this.route)}: ${cause}`);
+    if (!mismatch)
+      return new DeviceUnreachable(`Cannot reach ${name} at ${sshServerKey(this.route)}: ${cause}`);
     const remedy = legacyAlgorithms
       ? 'ssh.legacyAlgorithms is already set, so the device must be given a newer one.'
       : 'For older equipment, set ssh.legacyAlgorithms on this node.';

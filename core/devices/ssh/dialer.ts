@@ -3,19 +3,19 @@ import type { Duplex } from 'node:stream';
 import { unlessAborted } from '../../common/waiting';
 import { EnableFailed, LoginRefused } from '../errors';
 import { findHostKey, pinHostKey, requireHostKey } from '../host-keys';
-import { LockoutGuard, requireRested, type Verdict } from '../lockout-guard';
-import { identityOf, type Route } from '../routes';
+import { LockoutGuard, type LoginVerdict, requireCooldownOver } from '../lockout-guard';
+import { routeIdentity, type SshRoute } from '../routes';
 import type { Store } from '../store';
-import { Connection } from './connection';
+import { SshConnection } from './connection';
 import { cachedSecrets, type Secrets } from './secrets';
 
 interface SharedJumpHost {
-  connection: Promise<Connection>;
+  connection: Promise<SshConnection>;
   users: number;
   unwanted: AbortController;
 }
 
-function verdictOnLogin(error: unknown): Verdict {
+function verdictOnLogin(error: unknown): LoginVerdict {
   if (error instanceof LoginRefused) return 'refused';
   return error instanceof EnableFailed ? 'accepted' : 'unknown';
 }
@@ -23,7 +23,7 @@ function verdictOnLogin(error: unknown): Verdict {
 /** Logs in to nodes. All the nodes behind a jump host share one connection to it. */
 export class Dialer {
   private readonly jumpHosts = new Map<string, SharedJumpHost>();
-  private readonly secretsOf: (route: Route) => Promise<Secrets>;
+  private readonly secretsOf: (route: SshRoute) => Promise<Secrets>;
 
   constructor(private readonly store: Store) {
     this.secretsOf = cachedSecrets(store.db, store.vault);
@@ -31,15 +31,16 @@ export class Dialer {
 
   /** `finish` is the rest of the login, where a console may ask for the password again, so it is guarded too. */
   async dial<Opened>(
-    route: Route,
+    route: SshRoute,
     signal: AbortSignal,
-    finish: (connection: Connection, secrets: Secrets) => Promise<Opened>,
+    finish: (connection: SshConnection, secrets: Secrets) => Promise<Opened>,
   ): Promise<Opened> {
     const { db } = this.store;
     const secrets = await this.secretsOf(route);
     const { account, enablePassword } = secrets;
     const guard = await LockoutGuard.begin(this.store, { route, account, stage: 'login' });
-    if (enablePassword !== undefined) await requireRested(this.store, { route, account, stage: 'enable' });
+    if (enablePassword !== undefined)
+      await requireCooldownOver(this.store, { route, account, stage: 'enable' });
     const pinned = await findHostKey(db, route);
     const connection = await this.connect(route, signal);
     try {
@@ -56,14 +57,14 @@ export class Dialer {
     }
   }
 
-  private async connect(route: Route, signal: AbortSignal): Promise<Connection> {
+  private async connect(route: SshRoute, signal: AbortSignal): Promise<SshConnection> {
     signal.throwIfAborted();
-    if (route.jumpHost) return new Connection(route, await this.tunnel(route.jumpHost, route, signal));
-    return new Connection(route, connectTcp({ host: route.address, port: route.port, noDelay: true }));
+    if (route.jumpHost) return new SshConnection(route, await this.tunnel(route.jumpHost, route, signal));
+    return new SshConnection(route, connectTcp({ host: route.address, port: route.port, noDelay: true }));
   }
 
-  private async tunnel(jumpHost: Route, target: Route, signal: AbortSignal): Promise<Duplex> {
-    const shared = this.jumpHosts.get(identityOf(jumpHost)) ?? this.share(jumpHost);
+  private async tunnel(jumpHost: SshRoute, target: SshRoute, signal: AbortSignal): Promise<Duplex> {
+    const shared = this.jumpHosts.get(routeIdentity(jumpHost)) ?? this.share(jumpHost);
     shared.users++;
     const leave = (): void => {
       if (--shared.users === 0) shared.unwanted.abort();
@@ -78,8 +79,8 @@ export class Dialer {
     }
   }
 
-  private share(route: Route): SharedJumpHost {
-    const identity = identityOf(route);
+  private share(route: SshRoute): SharedJumpHost {
+    const identity = routeIdentity(route);
     const unwanted = new AbortController();
     const connection = this.dial(route, unwanted.signal, async (opened) => opened);
     const shared = { connection, users: 0, unwanted };

@@ -4,10 +4,10 @@ import { messageOf, Refusal } from '../../common/errors';
 import { unlessAborted } from '../../common/waiting';
 import { ShuttingDown } from '../errors';
 import { LockoutGuard } from '../lockout-guard';
-import type { Route } from '../routes';
-import type { CommandResult, Job, JobOptions, Privilege, SendOptions, Session } from '../session';
+import type { SshRoute } from '../routes';
+import type { CommandResult, DeviceSession, Job, JobOptions, Privilege, SendOptions } from '../session';
 import type { Store } from '../store';
-import type { Connection } from './connection';
+import type { SshConnection } from './connection';
 import { endlessPrograms } from './endless';
 import { type ExecOptions, Execution } from './exec';
 import { ExecJob } from './job';
@@ -22,14 +22,14 @@ const CHECK_MS = 30_000;
 const SMALL_READ = { maxBytes: 65_536, write: false };
 
 /** A Linux host. Each command gets a channel of its own, so nothing carries over from one to the next. */
-export class ExecSession implements Session {
+export class ExecSession implements DeviceSession {
   readonly platform = 'linux';
   private clean = true;
 
   constructor(
     private readonly store: Store,
-    private readonly route: Route,
-    private readonly connection: Connection,
+    private readonly route: SshRoute,
+    private readonly connection: SshConnection,
     private readonly secrets: Secrets,
   ) {}
 

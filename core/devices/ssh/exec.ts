@@ -1,10 +1,10 @@
 import type { ClientChannel } from 'ssh2';
 import { messageOf } from '../../common/errors';
-import { within, withResolvers } from '../../common/waiting';
-import { beforeTheCut } from '../cut-short';
+import { withResolvers, withTimeout } from '../../common/waiting';
 import { CommandInterrupted } from '../errors';
 import { type CommandResult, type SendOptions, STOP_ENDLESS_AFTER_MS } from '../session';
-import type { Connection } from './connection';
+import { trimTruncatedOutput } from '../truncated-output';
+import type { SshConnection } from './connection';
 import { Output } from './output';
 import type { Askpass } from './sudo';
 
@@ -38,7 +38,7 @@ export class Execution {
   private outputEnded = false;
 
   constructor(
-    private readonly connection: Connection,
+    private readonly connection: SshConnection,
     private readonly options: ExecOptions,
     private readonly askpass?: Askpass,
   ) {
@@ -52,7 +52,7 @@ export class Execution {
       this.clean = ending === 'closed';
       return this.result(this.exit);
     }
-    const soFar = (): string => beforeTheCut(this.output.finish());
+    const soFar = (): string => trimTruncatedOutput(this.output.finish());
     if (ending === 'closed' || ending === 'lost') {
       const message = `The connection was lost before the command ended: ${this.failure}`;
       throw new CommandInterrupted(this.accepted ? 'lost' : 'unanswered', message, soFar());
@@ -60,7 +60,7 @@ export class Execution {
     const stopped = await stop();
     if (ending === 'full') return { ok: true, output: soFar(), truncated: true };
     if (ending === 'timeout' && this.options.endless && this.accepted) {
-      await within(LAST_OUTPUT_MS, this.closed.promise);
+      await withTimeout(LAST_OUTPUT_MS, this.closed.promise);
       return { ok: true, output: soFar(), truncated: this.output.truncated, stopped: true };
     }
     const cause =
@@ -79,7 +79,7 @@ export class Execution {
     lost.addEventListener('abort', onLost);
     // A read can move to a new connection. A write cannot, so it waits for as long as it may.
     if (!write) this.endAfter(ACCEPT_MS, 'lost');
-    onStart?.(() => beforeTheCut(this.output.soFar()));
+    onStart?.(() => trimTruncatedOutput(this.output.soFar()));
     try {
       client.exec(command, (error, channel) => (error ? this.lose(error) : this.listen(channel)));
     } catch (error) {
@@ -87,7 +87,7 @@ export class Execution {
     }
     const ending = await (timeoutMs === undefined
       ? this.ending.promise
-      : within(timeoutMs, this.ending.promise));
+      : withTimeout(timeoutMs, this.ending.promise));
     clearTimeout(this.timer);
     signal.removeEventListener('abort', onCancel);
     lost.removeEventListener('abort', onLost);
@@ -140,7 +140,7 @@ export class Execution {
   private result({ code, signal }: NonNullable<Execution['exit']>): CommandResult {
     const printed = this.output.finish();
     const truncated = this.output.truncated || !this.outputEnded;
-    const output = truncated || code === null ? beforeTheCut(printed) : printed;
+    const output = truncated || code === null ? trimTruncatedOutput(printed) : printed;
     if (code === null) return { ok: false, output: `${output}\n[Ended by ${signal}]`, truncated };
     return { ok: code === 0, output, exitCode: code, truncated };
   }

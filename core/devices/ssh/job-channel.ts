@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import type { ClientChannel } from 'ssh2';
 import { messageOf } from '../../common/errors';
-import { within, withResolvers } from '../../common/waiting';
-import { beforeTheCut } from '../cut-short';
-import type { Connection } from './connection';
+import { withResolvers, withTimeout } from '../../common/waiting';
+import { trimTruncatedOutput } from '../truncated-output';
+import type { SshConnection } from './connection';
 import { encoded } from './login-shell';
 import { Output } from './output';
 import type { Askpass } from './sudo';
@@ -34,7 +34,7 @@ export class JobChannel {
   private unfinished = '';
 
   constructor(
-    private readonly connection: Connection,
+    private readonly connection: SshConnection,
     maxBytes: number,
     private readonly askpass?: Askpass,
   ) {
@@ -54,7 +54,7 @@ export class JobChannel {
   }
 
   outputSoFar(): string {
-    return beforeTheCut(this.output.soFar());
+    return trimTruncatedOutput(this.output.soFar());
   }
 
   /** All of the output if the host kept it `whole`, and else its whole lines. */
@@ -66,7 +66,7 @@ export class JobChannel {
   /** Tells the script to remove the job's folder. Returns whether the channel then closed in good order. */
   async removeFolder(): Promise<boolean> {
     if (this.channel?.writable) this.channel.end('remove\n');
-    return (await within(CLOSE_MS, this.closing.promise)) ?? false;
+    return (await withTimeout(CLOSE_MS, this.closing.promise)) ?? false;
   }
 
   private listen(channel: ClientChannel, script: string): void {

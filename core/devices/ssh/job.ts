@@ -1,8 +1,8 @@
 import { Refusal } from '../../common/errors';
-import { unlessAborted, within } from '../../common/waiting';
+import { unlessAborted, withTimeout } from '../../common/waiting';
 import { DeviceUnreachable } from '../errors';
 import type { CommandResult, Job, JobOptions } from '../session';
-import type { Connection } from './connection';
+import type { SshConnection } from './connection';
 import { JobChannel, type JobEnding } from './job-channel';
 import { findJobScript, followScript, NOT_RUNNING, startScript } from './job-scripts';
 import { encoded, type Login, scriptRunner } from './login-shell';
@@ -14,7 +14,7 @@ const ANSWER_MS = 10_000;
 
 /** What a job needs of the session that it is reached through. */
 export interface JobHost {
-  connection: Connection;
+  connection: SshConnection;
   login: Login;
   askpass(): Askpass | undefined;
   /** Ends the processes that the script finds, and returns the exit status of that attempt. */
@@ -72,7 +72,10 @@ export class ExecJob implements Job {
     void channel.found.then(() => onStart?.(() => channel.outputSoFar()));
     let ending = await unlessAborted(channel.ended, until, leaving).catch(() => undefined);
     // A job that is not there yet can neither be stopped nor left to itself.
-    ending ??= await within(ANSWER_MS, Promise.race([channel.ended, channel.found.then(() => undefined)]));
+    ending ??= await withTimeout(
+      ANSWER_MS,
+      Promise.race([channel.ended, channel.found.then(() => undefined)]),
+    );
     await askpass?.finish(ending?.kind === 'exit');
     if (ending?.kind !== 'exit') this.host.markUnclean();
     if (!ending && !until.aborted) leaving.throwIfAborted();

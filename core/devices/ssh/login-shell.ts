@@ -1,4 +1,4 @@
-import { identityOf, type Route } from '../routes';
+import { routeIdentity, type SshRoute } from '../routes';
 import { mentionsSudo } from './sudo';
 
 /** Names the question in `ps` and in the host's logs. */
@@ -43,17 +43,17 @@ export function isPlain(command: string): boolean {
 
 const known = new Map<string, { login: Login; until: number }>();
 
-export function forgetLogin(route: Route): void {
-  known.delete(identityOf(route));
+export function forgetLogin(route: SshRoute): void {
+  known.delete(routeIdentity(route));
 }
 
 /** Asks the host at most once an hour. `ask` sends an exec request with its input, and returns the output. */
 export async function findLogin(
-  route: Route,
+  route: SshRoute,
   usesSudo: boolean,
   ask: (request: string, input: string) => Promise<string>,
 ): Promise<Login> {
-  const { login: last, until = 0 } = known.get(identityOf(route)) ?? {};
+  const { login: last, until = 0 } = known.get(routeIdentity(route)) ?? {};
   if (last && until > Date.now() && !(usesSudo && last.sudoNeedsTerminal === undefined)) return last;
 
   const script = [`echo "${PROBE_NAME} shell=$SHELL"`];
@@ -64,7 +64,7 @@ export async function findLogin(
     shell: kindOf(new RegExp(`${PROBE_NAME} shell=(.*)`).exec(output)?.[1]),
     sudoNeedsTerminal: usesSudo ? output.includes('must have a tty') : undefined,
   };
-  known.set(identityOf(route), { login, until: Date.now() + REMEMBER_MS });
+  known.set(routeIdentity(route), { login, until: Date.now() + REMEMBER_MS });
   return login;
 }
 

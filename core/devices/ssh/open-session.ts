@@ -1,7 +1,7 @@
 import { Refusal } from '../../common/errors';
 import { isInteractive } from '../platforms';
-import type { Route } from '../routes';
-import type { Session } from '../session';
+import type { SshRoute } from '../routes';
+import type { DeviceSession } from '../session';
 import type { Store } from '../store';
 import { UnknownPrompt } from '../terminal';
 import type { Dialer } from './dialer';
@@ -12,10 +12,10 @@ import { openTerminal, TerminalSession } from './terminal-session';
 export function openSession(
   store: Store,
   dialer: Dialer,
-  route: Route,
+  route: SshRoute,
   signal: AbortSignal,
-): Promise<Session> {
-  return dialer.dial<Session>(route, signal, async (connection, secrets) => {
+): Promise<DeviceSession> {
+  return dialer.dial<DeviceSession>(route, signal, async (connection, secrets) => {
     const linux = new ExecSession(store, route, connection, secrets);
     if (route.platform !== 'linux') {
       try {

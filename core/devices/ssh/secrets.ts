@@ -6,7 +6,7 @@ import type { Vault } from '../../access/vault';
 import { messageOf, Refusal } from '../../common/errors';
 import type { Db } from '../../store/db';
 import { accountOf } from '../refusals';
-import type { Route } from '../routes';
+import type { SshRoute } from '../routes';
 
 export interface Secrets {
   account: string;
@@ -16,7 +16,7 @@ export interface Secrets {
   enablePassword?: string;
 }
 
-async function openSecrets(db: Db, vault: Vault, { id, username }: Route['credential']): Promise<Secrets> {
+async function openSecrets(db: Db, vault: Vault, { id, username }: SshRoute['credential']): Promise<Secrets> {
   const credential = await openCredential(db, vault, id);
   const { password, enablePassword, privateKey, passphrase } = credential;
   const account = accountOf(vault, credential);
@@ -29,8 +29,8 @@ async function openSecrets(db: Db, vault: Vault, { id, username }: Route['creden
 }
 
 /** Opens each version of a credential once: undoing a key's passphrase is slow by design. */
-export function cachedSecrets(db: Db, vault: Vault): (route: Route) => Promise<Secrets> {
-  const cache = new LRUCache<string, Secrets, Route>({
+export function cachedSecrets(db: Db, vault: Vault): (route: SshRoute) => Promise<Secrets> {
+  const cache = new LRUCache<string, Secrets, SshRoute>({
     max: 10_000,
     ignoreFetchAbort: true,
     fetchMethod: (_name, _stale, { context }) => openSecrets(db, vault, context.credential),

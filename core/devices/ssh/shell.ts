@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClientChannel } from 'ssh2';
 import { isInteractive } from '../platforms';
-import type { Route } from '../routes';
+import type { SshRoute } from '../routes';
 import type { Store } from '../store';
 import { CTRL_C, QUIET_MS } from '../terminal/patterns';
 import type { Dialer } from './dialer';
@@ -22,7 +22,7 @@ export interface Shell {
 export function openShell(
   store: Store,
   dialer: Dialer,
-  route: Route,
+  route: SshRoute,
   size: Size,
   signal: AbortSignal,
 ): Promise<Shell> {

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import type { ClientChannel } from 'ssh2';
 import { messageOf } from '../../common/errors';
 import { shellQuoted } from '../../common/text';
-import type { LockoutGuard, Verdict } from '../lockout-guard';
+import type { LockoutGuard, LoginVerdict } from '../lockout-guard';
 import type { CommandResult } from '../session';
 
 /** sudo never says that a password was right. After a wrong one it asks again, within about 3 s. */
@@ -129,7 +129,7 @@ export class Askpass {
     this.silence = setTimeout(() => this.record('accepted'), VERDICT_MS);
   }
 
-  private record(verdict: Verdict): void {
+  private record(verdict: LoginVerdict): void {
     clearTimeout(this.silence);
     this.recorded = Promise.all([this.recorded, this.guard?.end(verdict)]);
   }

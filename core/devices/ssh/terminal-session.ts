@@ -4,19 +4,19 @@ import type { Platform } from '../../common/platforms';
 import { storable } from '../../common/text';
 import { CommandInterrupted, DeviceUnreachable, EnableFailed, LoginRefused } from '../errors';
 import { LockoutGuard } from '../lockout-guard';
-import type { Route } from '../routes';
-import type { CommandResult, Privilege, SendOptions, Session } from '../session';
+import type { SshRoute } from '../routes';
+import type { CommandResult, DeviceSession, Privilege, SendOptions } from '../session';
 import type { Store } from '../store';
 import { Terminal, TerminalError, UnknownPrompt } from '../terminal';
-import type { Connection } from './connection';
+import type { SshConnection } from './connection';
 import type { Secrets } from './secrets';
 
 /** A network device's command line, on a connection's one shell channel. */
-export class TerminalSession implements Session {
+export class TerminalSession implements DeviceSession {
   readonly platform: Platform;
 
   constructor(
-    private readonly connection: Connection,
+    private readonly connection: SshConnection,
     private readonly terminal: Terminal,
   ) {
     this.platform = terminal.platform;
@@ -51,7 +51,7 @@ export class TerminalSession implements Session {
 
 export async function openTerminal(
   store: Store,
-  route: Route,
+  route: SshRoute,
   channel: ClientChannel,
   { account, password, enablePassword }: Secrets,
   signal: AbortSignal,

@@ -2,9 +2,9 @@ import { PLATFORMS, type Platform } from '../../common/platforms';
 import { CLIS, isInteractive } from '../platforms';
 import type { Cli } from '../platforms/types';
 import { Dialogue } from './dialogue';
-import { enterKey, type Login, UnknownPrompt } from './login';
+import type { LineStream } from './line-stream';
+import { enterKey, type TerminalLogin, UnknownPrompt } from './login';
 import { SHELL_PROMPT } from './patterns';
-import type { Wire } from './wire';
 
 const INTERACTIVE = PLATFORMS.filter(isInteractive);
 
@@ -18,7 +18,11 @@ const GENERIC: Cli = {
 };
 
 /** Goes by the prompt where that is enough. Otherwise the only command sent is `show version`. */
-export async function detectPlatform(wire: Wire, prompt: string, login: Login): Promise<Platform> {
+export async function detectPlatform(
+  wire: LineStream,
+  prompt: string,
+  login: TerminalLogin,
+): Promise<Platform> {
   if (SHELL_PROMPT.test(prompt))
     return wire.lines.some((line) => /^--- JUNOS /.test(line)) ? 'junos' : 'linux';
   const byPrompt = INTERACTIVE.find((platform) => {

@@ -1,22 +1,22 @@
 import { withDeadline } from '../../common/waiting';
 import type { Cli } from '../platforms/types';
 import { STOP_ENDLESS_AFTER_MS } from '../session';
+import { type LineStream, TerminalError } from './line-stream';
 import { CTRL_C, MORE_THAN_DISPLAY, QUIET_MS, RENAME } from './patterns';
-import { type Known, type Reply, Turn } from './turn';
-import { TerminalError, type Wire } from './wire';
+import { type DeviceReply, type LearnedDeviceState, Turn } from './turn';
 
 /** Room for the echo and the prompt, which are not output. */
 const OVERHEAD_BYTES = 16 * 1024;
 const INTERRUPT_MS = 1000;
 const CANCEL_MS = 10_000;
 
-export interface Limits {
+export interface DialogueLimits {
   signal: AbortSignal;
   maxBytes?: number;
 }
 
 /** Types one line at a time, reads to the end of its reply, and learns the device's habits as it goes. */
-export class Dialogue implements Known {
+export class Dialogue implements LearnedDeviceState {
   /** False once a prompt had to be taken on trust, so that stray output may follow. */
   inStep = true;
   /** False once the device has agreed not to page. Text that looks like a pager is then doubted. */
@@ -27,7 +27,7 @@ export class Dialogue implements Known {
   private newName: string | undefined;
 
   constructor(
-    private readonly wire: Wire,
+    private readonly wire: LineStream,
     readonly cli: Cli,
     readonly enter: string,
     public prompt: string,
@@ -39,7 +39,7 @@ export class Dialogue implements Known {
     return this.cli.submode?.prompt.test(this.prompt) ?? false;
   }
 
-  say(line: string, limits: Limits): Promise<Reply> {
+  say(line: string, limits: DialogueLimits): Promise<DeviceReply> {
     const display = this.cli.display.test(line) && !MORE_THAN_DISPLAY.test(line);
     if (!display) this.newName = RENAME.exec(line)?.[1] ?? this.newName;
     // Half a log message must stay on the screen, or its other half would pass for output.
@@ -49,7 +49,7 @@ export class Dialogue implements Known {
     return this.exchange(line + this.enter, turn, limits, keepTail);
   }
 
-  answer(question: string, text: string, limits: Limits): Promise<Reply> {
+  answer(question: string, text: string, limits: DialogueLimits): Promise<DeviceReply> {
     const oneKey = text !== '' && this.cli.oneKeyQuestion?.test(question);
     const typed = oneKey ? text.slice(0, 1) : text;
     return this.exchange(
@@ -60,7 +60,7 @@ export class Dialogue implements Known {
   }
 
   /** Neither the secret nor any echo of it is kept, even in an error. */
-  async answerSecret(secret: string, limits: Limits): Promise<void> {
+  async answerSecret(secret: string, limits: DialogueLimits): Promise<void> {
     try {
       await this.exchange(secret + this.enter, new Turn(this.wire, this, '', false), limits);
     } catch (error) {
@@ -81,7 +81,7 @@ export class Dialogue implements Known {
   }
 
   /** Types text without Enter, cancels it, and tells whether the device showed it unchanged. */
-  async echoesIntact(text: string, { signal }: Limits): Promise<boolean> {
+  async echoesIntact(text: string, { signal }: DialogueLimits): Promise<boolean> {
     this.wire.begin(text);
     const intact = await this.wire.until(
       () =>
@@ -109,7 +109,7 @@ export class Dialogue implements Known {
   }
 
   /** Presses Ctrl-C after a few seconds and reads on, since `ping` prints its totals only then. */
-  private async exchangeBriefly(turn: Turn, limits: Limits, keepTail: boolean): Promise<Reply> {
+  private async exchangeBriefly(turn: Turn, limits: DialogueLimits, keepTail: boolean): Promise<DeviceReply> {
     let stopped = false;
     const timer = setTimeout(() => {
       stopped = true;
@@ -131,9 +131,9 @@ export class Dialogue implements Known {
   private async exchange(
     keys: string,
     turn: Turn,
-    { signal, maxBytes }: Limits,
+    { signal, maxBytes }: DialogueLimits,
     keepTail = false,
-  ): Promise<Reply> {
+  ): Promise<DeviceReply> {
     const limit = maxBytes === undefined ? undefined : maxBytes + OVERHEAD_BYTES;
     this.wire.begin(signal.aborted ? '' : keys, { limit, keepTail });
     this.current = turn;

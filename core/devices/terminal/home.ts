@@ -1,10 +1,10 @@
-import type { Dialogue, Limits } from './dialogue';
+import type { Dialogue, DialogueLimits } from './dialogue';
 
 export function promptShowsUncommitted({ cli, prompt }: Dialogue): boolean {
   return cli.candidate?.pending instanceof RegExp && cli.candidate.pending.test(prompt);
 }
 
-export async function hasUncommitted(dialogue: Dialogue, limits: Limits): Promise<boolean> {
+export async function hasUncommitted(dialogue: Dialogue, limits: DialogueLimits): Promise<boolean> {
   const pending = dialogue.cli.candidate?.pending;
   if (!Array.isArray(pending)) return promptShowsUncommitted(dialogue);
   let differences = '';
@@ -19,7 +19,7 @@ export async function hasUncommitted(dialogue: Dialogue, limits: Limits): Promis
 export async function returnHome(
   dialogue: Dialogue,
   justCommitted: boolean,
-  limits: Limits,
+  limits: DialogueLimits,
 ): Promise<string | undefined> {
   const { submode, candidate } = dialogue.cli;
   if (!submode || !dialogue.inSubmode) return undefined;

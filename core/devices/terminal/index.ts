@@ -7,18 +7,18 @@ import { withDeadline } from '../../common/waiting';
 import { CLIS, isInteractive } from '../platforms';
 import { detectPlatform } from './detect';
 import type { Dialogue } from './dialogue';
+import { LineStream, TerminalError } from './line-stream';
 import { clearConsole, reachPrompt } from './login';
 import { QUIET_MS } from './patterns';
-import { type Access, isPrivileged, prepare } from './prepare';
-import { Run, type RunResult } from './run';
+import { type Access, isPrivileged, prepareSession } from './prepare';
+import { CommandRun, type RunResult } from './run';
 import { parseCommand } from './script';
-import { TerminalError, Wire } from './wire';
 
 export { loginName } from '../platforms';
+export { TerminalError } from './line-stream';
 export { UnknownPrompt } from './login';
 export type { RunResult } from './run';
 export { parseCommand } from './script';
-export { TerminalError } from './wire';
 
 const LOGIN_MS = 60_000;
 const PING_MS = 5000;
@@ -28,7 +28,7 @@ export interface OpenOptions extends Access {
   platform: Platform | null;
 }
 
-export interface RunOptions {
+export interface TerminalRunOptions {
   signal: AbortSignal;
   /** For the whole command, however many lines it has. Without it, the command may take any time. */
   timeoutMs?: number;
@@ -45,7 +45,7 @@ export class Terminal {
   private altered = false;
 
   private constructor(
-    private readonly wire: Wire,
+    private readonly wire: LineStream,
     readonly platform: Platform,
     /** Absent at a Unix shell, which is only reported: its commands go by SSH exec. */
     private readonly dialogue?: Dialogue,
@@ -58,7 +58,7 @@ export class Terminal {
 
   /** Takes over the stream, and closes it on failure. */
   static async open(stream: Duplex, options: OpenOptions): Promise<Terminal> {
-    const wire = new Wire(stream);
+    const wire = new LineStream(stream);
     const given = options.platform;
     try {
       const access = { ...options, signal: withDeadline(options.signal, LOGIN_MS) };
@@ -70,7 +70,7 @@ export class Terminal {
       );
       const platform = given ?? (await detectPlatform(wire, prompt, access));
       if (!isInteractive(platform)) return new Terminal(wire, platform);
-      const dialogue = await prepare(wire, platform, prompt, access);
+      const dialogue = await prepareSession(wire, platform, prompt, access);
       return new Terminal(wire, platform, dialogue, loggedIn && access.consoleServer);
     } catch (error) {
       wire.close();
@@ -85,14 +85,14 @@ export class Terminal {
   }
 
   /** Throws a `Refusal` before anything is sent, or a `TerminalError` when the outcome is unknown. */
-  async run(command: string, options: RunOptions): Promise<RunResult> {
+  async run(command: string, options: TerminalRunOptions): Promise<RunResult> {
     const { signal, timeoutMs, maxBytes, betweenLines } = options;
     const lines = parseCommand(command, { eightBits: true });
     signal.throwIfAborted();
     const dialogue = this.claim();
     this.altered ||= lines.some((line) => dialogue.cli.sessionSetting?.test(line.text));
     const deadline = timeoutMs === undefined ? signal : withDeadline(signal, timeoutMs);
-    const run = new Run(dialogue, lines, deadline, maxBytes, betweenLines);
+    const run = new CommandRun(dialogue, lines, deadline, maxBytes, betweenLines);
     try {
       options.onStart?.(() => storable(run.outputSoFar()));
       return await run.perform();

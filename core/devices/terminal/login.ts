@@ -2,6 +2,7 @@ import { Refusal } from '../../common/errors';
 import { shorten } from '../../common/text';
 import { CLIS } from '../platforms';
 import type { Cli } from '../platforms/types';
+import { type LineStream, type ScreenMatch, TerminalError } from './line-stream';
 import {
   CTRL_C,
   PASSWORD_QUESTION,
@@ -12,7 +13,6 @@ import {
   USERNAME_QUESTION,
 } from './patterns';
 import { type ShownPrompt, trailingPrompts } from './prompts';
-import { type Sighting, TerminalError, type Wire } from './wire';
 
 const ALL = Object.values(CLIS);
 const LOGIN_QUESTIONS = ALL.flatMap((cli) => cli.loginQuestions ?? []);
@@ -23,14 +23,14 @@ const MAX_WAKES = 3;
 const MAX_STEPS = 100;
 const UNKNOWN_QUESTION_MS = 6000;
 
-export interface Login {
+export interface TerminalLogin {
   username: string;
   password?: string;
   consoleServer?: boolean;
   signal: AbortSignal;
 }
 
-export interface Arrival {
+export interface LoginResult {
   prompt: string;
   /** The device asked for the password, so it was this session that logged in. */
   loggedIn: boolean;
@@ -45,7 +45,7 @@ export class UnknownPrompt extends Refusal {
 
 type Step = 'ready' | 'probe' | 'wake' | 'username' | 'password' | 'question' | 'unknown' | { keys: string };
 
-export function enterKey(cli: Cli | undefined, login: Login): string {
+export function enterKey(cli: Cli | undefined, login: TerminalLogin): string {
   return login.consoleServer ? '\r' : (cli?.enter ?? '\n');
 }
 
@@ -61,14 +61,18 @@ function isPrompt(line: string): boolean {
  * Reads through banners and login questions, and returns the prompt.
  * A banner can hold anything, so a prompt counts only when pressing Enter brings it again.
  */
-export async function reachPrompt(wire: Wire, login: Login, cli: Cli | undefined): Promise<Arrival> {
+export async function reachPrompt(
+  wire: LineStream,
+  login: TerminalLogin,
+  cli: Cli | undefined,
+): Promise<LoginResult> {
   const given = new Set<Step>();
   let probed: ShownPrompt | undefined;
   let woken: ShownPrompt | undefined;
   let wakes = 0;
   for (let steps = 0; steps < MAX_STEPS; steps++) {
     const patience = steps === 0 && login.consoleServer ? QUIET_MS.likely : QUIET_MS.doubtful;
-    const look = (): Sighting<Step> | undefined =>
+    const look = (): ScreenMatch<Step> | undefined =>
       lookForQuestion(wire) ??
       lookForPrompt(wire, probed) ??
       lookForUnknown(wire, woken, wakes) ??
@@ -95,7 +99,7 @@ export async function reachPrompt(wire: Wire, login: Login, cli: Cli | undefined
   throw new UnknownPrompt(`The device shows no prompt that Nocturne knows. ${describeLastLine(wire, login)}`);
 }
 
-function describeLastLine({ tail, lines }: Wire, { password }: Login): string {
+function describeLastLine({ tail, lines }: LineStream, { password }: TerminalLogin): string {
   const line = (tail || lines.findLast(Boolean))?.trim();
   if (!line) return 'It printed nothing.';
   // A console may echo the password.
@@ -104,11 +108,11 @@ function describeLastLine({ tail, lines }: Wire, { password }: Login): string {
 }
 
 /** Someone may have left a question or half a command on a console, and Enter would confirm either. */
-export function clearConsole(wire: Wire): void {
+export function clearConsole(wire: LineStream): void {
   wire.press(CTRL_C);
 }
 
-function credential(step: 'username' | 'password', login: Login, given: Set<Step>): string {
+function credential(step: 'username' | 'password', login: TerminalLogin, given: Set<Step>): string {
   if (given.has('password'))
     throw new Refusal('unauthenticated', 'The device refused the user name or password');
   const value = login[step];
@@ -117,7 +121,7 @@ function credential(step: 'username' | 'password', login: Login, given: Set<Step
   return value;
 }
 
-function lookForQuestion(wire: Wire): Sighting<Step> | undefined {
+function lookForQuestion(wire: LineStream): ScreenMatch<Step> | undefined {
   const { tail } = wire;
   const known = LOGIN_QUESTIONS.find(({ asks }) => asks.test(tail));
   if (known) return { what: known, quietMs: QUIET_MS.brief };
@@ -127,7 +131,7 @@ function lookForQuestion(wire: Wire): Sighting<Step> | undefined {
   return QUESTION.test(tail) ? { what: 'question', quietMs: QUIET_MS.doubtful } : undefined;
 }
 
-function lookForPrompt(wire: Wire, probed: ShownPrompt | undefined): Sighting<Step> | undefined {
+function lookForPrompt(wire: LineStream, probed: ShownPrompt | undefined): ScreenMatch<Step> | undefined {
   const [last, previous] = trailingPrompts(wire, isPrompt, ABOVE_PROMPT);
   if (!last) return undefined;
   const atEnd = last.text === wire.tail;
@@ -143,10 +147,10 @@ function lookForPrompt(wire: Wire, probed: ShownPrompt | undefined): Sighting<St
 
 /** A device that answers Enter with an unfinished line is waiting for input. One that is only slow does not. */
 function lookForUnknown(
-  { tail, lines }: Wire,
+  { tail, lines }: LineStream,
   woken: ShownPrompt | undefined,
   wakes: number,
-): Sighting<Step> | undefined {
+): ScreenMatch<Step> | undefined {
   if (PRESS_A_KEY.test(tail)) return undefined;
   // Enter is not pressed here, since it could choose something.
   if (POSSIBLE_QUESTION.test(tail)) return { what: 'unknown', quietMs: UNKNOWN_QUESTION_MS };
@@ -155,7 +159,7 @@ function lookForUnknown(
   return wakes === MAX_WAKES ? { what: 'unknown', quietMs: QUIET_MS.doubtful } : undefined;
 }
 
-function lookForSleep({ tail, lines }: Wire, patienceMs: number): Sighting<Step> {
+function lookForSleep({ tail, lines }: LineStream, patienceMs: number): ScreenMatch<Step> {
   const asksForKey = PRESS_A_KEY.test(tail || (lines.findLast(Boolean) ?? ''));
   return { what: 'wake', quietMs: asksForKey ? QUIET_MS.likely : patienceMs };
 }

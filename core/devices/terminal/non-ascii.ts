@@ -1,5 +1,5 @@
-import type { Dialogue, Limits } from './dialogue';
-import type { Line } from './script';
+import type { Dialogue, DialogueLimits } from './dialogue';
+import type { CommandLine } from './script';
 
 /** Its two bytes are still plain characters after a seven-bit line has dropped their top bits. */
 const HARMLESS = 'é';
@@ -12,8 +12,8 @@ const AT_A_TIME = 16;
  */
 export async function findUntypable(
   dialogue: Dialogue,
-  lines: Line[],
-  limits: Limits,
+  lines: CommandLine[],
+  limits: DialogueLimits,
 ): Promise<string | undefined> {
   const characters = [...new Set(lines.flatMap(({ text }) => text.match(/\P{ASCII}/gu) ?? []))];
   if (characters.length === 0) return undefined;

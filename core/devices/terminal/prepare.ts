@@ -3,19 +3,19 @@ import { CLIS, type InteractivePlatform } from '../platforms';
 import { SHELL_COMPLAINT } from './detect';
 import { Dialogue } from './dialogue';
 import { hasUncommitted } from './home';
-import { enterKey, type Login, reachPrompt } from './login';
+import type { LineStream } from './line-stream';
+import { enterKey, reachPrompt, type TerminalLogin } from './login';
 import { PASSWORD_QUESTION, SHELL_PROMPT } from './patterns';
-import type { Wire } from './wire';
 
-export interface Access extends Login {
+export interface Access extends TerminalLogin {
   enablePassword?: string;
   /** Awaited while the device asks for the enable password. If it throws, the password is not sent. */
   beforeEnablePassword?(signal: AbortSignal): Promise<void>;
 }
 
 /** Takes a session from its first prompt to one that is privileged, in no submode, and not paging. */
-export async function prepare(
-  wire: Wire,
+export async function prepareSession(
+  wire: LineStream,
   platform: InteractivePlatform,
   firstPrompt: string,
   access: Access,

@@ -1,6 +1,6 @@
+import { type LineStream, RECENT_LINES } from './line-stream';
 import { LOG_LINE } from './patterns';
 import { MAX_TAIL } from './screen';
-import { RECENT_LINES, type Wire } from './wire';
 
 /** After Ctrl-C, FRR may print its prompt twice on one line. */
 const PRINTED_TWICE = /^(.+[#>]) ?\1$/;
@@ -13,7 +13,7 @@ export interface ShownPrompt {
 
 /** The prompts that the screen ends with, last first, looking past blank lines, log lines and `filler`. */
 export function trailingPrompts(
-  wire: Wire,
+  wire: LineStream,
   isPrompt: (line: string) => boolean,
   filler?: RegExp,
 ): ShownPrompt[] {

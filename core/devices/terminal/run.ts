@@ -1,11 +1,11 @@
-import { beforeTheCut } from '../cut-short';
+import { trimTruncatedOutput } from '../truncated-output';
 import type { Dialogue } from './dialogue';
 import { LEFT_BEHIND, promptShowsUncommitted, returnHome } from './home';
+import { TerminalError } from './line-stream';
 import { findUntypable } from './non-ascii';
 import { QUESTION } from './patterns';
-import type { Line } from './script';
-import type { Reply } from './turn';
-import { TerminalError } from './wire';
+import type { CommandLine } from './script';
+import type { DeviceReply } from './turn';
 
 const CLEAN_UP_MS = 10_000;
 
@@ -20,7 +20,7 @@ export interface RunResult {
 }
 
 /** One command of one or more lines, from its first line to the way back to the home prompt. */
-export class Run {
+export class CommandRun {
   /** The device was left at a prompt outside any submode. */
   atPrompt = false;
   /** Ctrl-C was pressed, after which stray output may follow. */
@@ -37,7 +37,7 @@ export class Run {
 
   constructor(
     private readonly dialogue: Dialogue,
-    private readonly lines: Line[],
+    private readonly lines: CommandLine[],
     private readonly signal: AbortSignal,
     maxBytes: number,
     private readonly betweenLines?: () => Promise<void>,
@@ -75,8 +75,8 @@ export class Run {
   }
 
   /** Returns the reply that ended the run. */
-  private async sendLines(): Promise<Reply> {
-    let reply: Reply = { end: 'prompt', output: '', failed: false, truncated: false };
+  private async sendLines(): Promise<DeviceReply> {
+    let reply: DeviceReply = { end: 'prompt', output: '', failed: false, truncated: false };
     for (const line of this.lines) {
       if (!this.mayFollow(reply, line)) break;
       if (this.sent > 0) await this.betweenLines?.();
@@ -100,7 +100,7 @@ export class Run {
     return reply;
   }
 
-  private followCandidate(line: Line, reply: Reply): void {
+  private followCandidate(line: CommandLine, reply: DeviceReply): void {
     const { candidate } = this.dialogue.cli;
     if (!candidate || reply.end !== 'prompt') return;
     this.justCommitted = !reply.failed && candidate.commit.test(line.text);
@@ -108,7 +108,7 @@ export class Run {
     this.pending ||= promptShowsUncommitted(this.dialogue);
   }
 
-  private mayFollow(reply: Reply, line: Line): boolean {
+  private mayFollow(reply: DeviceReply, line: CommandLine): boolean {
     const { question } = reply;
     if (question !== undefined) {
       // Were it only a pause in the output, the answer would be read later as a command.
@@ -118,7 +118,7 @@ export class Run {
     return reply.end === 'prompt' && !reply.failed && !this.meetsForeignChanges(reply);
   }
 
-  private meetsForeignChanges({ end, output }: Reply): boolean {
+  private meetsForeignChanges({ end, output }: DeviceReply): boolean {
     const { inSubmode, cli } = this.dialogue;
     return end === 'prompt' && inSubmode && (cli.candidate?.foreignChanges?.test(output) ?? false);
   }
@@ -173,10 +173,10 @@ export class Run {
 }
 
 function wholeLines(cutShort: string): string {
-  return beforeTheCut(cutShort).trimEnd();
+  return trimTruncatedOutput(cutShort).trimEnd();
 }
 
-function problemOf(reply: Reply): string | undefined {
+function problemOf(reply: DeviceReply): string | undefined {
   if (reply.end === 'question') return 'The device asked a question, which was not answered.';
   if (reply.end === 'shell') return 'The device left its command line, so the session was closed.';
   return undefined;

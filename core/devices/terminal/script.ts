@@ -6,7 +6,7 @@ const ANSWER = /^@answer(?: +(.*))?$/i;
 /** Control and invisible characters, except the non-joiner, which Persian spelling needs. */
 const NOT_TEXT = /(?!\u200c)[\p{C}\p{Zl}\p{Zp}]/u;
 
-export interface Line {
+export interface CommandLine {
   /** Counted from 1 in the command's text. */
   number: number;
   text: string;
@@ -18,11 +18,11 @@ export interface Line {
  * Splits a command into the lines to type. Refuses text that a device would take as other keystrokes.
  * `eightBits` allows text in any script, for a caller that first tests whether the device accepts it.
  */
-export function parseCommand(command: string, { eightBits = false } = {}): Line[] {
+export function parseCommand(command: string, { eightBits = false } = {}): CommandLine[] {
   const rows = command.split(/\r?\n/);
   if (rows.length > MAX_LINES)
     throw new Refusal('too-large', `A command may have ${MAX_LINES} lines at most`);
-  const lines: Line[] = [];
+  const lines: CommandLine[] = [];
   for (const [index, row] of rows.entries()) {
     const text = row.trim();
     if (text === '') continue;

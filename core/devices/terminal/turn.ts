@@ -1,12 +1,12 @@
 import type { Cli } from '../platforms/types';
 import { echoLength } from './echo';
+import { type LineStream, RECENT_LINES, type ScreenMatch } from './line-stream';
+import { outputReportsError } from './output-errors';
 import { LOG_LINE, POSSIBLE_QUESTION, QUESTION, QUIET_MS, SHELL_PROMPT, TEXT_ENTRY } from './patterns';
 import { type ShownPrompt, trailingPrompts } from './prompts';
 import { MAX_TAIL } from './screen';
-import { reportsError } from './verdict';
-import { RECENT_LINES, type Sighting, type Wire } from './wire';
 
-export interface Reply {
+export interface DeviceReply {
   /** Where the device stands. `shell`: it has left its own command line. `overflow`: it is still printing. */
   end: 'prompt' | 'question' | 'shell' | 'overflow';
   output: string;
@@ -19,7 +19,7 @@ export interface Reply {
 }
 
 /** What has been learnt about the device in earlier turns. */
-export interface Known {
+export interface LearnedDeviceState {
   readonly cli: Cli;
   readonly prompt: string;
   readonly inSubmode: boolean;
@@ -29,7 +29,7 @@ export interface Known {
   hostOf(prompt: string): string;
 }
 
-type Event = Reply['end'] | 'pager' | 'live-view' | 'probe';
+type Event = DeviceReply['end'] | 'pager' | 'live-view' | 'probe';
 
 /** Reads the screen after one line has been typed: whether the reply has ended, and what it was. */
 export class Turn {
@@ -37,8 +37,8 @@ export class Turn {
   private probedAt: number | undefined;
 
   constructor(
-    private readonly wire: Wire,
-    private readonly known: Known,
+    private readonly wire: LineStream,
+    private readonly known: LearnedDeviceState,
     readonly typed: string,
     /** The line only prints. */
     private readonly display: boolean,
@@ -67,7 +67,7 @@ export class Turn {
     return this.wire.tail.endsWith(this.known.prompt) && !(last && this.known.isOwn(last.text));
   }
 
-  look(): Sighting<Event> | undefined {
+  look(): ScreenMatch<Event> | undefined {
     const { tail, lines, overflowAt } = this.wire;
     const { cli, pages } = this.known;
     if (this.display && overflowAt !== undefined) return { what: 'overflow', quietMs: 0 };
@@ -91,7 +91,7 @@ export class Turn {
     return this.wire.lines.slice(this.echoLength, this.wire.overflowAt).join('\n');
   }
 
-  reply(end: Reply['end']): Reply {
+  reply(end: DeviceReply['end']): DeviceReply {
     const { overflowAt, tail } = this.wire;
     const { cli } = this.known;
     const shown = end === 'prompt' ? this.beforePrompt() : [...this.wire.lines, tail];
@@ -104,13 +104,13 @@ export class Turn {
     return {
       end,
       output: lines.join('\n').replace(/^\n+/, ''),
-      failed: reportsError(cli, shown.slice(this.echoLength), situation),
+      failed: outputReportsError(cli, shown.slice(this.echoLength), situation),
       truncated: overflowAt !== undefined,
       question: end === 'question' ? this.lastWords() : undefined,
     };
   }
 
-  private atOwnPrompt(last: ShownPrompt, previous: ShownPrompt | undefined): Sighting<Event> | undefined {
+  private atOwnPrompt(last: ShownPrompt, previous: ShownPrompt | undefined): ScreenMatch<Event> | undefined {
     const { lines, tail } = this.wire;
     const { cli, echoes } = this.known;
     // A prompt with a line break after it is output, unless a log message caused the break.
@@ -140,14 +140,17 @@ export class Turn {
   }
 
   /** Another host's prompt is most often a line of output, but someone may have renamed the device. */
-  private atOtherPrompt(last: ShownPrompt, previous: ShownPrompt | undefined): Sighting<Event> | undefined {
+  private atOtherPrompt(
+    last: ShownPrompt,
+    previous: ShownPrompt | undefined,
+  ): ScreenMatch<Event> | undefined {
     if (!this.display) return { what: 'prompt', quietMs: QUIET_MS.doubtful };
     if (!this.probed) return { what: 'probe', quietMs: QUIET_MS.likely };
     const repeated = previous && this.known.hostOf(previous.text) === this.known.hostOf(last.text);
     return repeated ? { what: 'prompt', quietMs: QUIET_MS.likely } : undefined;
   }
 
-  private atQuestion(): Sighting<Event> | undefined {
+  private atQuestion(): ScreenMatch<Event> | undefined {
     const asked = this.lastWords();
     if (!(QUESTION.test(asked) || TEXT_ENTRY.test(asked)) || this.isEcho(asked)) return undefined;
     // Most devices wait on the question's own line. RouterOS waits on the next.
@@ -155,7 +158,7 @@ export class Turn {
     return { what: 'question', quietMs: waiting && !this.display ? QUIET_MS.likely : QUIET_MS.doubtful };
   }
 
-  private atUnknown(): Sighting<Event> | undefined {
+  private atUnknown(): ScreenMatch<Event> | undefined {
     const { tail } = this.wire;
     if (this.display || this.isEcho(tail)) return undefined;
     if (SHELL_PROMPT.test(tail) && !/\d%$/.test(tail)) return { what: 'shell', quietMs: QUIET_MS.doubtful };

@@ -13,12 +13,12 @@ import type { ModelRequest } from '../types';
 import {
   type AssistantMessage,
   DEFAULT_OUTPUT_TOKENS,
-  type Draft,
-  filled,
+  type ModelTarget,
   nativeOf,
+  nonEmptyContent,
   type OnPiece,
+  type RawReply,
   sampling,
-  type Target,
   type WireFormat,
   WireIds,
   wireName,
@@ -32,14 +32,14 @@ interface SignedTurn {
   blocks: ContentBlockParam[];
 }
 
-const STOPS: Record<string, Draft['stop']> = {
+const STOPS: Record<string, RawReply['stop']> = {
   max_tokens: 'length',
   model_context_window_exceeded: 'length',
   refusal: 'refusal',
   pause_turn: 'paused',
 };
 
-function body(request: ModelRequest, target: Target): MessageCreateParams {
+function body(request: ModelRequest, target: ModelTarget): MessageCreateParams {
   const cache = target.quirks.has('no-cache-hints') ? undefined : ({ type: 'ephemeral' } as const);
   const tools = request.tools.map(({ name, description, parameters }) => ({
     name,
@@ -73,19 +73,19 @@ function digestAfter(hash: Hash, messages: MessageParam[]): string {
   return hash.copy().digest('base64');
 }
 
-function messagesOf({ messages }: ModelRequest, target: Target, hash: Hash): MessageParam[] {
+function messagesOf({ messages }: ModelRequest, target: ModelTarget, hash: Hash): MessageParam[] {
   const ids = new WireIds();
   const wire: { role: 'user' | 'assistant'; content: ContentBlockParam[] }[] = [];
   let hashed = 0;
   for (const message of messages) {
     if (message.role === 'user') {
-      wire.push({ role: 'user', content: [{ type: 'text', text: filled(message.text) }] });
+      wire.push({ role: 'user', content: [{ type: 'text', text: nonEmptyContent(message.text) }] });
     } else if (message.role === 'tool') {
       if (wire.at(-1)?.role !== 'user') wire.push({ role: 'user', content: [] });
       wire.at(-1)?.content.push({
         type: 'tool_result',
         tool_use_id: ids.of(message.callId),
-        content: filled(message.text),
+        content: nonEmptyContent(message.text),
         is_error: message.isError,
       });
     } else {
@@ -121,7 +121,7 @@ function blocksOf(
     input: call.arguments,
   }));
   if (message.text.trim() || blocks.length === 0)
-    blocks.unshift({ type: 'text', text: filled(message.text) });
+    blocks.unshift({ type: 'text', text: nonEmptyContent(message.text) });
   return blocks;
 }
 
@@ -130,7 +130,7 @@ async function read(
   events: AsyncIterable<object>,
   onPiece: OnPiece,
   sent: MessageCreateParams,
-): Promise<Draft | undefined> {
+): Promise<RawReply | undefined> {
   const blocks: ContentBlockParam[] = [];
   const byIndex = new Map<number, ContentBlockParam>();
   const usage: Partial<MessageDeltaUsage> = {};
@@ -182,7 +182,7 @@ function draftOf(
   reason: string | null,
   usage: Partial<MessageDeltaUsage> | undefined,
   sent: MessageCreateParams,
-): Draft {
+): RawReply {
   const cachedTokens = usage?.cache_read_input_tokens ?? 0;
   const stop = STOPS[reason ?? ''] ?? 'done';
   const defect = reason === 'schema_enforcement_failed' ? 'malformed' : undefined;

@@ -2,7 +2,7 @@ import type { CompletionUsage } from 'openai/resources/completions';
 import { serverError } from '../failures';
 import { DONE } from '../transport';
 import { CallAssembler, type CallDelta, pieceOf, type StreamedCall } from './chat-calls';
-import type { Draft, OnPiece } from './format';
+import type { OnPiece, RawReply } from './format';
 
 interface ReasoningDetail {
   type?: string;
@@ -31,7 +31,7 @@ interface Chunk {
   usage?: (Partial<CompletionUsage> & { prompt_cache_hit_tokens?: number }) | null;
 }
 
-const STOPS: Record<string, Draft['stop']> = {
+const STOPS: Record<string, RawReply['stop']> = {
   length: 'length',
   model_length: 'length',
   max_tokens: 'length',
@@ -39,8 +39,11 @@ const STOPS: Record<string, Draft['stop']> = {
 };
 const BROKEN_OFF = ['error', 'abort', 'network_error', 'insufficient_system_resource'];
 
-export async function readChat(events: AsyncIterable<object>, onPiece: OnPiece): Promise<Draft | undefined> {
-  const draft: Draft = { text: '', calls: [], stop: 'done', usage: {} };
+export async function readChat(
+  events: AsyncIterable<object>,
+  onPiece: OnPiece,
+): Promise<RawReply | undefined> {
+  const draft: RawReply = { text: '', calls: [], stop: 'done', usage: {} };
   const reasoning: ChatNative['reasoning'] = {};
   const assembler = new CallAssembler();
   let wholeCalls: StreamedCall[] | undefined;
@@ -92,7 +95,7 @@ function textOf({ content, refusal }: Delta): string {
     .join('');
 }
 
-function usageOf(usage: NonNullable<Chunk['usage']>): Draft['usage'] {
+function usageOf(usage: NonNullable<Chunk['usage']>): RawReply['usage'] {
   return {
     inputTokens: usage.prompt_tokens,
     cachedTokens: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens,

@@ -8,11 +8,11 @@ import { type ChatNative, readChat } from './chat-reply';
 import {
   type AssistantMessage,
   cacheKey,
-  filled,
   functionTools,
+  type ModelTarget,
   nativeOf,
+  nonEmptyContent,
   sampling,
-  type Target,
   turnsOf,
   type WireFormat,
   WireIds,
@@ -25,7 +25,7 @@ export const chat: WireFormat<ChatCompletionCreateParams> = { body, read: readCh
 /** Gemini refuses a call without its signature. Google documents this value for calls that another model made. */
 const UNSIGNED = { google: { thought_signature: 'skip_thought_signature_validator' } };
 
-function body(request: ModelRequest, target: Target): ChatCompletionCreateParams {
+function body(request: ModelRequest, target: ModelTarget): ChatCompletionCreateParams {
   const { provider, model, quirks } = target;
   const stream = !quirks.has('no-streaming');
   const usesNewLimit =
@@ -46,7 +46,7 @@ function body(request: ModelRequest, target: Target): ChatCompletionCreateParams
   };
 }
 
-function messagesOf(request: ModelRequest, target: Target): ChatCompletionMessageParam[] {
+function messagesOf(request: ModelRequest, target: ModelTarget): ChatCompletionMessageParam[] {
   const { system } = request;
   const ids = new WireIds();
   const wire: ChatCompletionMessageParam[] = system.trim() ? [{ role: 'system', content: system }] : [];
@@ -54,16 +54,24 @@ function messagesOf(request: ModelRequest, target: Target): ChatCompletionMessag
     if (message.role === 'assistant') {
       wire.push(assistantTurn(message, target, ids));
     } else if (message.role === 'tool') {
-      wire.push({ role: 'tool', tool_call_id: ids.of(message.callId), content: filled(message.text) });
+      wire.push({
+        role: 'tool',
+        tool_call_id: ids.of(message.callId),
+        content: nonEmptyContent(message.text),
+      });
     } else {
-      wire.push({ role: 'user', content: filled(message.text) });
+      wire.push({ role: 'user', content: nonEmptyContent(message.text) });
     }
   }
   return wire;
 }
 
-function assistantTurn(message: AssistantMessage, target: Target, ids: WireIds): ChatCompletionMessageParam {
-  if (message.calls.length === 0) return { role: 'assistant', content: filled(message.text) };
+function assistantTurn(
+  message: AssistantMessage,
+  target: ModelTarget,
+  ids: WireIds,
+): ChatCompletionMessageParam {
+  if (message.calls.length === 0) return { role: 'assistant', content: nonEmptyContent(message.text) };
   const native = nativeOf<ChatNative>(message, target);
   const isGemini = target.provider.type === 'gemini';
   return {

@@ -3,13 +3,13 @@ import type { ProviderConfig } from '../provider-config';
 import type { Quirk } from '../quirks';
 import type { Message, ModelReply, ModelRequest, Tool, ToolCall, Usage } from '../types';
 
-export interface Target {
+export interface ModelTarget {
   provider: ProviderConfig;
   model: string;
   quirks: ReadonlySet<Quirk>;
 }
 
-export interface DraftCall {
+export interface RawCall {
   name: string;
   /** JSON text, or whatever the server sent in its place. */
   arguments: unknown;
@@ -18,9 +18,9 @@ export interface DraftCall {
 }
 
 /** A reply as the server gave it, before its calls and counts are checked. */
-export interface Draft {
+export interface RawReply {
   text: string;
-  calls: DraftCall[];
+  calls: RawCall[];
   stop: ModelReply['stop'];
   usage: Partial<Usage>;
   native?: unknown;
@@ -31,9 +31,9 @@ export type OnPiece = (piece: { text?: string; hidden?: string; calls?: number }
 
 export interface WireFormat<Body extends object = object> {
   /** Pure. The conversation is the body's last field, so a longer one extends a shorter byte for byte. */
-  body(request: ModelRequest, target: Target): Body;
+  body(request: ModelRequest, target: ModelTarget): Body;
   /** Undefined when the events end before the server has said that the reply is whole. */
-  read(events: AsyncIterable<object>, onPiece: OnPiece, sent: Body): Promise<Draft | undefined>;
+  read(events: AsyncIterable<object>, onPiece: OnPiece, sent: Body): Promise<RawReply | undefined>;
 }
 
 export type AssistantMessage = Extract<Message, { role: 'assistant' }>;
@@ -69,11 +69,11 @@ export function wireName(name: string): string {
 }
 
 /** Services refuse empty content. */
-export function filled(text: string): string {
+export function nonEmptyContent(text: string): string {
   return text.trim() ? text : '(empty)';
 }
 
-export function nativeOf<Content>({ native }: AssistantMessage, target: Target): Content | undefined {
+export function nativeOf<Content>({ native }: AssistantMessage, target: ModelTarget): Content | undefined {
   const isOwn = native?.provider === target.provider.name && native.model === target.model;
   if (!isOwn || target.quirks.has('no-native')) return undefined;
   // Keyed by format, since a provider may keep its name while its URL changes.
@@ -81,7 +81,7 @@ export function nativeOf<Content>({ native }: AssistantMessage, target: Target):
 }
 
 /** Some chat templates refuse a user's message that does not follow one of the assistant's. */
-export function turnsOf({ messages }: ModelRequest, { quirks }: Target): Message[] {
+export function turnsOf({ messages }: ModelRequest, { quirks }: ModelTarget): Message[] {
   if (!quirks.has('alternating-roles')) return messages;
   const turns: Message[] = [];
   for (const message of messages) {
@@ -97,7 +97,10 @@ export function turnsOf({ messages }: ModelRequest, { quirks }: Target): Message
   return turns;
 }
 
-export function sampling(request: ModelRequest, target: Target): { temperature?: number; top_p?: number } {
+export function sampling(
+  request: ModelRequest,
+  target: ModelTarget,
+): { temperature?: number; top_p?: number } {
   if (target.quirks.has('no-sampling')) return {};
   return { temperature: request.temperature ?? target.provider.temperature, top_p: target.provider.topP };
 }
@@ -111,7 +114,7 @@ export function functionTools(tools: Tool[]): { type: 'function'; function: Tool
 }
 
 /** Routes requests that start alike to the same cache at OpenAI. */
-export function cacheKey({ system }: ModelRequest, { quirks }: Target): string | undefined {
+export function cacheKey({ system }: ModelRequest, { quirks }: ModelTarget): string | undefined {
   if (quirks.has('no-cache-hints')) return undefined;
   return createHash('sha256').update(system).digest('hex').slice(0, 32);
 }

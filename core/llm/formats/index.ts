@@ -6,4 +6,4 @@ import { mistral } from './mistral';
 import { ollama } from './ollama';
 import { responses } from './responses';
 
-export const FORMATS: Record<FormatName, WireFormat> = { chat, responses, anthropic, mistral, ollama };
+export const WIRE_FORMATS: Record<FormatName, WireFormat> = { chat, responses, anthropic, mistral, ollama };

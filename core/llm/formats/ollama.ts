@@ -1,12 +1,12 @@
 import type { Message, ModelRequest } from '../types';
 import {
-  type Draft,
-  filled,
   functionTools,
+  type ModelTarget,
   nativeOf,
+  nonEmptyContent,
   type OnPiece,
+  type RawReply,
   sampling,
-  type Target,
   type WireFormat,
   WireIds,
   wireName,
@@ -27,7 +27,7 @@ interface Chunk {
   eval_count?: number;
 }
 
-function body(request: ModelRequest, target: Target): object {
+function body(request: ModelRequest, target: ModelTarget): object {
   const ids = new WireIds();
   return {
     model: target.model,
@@ -48,8 +48,8 @@ function body(request: ModelRequest, target: Target): object {
   };
 }
 
-function wireMessage(message: Message, target: Target, ids: WireIds): object {
-  const content = filled(message.text);
+function wireMessage(message: Message, target: ModelTarget, ids: WireIds): object {
+  const content = nonEmptyContent(message.text);
   if (message.role === 'user') return { role: 'user', content };
   if (message.role === 'tool') {
     return { role: 'tool', tool_call_id: ids.of(message.callId), tool_name: wireName(message.name), content };
@@ -66,8 +66,8 @@ function wireMessage(message: Message, target: Target, ids: WireIds): object {
   };
 }
 
-async function read(events: AsyncIterable<object>, onPiece: OnPiece): Promise<Draft | undefined> {
-  const calls: Draft['calls'] = [];
+async function read(events: AsyncIterable<object>, onPiece: OnPiece): Promise<RawReply | undefined> {
+  const calls: RawReply['calls'] = [];
   let text = '';
   let thinking = '';
   for await (const { message, ...chunk } of events as AsyncIterable<Chunk>) {

@@ -10,12 +10,12 @@ import type { ModelRequest } from '../types';
 import {
   type AssistantMessage,
   cacheKey,
-  type Draft,
-  filled,
+  type ModelTarget,
   nativeOf,
+  nonEmptyContent,
   type OnPiece,
+  type RawReply,
   sampling,
-  type Target,
   turnsOf,
   type WireFormat,
   WireIds,
@@ -27,7 +27,7 @@ export const responses: WireFormat<ResponseCreateParams> = { body, read };
 
 const MIN_OUTPUT_TOKENS = 16;
 
-function body(request: ModelRequest, target: Target): ResponseCreateParams {
+function body(request: ModelRequest, target: ModelTarget): ResponseCreateParams {
   const ids = new WireIds();
   return {
     model: target.model,
@@ -48,15 +48,19 @@ function body(request: ModelRequest, target: Target): ResponseCreateParams {
     })),
     input: turnsOf(request, target).flatMap((message): ResponseInputItem[] => {
       if (message.role === 'assistant') return assistantItems(message, target, ids);
-      if (message.role === 'user') return [{ role: 'user', content: filled(message.text) }];
+      if (message.role === 'user') return [{ role: 'user', content: nonEmptyContent(message.text) }];
       return [
-        { type: 'function_call_output', call_id: ids.of(message.callId), output: filled(message.text) },
+        {
+          type: 'function_call_output',
+          call_id: ids.of(message.callId),
+          output: nonEmptyContent(message.text),
+        },
       ];
     }),
   };
 }
 
-function assistantItems(message: AssistantMessage, target: Target, ids: WireIds): ResponseInputItem[] {
+function assistantItems(message: AssistantMessage, target: ModelTarget, ids: WireIds): ResponseInputItem[] {
   const native = nativeOf<ResponseInputItem[]>(message, target);
   const calls = [...message.calls];
   if (native?.filter(({ type }) => type === 'function_call').length === calls.length) {
@@ -74,11 +78,11 @@ function assistantItems(message: AssistantMessage, target: Target, ids: WireIds)
     arguments: JSON.stringify(call.arguments),
   }));
   if (message.text.trim() || items.length === 0)
-    items.unshift({ role: 'assistant', content: filled(message.text) });
+    items.unshift({ role: 'assistant', content: nonEmptyContent(message.text) });
   return items;
 }
 
-async function read(events: AsyncIterable<object>, onPiece: OnPiece): Promise<Draft | undefined> {
+async function read(events: AsyncIterable<object>, onPiece: OnPiece): Promise<RawReply | undefined> {
   const streamed: ResponseOutputItem[] = [];
   let text = '';
   let itemHadDeltas = false;
@@ -104,7 +108,7 @@ async function read(events: AsyncIterable<object>, onPiece: OnPiece): Promise<Dr
   return undefined;
 }
 
-function draftOf(response: Response, streamed: ResponseOutputItem[]): Draft {
+function draftOf(response: Response, streamed: ResponseOutputItem[]): RawReply {
   const { status = 'completed', usage } = response;
   if (status !== 'completed' && status !== 'incomplete')
     throw serverError(response.error ?? `status ${status}`);

@@ -1,5 +1,5 @@
-import { r, type Topic } from '../notation';
-import { isLikelySecret, isNotProse, looksMadeUp, startsUnlikeProse } from '../values';
+import { type RedactionTopic, r } from '../notation';
+import { isLikelySecret, isNotProse, looksRandom, startsUnlikeProse } from '../values';
 
 const DIGEST = r`(md5|sha\d{0,3}|sha-\d{1,3}|sha2 \d{3}|hmac-(md5|sha2?-?\d{1,3})|cmac-aes-128)`;
 const CIPHER = r`(3?des(56)?|aes(-?\d{3}| \d{3})?)`;
@@ -17,7 +17,7 @@ const AFTER_PHRASE = r`(?=<_>$| [!#]| (secret \d|port \d|timeout \d|retransmit \
 const BARE_KEY = r`(pac )?key (?!\d{1,4}[;,:.]?(\s|$))(?![=:])<secret><end>`;
 
 /** Cisco IOS and NX-OS, Arista EOS and FRR, which share most of their grammar. */
-export const cisco: Topic = {
+export const cisco: RedactionTopic = {
   rules: [
     {
       // No sentence reads like these, so any word in the secret's place is one.
@@ -68,7 +68,7 @@ export const cisco: Topic = {
       patterns: [
         r`\b(${ENABLE}|${USER} ${PASSWORD}) ${STORED_AS}?<type>(?<secret>\S{1,200}?)(?=[.,"'\x60]{0,2}(\s|$))`,
       ],
-      accept: looksMadeUp,
+      accept: looksRandom,
     },
     {
       hints: 'message-d|md5',

@@ -1,8 +1,8 @@
-import { r, type Topic } from '../notation';
+import { type RedactionTopic, r } from '../notation';
 import { isNotProse } from '../values';
 
 /** Secrets on command lines, as `ps`, shell history, cron and sudo's log show them. */
-export const commands: Topic = {
+export const commands: RedactionTopic = {
   rules: [
     {
       hints: 'pass|secret|token|key|community',

@@ -1,8 +1,8 @@
-import { r, type Topic } from '../notation';
+import { type RedactionTopic, r } from '../notation';
 import { isNotProse } from '../values';
 
 /** Extreme EXOS. */
-export const exos: Topic = {
+export const exos: RedactionTopic = {
   rules: [
     {
       hints: ' acc | acco',

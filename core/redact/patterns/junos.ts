@@ -1,8 +1,8 @@
-import { r, type Topic } from '../notation';
+import { type RedactionTopic, r } from '../notation';
 import { isNotProse } from '../values';
 
 /** JunOS, as `set` commands and in braces. Its `$9$` and `$8$` strings are found by shape, in tokens.ts. */
-export const junos: Topic = {
+export const junos: RedactionTopic = {
   rules: [
     {
       hints: 'secret-data',

@@ -1,4 +1,4 @@
-import { r, type Topic } from '../notation';
+import { type RedactionTopic, r } from '../notation';
 
 const LABEL = r`([A-Z\d]{1,12} ){0,3}(PRIVATE KEY( BLOCK)?|OpenVPN Static key V1|OpenVPN tls-crypt-v2 \w+ key)`;
 const BEGIN = r`BEGIN ${LABEL}<_>-{4,5}`;
@@ -7,7 +7,7 @@ const BEGIN = r`BEGIN ${LABEL}<_>-{4,5}`;
 const BODY = r`(^[\s"'>#-]{0,80}([\w-]{0,80}[./][\w./-]{1,200}:)?(\d{1,9}[\t:-])?(?<secret>[a-z\d+/=\ue000]+)|\]: (?<secret>[a-z\d+/]{4,40}={0,2})|[\s:-](?<secret>[a-z\d+/\ue000]{40,100}={0,2}|[a-z\d+/]{2,40}={1,2}))(\\n)?["',\s+$]{0,8}$`;
 
 /** Private keys. A body ends at the first line that is not of it, so a key cut short hides nothing after it. */
-export const keys: Topic = {
+export const keys: RedactionTopic = {
   rules: [
     {
       // On one line, with spaces or `\n` where its line ends were.

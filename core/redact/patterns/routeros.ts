@@ -1,7 +1,7 @@
-import { r, type Topic } from '../notation';
+import { type RedactionTopic, r } from '../notation';
 
 /** MikroTik RouterOS. Most of its secrets are `name=value` pairs, which settings.ts finds. */
-export const routeros: Topic = {
+export const routeros: RedactionTopic = {
   rules: [
     { hints: '/snmp', patterns: [r`/snmp[ /]<c[ommunity]>[ /](add|set)<words> <n[ame]>=<secret>`] },
     {

@@ -1,11 +1,11 @@
-import { r, type Topic } from '../notation';
-import { isLikelySecret, looksMadeUp } from '../values';
+import { type RedactionTopic, r } from '../notation';
+import { isLikelySecret, looksRandom } from '../values';
 
 /** In Kubernetes "secret" is followed by the name of one. */
 const OBJECT_NAME = r`"?[a-z]{1,40}[/-][a-z]{2}|"[^"]{1,200}" not found`;
 
 /** What no grammar covers: people's own words, and the statements of platforms that have no file here. */
-export const sentences: Topic = {
+export const sentences: RedactionTopic = {
   rules: [
     {
       hints: 'pass|secret|token|key|community|psk',
@@ -13,7 +13,7 @@ export const sentences: Topic = {
         r`\b(password|passphrase|secret|token|api key|community( string)?|psk)( (for|of|on)( \S{1,80}){1,3}?)? (is|was|(changed |set |reset )?to)( now)?:? (?<secret>"[^"]{1,200}"|'[^']{1,200}'|\S{1,200}?(?=[.,]?(\s|$)))`,
         r`(?<![\w/-])(password|passphrase|secret(?! (${OBJECT_NAME}))|api key|community string) (ENC )?(?<secret>"[^"]{1,200}"|'[^']{1,200}'|[^\s=:(<[]\S{0,400}?(?=[.,]?(\s|$)))`,
       ],
-      accept: looksMadeUp,
+      accept: looksRandom,
     },
     {
       hints: 'password|secret',

@@ -1,8 +1,8 @@
-import { r, type Topic } from '../notation';
+import { type RedactionTopic, r } from '../notation';
 import { isNotProse } from '../values';
 
 /** Files of Linux services that have a grammar of their own. */
-export const services: Topic = {
+export const servicePatterns: RedactionTopic = {
   rules: [
     {
       // snmpd.conf and snmptrapd.conf

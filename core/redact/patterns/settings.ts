@@ -1,5 +1,5 @@
-import { r, type Topic } from '../notation';
-import { isInstruction, isState, looksMadeUp, startsUnlikeProse } from '../values';
+import { type RedactionTopic, r } from '../notation';
+import { isInstruction, isState, looksRandom, startsUnlikeProse } from '../values';
 
 const KEY_KINDS =
   'api|access|secret|private|priv|shared|auth|authentication|encryption|signing|master|license|account|app|client|session|routing|integration|service|md5|wep|tsig|radius|tacacs|admin|deploy|hmac|jwt|ssh|unseal';
@@ -14,7 +14,7 @@ const OPENS_LINE = r`<start>(export |set |- )?[\w.$-]{0,120}?${NAME}`;
 const TO_COMMENT = r`(?!["'{[]|# )(?<secret>\S.*?)(?= [#;] |,?<_>$)`;
 
 /** Named values in environments, INI, YAML, JSON, XML, connection strings and code. */
-export const settings: Topic = {
+export const settings: RedactionTopic = {
   rules: [
     {
       hints: HINTS,
@@ -65,7 +65,7 @@ export const settings: Topic = {
         r`"auth":<_>(?<secret>"[\w+/=]{8,}")`,
         r`((?<![a-z])(?<!(public|pub|host|primary|foreign|sort|cache|partition|idempotency|dedup)[\s_.-])key)"?<_>[=:]<_>["']?(?<secret>(?=[a-z+/]{0,40}\d)[a-z\d+/]{20,}={0,2})(?![\w:.-])`,
       ],
-      accept: looksMadeUp,
+      accept: looksRandom,
     },
     {
       // A BGP community is numbers or a well-known name; any other is SNMP's.

@@ -1,4 +1,4 @@
-import { r, type Topic } from '../notation';
+import { type RedactionTopic, r } from '../notation';
 
 const CRYPT_IDS = [
   '1',
@@ -23,7 +23,7 @@ const CRYPT_HINTS = CRYPT_IDS.map((id) => `$${id}$`).join('|');
 const CRYPT = r`\$(${CRYPT_IDS.join('|')})\$(rounds=\d+\$)?[\w./$+=-]{8,}`;
 
 /** Hashes and tokens that are known by their shape, wherever they stand. */
-export const tokens: Topic = {
+export const tokenPatterns: RedactionTopic = {
   rules: [
     { hints: CRYPT_HINTS, patterns: [r`(?<secret>${CRYPT})`] },
     {

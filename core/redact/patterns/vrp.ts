@@ -1,8 +1,8 @@
-import { r, type Topic } from '../notation';
+import { type RedactionTopic, r } from '../notation';
 import { isNotProse } from '../values';
 
 /** Huawei VRP. */
-export const vrp: Topic = {
+export const vrp: RedactionTopic = {
   rules: [
     {
       hints: '%^%#|%@%@|%$%$|%#%#|@%@%|%+%#',

@@ -1,8 +1,8 @@
-import { r, type Topic } from '../notation';
-import { isNotProse, looksMadeUp } from '../values';
+import { type RedactionTopic, r } from '../notation';
+import { isNotProse, looksRandom } from '../values';
 
 /** URLs and HTTP headers. */
-export const web: Topic = {
+export const web: RedactionTopic = {
   rules: [
     {
       hints: '://',
@@ -30,7 +30,7 @@ export const web: Topic = {
         r`\bbearer (?<secret>[\w.~+/=-]{8,})`,
         r`\bauthorization"?: "?(?<secret>[\w.~+/=-]{16,})(?=["']|$)`,
       ],
-      accept: looksMadeUp,
+      accept: looksRandom,
     },
     {
       hints: 'x-|private-token',

@@ -1,7 +1,7 @@
 import { Refusal } from '../../../core/common/errors';
 import { isRecord } from '../../../core/common/json';
 import type { Alert, Format } from '../alert';
-import { Fields, timeOf } from '../fields';
+import { AlertFields, timeOf } from '../fields';
 import { severityNamed, statusNamed } from '../words';
 
 /** The webhook's payload, version 4. */
@@ -12,7 +12,7 @@ export const alertmanager: Format = {
     if (!isRecord(body) || !Array.isArray(body.alerts))
       throw new Refusal('invalid', 'alerts: expected a list');
     const { alerts, ...rest } = body;
-    const group = new Fields(rest);
+    const group = new AlertFields(rest);
     return {
       items: alerts,
       read: (item) => readAlert(item, group),
@@ -21,14 +21,14 @@ export const alertmanager: Format = {
   },
 };
 
-export function readAlert(item: unknown, group: Fields): Alert {
+export function readAlert(item: unknown, group: AlertFields): Alert {
   if (!isRecord(item) || !isRecord(item.labels) || Object.keys(item.labels).length === 0) {
     throw new Refusal('invalid', 'labels: an alert needs at least one');
   }
   const { labels: givenLabels, annotations: givenAnnotations, ...rest } = item;
-  const labels = new Fields(givenLabels);
-  const annotations = new Fields(givenAnnotations ?? {});
-  const fields = new Fields(rest);
+  const labels = new AlertFields(givenLabels);
+  const annotations = new AlertFields(givenAnnotations ?? {});
+  const fields = new AlertFields(rest);
   const summary = annotations.first('summary', 'message', 'title', 'description', 'error');
   const hosts = labels.hosts();
   const headline = [nameOf(labels), hosts[0]].filter(Boolean).join(' on ');
@@ -53,7 +53,7 @@ export function readAlert(item: unknown, group: Fields): Alert {
 }
 
 /** Grafana gives one name to all rules whose query fails or finds no data, also through another Alertmanager. */
-function nameOf(labels: Fields): string {
+function nameOf(labels: AlertFields): string {
   const name = labels.first('alertname') ?? 'Alert';
   const rule = labels.first('rulename');
   return rule && rule !== name ? `${name} for ${rule}` : name;

@@ -1,7 +1,7 @@
 import { Refusal } from '../../../core/common/errors';
 import { isRecord } from '../../../core/common/json';
 import type { Alert, Format } from '../alert';
-import { Fields, oneOrMany, timeOf } from '../fields';
+import { AlertFields, oneOrMany, timeOf } from '../fields';
 import { severityNamed, statusNamed } from '../words';
 
 /** One alert, a list of them, or `{alerts: […]}`. */
@@ -12,7 +12,7 @@ export const generic: Format = {
 };
 
 function read(item: unknown): Alert {
-  const fields = new Fields(item);
+  const fields = new AlertFields(item);
   const key = fields.first('key', 'fingerprint', 'id');
   const name = fields.first('name', 'alertname', 'title');
   const status = statusNamed(fields.first('status', 'state'));

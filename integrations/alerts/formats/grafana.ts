@@ -1,5 +1,5 @@
 import type { Alert, Format } from '../alert';
-import { Fields } from '../fields';
+import { AlertFields } from '../fields';
 import { alertmanager } from './alertmanager';
 
 /** Grafana Alerting embeds an Alertmanager, and adds to its payload. */
@@ -13,7 +13,7 @@ export const grafana: Format = {
 };
 
 function markTest(alert: Alert): Alert {
-  const labels = new Fields(alert.details.labels);
+  const labels = new AlertFields(alert.details.labels);
   const isTest = labels.first('alertname') === 'TestAlert' && labels.first('instance') === 'Grafana';
   return isTest ? { ...alert, status: 'test' } : alert;
 }

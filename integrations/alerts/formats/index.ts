@@ -2,7 +2,7 @@ import type { Format } from '../alert';
 import { alertmanager } from './alertmanager';
 import { generic } from './generic';
 import { grafana } from './grafana';
-import { librenms } from './librenms';
+import { librenmsFormat } from './librenms';
 import { zabbix } from './zabbix';
 
-export const FORMATS: Format[] = [alertmanager, grafana, zabbix, librenms, generic];
+export const ALERT_FORMATS: Format[] = [alertmanager, grafana, zabbix, librenmsFormat, generic];

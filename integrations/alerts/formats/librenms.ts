@@ -1,12 +1,12 @@
 import { Refusal } from '../../../core/common/errors';
 import type { Alert, Format } from '../alert';
-import { Fields, oneOrMany } from '../fields';
+import { AlertFields, oneOrMany } from '../fields';
 import { severityNamed, statusNamed } from '../words';
 
 const UNEXPANDED = /^\{\{ *\$?[\w.>-]+ *\}\}$/;
 
 /** The variables of the API transport, as a form or as JSON. */
-export const librenms: Format = {
+export const librenmsFormat: Format = {
   name: 'librenms',
   repeats: false,
   countsEpisodes: true,
@@ -14,7 +14,7 @@ export const librenms: Format = {
 };
 
 function read(item: unknown): Alert {
-  const fields = new Fields(item, UNEXPANDED);
+  const fields = new AlertFields(item, UNEXPANDED);
   const headline = fields.first('name', 'rule', 'title', 'msg');
   if (!headline) throw new Refusal('invalid', 'name: expected the value of {{ $name }} or {{ $title }}');
   const hosts = fields.each('hostname', 'sysname', 'display', 'ip');

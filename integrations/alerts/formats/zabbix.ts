@@ -1,7 +1,7 @@
 import { Refusal } from '../../../core/common/errors';
 import type { Severity } from '../../../core/estate/severity';
 import type { Alert, Format } from '../alert';
-import { Fields, oneOrMany } from '../fields';
+import { AlertFields, oneOrMany } from '../fields';
 import { severityNamed, statusNamed } from '../words';
 
 /** `{EVENT.NAME}` or `{$SITE}` as the test button sends them, and what Zabbix writes for a macro without a value. */
@@ -21,13 +21,13 @@ export const zabbix: Format = {
 };
 
 function read(item: unknown): Alert {
-  const fields = new Fields(item, UNEXPANDED);
+  const fields = new AlertFields(item, UNEXPANDED);
   const eventId = fields.first(...EVENT_ID);
   const name = fields.first(...NAME);
   const hosts = fields.each('host', 'hosthost', 'hostname', 'hostdns', 'ip', 'hostip', 'hostconn');
   const common = { hosts, severity: severityOf(fields), details: fields.all };
 
-  const asSent = new Fields(item);
+  const asSent = new AlertFields(item);
   const cameAsMacro = (names: string[]): boolean => !fields.first(...names) && !!asSent.first(...names);
   if (!eventId && (cameAsMacro(EVENT_ID) || cameAsMacro(NAME))) {
     return { ...common, identity: 'test', status: 'test', message: name ?? 'macros were not expanded' };
@@ -45,7 +45,7 @@ function read(item: unknown): Alert {
   };
 }
 
-function statusOf(fields: Fields): Alert['status'] {
+function statusOf(fields: AlertFields): Alert['status'] {
   const value = fields.first('eventvalue', 'value');
   if (value === '0') return 'resolved';
   if (value === '1') return 'firing';
@@ -53,7 +53,7 @@ function statusOf(fields: Fields): Alert['status'] {
 }
 
 /** The number comes first, because admins rename severities. */
-function severityOf(fields: Fields): Severity {
+function severityOf(fields: AlertFields): Severity {
   const name = fields.first('severity', 'eventseverity', 'triggerseverity');
   const number = fields.first('nseverity', 'eventnseverity', 'triggernseverity');
   if (name?.toLowerCase() === 'not classified' && !number) return 'warning';

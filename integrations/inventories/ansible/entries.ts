@@ -1,4 +1,4 @@
-import type { Entry, Hop, Remarks } from '../inventory';
+import type { Hop, InventoryEntry, Remarks } from '../inventory';
 import {
   enablesLegacy,
   hopsOf,
@@ -9,7 +9,7 @@ import {
   shellWords,
   sshArguments,
 } from '../values';
-import type { Groups, Host, Variables } from './groups';
+import type { AnsibleHost, Groups, Variables } from './groups';
 
 // Where Ansible has several names for a variable, the first here wins.
 const ADDRESS = ['ansible_ssh_host', 'ansible_host'];
@@ -25,7 +25,7 @@ const NO_SSH = /(^|\.)(local|docker|podman|kubectl|lxd|lxc|chroot|winrm|psrp)$/;
 const OTHER_PORT = /(^|\.)(httpapi|netconf|grpc)$/;
 const BUILT_IN_GROUPS = ['all', 'ungrouped'];
 
-export function entriesOf(inventory: Groups, remarks: Remarks): Entry[] {
+export function ansibleEntries(inventory: Groups, remarks: Remarks): InventoryEntry[] {
   return [...inventory.hosts.values()].flatMap((host) => {
     const groups = inventory.groupsOf(host);
     const variables: Variables = new Map([...groups, host].flatMap((holder) => [...holder.variables]));
@@ -35,7 +35,11 @@ export function entriesOf(inventory: Groups, remarks: Remarks): Entry[] {
   });
 }
 
-function entryOf({ name, line }: Host, variables: Variables, remarks: Remarks): Entry | undefined {
+function entryOf(
+  { name, line }: AnsibleHost,
+  variables: Variables,
+  remarks: Remarks,
+): InventoryEntry | undefined {
   const present = (names: string[]): string | undefined => names.find((one) => variables.get(one)?.value);
   function value(...names: string[]): string | undefined {
     const key = present(names);

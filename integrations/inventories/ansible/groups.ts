@@ -20,7 +20,7 @@ export interface Group {
   parents: Set<Group>;
 }
 
-export interface Host {
+export interface AnsibleHost {
   name: string;
   line: number;
   variables: Variables;
@@ -39,7 +39,7 @@ export function variable(line: number, value: string): Variable {
 
 /** Ansible's hosts and groups, as both of its file formats fill them in. */
 export class Groups {
-  readonly hosts = new Map<string, Host>();
+  readonly hosts = new Map<string, AnsibleHost>();
   private readonly groups = new Map<string, Group>();
   private readonly lineages = new Map<Group, { depth: number; members: Set<Group> }>();
   private memberships = 0;
@@ -58,7 +58,12 @@ export class Groups {
     const { host: names, port } = splitPort(pattern);
     for (const name of expand(names, line)) {
       const isNew = !this.hosts.has(name);
-      const host: Host = this.hosts.get(name) ?? { name, line, variables: new Map(), groups: new Set() };
+      const host: AnsibleHost = this.hosts.get(name) ?? {
+        name,
+        line,
+        variables: new Map(),
+        groups: new Set(),
+      };
       checkNodeCount(line, this.hosts.set(name, host).size);
       if (++this.memberships > MAX_MEMBERSHIPS)
         refuseAt(line, 'hosts are listed too many times', 'too-large');
@@ -70,7 +75,7 @@ export class Groups {
   }
 
   /** Every group that holds the host, in the order in which their variables override each other. */
-  groupsOf(host: Host): Group[] {
+  groupsOf(host: AnsibleHost): Group[] {
     // A host is ungrouped exactly when it is in no other group, wherever the file lists it.
     const named = [...host.groups].filter((group) => group !== this.all && group !== this.ungrouped);
     const groups = new Set([

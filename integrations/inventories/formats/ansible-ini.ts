@@ -1,15 +1,15 @@
-import { entriesOf } from '../ansible/entries';
+import { ansibleEntries } from '../ansible/entries';
 import { type Group, Groups, isUsed, type Variables, variable } from '../ansible/groups';
-import { type Entry, type Remarks, refuseAt } from '../inventory';
-import { linesOf, shellWords } from '../values';
+import { type InventoryEntry, type Remarks, refuseAt } from '../inventory';
+import { inventoryLines, shellWords } from '../values';
 
 export const SECTION = /^\[\s*([^:\]\s]+)(?::([a-z]+))?\s*\]\s*([#;].*)?$/i;
 
-export function readAnsibleIni(source: string, remarks: Remarks): Entry[] {
+export function readAnsibleIni(source: string, remarks: Remarks): InventoryEntry[] {
   const inventory = new Groups();
   let group = inventory.group('ungrouped', 1);
   let kind = 'hosts';
-  for (const { line, text } of linesOf(source)) {
+  for (const { line, text } of inventoryLines(source)) {
     if (text === '' || /^[#;]/.test(text)) continue;
     const [, name, suffix = 'hosts'] = SECTION.exec(text) ?? [];
     if (name) {
@@ -21,7 +21,7 @@ export function readAnsibleIni(source: string, remarks: Remarks): Entry[] {
     else if (kind === 'children') inventory.group(shellWords(text, line)[0] ?? '', line).parents.add(group);
     else addHosts(inventory, group, text, line, remarks);
   }
-  return entriesOf(inventory, remarks);
+  return ansibleEntries(inventory, remarks);
 }
 
 function assignment(text: string): [name: string, value: string] | undefined {

@@ -1,12 +1,12 @@
-import { entriesOf } from '../ansible/entries';
+import { ansibleEntries } from '../ansible/entries';
 import { type Group, Groups, isUsed, type Variable, type Variables, variable } from '../ansible/groups';
-import { type Entry, type Remarks, refuseAt } from '../inventory';
+import { type InventoryEntry, type Remarks, refuseAt } from '../inventory';
 import { type Member, YamlTree } from './yaml-tree';
 
 const MAX_DEPTH = 32;
 
 /** Also reads the JSON that `ansible-inventory --list` prints. */
-export function readAnsibleYaml(source: string, remarks: Remarks): Entry[] {
+export function readAnsibleYaml(source: string, remarks: Remarks): InventoryEntry[] {
   const tree = new YamlTree(source);
   const inventory = new Groups();
 
@@ -50,5 +50,5 @@ export function readAnsibleYaml(source: string, remarks: Remarks): Entry[] {
       for (const holder of hostVariables) addHosts(holder, inventory.group('all', member.line));
     } else addGroup(member, 0);
   }
-  return entriesOf(inventory, remarks);
+  return ansibleEntries(inventory, remarks);
 }

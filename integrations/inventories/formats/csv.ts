@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { checkNodeCount, type Entry, type Remarks, refuseAt } from '../inventory';
+import { checkNodeCount, type InventoryEntry, type Remarks, refuseAt } from '../inventory';
 import { hopsOf, platformNamed, portOf, splitPort } from '../values';
 import { type Field, findHeader, type Header, plainHeading, rowsBelow } from './csv-header';
 
@@ -7,13 +7,13 @@ import { type Field, findHeader, type Header, plainHeading, rowsBelow } from './
 const NOTHING = /^(|-+|—|–|n\/a|#n\/a|null)$/i;
 const LISTS: Field[] = ['tags', 'aliases'];
 
-export function readCsv(text: string, remarks: Remarks): Entry[] {
+export function readCsv(text: string, remarks: Remarks): InventoryEntry[] {
   const header =
     findHeader(text) ?? refuseAt(1, 'no header row has a column such as Name, Hostname or IP Address');
   checkHeader(header, remarks);
   const headings = header.cells.map(plainHeading).join();
 
-  const entries: Entry[] = [];
+  const entries: InventoryEntry[] = [];
   for (const { line, cells } of rowsBelow(header, text)) {
     const isBlank = cells.every((cell) => NOTHING.test(cell));
     if (isBlank || /^#(\D|$)/.test(cells[0] ?? '') || cells.map(plainHeading).join() === headings) continue;
@@ -41,7 +41,12 @@ function checkHeader({ line, cells, columns }: Header, remarks: Remarks): void {
   if (unused.length > 0) remarks.note(line, `Columns that are not imported: ${unused.join(', ')}`);
 }
 
-function entryOf({ columns }: Header, line: number, cells: string[], remarks: Remarks): Entry | undefined {
+function entryOf(
+  { columns }: Header,
+  line: number,
+  cells: string[],
+  remarks: Remarks,
+): InventoryEntry | undefined {
   const given = (field: Field): string[] => (columns.get(field) ?? []).map((index) => cells[index] ?? '');
   const all = (field: Field): string[] =>
     given(field)

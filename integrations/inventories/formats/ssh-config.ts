@@ -1,6 +1,6 @@
 import { matchesWildcard } from '../../../core/devices/policy/wildcard';
-import { checkNodeCount, type Entry, type Remarks, refuseAt } from '../inventory';
-import { enablesLegacy, hopsOf, hopsOfProxyCommand, linesOf, portOf, shellWords } from '../values';
+import { checkNodeCount, type InventoryEntry, type Remarks, refuseAt } from '../inventory';
+import { enablesLegacy, hopsOf, hopsOfProxyCommand, inventoryLines, portOf, shellWords } from '../values';
 
 const MAX_WILDCARDS = 1000;
 /** Every host is compared with every wildcard, and gets the options of each block that it matches. */
@@ -26,16 +26,16 @@ interface Block {
 export function readSshConfig(
   text: string,
   remarks: Remarks,
-): { entries: Entry[]; describe(host: string, line: number): Entry | undefined } {
+): { entries: InventoryEntry[]; describe(host: string, line: number): InventoryEntry | undefined } {
   const blocks = blocksOf(text, remarks);
   const optionsOf = indexBlocks(blocks);
-  const describe = (name: string, line: number): Entry | undefined =>
+  const describe = (name: string, line: number): InventoryEntry | undefined =>
     entryOf(name, line, optionsOf(name, line), remarks);
 
-  const entries: Entry[] = [];
+  const entries: InventoryEntry[] = [];
   const seen = new Set<string>();
   for (const { line, patterns } of blocks) {
-    const byEndpoint = new Map<string, Entry>();
+    const byEndpoint = new Map<string, InventoryEntry>();
     for (const name of patterns.filter(isLiteral)) {
       if (seen.has(name.toLowerCase())) continue;
       checkNodeCount(line, seen.add(name.toLowerCase()).size);
@@ -57,7 +57,7 @@ function isLiteral(pattern: string): boolean {
 
 function blocksOf(source: string, remarks: Remarks): Block[] {
   const blocks: Block[] = [{ line: 0, patterns: ['*'], options: [] }];
-  for (const { line, text } of linesOf(source)) {
+  for (const { line, text } of inventoryLines(source)) {
     if (text === '' || text.startsWith('#')) continue;
     const [start = '', word = ''] =
       /^(\w+)(?:\s*=|\s)\s*/.exec(text) ?? refuseAt(line, 'expected a keyword and a value');
@@ -119,7 +119,7 @@ function entryOf(
   line: number,
   options: Map<string, Option>,
   remarks: Remarks,
-): Entry | undefined {
+): InventoryEntry | undefined {
   const value = (keyword: string): string | undefined => options.get(keyword)?.values[0];
   const proxy = options.get('proxy');
   const hops =

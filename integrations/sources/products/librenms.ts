@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
-import { counted } from '../../../core/common/text';
-import { bareToken, type Client, Rejection } from '../client';
-import { orNoted, type Product, type SourceLink, type SourceNode } from '../snapshot';
+import { pluralize } from '../../../core/common/text';
+import { bareToken, Rejection, type SourceClient } from '../client';
+import { orRecordProblem, type Product, type SourceLink, type SourceNode } from '../snapshot';
 
 /** Depending on its database driver, LibreNMS sends numbers as numbers or as text, and flags as either or as booleans. */
 const number = z.coerce.number();
@@ -47,12 +47,12 @@ const linkList = z.object({
 
 const portList = z.object({ ports: z.array(z.object({ port_id: number, ifName: text })) });
 
-function signedIn(client: Client): Client {
+function signedIn(client: SourceClient): SourceClient {
   return client.sending({ 'X-Auth-Token': bareToken(client.login.token ?? '') });
 }
 
 /** The list has no pages. */
-async function readNodes(client: Client): Promise<SourceNode[]> {
+async function readNodes(client: SourceClient): Promise<SourceNode[]> {
   const { devices } = await client.json(deviceList, '/api/v0/devices');
   return devices.map((device) => ({
     id: String(device.device_id),
@@ -71,7 +71,7 @@ function noLinks(error: unknown): z.output<typeof linkList> {
   throw error;
 }
 
-async function readLinks(client: Client): Promise<SourceLink[]> {
+async function readLinks(client: SourceClient): Promise<SourceLink[]> {
   const { links } = await client.json(linkList, '/api/v0/resources/links').catch(noLinks);
   if (links.length === 0) return [];
   const { ports } = await client.json(portList, '/api/v0/ports', { query: { columns: 'port_id,ifName' } });
@@ -89,11 +89,12 @@ async function readLinks(client: Client): Promise<SourceLink[]> {
 }
 
 export const librenms: Product = {
-  test: async (client) => `LibreNMS lists ${counted((await readNodes(signedIn(client))).length, 'device')}.`,
+  test: async (client) =>
+    `LibreNMS lists ${pluralize((await readNodes(signedIn(client))).length, 'device')}.`,
 
   async snapshot(client) {
     const nodes = await readNodes(signedIn(client));
     const problems: string[] = [];
-    return { nodes, links: (await orNoted(problems, readLinks(signedIn(client)))) ?? [], problems };
+    return { nodes, links: (await orRecordProblem(problems, readLinks(signedIn(client)))) ?? [], problems };
   },
 };

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { Refusal } from '../../../core/common/errors';
-import { counted } from '../../../core/common/text';
+import { pluralize } from '../../../core/common/text';
 import { MAX_NODES } from '../../inventories/inventory';
-import { bareToken, type Client } from '../client';
-import type { Query } from '../confine';
-import { orNoted, type Product, refuseTooMany, type SourceLink, type SourceNode } from '../snapshot';
+import { bareToken, type SourceClient } from '../client';
+import type { SourceQuery } from '../confine';
+import { orRecordProblem, type Product, refuseTooMany, type SourceLink, type SourceNode } from '../snapshot';
 
 const DEVICES = '/api/dcim/devices/';
 const MACHINES = '/api/virtualization/virtual-machines/';
@@ -37,13 +37,13 @@ const connectedInterface = endpoint.extend({
 });
 
 /** A v2 token (NetBox 4.5) is `nbt_<key>.<secret>` and goes as a bearer. Older servers know only `Token`. */
-function signedIn(client: Client): Client {
+function signedIn(client: SourceClient): SourceClient {
   const token = bareToken(client.login.token ?? '');
   if (!token) return client;
   return client.sending({ Authorization: `${token.startsWith('nbt_') ? 'Bearer' : 'Token'} ${token}` });
 }
 
-function filterOf({ source }: Client): Query {
+function filterOf({ source }: SourceClient): SourceQuery {
   const filter = new URLSearchParams(source.settings.filter);
   for (const name of PAGING) filter.delete(name);
   return Object.fromEntries([...filter.keys()].map((name) => [name, filter.getAll(name)]));
@@ -54,10 +54,10 @@ function filterOf({ source }: Client): Query {
  * and behind a proxy the `next` link often names the wrong host.
  */
 async function readAll<Item extends { id: number }>(
-  client: Client,
+  client: SourceClient,
   path: string,
   item: z.ZodType<Item>,
-  query: Query,
+  query: SourceQuery,
   most: [noun: string, count: number] = ['node', MAX_NODES],
 ): Promise<Item[]> {
   const page = z.object({ count: z.int(), results: z.array(item) });
@@ -76,7 +76,7 @@ async function readAll<Item extends { id: number }>(
   }
 }
 
-async function readNodes(client: Client, path: string, prefix: string): Promise<SourceNode[]> {
+async function readNodes(client: SourceClient, path: string, prefix: string): Promise<SourceNode[]> {
   // Rendering config contexts is most of the work of listing devices.
   const found = await readAll(client, path, device, { ...filterOf(client), exclude: 'config_context' });
   return found.map(({ id, name, status, primary_ip, platform, site, role, device_role }) => ({
@@ -91,7 +91,7 @@ async function readNodes(client: Client, path: string, prefix: string): Promise<
 }
 
 /** Interfaces, unlike cables, know what lies at the far side of the patch panels. */
-async function readLinks(client: Client): Promise<SourceLink[]> {
+async function readLinks(client: SourceClient): Promise<SourceLink[]> {
   const query = { connected: true, fields: 'id,name,device,connected_endpoints' };
   const most: [string, number] = ['connected interface', MAX_INTERFACES];
   const interfaces = await readAll(client, '/api/dcim/interfaces/', connectedInterface, query, most);
@@ -109,7 +109,7 @@ export const netbox: Product = {
   async test(client) {
     const query = { ...filterOf(client), limit: 1, brief: true };
     const { count } = await signedIn(client).json(z.object({ count: z.int() }), DEVICES, { query });
-    return `NetBox lists ${counted(count, 'device')}.`;
+    return `NetBox lists ${pluralize(count, 'device')}.`;
   },
 
   async snapshot(anonymous) {
@@ -117,7 +117,7 @@ export const netbox: Product = {
     const devices = await readNodes(client, DEVICES, '');
     const machines = client.source.settings.virtualMachines ? await readNodes(client, MACHINES, 'vm-') : [];
     const problems: string[] = [];
-    const links = (await orNoted(problems, readLinks(client))) ?? [];
+    const links = (await orRecordProblem(problems, readLinks(client))) ?? [];
     return { nodes: [...devices, ...machines], links, problems };
   },
 };

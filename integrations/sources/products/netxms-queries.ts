@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../../../core/common/errors';
 import { rounded } from '../../../core/metrics/samples';
-import { type Client, Rejection } from '../client';
+import { Rejection, type SourceClient } from '../client';
 import { boundsOf, compactValue, isoTime, type Period } from '../series';
 
 const SEVERITIES = ['normal', 'warning', 'minor', 'major', 'critical'];
@@ -24,7 +24,7 @@ const alarm = z.object({
 });
 
 /** The worst first, and the newest first among equals. */
-export async function readAlarms(session: Client, rootObject?: string): Promise<{ source: number }[]> {
+export async function readAlarms(session: SourceClient, rootObject?: string): Promise<{ source: number }[]> {
   const query = { rootObject, includeObjectDetails: true };
   const alarms = await session.json(z.array(alarm), '/v1/alarms', { query });
   return alarms
@@ -47,7 +47,7 @@ const currentValues = z.object({
   ),
 });
 
-export async function readMetrics(session: Client, objectId: string, part = ''): Promise<object[]> {
+export async function readMetrics(session: SourceClient, objectId: string, part = ''): Promise<object[]> {
   const { values } = await session.json(
     currentValues,
     `/v1/objects/${objectId}/data-collection/current-values`,
@@ -73,8 +73,8 @@ const history = z.object({
 });
 
 /** The server makes buckets of a numeric metric's raw tier. Of any other, and from an older server, come raw points. */
-export async function readHistory(
-  session: Client,
+export async function readNetxmsHistory(
+  session: SourceClient,
   objectId: string,
   { metricId, points, ...period }: Period & { metricId: number; points: number },
 ): Promise<object> {
@@ -98,7 +98,7 @@ export async function readHistory(
   };
 }
 
-export const logName = z.enum(['events', 'syslog']);
+export const netxmsLogName = z.enum(['events', 'syslog']);
 
 const LOGS = {
   events: {
@@ -121,7 +121,7 @@ const LOGS = {
 const logPage = z.object({ records: z.array(z.record(z.string(), z.unknown())) });
 
 export interface LogQuery extends Period {
-  log: z.output<typeof logName>;
+  log: z.output<typeof netxmsLogName>;
   text?: string;
   offset: number;
   limit: number;
@@ -129,7 +129,7 @@ export interface LogQuery extends Period {
 
 /** Newest first. Each page runs the query again, so the next one is given the same end. */
 export async function readLog(
-  session: Client,
+  session: SourceClient,
   objectId: string | undefined,
   query: LogQuery,
 ): Promise<object> {

@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { Refusal } from '../../../core/common/errors';
-import { counted } from '../../../core/common/text';
-import { type Client, Rejection } from '../client';
-import { orNoted, type Product, refuseTooMany, type Snapshot, type SourceLink } from '../snapshot';
+import { pluralize } from '../../../core/common/text';
+import { Rejection, type SourceClient } from '../client';
+import { orRecordProblem, type Product, refuseTooMany, type Snapshot, type SourceLink } from '../snapshot';
 
 const CONCURRENCY = 8;
 /** After so many failures the rest is not asked for, as each may take a minute. */
@@ -34,8 +34,8 @@ const topology = z.object({
 
 /** A long-lived token is used as it is. A password opens a session, which is closed afterwards. */
 export async function inSession<Result>(
-  client: Client,
-  work: (session: Client) => Promise<Result>,
+  client: SourceClient,
+  work: (session: SourceClient) => Promise<Result>,
 ): Promise<Result> {
   const { username, password } = client.login;
   if (!password) return work(client.withUsualLogin());
@@ -57,7 +57,7 @@ export async function inSession<Result>(
   }
 }
 
-export function searchNodes(session: Client, name?: string): Promise<Summary[]> {
+export function searchNodes(session: SourceClient, name?: string): Promise<Summary[]> {
   return session.json(z.array(summary), '/v1/objects/search', {
     method: 'POST',
     body: { class: ['Node'], name },
@@ -71,7 +71,7 @@ function noLinks(error: unknown): z.output<typeof topology> {
   throw error;
 }
 
-async function readLinks(session: Client, nodeId: number): Promise<SourceLink[]> {
+async function readLinks(session: SourceClient, nodeId: number): Promise<SourceLink[]> {
   const path = `/v1/objects/${nodeId}/topology/l2`;
   const { links } = await session.json(topology, path, { query: { radius: 1 } }).catch(noLinks);
   return links.map(({ object1, object2, port1, port2 }) => [
@@ -81,10 +81,15 @@ async function readLinks(session: Client, nodeId: number): Promise<SourceLink[]>
 }
 
 /** The list gives no platform, site or link, so each node is asked for its own. */
-async function describe(session: Client, node: Summary, { nodes, links, problems }: Snapshot): Promise<void> {
+async function describe(
+  session: SourceClient,
+  node: Summary,
+  { nodes, links, problems }: Snapshot,
+): Promise<void> {
   const listed = { id: String(node.id), name: node.name, status: STATUSES[node.status] ?? 'active' };
   const isWorthAsking = problems.length < MAX_PROBLEMS;
-  const told = isWorthAsking && (await orNoted(problems, session.json(details, `/v1/objects/${node.id}`)));
+  const told =
+    isWorthAsking && (await orRecordProblem(problems, session.json(details, `/v1/objects/${node.id}`)));
   if (!told) return void nodes.push({ ...listed, platformNames: [], unread: true });
 
   const { isRouter, isBridge, isLldp, isCdp } = told.capabilities;
@@ -97,11 +102,11 @@ async function describe(session: Client, node: Summary, { nodes, links, problems
     role: (isBridge && 'switch') || (isRouter && 'router') || undefined,
   });
   if (isBridge || isLldp || isCdp)
-    links.push(...((await orNoted(problems, readLinks(session, node.id))) ?? []));
+    links.push(...((await orRecordProblem(problems, readLinks(session, node.id))) ?? []));
 }
 
 export const netxms: Product = {
-  test: async (client) => `NetXMS lists ${counted((await inSession(client, searchNodes)).length, 'node')}.`,
+  test: async (client) => `NetXMS lists ${pluralize((await inSession(client, searchNodes)).length, 'node')}.`,
 
   snapshot: (client) =>
     inSession(client, async (session) => {

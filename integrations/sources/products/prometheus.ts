@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { counted } from '../../../core/common/text';
+import { pluralize } from '../../../core/common/text';
 import { rounded } from '../../../core/metrics/samples';
-import type { Client } from '../client';
-import type { Query } from '../confine';
+import type { SourceClient } from '../client';
+import type { SourceQuery } from '../confine';
 import { boundsOf, compactValue, firstOf, isoTime, type Period } from '../series';
 import type { Product } from '../snapshot';
 
@@ -24,7 +24,11 @@ const result = z.object({
   }),
 });
 
-async function evaluate(client: Client, path: string, query: Query): Promise<z.output<typeof result>> {
+async function evaluate(
+  client: SourceClient,
+  path: string,
+  query: SourceQuery,
+): Promise<z.output<typeof result>> {
   return client
     .withUsualLogin()
     .json(result, path, { query: { ...query, timeout: TIMEOUT }, maxBytes: MAX_BYTES });
@@ -64,7 +68,7 @@ function summarise(values: (number | string)[]): object {
 
 /** A range selector such as `up[5m]` yields raw samples, of which there may be any number, so it is summarised. */
 export async function queryInstant(
-  client: Client,
+  client: SourceClient,
   { query, time, limit }: { query: string; time?: string; limit: number },
 ): Promise<object> {
   return compact(await evaluate(client, '/api/v1/query', { query, time }), limit, ({ value, values = [] }) =>
@@ -74,7 +78,7 @@ export async function queryInstant(
 
 /** Every series gets one value for each step, null where it has none, so that times need not be repeated. */
 export async function queryRange(
-  client: Client,
+  client: SourceClient,
   { query, points, limit, ...period }: Period & { query: string; points: number; limit: number },
 ): Promise<object> {
   const { from, to } = boundsOf(period);
@@ -92,12 +96,12 @@ export async function queryRange(
   return { start: isoTime(start), stepSeconds: step, ...compact(found, limit, show) };
 }
 
-export async function metricNames(client: Client, part = ''): Promise<string[]> {
+export async function metricNames(client: SourceClient, part = ''): Promise<string[]> {
   const names = z.object({ data: z.array(z.string()) });
   const { data } = await client.withUsualLogin().json(names, '/api/v1/label/__name__/values');
   return data.filter((name) => name.toLowerCase().includes(part.toLowerCase()));
 }
 
 export const prometheus: Product = {
-  test: async (client) => `Prometheus has ${counted((await metricNames(client)).length, 'metric')}.`,
+  test: async (client) => `Prometheus has ${pluralize((await metricNames(client)).length, 'metric')}.`,
 };

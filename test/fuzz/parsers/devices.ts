@@ -3,14 +3,14 @@ import { Screen } from '../../../core/devices/terminal/screen';
 import { configuration } from '../../../core/inventory/configuration';
 import { hardware } from '../../../core/inventory/hardware';
 import { interfaces } from '../../../core/inventory/interfaces';
-import type { Part } from '../../../core/inventory/part';
+import type { InventoryPart } from '../../../core/inventory/part';
 import { software } from '../../../core/inventory/software';
 import { system } from '../../../core/inventory/system';
 import { createMasker, createRedactor } from '../../../core/redact';
 import { cdp, lldp } from '../../../core/topology/neighbours';
 import { routes } from '../../../core/topology/routes';
 import { arp, macTable } from '../../../core/topology/tables';
-import { summarise } from '../../../skills/ssh/grouping';
+import { summariseResults } from '../../../skills/ssh/grouping';
 import type { Parsers } from '.';
 import { inPackets } from './support';
 
@@ -25,7 +25,7 @@ const ADDRESSES = [
 ];
 
 /** Each output is given to the part's reader for every platform. */
-const OUTPUTS: [Part<any>, string[]][] = [
+const OUTPUTS: [InventoryPart<any>, string[]][] = [
   [
     system,
     [
@@ -95,7 +95,7 @@ export const devices: Parsers = {
     ]),
   ),
   'output, grouping': {
-    read: (text) => summarise([{ target: { id: 1, name: 'r1' }, status: 'unreached', text }]),
+    read: (text) => summariseResults([{ target: { id: 1, name: 'r1' }, status: 'unreached', text }]),
     samples: ['r1: no answer at 127.0.0.1:22 for /credentials/4: connect ECONNREFUSED ::1'],
   },
   'terminal screen': {

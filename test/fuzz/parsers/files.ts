@@ -1,4 +1,4 @@
-import { contentOf } from '../../../cli/documents/files';
+import { readFileContent } from '../../../cli/documents/files';
 import { parseConfig } from '../../../core/llm/config';
 import { Remarks } from '../../../integrations/inventories/inventory';
 import { readInventory } from '../../../integrations/inventories/read';
@@ -81,7 +81,7 @@ export const files: Parsers = {
   'inventory, unknown format': inventory(undefined, CSV, ANSIBLE_INI, SSH_CONFIG, 'a.invalid # x\nb c=d\n'),
   'skill guide': { read: descriptionIn, samples: [GUIDE, '# Restart the proxy\n'] },
   'document, Markdown': {
-    read: (text) => contentOf(text, 'a.md'),
+    read: (text) => readFileContent(text, 'a.md'),
     samples: [GUIDE, '# Title #\n', 'Title\n===\n'],
   },
 };

@@ -1,12 +1,12 @@
 import { patternOf } from '../../../core/logs/templates';
-import { alarmKey } from '../../../integrations/alerts/alert';
-import { FORMATS } from '../../../integrations/alerts/formats';
+import { alertAlarmKey } from '../../../integrations/alerts/alert';
+import { ALERT_FORMATS } from '../../../integrations/alerts/formats';
 import { readBody } from '../../../integrations/alerts/read-body';
 import { readBulkBody, readLogBody } from '../../../integrations/logs/bodies';
 import { Framer } from '../../../integrations/logs/framing';
-import { readRecord } from '../../../integrations/logs/records';
+import { readLogRecord } from '../../../integrations/logs/records';
 import { parseSyslog } from '../../../integrations/logs/syslog';
-import { summarise } from '../../../integrations/lookups/rdap-record';
+import { summariseRdapRecord } from '../../../integrations/lookups/rdap-record';
 import { typedText } from '../../../integrations/slack/text';
 import type { Parsers } from '.';
 import { inPackets, jsonOf } from './support';
@@ -43,11 +43,11 @@ const RDAP = `{"objectClassName":"domain","handle":"NET-1","ldhName":"a.example"
 
 export const intake: Parsers = {
   ...Object.fromEntries(
-    FORMATS.map((format) => [
+    ALERT_FORMATS.map((format) => [
       `alerts, ${format.name}`,
       {
         read: (text: string) =>
-          readBody(format, { text, isForm: true }).alerts.map(({ identity }) => alarmKey('a', identity)),
+          readBody(format, { text, isForm: true }).alerts.map(({ identity }) => alertAlarmKey('a', identity)),
         samples: ALERTS[format.name]!,
       },
     ]),
@@ -62,14 +62,14 @@ export const intake: Parsers = {
     samples: ['9 <30>a b c<30>two\r\n<30>three\0' + '7 <30>end'],
   },
   'logs over HTTP': {
-    read: (text) => readLogBody(text, false).map(readRecord),
+    read: (text) => readLogBody(text, false).map(readLogRecord),
     samples: [`{"host":"a","records":[${RECORD}]}`, `${RECORD}\n${RECORD}\n`, 'one\r\ntwo\n'],
   },
   'logs in bulk': {
-    read: (text) => readBulkBody(text).records.map(readRecord),
+    read: (text) => readBulkBody(text).records.map(readLogRecord),
     samples: [`{"index":{"_index":"a"}}\n${RECORD}\n`],
   },
-  'RDAP record': { read: (text) => summarise(jsonOf(text), 'registry'), samples: [RDAP] },
+  'RDAP record': { read: (text) => summariseRdapRecord(jsonOf(text), 'registry'), samples: [RDAP] },
   'Slack message': {
     read: (text) => typedText(text, 'UBOT'),
     samples: ['<@UBOT> is <http://r1.lab|r1.lab> up &amp; <#C1|noc> <!here>'],

@@ -2,14 +2,14 @@ import { readFileSync } from 'node:fs';
 import { transformSync } from '@swc/core';
 import { createElement } from 'react';
 import { renderToStaticMarkup } from 'react-dom/server';
-import { literal } from '../../../api/nxai/literal';
+import { nxaiLiteral } from '../../../api/nxai/literal';
 import { renderMarkdown, startOfLastBlock } from '../../../cli/chat/markdown';
 import { Refusal } from '../../../core/common/errors';
+import { escapeForTerminal } from '../../../core/common/escape';
 import { tryJson } from '../../../core/common/json';
-import { visible } from '../../../core/common/visible';
 import { parseConfig } from '../../../core/llm/config';
 import { toFailure } from '../../../core/llm/failures';
-import { FORMATS } from '../../../core/llm/formats';
+import { WIRE_FORMATS } from '../../../core/llm/formats';
 import { toReply } from '../../../core/llm/reply';
 import { portableSchema } from '../../../core/llm/schema';
 import { Transport } from '../../../core/llm/transport';
@@ -32,7 +32,7 @@ const CHAT = [
   '{\n"choices":[{"message":{"content":[{"type":"text","text":"a"}]},"finish_reason":"stop"}]\n}',
 ];
 
-const STREAMS: Record<keyof typeof FORMATS, string[]> = {
+const STREAMS: Record<keyof typeof WIRE_FORMATS, string[]> = {
   chat: CHAT,
   mistral: CHAT,
   anthropic: [
@@ -63,8 +63,8 @@ const provider = parseConfig('[AI/Provider/lab]\nType = ollama', {}).providers[0
 const target = { provider, model: 'small', quirks: new Set<never>() };
 
 /** Any error in reading a reply becomes a ModelFailure, which is a provider's Refusal. */
-async function readReply(name: keyof typeof FORMATS, text: string) {
-  const format = FORMATS[name];
+async function readReply(name: keyof typeof WIRE_FORMATS, text: string) {
+  const format = WIRE_FORMATS[name];
   const sent = format.body({ system: '', tools: [], messages: [] }, target);
   try {
     const transport = Object.assign(new Transport({ ...provider, format: name }), {
@@ -117,7 +117,7 @@ export const models: Parsers = {
   ...Object.fromEntries(
     Object.entries(STREAMS).map(([name, samples]) => [
       `model stream, ${name}`,
-      { read: (text: string) => readReply(name as keyof typeof FORMATS, text), samples },
+      { read: (text: string) => readReply(name as keyof typeof WIRE_FORMATS, text), samples },
     ]),
   ),
   "a tool's schema": {
@@ -128,12 +128,12 @@ export const models: Parsers = {
   },
   'Markdown, terminal': {
     ...markdown,
-    read: (text) => [startOfLastBlock(visible(text)), renderMarkdown(visible(text), 80)],
+    read: (text) => [startOfLastBlock(escapeForTerminal(text)), renderMarkdown(escapeForTerminal(text), 80)],
   },
   'Markdown, Slack': { ...markdown, read: (text) => answerMessages(text, { path: '/', url: null }) },
   'Markdown, console': {
     ...markdown,
     read: (text) => renderToStaticMarkup(createElement(Markdown, { text })),
   },
-  'text for nxai': { read: literal, samples: ['[red]a[/] \\[ 02:ab:00 :smile: \x1b[0m\\'] },
+  'text for nxai': { read: nxaiLiteral, samples: ['[red]a[/] \\[ 02:ab:00 :smile: \x1b[0m\\'] },
 };

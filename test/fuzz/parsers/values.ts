@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { readDates, readIp } from '../../../core/assets/spellings';
-import { check, evaluate } from '../../../core/changes/checks';
-import { draft, faultsOf } from '../../../core/changes/plan';
+import { check, evaluateCheck } from '../../../core/changes/checks';
+import { changeDraft, planErrors } from '../../../core/changes/plan';
 import { cronAfter, cronExpression } from '../../../core/common/cron';
 import { expand, textWithMacros } from '../../../core/control/events/macros';
 import { parseInput } from '../../../core/gate/checks';
@@ -31,11 +31,11 @@ function checked<Value>(schema: z.ZodType<Value>, use: (value: Value) => unknown
 
 function judge(extract: string, text: string) {
   const given = parseInput(check, { command: 'a', expect: 'within-percent', value: 5, extract });
-  return evaluate(given, { ok: true, text } as any, text);
+  return evaluateCheck(given, { ok: true, text } as any, text);
 }
 
 export const values: Parsers = {
-  'change plan': { read: (text) => faultsOf(parseInput(draft, jsonOf(text))), samples: [PLAN] },
+  'change plan': { read: (text) => planErrors(parseInput(changeDraft, jsonOf(text))), samples: [PLAN] },
   'change check, pattern': { read: (text) => judge(text, OUTPUT), samples: PATTERNS },
   'change check, output': {
     read: (text) => judge('(\\d+) prefixes', text),

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { agentFields } from '../../../../core/control/agents/agents';
-import type { agentDefaults } from '../../../../core/control/agents/terms';
+import type { agentDefaults } from '../../../../core/control/agents/run-settings';
 import type { agentView } from '../../../../core/control/agents/views';
 import type { Params } from '../../api/http';
 import { useApi } from '../../api/queries';

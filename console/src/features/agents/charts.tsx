@@ -1,11 +1,11 @@
 import './charts.css';
 import type { ReactNode } from 'react';
-import type { figures } from '../../../../core/control/agents/usage';
+import type { usageTotals } from '../../../../core/control/agents/usage';
 import type { Reply } from '../../api/types';
 import { counted, formatCount } from '../../lib/format';
 import { DAY_MS } from './period';
 
-type Figures = Reply<typeof figures>;
+type Figures = Reply<typeof usageTotals>;
 
 function inFull({ inputTokens, outputTokens, requests }: Figures): string {
   return `${formatCount(inputTokens)} in, ${formatCount(outputTokens)} out, ${counted(requests, 'request')}`;

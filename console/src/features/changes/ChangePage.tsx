@@ -1,7 +1,7 @@
 import { Copy, Download, Pencil, Send, Square, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import type { Analysis } from '../../../../core/changes/analysis';
+import type { ChangeAnalysis } from '../../../../core/changes/analysis';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import { ActionButton } from '../../components/ActionButton';
@@ -135,7 +135,7 @@ function Nodes({ change: { id, nodes } }: { change: Change }): ReactNode {
 }
 
 function Plan({ change: { id, state, plan } }: { change: Change }): ReactNode {
-  const query = useApi<Analysis>(
+  const query = useApi<ChangeAnalysis>(
     `/v1/changes/${id}/analysis`,
     {},
     { live: state === 'draft' ? ['changes'] : [] },

@@ -1,5 +1,5 @@
 import type { Check } from '../../../../core/changes/checks';
-import type { draft } from '../../../../core/changes/plan';
+import type { changeDraft } from '../../../../core/changes/plan';
 import type { Input } from '../../api/types';
 import type { Change } from './changes';
 
@@ -58,7 +58,7 @@ export function fieldsOf({ plan, nodes }: Change): DraftFields {
   };
 }
 
-export function toDraft({ timed, from, until, ...fields }: DraftFields): Input<typeof draft> {
+export function toDraft({ timed, from, until, ...fields }: DraftFields): Input<typeof changeDraft> {
   const items = (text: string, separator: RegExp): string[] =>
     text
       .split(separator)

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { figures } from '../../../../core/control/agents/usage';
+import type { usageTotals } from '../../../../core/control/agents/usage';
 import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import type { Tone } from '../../components/Badge';
@@ -29,7 +29,7 @@ function Figure({ label, to, value, tone, note }: FigureProps): ReactNode {
 }
 
 function TokensToday(): ReactNode {
-  const { data } = useApi<Reply<typeof figures>>('/v1/usage/today', {}, { live: ['runs'] });
+  const { data } = useApi<Reply<typeof usageTotals>>('/v1/usage/today', {}, { live: ['runs'] });
   const note = data && `${counted(data.requests, 'request')}, UTC day`;
   return <Figure label="Tokens today" to="/runs" value={data?.tokens} note={note} />;
 }

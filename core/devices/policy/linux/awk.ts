@@ -1,5 +1,5 @@
 import { type Verdict, write } from '../verdict';
-import { type Call, isLiteral } from './call';
+import { isLiteral, type ProgramCall } from './call';
 import { runEmbeddedCommands } from './embedded';
 import type { Parsed } from './options';
 import { checkOpeningAll } from './paths';
@@ -39,7 +39,7 @@ function onlyPrints(program: string): boolean {
   return true;
 }
 
-export function checkAwk(call: Call, { operands: [program, ...files] }: Parsed): Verdict | undefined {
+export function checkAwk(call: ProgramCall, { operands: [program, ...files] }: Parsed): Verdict | undefined {
   if (!program || !isLiteral(program) || !onlyPrints(program.text)) {
     runEmbeddedCommands(call);
     return write('The `awk` program may write a file, open another or run a command.');

@@ -1,4 +1,4 @@
-import type { Content } from '../secrets/content';
+import type { ContentSecrecy } from '../secrets/content';
 import type { Verdict } from '../verdict';
 
 /** One word of a command, as far as it can be known before the command runs. */
@@ -13,7 +13,7 @@ export interface Arg {
   /** It stays one word, whatever it holds. */
   quoted?: boolean;
   /** What its unknown part is likely to hold. */
-  content?: Content;
+  content?: ContentSecrecy;
 }
 
 export const literal = (text: string): Arg => ({ text, kind: 'literal' });
@@ -28,11 +28,11 @@ export interface Input {
   text?: string;
   /** Stand-ins for its lines, when they are file names or plain tokens. */
   items?: Arg[];
-  content?: Content;
+  content?: ContentSecrecy;
 }
 
 /** One program with its arguments, and the means to judge whatever it runs in turn. */
-export interface Call {
+export interface ProgramCall {
   name: string;
   args: Arg[];
   input: Input | undefined;

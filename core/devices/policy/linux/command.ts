@@ -1,18 +1,18 @@
 import { posix } from 'node:path';
 
-import { judgeDeviceCommands } from '../network/cli';
+import { classifyDeviceCommands } from '../network/cli';
 import { frr } from '../network/frr';
 import type { CommandRule } from '../rule-schema';
 import { applyRules } from '../rules';
 import type { SecretFlow } from '../secrets/flow';
 import { contentOfOutput } from '../secrets/programs';
-import { factsOf, quote, read, type Verdict, write } from '../verdict';
-import { type Arg, type Call, type Input, isLiteral, literal, texts, UNKNOWN } from './call';
+import { mergeFacts, quote, read, type Verdict, write } from '../verdict';
+import { type Arg, type Input, isLiteral, literal, type ProgramCall, texts, UNKNOWN } from './call';
 import { contactsOf } from './contacts';
 import { findDanger } from './dangers';
 import { isOption, listed } from './options';
 import { checkOpening, resolveAll } from './paths';
-import { judgeProgram } from './program';
+import { classifyProgram } from './program';
 import { CHANGES, READERS } from './programs';
 import { WRAPPERS } from './wrappers';
 
@@ -36,7 +36,7 @@ const MAX_DIRECTORIES = 16;
 /** Syntax that a plain `sh` takes apart differently from bash. */
 const BASH_ONLY = /\[\[ |(?<!\$)\(\(|\\'|&>/;
 
-function callFor(name: string, args: Arg[], scope: Scope): Call {
+function callFor(name: string, args: Arg[], scope: Scope): ProgramCall {
   const { directories } = scope;
   return {
     name,
@@ -45,7 +45,7 @@ function callFor(name: string, args: Arg[], scope: Scope): Call {
     input: scope.input,
     report: (verdict) => scope.report(verdict),
     assign: (variable, value) => scope.assign(variable, value),
-    run: (command) => scope.nested(() => judgeCommand(command, scope)),
+    run: (command) => scope.nested(() => classifyShellCommand(command, scope)),
     runScript(script) {
       if (!isLiteral(script))
         scope.report(write(`${quote(name)} runs text that is only known when it runs.`));
@@ -57,7 +57,7 @@ function callFor(name: string, args: Arg[], scope: Scope): Call {
       scope.nested(() => scope.source(script.text));
     },
     runVtysh(commands) {
-      for (const verdict of judgeDeviceCommands(frr, commands, scope.rules)) scope.report(verdict);
+      for (const verdict of classifyDeviceCommands(frr, commands, scope.rules)) scope.report(verdict);
     },
     enter(directory) {
       if (directory.kind === 'unknown' || directories.length > MAX_DIRECTORIES) {
@@ -74,12 +74,12 @@ function callFor(name: string, args: Arg[], scope: Scope): Call {
   };
 }
 
-function judgeCall(call: Call): Verdict {
+function classifyCall(call: ProgramCall): Verdict {
   const { name, args } = call;
   const [wrapper, reader, change] = [WRAPPERS.get(name), READERS.get(name), CHANGES.get(name)];
   const asksForHelp = args.length === 1 && listed('--help --version', args[0]?.text ?? '');
   if (asksForHelp && (wrapper || reader || change)) return read(`It only shows help on ${quote(name)}.`);
-  const verdict = wrapper?.(call) ?? (reader && judgeProgram(call, reader));
+  const verdict = wrapper?.(call) ?? (reader && classifyProgram(call, reader));
   if (verdict?.class === 'read-only' && !wrapper) return verdict;
   const fallback = change
     ? `${quote([name, ...texts(args)].join(' '))} ${change}.`
@@ -88,7 +88,7 @@ function judgeCall(call: Call): Verdict {
 }
 
 /** Judges one simple command, and whatever it runs in turn. */
-export function judgeCommand([program = UNKNOWN, ...args]: Arg[], scope: Scope): void {
+export function classifyShellCommand([program = UNKNOWN, ...args]: Arg[], scope: Scope): void {
   if (!isLiteral(program)) {
     scope.report(write('The name of the program is only known when the command runs.'));
     return;
@@ -97,7 +97,7 @@ export function judgeCommand([program = UNKNOWN, ...args]: Arg[], scope: Scope):
   const name = posix.basename(program.text);
   const call = callFor(name, args, scope);
   const commandsBefore = scope.commands;
-  let builtIn = judgeCall(call);
+  let builtIn = classifyCall(call);
   // What a wrapper prints and contacts is told by the commands that it runs.
   const isWrapper = scope.commands > commandsBefore;
   if (!isWrapper) scope.secrets.print(contentOfOutput(call, scope.secrets.files));
@@ -116,7 +116,7 @@ export function judgeCommand([program = UNKNOWN, ...args]: Arg[], scope: Scope):
       [args, args.filter((arg) => !isOption(arg))].map((rest) => [first, ...texts(rest)]),
     ),
   });
-  scope.report({ ...verdict, ...factsOf([{ contacts }]) });
+  scope.report({ ...verdict, ...mergeFacts([{ contacts }]) });
   if (verdict.class !== 'read-only' || builtIn.class === 'read-only') return;
   // A rule vouches for a program, not for handing it a private key.
   for (const { text } of args)

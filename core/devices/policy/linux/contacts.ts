@@ -5,17 +5,17 @@ import {
   hostIn,
   looksLikeDomain,
   looksLikeHost,
-  probe,
-  request,
+  probeContact,
+  requestContact,
   requestsToUrls,
 } from '../contacts';
-import { type Arg, type Call, texts } from './call';
-import { has, isOption, listed, type Parsed, parseOptions, valuesOf } from './options';
+import { type Arg, type ProgramCall, texts } from './call';
+import { hasOption, isOption, listed, optionValues, type Parsed, parseOptions } from './options';
 import { byName, type Program } from './program';
 import { READERS } from './programs';
 import { text as textTools } from './programs/text';
 
-type Finder = (call: Call, parsed: Parsed) => Contact[];
+type Finder = (call: ProgramCall, parsed: Parsed) => Contact[];
 
 /** These only print or search for their arguments. */
 const TEXT_TOOLS = byName<unknown>(textTools, { 'journalctl find logger export psql mysql mariadb': {} });
@@ -35,28 +35,28 @@ function hostsAmong(args: Arg[]): string[] {
 }
 
 /** Splits the arguments as the program's table says, with further options that take a value. */
-function parse({ name, args }: Call, moreValues = ''): Parsed {
+function parse({ name, args }: ProgramCall, moreValues = ''): Parsed {
   const ways = waysOf(name);
   const values = [...ways.map((way) => way.values), moreValues].join(' ');
   return parseOptions(args, { wholeWords: ways[0]?.wholeWords, values });
 }
 
-const probes: Finder = ({ args }) => hostsAmong(args).map(probe);
+const probes: Finder = ({ args }) => hostsAmong(args).map(probeContact);
 
 /** The requests to the values of some options. A value that begins with a slash is a local socket. */
 function hostOptions(list: string): Finder {
   return (call) =>
-    texts(valuesOf(parse(call, list), list))
+    texts(optionValues(parse(call, list), list))
       .flatMap((value) => value.split(','))
       .filter((host) => !/^(\/|unix:)/.test(host))
-      .map(request);
+      .map(requestContact);
 }
 
 const curl: Finder = (call) => {
   const parsed = parse(call, CURL_WRITING);
-  const overrides = texts(valuesOf(parsed, '--resolve')).map((entry) => entry.split(/:(\d+):/));
-  const proxies = texts(valuesOf(parsed, '-x --proxy')).filter(Boolean);
-  const mayLeave = proxies.length > 0 || has(parsed, '-L --location');
+  const overrides = texts(optionValues(parsed, '--resolve')).map((entry) => entry.split(/:(\d+):/));
+  const proxies = texts(optionValues(parsed, '-x --proxy')).filter(Boolean);
+  const mayLeave = proxies.length > 0 || hasOption(parsed, '-L --location');
   const isOverridden = (url: string): boolean => {
     const port =
       /^(?:\w+:\/\/)?[^/?#]*:(\d+)(?:[/?#]|$)/.exec(url)?.[1] ?? (/^https:/i.test(url) ? '443' : '80');
@@ -65,37 +65,40 @@ const curl: Finder = (call) => {
       !mayLeave && overrides.some(([name, on]) => name === hostIn(url) && name === spelled && on === port)
     );
   };
-  const urls = texts([...parsed.operands, ...valuesOf(parsed, '--url')]).filter((url) => !isOverridden(url));
+  const urls = texts([...parsed.operands, ...optionValues(parsed, '--url')]).filter(
+    (url) => !isOverridden(url),
+  );
   const addresses = overrides.flatMap(([, , list = ANY_HOST]) => list.split(','));
-  const elsewhere = has(parsed, '-K --config --connect-to') ? [ANY_HOST] : [];
+  const elsewhere = hasOption(parsed, '-K --config --connect-to') ? [ANY_HOST] : [];
   return [
-    ...[...urls, ...proxies, ...addresses, ...elsewhere].map(request),
-    ...hostsAmong(valuesOf(parsed, '--interface')).map(probe),
+    ...[...urls, ...proxies, ...addresses, ...elsewhere].map(requestContact),
+    ...hostsAmong(optionValues(parsed, '--interface')).map(probeContact),
   ];
 };
 
 /** A name server is sent each name, so the gate must know which server is asked. */
 function lookups(names: string[], servers: string[], carriesText = false): Contact[] {
-  const asked = names.filter((name) => !RECORD_TYPE.test(name) && name !== '.').map(probe);
+  const asked = names.filter((name) => !RECORD_TYPE.test(name) && name !== '.').map(probeContact);
   if (servers.length === 0) return asked;
   return [
-    ...servers.map(carriesText ? request : probe),
+    ...servers.map(carriesText ? requestContact : probeContact),
     ...servers.flatMap((server) => asked.map((contact) => ({ ...contact, resolver: hostIn(server) }))),
   ];
 }
 
 const dig: Finder = ({ args }, parsed) => {
-  const words = texts([...parsed.operands, ...valuesOf(parsed, '-q -x')]);
+  const words = texts([...parsed.operands, ...optionValues(parsed, '-q -x')]);
   const settings = words.filter((word) => /^\+(?!(time|timeout|tries|retry|bufsize|ndots)=).*=/.test(word));
   const names = words.filter((word) => !/^[@+]/.test(word));
   // A search domain, or the reverse zone of something that is no address, is added to the name.
   const isExtended =
-    settings.some((word) => word.startsWith('+do')) || valuesOf(parsed, '-x').some(({ text }) => !isIP(text));
+    settings.some((word) => word.startsWith('+do')) ||
+    optionValues(parsed, '-x').some(({ text }) => !isIP(text));
   const servers = words.filter((word) => word.startsWith('@')).map((word) => word.slice(1));
   return lookups(
     [...names, ...(isExtended ? [ANY_HOST] : unknownIn(args))],
     servers,
-    settings.length > 0 || has(parsed, '-y'),
+    settings.length > 0 || hasOption(parsed, '-y'),
   );
 };
 
@@ -110,52 +113,57 @@ const host: Finder = ({ name, args }) => {
 
 const openssl: Finder = (call, parsed) => {
   if (parsed.operands[0]?.text !== 's_client') return [];
-  const servers = texts([...valuesOf(parsed, '-connect -proxy -host'), ...parsed.operands.slice(1)]);
-  const names = texts(valuesOf(parsed, '-servername'));
+  const servers = texts([...optionValues(parsed, '-connect -proxy -host'), ...parsed.operands.slice(1)]);
+  const names = texts(optionValues(parsed, '-servername'));
   const fed = call.input !== undefined && !/^(q|quit)?$/i.test(call.input.text?.trim() ?? 'unknown');
-  const protocols = texts(valuesOf(parsed, '-alpn')).join();
-  if (fed || !/^(h2|http\/1\.1|,)*$/.test(protocols)) return servers.map(request);
+  const protocols = texts(optionValues(parsed, '-alpn')).join();
+  if (fed || !/^(h2|http\/1\.1|,)*$/.test(protocols)) return servers.map(requestContact);
   // The server is told the name, as a name server would be.
   return lookups(names, servers);
 };
 
 const postgres: Finder = (call, parsed) => {
-  const settings = texts([...parsed.operands, ...valuesOf(parsed, '-d --dbname')]).join(' ');
+  const settings = texts([...parsed.operands, ...optionValues(parsed, '-d --dbname')]).join(' ');
   const hosts = [...settings.matchAll(/\bhost(?:addr)? *= *([^\s&]+)/g)].map(([, name = '']) => name);
   return [
     ...hostOptions('-h --host')(call, parsed),
-    ...hosts.filter((name) => !name.startsWith('/')).map(request),
+    ...hosts.filter((name) => !name.startsWith('/')).map(requestContact),
     ...requestsToUrls(settings),
-    ...(settings.includes('%') ? [request(ANY_HOST)] : []),
+    ...(settings.includes('%') ? [requestContact(ANY_HOST)] : []),
   ];
 };
 
 /** `user@host:path`, as git, scp and rsync write it. */
 const remotePaths: Finder = ({ args }) =>
   texts(args).flatMap(
-    (word) => /^(?:[\w.-]+@)?([\w*-]+\.[\w.*-]+):(?!\/\/)/.exec(word)?.slice(1).map(request) ?? [],
+    (word) => /^(?:[\w.-]+@)?([\w*-]+\.[\w.*-]+):(?!\/\/)/.exec(word)?.slice(1).map(requestContact) ?? [],
   );
 
 /** These look up the names in a filter. */
 const filterNames: Finder = ({ name }, parsed) => {
-  const filter = name === 'tcpdump' ? parsed.operands : [...parsed.operands, ...valuesOf(parsed, '-f')];
+  const filter = name === 'tcpdump' ? parsed.operands : [...parsed.operands, ...optionValues(parsed, '-f')];
   return texts(filter)
     .flatMap((text) => text.split(/[\s()!=&|,]+/))
     .filter((word) => looksLikeDomain(word) && !word.startsWith('/'))
-    .map((word) => probe(word.replace(/^inet6?:/, '')));
+    .map((word) => probeContact(word.replace(/^inet6?:/, '')));
 };
 
 const FINDERS = byName<Finder>({
   curl,
   wget: (_, parsed) =>
-    [...texts(parsed.operands), ...(has(parsed, '-i --input-file') ? [ANY_HOST] : [])].map(request),
-  'ping ping4 ping6': (call, parsed) => hostsAmong(call.args).map(has(parsed, '-p') ? request : probe),
+    [...texts(parsed.operands), ...(hasOption(parsed, '-i --input-file') ? [ANY_HOST] : [])].map(
+      requestContact,
+    ),
+  'ping ping4 ping6': (call, parsed) =>
+    hostsAmong(call.args).map(hasOption(parsed, '-p') ? requestContact : probeContact),
   'traceroute traceroute6 tracepath tracepath6 tcptraceroute mtr fping arping arp': probes,
   'showmount rpcinfo ssh-keyscan ntpdate ntpq chronyc jps jstat': probes,
   'nc ncat netcat socat telnet sftp ftp': (call, parsed) =>
-    hostsAmong(call.args.filter(({ text }) => !/[\s/]/.test(text))).map(has(parsed, '-z') ? probe : request),
+    hostsAmong(call.args.filter(({ text }) => !/[\s/]/.test(text))).map(
+      hasOption(parsed, '-z') ? probeContact : requestContact,
+    ),
   ssh: ({ args }) =>
-    texts(parseOptions(args, { values: '-F -i -J -l -o -p' }).operands.slice(0, 1)).map(request),
+    texts(parseOptions(args, { values: '-F -i -J -l -o -p' }).operands.slice(0, 1)).map(requestContact),
   'dig delv drill kdig': dig,
   'host nslookup': host,
   whois: (call, parsed) => [...hostOptions('-h --host')(call, parsed), ...probes(call, parsed)],
@@ -163,7 +171,7 @@ const FINDERS = byName<Finder>({
     call.args.some(({ text }) => /hosts|networks/.test(text)) ? probes(call, parsed) : [],
   resolvectl: (call, parsed) => (texts(parsed.operands).includes('query') ? probes(call, parsed) : []),
   'snmpget snmpgetnext snmpwalk snmpbulkwalk snmpbulkget snmptable snmpstatus': (_, { operands }) =>
-    texts(operands.slice(0, 1)).map((agent) => request(agent.replace(/^(udp|tcp)6?:/i, ''))),
+    texts(operands.slice(0, 1)).map((agent) => requestContact(agent.replace(/^(udp|tcp)6?:/i, ''))),
   openssl,
   'psql pg_isready pg_dump': postgres,
   'mysql mariadb mysqladmin mariadb-admin mysqldump redis-cli valkey-cli mongosh mongo':
@@ -172,17 +180,17 @@ const FINDERS = byName<Finder>({
   'rabbitmqctl rabbitmq-diagnostics': hostOptions('-n --node'),
   'vault consul': ({ args }) =>
     texts(
-      valuesOf(
+      optionValues(
         parseOptions(args, { wholeWords: true, values: '-address -http-addr' }),
         '-address -http-addr',
       ),
-    ).map(request),
+    ).map(requestContact),
   'git scp rsync': remotePaths,
   'tcpdump tshark iftop ss conntrack ipset ipcalc sipcalc': filterNames,
 });
 
 /** The hosts that one program would reach or look up, as far as its arguments tell. */
-export function contactsOf(call: Call): Contact[] {
+export function contactsOf(call: ProgramCall): Contact[] {
   const { name, args } = call;
   const found = FINDERS.get(name)?.(call, parse(call)) ?? [];
   // Many programs take a URL where they take a file, as `kubectl get -f` and `openssl x509 -in` do.

@@ -1,18 +1,19 @@
 import { dangerous, quote, type Verdict } from '../verdict';
-import { type Arg, type Call, isLiteral, literal, texts } from './call';
+import { type Arg, isLiteral, literal, type ProgramCall, texts } from './call';
 import { findOption, isOption, listed, parseOptions } from './options';
 import { checkWriting, isDisk, isSystemPath, isVitalFile, resolveAll } from './paths';
 import { byName, matchVerb } from './program';
 
 /** Says what a call destroys, as the rest of a sentence, or nothing if it is an ordinary change. */
-type Danger = (call: Call) => string | undefined;
+type Danger = (call: ProgramCall) => string | undefined;
 
 const STOPS_HOST = 'reboots or stops the host';
 const ERASES_DISK = 'erases a disk or its partitions';
 const ERASES_DATA = 'destroys stored data for good';
 
-const operandsOf = ({ args }: Call): Arg[] => args.filter((arg) => !isOption(arg));
-const given = ({ args }: Call, options: string): boolean => findOption(args, {}, options) !== undefined;
+const operandsOf = ({ args }: ProgramCall): Arg[] => args.filter((arg) => !isOption(arg));
+const given = ({ args }: ProgramCall, options: string): boolean =>
+  findOption(args, {}, options) !== undefined;
 
 const always =
   (effect: string): Danger =>
@@ -36,7 +37,7 @@ function withVerb(verbs: string, effect: string): Danger {
   };
 }
 
-function removes(call: Call): string | undefined {
+function removes(call: ProgramCall): string | undefined {
   const recursive = given(call, '-r -R --recursive');
   const target = operandsOf(call).find(
     (arg) =>
@@ -46,7 +47,7 @@ function removes(call: Call): string | undefined {
   return target && `deletes ${quote(target.text)}, which the host cannot do without`;
 }
 
-function moves(call: Call): string | undefined {
+function moves(call: ProgramCall): string | undefined {
   const sources = given(call, '-t --target-directory') ? [] : operandsOf(call).slice(0, -1);
   const source = sources.find(
     (arg) => isSystemPath(arg, call.directories) || isVitalFile(arg, call.directories),
@@ -54,7 +55,7 @@ function moves(call: Call): string | undefined {
   return source && `moves ${quote(source.text)}, which the host cannot do without`;
 }
 
-function changesOwnership(call: Call): string | undefined {
+function changesOwnership(call: ProgramCall): string | undefined {
   const target = operandsOf(call).find(
     (arg) => isSystemPath(arg, call.directories) && !/^\/(srv|opt|var\/l..\/)/.test(arg.text),
   );
@@ -62,7 +63,7 @@ function changesOwnership(call: Call): string | undefined {
   return `changes access to everything under ${quote(target.text)}, which cannot be undone`;
 }
 
-function overwrites(targets: (call: Call) => Arg[]): Danger {
+function overwrites(targets: (call: ProgramCall) => Arg[]): Danger {
   return (call) => {
     const appends = call.name === 'tee' && given(call, '-a --append');
     const target = targets(call).find(
@@ -73,7 +74,7 @@ function overwrites(targets: (call: Call) => Arg[]): Danger {
 }
 
 /** Restoring /etc/passwd from a copy is a repair; only emptying it, or writing over a disk, is blocked. */
-function copyTargets(call: Call): Arg[] {
+function copyTargets(call: ProgramCall): Arg[] {
   const operands = operandsOf(call);
   const empties = /^\/dev\//.test(operands[0]?.text ?? '');
   return operands.slice(-1).filter((target) => empties || isDisk(target, call.directories));
@@ -81,12 +82,12 @@ function copyTargets(call: Call): Arg[] {
 
 const assigned =
   (key: string) =>
-  (call: Call): Arg[] =>
+  (call: ProgramCall): Arg[] =>
     call.args
       .filter(({ text }) => text.startsWith(key))
       .map((arg) => ({ ...arg, text: arg.text.slice(key.length) }));
 
-function killsEverything({ args }: Call): string | undefined {
+function killsEverything({ args }: ProgramCall): string | undefined {
   const words = texts(args);
   const targets = words.slice(listed('-s -n', words[0] ?? '') ? 2 : Number(words[0]?.startsWith('-')));
   if (targets.includes('-1')) return 'kills every process';
@@ -94,14 +95,14 @@ function killsEverything({ args }: Call): string | undefined {
   return targets.includes('1') && !reloads ? 'kills the init process' : undefined;
 }
 
-function dropsData({ args, input }: Call): string | undefined {
+function dropsData({ args, input }: ProgramCall): string | undefined {
   const statements = [...texts(args), input?.text ?? ''].join(' ');
   const drops =
     /\bdrop\s+(database|schema|keyspace|table)\b|\btruncate\s+\w|\bdropDatabase\b|\bflush(all|db)\b/i;
   return drops.test(statements) ? ERASES_DATA : undefined;
 }
 
-function mirrorsOver(call: Call): string | undefined {
+function mirrorsOver(call: ProgramCall): string | undefined {
   const target = parseOptions(call.args, {}).operands.at(-1) ?? literal('');
   const deletes = call.args.some(({ text }) => text.startsWith('--del'));
   return deletes && isSystemPath(target, call.directories)
@@ -113,7 +114,7 @@ const POWER =
   'reboot|poweroff|halt|kexec|soft-reboot|suspend|hibernate|hybrid-sleep|rescue|emergency|shutdown';
 const POWER_TARGETS = `${POWER}|ctrl-alt-del|runlevel0|runlevel1|runlevel6`.replaceAll('|', '.target|');
 
-function changesPowerState({ args }: Call): string | undefined {
+function changesPowerState({ args }: ProgramCall): string | undefined {
   const { operands } = parseOptions(args, { values: '-H -M --host --machine --message --when --job-mode' });
   const units = `${POWER_TARGETS}.target|systemd-reboot*|systemd-poweroff*|systemd-halt*`;
   return matchVerb(`${POWER}, isolate ${POWER}, start|restart|isolate ${units}`, operands)
@@ -122,7 +123,7 @@ function changesPowerState({ args }: Call): string | undefined {
 }
 
 /** A file system made in a plain file, such as a swap file, erases no disk. */
-function formats(call: Call): string | undefined {
+function formats(call: ProgramCall): string | undefined {
   const operands = operandsOf(call);
   const onDevice = operands.some(
     (arg) => !isLiteral(arg) || resolveAll(arg, call.directories).some((path) => path.startsWith('/dev/')),
@@ -172,7 +173,7 @@ const DANGERS = byName<Danger>({
   'cp ddrescue': overwrites(copyTargets),
 });
 
-export function findDanger(call: Call): Verdict | undefined {
+export function findDanger(call: ProgramCall): Verdict | undefined {
   const effect = DANGERS.get(call.name.replace(/^mkfs\..*/, 'mkfs'))?.(call);
   return effect ? dangerous(`${quote(call.name)} ${effect}.`) : undefined;
 }

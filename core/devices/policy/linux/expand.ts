@@ -1,6 +1,6 @@
 import type { ParsedScript, TestExpression, Word, WordPart } from 'unbash';
 import { OverLimit } from '../limits';
-import { type Content, mostSecret, stripped } from '../secrets/content';
+import { type ContentSecrecy, mostSecret, stripped } from '../secrets/content';
 import type { SecretFlow } from '../secrets/flow';
 import { namesSecret } from '../secrets/names';
 import { quote, type Verdict, write } from '../verdict';
@@ -39,7 +39,7 @@ function join(left: Arg, right: Arg): Arg {
   return { text: left.text + right.text, kind, content: mostSecret([left.content, right.content]) };
 }
 
-function contentOfVariable(name: string, { variables, secrets }: Expander): Content {
+function contentOfVariable(name: string, { variables, secrets }: Expander): ContentSecrecy {
   const isSpelledOut = variables.get(name)?.kind === 'literal';
   return namesSecret(name) && !isSpelledOut ? 'bare' : secrets.variables.get(name);
 }
@@ -168,10 +168,10 @@ export function expandToOne(word: Word, expander: Expander): Arg {
 }
 
 /** Judges the inside of `[[ ]]`, whose numeric comparisons are arithmetic. */
-export function judgeTest(test: TestExpression, expander: Expander): void {
-  if (test.type === 'TestLogical') for (const operand of test.operands) judgeTest(operand, expander);
-  else if (test.type === 'TestNot') judgeTest(test.operand, expander);
-  else if (test.type === 'TestGroup') judgeTest(test.expression, expander);
+export function classifyTest(test: TestExpression, expander: Expander): void {
+  if (test.type === 'TestLogical') for (const operand of test.operands) classifyTest(operand, expander);
+  else if (test.type === 'TestNot') classifyTest(test.operand, expander);
+  else if (test.type === 'TestGroup') classifyTest(test.expression, expander);
   else {
     const sides = test.type === 'TestUnary' ? [test.operand] : [test.left, test.right];
     const values = sides.map((side) => expandToOne(side, expander));

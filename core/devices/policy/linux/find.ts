@@ -1,6 +1,6 @@
 import { MAX_ITEMS } from '../limits';
 import { dangerous, heavyRead, quote, read, type Verdict, write } from '../verdict';
-import { type Arg, type Call, literal, texts, UNKNOWN } from './call';
+import { type Arg, literal, type ProgramCall, texts, UNKNOWN } from './call';
 import { listed } from './options';
 import { checkOpening, excludesKeys, isSystemPath, namesKey } from './paths';
 
@@ -67,7 +67,7 @@ function mayBeAction({ kind, text }: Arg): boolean {
   return kind === 'unknown' || (kind === 'glob' && /^[-*?][^./]*$/.test(text));
 }
 
-export function judgeFind(call: Call): Verdict {
+export function classifyFind(call: ProgramCall): Verdict {
   const search = parseSearch(call.args);
   const files = standIns(search, call.directories);
   const fill = (arg: Arg): Arg[] => {

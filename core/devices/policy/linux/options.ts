@@ -78,11 +78,11 @@ export function parseOptions(args: Arg[], syntax: Syntax, stopAt = Number.POSITI
   return { options, operands };
 }
 
-export function has({ options }: Parsed, list: string | undefined): boolean {
+export function hasOption({ options }: Parsed, list: string | undefined): boolean {
   return options.some((option) => listed(list, option.name));
 }
 
-export function valuesOf({ options }: Parsed, list: string): Arg[] {
+export function optionValues({ options }: Parsed, list: string): Arg[] {
   return options.flatMap(({ name, value }) => (value && listed(list, name) ? [value] : []));
 }
 

@@ -23,7 +23,7 @@ export function printsTokens(pipeline: Arg[][]): boolean {
 }
 
 /** What is known of a command's output, given its input. */
-export function outputOf(command: Arg[], input: Input | undefined, directories: string[]): Input {
+export function knownOutputOf(command: Arg[], input: Input | undefined, directories: string[]): Input {
   const [name = '', ...rest] = texts(command);
   if (name === 'find') return { items: foundFiles(command.slice(1), directories) };
   if (KEEPS_TOKENS.test(spell(command))) return { items: input?.items };

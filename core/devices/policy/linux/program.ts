@@ -1,6 +1,6 @@
 import { heavyRead, quote, read, type Verdict, write } from '../verdict';
 import { entries, matchesWildcard, words } from '../wildcard';
-import { type Arg, type Call, isLiteral, isOneWord, texts } from './call';
+import { type Arg, isLiteral, isOneWord, type ProgramCall, texts } from './call';
 import { findOption, listed, type Parsed, parseOptions, type Syntax } from './options';
 import { checkOpeningAll, isSystemPath } from './paths';
 
@@ -30,7 +30,7 @@ export interface Program extends Syntax {
   /** It loads the host: always, or when it walks a system directory. */
   heavy?: 'always' | 'on-system-paths';
   /** Whatever a table cannot say. */
-  check?(call: Call, parsed: Parsed): Verdict | undefined;
+  check?(call: ProgramCall, parsed: Parsed): Verdict | undefined;
 }
 
 /** Keys are program names, with spaces between those that behave alike. A list gives other ways to read. */
@@ -61,7 +61,7 @@ function mayBecomeOption({ kind, text }: Arg): boolean {
   return /^-[^=]*[*?]/.test(text) || (kind === 'glob' ? /^[*?]/ : /^\*+-/).test(text);
 }
 
-function checkExpansions({ name, args, input }: Call, program: Program): Verdict | undefined {
+function checkExpansions({ name, args, input }: ProgramCall, program: Program): Verdict | undefined {
   if (program.inert) return undefined;
   if (program.remote) {
     const fed = input !== undefined && !/^(q|quit)?$/i.test(input.text?.trim() ?? 'unknown');
@@ -72,7 +72,7 @@ function checkExpansions({ name, args, input }: Call, program: Program): Verdict
   return write(`What ${quote(name)} does depends on an argument that is only known when it runs.`);
 }
 
-function checkOptions({ name, args }: Call, program: Program, parsed: Parsed): Verdict | undefined {
+function checkOptions({ name, args }: ProgramCall, program: Program, parsed: Parsed): Verdict | undefined {
   const writing = findOption(args, program, program.writes);
   if (writing) return write(`With ${quote(writing)}, ${quote(name)} can change something or run other code.`);
   const counted = parsed.options.filter(({ position }) => position === 0 || program.needsAnywhere);
@@ -87,7 +87,11 @@ function checkOptions({ name, args }: Call, program: Program, parsed: Parsed): V
   return write(`${quote(name)} is not known to only read when given ${quote(stranger.name)}.`);
 }
 
-function checkOperands({ name }: Call, program: Program, { options, operands }: Parsed): Verdict | undefined {
+function checkOperands(
+  { name }: ProgramCall,
+  program: Program,
+  { options, operands }: Parsed,
+): Verdict | undefined {
   const objection = write(`${quote([name, ...texts(operands)].join(' '))} can make changes.`);
   if (program.verbs) {
     const length = matchVerb(program.verbs, operands);
@@ -106,7 +110,7 @@ function checkOperands({ name }: Call, program: Program, { options, operands }: 
   return operands.every((operand) => program.operands?.test(operand.text) ?? true) ? undefined : objection;
 }
 
-function checkFiles(call: Call, program: Program, { options, operands }: Parsed): Verdict | undefined {
+function checkFiles(call: ProgramCall, program: Program, { options, operands }: Parsed): Verdict | undefined {
   if (program.inert) return undefined;
   const named = program.opensNoFiles || program.remote || program.verbs ? [] : operands;
   const values = options.flatMap(({ value }) =>
@@ -115,7 +119,7 @@ function checkFiles(call: Call, program: Program, { options, operands }: Parsed)
   return checkOpeningAll([...named, ...values], call.directories, program.recursive);
 }
 
-function judgeWay(call: Call, program: Program): Verdict {
+function classifyUsage(call: ProgramCall, program: Program): Verdict {
   const parsed = parseOptions(call.args, program);
   const objection =
     checkExpansions(call, program) ??
@@ -132,7 +136,7 @@ function judgeWay(call: Call, program: Program): Verdict {
   return read(`${shown} only reads.`);
 }
 
-export function judgeProgram(call: Call, ways: Program | Program[]): Verdict {
-  const verdicts = [ways].flat().map((way) => judgeWay(call, way));
+export function classifyProgram(call: ProgramCall, ways: Program | Program[]): Verdict {
+  const verdicts = [ways].flat().map((way) => classifyUsage(call, way));
   return verdicts.find((verdict) => verdict.class === 'read-only') ?? (verdicts[0] as Verdict);
 }

@@ -1,5 +1,5 @@
 import type { Redirect, Redirection } from 'unbash';
-import { request } from '../contacts';
+import { requestContact } from '../contacts';
 import { contentOfFile } from '../secrets/files';
 import { quote, write } from '../verdict';
 import { type Arg, isLiteral, UNKNOWN } from './call';
@@ -7,11 +7,11 @@ import type { Scope } from './command';
 import { type Expander, expandParts, expandToOne } from './expand';
 import { checkOpening, checkWriting } from './paths';
 
-function judgeFileRedirect({ operator, descriptor }: Redirect, target: Arg, scope: Scope): void {
+function classifyFileRedirect({ operator, descriptor }: Redirect, target: Arg, scope: Scope): void {
   if (/^\/dev\/(tcp|udp)\//.test(target.text)) {
     scope.report({
       ...write(`${quote(target.text)} opens a connection that could carry local data to another host.`),
-      contacts: [request(target.text.split('/')[3] ?? '')],
+      contacts: [requestContact(target.text.split('/')[3] ?? '')],
     });
   } else if (operator === '<' || operator === '<&') {
     scope.report(checkOpening(target, scope.directories));
@@ -25,7 +25,7 @@ function judgeFileRedirect({ operator, descriptor }: Redirect, target: Arg, scop
 }
 
 /** Judges a redirection, and notes in the scope what it feeds to the command. */
-export function judgeRedirect(redirect: Redirection, scope: Scope & Expander): void {
+export function classifyRedirect(redirect: Redirection, scope: Scope & Expander): void {
   const { descriptor } = redirect;
   if (descriptor?.type === 'FileDescriptorVariable') scope.assign(descriptor.name, UNKNOWN);
   if (redirect.type === 'HereDoc') {
@@ -35,7 +35,7 @@ export function judgeRedirect(redirect: Redirection, scope: Scope & Expander): v
     return;
   }
   const target = redirect.target ? expandToOne(redirect.target, scope) : UNKNOWN;
-  if (redirect.type === 'Redirect') judgeFileRedirect(redirect, target, scope);
+  if (redirect.type === 'Redirect') classifyFileRedirect(redirect, target, scope);
   else scope.input = isLiteral(target) && !descriptor ? { text: target.text } : { content: target.content };
 }
 

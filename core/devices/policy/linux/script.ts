@@ -5,12 +5,12 @@ import type { CommandRule } from '../rule-schema';
 import { SecretFlow } from '../secrets/flow';
 import { dangerous, quote, type Verdict, write } from '../verdict';
 import { type Arg, type Input, TOKEN, UNKNOWN } from './call';
-import { judgeCommand, type Scope } from './command';
+import { classifyShellCommand, type Scope } from './command';
 import { checkVariable } from './environment';
-import { checkArithmetic, type Expander, expandToOne, expandWord, judgeTest } from './expand';
-import { outputOf, printsTokens } from './output';
+import { checkArithmetic, classifyTest, type Expander, expandToOne, expandWord } from './expand';
+import { knownOutputOf, printsTokens } from './output';
 import { HOME } from './paths';
-import { judgeRedirect, outputFileOf } from './redirect';
+import { classifyRedirect, outputFileOf } from './redirect';
 
 /** Walks a bash script and reports a verdict on each thing that it does. */
 class Walk implements Expander, Scope {
@@ -96,7 +96,7 @@ class Walk implements Expander, Scope {
     const commands = stages.map((stage, index) => {
       const [[words = []], content] = this.secrets.capture(() => this.node(stage));
       const command = operators[index] === '|&' ? [UNKNOWN] : words;
-      this.input = { ...outputOf(command, this.input, this.directories), content };
+      this.input = { ...knownOutputOf(command, this.input, this.directories), content };
       return command;
     });
     this.secrets.print(this.input?.content);
@@ -129,11 +129,11 @@ class Walk implements Expander, Scope {
         this.all(node.items.map((item) => item.body));
         break;
       case 'Redirected':
-        for (const redirect of node.redirects) judgeRedirect(redirect, this);
+        for (const redirect of node.redirects) classifyRedirect(redirect, this);
         this.node(node.command);
         break;
       case 'TestCommand':
-        judgeTest(node.expression, this);
+        classifyTest(node.expression, this);
         break;
       case 'ArithmeticCommand':
         checkArithmetic(node.body, this);
@@ -206,10 +206,10 @@ class Walk implements Expander, Scope {
         if (part.name !== 'IFS' || node.name?.text !== 'read') this.assign(part.name, value);
         if (certain && !node.name && node.redirects.length === 0) this.variables.set(part.name, value);
       }
-      for (const redirect of node.redirects) judgeRedirect(redirect, this);
+      for (const redirect of node.redirects) classifyRedirect(redirect, this);
       // With no command, `$(< file)` gives what the file holds.
       const [, content] = this.secrets.capture(() =>
-        words.length > 0 ? judgeCommand(words, this) : this.secrets.print(this.input?.content),
+        words.length > 0 ? classifyShellCommand(words, this) : this.secrets.print(this.input?.content),
       );
       const file = node.redirects.map(outputFileOf).find(Boolean);
       this.secrets.print(content, file);
@@ -222,7 +222,7 @@ class Walk implements Expander, Scope {
   }
 }
 
-export function judgeScript(text: string, rules: CommandRule[]): Verdict[] {
+export function classifyScript(text: string, rules: CommandRule[]): Verdict[] {
   const walk = new Walk(rules);
   walk.source(text);
   return walk.secrets.output === 'bare'

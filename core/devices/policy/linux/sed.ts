@@ -1,6 +1,6 @@
 import { type Verdict, write } from '../verdict';
-import { type Call, isLiteral, texts } from './call';
-import { type Parsed, valuesOf } from './options';
+import { isLiteral, type ProgramCall, texts } from './call';
+import { optionValues, type Parsed } from './options';
 import { checkOpeningAll } from './paths';
 
 /** Reads a sed script from left to right, accepting only the commands that change nothing but its output. */
@@ -52,8 +52,8 @@ class SedScript {
   }
 }
 
-export function checkSed(call: Call, parsed: Parsed): Verdict | undefined {
-  const given = valuesOf(parsed, '-e --expression');
+export function checkSed(call: ProgramCall, parsed: Parsed): Verdict | undefined {
+  const given = optionValues(parsed, '-e --expression');
   const scripts = given.length > 0 ? given : parsed.operands.slice(0, 1);
   if (!scripts.every(isLiteral) || !new SedScript(texts(scripts).join('\n')).onlyPrints()) {
     return write('The `sed` script may write a file, open another or run a command.');

@@ -2,39 +2,39 @@ import { MAX_ITEMS } from '../limits';
 import { stripped } from '../secrets/content';
 import { quote, read, type Verdict, write } from '../verdict';
 import { words } from '../wildcard';
-import { type Arg, type Call, isLiteral, literal, texts, UNKNOWN } from './call';
+import { type Arg, isLiteral, literal, type ProgramCall, texts, UNKNOWN } from './call';
 import { runEmbeddedCommands } from './embedded';
-import { judgeFind } from './find';
-import { has, listed, parseOptions, type Syntax, valuesOf } from './options';
+import { classifyFind } from './find';
+import { hasOption, listed, optionValues, parseOptions, type Syntax } from './options';
 import { byName } from './program';
 import { DOCKER, KUBECTL } from './programs/containers';
-import { changing, checkOwnWords, prefix, viaShell, type Wrapper } from './wrapping';
+import { checkOwnWords, prefix, viaShell, type Wrapper, writingWrapper } from './wrapping';
 
-function shell(call: Call): Verdict {
+function shell(call: ProgramCall): Verdict {
   const syntax = { flags: '-c -e -u -x -l --login --norc --noprofile', values: '-o' };
   const parsed = parseOptions(call.args, syntax, 0);
   const [script] = parsed.operands;
-  if (script && has(parsed, '-c')) {
+  if (script && hasOption(parsed, '-c')) {
     call.runScript(script);
-    const plain = valuesOf(parsed, '-o').every(({ text }) => listed('pipefail errexit nounset', text));
+    const plain = optionValues(parsed, '-o').every(({ text }) => listed('pipefail errexit nounset', text));
     if (plain && listed('sh bash dash ash', call.name))
       return checkOwnWords(call, syntax, parsed, parsed.operands);
   } else if (!script && call.input?.text) call.runScript(literal(call.input.text));
   return write(`${quote(call.name)} runs a script that cannot be inspected.`);
 }
 
-function switchUser(call: Call): Verdict | undefined {
+function switchUser(call: ProgramCall): Verdict | undefined {
   const syntax = { flags: '-l --login', values: '-c --command -u --user' };
   const parsed = parseOptions(call.args, syntax);
-  if (has(parsed, '-u --user')) return prefix(syntax)(call);
-  const scripts = valuesOf(parsed, '-c --command');
+  if (hasOption(parsed, '-u --user')) return prefix(syntax)(call);
+  const scripts = optionValues(parsed, '-c --command');
   for (const script of scripts) call.runScript(script);
   const users = parsed.operands.filter(({ text }) => text !== '-');
   return scripts.length > 0 && users.length <= 1 ? checkOwnWords(call, syntax, parsed, []) : undefined;
 }
 
 /** What xargs may add to its command. Split at spaces, the tail of a file name could be anything. */
-function itemsFor({ input }: Call, splits: boolean): Arg[] {
+function itemsFor({ input }: ProgramCall, splits: boolean): Arg[] {
   if (!input?.items)
     return [
       ...words(input?.text ?? '')
@@ -46,15 +46,17 @@ function itemsFor({ input }: Call, splits: boolean): Arg[] {
   return [...input.items, ...tails];
 }
 
-function xargs(call: Call): Verdict {
+function xargs(call: ProgramCall): Verdict {
   const syntax = {
     flags: '-0 -r -t -x --null --no-run-if-empty --verbose',
     values: '-I -n -L -P -d -s -E -a --max-args --max-procs --delimiter',
     writes: '-a',
   };
   const parsed = parseOptions(call.args, syntax, 0);
-  const mark = valuesOf(parsed, '-I').at(-1)?.text;
-  const items = has(parsed, '-d --delimiter') ? [UNKNOWN] : itemsFor(call, !has(parsed, '-0 --null'));
+  const mark = optionValues(parsed, '-I').at(-1)?.text;
+  const items = hasOption(parsed, '-d --delimiter')
+    ? [UNKNOWN]
+    : itemsFor(call, !hasOption(parsed, '-0 --null'));
   const command = parsed.operands.flatMap((arg): Arg[] => {
     if (!mark || !arg.text.includes(mark)) return [arg];
     if (arg.text === mark) return items;
@@ -62,7 +64,7 @@ function xargs(call: Call): Verdict {
     return [{ text: arg.text.replaceAll(mark, '*'), kind: plain ? 'token' : 'unknown' }];
   });
   // A later -n or -L cancels -I, and the input is then appended after all.
-  const appends = !mark || has(parsed, '-n -L --max-args');
+  const appends = !mark || hasOption(parsed, '-n -L --max-args');
   if (command.length > 0) call.run(appends ? [...command, ...items] : command);
   return checkOwnWords(call, syntax, parsed, parsed.operands);
 }
@@ -84,27 +86,27 @@ function containerExec(global: Syntax): Wrapper {
   };
 }
 
-function ipNetnsExec(call: Call): Verdict | undefined {
+function ipNetnsExec(call: ProgramCall): Verdict | undefined {
   if (!/^(netns|vrf) exec$/.test(texts(call.args.slice(0, 2)).join(' '))) return undefined;
   return prefix({}, 3)(call);
 }
 
-function vtysh(call: Call): Verdict {
+function vtysh(call: ProgramCall): Verdict {
   const syntax = { flags: '-E --echo -u --user', values: '-c --command -d --daemon -N --pathspace' };
   const parsed = parseOptions(call.args, syntax);
-  const commands = texts(valuesOf(parsed, '-c --command'));
+  const commands = texts(optionValues(parsed, '-c --command'));
   if (commands.length === 0) return write('`vtysh` without `-c` opens a session or applies a configuration.');
   call.runVtysh(commands.join('\n'));
   return checkOwnWords(call, syntax, parsed, []);
 }
 
-function changeDirectory(call: Call): Verdict {
+function changeDirectory(call: ProgramCall): Verdict {
   const [directory = literal('~')] = parseOptions(call.args, {}).operands;
   call.enter(directory);
   return read('`cd` changes nothing on the host.');
 }
 
-function setVariables(call: Call): Verdict {
+function setVariables(call: ProgramCall): Verdict {
   const syntax = call.name === 'read' ? { flags: '-r', values: '-d -n -t' } : {};
   const parsed = parseOptions(call.args, syntax, 0);
   for (const arg of parsed.operands) {
@@ -116,14 +118,14 @@ function setVariables(call: Call): Verdict {
   return checkOwnWords(call, syntax, parsed, parsed.operands);
 }
 
-function sudo(call: Call): Verdict | undefined {
+function sudo(call: ProgramCall): Verdict | undefined {
   const syntax = {
     flags: '-n -E -H -S -k -i --non-interactive --set-home --stdin --login',
     values: '-u -g -p --user --group --prompt',
   };
   const parsed = parseOptions(call.args, syntax, 0);
-  if (has(parsed, '-l --list')) return undefined;
-  if (has(parsed, '-i --login') && parsed.operands.some(({ text }) => /\$\w/.test(text))) {
+  if (hasOption(parsed, '-l --list')) return undefined;
+  if (hasOption(parsed, '-i --login') && parsed.operands.some(({ text }) => /\$\w/.test(text))) {
     call.report(
       write('With `-i`, `sudo` expands variables once more, so the command is only known when it runs.'),
     );
@@ -131,7 +133,7 @@ function sudo(call: Call): Verdict | undefined {
   return prefix(syntax)(call);
 }
 
-function interpreter(call: Call): undefined {
+function interpreter(call: ProgramCall): undefined {
   runEmbeddedCommands(call);
 }
 
@@ -158,21 +160,21 @@ export const WRAPPERS = byName<Wrapper>({
   'sh bash dash ash zsh ksh': shell,
   'su runuser': switchUser,
   xargs,
-  find: judgeFind,
+  find: classifyFind,
   vtysh,
   ip: ipNetnsExec,
   'docker podman nerdctl docker-compose': containerExec(DOCKER),
   'kubectl oc': containerExec(KUBECTL),
   'cd pushd': changeDirectory,
   'read export': setVariables,
-  eval: changing('runs text as a command', viaShell({})),
-  'nohup setsid systemd-run pkexec unshare strace ltrace': changing(
+  eval: writingWrapper('runs text as a command', viaShell({})),
+  'nohup setsid systemd-run pkexec unshare strace ltrace': writingWrapper(
     'starts or attaches to a process in a way that can outlast or disturb it',
     prefix({ values: '-u -p -o -e --unit --user' }),
   ),
-  'chroot flock chrt': changing('runs a command in a changed setting', prefix({ values: '-w' }, 1)),
-  'at batch': changing('schedules a command', (call) => shell({ ...call, args: [] })),
-  ssh: changing(
+  'chroot flock chrt': writingWrapper('runs a command in a changed setting', prefix({ values: '-w' }, 1)),
+  'at batch': writingWrapper('schedules a command', (call) => shell({ ...call, args: [] })),
+  ssh: writingWrapper(
     'runs commands on another host, outside the rights and records kept for that node',
     viaShell({ values: '-b -c -D -E -e -F -i -J -L -l -m -O -o -p -R -S -W -w' }, 1),
   ),

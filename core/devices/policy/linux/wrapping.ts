@@ -1,18 +1,23 @@
 import { quote, read, type Verdict, write } from '../verdict';
-import { type Arg, type Call, isLiteral, texts } from './call';
+import { type Arg, isLiteral, type ProgramCall, texts } from './call';
 import { listed, type Parsed, parseOptions, type Syntax } from './options';
 
 /** Hands on what a program runs and returns the verdict on the program itself, or nothing if it runs nothing. */
-export type Wrapper = (call: Call) => Verdict | undefined;
+export type Wrapper = (call: ProgramCall) => Verdict | undefined;
 
-const handsOn = ({ name }: Call): Verdict => read(`${quote(name)} only runs the command after it.`);
+const handsOn = ({ name }: ProgramCall): Verdict => read(`${quote(name)} only runs the command after it.`);
 const joined = (args: Arg[]): Arg => ({
   text: texts(args).join(' '),
   kind: args.every(isLiteral) ? 'literal' : 'unknown',
 });
 
 /** Passes a wrapper whose own words, which end where `command` starts, are all known to be harmless. */
-export function checkOwnWords(call: Call, syntax: Syntax, { options }: Parsed, command: Arg[]): Verdict {
+export function checkOwnWords(
+  call: ProgramCall,
+  syntax: Syntax,
+  { options }: Parsed,
+  command: Arg[],
+): Verdict {
   const stranger = options.find(
     ({ name }) => listed(syntax.writes, name) || !(listed(syntax.flags, name) || listed(syntax.values, name)),
   );
@@ -21,7 +26,7 @@ export function checkOwnWords(call: Call, syntax: Syntax, { options }: Parsed, c
   return write(`What ${quote(call.name)} runs depends on an argument that is only known when it runs.`);
 }
 
-function runWithVariables(call: Call, command: Arg[]): void {
+function runWithVariables(call: ProgramCall, command: Arg[]): void {
   const start = command.findIndex((arg) => !/^\w+=/.test(arg.text));
   for (const arg of start < 0 ? command : command.slice(0, start)) {
     const [name = '', ...value] = arg.text.split('=');
@@ -43,7 +48,7 @@ export function prefix(syntax: Syntax, skip = 0): Wrapper {
 }
 
 /** A wrapper that is a write in itself. What it runs is still judged, as that may be dangerous. */
-export function changing(effect: string, wrapper: Wrapper): Wrapper {
+export function writingWrapper(effect: string, wrapper: Wrapper): Wrapper {
   return (call) => {
     wrapper(call);
     return write(`${quote(call.name)} ${effect}.`);

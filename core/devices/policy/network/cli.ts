@@ -2,7 +2,7 @@ import { MAX_COMMANDS, OverLimit } from '../limits';
 import type { CommandRule } from '../rule-schema';
 import { applyRules } from '../rules';
 import { contentOfStatement } from '../secrets/devices';
-import { dangerous, factsOf, heavyRead, quote, read, type Verdict, write } from '../verdict';
+import { dangerous, heavyRead, mergeFacts, quote, read, type Verdict, write } from '../verdict';
 import { words } from '../wildcard';
 import { contactsOfStatement } from './contacts';
 import { type Dialect, findEffect, matchCommand } from './dialect';
@@ -20,7 +20,7 @@ function splitChain(line: string): string[] {
   return line.match(/(?:"[^"]*"|[^;])+/g) ?? [];
 }
 
-function judgeWords(dialect: Dialect, typed: string[]): Verdict {
+function classifyWords(dialect: Dialect, typed: string[]): Verdict {
   const shown = quote(typed.join(' '));
   const danger = findEffect(dialect.dangerous, typed);
   if (danger && matchCommand(dialect.recoverable, typed) === undefined)
@@ -75,7 +75,7 @@ function checkCharacters(dialect: Dialect, statement: string): Verdict | undefin
   return /[<&]/.test(unquoted) ? write('It holds `<` or `&`, which could start another command.') : undefined;
 }
 
-function judgeStatement(
+function classifyStatement(
   dialect: Dialect,
   statement: string,
   rules: CommandRule[],
@@ -97,7 +97,7 @@ function judgeStatement(
   );
   const own = firstInShell < 0 ? stages : stages.slice(0, firstInShell);
   const piped = firstInShell < 0 ? [] : (shell?.(`cat | ${stages.slice(firstInShell).join('|')}`) ?? []);
-  const verdict = applyRules(judgeWords(dialect, typed), rules, {
+  const verdict = applyRules(classifyWords(dialect, typed), rules, {
     exact: typed,
     loose: [all],
     abbreviated: true,
@@ -105,14 +105,14 @@ function judgeStatement(
   const printsSecret = contentOfStatement(dialect, typed, stages.slice(1)) === 'bare';
   return [
     ...piped.filter((part) => part.class !== 'read-only'),
-    { ...verdict, ...factsOf([{ contacts: contactsOfStatement(typed), printsSecret }, ...piped]) },
+    { ...verdict, ...mergeFacts([{ contacts: contactsOfStatement(typed), printsSecret }, ...piped]) },
     checkFilters(dialect, own),
     checkCharacters(dialect, statement),
   ];
 }
 
 /** Judges each command in the lines typed at a device's prompt. */
-export function judgeDeviceCommands(
+export function classifyDeviceCommands(
   dialect: Dialect,
   text: string,
   rules: CommandRule[],
@@ -125,6 +125,6 @@ export function judgeDeviceCommands(
   if (statements.length > MAX_COMMANDS) throw new OverLimit(`holds more than ${MAX_COMMANDS} commands`);
   const own = rules.filter((rule) => rule.platform === dialect.platform);
   return statements
-    .flatMap((statement) => judgeStatement(dialect, statement, own, shell))
+    .flatMap((statement) => classifyStatement(dialect, statement, own, shell))
     .filter((verdict) => verdict !== undefined);
 }

@@ -1,4 +1,11 @@
-import { type Contact, looksLikeDomain, looksLikeHost, probe, request, requestsToUrls } from '../contacts';
+import {
+  type Contact,
+  looksLikeDomain,
+  looksLikeHost,
+  probeContact,
+  requestContact,
+  requestsToUrls,
+} from '../contacts';
 import { matchCommand } from './dialect';
 
 const PROBES = 'pi[ng]|ping6|tr[aceroute]|traceroute6|tra[cert]|mtrace|nslookup';
@@ -16,11 +23,11 @@ export function contactsOfStatement(typed: string[]): Contact[] {
     const hosts = words.filter((word) => looksLikeHost(word) && !/^0x\w{1,4}$/i.test(word));
     // With two names, the other may be a name server.
     const carriesText = matches(PAYLOAD) || matches('nslookup * * *');
-    return hosts.map(carriesText ? request : probe);
+    return hosts.map(carriesText ? requestContact : probeContact);
   }
-  if (matches(LOOKUPS)) return words.filter(looksLikeDomain).map(probe);
+  if (matches(LOOKUPS)) return words.filter(looksLikeDomain).map(probeContact);
   const servers = matches(FILE_COMMANDS)
     ? words.flatMap((word) => /^[^/:]+\.[^/:]+(?=:)/.exec(word) ?? [])
     : [];
-  return [...servers.map(request), ...requestsToUrls(typed.join(' '))];
+  return [...servers.map(requestContact), ...requestsToUrls(typed.join(' '))];
 }

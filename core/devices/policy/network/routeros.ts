@@ -1,9 +1,9 @@
-import { type Contact, looksLikeHost, probe, requestsToUrls } from '../contacts';
+import { type Contact, looksLikeHost, probeContact, requestsToUrls } from '../contacts';
 import { checkNesting, MAX_COMMANDS, OverLimit } from '../limits';
 import type { CommandRule } from '../rule-schema';
 import { applyRules } from '../rules';
 import { getsSecret } from '../secrets/devices';
-import { dangerous, factsOf, heavyRead, quote, read, type Verdict, write } from '../verdict';
+import { dangerous, heavyRead, mergeFacts, quote, read, type Verdict, write } from '../verdict';
 import { words } from '../wildcard';
 import { findEffect, matchCommand } from './dialect';
 import {
@@ -92,7 +92,7 @@ function findSideEffect(verb: string, args: string[]): string | undefined {
   return mayBeMenu ? 'may name a menu with `pr`; write `print` in full' : undefined;
 }
 
-function judgeWords(spelled: string[], text: string): Verdict {
+function classifyWords(spelled: string[], text: string): Verdict {
   const shown = quote(text.replaceAll(/\((all|value)\)/g, '[…]'));
   const typed = spelled.map((word) => word.toLowerCase());
   const isRead = (word: string): boolean => matchCommand(READS, [word]) !== undefined;
@@ -123,10 +123,12 @@ function contactsOf(typed: string[], script: string): Contact[] {
   const quoted = typed.some((word) => word.includes('"'))
     ? script.split('"').filter((_, index) => index % 2 === 1)
     : [];
-  return [...typed.map((word) => word.replace(/^[\w-]+=/, '')), ...quoted].filter(looksLikeHost).map(probe);
+  return [...typed.map((word) => word.replace(/^[\w-]+=/, '')), ...quoted]
+    .filter(looksLikeHost)
+    .map(probeContact);
 }
 
-export function judgeRouterOs(script: string, rules: CommandRule[]): Verdict[] {
+export function classifyRouterOs(script: string, rules: CommandRule[]): Verdict[] {
   const { statements, balanced } = split(script);
   if (statements.length > MAX_COMMANDS) throw new OverLimit(`holds more than ${MAX_COMMANDS} commands`);
   const own = rules
@@ -134,17 +136,17 @@ export function judgeRouterOs(script: string, rules: CommandRule[]): Verdict[] {
     .map((rule) => ({ ...rule, pattern: toWords(rule.pattern).join(' ') }));
   const verdicts = statements.flatMap((statement) => {
     const typed = toWords(statement);
-    const verdict = applyRules(judgeWords(typed, statement), own, {
+    const verdict = applyRules(classifyWords(typed, statement), own, {
       exact: typed,
       loose: [],
       abbreviated: true,
     });
-    const facts = factsOf([{ contacts: contactsOf(typed, script), printsSecret: getsSecret(typed) }]);
+    const facts = mergeFacts([{ contacts: contactsOf(typed, script), printsSecret: getsSecret(typed) }]);
     return [{ ...verdict, ...facts }, checkCharacters(statement)].filter((found) => found !== undefined);
   });
   // These run the text that they are given.
   const deferred = [...script.matchAll(/:(?:execute|parse) +(?:script=)?"([^"]*)"/g)];
-  verdicts.push(...deferred.flatMap((match) => judgeRouterOs(match[1] ?? '', rules)));
+  verdicts.push(...deferred.flatMap((match) => classifyRouterOs(match[1] ?? '', rules)));
   return balanced
     ? verdicts
     : [...verdicts, write('A quote or bracket is left open, so the command is incomplete.')];

@@ -6,14 +6,15 @@
  * - `bare`: a secret with nothing beside it that shows it to be one.
  */
 const CONTENTS = [undefined, 'log', 'config', 'named', 'bare'] as const;
-export type Content = (typeof CONTENTS)[number];
+export type ContentSecrecy = (typeof CONTENTS)[number];
 
-export function mostSecret(contents: Content[]): Content {
+export function mostSecret(contents: ContentSecrecy[]): ContentSecrecy {
   return contents.reduce((a, b) => (CONTENTS.indexOf(b) > CONTENTS.indexOf(a) ? b : a), undefined);
 }
 
 /** What is left once names may have been cut off from their values. */
-export const stripped = (content: Content): Content => (content === 'named' ? 'bare' : content);
+export const stripped = (content: ContentSecrecy): ContentSecrecy => (content === 'named' ? 'bare' : content);
 
 /** No pattern finds a secret in re-encoded text. */
-export const encoded = (content: Content): Content => (content === 'config' ? 'bare' : stripped(content));
+export const encoded = (content: ContentSecrecy): ContentSecrecy =>
+  content === 'config' ? 'bare' : stripped(content);

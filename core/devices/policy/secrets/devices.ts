@@ -1,6 +1,6 @@
 import { literal } from '../linux/call';
 import { type Dialect, matchCommand } from '../network/dialect';
-import { type Content, stripped } from './content';
+import { type ContentSecrecy, stripped } from './content';
 import { contentOfFile } from './files';
 import { FILTERS, searched } from './filters';
 import { namesSecret } from './names';
@@ -9,14 +9,14 @@ const SHOWS_CONFIGURATION = `sh[ow] ru[nning-config]|star[tup-config]|conf[igura
   di[splay] cu[rrent-configuration]|sa[ved-configuration]`;
 const SHOWS_FILE = 'mor[e]|cat, file sh[ow], sh[ow] file';
 
-function contentOfCommand(typed: string[]): Content {
+function contentOfCommand(typed: string[]): ContentSecrecy {
   if (matchCommand(SHOWS_CONFIGURATION, typed) !== undefined) return 'config';
   const file = typed[matchCommand(SHOWS_FILE, typed) ?? typed.length];
   return file ? contentOfFile(literal(file.replace(/^[\w-]+:/, '')), ['/']) : 'log';
 }
 
 /** What a device prints for a command and the output filters that follow it. */
-export function contentOfStatement(dialect: Dialect, typed: string[], filters: string[]): Content {
+export function contentOfStatement(dialect: Dialect, typed: string[], filters: string[]): ContentSecrecy {
   return filters.reduce((content, filter) => {
     const words = (filter.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) =>
       word.replace(/^["']|["']$/g, ''),

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Arg } from '../linux/call';
 import { holdsSecret, resolveAll } from '../linux/paths';
 import { matchesAny, matchesWildcard, words } from '../wildcard';
-import { type Content, mostSecret } from './content';
+import { type ContentSecrecy, mostSecret } from './content';
 import { namesSecret } from './names';
 
 /** Folders in which each file is one secret. */
@@ -22,7 +22,7 @@ const LOG = /^\/var\/log\/|[./]logs?([./]|$)/;
 /** What a glob is tested against. */
 const USUAL_NAMES = words('.env db_password');
 
-function contentAt(path: string): Content {
+function contentAt(path: string): ContentSecrecy {
   const name = posix.basename(path);
   if (NO_SECRET_FOLDER.test(path) || LOG.test(path)) return 'log';
   if (matchesAny(NO_SECRET, name) && !SETTINGS.test(path)) return undefined;
@@ -39,7 +39,7 @@ function contentAt(path: string): Content {
 }
 
 /** What a file is likely to hold, going by its name and place. With `recursive`, it may be a folder. */
-export function contentOfFile(file: Arg, directories: string[], recursive = false): Content {
+export function contentOfFile(file: Arg, directories: string[], recursive = false): ContentSecrecy {
   const paths = resolveAll(file, directories).flatMap((path) => (recursive ? [path, `${path}/*`] : [path]));
   return mostSecret([file.content, ...paths.map(contentAt)]);
 }

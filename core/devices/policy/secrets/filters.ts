@@ -1,14 +1,14 @@
 import { type Arg, literal, texts } from '../linux/call';
-import { has, type Parsed, parseOptions, valuesOf } from '../linux/options';
+import { hasOption, optionValues, type Parsed, parseOptions } from '../linux/options';
 import { byName } from '../linux/program';
-import { type Content, encoded, stripped } from './content';
+import { type ContentSecrecy, encoded, stripped } from './content';
 import { findsOnlyPlainSettings, mentionsSecret, namesIn, namesSecret } from './names';
 
 /** What a text tool prints. `read` gives the content of some files, or of its input if there are none. */
-type Filter = (args: Arg[], read: (files: Arg[], recursive?: boolean) => Content) => Content;
+type Filter = (args: Arg[], read: (files: Arg[], recursive?: boolean) => ContentSecrecy) => ContentSecrecy;
 
 /** What is left of a text when only the lines that match a pattern are kept. */
-export function searched(content: Content, pattern: string): Content {
+export function searched(content: ContentSecrecy, pattern: string): ContentSecrecy {
   if (content === 'bare') return content;
   if (content === 'log') {
     const settings = pattern.match(/[\w-]{1,80}(?="?[=:])/g) ?? [];
@@ -22,20 +22,21 @@ export function searched(content: Content, pattern: string): Content {
 
 /** The script that is given by an option, or else by the first operand, and the files that remain. */
 function scriptAndFiles(parsed: Parsed, options: string, separator: string): [string, Arg[]] {
-  const given = valuesOf(parsed, options);
+  const given = optionValues(parsed, options);
   if (given.length > 0) return [texts(given).join(separator), parsed.operands];
   return [parsed.operands[0]?.text ?? '', parsed.operands.slice(1)];
 }
 
 const grep: Filter = (args, read) => {
   const parsed = parseOptions(args, { values: '-e -f -m -A -B -C -g --regexp --include --exclude' });
-  if (has(parsed, '-c -l -L -q --count --files-with-matches --files-without-match --quiet')) return undefined;
+  if (hasOption(parsed, '-c -l -L -q --count --files-with-matches --files-without-match --quiet'))
+    return undefined;
   const [pattern, files] = scriptAndFiles(parsed, '-e --regexp', '|');
-  const content = read(files, has(parsed, '-r -R --recursive'));
-  if (has(parsed, '-v --invert-match')) return content;
+  const content = read(files, hasOption(parsed, '-r -R --recursive'));
+  if (hasOption(parsed, '-v --invert-match')) return content;
   const showsOtherLines = parsed.options.some(({ name }) => /^-([ABCz\d]|-.*context)/.test(name));
-  if (showsOtherLines && content === 'named') return has(parsed, '-o') ? 'bare' : content;
-  if (!has(parsed, '-o --only-matching')) return searched(content, pattern);
+  if (showsOtherLines && content === 'named') return hasOption(parsed, '-o') ? 'bare' : content;
+  if (!hasOption(parsed, '-o --only-matching')) return searched(content, pattern);
 
   const leftOut = /\(\?<=(.*?)\)/.exec(pattern)?.[1] ?? /^(.*)\\K/.exec(pattern)?.[1];
   if (leftOut) return stripped(searched(content, leftOut));
@@ -47,9 +48,9 @@ const grep: Filter = (args, read) => {
 const cut: Filter = (args, read) => {
   const parsed = parseOptions(args, { values: '-d -f -c -b --delimiter --fields --characters --bytes' });
   const content = read(parsed.operands);
-  if (has(parsed, '--complement')) return stripped(content);
-  const fields = texts(valuesOf(parsed, '-f --fields')).join();
-  const columns = texts(valuesOf(parsed, '-c -b --characters --bytes')).join();
+  if (hasOption(parsed, '--complement')) return stripped(content);
+  const fields = texts(optionValues(parsed, '-f --fields')).join();
+  const columns = texts(optionValues(parsed, '-c -b --characters --bytes')).join();
   // The start of a line holds the name.
   return /^1(-\d*)?$/.test(fields) || /^1?-\d*$/.test(columns) ? content : stripped(content);
 };
@@ -81,7 +82,7 @@ const sed: Filter = (args, read) => {
   const address = /^\/(.*?)\/(?![,!])/.exec(script)?.[1];
   const selector =
     address ?? (patterns.length === 1 ? patterns[0]?.replace(/(\\?\(|\.\*).*/, '') : undefined);
-  const selects = has(parsed, '-n --quiet') && selector && !script.includes(';');
+  const selects = hasOption(parsed, '-n --quiet') && selector && !script.includes(';');
   const content = selects ? searched(read(files), selector) : read(files);
   if (/(^|[;\n{])\s*y\W/.test(script)) return encoded(content);
   if (patterns.every((pattern) => KEEPS_NAME.test(pattern))) return content;
@@ -97,7 +98,7 @@ const tr: Filter = (args, read) => {
 };
 
 /** What a query such as `.database.password` or `//password` picks from a document. */
-function picked(content: Content, query: string): Content {
+function picked(content: ContentSecrecy, query: string): ContentSecrecy {
   if (/\|?\s*\b(keys|keys_unsorted|length|type)\s*$/.test(query)) return undefined;
   if (/@base(64|32)\b|explode/.test(query)) return encoded(content);
   const paths = query.split(/[,|+]|\}\s*\{|\)/).map((path) => namesIn(path).at(-1) ?? '');
@@ -119,22 +120,22 @@ const jq: Filter = (args, read) => {
 
 const xmllint: Filter = (args, read) => {
   const parsed = parseOptions(args, { values: '--xpath' });
-  return picked(read(parsed.operands), texts(valuesOf(parsed, '--xpath')).join());
+  return picked(read(parsed.operands), texts(optionValues(parsed, '--xpath')).join());
 };
 
 const headOrTail: Filter = (args, read) => {
   const parsed = parseOptions(args, { values: '-n -c --lines --bytes' });
-  return has(parsed, '-c --bytes') ? stripped(read(parsed.operands)) : read(parsed.operands);
+  return hasOption(parsed, '-c --bytes') ? stripped(read(parsed.operands)) : read(parsed.operands);
 };
 
-function wholeFiles(change: (content: Content) => Content, values?: string): Filter {
+function wholeFiles(change: (content: ContentSecrecy) => ContentSecrecy, values?: string): Filter {
   return (args, read) => change(read(parseOptions(args, { values }).operands));
 }
 
 const compressor: Filter = (args, read) => {
   const parsed = parseOptions(args, {});
-  if (parsed.operands.length > 0 && !has(parsed, '-c --stdout')) return undefined;
-  return has(parsed, '-d --decompress') ? read(parsed.operands) : encoded(read(parsed.operands));
+  if (parsed.operands.length > 0 && !hasOption(parsed, '-c --stdout')) return undefined;
+  return hasOption(parsed, '-d --decompress') ? read(parsed.operands) : encoded(read(parsed.operands));
 };
 
 const dd: Filter = (args, read) => {
@@ -146,7 +147,7 @@ const dd: Filter = (args, read) => {
 const openssl: Filter = (args, read) => {
   if (!/^(base64|enc)$/.test(args[0]?.text ?? '')) return undefined;
   const parsed = parseOptions(args, { wholeWords: true, values: '-in -out' });
-  return has(parsed, '-out') ? undefined : encoded(read(valuesOf(parsed, '-in')));
+  return hasOption(parsed, '-out') ? undefined : encoded(read(optionValues(parsed, '-in')));
 };
 
 const copy: Filter = (args, read) =>

@@ -1,12 +1,12 @@
-import { type Call, literal, texts } from '../linux/call';
-import { listed, parseOptions, valuesOf } from '../linux/options';
+import { literal, type ProgramCall, texts } from '../linux/call';
+import { listed, optionValues, parseOptions } from '../linux/options';
 import { byName } from '../linux/program';
-import { type Content, mostSecret, stripped } from './content';
+import { type ContentSecrecy, mostSecret, stripped } from './content';
 import { contentOfFile } from './files';
 import { FILTERS } from './filters';
 import { mayHoldPassword, mentionsSecret, namesIn, namesSecret } from './names';
 
-type Source = (call: Call) => Content;
+type Source = (call: ProgramCall) => ContentSecrecy;
 
 /** Commands whose purpose is to print a secret. Each is matched against the program and its operands. */
 const PRINT_SECRETS = [
@@ -26,7 +26,7 @@ const valueByName: Source = ({ args }) =>
   args.some(({ text }) => /^[\w.:/*-]+$/.test(text) && namesSecret(text)) ? 'bare' : undefined;
 
 /** For programs that print files from an archive or a repository, if given one of the `verbs`. */
-function filesNamed({ args, directories }: Call, verbs?: string): Content {
+function filesNamed({ args, directories }: ProgramCall, verbs?: string): ContentSecrecy {
   if (verbs && !args.some(({ text }) => listed(verbs, text))) return undefined;
   const paths = texts(args).map((text) => literal(text.replace(/^[^:]*:/, '')));
   return mostSecret(paths.map((path) => contentOfFile(path, directories)));
@@ -56,7 +56,7 @@ const kubectl: Source = ({ args }) => {
   const parsed = parseOptions(args, { values: '-n -o -l --namespace --output --template --context' });
   const [verb, kind = ''] = texts(parsed.operands);
   if (verb === 'logs') return 'log';
-  const format = texts(valuesOf(parsed, '-o --output --template')).join(' ');
+  const format = texts(optionValues(parsed, '-o --output --template')).join(' ');
   if (verb !== 'get' && verb !== 'config') return undefined;
   if (verb === 'get' && /^(wide|name)?$/.test(format)) return 'log';
   const ofSecrets = verb === 'config' || /(^|,)secrets?([,/.]|$)/i.test(kind);
@@ -69,7 +69,7 @@ const docker: Source = ({ args }) => {
   const parsed = parseOptions(args, { values: '-f --format' });
   const verbs = texts(parsed.operands.slice(0, 2));
   if (!verbs.includes('inspect') && !verbs.includes('config')) return 'log';
-  const format = texts(valuesOf(parsed, '-f --format')).join();
+  const format = texts(optionValues(parsed, '-f --format')).join();
   if (!/\bEnv\b/.test(format)) return 'config';
   return /split|slice/.test(format) ? 'bare' : 'named';
 };
@@ -123,7 +123,7 @@ const SOURCES = byName<Source>({
 });
 
 /** What one program prints, given its arguments, its input and the files that the script has written. */
-export function contentOfOutput(call: Call, written: Map<string, Content>): Content {
+export function contentOfOutput(call: ProgramCall, written: Map<string, ContentSecrecy>): ContentSecrecy {
   const { name, args, input, directories } = call;
   const filter = FILTERS.get(name);
   if (filter) {

@@ -1,5 +1,5 @@
 /** Programs that are always writes. Listing one only gives the approver a better reason. */
-export const changes: Record<string, string> = {
+export const writePrograms: Record<string, string> = {
   'rm rmdir unlink shred': 'deletes files',
   'cp mv ln install rename dd truncate touch mkdir mktemp mkfifo split patch fallocate':
     'creates or changes files',

@@ -1,6 +1,6 @@
 import { write } from '../../verdict';
 import { isLiteral } from '../call';
-import { valuesOf } from '../options';
+import { optionValues } from '../options';
 import type { Program, Programs } from '../program';
 import { onlyQueries } from '../sql';
 
@@ -15,7 +15,7 @@ function sqlClient(statementOptions: string, flags: string, values: string): Pro
     needsAnywhere: true,
     operands: /^[\w.-]+$/,
     check: (_, parsed) =>
-      valuesOf(parsed, statementOptions).every((sql) => isLiteral(sql) && onlyQueries(sql.text))
+      optionValues(parsed, statementOptions).every((sql) => isLiteral(sql) && onlyQueries(sql.text))
         ? undefined
         : write('The SQL is not a plain query, so it may change data.'),
   };
@@ -87,7 +87,7 @@ export const databases: Programs = {
     values: '--eval --host --port',
     maxOperands: 0,
     check: (_, parsed) =>
-      valuesOf(parsed, '--eval').every(({ text }) => MONGO_STATUS.test(text))
+      optionValues(parsed, '--eval').every(({ text }) => MONGO_STATUS.test(text))
         ? undefined
         : write('The script is not a plain status call, so it may change data.'),
   },

@@ -1,6 +1,6 @@
 import { type Verdict, write } from '../../verdict';
-import type { Call } from '../call';
-import { valuesOf } from '../options';
+import type { ProgramCall } from '../call';
+import { optionValues } from '../options';
 import { checkOpeningAll } from '../paths';
 import type { Program, Programs } from '../program';
 
@@ -24,7 +24,7 @@ const GIT_LISTING = {
   values: '-C --sort --contains --points-at --format',
 };
 /** In an archive's name, a colon means another host. */
-function checkLocalArchive({ args }: Call): Verdict | undefined {
+function checkLocalArchive({ args }: ProgramCall): Verdict | undefined {
   return args.some(({ text }) => text.includes(':')) ? write('`tar` may reach another host.') : undefined;
 }
 
@@ -91,7 +91,7 @@ export const files: Programs = {
         -modulus -purpose -pubkey -ocsp_uri -email -a -v -V -s -verbose -show_chain -lastupdate -nextupdate`,
       values: '-in -inform -ext -checkend -checkhost -nameopt -CAfile -CApath -untrusted',
       strict: true,
-      check: (call, parsed) => checkOpeningAll(valuesOf(parsed, '-in'), call.directories),
+      check: (call, parsed) => checkOpeningAll(optionValues(parsed, '-in'), call.directories),
     },
     {
       wholeWords: true,

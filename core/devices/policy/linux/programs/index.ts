@@ -1,14 +1,14 @@
 import { byName } from '../program';
-import { changes } from './changes';
+import { writePrograms } from './changes';
 import { containers } from './containers';
 import { databases } from './databases';
 import { files } from './files';
 import { network } from './network';
 import { packages } from './packages';
 import { remote } from './remote';
-import { services } from './services';
+import { servicePrograms } from './services';
 import { storage } from './storage';
-import { system } from './system';
+import { systemPrograms } from './system';
 import { text } from './text';
 
 export const READERS = byName(
@@ -18,9 +18,9 @@ export const READERS = byName(
   network,
   packages,
   remote,
-  services,
+  servicePrograms,
   storage,
-  system,
+  systemPrograms,
   text,
 );
-export const CHANGES = byName(changes);
+export const CHANGES = byName(writePrograms);

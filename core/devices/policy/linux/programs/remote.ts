@@ -1,6 +1,6 @@
 import { quote, type Verdict, write } from '../../verdict';
-import { type Arg, type Call, texts } from '../call';
-import { type Parsed, valuesOf } from '../options';
+import { type Arg, type ProgramCall, texts } from '../call';
+import { optionValues, type Parsed } from '../options';
 import { isSink } from '../paths';
 import type { Programs } from '../program';
 
@@ -26,21 +26,21 @@ function checkUrl({ text }: Arg): Verdict | undefined {
     : undefined;
 }
 
-function checkCurl(_: Call, parsed: Parsed): Verdict | undefined {
-  if (!valuesOf(parsed, '-o --output -D --dump-header').every(isSinkOrStdout))
+function checkCurl(_: ProgramCall, parsed: Parsed): Verdict | undefined {
+  if (!optionValues(parsed, '-o --output -D --dump-header').every(isSinkOrStdout))
     return write('`curl` saves to a file.');
-  if (!texts(valuesOf(parsed, '-X --request')).every((method) => /^(GET|HEAD|OPTIONS)$/.test(method))) {
+  if (!texts(optionValues(parsed, '-X --request')).every((method) => /^(GET|HEAD|OPTIONS)$/.test(method))) {
     return write('`curl` sends a request that can change something on the server.');
   }
-  const extras = texts(valuesOf(parsed, '-H --header -w --write-out'));
+  const extras = texts(optionValues(parsed, '-H --header -w --write-out'));
   if (extras.some((text) => /^@|%output|method-override|[\r\n].*:/i.test(text))) {
     return write('A header or format given to `curl` opens a local file or changes the request.');
   }
-  return [...parsed.operands, ...valuesOf(parsed, '--url')].map(checkUrl).find(Boolean);
+  return [...parsed.operands, ...optionValues(parsed, '--url')].map(checkUrl).find(Boolean);
 }
 
-function checkWget(_: Call, parsed: Parsed): Verdict | undefined {
-  if (!valuesOf(parsed, '-O --output-document').every(isSinkOrStdout))
+function checkWget(_: ProgramCall, parsed: Parsed): Verdict | undefined {
+  if (!optionValues(parsed, '-O --output-document').every(isSinkOrStdout))
     return write('`wget` saves to a file.');
   return parsed.operands.map(checkUrl).find(Boolean);
 }

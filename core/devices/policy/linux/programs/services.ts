@@ -8,7 +8,7 @@ const SYSTEMD: Program = {
 };
 
 /** Service managers, logs, schedulers, and the daemons' own status and configuration checks. */
-export const services: Programs = {
+export const servicePrograms: Programs = {
   systemctl: {
     ...SYSTEMD,
     verbs: '$, status|show|cat|help|is-*|list-*|get-default|show-environment',

@@ -1,7 +1,7 @@
 import { write } from '../../verdict';
 import type { Programs } from '../program';
 
-export const system: Programs = {
+export const systemPrograms: Programs = {
   // Identity and hardware
   'uname arch nproc uptime whoami id groups who w users logname tty hostid locale getconf printenv': {
     inert: true,

@@ -1,7 +1,7 @@
 import { quote, type Verdict, write } from '../../verdict';
 import { checkAwk } from '../awk';
-import { type Call, isLiteral, literal, texts } from '../call';
-import { has, type Parsed, valuesOf } from '../options';
+import { isLiteral, literal, type ProgramCall, texts } from '../call';
+import { hasOption, optionValues, type Parsed } from '../options';
 import { checkOpeningAll, excludesKeys } from '../paths';
 import type { Program, Programs } from '../program';
 import { checkSed } from '../sed';
@@ -13,25 +13,25 @@ const NAMES_ONLY = '-l -L -c -q --files-with-matches --files-without-match --cou
 /** The first operand of a search is its pattern. A search that prints no lines cannot show a key. */
 function search(isRecursive: boolean, namesOnly: string): Program['check'] {
   return (call, parsed) => {
-    const patternGiven = has(parsed, '-e -f --regexp --file');
+    const patternGiven = hasOption(parsed, '-e -f --regexp --file');
     const files = parsed.operands.filter((arg, index) => patternGiven || index > 0 || arg.kind === 'glob');
-    const patternFiles = valuesOf(parsed, '-f --file');
+    const patternFiles = optionValues(parsed, '-f --file');
     const recursive = isRecursive || parsed.options.some(({ name }) => /^-([rRd]|-rec|-der|-dir)/.test(name));
-    const included = texts(valuesOf(parsed, '--include'));
-    const skipsKeys = included.length > 0 && included.every(excludesKeys) && !has(parsed, '--exclude');
-    const showsTree = recursive && !skipsKeys && !has(parsed, namesOnly);
+    const included = texts(optionValues(parsed, '--include'));
+    const skipsKeys = included.length > 0 && included.every(excludesKeys) && !hasOption(parsed, '--exclude');
+    const showsTree = recursive && !skipsKeys && !hasOption(parsed, namesOnly);
     const searched = files.length === 0 && recursive && !(isRecursive && call.input) ? [literal('.')] : files;
     return checkOpeningAll([...searched, ...patternFiles], call.directories, showsTree);
   };
 }
 
 /** A filter such as `.key` is not a file. */
-function checkJq(call: Call, { operands }: Parsed): Verdict | undefined {
+function checkJq(call: ProgramCall, { operands }: Parsed): Verdict | undefined {
   const files = operands.filter((arg) => !isLiteral(arg) || !/^\.[^/]*$|[|(]/.test(arg.text));
   return checkOpeningAll(files, call.directories);
 }
 
-function checkPrintf({ args }: Call): Verdict | undefined {
+function checkPrintf({ args }: ProgramCall): Verdict | undefined {
   const format = args.find(({ text }) => text !== '--');
   if (!format || (isLiteral(format) && !/^-v|%[^a-zA-Z%]{0,20}[hlLjzt]{0,2}n/.test(format.text)))
     return undefined;
@@ -39,7 +39,7 @@ function checkPrintf({ args }: Call): Verdict | undefined {
 }
 
 /** `-v` evaluates an array index, so nothing may be able to become `-v` and a word after it. */
-function checkTest({ name, args }: Call): Verdict | undefined {
+function checkTest({ name, args }: ProgramCall): Verdict | undefined {
   const risky = args.some((arg, index) => {
     if (arg.kind !== 'unknown') return arg.text === '-v';
     const next = args[index + 1];

@@ -1,7 +1,7 @@
 import type { Actor } from '../access/actor';
 import { Refusal } from '../common/errors';
 import type { Platform } from '../common/platforms';
-import { describeEndpoints, vetCommand } from '../devices';
+import { describeEndpoints, validateCommand } from '../devices';
 import { commandRules } from '../devices/command-rules';
 import { CLIS, isInteractive } from '../devices/platforms';
 import { type CommandRule, classify, WHY_HIDDEN } from '../devices/policy';
@@ -9,7 +9,7 @@ import { quote } from '../devices/policy/verdict';
 import { findNodes, type ObjectRef } from '../estate/objects';
 import type { Db } from '../store/db';
 import { readSetting } from '../store/settings';
-import { type ChangePlan, faultsOf } from './plan';
+import { type ChangePlan, planErrors } from './plan';
 import { procedureFor } from './procedure';
 import type { ChangeTarget } from './records';
 
@@ -40,8 +40,8 @@ export async function resolveFleet(db: Db, actor: Actor, refs: ObjectRef[]): Pro
 }
 
 /** Refuses a plan that could not be sent, or that the command policy forbids. Returns what the policy says of its commands. */
-export async function vetPlan(db: Db, platform: Platform, plan: ChangePlan): Promise<string> {
-  const faults = faultsOf(plan);
+export async function validatePlan(db: Db, platform: Platform, plan: ChangePlan): Promise<string> {
+  const faults = planErrors(plan);
   if (faults.length > 0) throw new Refusal('invalid', faults.join('; '));
   const rules = await readSetting(db, commandRules);
 
@@ -49,7 +49,7 @@ export async function vetPlan(db: Db, platform: Platform, plan: ChangePlan): Pro
     for (const [index, { command, expect }] of plan[field].entries()) {
       const where = `${field}.${index}.command`;
       if (/[\r\n]/.test(command)) throw new Refusal('invalid', `${where}: It must be one line`);
-      const verdict = judge(platform, where, command, rules);
+      const verdict = classifyPlanCommands(platform, where, command, rules);
       if (verdict.class !== 'read-only')
         throw new Refusal('invalid', `${where}: A check must only read. ${verdict.reason}`);
       if (verdict.printsSecret && expect !== 'succeeds')
@@ -60,18 +60,18 @@ export async function vetPlan(db: Db, platform: Platform, plan: ChangePlan): Pro
     }
   }
   const judgeLines = (field: 'commands' | 'rollback'): string => {
-    const { reason } = judge(platform, field, plan[field].join('\n'), rules);
+    const { reason } = classifyPlanCommands(platform, field, plan[field].join('\n'), rules);
     refuseReserved(platform, field, plan[field]);
     return reason;
   };
   const reason = judgeLines('commands');
   judgeLines('rollback');
   const { apply, rollback } = procedureFor(platform, plan);
-  for (const text of [apply, rollback]) vetCommand(platform, text);
+  for (const text of [apply, rollback]) validateCommand(platform, text);
   return reason;
 }
 
-function judge(
+function classifyPlanCommands(
   platform: Platform,
   field: string,
   text: string,
@@ -81,7 +81,7 @@ function judge(
   if (verdict.class === 'dangerous')
     throw new Refusal('forbidden', `${field}: Blocked, and no approval can allow it. ${verdict.reason}`);
   try {
-    vetCommand(platform, text);
+    validateCommand(platform, text);
   } catch (error) {
     throw error instanceof Refusal ? new Refusal(error.kind, `${field}: ${error.message}`) : error;
   }

@@ -4,4 +4,4 @@ import { sql } from '../store/sql';
 export const IN_MAINTENANCE = sql`(objects.path && array(select object_id from maintenance where state = 'active'))`;
 
 /** A condition on `objects`: its faults are worth anybody's attention. */
-export const WATCHED = sql`(objects.managed and not ${IN_MAINTENANCE})`;
+export const MONITORED = sql`(objects.managed and not ${IN_MAINTENANCE})`;

@@ -3,7 +3,7 @@ import type { RunSummary, StepView } from '../../core/agent/run-views';
 import type { Observation } from '../../core/control/operators/observations';
 import type { ApprovalView } from '../../core/gate/approval-views';
 import type { LabEstate } from '../../lab/demo/estate';
-import { ask, type Client, print } from '../client';
+import { type ApiClient, print, promptUser } from '../client';
 import { describeSeverity } from '../views/observation';
 
 const PATIENCE_MS = 300_000;
@@ -15,7 +15,7 @@ interface Telling {
 }
 
 /** Sets things going through the public API, and reports what comes of them. Nothing that it prints is staged. */
-export async function tellStory(client: Client, lab: LabEstate, telling: Telling): Promise<void> {
+export async function runDemoScenario(client: ApiClient, lab: LabEstate, telling: Telling): Promise<void> {
   const first = async <Item>(path: string, wanted: (item: Item) => boolean = () => true): Promise<Item> => {
     for (const giveUp = Date.now() + PATIENCE_MS; Date.now() < giveUp; ) {
       const item = (await client.get<{ items: Item[] }>(path)).items.find(wanted);
@@ -50,7 +50,7 @@ export async function tellStory(client: Client, lab: LabEstate, telling: Telling
     `3. Proposal ${proposal.id}, on ${proposal.targets.map(({ name }) => name).join(', ')}: ${proposal.command}`,
   );
   print(`   ${proposal.reason}`);
-  const approved = !telling.ask || /^y/i.test(await ask('   Approve it? (y/n)'));
+  const approved = !telling.ask || /^y/i.test(await promptUser('   Approve it? (y/n)'));
   await client.post(`/v1/approvals/${proposal.id}/${approved ? 'approve' : 'reject'}`);
   if (!approved) return print('   Rejected. Nothing was changed, and the operator will be told.');
   print(`   Approved${telling.ask ? '' : ' by the demo, in your place'}.\n`);
@@ -66,7 +66,7 @@ export async function tellStory(client: Client, lab: LabEstate, telling: Telling
   print(`Times that the lab's own logs show the change: ${sent.length}.`);
 }
 
-async function showRun(client: Client, { id }: RunSummary): Promise<void> {
+async function showRun(client: ApiClient, { id }: RunSummary): Promise<void> {
   const run = await client.get<RunSummary & { steps: StepView[] }>(`/v1/runs/${id}`);
   for (const { name, arguments: input, status } of run.steps.flatMap(({ calls }) => calls)) {
     if (input.command) print(`   ${input.node}$ ${input.command}  (${status})`);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defaultLimits, type Limits } from '../../agent/limits';
+import { defaultLimits, type RunLimits } from '../../agent/limits';
 import type { ModelChoice, Slot } from '../../llm/types';
 import type { Db } from '../../store/db';
 import { defineSetting, readSetting } from '../../store/settings';
@@ -56,15 +56,15 @@ export async function readAgentDefaults(db: Db): Promise<z.output<typeof agentDe
   };
 }
 
-export interface AgentTerms {
+export interface AgentRunSettings {
   agentId: number;
   instructions: string;
   model: ModelChoice;
-  limits: Partial<Limits>;
+  limits: Partial<RunLimits>;
 }
 
 /** What a run takes from its agent. An admin's limits on a run's tokens and time are ceilings. */
-export async function termsOf(db: Db, agent: Agent, slot: Slot): Promise<AgentTerms> {
+export async function agentRunSettings(db: Db, agent: Agent, slot: Slot): Promise<AgentRunSettings> {
   const defaults = await readAgentDefaults(db);
   const speciality = agent.protocol ? `, a specialist in ${agent.protocol}` : '';
   return {

@@ -1,6 +1,6 @@
 import { shorten } from '../common/text';
 import { withDeadline } from '../common/waiting';
-import type { Unattributed } from '../gate/screen';
+import type { SystemContext } from '../gate/evaluate-call';
 import { ModelFailure, type ModelRequest } from '../llm/types';
 import { count } from '../store/setting-ranges';
 import { defineSetting, readSetting } from '../store/settings';
@@ -31,7 +31,7 @@ const SUMMARY_TIMEOUT_MS = 120_000;
  * an overflow has shown. When compacting gains nothing the request may still fit, as the estimate errs high.
  */
 export async function fitContext(
-  services: Unattributed,
+  services: SystemContext,
   run: Run,
   steps: Step[],
   request: ModelRequest,
@@ -65,7 +65,7 @@ export async function fitContext(
 
 /** Only ever a bonus: if the model cannot summarise, the chat goes on without. */
 async function summarise(
-  services: Unattributed,
+  services: SystemContext,
   run: Run,
   steps: Step[],
   { keepFrom, limit }: Compaction,

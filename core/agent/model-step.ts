@@ -1,21 +1,21 @@
 import { hasRight } from '../access/actor';
 import { loadActor } from '../access/load-actor';
 import { logger } from '../common/log';
-import { counted } from '../common/text';
+import { pluralize } from '../common/text';
 import { ModelFailure, type ModelRequest } from '../llm/types';
 import { estimateTokens } from './compaction';
-import { answerAwaitingCitations } from './conclude';
-import { Draft } from './draft';
 import { endRun, stopRun } from './ending';
-import { fitContext } from './fitting';
-import { guard } from './guard';
-import { type Ending, failed, timeLeftMs } from './judge';
+import { answerAwaitingCitations } from './finalize-answer';
+import { fitContext } from './fit-context';
+import { checkForInjection } from './injection-guard';
 import type { AgentServices } from './next-move';
+import { failedEnding, type RunEnding, timeLeftMs } from './next-step';
 import { providerFor, recordOutage, recordRecovery } from './outages';
 import { storeReply } from './replies';
-import { type Allowance, ReplyCut, ReplyLimits, RUNAWAY_CALLS } from './reply-limits';
+import { type ReplyBudget, ReplyCut, ReplyLimits, RUNAWAY_CALLS } from './reply-limits';
 import { buildRequest } from './request';
 import { lockIfUnfinished, type Run } from './runs';
+import { StreamingReply } from './streaming-reply';
 import { nextPosition, type Step } from './transcript';
 import { completeAndCharge } from './usage';
 
@@ -31,7 +31,7 @@ const SHORT_ANSWER_TOKENS = 1000;
  * Makes the run's nth model call and stores the reply, unless it is there already.
  * A failure either ends the run or is recorded, so that the next move is to wait for the provider.
  */
-export async function think(services: AgentServices, run: Run, iteration: number): Promise<void> {
+export async function runModelStep(services: AgentServices, run: Run, iteration: number): Promise<void> {
   const { db, transcripts } = services;
   let refusedAt = Infinity;
 
@@ -39,7 +39,7 @@ export async function think(services: AgentServices, run: Run, iteration: number
     const steps = await transcripts.load(db, run.id);
     const own = steps.filter((step) => step.runId === run.id);
     if (own.filter((step) => step.kind === 'reply').length >= iteration) return;
-    const stop = async (ending: Ending): Promise<void> =>
+    const stop = async (ending: RunEnding): Promise<void> =>
       void (await stopRun(db, run.id, answerAwaitingCitations(own) ?? ending));
 
     const request = buildRequest(services.registry, run, steps);
@@ -67,18 +67,18 @@ export async function think(services: AgentServices, run: Run, iteration: number
   }
 }
 
-const CANNOT_FIT = failed(
+const CANNOT_FIT = failedEnding(
   'context-overflow',
   "Not even the task and the list of functions fit the model's context window.",
 );
 
-const RUNAWAY = failed(
+const RUNAWAY = failedEnding(
   'bad-reply',
   `The model asked for more than ${RUNAWAY_CALLS} calls in one reply. None was made.`,
 );
 
-function overTokens({ limits }: Run, what: string): Ending {
-  return failed('token-limit', `${what} the limit of ${counted(limits.tokens, 'token')}.`);
+function overTokens({ limits }: Run, what: string): RunEnding {
+  return failedEnding('token-limit', `${what} the limit of ${pluralize(limits.tokens, 'token')}.`);
 }
 
 /** The estimate errs high, so the budget goes by what the provider counted for the run's last request. */
@@ -94,10 +94,10 @@ async function tokensLeft({ db }: AgentServices, { rootId, limits }: Run): Promi
   return limits.tokens - spent;
 }
 
-export async function lackOfRights({ db }: AgentServices, run: Run): Promise<Ending | undefined> {
+export async function lackOfRights({ db }: AgentServices, run: Run): Promise<RunEnding | undefined> {
   const actor = await loadActor(db, run.userId, run.narrowedTo);
   if (actor && hasRight(actor, 'use-assistant')) return undefined;
-  return failed(
+  return failedEnding(
     'no-rights',
     'The user that this run belongs to is disabled, or may no longer use the assistant.',
   );
@@ -108,11 +108,11 @@ async function callModel(
   run: Run,
   steps: Step[],
   request: ModelRequest,
-  allowance: Allowance,
+  allowance: ReplyBudget,
 ): Promise<void> {
   const { db, models, registry } = services;
   const position = nextPosition(steps);
-  const draft = new Draft(db, run.id, position);
+  const draft = new StreamingReply(db, run.id, position);
   const limits = new ReplyLimits(allowance);
   try {
     const [reply] = await Promise.all([
@@ -121,7 +121,7 @@ async function callModel(
         onText: (text) => draft.update(text),
         onProgress: (progress) => limits.check(progress),
       }),
-      guard(services, run, steps),
+      checkForInjection(services, run, steps),
     ]);
     if (reply.calls.length > RUNAWAY_CALLS) throw new ReplyCut('calls');
     const offered = request.tools.map(({ name }) => name);
@@ -166,7 +166,7 @@ async function giveUpOrWait(
     const givesUp = isFinal || waitedMs >= run.limits.outageSeconds * 1000;
     if (failure.kind !== 'rejected') await recordOutage(tx, models, run, { failure, reason, givesUp });
     if (givesUp) {
-      const ending = failed(isFinal ? 'provider-rejected' : 'provider-outage', reason);
+      const ending = failedEnding(isFinal ? 'provider-rejected' : 'provider-outage', reason);
       await endRun(tx, run, answerAwaitingCitations(own) ?? ending);
     }
   });

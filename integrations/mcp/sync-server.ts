@@ -1,16 +1,16 @@
 import type { Tool } from '@modelcontextprotocol/client';
-import { found, Refusal } from '../../core/common/errors';
+import { Refusal, requireFound } from '../../core/common/errors';
 import type { Context } from '../../core/gate/operation';
 import { createRedactor } from '../../core/redact';
 import { catalogueOf, type Listed } from './catalogue';
-import type { Endpoint, Session } from './client';
-import { type Connection, secretsOf } from './connection';
+import type { McpEndpoint, McpSession } from './client';
+import { type McpConnection, secretsOf } from './connection';
 import { storeTools } from './tools';
 
 /** Connections to one server, across all processes. Over stdio each is a process. */
 const MAX_SESSIONS = 4;
 
-export interface Server extends Endpoint {
+export interface McpServerRecord extends McpEndpoint {
   id: number;
   revision: number;
 }
@@ -19,32 +19,35 @@ export interface Server extends Endpoint {
 export async function loadServer(
   { db, vault }: Context,
   name: string,
-  replacement?: Connection,
-): Promise<Server> {
-  const row = await db.first<Omit<Server, 'connection'> & { sealed: Buffer }>`
+  replacement?: McpConnection,
+): Promise<McpServerRecord> {
+  const row = await db.first<Omit<McpServerRecord, 'connection'> & { sealed: Buffer }>`
     select id, name, revision, timeout_seconds, connection as sealed from mcp_servers where name = ${name}`;
-  const { sealed, ...server } = found(row, `The MCP server ${name}`);
+  const { sealed, ...server } = requireFound(row, `The MCP server ${name}`);
   return {
     ...server,
-    connection: sealed.length === 0 && replacement ? replacement : vault.open<Connection>(sealed),
+    connection: sealed.length === 0 && replacement ? replacement : vault.open<McpConnection>(sealed),
   };
 }
 
 /** Also knows the secrets of a connection that is not saved yet. */
-export function redactorFor({ vault, redact }: Context, to: Connection): (text: string) => Promise<string> {
+export function redactorFor(
+  { vault, redact }: Context,
+  to: McpConnection,
+): (text: string) => Promise<string> {
   const own = createRedactor({ key: vault.derive('placeholders'), secrets: secretsOf(to) });
   return (text) => redact(own.redact(text));
 }
 
 async function inSession<Result>(
   context: Context,
-  server: Endpoint,
-  work: (session: Session, redact: (text: string) => Promise<string>) => Promise<Result>,
+  server: McpEndpoint,
+  work: (session: McpSession, redact: (text: string) => Promise<string>) => Promise<Result>,
 ): Promise<Result> {
-  const { Session } = await import('./client.js');
+  const { McpSession } = await import('./client.js');
   const redact = redactorFor(context, server.connection);
   return context.leases.hold(`mcp ${server.name}`, MAX_SESSIONS, context.signal, async () => {
-    const session = new Session(server);
+    const session = new McpSession(server);
     try {
       return await work(session, redact);
     } catch (error) {
@@ -56,17 +59,17 @@ async function inSession<Result>(
 }
 
 /** The tools of a server that is about to be saved. */
-export function discover(context: Context, server: Endpoint): Promise<Listed[]> {
+export function discoverTools(context: Context, server: McpEndpoint): Promise<Listed[]> {
   return inSession(context, server, async (session, redact) =>
     catalogueOf(server.name, await session.open(context.signal), redact),
   );
 }
 
 /** Connects, stores the server's health and its tools as they are now, and then does `work`. */
-export function visit<Result>(
+export function syncServer<Result>(
   context: Context,
-  server: Server,
-  work: (session: Session, tools: Tool[]) => Promise<Result>,
+  server: McpServerRecord,
+  work: (session: McpSession, tools: Tool[]) => Promise<Result>,
 ): Promise<Result> {
   const record = (error: string | null, listed?: Listed[]): Promise<void> =>
     context.db.transaction(async (tx) => {

@@ -14,7 +14,7 @@ const usageRetention = defineSetting({
 const NEWS_KEPT = 1000;
 
 /** Retention for the small tables that grow as a side effect of something else. */
-export async function pruneLeftovers(db: Db): Promise<void> {
+export async function pruneExpiredRecords(db: Db): Promise<void> {
   await db.run`delete from model_usage where day < current_date - ${await readSetting(db, usageRetention)}::integer`;
   await db.run`delete from drafts where not exists (select from runs where id = run_id and ended_at is null)`;
   await db.run`

@@ -1,8 +1,8 @@
 import { loadActor } from '../access/load-actor';
 import type { Db } from '../store/db';
 import { sql } from '../store/sql';
-import { citationsIn, findEvidence, hasLooked, withoutCitations } from './evidence';
-import type { Ending, Verdict } from './judge';
+import { citationsIn, findEvidence, hasCitableCalls, withoutCitations } from './evidence';
+import type { RunDecision, RunEnding } from './next-step';
 import { FINISH } from './report';
 import type { Run } from './runs';
 import { type Answer, lineageOf, type Step } from './transcript';
@@ -13,7 +13,7 @@ export const ASK_TO_CITE = `Your answer cites no evidence. Reply with only the c
  * Gives an answer the evidence that it cites. A background run that looked at something and cites nothing is asked
  * once to cite. A chat is not, because a person is already reading its answer.
  */
-export async function conclude(tx: Db, run: Run, steps: Step[], given: Answer): Promise<Verdict> {
+export async function finalizeAnswer(tx: Db, run: Run, steps: Step[], given: Answer): Promise<RunDecision> {
   const cited = [...(given.report?.evidence ?? []), ...citationsIn(given.explanation)];
   const actor = cited.length > 0 && (await loadActor(tx, run.userId, run.narrowedTo));
   const evidence = actor ? await findEvidence(tx, actor, run.id, cited) : [];
@@ -23,7 +23,10 @@ export async function conclude(tx: Db, run: Run, steps: Step[], given: Answer): 
   if (evidence.length > 0) return { state: 'completed', ...answer, evidence };
 
   const isChat = run.kind === 'chat';
-  const uncited = await hasLooked(tx, isChat ? sql`select ${run.id}::integer as id` : lineageOf(run.id));
+  const uncited = await hasCitableCalls(
+    tx,
+    isChat ? sql`select ${run.id}::integer as id` : lineageOf(run.id),
+  );
   const saidNone = given.report?.evidence?.length === 0;
   const hasRoom = steps.filter(({ kind }) => kind === 'reply').length <= run.limits.iterations;
   return uncited && hasRoom && !(isChat || first || saidNone)
@@ -50,7 +53,7 @@ function withRemark(answer: string, remark: string): string {
 }
 
 /** Asking for citations must not cost a run its answer. If nothing came of the request in the run's own `steps`, the answer stands. */
-export function answerAwaitingCitations(steps: Step[]): Ending | undefined {
+export function answerAwaitingCitations(steps: Step[]): RunEnding | undefined {
   const answer = answerIn(
     steps.findLast((step) => answerIn(step) || step.calls.some(({ name }) => name !== FINISH)),
   );

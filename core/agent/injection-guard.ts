@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { messageOf } from '../common/errors';
 import { shorten } from '../common/text';
 import { withDeadline } from '../common/waiting';
-import type { Unattributed } from '../gate/screen';
+import type { SystemContext } from '../gate/evaluate-call';
 import { asData } from './messages';
 import { LOAD_SKILL } from './report';
 import type { Run } from './runs';
@@ -38,7 +38,7 @@ interface Passage {
  * Checks the outside text that the next model call is the first to read, and flags the run if any is suspect.
  * It runs beside that call, whose reply is stored only afterwards: no word is delayed, and no call goes unchecked.
  */
-export async function guard(services: Unattributed, run: Run, steps: Step[]): Promise<void> {
+export async function checkForInjection(services: SystemContext, run: Run, steps: Step[]): Promise<void> {
   if (!services.guardsAgainstInjection) return;
   const { db } = services;
   await pLimit(CONCURRENT_CHECKS).map(unread(steps), async ({ callId, text, known }) => {
@@ -65,7 +65,7 @@ function unread(steps: Step[]): Passage[] {
   });
 }
 
-async function suspicionOf(services: Unattributed, run: Run, text: string): Promise<string | undefined> {
+async function suspicionOf(services: SystemContext, run: Run, text: string): Promise<string | undefined> {
   const { models, signal, redact } = services;
   for (const telltale of TELLTALES) {
     const [found] = telltale.exec(text.replaceAll('&lt;', '<')) ?? [];

@@ -9,7 +9,7 @@ function escaped(text: string): string {
 }
 
 /** Server text made safe for a terminal. Lines and tabs stay; the rest is spelt out as in JSON. */
-export function visible(text: string): string {
+export function escapeForTerminal(text: string): string {
   return text.replace(UNSEEN, escaped);
 }
 
@@ -18,13 +18,13 @@ export function hasUnusualCharacters(command: string): boolean {
 }
 
 /** A command on one line, with unusual characters spelt out: some look like others, and some cannot be seen. */
-export function exact(command: string): string {
+export function escapeCommand(command: string): string {
   return command.replace(UNUSUAL, escaped).replaceAll('\t', '\\t').replaceAll('\n', '\\n');
 }
 
 /** A command on lines of its own. They are numbered, so that a wrapped line cannot be taken for two. */
-export function exactLines(command: string): string {
-  const lines = command.split('\n').map(exact);
+export function escapeCommandLines(command: string): string {
+  const lines = command.split('\n').map(escapeCommand);
   if (lines.length === 1) return lines.join();
   const width = String(lines.length).length;
   return lines.map((line, index) => `${String(index + 1).padStart(width)}| ${line}`).join('\n');

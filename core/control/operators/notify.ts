@@ -3,14 +3,14 @@ import { loadActor, OPERATOR_ACCOUNT_ID } from '../../access/load-actor';
 import { labelledExplanation } from '../../agent/evidence';
 import type { Run } from '../../agent/runs';
 import { shorten } from '../../common/text';
-import { seesAllOfRun } from '../../estate/sight';
+import { canReadRunScope } from '../../estate/read-scope';
 import type { Db } from '../../store/db';
 import { sql } from '../../store/sql';
 
 const MAX_LENGTH = 1500;
 
 /** The operator hears it in each iteration until one succeeds. */
-export async function tellOperator(db: Db, operatorId: number, text: string): Promise<void> {
+export async function notifyOperator(db: Db, operatorId: number, text: string): Promise<void> {
   await db.run`insert into operator_news (operator_id, text) values (${operatorId}, ${shorten(text, MAX_LENGTH)})`;
 }
 
@@ -26,7 +26,7 @@ export const PROPOSED_BY = sql`
       select from approvals earlier where earlier.proposal and earlier.fingerprint = approvals.fingerprint
         and earlier.id < approvals.id and earlier.decided_at >= settled_at)`;
 
-export async function tellProposers(db: Db, approvalId: number, text: string): Promise<void> {
+export async function notifyProposers(db: Db, approvalId: number, text: string): Promise<void> {
   await db.run`
     insert into operator_news (operator_id, text)
     select operators.id,
@@ -35,18 +35,18 @@ export async function tellProposers(db: Db, approvalId: number, text: string): P
 }
 
 /** How the call itself went is the record's word, whatever the follow-up's model made of it. */
-export async function tellOutcome(db: Db, approvalId: number, followUp: Run): Promise<void> {
+export async function notifyOfOutcome(db: Db, approvalId: number, followUp: Run): Promise<void> {
   const [status = 'not made'] = await db.column<string>`
     select status from calls join approvals on call_id = calls.id where approvals.id = ${approvalId}`;
   const outcome = `The call: ${status}. Its follow-up task: ${followUp.state}.`;
-  const mayHear = await operatorsMayHear(db, followUp);
-  await tellProposers(db, approvalId, mayHear ? `${outcome} ${labelledExplanation(followUp)}` : outcome);
+  const mayHear = await operatorsMayRead(db, followUp);
+  await notifyProposers(db, approvalId, mayHear ? `${outcome} ${labelledExplanation(followUp)}` : outcome);
 }
 
 /** The follow-up ran in the approver's name, and may quote nodes or files that operators cannot read. */
-async function operatorsMayHear(db: Db, { id, userId, narrowedTo }: Run): Promise<boolean> {
+async function operatorsMayRead(db: Db, { id, userId, narrowedTo }: Run): Promise<boolean> {
   const account = await loadActor(db, OPERATOR_ACCOUNT_ID);
   const approver = await loadActor(db, userId, narrowedTo);
   if (!account || !approver || hasRight(approver, 'read-files')) return false;
-  return (await db.first`select from runs where id = ${id} and ${seesAllOfRun(account)}`) !== undefined;
+  return (await db.first`select from runs where id = ${id} and ${canReadRunScope(account)}`) !== undefined;
 }

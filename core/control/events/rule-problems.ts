@@ -1,16 +1,16 @@
-import { counted } from '../../common/text';
+import { pluralize } from '../../common/text';
 import { postMessage } from '../../inbox/post';
 import type { Db } from '../../store/db';
 import type { Firing } from './firings';
 import { MAX_DEPTH } from './matching';
 
-interface Trouble {
+interface RuleProblem {
   kind: string;
   what: string;
   body: string;
 }
 
-function troubleOf({ rule, event, deeds, setAsideFor }: Firing): Trouble | undefined {
+function problemOf({ rule, event, deeds, setAsideFor }: Firing): RuleProblem | undefined {
   if (setAsideFor !== undefined) {
     const body = `Acting on event ${event.id} (${event.name}) failed every time, so no rule acted on it. Later events go on. The rule's firings list every event that was set aside. The error was: ${setAsideFor}`;
     return { kind: 'set-aside', what: 'could not act on an event', body };
@@ -25,17 +25,17 @@ function troubleOf({ rule, event, deeds, setAsideFor }: Firing): Trouble | undef
   if (!deeds.some(({ result }) => result === 'capped')) return undefined;
   return {
     kind: 'cap',
-    what: `has reached its limit of ${counted(rule.maxPerHour, 'event')} an hour`,
+    what: `has reached its limit of ${pluralize(rule.maxPerHour, 'event')} an hour`,
     body: 'Its notifications, scripts and agents are skipped for events past the limit. Its alarms and incidents go on.',
   };
 }
 
 /** Admins hear of each kind of trouble with a rule once, and again only after an hour without it. */
-export async function tellTroubles(tx: Db, firings: Firing[]): Promise<void> {
+export async function notifyOfRuleProblems(tx: Db, firings: Firing[]): Promise<void> {
   const seen = new Set<string>();
   for (const firing of firings) {
     const { id, name } = firing.rule;
-    const trouble = troubleOf(firing);
+    const trouble = problemOf(firing);
     if (!trouble || seen.has(`${id} ${trouble.kind}`)) continue;
     seen.add(`${id} ${trouble.kind}`);
     const ongoing = await tx.first`

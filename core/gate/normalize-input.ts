@@ -34,7 +34,11 @@ const shapes = new WeakMap<z.ZodType, Shape>();
  * Refuses unknown fields at any depth, and gives each value the type that the schema expects of it.
  * What cannot be converted is left for zod to refuse.
  */
-export function conform(schema: z.ZodType, fields: unknown, { fromText } = { fromText: false }): Fields {
+export function normalizeInput(
+  schema: z.ZodType,
+  fields: unknown,
+  { fromText } = { fromText: false },
+): Fields {
   const walk: Walk = { root: shapeOf(schema), fromText, complaints: [] };
   const conformed = conformValue(walk.root, fields, [], walk);
   if (walk.complaints.length > 0)
@@ -105,11 +109,11 @@ function conformFields(objects: Shape[], fields: Fields, path: string[], walk: W
     if (anyOf.length === 0) unknown.push([...path, name].join('.'));
     return [name, conformValue({ anyOf }, value, [...path, name], walk)];
   });
-  if (unknown.length > 0) walk.complaints.push(complaintAbout(unknown, candidates));
+  if (unknown.length > 0) walk.complaints.push(errorMessageFor(unknown, candidates));
   return Object.fromEntries(entries);
 }
 
-function complaintAbout(unknown: string[], objects: Shape[]): string {
+function errorMessageFor(unknown: string[], objects: Shape[]): string {
   const named = unknown.slice(0, MAX_NAMED).map((path) => `${shorten(path, 100)}: unknown field`);
   const valid = [...new Set(objects.flatMap(({ properties = {} }) => Object.keys(properties)))];
   return `${named.join('; ')} (valid fields: ${valid.join(', ') || 'none'})`;

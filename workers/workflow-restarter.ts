@@ -20,7 +20,7 @@ const DEADLINE_MS = 30_000;
  * Starts again the workflows that Postgres still needs and Temporal no longer runs.
  * The worker does this itself, because any workflow that did it could be terminated too.
  */
-export class Revival {
+export class WorkflowRestarter {
   private stoppedExecutions = new Set<string>();
   private missingWorkflows = new Set<string>();
 

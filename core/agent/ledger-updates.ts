@@ -7,7 +7,7 @@ import type { Step } from './transcript';
  * A notice of the changes whose outcome has become known since this chat or task was told that it was not. Each is
  * returned once, so store the notice in the same transaction. The result that the model was given stays as it is.
  */
-export async function takeAmendments(tx: Db, run: Run, transcript: Step[]): Promise<string | undefined> {
+export async function takeLedgerUpdates(tx: Db, run: Run, transcript: Step[]): Promise<string | undefined> {
   const isStarting = !transcript.some(({ runId, kind }) => runId === run.id && kind === 'reply');
   const isInDoubt = transcript.some(({ calls }) => calls.some(({ status }) => status === 'unknown'));
   // Most steps are neither, and cost no query.

@@ -16,7 +16,7 @@ const REFUSED_CONFIGURATION = anyOf(
 );
 const ADVICE = /^(?:warning|info|note|notice)\b/i;
 
-export interface Situation {
+export interface OutputContext {
   command: string;
   /** The command only prints. */
   display: boolean;
@@ -25,10 +25,10 @@ export interface Situation {
 }
 
 /** Whether the lines of a reply say that the device refused the command. */
-export function reportsError(
+export function outputReportsError(
   cli: Cli,
   lines: string[],
-  { command, display, configuring }: Situation,
+  { command, display, configuring }: OutputContext,
 ): boolean {
   const written = lines.filter((line) => line !== '');
   const isError = (line: string): boolean =>

@@ -6,12 +6,12 @@ import { parseCommand } from './terminal';
 const MAX_EXEC_BYTES = 32_000;
 
 /** Refuses a command that could not be sent. A node of unknown platform may take a terminal or an exec request. */
-export function vetCommand(platform: Platform | null, command: string): void {
+export function validateCommand(platform: Platform | null, command: string): void {
   if (platform !== 'linux') parseCommand(command, { eightBits: true });
-  if (platform === 'linux' || platform === null) vetExec(command);
+  if (platform === 'linux' || platform === null) validateExec(command);
 }
 
-function vetExec(command: string): void {
+function validateExec(command: string): void {
   if (command.includes('\0')) throw new Refusal('invalid', 'A command cannot hold a NUL character');
   if (Buffer.byteLength(withAskpass(command)) > MAX_EXEC_BYTES) {
     throw new Refusal('too-large', 'The command is longer than the 32 KB that an SSH packet carries');

@@ -5,7 +5,7 @@ import type { Db } from '../store/db';
 const GAP_MS = 50;
 
 /** Shares a reply as it streams, with every process. The first words go out at once. */
-export class Draft {
+export class StreamingReply {
   private text = '';
   private stored = '';
   private writing: Promise<void> | undefined;

@@ -8,7 +8,7 @@ import type { Notes } from './report';
 import type { SourceNode } from './snapshot';
 
 /** The fields that a source sets. Null is what it does not say. */
-export interface Fields {
+export interface SyncedFields {
   name: string;
   address: string | null;
   platform: Platform | null;
@@ -26,7 +26,7 @@ function asLabel(text: string | null | undefined): string | null {
 }
 
 /** Undefined, with a note, for a node that cannot be stored. */
-export function wantedFields(node: SourceNode, notes: Notes): Fields | undefined {
+export function wantedFields(node: SourceNode, notes: Notes): SyncedFields | undefined {
   const example = asLabel(node.name) ?? `id ${node.id}`;
   if (node.unread) return void notes.add('Skipped: the source failed to describe it', example);
   const { data, error } = usable.safeParse({ name: node.name.toWellFormed(), address: node.address || null });

@@ -1,10 +1,10 @@
 import type { Assessment, Context } from '../../core/gate/operation';
 import type { Db } from '../../core/store/db';
 
-export const reads = { right: 'administer', effect: 'read' } as const;
+export const adminRead = { right: 'administer', effect: 'read' } as const;
 
 /** An admin's change, which tells the approver in words what it is about. */
-export function writes<Input>(reason: (input: Input, db: Db) => string | Promise<string>): {
+export function adminWrite<Input>(reason: (input: Input, db: Db) => string | Promise<string>): {
   right: 'administer';
   effect: { assess(context: Context, input: Input): Promise<Assessment> };
 } {

@@ -7,17 +7,17 @@ import { containsPlaceholder } from '../redact';
 import type { Db } from '../store/db';
 import { readSetting } from '../store/settings';
 import { type Approval, latestApproval } from './approvals';
-import type { Call, Outcome } from './calls';
+import type { Call, CallOutcome } from './calls';
 import { restrictionsOn } from './change-policy';
 import { assess, authorise, requireControl } from './checks';
-import { stillHolds } from './decisions';
+import { isApprovalStillValid } from './decisions';
 import type { Assessment, AssistantFunction, Context } from './operation';
 import { checkContacts } from './outside-hosts';
-import { disabled, mayGoUnasked } from './permissions';
+import { disabled, maySkipApproval } from './permissions';
 import { recordedOutcome } from './record';
 
 /** A call that passed the checks of rights and input, and what it would do. */
-export interface Intent {
+export interface ValidatedCall {
   context: Context;
   definition: AssistantFunction;
   input: unknown;
@@ -26,34 +26,34 @@ export interface Intent {
   fingerprint: string;
 }
 
-export type Screening =
-  | { verdict: 'run'; intent: Intent }
-  | { verdict: 'ask'; intent: Intent }
-  | { verdict: 'propose'; intent: Intent }
-  | { verdict: 'wait'; intent: Intent }
-  | { verdict: 'settle'; intent?: Intent; outcome: Outcome };
+export type CallEvaluation =
+  | { verdict: 'run'; intent: ValidatedCall }
+  | { verdict: 'ask'; intent: ValidatedCall }
+  | { verdict: 'propose'; intent: ValidatedCall }
+  | { verdict: 'wait'; intent: ValidatedCall }
+  | { verdict: 'settle'; intent?: ValidatedCall; outcome: CallOutcome };
 
 const ONLY_READS =
   'This run may only make reads that need no approval, so the call was not made. If it should be, say so in your conclusion.';
 
-export type Unattributed = Omit<Context, 'actor'>;
+export type SystemContext = Omit<Context, 'actor'>;
 
 /**
  * The gate: rights, then effect, then approval. It only reads, so it is asked again
  * whenever the answer matters, for the last time inside the claim to send.
  */
-export async function screen(services: Unattributed, call: Call): Promise<Screening> {
-  let intent: Intent | undefined;
+export async function evaluateCall(services: SystemContext, call: Call): Promise<CallEvaluation> {
+  let intent: ValidatedCall | undefined;
   try {
     intent = await intentOf(services, call);
-    return await judge(call, intent);
+    return await evaluateIntent(call, intent);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { verdict: 'settle', intent, outcome: { status: 'error', text: error.message } };
   }
 }
 
-async function intentOf(services: Unattributed, call: Call): Promise<Intent> {
+async function intentOf(services: SystemContext, call: Call): Promise<ValidatedCall> {
   const definition = services.registry.find(call.name);
   if (!definition) throw new Refusal('not-found', `There is no function named ${call.name}`);
   const actor = await actorOf(services.db, call);
@@ -93,7 +93,7 @@ async function actorOf(db: Db, { kind, runId, userId, narrowedTo, sent }: Call):
   );
 }
 
-async function judge(call: Call, intent: Intent): Promise<Screening> {
+async function evaluateIntent(call: Call, intent: ValidatedCall): Promise<CallEvaluation> {
   const { context, definition, assessment } = intent;
   const { effect, command } = assessment;
 
@@ -121,13 +121,17 @@ async function judge(call: Call, intent: Intent): Promise<Screening> {
 
   const approval = await latestApproval(context.db, call.id);
   return (
-    (effect === 'write' && (await judgeWrite(call, intent, approval))) ||
+    (effect === 'write' && (await evaluateWrite(call, intent, approval))) ||
     consultApproval(call, intent, approval)
   );
 }
 
 /** Returns nothing when it is the approval that decides. */
-async function judgeWrite(call: Call, intent: Intent, approval?: Approval): Promise<Screening | undefined> {
+async function evaluateWrite(
+  call: Call,
+  intent: ValidatedCall,
+  approval?: Approval,
+): Promise<CallEvaluation | undefined> {
   const { db, actor } = intent.context;
   const { targets, outside, window, needsApproval } = intent.assessment;
   // No policy can tell what another system will make of a call, so a person always does.
@@ -136,11 +140,16 @@ async function judgeWrite(call: Call, intent: Intent, approval?: Approval): Prom
   const restrictions = await restrictionsOn(db, targets, window?.from);
   if (restrictions.barred) return settled(intent, 'blocked', restrictions.barred);
   // Once a person has been asked, their answer counts.
-  const unasked = !approval && !needsApproval && (await mayGoUnasked(db, actor, call, targets, restrictions));
+  const unasked =
+    !approval && !needsApproval && (await maySkipApproval(db, actor, call, targets, restrictions));
   return unasked ? { verdict: 'run', intent } : undefined;
 }
 
-async function consultApproval(call: Call, intent: Intent, approval?: Approval): Promise<Screening> {
+async function consultApproval(
+  call: Call,
+  intent: ValidatedCall,
+  approval?: Approval,
+): Promise<CallEvaluation> {
   if (approval?.state === 'rejected') {
     const why = approval.decisionReason ?? 'none given';
     return settled(intent, 'rejected', `${approval.decider} rejected this call. Their reason: ${why}`);
@@ -154,9 +163,12 @@ async function consultApproval(call: Call, intent: Intent, approval?: Approval):
   const fresh = window ? new Date() < window.until : approval.fresh;
   // A write to many nodes may outlast the approval's freshness; it only has to begin in time.
   const inTime = approval.state === 'approved' && (fresh || call.sent);
-  return { verdict: inTime && (await stillHolds(intent.context.db, approval)) ? 'run' : 'ask', intent };
+  return {
+    verdict: inTime && (await isApprovalStillValid(intent.context.db, approval)) ? 'run' : 'ask',
+    intent,
+  };
 }
 
-function settled(intent: Intent, status: Outcome['status'], text: string): Screening {
+function settled(intent: ValidatedCall, status: CallOutcome['status'], text: string): CallEvaluation {
   return { verdict: 'settle', intent, outcome: { status, text } };
 }

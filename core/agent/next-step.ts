@@ -1,71 +1,77 @@
-import { counted, shorten } from '../common/text';
-import { wentWell } from '../gate/calls';
+import { pluralize, shorten } from '../common/text';
+import { isSuccessful } from '../gate/calls';
 import type { Evidence } from './evidence';
 import { FINISH, report } from './report';
 import type { Run, RunFailure } from './runs';
-import { type Answer, NOCTURNE, type Reply, type Step } from './transcript';
+import { type Answer, NOCTURNE_AUTHOR, type Reply, type Step } from './transcript';
 
-export type Ending =
+export type RunEnding =
   /** Without `evidence`, it is all that the run looked at: code, unlike a model, reports only what its calls gave. */
   | ({ state: 'completed'; evidence?: Evidence[]; uncited?: boolean } & Answer)
   | { state: 'failed'; explanation: string; failure: RunFailure }
   | { state: 'cancelled'; explanation: string };
 
 /** The run ends, or the model is called again (perhaps with a word from Nocturne), or its user is asked whether to. */
-export type Verdict =
-  Ending | { state: 'running'; notice?: string; answer?: Answer } | { state: 'asking'; question: string };
+export type RunDecision =
+  RunEnding | { state: 'running'; notice?: string; answer?: Answer } | { state: 'asking'; question: string };
 
-export function failed(failure: RunFailure, explanation: string): Ending {
+export function failedEnding(failure: RunFailure, explanation: string): RunEnding {
   return { state: 'failed', failure, explanation };
 }
 
 const WARN_AFTER_REPEATS = 2;
 const FAIL_AFTER_REPEATS = 4;
 
-const TOLD_TO_STOP: Ending = {
+const TOLD_TO_STOP: RunEnding = {
   state: 'completed',
   explanation: 'Stopped before it had an answer, as nobody told it to go on.',
   evidence: [],
 };
 
 /** Decides what follows a run's own steps, once none of its calls is open. */
-export function judge(run: Run, steps: Step[], functions: string[]): Verdict {
+export function decideNextStep(run: Run, steps: Step[], functions: string[]): RunDecision {
   const { kind, ancestors, limits } = run;
   const last = steps.at(-1);
   const attended = kind === 'chat' && ancestors.length === 0;
   const replies = countedReplies(steps);
-  let verdict: Verdict = { state: 'running' };
-  if (last?.kind === 'reply' && attended && last.provider === NOCTURNE) {
+  let verdict: RunDecision = { state: 'running' };
+  if (last?.kind === 'reply' && attended && last.provider === NOCTURNE_AUTHOR) {
     if (!last.calls.every(({ answer }) => answer === 'yes')) return TOLD_TO_STOP;
   } else if (last?.kind === 'reply') {
-    verdict = last.calls.length > 0 ? judgeCalls(last, replies) : judgeText(last, replies.at(-2), functions);
+    verdict =
+      last.calls.length > 0
+        ? decideAfterCalls(last, replies)
+        : decideAfterText(last, replies.at(-2), functions);
   }
   if (verdict.state !== 'running') return verdict;
 
   const overTime = timeLeftMs(run, steps) <= 0;
   if (attended && (overTime || replies.length >= limits.iterations)) {
     const question = overTime
-      ? `There is no answer yet after ${counted(limits.seconds, 'second')}. Continue?`
-      : `There is no answer yet after ${counted(replies.length, 'step')}. Continue?`;
+      ? `There is no answer yet after ${pluralize(limits.seconds, 'second')}. Continue?`
+      : `There is no answer yet after ${pluralize(replies.length, 'step')}. Continue?`;
     return { state: 'asking', question };
   }
   if (overTime)
-    return failed('time-limit', `No answer within the limit of ${counted(limits.seconds, 'second')}.`);
+    return failedEnding(
+      'time-limit',
+      `No answer within the limit of ${pluralize(limits.seconds, 'second')}.`,
+    );
   if (last?.kind !== 'reply') return verdict;
   if (replies.length > limits.iterations) {
-    return failed(
+    return failedEnding(
       'iteration-limit',
-      `No answer after the limit of ${counted(limits.iterations, 'iteration')}.`,
+      `No answer after the limit of ${pluralize(limits.iterations, 'iteration')}.`,
     );
   }
   const notice = 'That was your last iteration. Make no more calls; say what you know and what is left open.';
   return replies.length === limits.iterations ? { state: 'running', notice } : verdict;
 }
 
-function judgeCalls(last: Reply, replies: Reply[]): Verdict {
+function decideAfterCalls(last: Reply, replies: Reply[]): RunDecision {
   const finish = last.calls.findLast(({ name, status }) => name === FINISH && status === 'done');
   if (finish) {
-    if (!last.calls.every(({ status }) => wentWell(status))) {
+    if (!last.calls.every(({ status }) => isSuccessful(status))) {
       return {
         state: 'running',
         notice: `Not finished: another call in that reply did not succeed. Take its result into account, then call ${FINISH} again.`,
@@ -78,7 +84,7 @@ function judgeCalls(last: Reply, replies: Reply[]): Verdict {
   const repeats = repliesWithoutProgress(replies);
   if (repeats >= FAIL_AFTER_REPEATS) {
     const [call] = last.calls;
-    return failed(
+    return failedEnding(
       'no-progress',
       `The model kept calling ${call?.name} with the same result: ${shorten(call?.result ?? '', 300)}`,
     );
@@ -135,21 +141,21 @@ const FLAWS: Flaw[] = [
   },
 ];
 
-function judgeText(last: Reply, previous: Reply | undefined, functions: string[]): Verdict {
+function decideAfterText(last: Reply, previous: Reply | undefined, functions: string[]): RunDecision {
   if (last.stop === 'refusal')
-    return failed('bad-reply', `The model declined to answer. ${last.text}`.trim());
+    return failedEnding('bad-reply', `The model declined to answer. ${last.text}`.trim());
   if (last.stop === 'paused') return { state: 'running', notice: 'Go on.' };
 
   const flaw = FLAWS.find(({ matches }) => matches(last, functions));
   if (!flaw) return { state: 'completed', explanation: last.text.trim() };
   const toldBefore = previous?.calls.length === 0 && flaw.matches(previous, functions);
-  return toldBefore ? failed('bad-reply', flaw.explanation) : { state: 'running', notice: flaw.notice };
+  return toldBefore ? failedEnding('bad-reply', flaw.explanation) : { state: 'running', notice: flaw.notice };
 }
 
 /** The replies that count against the limits. Each "go on" in a chat grants them afresh. */
 function countedReplies(steps: Step[]): Reply[] {
   const all = steps.filter((step) => step.kind === 'reply');
-  return all.slice(all.findLastIndex(({ provider }) => provider === NOCTURNE) + 1);
+  return all.slice(all.findLastIndex(({ provider }) => provider === NOCTURNE_AUTHOR) + 1);
 }
 
 /** `steps` are the run's own. Changes do not count, so that a run can still check the result of a long one. */

@@ -1,33 +1,33 @@
 import { messageOf } from '../../core/common/errors';
-import { COMMANDS, describeTerms, recall } from './commands';
-import { remember } from './input-history';
+import { COMMANDS, describeChatSettings, showRecentTurns } from './commands';
+import { appendInputHistory } from './input-history';
 import { Keyboard } from './keyboard';
-import { getChat, type Session } from './session';
+import { type ChatSession, fetchChat } from './session';
 import { send } from './turn';
 
 const QUIT = ['quit', 'exit', 'q'];
 const COMPLETIONS = [...Object.keys(COMMANDS), 'quit', 'exit'].map((name) => `/${name}`);
 
 /** The chat at a terminal, until its user leaves. */
-export async function converse(session: Session, resumed: boolean): Promise<void> {
+export async function runInteractiveChat(session: ChatSession, resumed: boolean): Promise<void> {
   const { client, screen, userName } = session;
   const keyboard = new Keyboard(screen.fancy);
   const report = (error: unknown): void => screen.say(messageOf(error), 'red');
   session.keyboard = keyboard;
   try {
     screen.say(`Connected to ${client.server} as ${userName}. /help lists the commands.`, 'dim');
-    if (resumed) await recall(session);
-    else screen.say(describeTerms(await getChat(session)), 'dim');
+    if (resumed) await showRecentTurns(session);
+    else screen.say(describeChatSettings(await fetchChat(session)), 'dim');
 
     for (;;) {
       const line = await keyboard.message(screen.styled(['bold', 'cyan'], 'You> '), COMPLETIONS);
       if (line === undefined || QUIT.includes(parseCommand(line)?.name ?? '')) return;
       try {
-        remember(line);
+        appendInputHistory(line);
       } catch (error) {
         report(error);
       }
-      await obey(session, line).catch(report);
+      await runSlashCommand(session, line).catch(report);
     }
   } finally {
     keyboard.close();
@@ -40,7 +40,7 @@ function parseCommand(line: string): { name: string; argument: string } | undefi
   return name ? { name: name.toLowerCase(), argument: argument.trim() } : undefined;
 }
 
-async function obey(session: Session, line: string): Promise<void> {
+async function runSlashCommand(session: ChatSession, line: string): Promise<void> {
   const parsed = parseCommand(line);
   if (!parsed) {
     if (line.trim()) await send(session, line);

@@ -11,7 +11,7 @@ import { holdsRoot, ROOT_ID } from './objects';
  */
 
 /** An array: the tops of all that a user can read now, and all that the run that writes in their name has been given. */
-export function sightIn(userId: number, runId?: number | null): Sql {
+export function readScopeSql(userId: number, runId?: number | null): Sql {
   const selves = sql`(array(select group_id from memberships where memberships.user_id = ${userId}) || ${userId}::integer)`;
   return sql`array(
     select object_id from grants where principal_id = any(${selves})
@@ -19,32 +19,32 @@ export function sightIn(userId: number, runId?: number | null): Sql {
     union select unnest(writing.sight) from runs writing where writing.id = ${runId})`;
 }
 
-export function sightOf(db: Db, userId: number, runId?: number): Promise<number[]> {
-  return db.column<number>`select unnest(${sightIn(userId, runId)})`;
+export function loadReadScope(db: Db, userId: number, runId?: number): Promise<number[]> {
+  return db.column<number>`select unnest(${readScopeSql(userId, runId)})`;
 }
 
 /** A condition: the actor can read all of a sight. Once one of its tops is deleted, that takes the root. */
-export function seesAll(actor: Actor, sight: Sql): Sql {
+export function canReadScope(actor: Actor, sight: Sql): Sql {
   return holdsRoot(actor, 'read') ? sql`true` : allObjectsAllow(actor, sight);
 }
 
 /** A condition: the actor wrote the text, or can read all of its sight. */
-export function wroteOrSees(actor: Actor, authorId: Sql, sight: Sql): Sql {
-  return sql`(${authorId} = ${actor.id} or ${seesAll(actor, sight)})`;
+export function isAuthorOrCanReadScope(actor: Actor, authorId: Sql, sight: Sql): Sql {
+  return sql`(${authorId} = ${actor.id} or ${canReadScope(actor, sight)})`;
 }
 
 /** A condition on `runs`: the actor can read all that its user can, and all that the run could. */
-export function seesAllOfRun(actor: Actor): Sql {
-  return sql`(${seesAllSeenBy(actor, sql`runs.user_id`)} and ${wroteOrSees(actor, sql`runs.user_id`, sql`runs.sight`)})`;
+export function canReadRunScope(actor: Actor): Sql {
+  return sql`(${seesAllSeenBy(actor, sql`runs.user_id`)} and ${isAuthorOrCanReadScope(actor, sql`runs.user_id`, sql`runs.sight`)})`;
 }
 
 /** The same, as a condition on `approvals`, for the run that asked. */
-export function seesAllOfRequester(actor: Actor): Sql {
+export function canReadRequesterScope(actor: Actor): Sql {
   if (hasRight(actor, 'administer')) return sql`approvals.id is not null`;
-  return sql`exists (select from runs where runs.id = approvals.run_id and ${seesAllOfRun(actor)})`;
+  return sql`exists (select from runs where runs.id = approvals.run_id and ${canReadRunScope(actor)})`;
 }
 
 /** A condition on the comments of alarms or incidents. A person's is for all who see what it is on. */
 export function mayReadComment(actor: Actor): Sql {
-  return sql`(run_id is null or ${wroteOrSees(actor, sql`author_id`, sql`sight`)})`;
+  return sql`(run_id is null or ${isAuthorOrCanReadScope(actor, sql`author_id`, sql`sight`)})`;
 }

@@ -6,7 +6,7 @@ export const RECENT_LINES = 40;
 const DEFAULT_LIMIT = 256 * 1024;
 
 /** What the screen seems to show. It is believed once the device has been silent for `quietMs`. */
-export interface Sighting<T> {
+export interface ScreenMatch<T> {
   what: T;
   quietMs: number;
 }
@@ -25,7 +25,7 @@ export class TerminalError extends Error {
 }
 
 /** A stream seen as lines, in bounded memory, and a way to wait for something to appear in them. */
-export class Wire {
+export class LineStream {
   /** The lines since `begin`. Past the limit, only the most recent are added to those kept. */
   lines: string[] = [];
   /** How many lines fitted, once the limit is passed. */
@@ -76,7 +76,7 @@ export class Wire {
   }
 
   /** Looks now and after every packet. A sighting that needs silence is dropped when more arrives. */
-  until<T>(look: () => Sighting<T> | undefined, signal: AbortSignal): Promise<T> {
+  until<T>(look: () => ScreenMatch<T> | undefined, signal: AbortSignal): Promise<T> {
     return new Promise((resolve, reject) => {
       let timer: NodeJS.Timeout | undefined;
       let immediate: NodeJS.Immediate | undefined;
