@@ -1,9 +1,9 @@
 import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
 import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
-import { CallWillBeRetried } from '../core/gate/invoke';
-import type { Services } from '../core/gate/services';
 import { isOutage } from '../core/store/outage';
+import { CallWillBeRetried } from '../engine/gate/invoke';
+import type { Services } from '../engine/gate/services';
 
 const log = logger('activity');
 const HEARTBEAT_MS = 1000;

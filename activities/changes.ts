@@ -1,7 +1,7 @@
-import { advanceChange, type ChangeMove } from '../core/changes/advance';
-import type { ChangeStep } from '../core/changes/records';
-import { takeStep } from '../core/changes/steps';
-import type { Services } from '../core/gate/services';
+import type { Services } from '../engine/gate/services';
+import { advanceChange, type ChangeMove } from '../features/changes/advance';
+import type { ChangeStep } from '../features/changes/records';
+import { takeStep } from '../features/changes/steps';
 import { activity } from './boundary';
 
 export interface ChangeActivities {

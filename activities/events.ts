@@ -1,7 +1,7 @@
 import { sleepUnlessAborted, withDeadline } from '../core/common/waiting';
-import { processEvents } from '../core/control/events/process';
-import { hasEnabledRules } from '../core/control/events/progress';
-import type { Services } from '../core/gate/services';
+import type { Services } from '../engine/gate/services';
+import { processEvents } from '../features/event-rules/process';
+import { hasEnabledRules } from '../features/event-rules/progress';
 import type { Plan } from '../temporal/names';
 import { POLL_ACTIVITY_MS } from './polling';
 

@@ -1,15 +1,15 @@
-import { advanceTriage } from '../core/control/agents/triage';
-import { startAnalyses } from '../core/control/analysis/start';
-import { advanceChat } from '../core/control/chats/turns';
-import { advanceOperator } from '../core/control/operators/advance';
-import { processApprovalDeadlines } from '../core/control/runs/approvals';
-import { advanceTask } from '../core/control/tasks/advance';
-import { runUpkeep } from '../core/control/upkeep';
 import { advanceMaintenance } from '../core/estate/maintenance';
-import type { Services } from '../core/gate/services';
-import { reconcileAlerts } from '../integrations/alerts';
-import { syncWhenDue } from '../integrations/sources/schedule';
-import { recheckSignOns } from '../integrations/sso/recheck';
+import { advanceTriage } from '../engine/agents/triage';
+import { advanceChat } from '../engine/chats/turns';
+import type { Services } from '../engine/gate/services';
+import { advanceOperator } from '../engine/operators/advance';
+import { processApprovalDeadlines } from '../engine/runs/approvals';
+import { advanceTask } from '../engine/tasks/advance';
+import { runUpkeep } from '../engine/upkeep';
+import { reconcileAlerts } from '../features/alerts/intake';
+import { startAnalyses } from '../features/incidents/analysis/start';
+import { recheckSignOns } from '../features/sign-on/recheck';
+import { syncWhenDue } from '../features/sources/schedule';
 import type { Plan } from '../temporal/names';
 import { activity } from './boundary';
 import { type ChangeActivities, changeActivities } from './changes';
@@ -19,9 +19,9 @@ import { deliverNotice } from './notifications';
 import { runPollLoop } from './polling';
 import { type RunActivities, runActivities } from './runs';
 
-export type { Move } from '../core/agent/next-move';
-export type { DueStep } from '../core/changes/advance';
-export type { ClearedCall } from '../core/gate/clear';
+export type { ClearedCall } from '../engine/gate/clear';
+export type { Move } from '../engine/loop/next-move';
+export type { DueStep } from '../features/changes/advance';
 
 type Planner = (subjectId: number) => Promise<Plan>;
 

@@ -1,6 +1,6 @@
-import type { Services } from '../core/gate/services';
-import { collectMetrics } from '../core/metrics/collect';
-import { buildProfiles } from '../core/metrics/profiles';
+import type { Services } from '../engine/gate/services';
+import { collectMetrics } from '../features/metrics/collect';
+import { buildProfiles } from '../features/metrics/profiles';
 import type { Plan } from '../temporal/names';
 import { activity } from './boundary';
 

@@ -1,6 +1,6 @@
-import type { Services } from '../core/gate/services';
-import { deliverNext } from '../core/inbox/deliver';
-import { sendNotice } from '../integrations/channels';
+import { deliverNext } from '../core/messages/deliver';
+import type { Services } from '../engine/gate/services';
+import { sendNotice } from '../features/messages/channels';
 import type { Plan } from '../temporal/names';
 import { activity } from './boundary';
 

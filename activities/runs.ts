@@ -1,12 +1,12 @@
-import { cancelRun, recordFault, untilCancelled } from '../core/agent/ending';
-import { describeRun, type RunLabels } from '../core/agent/labels';
-import { runModelStep } from '../core/agent/model-step';
-import { type AgentServices, type Move, nextMove } from '../core/agent/next-move';
-import { loadRun } from '../core/agent/runs';
-import { Transcripts } from '../core/agent/transcript';
-import { invokeCall } from '../core/gate/invoke';
-import type { Services } from '../core/gate/services';
-import { stepScript } from '../core/scripts/step';
+import { invokeCall } from '../engine/gate/invoke';
+import type { Services } from '../engine/gate/services';
+import { cancelRun, recordFault, untilCancelled } from '../engine/loop/ending';
+import { describeRun, type RunLabels } from '../engine/loop/labels';
+import { runModelStep } from '../engine/loop/model-step';
+import { type AgentServices, type Move, nextMove } from '../engine/loop/next-move';
+import { loadRun } from '../engine/loop/runs';
+import { Transcripts } from '../engine/loop/transcript';
+import { stepScript } from '../features/scripts/step';
 import { activity, isExpected } from './boundary';
 
 export interface RunActivities {

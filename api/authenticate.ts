@@ -13,9 +13,9 @@ import {
   whyRefused,
 } from '../core/access/tokens';
 import { Refusal } from '../core/common/errors';
-import { recordAudit } from '../core/gate/audit';
-import type { Context } from '../core/gate/operation';
 import type { Db } from '../core/store/db';
+import { recordAudit } from '../engine/gate/audit';
+import type { Context } from '../engine/gate/operation';
 
 export const SESSION_COOKIE_PREFIX = 'nocturne_session';
 

@@ -2,7 +2,7 @@ import { promisify } from 'node:util';
 import { json, type Request, type Response } from 'express';
 import { z } from 'zod';
 import { Refusal } from '../core/common/errors';
-import { normalizeInput } from '../core/gate/normalize-input';
+import { normalizeInput } from '../engine/gate/normalize-input';
 import { HttpRefusal } from './errors';
 
 const MAX_BODY_BYTES = 1024 * 1024;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { JsonSchema } from '../core/common/schemas';
-import type { Route } from '../core/gate/operation';
+import type { Route } from '../engine/gate/operation';
 import type { Needed } from './authenticate';
 import { KEY_PARAMETER } from './idempotency';
 

@@ -1,7 +1,7 @@
 import express, { type Express, Router } from 'express';
 import helmet from 'helmet';
 import { Refusal } from '../core/common/errors';
-import type { Services } from '../core/gate/services';
+import type { Services } from '../engine/gate/services';
 import { consolePages, consoleRoutes } from './console';
 import { replyWithError } from './errors';
 import { monitoringRoutes, observeRequests, publicEndpoint } from './monitoring';

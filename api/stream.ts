@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { type Actor, hasRight, OBJECT_RIGHTS } from '../core/access/actor';
 import { ACCESS_TOPIC } from '../core/access/tokens';
 import { Refusal } from '../core/common/errors';
-import type { Context } from '../core/gate/operation';
+import type { Context } from '../engine/gate/operation';
 import type { Needed } from './authenticate';
 import { toHttpError } from './errors';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { ApiClient } from '../cli/client';
+import { CONCURRENT_READS } from '../features/ssh/fleet';
 import { createNetworkDevice } from '../lab/network';
 import { generateKey, type LabDevice, type LabSsh, startLabSsh } from '../lab/ssh';
-import { CONCURRENT_READS } from '../skills/ssh/fleet';
 import { pythonWithAsyncSsh } from './baselines/install';
 import { startBaseline } from './baselines/process';
 import {

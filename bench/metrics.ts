@@ -2,7 +2,7 @@ import { loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { ApiClient } from '../cli/client';
-import type { MetricRow } from '../core/metrics/views';
+import type { MetricRow } from '../features/metrics/views';
 import { silentUdpPort, startSnmpd } from '../lab/snmpd';
 import { atEnd, report, startSubject } from './support';
 

@@ -1,8 +1,8 @@
 import { Client, Connection } from '@temporalio/client';
 import pLimit from 'p-limit';
-import { neededWorkflows } from '../core/control/upkeep/unfinished';
 import { ROOT_ID } from '../core/estate/objects';
 import { migrate } from '../core/store/migrate';
+import { neededWorkflows } from '../engine/upkeep/unfinished';
 import { FIRST_EPOCH } from '../temporal/epochs';
 import { TASK_QUEUE, workflowIdOf } from '../temporal/names';
 import { WorkflowRestarter } from '../workers/workflow-restarter';

@@ -1,10 +1,10 @@
 import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
 import { sleepUnlessAborted } from '../core/common/waiting';
-import { queueMatchingAlarms } from '../core/control/agents/triage';
-import { reactToAlarms } from '../core/control/operators/alarms';
 import { ALARMS_TOPIC } from '../core/estate/alarms';
-import type { Services } from '../core/gate/services';
+import { queueMatchingAlarms } from '../engine/agents/triage';
+import type { Services } from '../engine/gate/services';
+import { reactToAlarms } from '../engine/operators/alarms';
 
 const log = logger('ai.operators');
 

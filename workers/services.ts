@@ -1,22 +1,22 @@
 import { requireSameKey } from '../core/access/master-key';
 import { liveRedactor } from '../core/access/redaction';
 import { Vault } from '../core/access/vault';
-import { withMasking } from '../core/agent/masking';
 import { withResolvers } from '../core/common/waiting';
 import { redactStoredPrompts } from '../core/control/redact-prompts';
-import { quarantineRestored } from '../core/control/restore/quarantine';
 import { Devices } from '../core/devices';
-import type { Services } from '../core/gate/services';
-import { followStoredSkills } from '../core/gate/stored-skills';
-import type { Config } from '../core/llm/config';
-import { createModels } from '../core/llm/models';
 import { Bus } from '../core/store/bus';
 import { Database } from '../core/store/db';
 import { currentEpoch, epochFence } from '../core/store/epoch';
 import { Leases } from '../core/store/leases';
 import { migrate } from '../core/store/migrate';
 import { FROZEN_AFTER_MS } from '../core/store/session';
-import { createRegistry, SKILL_SOURCES } from '../skills';
+import type { Services } from '../engine/gate/services';
+import { followStoredSkills } from '../engine/gate/stored-skills';
+import { withMasking } from '../engine/loop/masking';
+import type { Config } from '../engine/providers/config';
+import { createModels } from '../engine/providers/models';
+import { createRegistry, SKILL_SOURCES } from '../features';
+import { quarantineRestored } from '../features/backup/quarantine';
 
 export interface OpenServices extends Services {
   /** Rejects when the database has been restored under this process, which can then do nothing more. */

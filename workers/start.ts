@@ -6,9 +6,9 @@ import { routeUpgrades } from '../api/upgrades';
 import { keyForDatabase } from '../core/access/master-key';
 import { messageOf, Refusal } from '../core/common/errors';
 import { logger, setDebugTags } from '../core/common/log';
-import type { Config } from '../core/llm/config';
 import { isWorkerPresent } from '../core/store/presence';
 import { requireSpace } from '../core/store/space';
+import type { Config } from '../engine/providers/config';
 import { isFull, spaceIn, watchDisk } from './disk';
 import { findServers } from './servers';
 import type { OpenServices } from './services';
@@ -102,10 +102,10 @@ export async function startNocturne({
     const generated = await ensureAdmin(services.db, env.NOCTURNE_ADMIN_PASSWORD || undefined);
     if (generated) api.onFirstStart(generated);
     const url = await serve(createApi({ services, isReady, temporalUiUrl: servers.temporalUiUrl }), api);
-    const { Listeners } = await import('./listeners.js');
+    const { Listeners } = await import('../features/logs/intake/listeners.js');
     const listeners = new Listeners(services);
     stops.push(() => listeners.stop());
-    stops.push((await import('./slack.js')).startSlack(services));
+    stops.push((await import('../features/slack/service.js')).startSlack(services));
     return { services, url, failure, stop };
   } catch (error) {
     await stop();

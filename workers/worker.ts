@@ -10,9 +10,9 @@ import {
 import { createActivities } from '../activities';
 import { messageOf, Refusal } from '../core/common/errors';
 import { logger } from '../core/common/log';
-import { startSystemWorkflows } from '../core/control/upkeep';
-import type { Services } from '../core/gate/services';
 import { currentEpoch } from '../core/store/epoch';
+import type { Services } from '../engine/gate/services';
+import { startSystemWorkflows } from '../engine/upkeep';
 import type { TemporalOptions } from '../temporal/connection';
 import { inEpoch } from '../temporal/epochs';
 import { TASK_QUEUE } from '../temporal/names';

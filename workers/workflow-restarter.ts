@@ -1,8 +1,8 @@
 import type { Client } from '@temporalio/client';
 import { logger } from '../core/common/log';
-import { neededWorkflows } from '../core/control/upkeep/unfinished';
 import type { Db } from '../core/store/db';
 import { wakeAll } from '../core/store/outbox';
+import { neededWorkflows } from '../engine/upkeep/unfinished';
 import { inEpoch } from '../temporal/epochs';
 import { TASK_QUEUE, type WorkflowAddress, workflowIdOf } from '../temporal/names';
 import { repeat } from './background';

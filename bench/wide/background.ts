@@ -1,8 +1,8 @@
 import { loadActor } from '../../core/access/load-actor';
 import { requireFound } from '../../core/common/errors';
-import { runUpkeep } from '../../core/control/upkeep';
 import { changesSince, currentCursor, hasNewMajorAlarm } from '../../core/estate/digest';
 import { selectNodes } from '../../core/estate/objects';
+import { runUpkeep } from '../../engine/upkeep';
 import { type Group, rowOf } from './rows';
 
 /** What workers do all day. It has no route, so it is called in this process. */

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Vault } from '../../core/access/vault';
-import type { NewLine } from '../../core/logs/line';
-import { storeLines } from '../../core/logs/store';
 import type { Db } from '../../core/store/db';
 import { Sql } from '../../core/store/sql';
+import type { NewLine } from '../../features/logs/line';
+import { storeLines } from '../../features/logs/store';
 
 export const FIRST_NODE = 1001;
 export const FIRST_SITE = 2;

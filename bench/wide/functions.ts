@@ -1,5 +1,5 @@
-import { callableFunctions } from '../../core/scripts/step';
-import { createRegistry } from '../../skills';
+import { createRegistry } from '../../features';
+import { callableFunctions } from '../../features/scripts/step';
 import type { Input } from './openapi';
 import { type Group, type Pass, rowOf } from './rows';
 import { recordsOf } from './values';

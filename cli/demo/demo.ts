@@ -3,7 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { Refusal } from '../../core/common/errors';
-import { type Config, HOW_TO_ADD_A_PROVIDER, loadConfig, parseConfig } from '../../core/llm/config';
+import { type Config, HOW_TO_ADD_A_PROVIDER, loadConfig, parseConfig } from '../../engine/providers/config';
 import { startLabEstate } from '../../lab/demo/estate';
 import { playbook } from '../../lab/demo/playbook';
 import { startLabModel } from '../../lab/model';

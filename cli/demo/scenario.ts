@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RunSummary, StepView } from '../../core/agent/run-views';
-import type { Observation } from '../../core/control/operators/observations';
-import type { ApprovalView } from '../../core/gate/approval-views';
+import type { ApprovalView } from '../../engine/gate/approval-views';
+import type { RunSummary, StepView } from '../../engine/loop/run-views';
+import type { Observation } from '../../engine/operators/observations';
 import type { LabEstate } from '../../lab/demo/estate';
 import { type ApiClient, print, promptUser } from '../client';
 import { describeSeverity } from '../views/observation';

@@ -2,15 +2,15 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Connection } from '@temporalio/client';
-import { toolOf } from '../../core/agent/request';
 import { messageOf } from '../../core/common/errors';
 import { pluralize } from '../../core/common/text';
-import { checkProvider } from '../../core/llm/check';
-import { type Config, HOW_TO_ADD_A_PROVIDER, loadConfig } from '../../core/llm/config';
-import { createModels } from '../../core/llm/models';
 import { Database } from '../../core/store/db';
 import { startPostgres, startTemporal } from '../../embedded';
-import { createRegistry } from '../../skills';
+import { toolOf } from '../../engine/loop/request';
+import { checkProvider } from '../../engine/providers/check';
+import { type Config, HOW_TO_ADD_A_PROVIDER, loadConfig } from '../../engine/providers/config';
+import { createModels } from '../../engine/providers/models';
+import { createRegistry } from '../../features';
 import { temporalOptionsFrom } from '../../temporal/connection';
 
 export interface Finding {

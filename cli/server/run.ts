@@ -1,4 +1,4 @@
-import { type Config, HOW_TO_ADD_A_PROVIDER, loadConfig } from '../../core/llm/config';
+import { type Config, HOW_TO_ADD_A_PROVIDER, loadConfig } from '../../engine/providers/config';
 import { type NocturneProcess, startNocturne } from '../../workers/start';
 import type { ServerOptions } from './options';
 

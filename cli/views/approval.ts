@@ -1,7 +1,7 @@
 import { escapeCommandLines, hasUnusualCharacters } from '../../core/common/escape';
 import { pluralize, shorten } from '../../core/common/text';
-import type { questionView } from '../../core/control/runs/questions';
-import type { approvalDetail, approvalView } from '../../core/gate/approval-views';
+import type { approvalDetail, approvalView } from '../../engine/gate/approval-views';
+import type { questionView } from '../../engine/runs/questions';
 import { formatDetails } from '../client';
 import { type ApiReply, nonEmptyColumns, timeLeft } from './common';
 

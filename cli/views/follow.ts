@@ -1,4 +1,4 @@
-import type { RunEvent } from '../../core/agent/follow';
+import type { RunEvent } from '../../engine/loop/follow';
 import { type ApiClient, ApiError, escapeForTerminal, print } from '../client';
 import type { OutputOptions } from '../client/output';
 import {

@@ -1,4 +1,4 @@
-import type { Observation } from '../../core/control/operators/observations';
+import type { Observation } from '../../engine/operators/observations';
 
 export function describeSeverity({
   severity,

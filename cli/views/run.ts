@@ -1,6 +1,6 @@
-import type { callView, runSummary, stepView } from '../../core/agent/run-views';
-import type { NOCTURNE_AUTHOR } from '../../core/agent/transcript';
 import { pluralize, shorten } from '../../core/common/text';
+import type { callView, runSummary, stepView } from '../../engine/loop/run-views';
+import type { NOCTURNE_AUTHOR } from '../../engine/loop/transcript';
 import { type Column, formatDetails } from '../client';
 import { describeCall } from './approval';
 import { type ApiReply, nonEmptyColumns } from './common';

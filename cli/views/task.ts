@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { taskDetail } from '../../core/control/tasks/views';
+import type { taskDetail } from '../../engine/tasks/views';
 import { type ApiClient, type ConnectionOptions, formatValue, itemPath } from '../client';
 import { type ApiReply, formatDuration } from './common';
 import { printRunProgress } from './follow';

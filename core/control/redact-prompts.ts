@@ -1,5 +1,5 @@
+import { PROMPT_SETTINGS } from '../../engine/loop/prompts';
 import type { LiveRedactor } from '../access/redaction';
-import { PROMPT_SETTINGS } from '../agent/prompts';
 import type { Db } from '../store/db';
 import { json } from '../store/sql';
 

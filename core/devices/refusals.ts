@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { type Credential, openCredential } from '../access/credentials';
 import type { Vault } from '../access/vault';
 import { id, timestamp } from '../common/schemas';
-import { postMessage } from '../inbox/post';
+import { postMessage } from '../messages/post';
 import { batched } from '../store/batched';
 import type { Db } from '../store/db';
 import { oldestFirst, type Page, type PageRequest, toPage } from '../store/page';

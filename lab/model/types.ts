@@ -1,4 +1,4 @@
-import type { FormatName } from '../../core/llm/presets';
+import type { FormatName } from '../../engine/providers/presets';
 
 export type LabFormat = FormatName;
 

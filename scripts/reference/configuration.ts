@@ -1,5 +1,5 @@
-import { PRESETS } from '../../core/llm/presets';
-import { PROVIDER_KEYS } from '../../core/llm/provider-config';
+import { PRESETS } from '../../engine/providers/presets';
+import { PROVIDER_KEYS } from '../../engine/providers/provider-config';
 import { VARIABLES } from './environment';
 import { code, page, table } from './markdown';
 

@@ -1,4 +1,4 @@
-import type { AssistantFunction } from '../../core/gate/operation';
+import type { AssistantFunction } from '../../engine/gate/operation';
 
 /** What each function that assesses its calls comes to. Only running `assess` could tell, so it is written down. */
 const ASSESSED: Record<string, string> = {

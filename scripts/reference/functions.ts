@@ -1,5 +1,5 @@
-import { type AssistantFunction, RUN_KINDS } from '../../core/gate/operation';
-import { createRegistry } from '../../skills';
+import { type AssistantFunction, RUN_KINDS } from '../../engine/gate/operation';
+import { createRegistry } from '../../features';
 import { effectOf } from './effects';
 import { code, fieldsOf, page, prose, table } from './markdown';
 

@@ -2,8 +2,8 @@ import { consoleRoutes } from '../../api/console';
 import { monitoringRoutes } from '../../api/monitoring';
 import type { OpenApiEndpoint } from '../../api/openapi';
 import { createRoutes, loadModules } from '../../api/routes';
-import type { Services } from '../../core/gate/services';
-import { createRegistry } from '../../skills';
+import type { Services } from '../../engine/gate/services';
+import { createRegistry } from '../../features';
 import { code, fieldsOf, groupsOf, page, prose, table } from './markdown';
 
 export function routesPage(): string {

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { loadModules } from '../../api/routes';
 import { allSettings, type Setting } from '../../core/store/settings';
-import '../../skills';
+import '../../features';
 import { code, jsonSchemaOf, page, prose, table } from './markdown';
 
 const LONGEST_DEFAULT = 60;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { ApiClient } from '../../cli/client';
 import { api as consoleApi } from '../../console/src/api/http';
-import { pruneHistory } from '../../core/control/upkeep/history';
-import { defineOperation } from '../../core/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
+import { pruneHistory } from '../../engine/upkeep/history';
 import { startApi, type TestApi } from '../support/api';
 
 let probes = 0;

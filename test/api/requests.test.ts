@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { gatherInput } from '../../api/input';
 import { Refusal } from '../../core/common/errors';
 import { byId } from '../../core/common/schemas';
-import { defineFunction, defineOperation } from '../../core/gate/operation';
-import { Registry } from '../../core/gate/registry';
+import { defineFunction, defineOperation } from '../../engine/gate/operation';
+import { Registry } from '../../engine/gate/registry';
 import { startApi, type TestApi } from '../support/api';
 
 const echo = (method, path, input, handler = async (_context, given) => given) =>

@@ -1,5 +1,5 @@
-import { pruneAssetChanges } from '../../core/assets/change-log';
-import { createRegistry } from '../../skills';
+import { createRegistry } from '../../features';
+import { pruneAssetChanges } from '../../features/assets/change-log';
 import { startApi, type TestApi } from '../support/api';
 
 let api: TestApi;

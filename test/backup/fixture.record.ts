@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { toolsFor } from '../../cli/backup/tools';
+import { toolsFor } from '../../features/backup/commands/archive/tools';
 import { contains } from '../changes/support';
 import { openChat } from '../support/chats';
 import { eventually } from '../support/eventually';

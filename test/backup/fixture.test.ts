@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { loadingScript } from '../../cli/backup/load';
-import { toolsFor } from '../../cli/backup/tools';
 import { Database } from '../../core/store/db';
+import { loadingScript } from '../../features/backup/commands/archive/load';
+import { toolsFor } from '../../features/backup/commands/archive/tools';
 import { createLinuxHost } from '../../lab/linux';
 import { startLabSsh } from '../../lab/ssh';
 import { createDatabase } from '../support/database';

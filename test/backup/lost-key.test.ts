@@ -2,7 +2,6 @@ import { randomBytes } from 'node:crypto';
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { readBackup } from '../../cli/backup/archive';
 import {
   allSecretValues,
   createCredential,
@@ -12,10 +11,11 @@ import {
 import { loadActor } from '../../core/access/load-actor';
 import { keyForDatabase, requireSameKey } from '../../core/access/master-key';
 import { Vault } from '../../core/access/vault';
-import { SEALED } from '../../core/control/restore/sealed';
-import { createChannel, destinationOf, updateChannel } from '../../core/inbox/channels';
+import { createChannel, destinationOf, updateChannel } from '../../core/messages/channels';
 import { Database } from '../../core/store/db';
 import { Sql } from '../../core/store/sql';
+import { readBackup } from '../../features/backup/commands/archive/archive';
+import { SEALED } from '../../features/backup/sealed';
 import { adminOf } from '../support/accounts';
 import { openDatabase } from '../support/database';
 import { command } from './support';
@@ -33,7 +33,7 @@ afterAll(async () => {
   rmSync(folder, { recursive: true, force: true });
 });
 
-// If this fails, add the new column to SEALED in core/control/restore/sealed.ts, or to HASHES.
+// If this fails, add the new column to SEALED in features/backup/sealed.ts, or to HASHES.
 test('reset-key knows every sealed column', async () => {
   const binary = await site.db.column<string>`
     select table_name || '.' || column_name from information_schema.columns

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { check, evaluateCheck } from '../../core/changes/checks';
-import { type DiagnosisFacts, diagnose } from '../../core/changes/diagnosis';
-import { inWaves } from '../../core/changes/plan';
-import { sameConfiguration } from '../../core/changes/saving';
-import { createRegistry } from '../../skills';
+import { createRegistry } from '../../features';
+import { check, evaluateCheck } from '../../features/changes/checks';
+import { type DiagnosisFacts, diagnose } from '../../features/changes/diagnosis';
+import { inWaves } from '../../features/changes/plan';
+import { sameConfiguration } from '../../features/changes/saving';
 import { startApi } from '../support/api';
 import { ADD_NTP } from './support';
 

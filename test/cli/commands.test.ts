@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { startReceiver } from '../inbox/receiver';
+import { startReceiver } from '../messages/receiver';
 import { eventually } from '../support/eventually';
 import {
   call,

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright-core';
-import { StreamingReply } from '../../core/agent/streaming-reply';
+import { StreamingReply } from '../../engine/loop/streaming-reply';
 import type { LabReply, LabScript } from '../../lab/model';
 import { describeInBrowser, expectAccessible, PHONE, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';

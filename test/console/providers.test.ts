@@ -1,5 +1,5 @@
-import { parseConfig } from '../../core/llm/config';
-import { createModels } from '../../core/llm/models';
+import { parseConfig } from '../../engine/providers/config';
+import { createModels } from '../../engine/providers/models';
 import { type LabModel, startLabModel } from '../../lab/model';
 import { startApi, type TestApi } from '../support/api';
 import { call, replies } from '../support/nocturne';

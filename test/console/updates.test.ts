@@ -1,4 +1,4 @@
-import { TOPICS } from '../../api/operations/updates';
+import { TOPICS } from '../../api/updates';
 import { startApi, type TestApi } from '../support/api';
 
 let api: TestApi;

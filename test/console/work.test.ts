@@ -1,5 +1,5 @@
 import type { Page } from 'playwright-core';
-import { postMessage } from '../../core/inbox/post';
+import { postMessage } from '../../core/messages/post';
 import { createLinuxHost } from '../../lab/linux';
 import { type LabSsh, startLabSsh } from '../../lab/ssh';
 import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { hardware } from '../../core/inventory/hardware';
-import { interfaces } from '../../core/inventory/interfaces';
-import { asMac } from '../../core/inventory/names';
-import { system } from '../../core/inventory/system';
-import { cdp, lldp } from '../../core/topology/neighbours';
-import { arp, macTable } from '../../core/topology/tables';
+import { hardware } from '../../features/inventory/hardware';
+import { interfaces } from '../../features/inventory/interfaces';
+import { asMac } from '../../features/inventory/names';
+import { system } from '../../features/inventory/system';
+import { cdp, lldp } from '../../features/topology/neighbours';
+import { arp, macTable } from '../../features/topology/tables';
 
 const folder = join(process.env.NOCTURNE_CORPUS ?? '', 'outputs');
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
-import { scriptedSession } from '../terminal/support';
+import { scriptedSession } from '../platforms/support';
 
 const folder = join(process.env.NOCTURNE_CORPUS, 'sessions');
 const recordings = readdirSync(folder).map((name) => [

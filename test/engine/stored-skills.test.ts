@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { appendOwnCall } from '../../core/agent/replies';
-import { createRun } from '../../core/agent/runs';
-import { clearCalls } from '../../core/gate/clear';
-import { invokeCall } from '../../core/gate/invoke';
-import { defineFunction } from '../../core/gate/operation';
-import { Registry } from '../../core/gate/registry';
-import { followStoredSkills, publishSkills } from '../../core/gate/stored-skills';
+import { clearCalls } from '../../engine/gate/clear';
+import { invokeCall } from '../../engine/gate/invoke';
+import { defineFunction } from '../../engine/gate/operation';
+import { Registry } from '../../engine/gate/registry';
+import { followStoredSkills, publishSkills } from '../../engine/gate/stored-skills';
+import { appendOwnCall } from '../../engine/loop/replies';
+import { createRun } from '../../engine/loop/runs';
 import { startApi, type TestApi } from '../support/api';
 import { eventually } from '../support/eventually';
 

@@ -1,8 +1,8 @@
 import { raiseAlarms } from '../../core/estate/alarms';
 import { recordProbes } from '../../core/estate/reachability';
-import { Registry } from '../../core/gate/registry';
-import { skill } from '../../skills/alarm-management';
-import { functions } from '../../skills/general';
+import { Registry } from '../../engine/gate/registry';
+import { skill } from '../../features/estate/alarm-skill';
+import { functions } from '../../features/estate/functions';
 import { startApi } from '../support/api';
 
 /** An API with the estate's functions, and short ways to fill its tree. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { expand } from '../../core/control/events/macros';
 import { type NewEvent, raiseEvent, raiseEvents } from '../../core/estate/events';
 import { endMaintenance } from '../../core/estate/maintenance';
+import { expand } from '../../features/event-rules/macros';
 import { useEstate } from '../incidents/support';
 
 const { api, ok, items, unique, add, node, alarm, rule, process, processBatch, titles } = useEstate();

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { withResolvers } from '../../core/common/waiting';
-import { loadConfig } from '../../core/llm/config';
+import { loadConfig } from '../../engine/providers/config';
 import { openServices } from '../../workers/services';
 import { createDatabase } from '../support/database';
 import { runCampaign, takeOutLedger } from './campaign';

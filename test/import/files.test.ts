@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { Refusal } from '../../core/common/errors';
-import { Remarks } from '../../integrations/inventories/inventory';
-import { inventoryFormat, readInventory } from '../../integrations/inventories/read';
+import { Remarks } from '../../features/import/inventory';
+import { inventoryFormat, readInventory } from '../../features/import/read';
 
 function read(text: string) {
   const remarks = new Remarks();

@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { define } from '../../cli/commands/import';
 import { openCredential } from '../../core/access/credentials';
 import { findNode } from '../../core/estate/objects';
+import { define } from '../../features/import/commands/import';
 import { startApi, type TestApi } from '../support/api';
 
 let api: TestApi;

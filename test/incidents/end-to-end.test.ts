@@ -1,8 +1,8 @@
+import { useChatClient } from '../chats/terminal/terminal';
 import { cliFor } from '../cli/spawn';
 import { describeInBrowser, expectAccessible, PHONE, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';
 import { call, finish, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
-import { useChatClient } from '../terminal-chat/terminal';
 
 const nocturne = useNocturne();
 const { pipe } = useChatClient(nocturne);

@@ -1,7 +1,7 @@
 import { OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
 import { raiseEvent } from '../../core/estate/events';
-import { insertComment } from '../../core/incidents/handling';
-import { pruneIncidents } from '../../core/incidents/retention';
+import { insertComment } from '../../features/incidents/handling';
+import { pruneIncidents } from '../../features/incidents/retention';
 import { useEstate } from './support';
 
 const { api, ok, items, add, node, alarm, titles } = useEstate();

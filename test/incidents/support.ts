@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { startAnalyses } from '../../core/control/analysis/start';
-import { processEvents } from '../../core/control/events/process';
 import { type NewAlarm, raiseAlarms } from '../../core/estate/alarms';
-import { createRegistry } from '../../skills';
+import { createRegistry } from '../../features';
+import { processEvents } from '../../features/event-rules/process';
+import { startAnalyses } from '../../features/incidents/analysis/start';
 import { startApi, type TestApi } from '../support/api';
 
 /** An API with no worker, so a test says when events are processed. Each test starts with no rules and no incidents. */

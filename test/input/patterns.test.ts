@@ -1,12 +1,12 @@
-import { check, evaluateCheck } from '../../core/changes/checks';
 import { withinCpuLimit } from '../../core/common/cpu-limit';
 import { isMarkdownWithinLimits } from '../../core/common/markdown';
 import { Pattern } from '../../core/common/pattern';
 import { classify } from '../../core/devices/policy';
-import { pickNumber } from '../../core/metrics/sources';
 import { createRedactor } from '../../core/redact';
-import { Remarks } from '../../integrations/inventories/inventory';
-import { readInventory } from '../../integrations/inventories/read';
+import { check, evaluateCheck } from '../../features/changes/checks';
+import { Remarks } from '../../features/import/inventory';
+import { readInventory } from '../../features/import/read';
+import { pickNumber } from '../../features/metrics/sources';
 
 jest.mock('../../core/common/cpu-limit', () => ({
   withinCpuLimit: jest.fn(jest.requireActual('../../core/common/cpu-limit').withinCpuLimit),

@@ -1,4 +1,4 @@
-import { software } from '../../core/inventory/software';
+import { software } from '../../features/inventory/software';
 import { useEstate } from './support';
 
 /** Every SNMP agent here has a next row for ever. */

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { classify } from '../../core/devices/policy';
-import { configuration } from '../../core/inventory/configuration';
-import { hardware } from '../../core/inventory/hardware';
-import { interfaces } from '../../core/inventory/interfaces';
-import { asIp, asMac, portKey } from '../../core/inventory/names';
-import { software } from '../../core/inventory/software';
-import { system } from '../../core/inventory/system';
-import { cdp, lldp } from '../../core/topology/neighbours';
-import { routes } from '../../core/topology/routes';
-import { arp, macTable } from '../../core/topology/tables';
+import { configuration } from '../../features/inventory/configuration';
+import { hardware } from '../../features/inventory/hardware';
+import { interfaces } from '../../features/inventory/interfaces';
+import { asIp, asMac, portKey } from '../../features/inventory/names';
+import { software } from '../../features/inventory/software';
+import { system } from '../../features/inventory/system';
+import { cdp, lldp } from '../../features/topology/neighbours';
+import { routes } from '../../features/topology/routing-table';
+import { arp, macTable } from '../../features/topology/tables';
 
 const PARTS = [system, hardware, software, interfaces, configuration, lldp, cdp, arp, macTable, routes];
 const READINGS = PARTS.flatMap(({ commands }) => Object.entries<any>(commands));

@@ -1,4 +1,4 @@
-import { createRegistry } from '../../skills';
+import { createRegistry } from '../../features';
 import { startApi, type TestApi } from '../support/api';
 
 type Output = string | Error | { output: string; truncated: boolean };

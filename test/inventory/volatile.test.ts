@@ -1,6 +1,6 @@
-import { evaluateCheck } from '../../core/changes/checks';
-import { sameConfiguration } from '../../core/changes/saving';
-import { withoutTimestamps } from '../../core/inventory/volatile';
+import { evaluateCheck } from '../../features/changes/checks';
+import { sameConfiguration } from '../../features/changes/saving';
+import { withoutTimestamps } from '../../features/inventory/volatile';
 
 const IOS = 'hostname r1\n!\nend';
 const stamped = (load: number) =>

@@ -4,10 +4,10 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import JSZip from 'jszip';
 import { ApiClient } from '../../cli/client';
-import { importFolder } from '../../cli/documents/import';
-import { Registry } from '../../core/gate/registry';
-import { passagesOf } from '../../core/knowledge/search';
-import { skill } from '../../skills/knowledge';
+import { Registry } from '../../engine/gate/registry';
+import { importFolder } from '../../engine/knowledge/commands/documents/import';
+import { passagesOf } from '../../engine/knowledge/search';
+import { skill } from '../../engine/knowledge/skill';
 import { startApi, type TestApi } from '../support/api';
 
 let api: TestApi;

@@ -1,5 +1,5 @@
-import { Registry } from '../../core/gate/registry';
-import { skill } from '../../skills/knowledge';
+import { Registry } from '../../engine/gate/registry';
+import { skill } from '../../engine/knowledge/skill';
 import { startApi } from '../support/api';
 
 async function medianMs(work: () => Promise<{ status: number }>) {

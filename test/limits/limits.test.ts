@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Sandbox } from '../../core/scripts/sandbox';
+import { Sandbox } from '../../features/scripts/sandbox';
 import { ELSEWHERE } from './elsewhere';
 import { OUTSIDE_PROBES } from './outside';
 import { RUN_PROBES, stepAfter } from './runs';

@@ -1,8 +1,8 @@
-import { appendOwnCall } from '../../core/agent/replies';
-import { createRun, loadRun, type NewRun } from '../../core/agent/runs';
-import { saveFromRun, saveRequest } from '../../core/knowledge/by-runs';
-import { stepScript } from '../../core/scripts/step';
-import { createRegistry } from '../../skills';
+import { saveFromRun, saveRequest } from '../../engine/knowledge/by-runs';
+import { appendOwnCall } from '../../engine/loop/replies';
+import { createRun, loadRun, type NewRun } from '../../engine/loop/runs';
+import { createRegistry } from '../../features';
+import { stepScript } from '../../features/scripts/step';
 import { assistantAt } from '../mcp/support';
 import { startApi, type TestApi } from '../support/api';
 import { type Probes, repeat } from './probe';

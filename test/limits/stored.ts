@@ -1,9 +1,9 @@
 import { raiseAlarms } from '../../core/estate/alarms';
 import { findNode } from '../../core/estate/objects';
-import { storeInterfaces } from '../../core/inventory/store-interfaces';
 import { sql } from '../../core/store/sql';
-import { registerTerminal } from '../../core/web-terminal/terminals';
-import { createRegistry } from '../../skills';
+import { createRegistry } from '../../features';
+import { storeInterfaces } from '../../features/inventory/store-interfaces';
+import { registerTerminal } from '../../features/terminals/terminals';
 import { serveDesk } from '../mcp/support';
 import { startApi, type TestApi } from '../support/api';
 import { accepted, type Probes, repeat, requireWhole, times } from './probe';

@@ -7,10 +7,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { freePort } from '../../embedded/ports';
-import { Pipeline } from '../../integrations/logs/pipeline';
-import { Queue } from '../../integrations/logs/queue';
-import { listenForSyslogTcp } from '../../integrations/logs/sockets';
-import { Listeners } from '../../workers/listeners';
+import { Listeners } from '../../features/logs/intake/listeners';
+import { Pipeline } from '../../features/logs/intake/pipeline';
+import { Queue } from '../../features/logs/intake/queue';
+import { listenForSyslogTcp } from '../../features/logs/intake/sockets';
 import { eventually } from '../support/eventually';
 import { dial, times, useLogApi } from './support';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { raiseEvent } from '../../core/estate/events';
-import { blockMayMatch } from '../../core/logs/filter';
-import { matcherFor } from '../../core/logs/search-text';
-import { pruneLogs } from '../../core/logs/segments';
+import { blockMayMatch } from '../../features/logs/filter';
+import { matcherFor } from '../../features/logs/search-text';
+import { pruneLogs } from '../../features/logs/segments';
 import { times, useLogApi } from './support';
 
 const { api, ask, messages, plant, addNode, set } = useLogApi();

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { liveRedactor } from '../../core/access/redaction';
-import type { NewLine } from '../../core/logs/line';
-import { storeLines } from '../../core/logs/store';
-import { createRegistry } from '../../skills';
+import { createRegistry } from '../../features';
+import type { NewLine } from '../../features/logs/line';
+import { storeLines } from '../../features/logs/store';
 import { startApi, type TestApi } from '../support/api';
 
 type Client = Pick<TestApi['admin'], 'get'>;

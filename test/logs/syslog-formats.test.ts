@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { Framer, MAX_LINE_BYTES } from '../../integrations/logs/framing';
-import { parseSyslog } from '../../integrations/logs/syslog';
+import { Framer, MAX_LINE_BYTES } from '../../features/logs/intake/framing';
+import { parseSyslog } from '../../features/logs/intake/syslog';
 
 const SEEDED = { seed: 514, numRuns: 300 };
 

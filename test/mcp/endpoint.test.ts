@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { z } from 'zod';
-import { defineFunction } from '../../core/gate/operation';
-import { createRegistry } from '../../skills';
+import { defineFunction } from '../../engine/gate/operation';
+import { createRegistry } from '../../features';
 import { serveApi, startApi, type TestApi } from '../support/api';
 import { eventually } from '../support/eventually';
 import { assistantAt } from './support';

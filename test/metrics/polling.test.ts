@@ -1,5 +1,5 @@
 import { Devices } from '../../core/devices';
-import { collectMetrics } from '../../core/metrics/collect';
+import { collectMetrics } from '../../features/metrics/collect';
 import { startLabSsh } from '../../lab/ssh';
 import { eventually } from '../support/eventually';
 import { type Snmpd, silentUdpPort, startSnmpd, whyNoSnmpd } from '../support/snmpd';

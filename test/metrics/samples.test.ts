@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { pruneSamples } from '../../core/metrics/history';
-import { rateOf } from '../../core/metrics/rates';
-import { pickNumber } from '../../core/metrics/sources';
+import { pruneSamples } from '../../features/metrics/history';
+import { rateOf } from '../../features/metrics/rates';
+import { pickNumber } from '../../features/metrics/sources';
 import { MINUTE, useMetrics } from './support';
 
 const lab = useMetrics();

@@ -1,6 +1,6 @@
-import { Registry } from '../../core/gate/registry';
-import { skill } from '../../skills/data-collection';
-import { functions } from '../../skills/general';
+import { Registry } from '../../engine/gate/registry';
+import { functions } from '../../features/estate/functions';
+import { skill } from '../../features/metrics/skill';
 import { startApi } from '../support/api';
 
 export const MINUTE = 60_000;

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { nxaiLiteral } from '../../api/nxai/literal';
+import { nxaiLiteral } from '../../features/nxai/literal';
 
 test.each([
   ['grep [a]b [/x]', 'grep [·a]b [·/x]'],

@@ -1,8 +1,8 @@
-import { reactToAlarms } from '../../core/control/operators/alarms';
 import { clearAlarms } from '../../core/estate/alarms';
 import { ROOT_ID } from '../../core/estate/objects';
 import { MISSES_FOR_DOWN, recordProbes } from '../../core/estate/reachability';
 import { wake } from '../../core/store/outbox';
+import { reactToAlarms } from '../../engine/operators/alarms';
 import { ADMIN_PASSWORD } from '../support/api';
 import { eventually } from '../support/eventually';
 import { call, finish, hang, replies, useNocturne } from '../support/nocturne';

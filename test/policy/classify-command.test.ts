@@ -1,6 +1,6 @@
 import { PassThrough, Readable } from 'node:stream';
 import { Command } from 'commander';
-import { define } from '../../cli/commands/classify';
+import { define } from '../../features/ssh/commands/classify';
 
 async function run(args: string[], input = '') {
   const stdout = new PassThrough();

@@ -1,7 +1,7 @@
-import { createRun } from '../../core/agent/runs';
 import { classify } from '../../core/devices/policy';
 import { raiseAlarms } from '../../core/estate/alarms';
-import { checkContacts } from '../../core/gate/outside-hosts';
+import { checkContacts } from '../../engine/gate/outside-hosts';
+import { createRun } from '../../engine/loop/runs';
 import { type Estate, startEstate } from '../estate/support';
 
 // Commands are only classified here. Nothing is contacted or looked up.

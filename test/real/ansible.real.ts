@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { stringify } from 'yaml';
-import { Remarks } from '../../integrations/inventories/inventory';
-import { readInventory } from '../../integrations/inventories/read';
+import { Remarks } from '../../features/import/inventory';
+import { readInventory } from '../../features/import/read';
 import { fromPyPI, INSTALL_MS, run } from './install';
 
 const folder = mkdtempSync(join(tmpdir(), 'nocturne-ansible-'));

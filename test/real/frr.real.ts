@@ -1,5 +1,5 @@
-import { limits, open } from '../terminal/support';
-import { router } from '../terminal/vtysh';
+import { limits, open } from '../platforms/support';
+import { router } from '../platforms/vtysh';
 
 async function onRouter(locale: string, work: (run) => Promise<void>) {
   const { child, stream } = router(`LC_ALL=${locale} vtysh`, ['zebra', 'bgpd', 'ospfd', 'staticd']);

@@ -9,7 +9,7 @@ import { recordedProcess, terminate } from '../../embedded/processes';
 import { createLinuxHost } from '../../lab/linux';
 import { startLabModel } from '../../lab/model';
 import { startLabSsh } from '../../lab/ssh';
-import { startReceiver } from '../inbox/receiver';
+import { startReceiver } from '../messages/receiver';
 import { ADMIN_PASSWORD, clientFor } from '../support/api';
 import { eventually } from '../support/eventually';
 import { fillDisk } from '../support/fill-disk';

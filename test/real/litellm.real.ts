@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { checkProvider } from '../../core/llm/check';
 import { freePort } from '../../embedded/ports';
+import { checkProvider } from '../../engine/providers/check';
 import { type LabModel, type LabScript, startLabModel } from '../../lab/model';
-import { ask, continued, modelsFor, run, user } from '../llm/support';
+import { ask, continued, modelsFor, run, user } from '../providers/support';
 import { fromPyPI, INSTALL_MS } from './install';
 import { TOOLS } from './model-servers';
 import { startServer } from './server';

@@ -1,11 +1,11 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { checkProvider } from '../../core/llm/check';
-import { PRESETS } from '../../core/llm/presets';
-import { portableSchema } from '../../core/llm/schema';
-import type { Tool } from '../../core/llm/types';
-import { ask, closedAfterTest, continued, modelsFor, user } from '../llm/support';
+import { checkProvider } from '../../engine/providers/check';
+import { PRESETS } from '../../engine/providers/presets';
+import { portableSchema } from '../../engine/providers/schema';
+import type { Tool } from '../../engine/providers/types';
+import { ask, closedAfterTest, continued, modelsFor, user } from '../providers/support';
 import { cached, fromConda, INSTALL_MS, run } from './install';
 import { installLlamaCpp, postJson, startLlamaCpp, startOllama, TOOLS } from './model-servers';
 import { writeTinyModel } from './tiny-model';

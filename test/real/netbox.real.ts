@@ -1,5 +1,5 @@
 import { getObject } from '../../core/estate/object-views';
-import { peersOf } from '../../core/topology/links';
+import { peersOf } from '../../features/topology/links';
 import { startApi, type TestApi } from '../support/api';
 import { INSTALL_MS } from './install';
 import { startNetbox } from './netbox-server';

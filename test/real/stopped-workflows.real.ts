@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { findUnfinished, neededWorkflows } from '../../core/control/upkeep/unfinished';
 import { sql } from '../../core/store/sql';
+import { findUnfinished, neededWorkflows } from '../../engine/upkeep/unfinished';
 import { workflowIdOf } from '../../temporal/names';
 import { WorkflowRestarter } from '../../workers/workflow-restarter';
 import { ADD_NTP, changeTools } from '../changes/support';
-import { startReceiver } from '../inbox/receiver';
+import { startReceiver } from '../messages/receiver';
 import { openChat } from '../support/chats';
 import { eventually } from '../support/eventually';
 import { finish, replies, ssh, useNocturne } from '../support/nocturne';

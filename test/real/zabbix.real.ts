@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Database } from '../../core/store/db';
 import { Sql } from '../../core/store/sql';
 import { freePort } from '../../embedded/ports';
-import { type Intake, startIntake } from '../intake/support';
+import { type Intake, startIntake } from '../alerts/support';
 import { connectionOf, createDatabase } from '../support/database';
 import { eventually } from '../support/eventually';
 import { INSTALL_MS, run } from './install';

@@ -1,7 +1,7 @@
 import { PassThrough, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { Command } from 'commander';
-import { define } from '../../cli/commands/redact';
+import { define } from '../../features/ssh/commands/redact';
 import { blanked } from './cases';
 
 async function run(args, input) {

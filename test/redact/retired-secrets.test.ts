@@ -1,7 +1,7 @@
 import { liveRedactor } from '../../core/access/redaction';
 import { presentAndRetiredSecrets } from '../../core/access/retired-secrets';
-import { systemPrompt } from '../../core/agent/prompts';
 import { redactStoredPrompts } from '../../core/control/redact-prompts';
+import { systemPrompt } from '../../engine/loop/prompts';
 import { type Estate, startEstate } from '../estate/support';
 import { eventually } from '../support/eventually';
 

@@ -1,8 +1,8 @@
 import { authenticateToken } from '../../core/access/tokens';
 import { Refusal } from '../../core/common/errors';
-import { assess, authorise } from '../../core/gate/checks';
-import { perform } from '../../core/gate/perform';
 import type { Db } from '../../core/store/db';
+import { assess, authorise } from '../../engine/gate/checks';
+import { perform } from '../../engine/gate/perform';
 import { type Aim, aimsOf, type Input, inputFor, type Way } from './inputs';
 import { HIDDEN, OWN, type Planted } from './planted';
 import type { Installation, User } from './support';

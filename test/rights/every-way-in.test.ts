@@ -1,10 +1,10 @@
 import { RIGHTS } from '../../core/access/actor';
 import { startSession } from '../../core/access/tokens';
-import { evaluateCall } from '../../core/gate/evaluate-call';
-import { perform } from '../../core/gate/perform';
+import { evaluateCall } from '../../engine/gate/evaluate-call';
+import { perform } from '../../engine/gate/perform';
 import { serveDns } from '../knowledge/servers';
 import { assistantAt } from '../mcp/support';
-import { connect } from '../web-terminal/client';
+import { connect } from '../terminals/client';
 import { ROWS, type Shot, takeAim, thenRollBack } from './aiming';
 import { aimsOf, filtersOf, type Input, inputFor, type Way } from './inputs';
 import { everyRow, HIDDEN, LEAK, OWN, type Planted, plant, trespasses } from './planted';

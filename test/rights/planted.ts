@@ -1,8 +1,8 @@
-import { advanceOperator } from '../../core/control/operators/advance';
-import { processApprovalDeadlines } from '../../core/control/runs/approvals';
 import { raiseAlarms } from '../../core/estate/alarms';
-import { saveFileVersion } from '../../core/files/versions';
 import { Sql } from '../../core/store/sql';
+import { advanceOperator } from '../../engine/operators/advance';
+import { processApprovalDeadlines } from '../../engine/runs/approvals';
+import { saveFileVersion } from '../../features/files/versions';
 import { assistantAt } from '../mcp/support';
 import { allRightsBut, type Installation, ok, RESTART, type User } from './support';
 

@@ -1,7 +1,7 @@
-import { runIsHeld } from '../../core/agent/held';
-import { loadRun } from '../../core/agent/runs';
-import { advanceOperator } from '../../core/control/operators/advance';
-import { advanceTask } from '../../core/control/tasks/advance';
+import { runIsHeld } from '../../engine/loop/held';
+import { loadRun } from '../../engine/loop/runs';
+import { advanceOperator } from '../../engine/operators/advance';
+import { advanceTask } from '../../engine/tasks/advance';
 import { command } from '../backup/support';
 import { type Client, ok, RESTART, useInstallation } from './support';
 

@@ -1,7 +1,7 @@
 import { consoleRoutes } from '../../api/console';
 import type { OpenApiEndpoint } from '../../api/openapi';
 import { createRoutes, loadModules } from '../../api/routes';
-import { createRegistry } from '../../skills';
+import { createRegistry } from '../../features';
 import { type Input, schemaOf, type Way } from './inputs';
 import type { Client } from './support';
 

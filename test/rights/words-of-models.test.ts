@@ -1,8 +1,8 @@
 import { OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
-import { advanceOperator } from '../../core/control/operators/advance';
-import { processApprovalDeadlines } from '../../core/control/runs/approvals';
-import { advanceTask } from '../../core/control/tasks/advance';
 import { raiseAlarms } from '../../core/estate/alarms';
+import { advanceOperator } from '../../engine/operators/advance';
+import { processApprovalDeadlines } from '../../engine/runs/approvals';
+import { advanceTask } from '../../engine/tasks/advance';
 import { allRightsBut, type Client, ok, RESTART, useInstallation } from './support';
 
 const site = useInstallation();

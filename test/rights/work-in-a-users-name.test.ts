@@ -1,10 +1,10 @@
-import { advanceChange } from '../../core/changes/advance';
-import { advanceTriage, queueMatchingAlarms } from '../../core/control/agents/triage';
-import { processApprovalDeadlines } from '../../core/control/runs/approvals';
-import { advanceTask } from '../../core/control/tasks/advance';
 import { raiseAlarms } from '../../core/estate/alarms';
-import { linkOf } from '../../integrations/slack/links';
-import { connect } from '../web-terminal/client';
+import { advanceTriage, queueMatchingAlarms } from '../../engine/agents/triage';
+import { processApprovalDeadlines } from '../../engine/runs/approvals';
+import { advanceTask } from '../../engine/tasks/advance';
+import { advanceChange } from '../../features/changes/advance';
+import { linkOf } from '../../features/slack/links';
+import { connect } from '../terminals/client';
 import { PLAN } from './planted';
 import { allRightsBut, type Client, type Installation, ok, RESTART, useInstallation } from './support';
 

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
-import { checkTemplate, renderCommand } from '../../core/scripts/templates';
+import { checkTemplate, renderCommand } from '../../features/scripts/templates';
 
 const withText = (template) => ({ template, parameters: [{ name: 'x', type: 'text' }] });
 const hostile = fc.string({

@@ -1,8 +1,8 @@
-import { appendOwnCall } from '../../core/agent/replies';
-import { loadRun } from '../../core/agent/runs';
-import { advanceTask } from '../../core/control/tasks/advance';
-import { stepScript } from '../../core/scripts/step';
-import { createRegistry } from '../../skills';
+import { appendOwnCall } from '../../engine/loop/replies';
+import { loadRun } from '../../engine/loop/runs';
+import { advanceTask } from '../../engine/tasks/advance';
+import { createRegistry } from '../../features';
+import { stepScript } from '../../features/scripts/step';
 import { startApi, type TestApi } from '../support/api';
 
 let api: TestApi;

@@ -1,5 +1,5 @@
-import { evaluateScript, syntaxErrorIn } from '../../core/scripts';
-import { Sandbox } from '../../core/scripts/sandbox';
+import { evaluateScript, syntaxErrorIn } from '../../features/scripts/public';
+import { Sandbox } from '../../features/scripts/sandbox';
 
 const PATIENT = { timeMs: 30_000 };
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { loadModules } from '../../api/routes';
 import { allSettings } from '../../core/store/settings';
-import '../../skills';
+import '../../features';
 
 // test/real/setting-ranges.real.ts tries each setting at these limits.
 test("every number has a lower and an upper limit, which fit in Postgres's integers", () => {

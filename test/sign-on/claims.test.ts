@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { principalName } from '../../core/access/principals';
-import { groupsIn, nameFor } from '../../integrations/sso/claims';
-import { returnAddress } from '../../integrations/sso/return-address';
-import { signOnInput } from '../../integrations/sso/settings';
+import { groupsIn, nameFor } from '../../features/sign-on/claims';
+import { returnAddress } from '../../features/sign-on/return-address';
+import { signOnInput } from '../../features/sign-on/settings';
 
 const HOME = 'https://noc.example.test/';
 const seeded = { seed: 220, numRuns: 500 };

@@ -1,6 +1,6 @@
 import type { Database } from '../../core/store/db';
 import { Leases } from '../../core/store/leases';
-import { startSlack } from '../../workers/slack';
+import { startSlack } from '../../features/slack/service';
 import { startApi } from '../support/api';
 import { eventually } from '../support/eventually';
 import { startWorkspace, TOKENS } from './workspace';

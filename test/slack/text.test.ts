@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { escapeCommandLines } from '../../core/common/escape';
-import { answerMessages } from '../../integrations/slack/answer';
-import { approvalCard } from '../../integrations/slack/card';
-import { typedText } from '../../integrations/slack/text';
+import { answerMessages } from '../../features/slack/answer';
+import { approvalCard } from '../../features/slack/card';
+import { typedText } from '../../features/slack/text';
 import { buttonsIn, faultOf, wordsIn } from './workspace';
 
 const place = { path: '/assistant/1', url: 'https://noc.example.test/assistant/1' };

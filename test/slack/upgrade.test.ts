@@ -1,9 +1,9 @@
 import { Database } from '../../core/store/db';
 import { migrate, missingMigrations } from '../../core/store/migrate';
 import { json, Sql } from '../../core/store/sql';
-import { slackContentOf } from '../../integrations/slack/blocks';
-import { sendNext, timeToNextPost } from '../../integrations/slack/send';
-import { webClient } from '../../integrations/slack/web';
+import { slackContentOf } from '../../features/slack/blocks';
+import { sendNext, timeToNextPost } from '../../features/slack/send';
+import { webClient } from '../../features/slack/web';
 import { createDatabase } from '../support/database';
 import { startWorkspace, TOKENS } from './workspace';
 

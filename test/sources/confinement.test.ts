@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import fc from 'fast-check';
 import { Refusal } from '../../core/common/errors';
-import { urlBelowBase } from '../../integrations/sources/confine';
+import { urlBelowBase } from '../../features/sources/confine';
 
 const BASE = 'https://tickets.example/api/v2';
 

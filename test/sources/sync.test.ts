@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { getObject } from '../../core/estate/object-views';
 import { selectNodes } from '../../core/estate/objects';
-import { peersOf } from '../../core/topology/links';
-import { matchAlertNodes } from '../../integrations/alerts/match-nodes';
-import { SourceClient } from '../../integrations/sources/client';
-import { syncWhenDue } from '../../integrations/sources/schedule';
+import { matchAlertNodes } from '../../features/alerts/match-nodes';
+import { SourceClient } from '../../features/sources/client';
+import { syncWhenDue } from '../../features/sources/schedule';
+import { peersOf } from '../../features/topology/links';
 import { startApi, type TestApi } from '../support/api';
 import {
   type Device,

@@ -1,6 +1,6 @@
 import { HIDDEN_OUTPUT } from '../../core/devices/policy';
-import { useFleet } from '../fleet/support';
 import { call, replies, ssh } from '../support/nocturne';
+import { useFleet } from './fleet/support';
 
 const { nocturne, start, unasked, approved } = useFleet();
 const SECRET = 'lanternharbour';

@@ -1,8 +1,8 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { operations } from '../../api/operations/devices';
 import { createCredential, replaceCredential } from '../../core/access/credentials';
 import { DeviceUnreachable } from '../../core/devices';
 import { asksForPassword } from '../../core/devices/ssh/authentication';
+import { operations } from '../../features/ssh/routes';
 import { createLinuxHost } from '../../lab/linux';
 import { generateKey, startLabSsh } from '../../lab/ssh';
 import { signal, useEstate } from './estate';

@@ -1,7 +1,7 @@
-import { runUpkeep } from '../../core/control/upkeep';
-import { openSegment } from '../../core/logs/segments';
 import { Sql } from '../../core/store/sql';
-import { reconcileAlerts } from '../../integrations/alerts';
+import { runUpkeep } from '../../engine/upkeep';
+import { reconcileAlerts } from '../../features/alerts/intake';
+import { openSegment } from '../../features/logs/segments';
 import { startApi, type TestApi } from '../support/api';
 
 /**

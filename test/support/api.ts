@@ -9,11 +9,11 @@ import { loadActor } from '../../core/access/load-actor';
 import { startSession } from '../../core/access/tokens';
 import { createUser } from '../../core/access/users';
 import { Vault } from '../../core/access/vault';
-import { Registry } from '../../core/gate/registry';
-import type { Services } from '../../core/gate/services';
 import { createRedactor } from '../../core/redact';
 import { Bus } from '../../core/store/bus';
 import { Leases } from '../../core/store/leases';
+import { Registry } from '../../engine/gate/registry';
+import type { Services } from '../../engine/gate/services';
 import { adminOf } from './accounts';
 import { openDatabase } from './database';
 

@@ -1,5 +1,5 @@
 import type { Query } from '@tanstack/react-query';
-import type { ChangeEvent } from '../../../api/operations/updates';
+import type { ChangeEvent } from '../../../api/updates';
 import { useEvents } from './events';
 import { queryClient } from './queries';
 

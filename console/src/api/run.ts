@@ -1,6 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { RunEvent } from '../../../core/agent/follow';
+import type { RunEvent } from '../../../engine/loop/follow';
 import { useEvents } from './events';
 import { useApi } from './queries';
 import type { Json, Run, RunDetail, Step } from './types';

@@ -1,16 +1,16 @@
 import type { z } from 'zod';
-import type { providerCheck, providerList } from '../../../api/operations/providers';
-import type { evidenceItem } from '../../../core/agent/evidence';
-import type { callOutput, callView, runDetail, runSummary, stepView } from '../../../core/agent/run-views';
-import type { questionView } from '../../../core/control/runs/questions';
 import type { objectName } from '../../../core/estate/object-views';
-import type { approvalDetail, approvalView } from '../../../core/gate/approval-views';
+import type { approvalDetail, approvalView } from '../../../engine/gate/approval-views';
+import type { evidenceItem } from '../../../engine/loop/evidence';
+import type { callOutput, callView, runDetail, runSummary, stepView } from '../../../engine/loop/run-views';
+import type { providerCheck, providerList } from '../../../engine/providers/routes';
+import type { questionView } from '../../../engine/runs/questions';
 
-export type { UpdateTopic } from '../../../api/operations/updates';
+export type { UpdateTopic } from '../../../api/updates';
 export type { Right } from '../../../core/access/actor';
 export type { Severity } from '../../../core/estate/severity';
-export type { Slot } from '../../../core/llm/types';
 export type { Page } from '../../../core/store/page';
+export type { Slot } from '../../../engine/providers/types';
 
 /** A value after its trip through JSON. */
 export type Json<Value> = Value extends Date

@@ -1,5 +1,5 @@
 import { memo, type ReactNode } from 'react';
-import type { NOCTURNE_AUTHOR } from '../../../core/agent/transcript';
+import type { NOCTURNE_AUTHOR } from '../../../engine/loop/transcript';
 import type { Step } from '../api/types';
 import { formatCount, formatMs, formatTime } from '../lib/format';
 import { CallRow } from './CallRow';

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import type { signOnOffer } from '../../../api/operations/sign-on';
-import type { SignOnProblem } from '../../../api/sign-on';
+import type { SignOnProblem } from '../../../features/sign-on/flow';
+import type { signOnOffer } from '../../../features/sign-on/routes';
 import { withParams } from '../api/http';
 import { useApi } from '../api/queries';
 import type { Reply } from '../api/types';

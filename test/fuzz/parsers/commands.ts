@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { PLATFORMS, type Platform } from '../../../core/common/platforms';
 import { type CommandRule, classify } from '../../../core/devices/policy';
 import { parseCommand } from '../../../core/devices/terminal/script';
-import { parseInput } from '../../../core/gate/checks';
-import { checkTemplate, renderCommand } from '../../../core/scripts/templates';
-import { TypedLine } from '../../../core/web-terminal/typed-line';
+import { parseInput } from '../../../engine/gate/checks';
+import { checkTemplate, renderCommand } from '../../../features/scripts/templates';
+import { TypedLine } from '../../../features/terminals/typed-line';
 import type { Parsers } from '.';
 
 const CISCO = [

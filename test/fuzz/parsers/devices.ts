@@ -1,16 +1,16 @@
 import { CLIS } from '../../../core/devices/platforms';
 import { Screen } from '../../../core/devices/terminal/screen';
-import { configuration } from '../../../core/inventory/configuration';
-import { hardware } from '../../../core/inventory/hardware';
-import { interfaces } from '../../../core/inventory/interfaces';
-import type { InventoryPart } from '../../../core/inventory/part';
-import { software } from '../../../core/inventory/software';
-import { system } from '../../../core/inventory/system';
 import { createMasker, createRedactor } from '../../../core/redact';
-import { cdp, lldp } from '../../../core/topology/neighbours';
-import { routes } from '../../../core/topology/routes';
-import { arp, macTable } from '../../../core/topology/tables';
-import { summariseResults } from '../../../skills/ssh/grouping';
+import { configuration } from '../../../features/inventory/configuration';
+import { hardware } from '../../../features/inventory/hardware';
+import { interfaces } from '../../../features/inventory/interfaces';
+import type { InventoryPart } from '../../../features/inventory/part';
+import { software } from '../../../features/inventory/software';
+import { system } from '../../../features/inventory/system';
+import { summariseResults } from '../../../features/ssh/grouping';
+import { cdp, lldp } from '../../../features/topology/neighbours';
+import { routes } from '../../../features/topology/routing-table';
+import { arp, macTable } from '../../../features/topology/tables';
 import type { Parsers } from '.';
 import { inPackets } from './support';
 

@@ -1,8 +1,8 @@
-import { readFileContent } from '../../../cli/documents/files';
-import { parseConfig } from '../../../core/llm/config';
-import { Remarks } from '../../../integrations/inventories/inventory';
-import { readInventory } from '../../../integrations/inventories/read';
-import { descriptionIn } from '../../../skills/custom';
+import { descriptionIn } from '../../../engine/gate/custom-skills';
+import { readFileContent } from '../../../engine/knowledge/commands/documents/files';
+import { parseConfig } from '../../../engine/providers/config';
+import { Remarks } from '../../../features/import/inventory';
+import { readInventory } from '../../../features/import/read';
 import type { Parsers } from '.';
 
 const CONFIG = `DebugTags = ai.*:6, ai.provider:8

@@ -1,13 +1,13 @@
-import { patternOf } from '../../../core/logs/templates';
-import { alertAlarmKey } from '../../../integrations/alerts/alert';
-import { ALERT_FORMATS } from '../../../integrations/alerts/formats';
-import { readBody } from '../../../integrations/alerts/read-body';
-import { readBulkBody, readLogBody } from '../../../integrations/logs/bodies';
-import { Framer } from '../../../integrations/logs/framing';
-import { readLogRecord } from '../../../integrations/logs/records';
-import { parseSyslog } from '../../../integrations/logs/syslog';
-import { summariseRdapRecord } from '../../../integrations/lookups/rdap-record';
-import { typedText } from '../../../integrations/slack/text';
+import { alertAlarmKey } from '../../../features/alerts/alert';
+import { ALERT_FORMATS } from '../../../features/alerts/formats';
+import { readBody } from '../../../features/alerts/read-body';
+import { readBulkBody, readLogBody } from '../../../features/logs/intake/bodies';
+import { Framer } from '../../../features/logs/intake/framing';
+import { readLogRecord } from '../../../features/logs/intake/records';
+import { parseSyslog } from '../../../features/logs/intake/syslog';
+import { patternOf } from '../../../features/logs/templates';
+import { summariseRdapRecord } from '../../../features/lookups/rdap-record';
+import { typedText } from '../../../features/slack/text';
 import type { Parsers } from '.';
 import { inPackets, jsonOf } from './support';
 

@@ -1,7 +1,7 @@
 import { Download, FileClock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { auditRow } from '../../../../core/gate/audit';
+import type { auditRow } from '../../../../engine/gate/audit';
 import { withParams } from '../../api/http';
 import { useList } from '../../api/queries';
 import type { Reply } from '../../api/types';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { channelView } from '../../../../core/inbox/channels';
+import type { channelView } from '../../../../core/messages/channels';
 import { api } from '../../api/http';
 import type { Reply } from '../../api/types';
 import { ChoicesField, LinesField } from '../../components/compound-fields';

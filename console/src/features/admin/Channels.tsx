@@ -1,6 +1,6 @@
 import { History, Plus, Send } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { deliveryView } from '../../../../core/inbox/deliveries';
+import type { deliveryView } from '../../../../core/messages/deliveries';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
 import type { Reply } from '../../api/types';

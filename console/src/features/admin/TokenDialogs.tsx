@@ -2,7 +2,7 @@ import { Copy } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
 import type { issuedToken, tokenRow } from '../../../../core/access/tokens';
-import type { revocation } from '../../../../core/control/revocation/tokens';
+import type { revocation } from '../../../../engine/revocation/tokens';
 import { api } from '../../api/http';
 import { useCan } from '../../api/session';
 import type { Reply, Right } from '../../api/types';

@@ -5,7 +5,7 @@ import { type Bound, Form, type FormState, useForm } from '../../components/Form
 import { CheckField, NumberField, SelectField, TextField } from '../../components/fields';
 import { ObjectPicker } from '../../components/ObjectPicker';
 import { Card } from '../../components/Page';
-import { useProfile } from '../assistant/chats';
+import { useProfile } from '../chats/chats';
 import { type Agent, type AgentFields, LIMITS, useDefaults } from './agents';
 
 const TYPES: AgentFields['type'][] = ['custom', 'triage', 'protocol'];

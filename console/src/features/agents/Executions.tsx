@@ -1,7 +1,7 @@
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { execution } from '../../../../core/control/agents/history';
+import type { execution } from '../../../../engine/agents/history';
 import type { Params } from '../../api/http';
 import { useList } from '../../api/queries';
 import type { Reply } from '../../api/types';

@@ -1,7 +1,7 @@
 import { ChartColumn } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { usageReport } from '../../../../core/control/agents/usage';
+import type { usageReport } from '../../../../engine/agents/usage';
 import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import { Card, Page } from '../../components/Page';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import type { agentFields } from '../../../../core/control/agents/agents';
-import type { agentDefaults } from '../../../../core/control/agents/run-settings';
-import type { agentView } from '../../../../core/control/agents/views';
+import type { agentFields } from '../../../../engine/agents/agents';
+import type { agentDefaults } from '../../../../engine/agents/run-settings';
+import type { agentView } from '../../../../engine/agents/views';
 import type { Params } from '../../api/http';
 import { useApi } from '../../api/queries';
 import type { Page, Reply } from '../../api/types';

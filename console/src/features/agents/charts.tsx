@@ -1,6 +1,6 @@
 import './charts.css';
 import type { ReactNode } from 'react';
-import type { usageTotals } from '../../../../core/control/agents/usage';
+import type { usageTotals } from '../../../../engine/agents/usage';
 import type { Reply } from '../../api/types';
 import { counted, formatCount } from '../../lib/format';
 import { DAY_MS } from './period';

@@ -1,7 +1,7 @@
 import { FileClock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { assetChange } from '../../../../core/assets/change-log';
+import type { assetChange } from '../../../../features/assets/change-log';
 import { useList } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import { Empty, Paged } from '../../components/states';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import type { attribute } from '../../../../core/assets/attributes';
-import type { assetDetails } from '../../../../core/assets/autofill';
-import type { assetRow } from '../../../../core/assets/views';
+import type { attribute } from '../../../../features/assets/attributes';
+import type { assetDetails } from '../../../../features/assets/autofill';
+import type { assetRow } from '../../../../features/assets/views';
 import { type Options, useApi } from '../../api/queries';
 import type { Page, Reply } from '../../api/types';
 import { Tabs } from '../../components/filters';

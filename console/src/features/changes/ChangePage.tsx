@@ -1,7 +1,7 @@
 import { Copy, Download, Pencil, Send, Square, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import type { ChangeAnalysis } from '../../../../core/changes/analysis';
+import type { ChangeAnalysis } from '../../../../features/changes/analysis';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import { ActionButton } from '../../components/ActionButton';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { CheckResult } from '../../../../core/changes/checks';
-import type { nodeRecord } from '../../../../core/changes/views';
+import type { CheckResult } from '../../../../features/changes/checks';
+import type { nodeRecord } from '../../../../features/changes/views';
 import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import { State } from '../../components/Badge';

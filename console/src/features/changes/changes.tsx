@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { changeDetail, changeSummary } from '../../../../core/changes/views';
+import type { changeDetail, changeSummary } from '../../../../features/changes/views';
 import type { Reply } from '../../api/types';
 import { State } from '../../components/Badge';
 import { inWords } from '../../lib/format';

@@ -1,5 +1,5 @@
-import type { Check } from '../../../../core/changes/checks';
-import type { changeDraft } from '../../../../core/changes/plan';
+import type { Check } from '../../../../features/changes/checks';
+import type { changeDraft } from '../../../../features/changes/plan';
 import type { Input } from '../../api/types';
 import type { Change } from './changes';
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { importReport } from '../../../../integrations/inventories';
+import type { importReport } from '../../../../features/import/import';
 import type { Reply } from '../../api/types';
 import { Badge } from '../../components/Badge';
 import { LongTable } from '../../components/LongTable';

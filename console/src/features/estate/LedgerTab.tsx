@@ -1,7 +1,7 @@
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { ledgerEntry } from '../../../../core/gate/ledger';
+import type { ledgerEntry } from '../../../../engine/gate/ledger';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
 import { useCan } from '../../api/session';

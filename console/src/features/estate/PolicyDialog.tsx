@@ -1,6 +1,6 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { changePolicyView } from '../../../../core/gate/change-policy';
+import type { changePolicyView } from '../../../../engine/gate/change-policy';
 import { api } from '../../api/http';
 import type { Reply } from '../../api/types';
 import { Button } from '../../components/Button';

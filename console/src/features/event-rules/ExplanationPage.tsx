@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { explanation } from '../../../../core/control/events/firings';
+import type { explanation } from '../../../../features/event-rules/firings';
 import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import { Badge, State } from '../../components/Badge';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { firingRow } from '../../../../core/control/events/firings';
+import type { firingRow } from '../../../../features/event-rules/firings';
 import type { Reply } from '../../api/types';
 import { inWords } from '../../lib/format';
 

@@ -1,9 +1,9 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { eventRule } from '../../../../core/control/events/rules';
-import type { serverAction } from '../../../../core/control/events/server-actions';
-import type { eventTemplate } from '../../../../core/control/events/templates';
+import type { eventRule } from '../../../../features/event-rules/rules';
+import type { serverAction } from '../../../../features/event-rules/server-actions';
+import type { eventTemplate } from '../../../../features/event-rules/templates';
 import { api } from '../../api/http';
 import type { Reply } from '../../api/types';
 import { useAdminList } from '../../api/whole-lists';

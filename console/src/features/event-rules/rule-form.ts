@@ -1,5 +1,5 @@
-import type { AnalysisOptions } from '../../../../core/control/analysis/requests';
-import type { ruleChanges } from '../../../../core/control/events/rules';
+import type { ruleChanges } from '../../../../features/event-rules/rules';
+import type { AnalysisOptions } from '../../../../features/incidents/analysis/requests';
 import type { Input, Severity } from '../../api/types';
 import type { Rule } from './parts';
 

@@ -1,8 +1,8 @@
 import { FolderOpen, Pencil } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { ownRoots } from '../../../../api/operations/file-roots';
-import type { fileRoots, folderPage } from '../../../../skills/files/reading';
+import type { fileRoots, folderPage } from '../../../../features/files/reading';
+import type { ownRoots } from '../../../../features/files/routes';
 import { api } from '../../api/http';
 import { useApi, useList } from '../../api/queries';
 import { useCan } from '../../api/session';

@@ -1,6 +1,6 @@
 import { Bell, Hand, Info } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { messageView } from '../../../../core/inbox/messages';
+import type { messageView } from '../../../../core/messages/messages';
 import { api } from '../../api/http';
 import type { Reply } from '../../api/types';
 import { Badge } from '../../components/Badge';

@@ -1,4 +1,4 @@
-import type { ledgerEntry } from '../../../../core/gate/ledger';
+import type { ledgerEntry } from '../../../../engine/gate/ledger';
 import { useApi } from '../../api/queries';
 import { useCan } from '../../api/session';
 import type { Approval, Page, Question, Reply } from '../../api/types';

@@ -1,6 +1,6 @@
 import { Link2, Sparkles, UserRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { candidate } from '../../../../core/incidents/assignment';
+import type { candidate } from '../../../../features/incidents/assignment';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import { useCan, useSession } from '../../api/session';

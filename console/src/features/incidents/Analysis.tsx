@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { AnalysisOptions, analysisRow } from '../../../../core/control/analysis/requests';
+import type { AnalysisOptions, analysisRow } from '../../../../features/incidents/analysis/requests';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import type { Page, Reply } from '../../api/types';

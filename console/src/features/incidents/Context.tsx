@@ -1,9 +1,9 @@
 import { Unlink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { activityRow } from '../../../../core/incidents/activity';
-import type { precedent, relatedEvent } from '../../../../core/incidents/context';
-import type { linkedAlarm } from '../../../../core/incidents/views';
+import type { activityRow } from '../../../../features/incidents/activity';
+import type { precedent, relatedEvent } from '../../../../features/incidents/context';
+import type { linkedAlarm } from '../../../../features/incidents/views';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
 import type { Reply } from '../../api/types';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { topologyContext } from '../../../../core/incidents/context';
+import type { topologyContext } from '../../../../features/incidents/context';
 import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import { State } from '../../components/Badge';

@@ -1,7 +1,7 @@
 import { CircleDot, Plus, Siren, Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import type { incidentDetails, incidentRow } from '../../../../core/incidents/views';
+import type { incidentDetails, incidentRow } from '../../../../features/incidents/views';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
 import type { Reply } from '../../api/types';

@@ -1,6 +1,11 @@
 import { Archive } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { backupContent, backupDiff, backupRow, backupStatus } from '../../../../core/inventory/backups';
+import type {
+  backupContent,
+  backupDiff,
+  backupRow,
+  backupStatus,
+} from '../../../../features/inventory/backups';
 import { useApi, useList } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import { Button } from '../../components/Button';

@@ -1,7 +1,7 @@
 import { Package } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { nodeFacts } from '../../../../core/inventory/facts';
-import type { componentRow, freshness, interfaceRow, packageRow } from '../../../../core/inventory/views';
+import type { nodeFacts } from '../../../../features/inventory/facts';
+import type { componentRow, freshness, interfaceRow, packageRow } from '../../../../features/inventory/views';
 import { useApi, useList } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import { State } from '../../components/Badge';

@@ -1,7 +1,7 @@
 import { Package } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { installedPackage, packageMatches } from '../../../../core/inventory/views';
+import type { installedPackage, packageMatches } from '../../../../features/inventory/views';
 import { useApi, useList } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import { Card, Page } from '../../components/Page';

@@ -1,6 +1,6 @@
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { collectionReport } from '../../../../skills/inventory/collect';
+import type { collectionReport } from '../../../../features/inventory/collect';
 import { api } from '../../api/http';
 import { useAction } from '../../api/queries';
 import { useCan } from '../../api/session';

@@ -1,6 +1,6 @@
 import { Paperclip, Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Holder } from '../../../../core/knowledge/attachments';
+import type { Holder } from '../../../../engine/knowledge/attachments';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import { useCan } from '../../api/session';

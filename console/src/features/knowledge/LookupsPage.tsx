@@ -5,7 +5,7 @@ import type {
   ouiAnswer,
   RecordType,
   whoisAnswer,
-} from '../../../../integrations/lookups/schemas';
+} from '../../../../features/lookups/schemas';
 import { api } from '../../api/http';
 import type { Reply } from '../../api/types';
 import { Form, useForm } from '../../components/Form';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { documentPage, documentRow } from '../../../../core/knowledge/documents';
-import type { memoryView } from '../../../../core/knowledge/memories';
+import type { documentPage, documentRow } from '../../../../engine/knowledge/documents';
+import type { memoryView } from '../../../../engine/knowledge/memories';
 import { type List, useList } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import { Tabs } from '../../components/filters';

@@ -1,7 +1,7 @@
 import { Logs } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
-import type { searchResult } from '../../../../core/logs/search';
+import type { searchResult } from '../../../../features/logs/search';
 import type { Params } from '../../api/http';
 import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { listenerRow } from '../../../../core/logs/listeners';
+import type { listenerRow } from '../../../../features/logs/listeners';
 import { useApi } from '../../api/queries';
 import { useCan } from '../../api/session';
 import type { Page as Items, Reply } from '../../api/types';

@@ -1,6 +1,6 @@
 import { Logs } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { patternsResult } from '../../../../core/logs/patterns';
+import type { patternsResult } from '../../../../features/logs/patterns';
 import type { Params } from '../../api/http';
 import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { statisticsResult } from '../../../../core/logs/statistics';
+import type { statisticsResult } from '../../../../features/logs/statistics';
 import type { Params } from '../../api/http';
 import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Level } from '../../../../core/logs/line';
+import type { Level } from '../../../../features/logs/line';
 import { Badge, type Tone } from '../../components/Badge';
 import { Notice } from '../../components/states';
 import { inWords } from '../../lib/format';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { serverView } from '../../../../integrations/mcp/servers';
+import type { serverView } from '../../../../features/mcp/servers';
 import { api } from '../../api/http';
 import type { Reply } from '../../api/types';
 import { LinesField } from '../../components/compound-fields';

@@ -1,6 +1,6 @@
 import { Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { serverDetail } from '../../../../integrations/mcp/servers';
+import type { serverDetail } from '../../../../features/mcp/servers';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';

@@ -1,6 +1,6 @@
 import { BellOff, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { thresholdRow } from '../../../../core/metrics/thresholds';
+import type { thresholdRow } from '../../../../features/metrics/thresholds';
 import { api } from '../../api/http';
 import type { List } from '../../api/queries';
 import type { Reply } from '../../api/types';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { metricDetails, metricRow } from '../../../../core/metrics/views';
+import type { metricDetails, metricRow } from '../../../../features/metrics/views';
 import type { Options } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import { State } from '../../components/Badge';

@@ -1,4 +1,4 @@
-import type { history } from '../../../../core/metrics/history';
+import type { history } from '../../../../features/metrics/history';
 import type { Reply } from '../../api/types';
 
 export type History = Reply<typeof history>;

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { usageTotals } from '../../../../core/control/agents/usage';
+import type { usageTotals } from '../../../../engine/agents/usage';
 import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import type { Tone } from '../../components/Badge';

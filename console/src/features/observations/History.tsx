@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { observationDetail } from '../../../../core/control/operators/observations';
+import type { observationDetail } from '../../../../engine/operators/observations';
 import type { Reply } from '../../api/types';
 import { State } from '../../components/Badge';
 import { EvidenceList } from '../../components/Evidence';

@@ -1,6 +1,6 @@
 import { Check, EyeOff, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { observationView } from '../../../../core/control/operators/observations';
+import type { observationView } from '../../../../engine/operators/observations';
 import { api } from '../../api/http';
 import { useCan } from '../../api/session';
 import type { Reply } from '../../api/types';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import type { operatorFields } from '../../../../core/control/operators/operators';
+import type { operatorFields } from '../../../../engine/operators/operators';
 import type { Input } from '../../api/types';
 import { useSuggest } from '../../components/assistant';
 import { Form, useForm } from '../../components/Form';

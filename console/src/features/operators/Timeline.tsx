@@ -1,7 +1,7 @@
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { executionView } from '../../../../core/control/operators/views';
+import type { executionView } from '../../../../engine/operators/views';
 import { useList } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import { Filter } from '../../components/filters';

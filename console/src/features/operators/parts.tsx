@@ -2,7 +2,7 @@ import './operators.css';
 import { Radar } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { operatorView } from '../../../../core/control/operators/views';
+import type { operatorView } from '../../../../engine/operators/views';
 import type { Reply } from '../../api/types';
 import { State } from '../../components/Badge';
 import { Empty } from '../../components/states';

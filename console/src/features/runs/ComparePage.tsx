@@ -1,7 +1,7 @@
 import './compare.css';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { comparison } from '../../../../core/agent/compare';
+import type { comparison } from '../../../../engine/loop/compare';
 import { useApi } from '../../api/queries';
 import type { Call, Reply, Run } from '../../api/types';
 import { State } from '../../components/Badge';

@@ -1,7 +1,7 @@
 import { Repeat } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import type { replayInput } from '../../../../core/control/runs/replay';
+import type { replayInput } from '../../../../engine/runs/replay';
 import { api } from '../../api/http';
 import type { Input, Run, Slot } from '../../api/types';
 import { DialogButton } from '../../components/DialogButton';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { scheduleView } from '../../../../skills/scheduler/schedules';
+import type { scheduleView } from '../../../../features/schedules/schedules';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import type { Page, Reply } from '../../api/types';

@@ -1,6 +1,6 @@
 import { Plus, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { HostCommand } from '../../../../core/scripts/host-commands';
+import type { HostCommand } from '../../../../features/scripts/host-commands';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
 import { Command } from '../../components/Code';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { libraryScript } from '../../../../core/scripts/library';
+import type { libraryScript } from '../../../../features/scripts/library';
 import { useCan } from '../../api/session';
 import type { Reply } from '../../api/types';
 import type { Bound } from '../../components/Form';

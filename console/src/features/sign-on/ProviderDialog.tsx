@@ -1,6 +1,6 @@
 import { Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { signOnView } from '../../../../integrations/sso/settings';
+import type { signOnView } from '../../../../features/sign-on/settings';
 import { api } from '../../api/http';
 import type { Reply } from '../../api/types';
 import { useGroups } from '../../api/whole-lists';

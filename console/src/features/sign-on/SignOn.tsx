@@ -1,7 +1,7 @@
 import './sign-on.css';
 import { Fingerprint, Pencil, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { signOnView } from '../../../../integrations/sso/settings';
+import type { signOnView } from '../../../../features/sign-on/settings';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';

@@ -1,7 +1,7 @@
 import { Link2, MessagesSquare, Pencil, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { slackView } from '../../../../integrations/slack/app';
-import type { linkView } from '../../../../integrations/slack/links';
+import type { slackView } from '../../../../features/slack/app';
+import type { linkView } from '../../../../features/slack/links';
 import { api } from '../../api/http';
 import { useApi, useList } from '../../api/queries';
 import type { Reply } from '../../api/types';

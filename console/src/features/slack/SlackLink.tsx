@@ -1,6 +1,6 @@
 import { Link2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { linkCode, ownLinkView } from '../../../../integrations/slack/links';
+import type { linkCode, ownLinkView } from '../../../../features/slack/links';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import type { HttpMethod } from '../../../../integrations/sources/source-input';
-import type { sourceView } from '../../../../integrations/sources/sources';
+import type { HttpMethod } from '../../../../features/sources/source-input';
+import type { sourceView } from '../../../../features/sources/sources';
 import { api } from '../../api/http';
 import type { Reply } from '../../api/types';
 import { ChoicesField } from '../../components/compound-fields';

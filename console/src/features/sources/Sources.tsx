@@ -1,6 +1,6 @@
 import { Cable, Plus, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { sourceTest } from '../../../../api/operations/sources';
+import type { sourceTest } from '../../../../features/sources/routes';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
 import type { Reply } from '../../api/types';

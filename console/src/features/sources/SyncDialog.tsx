@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import type { syncReport, syncSummary } from '../../../../integrations/sources/report';
+import type { syncReport, syncSummary } from '../../../../features/sources/report';
 import { api } from '../../api/http';
 import { useAction } from '../../api/queries';
 import type { Reply } from '../../api/types';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import type { taskInput } from '../../../../core/control/tasks/tasks';
+import type { taskInput } from '../../../../engine/tasks/tasks';
 import { api } from '../../api/http';
 import type { Input, Slot } from '../../api/types';
 import { useSuggest } from '../../components/assistant';

@@ -1,4 +1,4 @@
-import type { taskDetail, taskSummary } from '../../../../core/control/tasks/views';
+import type { taskDetail, taskSummary } from '../../../../engine/tasks/views';
 import type { Reply } from '../../api/types';
 import { formatSeconds } from '../../lib/format';
 

@@ -1,7 +1,7 @@
 import { SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { terminalRow } from '../../../../core/web-terminal/views';
+import type { terminalRow } from '../../../../features/terminals/views';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
 import { useCan } from '../../api/session';

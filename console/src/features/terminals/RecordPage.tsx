@@ -1,7 +1,7 @@
 import './terminals.css';
 import { ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { recordPart, terminalDetail } from '../../../../core/web-terminal/views';
+import type { recordPart, terminalDetail } from '../../../../features/terminals/views';
 import { useApi, useList } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import { Output } from '../../components/Code';

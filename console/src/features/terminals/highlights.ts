@@ -1,5 +1,5 @@
 import type { IMarker, Terminal } from '@xterm/xterm';
-import type { Mark } from '../../../../core/web-terminal/protocol';
+import type { Mark } from '../../../../features/terminals/protocol';
 
 const COLOURS = { info: '#27306b', warning: '#574410', error: '#6b1f27' };
 const MAX_LINES_PER_MARK = 50;

@@ -1,7 +1,7 @@
 import '@xterm/xterm/css/xterm.css';
 import { FitAddon } from '@xterm/addon-fit';
 import { Terminal } from '@xterm/xterm';
-import type { ClientMessage, ServerMessage } from '../../../../core/web-terminal/protocol';
+import type { ClientMessage, ServerMessage } from '../../../../features/terminals/protocol';
 import { withParams } from '../../api/http';
 import { type Highlight, highlight } from './highlights';
 import { openWithoutInlineStyles } from './styling';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { location } from '../../../../core/topology/locate';
+import type { location } from '../../../../features/topology/locate';
 import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import { Card, Facts } from '../../components/Page';

@@ -1,5 +1,5 @@
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from 'd3-force';
-import type { networkMap } from '../../../../core/topology/map';
+import type { networkMap } from '../../../../features/topology/map';
 import type { Reply } from '../../api/types';
 
 export type NetworkMap = Reply<typeof networkMap>;

@@ -1,0 +1,249 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import {
+  type ApiClient,
+  addAction,
+  addList,
+  addListing,
+  type Column,
+  type ConnectionOptions,
+  formatTable,
+  positiveInteger,
+  printDetails,
+  printResult,
+} from '../../../cli/client';
+import {
+  type ApiReply,
+  formatDuration,
+  nonEmptyColumns,
+  objectIdOf,
+  parseSeconds,
+} from '../../../cli/views/common';
+import { readText } from '../../../cli/views/input';
+import { followTask } from '../../../cli/views/task';
+import type { execution } from '../history';
+import type { usageReport } from '../usage';
+import type { agentView } from '../views';
+
+type Agent = ApiReply<typeof agentView>;
+type Execution = ApiReply<typeof execution>;
+type Usage = ApiReply<typeof usageReport>;
+
+/** The other options are named after the fields that they set. */
+interface Fields {
+  promptFile?: string;
+  triageScope?: string;
+  reset?: string[];
+}
+
+type Schedule = ConnectionOptions & { every?: number; cron?: string; timezone?: string };
+
+interface Period {
+  agent?: string;
+  from?: string;
+  to?: string;
+}
+
+const PATH = '/v1/agents';
+
+export function define(command: Command): void {
+  command.description('Define and run agents; name one by its name or id');
+
+  addList<Agent>(command, 'List the agents that you may see', PATH, [
+    'id',
+    'name',
+    'type',
+    'owner',
+    'shared',
+    'enabled',
+    'autoTriage',
+    'description',
+  ]);
+
+  addAction(command, 'show <agent>', 'Show an agent', async (client, options, ref) =>
+    show(options, await client.get<Agent>(await pathOf(client, ref))),
+  );
+
+  addFieldOptions(
+    addAction<Fields>(command, 'create <name>', 'Save an agent', async (client, options, name) =>
+      show(options, await client.post<Agent>(PATH, { ...(await bodyOf(client, options)), name })),
+    ),
+  );
+
+  addFieldOptions(
+    addAction<Fields>(command, 'update <agent>', 'Change an agent', async (client, options, ref) =>
+      show(options, await client.patch<Agent>(await pathOf(client, ref), await bodyOf(client, options))),
+    ),
+  )
+    .option('--name <name>', 'rename it')
+    .option('--reset <field...>', 'put fields back to their defaults, such as temperature or triageScopeId');
+
+  addAction<Schedule>(command, 'run <agent> <prompt>', 'Give an agent a task', run)
+    .option('--follow', 'show its steps as they happen')
+    .option('--every <time>', 'repeat at this interval, such as 15m', parseSeconds)
+    .option('--cron <schedule>', 'repeat on this schedule, such as "0 2 * * *"')
+    .option('--timezone <zone>', 'for --cron (default: UTC)');
+
+  addAction(command, 'delete <agent>', 'Remove an agent; its runs stay', async (client, options, ref) => {
+    await client.delete(await pathOf(client, ref));
+    printResult(options, {}, `Agent ${ref} is deleted.`);
+  });
+
+  addHistory(command);
+  addPeriodOptions(addAction<Period>(command, 'usage', 'Show tokens by day, agent and model', showUsage));
+}
+
+async function run(
+  client: ApiClient,
+  options: Schedule & { follow?: boolean },
+  ref: string,
+  prompt: string,
+): Promise<void> {
+  const { every, cron, timezone } = options;
+  const body = { prompt, intervalSeconds: every, cron, timezone };
+  const { id } = await client.post<{ id: number }>(`${await pathOf(client, ref)}/run`, body);
+  if (options.follow) return followTask(client, options, id, []);
+  printResult(options, { id }, `Task ${id} is created. Watch it: nocturne task follow ${id}`);
+}
+
+function addHistory(command: Command): void {
+  const history = addListing<Execution, Period & { state?: string; trigger?: string }>(
+    command,
+    'history',
+    'List all the runs that you may see, newest first',
+    [
+      ['Run', ({ id }) => id],
+      ['State', ({ state, failure }) => failure ?? state],
+      'agent',
+      'trigger',
+      ['Calls', ({ toolCalls }) => toolCalls],
+      ['Tokens', ({ inputTokens, outputTokens }) => inputTokens + outputTokens],
+      ['Took', ({ durationMs }) => formatDuration(Math.ceil(durationMs / 1000))],
+      ['Started', ({ createdAt }) => createdAt],
+      'task',
+    ],
+    async (client, { agent, from, to, state, trigger }) => [
+      '/v1/history',
+      { agentId: agent && (await idOf(client, agent)), from, to, state, trigger },
+    ],
+  );
+  addPeriodOptions(history)
+    .option('--state <state>', 'queued, running, waiting, completed, failed or cancelled')
+    .option('--trigger <trigger>', 'user, alert or scheduled');
+}
+
+async function showUsage(client: ApiClient, options: Period & ConnectionOptions): Promise<void> {
+  const { agent, from, to } = options;
+  const agentId = agent && (await idOf(client, agent));
+  const usage = await client.get<Usage>('/v1/usage', { agentId, from, to });
+  const figures = ['requests', 'inputTokens', 'cachedTokens', 'outputTokens'] satisfies Column<
+    Usage['total']
+  >[];
+  const tables = [
+    formatTable(usage.byDay, ['day', ...figures]),
+    formatTable(usage.byAgent, ['agent', ...figures]),
+    formatTable(usage.byModel, ['provider', 'model', ...figures]),
+  ];
+  const total = `${usage.total.tokens} tokens from ${usage.from} to ${usage.to}.`;
+  printResult(options, usage, [total, ...(usage.total.requests > 0 ? tables : [])].join('\n\n'));
+}
+
+function show(options: ConnectionOptions, agent: Agent): void {
+  const triage: Column<Agent>[] = [
+    'triageSeverity',
+    'triageScopeId',
+    'triageSource',
+    'triageText',
+    'triageHoldSeconds',
+    'triageRunsPerHour',
+    'alarmsWaiting',
+    'triageCappedUntil',
+  ];
+  const fields = nonEmptyColumns(agent, [
+    ['Agent', ({ id, name }) => `${id}, ${name}`],
+    'description',
+    'type',
+    'protocol',
+    'owner',
+    'shared',
+    'enabled',
+    'provider',
+    'model',
+    'temperature',
+    'maxOutputTokens',
+    'maxIterations',
+    'maxRunTokens',
+    'maxCallSeconds',
+    'maxRunSeconds',
+    'autoTriage',
+    ...(agent.autoTriage ? triage : []),
+    'prompt',
+  ]);
+  printDetails(options, agent, fields);
+}
+
+function addPeriodOptions(command: Command): Command {
+  return command
+    .option('--agent <agent>', 'only this agent')
+    .option('--from <day>', 'the first UTC day, such as 2030-01-31')
+    .option('--to <day>', 'the last UTC day');
+}
+
+function addFieldOptions(command: Command): Command {
+  return command
+    .option('--prompt <text>', 'its instructions')
+    .option('--prompt-file <file>', 'the same from a file, or - for standard input')
+    .option('--description <text>', 'what it is for')
+    .option('--type <type>', 'triage, protocol or custom')
+    .option('--protocol <name>', 'for the type protocol, such as bgp')
+    .option('--shared', 'let everyone see and run it')
+    .option('--no-shared', 'keep it private')
+    .option('--enabled', 'let it run')
+    .option('--no-enabled', 'start no more runs')
+    .option('--provider <name>', 'a configured provider')
+    .option('--model <name>', "one of the provider's models")
+    .option('--temperature <number>', 'from 0 to 2', decimal)
+    .option('--max-output-tokens <n>', 'in one response', positiveInteger)
+    .option('--max-iterations <n>', 'model calls in one run', positiveInteger)
+    .option('--max-run-tokens <n>', 'in one run', positiveInteger)
+    .option('--max-call-seconds <time>', 'for one function call', parseSeconds)
+    .option('--max-run-seconds <time>', 'for one run', parseSeconds)
+    .option('--auto-triage', 'investigate matching alarms')
+    .option('--no-auto-triage', 'leave alarms alone')
+    .option('--triage-severity <severity>', 'the least that matches (default: major)')
+    .option('--triage-scope <object>', 'only alarms at or below this object')
+    .option('--triage-source <source>', 'only alarms from this source')
+    .option('--triage-text <text>', 'only alarms whose message holds this')
+    .option('--triage-hold-seconds <time>', 'the wait for more alarms, or recovery', parseSeconds)
+    .option('--triage-runs-per-hour <n>', 'the cap on investigations', positiveInteger);
+}
+
+function decimal(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError('Expected a number such as 0.7.');
+  return Number(text);
+}
+
+async function bodyOf(client: ApiClient, options: Fields & ConnectionOptions): Promise<object> {
+  const { server: _server, json: _json, promptFile, triageScope, reset = [], ...fields } = options;
+  return {
+    ...fields,
+    ...(promptFile && { prompt: await readText(promptFile) }),
+    ...(triageScope && { triageScopeId: await objectIdOf(client, triageScope) }),
+    ...Object.fromEntries(reset.map((field) => [field, null])),
+  };
+}
+
+async function pathOf(client: ApiClient, ref: string): Promise<string> {
+  return `${PATH}/${await idOf(client, ref)}`;
+}
+
+async function idOf(client: ApiClient, ref: string): Promise<number> {
+  if (/^\d+$/.test(ref)) return Number(ref);
+  const named = (await client.list<Agent>(PATH)).filter(
+    ({ name }) => name.toLowerCase() === ref.toLowerCase(),
+  );
+  const [agent, another] = named;
+  if (!agent) throw new Error(`There is no agent named ${ref}`);
+  if (!another) return agent.id;
+  const choices = named.map(({ id, owner }) => `${id} (${owner}'s)`);
+  throw new Error(`Several agents are named ${ref}. Give one id: ${choices.join(', ')}`);
+}

@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { Refusal } from '../../core/common/errors';
+import { shorten } from '../../core/common/text';
+import { findObject } from '../../core/estate/objects';
+import type { Db } from '../../core/store/db';
+import { wake } from '../../core/store/outbox';
+import { defineSetting, readSetting } from '../../core/store/settings';
+import { summariseIncident } from '../../features/incidents/briefing';
+import type { Plan } from '../../temporal/names';
+import type { Context } from '../gate/operation';
+import { withinRights } from '../gate/permissions';
+import { dataSection } from '../loop/prompts';
+import { createRun, loadRun } from '../loop/runs';
+import { type Chat, lockOwnChat, updateChat } from './chats';
+import { findMode } from './modes';
+
+const maxIterations = defineSetting({
+  name: 'AI.MaxInteractiveIterations',
+  description: 'Model calls in one turn of a chat before its user is asked whether to continue',
+  schema: z.int().min(1).max(10_000),
+  default: 30,
+});
+
+const patience = defineSetting({
+  name: 'AI.ChatTimeout',
+  description: 'Seconds that a chat waits for an answer or an approval. Silence rejects',
+  schema: z.int().min(1).max(86_400),
+  default: 600,
+});
+
+/** Someone is waiting, and would rather be told than kept for hours. */
+const OUTAGE_SECONDS = 120;
+
+export const chatMessage = z.string().trim().min(1).max(200_000);
+
+/** Starts the next turn, and returns the id of its run. */
+export async function sendMessage(context: Context, chatId: number, message: string): Promise<number> {
+  const { db, actor } = context;
+  const chat = await lockOwnChat(db, actor, chatId);
+  const last = chat.lastRunId ? await loadRun(db, chat.lastRunId) : undefined;
+  if (last && !last.endedAt)
+    throw new Refusal('conflict', 'The last message is still being answered. Wait, or stop it.');
+
+  const prompt = await context.redact(message);
+  const runId = await createRun(db, {
+    kind: 'chat',
+    subjectId: chatId,
+    iteration: last?.kind === 'chat' ? last.iteration + 1 : 1,
+    userId: actor.id,
+    narrowedTo: actor.narrowedTo ?? null,
+    tokenId: actor.tokenId,
+    model: { slot: 'interactive', provider: chat.provider ?? undefined },
+    // The token that sends the message may have fewer rights than the one that made the chat.
+    permission: withinRights(actor, chat.permission),
+    withheld: (await findMode(db, chat.mode)).withheld,
+    continuesRunId: chat.lastRunId,
+    prompt,
+    context: await describeContext(context, chat),
+    limits: {
+      iterations: await readSetting(db, maxIterations),
+      patienceSeconds: await readSetting(db, patience),
+      outageSeconds: OUTAGE_SECONDS,
+    },
+  });
+  await updateChat(db, chatId, {
+    lastRunId: runId,
+    title: chat.title ?? shorten(prompt.replace(/\s+/g, ' '), 80),
+  });
+  await wake(db, 'chat', chatId);
+  return runId;
+}
+
+async function describeContext({ db, actor }: Context, { objectId, incidentId }: Chat): Promise<string> {
+  const parts = [`It is ${new Date().toISOString()}. You are talking with ${actor.name}.`];
+  if (objectId !== null) {
+    const { id, class: kind, name, address, platform } = await findObject(db, actor, objectId);
+    parts.push(dataSection('They are looking at', { id, class: kind, name, address, platform }));
+  }
+  if (incidentId !== null) {
+    parts.push(
+      dataSection('They are working on this incident', await summariseIncident(db, actor, incidentId)),
+    );
+  }
+  return parts.join(' ');
+}
+
+export async function advanceChat(db: Db, chatId: number): Promise<Plan> {
+  const [runId] = await db.column<number>`
+    select runs.id from chats join runs on runs.id = last_run_id where chats.id = ${chatId} and ended_at is null`;
+  return runId ? { kind: 'run', runId } : { kind: 'end' };
+}

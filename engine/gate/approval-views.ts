@@ -1,0 +1,135 @@
+import { z } from 'zod';
+import type { Actor } from '../../core/access/actor';
+import { allObjectsAllow } from '../../core/access/visibility';
+import { requireFound } from '../../core/common/errors';
+import { id, timestamp } from '../../core/common/schemas';
+import { canReadRequesterScope } from '../../core/estate/read-scope';
+import type { Db } from '../../core/store/db';
+import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
+import { allOf, type Sql, sql } from '../../core/store/sql';
+import { APPROVAL_STATES } from './approvals';
+import { CALL_STATUSES } from './calls';
+import { restrictions, restrictionsOn } from './change-policy';
+import { classOf, commandClass } from './classes';
+import { approvalVisibleTo } from './decisions';
+
+export const approvalView = z.object({
+  id,
+  state: z.enum(APPROVAL_STATES),
+  runId: id,
+  callId: id.nullable(),
+  requester: z.string(),
+  proposal: z.boolean().describe('No run waits for it; approving it starts a follow-up task'),
+  function: z.string(),
+  arguments: z.record(z.string(), z.unknown()),
+  command: z.string().nullable(),
+  targets: z.array(z.object({ id, name: z.string(), endpoint: z.string().optional() })),
+  class: commandClass,
+  reason: z.string().nullable().describe('Why it needs approval'),
+  rationale: z.string().nullable().describe('What the model said as it asked'),
+  warnings: z.array(z.string()),
+  ticket: z.string().nullable(),
+  firstApprover: z
+    .string()
+    .nullable()
+    .describe('Set once one of the two people that the change policy asks for has approved'),
+  decider: z.string().nullable(),
+  decisionReason: z.string().nullable(),
+  notBefore: timestamp.nullable().describe('The start of its window, if it is for one'),
+  createdAt: timestamp,
+  expiresAt: timestamp,
+  decidedAt: timestamp.nullable(),
+});
+export type ApprovalView = z.output<typeof approvalView>;
+
+const MAX_EVIDENCE = 200;
+
+const evidenceView = z.object({
+  id,
+  name: z.string(),
+  arguments: z.record(z.string(), z.unknown()),
+  status: z.enum(CALL_STATUSES),
+  result: z.string(),
+});
+
+export const approvalDetail = approvalView.extend({
+  policy: restrictions.describe('What the change policy asks of it now'),
+  evidence: z.array(evidenceView).describe('What the run looked at before it asked'),
+  evidenceLeftOut: z
+    .int()
+    .describe(`How many earlier calls are not listed. Only the last ${MAX_EVIDENCE} are`),
+});
+
+export const approvalFilter = pageRequest.extend({
+  state: z.enum(APPROVAL_STATES).optional(),
+  runId: id.optional(),
+});
+
+function selectApprovals(db: Db, actor: Actor, condition: Sql, ending: Sql = sql``): Promise<ApprovalView[]> {
+  const visible = allOf(
+    approvalVisibleTo(actor),
+    // With no target to go by, its arguments could be about anything that the requester sees.
+    sql`object_ids <> '{}' or ${canReadRequesterScope(actor)}`,
+  );
+  return db.all<ApprovalView>`
+    select approvals.id, state, run_id, call_id, requester.name as requester, proposal, approvals.name as function,
+      arguments, command, targets, ${classOf(sql`effect`)} as class, reason, decider.name as decider,
+      decision_reason, not_before, approvals.created_at, expires_at, decided_at,
+      case when ${canReadRequesterScope(actor)} then rationale end as rationale,
+      array(
+        select format('Nobody knows yet whether an earlier change to %s took effect: %s', node_name, ledger.command)
+        from ledger where ledger.state = 'unknown' and node_id = any(object_ids)
+        union all
+        select case when ${canReadRequesterScope(actor)} then suspect else 'The run has read suspect text.' end
+        from runs where runs.id = approvals.run_id and suspect is not null
+        union all
+        select distinct 'This work came back with a backup. The change may already have been made since.'
+        from runs asking join holds on holds.run_id = asking.root_id
+          or (asking.kind = 'task' and holds.task_id = asking.subject_id and holds.iteration = asking.iteration)
+        where asking.id = approvals.run_id and holds.restored
+      ) as warnings,
+      ticket, (select name from principals where id = first_approver_id) as first_approver
+    from approvals
+    join principals requester on requester.id = requester_id
+    left join principals decider on decider.id = decider_id
+    where ${visible} and ${condition} ${ending}`;
+}
+
+export async function listApprovals(
+  db: Db,
+  actor: Actor,
+  filter: z.output<typeof approvalFilter>,
+): Promise<Page<ApprovalView>> {
+  const condition = allOf(
+    filter.state && sql`state = ${filter.state}`,
+    filter.runId && sql`run_id = ${filter.runId}`,
+  );
+  return toPage(await selectApprovals(db, actor, condition, newestFirst(sql`approvals.id`, filter)), filter);
+}
+
+export async function getApproval(
+  db: Db,
+  actor: Actor,
+  approvalId: number,
+): Promise<z.output<typeof approvalDetail>> {
+  const [row] = await selectApprovals(db, actor, sql`approvals.id = ${approvalId}`);
+  const approval = requireFound(row, `Approval ${approvalId}`);
+  const evidence = await db.all<z.output<typeof evidenceView> & { total: number }>`
+    select calls.id, calls.name, calls.arguments, status, result, count(*) over () as total
+    from calls join approvals on approvals.run_id = calls.run_id
+    where approvals.id = ${approvalId} and looked and settled_at <= approvals.created_at
+      and ${allObjectsAllow(actor, sql`calls.object_ids`)}
+      and (calls.object_ids <> '{}' or ${canReadRequesterScope(actor)})
+    order by calls.id desc limit ${MAX_EVIDENCE}`;
+  const policy = await restrictionsOn(
+    db,
+    approval.class === 'write' ? approval.targets : [],
+    approval.notBefore,
+  );
+  return {
+    ...approval,
+    policy,
+    evidence: evidence.reverse().map(({ total: _, ...call }) => call),
+    evidenceLeftOut: (evidence[0]?.total ?? 0) - evidence.length,
+  };
+}

@@ -1,0 +1,163 @@
+import { z } from 'zod';
+import type { RightsLimit } from '../../core/access/actor';
+import { requireFound } from '../../core/common/errors';
+import { shorten } from '../../core/common/text';
+import { postMessage } from '../../core/messages/post';
+import type { Db } from '../../core/store/db';
+import { wake } from '../../core/store/outbox';
+import { defineSetting, readSetting } from '../../core/store/settings';
+import { json, type Sql, sql } from '../../core/store/sql';
+import { type Call, publishRun } from './calls';
+import { idsOf } from './checks';
+import type { ValidatedCall } from './evaluate-call';
+import type { Effect, Target } from './operation';
+
+const approvalTimeout = defineSetting({
+  name: 'AI.ApprovalTimeout',
+  description: 'Seconds until an unanswered approval expires, which rejects the call',
+  schema: z
+    .int()
+    .min(1)
+    .max(30 * 86_400),
+  default: 86_400,
+});
+
+const approvalReminder = defineSetting({
+  name: 'AI.ApprovalReminder',
+  description: 'Seconds until approvers are reminded of an unanswered approval; 0 never reminds',
+  schema: z
+    .int()
+    .min(0)
+    .max(30 * 86_400),
+  default: 1800,
+});
+
+export const APPROVAL_STATES = ['pending', 'approved', 'rejected', 'expired', 'withdrawn'] as const;
+
+export interface Approval {
+  id: number;
+  runId: number;
+  requesterId: number;
+  callId: number | null;
+  precaution: boolean;
+  proposal: boolean;
+  name: string;
+  arguments: Record<string, unknown>;
+  fingerprint: string;
+  effect: Effect;
+  reason: string | null;
+  command: string | null;
+  targets: Target[];
+  notBefore: Date | null;
+  state: (typeof APPROVAL_STATES)[number];
+  ticket: string | null;
+  firstApproverId: number | null;
+  deciderId: number | null;
+  deciderNarrowedTo: RightsLimit;
+  decider: string | null;
+  decisionReason: string | null;
+  /** Decided so recently that the approver's picture of things can be taken to hold. */
+  fresh: boolean | null;
+  overdue: boolean;
+}
+
+export function selectApproval(db: Db, condition: Sql): Promise<Approval | undefined> {
+  return db.first<Approval>`
+    select approvals.*, decider.name as decider, decided_at > now() - interval '15 minutes' as fresh,
+      expires_at <= now() as overdue
+    from approvals left join principals decider on decider.id = decider_id
+    where ${condition} order by approvals.id desc limit 1`;
+}
+
+export async function loadApproval(db: Db, approvalId: number): Promise<Approval | undefined> {
+  return selectApproval(db, sql`approvals.id = ${approvalId}`);
+}
+
+export function latestApproval(db: Db, callId: number): Promise<Approval | undefined> {
+  return selectApproval(db, sql`call_id = ${callId}`);
+}
+
+/** Opens the approval for this exact call. A proposal equal to a pending one joins it. */
+export async function openApproval(
+  tx: Db,
+  call: Call,
+  { assessment, fingerprint }: ValidatedCall,
+): Promise<{ approval: Approval; isNew: boolean }> {
+  const proposal = call.onWrite === 'propose';
+  if (proposal) {
+    await tx.serialize(`proposal ${fingerprint}`);
+    const equal = await selectApproval(
+      tx,
+      sql`proposal and state = 'pending' and fingerprint = ${fingerprint}`,
+    );
+    if (equal) return { approval: equal, isNew: false };
+  }
+  await withdrawApprovals(tx, sql`call_id = ${call.id}`, 'Its target changed');
+
+  const { effect, reason, command, targets = [] } = assessment;
+  const precaution = effect === 'read' && !assessment.needsApproval;
+  const timeout = call.patienceSeconds ?? (await readSetting(tx, approvalTimeout));
+  const reminder = await readSetting(tx, approvalReminder);
+  const { id } = await tx.one<{ id: number }>`
+    insert into approvals (run_id, requester_id, call_id, precaution, proposal, name, arguments, fingerprint, effect, reason,
+      command, targets, object_ids, not_before, rationale, remind_at, expires_at)
+    select run_id, ${call.userId}, ${proposal ? null : call.id}, ${precaution}, ${proposal}, ${call.name}, ${json(call.arguments)},
+      ${fingerprint}, ${effect}, ${reason}, ${command}, ${json(targets)}, ${idsOf(targets)},
+      ${assessment.window?.from}, body->>'text',
+      now() + make_interval(secs => nullif(${reminder}, 0)), now() + make_interval(secs => ${timeout})
+    from steps where run_id = ${call.runId} and position = ${call.position}
+    returning id`;
+
+  if (proposal) await linkAlarms(tx, id, idsOf(targets));
+  await publishRun(tx, call.runId);
+  await wake(tx, 'approval', id);
+  return { approval: requireFound(await loadApproval(tx, id), 'The approval'), isNew: true };
+}
+
+/** What a proposal is meant to cure is taken to be the worst of the alarms on its targets. */
+async function linkAlarms(tx: Db, approvalId: number, nodeIds: number[]): Promise<void> {
+  await tx.run`
+    update approvals set alarm_ids = array(
+      select alarms.id from alarms join objects on objects.id = object_id
+      where active and path && ${nodeIds}::integer[] order by severity desc fetch first 1 row with ties)
+    where id = ${approvalId}`;
+}
+
+export async function announceApproval(tx: Db, approval: Approval, heading: string): Promise<void> {
+  const action = approval.command ?? `${approval.name} ${JSON.stringify(approval.arguments)}`;
+  const where =
+    approval.targets.length > 0 ? ` on ${approval.targets.map(({ name }) => name).join(', ')}` : '';
+  await postMessage(tx, {
+    type: 'approval-request',
+    title: shorten(`${heading}: ${shorten(action, 100)}${where}`, 255),
+    body: [action, approval.reason].filter(Boolean).join('\n\n'),
+    to: { right: 'approve' },
+    objectIds: idsOf(approval.targets),
+    link: `/approvals/${approval.id}`,
+  });
+}
+
+export async function withdrawApprovals(tx: Db, condition: Sql, reason: string): Promise<void> {
+  await closeApproval(tx, condition, { state: 'withdrawn', reason });
+}
+
+export async function expireIfDue(tx: Db, approvalId: number): Promise<void> {
+  await closeApproval(tx, sql`id = ${approvalId} and expires_at <= now()`, { state: 'expired' });
+}
+
+/** The only way out of `pending`. */
+export async function closeApproval(
+  tx: Db,
+  condition: Sql,
+  { state, reason }: { state: Approval['state']; reason?: string },
+  deciderId?: number,
+): Promise<void> {
+  const concluded = await tx.all<{ id: number; runId: number; proposal: boolean }>`
+    update approvals set state = ${state}, decider_id = ${deciderId}, decision_reason = ${reason}, decided_at = now()
+    where state = 'pending' and (${condition}) returning id, run_id, proposal`;
+  for (const { id, runId, proposal } of concluded) {
+    await wake(tx, 'approval', id);
+    if (!proposal && state !== 'withdrawn') await wake(tx, 'run', runId);
+    await publishRun(tx, runId);
+  }
+}

@@ -1,0 +1,108 @@
+import type { RightsLimit } from '../../core/access/actor';
+import { publish } from '../../core/store/bus';
+import type { Db } from '../../core/store/db';
+import { wake } from '../../core/store/outbox';
+import { type Sql, sql } from '../../core/store/sql';
+import type { Effect, RunKind } from './operation';
+import type { Permission } from './permissions';
+
+export const CALL_STATUSES = [
+  'open',
+  'done',
+  'failed', // It ran and reported failure.
+  'error', // It could not run: bad arguments, no right, an unreachable node.
+  'blocked',
+  'rejected',
+  'expired',
+  'skipped',
+  'proposed',
+  'simulated',
+  'scheduled', // It was approved, and goes on outside its run.
+  'unknown', // It was sent, and its result was lost.
+] as const;
+export type CallStatus = (typeof CALL_STATUSES)[number];
+
+/** How a call ended, and what the model is told. */
+export interface CallOutcome {
+  status: Exclude<CallStatus, 'open'>;
+  text: string;
+  durationMs?: number;
+}
+
+export function isSuccessful(status: CallStatus): boolean {
+  return ['done', 'proposed', 'simulated', 'scheduled'].includes(status);
+}
+
+/** A call that a model asked for, with the terms of its run. */
+export interface Call {
+  id: number;
+  runId: number;
+  position: number;
+  name: string;
+  arguments: Record<string, unknown>;
+  status: CallStatus;
+  effect: Effect | null;
+  /** How much longer its handler asked to wait. */
+  sleepMs: number | null;
+  /** The ledger has a claim for it. */
+  sent: boolean;
+  hasApproval: boolean;
+  /** Its write runs by itself on a node, and the result is still to be collected. */
+  hasJob: boolean;
+  userId: number;
+  narrowedTo: RightsLimit;
+  kind: RunKind;
+  permission: Permission;
+  /** The injection guard's note on what the run has read. */
+  suspect: string | null;
+  patienceSeconds: number | null;
+  callSeconds: number | null;
+  onWrite: 'wait' | 'propose' | 'refuse';
+  dryRun: boolean;
+  replayOf: number[];
+}
+
+function selectCalls(db: Db, condition: Sql): Promise<Call[]> {
+  return db.prepared.all<Call>`
+    select calls.id, run_id, position, name, arguments, status, effect, user_id, narrowed_to, on_write, dry_run, replay_of,
+      kind, permission, runs.suspect, limits->'patienceSeconds' as patience_seconds, limits->'callSeconds' as call_seconds,
+      ceil(extract(epoch from sleeps_until - clock_timestamp()) * 1000)::bigint as sleep_ms,
+      exists (select from approvals where call_id = calls.id) as has_approval,
+      exists (select from ledger where call_id = calls.id) as sent,
+      exists (select from ledger where call_id = calls.id and phase = 'send' and job is not null) as has_job
+    from calls join runs on runs.id = run_id where ${condition} order by calls.id`;
+}
+
+export async function loadCall(db: Db, callId: number): Promise<Call | undefined> {
+  return (await selectCalls(db, sql`calls.id = ${callId}`))[0];
+}
+
+/** The calls of a run's latest reply that had any. Only these can be open. */
+export function latestCalls(db: Db, runId: number): Promise<Call[]> {
+  return selectCalls(
+    db,
+    sql`run_id = ${runId} and position = (select max(position) from calls where run_id = ${runId})`,
+  );
+}
+
+/** Claiming and settling both take this lock, so a settled call can never be sent. */
+export async function lockIfOpen(tx: Db, callId: number): Promise<boolean> {
+  return (
+    (await tx.prepared.run`select from calls where id = ${callId} and status = 'open' for no key update`) ===
+    1
+  );
+}
+
+/** Tells those who follow a run, or one that delegated to it, that it has changed. */
+export async function publishRun(db: Db, runId: number): Promise<void> {
+  const runIds = await db.prepared
+    .column<number>`select unnest(ancestors || id) from runs where id = ${runId}`;
+  for (const id of runIds) await publish(db, `run:${id}`);
+}
+
+/** Runs the handler of a sleeping call again, now that what it waited for has happened. */
+export async function resumeCall(db: Db, callId: number): Promise<void> {
+  const runIds = await db.column<number>`
+    update calls set sleeps_until = null where id = ${callId} and status = 'open' returning run_id`;
+  await wake(db, 'run', ...runIds);
+}

@@ -1,0 +1,57 @@
+import type { z } from 'zod';
+import { type Actor, requireRight } from '../../core/access/actor';
+import { objectAllows } from '../../core/access/visibility';
+import { Refusal } from '../../core/common/errors';
+import type { Db } from '../../core/store/db';
+import { sql } from '../../core/store/sql';
+import { normalizeInput } from './normalize-input';
+import type { Assessment, AssistantFunction, Context, Operation, Target } from './operation';
+
+const MAX_ISSUES = 5;
+
+/** Refuses with a message that names each bad field. */
+export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const issues = parsed.error.issues
+    .slice(0, MAX_ISSUES)
+    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message));
+  throw new Refusal('invalid', issues.join('; '));
+}
+
+/**
+ * The gate's first steps, the same for a person and a model: the right, then the input. A call that has an approval
+ * is not refused for an unknown field, which an upgrade may have left in it: the approval says what the call does.
+ */
+export function authorise(
+  actor: Actor,
+  definition: Operation | AssistantFunction,
+  input: unknown,
+  hasApproval = false,
+): unknown {
+  if (definition.right !== 'signed-in') requireRight(actor, definition.right);
+  // An operation is only reached over HTTP, where its fields were checked as they were gathered.
+  if ('effect' in definition && !hasApproval) normalizeInput(definition.input, input);
+  return parseInput(definition.input, input);
+}
+
+export async function assess(
+  context: Context,
+  { effect }: AssistantFunction,
+  input: unknown,
+): Promise<Assessment> {
+  return typeof effect === 'string' ? { effect } : effect.assess(context, input);
+}
+
+export async function requireControl(db: Db, actor: Actor, targets: Target[] = []): Promise<void> {
+  const [denied] = await db.column<number>`
+    select target from unnest(${idsOf(targets)}::integer[]) as target
+    where not ${objectAllows(actor, sql`target`, 'control')} limit 1`;
+  const name = targets.find(({ id }) => id === denied)?.name;
+  if (name !== undefined)
+    throw new Refusal('forbidden', `${actor.name} lacks the right "control" on ${name}`);
+}
+
+export function idsOf(targets: Target[] = []): number[] {
+  return targets.map(({ id }) => id);
+}

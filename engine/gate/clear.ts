@@ -1,0 +1,121 @@
+import { hasRight } from '../../core/access/actor';
+import { announceApproval, openApproval } from './approvals';
+import { type Call, type CallOutcome, latestCalls } from './calls';
+import { approvesAlone } from './decisions';
+import { evaluateCall, type SystemContext, type ValidatedCall } from './evaluate-call';
+import { settleCall } from './settle';
+
+/** A call that may run now. It crosses into Temporal, so it holds only ids and names. */
+export interface ClearedCall {
+  id: number;
+  name: string;
+  remote: boolean;
+  targets: string[];
+}
+
+export type Clearance =
+  { kind: 'run'; calls: ClearedCall[] } | { kind: 'wait'; waitMs?: number } | { kind: 'done' };
+
+/**
+ * Takes a reply's open calls in order and settles those that will not run. Reads that stand
+ * next to each other are cleared together; anything else goes alone, after what precedes it.
+ */
+export async function clearCalls(services: SystemContext, runId: number): Promise<Clearance> {
+  for (;;) {
+    const clearance = await clearNext(services, await latestCalls(services.db, runId));
+    if (clearance !== 'again') return clearance;
+  }
+}
+
+async function clearNext(services: SystemContext, reply: Call[]): Promise<Clearance | 'again'> {
+  const batch: ClearedCall[] = [];
+  const sleeps: number[] = [];
+
+  for (const [index, call] of reply.entries()) {
+    if (call.status !== 'open') continue;
+    if (call.sleepMs !== null && call.sleepMs > 0) {
+      sleeps.push(call.sleepMs);
+      continue;
+    }
+    if (call.hasJob)
+      return { kind: 'run', calls: [{ id: call.id, name: call.name, remote: true, targets: [] }] };
+    if (call.sent) {
+      // Whoever claimed it never reported back. The ledger says how far it got.
+      await settleCall(services.db, call, { status: 'error', text: 'The call was interrupted.' });
+      return 'again';
+    }
+    const screening = await evaluateCall(services, call);
+    const { verdict, intent } = screening;
+    const isRead = intent?.assessment.effect === 'read';
+    if (batch.length > 0 && !(verdict === 'run' && isRead)) break;
+
+    const outcome = skipAfter(reply.slice(0, index), isRead) ?? (verdict === 'settle' && screening.outcome);
+    if (outcome) {
+      await settleCall(services.db, call, outcome, intent);
+      return 'again';
+    }
+    if (verdict === 'propose') {
+      await propose(call, intent);
+      return 'again';
+    }
+    if (verdict !== 'run') {
+      await askForAll(services, reply.slice(index));
+      return { kind: 'wait' };
+    }
+    batch.push(cleared(call, intent));
+    if (!isRead) break;
+  }
+  if (batch.length > 0) return { kind: 'run', calls: batch };
+  return sleeps.length > 0 ? { kind: 'wait', waitMs: Math.min(...sleeps) } : { kind: 'done' };
+}
+
+function isRefused({ status }: Pick<Call, 'status'>): boolean {
+  return status === 'rejected' || status === 'expired';
+}
+
+/** A reply is a plan: a "no" ends it, and no change follows one that went wrong. */
+function skipAfter(earlier: Call[], isRead: boolean): CallOutcome | undefined {
+  if (earlier.some(isRefused)) {
+    return { status: 'skipped', text: 'Skipped: an earlier call in the same reply was not approved.' };
+  }
+  const wentWrong = ({ effect, status }: Call): boolean =>
+    effect === 'write' && (status === 'failed' || status === 'error' || status === 'unknown');
+  if (!isRead && earlier.some(wentWrong)) {
+    return { status: 'skipped', text: 'Skipped: an earlier change in the same reply did not succeed.' };
+  }
+  if (!isRead && earlier.some(({ status }) => status === 'scheduled')) {
+    return { status: 'skipped', text: 'Skipped: an earlier change in the same reply has not run yet.' };
+  }
+  return undefined;
+}
+
+/** Asks for the whole plan at once, so that a person is disturbed once and sees what comes next. */
+async function askForAll(services: SystemContext, calls: Call[]): Promise<void> {
+  for (const call of calls.filter(({ status }) => status === 'open')) {
+    const screening = await evaluateCall(services, call);
+    if (screening.verdict === 'settle' && isRefused(screening.outcome)) return;
+    if (screening.verdict === 'ask') await ask(call, screening.intent);
+  }
+}
+
+/** Approvers get a message, unless the person who can answer is in the chat already. */
+async function ask(call: Call, intent: ValidatedCall): Promise<number> {
+  const { db, actor } = intent.context;
+  const { approval, isNew } = await openApproval(db, call, intent);
+  const tokenMayAnswer = approval.precaution || hasRight(actor, 'approve');
+  const atHand = call.kind === 'chat' && tokenMayAnswer && (await approvesAlone(db, call.userId, approval));
+  if (isNew && !atHand) await announceApproval(db, approval, 'Approval needed');
+  return approval.id;
+}
+
+async function propose(call: Call, intent: ValidatedCall): Promise<void> {
+  const { db } = intent.context;
+  const approvalId = await ask(call, intent);
+  const text = `Not run, but proposed to a person as approval ${approvalId}. A later iteration hears what became of it.`;
+  await settleCall(db, call, { status: 'proposed', text }, intent);
+}
+
+function cleared({ id, name }: Call, { definition, assessment }: ValidatedCall): ClearedCall {
+  const targets = (assessment.targets ?? []).map((target) => target.name);
+  return { id, name, remote: definition.remote === true, targets };
+}

@@ -1,0 +1,174 @@
+import { createHash } from 'node:crypto';
+import { type Actor, hasRight } from '../../core/access/actor';
+import { loadActor } from '../../core/access/load-actor';
+import { loadBearer } from '../../core/access/tokens';
+import { Refusal } from '../../core/common/errors';
+import { containsPlaceholder } from '../../core/redact';
+import type { Db } from '../../core/store/db';
+import { readSetting } from '../../core/store/settings';
+import { type Approval, latestApproval } from './approvals';
+import type { Call, CallOutcome } from './calls';
+import { restrictionsOn } from './change-policy';
+import { assess, authorise, requireControl } from './checks';
+import { isApprovalStillValid } from './decisions';
+import type { Assessment, AssistantFunction, Context } from './operation';
+import { checkContacts } from './outside-hosts';
+import { disabled, maySkipApproval } from './permissions';
+import { recordedOutcome } from './record';
+
+/** A call that passed the checks of rights and input, and what it would do. */
+export interface ValidatedCall {
+  context: Context;
+  definition: AssistantFunction;
+  input: unknown;
+  assessment: Assessment;
+  /** What an approval is bound to. */
+  fingerprint: string;
+}
+
+export type CallEvaluation =
+  | { verdict: 'run'; intent: ValidatedCall }
+  | { verdict: 'ask'; intent: ValidatedCall }
+  | { verdict: 'propose'; intent: ValidatedCall }
+  | { verdict: 'wait'; intent: ValidatedCall }
+  | { verdict: 'settle'; intent?: ValidatedCall; outcome: CallOutcome };
+
+const ONLY_READS =
+  'This run may only make reads that need no approval, so the call was not made. If it should be, say so in your conclusion.';
+
+export type SystemContext = Omit<Context, 'actor'>;
+
+/**
+ * The gate: rights, then effect, then approval. It only reads, so it is asked again
+ * whenever the answer matters, for the last time inside the claim to send.
+ */
+export async function evaluateCall(services: SystemContext, call: Call): Promise<CallEvaluation> {
+  let intent: ValidatedCall | undefined;
+  try {
+    intent = await intentOf(services, call);
+    return await evaluateIntent(call, intent);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { verdict: 'settle', intent, outcome: { status: 'error', text: error.message } };
+  }
+}
+
+async function intentOf(services: SystemContext, call: Call): Promise<ValidatedCall> {
+  const definition = services.registry.find(call.name);
+  if (!definition) throw new Refusal('not-found', `There is no function named ${call.name}`);
+  const actor = await actorOf(services.db, call);
+
+  const context = { ...services, actor };
+  const input = authorise(actor, definition, call.arguments, call.hasApproval);
+  const assessment = await checkContacts(context, await assess(context, definition, input), call.runId);
+  const fingerprint = createHash('sha256')
+    .update(JSON.stringify([call.name, input, assessment.targets, assessment.outside, assessment.command]))
+    .digest('hex');
+  return { context, definition, input, assessment, fingerprint };
+}
+
+interface Origin {
+  subjectId: number;
+  tokenId: number | null;
+  heldBecause: string | null;
+}
+
+/** A run keeps the narrowing of the token that started it. A call over MCP also ends with its token. */
+async function actorOf(db: Db, { kind, runId, userId, narrowedTo, sent }: Call): Promise<Actor> {
+  const run = await db.prepared.first<Origin>`
+    select subject_id, token_id, (select reason from holds where run_id = root_id and not released) as held_because
+    from runs where id = ${runId}`;
+  // The call was cleared just before its run was held. Made now, it could start work that no hold covers.
+  if (run?.heldBecause && !sent) throw new Refusal('forbidden', `${run.heldBecause} The call was not made.`);
+  if (kind !== 'mcp') {
+    const actor = await loadActor(db, userId, narrowedTo);
+    if (actor) return { ...actor, tokenId: run?.tokenId };
+    throw new Refusal('forbidden', 'The user that this run belongs to is disabled');
+  }
+  const bearer = run && (await loadBearer(db, run.subjectId));
+  if (bearer && hasRight(bearer, 'use-assistant')) return bearer;
+  throw new Refusal(
+    'forbidden',
+    'The token that made this call is revoked, or may no longer use the assistant',
+  );
+}
+
+async function evaluateIntent(call: Call, intent: ValidatedCall): Promise<CallEvaluation> {
+  const { context, definition, assessment } = intent;
+  const { effect, command } = assessment;
+
+  if (effect === 'dangerous')
+    return settled(intent, 'blocked', `Blocked, and no approval can allow it. ${assessment.reason}`);
+  if (containsPlaceholder(command ?? '') && !assessment.restoresSecrets) {
+    throw new Refusal(
+      'invalid',
+      'The command holds a placeholder for a secret, which is never sent to a device',
+    );
+  }
+  if (definition.bookkeeping) return { verdict: 'run', intent };
+  if (context.registry.isWithheld(definition, await readSetting(context.db, disabled))) {
+    throw new Refusal('forbidden', `An admin has disabled ${definition.name}`);
+  }
+
+  const recorded = await recordedOutcome(context.db, call, intent);
+  if (recorded) return settled(intent, recorded.status, recorded.text);
+  const heldBack = assessment.needsApproval || (call.permission === 'ask' && command !== undefined);
+  if (effect === 'read' && !heldBack) return { verdict: 'run', intent };
+  if (call.onWrite === 'refuse') return settled(intent, 'blocked', ONLY_READS);
+  if (call.dryRun) return settled(intent, 'simulated', 'This is a dry run, so the call was not made.');
+  if (effect === 'note') return { verdict: 'run', intent };
+  if (call.onWrite === 'propose') return { verdict: 'propose', intent };
+
+  const approval = await latestApproval(context.db, call.id);
+  return (
+    (effect === 'write' && (await evaluateWrite(call, intent, approval))) ||
+    consultApproval(call, intent, approval)
+  );
+}
+
+/** Returns nothing when it is the approval that decides. */
+async function evaluateWrite(
+  call: Call,
+  intent: ValidatedCall,
+  approval?: Approval,
+): Promise<CallEvaluation | undefined> {
+  const { db, actor } = intent.context;
+  const { targets, outside, window, needsApproval } = intent.assessment;
+  // No policy can tell what another system will make of a call, so a person always does.
+  if (outside) return undefined;
+  await requireControl(db, actor, targets);
+  const restrictions = await restrictionsOn(db, targets, window?.from);
+  if (restrictions.barred) return settled(intent, 'blocked', restrictions.barred);
+  // Once a person has been asked, their answer counts.
+  const unasked =
+    !approval && !needsApproval && (await maySkipApproval(db, actor, call, targets, restrictions));
+  return unasked ? { verdict: 'run', intent } : undefined;
+}
+
+async function consultApproval(
+  call: Call,
+  intent: ValidatedCall,
+  approval?: Approval,
+): Promise<CallEvaluation> {
+  if (approval?.state === 'rejected') {
+    const why = approval.decisionReason ?? 'none given';
+    return settled(intent, 'rejected', `${approval.decider} rejected this call. Their reason: ${why}`);
+  }
+  if (approval?.state === 'expired')
+    return settled(intent, 'expired', 'Nobody approved this call in time, so it was not made.');
+  if (approval?.fingerprint !== intent.fingerprint) return { verdict: 'ask', intent };
+  if (approval.state === 'pending') return { verdict: 'wait', intent };
+
+  const { window } = intent.assessment;
+  const fresh = window ? new Date() < window.until : approval.fresh;
+  // A write to many nodes may outlast the approval's freshness; it only has to begin in time.
+  const inTime = approval.state === 'approved' && (fresh || call.sent);
+  return {
+    verdict: inTime && (await isApprovalStillValid(intent.context.db, approval)) ? 'run' : 'ask',
+    intent,
+  };
+}
+
+function settled(intent: ValidatedCall, status: CallOutcome['status'], text: string): CallEvaluation {
+  return { verdict: 'settle', intent, outcome: { status, text } };
+}

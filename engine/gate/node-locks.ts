@@ -1,0 +1,23 @@
+import { Refusal } from '../../core/common/errors';
+import type { Db } from '../../core/store/db';
+import type { Destination } from './operation';
+
+/** Keeps a node for one call's writes until it is unlocked. Returns false if another call has it. */
+export async function lockNode(db: Db, callId: number, nodeId: number, holder: string): Promise<boolean> {
+  const locked = await db.run`
+    insert into node_locks (node_id, call_id, holder) values (${nodeId}, ${callId}, ${holder})
+    on conflict (node_id) do update set holder = excluded.holder where node_locks.call_id = excluded.call_id`;
+  return locked === 1;
+}
+
+export async function unlockNodes(db: Db, callId: number, nodeIds: number[]): Promise<void> {
+  await db.run`delete from node_locks where call_id = ${callId} and node_id = any(${nodeIds})`;
+}
+
+/** The write is refused, not queued: it was approved for the node as it was before. */
+export async function requireUnlocked(db: Db, callId: number, { id, name }: Destination): Promise<void> {
+  const [holder] =
+    await db.column<string>`select holder from node_locks where node_id = ${id} and call_id <> ${callId}`;
+  if (holder)
+    throw new Refusal('conflict', `${name} is locked by ${holder}, which is under way. Nothing was sent.`);
+}

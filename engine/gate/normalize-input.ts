@@ -1,0 +1,128 @@
+import { z } from 'zod';
+import { Refusal } from '../../core/common/errors';
+import { shorten } from '../../core/common/text';
+
+/** The part of JSON Schema that says what kind of value goes where, with a type of our own for a Date. */
+interface Shape {
+  type?: string | string[];
+  const?: unknown;
+  properties?: Record<string, Shape>;
+  additionalProperties?: Shape | false;
+  items?: Shape;
+  anyOf?: Shape[];
+  oneOf?: Shape[];
+  $ref?: string;
+  $defs?: Record<string, Shape>;
+}
+
+interface Walk {
+  root: Shape;
+  /** The values come from a URL, where everything is text. */
+  fromText: boolean;
+  /** One complaint for each object that has fields which the schema would silently drop. */
+  complaints: string[];
+}
+
+type Fields = Record<string, unknown>;
+
+const MAX_NAMED = 10;
+
+const isoTime = z.union([z.iso.datetime({ offset: true }), z.iso.date()]);
+const shapes = new WeakMap<z.ZodType, Shape>();
+
+/**
+ * Refuses unknown fields at any depth, and gives each value the type that the schema expects of it.
+ * What cannot be converted is left for zod to refuse.
+ */
+export function normalizeInput(
+  schema: z.ZodType,
+  fields: unknown,
+  { fromText } = { fromText: false },
+): Fields {
+  const walk: Walk = { root: shapeOf(schema), fromText, complaints: [] };
+  const conformed = conformValue(walk.root, fields, [], walk);
+  if (walk.complaints.length > 0)
+    throw new Refusal('invalid', walk.complaints.slice(0, MAX_NAMED).join('; '));
+  return conformed as Fields;
+}
+
+function shapeOf(schema: z.ZodType): Shape {
+  const known = shapes.get(schema);
+  if (known) return known;
+  const root = z.toJSONSchema(schema, {
+    io: 'input',
+    unrepresentable: 'any',
+    // An MCP server's own schema is attached as metadata. That server gets every field, and checks them itself.
+    metadata: z.registry(),
+    override({ zodSchema, jsonSchema }) {
+      if (zodSchema._zod.def.type === 'date') (jsonSchema as Shape).type = 'date';
+    },
+  }) as Shape;
+  shapes.set(schema, root);
+  return root;
+}
+
+function alternativesOf(shape: Shape, root: Shape): Shape[] {
+  if (shape.$ref) return alternativesOf(root.$defs?.[shape.$ref.replace('#/$defs/', '')] ?? root, root);
+  return (shape.anyOf ?? shape.oneOf)?.flatMap((member) => alternativesOf(member, root)) ?? [shape];
+}
+
+function conformValue(shape: Shape, value: unknown, path: string[], walk: Walk): unknown {
+  const expecting = (type: string): Shape[] =>
+    alternativesOf(shape, walk.root).filter((alternative) => [alternative.type].flat().includes(type));
+  const expects = (type: string): boolean => expecting(type).length > 0;
+
+  if (Array.isArray(value)) {
+    if (!expects('array')) return value;
+    const items = { anyOf: expecting('array').map((list) => list.items ?? {}) };
+    return value.map((item, index) => conformValue(items, item, [...path, String(index)], walk));
+  }
+  if (typeof value === 'object' && value !== null) {
+    return conformFields(expecting('object'), value as Fields, path, walk);
+  }
+  if (typeof value !== 'string') return value;
+  if (expects('date')) return toDate(value, path);
+  if (!walk.fromText) return value;
+
+  if ((expects('integer') || expects('number')) && /^-?\d+(\.\d+)?$/.test(value)) return Number(value);
+  if (expects('boolean') && (value === 'true' || value === 'false')) return value === 'true';
+  if (expects('array') && !expects('string')) return conformValue(shape, [value], path, walk);
+  return value;
+}
+
+function conformFields(objects: Shape[], fields: Fields, path: string[], walk: Walk): Fields {
+  if (objects.length === 0) return fields;
+  // In a tagged union, only the fields of the member that the tag names are known.
+  const tagged = objects.filter(({ properties = {} }) =>
+    Object.entries(properties).every(
+      ([name, { const: tag }]) => tag === undefined || fields[name] === undefined || fields[name] === tag,
+    ),
+  );
+  const candidates = tagged.length > 0 ? tagged : objects;
+
+  const unknown: string[] = [];
+  const entries = Object.entries(fields).map(([name, value]) => {
+    const anyOf = candidates.flatMap(
+      ({ properties = {}, additionalProperties }) =>
+        (Object.hasOwn(properties, name) ? properties[name] : additionalProperties) || [],
+    );
+    if (anyOf.length === 0) unknown.push([...path, name].join('.'));
+    return [name, conformValue({ anyOf }, value, [...path, name], walk)];
+  });
+  if (unknown.length > 0) walk.complaints.push(errorMessageFor(unknown, candidates));
+  return Object.fromEntries(entries);
+}
+
+function errorMessageFor(unknown: string[], objects: Shape[]): string {
+  const named = unknown.slice(0, MAX_NAMED).map((path) => `${shorten(path, 100)}: unknown field`);
+  const valid = [...new Set(objects.flatMap(({ properties = {} }) => Object.keys(properties)))];
+  return `${named.join('; ')} (valid fields: ${valid.join(', ') || 'none'})`;
+}
+
+function toDate(text: string, path: string[]): Date {
+  if (isoTime.safeParse(text).success) return new Date(text);
+  throw new Refusal(
+    'invalid',
+    `${path.join('.')}: expected a time with its zone, such as 2030-01-31T22:00:00Z`,
+  );
+}

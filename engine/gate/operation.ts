@@ -1,0 +1,179 @@
+import type { z } from 'zod';
+import type { Actor, Right } from '../../core/access/actor';
+import type { Platform } from '../../core/common/platforms';
+import type { Contact } from '../../core/devices/policy';
+import type { OpenWrite } from './open-write';
+import type { Services } from './services';
+
+/** `read` and `note` run at once, `write` needs approval, `dangerous` never runs. */
+const EFFECTS = ['read', 'note', 'write', 'dangerous'] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+/** An `mcp` run is one call of an outside assistant, and its subject is the token that was used. */
+export const RUN_KINDS = ['task', 'operator', 'chat', 'mcp'] as const;
+export type RunKind = (typeof RUN_KINDS)[number];
+
+export interface Route {
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** Path parameters, the query and the body together form the operation's input. */
+  path: `/${string}`;
+  /** The status of a success; 200 unless the handler returns nothing, which is 204. */
+  status?: 201 | 202;
+}
+
+export interface Context extends Services {
+  actor: Actor;
+  /** Aborts when the caller has gone away or the run was cancelled. */
+  signal: AbortSignal;
+}
+
+interface Definition<Input extends z.ZodType> {
+  /** kebab-case. It is also the model's tool name and the OpenAPI operation id. */
+  name: string;
+  description: string;
+  input: Input;
+  /** The system right needed. Rights on objects are checked where the objects are looked up. */
+  right: Right | 'signed-in';
+}
+
+/** What only a person may do, over HTTP. It has no effect to declare, so no skill can offer it. */
+export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType>
+  extends Definition<Input> {
+  route: Route;
+  output: Output;
+  /** Unless the method is GET or `remote` is set, it runs in one transaction with its audit row. */
+  handler(context: Context, input: z.output<Input>): Promise<z.output<Output>>;
+  /** The handler waits on something other than Postgres, so it must not hold a transaction. */
+  remote?: true;
+  /** Set to false for what is too frequent and too harmless to audit, such as marking a message read. */
+  audited?: false;
+  /** The objects that it changes, under which its audit row is listed. It is asked first, as they may be deleted. */
+  auditedOn?(context: Context, input: z.output<Input>): Promise<NamedObject[]>;
+  /** Likewise, the id of an object that it made or may have renamed. It is asked afterwards. */
+  auditedOnResult?(output: z.output<Output>): number;
+}
+
+/** An object that a call acts on, as it was resolved. An approval is void once any field differs. */
+export interface Target {
+  id: number;
+  name: string;
+  /** Where the call would really go, such as `ops@192.0.2.7:22 (linux)`. */
+  endpoint?: string;
+  platform?: Platform;
+}
+
+export type NamedObject = Pick<Target, 'id' | 'name'>;
+
+/** A system that is not a node, such as an MCP server. An approval is void once its name or endpoint differs. */
+export interface ExternalSystem {
+  name: string;
+  endpoint: string;
+  id?: never;
+  platform?: never;
+}
+
+export type Destination = Target | ExternalSystem;
+
+/** What one call would do, worked out from its arguments before it runs. */
+export interface Assessment {
+  effect: Effect;
+  /** Why it has that effect, for the person who is asked to approve it. */
+  reason?: string;
+  targets?: Target[];
+  /** Where it goes instead of to nodes. A write there is always asked for, so name it in `reason`. */
+  outside?: ExternalSystem;
+  /** The exact text that would be sent to the targets. */
+  command?: string;
+  /** The hosts that it would reach or look up. One outside the estate makes the call need approval. */
+  contacts?: Contact[];
+  /** A person must approve it, also if it is a read, such as a heavy one on many nodes, and also under Go Nuts. */
+  needsApproval?: boolean;
+  /** Its approval holds until the end of this, however long ago it was given. The handler waits for the start. */
+  window?: { from: Date; until: Date };
+  /** The command may show placeholders, as the handler puts each back into the place that it came from. */
+  restoresSecrets?: true;
+}
+
+/**
+ * Permission to send. Await it after connecting and just before the first byte; it throws if denied. Reads get none.
+ * `job` is the name by which a write that outlives its connection is found again.
+ */
+export type Claim = (job?: string) => Promise<OpenWrite>;
+
+export interface CallContext extends Context {
+  /** Absent when a person calls the function's route. */
+  call?: { id: number; runId: number };
+  /** What the gate cleared. A handler acts on these targets, and does not look them up again. */
+  assessment: Assessment;
+  /**
+   * The only way for a remote function to touch a node, or `assessment.outside`. For a write it holds its lock and
+   * keeps the ledger: `work` runs at most once past its claim. What comes back is redacted.
+   */
+  send(
+    target: Destination,
+    work: (claim: Claim | undefined, signal: AbortSignal) => Promise<SendResult>,
+  ): Promise<SendResult>;
+}
+
+export interface SendResult {
+  ok: boolean;
+  text: string;
+  /** Of a command on Linux that ran to its end. */
+  exitCode?: number;
+}
+
+/** A handler returns this when the work ran and reported failure, such as a change's exit status. */
+export class Failed {
+  constructor(readonly text: string) {}
+}
+
+/** A handler returns this to wait without holding a worker. It runs again at `until`, or on `resumeCall`. */
+export class Asleep {
+  constructor(readonly until: Date) {}
+}
+
+/** What a model may call. With a route, people can call it too. */
+export interface AssistantFunction<Input extends z.ZodType = z.ZodType, Output = unknown>
+  extends Definition<Input> {
+  /** The effect, or how to work it out. It throws a Refusal when the actor may not touch a target. */
+  effect: Effect | { assess(context: Context, input: z.output<Input>): Promise<Assessment> };
+  /**
+   * Returns text, or data that the model reads as JSON; a Refusal is the model's to read too.
+   * Unless `remote` is set, a note or a write runs in one transaction with its result.
+   */
+  handler(context: CallContext, input: z.output<Input>): Promise<Output>;
+  /** The handler waits on something other than Postgres. It runs as a heartbeating activity. */
+  remote?: true;
+  /** It is about the run itself, not the estate: never evidence, never audited, and live in a dry run. */
+  bookkeeping?: true;
+  /** It reads what was written down, such as a runbook, an earlier finding or a catalogue, and so is never evidence. */
+  notEvidence?: true;
+  /** The kinds of run that are offered it; all of them when absent. */
+  offeredTo?: RunKind[];
+  route?: Route;
+  /** Describes the route's reply in OpenAPI. */
+  output?: z.ZodType<Output>;
+}
+
+export function defineOperation<Input extends z.ZodType, Output extends z.ZodType>(
+  operation: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return operation;
+}
+
+export function defineFunction<Input extends z.ZodType, Output>(
+  definition: AssistantFunction<Input, Output>,
+): AssistantFunction<Input, Output> {
+  return definition;
+}
+
+/** A guide and the functions that come with it when a run loads it. */
+export type Skill = {
+  name: string;
+  /** One line that tells the model when to load it. */
+  description: string;
+  functions: AssistantFunction[];
+} & Guide;
+
+/** The folder that holds `guide.md`, or the text itself. */
+type Guide = { folder: string } | { guide: string };

@@ -1,0 +1,140 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Db } from '../../core/store/db';
+import { recordAudit } from './audit';
+import { type Call, loadCall, lockIfOpen } from './calls';
+import { restrictionsOn } from './change-policy';
+import { idsOf } from './checks';
+import { ClaimDenied } from './errors';
+import { evaluateCall, type SystemContext, type ValidatedCall } from './evaluate-call';
+import { type ClaimedPart, hasRunningJobOfOthers, insertClaim } from './ledger';
+import { requireUnlocked } from './node-locks';
+import { OpenWrite } from './open-write';
+import type { CallContext, Claim, Context, Destination, SendResult } from './operation';
+
+export { ClaimDenied };
+
+type Send = CallContext['send'];
+
+const WAIT_FOR_JOB_MS = 1000;
+
+/** A read needs no claim: sending it twice does no harm. */
+export function sendRead({ signal, redact }: Context): Send {
+  return async (target, work) => {
+    const answer = await work(undefined, signal);
+    return { ...answer, text: await redact(answer.text, target.platform) };
+  };
+}
+
+/** Sends a write at most once, and one at a time to a node. */
+export function sendWrite(call: Call, intent: ValidatedCall, cancelled: AbortSignal): Send {
+  return async (target, work) => {
+    await requireUnlocked(intent.context.db, call.id, target);
+    const insertEntry = (job?: string): Promise<number> => claimFor(call, intent, target, { job });
+    return asOnlyWriter(intent.context, call.id, target, (context) =>
+      sendClaimed(context, target, { insertEntry, cancelled }, work),
+    );
+  };
+}
+
+/** Waits until no other call is writing to the target. The signal that `work` gets also aborts if the lease is lost. */
+export async function asOnlyWriter<Result>(
+  context: SystemContext,
+  callId: number,
+  target: Destination,
+  work: (context: SystemContext) => Promise<Result>,
+): Promise<Result> {
+  const { db, leases, signal } = context;
+  for (;;) {
+    const lease = await leases.acquire(`writer ${target.id ?? target.endpoint}`, 1, signal);
+    try {
+      // A job outlives the process that held the lease for it.
+      if (!(await hasRunningJobOfOthers(db, callId, target)))
+        return await work({ ...context, signal: AbortSignal.any([signal, lease.lost]) });
+    } finally {
+      await lease.release();
+    }
+    await sleep(WAIT_FOR_JOB_MS, undefined, { signal });
+  }
+}
+
+/**
+ * Runs `work`, and keeps its result in the ledger entry that its claim makes.
+ *
+ * Before the claim, the context's signal stops it. After the claim, only `cancelled` does: a worker that is
+ * shutting down, or that Temporal has given up on, still waits for the result.
+ */
+export async function sendClaimed(
+  context: SystemContext,
+  target: Destination,
+  { insertEntry, cancelled }: { insertEntry(job?: string): Promise<number>; cancelled: AbortSignal },
+  work: (claim: Claim, signal: AbortSignal) => Promise<SendResult>,
+): Promise<SendResult> {
+  const beforeClaim = new AbortController();
+  const giveUp = (): void => beforeClaim.abort(context.signal.reason);
+  context.signal.addEventListener('abort', giveUp);
+
+  let write: OpenWrite | undefined;
+  const claim: Claim = async (job) => {
+    context.signal.throwIfAborted();
+    context.signal.removeEventListener('abort', giveUp);
+    const claimedAt = Date.now();
+    write = new OpenWrite(context, target, { id: await insertEntry(job), job, claimedAt });
+    await write.requireLatest();
+    return write;
+  };
+
+  try {
+    const answer = await work(claim, AbortSignal.any([beforeClaim.signal, cancelled]));
+    if (write) return await write.storeResult(answer);
+    // The work found a reason to send nothing.
+    return { ...answer, text: await context.redact(answer.text, target.platform) };
+  } catch (error) {
+    throw write ? await write.storeFailure(error) : error;
+  } finally {
+    context.signal.removeEventListener('abort', giveUp);
+  }
+}
+
+/** Locks the call and passes it through the gate once more. Throws unless it is exactly what was cleared. */
+export async function recheck(
+  tx: Db,
+  callId: number,
+  { context, fingerprint }: ValidatedCall,
+): Promise<void> {
+  const call = (await lockIfOpen(tx, callId)) && (await loadCall(tx, callId));
+  const screening = call ? await evaluateCall({ ...context, db: tx }, call) : undefined;
+  if (screening?.verdict !== 'run' || screening.intent.fingerprint !== fingerprint) {
+    throw new ClaimDenied('The call was cancelled, or its approval, rights or target changed');
+  }
+}
+
+/** Returns the ledger entry's id. */
+export function claimFor(
+  call: Call,
+  intent: ValidatedCall,
+  target: Destination,
+  part: ClaimedPart,
+): Promise<number> {
+  const { context, assessment, fingerprint } = intent;
+  const objectIds = idsOf(assessment.targets);
+  const cleared =
+    target.id === undefined
+      ? target.endpoint === assessment.outside?.endpoint
+      : objectIds.includes(target.id);
+  return context.db.transaction(async (tx) => {
+    await recheck(tx, call.id, intent);
+    await requireUnlocked(tx, call.id, target);
+    const entryId =
+      cleared && (await insertClaim(tx, call.id, target, { command: assessment.command, ...part }));
+    if (!entryId) throw new ClaimDenied(`The call is not this worker's to send to ${target.name}`);
+
+    // Whoever settles an interrupted call no longer knows what it was about.
+    await tx.run`
+      update calls set effect = ${assessment.effect}, fingerprint = ${fingerprint}, object_ids = ${objectIds}
+      where id = ${call.id}`;
+    const { override } = await restrictionsOn(tx, assessment.targets);
+    const entry = { userId: call.userId, operation: call.name, call, assessment, details: { override } };
+    await recordAudit(tx, { ...entry, ran: true, result: 'sent' });
+    return entryId;
+  });
+}

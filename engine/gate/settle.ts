@@ -1,0 +1,119 @@
+import { pluralize, sliceWhole } from '../../core/common/text';
+import { publish } from '../../core/store/bus';
+import type { Db } from '../../core/store/db';
+import { sql } from '../../core/store/sql';
+import { latestApproval, withdrawApprovals } from './approvals';
+import { recordAudit } from './audit';
+import { type Call, type CallOutcome, lockIfOpen } from './calls';
+import { idsOf } from './checks';
+import type { ValidatedCall } from './evaluate-call';
+import { closeLedger, type LedgerEntry, ONLY_PHASE } from './ledger';
+import type { Assessment, Target } from './operation';
+
+const PREVIEW_HEAD = 5000;
+const PREVIEW_TAIL = 3000;
+
+/** Ends a call, once: a second outcome is dropped. The ledger has the last word on what was sent. */
+export function settleCall(db: Db, call: Call, claimed: CallOutcome, intent?: ValidatedCall): Promise<void> {
+  return db.transaction(async (tx) => {
+    if (!(await lockIfOpen(tx, call.id))) return;
+    const assessment = intent?.assessment ?? (await assessmentAskedAbout(tx, call.id));
+    const bookkeeping = intent?.definition.bookkeeping === true;
+
+    const { status, text } =
+      assessment?.effect === 'read' ? claimed : await reconcile(tx, call.id, claimed, assessment?.targets);
+    const result = bookkeeping ? text : preview(text, call.id);
+    const showsNothing = bookkeeping || intent?.definition.notEvidence || assessment?.effect === 'note';
+    const looked = (status === 'done' || status === 'failed') && !showsNothing;
+    await tx.prepared.defer`
+      update calls set status = ${status}, result = ${result}, output = ${result === text ? null : text},
+        looked = ${looked}, effect = coalesce(${assessment?.effect}, effect), settled_at = now(),
+        duration_ms = ${claimed.durationMs ?? 0},
+        fingerprint = coalesce(fingerprint, ${intent?.fingerprint}),
+        object_ids = coalesce(${assessment && idsOf(assessment.targets)}, object_ids)
+      where id = ${call.id}`;
+
+    if (status !== 'done')
+      await withdrawApprovals(tx, sql`call_id = ${call.id}`, 'Its call will not be made');
+    if (!bookkeeping)
+      await recordAudit(tx, {
+        userId: call.userId,
+        operation: call.name,
+        call,
+        assessment,
+        result: status,
+        ran: claimed.durationMs !== undefined,
+      });
+    await publish(tx, `run:${call.runId}`);
+  });
+}
+
+/** A call that is cancelled or interrupted is not assessed again; its approval says what it was. */
+async function assessmentAskedAbout(tx: Db, callId: number): Promise<Assessment | undefined> {
+  const approval = await latestApproval(tx, callId);
+  return (
+    approval && { effect: approval.effect, targets: approval.targets, command: approval.command ?? undefined }
+  );
+}
+
+async function reconcile(
+  tx: Db,
+  callId: number,
+  claimed: CallOutcome,
+  targets: Target[] = [],
+): Promise<CallOutcome> {
+  const entries = await closeLedger(tx, callId);
+  const states = entries.map(({ state }) => state);
+  const handlerFinished = claimed.status === 'done' || claimed.status === 'failed';
+  if (entries.length === 0 || (handlerFinished && !states.includes('unknown'))) return claimed;
+
+  const account = summaryOf(entries.map(namedWithPhase), targets);
+  if (states.includes('unknown')) {
+    const advice =
+      'Outcome unknown: this was sent, but its result was lost, so it may or may not have taken effect. ' +
+      `It will not be sent again. Read the state of ${entries[0]?.nodeId ? 'the node' : 'that system'} before you do anything else.`;
+    return { status: 'unknown', text: [advice, ...account].join('\n\n') };
+  }
+  const [wanted] =
+    await tx.column<number>`select greatest(cardinality(object_ids), 1) from calls where id = ${callId}`;
+  const [first] = entries;
+  // The one write of the call has its real result, so the interruption made no difference.
+  if (wanted === 1 && first?.phase === ONLY_PHASE)
+    return { status: first.state === 'done' ? 'done' : 'failed', text: first.result ?? '' };
+
+  const advice = 'The call was interrupted. This is how far it got.';
+  const whole =
+    entries.length === wanted &&
+    entries.every(({ phase, state }) => phase === ONLY_PHASE && state === 'done');
+  return { status: whole ? 'done' : 'failed', text: [advice, ...account].join('\n\n') };
+}
+
+function namedWithPhase(entry: LedgerEntry): LedgerEntry {
+  return entry.phase === ONLY_PHASE ? entry : { ...entry, nodeName: `${entry.nodeName} (${entry.phase})` };
+}
+
+/** Of many nodes, those that are done or untouched are only named, so that the preview has room for all. */
+function summaryOf(entries: LedgerEntry[], targets: Target[]): string[] {
+  const inFull = ({ nodeName, state, result }: LedgerEntry): string =>
+    `${nodeName}: ${state}\n${result ?? ''}`.trim();
+  if (targets.length <= 1) return entries.map(inFull);
+
+  const list = (heading: string, names: string[]): string[] =>
+    names.length > 0 ? [`${heading} ${pluralize(names.length, 'node')}: ${names.join(', ')}`] : [];
+  const sentTo = new Set(entries.map(({ nodeId }) => nodeId));
+  const untouched = targets.filter(({ id }) => !sentTo.has(id)).map(({ name }) => name);
+  const done = entries.filter(({ state }) => state === 'done').map(({ nodeName }) => nodeName);
+  const others = entries.filter(({ state }) => state !== 'done');
+  return [...others.map(inFull), ...list('Done on', done), ...list('Not sent to', untouched)];
+}
+
+/** Both ends of a long output: errors and the newest log lines tend to come last. */
+function preview(text: string, callId: number): string {
+  if (text.length <= PREVIEW_HEAD + PREVIEW_TAIL + 200) return text;
+  const left = text.length - PREVIEW_HEAD - PREVIEW_TAIL;
+  return [
+    sliceWhole(text, 0, PREVIEW_HEAD),
+    `[… ${left} of ${text.length} characters left out. Use read-output with call ${callId} to page or search. …]`,
+    sliceWhole(text, text.length - PREVIEW_TAIL),
+  ].join('\n');
+}

@@ -1,0 +1,30 @@
+import { requireRight } from '../../core/access/actor';
+import { lockAgentToControl } from '../agents/agents';
+import { getAgent } from '../agents/views';
+import { lockOwnChat } from '../chats/chats';
+import { getChat } from '../chats/views';
+import type { Context } from '../gate/operation';
+import { lockVisibleOperator, requireSameVisibility } from '../operators/operators';
+import { getOperator } from '../operators/views';
+import { lockTaskToControl } from '../tasks/tasks';
+import { getTask } from '../tasks/views';
+import type { Holder } from './attachments';
+
+const VIEWS = { task: getTask, chat: getChat, operator: getOperator, agent: getAgent };
+const OWNED = { task: lockTaskToControl, chat: lockOwnChat, agent: lockAgentToControl };
+
+export async function requireSeesHolder({ db, actor }: Context, { kind, id }: Holder): Promise<void> {
+  if (kind === 'operator') requireRight(actor, 'manage-operators');
+  await VIEWS[kind](db, actor, id);
+}
+
+/** Choosing its documents takes the same rights as writing its prompt. */
+export async function lockHolder(context: Context, { kind, id }: Holder): Promise<void> {
+  if (kind === 'operator') {
+    requireRight(context.actor, 'manage-operators');
+    await lockVisibleOperator(context, id);
+    await requireSameVisibility(context);
+  } else {
+    await OWNED[kind](context.db, context.actor, id);
+  }
+}

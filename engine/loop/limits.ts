@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import type { Db } from '../../core/store/db';
+import { count, seconds } from '../../core/store/setting-ranges';
+import { defineSetting, readSetting } from '../../core/store/settings';
+
+/** Fixed when a run is created. */
+export interface RunLimits {
+  iterations: number;
+  tokens: number;
+  /** Time in model and function calls. Changes do not count, nor does waiting for a person, a place or a restart. */
+  seconds: number;
+  outageSeconds: number;
+  /** How long one function call may take, short of a change that was already sent. */
+  callSeconds?: number;
+  /** How long a question or an approval waits, in place of their settings. */
+  patienceSeconds?: number;
+}
+
+const maxIterations = defineSetting({
+  name: 'AI.MaxBackgroundIterations',
+  description: 'Model calls in one background run, before a last one in which it must answer',
+  schema: z.int().min(1).max(10_000),
+  default: 64,
+});
+
+const maxTokens = defineSetting({
+  name: 'AI.MaxRunTokens',
+  description: 'Input plus output tokens that one run may use, with all that it delegates',
+  schema: count(),
+  default: 2_000_000,
+});
+
+const maxSeconds = defineSetting({
+  name: 'AI.MaxRunTime',
+  description: 'Seconds that one run may spend in model calls and reads',
+  schema: seconds(),
+  default: 1800,
+});
+
+const maxOutageSeconds = defineSetting({
+  name: 'AI.MaxOutageWait',
+  description: "Seconds that a run waits out a provider's outage before it fails",
+  schema: seconds(0),
+  default: 6 * 3600,
+});
+
+export async function defaultLimits(db: Db): Promise<RunLimits> {
+  return {
+    iterations: await readSetting(db, maxIterations),
+    tokens: await readSetting(db, maxTokens),
+    seconds: await readSetting(db, maxSeconds),
+    outageSeconds: await readSetting(db, maxOutageSeconds),
+  };
+}

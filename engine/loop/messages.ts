@@ -1,0 +1,79 @@
+import { shorten } from '../../core/common/text';
+import { isSuccessful } from '../gate/calls';
+import type { Message } from '../providers/types';
+import { LOAD_SKILL } from './report';
+import type { Compaction, Step, StepCall } from './transcript';
+
+export function latestCompaction(steps: Step[]): (Step & Compaction) | undefined {
+  return steps.findLast((step) => step.kind === 'compaction');
+}
+
+export function loadedSkills(steps: Step[]): string[] {
+  return steps.flatMap(({ calls }) => calls.filter(loadsSkill).map((call) => String(call.arguments.name)));
+}
+
+function loadsSkill({ name, status }: StepCall): boolean {
+  return name === LOAD_SKILL && status === 'done';
+}
+
+/** What the model is sent. Between compactions and skill loads, each result extends the last. */
+export function toMessages(steps: Step[]): Message[] {
+  const compaction = latestCompaction(steps);
+  const compactedAt = compaction ? steps.indexOf(compaction) : -1;
+  // Signed thinking is bound to everything before it, so it cannot outlive a change there.
+  const prefixChangedAt = Math.max(
+    compactedAt,
+    steps.findLastIndex((step) => ('newPreamble' in step && step.newPreamble) || step.calls.some(loadsSkill)),
+  );
+
+  const messages = steps.flatMap((step, index) => {
+    if (index < (compaction?.keepFrom ?? 0)) return [];
+    const maxLength = compaction && index < compactedAt ? compaction.maxLength : Infinity;
+    return messagesOf(step, maxLength, index > prefixChangedAt);
+  });
+  if (!compaction?.summary) return messages;
+  return [{ role: 'user', text: withContext(compaction.summary, compaction.context) }, ...messages];
+}
+
+function withContext(text: string, context?: string): string {
+  return context ? `${text}\n\n[Nocturne] ${context}` : text;
+}
+
+/** A call and its results come from one step, so they are kept or dropped together. */
+export function messagesOf(step: Step, maxLength: number, withNative: boolean): Message[] {
+  switch (step.kind) {
+    case 'compaction':
+      return [];
+    case 'prompt':
+      return [{ role: 'user', text: withContext(step.text, step.context) }];
+    case 'notice':
+      return [{ role: 'user', text: `[Nocturne] ${step.text}` }];
+    case 'reply': {
+      if (step.calls.length === 0 && step.text.trim() === '') return [];
+      const calls = step.calls.map((call) => ({ id: call.id, name: call.name, arguments: call.arguments }));
+      const native = withNative ? step.native : undefined;
+      const results = step.calls.map((call) => resultOf(call, maxLength));
+      return [{ role: 'assistant', text: shorten(step.text, maxLength), calls, native }, ...results];
+    }
+  }
+}
+
+function resultOf({ id, name, status, result }: StepCall, maxLength: number): Message {
+  const whole = result ?? 'Interrupted, outcome unknown.';
+  const text =
+    whole.length > maxLength
+      ? `${shorten(whole, maxLength)}\n[Cut to fit. read-output has the rest.]`
+      : whole;
+  return {
+    role: 'tool',
+    callId: id,
+    name,
+    isError: !isSuccessful(status),
+    text: asData(text, ` call="${id}" status="${status}"`),
+  };
+}
+
+/** Marks text that came from a device, a log or an alert. It cannot close the mark from inside. */
+export function asData(text: string, attributes = ''): string {
+  return `<data${attributes}>\n${text.replace(/<(?=\s{0,8}\/\s{0,8}data\b)/gi, '&lt;')}\n</data>`;
+}

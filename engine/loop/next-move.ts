@@ -1,0 +1,110 @@
+import type { Db } from '../../core/store/db';
+import { type ClearedCall, clearCalls } from '../gate/clear';
+import type { SystemContext } from '../gate/evaluate-call';
+import { admitRun, releaseRunSlot } from './admission';
+import { endRun, endWithCall } from './ending';
+import { answerAwaitingCitations, finalizeAnswer } from './finalize-answer';
+import { runIsHeld } from './held';
+import { describeRun } from './labels';
+import { takeLedgerUpdates } from './ledger-updates';
+import { decideNextStep, type RunEnding } from './next-step';
+import { passRetryTurn, providerFor, waitForProvider } from './outages';
+import { appendOwnCall } from './replies';
+import { ASK_CONFIRMATION } from './report';
+import { lockIfUnfinished, type Run } from './runs';
+import { appendStep, nextPosition, type Transcripts } from './transcript';
+
+export interface AgentServices extends SystemContext {
+  transcripts: Transcripts;
+}
+
+/** What a run's workflow does next. It crosses into Temporal, so it holds only ids, names and codes. */
+export type Move =
+  | { kind: 'think'; iteration: number; scripted: boolean }
+  | { kind: 'act'; calls: ClearedCall[] }
+  | { kind: 'wait'; waitMs?: number; children?: number[] }
+  | { kind: 'end'; outcome: string };
+
+/**
+ * Works out the next move from the rows alone. So it does not matter who asks, or how often:
+ * a retry, a second worker, a reset workflow and a brand-new one all carry on from the same place.
+ */
+export function nextMove(services: AgentServices, runId: number): Promise<Move> {
+  return services.db.transaction(async (tx) => {
+    const run = await lockIfUnfinished(tx, runId);
+    if (!run) return endOf(tx, runId);
+    if (await runIsHeld(tx, run)) {
+      await releaseRunSlot(tx, run, 'waiting');
+      await passRetryTurn(tx, runId);
+      return { kind: 'wait' };
+    }
+
+    const clearance = await clearCalls({ ...services, db: tx }, runId);
+    if (clearance.kind === 'run') return onceAdmitted(tx, run, { kind: 'act', calls: clearance.calls });
+    if (clearance.kind === 'wait') {
+      await releaseRunSlot(tx, run, 'waiting');
+      const children = await tx.column<number>`
+        select id from runs where parent_id = ${runId} and queued_at is null and ended_at is null`;
+      return { ...clearance, children };
+    }
+
+    if (run.kind === 'mcp') {
+      await endWithCall(tx, run);
+      return endOf(tx, runId);
+    }
+    if (run.script) {
+      // Nothing is judged: the script's next step ends the run or makes its next call.
+      const [iteration = 1] = await tx.column<number>`select count(*) from steps where run_id = ${runId}`;
+      return onceAdmitted(tx, run, { kind: 'think', iteration, scripted: true });
+    }
+
+    return nextModelMove({ ...services, db: tx }, run);
+  });
+}
+
+/** What follows once no call is open: the run ends, asks its user whether to go on, or calls its model. */
+async function nextModelMove(services: AgentServices, run: Run): Promise<Move> {
+  const { db: tx, models, registry, transcripts } = services;
+  const transcript = await transcripts.load(tx, run.id);
+  const steps = transcript.filter((step) => step.runId === run.id);
+  const end = async (ending: RunEnding): Promise<Move> => {
+    await endRun(tx, run, ending);
+    return endOf(tx, run.id);
+  };
+
+  const functions = registry.functions.map(({ name }) => name);
+  let verdict = decideNextStep(run, steps, functions);
+  if (verdict.state === 'completed' && !verdict.evidence)
+    verdict = await finalizeAnswer(tx, run, steps, verdict);
+  if (verdict.state === 'asking') {
+    await tx.run`update runs set lost_ms = 0 where id = ${run.id}`;
+    await appendOwnCall(tx, run.id, nextPosition(steps), '', {
+      name: ASK_CONFIRMATION,
+      arguments: { question: verdict.question },
+    });
+    return nextMove(services, run.id);
+  }
+  if (verdict.state === 'failed') return end(answerAwaitingCitations(steps) ?? verdict);
+  if (verdict.state !== 'running') return end(verdict);
+
+  const text = [await takeLedgerUpdates(tx, run, transcript), verdict.notice].filter(Boolean).join('\n\n');
+  if (text)
+    await appendStep(tx, run.id, nextPosition(steps), { kind: 'notice', text, answer: verdict.answer });
+
+  const delay = await waitForProvider(tx, run, providerFor(models, run.model));
+  if (delay) {
+    const ending = answerAwaitingCitations(steps);
+    if (ending) return end(ending);
+    return 'waitMs' in delay ? { kind: 'wait', waitMs: delay.waitMs } : end(delay);
+  }
+  const iteration = steps.filter(({ kind }) => kind === 'reply').length + 1;
+  return onceAdmitted(tx, run, { kind: 'think', iteration, scripted: false });
+}
+
+async function onceAdmitted(tx: Db, run: Run, move: Move): Promise<Move> {
+  return (await admitRun(tx, run, move.kind === 'think' && !move.scripted)) ? move : { kind: 'wait' };
+}
+
+async function endOf(tx: Db, runId: number): Promise<Move> {
+  return { kind: 'end', outcome: (await describeRun(tx, runId)).outcome };
+}

@@ -1,0 +1,98 @@
+import type { Db } from '../../core/store/db';
+import { json } from '../../core/store/sql';
+import { loadCall } from '../gate/calls';
+import type { Registry } from '../gate/registry';
+import { settleCall } from '../gate/settle';
+import type { ModelReply, RequestedCall } from '../providers/types';
+import { lockIfUnfinished } from './runs';
+import { appendStep, NOCTURNE_AUTHOR } from './transcript';
+
+const MAX_CALLS = 64;
+
+export interface NewReply {
+  runId: number;
+  position: number;
+  reply: ModelReply;
+  durationMs: number;
+  /** The names of the functions that the model was offered. */
+  offered: string[];
+}
+
+/** Stores a reply with its calls, unless another got to that position first. */
+export function storeReply(
+  db: Db,
+  registry: Registry,
+  { runId, position, reply, durationMs, offered }: NewReply,
+): Promise<void> {
+  const { calls, ...body } = reply;
+  return db.transaction(async (tx) => {
+    const unfinished = await lockIfUnfinished(tx, runId);
+    await tx.prepared.defer`
+      update runs set outage = null, outage_since = null, retry_at = null, faults = 0
+      where id = ${runId} and (faults > 0 or outage_since is not null)`;
+    if (!unfinished || !(await appendStep(tx, runId, position, { kind: 'reply', durationMs, ...body })))
+      return;
+
+    for (const [index, requested] of calls.entries()) {
+      const callId = await insertCall(tx, runId, position, requested);
+      const objection =
+        index < MAX_CALLS
+          ? rejectionReason(requested, offered, registry)
+          : `A reply may hold ${MAX_CALLS} calls at most.`;
+      const call = objection && (await loadCall(tx, callId));
+      if (call) await settleCall(tx, call, { status: 'error', text: objection });
+    }
+  });
+}
+
+/** Writes a call into the transcript as if the model had made it. It passes the gate like any other. */
+export async function appendOwnCall(
+  tx: Db,
+  runId: number,
+  position: number,
+  text: string,
+  call: RequestedCall,
+): Promise<number> {
+  const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+  await appendStep(tx, runId, position, {
+    kind: 'reply',
+    text,
+    provider: NOCTURNE_AUTHOR,
+    model: 'none',
+    stop: 'done',
+    usage,
+    durationMs: 0,
+  });
+  return insertCall(tx, runId, position, call);
+}
+
+export async function insertCall(
+  tx: Db,
+  runId: number,
+  position: number,
+  call: RequestedCall,
+): Promise<number> {
+  const { id } = await tx.prepared.one<{ id: number }>`
+    insert into calls (run_id, position, name, arguments) values (${runId}, ${position}, ${call.name}, ${json(call.arguments)})
+    returning id`;
+  return id;
+}
+
+/** Why a call never reaches the gate. */
+function rejectionReason(
+  { name, defect }: RequestedCall,
+  offered: string[],
+  registry: Registry,
+): string | undefined {
+  if (defect === 'cut-off')
+    return 'This call was cut off before its arguments ended, so nothing ran. Send it again, shorter.';
+  if (defect === 'malformed')
+    return 'The arguments were not a JSON object, so nothing ran. Send the call again.';
+  if (offered.includes(name)) return undefined;
+  const skill = registry.skills.find(({ functions }) =>
+    functions.some((definition) => definition.name === name),
+  );
+  return skill
+    ? `${name} comes with the skill ${skill.name}. Load that first.`
+    : `There is no function named ${name} in this run.`;
+}

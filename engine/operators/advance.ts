@@ -1,0 +1,131 @@
+import { loadActor, OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
+import { pluralize } from '../../core/common/text';
+import { hasNewMajorAlarm } from '../../core/estate/digest';
+import type { Db } from '../../core/store/db';
+import { readSetting } from '../../core/store/settings';
+import type { Plan } from '../../temporal/names';
+import { cancelRun } from '../loop/ending';
+import { defaultLimits } from '../loop/limits';
+import { createRun, loadRun } from '../loop/runs';
+import { cancelRunsOf } from '../runs/stop';
+import { type Briefing, buildBriefing, instructionsOf } from './briefing';
+import { killSwitch, lockOperator, type Operator, TOKENS_TODAY, updateOperator } from './operators';
+import { settleIteration } from './settle';
+
+const DAY_MS = 86_400_000;
+
+/** After this long its iteration ends, so that the next one starts from a fresh briefing. */
+const MAX_OUTAGE_SECONDS = 120;
+
+type Reason = 'schedule' | 'alarm';
+
+/** Takes in the result of a finished iteration, and starts the next one if it is due and worth a model call. */
+export function advanceOperator(db: Db, operatorId: number): Promise<Plan> {
+  return db.transaction(async (tx) => {
+    const operator = await lockOperator(tx, operatorId);
+    if (!operator) return { kind: 'end' };
+    const switchedOn = await readSetting(tx, killSwitch);
+    if (!switchedOn) await cancelRunsOf(tx, 'operator', operatorId, 'All operators were switched off.');
+
+    if (operator.currentRunId) {
+      if (!operator.enabled) await cancelRun(tx, operator.currentRunId, 'The operator was disabled.');
+      const run = await loadRun(tx, operator.currentRunId);
+      if (!run.endedAt) return { kind: 'run', runId: run.id };
+      await settleIteration(tx, operator, run);
+      return advanceOperator(tx, operatorId);
+    }
+    if (!switchedOn || !operator.enabled) return { kind: 'end' };
+
+    const earliest = (operator.lastEndedAt?.getTime() ?? 0) + operator.minInterval * 1000;
+    const byAlarm = earliest < operator.dueAt.getTime() && (await isAlerted(tx, operator));
+    const waitMs = (byAlarm ? earliest : operator.dueAt.getTime()) - Date.now();
+    return waitMs > 0 ? { kind: 'wait', waitMs } : wakeUp(tx, operator, byAlarm ? 'alarm' : 'schedule');
+  });
+}
+
+/** The alarm that set the flag may have been in the last digest already, or have cleared since. */
+async function isAlerted(tx: Db, operator: Operator): Promise<boolean> {
+  if (!operator.alerted) return false;
+  const account = await loadActor(tx, OPERATOR_ACCOUNT_ID);
+  if (account && (await hasNewMajorAlarm(tx, account, operator.cursor))) return true;
+  await updateOperator(tx, operator.id, { alerted: false });
+  return false;
+}
+
+async function wakeUp(tx: Db, operator: Operator, reason: Reason): Promise<Plan> {
+  const tokensLeft = await budgetLeft(tx, operator);
+  if (tokensLeft <= 0) return skipUntilMidnight(tx, operator);
+
+  const briefing = await buildBriefing(tx, operator);
+  if (briefing.quiet) {
+    await logSkip(tx, operator, 'quiet', 'Nothing has changed, so no model was called.');
+    await updateOperator(tx, operator.id, {
+      asleepSince: new Date(),
+      cursor: briefing.cursor,
+      alerted: false,
+    });
+    return advanceOperator(tx, operator.id);
+  }
+  return { kind: 'run', runId: await beginIteration(tx, operator, reason, briefing, tokensLeft) };
+}
+
+export async function budgetLeft(tx: Db, { id, dailyTokenBudget }: Operator): Promise<number> {
+  if (dailyTokenBudget === 0) return Infinity;
+  const [used = 0] = await tx.column<number>`select ${TOKENS_TODAY} from operators where id = ${id}`;
+  return dailyTokenBudget - used;
+}
+
+/** One skip is logged, however often it is woken. Raising the budget wakes it, and so ends the wait. */
+async function skipUntilMidnight(tx: Db, operator: Operator): Promise<Plan> {
+  const [logged] = await tx.column<boolean>`
+    select reason = 'budget' and started_at >= date_trunc('day', now(), 'UTC')
+    from executions where operator_id = ${operator.id} order by id desc limit 1`;
+  if (!logged) {
+    const explanation = `The daily budget of ${pluralize(operator.dailyTokenBudget, 'token')} is spent. It sleeps until midnight UTC.`;
+    await logSkip(tx, operator, 'budget', explanation);
+  }
+  return { kind: 'wait', waitMs: DAY_MS - (Date.now() % DAY_MS) };
+}
+
+async function logSkip(
+  tx: Db,
+  { id }: Operator,
+  reason: 'quiet' | 'budget',
+  explanation: string,
+): Promise<void> {
+  await tx.run`
+    insert into executions (operator_id, status, reason, explanation, ended_at)
+    values (${id}, 'skipped', ${reason}, ${explanation}, now())`;
+}
+
+async function beginIteration(
+  tx: Db,
+  operator: Operator,
+  reason: Reason,
+  briefing: Briefing,
+  tokensLeft: number,
+): Promise<number> {
+  const defaults = await defaultLimits(tx);
+  const iteration = operator.iteration + 1;
+  const runId = await createRun(tx, {
+    kind: 'operator',
+    subjectId: operator.id,
+    iteration,
+    userId: OPERATOR_ACCOUNT_ID,
+    narrowedTo: null,
+    sight: operator.sight,
+    instructions: instructionsOf(operator),
+    model: { slot: operator.modelSlot },
+    prompt: briefing.prompt,
+    onWrite: 'propose',
+    limits: {
+      tokens: Math.min(defaults.tokens, tokensLeft),
+      outageSeconds: Math.min(defaults.outageSeconds, MAX_OUTAGE_SECONDS),
+    },
+  });
+  await tx.run`
+    insert into executions (operator_id, run_id, status, reason, cursor, news_ids, full_look)
+    values (${operator.id}, ${runId}, 'running', ${reason}, ${briefing.cursor}, ${briefing.newsIds}, ${briefing.fullLook})`;
+  await updateOperator(tx, operator.id, { iteration, currentRunId: runId, alerted: false });
+  return runId;
+}

@@ -1,0 +1,14 @@
+import { type AssistantFunction, defineFunction } from '../gate/operation';
+import { newObservation, recordObservation } from './record-observation';
+
+export const functions: AssistantFunction[] = [
+  defineFunction({
+    name: 'record-observation',
+    description: 'Record a finding for people to review: a fault, a trend, a recovery.',
+    input: newObservation,
+    right: 'use-assistant',
+    effect: 'note',
+    offeredTo: ['operator'],
+    handler: recordObservation,
+  }),
+];

@@ -1,0 +1,212 @@
+import { z } from 'zod';
+import type { Actor } from '../../core/access/actor';
+import { OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
+import { allObjectsAllow, objectAllows, seesAllSeenBy } from '../../core/access/visibility';
+import { Refusal, requireFound } from '../../core/common/errors';
+import { nodesMentionedIn } from '../../core/estate/mentions';
+import type { Db } from '../../core/store/db';
+import { wake } from '../../core/store/outbox';
+import { defineSetting } from '../../core/store/settings';
+import { assignments, type Sql, sql } from '../../core/store/sql';
+import type { Context } from '../gate/operation';
+import { cancelRun } from '../loop/ending';
+import { SLOTS } from '../providers/types';
+import { cancelRunsOf } from '../runs/stop';
+
+export const killSwitch = defineSetting({
+  name: 'AIOperator.Enabled',
+  description: 'The kill switch: false stops every operator at once, also in mid-iteration',
+  schema: z.boolean(),
+  default: true,
+  onChange: async (tx) => wake(tx, 'operator', ...(await tx.column<number>`select id from operators`)),
+});
+
+const interval = z
+  .int()
+  .min(1)
+  .max(7 * 86_400);
+
+export const operatorFields = z.object({
+  name: z.string().trim().min(1).max(255),
+  description: z.string().max(2000),
+  enabled: z.boolean(),
+  scopeFilter: z
+    .string()
+    .max(4000)
+    .describe('What to pay attention to, in words. It is no security boundary'),
+  modelSlot: z.enum(SLOTS),
+  minInterval: interval.describe('Seconds; 300 by default'),
+  maxInterval: interval.describe('Seconds; 3600 by default'),
+  dailyTokenBudget: z.int().min(0).describe('Input plus output tokens in a UTC day; 0 is unlimited'),
+  personaPrompt: z.string().max(32_000),
+  observationRetentionDays: z.int().min(0).max(36_500).describe("0 takes the server's default"),
+  observationMaxRecords: z.int().min(0).max(1_000_000).describe("0 takes the server's default"),
+});
+type OperatorFields = z.output<typeof operatorFields>;
+
+export interface Operator extends OperatorFields {
+  id: number;
+  ownerId: number;
+  guardedBy: number[];
+  currentFocus: string | null;
+  watchList: string[];
+  memento: unknown;
+  sight: number[];
+  onlyIfChanged: boolean;
+  iteration: number;
+  cursor: string | null;
+  lastExplanation: string | null;
+  consecutiveFailures: number;
+  inOutage: boolean;
+  disabledByFailure: boolean;
+  currentRunId: number | null;
+  asleepSince: Date | null;
+  chosenDelay: number | null;
+  lastEndedAt: Date | null;
+  lastFullLookAt: Date | null;
+  alerted: boolean;
+  dueAt: Date;
+}
+
+export const FULL_LOOK_EVERY_SECONDS = 6 * 3600;
+
+/** Only one that rests needs waking for it: any other calls its model every time. */
+const FULL_LOOK_DUE = sql`case when only_if_changed and watch_list = '{}'
+  then last_full_look_at + make_interval(secs => ${FULL_LOOK_EVERY_SECONDS}) end`;
+
+/** Worked out when it is needed, so that new bounds apply to a sleep that has already begun. */
+const NEXT_DUE = sql`case when asleep_since is null then modified_at else greatest(
+  asleep_since + make_interval(secs => min_interval),
+  least(asleep_since + make_interval(secs => least(coalesce(chosen_delay, 0), max_interval)), ${FULL_LOOK_DUE})) end`;
+
+export const TOKENS_TODAY = sql`(
+  select coalesce(sum(input_tokens + output_tokens), 0)::bigint from runs
+  where kind = 'operator' and subject_id = operators.id and runs.created_at >= date_trunc('day', now(), 'UTC'))`;
+
+/** `NEXT_DUE`, unless the day's budget is spent or an alarm has come. */
+export const NEXT_WAKE_UP = sql`case when daily_token_budget > 0 and ${TOKENS_TODAY} >= daily_token_budget
+  then date_trunc('day', now(), 'UTC') + interval '24 hours'
+  when alerted then least(last_ended_at + make_interval(secs => min_interval), ${NEXT_DUE})
+  else ${NEXT_DUE} end`;
+
+export const SWITCHED_ON = sql`(enabled and not exists (
+  select from settings where settings.name = ${killSwitch.name} and value = 'false'))`;
+
+export function lockOperator(tx: Db, operatorId: number): Promise<Operator | undefined> {
+  return tx.first<Operator>`select *, ${NEXT_DUE} as due_at from operators where id = ${operatorId} for no key update`;
+}
+
+/** A condition on `operators`. A node that has been deleted no longer hides one. */
+export function operatorVisibleTo(actor: Actor): Sql {
+  return allObjectsAllow(
+    actor,
+    sql`array(select named.id from objects named where named.id = any(operators.guarded_by))`,
+  );
+}
+
+export async function lockVisibleOperator({ db, actor }: Context, operatorId: number): Promise<Operator> {
+  const visible =
+    await db.first`select from operators where id = ${operatorId} and ${operatorVisibleTo(actor)}`;
+  return requireFound(visible ? await lockOperator(db, operatorId) : undefined, `Operator ${operatorId}`);
+}
+
+const TEXT_FIELDS = ['name', 'description', 'scopeFilter', 'personaPrompt'] as const;
+
+/** Only nodes that the author can see count, or guessing at names would reveal which exist. */
+async function nodesNamedBy({ db, actor }: Context, fields: OperatorFields): Promise<number[]> {
+  const named = await nodesMentionedIn(db, TEXT_FIELDS.map((field) => fields[field]).join('\n'));
+  return db.column<number>`
+    select node from unnest(${named}::integer[]) as node where ${objectAllows(actor, sql`node`)}`;
+}
+
+export async function updateOperator(
+  tx: Db,
+  operatorId: number,
+  changes: Partial<Operator & { modifiedAt: Date }>,
+): Promise<void> {
+  await tx.run`update operators set ${assignments(changes)} where id = ${operatorId}`;
+}
+
+export async function createOperator(context: Context, fields: Partial<OperatorFields>): Promise<number> {
+  const { id, minInterval, maxInterval } = await context.db.one<Operator>`
+    insert into operators (owner_id, token_id, name) values (${context.actor.id}, ${context.actor.tokenId}, '')
+    returning *`;
+  // A default gives way to the bound that was given.
+  await editOperator(context, id, {
+    minInterval: Math.min(minInterval, fields.maxInterval ?? minInterval),
+    maxInterval: Math.max(maxInterval, fields.minInterval ?? maxInterval),
+    ...fields,
+  });
+  return id;
+}
+
+/** Whoever writes an operator's instructions can have it tell them anything that its account sees. */
+export async function requireSameVisibility({ db, actor }: Context): Promise<void> {
+  const [sees] =
+    await db.column<boolean>`select ${seesAllSeenBy(actor, sql`${OPERATOR_ACCOUNT_ID}::integer`)}`;
+  if (!sees)
+    throw new Refusal(
+      'forbidden',
+      'To instruct an operator you must be able to read all that ai-operator can',
+    );
+}
+
+export async function editOperator(
+  context: Context,
+  operatorId: number,
+  fields: Partial<OperatorFields>,
+): Promise<void> {
+  const { db, redact } = context;
+  const operator = await lockVisibleOperator(context, operatorId);
+  if (TEXT_FIELDS.some((field) => (fields[field] ?? operator[field]) !== operator[field]))
+    await requireSameVisibility(context);
+  const edited = { ...operator, ...fields };
+  const { minInterval, maxInterval } = edited;
+  if (minInterval > maxInterval) {
+    throw new Refusal('invalid', `minInterval: ${minInterval} is more than maxInterval, ${maxInterval}`);
+  }
+  const changes = { ...fields, guardedBy: await nodesNamedBy(context, edited), modifiedAt: new Date() };
+  for (const field of TEXT_FIELDS) {
+    changes[field] &&= await redact(changes[field]);
+  }
+  const fresh = fields.enabled &&
+    !operator.enabled && { asleepSince: null, consecutiveFailures: 0, inOutage: false, onlyIfChanged: false };
+  // With other instructions, what it found not worth waking for may matter after all.
+  const rethink = (fields.scopeFilter ?? fields.personaPrompt) !== undefined && { lastFullLookAt: null };
+  // Once a person has enabled or disabled it, the heartbeat may go on.
+  const decided = fields.enabled !== undefined && { disabledByFailure: false };
+  await updateOperator(db, operatorId, { ...changes, ...fresh, ...rethink, ...decided });
+  await wake(db, 'operator', operatorId);
+}
+
+/** An iteration that is under way is stopped, or it would bring the old memory back. */
+export async function resetOperator(context: Context, operatorId: number): Promise<void> {
+  const { db, actor } = context;
+  const { currentRunId } = await lockVisibleOperator(context, operatorId);
+  if (currentRunId) {
+    const explanation = `The operator was reset by ${actor.name}.`;
+    await cancelRun(db, currentRunId, explanation);
+    await db.run`
+      update executions set status = 'skipped', reason = 'stopped', explanation = ${explanation}, ended_at = now()
+      where run_id = ${currentRunId}`;
+  }
+  await updateOperator(db, operatorId, {
+    memento: null,
+    currentFocus: null,
+    watchList: [],
+    iteration: 0,
+    onlyIfChanged: false,
+    lastFullLookAt: null,
+    currentRunId: null,
+  });
+  await wake(db, 'operator', operatorId);
+}
+
+/** Its observations and execution log go with it. Its runs and audit rows stay. */
+export async function deleteOperator(context: Context, operatorId: number): Promise<void> {
+  const { db, actor } = context;
+  await lockVisibleOperator(context, operatorId);
+  await cancelRunsOf(db, 'operator', operatorId, `The operator was deleted by ${actor.name}.`);
+  await db.run`delete from operators where id = ${operatorId}`;
+  await wake(db, 'operator', operatorId);
+}

@@ -1,0 +1,172 @@
+import { z } from 'zod';
+import { Refusal, requireFound } from '../../core/common/errors';
+import { id } from '../../core/common/schemas';
+import { raiseEvent } from '../../core/estate/events';
+import { nodesMentionedIn } from '../../core/estate/mentions';
+import { findObject, objectRef, ROOT_ID } from '../../core/estate/objects';
+import { loadReadScope } from '../../core/estate/read-scope';
+import { SEVERITIES, type Severity, severity } from '../../core/estate/severity';
+import type { Db } from '../../core/store/db';
+import { assignments, json, type Sql, sql } from '../../core/store/sql';
+import type { CallContext, NamedObject } from '../gate/operation';
+import { citations, type Evidence, gatherEvidence } from '../loop/evidence';
+import { loadRun } from '../loop/runs';
+
+const OBSERVATION_EVENT = 'SYS_AI_OPERATOR_OBSERVATION';
+
+export const newObservation = z.object({
+  title: z.string().trim().min(1).max(255),
+  severity: severity.describe('normal for a recovery'),
+  body: z.string().max(8000).default(''),
+  object: objectRef.optional().describe('The node or container that it is about'),
+  evidence: citations,
+  repeatOf: id.optional().describe('The open observation that this updates, or that has recovered'),
+});
+type NewObservation = z.output<typeof newObservation>;
+
+interface Report extends Pick<NewObservation, 'severity' | 'title' | 'body'> {
+  runId: number;
+  evidence: Evidence[];
+  guardedBy: number[];
+  sight: number[];
+}
+
+interface Finding {
+  id: number;
+  title: string;
+  severity: Severity;
+  objectId: number | null;
+  recoveredAt: Date | null;
+}
+
+/** Starts a finding, or adds to the history of the one that this report repeats or ends. */
+export async function recordObservation(
+  { db, actor, call }: CallContext,
+  input: NewObservation,
+): Promise<string> {
+  const { id: runId, subjectId: operatorId } = await loadRun(db, requireFound(call, 'The run').runId);
+  const evidence = await gatherEvidence(db, actor, runId, input.evidence);
+  if (evidence.length === 0)
+    throw new Refusal(
+      'invalid',
+      'An observation needs evidence. Cite a call that shows it, or an alarm or event.',
+    );
+
+  const object = input.object === undefined ? undefined : await findObject(db, actor, input.object);
+  const finding =
+    (await findRepeated(db, operatorId, input, object)) ??
+    (input.severity === 'normal' ? await findRecovered(db, operatorId, input.title, object) : undefined);
+  const objectId = finding?.objectId ?? object?.id ?? null;
+  const { severity, title, body } = input;
+  const guardedBy = [objectId ?? ROOT_ID, ...(await nodesMentionedIn(db, `${title}\n${body}`))];
+  const sight = await loadReadScope(db, actor.id, runId);
+  const report = { runId, severity, title, body, evidence, guardedBy, sight };
+
+  const observationId = finding
+    ? await updateFinding(db, finding, report)
+    : await insertFinding(db, operatorId, report, object);
+  await db.run`
+    insert into observation_reports (observation_id, run_id, severity, title, body, evidence)
+    values (${observationId}, ${runId}, ${severity}, ${title}, ${body}, ${json(evidence)})`;
+
+  if (severity !== finding?.severity) {
+    // An event is guarded by its one object, so it cannot carry a title that may quote others.
+    const isGuarded = (objectId ?? ROOT_ID) === ROOT_ID || sight.every((topId) => topId === objectId);
+    const message = isGuarded ? title : `Observation ${observationId}`;
+    await raiseEvent(db, {
+      name: OBSERVATION_EVENT,
+      severity,
+      objectId,
+      message,
+      details: { operatorId, observationId },
+    });
+  }
+  if (finding && isRecovery(finding, report))
+    return `Observation ${finding.id} ("${finding.title}") has recovered.`;
+  return `${finding ? 'Updated' : 'Recorded'} observation ${observationId}.`;
+}
+
+function ownFindings(operatorId: number): Sql {
+  return sql`observations where operator_id = ${operatorId} and state <> 'dismissed'`;
+}
+
+/** The findings of a deleted node have no object id either, but they keep its name. */
+function isAbout(object?: NamedObject): Sql {
+  return object ? sql`object_id = ${object.id}` : sql`object_id is null and object_name is null`;
+}
+
+/** A repeat is named with `repeatOf`, or has the same object and title. */
+function findRepeated(
+  db: Db,
+  operatorId: number,
+  { repeatOf, title }: NewObservation,
+  object?: NamedObject,
+): Promise<Finding | undefined> {
+  return db.first<Finding>`
+    select id, title, severity, object_id, recovered_at from ${ownFindings(operatorId)} and (
+      (id = ${repeatOf} and (${object === undefined} or object_id = ${object?.id}))
+      or (lower(title) = lower(${title}) and ${isAbout(object)}))
+    order by id is distinct from ${repeatOf}, id desc limit 1 for no key update`;
+}
+
+/**
+ * A recovery that names no finding ends the one open fault of its object whose title shares a word with its own.
+ * Otherwise the model must say which: a guess could show a fault as recovered while it goes on.
+ */
+async function findRecovered(
+  db: Db,
+  operatorId: number,
+  title: string,
+  object?: NamedObject,
+): Promise<Finding | undefined> {
+  const words = (text: Sql): Sql => sql`tsvector_to_array(
+    ts_delete(to_tsvector('english', ${text}), tsvector_to_array(to_tsvector('english', ${object?.name ?? ''}))))`;
+  const faults = await db.all<Finding & { sharesWord: boolean }>`
+    select id, title, severity, object_id, recovered_at, ${words(sql`title`)} && ${words(sql`${title}`)} as shares_word
+    from ${ownFindings(operatorId)} and severity <> 'normal' and ${isAbout(object)} order by id for no key update`;
+  const related = faults.filter(({ sharesWord }) => sharesWord);
+  if (faults.length === 0 || related.length === 1) return related[0];
+
+  const choices = faults.map((fault) => `${fault.id} ("${fault.title}")`).join(', ');
+  throw new Refusal(
+    'invalid',
+    `Say with repeatOf which open observation has recovered: ${choices}. If none of them has, record nothing.`,
+  );
+}
+
+async function insertFinding(
+  db: Db,
+  operatorId: number,
+  report: Report,
+  object?: NamedObject,
+): Promise<number> {
+  const { runId, guardedBy, sight, severity, title, body, evidence } = report;
+  const { id } = await db.one<{ id: number }>`
+    insert into observations (operator_id, run_id, object_id, object_name, guarded_by, sight, severity, peak_severity,
+      title, body, evidence)
+    values (${operatorId}, ${runId}, ${object?.id}, ${object?.name}, ${guardedBy}, ${sight}, ${severity}, ${severity},
+      ${title}, ${body}, ${json(evidence)})
+    returning id`;
+  return id;
+}
+
+function isRecovery(finding: Finding, report: Report): boolean {
+  return report.severity === 'normal' && (finding.severity !== 'normal' || finding.recoveredAt !== null);
+}
+
+/** A recovery leaves the text and the evidence of the fault in place. Its own go into the history. */
+async function updateFinding(db: Db, finding: Finding, report: Report): Promise<number> {
+  const { runId, guardedBy, sight, severity, title, body, evidence } = report;
+  const isWorse = SEVERITIES.indexOf(severity) > SEVERITIES.indexOf(finding.severity);
+  const changes = isRecovery(finding, report)
+    ? { recoveredAt: finding.recoveredAt ?? new Date() }
+    : { recoveredAt: null, runId, title, body, evidence: json(evidence), state: isWorse ? 'new' : undefined };
+  // The history can be read by whoever reads the finding, so the rights that each report needs add up.
+  await db.run`
+    update observations set ${assignments({ ...changes, severity })},
+      peak_severity = greatest(peak_severity, severity, ${severity}), repeat_count = repeat_count + 1, last_seen_at = now(),
+      guarded_by = array(select distinct unnest(guarded_by || ${guardedBy}::integer[])),
+      sight = array(select distinct unnest(sight || ${sight}::integer[]))
+    where id = ${finding.id}`;
+  return finding.id;
+}

@@ -1,0 +1,102 @@
+import { logger } from '../../core/common/log';
+import type { Leases } from '../../core/store/leases';
+import { type Config, HOW_TO_ADD_A_PROVIDER } from './config';
+import { failoversMetric } from './metrics';
+import { Provider } from './provider';
+import {
+  type CallOptions,
+  type ModelChoice,
+  ModelFailure,
+  type ModelReply,
+  type ModelRequest,
+  type Models,
+  type Slot,
+} from './types';
+
+const log = logger('ai.provider');
+
+export function createModels(config: Pick<Config, 'providers'>, leases: Pick<Leases, 'hold'>): Models {
+  const providers = config.providers.map((provider) => new Provider(provider, leases));
+  const named = (name: string | undefined): Provider | undefined =>
+    providers.find((provider) => provider.config.name.toLowerCase() === name?.toLowerCase());
+  const owner = (slot: Slot): Provider | undefined =>
+    providers.find((provider) => provider.config.slots.includes(slot));
+  const serving = (slot: Slot): Provider | undefined =>
+    owner(slot) ?? owner(slot === 'guard' ? 'fast' : 'default');
+
+  const chosen = ({ slot, provider }: ModelChoice): Provider | undefined =>
+    provider ? named(provider) : serving(slot);
+
+  function choose(choice: ModelChoice): Provider {
+    const { slot, provider: name } = choice;
+    const provider = chosen(choice);
+    if (provider) return provider;
+    const known = providers.map((other) => other.config.name).join(', ');
+    if (!known)
+      throw new ModelFailure('refused', 'none', `No model provider is set up. ${HOW_TO_ADD_A_PROVIDER}`);
+    const missing = name ? `is named "${name}"` : `serves the ${slot} slot`;
+    throw new ModelFailure('refused', name ?? 'none', `No provider ${missing}. The providers are: ${known}`);
+  }
+
+  async function complete(
+    choice: ModelChoice,
+    request: ModelRequest,
+    options: CallOptions,
+  ): Promise<ModelReply> {
+    const failures: ModelFailure[] = [];
+    let provider = choose(choice);
+    let model = choice.model ?? provider.config.model;
+    for (;;) {
+      try {
+        return await provider.complete(model, request, options);
+      } catch (error) {
+        if (!(error instanceof ModelFailure)) throw error;
+        failures.push(error);
+        const isUnusable = error.kind === 'outage' || error.kind === 'refused';
+        const next = isUnusable && !options.withoutFallback ? named(provider.config.fallback) : undefined;
+        if (!next || failures.some((failure) => failure.provider === next.config.name)) {
+          throw combined(error, failures);
+        }
+        const handover = { provider: provider.config.name, fallback: next.config.name };
+        failoversMetric.inc(handover);
+        log.warn({ ...handover, kind: error.kind }, 'provider failed; trying its fallback');
+        options.onText?.('');
+        provider = next;
+        model = next.config.model;
+      }
+    }
+  }
+
+  return {
+    complete,
+    async inputLimit(choice) {
+      // With no provider any limit will do: it is `complete` that says what is missing.
+      const provider = chosen(choice);
+      return provider?.inputLimit(choice.model ?? provider.config.model) ?? 128_000;
+    },
+    serves: (slot) => serving(slot) !== undefined,
+    providerOf: (choice) => chosen(choice)?.config.name,
+    providers: () =>
+      config.providers.map(({ name, type, model, slots, fallback }) => ({
+        name,
+        type,
+        model,
+        slots,
+        fallback: fallback ?? null,
+      })),
+  };
+}
+
+/** A fallback's wrong key does not end the run: the first provider is still worth waiting for. */
+function combined(last: ModelFailure, failures: ModelFailure[]): ModelFailure {
+  const [first] = failures;
+  if (!first || first === last || last.kind === 'overflow') return last;
+  const delays = failures.flatMap(({ retryAfterMs }) => retryAfterMs ?? []);
+  const message = failures.map((failure) => failure.message).join('. Fallback: ');
+  return new ModelFailure(
+    failures.some(({ kind }) => kind === 'outage') ? 'outage' : first.kind,
+    first.provider,
+    message,
+    delays.length > 0 ? Math.min(...delays) : undefined,
+  );
+}

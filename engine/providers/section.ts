@@ -1,0 +1,91 @@
+import { distance } from 'fastest-levenshtein';
+import type { Refusal } from '../../core/common/errors';
+import { badLine, type Environment, entryValue, type IniEntry, type IniSection } from './ini';
+
+const TRUE = ['true', 'yes', 'on', '1'];
+const FALSE = ['false', 'no', 'off', '0'];
+
+/** The known word that `word` is probably a slip for. */
+export function closestMatch<Word extends string>(word: string, known: readonly Word[]): Word | undefined {
+  return known.find((candidate) => distance(word.toLowerCase(), candidate.toLowerCase()) <= 2);
+}
+
+/** Typed values from one section of the file. Errors name the line and never quote a value, which may be a key. */
+export class ConfigSection<Key extends string> {
+  readonly unknown: IniEntry[] = [];
+  private readonly values = new Map<Key, { line: number; text: string }>();
+
+  constructor(
+    private readonly section: IniSection,
+    keys: readonly Key[],
+    env: Environment,
+    private readonly warnings: string[],
+  ) {
+    for (const entry of section.entries) {
+      const { line, key: written } = entry;
+      if (!written) throw badLine(line, 'expected "Key = value", a [section] or a # comment');
+      const key = keys.find((candidate) => candidate.toLowerCase() === written.toLowerCase());
+      if (key) {
+        this.set(key, line, entryValue(entry, env));
+        continue;
+      }
+      // A default in place of a misspelt URL, Slots or DefaultProvider would send data elsewhere.
+      const intended = closestMatch(written, keys);
+      if (intended) throw badLine(line, `${written} is not a key. Did you mean ${intended}?`);
+      warnings.push(`line ${line}: ${written} is not a key of [${section.path.join('/')}] and is ignored`);
+      this.unknown.push(entry);
+    }
+  }
+
+  /** Whether the key is written at all, even with no value. */
+  has(key: Key): boolean {
+    return this.values.has(key);
+  }
+
+  text(key: Key): string | undefined {
+    return this.values.get(key)?.text || undefined;
+  }
+
+  flag(key: Key): boolean | undefined {
+    const text = this.text(key)?.toLowerCase();
+    if (text === undefined) return undefined;
+    if (![...TRUE, ...FALSE].includes(text)) throw this.refuse(key, `${key} must be true or false`);
+    return TRUE.includes(text);
+  }
+
+  decimal(key: Key): number | undefined {
+    const text = this.text(key);
+    if (text === undefined) return undefined;
+    if (!/^[+-]?(\d+(\.\d*)?|\.\d+)$/.test(text))
+      throw this.refuse(key, `${key} must be a number such as 0.7`);
+    return Number(text);
+  }
+
+  integer(key: Key, min: number, max: number): number | undefined {
+    const text = this.text(key);
+    if (text === undefined) return undefined;
+    const value = Number(text);
+    if (/^\d+$/.test(text) && value >= min && value <= max) return value;
+    throw this.refuse(key, `${key} must be a whole number from ${min} to ${max}, in digits only`);
+  }
+
+  refuse(key: Key, reason: string): Refusal {
+    return badLine(this.lineOf(key), reason);
+  }
+
+  warn(key: Key, reason: string): void {
+    this.warnings.push(`line ${this.lineOf(key)}: ${reason}`);
+  }
+
+  private lineOf(key: Key): number {
+    return this.values.get(key)?.line ?? this.section.line;
+  }
+
+  private set(key: Key, line: number, text: string): void {
+    const earlier = this.values.get(key);
+    if (earlier && earlier.text !== text) {
+      throw badLine(line, `${key} already has another value on line ${earlier.line}`);
+    }
+    this.values.set(key, { line, text });
+  }
+}

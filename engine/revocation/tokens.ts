@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { deleteTokens, lockWithDescendants, tokenRow } from '../../core/access/tokens';
+import type { Db } from '../../core/store/db';
+import { type Sql, sql } from '../../core/store/sql';
+import { holdView } from '../../features/backup/holds';
+import { voidApprovalsBy } from './approvals';
+import { holdWorkOfTokens } from './hold-work';
+
+export const revocation = z.object({
+  revoked: z
+    .array(tokenRow.pick({ id: true, name: true, username: true }))
+    .describe('The token, and every token that was made with it or with one of those'),
+  held: z
+    .array(holdView.pick({ id: true, description: true, owner: true }))
+    .describe('The holds on the work that they started'),
+  approvalsWithdrawn: z.int().describe('Approvals that they gave, for calls that were not yet sent'),
+});
+export type Revocation = z.output<typeof revocation>;
+
+const REASON = 'The API token that started this work was revoked.';
+
+/** Ends the tokens that match and all that were made with them, and holds their work. */
+export async function revokeTokens(tx: Db, condition: Sql): Promise<Revocation> {
+  const revoked = await lockWithDescendants(tx, condition);
+  const ids = revoked.map(({ id }) => id);
+  const approvalsWithdrawn = await voidApprovalsBy(tx, ids, 'The API token that approved it was revoked.');
+  const held = await holdWorkOfTokens(tx, ids, REASON);
+  await deleteTokens(tx, ids);
+  return { revoked, held, approvalsWithdrawn };
+}
+
+export function revokeTokensOf(tx: Db, userId: number): Promise<Revocation> {
+  return revokeTokens(tx, sql`user_id = ${userId}`);
+}

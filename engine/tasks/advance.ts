@@ -1,0 +1,170 @@
+import { pluralize } from '../../core/common/text';
+import { postMessage } from '../../core/messages/post';
+import type { Db } from '../../core/store/db';
+import { count } from '../../core/store/setting-ranges';
+import { defineSetting, readSetting } from '../../core/store/settings';
+import { json, sql } from '../../core/store/sql';
+import { analysisRunSettings, concludeAnalysis } from '../../features/incidents/analysis/conclude';
+import { latestVersion, scriptPrompt } from '../../features/scripts/jobs';
+import type { Plan } from '../../temporal/names';
+import { loadAgent, mayRunAgent } from '../agents/agents';
+import type { Trigger } from '../agents/history';
+import { agentRunSettings } from '../agents/run-settings';
+import { labelledExplanation } from '../loop/evidence';
+import { isHeld } from '../loop/held';
+import { dataSection } from '../loop/prompts';
+import { createRun, loadRun, type Run } from '../loop/runs';
+import { notifyOfOutcome } from '../operators/notify';
+import { isRecurring, nextOccurrence } from './schedule';
+import { MIN_REGISTERED_SECONDS, type Task, updateTask } from './tasks';
+
+const maxIterations = defineSetting({
+  name: 'AI.MaxTaskIterations',
+  description: 'How many times a task may ask to be run again. Tasks on a fixed schedule have no limit',
+  schema: count(),
+  default: 1000,
+});
+
+/** For a task that sets its own pace. One on a fixed schedule never ends for failing. */
+const MAX_CONSECUTIVE_FAILURES = 3;
+
+/** Takes in the result of a finished iteration, and starts the next one if it is due. */
+export function advanceTask(db: Db, taskId: number): Promise<Plan> {
+  return db.transaction(async (tx) => {
+    const task = await tx.first<Task>`select * from tasks where id = ${taskId} for no key update`;
+    if (!task) return { kind: 'end' };
+
+    if (task.currentRunId) {
+      const run = await loadRun(tx, task.currentRunId);
+      if (!run.endedAt) return { kind: 'run', runId: run.id };
+      await settleIteration(tx, task, run);
+      return advanceTask(tx, taskId);
+    }
+    if (!task.runRequested) {
+      if (task.paused || !task.dueAt) return { kind: 'end' };
+      const waitMs = task.dueAt.getTime() - Date.now();
+      if (waitMs > 0) return { kind: 'wait', waitMs };
+    }
+    if (await tx.first`select where ${isHeld('task', sql`${taskId}`)}`) return { kind: 'end' };
+    if (task.agentId && !(await mayRunAgent(tx, task, task.agentId))) return pauseWithoutAgent(tx, task);
+    return { kind: 'run', runId: await beginIteration(tx, task) };
+  });
+}
+
+/** Going on as a plain task would drop the instructions and limits that its owner chose. */
+async function pauseWithoutAgent(tx: Db, task: Task): Promise<Plan> {
+  const explanation = `Agent ${task.agentId} is disabled, deleted or no longer open to this task's owner.`;
+  await updateTask(tx, task.id, { paused: task.outcome === null, runRequested: false, explanation });
+  await postMessage(tx, {
+    type: 'alert',
+    title: `Task cannot run: ${task.description}`,
+    body: explanation,
+    to: { principalIds: [task.ownerId] },
+    link: `/tasks/${task.id}`,
+  });
+  return { kind: 'end' };
+}
+
+function triggerOf({ runRequested, iteration, trigger }: Task): Trigger {
+  if (runRequested) return 'user';
+  return iteration === 0 ? trigger : 'scheduled';
+}
+
+export async function beginIteration(tx: Db, task: Task): Promise<number> {
+  const iteration = task.iteration + 1;
+  const script = task.script && (await latestVersion(tx, task.script));
+  const runId = await createRun(tx, {
+    kind: 'task',
+    subjectId: task.id,
+    iteration,
+    userId: task.ownerId,
+    narrowedTo: task.narrowedTo,
+    tokenId: task.tokenId,
+    model: { slot: task.modelSlot },
+    prompt: script ? scriptPrompt(script) : promptFor(task, iteration),
+    script,
+    suspect: task.suspect,
+    ...(task.agentId && (await agentRunSettings(tx, await loadAgent(tx, task.agentId), task.modelSlot))),
+    ...(task.analysisId && (await analysisRunSettings(tx, task.analysisId))),
+  });
+  await tx.run`update runs set trigger = ${triggerOf(task)} where id = ${runId}`;
+  await updateTask(tx, task.id, { iteration, currentRunId: runId, runRequested: false, outcome: null });
+  return runId;
+}
+
+function promptFor(task: Task, iteration: number): string {
+  return [
+    task.prompt,
+    `[Nocturne] It is ${new Date().toISOString()}. This is iteration ${iteration}.`,
+    isRecurring(task) && 'The task repeats on a fixed schedule, so nextRunSeconds has no effect.',
+    task.memento !== null && dataSection('Your memento', task.memento),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
+  const consecutiveFailures = run.state === 'failed' ? task.consecutiveFailures + 1 : 0;
+  const sequel = await nextTaskState(tx, { ...task, consecutiveFailures }, run);
+  const memento = run.report?.memento === undefined ? undefined : json(run.report.memento);
+  await updateTask(tx, task.id, {
+    currentRunId: null,
+    explanation: run.explanation,
+    consecutiveFailures,
+    memento,
+    ...sequel,
+  });
+
+  if (task.analysisId) return concludeAnalysis(tx, task.analysisId, run);
+  if (task.approvalId) await notifyOfOutcome(tx, task.approvalId, run);
+  // Nobody asked for it, so nobody is waiting for its answer.
+  if (task.trigger === 'alert' && sequel.outcome === 'completed') {
+    await postMessage(tx, {
+      type: 'informational',
+      title: task.description,
+      body: labelledExplanation(run),
+      to: { principalIds: [task.ownerId] },
+      link: `/runs/${run.id}`,
+    });
+  }
+  if (consecutiveFailures === 1 || sequel.outcome === 'failed') {
+    await postMessage(tx, {
+      type: 'alert',
+      title: `${sequel.outcome ? 'Task failed' : 'An iteration failed'}: ${task.description}`,
+      body: sequel.explanation ?? run.explanation ?? '',
+      to: { principalIds: [task.ownerId] },
+      link: `/runs/${run.id}`,
+    });
+  }
+}
+
+/** When the task runs next, or how it ends. */
+async function nextTaskState(tx: Db, task: Task, run: Run): Promise<Partial<Task>> {
+  const now = new Date();
+  const shortest = task.registeredByRunId === null && task.trigger !== 'alert' ? 1 : MIN_REGISTERED_SECONDS;
+  const after = (seconds: number): Date => new Date(now.getTime() + Math.max(seconds, shortest) * 1000);
+  const end = (outcome: Task['outcome']): Partial<Task> => ({ outcome, dueAt: null });
+
+  if (isRecurring(task)) {
+    // With no time due, it had been cancelled, and this was a single run that someone asked for.
+    if (!task.dueAt) return end('cancelled');
+    return {
+      dueAt: nextOccurrence(task, task.dueAt, now),
+      paused: task.paused || run.failure === 'no-rights',
+    };
+  }
+  if (run.state === 'cancelled') return end('cancelled');
+  if (run.state === 'failed') {
+    const { chosenDelaySeconds, consecutiveFailures } = task;
+    const givesUp = chosenDelaySeconds === null || consecutiveFailures >= MAX_CONSECUTIVE_FAILURES;
+    return givesUp ? end('failed') : { dueAt: after(chosenDelaySeconds) };
+  }
+
+  // An analysis that ran again would get round its hourly cap.
+  const delay = task.analysisId ? undefined : run.report?.nextRunSeconds;
+  if (delay === undefined) return { ...end('completed'), chosenDelaySeconds: null };
+  const limit = await readSetting(tx, maxIterations);
+  if (task.iteration < limit) return { dueAt: after(delay), chosenDelaySeconds: delay };
+  const explanation = `Still not done after ${pluralize(limit, 'iteration')} (${maxIterations.name}). The last one said: ${run.explanation}`;
+  return { ...end('failed'), explanation };
+}

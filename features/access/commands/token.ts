@@ -1,0 +1,100 @@
+import type { Command } from 'commander';
+import {
+  addAction,
+  addList,
+  commaSeparated,
+  itemPath,
+  positiveInteger,
+  printResult,
+} from '../../../cli/client';
+import { addBulkAction } from '../../../cli/client/bulk-action';
+import { idOf } from '../../../cli/client/principals';
+import type { ApiReply } from '../../../cli/views/common';
+import type { issuedToken, tokenRow } from '../../../core/access/tokens';
+import type { revocation } from '../../../engine/revocation/tokens';
+
+const DAY_MS = 86_400_000;
+
+type Token = ApiReply<typeof tokenRow>;
+
+const PATH = '/v1/tokens';
+
+export function define(command: Command): void {
+  command.description('Manage API tokens');
+
+  addList<Token>(command, "List your tokens; admins see everybody's", PATH, [
+    'id',
+    'name',
+    'username',
+    ['Rights', ({ rights }) => rights ?? "the user's"],
+    ['Made by', ({ parent }) => parent],
+    'suspended',
+    'lastUsedAt',
+    'expiresAt',
+  ]).option('--kind <kind>', 'api (the default) or session');
+
+  addAction<{ rights?: string[]; days?: number; user?: string }>(
+    command,
+    'create <name>',
+    'Make a token, and print it',
+    async (client, options, name) => {
+      const { rights, days, user } = options;
+      const created = await client.post<ApiReply<typeof issuedToken>>(PATH, {
+        name,
+        rights,
+        expiresAt: days && new Date(Date.now() + days * DAY_MS),
+        userId: user === undefined ? undefined : await idOf(client, 'user', user),
+      });
+      printSecret(options, created);
+    },
+  )
+    .option(
+      '--rights <list>',
+      'narrow it to these rights; send-alerts alone makes an intake token',
+      commaSeparated,
+    )
+    .option('--days <n>', 'let it expire after so many days', positiveInteger)
+    .option('--user <name>', 'make it for another user (admins only)');
+
+  addAction(
+    command,
+    'rotate <id>',
+    'Give a token a new secret, and print it; its tokens and work go on',
+    async (client, options, id) => {
+      printSecret(options, await client.post(`${itemPath(PATH, id)}/rotate`, {}));
+    },
+  );
+
+  addAction(
+    command,
+    'revoke <id>',
+    'Revoke a session, or a token with the tokens that it made; their work is held',
+    async (client, options, id) => {
+      const outcome = await client.delete<ApiReply<typeof revocation>>(itemPath(PATH, id));
+      const lines = [
+        ...outcome.revoked.map(
+          (token) => `Token ${token.id} (${token.name ?? 'a session'}, of ${token.username}) is revoked.`,
+        ),
+        ...outcome.held.map((hold) => `Hold ${hold.id}, for ${hold.owner}: ${hold.description}`),
+        outcome.held.length > 0 && 'Release or cancel that work with `nocturne hold`.',
+        outcome.approvalsWithdrawn > 0 && `Approvals withdrawn: ${outcome.approvalsWithdrawn}.`,
+      ];
+      printResult(options, outcome, lines.filter(Boolean).join('\n'));
+    },
+  );
+
+  addBulkAction(command, {
+    verb: 'confirm',
+    done: 'Confirmed',
+    description: 'Let tokens that a restore has suspended work again (admins only)',
+    path: PATH,
+    noun: 'token',
+    all: 'every suspended token',
+    query: { suspended: true },
+  });
+}
+
+function printSecret(options: { json?: boolean }, issued: ApiReply<typeof issuedToken>): void {
+  printResult(options, issued, issued.token);
+  console.error(`Token ${issued.id} is not shown again.`);
+}

@@ -1,0 +1,9 @@
+import type { AssistantFunction, RunKind } from '../../engine/gate/operation';
+
+/** Items in a page. */
+export const LIMIT = 20;
+
+export const activityRead = { right: 'use-assistant', effect: 'read' } satisfies Partial<AssistantFunction>;
+
+/** An outside assistant has no session here, and sees the approvals of its own calls only. */
+export const OWN_RUNS: RunKind[] = ['task', 'operator', 'chat'];

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import type { Actor } from '../../core/access/actor';
+import { requireFound } from '../../core/common/errors';
+import { byId } from '../../core/common/schemas';
+import { shorten } from '../../core/common/text';
+import { canReadScope } from '../../core/estate/read-scope';
+import { newestFirst, toPage } from '../../core/store/page';
+import { allOf, type Sql, sql } from '../../core/store/sql';
+import { defineFunction } from '../../engine/gate/operation';
+import { listSteps, type RunSummary, runFilter, runVisibleTo, selectRuns } from '../../engine/loop/run-views';
+import { activityRead, LIMIT } from './common';
+
+const CALLS_SHOWN = 40;
+
+/** What is read here enters another transcript, which is guarded only by what its user can see today. */
+export function quotable(actor: Actor): Sql {
+  return canReadScope(actor, sql`runs.sight`);
+}
+
+/** That transcript may also be open to approvers, so not even an admin's run reads a chat. */
+function readable(actor: Actor): Sql {
+  return allOf(sql`runs.kind in ('task', 'operator')`, runVisibleTo(actor), quotable(actor));
+}
+
+function summariseRun(run: RunSummary, length: number): object {
+  const { id, kind, subjectId, user, state, failure, assessment, createdAt, endedAt } = run;
+  const explanation = run.explanation && shorten(run.explanation, length);
+  const dryRun = run.dryRun || undefined;
+  return { id, kind, subjectId, user, state, failure, dryRun, assessment, explanation, createdAt, endedAt };
+}
+
+export const findRuns = defineFunction({
+  ...activityRead,
+  notEvidence: true,
+  name: 'find-runs',
+  description: "List tasks' and operators' runs with their conclusions, newest first.",
+  input: runFilter.pick({ state: true, after: true }).extend({
+    kind: z.enum(['task', 'operator']).optional(),
+    subjectId: runFilter.shape.subjectId.describe("The task's or operator's id"),
+    since: z.iso.datetime({ offset: true }).optional(),
+  }),
+  async handler({ db, actor }, { kind, subjectId, state, since, after }) {
+    const page = { after, limit: LIMIT };
+    const condition = allOf(
+      readable(actor),
+      sql`runs.parent_id is null`,
+      kind && sql`runs.kind = ${kind}`,
+      subjectId && sql`subject_id = ${subjectId}`,
+      state && sql`state = ${state}`,
+      since && sql`runs.created_at >= ${since}`,
+    );
+    const rows = await selectRuns(db, sql`${condition} ${newestFirst(sql`runs.id`, page)}`);
+    const { items, next } = toPage(rows, page);
+    return { items: items.map((run) => summariseRun(run, 200)), next };
+  },
+});
+
+export const getRunDetails = defineFunction({
+  ...activityRead,
+  notEvidence: true,
+  name: 'get-run-details',
+  description: "A task's or operator's run: what it was asked, its latest calls, and its conclusion.",
+  input: byId,
+  async handler({ db, actor }, { id }) {
+    const [row] = await selectRuns(db, sql`runs.id = ${id} and ${readable(actor)}`);
+    const run = requireFound(row, `Run ${id} of a task or an operator`);
+    const steps = await listSteps(db, id);
+    const calls = steps.flatMap((step) => step.calls);
+    return {
+      ...summariseRun(run, 3000),
+      suspect: run.suspect,
+      prompt: shorten(steps[0]?.text ?? '', 1000),
+      callCount: calls.length,
+      calls: calls.slice(-CALLS_SHOWN).map(({ name, arguments: input, status, result, childRunId }) => ({
+        call: shorten(`${name} ${JSON.stringify(input)}`, 200),
+        status,
+        result: result && shorten(result, 300),
+        childRunId: childRunId ?? undefined,
+      })),
+    };
+  },
+});

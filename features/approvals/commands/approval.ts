@@ -1,0 +1,83 @@
+import type { Command } from 'commander';
+import {
+  type ApiClient,
+  addAction,
+  addList,
+  type ConnectionOptions,
+  itemPath,
+  printResult,
+  promptUser,
+} from '../../../cli/client';
+import {
+  type ApprovalJson,
+  approvalActionOf,
+  describeApproval,
+  howToDecide,
+} from '../../../cli/views/approval';
+import { pendingByDefault, timeLeft } from '../../../cli/views/common';
+import { escapeCommand } from '../../../core/common/escape';
+
+const PATH = '/v1/approvals';
+
+export function define(command: Command): void {
+  command.description('Approve or reject the changes that models ask for');
+
+  const list = addList<ApprovalJson>(command, 'List approvals, newest first', PATH, [
+    'id',
+    ['State', stateOf],
+    'requester',
+    ['Targets', ({ targets }) => targets.map(({ name }) => name)],
+    ['Command', (approval) => escapeCommand(approvalActionOf(approval))],
+  ]).option('--run-id <id>', 'of this run');
+  pendingByDefault(list, 'approved, rejected, expired, withdrawn');
+
+  addAction(
+    command,
+    'show <id>',
+    'Show the exact call, and why it is asked for',
+    async (client, options, id) => {
+      const approval = await client.get<ApprovalJson>(itemPath(PATH, id));
+      const advice = approval.state === 'pending' ? `\n\n${howToDecide(approval)}` : '';
+      printResult(options, approval, describeApproval(approval) + advice);
+    },
+  );
+
+  addAction(command, 'approve <id>', 'Allow this exact call, once. At a terminal it is shown first', approve)
+    .option('--reason <text>', 'for the record')
+    .option('-y, --yes', 'do not ask');
+
+  addAction<{ reason?: string }>(command, 'reject <id>', 'Refuse the call', async (client, options, id) => {
+    const approval = await client.post<ApprovalJson>(`${itemPath(PATH, id)}/reject`, {
+      reason: options.reason,
+    });
+    printResult(options, approval, describeApproval(approval));
+  }).option('--reason <text>', 'the model reads it');
+}
+
+async function approve(
+  client: ApiClient,
+  options: ConnectionOptions & { reason?: string; yes?: boolean },
+  id: string,
+): Promise<void> {
+  const path = itemPath(PATH, id);
+  const asks = process.stdin.isTTY && !options.yes;
+  if (asks) await confirm(await client.get<ApprovalJson>(path));
+  const approval = await client.post<ApprovalJson>(`${path}/approve`, { reason: options.reason });
+  const outcome = asks ? `Approval ${approval.id} is approved.` : describeApproval(approval);
+  const next = approval.proposal
+    ? 'A task now makes the call: nocturne task list'
+    : `Watch it: nocturne run follow ${approval.runId}`;
+  printResult(options, approval, `${outcome}\n\n${next}`);
+}
+
+async function confirm(approval: ApprovalJson): Promise<void> {
+  if (approval.state !== 'pending') throw new Error(`Approval ${approval.id} is already ${approval.state}`);
+  console.error(`${describeApproval(approval)}\n`);
+  if (!/^y(es)?$/i.test((await promptUser('Approve? [y/N]')).trim()))
+    throw new Error('Not approved. It is still pending.');
+}
+
+function stateOf({ state, expiresAt, warnings }: ApprovalJson): string {
+  if (state !== 'pending') return state;
+  return `${timeLeft(expiresAt)} left${warnings.length > 0 ? ', WARNING' : ''}`;
+}

@@ -1,0 +1,149 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import {
+  addAction,
+  addList,
+  addListing,
+  addShow,
+  type Column,
+  formatValue,
+  itemPath,
+  printDetails,
+  printList,
+  printResult,
+} from '../../../cli/client';
+import type { ApiReply } from '../../../cli/views/common';
+import type { attribute } from '../attributes';
+import type { assetDetails } from '../autofill';
+import type { assetChange } from '../change-log';
+
+type Asset = ApiReply<typeof assetDetails>;
+type Properties = Record<string, string>;
+
+const PATH = '/v1/assets';
+
+const FIELDS: Column<Asset>[] = [
+  'id',
+  'name',
+  'object',
+  ['Properties', (asset) => propertiesOf(asset).join('\n')],
+  ['Node reports', ({ differences }) => differences.map(describeDifference).join('\n')],
+];
+
+export function define(command: Command): void {
+  command.description('Keep the asset register');
+  defineReading(command);
+  defineEditing(command);
+  defineLinking(command);
+}
+
+function defineReading(command: Command): void {
+  addList<Asset>(command, 'List or search assets', PATH, [
+    'id',
+    'name',
+    'object',
+    ['Properties', propertiesOf],
+  ])
+    .option('--search <text>', "part of a name, of any value or of the linked object's name")
+    .option('--object <name>', 'linked to this object, or to one below it')
+    .option('--attribute <name>', 'what --equals, --min, --max and --missing are about')
+    .option('--equals <value>', 'with this value')
+    .option('--min <value>', 'the least number or the first date')
+    .option('--max <value>', 'the greatest number or the last date')
+    .option('--missing', 'without a value');
+
+  addShow<Asset>(command, 'Show an asset, and where its node reports something else', PATH, FIELDS);
+
+  addListing<ApiReply<typeof assetChange>>(
+    command,
+    'history [id]',
+    'List the changes to one asset or to all, newest first',
+    ['time', 'asset', 'user', 'operation', 'attribute', 'oldValue', 'newValue'],
+    async (_client, _options, assetId) => ['/v1/asset-changes', { assetId }],
+  );
+
+  addAction(command, 'schema', 'List the attributes that assets can have', async (client, options) => {
+    const { items } = await client.get<{ items: ApiReply<typeof attribute>[] }>('/v1/asset-attributes');
+    printList(options, items, ['name', 'type', 'mandatory', 'unique', 'min', 'max', 'autofill', 'choices']);
+  });
+}
+
+function defineEditing(command: Command): void {
+  addAction<{ object?: string; set?: Properties }>(
+    command,
+    'create <name>',
+    'Add an asset',
+    async (client, options, name) => {
+      const { object, set: properties } = options;
+      printDetails(options, await client.post<Asset>(PATH, { name, object, properties }), FIELDS);
+    },
+  )
+    .option('--object <name>', 'link it to this object, which fills in what it knows')
+    .addOption(setOption());
+
+  addAction<{ name?: string; set?: Properties }>(
+    command,
+    'update <id>',
+    'Rename an asset, or set and delete its properties',
+    async (client, options, id) => {
+      const { name, set: properties } = options;
+      printDetails(options, await client.patch<Asset>(itemPath(PATH, id), { name, properties }), FIELDS);
+    },
+  )
+    .option('--name <name>', 'its new name')
+    .addOption(setOption());
+
+  addAction(command, 'delete <id>', 'Delete an asset. Its history stays', async (client, options, id) => {
+    printResult(options, await client.delete(itemPath(PATH, id)), `Deleted asset ${id}.`);
+  });
+}
+
+function defineLinking(command: Command): void {
+  addAction(
+    command,
+    'link <id> <object>',
+    'Link an asset, or move it',
+    async (client, options, id, object) => {
+      printDetails(options, await client.put<Asset>(`${itemPath(PATH, id)}/link`, { object }), FIELDS);
+    },
+  );
+
+  addAction(command, 'unlink <id>', 'Take an asset off its object', async (client, options, id) => {
+    printResult(options, await client.delete(`${itemPath(PATH, id)}/link`), `Unlinked asset ${id}.`);
+  });
+
+  addAction<{ overwrite?: boolean }>(
+    command,
+    'autofill <id>',
+    'Fill empty properties from what the linked node reports',
+    async (client, options, id) => {
+      const { overwrite } = options;
+      printDetails(
+        options,
+        await client.post<Asset>(`${itemPath(PATH, id)}/autofill`, { overwrite }),
+        FIELDS,
+      );
+    },
+  ).option('--overwrite', 'also replace the values that differ');
+}
+
+function setOption(): Option {
+  return new Option('--set <attribute=value>', 'may be repeated. An empty value deletes it').argParser(
+    (text, earlier?: Properties): Properties => {
+      const at = text.indexOf('=');
+      if (at < 1) throw new InvalidArgumentError('Expected attribute=value, such as serial=CZ2049.');
+      return { ...earlier, [text.slice(0, at).trim()]: text.slice(at + 1) };
+    },
+  );
+}
+
+function propertiesOf({ properties }: Asset): string[] {
+  return Object.entries(properties).map(([name, value]) => `${name}=${oneLine(value)}`);
+}
+
+function describeDifference({ attribute, onNode, problem }: Asset['differences'][number]): string {
+  return `${attribute}=${oneLine(onNode)}${problem ? ` (${problem})` : ''}`;
+}
+
+function oneLine(value: unknown): string {
+  return formatValue(value).replaceAll('\n', '\\n');
+}

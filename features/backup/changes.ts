@@ -1,0 +1,25 @@
+import type { Db } from '../../core/store/db';
+import { returnToDraft } from '../changes/advance';
+import { type Change, OUTCOMES, updateChange } from '../changes/records';
+import { hasSent } from '../changes/submission';
+
+const NOTE =
+  'The change may have gone further since, or been rolled back. Nothing more was sent. Check the node.';
+
+/**
+ * A change goes on by itself and rolls back unasked, so holding its run would not stop it. One that has sent
+ * nothing is asked for again. For one that has, no node is left at a step, so its workflow only reports and ends.
+ */
+export async function stopChanges(tx: Db, reason: string): Promise<void> {
+  await tx.run`delete from node_locks`;
+  for (const change of await tx.all<Change>`select * from changes where state = 'running'`) {
+    if (!(await hasSent(tx, change))) {
+      await returnToDraft(tx, change);
+      continue;
+    }
+    await updateChange(tx, change.id, { stopReason: reason });
+    await tx.run`
+      update change_nodes set step = 'needs-attention', step_at = now(), problem = coalesce(problem, ${reason}), note = ${NOTE}
+      where change_id = ${change.id} and step <> all(${OUTCOMES})`;
+  }
+}

@@ -1,0 +1,147 @@
+import { z } from 'zod';
+import { type Actor, hasRight, requireRight } from '../../core/access/actor';
+import { requireRightsOf } from '../../core/access/load-actor';
+import { allObjectsAllow } from '../../core/access/visibility';
+import { requireFound } from '../../core/common/errors';
+import { id, timestamp } from '../../core/common/schemas';
+import type { Db } from '../../core/store/db';
+import { wake } from '../../core/store/outbox';
+import { oldestFirst, type Page, type PageRequest, toPage } from '../../core/store/page';
+import { type Sql, sql } from '../../core/store/sql';
+import { editAgent } from '../../engine/agents/agents';
+import type { Context } from '../../engine/gate/operation';
+import { cancelRun } from '../../engine/loop/ending';
+import { isHeld } from '../../engine/loop/held';
+import { loadRun } from '../../engine/loop/runs';
+import { editOperator } from '../../engine/operators/operators';
+import { isRecurring, nextOccurrence } from '../../engine/tasks/schedule';
+import {
+  cancelTask,
+  lockOwnTask,
+  lockTaskToControl,
+  releaseFromHold,
+  updateTask,
+} from '../../engine/tasks/tasks';
+
+export const holdView = z.object({
+  id,
+  runId: id.nullable().describe('A run that was unfinished'),
+  taskId: id.nullable(),
+  operatorId: id.nullable(),
+  agentId: id.nullable(),
+  actionId: id.nullable().describe('A server action'),
+  reason: z.string().nullable().describe('Why it is held. Null if only a restore held it'),
+  description: z.string(),
+  owner: z.string(),
+  since: timestamp.nullable().describe('When the run began, or the task was due'),
+  voided: z.array(z.string()).describe('The calls whose approvals were voided. Any may have been made since'),
+});
+export type Hold = z.output<typeof holdView>;
+
+/**
+ * The holds that still keep something from running. Work can also be ended in the usual ways.
+ * While a task's run is held, that hold stands for the task's too.
+ */
+export const HOLDS = sql`
+  select holds.id, run_id, tasks.id as task_id, operator_id, holds.agent_id, action_id, reason,
+    coalesce(runs.user_id, tasks.owner_id, operators.owner_id, agents.owner_id, server_actions.owner_id) as owner_id,
+    coalesce(tasks.description, 'Operator ' || operators.name, 'Agent ' || agents.name, 'Server action ' || server_actions.name,
+      case runs.kind when 'mcp' then 'A call over MCP' else initcap(runs.kind) || ' ' || runs.subject_id end) as description,
+    coalesce(runs.created_at, tasks.due_at) as since
+  from holds left join runs on runs.id = run_id
+  left join tasks on tasks.id = coalesce(task_id, case when runs.kind = 'task' then runs.subject_id end)
+  left join operators on operators.id = operator_id
+  left join agents on agents.id = holds.agent_id
+  left join server_actions on server_actions.id = action_id
+  where not released and case
+    when run_id is not null then runs.ended_at is null
+    when task_id is not null then (tasks.outcome is null or run_requested) and not exists (
+      select from holds other join runs held on held.id = other.run_id
+      where held.id = tasks.current_run_id and held.ended_at is null and not other.released)
+    else agents.deleted_at is null end`;
+
+function selectHolds(db: Db, actor: Actor, rest: Sql): Promise<Hold[]> {
+  return db.all<Hold>`
+    select holds.id, run_id, task_id, operator_id, agent_id, action_id, holds.reason, description, principals.name as owner, since,
+      array(
+        select concat_ws(': ', 'On ' || (select string_agg(target->>'name', ', ') from json_array_elements(targets) target),
+          coalesce(command, name))
+        from approvals where ${allObjectsAllow(actor, sql`object_ids`)} and id in (
+          select max(approvals.id) from runs join calls on calls.run_id = runs.id join approvals on call_id = calls.id
+          where root_id = holds.run_id and status = 'open' group by calls.id)
+        order by id
+      ) as voided
+    from (${HOLDS}) holds join principals on principals.id = owner_id
+    where (${hasRight(actor, 'administer')} or owner_id = ${actor.id}) ${rest}`;
+}
+
+export async function listHolds(db: Db, actor: Actor, page: PageRequest): Promise<Page<Hold>> {
+  return toPage(await selectHolds(db, actor, oldestFirst(sql`holds.id`, page)), page);
+}
+
+/** Of two people who decide at once, the second is told that the hold is gone. */
+async function lockHold(tx: Db, actor: Actor, holdId: number): Promise<Hold> {
+  await tx.run`select from holds where id = ${holdId} for update`;
+  return requireFound((await selectHolds(tx, actor, sql`and holds.id = ${holdId}`))[0], `Hold ${holdId}`);
+}
+
+/** The work goes on. Each change that it wants is asked for anew. */
+export async function releaseHold(context: Context, holdId: number): Promise<void> {
+  const { db: tx, actor } = context;
+  const { runId, taskId, operatorId, agentId, actionId } = await lockHold(tx, actor, holdId);
+  // Work that has lost its token belongs to the one that releases it, so revoking that one holds it again.
+  const adopt = sql`token_id = coalesce(token_id, ${actor.tokenId})`;
+  if (runId !== null) {
+    const run = await loadRun(tx, runId);
+    await requireRightsOf(tx, actor, { ...run, ownerId: run.userId }, `Run ${runId}`);
+    const tree =
+      await tx.column<number>`update runs set ${adopt} where root_id = ${runId} and ended_at is null returning id`;
+    await wake(tx, 'run', ...tree);
+  }
+  if (taskId !== null) {
+    const { currentRunId } = await lockTaskToControl(tx, actor, taskId);
+    if (runId === null || runId === currentRunId) await releaseFromHold(tx, actor, taskId);
+    await wake(tx, 'task', taskId);
+  }
+  if (operatorId !== null) {
+    requireRight(actor, 'manage-operators');
+    await editOperator(context, operatorId, { enabled: true });
+    await tx.run`update operators set ${adopt} where id = ${operatorId}`;
+  }
+  if (agentId !== null) {
+    await editAgent(context, agentId, { enabled: true });
+    await tx.run`update agents set ${adopt} where id = ${agentId}`;
+  }
+  if (actionId !== null) {
+    requireRight(actor, 'administer');
+    await tx.run`update server_actions set enabled = true, ${adopt} where id = ${actionId}`;
+  }
+  await tx.run`update holds set released = true where id = ${holdId}`;
+}
+
+/**
+ * Ends what was held. After a restore that is one turn, so a task that repeats keeps its schedule. After a
+ * revocation it is the whole task. An operator, agent or server action stays disabled.
+ */
+export async function cancelHold({ db: tx, actor }: Context, holdId: number): Promise<void> {
+  const { runId, taskId, reason } = await lockHold(tx, actor, holdId);
+  await tx.run`update holds set released = true where id = ${holdId}`;
+  const endsTask = await tx.first`
+    select from tasks where id = ${taskId} and ${reason !== null}
+      and (${runId === null} or (current_run_id = ${runId} and ${isHeld('task', sql`tasks.id`)}))`;
+  if (taskId !== null && endsTask) await cancelTask(tx, actor, taskId);
+  else if (runId !== null) await cancelRun(tx, runId, `Cancelled by ${actor.name} while it was held.`);
+  else if (taskId !== null) await skipIteration(tx, actor, taskId);
+}
+
+async function skipIteration(tx: Db, actor: Actor, taskId: number): Promise<void> {
+  const task = await lockOwnTask(tx, actor, taskId);
+  const now = new Date();
+  const wasAnExtraRun = task.runRequested && !(task.dueAt && task.dueAt <= now);
+  if (!isRecurring(task) && !wasAnExtraRun) return cancelTask(tx, actor, taskId);
+  await updateTask(tx, taskId, {
+    runRequested: false,
+    dueAt: task.dueAt && nextOccurrence(task, task.dueAt, now),
+  });
+  await wake(tx, 'task', taskId);
+}

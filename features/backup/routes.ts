@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { id } from '../../core/common/schemas';
+import { pageOf, pageRequest } from '../../core/store/page';
+import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { cancelHold, holdView, listHolds, releaseHold } from './holds';
+
+function decision(verb: string, decide: typeof releaseHold, description: string): Operation {
+  return defineOperation({
+    name: `${verb}-holds`,
+    description,
+    route: { method: 'POST', path: `/v1/holds/${verb}` },
+    right: 'use-assistant',
+    input: z.object({ ids: z.array(id).min(1).max(1000) }),
+    output: z.void(),
+    async handler(context, { ids }) {
+      for (const holdId of new Set(ids.toSorted((a, b) => a - b))) await decide(context, holdId);
+    },
+  });
+}
+
+export const operations: Operation[] = [
+  defineOperation({
+    name: 'list-holds',
+    description:
+      "Work that waits for a person since a restore or a revocation: your own, or for an admin everyone's",
+    route: { method: 'GET', path: '/v1/holds' },
+    right: 'use-assistant',
+    input: pageRequest,
+    output: pageOf(holdView),
+    handler: ({ db, actor }, page) => listHolds(db, actor, page),
+  }),
+  decision('release', releaseHold, 'Let held work go on, all or none. Each change needs a new approval'),
+  decision(
+    'cancel',
+    cancelHold,
+    'End held work, all or none. After a restore, a task that repeats keeps its schedule',
+  ),
+];

@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import { Refusal } from '../../core/common/errors';
+import { pluralize } from '../../core/common/text';
+import { quote } from '../../core/devices/policy/verdict';
+import type { Db } from '../../core/store/db';
+import { restrictionsOn } from '../../engine/gate/change-policy';
+import { idsOf, requireControl } from '../../engine/gate/checks';
+import type { Context } from '../../engine/gate/operation';
+import { type ChangePlan, inWaves, windowOf } from './plan';
+import { procedureFor } from './procedure';
+import { type Change, findChange } from './records';
+import { describeSaving, describeTimer, sectionsOf } from './render';
+import { unsavedAlarmKey } from './steps';
+import { type Fleet, resolveFleet, validatePlan } from './validate-plan';
+
+export const analysis = z.object({
+  blockers: z.array(z.string()).describe('Why it could not be submitted now'),
+  warnings: z.array(z.string()),
+  sections: z
+    .array(
+      z.object({ heading: z.string(), text: z.string().optional(), lines: z.array(z.string()).optional() }),
+    )
+    .describe('The plan as an approver will see it'),
+});
+export type ChangeAnalysis = z.output<typeof analysis>;
+
+/** Words of lines that commonly decide whether a node can still be reached. */
+const TOUCHES_ACCESS =
+  /\b(?:shutdown|disable|vty|ssh|sshd|aaa|tacacs\w*|radius|access-(?:class|group|list)|firewall|iptables|nft|ip(?:v6)? (?:address|route)|static route|vrf|allowed vlan|netplan)\b/i;
+
+/** What code can tell of a plan without touching a node. */
+export async function analyseChange({ db, actor }: Context, changeId: number): Promise<ChangeAnalysis> {
+  const change = await findChange(db, actor, changeId);
+  const result: ChangeAnalysis = { blockers: [], warnings: [], sections: [] };
+  try {
+    const fleet = await resolveFleet(db, actor, change.nodeIds);
+    result.sections = sectionsOf(change.plan, fleet, change.windowWaived);
+    result.warnings = [...warningsOf(change.plan, fleet), ...(await warningsOfEstate(db, change, fleet))];
+    await validatePlan(db, fleet.platform, change.plan);
+    await requireControl(db, actor, fleet.targets);
+    const { barred } = await restrictionsOn(db, fleet.targets, windowOf(change.plan)?.from);
+    if (barred) result.blockers.push(barred);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    result.blockers.push(error.message);
+  }
+  return result;
+}
+
+function warningsOf(plan: ChangePlan, fleet: Fleet): string[] {
+  const procedure = procedureFor(fleet.platform, plan);
+  const risky = plan.commands.find((line) => TOUCHES_ACCESS.test(line));
+  const [firstWave = []] = inWaves(fleet.targets, plan.waves);
+  const { text: saving = '' } = describeSaving(plan, procedure);
+  const window = windowOf(plan);
+  const warnings = [
+    !procedure.timer && describeTimer(fleet, procedure),
+    risky && `${quote(risky.trim())} may affect access to the node.`,
+    plan.preChecks.length === 0 && 'No pre-check shows that a node is in the state that the plan assumes.',
+    plan.postChecks.every(({ expect }) => expect === 'succeeds') &&
+      'No post-check looks at what a command prints.',
+    plan.rollback.join('\n') === plan.commands.join('\n') && 'The rollback is the same as the commands.',
+    firstWave.length > 1 &&
+      `The first wave changes ${firstWave.length} nodes at once, so a fault in the plan hits them all.`,
+    saving.startsWith('NOT SAVED') && saving,
+    window && window.until <= new Date() && 'The window has ended. If approved, the change begins at once.',
+  ];
+  return warnings.filter((warning) => typeof warning === 'string');
+}
+
+async function warningsOfEstate(db: Db, change: Change, { targets }: Fleet): Promise<string[]> {
+  const nodeIds = idsOf(targets);
+  const troubles = await db.all<{ trouble: string; nodeIds: number[] }>`
+    select trouble, array_agg(distinct node_id) as node_ids from (
+      select 'Flagged as unsaved, so saving may be refused' as trouble, object_id as node_id
+      from alarms where active and key = any(${nodeIds.map(unsavedAlarmKey)})
+      union all select 'An earlier write has an unknown outcome', node_id
+      from ledger where state = 'unknown' and node_id = any(${nodeIds})
+      union all select 'Another change is under way or scheduled', node_id
+      from change_nodes join changes on changes.id = change_id
+      where state = 'running' and change_id <> ${change.id} and node_id = any(${nodeIds})
+    ) troubles group by trouble order by trouble`;
+  return troubles.map(({ trouble, nodeIds: affected }) => {
+    const names = targets.filter(({ id }) => affected.includes(id)).map(({ name }) => name);
+    return `${trouble} on ${pluralize(names.length, 'node')}: ${names.join(', ')}.`;
+  });
+}

@@ -1,0 +1,180 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Command } from 'commander';
+import {
+  type ApiClient,
+  addAction,
+  addList,
+  type ConnectionOptions,
+  formatTable,
+  itemPath,
+  printResult,
+} from '../../../cli/client';
+import { formatDetails, print } from '../../../cli/client/output';
+import { type ApiReply, nonEmptyColumns, objectIdOf } from '../../../cli/views/common';
+import { readPlan } from '../../../cli/views/plan-file';
+import type { ChangeAnalysis } from '../analysis';
+import type { changeDetail, changeSummary, nodeRecord } from '../views';
+
+type Change = ApiReply<typeof changeDetail>;
+
+const PATH = '/v1/changes';
+const FOLLOW_MS = 1000;
+
+export function define(command: Command): void {
+  command.description('Plan changes that check and undo themselves');
+
+  addList<ApiReply<typeof changeSummary>>(command, 'List changes, newest first', PATH, [
+    'id',
+    'state',
+    ['Done', ({ doneCount, nodeCount }) => `${doneCount}/${nodeCount}`],
+    'author',
+    'windowFrom',
+    'title',
+  ]).option(
+    '--state <state>',
+    'draft, awaiting-approval, scheduled, running, completed, failed, needs-attention or cancelled',
+  );
+
+  addAction(
+    command,
+    'create <file>',
+    'Draft a change from a YAML or JSON file, or - for standard input',
+    async (client, options, file) => {
+      const { id } = await client.post<{ id: number }>(PATH, await readPlan(file));
+      printResult(options, { id }, `Change ${id} is drafted. Review it: nocturne change analyse ${id}`);
+    },
+  );
+  addAction(command, 'edit <id> <file>', 'Replace the plan of a draft', async (client, options, id, file) => {
+    printResult(
+      options,
+      await client.put(itemPath(PATH, id), await readPlan(file)),
+      `Change ${id} is updated.`,
+    );
+  });
+  addAction(command, 'analyse <id>', 'Show exactly what would be sent, and the risks', analyse);
+  addAction(command, 'show <id> [node]', "Show each node's progress, or one node's checks and diff", show);
+  addAction(
+    command,
+    'export <id>',
+    'Print the plan and its record as Markdown',
+    async (client, options, id) => {
+      const exported = await client.get<{ markdown: string }>(`${itemPath(PATH, id)}/export`);
+      printResult(options, exported, exported.markdown.trimEnd());
+    },
+  );
+
+  addAction<{ follow?: boolean }>(
+    command,
+    'submit <id>',
+    'Ask for approval, after which it is carried out',
+    async (client, options, id) => {
+      const change = await client.post<Change>(`${itemPath(PATH, id)}/submit`);
+      if (options.follow) return follow(client, options, id);
+      printResult(options, change, `Change ${id} waits for approval. Watch it: nocturne change follow ${id}`);
+    },
+  ).option('-f, --follow', 'watch it to its end');
+  addAction(command, 'follow <id>', 'Watch it to its end. Exits with 1 unless it completed', follow);
+  addAction(
+    command,
+    'cancel <id>',
+    'Begin no further node, and roll back those not yet confirmed',
+    async (client, options, id) => {
+      const change = await client.post<Change>(`${itemPath(PATH, id)}/cancel`);
+      printResult(
+        options,
+        change,
+        change.endedAt
+          ? `Change ${id} is cancelled.`
+          : `Change ${id} is stopping. Watch it: nocturne change follow ${id}`,
+      );
+    },
+  );
+  addAction(command, 'delete <id>', 'Delete a draft', async (client, options, id) => {
+    await client.delete(itemPath(PATH, id));
+    printResult(options, {}, `Change ${id} is deleted.`);
+  });
+}
+
+async function analyse(client: ApiClient, options: ConnectionOptions, id: string): Promise<void> {
+  const analysis = await client.get<ChangeAnalysis>(`${itemPath(PATH, id)}/analysis`);
+  const parts = [
+    ...analysis.sections.map(({ heading, text = '', lines = [] }) =>
+      [`${heading}: ${text}`.trimEnd(), ...lines.map((line) => `    ${line}`)].join('\n'),
+    ),
+    ...analysis.warnings.map((warning) => `Warning: ${warning}`),
+    ...analysis.blockers.map((blocker) => `BLOCKED: ${blocker}`),
+  ];
+  printResult(options, analysis, parts.join('\n\n'));
+}
+
+async function show(client: ApiClient, options: ConnectionOptions, id: string, node?: string): Promise<void> {
+  if (node === undefined) {
+    const change = await client.get<Change>(itemPath(PATH, id));
+    return printResult(options, change, describe(change));
+  }
+  const record = await client.get<ApiReply<typeof nodeRecord>>(
+    `${itemPath(PATH, id)}/nodes/${await objectIdOf(client, node)}`,
+  );
+  const checks = (results: typeof record.preChecks): string =>
+    results
+      .map(({ check, passed, output }) => (passed ? `passed  ${check}` : `FAILED  ${check}\n${output}`))
+      .join('\n');
+  const fields = nonEmptyColumns(record, [
+    'name',
+    'state',
+    'problem',
+    'note',
+    ['Pre-checks', ({ preChecks }) => checks(preChecks)],
+    ['Sent', ({ sent }) => sent.map(({ phase, state }) => `${phase} (${state})`)],
+    ['Output so far', ({ sent }) => sent.find(({ state }) => state === 'sent')?.result],
+    ['Post-checks', ({ postChecks }) => checks(postChecks)],
+    'diff',
+    'leftover',
+  ]);
+  printResult(options, record, formatDetails(record, fields));
+}
+
+function describe(change: Change): string {
+  const fields = nonEmptyColumns(change, [
+    ['Change', ({ id, state }) => `${id}, ${state}`],
+    'title',
+    'author',
+    [
+      'Approval',
+      ({ approval }) =>
+        approval && [approval.id, approval.state, approval.decider, approval.decisionReason].filter(Boolean),
+    ],
+    'windowFrom',
+    'stopReason',
+    'endedAt',
+  ]);
+  const remarks = change.nodes
+    .filter(({ problem, unsaved }) => problem || unsaved)
+    .map(({ name, problem, note }) => `${name}: ${[problem, note].filter(Boolean).join(' ')}`);
+  return [
+    formatDetails(change, fields),
+    formatTable(change.nodes, ['wave', 'name', 'state']),
+    ...remarks,
+  ].join('\n\n');
+}
+
+async function follow(client: ApiClient, options: ConnectionOptions, id: string): Promise<void> {
+  const shown = new Map<number | 'change', string>();
+  const tell = (key: number | 'change', line: string): void => {
+    if (!options.json && shown.get(key) !== line) print(line);
+    shown.set(key, line);
+  };
+  for (;;) {
+    const change = await client.get<Change>(itemPath(PATH, id));
+    const { state, approval, nodes } = change;
+    if (change.endedAt || state === 'draft') {
+      if (state !== 'completed') process.exitCode = 1;
+      return printResult(options, change, `\n${describe(change)}`);
+    }
+    const advice = approval?.state === 'pending' ? `: nocturne approval approve ${approval.id}` : '';
+    tell('change', `Change ${id} is ${state}${advice}`);
+    for (const node of nodes.filter((one) => one.state !== 'waiting'))
+      tell(node.id, `${node.name}: ${node.state}`);
+    await sleep(FOLLOW_MS);
+  }
+}

@@ -1,0 +1,171 @@
+import { shorten } from '../../core/common/text';
+import { ClaimDenied } from '../../engine/gate/send';
+import { type CheckResult, comparesWithBefore, evaluateCheck } from './checks';
+import {
+  type ChangeJob,
+  isLost,
+  loadPhaseEntries,
+  msToDeadline,
+  type PhaseEntry,
+  type StepResult,
+} from './job';
+import {
+  diffFromBefore,
+  isTimerPending,
+  NodeTrouble,
+  pause,
+  readConfiguration,
+  readFromNode,
+  runChecks,
+  withRetries,
+} from './reading';
+import type { Change } from './records';
+import { checkMayProceed } from './submission';
+import { firstPhaseOf, sendOnce } from './writing';
+
+/** The steps of a change that goes well. Whatever they throw about the node leads to its recovery. */
+
+/** After a longer gap, as when Nocturne was down, the pre-checks are run again. */
+const PREPARED_FOR_MS = 60_000;
+
+export function prepareNode(job: ChangeJob): Promise<StepResult> {
+  return withRetries(job, async () => {
+    const preChecks = await runChecks(job, job.change.plan.preChecks);
+    const problem = describeFailure('A pre-check', preChecks);
+    if (problem) return { step: 'untouched', preChecks, problem };
+    if (await isTimerPending(job))
+      return {
+        step: 'untouched',
+        preChecks,
+        problem: "Someone else's rollback timer is running on the node.",
+      };
+
+    const snapshots = { outputs: await readBaselines(job), before: await readConfiguration(job) };
+    return { step: firstPhaseOf(job) === 'arm' ? 'arm' : 'apply', preChecks, snapshots };
+  });
+}
+
+/** A comparison that fails against itself would fail after the change too, so it stops the change before. */
+async function readBaselines(job: ChangeJob): Promise<Record<string, string>> {
+  const outputs: Record<string, string> = {};
+  for (const check of job.change.plan.postChecks.filter(comparesWithBefore)) {
+    const output = await readFromNode(job, check.command);
+    const problem = describeFailure('Reading the state for a post-check', [
+      evaluateCheck(check, output, output.text),
+    ]);
+    if (problem) throw new NodeTrouble(problem);
+    outputs[check.command] = output.text;
+  }
+  return outputs;
+}
+
+export async function armRollbackTimer(job: ChangeJob): Promise<StepResult> {
+  const { arm: command = '', needs = '' } = job.procedure.timer ?? {};
+  const entry = await sendFirst(job, command);
+  if (!entry) return { step: 'waiting' };
+  if (entry.state === 'done') return { step: 'apply' };
+  return {
+    step: 'inspect',
+    problem: `${describeSetback('Starting the timer', entry)} ${isLost(entry) ? '' : needs}`.trim(),
+  };
+}
+
+export async function apply(job: ChangeJob): Promise<StepResult> {
+  const command = job.procedure.apply;
+  const entry =
+    firstPhaseOf(job) === 'apply'
+      ? await sendFirst(job, command)
+      : await sendUnderTimer(job, 'apply', command);
+  if (!entry) return { step: 'waiting' };
+  // Post-checks can pass on half a change, so one whose end was not seen is undone.
+  return entry.state === 'done'
+    ? { step: 'verify' }
+    : { step: 'inspect', problem: describeSetback('Applying', entry) };
+}
+
+/** Returns nothing when the node may not be begun after all. The change then decides what becomes of it. */
+async function sendFirst(job: ChangeJob, command: string): Promise<PhaseEntry | undefined> {
+  const phase = firstPhaseOf(job);
+  if (Date.now() - job.node.stepAt.getTime() > PREPARED_FOR_MS) return (await loadPhaseEntries(job))[phase];
+  try {
+    return await sendOnce(job, { phase, command });
+  } catch (error) {
+    if (error instanceof ClaimDenied) return undefined;
+    throw error;
+  }
+}
+
+async function sendUnderTimer(
+  job: ChangeJob,
+  phase: 'apply' | 'confirm',
+  command: string,
+): Promise<PhaseEntry> {
+  const earlier = (await loadPhaseEntries(job))[phase];
+  if (earlier) return earlier;
+  if (!(await withRetries(job, () => isTimerPending(job))))
+    throw new NodeTrouble(`The rollback timer was no longer running when it was time to ${phase}.`);
+  return sendOnce(job, { phase, command, beforeDeadline: true });
+}
+
+export async function verify(job: ChangeJob): Promise<StepResult> {
+  const until = job.node.stepAt.getTime() + job.change.plan.settleSeconds * 1000;
+  const found: Omit<StepResult, 'step'> = {};
+  for (;;) {
+    const hindrance = await blockerOf(job);
+    if (hindrance) return { ...found, step: 'inspect', problem: hindrance };
+    const problem = await verifyOnce(job, found);
+    if (!problem) return { ...found, step: 'confirm' };
+    if (Date.now() >= until) return { ...found, step: 'inspect', problem };
+    await pause(job);
+  }
+}
+
+/** Adds what it reads to `found`, and returns what is wrong. */
+async function verifyOnce(job: ChangeJob, found: Omit<StepResult, 'step'>): Promise<string | undefined> {
+  try {
+    // Taken first and once, so that what others edit during the post-checks is not taken for this change.
+    if (!found.snapshots) {
+      const after = await readConfiguration(job);
+      found.snapshots = { ...job.snapshots, after };
+      found.diffs = { applied: await diffFromBefore(job, after) };
+    }
+    found.postChecks = await runChecks(job, job.change.plan.postChecks, { fresh: true });
+    return describeFailure('A post-check', found.postChecks);
+  } catch (error) {
+    if (!(error instanceof NodeTrouble)) throw error;
+    return `The node could not be checked over a new connection: ${error.message}`;
+  }
+}
+
+export async function confirm(job: ChangeJob): Promise<StepResult> {
+  const { timer } = job.procedure;
+  if (!timer) {
+    const problem = await blockerOf(job);
+    return problem ? { step: 'inspect', problem } : { step: 'save' };
+  }
+  // Whatever the device answered, only its state shows that the change is there to stay.
+  await sendUnderTimer(job, 'confirm', timer.confirm);
+  return { step: 'inspect' };
+}
+
+async function blockerOf(job: ChangeJob): Promise<string | undefined> {
+  if (((await msToDeadline(job)) ?? 1) <= 0) return 'The deadline of the rollback timer has passed.';
+  const change = await job.services.db.one<Change>`select * from changes where id = ${job.change.id}`;
+  const leave = await checkMayProceed(job.services, change, 'finish');
+  return leave.given ? undefined : leave.why;
+}
+
+export function describeFailure(what: string, results: CheckResult[]): string | undefined {
+  const failed = results.find(({ passed }) => !passed);
+  return failed && `${what} failed: ${failed.check}.${failed.reason ? ` ${failed.reason}.` : ''}`;
+}
+
+export function describeSetback(what: string, entry: PhaseEntry): string {
+  if (isLost(entry)) return `${what} was interrupted, and its result was lost.`;
+  const lastLines = (entry.result ?? '')
+    .trim()
+    .split('\n')
+    .slice(-5)
+    .map((line) => line.trim());
+  return `${what} failed: ${shorten(lastLines.filter((line) => /\w/.test(line)).join(' | '), 600)}`;
+}

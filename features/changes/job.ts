@@ -1,0 +1,54 @@
+import type { Db } from '../../core/store/db';
+import type { SystemContext } from '../../engine/gate/evaluate-call';
+import type { LedgerEntry } from '../../engine/gate/ledger';
+import type { CheckResult } from './checks';
+import type { Phase, Procedure } from './procedure';
+import type { Change, ChangeNode, Diffs, NodeState, Snapshots } from './records';
+
+/** All that a step knows of its change and its node. It is read afresh for each step. */
+export interface ChangeJob {
+  services: SystemContext;
+  change: Change & { callId: number };
+  node: ChangeNode;
+  procedure: Procedure;
+  snapshots: Snapshots;
+  diffs: Diffs;
+}
+
+/** Where a step leaves its node, and what it found. */
+export interface StepResult {
+  step: NodeState;
+  snapshots?: Snapshots;
+  diffs?: Diffs;
+  preChecks?: CheckResult[];
+  postChecks?: CheckResult[];
+  problem?: string;
+  note?: string;
+  unsaved?: boolean;
+}
+
+export type PhaseEntry = Pick<LedgerEntry, 'id' | 'state' | 'result'>;
+export type PhaseEntries = Partial<Record<Phase, PhaseEntry>>;
+
+/** The ledger, not the step, is the record of what was sent: a crash can come between the two. */
+export async function loadPhaseEntries({ services, change, node }: ChangeJob): Promise<PhaseEntries> {
+  const entries = await services.db.all<PhaseEntry & { phase: Phase }>`
+    select id, phase, state, result from ledger where call_id = ${change.callId} and node_id = ${node.target.id}`;
+  return Object.fromEntries(entries.map((entry) => [entry.phase, entry]));
+}
+
+/** A step holds the node's writer lease, so an entry without a result is not still being sent. */
+export function isLost(entry?: Pick<PhaseEntry, 'state'>): boolean {
+  return entry?.state === 'sent' || entry?.state === 'unknown';
+}
+
+/** By the database's clock, which all workers share. Undefined while no timer has been started. */
+export async function msToDeadline(
+  { services, change, node }: ChangeJob,
+  db: Db = services.db,
+): Promise<number | undefined> {
+  const [left] = await db.column<number | null>`
+    select floor(extract(epoch from deadline - clock_timestamp()) * 1000)::bigint
+    from change_nodes where change_id = ${change.id} and node_id = ${node.target.id}`;
+  return left ?? undefined;
+}

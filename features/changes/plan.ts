@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { objectRef } from '../../core/estate/objects';
+import { check, comparesWithBefore } from './checks';
+
+const MAX_NODES = 500;
+const MAX_WAVE = 25;
+const MAX_CHECKS = 30;
+
+/** Nocturne's deadline comes this long before the device's, so that a last command is in before the timer fires. */
+export const TIMER_MARGIN_SECONDS = 15;
+
+const time = z.iso.datetime({
+  offset: true,
+  error: 'Write it like 2030-01-31T02:00:00+01:00, with its offset or Z',
+});
+const lines = z
+  .array(
+    z
+      .string()
+      .max(4000)
+      .regex(/^[^\r\n]*$/, 'Give each line as its own item'),
+  )
+  .max(500)
+  .refine((given) => given.some((line) => line.trim() !== ''), 'Give at least one line');
+
+export const changePlan = z.object({
+  title: z
+    .string()
+    .trim()
+    .min(1)
+    .max(200)
+    .regex(/^[^\r\n]*$/, 'It must be one line'),
+  description: z.string().trim().max(10_000).default('').describe('Why, and what the risk is'),
+  preChecks: z.array(check).max(MAX_CHECKS).default([]),
+  commands: lines.describe('Configuration lines. Nocturne enters the mode, commits and saves'),
+  postChecks: z.array(check).min(1).max(MAX_CHECKS),
+  rollback: lines.describe('The lines that undo `commands`'),
+  timerMinutes: z
+    .int()
+    .min(1)
+    .max(120)
+    .nullable()
+    .default(5)
+    .describe("The device's rollback timer; null for none"),
+  settleSeconds: z.int().min(0).max(3600).default(30).describe('How long failing post-checks are repeated'),
+  save: z.boolean().default(true).describe('Save the configuration once the post-checks pass'),
+  window: z
+    .strictObject({ from: time, until: time })
+    .nullable()
+    .default(null)
+    .describe('When nodes may be begun'),
+  waves: z
+    .array(z.int().min(1).max(MAX_WAVE))
+    .min(1)
+    .max(10)
+    .default([1, 5])
+    .describe('Nodes in each wave; the last size repeats'),
+});
+export type ChangePlan = z.output<typeof changePlan>;
+
+export const changeDraft = changePlan.extend({
+  nodes: z.array(objectRef).min(1).max(MAX_NODES).describe('Of one platform, in the order to change them'),
+});
+export type ChangeDraft = z.output<typeof changeDraft>;
+
+/** What is wrong between the fields, each named first. */
+export function planErrors({ preChecks, window, timerMinutes, settleSeconds }: ChangePlan): string[] {
+  const comparing = preChecks.findIndex(comparesWithBefore);
+  const needed = settleSeconds + 2 * TIMER_MARGIN_SECONDS;
+  const faults = [
+    comparing >= 0 && `preChecks.${comparing}.expect: Only a post-check can compare with before`,
+    window && new Date(window.from) >= new Date(window.until) && 'window: It must end after it begins',
+    timerMinutes !== null &&
+      timerMinutes * 60 < needed &&
+      `timerMinutes: It must be at least ${Math.ceil(needed / 60)} to outlast settleSeconds`,
+  ];
+  return faults.filter((fault) => typeof fault === 'string');
+}
+
+export function inWaves<Node>(nodes: Node[], sizes: number[]): Node[][] {
+  const waves: Node[][] = [];
+  for (let start = 0; start < nodes.length; ) {
+    const size = sizes[waves.length] ?? sizes.at(-1) ?? 1;
+    waves.push(nodes.slice(start, start + size));
+    start += size;
+  }
+  return waves;
+}
+
+export function windowOf({ window }: ChangePlan): { from: Date; until: Date } | undefined {
+  return window ? { from: new Date(window.from), until: new Date(window.until) } : undefined;
+}

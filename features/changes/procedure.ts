@@ -1,0 +1,59 @@
+import type { Platform } from '../../core/common/platforms';
+import { CLIS, isInteractive } from '../../core/devices/platforms';
+import type { ChangeCommands, RollbackTimer } from '../../core/devices/platforms/types';
+import { configuration } from '../inventory/configuration';
+import type { ChangePlan } from './plan';
+
+export type Phase = 'arm' | 'apply' | 'confirm' | 'rollback' | 'save';
+
+/** All that may be sent to a node. The approval shows it and the steps send it, so the two cannot differ. */
+export interface Procedure {
+  apply: string;
+  rollback: string;
+  timer?: Pick<RollbackTimer, 'status' | 'needs'> & {
+    minutes: number;
+    /** Absent where applying starts the timer. */
+    arm?: string;
+    confirm: string;
+    undo: string;
+  };
+  /** Absent where there is no configuration to read, as on Linux. */
+  snapshot?: (typeof configuration.commands)[Platform];
+  saving: ChangeCommands['saving'];
+}
+
+export function procedureFor(platform: Platform, plan: ChangePlan): Procedure {
+  if (!isInteractive(platform))
+    return { apply: shellScript(plan.commands), rollback: shellScript(plan.rollback), saving: 'not-needed' };
+
+  const { enter, leave, timer, saving } = CLIS[platform].changing;
+  const wrapped = (lines: string[], ending = leave): string => [...enter, ...lines, ...ending].join('\n');
+  const untimed = {
+    apply: wrapped(plan.commands),
+    rollback: wrapped(plan.rollback),
+    snapshot: configuration.commands[platform],
+    saving,
+  };
+  const minutes = plan.timerMinutes;
+  if (!timer || minutes === null) return untimed;
+
+  const start = timer.start.map((line) => line.replace('{minutes}', String(minutes)));
+  const isCommit = timer.startsWith === 'commit';
+  return {
+    ...untimed,
+    apply: isCommit ? wrapped(plan.commands, start) : untimed.apply,
+    timer: {
+      minutes,
+      arm: isCommit ? undefined : start.join('\n'),
+      confirm: timer.confirm.join('\n'),
+      undo: timer.undo.join('\n'),
+      status: timer.status,
+      needs: timer.needs,
+    },
+  };
+}
+
+/** A shell would go on after a line that failed, and report only the last. */
+function shellScript(lines: string[]): string {
+  return (lines.length > 1 ? ['set -e', ...lines] : lines).join('\n');
+}

@@ -1,0 +1,118 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, Refusal } from '../../core/common/errors';
+import { shorten } from '../../core/common/text';
+import { withDeadline } from '../../core/common/waiting';
+import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from '../../core/devices';
+import type { SendResult } from '../../engine/gate/operation';
+import { unifiedDiff } from '../inventory/diff';
+import { withoutTimestamps } from '../inventory/volatile';
+import { type Check, type CheckResult, evaluateCheck } from './checks';
+import type { ChangeJob } from './job';
+
+const READ_MS = 90_000;
+const MAX_BYTES = 16 * 1024 * 1024;
+const PAUSE_MS = 1500;
+const ATTEMPTS = 3;
+
+/** The node did not do as asked. Any other error is Nocturne's own, and makes the step run again. */
+export class NodeTrouble extends Error {
+  override readonly name = 'NodeTrouble';
+
+  constructor(
+    message: string,
+    readonly mayPass = false,
+  ) {
+    super(message);
+  }
+}
+
+/** Throws whatever is not the node's doing. `limit` is the signal that bounded the work. */
+export function asTrouble({ services }: ChangeJob, error: unknown, limit?: AbortSignal): NodeTrouble {
+  services.signal.throwIfAborted();
+  if (error instanceof NodeTrouble) return error;
+  if (error instanceof Refusal) return new NodeTrouble(error.message);
+  if (error instanceof DeviceUnreachable || error instanceof CommandInterrupted)
+    return new NodeTrouble(error.message, true);
+  if (limit?.aborted && !(error instanceof ShuttingDown)) return new NodeTrouble(messageOf(error), true);
+  throw error;
+}
+
+export function pause({ services }: ChangeJob): Promise<void> {
+  return sleep(PAUSE_MS, undefined, { signal: services.signal });
+}
+
+/** For what is safe to repeat. */
+export async function withRetries<Result>(job: ChangeJob, work: () => Promise<Result>): Promise<Result> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof NodeTrouble && error.mayPass) || attempt === ATTEMPTS) throw error;
+      await pause(job);
+    }
+  }
+}
+
+/** Redacted. Output that was cut short or stopped counts as failed: the rest could hold anything. */
+export async function readFromNode(
+  job: ChangeJob,
+  command: string,
+  { fresh = false } = {},
+): Promise<SendResult> {
+  const { devices, redact } = job.services;
+  const { id, platform } = job.node.target;
+  const signal = withDeadline(job.services.signal, READ_MS);
+  const { ok, output, truncated, stopped } = await devices
+    .run(id, command, { signal, fresh, maxBytes: MAX_BYTES })
+    .catch((error: unknown) => Promise.reject(asTrouble(job, error, signal)));
+  return { ok: ok && !truncated && !stopped, text: await redact(output, platform) };
+}
+
+export async function runChecks(
+  job: ChangeJob,
+  checks: Check[],
+  options?: { fresh: boolean },
+): Promise<CheckResult[]> {
+  const outputs = new Map<string, SendResult>();
+  const results: CheckResult[] = [];
+  for (const check of checks) {
+    const output = outputs.get(check.command) ?? (await readFromNode(job, check.command, options));
+    outputs.set(check.command, output);
+    results.push(evaluateCheck(check, output, job.snapshots.outputs[check.command]));
+  }
+  return results;
+}
+
+/** Undefined where the platform has none. */
+export async function readConfiguration(job: ChangeJob): Promise<string | undefined> {
+  const { snapshot } = job.procedure;
+  if (!snapshot) return undefined;
+  const { ok, text } = await readFromNode(job, snapshot.command);
+  const [whole] = ok ? snapshot.parse(text) : [];
+  if (whole === undefined)
+    throw new NodeTrouble(`The configuration could not be read: ${shorten(text, 200)}`);
+  return withoutTimestamps(whole);
+}
+
+/** Some devices say "no timer" as an error, so only the words count. */
+export async function isTimerPending(job: ChangeJob): Promise<boolean> {
+  const status = job.procedure.timer?.status;
+  if (!status) return false;
+  const { text } = await readFromNode(job, status.command);
+  if (status.pending.test(text)) return true;
+  if (status.idle.test(text)) return false;
+  throw new NodeTrouble(
+    `"${status.command}" does not say whether a rollback is pending: ${shorten(text, 200)}`,
+  );
+}
+
+export async function diffFromBefore(
+  { snapshots }: ChangeJob,
+  text: string | undefined,
+): Promise<string | undefined> {
+  const { before } = snapshots;
+  if (before === undefined || text === undefined) return undefined;
+  if (before === text) return '';
+  const diff = await unifiedDiff({ label: 'before', text: before }, { label: 'after', text });
+  return diff ?? 'Too many lines differ to show.';
+}

@@ -1,0 +1,178 @@
+import { ClaimDenied } from '../../engine/gate/send';
+import { type Diagnosis, type DiagnosisFacts, diagnose } from './diagnosis';
+import { describeFailure, describeSetback } from './forward';
+import {
+  type ChangeJob,
+  isLost,
+  loadPhaseEntries,
+  msToDeadline,
+  type PhaseEntries,
+  type StepResult,
+} from './job';
+import { diffFromBefore, isTimerPending, NodeTrouble, pause, readConfiguration, runChecks } from './reading';
+import { sendOnce, settleByReading } from './writing';
+
+/** How long a node is waited for beyond its timer, or beyond the first trouble if it has none. */
+const PATIENCE_MS = 120_000;
+/** However late it is, as after a long outage, the node is tried this often. */
+const MIN_READINGS = 5;
+
+interface Reading {
+  diagnosis: Diagnosis;
+  entries: PhaseEntries;
+  configuration?: string;
+}
+
+/**
+ * Reads the node until it is clear what became of the change. It is both the `inspect` and the `rollback`
+ * step, so that a rollback is only ever sent straight after a reading that calls for it.
+ */
+export async function recover(job: ChangeJob): Promise<StepResult> {
+  let last: Diagnosis | undefined;
+  let repeats = 0;
+  for (let readings = 1; ; readings++) {
+    let obstacle = 'The rollback timer is still pending, long after it should have fired.';
+    try {
+      const reading = await readState(job);
+      repeats = reading.diagnosis === last ? repeats + 1 : 1;
+      last = reading.diagnosis;
+      const next = await actOn(job, reading, repeats);
+      if (next) return { ...next, diffs: { ...(await diffsSoFar(job, reading)), ...next.diffs } };
+      if (last !== 'await-timer') obstacle = 'Its state keeps changing.';
+    } catch (error) {
+      if (!(error instanceof NodeTrouble || error instanceof ClaimDenied)) throw error;
+      obstacle = error.message;
+    }
+    if (readings >= MIN_READINGS && (await isRecoveryOverdue(job))) return giveUp(job, obstacle);
+    await pause(job);
+  }
+}
+
+/** The timer is read first: if it fires in between, the configuration is the newer of the two. */
+async function readState(job: ChangeJob): Promise<Reading> {
+  const timerPending = await isTimerPending(job);
+  const configuration = await readConfiguration(job);
+  const entries = await loadPhaseEntries(job);
+  const matches = (text?: string): boolean | undefined =>
+    configuration === undefined ? undefined : configuration === text;
+  const facts: DiagnosisFacts = {
+    entries,
+    hasTimer: job.procedure.timer !== undefined,
+    timerPending,
+    pastDeadline: ((await msToDeadline(job)) ?? 1) <= 0,
+    asBefore: matches(job.snapshots.before),
+    asApplied: matches(job.snapshots.after),
+  };
+  const { arm, apply } = entries;
+  if (arm && isLost(arm) && timerPending)
+    await settleByReading(job, arm, true, 'The timer was found running.');
+  if (apply && isLost(apply) && facts.asBefore === false)
+    await settleByReading(job, apply, true, 'The configuration was found changed, in whole or in part.');
+  return { diagnosis: diagnose(facts), entries, configuration };
+}
+
+/** Returns nothing when the node is to be read again. */
+async function actOn(
+  job: ChangeJob,
+  { diagnosis, entries, configuration }: Reading,
+  repeats: number,
+): Promise<StepResult | undefined> {
+  // A device may still be working on a line whose answer was lost, or be in the middle of a revert.
+  const isSteady = repeats > 1 || !Object.values(entries).some(isLost);
+  switch (diagnosis) {
+    case 'await-timer':
+      return undefined;
+    case 'undo':
+    case 'send-rollback':
+      return rollBack(job, diagnosis);
+    case 'confirmed':
+      await settleRest(job, ['confirm'], 'The timer was found stopped, and the change in place.');
+      return { step: 'save' };
+    case 'check-again':
+      return checkAgain(job, repeats);
+    case 'unclear':
+      if (repeats < MIN_READINGS) return undefined;
+      return {
+        step: 'needs-attention',
+        note: describeUnclear(entries),
+        diffs: { leftover: await diffFromBefore(job, configuration) },
+      };
+    default:
+      if (!isSteady) return undefined;
+      await settleRest(job, ['rollback'], 'The node was found as it was before the change.');
+      if (diagnosis === 'untouched') return { step: 'untouched' };
+      return { step: 'rolled-back', problem: NOT_CONFIRMED, note: describeRestored(job, entries) };
+  }
+}
+
+const NOT_CONFIRMED = 'The confirmation did not take effect.';
+
+async function rollBack(job: ChangeJob, diagnosis: 'undo' | 'send-rollback'): Promise<StepResult> {
+  if (job.node.step !== 'rollback') return { step: 'rollback', problem: NOT_CONFIRMED };
+  const undo = diagnosis === 'undo' ? job.procedure.timer?.undo : undefined;
+  await sendOnce(job, {
+    phase: 'rollback',
+    command: undo ?? job.procedure.rollback,
+    beforeDeadline: undo !== undefined,
+  });
+  return { step: 'inspect' };
+}
+
+async function checkAgain(job: ChangeJob, repeats: number): Promise<StepResult | undefined> {
+  const { preChecks, settleSeconds } = job.change.plan;
+  const failure = describeFailure(
+    'After the rollback, a pre-check',
+    await runChecks(job, preChecks, { fresh: true }),
+  );
+  if (!failure) {
+    const proof =
+      preChecks.length > 0 ? 'and the pre-checks pass again' : 'but there is no pre-check to show its effect';
+    return { step: 'rolled-back', note: `The rollback succeeded, ${proof}.` };
+  }
+  const settling = repeats === 1 || Date.now() < job.node.stepAt.getTime() + settleSeconds * 1000;
+  return settling ? undefined : { step: 'needs-attention', note: failure };
+}
+
+/** Of the entries that still lack a result, `tookEffect` are done and the others failed. */
+async function settleRest(job: ChangeJob, tookEffect: string[], finding: string): Promise<void> {
+  for (const [phase, entry] of Object.entries(await loadPhaseEntries(job))) {
+    if (isLost(entry)) await settleByReading(job, entry, tookEffect.includes(phase), finding);
+  }
+}
+
+/** A change that broke off has no snapshot of its own, so the first reading shows what it did. */
+async function diffsSoFar(job: ChangeJob, { configuration }: Reading): Promise<ChangeJob['diffs']> {
+  return { applied: job.diffs.applied ?? ((await diffFromBefore(job, configuration)) || undefined) };
+}
+
+function describeRestored({ procedure }: ChangeJob, { apply, rollback }: PhaseEntries): string {
+  const asBefore = 'The configuration is as it was before.';
+  if (rollback && rollback.state !== 'failed') return `Nocturne rolled it back. ${asBefore}`;
+  return procedure.timer && apply?.state === 'done' ? `The device's timer undid it. ${asBefore}` : asBefore;
+}
+
+function describeUnclear({ apply, rollback }: PhaseEntries): string {
+  if (rollback?.state === 'done')
+    return 'The rollback was sent, but the configuration is not as it was before.';
+  if (rollback) return describeSetback('The rollback', rollback);
+  if (isLost(apply)) return 'Nobody knows how far the commands got, so no rollback was sent.';
+  return 'The timer is gone, and the configuration is neither as before nor as applied. No rollback was sent.';
+}
+
+async function isRecoveryOverdue(job: ChangeJob): Promise<boolean> {
+  const { problemAt, stepAt } = job.node;
+  const sinceTrouble = Date.now() - (problemAt ?? stepAt).getTime();
+  const settleMs = job.change.plan.settleSeconds * 1000;
+  return sinceTrouble > PATIENCE_MS + settleMs && ((await msToDeadline(job)) ?? -Infinity) < -PATIENCE_MS;
+}
+
+function giveUp({ procedure }: ChangeJob, obstacle: string): StepResult {
+  const outlook = procedure.timer
+    ? 'Unless the change was confirmed, the timer should have undone it, but that could not be verified.'
+    : 'The change may still be in place.';
+  return {
+    step: 'needs-attention',
+    problem: 'The state of the node could not be established.',
+    note: `${outlook} ${obstacle}`,
+  };
+}

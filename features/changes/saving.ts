@@ -1,0 +1,81 @@
+import { ClaimDenied } from '../../engine/gate/send';
+import { withoutTimestamps } from '../inventory/volatile';
+import { describeSetback } from './forward';
+import { type ChangeJob, isLost, loadPhaseEntries, type StepResult } from './job';
+import { NodeTrouble, readConfiguration, readFromNode, withRetries } from './reading';
+import { sendOnce, settleByReading } from './writing';
+
+/** What a device writes differently in its saved configuration: comments, headers, and the bodies of certificates. */
+const NOT_CONFIGURATION =
+  /^(?:[!#].*|Using \d+ out of .*|Uncompressed configuration .*|end|quit|(?:[0-9A-F]{8} )*[0-9A-F]{2,8}|)$/;
+const CERTIFICATE_FILE = /^(certificate .*) nvram:\S+$/;
+
+export function sameConfiguration(one: string, other: string): boolean {
+  return statementsOf(one) === statementsOf(other);
+}
+
+function statementsOf(text: string): string {
+  const lines = withoutTimestamps(text)
+    .split('\n')
+    .map((line) => line.trim());
+  return lines
+    .filter((line) => !NOT_CONFIGURATION.test(line))
+    .map((line) => line.replace(CERTIFICATE_FILE, '$1'))
+    .join('\n');
+}
+
+/** The change is confirmed by now. Whatever happens here, it stays, and at worst is not saved. */
+export async function save(job: ChangeJob): Promise<StepResult> {
+  const { saving } = job.procedure;
+  if (saving === 'not-needed') return { step: 'done' };
+  if (!job.change.plan.save) return unsaved('The plan says not to save.');
+  if (saving === 'by-hand') return unsaved('Nocturne does not save on this platform.');
+  try {
+    const obstacle = await saveUnlessEdited(job, saving.save.join('\n'), saving.showSaved);
+    return obstacle ? unsaved(obstacle) : { step: 'done', note: 'Saved.' };
+  } catch (error) {
+    if (!(error instanceof NodeTrouble || error instanceof ClaimDenied)) throw error;
+    return unsaved(error.message);
+  }
+}
+
+function unsaved(why: string): StepResult {
+  return { step: 'done', unsaved: true, note: `Not saved. ${why}` };
+}
+
+/** Returns why the configuration is not saved. */
+async function saveUnlessEdited(
+  job: ChangeJob,
+  command: string,
+  showSaved: string,
+): Promise<string | undefined> {
+  const { before = '', after = '' } = job.snapshots;
+  const isSaved = async (configuration: string): Promise<boolean> => {
+    const { ok, text } = await withRetries(job, () => readFromNode(job, showSaved));
+    if (!ok || text.trim() === '')
+      throw new NodeTrouble(`"${showSaved}" shows no configuration, so unsaved edits cannot be seen.`);
+    return sameConfiguration(text, configuration);
+  };
+
+  if (!(await loadPhaseEntries(job)).save) {
+    if (!(await isSaved(before))) {
+      const savedMeanwhile = await isSaved(after);
+      return savedMeanwhile
+        ? undefined
+        : 'The node has unsaved edits from before this change, which saving would keep.';
+    }
+    if ((await withRetries(job, () => readConfiguration(job))) !== after)
+      return 'Someone else has edited the node since this change was applied.';
+  }
+  const entry = await sendOnce(job, { phase: 'save', command });
+  if (!isLost(entry)) return entry.state === 'done' ? undefined : describeSetback('Saving', entry);
+
+  const saved = await isSaved(after);
+  await settleByReading(
+    job,
+    entry,
+    saved,
+    `The saved configuration was found ${saved ? 'with' : 'without'} the change.`,
+  );
+  return saved ? undefined : describeSetback('Saving', entry);
+}

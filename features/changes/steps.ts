@@ -1,0 +1,140 @@
+import { describeEndpoints } from '../../core/devices';
+import { clearAlarms, raiseAlarms } from '../../core/estate/alarms';
+import type { Db } from '../../core/store/db';
+import { assignments, json } from '../../core/store/sql';
+import { ClaimDenied } from '../../engine/gate/errors';
+import type { SystemContext } from '../../engine/gate/evaluate-call';
+import { unlockNodes } from '../../engine/gate/node-locks';
+import { asOnlyWriter } from '../../engine/gate/send';
+import { apply, armRollbackTimer, confirm, prepareNode, verify } from './forward';
+import { type ChangeJob, loadPhaseEntries, type StepResult } from './job';
+import { procedureFor } from './procedure';
+import { NodeTrouble } from './reading';
+import { type ChangeNode, type ChangeStep, type Diffs, isStep, type Snapshots } from './records';
+import { recover } from './recovery';
+import { save } from './saving';
+import { collectEarlierWrite } from './writing';
+
+const WORK: Record<ChangeStep, (job: ChangeJob) => Promise<StepResult>> = {
+  prepare: prepareNode,
+  arm: armRollbackTimer,
+  apply,
+  verify,
+  confirm,
+  inspect: recover,
+  rollback: recover,
+  save,
+};
+
+/** Takes one step on one node, if the node is still at it, and returns the node's next. It is safe to run again. */
+export async function takeStep(
+  services: SystemContext,
+  changeId: number,
+  nodeId: number,
+  step: ChangeStep,
+): Promise<ChangeStep | undefined> {
+  const [callId] = await services.db.column<
+    number | null
+  >`select call_id from changes where id = ${changeId}`;
+  if (!callId) return undefined;
+  await asOnlyWriter(services, callId, { id: nodeId, name: '' }, async (writer) => {
+    const job = await loadJob(writer, changeId, nodeId);
+    if (job?.node.step !== step) return;
+    await collectEarlierWrite(job);
+    await record(job, await work(job, step));
+  });
+  const [next] = await services.db.column<ChangeNode['step']>`
+    select step from change_nodes where change_id = ${changeId} and node_id = ${nodeId}`;
+  return next && isStep(next) ? next : undefined;
+}
+
+async function loadJob(
+  services: SystemContext,
+  changeId: number,
+  nodeId: number,
+): Promise<ChangeJob | undefined> {
+  const { db, vault } = services;
+  const change = await db.first<
+    ChangeJob['change']
+  >`select * from changes where id = ${changeId} and state = 'running'`;
+  const node =
+    await db.first<ChangeNode>`select * from change_nodes where change_id = ${changeId} and node_id = ${nodeId}`;
+  if (!change || !node) return undefined;
+  return {
+    services,
+    change,
+    node,
+    procedure: procedureFor(node.target.platform, change.plan),
+    snapshots: node.snapshots ? vault.open<Snapshots>(node.snapshots) : { outputs: {} },
+    diffs: node.diffs ? vault.open<Diffs>(node.diffs) : {},
+  };
+}
+
+async function work(job: ChangeJob, step: ChangeStep): Promise<StepResult> {
+  const { id, endpoint } = job.node.target;
+  const hasSent = async (): Promise<boolean> => Object.keys(await loadPhaseEntries(job)).length > 0;
+  if ((await describeEndpoints(job.services.db, [id])).get(id) !== endpoint) {
+    // It may be another device now, so not even a rollback goes there.
+    const problem = 'The node was deleted, or its address, login or platform changed, during the change.';
+    return (await hasSent())
+      ? { step: 'needs-attention', problem, note: 'Nothing more was sent.' }
+      : { step: 'waiting' };
+  }
+  try {
+    return await WORK[step](job);
+  } catch (error) {
+    if (!(error instanceof NodeTrouble || error instanceof ClaimDenied)) throw error;
+    return { step: (await hasSent()) ? 'inspect' : 'untouched', problem: error.message };
+  }
+}
+
+async function record(job: ChangeJob, next: StepResult): Promise<void> {
+  const { services, change, node } = job;
+  const { db, vault, redact } = services;
+  const problem = next.problem && !node.problem ? await redact(next.problem) : undefined;
+  const note = next.note && (await redact(next.note));
+  const fields = {
+    step: next.step,
+    snapshots: next.snapshots && vault.seal(next.snapshots),
+    diffs: next.diffs && vault.seal(next.diffs),
+    preChecks: next.preChecks && json(next.preChecks),
+    postChecks: next.postChecks && json(next.postChecks),
+    problem,
+    problemAt: problem && new Date(),
+    note,
+    unsaved: next.unsaved,
+  };
+  await db.transaction(async (tx) => {
+    await tx.run`select from changes where id = ${change.id} for no key update`;
+    const moved = await tx.run`
+      update change_nodes set ${assignments(fields)}, step_at = now()
+      where change_id = ${change.id} and node_id = ${node.target.id} and step = ${node.step}`;
+    if (!moved) return;
+    if (problem) {
+      await tx.run`
+        update changes set stop_reason = coalesce(stop_reason, ${`It failed on ${node.target.name}.`}) where id = ${change.id}`;
+    }
+    if (isStep(next.step)) return;
+    await unlockNodes(tx, change.callId, [node.target.id]);
+    await flag(tx, job, { ...next, note });
+  });
+}
+
+export function unsavedAlarmKey(nodeId: number): string {
+  return `unsaved-configuration:${nodeId}`;
+}
+
+/** What a person must follow up becomes an alarm on the node. */
+async function flag(tx: Db, { change, node }: ChangeJob, { step, unsaved, note }: StepResult): Promise<void> {
+  const { id, name } = node.target;
+  const about = { source: 'change', objectId: id, details: { changeId: change.id } };
+  if (step === 'needs-attention') {
+    const message = `Change ${change.id} left ${name} in a state that needs a person. ${note}`;
+    await raiseAlarms(tx, [{ ...about, key: `change:${change.id}:${id}`, severity: 'critical', message }]);
+  } else if (unsaved) {
+    const message = `A reload of ${name} would lose change ${change.id}. ${note}`;
+    await raiseAlarms(tx, [{ ...about, key: unsavedAlarmKey(id), severity: 'warning', message }]);
+  } else if (step === 'done') {
+    await clearAlarms(tx, [unsavedAlarmKey(id)]);
+  }
+}

@@ -1,0 +1,112 @@
+import { withDeadline } from '../../core/common/waiting';
+import type { Db } from '../../core/store/db';
+import { loadCall } from '../../engine/gate/calls';
+import { collectJob, findUncollectedJob, writeCommand } from '../../engine/gate/commands';
+import { ClaimDenied, StillRunning } from '../../engine/gate/errors';
+import { type ClaimedPart, insertClaim, recordResult } from '../../engine/gate/ledger';
+import { claimFor, sendClaimed } from '../../engine/gate/send';
+import { untilCancelled } from './cancelling';
+import { type ChangeJob, loadPhaseEntries, msToDeadline, type PhaseEntry } from './job';
+import { TIMER_MARGIN_SECONDS } from './plan';
+import type { Phase } from './procedure';
+import { asTrouble, NodeTrouble, withRetries } from './reading';
+import type { Change } from './records';
+import { checkMayProceed } from './submission';
+
+interface Write {
+  phase: Phase;
+  command: string;
+  /** It counts on a running timer, so neither its claim nor any of its lines may come after the deadline. */
+  beforeDeadline?: boolean;
+}
+
+export function firstPhaseOf({ procedure }: ChangeJob): Phase {
+  return procedure.timer?.arm ? 'arm' : 'apply';
+}
+
+/**
+ * Sends a phase unless the ledger has it already, and returns its entry, which may be without a result.
+ * If it throws `ClaimDenied` or `NodeTrouble`, nothing of this phase was sent.
+ */
+export function sendOnce(job: ChangeJob, write: Write): Promise<PhaseEntry> {
+  return withRetries(job, async () => {
+    const earlier = (await loadPhaseEntries(job))[write.phase];
+    if (earlier) return earlier;
+    const noLimit = new AbortController().signal;
+    const left = write.beforeDeadline ? ((await msToDeadline(job)) ?? 0) : undefined;
+    if (left !== undefined && left <= 0) throw tooLate();
+
+    const limit = left === undefined ? noLimit : withDeadline(noLimit, left);
+    const failure = await send(job, write, limit).catch((error: unknown) => error);
+    if (failure instanceof StillRunning) throw failure;
+    const entry = (await loadPhaseEntries(job))[write.phase];
+    if (entry) return entry;
+    throw failure instanceof ClaimDenied ? failure : asTrouble(job, failure, limit);
+  });
+}
+
+/** Waits for a write that an earlier attempt at this step left running on the node. */
+export async function collectEarlierWrite(job: ChangeJob): Promise<void> {
+  const { services, change, node } = job;
+  const left = await findUncollectedJob(services.db, change.callId, node.target.id);
+  if (left) await untilCancelled(job, left.phase, (cancelled) => collectJob(services, left, cancelled));
+}
+
+function tooLate(): ClaimDenied {
+  return new ClaimDenied('The deadline of the rollback timer has passed.');
+}
+
+async function send(job: ChangeJob, write: Write, limit: AbortSignal): Promise<void> {
+  const { services, node } = job;
+  const insertEntry = (name?: string): Promise<number> =>
+    services.db.transaction((tx) => claimPhase(tx, job, write, name));
+  await untilCancelled(job, write.phase, (cancelled) =>
+    sendClaimed(
+      services,
+      node.target,
+      { insertEntry, cancelled: AbortSignal.any([limit, cancelled]) },
+      (claim, signal) => writeCommand(services, node.target, write.command, { claim, signal }),
+    ),
+  );
+}
+
+async function claimPhase(tx: Db, job: ChangeJob, write: Write, jobName?: string): Promise<number> {
+  const part = { phase: write.phase, command: write.command, job: jobName };
+  const { change, node, procedure } = job;
+  const current = await tx.one<Change>`select * from changes where id = ${change.id} for share`;
+  // A worker that was frozen must not act on what it knew before another took over.
+  const stillHere = await tx.first`
+    select from change_nodes where change_id = ${change.id} and node_id = ${node.target.id} and step = ${node.step} for no key update`;
+  if (!stillHere) throw new ClaimDenied('Another worker has taken over.');
+  if (write.beforeDeadline && ((await msToDeadline(job, tx)) ?? 0) <= 0) throw tooLate();
+  if (write.phase === 'rollback') return claimRollback(tx, job, part);
+
+  const begins = write.phase === firstPhaseOf(job);
+  const leave = await checkMayProceed({ ...job.services, db: tx }, current, begins ? 'begin' : 'finish');
+  const call = await loadCall(tx, change.callId);
+  if (!leave.given || !call) throw new ClaimDenied(leave.given ? 'Its call is gone.' : leave.why);
+  if (begins && procedure.timer) {
+    await tx.run`
+      update change_nodes set deadline = now() + make_interval(secs => ${procedure.timer.minutes * 60 - TIMER_MARGIN_SECONDS})
+      where change_id = ${change.id} and node_id = ${node.target.id}`;
+  }
+  return claimFor(call, leave.intent, node.target, part);
+}
+
+/** Undoing was approved with the rest, and no cancellation, freeze or loss of rights may strand a node half changed. */
+async function claimRollback(tx: Db, { change, node }: ChangeJob, part: ClaimedPart): Promise<number> {
+  const entryId = await insertClaim(tx, change.callId, node.target, part);
+  if (!entryId) throw new NodeTrouble('The rollback has been sent already.');
+  return entryId;
+}
+
+/** Settles an entry whose result was lost, by what the node has shown since. */
+export function settleByReading(
+  { services }: ChangeJob,
+  entry: PhaseEntry,
+  ok: boolean,
+  finding: string,
+): Promise<void> {
+  const text = [entry.result, `[nocturne] Its result was lost. ${finding}`].filter(Boolean).join('\n');
+  return recordResult(services.db, entry.id, { ok, text });
+}

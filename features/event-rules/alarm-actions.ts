@@ -1,0 +1,97 @@
+import { createHash } from 'node:crypto';
+import {
+  clearAlarms,
+  MAX_ALARMS_AT_ONCE,
+  MAX_KEY_LENGTH,
+  type NewAlarm,
+  raiseAlarms,
+} from '../../core/estate/alarms';
+import type { Db } from '../../core/store/db';
+import type { Firing } from './firings';
+import { expand } from './macros';
+
+const SOURCE = 'rule';
+
+interface Wave {
+  raises: { firing: Firing; alarm: NewAlarm }[];
+  clears: { firing: Firing; key: string }[];
+}
+
+/** The prefix keeps a rule, whatever its macros hold, away from the alarms of other sources. */
+function keyFor(template: string, { event }: Firing): string {
+  const key = `${SOURCE}:${expand(template, event)}`;
+  return key.length <= MAX_KEY_LENGTH ? key : `${SOURCE}:${createHash('sha256').update(key).digest('hex')}`;
+}
+
+/** A wave raises and then clears, so only a key that is raised after it was cleared needs another. */
+function inWaves(firings: Firing[]): Wave[] {
+  const waves: Wave[] = [];
+  const latest = new Map<string, { index: number; cleared: boolean }>();
+  for (const firing of firings) {
+    const { rule, event } = firing;
+    if (!rule.alarm) continue;
+    const key = keyFor(rule.alarm.key, firing);
+    const before = latest.get(key) ?? { index: 0, cleared: false };
+    const cleared = rule.alarm.action === 'clear';
+    const index = before.cleared && !cleared ? before.index + 1 : before.index;
+    latest.set(key, { index, cleared });
+    const wave = waves[index] ?? { raises: [], clears: [] };
+    waves[index] = wave;
+    if (rule.alarm.action === 'clear') {
+      wave.clears.push({ firing, key });
+      continue;
+    }
+    const alarm: NewAlarm = {
+      key,
+      source: SOURCE,
+      objectId: event.objectId,
+      severity: rule.alarm.severity ?? event.severity,
+      message: expand(rule.alarm.message, event) || event.name,
+      details: { ruleId: rule.id, event: event.name, eventId: event.id, group: event.details.group },
+    };
+    wave.raises.push({ firing, alarm });
+  }
+  return waves;
+}
+
+async function raise(tx: Db, raises: Wave['raises']): Promise<void> {
+  const raised = await raiseAlarms(
+    tx,
+    raises.map(({ alarm }) => alarm),
+  );
+  const byKey = new Map(raised.map((alarm) => [alarm.key, alarm]));
+  for (const { firing, alarm } of raises) {
+    const stored = byKey.get(alarm.key);
+    if (!stored) continue;
+    firing.deeds.push({ type: 'alarm', result: stored.change, id: stored.id, name: alarm.key });
+    stored.change = 'repeated';
+  }
+}
+
+async function clear(tx: Db, clears: Wave['clears']): Promise<void> {
+  if (clears.length === 0) return;
+  const ids = await clearAlarms(
+    tx,
+    clears.map(({ key }) => key),
+  );
+  const cleared = await tx.all<{
+    id: number;
+    key: string;
+  }>`select id, key from alarms where id = any(${ids})`;
+  const byKey = new Map(cleared.map(({ id, key }) => [key, id]));
+  for (const { firing, key } of clears) {
+    const id = byKey.get(key);
+    firing.deeds.push({ type: 'alarm', result: id ? 'cleared' : 'nothing-to-clear', id, name: key });
+    byKey.delete(key);
+  }
+}
+
+/** Raises and clears in bulk, and for each key in the order of the events. */
+export async function actOnAlarms(tx: Db, firings: Firing[]): Promise<void> {
+  for (const { raises, clears } of inWaves(firings)) {
+    for (let start = 0; start < raises.length; start += MAX_ALARMS_AT_ONCE) {
+      await raise(tx, raises.slice(start, start + MAX_ALARMS_AT_ONCE));
+    }
+    await clear(tx, clears);
+  }
+}

@@ -1,0 +1,115 @@
+import { z } from 'zod';
+import { shorten } from '../../core/common/text';
+import { type EventRow, eventRow } from '../../core/estate/events';
+import { IN_MAINTENANCE } from '../../core/estate/monitored';
+import { ROOT_ID } from '../../core/estate/objects';
+import { SEVERITIES } from '../../core/estate/severity';
+import { sourceName } from '../../core/estate/sources';
+import type { Db } from '../../core/store/db';
+import { type Sql, sql } from '../../core/store/sql';
+import type { EventProcessingRule } from './rules';
+
+/** An event that is this many actions away from the outside world sets off no more. */
+export const MAX_DEPTH = 4;
+
+export const suppression = z.enum(['maintenance', 'unmanaged', 'too-deep', 'set-aside']);
+
+/** An event with all that rules look at. */
+export interface EventWithContext extends EventRow {
+  depth: number;
+  path: number[];
+  /** Of its object and those above it, in lower case. */
+  tags: string[];
+  /** Why no rule may act on it. */
+  suppressed: z.output<typeof suppression> | null;
+}
+
+export function loadSubjects(db: Db, condition: Sql): Promise<EventWithContext[]> {
+  return db.all<EventWithContext>`
+    select events.id, time, events.name, severity, object_id, ${sourceName(sql`object_id`)} as object, alarm_id, message,
+      details, depth, path,
+      array(select lower(unnest(line.tags)) from objects line where line.id = any(objects.path)) as tags,
+      case
+        when depth >= ${MAX_DEPTH} then 'too-deep'
+        when not managed then 'unmanaged'
+        when ${IN_MAINTENANCE} and events.name <> 'SYS_MAINTENANCE_MODE_ENTERED' then 'maintenance'
+      end as suppressed
+    from events join objects on objects.id = coalesce(object_id, ${ROOT_ID})
+    where ${condition} order by events.id`;
+}
+
+/** The event as people, scripts and agents are shown it. */
+export function eventOf(subject: EventWithContext): EventRow {
+  return eventRow.parse(subject);
+}
+
+export const condition = z.object({
+  field: z.enum(['events', 'minSeverity', 'scope', 'tag', 'text']),
+  wanted: z.string(),
+  actual: z.string(),
+  matched: z.boolean(),
+});
+export type Condition = z.output<typeof condition>;
+
+interface Test {
+  field: Condition['field'];
+  /** Empty when the rule does not ask. */
+  wanted(rule: EventProcessingRule): string | null;
+  actual(event: EventWithContext): string;
+  holds(rule: EventProcessingRule, event: EventWithContext): boolean;
+}
+
+const TESTS: Test[] = [
+  {
+    field: 'events',
+    wanted: ({ events }) => events.join(', '),
+    actual: ({ name }) => name,
+    holds: ({ events }, { name }) => events.length === 0 || events.includes(name.toUpperCase()),
+  },
+  {
+    field: 'minSeverity',
+    wanted: ({ minSeverity }) => minSeverity,
+    actual: ({ severity }) => severity,
+    holds: ({ minSeverity }, { severity }) =>
+      SEVERITIES.indexOf(severity) >= SEVERITIES.indexOf(minSeverity ?? 'normal'),
+  },
+  {
+    field: 'scope',
+    wanted: ({ scopeId, scope }) => (scopeId === null ? null : (scope ?? `deleted object ${scopeId}`)),
+    actual: ({ object }) => object ?? '',
+    holds: ({ scopeId }, { path }) => scopeId === null || path.includes(scopeId),
+  },
+  {
+    field: 'tag',
+    wanted: ({ tag }) => tag,
+    actual: ({ tags }) => tags.join(', '),
+    holds: ({ tag }, { tags }) => tag === null || tags.includes(tag.toLowerCase()),
+  },
+  {
+    field: 'text',
+    wanted: ({ text }) => text,
+    actual: ({ message }) => message,
+    holds: ({ text }, { message }) => text === null || message.toLowerCase().includes(text.toLowerCase()),
+  },
+];
+
+/** Each condition that the rule sets, beside what the event has. */
+export function conditionsOf(rule: EventProcessingRule, event: EventWithContext): Condition[] {
+  return TESTS.flatMap((test) => {
+    const wanted = test.wanted(rule);
+    if (!wanted) return [];
+    return {
+      field: test.field,
+      wanted,
+      actual: shorten(test.actual(event), 200),
+      matched: test.holds(rule, event),
+    };
+  });
+}
+
+/** The enabled rules that match, in order, up to the first that stops. */
+export function rulesFor(policy: EventProcessingRule[], event: EventWithContext): EventProcessingRule[] {
+  const matching = policy.filter((rule) => rule.enabled && TESTS.every(({ holds }) => holds(rule, event)));
+  const stop = matching.findIndex((rule) => rule.stop);
+  return stop === -1 ? matching : matching.slice(0, stop + 1);
+}

@@ -1,0 +1,93 @@
+import { DatabaseError } from 'pg';
+import { requireRight } from '../../core/access/actor';
+import { loadActor } from '../../core/access/load-actor';
+import { messageOf, requireFound } from '../../core/common/errors';
+import { shorten } from '../../core/common/text';
+import { ROOT_ID } from '../../core/estate/objects';
+import { postMessage } from '../../core/messages/post';
+import { isOutage } from '../../core/store/outage';
+import { sql } from '../../core/store/sql';
+import type { SystemContext } from '../../engine/gate/evaluate-call';
+import { dataSection } from '../../engine/loop/prompts';
+import { createTask, taskInput } from '../../engine/tasks/tasks';
+import { INCIDENT_OPENED } from '../incidents/records';
+import { startScript } from '../scripts/tasks';
+import type { ActionResult, Firing } from './firings';
+import { expand } from './macros';
+import { type EventWithContext, eventOf } from './matching';
+import { type ServerAction, selectActions } from './server-actions';
+
+/** Runs the server actions of each firing that its rule's hourly cap has room for. */
+export async function runServerActions(services: SystemContext, firings: Firing[]): Promise<void> {
+  const { db } = services;
+  const acting = firings.filter(({ rule }) => rule.actionIds.length > 0);
+  if (acting.length === 0) return;
+  const actions = new Map((await selectActions(db, sql`true`)).map((action) => [action.id, action]));
+  const counts = await db.all<{ ruleId: number; count: number }>`
+    select rule_id, count(*) from rule_firings where counted and time > now() - interval '1 hour' group by rule_id`;
+  const used = new Map(counts.map(({ ruleId, count }) => [ruleId, count]));
+
+  for (const firing of acting) {
+    const { rule, event, deeds } = firing;
+    const count = used.get(rule.id) ?? 0;
+    for (const action of rule.actionIds.flatMap((actionId) => actions.get(actionId) ?? [])) {
+      const deed = { type: action.action.type, name: action.name };
+      if (!action.enabled) deeds.push({ ...deed, result: 'disabled' });
+      else if (count >= rule.maxPerHour) deeds.push({ ...deed, result: 'capped' });
+      else {
+        firing.counted = true;
+        used.set(rule.id, count + 1);
+        deeds.push({ ...deed, ...(await run(services, action, event).catch(asFailure)) });
+      }
+    }
+  }
+}
+
+type Result = Pick<ActionResult, 'result' | 'id' | 'error'>;
+
+/** One action that cannot run must not hold up every event after it. A database error has spoilt the whole batch. */
+function asFailure(error: unknown): Result {
+  if (error instanceof DatabaseError || isOutage(error)) throw error;
+  return { result: 'failed', error: shorten(messageOf(error), 300) };
+}
+
+async function run(
+  services: SystemContext,
+  serverAction: ServerAction,
+  event: EventWithContext,
+): Promise<Result> {
+  const { db } = services;
+  const { action, name, ownerId, owner } = serverAction;
+  if (action.type === 'notify') {
+    const id = await postMessage(db, {
+      type: event.severity === 'normal' ? 'informational' : 'alert',
+      title: shorten(expand(action.title, event).replace(/\s+/g, ' '), 255),
+      body: shorten(expand(action.body, event), 8000),
+      to: action.recipientIds.length > 0 ? { principalIds: action.recipientIds } : { right: 'administer' },
+      objectIds: [event.objectId ?? ROOT_ID],
+      link: linkTo(event),
+    });
+    return { result: 'sent', id };
+  }
+
+  const actor = requireFound(await loadActor(db, ownerId), `Its owner ${owner}, as an enabled user,`);
+  // A task holds its event in full, whatever object that is about.
+  requireRight(actor, 'administer');
+  const [tokenId] = await db.column<
+    number | null
+  >`select token_id from server_actions where id = ${serverAction.id}`;
+  const context = { ...services, actor: { ...actor, tokenId } };
+  if (action.type === 'script') {
+    const { id } = await startScript(context, { name: action.script, input: { event: eventOf(event) } });
+    return { result: 'started', id };
+  }
+  const prompt = `${action.prompt}\n\n${dataSection('The event', eventOf(event))}`;
+  const input = taskInput.parse({ prompt, description: `${name}: ${event.name}`, agentId: action.agentId });
+  return { result: 'started', id: (await createTask(context, { ...input, trigger: 'alert' })).id };
+}
+
+function linkTo({ details, name, alarmId, objectId }: EventWithContext): string | undefined {
+  if (name === INCIDENT_OPENED) return `/incidents/${details.incidentId}`;
+  if (alarmId) return `/alarms/${alarmId}`;
+  return objectId ? `/objects/${objectId}` : undefined;
+}

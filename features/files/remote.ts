@@ -1,0 +1,141 @@
+import { randomBytes } from 'node:crypto';
+import { posix } from 'node:path';
+import { promisify } from 'node:util';
+import type { FileEntryWithStats, SFTPWrapper, Stats } from 'ssh2';
+import { Refusal } from '../../core/common/errors';
+import { type Root, rootFor } from './roots';
+
+export const MAX_FILE_BYTES = 1024 * 1024;
+const CHUNK_BYTES = 128 * 1024;
+
+const NO_SUCH_FILE = 2;
+/** SFTP's own answers. The codes between them mean that the connection broke. */
+const ANSWERS = [NO_SUCH_FILE, 3, 4, 8];
+
+/** The server answered with a "no", so it is known that the request did nothing. */
+export function isDeclined(error: unknown): error is Error {
+  return error instanceof Error && ANSWERS.includes(Number((error as NodeJS.ErrnoException).code));
+}
+
+function unlessMissing<Value>(request: Promise<Value>): Promise<Value | undefined> {
+  return request.catch((error: NodeJS.ErrnoException) =>
+    Number(error.code) === NO_SUCH_FILE ? undefined : Promise.reject(error),
+  );
+}
+
+/** A node's files, inside its roots. */
+export class RemoteFiles {
+  constructor(
+    private readonly sftp: SFTPWrapper,
+    private readonly roots: Root[],
+  ) {}
+
+  /**
+   * Where a path really leads, refused unless the roots allow that too. With `itself`, a link at the
+   * end is meant and not what it points to, as when it is deleted, renamed or about to be made.
+   */
+  async locate(path: string, { changing = false, itself = false } = {}): Promise<string> {
+    const root = rootFor(this.roots, path, changing);
+    const realPath = promisify(this.sftp.realpath.bind(this.sftp));
+    const real = itself
+      ? posix.join(await realPath(posix.dirname(path)), posix.basename(path))
+      : await realPath(path);
+
+    const direct = posix.join(await realPath(root.path), posix.relative(root.path, path));
+    if (real !== direct && root.noFollow)
+      throw new Refusal('forbidden', `${path} goes through a link, which ${root.path} does not follow`);
+    const realRoots = await Promise.all(
+      this.roots.map(async (other) => ({
+        ...other,
+        path: await realPath(other.path).catch(() => other.path),
+      })),
+    );
+    rootFor(realRoots, real, changing);
+    return real;
+  }
+
+  /** Of a link itself, not of what it points to. */
+  stat(path: string): Promise<Stats | undefined> {
+    return unlessMissing(promisify(this.sftp.lstat.bind(this.sftp))(path));
+  }
+
+  async list(folder: string): Promise<FileEntryWithStats[]> {
+    const entries = await promisify(this.sftp.readdir.bind(this.sftp))(folder);
+    return entries.sort((a, b) => (a.filename < b.filename ? -1 : 1));
+  }
+
+  /** Only of a regular file: a pipe or a device would never end. */
+  async *chunks(path: string, maxBytes: number): AsyncGenerator<Buffer> {
+    const stats = await this.stat(path);
+    if (!stats?.isFile())
+      throw new Refusal('not-found', `${path} ${stats ? 'is not a regular file' : 'does not exist'}`);
+    const tooLarge = new Refusal('too-large', `${path} is larger than the limit of ${maxBytes} bytes`);
+    if (stats.size > maxBytes) throw tooLarge;
+
+    // Not a read stream, whose late errors have no listener once the channel is closed.
+    const handle = await this.open(path, 'r');
+    for (let size = 0; ; ) {
+      const buffer = Buffer.alloc(CHUNK_BYTES);
+      const length = await promisify(this.sftp.read.bind(this.sftp))(handle, buffer, 0, buffer.length, size);
+      if (!length) return await promisify(this.sftp.close.bind(this.sftp))(handle);
+      size += length;
+      if (size > maxBytes) throw tooLarge;
+      yield buffer.subarray(0, length);
+    }
+  }
+
+  async readText(path: string): Promise<string> {
+    const chunks: Buffer[] = [];
+    for await (const chunk of this.chunks(path, MAX_FILE_BYTES)) chunks.push(chunk);
+    const bytes = Buffer.concat(chunks);
+    const text = bytes.toString();
+    // Text that does not decode exactly could not be written back unharmed.
+    if (text.includes('\0') || !bytes.equals(Buffer.from(text)))
+      throw new Refusal('invalid', `${path} is not UTF-8 text`);
+    return text;
+  }
+
+  /** Writes beside the file and renames, so that a reader sees the old text or the new. `check` comes between. */
+  async write(path: string, text: string, check: () => Promise<void>): Promise<void> {
+    const { sftp } = this;
+    const old = await this.stat(path);
+    const draft = posix.join(posix.dirname(path), `.nocturne-${randomBytes(6).toString('hex')}`);
+    try {
+      const handle = await this.open(draft, 'wx', old ? 0o600 : 0o644);
+      const bytes = Buffer.from(text);
+      if (bytes.length > 0) await promisify(sftp.write.bind(sftp))(handle, bytes, 0, bytes.length, 0);
+      if (old) await promisify(sftp.fchown.bind(sftp))(handle, old.uid, old.gid);
+      if (old) await promisify(sftp.fchmod.bind(sftp))(handle, old.mode & 0o7777);
+      await promisify(sftp.ext_openssh_fsync.bind(sftp))(handle);
+      await promisify(sftp.close.bind(sftp))(handle);
+      await check();
+      await (old ? promisify(sftp.ext_openssh_rename.bind(sftp))(draft, path) : this.rename(draft, path));
+    } catch (error) {
+      await this.remove(draft).catch(() => {});
+      throw error;
+    }
+  }
+
+  /** SFTP's plain rename never replaces anything. */
+  rename(from: string, to: string): Promise<void> {
+    return promisify(this.sftp.rename.bind(this.sftp))(from, to);
+  }
+
+  /** A file, a link or an empty folder. */
+  async remove(path: string): Promise<void> {
+    const remove = (await this.stat(path))?.isDirectory() ? this.sftp.rmdir : this.sftp.unlink;
+    await promisify(remove.bind(this.sftp))(path);
+  }
+
+  makeFolder(path: string): Promise<void> {
+    return new Promise((resolve, reject) =>
+      this.sftp.mkdir(path, (error) => (error ? reject(error) : resolve())),
+    );
+  }
+
+  private open(path: string, flags: 'r' | 'wx', mode = 0): Promise<Buffer> {
+    return new Promise((resolve, reject) =>
+      this.sftp.open(path, flags, mode, (error, handle) => (error ? reject(error) : resolve(handle))),
+    );
+  }
+}

@@ -1,0 +1,76 @@
+import { shorten } from '../../core/common/text';
+import { raiseEvents } from '../../core/estate/events';
+import type { Severity } from '../../core/estate/severity';
+import type { Db } from '../../core/store/db';
+import { json } from '../../core/store/sql';
+import { recordActivity } from './activity';
+
+export const INCIDENT_OPENED = 'SYS_INCIDENT_OPENED';
+export const MAX_TITLE_LENGTH = 255;
+
+export interface NewIncident {
+  objectId: number | null;
+  /** The title and the description must already be redacted. */
+  title: string;
+  description: string;
+  /** Of the event that announces it. */
+  severity: Severity;
+}
+
+/** Those who open, merge or change incidents take turns, so that one storm cannot open two. */
+export function lockIncidents(tx: Db): Promise<void> {
+  return tx.serialize('incidents');
+}
+
+/** Returns their ids, in the order given. */
+export async function insertIncidents(tx: Db, incidents: NewIncident[], userId?: number): Promise<number[]> {
+  if (incidents.length === 0) return [];
+  const rows = incidents.map(({ objectId, title, description, severity }, position) => ({
+    objectId,
+    title: shorten(title.replace(/\s+/g, ' ').trim(), MAX_TITLE_LENGTH),
+    description,
+    severity,
+    position,
+  }));
+  const ids = await tx.column<number>`
+    with inserted as (
+      insert into incidents (object_id, title, description)
+      select "objectId", title, description from jsonb_to_recordset(${json(rows)})
+        as given("objectId" integer, title text, description text, position integer)
+      order by position returning id)
+    select id from inserted order by id`;
+  await recordActivity(
+    tx,
+    ids.map((incidentId) => ({ incidentId, userId, type: 'created' })),
+  );
+  await raiseEvents(
+    tx,
+    rows.map(({ objectId, title, severity, position }) => ({
+      name: INCIDENT_OPENED,
+      severity,
+      objectId,
+      message: title,
+      details: { incidentId: ids[position] },
+    })),
+  );
+  return ids;
+}
+
+/** Links that exist already are left as they are. */
+export async function insertLinks(
+  tx: Db,
+  links: { incidentId: number; alarmIds: number[] }[],
+  userId?: number,
+): Promise<void> {
+  const added = await tx.all<{ incidentId: number; alarmIds: number[] }>`
+    with added as (
+      insert into incident_alarms (incident_id, alarm_id)
+      select "incidentId", unnest("alarmIds")
+      from jsonb_to_recordset(${json(links)}) as link("incidentId" integer, "alarmIds" integer[])
+      on conflict do nothing returning *)
+    select incident_id, array_agg(alarm_id) as alarm_ids from added group by incident_id`;
+  await recordActivity(
+    tx,
+    added.map((link) => ({ ...link, userId, type: 'alarms-linked' })),
+  );
+}

@@ -1,0 +1,137 @@
+import pLimit from 'p-limit';
+import { z } from 'zod';
+import { messageOf, Refusal } from '../../core/common/errors';
+import { shorten } from '../../core/common/text';
+import { commandRules } from '../../core/devices/command-rules';
+import { objectRef } from '../../core/estate/objects';
+import { nodesWithSnmp } from '../../core/snmp';
+import { readSetting } from '../../core/store/settings';
+import type { Assessment, CallContext, Context, Target } from '../../engine/gate/operation';
+import { selectFleet, selection } from '../ssh/fleet';
+import { commandSender } from '../ssh/sending';
+import type { InventoryPart } from './part';
+import { type Collector, MAX_OUTPUT_BYTES, sourcesOf } from './sources';
+
+const CONCURRENT_NODES = 16;
+
+export const whichNodes = selection.extend({ node: objectRef.optional() });
+
+/** It only reads from nodes, whatever it then files about them. */
+export async function assessCollection(
+  context: Context,
+  { node, container, tag, platform, nodes }: z.output<typeof whichNodes>,
+): Promise<Assessment> {
+  const named = node === undefined ? nodes : [node, ...(nodes ?? [])];
+  const selected = await selectFleet(context, { container, tag, platform, nodes: named });
+  const targets = selected.map(({ id, name, platform }) => ({ id, name, platform: platform ?? undefined }));
+  return { effect: 'read', targets };
+}
+
+const problems = z.array(z.object({ problem: z.string(), nodes: z.array(z.string()) }));
+
+export const collectionReport = z.object({
+  complete: z.int().describe('Nodes from which everything was read'),
+  partial: problems.describe('What could not be read from nodes that gave the rest'),
+  failed: problems.describe('Nodes that gave nothing. What was known of them is kept'),
+  skipped: z
+    .array(z.string())
+    .describe('Nodes whose platform has no command for it, and that have no SNMP login'),
+});
+
+interface Outcome {
+  node: string;
+  stored: number;
+  problems: string[];
+}
+
+/** Reads each part from each of the call's targets. A part that cannot be read whole stays as it was. */
+export async function collect(
+  context: CallContext,
+  parts: InventoryPart[],
+): Promise<z.output<typeof collectionReport>> {
+  const { db, assessment } = context;
+  const { targets = [] } = assessment;
+  const ids = targets.map(({ id }) => id);
+  const collector = {
+    context,
+    send: await commandSender(context, { maxBytes: MAX_OUTPUT_BYTES }),
+    rules: await readSetting(db, commandRules),
+    withSnmp: new Set(await nodesWithSnmp(db, ids)),
+  };
+  const outcomes = await pLimit(CONCURRENT_NODES).map(targets, (target) =>
+    collectNode(collector, target, parts),
+  );
+
+  const fruitful = outcomes.filter(({ stored }) => stored > 0);
+  const barren = outcomes.filter(({ stored }) => stored === 0);
+  const failed = byProblem(barren);
+  // A schedule must not show success night after night while nothing is saved.
+  if (fruitful.length === 0) throw new Refusal('unavailable', whyNothing(failed));
+  return {
+    complete: fruitful.filter(({ problems }) => problems.length === 0).length,
+    partial: byProblem(fruitful),
+    failed,
+    skipped: barren.filter(({ problems }) => problems.length === 0).map(({ node }) => node),
+  };
+}
+
+async function collectNode(collector: Collector, target: Target, parts: InventoryPart[]): Promise<Outcome> {
+  const { context } = collector;
+  const sources = sourcesOf(collector, target);
+  const outcome: Outcome = { node: target.name, stored: 0, problems: [] };
+  for (const part of parts) {
+    const reasons: string[] = [];
+    let stored = false;
+    for (const read of sources(part)) {
+      try {
+        await save(context, target.id, part, await read());
+        stored = true;
+        break;
+      } catch (error) {
+        context.signal.throwIfAborted();
+        reasons.push(shorten(await context.redact(messageOf(error), target.platform), 300));
+      }
+    }
+    if (stored) outcome.stored++;
+    else if (reasons.length > 0) outcome.problems.push(await noteProblem(context, target.id, part, reasons));
+  }
+  return outcome;
+}
+
+function save({ db, vault }: Context, nodeId: number, part: InventoryPart, rows: unknown[]): Promise<void> {
+  return db.transaction(async (tx) => {
+    await tx.serialize(`collect ${nodeId}`);
+    await part.store(tx, nodeId, rows, vault);
+    await tx.run`
+      insert into collections (node_id, part, collected_at) values (${nodeId}, ${part.name}, now())
+      on conflict (node_id, part) do update set attempted_at = now(), collected_at = now(), problem = null`;
+  });
+}
+
+async function noteProblem(
+  { db }: Context,
+  nodeId: number,
+  part: InventoryPart,
+  reasons: string[],
+): Promise<string> {
+  const problem = reasons.join('; ');
+  await db.run`
+    insert into collections (node_id, part, problem) select id, ${part.name}, ${problem} from objects where id = ${nodeId}
+    on conflict (node_id, part) do update set attempted_at = now(), problem = excluded.problem`;
+  return problem;
+}
+
+function byProblem(outcomes: Outcome[]): z.output<typeof problems> {
+  const nodesBy = new Map<string, Set<string>>();
+  for (const { node, problems } of outcomes) {
+    for (const problem of problems) nodesBy.set(problem, (nodesBy.get(problem) ?? new Set()).add(node));
+  }
+  return [...nodesBy].map(([problem, nodes]) => ({ problem, nodes: [...nodes] }));
+}
+
+function whyNothing(failed: z.output<typeof problems>): string {
+  if (failed.length === 0)
+    return 'Nothing was read: these nodes have no platform that offers it, and no SNMP login that would';
+  const lines = failed.map(({ problem, nodes }) => `${nodes.join(', ')}: ${problem}`);
+  return shorten(['Nothing was read.', ...lines].join('\n'), 4000);
+}

@@ -1,0 +1,40 @@
+import { json } from '../../core/store/sql';
+import { type InventoryPart, snmpTextOf } from './part';
+import { routerosItems, rowsOf, type TextFields } from './text';
+
+const HR_SW_INSTALLED_NAME = '1.3.6.1.2.1.25.6.3.1.2';
+
+/** Net-SNMP joins name, version and architecture with `_` for dpkg, and name, version and release with `-` for RPM. */
+function splitPackage(text: string): TextFields {
+  const dpkg = /^(?<name>[^_ ]+)_(?<version>\d[^_]*)_[^_]+$/;
+  const rpm = /^(?<name>\S+)-(?<version>\d[^-]*-[^-]+)$/;
+  return (dpkg.exec(text) ?? rpm.exec(text))?.groups ?? { name: text };
+}
+
+/** `dpkg -l` also lists what was removed and left its configuration behind: the second letter says `i` if not. */
+const DPKG_OR_RPM = /^(?:[a-z]i[ R] *|rpm )(?<name>[^\s:]+)\S* +(?<version>\S+)/;
+
+export const software: InventoryPart<TextFields<'name' | 'version'>> = {
+  name: 'software',
+  commands: {
+    linux: {
+      command: "dpkg -l 2>/dev/null | grep '^.i' || rpm -qa --qf 'rpm %{NAME} %{VERSION}-%{RELEASE}\\n'",
+      parse: (text) => rowsOf(text, DPKG_OR_RPM),
+    },
+    junos: {
+      command: 'show version',
+      parse: (text) => rowsOf(text, /^(?<name>JUNOS .*\S) \[(?<version>\S+)\]$/),
+    },
+    routeros: { command: '/system package print terse without-paging', parse: routerosItems },
+  },
+  snmp: async (walk) =>
+    [...(await walk(HR_SW_INSTALLED_NAME)).values()].map((value) => splitPackage(snmpTextOf(value) ?? '')),
+  async store(tx, nodeId, rows) {
+    await tx.run`delete from software_packages where node_id = ${nodeId}`;
+    await tx.run`
+      insert into software_packages (node_id, name, version)
+      select distinct ${nodeId}::integer, name, version
+      from jsonb_to_recordset(${json(rows)}) as told(name text, version text)
+      where name <> '' order by name`;
+  },
+};

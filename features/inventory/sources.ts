@@ -1,0 +1,92 @@
+import { pluralize } from '../../core/common/text';
+import { type CommandRule, classify } from '../../core/devices/policy';
+import { snmpWalk } from '../../core/snmp';
+import { TRUNCATED } from '../../engine/gate/commands';
+import type { CallContext, SendResult, Target } from '../../engine/gate/operation';
+import type { CommandReader, InventoryPart, Walker } from './part';
+
+export const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
+
+export interface Collector {
+  context: CallContext;
+  send(target: Target, command: string): Promise<SendResult>;
+  rules: CommandRule[];
+  withSnmp: Set<number>;
+}
+
+/** Returns the ways to read a part from this node, the better first. */
+export function sourcesOf(
+  collector: Collector,
+  target: Target,
+): (part: InventoryPart) => (() => Promise<unknown[]>)[] {
+  const { context, rules, withSnmp } = collector;
+  const send = givingUp((command: string) => collector.send(target, command));
+  const walk = givingUp(walkerOf(context, target));
+
+  async function byCommand(
+    part: InventoryPart,
+    { command, parse }: CommandReader<unknown>,
+  ): Promise<unknown[]> {
+    if (classify(target.platform ?? null, command, rules).class !== 'read-only') {
+      throw new Error(`The command rules do not let \`${command}\` run unasked`);
+    }
+    const { ok, text } = await send(command);
+    if (!ok) throw new Error(`${part.name}: ${outputTail(text)}`);
+    if (text.includes(TRUNCATED))
+      throw new Error(`${part.name}: the output passed the size limit of ${MAX_OUTPUT_BYTES / 2 ** 20} MiB`);
+    const rows = parse(text);
+    if (rows.length > 0 || part.saysNone?.(text)) return rows;
+    throw new Error(`${part.name}: the output of \`${command}\` was not understood`);
+  }
+
+  async function bySnmp(part: InventoryPart): Promise<unknown[]> {
+    const rows = await part.snmp?.(walk);
+    // An empty table looks the same as one that the agent lacks, or hides from this login.
+    if (!rows?.length) throw new Error(`${part.name}: SNMP gave nothing`);
+    return rows;
+  }
+
+  return (part) => {
+    const reading = target.platform && part.commands[target.platform];
+    return [
+      ...(reading ? [() => byCommand(part, reading)] : []),
+      ...(part.snmp && withSnmp.has(target.id) ? [() => bySnmp(part)] : []),
+    ];
+  };
+}
+
+/** The device's complaint, without the line that only points at the fault. */
+function outputTail(text: string): string {
+  return text
+    .split('\n')
+    .filter((line) => /\w/.test(line))
+    .slice(-2)
+    .join(' ')
+    .trim();
+}
+
+/** After one failure every call fails the same way at once, so a dead node costs one timeout. */
+function givingUp<Result>(ask: (what: string) => Promise<Result>): (what: string) => Promise<Result> {
+  let failure: unknown;
+  return async (what) => {
+    if (failure) throw failure;
+    return ask(what).catch((error) => {
+      failure = error;
+      throw error;
+    });
+  };
+}
+
+function walkerOf(context: CallContext, target: Target): Walker {
+  return async (root) => {
+    const table: Awaited<ReturnType<Walker>> = new Map();
+    await context.send(target, async (_, signal) => {
+      const { values, truncated } = await snmpWalk(context, target.id, root, signal);
+      if (truncated)
+        throw new Error(`The SNMP table ${root} has more than ${pluralize(values.length, 'row')}`);
+      for (const value of values) table.set(value.oid.slice(root.length + 1), value);
+      return { ok: true, text: '' };
+    });
+    return table;
+  };
+}

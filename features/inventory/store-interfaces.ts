@@ -1,0 +1,75 @@
+import { Refusal } from '../../core/common/errors';
+import { lockTree } from '../../core/estate/tree';
+import type { Db } from '../../core/store/db';
+import { json } from '../../core/store/sql';
+import { portKey } from './names';
+
+export interface Interface {
+  name: string;
+  state: 'up' | 'down' | 'disabled';
+  description?: string;
+  mac?: string;
+  addresses: string[];
+}
+
+const MAX_INTERFACES = 10_000;
+const ABSENT_DAYS = 7;
+
+/** Gives each interface an object, the one that it has already if its name is spelled otherwise. */
+export async function storeInterfaces(tx: Db, nodeId: number, rows: Interface[]): Promise<void> {
+  if (rows.length > MAX_INTERFACES)
+    throw new Refusal('too-large', `It has over ${MAX_INTERFACES} interfaces`);
+  const told = new Map<string, Interface>();
+  for (const row of rows) {
+    const name = row.name.replace(/\p{Cc}/gu, '').slice(0, 255);
+    const same = told.get(portKey(name));
+    if (same) same.addresses.push(...row.addresses);
+    else if (name) told.set(portKey(name), { ...row, name });
+  }
+
+  await lockTree(tx);
+  const known = await objectsByKey(tx, nodeId);
+  const newNames = [...told].filter(([key]) => !known.has(key)).map(([, { name }]) => name);
+  await tx.run`
+    insert into objects (id, class, name, parent_id, path, managed) overriding system value
+    select fresh.id, 'interface', fresh.name, node.id, node.path || fresh.id, node.managed
+    from objects node, (
+      select name, nextval(pg_get_serial_sequence('objects', 'id'))::integer as id
+      from unnest(${newNames}::text[]) as name) fresh
+    where node.id = ${nodeId}
+    on conflict do nothing`;
+
+  const ids = await objectsByKey(tx, nodeId);
+  const details = [...told].map(([key, row]) => ({ ...row, key, id: ids.get(key) }));
+  // Some commands do not print the MAC address, so one that SNMP told is kept.
+  await tx.run`
+    insert into interface_details as known (object_id, key, state, description, mac, addresses)
+    select * from jsonb_to_recordset(${json(details)})
+      as told(id integer, key text, state text, description text, mac macaddr, addresses inet[])
+    where id is not null
+    on conflict (object_id) do update set
+      state = excluded.state, description = excluded.description, addresses = excluded.addresses,
+      mac = coalesce(excluded.mac, known.mac), seen_at = now()`;
+  await tx.run`
+    update interface_details set state = 'absent'
+    from objects where id = object_id and parent_id = ${nodeId} and key <> all(${[...told.keys()]})`;
+  await dropShortLived(tx, nodeId);
+}
+
+/** An object that a person renamed is still known by its key. */
+async function objectsByKey(tx: Db, nodeId: number): Promise<Map<string, number>> {
+  const rows = await tx.all<{ id: number; name: string; key: string | null }>`
+    select id, name, key from objects left join interface_details on object_id = id
+    where parent_id = ${nodeId} order by key nulls first`;
+  return new Map(rows.map(({ id, name, key }) => [key ?? portKey(name), id]));
+}
+
+/** Containers and dial-in sessions get a new interface each time. Any other stays until a person deletes it. */
+async function dropShortLived(tx: Db, nodeId: number): Promise<void> {
+  await tx.run`
+    delete from objects using interface_details
+    where id = object_id and parent_id = ${nodeId} and state = 'absent'
+      and seen_at < now() - make_interval(days => ${ABSENT_DAYS})
+      and key ~ '^(veth|cali|lxc|vnet|tap|br-|<?ppp)' and objects.description = '' and tags = '{}'
+      and not exists (select from alarms where alarms.object_id = objects.id)`;
+}

@@ -1,0 +1,132 @@
+import { z } from 'zod';
+import type { Actor } from '../../core/access/actor';
+import { pathAllows } from '../../core/access/visibility';
+import { Refusal } from '../../core/common/errors';
+import { findObject, holdsRoot, inSubtree, objectRef, ROOT_ID } from '../../core/estate/objects';
+import type { Db } from '../../core/store/db';
+import { readSetting } from '../../core/store/settings';
+import { allOf, joined, type Sql, sql } from '../../core/store/sql';
+import { LEVELS, level, logName } from './line';
+import { parseSearch, searchText } from './search-text';
+import { querySeconds } from './settings';
+import { SEARCHED } from './store';
+
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const withZone = z.iso.datetime({ offset: true });
+
+function parseMoment(text: string, now: number): number {
+  if (text === 'now') return now;
+  const [, count, unit = ''] = /^-?(\d{1,4})([smhd])$/.exec(text) ?? [];
+  if (count) return now - Number(count) * (UNIT_MS[unit] ?? 0);
+  if (/^\d{10}$/.test(text)) return Number(text) * 1000;
+  const withSeconds = text.replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00');
+  return withZone.safeParse(withSeconds).success ? Date.parse(withSeconds) : Number.NaN;
+}
+
+export const moment = z
+  .string()
+  .max(40)
+  .refine(
+    (text) => parseMoment(text, Date.now()) > 0,
+    'Write it like "-30m", "-2h", "-7d", "now" or "2030-01-31T02:00:00Z", with its zone',
+  );
+
+export function dateOf(text: string, now = Date.now()): Date {
+  return new Date(parseMoment(text, now));
+}
+
+export const exactFilters = z.string().min(1).max(255).optional();
+
+export const logFilter = z.object({
+  log: logName.optional().describe('Without it, every log but events'),
+  object: objectRef.optional().describe('A node, or a container for all below it'),
+  since: moment.default('-24h').describe('"-30m", "-7d", or ISO 8601 with a zone'),
+  until: moment.optional(),
+  text: searchText.optional(),
+  minSeverity: level.optional(),
+  host: exactFilters.describe('The name in the line, for lines that matched no node'),
+  facility: exactFilters,
+  app: exactFilters,
+  code: exactFilters,
+});
+export type LogFilter = z.output<typeof logFilter>;
+
+/** Each is an array as Postgres writes it, since every slice sends it again. Only events can be about more than nodes. */
+interface Scope {
+  nodeIds: string;
+  objectIds: string;
+}
+
+/** A filter with its times and rights worked out. */
+export interface Selection extends Omit<LogFilter, 'object' | 'since' | 'until'> {
+  since: Date;
+  until: Date;
+  /** Whose lines it may return; absent when that is all, and those of no object too. */
+  scope?: Scope;
+  /** When to stop reading, in milliseconds since 1970. */
+  deadline: number;
+}
+
+export async function select(db: Db, actor: Actor, { object, ...filter }: LogFilter): Promise<Selection> {
+  const now = Date.now();
+  const since = dateOf(filter.since, now);
+  const until = dateOf(filter.until ?? 'now', now);
+  if (since >= until) {
+    throw new Refusal('invalid', `since: ${since.toISOString()} is not before until, ${until.toISOString()}`);
+  }
+  const scopeId = object === undefined ? ROOT_ID : (await findObject(db, actor, object)).id;
+  const scope =
+    scopeId === ROOT_ID && holdsRoot(actor, 'read')
+      ? undefined
+      : await db.one<Scope>`
+          select coalesce(array_agg(id) filter (where class = 'node'), '{}')::text as node_ids,
+            coalesce(array_agg(id), '{}')::text as object_ids
+          from objects where ${inSubtree(scopeId)} and ${pathAllows(actor, sql`path`)}`;
+  return { ...filter, since, until, scope, deadline: now + (await readSetting(db, querySeconds)) * 1000 };
+}
+
+/** The condition on a line. */
+export function lineMatches(selection: Selection): Sql {
+  const { log, since, until, scope, minSeverity, host, facility, app, code, text = '' } = selection;
+  const equals = (column: Sql, value?: string): Sql | undefined =>
+    value === undefined ? undefined : sql`${folded(column, value)} = ${folded(sql`${value}::text`, value)}`;
+  const holds = (part: string): Sql =>
+    sql`strpos(${folded(SEARCHED, part)}, ${folded(sql`${part}::text`, part)}) > 0`;
+  return allOf(
+    scope && sql`object_id = any(${log === 'events' ? scope.objectIds : scope.nodeIds}::integer[])`,
+    minSeverity && sql`severity <= ${LEVELS.indexOf(minSeverity)}`,
+    log && sql`log = ${log}`,
+    sql`time between ${since} and ${until}`,
+    equals(sql`host`, host),
+    equals(sql`facility`, facility),
+    equals(sql`app`, app),
+    equals(sql`code`, code),
+    ...parseSearch(text).map(
+      ({ choices, excluded }) => sql`(${joined(choices.map(holds), ' or ')}) <> ${excluded}`,
+    ),
+  );
+}
+
+/** The condition on a block, which every block with a matching line meets. */
+export function blockMayMatch(selection: Selection): Sql {
+  const { log, since, until, scope, minSeverity, host, app, code, text = '' } = selection;
+  const holds = (phrase: string): Sql =>
+    allOf(...phrase.split(' ').map((word) => sql`strpos(alike, lower(${word})) > 0`));
+  const wanted = parseSearch(text).filter(({ excluded }) => !excluded);
+  const inOneLine = [
+    ...[host, app, code].flatMap((value) => (value ? holds(value) : [])),
+    ...wanted.map(({ choices }) => joined(choices.map(holds), ' or ')),
+  ];
+  return allOf(
+    sql`latest >= ${since} and earliest <= ${until}`,
+    log && sql`${log} = any(logs)`,
+    minSeverity && sql`worst <= ${LEVELS.indexOf(minSeverity)}`,
+    scope && sql`exists (select from unnest(object_ids) as id where id = any(${scope.nodeIds}::integer[]))`,
+    inOneLine.length > 0 && sql`exists (select from unnest(words) as alike where ${allOf(...inOneLine)})`,
+  );
+}
+
+/** In lower case. For ASCII the C collation does that several times faster. */
+function folded(text: Sql, sought: string): Sql {
+  return /^\p{ASCII}*$/u.test(sought) ? sql`lower(${text} collate "C")` : sql`lower(${text})`;
+}

@@ -1,0 +1,16 @@
+import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { dnsAnswer, dnsRequest, loadDns } from './lookups';
+
+export const operations: Operation[] = [
+  // The model's function has no route: it holds names back for approval, which a person's own lookup does not need.
+  defineOperation({
+    name: 'resolve-name',
+    description: 'The DNS records of a name, or the names of an address',
+    route: { method: 'POST', path: '/v1/lookups/dns' },
+    right: 'use-assistant',
+    remote: true,
+    input: dnsRequest,
+    output: dnsAnswer,
+    handler: async (context, request) => (await loadDns()).lookUpDns(context, request),
+  }),
+];

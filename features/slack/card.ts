@@ -1,0 +1,121 @@
+import type { Button, KnownBlock } from '@slack/types';
+import type { z } from 'zod';
+import { escapeCommand, escapeCommandLines } from '../../core/common/escape';
+import { shorten } from '../../core/common/text';
+import type { approvalDetail } from '../../engine/gate/approval-views';
+import {
+  bytesOf,
+  MAX_MESSAGE_BYTES,
+  type Place,
+  pointTo,
+  type RichTextSpan,
+  richText,
+  type SlackContent,
+  slackContentOf,
+} from './blocks';
+
+type Approval = z.output<typeof approvalDetail>;
+
+export const TICKET_FIELD = 'ticket';
+
+/** Slack's documented limit on one text. Longer ones have not been seen to be shown whole. */
+const MAX_COMMAND_LENGTH = 3000;
+const MAX_REMARK_LENGTH = 300;
+/** The call itself may take this much of a message. The rest is for the remarks and the buttons. */
+const MAX_CALL_BYTES = MAX_MESSAGE_BYTES / 2;
+
+/** Whether a card shows all that an approval would cover. If not, it shows none of it and cannot approve. */
+export function fitsWhole(approval: Approval): boolean {
+  const spans = callSpans(approval);
+  return (
+    spans.every(({ text }) => text.length <= MAX_COMMAND_LENGTH) && bytesOf(richText(spans)) <= MAX_CALL_BYTES
+  );
+}
+
+/** The buttons carry the fingerprint, so that they cannot decide another call that has the same id, as after a restore. */
+export function approvalCard(approval: Approval, fingerprint: string, place: Place): SlackContent {
+  const isWhole = fitsWhole(approval);
+  const spans = [
+    { text: `${heading(approval)}\n`, style: { bold: true } } as const,
+    ...(isWhole
+      ? callSpans(approval)
+      : [{ text: 'This call is too long to show whole, so it can be approved only in Nocturne.\n' }]),
+    ...remarks(approval),
+    pointTo(place),
+  ];
+  const controls =
+    approval.state === 'pending' ? controlsOf(approval, `${approval.id}:${fingerprint}`, isWhole) : [];
+  return slackContentOf(spans, ...controls);
+}
+
+function heading({ id, state, firstApprover, decider }: Approval): string {
+  if (state === 'pending') return `Approval ${id} is needed`;
+  const deciders = [state === 'approved' && firstApprover, decider].filter(Boolean).join(' and ');
+  if (state === 'expired') return `Approval ${id} expired`;
+  return `Approval ${id} was ${state}${deciders && ` by ${deciders}`}`;
+}
+
+function callSpans(approval: Approval): RichTextSpan[] {
+  const { command, targets, warnings } = approval;
+  const isShownAlready = ([name, value]: [string, unknown]): boolean =>
+    (name === 'command' && value === command) || (name === 'node' && value === targets[0]?.name);
+  const input = Object.entries(approval.arguments).filter((entry) => !isShownAlready(entry));
+  const call = `${approval.function}${input.length > 0 ? ` ${JSON.stringify(Object.fromEntries(input))}` : ''}`;
+  const nodes = targets.map(({ name, endpoint }) => (endpoint ? `${name}, ${endpoint}` : name));
+  return [
+    ...fact('On', nodes.join('; ')),
+    { text: escapeCommandLines(command ?? call), boxed: true },
+    ...(command === null ? [] : fact('Call', escapeCommand(call))),
+    ...fact('Not before', approval.notBefore?.toISOString() ?? ''),
+    ...fact('Why', approval.reason ?? ''),
+    ...warnings.flatMap((warning) => fact('Warning', warning)),
+  ];
+}
+
+function remarks(approval: Approval): RichTextSpan[] {
+  const { state, policy, firstApprover } = approval;
+  const isPending = state === 'pending';
+  const second = firstApprover
+    ? `${firstApprover} has approved. A second person must too.`
+    : 'Two people must approve.';
+  const facts = {
+    'The model says': approval.rationale,
+    'Asked by': approval.requester,
+    Barred: isPending && policy.barred,
+    Policy: isPending && policy.needsSecondApprover && second,
+    Ticket: approval.ticket,
+    Reason: approval.decisionReason,
+  };
+  // On one line each, so that what a model wrote cannot pass for a line of the card.
+  return Object.entries(facts).flatMap(([name, text]) =>
+    fact(name, shorten((text || '').replace(/\s+/g, ' ').trim(), MAX_REMARK_LENGTH)),
+  );
+}
+
+function fact(name: string, text: string): RichTextSpan[] {
+  return text ? [{ text: `${name}: `, style: { bold: true } }, { text: `${text}\n` }] : [];
+}
+
+function controlsOf({ policy, ticket }: Approval, value: string, isWhole: boolean): KnownBlock[] {
+  const button = (action: string, text: string, style: Button['style']): Button => ({
+    type: 'button',
+    action_id: action,
+    text: { type: 'plain_text', text },
+    style,
+    value,
+  });
+  const reject = button('reject', 'Reject', 'danger');
+  if (!isWhole) return [{ type: 'actions', elements: [reject] }];
+  const buttons: KnownBlock = {
+    type: 'actions',
+    elements: [button('approve', 'Approve', 'primary'), reject],
+  };
+  if (!policy.needsTicket || ticket) return [buttons];
+  const field: KnownBlock = {
+    type: 'input',
+    block_id: TICKET_FIELD,
+    label: { type: 'plain_text', text: 'Ticket' },
+    element: { type: 'plain_text_input', action_id: TICKET_FIELD, max_length: 100 },
+  };
+  return [field, buttons];
+}

@@ -1,0 +1,98 @@
+import { Refusal } from '../../core/common/errors';
+import type { Db } from '../../core/store/db';
+import { json, sql } from '../../core/store/sql';
+import { getApproval } from '../../engine/gate/approval-views';
+import { loadApproval } from '../../engine/gate/approvals';
+import { mayApprove } from '../../engine/gate/decisions';
+import { isNew } from './app';
+import { type SlackContent, slackContentOf } from './blocks';
+import { approvalCard } from './card';
+import { linkOf, type SlackLink } from './links';
+import { postDestination, queuePost } from './posts';
+
+/** What can change on an approval. Once it is decided, nothing does. */
+const STAGE = sql`concat_ws(' ', approvals.state, first_approver_id, ticket)`;
+
+/** An inbox message that asks for an approval, the first time or as a reminder. */
+export interface CardRequest {
+  messageId: number;
+  approvalId: number;
+}
+
+export function newRequests(db: Db): Promise<CardRequest[]> {
+  return db.all<CardRequest>`
+    select messages.id as message_id, approval_id from messages join approvals on approvals.id = approval_id
+    where approvals.state = 'pending' and type = 'approval-request'
+      and not exists (select from slack_handled where key = 'request ' || messages.id)
+    order by messages.id`;
+}
+
+/** Sends a card to each linked user who could approve it and has none yet. */
+export function sendApprovalCards(db: Db, { messageId, approvalId }: CardRequest): Promise<void> {
+  return db.transaction(async (tx) => {
+    const approval = await loadApproval(tx, approvalId);
+    if (!approval || !(await isNew(tx, `request ${messageId}`))) return;
+    const approvers = await tx.column<string>`
+      select member from slack_links where exists (
+        select from principals self where rights && '{approve,administer}' and (self.id = slack_links.user_id
+          or self.id in (select group_id from memberships where user_id = slack_links.user_id)))`;
+    for (const member of approvers) {
+      const link = await linkOf(tx, member);
+      if (link && (await mayApprove(tx, link.actor.id, approval))) await queueCard(tx, link, approvalId);
+    }
+  });
+}
+
+/** In the thread if there is one, else as a direct message. Nobody gets two for one approval. */
+export async function queueCard(
+  tx: Db,
+  link: SlackLink,
+  approvalId: number,
+  threadId?: number,
+): Promise<void> {
+  if (await tx.first`select from slack_posts where approval_id = ${approvalId} and link_id = ${link.id}`)
+    return;
+  const [stage] = await tx.column<string>`select ${STAGE} from approvals where id = ${approvalId}`;
+  const content = await cardFor(tx, link, approvalId);
+  if (!content) return;
+  const post = sql`
+    insert into slack_posts (team_id, member, link_id, thread_id, content, approval_id, stage)
+    select team_id, ${link.member}, ${link.id}, ${threadId}, ${json(content)}, ${approvalId}, ${stage} from slack_app
+    on conflict do nothing`;
+  await queuePost(tx, post);
+}
+
+/** Rewrites the cards of approvals that have moved on, wherever that happened. */
+export async function refreshCards(db: Db): Promise<void> {
+  const outdated = await db.all<{ id: number; member: string; approvalId: number; stage: string }>`
+    select slack_posts.id, member, approval_id, ${STAGE} as stage
+    from slack_posts join approvals on approvals.id = approval_id
+    where stage like 'pending%' and stage <> ${STAGE}`;
+  for (const { id, member, approvalId, stage } of outdated) {
+    const link = await linkOf(db, member);
+    const card = link && (await cardFor(db, link, approvalId));
+    const content = json(card ?? slackContentOf([{ text: `You can no longer see approval ${approvalId}.` }]));
+    await queuePost(
+      db,
+      sql`update slack_posts set content = ${content} where id = ${id} and content::text <> ${content}::text`,
+    );
+    await db.run`update slack_posts set stage = ${stage}, written_at = now() where id = ${id}`;
+  }
+}
+
+export async function outdateCards(db: Db, approvalId: number): Promise<void> {
+  await db.run`
+    update slack_posts set stage = 'pending, outdated' where approval_id = ${approvalId} and stage like 'pending%'`;
+}
+
+/** As this user would see it in the console. Undefined if they would not. */
+async function cardFor(db: Db, { actor }: SlackLink, approvalId: number): Promise<SlackContent | undefined> {
+  try {
+    const approval = await getApproval(db, actor, approvalId);
+    const { fingerprint = '' } = (await loadApproval(db, approvalId)) ?? {};
+    return approvalCard(approval, fingerprint, await postDestination(db, `/approvals/${approvalId}`));
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import { Refusal } from '../../core/common/errors';
+import { getApproval } from '../../engine/gate/approval-views';
+import { loadApproval } from '../../engine/gate/approvals';
+import { recordAudit } from '../../engine/gate/audit';
+import { decide } from '../../engine/gate/decisions';
+import type { Services } from '../../engine/gate/services';
+import { fitsWhole, TICKET_FIELD } from './card';
+import { linkOf, NOT_LINKED } from './links';
+
+const action = z.object({
+  action_id: z.enum(['approve', 'reject']),
+  action_ts: z.string(),
+  value: z.string().regex(/^\d{1,9}:/),
+});
+
+const field = z.object({ value: z.string().trim().max(100).nullish() });
+
+export const clickPayload = z
+  .object({
+    type: z.literal('block_actions'),
+    team: z.object({ id: z.string() }),
+    user: z.object({ id: z.string() }),
+    channel: z.object({ id: z.string() }),
+    message: z.object({ thread_ts: z.string().optional() }),
+    actions: z.tuple([action]),
+    state: z.object({ values: z.record(z.string(), z.record(z.string(), field)) }).optional(),
+  })
+  .transform(({ team, user, channel, message, actions: [{ action_id, action_ts, value }], state }) => ({
+    teamId: team.id,
+    member: user.id,
+    channel: channel.id,
+    threadTs: message.thread_ts,
+    ts: action_ts,
+    verb: action_id,
+    approvalId: Number.parseInt(value, 10),
+    fingerprint: value.slice(value.indexOf(':') + 1),
+    ticket: state?.values[TICKET_FIELD]?.[TICKET_FIELD]?.value || undefined,
+  }));
+export type Click = z.output<typeof clickPayload>;
+
+/** Decides as whoever clicked, whomever the card was written for. A Refusal is for them to read. */
+export async function takeClick({ db, redact }: Services, click: Click): Promise<void> {
+  const { approvalId: id, verb } = click;
+  const actor = (await linkOf(db, click.member))?.actor;
+  if (!actor) throw new Refusal('unauthenticated', NOT_LINKED);
+  const approval = await getApproval(db, actor, id);
+  if ((await loadApproval(db, id))?.fingerprint !== click.fingerprint) {
+    throw new Refusal(
+      'conflict',
+      `That message does not show what approval ${id} is for. Decide it in Nocturne.`,
+    );
+  }
+  if (verb === 'approve' && !fitsWhole(approval)) {
+    throw new Refusal('too-large', `Approval ${id} is too long to show whole. Approve it in Nocturne.`);
+  }
+  const ticket = click.ticket && (await redact(click.ticket));
+  await decide(db, actor, id, verb === 'approve' ? { state: 'approved', ticket } : { state: 'rejected' });
+  await recordAudit(db, {
+    userId: actor.id,
+    operation: `${verb}-call`,
+    result: 'done',
+    details: { id, via: 'Slack' },
+  });
+}

@@ -1,0 +1,76 @@
+import {
+  type Logger,
+  LogLevel,
+  WebAPIHTTPError,
+  WebAPIPlatformError,
+  WebAPIRateLimitedError,
+  WebAPIRequestError,
+  WebClient,
+  type WebClientOptions,
+} from '@slack/web-api';
+import { messageOf, Refusal } from '../../core/common/errors';
+import { createFetch, noAnswer } from '../../core/common/outbound';
+import { TIMEOUT_MS } from '../messages/channels/http';
+import type { Credentials, Workspace } from './app';
+
+/** Slack's packages log whole payloads, which nothing has redacted. Their failures reach us as errors. */
+export const silentLogger: Logger = {
+  debug() {},
+  info() {},
+  warn() {},
+  error() {},
+  setLevel() {},
+  setName() {},
+  getLevel: () => LogLevel.ERROR,
+};
+
+/** Slack's codes for a failure that is not about the message: the same one may go through later. */
+const PASSING =
+  /^(internal_error|fatal_error|service_unavailable|request_timeout|rate_?limited|invalid_auth|not_authed|token_\w+|account_inactive|missing_scope)$/;
+
+const fetchSlack = createFetch({ timeoutMs: TIMEOUT_MS });
+
+/** The client does not retry: what is due is kept in Postgres, where it outlives the process. */
+export function clientOptions(apiUrl: string): WebClientOptions {
+  return {
+    slackApiUrl: apiUrl,
+    fetch: fetchSlack,
+    retryConfig: { retries: 0 },
+    rejectRateLimitedCalls: true,
+  };
+}
+
+export function webClient(apiUrl: string, token: string): WebClient {
+  return new WebClient(token, { ...clientOptions(apiUrl), logger: silentLogger });
+}
+
+export interface Failure {
+  reason: string;
+  permanent?: boolean;
+  retryAfterSeconds?: number;
+}
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof WebAPIRateLimitedError)
+    return { reason: 'ratelimited', retryAfterSeconds: error.retryAfter };
+  if (error instanceof WebAPIHTTPError) return { reason: `HTTP ${error.statusCode}` };
+  if (error instanceof WebAPIRequestError) return { reason: noAnswer(error.original) };
+  if (!(error instanceof WebAPIPlatformError)) return { reason: messageOf(error) };
+  // In place of a code, the client passes on any page that a proxy answered with.
+  const code = /^\w{1,80}$/.exec(error.data.error)?.[0];
+  return code ? { reason: code, permanent: !PASSING.test(code) } : { reason: 'The answer is not from Slack' };
+}
+
+/** Tries both tokens, and says whose they are. */
+export async function identifyWorkspace({ apiUrl, appToken, botToken }: Credentials): Promise<Workspace> {
+  const refuse = (field: string) => (error: unknown) => {
+    throw new Refusal('invalid', `${field}: Slack did not take it: ${failureOf(error).reason}`);
+  };
+  const bot = await webClient(apiUrl, botToken).auth.test().catch(refuse('botToken'));
+  await webClient(apiUrl, appToken).apps.connections.open().catch(refuse('appToken'));
+  const { team_id: teamId, team, user_id: botUserId } = bot;
+  if (!teamId || !team || !botUserId || bot.is_enterprise_install) {
+    throw new Refusal('invalid', 'botToken: the app must be installed in one workspace');
+  }
+  return { teamId, team, botUserId };
+}

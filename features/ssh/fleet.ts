@@ -1,0 +1,152 @@
+import pLimit from 'p-limit';
+import { z } from 'zod';
+import { messageOf, Refusal } from '../../core/common/errors';
+import { PLATFORMS } from '../../core/common/platforms';
+import { pluralize } from '../../core/common/text';
+import { type EstateNode, objectRef, selectNodes } from '../../core/estate/objects';
+import { StillRunning } from '../../engine/gate/errors';
+import {
+  type Assessment,
+  type Context,
+  defineFunction,
+  Failed,
+  type Target,
+} from '../../engine/gate/operation';
+import { assessCommands, command } from './commands';
+import { type NodeResult, summariseResults } from './grouping';
+import { commandSender, timeoutSeconds } from './sending';
+
+const MAX_NODES = 2000;
+export const CONCURRENT_READS = 256;
+/** Shared out evenly among a call's nodes and commands. */
+const MAX_BYTES_PER_CALL = 32 * 1024 * 1024;
+const MAX_BYTES_PER_COMMAND = 256 * 1024;
+const FIND_PLATFORM = 'An admin can detect it with `nocturne node check`.';
+
+export const selection = z.strictObject({
+  container: objectRef.optional(),
+  tag: z.string().max(255).optional(),
+  platform: z.enum(PLATFORMS).optional(),
+  nodes: z.array(objectRef).min(1).max(MAX_NODES).optional(),
+});
+
+const input = selection.extend({
+  commands: z
+    .array(command)
+    .min(1)
+    .max(5)
+    .describe('Filter on the device, so that equal nodes give equal output'),
+  timeoutSeconds: timeoutSeconds.optional().describe('For each read on each node'),
+});
+type Send = Awaited<ReturnType<typeof commandSender>>;
+type Input = z.output<typeof input>;
+
+export const executeFleetCommand = defineFunction({
+  name: 'execute-fleet-command',
+  description:
+    'Run commands on every node that meets all the given criteria, and get equal outputs grouped. ' +
+    'A change is one command and one approval; it goes node by node and stops at the first failure.',
+  input,
+  right: 'use-assistant',
+  remote: true,
+  effect: { assess },
+  async handler(context, { commands, timeoutSeconds }) {
+    const { effect, targets = [] } = context.assessment;
+    const share = Math.floor(MAX_BYTES_PER_CALL / (targets.length * commands.length));
+    const send = await commandSender(context, {
+      timeoutSeconds,
+      maxBytes: Math.min(share, MAX_BYTES_PER_COMMAND),
+    });
+    return effect === 'write'
+      ? changeInTurn(send, targets, commands.join('\n'))
+      : readAll(send, targets, commands, context.signal);
+  },
+});
+
+export async function selectFleet(
+  { db, actor }: Context,
+  { nodes: names, container, tag, platform }: z.output<typeof selection>,
+): Promise<EstateNode[]> {
+  const nodes = await selectNodes(db, actor, { container, tag, platform, names });
+  if (nodes.length === 0) throw new Refusal('not-found', 'No node meets these criteria');
+  if (nodes.length > MAX_NODES)
+    throw new Refusal('too-large', `${nodes.length} nodes meet these criteria; the limit is ${MAX_NODES}`);
+  return nodes;
+}
+
+async function assess(context: Context, { commands, ...criteria }: Input): Promise<Assessment> {
+  const nodes = await selectFleet(context, criteria);
+
+  // A node of unknown platform is sent nothing, so that it does not turn a read of all the others into a write.
+  const known = nodes.filter(({ platform }) => platform !== null);
+  if (known.length === 0)
+    throw new Refusal('invalid', `No platform is set for these nodes. ${FIND_PLATFORM}`);
+  const assessment = await assessCommands(context.db, nodes, commands, known);
+  if (assessment.effect !== 'write') return assessment;
+
+  if (commands.length > 1)
+    throw new Refusal(
+      'invalid',
+      `A change must be a single command, of several lines if need be. ${assessment.reason}`,
+    );
+  const unknown = nodes.find(({ platform }) => platform === null);
+  if (unknown) throw new Refusal('invalid', `No platform is set for ${unknown.name}. ${FIND_PLATFORM}`);
+  return assessment;
+}
+
+async function readAll(
+  send: Send,
+  targets: Target[],
+  commands: string[],
+  signal: AbortSignal,
+): Promise<string> {
+  const read = async (target: Target): Promise<NodeResult> => {
+    if (!target.platform)
+      return { target, status: 'unreached', text: 'Not asked: its platform is not known.' };
+    const texts: string[] = [];
+    let status: NodeResult['status'] = 'ok';
+    try {
+      for (const text of commands) {
+        const sent = await send(target, text);
+        texts.push(commands.length > 1 ? `> ${text}\n${sent.text}` : sent.text);
+        if (!sent.ok && status !== 'failed') status = sent.exitCode === undefined ? 'failed' : 'nonzero';
+      }
+    } catch (error) {
+      signal.throwIfAborted();
+      return { target, status: 'unreached', text: messageOf(error) };
+    }
+    return { target, status, text: texts.join('\n') };
+  };
+
+  const results = await pLimit(CONCURRENT_READS).map(targets, read);
+  if (results.every(({ status }) => status === 'unreached'))
+    throw new Refusal('unavailable', summariseResults(results));
+  return summariseResults(results);
+}
+
+async function changeInTurn(send: Send, targets: Target[], text: string): Promise<string | Failed> {
+  const results: NodeResult[] = [];
+  const stop = (why: string): Failed => {
+    const done = results.filter(({ status }) => status === 'ok').length;
+    const left = targets.slice(results.length).map(({ name }) => name);
+    const untouched =
+      left.length > 0 ? [`Not sent to ${pluralize(left.length, 'node')}: ${left.join(', ')}`] : [];
+    const heading = `Stopped with ${done} of ${pluralize(targets.length, 'node')} done. ${why}`;
+    return new Failed([heading, summariseResults(results, { nameAll: true }), ...untouched].join('\n\n'));
+  };
+
+  for (const target of targets) {
+    try {
+      const sent = await send(target, text);
+      results.push({ target, status: sent.ok ? 'ok' : 'failed', text: sent.text });
+      if (!sent.ok) return stop(`It failed on ${target.name}, where part of it may have been applied.`);
+    } catch (error) {
+      // A job that still runs is collected by the next attempt.
+      // With no node changed yet, the gate can try again or ask again as for any other call.
+      if (results.length === 0 || error instanceof StillRunning) throw error;
+      // Had it been sent, the gate would put the ledger's account in place of this one.
+      return stop(`It could not be sent to ${target.name}: ${messageOf(error)}`);
+    }
+  }
+  return summariseResults(results);
+}

@@ -1,0 +1,115 @@
+import { pluralize } from '../../core/common/text';
+import type { Target } from '../../engine/gate/operation';
+
+/** `nonzero` is a read that ran to its end with an exit status other than 0, which is an answer like any other. */
+const HEADINGS = {
+  unreached: 'No answer from',
+  failed: 'Failed on',
+  nonzero: 'Non-zero exit status on',
+  ok: 'Output of',
+};
+type Status = keyof typeof HEADINGS;
+
+export interface NodeResult {
+  target: Target;
+  status: Status;
+  text: string;
+}
+
+interface Group {
+  status: Status;
+  text: string;
+  names: string[];
+}
+
+const NAMES_OF_MAJORITY = 5;
+/** Entries this far into a result are within the start that its preview keeps. */
+const SURELY_SEEN = 4500;
+/** What tells apart the same error on two nodes: the address, the port, and the node's copy of a credential. */
+const SOCKET = /(?<=\bat )\S+:\d+|(?<=\bE[A-Z_]{4,20} )[\w.:%-]+$/g;
+const CREDENTIAL_ID = /(?<=\/credentials\/)\d+/g;
+
+/**
+ * One entry for each distinct output. Failures and the odd ones out come first and are named in full;
+ * the largest group that succeeded is simply everyone else, unless `nameAll` is set.
+ */
+export function summariseResults(results: NodeResult[], { nameAll = false } = {}): string {
+  const rank = ({ status }: Group): number => Object.keys(HEADINGS).indexOf(status);
+  const groups = group(results).sort((a, b) => rank(a) - rank(b) || a.names.length - b.names.length);
+  const entries = groups.map(({ status, names, text }, index) => {
+    const isMajority = status === 'ok' && index === groups.length - 1 && names.length > NAMES_OF_MAJORITY;
+    const listed =
+      isMajority && !nameAll
+        ? `${names.slice(0, NAMES_OF_MAJORITY).join(', ')} and all not named above`
+        : names.join(', ');
+    return `## ${heading(status, names)}: ${listed}\n${text}`;
+  });
+
+  const problems = groups.filter(({ status }) => status !== 'ok').length;
+  const mayBeCut = problems > 1 && entries.slice(0, problems).join('\n\n').length > SURELY_SEEN;
+  return [totals(results, groups), ...(mayBeCut ? listNodeNames(results) : []), ...entries].join('\n\n');
+}
+
+function heading(status: Status, names: string[]): string {
+  return `${HEADINGS[status]} ${pluralize(names.length, 'node')}`;
+}
+
+function namesWith(results: NodeResult[], status: Status): string[] {
+  return results.filter((result) => result.status === status).map(({ target }) => target.name);
+}
+
+function totals(results: NodeResult[], groups: Group[]): string {
+  const count = (status: Status): number => namesWith(results, status).length;
+  const legend = groups.some(({ text }) => text.includes('<node>'))
+    ? " <node> stands for a node's own name."
+    : '';
+  const answered =
+    count('nonzero') > 0
+      ? `${count('ok') + count('nonzero')} answered (${count('nonzero')} with a non-zero exit status)`
+      : `${count('ok')} succeeded`;
+  return (
+    `${pluralize(results.length, 'node')}: ${answered}, ${count('failed')} failed, ` +
+    `${count('unreached')} gave no answer. ${pluralize(groups.length, 'distinct result')}.${legend}`
+  );
+}
+
+/** The nodes with a problem, ahead of texts that could push them out of sight. The shorter list goes first. */
+function listNodeNames(results: NodeResult[]): string[] {
+  return (['unreached', 'failed', 'nonzero'] as const)
+    .map((status) => ({ status, names: namesWith(results, status) }))
+    .filter(({ names }) => names.length > 0)
+    .sort((a, b) => a.names.length - b.names.length)
+    .map(({ status, names }) => `${heading(status, names)} in all: ${names.join(', ')}`);
+}
+
+function group(results: NodeResult[]): Group[] {
+  const repeats = new Map<string, number>();
+  for (const { text } of results) repeats.set(text, (repeats.get(text) ?? 0) + 1);
+
+  const groups = new Map<string, Group>();
+  for (const result of results) {
+    const { status, text, target } = result;
+    // Where others print the very same, a node's name is part of the answer: `ntp server core1` on core1.
+    const general = status !== 'unreached' && repeats.get(text) !== 1 ? text : generalised(result);
+    const key = `${status} ${general}`;
+    const known = groups.get(key);
+    if (known) {
+      known.names.push(target.name);
+      if (known.text !== text) known.text = general;
+    } else {
+      groups.set(key, { status, text, names: [target.name] });
+    }
+  }
+  return [...groups.values()];
+}
+
+/** The text without what would make it differ on every node. Inside a longer name, a name is left alone. */
+function generalised({ target, status, text }: NodeResult): string {
+  const placeless =
+    status === 'unreached' ? text.replace(SOCKET, '<address>').replace(CREDENTIAL_ID, '<id>') : text;
+  return placeless.replaceAll(target.name, (name, start: number) => {
+    const after = placeless.slice(start + name.length, start + name.length + 2);
+    const standsAlone = !/[\w.-]/.test(placeless.charAt(start - 1)) && !/^([\w-]|\.\d)/.test(after);
+    return standsAlone ? '<node>' : name;
+  });
+}

@@ -1,0 +1,47 @@
+import { storable } from '../../core/common/text';
+import type { ScreenLine } from './mirror';
+
+export type Redact = (text: string) => Promise<string>;
+
+/** A line that reaches the right edge may go on in the next. Such lines are joined where that shows a secret. */
+export async function joinWrappedLines(lines: ScreenLine[], redact: Redact): Promise<string[]> {
+  const mended: string[] = [];
+  let run: string[] = [];
+  for (const [index, line] of lines.entries()) {
+    const text = storable(line.text);
+    if (line.full && index < lines.length - 1) {
+      run.push(text);
+    } else if (run.length === 0) {
+      mended.push(text);
+    } else {
+      // Had the line before reached the edge by chance, joining would spoil this one's first word.
+      const joined = run.join('') + (await redact(text));
+      const redacted = await redact(joined);
+      mended.push(redacted === joined ? [...run, text].join('\n') : redacted);
+      run = [];
+    }
+  }
+  return mended;
+}
+
+export async function redactLines(lines: ScreenLine[], redact: Redact): Promise<string[]> {
+  if (lines.length === 0) return [];
+  return (await redact((await joinWrappedLines(lines, redact)).join('\n'))).split('\n');
+}
+
+/** The lines that touch some rows. They are cut from the redacted whole, since a part may not look like a secret. */
+export async function redactRows(
+  lines: ScreenLine[],
+  first: number,
+  last: number,
+  redact: Redact,
+): Promise<string> {
+  const whole = await redactLines(lines, redact);
+  const countBefore = async (index: number): Promise<number> =>
+    index >= lines.length ? whole.length : (await redactLines(lines.slice(0, index), redact)).length;
+  const indexOf = (row: number): number => lines.filter((line) => line.row < row).length;
+
+  let start = indexOf(first);
+  while (lines[start - 1]?.full) start--;
+  return whole.slice(await countBefore(start), await countBefore(indexOf(last) + 1)).join('\n');
+}

@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { authenticate, refuseCrossSite } from '../../api/authenticate';
+import type { ApiModule } from '../../api/routes';
+import { acceptWebSocket } from '../../api/upgrades';
+import { byId } from '../../core/common/schemas';
+import { objectRef } from '../../core/estate/objects';
+import { pageOf } from '../../core/store/page';
+import { recordAudit } from '../../engine/gate/audit';
+import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { holdTerminal } from './hold';
+import { size } from './protocol';
+import { requestClose } from './terminals';
+import {
+  getTerminal,
+  listTerminals,
+  readTerminalRecord,
+  recordPart,
+  recordRequest,
+  terminalDetail,
+  terminalFilter,
+  terminalRow,
+} from './views';
+
+export const operations: Operation[] = [
+  defineOperation({
+    name: 'list-terminal-sessions',
+    description: "Your terminals, open and closed, newest first. Admins see everybody's",
+    route: { method: 'GET', path: '/v1/terminals' },
+    right: 'use-terminal',
+    input: terminalFilter,
+    output: pageOf(terminalRow),
+    handler: ({ db, actor }, filter) => listTerminals(db, actor, filter),
+  }),
+  defineOperation({
+    name: 'get-terminal-session',
+    description: "Anybody's terminal, with what it showed last",
+    route: { method: 'GET', path: '/v1/terminals/:id' },
+    right: 'administer',
+    input: byId,
+    output: terminalDetail,
+    handler: ({ db }, { id }) => getTerminal(db, id),
+  }),
+  defineOperation({
+    name: 'read-terminal-record',
+    description: 'What a terminal showed, redacted, oldest first. Reading it is audited',
+    route: { method: 'GET', path: '/v1/terminals/:id/record' },
+    right: 'administer',
+    input: recordRequest,
+    output: pageOf(recordPart),
+    async handler({ db, actor }, request) {
+      const { id } = await getTerminal(db, request.id);
+      const details = { terminal: id, after: request.after };
+      await recordAudit(db, { userId: actor.id, operation: 'read-terminal-record', result: 'done', details });
+      return readTerminalRecord(db, request);
+    },
+  }),
+  defineOperation({
+    name: 'close-terminal',
+    description: "Close one of your terminals or, as an admin, anybody's. Its record stays",
+    route: { method: 'POST', path: '/v1/terminals/:id/close' },
+    right: 'use-terminal',
+    input: byId,
+    output: z.void(),
+    handler: ({ db, actor }, { id }) => requestClose(db, actor, id),
+  }),
+];
+
+export const mount: ApiModule['mount'] = (router, { services, document, urlInput, ...tools }) => {
+  const route = { method: 'GET', path: '/v1/terminals/connect' } as const;
+  const right = 'use-terminal';
+  const input = z.object({
+    node: objectRef,
+    cols: size.shape.cols.default(80),
+    rows: size.shape.rows.default(24),
+  });
+  const description =
+    'A WebSocket to a terminal on a node that you control. docs/terminal.md has its messages';
+  document({ name: 'open-terminal', description, route, right, input, output: z.void() });
+
+  router.get(route.path, async (request, response) => {
+    // No same-origin rule guards a WebSocket, whatever credential it comes with.
+    refuseCrossSite(request);
+    const { actor } = await tools.authenticate(request, response, right);
+    const { node, cols, rows } = urlInput(request, input);
+    await acceptWebSocket(request, response, (socket) => {
+      void holdTerminal(services, socket, {
+        actor,
+        node,
+        size: { cols, rows },
+        address: request.ip,
+        reauthenticate: () => authenticate(services.db, request, right),
+      });
+    });
+  });
+};
