@@ -35,10 +35,12 @@ export interface RouteTools {
 type Routed = (Operation | AssistantFunction) & { route: Route };
 
 export function loadModules(): ApiModule[] {
-  const folder = join(__dirname, 'operations');
-  return readdirSync(folder)
-    .filter((file) => /^[\w-]+\.[jt]s$/.test(file))
-    .map((file) => require(join(folder, file)) as ApiModule);
+  const files = ['../engine', '../features'].flatMap((layer) =>
+    readdirSync(join(__dirname, layer), { recursive: true, encoding: 'utf8' })
+      .filter((file) => /routes\.[jt]s$/.test(file))
+      .map((file) => join(__dirname, layer, file)),
+  );
+  return [...files, './updates'].map((file) => require(file) as ApiModule);
 }
 
 export function createRoutes(

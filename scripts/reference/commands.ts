@@ -1,9 +1,6 @@
-import { readdirSync } from 'node:fs';
-import { join, parse } from 'node:path';
 import { Command, type Option } from 'commander';
+import { findCommands } from '../../cli/find-commands';
 import { code, page, prose, table } from './markdown';
-
-const FOLDER = join(__dirname, '../../cli/commands');
 
 /** Nearly every command has these, so the page explains them once. */
 const COMMON = ['--server <url>', '--json', '--limit <n>'];
@@ -11,10 +8,7 @@ const COMMON = ['--server <url>', '--json', '--limit <n>'];
 /** The whole command, which cli/main.ts loads only in part. */
 export function commandTree(): Command {
   const program = new Command('nocturne').enablePositionalOptions();
-  for (const file of readdirSync(FOLDER).sort()) {
-    const { define } = require(join(FOLDER, file)) as { define(command: Command): void };
-    define(program.command(parse(file).name));
-  }
+  for (const { name, define } of findCommands()) define(program.command(name));
   return program;
 }
 
