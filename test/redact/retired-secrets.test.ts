@@ -1,7 +1,7 @@
 import { liveRedactor } from '../../core/access/redaction';
 import { presentAndRetiredSecrets } from '../../core/access/retired-secrets';
-import { redactStoredPrompts } from '../../core/control/redact-prompts';
 import { systemPrompt } from '../../engine/loop/prompts';
+import { redactStoredPrompts } from '../../engine/loop/redact-prompts';
 import { type Estate, startEstate } from '../estate/support';
 import { eventually } from '../support/eventually';
 

@@ -1,7 +1,7 @@
-import { PROMPT_SETTINGS } from '../../engine/loop/prompts';
-import type { LiveRedactor } from '../access/redaction';
-import type { Db } from '../store/db';
-import { json } from '../store/sql';
+import type { LiveRedactor } from '../../core/access/redaction';
+import type { Db } from '../../core/store/db';
+import { json } from '../../core/store/sql';
+import { PROMPT_SETTINGS } from './prompts';
 
 /** Redacts the stored prompts again. They may come from an older version, or hold a password that was stored later. */
 export async function redactStoredPrompts(db: Db, { redact }: LiveRedactor): Promise<void> {
