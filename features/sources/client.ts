@@ -11,7 +11,7 @@ import { type SourceQuery, urlBelowBase } from './confine';
 import type { HttpMethod, SourceLogin } from './source-input';
 import { basicCredentials, loginOf, type Source } from './sources';
 
-const TIMEOUT_MS = 60_000;
+export const TIMEOUT_MS = 60_000;
 const MAX_ATTEMPTS = 3;
 const MAX_REDIRECTS = 3;
 const PATIENCE_MS = 30_000;

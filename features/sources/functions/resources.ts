@@ -17,7 +17,7 @@ import {
   type Skill,
 } from '../../../engine/gate/operation';
 import { containerTarget, findQueryable } from '../access';
-import { SourceClient, type SourceReply } from '../client';
+import { SourceClient, type SourceReply, TIMEOUT_MS } from '../client';
 import { urlBelowBase } from '../confine';
 import type { HttpMethod } from '../source-input';
 import { type Source, selectSources } from '../sources';
@@ -100,7 +100,7 @@ async function assess({ db, actor }: Context, name: string, input: Request): Pro
   if (method !== 'GET') await requireControl(db, actor, targets);
   return {
     effect: method === 'GET' ? 'read' : 'write',
-    reason: `It sends a ${method} request to the HTTP API ${name}.`,
+    reason: `It sends a ${method} request to the HTTP API ${name}. The request is cancelled if it has no answer after ${TIMEOUT_MS / 1000} seconds.`,
     targets,
     outside: outsideOf(source),
     command: `${method} ${url.href}\n${JSON.stringify(body, null, 2) ?? ''}`.trim(),
