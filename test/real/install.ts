@@ -1,5 +1,6 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -17,13 +18,21 @@ export async function cached(name: string, packages: string[], fill: (folder: st
   const digest = createHash('sha256').update(packages.join('\n')).digest('hex').slice(0, 8);
   const folder = join(cacheFolder(), 'real', `${name}-${digest}`);
   const marker = join(folder, '.installed');
-  if (!existsSync(marker)) {
+  mkdirSync(dirname(folder), { recursive: true });
+  await withLock(`${folder}.lock`, async () => {
+    if (existsSync(marker)) return;
     rmSync(folder, { recursive: true, force: true });
-    mkdirSync(dirname(folder), { recursive: true });
     await fill(folder);
     writeFileSync(marker, '');
-  }
+  });
   return folder;
+}
+
+/** Test files run side by side, and several may want the same program. */
+async function withLock(file: string, work: () => Promise<unknown>) {
+  const holder = spawn('flock', [file, 'sh', '-c', 'echo locked && cat']);
+  await once(holder.stdout, 'data');
+  await work().finally(() => holder.stdin.end());
 }
 
 /** Installs conda-forge packages into a prefix of their own, and returns its bin folder. */
