@@ -5,20 +5,20 @@ import { useCan } from '../../api/session';
 import { SideTabs } from '../../components/filters';
 import { Page } from '../../components/Page';
 import { Empty } from '../../components/states';
+import { Credentials } from '../access/Credentials';
+import { Groups } from '../access/Groups';
+import { AllTokens } from '../access/Tokens';
+import { Users } from '../access/Users';
 import { Mcp } from '../mcp/Mcp';
+import { Channels } from '../messages/Channels';
+import { Providers } from '../providers/Providers';
+import { Settings } from '../settings/Settings';
+import { Skills } from '../settings/Skills';
 import { SignOn } from '../sign-on/SignOn';
 import { Slack } from '../slack/Slack';
 import { Sources } from '../sources/Sources';
-import { Channels } from './Channels';
-import { CommandPolicy } from './CommandPolicy';
-import { Credentials } from './Credentials';
-import { Groups } from './Groups';
-import { HostKeys } from './HostKeys';
-import { Providers } from './Providers';
-import { Settings } from './Settings';
-import { Skills } from './Skills';
-import { AllTokens } from './Tokens';
-import { Users } from './Users';
+import { CommandPolicy } from '../ssh/CommandPolicy';
+import { HostKeys } from '../ssh/HostKeys';
 
 const SECTIONS = [
   { path: 'users', label: 'Users', Content: Users },

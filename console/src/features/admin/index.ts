@@ -4,8 +4,8 @@ import type { Feature } from '../../shell/feature';
 export const feature: Feature = {
   routes: [
     { path: '/admin/:section?', page: () => import('./AdminPage') },
-    { path: '/audit', page: () => import('./AuditPage') },
-    { path: '/account', page: () => import('./AccountPage') },
+    { path: '/audit', page: () => import('../audit/AuditPage') },
+    { path: '/account', page: () => import('../access/AccountPage') },
   ],
   nav: [
     { label: 'Audit log', to: '/audit', icon: FileClock, group: 'More', order: 90 },

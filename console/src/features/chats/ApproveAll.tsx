@@ -9,7 +9,7 @@ import { Command, Exact } from '../../components/Code';
 import { FormDialog, useForm } from '../../components/Form';
 import { TextField } from '../../components/fields';
 import { Notice } from '../../components/states';
-import { useWaiting } from '../inbox/waiting';
+import { useWaiting } from '../approvals/waiting';
 
 function Covered({ approval }: { approval: Approval }): ReactNode {
   const { command, targets } = approval;

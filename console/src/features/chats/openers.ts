@@ -2,8 +2,8 @@ import { api } from '../../api/http';
 import type { Approval, Run } from '../../api/types';
 import type { Subject } from '../../components/assistant';
 import { gistOf } from '../../components/CallRow';
-import type { Observation } from '../observations/Review';
 import type { Operator } from '../operators/parts';
+import type { Observation } from '../operators/Review';
 import type { TaskDetail } from '../tasks/tasks';
 
 type Item = Exclude<Subject, { type: 'text' }>;

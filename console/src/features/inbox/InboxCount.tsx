@@ -2,7 +2,7 @@ import { Hand, Mail } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApi } from '../../api/queries';
 import { Badge } from '../../components/Badge';
-import { countOf, useWaiting } from './waiting';
+import { countOf, useWaiting } from '../approvals/waiting';
 
 export function useUnread(): number {
   return useApi<{ unread: number }>('/v1/messages/count').data?.unread ?? 0;

@@ -12,11 +12,11 @@ import { Empty, Loaded, Paged } from '../../components/states';
 import { Row } from '../../components/Table';
 import { Time } from '../../components/Time';
 import { useParam } from '../../lib/url';
+import { WaitingList } from '../approvals/WaitingList';
+import { useWaiting } from '../approvals/waiting';
+import { MESSAGE_TYPES, type Message, MessageType, markRead } from '../messages/messages';
 import { useUnread } from './InboxCount';
 import { InboxTabs } from './InboxTabs';
-import { MESSAGE_TYPES, type Message, MessageType, markRead } from './messages';
-import { WaitingList } from './WaitingList';
-import { useWaiting } from './waiting';
 
 function MessageRow({ message }: { message: Message }): ReactNode {
   const { id, approvalId, approvalState, read } = message;

@@ -5,10 +5,10 @@ import { InboxCount } from './InboxCount';
 export const feature: Feature = {
   routes: [
     { path: '/inbox', page: () => import('./InboxPage') },
-    { path: '/messages/:id', page: () => import('./MessagePage') },
-    { path: '/approvals', page: () => import('./ApprovalsPage') },
-    { path: '/approvals/:id', page: () => import('./ApprovalPage') },
-    { path: '/questions', page: () => import('./QuestionsPage') },
+    { path: '/messages/:id', page: () => import('../messages/MessagePage') },
+    { path: '/approvals', page: () => import('../approvals/ApprovalsPage') },
+    { path: '/approvals/:id', page: () => import('../approvals/ApprovalPage') },
+    { path: '/questions', page: () => import('../approvals/QuestionsPage') },
   ],
   nav: [
     {

@@ -5,7 +5,7 @@ import { useApi } from '../../api/queries';
 import type { Reply } from '../../api/types';
 import type { Tone } from '../../components/Badge';
 import { counted, formatCount } from '../../lib/format';
-import { countOf, type Waiting } from '../inbox/waiting';
+import { countOf, type Waiting } from '../approvals/waiting';
 import { type Overview, total } from './Broken';
 
 interface FigureProps {

@@ -12,8 +12,8 @@ import { Loaded, Notice } from '../../components/states';
 import { counted, formatSeconds } from '../../lib/format';
 import { useId } from '../../lib/url';
 import { AttachmentsCard } from '../knowledge/Attachments';
-import { NewObservations } from '../observations/ObservationList';
 import { KilledNotice } from './KillSwitch';
+import { NewObservations } from './ObservationList';
 import { Budget, NextLook, OPERATORS, type Operator, OperatorState } from './parts';
 import { Timeline } from './Timeline';
 

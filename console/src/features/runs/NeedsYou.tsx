@@ -9,8 +9,8 @@ import { Command } from '../../components/Code';
 import { Card } from '../../components/Page';
 import { QuestionCard } from '../../components/QuestionCard';
 import { Time } from '../../components/Time';
-import { ApprovalRow } from '../inbox/WaitingList';
-import { type LedgerEntry, useWaiting } from '../inbox/waiting';
+import { ApprovalRow } from '../approvals/WaitingList';
+import { type LedgerEntry, useWaiting } from '../approvals/waiting';
 
 function UnknownOutcome({ entry }: { entry: LedgerEntry }): ReactNode {
   const settle = (outcome: 'done' | 'failed', verb: string): ReactNode => (

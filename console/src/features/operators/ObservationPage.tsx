@@ -10,7 +10,7 @@ import { Card, Facts, Page } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { formatTime } from '../../lib/format';
 import { useId } from '../../lib/url';
-import { History, type ObservationDetail } from './History';
+import { History, type ObservationDetail } from './ObservationHistory';
 import { Origin, Severity } from './ObservationList';
 import { Review } from './Review';
 

@@ -8,8 +8,8 @@ import { ObjectPicker } from '../../components/ObjectPicker';
 import { Card, Page } from '../../components/Page';
 import { Empty, Paged } from '../../components/states';
 import { useParam } from '../../lib/url';
-import type { Operator } from '../operators/parts';
 import { ObservationRows } from './ObservationList';
+import type { Operator } from './parts';
 import type { Observation } from './Review';
 
 const STATES: Observation['state'][] = ['new', 'acknowledged', 'dismissed'];

@@ -12,8 +12,8 @@ import { Card } from '../../components/Page';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { PLATFORM_NAMES, PLATFORM_OPTIONS } from '../estate/objects';
-import { type Setting, SettingDialog } from './SettingDialog';
-import './admin.css';
+import { type Setting, SettingDialog } from '../settings/SettingDialog';
+import '../admin/admin.css';
 import { DialogButton } from '../../components/DialogButton';
 
 interface Verdict {

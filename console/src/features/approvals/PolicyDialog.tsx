@@ -8,7 +8,7 @@ import { EntryList } from '../../components/EntryList';
 import { type Bound, FormDialog, useForm } from '../../components/Form';
 import { CheckField, NumberField, TextField } from '../../components/fields';
 import { placeOf, rethrowInWords } from '../../lib/refusals';
-import type { TabProps } from './object-tab';
+import type { TabProps } from '../estate/object-tab';
 
 export type Policy = Reply<typeof changePolicyView>;
 export type Freeze = Policy['freezes'][number];

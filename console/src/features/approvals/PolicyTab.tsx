@@ -11,7 +11,7 @@ import { Card, Facts } from '../../components/Page';
 import { Loaded, Notice } from '../../components/states';
 import { TimeLeft } from '../../components/Time';
 import { formatSeconds, formatTime } from '../../lib/format';
-import type { TabProps } from './object-tab';
+import type { TabProps } from '../estate/object-tab';
 import { type Freeze, type Policy, PolicyDialog } from './PolicyDialog';
 
 /** Freezes begin and overrides end by the clock, which no change announces. */

@@ -12,7 +12,7 @@ import { Form, useForm } from '../../components/Form';
 import { SelectField, TextField } from '../../components/fields';
 import { Card, Facts, Page } from '../../components/Page';
 import { inWords } from '../../lib/format';
-import { KnowledgeTabs } from './parts';
+import { KnowledgeTabs } from '../knowledge/parts';
 
 const TYPES: RecordType[] = ['A', 'AAAA', 'CAA', 'CNAME', 'MX', 'NAPTR', 'NS', 'PTR', 'SOA', 'SRV', 'TXT'];
 const TYPE_OPTIONS = [

@@ -4,7 +4,7 @@ import { useList } from '../../api/queries';
 import type { Question } from '../../api/types';
 import { Card, Page } from '../../components/Page';
 import { Empty, Paged } from '../../components/states';
-import { InboxTabs } from './InboxTabs';
+import { InboxTabs } from '../inbox/InboxTabs';
 import { QuestionRow } from './WaitingList';
 
 export default function QuestionsPage(): ReactNode {

@@ -6,7 +6,7 @@ import { Filter } from '../../components/filters';
 import { Card, Page } from '../../components/Page';
 import { Empty, Paged } from '../../components/states';
 import { useParam } from '../../lib/url';
-import { InboxTabs } from './InboxTabs';
+import { InboxTabs } from '../inbox/InboxTabs';
 import { ApprovalRow } from './WaitingList';
 
 const STATES: Approval['state'][] = ['pending', 'approved', 'rejected', 'expired', 'withdrawn'];

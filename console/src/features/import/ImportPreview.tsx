@@ -7,7 +7,7 @@ import { Card } from '../../components/Page';
 import { Notice } from '../../components/states';
 import type { Column } from '../../components/Table';
 import { formatCount } from '../../lib/format';
-import { PLATFORM_NAMES } from './objects';
+import { PLATFORM_NAMES } from '../estate/objects';
 
 export type Report = Reply<typeof importReport>;
 type Node = Report['nodes'][number];

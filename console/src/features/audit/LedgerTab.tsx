@@ -14,7 +14,7 @@ import { Card } from '../../components/Page';
 import { Empty, Notice, Paged } from '../../components/states';
 import { Row } from '../../components/Table';
 import { Time } from '../../components/Time';
-import type { TabProps } from './object-tab';
+import type { TabProps } from '../estate/object-tab';
 
 type Entry = Reply<typeof ledgerEntry>;
 
