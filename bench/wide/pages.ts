@@ -52,7 +52,7 @@ function pathsIn(file: string): string[] {
 function everyPage({ user }: Pass): string[] {
   const paths = pathsIn('index.ts').flatMap((path) => {
     if (path.endsWith(':tab?')) return pathsIn('object-tabs.ts').map((tab) => path.replace(':tab?', tab));
-    if (path.endsWith(':section?')) return pathsIn('AdminPage.tsx').map((section) => `/admin/${section}`);
+    if (path.endsWith(':section?')) return pathsIn('admin-tabs.ts').map((section) => `/admin/${section}`);
     return path;
   });
   return paths.filter((path) => user.name === 'admin' || !ONLY_AS_ADMIN.test(path));

@@ -12,7 +12,7 @@ import { Card } from '../../components/Page';
 import { Empty, Paged } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { useParam } from '../../lib/url';
-import '../admin/admin.css';
+import './audit.css';
 import { SearchFilter } from '../../components/SearchFilter';
 
 type Entry = Reply<typeof auditRow>;

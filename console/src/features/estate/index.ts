@@ -4,7 +4,6 @@ import type { Feature } from '../../shell/feature';
 export const feature: Feature = {
   routes: [
     { path: '/objects', page: () => import('./EstatePage') },
-    { path: '/objects/import', page: () => import('../import/ImportPage') },
     { path: '/objects/:id/:tab?', page: () => import('./ObjectPage') },
     { path: '/alarms', page: () => import('./AlarmsPage') },
     { path: '/alarms/:id', page: () => import('./AlarmPage') },

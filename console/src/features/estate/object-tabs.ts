@@ -18,18 +18,4 @@ export const objectTabs: ObjectTab[] = [
   },
   { path: 'alarms', label: 'Alarms', order: 20, content: () => import('./AlarmsTab') },
   { path: 'events', label: 'Events', order: 30, content: () => import('./EventsTab') },
-  {
-    path: 'changes',
-    label: 'Changes',
-    order: 70,
-    classes: ['node'],
-    content: () => import('../audit/LedgerTab'),
-  },
-  {
-    path: 'policy',
-    label: 'Change policy',
-    order: 80,
-    classes: ['container', 'node'],
-    content: () => import('../approvals/PolicyTab'),
-  },
 ];

@@ -3,13 +3,7 @@ import type { Feature } from '../../shell/feature';
 import { InboxCount } from './InboxCount';
 
 export const feature: Feature = {
-  routes: [
-    { path: '/inbox', page: () => import('./InboxPage') },
-    { path: '/messages/:id', page: () => import('../messages/MessagePage') },
-    { path: '/approvals', page: () => import('../approvals/ApprovalsPage') },
-    { path: '/approvals/:id', page: () => import('../approvals/ApprovalPage') },
-    { path: '/questions', page: () => import('../approvals/QuestionsPage') },
-  ],
+  routes: [{ path: '/inbox', page: () => import('./InboxPage') }],
   nav: [
     {
       label: 'Inbox',

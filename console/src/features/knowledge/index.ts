@@ -7,7 +7,6 @@ export const feature: Feature = {
     { path: '/documents', page: () => import('./DocumentsPage') },
     { path: '/documents/:id', page: () => import('./DocumentPage') },
     { path: '/memories', page: () => import('./MemoriesPage') },
-    { path: '/lookups', page: () => import('../lookups/LookupsPage') },
   ],
   nav: [
     {

@@ -1,4 +1,4 @@
-import { Radar } from 'lucide-react';
+import { Radar, Telescope } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 
 export const feature: Feature = {
@@ -7,8 +7,11 @@ export const feature: Feature = {
     { path: '/operators/new', page: () => import('./NewOperatorPage') },
     { path: '/operators/:id', page: () => import('./OperatorPage') },
     { path: '/operators/:id/edit', page: () => import('./EditOperatorPage') },
+    { path: '/observations', page: () => import('./ObservationsPage') },
+    { path: '/observations/:id', page: () => import('./ObservationPage') },
   ],
   nav: [
+    { label: 'Observations', to: '/observations', icon: Telescope, group: 'On call', order: 3, key: 'b' },
     {
       label: 'Operators',
       to: '/operators',

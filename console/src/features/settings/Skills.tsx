@@ -7,7 +7,7 @@ import { Card } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { Row } from '../../components/Table';
 import type { Setting } from './SettingDialog';
-import '../admin/admin.css';
+import './settings.css';
 
 const DISABLED = '/v1/settings/AI.Disabled';
 

@@ -13,7 +13,7 @@ import { Empty, Loaded, Notice } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { PLATFORM_NAMES, PLATFORM_OPTIONS } from '../estate/objects';
 import { type Setting, SettingDialog } from '../settings/SettingDialog';
-import '../admin/admin.css';
+import './ssh.css';
 import { DialogButton } from '../../components/DialogButton';
 
 interface Verdict {

@@ -1,0 +1,9 @@
+import type { Feature } from '../../shell/feature';
+
+export const feature: Feature = {
+  routes: [
+    { path: '/approvals', page: () => import('./ApprovalsPage') },
+    { path: '/approvals/:id', page: () => import('./ApprovalPage') },
+    { path: '/questions', page: () => import('./QuestionsPage') },
+  ],
+};
