@@ -80,7 +80,7 @@ describeInBrowser('approvals in the console', () => {
     const page = await browser.open(`${nocturne.url}/runs/${await task.runId()}`);
     await page.getByLabel('Ticket').fill('CHG-17');
     await button(page, 'Approve').click();
-    await page.getByText('admin has approved. A second person must too.').waitFor();
+    await page.getByText('admin has approved. A second person must also approve.').waitFor();
     expect(await button(page, 'Approve').isDisabled()).toBe(true);
 
     await setPolicy({ readOnly: true });

@@ -168,7 +168,7 @@ describeInBrowser('the assistant in the console', () => {
     await button(page, 'End now').click();
     await page.getByText('Go Nuts still asks').waitFor();
     await button(page, 'New chat').click();
-    await page.getByText('What needs a look?').waitFor();
+    await page.getByText('What needs attention?').waitFor();
     expect(await page.getByLabel('Permission').inputValue()).toBe('auto');
   });
 

@@ -71,7 +71,7 @@ describeInBrowser('administration in the console', () => {
     await click(page, 'Change password');
     await fill(page, 'Current password', ADMIN_PASSWORD);
     await fill(page, 'New password', 'another password');
-    await fill(page, 'The new one again', 'another password');
+    await fill(page, 'Repeat the new password', 'another password');
     await submit(page, 'Change');
     const login = await clientFor(nocturne.url).post('/v1/login', {
       username: name,

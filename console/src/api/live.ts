@@ -6,7 +6,7 @@ import { queryClient } from './queries';
 const changed = new Set<unknown>();
 let refreshing = false;
 
-/** One round at a time, so that a slow query is not started over and over without ever finishing. */
+/** Refreshes one batch at a time, so that a slow query is not restarted again and again without finishing. */
 async function refresh(): Promise<void> {
   if (refreshing) return;
   refreshing = true;

@@ -27,7 +27,7 @@ export const queryClient: QueryClient = new QueryClient({
   defaultOptions: {
     queries: {
       retry: (failures, error) => failures < 1 && error instanceof ApiError && error.passing,
-      // The stream of changes reconnects at these moments, and that refreshes everything.
+      // The stream of updates reconnects at these moments, which already refreshes every query.
       refetchOnWindowFocus: false,
       refetchOnReconnect: false,
       networkMode: 'always',

@@ -16,7 +16,7 @@ export function useSession(): Session {
   return use(SessionContext);
 }
 
-/** Only for hiding what would be refused. The API is what enforces rights. */
+/** Use it only to hide what the API would refuse. The API enforces the rights. */
 export function useCan(): (right: Right | undefined) => boolean {
   const { rights } = useSession();
   return (right) => !right || rights.includes(right) || rights.includes('administer');
@@ -31,7 +31,7 @@ function fetchSession(): Promise<Session | null> {
 
 /** Its data is null when nobody is logged in. */
 export function useSessionQuery(): UseQueryResult<Session | null> {
-  // A change of rights ends the stream of changes, and its reconnection names every topic.
+  // A change of rights ends the stream of updates. Reconnecting refreshes every topic, and so the session.
   return useQuery({ queryKey: SESSION_KEY, queryFn: fetchSession, meta: { topics: ['settings'] } });
 }
 
@@ -47,7 +47,10 @@ export async function logOut(): Promise<void> {
   queryClient.setQueryData(SESSION_KEY, null);
 }
 
-/** Trades the token of a link such as /#token=… for the cookie. Returns what went wrong, if anything did. */
+/**
+ * Exchanges the token in a link such as /#token=… for a session cookie. Returns an error message if that
+ * fails.
+ */
 export async function logInFromLink(): Promise<string | undefined> {
   const token = new URLSearchParams(location.hash.slice(1)).get('token');
   if (!token) return undefined;

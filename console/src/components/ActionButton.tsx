@@ -6,9 +6,9 @@ import { toast } from './Toasts';
 
 interface Props extends ButtonProps {
   action(): Promise<unknown>;
-  /** Asks first. `verb` is the label of the button that goes ahead. */
+  /** Asks for confirmation first. `verb` is the label of the confirming button. */
   confirm?: { title: string; text: ReactNode; verb: string };
-  /** Said when it has succeeded. */
+  /** The message to show after success. */
   done?: string;
 }
 

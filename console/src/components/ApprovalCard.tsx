@@ -33,7 +33,7 @@ function Targets({ targets }: Pick<Approval, 'targets'>): ReactNode {
   );
 }
 
-/** The approval covers every argument, so each is shown unless the command or a target already says it. */
+/** The approval covers every argument, so each is shown unless it is already in the command or a target. */
 function otherArguments({ arguments: given, command, targets }: Approval): [string, string][] {
   const shown = [command, ...(targets.length === 1 ? [targets[0]?.name] : [])];
   return Object.entries(given)

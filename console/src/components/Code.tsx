@@ -1,6 +1,9 @@
 import type { ReactNode } from 'react';
 
-/** What draws nothing, passes for a space or reorders its neighbours. The Braille blank is in no such class. */
+/**
+ * Characters that are invisible, look like a space or reorder text. The Braille blank is in no Unicode
+ * class for these.
+ */
 const UNSEEN = /((?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
 const NAMES: Record<string, string> = { '\t': 'TAB', '\r': 'CR', '\u001b': 'ESC' };
 
@@ -21,7 +24,7 @@ export function Exact({ text }: { text: string }): ReactNode {
   return <span className="exact">{parts}</span>;
 }
 
-/** A command, whole and exact. Lines are numbered, so that a wrapped line cannot pass for two. */
+/** Shows a command exactly. Lines are numbered, so that a wrapped line is not mistaken for two. */
 export function Command({ text }: { text: string }): ReactNode {
   return (
     <ol className="command">

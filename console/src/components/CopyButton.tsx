@@ -12,7 +12,7 @@ interface Props {
 
 export function CopyButton({ label, text, named }: Props): ReactNode {
   async function copy(): Promise<void> {
-    if (!isSecureContext) throw new Error('The browser lets only an HTTPS or localhost page copy');
+    if (!isSecureContext) throw new Error('The browser allows copying only on an HTTPS or localhost page');
     await navigator.clipboard.writeText(await text());
     toast('Copied.');
   }

@@ -10,9 +10,12 @@ import { FormDialog, useForm } from './Form';
 import { NumberField, TextField } from './fields';
 import { Loaded, Notice } from './states';
 
-/** A click that was meant for whatever stood here before must not approve. */
+/** The button is disabled at first, so that a click meant for the previous content cannot approve. */
 const ARMED_AFTER_MS = 500;
-/** Each target gets its own override and its own alert. For more, a container's override is the tool. */
+/**
+ * Each target gets its own override and alert. With more targets than this, users should override on a
+ * container.
+ */
 const MOST_OVERRIDES = 8;
 
 interface Props {
@@ -65,7 +68,7 @@ function Policy({ approval }: Props): ReactNode {
       {needsSecondApprover && (
         <Notice tone="info">
           {approval.firstApprover
-            ? `${approval.firstApprover} has approved. A second person must too.`
+            ? `${approval.firstApprover} has approved. A second person must also approve.`
             : 'Two different people must approve this.'}
         </Notice>
       )}
@@ -108,7 +111,7 @@ function Choices({ approval }: Props): ReactNode {
   }, []);
 
   const { barred, needsTicket, needsSecondApprover } = approval.policy;
-  // Users may allow a read that only their own caution held back.
+  // Users may approve a read that waits only because of their own permission mode.
   const mayApprove = can('approve') || approval.class !== 'write';
   const ticket = values.ticket.trim() || undefined;
   const asksForTicket = mayApprove && needsTicket && !approval.ticket;
@@ -143,7 +146,7 @@ function Choices({ approval }: Props): ReactNode {
 
 /** What the change policy asks of a pending approval, and the buttons that decide it. */
 export function Decision({ approvalId }: { approvalId: number }): ReactNode {
-  // A freeze ends and an override lapses with no row changing, hence the polling.
+  // Poll, because no row changes when a freeze ends or an override expires.
   const query = useApi<ApprovalDetail>(
     `/v1/approvals/${approvalId}`,
     {},

@@ -12,7 +12,8 @@ interface Props<Entry> {
 
 /** Edits and removes the entries of a list. Its caller adds them. */
 export function EntryList<Entry>({ noun, value, onChange, children }: Props<Entry>): ReactNode {
-  // A removal moves later entries up, and fields that hold text of their own must not stay behind.
+  // A removal moves later entries up. Fields that keep their own text must be created again to move with
+  // them.
   const [removals, setRemovals] = useState(0);
   const remove = (index: number): void => {
     setRemovals(removals + 1);

@@ -63,7 +63,7 @@ function Cited({ item }: { item: Evidence }): ReactNode {
   );
 }
 
-/** What stands behind a finding. A call opens its whole output. */
+/** The evidence for a finding. Clicking a call opens its whole output. */
 export function EvidenceList({ evidence }: { evidence: Evidence[] }): ReactNode {
   if (evidence.length === 0) return null;
   return (

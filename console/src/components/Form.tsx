@@ -5,7 +5,7 @@ import { Dialog, type DialogProps } from './Dialog';
 import { Notice } from './states';
 
 export interface Bound<Value> {
-  /** The API's name for the field, by which a refusal finds it. */
+  /** The API's name for the field. It is used to mark the field when an error names it. */
   name: string;
   value: Value;
   onChange(value: Value): void;
@@ -29,14 +29,14 @@ export function useForm<Values extends object>(initial: Values): FormState<Value
   };
 }
 
-/** The API's last refusal of the form around a field. */
+/** The API's last error for the form that contains a field. */
 export const RefusalContext = createContext('');
 
 interface FormProps {
   /** The label of the button. */
   submit: string;
   danger?: boolean;
-  /** What it throws is shown, and what was typed is kept. */
+  /** If it throws, the error is shown and the form keeps its values. */
   onSubmit(): Promise<unknown>;
   onCancel?(): void;
   children: ReactNode;
@@ -53,7 +53,7 @@ export function Form({ submit, danger, onSubmit, onCancel, children }: FormProps
   const { mutate, error, isPending } = useAction(onSubmit);
   const send = (event: SyntheticEvent): void => {
     event.preventDefault();
-    // React would pass it on to a form that holds this one's dialog.
+    // Otherwise React would also submit a form that contains this form's dialog.
     event.stopPropagation();
     if (!isPending) mutate();
   };

@@ -71,7 +71,10 @@ export function ObjectPicker({ label, value, onChange }: Props): ReactNode {
   );
 }
 
-/** An object in a form. A name that was typed but not chosen stops the form, which would otherwise go on without it. */
+/**
+ * A form field for an object. A name that was typed but not chosen blocks the form, so that it is not
+ * silently ignored.
+ */
 export function ObjectField({
   label,
   value,

@@ -9,7 +9,7 @@ interface PageProps {
   /** A line below the title: badges, or what the page is for. */
   summary?: ReactNode;
   actions?: ReactNode;
-  /** For forms and text, which read badly across a whole screen. */
+  /** Limits the width, because forms and text are hard to read across a whole screen. */
   narrow?: boolean;
   children: ReactNode;
 }
@@ -38,7 +38,7 @@ export function Page({ title, parent, summary, actions, narrow, children }: Page
 interface CardProps {
   title?: string;
   actions?: ReactNode;
-  /** For a table or a list of rows, which reach the card's edges. */
+  /** Removes the padding, so that a table or a list of rows reaches the card's edges. */
   flush?: boolean;
   children: ReactNode;
 }

@@ -12,7 +12,7 @@ interface Toast {
 
 let show: ((toast: Toast) => void) | undefined;
 
-/** Says how an action went. A failure stays until it is dismissed or replaced. */
+/** Shows the result of an action. A failure stays until it is dismissed or replaced. */
 export function toast(text: string, tone: Toast['tone'] = 'good'): void {
   show?.({ text, tone });
 }

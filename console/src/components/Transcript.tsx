@@ -13,7 +13,10 @@ const SPEAKERS: Record<Step['kind'], string> = {
 };
 const FOLD_LENGTH = 600;
 
-/** The provider of a reply that no model wrote: a script's step, or the one that makes an approved call. */
+/**
+ * The provider name on replies that Nocturne wrote itself: a script's step, or the step that makes an
+ * approved call.
+ */
 const OWN_PROVIDER: typeof NOCTURNE_AUTHOR = '[nocturne]';
 
 function costOf({ provider, model, usage, durationMs }: Step): string {
@@ -24,7 +27,7 @@ function costOf({ provider, model, usage, durationMs }: Step): string {
   return [model, durationMs !== null && formatMs(durationMs), tokens].filter(Boolean).join(' · ');
 }
 
-/** What the model was told is shown as it was written, folded when it is long. */
+/** A message to the model is shown as plain text, and is collapsed when it is long. */
 function Told({ text }: { text: string }): ReactNode {
   if (text.length <= FOLD_LENGTH) return <p className="told">{text}</p>;
   return (

@@ -23,14 +23,14 @@ export interface Assistant {
   suggest?(field: FieldToFill): Promise<string>;
 }
 
-/** A feature's `Provider` fills this. Until one does, the buttons and hints that need it are not shown. */
+/** A feature's `Provider` supplies the value. Without one, the buttons and hints that need it are not shown. */
 export const AssistantContext = createContext<Assistant>({});
 
 export function useAskAbout(): Assistant['askAbout'] {
   return use(AssistantContext).askAbout;
 }
 
-/** Returns what makes the `suggest` of each of a form's text fields. */
+/** Returns a function that builds the `suggest` property for a text field of the form. */
 export function useSuggest(
   form: string,
   values: object,

@@ -26,7 +26,7 @@ interface ChoicesProps<Value> extends Bound<Value[]> {
   options: { value: Value; label?: string; hint?: string }[];
 }
 
-/** Any number of a few options. */
+/** Checkboxes for choosing any number of options from a short list. */
 export function ChoicesField<Value extends string>(props: ChoicesProps<Value>): ReactNode {
   const { label, hint, name, value: chosen, onChange, options } = props;
   return (

@@ -49,7 +49,7 @@ function useSuggestion({ value, onChange, suggest }: TextProps) {
     if (!suggest || event.key !== 'Tab' || event.shiftKey || value !== '' || asked.current) return;
     event.preventDefault();
     asked.current = true;
-    setStatus('Thinking of a value…');
+    setStatus('Preparing a suggestion…');
     try {
       const suggestion = await suggest();
       if (latest.current === '') onChange(suggestion);

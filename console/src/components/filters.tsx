@@ -11,7 +11,7 @@ interface FilterProps {
   any?: string;
 }
 
-/** One choice in the `row` above a list. Keep its value in the address with `useParam`. */
+/** A drop-down filter for the `row` above a list. Keep its value in the address with `useParam`. */
 export function Filter({ label, value, onChange, options, any = 'Any' }: FilterProps): ReactNode {
   return (
     <label className="filter">

@@ -25,7 +25,7 @@ export function EditButton({
 interface RemoveProps {
   verb?: string;
   name: string;
-  /** What follows from it, shown before it is done. */
+  /** The consequence of the removal, shown in the confirmation. */
   effect: string;
   action(): Promise<unknown>;
 }

@@ -21,7 +21,7 @@ export function Notice(props: {
   );
 }
 
-/** Says why there is nothing, and what to do about it. */
+/** An empty state, which says why there is nothing to show and what the user can do. */
 export function Empty({
   icon: Icon,
   title,
@@ -54,7 +54,7 @@ interface Loadable<Data> {
   refetch(): unknown;
 }
 
-/** Shows a query's data, or why there is none. Through an outage the last data stays, below a warning. */
+/** Shows a query's data or its error. During an outage the last data stays on screen, below a warning. */
 export function Loaded<Data>({
   query,
   children,

@@ -1,4 +1,4 @@
-/** The API's `freezes.0.cron` as a person counts: "Freeze 1, cron". */
+/** Turns the API's path `freezes.0.cron` into words, counting from one: "Freeze 1, cron". */
 export function placeOf(path: string, noun: string): string {
   const [, ...steps] = path.split('.');
   return (

@@ -5,7 +5,7 @@ export function useId(): number {
   return Number(useParams().id);
 }
 
-/** State that lives in the address, so that a filtered list can be linked to. */
+/** State that is kept in the address, so that a filtered list can be linked to. */
 export function useParam(name: string, initial = ''): [string, (value: string) => void] {
   const [params, setParams] = useSearchParams();
   const set = (value: string): void => {

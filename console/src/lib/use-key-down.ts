@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent } from 'react';
 
-/** Hears every key pressed in the page while the component is mounted. */
+/** Calls the handler for every key pressed in the page while the component is mounted. */
 export function useKeyDown(handle: (event: KeyboardEvent) => void): void {
   const onKey = useEffectEvent(handle);
   useEffect(() => {

@@ -15,7 +15,7 @@ import { features } from './features';
 import logo from './logo.svg';
 import { Navigation } from './Navigation';
 
-/** Keeps one page's fault, or its file that an upgrade has replaced, from blanking the whole console. */
+/** Keeps the rest of the console on screen when a page throws, or when an upgrade has removed the page's file. */
 class Boundary extends Component<PropsWithChildren, { error?: Error }> {
   override state: { error?: Error } = {};
 

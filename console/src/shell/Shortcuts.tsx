@@ -27,7 +27,7 @@ function isForAField({ target, ctrlKey, metaKey, altKey }: KeyboardEvent): boole
   return typing || ctrlKey || metaKey || altKey;
 }
 
-/** No key decides anything: they only move. */
+/** The shortcuts only navigate. None of them approves or changes anything. */
 export function Shortcuts({ entries }: { entries: NavEntry[] }): ReactNode {
   const [open, setOpen] = useState(false);
   const navigate = useNavigate();

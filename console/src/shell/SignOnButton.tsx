@@ -17,7 +17,7 @@ function problemInAddress(): string | undefined {
   return Object.entries(PROBLEMS).find(([code]) => location.hash === `#sso=${code}`)?.[1];
 }
 
-/** Nothing, unless single sign-on is set up. */
+/** It renders nothing unless single sign-on is set up. */
 export function SignOnButton(): ReactNode {
   const { label, loginUrl } = useApi<Reply<typeof signOnOffer>>('/v1/sso').data ?? {};
   const [problem] = useState(problemInAddress);

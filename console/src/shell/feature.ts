@@ -17,7 +17,7 @@ export interface NavEntry {
   icon: LucideIcon;
   /** `More` is folded away, so that the rest fit on a laptop's screen. */
   group: 'On call' | 'Automation' | 'Estate' | 'More' | 'System';
-  /** Its place within the group. */
+  /** Its position within the group. */
   order: number;
   /** `g` and then this key goes there. */
   key?: string;

@@ -28,7 +28,7 @@ function PasswordDialog({ onClose }: { onClose(): void }): ReactNode {
         {...field('currentPassword')}
       />
       <SecretField label="New password" hint="At least 8 characters" required {...field('newPassword')} />
-      <SecretField label="The new one again" required {...field('again')} />
+      <SecretField label="Repeat the new password" required {...field('again')} />
     </FormDialog>
   );
 }

@@ -55,7 +55,7 @@ const COLUMNS: Column<Credential>[] = [
       {credential.usedBy === 0 && (
         <RemoveButton
           name={credential.name}
-          effect="Its secrets cannot be brought back."
+          effect="Its secrets cannot be recovered."
           action={() => api.delete(`/v1/credentials/${credential.id}`)}
         />
       )}

@@ -71,7 +71,7 @@ function TokenForm({
   );
 }
 
-/** The secret lives in its dialog alone, and goes with it. */
+/** Only the dialog holds the secret, so it is gone when the dialog closes. */
 function Secret({ secret, onClose }: { secret: string; onClose(): void }): ReactNode {
   return (
     <>

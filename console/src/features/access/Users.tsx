@@ -32,7 +32,7 @@ function UserDialog({ user, onClose }: { user?: User; onClose(): void }): ReactN
     return user ? api.patch(`/v1/users/${user.id}`, body) : api.post('/v1/users', body);
   };
   const passwordHint = user
-    ? 'Empty keeps it. A new one ends their sessions.'
+    ? 'Leave it empty to keep the password. A new password ends their sessions.'
     : 'At least 8 characters. Without one, they can only use API tokens.';
   return (
     <FormDialog
@@ -48,7 +48,11 @@ function UserDialog({ user, onClose }: { user?: User; onClose(): void }): ReactN
       <SecretField label="Password" hint={passwordHint} {...field('password')} />
       <ChoicesField label="Rights" options={RIGHT_OPTIONS} {...field('rights')} />
       {groupOptions.length > 0 && <ChoicesField label="Groups" options={groupOptions} {...field('groups')} />}
-      <CheckField label="Enabled" hint="Off stops their sessions and tokens at once" {...field('enabled')} />
+      <CheckField
+        label="Enabled"
+        hint="Turning this off stops the user's sessions and tokens at once"
+        {...field('enabled')}
+      />
     </FormDialog>
   );
 }
@@ -66,7 +70,7 @@ function UserActions({ user }: { user: User }): ReactNode {
       {user.id !== userId && (
         <RemoveButton
           name={user.username}
-          effect="Their tokens stop working. A user whom runs or approvals refer to is disabled instead."
+          effect="Their tokens stop working. If runs or approvals refer to the user, the account is disabled instead of deleted."
           action={remove}
         />
       )}

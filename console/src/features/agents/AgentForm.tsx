@@ -13,7 +13,7 @@ const SEVERITIES: AgentFields['triageSeverity'][] = ['normal', 'warning', 'minor
 
 type Section = FormState<AgentFields>;
 
-/** The API's null is an empty field. */
+/** The form shows the API's null as an empty field. */
 function nullable({ name, value, onChange }: Bound<string | null>): Bound<string> {
   return { name, value: value ?? '', onChange: (text) => onChange(text || null) };
 }
@@ -99,7 +99,7 @@ function Triage({ values, field }: Section): ReactNode {
     <Card title="Triage">
       <CheckField
         label="Investigate matching alarms"
-        hint="With its owner's rights. A change still needs approval."
+        hint="It runs with its owner's rights. A change still needs approval."
         {...field('autoTriage')}
       />
       {values.autoTriage && (
@@ -114,12 +114,12 @@ function Triage({ values, field }: Section): ReactNode {
             <TextField label="Source" placeholder="Any" {...nullable(field('triageSource'))} />
             <TextField label="Message holds" placeholder="Anything" {...nullable(field('triageText'))} />
             <NumberField
-              label="Seconds to wait for more"
+              label="Seconds to wait for more alarms"
               min={1}
               max={3600}
               {...field('triageHoldSeconds')}
             />
-            <NumberField label="Most in an hour" min={1} max={600} {...field('triageRunsPerHour')} />
+            <NumberField label="Maximum per hour" min={1} max={600} {...field('triageRunsPerHour')} />
           </div>
         </>
       )}

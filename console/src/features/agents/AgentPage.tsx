@@ -69,7 +69,7 @@ function Triage({ agent }: Props): ReactNode {
           Source: agent.triageSource,
           'Message holds': agent.triageText,
           'Waits for more': formatSeconds(agent.triageHoldSeconds),
-          'Most in an hour': agent.triageRunsPerHour,
+          'Maximum per hour': agent.triageRunsPerHour,
           'Alarms waiting': agent.alarmsWaiting,
         }}
       />

@@ -10,7 +10,7 @@ import type { Agent } from './agents';
 
 interface Props {
   agent: Agent;
-  /** By cron, in place of once and now. */
+  /** Runs it on a cron schedule instead of once now. */
   scheduled?: boolean;
 }
 

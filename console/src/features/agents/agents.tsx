@@ -25,7 +25,7 @@ export const LIMITS = [
 ] as const;
 type Limit = (typeof LIMITS)[number]['name'];
 
-/** Returns what says, in words, what holds for a limit that is left empty. */
+/** Returns a function that describes the default of a limit that is left empty. */
 export function useDefaults(): (limit: Limit) => string {
   const { data } = useApi<Partial<Record<Limit, number | null>> & Defaults>(
     '/v1/agent-defaults',

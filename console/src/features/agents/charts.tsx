@@ -26,7 +26,7 @@ export function Legend(): ReactNode {
   ));
 }
 
-/** One labelled bar for each row, against the longest. */
+/** One labelled bar for each row, scaled to the longest. */
 export function Bars({ rows }: { rows: (Figures & { key: string; label: ReactNode })[] }): ReactNode {
   const most = mostOf(rows);
   return (

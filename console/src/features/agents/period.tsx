@@ -45,7 +45,7 @@ export function usePeriod({ options, any, start }: Terms): { from?: string; to?:
   const [from, setFrom] = useParam('from');
   const [to, setTo] = useParam('to');
   const offered = options.some(({ value }) => value === period);
-  // A start that moved with the clock would make a new query of every render.
+  // Compute the start once. If it followed the clock, every render would start a new query.
   const since = useMemo(() => (offered ? start(Number(period)) : undefined), [offered, period, start]);
   const custom = period === 'custom';
   const fields = (

@@ -15,7 +15,7 @@ function LookedAt({ approval }: { approval: ApprovalDetail }): ReactNode {
   return (
     <Card title="What the run looked at first">
       <div className="stack tight">
-        {evidence.length === 0 && <p className="muted">Nothing that you can see.</p>}
+        {evidence.length === 0 && <p className="muted">It made no calls that you have the rights to see.</p>}
         {evidenceLeftOut > 0 && (
           <p className="muted">
             This list leaves out {counted(evidenceLeftOut, 'earlier call')}.{' '}

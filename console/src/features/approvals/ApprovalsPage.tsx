@@ -16,7 +16,7 @@ export default function ApprovalsPage(): ReactNode {
   const approvals = useList<Approval>('/v1/approvals', { state });
   const empty = (
     <Empty icon={Hand} title={`No ${state} approvals`}>
-      A run asks for one before each change.
+      A run asks for approval before each change.
     </Empty>
   );
   return (

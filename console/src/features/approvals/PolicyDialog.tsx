@@ -96,8 +96,16 @@ export function PolicyDialog({
       onSubmit={save}
       onClose={onClose}
     >
-      <CheckField label="Read-only" hint="No change is sent, as for a pilot" {...field('readOnly')} />
-      <CheckField label="Require a ticket" hint="An approval must name one" {...field('requireTicket')} />
+      <CheckField
+        label="Read-only"
+        hint="No change is sent. Use this during a pilot, for example"
+        {...field('readOnly')}
+      />
+      <CheckField
+        label="Require a ticket"
+        hint="An approval must name a ticket"
+        {...field('requireTicket')}
+      />
       <CheckField
         label="Require a second approver"
         hint="Two different people must approve"

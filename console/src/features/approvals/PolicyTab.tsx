@@ -14,7 +14,7 @@ import { formatSeconds, formatTime } from '../../lib/format';
 import type { TabProps } from '../estate/object-tab';
 import { type Freeze, type Policy, PolicyDialog } from './PolicyDialog';
 
-/** Freezes begin and overrides end by the clock, which no change announces. */
+/** Freezes begin and overrides end at set times with no live update, so the policy is polled. */
 const REFRESH_MS = 15_000;
 
 type Props = TabProps & { policy: Policy };
@@ -68,7 +68,7 @@ function InEffect({ object, policy: { inEffect, override } }: Props): ReactNode 
       {needsTicket && <Notice tone="info">An approval must name a ticket.</Notice>}
       {needsSecondApprover && <Notice tone="info">Two different people must approve a change.</Notice>}
       {!restricted && <p>No policy restricts changes here, beyond the usual approval.</p>}
-      <p className="muted">This takes in the policies of the containers above it.</p>
+      <p className="muted">This includes the policies of the containers above it.</p>
     </Card>
   );
 }

@@ -9,7 +9,10 @@ import { Time, TimeLeft } from '../../components/Time';
 import { counted } from '../../lib/format';
 import { countOf, type LedgerEntry, type Waiting } from './waiting';
 
-/** It has no Approve button: a live list moves under the finger, and shows too little to decide on. */
+/**
+ * The row has no Approve button, because a live list can move under the pointer and shows too little to
+ * decide on.
+ */
 export function ApprovalRow({ approval }: { approval: Approval }): ReactNode {
   const { id, state, command, targets, requester, decider } = approval;
   const pending = state === 'pending';

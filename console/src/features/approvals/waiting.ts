@@ -14,7 +14,7 @@ export interface Waiting {
 
 const limit = 1000;
 
-/** Everything that cannot go on without a person. */
+/** The approvals, questions and unknown outcomes that wait for a person. */
 export function useWaiting(): { data: Waiting | undefined; error: Error | null; refetch(): unknown } {
   const can = useCan();
   const approvals = useApi<Page<Approval>>('/v1/approvals', { state: 'pending', limit });

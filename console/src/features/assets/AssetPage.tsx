@@ -96,7 +96,7 @@ function OpenAsset({ asset }: { asset: AssetDetails }): ReactNode {
           <Facts facts={Object.fromEntries(properties)} />
         </Card>
         {differences.length > 0 && (
-          <Card title="The node reports otherwise" actions={take}>
+          <Card title="The node reports different values" actions={take}>
             <Facts facts={Object.fromEntries(reported)} />
           </Card>
         )}

@@ -32,7 +32,7 @@ function Targets({ node, objectIds }: Entry): ReactNode {
   );
 }
 
-/** The audit keeps a field of free text only as "…", which tells no more than its name. */
+/** The audit log stores a free-text field as "…", so only the field's name is worth showing. */
 function describe(details: unknown): string {
   return Object.entries(details ?? {})
     .map(([name, value]) => (value === '…' ? name : `${name}=${JSON.stringify(value)}`))
@@ -80,7 +80,7 @@ const COLUMNS: Column<Entry>[] = [
   { title: 'Result', cell: ({ result }) => <State state={result} /> },
 ];
 
-/** A time that lives in the address, typed in the browser's own zone, and the field that sets it. */
+/** A time that is kept in the address and typed in the browser's time zone, with the field that sets it. */
 function useTimeParam(name: string, label: string): [string | null, ReactNode] {
   const [text, setText] = useParam(name);
   const field = (

@@ -25,13 +25,14 @@ export function UnknownOutcomes({ object }: TabProps): ReactNode {
   if (!data?.length) return null;
   return (
     <Notice tone="warn" action={<LinkButton to={`/objects/${object.id}/changes`}>Review</LinkButton>}>
-      The outcome of a change to this node is unknown. Until it is settled, no change to it goes unasked.
+      The outcome of a change to this node is unknown. Until somebody settles it, every change to this node
+      needs approval.
     </Notice>
   );
 }
 
 function Settle({ entry }: { entry: Entry }): ReactNode {
-  const text = `Say so only after looking at ${entry.nodeName}. This is recorded under your name, and nothing is sent again.`;
+  const text = `Check ${entry.nodeName} before you answer. Your answer is recorded under your name, and nothing is sent again.`;
   return (
     <div className="row">
       {Object.entries(OUTCOMES).map(([outcome, label]) => (

@@ -88,7 +88,7 @@ export default function HoldsPage(): ReactNode {
     >
       {shown.some(({ reason }) => !reason) && (
         <Notice tone="warn">
-          Nocturne was restored from a backup, and has no record of what was done after it. Look at the nodes
+          Nocturne was restored from a backup, and has no record of what was done after it. Check the nodes
           before you release work that changes them.
         </Notice>
       )}

@@ -33,7 +33,7 @@ export function HeldRun({ run }: { run: RunDetail }): ReactNode {
   return (
     <Notice tone="warn" action={<Link to="/holds">Release or cancel</Link>}>
       This run is held.{' '}
-      {hold.reason ?? 'It came back with a backup, and may have gone further than is shown here.'}
+      {hold.reason ?? 'It was restored from a backup, and may have done more than is shown here.'}
     </Notice>
   );
 }

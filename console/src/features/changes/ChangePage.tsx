@@ -19,7 +19,7 @@ import { NodeRecord } from './NodeRecord';
 
 const CANCEL = {
   title: 'Cancel this change?',
-  text: 'No further node is begun, and those that are not yet confirmed are rolled back. Nodes that are done stay changed.',
+  text: 'No further node is started, and those that are not yet confirmed are rolled back. Nodes that are done stay changed.',
   verb: 'Cancel the change',
 };
 const DELETE = { title: 'Delete this draft?', text: 'Nothing was sent for it.', verb: 'Delete' };

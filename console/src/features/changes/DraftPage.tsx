@@ -44,7 +44,7 @@ function Terms({ values, field }: FormState<DraftFields>): ReactNode {
         />
         <TextField
           label="Window until"
-          hint="No node is begun after this."
+          hint="No node is started after this time."
           type="datetime-local"
           required={hasWindow}
           {...field('until')}
@@ -78,7 +78,7 @@ function DraftForm({ id, initial }: { id?: number; initial: DraftFields }): Reac
           <div className="columns">
             <TextField
               label="Nodes"
-              hint="One a line, of one platform, in the order to change them."
+              hint="One node on each line, in the order to change them. All must have the same platform."
               rows={3}
               required
               {...field('nodes')}

@@ -10,7 +10,7 @@ export type ChangeNode = Change['nodes'][number];
 
 export const CHANGES = { to: '/changes', label: 'Changes' };
 
-/** For a state of a change or of one of its nodes: the common state that it looks like, and its words. */
+/** Maps a state of a change, or of one of its nodes, to a badge style and a label. */
 const LOOKS: Partial<Record<Change['state'] | ChangeNode['state'], [string, string?]>> = {
   draft: ['note'],
   'awaiting-approval': ['pending'],

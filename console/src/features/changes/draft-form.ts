@@ -34,7 +34,7 @@ export function takesValue({ expect }: CheckFields): boolean {
   return expect !== 'succeeds' && expect !== 'unchanged';
 }
 
-/** Swedish writes local time as a datetime-local field wants it, but for the T. */
+/** The Swedish locale formats local time as a datetime-local field needs it, except for the T. */
 function localTime(time?: string): string {
   return time ? new Date(time).toLocaleString('sv').replace(' ', 'T') : '';
 }

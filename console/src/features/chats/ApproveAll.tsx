@@ -32,7 +32,8 @@ function Covered({ approval }: { approval: Approval }): ReactNode {
 
 function Review({ listed, onClose }: { listed: Approval[]; onClose(): void }): ReactNode {
   const { values, field } = useForm({ ticket: '' });
-  // A dialog that opened with a field would focus it, past the commands, and Enter would approve them unread.
+  // Show the field later. Otherwise it would take the focus, and Enter would approve commands that nobody had
+  // read.
   const [needsTicket, setNeedsTicket] = useState(false);
   const approve = async (): Promise<void> => {
     const ticket = values.ticket.trim() || undefined;

@@ -8,7 +8,7 @@ import { useChat } from './chats';
 import { openerFor, quote } from './openers';
 import { StateContext, type Unsent, useOnAssistantPage, usePlacement } from './state';
 
-/** Where assistant.css lets the panel cover the page. */
+/** The screen widths at which assistant.css lets the panel cover the page. */
 const NARROW = '(width < 1000px)';
 
 async function suggest({ form, field, values }: FieldToFill): Promise<string> {

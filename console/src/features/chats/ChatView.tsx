@@ -17,7 +17,7 @@ import { useAssistant } from './state';
 interface Props extends Showing {
   /** `h1` where it is the page. */
   heading: 'h1' | 'h2';
-  /** The buttons that move it elsewhere. */
+  /** The buttons that move the assistant between the panel, the page and its own window. */
   controls?: ReactNode;
 }
 

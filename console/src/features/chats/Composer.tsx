@@ -51,7 +51,7 @@ export function Composer({ profile, chat, chatId, onSelect }: Props): ReactNode 
     const { id } = chat ?? (await api.post<Chat>('/v1/chats', terms));
     try {
       await api.post(`/v1/chats/${id}/messages`, { message });
-      // Whatever was typed meanwhile stays.
+      // Keep any text that was typed while the message was being sent.
       setUnsent(({ text }) => ({
         text: text.startsWith(message) ? text.slice(message.length) : text,
         choices: {},
@@ -84,7 +84,7 @@ export function Composer({ profile, chat, chatId, onSelect }: Props): ReactNode 
           <Button variant="primary" icon={ArrowUp} aria-label="Send" disabled={!ready} onClick={send} />
         )}
       </div>
-      {/* A turn keeps the terms that it began with, so a change now would only seem to apply. */}
+      {/* A turn keeps the settings that it began with, so they cannot be changed while it runs. */}
       <Selectors profile={profile} terms={terms} choose={choose} disabled={!loaded || Boolean(chat?.busy)} />
     </>
   );

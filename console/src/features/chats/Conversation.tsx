@@ -39,7 +39,7 @@ function Turns({ chat }: { chat: Chat }): ReactNode {
 export function Conversation({ query }: { query: UseQueryResult<Chat> }): ReactNode {
   const scroller = useRef<HTMLElement>(null);
   const lastRunId = query.data?.lastRunId;
-  // Its flow is reversed, so 0 is the end, and the browser keeps it there as a reply grows.
+  // The column is reversed, so scroll position 0 is the end, and the browser stays there as a reply grows.
   useEffect(() => {
     if (lastRunId) scroller.current?.scrollTo({ top: 0 });
   }, [lastRunId]);

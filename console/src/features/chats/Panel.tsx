@@ -15,7 +15,8 @@ function useCollapseWhenLeft(): void {
     const collapse = ({ target }: Event): void => {
       if (target instanceof Element && target.closest('main, .sidebar')) place({ panel: 'collapsed' });
     };
-    // Not on focus, which would move the page between a press and its release. Capturing lets the click reopen it.
+    // Collapse on click, not on focus, or the page would move between press and release. The capture phase
+    // lets the same click reopen it.
     const options = { signal: stop.signal, capture: true };
     document.addEventListener('click', collapse, options);
     document.addEventListener('keyup', (event) => event.key === 'Tab' && collapse(event), options);

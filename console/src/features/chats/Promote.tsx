@@ -17,7 +17,7 @@ type Mode = Reply<typeof promotionMode>;
 
 const MODES: { value: Mode; label: string }[] = [
   { value: 'latest', label: 'Your latest message' },
-  { value: 'context', label: 'That, with the conversation' },
+  { value: 'context', label: 'Your latest message and the conversation' },
   { value: 'custom', label: 'A prompt of your own' },
 ];
 

@@ -89,13 +89,13 @@ export function QuickPrompts(): ReactNode {
   );
 }
 
-/** Stands in for the messages of a new chat. */
+/** Shown in a new chat, which has no messages yet. */
 export function Welcome(): ReactNode {
   const { compose } = useAssistant();
   const { data: prompts = [] } = useList<SavedPrompt>(PATH);
   return (
     <div className="chat-welcome">
-      <Empty icon={MessagesSquare} title="What needs a look?">
+      <Empty icon={MessagesSquare} title="What needs attention?">
         The assistant reads alarms, logs and devices with your rights. Enter sends, and Shift Enter starts a
         new line.
       </Empty>

@@ -2,7 +2,7 @@ import type { KeyboardEvent, PointerEvent, ReactNode } from 'react';
 import { useAssistant } from './state';
 
 const NARROWEST = 360;
-/** What the navigation and the page keep. assistant.css holds to it when the window shrinks. */
+/** The width that is reserved for the navigation and the page. assistant.css uses the same value. */
 const LEFT_FOR_THE_PAGE = 620;
 const STEP = 24;
 

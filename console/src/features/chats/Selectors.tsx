@@ -23,7 +23,10 @@ interface Choosing {
   choose(changes: Choices): void;
 }
 
-/** The terms of the next message. `settled` is false until the server has a change, so that no message overtakes it. */
+/**
+ * The settings for the next message. `settled` is false while a change is being saved, so that no message
+ * is sent before it.
+ */
 export function useTerms({ modes }: Profile, chat: Chat | undefined): Choosing & { settled: boolean } {
   const { unsent, setUnsent } = useAssistant();
   const can = useCan();
@@ -83,7 +86,11 @@ export function Selectors(props: Choosing & { profile: Profile; disabled: boolea
     .map(([value, { label }]) => ({ value, label }));
   const providers = profile.providers.map((name) => ({ value: name, label: name }));
   return (
-    <fieldset className="chat-selectors row small" aria-label="Terms of the next message" disabled={disabled}>
+    <fieldset
+      className="chat-selectors row small"
+      aria-label="Settings for the next message"
+      disabled={disabled}
+    >
       <Select
         label="Mode"
         value={terms.mode ?? ''}

@@ -84,7 +84,7 @@ function Followed({ turn }: { turn: RunDetail }): ReactNode {
   return <Exchange run={run ?? turn} draft={draft} />;
 }
 
-/** One message and all that came of it. */
+/** One message from the user, with the calls and replies that followed it. */
 export const Turn = memo(function Turn({ turn }: { turn: RunDetail }): ReactNode {
   // Decided once, so that the rows a person has opened stay open when the turn ends.
   const [followed] = useState(!turn.endedAt);

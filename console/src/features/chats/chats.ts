@@ -22,7 +22,7 @@ export interface Showing {
 }
 
 export function useProfile(): UseQueryResult<Profile> {
-  // Configuration mode runs out, or is started in another window, with no change announced.
+  // Poll, because no update is sent when configuration mode expires or is started in another window.
   return useApi<Profile>('/v1/assistant', {}, { live: ['settings'], pollMs: 15_000 });
 }
 

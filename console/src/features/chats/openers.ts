@@ -13,7 +13,10 @@ export function quote(...lines: (string | null)[]): string {
   return `${lines.filter(Boolean).join('\n').trim().replace(/^/gm, '> ')}\n\n`;
 }
 
-/** The gist goes into the message, so that the model needs no skill to begin. The id lets it read the rest. */
+/**
+ * A summary of the item goes into the message, so that the model can start without a skill. It can read the
+ * rest by id.
+ */
 const OPENERS: Record<Item['type'], (item: Item) => Promise<string>> = {
   // These two become the chat's context instead.
   object: async () => '',

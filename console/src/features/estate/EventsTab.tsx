@@ -18,7 +18,7 @@ import { ObjectLink, SEVERITIES } from './objects';
 
 type Event = Reply<typeof eventRow>;
 
-/** For an admin it leads to what the event rules made of it. */
+/** For an admin, it links to the page that explains which event rules matched. */
 function EventName({ id, name }: Event): ReactNode {
   const code = <code>{name}</code>;
   return useCan()('administer') ? <Link to={`/events/${id}`}>{code}</Link> : code;

@@ -4,7 +4,7 @@ import { SecretField, TextField } from '../../components/fields';
 
 export const EMPTY_LOGIN = { username: '', password: '', privateKey: '', passphrase: '', enablePassword: '' };
 
-/** A login is always given whole, since its secrets are never sent back. */
+/** All fields of a login must be entered each time, since the API never returns its secrets. */
 export function LoginFields({ form: { field, values } }: { form: FormState<typeof EMPTY_LOGIN> }): ReactNode {
   return (
     <>

@@ -40,7 +40,7 @@ function MoveDialog({ object, onClose }: TabProps & { onClose(): void }): ReactN
   };
   return (
     <FormDialog title={`Move ${object.name}`} submit="Move" onSubmit={move} onClose={onClose}>
-      <p className="muted">It takes on the rights, credential and change policy of its new place.</p>
+      <p className="muted">It takes on the rights, credential and change policy of its new container.</p>
       <ObjectField label="Into" value={parentId} onChange={setParentId} />
     </FormDialog>
   );

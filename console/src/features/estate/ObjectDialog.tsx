@@ -96,7 +96,7 @@ function useLoginOptions(isNew: boolean): { value: string; label: string }[] {
   const inherit = "Use its container's";
   return [
     { value: 'keep', label: isNew ? inherit : 'Keep it as it is' },
-    { value: 'own', label: 'Give it its own' },
+    { value: 'own', label: 'Give it its own login' },
     ...(can('administer') && !isNew ? [{ value: 'inherit', label: inherit }] : []),
     ...shared.map(({ id, name }) => ({ value: String(id), label: `Shared: ${name}` })),
   ];
@@ -147,7 +147,7 @@ function ObjectDialog({ title, objectClass, object, save, onClose }: Props): Rea
       />
       <CheckField
         label="Managed"
-        hint="Off stops polling and keeps its alarms out of status. A change applies to all below it."
+        hint="Turning this off stops polling, and its alarms no longer affect any status. It also applies to all objects below."
         {...field('managed')}
       />
     </FormDialog>

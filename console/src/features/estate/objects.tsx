@@ -13,7 +13,7 @@ export type ObjectDetails = Reply<typeof objectDetails>;
 
 export const ROOT_ID = 1;
 
-/** A status rests on polls and on alarms. */
+/** An object's status depends on polls and on alarms. */
 export const FOLLOW_STATUS = { live: ['objects', 'alarms'] } satisfies Options;
 
 export const SEVERITIES: Severity[] = ['critical', 'major', 'minor', 'warning', 'normal'];

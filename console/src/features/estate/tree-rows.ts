@@ -37,7 +37,7 @@ function inOrder(a: ObjectRow, b: ObjectRow): number {
 const keyOf = (parentId: number): unknown[] => ['/v1/objects', 'children', parentId];
 
 function branchQuery({ id, childCount }: Branch) {
-  // In an alarm storm, a branch of many pages that followed every change would never stop loading.
+  // A large branch does not follow live updates, because it would never stop loading in an alarm storm.
   const large = childCount > LARGEST_PAGE;
   return {
     queryKey: keyOf(id),
@@ -78,7 +78,7 @@ export function useTreeRows(root: Branch): TreeRows {
   const rows = flatten(root.id, toggled);
   const branches = [root, ...rows.filter(({ open }) => open).map(({ object }) => object)];
   const results = useQueries({ queries: branches.map(branchQuery) });
-  // A branch that is refused was deleted or moved away, and its row goes when its parent is next fetched.
+  // If the API refuses a branch, it was deleted or moved. Its row disappears when the parent is next fetched.
   const failed = results.find(
     ({ error }, index) => error && (index === 0 || (error instanceof ApiError && error.passing)),
   );

@@ -97,7 +97,13 @@ function ActionDialog({ stored, onClose }: { stored?: ServerAction; onClose(): v
       {values.type === 'agent' && (
         <>
           <AgentField {...field('agentId')} />
-          <TextField label="What to do" hint="The event follows it." rows={3} required {...field('prompt')} />
+          <TextField
+            label="What to do"
+            hint="The event is added after this text."
+            rows={3}
+            required
+            {...field('prompt')}
+          />
         </>
       )}
       <CheckField label="Enabled" {...field('enabled')} />

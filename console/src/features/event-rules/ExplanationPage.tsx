@@ -18,7 +18,7 @@ const VERDICTS = {
   matches: 'Matches',
   'no-match': 'Does not match',
   disabled: 'Disabled',
-  'not-reached': 'An earlier rule stops',
+  'not-reached': 'An earlier rule stopped processing',
 };
 
 const WANTS = {

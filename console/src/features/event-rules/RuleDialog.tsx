@@ -50,7 +50,7 @@ function AlarmFields({ values: { alarm }, field }: Form): ReactNode {
       {alarm && (
         <TextField
           label="Key"
-          hint={`Equal keys are one alarm. ${MACROS}`}
+          hint={`Events with the same key update one alarm. ${MACROS}`}
           placeholder="fan:{{objectId}}"
           required
           {...field('key')}

@@ -10,7 +10,7 @@ export const SUPPRESSIONS: Record<NonNullable<Firing['suppressed']>, string> = {
   maintenance: 'Held back: the object is in maintenance',
   unmanaged: 'Held back: the object is unmanaged',
   'too-deep': 'Held back: it is part of a loop of rules',
-  'set-aside': 'Set aside: acting on it failed every time',
+  'set-aside': 'Skipped: every attempt to act on it failed',
 };
 
 const PAGES = {

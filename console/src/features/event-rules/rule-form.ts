@@ -3,7 +3,7 @@ import type { AnalysisOptions } from '../../../../features/incidents/analysis/re
 import type { Input, Severity } from '../../api/types';
 import type { Rule } from './parts';
 
-/** A rule laid flat, with an empty text for what is not set. */
+/** A rule as flat form values. A value that is not set is an empty text. */
 export interface Values extends AnalysisOptions {
   name: string;
   events: string[];

@@ -48,7 +48,7 @@ function RootsDialog({
       <TextField
         label="Folders"
         rows={5}
-        hint="One a line, such as /etc/nginx or /var/log;ro;nofollow"
+        hint="One on each line, such as /etc/nginx or /var/log;ro;nofollow"
         {...field('roots')}
       />
     </FormDialog>

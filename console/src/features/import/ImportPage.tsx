@@ -87,7 +87,7 @@ export default function ImportPage(): ReactNode {
     setPreview({ upload, report: await send(upload, true), file, choices });
   }
 
-  // What is imported is exactly what was previewed, so any other choice takes the preview away.
+  // The import must match the preview, so changing any choice clears the preview.
   const current = preview?.file === file && preview?.choices === choices ? preview : undefined;
   return (
     <Page
@@ -114,7 +114,7 @@ export default function ImportPage(): ReactNode {
             )}
           </Field>
           <ObjectField
-            label="Into, if not the root"
+            label="Container to import into (optional)"
             value={Number(parent) || null}
             onChange={(id) => setParent(String(id ?? ''))}
           />

@@ -8,7 +8,7 @@ export function useUnread(): number {
   return useApi<{ unread: number }>('/v1/messages/count').data?.unread ?? 0;
 }
 
-/** What waits for a decision; failing that, the unread messages. */
+/** Shows how many items wait for a decision or, if none do, how many messages are unread. */
 export function InboxCount(): ReactNode {
   const { data } = useWaiting();
   const unread = useUnread();

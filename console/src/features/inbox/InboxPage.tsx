@@ -62,7 +62,7 @@ function Messages(): ReactNode {
         onChange={setUnread}
         options={[{ value: 'true', label: 'Unread' }]}
       />
-      {/* The API marks every type, which would take in messages that a filter hides. */}
+      {/* The API marks messages of every type as read, including those that a filter hides. */}
       {newest && unreadCount > 0 && !type && (
         <ActionButton icon={CheckCheck} action={() => api.post('/v1/messages/read', { upTo: newest.id })}>
           Mark all read

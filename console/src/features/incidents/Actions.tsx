@@ -23,7 +23,13 @@ function AssignDialog({ incident, onClose }: DialogProps): ReactNode {
   const assign = (): Promise<void> => api.post(`${path}/assign`, { user: user.trim() || null });
   return (
     <FormDialog title="Assign this incident" submit="Assign" onSubmit={assign} onClose={onClose}>
-      <TextField label="User" hint="Empty for nobody." name="user" value={user} onChange={setUser} />
+      <TextField
+        label="User"
+        hint="Leave it empty to remove the assignee."
+        name="user"
+        value={user}
+        onChange={setUser}
+      />
       <div className="row">
         {[...names].map((name) => (
           <Button key={name} icon={UserRound} onClick={() => setUser(name)}>

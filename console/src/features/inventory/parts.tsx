@@ -39,7 +39,7 @@ function Outcome({ complete, partial, failed, skipped }: Report): ReactNode {
   );
 }
 
-/** A button that collects from nodes, and what came of it, to place apart. */
+/** Returns a button that collects from nodes and the result, so that the caller can place them separately. */
 export function useCollect(
   label: string,
   path: string,

@@ -7,7 +7,7 @@ import type { Document } from './parts';
 
 export function DocumentDialog({ document, onClose }: { document?: Document; onClose(): void }): ReactNode {
   const navigate = useNavigate();
-  // The page behind follows other people's saves, and this one must not pass for an edit of theirs.
+  // Keep the version that the edit began from. The page behind the dialog updates when somebody else saves.
   const [version] = useState(document?.version);
   const { values, field } = useForm({
     title: document?.title ?? '',
@@ -38,7 +38,7 @@ export function DocumentDialog({ document, onClose }: { document?: Document; onC
       />
       <CheckField
         label="Share with everybody"
-        hint="Otherwise a reader needs rights to the nodes that it names, and to all that a run that wrote it could see."
+        hint="Otherwise a reader needs rights to the nodes that it names. If a run wrote it, they also need rights to all that the run could see."
         {...field('shared')}
       />
     </FormDialog>

@@ -30,7 +30,7 @@ function Actions({ document }: { document: Document }): ReactNode {
       </ActionButton>
     );
   }
-  const remove = { title: `Delete ${title}?`, text: 'All its versions go with it.', verb: 'Delete' };
+  const remove = { title: `Delete ${title}?`, text: 'All its versions are deleted too.', verb: 'Delete' };
   return (
     <>
       {document.narrowedTo && (

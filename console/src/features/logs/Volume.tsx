@@ -7,7 +7,7 @@ import { Card } from '../../components/Page';
 import { counted } from '../../lib/format';
 import { CutShort, clockTime } from './parts';
 
-/** Lines over time. A failure is left for the list below to show. */
+/** A chart of lines over time. It shows no error, because the list below it does. */
 export function Volume({ filter }: { filter: Params }): ReactNode {
   const { data } = useApi<Reply<typeof statisticsResult>>('/v1/logs/statistics', filter);
   if (!data?.total) return null;

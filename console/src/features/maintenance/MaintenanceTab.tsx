@@ -19,7 +19,12 @@ function StartDialog({ object, onClose }: TabProps & { onClose(): void }): React
   return (
     <FormDialog title={`Maintenance of ${object.name}`} submit="Start" onSubmit={start} onClose={onClose}>
       <TextField label="Reason" required maxLength={500} {...field('reason')} />
-      <TextField label="From" type="datetime-local" hint="Now when left empty" {...field('startAt')} />
+      <TextField
+        label="From"
+        type="datetime-local"
+        hint="Leave it empty to start now"
+        {...field('startAt')}
+      />
       <NumberField label="Minutes" min={1} {...field('minutes')} />
     </FormDialog>
   );

@@ -16,7 +16,7 @@ import { counted } from '../../lib/format';
 import { type Server, ServerDialog } from './ServerDialog';
 import { ToolsDialog } from './ToolsDialog';
 
-/** Every call updates its server's row, which is too often to announce. */
+/** Every call updates its server's row. That is too often for live updates, so the list is polled. */
 const REFRESH = { pollMs: 10_000 };
 
 function Summary({ name, description, address, toolCount, readOnlyCount, lastError }: Server): ReactNode {

@@ -133,7 +133,7 @@ export function ChannelDialog({ channel, onClose }: { channel?: Channel; onClose
       <ObjectField label="Only about" {...field('scope')} />
       <LinesField
         label="Personal messages of"
-        hint="Users and groups, one a line. For anyone else, it is told only that a message waits."
+        hint="One user or group on each line. For other recipients, the channel only says that a message is waiting."
         {...field('audience')}
       />
       <CheckField label="Enabled" hint="Turning it off drops what is queued" {...field('enabled')} />

@@ -16,7 +16,7 @@ import { Time } from '../../components/Time';
 import { counted, inWords } from '../../lib/format';
 import { type Channel, ChannelDialog } from './ChannelDialog';
 
-/** Deliveries announce no changes. */
+/** Deliveries have no live topic, so they are polled. */
 const REFRESH = { pollMs: 10_000 };
 
 function Deliveries({ channel, onClose }: { channel: Channel; onClose(): void }): ReactNode {

@@ -77,7 +77,7 @@ function Drawing({ history, limits }: { history: History; limits: number[] }): R
 interface Props {
   metricId: number;
   period: string;
-  /** Without it, the chart follows the present. */
+  /** Without it, the chart ends at the current time and keeps updating. */
   to?: string;
   /** Drawn as dashed lines. */
   limits?: number[];

@@ -3,7 +3,7 @@ import { Chart } from './Chart';
 
 const MAX_CHARTS = 6;
 
-/** A model wrote it. The ids go into a path, so they must be numbers; the API judges the rest. */
+/** A model wrote the block. The ids go into a path, so they must be numbers. The API validates the rest. */
 function parse(source: string): { metrics: number[]; period: string; to?: string } | undefined {
   try {
     const { metrics, period = '24h', to } = JSON.parse(source);

@@ -19,7 +19,7 @@ const SOURCES = {
 
 const COUNTER = [
   { value: 'null', label: 'A rate if it is an SNMP counter' },
-  { value: 'true', label: 'Its increase a second' },
+  { value: 'true', label: 'Its increase per second' },
   { value: 'false', label: 'The value as it is' },
 ];
 

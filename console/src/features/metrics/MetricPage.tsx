@@ -32,7 +32,7 @@ function Actions({ metric, home }: { metric: Metric; home: string }): ReactNode 
         action={() => api.delete(`/v1/metrics/${metric.id}`).then(() => navigate(home))}
         confirm={{
           title: `Delete ${metric.name}?`,
-          text: 'Its history and thresholds go with it.',
+          text: 'Its history and thresholds are deleted too.',
           verb: 'Delete',
         }}
       >
@@ -96,7 +96,7 @@ function MetricView({ metric }: { metric: Metric }): ReactNode {
               Command: metric.command && <Command text={metric.command} />,
               Script: metric.script,
               Pattern: metric.pattern && <code>{metric.pattern}</code>,
-              Stored: metric.counter && 'Its increase a second',
+              Stored: metric.counter && 'Its increase per second',
               'Multiplied by': metric.scale !== 1 && metric.scale,
               Every: formatSeconds(metric.intervalSeconds),
               Anomalies: <Detection metric={metric} />,

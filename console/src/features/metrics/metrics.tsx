@@ -10,7 +10,7 @@ import { useParam } from '../../lib/url';
 export type MetricRow = Reply<typeof metricRow>;
 export type Metric = Reply<typeof metricDetails>;
 
-/** Samples come too often to be announced, so they are asked for. */
+/** Samples arrive too often for live updates, so they are polled. */
 export const FOLLOW_SAMPLES = { pollMs: 30_000 } satisfies Options;
 
 const exact = new Intl.NumberFormat('en', {

@@ -16,14 +16,14 @@ export interface Mark {
 export interface Plot {
   /** From the top down, evenly spaced. */
   ticks: number[];
-  /** Stretches without a gap. */
+  /** The parts of the line between gaps in the samples. */
   runs: Mark[][];
   yOf(value: number): number;
 }
 
 const STEPS_IN_A_GAP = 2.5;
 
-/** Round numbers that enclose the values and zero, so that a wobble is not drawn as a swing. */
+/** Round numbers that enclose the values and zero, so that a small variation does not look large. */
 function ticksFor(values: number[]): number[] {
   const low = Math.min(0, ...values);
   const high = Math.max(0, ...values);
@@ -53,7 +53,7 @@ export function plot({ points, from, to, stepSeconds, intervalSeconds }: History
   return { ticks, runs, yOf };
 }
 
-/** A run of one mark has no length, and its round caps make a dot. */
+/** A part with a single point has no length, so its round line caps draw it as a dot. */
 export function lineThrough(run: Mark[]): string {
   return `M${run.map(({ x, y }) => `${x} ${y}`).join('L')}h0`;
 }

@@ -11,7 +11,7 @@ import { type Overview, total } from './Broken';
 interface FigureProps {
   label: string;
   to: string;
-  /** Undefined until it is known: a zero would say that all is well. */
+  /** Undefined while it loads, because a zero would suggest that all is well. */
   value: number | undefined;
   /** Its colour when it is above zero. */
   tone?: Tone;

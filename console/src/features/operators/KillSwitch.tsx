@@ -37,7 +37,10 @@ export function KillSwitch(): ReactNode {
   );
 }
 
-/** Only admins can read the setting, but anybody can tell it from an enabled operator that is not at work. */
+/**
+ * Only admins can read the setting. For others, an enabled operator that is not running shows that the
+ * switch is off.
+ */
 export function KilledNotice({ operators }: { operators: Operator[] }): ReactNode {
   return (
     operators.some(({ enabled, state }) => enabled && state === 'disabled') && (

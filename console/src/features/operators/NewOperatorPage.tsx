@@ -13,7 +13,7 @@ const INITIAL: OperatorFields = {
   modelSlot: 'background',
   minInterval: 300,
   maxInterval: 3600,
-  // It never ends, so the form starts with a bound on what it can cost.
+  // An operator runs forever, so the form starts with a daily token budget.
   dailyTokenBudget: 1_000_000,
   observationRetentionDays: 0,
   observationMaxRecords: 0,

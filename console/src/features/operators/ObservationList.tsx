@@ -53,7 +53,7 @@ export function ObservationRows({ observations }: { observations: Observation[] 
   );
 }
 
-/** A card of those that nobody has reviewed: all of them, an operator's, or those at and below an object. */
+/** A card of unreviewed observations: all of them, one operator's, or those of an object and its descendants. */
 export function NewObservations({
   title,
   ...scope

@@ -48,19 +48,19 @@ export function OperatorForm({ initial, submit, cancelTo, save }: Props): ReactN
         <div className="columns">
           <NumberField
             label="Shortest sleep"
-            hint="Seconds between two looks."
+            hint="Seconds between two iterations."
             min={1}
             {...field('minInterval')}
           />
           <NumberField
             label="Longest sleep"
-            hint="Seconds. It chooses within these."
+            hint="In seconds. The operator chooses an interval between these limits."
             min={1}
             {...field('maxInterval')}
           />
           <NumberField
             label="Daily token budget"
-            hint="In a UTC day. 0 is no limit."
+            hint="Counted per UTC day. 0 means no limit."
             min={0}
             {...field('dailyTokenBudget')}
           />
@@ -69,18 +69,18 @@ export function OperatorForm({ initial, submit, cancelTo, save }: Props): ReactN
           <SlotField {...field('modelSlot')} />
           <NumberField
             label="Days to keep observations"
-            hint="0 takes the server's default."
+            hint="0 uses the server's default."
             min={0}
             {...field('observationRetentionDays')}
           />
           <NumberField
-            label="Most observations to keep"
-            hint="0 takes the server's default."
+            label="Maximum observations to keep"
+            hint="0 uses the server's default."
             min={0}
             {...field('observationMaxRecords')}
           />
         </div>
-        <CheckField label="Enabled" hint="Its first look starts at once." {...field('enabled')} />
+        <CheckField label="Enabled" hint="Its first iteration starts at once." {...field('enabled')} />
       </Form>
     </Card>
   );

@@ -27,7 +27,7 @@ function Actions({ operator: { id, name, enabled } }: { operator: Operator }): R
   };
   const remove = {
     title: `Delete ${name}?`,
-    text: 'Its observations and its log of iterations go with it.',
+    text: 'Its observations and its log of iterations are deleted too.',
     verb: 'Delete',
   };
   return (
@@ -66,7 +66,7 @@ function Mind({ operator }: { operator: Operator }): ReactNode {
     </ul>
   );
   return (
-    <Card title="What it has in mind">
+    <Card title="Its current focus and notes">
       <Facts
         facts={{
           Focus: currentFocus ?? <span className="muted">None</span>,

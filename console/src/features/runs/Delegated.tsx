@@ -27,7 +27,7 @@ function Branch({ parentId, runs }: { parentId: number; runs: Run[] }): ReactNod
   );
 }
 
-/** The runs that this one handed work to, and theirs. */
+/** The runs that this run delegated to, and their own delegated runs. */
 export function Delegated({ run }: { run: RunDetail }): ReactNode {
   const enabled = run.steps.some(({ calls }) => calls.some(({ childRunId }) => childRunId));
   const { data } = useApi<Page<Run>>('/v1/runs', { rootId: run.rootId, limit: 1000 }, { enabled });

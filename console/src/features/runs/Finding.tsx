@@ -6,7 +6,7 @@ import { Card } from '../../components/Page';
 
 type Props = Pick<Run, 'explanation' | 'assessment' | 'evidence'> & { title: string; actions?: ReactNode };
 
-/** What a run concluded, and what stands behind that. */
+/** A run's conclusion and its evidence. */
 export function Finding({ title, actions, explanation, assessment, evidence }: Props): ReactNode {
   return (
     explanation !== null && (

@@ -30,8 +30,8 @@ function UnknownOutcome({ entry }: { entry: LedgerEntry }): ReactNode {
       <p>
         It was sent to{' '}
         {entry.nodeId ? <Link to={`/objects/${entry.nodeId}`}>{entry.nodeName}</Link> : entry.nodeName}{' '}
-        <Time at={entry.sentAt} />, and its result was lost. It will not be sent again. Look there, then say
-        what you found.
+        <Time at={entry.sentAt} />, and its result was lost. It will not be sent again. Check the node, then
+        record what you found.
       </p>
       {entry.command && <Command text={entry.command} />}
       <div className="row">
@@ -41,11 +41,14 @@ function UnknownOutcome({ entry }: { entry: LedgerEntry }): ReactNode {
   );
 }
 
-/** What a run waits for a person to do. One approval is open at a time, so that none slides under a second click. */
+/**
+ * What a run needs from a person. Only one approval is open at a time, so that a second click cannot hit
+ * the next one.
+ */
 export function NeedsYou({ run }: { run: Run }): ReactNode {
   const { data } = useWaiting();
   if (!data) return null;
-  // The run's own lists take in the runs that it delegated to; its proposals outlive it.
+  // The run's own lists include the runs that it delegated to. Its proposals stay pending after it has ended.
   const isOurs = (ids: number[]) => (item: { id: number; runId: number }) =>
     item.runId === run.id || ids.includes(item.id);
   const [approval, ...later] = data.approvals.filter(isOurs(run.approvalIds)).toReversed();

@@ -14,7 +14,7 @@ type Mode = NonNullable<Input<typeof replayInput>['mode']>;
 const MODES: Record<Mode, { label: string; hint: string }> = {
   resume: {
     label: 'Resume where it stopped',
-    hint: 'It goes on for real. A change that was sent is not sent again.',
+    hint: 'It continues, and can make real changes. A change that was sent is not sent again.',
   },
   rerun: { label: 'Rerun as a dry run', hint: 'It starts again from its prompt, and changes nothing.' },
 };

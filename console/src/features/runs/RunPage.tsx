@@ -82,8 +82,10 @@ function Summary({ run }: { run: RunDetail }): ReactNode {
   );
 }
 
-/** From the steps, which arrive live; the run's own totals arrive only when its state changes. */
-/** The steps are ahead of the run's totals while it works, but only the totals hold replies that broke off. */
+/**
+ * The steps are more recent than the run's totals while it works, but only the totals count interrupted
+ * replies.
+ */
 function tokensOf(run: RunDetail): string {
   const sum = (kind: 'inputTokens' | 'outputTokens'): string =>
     formatCount(

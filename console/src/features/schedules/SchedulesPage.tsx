@@ -26,7 +26,7 @@ function timingOf({ when, timezone, intervalSeconds }: Schedule): string {
 
 function Actions({ schedule: { id, description, paused, state } }: { schedule: Schedule }): ReactNode {
   const path = `/v1/schedules/${id}`;
-  // The list cuts long texts, so the form starts from the schedule in full.
+  // The list shortens long texts, so fetch the whole schedule for the form.
   const [editing, setEditing] = useState<Schedule>();
   return (
     <>

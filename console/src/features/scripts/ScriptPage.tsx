@@ -12,7 +12,7 @@ import { SCRIPTS, type Script } from './parts';
 
 const CONFIRM = {
   title: 'Delete this script?',
-  text: 'Whatever names it will fail. Its past runs stay.',
+  text: 'Anything that uses this script will fail. Its past runs stay.',
   verb: 'Delete',
 };
 

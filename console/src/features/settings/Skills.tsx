@@ -26,7 +26,7 @@ interface Catalogue {
 
 function Toggle({ name, disabled }: Entry): ReactNode {
   const toggle = async (): Promise<void> => {
-    // Read just now, so that what another admin has disabled stays so.
+    // Read the setting again first, so that another admin's change is not overwritten.
     const { value } = await api.get<Setting<string[]>>(DISABLED);
     const others = value.filter((other) => other !== name);
     await api.put(DISABLED, { value: disabled ? others : [...others, name] });

@@ -13,7 +13,7 @@ export interface Schema {
   anyOf?: Schema[];
 }
 
-/** From this length on, a text is taken to have lines. */
+/** A text that may be this long is edited in a text area. */
 const LONG_TEXT = 4000;
 
 export type Control =

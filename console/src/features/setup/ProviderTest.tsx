@@ -11,7 +11,7 @@ export function NoProvider(): ReactNode {
       Providers are set on the server, so that no key passes through a browser. Start Nocturne again with one
       of <code>ANTHROPIC_API_KEY</code>, <code>OPENAI_API_KEY</code>, <code>MISTRAL_API_KEY</code> or{' '}
       <code>OLLAMA_HOST</code> set, or with <code>--config FILE</code>, where the file has an{' '}
-      <code>[AI/Provider/&lt;name&gt;]</code> section. This page notices by itself.
+      <code>[AI/Provider/&lt;name&gt;]</code> section. This page updates when a provider is found.
     </p>
   );
 }

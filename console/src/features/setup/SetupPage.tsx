@@ -50,7 +50,7 @@ function Steps({ providers, node, operator }: Progress): ReactNode {
 
 export default function SetupPage(): ReactNode {
   return (
-    <Page title="Set up Nocturne" summary="Three steps to a first night's watch." narrow>
+    <Page title="Set up Nocturne" summary="Three steps to start monitoring." narrow>
       <Loaded query={useProgress()}>{(progress) => <Steps {...progress} />}</Loaded>
     </Page>
   );

@@ -102,7 +102,7 @@ export function ProviderDialog({
         <TextField label="Client ID" required autoComplete="off" {...field('clientId')} />
         <SecretField
           label="Client secret"
-          hint={provider?.hasSecret ? 'Empty keeps the stored one' : 'Empty for a public client'}
+          hint={provider?.hasSecret ? 'Leave it empty to keep the stored one' : 'Empty for a public client'}
           {...field('clientSecret')}
         />
         <TextField label="Scopes" required {...field('scopes')} />
@@ -116,13 +116,13 @@ export function ProviderDialog({
         <NumberField label="Hours that a session lasts" min={1} max={720} {...field('sessionHours')} />
         <SelectField
           label="Offline access"
-          hint="Lets Nocturne check every 15 minutes that a person is still there"
+          hint="Lets Nocturne check every 15 minutes that a person still has an account"
           options={OFFLINE_ACCESS}
           {...field('offlineAccess')}
         />
         <NumberField
-          label="Hours that tokens last unconfirmed"
-          hint="A login or a check confirms a person"
+          label="Hours that tokens work without a confirmation"
+          hint="A person is confirmed by each login, and by each check with the provider"
           min={1}
           max={720}
           {...field('confirmHours')}

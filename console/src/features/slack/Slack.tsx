@@ -26,7 +26,8 @@ const PATH = '/v1/slack';
 function AppDialog({ app, onClose }: View & { onClose(): void }): ReactNode {
   const { apiUrl = '', openChannels = [] } = app ?? {};
   const { field, values } = useForm({ appToken: '', botToken: '', apiUrl, openChannels });
-  const hint = (prefix: string): string => (app ? 'Empty keeps the stored one' : `It begins with ${prefix}`);
+  const hint = (prefix: string): string =>
+    app ? 'Leave it empty to keep the stored one' : `It begins with ${prefix}`;
   return (
     <FormDialog title="Slack" submit="Save" onSubmit={() => api.put(PATH, filled(values))} onClose={onClose}>
       <SecretField label="App-level token" hint={hint('xapp-')} required={!app} {...field('appToken')} />

@@ -8,7 +8,7 @@ import { ActionButton } from '../../components/ActionButton';
 import { CopyButton } from '../../components/CopyButton';
 import { Card } from '../../components/Page';
 
-/** On the account page. Nothing, unless Slack is set up. */
+/** A card for the account page. It renders nothing unless Slack is set up. */
 export function SlackLink(): ReactNode {
   const [code, setCode] = useState<string>();
   const options = { pollMs: code ? 1000 : undefined };

@@ -17,7 +17,7 @@ import { counted } from '../../lib/format';
 import { KINDS, type Source, SourceDialog } from './SourceDialog';
 import { countsOf, SyncDialog } from './SyncDialog';
 
-/** Syncs announce no changes. */
+/** Syncs have no live topic, so they are polled. */
 const REFRESH = { pollMs: 10_000 };
 
 async function test({ id }: Source): Promise<void> {

@@ -27,7 +27,7 @@ function Actions({ task: { id, state, description, waitReason } }: { task: TaskD
   const ended = state === 'completed' || state === 'failed' || state === 'cancelled';
   const cancel = {
     title: 'Cancel this task?',
-    text: 'It ends for good, and whatever it is doing is stopped.',
+    text: 'The task ends permanently, and its current run is stopped.',
     verb: 'Cancel the task',
   };
   const remove = {

@@ -10,7 +10,7 @@ import { Screen } from './Screen';
 import type { Session } from './session';
 import { bringToFront, closeSession, openSession, useSessions } from './sessions';
 
-/** The node comes in the history's state, not the address, so that no link from elsewhere can log in to one. */
+/** The node is passed in the history state, not the address, so that an outside link cannot start a login. */
 function useRequestedNode(): void {
   const { state, key } = useLocation();
   const navigate = useNavigate();

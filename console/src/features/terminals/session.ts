@@ -8,7 +8,7 @@ import { openWithoutInlineStyles } from './styling';
 
 const FRAME_BYTES = 64 * 1024;
 const OPTIONS = {
-  // As many as the server keeps, so that both count rows alike.
+  // The same number as the server keeps, so that row numbers agree.
   scrollback: 5000,
   allowProposedApi: true,
   fontFamily: 'ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace',
@@ -20,7 +20,7 @@ const OPTIONS = {
 const within = (least: number, value: number, most: number): number => Math.min(Math.max(value, least), most);
 
 export interface Status {
-  /** The server's, once it has logged in. */
+  /** The terminal's id on the server. It is set after the login. */
   id?: number;
   closeReason?: string;
   closesAt?: string;
@@ -31,7 +31,7 @@ export interface Status {
 
 interface Owner {
   changed(): void;
-  /** The assistant wants it in front. */
+  /** Called when the assistant asks to show this terminal. */
   focus(): void;
 }
 
@@ -150,7 +150,7 @@ export class Session {
         this.update({ assistantTypes: message.typing });
         break;
       case 'marks':
-        // After the output that came before it.
+        // Wait until the earlier output has been written.
         terminal.write('', () => {
           this.clearHighlights();
           this.update({ highlights: highlight(terminal, message.marks) });

@@ -6,7 +6,10 @@ import { Session } from './session';
 interface Sessions {
   all: Session[];
   front?: Session;
-  /** The assistant chose it, so the keyboard stays where it is: the next key may be meant for another node. */
+  /**
+   * The assistant selected this terminal, so it does not take the focus: the next key may be meant for
+   * another node.
+   */
   isImposed?: boolean;
 }
 

@@ -40,7 +40,10 @@ function NodeDetails({ node, links }: { node: MapNode; links: MapLink[] }): Reac
           <Link to={`/objects/${node.id}`}>Open its page</Link>
           <AskAbout subject={{ type: 'object', id: node.id, label: node.name }} />
           {node.x !== null && (
-            <ActionButton action={() => api.patch(path, { position: null })} done="The map will place it">
+            <ActionButton
+              action={() => api.patch(path, { position: null })}
+              done="The map will position this node automatically"
+            >
               Forget position
             </ActionButton>
           )}

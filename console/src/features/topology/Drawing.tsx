@@ -55,7 +55,7 @@ function NodeShape({ node }: { node: MapNode }): ReactNode {
   );
 }
 
-/** It lays the map out once. Give it a new key when the nodes are others. */
+/** It lays the map out once. Give it a new key when the set of nodes changes. */
 export function Drawing({ map, selected, onSelect }: Props): ReactNode {
   const svg = useRef<SVGSVGElement>(null);
   const press = useRef<Press>(undefined);
@@ -70,7 +70,7 @@ export function Drawing({ map, selected, onSelect }: Props): ReactNode {
     api.patch(`/v1/topology/map/${nodeId}`, { position }),
   );
 
-  // Once a position has been saved or forgotten, the server's word holds again.
+  // Once a position has been saved or cleared, use the server's position again.
   const positions = map.nodes.map(({ x, y }) => [x, y]).join();
   useEffect(() => {
     if (!press.current) setMoved({});
