@@ -88,7 +88,7 @@ test('every setting works at both ends of its range, in the code that obeys it',
 test('values that 0.1.0 stored beyond the present limits are lowered to them', async () => {
   const { api, exercises } = stage;
   const migration = readFileSync(
-    join(__dirname, '../../core/store/migrations/330-setting-ranges.sql'),
+    join(__dirname, '../../core/store/migrations/260-setting-ranges.sql'),
     'utf8',
   );
   const lowered = allSettings().filter(({ name }) => migration.includes(`'${name}'`));
