@@ -72,6 +72,14 @@ export class Db {
     else await this.send(query);
   }
 
+  /**
+   * Runs DDL, which takes no parameters and may be several statements. The text is neither escaped nor seen by
+   * `npm run check:sql`, so it must hold nothing that comes from outside.
+   */
+  async runScript(text: string): Promise<void> {
+    await this.connection.query({ text, rowMode: 'array' }).catch(noteOutage);
+  }
+
   /** Inside a transaction this joins it, so a function can ask for one without knowing its caller. */
   async transaction<Result>(work: (tx: Db) => Promise<Result>): Promise<Result> {
     if (!(this.connection instanceof Pool)) return work(this);

@@ -121,6 +121,11 @@ describe('a restore changes nothing', () => {
     const { manifest } = backup;
     const migrations = [...manifest.migrations, '999-future.sql'];
     await expect(restore({ manifest: { ...manifest, migrations } })).rejects.toThrow('newer Nocturne');
+    const checksums = { ...manifest.checksums, '010-store.sql': 'edited' };
+    expect(manifest.checksums).toHaveProperty(['010-store.sql']);
+    await expect(restore({ manifest: { ...manifest, checksums } })).rejects.toThrow(
+      'The backup was made with a different migration',
+    );
     await expect(restore({ manifest: { ...manifest, postgres: 99 } })).rejects.toThrow('needs Postgres 99');
   });
 
@@ -147,7 +152,7 @@ describe('a restore changes nothing', () => {
   });
 
   test('if a migration fails after the data is loaded', async () => {
-    const manifest = { ...backup.manifest, migrations: backup.manifest.migrations.slice(1) };
+    const manifest = { ...backup.manifest, migrations: [] };
     await expect(restore({ manifest })).rejects.toThrow('"settings" already exists');
   });
 });

@@ -1,6 +1,6 @@
 import { Database } from '../../core/store/db';
-import { migrate, missingMigrations } from '../../core/store/migrate';
-import { json, Sql } from '../../core/store/sql';
+import { migrate, readMigrations } from '../../core/store/migrate';
+import { json } from '../../core/store/sql';
 import { slackContentOf } from '../../features/slack/blocks';
 import { sendNext, timeToNextPost } from '../../features/slack/send';
 import { webClient } from '../../features/slack/web';
@@ -13,8 +13,8 @@ test('messages that version 0.1.0 had queued are sent in order, and those that i
   const slack = await startWorkspace();
   try {
     await db.run`create table migrations (name text primary key)`;
-    for (const { name, text } of (await missingMigrations([])).filter(({ name }) => name < '300')) {
-      await db.run`${new Sql([text], [])}`;
+    for (const { name, text } of (await readMigrations()).filter(({ name }) => name < '251')) {
+      await db.runScript(text);
       await db.run`insert into migrations (name) values (${name})`;
     }
     await db.run`

@@ -31,6 +31,7 @@ const manifest = z.object({
   takenAt: z.iso.datetime(),
   postgres: z.int(),
   migrations: z.array(z.string()),
+  checksums: z.record(z.string(), z.string()).optional(),
 });
 export type Manifest = z.output<typeof manifest>;
 

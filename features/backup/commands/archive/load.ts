@@ -66,7 +66,7 @@ export async function* loadingScript(manifest: Manifest, dump: Chunks): AsyncGen
   yield `begin; set client_min_messages = error; ${SHUT_OUT_OTHERS} ${COPY_ACCESS} ${EMPTY_THE_SCHEMA}\n`;
   yield* dump;
   yield `\nreset all; set client_min_messages = error; set client_encoding = 'UTF8';\n`;
-  for (const { name, text } of await missingMigrations(manifest.migrations)) {
+  for (const { name, text } of await missingMigrations(manifest)) {
     yield `${text}\n;insert into migrations (name) values (${escapeLiteral(name)});\n`;
   }
   const epoch = randomBytes(4).toString('hex');

@@ -15,7 +15,7 @@ export async function restoreBackup(
   { manifest, key, dump }: Backup,
   { replace }: { replace: boolean },
 ): Promise<Quarantined | undefined> {
-  await missingMigrations(manifest.migrations, 'The backup');
+  await missingMigrations(manifest, 'The backup');
   if (key && env.NOCTURNE_SECRET_KEY && !storedKey(env, dataDir)?.equals(key)) {
     throw new Refusal(
       'invalid',

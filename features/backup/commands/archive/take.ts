@@ -2,6 +2,7 @@ import { hasSameKey, storedKey } from '../../../../core/access/master-key';
 import { Vault } from '../../../../core/access/vault';
 import { Refusal } from '../../../../core/common/errors';
 import { Database, type Db } from '../../../../core/store/db';
+import { readHistory } from '../../../../core/store/migrate';
 import { hasCluster, runningPostgresUrl } from '../../../../embedded/postgres';
 import { findServers, type Servers } from '../../../../workers/servers';
 import { type Manifest, writeBackup } from './archive';
@@ -60,10 +61,10 @@ async function describe(db: Db, postgres: number): Promise<Manifest> {
     select now(), to_regclass('installation') is not null as is_set_up`;
   if (!isSetUp) throw new Refusal('not-found', 'The database holds no Nocturne installation');
   return {
-    version: (require('../../../package.json') as { version: string }).version,
+    version: (require('../../../../../package.json') as { version: string }).version,
     takenAt: now.toISOString(),
     postgres,
-    migrations: await db.column<string>`select name from migrations order by name`,
+    ...(await readHistory(db)),
   };
 }
 
