@@ -8,6 +8,7 @@ import { perform } from '../engine/gate/perform';
 import { performOnce } from '../engine/gate/perform-once';
 import type { Services } from '../engine/gate/services';
 import { authenticate, type Needed } from './authenticate';
+import { checkReply } from './check-reply';
 import { HttpRefusal } from './errors';
 import { idempotencyKeyOf } from './idempotency';
 import { gatherInput, readJsonBody } from './input';
@@ -100,6 +101,7 @@ function serveOperation(router: Router, tools: RouteTools, definition: Routed): 
     const output = await (key
       ? performOnce(context, definition, input, key)
       : perform(context, definition, input));
+    checkReply(definition, output);
     if (output === undefined) response.status(status ?? 204).end();
     else response.status(status ?? 200).json(output);
   });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
 import { allObjectsAllow } from '../../core/access/visibility';
 import { requireFound } from '../../core/common/errors';
+import { PLATFORMS } from '../../core/common/platforms';
 import { id, timestamp } from '../../core/common/schemas';
 import { canReadRequesterScope } from '../../core/estate/read-scope';
 import type { Db } from '../../core/store/db';
@@ -23,7 +24,14 @@ export const approvalView = z.object({
   function: z.string(),
   arguments: z.record(z.string(), z.unknown()),
   command: z.string().nullable(),
-  targets: z.array(z.object({ id, name: z.string(), endpoint: z.string().optional() })),
+  targets: z.array(
+    z.object({
+      id,
+      name: z.string(),
+      endpoint: z.string().optional(),
+      platform: z.enum(PLATFORMS).optional(),
+    }),
+  ),
   class: commandClass,
   reason: z.string().nullable().describe('Why it needs approval'),
   rationale: z.string().nullable().describe('What the model said as it asked'),
@@ -116,6 +124,7 @@ export async function getApproval(
   const approval = requireFound(row, `Approval ${approvalId}`);
   const evidence = await db.all<z.output<typeof evidenceView> & { total: number }>`
     select calls.id, calls.name, calls.arguments, status, result, count(*) over () as total
+    /* A settled call's result is not null. */
     from calls join approvals on approvals.run_id = calls.run_id
     where approvals.id = ${approvalId} and looked and settled_at <= approvals.created_at
       and ${allObjectsAllow(actor, sql`calls.object_ids`)}

@@ -58,6 +58,7 @@ export const aiDataFunctions: AssistantFunction[] = [
   defineFunction({
     name: 'set-object-ai-data',
     description: 'Keep a note, such as a baseline, on an object for later runs.',
+    output: z.object({ stored: z.string() }),
     route: { method: 'PUT', path: '/v1/objects/:object/ai-data/:key' },
     right: 'use-assistant',
     effect: noteOnObject,
@@ -67,6 +68,7 @@ export const aiDataFunctions: AssistantFunction[] = [
   defineFunction({
     name: 'remove-object-ai-data',
     description: 'Remove a note from an object.',
+    output: z.object({ removed: z.string() }),
     route: { method: 'DELETE', path: '/v1/objects/:object/ai-data/:key' },
     right: 'use-assistant',
     effect: noteOnObject,

@@ -21,7 +21,8 @@ const REASON = 'The API token that started this work was revoked.';
 
 /** Ends the tokens that match and all that were made with them, and holds their work. */
 export async function revokeTokens(tx: Db, condition: Sql): Promise<Revocation> {
-  const revoked = await lockWithDescendants(tx, condition);
+  const tokens = await lockWithDescendants(tx, condition);
+  const revoked = tokens.map(({ id, name, username }) => ({ id, name, username }));
   const ids = revoked.map(({ id }) => id);
   const approvalsWithdrawn = await voidApprovalsBy(tx, ids, 'The API token that approved it was revoked.');
   const held = await holdWorkOfTokens(tx, ids, REASON);

@@ -54,7 +54,8 @@ export type ServerAction = z.output<typeof serverAction>;
 
 export function selectActions(db: Db, condition: Sql): Promise<ServerAction[]> {
   return db.all<ServerAction>`
-    select *, (select name from principals where id = owner_id) as owner from server_actions where ${condition}`;
+    select id, name, description, enabled, action, owner_id, (select name from principals where id = owner_id) as owner
+    from server_actions where ${condition}`;
 }
 
 export async function listActions(db: Db, page: PageRequest): Promise<Page<ServerAction>> {

@@ -148,6 +148,12 @@ export const fileReadFunctions: AssistantFunction[] = [
     name: 'get-file-info',
     description: "A file's size, mode, owner and time, with its MD5 and SHA-256.",
     input: place,
+    output: entry.extend({
+      uid: z.int(),
+      gid: z.int(),
+      md5: z.string().optional(),
+      sha256: z.string().optional(),
+    }),
     route: { method: 'GET', path: '/v1/nodes/:node/file-info' },
     effect: { assess: assessOpening },
     handler: (context, { path }) =>

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { timestamp } from '../../core/common/schemas';
 import { holdsRoot } from '../../core/estate/objects';
 import { type AssistantFunction, defineFunction, type Skill } from '../../engine/gate/operation';
 import { CATALOGUE, COMMON_COLUMNS } from './catalogue';
@@ -37,6 +38,17 @@ function searchOf(
   });
 }
 
+const forWholeEstate = z.int().optional().describe('Only for those who may read every object');
+const logList = z.object({
+  items: z.array(z.object({ name: z.string(), description: z.string() })),
+  next: z.null(),
+  listening: z.array(z.string()),
+  oldest: timestamp.nullable(),
+  lines: forWholeEstate,
+  megabytes: forWholeEstate,
+  dropped: forWholeEstate,
+});
+
 export const skill: Skill = {
   name: 'log-analysis',
   description:
@@ -47,6 +59,7 @@ export const skill: Skill = {
       ...reading,
       name: 'list-logs',
       description: 'The logs, which listeners are running, and how far back the received lines go.',
+      output: logList,
       route: { method: 'GET', path: '/v1/logs' },
       input: z.object({}),
       async handler({ db, actor }) {
@@ -67,6 +80,7 @@ export const skill: Skill = {
       notEvidence: true,
       name: 'get-log-schema',
       description: 'What the columns of a log mean.',
+      output: z.object({ name: logName, columns: z.record(z.string(), z.string()) }),
       route: { method: 'GET', path: '/v1/logs/:log' },
       input: z.object({ log: logName }),
       handler: async (_, { log }) => ({

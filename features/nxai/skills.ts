@@ -5,7 +5,8 @@ import { disabled } from '../../engine/gate/permissions';
 import { call, translation } from './translate';
 
 const entry = z.object({ name: z.string(), description: z.string(), disabled: z.boolean() });
-type Entry = z.output<typeof entry>;
+const skillEntry = entry.extend({ functions: z.array(z.string()) });
+const functionEntry = entry.extend({ effect: z.string(), required: z.boolean() });
 
 const item = z.object({
   type: z.enum(['S', 'F']).describe('Skill or function. Both are kept in one list, by name'),
@@ -30,16 +31,15 @@ export const skillOperations: Operation[] = [
     right: 'use-assistant',
     input: z.object({}),
     output: z.object({
-      skills: z.array(entry.extend({ supportsDelegation: z.boolean(), defaultMode: z.string() })),
-      functions: z.array(entry.extend({ parameters: z.unknown() })),
+      skills: z.array(skillEntry.extend({ supportsDelegation: z.boolean(), defaultMode: z.string() })),
+      functions: z.array(functionEntry.extend({ parameters: z.unknown() })),
       disabledExtras: z.array(item),
     }),
     async handler(context) {
-      const { skills, functions } = await call<Record<'skills' | 'functions', Entry[]>>(
-        context,
-        'list-skills',
-        {},
-      );
+      const { skills, functions } = await call<{
+        skills: z.output<typeof skillEntry>[];
+        functions: z.output<typeof functionEntry>[];
+      }>(context, 'list-skills', {});
       const known = new Set([...skills, ...functions].map(({ name }) => name));
       const extras = (await readSetting(context.db, disabled)).filter((name) => !known.has(name));
       return {

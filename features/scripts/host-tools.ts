@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { requireFound } from '../../core/common/errors';
 import { findNode, objectRef } from '../../core/estate/objects';
-import { pageRequest } from '../../core/store/page';
+import { pageOf, pageRequest } from '../../core/store/page';
 import { defineFunction } from '../../engine/gate/operation';
 import { assessCommands } from '../ssh/commands';
 import { commandSender, resultOf, timeoutSeconds } from '../ssh/sending';
-import { findHostCommand, hostCommandName, listHostCommands } from './host-commands';
+import { findHostCommand, hostCommand, hostCommandName, listHostCommands } from './host-commands';
 import { renderCommand } from './templates';
 
 const node = objectRef.describe('Name, address or id');
@@ -17,6 +17,7 @@ export const getNodeTools = defineFunction({
   right: 'use-assistant',
   effect: 'read',
   notEvidence: true,
+  output: pageOf(hostCommand.pick({ name: true, description: true, template: true, parameters: true })),
   route: { method: 'GET', path: '/v1/nodes/:node/tools' },
   async handler({ db, actor }, input) {
     const { items, next } = await listHostCommands(
@@ -48,6 +49,7 @@ export const executeTool = defineFunction({
   }),
   right: 'use-assistant',
   remote: true,
+  output: z.object({ ok: z.boolean(), output: z.string() }),
   route: { method: 'POST', path: '/v1/nodes/:node/tools/:tool' },
   effect: {
     async assess({ db, actor }, input) {
@@ -56,7 +58,7 @@ export const executeTool = defineFunction({
       return assessCommands(db, [target], [renderCommand(tool, input.parameters, target.platform)]);
     },
   },
-  async handler(context, input) {
+  async handler(context, input): Promise<unknown> {
     const { call, assessment } = context;
     const command = requireFound(assessment.command, 'The command');
     const send = await commandSender(context, input);

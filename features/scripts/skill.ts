@@ -45,8 +45,9 @@ const run = defineFunction({
   input: scriptRequest,
   right: 'use-assistant',
   effect: 'note',
+  output: z.object({ id: z.int() }),
   route: { method: 'POST', path: '/v1/scripting/run', status: 202 },
-  async handler(context, request) {
+  async handler(context, request): Promise<unknown> {
     if (!context.call) return startScript(context, request);
     const script = await prepareScript(context, request);
     return delegate(context, {

@@ -50,10 +50,18 @@ const operations = [
   echo('GET', '/v1/things/:id', byId),
   echo('PUT', '/v1/things/:id', thing),
   echo('GET', '/v1/things/search', filter),
-  echo('POST', '/v1/things', z.object({ refuse: z.string().optional() }), async (_context, { refuse }) => {
-    if (refuse === 'crash') throw new Error('the password is swordfish');
-    if (refuse) throw new Refusal(refuse, 'No');
-  }),
+  {
+    ...echo(
+      'POST',
+      '/v1/things',
+      z.object({ refuse: z.string().optional() }),
+      async (_context, { refuse }) => {
+        if (refuse === 'crash') throw new Error('the password is swordfish');
+        if (refuse) throw new Refusal(refuse, 'No');
+      },
+    ),
+    output: z.void(),
+  },
 ];
 const count = defineFunction({
   name: 'count-things',
@@ -62,6 +70,7 @@ const count = defineFunction({
   right: 'use-assistant',
   effect: 'read',
   input: z.object({}),
+  output: z.object({ count: z.int() }),
   handler: async () => ({ count: 3 }),
 });
 

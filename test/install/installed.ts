@@ -37,7 +37,7 @@ export function testInstalled(install: () => Promise<Installed>) {
   async function serve(data: string) {
     const { bin, options } = installed;
     const port = String(await freePort());
-    const env = { ...options.env, NOCTURNE_ADMIN_PASSWORD: ADMIN_PASSWORD };
+    const env = { ...options.env, NOCTURNE_ADMIN_PASSWORD: ADMIN_PASSWORD, NOCTURNE_TEST_CHECK_REPLIES: '1' };
     const child = spawn(bin, ['serve', '--data', data, '--port', port], { ...options, env, stdio: 'ignore' });
     servers.push(child);
     const url = `http://127.0.0.1:${port}`;

@@ -59,6 +59,7 @@ async function serve(log = join(mountPoint, 'nocturne.log')) {
     ['-m', '-t', String(holder.pid), 'sh', '-c', 'exec "$@" >"$0" 2>&1', log, ...command],
     {
       env: {
+        NOCTURNE_TEST_CHECK_REPLIES: '1',
         PATH,
         HOME,
         NOCTURNE_ADMIN_PASSWORD: ADMIN_PASSWORD,

@@ -42,6 +42,7 @@ async function plantEstate(site: Installation, name: string, text: string) {
   await saveFileVersion(services, node.id, '/etc/motd', text);
   await ok(admin.post('/v1/intake/logs', [{ host: name, message: text }]));
   await raiseAlarms(db, [{ key: name, source: 'test', objectId: node.id, severity: 'major', message: text }]);
+  await db.run`insert into collections (node_id, part, collected_at) values (${node.id}, 'software', now())`;
   await db.run`insert into software_packages (node_id, name, version) values (${node.id}, ${GUESS}, ${text})`;
   await db.run`
     insert into config_backups (node_id, lines, content)

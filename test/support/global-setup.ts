@@ -18,6 +18,7 @@ const QUICK_NAMESPACES = {
 export default async function setUp() {
   const { env } = process;
   for (const name of Object.keys(env).filter((name) => OUTSIDE_SETTING.test(name))) delete env[name];
+  env.NOCTURNE_TEST_CHECK_REPLIES = '1';
 
   const { startPostgres, startTemporal } = require('../../embedded');
   const folder = mkdtempSync(join(tmpdir(), 'nocturne-test-'));

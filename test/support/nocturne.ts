@@ -79,7 +79,7 @@ export async function launch(
   onOutput: (text: string) => void = () => {},
 ) {
   const child = spawn(process.execPath, [CLI, ...args], {
-    env: { PATH: process.env.PATH, HOME: process.env.HOME, ...env },
+    env: { PATH: process.env.PATH, HOME: process.env.HOME, NOCTURNE_TEST_CHECK_REPLIES: '1', ...env },
   });
   let output = '';
   for (const stream of [child.stdout, child.stderr]) {

@@ -63,6 +63,7 @@ async function assemble(
     NOCTURNE_SECRET_KEY: randomBytes(32).toString('hex'),
     NOCTURNE_ADMIN_PASSWORD: ADMIN_PASSWORD,
     NOCTURNE_LOG_LEVEL: 'debug',
+    NOCTURNE_TEST_CHECK_REPLIES: '1',
   };
   writeFileSync(env.NOCTURNE_CONFIG, model.configFor('chat'));
   const roles = new Roles(folder, env, shared.journal, signal);
