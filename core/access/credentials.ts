@@ -120,18 +120,19 @@ export const credentialSummary = z.object({
 });
 type CredentialSummary = z.output<typeof credentialSummary>;
 
+const IS_SHARED = sql`owner_id is null /* A shared credential's name is not null. */`;
 const SUMMARY = sql`id, name, username, updated_at,
   (select count(*) from objects where credential_id = credentials.id) as used_by`;
 
 export async function listCredentials(db: Db, page: PageRequest): Promise<Page<CredentialSummary>> {
   const rows = await db.all<CredentialSummary>`
-    select ${SUMMARY} from credentials where owner_id is null ${oldestFirst(sql`id`, page)}`;
+    select ${SUMMARY} from credentials where ${IS_SHARED} ${oldestFirst(sql`id`, page)}`;
   return toPage(rows, page);
 }
 
 export async function getCredential(db: Db, credentialId: number): Promise<CredentialSummary> {
   const row = await db.first<CredentialSummary>`
-    select ${SUMMARY} from credentials where owner_id is null and id = ${credentialId}`;
+    select ${SUMMARY} from credentials where ${IS_SHARED} and id = ${credentialId}`;
   return requireFound(row, `Credential ${credentialId}`);
 }
 

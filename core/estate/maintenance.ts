@@ -110,7 +110,7 @@ export async function endMaintenance(tx: Db, actor: Actor, windowId: number): Pr
 export function advanceMaintenance(db: Db, windowId: number): Promise<Plan> {
   return db.transaction(async (tx) => {
     await lockAlarms(tx);
-    const window = await tx.first<Window & { due: Window['state'] }>`
+    const window = await tx.first<Omit<Window, 'object' | 'user'> & { due: Window['state'] }>`
       select *, case when ends_at <= now() then 'ended' when starts_at <= now() then 'active' else 'scheduled' end as due
       from maintenance where id = ${windowId} and state <> 'ended' for no key update`;
     if (!window) return { kind: 'end' };

@@ -108,7 +108,7 @@ export async function selectNodes(db: Db, actor: Actor, selector: NodeSelector):
   const [scope] = container === undefined ? [] : await resolve(db, actor, [container], 'read', 'container');
   const named = names && (await resolve(db, actor, names, 'read', 'node'));
   return db.all<EstateNode>`
-    select ${COLUMNS} from objects
+    select ${COLUMNS} from objects /* A node's address is not null. */
     where class = 'node' and ${allOf(
       pathAllows(actor, sql`path`),
       scope && inSubtree(scope.id),

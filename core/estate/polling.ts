@@ -83,7 +83,7 @@ function takeDueNodes(db: Db, interval: number): Promise<Endpoint[]> {
     await lockAlarms(tx);
     return tx.all<Endpoint>`
       with due as (
-        select id, address, coalesce((ssh ->> 'port')::integer, 22) as port
+        select id, address, coalesce((ssh ->> 'port')::integer, 22) as port /* A node's address is not null. */
         from objects left join reachability on node_id = id
         where class = 'node' and ${WHY_NOT_POLLED} is null and (taken_at is null or taken_at <= now() - ${wait})
         order by polled_at nulls first, id limit ${BATCH_SIZE}

@@ -83,7 +83,7 @@ export async function downNodes(
   const rows = await db.all<Counted<DownNode>>`
     select node_id as object_id, name as object, since, detail, count(*) over () as total
     from reachability ${joinVisibleSource(actor, sql`node_id`)}
-    where state = 'down' and ${MONITORED} and ${condition}
+    where state = 'down' and ${MONITORED} and ${condition} /* After a poll, detail is not null. */
     order by node_id = any(${[...causes.keys()]}), since, node_id limit ${limit}`;
   return toSection(rows.map((row) => ({ ...row, consequenceOf: causes.get(row.objectId) })));
 }
@@ -138,7 +138,7 @@ export async function anomalies(
     select node_id as object_id, objects.name as object, metrics.id as metric_id, metrics.name as metric,
       anomalous_since as since, anomaly as reason, count(*) over () as total
     from metrics ${joinVisibleSource(actor, sql`node_id`)}
-    where anomaly is not null and ${MONITORED} and ${condition}
+    where anomaly is not null /* Then anomalous_since is not null either. */ and ${MONITORED} and ${condition}
     order by since desc, metrics.id limit ${limit}`;
   return toSection(rows);
 }

@@ -134,10 +134,13 @@ async function resetChannelState(db: Db, channelId: number): Promise<void> {
   await wake(db, 'notification', channelId);
 }
 
-async function toRow(
-  { db, vault, actor }: Editor,
-  changes: ChannelChanges,
-): Promise<Record<string, unknown>> {
+interface ChannelRow extends Pick<ChannelView, 'name' | 'kind' | 'types' | 'enabled' | 'recipients'> {
+  scopeId: number | null | '';
+  audienceIds: number[];
+  destination: Buffer;
+}
+
+async function toRow({ db, vault, actor }: Editor, changes: ChannelChanges): Promise<Partial<ChannelRow>> {
   const { name, types, enabled, scope, audience, destination: to } = changes;
   return {
     name,

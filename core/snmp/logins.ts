@@ -113,7 +113,7 @@ interface AgentRow {
 
 export async function loadSnmpAgent(db: Db, vault: Vault, nodeId: number): Promise<SnmpAgent> {
   const row = await db.first<AgentRow>`
-    select name, address, ssh, object_id as holder_id, settings, secret
+    select name, address, ssh, object_id as holder_id, settings, secret /* A node's address is not null. */
     from objects left join snmp_logins on object_id = ${snmpHolderAt(sql`objects.path`)}
     where id = ${nodeId} and class = 'node'`;
   const { name, address, ssh, holderId, settings, secret } = requireFound(row, `Node ${nodeId}`);

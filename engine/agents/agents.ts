@@ -114,7 +114,11 @@ export async function lockAgentToControl(tx: Db, actor: Actor, agentId: number):
   return agent;
 }
 
-export async function updateAgent(tx: Db, agentId: number, changes: Partial<Agent>): Promise<void> {
+export async function updateAgent(
+  tx: Db,
+  agentId: number,
+  changes: Partial<Omit<Agent, 'id'>>,
+): Promise<void> {
   await tx.run`update agents set ${assignments(changes)} where id = ${agentId}`;
 }
 

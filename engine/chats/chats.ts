@@ -51,7 +51,7 @@ export async function lockOwnChat(tx: Db, actor: Actor, chatId: number): Promise
   return requireFound(chat, `Chat ${chatId}`);
 }
 
-export async function updateChat(tx: Db, chatId: number, changes: Partial<Chat>): Promise<void> {
+export async function updateChat(tx: Db, chatId: number, changes: Partial<Omit<Chat, 'id'>>): Promise<void> {
   await tx.run`update chats set ${assignments({ ...changes, updatedAt: new Date() })} where id = ${chatId}`;
 }
 

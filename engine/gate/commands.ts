@@ -55,7 +55,7 @@ export function findUncollectedJob(
 ): Promise<UncollectedJob | undefined> {
   return db.first<UncollectedJob>`
     select id, job, node_id, node_name, phase, command from ledger
-    where call_id = ${callId} and node_id = coalesce(${nodeId}, node_id) and job is not null`;
+    where call_id = ${callId} and node_id = coalesce(${nodeId}, node_id) and job is not null /* A job's command is not null. */`;
 }
 
 /**

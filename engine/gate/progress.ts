@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { messageOf } from '../../core/common/errors';
 import { logger } from '../../core/common/log';
-import { timestamp } from '../../core/common/schemas';
 import { sliceWhole } from '../../core/common/text';
 import { sleepUnlessAborted } from '../../core/common/waiting';
 import type { Db } from '../../core/store/db';
@@ -25,7 +24,7 @@ const longWriteAlert = defineSetting({
 
 export const runningWrite = z.object({
   nodeName: z.string(),
-  sentAt: timestamp,
+  sentAt: z.iso.datetime(),
   output: z.string().describe('The end of what it has printed so far, redacted'),
 });
 

@@ -63,7 +63,7 @@ async function interruptCall(tx: Db, call: Call): Promise<void> {
 /** A run that was made for one call ends as that call did. */
 export async function endWithCall(tx: Db, run: Run): Promise<void> {
   const { status, result } = await tx.one<Pick<Call, 'status'> & { result: string }>`
-    select status, result from calls where run_id = ${run.id}`;
+    select status, result from calls where run_id = ${run.id} /* A settled call's result is not null. */`;
   const explanation = shorten(result, EXPLANATION_LENGTH);
   await endRun(
     tx,

@@ -122,13 +122,13 @@ async function nodesNamedBy({ db, actor }: Context, fields: OperatorFields): Pro
 export async function updateOperator(
   tx: Db,
   operatorId: number,
-  changes: Partial<Operator & { modifiedAt: Date }>,
+  changes: Partial<Omit<Operator, 'id' | 'dueAt'> & { modifiedAt: Date }>,
 ): Promise<void> {
   await tx.run`update operators set ${assignments(changes)} where id = ${operatorId}`;
 }
 
 export async function createOperator(context: Context, fields: Partial<OperatorFields>): Promise<number> {
-  const { id, minInterval, maxInterval } = await context.db.one<Operator>`
+  const { id, minInterval, maxInterval } = await context.db.one<Omit<Operator, 'dueAt'>>`
     insert into operators (owner_id, token_id, name) values (${context.actor.id}, ${context.actor.tokenId}, '')
     returning *`;
   // A default gives way to the bound that was given.

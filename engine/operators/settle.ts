@@ -21,7 +21,7 @@ const maxFailures = defineSetting({
 });
 
 interface Covered {
-  cursor: string;
+  cursor: string | null;
   newsIds: number[];
   fullLook: boolean;
 }

@@ -103,6 +103,7 @@ export async function listExecutions(
     select executions.id, status, reason, run_id, runs.iteration, failure, ${ASSESSMENT} as assessment, started_at,
       executions.ended_at, ${textIfVisible(actor, sql`executions.explanation`)} as explanation,
       coalesce(input_tokens + output_tokens, 0) as tokens
+    /* Once it has stopped running, ended_at is not null. */
     from executions join operators on operators.id = operator_id left join runs on runs.id = run_id
     where operator_id = ${filter.id} and status <> 'running' and ${allOf(filter.status && sql`status = ${filter.status}`)}
     ${newestFirst(sql`executions.id`, filter)}`;

@@ -122,7 +122,7 @@ export async function lockTaskToControl(tx: Db, actor: Actor, taskId: number): P
   return task;
 }
 
-export async function updateTask(tx: Db, taskId: number, changes: Partial<Task>): Promise<void> {
+export async function updateTask(tx: Db, taskId: number, changes: Partial<Omit<Task, 'id'>>): Promise<void> {
   const script = changes.script && json(changes.script);
   await tx.run`update tasks set ${assignments({ ...changes, script })} where id = ${taskId}`;
 }

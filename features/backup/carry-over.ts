@@ -1,5 +1,5 @@
 import type { Db } from '../../core/store/db';
-import { Sql, sql } from '../../core/store/sql';
+import { sql } from '../../core/store/sql';
 import { revokeTokens } from '../../engine/revocation/tokens';
 import { stopWorkOf } from '../../engine/runs/stop';
 
@@ -16,6 +16,14 @@ export const REPLACED_ACCESS = {
   slack_links: '*',
   restores: 'epoch, backup_taken_at',
 };
+
+/** The temporary tables that the queries below use. `npm run check:sql` makes them too. */
+export const CREATE_WORK_TABLES = [
+  ...Object.keys(REPLACED_ACCESS).map(
+    (table) => `create temporary table replaced_${table} on commit drop as select * from ${table} limit 0`,
+  ),
+  'create temporary table known on commit drop as select id, name, kind, created_at from principals limit 0',
+].join(';\n');
 
 export interface CarriedOver {
   /** One sentence for each revocation. Null if there was no database of this installation to ask. */
@@ -48,14 +56,13 @@ export async function carryOverRevocations(tx: Db, restoreId: number, takenAt: D
 
 /** Returns the time up to which the two databases have one history, or null if they are not of one installation. */
 async function loadReplaced(tx: Db, restoreId: number, takenAt: Date): Promise<Date | null> {
-  for (const name of Object.keys(REPLACED_ACCESS)) {
-    const table = new Sql([name], []);
-    await tx.run`create temporary table replaced_${table} on commit drop as select * from ${table} limit 0`;
-    await tx.run`
+  await tx.runScript(CREATE_WORK_TABLES);
+  for (const table of Object.keys(REPLACED_ACCESS)) {
+    await tx.runScript(`
       insert into replaced_${table} select copied.*
-      from restores restore, jsonb_populate_recordset(null::${table}, nullif(restore.replaced_access -> ${name}::text, 'null')) copied
-      where restore.id = ${restoreId}`;
-    await tx.run`analyze replaced_${table}`;
+      from restores restore, jsonb_populate_recordset(null::${table}, nullif(restore.replaced_access -> '${table}', 'null')) copied
+      where restore.id = ${restoreId};
+      analyze replaced_${table}`);
   }
   // The built-in account is made with the installation, so its creation time tells installations apart.
   const [sharedUntil = null] = await tx.column<Date>`
@@ -66,8 +73,6 @@ async function loadReplaced(tx: Db, restoreId: number, takenAt: Date): Promise<D
   if (!sharedUntil) return null;
 
   // Ids are used again after a restore, so a row is the same only if its creation time is too.
-  await tx.run`
-    create temporary table known on commit drop as select id, name, kind, created_at from principals limit 0`;
   await tx.run`insert into known select id, name, kind, created_at from principals where created_at <= ${sharedUntil}`;
   return sharedUntil;
 }

@@ -90,7 +90,7 @@ export function lockChange(tx: Db, actor: Actor, changeId: number): Promise<Chan
 export async function updateChange(
   tx: Db,
   changeId: number,
-  fields: Partial<Omit<Change, 'plan'>>,
+  fields: Partial<Omit<Change, 'id' | 'plan' | 'updatedAt'>>,
 ): Promise<void> {
   await tx.run`update changes set ${assignments(fields)}, updated_at = now() where id = ${changeId}`;
 }

@@ -54,9 +54,8 @@ async function loadJob(
   nodeId: number,
 ): Promise<ChangeJob | undefined> {
   const { db, vault } = services;
-  const change = await db.first<
-    ChangeJob['change']
-  >`select * from changes where id = ${changeId} and state = 'running'`;
+  const change = await db.first<ChangeJob['change']>`
+    select * from changes where id = ${changeId} and state = 'running' /* Its call_id is not null then. */`;
   const node =
     await db.first<ChangeNode>`select * from change_nodes where change_id = ${changeId} and node_id = ${nodeId}`;
   if (!change || !node) return undefined;

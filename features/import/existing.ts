@@ -28,6 +28,7 @@ export async function findExisting(
 ): Promise<Map<LinkedEntry, ExistingNode>> {
   const mentions = entries.map(({ implied, name }) => (implied ? name : null));
   const rows = await db.all<ExistingNode & { position: number }>`
+    /* A node's address is not null. */
     with matched as materialized (
       select position, mention, coalesce(named.id, case when mention is not null then (
         select min(id) from objects

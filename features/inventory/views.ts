@@ -102,6 +102,7 @@ export async function findPackage(
     .replaceAll('*', '%');
   const rows = await db.all<z.output<typeof installedPackage>>`
     select * from software_packages join (${nodes}) nodes using (node_id)
+    /* These packages were collected, so collected_at is not null. */
     where ${allOf(sql`lower(name) like ${pattern}`, search.version && sql`starts_with(version, ${search.version})`)}
     ${oldestFirst(sql`id`, search)}`;
   const coverage = await db.one<{ nodesSearched: number; nodesWithoutList: number }>`

@@ -114,7 +114,7 @@ export function blockMayMatch(selection: Selection): Sql {
     allOf(...phrase.split(' ').map((word) => sql`strpos(alike, lower(${word})) > 0`));
   const wanted = parseSearch(text).filter(({ excluded }) => !excluded);
   const inOneLine = [
-    ...[host, app, code].flatMap((value) => (value ? holds(value) : [])),
+    ...[host, app, code].filter((value): value is string => !!value).map(holds),
     ...wanted.map(({ choices }) => joined(choices.map(holds), ' or ')),
   ];
   return allOf(

@@ -1,7 +1,7 @@
 import { DatabaseError } from 'pg';
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
-import { Sql, sql } from '../../core/store/sql';
+import { sql } from '../../core/store/sql';
 import { maxMegabytes, retentionDays } from './settings';
 
 const IDS_A_SEGMENT = 10_000_000;
@@ -41,8 +41,8 @@ export async function openSegment(tx: Db): Promise<Segment> {
   const from = id * IDS_A_SEGMENT;
   for (const table of TABLES) {
     // Attaching, unlike `partition of`, does not wait for readers.
-    await tx.run`${ddl(`create table ${table}_${id} (like ${table} including all);
-      alter table ${table} attach partition ${table}_${id} for values from (${from}) to (${from + IDS_A_SEGMENT})`)}`;
+    await tx.runScript(`create table ${table}_${id} (like ${table} including all);
+      alter table ${table} attach partition ${table}_${id} for values from (${from}) to (${from + IDS_A_SEGMENT})`);
   }
   await tx.run`update log_segments set last_id = ${from}, indexed_id = ${from} where id = ${id}`;
   return { id, lastId: from, indexedId: from };
@@ -64,7 +64,7 @@ export async function pruneLogs(db: Db): Promise<void> {
       // Intake waits meanwhile, so behind a long reader, such as a backup, it is left for the next round.
       await tx.run`set local lock_timeout = '2s'`;
       for (const id of await tx.column<number>`delete from log_segments where id in (${expired}) returning id`) {
-        await tx.run`${ddl(`drop table ${TABLES.map((table) => `${table}_${id}`).join(', ')}`)}`;
+        await tx.runScript(`drop table ${TABLES.map((table) => `${table}_${id}`).join(', ')}`);
       }
     });
   } catch (error) {
@@ -79,9 +79,4 @@ export async function measureLogs(
     select coalesce(sum(last_id % ${IDS_A_SEGMENT}), 0)::bigint as lines,
       ceil(coalesce(sum(${BYTES}), 0) / ${MEGABYTE})::bigint as megabytes, min(opened_at) as oldest
     from log_segments`;
-}
-
-/** DDL takes no parameters. Only numbers and the names above go into it. */
-function ddl(text: string): Sql {
-  return new Sql([text], []);
 }

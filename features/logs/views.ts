@@ -30,6 +30,10 @@ export const lineView = z.object({
 });
 export type LineView = z.output<typeof lineView>;
 
+type LineRow = Pick<LineView, 'id' | 'time' | 'log' | 'message'> & {
+  [Field in Exclude<keyof LineView, 'severity'>]-?: LineView[Field] | null;
+} & { severity: number | null };
+
 /** What every answer says about itself. */
 export const coverage = z.object({
   since: timestamp,
@@ -44,7 +48,7 @@ export async function viewLines(
   ids: number[],
   full = false,
 ): Promise<LineView[]> {
-  const rows = await db.all<Omit<LineView, 'severity'> & { severity: number | null }>`
+  const rows = await db.all<LineRow>`
     select line.id, time, log, objects.id as object_id, ${sourceName(sql`objects.id`)} as object, host,
       case when ${full} or objects.id is null then sender end as sender, severity, facility, app, code, reported,
       message, case when ${full} then details end as details

@@ -16,6 +16,7 @@ export async function checkAnomalies(tx: Db, samples: Sample[]): Promise<void> {
   const watched = await tx.all<Watched>`
     select id, statistics, settings, detector, anomalous_since as since
     from anomaly_profiles join metrics on id = metric_id
+    /* Once a profile is built, statistics is not null and settings is not null. */
     where built_at is not null and id = any(${samples.map(({ metric }) => metric.id)})`;
   if (watched.length === 0) return;
   const byId = new Map(watched.map((metric) => [metric.id, metric]));

@@ -90,7 +90,7 @@ function requireSuccess({ ok, exitCode, truncated, stopped }: CommandResult, tex
 
 const script: Source = async ({ db }, { nodeId }) => {
   const current = await db.all<{ name: string; value: number }>`
-    select name, value from metrics where node_id = ${nodeId} and ${IS_CURRENT}`;
+    select name, value from metrics where node_id = ${nodeId} and value is not null and ${IS_CURRENT}`;
   const input = Object.fromEntries(current.map(({ name, value }) => [name, value]));
   return async ({ source: name }) => {
     const result = await evaluateScript((await findScript(db, name)).source, input);

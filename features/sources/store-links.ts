@@ -37,11 +37,12 @@ const keyOf = ({ nodeId, localPort, name, address, port }: Sighting): string =>
 /** Call it once the nodes are stored. A link is kept on those of its ends that the source owns. */
 export async function compareLinks(db: Db, sourceId: number, snapshot: Snapshot): Promise<LinkChanges> {
   const own = await db.all<OwnNode>`
-    select external_id, id, name, address from source_nodes join objects on id = node_id where source_id = ${sourceId}`;
+    select external_id, id, name, address /* A node's address is not null. */
+    from source_nodes join objects on id = node_id where source_id = ${sourceId}`;
   const wanted = linkReportsOf(snapshot, own);
   const stored = await db.all<Sighting>`
     select node_id, local_port, local_key, name, host(address) as address, port, port_key
-    from neighbours where source_id = ${sourceId}`;
+    from neighbours where source_id = ${sourceId} /* In a source's rows, name is not null. */`;
   const storedKeys = new Set(stored.map(keyOf));
   const fresh = [...wanted].filter(([key]) => !storedKeys.has(key)).map(([, sighting]) => sighting);
   const stale = stored.filter((sighting) => !wanted.has(keyOf(sighting)));

@@ -90,7 +90,7 @@ async function describeStation(db: Db, actor: Actor, mac: string): Promise<z.out
         ${LEADS_TO_A_SWITCH} as trunk, ${pathAllows(actor, sql`path`)} as visible
       from mac_entries seen join objects on objects.id = seen.node_id
       join collections on collections.node_id = seen.node_id and part = 'mac table'
-      where seen.mac = ${mac})
+      where seen.mac = ${mac} /* The table was collected, so collected_at is not null. */)
     select * from sightings
     order by trunk, greatest(macs_on_port, ${MACS_ON_A_QUIET_PORT}),
       seen_at < max(seen_at) over () - interval '10 minutes', macs_on_port, seen_at desc, node_id`;

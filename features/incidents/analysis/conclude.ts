@@ -9,7 +9,8 @@ import type { Analysis } from './requests';
 
 /** The gate lets reads through and nothing else, so nothing is changed, asked or proposed. */
 export async function analysisRunSettings(db: Db, analysisId: number): Promise<Partial<NewRun>> {
-  const { withheld } = await db.one<Analysis>`select withheld from analyses where id = ${analysisId}`;
+  const { withheld } = await db.one<Pick<Analysis, 'withheld'>>`
+    select withheld from analyses where id = ${analysisId}`;
   return { onWrite: 'refuse', skills: ['incident-analysis'], withheld };
 }
 
