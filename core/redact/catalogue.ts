@@ -1,15 +1,15 @@
+import { exos } from '../platforms/exos/secrets';
+import { junos } from '../platforms/junos/secrets';
+import { routeros } from '../platforms/routeros/secrets';
+import { cisco } from '../platforms/shared/cisco/secrets';
+import { vrp } from '../platforms/vrp/secrets';
 import { compilePattern, type RedactionRule, type RedactionTopic } from './notation';
-import { cisco } from './patterns/cisco';
 import { commands } from './patterns/commands';
-import { exos } from './patterns/exos';
-import { junos } from './patterns/junos';
 import { keys } from './patterns/keys';
-import { routeros } from './patterns/routeros';
 import { sentences } from './patterns/sentences';
 import { servicePatterns } from './patterns/services';
 import { settings } from './patterns/settings';
 import { tokenPatterns } from './patterns/tokens';
-import { vrp } from './patterns/vrp';
 import { web } from './patterns/web';
 
 /** Every topic applies to every text: a router's configuration is as secret in a backup on a Linux host. */

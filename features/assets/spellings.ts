@@ -1,4 +1,4 @@
-import { asIp } from '../inventory/names';
+import { asIp } from '../../core/common/network-names';
 
 /** `asIp` drops whatever follows an address. Of what a person typed, only a prefix length may go. */
 export function readIp(text: string): string | undefined {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
+import { asMac } from '../../core/common/network-names';
 import { shorten } from '../../core/common/text';
-import { asMac } from '../inventory/names';
 import type { Attribute } from './attributes';
 import { readDates, readIp } from './spellings';
 

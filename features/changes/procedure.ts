@@ -1,6 +1,6 @@
 import type { Platform } from '../../core/common/platforms';
-import { CLIS, isInteractive } from '../../core/devices/platforms';
-import type { ChangeCommands, RollbackTimer } from '../../core/devices/platforms/types';
+import { CLIS, isInteractive } from '../../core/platforms';
+import type { ChangeCommands, RollbackTimer } from '../../core/platforms/types/cli';
 import { configuration } from '../inventory/configuration';
 import type { ChangePlan } from './plan';
 

@@ -1,5 +1,5 @@
 import { pluralize } from '../../core/common/text';
-import { CLIS, isInteractive } from '../../core/devices/platforms';
+import { CLIS, isInteractive } from '../../core/platforms';
 import { describeCheck } from './checks';
 import { type ChangePlan, inWaves } from './plan';
 import { type Procedure, procedureFor } from './procedure';

@@ -1,6 +1,13 @@
+import {
+  blocksOf,
+  fieldsOf,
+  linesOf,
+  rowsOf,
+  type TextFields,
+  valueIfKnown,
+} from '../../core/platforms/shared/text';
 import { json } from '../../core/store/sql';
 import { type CommandReader, type InventoryPart, snmpTextOf, type Walker } from './part';
-import { blocksOf, fieldsOf, linesOf, rowsOf, type TextFields, valueIfKnown } from './text';
 
 type Component = TextFields<'name' | 'description' | 'model' | 'serial'> & { chassis?: boolean };
 

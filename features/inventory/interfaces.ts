@@ -1,13 +1,4 @@
-import { asIp, asMac } from './names';
-import {
-  type CommandReader,
-  hexOf,
-  type InventoryPart,
-  interfaceNames,
-  snmpTextOf,
-  type Walker,
-} from './part';
-import { type Interface, storeInterfaces } from './store-interfaces';
+import { asIp, asMac } from '../../core/common/network-names';
 import {
   blocksOf,
   fieldsOf,
@@ -17,7 +8,16 @@ import {
   rowsOf,
   type TextFields,
   valueIfKnown,
-} from './text';
+} from '../../core/platforms/shared/text';
+import {
+  type CommandReader,
+  hexOf,
+  type InventoryPart,
+  interfaceNames,
+  snmpTextOf,
+  type Walker,
+} from './part';
+import { type Interface, storeInterfaces } from './store-interfaces';
 
 const IF_ENTRY = '1.3.6.1.2.1.2.2.1';
 const IF_ALIAS = '1.3.6.1.2.1.31.1.1.1.18';

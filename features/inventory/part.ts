@@ -1,8 +1,8 @@
 import type { Vault } from '../../core/access/vault';
 import type { Platform } from '../../core/common/platforms';
+import { valueIfKnown } from '../../core/platforms/shared/text';
 import type { SnmpValue } from '../../core/snmp';
 import type { Db } from '../../core/store/db';
-import { valueIfKnown } from './text';
 
 export interface CommandReader<Row> {
   command: string;

@@ -1,6 +1,6 @@
+import { routerosItems, rowsOf, type TextFields } from '../../core/platforms/shared/text';
 import { json } from '../../core/store/sql';
 import { type InventoryPart, snmpTextOf } from './part';
-import { routerosItems, rowsOf, type TextFields } from './text';
 
 const HR_SW_INSTALLED_NAME = '1.3.6.1.2.1.25.6.3.1.2';
 

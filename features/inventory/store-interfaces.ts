@@ -1,8 +1,8 @@
 import { Refusal } from '../../core/common/errors';
+import { portKey } from '../../core/common/network-names';
 import { lockTree } from '../../core/estate/tree';
 import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
-import { portKey } from './names';
 
 export interface Interface {
   name: string;

@@ -1,6 +1,6 @@
+import { fieldsOf, type TextFields } from '../../core/platforms/shared/text';
 import { json } from '../../core/store/sql';
 import { type CommandReader, type InventoryPart, snmpTextOf } from './part';
-import { fieldsOf, type TextFields } from './text';
 
 type Fact = 'hostname' | 'vendor' | 'model' | 'serial' | 'osVersion';
 

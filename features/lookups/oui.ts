@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
-import { asIp, asMac } from '../inventory/names';
+import { asIp, asMac } from '../../core/common/network-names';
 import { vendorOf } from '../inventory/vendors';
 import type { ouiAnswer } from './schemas';
 

@@ -1,7 +1,7 @@
 import { domainToASCII } from 'node:url';
 import ipaddr from 'ipaddr.js';
 import { Refusal } from '../../core/common/errors';
-import { asIp } from '../inventory/names';
+import { asIp } from '../../core/common/network-names';
 
 export type Address = ipaddr.IPv4 | ipaddr.IPv6;
 

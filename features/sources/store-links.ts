@@ -1,7 +1,7 @@
+import { asIp, portKey } from '../../core/common/network-names';
 import { shorten } from '../../core/common/text';
 import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
-import { asIp, portKey } from '../inventory/names';
 import type { Snapshot, SourceEnd } from './snapshot';
 
 /** One end's account of a link, as a row of `neighbours`. */

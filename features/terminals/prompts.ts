@@ -1,9 +1,9 @@
 import type { Platform } from '../../core/common/platforms';
-import { CLIS, isInteractive } from '../../core/devices/platforms';
-import type { Cli } from '../../core/devices/platforms/types';
 import { classify } from '../../core/devices/policy';
 import { words } from '../../core/devices/policy/wildcard';
 import { SHELL_PROMPT } from '../../core/devices/terminal/patterns';
+import { CLIS, isInteractive } from '../../core/platforms';
+import type { Cli } from '../../core/platforms/types/cli';
 
 /** How to read one kind of command line. `home` is the prompt that it showed after login. */
 export interface Prompts {

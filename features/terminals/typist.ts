@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withDeadline } from '../../core/common/waiting';
-import { CLIS, isInteractive } from '../../core/devices/platforms';
-import type { Cli } from '../../core/devices/platforms/types';
 import { QUESTION, QUIET_MS } from '../../core/devices/terminal/patterns';
 import { MAX_TAIL } from '../../core/devices/terminal/screen';
+import { CLIS, isInteractive } from '../../core/platforms';
+import type { Cli } from '../../core/platforms/types/cli';
 import type { Pane } from './pane';
 import { positionKey } from './position';
 import { type Redact, redactRows } from './redacted';

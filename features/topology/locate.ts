@@ -2,10 +2,10 @@ import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
 import { pathAllows } from '../../core/access/visibility';
 import { Refusal } from '../../core/common/errors';
+import { asIp, asMac } from '../../core/common/network-names';
 import { id, timestamp } from '../../core/common/schemas';
 import type { Db } from '../../core/store/db';
 import { type Sql, sql } from '../../core/store/sql';
-import { asIp, asMac } from '../inventory/names';
 import { vendorOf } from '../inventory/vendors';
 
 const MAX_LISTED = 20;

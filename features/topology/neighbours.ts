@@ -1,8 +1,15 @@
+import { asIp, asMac, portKey } from '../../core/common/network-names';
+import {
+  blocksOf,
+  fieldsOf,
+  routerosItems,
+  rowsOf,
+  type TextFields,
+  valueIfKnown,
+} from '../../core/platforms/shared/text';
 import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
-import { asIp, asMac, portKey } from '../inventory/names';
 import { type CommandReader, hexOf, type InventoryPart, snmpTextOf, type Walker } from '../inventory/part';
-import { blocksOf, fieldsOf, routerosItems, rowsOf, type TextFields, valueIfKnown } from '../inventory/text';
 
 type Field = 'localPort' | 'name' | 'chassis' | 'address' | 'port' | 'portDescription';
 type Neighbour = TextFields<Field>;

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
 import { Refusal } from '../../core/common/errors';
+import { asIp } from '../../core/common/network-names';
 import { id } from '../../core/common/schemas';
 import { findNode, type ObjectRef } from '../../core/estate/objects';
 import { objectStatus } from '../../core/estate/status';
 import type { Db } from '../../core/store/db';
-import { asIp } from '../inventory/names';
 import { allLinks, bothWays, type Link, linkEnd, viewOf } from './links';
 import { ownersOf } from './locate';
 

@@ -1,7 +1,7 @@
 import { isIPv4 } from 'node:net';
+import { blocksOf, linesOf, routerosItems, rowsOf, type TextFields } from '../../core/platforms/shared/text';
 import { json } from '../../core/store/sql';
 import type { CommandReader, InventoryPart, Walker } from '../inventory/part';
-import { blocksOf, linesOf, routerosItems, rowsOf, type TextFields } from '../inventory/text';
 
 /** IPv4, of the main table. One without a next hop is a network that the node is on. */
 type Route = TextFields<'prefix' | 'nextHop' | 'metric'>;

@@ -1,5 +1,6 @@
+import { asIp, asMac, portKey } from '../../core/common/network-names';
+import { linesOf, routerosItems, rowsOf, type TextFields } from '../../core/platforms/shared/text';
 import { json } from '../../core/store/sql';
-import { asIp, asMac, portKey } from '../inventory/names';
 import {
   type CommandReader,
   hexOf,
@@ -7,7 +8,6 @@ import {
   interfaceNames,
   type Walker,
 } from '../inventory/part';
-import { linesOf, routerosItems, rowsOf, type TextFields } from '../inventory/text';
 
 const IP_NET_TO_MEDIA_PHYS_ADDRESS = '1.3.6.1.2.1.4.22.1.2';
 const BRIDGE_MIB = '1.3.6.1.2.1.17';

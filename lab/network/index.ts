@@ -1,6 +1,6 @@
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { InteractivePlatform } from '../../core/devices/platforms';
+import type { InteractivePlatform } from '../../core/platforms';
 import { eos } from './dialects/eos';
 import { exos } from './dialects/exos';
 import { frr } from './dialects/frr';

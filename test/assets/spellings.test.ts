@@ -1,6 +1,6 @@
 import fc from 'fast-check';
+import { asMac } from '../../core/common/network-names';
 import { readDates, readIp } from '../../features/assets/spellings';
-import { asMac } from '../../features/inventory/names';
 
 test.each([
   '00:1B:0C:AA:BB:0F',

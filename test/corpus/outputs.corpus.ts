@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
+import { asMac } from '../../core/common/network-names';
 import { hardware } from '../../features/inventory/hardware';
 import { interfaces } from '../../features/inventory/interfaces';
-import { asMac } from '../../features/inventory/names';
 import { system } from '../../features/inventory/system';
 import { cdp, lldp } from '../../features/topology/neighbours';
 import { arp, macTable } from '../../features/topology/tables';

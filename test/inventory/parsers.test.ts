@@ -1,9 +1,9 @@
 import fc from 'fast-check';
+import { asIp, asMac, portKey } from '../../core/common/network-names';
 import { classify } from '../../core/devices/policy';
 import { configuration } from '../../features/inventory/configuration';
 import { hardware } from '../../features/inventory/hardware';
 import { interfaces } from '../../features/inventory/interfaces';
-import { asIp, asMac, portKey } from '../../features/inventory/names';
 import { software } from '../../features/inventory/software';
 import { system } from '../../features/inventory/system';
 import { cdp, lldp } from '../../features/topology/neighbours';

@@ -1,5 +1,5 @@
-import { CLIS } from '../../core/devices/platforms';
 import { Screen } from '../../core/devices/terminal/screen';
+import { CLIS } from '../../core/platforms';
 import { link, open, scriptedSession } from './support';
 
 test.concurrent.each([

@@ -1,5 +1,5 @@
-import { CLIS } from '../../core/devices/platforms';
 import { validateCommand } from '../../core/devices/validate-command';
+import { CLIS } from '../../core/platforms';
 import { createNetworkDevice } from '../../lab/network';
 import { eventually } from '../support/eventually';
 import { labSession, limits, link, open, scriptedSession } from './support';

@@ -1,5 +1,5 @@
-import { CLIS } from '../../core/devices/platforms';
 import { outputReportsError } from '../../core/devices/terminal/output-errors';
+import { CLIS } from '../../core/platforms';
 import { scriptedSession } from './support';
 
 const isRefusal = (platform: string, reply: string, command = 'a line', display = false) =>

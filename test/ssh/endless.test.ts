@@ -1,4 +1,4 @@
-import { endlessPrograms } from '../../core/devices/ssh/endless';
+import { endlessPrograms } from '../../core/platforms/linux/endless';
 
 test.each([
   ['ping 192.0.2.1', 'ping'],

@@ -1,16 +1,16 @@
 import { PLATFORMS, type Platform } from '../../common/platforms';
+import { eos } from '../../platforms/eos/policy';
+import { exos } from '../../platforms/exos/policy';
+import { frr } from '../../platforms/frr/policy';
+import { ios } from '../../platforms/ios/policy';
+import { junos } from '../../platforms/junos/policy';
+import { nxos } from '../../platforms/nxos/policy';
+import { classifyRouterOs } from '../../platforms/routeros/policy';
+import { vrp } from '../../platforms/vrp/policy';
 import { MAX_LENGTH, OverLimit } from './limits';
-import { classifyScript } from './linux/script';
 import { classifyDeviceCommands } from './network/cli';
-import { eos } from './network/eos';
-import { exos } from './network/exos';
-import { frr } from './network/frr';
-import { ios } from './network/ios';
-import { junos } from './network/junos';
-import { nxos } from './network/nxos';
-import { classifyRouterOs } from './network/routeros';
-import { vrp } from './network/vrp';
 import type { CommandRule } from './rule-schema';
+import { classifyScript } from './shell/script';
 import { combineVerdicts, dangerous, mergeFacts, type Verdict, write } from './verdict';
 
 const DIALECTS = { ios, nxos, eos, junos, vrp, exos, frr };

@@ -1,5 +1,5 @@
 import { Refusal } from '../../common/errors';
-import { isInteractive } from '../platforms';
+import { isInteractive } from '../../platforms';
 import type { SshRoute } from '../routes';
 import type { DeviceSession } from '../session';
 import type { Store } from '../store';

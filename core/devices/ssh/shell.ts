@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClientChannel } from 'ssh2';
-import { isInteractive } from '../platforms';
+import { isInteractive } from '../../platforms';
 import type { SshRoute } from '../routes';
 import type { Store } from '../store';
 import { CTRL_C, QUIET_MS } from '../terminal/patterns';

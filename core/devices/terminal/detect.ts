@@ -1,6 +1,6 @@
 import { PLATFORMS, type Platform } from '../../common/platforms';
-import { CLIS, isInteractive } from '../platforms';
-import type { Cli } from '../platforms/types';
+import { CLIS, isInteractive } from '../../platforms';
+import type { Cli } from '../../platforms/types/cli';
 import { Dialogue } from './dialogue';
 import type { LineStream } from './line-stream';
 import { enterKey, type TerminalLogin, UnknownPrompt } from './login';

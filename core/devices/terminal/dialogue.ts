@@ -1,5 +1,5 @@
 import { withDeadline } from '../../common/waiting';
-import type { Cli } from '../platforms/types';
+import type { Cli } from '../../platforms/types/cli';
 import { STOP_ENDLESS_AFTER_MS } from '../session';
 import { type LineStream, TerminalError } from './line-stream';
 import { CTRL_C, MORE_THAN_DISPLAY, QUIET_MS, RENAME } from './patterns';

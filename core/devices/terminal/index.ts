@@ -4,7 +4,7 @@ import { Refusal } from '../../common/errors';
 import type { Platform } from '../../common/platforms';
 import { storable } from '../../common/text';
 import { withDeadline } from '../../common/waiting';
-import { CLIS, isInteractive } from '../platforms';
+import { CLIS, isInteractive } from '../../platforms';
 import { detectPlatform } from './detect';
 import type { Dialogue } from './dialogue';
 import { LineStream, TerminalError } from './line-stream';
@@ -14,7 +14,7 @@ import { type Access, isPrivileged, prepareSession } from './prepare';
 import { CommandRun, type RunResult } from './run';
 import { parseCommand } from './script';
 
-export { loginName } from '../platforms';
+export { loginName } from '../../platforms';
 export { TerminalError } from './line-stream';
 export { UnknownPrompt } from './login';
 export type { RunResult } from './run';

@@ -1,7 +1,7 @@
 import { Refusal } from '../../common/errors';
 import { shorten } from '../../common/text';
-import { CLIS } from '../platforms';
-import type { Cli } from '../platforms/types';
+import { CLIS } from '../../platforms';
+import type { Cli } from '../../platforms/types/cli';
 import { type LineStream, type ScreenMatch, TerminalError } from './line-stream';
 import {
   CTRL_C,

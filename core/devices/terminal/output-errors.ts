@@ -1,5 +1,5 @@
-import { anyOf } from '../platforms/patterns';
-import type { Cli } from '../platforms/types';
+import { anyOf } from '../../platforms/shared/patterns';
+import type { Cli } from '../../platforms/types/cli';
 import { LOG_LINE } from './patterns';
 
 /** What a display command prints further down, such as a log, may quote errors. */

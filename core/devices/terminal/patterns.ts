@@ -1,6 +1,6 @@
 /** What looks the same on every platform. */
 
-import { anyOf } from '../platforms/patterns';
+import { anyOf } from '../../platforms/shared/patterns';
 
 export const CTRL_C = '\x03';
 

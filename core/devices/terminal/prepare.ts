@@ -1,5 +1,5 @@
 import { Refusal } from '../../common/errors';
-import { CLIS, type InteractivePlatform } from '../platforms';
+import { CLIS, type InteractivePlatform } from '../../platforms';
 import { SHELL_COMPLAINT } from './detect';
 import { Dialogue } from './dialogue';
 import { hasUncommitted } from './home';

@@ -1,4 +1,4 @@
-import type { Cli } from '../platforms/types';
+import type { Cli } from '../../platforms/types/cli';
 import { echoLength } from './echo';
 import { type LineStream, RECENT_LINES, type ScreenMatch } from './line-stream';
 import { outputReportsError } from './output-errors';

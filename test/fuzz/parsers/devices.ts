@@ -1,5 +1,5 @@
-import { CLIS } from '../../../core/devices/platforms';
 import { Screen } from '../../../core/devices/terminal/screen';
+import { CLIS } from '../../../core/platforms';
 import { createMasker, createRedactor } from '../../../core/redact';
 import { configuration } from '../../../features/inventory/configuration';
 import { hardware } from '../../../features/inventory/hardware';

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { cronAfter, cronExpression } from '../../../core/common/cron';
+import { asIp, asMac, portKey } from '../../../core/common/network-names';
 import { createRedactor, redactionPattern } from '../../../core/redact';
 import { oid } from '../../../core/snmp/values';
 import { parseInput } from '../../../engine/gate/checks';
@@ -7,7 +8,6 @@ import { readDates, readIp } from '../../../features/assets/spellings';
 import { check, evaluateCheck } from '../../../features/changes/checks';
 import { changeDraft, planErrors } from '../../../features/changes/plan';
 import { expand, textWithMacros } from '../../../features/event-rules/macros';
-import { asIp, asMac, portKey } from '../../../features/inventory/names';
 import { dateOf, moment } from '../../../features/logs/filter';
 import { matcherFor, searchText } from '../../../features/logs/search-text';
 import { addressBehind, asAddress, asName } from '../../../features/lookups/subjects';

@@ -1,5 +1,5 @@
-import { literal } from '../linux/call';
 import { type Dialect, matchCommand } from '../network/dialect';
+import { literal } from '../shell/call';
 import { type ContentSecrecy, stripped } from './content';
 import { contentOfFile } from './files';
 import { FILTERS, searched } from './filters';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import type { Arg } from '../linux/call';
-import { holdsSecret, resolveAll } from '../linux/paths';
+import type { Arg } from '../shell/call';
+import { holdsSecret, resolveAll } from '../shell/paths';
 import { matchesAny, matchesWildcard, words } from '../wildcard';
 import { type ContentSecrecy, mostSecret } from './content';
 import { namesSecret } from './names';

@@ -1,6 +1,6 @@
-import { type Arg, literal, texts } from '../linux/call';
-import { hasOption, optionValues, type Parsed, parseOptions } from '../linux/options';
-import { byName } from '../linux/program';
+import { type Arg, literal, texts } from '../shell/call';
+import { hasOption, optionValues, type Parsed, parseOptions } from '../shell/options';
+import { byName } from '../shell/program';
 import { type ContentSecrecy, encoded, stripped } from './content';
 import { findsOnlyPlainSettings, mentionsSecret, namesIn, namesSecret } from './names';
 

@@ -1,6 +1,6 @@
-import { literal, type ProgramCall, texts } from '../linux/call';
-import { listed, optionValues, parseOptions } from '../linux/options';
-import { byName } from '../linux/program';
+import { literal, type ProgramCall, texts } from '../shell/call';
+import { listed, optionValues, parseOptions } from '../shell/options';
+import { byName } from '../shell/program';
 import { type ContentSecrecy, mostSecret, stripped } from './content';
 import { contentOfFile } from './files';
 import { FILTERS } from './filters';

@@ -1,0 +1,29 @@
+import { ios, UNTIMED } from '../shared/cisco/cli';
+import { anyOf } from '../shared/patterns';
+import type { Cli } from '../types/cli';
+
+export const frr: Cli = {
+  ...ios,
+  recognise: { version: /^FRRouting /m },
+  setup: ['terminal length 0'],
+  pager: /^ *(?:--More--(?:\(\d+%\))?|lines \d+-\d+)$/,
+  // vtysh runs the system's ping, and has no way to give it a count.
+  endless: /^(?:do )?pi(?:ng?)? /i,
+  error: anyOf(
+    /^%/,
+    /^(?:\S+ is not running|Failure to communicate|Error type:|Exiting: failed to connect)/,
+    /^(?:ping|traceroute6?): /,
+  ),
+  notice: anyOf(
+    /^%* *(?:warning|note\b|info|successfully|network not in table|Configuration applied|No changes found)/,
+    /\b(?:(?:to|will) take effect|is deprecated|nothing to do here|taken into account at restart)\b/,
+    /\b(?:is adjusted to|set to the maximum|Reference bandwidth is changed|echo mode works only when)\b/,
+    /^The route-map '.*' does not exist/,
+  ),
+  printsWhileConfiguring: /^(?:do|list|find|wr\w*|copy?)\b/i,
+  allowEightBits: undefined,
+  // With exec, leaving vtysh ends the session, so that no later line can reach the shell.
+  startFromShell: 'exec vtysh',
+  // With one frr.conf for all daemons, `show startup-config` prints nothing.
+  changing: { ...UNTIMED, saving: 'by-hand' },
+};

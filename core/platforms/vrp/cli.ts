@@ -1,0 +1,30 @@
+import { LETTER } from '../shared/patterns';
+import type { Cli } from '../types/cli';
+
+export const vrp: Cli = {
+  // A sysname may hold nearly anything. `[V200R019C10]` is the first line of a configuration.
+  prompt: new RegExp(
+    `^(?:HRP_[A-Z])?(?!\\[V\\d{3}R\\d{3})[<[][~*]?(?<host>[${LETTER}(#][^<>[\\]~]*)[>\\]]$`,
+    'u',
+  ),
+  recognise: { prompt: /^(?:HRP_[A-Z])?(?:<[^<>]+>|\[[^\]]+\])$/ },
+  display: /^(?:dis|disp|displ|displa|display|dir|more)\b/i,
+  setup: ['screen-length 0 temporary'],
+  sessionSetting: /^(?:undo )?(?:screen-\w+|terminal|cd)\b/i,
+  pager: /^ *-+ More -+$/,
+  error: /^\s*(?:Error(?:\[\d+\])?:|错误[:：]|Failed to generate committed config)/,
+  loginQuestions: [
+    { asks: /(?:Change now|change the password|Please choose 'YES' or 'NO').*\[Y\/N\] ?:$/i, keys: 'N\n' },
+    { asks: /(?:security risks in the configuration|sure to save now).*\[Y\/N\] ?:?$/i, keys: 'N\n' },
+  ],
+  logOut: 'quit',
+  submode: { prompt: /\]$/, leave: 'return' },
+  candidate: { pending: /\[\*/, commit: /^comm(?:it?)?\b/, discard: 'clear configuration candidate' },
+  // Only two-stage releases have `commit`, so there the plan gives it.
+  changing: {
+    enter: ['system-view'],
+    leave: ['return'],
+    reserved: /^(?:run )?(?:return|save?|sys|system-view|comm\w* tr\w*)(?: |$)/i,
+    saving: { save: ['save', '@answer y'], showSaved: 'display saved-configuration' },
+  },
+};
