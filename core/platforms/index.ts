@@ -1,28 +1,42 @@
-import type { Platform } from '../common/platforms';
-import { eos } from './eos/cli';
-import { exos } from './exos/cli';
-import { frr } from './frr/cli';
-import { junos } from './junos/cli';
-import { nxos } from './nxos/cli';
-import { routeros } from './routeros/cli';
-import { ios } from './shared/cisco/cli';
+import { eos } from './eos';
+import { exos } from './exos';
+import { frr } from './frr';
+import { ios } from './ios';
+import { junos } from './junos';
+import { linux } from './linux';
+import { nxos } from './nxos';
+import { routeros } from './routeros';
 import type { Cli } from './types/cli';
-import { vrp } from './vrp/cli';
+import type { DeviceDefinition, PlatformDefinition } from './types/definition';
+import type { Readers } from './types/readers';
+import { vrp } from './vrp';
 
-export type InteractivePlatform = Exclude<Platform, 'linux'>;
+/** The list of device platforms. Each key is a public name, and is stored on nodes. */
+const DEVICES = { ios, nxos, eos, junos, vrp, routeros, exos, frr } satisfies Record<
+  string,
+  DeviceDefinition
+>;
 
-export const CLIS: Record<InteractivePlatform, Cli> = { nxos, ios, eos, junos, vrp, routeros, exos, frr };
+export const DEFINITIONS = { linux, ...DEVICES };
+
+export type Platform = keyof typeof DEFINITIONS;
+export type InteractivePlatform = keyof typeof DEVICES;
+
+export const PLATFORMS = Object.keys(DEFINITIONS) as Platform[];
+export const INTERACTIVE_PLATFORMS = Object.keys(DEVICES) as InteractivePlatform[];
+export const ALL_DEFINITIONS: PlatformDefinition[] = Object.values(DEFINITIONS);
+
+export const CLIS = Object.fromEntries(
+  INTERACTIVE_PLATFORMS.map((name) => [name, DEVICES[name].cli]),
+) as Record<InteractivePlatform, Cli>;
 
 /** Whether commands are typed at a terminal. Otherwise each is an SSH exec request. */
 export function isInteractive(platform: Platform): platform is InteractivePlatform {
   return platform !== 'linux';
 }
 
-/** The terminal to ask for: wide, so that devices wrap neither echo nor output. */
-export const PTY = { term: 'vt100', cols: 511, rows: 1000 } as const;
-
-/** The user name to give the device's own SSH server. */
-export function loginName(platform: Platform | null, username: string): string {
-  if (platform === null || !isInteractive(platform) || username.includes('+')) return username;
-  return username + (CLIS[platform].usernameSuffix ?? '');
+/** Each platform's reader for one part of the inventory. Platforms that have none are left out. */
+export function readersOf<Part extends keyof Readers>(part: Part): Partial<Record<Platform, Readers[Part]>> {
+  const readers = PLATFORMS.map((name) => [name, DEFINITIONS[name].readers[part]]);
+  return Object.fromEntries(readers.filter(([, reader]) => reader));
 }

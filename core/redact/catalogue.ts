@@ -1,8 +1,4 @@
-import { exos } from '../platforms/exos/secrets';
-import { junos } from '../platforms/junos/secrets';
-import { routeros } from '../platforms/routeros/secrets';
-import { cisco } from '../platforms/shared/cisco/secrets';
-import { vrp } from '../platforms/vrp/secrets';
+import { ALL_DEFINITIONS } from '../platforms';
 import { compilePattern, type RedactionRule, type RedactionTopic } from './notation';
 import { commands } from './patterns/commands';
 import { keys } from './patterns/keys';
@@ -14,11 +10,7 @@ import { web } from './patterns/web';
 
 /** Every topic applies to every text: a router's configuration is as secret in a backup on a Linux host. */
 const TOPICS: RedactionTopic[] = [
-  cisco,
-  junos,
-  vrp,
-  routeros,
-  exos,
+  ...new Set(ALL_DEFINITIONS.flatMap((platform) => platform.secrets ?? [])),
   servicePatterns,
   settings,
   commands,

@@ -1,7 +1,7 @@
 import { abbreviationsOf } from '../common/abbreviations';
 
 /**
- * The notation of the files in patterns/: a regular expression, blind to case, in which a space is any run of
+ * The notation of secret patterns: a regular expression that ignores case, in which a space is any run of
  * blanks, parentheses only group, `(?<secret>…)` marks what to hide, and these names stand for their parts.
  * A keyword such as `<sec[ret]>` may be abbreviated, and is written as in the command policy's tables.
  * Whatever can fail after a repeat has a bound on that repeat, which keeps the time linear.

@@ -1,23 +1,10 @@
 import { isIPv6 } from 'node:net';
-import type { Platform } from '../../core/common/platforms';
 import { objectChanges } from '../../core/estate/object-input';
+import { DEFINITIONS, INTERACTIVE_PLATFORMS, type Platform } from '../../core/platforms';
 import { type Hop, type Remarks, refuseAt } from './inventory';
 
-/** The first that matches wins, so "Cisco IOS on Linux" is not Linux. IOS XR and ASA match none. */
-const PLATFORM_NAMES: [Platform, RegExp][] = [
-  ['nxos', /\b(nx ?os|nexus)\b/],
-  ['ios', /\b(cisco ?)?ios(xe)?\b(?! (ios )?xr)|\bcisco xe\b|\bcatalyst\b/],
-  ['eos', /\b(v?eos|ceos|arista)\b/],
-  ['junos', /\b(jun ?os|juniper)\b(?! screenos)/],
-  ['vrp', /\b(vrp(v8)?|huawei|cloudengine|network ce)\b(?! (olt|smartax))/],
-  ['routeros', /\b(router ?os|mikrotik)\b(?! sw)/],
-  ['exos', /\b(exos|extreme ?xos|xos|switch engine)\b|^extreme( networks)?$/],
-  ['frr', /\b(frr|frrouting)\b/],
-  [
-    'linux',
-    /\b(linux|ubuntu|debian|rhel|red ?hat|centos|rocky|alma(linux)?|fedora|(open)?suse|sles|alpine|proxmox)\d*\b/,
-  ],
-];
+/** The first match wins. Linux comes last, so that "Cisco IOS on Linux" is not taken for Linux. */
+const MATCH_ORDER: Platform[] = [...INTERACTIVE_PLATFORMS, 'linux'];
 
 /** The first of the names that is known. Without one, the platform is left to be detected at the first login. */
 export function platformNamed(names: string[], line: number, remarks: Remarks): Platform | undefined {
@@ -26,8 +13,8 @@ export function platformNamed(names: string[], line: number, remarks: Remarks): 
       .toLowerCase()
       .replace(/[\W_]+/g, ' ')
       .trim();
-    const match = PLATFORM_NAMES.find(([, pattern]) => pattern.test(words));
-    if (match) return match[0];
+    const match = MATCH_ORDER.find((platform) => DEFINITIONS[platform].importedAs.test(words));
+    if (match) return match;
   }
   if (names[0]) remarks.note(line, `"${names[0]}" is not a known platform, so none is set`);
   return undefined;

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Vault } from '../../core/access/vault';
+import { readersOf } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { defineSetting, readSetting } from '../../core/store/settings';
-import type { CommandReader, InventoryPart } from './part';
+import type { InventoryPart } from './part';
 import { withoutTimestamps } from './volatile';
 
 const versionsKept = defineSetting({
@@ -12,26 +13,9 @@ const versionsKept = defineSetting({
   default: 100,
 });
 
-/** `whole` is found in every complete configuration, and not in a refusal that the device did not mark as one. */
-function reading(command: string, whole: RegExp): CommandReader<string> {
-  return { command, parse: (text) => (whole.test(text) ? [text] : []) };
-}
-
-const endsWithEnd = reading('show running-config', /^end$/m);
-
 export const configuration: InventoryPart<string> = {
   name: 'configuration',
-  commands: {
-    ios: endsWithEnd,
-    eos: endsWithEnd,
-    frr: endsWithEnd,
-    nxos: reading('show running-config', /^(?:version|hostname) /m),
-    // Without the filter, a section that has `apply-flags omit` is shown as one line.
-    junos: reading('show configuration | display omit', /^\}$/m),
-    vrp: reading('display current-configuration', /^return$/m),
-    routeros: reading('/export', /^\/[a-z]/m),
-    exos: reading('show configuration', /^(?:# Module|configure) /m),
-  },
+  commands: readersOf('configuration'),
   store: storeVersion,
 };
 

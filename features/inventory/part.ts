@@ -1,13 +1,9 @@
 import type { Vault } from '../../core/access/vault';
 import type { Platform } from '../../core/common/platforms';
 import { valueIfKnown } from '../../core/platforms/shared/text';
+import type { CommandReader } from '../../core/platforms/types/readers';
 import type { SnmpValue } from '../../core/snmp';
 import type { Db } from '../../core/store/db';
-
-export interface CommandReader<Row> {
-  command: string;
-  parse(text: string): Row[];
-}
 
 /** The values below an OID, by the rest of their own. */
 export type Walker = (root: string) => Promise<Map<string, SnmpValue>>;

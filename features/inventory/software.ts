@@ -1,4 +1,6 @@
-import { routerosItems, rowsOf, type TextFields } from '../../core/platforms/shared/text';
+import { readersOf } from '../../core/platforms';
+import type { TextFields } from '../../core/platforms/shared/text';
+import type { SoftwarePackage } from '../../core/platforms/types/readers';
 import { json } from '../../core/store/sql';
 import { type InventoryPart, snmpTextOf } from './part';
 
@@ -11,22 +13,9 @@ function splitPackage(text: string): TextFields {
   return (dpkg.exec(text) ?? rpm.exec(text))?.groups ?? { name: text };
 }
 
-/** `dpkg -l` also lists what was removed and left its configuration behind: the second letter says `i` if not. */
-const DPKG_OR_RPM = /^(?:[a-z]i[ R] *|rpm )(?<name>[^\s:]+)\S* +(?<version>\S+)/;
-
-export const software: InventoryPart<TextFields<'name' | 'version'>> = {
+export const software: InventoryPart<SoftwarePackage> = {
   name: 'software',
-  commands: {
-    linux: {
-      command: "dpkg -l 2>/dev/null | grep '^.i' || rpm -qa --qf 'rpm %{NAME} %{VERSION}-%{RELEASE}\\n'",
-      parse: (text) => rowsOf(text, DPKG_OR_RPM),
-    },
-    junos: {
-      command: 'show version',
-      parse: (text) => rowsOf(text, /^(?<name>JUNOS .*\S) \[(?<version>\S+)\]$/),
-    },
-    routeros: { command: '/system package print terse without-paging', parse: routerosItems },
-  },
+  commands: readersOf('software'),
   snmp: async (walk) =>
     [...(await walk(HR_SW_INSTALLED_NAME)).values()].map((value) => splitPackage(snmpTextOf(value) ?? '')),
   async store(tx, nodeId, rows) {

@@ -1,9 +1,10 @@
 import { pluralize } from '../../core/common/text';
 import { type CommandRule, classify } from '../../core/devices/policy';
+import type { CommandReader } from '../../core/platforms/types/readers';
 import { snmpWalk } from '../../core/snmp';
 import { TRUNCATED } from '../../engine/gate/commands';
 import type { CallContext, SendResult, Target } from '../../engine/gate/operation';
-import type { CommandReader, InventoryPart, Walker } from './part';
+import type { InventoryPart, Walker } from './part';
 
 export const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
 

@@ -1,16 +1,9 @@
 import { Refusal } from '../../core/common/errors';
 import { portKey } from '../../core/common/network-names';
 import { lockTree } from '../../core/estate/tree';
+import type { Interface } from '../../core/platforms/types/readers';
 import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
-
-export interface Interface {
-  name: string;
-  state: 'up' | 'down' | 'disabled';
-  description?: string;
-  mac?: string;
-  addresses: string[];
-}
 
 const MAX_INTERFACES = 10_000;
 const ABSENT_DAYS = 7;

@@ -4,6 +4,7 @@ import { pathAllows } from '../../core/access/visibility';
 import { Refusal } from '../../core/common/errors';
 import { asIp, asMac } from '../../core/common/network-names';
 import { id, timestamp } from '../../core/common/schemas';
+import { DEFINITIONS, PLATFORMS } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { type Sql, sql } from '../../core/store/sql';
 import { vendorOf } from '../inventory/vendors';
@@ -107,6 +108,8 @@ async function describeStation(db: Db, actor: Actor, mac: string): Promise<z.out
   };
 }
 
+const SERVER_PLATFORMS = PLATFORMS.filter((platform) => DEFINITIONS[platform].runsOnServer);
+
 /**
  * Over `seen`: the neighbour on that port is a node that switches, and the address is not that node's own.
  * LLDP runs on the members of a port channel, so a channel is known by having learned such a neighbour's address.
@@ -117,6 +120,6 @@ const LEADS_TO_A_SWITCH = sql`exists (
     and (heard.local_key = seen.port_key or exists (
       select from mac_entries learned
       where (learned.node_id, learned.port_key, learned.mac) = (seen.node_id, seen.port_key, heard.mac)))
-    and (peer.platform not in ('linux', 'frr') or exists (select from mac_entries where node_id = peer.id))
+    and (peer.platform <> all(${SERVER_PLATFORMS}) or exists (select from mac_entries where node_id = peer.id))
     and heard.mac is distinct from seen.mac
     and not exists (select from ${PORTS} own where own.node_id = peer.id and own.mac = seen.mac))`;

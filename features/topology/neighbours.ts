@@ -1,79 +1,14 @@
-import { asIp, asMac, portKey } from '../../core/common/network-names';
-import {
-  blocksOf,
-  fieldsOf,
-  routerosItems,
-  rowsOf,
-  type TextFields,
-  valueIfKnown,
-} from '../../core/platforms/shared/text';
+import { asMac, portKey } from '../../core/common/network-names';
+import { readersOf } from '../../core/platforms';
+import { normalizeNeighbour } from '../../core/platforms/shared/topology';
+import type { Neighbour } from '../../core/platforms/types/readers';
 import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
-import { type CommandReader, hexOf, type InventoryPart, snmpTextOf, type Walker } from '../inventory/part';
-
-type Field = 'localPort' | 'name' | 'chassis' | 'address' | 'port' | 'portDescription';
-type Neighbour = TextFields<Field>;
-type Patterns = Partial<Record<Field, RegExp | RegExp[]>>;
+import { hexOf, type InventoryPart, snmpTextOf, type Walker } from '../inventory/part';
 
 const LLDP_MIB = '1.0.8802.1.1.2.1';
 const PORT_ID_IS_MAC = 3;
 const CHASSIS_ID_IS_MAC = 4;
-
-/** A port id may be a MAC address or an index, and then the description is more often the port's name. */
-function tidy({ port, portDescription, chassis, name, address, localPort }: Neighbour): Neighbour {
-  const opaque = port === undefined || asMac(port) !== undefined || /^\d+$/.test(port);
-  return {
-    localPort,
-    name: valueIfKnown(name) ?? (asMac(chassis) ? undefined : valueIfKnown(chassis)),
-    chassis: asMac(chassis),
-    address: asIp(address),
-    port: opaque ? (portDescription ?? port) : port,
-  };
-}
-
-function reading(command: string, parse: (text: string) => Neighbour[]): CommandReader<Neighbour> {
-  return {
-    command,
-    parse: (text) =>
-      parse(text)
-        .map(tidy)
-        .filter(({ localPort, name, chassis }) => localPort && (name ?? chassis)),
-  };
-}
-
-function blocks(command: string, start: RegExp, patterns: Patterns): CommandReader<Neighbour> {
-  return reading(command, (text) => blocksOf(text, start).map((block) => fieldsOf(block, patterns)));
-}
-
-/** Vendors print LLDP's own names for these, give or take case, quotes and spacing. */
-const TLVS: Patterns = {
-  chassis: /^[ -]*Chassis id *: *"?([^"]*)/i,
-  port: /^[ -]*Port id *: *"?([^"]*)/i,
-  portDescription: /^[ -]*Port Description *: *"?([^"]*)/i,
-  name: /^[ -]*System Name *: *"?([^"]*)/i,
-  address: /^ *(?:IP|Management Address(?: value)?) *: *(\S+)/i,
-};
-
-/** For output that names a port once, above all of its neighbours. */
-function sections(command: string, heading: RegExp, start: RegExp): CommandReader<Neighbour> {
-  return reading(command, (text) =>
-    blocksOf(text, heading).flatMap((section) => {
-      const port = fieldsOf(section, { localPort: heading });
-      return blocksOf(section, start).map((block) => ({ ...fieldsOf(block, TLVS), ...port }));
-    }),
-  );
-}
-
-function parseRouteros(text: string): Neighbour[] {
-  return routerosItems(text).map((item) => ({
-    // A port comes before its bridge here, and after it in the neighbour's own name for it.
-    localPort: item.interface?.split(',')[0],
-    port: item['interface-name']?.replace(/^bridge[^/]*\//, ''),
-    name: item.identity,
-    chassis: item['mac-address'],
-    address: item.address,
-  }));
-}
 
 async function fromLldpMib(walk: Walker): Promise<Neighbour[]> {
   const local = (column: number): ReturnType<Walker> => walk(`${LLDP_MIB}.3.7.1.${column}`);
@@ -88,8 +23,11 @@ async function fromLldpMib(walk: Walker): Promise<Neighbour[]> {
     const [, number = ''] = index.split('.');
     const localId =
       localKinds.get(number)?.value === PORT_ID_IS_MAC ? undefined : snmpTextOf(localIds.get(number));
-    const own = tidy({ port: localId, portDescription: snmpTextOf(localDescriptions.get(number)) });
-    return tidy({
+    const own = normalizeNeighbour({
+      port: localId,
+      portDescription: snmpTextOf(localDescriptions.get(number)),
+    });
+    return normalizeNeighbour({
       localPort: own.port ?? number,
       chassis: (chassisKind === CHASSIS_ID_IS_MAC ? hexOf : snmpTextOf)(chassisIds.get(index)),
       port: (portKinds.get(index)?.value === PORT_ID_IS_MAC ? hexOf : snmpTextOf)(portIds.get(index)),
@@ -126,47 +64,15 @@ function saysNone(text: string): boolean {
 
 export const lldp: InventoryPart<Neighbour> = {
   name: 'lldp',
-  commands: {
-    linux: blocks('lldpctl', /^Interface:/, {
-      localPort: /^Interface: +([^,]+)/,
-      chassis: /^ +ChassisID: +\S+ (.*)/,
-      name: /^ +SysName:(.*)/,
-      address: /^ +MgmtIP:(.*)/,
-      port: /^ +PortID: +\S+ (.*)/,
-      portDescription: /^ +PortDescr:(.*)/,
-    }),
-    ios: blocks('show lldp neighbors detail', /^Local Intf:/, { ...TLVS, localPort: /^Local Intf: (\S+)/ }),
-    nxos: blocks('show lldp neighbors detail', /^Chassis id:/, {
-      ...TLVS,
-      localPort: /^Local Port id: (\S+)/,
-    }),
-    eos: sections('show lldp neighbors detail', /^Interface (\S+) detected/, /^ +Neighbor /),
-    vrp: sections('display lldp neighbor', /^(\S+) has \d+ neighbor/, /^Neighbor index/),
-    exos: sections('show lldp neighbors detailed', /^LLDP Port (\S+) detected/, /^ +Neighbor:/),
-    junos: reading('show lldp neighbors', (text) =>
-      rowsOf(
-        text,
-        /^(?<localPort>\S+) +(?:\S+ +)?(?<chassis>(?:\w\w:){5}\w\w) +(?<port>\S+(?: \S+)*?)(?: +(?<name>\S+))?$/,
-      ),
-    ),
-    routeros: reading('/ip neighbor print detail without-paging', parseRouteros),
-  },
+  commands: readersOf('lldp'),
   snmp: fromLldpMib,
   saysNone,
   store: (tx, nodeId, rows) => store(tx, nodeId, 'lldp', rows),
 };
 
-const cisco = blocks('show cdp neighbors detail', /^Device ID:/, {
-  // NX-OS adds its serial number in brackets.
-  name: /^Device ID:([^(]*)/,
-  address: /^ +IP(?:v4)? address: (\S+)/i,
-  localPort: /^Interface: ([^,]+)/,
-  port: /\(outgoing port\): (.*)/,
-});
-
 export const cdp: InventoryPart<Neighbour> = {
   name: 'cdp',
-  commands: { ios: cisco, nxos: cisco },
+  commands: readersOf('cdp'),
   saysNone,
   store: (tx, nodeId, rows) => store(tx, nodeId, 'cdp', rows),
 };

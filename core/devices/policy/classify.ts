@@ -1,38 +1,31 @@
-import { PLATFORMS, type Platform } from '../../common/platforms';
-import { eos } from '../../platforms/eos/policy';
-import { exos } from '../../platforms/exos/policy';
-import { frr } from '../../platforms/frr/policy';
-import { ios } from '../../platforms/ios/policy';
-import { junos } from '../../platforms/junos/policy';
-import { nxos } from '../../platforms/nxos/policy';
-import { classifyRouterOs } from '../../platforms/routeros/policy';
-import { vrp } from '../../platforms/vrp/policy';
+import { DEFINITIONS, isInteractive, PLATFORMS, type Platform } from '../../platforms';
 import { MAX_LENGTH, OverLimit } from './limits';
 import { classifyDeviceCommands } from './network/cli';
 import type { CommandRule } from './rule-schema';
 import { classifyScript } from './shell/script';
 import { combineVerdicts, dangerous, mergeFacts, type Verdict, write } from './verdict';
 
-const DIALECTS = { ios, nxos, eos, junos, vrp, exos, frr };
-
 /** Anything invisible but a space or a line break. A shell also takes tabs; a device completes words with them. */
 const HIDDEN = /(?![ \n])[\p{C}\p{Z}]/gu;
 
 function classifyByPlatform(platform: Platform, command: string, rules: CommandRule[]): Verdict[] {
   const shell = (script: string): Verdict[] => classifyScript(script, rules);
-  if (platform === 'linux') return shell(command);
-  if (platform === 'routeros') return classifyRouterOs(command, rules);
-  if (platform === 'frr' && /^\s*(sudo +)?vtysh [^\n]*$/.test(command)) return shell(command);
-  return classifyDeviceCommands(DIALECTS[platform], command, rules, shell);
+  if (!isInteractive(platform)) return shell(command);
+  const { policy } = DEFINITIONS[platform];
+  const own = rules.filter((rule) => rule.platform === platform);
+  if (typeof policy === 'function') return policy(command, own);
+  if (policy.shellCommand?.test(command)) return shell(command);
+  return classifyDeviceCommands(policy, command, own, shell);
 }
 
 function classifyOn(platform: Platform, command: string, rules: CommandRule[]): Verdict {
-  const text = platform === 'linux' ? command : command.replace(/\r\n?/g, '\n');
-  const hidden = (text.match(HIDDEN) ?? []).some((char) => char !== '\t' || platform !== 'linux');
+  const typed = isInteractive(platform);
+  const text = typed ? command.replace(/\r\n?/g, '\n') : command;
+  const hidden = (text.match(HIDDEN) ?? []).some((char) => char !== '\t' || typed);
   if (!hidden) return combineVerdicts(classifyByPlatform(platform, text, rules));
   // A terminal may drop such a character, take it for a space or start the line afresh.
-  const readings = ['', ' ', '\n'].flatMap((stand) =>
-    classifyByPlatform(platform, text.replace(HIDDEN, stand), rules),
+  const readings = ['', ' ', '\n'].flatMap((replacement) =>
+    classifyByPlatform(platform, text.replace(HIDDEN, replacement), rules),
   );
   const unclear = write(
     'The command holds control or invisible characters, so it may not do what it seems to.',

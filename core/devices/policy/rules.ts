@@ -1,6 +1,12 @@
-import type { CommandRule } from './rule-schema';
-import { type Verdict, worst } from './verdict';
+import { type CommandClass, type Verdict, worst } from './verdict';
 import { matchesSequence, matchesWildcard, words } from './wildcard';
+
+/** An administrator's rule for the platform whose command is being classified. */
+export interface PlatformRule {
+  pattern: string;
+  class: CommandClass;
+  reason: string;
+}
 
 export interface Spelling {
   /** The command as typed. Absent when part of it is only known at run time: no rule may then allow it. */
@@ -11,7 +17,7 @@ export interface Spelling {
   abbreviated?: boolean;
 }
 
-function matches(rule: CommandRule, { exact, loose, abbreviated }: Spelling): boolean {
+function matches(rule: PlatformRule, { exact, loose, abbreviated }: Spelling): boolean {
   const restricts = rule.class !== 'read-only';
   const readings = [...(exact ? [exact] : []), ...(restricts ? loose : [])];
   const same = (expected: string, word: string): boolean => {
@@ -23,7 +29,7 @@ function matches(rule: CommandRule, { exact, loose, abbreviated }: Spelling): bo
 }
 
 /** The strictest rule that matches one simple command replaces its built-in verdict, unless that is dangerous. */
-export function applyRules(builtIn: Verdict, rules: CommandRule[], spelling: Spelling): Verdict {
+export function applyRules(builtIn: Verdict, rules: PlatformRule[], spelling: Spelling): Verdict {
   if (builtIn.class === 'dangerous') return builtIn;
   const matching = rules.filter((rule) => matches(rule, spelling));
   if (matching.length === 0) return builtIn;

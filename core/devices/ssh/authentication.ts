@@ -1,8 +1,8 @@
 import type { AnyAuthMethod, AuthenticationType, Prompt } from 'ssh2';
 import { Refusal } from '../../common/errors';
 import { shorten } from '../../common/text';
-import { loginName } from '../../platforms';
 import { LoginRefused } from '../errors';
+import { loginName } from '../login-name';
 import type { SshRoute } from '../routes';
 import type { Secrets } from './secrets';
 

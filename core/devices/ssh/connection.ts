@@ -3,12 +3,14 @@ import type { Duplex } from 'node:stream';
 import { type AuthHandlerMiddleware, Client, type ClientChannel, type PseudoTtyOptions } from 'ssh2';
 import { messageOf, Refusal } from '../../common/errors';
 import { unlessAborted, withTimeout } from '../../common/waiting';
-import { PTY } from '../../platforms';
 import { DeviceUnreachable } from '../errors';
 import { type SshRoute, sshServerKey } from '../routes';
 import { algorithmsFor } from './algorithms';
 import { Authentication } from './authentication';
 import type { Secrets } from './secrets';
+
+/** The terminal to ask for. It is wide, so that devices wrap neither the echo nor the output. */
+const PTY = { term: 'vt100', cols: 511, rows: 1000 } as const;
 
 const HANDSHAKE_MS = 20_000;
 /** Long enough for a device to give up on its first TACACS server. */

@@ -1,40 +1,42 @@
-import { PLATFORMS, type Platform } from '../../common/platforms';
-import { CLIS, isInteractive } from '../../platforms';
+import { CLIS, DEFINITIONS, INTERACTIVE_PLATFORMS, type Platform } from '../../platforms';
+import { ciscoCli } from '../../platforms/shared/cisco/cli';
 import type { Cli } from '../../platforms/types/cli';
 import { Dialogue } from './dialogue';
 import type { LineStream } from './line-stream';
-import { enterKey, type TerminalLogin, UnknownPrompt } from './login';
+import { ABOVE_PROMPT, enterKey, type TerminalLogin, UnknownPrompt } from './login';
 import { SHELL_PROMPT } from './patterns';
-
-const INTERACTIVE = PLATFORMS.filter(isInteractive);
 
 export const SHELL_COMPLAINT = /\bnot found\b|^fish: Unknown command/m;
 
 /** Enough to run `show version` on any platform that has it. */
 const GENERIC: Cli = {
-  ...CLIS.ios,
-  abovePrompt: CLIS.junos.abovePrompt,
-  pager: new RegExp(INTERACTIVE.map((platform) => CLIS[platform].pager.source).join('|')),
+  ...ciscoCli,
+  abovePrompt: ABOVE_PROMPT,
+  pager: new RegExp(INTERACTIVE_PLATFORMS.map((platform) => CLIS[platform].pager.source).join('|')),
 };
 
-/** Goes by the prompt where that is enough. Otherwise the only command sent is `show version`. */
+/** Detects the platform from the prompt if possible. Otherwise the only command sent is `show version`. */
 export async function detectPlatform(
   wire: LineStream,
   prompt: string,
   login: TerminalLogin,
 ): Promise<Platform> {
-  if (SHELL_PROMPT.test(prompt))
-    return wire.lines.some((line) => /^--- JUNOS /.test(line)) ? 'junos' : 'linux';
-  const byPrompt = INTERACTIVE.find((platform) => {
-    const { recognise } = CLIS[platform];
+  if (SHELL_PROMPT.test(prompt)) {
+    const byBanner = INTERACTIVE_PLATFORMS.find((platform) =>
+      wire.lines.some((line) => DEFINITIONS[platform].recognise.shellBanner?.test(line)),
+    );
+    return byBanner ?? 'linux';
+  }
+  const byPrompt = INTERACTIVE_PLATFORMS.find((platform) => {
+    const { recognise } = DEFINITIONS[platform];
     return 'prompt' in recognise && recognise.prompt.test(prompt);
   });
   if (byPrompt) return byPrompt;
 
   const dialogue = new Dialogue(wire, GENERIC, enterKey(GENERIC, login), prompt);
   const { output } = await dialogue.say('show version', login);
-  const byVersion = INTERACTIVE.find((platform) => {
-    const { recognise } = CLIS[platform];
+  const byVersion = INTERACTIVE_PLATFORMS.find((platform) => {
+    const { recognise } = DEFINITIONS[platform];
     return 'version' in recognise && recognise.version.test(output);
   });
   if (byVersion) return byVersion;

@@ -14,7 +14,7 @@ import { type Access, isPrivileged, prepareSession } from './prepare';
 import { CommandRun, type RunResult } from './run';
 import { parseCommand } from './script';
 
-export { loginName } from '../../platforms';
+export { loginName } from '../login-name';
 export { TerminalError } from './line-stream';
 export { UnknownPrompt } from './login';
 export type { RunResult } from './run';

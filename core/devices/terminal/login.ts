@@ -16,7 +16,7 @@ import { type ShownPrompt, trailingPrompts } from './prompts';
 
 const ALL = Object.values(CLIS);
 const LOGIN_QUESTIONS = ALL.flatMap((cli) => cli.loginQuestions ?? []);
-const ABOVE_PROMPT = new RegExp(ALL.flatMap((cli) => cli.abovePrompt?.source ?? []).join('|'));
+export const ABOVE_PROMPT = new RegExp(ALL.flatMap((cli) => cli.abovePrompt?.source ?? []).join('|'));
 const PRESS_A_KEY = /\bpress "?(?:any key|return|enter)"? to (?:continue|get started)\W*$/i;
 /** A device that stays silent is woken this often, and then only waited for. */
 const MAX_WAKES = 3;

@@ -1,8 +1,7 @@
 import { type Dialect, ERASES, FLOODS, REBOOTS } from '../../devices/policy/network/dialect';
-import { CISCO_READS, CISCO_WRITES } from '../ios/policy';
+import { CISCO_READS, CISCO_WRITES } from '../shared/cisco/policy';
 
-export const eos: Dialect = {
-  platform: 'eos',
+export const policy: Dialect = {
   prefixes: 'do',
   shells: 'bash timeout *, bash',
   reads: `${CISCO_READS}, mor[e] *, verify /md5|/sha512 * $`,

@@ -1,9 +1,8 @@
 import type { Cli } from '../types/cli';
 
-export const exos: Cli = {
+export const cli: Cli = {
   prompt:
     /^(?:[*!] )*(?:\([\w -]+\) )?(?:Slot-\d+ )?(?:VPEX )?(?<host>\w[\w .:/#&()+~-]*)\.\d+ (?<level>[>#])$/,
-  recognise: { prompt: /\.\d+ [>#]$/ },
   display: /^(?:sh|sho|show)\b/i,
   setup: ['disable clipaging', 'disable cli paging', 'disable cli refresh'],
   sessionSetting: /^(?:(?:en|dis)\w* (?:cli|log display)|virtual-router|cd\b)/i,

@@ -9,8 +9,7 @@ import {
   SHOWS_KEYS,
 } from '../../devices/policy/network/dialect';
 
-export const exos: Dialect = {
-  platform: 'exos',
+export const policy: Dialect = {
   reads: `sh[ow], pi[ng] *, tr[aceroute] *, mtrace *, nslookup *, ls, pwd, cat *, history $,
     dis[able] clip[aging] $, dis[able] cli pag[ing] $`,
   heavy: 'sh[ow] tec[h-support]',

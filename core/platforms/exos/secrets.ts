@@ -2,7 +2,7 @@ import { type RedactionTopic, r } from '../../redact/notation';
 import { isNotProse } from '../../redact/values';
 
 /** Extreme EXOS. */
-export const exos: RedactionTopic = {
+export const secrets: RedactionTopic = {
   rules: [
     {
       hints: ' acc | acco',

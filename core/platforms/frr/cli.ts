@@ -1,10 +1,9 @@
-import { ios, UNTIMED } from '../shared/cisco/cli';
+import { CISCO_CHANGES, ciscoCli } from '../shared/cisco/cli';
 import { anyOf } from '../shared/patterns';
 import type { Cli } from '../types/cli';
 
-export const frr: Cli = {
-  ...ios,
-  recognise: { version: /^FRRouting /m },
+export const cli: Cli = {
+  ...ciscoCli,
   setup: ['terminal length 0'],
   pager: /^ *(?:--More--(?:\(\d+%\))?|lines \d+-\d+)$/,
   // vtysh runs the system's ping, and has no way to give it a count.
@@ -21,9 +20,8 @@ export const frr: Cli = {
     /^The route-map '.*' does not exist/,
   ),
   printsWhileConfiguring: /^(?:do|list|find|wr\w*|copy?)\b/i,
-  allowEightBits: undefined,
   // With exec, leaving vtysh ends the session, so that no later line can reach the shell.
   startFromShell: 'exec vtysh',
   // With one frr.conf for all daemons, `show startup-config` prints nothing.
-  changing: { ...UNTIMED, saving: 'by-hand' },
+  changing: { ...CISCO_CHANGES, saving: 'by-hand' },
 };

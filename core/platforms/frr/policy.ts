@@ -1,9 +1,9 @@
 import { type Dialect, ERASES, FLOODS, REBOOTS } from '../../devices/policy/network/dialect';
-import { CISCO_READS, CISCO_WRITES } from '../ios/policy';
+import { CISCO_READS, CISCO_WRITES } from '../shared/cisco/policy';
 
-export const frr: Dialect = {
-  platform: 'frr',
+export const policy: Dialect = {
   prefixes: 'do',
+  shellCommand: /^\s*(sudo +)?vtysh [^\n]*$/,
   reads: `${CISCO_READS}, list $, find *, mtrace *, no ter[minal] paginate $`,
   heavy:
     'sh[ow] tec[h-support], sh[ow] ip bgp $, sh[ow] bgp $, sh[ow] bgp ipv4|ipv6 $, sh[ow] bgp ipv4|ipv6 uni[cast] $',

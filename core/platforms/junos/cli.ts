@@ -24,11 +24,10 @@ function isRollbackPending(output: string): boolean {
   return elapsedMs < (Number(minutes) + LATE_MINUTES) * 60_000;
 }
 
-export const junos: Cli = {
+export const cli: Cli = {
   // A login from a directory may be `name@domain` or `DOMAIN\name`.
   prompt: new RegExp(`^(?:[${LETTER}.@+\\\\/-]+@)?(?<host>\\w[\\w.:/+()-]*)[>#]$`, 'u'),
   abovePrompt: /^(?:\{[\w:-]+\}(?:\[edit.*\])?|\[edit.*\]|# commit confirmed will be rolled back in .*)$/,
-  recognise: { version: /^(?:Junos:|JUNOS )/m },
   display: /^(?:run )?(?:sh|sho|show|file show)\b/,
   setup: ['set cli screen-length 0', 'set cli complete-on-space off', 'set cli screen-width 1024'],
   sessionSetting: /^(?:run )?(?:set cli|monitor start)\b/,

@@ -8,8 +8,7 @@ import {
   SAVES,
 } from '../../devices/policy/network/dialect';
 
-export const junos: Dialect = {
-  platform: 'junos',
+export const policy: Dialect = {
   prefixes: 'run',
   shells: 'start sh[ell] command, start sh[ell]',
   reads: `sh[ow], pi[ng] *, tr[aceroute] *, mtrace *, help, file l[ist]|sh[ow]|comp[are]|ch[ecksum],

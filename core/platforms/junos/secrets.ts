@@ -2,7 +2,7 @@ import { type RedactionTopic, r } from '../../redact/notation';
 import { isNotProse } from '../../redact/values';
 
 /** JunOS, as `set` commands and in braces. Its `$9$` and `$8$` strings are found by shape, in tokens.ts. */
-export const junos: RedactionTopic = {
+export const secrets: RedactionTopic = {
   rules: [
     {
       hints: 'secret-data',

@@ -1,12 +1,11 @@
 import { type Dialect, ERASES, FLOODS, REBOOTS } from '../../devices/policy/network/dialect';
-import { CISCO_READS, CISCO_WRITES } from '../ios/policy';
+import { CISCO_READS, CISCO_WRITES } from '../shared/cisco/policy';
 
 /** Real Unix programs, so only the forms that cannot name an output file. */
 const UNIX_FILTERS = `head|tail|wc|cut|tr|nl, sort|uniq $, sort|uniq -n|-r|-u|-c|-d|-rn|-nr $, sort -k|-nk * $, sort -n|-r -k * $,
   less|more|no-m[ore] $`;
 
-export const nxos: Dialect = {
-  platform: 'nxos',
+export const policy: Dialect = {
   prefixes: 'do',
   shells: 'run bash, guestshell run, run guestshell',
   reads: `${CISCO_READS}, ping6|traceroute6 *, where $`,

@@ -1,9 +1,8 @@
 import { anyOf } from '../shared/patterns';
 import type { Cli } from '../types/cli';
 
-export const routeros: Cli = {
+export const cli: Cli = {
   prompt: /^\[[^\]]+@(?<host>[^@]+?)\] (?:\/[\w /-]*)?(?:<SAFE)?>$/,
-  recognise: { prompt: /^\[[^\]]+@.+\] .*>$/ },
   display: /^[\w /-]*\b(?:print|export)\b/,
   setup: [],
   pager: /^-- \[Q quit\|D dump\|(?:\w+\|)*down(?:\|\w+)*\]$/,

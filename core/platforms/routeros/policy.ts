@@ -1,9 +1,8 @@
 import { type Contact, looksLikeHost, probeContact, requestsToUrls } from '../../devices/policy/contacts';
 import { checkNesting, MAX_COMMANDS, OverLimit } from '../../devices/policy/limits';
 import { findEffect, matchCommand } from '../../devices/policy/network/dialect';
-import type { CommandRule } from '../../devices/policy/rule-schema';
-import { applyRules } from '../../devices/policy/rules';
-import { getsSecret } from '../../devices/policy/secrets/devices';
+import { applyRules, type PlatformRule } from '../../devices/policy/rules';
+import { namesSecret } from '../../devices/policy/secrets/names';
 import {
   dangerous,
   heavyRead,
@@ -136,12 +135,18 @@ function contactsOf(typed: string[], script: string): Contact[] {
     .map(probeContact);
 }
 
-export function classifyRouterOs(script: string, rules: CommandRule[]): Verdict[] {
+/** RouterOS prints only the value for `get`, as in `:put [/ppp secret get 0 password]`. */
+function getsSecret(typed: string[]): boolean {
+  const verbAt = typed.indexOf('get');
+  const property = typed.at(-1)?.replace(/^value-name=/, '') ?? '';
+  if (verbAt < 0 || verbAt === typed.length - 1) return false;
+  return namesSecret(property) || (property === 'name' && typed.some((word) => word.startsWith('comm')));
+}
+
+export function classifyRouterOs(script: string, rules: PlatformRule[]): Verdict[] {
   const { statements, balanced } = split(script);
   if (statements.length > MAX_COMMANDS) throw new OverLimit(`holds more than ${MAX_COMMANDS} commands`);
-  const own = rules
-    .filter((rule) => rule.platform === 'routeros')
-    .map((rule) => ({ ...rule, pattern: toWords(rule.pattern).join(' ') }));
+  const own = rules.map((rule) => ({ ...rule, pattern: toWords(rule.pattern).join(' ') }));
   const verdicts = statements.flatMap((statement) => {
     const typed = toWords(statement);
     const verdict = applyRules(classifyWords(typed, statement), own, {

@@ -1,7 +1,7 @@
 import { type RedactionTopic, r } from '../../redact/notation';
 
 /** MikroTik RouterOS. Most of its secrets are `name=value` pairs, which settings.ts finds. */
-export const routeros: RedactionTopic = {
+export const secrets: RedactionTopic = {
   rules: [
     { hints: '/snmp', patterns: [r`/snmp[ /]<c[ommunity]>[ /](add|set)<words> <n[ame]>=<secret>`] },
     {

@@ -45,16 +45,3 @@ export function fieldsOf<Name extends string>(
     entries.map(([name, choices]) => [name, [choices].flat().flatMap((one) => matchedValues(text, one))[0]]),
   ) as TextFields<Name>;
 }
-
-/** The items of a RouterOS `print terse` or `print detail`. Terse output does not quote values that hold spaces. */
-export function routerosItems(text: string): TextFields[] {
-  // RouterOS 7 gives a dynamic route no number.
-  return blocksOf(text, /^ {0,3}\d+ |^ *D[ A-Za-z+]{0,8} dst-address=/).map((block) => {
-    const [head = '', ...parts] = block.split(/\s([a-z][a-z\d-]*)=/);
-    const item: TextFields = { flags: /^ *\d*([ A-Za-z+]*)/.exec(head)?.[1] };
-    for (let at = 0; at < parts.length; at += 2) {
-      item[parts[at] as string] ??= valueIfKnown(parts[at + 1]?.trim().replace(/^"|"$/g, ''));
-    }
-    return item;
-  });
-}

@@ -4,8 +4,6 @@ export interface Cli {
   prompt: RegExp;
   /** A line that is printed above every prompt and is not output. */
   abovePrompt?: RegExp;
-  /** Tells the platform from its prompt, or else from what `show version` prints. */
-  recognise: { prompt: RegExp } | { version: RegExp };
   /** Commands that only print, so that pressing Enter while they run confirms nothing. */
   display: RegExp;
   /** Run after login. The first turns paging off. A device may refuse any of them. */
@@ -17,7 +15,7 @@ export interface Cli {
   liveView?: RegExp;
   /** Commands that print until Ctrl-C is pressed. */
   endless?: RegExp;
-  /** A line that says that the command was refused. `terminal/verdict.ts` has those that all platforms share. */
+  /** A line that says that the command was refused. `core/devices/terminal/output-errors.ts` has those that all platforms share. */
   error: RegExp;
   /** A line that looks like an error, although the command worked. */
   notice?: RegExp;

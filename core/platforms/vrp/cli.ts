@@ -1,13 +1,12 @@
 import { LETTER } from '../shared/patterns';
 import type { Cli } from '../types/cli';
 
-export const vrp: Cli = {
+export const cli: Cli = {
   // A sysname may hold nearly anything. `[V200R019C10]` is the first line of a configuration.
   prompt: new RegExp(
     `^(?:HRP_[A-Z])?(?!\\[V\\d{3}R\\d{3})[<[][~*]?(?<host>[${LETTER}(#][^<>[\\]~]*)[>\\]]$`,
     'u',
   ),
-  recognise: { prompt: /^(?:HRP_[A-Z])?(?:<[^<>]+>|\[[^\]]+\])$/ },
   display: /^(?:dis|disp|displ|displa|display|dir|more)\b/i,
   setup: ['screen-length 0 temporary'],
   sessionSetting: /^(?:undo )?(?:screen-\w+|terminal|cd)\b/i,

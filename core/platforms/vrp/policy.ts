@@ -11,8 +11,7 @@ import {
   SHOWS_KEYS,
 } from '../../devices/policy/network/dialect';
 
-export const vrp: Dialect = {
-  platform: 'vrp',
+export const policy: Dialect = {
   prefixes: 'run',
   reads: `di[splay] *, pi[ng] *, tra[cert] *, dir, pwd, mor[e] *, comp[are] conf[iguration] $,
     scr[een-length] * t[emporary] $, scr[een-length] disable $`,

@@ -2,7 +2,7 @@ import { type RedactionTopic, r } from '../../redact/notation';
 import { isNotProse } from '../../redact/values';
 
 /** Huawei VRP. */
-export const vrp: RedactionTopic = {
+export const secrets: RedactionTopic = {
   rules: [
     {
       hints: '%^%#|%@%@|%$%$|%#%#|@%@%|%+%#',

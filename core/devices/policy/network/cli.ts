@@ -1,13 +1,12 @@
 import { MAX_COMMANDS, OverLimit } from '../limits';
-import type { CommandRule } from '../rule-schema';
-import { applyRules } from '../rules';
+import { applyRules, type PlatformRule } from '../rules';
 import { contentOfStatement } from '../secrets/devices';
 import { dangerous, heavyRead, mergeFacts, quote, read, type Verdict, write } from '../verdict';
 import { words } from '../wildcard';
 import { contactsOfStatement } from './contacts';
 import { type Dialect, findEffect, matchCommand } from './dialect';
 
-type JudgeShell = (script: string) => Verdict[];
+type ShellClassifier = (script: string) => Verdict[];
 
 /** Filters that act on any platform that has them. They count even inside what looks like a pattern. */
 const ACTING_FILTERS = 'r[edirect]|t[ee]|a[ppend]|s[ave]|em[ail]|req[uest]|vsh|sh|bash|xargs|source *';
@@ -78,8 +77,8 @@ function checkCharacters(dialect: Dialect, statement: string): Verdict | undefin
 function classifyStatement(
   dialect: Dialect,
   statement: string,
-  rules: CommandRule[],
-  shell?: JudgeShell,
+  rules: PlatformRule[],
+  shell?: ShellClassifier,
 ): (Verdict | undefined)[] {
   const stages = statement.split('|');
   const all = words(stages[0] ?? '');
@@ -111,20 +110,19 @@ function classifyStatement(
   ];
 }
 
-/** Judges each command in the lines typed at a device's prompt. */
+/** Classifies each command in the lines typed at a device's prompt. */
 export function classifyDeviceCommands(
   dialect: Dialect,
   text: string,
-  rules: CommandRule[],
-  shell?: JudgeShell,
+  rules: PlatformRule[],
+  shell?: ShellClassifier,
 ): Verdict[] {
   const statements = text
     .split('\n')
     .flatMap(splitChain)
     .filter((statement) => statement.trim() !== '');
   if (statements.length > MAX_COMMANDS) throw new OverLimit(`holds more than ${MAX_COMMANDS} commands`);
-  const own = rules.filter((rule) => rule.platform === dialect.platform);
   return statements
-    .flatMap((statement) => classifyStatement(dialect, statement, own, shell))
+    .flatMap((statement) => classifyStatement(dialect, statement, rules, shell))
     .filter((verdict) => verdict !== undefined);
 }

@@ -1,5 +1,4 @@
 import { abbreviationsOf } from '../../../common/abbreviations';
-import type { Platform } from '../../../common/platforms';
 import { entries, words } from '../wildcard';
 
 /**
@@ -8,7 +7,6 @@ import { entries, words } from '../wildcard';
  * and `$` is the end of the line.
  */
 export interface Dialect {
-  platform: Platform;
   reads: string;
   /** Reads that load the device. */
   heavy: string;
@@ -21,6 +19,8 @@ export interface Dialect {
   prefixes?: string;
   /** Commands that hand the rest of the line to a Linux shell. */
   shells?: string;
+  /** A whole command that is meant for the Linux shell of the device's host, and is classified as a script. */
+  shellCommand?: RegExp;
   /** Output filters that take a pattern, in which `|` is a choice. */
   searches: string;
   /** Other output filters that only change what is shown. */

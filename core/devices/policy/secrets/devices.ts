@@ -3,7 +3,6 @@ import { literal } from '../shell/call';
 import { type ContentSecrecy, stripped } from './content';
 import { contentOfFile } from './files';
 import { FILTERS, searched } from './filters';
-import { namesSecret } from './names';
 
 const SHOWS_CONFIGURATION = `sh[ow] ru[nning-config]|star[tup-config]|conf[iguration]|snmp, wr[ite] t[erminal],
   di[splay] cu[rrent-configuration]|sa[ved-configuration]`;
@@ -29,12 +28,4 @@ export function contentOfStatement(dialect: Dialect, typed: string[], filters: s
     const isSearch = matchCommand(dialect.searches, words) !== undefined;
     return isSearch && content !== 'named' ? searched(content, args.join(' ')) : content;
   }, contentOfCommand(typed));
-}
-
-/** RouterOS prints only the value for `get`, as in `:put [/ppp secret get 0 password]`. */
-export function getsSecret(typed: string[]): boolean {
-  const verbAt = typed.indexOf('get');
-  const property = typed.at(-1)?.replace(/^value-name=/, '') ?? '';
-  if (verbAt < 0 || verbAt === typed.length - 1) return false;
-  return namesSecret(property) || (property === 'name' && typed.some((word) => word.startsWith('comm')));
 }

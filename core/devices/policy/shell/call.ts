@@ -1,3 +1,4 @@
+import type { Dialect } from '../network/dialect';
 import type { ContentSecrecy } from '../secrets/content';
 import type { Verdict } from '../verdict';
 
@@ -42,6 +43,7 @@ export interface ProgramCall {
   assign(variable: string, value: Arg): void;
   run(command: Arg[]): void;
   runScript(script: Arg): void;
-  runVtysh(commands: string): void;
+  /** Classifies lines that the program passes to the command line of another platform. */
+  runCli(platform: string, dialect: Dialect, commands: string): void;
   report(verdict: Verdict): void;
 }

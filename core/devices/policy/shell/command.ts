@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { frr } from '../../../platforms/frr/policy';
 import { contactsOf } from '../../../platforms/linux/policy/contacts';
 import { findDanger } from '../../../platforms/linux/policy/dangers';
 import { CHANGES, READERS } from '../../../platforms/linux/policy/programs';
@@ -55,8 +54,9 @@ function callFor(name: string, args: Arg[], scope: Scope): ProgramCall {
       }
       scope.nested(() => scope.source(script.text));
     },
-    runVtysh(commands) {
-      for (const verdict of classifyDeviceCommands(frr, commands, scope.rules)) scope.report(verdict);
+    runCli(platform, dialect, commands) {
+      const rules = scope.rules.filter((rule) => rule.platform === platform);
+      for (const verdict of classifyDeviceCommands(dialect, commands, rules)) scope.report(verdict);
     },
     enter(directory) {
       if (directory.kind === 'unknown' || directories.length > MAX_DIRECTORIES) {

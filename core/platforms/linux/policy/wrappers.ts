@@ -25,6 +25,7 @@ import {
 } from '../../../devices/policy/shell/wrapping';
 import { quote, read, type Verdict, write } from '../../../devices/policy/verdict';
 import { words } from '../../../devices/policy/wildcard';
+import { policy as frrPolicy } from '../../frr/policy';
 import { runEmbeddedCommands } from './embedded';
 import { classifyFind } from './find';
 import { DOCKER, KUBECTL } from './programs/containers';
@@ -115,7 +116,7 @@ function vtysh(call: ProgramCall): Verdict {
   const parsed = parseOptions(call.args, syntax);
   const commands = texts(optionValues(parsed, '-c --command'));
   if (commands.length === 0) return write('`vtysh` without `-c` opens a session or applies a configuration.');
-  call.runVtysh(commands.join('\n'));
+  call.runCli('frr', frrPolicy, commands.join('\n'));
   return checkOwnWords(call, syntax, parsed, []);
 }
 

@@ -25,18 +25,18 @@ const NOTICES = anyOf(
   /^% *(?:router )?certificate successfully imported/,
 );
 
-/** What the platforms that are modelled on IOS share with it. */
-export const UNTIMED: ChangeCommands = {
+/** How a change is made without a rollback timer. */
+export const CISCO_CHANGES: ChangeCommands = {
   enter: ['configure terminal'],
   leave: ['end'],
   reserved: /^(?:do\S* )?(?:end|wr(?:i|it|ite)?|copy?|conf(?:i|ig|igu|igur|igure)?|commit|rollback)(?: |$)/i,
   saving: { save: ['write memory'], showSaved: 'show startup-config' },
 };
 
-export const ios: Cli = {
+/** The command line of IOS, which NX-OS, EOS and FRR are modelled on. */
+export const ciscoCli: Cli = {
   // NX-OS shows a VRF as `%name`.
   prompt: new RegExp(`^(?<host>${HOST})(?:%[\\w.-]+)?(?:\\([^()]+\\)){0,4}(?<level>[>#])$`, 'u'),
-  recognise: { version: /Cisco IOS(?![ -]XR)|Cisco Internetwork Operating System/ },
   display: /^(?:do )?(?:sh|sho|show|more|dir)\b/i,
   setup: ['terminal length 0', 'terminal width 511'],
   sessionSetting: /^(?:do )?(?:ter\w*|cd|cli vrf|routing-c\w*)\b/i,
@@ -44,24 +44,9 @@ export const ios: Cli = {
   // A message with % that is not a known notice counts as an error, because going on after a refusal does harm.
   error: anyOf(/^%/, /^(?:Command authorization failed|Command rejected|Bad mask|Error:)/),
   notice: NOTICES,
-  allowEightBits: 'terminal exec-character-bits 8',
   oneKeyQuestion: /\[confirm\]$/,
   logOut: 'exit',
   enable: 'with-password',
   submode: { prompt: MODE, leave: 'end' },
-  changing: {
-    ...UNTIMED,
-    timer: {
-      startsWith: 'own-command',
-      start: ['configure terminal revert timer {minutes}', 'end'],
-      confirm: ['configure confirm'],
-      undo: ['configure revert now'],
-      status: {
-        command: 'show archive config rollback timer',
-        pending: /^\s*Timer value:/m,
-        idle: /No Rollback Confirmed Change pending|Archive feature not enabled/i,
-      },
-      needs: 'The timer needs an `archive` path in the configuration. Add one, or set timerMinutes to null.',
-    },
-  },
+  changing: CISCO_CHANGES,
 };

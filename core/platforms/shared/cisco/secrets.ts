@@ -17,7 +17,7 @@ const AFTER_PHRASE = r`(?=<_>$| [!#]| (secret \d|port \d|timeout \d|retransmit \
 const BARE_KEY = r`(pac )?key (?!\d{1,4}[;,:.]?(\s|$))(?![=:])<secret><end>`;
 
 /** Cisco IOS and NX-OS, Arista EOS and FRR, which share most of their grammar. */
-export const cisco: RedactionTopic = {
+export const ciscoSecrets: RedactionTopic = {
   rules: [
     {
       // No sentence reads like these, so any word in the secret's place is one.
