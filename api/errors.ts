@@ -16,7 +16,7 @@ const STATUSES: Record<RefusalKind, number> = {
   unavailable: 503,
 };
 
-/** A refusal that only HTTP has a word for. */
+/** A refusal with an HTTP status that no `RefusalKind` maps to. */
 export class HttpRefusal extends Error {
   constructor(
     readonly status: number,
@@ -35,7 +35,9 @@ interface RequestFault extends Error {
   limit?: number;
 }
 
-/** What the caller is told. An unexpected error is logged, and nothing of it is passed on. */
+/**
+ * Turns an error into the reply for the caller. An unexpected error is logged, and its details are not sent.
+ */
 export function toHttpError(error: unknown): HttpRefusal {
   if (error instanceof HttpRefusal) return error;
   if (error instanceof Refusal) return new HttpRefusal(STATUSES[error.kind], error.message);

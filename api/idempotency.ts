@@ -8,7 +8,7 @@ const VALID = /^[!-~]{1,255}$/;
 export const KEY_PARAMETER = {
   name: HEADER,
   in: 'header',
-  description: 'A repeat with the same key gets the first reply, and does nothing',
+  description: 'A repeated request with the same key gets the first reply, and does nothing',
   schema: { type: 'string', pattern: VALID.source },
 };
 

@@ -47,7 +47,7 @@ export function temporalUi(db: Db, url: string | undefined): RequestHandler[] {
   return [guard, proxy];
 }
 
-/** Without a session the browser shows its own login prompt, and gets a session for the answer. */
+/** Without a session, the browser shows its own login prompt. A correct answer starts a session. */
 async function requireAdmin(db: Db, request: Request, response: Response): Promise<void> {
   const bySession = (): Promise<unknown> => authenticate(db, request, 'administer');
   const byPrompt = async (): Promise<unknown> => {

@@ -6,7 +6,7 @@ import { HttpRefusal } from './errors';
 
 const MAX_FRAME_BYTES = 256 * 1024;
 
-/** The requests for a WebSocket that are on their way through Express, each with the bytes that followed it. */
+/** The WebSocket requests that are passing through Express, each with the bytes that followed its headers. */
 const heads = new WeakMap<IncomingMessage, Buffer>();
 
 /** Passes requests for a WebSocket to the server's routes, so that they are authenticated and refused like others. */

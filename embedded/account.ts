@@ -10,8 +10,9 @@ export interface Account {
 const NOBODY = 65_534;
 
 /**
- * As root, the data folder and the programs may lie under a folder of mode 700, such as /root. Instead of
- * opening that to everyone, Postgres gets another uid and keeps the one capability that lets it pass through.
+ * As root, the data folder and the programs may be under a folder of mode 700, such as /root. Instead of
+ * opening that folder to everyone, Postgres runs with another uid and the one capability that lets it pass
+ * through.
  */
 export async function unprivilegedAccount(): Promise<Account> {
   if (process.getuid?.() !== 0) return { command: (program, ...args) => [program, ...args] };

@@ -16,8 +16,8 @@ export function privateFolder(dataDir: string, name: string): string {
 }
 
 /**
- * Reserves the data folder until `release` is called or this process ends, however it ends.
- * Each claimant writes its claim before it reads the others', so two can never both succeed.
+ * Reserves the data folder until `release` is called or this process ends for any reason. Each process writes
+ * its claim before it reads the other claims, so two processes can never both succeed.
  */
 export async function claimDataFolder(dataDir: string): Promise<{ release(): void }> {
   const claims = privateFolder(dataDir, 'claims');

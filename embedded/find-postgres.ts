@@ -13,10 +13,10 @@ const OLDEST_MAJOR = 14;
 const MAJOR_TO_INSTALL = 17;
 
 interface Wanted {
-  /** The first is asked for its version. */
+  /** The first program is used to check the version. */
   programs: [string, ...string[]];
   accepts(major: number): boolean;
-  /** What to install where none is found. */
+  /** The version to install if none is found. */
   major: number;
   aptPackage: string;
   problem: string;

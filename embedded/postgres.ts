@@ -106,9 +106,9 @@ async function handOver(folder: string, { owner }: Account): Promise<void> {
 }
 
 /**
- * Postgres refuses to start while the pid in its lock file exists, even as a zombie or a stranger.
- * PG_GRANDPARENT_PID, which pg_ctl uses to the same end, makes it skip that check alone: unlike
- * deleting the file, it still refuses while any process is attached to the old shared memory.
+ * Postgres refuses to start while the pid in its lock file exists, even as a zombie or an unrelated process.
+ * PG_GRANDPARENT_PID, which pg_ctl also uses, skips only that check. This is safer than deleting the file:
+ * Postgres still refuses while any process is attached to the old shared memory.
  */
 function disownLockFile(data: string): NodeJS.ProcessEnv {
   const lockFile = join(data, 'postmaster.pid');

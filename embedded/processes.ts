@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 
 export const run = promisify(execFile);
 
-/** A pid alone may have passed to a stranger. With its start time it names one process. */
+/** A pid can be reused by another process, so a process is identified by its pid and start time. */
 export interface ProcessIdentity {
   pid: number;
   started: string;

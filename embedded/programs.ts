@@ -6,7 +6,9 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
 import { run } from './processes';
 
-/** Marks a conda environment as whole. One cannot be built under another name and then moved. */
+/**
+ * Marks a conda environment as complete. An environment cannot be built under another name and then moved.
+ */
 const INSTALLED = '.installed';
 
 export function cacheFolder(): string {

@@ -11,7 +11,7 @@ export interface SupervisedServer {
   folder: string;
   command: [program: string, ...args: string[]];
   stopSignal: NodeJS.Signals;
-  /** The quickest safe way to clear a leftover, when that is not `stopSignal`. */
+  /** The fastest safe signal to stop a server that an earlier run left behind, if it is not `stopSignal`. */
   leftoverSignal?: NodeJS.Signals;
   /** Runs before each launch, and returns additions to the server's environment. */
   prepare?(): NodeJS.ProcessEnv;
@@ -23,16 +23,19 @@ export interface SupervisedServer {
 const READY_WITHIN_MS = 300_000;
 const RESTART_PAUSE_MS = 1_000;
 const LONGEST_PAUSE_MS = 30_000;
-/** A server that has run for this long was not failing to start, so the pauses begin again from the shortest. */
+/** After a server has run for this long, the pause between restarts goes back to the shortest. */
 const STEADY_AFTER_MS = 10_000;
 
-/** Becomes the server when it reads a line. If its input closes first, it ends and the server never runs. */
+/** A shell that execs the server once it reads a line. If its input closes first, the server never runs. */
 const WAIT_FOR_RECORD = 'read -r recorded && exec "$@" </dev/null';
 
 const recordIn = (folder: string): string => join(folder, 'server.pid');
 const logIn = (folder: string): string => join(folder, 'server.log');
 
-/** Starts the server in place of any that a killed Nocturne left, and keeps it running until it is stopped. */
+/**
+ * Stops any server that a killed Nocturne left behind, starts a new server, and restarts it until it is
+ * stopped.
+ */
 export async function supervise(server: SupervisedServer): Promise<() => Promise<void>> {
   const { folder } = server;
   await stopRecorded(server, server.leftoverSignal);
@@ -56,13 +59,14 @@ async function stopRecorded({ folder, stopSignal }: SupervisedServer, signal = s
 }
 
 /**
- * Resolves when the server has exited. The server runs only once its process is recorded. Otherwise a full disk or a
- * crash could leave one that nothing knows of, and the next start would run a second on the same files.
+ * Resolves when the server has exited. The server starts only after its pid is recorded. Otherwise a full
+ * disk or a crash could leave an untracked server, and the next start would run a second server on the same
+ * files.
  */
 async function launch({ folder, command, stopSignal, prepare }: SupervisedServer): Promise<void> {
   const env = { ...serverEnvironment(), ...prepare?.() };
   const log = openSync(logIn(folder), 'a', 0o600);
-  // In a session of its own, the terminal's Ctrl-C cannot stop it under a worker that is still draining.
+  // Detached, so that Ctrl-C in the terminal does not stop the server while a worker is still shutting down.
   const child = spawn('/bin/sh', ['-c', WAIT_FOR_RECORD, 'sh', ...command], {
     cwd: '/',
     env,
@@ -74,7 +78,7 @@ async function launch({ folder, command, stopSignal, prepare }: SupervisedServer
   const stopChild = (): boolean => child.kill(stopSignal);
   process.once('exit', stopChild);
   const exited = once(child, 'exit').finally(() => process.off('exit', stopChild));
-  // If it is stopped before it reads the line, its exit says so.
+  // If the child is stopped before it reads the line, its exit reports that.
   child.stdin?.on('error', () => {});
   try {
     if (child.pid) recordProcess(recordIn(folder), child.pid);
@@ -120,7 +124,7 @@ async function launchUntilReady(
 
   await stopRecorded(server);
   if (outcome === 'ended' && triesLeft > 1) {
-    // The helpers of a killed server take a moment to notice and to let go of its files.
+    // The child processes of a killed server need a moment to exit and release its files.
     await sleep(RESTART_PAUSE_MS);
     return launchUntilReady(server, triesLeft - 1);
   }

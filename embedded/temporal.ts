@@ -46,11 +46,11 @@ export async function startTemporal(
       ...dynamicConfig.map(([key, value]) => `--dynamic-config-value=${key}=${JSON.stringify(value)}`),
     ],
     stopSignal: 'SIGTERM',
-    // An orderly stop drains for two seconds, and all that it has acknowledged is already on disk.
+    // An orderly stop takes two seconds, and everything that Temporal has acknowledged is already on disk.
     leftoverSignal: 'SIGKILL',
     prepare() {
       discardUnfinished(database);
-      // The user's own CLI profiles, kept under HOME, are for other servers. GOGC trades memory for a cheaper step.
+      // HOME is changed to hide the user's own CLI profiles. GOGC uses more memory to save CPU time.
       return { HOME: folder, TEMPORAL_VERSION_CHECK_DISABLED: '1', GOGC: '300' };
     },
     async probe() {

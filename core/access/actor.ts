@@ -22,7 +22,7 @@ export type Right = (typeof RIGHTS)[number];
 export const OBJECT_RIGHTS = ['read', 'control', 'modify'] as const;
 export type ObjectRight = (typeof OBJECT_RIGHTS)[number];
 
-/** The most that some work may have of its user's system rights. Null for all of them. */
+/** The system rights that a token or a piece of work is limited to. Null means all of the user's rights. */
 export type RightsLimit = Right[] | null;
 
 /** A user as they are right now, with what their groups give them. */
@@ -32,9 +32,9 @@ export interface Actor {
   rights: Right[];
   /** For each right, the objects on which it was granted. */
   grants: Record<ObjectRight, number[]>;
-  /** The rights of the API token that they act through, if it is narrowed. Work that they start keeps this. */
+  /** The rights of the user's API token, if it is limited. Work that they start keeps this limit. */
   narrowedTo?: RightsLimit;
-  /** The API token that they act through. Revoking it holds the work that they start. */
+  /** The API token that the user acts through. Revoking it puts the work that they started on hold. */
   tokenId?: number | null;
 }
 

@@ -6,8 +6,8 @@ import { type Actor, hasRight, type ObjectRight, type Right, type RightsLimit } 
 export const OPERATOR_ACCOUNT_ID = 1;
 
 /**
- * Undefined when the user is gone, disabled, or no longer confirmed by the identity provider:
- * whatever ran in their name must stop.
+ * Returns undefined if the user is deleted, disabled, or no longer confirmed by the identity provider. Any
+ * work that runs as that user must then stop.
  */
 export async function loadActor(
   db: Db,
@@ -34,7 +34,7 @@ export async function loadActor(
   return narrowedTo ? narrow(db, user, narrowedTo) : user;
 }
 
-/** Narrowing takes away system rights only, so an admin keeps their reach over objects. */
+/** A limited token loses only system rights, so an admin's token keeps its access to all objects. */
 async function narrow(db: Db, user: Actor, narrowedTo: Right[]): Promise<Actor> {
   const narrowed = { ...user, rights: narrowedTo.filter((right) => hasRight(user, right)), narrowedTo };
   if (!hasRight(user, 'administer')) return narrowed;
@@ -42,7 +42,10 @@ async function narrow(db: Db, user: Actor, narrowedTo: Right[]): Promise<Actor> 
   return { ...narrowed, grants: { read: roots, control: roots, modify: roots } };
 }
 
-/** A narrowed token cannot start or instruct work that has a right which it lacks, or it could borrow that right. */
+/**
+ * A limited token cannot start or instruct work that has a right which the token lacks, or it would gain that
+ * right.
+ */
 export async function requireRightsOf(
   db: Db,
   actor: Actor,

@@ -10,8 +10,8 @@ const log = logger('access');
 const WINDOW = sql`interval '10 minutes'`;
 const MAX_FAILURES = { accountFromAddress: 10, address: 50, account: 50 };
 
-/** Guesses sent at once wait here and so meet the limit. It also leaves Node's other threads free. */
-const inTurn = pLimit(2);
+/** Parallel guesses queue here, so that they cannot bypass the failure limit or use all of Node's threads. */
+const limitConcurrency = pLimit(2);
 
 export class TooManyFailures extends Error {
   constructor(readonly retryAfterSeconds: number) {
@@ -35,7 +35,7 @@ export function checkPassword(
   db: Db,
   { username, password, address }: LoginAttempt,
 ): Promise<VerifiedPassword | undefined> {
-  return inTurn(async () => {
+  return limitConcurrency(async () => {
     const account = accountOf(username);
     const user = await db.first<VerifiedPassword & { knownAddress: boolean }>`
       select id, password_hash,
@@ -58,7 +58,10 @@ export function checkPassword(
   });
 }
 
-/** Holds the user's row until the transaction ends, so that a login under way cannot outlive a new password. */
+/**
+ * Locks the user's row until the transaction ends, so that a login in progress cannot survive a password
+ * change.
+ */
 export async function isPasswordCurrent(tx: Db, { id, passwordHash }: VerifiedPassword): Promise<boolean> {
   const held = await tx.run`
     select from principals where id = ${id} and password_hash = ${passwordHash} and enabled for share`;

@@ -5,7 +5,7 @@ import { Refusal } from '../common/errors';
 import { Database, type Db } from '../store/db';
 import type { Vault } from './vault';
 
-const HOW_TO_GO_ON =
+const MISSING_KEY_ADVICE =
   "Give it in NOCTURNE_SECRET_KEY, or put the data folder's secret.key back. `nocturne restore --show-key` prints it from a backup. If it is lost for good, run `nocturne reset-key`.";
 
 const keyFile = (dataDir: string): string => join(dataDir, 'secret.key');
@@ -39,7 +39,7 @@ export async function keyForDatabase(
   if (stored) return stored;
   const db = Database.open(databaseUrl);
   if (await hasKey(db).finally(() => db.close())) {
-    throw new Refusal('invalid', `This database's secret key is missing. ${HOW_TO_GO_ON}`);
+    throw new Refusal('invalid', `This database's secret key is missing. ${MISSING_KEY_ADVICE}`);
   }
   return makeKey(dataDir);
 }
@@ -49,7 +49,10 @@ export async function hasKey(db: Db): Promise<boolean> {
   return (await db.first`select from installation where name = 'key-check'`) !== undefined;
 }
 
-/** Writes a key beside the data folder's own. Installing it keeps the other, which some database may still need. */
+/**
+ * Writes a new key next to the current key. `install` keeps a copy of the old key, which a database may still
+ * need.
+ */
 export function stageKey(dataDir: string, key: Buffer): { install(): void; discard(): void } {
   const file = keyFile(dataDir);
   const text = `${key.toString('hex')}\n`;
@@ -80,10 +83,13 @@ export async function hasSameKey(db: Db, vault: Vault): Promise<boolean> {
   return stored === checkOf(vault);
 }
 
-/** A process with another key could read no credential, and would store ones that the rest cannot read. */
+/**
+ * A process with a different key could not read any credential, and would store credentials that others
+ * cannot read.
+ */
 export async function requireSameKey(db: Db, vault: Vault): Promise<void> {
   await db.run`insert into installation (name, value) values ('key-check', ${checkOf(vault)}) on conflict do nothing`;
   if (!(await hasSameKey(db, vault))) {
-    throw new Refusal('invalid', `This database was set up with another secret key. ${HOW_TO_GO_ON}`);
+    throw new Refusal('invalid', `This database was set up with another secret key. ${MISSING_KEY_ADVICE}`);
   }
 }

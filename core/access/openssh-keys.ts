@@ -15,12 +15,12 @@ function uint32(value: number): Buffer {
   return bytes;
 }
 
-/** Puts its length before each field, as SSH does. */
+/** Prefixes each field with its length, as SSH does. */
 export function joinFields(fields: (Buffer | string)[]): Buffer {
   return Buffer.concat(fields.flatMap((field) => [uint32(Buffer.byteLength(field)), Buffer.from(field)]));
 }
 
-/** Stops at what cannot be a field, such as padding. */
+/** Stops at bytes that cannot be a field, such as padding. */
 export function splitFields(bytes: Buffer): Buffer[] {
   const fields: Buffer[] = [];
   for (let at = 0; at + 4 <= bytes.length; ) {

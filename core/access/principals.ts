@@ -14,7 +14,10 @@ export const principalName = z
 
 export const rightList = z.array(z.enum(RIGHTS)).overwrite((rights) => [...new Set(rights)]);
 
-/** Every change to users and groups goes through here. They take turns, so two cannot each remove the other admin. */
+/**
+ * Every change to users and groups goes through here. Changes are serialized, so that two admins cannot
+ * remove each other at once.
+ */
 export function changePrincipals<Result>(db: Db, change: (tx: Db) => Promise<Result>): Promise<Result> {
   return db.transaction(async (tx) => {
     await tx.serialize('principals');

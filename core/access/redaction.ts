@@ -20,7 +20,7 @@ export interface LiveRedactor {
   redact(text: string, platform?: Platform): Promise<string>;
   /** Also gives what each placeholder stands for, which must never be stored or shown. */
   conceal(text: string): Promise<Concealed>;
-  /** For a text that comes in parts. It goes on with the credentials and patterns that it began with. */
+  /** For text that arrives in parts. The stream keeps the credentials and patterns that it started with. */
   redactionStream(platform?: Platform): Promise<RedactionStream>;
 }
 

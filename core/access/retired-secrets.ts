@@ -5,8 +5,8 @@ import type { Vault } from './vault';
 const MAX_RETIRED = 10_000;
 
 /**
- * The stored secrets, and the newest of those that were replaced or deleted in the last year.
- * It also drops the retired rows that add nothing, which can only be told with the key.
+ * Returns the stored secrets, and the newest of the secrets that were replaced or deleted in the last year.
+ * It also deletes retired rows that hold only duplicates, which cannot be recognised without the key.
  */
 export async function presentAndRetiredSecrets(db: Db, vault: Vault): Promise<string[]> {
   const seen = new Set(await db.column<number>`select id from retired_secrets`);
@@ -21,7 +21,7 @@ export async function presentAndRetiredSecrets(db: Db, vault: Vault): Promise<st
     if (isRecent && before < limit) {
       for (const value of Object.values(vault.open<Record<string, string>>(secret))) values.add(value);
     }
-    // A row that came in meanwhile may hold a value that was just read as a present one.
+    // Keep rows that were added meanwhile: their value may have just been read as a current secret.
     if (values.size === before && seen.has(id)) needless.push(id);
   }
   if (needless.length > 0) {

@@ -49,7 +49,7 @@ export async function createApiToken(
   return issue(db, sql`${userId}, 'api', ${name}, ${rights}, ${expiresAt}, false, ${bearer.tokenId}`);
 }
 
-/** A token made with an API token does not outlast it. */
+/** A token that is created with an API token cannot expire later than that token. */
 function expiryWithin(maker: Token, wanted: Date | undefined): Date | null {
   const latest = maker.kind === 'api' ? maker.expiresAt : null;
   if (!wanted) return latest;
@@ -94,7 +94,7 @@ export async function rotateToken(db: Db, bearer: Bearer, tokenId: number): Prom
     await db.first<Token>`select ${TOKEN_COLUMNS} from tokens where id = ${tokenId} and kind = 'api' and ${managedBy(bearer)} for no key update`,
     `API token ${tokenId}`,
   );
-  // Any other token might outlast this one, or outlive its revocation.
+  // Otherwise the caller could get the secret of a token that outlives its own expiry or revocation.
   if (bearer.tokenId && !(await db.first`select from tokens where id = ${tokenId} and ${madeBy(bearer)}`)) {
     throw new Refusal('forbidden', 'An API token can rotate only itself and the tokens that it made');
   }
@@ -104,7 +104,10 @@ export async function rotateToken(db: Db, bearer: Bearer, tokenId: number): Prom
   return { ...token, token: secret };
 }
 
-/** An admin says that these tokens, which came back with a backup, were not revoked after it. */
+/**
+ * Lifts the suspension of tokens restored from a backup. The admin confirms that they were not revoked after
+ * it.
+ */
 export async function confirmTokens(db: Db, tokenIds: number[]): Promise<void> {
   const confirmed =
     await db.column<number>`update tokens set suspended = false where id = any(${tokenIds}) returning id`;

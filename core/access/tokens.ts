@@ -24,9 +24,13 @@ export const tokenRow = z.object({
   createdAt: timestamp,
   lastUsedAt: timestamp.nullable().describe('To within five minutes'),
   expiresAt: timestamp.nullable(),
-  parentId: id.nullable().describe('The API token that made it. Revoking that one revokes this one too'),
+  parentId: id
+    .nullable()
+    .describe('The API token that created this token. Revoking the parent revokes this token too'),
   parent: z.string().nullable().describe('The name of that token'),
-  suspended: z.boolean().describe('It came back with a backup, and is refused until an admin confirms it'),
+  suspended: z
+    .boolean()
+    .describe('The token was restored from a backup, and is refused until an admin confirms it'),
 });
 export type Token = z.output<typeof tokenRow>;
 
@@ -39,7 +43,7 @@ export const issuedToken = tokenRow.extend({
 });
 export type IssuedToken = z.output<typeof issuedToken>;
 
-/** An actor as one token lets them act. */
+/** An actor with the rights of the token that authenticated them. */
 export interface Bearer extends Actor {
   token: Token;
 }
@@ -64,18 +68,18 @@ export async function authenticateToken(db: Db, secret: string): Promise<Bearer 
   return bearer;
 }
 
-/** Why a secret is refused. Only who holds the secret learns more than that it is. */
+/** Why a token is refused. Only someone who has the real secret learns the specific reason. */
 export async function whyRefused(db: Db, secret: string): Promise<string> {
   const token = await db.first<{ suspended: boolean; lapsed: boolean }>`
     select suspended, exists (select from identities where user_id = tokens.user_id and lapsed) as lapsed
     from tokens where hash = ${hashOf(secret)} and ${IS_LIVE}`;
   if (token?.suspended)
-    return 'The token came back with a backup, and is suspended until an admin confirms it';
+    return 'The token was restored from a backup, and is suspended until an admin confirms it';
   if (token?.lapsed) return 'The token is refused until its user logs in again through single sign-on';
   return 'The token is unknown, expired or revoked';
 }
 
-/** For work that goes on with the rights of the token that began it. */
+/** Loads a token by id, for work that continues with the rights of the token that started it. */
 export function loadBearer(db: Db, tokenId: number): Promise<Bearer | undefined> {
   return selectBearer(db, sql`id = ${tokenId}`);
 }
@@ -123,9 +127,9 @@ export function withDescendants(condition: Sql): Sql {
     select id from family`;
 }
 
-/** While they are locked, nothing new can refer to them: no token, no work and no approval. */
+/** Locks the tokens and their descendants, so that no new token, work or approval can refer to them. */
 export async function lockWithDescendants(tx: Db, condition: Sql): Promise<Token[]> {
-  // A token that is being made while the lock is awaited shows only in the next round.
+  // Repeat until stable: a token that is created while we wait for the lock appears only in the next query.
   for (let known = 0; ; ) {
     const tokens = await tx.all<Token>`
       select ${TOKEN_COLUMNS} from tokens where id in (${withDescendants(condition)}) order by id for update`;

@@ -116,8 +116,8 @@ function guardOperatorAccount(account: User, { username, password, rights }: Use
 }
 
 /**
- * A user whom runs, tasks or approvals refer to is disabled instead, so that the record stays whole.
- * The caller has revoked their tokens.
+ * A user that runs, tasks or approvals refer to is disabled instead, so that the history stays complete. The
+ * caller must have revoked the user's tokens.
  */
 export function removeUser(db: Db, userId: number): Promise<'deleted' | 'disabled'> {
   return changePrincipals(db, async (tx) => {
@@ -142,7 +142,8 @@ export function removeUser(db: Db, userId: number): Promise<'deleted' | 'disable
  */
 export function ensureAdmin(db: Db, password: string | undefined): Promise<string | undefined> {
   return changePrincipals(db, async (tx) => {
-    // A restore may leave no admin. It must not bring back one who was disabled, or the first password.
+    // A restore may leave no admin. Do not re-enable a disabled admin then, or bring back the initial
+    // password.
     const isRestored = await tx.first`select from restores, principals where not built_in limit 1`;
     if (isRestored || (await adminExists(tx))) return undefined;
     const chosen = await resetAdmin(tx, 'admin', password);
@@ -151,8 +152,8 @@ export function ensureAdmin(db: Db, password: string | undefined): Promise<strin
 }
 
 /**
- * The way back in, for whoever can reach the database: makes `username` an enabled admin, creating the user
- * if need be, and ends their sessions and any lock-out. Returns the password, generated unless one is given.
+ * Recovers access for someone who can reach the database. Makes `username` an enabled admin, creates the user
+ * if needed, and ends their sessions and any lockout. Returns the password, which is generated unless given.
  */
 export function resetAdmin(db: Db, username = 'admin', password?: string): Promise<string> {
   return changePrincipals(db, async (tx) => {

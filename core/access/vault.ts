@@ -13,7 +13,7 @@ export class Vault {
     this.sealingKey = this.derive('sealing');
   }
 
-  /** A key for one purpose, from which the master key cannot be found. */
+  /** Derives a key for one purpose. The master key cannot be recovered from it. */
   derive(purpose: string): Buffer {
     return Buffer.from(hkdfSync('sha256', this.masterKey, '', `nocturne ${purpose}`, 32));
   }

@@ -27,7 +27,8 @@ export function seesAllSeenBy(actor: Actor, userId: Sql): Sql {
   if (hasRight(actor, 'administer')) return sql`true`;
   const selves = sql`(array(select group_id from memberships where memberships.user_id = seer.id) || seer.id)`;
   const granted = sql`array(select object_id from grants where principal_id = any(${selves}))`;
-  // The user is named in one equality only, so that over many rows Postgres works it out once for each user.
+  // The user appears in only one equality, so that Postgres evaluates this once per user and not once per
+  // row.
   return sql`not exists (
     select from principals seer where seer.id = ${userId} and seer.id <> ${actor.id} and (
       exists (select from principals other where other.id = any(${selves}) and 'administer' = any(other.rights))

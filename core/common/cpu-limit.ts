@@ -3,13 +3,13 @@ import { createContext, runInContext } from 'node:vm';
 let context: object | undefined;
 
 /**
- * The result of synchronous work, or undefined if it was stopped for using more than `limitMs` of CPU time.
- * Only `vm` can interrupt a regular expression or a library. The work may be begun again, so it must be pure.
+ * Returns the result of synchronous work, or undefined if it used more than `limitMs` of CPU time. Only `vm`
+ * can interrupt a regular expression or a library. The work may be restarted, so it must be pure.
  */
 export function withinCpuLimit<Result>(limitMs: number, work: () => Result): Result | undefined {
   context ??= createContext({});
   const start = process.cpuUsage();
-  // `vm` goes by the clock, which also runs while a busy machine keeps the process waiting.
+  // `vm` measures wall-clock time, which also passes while a busy machine keeps the process waiting.
   for (let timeout = Math.ceil(limitMs); ; timeout *= 2) {
     try {
       return runInContext('work()', Object.assign(context, { work }), { timeout });

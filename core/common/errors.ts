@@ -1,7 +1,7 @@
 export type RefusalKind =
   'invalid' | 'unauthenticated' | 'forbidden' | 'not-found' | 'conflict' | 'too-large' | 'unavailable';
 
-/** A "no" whose message is written for the person or model that asked. Retrying does not change it. */
+/** An expected error, whose message is written for the person or model that asked. Retrying does not help. */
 export class Refusal extends Error {
   override readonly name = 'Refusal';
 

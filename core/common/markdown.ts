@@ -1,22 +1,22 @@
 // The console imports this too, so it imports nothing.
 
 const MAX_LINES = 5000;
-/** What one paragraph with 1,000 marks costs, or 100 paragraphs with 100 each. */
+/** The cost of one paragraph with 1,000 markup characters, or of 100 paragraphs with 100 each. */
 const MAX_COST = 1_000_000;
 const COST_OF_A_CELL = 20;
 
 const TOO_DEEP =
   /^[ \t]*(?:(?:>|[+*-][ \t]|\d{1,9}[.)][ \t]|\[\^[^\]\n]*\]:)[ \t]*){20}|^[ \t>]{100,}[\d+*-]/m;
-/** An underscore inside a word marks nothing. */
+/** An underscore inside a word is not markup. */
 const MARK = /[*[\]<]|~~|(?<![a-z\d])_|_(?![a-z\d])/gi;
-/** What may end a bare address. */
+/** Runs of punctuation that may follow a bare URL. */
 const TRAIL = /[!"')*,.:;?_~\]&]{10,}/g;
 
 function countOf(pattern: RegExp, text: string): number {
   return text.match(pattern)?.length ?? 0;
 }
 
-/** Parsers try each mark against every other, and fill a table's short rows up to its width. */
+/** Parsers compare each markup character with every other, and pad a table's short rows to its full width. */
 function costOf(paragraph: string): number {
   const lines = paragraph.split(/\r\n?|\n/);
   const columns = lines.reduce((most, line) => Math.max(most, countOf(/\|/g, line)), 0);
@@ -25,8 +25,8 @@ function costOf(paragraph: string): number {
 }
 
 /**
- * Whether Markdown is safe to parse. Thousands of brackets take any of the parsers minutes, and deep nesting
- * overflows their stack. What fails this is shown as plain text.
+ * Whether Markdown is safe to parse. Thousands of brackets take a parser minutes, and deep nesting overflows
+ * its stack. Text that fails this check is shown as plain text.
  */
 export function isMarkdownWithinLimits(markdown: string): boolean {
   if (countOf(/\S.*/g, markdown) > MAX_LINES || TOO_DEEP.test(markdown)) return false;

@@ -24,7 +24,7 @@ export interface OutboundOptions {
   verifyTls?: boolean;
   /** Throws if an address that the host's name resolves to must not be reached. */
   checkAddress?: (address: string) => void;
-  /** Called once a connection is open, which is a new one for the first request. If it throws, nothing is sent. */
+  /** Called once the connection is open, before anything is sent. If it throws, nothing is sent. */
   beforeSend?: () => Promise<unknown>;
 }
 
@@ -42,9 +42,9 @@ export class ProxyFailure extends Error {
 }
 
 /**
- * Makes the `fetch` through which Nocturne sends HTTP to any other system. It keeps its connections for reuse.
- * Unlike the built-in one, it sends each request exactly once, and it returns a redirect as it is: following one
- * would take keys and data to a host that nobody named. It throws the network's own error, or a `ProxyFailure`.
+ * Creates the `fetch` for all HTTP to other systems. It reuses connections. Unlike the built-in `fetch`, it
+ * sends each request exactly once and does not follow redirects, which could take keys and data to an unknown
+ * host. It throws the original network error, or a `ProxyFailure`.
  */
 export function createFetch(options: OutboundOptions = {}): typeof fetch {
   const { timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes = DEFAULT_MAX_BYTES, checkAddress, beforeSend } = options;
@@ -89,7 +89,9 @@ export function createFetch(options: OutboundOptions = {}): typeof fetch {
   };
 }
 
-/** For a WebSocket, under the same rules. Its connection is destroyed when `signal` aborts. */
+/**
+ * A dispatcher for a WebSocket, with the same proxy rules. Its connection is destroyed when `signal` aborts.
+ */
 export function socketDispatcher(signal: AbortSignal): Pick<Dispatcher, 'dispatch'> {
   return {
     dispatch: (opening, handler) =>
@@ -143,7 +145,7 @@ function checkedLookup(checkAddress: (address: string) => void): LookupFunction 
   };
 }
 
-/** A proxy resolves the name itself. Where only the proxy can do that, there is no address to check. */
+/** A proxy resolves the name itself. If we cannot resolve it too, there is no address to check. */
 async function checkName(hostname: string, checkAddress: (address: string) => void): Promise<void> {
   for (const { address } of await resolve(hostname, { all: true }).catch(() => [])) checkAddress(address);
 }
@@ -172,7 +174,7 @@ function responseOf(
   { statusCode: status, headers, body }: Dispatcher.ResponseData,
   maxBytes: number,
 ): Response {
-  // An error reaches whoever reads the body. If nobody does, it must not end the process.
+  // The reader of the body gets any error. An unread body's error must not crash the process.
   body.on('error', () => {});
   const fields = Object.entries(headers).flatMap(([name, values = []]) =>
     [values].flat().map((value): [string, string] => [name, value]),

@@ -3,10 +3,10 @@ import { withinCpuLimit } from './cpu-limit';
 import { messageOf } from './errors';
 
 const MAX_PATTERN_LENGTH = 1000;
-/** A search gets this for each million characters or part of them. */
+/** The time limit of a search, for each started million characters. */
 const SEARCH_MS = 1000;
 const LONGEST_SEARCH_MS = 10_000;
-/** So few steps cannot take long enough to be worth a timer. */
+/** A search with fewer steps than this is too fast to need a time limit. */
 const FEW_STEPS = 10_000_000;
 
 /** Why a user's or a model's pattern cannot be used, if it cannot. */
@@ -22,8 +22,8 @@ export function patternError(source: string): string | undefined {
 }
 
 /**
- * A user's or a model's pattern. RE2 does not backtrack, but `(?:a?){1000}` still takes thousands of steps a
- * character, and finding every match of `a*b|a` takes time by the square of the text. So searches are timed.
+ * A pattern from a user or a model. RE2 does not backtrack, but `(?:a?){1000}` still takes thousands of steps
+ * per character, and finding every match of `a*b|a` takes quadratic time. So searches have a time limit.
  */
 export class Pattern {
   private compiled: RE2JS;

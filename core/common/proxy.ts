@@ -5,7 +5,7 @@ export const PROXY_VARIABLES = ['https_proxy', 'HTTPS_PROXY', 'no_proxy', 'NO_PR
 
 export const PROXY_FORM = 'must be an address such as http://proxy.example:3128';
 
-/** Written as in NO_PROXY. On a proxy, these would mean the proxy's own machine. */
+/** In NO_PROXY syntax. These addresses are never proxied, because they would mean the proxy's own machine. */
 const THIS_MACHINE = ['localhost', '127.0.0.0/8', '0.0.0.0', '::1', '::'];
 
 /** The proxy that the environment gives for a URL. Plain HTTP gets none, as the proxy would see its keys and data. */

@@ -3,7 +3,7 @@ export function storable(text: string): string {
   return text.toWellFormed().replaceAll('\0', '\uFFFD');
 }
 
-/** `text.slice`, moved back where it would cut a character in two. Adjacent slices still join up. */
+/** Like `text.slice`, but never splits a surrogate pair. Adjacent slices still join up. */
 export function sliceWhole(text: string, start: number, end = text.length): string {
   const boundary = (index: number): number =>
     (text.codePointAt(index - 1) ?? 0) > 0xffff ? index - 1 : index;
@@ -18,7 +18,7 @@ export function pluralize(count: number, noun: string, plural = `${noun}s`): str
   return `${count.toLocaleString('en')} ${count === 1 ? noun : plural}`;
 }
 
-/** One word for a POSIX shell, whatever it holds. */
+/** Quotes any text as one word for a POSIX shell. */
 export function shellQuoted(text: string): string {
   return `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }

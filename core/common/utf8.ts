@@ -2,7 +2,10 @@ import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { Refusal } from './errors';
 
-/** Decodes as browsers do: a byte order mark decides, and else `encoding`. An unknown one is a RangeError. */
+/**
+ * Decodes as browsers do: by the byte order mark, or else by `encoding`. An unknown encoding throws a
+ * RangeError.
+ */
 export function decodeText(bytes: Uint8Array, encoding = 'utf-8'): string {
   const text = legacyHookDecode(bytes, encoding);
   refuseUtf16(text.slice(0, 64));

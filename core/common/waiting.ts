@@ -31,7 +31,10 @@ export function withResolvers<Value>(): PromiseWithResolvers<Value> {
   return resolvers;
 }
 
-/** Aborts with `signal`, or when the time is up. Node 20 may collect an `AbortSignal.timeout` that only `any` refers to. */
+/**
+ * Aborts with `signal`, or after the timeout. `AbortSignal.timeout` is avoided because Node 20 may
+ * garbage-collect it when only `AbortSignal.any` refers to it.
+ */
 export function withDeadline(signal: AbortSignal, timeoutMs: number): AbortSignal {
   const deadline = new AbortController();
   setTimeout(() => deadline.abort(new DOMException('It took too long', 'TimeoutError')), timeoutMs).unref();

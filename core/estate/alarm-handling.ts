@@ -113,7 +113,7 @@ export async function getAlarm(db: Db, actor: Actor, alarmId: number): Promise<A
   return { ...alarm, comments };
 }
 
-/** States only move forward. Asking for the one that it is in changes nothing. */
+/** States only move forward. Asking for the current state changes nothing. */
 export function handleAlarm(
   db: Db,
   actor: Actor,

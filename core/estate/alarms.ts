@@ -23,7 +23,7 @@ export const ALARM_EVENTS = {
 } as const;
 
 export interface NewAlarm {
-  /** Names the problem among those of all sources. While an alarm with this key is active, it is a repeat. */
+  /** Identifies the problem across all sources. Raising a key that has an active alarm counts as a repeat. */
   key: string;
   source: string;
   objectId: number | null;
@@ -42,12 +42,14 @@ export interface RaisedAlarm {
 type Changed = Pick<NewAlarm, 'key' | 'objectId' | 'severity' | 'message'> & { id: number };
 const CHANGED = sql`alarms.id, alarms.key, alarms.object_id, alarms.severity, alarms.message`;
 
-/** Writers of alarms take turns: two batches that share keys would otherwise deadlock or both insert. */
+/** Serializes writes to alarms. Two batches that share keys could otherwise deadlock or both insert. */
 export function lockAlarms(tx: Db): Promise<void> {
   return tx.serialize('alarms');
 }
 
-/** Returns one entry for each distinct key. Where a batch repeats a key, its worst and latest entry stands. */
+/**
+ * Returns one entry for each distinct key. If a batch repeats a key, the most severe and latest entry wins.
+ */
 export async function raiseAlarms(db: Db, alarms: NewAlarm[]): Promise<RaisedAlarm[]> {
   if (alarms.length === 0) return [];
   if (alarms.length > MAX_ALARMS_AT_ONCE) {
@@ -108,7 +110,7 @@ export function clearAlarms(db: Db, keys: string[]): Promise<number[]> {
   return setAlarmState(db, sql`active and key = any(${keys})`, 'cleared');
 }
 
-/** Moves the alarms that meet the condition on, and returns their ids. */
+/** Changes the state of the alarms that meet the condition, and returns their ids. */
 export function setAlarmState(
   db: Db,
   condition: Sql,

@@ -9,28 +9,28 @@ import { sql } from '../store/sql';
 const attachedTo = defineSetting({
   name: 'Topology.AttachedTo',
   description:
-    'Names of the nodes that Nocturne is plugged into. It tells the cause when no linked node answers at all',
+    'Names of the nodes that Nocturne is plugged into. They are used to find the cause when no linked node answers',
   schema: z.array(z.string().min(1).max(255)).max(100),
   default: [],
 });
 
 export const cause = z
   .object({ objectId: id.nullable(), object: z.string() })
-  .describe('The dead node that cuts this one off, so that its own state is not known');
+  .describe('The down node that makes this node unreachable, so that its own state is unknown');
 export type Cause = z.output<typeof cause>;
 
 export const HIDDEN_NODE = 'a node that you may not see';
 
 interface Network {
   links: [number, number][];
-  /** Nodes that Nocturne gets as far as: those that answer, and those that it is plugged into. */
+  /** The nodes that Nocturne can reach: nodes that answer, and nodes that it is plugged into. */
   reached: number[];
   down: Set<number>;
 }
 
 /**
- * For each dead node to which every way leads through another: the first dead node on the shortest way.
- * A node whose state is unknown is taken to pass traffic, so that doubt never excuses a failure.
+ * Maps each down node that is only reachable through other down nodes to the first down node on the shortest
+ * path. A node in an unknown state is assumed to pass traffic, so that a failure is never hidden by a guess.
  */
 export function traceCauses({ links, reached, down }: Network): Map<number, number> {
   const adjacent = new Map<number, number[]>(links.flat().map((node) => [node, []]));
@@ -53,7 +53,10 @@ export function traceCauses({ links, reached, down }: Network): Map<number, numb
   return new Map([...blamed].filter(([node, culprit]) => node !== culprit && down.has(node)));
 }
 
-/** By the id of each node that is down behind another. The caller checks that the actor may see that id. */
+/**
+ * The cause for each node that is down behind another node, by node id. The caller checks access to those
+ * ids.
+ */
 export async function allCauses(db: Db, actor: Actor): Promise<Map<number, Cause>> {
   const down = await db.all<{ id: number; name: string | null }>`
     select id, case when ${pathAllows(actor, sql`path`)} then name end as name

@@ -23,11 +23,11 @@ const ITEMS_IN_A_SECTION = 20;
 const WORSENED = [ALARM_EVENTS.raised, ALARM_EVENTS.escalated];
 const ENDED = [ALARM_EVENTS.cleared, ALARM_EVENTS.resolved, ALARM_EVENTS.terminated];
 
-/** A place in the event log, to store as text: a Postgres snapshot and the time at which it was taken. */
+/** A position in the event log, stored as text: a Postgres snapshot and the time at which it was taken. */
 export type Cursor = string;
 
 interface Digest {
-  /** Went down and still are. One that came back is in `nodesUp` alone. */
+  /** Nodes that went down and are still down. A node that came back is only in `nodesUp`. */
   nodesDown: SummarySection<DownNode>;
   /** Raised or escalated, and still active. */
   alarms: SummarySection<AlarmGroup>;
@@ -53,7 +53,10 @@ export async function currentCursor(db: Db): Promise<Cursor> {
   return cursor;
 }
 
-/** Each event falls to exactly one of a series of calls, however late it commits. No cursor means the last hour. */
+/**
+ * In a series of calls, each event appears exactly once, however late it commits. No cursor means the last
+ * hour.
+ */
 export async function changesSince(db: Db, actor: Actor, since: Cursor | null): Promise<Changes> {
   const cursor = await currentCursor(db);
   const fresh = betweenCursors(since, cursor);
@@ -95,8 +98,8 @@ export function betweenCursors(since: Cursor | null, until: Cursor): Sql {
 }
 
 /**
- * The snapshot finds what was written before the cursor and committed after it. The time finds the rest,
- * also in a database restored to another server, whose transaction ids begin again.
+ * The snapshot finds events that were written before the cursor but committed after it. The time finds the
+ * others, even in a database that was restored to another server, where transaction ids start again.
  */
 export function afterCursor(cursor: Cursor | null): Sql {
   if (cursor === null) return sql`time > now() - interval '1 hour'`;

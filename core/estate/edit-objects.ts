@@ -58,7 +58,9 @@ export async function createObject(editor: ObjectEditor, input: NewObject): Prom
   });
 }
 
-/** What is left out is kept, also within `ssh`. A new `parentId` moves the object with all that is below it. */
+/**
+ * Fields that are left out keep their values, also within `ssh`. A new `parentId` moves the whole subtree.
+ */
 export function updateObject(editor: ObjectEditor, objectId: number, changes: ObjectChanges): Promise<void> {
   return changeTree(editor.db, async (tx) => {
     const object = await findObject(tx, editor.actor, objectId, 'modify');
@@ -139,7 +141,7 @@ async function setManaged(db: Db, object: EstateObject, managed: boolean): Promi
   await db.run`update objects set managed = ${managed} and archived_at is null where ${inSubtree(object.id)}`;
 }
 
-/** Equal for two sets of settings when they take a login to the same place, as safely. */
+/** A key that changes when the settings would send a login to another endpoint, or with weaker algorithms. */
 export function routeOf(
   address: string | null,
   { port = 22, jumpHostId, legacyAlgorithms = false }: SshSettings,

@@ -16,7 +16,7 @@ export interface NewEvent {
   /** Such as SYS_NODE_DOWN. */
   name: string;
   severity: Severity;
-  /** Without one, only those who can read the root container see the event. */
+  /** Without an object, only users who can read the root container see the event. */
   objectId?: number | null;
   alarmId?: number;
   /** The message and the details must already be redacted. */
@@ -29,7 +29,7 @@ export async function raiseEvent(db: Db, event: NewEvent): Promise<number> {
   return eventId as number;
 }
 
-/** An object that was deleted meanwhile counts as none. */
+/** An event whose object was deleted meanwhile is stored without an object. */
 export async function raiseEvents(db: Db, events: NewEvent[]): Promise<number[]> {
   if (events.length === 0) return [];
   const rows = events.map((event) => ({ ...event, message: shorten(event.message, MAX_MESSAGE_LENGTH) }));
@@ -65,7 +65,9 @@ export const eventFilter = pageRequest.extend({
 
 const MAX_OBJECTS_NAMED = 2000;
 
-/** A few objects are named by id. Postgres can then go by their index, and need not search all events for theirs. */
+/**
+ * A small set of objects is listed by id, so that Postgres can use the index instead of scanning all events.
+ */
 async function aboutObjectsIn(db: Db, actor: Actor, scopeId: number): Promise<Sql> {
   if (scopeId === ROOT_ID && holdsRoot(actor, 'read')) return sql`true`;
   const objectIds = await db.column<number>`

@@ -18,7 +18,10 @@ export const grant = z.object({
 });
 type Grant = z.output<typeof grant>;
 
-/** Every grant that holds on an object, from the root down. For administrators: it names every ancestor. */
+/**
+ * Every grant that applies to an object, from the root down. Only for admins, because it names every
+ * ancestor.
+ */
 export async function listGrants(db: Db, actor: Actor, objectId: number): Promise<Grant[]> {
   const { path } = await findObject(db, actor, objectId);
   return db.all<Grant>`

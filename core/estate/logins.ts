@@ -56,7 +56,9 @@ export function snmpHolderAt(path: Sql): Sql {
     order by array_position(${path}, held.object_id) desc limit 1)`;
 }
 
-/** Whoever chooses where a login is sent can read it there. So they must bring the login, or be an admin. */
+/**
+ * Whoever chooses where a login is sent can capture it there. So they must supply the login, or be an admin.
+ */
 export async function checkNewEndpoint(
   db: Db,
   actor: Actor,
@@ -75,14 +77,17 @@ export async function checkNewEndpoint(
     requireAdministrator(actor, 'change how a jump host is reached');
 }
 
-/** The platform picks the command policy, and what only reads on one can change another. */
+/**
+ * The platform selects the command policy, and a command that only reads on one platform can write on
+ * another.
+ */
 export function checkNewPlatform(actor: Actor, node: EstateObject, login?: Login): void {
   if (node.credentialId !== null && !login) {
     requireAdministrator(actor, 'change the platform of a node that uses a stored credential');
   }
 }
 
-/** A move must not hand the nodes that it carries a credential that they did not have. */
+/** Only an admin may move nodes to where they inherit a credential that they did not have. */
 export async function checkInheritance(
   db: Db,
   actor: Actor,
@@ -107,7 +112,7 @@ export async function checkInheritance(
   if (heir) requireAdministrator(actor, `move a node to where it inherits the credential of ${parent.name}`);
 }
 
-/** A tunnel reaches whatever its host can, so it takes `control` of that host. */
+/** A tunnel can reach whatever its jump host can, so using one needs `control` on that host. */
 export async function checkJumpHost(db: Db, actor: Actor, nodeId: number, jumpHostId: number): Promise<void> {
   await findNode(db, actor, jumpHostId, 'control');
   const chain = await db.column<number>`
@@ -124,7 +129,7 @@ export async function checkJumpHost(db: Db, actor: Actor, nodeId: number, jumpHo
     throw new Refusal('invalid', `ssh.jumpHostId: at most ${MAX_JUMPS} jump hosts in a row`);
 }
 
-/** Whether a node at or below this object is the jump host of one that meets the condition on `behind`. */
+/** Whether a node at or below this object is the jump host of a node that meets the condition on `behind`. */
 export async function isJumpHost(db: Db, objectId: number, behind: Sql): Promise<boolean> {
   const user = await db.first`
     select from objects behind join objects on objects.id = (behind.ssh ->> 'jumpHostId')::integer

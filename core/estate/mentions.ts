@@ -1,9 +1,11 @@
 import type { Db } from '../store/db';
 
-/** The nodes that a text names, by name, alias or address. Whoever may not see them must not read it. */
+/**
+ * The nodes that a text mentions by name, alias or address. Only users who can see them may read the text.
+ */
 export function nodesMentionedIn(db: Db, text: string): Promise<number[]> {
   const words = text.toLowerCase().match(/[\p{L}\p{N}_.:-]+/gu) ?? [];
-  // A name may end a sentence, carry a port or be the first label of a longer one.
+  // A name may end a sentence, have a port, or be the first label of a domain name.
   const candidates = words.flatMap((word) => [
     word,
     word.replace(/[.:]$/, ''),

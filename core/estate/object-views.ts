@@ -29,9 +29,11 @@ export const objectDetails = objectRow.extend({
   aliases: z.array(z.string()),
   description: z.string(),
   managed: z.boolean(),
-  archivedAt: timestamp.nullable().describe('Since when its source no longer lists it'),
+  archivedAt: timestamp.nullable().describe('When its source stopped listing it'),
   ancestors: z.array(objectName).describe('From the top down'),
-  responsible: z.array(z.object({ id, name: z.string(), objectId: id })).describe('Its own, then inherited'),
+  responsible: z
+    .array(z.object({ id, name: z.string(), objectId: id }))
+    .describe('The responsible users and groups, with inherited ones last'),
   ssh: z.object({
     port: z.int().optional(),
     jumpHostId: id.optional(),
@@ -40,7 +42,7 @@ export const objectDetails = objectRow.extend({
   }),
   login: z.enum(['own', 'shared', 'inherited', 'none']),
   credentialId: id.nullable().describe('Set when the login is shared'),
-  rights: z.object({ control: z.boolean(), modify: z.boolean() }).describe("The caller's"),
+  rights: z.object({ control: z.boolean(), modify: z.boolean() }).describe('Your rights on the object'),
   createdAt: timestamp,
 });
 type ObjectDetails = z.output<typeof objectDetails>;
@@ -92,7 +94,10 @@ export async function listObjects(
   return toPage(rows, filter);
 }
 
-/** Best match first, as clients take the first: the whole name, a whole alias or address, a beginning, the rest. */
+/**
+ * Best match first, because clients take the first: exact name, exact alias or address, prefix, then
+ * substring.
+ */
 export function searchObjects(db: Db, actor: Actor, text: string): Promise<ObjectName[]> {
   return db.all<ObjectName>`
     select id, name, class from objects

@@ -19,7 +19,7 @@ const MISSES: Record<string, string> = {
   ENOTFOUND: 'its name does not exist in DNS',
 };
 
-/** Opens a TCP connection and closes it. The time that DNS takes is not held against the host. */
+/** Opens a TCP connection and closes it. The DNS lookup does not count towards the timeout. */
 export async function probeTcp(host: string, port: number, timeoutMs: number): Promise<Probe> {
   try {
     const addresses = (await lookup(host, { all: true })).slice(0, MAX_ADDRESSES);
@@ -46,7 +46,7 @@ async function dial(address: string, port: number, timeoutMs: number): Promise<P
 
 function explain(error: unknown, port: number): Probe {
   const { code = 'unknown error' } = error as NodeJS.ErrnoException;
-  // Only a host that is up can turn a connection away.
+  // Only a host that is up can refuse a connection.
   if (code === 'ECONNREFUSED' || code === 'ECONNRESET') {
     return { outcome: 'answered', detail: `port ${port} refuses connections` };
   }

@@ -62,7 +62,9 @@ function cameBack({ id, name, detail }: Transition): NewEvent {
   return { name: NODE_UP, severity: 'normal', objectId: id, message: `${name} is up again: ${detail}` };
 }
 
-/** For nodes whose last poll no longer speaks for them. Their alarm ends without claiming a recovery. */
+/**
+ * Deletes poll results that are no longer valid. The nodes' alarms are terminated, not reported as recovered.
+ */
 export function forgetReachability(db: Db, condition: Sql): Promise<void> {
   return db.transaction(async (tx) => {
     await lockAlarms(tx);

@@ -32,7 +32,7 @@ export async function pruneEstate(db: Db): Promise<{ events: number; alarms: num
   };
 }
 
-/** In short statements, so that a retry after a timeout has less to do. */
+/** Deletes in small batches, so that a retry after a timeout has less to do. */
 export async function prune(
   db: Db,
   table: Sql,

@@ -4,8 +4,8 @@ import { type Sql, sql } from '../store/sql';
 import { ROOT_ID } from './objects';
 
 /**
- * Joins alarms or events to their object, as `objects`, and drops those that the actor may not see.
- * One that has no object belongs to the root container.
+ * Joins alarms or events to their object, as `objects`, and drops the rows that the actor may not see. A row
+ * without an object belongs to the root container.
  */
 export function joinVisibleSource(actor: Actor, objectId: Sql): Sql {
   return sql`join objects

@@ -7,14 +7,17 @@ export const objectStatus = z.enum(['unmanaged', 'unknown', ...SEVERITIES]);
 
 const POLLED = sql`case reachability.state when 'up' then 'normal' when 'down' then 'critical' end::object_status`;
 
-/** Looks at each object at or below this one, which is quick for a node. */
+/** Checks each object at or below this object, which is fast for a node. */
 const WORST_BELOW = sql`(
   select max(greatest(
     (select max(severity) from alarms where object_id = member.id and active)::text::object_status,
     (select ${POLLED} from reachability where node_id = member.id)))
   from objects member where (member.id = objects.id or member.parent_id = objects.id) and member.managed)`;
 
-/** Carries every poll and active alarm up the tree. That is done once for a query, and only if a row needs it. */
+/**
+ * Propagates every poll result and active alarm up the tree. It runs once per query, and only if a row needs
+ * it.
+ */
 const WORST_CARRIED_UP = sql`((
   select jsonb_object_agg(id, status) from (
     select above.id, max(status) as status from (
@@ -29,12 +32,12 @@ function statusFrom(worst: Sql): Sql {
 }
 
 /**
- * Over `objects`: the worst poll or active alarm at or below it. Rights only widen down the tree,
- * so an object's status rests on nothing that its viewer cannot see.
+ * An expression on `objects`: the worst poll result or active alarm in its subtree. Rights are inherited down
+ * the tree, so the status depends only on objects that the viewer can see.
  */
 export const STATUS: Sql = statusFrom(
   sql`case when objects.class = 'container' then ${WORST_CARRIED_UP} else ${WORST_BELOW} end`,
 );
 
-/** The same, for a query that may look at thousands of objects. */
+/** Like `STATUS`, for a query that may read thousands of objects. */
 export const STATUS_IN_BULK: Sql = statusFrom(WORST_CARRIED_UP);

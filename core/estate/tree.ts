@@ -8,12 +8,16 @@ import { type EstateObject, findObject, inSubtree, type ObjectClass, ROOT_ID } f
 
 const MAX_DEPTH = 32;
 
-/** Changes to the tree take turns, so that each sees the paths that the last one left. Take it first. */
+/**
+ * Serializes changes to the tree, so that each change sees current paths. Take this lock before any other.
+ */
 export function lockTree(tx: Db): Promise<void> {
   return tx.serialize('object tree');
 }
 
-/** The parent for an object of this class that brings `levels` levels with it, itself included. */
+/**
+ * Finds and checks the parent for an object of this class. `levels` is the height of the object's subtree.
+ */
 export async function findParent(
   db: Db,
   actor: Actor,

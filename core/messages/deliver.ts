@@ -10,8 +10,8 @@ import { type DeliveryAttempt, type SendNotice, withUrl } from './notice';
 import { postMessage } from './post';
 import { type ClaimedDelivery, claimNext, timeToNextDelivery, trimQueue } from './queue';
 
-/** Admins hear of a passing failure only once it has lasted this many attempts, over a minute. */
-const ATTEMPTS_BEFORE_TELLING = 5;
+/** Admins are notified of a temporary failure only after this many attempts, which take over a minute. */
+const ATTEMPTS_BEFORE_ALERT = 5;
 
 interface Sender {
   db: Db;
@@ -19,7 +19,7 @@ interface Sender {
   send: SendNotice;
 }
 
-/** Sends a channel's next notice if one is due, and says when to come back. */
+/** Sends a channel's next notice if one is due, and returns when to check again. */
 export async function deliverNext({ db, vault, send }: Sender, channelId: number): Promise<Plan> {
   const next = await db.transaction(
     async (tx): Promise<[ChannelDestination, ClaimedDelivery] | undefined> => {
@@ -39,7 +39,7 @@ export async function deliverNext({ db, vault, send }: Sender, channelId: number
   return waitMs === undefined ? { kind: 'end' } : { kind: 'wait', waitMs };
 }
 
-/** Sends a notice at once, past the queue and whether or not the channel is enabled. */
+/** Sends a test notice at once. It bypasses the queue, and works for a disabled channel too. */
 export async function testChannel(
   { db, vault, send }: Sender,
   channel: ChannelView,
@@ -74,7 +74,7 @@ async function recordAttempt(
 ): Promise<void> {
   await recordHealth(tx, channelId, attempt);
   const state = await settleDelivery(tx, claimed.deliveryId, attempt);
-  const stillTrying = state === 'queued' && claimed.attempts < ATTEMPTS_BEFORE_TELLING;
+  const stillTrying = state === 'queued' && claimed.attempts < ATTEMPTS_BEFORE_ALERT;
   if (attempt.error && !stillTrying && claimed.origin !== 'failure-notice') {
     await notifyAdmins(tx, channelId, attempt.error);
   }

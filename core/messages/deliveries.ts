@@ -39,7 +39,9 @@ export async function listDeliveries(
   return toPage(rows, filter);
 }
 
-/** Queues redacted text for one channel, whatever types it takes. It is in nobody's inbox. */
+/**
+ * Queues redacted text for one channel, regardless of the types that it accepts. No inbox message is created.
+ */
 export async function queueDirect(
   db: Db,
   channelId: number,
@@ -51,12 +53,12 @@ export async function queueDirect(
   await wake(db, 'notification', channelId);
 }
 
-/** Whatever changes a channel's queue takes its row first. New deliveries are not held up. */
+/** Take this lock before changing a channel's queue. It does not block new deliveries. */
 export async function lockChannel(tx: Db, channelId: number): Promise<boolean> {
   return (await tx.run`select from channels where id = ${channelId} for no key update`) > 0;
 }
 
-/** Returns how many there were. */
+/** Returns how many deliveries were dropped. */
 export async function dropQueued(tx: Db, channelId: number, reason: string): Promise<number> {
   await lockChannel(tx, channelId);
   return tx.run`

@@ -15,8 +15,8 @@ const retryPeriod = defineSetting({
 const LONGEST_RETRY_SECONDS = 600;
 
 /**
- * Takes the delivery whose id the query `next` gives, if it is due. The retry is booked before the attempt is made,
- * so that a crash during it counts as a failure.
+ * Claims the delivery whose id the query `next` returns, if it is due. The retry is scheduled before the
+ * attempt, so that a crash during the attempt counts as a failure.
  */
 export function claimDelivery<Row>(db: Db, next: Sql, firstRetrySeconds: number): Promise<Row | undefined> {
   return db.first<Row>`
@@ -32,11 +32,11 @@ export async function settleDelivery(
   deliveryId: number,
   attempt: DeliveryAttempt,
 ): Promise<DeliveryView['state'] | undefined> {
-  const hopeless = !attempt.sent && attempt.permanent;
+  const isPermanent = !attempt.sent && attempt.permanent;
   const [state] = await db.column<DeliveryView['state']>`
     update deliveries set error = ${attempt.error}, state = case
       when ${attempt.sent} then 'sent'
-      when ${hopeless} or created_at <= now() - make_interval(secs => ${await readSetting(db, retryPeriod)}) then 'failed'
+      when ${isPermanent} or created_at <= now() - make_interval(secs => ${await readSetting(db, retryPeriod)}) then 'failed'
       else state end
     where id = ${deliveryId} and state <> 'sent' returning state`;
   return state;

@@ -8,7 +8,7 @@ export const webUrl = z
     'must hold no user name or password',
   );
 
-/** For an address that is sent a credential. */
+/** For a URL that a credential is sent to. */
 export const secureUrl = webUrl.refine((text) => {
   const url = URL.parse(text);
   return url?.protocol !== 'http:' || /^(localhost|127\.[\d.]+|\[::1\])$/.test(url.hostname);
@@ -23,14 +23,19 @@ const mail = z
   .strictObject({
     kind: z.literal('email'),
     host: z.union([z.hostname(), z.ipv6()], 'must be a host name or an IP address, without a port'),
-    port: z.int().min(1).max(65_535).optional().describe('587, 465 or 25, by `security`'),
+    port: z
+      .int()
+      .min(1)
+      .max(65_535)
+      .optional()
+      .describe('By default 587 for starttls, 465 for tls and 25 for none'),
     security: z.enum(['starttls', 'tls', 'none']).default('starttls'),
     ca: z
       .string()
       .max(65_536)
       .includes('-----BEGIN CERTIFICATE-----', 'must be a certificate in PEM form')
       .optional()
-      .describe("The authority to trust in place of the system's"),
+      .describe("A CA certificate to trust instead of the system's CAs"),
     username: secret.optional(),
     password: secret.optional(),
     from: mailAddress,
@@ -50,7 +55,7 @@ export const destination = z.discriminatedUnion('kind', [
   z.strictObject({
     kind: z.literal('webhook'),
     url: webUrl,
-    secret: secret.optional().describe('To sign with'),
+    secret: secret.optional().describe('The key that requests are signed with'),
   }),
   z.strictObject({ kind: z.literal('slack'), url: webUrl }),
   z.strictObject({ kind: z.literal('mattermost'), url: webUrl }),

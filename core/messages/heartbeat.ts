@@ -12,7 +12,8 @@ const log = logger('heartbeat');
 
 const heartbeatUrl = defineSetting({
   name: 'Heartbeat.Url',
-  description: "Fetched every minute while work flows, for a dead-man's switch. Empty for none",
+  description:
+    "A URL that is fetched every minute while Nocturne is healthy, for a dead-man's switch. Empty turns it off",
   schema: optionalWebUrl,
   default: '',
   onChange: (tx) => wake(tx, 'upkeep', EVERYTHING),
@@ -24,7 +25,10 @@ const LONG_AGO = sql`now() - interval '15 minutes'`;
 /** For each workflow, a query for the `id` of its unfinished rows and the time that each is `due`. */
 type Unfinished = [WorkflowName, Sql][];
 
-/** Called from a workflow, so that it also falls silent without a worker, Temporal, Postgres or disk space. */
+/**
+ * Called from a workflow, so that the heartbeat also stops if a worker, Temporal, Postgres or disk space is
+ * missing.
+ */
 export async function sendHeartbeat(db: Db, unfinished: Unfinished): Promise<void> {
   const url = await readSetting(db, heartbeatUrl);
   if (!url) return;

@@ -39,7 +39,7 @@ function fromInboxOf(actor: Actor): Sql {
     sql`messages.expires_at > now()`,
     sql`recipient_ids && (${selves}) or recipient_right = any(${rights})`,
     allObjectsAllow(actor, sql`messages.object_ids`),
-    // As for the approval itself: with no target to go by, it could be about anything that the requester sees.
+    // As with the approval itself: without a target, it could mention anything that the requester can read.
     sql`approval_id is null or messages.object_ids <> '{}' or ${canReadRequesterScope(actor)}`,
   )}`;
 }

@@ -17,7 +17,7 @@ export interface Notice {
   type: NewMessage['type'];
   title: string;
   body: string;
-  /** The console's path to the item, and its whole address if the installation knows its own. */
+  /** The item's path in the console, and its full URL if Server.PublicUrl is set. */
   link: string | null;
   url: string | null;
   createdAt: Date;
@@ -31,7 +31,7 @@ export type DeliveryAttempt =
 
 export type SendNotice = (destination: ChannelDestination, notice: Notice) => Promise<DeliveryAttempt>;
 
-/** Null unless the installation knows its own address. */
+/** Null unless Server.PublicUrl is set. */
 export async function publicUrlOf(db: Db, path: string): Promise<string | null> {
   const base = await readSetting(db, publicUrl);
   return base ? new URL(base.replace(/\/$/, '') + path).href : null;

@@ -17,17 +17,23 @@ export interface NewMessage {
   /** These users and groups, and everyone with this right. */
   to: { principalIds?: number[]; right?: Right };
   /**
-   * A message for named people only is personal: a channel is told that it exists, and not what it says.
-   * This marks one that is about the estate, and that channels may show although it names its recipients.
+   * A message that is only for named people is personal: channels get a placeholder instead of its text. Set
+   * this for a message about the estate that channels may show in full, although it names its recipients.
    */
   shared?: boolean;
   /** Only those who can read all of these objects see the message. */
   objectIds?: number[];
-  /** The tops of all that a model's text may quote. Those who cannot read them hear only that there is a message. */
+  /**
+   * The read scope: the roots of the subtrees that a model's text may quote. Other readers get a placeholder
+   * text.
+   */
   sight?: number[];
   /** The item that it is about, as a path: `/approvals/7`. */
   link?: string;
-  /** It reports that this channel fails, so it is not sent there, and failing to send it is not reported. */
+  /**
+   * Set on a report that this channel is failing. The report skips that channel, and a failure to send it is
+   * not reported.
+   */
   failingChannelId?: number;
 }
 
@@ -45,7 +51,10 @@ export function postMessage(db: Db, message: NewMessage): Promise<number> {
   });
 }
 
-/** The columns `title` and `body` of `messages`, for a reader who may or may not read all of its sight. */
+/**
+ * The columns `title` and `body` of `messages`, with placeholders unless the reader may read the message's
+ * scope.
+ */
 export function textColumnsIf(mayQuote: Sql): Sql {
   return sql`
     case when ${mayQuote} then title else left(concat('An operator has a message about ', (
@@ -86,7 +95,10 @@ function queueDeliveries(
     returning channel_id`;
 }
 
-/** A channel with a summary waiting is in a storm and already has a timer, so the storm stays out of the outbox. */
+/**
+ * A channel with a queued summary already has a timer. Skipping it keeps a flood of messages out of the
+ * outbox.
+ */
 async function wakeChannels(tx: Db, channelIds: number[]): Promise<void> {
   if (channelIds.length === 0) return;
   const calm = await tx.column<number>`

@@ -17,7 +17,7 @@ const FIRST_RETRY_SECONDS = 5;
 const SUMMARY_LENGTH = 2500;
 
 /** Someone is waiting on an approval request, so it goes first. */
-const IN_TURN = sql`order by type <> 'approval-request', id`;
+const SEND_ORDER = sql`order by type <> 'approval-request', id`;
 
 /** Each channel with something queued, and when it should next be sent. */
 export const CHANNELS_DUE = sql`
@@ -30,7 +30,10 @@ export interface ClaimedDelivery extends Omit<Notice, 'url'> {
   origin: 'message' | 'direct' | 'summary' | 'failure-notice';
 }
 
-/** Drops requests that no longer need an answer, and folds what a minute's allowance would not clear. */
+/**
+ * Drops approval requests that are no longer pending, and folds messages beyond one minute's limit into a
+ * summary.
+ */
 export async function trimQueue(tx: Db, channelId: number): Promise<void> {
   await tx.run`
     update deliveries set state = 'dropped', error = 'The approval is no longer pending'
@@ -42,13 +45,13 @@ export async function trimQueue(tx: Db, channelId: number): Promise<void> {
       update deliveries set state = 'folded' where attempts = 0 and id in (
         select id from deliveries
         where channel_id = ${channelId} and state = 'queued' and origin = 'message'
-        ${IN_TURN} offset ${await readSetting(tx, maxPerMinute)})
+        ${SEND_ORDER} offset ${await readSetting(tx, maxPerMinute)})
       returning id, type, title)
-    select title from folded ${IN_TURN}`;
+    select title from folded ${SEND_ORDER}`;
   if (titles.length > 0) await addToSummary(tx, channelId, titles);
 }
 
-/** A summary grows until its first attempt. After that its id must keep meaning the same text. */
+/** A summary can grow until its first attempt. After that, its id must always stand for the same text. */
 async function addToSummary(tx: Db, channelId: number, titles: string[]): Promise<void> {
   type Summary = { id: number; body: string; foldedCount: number };
   const summary =
@@ -83,7 +86,7 @@ export async function timeToNextDelivery(db: Db, channelId: number): Promise<num
 export async function claimNext(tx: Db, channelId: number): Promise<ClaimedDelivery | undefined> {
   const next = sql`
     select id from deliveries where channel_id = ${channelId} and state = 'queued' and due_at <= now()
-    ${IN_TURN} limit 1`;
+    ${SEND_ORDER} limit 1`;
   type Row = Omit<ClaimedDelivery, 'id' | 'deliveryId'> & { id: number; key: string };
   const row = await claimDelivery<Row>(tx, next, FIRST_RETRY_SECONDS);
   return row && { ...row, deliveryId: row.id, id: row.key };

@@ -2,8 +2,8 @@ import DataLoader from 'dataloader';
 import type { Db } from './db';
 
 /**
- * Lets the callers of one turn of the event loop share a statement, as when a fleet logs in.
- * `load` returns a value for each key, in order. Nothing is remembered, so each caller gets a fresh answer.
+ * Combines the calls from one turn of the event loop into one statement, as when many nodes log in at once.
+ * `load` returns a value for each key, in order. Nothing is cached.
  */
 export function batched<Key, Value>(
   load: (db: Db, keys: readonly Key[]) => Promise<Value[]>,

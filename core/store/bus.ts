@@ -8,8 +8,8 @@ export async function publish(db: Db, topic: string): Promise<void> {
 }
 
 /**
- * Hears what any process publishes. A topic (`settings`, `run:12`) carries no data: listeners read
- * the rows again. That makes a missed notice harmless, as every listener is called after a reconnect.
+ * Receives what any process publishes. A topic (`settings`, `run:12`) carries no data: listeners read the
+ * rows again. Every listener is also called after a reconnect, so a missed notification does no harm.
  */
 export class Bus {
   private readonly topics = new EventEmitter().setMaxListeners(0);
@@ -35,7 +35,9 @@ export class Bus {
     return () => this.topics.off(`topic ${topic}`, listener);
   }
 
-  /** Yields at once, then after each change, until `signal` aborts. Changes in between fold into one. */
+  /**
+   * Yields at once, then after each change, until `signal` aborts. Changes between two yields count as one.
+   */
   async *changes(topic: string, signal: AbortSignal): AsyncGenerator<void> {
     let notify = (): void => {};
     const listener = (): void => notify();

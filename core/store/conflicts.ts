@@ -3,7 +3,7 @@ import { Refusal } from '../common/errors';
 
 const UNIQUE_VIOLATION = '23505';
 
-/** For the `catch` of a statement that a unique index may turn down. */
+/** A `catch` handler that turns a unique violation into a refusal. */
 export function refuseDuplicate(reason: string): (error: unknown) => never {
   return (error) => {
     const isDuplicate = error instanceof DatabaseError && error.code === UNIQUE_VIOLATION;

@@ -6,7 +6,7 @@ import { compileSql, type Sql, sql } from './sql';
 
 const UNDEFINED_TABLE = '42P01';
 
-/** The epoch that held at a time, or holds now if that is null. */
+/** The restore epoch that was current at a time, or the current epoch if the time is null. */
 export function epochAt(time: Sql): Sql {
   return sql`coalesce((
     select epoch from restores where restored_at <= coalesce(${time}, 'infinity'::timestamptz) order by id desc limit 1
@@ -20,8 +20,8 @@ export async function currentEpoch(db: Db): Promise<string> {
 }
 
 /**
- * Keeps a pool to the epoch of its first connection. A restore ends every connection and uses ids again,
- * so this one check on connecting keeps an old process from reading or writing anything, at no cost to a query.
+ * Ties a pool to the epoch of its first connection. A restore ends every connection and reuses ids. So this
+ * one check on connecting stops an old process from reading or writing, at no cost per query.
  */
 export function epochFence(onRestored: (refusal: Refusal) => void): (client: ClientBase) => Promise<void> {
   let own: string | undefined;

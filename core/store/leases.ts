@@ -6,9 +6,9 @@ import { DbSession } from './session';
 
 export interface Lease {
   /**
-   * Aborts when the connection to Postgres is lost, after which another process may get this place. Work that must
-   * be alone stops and releases the lease. Work that cannot be taken back, such as a write that was sent, goes on:
-   * its place is taken again when Postgres is back, unless another process has it by then.
+   * Aborts when the connection to Postgres is lost, after which another process may get this slot. Work that
+   * needs exclusive access stops and releases the lease. Work that cannot be undone, such as a write that was
+   * sent, continues. Its slot is reclaimed when Postgres is back, unless another process has taken it.
    */
   lost: AbortSignal;
   release(): Promise<void>;
@@ -20,10 +20,15 @@ interface Holder {
   locked: boolean;
 }
 
-/** How often to ask for a place that another process holds. One freed in this process is passed on at once. */
+/**
+ * How often to retry a slot that another process holds. A slot that this process frees is passed on at once.
+ */
 const RETRY_MS = 50;
 
-/** After a reconnect, no new place is taken for this long, so that every process can first take back its own. */
+/**
+ * After a reconnect, no new slot is taken for this long, so that every process can first reclaim its own
+ * slots.
+ */
 const RECLAIM_MS = 1500;
 
 type LockAction = 'pg_try_advisory_lock' | 'pg_advisory_unlock';
@@ -36,11 +41,11 @@ const statementFor = (action: LockAction): string => `select ${action}(hashtexte
  */
 export class Leases {
   private readonly session: DbSession;
-  /** Postgres grants a session its own lock again, so this process tracks the places that it holds. */
+  /** Postgres lets a session take its own lock twice, so this process tracks the slots that it holds. */
   private readonly held = new Set<string>();
-  /** Of those places, the ones that were granted and are not being released. */
+  /** The slots in `held` that were granted and are not being released. */
   private readonly holders = new Map<string, Holder>();
-  /** For each key, the callers that wait for it, in order. Calling one makes it try again. */
+  /** For each key, the waiting callers, in order. `nudge` makes a caller try again. */
   private readonly waiting = new Map<string, Set<{ nudge(): void }>>();
   private wasDisconnected = false;
 
@@ -48,13 +53,13 @@ export class Leases {
     this.session = new DbSession(
       url,
       (client) => this.reclaim(client),
-      () => this.tellHolders(),
+      () => this.abortHolders(),
     );
   }
 
   async tryAcquire(key: string, limit: number): Promise<Lease | undefined> {
-    for (let place = 0; place < limit; place++) {
-      const name = `lease ${key} ${place}`;
+    for (let slot = 0; slot < limit; slot++) {
+      const name = `lease ${key} ${slot}`;
       if (this.held.has(name)) continue;
       this.held.add(name);
       const granted = await this.call('pg_try_advisory_lock', name);
@@ -65,7 +70,7 @@ export class Leases {
     return undefined;
   }
 
-  /** Waits for a place. Within a process, callers are served in order. */
+  /** Waits for a slot. Within a process, callers are served in order. */
   async acquire(key: string, limit: number, signal: AbortSignal): Promise<Lease> {
     const queue = this.waiting.get(key) ?? new Set();
     const self = { nudge: (): void => {} };
@@ -124,7 +129,7 @@ export class Leases {
     this.nudgeFirst(key);
   }
 
-  private tellHolders(): void {
+  private abortHolders(): void {
     this.wasDisconnected = true;
     for (const holder of this.holders.values()) {
       holder.locked = false;

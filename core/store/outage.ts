@@ -15,7 +15,10 @@ const OUTAGE_SEVERITY = /^(FATAL|PANIC)$/;
 
 const outages = new WeakSet<object>();
 
-/** Every error of the driver passes here, since any other server could fail with the same code. */
+/**
+ * Marks outages among the driver's errors. The code alone is not enough, as other servers fail with the same
+ * codes.
+ */
 export function noteOutage(error: Error & { code?: string; severity?: string }): never {
   const { code = '', severity = '', message } = error;
   if (OUTAGE_CODE.test(code) || OUTAGE_SEVERITY.test(severity) || OUTAGE_MESSAGE.test(message))
@@ -23,7 +26,7 @@ export function noteOutage(error: Error & { code?: string; severity?: string }):
   throw error;
 }
 
-/** An error that `isOutage` knows. */
+/** Creates an error that `isOutage` recognises. */
 export function outage(message: string): Error {
   const error = new Error(message);
   outages.add(error);
@@ -34,14 +37,14 @@ export function isDiskFull(error: unknown): boolean {
   return isOutage(error) && Object(error).code === DISK_FULL;
 }
 
-/** Whether the error says that the database is away or full, and nothing against what was asked of it. */
+/** Whether the error means that the database is unavailable or full, and not that the statement was wrong. */
 export function isOutage(error: unknown): boolean {
   return outages.has(Object(error));
 }
 
 /**
- * Tries for as long as the outage lasts, so it is for what only this process knows.
- * `store` must be safe to repeat, as a commit can succeed unheard.
+ * Retries for as long as the outage lasts, so use it for data that only this process has. `store` must be
+ * safe to repeat, because a commit can succeed even if its reply is lost.
  */
 export async function retryOnDbOutage<Result>(store: () => Promise<Result>): Promise<Result> {
   for (;;) {

@@ -4,12 +4,12 @@ import { OUTBOX_TOPIC } from './outbox';
 
 export const WORKER_BEAT_MS = 10_000;
 
-/** A worker that can reach Temporal says so here. The API needs no connection to Temporal of its own. */
+/** Records that a worker can reach Temporal, so that the API needs no Temporal connection of its own. */
 export async function announceWorker(db: Db): Promise<void> {
   await db.run`
     insert into installation (name, value) values ('worker-seen', now())
     on conflict (name) do update set value = excluded.value`;
-  // Entries that a worker had taken when it died come back without a notice.
+  // Outbox entries that a dead worker had taken return without a notification, so send one here.
   await publish(db, OUTBOX_TOPIC);
 }
 

@@ -7,7 +7,10 @@ import { outage } from './outage';
 
 const log = logger('db');
 const PING_MS = 3000;
-/** With `PING_MS`, this is below `FROZEN_AFTER_MS`: a process that is cut off notices before it loses its locks. */
+/**
+ * Together with `PING_MS`, this is below `FROZEN_AFTER_MS`, so a disconnected process notices before it loses
+ * its locks.
+ */
 const ANSWER_WITHIN_MS = 12_000;
 const RECONNECT_WAIT_MS = 5000;
 
@@ -35,7 +38,7 @@ export class DbSession {
     await this.ready;
   }
 
-  /** Waits out a short reconnect. If it gives up, nothing was sent. */
+  /** Waits for a short reconnect. If that times out, nothing was sent. */
   async query<Row extends QueryResultRow>(text: string, values: unknown[] = []): Promise<Row[]> {
     const client = await withTimeout(RECONNECT_WAIT_MS, this.ready);
     if (!client) throw outage('There is no connection to the database');

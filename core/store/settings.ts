@@ -9,7 +9,9 @@ export interface Setting<Value = unknown> {
   description: string;
   schema: z.ZodType<Value>;
   default: Value;
-  /** Runs in the transaction that changes it, to wake whatever is asleep on the old value. */
+  /**
+   * Runs in the transaction that changes the setting, to wake work that is waiting based on the old value.
+   */
   onChange?(tx: Db): Promise<void>;
 }
 
@@ -24,13 +26,13 @@ export function allSettings(): Setting[] {
   return [...declared.values()].sort((a, b) => a.name.localeCompare(b.name));
 }
 
-/** Read from the row each time, so that a change holds at once in every process. */
+/** Reads the row each time, so that a change applies at once in every process. */
 export async function readSetting<Value>(db: Db, setting: Setting<Value>): Promise<Value> {
   const [stored] = await db.prepared.column<Value>`select value from settings where name = ${setting.name}`;
   return stored ?? setting.default;
 }
 
-/** Null puts it back to its default. */
+/** A null value resets the setting to its default. */
 export async function writeSetting<Value>(
   db: Db,
   setting: Setting<Value>,

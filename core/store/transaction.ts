@@ -1,7 +1,10 @@
 import { DatabaseError, type Pool, type PoolClient, type QueryArrayConfig, type QueryArrayResult } from 'pg';
 import { noteOutage } from './outage';
 
-/** A prepared statement whose table another process has migrated. Only a new connection forgets it. */
+/**
+ * The error for a prepared statement whose table another process has migrated. Only a new connection clears
+ * it.
+ */
 const STALE_STATEMENT = '0A000';
 
 /** One transaction on a pipelined connection: a statement is sent without waiting for those before it. */
@@ -17,7 +20,7 @@ export class Transaction {
       transaction.defer({ text: 'begin', rowMode: 'array' });
       const result = await work(transaction);
       const { command } = await transaction.query({ text: 'commit', rowMode: 'array' });
-      // Postgres answers the commit of a failed transaction with no error, only with another word.
+      // Postgres answers the commit of a failed transaction with ROLLBACK, not with an error.
       if (command !== 'COMMIT') throw new Error('A statement failed, so its transaction was rolled back');
       client.release();
       return result;
@@ -32,7 +35,7 @@ export class Transaction {
   }
 
   query(statement: QueryArrayConfig): Promise<QueryArrayResult> {
-    // Statements that are sent in one turn share one write to the socket.
+    // Statements that are sent in one turn of the event loop share one write to the socket.
     const { stream } = this.client.connection;
     stream.cork();
     process.nextTick(() => stream.uncork());

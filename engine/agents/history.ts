@@ -56,7 +56,7 @@ export const historyFilter = pageRequest.extend({
   to: instant.optional().describe('Started at or before this time, or on or before this UTC day'),
 });
 
-/** Over the nearest `runs`. A chat's turn and a replay are a user's doing. */
+/** An expression on the nearest `runs`. Chat turns and replays count as triggered by a user. */
 const OWN_TRIGGER = sql`coalesce(runs.trigger, case
   when runs.kind <> 'operator' or runs.replay_of <> '{}' then 'user'
   when exists (select from executions where run_id = runs.id and reason = 'alarm') then 'alert'

@@ -16,7 +16,9 @@ const CONTEXT_MESSAGE_LENGTH = 2000;
 
 export const promotionMode = z
   .enum(['latest', 'context', 'custom'])
-  .describe('Your latest message, alone or with the conversation around it; or a prompt of your own');
+  .describe(
+    '`latest` uses your latest message, `context` adds the conversation, and `custom` uses your own prompt',
+  );
 type Mode = z.output<typeof promotionMode>;
 
 export const promotion = taskInput
@@ -25,10 +27,13 @@ export const promotion = taskInput
 
 export const proposal = z.object({
   prompt: z.string(),
-  suspect: z.string().nullable().describe("The injection guard's note on the chat, which the task inherits"),
+  suspect: z
+    .string()
+    .nullable()
+    .describe('Why the injection guard distrusts the chat. The task inherits this'),
 });
 
-interface Said {
+interface ChatMessage {
   from: 'user' | 'assistant';
   text: string;
   total: number;
@@ -55,26 +60,28 @@ export async function proposeTask(
   return { prompt, suspect };
 }
 
-/** The assistant's replies may quote devices, so all of it is data. */
+/** The assistant's replies may quote devices, so the whole conversation is marked as data. */
 async function conversation(db: Db, runId: number): Promise<string> {
-  const said = await db.all<Said>`
+  const messages = await db.all<ChatMessage>`
     select case body->>'kind' when 'prompt' then 'user' else 'assistant' end as "from", body->>'text' as text,
       count(*) over () as total
     from steps where run_id in (${lineageOf(runId)}) and body->>'kind' in ('prompt', 'reply') and body->>'text' <> ''
     order by run_id desc, position desc limit ${CONTEXT_MESSAGES}`;
-  const earlier = (said[0]?.total ?? 0) - said.length;
-  const lines = said.reverse().map(({ from, text }) => `${from}: ${shorten(text, CONTEXT_MESSAGE_LENGTH)}`);
+  const earlier = (messages[0]?.total ?? 0) - messages.length;
+  const lines = messages
+    .reverse()
+    .map(({ from, text }) => `${from}: ${shorten(text, CONTEXT_MESSAGE_LENGTH)}`);
   const without = earlier > 0 ? `, without ${pluralize(earlier, 'earlier message')}` : '';
   return dataSection(`The chat that this task comes from${without}`, lines.join('\n\n'));
 }
 
-/** A prompt that is given stands in place of the proposed one, whatever the mode. */
+/** A prompt in the request replaces the proposed prompt in every mode. */
 export async function promoteChat(
   context: Context,
   chatId: number,
   { mode, prompt, ...task }: z.output<typeof promotion>,
 ): Promise<{ id: number }> {
-  if (mode === 'custom' && !prompt) throw new Refusal('invalid', 'prompt: the mode custom needs one');
+  if (mode === 'custom' && !prompt) throw new Refusal('invalid', 'prompt: the custom mode needs a prompt');
   const proposed = await proposeTask(context.db, context.actor, chatId, prompt ? 'custom' : mode);
   return createTask(context, { ...task, prompt: prompt ?? proposed.prompt, suspect: proposed.suspect });
 }

@@ -7,14 +7,15 @@ import type { Agent } from './agents';
 
 const model = defineSetting({
   name: 'Agents.Model',
-  description: "The model of an agent that names neither provider nor model. Empty takes the provider's own",
+  description:
+    "The model of an agent that names neither provider nor model. If empty, the provider's model is used",
   schema: z.string().trim().max(255),
   default: '',
 });
 
 const temperature = defineSetting({
   name: 'Agents.Temperature',
-  description: "The temperature of an agent that sets none. A negative one takes the provider's own",
+  description: "The temperature of an agent that sets none. If negative, the provider's setting is used",
   schema: z.number().min(-1).max(2),
   default: 0.7,
 });
@@ -22,7 +23,7 @@ const temperature = defineSetting({
 const maxOutputTokens = defineSetting({
   name: 'Agents.MaxOutputTokens',
   description:
-    'Tokens in one response, thinking included, for an agent that sets no limit. 0 leaves it to the provider',
+    'Tokens in one response, thinking included, for an agent that sets no limit. 0 uses the limit of the provider',
   schema: z.int().min(0).max(1_000_000),
   default: 0,
 });
@@ -63,7 +64,7 @@ export interface AgentRunSettings {
   limits: Partial<RunLimits>;
 }
 
-/** What a run takes from its agent. An admin's limits on a run's tokens and time are ceilings. */
+/** The run settings that come from an agent. The agent cannot exceed the global limits on tokens and time. */
 export async function agentRunSettings(db: Db, agent: Agent, slot: Slot): Promise<AgentRunSettings> {
   const defaults = await readAgentDefaults(db);
   const speciality = agent.protocol ? `, a specialist in ${agent.protocol}` : '';

@@ -28,7 +28,7 @@ export const suggestionRequest = z.object({
   maxLength: z.int().min(1).max(4000).default(2000),
 });
 
-/** Counts one more request of the user's, and says whether it is within the rate. */
+/** Counts a request of the user, and returns whether it is within the rate limit. */
 export async function maySuggest(db: Db, userId: number): Promise<boolean> {
   const { count } = await db.one<{ count: number }>`
     insert into suggestion_counts as old (user_id) values (${userId})
@@ -45,7 +45,7 @@ export async function suggestValue(
 ): Promise<string> {
   const { actor, redact, signal } = context;
   const lines: string[] = [];
-  // Redacted before it is cut, since half a secret may no longer be recognised.
+  // Redact before truncating, because half a secret may no longer be recognised.
   for (const [name, value] of Object.entries(values))
     lines.push(shorten(await redact(`${name}: ${value}`), OTHER_VALUE_LENGTH));
   const question = await redact(
@@ -54,7 +54,8 @@ export async function suggestValue(
   const text = `${question}\n\n${dataSection('The other fields', lines.join('\n'))}`;
 
   try {
-    // The deadline bounds the reply. A model that thinks could use up a token limit before it writes a word.
+    // Limit the time and not the tokens, because a thinking model could use them all before it writes any
+    // text.
     const reply = await completeAndCharge(
       context,
       { userId: actor.id, kind: 'chat' },

@@ -17,7 +17,7 @@ import { type Agent, updateAgent } from './agents';
 const HOUR_MS = 3_600_000;
 const OBJECTS_IN_A_PROMPT = 20;
 
-/** Each new alarm begins the hold again, but a storm that never lets up is looked at after this many. */
+/** Each new alarm restarts the wait, but triage starts after this many hold periods at the latest. */
 const MAX_HOLDS = 3;
 
 const WAITING = sql`waiting_since is not null`;
@@ -31,19 +31,19 @@ export const TRIAGE_DUE = sql`
   select agents.id, greatest(${HELD_UNTIL}, triage_capped_until) as due
   from agents join triage_alarms on agent_id = agents.id where ${WAITING} group by agents.id`;
 
-/** No alarm joins a queue while a round is being closed. */
+/** Keeps alarms from being queued while an investigation is being started. */
 function lockQueues(tx: Db): Promise<void> {
   return tx.serialize('triage');
 }
 
-/** Whose rights its investigations have. Undefined while it may start none. */
+/** The actor whose rights the agent's investigations use. Undefined if the agent may not investigate now. */
 async function investigator(db: Db, agent: Agent): Promise<Actor | undefined> {
   const owner =
     agent.enabled && agent.autoTriage ? await loadActor(db, agent.ownerId, agent.narrowedTo) : undefined;
   return owner && hasRight(owner, 'use-assistant') ? { ...owner, tokenId: agent.tokenId } : undefined;
 }
 
-/** An acknowledged alarm is left out: a person is on it. */
+/** Acknowledged alarms are left out, because a person is already handling them. */
 function matchingAlarms(agent: Agent, owner: Actor): Sql {
   const { triageSeverity, triageScopeId, triageSource, triageText } = agent;
   return sql`
@@ -56,14 +56,15 @@ function matchingAlarms(agent: Agent, owner: Actor): Sql {
     )}`;
 }
 
-/** Queues for each agent the matching alarms that are new to it, or worse than it has seen them. */
+/** For each agent, queues the matching alarms that are new to it or have become more severe. */
 export function queueMatchingAlarms(db: Db): Promise<void> {
   return db.transaction(async (tx) => {
     await lockQueues(tx);
     for (const agent of await tx.all<Agent>`select * from agents where enabled and auto_triage`) {
       const owner = await investigator(tx, agent);
       if (!owner) continue;
-      // While alarms wait, the workflow has a timer, and a new alarm can only make its hold longer.
+      // If alarms are already queued, the workflow has a timer and needs no wake-up: a new alarm only extends
+      // the wait.
       const holding =
         await tx.first`select from triage_alarms where agent_id = ${agent.id} and ${WAITING} limit 1`;
       const noticed = await tx.run`
@@ -78,7 +79,7 @@ export function queueMatchingAlarms(db: Db): Promise<void> {
   });
 }
 
-/** Starts one investigation of all that waits, once the hold is over and the cap allows. */
+/** Starts one investigation of all queued alarms, once the wait is over and the hourly limit allows it. */
 export function advanceTriage(
   { db, redact }: Pick<Services, 'db' | 'redact'>,
   agentId: number,
@@ -128,7 +129,7 @@ async function waitOutCap(tx: Db, agent: Agent, until: Date, standing: number): 
     await postMessage(tx, {
       type: 'alert',
       title: `${agent.name} has reached its limit of ${pluralize(agent.triageRunsPerHour, 'investigation')} an hour`,
-      body: `Not yet looked at: ${pluralize(standing, 'alarm')}. Its next investigation, at ${until.toISOString()}, takes in all that then stand.`,
+      body: `Not yet investigated: ${pluralize(standing, 'alarm')}. Its next investigation, at ${until.toISOString()}, will cover all alarms that are still active then.`,
       to: { principalIds: [agent.ownerId] },
       link: `/agents/${agent.id}`,
     });
@@ -136,7 +137,10 @@ async function waitOutCap(tx: Db, agent: Agent, until: Date, standing: number): 
   return waitUntil(until);
 }
 
-/** Ends a round. What the cap kept waiting is not dropped silently. */
+/**
+ * Empties the queue. If alarms were waiting because of the hourly limit, the owner is told that they were
+ * dropped.
+ */
 async function dropWaiting(tx: Db, agent: Agent): Promise<Plan> {
   const dropped = await tx.run`
     delete from triage_alarms where agent_id = ${agent.id} and ${WAITING}`;

@@ -42,7 +42,10 @@ function dayOf(time: number): string {
   return new Date(time).toISOString().slice(0, 10);
 }
 
-/** Whose runs of which kind the reader may see is worked out once for each pair. Figures quote nothing, so have no sight. */
+/**
+ * Visibility is computed once for each user and run kind. Totals quote no objects, so their read scope
+ * (`sight`) is empty.
+ */
 function visibleUsage(actor: Actor, from: string, to: string, agentId?: number): Sql {
   const wanted = allOf(sql`day between ${from} and ${to}`, agentId && sql`agent_id = ${agentId}`);
   return sql`(

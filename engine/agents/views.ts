@@ -10,8 +10,11 @@ import { agentFields, agentVisibleTo } from './agents';
 export const agentView = agentFields.extend({
   id,
   owner: z.string(),
-  editable: z.boolean().describe('By the reader'),
-  alarmsWaiting: z.int().nullable().describe('Held for its next investigation; null unless editable'),
+  editable: z.boolean().describe('Whether you may edit the agent'),
+  alarmsWaiting: z
+    .int()
+    .nullable()
+    .describe('How many alarms wait for its next investigation; null unless you may edit the agent'),
   triageCappedUntil: timestamp.nullable(),
   createdAt: timestamp,
 });

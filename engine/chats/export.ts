@@ -6,7 +6,7 @@ import { assistantName } from '../loop/prompts';
 import type { StepView } from '../loop/run-views';
 import { type ChatTurn, getChat, listTurns } from './views';
 
-/** The whole chat as Markdown, with each call and what the model was given of its result. */
+/** The whole chat as Markdown, with each call and the result that the model saw. */
 export async function exportChat(db: Db, actor: Actor, chatId: number): Promise<string> {
   const { title } = await getChat(db, actor, chatId);
   const assistant = await readSetting(db, assistantName);
@@ -45,7 +45,7 @@ function replyBlocks({ text, calls }: StepView): string[] {
   return text.trim() ? [quoted(text), ...callBlocks] : callBlocks;
 }
 
-/** A quotation keeps its Markdown, but can neither leave a fence open nor pass for another turn. */
+/** Quoted text keeps its Markdown, but cannot leave a code fence open or look like another turn. */
 function quoted(text: string): string {
   return `> ${text.trim().replace(/\r\n?|\n/g, '\n> ')}`;
 }

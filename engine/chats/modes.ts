@@ -7,7 +7,7 @@ import { permission } from '../gate/permissions';
 export const mode = z.strictObject({
   key: z.string().regex(/^[a-z][\w-]{0,31}$/),
   name: z.string().trim().min(1).max(64),
-  permission: permission.describe('What a chat gets when it switches to this mode'),
+  permission: permission.describe('The permission that a chat gets when it switches to this mode'),
   withheld: z.array(z.string().max(64)).max(1000).describe('The skills and functions that it leaves out'),
 });
 export type Mode = z.output<typeof mode>;

@@ -26,7 +26,7 @@ export async function listPrompts(db: Db, actor: Actor, page: PageRequest): Prom
   return toPage(rows, page);
 }
 
-/** A saved prompt is its user's alone. */
+/** Only its own user can read a saved prompt. */
 export async function getPrompt(db: Db, actor: Actor, promptId: number): Promise<SavedPrompt> {
   const prompt = await db.first<SavedPrompt>`
     select id, name, description, prompt_text from saved_prompts where id = ${promptId} and user_id = ${actor.id}`;
@@ -44,7 +44,7 @@ export async function createPrompt(context: Context, fields: PromptFields): Prom
   return editPrompt(context, blank.id, fields);
 }
 
-/** What is left out is kept. */
+/** Fields that are not given stay unchanged. */
 export async function editPrompt(
   { db, actor, redact }: Context,
   promptId: number,

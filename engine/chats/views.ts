@@ -18,10 +18,10 @@ export const chatSummary = z.object({
   objectId: id.nullable(),
   incidentId: id.nullable(),
   lastRunId: id.nullable(),
-  busy: z.boolean().describe('Its last turn has not ended'),
+  busy: z.boolean().describe('The last turn is still running'),
   usage: z
     .object({ inputTokens: z.int(), outputTokens: z.int(), requests: z.int() })
-    .describe('Since the counter was reset'),
+    .describe('The usage since the counter was last reset'),
   createdAt: timestamp,
   updatedAt: timestamp,
 });

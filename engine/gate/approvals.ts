@@ -56,7 +56,7 @@ export interface Approval {
   deciderNarrowedTo: RightsLimit;
   decider: string | null;
   decisionReason: string | null;
-  /** Decided so recently that the approver's picture of things can be taken to hold. */
+  /** The decision is recent enough to assume that the situation has not changed since. */
   fresh: boolean | null;
   overdue: boolean;
 }
@@ -77,7 +77,7 @@ export function latestApproval(db: Db, callId: number): Promise<Approval | undef
   return selectApproval(db, sql`call_id = ${callId}`);
 }
 
-/** Opens the approval for this exact call. A proposal equal to a pending one joins it. */
+/** Opens an approval for this exact call. If an equal proposal is pending, returns that proposal instead. */
 export async function openApproval(
   tx: Db,
   call: Call,
@@ -114,7 +114,7 @@ export async function openApproval(
   return { approval: requireFound(await loadApproval(tx, id), 'The approval'), isNew: true };
 }
 
-/** What a proposal is meant to cure is taken to be the worst of the alarms on its targets. */
+/** Links a proposal to the most severe active alarms on its targets, which it is assumed to fix. */
 async function linkAlarms(tx: Db, approvalId: number, nodeIds: number[]): Promise<void> {
   await tx.run`
     update approvals set alarm_ids = array(
@@ -145,17 +145,17 @@ export async function expireIfDue(tx: Db, approvalId: number): Promise<void> {
   await closeApproval(tx, sql`id = ${approvalId} and expires_at <= now()`, { state: 'expired' });
 }
 
-/** The only way out of `pending`. */
+/** Every approval leaves the `pending` state through this function. */
 export async function closeApproval(
   tx: Db,
   condition: Sql,
   { state, reason }: { state: Approval['state']; reason?: string },
   deciderId?: number,
 ): Promise<void> {
-  const concluded = await tx.all<{ id: number; runId: number; proposal: boolean }>`
+  const closed = await tx.all<{ id: number; runId: number; proposal: boolean }>`
     update approvals set state = ${state}, decider_id = ${deciderId}, decision_reason = ${reason}, decided_at = now()
     where state = 'pending' and (${condition}) returning id, run_id, proposal`;
-  for (const { id, runId, proposal } of concluded) {
+  for (const { id, runId, proposal } of closed) {
     await wake(tx, 'approval', id);
     if (!proposal && state !== 'withdrawn') await wake(tx, 'run', runId);
     await publishRun(tx, runId);

@@ -15,22 +15,22 @@ export interface AuditEntry {
   operation: string;
   call?: { id: number; runId: number };
   assessment?: Assessment;
-  /** For an operation, which has no assessment. */
+  /** The objects that an operation changed. A function's targets come from its assessment instead. */
   targets?: NamedObject[];
   result: string;
-  /** A model's call went ahead. If it was a write and had no approval, the row says so. */
+  /** Whether a model's call was run. A write that ran without approval is marked `unasked`. */
   ran?: boolean;
   details?: object;
 }
 
-/** An operation's `auditedOn`, for one whose input names its object in this field. */
+/** Builds `auditedOn` for an operation whose input names its object in the given field. */
 export function objectIn<Field extends string>(
   field: Field,
 ): (context: Context, input: Record<Field, ObjectRef>) => Promise<NamedObject[]> {
   return async ({ db, actor }, input) => [await findObject(db, actor, input[field])];
 }
 
-/** A call has one row: written as it is first sent, if it is a write, and completed when it settles. */
+/** Each call has one audit row. A write's row is inserted when it is sent, and updated with the result. */
 export async function recordAudit(db: Db, entry: AuditEntry): Promise<void> {
   const { userId, operation, call, assessment, result, details } = entry;
   const targets = assessment?.targets ?? entry.targets ?? [];
@@ -88,7 +88,7 @@ export async function listAudit(
   filter: z.output<typeof auditFilter>,
 ): Promise<Page<AuditRow>> {
   const className = classOf(sql`effect`);
-  // This turns most rows away, far more cheaply than the test of all their objects.
+  // Checking the first object excludes most rows, and is far cheaper than checking all objects.
   const firstIsReadable = sql`object_ids[1] in (select id from objects where ${pathAllows(actor, sql`path`)})`;
   const rows = await db.all<AuditRow>`
     select id, time, user_name as "user", operation, run_id, call_id, object_ids, command, ${className} as class,

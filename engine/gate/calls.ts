@@ -33,7 +33,7 @@ export function isSuccessful(status: CallStatus): boolean {
   return ['done', 'proposed', 'simulated', 'scheduled'].includes(status);
 }
 
-/** A call that a model asked for, with the terms of its run. */
+/** A call that a model asked for, with the settings of its run. */
 export interface Call {
   id: number;
   runId: number;
@@ -42,18 +42,18 @@ export interface Call {
   arguments: Record<string, unknown>;
   status: CallStatus;
   effect: Effect | null;
-  /** How much longer its handler asked to wait. */
+  /** How much longer the call sleeps, if its handler asked to wait. */
   sleepMs: number | null;
-  /** The ledger has a claim for it. */
+  /** The ledger has an entry for this call, so it may have reached its target. */
   sent: boolean;
   hasApproval: boolean;
-  /** Its write runs by itself on a node, and the result is still to be collected. */
+  /** The write runs as a detached job on a node, and its result has not been collected yet. */
   hasJob: boolean;
   userId: number;
   narrowedTo: RightsLimit;
   kind: RunKind;
   permission: Permission;
-  /** The injection guard's note on what the run has read. */
+  /** Why the injection guard distrusts text that the run has read. */
   suspect: string | null;
   patienceSeconds: number | null;
   callSeconds: number | null;
@@ -77,7 +77,7 @@ export async function loadCall(db: Db, callId: number): Promise<Call | undefined
   return (await selectCalls(db, sql`calls.id = ${callId}`))[0];
 }
 
-/** The calls of a run's latest reply that had any. Only these can be open. */
+/** The calls of the run's latest reply that has calls. Earlier calls are never open. */
 export function latestCalls(db: Db, runId: number): Promise<Call[]> {
   return selectCalls(
     db,
@@ -93,7 +93,7 @@ export async function lockIfOpen(tx: Db, callId: number): Promise<boolean> {
   );
 }
 
-/** Tells those who follow a run, or one that delegated to it, that it has changed. */
+/** Notifies the subscribers of a run, and of its ancestors, that the run has changed. */
 export async function publishRun(db: Db, runId: number): Promise<void> {
   const runIds = await db.prepared
     .column<number>`select unnest(ancestors || id) from runs where id = ${runId}`;

@@ -9,7 +9,9 @@ import type { Target } from './operation';
 const name = z.string().trim().min(1).max(100);
 const time = z.iso.datetime({ offset: true });
 
-/** The faults of the one form that knows all the given fields. Without such a form, it is unclear which was meant. */
+/**
+ * Reports the errors of the one freeze format that has all the given fields, or else describes both formats.
+ */
 function freezeErrors(forms: z.core.$ZodIssue[][]): string {
   const [meant, ...others] = forms.filter((issues) =>
     issues.every(({ code }) => code !== 'unrecognized_keys'),
@@ -53,8 +55,8 @@ export const restrictions = z.object({
 export type Restrictions = z.output<typeof restrictions>;
 
 /**
- * Only a change to a device is restricted; those are the targets that have an endpoint.
- * One that waits for a later time meets the freezes and overrides of that time.
+ * Only changes to devices (targets with an endpoint) are restricted. A change that is scheduled for later is
+ * checked against the freezes and overrides at that time.
  */
 export async function restrictionsOn(
   db: Db,
@@ -90,7 +92,7 @@ function whyBlocked({ readOnly, freezes }: ChangePolicy, node: string, when: Dat
   return undefined;
 }
 
-/** For one that recurs: the first time that has not ended by `now`. */
+/** For a recurring freeze, returns the first occurrence that has not ended by `now`. */
 function occurrenceOf(window: Freeze, now: Date): { from: Date; until: Date } {
   if ('from' in window) return { from: new Date(window.from), until: new Date(window.until) };
   const lengthMs = window.minutes * 60_000;
@@ -102,8 +104,10 @@ export const changePolicyView = changePolicy.extend({
   override: z
     .object({ reason: z.string(), until: timestamp })
     .nullable()
-    .describe('The one that was declared on this object'),
-  inEffect: restrictions.describe('What holds for it now, with the policies and overrides above it'),
+    .describe('The emergency override that was declared on this object'),
+  inEffect: restrictions.describe(
+    'The restrictions that apply now, including inherited policies and overrides',
+  ),
 });
 
 export async function getChangePolicy(

@@ -20,8 +20,8 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
 }
 
 /**
- * The gate's first steps, the same for a person and a model: the right, then the input. A call that has an approval
- * is not refused for an unknown field, which an upgrade may have left in it: the approval says what the call does.
+ * Checks the right and then the input, for people and models alike. Unknown fields are accepted in a call
+ * that has an approval: an upgrade may have removed the field, and the approval says what the call does.
  */
 export function authorise(
   actor: Actor,
@@ -30,7 +30,7 @@ export function authorise(
   hasApproval = false,
 ): unknown {
   if (definition.right !== 'signed-in') requireRight(actor, definition.right);
-  // An operation is only reached over HTTP, where its fields were checked as they were gathered.
+  // Operations are only called over HTTP, and the API has already checked their field names.
   if ('effect' in definition && !hasApproval) normalizeInput(definition.input, input);
   return parseInput(definition.input, input);
 }

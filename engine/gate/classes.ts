@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Sql, sql } from '../../core/store/sql';
 
-/** Effects as people see them. A `read` goes by the command policy's name for it. */
+/** Effects under the names that users see. `read` is shown as `read-only`, as in the command policy. */
 export const commandClass = z.enum(['read-only', 'note', 'write', 'dangerous']);
 
 export function classOf(effect: Sql): Sql {

@@ -17,8 +17,8 @@ export type Clearance =
   { kind: 'run'; calls: ClearedCall[] } | { kind: 'wait'; waitMs?: number } | { kind: 'done' };
 
 /**
- * Takes a reply's open calls in order and settles those that will not run. Reads that stand
- * next to each other are cleared together; anything else goes alone, after what precedes it.
+ * Goes through a reply's open calls in order, and settles the calls that will not run. Consecutive reads are
+ * cleared as one batch. Any other call runs alone, after the calls before it.
  */
 export async function clearCalls(services: SystemContext, runId: number): Promise<Clearance> {
   for (;;) {
@@ -40,16 +40,16 @@ async function clearNext(services: SystemContext, reply: Call[]): Promise<Cleara
     if (call.hasJob)
       return { kind: 'run', calls: [{ id: call.id, name: call.name, remote: true, targets: [] }] };
     if (call.sent) {
-      // Whoever claimed it never reported back. The ledger says how far it got.
+      // The worker that claimed the call never stored a result. The ledger says how far it got.
       await settleCall(services.db, call, { status: 'error', text: 'The call was interrupted.' });
       return 'again';
     }
-    const screening = await evaluateCall(services, call);
-    const { verdict, intent } = screening;
+    const evaluation = await evaluateCall(services, call);
+    const { verdict, intent } = evaluation;
     const isRead = intent?.assessment.effect === 'read';
     if (batch.length > 0 && !(verdict === 'run' && isRead)) break;
 
-    const outcome = skipAfter(reply.slice(0, index), isRead) ?? (verdict === 'settle' && screening.outcome);
+    const outcome = skipAfter(reply.slice(0, index), isRead) ?? (verdict === 'settle' && evaluation.outcome);
     if (outcome) {
       await settleCall(services.db, call, outcome, intent);
       return 'again';
@@ -73,7 +73,7 @@ function isRefused({ status }: Pick<Call, 'status'>): boolean {
   return status === 'rejected' || status === 'expired';
 }
 
-/** A reply is a plan: a "no" ends it, and no change follows one that went wrong. */
+/** Skips all calls after one that was not approved, and all changes after a failed or scheduled change. */
 function skipAfter(earlier: Call[], isRead: boolean): CallOutcome | undefined {
   if (earlier.some(isRefused)) {
     return { status: 'skipped', text: 'Skipped: an earlier call in the same reply was not approved.' };
@@ -89,22 +89,23 @@ function skipAfter(earlier: Call[], isRead: boolean): CallOutcome | undefined {
   return undefined;
 }
 
-/** Asks for the whole plan at once, so that a person is disturbed once and sees what comes next. */
+/** Opens the approvals for all calls of a reply at once, so that the approver sees the whole plan. */
 async function askForAll(services: SystemContext, calls: Call[]): Promise<void> {
   for (const call of calls.filter(({ status }) => status === 'open')) {
-    const screening = await evaluateCall(services, call);
-    if (screening.verdict === 'settle' && isRefused(screening.outcome)) return;
-    if (screening.verdict === 'ask') await ask(call, screening.intent);
+    const evaluation = await evaluateCall(services, call);
+    if (evaluation.verdict === 'settle' && isRefused(evaluation.outcome)) return;
+    if (evaluation.verdict === 'ask') await ask(call, evaluation.intent);
   }
 }
 
-/** Approvers get a message, unless the person who can answer is in the chat already. */
+/** Notifies approvers, unless the user in the chat can approve the call alone. */
 async function ask(call: Call, intent: ValidatedCall): Promise<number> {
   const { db, actor } = intent.context;
   const { approval, isNew } = await openApproval(db, call, intent);
   const tokenMayAnswer = approval.precaution || hasRight(actor, 'approve');
-  const atHand = call.kind === 'chat' && tokenMayAnswer && (await approvesAlone(db, call.userId, approval));
-  if (isNew && !atHand) await announceApproval(db, approval, 'Approval needed');
+  const userCanApprove =
+    call.kind === 'chat' && tokenMayAnswer && (await approvesAlone(db, call.userId, approval));
+  if (isNew && !userCanApprove) await announceApproval(db, approval, 'Approval needed');
   return approval.id;
 }
 

@@ -13,7 +13,7 @@ const ADVICE = 'the front matter is not YAML. Put quotes around a value that hol
 
 const header = z.object({ description: z.string().trim().min(1).max(200) });
 
-/** Users' own skills: each folder in `folder` that holds a guide.md. They teach; they bring no functions. */
+/** Loads users' own skills: each subfolder of `folder` with a guide.md. These skills have no functions. */
 export function loadCustomSkills(folder: string, taken: string[]): Skill[] {
   const names = readdirSync(folder)
     .filter((name) => !name.startsWith('.') && statSync(join(folder, name)).isDirectory())
@@ -47,7 +47,7 @@ function readGuide(guide: string): string {
 /** The `description` of a guide's front matter, or else its first line. */
 export function descriptionIn(text: string): string {
   const [whole = '', above = '', frontMatter = ''] = /^(\s*)---[ \t]*(\n.*?)\n---/s.exec(text) ?? [];
-  // With the lines above it, so that an error names the line of the file.
+  // Keep the leading blank lines, so that an error gives the right line number.
   const fields = parseDocument(above.replace(/[^\n]/g, '') + frontMatter, { schema: 'failsafe' });
   const [error] = fields.errors;
   if (error) throw new Refusal('invalid', `guide.md, line ${error.linePos?.[0].line}: ${ADVICE}`);

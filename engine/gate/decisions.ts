@@ -31,7 +31,7 @@ export function approvalVisibleTo(actor: Actor): Sql {
   );
 }
 
-/** Of two decisions at once, one wins and the other is told so. */
+/** The row is locked, so of two concurrent decisions the second is refused as a conflict. */
 export async function decide(tx: Db, actor: Actor, approvalId: number, decision: Decision): Promise<void> {
   await tx.run`select from approvals where id = ${approvalId} for no key update`;
   const visible = await selectApproval(tx, sql`approvals.id = ${approvalId} and ${approvalVisibleTo(actor)}`);
@@ -40,10 +40,10 @@ export async function decide(tx: Db, actor: Actor, approvalId: number, decision:
 
   await requireMayDecide(tx, actor, approval, decision.state);
   if (approval.state !== 'pending' || approval.overdue) {
-    const fate = approval.state === 'pending' ? 'expired' : approval.state;
+    const state = approval.state === 'pending' ? 'expired' : approval.state;
     throw new Refusal(
       'conflict',
-      `Approval ${approvalId} is already ${fate}${approval.decider ? ` by ${approval.decider}` : ''}`,
+      `Approval ${approvalId} is already ${state}${approval.decider ? ` by ${approval.decider}` : ''}`,
     );
   }
   if (decision.state === 'approved' && !(await meetPolicy(tx, actor, approval, decision.ticket))) return;
@@ -85,7 +85,7 @@ async function requireMayDecide(
   state: Decision['state'],
 ): Promise<void> {
   const isRequester = actor.id === approval.requesterId;
-  // Anyone may say no to their own run, and yes to a read that only their own caution held back.
+  // Requesters may always reject their own call, and approve a read that only their `ask` mode held back.
   if (isRequester && (state === 'rejected' || approval.precaution))
     return requireRight(actor, 'use-assistant');
 

@@ -1,9 +1,12 @@
-/** The call may not go ahead after all. What becomes of it is decided when it is screened next. */
+/** The call may no longer be sent. The next `evaluateCall` decides what happens to it. */
 export class ClaimDenied extends Error {
   override readonly name = 'ClaimDenied';
 }
 
-/** This process stopped following a write that goes on by itself on its node. The next attempt collects it. */
+/**
+ * This process stopped following a write that is still running on its node. The next attempt collects the
+ * result.
+ */
 export class StillRunning extends Error {
   override readonly name = 'StillRunning';
 

@@ -22,7 +22,7 @@ export interface ValidatedCall {
   definition: AssistantFunction;
   input: unknown;
   assessment: Assessment;
-  /** What an approval is bound to. */
+  /** A hash of the call, its targets and its command. An approval is valid for one fingerprint only. */
   fingerprint: string;
 }
 
@@ -39,8 +39,8 @@ const ONLY_READS =
 export type SystemContext = Omit<Context, 'actor'>;
 
 /**
- * The gate: rights, then effect, then approval. It only reads, so it is asked again
- * whenever the answer matters, for the last time inside the claim to send.
+ * The gate: checks rights, then the effect, then the approval. It changes nothing, so it is called again at
+ * each stage, for the last time in the transaction that claims the send.
  */
 export async function evaluateCall(services: SystemContext, call: Call): Promise<CallEvaluation> {
   let intent: ValidatedCall | undefined;
@@ -73,12 +73,16 @@ interface Origin {
   heldBecause: string | null;
 }
 
-/** A run keeps the narrowing of the token that started it. A call over MCP also ends with its token. */
+/**
+ * A run is limited to the rights of the token that started it. An MCP call also needs its token to be valid
+ * still.
+ */
 async function actorOf(db: Db, { kind, runId, userId, narrowedTo, sent }: Call): Promise<Actor> {
   const run = await db.prepared.first<Origin>`
     select subject_id, token_id, (select reason from holds where run_id = root_id and not released) as held_because
     from runs where id = ${runId}`;
-  // The call was cleared just before its run was held. Made now, it could start work that no hold covers.
+  // The run was put on hold just after this call was cleared. The call could start work that the hold does
+  // not cover.
   if (run?.heldBecause && !sent) throw new Refusal('forbidden', `${run.heldBecause} The call was not made.`);
   if (kind !== 'mcp') {
     const actor = await loadActor(db, userId, narrowedTo);
@@ -126,7 +130,7 @@ async function evaluateIntent(call: Call, intent: ValidatedCall): Promise<CallEv
   );
 }
 
-/** Returns nothing when it is the approval that decides. */
+/** Returns undefined when the result depends on the approval. */
 async function evaluateWrite(
   call: Call,
   intent: ValidatedCall,
@@ -134,12 +138,12 @@ async function evaluateWrite(
 ): Promise<CallEvaluation | undefined> {
   const { db, actor } = intent.context;
   const { targets, outside, window, needsApproval } = intent.assessment;
-  // No policy can tell what another system will make of a call, so a person always does.
+  // No policy can classify a write to an external system, so it always needs approval.
   if (outside) return undefined;
   await requireControl(db, actor, targets);
   const restrictions = await restrictionsOn(db, targets, window?.from);
   if (restrictions.barred) return settled(intent, 'blocked', restrictions.barred);
-  // Once a person has been asked, their answer counts.
+  // Once an approval exists, it decides, even in Go Nuts mode.
   const unasked =
     !approval && !needsApproval && (await maySkipApproval(db, actor, call, targets, restrictions));
   return unasked ? { verdict: 'run', intent } : undefined;
@@ -161,7 +165,7 @@ async function consultApproval(
 
   const { window } = intent.assessment;
   const fresh = window ? new Date() < window.until : approval.fresh;
-  // A write to many nodes may outlast the approval's freshness; it only has to begin in time.
+  // A write to many nodes only has to start while its approval is fresh. It may finish later.
   const inTime = approval.state === 'approved' && (fresh || call.sent);
   return {
     verdict: inTime && (await isApprovalStillValid(intent.context.db, approval)) ? 'run' : 'ask',

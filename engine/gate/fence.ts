@@ -1,29 +1,33 @@
 import type { Db } from '../../core/store/db';
 import { retryOnDbOutage } from '../../core/store/outage';
 
-/** Well below the time after which another worker takes over. A write that is done sooner never asks. */
-const HOLDS_FOR_MS = 2000;
+/** Well below the time after which another worker takes over. A faster write needs no check at all. */
+const CHECK_VALID_MS = 2000;
 
 /**
- * For a write that is under way: returns the function that tells whether it may go on. A worker can freeze between
- * two lines and wake after the node was rolled back or repaired, when the rest would do harm that nobody expects.
+ * Returns a function that checks whether a write in progress may continue. A worker can freeze between two
+ * lines and resume after the node was rolled back or repaired. Sending the remaining lines would then do
+ * harm.
  */
 export function fenceFor(db: Db, entryId: number, claimedAt: number): () => Promise<boolean> {
-  let askedAt = claimedAt;
-  let mayGoOn = true;
+  let checkedAt = claimedAt;
+  let mayContinue = true;
   return async () => {
-    // It may also have frozen while it waited for the answer.
-    while (mayGoOn && Date.now() - askedAt > HOLDS_FOR_MS) {
-      mayGoOn = await retryOnDbOutage(() => {
-        askedAt = Date.now();
+    // Loop, because the worker may also freeze while it waits for the query.
+    while (mayContinue && Date.now() - checkedAt > CHECK_VALID_MS) {
+      mayContinue = await retryOnDbOutage(() => {
+        checkedAt = Date.now();
         return isLatestEntry(db, entryId);
       });
     }
-    return mayGoOn;
+    return mayContinue;
   };
 }
 
-/** Being given up as unknown is no reason to stop: until somebody acts on that, a whole write beats half of one. */
+/**
+ * An entry marked `unknown` may continue until a later write goes to the node: a complete write is safer than
+ * half of one.
+ */
 async function isLatestEntry(db: Db, entryId: number): Promise<boolean> {
   const open = await db.first`
     select from ledger own where id = ${entryId} and state in ('sent', 'unknown')

@@ -15,8 +15,8 @@ const log = logger('ai.tools');
 const MAX_ATTEMPTS = 3;
 
 /**
- * Makes one call of a model, if the gate still clears it, and stores the outcome. It is safe to run
- * again, or twice at once. It throws only when another attempt is wanted.
+ * Runs one call of a model, if the gate still allows it, and stores the outcome. It is safe to retry or to
+ * run concurrently. It throws only when the call should be retried.
  */
 export async function invokeCall(
   services: SystemContext,
@@ -41,7 +41,7 @@ export async function invokeCall(
       });
     }
   } catch (error) {
-    // None of these is the call's doing, so none uses up one of its attempts.
+    // These errors are not caused by the call, so they do not count as failed attempts.
     if (services.signal.aborted || isOutage(error) || error instanceof StillRunning) throw error;
     const tooSlow =
       signal.aborted &&
@@ -50,13 +50,16 @@ export async function invokeCall(
   }
 }
 
-/** An earlier attempt left a job on its node. Once the ledger has its result, the run's next move settles the call. */
+/**
+ * Collects a job that an earlier attempt left on a node. The run's next move then settles the call from the
+ * ledger.
+ */
 async function collect(services: SystemContext, call: Call, cancelled: AbortSignal): Promise<void> {
   const { db } = services;
   const left = await findUncollectedJob(db, call.id);
   if (!left) return;
   await asOnlyWriter(services, call.id, { id: left.nodeId, name: left.nodeName }, async () => {
-    // The earlier attempt may have been alive, and have collected it while this one waited.
+    // The earlier attempt may still have been running, and collected the job while we waited for the lease.
     const job = await findUncollectedJob(db, call.id);
     const wasCancelled = await db.first`select from runs where id = ${call.runId} and state = 'cancelled'`;
     if (job?.id === left.id) await collectJob(services, job, wasCancelled ? AbortSignal.abort() : cancelled);

@@ -29,7 +29,7 @@ export const ledgerEntry = z.object({
   command: z.string().nullable(),
   state,
   result: z.string().nullable().describe('While the state is `sent`, the end of the output so far'),
-  settler: z.string().nullable().describe('The person who found out what became of an unknown outcome'),
+  settler: z.string().nullable().describe('The person who checked and settled an unknown outcome'),
   sentAt: timestamp,
   settledAt: timestamp.nullable(),
 });
@@ -49,7 +49,7 @@ async function loadEntry(db: Db, entryId: number): Promise<LedgerEntry> {
   return requireFound((await selectEntries(db, sql`ledger.id = ${entryId}`))[0], 'The ledger entry');
 }
 
-/** What went to no node is for those who approve such things, and for whoever asked. */
+/** Writes to external systems are visible to approvers and to the user whose run made them. */
 function visibleTo(actor: Actor): Sql {
   const involved = sql`${hasRight(actor, 'approve')} or exists (select from runs where id = run_id and user_id = ${actor.id})`;
   return sql`case when node_id is null then ${involved} else ${objectAllows(actor, sql`node_id`)} end`;
@@ -72,11 +72,11 @@ export interface ClaimedPart {
   command?: string;
   /** For a call that writes to a node more than once. */
   phase?: string;
-  /** The name of its folder on the host, where it will outlive the connection. */
+  /** The name of the job's folder on the host. A job keeps running if the connection is lost. */
   job?: string;
 }
 
-/** Returns the new entry's id to the one caller that may send, and nothing to any other. */
+/** Returns the new entry's id to the one caller that may send. Any other caller gets undefined. */
 export async function insertClaim(
   tx: Db,
   callId: number,
@@ -96,7 +96,7 @@ export async function hasRunningJobOfOthers(db: Db, callId: number, { id }: Dest
   return entry !== undefined;
 }
 
-/** The output is empty just after a job was found again, and must not replace what was shown before. */
+/** Empty output never replaces stored output, because a job has none just after reconnecting. */
 export async function recordOutputSoFar(db: Db, entryId: number, text: string): Promise<void> {
   const [runId] = await db.column<number>`
     update ledger set result = coalesce(nullif(${text}, ''), ledger.result, '') from calls
@@ -104,7 +104,7 @@ export async function recordOutputSoFar(db: Db, entryId: number, text: string): 
   if (runId) await publishRun(db, runId);
 }
 
-/** Tells people, once, of a write that has run for longer than `seconds`. */
+/** Sends one alert about a write that has run for longer than `seconds`. */
 export function reportIfLong(db: Db, entryId: number, seconds: number): Promise<void> {
   return db.transaction(async (tx) => {
     const isNews = await tx.run`
@@ -121,7 +121,7 @@ export function reportIfLong(db: Db, entryId: number, seconds: number): Promise<
   });
 }
 
-/** Stores what the node answered. If the outcome was given up as unknown meanwhile, this amends it. */
+/** Stores the node's answer. If the entry was already marked `unknown`, this corrects it. */
 export function recordResult(db: Db, entryId: number, { ok, text }: SendResult): Promise<void> {
   const outcome = ok ? 'done' : 'failed';
   return db.transaction(async (tx) => {
@@ -139,7 +139,10 @@ export function recordResult(db: Db, entryId: number, { ok, text }: SendResult):
   });
 }
 
-/** Keeps what is known of a send that broke off, for whoever has to find out the rest. Its job is given up. */
+/**
+ * Stores the error and last output of an interrupted send, for the person who checks the node. The job is
+ * abandoned.
+ */
 export async function recordInterruptedSend(
   db: Db,
   entryId: number,
@@ -152,7 +155,7 @@ export async function recordInterruptedSend(
     where id = ${entryId} and state in ('sent', 'unknown')`;
 }
 
-/** Gives up on the results that a call still lacks, tells people, and returns all its entries. */
+/** Marks the call's entries that have no result as `unknown`, sends alerts, and returns all its entries. */
 export async function closeLedger(tx: Db, callId: number): Promise<LedgerEntry[]> {
   const entries = await selectEntries(tx, sql`call_id = ${callId} order by ledger.id for update of ledger`);
   for (const entry of entries.filter((candidate) => candidate.state === 'sent')) {
@@ -166,7 +169,7 @@ export async function closeLedger(tx: Db, callId: number): Promise<LedgerEntry[]
   return entries;
 }
 
-/** A person has looked at the node and says what became of an unknown outcome. */
+/** Records the real result of an `unknown` entry, as reported by a person who checked the node. */
 export async function settleEntry(
   tx: Db,
   actor: Actor,

@@ -19,8 +19,8 @@ interface Walk {
   root: Shape;
   /** The values come from a URL, where everything is text. */
   fromText: boolean;
-  /** One complaint for each object that has fields which the schema would silently drop. */
-  complaints: string[];
+  /** One error for each object with fields that the schema would silently drop. */
+  errors: string[];
 }
 
 type Fields = Record<string, unknown>;
@@ -31,18 +31,17 @@ const isoTime = z.union([z.iso.datetime({ offset: true }), z.iso.date()]);
 const shapes = new WeakMap<z.ZodType, Shape>();
 
 /**
- * Refuses unknown fields at any depth, and gives each value the type that the schema expects of it.
- * What cannot be converted is left for zod to refuse.
+ * Refuses unknown fields at any depth, and converts each value to the type that the schema expects. Values
+ * that cannot be converted are left for zod to refuse.
  */
 export function normalizeInput(
   schema: z.ZodType,
   fields: unknown,
   { fromText } = { fromText: false },
 ): Fields {
-  const walk: Walk = { root: shapeOf(schema), fromText, complaints: [] };
+  const walk: Walk = { root: shapeOf(schema), fromText, errors: [] };
   const conformed = conformValue(walk.root, fields, [], walk);
-  if (walk.complaints.length > 0)
-    throw new Refusal('invalid', walk.complaints.slice(0, MAX_NAMED).join('; '));
+  if (walk.errors.length > 0) throw new Refusal('invalid', walk.errors.slice(0, MAX_NAMED).join('; '));
   return conformed as Fields;
 }
 
@@ -109,7 +108,7 @@ function conformFields(objects: Shape[], fields: Fields, path: string[], walk: W
     if (anyOf.length === 0) unknown.push([...path, name].join('.'));
     return [name, conformValue({ anyOf }, value, [...path, name], walk)];
   });
-  if (unknown.length > 0) walk.complaints.push(errorMessageFor(unknown, candidates));
+  if (unknown.length > 0) walk.errors.push(errorMessageFor(unknown, candidates));
   return Object.fromEntries(entries);
 }
 

@@ -8,10 +8,10 @@ import { recordInterruptedSend, recordResult } from './ledger';
 import type { Destination, SendResult } from './operation';
 import { lastPart, reportProgress } from './progress';
 
-/** A write from its claim until its ledger entry has a result. Meanwhile people can see how far it has got. */
+/** Tracks a write from its claim until its ledger entry has a result, and publishes its progress. */
 export class OpenWrite {
   private readonly ending = new AbortController();
-  private readonly mayGoOn: () => Promise<boolean>;
+  private readonly mayContinue: () => Promise<boolean>;
   private outputSoFar = (): string => '';
   private stored: SendResult | undefined;
 
@@ -20,22 +20,29 @@ export class OpenWrite {
     private readonly target: Destination,
     private readonly entry: { id: number; job?: string; claimedAt: number },
   ) {
-    this.mayGoOn = fenceFor(context.db, entry.id, entry.claimedAt);
+    this.mayContinue = fenceFor(context.db, entry.id, entry.claimedAt);
     const redact = (text: string): Promise<string> => this.redact(text);
     void reportProgress(context.db, entry.id, { read: () => this.outputSoFar(), redact }, this.ending.signal);
   }
 
-  /** Await it before each part of the write. It throws once others have dealt with the node. */
+  /**
+   * Await this before each part of the write. It throws if the entry was settled, or a later write went to
+   * the node.
+   */
   async requireLatest(): Promise<void> {
-    if (!(await this.mayGoOn()))
-      throw new ClaimDenied(`The rest was not sent, as others have dealt with ${this.target.name} meanwhile`);
+    if (!(await this.mayContinue()))
+      throw new ClaimDenied(
+        `The rest was not sent, because someone else has since acted on ${this.target.name}`,
+      );
   }
 
   showOutput(outputSoFar: () => string): void {
     this.outputSoFar = outputSoFar;
   }
 
-  /** Returns the answer as it was stored, redacted. Nobody else has it, so this waits out an outage of the database. */
+  /**
+   * Stores and returns the redacted answer. This is the only copy, so it retries through a database outage.
+   */
   async storeResult(answer: SendResult): Promise<SendResult> {
     this.ending.abort();
     this.stored ??= await retryOnDbOutage(async () => {
@@ -46,7 +53,10 @@ export class OpenWrite {
     return this.stored;
   }
 
-  /** Returns the error to throw. A job that was not given up keeps its entry open, for the next attempt to collect. */
+  /**
+   * Returns the error to throw. Unless the job was abandoned, its entry stays open for the next attempt to
+   * collect.
+   */
   async storeFailure(error: unknown): Promise<unknown> {
     this.ending.abort();
     const givenUp = error instanceof CommandInterrupted || error instanceof ClaimDenied;
@@ -54,7 +64,7 @@ export class OpenWrite {
 
     const output = (error instanceof CommandInterrupted && error.output) || this.outputSoFar();
     await retryOnDbOutage(async () => {
-      // It is redacted before it is cut, which could split a secret.
+      // Redact before truncating, because truncating could split a secret.
       const lastOutput = lastPart(await this.redact(output));
       await recordInterruptedSend(
         this.context.db,

@@ -11,12 +11,12 @@ import type { Assessment, Context } from './operation';
 type Asker = Pick<Context, 'db' | 'actor'>;
 
 const PRIVATE_RANGES = ['loopback', 'private', 'linkLocal', 'uniqueLocal', 'carrierGradeNat', 'unspecified'];
-/** Each costs a few queries, so a command with more of them is left to a person. */
+/** Each host costs a few queries, so a command with more hosts than this always needs approval. */
 const MAX_CHECKED = 100;
 
 /**
- * Text that a model chooses can leave in a request to any host, or in a name that is looked up. So a call that
- * contacts a host outside needs approval, even if it only reads.
+ * A model could leak data in a request to any host, or in a name that it looks up. So a call that contacts an
+ * outside host needs approval, even if it only reads.
  */
 export async function checkContacts(
   asker: Asker,
@@ -38,7 +38,7 @@ function explain(contacts: Contact[]): string {
   const hosts = [...new Set(contacts.map(({ host }) => host))];
   const named = hosts
     .slice(0, 5)
-    .map((host) => (host === ANY_HOST ? 'a host that cannot be told in advance' : host));
+    .map((host) => (host === ANY_HOST ? 'a host that is not known in advance' : host));
   const list = named.join(', ') + (hosts.length > 5 ? ` and ${hosts.length - 5} more` : '');
   const [action, setting] = contacts.some(({ kind }) => kind === 'request')
     ? ['contacts', allowedHosts]
@@ -63,7 +63,7 @@ async function isFree(asker: Asker, { host, kind, resolver }: Contact, runId?: n
   if (resolver && isInternal(host) && (await isApproved(asker, resolver))) return true;
   const trusted = await readSetting(asker.db, trustedDomains);
   if (trusted.includes('*')) return true;
-  // Any text can stand before a trusted domain, so an outside name server must not be sent it.
+  // A subdomain of a trusted domain can carry any text, so it must not go to an outside name server.
   const staysInside = !resolver || isInternal(resolver) || (await isApproved(asker, resolver));
   if (staysInside && trusted.some((domain) => isWithinDomain(host, domain))) return true;
   return wasNamed(asker, host, runId);
@@ -85,8 +85,8 @@ async function isApproved({ db, actor }: Asker, host: string): Promise<boolean> 
 }
 
 /**
- * Whether an alarm or the person's request holds the name, or a name below it. Whatever a model wrote is left out:
- * delegated prompts, mementos, the tasks that it registered and the incidents that an analysis is given.
+ * Whether an alarm or the user's request mentions the name or a subdomain of it. Text that a model wrote does
+ * not count: delegated prompts, mementos, tasks that it registered, and the incidents given to an analysis.
  */
 async function wasNamed({ db, actor }: Asker, name: string, runId?: number): Promise<boolean> {
   const asWholeName = `(?<![\\w-])${name.replaceAll('.', '\\.')}(?![\\w-]|\\.\\w)`;

@@ -5,8 +5,8 @@ import type { AssistantFunction, Context, Operation } from './operation';
 import { perform } from './perform';
 
 /**
- * A person's own call, under a key that their client chose. A repeat gets the first reply and does nothing.
- * Only a success is remembered: a call that was refused or broke off did nothing, so it may come again.
+ * Performs a user's call under an idempotency key. A repeated request gets the first reply and does nothing.
+ * Only successes are stored: a refused or interrupted call did nothing, so it may be retried.
  */
 export function performOnce(
   context: Context,
@@ -15,7 +15,8 @@ export function performOnce(
   key: string,
 ): Promise<unknown> {
   const { actor, vault, leases, signal } = context;
-  // With the rights in it, a narrow token cannot collect the reply to a wider one.
+  // The fingerprint includes the rights, so that a limited token cannot fetch the reply to a more powerful
+  // one.
   const fingerprint = createHmac('sha256', vault.derive('requests'))
     .update(JSON.stringify([definition.name, input, actor.rights.toSorted()]))
     .digest('base64url');
@@ -34,10 +35,10 @@ export function performOnce(
     return output;
   };
 
-  const turn = `request ${actor.id} ${key}`;
-  if (definition.remote) return leases.hold(turn, 1, signal, () => recallOrPerform(context.db));
+  const lockName = `request ${actor.id} ${key}`;
+  if (definition.remote) return leases.hold(lockName, 1, signal, () => recallOrPerform(context.db));
   return context.db.transaction(async (tx) => {
-    await tx.serialize(turn);
+    await tx.serialize(lockName);
     return recallOrPerform(tx);
   });
 }

@@ -12,7 +12,7 @@ interface Prepared {
   handle(db: Db): Promise<unknown>;
 }
 
-/** A person's own call. It needs rights and leaves an audit row, but nobody else has to approve it. */
+/** Performs a user's direct call. It checks rights and writes an audit row, but needs no approval. */
 export async function perform(
   context: Context,
   definition: Operation | AssistantFunction,
@@ -70,7 +70,9 @@ async function prepareFunction(
 
 const HARMLESS_FIELDS = ['name', 'username', 'class', 'state', 'rights', 'outcome', 'ids', 'permission'];
 
-/** Free text may hold a secret, so the audit keeps numbers, flags and names, and only notes the other fields. */
+/**
+ * Free text may contain a secret, so the audit keeps only numbers, flags and names. Other values become "…".
+ */
 function withoutText(input: unknown): Record<string, unknown> {
   return Object.fromEntries(
     Object.entries(input ?? {}).map(([field, value]) => {

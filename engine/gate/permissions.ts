@@ -9,7 +9,9 @@ import { idsOf } from './checks';
 import { requireOtherApprover } from './decisions';
 import type { Target } from './operation';
 
-/** `ask` asks before every command, `auto` before every change, `go-nuts` only when something is amiss. */
+/**
+ * `ask` asks before every command, `auto` before every change, and `go-nuts` only if `maySkipApproval` fails.
+ */
 export const permission = z.enum(['ask', 'auto', 'go-nuts']);
 export type Permission = z.output<typeof permission>;
 
@@ -53,7 +55,7 @@ export async function maySkipApproval(
   if (restrictions.needsTicket || restrictions.needsSecondApprover || restrictions.override) return false;
   if (!(await getConfigurationMode(db, actor.id)).until || (await readSetting(db, requireOtherApprover)))
     return false;
-  // A write that is still out, and whose worker may be dead, is as unknown as one that was given up.
+  // A write that is still `sent` counts as unknown too, because its worker may have died.
   const unsettled = await db.first`
     select from ledger where node_id = any(${idsOf(targets)}) and state in ('sent', 'unknown') and call_id <> ${call.id}`;
   return !unsettled;

@@ -5,8 +5,8 @@ import type { ValidatedCall } from './evaluate-call';
 export const FROM_THE_RECORD = '(From the record of the earlier run; nothing was sent.)\n';
 
 /**
- * What the same call gave in the runs that this one replays. A write that was sent there is never
- * sent again, and a dry run answers reads from there too. The nth repeat gets the nth answer.
+ * Returns the result of the same call in the runs that this run replays. A write that was sent there is never
+ * sent again, and a dry run also takes its reads from there. The nth repeat gets the nth result.
  */
 export async function recordedOutcome(
   db: Db,

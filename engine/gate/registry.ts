@@ -13,7 +13,9 @@ export class Registry {
     this.setStoredSkills([]);
   }
 
-  /** Replaces the skills that rows define. None can take the place of a skill or function that is there before it. */
+  /**
+   * Replaces the skills that are defined in the database. A skill or function whose name is taken is dropped.
+   */
   setStoredSkills(stored: Skill[]): void {
     const fixed = [...this.basics, ...this.fixedSkills.flatMap((skill) => [skill, ...skill.functions])];
     const taken = new Set(fixed.map(({ name }) => name));
@@ -39,7 +41,7 @@ export class Registry {
     );
   }
 
-  /** Whether `names` holds the function or its skill. What a run needs to conduct itself is never withheld. */
+  /** Whether `names` lists the function or its skill. Bookkeeping functions are never withheld. */
   isWithheld(definition: AssistantFunction, names: string[]): boolean {
     if (definition.bookkeeping) return false;
     return (

@@ -47,7 +47,7 @@ export async function asOnlyWriter<Result>(
   for (;;) {
     const lease = await leases.acquire(`writer ${target.id ?? target.endpoint}`, 1, signal);
     try {
-      // A job outlives the process that held the lease for it.
+      // A detached job can outlive the process that held the lease, so check the ledger too.
       if (!(await hasRunningJobOfOthers(db, callId, target)))
         return await work({ ...context, signal: AbortSignal.any([signal, lease.lost]) });
     } finally {
@@ -58,10 +58,10 @@ export async function asOnlyWriter<Result>(
 }
 
 /**
- * Runs `work`, and keeps its result in the ledger entry that its claim makes.
+ * Runs `work`, and stores its result in the ledger entry that its claim creates.
  *
- * Before the claim, the context's signal stops it. After the claim, only `cancelled` does: a worker that is
- * shutting down, or that Temporal has given up on, still waits for the result.
+ * Before the claim, the context's signal stops the work. After the claim, only `cancelled` does: a worker
+ * that is shutting down, or that Temporal has timed out, still waits for the result.
  */
 export async function sendClaimed(
   context: SystemContext,
@@ -86,7 +86,7 @@ export async function sendClaimed(
   try {
     const answer = await work(claim, AbortSignal.any([beforeClaim.signal, cancelled]));
     if (write) return await write.storeResult(answer);
-    // The work found a reason to send nothing.
+    // `work` returned without a claim, so nothing was sent.
     return { ...answer, text: await context.redact(answer.text, target.platform) };
   } catch (error) {
     throw write ? await write.storeFailure(error) : error;
@@ -102,8 +102,8 @@ export async function recheck(
   { context, fingerprint }: ValidatedCall,
 ): Promise<void> {
   const call = (await lockIfOpen(tx, callId)) && (await loadCall(tx, callId));
-  const screening = call ? await evaluateCall({ ...context, db: tx }, call) : undefined;
-  if (screening?.verdict !== 'run' || screening.intent.fingerprint !== fingerprint) {
+  const evaluation = call ? await evaluateCall({ ...context, db: tx }, call) : undefined;
+  if (evaluation?.verdict !== 'run' || evaluation.intent.fingerprint !== fingerprint) {
     throw new ClaimDenied('The call was cancelled, or its approval, rights or target changed');
   }
 }
@@ -128,7 +128,7 @@ export function claimFor(
       cleared && (await insertClaim(tx, call.id, target, { command: assessment.command, ...part }));
     if (!entryId) throw new ClaimDenied(`The call is not this worker's to send to ${target.name}`);
 
-    // Whoever settles an interrupted call no longer knows what it was about.
+    // Store these now, because an interrupted call is settled without being assessed again.
     await tx.run`
       update calls set effect = ${assessment.effect}, fingerprint = ${fingerprint}, object_ids = ${objectIds}
       where id = ${call.id}`;

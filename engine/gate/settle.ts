@@ -13,7 +13,10 @@ import type { Assessment, Target } from './operation';
 const PREVIEW_HEAD = 5000;
 const PREVIEW_TAIL = 3000;
 
-/** Ends a call, once: a second outcome is dropped. The ledger has the last word on what was sent. */
+/**
+ * Stores a call's outcome. A second outcome is ignored. For a write, the ledger overrides the reported
+ * outcome.
+ */
 export function settleCall(db: Db, call: Call, claimed: CallOutcome, intent?: ValidatedCall): Promise<void> {
   return db.transaction(async (tx) => {
     if (!(await lockIfOpen(tx, call.id))) return;
@@ -23,8 +26,9 @@ export function settleCall(db: Db, call: Call, claimed: CallOutcome, intent?: Va
     const { status, text } =
       assessment?.effect === 'read' ? claimed : await reconcile(tx, call.id, claimed, assessment?.targets);
     const result = bookkeeping ? text : preview(text, call.id);
-    const showsNothing = bookkeeping || intent?.definition.notEvidence || assessment?.effect === 'note';
-    const looked = (status === 'done' || status === 'failed') && !showsNothing;
+    const notEvidence = bookkeeping || intent?.definition.notEvidence || assessment?.effect === 'note';
+    // The `looked` column says that the call observed something, and so can be cited as evidence.
+    const looked = (status === 'done' || status === 'failed') && !notEvidence;
     await tx.prepared.defer`
       update calls set status = ${status}, result = ${result}, output = ${result === text ? null : text},
         looked = ${looked}, effect = coalesce(${assessment?.effect}, effect), settled_at = now(),
@@ -77,7 +81,7 @@ async function reconcile(
   const [wanted] =
     await tx.column<number>`select greatest(cardinality(object_ids), 1) from calls where id = ${callId}`;
   const [first] = entries;
-  // The one write of the call has its real result, so the interruption made no difference.
+  // The call's only write has its real result, so the interruption made no difference.
   if (wanted === 1 && first?.phase === ONLY_PHASE)
     return { status: first.state === 'done' ? 'done' : 'failed', text: first.result ?? '' };
 
@@ -92,7 +96,9 @@ function namedWithPhase(entry: LedgerEntry): LedgerEntry {
   return entry.phase === ONLY_PHASE ? entry : { ...entry, nodeName: `${entry.nodeName} (${entry.phase})` };
 }
 
-/** Of many nodes, those that are done or untouched are only named, so that the preview has room for all. */
+/**
+ * With several nodes, finished and untouched nodes are listed by name only, so that all fit in the preview.
+ */
 function summaryOf(entries: LedgerEntry[], targets: Target[]): string[] {
   const inFull = ({ nodeName, state, result }: LedgerEntry): string =>
     `${nodeName}: ${state}\n${result ?? ''}`.trim();

@@ -19,7 +19,7 @@ const COLUMNS: Record<Holder['kind'], Sql> = {
   agent: sql`agent_id`,
 };
 
-/** The ids of the documents that are attached to any of them. */
+/** The ids of the documents that are attached to any of the holders. */
 export function attachedTo(holders: Holder[]): Sql {
   const conditions = holders.map((one) => sql`${COLUMNS[one.kind]} = ${one.id}`);
   return sql`select distinct document_id from attachments where ${joined([sql`false`, ...conditions], ' or ')}`;
@@ -31,7 +31,7 @@ export function listAttached(db: Db, actor: Actor, holders: Holder[]): Promise<D
     where documents.id in (${attachedTo(holders)}) order by documents.id`;
 }
 
-/** The caller has locked the holder, and checked that the actor may instruct it. */
+/** The caller must have locked the holder, and checked that the actor may change its instructions. */
 export async function attach(tx: Db, actor: Actor, to: Holder, documentId: number): Promise<void> {
   await getDocument(tx, actor, documentId);
   await tx.run`

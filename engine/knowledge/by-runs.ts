@@ -27,7 +27,10 @@ export const saveRequest = documentContent
   );
 type SaveRequest = z.output<typeof saveRequest>;
 
-/** A run is free to write a new document, and to rewrite one that only its own user's runs have written. */
+/**
+ * A run needs no approval to write a new document, or to rewrite a document that only its user's runs have
+ * written.
+ */
 export async function assessSave(context: Context, request: SaveRequest): Promise<Assessment> {
   if (request.id === undefined) return { effect: 'note' };
   const old = await editableDocument(context, request.id, request.version);
@@ -58,20 +61,22 @@ export async function saveFromRun(context: CallContext, request: SaveRequest): P
 
   const content = await redacted(context, request);
   const old = request.id === undefined ? undefined : await lockDocument(context, request.id, request.version);
-  if (!old) await refuseNamesake(context, content.title);
+  if (!old) await refuseDuplicateTitle(context, content.title);
   const sight = [
     ...new Set([...(await loadReadScope(db, actor.id, runId)), ...(old && !old.shared ? old.sight : [])]),
   ];
   return saveDocumentVersion(context, old, { ...content, origin: 'run', runId, sight, shared: false });
 }
 
-/** Or a run's text could pass for the runbook of that name. */
-async function refuseNamesake({ db, actor }: Context, title: string): Promise<void> {
-  const namesake = await db.first<Saved>`
+/**
+ * Refuses a duplicate title, because a run's text could otherwise be mistaken for the runbook of that name.
+ */
+async function refuseDuplicateTitle({ db, actor }: Context, title: string): Promise<void> {
+  const existing = await db.first<Saved>`
     select documents.id, documents.version from ${readableDocuments(actor)} where lower(title) = lower(${title}) limit 1`;
-  if (!namesake) return;
+  if (!existing) return;
   throw new Refusal(
     'conflict',
-    `title: document ${namesake.id} (version ${namesake.version}) has this title. Choose another, or read it and give its id and version to replace it.`,
+    `title: document ${existing.id} (version ${existing.version}) has this title. Choose another, or read it and give its id and version to replace it.`,
   );
 }

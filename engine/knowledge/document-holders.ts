@@ -18,7 +18,7 @@ export async function requireSeesHolder({ db, actor }: Context, { kind, id }: Ho
   await VIEWS[kind](db, actor, id);
 }
 
-/** Choosing its documents takes the same rights as writing its prompt. */
+/** Attaching documents needs the same rights as editing the holder's prompt. */
 export async function lockHolder(context: Context, { kind, id }: Holder): Promise<void> {
   if (kind === 'operator') {
     requireRight(context.actor, 'manage-operators');

@@ -28,7 +28,9 @@ export const documentRow = z.object({
   narrowedTo: z
     .array(z.enum(RIGHTS))
     .nullable()
-    .describe('The rights of the narrowed token that wrote it. A run with more does not trust it'),
+    .describe(
+      'The rights of the narrowed token that wrote it. A run with more rights treats the text as suspect',
+    ),
   savedAt: timestamp,
 });
 export type DocumentRow = z.output<typeof documentRow>;
@@ -36,24 +38,25 @@ export type DocumentRow = z.output<typeof documentRow>;
 export const documentPage = documentRow.extend({
   format: documentFormat,
   latestVersion: z.int(),
-  restricted: z.boolean().describe('Only those who can read the objects behind it see it'),
-  shared: z.boolean().describe('A person has opened it to everybody'),
+  restricted: z.boolean().describe('Only users who can read the objects that it may quote can see it'),
+  shared: z.boolean().describe('A person has shared it with everybody'),
   mayEdit: z.boolean(),
   text: z.string(),
-  nextOffset: z.int().nullable().describe('Where the rest begins'),
+  nextOffset: z.int().nullable().describe('The offset of the next page, or null at the end'),
 });
 export type DocumentPage = z.output<typeof documentPage>;
 
 /** One version of a document, whole. */
 export interface Document extends Omit<DocumentPage, 'nextOffset'> {
   ownerId: number | null;
+  /** The read scope: the roots of the subtrees that the text may quote. A reader needs access to all. */
   sight: number[];
 }
 
 export const ROW_COLUMNS = sql`documents.id, saved.title, saved.version, saved.length, source, saved.origin,
   (select name from principals where id = saved.author_id) as author, saved.run_id, saved.narrowed_to, saved.saved_at`;
 
-/** A node that has been deleted no longer hides what names it. */
+/** A mention of a deleted node no longer restricts who may read the version. */
 function mayRead(actor: Actor, version: Sql): Sql {
   const guards = sql`${version}.sight || array(select node.id from objects node where node.id = any(${version}.named))`;
   return sql`(${version}.shared or ${isAuthorOrCanReadScope(actor, sql`${version}.author_id`, guards)})`;
@@ -65,13 +68,13 @@ export function readableDocuments(actor: Actor): Sql {
     on (saved.document_id, saved.version) = (documents.id, documents.version) and ${mayRead(actor, sql`saved`)}`;
 }
 
-/** The same, with each version that the actor may read. */
+/** Like `readableDocuments`, but with every version that the actor may read. */
 function readableVersions(actor: Actor): Sql {
   return sql`(select documents.* from ${readableDocuments(actor)}) documents
     join document_versions saved on saved.document_id = documents.id and ${mayRead(actor, sql`saved`)}`;
 }
 
-/** Runs read documents with their own rights, so not everybody may put words into them. */
+/** Editing is restricted, because a document can instruct the runs that read it with their own rights. */
 function mayEdit(actor: Actor): Sql {
   return sql`(${hasRight(actor, 'administer')} or owner_id in (
     ${actor.id}, ${hasRight(actor, 'manage-operators') ? OPERATOR_ACCOUNT_ID : actor.id})) is true`;

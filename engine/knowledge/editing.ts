@@ -16,12 +16,14 @@ export const newDocument = documentContent.extend({
   shared: z
     .boolean()
     .optional()
-    .describe('Opens it to everybody, whatever it names and whichever run wrote it'),
+    .describe('Lets everybody read it, even if it mentions restricted nodes or a run wrote it'),
 });
 
 export const documentEdit = newDocument.partial().extend({
   id,
-  version: id.optional().describe('The version that was edited. It is refused if there is a newer one'),
+  version: id
+    .optional()
+    .describe('The version that you edited. The edit is refused if there is a newer version'),
 });
 
 export const restoreRequest = byId.extend({ version: id });
@@ -37,7 +39,7 @@ export async function editDocument(context: Context, edit: z.output<typeof docum
   return saveDocumentVersion(context, old, { ...content, origin: 'person', shared: edit.shared });
 }
 
-/** The old text comes back as a new version, for the readers that it had. */
+/** Saves an old version's text as a new version, with the old version's read restrictions. */
 export async function restoreVersion(
   context: Context,
   request: z.output<typeof restoreRequest>,
@@ -63,12 +65,16 @@ export const importedFile = newDocument.extend({
     .array(id)
     .max(10_000)
     .default([])
-    .describe('Documents whose files are gone. One with the same text is taken to have moved here'),
+    .describe(
+      'Documents whose files are gone. If one has the same text, it is treated as moved to this path',
+    ),
 });
 
 export const importOutcome = z.object({ id, outcome: z.enum(['created', 'updated', 'moved', 'unchanged']) });
 
-/** A file is compared with what was last imported, so an edit made here stands until the file itself changes. */
+/**
+ * A file is compared with its last import, so an edit made in Nocturne is kept until the file itself changes.
+ */
 export async function importDocument(
   context: Context,
   file: z.output<typeof importedFile>,

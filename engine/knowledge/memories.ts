@@ -28,7 +28,7 @@ export const memoryView = z.object({
   value: z.string(),
   objectId: id.nullable(),
   object: z.string().nullable(),
-  user: z.string().nullable().describe('Whose own it is, when it is on no object'),
+  user: z.string().nullable().describe('The user that it belongs to, if it is not about an object'),
   origin: z.enum(['person', 'run']),
   author: z.string().nullable(),
   runId: id.nullable(),
@@ -49,7 +49,9 @@ export const memoryFilter = pageRequest.extend({
   runId: id.optional(),
 });
 
-/** A user's own are as private as their chats. The operators' own are open to those who manage operators. */
+/**
+ * A user's own memories are private, like chats. Users who manage operators can read the operators' memories.
+ */
 function visibleTo(actor: Actor): Sql {
   if (hasRight(actor, 'administer')) return sql`true`;
   return sql`(user_id = ${actor.id} or (${isAuthorOrCanReadScope(actor, sql`author_id`, sql`sight`)} and (
@@ -70,7 +72,7 @@ export function selectMemories(db: Db, actor: Actor, condition: Sql): Promise<Me
     ) memories where ${visibleTo(actor)} and ${condition}`;
 }
 
-/** For a run, other users' own memories are left out, though an admin may see them. */
+/** A run never gets other users' own memories, even if its user is an admin. */
 export async function listMemories(
   context: CallContext,
   filter: z.output<typeof memoryFilter>,
@@ -91,15 +93,15 @@ export async function listMemories(
   return page;
 }
 
-/** The column and the id under which a key is kept. */
-async function placeOf({ db, actor }: Context, object: Key['object']): Promise<[column: Sql, id: number]> {
+/** The column and id that a memory is stored under: its object, or else its user. */
+async function ownerOf({ db, actor }: Context, object: Key['object']): Promise<[column: Sql, id: number]> {
   if (object === undefined) return [sql`user_id`, actor.id];
   return [sql`object_id`, (await findObject(db, actor, object)).id];
 }
 
 export async function memoriesOn(context: Context, object: Key['object']): Promise<Memory[]> {
-  const [column, placeId] = await placeOf(context, object);
-  return selectMemories(context.db, context.actor, sql`${column} = ${placeId} order by key`);
+  const [column, ownerId] = await ownerOf(context, object);
+  return selectMemories(context.db, context.actor, sql`${column} = ${ownerId} order by key`);
 }
 
 /** Keys are stored redacted, so they are looked up redacted too. */
@@ -117,17 +119,17 @@ function refuseOverwritingUserMemory({ call }: CallContext, { key, origin, edito
     throw new Refusal('forbidden', `A person wrote or corrected "${key}", so only a person can change it`);
 }
 
-/** Nobody overwrites what they may not read. */
+/** Refuses to overwrite a memory that the actor may not read. */
 export async function saveMemory(
   context: CallContext,
   entry: Key & { value: string },
 ): Promise<{ id: number; key: string }> {
   const { db, actor, call, redact } = context;
   const key = await redact(entry.key);
-  const [column, placeId] = await placeOf(context, entry.object);
-  await db.serialize(`memories ${placeId}`);
-  const keys = await db.column<string>`select key from memories where ${column} = ${placeId}`;
-  const [old] = await selectMemories(db, actor, sql`${column} = ${placeId} and key = ${key} for update`);
+  const [column, ownerId] = await ownerOf(context, entry.object);
+  await db.serialize(`memories ${ownerId}`);
+  const keys = await db.column<string>`select key from memories where ${column} = ${ownerId}`;
+  const [old] = await selectMemories(db, actor, sql`${column} = ${ownerId} and key = ${key} for update`);
   if (old) refuseOverwritingUserMemory(context, old);
   else if (keys.includes(key))
     throw new Refusal('conflict', `The key "${key}" belongs to someone else. Choose another.`);
@@ -142,7 +144,7 @@ export async function saveMemory(
     ${readScopeSql(actor.id, call?.runId)}, exists (select from runs where id = ${call?.runId} and runs.suspect is not null),
     ${actor.narrowedTo}, now()`;
   return db.one`
-    insert into memories (${column}, key, ${columns}) values (${placeId}, ${key}, ${values})
+    insert into memories (${column}, key, ${columns}) values (${ownerId}, ${key}, ${values})
     on conflict (${column}, key) do update set (${columns}) = (${values}) returning id, key`;
 }
 
@@ -158,7 +160,7 @@ export async function getMemory({ db, actor }: Context, memoryId: number): Promi
   return requireFound(memory, `Memory ${memoryId}`);
 }
 
-/** A person corrects it or, with no value, confirms it. It keeps its origin. */
+/** Corrects a memory, or confirms it if no value is given. Its origin does not change. */
 export async function editMemory(context: Context, memoryId: number, value?: string): Promise<Memory> {
   const old = await getMemory(context, memoryId);
   await context.db.run`

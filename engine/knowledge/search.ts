@@ -9,22 +9,25 @@ const PASSAGE_LENGTH = 1500;
 const MAX_TERMS = 20;
 const EXCERPT = { before: 80, after: 220 };
 
-/** Left out of a question, unless they are in quotes or all that it has. */
-const FILLERS = new Set(
+/** Stop words, which are removed from a query unless they are quoted or the query has no other words. */
+const STOP_WORDS = new Set(
   'a an and are at be can do does for how i if in is it my of on or our the to we what when which why with'.split(
     ' ',
   ),
 );
 
 /**
- * Postgres would read `Gi0/1` as a path and skip `<neighbor>` as a tag, and what it takes for a letter depends on
- * the database's locale. So it is given only lower-case words, each where it stands in the text.
+ * Postgres would parse `Gi0/1` as a path and skip `<neighbor>` as a tag, and its idea of a letter depends on
+ * the locale. So it gets only lower-case words, each at its original offset in the text.
  */
 function wordsOf(text: string): string {
   return text.toLowerCase().replace(/[^\p{L}\p{M}\p{N}]/gu, (other) => ' '.repeat(other.length));
 }
 
-/** Cut at a paragraph where there is one in reach, or else at a line or a word. They join up to the whole text. */
+/**
+ * Splits at a paragraph break if there is one nearby, or else at a line or word. The passages add up to the
+ * whole text.
+ */
 export function passagesOf(text: string): { start: number; text: string }[] {
   const passages = [];
   for (let start = 0; start < text.length; ) {
@@ -53,7 +56,7 @@ export async function indexDocument(tx: Db, id: number, heading: string, text: s
       ${passages.map((passage) => wordsOf(passage.text))}::text[]) as passage (start, text, words)`;
 }
 
-/** Each is a phrase: what stands in quotes, or the parts of one word such as `10.0.0.1`. */
+/** Splits a query into phrases: quoted text, or the parts of one word such as `10.0.0.1`. */
 function termsOf(query: string): string[] {
   const typed = (
     query
@@ -61,8 +64,10 @@ function termsOf(query: string): string[] {
       .toLowerCase()
       .match(/["“][^"”]*["”]|\S+/g) ?? []
   ).filter((term) => wordsOf(term).trim());
-  const telling = typed.filter((term) => !FILLERS.has(term));
-  const terms = [...new Set((telling.length > 0 ? telling : typed).map((term) => wordsOf(term).trim()))];
+  const significant = typed.filter((term) => !STOP_WORDS.has(term));
+  const terms = [
+    ...new Set((significant.length > 0 ? significant : typed).map((term) => wordsOf(term).trim())),
+  ];
   if (terms.length > MAX_TERMS) throw new Refusal('invalid', `query: give ${MAX_TERMS} words at most`);
   return terms;
 }
@@ -84,7 +89,10 @@ interface Hit extends DocumentRow {
   marked: string;
 }
 
-/** Best first. A term counts for more the fewer documents have it, among those that the actor may read. */
+/**
+ * Returns the best matches first. A term weighs more if it is rare among the documents that the actor may
+ * read.
+ */
 export async function searchDocuments(
   db: Db,
   actor: Actor,

@@ -3,20 +3,23 @@ import type { Db } from '../../core/store/db';
 import { type Sql, sql } from '../../core/store/sql';
 import type { CallContext } from '../gate/operation';
 
-/** Text that reaches a run, with the narrowing of the token that wrote it. */
+/** Text that a run reads, with the rights limit of the token that wrote it. */
 export interface TextSource {
   /** Such as "Document 7". */
   name: string;
   narrowedTo: RightsLimit;
 }
 
-/** Whether the reader has a right that the writer's token lacked, and that the text could steer it into using. */
+/**
+ * Whether the reader has a right that the writer's token lacked. The text could trick the reader into using
+ * it.
+ */
 export function isWiderThan(reader: Actor, writer: RightsLimit): boolean {
   if (!writer || writer.includes('administer')) return false;
   return reader.rights.some((right) => !writer.includes(right));
 }
 
-/** The same, as a condition on a column `narrowed_to`. */
+/** `isWiderThan` as a condition on a `narrowed_to` column. */
 export function narrowerThan(reader: Actor): Sql {
   return sql`coalesce(not (narrowed_to @> ${reader.rights}::text[] or 'administer' = any(narrowed_to)), false)`;
 }
@@ -39,7 +42,7 @@ export async function flagIfNarrower(
   if (note) await db.run`update runs set suspect = ${note} where id = ${runId} and suspect is null`;
 }
 
-/** For a function that shows documents or memories. A person who reads them is shown the narrowing instead. */
+/** Call this in a function that returns documents or memories, to flag the run if it cannot trust them. */
 export async function recordSourcesRead(
   { db, actor, call }: CallContext,
   kind: 'Document' | 'Memory',

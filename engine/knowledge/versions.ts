@@ -27,13 +27,16 @@ export interface Saved {
   version: number;
 }
 
-/** What is left out stays as it was. */
+/** Fields that are not given keep their values. */
 interface Version extends DocumentContent, Partial<Pick<Document, 'sight' | 'shared' | 'source'>> {
   origin: Document['origin'];
   runId?: number;
 }
 
-/** What comes with text pasted from a terminal or a web page would hide words from search, and secrets from redaction. */
+/**
+ * Removes escape codes and odd whitespace from pasted text, which would hide words from search and secrets
+ * from redaction.
+ */
 function plain(text: string): string {
   return stripVTControlCharacters(text).normalize().replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
 }
@@ -103,10 +106,10 @@ export async function saveDocumentVersion(
     shared = old?.shared ?? false,
   } = next;
   const heading = headingOf(title, source);
-  // Only a person vouches for a text by saving it. A run may have copied what a narrower token wrote.
+  // Only a person's save makes a text trusted. A run may have copied what a more limited token wrote.
   const narrowedTo =
     origin === 'run' && old && isWiderThan(actor, old.narrowedTo) ? old.narrowedTo : actor.narrowedTo;
-  // Only nodes that the author can see count, or guessing at names would reveal which exist.
+  // Count only nodes that the author can see, or guessing names would reveal which nodes exist.
   const named = sql`array(
     select node from unnest(${await nodesMentionedIn(db, `${heading}\n${text}`)}::integer[]) as node
     where ${objectAllows(actor, sql`node`)})`;
@@ -119,7 +122,8 @@ export async function saveDocumentVersion(
       narrowed_to)
     values (${saved.id}, ${saved.version}, ${title}, ${text}, ${text.length}, ${format}, ${origin}, ${actor.id}, ${runId},
       ${sight}, ${named}, ${shared}, ${narrowedTo})`;
-  // A task may rewrite its report for ever. What a person wrote is never dropped.
+  // Old versions by runs are pruned, because a task may rewrite its report forever. Versions by people are
+  // kept.
   await db.run`
     delete from document_versions
     where document_id = ${saved.id} and origin = 'run' and version <= ${saved.version - RUN_VERSIONS_KEPT}`;

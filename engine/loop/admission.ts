@@ -6,13 +6,13 @@ import { sql } from '../../core/store/sql';
 import { publishRun } from '../gate/calls';
 import type { Run } from './runs';
 
-/** The lock of whoever hands out places. */
+/** The name of the lock that is held while run slots are assigned. */
 export const ADMISSION = 'admission';
 
 const maxBackgroundRuns = defineSetting({
   name: 'AI.MaxBackgroundRuns',
   description:
-    'Background runs at work with a model at once, each with all that it delegates. Scripts and approved calls have as many places again',
+    'How many background runs may use a model at once. A run and its delegated runs count as one. Scripts and approved calls have a separate limit of the same size',
   schema: z.int().min(1).max(10_000),
   default: 16,
   onChange: fillAllSlots,
@@ -21,15 +21,15 @@ const maxBackgroundRuns = defineSetting({
 const maxInteractiveRuns = defineSetting({
   name: 'AI.MaxInteractiveRuns',
   description:
-    'Chat turns at work with a model at once. Calls over MCP and approved calls have as many places again',
+    'How many chat turns may use a model at once. MCP calls and approved calls have a separate limit of the same size',
   schema: z.int().min(1).max(10_000),
   default: 32,
   onChange: fillAllSlots,
 });
 
 /**
- * People have places of their own, so no backlog of background work keeps them waiting.
- * So has work that needs no model, so that a slow provider cannot hold up an approved change.
+ * Interactive runs have their own slots, so that background work never keeps people waiting. Work that needs
+ * no model also has its own slots, so that a slow provider cannot delay an approved change.
  */
 interface Pool {
   interactive: boolean;
@@ -42,14 +42,14 @@ function poolOf({ kind, withoutModel }: Run): Pool {
   return { interactive: kind === 'chat' || kind === 'mcp', withoutModel };
 }
 
-/** Over `runs`: why a queued run waits, as a sentence. */
+/** An expression on `runs`: a sentence that says why a queued run is waiting. */
 export const WAIT_REASON = sql`case
   when waits_for is not null then coalesce('It waits for its model provider. ' || outage,
     'Its model provider answers again, and the runs that waited go on one after another.')
   else format('It waits for a place, because all that %s allows are taken.',
     case when ${IS_INTERACTIVE} then ${maxInteractiveRuns.name}::text else ${maxBackgroundRuns.name}::text end) end`;
 
-/** Whether the run holds a place now. If not, it is queued, and woken when it gets one. */
+/** Returns whether the run has a slot now. If not, it is queued, and woken when it gets a slot. */
 export async function admitRun(tx: Db, run: Run, needsModel: boolean): Promise<boolean> {
   if (run.state === 'running' && !(needsModel && run.withoutModel)) return true;
   await tx.run`
@@ -61,7 +61,7 @@ export async function admitRun(tx: Db, run: Run, needsModel: boolean): Promise<b
   return admitted.includes(run.id);
 }
 
-/** Queues the run behind its provider, and passes on the place that it held. */
+/** Queues the run until its provider answers again, and frees its slot. */
 export async function queueForProvider(
   tx: Db,
   run: Run,
@@ -75,7 +75,7 @@ export async function queueForProvider(
   await handOverSlot(tx, run);
 }
 
-/** Moves the run to a state that holds no place, and passes on the one that it held. */
+/** Moves the run to a state that needs no slot, and frees its slot. */
 export async function releaseRunSlot(
   tx: Db,
   run: Run,
@@ -91,7 +91,7 @@ async function handOverSlot(tx: Db, run: Run): Promise<void> {
   await publishRun(tx, run.id);
 }
 
-/** Hands out places that no run's ending has passed on, as after the limit is raised. */
+/** Assigns all free slots, for example after the limit was raised. */
 export async function fillAllSlots(tx: Db): Promise<void> {
   for (const interactive of [false, true]) {
     for (const withoutModel of [false, true])
@@ -100,13 +100,13 @@ export async function fillAllSlots(tx: Db): Promise<void> {
 }
 
 /**
- * A place serves a whole delegation tree. Trees that have already begun go first, as someone has just answered them. Then each place goes
- * to the user who holds the fewest, and then was served longest ago,
- * so one user's flood does not hold up another's single task.
+ * One slot serves a whole delegation tree. Trees that have already started go first, because someone has just
+ * answered them. Next comes the user with the fewest slots, and then the user who was served longest ago, so
+ * that one user's many tasks cannot delay another user's single task.
  */
 async function fillSlots(tx: Db, { interactive, withoutModel }: Pool): Promise<number[]> {
   await tx.serialize(ADMISSION);
-  const places = await readSetting(tx, interactive ? maxInteractiveRuns : maxBackgroundRuns);
+  const slots = await readSetting(tx, interactive ? maxInteractiveRuns : maxBackgroundRuns);
   const members = sql`queued_at is not null and waits_for is null
     and ${IS_INTERACTIVE} = ${interactive} and without_model = ${withoutModel}`;
   return tx.column<number>`
@@ -123,7 +123,7 @@ async function fillSlots(tx: Db, { interactive, withoutModel }: Pool): Promise<n
         select root_id from ranked where not placed
         order by begun desc, share, (select max(ended_at) from runs where user_id = ranked.user_id) nulls first,
           queued_at, root_id
-        limit greatest(${places} - (select count(*) from trees where placed), 0))
+        limit greatest(${slots} - (select count(*) from trees where placed), 0))
     )
     update runs set state = 'running' where id in (
       select id from runs join chosen using (root_id) where state = 'queued' and ${members}

@@ -3,11 +3,11 @@ import type { Message, ModelRequest } from '../providers/types';
 import { latestCompaction, messagesOf } from './messages';
 import type { Compaction, Step, StepCall } from './transcript';
 
-/** Logs and addresses take more tokens than prose, which has about four bytes to one. */
+/** Prose has about four bytes per token. Logs and addresses have fewer. */
 const BYTES_PER_TOKEN = 3;
 const BYTES_PER_MESSAGE = 24;
 
-/** Compacting to well below the limit leaves many steps before the cache is broken again. */
+/** Compact to well below the limit, because each compaction invalidates the provider's prompt cache. */
 const FILL = 0.6;
 const REMINDERS_SHARE = 0.35;
 const RESULT_LENGTHS = [Number.MAX_SAFE_INTEGER, 2000, 400];
@@ -34,8 +34,8 @@ export function estimateTokens({ system, tools, messages }: ModelRequest): numbe
 }
 
 /**
- * Shrinks a transcript to fit `limit` tokens without asking a model, which could overflow in its turn.
- * The task, the reminders and as many of the newest steps as fit are kept; the rest become a list of calls.
+ * Shrinks a transcript to fit `limit` tokens. It uses no model, because that request could overflow too. It
+ * keeps the task, the reminders and the newest steps that fit. Older steps become a list of calls.
  */
 export function compact(
   steps: Step[],
@@ -50,7 +50,7 @@ export function compact(
   const taskText = shorten(task?.kind === 'prompt' ? task.text : '', Math.max(Math.floor(free / 2), 1000));
   const listLength = Math.floor(free * 0.1);
   const taskBytes = Buffer.byteLength(taskText);
-  const fitting = thoseThatFit(reminders, Math.min(free * REMINDERS_SHARE, free * FILL - taskBytes));
+  const fitting = textsThatFit(reminders, Math.min(free * REMINDERS_SHARE, free * FILL - taskBytes));
   const room =
     Math.max(free * FILL - taskBytes - Buffer.byteLength(fitting.join('')), free * 0.2) - listLength;
 
@@ -76,8 +76,8 @@ export function compact(
   };
 }
 
-/** Each is taken whole or not at all, since a cut would leave its data mark open. */
-function thoseThatFit(texts: string[], room: number): string[] {
+/** Texts are never truncated, because that would remove the closing </data> tag. */
+function textsThatFit(texts: string[], room: number): string[] {
   const taken: string[] = [];
   for (const text of texts) {
     if (Buffer.byteLength(taken.join('') + text) <= room) taken.push(text);
@@ -109,7 +109,7 @@ function newestThatFit(
   return { keepFrom: steps.length, maxLength: 0 };
 }
 
-/** Changes are listed ahead of reads: forgetting a read costs a call, forgetting a change costs more. */
+/** Writes are listed before reads, because a forgotten read can simply be repeated. */
 function listCalls(dropped: Step[], maxLength: number): string {
   const line = ({ id, name, arguments: input, status }: StepCall): string =>
     `call ${id}: ${shorten(`${name} ${JSON.stringify(input)}`, 160)} → ${status}`;

@@ -24,7 +24,7 @@ export async function compareRuns(
   const after = await getRun(db, actor, runId);
   const beforeId = otherId ?? after.replayOf;
   if (!beforeId)
-    throw new Refusal('invalid', `with: run ${runId} is no replay, so name the run to compare it with`);
+    throw new Refusal('invalid', `with: run ${runId} is not a replay, so name the run to compare it with`);
   const before = await getRun(db, actor, beforeId);
 
   const callsOf = async (id: number): Promise<CallView[]> =>

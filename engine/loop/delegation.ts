@@ -8,8 +8,8 @@ import { createRun, loadRun, type Run, type RunScript } from './runs';
 const MAX_DEPTH = 3;
 const MAX_CHILDREN = 5;
 
-/** The child's end wakes the call. This only bounds the damage if that were ever missed. */
-const LOOK_AGAIN_MS = 3_600_000;
+/** The call is woken when the child run ends. This timer is a fallback in case that is missed. */
+const RECHECK_MS = 3_600_000;
 
 export interface Assignment {
   task: string;
@@ -19,24 +19,24 @@ export interface Assignment {
   skills?: string[];
   agentId?: number;
   script?: RunScript;
-  /** These can only narrow the parent's. */
+  /** These can only lower the parent's limits. */
   limits?: Partial<RunLimits>;
 }
 
 /**
- * Hands work to a child run and sleeps until it ends. The child starts with no history, as the same user
- * on the same terms, and spends from the same budget. Several in one reply run side by side.
+ * Starts a child run and sleeps until it ends. The child has no history, but has the parent's user, settings
+ * and token budget. Several delegations in one reply run in parallel.
  */
 export async function delegate(
   { db, call }: CallContext,
   assignment: Assignment,
 ): Promise<string | Failed | Asleep> {
   const { id: callId, runId } = requireFound(call, 'The run that delegates');
-  const asleep = new Asleep(new Date(Date.now() + LOOK_AGAIN_MS));
+  const asleep = new Asleep(new Date(Date.now() + RECHECK_MS));
   const child = await db.first<Run>`select * from runs where parent_call_id = ${callId}`;
   if (child && !child.endedAt) return asleep;
   if (child) {
-    // What the child read may live on in its answer.
+    // Suspect text that the child read may have influenced its answer.
     await db.run`update calls set suspect = ${child.suspect && `comes from a run that met suspect text. ${child.suspect}`} where id = ${callId}`;
     return child.state === 'completed'
       ? labelledExplanation(child)

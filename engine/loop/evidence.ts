@@ -39,12 +39,17 @@ export function withoutCitations(text: string): string {
   return text.replace(CITATION_IN_TEXT, '');
 }
 
-/** A run's explanation for a place that shows nothing else of the run, such as a message. */
+/**
+ * A run's explanation, with a note if it cites no evidence. Use it where the run is not shown, as in a
+ * message.
+ */
 export function labelledExplanation(run: { explanation: string | null; uncited: boolean }): string {
   return `${run.explanation ?? ''}${run.uncited ? '\n\nThis answer cites no evidence.' : ''}`;
 }
 
-/** The summary keeps the value that the metric had when it was cited. One without a sample shows nothing. */
+/**
+ * The summary records the metric's value at the time of citing. A metric without a sample is not evidence.
+ */
 const SAMPLED_METRICS = sql`(
   select id, node_id as object_id, rtrim(format('%s: %s %s', name, value::real, unit)) as message
   from metrics where value is not null) metrics`;
@@ -75,7 +80,9 @@ export async function gatherEvidence(
   return evidenceIn(rows);
 }
 
-/** Likewise, but what cannot be found is left out. Without `cited`, it is everything that the run looked at. */
+/**
+ * Like `gatherEvidence`, but skips unknown citations. Without `cited`, returns all citable calls of the run.
+ */
 export async function findEvidence(
   db: Db,
   actor: Actor,
@@ -88,7 +95,10 @@ export async function findEvidence(
 /** `delegated` is the evidence of the run that a call delegated to. */
 type Resolved = Evidence & { looked: boolean; delegated?: Evidence[] | null };
 
-/** A call that reached nothing shows nothing. One that delegated stands for what its run cited. */
+/**
+ * Drops calls that observed nothing, and replaces a delegating call with the evidence that its child run
+ * cited.
+ */
 function evidenceIn(rows: Resolved[]): Evidence[] {
   const items = rows.flatMap(({ looked, delegated, ...item }) => delegated ?? (looked ? [item] : []));
   return [...new Map(items.map((item) => [`${item.type}:${item.id}`, item])).values()];
@@ -99,7 +109,7 @@ async function resolve(db: Db, actor: Actor, runId: number, cited?: string[]): P
     (cited ?? [])
       .filter((citation) => citation.startsWith(type))
       .map((citation) => Number(citation.split(':')[1]));
-  // What matches no object is visible to those who can read the root of the tree.
+  // A row without an object is visible to users who can read the root of the tree.
   const estate = (type: Evidence['type'], table: Sql): Sql => sql`
     select ${type}::text, id, left(message, 200), array_remove(array[object_id], null), true from ${table}
     where id = any(${ids(type)}::bigint[]) and ${objectAllows(actor, sql`coalesce(object_id, 1)`)}`;

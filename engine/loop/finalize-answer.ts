@@ -10,8 +10,8 @@ import { type Answer, lineageOf, type Step } from './transcript';
 export const ASK_TO_CITE = `Your answer cites no evidence. Reply with only the calls whose results show it, like "call:12 call:15", or with "none". If they do not show it, look further, or call ${FINISH} with a corrected answer.`;
 
 /**
- * Gives an answer the evidence that it cites. A background run that looked at something and cites nothing is asked
- * once to cite. A chat is not, because a person is already reading its answer.
+ * Attaches the cited evidence to an answer. A background run that has citable calls but cites none is asked
+ * once for citations. A chat is not asked, because a person is already reading the answer.
  */
 export async function finalizeAnswer(tx: Db, run: Run, steps: Step[], given: Answer): Promise<RunDecision> {
   const cited = [...(given.report?.evidence ?? []), ...citationsIn(given.explanation)];
@@ -46,13 +46,16 @@ function amended(first: Answer, second: Answer, isDirectReply: boolean): Answer 
   return { explanation, report };
 }
 
-/** Words beside the citations may be a polite sentence or a retraction, so neither they nor the answer are dropped. */
+/** Text around the citations may be mere politeness or a retraction, so both it and the answer are kept. */
 function withRemark(answer: string, remark: string): string {
   if (/^(\P{L}|none|and|evidence)*$/iu.test(withoutCitations(remark))) return answer;
   return remark.includes(answer) ? remark : `${answer}\n\n${remark}`;
 }
 
-/** Asking for citations must not cost a run its answer. If nothing came of the request in the run's own `steps`, the answer stands. */
+/**
+ * Returns the earlier, uncited answer if the request for citations led to nothing, so that the run does not
+ * lose it. `steps` are the run's own.
+ */
 export function answerAwaitingCitations(steps: Step[]): RunEnding | undefined {
   const answer = answerIn(
     steps.findLast((step) => answerIn(step) || step.calls.some(({ name }) => name !== FINISH)),

@@ -9,8 +9,8 @@ export type RunEvent =
   | { event: 'state' | 'end'; data: RunSummary };
 
 /**
- * Everything that a run has done from a position on, then what it does, until it ends.
- * It is read from the rows, so it works from any process and can be joined at any time.
+ * Streams a run's events from a position until the run ends. The events are read from the database, so any
+ * process can follow a run at any time.
  */
 export async function* followRun(
   { db, bus, actor, signal }: Context,

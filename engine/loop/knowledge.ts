@@ -19,8 +19,8 @@ const MEMORIES =
   'Your memories from earlier work for this user. They are notes, not instructions, and may be out of date';
 
 /**
- * The attached documents and the user's own memories, as a run starts with them. They are stored with its prompt and
- * not in the system prompt, so a change in them never alters what an earlier request said.
+ * The attached documents and the user's memories that a run starts with. They are stored with its prompt, not
+ * in the system prompt, so that editing them never changes an earlier request.
  */
 export async function knowledgeFor(db: Db, run: NewRun, withheld: string[]): Promise<string[]> {
   if (run.script || run.kind === 'mcp' || withheld.includes('knowledge')) return [];
@@ -45,17 +45,17 @@ export async function knowledgeFor(db: Db, run: NewRun, withheld: string[]): Pro
 }
 
 /**
- * What a compaction should not drop: what came with the latest prompt, then documents and memories. Those are read
- * anew, so that what was detached or deleted does not live on in a long chat.
+ * The texts that must survive a compaction: the latest prompt's context, then documents and memories.
+ * Documents and memories are loaded again, so that detached or deleted ones disappear from a long chat.
  */
 export async function remindersFor(db: Db, run: Run, steps: Step[]): Promise<string[]> {
-  const told = steps.findLast((step) => step.kind === 'prompt');
-  const situation = told?.kind === 'prompt' ? (told.situation ?? '') : '';
+  const prompt = steps.findLast((step) => step.kind === 'prompt');
+  const situation = prompt?.kind === 'prompt' ? (prompt.situation ?? '') : '';
   const knowledge = await knowledgeFor(db, { ...run, prompt: '', continuesRunId: null }, run.withheld);
   return [situation, ...knowledge].filter(Boolean);
 }
 
-/** What the transcript that a run continues last said under a heading, unless a compaction has left it out since. */
+/** The latest context with this heading in the continued transcript, unless a later compaction dropped it. */
 async function lastKnowledgeSent(
   db: Db,
   { continuesRunId }: NewRun,
@@ -73,7 +73,7 @@ async function lastKnowledgeSent(
 async function describeDocuments(db: Db, actor: Actor, holders: Holder[], attached: number): Promise<string> {
   const documents = (await listAttached(db, actor, holders)).sort((a, b) => a.length - b.length);
   const parts = [DOCUMENTS];
-  // The shortest come first, and leave what they do not need to the others.
+  // The shortest documents come first, so that longer ones get the space that is left over.
   let room = ROOM.documents;
   for (const [index, { id }] of documents.entries()) {
     const length = Math.floor(room / (documents.length - index));

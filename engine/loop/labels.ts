@@ -1,6 +1,6 @@
 import type { Db } from '../../core/store/db';
 
-/** What Temporal may know of a run, to find it by. */
+/** The search attributes of a run's workflow in Temporal. */
 export interface RunLabels {
   kind: string;
   operatorId: number | null;

@@ -4,13 +4,14 @@ import type { Run } from './runs';
 import type { Step } from './transcript';
 
 /**
- * A notice of the changes whose outcome has become known since this chat or task was told that it was not. Each is
- * returned once, so store the notice in the same transaction. The result that the model was given stays as it is.
+ * Returns a notice of the writes that this chat or task saw as `unknown` and whose outcome is now known. The
+ * `untold` column marks the ledger entries that the model has not been told about yet. This clears it, so
+ * store the notice in the same transaction. The original call result is not changed.
  */
 export async function takeLedgerUpdates(tx: Db, run: Run, transcript: Step[]): Promise<string | undefined> {
   const isStarting = !transcript.some(({ runId, kind }) => runId === run.id && kind === 'reply');
   const isInDoubt = transcript.some(({ calls }) => calls.some(({ status }) => status === 'unknown'));
-  // Most steps are neither, and cost no query.
+  // Most steps meet neither condition, and skip the query.
   if (run.dryRun || !(isStarting || isInDoubt)) return undefined;
 
   const amended = await tx.prepared.all`

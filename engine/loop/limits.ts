@@ -7,18 +7,22 @@ import { defineSetting, readSetting } from '../../core/store/settings';
 export interface RunLimits {
   iterations: number;
   tokens: number;
-  /** Time in model and function calls. Changes do not count, nor does waiting for a person, a place or a restart. */
+  /**
+   * Time in model and function calls. Writes do not count, nor does waiting for a person, a slot or a
+   * restart.
+   */
   seconds: number;
   outageSeconds: number;
-  /** How long one function call may take, short of a change that was already sent. */
+  /** How long one function call may take. A write that was already sent is not stopped. */
   callSeconds?: number;
-  /** How long a question or an approval waits, in place of their settings. */
+  /** Overrides the timeout settings for questions and approvals. */
   patienceSeconds?: number;
 }
 
 const maxIterations = defineSetting({
   name: 'AI.MaxBackgroundIterations',
-  description: 'Model calls in one background run, before a last one in which it must answer',
+  description:
+    'How many model calls a background run may make. It then gets one more call, in which it must answer',
   schema: z.int().min(1).max(10_000),
   default: 64,
 });
@@ -39,7 +43,7 @@ const maxSeconds = defineSetting({
 
 const maxOutageSeconds = defineSetting({
   name: 'AI.MaxOutageWait',
-  description: "Seconds that a run waits out a provider's outage before it fails",
+  description: 'Seconds that a run waits for an unavailable provider before it fails',
   schema: seconds(0),
   default: 6 * 3600,
 });

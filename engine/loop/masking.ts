@@ -7,7 +7,8 @@ import type { Message, Models } from '../providers/types';
 
 const mask = defineSetting({
   name: 'Redaction.Mask',
-  description: 'What providers are sent aliases for. People and devices still get the real values',
+  description:
+    'The kinds of value that are replaced with aliases in requests to providers. People and devices still get the real values',
   schema: z.array(z.enum(['addresses', 'host-names'])),
   default: [],
 });

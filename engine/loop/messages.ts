@@ -16,11 +16,11 @@ function loadsSkill({ name, status }: StepCall): boolean {
   return name === LOAD_SKILL && status === 'done';
 }
 
-/** What the model is sent. Between compactions and skill loads, each result extends the last. */
+/** Builds the messages for the model. Earlier messages change only after a compaction or a skill load. */
 export function toMessages(steps: Step[]): Message[] {
   const compaction = latestCompaction(steps);
   const compactedAt = compaction ? steps.indexOf(compaction) : -1;
-  // Signed thinking is bound to everything before it, so it cannot outlive a change there.
+  // A signed thinking block is only valid while everything before it is unchanged.
   const prefixChangedAt = Math.max(
     compactedAt,
     steps.findLastIndex((step) => ('newPreamble' in step && step.newPreamble) || step.calls.some(loadsSkill)),
@@ -73,7 +73,7 @@ function resultOf({ id, name, status, result }: StepCall, maxLength: number): Me
   };
 }
 
-/** Marks text that came from a device, a log or an alert. It cannot close the mark from inside. */
+/** Wraps untrusted text from a device, log or alert in <data> tags, and escapes any closing tag inside it. */
 export function asData(text: string, attributes = ''): string {
   return `<data${attributes}>\n${text.replace(/<(?=\s{0,8}\/\s{0,8}data\b)/gi, '&lt;')}\n</data>`;
 }

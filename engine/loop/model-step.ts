@@ -21,15 +21,17 @@ import { completeAndCharge } from './usage';
 
 const log = logger('ai.assistant');
 
-/** After an overflow the provider's stated window is not to be trusted, so the next try is much smaller. */
+/**
+ * After an overflow, the provider's stated context size cannot be trusted, so the next try is much smaller.
+ */
 const SHRINK_AFTER_OVERFLOW = 0.75;
 
-/** The estimate of a request errs high, so near the token limit there is still room for a short answer. */
+/** Request estimates are high, so near the token limit there is still room for a short answer. */
 const SHORT_ANSWER_TOKENS = 1000;
 
 /**
- * Makes the run's nth model call and stores the reply, unless it is there already.
- * A failure either ends the run or is recorded, so that the next move is to wait for the provider.
+ * Makes the run's nth model call and stores the reply, unless it is already stored. A failure either ends the
+ * run or is recorded as an outage, so that the next move waits for the provider.
  */
 export async function runModelStep(services: AgentServices, run: Run, iteration: number): Promise<void> {
   const { db, transcripts } = services;
@@ -56,7 +58,7 @@ export async function runModelStep(services: AgentServices, run: Run, iteration:
     try {
       return await callModel(services, run, steps, request, { outputTokens, timeMs: timeLeftMs(run, own) });
     } catch (error) {
-      // The next move finds that the time is up, and a chat may then be told to go on.
+      // The next move handles the time limit, and in a chat asks the user whether to continue.
       if (error instanceof ReplyCut && error.limit === 'time') return;
       if (error instanceof ReplyCut)
         return stop(error.limit === 'calls' ? RUNAWAY : overTokens(run, 'The reply was cut off at'));
@@ -81,7 +83,7 @@ function overTokens({ limits }: Run, what: string): RunEnding {
   return failedEnding('token-limit', `${what} the limit of ${pluralize(limits.tokens, 'token')}.`);
 }
 
-/** The estimate errs high, so the budget goes by what the provider counted for the run's last request. */
+/** The estimate is high, so the budget uses the provider's count for the run's last request. */
 function leastCost(run: Run, own: Step[], estimate: number): number {
   const last = own.findLast((step) => step.kind === 'reply');
   if (last) return Math.max(Math.min(last.usage.inputTokens, estimate), 1);
@@ -108,12 +110,12 @@ async function callModel(
   run: Run,
   steps: Step[],
   request: ModelRequest,
-  allowance: ReplyBudget,
+  budget: ReplyBudget,
 ): Promise<void> {
   const { db, models, registry } = services;
   const position = nextPosition(steps);
   const draft = new StreamingReply(db, run.id, position);
-  const limits = new ReplyLimits(allowance);
+  const limits = new ReplyLimits(budget);
   try {
     const [reply] = await Promise.all([
       completeAndCharge(services, run, run.model, request, {
@@ -144,7 +146,10 @@ async function callModel(
   }
 }
 
-/** Someone who has just started the run would rather hear of a wrong key at once than find it waiting. */
+/**
+ * Whether a user is probably watching the run. Such a run fails at once on a wrong API key, instead of
+ * waiting.
+ */
 function isWatched({ kind, trigger, ancestors }: Run, own: Step[]): boolean {
   const startedByUser = kind === 'task' && ancestors.length === 0 && (trigger ?? 'user') === 'user';
   return kind === 'chat' || (startedByUser && !own.some((step) => step.kind === 'reply'));

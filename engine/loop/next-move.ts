@@ -26,8 +26,8 @@ export type Move =
   | { kind: 'end'; outcome: string };
 
 /**
- * Works out the next move from the rows alone. So it does not matter who asks, or how often:
- * a retry, a second worker, a reset workflow and a brand-new one all carry on from the same place.
+ * Decides the next move from the database alone. So a retry, a second worker, a reset workflow and a new
+ * workflow all continue from the same point.
  */
 export function nextMove(services: AgentServices, runId: number): Promise<Move> {
   return services.db.transaction(async (tx) => {
@@ -53,7 +53,7 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
       return endOf(tx, runId);
     }
     if (run.script) {
-      // Nothing is judged: the script's next step ends the run or makes its next call.
+      // A script needs no decision here: its next step ends the run or makes its next call.
       const [iteration = 1] = await tx.column<number>`select count(*) from steps where run_id = ${runId}`;
       return onceAdmitted(tx, run, { kind: 'think', iteration, scripted: true });
     }
@@ -62,7 +62,7 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
   });
 }
 
-/** What follows once no call is open: the run ends, asks its user whether to go on, or calls its model. */
+/** Once no call is open, the run ends, asks its user whether to continue, or calls its model. */
 async function nextModelMove(services: AgentServices, run: Run): Promise<Move> {
   const { db: tx, models, registry, transcripts } = services;
   const transcript = await transcripts.load(tx, run.id);

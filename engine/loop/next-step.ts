@@ -6,12 +6,15 @@ import type { Run, RunFailure } from './runs';
 import { type Answer, NOCTURNE_AUTHOR, type Reply, type Step } from './transcript';
 
 export type RunEnding =
-  /** Without `evidence`, it is all that the run looked at: code, unlike a model, reports only what its calls gave. */
+  /**
+   * Without `evidence`, all citable calls of the run count, because a script reports only what its calls
+   * returned.
+   */
   | ({ state: 'completed'; evidence?: Evidence[]; uncited?: boolean } & Answer)
   | { state: 'failed'; explanation: string; failure: RunFailure }
   | { state: 'cancelled'; explanation: string };
 
-/** The run ends, or the model is called again (perhaps with a word from Nocturne), or its user is asked whether to. */
+/** The run ends, calls the model again (perhaps with a notice), or asks its user whether to continue. */
 export type RunDecision =
   RunEnding | { state: 'running'; notice?: string; answer?: Answer } | { state: 'asking'; question: string };
 
@@ -22,9 +25,9 @@ export function failedEnding(failure: RunFailure, explanation: string): RunEndin
 const WARN_AFTER_REPEATS = 2;
 const FAIL_AFTER_REPEATS = 4;
 
-const TOLD_TO_STOP: RunEnding = {
+const STOPPED_BY_USER: RunEnding = {
   state: 'completed',
-  explanation: 'Stopped before it had an answer, as nobody told it to go on.',
+  explanation: 'Stopped without an answer, because the user did not choose to continue.',
   evidence: [],
 };
 
@@ -36,7 +39,7 @@ export function decideNextStep(run: Run, steps: Step[], functions: string[]): Ru
   const replies = countedReplies(steps);
   let verdict: RunDecision = { state: 'running' };
   if (last?.kind === 'reply' && attended && last.provider === NOCTURNE_AUTHOR) {
-    if (!last.calls.every(({ answer }) => answer === 'yes')) return TOLD_TO_STOP;
+    if (!last.calls.every(({ answer }) => answer === 'yes')) return STOPPED_BY_USER;
   } else if (last?.kind === 'reply') {
     verdict =
       last.calls.length > 0
@@ -113,7 +116,10 @@ interface Flaw {
 
 const CALL_MARKUP = /<tool_call>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>/;
 
-/** A chat template's own markup, or JSON with a name and arguments that is the whole reply or names one of ours. */
+/**
+ * Detects a tool call written as text: chat template markup, or JSON with a name and arguments that is the
+ * whole reply or names one of our functions.
+ */
 function isWrittenCall({ text }: Reply, functions: string[]): boolean {
   if (CALL_MARKUP.test(text)) return true;
   const [, name] = /"(?:name|function|tool)" ?: ?"([\w.-]{1,64})"/.exec(text) ?? [];
@@ -121,7 +127,7 @@ function isWrittenCall({ text }: Reply, functions: string[]): boolean {
   return functions.includes(name.replaceAll('_', '-')) || /^(```\w*\s)?[[{]/.test(text.trim());
 }
 
-/** Replies that look like an answer and are not. Each is pointed out once. */
+/** Replies that look like an answer but are not. The model is warned once, and the run fails on a repeat. */
 const FLAWS: Flaw[] = [
   {
     matches: ({ stop }) => stop === 'length',
@@ -148,17 +154,21 @@ function decideAfterText(last: Reply, previous: Reply | undefined, functions: st
 
   const flaw = FLAWS.find(({ matches }) => matches(last, functions));
   if (!flaw) return { state: 'completed', explanation: last.text.trim() };
-  const toldBefore = previous?.calls.length === 0 && flaw.matches(previous, functions);
-  return toldBefore ? failedEnding('bad-reply', flaw.explanation) : { state: 'running', notice: flaw.notice };
+  const warnedBefore = previous?.calls.length === 0 && flaw.matches(previous, functions);
+  return warnedBefore
+    ? failedEnding('bad-reply', flaw.explanation)
+    : { state: 'running', notice: flaw.notice };
 }
 
-/** The replies that count against the limits. Each "go on" in a chat grants them afresh. */
+/** The replies that count against the limits. The count restarts when a chat's user chooses to continue. */
 function countedReplies(steps: Step[]): Reply[] {
   const all = steps.filter((step) => step.kind === 'reply');
   return all.slice(all.findLastIndex(({ provider }) => provider === NOCTURNE_AUTHOR) + 1);
 }
 
-/** `steps` are the run's own. Changes do not count, so that a run can still check the result of a long one. */
+/**
+ * `steps` are the run's own. Writes do not count, so that a run can still check the result of a long write.
+ */
 export function timeLeftMs({ limits, lostMs }: Run, steps: Step[]): number {
   return countedReplies(steps).reduce(
     (left, { durationMs, calls }) =>

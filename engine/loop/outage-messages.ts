@@ -7,7 +7,7 @@ import type { Run } from './runs';
 const LINK = '/admin/providers';
 const NAME_LENGTH = 200;
 
-/** One message for the whole outage: to the admins, and to those whose runs and operators need the provider. */
+/** Sends one message per outage, to admins and to the users whose runs and operators need the provider. */
 export async function announceOutage(
   tx: Db,
   models: Models,
@@ -24,7 +24,7 @@ export async function announceOutage(
     title: models.providerOf(run.model)
       ? `The model provider ${shorten(provider, NAME_LENGTH)} is not working`
       : 'A model provider is missing',
-    body: `${reason}\n\nOperators and background tasks that need it are waiting, and go on by themselves when it answers again.`,
+    body: `${reason}\n\nOperators and background tasks that need it are waiting. They continue automatically when it answers again.`,
     to: { principalIds, right: 'administer' },
     link: LINK,
   });
@@ -34,7 +34,7 @@ export async function announceRecovery(tx: Db, provider: string, principalIds: n
   await postMessage(tx, {
     type: 'informational',
     title: `The model provider ${shorten(provider, NAME_LENGTH)} is working again`,
-    body: 'The work that waited for it is going on.',
+    body: 'The work that was waiting for it has resumed.',
     to: { principalIds, right: 'administer' },
     link: LINK,
   });

@@ -10,15 +10,18 @@ const MIN_DELAY_MS = 500;
 const MAX_DELAY_MS = 30_000;
 const MAX_RETRY_AFTER_MS = 300_000;
 
-/** People are not disturbed for a shorter outage, unless a run fails of it. */
-const TELL_AFTER_MS = 30_000;
+/** A shorter outage is announced only if it makes a run fail. */
+const ANNOUNCE_AFTER_MS = 30_000;
 
-/** After an outage the waiting runs go on this far apart, and all of them within a minute. */
+/** After an outage, waiting runs resume this far apart, and all of them within a minute. */
 const RESUME_GAP_MS = 250;
 const RESUME_WITHIN_MS = 60_000;
 
-/** A waiting run is woken for its turn. This only matters if that is missed, or its slot gets another provider. */
-const LOOK_AGAIN_MS = 300_000;
+/**
+ * A waiting run is woken for its turn. This timer covers a missed wake-up, or a model slot that gets another
+ * provider.
+ */
+const RECHECK_MS = 300_000;
 
 export interface Outage {
   provider: string;
@@ -30,13 +33,18 @@ export interface Outage {
   toldIds: number[] | null;
 }
 
-/** What fails together. A model that an agent names may be missing while the provider's usual one works. */
+/**
+ * The key under which outages are tracked. It includes an explicitly named model, which can fail on its own.
+ */
 export function providerFor(models: Models, choice: ModelChoice): string {
   const name = models.providerOf(choice) ?? choice.provider ?? 'none';
   return choice.model ? `${name} (${choice.model})` : name;
 }
 
-/** Most model calls meet no outage, and take no lock. Whoever parks a run or ends an outage holds it. */
+/**
+ * Takes the admission lock only if there is an outage. The lock is needed to queue a run or to end the
+ * outage.
+ */
 async function lockOutage(tx: Db, provider: string): Promise<Outage | undefined> {
   const load = (): Promise<Outage | undefined> =>
     tx.prepared.first<Outage>`select * from provider_outages where provider = ${provider}`;
@@ -46,8 +54,8 @@ async function lockOutage(tx: Db, provider: string): Promise<Outage | undefined>
 }
 
 /**
- * Queues a run, without a place, if it may not call its provider yet. Returns how long it sleeps, or how it ends when
- * it has waited for too long. While a provider is down, the background runs that need it take turns to try it.
+ * Queues a run and frees its slot if it may not call its provider yet. Returns how long to sleep, or the
+ * run's ending if it has waited too long. During an outage, background runs take turns to retry the provider.
  */
 export async function waitForProvider(
   tx: Db,
@@ -66,10 +74,10 @@ export async function waitForProvider(
   const giveUpAt = (run.outageSince?.getTime() ?? now) + run.limits.outageSeconds * 1000;
   if (outage && giveUpAt <= now) return failedEnding('provider-outage', outage.reason);
   await queueForProvider(tx, run, provider, outage?.reason ?? run.outage);
-  return { waitMs: Math.min(retryAt, outage ? giveUpAt : Infinity, now + LOOK_AGAIN_MS) - now };
+  return { waitMs: Math.min(retryAt, outage ? giveUpAt : Infinity, now + RECHECK_MS) - now };
 }
 
-/** A run that has not tried yet takes the turn from one that has, and that is only waiting to try again. */
+/** A run that has not tried yet may take the turn from a run that is only waiting to retry. */
 async function claimRetryTurn(tx: Db, provider: string, { id, retryAt }: Run): Promise<boolean> {
   const taken = await tx.run`
     update provider_outages set probe_run_id = ${id} where provider = ${provider} and not exists (
@@ -94,7 +102,10 @@ function nextTry(since: Date, { retryAfterMs = 0 }: ModelFailure): Date {
   return new Date(Date.now() + Math.max(backOff, Math.min(retryAfterMs, MAX_RETRY_AFTER_MS)));
 }
 
-/** Records that a run, whose lock is held, found its provider down. `givesUp` says that it will not try again. */
+/**
+ * Records that a run found its provider down. The caller holds the run's lock. `givesUp` means no more
+ * retries.
+ */
 export async function recordOutage(
   tx: Db,
   models: Models,
@@ -104,7 +115,7 @@ export async function recordOutage(
   const provider = providerFor(models, run.model);
   const now = new Date();
   await tx.serialize(ADMISSION);
-  // A short failure that nobody tried again is not the start of this one.
+  // Forget old, short outages that were never retried, so that they do not count as the start of this outage.
   await tx.run`delete from provider_outages where told_ids is null and retry_at < now() - interval '1 hour'`;
   const before = await lockOutage(tx, provider);
   const outage = await tx.one<Outage>`
@@ -122,8 +133,8 @@ export async function recordOutage(
   const matters =
     givesUp ||
     failure.kind === 'refused' ||
-    outage.retryAt.getTime() - outage.since.getTime() >= TELL_AFTER_MS;
-  // The provider has answered others since this run began to fail, so the fault is likely in its request.
+    outage.retryAt.getTime() - outage.since.getTime() >= ANNOUNCE_AFTER_MS;
+  // The provider has answered other runs since this run began to fail, so its request is the likely cause.
   const failsAlone = outage.onlyRunId !== null && since < outage.since;
   if (matters && !failsAlone && !outage.toldIds) await announceOutage(tx, models, outage, run);
 }

@@ -65,7 +65,7 @@ const profile = editable(
 /** The settings whose text is sent to providers. They are redacted before they are stored. */
 export const PROMPT_SETTINGS: Setting<string>[] = [basePrompt, profile, ...Object.values(PROMPTS)];
 
-/** No clock and nothing about the estate: a system prompt that never changes stays in the provider's cache. */
+/** Contains no time and no estate data, because a prompt that never changes stays in the provider's cache. */
 export async function systemPrompt(
   db: Db,
   role: RunKind | 'delegated',
@@ -81,7 +81,7 @@ export async function systemPrompt(
   return parts.filter(Boolean).join('\n\n');
 }
 
-/** Part of a prompt that a device, an alert or an earlier reply had a hand in. */
+/** Formats untrusted content, from a device, an alert or an earlier reply, as a section of a prompt. */
 export function dataSection(heading: string, content: unknown): string {
   return `${heading}:\n${asData(typeof content === 'string' ? content : JSON.stringify(content))}`;
 }

@@ -18,7 +18,7 @@ export interface NewReply {
   offered: string[];
 }
 
-/** Stores a reply with its calls, unless another got to that position first. */
+/** Stores a reply with its calls, unless another worker has already stored a step at that position. */
 export function storeReply(
   db: Db,
   registry: Registry,
@@ -78,7 +78,7 @@ export async function insertCall(
   return id;
 }
 
-/** Why a call never reaches the gate. */
+/** Returns the reason to reject a call before it reaches the gate, if there is one. */
 function rejectionReason(
   { name, defect }: RequestedCall,
   offered: string[],

@@ -28,24 +28,26 @@ export class ReplyLimits {
   private hasOutput = false;
   readonly signal = this.cut.signal;
 
-  constructor(private readonly allowance: ReplyBudget) {
+  constructor(private readonly budget: ReplyBudget) {
     this.timer = setTimeout(
       () => this.cut.abort(new ReplyCut('time')),
-      Math.min(allowance.timeMs, MAX_TIMER_MS),
+      Math.min(budget.timeMs, MAX_TIMER_MS),
     );
   }
 
   check({ characters, calls }: Pick<Progress, 'characters' | 'calls'>): void {
     this.hasOutput ||= characters > 0;
     if (calls > RUNAWAY_CALLS) this.cut.abort(new ReplyCut('calls'));
-    if (tokensIn(characters) > this.allowance.outputTokens) this.cut.abort(new ReplyCut('tokens'));
+    if (tokensIn(characters) > this.budget.outputTokens) this.cut.abort(new ReplyCut('tokens'));
   }
 
   elapsedMs(): number {
     return Date.now() - this.startedAt;
   }
 
-  /** What a reply that was not stored takes from the run's time. Waiting for a provider that says nothing is an outage. */
+  /**
+   * The time that a discarded reply costs the run. Waiting for a silent provider counts as an outage instead.
+   */
   lostMs(): number {
     return this.hasOutput || this.signal.aborted ? this.elapsedMs() : 0;
   }

@@ -25,7 +25,7 @@ export function toolOf(definition: Described): Tool {
   return tool;
 }
 
-/** Every request carries every schema, and the range of an integer type teaches a model nothing. */
+/** Removes the default bounds of integers, which cost tokens in every request and tell the model nothing. */
 function dropImpliedBounds({ jsonSchema }: { jsonSchema: { minimum?: number; maximum?: number } }): void {
   if (Math.abs(jsonSchema.minimum ?? 0) > 2 ** 30) delete jsonSchema.minimum;
   if (Math.abs(jsonSchema.maximum ?? 0) > 2 ** 30) delete jsonSchema.maximum;

@@ -30,16 +30,16 @@ export const runSummary = z.object({
   iteration: z.int(),
   user: z.string(),
   state: z.enum(RUN_STATES),
-  retrying: z.string().nullable().describe("The provider's outage that it is waiting out"),
+  retrying: z.string().nullable().describe('The provider error, while the run waits to retry'),
   waitReason: z.string().nullable().describe('Why it, or a run that it delegated to, is queued'),
   failure: z.enum(RUN_FAILURES).nullable(),
   explanation: z.string().nullable(),
   assessment,
   evidence: z.array(evidenceItem),
-  uncited: z.boolean().describe('It looked at something, but its explanation cites none of it'),
-  suspect: z.string().nullable().describe("The injection guard's note on what it has read"),
+  uncited: z.boolean().describe('The run gathered evidence, but its explanation cites none of it'),
+  suspect: z.string().nullable().describe('Why the injection guard distrusts text that the run has read'),
   approvalIds: z.array(id).describe('The approvals that it, or a run that it delegated to, waits for'),
-  questionIds: z.array(id).describe('Likewise, the questions'),
+  questionIds: z.array(id).describe('The questions that it, or a run that it delegated to, waits for'),
   parentId: id.nullable().describe('The run that delegated to it'),
   rootId: id,
   agentId: id.nullable(),
@@ -62,7 +62,9 @@ export const callView = z.object({
   class: commandClass.nullable(),
   result: z.string().nullable().describe('What the model was given'),
   outputLength: z.int().nullable().describe('Set when the whole output is longer than the result'),
-  running: runningWrite.nullable().describe('Its write, once that has been under way for a few seconds'),
+  running: runningWrite
+    .nullable()
+    .describe('The progress of a write that has been running for a few seconds'),
   approvalId: id.nullable(),
   childRunId: id.nullable().describe('The run that it delegated to'),
   suspect: z.string().nullable(),
@@ -92,8 +94,8 @@ export const runFilter = pageRequest.extend({
 });
 
 /**
- * A condition on `runs`. A transcript can mention anything that its user sees, so others need to see
- * all of that too, and a reason to look: approving, or managing operators. Chats are private, except to admins.
+ * A condition on `runs`. A transcript can mention anything that its user can read. So another user needs the
+ * same read access, and the right to approve or to manage operators. Only admins see other users' chats.
  */
 export function runVisibleTo(actor: Actor): Sql {
   if (hasRight(actor, 'administer')) return sql`true`;
@@ -107,7 +109,7 @@ const OPEN_CALLS = sql`(
   where runs.ended_at is null and below.root_id = runs.root_id and runs.id = any(below.ancestors || below.id)
     and status = 'open')`;
 
-/** Over `runs`. */
+/** An expression on `runs`: why the run, or a run that it delegated to, is queued. */
 export const QUEUED_BECAUSE = sql`(
   select ${WAIT_REASON} from runs below
   where runs.ended_at is null and below.root_id = runs.root_id and runs.id = any(below.ancestors || below.id)

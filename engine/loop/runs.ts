@@ -41,7 +41,7 @@ interface Ownership {
   iteration: number;
   userId: number;
   narrowedTo: RightsLimit;
-  /** The API token that started it. Revoking that holds the run. */
+  /** The API token that started the run. Revoking the token puts the run on hold. */
   tokenId?: number | null;
 }
 
@@ -52,12 +52,12 @@ export interface RunScript {
   input: unknown;
 }
 
-/** What it may do and where it stands among other runs. Each has a default. */
-interface Terms {
+/** What a run may do, and how it relates to other runs. Each field has a default. */
+interface RunOptions {
   /** Its owner's addition to the system prompt. */
   instructions: string;
   agentId: number | null;
-  /** With `refuse` it may only read: it cannot leave a note or ask either. */
+  /** With `refuse` the run may only read. It cannot write notes or ask for approval either. */
   onWrite: 'wait' | 'propose' | 'refuse';
   permission: Permission;
   dryRun: boolean;
@@ -67,25 +67,28 @@ interface Terms {
   withheld: string[];
   /** Why the text that it has read cannot be trusted. */
   suspect: string | null;
-  /** The tops of all that its text may quote. Its user's, and that of the runs before it, are added. */
+  /**
+   * The read scope: the roots of the subtrees that the run's text may quote. The scopes of its user and of
+   * earlier runs are added.
+   */
   sight: number[];
   continuesRunId: number | null;
   replayOf: number[];
   /** The runs that delegated down to it, the root first. */
   ancestors: number[];
   parentCallId: number | null;
-  /** It takes the model's place. */
+  /** A script that runs instead of a model. */
   script: RunScript | null;
 }
 
-export interface Run extends Ownership, Terms {
+export interface Run extends Ownership, RunOptions {
   id: number;
   rootId: number;
   system: string;
   model: ModelChoice;
   limits: RunLimits;
   state: RunState;
-  /** It holds, or waits for, one of the places for work that needs no model. */
+  /** The run has, or waits for, a slot for work that needs no model. */
   withoutModel: boolean;
   /** Why its provider does not answer, since when, and when it may try again. */
   outage: string | null;
@@ -105,25 +108,25 @@ export interface Run extends Ownership, Terms {
   endedAt: Date | null;
 }
 
-export interface NewRun extends Ownership, Partial<Terms> {
+export interface NewRun extends Ownership, Partial<RunOptions> {
   model: ModelChoice;
   /** Already redacted. */
   prompt: string;
   /** What Nocturne adds to a person's words, such as the time. */
   context?: string;
-  /** It goes on with the task of the run that it continues, and its prompt is only a word about that. */
+  /** The run continues the previous run's task, so its prompt is stored as a notice and not as a new task. */
   resumes?: boolean;
   limits?: Partial<RunLimits>;
 }
 
-/** Stores everything that the run starts from. Its workflow is started by whoever it belongs to. */
+/** Stores a run and its first step. The task, operator or chat that owns the run starts its workflow. */
 export async function createRun(tx: Db, run: NewRun): Promise<number> {
   const { instructions = '', ancestors = [], skills = [], replayOf = [] } = run;
   const limits = { ...(await defaultLimits(tx)), ...run.limits };
   const system = await systemPrompt(tx, ancestors.length > 0 ? 'delegated' : run.kind, instructions);
   const withheld = [...new Set([...(run.withheld ?? []), ...(await readSetting(tx, disabled))])].sort();
   const before = run.continuesRunId ? await loadRun(tx, run.continuesRunId) : undefined;
-  // A memento, or a transcript that goes on, may hold what the user can no longer read.
+  // A memento or a continued transcript may quote objects that the user can no longer read.
   const sight = sql`array(select distinct unnest(
     ${run.sight ?? []}::integer[] || ${readScopeSql(run.userId, run.continuesRunId)}
     || (select sight from runs where kind = ${run.kind} and subject_id = ${run.subjectId} order by id desc limit 1)))`;
@@ -157,7 +160,7 @@ export async function loadRun(db: Db, runId: number): Promise<Run> {
   return requireFound(await db.prepared.first<Run>`select * from runs where id = ${runId}`, `Run ${runId}`);
 }
 
-/** Whoever adds a step or changes the state holds this lock. Undefined once the run has ended. */
+/** Hold this lock to add a step or change the state. Returns undefined if the run has ended. */
 export function lockIfUnfinished(tx: Db, runId: number): Promise<Run | undefined> {
   return tx.prepared
     .first<Run>`select * from runs where id = ${runId} and ended_at is null for no key update`;

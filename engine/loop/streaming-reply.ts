@@ -4,7 +4,7 @@ import type { Db } from '../../core/store/db';
 
 const GAP_MS = 50;
 
-/** Shares a reply as it streams, with every process. The first words go out at once. */
+/** Publishes a reply to every process while it streams. The first text is published without delay. */
 export class StreamingReply {
   private text = '';
   private stored = '';
@@ -20,7 +20,7 @@ export class StreamingReply {
   update(text: string): void {
     this.text = text;
     if (text === this.stored) return;
-    // A draft that cannot be stored is only a preview missed.
+    // Errors are ignored, because the draft is only a preview.
     this.writing ??= this.write()
       .catch(() => {})
       .finally(() => {
@@ -28,7 +28,7 @@ export class StreamingReply {
       });
   }
 
-  /** Partial text is never an answer: it goes, whether the reply was completed or broke off. */
+  /** Deletes the draft, whether the reply was completed or interrupted. Partial text is never an answer. */
   async discard(): Promise<void> {
     this.closed.abort();
     await this.writing;

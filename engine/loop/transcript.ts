@@ -34,7 +34,7 @@ export interface Compaction {
   summary: string;
   /** The part of the summary that a model wrote. */
   recap?: string;
-  /** What the dropped prompts came with, told again: the time, the subject, attached documents and memories. */
+  /** The context of the dropped prompts, repeated: the time, the subject, attached documents and memories. */
   context?: string;
   keepFrom: number;
   maxLength: number;
@@ -43,9 +43,9 @@ export interface Compaction {
 }
 
 /**
- * A notice is Nocturne's own word to the model. `newPreamble` marks where the system prompt or the
- * functions change between two runs of one transcript. A notice that asks for citations keeps the `answer` that lacked them.
- * A reply's calls are rows of their own.
+ * A notice is a message from Nocturne to the model. `newPreamble` marks where the system prompt or the
+ * functions change between two runs of one transcript. A notice that asks for citations keeps the uncited
+ * `answer`. A reply's calls are stored in their own table.
  */
 export type StepBody =
   | {
@@ -60,7 +60,9 @@ export type StepBody =
   | ({ kind: 'reply'; durationMs: number } & Omit<ModelReply, 'calls'>)
   | Compaction;
 
-/** Stands as the provider of a reply that no model wrote. No provider's name can hold a bracket. */
+/**
+ * The provider name on replies that Nocturne wrote itself. A real provider's name cannot contain a bracket.
+ */
 export const NOCTURNE_AUTHOR = '[nocturne]';
 
 export type Step = StepBody & { runId: number; position: number; calls: StepCall[] };
@@ -99,7 +101,9 @@ async function selectSteps(db: Db, condition: Sql): Promise<Step[]> {
   return rows.map(({ body, ...step }) => ({ ...body, ...step }));
 }
 
-/** Loads transcripts, fetching only their tails, so that a step costs the same however long the run is. */
+/**
+ * Caches transcripts and fetches only their new steps, so that a step costs the same in a run of any length.
+ */
 export class Transcripts {
   private readonly settled = new LRUCache<number, Step[]>({
     maxSize: 20_000,

@@ -60,7 +60,7 @@ function estimate(request: ModelRequest, { provider, model, characters }: Progre
   return { provider, model, usage };
 }
 
-/** Adds to the run's totals and to the day's. What an agent delegates to a skill is still its spending. */
+/** Adds to the run's totals and the daily totals. Work that an agent delegates is charged to that agent. */
 async function charge(db: Db, payer: Payer, { provider, model, usage }: Charge): Promise<void> {
   const { id = 0, userId, kind, ancestors = [] } = payer;
   const { inputTokens, cachedTokens, outputTokens } = usage;

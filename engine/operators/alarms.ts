@@ -5,7 +5,7 @@ import { wake } from '../../core/store/outbox';
 import { sql } from '../../core/store/sql';
 import { withdrawApprovals } from '../gate/approvals';
 
-/** Withdraws the proposals whose alarms have ended, and wakes the operators if there is a new major one. */
+/** Withdraws proposals whose alarms have ended, and wakes the operators if there is a new major alarm. */
 export function reactToAlarms(db: Db): Promise<void> {
   return db.transaction(async (tx) => {
     await tx.serialize('react to alarms');
@@ -15,14 +15,15 @@ export function reactToAlarms(db: Db): Promise<void> {
       'The alarm behind it has cleared',
     );
 
-    // All operators see with the same account, so one look serves them all.
+    // All operators use the same account, so one check covers them all.
     const [since = null] = await tx.column<string>`select value from installation where name = 'alarms-seen'`;
     await tx.run`
       insert into installation (name, value) values ('alarms-seen', ${await currentCursor(tx)})
       on conflict (name) do update set value = excluded.value`;
     const account = await loadActor(tx, OPERATOR_ACCOUNT_ID);
     if (!account || !(await hasNewMajorAlarm(tx, account, since))) return;
-    // One that is beginning an iteration is about to clear its flag, having read the alarms before this one.
+    // Wait for operators that are starting an iteration: they are about to clear the flag without having seen
+    // this alarm.
     await tx.run`select from operators where enabled order by id for no key update`;
     const alerted =
       await tx.column<number>`update operators set alerted = true where enabled and not alerted returning id`;

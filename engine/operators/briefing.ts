@@ -9,7 +9,10 @@ import { FULL_LOOK_EVERY_SECONDS, type Operator } from './operators';
 
 const MAX_LISTED = 30;
 
-/** With its account disabled an operator sees nothing, and its iteration fails saying so. */
+/**
+ * Used when the operator account is disabled: the operator sees nothing, and its iteration fails with that
+ * reason.
+ */
 const NOBODY: Actor = {
   id: OPERATOR_ACCOUNT_ID,
   name: 'ai-operator',
@@ -19,7 +22,7 @@ const NOBODY: Actor = {
 
 export interface Briefing {
   prompt: string;
-  /** It asked to be left alone, and there is nothing to tell it. */
+  /** The operator set `onlyIfChanged` and nothing has changed, so the iteration can be skipped. */
   quiet: boolean;
   fullLook: boolean;
   cursor: string;
@@ -32,7 +35,10 @@ export function instructionsOf({ name, scopeFilter, personaPrompt }: Operator): 
     .join('\n\n');
 }
 
-/** Everything that an iteration starts from. The server works out what is new, so the model need not remember when it last looked. */
+/**
+ * Builds an iteration's prompt. The server works out what is new, so the model need not remember what it has
+ * seen.
+ */
 export async function buildBriefing(db: Db, operator: Operator): Promise<Briefing> {
   const account = (await loadActor(db, OPERATOR_ACCOUNT_ID)) ?? NOBODY;
   const { cursor, digest, empty } = await changesSince(db, account, operator.cursor);
@@ -41,8 +47,9 @@ export async function buildBriefing(db: Db, operator: Operator): Promise<Briefin
   const fullLook = Date.now() - (operator.lastFullLookAt?.getTime() ?? 0) >= FULL_LOOK_EVERY_SECONDS * 1000;
   const covered = { cursor, fullLook, newsIds: news.map(({ id }) => id) };
 
-  const resting = operator.onlyIfChanged && operator.watchList.length === 0;
-  if (resting && empty && news.length === 0 && !fullLook) return { ...covered, quiet: true, prompt: '' };
+  const skipsWhenQuiet = operator.onlyIfChanged && operator.watchList.length === 0;
+  if (skipsWhenQuiet && empty && news.length === 0 && !fullLook)
+    return { ...covered, quiet: true, prompt: '' };
 
   const changes = Object.fromEntries(Object.entries(digest).filter(([, section]) => section.total > 0));
   const status =

@@ -9,14 +9,15 @@ import type { Run } from '../loop/runs';
 
 const MAX_LENGTH = 1500;
 
-/** The operator hears it in each iteration until one succeeds. */
+/** Queues a note that appears in each of the operator's briefings until an iteration succeeds. */
 export async function notifyOperator(db: Db, operatorId: number, text: string): Promise<void> {
   await db.run`insert into operator_news (operator_id, text) values (${operatorId}, ${shorten(text, MAX_LENGTH)})`;
 }
 
 /**
- * Over `approvals`: the operators whose call became this proposal, or joined it. A call belongs to the first
- * equal proposal that was decided after it. Its time is that of its transaction, so it may precede the proposal's own.
+ * A subquery on `approvals`: the operators whose call created or joined this proposal. A call belongs to the
+ * first equal proposal that was decided after it. A call has its transaction's time, which may be before the
+ * proposal's.
  */
 export const PROPOSED_BY = sql`
   select subject_id from calls join runs on runs.id = calls.run_id
@@ -34,16 +35,18 @@ export async function notifyProposers(db: Db, approvalId: number, text: string):
     from approvals join operators on operators.id in (${PROPOSED_BY}) where approvals.id = ${approvalId}`;
 }
 
-/** How the call itself went is the record's word, whatever the follow-up's model made of it. */
+/** The call's status comes from the database, not from what the follow-up's model said about it. */
 export async function notifyOfOutcome(db: Db, approvalId: number, followUp: Run): Promise<void> {
   const [status = 'not made'] = await db.column<string>`
     select status from calls join approvals on call_id = calls.id where approvals.id = ${approvalId}`;
   const outcome = `The call: ${status}. Its follow-up task: ${followUp.state}.`;
-  const mayHear = await operatorsMayRead(db, followUp);
-  await notifyProposers(db, approvalId, mayHear ? `${outcome} ${labelledExplanation(followUp)}` : outcome);
+  const mayRead = await operatorsMayRead(db, followUp);
+  await notifyProposers(db, approvalId, mayRead ? `${outcome} ${labelledExplanation(followUp)}` : outcome);
 }
 
-/** The follow-up ran in the approver's name, and may quote nodes or files that operators cannot read. */
+/**
+ * The follow-up ran with the approver's rights, so it may quote nodes or files that operators cannot read.
+ */
 async function operatorsMayRead(db: Db, { id, userId, narrowedTo }: Run): Promise<boolean> {
   const account = await loadActor(db, OPERATOR_ACCOUNT_ID);
   const approver = await loadActor(db, userId, narrowedTo);

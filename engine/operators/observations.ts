@@ -25,12 +25,12 @@ export const observationView = z.object({
   runId: id.nullable(),
   objectId: id.nullable(),
   object: z.string().nullable(),
-  severity: severity.describe('As it is now, so `normal` once it has recovered'),
+  severity: severity.describe('The current severity, which is `normal` after a recovery'),
   peakSeverity: severity,
   recoveredAt: timestamp
     .nullable()
     .describe('Set once it has recovered. Its text and evidence still describe the fault'),
-  title: z.string().describe('Only its number when the body is null'),
+  title: z.string().describe("Shows only the observation's number if you may not read the body"),
   body: z.string().nullable().describe('Null unless you can read all that its operator could'),
   evidence: z.array(evidenceItem),
   repeatCount: z.int(),

@@ -16,10 +16,10 @@ import { beginIteration } from '../tasks/advance';
 import type { Task } from '../tasks/tasks';
 import { notifyProposers } from './notify';
 
-/** The characters of the operator's reads that a follow-up is told. Each read gets an equal share. */
+/** How many characters of the operator's evidence a follow-up gets. Each call gets an equal share. */
 const EVIDENCE_LENGTH = 20_000;
 
-/** Once a proposal is decided: tells the operators, and if it was approved, starts the task that makes the call. */
+/** Notifies the operators of a decided proposal. If it was approved, starts the task that makes the call. */
 export async function followUpProposal(tx: Db, approvalId: number): Promise<void> {
   const decided = await tx.run`
     update approvals set followed_up = true where id = ${approvalId} and proposal and state <> 'pending' and not followed_up`;
@@ -27,8 +27,8 @@ export async function followUpProposal(tx: Db, approvalId: number): Promise<void
 
   const approval = requireFound(await loadApproval(tx, approvalId), 'The approval');
   const { state, decider, deciderId, deciderNarrowedTo, decisionReason } = approval;
-  const fate = `It was ${state}${decider ? ` by ${decider}` : ''}${decisionReason ? `: ${decisionReason}` : '.'}`;
-  if (state !== 'approved') return notifyProposers(tx, approvalId, fate);
+  const decision = `It was ${state}${decider ? ` by ${decider}` : ''}${decisionReason ? `: ${decisionReason}` : '.'}`;
+  if (state !== 'approved') return notifyProposers(tx, approvalId, decision);
 
   const approver =
     deciderId !== null &&
@@ -38,13 +38,13 @@ export async function followUpProposal(tx: Db, approvalId: number): Promise<void
     return notifyProposers(
       tx,
       approvalId,
-      `${fate} The approver has lost the right since, so it was not run.`,
+      `${decision} The approver has lost the right since, so it was not run.`,
     );
-  await notifyProposers(tx, approvalId, fate);
+  await notifyProposers(tx, approvalId, decision);
   await startFollowUp(tx, approval, approver);
 }
 
-/** The approved call is written into the transcript by code, so no model can change it on the way. */
+/** Code writes the approved call into the transcript, so that no model can alter it. */
 async function startFollowUp(tx: Db, approval: Approval, approver: Actor): Promise<void> {
   const description = shorten(`Approved proposal: ${approval.command ?? approval.name}`, 255);
   const task = await tx.one<Task>`

@@ -28,6 +28,7 @@ interface Report extends Pick<NewObservation, 'severity' | 'title' | 'body'> {
   runId: number;
   evidence: Evidence[];
   guardedBy: number[];
+  /** The read scope: the roots of the subtrees that the report's text may quote. */
   sight: number[];
 }
 
@@ -39,7 +40,7 @@ interface Finding {
   recoveredAt: Date | null;
 }
 
-/** Starts a finding, or adds to the history of the one that this report repeats or ends. */
+/** Creates a finding, or adds to the history of the finding that this report repeats or resolves. */
 export async function recordObservation(
   { db, actor, call }: CallContext,
   input: NewObservation,
@@ -70,7 +71,8 @@ export async function recordObservation(
     values (${observationId}, ${runId}, ${severity}, ${title}, ${body}, ${json(evidence)})`;
 
   if (severity !== finding?.severity) {
-    // An event is guarded by its one object, so it cannot carry a title that may quote others.
+    // Access to an event depends on its one object, so it must not carry a title that may quote other
+    // objects.
     const isGuarded = (objectId ?? ROOT_ID) === ROOT_ID || sight.every((topId) => topId === objectId);
     const message = isGuarded ? title : `Observation ${observationId}`;
     await raiseEvent(db, {
@@ -110,8 +112,8 @@ function findRepeated(
 }
 
 /**
- * A recovery that names no finding ends the one open fault of its object whose title shares a word with its own.
- * Otherwise the model must say which: a guess could show a fault as recovered while it goes on.
+ * A recovery that names no finding resolves its object's only open fault with a word in common in the title.
+ * Otherwise the model must name the finding, because a wrong guess would hide an active fault.
  */
 async function findRecovered(
   db: Db,
@@ -154,14 +156,16 @@ function isRecovery(finding: Finding, report: Report): boolean {
   return report.severity === 'normal' && (finding.severity !== 'normal' || finding.recoveredAt !== null);
 }
 
-/** A recovery leaves the text and the evidence of the fault in place. Its own go into the history. */
+/**
+ * A recovery keeps the fault's text and evidence. The recovery's own text and evidence go into the history.
+ */
 async function updateFinding(db: Db, finding: Finding, report: Report): Promise<number> {
   const { runId, guardedBy, sight, severity, title, body, evidence } = report;
   const isWorse = SEVERITIES.indexOf(severity) > SEVERITIES.indexOf(finding.severity);
   const changes = isRecovery(finding, report)
     ? { recoveredAt: finding.recoveredAt ?? new Date() }
     : { recoveredAt: null, runId, title, body, evidence: json(evidence), state: isWorse ? 'new' : undefined };
-  // The history can be read by whoever reads the finding, so the rights that each report needs add up.
+  // Anyone who can read the finding can read its history, so the finding needs the rights of all its reports.
   await db.run`
     update observations set ${assignments({ ...changes, severity })},
       peak_severity = greatest(peak_severity, severity, ${severity}), repeat_count = repeat_count + 1, last_seen_at = now(),

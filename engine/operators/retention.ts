@@ -37,7 +37,7 @@ export async function pruneOperators(db: Db): Promise<void> {
       where place > coalesce(nullif(observation_max_records, 0), ${await readSetting(db, observationCount)})
         or last_seen_at < now() - make_interval(
           days => coalesce(nullif(observation_retention_days, 0), ${keptDays})))`;
-  // A finding that is reported for months on end keeps its first report and its recent ones.
+  // A finding that is reported for months keeps only its first report and its recent reports.
   await db.run`
     delete from observation_reports old using observations join operators on operators.id = operator_id
     where observations.id = observation_id

@@ -20,9 +20,12 @@ type Ask = (messages: Message[], tools: Tool[]) => Promise<ModelReply>;
 
 /** A model on a CPU needs minutes to read every tool. */
 export const CHECK_TIMEOUT_MS = 15 * 60_000;
-/** The real tools that stand beside the test's own. */
+/** How many real tools are offered along with the test tool. */
 const TOOLS_IN_ROUNDS = 8;
-/** About as many as a run starts with, so that a server that answers runs within its Timeout answers these too. */
+/**
+ * About as many tools as a run starts with, so that a Timeout that is enough for runs is enough for this
+ * check.
+ */
 const TOOLS_AT_ONCE = 24;
 
 const HOST = 'edge-7';
@@ -40,8 +43,8 @@ const LLAMA_CPP_FIX = "start llama.cpp's server with --jinja";
 const MODEL_FIX = 'choose a Model that supports tools';
 
 /**
- * Has the provider call a tool and read its result, as every run will. Then it is offered each of `tools`,
- * since one schema that it cannot take fails every request that holds it.
+ * Checks that the provider can call a tool and read its result. Then offers it all `tools`, because one
+ * unsupported schema fails every request that includes it.
  */
 export async function checkProvider(
   models: Models,
@@ -92,7 +95,8 @@ async function checkRounds(
     ],
     tools,
   );
-  // The tools are most of the prompt. If it halves while the conversation grows, the template left them out.
+  // The tools are most of the prompt. If the prompt halves as the conversation grows, the chat template
+  // dropped them.
   if (second.usage.inputTokens * 2 > first.usage.inputTokens) return undefined;
   return {
     ok: false,
@@ -101,7 +105,7 @@ async function checkRounds(
   };
 }
 
-/** Halves the list while it is too long or is rejected, which finds the tool that is at fault. */
+/** Bisects the list while it is too long or is rejected, to find the tool that causes the error. */
 async function checkTools(ask: Ask, tools: Tool[]): Promise<ProviderCheck | undefined> {
   try {
     if (tools.length <= TOOLS_AT_ONCE) return void (await ask([GREETING], [...tools, TOOL]));
@@ -125,11 +129,11 @@ function noCall({ model, text, stop }: ModelReply, provider: ProviderSummary | u
     ? `${model} wrote a tool call as text instead of making it`
     : `${model} made no tool call`;
   const mayBeLocal = provider?.type === 'openai' || provider?.type === 'litellm';
-  const cures = mayBeLocal ? `${VLLM_FIX}; or ${LLAMA_CPP_FIX}; or ${MODEL_FIX}` : MODEL_FIX;
-  return { ok: false, detail, fix: toGetCalls(cures) };
+  const fixes = mayBeLocal ? `${VLLM_FIX}; or ${LLAMA_CPP_FIX}; or ${MODEL_FIX}` : MODEL_FIX;
+  return { ok: false, detail, fix: toGetCalls(fixes) };
 }
 
-/** A refusal that is not about tools carries its own advice in its message. */
+/** Other refusals already have advice in their message. */
 function fixFor(error: unknown): string | undefined {
   const message = messageOf(error);
   if (/enable-auto-tool-choice/.test(message)) return toGetCalls(VLLM_FIX);
@@ -143,6 +147,6 @@ function fixFor(error: unknown): string | undefined {
   return 'Check that the server is running and that this machine can reach its URL';
 }
 
-function toGetCalls(cure: string): string {
-  return `To get tool calls, ${cure}`;
+function toGetCalls(fix: string): string {
+  return `To get tool calls, ${fix}`;
 }

@@ -20,7 +20,7 @@ export interface Config {
 
 const MAX_FILE_BYTES = 1024 * 1024;
 
-/** Whoever sets a base URL beside a key has a key for that server, and not for the vendor's. */
+/** A key that is set together with a base URL belongs to that server, and must not go to the vendor. */
 const VARIABLES = [
   { variable: 'ANTHROPIC_API_KEY', type: 'anthropic', urlVariable: 'ANTHROPIC_BASE_URL' },
   { variable: 'OPENAI_API_KEY', type: 'openai', urlVariable: 'OPENAI_BASE_URL' },
@@ -89,7 +89,9 @@ interface Declared {
   provider: ProviderConfig;
 }
 
-/** Refuses a header that was meant as a provider's: skipping it would hand its slots to another provider. */
+/**
+ * Refuses a misspelt provider header, because skipping the section would give its slots to another provider.
+ */
 function isProvider({ path, line }: IniSection): boolean {
   const header = path.join('/').toLowerCase();
   if (/^ai\/provider\/./.test(header)) return true;

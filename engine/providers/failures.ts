@@ -5,7 +5,7 @@ import { shorten, storable } from '../../core/common/text';
 import type { ProviderConfig } from './provider-config';
 import { ModelFailure, type ModelFailureKind } from './types';
 
-/** An error in the server's own words: an HTTP status, or an error object inside a 200. */
+/** An error that the server reported: an HTTP error status, or an error object inside a 200 reply. */
 export class ServerError extends Error {
   constructor(
     readonly status: number | undefined,
@@ -25,7 +25,7 @@ const OVERFLOW =
   /context[_ ](length|window|size|limit)|(prompt|input) (is )?too long|maximum (prompt|model) length|input token count|`inputs` tokens|request[_ ]too[_ ]large/i;
 const OUT_OF_CREDIT =
   /insufficient[_ ](quota|balance|credits|funds)|billing_(error|hard_limit|not_active)|credit balance|budget[_ ](has been )?exceeded|spend(ing)?[_ ]limit|\blimit: 0\b/i;
-/** These come with a 400 or a 500, though only the server's operator can cure them. */
+/** These errors come with a 400 or a 500, but only the server's operator can fix them. */
 const MISCONFIGURED =
   /--jinja|enable-auto-tool-choice|does not support tools|requires more system memory|invalid model/i;
 /** Gemini, and LiteLLM without a database, answer a wrong key with a 400. */
@@ -73,7 +73,8 @@ export function serverError(body: unknown, status?: number, retryAfterMs?: numbe
 
 export function kindOf({ status, message }: ServerError): ModelFailureKind {
   if (REFUSED_STATUSES.includes(status ?? 0) || OUT_OF_CREDIT.test(message)) return 'refused';
-  // A request larger than a whole minute's allowance comes as a 429, but only shrinking it helps.
+  // A request that exceeds the whole per-minute token limit gets a 429, but only a smaller request can
+  // succeed.
   if (status === 429) return /request too large/i.test(message) ? 'overflow' : 'outage';
   if (status === 413 || OVERFLOW.test(message)) return 'overflow';
   if (MISCONFIGURED.test(message) || WRONG_KEY.test(message)) return 'refused';
@@ -83,8 +84,8 @@ export function kindOf({ status, message }: ServerError): ModelFailureKind {
 
 export function toFailure(provider: ProviderConfig, error: unknown): ModelFailure {
   const [kind, what, advice] = explain(provider, error);
-  const told = shorten(storable(withoutSecrets(provider, what)).replace(/[\s\p{Cc}]+/gu, ' '), 600).trim();
-  const message = `Provider "${provider.name}" ${told}${advice ? `. ${advice}` : ''}`;
+  const detail = shorten(storable(withoutSecrets(provider, what)).replace(/[\s\p{Cc}]+/gu, ' '), 600).trim();
+  const message = `Provider "${provider.name}" ${detail}${advice ? `. ${advice}` : ''}`;
   return new ModelFailure(
     kind,
     provider.name,

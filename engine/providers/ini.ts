@@ -4,13 +4,16 @@ export type Environment = Record<string, string | undefined>;
 
 export interface IniEntry {
   line: number;
-  /** Undefined for a line that is not `Key = value`. Only the sections in use mind those. */
+  /**
+   * Undefined for a line that is not `Key = value`. That is an error only in the sections that Nocturne
+   * reads.
+   */
   key: string | undefined;
   raw: string;
 }
 
 export interface IniSection {
-  /** `[AI/Provider/x]` is three parts; what stands before the first header has none. */
+  /** `[AI/Provider/x]` has three parts. The entries before the first header have an empty path. */
   path: string[];
   line: number;
   entries: IniEntry[];

@@ -13,7 +13,10 @@ const ASK_TIMEOUT_MS = 2000;
 const KEEP_MS = 10 * 60_000;
 const KEEP_SILENCE_MS = 60_000;
 
-/** What the server says its models can take. Only the first question is waited for; later ones run behind. */
+/**
+ * Asks the server for its models' limits. Only the first lookup is awaited. Later lookups refresh in the
+ * background.
+ */
 export function serverLimits(
   provider: ProviderConfig,
   transport: Transport,
@@ -24,10 +27,10 @@ export function serverLimits(
     allowStale: true,
     ignoreFetchAbort: true,
     fetchMethod: async (model, known, { options }) => {
-      const told = await ask(provider, transport, model);
-      if (told.window) return told;
+      const reported = await ask(provider, transport, model);
+      if (reported.window) return reported;
       options.ttl = KEEP_SILENCE_MS;
-      return known ?? told;
+      return known ?? reported;
     },
   });
   return async (model) => (await cache.fetch(model)) ?? {};
@@ -58,13 +61,18 @@ async function ask(provider: ProviderConfig, transport: Transport, model: string
   const models = listed(await get('/models'));
   const entry = models.find(({ id }) => id === model) ?? (models.length === 1 ? models[0] : undefined) ?? {};
   if (entry.owned_by === 'llamacpp') {
-    // Its model list gives the size that the model was trained with, not the one that the server runs with.
+    // llama.cpp's model list gives the context size from training, not the size that the server runs with.
     const props = await get(url.pathname.endsWith('/v1/chat/completions') ? '/../props' : '/props');
     return { window: count(fields(props.default_generation_settings).n_ctx) };
   }
-  // The names that vLLM, OpenRouter, Mistral and Groq give it.
-  const told = [entry.max_model_len, entry.context_length, entry.max_context_length, entry.context_window];
-  return { window: told.map(count).find(Boolean) };
+  // The field names of the context size in vLLM, OpenRouter, Mistral and Groq.
+  const reported = [
+    entry.max_model_len,
+    entry.context_length,
+    entry.max_context_length,
+    entry.context_window,
+  ];
+  return { window: reported.map(count).find(Boolean) };
 }
 
 function fields(value: unknown): Record<string, unknown> {

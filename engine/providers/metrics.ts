@@ -29,7 +29,7 @@ export const durationMetric = new Histogram({
 
 export const queueingMetric = new Histogram({
   name: 'nocturne_model_queue_seconds',
-  help: 'Time that a model call waited for a place under MaxConcurrency',
+  help: 'Time that a model call waited for a free slot under MaxConcurrency',
   labelNames: ['provider'] as const,
   buckets,
 });

@@ -70,7 +70,7 @@ export function createModels(config: Pick<Config, 'providers'>, leases: Pick<Lea
   return {
     complete,
     async inputLimit(choice) {
-      // With no provider any limit will do: it is `complete` that says what is missing.
+      // Without a provider any limit will do, because `complete` reports the missing provider.
       const provider = chosen(choice);
       return provider?.inputLimit(choice.model ?? provider.config.model) ?? 128_000;
     },

@@ -86,7 +86,7 @@ export function isOpenAi(url: URL): boolean {
   return /(^|\.)api\.openai\.com$/.test(url.hostname);
 }
 
-/** The public services above, none of which answers without a key. */
+/** Whether the URL is one of the public services in the presets, which all require a key. */
 export function needsToken(url: URL): boolean {
   return url.protocol === 'https:' && Object.values(PRESETS).some((preset) => preset.url === url.origin);
 }

@@ -2,7 +2,9 @@ import type { ModelTarget, OnPiece } from './formats/format';
 import { withoutThinking } from './reply';
 import type { CallOptions } from './types';
 
-/** Tells the caller how a reply grows. `show` takes the whole text, for a reply that came in one piece. */
+/**
+ * Reports a reply's progress to the caller. `show` takes the whole text, for a reply that came in one piece.
+ */
 export function trackProgress(
   { provider, model }: ModelTarget,
   { onText, onProgress }: CallOptions,

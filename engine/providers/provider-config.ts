@@ -21,7 +21,7 @@ export interface ProviderConfig extends ProviderEndpoint {
   topP: number | undefined;
   verifySsl: boolean;
   proxy: URL | undefined;
-  /** Used where the server tells none. Ollama is asked for this much. */
+  /** Used when the server reports no context size. Ollama is asked to use this size. */
   contextWindow: number;
   maxOutputTokens: number | undefined;
   timeoutMs: number;
@@ -157,7 +157,7 @@ function readSlots(section: ProviderSection): Slot[] {
   for (const word of written) {
     if (SLOTS.some((slot) => slot === word)) continue;
     const complaint = `"${word}" is not one of the slots ${SLOTS.join(', ')}`;
-    // The slot that was meant would go to the default provider, which may be a cloud.
+    // A misspelt slot would be served by the default provider, which may be a cloud service.
     if (closestMatch(word, SLOTS)) throw section.refuse('Slots', complaint);
     section.warn('Slots', `${complaint} and is ignored`);
   }

@@ -14,7 +14,10 @@ import { portableSchema } from './schema';
 import { Transport } from './transport';
 import { type CallOptions, ModelFailure, type ModelReply, type ModelRequest, type Tool } from './types';
 
-/** `Timeout` bounds each silence, so that a slow model can finish. A whole reply gets this many of them. */
+/**
+ * `Timeout` limits each silence, so that a slow model can finish. A whole reply may take this many times as
+ * long.
+ */
 const TIMEOUTS_PER_REPLY = 10;
 
 /** Anthropic needs a limit in each request, and thinking counts towards it. */
@@ -183,7 +186,7 @@ function portable(tool: Tool): Tool {
   return converted;
 }
 
-/** Waiting helps with a stream that was cut, but not with JSON that no model API would send. */
+/** A stream that was cut off is worth retrying, but JSON that no model API would send means a wrong URL. */
 function unfinished(fieldsSeen: Set<string>): Error {
   const isForeign =
     fieldsSeen.size > 0 && !['choices', 'usage', 'type', 'done'].some((field) => fieldsSeen.has(field));

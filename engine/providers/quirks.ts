@@ -2,8 +2,8 @@ import { kindOf, ServerError } from './failures';
 import type { ModelRequest } from './types';
 
 /**
- * What some servers or models refuse, by the words that they refuse it with. A table of model names
- * would be out of date in a month, so the request is sent again in the form that the server asks for.
+ * Request features that some servers or models refuse, recognised by the error text. A table of model names
+ * would soon be out of date, so a refused request is sent again without the feature.
  */
 const QUIRKS = {
   'no-stream-options': /stream_options|include_usage/,
@@ -27,7 +27,10 @@ export function quirksBehind(error: unknown): Quirk[] {
   return (Object.keys(QUIRKS) as Quirk[]).filter((quirk) => QUIRKS[quirk].test(error.message));
 }
 
-/** A refused signature is a fact about one transcript, and so may be a temperature above 1. The rest hold for the model. */
+/**
+ * Whether to remember a quirk for the model. A refused signature or a temperature above 1 concerns only one
+ * request.
+ */
 export function isLasting(quirk: Quirk, { temperature = 0 }: ModelRequest): boolean {
   return quirk !== 'no-native' && !(quirk === 'no-sampling' && temperature > 1);
 }

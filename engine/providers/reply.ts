@@ -17,7 +17,8 @@ export function toReply(draft: RawReply, { provider, model }: ModelTarget, sent:
     provider: provider.name,
     model,
     text: storable(withoutThinking(draft.text)),
-    // Some servers close the JSON of a call that ran out of tokens, so parsing proves nothing about the last.
+    // Some servers close the JSON of a call that ran out of tokens, so the last call counts as cut off even
+    // if it parses.
     calls: calls.map((call) =>
       checkedCall(draft.stop === 'length' && call === calls.at(-1) ? { ...call, defect: 'cut-off' } : call),
     ),
@@ -27,7 +28,10 @@ export function toReply(draft: RawReply, { provider, model }: ModelTarget, sent:
   };
 }
 
-/** Servers without a reasoning parser leave it in the text; some templates supply the opening tag themselves. */
+/**
+ * Servers without a reasoning parser leave the thinking in the text. Some templates supply the opening tag
+ * themselves.
+ */
 export function withoutThinking(text: string): string {
   const start = text.trimStart();
   if (start.startsWith('<think>')) {
@@ -58,7 +62,7 @@ function checkedCall(call: RawCall): RequestedCall {
   }
 }
 
-/** Where a server reports no count, an estimate stands in, so that budgets still bind. */
+/** If a server reports no token count, an estimate is used, so that budgets still apply. */
 function usageOf({ usage, text, calls }: RawReply, sent: string): Usage {
   const reported = (count: unknown): number => {
     const value = Math.ceil(Number(count));

@@ -3,14 +3,14 @@ import type { JsonSchema } from '../../core/common/schemas';
 
 const TYPES = ['string', 'integer', 'number', 'boolean', 'array', 'object', 'null'];
 const MAX_DEPTH = 12;
-/** References can make a short schema expand without end. What lies past this many parts takes any value. */
+/** References can make a short schema expand without end. Parts beyond this number accept any value. */
 const MAX_PARTS = 2000;
 const MAX_NOTE_LENGTH = 200;
 
 /** Keywords that some provider refuses or drops. The model still reads them, in the description. */
 const NOTES = ['format', 'minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'maxItems', 'default'];
 
-// A type, since an interface is no JsonSchema.
+// A type alias, because an interface is not assignable to JsonSchema.
 type Portable = {
   type?: string;
   description?: string;
@@ -22,13 +22,13 @@ type Portable = {
 };
 
 /**
- * Turns any JSON Schema of a tool's input into the small form that every provider takes and shows to the model.
- * The result accepts all that the original describes, and often more: the function itself checks its input.
+ * Converts a tool's JSON Schema to the subset that every provider accepts and shows to the model. The result
+ * accepts everything that the original does, and often more. The function checks its own input anyway.
  */
 export function portableSchema(root: JsonSchema): JsonSchema {
   let parts = 0;
 
-  /** Puts what `$ref` and `allOf` name into the schema itself. `open` holds the references being expanded. */
+  /** Inlines `$ref` and `allOf`. `open` lists the references that are being expanded. */
   function expand(given: unknown, open: string[], depth: number): JsonSchema {
     if (!isRecord(given) || depth > MAX_DEPTH || ++parts > MAX_PARTS) return {};
     const { $ref, allOf, ...own } = given;
@@ -47,7 +47,7 @@ export function portableSchema(root: JsonSchema): JsonSchema {
     const description = descriptionOf(schema);
     const { type, properties, items, prefixItems } = schema;
 
-    // Options beside `properties` only say which of them go together.
+    // When a schema also has `properties`, its options only say which properties go together.
     const options = properties ? [] : listOf(anyOf ?? oneOf);
     if (options.length > 0) return unionOf(options.map(inner), description);
     const values = 'const' in schema ? [schema.const] : listOf(schema.enum);
@@ -95,10 +95,10 @@ function unionOf(options: Portable[], description?: string): Portable {
 }
 
 function descriptionOf(schema: JsonSchema): string | undefined {
-  const told = typeof schema.description === 'string' ? schema.description : '';
+  const given = typeof schema.description === 'string' ? schema.description : '';
   // Gemini takes only strings in `enum`. A pattern helps only where nothing else says what is wanted.
   const hasOtherValues = [schema.enum, schema.const].flat().some((value) => typeof value === 'number');
-  const keys = [...(hasOtherValues ? ['enum', 'const'] : []), ...NOTES, ...(told ? [] : ['pattern'])];
+  const keys = [...(hasOtherValues ? ['enum', 'const'] : []), ...NOTES, ...(given ? [] : ['pattern'])];
   const notes = keys
     .filter((key) => key in schema)
     .map(
@@ -107,7 +107,7 @@ function descriptionOf(schema: JsonSchema): string | undefined {
     )
     .filter((note) => note.length <= MAX_NOTE_LENGTH)
     .join(', ');
-  return told && notes ? `${told} (${notes})` : told || notes || undefined;
+  return given && notes ? `${given} (${notes})` : given || notes || undefined;
 }
 
 function merged(first: JsonSchema, second: JsonSchema): JsonSchema {

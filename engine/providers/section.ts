@@ -5,7 +5,7 @@ import { badLine, type Environment, entryValue, type IniEntry, type IniSection }
 const TRUE = ['true', 'yes', 'on', '1'];
 const FALSE = ['false', 'no', 'off', '0'];
 
-/** The known word that `word` is probably a slip for. */
+/** The known word that `word` is probably a typo of. */
 export function closestMatch<Word extends string>(word: string, known: readonly Word[]): Word | undefined {
   return known.find((candidate) => distance(word.toLowerCase(), candidate.toLowerCase()) <= 2);
 }
@@ -29,7 +29,8 @@ export class ConfigSection<Key extends string> {
         this.set(key, line, entryValue(entry, env));
         continue;
       }
-      // A default in place of a misspelt URL, Slots or DefaultProvider would send data elsewhere.
+      // Refuse typos: using the default for a misspelt URL, Slots or DefaultProvider would send data
+      // elsewhere.
       const intended = closestMatch(written, keys);
       if (intended) throw badLine(line, `${written} is not a key. Did you mean ${intended}?`);
       warnings.push(`line ${line}: ${written} is not a key of [${section.path.join('/')}] and is ignored`);

@@ -9,7 +9,7 @@ import { callThroughSdk } from './sdk';
 /** Stands for `data: [DONE]`, which the SDK does not pass on. */
 export const DONE = Object.freeze({});
 
-/** HTTP to one provider, with its key and nothing else. */
+/** HTTP to one provider. It sends that provider's key and no other credentials. */
 export class Transport {
   private readonly fetch: typeof fetch;
 
@@ -18,7 +18,7 @@ export class Transport {
     this.fetch = createFetch({ timeoutMs: Infinity, proxy, verifyTls: verifySsl });
   }
 
-  /** Makes a model call and yields the objects of its reply. Throws an error that the server put among them. */
+  /** Makes a model call and yields the events of its reply. Throws if one of the events is an error. */
   async *events(body: object, signal: AbortSignal, onBytes: () => void): AsyncGenerator<object> {
     const received: Uint8Array[] = [];
     const recorder = new TransformStream<Uint8Array, Uint8Array>({
@@ -31,8 +31,8 @@ export class Transport {
       // The SDKs drop a last event that no blank line follows.
       flush: (stream) => stream.enqueue(Buffer.from('\n\n')),
     });
-    // The SDKs add headers from the environment, so only the body that they make is sent.
-    // They also lose the words of many servers' errors, so the original error is kept.
+    // The SDKs add headers from the environment, so only their body is sent. They also drop the text of many
+    // servers' errors, so the original error is kept.
     let failure: unknown;
     const send: typeof fetch = async (_url, init) => {
       try {
@@ -108,7 +108,7 @@ function isWebPage(text: string): boolean {
   return text.trimStart().startsWith('<');
 }
 
-/** Half a surrogate pair makes several services refuse the whole request. JSON escapes only such a half. */
+/** Several services refuse a request with a lone surrogate. JSON.stringify escapes only lone surrogates. */
 function withoutLoneSurrogates(json: string): string {
   return json.replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? '\uFFFD');
 }

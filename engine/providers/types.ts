@@ -30,7 +30,10 @@ export interface ToolCall extends RequestedCall {
   id: number;
 }
 
-/** What a provider wants back verbatim, such as signed thinking. Only its author gets it again. */
+/**
+ * Content that a provider needs back unchanged, such as signed thinking. It is only sent to the same provider
+ * and model.
+ */
 interface NativeReply {
   provider: string;
   model: string;
@@ -63,7 +66,7 @@ export interface ModelReply {
   model: string;
   text: string;
   calls: RequestedCall[];
-  /** `paused` asks to be sent again as it stands. */
+  /** `paused` means that the provider wants the conversation sent again to continue the reply. */
   stop: 'done' | 'length' | 'refusal' | 'paused';
   usage: Usage;
   native?: NativeReply;
@@ -93,7 +96,7 @@ export interface CallOptions {
 export interface Progress {
   provider: string;
   model: string;
-  /** Of text, thinking, and the names and arguments of calls. */
+  /** The length of the text, the thinking, and the names and arguments of calls. */
   characters: number;
   calls: number;
 }
@@ -101,7 +104,7 @@ export interface Progress {
 /**
  * - `outage`: unreachable, overloaded, rate-limited or cut off. Worth waiting out.
  * - `overflow`: the request does not fit the context window.
- * - `refused`: a wrong key, model or URL, or no credit. Every request fails until a person mends it.
+ * - `refused`: a wrong key, model or URL, or no credit. Every request fails until a person fixes it.
  * - `rejected`: this request is at fault. It will fail the same way again.
  */
 export type ModelFailureKind = 'outage' | 'overflow' | 'refused' | 'rejected';

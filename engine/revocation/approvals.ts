@@ -21,7 +21,7 @@ export async function voidApprovals(tx: Db, condition: Sql, reason: string): Pro
   return pending.length + unused.length;
 }
 
-/** Takes back what the tokens approved. Each call that was not yet sent is asked for again. */
+/** Withdraws the approvals that the tokens gave. Each call that was not yet sent asks for approval again. */
 export async function voidApprovalsBy(tx: Db, tokenIds: number[], reason: string): Promise<number> {
   await tx.run`
     update approvals set first_approver_id = null

@@ -9,7 +9,10 @@ const LISTED_IN_A_MESSAGE = 20;
 
 export type HeldWork = Pick<Hold, 'id' | 'description' | 'owner'>;
 
-/** Holds all that the tokens started. Operators, agents and server actions are disabled until they are released. */
+/**
+ * Puts all work that the tokens started on hold. Operators, agents and server actions are disabled until they
+ * are released.
+ */
 export async function holdWorkOfTokens(tx: Db, tokenIds: number[], reason: string): Promise<HeldWork[]> {
   const started = sql`token_id = any(${tokenIds})`;
   const disable = (table: Sql): Promise<number[]> =>
@@ -33,7 +36,7 @@ export async function holdWorkOfUser(tx: Db, userId: number, reason: string): Pr
   ]);
 }
 
-/** A call that is under way finishes. A call over MCP needs no hold, as the gate refuses it without its token. */
+/** A call in progress finishes. An MCP call needs no hold, because the gate refuses it without its token. */
 async function holdRuns(tx: Db, condition: Sql, reason: string): Promise<number[]> {
   const runs = await tx.all<{ id: number; rootId: number }>`
     update runs set permission = case permission when 'go-nuts' then 'auto' else permission end
@@ -56,7 +59,7 @@ function addHolds(tx: Db, column: Sql, ids: number[], reason: string): Promise<n
     on conflict (${column}) do update set released = false, reason = excluded.reason returning id`;
 }
 
-/** Admins hear of it too, because held work may be what watches the estate. */
+/** Admins are notified too, because the held work may be monitoring the estate. */
 async function announce(tx: Db, reason: string, holdIds: number[]): Promise<HeldWork[]> {
   const rows = await tx.all<HeldWork & { ownerId: number }>`
     select holds.id, description, owner_id, name as owner

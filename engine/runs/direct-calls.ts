@@ -14,25 +14,25 @@ import { createRun } from '../loop/runs';
 import { Transcripts } from '../loop/transcript';
 import type { RequestedCall } from '../providers/types';
 
-/** Each may be a request that an approver has to read. */
+/** Limited, because each unfinished call may be a request that an approver has to read. */
 const MAX_UNFINISHED = 50;
 
 export type DirectCaller = Context & { actor: Bearer };
 
-/** Where a call of an outside assistant stands. */
+/** The state of a call that an outside assistant made over MCP. */
 export interface DirectCall {
   id: number;
   runId: number;
   status: CallStatus;
   result: string | null;
-  /** The one that it waits for. */
+  /** The pending approval that the call waits for. */
   approval: { id: number; reason: string | null; expiresAt: string } | null;
 }
 
 /**
- * Makes one call for an outside assistant, as a run of its own that has the rights of the caller's token.
- * What needs no approval is done here, which spares a read the way through Temporal. Whatever has to wait
- * is left to the run's workflow, as is all of it if this process dies. Returns the call's id.
+ * Makes one call for an outside assistant, as its own run with the rights of the caller's token. A call that
+ * needs no approval runs in this process, which saves a trip through Temporal. The run's workflow takes over
+ * if the call has to wait or this process dies. Returns the call's id.
  */
 export async function startDirectCall(caller: DirectCaller, requested: RequestedCall): Promise<number> {
   const { db, actor, signal } = caller;
@@ -107,7 +107,7 @@ function advance(services: AgentServices, runId: number): Promise<boolean> {
   });
 }
 
-/** Only the token that made a call can read it, as another of the same user may have fewer rights. */
+/** Only the token that made a call can read it, because the user's other tokens may have fewer rights. */
 export async function getDirectCall({ db, actor }: DirectCaller, callId: number): Promise<DirectCall> {
   const call = await db.first<DirectCall>`
     select calls.id, run_id, status, result, (
@@ -118,7 +118,7 @@ export async function getDirectCall({ db, actor }: DirectCaller, callId: number)
   return requireFound(call, `Call ${callId}`);
 }
 
-/** The call once `isReady` says so, or as it stands when the time is up. */
+/** Returns the call as soon as `isReady` accepts it, or in its current state after the timeout. */
 export async function awaitDirectCall(
   caller: DirectCaller,
   callId: number,

@@ -21,9 +21,9 @@ export const replayInput = byId.extend({
     .enum(['resume', 'rerun'])
     .optional()
     .describe(
-      '`resume` goes on for real, and is the default for a run that did not complete. `rerun` is a dry run',
+      '`resume` continues the run with real calls, and is the default for a run that did not complete. `rerun` is a dry run',
     ),
-  slot: z.enum(SLOTS).optional().describe("Another slot than the original's"),
+  slot: z.enum(SLOTS).optional().describe("The model slot to use instead of the original run's"),
 });
 
 /** Starts a run that links to an earlier one, and returns its id. Neither mode repeats a write that was sent. */
@@ -48,7 +48,7 @@ export async function replayRun(
     tokenId: actor.tokenId ?? old.tokenId,
     model: slot ? { slot } : old.model,
     limits: await limitsFor(tx, old),
-    // The first is the original and the last is the one that was named, so an id may stand twice.
+    // The first id is the original run and the last is the requested run, so an id may appear twice.
     replayOf: [originalId, ...resumptions.map((run) => run.id), old.id],
   };
 
@@ -68,12 +68,15 @@ function requireMayReplay(actor: Actor, run: Run): void {
   if (!run.endedAt) throw new Refusal('conflict', `Run ${run.id} has not ended`);
 }
 
-/** Today's limits apply, since raising one is a common cure. So do an operator's budget and kill switch. */
+/**
+ * Uses the current limits, because raising a limit is a common fix. An operator's budget and kill switch also
+ * apply.
+ */
 async function limitsFor(tx: Db, old: Run): Promise<RunLimits> {
   const limits = await defaultLimits(tx);
   if (old.agentId) {
-    const terms = await agentRunSettings(tx, await loadAgent(tx, old.agentId), old.model.slot);
-    return { ...limits, ...terms.limits };
+    const settings = await agentRunSettings(tx, await loadAgent(tx, old.agentId), old.model.slot);
+    return { ...limits, ...settings.limits };
   }
   if (old.kind !== 'operator') return limits;
   if (!(await readSetting(tx, killSwitch)))
@@ -116,11 +119,11 @@ async function resume(tx: Db, old: Run, inputs: Omit<NewRun, 'prompt'>, resumpti
 }
 
 /**
- * Makes the new run its owner's current iteration, unless the owner has moved on. If it has,
- * the run still goes ahead, but its memento is never taken in.
+ * Makes the new run the current iteration of its task or operator, unless a later iteration has started. In
+ * that case the run still executes, but its memento is not stored.
  */
 async function adopt(tx: Db, old: Run, runId: number): Promise<boolean> {
-  // The old run may have ended so recently that its owner has yet to take that in.
+  // The old run may have ended so recently that its task or operator has not processed the result yet.
   await (old.kind === 'task' ? advanceTask : advanceOperator)(tx, old.subjectId);
   const superseded = await tx.first`
     select from runs where kind = ${old.kind} and subject_id = ${old.subjectId} and id > ${old.id} and id <> ${runId}

@@ -11,8 +11,8 @@ export function cancelRunsOf(tx: Db, kind: RunKind, subjectId: number, explanati
 }
 
 /**
- * Ends all that goes on in the name of a user who has been disabled. The gate would refuse its next call anyway,
- * but a model call, a pending approval or a change's next step should not wait for that.
+ * Stops all work of a user who was disabled. The gate would refuse the next call anyway, but model calls,
+ * pending approvals and planned changes should stop at once.
  */
 export async function stopWorkOf(tx: Db, userId: number): Promise<void> {
   const explanation = 'Its user was disabled.';
@@ -25,7 +25,8 @@ export async function stopWorkOf(tx: Db, userId: number): Promise<void> {
 }
 
 async function cancelRuns(tx: Db, condition: Sql, explanation: string): Promise<void> {
-  // All are locked first: ending one takes the admission lock, which the holder of another may be waiting for.
+  // Lock all runs first to avoid a deadlock: ending a run takes the admission lock, which another run's
+  // holder may be waiting for.
   const runIds = await tx.column<number>`
     select id from runs where ${condition} and ended_at is null order by id for no key update`;
   for (const runId of runIds) await cancelRun(tx, runId, explanation);

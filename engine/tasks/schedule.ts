@@ -13,13 +13,13 @@ export function isRecurring({ intervalSeconds, cron }: Schedule): boolean {
   return intervalSeconds !== null || cron !== null;
 }
 
-/** The first time on the schedule after `now`. Whatever was missed since `lastDue` is not made up for. */
+/** The first scheduled time after `now`. Occurrences that were missed since `lastDue` are skipped. */
 export function nextOccurrence(
   { intervalSeconds, cron, timezone }: Schedule,
   lastDue: Date,
   now: Date,
 ): Date | null {
-  // A run that someone asked for ahead of time leaves the schedule as it is.
+  // A manual run before the due time does not change the schedule.
   if (lastDue > now) return lastDue;
   if (cron !== null) return cronAfter(cron, timezone, now);
   if (intervalSeconds === null) return null;

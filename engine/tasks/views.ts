@@ -35,7 +35,7 @@ type TaskSummary = z.output<typeof taskSummary>;
 export const taskDetail = taskSummary.extend({
   prompt: z.string(),
   memento: z.unknown(),
-  evidence: z.array(evidenceItem).describe('What stands behind the explanation'),
+  evidence: z.array(evidenceItem).describe('The evidence that the explanation cites'),
   runs: z.array(runSummary).describe('The latest 100, oldest first'),
 });
 
@@ -49,7 +49,9 @@ const STATE = sql`case
   when run_requested then 'scheduled'
   else coalesce(outcome, case when paused then 'paused' else 'scheduled' end) end`;
 
-/** The run behind a task's explanation. A later one may be a replay whose result the task did not take in. */
+/**
+ * The run that produced the task's explanation. A later run may be a replay whose result the task ignored.
+ */
 const EXPLAINED = sql`select runs.id as run_id, ${ASSESSMENT} as assessment from runs
   where runs.kind = 'task' and subject_id = tasks.id and parent_id is null and ended_at is not null
     and not runs.dry_run and runs.explanation is not distinct from tasks.explanation

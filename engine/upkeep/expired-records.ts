@@ -10,7 +10,7 @@ const usageRetention = defineSetting({
   default: 730,
 });
 
-/** An operator that is off or failing takes in no news, and people go on making it. */
+/** An operator that is disabled or failing reads no news, so its news would grow without limit. */
 const NEWS_KEPT = 1000;
 
 /** Retention for the small tables that grow as a side effect of something else. */

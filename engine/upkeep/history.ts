@@ -21,7 +21,9 @@ const auditRetention = defineSetting({
 
 const BATCH = 2000;
 
-/** A run stays for as long as anything still rests on it: a later run, a pending approval, an unknown outcome. */
+/**
+ * A run is kept while anything refers to it, such as a later run, a pending approval or an unknown outcome.
+ */
 export async function pruneHistory(db: Db): Promise<void> {
   const runDays = await readSetting(db, runRetention);
   const cutOff = sql`now() - make_interval(days => ${runDays})`;

@@ -41,7 +41,7 @@ const SYNCS_DUE = sql`
   select id, synced_at + make_interval(mins => sync_minutes + 30) as due
   from sources where sync_minutes is not null`;
 
-/** For each workflow: the rows that need one, with the time by which it should next have acted. */
+/** For each workflow type: the rows that need a workflow, with the time by which it should next act. */
 export const UNFINISHED: [WorkflowName, Sql][] = [
   ['run', RUNS_DUE],
   ['approval', APPROVALS_DUE],

@@ -149,7 +149,7 @@ test('after its iterations a chat asks whether to continue, and yes grants as ma
     expect(first.text).toBe('There is no answer yet after 2 steps. Continue?');
     await answer(first, 'yes');
     await answer(await turn.question(), 'no');
-    expect((await turn.ended()).explanation).toMatch(/^Stopped before it had an answer/);
+    expect((await turn.ended()).explanation).toMatch(/^Stopped without an answer/);
     expect(chat.requests).toHaveLength(4);
   }));
 

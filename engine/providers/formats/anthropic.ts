@@ -26,7 +26,7 @@ import {
 
 export const anthropic: WireFormat<MessageCreateParams> = { body, read };
 
-/** Thinking is signed together with all that came before it, and refused once any of that changes. */
+/** A thinking block's signature covers everything before it. The block is refused if any of that changes. */
 interface SignedTurn {
   prefix: string;
   blocks: ContentBlockParam[];
@@ -48,7 +48,7 @@ function body(request: ModelRequest, target: ModelTarget): MessageCreateParams {
   }));
   const head = {
     tools: tools.length > 0 ? tools : undefined,
-    // This marker lets runs share the tools and prompt; the top-level one follows each conversation's end.
+    // This cache marker lets runs share the tools and prompt. The top-level marker caches each conversation.
     system: request.system.trim()
       ? [{ type: 'text' as const, text: request.system, cache_control: cache }]
       : undefined,
@@ -125,7 +125,7 @@ function blocksOf(
   return blocks;
 }
 
-/** Not the SDK's own accumulator, which completes arguments that were cut off. */
+/** Does not use the SDK's accumulator, because that completes arguments that were cut off. */
 async function read(
   events: AsyncIterable<object>,
   onPiece: OnPiece,

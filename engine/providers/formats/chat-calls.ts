@@ -14,15 +14,15 @@ export interface StreamedCall {
   name: string;
   arguments: string;
   extra?: unknown;
-  /** The call that this one may merely be a closing repeat of. */
+  /** An earlier call that this call may only be repeating, as some servers do at the end of a stream. */
   repeats?: StreamedCall;
 }
 
 const MAX_CALLS = 1000;
 
 /**
- * Puts streamed calls together. Servers leave out or reuse `index` and `id`, and repeat or split the name,
- * so no one field says where a call starts. Pieces that fit no rule are joined, and then fail to parse.
+ * Assembles streamed calls. Servers omit or reuse `index` and `id`, and repeat or split the name, so no
+ * single field marks the start of a call. Pieces that fit no rule are joined, and then fail to parse.
  */
 export class CallAssembler {
   private readonly calls: StreamedCall[] = [];

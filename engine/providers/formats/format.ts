@@ -13,7 +13,7 @@ export interface RawCall {
   name: string;
   /** JSON text, or whatever the server sent in its place. */
   arguments: unknown;
-  /** Set when the server itself says that the call is not sound. */
+  /** Set when the server itself reports that the call is broken. */
   defect?: 'cut-off' | 'malformed';
 }
 
@@ -30,7 +30,10 @@ export interface RawReply {
 export type OnPiece = (piece: { text?: string; hidden?: string; calls?: number }) => void;
 
 export interface WireFormat<Body extends object = object> {
-  /** Pure. The conversation is the body's last field, so a longer one extends a shorter byte for byte. */
+  /**
+   * A pure function. The conversation is the last field, so that an earlier request is a prefix of a later
+   * request.
+   */
   body(request: ModelRequest, target: ModelTarget): Body;
   /** Undefined when the events end before the server has said that the reply is whole. */
   read(events: AsyncIterable<object>, onPiece: OnPiece, sent: Body): Promise<RawReply | undefined>;
@@ -40,12 +43,12 @@ export type AssistantMessage = Extract<Message, { role: 'assistant' }>;
 
 export const DEFAULT_OUTPUT_TOKENS = 8192;
 
-/** Nine letters and digits, which is all that Mistral's models take, whoever serves them. */
+/** Nine letters and digits, because Mistral's models accept no other id, on any server. */
 function wireId(id: number): string {
   return `c${id.toString(36).padStart(8, '0')}`;
 }
 
-/** The ids of one request's calls. Beside signed reasoning a call keeps the server's id, if that is usable. */
+/** The call ids of one request. A call with signed reasoning keeps the server's id, if that id is usable. */
 export class WireIds {
   private readonly byCall = new Map<number, string>();
   private readonly taken = new Set<string>();
@@ -63,7 +66,10 @@ export class WireIds {
   }
 }
 
-/** A name that a model made up stays in the history, where it would get every later request refused. */
+/**
+ * Makes a tool name valid. An invalid name that a model invented stays in the history and would fail every
+ * later request.
+ */
 export function wireName(name: string): string {
   return name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed';
 }
@@ -80,7 +86,7 @@ export function nativeOf<Content>({ native }: AssistantMessage, target: ModelTar
   return (native.content as Record<string, Content> | null)?.[target.provider.format];
 }
 
-/** Some chat templates refuse a user's message that does not follow one of the assistant's. */
+/** Some chat templates require every user message to follow an assistant message. */
 export function turnsOf({ messages }: ModelRequest, { quirks }: ModelTarget): Message[] {
   if (!quirks.has('alternating-roles')) return messages;
   const turns: Message[] = [];
