@@ -1,7 +1,7 @@
 import { parse as parseCookies } from 'cookie';
 import type { CookieOptions, Request, Response } from 'express';
 import { ipKeyGenerator } from 'express-rate-limit';
-import { type Right, requireRight } from '../core/access/actor';
+import { requireRight } from '../core/access/actor';
 import { checkPassword, isPasswordCurrent } from '../core/access/login';
 import {
   authenticateToken,
@@ -15,7 +15,7 @@ import {
 import { Refusal } from '../core/common/errors';
 import type { Db } from '../core/store/db';
 import { recordAudit } from '../engine/gate/audit';
-import type { Context } from '../engine/gate/operation';
+import type { Context, Needed } from '../engine/gate/operation';
 
 export const SESSION_COOKIE_PREFIX = 'nocturne_session';
 
@@ -24,8 +24,6 @@ function sessionCookie(request: Request): string {
   const port = /:(\d+)$/.exec(request.host ?? '')?.[1];
   return port ? `${SESSION_COOKIE_PREFIX}_${port}` : SESSION_COOKIE_PREFIX;
 }
-
-export type Needed = Right | 'signed-in';
 
 /** Who is calling, by bearer token or session cookie. Refuses unless they have the right. */
 export async function authenticate(db: Db, request: Request, right: Needed): Promise<Bearer> {

@@ -4,8 +4,8 @@ import express, { type Request, Router } from 'express';
 import helmet from 'helmet';
 import { z } from 'zod';
 import { Refusal } from '../core/common/errors';
+import type { Feature } from '../engine/feature';
 import { bearerOf, refuseCrossSite, setSessionCookie } from './authenticate';
-import type { ApiModule } from './routes';
 import { TEMPORAL_UI_PATH } from './temporal-ui';
 
 const FOLDER = join(__dirname, '../public');
@@ -50,7 +50,7 @@ function isPage(request: Request): boolean {
 }
 
 /** What makes a link such as /#token=… open logged in. */
-const linkLogin: ApiModule = {
+const linkLogin: Feature = {
   mount(router, { authenticate, document }) {
     document({
       name: 'set-session-cookie',
@@ -73,7 +73,7 @@ const linkLogin: ApiModule = {
 };
 
 /** The Temporal UI's addresses hold the namespace, which only the server knows. */
-const workflowLink: ApiModule = {
+const workflowLink: Feature = {
   mount(router, { authenticate, document, urlInput }) {
     const input = z.object({ workflowId: z.string().max(255) });
     const route = { method: 'GET', path: '/v1/workflows/:workflowId' } as const;

@@ -3,8 +3,7 @@ import { collectDefaultMetrics, Histogram, register } from 'prom-client';
 import { z } from 'zod';
 import { Refusal } from '../core/common/errors';
 import { logger } from '../core/common/log';
-import type { OpenApiEndpoint } from './openapi';
-import type { RouteTools } from './routes';
+import type { OpenApiEndpoint, RouteTools } from '../engine/raw-routes';
 
 const log = logger('api');
 

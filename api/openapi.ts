@@ -1,24 +1,7 @@
 import { z } from 'zod';
 import type { JsonSchema } from '../core/common/schemas';
-import type { Route } from '../engine/gate/operation';
-import type { Needed } from './authenticate';
+import type { OpenApiEndpoint } from '../engine/raw-routes';
 import { KEY_PARAMETER } from './idempotency';
-
-/** What /openapi.json says of one route. Every operation is one as it stands. */
-export interface OpenApiEndpoint {
-  name: string;
-  description: string;
-  route: Route;
-  right: Needed | 'anyone';
-  input?: z.ZodType;
-  output?: z.ZodType;
-  /** The media types of a body that the route reads itself. Its input is then all in the URL. */
-  consumes?: string[];
-  /** The media type of a reply that is not JSON. */
-  produces?: string;
-  /** It honours an Idempotency-Key. */
-  takesKey?: boolean;
-}
 
 interface ObjectSchema extends JsonSchema {
   properties?: Record<string, JsonSchema>;

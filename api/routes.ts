@@ -1,52 +1,23 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { type Request, type Response, Router } from 'express';
-import type { z } from 'zod';
+import type { Feature } from '../engine/feature';
 import { parseInput } from '../engine/gate/checks';
-import type { AssistantFunction, Context, Operation, Route } from '../engine/gate/operation';
+import type { AssistantFunction, Context, Needed, Operation, Route, Stream } from '../engine/gate/operation';
 import { perform } from '../engine/gate/perform';
 import { performOnce } from '../engine/gate/perform-once';
 import type { Services } from '../engine/gate/services';
-import { authenticate, type Needed } from './authenticate';
+import type { OpenApiEndpoint, RouteTools } from '../engine/raw-routes';
+import { authenticate } from './authenticate';
 import { checkReply } from './check-reply';
 import { HttpRefusal } from './errors';
 import { idempotencyKeyOf } from './idempotency';
 import { gatherInput, readJsonBody } from './input';
-import type { OpenApiEndpoint } from './openapi';
-import { type Stream, sendEvents } from './stream';
-
-/** What a file in operations/ exports. */
-export interface ApiModule {
-  operations?: Operation[];
-  streams?: Stream[];
-  /** For routes that read a raw body, or reply with something other than JSON. Nothing guards them but `tools`. */
-  mount?(router: Router, tools: RouteTools): void;
-}
-
-export interface RouteTools {
-  services: Services;
-  /** Refuses unless the caller has the right. Call it before reading the body. */
-  authenticate(request: Request, response: Response, right: Needed): Promise<Context>;
-  /** The path parameters and the query, converted and validated. */
-  urlInput<Schema extends z.ZodType>(request: Request, schema: Schema): z.output<Schema>;
-  /** Lists a route in /openapi.json, and has other methods on its path answered with 405. */
-  document(endpoint: OpenApiEndpoint): void;
-}
+import { sendEvents } from './stream';
 
 type Routed = (Operation | AssistantFunction) & { route: Route };
 
-export function loadModules(): ApiModule[] {
-  const files = ['../engine', '../features'].flatMap((layer) =>
-    readdirSync(join(__dirname, layer), { recursive: true, encoding: 'utf8' })
-      .filter((file) => /routes\.[jt]s$/.test(file))
-      .map((file) => join(__dirname, layer, file)),
-  );
-  return [...files, './updates'].map((file) => require(file) as ApiModule);
-}
-
 export function createRoutes(
   services: Services,
-  modules: ApiModule[],
+  features: readonly Feature[],
 ): { router: Router; endpoints: OpenApiEndpoint[] } {
   const router = Router();
   const endpoints: OpenApiEndpoint[] = [];
@@ -58,15 +29,15 @@ export function createRoutes(
   };
 
   const definitions = [
-    ...modules.flatMap((module) => module.operations ?? []),
+    ...features.flatMap((feature) => feature.operations ?? []),
     ...services.registry.functions,
   ];
   for (const definition of new Set(definitions)) {
     if (definition.route) serveOperation(router, tools, definition as Routed);
   }
-  for (const module of modules) {
-    for (const stream of module.streams ?? []) serveStream(router, tools, stream);
-    module.mount?.(router, tools);
+  for (const feature of features) {
+    for (const stream of feature.streams ?? []) serveStream(router, tools, stream);
+    feature.mount?.(router, tools);
   }
   refuseOtherMethods(router, endpoints);
   // Express takes the first match, so /objects/search has to stand before /objects/:id.

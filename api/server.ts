@@ -1,13 +1,16 @@
 import express, { type Express, Router } from 'express';
 import helmet from 'helmet';
 import { Refusal } from '../core/common/errors';
+import type { Feature } from '../engine/feature';
 import type { Services } from '../engine/gate/services';
+import { FEATURES } from '../features';
 import { consolePages, consoleRoutes } from './console';
 import { replyWithError } from './errors';
 import { monitoringRoutes, observeRequests, publicEndpoint } from './monitoring';
 import { openApiDocument } from './openapi';
-import { type ApiModule, createRoutes, loadModules } from './routes';
+import { createRoutes } from './routes';
 import { TEMPORAL_UI_PATH, temporalUi } from './temporal-ui';
+import { streams } from './updates';
 
 export interface ApiOptions {
   services: Services;
@@ -15,8 +18,8 @@ export interface ApiOptions {
   isReady(): Promise<boolean>;
   /** Where the Temporal UI listens. Its public path must be /temporal. */
   temporalUiUrl?: string;
-  /** Served beside the files in operations/. */
-  modules?: ApiModule[];
+  /** Routes to serve beside those of the features. */
+  modules?: Feature[];
 }
 
 export function createApi({ services, isReady, temporalUiUrl, modules = [] }: ApiOptions): Express {
@@ -40,7 +43,7 @@ export function createApi({ services, isReady, temporalUiUrl, modules = [] }: Ap
   });
 
   let description: object | undefined;
-  const selfDescription: ApiModule = {
+  const selfDescription: Feature = {
     mount(router, { document }) {
       document(publicEndpoint('get-openapi', '/openapi.json', 'This document'));
       router.get('/openapi.json', (_request, response) => {
@@ -49,8 +52,8 @@ export function createApi({ services, isReady, temporalUiUrl, modules = [] }: Ap
       });
     },
   };
-  const builtIn = [monitoringRoutes(isReady), selfDescription, ...consoleRoutes];
-  const { router, endpoints } = createRoutes(services, [...builtIn, ...loadModules(), ...modules]);
+  const builtIn = [monitoringRoutes(isReady), selfDescription, { streams }, ...consoleRoutes];
+  const { router, endpoints } = createRoutes(services, [...builtIn, ...FEATURES, ...modules]);
   app.use(router);
   app.use(consolePages());
 

@@ -1,38 +1,14 @@
 import { once } from 'node:events';
 import type { Response } from 'express';
-import type { z } from 'zod';
 import { type Actor, hasRight, OBJECT_RIGHTS } from '../core/access/actor';
 import { ACCESS_TOPIC } from '../core/access/tokens';
 import { Refusal } from '../core/common/errors';
-import type { Context } from '../engine/gate/operation';
-import type { Needed } from './authenticate';
+import type { Context, StreamEvent } from '../engine/gate/operation';
 import { toHttpError } from './errors';
 
 const KEEP_ALIVE_MS = 15_000;
 /** How long the headers wait for a first event, or for a refusal that can still get its own status. */
 const FIRST_EVENT_MS = 2000;
-
-export interface StreamEvent {
-  event: string;
-  /** Sent as JSON. */
-  data: unknown;
-  /** A client that reconnects passes the last one back, as the input's `after`. */
-  id?: number | string;
-}
-
-/** Served as server-sent events. `events` must end when `context.signal` aborts. */
-export interface Stream<Input extends z.ZodType = z.ZodType> {
-  name: string;
-  description: string;
-  path: `/${string}`;
-  input: Input;
-  right: Needed;
-  events(context: Context, input: z.output<Input>): AsyncIterable<StreamEvent>;
-}
-
-export function defineStream<Input extends z.ZodType>(stream: Stream<Input>): Stream<Input> {
-  return stream;
-}
 
 /** Sends the events until they end, the client leaves, or `reauthenticate` shows that access was lost. */
 export async function sendEvents(

@@ -2,36 +2,10 @@ import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { Context } from '../engine/gate/operation';
-import { defineStream, type Stream } from './stream';
+import { defineStream } from '../engine/gate/operation';
+import { TOPICS, type UpdateTopic } from '../features';
 
-/** What the migrations announce with `announce_changes`. Each is named after the route that lists it. */
-export const TOPICS = [
-  'agents',
-  'alarms',
-  'approvals',
-  'changes',
-  'event-rules',
-  'assets',
-  'documents',
-  'events',
-  'holds',
-  'incidents',
-  'ledger',
-  'memories',
-  'messages',
-  'metrics',
-  'objects',
-  'observations',
-  'operators',
-  'questions',
-  'runs',
-  'scripts',
-  'settings',
-  'tasks',
-  'terminals',
-] as const;
-export type UpdateTopic = (typeof TOPICS)[number];
-
+export type { UpdateTopic };
 export type ChangeEvent = { event: 'changed'; data: UpdateTopic[] };
 
 const QUIET_MS = 500;
@@ -59,7 +33,7 @@ async function* followUpdates({ bus, signal }: Context): AsyncGenerator<ChangeEv
   }
 }
 
-export const streams: Stream[] = [
+export const streams = [
   defineStream({
     name: 'follow-updates',
     description: 'The names of the lists that have changed, as `changed` events, at most two a second',

@@ -1,74 +1,115 @@
-import * as agents from '../engine/agents/functions';
+import { feature as agents } from '../engine/agents';
+import { feature as chats } from '../engine/chats';
+import type { Feature } from '../engine/feature';
 import { loadCustomSkills } from '../engine/gate/custom-skills';
 import { Registry } from '../engine/gate/registry';
-import type { SkillSource } from '../engine/gate/stored-skills';
-import * as knowledge from '../engine/knowledge/skill';
-import * as operator from '../engine/operators/functions';
-import * as run from '../engine/runs/functions';
-import * as tasks from '../engine/tasks/skill';
-import * as activity from './activity/skill';
-import * as assets from './assets/skill';
-import * as changes from './changes/skill';
-import * as alarms from './estate/alarm-skill';
-import * as general from './estate/functions';
-import * as events from './event-rules/skill';
-import * as files from './files/skill';
-import * as incidents from './incidents/skill';
-import * as inventory from './inventory/skill';
-import * as logs from './logs/skill';
-import * as lookups from './lookups/skill';
-import * as maintenance from './maintenance/skill';
-import { loadMcpSkills } from './mcp/skills';
-import * as messages from './messages/skill';
-import * as dataCollection from './metrics/skill';
-import * as scheduler from './schedules/skill';
-import * as scripting from './scripts/skill';
-import { loadResourceSkills } from './sources/functions/resources';
-import * as sources from './sources/skill';
-import * as ssh from './ssh/skill';
-import * as terminals from './terminals/skill';
-import * as topology from './topology/skill';
+import { feature as knowledge } from '../engine/knowledge';
+import { feature as operators } from '../engine/operators';
+import { feature as providers } from '../engine/providers';
+import { feature as runs } from '../engine/runs';
+import { feature as tasks } from '../engine/tasks';
+import { feature as access } from './access';
+import { feature as activity } from './activity';
+import { feature as alerts } from './alerts';
+import { feature as approvals } from './approvals';
+import { feature as assets } from './assets';
+import { feature as audit } from './audit';
+import { feature as backup } from './backup';
+import { feature as changes } from './changes';
+import { feature as estate } from './estate';
+import { feature as eventRules } from './event-rules';
+import { feature as files } from './files';
+import { feature as importing } from './import';
+import { feature as incidents } from './incidents';
+import { feature as inventory } from './inventory';
+import { feature as logs } from './logs';
+import { feature as lookups } from './lookups';
+import { feature as maintenance } from './maintenance';
+import { feature as mcp } from './mcp';
+import { feature as messages } from './messages';
+import { feature as metrics } from './metrics';
+import { feature as nxai } from './nxai';
+import { feature as schedules } from './schedules';
+import { feature as scripts } from './scripts';
+import { feature as settings } from './settings';
+import { feature as signOn } from './sign-on';
+import { feature as slack } from './slack';
+import { feature as sources } from './sources';
+import { feature as ssh } from './ssh';
+import { feature as terminals } from './terminals';
+import { feature as topology } from './topology';
 
-/** What every run starts with. */
-const BASICS = [
-  ...general.functions,
-  ...ssh.functions,
-  ...operator.functions,
-  ...messages.functions,
-  ...run.functions,
-  ...agents.functions,
-];
+/** The one list that a new feature is added to. A model is offered functions and skills in this order. */
+const ALL = [
+  estate,
+  ssh,
+  terminals,
+  changes,
+  files,
+  maintenance,
+  incidents,
+  eventRules,
+  logs,
+  metrics,
+  assets,
+  tasks,
+  activity,
+  scripts,
+  schedules,
+  inventory,
+  topology,
+  knowledge,
+  lookups,
+  sources,
+  operators,
+  messages,
+  runs,
+  agents,
+  chats,
+  providers,
+  access,
+  alerts,
+  approvals,
+  audit,
+  backup,
+  importing,
+  mcp,
+  nxai,
+  settings,
+  signOn,
+  slack,
+] as const;
 
-const SKILLS = [
-  ssh.skill,
-  terminals.skill,
-  changes.skill,
-  files.skill,
-  maintenance.skill,
-  alarms.skill,
-  incidents.skill,
-  events.skill,
-  logs.skill,
-  dataCollection.skill,
-  assets.skill,
-  tasks.skill,
-  activity.skill,
-  scripting.skill,
-  scheduler.skill,
-  inventory.skill,
-  topology.skill,
-  knowledge.skill,
-  lookups.skill,
-  sources.skill,
-  messages.skill,
-];
+export const FEATURES: readonly Feature[] = ALL;
 
-/** The skills that admins define in the database. */
-export const SKILL_SOURCES: SkillSource[] = [loadResourceSkills, loadMcpSkills];
+/** What the features declare under `Key`, with its exact types. */
+type Declared<Key extends keyof Feature> = Extract<(typeof ALL)[number], Record<Key, unknown>>[Key];
+
+/** Leaves out the functions that have no route. */
+type WithRoute<Definition> = Definition extends { route?: infer At }
+  ? [NonNullable<At>] extends [never]
+    ? never
+    : Definition & { route: NonNullable<At> }
+  : never;
+
+/** Every operation and function that has a route. The routes for NetXMS clients have no exact types, and are left out. */
+export type RoutedDefinition =
+  | Declared<'operations'>[number]
+  | WithRoute<Declared<'functions'>[number] | Declared<'skill'>['functions'][number]>;
+
+export type RoutedStream = Declared<'streams'>[number];
+
+export type UpdateTopic = Declared<'topics'>[number];
+
+export const JOBS = FEATURES.flatMap(({ jobs = [] }) => jobs);
+
+export const TOPICS = FEATURES.flatMap(({ topics = [] }) => topics).sort() as UpdateTopic[];
 
 export function createRegistry(customFolder?: string): Registry {
-  const builtIn = new Registry(BASICS, SKILLS);
+  const basics = FEATURES.flatMap(({ functions = [] }) => functions);
+  const skills = FEATURES.flatMap(({ skill }) => skill ?? []);
+  const builtIn = new Registry(basics, skills);
   if (!customFolder) return builtIn;
-  const taken = [...SKILLS, ...builtIn.functions].map(({ name }) => name);
-  return new Registry(BASICS, [...SKILLS, ...loadCustomSkills(customFolder, taken)]);
+  const taken = [...skills, ...builtIn.functions].map(({ name }) => name);
+  return new Registry(basics, [...skills, ...loadCustomSkills(customFolder, taken)]);
 }

@@ -15,7 +15,7 @@ import { withMasking } from '../engine/loop/masking';
 import { redactStoredPrompts } from '../engine/loop/redact-prompts';
 import type { Config } from '../engine/providers/config';
 import { createModels } from '../engine/providers/models';
-import { createRegistry, SKILL_SOURCES } from '../features';
+import { createRegistry, FEATURES } from '../features';
 import { quarantineRestored } from '../features/backup/quarantine';
 
 export interface OpenServices extends Services {
@@ -55,7 +55,10 @@ export async function openServices(
   const providerKeys = config.providers.flatMap(({ token }) => token || []);
   const redactor = liveRedactor(redactorDb, bus, vault, providerKeys);
   await redactStoredPrompts(db, redactor);
-  const stopFollowing = await followStoredSkills({ db, bus, registry }, SKILL_SOURCES);
+  const stopFollowing = await followStoredSkills(
+    { db, bus, registry },
+    FEATURES.flatMap(({ storedSkills }) => storedSkills ?? []),
+  );
 
   return {
     db,
@@ -65,6 +68,7 @@ export async function openServices(
     devices,
     models: withMasking(createModels(config, leases), db, bus, vault.derive('aliases')),
     registry,
+    features: FEATURES,
     guardsAgainstInjection: config.promptInjectionGuard,
     ...redactor,
     outlived,

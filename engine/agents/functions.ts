@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Refusal, requireFound } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
-import { type AssistantFunction, type CallContext, defineFunction } from '../gate/operation';
+import { type CallContext, defineFunction } from '../gate/operation';
 import { delegate } from '../loop/delegation';
 import { loadRun } from '../loop/runs';
 import { type Agent, loadAgent, usableAgent } from './agents';
@@ -57,4 +57,4 @@ const delegateToAgent = defineFunction({
   },
 });
 
-export const functions: AssistantFunction[] = [agentList, delegateToAgent];
+export const functions = [agentList, delegateToAgent];

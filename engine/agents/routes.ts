@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { HttpRefusal } from '../../api/errors';
 import { byId } from '../../core/common/schemas';
 import { pageOf } from '../../core/store/page';
-import { defineOperation, type Operation } from '../gate/operation';
+import { defineOperation } from '../gate/operation';
 import { createTask, taskInput } from '../tasks/tasks';
 import { agentFields, createAgent, deleteAgent, editAgent, newAgent } from './agents';
 import { promoteChat, promotion, proposal, proposeTask } from './promote';
@@ -12,7 +12,7 @@ import { agentFilter, agentView, getAgent, listAgents } from './views';
 
 const right = 'use-assistant';
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'create-agent',
     description: 'Save an agent. It is private unless shared',

@@ -1,6 +1,6 @@
 import type { Router } from 'express';
-import type { RouteTools } from '../../api/routes';
 import { byId } from '../../core/common/schemas';
+import type { RouteTools } from '../raw-routes';
 import { exportChat } from './export';
 
 const path = '/v1/chats/:id/export';

@@ -4,7 +4,7 @@ import { byId, id } from '../../core/common/schemas';
 import type { Db } from '../../core/store/db';
 import { pageOf, pageRequest } from '../../core/store/page';
 import { readSetting } from '../../core/store/settings';
-import { defineOperation, type Operation } from '../gate/operation';
+import { defineOperation } from '../gate/operation';
 import { configurationMode, getConfigurationMode, setConfigurationMode } from '../gate/permissions';
 import { assistantName } from '../loop/prompts';
 import {
@@ -23,11 +23,11 @@ import { chatFilter, chatSummary, chatTurn, getChat, listChats, listTurns } from
 
 const right = 'use-assistant';
 
-function action(
-  verb: string,
+function action<Verb extends string>(
+  verb: Verb,
   description: string,
   change: (tx: Db, actor: Actor, chatId: number) => Promise<unknown>,
-): Operation {
+) {
   return defineOperation({
     name: `${verb}-chat`,
     description,
@@ -39,7 +39,7 @@ function action(
   });
 }
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'get-assistant',
     description: "The assistant's name, and what a chat can choose from",

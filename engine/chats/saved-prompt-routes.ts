@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { requireRightsOf } from '../../core/access/load-actor';
 import { byId } from '../../core/common/schemas';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { type Context, defineOperation, type Operation } from '../gate/operation';
+import { type Context, defineOperation } from '../gate/operation';
 import {
   createPrompt,
   deletePrompt,
@@ -20,7 +20,7 @@ function requireAllRights({ db, actor }: Context): Promise<void> {
   return requireRightsOf(db, actor, { ownerId: actor.id, narrowedTo: null }, 'A quick prompt');
 }
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'list-saved-prompts',
     description: 'Your quick prompts, oldest first',

@@ -27,19 +27,25 @@ export interface Context extends Services {
   signal: AbortSignal;
 }
 
-interface Definition<Input extends z.ZodType> {
+export type Needed = Right | 'signed-in';
+
+interface Definition<Input extends z.ZodType, Name extends string> {
   /** kebab-case. It is also the model's tool name and the OpenAPI operation id. */
-  name: string;
+  name: Name;
   description: string;
   input: Input;
   /** The system right needed. Rights on objects are checked where the objects are looked up. */
-  right: Right | 'signed-in';
+  right: Needed;
 }
 
 /** What only a person may do, over HTTP. It has no effect to declare, so no skill can offer it. */
-export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType>
-  extends Definition<Input> {
-  route: Route;
+export interface Operation<
+  Input extends z.ZodType = z.ZodType,
+  Output extends z.ZodType = z.ZodType,
+  Name extends string = string,
+  At extends Route = Route,
+> extends Definition<Input, Name> {
+  route: At;
   output: Output;
   /** Unless the method is GET or `remote` is set, it runs in one transaction with its audit row. */
   handler(context: Context, input: z.output<Input>): Promise<z.output<Output>>;
@@ -133,8 +139,12 @@ export class Asleep {
 }
 
 /** What a model may call. With a route, people can call it too. */
-export interface AssistantFunction<Input extends z.ZodType = z.ZodType, Output = unknown>
-  extends Definition<Input> {
+export interface AssistantFunction<
+  Input extends z.ZodType = z.ZodType,
+  Output = unknown,
+  Name extends string = string,
+  At extends Route = Route,
+> extends Definition<Input, Name> {
   /** The effect, or how to work it out. It throws a Refusal when the actor may not touch a target. */
   effect: Effect | { assess(context: Context, input: z.output<Input>): Promise<Assessment> };
   /**
@@ -150,21 +160,60 @@ export interface AssistantFunction<Input extends z.ZodType = z.ZodType, Output =
   notEvidence?: true;
   /** The kinds of run that are offered it; all of them when absent. */
   offeredTo?: RunKind[];
-  route?: Route;
+  route?: At;
   /** Describes the route's reply in OpenAPI. */
   output?: z.ZodType<Output>;
 }
 
-export function defineOperation<Input extends z.ZodType, Output extends z.ZodType>(
-  operation: Operation<Input, Output>,
-): Operation<Input, Output> {
+export interface StreamEvent {
+  event: string;
+  /** Sent as JSON. */
+  data: unknown;
+  /** A client that reconnects passes the last one back, as the input's `after`. */
+  id?: number | string;
+}
+
+/** Served as server-sent events. `events` must end when `context.signal` aborts. */
+export interface Stream<
+  Input extends z.ZodType = z.ZodType,
+  Event extends StreamEvent = StreamEvent,
+  Name extends string = string,
+  Path extends Route['path'] = Route['path'],
+> extends Definition<Input, Name> {
+  path: Path;
+  events(context: Context, input: z.output<Input>): AsyncIterable<Event>;
+}
+
+// These three keep the name, the route and the schemas as exact types, from which the typed client is derived.
+// A list of their results must therefore have no type annotation.
+
+export function defineOperation<
+  Input extends z.ZodType,
+  Output extends z.ZodType,
+  const Name extends string,
+  const At extends Route,
+>(operation: Operation<Input, Output, Name, At>): Operation<Input, Output, Name, At> {
   return operation;
 }
 
-export function defineFunction<Input extends z.ZodType, Output>(
-  definition: AssistantFunction<Input, Output>,
-): AssistantFunction<Input, Output> {
+export function defineFunction<
+  Input extends z.ZodType,
+  Output,
+  const Name extends string,
+  const At extends Route = never,
+>(
+  definition: AssistantFunction<Input, Output, Name, At>,
+): AssistantFunction<Input, Output, Name, NoInfer<At>> {
   return definition;
+}
+
+export function defineStream<
+  Input extends z.ZodType,
+  Event extends StreamEvent,
+  const Name extends string,
+  const Path extends Route['path'],
+>(stream: Stream<Input, Event, Name, Path>): Stream<Input, Event, Name, Path> {
+  return stream;
 }
 
 /** A guide and the functions that come with it when a run loads it. */

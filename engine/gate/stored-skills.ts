@@ -10,9 +10,6 @@ const log = logger('ai.skills');
 const TOPIC = 'skills';
 const RETRY_MS = 2000;
 
-/** Turns rows into skills, in a stable order. Their functions get no route. */
-export type SkillSource = (db: Db) => Promise<Skill[]>;
-
 /** Call it in the transaction that changes a source's rows. */
 export function publishSkills(tx: Db): Promise<void> {
   return publish(tx, TOPIC);
@@ -21,7 +18,7 @@ export function publishSkills(tx: Db): Promise<void> {
 /** Loads the sources' skills into the registry and keeps them current. Returns the function that stops. */
 export async function followStoredSkills(
   { db, bus, registry }: Pick<Services, 'db' | 'bus' | 'registry'>,
-  sources: SkillSource[],
+  sources: ((db: Db) => Promise<Skill[]>)[],
 ): Promise<() => Promise<void>> {
   const stopped = new AbortController();
   const changes = bus.changes(TOPIC, stopped.signal);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { byObject, findObject } from '../../core/estate/objects';
-import { type Assessment, type AssistantFunction, type Context, defineFunction } from '../gate/operation';
+import { type Assessment, type Context, defineFunction } from '../gate/operation';
 import {
   findMemory,
   forgetMemory,
@@ -24,7 +24,7 @@ export const noteOnObject = {
 };
 
 /** The memories that are kept on objects, under NetXMS's names. */
-export const aiDataFunctions: AssistantFunction[] = [
+export const aiDataFunctions = [
   defineFunction({
     name: 'list-object-ai-data-keys',
     description: 'The keys of the notes kept on an object.',

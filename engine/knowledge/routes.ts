@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { byId, id } from '../../core/common/schemas';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { defineOperation, type Operation } from '../gate/operation';
+import { defineOperation } from '../gate/operation';
 import { attach, detach, holder, listAttached } from './attachments';
 import { lockHolder, requireSeesHolder } from './document-holders';
 import { documentRow, listVersions } from './documents';
@@ -149,4 +149,4 @@ const memories = [
   }),
 ];
 
-export const operations: Operation[] = [...documents, ...attachments, ...memories];
+export const operations = [...documents, ...attachments, ...memories];

@@ -114,9 +114,9 @@ const memories = [
   }),
 ];
 
-export const skill: Skill = {
+export const skill = {
   name: 'knowledge',
   description: 'Search runbooks, save documents, remember facts.',
   folder: __dirname,
   functions: [...documents, ...memories],
-};
+} satisfies Skill;

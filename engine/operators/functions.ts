@@ -1,7 +1,7 @@
-import { type AssistantFunction, defineFunction } from '../gate/operation';
+import { defineFunction } from '../gate/operation';
 import { newObservation, recordObservation } from './record-observation';
 
-export const functions: AssistantFunction[] = [
+export const functions = [
   defineFunction({
     name: 'record-observation',
     description: 'Record a finding for people to review: a fault, a trend, a recovery.',

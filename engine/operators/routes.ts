@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { byId } from '../../core/common/schemas';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { defineOperation, type Operation } from '../gate/operation';
+import { defineOperation } from '../gate/operation';
 import {
   getObservation,
   listObservations,
@@ -23,7 +23,7 @@ import {
 
 const right = 'manage-operators';
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'create-operator',
     description: 'Add an operator. If it is enabled, its first iteration starts at once',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { requireFound } from '../../core/common/errors';
 import { withDeadline } from '../../core/common/waiting';
-import { defineOperation, type Operation } from '../gate/operation';
+import { defineOperation } from '../gate/operation';
 import { toolOf } from '../loop/request';
 import { CHECK_TIMEOUT_MS, checkProvider } from './check';
 import { SLOTS } from './types';
@@ -24,7 +24,7 @@ export const providerList = z.object({
 
 export const providerCheck = z.object({ ok: z.boolean(), detail: z.string(), fix: z.string().optional() });
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'list-providers',
     description: 'The model providers and the slots that they serve, without addresses or keys',

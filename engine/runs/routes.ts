@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import { defineStream, type Stream } from '../../api/stream';
 import { Refusal } from '../../core/common/errors';
 import { byId, id } from '../../core/common/schemas';
 import { pageOf } from '../../core/store/page';
-import { defineOperation, type Operation } from '../gate/operation';
+import { defineOperation, defineStream } from '../gate/operation';
 import { compareRuns, comparison } from '../loop/compare';
 import { cancelRun } from '../loop/ending';
 import { followRun } from '../loop/follow';
@@ -19,7 +18,7 @@ import {
 } from '../loop/run-views';
 import { replayInput, replayRun } from './replay';
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'list-runs',
     description: 'Runs, newest first',
@@ -85,7 +84,7 @@ export const operations: Operation[] = [
   }),
 ];
 
-export const streams: Stream[] = [
+export const streams = [
   defineStream({
     name: 'follow-run',
     description: 'What a run has done, then what it does, as `step`, `text`, `state` and `end` events',

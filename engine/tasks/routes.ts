@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { byId } from '../../core/common/schemas';
 import { pageOf } from '../../core/store/page';
-import { type Context, defineOperation, type Operation } from '../gate/operation';
+import { type Context, defineOperation } from '../gate/operation';
 import { attach, MAX_ATTACHMENTS } from '../knowledge/attachments';
 import {
   cancelTask,
@@ -16,11 +16,11 @@ import { getTask, listTasks, taskDetail, taskFilter, taskSummary } from './views
 
 const right = 'use-assistant';
 
-function action(
-  verb: string,
+function action<Verb extends string>(
+  verb: Verb,
   description: string,
   change: (context: Context, id: number) => Promise<void>,
-): Operation {
+) {
   return defineOperation({
     name: `${verb}-task`,
     description,
@@ -35,7 +35,7 @@ function action(
   });
 }
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'create-task',
     description: 'Start a background task, once or on a schedule',

@@ -80,9 +80,9 @@ const removeTask = defineFunction({
   handler: ({ db, actor }, { id }) => deleteTask(db, actor, id),
 });
 
-export const skill: Skill = {
+export const skill = {
   name: 'tasks',
   description: 'Register, list and delete background tasks, for work that runs later or repeats.',
   folder: __dirname,
   functions: [registerTask, taskList, removeTask],
-};
+} satisfies Skill;

@@ -8,7 +8,6 @@ import {
   setSessionCookie,
 } from '../../api/authenticate';
 import { gatherInput, readJsonBody } from '../../api/input';
-import type { RouteTools } from '../../api/routes';
 import { RIGHTS } from '../../core/access/actor';
 import { checkPassword } from '../../core/access/login';
 import { givenPassword, newPassword } from '../../core/access/passwords';
@@ -19,6 +18,7 @@ import { id, timestamp } from '../../core/common/schemas';
 import { parseInput } from '../../engine/gate/checks';
 import { defineOperation } from '../../engine/gate/operation';
 import { perform } from '../../engine/gate/perform';
+import type { RouteTools } from '../../engine/raw-routes';
 
 const credentials = z.object({
   username: z.string().min(1).max(256),

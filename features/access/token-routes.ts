@@ -14,10 +14,10 @@ import { requireFound } from '../../core/common/errors';
 import { byId, id } from '../../core/common/schemas';
 import { pageOf } from '../../core/store/page';
 import { sql } from '../../core/store/sql';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 import { revocation, revokeTokens } from '../../engine/revocation/tokens';
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'create-token',
     description: 'Makes an API token, with no more rights and no longer a life than the token that asks',

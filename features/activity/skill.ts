@@ -101,7 +101,7 @@ const findSentChanges = defineFunction({
   },
 });
 
-export const skill: Skill = {
+export const skill = {
   name: 'activity',
   description: "Nocturne's own work: observations, runs, approvals, changes sent, token use.",
   folder: __dirname,
@@ -116,4 +116,4 @@ export const skill: Skill = {
     getProviderStats,
     getSessionInfo,
   ],
-};
+} satisfies Skill;

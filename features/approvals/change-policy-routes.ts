@@ -10,7 +10,7 @@ import {
   setChangePolicy,
   setOverride,
 } from '../../engine/gate/change-policy';
-import { type Context, defineOperation, type Operation } from '../../engine/gate/operation';
+import { type Context, defineOperation } from '../../engine/gate/operation';
 
 /** The usual audit row leaves text out, and here the text is the point. */
 async function auditInFull(
@@ -23,7 +23,7 @@ async function auditInFull(
   await recordAudit(db, { userId: actor.id, operation, assessment, result: 'done', details });
 }
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'get-change-policy',
     description: "An object's own change policy, and what holds for it now",

@@ -9,7 +9,7 @@ import {
   listApprovals,
 } from '../../engine/gate/approval-views';
 import { type Decision, decide } from '../../engine/gate/decisions';
-import { type Context, defineOperation, type Operation } from '../../engine/gate/operation';
+import { type Context, defineOperation } from '../../engine/gate/operation';
 import { answerQuestion, listQuestions, questionFilter, questionView } from '../../engine/runs/questions';
 
 const remarks = z.object({
@@ -32,7 +32,7 @@ async function decideAll(
 }
 
 // The right to decide depends on the approval, so `decide` checks it.
-function decision(verb: string, state: Decision['state'], description: string): Operation {
+function decision<Verb extends string>(verb: Verb, state: Decision['state'], description: string) {
   return defineOperation({
     name: `${verb}-call`,
     description,
@@ -47,7 +47,7 @@ function decision(verb: string, state: Decision['state'], description: string): 
   });
 }
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'list-approvals',
     description: 'Approvals that you asked for or could give, newest first',

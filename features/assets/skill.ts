@@ -52,9 +52,9 @@ const readingFunctions = [
   }),
 ];
 
-export const skill: Skill = {
+export const skill = {
   name: 'assets',
   description: 'Asset register: serials, warranties, links, change log.',
   folder: __dirname,
   functions: [...readingFunctions, ...editingFunctions],
-};
+} satisfies Skill;

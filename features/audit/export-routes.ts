@@ -1,9 +1,9 @@
 import { pipeline } from 'node:stream/promises';
 import type { Router } from 'express';
 import { z } from 'zod';
-import type { RouteTools } from '../../api/routes';
 import { auditFilter, type auditRow, listAudit, recordAudit } from '../../engine/gate/audit';
 import type { Context } from '../../engine/gate/operation';
+import type { RouteTools } from '../../engine/raw-routes';
 
 const ROWS_AT_ONCE = 1000;
 const SEPARATORS = { comma: ',', semicolon: ';' };

@@ -3,9 +3,9 @@ import { byId } from '../../core/common/schemas';
 import { pageOf } from '../../core/store/page';
 import { auditFilter, auditRow, listAudit } from '../../engine/gate/audit';
 import { ledgerEntry, ledgerFilter, listLedger, settleEntry } from '../../engine/gate/ledger';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'list-audit',
     description: 'What models and people have done, newest first',

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { id } from '../../core/common/schemas';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 import { cancelHold, holdView, listHolds, releaseHold } from './holds';
 
-function decision(verb: string, decide: typeof releaseHold, description: string): Operation {
+function decision<Verb extends string>(verb: Verb, decide: typeof releaseHold, description: string) {
   return defineOperation({
     name: `${verb}-holds`,
     description,
@@ -18,7 +18,7 @@ function decision(verb: string, decide: typeof releaseHold, description: string)
   });
 }
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'list-holds',
     description:

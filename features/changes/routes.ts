@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { byId } from '../../core/common/schemas';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 import { cancelChange, deleteDraft } from './drafts';
 import { requestChange } from './own-task';
 import { changeDetail, getChange } from './views';
 
 const right = 'use-assistant';
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'request-change',
     description: 'Submit a draft for approval. Once approved, it is carried out in your name',

@@ -116,9 +116,9 @@ const submit = defineFunction({
   handler: (context, { id }) => startChange(context, id),
 });
 
-export const skill: Skill = {
+export const skill = {
   name: 'changes',
   description: 'Planned changes (MOPs) with checks, that roll themselves back.',
   folder: __dirname,
   functions: [create, update, list, get, getNode, analyse, exportAsMarkdown, submit],
-};
+} satisfies Skill;

@@ -9,13 +9,13 @@ import {
   handleAlarm,
 } from '../../core/estate/alarm-handling';
 import type { AlarmState } from '../../core/estate/alarms';
-import { type AssistantFunction, defineFunction, type Skill } from '../../engine/gate/operation';
+import { defineFunction, type Skill } from '../../engine/gate/operation';
 
-function stateChange(
-  verb: string,
+function stateChange<Verb extends string>(
+  verb: Verb,
   state: Exclude<AlarmState, 'outstanding'>,
   description: string,
-): AssistantFunction {
+) {
   return defineFunction({
     name: `${verb}-alarm`,
     description,
@@ -41,7 +41,7 @@ function stateChange(
   });
 }
 
-export const skill: Skill = {
+export const skill = {
   name: 'alarm-management',
   description: 'Read one alarm in full, comment on it, or acknowledge, resolve or terminate it.',
   folder: __dirname,
@@ -76,4 +76,4 @@ export const skill: Skill = {
         addAlarmComment(db, actor, { alarmId: id, text: await redact(text), runId: call?.runId }),
     }),
   ],
-};
+} satisfies Skill;

@@ -19,10 +19,10 @@ import {
 } from '../../core/estate/overview';
 import { pollNode } from '../../core/estate/polling';
 import { pageOf } from '../../core/store/page';
-import { type AssistantFunction, defineFunction } from '../../engine/gate/operation';
+import { defineFunction } from '../../engine/gate/operation';
 import { aiDataFunctions } from '../../engine/knowledge/object-memory-functions';
 
-export const functions: AssistantFunction[] = [
+export const functions = [
   defineFunction({
     name: 'operational-status',
     description: 'What is broken now: counts, nodes down, active alarms by object, recent critical events.',

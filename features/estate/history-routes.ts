@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { pageOf } from '../../core/store/page';
 import { execution, historyFilter, listHistory } from '../../engine/agents/history';
 import { reportUsage, usageFilter, usageReport, usageToday, usageTotals } from '../../engine/agents/usage';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'list-history',
     description:

@@ -30,7 +30,7 @@ async function change(
 function editing<Input extends z.ZodType<Edit>>(
   definition: Pick<AssistantFunction<Input>, 'name' | 'description' | 'input'>,
   edit: (seen: string, input: z.output<Input>) => string,
-): AssistantFunction<Input> {
+) {
   async function prepare(
     context: Context,
     nodeId: number,
@@ -107,7 +107,7 @@ function managing<Input extends z.ZodType<z.output<typeof place> & { to?: string
   definition: Pick<AssistantFunction<Input>, 'name' | 'description' | 'input'>,
   verb: string,
   act: (files: RemoteFiles, ...paths: string[]) => Promise<void>,
-): AssistantFunction<Input> {
+) {
   const pathsIn = ({ path, to }: z.output<Input>): string[] => (to === undefined ? [path] : [path, to]);
   return defineFunction({
     ...definition,
@@ -136,7 +136,7 @@ function managing<Input extends z.ZodType<z.output<typeof place> & { to?: string
 
 const version = id.describe('From read-file');
 
-export const fileWriteFunctions: AssistantFunction[] = [
+export const fileWriteFunctions = [
   editing(
     {
       name: 'patch-file',

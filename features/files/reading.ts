@@ -7,13 +7,7 @@ import { shellQuoted, shorten } from '../../core/common/text';
 import { printsSecret } from '../../core/devices/policy';
 import { findObject, objectRef } from '../../core/estate/objects';
 import { pageRequest } from '../../core/store/page';
-import {
-  type Assessment,
-  type AssistantFunction,
-  type CallContext,
-  type Context,
-  defineFunction,
-} from '../../engine/gate/operation';
+import { type Assessment, type CallContext, type Context, defineFunction } from '../../engine/gate/operation';
 import { place, targetFor, whySensitive, withFiles } from './access';
 import { isDeclined, MAX_FILE_BYTES, type RemoteFiles } from './remote';
 import { rootsOf } from './roots';
@@ -88,7 +82,7 @@ export const folderPage = z.object({ items: z.array(entry), next: z.int().nullab
 
 const terms = { right: 'read-files', remote: true } as const;
 
-export const fileReadFunctions: AssistantFunction[] = [
+export const fileReadFunctions = [
   defineFunction({
     name: 'list-file-roots',
     description: 'The folders that can be reached on a node.',

@@ -2,14 +2,14 @@ import { z } from 'zod';
 import { byId } from '../../core/common/schemas';
 import { findObject } from '../../core/estate/objects';
 import { objectIn } from '../../engine/gate/audit';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 import { rootSpec } from './roots';
 
 export const ownRoots = z.object({
   roots: z.array(rootSpec).max(100).describe('Each as /path, then ;ro or ;nofollow or both'),
 });
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'get-file-roots',
     description: 'The root folders that were set on this very object',

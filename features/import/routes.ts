@@ -1,7 +1,7 @@
 import type { Router } from 'express';
-import type { RouteTools } from '../../api/routes';
 import { readTextBody } from '../../api/text-body';
 import { Refusal } from '../../core/common/errors';
+import type { RouteTools } from '../../engine/raw-routes';
 import { importInventory, importOptions, importReport } from './import';
 
 export function mount(router: Router, tools: RouteTools): void {

@@ -2,12 +2,7 @@ import { z } from 'zod';
 import { byId, id } from '../../core/common/schemas';
 import { pluralize } from '../../core/common/text';
 import { byObject, type EstateObject, findObject, ROOT_ID } from '../../core/estate/objects';
-import {
-  type Assessment,
-  type AssistantFunction,
-  type Context,
-  defineFunction,
-} from '../../engine/gate/operation';
+import { type Assessment, type Context, defineFunction } from '../../engine/gate/operation';
 import { assignIncident } from './assignment';
 import {
   addComment,
@@ -47,7 +42,7 @@ async function linkTo(
   return assessment;
 }
 
-export const incidentEditFunctions: AssistantFunction[] = [
+export const incidentEditFunctions = [
   defineFunction({
     name: 'create-incident',
     description: 'Open an incident on an object.',

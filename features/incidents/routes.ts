@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { byId, id } from '../../core/common/schemas';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 import { activityRow, listActivity } from './activity';
 import { analysisOptions, analysisRow, listAnalyses, requestAnalysis } from './analysis/requests';
 import { unlinkAlarm } from './handling';
@@ -9,7 +9,7 @@ import { linkedAlarm, listLinkedAlarms } from './views';
 
 const pageOfIncident = pageRequest.extend(byId.shape);
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'list-incident-alarms',
     description: "All of an incident's alarms that the caller can see, newest first",

@@ -18,7 +18,7 @@ import { getIncident, incidentDetails, incidentFilter, incidentRow, listIncident
 
 const reads = { right: 'signed-in', effect: 'read' } as const;
 
-export const skill: Skill = {
+export const skill = {
   name: 'incident-analysis',
   description: 'Find the cause of an incident; open, link, comment on or assign one.',
   folder: __dirname,
@@ -79,4 +79,4 @@ export const skill: Skill = {
     }),
     ...incidentEditFunctions,
   ],
-};
+} satisfies Skill;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { id } from '../../core/common/schemas';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { type AssistantFunction, defineFunction } from '../../engine/gate/operation';
+import { defineFunction } from '../../engine/gate/operation';
 import {
   backupContent,
   backupDiff,
@@ -20,7 +20,7 @@ import { byNode } from './views';
 const path = '/v1/objects/:node/backups';
 
 /** Reading a backup takes the right that would let the same user ask the device for its configuration. */
-export const backupFunctions: AssistantFunction[] = [
+export const backupFunctions = [
   defineFunction({
     name: 'start-backup',
     description:

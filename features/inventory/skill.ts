@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { findNode } from '../../core/estate/objects';
-import { type AssistantFunction, defineFunction, type Skill } from '../../engine/gate/operation';
+import { defineFunction, type Skill } from '../../engine/gate/operation';
 import { backupFunctions } from './backup-functions';
 import { assessCollection, collect, collectionReport, whichNodes } from './collect';
 import { loadNodeFacts, nodeFacts } from './facts';
@@ -22,12 +22,11 @@ import {
   packageSearch,
 } from './views';
 
-function listing<Row extends { id: number }>(
-  name: string,
-  description: string,
-  part: 'hardware' | 'software' | 'interfaces',
-  row: z.ZodType<Row>,
-): AssistantFunction {
+function listing<
+  Row extends { id: number },
+  Name extends string,
+  Part extends 'hardware' | 'software' | 'interfaces',
+>(name: Name, description: string, part: Part, row: z.ZodType<Row>) {
   return defineFunction({
     name,
     description,
@@ -40,7 +39,7 @@ function listing<Row extends { id: number }>(
   });
 }
 
-export const skill: Skill = {
+export const skill = {
   name: 'inventory',
   description: 'Hardware, packages, interfaces; configuration backups and diffs.',
   folder: __dirname,
@@ -95,4 +94,4 @@ export const skill: Skill = {
     }),
     ...backupFunctions,
   ],
-};
+} satisfies Skill;

@@ -1,9 +1,9 @@
 import type { Request, Router } from 'express';
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import type { RouteTools } from '../../api/routes';
 import { readTextBody } from '../../api/text-body';
 import { Refusal } from '../../core/common/errors';
+import type { RouteTools } from '../../engine/raw-routes';
 import { authenticateSender } from '../alerts/routes';
 import { exactFilters } from './filter';
 import { readBulkBody, readLogBody } from './intake/bodies';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { timestamp } from '../../core/common/schemas';
 import { holdsRoot } from '../../core/estate/objects';
-import { type AssistantFunction, defineFunction, type Skill } from '../../engine/gate/operation';
+import { defineFunction, type Skill } from '../../engine/gate/operation';
 import { CATALOGUE, COMMON_COLUMNS } from './catalogue';
 import { correlateLogs, correlationRequest, correlationResult } from './correlate';
 import { exactFilters } from './filter';
@@ -17,11 +17,11 @@ const reading = { right: 'signed-in', effect: 'read' } as const;
 type Column = 'host' | 'facility' | 'app' | 'code';
 
 /** `search-log` for one log, with its columns under the names that its users know. */
-function searchOf(
-  log: LogName,
+function searchOf<Log extends LogName>(
+  log: Log,
   description: string,
   fields: Record<string, [Column, z.ZodType]>,
-): AssistantFunction {
+) {
   const own = Object.entries(fields);
   const common = logSearchRequest.omit({ log: true, host: true, facility: true, app: true, code: true });
   return defineFunction({
@@ -49,7 +49,7 @@ const logList = z.object({
   dropped: forWholeEstate,
 });
 
-export const skill: Skill = {
+export const skill = {
   name: 'log-analysis',
   description:
     'Search, count and correlate syslog, traps, Windows events and events; find patterns and bursts.',
@@ -142,4 +142,4 @@ export const skill: Skill = {
       handler: ({ db, actor }, input) => analyzePatterns(db, actor, input),
     }),
   ],
-};
+} satisfies Skill;

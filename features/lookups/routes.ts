@@ -1,7 +1,7 @@
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 import { dnsAnswer, dnsRequest, loadDns } from './lookups';
 
-export const operations: Operation[] = [
+export const operations = [
   // The model's function has no route: it holds names back for approval, which a person's own lookup does not need.
   defineOperation({
     name: 'resolve-name',

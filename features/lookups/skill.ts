@@ -16,7 +16,7 @@ import {
 const right = 'use-assistant';
 
 // Those that send something outside are POSTs, so that a person's are audited too.
-export const skill: Skill = {
+export const skill = {
   name: 'lookups',
   description: 'MAC vendors, DNS, WHOIS and AS numbers.',
   folder: __dirname,
@@ -63,4 +63,4 @@ export const skill: Skill = {
       handler: async (context, { query }) => (await loadAsn()).lookUpAsn(context, query),
     }),
   ],
-};
+} satisfies Skill;

@@ -59,9 +59,9 @@ const list = defineFunction({
   handler: ({ db, actor }, filter) => listWindows(db, actor, filter),
 });
 
-export const skill: Skill = {
+export const skill = {
   name: 'maintenance',
   description: 'Start, schedule and end maintenance windows, which suppress alarms.',
   folder: __dirname,
   functions: [start, end, list],
-};
+} satisfies Skill;

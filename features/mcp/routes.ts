@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 import {
   createServer,
   deleteServer,
@@ -19,7 +19,7 @@ import { markTool, toolMark } from './tools';
 const right = 'administer';
 const byName = z.object({ name: serverName });
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'create-mcp-server',
     description: 'Connect to an MCP server, and add its tools as a skill',

@@ -13,14 +13,14 @@ import {
 import { testChannel } from '../../core/messages/deliver';
 import { deliveryFilter, deliveryView, listDeliveries } from '../../core/messages/deliveries';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 import { sendNotice } from './channels';
 
 const right = 'administer';
 const byChannel = z.object({ channel: channelRef });
 
 // Clearing a queue is a function of the notifications skill, which has a route.
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'create-channel',
     description: 'Add a notification channel',

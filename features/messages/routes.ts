@@ -10,11 +10,11 @@ import {
   messageView,
 } from '../../core/messages/messages';
 import { pageOf } from '../../core/store/page';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 
 const right = 'signed-in';
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'list-messages',
     description: 'Your messages, newest first',

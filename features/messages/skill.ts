@@ -3,7 +3,7 @@ import { Refusal } from '../../core/common/errors';
 import { channelRef, findChannel, listChannels } from '../../core/messages/channels';
 import { dropQueued, queueDirect } from '../../core/messages/deliveries';
 import { pageRequest } from '../../core/store/page';
-import { type AssistantFunction, defineFunction, type Skill } from '../../engine/gate/operation';
+import { defineFunction, type Skill } from '../../engine/gate/operation';
 import { createMessage, messageText } from './create-message';
 
 const getChannels = defineFunction({
@@ -63,11 +63,11 @@ const clearQueue = defineFunction({
   },
 });
 
-export const functions: AssistantFunction[] = [createMessage];
+export const functions = [createMessage];
 
-export const skill: Skill = {
+export const skill = {
   name: 'notifications',
   description: 'Send text to a chat, mail or webhook channel, or look at and clear its queue.',
   folder: __dirname,
   functions: [getChannels, sendNotification, clearQueue],
-};
+} satisfies Skill;

@@ -3,9 +3,9 @@ import { metricFunctions } from './functions/metrics';
 import { snmpFunctions } from './functions/snmp';
 import { thresholdFunctions } from './functions/thresholds';
 
-export const skill: Skill = {
+export const skill = {
   name: 'data-collection',
   description: 'Metrics: values, history, charts, thresholds, anomalies. SNMP reads.',
   folder: __dirname,
   functions: [...metricFunctions, ...thresholdFunctions, ...snmpFunctions],
-};
+} satisfies Skill;

@@ -105,9 +105,9 @@ const remove = defineFunction({
   handler: ({ db, actor }, { id }) => deleteTask(db, actor, id),
 });
 
-export const skill: Skill = {
+export const skill = {
   name: 'scheduler',
   description: 'Schedule maintenance, discovery, scripts and agents, once or by cron.',
   folder: __dirname,
   functions: [create, list, get, modify, remove],
-};
+} satisfies Skill;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { byId } from '../../core/common/schemas';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 import {
   deleteHostCommand,
   hostCommand,
@@ -13,7 +13,7 @@ import {
 
 const right = 'administer';
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'list-host-commands',
     description: 'Every named host command',

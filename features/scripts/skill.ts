@@ -118,9 +118,9 @@ const remove = defineFunction({
   handler: ({ db }, { name }) => deleteScript(db, name),
 });
 
-export const skill: Skill = {
+export const skill = {
   name: 'scripting',
   description: "Check, run and keep JavaScript that calls functions; run a node's named commands.",
   folder: __dirname,
   functions: [check, run, list, get, save, remove, getNodeTools, executeTool],
-};
+} satisfies Skill;

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { readSetting } from '../../core/store/settings';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 import { disabled } from '../../engine/gate/permissions';
 
 const entry = z.object({ name: z.string(), description: z.string(), disabled: z.boolean() });
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'list-skills',
     description:

@@ -2,11 +2,11 @@ import type { Router } from 'express';
 import { z } from 'zod';
 import { sessionOf } from '../../api/authenticate';
 import { publicEndpoint } from '../../api/monitoring';
-import type { RouteTools } from '../../api/routes';
 import { issuedToken, startSession } from '../../core/access/tokens';
 import { Refusal } from '../../core/common/errors';
 import { publicUrlOf } from '../../core/messages/notice';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
+import type { RouteTools } from '../../engine/raw-routes';
 import { returnFromProvider, sendToProvider } from './flow';
 import {
   CALLBACK_PATH,
@@ -46,7 +46,7 @@ export function mount(router: Router, { services, document }: RouteTools): void 
 const path = '/v1/sso/provider';
 const right = 'administer';
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'get-sso',
     description: 'How single sign-on is set up, and why it last failed',

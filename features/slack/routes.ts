@@ -2,13 +2,13 @@ import { z } from 'zod';
 import { sessionOf } from '../../api/authenticate';
 import { byId } from '../../core/common/schemas';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 import { appInput, describeApp, removeApp, saveApp, slackView, withTokens } from './app';
 import { describeOwnLink, issueCode, linkCode, linkView, listLinks, ownLinkView, unlink } from './links';
 
 const path = '/v1/slack';
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'get-slack',
     description: 'How the Slack app is set up, and whether it is connected',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
 import { pageOf, pageRequest } from '../../core/store/page';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
 import { SourceClient } from './client';
 import { PRODUCTS } from './products';
 import { syncReport } from './report';
@@ -14,7 +14,7 @@ const bySource = z.object({ source: sourceRef });
 
 export const sourceTest = z.object({ ok: z.boolean(), text: z.string() });
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'create-source',
     description: 'Add NetBox, LibreNMS, NetXMS, Prometheus or an HTTP resource',

@@ -15,9 +15,9 @@ const list = defineFunction({
     (await queryableSources(db, actor)).map(({ name, kind, description }) => ({ name, kind, description })),
 });
 
-export const skill: Skill = {
+export const skill = {
   name: 'sources',
   description: 'Query Prometheus and NetXMS.',
   folder: __dirname,
   functions: [list, ...prometheus.functions, ...netxms.functions],
-};
+} satisfies Skill;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { requireFound } from '../../core/common/errors';
 import { findNode, objectRef } from '../../core/estate/objects';
-import { type AssistantFunction, defineFunction, type Skill } from '../../engine/gate/operation';
+import { defineFunction, type Skill } from '../../engine/gate/operation';
 import { assessCommands, command } from './commands';
 import { executeFleetCommand } from './fleet';
 import { commandSender, resultOf, timeoutSeconds } from './sending';
@@ -30,11 +30,11 @@ const executeSshCommand = defineFunction({
   },
 });
 
-export const functions: AssistantFunction[] = [executeSshCommand, executeFleetCommand];
+export const functions = [executeSshCommand, executeFleetCommand];
 
-export const skill: Skill = {
+export const skill = {
   name: 'ssh',
   description: 'How to work well over SSH. Load it before you change a network device.',
   folder: __dirname,
   functions,
-};
+} satisfies Skill;

@@ -1,12 +1,13 @@
+import type { Router } from 'express';
 import { z } from 'zod';
 import { authenticate, refuseCrossSite } from '../../api/authenticate';
-import type { ApiModule } from '../../api/routes';
 import { acceptWebSocket } from '../../api/upgrades';
 import { byId } from '../../core/common/schemas';
 import { objectRef } from '../../core/estate/objects';
 import { pageOf } from '../../core/store/page';
 import { recordAudit } from '../../engine/gate/audit';
-import { defineOperation, type Operation } from '../../engine/gate/operation';
+import { defineOperation } from '../../engine/gate/operation';
+import type { RouteTools } from '../../engine/raw-routes';
 import { holdTerminal } from './hold';
 import { size } from './protocol';
 import { requestClose } from './terminals';
@@ -21,7 +22,7 @@ import {
   terminalRow,
 } from './views';
 
-export const operations: Operation[] = [
+export const operations = [
   defineOperation({
     name: 'list-terminal-sessions',
     description: "Your terminals, open and closed, newest first. Admins see everybody's",
@@ -65,7 +66,7 @@ export const operations: Operation[] = [
   }),
 ];
 
-export const mount: ApiModule['mount'] = (router, { services, document, urlInput, ...tools }) => {
+export function mount(router: Router, { services, document, urlInput, ...tools }: RouteTools): void {
   const route = { method: 'GET', path: '/v1/terminals/connect' } as const;
   const right = 'use-terminal';
   const input = z.object({
@@ -92,4 +93,4 @@ export const mount: ApiModule['mount'] = (router, { services, document, urlInput
       });
     });
   });
-};
+}

@@ -166,9 +166,9 @@ const typeInTerminal = defineFunction({
   },
 });
 
-export const skill: Skill = {
+export const skill = {
   name: 'terminals',
   description: "Read, highlight and type in the user's open terminals.",
   folder: __dirname,
   functions: [listTerminals, focusTerminal, readTerminal, highlightTerminalLines, typeInTerminal],
-};
+} satisfies Skill;

@@ -23,7 +23,7 @@ const nodePeers = freshness.extend({
   next: z.int().nullable(),
 });
 
-export const skill: Skill = {
+export const skill = {
   name: 'topology',
   description: 'What is cabled to what, where an IP or MAC is, paths.',
   folder: __dirname,
@@ -99,4 +99,4 @@ export const skill: Skill = {
       handler: ({ db, actor }, { from, to }) => traceRoute(db, actor, from, to),
     }),
   ],
-};
+} satisfies Skill;

@@ -1,14 +1,15 @@
 import { consoleRoutes } from '../../api/console';
 import { monitoringRoutes } from '../../api/monitoring';
-import type { OpenApiEndpoint } from '../../api/openapi';
-import { createRoutes, loadModules } from '../../api/routes';
+import { createRoutes } from '../../api/routes';
+import { streams } from '../../api/updates';
 import type { Services } from '../../engine/gate/services';
-import { createRegistry } from '../../features';
+import type { OpenApiEndpoint } from '../../engine/raw-routes';
+import { createRegistry, FEATURES } from '../../features';
 import { code, fieldsOf, groupsOf, page, prose, table } from './markdown';
 
 export function routesPage(): string {
   const registry = createRegistry();
-  const modules = [monitoringRoutes(async () => true), ...consoleRoutes, ...loadModules()];
+  const modules = [monitoringRoutes(async () => true), ...consoleRoutes, { streams }, ...FEATURES];
   // No request is served, so no other service is used.
   const { endpoints } = createRoutes({ registry } as Services, modules);
   const sorted = endpoints.toSorted((a, b) => a.route.path.localeCompare(b.route.path, 'en'));

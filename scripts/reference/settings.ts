@@ -1,5 +1,4 @@
 import type { z } from 'zod';
-import { loadModules } from '../../api/routes';
 import { allSettings, type Setting } from '../../core/store/settings';
 import '../../features';
 import { code, jsonSchemaOf, page, prose, table } from './markdown';
@@ -7,8 +6,6 @@ import { code, jsonSchemaOf, page, prose, table } from './markdown';
 const LONGEST_DEFAULT = 60;
 
 export function settingsPage(): string {
-  // A setting is declared as its module loads, so load what an API does.
-  loadModules();
   const rows = allSettings().map((setting) => [
     code(setting.name),
     defaultOf(setting),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { defineStream } from '../../api/stream';
 import { ApiClient } from '../../cli/client';
 import { Refusal } from '../../core/common/errors';
+import { defineStream } from '../../engine/gate/operation';
 import { startApi, type TestApi } from '../support/api';
 import { eventually } from '../support/eventually';
 

@@ -1,12 +1,14 @@
 import { consoleRoutes } from '../../api/console';
-import type { OpenApiEndpoint } from '../../api/openapi';
-import { createRoutes, loadModules } from '../../api/routes';
-import { createRegistry } from '../../features';
+import { createRoutes } from '../../api/routes';
+import { streams } from '../../api/updates';
+import type { Feature } from '../../engine/feature';
+import type { OpenApiEndpoint } from '../../engine/raw-routes';
+import { createRegistry, FEATURES } from '../../features';
 import { type Input, schemaOf, type Way } from './inputs';
 import type { Client } from './support';
 
 const registry = createRegistry();
-const modules = [...consoleRoutes, ...loadModules()];
+const modules: Feature[] = [...consoleRoutes, { streams }, ...FEATURES];
 export const { router, endpoints } = createRoutes({ registry } as any, modules);
 export const definitions = [...modules.flatMap(({ operations = [] }) => operations), ...registry.functions];
 

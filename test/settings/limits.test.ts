@@ -1,11 +1,9 @@
 import { z } from 'zod';
-import { loadModules } from '../../api/routes';
 import { allSettings } from '../../core/store/settings';
 import '../../features';
 
 // test/real/setting-ranges.real.ts tries each setting at these limits.
 test("every number has a lower and an upper limit, which fit in Postgres's integers", () => {
-  loadModules();
   const numbers = allSettings().filter((setting) => typeof setting.default === 'number');
   const unlimited = numbers.filter(({ schema }) => {
     const { minimum, maximum } = z.toJSONSchema(schema);

@@ -14,6 +14,7 @@ import { Bus } from '../../core/store/bus';
 import { Leases } from '../../core/store/leases';
 import { Registry } from '../../engine/gate/registry';
 import type { Services } from '../../engine/gate/services';
+import { FEATURES } from '../../features';
 import { adminOf } from './accounts';
 import { openDatabase } from './database';
 
@@ -130,6 +131,7 @@ export async function startApi(
       providers: () => [],
     },
     registry: new Registry([], []),
+    features: FEATURES,
     redact: async (text, platform) => redactor.redact(text, platform),
     ...options.services,
   };

@@ -1,5 +1,5 @@
 import { requireFound } from '../../../core/common/errors';
-import { type AssistantFunction, defineFunction } from '../../gate/operation';
+import { defineFunction } from '../../gate/operation';
 import { gatherEvidence } from '../../loop/evidence';
 import { FINISH, report } from '../../loop/report';
 import { questions } from './questions';
@@ -21,10 +21,4 @@ const finishIteration = defineFunction({
 });
 
 /** What a run needs to conduct itself. */
-export const functions: AssistantFunction[] = [
-  finishIteration,
-  loadSkill,
-  delegateToSkill,
-  readOutput,
-  ...questions,
-];
+export const functions = [finishIteration, loadSkill, delegateToSkill, readOutput, ...questions];

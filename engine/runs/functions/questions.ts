@@ -12,7 +12,7 @@ const terms = {
   offeredTo: ['task', 'chat'],
 } satisfies Partial<AssistantFunction>;
 
-export const questions: AssistantFunction[] = [
+export const questions = [
   defineFunction({
     ...terms,
     name: ASK_CONFIRMATION,

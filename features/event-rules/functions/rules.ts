@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { byId } from '../../../core/common/schemas';
 import { pageOf, pageRequest } from '../../../core/store/page';
-import { type AssistantFunction, defineFunction } from '../../../engine/gate/operation';
+import { defineFunction } from '../../../engine/gate/operation';
 import { explainEvent, explanation, firingFilter, firingRow, listFirings } from '../firings';
 import {
   createRule,
@@ -21,7 +21,7 @@ function changesRule(verb: string): ReturnType<typeof adminWrite<{ id: number }>
   return adminWrite(async ({ id }, db) => `${verb} the event rule "${(await getRule(db, id)).name}"`);
 }
 
-function switchRule(verb: 'enable' | 'disable'): AssistantFunction {
+function switchRule<Verb extends 'enable' | 'disable'>(verb: Verb) {
   const enabled = verb === 'enable';
   return defineFunction({
     ...changesRule(enabled ? 'Enables' : 'Disables'),
@@ -34,7 +34,7 @@ function switchRule(verb: 'enable' | 'disable'): AssistantFunction {
   });
 }
 
-export const ruleFunctions: AssistantFunction[] = [
+export const ruleFunctions = [
   defineFunction({
     ...adminRead,
     name: 'get-event-processing-policy',

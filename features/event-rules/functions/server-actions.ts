@@ -1,6 +1,6 @@
 import { byId } from '../../../core/common/schemas';
 import { pageOf, pageRequest } from '../../../core/store/page';
-import { type AssistantFunction, defineFunction } from '../../../engine/gate/operation';
+import { defineFunction } from '../../../engine/gate/operation';
 import {
   actionFields,
   createAction,
@@ -16,7 +16,7 @@ function changesAction(verb: string): ReturnType<typeof adminWrite<{ id: number 
   return adminWrite(async ({ id }, db) => `${verb} the server action "${(await getAction(db, id)).name}"`);
 }
 
-export const actionFunctions: AssistantFunction[] = [
+export const actionFunctions = [
   defineFunction({
     ...adminRead,
     name: 'get-event-processing-actions',

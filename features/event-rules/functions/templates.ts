@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { findObject } from '../../../core/estate/objects';
 import { pageOf, pageRequest } from '../../../core/store/page';
-import { type AssistantFunction, defineFunction } from '../../../engine/gate/operation';
+import { defineFunction } from '../../../engine/gate/operation';
 import { detailRedactor } from '../../alerts/redact-alerts';
 import {
   createTemplate,
@@ -24,7 +24,7 @@ function changesTemplate(verb: string): ReturnType<typeof adminWrite<{ name: str
   return adminWrite(({ name }) => `${verb} the event template ${name}`);
 }
 
-export const templateFunctions: AssistantFunction[] = [
+export const templateFunctions = [
   defineFunction({
     ...adminRead,
     name: 'list-event-templates',

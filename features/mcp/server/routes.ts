@@ -2,8 +2,8 @@ import type { Request, Router } from 'express';
 import { z } from 'zod';
 import { bearerOf } from '../../../api/authenticate';
 import { readJsonBody } from '../../../api/input';
-import type { RouteTools } from '../../../api/routes';
 import { Refusal } from '../../../core/common/errors';
+import type { RouteTools } from '../../../engine/raw-routes';
 
 const query = z.object({
   skills: z

@@ -1,0 +1,45 @@
+import type { Router } from 'express';
+import type { Db } from '../core/store/db';
+import type { Sql } from '../core/store/sql';
+import type { Plan, WorkflowName } from '../temporal/names';
+import type { AssistantFunction, Operation, Skill, Stream } from './gate/operation';
+import type { Services } from './gate/services';
+import type { RouteTools } from './raw-routes';
+
+/**
+ * All that a folder adds to Nocturne. Its `index.ts` exports one as `feature`, written `as const satisfies Feature`
+ * so that its exact types reach the typed client. `features/index.ts` lists them all.
+ */
+export interface Feature {
+  /** The functions that every run starts with. */
+  functions?: readonly AssistantFunction[];
+  /** The functions and the guide that a run can load. */
+  skill?: Skill;
+  /** Turns rows into skills, in a stable order. Their functions get no route. */
+  storedSkills?(db: Db): Promise<Skill[]>;
+
+  operations?: readonly Operation[];
+  streams?: readonly Stream[];
+  /** Adds routes that read a raw body, or reply with something other than JSON. Only `tools` guards them. */
+  mount?(router: Router, tools: RouteTools): void;
+  /** The topics that its migrations announce with `announce_changes`. The console reloads a list when it hears one. */
+  topics?: readonly string[];
+
+  jobs?: readonly Job[];
+}
+
+/** Background work, with one Temporal workflow for each subject. */
+export interface Job {
+  workflow: WorkflowName;
+  /** Selects `id` and `due`: the subjects that need a workflow, and the time by which it should next have acted. */
+  due?: Sql;
+  /** It always runs, for the subject `EVERYTHING`. */
+  always?: true;
+  /** Does what is due and says when to look again. A workflow that has a file of its own needs none. */
+  step?(context: JobContext, subjectId: number): Promise<Plan>;
+}
+
+export interface JobContext extends Services {
+  /** Aborts when the worker stops or the activity is cancelled. */
+  signal: AbortSignal;
+}

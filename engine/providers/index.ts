@@ -1,0 +1,4 @@
+import type { Feature } from '../feature';
+import { operations } from './routes';
+
+export const feature = { operations } as const satisfies Feature;

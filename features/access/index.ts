@@ -1,0 +1,17 @@
+import type { Feature } from '../../engine/feature';
+import { operations as credentialOperations } from './credential-routes';
+import { operations as grantOperations } from './grant-routes';
+import { mount, operations as sessionOperations } from './session-routes';
+import { operations as tokenOperations } from './token-routes';
+import { operations as userOperations } from './user-routes';
+
+export const feature = {
+  operations: [
+    ...credentialOperations,
+    ...grantOperations,
+    ...sessionOperations,
+    ...tokenOperations,
+    ...userOperations,
+  ],
+  mount,
+} as const satisfies Feature;

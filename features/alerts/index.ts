@@ -1,0 +1,4 @@
+import type { Feature } from '../../engine/feature';
+import { mount } from './routes';
+
+export const feature = { mount } as const satisfies Feature;

@@ -1,0 +1,10 @@
+import type { Feature } from '../../engine/feature';
+import { operations as policyOperations } from './policy-routes';
+import { operations } from './routes';
+import { functions, skill } from './skill';
+
+export const feature = {
+  functions,
+  skill,
+  operations: [...operations, ...policyOperations],
+} as const satisfies Feature;
