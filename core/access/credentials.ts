@@ -87,7 +87,7 @@ function checkPrivateKey(privateKey: string, passphrase: string | undefined): vo
   }
 }
 
-/** Saves the login that was given with an object, in place of the one that it had. Returns its id. */
+/** Saves an object's own login, replacing any earlier login. Returns the credential's id. */
 export async function saveOwnCredential(
   db: Db,
   vault: Vault,
@@ -145,7 +145,7 @@ export async function createCredential(db: Db, vault: Vault, login: SharedLogin)
   return created;
 }
 
-/** The whole login is replaced: a secret that is left out is gone. */
+/** Replaces the whole login: a secret that is left out is deleted. */
 export async function replaceCredential(
   db: Db,
   vault: Vault,

@@ -106,7 +106,7 @@ export async function endMaintenance(tx: Db, actor: Actor, windowId: number): Pr
   return getWindow(tx, actor, windowId);
 }
 
-/** Brings a window's state into line with the clock, and says when that is next needed. */
+/** Updates a window's state to match the current time, and returns when to check again. */
 export function advanceMaintenance(db: Db, windowId: number): Promise<Plan> {
   return db.transaction(async (tx) => {
     await lockAlarms(tx);
@@ -130,7 +130,9 @@ export function advanceMaintenance(db: Db, windowId: number): Promise<Plan> {
   });
 }
 
-/** Announces afresh whatever still fires, so that operators, agents and rules hear of it as if it were new. */
+/**
+ * Raises new events for alarms that are still active, so that operators, agents and rules treat them as new.
+ */
 async function releaseAlarms(tx: Db, objectId: number): Promise<void> {
   const released = sql`${inSubtree(objectId)} and ${MONITORED}`;
   const events = await tx.all<NewEvent>`

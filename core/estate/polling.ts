@@ -26,11 +26,11 @@ export const pollTimeout = defineSetting({
 
 const BATCH_SIZE = 500;
 const CONCURRENCY = 125;
-/** No probe starts after this, so that a slow resolver cannot hold up what the others found. */
+/** No probe starts after this time, so that a slow resolver cannot delay the other results. */
 const BATCH_DEADLINE_MS = 30_000;
 const CONFIRM_AFTER_SECONDS = 10;
 
-/** Over `objects`: why a node is not dialled, or null if it is. */
+/** An expression on `objects`: why a node is not polled, or null if it is. */
 export const WHY_NOT_POLLED = sql`case
   when archived_at is not null then 'it is archived'
   when not managed then 'it is unmanaged'
@@ -40,7 +40,7 @@ export const WHY_NOT_POLLED = sql`case
 const INTERVAL_SECONDS = sql`coalesce(
   (select value::integer from settings where name = ${pollInterval.name}), ${pollInterval.default})`;
 
-/** When the node that has waited longest was to be polled. There is no row if none is polled. */
+/** When the most overdue node should have been polled. There is no row if no node is polled. */
 export const POLL_DUE = sql`
   select ${EVERYTHING}::integer as id,
     min(coalesce(taken_at + interval '1 second' * ${INTERVAL_SECONDS}, created_at)) as due
@@ -58,7 +58,7 @@ interface Endpoint {
 export async function pollDueNodes(db: Db, signal: AbortSignal): Promise<{ polled: number; more: boolean }> {
   const interval = await readSetting(db, pollInterval);
   if (interval === 0) {
-    // Results age out, or the last one would stand for ever. A forced poll counts until then.
+    // With polling off, results expire so that they do not stay forever. A forced poll is valid until then.
     await forgetReachability(db, sql`taken_at < now() - interval '15 minutes'`);
     return { polled: 0, more: false };
   }

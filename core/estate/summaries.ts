@@ -27,7 +27,10 @@ export function sectionOf<Item extends z.ZodType>(item: Item): z.ZodType<Summary
   return z.object({ total: z.int(), truncated: z.boolean(), items: z.array(item) });
 }
 
-/** Whose view a summary is, and how many items each section may hold. What is unmanaged or in maintenance is left out. */
+/**
+ * Who a summary is for, and how many items each section may have. Objects that are unmanaged or in
+ * maintenance are left out.
+ */
 export interface SummaryOptions {
   db: Db;
   actor: Actor;
@@ -68,10 +71,10 @@ export const anomaly = source.extend({
 });
 type Anomaly = z.output<typeof anomaly>;
 
-/** Leaves out the alarms of polling, where the nodes that are down are listed beside them. */
+/** Leaves out polling alarms, for summaries that already list the nodes that are down. */
 export const NOT_FROM_POLLING = sql`source <> ${REACHABILITY_SOURCE}`;
 
-/** Those that no list of alarms or nodes already tells of. */
+/** Critical events that do not already appear as an alarm or a down node. */
 export const CRITICAL_EVENT = sql`severity = 'critical' and alarm_id is null and events.name <> ${NODE_DOWN}`;
 
 /** Causes before their consequences, and then the longest down first. */

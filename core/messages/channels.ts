@@ -35,7 +35,7 @@ export const channelChanges = z
     audience: z
       .array(z.string().max(100))
       .max(1000)
-      .describe('The users and groups whose personal messages it is sent in full'),
+      .describe('The users and groups whose personal messages are sent to this channel in full'),
     enabled: z.boolean(),
   })
   .partial();
@@ -47,10 +47,13 @@ export const channelView = z.object({
   id,
   name: z.string(),
   kind: channelKind,
-  recipients: z.array(z.string()).describe('Of a mail channel'),
+  recipients: z.array(z.string()).describe('The addresses of a mail channel'),
   types: z.array(messageType),
   scopeId: id.nullable(),
-  scope: z.string().nullable().describe('Null beside a `scopeId` when the object was deleted'),
+  scope: z
+    .string()
+    .nullable()
+    .describe('The name of the scope object. Null if there is no scope, or the object was deleted'),
   audience: z.array(z.string()),
   enabled: z.boolean(),
   queued: z.int(),
@@ -126,7 +129,7 @@ export async function deleteChannel(db: Db, ref: ChannelRef): Promise<void> {
   await db.run`delete from channels where id = ${(await findChannel(db, ref)).id}`;
 }
 
-/** What was waiting out the old destination's failures goes to the new one at once. */
+/** Deliveries that were waiting to retry the old destination go to the new destination at once. */
 async function resetChannelState(db: Db, channelId: number): Promise<void> {
   await db.run`
     update channels set paused_until = null, last_error = null, failure_told_at = null where id = ${channelId}`;

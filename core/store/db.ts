@@ -32,8 +32,8 @@ export class Db {
   ) {}
 
   /**
-   * Plans a statement once for each connection. It is for those that run at every step, whose text is
-   * fixed and which find their rows by key: a search needs a plan for its own values.
+   * Plans a statement once per connection. Use it for frequent statements with fixed text that find their
+   * rows by key. Do not use it for searches, which need a plan for their own values.
    */
   get prepared(): Db {
     return new Db(this.connection, true);
@@ -66,7 +66,10 @@ export class Db {
     return (await this.send(query)).rowCount ?? 0;
   }
 
-  /** For a statement whose result nobody reads. In a transaction it travels with the next one, saving a round trip. */
+  /**
+   * For a statement whose result is not needed. In a transaction it is sent with the next statement, to save
+   * a round trip.
+   */
   async defer(...query: Query): Promise<void> {
     if (this.connection instanceof Transaction) this.connection.defer(this.statementOf(query));
     else await this.send(query);
@@ -87,13 +90,16 @@ export class Db {
       try {
         return await Transaction.run(this.connection, (transaction) => work(new Db(transaction)));
       } catch (error) {
-        // Postgres ends a deadlock by rolling one side back, which can then simply go again.
+        // Postgres resolves a deadlock by rolling one transaction back, which can then be retried.
         if (!(error instanceof DatabaseError && error.code === '40P01') || attempt === 3) throw error;
       }
     }
   }
 
-  /** Makes transactions that name the same key take turns. Held until this one ends. */
+  /**
+   * Takes a lock on `key` until the transaction ends, so that transactions with the same key run one at a
+   * time.
+   */
   async serialize(key: string): Promise<void> {
     await this.prepared.run`select pg_advisory_xact_lock(hashtextextended(${key}, 0))`;
   }
@@ -117,7 +123,7 @@ export class Database extends Db {
     super(pool);
   }
 
-  /** With `maxIdleMs`, Postgres rolls back a transaction that leaves it waiting so long. */
+  /** With `maxIdleMs`, Postgres rolls back a transaction that is idle for that long. */
   static open(url: string, maxIdleMs?: number, onConnect?: (client: ClientBase) => Promise<void>): Database {
     // Ids and counts stay far below 2^53.
     const parsers = new TypeOverrides();
@@ -127,13 +133,14 @@ export class Database extends Db {
       types: parsers,
       max: 16,
       pipeline: true,
-      // Rights make queries look costly to the planner, which would then compile for longer than they run.
+      // Access checks make queries look expensive to the planner, and JIT would take longer than running
+      // them.
       options: '-c jit=off',
       connectionTimeoutMillis: 30_000,
       onConnect,
       idle_in_transaction_session_timeout: maxIdleMs,
     });
-    // A connection that breaks fails its next query; unheard, its error event would end the process.
+    // A broken connection fails its next query. Without a listener, its error event would crash the process.
     pool.on('connect', (client) => client.on('error', () => {}));
     pool.on('error', (error) => log.warn({ reason: error.message }, 'an idle connection broke'));
     return new Database(pool, url);

@@ -26,25 +26,35 @@ export const agentFields = z.object({
   prompt: z.string().trim().min(1).max(32_000).describe('Added to the system prompt'),
   shared: z.boolean().describe('Everyone may see it and run it, each with their own rights'),
   enabled: z.boolean(),
-  provider: words.nullable().describe('Null leaves it to the slot'),
+  provider: words.nullable().describe('Null uses the provider of the model slot'),
   model: words.nullable(),
-  temperature: z.number().min(0).max(2).nullable().describe('Null takes the default, as for each limit'),
-  maxOutputTokens: z.int().min(1).max(1_000_000).nullable().describe('In one response'),
+  temperature: z
+    .number()
+    .min(0)
+    .max(2)
+    .nullable()
+    .describe('Null uses the default. The same is true of each limit'),
+  maxOutputTokens: z.int().min(1).max(1_000_000).nullable().describe('The most tokens in one response'),
   maxIterations: z.int().min(1).max(10_000).nullable(),
-  maxRunTokens: z.int().min(1).max(1_000_000_000).nullable().describe('Input plus output, in one run'),
-  maxCallSeconds: seconds.nullable().describe('For one function call'),
-  maxRunSeconds: seconds.nullable().describe('In model and function calls, in one run'),
+  maxRunTokens: z
+    .int()
+    .min(1)
+    .max(1_000_000_000)
+    .nullable()
+    .describe('The most input and output tokens in one run'),
+  maxCallSeconds: seconds.nullable().describe('The time limit for one function call'),
+  maxRunSeconds: seconds.nullable().describe('The time that one run may spend in model and function calls'),
   autoTriage: z.boolean().describe("Investigate matching alarms, with its owner's rights"),
-  triageSeverity: severity.describe('The least that matches; major by default'),
+  triageSeverity: severity.describe('The lowest severity that matches; major by default'),
   triageScopeId: id.nullable().describe('Only alarms at or below this object'),
   triageSource: words.nullable().describe('Only alarms from this source, such as alertmanager'),
-  triageText: words.nullable().describe('Only alarms whose message holds this text'),
+  triageText: words.nullable().describe('Only alarms whose message contains this text'),
   triageHoldSeconds: z
     .int()
     .min(1)
     .max(3600)
-    .describe('The wait for more alarms, or recovery; 30 by default'),
-  triageRunsPerHour: z.int().min(1).max(600).describe('6 by default'),
+    .describe('Seconds to wait for more alarms or a recovery before investigating; 30 by default'),
+  triageRunsPerHour: z.int().min(1).max(600).describe('The most investigations in one hour; 6 by default'),
 });
 type AgentFields = z.output<typeof agentFields>;
 
@@ -62,8 +72,8 @@ export interface Agent extends AgentFields {
 
 const FREE_TEXT = ['name', 'description', 'protocol', 'prompt', 'triageText'] as const;
 
-/** Changing one of these must not bring in alarms that are already old. */
-const WHAT_IT_WATCHES = [
+/** Changing one of these fields resets `triage_since`, so that old alarms are not picked up. */
+const TRIAGE_FILTER_FIELDS = [
   'enabled',
   'autoTriage',
   'triageSeverity',
@@ -80,7 +90,7 @@ export async function loadAgent(db: Db, agentId: number): Promise<Agent> {
   return requireFound(await db.first<Agent>`select * from agents where id = ${agentId}`, `Agent ${agentId}`);
 }
 
-/** Throws unless the actor may run it now. */
+/** Throws unless the actor may run the agent now. */
 export async function usableAgent(db: Db, actor: Actor, agentId: number): Promise<Agent> {
   const row = await db.first<Agent>`select * from agents where id = ${agentId} and ${agentVisibleTo(actor)}`;
   const agent = requireFound(row, `Agent ${agentId}`);
@@ -137,7 +147,7 @@ export async function createAgent(context: Context, fields: z.output<typeof newA
   return agent.id;
 }
 
-/** A run that is under way keeps the terms that it began with. */
+/** A run in progress keeps the settings that it started with. */
 export async function editAgent(
   context: Context,
   agentId: number,
@@ -158,7 +168,7 @@ export async function editAgent(
   await updateAgent(db, agentId, { ...changes, enabled: changes.enabled ?? old.enabled }).catch(
     refuseTakenName,
   );
-  if (WHAT_IT_WATCHES.some((field) => changes[field] !== undefined && changes[field] !== old[field]))
+  if (TRIAGE_FILTER_FIELDS.some((field) => changes[field] !== undefined && changes[field] !== old[field]))
     await db.run`update agents set triage_since = now() where id = ${agentId}`;
   if (old.autoTriage) await wake(db, 'triage', agentId);
 }
@@ -170,9 +180,9 @@ async function checkChanges(
 ): Promise<void> {
   const { type = old.type, protocol = old.protocol, provider, triageScopeId } = changes;
   if (type === 'protocol' && !protocol)
-    throw new Refusal('invalid', 'protocol: a protocol agent needs one, such as bgp');
+    throw new Refusal('invalid', 'protocol: a protocol agent needs a protocol, such as bgp');
   if (type !== 'protocol' && protocol)
-    throw new Refusal('invalid', 'protocol: only an agent of the type protocol has one');
+    throw new Refusal('invalid', 'protocol: only an agent of the type protocol can have a protocol');
 
   const providers = models.providers().map(({ name }) => name);
   if (provider && !providers.some((name) => name.toLowerCase() === provider.toLowerCase()))
@@ -180,7 +190,7 @@ async function checkChanges(
   if (triageScopeId && triageScopeId !== old.triageScopeId) await findObject(db, actor, triageScopeId);
 }
 
-/** Its runs stay in the history. A task that names it is paused when it is next due. */
+/** The agent's runs stay in the history. A task that uses the agent is paused when it is next due. */
 export async function deleteAgent(tx: Db, actor: Actor, agentId: number): Promise<void> {
   await lockOwnAgent(tx, actor, agentId);
   await tx.run`update agents set deleted_at = now(), enabled = false, prompt = '' where id = ${agentId}`;

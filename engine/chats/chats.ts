@@ -35,16 +35,18 @@ export const chatChoices = z
       .max(32)
       .describe("A mode's key. Choosing one also sets its permission, unless that is given"),
     permission,
-    provider: z.string().max(255).nullable().describe('Null leaves it to the `interactive` slot'),
+    provider: z.string().max(255).nullable().describe('Null uses the provider of the `interactive` slot'),
     objectId: id.nullable().describe('What the chat is about'),
     incidentId: id.nullable().describe('The incident that it is about'),
   })
   .partial();
 type Choices = z.output<typeof chatChoices>;
 
-export const newChat = chatChoices.extend({ runId: id.optional().describe('A finished run to go on from') });
+export const newChat = chatChoices.extend({
+  runId: id.optional().describe('A finished run to continue from'),
+});
 
-/** A chat is its user's alone. */
+/** Only its own user can change a chat. */
 export async function lockOwnChat(tx: Db, actor: Actor, chatId: number): Promise<Chat> {
   const chat =
     await tx.first<Chat>`select * from chats where id = ${chatId} and user_id = ${actor.id} for no key update`;
@@ -70,7 +72,7 @@ export async function createChat(
   return chat.id;
 }
 
-/** A turn that is under way keeps the terms that it began with. */
+/** A turn in progress keeps the settings that it started with. */
 export async function editChat(
   { db, actor, models, redact }: Context,
   chatId: number,
@@ -111,8 +113,9 @@ export async function resetCounter(tx: Db, actor: Actor, chatId: number): Promis
 }
 
 /**
- * Its transcripts go with it, and the audit log stays. A turn that sent a write or had a change approved is kept until
- * retention ends, since those records rest on it, and so are the turns that it or another chat continues.
+ * Deletes a chat and its transcripts, but not its audit rows. A turn that sent a write or had a change
+ * approved is kept until retention ends, because the ledger refers to it. So is a turn that another chat
+ * continues, and all turns before a kept turn.
  */
 export async function deleteChat(tx: Db, actor: Actor, chatId: number): Promise<void> {
   await stopChat(tx, actor, chatId);

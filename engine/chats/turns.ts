@@ -21,14 +21,14 @@ const maxIterations = defineSetting({
   default: 30,
 });
 
-const patience = defineSetting({
+const chatTimeout = defineSetting({
   name: 'AI.ChatTimeout',
-  description: 'Seconds that a chat waits for an answer or an approval. Silence rejects',
+  description: 'Seconds that a chat waits for an answer or an approval. No answer counts as a rejection',
   schema: z.int().min(1).max(86_400),
   default: 600,
 });
 
-/** Someone is waiting, and would rather be told than kept for hours. */
+/** A user is waiting, so a chat reports an outage after a short time instead of waiting for hours. */
 const OUTAGE_SECONDS = 120;
 
 export const chatMessage = z.string().trim().min(1).max(200_000);
@@ -50,7 +50,7 @@ export async function sendMessage(context: Context, chatId: number, message: str
     narrowedTo: actor.narrowedTo ?? null,
     tokenId: actor.tokenId,
     model: { slot: 'interactive', provider: chat.provider ?? undefined },
-    // The token that sends the message may have fewer rights than the one that made the chat.
+    // The token that sends the message may have fewer rights than the token that created the chat.
     permission: withinRights(actor, chat.permission),
     withheld: (await findMode(db, chat.mode)).withheld,
     continuesRunId: chat.lastRunId,
@@ -58,7 +58,7 @@ export async function sendMessage(context: Context, chatId: number, message: str
     context: await describeContext(context, chat),
     limits: {
       iterations: await readSetting(db, maxIterations),
-      patienceSeconds: await readSetting(db, patience),
+      patienceSeconds: await readSetting(db, chatTimeout),
       outageSeconds: OUTAGE_SECONDS,
     },
   });

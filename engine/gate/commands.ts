@@ -9,7 +9,7 @@ export const TRUNCATED = '[The output passed the size limit, and the rest was dr
 const STOPPED = '[This command never ends by itself, so it was stopped after a few seconds.]';
 const CANCELLED = '[It was cancelled, and stopped before its end. Part of it may have been applied.]';
 
-/** A write that runs by itself on a Linux host, and whose result is not in the ledger yet. */
+/** A write that runs as a detached job on a Linux host, and whose result is not in the ledger yet. */
 export interface UncollectedJob {
   id: number;
   job: string;
@@ -59,8 +59,8 @@ export function findUncollectedJob(
 }
 
 /**
- * Waits for a job that an earlier attempt started, and stores its result, or why there is none. Nothing is sent again.
- * Hold the node's writer lease.
+ * Waits for a job that an earlier attempt started, and stores its result or the reason that there is none.
+ * Nothing is sent again. The caller must hold the node's writer lease.
  */
 export async function collectJob(
   context: SystemContext,

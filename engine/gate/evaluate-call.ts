@@ -144,9 +144,9 @@ async function evaluateWrite(
   const restrictions = await restrictionsOn(db, targets, window?.from);
   if (restrictions.barred) return settled(intent, 'blocked', restrictions.barred);
   // Once an approval exists, it decides, even in Go Nuts mode.
-  const unasked =
+  const skipsApproval =
     !approval && !needsApproval && (await maySkipApproval(db, actor, call, targets, restrictions));
-  return unasked ? { verdict: 'run', intent } : undefined;
+  return skipsApproval ? { verdict: 'run', intent } : undefined;
 }
 
 async function consultApproval(

@@ -107,10 +107,10 @@ export async function recordOutputSoFar(db: Db, entryId: number, text: string): 
 /** Sends one alert about a write that has run for longer than `seconds`. */
 export function reportIfLong(db: Db, entryId: number, seconds: number): Promise<void> {
   return db.transaction(async (tx) => {
-    const isNews = await tx.run`
+    const isFirstReport = await tx.run`
       update ledger set reported_at = now()
       where id = ${entryId} and state = 'sent' and reported_at is null and sent_at < now() - make_interval(secs => ${seconds})`;
-    if (!isNews) return;
+    if (!isFirstReport) return;
     const entry = await loadEntry(tx, entryId);
     const time = seconds < 120 ? pluralize(seconds, 'second') : pluralize(Math.floor(seconds / 60), 'minute');
     const owner = entry.phase === ONLY_PHASE ? `run ${entry.runId}` : 'the change';

@@ -9,15 +9,16 @@ import { sql } from '../../core/store/sql';
 import { recordOutputSoFar, reportIfLong } from './ledger';
 
 const log = logger('ai.tools');
-/** A write that ends sooner costs no query here. */
+/** A write that ends within this time causes no progress query. */
 const INTERVAL_MS = 2000;
-/** Redaction takes time, so a long output is looked at less often. */
+/** Redaction takes time, so the progress of a long output is stored less often. */
 const CHARACTERS_PER_MS = 200;
 const KEPT_CHARACTERS = 2000;
 
 const longWriteAlert = defineSetting({
   name: 'AI.LongWriteAlert',
-  description: 'Seconds until people are told that an approved write is still running. It is not stopped',
+  description:
+    'Seconds until an alert says that an approved write is still running. The write is not stopped',
   schema: z.int().min(1).max(86_400),
   default: 300,
 });
@@ -40,7 +41,10 @@ export function lastPart(output: string): string {
   return sliceWhole(text, Math.max(0, text.length - KEPT_CHARACTERS));
 }
 
-/** Keeps the end of a write's output in its ledger entry, and tells people once if it takes long. It never throws. */
+/**
+ * Stores the end of a write's output in its ledger entry, and sends one alert if the write takes long. It
+ * never throws.
+ */
 export async function reportProgress(
   db: Db,
   entryId: number,

@@ -23,7 +23,10 @@ const runsEnded = new Counter({
   labelNames: ['kind', 'outcome'],
 });
 
-/** Ends a run whose lock is held. No call stays open, so nothing can be sent or approved afterwards. */
+/**
+ * Ends a run. The caller must hold its lock. All open calls are closed, so nothing can be sent or approved
+ * later.
+ */
 export async function endRun(tx: Db, run: Run, ending: RunEnding): Promise<void> {
   const descendants = await tx.all<Run>`
     select * from runs where root_id = ${run.rootId} and ${run.id} = any(ancestors) and ended_at is null
@@ -60,7 +63,7 @@ async function interruptCall(tx: Db, call: Call): Promise<void> {
   );
 }
 
-/** A run that was made for one call ends as that call did. */
+/** Ends a run that exists for a single call, with the outcome of that call. */
 export async function endWithCall(tx: Db, run: Run): Promise<void> {
   const { status, result } = await tx.one<Pick<Call, 'status'> & { result: string }>`
     select status, result from calls where run_id = ${run.id} /* A settled call's result is not null. */`;

@@ -18,7 +18,7 @@ export async function* followRun(
   from = 0,
 ): AsyncGenerator<RunEvent> {
   const sent = new Map<number | 'state', string>();
-  const isNews = (key: number | 'state', value: unknown): boolean => {
+  const hasChanged = (key: number | 'state', value: unknown): boolean => {
     const before = sent.get(key);
     return sent.set(key, JSON.stringify(value)).get(key) !== before;
   };
@@ -34,7 +34,7 @@ export async function* followRun(
     }>`select * from drafts where run_id = ${runId}`;
 
     for (const step of await listSteps(db, runId, unsettled)) {
-      if (isNews(step.position, step)) yield { event: 'step', id: step.position, data: step };
+      if (hasChanged(step.position, step)) yield { event: 'step', id: step.position, data: step };
       if (step.position >= next) [next, streamed] = [step.position + 1, ''];
       if (step.position === unsettled && step.calls.every(({ status }) => status !== 'open'))
         sent.delete(unsettled++);
@@ -48,7 +48,7 @@ export async function* followRun(
     }
 
     if (run.endedAt) return yield { event: 'end', data: run };
-    if (isNews('state', [run.state, run.retrying, run.waitReason, run.approvalIds, run.questionIds]))
+    if (hasChanged('state', [run.state, run.retrying, run.waitReason, run.approvalIds, run.questionIds]))
       yield { event: 'state', data: run };
   }
 }

@@ -37,11 +37,11 @@ export async function knowledgeFor(db: Db, run: NewRun, withheld: string[]): Pro
     { heading: DOCUMENTS, text: attached > 0 && (await describeDocuments(db, actor, holders, attached)) },
     { heading: MEMORIES, text: !withheld.includes('recall-memories') && (await describeMemories(db, actor)) },
   ];
-  const news: string[] = [];
+  const unsent: string[] = [];
   for (const { heading, text } of sections) {
-    if (text && !(await lastKnowledgeSent(db, run, heading))?.includes(text)) news.push(text);
+    if (text && !(await lastKnowledgeSent(db, run, heading))?.includes(text)) unsent.push(text);
   }
-  return news;
+  return unsent;
 }
 
 /**

@@ -14,12 +14,18 @@ import { settleIteration } from './settle';
 
 const DAY_MS = 86_400_000;
 
-/** After this long its iteration ends, so that the next one starts from a fresh briefing. */
+/**
+ * An iteration waits this long for its provider. It then ends, so that the next iteration gets a fresh
+ * briefing.
+ */
 const MAX_OUTAGE_SECONDS = 120;
 
 type Reason = 'schedule' | 'alarm';
 
-/** Takes in the result of a finished iteration, and starts the next one if it is due and worth a model call. */
+/**
+ * Stores the result of a finished iteration, and starts the next iteration if it is due and needs a model
+ * call.
+ */
 export function advanceOperator(db: Db, operatorId: number): Promise<Plan> {
   return db.transaction(async (tx) => {
     const operator = await lockOperator(tx, operatorId);
@@ -43,7 +49,10 @@ export function advanceOperator(db: Db, operatorId: number): Promise<Plan> {
   });
 }
 
-/** The alarm that set the flag may have been in the last digest already, or have cleared since. */
+/**
+ * Checks again, because the alarm that set the flag may have been in the last briefing, or may have cleared
+ * since.
+ */
 async function isAlerted(tx: Db, operator: Operator): Promise<boolean> {
   if (!operator.alerted) return false;
   const account = await loadActor(tx, OPERATOR_ACCOUNT_ID);
@@ -75,7 +84,9 @@ export async function budgetLeft(tx: Db, { id, dailyTokenBudget }: Operator): Pr
   return dailyTokenBudget - used;
 }
 
-/** One skip is logged, however often it is woken. Raising the budget wakes it, and so ends the wait. */
+/**
+ * Logs one skip a day, however often the operator is woken. Raising the budget wakes it and ends the wait.
+ */
 async function skipUntilMidnight(tx: Db, operator: Operator): Promise<Plan> {
   const [logged] = await tx.column<boolean>`
     select reason = 'budget' and started_at >= date_trunc('day', now(), 'UTC')

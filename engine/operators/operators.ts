@@ -15,7 +15,7 @@ import { cancelRunsOf } from '../runs/stop';
 
 export const killSwitch = defineSetting({
   name: 'AIOperator.Enabled',
-  description: 'The kill switch: false stops every operator at once, also in mid-iteration',
+  description: 'The kill switch: false stops every operator at once, even in the middle of an iteration',
   schema: z.boolean(),
   default: true,
   onChange: async (tx) => wake(tx, 'operator', ...(await tx.column<number>`select id from operators`)),
@@ -33,14 +33,14 @@ export const operatorFields = z.object({
   scopeFilter: z
     .string()
     .max(4000)
-    .describe('What to pay attention to, in words. It is no security boundary'),
+    .describe('What to pay attention to, in words. This does not limit what the operator can access'),
   modelSlot: z.enum(SLOTS),
-  minInterval: interval.describe('Seconds; 300 by default'),
-  maxInterval: interval.describe('Seconds; 3600 by default'),
+  minInterval: interval.describe('The shortest time between iterations, in seconds; 300 by default'),
+  maxInterval: interval.describe('The longest time between iterations, in seconds; 3600 by default'),
   dailyTokenBudget: z.int().min(0).describe('Input plus output tokens in a UTC day; 0 is unlimited'),
   personaPrompt: z.string().max(32_000),
-  observationRetentionDays: z.int().min(0).max(36_500).describe("0 takes the server's default"),
-  observationMaxRecords: z.int().min(0).max(1_000_000).describe("0 takes the server's default"),
+  observationRetentionDays: z.int().min(0).max(36_500).describe("0 uses the server's default"),
+  observationMaxRecords: z.int().min(0).max(1_000_000).describe("0 uses the server's default"),
 });
 type OperatorFields = z.output<typeof operatorFields>;
 
@@ -51,6 +51,7 @@ export interface Operator extends OperatorFields {
   currentFocus: string | null;
   watchList: string[];
   memento: unknown;
+  /** The read scope: the roots of the subtrees that the operator's notes may quote. */
   sight: number[];
   onlyIfChanged: boolean;
   iteration: number;
@@ -70,11 +71,11 @@ export interface Operator extends OperatorFields {
 
 export const FULL_LOOK_EVERY_SECONDS = 6 * 3600;
 
-/** Only one that rests needs waking for it: any other calls its model every time. */
+/** Wake only operators that skip quiet iterations for a full review. The others call the model anyway. */
 const FULL_LOOK_DUE = sql`case when only_if_changed and watch_list = '{}'
   then last_full_look_at + make_interval(secs => ${FULL_LOOK_EVERY_SECONDS}) end`;
 
-/** Worked out when it is needed, so that new bounds apply to a sleep that has already begun. */
+/** Computed on each read, so that changed intervals apply to a sleep that has already begun. */
 const NEXT_DUE = sql`case when asleep_since is null then modified_at else greatest(
   asleep_since + make_interval(secs => min_interval),
   least(asleep_since + make_interval(secs => least(coalesce(chosen_delay, 0), max_interval)), ${FULL_LOOK_DUE})) end`;
@@ -96,7 +97,9 @@ export function lockOperator(tx: Db, operatorId: number): Promise<Operator | und
   return tx.first<Operator>`select *, ${NEXT_DUE} as due_at from operators where id = ${operatorId} for no key update`;
 }
 
-/** A condition on `operators`. A node that has been deleted no longer hides one. */
+/**
+ * A condition on `operators`: the actor can read every node that the operator names, except deleted nodes.
+ */
 export function operatorVisibleTo(actor: Actor): Sql {
   return allObjectsAllow(
     actor,
@@ -112,7 +115,7 @@ export async function lockVisibleOperator({ db, actor }: Context, operatorId: nu
 
 const TEXT_FIELDS = ['name', 'description', 'scopeFilter', 'personaPrompt'] as const;
 
-/** Only nodes that the author can see count, or guessing at names would reveal which exist. */
+/** Counts only nodes that the author can see, or guessing names would reveal which nodes exist. */
 async function nodesNamedBy({ db, actor }: Context, fields: OperatorFields): Promise<number[]> {
   const named = await nodesMentionedIn(db, TEXT_FIELDS.map((field) => fields[field]).join('\n'));
   return db.column<number>`
@@ -131,7 +134,7 @@ export async function createOperator(context: Context, fields: Partial<OperatorF
   const { id, minInterval, maxInterval } = await context.db.one<Omit<Operator, 'dueAt'>>`
     insert into operators (owner_id, token_id, name) values (${context.actor.id}, ${context.actor.tokenId}, '')
     returning *`;
-  // A default gives way to the bound that was given.
+  // If only one bound is given, the other's default is adjusted to fit it.
   await editOperator(context, id, {
     minInterval: Math.min(minInterval, fields.maxInterval ?? minInterval),
     maxInterval: Math.max(maxInterval, fields.minInterval ?? maxInterval),
@@ -140,7 +143,7 @@ export async function createOperator(context: Context, fields: Partial<OperatorF
   return id;
 }
 
-/** Whoever writes an operator's instructions can have it tell them anything that its account sees. */
+/** The author of an operator's instructions could make it reveal anything that its account can read. */
 export async function requireSameVisibility({ db, actor }: Context): Promise<void> {
   const [sees] =
     await db.column<boolean>`select ${seesAllSeenBy(actor, sql`${OPERATOR_ACCOUNT_ID}::integer`)}`;
@@ -163,7 +166,10 @@ export async function editOperator(
   const edited = { ...operator, ...fields };
   const { minInterval, maxInterval } = edited;
   if (minInterval > maxInterval) {
-    throw new Refusal('invalid', `minInterval: ${minInterval} is more than maxInterval, ${maxInterval}`);
+    throw new Refusal(
+      'invalid',
+      'minInterval: The shortest interval cannot be longer than the longest interval',
+    );
   }
   const changes = { ...fields, guardedBy: await nodesNamedBy(context, edited), modifiedAt: new Date() };
   for (const field of TEXT_FIELDS) {
@@ -171,15 +177,15 @@ export async function editOperator(
   }
   const fresh = fields.enabled &&
     !operator.enabled && { asleepSince: null, consecutiveFailures: 0, inOutage: false, onlyIfChanged: false };
-  // With other instructions, what it found not worth waking for may matter after all.
+  // New instructions force a full review, because things that the operator ignored may matter now.
   const rethink = (fields.scopeFilter ?? fields.personaPrompt) !== undefined && { lastFullLookAt: null };
-  // Once a person has enabled or disabled it, the heartbeat may go on.
+  // Once a person has enabled or disabled the operator, its earlier failure no longer blocks the heartbeat.
   const decided = fields.enabled !== undefined && { disabledByFailure: false };
   await updateOperator(db, operatorId, { ...changes, ...fresh, ...rethink, ...decided });
   await wake(db, 'operator', operatorId);
 }
 
-/** An iteration that is under way is stopped, or it would bring the old memory back. */
+/** Also stops the current iteration, which would otherwise store the old memento again. */
 export async function resetOperator(context: Context, operatorId: number): Promise<void> {
   const { db, actor } = context;
   const { currentRunId } = await lockVisibleOperator(context, operatorId);
@@ -202,7 +208,7 @@ export async function resetOperator(context: Context, operatorId: number): Promi
   await wake(db, 'operator', operatorId);
 }
 
-/** Its observations and execution log go with it. Its runs and audit rows stay. */
+/** Also deletes the operator's observations and execution log. Its runs and audit rows stay. */
 export async function deleteOperator(context: Context, operatorId: number): Promise<void> {
   const { db, actor } = context;
   await lockVisibleOperator(context, operatorId);

@@ -42,7 +42,7 @@ export async function settleIteration(tx: Db, operator: Operator, run: Run): Pro
     lastExplanation: labelledExplanation(run),
     lastEndedAt: run.endedAt,
     asleepSince: run.endedAt,
-    // No delay means the shortest.
+    // Null means the shortest interval.
     chosenDelay: run.report?.nextRunSeconds ?? null,
     ...changes,
   });
@@ -63,11 +63,11 @@ async function afterSuccess(tx: Db, { report, endedAt }: Run, covered?: Covered)
 }
 
 async function afterFailure(tx: Db, operator: Operator, run: Run): Promise<Partial<Operator>> {
-  // Only what is left of the daily budget gives a run fewer tokens than any other has.
+  // A token limit below the default can only have come from the daily budget.
   const outOfBudget = run.failure === 'token-limit' && run.limits.tokens < (await defaultLimits(tx)).tokens;
   if (run.state === 'cancelled' || outOfBudget) return {};
 
-  // People have been told of the outage itself, once for all the work that it stops.
+  // The outage has its own alert, which covers all the work that it stops.
   if (run.failure === 'provider-outage') return { inOutage: true };
 
   const consecutiveFailures = operator.consecutiveFailures + 1;
@@ -80,8 +80,8 @@ async function afterFailure(tx: Db, operator: Operator, run: Run): Promise<Parti
   await postMessage(tx, {
     type: 'alert',
     title,
-    body: `Run ${run.id} failed with ${run.failure}. Mend the cause, then enable it again.`,
-    // With its owner disabled, the admins hear instead.
+    body: `Run ${run.id} failed with ${run.failure}. Fix the cause, then enable it again.`,
+    // If the owner is disabled, the admins are notified instead.
     to: (await loadActor(tx, operator.ownerId))
       ? { principalIds: [operator.ownerId] }
       : { right: 'administer' },

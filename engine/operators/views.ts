@@ -22,7 +22,9 @@ import { NEXT_WAKE_UP, operatorFields, operatorVisibleTo, SWITCHED_ON, TOKENS_TO
 export const operatorView = operatorFields.extend({
   id,
   ownerUserId: id,
-  state: z.enum(['disabled', 'waiting', 'running']).describe('`disabled` also while the kill switch is off'),
+  state: z
+    .enum(['disabled', 'waiting', 'running'])
+    .describe('Also `disabled` while AIOperator.Enabled is false'),
   inOutage: z.boolean().describe('It cannot reach its provider, and keeps trying'),
   currentRunId: id.nullable(),
   tokensUsedToday: z.int(),
@@ -40,7 +42,10 @@ export const operatorView = operatorFields.extend({
 });
 export type OperatorView = z.output<typeof operatorView>;
 
-/** What an operator wrote may be about any node that its account sees or once saw, so the reader must see them all. */
+/**
+ * An operator's text may mention any node that its account can or could read, so the reader must be able to
+ * read them all.
+ */
 function textIfVisible(actor: Actor, column: Sql, otherwise: Sql = sql`null`): Sql {
   return sql`case when ${seesAllSeenBy(actor, sql`${OPERATOR_ACCOUNT_ID}::integer`)}
     and ${canReadScope(actor, sql`operators.sight`)} then ${column} else ${otherwise} end`;

@@ -9,7 +9,7 @@ import { holdWorkOfTokens } from './hold-work';
 export const revocation = z.object({
   revoked: z
     .array(tokenRow.pick({ id: true, name: true, username: true }))
-    .describe('The token, and every token that was made with it or with one of those'),
+    .describe('The token, and every token that was created from it, directly or indirectly'),
   held: z
     .array(holdView.pick({ id: true, description: true, owner: true }))
     .describe('The holds on the work that they started'),
@@ -19,7 +19,7 @@ export type Revocation = z.output<typeof revocation>;
 
 const REASON = 'The API token that started this work was revoked.';
 
-/** Ends the tokens that match and all that were made with them, and holds their work. */
+/** Revokes the matching tokens and all tokens created from them, and puts their work on hold. */
 export async function revokeTokens(tx: Db, condition: Sql): Promise<Revocation> {
   const tokens = await lockWithDescendants(tx, condition);
   const revoked = tokens.map(({ id, name, username }) => ({ id, name, username }));

@@ -4,7 +4,9 @@ import type { Plan } from '../../temporal/names';
 import { announceApproval, expireIfDue, loadApproval } from '../gate/approvals';
 import { followUpProposal } from '../operators/proposals';
 
-/** Does whatever an approval's deadlines call for, and says when to look again. */
+/**
+ * Expires an approval, follows up a proposal or sends a reminder when due, and returns when to check again.
+ */
 export function processApprovalDeadlines(db: Db, approvalId: number): Promise<Plan> {
   return db.transaction(async (tx) => {
     await expireIfDue(tx, approvalId);

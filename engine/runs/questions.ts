@@ -65,11 +65,11 @@ export async function askQuestion(
   if (known) return new Asleep(known.expiresAt);
 
   const { kind, limits } = await loadRun(db, runId);
-  const patience = limits.patienceSeconds ?? (await readSetting(db, questionTimeout));
+  const timeoutSeconds = limits.patienceSeconds ?? (await readSetting(db, questionTimeout));
   const { expiresAt } = await db.one<{ expiresAt: Date }>`
     insert into questions (call_id, run_id, user_id, type, text, options, expires_at)
     values (${callId}, ${runId}, ${actor.id}, ${asked.type}, ${asked.text}, ${asked.options},
-      now() + make_interval(secs => ${patience}))
+      now() + make_interval(secs => ${timeoutSeconds}))
     returning expires_at`;
   await publishRun(db, runId);
   if (kind === 'chat') return new Asleep(expiresAt);

@@ -25,10 +25,12 @@ const maxIterations = defineSetting({
   default: 1000,
 });
 
-/** For a task that sets its own pace. One on a fixed schedule never ends for failing. */
+/**
+ * Applies to a task that chooses its own delays. A task on a fixed schedule never ends because of failures.
+ */
 const MAX_CONSECUTIVE_FAILURES = 3;
 
-/** Takes in the result of a finished iteration, and starts the next one if it is due. */
+/** Stores the result of a finished iteration, and starts the next iteration if it is due. */
 export function advanceTask(db: Db, taskId: number): Promise<Plan> {
   return db.transaction(async (tx) => {
     const task = await tx.first<Task>`select * from tasks where id = ${taskId} for no key update`;
@@ -51,7 +53,10 @@ export function advanceTask(db: Db, taskId: number): Promise<Plan> {
   });
 }
 
-/** Going on as a plain task would drop the instructions and limits that its owner chose. */
+/**
+ * Pauses the task, because running without its agent would drop the instructions and limits that its owner
+ * chose.
+ */
 async function pauseWithoutAgent(tx: Db, task: Task): Promise<Plan> {
   const explanation = `Agent ${task.agentId} is disabled, deleted or no longer open to this task's owner.`;
   await updateTask(tx, task.id, { paused: task.outcome === null, runRequested: false, explanation });
@@ -105,20 +110,20 @@ function promptFor(task: Task, iteration: number): string {
 
 async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
   const consecutiveFailures = run.state === 'failed' ? task.consecutiveFailures + 1 : 0;
-  const sequel = await nextTaskState(tx, { ...task, consecutiveFailures }, run);
+  const next = await nextTaskState(tx, { ...task, consecutiveFailures }, run);
   const memento = run.report?.memento === undefined ? undefined : json(run.report.memento);
   await updateTask(tx, task.id, {
     currentRunId: null,
     explanation: run.explanation,
     consecutiveFailures,
     memento,
-    ...sequel,
+    ...next,
   });
 
   if (task.analysisId) return concludeAnalysis(tx, task.analysisId, run);
   if (task.approvalId) await notifyOfOutcome(tx, task.approvalId, run);
-  // Nobody asked for it, so nobody is waiting for its answer.
-  if (task.trigger === 'alert' && sequel.outcome === 'completed') {
+  // Nobody is watching a task that an alert started, so its owner gets the answer as a message.
+  if (task.trigger === 'alert' && next.outcome === 'completed') {
     await postMessage(tx, {
       type: 'informational',
       title: task.description,
@@ -127,11 +132,11 @@ async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
       link: `/runs/${run.id}`,
     });
   }
-  if (consecutiveFailures === 1 || sequel.outcome === 'failed') {
+  if (consecutiveFailures === 1 || next.outcome === 'failed') {
     await postMessage(tx, {
       type: 'alert',
-      title: `${sequel.outcome ? 'Task failed' : 'An iteration failed'}: ${task.description}`,
-      body: sequel.explanation ?? run.explanation ?? '',
+      title: `${next.outcome ? 'Task failed' : 'An iteration failed'}: ${task.description}`,
+      body: next.explanation ?? run.explanation ?? '',
       to: { principalIds: [task.ownerId] },
       link: `/runs/${run.id}`,
     });
@@ -146,7 +151,7 @@ async function nextTaskState(tx: Db, task: Task, run: Run): Promise<Partial<Task
   const end = (outcome: Task['outcome']): Partial<Task> => ({ outcome, dueAt: null });
 
   if (isRecurring(task)) {
-    // With no time due, it had been cancelled, and this was a single run that someone asked for.
+    // Without a due time, the task had been cancelled, and this was a single manual run.
     if (!task.dueAt) return end('cancelled');
     return {
       dueAt: nextOccurrence(task, task.dueAt, now),
@@ -160,7 +165,7 @@ async function nextTaskState(tx: Db, task: Task, run: Run): Promise<Partial<Task
     return givesUp ? end('failed') : { dueAt: after(chosenDelaySeconds) };
   }
 
-  // An analysis that ran again would get round its hourly cap.
+  // An analysis may not schedule itself again, because that would bypass its hourly limit.
   const delay = task.analysisId ? undefined : run.report?.nextRunSeconds;
   if (delay === undefined) return { ...end('completed'), chosenDelaySeconds: null };
   const limit = await readSetting(tx, maxIterations);

@@ -16,7 +16,9 @@ import { SLOTS, type Slot } from '../providers/types';
 import { cancelRunsOf } from '../runs/stop';
 import { checkSchedule, isRecurring, nextOccurrence, type Schedule } from './schedule';
 
-/** The fastest pace of a task that a model registered, whether it is fixed or chosen. */
+/**
+ * The shortest interval for a task that a model registered, whether it is fixed or chosen by each iteration.
+ */
 export const MIN_REGISTERED_SECONDS = 60;
 
 export interface Task extends Schedule {
@@ -108,14 +110,14 @@ export function ownedBy(actor: Actor): Sql {
   return hasRight(actor, 'administer') ? sql`true` : sql`tasks.owner_id = ${actor.id}`;
 }
 
-/** A task is its owner's and the admins' to change. */
+/** Only its owner and admins can change a task. */
 export async function lockOwnTask(tx: Db, actor: Actor, taskId: number): Promise<Task> {
   const task =
     await tx.first<Task>`select * from tasks where id = ${taskId} and ${ownedBy(actor)} for no key update`;
   return requireFound(task, `Task ${taskId}`);
 }
 
-/** For whatever starts a task's runs, or has a say in what they do. */
+/** Use this for actions that start a task's runs or influence what they do. */
 export async function lockTaskToControl(tx: Db, actor: Actor, taskId: number): Promise<Task> {
   const task = await lockOwnTask(tx, actor, taskId);
   await requireRightsOf(tx, actor, task, `Task ${taskId}`);
@@ -131,7 +133,10 @@ function requireUnfinished(task: Task): void {
   if (task.outcome) throw new Refusal('conflict', `Task ${task.id} is already ${task.outcome}`);
 }
 
-/** A held task shows as paused, so resuming it or running it releases it too. One with no token takes the actor's. */
+/**
+ * A held task shows as paused, so resuming or running it also releases it. A task without a token gets the
+ * actor's.
+ */
 export async function releaseFromHold(tx: Db, actor: Actor, taskId: number): Promise<void> {
   await tx.run`
     with lifted as (update holds set released = true where task_id = ${taskId} and not released returning task_id)
@@ -183,7 +188,7 @@ export async function deleteTask(tx: Db, actor: Actor, taskId: number): Promise<
   await stopWork(tx, task, `Its task was deleted by ${actor.name}.`);
 }
 
-/** Deletes the actor's own tasks that have ended, and returns how many. An admin too clears only their own. */
+/** Deletes the actor's finished tasks, and returns how many. Even an admin clears only their own tasks. */
 export function clearFinishedTasks(tx: Db, actor: Actor): Promise<number> {
   return tx.run`delete from tasks where owner_id = ${actor.id} and outcome is not null and not run_requested`;
 }

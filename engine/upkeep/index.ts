@@ -19,8 +19,8 @@ const REMIND_SECONDS = 86_400;
 type Step = (db: Db) => Promise<unknown>;
 
 /**
- * A namespace with another id has none of our workflows, as after
- * Temporal's database was lost, so each is started again from its row.
+ * A new namespace id means that our workflows are gone, for example after Temporal's database was lost. Each
+ * workflow is then started again from its row.
  */
 export function adoptNamespace(db: Db, namespaceId: string): Promise<void> {
   return db.transaction(async (tx) => {
@@ -31,13 +31,16 @@ export function adoptNamespace(db: Db, namespaceId: string): Promise<void> {
   });
 }
 
-/** For a worker that starts. */
+/** Called when a worker starts. */
 export async function startSystemWorkflows(db: Db): Promise<void> {
   await wakeAll(db, SYSTEM_WORKFLOWS);
   if (await hasEnabledRules(db)) await wake(db, 'events', EVERYTHING);
 }
 
-/** One pass of upkeep. A step that fails holds up no other, but admins are told and no heartbeat is sent. */
+/**
+ * One pass of upkeep. A failed step does not stop the others, but admins are notified and no heartbeat is
+ * sent.
+ */
 export async function runUpkeep(db: Db, moreSteps: Step[] = [], signal?: AbortSignal): Promise<Plan> {
   const failures: unknown[] = [];
   for (const step of [

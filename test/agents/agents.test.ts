@@ -56,7 +56,7 @@ describe('a definition', () => {
 
   test.each([
     [{ provider: 'absent' }, 'provider: choose one of'],
-    [{ type: 'protocol' }, 'protocol: a protocol agent needs one'],
+    [{ type: 'protocol' }, 'protocol: a protocol agent needs a protocol'],
     [{ protocol: 'bgp' }, 'protocol: only'],
     [{ temperature: 3 }, 'temperature'],
     [{ triageScopeId: 999_999 }, 'not found'],

@@ -106,7 +106,7 @@ export class Turn {
       output: lines.join('\n').replace(/^\n+/, ''),
       failed: outputReportsError(cli, shown.slice(this.echoLength), situation),
       truncated: overflowAt !== undefined,
-      question: end === 'question' ? this.lastWords() : undefined,
+      question: end === 'question' ? this.lastLine() : undefined,
     };
   }
 
@@ -151,7 +151,7 @@ export class Turn {
   }
 
   private atQuestion(): ScreenMatch<Event> | undefined {
-    const asked = this.lastWords();
+    const asked = this.lastLine();
     if (!(QUESTION.test(asked) || TEXT_ENTRY.test(asked)) || this.isEcho(asked)) return undefined;
     // Most devices wait on the question's own line. RouterOS waits on the next.
     const waiting = this.wire.tail !== '' || this.known.cli.oneKeyQuestion?.test(asked);
@@ -175,7 +175,7 @@ export class Turn {
     return lines.slice(0, prompts.slice(0, this.probed ? 2 : 1).at(-1)?.index);
   }
 
-  private lastWords(): string {
+  private lastLine(): string {
     const recent = [...this.wire.lines.slice(-RECENT_LINES), this.wire.tail];
     return (recent.findLast((line) => line !== '' && !LOG_LINE.test(line)) ?? '').slice(-MAX_TAIL).trim();
   }
