@@ -18,7 +18,7 @@ const TEMPLATE = `<|im_start|>system
 {{ .System }}
 
 You can call these tools:
-<tools>[{{ range $index, $tool := .Tools }}{{ if $index }}, {{ end }}{{ $tool }}{{ end }}]</tools>
+<tools>[{{ range $index, $tool := .Tools }}{{ if $index }}, {{ end }}{{ json $tool }}{{ end }}]</tools>
 
 To call a tool, answer only in this form:
 <tool_call>[{"name": "tool-name", "arguments": {"argument": "value"}}]</tool_call><|im_end|>
