@@ -76,6 +76,10 @@ function inspect(node: string): LabReply {
   );
 }
 
+function isRunning(serviceStatus: Seen): boolean {
+  return serviceStatus.text.includes('active (running)');
+}
+
 function causeIn(log: Seen | undefined): string {
   if (/OOM killer|oom-kill/i.test(log?.text ?? '')) return 'the kernel killed it for lack of memory';
   return /No space left/.test(log?.text ?? '') ? 'the disk is full' : 'its log does not say why';
@@ -89,7 +93,7 @@ function mend(turn: Turn): LabReply {
   const status = turn.resultOf(SERVICE_STATUS);
   if (status?.status === 'error')
     return finish(turn, `I could not look at ${status.node}, so its state is unknown.`);
-  if (status?.status === 'done')
+  if (status && isRunning(status))
     return finish(turn, `nginx is running on ${status.node}. Nothing needs mending.`);
   if (status?.node) {
     return say(
@@ -106,7 +110,7 @@ function mend(turn: Turn): LabReply {
     };
     return say('Asking every web server whether nginx is running.', calls);
   }
-  const [, broken] = /## Failed on \d+ nodes?: ([^,\n]+)/.exec(survey.text) ?? [];
+  const [, broken] = /## Non-zero exit status on \d+ nodes?: ([^,\n]+)/.exec(survey.text) ?? [];
   if (broken) return inspect(broken);
   const allWell = survey.status === 'done' && !survey.text.includes('## No answer');
   return finish(
@@ -160,7 +164,7 @@ function watch(turn: Turn): LabReply {
     },
   });
 
-  if (status.status === 'done') {
+  if (isRunning(status)) {
     if (recorded) return finish(turn, `nginx on ${node} has recovered.`, rest);
     return say(
       'It is running again.',

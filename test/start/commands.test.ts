@@ -94,7 +94,8 @@ test('the API and two workers run apart; the API accepts work before any worker 
     launch(['worker'], env),
   ]);
   await eventually(async () => (await admin.get('/v1/tasks?state=completed')).body.items.length === 10);
-  expect([(await anonymous.get('/readyz')).status, model.requests.length]).toEqual([200, 20]);
+  // Each task makes a call, answers, and is asked once to cite.
+  expect([(await anonymous.get('/readyz')).status, model.requests.length]).toEqual([200, 30]);
 
   expect((await clientFor(`http://127.0.0.1:${metricsPort}`).get('/metrics')).body).toContain(
     'nocturne_runs_total',
