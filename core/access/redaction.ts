@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Platform } from '../common/platforms';
+import type { Platform } from '../platforms';
 import { type Concealed, createRedactor, type RedactionStream, redactionPattern } from '../redact';
 import type { Bus } from '../store/bus';
 import type { Db } from '../store/db';

@@ -1,4 +1,4 @@
-import type { Platform } from '../common/platforms';
+import type { Platform } from '../platforms';
 import { CommandInterrupted } from './errors';
 import { hideSecretOutput } from './policy';
 import type { CommandResult, JobOptions, SendOptions } from './session';

@@ -1,7 +1,7 @@
 import type { SFTPWrapper } from 'ssh2';
 import { messageOf, Refusal } from '../common/errors';
-import type { Platform } from '../common/platforms';
 import { unlessAborted } from '../common/waiting';
+import type { Platform } from '../platforms';
 import { type CollectOptions, Commands, DEFAULT_TIMEOUT_MS, type RunOptions } from './commands';
 import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from './errors';
 import { type Loan, Pool, withInteractiveSlot } from './pool';

@@ -1,6 +1,6 @@
 import { Refusal, requireFound } from '../common/errors';
-import type { Platform } from '../common/platforms';
 import { credentialAt, type SshSettings } from '../estate/objects';
+import type { Platform } from '../platforms';
 import { batched } from '../store/batched';
 import type { Db } from '../store/db';
 import { sql } from '../store/sql';

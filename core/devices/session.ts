@@ -1,5 +1,5 @@
 import type { SFTPWrapper } from 'ssh2';
-import type { Platform } from '../common/platforms';
+import type { Platform } from '../platforms';
 
 /** How long a command that would never end, such as `ping` with no count, may run. */
 export const STOP_ENDLESS_AFTER_MS = 5000;

@@ -1,5 +1,5 @@
 import { Refusal } from '../common/errors';
-import type { Platform } from '../common/platforms';
+import type { Platform } from '../platforms';
 import { withAskpass } from './ssh/sudo';
 import { parseCommand } from './terminal';
 

@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
 import { loginFields } from '../access/credentials';
-import { PLATFORMS } from '../common/platforms';
 import { id } from '../common/schemas';
+import { PLATFORMS } from '../platforms';
 import { objectClass } from './objects';
 
 const label = z

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { type Actor, hasRight, type ObjectRight } from '../access/actor';
 import { pathAllows } from '../access/visibility';
 import { Refusal, requireFound } from '../common/errors';
-import type { Platform } from '../common/platforms';
 import { id } from '../common/schemas';
 import { pluralize, shorten } from '../common/text';
+import type { Platform } from '../platforms';
 import type { Db } from '../store/db';
 import { allOf, type Sql, sql } from '../store/sql';
 

@@ -1,4 +1,4 @@
-import type { Platform } from '../common/platforms';
+import type { Platform } from '../platforms';
 import { createFinder } from './finder';
 import { COVER, coverPlaceholders, placeholderFor } from './placeholder';
 import { merge, type Span } from './spans';

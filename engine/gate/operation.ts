@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Actor, Right } from '../../core/access/actor';
-import type { Platform } from '../../core/common/platforms';
 import type { Contact } from '../../core/devices/policy';
+import type { Platform } from '../../core/platforms';
 import type { OpenWrite } from './open-write';
 import type { Services } from './services';
 

@@ -1,5 +1,4 @@
-import type { Platform } from '../../core/common/platforms';
-import { CLIS, isInteractive } from '../../core/platforms';
+import { CLIS, isInteractive, type Platform } from '../../core/platforms';
 import type { ChangeCommands, RollbackTimer } from '../../core/platforms/types/cli';
 import { configuration } from '../inventory/configuration';
 import type { ChangePlan } from './plan';

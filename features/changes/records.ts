@@ -1,7 +1,7 @@
 import type { Actor } from '../../core/access/actor';
 import { allObjectsAllow } from '../../core/access/visibility';
 import { requireFound } from '../../core/common/errors';
-import type { Platform } from '../../core/common/platforms';
+import type { Platform } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { assignments, type Sql, sql } from '../../core/store/sql';
 import type { Target } from '../../engine/gate/operation';

@@ -1,12 +1,11 @@
 import type { Actor } from '../../core/access/actor';
 import { Refusal } from '../../core/common/errors';
-import type { Platform } from '../../core/common/platforms';
 import { describeEndpoints, validateCommand } from '../../core/devices';
 import { commandRules } from '../../core/devices/command-rules';
 import { type CommandRule, classify, WHY_HIDDEN } from '../../core/devices/policy';
 import { quote } from '../../core/devices/policy/verdict';
 import { findNodes, type ObjectRef } from '../../core/estate/objects';
-import { CLIS, isInteractive } from '../../core/platforms';
+import { CLIS, isInteractive, type Platform } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
 import { type ChangePlan, planErrors } from './plan';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
 import { requireFound } from '../../core/common/errors';
-import { PLATFORMS } from '../../core/common/platforms';
 import { id, timestamp } from '../../core/common/schemas';
+import { PLATFORMS } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
 import { allOf, type Sql, sql } from '../../core/store/sql';

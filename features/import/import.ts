@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { hasRight } from '../../core/access/actor';
 import { Refusal, requireFound } from '../../core/common/errors';
-import { PLATFORMS } from '../../core/common/platforms';
 import type { ObjectEditor } from '../../core/estate/edit-objects';
 import { type EstateObject, findObject, holdsRoot, objectRef, ROOT_ID } from '../../core/estate/objects';
 import { findParent, lockTree } from '../../core/estate/tree';
+import { PLATFORMS } from '../../core/platforms';
 import { createRedactor } from '../../core/redact';
 import { recordAudit } from '../../engine/gate/audit';
 import { Containers } from './containers';

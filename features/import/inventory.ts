@@ -1,6 +1,6 @@
 import { Refusal } from '../../core/common/errors';
-import type { Platform } from '../../core/common/platforms';
 import { pluralize, shorten } from '../../core/common/text';
+import type { Platform } from '../../core/platforms';
 
 export const MAX_NODES = 50_000;
 const MAX_PROBLEMS = 20;

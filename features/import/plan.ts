@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { hasRight } from '../../core/access/actor';
 import type { Login } from '../../core/access/credentials';
-import type { Platform } from '../../core/common/platforms';
 import { type ObjectEditor, routeOf } from '../../core/estate/edit-objects';
 import { objectChanges } from '../../core/estate/object-input';
 import type { EstateObject, SshSettings } from '../../core/estate/objects';
+import type { Platform } from '../../core/platforms';
 import type { ExistingNode } from './existing';
 import type { Remarks } from './inventory';
 import type { LinkedEntry } from './jump-hosts';

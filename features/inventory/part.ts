@@ -1,5 +1,5 @@
 import type { Vault } from '../../core/access/vault';
-import type { Platform } from '../../core/common/platforms';
+import type { Platform } from '../../core/platforms';
 import { valueIfKnown } from '../../core/platforms/shared/text';
 import type { CommandReader } from '../../core/platforms/types/readers';
 import type { SnmpValue } from '../../core/snmp';

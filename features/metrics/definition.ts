@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
 import { patternError } from '../../core/common/pattern';
-import type { Platform } from '../../core/common/platforms';
 import { validateCommand } from '../../core/devices';
 import { commandRules } from '../../core/devices/command-rules';
 import { classify, WHY_HIDDEN } from '../../core/devices/policy';
+import type { Platform } from '../../core/platforms';
 import { containsPlaceholder } from '../../core/redact';
 import { oid } from '../../core/snmp';
 import type { Db } from '../../core/store/db';

@@ -1,8 +1,8 @@
 import { messageOf, Refusal } from '../../core/common/errors';
 import { Pattern } from '../../core/common/pattern';
-import type { Platform } from '../../core/common/platforms';
 import { shorten } from '../../core/common/text';
 import { CommandInterrupted, type CommandResult, ShuttingDown } from '../../core/devices';
+import type { Platform } from '../../core/platforms';
 import { type SnmpValue, snmpGet } from '../../core/snmp';
 import type { Services } from '../../engine/gate/services';
 import { evaluateScript, findScript } from '../scripts/public';

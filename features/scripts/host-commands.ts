@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Refusal, requireFound } from '../../core/common/errors';
-import { PLATFORMS } from '../../core/common/platforms';
 import { id } from '../../core/common/schemas';
 import { type EstateNode, findObject, objectRef } from '../../core/estate/objects';
+import { PLATFORMS } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { oldestFirst, type Page, type PageRequest, toPage } from '../../core/store/page';
 import { json, type Sql, sql } from '../../core/store/sql';

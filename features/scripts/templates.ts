@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
-import type { Platform } from '../../core/common/platforms';
 import { shellQuoted } from '../../core/common/text';
 import { classify } from '../../core/devices/policy';
+import type { Platform } from '../../core/platforms';
 import { parseInput } from '../../engine/gate/checks';
 
 /** What every shell and every network CLI takes as one word, and none as an option. */

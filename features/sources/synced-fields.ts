@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Platform } from '../../core/common/platforms';
 import { shorten } from '../../core/common/text';
 import { objectChanges } from '../../core/estate/object-input';
+import type { Platform } from '../../core/platforms';
 import { Remarks } from '../import/inventory';
 import { platformNamed } from '../import/values';
 import type { Notes } from './report';

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { Platform } from '../../core/common/platforms';
 import { describeEndpoints, validateCommand } from '../../core/devices';
 import { commandRules } from '../../core/devices/command-rules';
 import { COMMAND_CLASSES, type CommandRule, classify, type Verdict } from '../../core/devices/policy';
 import type { EstateNode } from '../../core/estate/objects';
+import type { Platform } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
 import type { Assessment } from '../../engine/gate/operation';

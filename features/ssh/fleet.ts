@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { messageOf, Refusal } from '../../core/common/errors';
-import { PLATFORMS } from '../../core/common/platforms';
 import { pluralize } from '../../core/common/text';
 import { type EstateNode, objectRef, selectNodes } from '../../core/estate/objects';
+import { PLATFORMS } from '../../core/platforms';
 import { StillRunning } from '../../engine/gate/errors';
 import {
   type Assessment,

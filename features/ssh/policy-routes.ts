@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { PLATFORMS } from '../../core/common/platforms';
 import { commandRules } from '../../core/devices/command-rules';
 import { COMMAND_CLASSES } from '../../core/devices/policy';
+import { PLATFORMS } from '../../core/platforms';
 import { readSetting } from '../../core/store/settings';
 import { defineOperation } from '../../engine/gate/operation';
 import { classifyForNode, command } from './commands';

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import { PLATFORMS } from '../../core/common/platforms';
 import { byId, id } from '../../core/common/schemas';
 import { forgetHostKey, listHostKeys, pinnedHostKey } from '../../core/devices/host-keys';
 import { listSuspendedCredentials, resumeCredential, suspendedCredential } from '../../core/devices/refusals';
 import { type NodeSelector, objectRef, selectNodes } from '../../core/estate/objects';
+import { PLATFORMS } from '../../core/platforms';
 import { pageOf, pageRequest } from '../../core/store/page';
 import { type Context, defineOperation } from '../../engine/gate/operation';
 

@@ -1,8 +1,8 @@
 import { Refusal } from '../../core/common/errors';
-import type { Platform } from '../../core/common/platforms';
 import { type CommandRule, classify, type Verdict } from '../../core/devices/policy';
 import { write } from '../../core/devices/policy/verdict';
 import { parseCommand } from '../../core/devices/terminal';
+import type { Platform } from '../../core/platforms';
 import type { Idle } from './position';
 import { inFolderOf } from './prompts';
 

@@ -1,7 +1,7 @@
 import type { ClientChannel } from 'ssh2';
 import { Refusal } from '../../core/common/errors';
-import type { Platform } from '../../core/common/platforms';
 import type { Size } from '../../core/devices/ssh/shell';
+import type { Platform } from '../../core/platforms';
 import { Mirror } from './mirror';
 import { Position } from './position';
 import { SecretOutput } from './secret-output';

@@ -1,4 +1,4 @@
-import type { Platform } from '../../core/common/platforms';
+import type { Platform } from '../../core/platforms';
 import type { Mirror } from './mirror';
 import { type Prompts, promptsOf } from './prompts';
 import { TypedLine } from './typed-line';

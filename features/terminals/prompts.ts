@@ -1,8 +1,7 @@
-import type { Platform } from '../../core/common/platforms';
 import { classify } from '../../core/devices/policy';
 import { words } from '../../core/devices/policy/wildcard';
 import { SHELL_PROMPT } from '../../core/devices/terminal/patterns';
-import { CLIS, isInteractive } from '../../core/platforms';
+import { CLIS, isInteractive, type Platform } from '../../core/platforms';
 import type { Cli } from '../../core/platforms/types/cli';
 
 /** How to read one kind of command line. `home` is the prompt that it showed after login. */

@@ -1,7 +1,7 @@
 import type { ClientChannel } from 'ssh2';
-import type { Platform } from '../../core/common/platforms';
 import { unlessAborted } from '../../core/common/waiting';
 import type { Shell, Size } from '../../core/devices/ssh/shell';
+import type { Platform } from '../../core/platforms';
 import type { Services } from '../../engine/gate/services';
 import { Assistance } from './assist';
 import type { TerminalClient, TerminalListener } from './client';

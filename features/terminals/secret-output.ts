@@ -1,5 +1,5 @@
-import type { Platform } from '../../core/common/platforms';
 import { HIDDEN_OUTPUT, printsSecret } from '../../core/devices/policy';
+import type { Platform } from '../../core/platforms';
 import type { Mirror } from './mirror';
 import { inFolderOf, type Prompts, promptsOf } from './prompts';
 import { SCROLLBACK_ROWS } from './protocol';

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Platform } from '../../core/common/platforms';
+import type { Platform } from '../../core/platforms';
 import { createLinuxHost, type LinuxHost } from '../linux';
 import { createNetworkDevice } from '../network';
 import type { Neighbour } from '../network/types';

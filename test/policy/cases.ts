@@ -1,5 +1,5 @@
-import type { Platform } from '../../core/common/platforms';
 import { type CommandClass, classify } from '../../core/devices/policy';
+import type { Platform } from '../../core/platforms';
 
 /** One test for each line. `§` stands for a dollar sign, `´` for a backtick and `⏎` for a line break. */
 export function expectClass(platform: Platform | null, expected: CommandClass, lines: string) {

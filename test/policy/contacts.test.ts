@@ -1,5 +1,5 @@
-import type { Platform } from '../../core/common/platforms';
 import { classify } from '../../core/devices/policy';
+import type { Platform } from '../../core/platforms';
 
 /** Each line is a command and its contacts: `>host` is a request, `?host` a probe, and `@` names the resolver. */
 function expectContacts(platform: Platform, lines: string) {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PLATFORMS } from '../../core/common/platforms';
 import { HIDDEN_OUTPUT, hideSecretOutput, printsSecret } from '../../core/devices/policy';
+import { PLATFORMS } from '../../core/platforms';
 
 /** A file holds one model-labelled command a line, for Linux unless it begins with a platform and a colon. */
 function commandsIn(file: string) {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { PLATFORMS } from '../../core/common/platforms';
 import { classify } from '../../core/devices/policy';
+import { PLATFORMS } from '../../core/platforms';
 
 const seeded = { seed: 7, numRuns: 300 };
 

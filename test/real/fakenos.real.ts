@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import type { Platform } from '../../core/common/platforms';
+import type { Platform } from '../../core/platforms';
 import { freePort, isListening } from '../../embedded/ports';
 import { hardware } from '../../features/inventory/hardware';
 import { interfaces } from '../../features/inventory/interfaces';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { PLATFORMS } from '../../core/common/platforms';
+import { PLATFORMS } from '../../core/platforms';
 import { createRedactor } from '../../core/redact';
 
 export const key = Buffer.alloc(32, 7);

@@ -1,5 +1,4 @@
-import { PLATFORMS } from '../../core/common/platforms';
-import { isInteractive } from '../../core/platforms';
+import { isInteractive, PLATFORMS } from '../../core/platforms';
 import { createLinuxHost } from '../../lab/linux';
 import { createNetworkDevice, type DeviceOptions } from '../../lab/network';
 import { eventually } from '../support/eventually';

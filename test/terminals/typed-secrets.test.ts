@@ -1,4 +1,4 @@
-import type { Platform } from '../../core/common/platforms';
+import type { Platform } from '../../core/platforms';
 import { createRedactor } from '../../core/redact';
 import { Pane } from '../../features/terminals/pane';
 import { Recorder } from '../../features/terminals/recorder';

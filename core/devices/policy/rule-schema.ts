@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { PLATFORMS } from '../../common/platforms';
+import { PLATFORMS } from '../../platforms';
 import { COMMAND_CLASSES } from './verdict';
 
 export const commandRule = z

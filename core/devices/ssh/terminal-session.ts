@@ -1,7 +1,7 @@
 import type { ClientChannel } from 'ssh2';
 import { messageOf, Refusal } from '../../common/errors';
-import type { Platform } from '../../common/platforms';
 import { storable } from '../../common/text';
+import type { Platform } from '../../platforms';
 import { CommandInterrupted, DeviceUnreachable, EnableFailed, LoginRefused } from '../errors';
 import { LockoutGuard } from '../lockout-guard';
 import type { SshRoute } from '../routes';

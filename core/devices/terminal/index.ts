@@ -1,10 +1,9 @@
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../common/errors';
-import type { Platform } from '../../common/platforms';
 import { storable } from '../../common/text';
 import { withDeadline } from '../../common/waiting';
-import { CLIS, isInteractive } from '../../platforms';
+import { CLIS, isInteractive, type Platform } from '../../platforms';
 import { detectPlatform } from './detect';
 import type { Dialogue } from './dialogue';
 import { LineStream, TerminalError } from './line-stream';

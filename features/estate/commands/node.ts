@@ -14,9 +14,9 @@ import {
 } from '../../../cli/client';
 import { type ApiReply, nonEmptyColumns, objectIdOf } from '../../../cli/views/common';
 import { readSecret, readText } from '../../../cli/views/input';
-import { PLATFORMS } from '../../../core/common/platforms';
 import { pluralize } from '../../../core/common/text';
 import type { objectDetails } from '../../../core/estate/object-views';
+import { PLATFORMS } from '../../../core/platforms';
 
 type Node = ApiReply<typeof objectDetails>;
 

@@ -1,7 +1,7 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import type { Platform } from '../../../core/common/platforms';
 import { shorten } from '../../../core/common/text';
 import { raiseEvents } from '../../../core/estate/events';
+import type { Platform } from '../../../core/platforms';
 import { readSetting } from '../../../core/store/settings';
 import type { Services } from '../../../engine/gate/services';
 import { matchAlertNodes } from '../../alerts/match-nodes';

@@ -2,10 +2,10 @@ import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
 import { messageOf, Refusal } from '../../../core/common/errors';
-import { PLATFORMS, type Platform } from '../../../core/common/platforms';
 // Not the folder's index, which would also load zod and double the time to start.
 import { classify } from '../../../core/devices/policy/classify';
 import type { Verdict } from '../../../core/devices/policy/verdict';
+import { PLATFORMS, type Platform } from '../../../core/platforms';
 
 interface Options {
   platform?: string;

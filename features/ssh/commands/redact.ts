@@ -3,8 +3,8 @@ import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
 import { z } from 'zod';
-import { PLATFORMS, type Platform } from '../../../core/common/platforms';
 import { refuseUtf16 } from '../../../core/common/utf8';
+import { PLATFORMS, type Platform } from '../../../core/platforms';
 import { createRedactor, type Redactor } from '../../../core/redact';
 
 const request = z.object({ platform: z.enum(PLATFORMS).nullish(), text: z.string() });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { PLATFORMS, type Platform } from '../../../core/common/platforms';
 import { type CommandRule, classify } from '../../../core/devices/policy';
 import { parseCommand } from '../../../core/devices/terminal/script';
+import { PLATFORMS, type Platform } from '../../../core/platforms';
 import { parseInput } from '../../../engine/gate/checks';
 import { checkTemplate, renderCommand } from '../../../features/scripts/templates';
 import { TypedLine } from '../../../features/terminals/typed-line';

@@ -1,9 +1,9 @@
 import { EthernetPort, Folder, type LucideIcon, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Platform } from '../../../../core/common/platforms';
 import type { objectDetails, objectRow } from '../../../../core/estate/object-views';
 import type { ObjectClass } from '../../../../core/estate/objects';
+import type { Platform } from '../../../../core/platforms';
 import type { Options } from '../../api/queries';
 import type { Reply, Severity } from '../../api/types';
 

@@ -1,4 +1,4 @@
-import type { Platform } from '../../../common/platforms';
+import type { Platform } from '../../../platforms';
 import { classify } from '../classify';
 
 export const WHY_HIDDEN =

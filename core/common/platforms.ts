@@ -1,1 +1,0 @@
-export { PLATFORMS, type Platform } from '../platforms';
