@@ -57,7 +57,7 @@ export class Bus {
     }
   }
 
-  /** Remembers what `load` returns until one of `topics` is published. */
+  /** Caches what `load` returns until one of `topics` is published. */
   cached<Value>(topics: string[], load: () => Promise<Value>): () => Promise<Value> {
     let value: Promise<Value> | undefined;
     const forget = (): void => {

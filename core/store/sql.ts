@@ -43,7 +43,7 @@ export function assignments(fields: Record<string, unknown>): Sql {
   );
 }
 
-/** By the database's clock, which all processes share. */
+/** Milliseconds until a time, by the database's clock, which all processes share. */
 export function msUntil(time: Sql): Sql {
   return sql`ceil(1000 * extract(epoch from ${time} - now()))::bigint`;
 }
