@@ -19,7 +19,10 @@ import type { Context, Needed } from '../engine/gate/operation';
 
 export const SESSION_COOKIE_PREFIX = 'nocturne_session';
 
-/** Browsers share cookies between a host's ports. This is the port that they see, so every API behind a proxy agrees. */
+/**
+ * Browsers share cookies between a host's ports, so the name includes the port. It is the port that the
+ * browser sees, so all API processes behind a proxy use the same name.
+ */
 function sessionCookie(request: Request): string {
   const port = /:(\d+)$/.exec(request.host ?? '')?.[1];
   return port ? `${SESSION_COOKIE_PREFIX}_${port}` : SESSION_COOKIE_PREFIX;
@@ -48,8 +51,8 @@ function secretOf(request: Request): string | undefined {
 }
 
 /**
- * For credentials that a browser adds by itself. SameSite alone would trust every other port and
- * subdomain of this host. Following a link is let through, as the linking page cannot read the reply.
+ * Guards credentials that a browser sends automatically. SameSite alone would trust every other port and
+ * subdomain of this host. Following a link is allowed, because the linking page cannot read the reply.
  */
 export function refuseCrossSite(request: Request): void {
   if (request.method === 'GET' && request.get('Sec-Fetch-Dest') === 'document') return;
@@ -97,7 +100,10 @@ export function bearerOf({ actor }: Context): Bearer {
   return actor;
 }
 
-/** For what hands out all of the user's rights, which an API token may have been denied. */
+/**
+ * Refuses API tokens. Use it for operations that give out all of the user's rights, which a token may not
+ * have.
+ */
 export function sessionOf(context: Context): Bearer['token'] {
   const { token } = bearerOf(context);
   if (token.kind !== 'session') throw new Refusal('forbidden', 'This needs a login, not an API token');

@@ -24,7 +24,7 @@ const policy = helmet.contentSecurityPolicy({
   },
 });
 
-/** Serves the built console. It stands after the API's routes, and takes only what a browser asks for. */
+/** Serves the built console. It is mounted after the API's routes, and answers only a browser's requests. */
 export function consolePages(): Router {
   const router = Router();
   if (!existsSync(FOLDER)) return router;
@@ -49,7 +49,7 @@ function isPage(request: Request): boolean {
   return request.path === '/' || request.accepts('json', 'html') === 'html';
 }
 
-/** What makes a link such as /#token=… open logged in. */
+/** Lets a link such as /#token=… open the console already logged in. */
 const linkLogin: Feature = {
   mount(router, { authenticate, document }) {
     document({

@@ -16,7 +16,10 @@ const durations = new Histogram({
   buckets: [0.005, 0.025, 0.1, 0.5, 2.5, 10],
 });
 
-/** Logs and counts by the route's template. A path or query may hold a name or a secret, and labels must be few. */
+/**
+ * Logs and counts by route template, because a real path or query may contain a secret, and labels must be
+ * few.
+ */
 export const observeRequests: RequestHandler = (request, response, next) => {
   const stopTimer = durations.startTimer();
   response.once('close', () => {

@@ -26,7 +26,7 @@ export function createApi({ services, isReady, temporalUiUrl, modules = [] }: Ap
   const app = express().set('etag', false);
   trustProxies(app, process.env.NOCTURNE_TRUST_PROXY);
   app.use(observeRequests);
-  // Whether a host is HTTPS only is for whatever terminates TLS to say.
+  // HSTS is left to the proxy that terminates TLS.
   app.use(
     helmet({
       contentSecurityPolicy: false,
@@ -71,7 +71,9 @@ export function createMonitor(isReady: () => Promise<boolean>): Express {
   return express().use(router, replyWithError);
 }
 
-/** X-Forwarded-For is believed only from the proxies named, or anybody could dodge the login limit with it. */
+/**
+ * X-Forwarded-For is trusted only from the named proxies, or anybody could use it to bypass the login limit.
+ */
 function trustProxies(app: Express, setting: string | undefined): void {
   if (!setting) return;
   try {

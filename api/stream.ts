@@ -7,7 +7,7 @@ import type { Context, StreamEvent } from '../engine/gate/operation';
 import { toHttpError } from './errors';
 
 const KEEP_ALIVE_MS = 15_000;
-/** How long the headers wait for a first event, or for a refusal that can still get its own status. */
+/** How long the headers are held back, so that an early refusal can still get its own HTTP status. */
 const FIRST_EVENT_MS = 2000;
 
 /** Sends the events until they end, the client leaves, or `reauthenticate` shows that access was lost. */
@@ -70,7 +70,7 @@ function format({ event, data, id }: StreamEvent): string {
   return `event: ${event}\n${idLine}data: ${JSON.stringify(data ?? null)}\n\n`;
 }
 
-/** A stream goes on with the rights that it began with, so it must end when any of them is lost. */
+/** A stream keeps the rights that it started with, so it must end when the user loses any of them. */
 function refuseIfNarrower(before: Actor, now: Actor): void {
   const keepsRights = before.rights.every((right) => hasRight(now, right));
   const keepsGrants = OBJECT_RIGHTS.every((right) => {

@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import type { Context, Needed, Route } from './gate/operation';
 import type { Services } from './gate/services';
 
-/** What /openapi.json says of one route. Every operation is one as it stands. */
+/** The OpenAPI description of one route. Every `Operation` already has this shape. */
 export interface OpenApiEndpoint {
   name: string;
   description: string;

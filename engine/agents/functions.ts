@@ -31,7 +31,7 @@ const agentList = defineFunction({
 
 async function delegateFor({ db, actor, call }: CallContext, agentId: number): Promise<Agent> {
   const { id: callId, runId } = requireFound(call, 'The run');
-  // The call comes here again for its child's answer, which counts even if the agent has gone since.
+  // The handler runs again to fetch the child's answer, which is valid even if the agent was deleted since.
   if (await db.first`select from runs where parent_call_id = ${callId}`) return loadAgent(db, agentId);
 
   const agent = await usableAgent(db, actor, agentId);

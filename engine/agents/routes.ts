@@ -34,7 +34,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'get-agent-defaults',
-    description: 'What holds for an agent that leaves a field null. Admins change them as settings',
+    description: "The values that apply when an agent's field is null. Admins change them in the settings",
     route: { method: 'GET', path: '/v1/agent-defaults' },
     right,
     input: z.object({}),
@@ -52,7 +52,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'edit-agent',
-    description: 'Change the fields that are given. Null puts one back to its default',
+    description: 'Change the fields that are given. Null resets a field to its default',
     route: { method: 'PATCH', path: '/v1/agents/:id' },
     right,
     input: agentFields.partial().extend(byId.shape),
@@ -82,7 +82,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'propose-chat-task',
-    description: 'The prompt that promoting this chat would give its task, for review',
+    description: 'Preview the prompt of the task that promoting this chat would create',
     route: { method: 'GET', path: '/v1/chats/:id/promote' },
     right,
     input: byId.extend({ mode: promotion.shape.mode }),

@@ -61,7 +61,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'set-configuration-mode',
-    description: 'For this many minutes, let your Go Nuts chats make changes unasked. 0 ends it',
+    description: 'Let your Go Nuts chats make changes without approval for this many minutes. 0 turns it off',
     route: { method: 'PUT', path: '/v1/configuration-mode' },
     right: 'go-nuts',
     input: z.object({ minutes: z.int().min(0).max(240) }),
@@ -73,7 +73,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'create-chat',
-    description: 'Start a chat, perhaps from a finished run',
+    description: 'Start a chat, optionally continuing from a finished run',
     route: { method: 'POST', path: '/v1/chats', status: 201 },
     right,
     input: newChat,
@@ -100,7 +100,8 @@ export const operations = [
   }),
   defineOperation({
     name: 'edit-chat',
-    description: 'Change its title, mode, permission, provider or context, from the next message on',
+    description:
+      'Change the title, mode, permission, provider or context of a chat. It applies from the next message',
     route: { method: 'PATCH', path: '/v1/chats/:id' },
     right,
     input: chatChoices.extend(byId.shape),
@@ -140,6 +141,6 @@ export const operations = [
     handler: ({ db, actor }, { id: chatId, ...page }) => listTurns(db, actor, chatId, page),
   }),
   action('stop', 'Stop the turn that is under way', stopChat),
-  action('clear', 'Forget its history and loaded skills', clearChat),
-  action('reset-counter', 'Set its token counter to zero', resetCounter),
+  action('clear', 'Clear the history and loaded skills of a chat', clearChat),
+  action('reset-counter', 'Set the token counter of a chat to zero', resetCounter),
 ];

@@ -15,7 +15,7 @@ import {
 
 const right = 'use-assistant';
 
-/** Its user sends a quick prompt as their own words, so a token with fewer rights may not write one. */
+/** A quick prompt is sent as the user's own message, so a token with fewer rights may not write one. */
 function requireAllRights({ db, actor }: Context): Promise<void> {
   return requireRightsOf(db, actor, { ownerId: actor.id, narrowedTo: null }, 'A quick prompt');
 }

@@ -38,7 +38,7 @@ interface Definition<Input extends z.ZodType, Name extends string> {
   right: Needed;
 }
 
-/** What only a person may do, over HTTP. It has no effect to declare, so no skill can offer it. */
+/** An action that only people can call, over HTTP. It declares no effect, so no skill can offer it. */
 export interface Operation<
   Input extends z.ZodType = z.ZodType,
   Output extends z.ZodType = z.ZodType,
@@ -51,11 +51,11 @@ export interface Operation<
   handler(context: Context, input: z.output<Input>): Promise<z.output<Output>>;
   /** The handler waits on something other than Postgres, so it must not hold a transaction. */
   remote?: true;
-  /** Set to false for what is too frequent and too harmless to audit, such as marking a message read. */
+  /** Set to false for frequent and harmless operations, such as marking a message as read. */
   audited?: false;
-  /** The objects that it changes, under which its audit row is listed. It is asked first, as they may be deleted. */
+  /** The objects to list in the audit row. Called before the handler, which may delete them. */
   auditedOn?(context: Context, input: z.output<Input>): Promise<NamedObject[]>;
-  /** Likewise, the id of an object that it made or may have renamed. It is asked afterwards. */
+  /** The id of a created or renamed object to list in the audit row. Called after the handler. */
   auditedOnResult?(output: z.output<Output>): number;
 }
 
@@ -86,23 +86,28 @@ export interface Assessment {
   /** Why it has that effect, for the person who is asked to approve it. */
   reason?: string;
   targets?: Target[];
-  /** Where it goes instead of to nodes. A write there is always asked for, so name it in `reason`. */
+  /**
+   * The external system that the call goes to. A write there always needs approval, so name it in `reason`.
+   */
   outside?: ExternalSystem;
   /** The exact text that would be sent to the targets. */
   command?: string;
-  /** The hosts that it would reach or look up. One outside the estate makes the call need approval. */
+  /** The hosts that the call would contact or look up. A host outside the estate requires approval. */
   contacts?: Contact[];
-  /** A person must approve it, also if it is a read, such as a heavy one on many nodes, and also under Go Nuts. */
+  /** Forces an approval, even in Go Nuts mode and even for a read, such as a heavy one on many nodes. */
   needsApproval?: boolean;
-  /** Its approval holds until the end of this, however long ago it was given. The handler waits for the start. */
+  /** A maintenance window. The approval stays valid until it ends, and the handler waits for it to start. */
   window?: { from: Date; until: Date };
-  /** The command may show placeholders, as the handler puts each back into the place that it came from. */
+  /**
+   * The command may contain secret placeholders, because the handler restores each secret to its original
+   * position.
+   */
   restoresSecrets?: true;
 }
 
 /**
- * Permission to send. Await it after connecting and just before the first byte; it throws if denied. Reads get none.
- * `job` is the name by which a write that outlives its connection is found again.
+ * Claims the right to send a write. Await it after connecting and just before the first byte. It throws if
+ * denied. Reads need no claim. `job` names a detached write, so that it can be found after a lost connection.
  */
 export type Claim = (job?: string) => Promise<OpenWrite>;
 
@@ -112,8 +117,8 @@ export interface CallContext extends Context {
   /** What the gate cleared. A handler acts on these targets, and does not look them up again. */
   assessment: Assessment;
   /**
-   * The only way for a remote function to touch a node, or `assessment.outside`. For a write it holds its lock and
-   * keeps the ledger: `work` runs at most once past its claim. What comes back is redacted.
+   * The only way for a remote function to reach a node or `assessment.outside`. For a write it holds the
+   * writer lease and updates the ledger, so `work` gets past its claim at most once. The result is redacted.
    */
   send(
     target: Destination,
@@ -124,7 +129,7 @@ export interface CallContext extends Context {
 export interface SendResult {
   ok: boolean;
   text: string;
-  /** Of a command on Linux that ran to its end. */
+  /** Set for a Linux command that ran to its end. */
   exitCode?: number;
 }
 
@@ -148,15 +153,20 @@ export interface AssistantFunction<
   /** The effect, or how to work it out. It throws a Refusal when the actor may not touch a target. */
   effect: Effect | { assess(context: Context, input: z.output<Input>): Promise<Assessment> };
   /**
-   * Returns text, or data that the model reads as JSON; a Refusal is the model's to read too.
-   * Unless `remote` is set, a note or a write runs in one transaction with its result.
+   * Returns text, or data that the model reads as JSON. The model also reads the message of a Refusal. Unless
+   * `remote` is set, a note or a write runs in one transaction with its result.
    */
   handler(context: CallContext, input: z.output<Input>): Promise<Output>;
   /** The handler waits on something other than Postgres. It runs as a heartbeating activity. */
   remote?: true;
-  /** It is about the run itself, not the estate: never evidence, never audited, and live in a dry run. */
+  /**
+   * The function manages the run itself. It is never evidence, is not audited, and also runs in a dry run.
+   */
   bookkeeping?: true;
-  /** It reads what was written down, such as a runbook, an earlier finding or a catalogue, and so is never evidence. */
+  /**
+   * The function reads stored text, such as a runbook or an earlier finding, so its result cannot be cited as
+   * evidence.
+   */
   notEvidence?: true;
   /** The kinds of run that are offered it; all of them when absent. */
   offeredTo?: RunKind[];

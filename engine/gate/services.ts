@@ -19,6 +19,6 @@ export interface Services extends LiveRedactor {
   registry: Registry;
   /** The engine cannot import a feature, so it finds their jobs and hooks here. */
   features: readonly Feature[];
-  /** The config's PromptInjectionGuard. */
+  /** The PromptInjectionGuard option of the config file. */
   guardsAgainstInjection: boolean;
 }

@@ -10,7 +10,7 @@ const log = logger('ai.skills');
 const TOPIC = 'skills';
 const RETRY_MS = 2000;
 
-/** Call it in the transaction that changes a source's rows. */
+/** Makes every process reload its stored skills. Call it in the transaction that changes their rows. */
 export function publishSkills(tx: Db): Promise<void> {
   return publish(tx, TOPIC);
 }

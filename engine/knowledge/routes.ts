@@ -71,7 +71,7 @@ const documents = [
   }),
   defineOperation({
     name: 'restore-document',
-    description: 'Bring an earlier version back, as a new one',
+    description: 'Restore an earlier version of a document as a new version',
     route: { method: 'POST', path: '/v1/documents/:id/restore' },
     right,
     input: restoreRequest,

@@ -45,7 +45,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'get-operator',
-    description: 'An operator, with what it remembers',
+    description: 'An operator, with its memento, focus and watch list',
     route: { method: 'GET', path: '/v1/operators/:id' },
     right,
     input: byId,
@@ -67,7 +67,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'reset-operator',
-    description: 'Clear its memento, focus, watch list and iteration count',
+    description: 'Clear the memento, focus, watch list and iteration count of an operator',
     route: { method: 'POST', path: '/v1/operators/:id/reset' },
     right,
     input: byId,

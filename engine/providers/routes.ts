@@ -19,7 +19,12 @@ export const providerList = z.object({
     }),
   ),
   next: z.null(),
-  slots: z.array(z.object({ name: slot, served: z.boolean().describe('By its own provider or a stand-in') })),
+  slots: z.array(
+    z.object({
+      name: slot,
+      served: z.boolean().describe('Whether a provider serves the slot, directly or as the default'),
+    }),
+  ),
 });
 
 export const providerCheck = z.object({ ok: z.boolean(), detail: z.string(), fix: z.string().optional() });

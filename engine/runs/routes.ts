@@ -42,7 +42,8 @@ export const operations = [
   }),
   defineOperation({
     name: 'cancel-run',
-    description: 'Stop a run, with its model call or command. A task that repeats goes on at its next time',
+    description:
+      'Stop a run, with its model call or command. A repeating task still runs at its next scheduled time',
     route: { method: 'POST', path: '/v1/runs/:id/cancel' },
     right: 'signed-in',
     input: byId,
@@ -69,7 +70,9 @@ export const operations = [
     description: 'Two runs side by side, call by call',
     route: { method: 'GET', path: '/v1/runs/:id/compare' },
     right: 'signed-in',
-    input: byId.extend({ with: id.optional().describe('The run that it replays, when left out') }),
+    input: byId.extend({
+      with: id.optional().describe('The run to compare with. By default, the run that this run replays'),
+    }),
     output: comparison,
     handler: ({ db, actor }, input) => compareRuns(db, actor, input.id, input.with),
   }),
@@ -87,7 +90,7 @@ export const operations = [
 export const streams = [
   defineStream({
     name: 'follow-run',
-    description: 'What a run has done, then what it does, as `step`, `text`, `state` and `end` events',
+    description: 'Stream the past and new activity of a run, as `step`, `text`, `state` and `end` events',
     path: '/v1/runs/:id/events',
     right: 'signed-in',
     input: byId.extend({ after: z.int().min(0).max(1_000_000).optional().describe('Start at this step') }),

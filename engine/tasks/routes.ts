@@ -95,7 +95,7 @@ export const operations = [
   action('pause', 'Start no more iterations until it is resumed', ({ db, actor }, id) =>
     setPaused(db, actor, id, true),
   ),
-  action('resume', 'Let a paused task go on', ({ db, actor }, id) => setPaused(db, actor, id, false)),
+  action('resume', 'Resume a paused task', ({ db, actor }, id) => setPaused(db, actor, id, false)),
   action('run', 'Run one iteration now', ({ db, actor }, id) => runTaskNow(db, actor, id)),
   action('cancel', 'End a task, stopping its model call or command', ({ db, actor }, id) =>
     cancelTask(db, actor, id),

@@ -20,5 +20,5 @@ const finishIteration = defineFunction({
   },
 });
 
-/** What a run needs to conduct itself. */
+/** The functions that manage the run itself. */
 export const functions = [finishIteration, loadSkill, delegateToSkill, readOutput, ...questions];
