@@ -1,64 +1,48 @@
-import { advanceMaintenance } from '../core/estate/maintenance';
-import { advanceTriage } from '../engine/agents/triage';
-import { advanceChat } from '../engine/chats/turns';
+import { sendToWorkflows } from '../core/store/outbox';
+import { findLatestTurn } from '../engine/chats/turns';
 import type { Services } from '../engine/gate/services';
-import { advanceOperator } from '../engine/operators/advance';
-import { processApprovalDeadlines } from '../engine/runs/approvals';
-import { advanceTask } from '../engine/tasks/advance';
-import { runUpkeep } from '../engine/upkeep';
-import { reconcileAlerts } from '../features/alerts/intake';
-import { startAnalyses } from '../features/incidents/analysis/start';
-import { recheckSignOns } from '../features/sign-on/recheck';
-import { syncWhenDue } from '../features/sources/schedule';
-import type { Plan } from '../temporal/names';
+import { advanceOperator, recordOperatorIteration } from '../engine/operators/advance';
+import { checkApproval, concludeApproval, remindApprovers } from '../engine/runs/approvals';
+import { advanceTask, recordTaskIteration } from '../engine/tasks/advance';
+import type { WorkflowName } from '../temporal/names';
 import { activity } from './boundary';
-import { type ChangeActivities, changeActivities } from './changes';
-import { processEventBatches } from './events';
-import { type MetricActivities, metricActivities } from './metrics';
-import { deliverNotice } from './notifications';
-import { runPollLoop } from './polling';
-import { type RunActivities, runActivities } from './runs';
+import { changeActivities } from './changes';
+import { runJobStep } from './jobs';
+import { runActivities } from './runs';
 
 export type { ClearedCall } from '../engine/gate/clear';
 export type { Move } from '../engine/loop/next-move';
+export type { Wait } from '../engine/loop/waits';
 export type { DueStep } from '../features/changes/advance';
 
-type Planner = (subjectId: number) => Promise<Plan>;
+export type Activities = ReturnType<typeof createActivities>;
 
-export interface Activities extends RunActivities, ChangeActivities, MetricActivities {
-  advanceTask: Planner;
-  tendApproval: Planner;
-  advanceOperator: Planner;
-  advanceChat: Planner;
-  advanceTriage: Planner;
-  advanceMaintenance: Planner;
-  processEvents: Planner;
-  startAnalyses: Planner;
-  pollNodes: Planner;
-  syncSource: Planner;
-  keepUp: Planner;
-  deliverNotice: Planner;
-}
-
-export function createActivities(services: Services): Activities {
+export function createActivities(services: Services) {
   const { db } = services;
+  const onRow = <Result>(step: (db: Services['db'], id: number) => Promise<Result>) =>
+    activity(services, (_, id: number) => step(db, id));
+
   return {
     ...runActivities(services),
     ...changeActivities(services),
-    ...metricActivities(services),
-    advanceTask: activity(services, (_, taskId) => advanceTask(db, taskId)),
-    tendApproval: activity(services, (_, approvalId) => processApprovalDeadlines(db, approvalId)),
-    advanceOperator: activity(services, (_, operatorId) => advanceOperator(db, operatorId)),
-    advanceChat: activity(services, (_, chatId) => advanceChat(db, chatId)),
-    advanceTriage: activity(services, (_, agentId) => advanceTriage(services, agentId)),
-    advanceMaintenance: activity(services, (_, windowId) => advanceMaintenance(db, windowId)),
-    processEvents: activity(services, (signal) => processEventBatches(services, signal)),
-    startAnalyses: activity(services, () => startAnalyses(services)),
-    pollNodes: activity(services, (signal) => runPollLoop(db, signal)),
-    syncSource: activity(services, (signal, sourceId) => syncWhenDue(services, sourceId, signal)),
-    deliverNotice: deliverNotice(services),
-    keepUp: activity(services, (signal) =>
-      runUpkeep(db, [() => reconcileAlerts(services, signal), () => recheckSignOns(services)], signal),
+
+    beginTaskIterationIfDue: onRow(advanceTask),
+    recordTaskIteration: onRow(recordTaskIteration),
+
+    beginOperatorIterationIfDue: onRow(advanceOperator),
+    recordOperatorIteration: onRow(recordOperatorIteration),
+
+    checkApproval: onRow(checkApproval),
+    remindApprovers: onRow(remindApprovers),
+    concludeApproval: onRow(concludeApproval),
+
+    findLatestTurn: onRow(findLatestTurn),
+
+    runJobStep: activity(services, (signal, workflow: WorkflowName, subjectId: number) =>
+      runJobStep(services, signal, workflow, subjectId),
+    ),
+    requestCancellation: activity(services, (_, workflow: WorkflowName, subjectId: number) =>
+      db.transaction((tx) => sendToWorkflows(tx, workflow, [subjectId], { name: 'cancel' })),
     ),
   };
 }

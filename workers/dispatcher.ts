@@ -2,14 +2,13 @@ import type { Client } from '@temporalio/client';
 import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
 import { sleepUnlessAborted } from '../core/common/waiting';
-import { deliverOutbox, OUTBOX_TOPIC } from '../core/store/outbox';
+import { deliverOutbox, OUTBOX_TOPIC, type OutboxEntry } from '../core/store/outbox';
 import { announceWorker, WORKER_BEAT_MS } from '../core/store/presence';
 import type { Services } from '../engine/gate/services';
 import { adoptNamespace } from '../engine/upkeep';
-import { inEpoch } from '../temporal/epochs';
-import { TASK_QUEUE, WAKE_SIGNAL, type WorkflowAddress, workflowIdOf } from '../temporal/names';
 import { ensureSearchAttributes } from '../temporal/search-attributes';
 import { repeat } from './background';
+import { deliverEntry } from './deliver';
 
 const log = logger('outbox');
 const RETRY_MS = 1000;
@@ -22,16 +21,8 @@ export async function dispatchOutbox(
   epoch: string,
   signal: AbortSignal,
 ): Promise<void> {
-  const deliver = async (address: WorkflowAddress): Promise<void> => {
-    await client.withDeadline(Date.now() + DEADLINE_MS, () =>
-      client.workflow.signalWithStart(address.workflow, {
-        workflowId: inEpoch(workflowIdOf(address), epoch),
-        args: [address.subjectId],
-        taskQueue: inEpoch(TASK_QUEUE, epoch),
-        signal: WAKE_SIGNAL,
-      }),
-    );
-  };
+  const deliver = (entry: OutboxEntry): Promise<void> =>
+    client.withDeadline(Date.now() + DEADLINE_MS, () => deliverEntry(db, client, epoch, entry));
 
   for await (const _ of bus.changes(OUTBOX_TOPIC, signal)) {
     for (let more = true; more && !signal.aborted; ) {

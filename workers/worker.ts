@@ -41,8 +41,11 @@ function installRuntime(): void {
   Runtime.install({
     shutdownSignals: [],
     logger: new DefaultLogger('WARN', ({ level, message, meta }) => {
-      // Every retried activity is a warning to the SDK; the real cause has been logged where it arose.
-      const severity = message === 'Activity failed' ? 'debug' : level === 'ERROR' ? 'error' : 'warn';
+      // The SDK warns of every retried activity and failed run. Their real causes are recorded where they arose.
+      // A failed run throws a bare code with no stack, unlike a fault in workflow code.
+      const isKnown =
+        message === 'Activity failed' || (message === 'Workflow failed' && meta?.error?.stack === '');
+      const severity = isKnown ? 'debug' : level === 'ERROR' ? 'error' : 'warn';
       log[severity]({ workflowId: meta?.workflowId, err: meta?.error }, message);
     }),
     telemetryOptions: { logging: { filter: makeTelemetryFilterString({ core: 'ERROR' }), forward: {} } },

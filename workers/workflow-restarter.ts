@@ -1,11 +1,15 @@
 import type { Client } from '@temporalio/client';
+import pLimit from 'p-limit';
+import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
+import { sleepUnlessAborted } from '../core/common/waiting';
 import type { Db } from '../core/store/db';
 import { wakeAll } from '../core/store/outbox';
 import { neededWorkflows } from '../engine/upkeep/unfinished';
 import { inEpoch } from '../temporal/epochs';
-import { TASK_QUEUE, type WorkflowAddress, workflowIdOf } from '../temporal/names';
+import { RETIRED_TASK_QUEUES, TASK_QUEUE, type WorkflowAddress, workflowIdOf } from '../temporal/names';
 import { repeat } from './background';
+import { wasRunning } from './deliver';
 
 const log = logger('revival');
 
@@ -15,6 +19,13 @@ const STOPPED_WITHIN_MS = 60_000;
 const MISSING_EVERY_MS = 30_000;
 const PAGE_SIZE = 1000;
 const DEADLINE_MS = 30_000;
+const REQUESTS_AT_ONCE = 16;
+const ACTIVITY_STARTED = 2;
+
+interface Execution {
+  workflowId: string;
+  runId: string;
+}
 
 /**
  * Starts again the workflows that Postgres still needs and Temporal no longer runs.
@@ -33,6 +44,7 @@ export class WorkflowRestarter {
   async run(signal: AbortSignal): Promise<void> {
     await this.client.withAbortSignal(signal, () =>
       Promise.all([
+        this.keepReplacingRetired(signal),
         repeat('look for stopped workflows', STOPPED_EVERY_MS, signal, () => this.wakeStopped()),
         repeat('look for missing workflows', MISSING_EVERY_MS, signal, () => this.wakeMissing()),
       ]),
@@ -68,6 +80,35 @@ export class WorkflowRestarter {
     this.missingWorkflows = new Set(missing.map((one) => this.idOf(one)));
   }
 
+  /**
+   * After an upgrade, terminates the workflows of older versions and starts them again from Postgres. One whose
+   * activity is still at work, as on an old worker that is finishing a write, is left until that has ended.
+   */
+  async replaceRetired(): Promise<void> {
+    const retired = await this.list(`ExecutionStatus = 'Running'`, RETIRED_TASK_QUEUES);
+    let count = 0;
+    const terminate = async ({ workflowId, runId }: Execution): Promise<void> => {
+      const handle = this.client.workflow.getHandle(workflowId, runId);
+      const { raw } = await handle.describe();
+      if (raw.pendingActivities?.some(({ state }) => state === ACTIVITY_STARTED)) return;
+      await handle.terminate('Nocturne was upgraded. A new execution goes on from Postgres.');
+      count++;
+    };
+    await pLimit(REQUESTS_AT_ONCE).map(retired, (one) => wasRunning(terminate(one)));
+    if (count === 0) return;
+    // All are woken, because the old executions may have received signals that were meant for their successors.
+    await wakeAll(this.db, await neededWorkflows(this.db));
+    log.info({ count }, 'restarted the workflows of an older version');
+  }
+
+  private async keepReplacingRetired(signal: AbortSignal): Promise<void> {
+    do {
+      await this.replaceRetired().catch((error: unknown) =>
+        log.warn({ reason: messageOf(error) }, 'cannot restart the workflows of an older version'),
+      );
+    } while (await sleepUnlessAborted(STOPPED_EVERY_MS, signal));
+  }
+
   private async wake(addresses: WorkflowAddress[]): Promise<void> {
     if (addresses.length === 0) return;
     await wakeAll(this.db, addresses);
@@ -79,8 +120,9 @@ export class WorkflowRestarter {
     return inEpoch(workflowIdOf(address), this.epoch);
   }
 
-  private list(condition: string): Promise<{ workflowId: string; runId: string }[]> {
-    const query = `TaskQueue = '${inEpoch(TASK_QUEUE, this.epoch)}' AND ${condition}`;
+  private list(condition: string, taskQueues = [TASK_QUEUE]): Promise<Execution[]> {
+    const names = taskQueues.map((name) => `'${inEpoch(name, this.epoch)}'`).join(', ');
+    const query = `TaskQueue IN (${names}) AND ${condition}`;
     return this.client.withDeadline(Date.now() + DEADLINE_MS, async () => {
       const executions = [];
       for await (const { workflowId, runId } of this.client.workflow.list({ query, pageSize: PAGE_SIZE })) {

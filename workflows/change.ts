@@ -1,7 +1,7 @@
 import type { DueStep } from '../activities';
 import { local, remote } from './activities';
 import { keepHistoryShort } from './history';
-import { listenForWakes } from './wakes';
+import { listenFor } from './signals';
 
 const SUMMARIES: Record<DueStep['step'], string> = {
   prepare: 'Pre-checks and snapshot',
@@ -14,14 +14,17 @@ const SUMMARIES: Record<DueStep['step'], string> = {
   save: 'Save',
 };
 
+const WAITS = { window: 'the change window to open', lock: 'another change to finish with a node' };
+
 /** Carries out an approved change: waits for its window, then takes its nodes through their steps, a wave at a time. */
-export async function change(changeId: number): Promise<void> {
-  const wakes = listenForWakes();
+export async function change(changeId: number): Promise<string> {
+  const signals = listenFor();
   for (;;) {
     const move = await local.advanceChange(changeId);
-    if (move.kind === 'end' && !wakes.pending()) return;
-    if (move.kind === 'act') await Promise.all(move.steps.map((due) => changeNode(changeId, due)));
-    else await wakes.next(move.kind === 'wait' ? move.waitMs : undefined);
+
+    if (move.kind === 'wait') await signals.waitFor(WAITS[move.reason], move.waitMs);
+    else if (move.kind === 'act') await Promise.all(move.steps.map((due) => changeNode(changeId, due)));
+    else if (!signals.cameMeanwhile()) return move.outcome;
     await keepHistoryShort(changeId);
   }
 }

@@ -1,39 +1,48 @@
-import { CancellationScope, isCancellation, upsertSearchAttributes } from '@temporalio/workflow';
-import type { ClearedCall, Move } from '../activities';
+import { CancellationScope, upsertSearchAttributes } from '@temporalio/workflow';
+import type { ClearedCall, Move, Wait } from '../activities';
+import type { Ending } from '../temporal/names';
 import { NocturneKind, NocturneNodes, NocturneOperator, NocturneOutcome } from '../temporal/search-keys';
 import { local, remote } from './activities';
+import { awaitCancellation, endWith } from './endings';
 import { keepHistoryShort } from './history';
+import { listenFor, type Signals } from './signals';
 import { startRun } from './start-run';
-import { listenForWakes } from './wakes';
 
-/** The agent loop. Prompts and output stay in Postgres; only ids, names and codes pass through here. */
+/** One run of the agent. Prompts and output stay in Postgres; only ids, names and codes pass through here. */
 export async function run(runId: number): Promise<string> {
-  const wakes = listenForWakes();
-  try {
-    await label(runId);
-    let move = await local.nextMove(runId);
+  const signals = listenFor('decision', 'answer');
+  let ending: Ending | undefined;
+  // A cancel from the Temporal UI goes to Postgres like any other, so a write in progress is stopped and recorded.
+  CancellationScope.current().cancelRequested.catch(async () => {
+    if (!ending) await CancellationScope.nonCancellable(() => local.cancelRun(runId));
+  });
 
-    while (move.kind !== 'end') {
-      if (move.kind === 'think') {
-        move = await think(runId, move.iteration, move.scripted);
-        continue;
-      }
-      if (move.kind === 'act') {
-        move = await actOnAll(runId, move.calls);
-      } else {
-        await Promise.all([label(runId), ...(move.children ?? []).map(startRun)]);
-        await wakes.next(move.waitMs);
-        move = await local.nextMove(runId);
-      }
-      await keepHistoryShort(runId);
+  ending = await CancellationScope.nonCancellable(() => agentLoop(runId, signals));
+  while (ending.outcome === 'cancelled') await awaitCancellation(runId, signals);
+  return endWith(ending);
+}
+
+async function agentLoop(runId: number, signals: Signals): Promise<Ending> {
+  await label(runId);
+  let move = await local.nextMove(runId);
+
+  while (move.kind !== 'end') {
+    if (move.kind === 'think') {
+      move = await think(runId, move.iteration, move.scripted);
+      continue;
     }
-
-    await label(runId);
-    return move.outcome;
-  } catch (error) {
-    if (isCancellation(error)) await CancellationScope.nonCancellable(() => local.cancelRun(runId));
-    throw error;
+    if (move.kind === 'act') {
+      move = await actOnAll(runId, move.calls);
+    } else {
+      await Promise.all([label(runId), ...(move.children ?? []).map(startRun)]);
+      await signals.waitFor(describe(move), move.waitMs);
+      move = await local.nextMove(runId);
+    }
+    await keepHistoryShort(runId);
   }
+
+  await label(runId);
+  return move;
 }
 
 function think(runId: number, iteration: number, scripted: boolean): Promise<Move> {
@@ -51,6 +60,25 @@ function act(runId: number, call: ClearedCall, alone: boolean): Promise<Move | u
   const where = others.length > 0 ? `${others.length + 1} nodes` : first;
   const summary = (where ? `${call.name} on ${where}` : call.name).slice(0, 100);
   return (call.remote ? remote : local).callFunction.executeWithOptions({ summary }, [runId, call.id, alone]);
+}
+
+function describe(wait: Wait): string {
+  switch (wait.reason) {
+    case 'approval':
+      return `a decision on approval ${wait.ids[0]}`;
+    case 'question':
+      return `the answer to question ${wait.ids[0]}`;
+    case 'delegation':
+      return `delegated run ${wait.ids.join(', ')}`;
+    case 'call':
+      return `call ${wait.ids[0]} to go on`;
+    case 'provider':
+      return `the next try of the model provider ${wait.provider.slice(0, 100)}, which has failed`;
+    case 'slot':
+      return 'a free run slot';
+    case 'hold':
+      return 'a person to release the hold on this run';
+  }
 }
 
 /** Lets the Temporal UI find the run by kind, operator, node and outcome. */

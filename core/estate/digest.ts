@@ -83,12 +83,21 @@ export async function changesSince(db: Db, actor: Actor, since: Cursor | null): 
 
 /** Whether an alarm that the actor can see became major or critical since the cursor, and is still active. */
 export async function hasNewMajorAlarm(db: Db, actor: Actor, since: Cursor | null): Promise<boolean> {
-  const event = await db.first`
-    select from events ${joinVisibleSource(actor, sql`events.object_id`)}
+  return (await findNewMajorAlarm(db, actor, since)) !== undefined;
+}
+
+/** Returns the id of one such alarm. */
+export async function findNewMajorAlarm(
+  db: Db,
+  actor: Actor,
+  since: Cursor | null,
+): Promise<number | undefined> {
+  const event = await db.first<{ alarmId: number | null }>`
+    select alarm_id from events ${joinVisibleSource(actor, sql`events.object_id`)}
     where events.name = any(${WORSENED}) and severity >= 'major' and ${MONITORED} and ${afterCursor(since)}
       and (select active from alarms where id = alarm_id)
     limit 1`;
-  return event !== undefined;
+  return event?.alarmId ?? undefined;
 }
 
 /** A condition on `events`: committed after one cursor was taken, and before the other. */

@@ -6,11 +6,11 @@ import type { Db } from '../../core/store/db';
 import { wake } from '../../core/store/outbox';
 import { defineSetting, readSetting } from '../../core/store/settings';
 import { summariseIncident } from '../../features/incidents/briefing';
-import type { Plan } from '../../temporal/names';
+import type { Ending } from '../../temporal/names';
 import type { Context } from '../gate/operation';
 import { withinRights } from '../gate/permissions';
 import { dataSection } from '../loop/prompts';
-import { createRun, loadRun } from '../loop/runs';
+import { createRun, loadRun, type Run } from '../loop/runs';
 import { type Chat, lockOwnChat, updateChat } from './chats';
 import { findMode } from './modes';
 
@@ -84,8 +84,14 @@ async function describeContext({ db, actor }: Context, { objectId, incidentId }:
   return parts.join(' ');
 }
 
-export async function advanceChat(db: Db, chatId: number): Promise<Plan> {
-  const [runId] = await db.column<number>`
-    select runs.id from chats join runs on runs.id = last_run_id where chats.id = ${chatId} and ended_at is null`;
-  return runId ? { kind: 'run', runId } : { kind: 'end' };
+/** The run of a chat's latest turn, or how it ended. */
+export async function findLatestTurn(
+  db: Db,
+  chatId: number,
+): Promise<{ kind: 'run'; runId: number } | Ending> {
+  const run = await db.first<Pick<Run, 'id' | 'state' | 'endedAt'>>`
+    select runs.id, state, ended_at from chats join runs on runs.id = last_run_id where chats.id = ${chatId}`;
+  return run && !run.endedAt
+    ? { kind: 'run', runId: run.id }
+    : { kind: 'end', outcome: run?.state ?? 'deleted' };
 }

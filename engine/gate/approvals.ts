@@ -4,7 +4,7 @@ import { requireFound } from '../../core/common/errors';
 import { shorten } from '../../core/common/text';
 import { postMessage } from '../../core/messages/post';
 import type { Db } from '../../core/store/db';
-import { wake } from '../../core/store/outbox';
+import { sendToWorkflows, type WorkflowMessage, wake } from '../../core/store/outbox';
 import { defineSetting, readSetting } from '../../core/store/settings';
 import { json, type Sql, sql } from '../../core/store/sql';
 import { type Call, publishRun } from './calls';
@@ -156,8 +156,9 @@ export async function closeApproval(
     update approvals set state = ${state}, decider_id = ${deciderId}, decision_reason = ${reason}, decided_at = now()
     where state = 'pending' and (${condition}) returning id, run_id, proposal`;
   for (const { id, runId, proposal } of closed) {
-    await wake(tx, 'approval', id);
-    if (!proposal && state !== 'withdrawn') await wake(tx, 'run', runId);
+    const message: WorkflowMessage = deciderId ? { name: 'decision', aboutId: id } : { name: 'wake' };
+    await sendToWorkflows(tx, 'approval', [id], message);
+    if (!proposal && state !== 'withdrawn') await sendToWorkflows(tx, 'run', [runId], message);
     await publishRun(tx, runId);
   }
 }

@@ -1,7 +1,7 @@
 import type { RightsLimit } from '../../core/access/actor';
 import { publish } from '../../core/store/bus';
 import type { Db } from '../../core/store/db';
-import { wake } from '../../core/store/outbox';
+import { sendToWorkflows, type WorkflowMessage } from '../../core/store/outbox';
 import { type Sql, sql } from '../../core/store/sql';
 import type { Effect, RunKind } from './operation';
 import type { Permission } from './permissions';
@@ -101,8 +101,12 @@ export async function publishRun(db: Db, runId: number): Promise<void> {
 }
 
 /** Runs the handler of a sleeping call again, now that what it waited for has happened. */
-export async function resumeCall(db: Db, callId: number): Promise<void> {
+export async function resumeCall(
+  db: Db,
+  callId: number,
+  message: WorkflowMessage = { name: 'wake' },
+): Promise<void> {
   const runIds = await db.column<number>`
     update calls set sleeps_until = null where id = ${callId} and status = 'open' returning run_id`;
-  await wake(db, 'run', ...runIds);
+  await sendToWorkflows(db, 'run', runIds, message);
 }

@@ -1,11 +1,11 @@
 import type { Db } from '../../core/store/db';
+import type { Ending } from '../../temporal/names';
 import { type ClearedCall, clearCalls } from '../gate/clear';
 import type { SystemContext } from '../gate/evaluate-call';
 import { admitRun, releaseRunSlot } from './admission';
 import { endRun, endWithCall } from './ending';
 import { answerAwaitingCitations, finalizeAnswer } from './finalize-answer';
 import { runIsHeld } from './held';
-import { describeRun } from './labels';
 import { takeLedgerUpdates } from './ledger-updates';
 import { decideNextStep, type RunEnding } from './next-step';
 import { passRetryTurn, providerFor, waitForProvider } from './outages';
@@ -13,6 +13,7 @@ import { appendOwnCall } from './replies';
 import { ASK_CONFIRMATION } from './report';
 import { lockIfUnfinished, type Run } from './runs';
 import { appendStep, nextPosition, type Transcripts } from './transcript';
+import { describeOpenCalls, type Wait } from './waits';
 
 export interface AgentServices extends SystemContext {
   transcripts: Transcripts;
@@ -22,8 +23,8 @@ export interface AgentServices extends SystemContext {
 export type Move =
   | { kind: 'think'; iteration: number; scripted: boolean }
   | { kind: 'act'; calls: ClearedCall[] }
-  | { kind: 'wait'; waitMs?: number; children?: number[] }
-  | { kind: 'end'; outcome: string };
+  | ({ kind: 'wait'; waitMs?: number; children?: number[] } & Wait)
+  | Ending;
 
 /**
  * Decides the next move from the database alone. So a retry, a second worker, a reset workflow and a new
@@ -36,7 +37,7 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
     if (await runIsHeld(tx, run)) {
       await releaseRunSlot(tx, run, 'waiting');
       await passRetryTurn(tx, runId);
-      return { kind: 'wait' };
+      return { kind: 'wait', reason: 'hold' };
     }
 
     const clearance = await clearCalls({ ...services, db: tx }, runId);
@@ -45,7 +46,7 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
       await releaseRunSlot(tx, run, 'waiting');
       const children = await tx.column<number>`
         select id from runs where parent_id = ${runId} and queued_at is null and ended_at is null`;
-      return { ...clearance, children };
+      return { ...clearance, ...(await describeOpenCalls(tx, runId)), children };
     }
 
     if (run.kind === 'mcp') {
@@ -91,20 +92,28 @@ async function nextModelMove(services: AgentServices, run: Run): Promise<Move> {
   if (text)
     await appendStep(tx, run.id, nextPosition(steps), { kind: 'notice', text, answer: verdict.answer });
 
-  const delay = await waitForProvider(tx, run, providerFor(models, run.model));
+  const provider = providerFor(models, run.model);
+  const delay = await waitForProvider(tx, run, provider);
   if (delay) {
     const ending = answerAwaitingCitations(steps);
     if (ending) return end(ending);
-    return 'waitMs' in delay ? { kind: 'wait', waitMs: delay.waitMs } : end(delay);
+    return 'waitMs' in delay
+      ? { kind: 'wait', reason: 'provider', provider, waitMs: delay.waitMs }
+      : end(delay);
   }
   const iteration = steps.filter(({ kind }) => kind === 'reply').length + 1;
   return onceAdmitted(tx, run, { kind: 'think', iteration, scripted: false });
 }
 
 async function onceAdmitted(tx: Db, run: Run, move: Move): Promise<Move> {
-  return (await admitRun(tx, run, move.kind === 'think' && !move.scripted)) ? move : { kind: 'wait' };
+  return (await admitRun(tx, run, move.kind === 'think' && !move.scripted))
+    ? move
+    : { kind: 'wait', reason: 'slot' };
 }
 
 async function endOf(tx: Db, runId: number): Promise<Move> {
-  return { kind: 'end', outcome: (await describeRun(tx, runId)).outcome };
+  const run = await tx.first<
+    Pick<Run, 'state' | 'failure'>
+  >`select state, failure from runs where id = ${runId}`;
+  return { kind: 'end', outcome: run?.state ?? 'deleted', failure: run?.failure };
 }

@@ -3,7 +3,7 @@ import { pluralize } from '../../core/common/text';
 import { hasNewMajorAlarm } from '../../core/estate/digest';
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
-import type { Plan } from '../../temporal/names';
+import type { Ending } from '../../temporal/names';
 import { cancelRun } from '../loop/ending';
 import { defaultLimits } from '../loop/limits';
 import { createRun, loadRun } from '../loop/runs';
@@ -22,30 +22,45 @@ const MAX_OUTAGE_SECONDS = 120;
 
 type Reason = 'schedule' | 'alarm';
 
+export type OperatorStep =
+  { kind: 'run'; runId: number } | { kind: 'wait'; reason: Reason | 'budget'; waitMs: number } | Ending;
+
 /**
- * Stores the result of a finished iteration, and starts the next iteration if it is due and needs a model
- * call.
+ * Records the result of the current iteration if it has ended. If it has not, this returns the id of its run.
+ * It first cancels the iteration of an operator that was disabled or switched off.
  */
-export function advanceOperator(db: Db, operatorId: number): Promise<Plan> {
+export function recordOperatorIteration(db: Db, operatorId: number): Promise<number | undefined> {
   return db.transaction(async (tx) => {
     const operator = await lockOperator(tx, operatorId);
-    if (!operator) return { kind: 'end' };
-    const switchedOn = await readSetting(tx, killSwitch);
-    if (!switchedOn) await cancelRunsOf(tx, 'operator', operatorId, 'All operators were switched off.');
+    if (!operator) return undefined;
+    if (!(await readSetting(tx, killSwitch)))
+      await cancelRunsOf(tx, 'operator', operatorId, 'All operators were switched off.');
+    if (!operator.currentRunId) return undefined;
 
-    if (operator.currentRunId) {
-      if (!operator.enabled) await cancelRun(tx, operator.currentRunId, 'The operator was disabled.');
-      const run = await loadRun(tx, operator.currentRunId);
-      if (!run.endedAt) return { kind: 'run', runId: run.id };
-      await settleIteration(tx, operator, run);
-      return advanceOperator(tx, operatorId);
-    }
-    if (!switchedOn || !operator.enabled) return { kind: 'end' };
+    if (!operator.enabled) await cancelRun(tx, operator.currentRunId, 'The operator was disabled.');
+    const run = await loadRun(tx, operator.currentRunId);
+    if (!run.endedAt) return run.id;
+    await settleIteration(tx, operator, run);
+    return undefined;
+  });
+}
+
+/** Begins the next iteration if it is due and worth a model call. One that ended while no workflow ran is recorded first. */
+export function advanceOperator(db: Db, operatorId: number): Promise<OperatorStep> {
+  return db.transaction(async (tx) => {
+    const runId = await recordOperatorIteration(tx, operatorId);
+    if (runId) return { kind: 'run', runId };
+
+    const operator = await lockOperator(tx, operatorId);
+    if (!operator) return { kind: 'end', outcome: 'deleted' };
+    if (!operator.enabled) return { kind: 'end', outcome: 'disabled' };
+    if (!(await readSetting(tx, killSwitch))) return { kind: 'end', outcome: 'switched-off' };
 
     const earliest = (operator.lastEndedAt?.getTime() ?? 0) + operator.minInterval * 1000;
     const byAlarm = earliest < operator.dueAt.getTime() && (await isAlerted(tx, operator));
     const waitMs = (byAlarm ? earliest : operator.dueAt.getTime()) - Date.now();
-    return waitMs > 0 ? { kind: 'wait', waitMs } : wakeUp(tx, operator, byAlarm ? 'alarm' : 'schedule');
+    const reason = byAlarm ? 'alarm' : 'schedule';
+    return waitMs > 0 ? { kind: 'wait', reason, waitMs } : wakeUp(tx, operator, reason);
   });
 }
 
@@ -61,7 +76,7 @@ async function isAlerted(tx: Db, operator: Operator): Promise<boolean> {
   return false;
 }
 
-async function wakeUp(tx: Db, operator: Operator, reason: Reason): Promise<Plan> {
+async function wakeUp(tx: Db, operator: Operator, reason: Reason): Promise<OperatorStep> {
   const tokensLeft = await budgetLeft(tx, operator);
   if (tokensLeft <= 0) return skipUntilMidnight(tx, operator);
 
@@ -84,10 +99,8 @@ export async function budgetLeft(tx: Db, { id, dailyTokenBudget }: Operator): Pr
   return dailyTokenBudget - used;
 }
 
-/**
- * Logs one skip a day, however often the operator is woken. Raising the budget wakes it and ends the wait.
- */
-async function skipUntilMidnight(tx: Db, operator: Operator): Promise<Plan> {
+/** Logs one skip a day, however often the operator is woken. Raising the budget wakes it and ends the wait. */
+async function skipUntilMidnight(tx: Db, operator: Operator): Promise<OperatorStep> {
   const [logged] = await tx.column<boolean>`
     select reason = 'budget' and started_at >= date_trunc('day', now(), 'UTC')
     from executions where operator_id = ${operator.id} order by id desc limit 1`;
@@ -95,7 +108,7 @@ async function skipUntilMidnight(tx: Db, operator: Operator): Promise<Plan> {
     const explanation = `The daily budget of ${pluralize(operator.dailyTokenBudget, 'token')} is spent. It sleeps until midnight UTC.`;
     await logSkip(tx, operator, 'budget', explanation);
   }
-  return { kind: 'wait', waitMs: DAY_MS - (Date.now() % DAY_MS) };
+  return { kind: 'wait', reason: 'budget', waitMs: DAY_MS - (Date.now() % DAY_MS) };
 }
 
 async function logSkip(

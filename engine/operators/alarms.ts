@@ -1,7 +1,7 @@
 import { loadActor, OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
-import { currentCursor, hasNewMajorAlarm } from '../../core/estate/digest';
+import { currentCursor, findNewMajorAlarm } from '../../core/estate/digest';
 import type { Db } from '../../core/store/db';
-import { wake } from '../../core/store/outbox';
+import { sendToWorkflows } from '../../core/store/outbox';
 import { sql } from '../../core/store/sql';
 import { withdrawApprovals } from '../gate/approvals';
 
@@ -21,12 +21,13 @@ export function reactToAlarms(db: Db): Promise<void> {
       insert into installation (name, value) values ('alarms-seen', ${await currentCursor(tx)})
       on conflict (name) do update set value = excluded.value`;
     const account = await loadActor(tx, OPERATOR_ACCOUNT_ID);
-    if (!account || !(await hasNewMajorAlarm(tx, account, since))) return;
+    const alarmId = account && (await findNewMajorAlarm(tx, account, since));
+    if (!alarmId) return;
     // Wait for operators that are starting an iteration: they are about to clear the flag without having seen
     // this alarm.
     await tx.run`select from operators where enabled order by id for no key update`;
     const alerted =
       await tx.column<number>`update operators set alerted = true where enabled and not alerted returning id`;
-    await wake(tx, 'operator', ...alerted);
+    await sendToWorkflows(tx, 'operator', alerted, { name: 'alarm', aboutId: alarmId });
   });
 }

@@ -1,24 +1,38 @@
 import type { Db } from '../../core/store/db';
 import { msUntil, sql } from '../../core/store/sql';
-import type { Plan } from '../../temporal/names';
-import { announceApproval, expireIfDue, loadApproval } from '../gate/approvals';
+import { type Approval, announceApproval, expireIfDue, loadApproval } from '../gate/approvals';
 import { followUpProposal } from '../operators/proposals';
 
-/**
- * Expires an approval, follows up a proposal or sends a reminder when due, and returns when to check again.
- */
-export function processApprovalDeadlines(db: Db, approvalId: number): Promise<Plan> {
+export type ApprovalStep =
+  | { kind: 'wait'; deadline: 'reminder' | 'expiry'; waitMs: number }
+  | { kind: 'remind' }
+  | { kind: 'conclude' };
+
+/** Says what an approval's workflow does next. It concludes once the approval is no longer pending, or is overdue. */
+export async function checkApproval(db: Db, approvalId: number): Promise<ApprovalStep> {
+  const pending = await db.first<{ remindsFirst: boolean | null; waitMs: number }>`
+    select remind_at < expires_at as reminds_first, ${msUntil(sql`least(remind_at, expires_at)`)} as wait_ms
+    from approvals where id = ${approvalId} and state = 'pending' and expires_at > now()`;
+  if (!pending) return { kind: 'conclude' };
+  const { remindsFirst, waitMs } = pending;
+  if (remindsFirst && waitMs <= 0) return { kind: 'remind' };
+  return { kind: 'wait', deadline: remindsFirst ? 'reminder' : 'expiry', waitMs };
+}
+
+export function remindApprovers(db: Db, approvalId: number): Promise<void> {
+  return db.transaction(async (tx) => {
+    const isDue = await tx.run`
+      update approvals set remind_at = null where id = ${approvalId} and state = 'pending' and remind_at <= now()`;
+    const unanswered = isDue && (await loadApproval(tx, approvalId));
+    if (unanswered) await announceApproval(tx, unanswered, 'Still waiting for approval');
+  });
+}
+
+/** Expires the approval if it is overdue, follows up an operator's proposal, and returns the approval's state. */
+export function concludeApproval(db: Db, approvalId: number): Promise<Approval['state'] | 'deleted'> {
   return db.transaction(async (tx) => {
     await expireIfDue(tx, approvalId);
     await followUpProposal(tx, approvalId);
-    const reminderDue = await tx.run`
-      update approvals set remind_at = null where id = ${approvalId} and state = 'pending' and remind_at <= now()`;
-    const unanswered = reminderDue && (await loadApproval(tx, approvalId));
-    if (unanswered) await announceApproval(tx, unanswered, 'Still waiting for approval');
-
-    const [waitMs] = await tx.column<number>`
-      select ${msUntil(sql`least(remind_at, expires_at)`)}
-      from approvals where id = ${approvalId} and state = 'pending'`;
-    return waitMs === undefined ? { kind: 'end' } : { kind: 'wait', waitMs };
+    return (await loadApproval(tx, approvalId))?.state ?? 'deleted';
   });
 }

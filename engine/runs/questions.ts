@@ -122,5 +122,5 @@ export async function answerQuestion(
   if (options.length > 0 && !chosen)
     throw new Refusal('invalid', `answer: choose one of ${options.join(', ')}`);
   await db.run`update questions set answer = ${chosen ?? (await redact(answer ?? ''))} where id = ${questionId}`;
-  await resumeCall(db, callId);
+  await resumeCall(db, callId, { name: 'answer', aboutId: questionId });
 }

@@ -6,7 +6,7 @@ import { defineSetting, readSetting } from '../../core/store/settings';
 import { json, sql } from '../../core/store/sql';
 import { analysisRunSettings, concludeAnalysis } from '../../features/incidents/analysis/conclude';
 import { latestVersion, scriptPrompt } from '../../features/scripts/jobs';
-import type { Plan } from '../../temporal/names';
+import type { Ending } from '../../temporal/names';
 import { loadAgent, mayRunAgent } from '../agents/agents';
 import type { Trigger } from '../agents/history';
 import { agentRunSettings } from '../agents/run-settings';
@@ -30,34 +30,57 @@ const maxIterations = defineSetting({
  */
 const MAX_CONSECUTIVE_FAILURES = 3;
 
-/** Stores the result of a finished iteration, and starts the next iteration if it is due. */
-export function advanceTask(db: Db, taskId: number): Promise<Plan> {
+export type TaskStep = { kind: 'run'; runId: number } | { kind: 'wait'; waitMs: number } | Ending;
+
+/** Records the result of the current iteration if it has ended. If it has not, this returns the id of its run. */
+export function recordTaskIteration(db: Db, taskId: number): Promise<number | undefined> {
   return db.transaction(async (tx) => {
-    const task = await tx.first<Task>`select * from tasks where id = ${taskId} for no key update`;
-    if (!task) return { kind: 'end' };
+    const task = await lockTask(tx, taskId);
+    if (!task?.currentRunId) return undefined;
+    const run = await loadRun(tx, task.currentRunId);
+    if (!run.endedAt) return run.id;
+    await settleIteration(tx, task, run);
+    return undefined;
+  });
+}
+
+/** Begins the next iteration if it is due. An iteration that ended while no workflow ran is recorded first. */
+export function advanceTask(db: Db, taskId: number): Promise<TaskStep> {
+  return db.transaction(async (tx) => {
+    const task = await lockTask(tx, taskId);
+    if (!task) return { kind: 'end', outcome: 'deleted' };
 
     if (task.currentRunId) {
-      const run = await loadRun(tx, task.currentRunId);
-      if (!run.endedAt) return { kind: 'run', runId: run.id };
-      await settleIteration(tx, task, run);
-      return advanceTask(tx, taskId);
+      const runId = await recordTaskIteration(tx, taskId);
+      return runId ? { kind: 'run', runId } : advanceTask(tx, taskId);
     }
     if (!task.runRequested) {
-      if (task.paused || !task.dueAt) return { kind: 'end' };
+      if (task.paused || !task.dueAt) return endingOf(tx, task);
       const waitMs = task.dueAt.getTime() - Date.now();
       if (waitMs > 0) return { kind: 'wait', waitMs };
     }
-    if (await tx.first`select where ${isHeld('task', sql`${taskId}`)}`) return { kind: 'end' };
+    if (await tx.first`select where ${isHeld('task', sql`${taskId}`)}`)
+      return { kind: 'end', outcome: 'held' };
     if (task.agentId && !(await mayRunAgent(tx, task, task.agentId))) return pauseWithoutAgent(tx, task);
     return { kind: 'run', runId: await beginIteration(tx, task) };
   });
 }
 
-/**
- * Pauses the task, because running without its agent would drop the instructions and limits that its owner
- * chose.
- */
-async function pauseWithoutAgent(tx: Db, task: Task): Promise<Plan> {
+function lockTask(tx: Db, taskId: number): Promise<Task | undefined> {
+  return tx.first<Task>`select * from tasks where id = ${taskId} for no key update`;
+}
+
+/** A failed task has the code of its last run. If that run did not fail, the task reached its limit of iterations. */
+async function endingOf(tx: Db, { id, outcome }: Task): Promise<Ending> {
+  if (outcome !== 'failed') return { kind: 'end', outcome: outcome ?? 'paused' };
+  const [failure] = await tx.column<string | null>`
+    select failure from runs where kind = 'task' and subject_id = ${id} and parent_id is null and not dry_run
+    order by id desc limit 1`;
+  return { kind: 'end', outcome, failure: failure ?? 'iteration-limit' };
+}
+
+/** Pauses the task, because running without its agent would drop the instructions and limits that its owner chose. */
+async function pauseWithoutAgent(tx: Db, task: Task): Promise<Ending> {
   const explanation = `Agent ${task.agentId} is disabled, deleted or no longer open to this task's owner.`;
   await updateTask(tx, task.id, { paused: task.outcome === null, runRequested: false, explanation });
   await postMessage(tx, {
@@ -67,7 +90,7 @@ async function pauseWithoutAgent(tx: Db, task: Task): Promise<Plan> {
     to: { principalIds: [task.ownerId] },
     link: `/tasks/${task.id}`,
   });
-  return { kind: 'end' };
+  return { kind: 'end', outcome: 'paused' };
 }
 
 function triggerOf({ runRequested, iteration, trigger }: Task): Trigger {

@@ -8,6 +8,7 @@ import type { SystemContext } from '../../engine/gate/evaluate-call';
 import { closeLedger } from '../../engine/gate/ledger';
 import { lockNode } from '../../engine/gate/node-locks';
 import { settleCall } from '../../engine/gate/settle';
+import type { Ending } from '../../temporal/names';
 import { type Change, type ChangeNode, type ChangeStep, isStep, OUTCOMES, updateChange } from './records';
 import { checkMayProceed, hasSent } from './submission';
 import { answerWaitingCall, releaseChat } from './waiting-call';
@@ -21,7 +22,7 @@ export interface DueStep {
   step: ChangeStep;
 }
 export type ChangeMove =
-  { kind: 'act'; steps: DueStep[] } | { kind: 'wait'; waitMs: number } | { kind: 'end' };
+  { kind: 'act'; steps: DueStep[] } | { kind: 'wait'; reason: 'window' | 'lock'; waitMs: number } | Ending;
 
 type Progress = Pick<ChangeNode, 'target' | 'wave' | 'step' | 'problem' | 'note' | 'unsaved'>;
 
@@ -35,7 +36,7 @@ export const CHANGES_DUE = sql`
 export function advanceChange(services: SystemContext, changeId: number): Promise<ChangeMove> {
   return services.db.transaction(async (tx) => {
     const change = await tx.first<Change>`select * from changes where id = ${changeId} for no key update`;
-    if (change?.state !== 'running') return { kind: 'end' };
+    if (change?.state !== 'running') return { kind: 'end', outcome: change?.state ?? 'deleted' };
     const nodes = await tx.all<Progress>`
       select target, wave, step, problem, note, unsaved from change_nodes where change_id = ${changeId} order by position`;
 
@@ -54,7 +55,7 @@ export function advanceChange(services: SystemContext, changeId: number): Promis
     const windowStart = leave.intent.assessment.window?.from;
     if (windowStart && windowStart > new Date()) {
       await releaseChat(tx, change, windowStart);
-      return { kind: 'wait', waitMs: windowStart.getTime() - Date.now() };
+      return { kind: 'wait', reason: 'window', waitMs: windowStart.getTime() - Date.now() };
     }
     return beginWave(
       tx,
@@ -71,7 +72,7 @@ async function beginWave(tx: Db, { id, callId }: Change, wave: Progress[]): Prom
     if (callId !== null && (await lockNode(tx, callId, target.id, `change ${id}`)))
       steps.push({ nodeId: target.id, name: target.name, step: 'prepare' });
   }
-  if (steps.length === 0) return { kind: 'wait', waitMs: LOCK_RETRY_MS };
+  if (steps.length === 0) return { kind: 'wait', reason: 'lock', waitMs: LOCK_RETRY_MS };
   await tx.run`
     update change_nodes set step = 'prepare', step_at = now()
     where change_id = ${id} and node_id = any(${steps.map(({ nodeId }) => nodeId)})`;
@@ -88,7 +89,7 @@ export async function returnToDraft(tx: Db, change: Change): Promise<ChangeMove>
   await tx.run`delete from change_nodes where change_id = ${id}`;
   await updateChange(tx, id, { state: 'draft', callId: null, windowWaived: false });
   if (callId !== null) await resumeCall(tx, callId);
-  return { kind: 'end' };
+  return { kind: 'end', outcome: 'draft' };
 }
 
 async function end(tx: Db, change: Change, progress: Progress[]): Promise<ChangeMove> {
@@ -124,7 +125,7 @@ async function end(tx: Db, change: Change, progress: Progress[]): Promise<Change
     await closeLedger(tx, call.id);
     await wake(tx, 'run', call.runId);
   }
-  return { kind: 'end' };
+  return { kind: 'end', outcome: state };
 }
 
 function endingOf(nodes: Progress[], cancelled: boolean): Change['state'] {

@@ -96,7 +96,7 @@ test('a forged signal approves nothing', async () => {
   const eventsBefore = (await run.fetchHistory()).events!.length;
   for (const handle of [run, nocturne.temporal.workflow.getHandle(`approval-${approval.id}`)]) {
     await eventually(() => handle.describe());
-    for (const signal of ['approve', 'wake'])
+    for (const signal of ['approve', 'decision', 'wake'])
       await handle.signal(signal, { id: approval.id, state: 'approved' });
   }
   await eventually(async () =>

@@ -118,7 +118,9 @@ describe.each(LAB_FORMATS)('%s', (format) => {
     const { explanation, runs } = await task.until('failed');
     expect(explanation).toContain(`"${format}"`);
     expect(task.requests).toHaveLength(1);
-    expect(await nocturne.temporal.workflow.getHandle(runs[0].workflowId).result()).toBe('provider-rejected');
+    await expect(nocturne.temporal.workflow.getHandle(runs[0].workflowId).result()).rejects.toMatchObject({
+      cause: { type: 'provider-rejected' },
+    });
     expect(await historyText(nocturne.temporal, runs[0].workflowId)).not.toContain('Incorrect');
   });
 });

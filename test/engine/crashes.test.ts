@@ -1,4 +1,5 @@
 import { Sql } from '../../core/store/sql';
+import { TASK_QUEUE } from '../../temporal/names';
 import { eventually } from '../support/eventually';
 import { hang, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
 import { createNamespace } from '../support/temporal';
@@ -107,7 +108,7 @@ test('a result that comes after its outcome was given up amends the ledger and t
   await nocturne.temporal.workflow.getHandle(workflowId).terminate();
   await nocturne.temporal.workflow.start('run', {
     workflowId,
-    taskQueue: 'nocturne',
+    taskQueue: TASK_QUEUE,
     args: [await task.runId()],
   });
   await task.until('completed');

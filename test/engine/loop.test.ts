@@ -1,6 +1,6 @@
 import type { LabReply, LabRequest, LabScript } from '../../lab/model';
 import { eventually } from '../support/eventually';
-import { historyText } from '../support/histories';
+import { closedAs, historyText } from '../support/histories';
 import {
   call,
   citationsOf,
@@ -206,9 +206,7 @@ describe('cancelling', () => {
     const request = await eventually(() => task.requests[0]);
     expect((await nocturne.admin.post(`/v1/tasks/${task.id}/cancel`)).body.state).toBe('cancelled');
     await eventually(() => request.signal.aborted);
-    expect(await nocturne.temporal.workflow.getHandle(`run-${await task.runId()}`).result()).toBe(
-      'cancelled',
-    );
+    expect(await closedAs(nocturne.temporal, `run-${await task.runId()}`)).toBe('CANCELLED');
     expect(task.requests).toHaveLength(1);
   });
 
@@ -218,9 +216,7 @@ describe('cancelling', () => {
     const task = await nocturne.task(replies({ calls: [ssh(name, 'uptime')] }));
     await eventually(() => server.executed.length === 1);
     await nocturne.ok(nocturne.admin.post(`/v1/runs/${await task.runId()}/cancel`));
-    expect(await nocturne.temporal.workflow.getHandle(`run-${await task.runId()}`).result()).toBe(
-      'cancelled',
-    );
+    expect(await closedAs(nocturne.temporal, `run-${await task.runId()}`)).toBe('CANCELLED');
     await task.until('cancelled');
     expect((await task.run()).steps[1].calls).toMatchObject([{ status: 'skipped' }]);
   });
@@ -230,6 +226,7 @@ describe('cancelling', () => {
     await eventually(() => task.requests[0]);
     await nocturne.temporal.workflow.getHandle(`run-${await task.runId()}`).cancel();
     expect((await task.until('cancelled')).explanation).toBe('Cancelled in Temporal.');
+    expect(await closedAs(nocturne.temporal, `run-${await task.runId()}`)).toBe('CANCELLED');
   });
 });
 

@@ -1,4 +1,5 @@
 import { createNetworkDevice } from '../../lab/network';
+import { TASK_QUEUE } from '../../temporal/names';
 import { eventually } from '../support/eventually';
 import { replies, ssh, useNocturne } from '../support/nocturne';
 
@@ -19,7 +20,7 @@ async function strandedWrite(hostname: string) {
   const runId = await task.runId();
   const workflowId = `run-${runId}`;
   await nocturne.temporal.workflow.getHandle(workflowId).terminate();
-  await nocturne.temporal.workflow.start('run', { workflowId, taskQueue: 'nocturne', args: [runId] });
+  await nocturne.temporal.workflow.start('run', { workflowId, taskQueue: TASK_QUEUE, args: [runId] });
   await task.until('completed');
   const entry = async () => (await nocturne.admin.get(`/v1/ledger?nodeId=${id}`)).body.items.at(-1);
   return { id, server, resume, entry };

@@ -56,7 +56,10 @@ async function startWorkOfEveryKind() {
   await ok(admin.post('/v1/metrics', { ...metric, detectAnomalies: true }));
 
   // A chat's workflow only starts its run, so Postgres does not need it.
-  const kinds = Object.keys(require('../../workflows')).filter((kind) => kind !== 'chat');
+  const kinds =
+    'run task operator approval change triage maintenance notification sync collect profile analyses events poll upkeep'.split(
+      ' ',
+    );
   await eventually(async () => {
     expect(new Set((await neededWorkflows(db)).map(({ workflow }) => workflow))).toEqual(new Set(kinds));
     return (await db.all`select from approvals where state = 'pending'`).length === 3 && operator.requests[0];

@@ -1,7 +1,7 @@
 import { raiseAlarms } from '../../core/estate/alarms';
 import { Sql } from '../../core/store/sql';
 import { advanceOperator } from '../../engine/operators/advance';
-import { processApprovalDeadlines } from '../../engine/runs/approvals';
+import { concludeApproval } from '../../engine/runs/approvals';
 import { saveFileVersion } from '../../features/files/versions';
 import { assistantAt } from '../mcp/support';
 import { allRightsBut, type Installation, ok, RESTART, type User } from './support';
@@ -163,7 +163,7 @@ export async function plant(site: Installation) {
   const { items } = await ok(outsider.get('/v1/approvals?state=pending'));
   const proposal = items.find((approval) => approval.proposal);
   await ok(outsider.post(`/v1/approvals/${proposal.id}/approve`));
-  await processApprovalDeadlines(db, proposal.id);
+  await concludeApproval(db, proposal.id);
 
   await countFrom(site, LATER);
   return { owner, outsider, hidden, own, ownersRunId: task.id, ownersAssistant: assistant };

@@ -48,8 +48,8 @@ describe('revoking a token', () => {
       'Agent triage',
     ]);
     expect(await isHeld(chat.id)).toBe(true);
-    expect(await advanceTask(site.db, task.id)).toEqual({ kind: 'end' });
-    expect(await advanceOperator(site.db, operator.id)).toEqual({ kind: 'end' });
+    expect(await advanceTask(site.db, task.id)).toMatchObject({ kind: 'end' });
+    expect(await advanceOperator(site.db, operator.id)).toMatchObject({ kind: 'end' });
     expect(await advanceTask(site.db, unrelated.id)).toMatchObject({ kind: 'run' });
     expect((await ok(site.admin.get('/v1/messages'))).items[0]).toMatchObject({ link: '/holds' });
 

@@ -6,10 +6,10 @@ import { stopRun } from '../../engine/loop/ending';
 import { appendOwnCall } from '../../engine/loop/replies';
 import { report } from '../../engine/loop/report';
 import { advanceOperator } from '../../engine/operators/advance';
+import type { TaskStep } from '../../engine/tasks/advance';
 import { advanceTask } from '../../engine/tasks/advance';
 import { createLinuxHost } from '../../lab/linux';
 import { type LabDevice, startLabSsh } from '../../lab/ssh';
-import type { Plan } from '../../temporal/names';
 import { openServices } from '../../workers/services';
 import { serveApi } from '../support/api';
 import { createDatabase } from '../support/database';
@@ -69,7 +69,7 @@ async function startInstallation() {
     };
   }
 
-  function runIn(plan: Plan) {
+  function runIn(plan: TaskStep) {
     if (plan.kind !== 'run') throw new Error(`Nothing is due: ${JSON.stringify(plan)}`);
     return run(plan.runId);
   }

@@ -1,7 +1,7 @@
 import { OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
 import { raiseAlarms } from '../../core/estate/alarms';
 import { advanceOperator } from '../../engine/operators/advance';
-import { processApprovalDeadlines } from '../../engine/runs/approvals';
+import { concludeApproval } from '../../engine/runs/approvals';
 import { advanceTask } from '../../engine/tasks/advance';
 import { allRightsBut, type Client, ok, RESTART, useInstallation } from './support';
 
@@ -117,7 +117,7 @@ test.each([
     });
     const [proposal] = (await ok(approver.get('/v1/approvals?state=pending'))).items;
     await ok(approver.post(`/v1/approvals/${proposal.id}/approve`));
-    await processApprovalDeadlines(site.db, proposal.id);
+    await concludeApproval(site.db, proposal.id);
     const [taskId] = await site.db.column<number>`select id from tasks where approval_id = ${proposal.id}`;
     const followUp = await site.runOfTask(taskId!);
     await followUp.proceed();

@@ -1,6 +1,6 @@
 import { raiseAlarms } from '../../core/estate/alarms';
 import { advanceTriage, queueMatchingAlarms } from '../../engine/agents/triage';
-import { processApprovalDeadlines } from '../../engine/runs/approvals';
+import { concludeApproval } from '../../engine/runs/approvals';
 import { advanceTask } from '../../engine/tasks/advance';
 import { advanceChange } from '../../features/changes/advance';
 import { linkOf } from '../../features/slack/links';
@@ -88,7 +88,7 @@ describe("what an admin's narrowed token starts", () => {
       await restart(await site.wakeOperator(id));
       const [proposal] = (await ok(client.get('/v1/approvals?state=pending'))).items;
       await ok(client.post(`/v1/approvals/${proposal.id}/approve`));
-      await processApprovalDeadlines(site.db, proposal.id);
+      await concludeApproval(site.db, proposal.id);
       return newestTask();
     },
   };
@@ -191,13 +191,13 @@ describe.each([
       });
     expect((await site.admin.post(`/v1/approvals/${approvalId}/approve`)).status).toBe(409);
     expect((await asAdmin(`questions?runId=${chat.id}`)).items).toMatchObject([{ state: 'expired' }]);
-    expect(await advanceChange(site.gate, change.id)).toEqual({ kind: 'end' });
+    expect(await advanceChange(site.gate, change.id)).toMatchObject({ kind: 'end' });
     expect(await asAdmin(`changes/${change.id}`)).toMatchObject({ state: 'cancelled' });
     await advanceTriage(site.services, agentId);
     expect(await newest('tasks')).toBe(tasks);
 
     await ok(site.admin.patch(`/v1/users/${user.id}`, { enabled: true }));
-    expect(await advanceTask(site.db, schedule.id)).toEqual({ kind: 'end' });
+    expect(await advanceTask(site.db, schedule.id)).toMatchObject({ kind: 'end' });
     expect(await asAdmin(`tasks/${schedule.id}`)).toMatchObject({ state: 'paused', runs: [] });
     expect(node.server.commands).toEqual(commands);
   });

@@ -8,6 +8,7 @@ import { createActivities } from '../../activities';
 import { pollDueNodes } from '../../core/estate/polling';
 import { postMessage } from '../../core/messages/post';
 import { loadConfig } from '../../engine/providers/config';
+import type { TaskStep } from '../../engine/tasks/advance';
 import { processEvents } from '../../features/event-rules/process';
 import { configuration } from '../../features/inventory/configuration';
 import { Listeners } from '../../features/logs/intake/listeners';
@@ -16,7 +17,6 @@ import { createLinuxHost } from '../../lab/linux';
 import { type LabScript, startLabModel } from '../../lab/model';
 import { startSnmpd } from '../../lab/snmpd';
 import { startLabSsh } from '../../lab/ssh';
-import type { Plan } from '../../temporal/names';
 import { openServices } from '../../workers/services';
 import { serveApi } from '../support/api';
 import { openDatabase } from '../support/database';
@@ -86,7 +86,7 @@ export async function startExercises() {
   }
 
   function follow(
-    plan: (id: number) => Promise<Plan>,
+    plan: (id: number) => Promise<TaskStep>,
     id: number | undefined,
     answer: LabScript = replies(),
   ) {
@@ -101,7 +101,7 @@ export async function startExercises() {
   }
 
   const task = async (answer: LabScript) =>
-    follow(activities.advanceTask, (await post('/v1/tasks', { prompt: 'Look.' })).id, answer);
+    follow(activities.beginTaskIterationIfDue, (await post('/v1/tasks', { prompt: 'Look.' })).id, answer);
 
   const node = { class: 'node', name: 'web-1', address: '127.0.0.1', platform: 'linux' };
   const { id: nodeId } = await post('/v1/objects', { ...node, ssh: { ...LOGIN, port: host.port } });
@@ -123,13 +123,16 @@ export async function startExercises() {
     async 'a chat'() {
       const { id } = await post('/v1/chats');
       await post(`/v1/chats/${id}/messages`, { message: 'Hello' });
-      await follow(activities.advanceChat, id, replies({ calls: [QUESTION] }));
+      await follow(activities.findLatestTurn, id, replies({ calls: [QUESTION] }));
     },
     'an agent': async () =>
-      follow(activities.advanceTask, (await post(`/v1/agents/${agentId}/run`, { prompt: 'Look.' })).id),
+      follow(
+        activities.beginTaskIterationIfDue,
+        (await post(`/v1/agents/${agentId}/run`, { prompt: 'Look.' })).id,
+      ),
     async 'an operator that fails'() {
       const { id } = await post('/v1/operators', { name: unique(), enabled: true });
-      await follow(activities.advanceOperator, id, () => ({ stop: 'refusal' }));
+      await follow(activities.beginOperatorIterationIfDue, id, () => ({ stop: 'refusal' }));
       await api.admin.delete(`/v1/operators/${id}`);
     },
     async 'an incident'() {

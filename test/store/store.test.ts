@@ -58,7 +58,7 @@ test('an outbox entry exists only if its transaction commits, and stays until it
 
   const delivered: unknown[] = [];
   for (const _ of [1, 2]) await deliverOutbox(db, async (address) => void delivered.push(address));
-  expect(delivered).toEqual([{ workflow: 'task', subjectId: 2 }]);
+  expect(delivered).toEqual([{ workflow: 'task', subjectId: 2, name: 'wake', aboutId: null }]);
 });
 
 test('a lease has no more holders than its limit, across processes, and dies with its holder', async () => {

@@ -1,4 +1,5 @@
 import type { Client } from '@temporalio/client';
+import { eventually } from './eventually';
 
 /** Every string in a workflow's history, with payloads decoded, as the Temporal UI would show them. */
 export async function historyText(temporal: Client, workflowId: string) {
@@ -10,4 +11,12 @@ export async function historyText(temporal: Client, workflowId: string) {
   };
   walk(await temporal.workflow.getHandle(workflowId).fetchHistory());
   return texts.join('\n');
+}
+
+/** Waits until a workflow's latest execution has closed, and returns Temporal's name for how it did. */
+export async function closedAs(temporal: Client, workflowId: string) {
+  return eventually(async () => {
+    const { status, closeTime } = await temporal.workflow.getHandle(workflowId).describe();
+    return closeTime && status.name;
+  });
 }

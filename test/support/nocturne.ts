@@ -77,8 +77,9 @@ export async function launch(
   args: string[],
   env: NodeJS.ProcessEnv,
   onOutput: (text: string) => void = () => {},
+  cli = CLI,
 ) {
-  const child = spawn(process.execPath, [CLI, ...args], {
+  const child = spawn(process.execPath, [cli, ...args], {
     env: { PATH: process.env.PATH, HOME: process.env.HOME, NOCTURNE_TEST_CHECK_REPLIES: '1', ...env },
   });
   let output = '';
@@ -108,6 +109,8 @@ interface Options {
   /** It runs its own Postgres and Temporal, as for a user, so `db` and `temporal` are not available. */
   embedded?: boolean;
   env?: NodeJS.ProcessEnv;
+  /** The built command of another version, for the first start only. */
+  cli?: string;
 }
 
 /** A real `nocturne serve` in its own process, on its own database and namespace, with a scripted model. */
@@ -117,6 +120,7 @@ export async function startNocturne({
   config,
   embedded,
   env: extra,
+  cli,
 }: Options = {}) {
   const scripts = new Map<string, { script: LabScript; requests: LabRequest[] }>();
   const model = await startLabModel(
@@ -152,11 +156,16 @@ export async function startNocturne({
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
   let log = '';
-  const serve = () =>
-    launch(['serve', '--data', join(folder, 'data'), '--port', String(port)], env, (text) => {
-      log += text;
-    });
-  let child = await serve();
+  const serve = (command?: string) =>
+    launch(
+      ['serve', '--data', join(folder, 'data'), '--port', String(port)],
+      env,
+      (text) => {
+        log += text;
+      },
+      command,
+    );
+  let child = await serve(cli);
 
   const logIn = async (username: string, password: string) =>
     clientFor(url, (await clientFor(url).post('/v1/login', { username, password })).body.token);

@@ -1,9 +1,9 @@
-import { sleepUnlessAborted, withDeadline } from '../core/common/waiting';
-import type { Services } from '../engine/gate/services';
-import { processEvents } from '../features/event-rules/process';
-import { hasEnabledRules } from '../features/event-rules/progress';
-import type { Plan } from '../temporal/names';
-import { POLL_ACTIVITY_MS } from './polling';
+import { sleepUnlessAborted, withDeadline } from '../../core/common/waiting';
+import { POLL_ACTIVITY_MS } from '../../core/estate/poll-loop';
+import type { Services } from '../../engine/gate/services';
+import type { Plan } from '../../temporal/names';
+import { processEvents } from './process';
+import { hasEnabledRules } from './progress';
 
 /** In a storm, this many milliseconds of events are taken together. */
 const GAP_MS = 250;

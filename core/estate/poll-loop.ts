@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pollDueNodes } from '../core/estate/polling';
-import type { Db } from '../core/store/db';
-import type { Plan } from '../temporal/names';
+import type { Plan } from '../../temporal/names';
+import type { Db } from '../store/db';
+import { pollDueNodes } from './polling';
 
 /** How often to look for nodes that are due. Each is polled at its own, longer interval. */
 const TICK_MS = 5000;
