@@ -25,7 +25,9 @@ export interface SshSettings {
   consoleServer?: boolean;
 }
 
-/** An object as code needs it. It names ancestors that the actor may not see, so it is never a reply. */
+/**
+ * An object for internal use. Never return it from the API: `path` has ancestors that the actor may not see.
+ */
 export interface EstateObject {
   id: number;
   class: ObjectClass;
@@ -39,7 +41,7 @@ export interface EstateObject {
   platform: Platform | null;
   ssh: SshSettings;
   managed: boolean;
-  /** Its own, or else that of the nearest container that has one. */
+  /** The object's own credential, or else that of the nearest container that has one. */
   credentialId: number | null;
 }
 

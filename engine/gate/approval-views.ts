@@ -34,16 +34,16 @@ export const approvalView = z.object({
   ),
   class: commandClass,
   reason: z.string().nullable().describe('Why it needs approval'),
-  rationale: z.string().nullable().describe('What the model said as it asked'),
+  rationale: z.string().nullable().describe('The reason that the model gave for the call'),
   warnings: z.array(z.string()),
   ticket: z.string().nullable(),
   firstApprover: z
     .string()
     .nullable()
-    .describe('Set once one of the two people that the change policy asks for has approved'),
+    .describe('The first person to approve, when the change policy requires two'),
   decider: z.string().nullable(),
   decisionReason: z.string().nullable(),
-  notBefore: timestamp.nullable().describe('The start of its window, if it is for one'),
+  notBefore: timestamp.nullable().describe('The start of the maintenance window, if the change has one'),
   createdAt: timestamp,
   expiresAt: timestamp,
   decidedAt: timestamp.nullable(),
@@ -61,11 +61,11 @@ const evidenceView = z.object({
 });
 
 export const approvalDetail = approvalView.extend({
-  policy: restrictions.describe('What the change policy asks of it now'),
-  evidence: z.array(evidenceView).describe('What the run looked at before it asked'),
+  policy: restrictions.describe('What the change policy currently requires for this approval'),
+  evidence: z.array(evidenceView).describe('The calls that the run made before it asked for approval'),
   evidenceLeftOut: z
     .int()
-    .describe(`How many earlier calls are not listed. Only the last ${MAX_EVIDENCE} are`),
+    .describe(`How many earlier calls are left out. Only the last ${MAX_EVIDENCE} are listed`),
 });
 
 export const approvalFilter = pageRequest.extend({
@@ -76,7 +76,7 @@ export const approvalFilter = pageRequest.extend({
 function selectApprovals(db: Db, actor: Actor, condition: Sql, ending: Sql = sql``): Promise<ApprovalView[]> {
   const visible = allOf(
     approvalVisibleTo(actor),
-    // With no target to go by, its arguments could be about anything that the requester sees.
+    // Without a target, the arguments could mention any object that the requester can read.
     sql`object_ids <> '{}' or ${canReadRequesterScope(actor)}`,
   );
   return db.all<ApprovalView>`
