@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { Refusal } from './errors';
+import { refuseUtf16 } from './utf16';
 
 /**
  * Decodes as browsers do: by the byte order mark, or else by `encoding`. An unknown encoding throws a
@@ -10,11 +11,6 @@ export function decodeText(bytes: Uint8Array, encoding = 'utf-8'): string {
   const text = legacyHookDecode(bytes, encoding);
   refuseUtf16(text.slice(0, 64));
   return text;
-}
-
-/** UTF-16 that was read as UTF-8 has a NUL beside each letter, so redaction would find no secret in it. */
-export function refuseUtf16(text: string): void {
-  if (/(?:[ -~]\0){6}/.test(text)) throw new Refusal('invalid', 'The text is UTF-16. Save it as UTF-8.');
 }
 
 /** The text of a file that a person saved, with Unix line ends. */

@@ -1,4 +1,4 @@
-import { ALL_DEFINITIONS } from '../platforms';
+import { allDefinitions } from '../platforms';
 import { compilePattern, type RedactionRule, type RedactionTopic } from './notation';
 import { commands } from './patterns/commands';
 import { keys } from './patterns/keys';
@@ -10,7 +10,7 @@ import { web } from './patterns/web';
 
 /** Every topic applies to every text: a router's configuration is as secret in a backup on a Linux host. */
 const TOPICS: RedactionTopic[] = [
-  ...new Set(ALL_DEFINITIONS.flatMap((platform) => platform.secrets ?? [])),
+  ...new Set(allDefinitions().flatMap((platform) => platform.secrets ?? [])),
   servicePatterns,
   settings,
   commands,

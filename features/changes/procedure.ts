@@ -1,4 +1,4 @@
-import { CLIS, isInteractive, type Platform } from '../../core/platforms';
+import { definitionOf, isInteractive, type Platform } from '../../core/platforms';
 import type { ChangeCommands, RollbackTimer } from '../../core/platforms/types/cli';
 import { configuration } from '../inventory/configuration';
 import type { ChangePlan } from './plan';
@@ -25,7 +25,7 @@ export function procedureFor(platform: Platform, plan: ChangePlan): Procedure {
   if (!isInteractive(platform))
     return { apply: shellScript(plan.commands), rollback: shellScript(plan.rollback), saving: 'not-needed' };
 
-  const { enter, leave, timer, saving } = CLIS[platform].changing;
+  const { enter, leave, timer, saving } = definitionOf(platform).cli.changing;
   const wrapped = (lines: string[], ending = leave): string => [...enter, ...lines, ...ending].join('\n');
   const untimed = {
     apply: wrapped(plan.commands),

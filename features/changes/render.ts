@@ -1,5 +1,5 @@
 import { pluralize } from '../../core/common/text';
-import { CLIS, isInteractive } from '../../core/platforms';
+import { definitionOf, isInteractive } from '../../core/platforms';
 import { describeCheck } from './checks';
 import { type ChangePlan, inWaves } from './plan';
 import { type Procedure, procedureFor } from './procedure';
@@ -54,7 +54,7 @@ function describeWindow({ window }: ChangePlan, missed: boolean): string {
 export function describeTimer({ platform }: Fleet, { timer }: Procedure): string {
   if (timer)
     return `The device undoes the change by itself after ${pluralize(timer.minutes, 'minute')}, unless it is confirmed.`;
-  const hasOne = isInteractive(platform) && CLIS[platform].changing.timer;
+  const hasOne = isInteractive(platform) && definitionOf(platform).cli.changing.timer;
   const cause = hasOne ? 'NO TIMER: this plan turns it off' : `NO TIMER on this platform (${platform})`;
   return `${cause}. If the change cuts off access, nothing undoes it.`;
 }

@@ -5,7 +5,7 @@ import { commandRules } from '../../core/devices/command-rules';
 import { type CommandRule, classify, WHY_HIDDEN } from '../../core/devices/policy';
 import { quote } from '../../core/devices/policy/verdict';
 import { findNodes, type ObjectRef } from '../../core/estate/objects';
-import { CLIS, isInteractive, type Platform } from '../../core/platforms';
+import { definitionOf, isInteractive, type Platform } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
 import { type ChangePlan, planErrors } from './plan';
@@ -90,7 +90,7 @@ function classifyPlanCommands(
 /** A plan that commits, confirms or saves by itself would get round the timer and the checks. */
 function refuseReserved(platform: Platform, field: string, lines: string[]): void {
   if (!isInteractive(platform)) return;
-  const { reserved } = CLIS[platform].changing;
+  const { reserved } = definitionOf(platform).cli.changing;
   for (const [index, line] of lines.entries()) {
     const statements = line.replace(/"[^"]*"/g, '""').split(';');
     if (statements.some((statement) => reserved?.test(statement.trim().replace(/\s+/g, ' ')))) {

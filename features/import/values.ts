@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
 import { objectChanges } from '../../core/estate/object-input';
-import { DEFINITIONS, INTERACTIVE_PLATFORMS, type Platform } from '../../core/platforms';
+import { definitionOf, INTERACTIVE_PLATFORMS, type Platform } from '../../core/platforms';
 import { type Hop, type Remarks, refuseAt } from './inventory';
 
 /** The first match wins. Linux comes last, so that "Cisco IOS on Linux" is not taken for Linux. */
@@ -13,7 +13,7 @@ export function platformNamed(names: string[], line: number, remarks: Remarks): 
       .toLowerCase()
       .replace(/[\W_]+/g, ' ')
       .trim();
-    const match = MATCH_ORDER.find((platform) => DEFINITIONS[platform].importedAs.test(words));
+    const match = MATCH_ORDER.find((platform) => definitionOf(platform).importedAs.test(words));
     if (match) return match;
   }
   if (names[0]) remarks.note(line, `"${names[0]}" is not a known platform, so none is set`);

@@ -1,4 +1,4 @@
-import { ALL_DEFINITIONS, readersOf } from '../../core/platforms';
+import { allDefinitions, readersOf } from '../../core/platforms';
 import type { SystemFacts } from '../../core/platforms/types/readers';
 import { json } from '../../core/store/sql';
 import { type InventoryPart, snmpTextOf } from './part';
@@ -7,7 +7,7 @@ const SYS_DESCR = '1.3.6.1.2.1.1.1';
 const SYS_OBJECT_ID = '1.3.6.1.2.1.1.2';
 const SYS_NAME = '1.3.6.1.2.1.1.5';
 
-const VENDORS = new Map(ALL_DEFINITIONS.map(({ enterprise }) => [enterprise?.number, enterprise?.vendor]));
+const VENDORS = new Map(allDefinitions().map(({ enterprise }) => [enterprise?.number, enterprise?.vendor]));
 
 export const system: InventoryPart<SystemFacts> = {
   name: 'system',

@@ -1,6 +1,6 @@
-import { ALL_DEFINITIONS } from '../../core/platforms';
+import { allDefinitions } from '../../core/platforms';
 
-const VOLATILE = ALL_DEFINITIONS.flatMap((platform) => platform.volatile ?? []);
+const VOLATILE = allDefinitions().flatMap((platform) => platform.volatile ?? []);
 const COMMON_LINES = [...new Set(VOLATILE.flatMap(({ header, lines }) => (header ? [] : lines)))];
 const IN_CONTEXT = VOLATILE.flatMap(({ inContext }) => inContext ?? []);
 

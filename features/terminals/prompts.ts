@@ -1,7 +1,7 @@
 import { classify } from '../../core/devices/policy';
 import { words } from '../../core/devices/policy/wildcard';
 import { SHELL_PROMPT } from '../../core/devices/terminal/patterns';
-import { CLIS, isInteractive, type Platform } from '../../core/platforms';
+import { definitionOf, isInteractive, type Platform } from '../../core/platforms';
 import type { Cli } from '../../core/platforms/types/cli';
 
 /** How to read one kind of command line. `home` is the prompt that it showed after login. */
@@ -67,7 +67,7 @@ function devicePrompts({ prompt: pattern, submode }: Cli): Prompts {
 }
 
 export function promptsOf(platform: Platform): Prompts {
-  return isInteractive(platform) ? devicePrompts(CLIS[platform]) : SHELL;
+  return isInteractive(platform) ? devicePrompts(definitionOf(platform).cli) : SHELL;
 }
 
 const FOLDER_IN_PROMPT = /:([~/][\w./~-]*) ?[$#]$/;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { withDeadline } from '../../core/common/waiting';
 import { QUESTION, QUIET_MS } from '../../core/devices/terminal/patterns';
 import { MAX_TAIL } from '../../core/devices/terminal/screen';
-import { CLIS, isInteractive } from '../../core/platforms';
+import { definitionOf, isInteractive } from '../../core/platforms';
 import type { Cli } from '../../core/platforms/types/cli';
 import type { Pane } from './pane';
 import { positionKey } from './position';
@@ -113,7 +113,7 @@ function waitsForPerson(pane: Pane): boolean {
 }
 
 function cliOf({ platform }: Pane): Cli | undefined {
-  return platform && isInteractive(platform) ? CLIS[platform] : undefined;
+  return platform && isInteractive(platform) ? definitionOf(platform).cli : undefined;
 }
 
 /** A line editor pads and drops spaces where a line wraps. */

@@ -4,7 +4,7 @@ import { pathAllows } from '../../core/access/visibility';
 import { Refusal } from '../../core/common/errors';
 import { asIp, asMac } from '../../core/common/network-names';
 import { id, timestamp } from '../../core/common/schemas';
-import { DEFINITIONS, PLATFORMS } from '../../core/platforms';
+import { definitionOf, PLATFORMS } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { type Sql, sql } from '../../core/store/sql';
 import { vendorOf } from '../inventory/vendors';
@@ -108,7 +108,7 @@ async function describeStation(db: Db, actor: Actor, mac: string): Promise<z.out
   };
 }
 
-const SERVER_PLATFORMS = PLATFORMS.filter((platform) => DEFINITIONS[platform].runsOnServer);
+const SERVER_PLATFORMS = PLATFORMS.filter((platform) => definitionOf(platform).runsOnServer);
 
 /**
  * Over `seen`: the neighbour on that port is a node that switches, and the address is not that node's own.

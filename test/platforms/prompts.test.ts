@@ -1,5 +1,5 @@
 import { Screen } from '../../core/devices/terminal/screen';
-import { CLIS } from '../../core/platforms';
+import { definitionOf } from '../../core/platforms';
 import { link, open, scriptedSession } from './support';
 
 test.concurrent.each([
@@ -31,7 +31,10 @@ test.each([
   'sw(config)(vrf:MGMT)#',
   'r1(dhcp-config)#',
 ])('%j is a configuration mode', (prompt) => {
-  expect([CLIS.eos.prompt.test(prompt), CLIS.eos.submode.prompt.test(prompt)]).toEqual([true, true]);
+  expect([
+    definitionOf('eos').cli.prompt.test(prompt),
+    definitionOf('eos').cli.submode.prompt.test(prompt),
+  ]).toEqual([true, true]);
 });
 
 test('a session whose VRF was changed is not used again', async () => {

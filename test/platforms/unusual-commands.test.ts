@@ -1,5 +1,5 @@
 import { validateCommand } from '../../core/devices/validate-command';
-import { CLIS } from '../../core/platforms';
+import { definitionOf } from '../../core/platforms';
 import { createNetworkDevice } from '../../lab/network';
 import { eventually } from '../support/eventually';
 import { labSession, limits, link, open, scriptedSession } from './support';
@@ -23,7 +23,7 @@ describe('endless commands', () => {
     [false, 'junos', 'set system login message "a | refresh"'],
     [false, 'routeros', '/system note set note="print follow up"'],
   ])('endless is %s on %s for %j', (expected, platform, command) => {
-    expect(CLIS[platform].endless.test(command)).toBe(expected);
+    expect(definitionOf(platform).cli.endless.test(command)).toBe(expected);
   });
 
   test.concurrent('one is stopped, and gives what it printed and its totals', async () => {

@@ -1,9 +1,13 @@
 import { outputReportsError } from '../../core/devices/terminal/output-errors';
-import { CLIS } from '../../core/platforms';
+import { definitionOf } from '../../core/platforms';
 import { scriptedSession } from './support';
 
 const isRefusal = (platform: string, reply: string, command = 'a line', display = false) =>
-  outputReportsError(CLIS[platform], reply.split('\n'), { command, display, configuring: !display });
+  outputReportsError(definitionOf(platform).cli, reply.split('\n'), {
+    command,
+    display,
+    configuring: !display,
+  });
 
 test.each([
   ['nxos', "Invalid range at '^' marker."],
@@ -94,7 +98,7 @@ test('the new address is sent after the notice that a VRF removed the old one', 
 });
 
 describe('a JunOS rollback timer', () => {
-  const { pending } = CLIS.junos.changing.timer.status;
+  const { pending } = definitionOf('junos').cli.changing.timer.status;
   const timed = '2026-03-01 03:02:11 CET by ops via cli commit confirmed, rollback in 5mins';
   const at = (time: string) => `\nCurrent time: 2026-03-01 ${time} CET`;
 

@@ -1,4 +1,4 @@
-import { DEFINITIONS, isInteractive, PLATFORMS, type Platform } from '../../platforms';
+import { definitionOf, isInteractive, PLATFORMS, type Platform } from '../../platforms';
 import { MAX_LENGTH, OverLimit } from './limits';
 import { classifyDeviceCommands } from './network/cli';
 import type { CommandRule } from './rule-schema';
@@ -11,7 +11,7 @@ const HIDDEN = /(?![ \n])[\p{C}\p{Z}]/gu;
 function classifyByPlatform(platform: Platform, command: string, rules: CommandRule[]): Verdict[] {
   const shell = (script: string): Verdict[] => classifyScript(script, rules);
   if (!isInteractive(platform)) return shell(command);
-  const { policy } = DEFINITIONS[platform];
+  const { policy } = definitionOf(platform);
   const own = rules.filter((rule) => rule.platform === platform);
   if (typeof policy === 'function') return policy(command, own);
   if (policy.shellCommand?.test(command)) return shell(command);

@@ -1,4 +1,4 @@
-import { CLIS, DEFINITIONS, INTERACTIVE_PLATFORMS, type Platform } from '../../platforms';
+import { definitionOf, INTERACTIVE_PLATFORMS, type Platform } from '../../platforms';
 import { ciscoCli } from '../../platforms/shared/cisco/cli';
 import type { Cli } from '../../platforms/types/cli';
 import { Dialogue } from './dialogue';
@@ -12,7 +12,9 @@ export const SHELL_COMPLAINT = /\bnot found\b|^fish: Unknown command/m;
 const GENERIC: Cli = {
   ...ciscoCli,
   abovePrompt: ABOVE_PROMPT,
-  pager: new RegExp(INTERACTIVE_PLATFORMS.map((platform) => CLIS[platform].pager.source).join('|')),
+  pager: new RegExp(
+    INTERACTIVE_PLATFORMS.map((platform) => definitionOf(platform).cli.pager.source).join('|'),
+  ),
 };
 
 /** Detects the platform from the prompt if possible. Otherwise the only command sent is `show version`. */
@@ -23,12 +25,12 @@ export async function detectPlatform(
 ): Promise<Platform> {
   if (SHELL_PROMPT.test(prompt)) {
     const byBanner = INTERACTIVE_PLATFORMS.find((platform) =>
-      wire.lines.some((line) => DEFINITIONS[platform].recognise.shellBanner?.test(line)),
+      wire.lines.some((line) => definitionOf(platform).recognise.shellBanner?.test(line)),
     );
     return byBanner ?? 'linux';
   }
   const byPrompt = INTERACTIVE_PLATFORMS.find((platform) => {
-    const { recognise } = DEFINITIONS[platform];
+    const { recognise } = definitionOf(platform);
     return 'prompt' in recognise && recognise.prompt.test(prompt);
   });
   if (byPrompt) return byPrompt;
@@ -36,7 +38,7 @@ export async function detectPlatform(
   const dialogue = new Dialogue(wire, GENERIC, enterKey(GENERIC, login), prompt);
   const { output } = await dialogue.say('show version', login);
   const byVersion = INTERACTIVE_PLATFORMS.find((platform) => {
-    const { recognise } = DEFINITIONS[platform];
+    const { recognise } = definitionOf(platform);
     return 'version' in recognise && recognise.version.test(output);
   });
   if (byVersion) return byVersion;

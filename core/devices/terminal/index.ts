@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../common/errors';
 import { storable } from '../../common/text';
 import { withDeadline } from '../../common/waiting';
-import { CLIS, isInteractive, type Platform } from '../../platforms';
+import { definitionOf, isInteractive, type Platform } from '../../platforms';
 import { detectPlatform } from './detect';
 import type { Dialogue } from './dialogue';
 import { LineStream, TerminalError } from './line-stream';
@@ -65,7 +65,7 @@ export class Terminal {
       const { prompt, loggedIn } = await reachPrompt(
         wire,
         access,
-        given && isInteractive(given) ? CLIS[given] : undefined,
+        given && isInteractive(given) ? definitionOf(given).cli : undefined,
       );
       const platform = given ?? (await detectPlatform(wire, prompt, access));
       if (!isInteractive(platform)) return new Terminal(wire, platform);

@@ -1,6 +1,6 @@
 import { Refusal } from '../../common/errors';
 import { shorten } from '../../common/text';
-import { CLIS } from '../../platforms';
+import { definitionOf, INTERACTIVE_PLATFORMS } from '../../platforms';
 import type { Cli } from '../../platforms/types/cli';
 import { type LineStream, type ScreenMatch, TerminalError } from './line-stream';
 import {
@@ -14,7 +14,7 @@ import {
 } from './patterns';
 import { type ShownPrompt, trailingPrompts } from './prompts';
 
-const ALL = Object.values(CLIS);
+const ALL = INTERACTIVE_PLATFORMS.map((platform) => definitionOf(platform).cli);
 const LOGIN_QUESTIONS = ALL.flatMap((cli) => cli.loginQuestions ?? []);
 export const ABOVE_PROMPT = new RegExp(ALL.flatMap((cli) => cli.abovePrompt?.source ?? []).join('|'));
 const PRESS_A_KEY = /\bpress "?(?:any key|return|enter)"? to (?:continue|get started)\W*$/i;

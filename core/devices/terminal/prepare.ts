@@ -1,5 +1,5 @@
 import { Refusal } from '../../common/errors';
-import { CLIS, type InteractivePlatform } from '../../platforms';
+import { definitionOf, type InteractivePlatform } from '../../platforms';
 import { SHELL_COMPLAINT } from './detect';
 import { Dialogue } from './dialogue';
 import { hasUncommitted } from './home';
@@ -20,7 +20,7 @@ export async function prepareSession(
   firstPrompt: string,
   access: Access,
 ): Promise<Dialogue> {
-  const cli = CLIS[platform];
+  const cli = definitionOf(platform).cli;
   const dialogue = new Dialogue(wire, cli, enterKey(cli, access), firstPrompt);
   const startCli = async (): Promise<void> => {
     if (!cli.startFromShell) return;

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
 import { z } from 'zod';
-import { refuseUtf16 } from '../../../core/common/utf8';
+import { refuseUtf16 } from '../../../core/common/utf16';
 import { PLATFORMS, type Platform } from '../../../core/platforms';
 import { createRedactor, type Redactor } from '../../../core/redact';
 

@@ -1,5 +1,5 @@
 import { Screen } from '../../../core/devices/terminal/screen';
-import { CLIS } from '../../../core/platforms';
+import { definitionOf, INTERACTIVE_PLATFORMS } from '../../../core/platforms';
 import { createMasker, createRedactor } from '../../../core/redact';
 import { configuration } from '../../../features/inventory/configuration';
 import { hardware } from '../../../features/inventory/hardware';
@@ -77,7 +77,7 @@ const SECRETS = [
 const key = Buffer.alloc(32);
 const redactor = createRedactor({ key, secrets: ['stored-value'], patterns: ['PIN-(\\d+)'] });
 const masker = createMasker({ key, addresses: true, hostNames: ['r1'] });
-const PROMPT_PATTERNS = Object.values(CLIS).flatMap((cli) =>
+const PROMPT_PATTERNS = INTERACTIVE_PLATFORMS.map((platform) => definitionOf(platform).cli).flatMap((cli) =>
   Object.values(cli).filter((it) => it instanceof RegExp),
 );
 
@@ -101,7 +101,7 @@ export const devices: Parsers = {
   'terminal screen': {
     read(text) {
       const screen = new Screen(() => {});
-      screen.pager = CLIS.ios.pager;
+      screen.pager = definitionOf('ios').cli.pager;
       for (const packet of inPackets(text)) {
         screen.write(packet);
         const { tail } = screen;
