@@ -15,16 +15,16 @@ const DEFAULT_MAX_BYTES = 4 * 1024 * 1024;
 export interface RunOptions extends WriteHooks {
   signal: AbortSignal;
   /**
-   * Makes the command a write. It is awaited once, after the login and just before the first byte.
+   * Giving this makes the command a write. It is awaited once, between the login and the first byte.
    * If it throws, nothing is sent; once it has resolved, nothing is sent twice.
-   * Where the write will outlive its connection, it gets the name by which `collect` finds it.
+   * If the write will outlive its connection, this gets the job name that `collect` needs.
    */
   beforeSend?: (job?: string) => Promise<void>;
-  /** Logs in anew, which proves that a login still works. A write always does. */
+  /** Opens a new session, which proves that the login still works. A write always does this. */
   fresh?: boolean;
-  /** Remembers where each node is, for the reads of one call. A write always looks again. */
+  /** Caches each node's route for the reads of one call. A write always loads the route again. */
   routes?: Map<number, SshRoute>;
-  /** For a read, counted from sending. A write has no timeout. */
+  /** The timeout of a read, counted from when it is sent. A write has no timeout. */
   timeoutMs?: number;
   maxBytes?: number;
 }
@@ -67,7 +67,7 @@ export class Commands {
     signal: AbortSignal,
   ): Promise<CommandResult> {
     const name = randomBytes(12).toString('hex');
-    // It gets a new session: on a stale one, its outcome would be unknown.
+    // A write gets a new session, because its outcome would be unknown if a pooled session had died.
     const { session, giveBack } = await this.borrow(await loadRoute(this.db, nodeId), true, signal);
     const filter = new OutputFilter(session.platform, command);
     const sending = { ...this.jobOptions(options), ...filter.hooks(options) };

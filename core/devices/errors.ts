@@ -13,14 +13,14 @@ export class ShuttingDown extends Error {
   }
 }
 
-/** The device turned a secret down. Each of these brings the account closer to being locked. */
+/** The device rejected a secret. Each rejection brings the account closer to being locked. */
 export class LoginRefused extends Refusal {
   constructor(reason: string) {
     super('unavailable', reason);
   }
 }
 
-/** The login worked, and enable did not. It says nothing against the login on other nodes. */
+/** The login worked, but enable failed. This does not count against the login on other nodes. */
 export class EnableFailed extends Refusal {
   constructor(reason: string) {
     super('unavailable', reason);

@@ -6,7 +6,7 @@ import type { CommandResult, JobOptions, SendOptions } from './session';
 /** How the caller follows a write once it has been sent. */
 export type WriteHooks = Pick<SendOptions, 'betweenLines' | 'onStart'> & Pick<JobOptions, 'onResult'>;
 
-/** Stands in each way by which a command's output leaves this folder, and hides output that is a bare secret. */
+/** All command output leaves this folder through this filter, which hides output that is only a secret. */
 export class OutputFilter {
   constructor(
     private readonly platform: Platform,

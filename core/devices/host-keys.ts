@@ -46,7 +46,7 @@ const pinKeys = batched(async (db, keys: readonly Omit<PinnedHostKey, 'id' | 'pi
   );
 });
 
-/** Of two first logins at once, one pins its key and the other gets that one back. */
+/** If two first logins happen at once, one pins its key and the other gets that pinned key back. */
 export async function pinHostKey(db: Db, route: SshRoute, key: Buffer): Promise<PinnedHostKey> {
   return requireFound(
     await pinKeys(db, { endpoint: sshServerKey(route), ...describeKey(key) }),

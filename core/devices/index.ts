@@ -24,7 +24,10 @@ export interface NodeCheck extends Privilege {
   platform: Platform | null;
 }
 
-/** Runs commands on nodes over SSH, without judging them. It hides a bare secret, but redacts nothing else. */
+/**
+ * Runs commands on nodes over SSH without classifying them. It hides output that is only a secret, and
+ * redacts nothing else.
+ */
 export class Devices {
   private readonly dialer: Dialer;
   private readonly pool: Pool;
@@ -61,7 +64,7 @@ export class Devices {
     return this.track(options.signal, () => this.commands.collect(nodeId, job, options));
   }
 
-  /** Lends `work` an SFTP channel. If the work breaks off, the connection is closed under it. */
+  /** Lends `work` an SFTP channel. If the work is aborted, the connection is closed. */
   withSftp<Result>(
     nodeId: number,
     { signal: outerSignal, claim }: { signal: AbortSignal; claim?: () => Promise<unknown> },
@@ -92,7 +95,7 @@ export class Devices {
     }).finally(() => clearTimeout(timer));
   }
 
-  /** Lends `work` a pty for a person. It must end soon after its signal aborts, as that does on shutdown. */
+  /** Lends `work` a pty for a person. The work must end soon after its signal aborts, which happens on shutdown. */
   withShell(
     nodeId: number,
     size: Size,
@@ -128,13 +131,13 @@ export class Devices {
           throw error;
         return { login: loan !== undefined, platform, privileged: false, problem: messageOf(error) };
       } finally {
-        // Kept open, the sessions of a whole fleet would only use up lines and leases.
+        // The session is not kept, because testing a whole fleet would use up terminal lines and leases.
         await loan?.discard();
       }
     });
   }
 
-  /** Stops following the writes that run by themselves, for another process to collect. */
+  /** Stops following the detached writes, so that another process can collect them. */
   leaveJobs(): void {
     this.leaving.abort(new ShuttingDown());
   }

@@ -18,9 +18,9 @@ import type { Store } from './store';
 
 const log = logger('ssh');
 
-/** After this the next trial begins, so that one stuck node does not hold up a fleet. */
+/** After this time the next trial login may begin, so that one stuck node does not hold up a fleet. */
 const TRIAL_MS = 10_000;
-/** A trial that is overdue, or whose worker died, ends without notice. */
+/** No notification is sent when a trial times out or its worker dies. */
 const RECHECK_MS = 1000;
 
 export type LoginVerdict = 'accepted' | 'refused' | 'unknown';
@@ -34,19 +34,19 @@ function requireUsable({ route, stage }: CredentialAttempt, { suspended, resting
   if (resting) {
     throw new Refusal(
       'unavailable',
-      `${secret} was refused by ${route.name}, which is left alone for ${COOLDOWN_MINUTES} minutes. ${remedy}`,
+      `${secret} was refused by ${route.name}, and will not be sent there again for ${COOLDOWN_MINUTES} minutes. ${remedy}`,
     );
   }
 }
 
-/** For a secret that comes after the login: a node that has just refused it is not even logged in to. */
+/** Checks a secret that is used after the login. If the node has just rejected it, no login is tried. */
 export async function requireCooldownOver({ db }: Store, attempt: CredentialAttempt): Promise<void> {
   const standing = await readLockoutState(db, attempt);
   if (standing.resting) requireUsable(attempt, standing);
 }
 
 /**
- * Keeps a rotated password from locking its account. Yesterday's success proves nothing, so an attempt
+ * Keeps an outdated password from locking its account. An old success proves nothing, so an attempt
  * sends its secret only if some node has accepted it since the attempt began; otherwise it is itself
  * the trial, and there is one trial at a time across all workers.
  */
@@ -67,7 +67,10 @@ export class LockoutGuard {
     return new LockoutGuard(store, attempt, before);
   }
 
-  /** Call it once the node is waiting for the secret, so that nodes that are down hold nobody up. Then call `end`. */
+  /**
+   * Call this only when the node asks for the secret, so that nodes that are down delay no others. Call `end`
+   * afterwards.
+   */
   async awaitTurn(signal: AbortSignal): Promise<void> {
     for (;;) {
       const trialEnded = withResolvers<void>();
@@ -81,7 +84,7 @@ export class LockoutGuard {
     }
   }
 
-  /** Never throws: the result of a write must not be lost over this record. */
+  /** This never throws, because a failure to record the attempt must not lose the result of a write. */
   async end(verdict: LoginVerdict): Promise<void> {
     const { nodeId } = this.attempt.route;
     const complain = (error: unknown): void =>
@@ -101,7 +104,7 @@ export class LockoutGuard {
     this.trial = await this.store.leases.tryAcquire(this.topic, 1);
     if (!this.trial) return false;
     this.overdue = setTimeout(this.trial.release, TRIAL_MS);
-    // The trial before may have ended in a suspension since the last look.
+    // The previous trial may have suspended the credential since the last check.
     requireUsable(this.attempt, await readLockoutState(this.store.db, this.attempt));
     return true;
   }

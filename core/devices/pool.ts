@@ -10,7 +10,7 @@ import type { Store } from './store';
 
 const IDLE_MS = 60_000;
 const POLL_MS = 100;
-/** How long a request for a place stands. Whoever still waits has asked again by then. */
+/** How long a request for a slot is honoured. A process that is still waiting will have asked again by then. */
 const REQUEST_MS = 5 * POLL_MS;
 
 /** Routers have few lines, and people need some of them. A console port is a single line. */
@@ -21,7 +21,10 @@ function capOf({ platform, consoleServer }: SshRoute): number {
 
 const topicOf = (nodeId: number): string => `sessions:${nodeId}`;
 
-/** Holds one of the node's places for a person's terminal. Those last for hours, so they leave one to commands. */
+/**
+ * Holds one of the node's slots for a person's terminal. Terminals last for hours, so one slot is kept for
+ * commands.
+ */
 export async function withInteractiveSlot(
   { db, leases }: Store,
   route: SshRoute,
@@ -36,34 +39,34 @@ export async function withInteractiveSlot(
       `${route.name} allows ${pluralize(limit, 'terminal')} at a time, and has none free`,
     );
   }
-  let place: Lease | undefined;
+  let slot: Lease | undefined;
   try {
     for (;;) {
       signal.throwIfAborted();
-      place = await leases.tryAcquire(topicOf(route.nodeId), capOf(route));
-      if (place) return await work();
+      slot = await leases.tryAcquire(topicOf(route.nodeId), capOf(route));
+      if (slot) return await work();
       await publish(db, topicOf(route.nodeId));
       await sleep(POLL_MS);
     }
   } finally {
-    await Promise.all([place?.release(), seat.release()]);
+    await Promise.all([slot?.release(), seat.release()]);
   }
 }
 
-interface Place {
+interface Slot {
   session: DeviceSession;
   identity: string;
   lease: Lease;
   expiry?: NodeJS.Timeout;
 }
 
-function isReusable({ session, lease }: Place): boolean {
+function isReusable({ session, lease }: Slot): boolean {
   return session.reusable && !lease.lost.aborted;
 }
 
 export interface Loan {
   session: DeviceSession;
-  /** It lay idle, so the other end may be gone without a word. */
+  /** The session was idle, so the other end may have closed it without notice. */
   reused: boolean;
   giveBack(): Promise<void>;
   discard(): Promise<void>;
@@ -82,7 +85,7 @@ export interface LoanRequest {
  * process that finds none free asks the others to give theirs up.
  */
 class NodePool {
-  private readonly idle: Place[] = [];
+  private readonly idle: Slot[] = [];
   private readonly topic: string;
   private readonly unsubscribe: () => void;
   private changed = withResolvers<void>();
@@ -121,15 +124,14 @@ class NodePool {
   }
 
   async closeIdle(): Promise<void> {
-    await Promise.all(this.idle.splice(0).map((place) => this.discard(place)));
+    await Promise.all(this.idle.splice(0).map((slot) => this.discard(slot)));
   }
 
   private async reuse({ route, fresh }: LoanRequest): Promise<Loan | undefined> {
-    for (let place = this.idle.pop(); place; place = this.idle.pop()) {
-      clearTimeout(place.expiry);
-      if (!fresh && isReusable(place) && place.identity === routeIdentity(route))
-        return this.lend(place, true);
-      await this.discard(place);
+    for (let slot = this.idle.pop(); slot; slot = this.idle.pop()) {
+      clearTimeout(slot.expiry);
+      if (!fresh && isReusable(slot) && slot.identity === routeIdentity(route)) return this.lend(slot, true);
+      await this.discard(slot);
     }
     return undefined;
   }
@@ -148,7 +150,7 @@ class NodePool {
 
   private async tryLease(cap: number): Promise<Lease | undefined> {
     if (this.leasesHeld >= cap || performance.now() < this.yieldingUntil) return undefined;
-    // Counted ahead, so that this process never asks others for a place that it is taking itself.
+    // The slot is counted in advance, so that this process never asks others for a slot that it is taking itself.
     this.leasesHeld++;
     let lease: Lease | undefined;
     try {
@@ -163,20 +165,20 @@ class NodePool {
     return lease;
   }
 
-  private lend(place: Place, reused: boolean): Loan {
+  private lend(slot: Slot, reused: boolean): Loan {
     const giveBack = async (): Promise<void> => {
-      if (!isReusable(place) || performance.now() < this.yieldingUntil) return this.discard(place);
-      place.expiry = setTimeout(() => {
-        this.idle.splice(this.idle.indexOf(place), 1);
-        void this.discard(place);
+      if (!isReusable(slot) || performance.now() < this.yieldingUntil) return this.discard(slot);
+      slot.expiry = setTimeout(() => {
+        this.idle.splice(this.idle.indexOf(slot), 1);
+        void this.discard(slot);
       }, IDLE_MS);
-      this.idle.push(place);
+      this.idle.push(slot);
       this.wakeBorrowers();
     };
-    return { session: place.session, reused, giveBack, discard: () => this.discard(place) };
+    return { session: slot.session, reused, giveBack, discard: () => this.discard(slot) };
   }
 
-  private async discard({ session, lease, expiry }: Place): Promise<void> {
+  private async discard({ session, lease, expiry }: Slot): Promise<void> {
     clearTimeout(expiry);
     await session.close();
     await this.release(lease);

@@ -11,7 +11,7 @@ import { json, type Sql, sql } from '../store/sql';
 import { CREDENTIAL_VERSION, type SshRoute, sshServerKey } from './routes';
 
 const NODES_TO_SUSPEND = 3;
-/** How long a node that refused is left alone. */
+/** The cool-down before a rejected secret is sent to the same node again. */
 export const COOLDOWN_MINUTES = 15;
 
 const STAGES = ['login', 'enable', 'sudo'] as const;
@@ -100,7 +100,7 @@ export function recordRefusal(db: Db, attempt: CredentialAttempt): Promise<void>
 }
 
 async function suspendIfDue(tx: Db, attempt: CredentialAttempt): Promise<void> {
-  // Stray refusals that lie days apart do not add up.
+  // Occasional refusals that are days apart do not add up to a suspension.
   const recent = sql`${refusalsOf(attempt)} and refused_at > now() - interval '1 day'`;
   const nodes = await tx.column<string>`
     update account_refusals set suspended_at = now()
@@ -128,7 +128,7 @@ export function remedyFor({ credential }: SshRoute): string {
 export const suspendedCredential = z.object({
   id,
   username: z.string(),
-  stages: z.array(z.enum(STAGES)).describe('What it is not used for'),
+  stages: z.array(z.enum(STAGES)).describe('The steps for which the credential is not being used'),
   refusedBy: z.array(z.string()).describe('Node names'),
   suspendedAt: timestamp,
 });

@@ -19,7 +19,7 @@ interface NodeRow {
   credential: { id: number; version: string; username: string } | null;
 }
 
-/** Everything but the secret that it takes to log in to a node. */
+/** Everything that is needed to log in to a node, except the secret. */
 export interface SshRoute {
   nodeId: number;
   name: string;

@@ -8,7 +8,7 @@ export interface CommandResult {
   ok: boolean;
   /** Not redacted. On Linux, standard output and standard error together. */
   output: string;
-  /** Only Linux has one, and not when a signal ended the command. */
+  /** Only Linux reports an exit code. There is none if a signal ended the command. */
   exitCode?: number;
   truncated: boolean;
   /** It would never have ended, so it was stopped. That is no failure, but the output is only a sample. */
@@ -21,12 +21,15 @@ export interface CommandResult {
 
 export interface SendOptions {
   signal: AbortSignal;
-  /** A write has none. */
+  /** A write has no timeout. */
   timeoutMs?: number;
   maxBytes: number;
   /** The command changes something, so it runs to its end however much it prints. */
   write: boolean;
-  /** Where lines are typed one by one. If it throws, the session is closed with nothing more typed. */
+  /**
+   * Called between the lines typed at a terminal. If it throws, the session is closed and nothing more is
+   * typed.
+   */
   betweenLines?: () => Promise<void>;
   /** Gets a function that returns the whole lines printed so far, not redacted. */
   onStart?: (outputSoFar: () => string) => void;
@@ -46,7 +49,7 @@ export interface JobOptions extends Pick<SendOptions, 'maxBytes' | 'onStart'> {
  * and a `Refusal` when the host cannot say how the job ended.
  */
 export interface Job {
-  /** Returns nothing, and has started nothing, when the host has no place for the job's folder. */
+  /** Returns undefined, without starting anything, if the job's folder cannot be created on the host. */
   start(command: string): Promise<CommandResult | undefined>;
   follow(): Promise<CommandResult>;
 }
@@ -67,7 +70,7 @@ export interface DeviceSession {
   run(command: string, options: SendOptions): Promise<CommandResult>;
   /** Only Linux has jobs, and not for a restricted login. This sends nothing of the command. */
   job?(name: string, command: string, options: JobOptions, signal: AbortSignal): Promise<Job | undefined>;
-  /** Only Linux has it. */
+  /** Only Linux sessions support SFTP. */
   openSftp?(): Promise<SFTPWrapper>;
   close(): Promise<void>;
 }

@@ -56,5 +56,5 @@ export const SECTIONS = TOPICS.flatMap((topic) => topic.sections ?? []).map((sec
 const hints = [...new Set([...RULES, ...SECTIONS].flatMap((entry) => entry.hints))];
 const shortestHints = hints.filter((hint) => !hints.some((other) => other !== hint && hint.includes(other)));
 
-/** Finds the next line worth a closer look. Text without a hint costs this one search. */
+/** Finds the next line that may hold a secret. Text without a hint costs only this one search. */
 export const HINT = anyHint(shortestHints.sort().join('|'), 'gi');

@@ -2,7 +2,7 @@ import { isIPv4, isIPv6 } from 'node:net';
 import { keyedHash } from './placeholder';
 
 export interface MaskerOptions {
-  /** Keys the aliases: every worker with this key makes the same ones. */
+  /** The key from which aliases are derived. Every worker with this key makes the same aliases. */
   key: Buffer;
   addresses: boolean;
   hostNames?: string[];
@@ -23,7 +23,10 @@ const WORD = /\\[nrt]|\w[\w.-]*/g;
 /** Four numbers, or five where the last is tcpdump's port; more make an OID. */
 const IPV4 = /(?<!\d\.?)\d{1,3}(?:\.\d{1,3}){3}(?!\d|\.\d{1,5}\.\d)/g;
 const IPV6 = /(?<=^|\W|\\[nrt])(?<!\\)(?:[0-9a-f]{1,4}:|::){1,8}(?::?[0-9a-f]{1,4}|:){0,8}(?!\w|\.\d)/gi;
-/** Netmasks, wildcards, loopback, multicast and the root of the MIB tree name nobody, and help a reader. */
+/**
+ * Netmasks, wildcards, loopback, multicast and the root of the MIB tree identify no host, so they are not
+ * masked.
+ */
 const ANONYMOUS = /^(0|127|22[4-9]|2[3-5]\d)\.|^1\.3\.6\.1$|^::(1|ffff)?$|^ff\w\w:/i;
 
 export function createMasker({ key, addresses, hostNames = [] }: MaskerOptions): Masker {

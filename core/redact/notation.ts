@@ -4,7 +4,7 @@ import { abbreviationsOf } from '../common/abbreviations';
  * The notation of secret patterns: a regular expression that ignores case, in which a space is any run of
  * blanks, parentheses only group, `(?<secret>…)` marks what to hide, and these names stand for their parts.
  * A keyword such as `<sec[ret]>` may be abbreviated, and is written as in the command policy's tables.
- * Whatever can fail after a repeat has a bound on that repeat, which keeps the time linear.
+ * A repeat is bounded if anything after it can fail to match, which keeps the time linear.
  */
 const QUOTED = String.raw`"(?:[^"\\]|\\.){0,8192}"|'[^']{0,8192}'`;
 const PARTS: Record<string, string> = {
@@ -18,7 +18,7 @@ const PARTS: Record<string, string> = {
   '<word>': String.raw`(?:"[^"]{0,200}"|\S{1,200})`,
   /** Any further words of the same statement, as few as possible. */
   '<words>': String.raw`(?:\s{1,8}[^\s|;]{1,120}){0,16}?`,
-  /** The digit by which Cisco and its kin tell how the next word is encrypted. */
+  /** The digit that Cisco-like platforms use to say how the next word is encrypted. */
   '<type>': String.raw`(?:(?:\d|10|8a)\s+(?=\S))?`,
   /** One word or quoted string. */
   '<secret>': String.raw`(${QUOTED}|\S{1,8192})`,
@@ -45,7 +45,7 @@ export function compilePattern(pattern: string, flags = ''): RegExp {
 }
 
 export interface RedactionRule {
-  /** Lower-case texts, parted by `|`. Only a line that holds one of them is tried, or opens a section. */
+  /** Lower-case texts, separated by `|`. The patterns are tried only on lines that contain one of them. */
   hints: string;
   /** A further test that a line must pass, where many costly patterns share a common hint. */
   needs?: string;

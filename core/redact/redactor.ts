@@ -8,7 +8,7 @@ import { compileUserPatterns } from './user-patterns';
 import { lastSafeBreak } from './wraps';
 
 export interface RedactorOptions {
-  /** Keys the placeholders: under one key, equal secrets look equal. */
+  /** The key from which placeholders are derived. With one key, equal secrets get equal placeholders. */
   key: Buffer;
   /** The values of stored credentials. */
   secrets?: string[];

@@ -19,7 +19,7 @@ const roll = (hash: number, code: number): number => ((hash << 5) ^ (code & 31))
 
 /** One pass over the text finds any number of values: a rolling hash picks the places to look one up. */
 export function indexStoredValues(secrets: string[]): StoredValues {
-  // What looks like a wrap is taken out of the text, so it must be out of the values too.
+  // Line wraps are removed from the text before the search, so they must be removed from the values too.
   const spellings = secrets.flatMap(spellingsOf).flatMap((value) => [value, `${value}\n`]);
   const unwrapped = spellings.map((value) => value.replace(ANY_WRAP, ''));
   const values = new Set(unwrapped.filter((value) => value.length >= PREFIX));

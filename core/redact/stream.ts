@@ -2,7 +2,7 @@ import { Refusal } from '../common/errors';
 
 /** However the text is split among the writes, the returned parts add up to what `redact` gives for it whole. */
 export interface RedactionStream {
-  /** Returns as much as is settled: whole lines that nothing later can change. */
+  /** Returns the whole lines that no later text can change. */
   write(chunk: string): string;
   end(): string;
 }
@@ -28,7 +28,7 @@ export function createStream(
       if (pending.length > MAX_PENDING) {
         throw new Refusal('too-large', 'A line, with the lines that continue it, is longer than 32 MB');
       }
-      // Looking again only once a long remainder has doubled keeps the time linear.
+      // A long remainder is searched again only after it has doubled, which keeps the time linear.
       retryAt = pending.length > SMALL_PENDING ? pending.length * 2 : 0;
       return redactLines(settled);
     },

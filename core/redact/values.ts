@@ -1,4 +1,4 @@
-/** Judgements on a value that stands where a secret could. */
+/** Tests that decide whether a value in the position of a secret really is one. */
 
 const anyOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
@@ -90,7 +90,10 @@ const DEFAULTS = anyOf(`
   snmp support switch system test testing ubuntu vagrant welcome write zabbix password
 `);
 
-/** So short or usual that hiding it wherever it stands would blind the reader, and give it away too. */
+/**
+ * The value is so short or common that hiding it everywhere would make text unreadable, and would reveal the
+ * value.
+ */
 export function isEverydayWord(value: string): boolean {
   const word = value.toLowerCase();
   const isShort = value.length < 4 || /^([a-z]{4,5}|\d{4,5})$/.test(word);

@@ -23,7 +23,7 @@ export interface Walk {
   truncated: boolean;
 }
 
-/** With numbers for values, a reply of this many fits one Ethernet frame. */
+/** A reply with this many numeric values fits in one Ethernet frame. */
 const OIDS_PER_REQUEST = 32;
 const MAX_WALK = 100_000;
 const DEADLINE_MS = 120_000;
@@ -104,7 +104,7 @@ async function* walk(requests: SnmpRequests, root: string, after: string): Async
       if (compareOids(varbind.oid, last) <= 0) {
         throw new Refusal(
           'unavailable',
-          `The SNMP agent goes round in a circle: ${varbind.oid} came after ${last}`,
+          `The SNMP agent returned OIDs out of order: ${varbind.oid} came after ${last}`,
         );
       }
       last = varbind.oid;

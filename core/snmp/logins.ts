@@ -9,7 +9,7 @@ import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { json, type Sql, sql } from '../store/sql';
 
-/** RFC 3414 sets the least length. */
+/** RFC 3414 sets the minimum length. */
 const passphrase = z.string().min(8).max(255);
 
 const settings = z.strictObject({
@@ -119,11 +119,11 @@ export async function loadSnmpAgent(db: Db, vault: Vault, nodeId: number): Promi
   const { name, address, ssh, holderId, settings, secret } = requireFound(row, `Node ${nodeId}`);
   if (holderId === null)
     throw new Refusal('conflict', `${name} has no SNMP login. An administrator can set one.`);
-  // From here, the address of such a node may be another machine's.
+  // As seen from Nocturne's own network, the address of such a node may belong to another machine.
   if (holderId !== nodeId && (ssh.jumpHostId || ssh.consoleServer)) {
     throw new Refusal(
       'conflict',
-      `${name} is behind a jump host or console server, so it inherits no SNMP login. Give it its own.`,
+      `${name} is behind a jump host or console server, so it inherits no SNMP login. Set an SNMP login on the node itself.`,
     );
   }
   return { name, address, login: { ...settings, ...vault.open<Partial<SnmpLogin>>(secret) } };

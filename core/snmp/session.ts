@@ -108,7 +108,7 @@ function explain({ name, login }: SnmpAgent, error: Error): Refusal {
       `${name} does not answer SNMP on port ${login.port}: it is down or filtered, or the ${secret} is wrong`,
     );
   }
-  // The library's words for a reply under another community quote both.
+  // The library's error for a reply with another community quotes both communities, so it must not be shown.
   const reason = error.message.startsWith('Community') ? 'its reply names another community' : error.message;
   const isAboutRequest = error.name === 'RequestFailedError' && !reason.startsWith('AuthorizationError');
   return new (isAboutRequest ? RequestRefused : Refusal)('unavailable', `SNMP on ${name} failed: ${reason}`);

@@ -37,7 +37,10 @@ async function fromLldpMib(walk: Walker): Promise<Neighbour[]> {
   });
 }
 
-/** A dead neighbour falls silent. Its link is kept, since that is when it is needed. */
+/**
+ * A neighbour that is down stops announcing itself. Its link is kept, because the link is needed to explain
+ * the outage.
+ */
 async function store(tx: Db, nodeId: number, protocol: string, rows: Neighbour[]): Promise<void> {
   const keyed = rows.map((row) => ({
     ...row,
@@ -55,7 +58,7 @@ async function store(tx: Db, nodeId: number, protocol: string, rows: Neighbour[]
       "localPort" text, "localKey" text, name text, chassis macaddr, address inet, port text, "portKey" text)`;
 }
 
-/** Headings and legends, and nothing that a neighbour would have. */
+/** Whether the output has only headings and legends, and no neighbour. */
 function saysNone(text: string): boolean {
   return (
     !/(?:Chassis|Device) ?ID *:|mac-address=/i.test(text) && !text.split(/\s/).some((word) => asMac(word))

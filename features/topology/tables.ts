@@ -31,7 +31,7 @@ export const arp: InventoryPart<ArpEntry> = {
   },
 };
 
-/** Where a switch files its own addresses, and those that it drops or has from a peer. */
+/** Port names under which a switch lists its own addresses, dropped addresses and those learned from a peer. */
 const NOT_A_PORT = /^(?:cpu|router|switch|drop|self|sup-eth.*|.*peer-link.*|vl(?:an)?\d+)$/i;
 
 /** Leaves out multicast, and what is not behind a port. */

@@ -140,7 +140,7 @@ describe('a rotated password', () => {
     const { id, lab, login } = await estate.addLabNode();
     lab.account.password = 'rotated';
     await expect(estate.run(id, 'true')).rejects.toMatchObject(refusal(/wrong user name or password/));
-    await expect(estate.run(id, 'true')).rejects.toMatchObject(refusal(/left alone/));
+    await expect(estate.run(id, 'true')).rejects.toMatchObject(refusal(/will not be sent there again/));
     expect(lab.logins).toHaveLength(1);
     await estate.update(id, { ssh: { ...login, password: 'rotated' } });
     expect(await estate.run(id, 'true')).toMatchObject({ ok: true });

@@ -65,7 +65,7 @@ test('enable is entered, and a wrong password for it is not tried twice', async 
     privileged: false,
     problem: expect.stringContaining('enable password'),
   });
-  await expect(estate.run(id, 'show version')).rejects.toThrow('left alone');
+  await expect(estate.run(id, 'show version')).rejects.toThrow('will not be sent there again');
   expect(lab.logins).toHaveLength(1);
   await estate.update(id, { ssh: { ...login, enablePassword: 'right' } });
   expect(await estate.check(id)).toMatchObject({ login: true, privileged: true });

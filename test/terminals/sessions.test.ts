@@ -134,7 +134,9 @@ describe('who may open one', () => {
     const { id, lab } = await addSwitch({ password: 'an old password' });
     expect(await (await connect(api.url, api.admin.token, id)).closed()).toMatch(/refused/);
     const attempts = lab.logins.length;
-    expect(await (await connect(api.url, api.admin.token, id)).closed()).toMatch(/left alone/);
+    expect(await (await connect(api.url, api.admin.token, id)).closed()).toMatch(
+      /will not be sent there again/,
+    );
     expect(lab.logins).toHaveLength(attempts);
   });
 

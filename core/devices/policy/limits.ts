@@ -8,7 +8,10 @@ export const MAX_WORDS = 20_000;
 /** Names that are followed from `find` or `echo` into the command that they feed. Further ones are unknown. */
 export const MAX_ITEMS = 32;
 
-/** What is too large to inspect may hide anything, so it is blocked rather than put to an approver. */
+/**
+ * A command that is too large to inspect may hide anything, so it is blocked instead of being sent for
+ * approval.
+ */
 export class OverLimit extends Error {}
 
 export function checkNesting(depth: number): void {

@@ -11,7 +11,7 @@ export interface PlatformRule {
 export interface Spelling {
   /** The command as typed. Absent when part of it is only known at run time: no rule may then allow it. */
   exact?: string[];
-  /** Other readings of it, which only a rule that restricts is tried on. */
+  /** Other ways to read the command. Only rules that restrict a command are tried on these. */
   loose: string[][];
   /** Device CLIs ignore letter case and accept any abbreviation. */
   abbreviated?: boolean;

@@ -29,10 +29,10 @@ function severity(verdict: Verdict): number {
   return COMMAND_CLASSES.indexOf(verdict.class) * 2 + Number(verdict.heavy);
 }
 
-/** The first of the worst verdicts. With none, nothing was shown to be harmless. */
+/** The first of the worst verdicts. An empty list gives a write, because nothing was shown to be harmless. */
 export function worst(verdicts: (Verdict | undefined)[]): Verdict {
   const [first, ...rest] = verdicts.filter((verdict) => verdict !== undefined);
-  if (!first) return write('There is no command to judge.');
+  if (!first) return write('There is no command to classify.');
   return rest.reduce((found, next) => (severity(next) > severity(found) ? next : found), first);
 }
 
@@ -51,7 +51,7 @@ export function combineVerdicts(parts: Verdict[]): Verdict {
   return { ...withAllReasons(parts), ...mergeFacts(parts) };
 }
 
-/** An approver is told of each change in a command line, not just the first. */
+/** The approver sees the reason for each change in a command line, not only for the first. */
 function withAllReasons(parts: Verdict[]): Verdict {
   const verdict = worst(parts);
   const alike = parts.filter((part) => severity(part) === severity(verdict));
@@ -62,7 +62,7 @@ function withAllReasons(parts: Verdict[]): Verdict {
   return { ...verdict, reason: [...reasons.slice(0, 3), ...more].join(' ') };
 }
 
-/** Part of a command, made fit to stand in a reason that is shown in a terminal. */
+/** Quotes part of a command so that it is safe to show in a terminal. */
 export function quote(text: string): string {
   return `\`${shorten(text, 60).replace(/[\p{C}\p{Z}]/gu, ' ')}\``;
 }

@@ -1,6 +1,9 @@
 import type { Algorithms, KexAlgorithm, ServerHostKeyAlgorithm } from 'ssh2';
 
-/** Cheapest first. Group exchange is last because Node checks the server's prime on the event loop. */
+/**
+ * The cheapest algorithms come first. Group exchange is last, because Node checks the server's prime on the
+ * event loop.
+ */
 const KEY_EXCHANGES: KexAlgorithm[] = [
   'curve25519-sha256',
   'curve25519-sha256@libssh.org',

@@ -47,7 +47,7 @@ export class Authentication {
 
   /** Some devices hang up on a wrong password instead of saying no. */
   hungUp(): void {
-    if (this.passwordSent) this.refuse('it hung up on getting the password');
+    if (this.passwordSent) this.refuse('it closed the connection after the password was sent');
   }
 
   refuse(reason: string): void {

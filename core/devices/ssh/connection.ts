@@ -26,7 +26,7 @@ function causeOf(error: Error): string {
   return messageOf(error instanceof AggregateError ? error.errors[0] : error);
 }
 
-/** Goes by the reason code, because servers often send no text with it. */
+/** Uses the reason code, because servers often send no text with it. */
 function explainTunnelFailure(jumpHost: SshRoute, target: SshRoute, error: Error): Error {
   const reason: unknown = Reflect.get(error, 'reason');
   const subject = `The jump host ${jumpHost.name}`;
@@ -51,7 +51,7 @@ export class SshConnection {
   /** Aborts, with the cause, when the connection ends for any reason. */
   readonly lost = this.ending.signal;
   private readonly socketClosed: Promise<void>;
-  /** Takes ssh2's call for the next step of authentication. */
+  /** Receives ssh2's request for the next step of authentication. */
   private onAuthStep: AuthHandlerMiddleware = () => {};
   private startLogin = (): void => {};
   private onHangUp = (): void => {};
@@ -61,7 +61,7 @@ export class SshConnection {
     private readonly route: SshRoute,
     private readonly socket: Duplex,
   ) {
-    // Every tunnel through a jump host listens.
+    // Every tunnel through a jump host adds a listener.
     setMaxListeners(0, this.lost);
     this.socketClosed = new Promise((resolve) => socket.once('close', resolve));
     const hangUp = (cause: string): void => {
@@ -132,7 +132,7 @@ export class SshConnection {
     });
   }
 
-  /** Says goodbye first, so that the device frees its line at once. */
+  /** Sends a disconnect message first, so that the device frees its terminal line at once. */
   async close(): Promise<void> {
     this.end(this.explain('the connection was closed'));
     await withTimeout(GOODBYE_MS, this.socketClosed);

@@ -41,7 +41,7 @@ export class ExecSession implements DeviceSession {
     const login = isPlain(command) ? undefined : await this.loginFor(command, options.signal);
     const endless = options.write ? [] : endlessPrograms(command);
     return this.execute(command, login, { ...options, endless: endless.length > 0 }, async () => {
-      // Nobody asked for the change to end, and half of one is worse than all of it.
+      // A write keeps running: nobody cancelled it, and half a change is worse than a whole one.
       if (options.write && options.signal.reason instanceof ShuttingDown) return false;
       return (await this.stop(command, login, { endless })) === 0;
     });

@@ -26,7 +26,7 @@ type Ending = 'closed' | 'lost' | 'timeout' | 'cancelled' | 'full';
 
 /** One command on an exec channel. With no terminal there is no pager, colour or echo. */
 export class Execution {
-  /** The channel ended in good order, so the connection can take another command. */
+  /** The channel closed cleanly, so the connection can take another command. */
   clean = false;
   private readonly output: Output;
   private readonly ending = withResolvers<Ending>();
@@ -126,7 +126,7 @@ export class Execution {
     if (this.output.truncated && !this.options.write) this.ending.resolve('full');
   }
 
-  /** Waits a turn, so that what has already arrived is read first. */
+  /** Waits for one turn of the event loop, so that data that has already arrived is read first. */
   private lose(cause: unknown): void {
     this.failure = messageOf(cause);
     setImmediate(this.ending.resolve, 'lost');

@@ -20,7 +20,7 @@ export type JobEnding =
 
 /** One exec channel on which a script of `job-scripts.ts` reports a job's output and its end. */
 export class JobChannel {
-  /** It is new for each channel, so that no output can pass for a line of the script's own. */
+  /** The marker is new for each channel, so that command output cannot be mistaken for a line of the script. */
   readonly mark = `nocturne-${randomBytes(8).toString('hex')}`;
   private readonly finding = withResolvers<void>();
   private readonly ending = withResolvers<JobEnding>();
@@ -30,7 +30,7 @@ export class JobChannel {
   readonly ended = this.ending.promise;
   private readonly output: Output;
   private channel: ClientChannel | undefined;
-  /** Bytes of a line that has not ended, one to a character. */
+  /** The bytes of the unfinished line, stored as one character for each byte. */
   private unfinished = '';
 
   constructor(
@@ -63,7 +63,7 @@ export class JobChannel {
     return { output: truncated ? this.outputSoFar() : this.output.finish(), truncated };
   }
 
-  /** Tells the script to remove the job's folder. Returns whether the channel then closed in good order. */
+  /** Tells the script to remove the job's folder. Returns whether the channel then closed cleanly. */
   async removeFolder(): Promise<boolean> {
     if (this.channel?.writable) this.channel.end('remove\n');
     return (await withTimeout(CLOSE_MS, this.closing.promise)) ?? false;
@@ -109,7 +109,7 @@ export class JobChannel {
     if (this.channel?.writable && !this.askpass?.isFinished) this.channel.write(`${password}\n`);
   }
 
-  /** Waits a turn, so that what has already arrived is read first. */
+  /** Waits for one turn of the event loop, so that data that has already arrived is read first. */
   private lose(cause: unknown): void {
     setImmediate(this.ending.resolve, { kind: 'lost', cause: messageOf(cause) });
   }

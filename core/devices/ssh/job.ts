@@ -43,7 +43,8 @@ export class ExecJob implements Job {
     const { maxBytes, signal } = this.options;
     const askpass = this.host.askpass();
     const channel = new JobChannel(this.host.connection, maxBytes, askpass);
-    // In the environment the command is in no argument list, where a `pkill -f` in it would find the script.
+    // The command is passed in the environment. In an argument list, a `pkill -f` in it would match the
+    // script itself.
     channel.open(
       `exec env NOCTURNE_COMMAND='${encoded(command)}' ${scriptRunner(JOB_NAME)}`,
       startScript(this.name, channel.mark, { login, maxBytes, hasPassword: askpass !== undefined }),
@@ -71,7 +72,7 @@ export class ExecJob implements Job {
     const { leaving, onStart } = this.options;
     void channel.found.then(() => onStart?.(() => channel.outputSoFar()));
     let ending = await unlessAborted(channel.ended, until, leaving).catch(() => undefined);
-    // A job that is not there yet can neither be stopped nor left to itself.
+    // A job that has not started yet can be neither stopped nor detached.
     ending ??= await withTimeout(
       ANSWER_MS,
       Promise.race([channel.ended, channel.found.then(() => undefined)]),

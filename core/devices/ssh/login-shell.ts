@@ -1,7 +1,7 @@
 import { routeIdentity, type SshRoute } from '../routes';
 import { mentionsSudo } from './sudo';
 
-/** Names the question in `ps` and in the host's logs. */
+/** Identifies this check in `ps` and in the host's logs. */
 export const PROBE_NAME = 'nocturne-login';
 const REMEMBER_MS = 3_600_000;
 /** Words and pipes, which every shell reads alike. It does not start with a variable or one of bash's own commands. */

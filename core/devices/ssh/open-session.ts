@@ -23,7 +23,7 @@ export function openSession(
         if (isInteractive(terminal.platform)) return new TerminalSession(connection, terminal);
         await terminal.close();
       } catch (error) {
-        // People give their shells any prompt that they like.
+        // A Linux shell can have any prompt, so an unknown prompt may still be Linux.
         const mayBeLinux = error instanceof UnknownPrompt && route.platform === null && !route.consoleServer;
         if (!mayBeLinux || !(await answersAsLinux(linux, signal))) throw error;
       }

@@ -37,7 +37,7 @@ export function openShell(
     const channel = await connection.shell(signal);
     const terminal = await openTerminal(store, route, channel, secrets, signal);
     channel.pause().setWindow(size.rows, size.cols, 0, 0);
-    // The login has used up the prompt.
+    // The login has already consumed the prompt.
     channel.write('\r');
     const close = async (): Promise<void> => {
       // Logging out of a console port must not complete half a line.

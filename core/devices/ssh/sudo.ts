@@ -58,7 +58,7 @@ export function withAskpass(command: string): string {
 
 /** Answers the requests for the password that one command's sudos make. */
 export class Askpass {
-  /** Why sudo did not get its way, for whoever reads the output. */
+  /** Explains to the reader of the output why sudo failed. */
   private problem: string | undefined;
   private readonly askers = new Set<string>();
   private readonly finished = new AbortController();
@@ -115,7 +115,7 @@ export class Askpass {
     return this.problem ? { ...result, output: `${result.output}\n[${this.problem}]` } : result;
   }
 
-  /** `completed`: the command was seen to its end, so a sudo that was unhappy would have asked again. */
+  /** `completed` means that the command ran to its end, so sudo would have asked again after a wrong password. */
   async finish(completed: boolean): Promise<void> {
     this.finished.abort();
     await this.turn?.catch(() => {});

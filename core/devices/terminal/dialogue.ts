@@ -15,11 +15,11 @@ export interface DialogueLimits {
   maxBytes?: number;
 }
 
-/** Types one line at a time, reads to the end of its reply, and learns the device's habits as it goes. */
+/** Types one line at a time, reads to the end of its reply, and remembers how the device behaves. */
 export class Dialogue implements LearnedDeviceState {
-  /** False once a prompt had to be taken on trust, so that stray output may follow. */
+  /** False once a prompt was accepted without being confirmed, after which stray output may follow. */
   inStep = true;
-  /** False once the device has agreed not to page. Text that looks like a pager is then doubted. */
+  /** False once paging has been turned off. Text that looks like a pager is then likely to be output. */
   pages = true;
   echoes: boolean | undefined;
   /** The turn whose reply is being read. */
@@ -42,7 +42,7 @@ export class Dialogue implements LearnedDeviceState {
   say(line: string, limits: DialogueLimits): Promise<DeviceReply> {
     const display = this.cli.display.test(line) && !MORE_THAN_DISPLAY.test(line);
     if (!display) this.newName = RENAME.exec(line)?.[1] ?? this.newName;
-    // Half a log message must stay on the screen, or its other half would pass for output.
+    // An unfinished log message must stay on the screen, or the rest of it would be mistaken for output.
     const keepTail = !this.wire.tail.endsWith(this.prompt);
     const turn = new Turn(this.wire, this, line, display);
     if (this.cli.endless?.test(line)) return this.exchangeBriefly(turn, limits, keepTail);

@@ -5,7 +5,7 @@ import { Screen } from './screen';
 export const RECENT_LINES = 40;
 const DEFAULT_LIMIT = 256 * 1024;
 
-/** What the screen seems to show. It is believed once the device has been silent for `quietMs`. */
+/** What the screen seems to show. It is accepted once the device has been silent for `quietMs`. */
 export interface ScreenMatch<T> {
   what: T;
   quietMs: number;
@@ -75,7 +75,7 @@ export class LineStream {
     this.markClosed();
   }
 
-  /** Looks now and after every packet. A sighting that needs silence is dropped when more arrives. */
+  /** Checks the screen now and after every packet. A match that needs silence is dropped when more data arrives. */
   until<T>(look: () => ScreenMatch<T> | undefined, signal: AbortSignal): Promise<T> {
     return new Promise((resolve, reject) => {
       let timer: NodeJS.Timeout | undefined;
@@ -96,7 +96,8 @@ export class LineStream {
         if (sighting?.quietMs === 0) finish(() => resolve(sighting.what));
         else if (signal.aborted || this.closed) finish(() => reject(this.failure(signal)));
         else if (sighting) {
-          // A busy process is not a silent device: let waiting packets in before believing it.
+          // The silence may only mean that this process was busy, so waiting packets are read before the
+          // match is accepted.
           timer = setTimeout(() => {
             immediate = setImmediate(finish, () => resolve(sighting.what));
           }, sighting.quietMs);

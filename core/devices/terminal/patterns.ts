@@ -34,5 +34,5 @@ export const RENAME = /\b(?:host-?name|sysname|switchname|identity.set name)[ =]
 /** Makes a display command write a file or run a second command, either of which may ask something. */
 export const MORE_THAN_DISPLAY = /\| *(?:red|tee|app|sav)| > *\w|;|\bfile=/i;
 
-/** How long a device must be silent before a sighting that more bytes could disprove is believed. */
+/** How long a device must be silent before a match is accepted, if more output could still disprove it. */
 export const QUIET_MS = { instant: 1, brief: 100, likely: 400, doubtful: 3000 } as const;

@@ -7,7 +7,7 @@ const PRINTED_TWICE = /^(.+[#>]) ?\1$/;
 
 export interface ShownPrompt {
   text: string;
-  /** Its place in the wire's lines. The unfinished line is one past the last. */
+  /** Its index in the stream's lines. The unfinished line is one past the last. */
   index: number;
 }
 

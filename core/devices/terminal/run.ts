@@ -26,7 +26,7 @@ export class CommandRun {
   /** Ctrl-C was pressed, after which stray output may follow. */
   interrupted = false;
   private justCommitted = false;
-  /** The prompt has shown uncommitted changes, and no line has dealt with them. */
+  /** The prompt has shown uncommitted changes, and no line has committed or discarded them. */
   private pending = false;
   private readonly shown: string[] = [];
   private readonly notices: string[] = [];
@@ -111,7 +111,7 @@ export class CommandRun {
   private mayFollow(reply: DeviceReply, line: CommandLine): boolean {
     const { question } = reply;
     if (question !== undefined) {
-      // Were it only a pause in the output, the answer would be read later as a command.
+      // If this is only a pause in the output, the device would later read the answer as a command.
       const certain = QUESTION.test(question) || question.endsWith('?');
       return line.isAnswer && certain && !this.dialogue.cli.candidate?.abandonQuestion?.test(question);
     }

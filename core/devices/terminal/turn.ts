@@ -7,7 +7,10 @@ import { type ShownPrompt, trailingPrompts } from './prompts';
 import { MAX_TAIL } from './screen';
 
 export interface DeviceReply {
-  /** Where the device stands. `shell`: it has left its own command line. `overflow`: it is still printing. */
+  /**
+   * The state of the device. `shell` means that it has left its own command line, and `overflow` that it is
+   * still printing.
+   */
   end: 'prompt' | 'question' | 'shell' | 'overflow';
   output: string;
   /** The device reported an error. */
@@ -72,7 +75,7 @@ export class Turn {
     const { cli, pages } = this.known;
     if (this.display && overflowAt !== undefined) return { what: 'overflow', quietMs: 0 };
     if (cli.pager.test(tail)) {
-      // An Enter that is on its way will move this pager, and a space after it would be one key too many.
+      // An Enter that was already sent will advance this pager, so no space must be sent after it.
       return { what: 'pager', quietMs: pages && !this.probed ? 0 : QUIET_MS.likely };
     }
     if (cli.liveView?.test(tail)) return { what: 'live-view', quietMs: 0 };
@@ -134,7 +137,7 @@ export class Turn {
     }
     if (printed.length === 0 && cli.repaints && !this.display)
       return { what: 'prompt', quietMs: QUIET_MS.brief };
-    // Output can hold the very prompt, but only the real one comes again when Enter is pressed.
+    // Output can contain the prompt's text, but only the real prompt appears again when Enter is pressed.
     if (this.display) return { what: 'probe', quietMs: 0 };
     return { what: 'prompt', quietMs: printed.length > 0 || buried ? QUIET_MS.brief : 0 };
   }

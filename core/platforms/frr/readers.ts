@@ -13,6 +13,6 @@ export const readers: Readers = {
     /^(?<name>\S+) +(?<state>up|down) +\S+(?: +(?<address>\S+))?/,
   ),
   configuration: runningConfig,
-  // FRR also lists the routes that lost, which lack the mark `>`.
+  // FRR also lists the routes that were not selected. They lack the mark `>`.
   routes: routesFrom('show ip route', (text) => parseRouteListing(text.replace(/^[A-Za-z] .*$/gm, ''))),
 };

@@ -3,7 +3,7 @@ import { blocksOf, fieldsOf, linesOf, matchedValues, rowsOf, valueIfKnown } from
 import { arpFrom, macTableFrom, neighboursFrom, parseRouteListing, routesFrom } from '../shared/topology';
 import type { Component, Interface, Readers } from '../types/readers';
 
-/** Any cell may be blank, so they are cut where the headings begin. */
+/** Any cell may be blank, so each line is cut at the columns where the headings begin. */
 function parseHardware(text: string): Component[] {
   return blocksOf(text, /^Item +Version/).flatMap((table) => {
     const [heading = '', ...lines] = linesOf(table);

@@ -1,7 +1,10 @@
 import { type RedactionTopic, r } from '../../redact/notation';
 import { isNotProse } from '../../redact/values';
 
-/** JunOS, as `set` commands and in braces. Its `$9$` and `$8$` strings are found by shape, in tokens.ts. */
+/**
+ * Junos, as `set` commands and in braces. Its `$9$` and `$8$` strings are found by
+ * core/redact/patterns/tokens.ts.
+ */
 export const secrets: RedactionTopic = {
   rules: [
     {

@@ -28,7 +28,10 @@ function parseHardware(text: string): Component[] {
   ];
 }
 
-/** `dpkg -l` also lists what was removed and left its configuration behind: the second letter says `i` if not. */
+/**
+ * `dpkg -l` also lists removed packages whose configuration remains. The second letter is `i` for an
+ * installed one.
+ */
 const DPKG_OR_RPM = /^(?:[a-z]i[ R] *|rpm )(?<name>[^\s:]+)\S* +(?<version>\S+)/;
 
 function parseInterfaces(text: string): Interface[] {
@@ -59,7 +62,7 @@ function parseRoutes(text: string): Route[] {
   });
 }
 
-/** A bridge's own addresses are `permanent`, and have no port to be found behind. */
+/** A bridge's own addresses are marked `permanent`, and are not behind any port. */
 function parseMacTable(text: string): TextFields[] {
   return rowsOf(text, /^(?<mac>\S+) dev (?<port>\S+)(?: vlan (?<vlan>\d{1,4}))?(?<rest>.*)/).map((row) =>
     /permanent|self/.test(row.rest ?? '') ? { mac: row.mac } : row,

@@ -1,7 +1,7 @@
 import { type Dialect, ERASES, FLOODS, REBOOTS } from '../../devices/policy/network/dialect';
 import { CISCO_READS, CISCO_WRITES } from '../shared/cisco/policy';
 
-/** Real Unix programs, so only the forms that cannot name an output file. */
+/** These are real Unix programs, so only the forms that cannot name an output file are allowed. */
 const UNIX_FILTERS = `head|tail|wc|cut|tr|nl, sort|uniq $, sort|uniq -n|-r|-u|-c|-d|-rn|-nr $, sort -k|-nk * $, sort -n|-r -k * $,
   less|more|no-m[ore] $`;
 

@@ -1,6 +1,9 @@
 import { ERASES, REBOOTS } from '../../devices/policy/network/dialect';
 
-/** Menus that hold only other menus and commands that take no item, so an abbreviation under them is no edit. */
+/**
+ * These menus hold only other menus and commands that take no item, so an abbreviation under them is never an
+ * edit.
+ */
 export const TOP_MENUS = 'ip ipv6 system tool routing';
 
 /** Every word before a reading command must be one of these, or an abbreviation of one. */
@@ -35,7 +38,7 @@ export const PRINT_OPTIONS =
 /** Scripting commands that only compute or print. */
 export const SCRIPTING = ':put|:len|:pick|:typeof|:tostr|:tonum|:delay|:ping';
 
-/** By the command word alone, since an earlier line may have moved to its menu. */
+/** These are matched by the command word alone, because an earlier line may have moved to its menu. */
 export const DANGEROUS = {
   [REBOOTS]: 'reb[oot]|shu[tdown]|downg[rade]',
   [ERASES]: 'rese[t-configuration]|format|format-drive|repartition',

@@ -28,7 +28,7 @@ function parseInterfaces(text: string): Interface[] {
 
 function parseNeighbours(text: string): Neighbour[] {
   return parseItems(text).map((item) => ({
-    // A port comes before its bridge here, and after it in the neighbour's own name for it.
+    // The local name is `port,bridge`, and the neighbour's name for its port is `bridge/port`.
     localPort: item.interface?.split(',')[0],
     port: item['interface-name']?.replace(/^bridge[^/]*\//, ''),
     name: item.identity,

@@ -1,6 +1,6 @@
 import { type RedactionTopic, r } from '../../redact/notation';
 
-/** MikroTik RouterOS. Most of its secrets are `name=value` pairs, which settings.ts finds. */
+/** Most RouterOS secrets are `name=value` pairs, which core/redact/patterns/settings.ts finds. */
 export const secrets: RedactionTopic = {
   rules: [
     { hints: '/snmp', patterns: [r`/snmp[ /]<c[ommunity]>[ /](add|set)<words> <n[ame]>=<secret>`] },

@@ -16,7 +16,7 @@ export function factsFrom(
   };
 }
 
-/** For a device that describes only its one box. */
+/** Reads the hardware of a device that reports only its chassis. */
 export function chassisFrom(command: string, model: RegExp, serial: RegExp): CommandReader<Component> {
   return {
     command,
@@ -45,7 +45,7 @@ export function toInterface(
   };
 }
 
-/** One line for each interface. */
+/** Reads a table that has one line for each interface. */
 export function interfaceTable(command: string, row: RegExp): CommandReader<Interface> {
   return {
     command,
@@ -53,7 +53,10 @@ export function interfaceTable(command: string, row: RegExp): CommandReader<Inte
   };
 }
 
-/** `whole` is found in every complete configuration, and not in a refusal that the device did not mark as one. */
+/**
+ * `whole` must match every complete configuration, and must not match an error message that was not
+ * recognised as one.
+ */
 export function configurationFrom(command: string, whole: RegExp): CommandReader<string> {
   return { command, parse: (text) => (whole.test(text) ? [text] : []) };
 }

@@ -9,7 +9,7 @@ export function linesOf(text: string): string[] {
   return text.split('\n').map((line) => line.slice(0, MAX_LINE).trimEnd());
 }
 
-/** Undefined for the ways in which devices say "nothing". */
+/** Returns undefined for the texts that devices print when there is no value, such as "N/A". */
 export function valueIfKnown(text = ''): string | undefined {
   const value = text.trim().slice(0, 255);
   return NO_VALUE.test(value) ? undefined : value;

@@ -45,7 +45,7 @@ export function neighbourBlocks(
   return neighboursFrom(command, (text) => blocksOf(text, start).map((block) => fieldsOf(block, patterns)));
 }
 
-/** Vendors print LLDP's own names for these, give or take case, quotes and spacing. */
+/** Vendors print these fields under their LLDP names, and differ only in case, quotes and spacing. */
 export const TLVS: Patterns = {
   chassis: /^[ -]*Chassis id *: *"?([^"]*)/i,
   port: /^[ -]*Port id *: *"?([^"]*)/i,
@@ -78,7 +78,10 @@ export function routesFrom(command: string, parse: (text: string) => Route[]): C
   return { command, parse: (text) => parse(text).filter(isValidRoute) };
 }
 
-/** A prefix, and on the same or the next lines the way there. IOS gives a length that subnets share only above them. */
+/**
+ * Reads routes whose next hop is on the prefix's line or a later one. IOS prints a shared prefix length once,
+ * above the subnets.
+ */
 export function parseRouteListing(text: string): Route[] {
   const routes: Route[] = [];
   let sharedLength = '';

@@ -39,9 +39,9 @@ export interface Cli {
   startFromShell?: string;
   /** The prompt and the command may be painted a second time before the output. */
   repaints?: boolean;
-  /** Ends a console login. Left out where that would leave a question behind. */
+  /** Ends a console login. Omit it if the command would leave a question waiting on the console. */
   logOut?: string;
-  /** A line feed unless given. */
+  /** The key that ends a line. The default is a line feed. */
   enter?: string;
   usernameSuffix?: string;
   changing: ChangeCommands;
@@ -55,7 +55,10 @@ export interface ChangeCommands {
   /** Lines that would commit, confirm, save or leave the mode, which a plan may not hold. */
   reserved?: RegExp;
   timer?: RollbackTimer;
-  /** `by-hand` where the saved configuration cannot be read, so that others' unsaved edits would go unseen. */
+  /**
+   * Use `by-hand` if the saved configuration cannot be read. Saving could then include other people's edits
+   * unnoticed.
+   */
   saving: { save: string[]; showSaved: string } | 'not-needed' | 'by-hand';
 }
 

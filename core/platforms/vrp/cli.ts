@@ -19,7 +19,7 @@ export const cli: Cli = {
   logOut: 'quit',
   submode: { prompt: /\]$/, leave: 'return' },
   candidate: { pending: /\[\*/, commit: /^comm(?:it?)?\b/, discard: 'clear configuration candidate' },
-  // Only two-stage releases have `commit`, so there the plan gives it.
+  // Only releases with two-stage configuration have `commit`, so on those the plan must include it.
   changing: {
     enter: ['system-view'],
     leave: ['return'],

@@ -4,7 +4,7 @@ import { isLikelySecret, looksRandom } from '../values';
 /** In Kubernetes "secret" is followed by the name of one. */
 const OBJECT_NAME = r`"?[a-z]{1,40}[/-][a-z]{2}|"[^"]{1,200}" not found`;
 
-/** What no grammar covers: people's own words, and the statements of platforms that have no file here. */
+/** Secrets in ordinary sentences, and in the statements of platforms that are not supported. */
 export const sentences: RedactionTopic = {
   rules: [
     {

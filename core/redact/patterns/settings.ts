@@ -56,7 +56,7 @@ export const settings: RedactionTopic = {
         !isInstruction(value),
     },
     {
-      // In the midst of a line, or under a name that often means something else.
+      // These are in the middle of a line, or under a name that often means something else.
       hints: `${HINTS}|"auth`,
       needs: ASSIGNMENT,
       patterns: [

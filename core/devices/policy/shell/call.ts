@@ -32,7 +32,7 @@ export interface Input {
   content?: ContentSecrecy;
 }
 
-/** One program with its arguments, and the means to judge whatever it runs in turn. */
+/** One program with its arguments, and the means to classify whatever it runs in turn. */
 export interface ProgramCall {
   name: string;
   args: Arg[];

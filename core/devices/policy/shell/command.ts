@@ -86,7 +86,7 @@ function classifyCall(call: ProgramCall): Verdict {
   return findDanger(call) ?? verdict ?? write(fallback);
 }
 
-/** Judges one simple command, and whatever it runs in turn. */
+/** Classifies one simple command, and whatever it runs in turn. */
 export function classifyShellCommand([program = UNKNOWN, ...args]: Arg[], scope: Scope): void {
   if (!isLiteral(program)) {
     scope.report(write('The name of the program is only known when the command runs.'));
@@ -97,7 +97,7 @@ export function classifyShellCommand([program = UNKNOWN, ...args]: Arg[], scope:
   const call = callFor(name, args, scope);
   const commandsBefore = scope.commands;
   let builtIn = classifyCall(call);
-  // What a wrapper prints and contacts is told by the commands that it runs.
+  // A wrapper's output and contacts are those of the commands that it runs.
   const isWrapper = scope.commands > commandsBefore;
   if (!isWrapper) scope.secrets.print(contentOfOutput(call, scope.secrets.files));
   const contacts = isWrapper && name !== 'ssh' ? [] : contactsOf(call);
@@ -117,7 +117,7 @@ export function classifyShellCommand([program = UNKNOWN, ...args]: Arg[], scope:
   });
   scope.report({ ...verdict, ...mergeFacts([{ contacts }]) });
   if (verdict.class !== 'read-only' || builtIn.class === 'read-only') return;
-  // A rule vouches for a program, not for handing it a private key.
+  // A rule allows the program, but it does not allow passing a private key to it.
   for (const { text } of args)
     scope.report(checkOpening(literal(text.replace(/^[^=]*=/, '')), scope.directories));
 }

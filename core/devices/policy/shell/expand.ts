@@ -9,13 +9,13 @@ import { type Arg, literal, TOKEN, UNKNOWN } from './call';
 export interface Expander {
   variables: Map<string, Arg>;
   readonly secrets: SecretFlow;
-  /** Judges a substituted script and says what is known of its output. */
+  /** Classifies a substituted script and says what is known of its output. */
   substitute(script: ParsedScript | undefined, fed: boolean): Arg;
   report(verdict: Verdict): void;
   count(words: Arg[]): void;
 }
 
-/** From best known to least. */
+/** Ordered from the most certain kind of word to the least certain. */
 const KINDS: Arg['kind'][] = ['literal', 'token', 'glob', 'unknown'];
 const MAX_ALTERNATIVES = 256;
 const MAX_WORD_LENGTH = 65_536;
@@ -148,7 +148,7 @@ function questionAsText(part: WordPart): WordPart {
   return part.type === 'Glob' && part.kind === 'question' ? { ...part, type: 'Literal' } : part;
 }
 
-/** The words that bash makes of one word. Commands substituted into it are judged on the way. */
+/** The words that bash makes of one word. Commands substituted into it are classified on the way. */
 export function expandWord(word: Word, expander: Expander): Arg[] {
   expander.count([literal(word.text)]);
   if (!word.parts) return [literal(word.value)];
@@ -161,13 +161,13 @@ export function expandWord(word: Word, expander: Expander): Arg[] {
   return results.length > 1 ? results.filter((arg) => arg.text !== '') : results;
 }
 
-/** For places where a word stays one word. */
+/** Expands a word in a position where bash does not split it. */
 export function expandToOne(word: Word, expander: Expander): Arg {
   const [only, ...others] = expandWord(word, expander);
   return only && others.length === 0 ? only : UNKNOWN;
 }
 
-/** Judges the inside of `[[ ]]`, whose numeric comparisons are arithmetic. */
+/** Classifies the inside of `[[ ]]`, whose numeric comparisons are arithmetic. */
 export function classifyTest(test: TestExpression, expander: Expander): void {
   if (test.type === 'TestLogical') for (const operand of test.operands) classifyTest(operand, expander);
   else if (test.type === 'TestNot') classifyTest(test.operand, expander);

@@ -1,7 +1,10 @@
 import { foundFiles } from '../../../platforms/linux/policy/find';
 import { type Arg, type Input, isLiteral, TOKEN, texts } from './call';
 
-/** Commands that print nothing but plain names or numbers, so that `cat /proc/$(pidof sshd)/limits` can be judged. */
+/**
+ * Commands that print nothing but plain names or numbers, so that `cat /proc/$(pidof sshd)/limits` can be
+ * classified.
+ */
 const PRINTS_TOKENS = [
   /^(pidof|nproc|whoami|arch)( [\w.:-]+)*$/,
   /^pgrep( -[fnoxuUP]+| [^-\s]\S*)+$/,

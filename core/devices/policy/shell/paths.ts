@@ -90,7 +90,7 @@ export function holdsSecret(path: string, recursive = false): boolean {
   return name.endsWith('*') && CERTIFICATE_FOLDER.test(posix.dirname(path));
 }
 
-/** An objection to showing what a file holds, if there is one. */
+/** Returns a verdict if the file's content must not be shown without approval. */
 export function checkOpening(file: Arg, directories: string[], recursive = false): Verdict | undefined {
   if (file.kind === 'unknown') {
     return write('It opens a file whose name is only known when it runs, which could be a private key.');

@@ -29,7 +29,7 @@ export interface Program extends Syntax {
   recursive?: boolean;
   /** It loads the host: always, or when it walks a system directory. */
   heavy?: 'always' | 'on-system-paths';
-  /** Whatever a table cannot say. */
+  /** A check in code, for conditions that the other fields cannot express. */
   check?(call: ProgramCall, parsed: Parsed): Verdict | undefined;
 }
 

@@ -24,7 +24,7 @@ function classifyFileRedirect({ operator, descriptor }: Redirect, target: Arg, s
   }
 }
 
-/** Judges a redirection, and notes in the scope what it feeds to the command. */
+/** Classifies a redirection, and notes in the scope what it feeds to the command. */
 export function classifyRedirect(redirect: Redirection, scope: Scope & Expander): void {
   const { descriptor } = redirect;
   if (descriptor?.type === 'FileDescriptorVariable') scope.assign(descriptor.name, UNKNOWN);

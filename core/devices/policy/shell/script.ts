@@ -44,7 +44,7 @@ class Walk implements Expander, Scope {
     return result;
   }
 
-  /** Judges text as a new shell would run it, which does not see this one's variables. */
+  /** Classifies text as a new shell would run it, which does not see this one's variables. */
   source(text: string): void {
     const outer = this.variables;
     this.variables = new Map();

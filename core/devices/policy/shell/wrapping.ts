@@ -2,7 +2,10 @@ import { quote, read, type Verdict, write } from '../verdict';
 import { type Arg, isLiteral, type ProgramCall, texts } from './call';
 import { listed, type Parsed, parseOptions, type Syntax } from './options';
 
-/** Hands on what a program runs and returns the verdict on the program itself, or nothing if it runs nothing. */
+/**
+ * Classifies the command that a program runs. Returns the verdict on the program itself, or undefined if it
+ * runs nothing.
+ */
 export type Wrapper = (call: ProgramCall) => Verdict | undefined;
 
 const handsOn = ({ name }: ProgramCall): Verdict => read(`${quote(name)} only runs the command after it.`);
@@ -47,7 +50,7 @@ export function prefix(syntax: Syntax, skip = 0): Wrapper {
   };
 }
 
-/** A wrapper that is a write in itself. What it runs is still judged, as that may be dangerous. */
+/** A wrapper that is a write in itself. What it runs is still classified, as that may be dangerous. */
 export function writingWrapper(effect: string, wrapper: Wrapper): Wrapper {
   return (call) => {
     wrapper(call);

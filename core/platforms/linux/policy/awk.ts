@@ -12,7 +12,10 @@ const FORBIDDEN = new Set(['system', 'getline', 'ARGV', 'ARGC', 'SYMTAB', '|', '
 const BEFORE_REGEX = /^([\n{}(,;!~=?:<>*%^+-]|&&|\|\||>=|print|printf|return|else|do|case|exit)?$/;
 const BEFORE_DIVISION = /^(?!length$|in$)[\w)\]"]/;
 
-/** A program with no way out: no `system`, pipe or `getline`, and no `>` at the top level of a print. */
+/**
+ * Whether an awk program only prints: it has no `system`, pipe or `getline`, and no `>` at the top level of a
+ * print.
+ */
 function onlyPrints(program: string): boolean {
   const brackets: string[] = [];
   let printDepth: number | undefined;

@@ -39,7 +39,7 @@ function parseSearch(args: Arg[]): Search {
 const uses = ({ tests }: Search, list: string): string | undefined =>
   tests.find((test) => listed(list, test));
 
-/** Globs that stand for what a search finds, with one for a key if it could come upon one. */
+/** Globs that stand for the files that a search finds. One of them is a key file if the search could find one. */
 function standIns(search: Search, directories: string[]): Arg[] {
   const { roots, tests } = search;
   if (roots.length > MAX_ITEMS) return [UNKNOWN];

@@ -89,7 +89,7 @@ function xargs(call: ProgramCall): Verdict {
   return checkOwnWords(call, syntax, parsed, parsed.operands);
 }
 
-/** `docker exec` and its like: the command inside is judged as it would be on the host. */
+/** `docker exec` and its like: the command inside is classified as it would be on the host. */
 function containerExec(global: Syntax): Wrapper {
   const syntax = {
     flags: '-i -t -T -q --interactive --tty --stdin --quiet',

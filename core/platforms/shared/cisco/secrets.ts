@@ -5,7 +5,7 @@ const DIGEST = r`(md5|sha\d{0,3}|sha-\d{1,3}|sha2 \d{3}|hmac-(md5|sha2?-?\d{1,3}
 const CIPHER = r`(3?des(56)?|aes(-?\d{3}| \d{3})?)`;
 const STORED_AS = r`(encrypted |clear |sha512 |scrypt |md5 |<l[evel]> \d+ )`;
 const PASSWORD = '(<pa[ssword]>|<sec[ret]>)';
-/** A line that holds either of them, however it is abbreviated, holds one of these. */
+/** A line with "password" or "secret" contains one of these hints, however the word is abbreviated. */
 const PASSWORD_HINTS = 'password|secr| pa | pas|#pas| sec ';
 const ENABLE = r`<en[able]> (<al[gorithm-type]> <word> )?(<p[assword]>|<s[ecret]>)`;
 /** "user" is also a word of prose, so only a user's own options may follow it. */
@@ -13,14 +13,14 @@ const USER = r`(username <word><words>|<us[ername]> <word>( (<pr[ivilege]>|<ro[l
 const AAA_SERVER = '(<tac[acs-server]>|<rad[ius-server]>)';
 /** What may follow a secret that holds spaces. */
 const AFTER_PHRASE = r`(?=<_>$| [!#]| (secret \d|port \d|timeout \d|retransmit \d|auth-port|acct-port|authentication|accounting|single-connection|role|privilege|expire)\b)`;
-/** A short number is taken for that of a key in a chain. */
+/** A short number is treated as the number of a key in a key chain. */
 const BARE_KEY = r`(pac )?key (?!\d{1,4}[;,:.]?(\s|$))(?![=:])<secret><end>`;
 
 /** Cisco IOS and NX-OS, Arista EOS and FRR, which share most of their grammar. */
 export const ciscoSecrets: RedactionTopic = {
   rules: [
     {
-      // No sentence reads like these, so any word in the secret's place is one.
+      // These never occur in prose, so any word in the position of the secret is a secret.
       hints: `${PASSWORD_HINTS}|key| ke | k |idtoken`,
       patterns: [
         r`<start><nei[ghbor]> <word> <pa[ssword]> ${STORED_AS}?<type><secret>`,
