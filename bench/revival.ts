@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { ROOT_ID } from '../core/estate/objects';
 import { migrate } from '../core/store/migrate';
 import { neededWorkflows } from '../engine/upkeep/unfinished';
+import { JOBS } from '../features';
 import { FIRST_EPOCH } from '../temporal/epochs';
 import { TASK_QUEUE, workflowIdOf } from '../temporal/names';
 import { WorkflowRestarter } from '../workers/workflow-restarter';
@@ -20,7 +21,7 @@ export async function run(): Promise<void> {
   await db.run`
     insert into maintenance (object_id, reason, starts_at, ends_at)
     select ${ROOT_ID}, 'Upgrade', now() + interval '1 day', now() + interval '2 days' from generate_series(1, ${ROWS})`;
-  const needed = await neededWorkflows(db);
+  const needed = await neededWorkflows(db, JOBS);
   await pLimit(16).map(needed, (address) =>
     client.workflow.start(address.workflow, { workflowId: workflowIdOf(address), taskQueue: TASK_QUEUE }),
   );

@@ -1,4 +1,5 @@
 import type { Router } from 'express';
+import type { StopFunction } from '../core/common/background';
 import type { Db } from '../core/store/db';
 import type { Sql } from '../core/store/sql';
 import type { Plan, WorkflowName } from '../temporal/names';
@@ -26,6 +27,15 @@ export interface Feature {
   topics?: readonly string[];
 
   jobs?: readonly Job[];
+  /** Each deletes old rows. Upkeep calls them every minute, so every table that grows needs one. */
+  retention?: readonly ((db: Db) => Promise<unknown>)[];
+  /** Any other work that is done every minute. */
+  upkeep?(context: JobContext): Promise<unknown>;
+  /** Called soon after alarms change. Upkeep calls it too, in case a notification was lost. */
+  onAlarmChange?(db: Db): Promise<unknown>;
+  onWorkerStart?(db: Db): Promise<unknown>;
+  /** Starts a service that runs for as long as the API does, and returns the function that stops it. */
+  startWithApi?(services: Services): StopFunction | Promise<StopFunction>;
 }
 
 /** Background work, with one Temporal workflow for each subject. */

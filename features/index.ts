@@ -1,6 +1,6 @@
 import { feature as agents } from '../engine/agents';
 import { feature as chats } from '../engine/chats';
-import type { Feature } from '../engine/feature';
+import type { Feature, Job } from '../engine/feature';
 import { loadCustomSkills } from '../engine/gate/custom-skills';
 import { Registry } from '../engine/gate/registry';
 import { feature as knowledge } from '../engine/knowledge';
@@ -8,6 +8,7 @@ import { feature as operators } from '../engine/operators';
 import { feature as providers } from '../engine/providers';
 import { feature as runs } from '../engine/runs';
 import { feature as tasks } from '../engine/tasks';
+import { runUpkeep } from '../engine/upkeep';
 import { feature as access } from './access';
 import { feature as activity } from './activity';
 import { feature as alerts } from './alerts';
@@ -101,7 +102,10 @@ export type RoutedStream = Declared<'streams'>[number];
 
 export type UpdateTopic = Declared<'topics'>[number];
 
-export const JOBS = FEATURES.flatMap(({ jobs = [] }) => jobs);
+export const JOBS: Job[] = [
+  ...FEATURES.flatMap(({ jobs = [] }) => jobs),
+  { workflow: 'upkeep', always: true, step: (context) => runUpkeep(context, FEATURES) },
+];
 
 export const TOPICS = FEATURES.flatMap(({ topics = [] }) => topics).sort() as UpdateTopic[];
 

@@ -2,9 +2,8 @@ import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
 import { sleepUnlessAborted } from '../core/common/waiting';
 import { ALARMS_TOPIC } from '../core/estate/alarms';
-import { queueMatchingAlarms } from '../engine/agents/triage';
 import type { Services } from '../engine/gate/services';
-import { reactToAlarms } from '../engine/operators/alarms';
+import { FEATURES } from '../features';
 
 const log = logger('ai.operators');
 
@@ -14,7 +13,7 @@ const GAP_MS = 250;
 /** Reacts to changes of alarms as they come, and at once to those that came while no worker was running. */
 export async function watchAlarms({ db, bus }: Services, signal: AbortSignal): Promise<void> {
   for await (const _ of bus.changes(ALARMS_TOPIC, signal)) {
-    for (const react of [reactToAlarms, queueMatchingAlarms]) {
+    for (const react of FEATURES.flatMap(({ onAlarmChange }) => onAlarmChange ?? [])) {
       await react(db).catch((error: unknown) =>
         log.warn({ reason: messageOf(error) }, 'cannot react to alarms'),
       );

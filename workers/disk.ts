@@ -1,11 +1,11 @@
 import { statfs } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { resolve } from 'node:path';
+import { inBackground, repeat, type StopFunction } from '../core/common/background';
 import { logger } from '../core/common/log';
 import { postMessage } from '../core/messages/post';
 import type { Db } from '../core/store/db';
 import { onceEvery } from '../core/store/once-every';
-import { inBackground, repeat, type StopFunction } from './background';
 
 const log = logger('disk');
 

@@ -1,4 +1,5 @@
 import type { Client } from '@temporalio/client';
+import { repeat } from '../core/common/background';
 import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
 import { sleepUnlessAborted } from '../core/common/waiting';
@@ -6,8 +7,8 @@ import { deliverOutbox, OUTBOX_TOPIC, type OutboxEntry } from '../core/store/out
 import { announceWorker, WORKER_BEAT_MS } from '../core/store/presence';
 import type { Services } from '../engine/gate/services';
 import { adoptNamespace } from '../engine/upkeep';
+import { JOBS } from '../features';
 import { ensureSearchAttributes } from '../temporal/search-attributes';
-import { repeat } from './background';
 import { deliverEntry } from './deliver';
 
 const log = logger('outbox');
@@ -48,7 +49,7 @@ export function createCheckIn({ db }: Services, client: Client): () => Promise<v
     // They are lost with the workflows, and no run gets past its first step without them.
     if (namespaceId !== preparedId) await ensureSearchAttributes(client.connection, namespace);
     preparedId = namespaceId;
-    await adoptNamespace(db, namespaceId);
+    await adoptNamespace(db, JOBS, namespaceId);
     await announceWorker(db);
   };
 }

@@ -95,17 +95,15 @@ export async function startNocturne({
       return { services, failure, stop };
     }
 
-    const [{ ensureAdmin }, { createApi }] = await Promise.all([
+    const [{ ensureAdmin }, { createApi }, { FEATURES }] = await Promise.all([
       import('../core/access/users.js'),
       import('../api/server.js'),
+      import('../features/index.js'),
     ]);
     const generated = await ensureAdmin(services.db, env.NOCTURNE_ADMIN_PASSWORD || undefined);
     if (generated) api.onFirstStart(generated);
     const url = await serve(createApi({ services, isReady, temporalUiUrl: servers.temporalUiUrl }), api);
-    const { Listeners } = await import('../features/logs/intake/listeners.js');
-    const listeners = new Listeners(services);
-    stops.push(() => listeners.stop());
-    stops.push((await import('../features/slack/service.js')).startSlack(services));
+    for (const { startWithApi } of FEATURES) if (startWithApi) stops.push(await startWithApi(services));
     return { services, url, failure, stop };
   } catch (error) {
     await stop();

@@ -11,8 +11,10 @@ import { createActivities } from '../activities';
 import { messageOf, Refusal } from '../core/common/errors';
 import { logger } from '../core/common/log';
 import { currentEpoch } from '../core/store/epoch';
+import { wakeAll } from '../core/store/outbox';
 import type { Services } from '../engine/gate/services';
-import { startSystemWorkflows } from '../engine/upkeep';
+import { systemWorkflows } from '../engine/upkeep/unfinished';
+import { FEATURES, JOBS } from '../features';
 import type { TemporalOptions } from '../temporal/connection';
 import { inEpoch } from '../temporal/epochs';
 import { TASK_QUEUE } from '../temporal/names';
@@ -81,7 +83,8 @@ export async function startWorker(
     // Model calls and reads are cut off at once and retried later, and jobs are left to run.
     shutdownForceTime: WRITE_GRACE,
   });
-  await startSystemWorkflows(services.db);
+  await wakeAll(services.db, systemWorkflows(JOBS));
+  for (const { onWorkerStart } of FEATURES) await onWorkerStart?.(services.db);
 
   const stopping = new AbortController();
   const loops = [

@@ -1,14 +1,15 @@
 import type { Client } from '@temporalio/client';
 import pLimit from 'p-limit';
+import { repeat } from '../core/common/background';
 import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
 import { sleepUnlessAborted } from '../core/common/waiting';
 import type { Db } from '../core/store/db';
 import { wakeAll } from '../core/store/outbox';
 import { neededWorkflows } from '../engine/upkeep/unfinished';
+import { JOBS } from '../features';
 import { inEpoch } from '../temporal/epochs';
 import { RETIRED_TASK_QUEUES, TASK_QUEUE, type WorkflowAddress, workflowIdOf } from '../temporal/names';
-import { repeat } from './background';
 import { wasRunning } from './deliver';
 
 const log = logger('revival');
@@ -63,7 +64,7 @@ export class WorkflowRestarter {
     const fresh = stopped.filter(({ runId }) => !this.stoppedExecutions.has(runId));
     const ids = new Set(fresh.map(({ workflowId }) => workflowId));
     if (ids.size > 0)
-      await this.wake((await neededWorkflows(this.db)).filter((one) => ids.has(this.idOf(one))));
+      await this.wake((await neededWorkflows(this.db, JOBS)).filter((one) => ids.has(this.idOf(one))));
     this.stoppedExecutions = new Set(stopped.map(({ runId }) => runId));
   }
 
@@ -75,7 +76,7 @@ export class WorkflowRestarter {
     const running = new Set(
       (await this.list(`ExecutionStatus = 'Running'`)).map(({ workflowId }) => workflowId),
     );
-    const missing = (await neededWorkflows(this.db)).filter((one) => !running.has(this.idOf(one)));
+    const missing = (await neededWorkflows(this.db, JOBS)).filter((one) => !running.has(this.idOf(one)));
     await this.wake(missing.filter((one) => this.missingWorkflows.has(this.idOf(one))));
     this.missingWorkflows = new Set(missing.map((one) => this.idOf(one)));
   }
@@ -97,7 +98,7 @@ export class WorkflowRestarter {
     await pLimit(REQUESTS_AT_ONCE).map(retired, (one) => wasRunning(terminate(one)));
     if (count === 0) return;
     // All are woken, because the old executions may have received signals that were meant for their successors.
-    await wakeAll(this.db, await neededWorkflows(this.db));
+    await wakeAll(this.db, await neededWorkflows(this.db, JOBS));
     log.info({ count }, 'restarted the workflows of an older version');
   }
 

@@ -1,4 +1,4 @@
-import { EVERYTHING, type WorkflowName } from '../../temporal/names';
+import { EVERYTHING } from '../../temporal/names';
 import { logger } from '../common/log';
 import { createFetch, noAnswer } from '../common/outbound';
 import type { Db } from '../store/db';
@@ -23,7 +23,7 @@ const fetchHeartbeat = createFetch({ timeoutMs: 10_000 });
 const LONG_AGO = sql`now() - interval '15 minutes'`;
 
 /** For each workflow, a query for the `id` of its unfinished rows and the time that each is `due`. */
-type Unfinished = [WorkflowName, Sql][];
+type Unfinished = { workflow: string; due?: Sql }[];
 
 /**
  * Called from a workflow, so that the heartbeat also stops if a worker, Temporal, Postgres or disk space is
@@ -43,9 +43,10 @@ async function findStall(db: Db, unfinished: Unfinished): Promise<string | undef
     where case when enabled then in_outage or outage is not null else disabled_by_failure end limit 1`;
   if (cutOff) return `operator ${cutOff} cannot reach its provider, or was disabled after failures`;
 
-  for (const [workflow, rows] of unfinished) {
+  for (const { workflow, due } of unfinished) {
+    if (!due) continue;
     const [overdue] = await db.column<number>`
-      select id from (${rows}) work where due < ${LONG_AGO} limit 1`;
+      select id from (${due}) work where due < ${LONG_AGO} limit 1`;
     if (overdue !== undefined) return `${workflow} ${overdue} is long overdue`;
   }
   return undefined;

@@ -47,3 +47,13 @@ export async function pruneOperators(db: Db): Promise<void> {
     delete from executions
     where started_at < now() - make_interval(days => ${await readSetting(db, executionDays)}) and status <> 'running'`;
 }
+
+/** News keeps arriving for an operator that is disabled or failing, and so never reads it. */
+const NEWS_KEPT = 1000;
+
+export async function pruneNews(db: Db): Promise<void> {
+  await db.run`
+    delete from operator_news where id in (
+      select id from (select id, row_number() over (partition by operator_id order by id desc) from operator_news) news
+      where row_number > ${NEWS_KEPT})`;
+}

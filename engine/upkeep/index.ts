@@ -3,56 +3,45 @@ import { postMessage } from '../../core/messages/post';
 import type { Db } from '../../core/store/db';
 import { onceEvery } from '../../core/store/once-every';
 import { isOutage } from '../../core/store/outage';
-import { wake, wakeAll } from '../../core/store/outbox';
+import { wakeAll } from '../../core/store/outbox';
 import { sql } from '../../core/store/sql';
-import { hasEnabledRules } from '../../features/event-rules/progress';
-import { EVERYTHING, type Plan } from '../../temporal/names';
-import { queueMatchingAlarms } from '../agents/triage';
+import type { Plan } from '../../temporal/names';
+import type { Feature, Job, JobContext } from '../feature';
 import { fillAllSlots } from '../loop/admission';
-import { reactToAlarms } from '../operators/alarms';
-import { RETENTION } from './retention';
-import { findUnfinished, neededWorkflows, SYSTEM_WORKFLOWS, UNFINISHED } from './unfinished';
+import { findUnfinished, neededWorkflows } from './unfinished';
 
 const EVERY_MS = 60_000;
 const REMIND_SECONDS = 86_400;
-
-type Step = (db: Db) => Promise<unknown>;
 
 /**
  * A new namespace id means that our workflows are gone, for example after Temporal's database was lost. Each
  * workflow is then started again from its row.
  */
-export function adoptNamespace(db: Db, namespaceId: string): Promise<void> {
+export function adoptNamespace(db: Db, jobs: Job[], namespaceId: string): Promise<void> {
   return db.transaction(async (tx) => {
     const changed = await tx.run`
       insert into installation (name, value) values ('temporal-namespace', ${namespaceId})
       on conflict (name) do update set value = excluded.value where installation.value <> excluded.value`;
-    if (changed) await wakeAll(tx, await neededWorkflows(tx));
+    if (changed) await wakeAll(tx, await neededWorkflows(tx, jobs));
   });
 }
 
-/** Called when a worker starts. */
-export async function startSystemWorkflows(db: Db): Promise<void> {
-  await wakeAll(db, SYSTEM_WORKFLOWS);
-  if (await hasEnabledRules(db)) await wake(db, 'events', EVERYTHING);
-}
-
-/**
- * One pass of upkeep. A failed step does not stop the others, but admins are notified and no heartbeat is
- * sent.
- */
-export async function runUpkeep(db: Db, moreSteps: Step[] = [], signal?: AbortSignal): Promise<Plan> {
-  const failures: unknown[] = [];
-  for (const step of [
-    wakeOverdue,
+/** One pass of upkeep. If a step fails the others still run, but admins are notified and no heartbeat is sent. */
+export async function runUpkeep(context: JobContext, features: readonly Feature[]): Promise<Plan> {
+  const { db, signal } = context;
+  const jobs = features.flatMap(({ jobs = [] }) => jobs);
+  const steps: ((db: Db) => Promise<unknown>)[] = [
+    () => wakeOverdue(db, jobs),
     admitRuns,
-    reactToAlarms,
-    queueMatchingAlarms,
-    ...RETENTION,
-    ...moreSteps,
-  ]) {
+    ...features.flatMap(({ onAlarmChange }) => onAlarmChange ?? []),
+    ...features.flatMap(({ retention = [] }) => retention),
+    ...features.flatMap(({ upkeep }) => (upkeep ? () => upkeep(context) : [])),
+  ];
+
+  const failures: unknown[] = [];
+  for (const step of steps) {
     await step(db).catch((error: unknown) => {
-      if (isOutage(error) || signal?.aborted) throw error;
+      if (isOutage(error) || signal.aborted) throw error;
       failures.push(error);
     });
   }
@@ -60,12 +49,12 @@ export async function runUpkeep(db: Db, moreSteps: Step[] = [], signal?: AbortSi
     await notifyOfFailure(db);
     throw failures[0];
   }
-  await sendHeartbeat(db, UNFINISHED);
+  await sendHeartbeat(db, jobs);
   return { kind: 'wait', waitMs: EVERY_MS };
 }
 
-async function wakeOverdue(db: Db): Promise<void> {
-  await wakeAll(db, await findUnfinished(db, sql`due < now() - interval '2 minutes'`));
+async function wakeOverdue(db: Db, jobs: Job[]): Promise<void> {
+  await wakeAll(db, await findUnfinished(db, jobs, sql`due < now() - interval '2 minutes'`));
 }
 
 function admitRuns(db: Db): Promise<void> {
@@ -77,7 +66,7 @@ function notifyOfFailure(db: Db): Promise<void> {
     postMessage(tx, {
       type: 'alert',
       title: "A step of Nocturne's upkeep failed",
-      body: 'Upkeep wakes overdue work and deletes old records. The step is being retried, and no heartbeat is sent until it succeeds. The log has the error, under the activity keepUp.',
+      body: 'Upkeep wakes overdue work and deletes old records. The step is being retried, and no heartbeat is sent until it succeeds. The log has the error, under the activity runJobStep.',
       to: { right: 'administer' },
     }),
   );

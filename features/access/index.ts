@@ -1,6 +1,7 @@
 import type { Feature } from '../../engine/feature';
 import { operations as credentialOperations } from './credential-routes';
 import { operations as grantOperations } from './grant-routes';
+import { pruneLogins } from './retention';
 import { mount, operations as sessionOperations } from './session-routes';
 import { operations as tokenOperations } from './token-routes';
 import { operations as userOperations } from './user-routes';
@@ -14,4 +15,5 @@ export const feature = {
     ...userOperations,
   ],
   mount,
+  retention: [pruneLogins],
 } as const satisfies Feature;

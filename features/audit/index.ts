@@ -1,5 +1,6 @@
 import type { Feature } from '../../engine/feature';
 import { mount } from './export-routes';
+import { pruneAudit } from './retention';
 import { operations } from './routes';
 
-export const feature = { operations, mount } as const satisfies Feature;
+export const feature = { operations, mount, retention: [pruneAudit] } as const satisfies Feature;

@@ -1,3 +1,6 @@
+import { runPollLoop } from '../../core/estate/poll-loop';
+import { POLL_DUE } from '../../core/estate/polling';
+import { pruneEstate } from '../../core/estate/retention';
 import type { Feature } from '../../engine/feature';
 import { skill } from './alarm-skill';
 import { operations as eventOperations } from './event-routes';
@@ -10,4 +13,8 @@ export const feature = {
   skill,
   operations: [...operations, ...eventOperations, ...historyOperations],
   topics: ['objects', 'alarms', 'events'],
+  jobs: [
+    { workflow: 'poll', due: POLL_DUE, always: true, step: ({ db, signal }) => runPollLoop(db, signal) },
+  ],
+  retention: [pruneEstate],
 } as const satisfies Feature;

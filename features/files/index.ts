@@ -1,5 +1,6 @@
 import type { Feature } from '../../engine/feature';
 import { operations } from './routes';
 import { skill } from './skill';
+import { pruneVersions } from './versions';
 
-export const feature = { skill, operations } as const satisfies Feature;
+export const feature = { skill, operations, retention: [pruneVersions] } as const satisfies Feature;

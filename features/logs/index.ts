@@ -1,6 +1,18 @@
 import type { Feature } from '../../engine/feature';
 import { mount } from './intake-routes';
+import { pruneListeners } from './retention';
 import { operations } from './routes';
+import { pruneLogs } from './segments';
 import { skill } from './skill';
 
-export const feature = { skill, operations, mount } as const satisfies Feature;
+export const feature = {
+  skill,
+  operations,
+  mount,
+  retention: [pruneLogs, pruneListeners],
+  async startWithApi(services) {
+    const { Listeners } = await import('./intake/listeners.js');
+    const listeners = new Listeners(services);
+    return () => listeners.stop();
+  },
+} as const satisfies Feature;

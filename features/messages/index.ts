@@ -1,5 +1,9 @@
+import { cleanUpMessages } from '../../core/messages/clean-up';
+import { deliverNext } from '../../core/messages/deliver';
+import { CHANNELS_DUE } from '../../core/messages/queue';
 import type { Feature } from '../../engine/feature';
 import { operations as channelOperations } from './channel-routes';
+import { sendNotice } from './channels';
 import { operations } from './routes';
 import { functions, skill } from './skill';
 
@@ -8,4 +12,12 @@ export const feature = {
   skill,
   operations: [...operations, ...channelOperations],
   topics: ['messages'],
+  jobs: [
+    {
+      workflow: 'notification',
+      due: CHANNELS_DUE,
+      step: (context, channelId) => deliverNext({ ...context, send: sendNotice }, channelId),
+    },
+  ],
+  retention: [cleanUpMessages],
 } as const satisfies Feature;

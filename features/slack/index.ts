@@ -1,4 +1,10 @@
 import type { Feature } from '../../engine/feature';
+import { pruneSlack } from './retention';
 import { operations } from './routes';
+import { startSlack } from './service';
 
-export const feature = { operations } as const satisfies Feature;
+export const feature = {
+  operations,
+  retention: [pruneSlack],
+  startWithApi: startSlack,
+} as const satisfies Feature;

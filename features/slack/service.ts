@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { inBackground, type StopFunction } from '../../core/common/background';
 import { messageOf } from '../../core/common/errors';
 import { logger } from '../../core/common/log';
 import { sleepUnlessAborted } from '../../core/common/waiting';
 import type { Services } from '../../engine/gate/services';
-import { inBackground, type StopFunction } from '../../workers/background';
 import { loadApp, SLACK_TOPIC, type SlackApp } from './app';
 
 const log = logger('slack');

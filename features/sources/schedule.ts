@@ -50,3 +50,8 @@ async function notifyAdmins(db: Db, { name, lastSync }: Source, report: SyncRepo
     );
   }
 }
+
+/** A large source may take half an hour to read. */
+export const SYNCS_DUE = sql`
+  select id, synced_at + make_interval(mins => sync_minutes + 30) as due
+  from sources where sync_minutes is not null`;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ApiClient } from '../../cli/client';
 import { api as consoleApi } from '../../console/src/api/http';
 import { defineOperation } from '../../engine/gate/operation';
-import { pruneHistory } from '../../engine/upkeep/history';
+import { pruneHistory } from '../../engine/runs/retention';
 import { startApi, type TestApi } from '../support/api';
 
 let probes = 0;

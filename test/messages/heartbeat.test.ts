@@ -1,11 +1,15 @@
 import { createRun } from '../../engine/loop/runs';
 import { runUpkeep } from '../../engine/upkeep';
+import { FEATURES } from '../../features';
 import { takeBatch } from '../../features/event-rules/progress';
 import { startApi, type TestApi } from '../support/api';
 import { startReceiver } from './receiver';
 
 let api: TestApi;
 let receiver: Awaited<ReturnType<typeof startReceiver>>;
+const upkeep = (features = FEATURES) =>
+  runUpkeep({ ...api.services, signal: new AbortController().signal }, features);
+
 beforeAll(async () => {
   [api, receiver] = await Promise.all([startApi(), startReceiver()]);
 });
@@ -17,7 +21,7 @@ afterAll(() => api.close());
 
 async function beats() {
   const before = receiver.requests.length;
-  await runUpkeep(api.db);
+  await upkeep();
   return receiver.requests.length > before;
 }
 
@@ -52,7 +56,7 @@ test('stops while a step of upkeep fails, which holds up no other step and is to
   const before = receiver.requests.length;
   const laterStep = jest.fn(async () => {});
   const steps = [() => Promise.reject(new Error('broken')), laterStep];
-  for (const _ of [1, 2]) await expect(runUpkeep(api.db, steps)).rejects.toThrow('broken');
+  for (const _ of [1, 2]) await expect(upkeep([{ retention: steps }])).rejects.toThrow('broken');
   expect([receiver.requests.length, laterStep.mock.calls.length]).toEqual([before, 2]);
   expect(await api.db.all`select from messages where title like '%upkeep failed'`).toHaveLength(1);
 });
@@ -114,5 +118,5 @@ test('a switch that cannot be reached does not fail the upkeep', async () => {
   const gone = await startReceiver();
   gone.close();
   await api.admin.put('/v1/settings/Heartbeat.Url', { value: gone.url });
-  expect(await runUpkeep(api.db)).toMatchObject({ kind: 'wait' });
+  expect(await upkeep()).toMatchObject({ kind: 'wait' });
 });

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { sql } from '../../core/store/sql';
 import { findUnfinished, neededWorkflows } from '../../engine/upkeep/unfinished';
+import { JOBS } from '../../features';
 import { workflowIdOf } from '../../temporal/names';
 import { WorkflowRestarter } from '../../workers/workflow-restarter';
 import { ADD_NTP, changeTools } from '../changes/support';
@@ -15,7 +16,7 @@ jest.setTimeout(2 * PROMISED_MS);
 
 const nocturne = useNocturne();
 const handleOf = (id: string) => nocturne.temporal.workflow.getHandle(id);
-const needed = async () => [...new Set((await neededWorkflows(nocturne.db)).map(workflowIdOf))];
+const needed = async () => [...new Set((await neededWorkflows(nocturne.db, JOBS)).map(workflowIdOf))];
 const inHours = (hours: number) => new Date(Date.now() + hours * 3_600_000).toISOString();
 let work: Awaited<ReturnType<typeof startWorkOfEveryKind>>;
 
@@ -61,7 +62,9 @@ async function startWorkOfEveryKind() {
       ' ',
     );
   await eventually(async () => {
-    expect(new Set((await neededWorkflows(db)).map(({ workflow }) => workflow))).toEqual(new Set(kinds));
+    expect(new Set((await neededWorkflows(db, JOBS)).map(({ workflow }) => workflow))).toEqual(
+      new Set(kinds),
+    );
     return (await db.all`select from approvals where state = 'pending'`).length === 3 && operator.requests[0];
   });
   await eventually(async () => !(await db.first`select from operators where current_run_id is not null`));
@@ -123,7 +126,7 @@ test('while all is well, nothing is woken', async () => {
     expect(await wakesSoFar()).toEqual(before);
     return true;
   });
-  expect(await findUnfinished(nocturne.db, sql`due < now() - interval '1 minute'`)).toEqual([]);
+  expect(await findUnfinished(nocturne.db, JOBS, sql`due < now() - interval '1 minute'`)).toEqual([]);
 });
 
 test('a reset workflow is woken, though the signals that it had are not applied again', async () => {

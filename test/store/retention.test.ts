@@ -1,6 +1,6 @@
 import { Sql } from '../../core/store/sql';
 import { runUpkeep } from '../../engine/upkeep';
-import { reconcileAlerts } from '../../features/alerts/intake';
+import { FEATURES } from '../../features';
 import { openSegment } from '../../features/logs/segments';
 import { startApi, type TestApi } from '../support/api';
 
@@ -85,8 +85,7 @@ const BOUNDED: Record<string, string> = {
 
 let api: TestApi;
 const execute = (text: string) => api.db.run`${new Sql([text], [])}`;
-const upkeep = () =>
-  runUpkeep(api.db).then(() => reconcileAlerts(api.services, new AbortController().signal));
+const upkeep = () => runUpkeep({ ...api.services, signal: new AbortController().signal }, FEATURES);
 
 async function withRows(tables: string[]) {
   const counts = await Promise.all(tables.map((table) => execute(`select from ${table}`)));

@@ -1,6 +1,6 @@
-import { messageOf } from '../core/common/errors';
-import { logger } from '../core/common/log';
-import { sleepUnlessAborted } from '../core/common/waiting';
+import { messageOf } from './errors';
+import { logger } from './log';
+import { sleepUnlessAborted } from './waiting';
 
 const log = logger('nocturne');
 

@@ -1,7 +1,7 @@
 import type { Db } from '../../core/store/db';
 import { days } from '../../core/store/setting-ranges';
 import { defineSetting, readSetting } from '../../core/store/settings';
-import { sql } from '../../core/store/sql';
+import { type Sql, sql } from '../../core/store/sql';
 import { forgetOldReplies } from '../gate/perform-once';
 
 const runRetention = defineSetting({
@@ -12,24 +12,17 @@ const runRetention = defineSetting({
   default: 90,
 });
 
-const auditRetention = defineSetting({
-  name: 'Audit.Retention',
-  description: 'Days that audit rows are kept',
-  schema: days(),
-  default: 730,
-});
-
 const BATCH = 2000;
 
-/**
- * A run is kept while anything refers to it, such as a later run, a pending approval or an unknown outcome.
- */
+/** Finished work from before this time is deleted. */
+export async function runCutOff(db: Db): Promise<Sql> {
+  return sql`now() - make_interval(days => ${await readSetting(db, runRetention)})`;
+}
+
+/** A run is kept for as long as anything depends on it: a later run, a pending approval or an unknown outcome. */
 export async function pruneHistory(db: Db): Promise<void> {
-  const runDays = await readSetting(db, runRetention);
-  const cutOff = sql`now() - make_interval(days => ${runDays})`;
-  await db.run`delete from maintenance where state = 'ended' and ends_at < ${cutOff}`;
+  const cutOff = await runCutOff(db);
   await forgetOldReplies(db);
-  await db.run`delete from changes where ended_at < ${cutOff}`;
   await db.run`delete from chats where updated_at < ${cutOff}`;
   await db.run`
     delete from runs where id in (
@@ -46,8 +39,5 @@ export async function pruneHistory(db: Db): Promise<void> {
   await db.run`
     delete from tasks where outcome is not null and not run_requested and created_at < ${cutOff}
       and not exists (select from runs where kind = 'task' and subject_id = tasks.id)`;
-  await db.run`
-    delete from audit where id in (
-      select id from audit where time < now() - make_interval(days => ${await readSetting(db, auditRetention)})
-      limit ${BATCH})`;
+  await db.run`delete from drafts where not exists (select from runs where id = run_id and ended_at is null)`;
 }
