@@ -34,8 +34,10 @@ export function serverUrlOf(options: ConnectionOptions): string {
   return (url.origin + url.pathname).replace(/\/$/, '');
 }
 
-export function logInToServer(server: string, username: string, password: string): Promise<CliSession> {
-  return new ApiClient(server).post('/v1/login', { username, password });
+export async function logInToServer(server: string, username: string, password: string): Promise<CliSession> {
+  // The reply lacks a token only when a cookie is asked for.
+  const { token = '', userName } = await new ApiClient(server).call('login', { username, password });
+  return { token, userName };
 }
 
 /** Uses NOCTURNE_TOKEN, else NOCTURNE_USER with NOCTURNE_PASSWORD, else the session that `login` saved. */
@@ -50,7 +52,7 @@ export async function connect(options: ConnectionOptions): Promise<ApiClient> {
       (await logInToServer(server, NOCTURNE_USER, NOCTURNE_PASSWORD)).token,
     );
     // Nobody else holds this session's token, so no harm is done if it cannot be ended.
-    process.once('beforeExit', () => client.post('/v1/logout').catch(() => {}));
+    process.once('beforeExit', () => client.call('logout').catch(() => {}));
     return client;
   }
 

@@ -1,5 +1,5 @@
 export { addConnectionOptions, type ConnectionOptions, connect } from './connection';
-export { ApiClient, ApiError, withQuery } from './http';
+export { ApiClient } from './http';
 export {
   type Column,
   escapeForTerminal,
@@ -14,10 +14,10 @@ export {
 export { askNewPassword, promptUser } from './prompt';
 export {
   addAction,
-  addList,
+  addItemAction, addList,
   addListing,
   addShow,
   commaSeparated,
-  itemPath,
+  type Filters,
   positiveInteger,
 } from './subcommands';

@@ -1,9 +1,27 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { addConnectionOptions, type ConnectionOptions, connect } from './connection';
-import type { ApiClient, QueryParams } from './http';
-import { type Column, printDetails, printList } from './output';
+import type { ApiClient } from './http';
+import { type Args, type InputOf, type ItemOf, type ListName, type ListOptions, type OperationName, type PathParameter, type ReplyOf, ROUTES } from '../../client';
+import { type Column, printDetails, printList, printResult } from './output';
 
 const DEFAULT_LIMIT = 100;
+
+/** Options that are passed on as these fields of an operation. The server checks their values. */
+export type Filters<Name extends OperationName, Field extends keyof InputOf<Name>> = Partial<Pick<InputOf<Name>, Field>>;
+
+type KebabCase<Text> = Text extends `${infer First}${infer Rest}`
+  ? `${First extends Lowercase<First> ? First : `-${Lowercase<First>}`}${KebabCase<Rest>}`
+  : '';
+
+/** A `list` subcommand. Each of its options must be named after a field of the operation. */
+export interface ListCommand<Name extends ListName> extends Pick<Command, 'hook' | 'getOptionValue' | 'setOptionValue'> {
+  option(flags: `--${KebabCase<keyof InputOf<Name>>}${'' | ` <${string}>`}`, description: string, byDefault?: string): this;
+}
+
+/** The operations that need nothing but the id or name in their path. */
+type ItemOperation = {
+  [Name in OperationName]: Record<PathParameter<Name>, string> extends InputOf<Name> ? Name : never;
+}[OperationName];
 
 /**
  * Adds a subcommand that talks to the server, such as `'cancel <id>'`. The action gets the client, the options
@@ -22,17 +40,14 @@ export function addAction<Options = object>(
   });
 }
 
-/** Adds a subcommand that prints a list. `locate` says where to get it. */
-export function addListing<Item, Options = object>(
+/** Adds a subcommand that prints a list. `inputOf` makes the operation's input from the options and arguments. */
+export function addListing<Name extends ListName, Options = object>(
   parent: Command,
   usage: string,
   description: string,
-  columns: Column<Item>[],
-  locate: (
-    client: ApiClient,
-    options: Options,
-    ...args: string[]
-  ) => Promise<[path: string, query?: QueryParams]>,
+  name: Name,
+  columns: Column<ItemOf<Name>>[],
+  inputOf: (client: ApiClient, options: Options, ...args: string[]) => Promise<InputOf<Name>>,
 ): Command {
   return addAction<Options & { limit?: number }>(
     parent,
@@ -40,8 +55,8 @@ export function addListing<Item, Options = object>(
     description,
     async (client, options, ...args) => {
       const { limit = options.json ? Infinity : DEFAULT_LIMIT } = options;
-      const [path, query] = await locate(client, options, ...args);
-      const items = await client.list<Item>(path, query, limit + 1);
+      const input = await inputOf(client, options, ...args);
+const items = await client.list(name, ...([input, { limit: limit + 1 }] as Args<Name, ListOptions>));
       printList(options, items.slice(0, limit), columns);
       if (items.length > limit)
         console.error(`Only the first ${limit} are shown. Raise --limit to see more.`);
@@ -54,34 +69,47 @@ export function addListing<Item, Options = object>(
 }
 
 /** Adds `list`. Each option that is added to the returned command goes into the query under its own name. */
-export function addList<Item>(
+export function addList<Name extends ListName>(
   parent: Command,
   description: string,
-  path: string,
-  columns: Column<Item>[],
-): Command {
-  return addListing<Item, QueryParams>(parent, 'list', description, columns, async (_, options) => {
-    const { server: _server, json: _json, limit: _limit, ...query } = options;
-    return [path, query];
+  name: Name,
+  columns: Column<ItemOf<Name>>[],
+): ListCommand<Name> {
+  return addListing(parent, 'list', description, name, columns, async (_, options: ConnectionOptions & { limit?: number }) => {
+    const { server: _server, json: _json, limit: _limit, ...filters } = options;
+    return filters as InputOf<Name>;
   });
 }
 
 /** Adds `show <id>`. */
-export function addShow<Item extends object>(
+export function addShow<Name extends ItemOperation>(
   parent: Command,
   description: string,
-  path: string,
-  fields?: Column<Item>[],
+  name: Name,
+  fields?: Column<ReplyOf<Name> & object>[],
 ): Command {
   return addAction(parent, 'show <id>', description, async (client, options, id) => {
-    printDetails(options, await client.get<Item>(itemPath(path, id)), fields);
+    printDetails(options, (await callOnItem(client, name, id)) as ReplyOf<Name> & object, fields);
   });
 }
 
-/** The path of one item, with what the user typed kept to a single segment. */
-export function itemPath(path: string, id: string | number): string {
-  if (/^\.{0,2}$/.test(String(id))) throw new Error(`"${id}" is not an id or a name`);
-  return `${path}/${encodeURIComponent(id)}`;
+/** Adds a subcommand such as `'delete <id>'`, which calls an operation on one item and prints the outcome. */
+export function addItemAction<Name extends ItemOperation>(
+  parent: Command,
+  usage: string,
+  description: string,
+  name: Name,
+  outcome: (item: string, reply: ReplyOf<Name>) => string,
+): Command {
+  return addAction(parent, usage, description, async (client, options, item) => {
+    const reply = await callOnItem(client, name, item);
+    printResult(options, reply, outcome(item, reply));
+  });
+}
+
+function callOnItem<Name extends ItemOperation>(client: ApiClient, name: Name, item: string): Promise<ReplyOf<Name>> {
+  const [, parameter = ''] = /:(\w+)/.exec(ROUTES[name].path) ?? [];
+  return client.call(name, ...([{ [parameter]: item }] as Args<Name>));
 }
 
 export function positiveInteger(text: string): number {

@@ -10,6 +10,7 @@ import { startLabModel } from '../../lab/model';
 import { findServers } from '../../workers/servers';
 import { startNocturne } from '../../workers/start';
 import { ApiClient } from '../client';
+import { logInToServer } from '../client/connection';
 import { describeProviders, keepProcessAlive, untilInterrupted } from '../server/run';
 import { monitorWebServers } from './monitor';
 import { runDemoScenario } from './scenario';
@@ -49,9 +50,9 @@ export async function runDemo(options: DemoOptions): Promise<void> {
   const play = async (): Promise<void> => {
     const token = await logIn(url, password);
     const client = new ApiClient(url, token);
-    for (const { record } of lab.nodes) await client.post('/v1/objects', record);
+    for (const { record } of lab.nodes) await client.call('create-object', record);
     console.log(`The demo is ready at ${url} (user admin, password ${password}).`);
-    // A session of its own, so that logging out of the console does not end the story's.
+    // A session of its own, so that logging out of the console does not end the scenario's session.
     console.log(`Watch it in the console: ${url}/#token=${await logIn(url, password)}\n`);
 
     const monitoring = monitorWebServers(client, lab.webServers, ending.signal);
@@ -60,7 +61,7 @@ export async function runDemo(options: DemoOptions): Promise<void> {
       runDemoScenario(client, lab, { ask: process.stdin.isTTY && !options.yes, signal: ending.signal }),
     ]);
     if (options.exit) return;
-    await client.post('/v1/topology/discover', { tag: 'network' });
+    await client.call('discover-topology', { tag: 'network' });
     lab.webServers[1].breakNginx();
     console.log(invitation(url, token));
     await monitoring;
@@ -78,8 +79,7 @@ export async function runDemo(options: DemoOptions): Promise<void> {
 }
 
 async function logIn(url: string, password: string): Promise<string> {
-  return (await new ApiClient(url).post<{ token: string }>('/v1/login', { username: 'admin', password }))
-    .token;
+  return (await logInToServer(url, 'admin', password)).token;
 }
 
 async function ownProvider({ config: file }: DemoOptions): Promise<Config> {

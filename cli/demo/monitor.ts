@@ -19,7 +19,7 @@ export async function monitorWebServers(
         severity: 'major',
         message: 'Port 80 does not answer',
       };
-      await client.post('/v1/intake/generic', { ...alert, status: down ? 'firing' : 'resolved' });
+      await client.call('send-generic-alerts', { ...alert, status: down ? 'firing' : 'resolved' });
       if (!firing.delete(host)) firing.add(host);
     }
   }

@@ -1,12 +1,13 @@
+import type { ReplyOf, ItemOf } from '../../client';
 import { escapeCommandLines, hasUnusualCharacters } from '../../core/common/escape';
 import { pluralize, shorten } from '../../core/common/text';
 import type { approvalDetail, approvalView } from '../../engine/gate/approval-views';
 import type { questionView } from '../../engine/runs/questions';
 import { formatDetails } from '../client';
-import { type ApiReply, nonEmptyColumns, timeLeft } from './common';
+import {  nonEmptyColumns, timeLeft } from './common';
 
-export type ApprovalJson = ApiReply<typeof approvalView> & Partial<ApiReply<typeof approvalDetail>>;
-export type QuestionJson = ApiReply<typeof questionView>;
+export type ApprovalJson = ItemOf<'list-approvals'> & Partial<ReplyOf<'get-approval'>>;
+export type QuestionJson = ItemOf<'list-questions'>;
 
 export function approvalActionOf({ command, function: name, arguments: input }: ApprovalJson): string {
   return command ?? `${name} ${JSON.stringify(input)}`;

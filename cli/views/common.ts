@@ -1,15 +1,10 @@
 import type { Command } from 'commander';
 import { InvalidArgumentError } from 'commander';
 import type { z } from 'zod';
-import { type ApiClient, type Column, formatValue, itemPath } from '../client';
+import { type ApiClient, type Column, formatValue } from '../client';
+import type { ListCommand } from '../client/subcommands';
 
-/** What the API's schema describes, as it arrives: with times as text. */
-export type ApiReply<Schema extends z.ZodType> = Json<z.output<Schema>>;
-type Json<Value> = Value extends Date
-  ? string
-  : Value extends object
-    ? { [Key in keyof Value]: Json<Value[Key]> }
-    : Value;
+
 
 const UNITS = { d: 86_400, h: 3600, m: 60, s: 1 };
 
@@ -54,15 +49,14 @@ export function nonEmptyColumns<Item>(item: Item, columns: Column<Item>[]): Colu
 }
 
 /** Makes a list show only what is pending, unless it is given --state. */
-export function pendingByDefault(list: Command, otherStates: string): Command {
-  return list.option('--state <state>', `pending, ${otherStates} or all`, 'pending').hook('preAction', () => {
+export function pendingByDefault(list: ListCommand<'list-approvals'> | ListCommand<'list-questions'>, otherStates: string): void { list.option('--state <state>', `pending, ${otherStates} or all`, 'pending').hook('preAction', () => {
     if (list.getOptionValue('state') === 'all') list.setOptionValue('state', undefined);
   });
 }
 
 /** The id of an object that is given by name, alias, address or id. */
 export async function objectIdOf(client: ApiClient, object: string): Promise<number> {
-  return (await client.get<{ id: number }>(itemPath('/v1/objects', object))).id;
+  return (await client.call('get-object', { object })).id;
 }
 
 interface Comment {

@@ -1,5 +1,6 @@
+import { type EventOf, ApiError } from '../../client';
 import type { RunEvent } from '../../engine/loop/follow';
-import { type ApiClient, ApiError, escapeForTerminal, print } from '../client';
+import { type ApiClient,  escapeForTerminal, print } from '../client';
 import type { OutputOptions } from '../client/output';
 import {
   type ApprovalJson,
@@ -21,7 +22,7 @@ import {
   stillRunning,
 } from './run';
 
-type Text = Extract<RunEvent, { event: 'text' }>['data'];
+
 
 /** Prints a run as it happens, until it ends. The exit code says whether it completed. */
 export async function printRunProgress(
@@ -30,15 +31,16 @@ export async function printRunProgress(
   runId: number | string,
 ): Promise<void> {
   const narrator = new Narrator(client);
-  for await (const { event, data } of client.events(`/v1/runs/${encodeURIComponent(runId)}/events`)) {
-    if (json) print(JSON.stringify({ event, data }));
-    else await narrator.tell(event, data);
-    if (event === 'end') {
-      if ((data as RunJson).state !== 'completed') process.exitCode = 1;
+  for await (const message of client.events('follow-run', { id: runId })) {
+const { event, data } = message;
+if (json) print(JSON.stringify({ event, data }));
+else await narrator.tell(message);
+if (event === 'end') {
+      if (data.state !== 'completed') process.exitCode = 1;
       return;
     }
   }
-  throw new Error(`The server stopped telling of run ${runId} before it ended`);
+  throw new Error(`The server closed the stream of run ${runId} before the run ended`);
 }
 
 /** Both texts are the end of one growing output, so the later one begins somewhere in the earlier. */
@@ -57,14 +59,14 @@ class Narrator {
 
   constructor(private readonly client: ApiClient) {}
 
-  async tell(event: string, data: unknown): Promise<void> {
+  async tell({ event, data }: EventOf<'follow-run'>): Promise<void> {
     if (event === 'text') {
-      const { offset, text } = data as Text;
+      const { offset, text } = data;
       return this.stream(this.streamed.slice(0, offset) + text);
     }
-    if (event === 'step') this.tellStep(data as StepJson);
-    if (event === 'state') this.tellState(data as RunJson);
-    if (event === 'end') return this.say('end', `\n${formatRun(data as RunJson)}`);
+    if (event === 'step') this.tellStep(data);
+    if (event === 'state') this.tellState(data);
+    if (event === 'end') return this.say('end', `\n${formatRun(data)}`);
     if (this.run?.state === 'waiting') await this.tellWhatItWaitsFor(this.run);
   }
 
@@ -98,13 +100,13 @@ class Narrator {
   }
 
   private async tellWhatItWaitsFor({ approvalIds, questionIds }: RunJson): Promise<void> {
-    const query = { state: 'pending' };
+    
     for (const approvalId of approvalIds) {
-      const approval = await this.client.get<ApprovalJson>(`/v1/approvals/${approvalId}`);
+      const approval = await this.client.call('get-approval', { id: approvalId });
       const text = `\nWaiting for approval.\n${describeApproval(approval)}\n\n${howToDecide(approval)}\n`;
       this.say(`approval ${approval.id}`, text);
     }
-    const questions = await this.client.list<QuestionJson>('/v1/questions', query).catch((error: unknown) => {
+    const questions = await this.client.list('list-questions', { state: 'pending' }).catch((error: unknown) => {
       // An approver may watch a run without the right to use the assistant.
       if (error instanceof ApiError && error.status === 403) return [];
       throw error;

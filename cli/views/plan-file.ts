@@ -1,7 +1,8 @@
+import type { InputOf } from '../../client';
 import { readText } from './input';
 
-/** A change's plan, as YAML or JSON. `commands` and `rollback` may each be one block of text. */
-export async function readPlan(file: string): Promise<object> {
+/** A change's plan, as YAML or JSON. `commands` and `rollback` may each be one block of text. The server checks it. */
+export async function readPlan(file: string): Promise<InputOf<'create-change'>> {
   const { isMap, isScalar, parseDocument, visit } = await import('yaml');
   const document = parseDocument(await readText(file));
   const [error] = document.errors;

@@ -1,13 +1,14 @@
+import type { ReplyOf, ItemOf } from '../../client';
 import { pluralize, shorten } from '../../core/common/text';
 import type { callView, runSummary, stepView } from '../../engine/loop/run-views';
 import type { NOCTURNE_AUTHOR } from '../../engine/loop/transcript';
 import { type Column, formatDetails } from '../client';
 import { describeCall } from './approval';
-import { type ApiReply, nonEmptyColumns } from './common';
+import {  nonEmptyColumns } from './common';
 
-export type RunJson = ApiReply<typeof runSummary>;
-export type StepJson = ApiReply<typeof stepView>;
-export type CallJson = ApiReply<typeof callView>;
+export type RunJson = ItemOf<'list-runs'>;
+export type StepJson = ReplyOf<'get-run'>['steps'][number];
+export type CallJson = StepJson['calls'][number];
 type Finding = Pick<RunJson, 'explanation' | 'assessment' | 'evidence'>;
 
 const OWN_PROVIDER: typeof NOCTURNE_AUTHOR = '[nocturne]';

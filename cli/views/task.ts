@@ -1,10 +1,11 @@
+import type { ItemOf } from '../../client';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { taskDetail } from '../../engine/tasks/views';
-import { type ApiClient, type ConnectionOptions, formatValue, itemPath } from '../client';
-import { type ApiReply, formatDuration } from './common';
+import { type ApiClient, type ConnectionOptions, formatValue } from '../client';
+import {  formatDuration } from './common';
 import { printRunProgress } from './follow';
 
-export type TaskJson = ApiReply<typeof taskDetail>;
+type TaskJson = ItemOf<'list-tasks'>;
 
 const POLL_MS = 500;
 
@@ -16,7 +17,7 @@ export async function followTask(
   pastRunIds: number[],
 ): Promise<void> {
   for (let polls = 0; ; polls++) {
-    const task = await client.get<TaskJson>(itemPath('/v1/tasks', id));
+    const task = await client.call('get-task', { id });
     const run = task.runs.find((run) => !pastRunIds.includes(run.id));
     if (run) return printRunProgress(client, options, run.id);
     if (!isTaskActive(task.state)) throw new Error(`${statusOf(task)} It has no run to follow.`);

@@ -1,3 +1,5 @@
+import type { Filters } from '../../../cli/client';
+import type { InputOf, ReplyOf } from '../../../client';
 import { type Command, InvalidArgumentError } from 'commander';
 import {
   type ApiClient,
@@ -12,7 +14,7 @@ import {
   printResult,
 } from '../../../cli/client';
 import {
-  type ApiReply,
+  
   formatDuration,
   nonEmptyColumns,
   objectIdOf,
@@ -24,9 +26,8 @@ import type { execution } from '../history';
 import type { usageReport } from '../usage';
 import type { agentView } from '../views';
 
-type Agent = ApiReply<typeof agentView>;
-type Execution = ApiReply<typeof execution>;
-type Usage = ApiReply<typeof usageReport>;
+type Agent = ReplyOf<'get-agent'>;
+type Usage = ReplyOf<'get-usage'>;
 
 /** The other options are named after the fields that they set. */
 interface Fields {
@@ -43,12 +44,11 @@ interface Period {
   to?: string;
 }
 
-const PATH = '/v1/agents';
 
 export function define(command: Command): void {
   command.description('Define and run agents; name one by its name or id');
 
-  addList<Agent>(command, 'List the agents that you may see', PATH, [
+  addList(command, 'List the agents that you may see', 'list-saved-agents', [
     'id',
     'name',
     'type',
@@ -60,18 +60,18 @@ export function define(command: Command): void {
   ]);
 
   addAction(command, 'show <agent>', 'Show an agent', async (client, options, ref) =>
-    show(options, await client.get<Agent>(await pathOf(client, ref))),
+    show(options, await client.call('get-agent', { id: await idOf(client, ref) })),
   );
 
   addFieldOptions(
     addAction<Fields>(command, 'create <name>', 'Save an agent', async (client, options, name) =>
-      show(options, await client.post<Agent>(PATH, { ...(await bodyOf(client, options)), name })),
+      show(options, await client.call('create-agent', { ...(await bodyOf(client, options)), name })),
     ),
   );
 
   addFieldOptions(
     addAction<Fields>(command, 'update <agent>', 'Change an agent', async (client, options, ref) =>
-      show(options, await client.patch<Agent>(await pathOf(client, ref), await bodyOf(client, options))),
+      show(options, await client.call('edit-agent', { id: await idOf(client, ref), ...(await bodyOf(client, options)) })),
     ),
   )
     .option('--name <name>', 'rename it')
@@ -84,7 +84,7 @@ export function define(command: Command): void {
     .option('--timezone <zone>', 'for --cron (default: UTC)');
 
   addAction(command, 'delete <agent>', 'Remove an agent; its runs stay', async (client, options, ref) => {
-    await client.delete(await pathOf(client, ref));
+    await client.call('delete-agent', { id: await idOf(client, ref) });
     printResult(options, {}, `Agent ${ref} is deleted.`);
   });
 
@@ -100,16 +100,16 @@ async function run(
 ): Promise<void> {
   const { every, cron, timezone } = options;
   const body = { prompt, intervalSeconds: every, cron, timezone };
-  const { id } = await client.post<{ id: number }>(`${await pathOf(client, ref)}/run`, body);
+  const { id } = await client.call('run-agent', { id: await idOf(client, ref), ...body });
   if (options.follow) return followTask(client, options, id, []);
   printResult(options, { id }, `Task ${id} is created. Watch it: nocturne task follow ${id}`);
 }
 
 function addHistory(command: Command): void {
-  const history = addListing<Execution, Period & { state?: string; trigger?: string }>(
+  const history = addListing(
     command,
     'history',
-    'List all the runs that you may see, newest first',
+    'List all the runs that you may see, newest first', 'list-history',
     [
       ['Run', ({ id }) => id],
       ['State', ({ state, failure }) => failure ?? state],
@@ -121,10 +121,7 @@ function addHistory(command: Command): void {
       ['Started', ({ createdAt }) => createdAt],
       'task',
     ],
-    async (client, { agent, from, to, state, trigger }) => [
-      '/v1/history',
-      { agentId: agent && (await idOf(client, agent)), from, to, state, trigger },
-    ],
+    async (client, { agent, from, to, state, trigger }: Period & Filters<'list-history', 'state' | 'trigger'>) => ({ agentId: agent && (await idOf(client, agent)), from, to, state, trigger }),
   );
   addPeriodOptions(history)
     .option('--state <state>', 'queued, running, waiting, completed, failed or cancelled')
@@ -134,7 +131,7 @@ function addHistory(command: Command): void {
 async function showUsage(client: ApiClient, options: Period & ConnectionOptions): Promise<void> {
   const { agent, from, to } = options;
   const agentId = agent && (await idOf(client, agent));
-  const usage = await client.get<Usage>('/v1/usage', { agentId, from, to });
+  const usage = await client.call('get-usage', { agentId, from, to });
   const figures = ['requests', 'inputTokens', 'cachedTokens', 'outputTokens'] satisfies Column<
     Usage['total']
   >[];
@@ -191,7 +188,7 @@ function addPeriodOptions(command: Command): Command {
 function addFieldOptions(command: Command): Command {
   return command
     .option('--prompt <text>', 'its instructions')
-    .option('--prompt-file <file>', 'the same from a file, or - for standard input')
+    .option('--prompt-file <file>', 'read its instructions from a file, or - for standard input')
     .option('--description <text>', 'what it is for')
     .option('--type <type>', 'triage, protocol or custom')
     .option('--protocol <name>', 'for the type protocol, such as bgp')
@@ -202,19 +199,19 @@ function addFieldOptions(command: Command): Command {
     .option('--provider <name>', 'a configured provider')
     .option('--model <name>', "one of the provider's models")
     .option('--temperature <number>', 'from 0 to 2', decimal)
-    .option('--max-output-tokens <n>', 'in one response', positiveInteger)
-    .option('--max-iterations <n>', 'model calls in one run', positiveInteger)
-    .option('--max-run-tokens <n>', 'in one run', positiveInteger)
-    .option('--max-call-seconds <time>', 'for one function call', parseSeconds)
-    .option('--max-run-seconds <time>', 'for one run', parseSeconds)
+    .option('--max-output-tokens <n>', 'the most tokens in one response', positiveInteger)
+    .option('--max-iterations <n>', 'the most model calls in one run', positiveInteger)
+    .option('--max-run-tokens <n>', 'the most tokens in one run', positiveInteger)
+    .option('--max-call-seconds <time>', 'the time limit for one function call', parseSeconds)
+    .option('--max-run-seconds <time>', 'the time limit for one run', parseSeconds)
     .option('--auto-triage', 'investigate matching alarms')
-    .option('--no-auto-triage', 'leave alarms alone')
-    .option('--triage-severity <severity>', 'the least that matches (default: major)')
+    .option('--no-auto-triage', 'do not investigate alarms')
+    .option('--triage-severity <severity>', 'the lowest alarm severity that matches (default: major)')
     .option('--triage-scope <object>', 'only alarms at or below this object')
     .option('--triage-source <source>', 'only alarms from this source')
-    .option('--triage-text <text>', 'only alarms whose message holds this')
-    .option('--triage-hold-seconds <time>', 'the wait for more alarms, or recovery', parseSeconds)
-    .option('--triage-runs-per-hour <n>', 'the cap on investigations', positiveInteger);
+    .option('--triage-text <text>', 'only alarms whose message contains this text')
+    .option('--triage-hold-seconds <time>', 'how long to wait for more alarms or a recovery before investigating', parseSeconds)
+    .option('--triage-runs-per-hour <n>', 'the most investigations in an hour', positiveInteger);
 }
 
 function decimal(text: string): number {
@@ -222,7 +219,7 @@ function decimal(text: string): number {
   return Number(text);
 }
 
-async function bodyOf(client: ApiClient, options: Fields & ConnectionOptions): Promise<object> {
+async function bodyOf(client: ApiClient, options: Fields & ConnectionOptions): Promise<Omit<InputOf<'create-agent'>, 'name'>> {
   const { server: _server, json: _json, promptFile, triageScope, reset = [], ...fields } = options;
   return {
     ...fields,
@@ -232,13 +229,11 @@ async function bodyOf(client: ApiClient, options: Fields & ConnectionOptions): P
   };
 }
 
-async function pathOf(client: ApiClient, ref: string): Promise<string> {
-  return `${PATH}/${await idOf(client, ref)}`;
-}
+
 
 async function idOf(client: ApiClient, ref: string): Promise<number> {
   if (/^\d+$/.test(ref)) return Number(ref);
-  const named = (await client.list<Agent>(PATH)).filter(
+  const named = (await client.list('list-saved-agents')).filter(
     ({ name }) => name.toLowerCase() === ref.toLowerCase(),
   );
   const [agent, another] = named;

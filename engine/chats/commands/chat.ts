@@ -26,7 +26,7 @@ export function define(command: Command): void {
     .addOption(new Option('-n, --node <name>', 'talk about this node').conflicts(['object', 'incident']))
     .addOption(byId('-o, --object <id>', 'talk about this object').conflicts('incident'))
     .addOption(byId('-i, --incident <id>', 'talk about this incident'))
-    .addOption(byId('-r, --resume <id>', 'go on with this chat'))
+    .addOption(byId('-r, --resume <id>', 'continue this chat'))
     .option('--mode <key>', 'such as auto-pilot or overlord')
     .option('--permission <level>', 'ask, auto or go-nuts')
     .option('--provider <name>', 'the model provider')

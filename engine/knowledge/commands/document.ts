@@ -1,30 +1,30 @@
+import { addItemAction } from '../../../cli/client';
+import type { ItemOf } from '../../../client';
 import type { Command } from 'commander';
 import {
   addAction,
   addList,
   addListing,
   type Column,
-  itemPath,
+  
   positiveInteger,
   printList,
   printResult,
 } from '../../../cli/client';
-import type { ApiReply } from '../../../cli/views/common';
 import type { documentPage, documentRow } from '../documents';
 import type { searchHit } from '../search';
 import type { Saved } from '../versions';
 import { readDocumentFile } from './documents/files';
 import { type ImportOptions, importFolder } from './documents/import';
 
-type Row = ApiReply<typeof documentRow>;
+type Row = ItemOf<'list-documents'>;
 
-const PATH = '/v1/documents';
 const WHOLE = 200_000;
-const SHARED = 'open to everybody, whichever nodes it names';
+const SHARED = 'let everybody read it, even if it names nodes that they cannot see';
 const COLUMNS: Column<Row>[] = ['id', 'version', 'origin', 'author', 'runId', 'savedAt', 'title'];
 
 function defineReading(command: Command): void {
-  addList<Row>(command, 'List documents, newest first', PATH, COLUMNS)
+  addList(command, 'List documents, newest first', 'list-documents', COLUMNS)
     .option('--folder <name>', 'imported from this folder')
     .option('--run-id <id>', 'saved by this run');
 
@@ -34,7 +34,7 @@ function defineReading(command: Command): void {
     'Search their text',
     async (client, options, ...words) => {
       const query = { query: words.flat().join(' '), limit: options.limit };
-      const { items } = await client.get<{ items: ApiReply<typeof searchHit>[] }>(`${PATH}/search`, query);
+      const { items } = await client.call('search-documents', query);
       printList(options, items, ['id', 'title', 'excerpt']);
     },
   ).option('--limit <n>', 'the most to show (default: 10)', positiveInteger);
@@ -44,20 +44,16 @@ function defineReading(command: Command): void {
     'show <id> [version]',
     "Print a document's text",
     async (client, options, id, version) => {
-      const document = await client.get<ApiReply<typeof documentPage>>(itemPath(PATH, id), {
-        version,
-        length: WHOLE,
-      });
+      const document = await client.call('read-document', { id, version, length: WHOLE });
       printResult(options, document, document.text);
     },
   );
 
-  addListing<Row>(
+  addListing(
     command,
     'history <id>',
-    "List a document's versions",
-    COLUMNS,
-    async (_client, _options, id) => [`${itemPath(PATH, id)}/versions`],
+    "List a document's versions", 'list-document-versions', COLUMNS,
+    async (_client, _options, id) => ({ id }),
   );
 }
 
@@ -68,7 +64,7 @@ function defineWriting(command: Command): void {
     'Add and update the documents in a folder',
     importFolder,
   )
-    .option('--as <name>', "what the folder is known by (default: the folder's own name)")
+    .option('--as <name>', "the name to import the folder under (default: the folder's own name)")
     .option('--shared', SHARED);
 
   addAction<{ id?: string; title?: string; shared?: boolean }>(
@@ -79,8 +75,8 @@ function defineWriting(command: Command): void {
       const { id, shared } = options;
       const { title, ...content } = await readDocumentFile(file);
       const saved = id
-        ? await client.patch<Saved>(itemPath(PATH, id), { ...content, shared, title: options.title })
-        : await client.post<Saved>(PATH, { ...content, shared, title: options.title ?? title });
+        ? await client.call('edit-document', { id, ...content, shared, title: options.title })
+        : await client.call('create-document', { ...content, shared, title: options.title ?? title });
       printResult(options, saved, `Saved document ${saved.id}, version ${saved.version}.`);
     },
   )
@@ -91,11 +87,9 @@ function defineWriting(command: Command): void {
   addAction(
     command,
     'restore <id> <version>',
-    'Bring an earlier version back',
+    'Restore an earlier version',
     async (client, options, id, version) => {
-      const saved = await client.post<Saved>(`${itemPath(PATH, id)}/restore`, {
-        version: positiveInteger(version),
-      });
+      const saved = await client.call('restore-document', { id, version: positiveInteger(version) });
       printResult(options, saved, `Version ${version} is back, as version ${saved.version}.`);
     },
   );
@@ -103,35 +97,28 @@ function defineWriting(command: Command): void {
   addAction(
     command,
     'confirm <id> <version>',
-    'Vouch for a version that a narrowed token wrote, so that runs trust it',
+    'Confirm a version that a token with limited rights wrote, so that runs trust it',
     async (client, options, id, version) => {
-      const saved = await client.patch<Saved>(itemPath(PATH, id), { version: positiveInteger(version) });
+      const saved = await client.call('edit-document', { id, version: positiveInteger(version) });
       printResult(options, saved, `Confirmed, as version ${saved.version}.`);
     },
   );
 
-  addAction(
-    command,
-    'delete <id>',
-    'Delete a document with all its versions',
-    async (client, options, id) => {
-      printResult(options, await client.delete(itemPath(PATH, id)), `Deleted document ${id}.`);
-    },
-  );
+  addItemAction(command, 'delete <id>', 'Delete a document with all its versions', 'delete-document', (id) => `Deleted document ${id}.`);
 }
 
 function defineAttaching(command: Command): void {
-  const pathOf = (...parts: string[]): string => parts.reduce(itemPath, '/v1/attachments');
+  
   const holders = 'a task, chat, operator or agent';
 
   addAction(
     command,
     'attach <id> <kind> <its-id>',
-    `Give it to the runs of ${holders}`,
+    `Attach a document to ${holders}`,
     async (client, options, id, kind, to) => {
       printResult(
         options,
-        await client.put(pathOf(kind, to, id), {}),
+        await client.call('attach-document', { kind, id: to, documentId: id }),
         `Attached document ${id} to ${kind} ${to}.`,
       );
     },
@@ -139,11 +126,11 @@ function defineAttaching(command: Command): void {
   addAction(
     command,
     'detach <id> <kind> <its-id>',
-    `Take it from ${holders}`,
+    `Detach a document from ${holders}`,
     async (client, options, id, kind, from) => {
       printResult(
         options,
-        await client.delete(pathOf(kind, from, id)),
+        await client.call('detach-document', { kind, id: from, documentId: id }),
         `Detached document ${id} from ${kind} ${from}.`,
       );
     },
@@ -153,7 +140,7 @@ function defineAttaching(command: Command): void {
     'attached <kind> <its-id>',
     `List the documents of ${holders}`,
     async (client, options, kind, to) => {
-      printList(options, (await client.get<{ items: Row[] }>(pathOf(kind, to))).items, COLUMNS);
+      printList(options, (await client.call('list-attachments', { kind, id: to })).items, COLUMNS);
     },
   );
 }

@@ -1,3 +1,5 @@
+import type { Filters } from '../../../cli/client';
+import type { InputOf, ReplyOf } from '../../../client';
 import { type Command, InvalidArgumentError } from 'commander';
 import {
   type ApiClient,
@@ -8,12 +10,11 @@ import {
   printDetails,
   printResult,
 } from '../../../cli/client';
-import { type ApiReply, formatDuration, nonEmptyColumns, parseSeconds } from '../../../cli/views/common';
+import {  formatDuration, nonEmptyColumns, parseSeconds } from '../../../cli/views/common';
 import { readText } from '../../../cli/views/input';
 import type { executionView, operatorView } from '../views';
 
-type Operator = ApiReply<typeof operatorView>;
-type Execution = ApiReply<typeof executionView>;
+type Operator = ReplyOf<'get-operator'>;
 
 interface Fields {
   name?: string;
@@ -21,18 +22,17 @@ interface Fields {
   scope?: string;
   persona?: string;
   personaFile?: string;
-  slot?: string;
+  slot?: InputOf<'create-operator'>['modelSlot'];
   minInterval?: number;
   maxInterval?: number;
   budget?: number;
 }
 
-const PATH = '/v1/operators';
 
 export function define(command: Command): void {
   command.description('Manage the operators that keep watch; name one by its name or id');
 
-  addList<Operator>(command, 'List operators', PATH, [
+  addList(command, 'List operators', 'list-operators', [
     'id',
     'name',
     ['State', stateOf],
@@ -46,7 +46,7 @@ export function define(command: Command): void {
     'show <operator>',
     'Show an operator and what it remembers',
     async (client, options, ref) => {
-      show(options, await client.get<Operator>(await pathOf(client, ref)));
+      show(options, await client.call('get-operator', { id: await idOf(client, ref) }));
     },
   );
 
@@ -57,7 +57,7 @@ export function define(command: Command): void {
     async (client, options, name) => {
       show(
         options,
-        await client.post<Operator>(PATH, { ...(await bodyOf(options)), name, enabled: options.enable }),
+        await client.call('create-operator', { ...(await bodyOf(options)), name, enabled: options.enable }),
       );
     },
   );
@@ -68,17 +68,17 @@ export function define(command: Command): void {
     'update <operator>',
     'Change an operator',
     async (client, options, ref) => {
-      show(options, await client.patch<Operator>(await pathOf(client, ref), await bodyOf(options)));
+      show(options, await client.call('edit-operator', { id: await idOf(client, ref), ...(await bodyOf(options)) }));
     },
   );
   addFieldOptions(update).option('--name <name>', 'rename it');
 
   addSwitches(command);
 
-  addListing<Execution, { status?: string }>(
+  addListing(
     command,
     'log <operator>',
-    'List its iterations and skips, newest first',
+    'List its iterations and skips, newest first', 'list-executions',
     [
       'startedAt',
       ['Run', ({ runId }) => runId],
@@ -93,17 +93,17 @@ export function define(command: Command): void {
       'tokens',
       'explanation',
     ],
-    async (client, { status }, ref) => [`${await pathOf(client, ref)}/executions`, { status }],
+    async (client, { status }: Filters<'list-executions', 'status'>, ref) => ({ id: await idOf(client, ref), status }),
   ).option('--status <status>', 'completed, failed or skipped');
 }
 
 function addSwitches(command: Command): void {
   for (const [verb, description, enabled] of [
     ['enable', 'Start an operator at once', true],
-    ['disable', 'Stop an operator, also in mid-iteration', false],
+    ['disable', 'Stop an operator, even during an iteration', false],
   ] as const) {
     addAction(command, `${verb} <operator>`, description, async (client, options, ref) => {
-      const operator = await client.patch<Operator>(await pathOf(client, ref), { enabled });
+      const operator = await client.call('edit-operator', { id: await idOf(client, ref), enabled });
       printResult(
         options,
         operator,
@@ -117,7 +117,7 @@ function addSwitches(command: Command): void {
     'reset <operator>',
     'Clear its memento, focus and watch list',
     async (client, options, ref) => {
-      await client.post(`${await pathOf(client, ref)}/reset`);
+      await client.call('reset-operator', { id: await idOf(client, ref) });
       printResult(options, {}, `Operator ${ref} is reset.`);
     },
   );
@@ -127,7 +127,7 @@ function addSwitches(command: Command): void {
     'delete <operator>',
     'Remove it with its observations and log',
     async (client, options, ref) => {
-      await client.delete(await pathOf(client, ref));
+      await client.call('delete-operator', { id: await idOf(client, ref) });
       printResult(options, {}, `Operator ${ref} is deleted.`);
     },
   );
@@ -170,14 +170,14 @@ function tokensOf({ tokensUsedToday, dailyTokenBudget }: Operator): string {
 
 function addFieldOptions(command: Command): Command {
   return command
-    .option('--description <text>', 'for people')
+    .option('--description <text>', 'a note for people who manage it')
     .option('--scope <text>', 'what to pay attention to, in words')
     .option('--persona <text>', 'standing instructions')
-    .option('--persona-file <file>', 'the same from a file, or - for standard input')
+    .option('--persona-file <file>', 'read the instructions from a file, or - for standard input')
     .option('--slot <slot>', 'the model slot')
     .option('--min-interval <time>', 'its shortest sleep, such as 5m', parseSeconds)
     .option('--max-interval <time>', 'its longest sleep, such as 1h', parseSeconds)
-    .option('--budget <tokens>', 'tokens in a UTC day; 0 is unlimited', wholeNumber);
+    .option('--budget <tokens>', 'the most tokens in a UTC day; 0 is unlimited', wholeNumber);
 }
 
 function wholeNumber(text: string): number {
@@ -185,7 +185,7 @@ function wholeNumber(text: string): number {
   return Number(text);
 }
 
-async function bodyOf(fields: Fields): Promise<object> {
+async function bodyOf(fields: Fields): Promise<Omit<InputOf<'edit-operator'>, 'id'>> {
   const { name, description, minInterval, maxInterval, personaFile } = fields;
   return {
     name,
@@ -199,12 +199,13 @@ async function bodyOf(fields: Fields): Promise<object> {
   };
 }
 
-async function pathOf(client: ApiClient, ref: string): Promise<string> {
-  if (/^\d+$/.test(ref)) return `${PATH}/${ref}`;
-  const ids = (await client.list<Operator>(PATH))
+async function idOf(client: ApiClient, ref: string): Promise<number> {
+  if (/^\d+$/.test(ref)) return Number(ref);
+  const ids = (await client.list('list-operators'))
     .filter(({ name }) => name.toLowerCase() === ref.toLowerCase())
     .map(({ id }) => id);
-  if (ids.length === 0) throw new Error(`There is no operator named ${ref}`);
+  const [id] = ids;
+if (!id) throw new Error(`There is no operator named ${ref}`);
   if (ids.length > 1) throw new Error(`Several operators are named ${ref}. Give one id: ${ids.join(', ')}`);
-  return `${PATH}/${ids[0]}`;
+  return id;
 }

@@ -1,14 +1,13 @@
 import type { Command } from 'commander';
-import { addAction, addList, itemPath, printResult } from '../../../cli/client';
+import { addAction, addList,  printResult } from '../../../cli/client';
 import type { QuestionJson } from '../../../cli/views/approval';
 import { pendingByDefault, timeLeft } from '../../../cli/views/common';
 
-const PATH = '/v1/questions';
 
 export function define(command: Command): void {
   command.description('Answer the questions that your tasks ask');
 
-  const list = addList<QuestionJson>(command, 'List questions, newest first', PATH, [
+  const list = addList(command, 'List questions, newest first', 'list-questions', [
     'id',
     ['Run', ({ runId }) => runId],
     ['State', ({ state, expiresAt }) => (state === 'pending' ? `${timeLeft(expiresAt)} left` : state)],
@@ -21,9 +20,9 @@ export function define(command: Command): void {
   addAction(
     command,
     'answer <id> <answer>',
-    'Answer, so that the run goes on',
+    'Answer a question, so that its run continues',
     async (client, options, id, answer) => {
-      await client.post(`${itemPath(PATH, id)}/answer`, { answer });
+      await client.call('answer-question', { id, answer });
       printResult(options, {}, `Question ${id} is answered.`);
     },
   );

@@ -1,7 +1,8 @@
+import { addItemAction, type Filters } from '../../../cli/client';
+import type { ReplyOf } from '../../../client';
 import type { Command } from 'commander';
-import { addAction, addList, itemPath, printResult } from '../../../cli/client';
+import { addAction, addList,  printResult } from '../../../cli/client';
 import { describeCall } from '../../../cli/views/approval';
-import type { ApiReply } from '../../../cli/views/common';
 import { printRunProgress } from '../../../cli/views/follow';
 import {
   type CallJson,
@@ -13,14 +14,13 @@ import {
 } from '../../../cli/views/run';
 import type { comparison } from '../../loop/compare';
 
-type Comparison = ApiReply<typeof comparison>;
+type Comparison = ReplyOf<'compare-runs'>;
 
-const PATH = '/v1/runs';
 
 export function define(command: Command): void {
   command.description('Read, watch and replay runs');
 
-  addList<RunJson>(command, 'List runs, newest first', PATH, [
+  addList(command, 'List runs, newest first', 'list-runs', [
     'id',
     ['Of', ({ kind, subjectId }) => `${kind} ${subjectId}`],
     ['State', outcomeOf],
@@ -31,10 +31,7 @@ export function define(command: Command): void {
     .option('--subject-id <id>', 'of this task, operator or chat')
     .option('--state <state>', 'queued, running, waiting, completed, failed or cancelled');
 
-  addAction(command, 'show <id>', "Show a run's steps and result", async (client, options, id) => {
-    const run = await client.get<RunJson & { steps: StepJson[] }>(itemPath(PATH, id));
-    printResult(options, run, [...run.steps.flatMap(describeStep), '', formatRun(run)].join('\n'));
-  });
+  addItemAction(command, 'show <id>', "Show a run's steps and result", 'get-run', (_, run) => [...run.steps.flatMap(describeStep), '', formatRun(run)].join('\n'));
 
   addAction(
     command,
@@ -43,23 +40,17 @@ export function define(command: Command): void {
     printRunProgress,
   );
 
-  addAction(command, 'output <call>', "Print a call's whole output", async (client, options, id) => {
-    const call = await client.get<{ output: string }>(itemPath('/v1/calls', id));
-    printResult(options, call, call.output.replaceAll('\r\n', '\n'));
-  });
+  addItemAction(command, 'output <call>', "Print a call's whole output", 'get-call', (_, call) => call.output.replaceAll('\r\n', '\n'));
 
-  addAction(command, 'cancel <id>', 'Stop a run', async (client, options, id) => {
-    const run = await client.post<RunJson>(`${itemPath(PATH, id)}/cancel`);
-    printResult(options, run, `Run ${run.id} is ${run.state}.`);
-  });
+  addItemAction(command, 'cancel <id>', 'Stop a run', 'cancel-run', (_, run) => `Run ${run.id} is ${run.state}.`);
 
-  addAction<{ mode?: string; slot?: string; follow?: boolean }>(
+  addAction<Filters<'replay-run', 'mode' | 'slot'> & { follow?: boolean }>(
     command,
     'replay <id>',
-    'Resume a failed run at the step that failed, or rerun any as a dry run',
+    'Resume a failed run at the step that failed, or repeat any run as a dry run',
     async (client, options, id) => {
       const { mode, slot, follow } = options;
-      const run = await client.post<RunJson>(`${itemPath(PATH, id)}/replay`, { mode, slot });
+      const run = await client.call('replay-run', { id, mode, slot });
       const how = run.dryRun ? 'as a dry run, which changes nothing' : 'for real, from where it stopped';
       const text = `Run ${run.id} replays run ${run.replayOf} ${how}. Afterwards: nocturne run compare ${run.id}`;
       if (!follow) return printResult(options, run, text);
@@ -76,7 +67,7 @@ export function define(command: Command): void {
     'compare <id> [other]',
     'Compare a replay with its original, or a run with another',
     async (client, options, id, other) => {
-      const compared = await client.get<Comparison>(`${itemPath(PATH, id)}/compare`, { with: other });
+      const compared = await client.call('compare-runs', { id, with: other });
       printResult(options, compared, describeComparison(compared));
     },
   );

@@ -1,3 +1,5 @@
+import { addItemAction } from '../../../cli/client';
+import type { InputOf } from '../../../client';
 import type { Command } from 'commander';
 import {
   type ApiClient,
@@ -6,7 +8,7 @@ import {
   type ConnectionOptions,
   commaSeparated,
   formatValue,
-  itemPath,
+  
   positiveInteger,
   printDetails,
   printResult,
@@ -20,7 +22,7 @@ import {
   scheduleOf,
   stateOf,
   statusOf,
-  type TaskJson,
+  
 } from '../../../cli/views/task';
 
 interface CreateOptions {
@@ -30,18 +32,18 @@ interface CreateOptions {
   cron?: string;
   timezone?: string;
   at?: string;
-  slot?: string;
+  slot?: InputOf<'create-task'>['modelSlot'];
   documents?: string[];
   follow?: boolean;
 }
 
-const PATH = '/v1/tasks';
 const RUNS_SHOWN = 5;
+const PROMPT_OR_FILE = 'Give either a prompt or --file';
 
 export function define(command: Command): void {
   command.description('Start and manage background tasks');
 
-  addList<TaskJson>(command, 'List tasks, newest first', PATH, [
+  addList(command, 'List tasks, newest first', 'list-tasks', [
     'id',
     ['State', stateOf],
     'owner',
@@ -66,9 +68,9 @@ export function define(command: Command): void {
   addAction(
     command,
     'follow <id>',
-    'Watch its present run, or wait for the next',
+    'Watch its current run, or wait for the next',
     async (client, options, id) => {
-      const { runs, state } = await client.get<TaskJson>(itemPath(PATH, id));
+      const { runs, state } = await client.call('get-task', { id });
       const ended = runs.filter(({ endedAt }) => endedAt).map((run) => run.id);
       await followTask(client, options, id, isTaskActive(state) ? ended : ended.slice(0, -1));
     },
@@ -76,30 +78,22 @@ export function define(command: Command): void {
 
   for (const [verb, description] of [
     ['pause', 'Start no more iterations until it is resumed'],
-    ['resume', 'Let a paused task go on'],
+    ['resume', 'Resume a paused task'],
     ['run', 'Run one iteration now'],
     ['cancel', 'End a task, stopping its model call or command'],
   ] as const) {
     addAction(command, `${verb} <id>`, description, async (client, options, id) => {
-      const task = await client.post<TaskJson>(`${itemPath(PATH, id)}/${verb}`);
+      const task = await client.call(`${verb}-task`, { id });
       const started = `Task ${id} runs now. Watch it: nocturne task follow ${id}`;
       printResult(options, task, verb === 'run' ? started : statusOf(task));
     });
   }
 
-  addAction(
-    command,
-    'delete <id>',
-    'Cancel a task and remove it; its runs stay',
-    async (client, options, id) => {
-      await client.delete(itemPath(PATH, id));
-      printResult(options, {}, `Task ${id} is deleted.`);
-    },
-  );
+  addItemAction(command, 'delete <id>', 'Cancel a task and remove it; its runs stay', 'delete-task', (id) => `Task ${id} is deleted.`);
 }
 
 async function show(client: ApiClient, options: ConnectionOptions, id: string): Promise<void> {
-  const task = await client.get<TaskJson>(itemPath(PATH, id));
+  const task = await client.call('get-task', { id });
   const latest = task.runs
     .slice(-RUNS_SHOWN)
     .map((run) => `${run.id}  ${formatValue(run.createdAt)}  ${outcomeOf(run)}`);
@@ -112,7 +106,7 @@ async function show(client: ApiClient, options: ConnectionOptions, id: string): 
     ['Repeats', scheduleOf],
     'nextRunAt',
     'prompt',
-    ...findingColumns<TaskJson>(),
+    ...findingColumns<typeof task>(),
     'memento',
     ['Runs', () => latest.join('\n')],
   ]);
@@ -125,9 +119,11 @@ async function create(
   prompt?: string,
 ): Promise<void> {
   const { file, description, every, cron, timezone, at, slot, follow } = options;
-  if ((file === undefined) === (prompt === undefined)) throw new Error('Give either a prompt or --file');
-  const { id } = await client.post<{ id: number }>(PATH, {
-    prompt: file === undefined ? prompt : await readText(file),
+  if (file !== undefined && prompt !== undefined) throw new Error(PROMPT_OR_FILE);
+const text = file === undefined ? prompt : await readText(file);
+if (text === undefined) throw new Error(PROMPT_OR_FILE);
+  const { id } = await client.call('create-task', {
+    prompt: text,
     description,
     intervalSeconds: every,
     cron,

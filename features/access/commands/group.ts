@@ -1,3 +1,4 @@
+import type { Filters } from '../../../cli/client';
 import type { Command } from 'commander';
 import {
   type ApiClient,
@@ -10,34 +11,29 @@ import {
 import { idOf } from '../../../cli/client/principals';
 import { RIGHTS } from '../../../core/access/actor';
 
-interface Group {
-  id: number;
-  name: string;
-  rights: string[];
-  members: string[];
-}
+type Fields = Filters<'create-group', 'rights' | 'members'>;
 
 export function define(command: Command): void {
   command.description('Manage groups of users');
 
-  addList<Group>(command, 'List groups', '/v1/groups', ['id', 'name', 'rights', 'members']);
+  addList(command, 'List groups', 'list-groups', ['id', 'name', 'rights', 'members']);
 
-  const create = addAction<Partial<Group>>(
+  const create = addAction<Fields>(
     command,
     'create <name>',
     'Add a group',
     async (client, options, name) => {
       const { rights, members } = options;
-      printDetails(options, await client.post<Group>('/v1/groups', { name, rights, members }));
+      printDetails(options, await client.call('create-group', { name, rights, members }));
     },
   );
-  const update = addAction<Partial<Group>>(
+  const update = addAction<Fields>(
     command,
     'update <name>',
     'Change a group',
     async (client, options, name) => {
       const { rights, members } = options;
-      printDetails(options, await client.patch<Group>(await pathOf(client, name), { rights, members }));
+      printDetails(options, await client.call('update-group', { id: await idOf(client, 'group', name), rights, members }));
     },
   );
   for (const subcommand of [create, update]) {
@@ -47,11 +43,9 @@ export function define(command: Command): void {
   }
 
   addAction(command, 'delete <name>', 'Delete a group; its members stay', async (client, options, name) => {
-    await client.delete(await pathOf(client, name));
+    await client.call('delete-group', { id: await idOf(client, 'group', name) });
     printResult(options, {}, `${name} is deleted.`);
   });
 }
 
-async function pathOf(client: ApiClient, name: string): Promise<string> {
-  return `/v1/groups/${await idOf(client, 'group', name)}`;
-}
+

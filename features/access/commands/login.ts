@@ -15,7 +15,7 @@ export function define(command: Command): void {
       const { token, userName } = await (options.sso ? throughBrowser(server) : withPassword(server, given));
       saveToken(server, token);
       printResult(options, { server, userName }, `Logged in to ${server} as ${userName}.`);
-      if (process.env.NOCTURNE_TOKEN) console.error('NOCTURNE_TOKEN is set, and goes before this session.');
+      if (process.env.NOCTURNE_TOKEN) console.error('NOCTURNE_TOKEN is set, and is used instead of this session.');
     });
 }
 
@@ -30,6 +30,6 @@ async function throughBrowser(server: string): Promise<CliSession> {
   console.error(`Open ${server}/cli-login in a browser, log in, and paste the token that it shows.`);
   const token = (await promptUser('Token', { hidden: true })).trim();
   if (!/^noc_[\w-]+$/.test(token)) throw new Error('That is not a token. One begins with noc_.');
-  const { userName } = await new ApiClient(server, token).get<{ userName: string }>('/v1/status');
+  const { userName } = await new ApiClient(server, token).call('get-status');
   return { token, userName };
 }

@@ -1,7 +1,8 @@
+import { ApiError } from '../../../client';
 import type { Command } from 'commander';
 import {
   ApiClient,
-  ApiError,
+  
   addConnectionOptions,
   type ConnectionOptions,
   printResult,
@@ -18,7 +19,7 @@ export function define(command: Command): void {
       if (!token) return printResult(options, { server }, `Not logged in to ${server}.`);
       // The token leaves the disk even when the server cannot be reached.
       forgetToken(server);
-      await new ApiClient(server, token).post('/v1/logout').catch((error: unknown) => {
+      await new ApiClient(server, token).call('logout').catch((error: unknown) => {
         const alreadyEnded = error instanceof ApiError && error.status === 401;
         if (!alreadyEnded) throw error;
       });

@@ -1,28 +1,28 @@
+import type { Filters } from '../../../cli/client';
+import type { ReplyOf } from '../../../client';
 import type { Command } from 'commander';
 import {
   addAction,
   addList,
   commaSeparated,
-  itemPath,
+  
   positiveInteger,
   printResult,
 } from '../../../cli/client';
 import { addBulkAction } from '../../../cli/client/bulk-action';
 import { idOf } from '../../../cli/client/principals';
-import type { ApiReply } from '../../../cli/views/common';
 import type { issuedToken, tokenRow } from '../../../core/access/tokens';
 import type { revocation } from '../../../engine/revocation/tokens';
 
 const DAY_MS = 86_400_000;
 
-type Token = ApiReply<typeof tokenRow>;
 
-const PATH = '/v1/tokens';
+
 
 export function define(command: Command): void {
   command.description('Manage API tokens');
 
-  addList<Token>(command, "List your tokens; admins see everybody's", PATH, [
+  addList(command, "List your tokens; admins see everybody's", 'list-tokens', [
     'id',
     'name',
     'username',
@@ -33,16 +33,16 @@ export function define(command: Command): void {
     'expiresAt',
   ]).option('--kind <kind>', 'api (the default) or session');
 
-  addAction<{ rights?: string[]; days?: number; user?: string }>(
+  addAction<Filters<'create-token', 'rights'> & { days?: number; user?: string }>(
     command,
     'create <name>',
     'Make a token, and print it',
     async (client, options, name) => {
       const { rights, days, user } = options;
-      const created = await client.post<ApiReply<typeof issuedToken>>(PATH, {
+      const created = await client.call('create-token', {
         name,
         rights,
-        expiresAt: days && new Date(Date.now() + days * DAY_MS),
+        expiresAt: days ? new Date(Date.now() + days * DAY_MS).toISOString() : undefined,
         userId: user === undefined ? undefined : await idOf(client, 'user', user),
       });
       printSecret(options, created);
@@ -59,9 +59,9 @@ export function define(command: Command): void {
   addAction(
     command,
     'rotate <id>',
-    'Give a token a new secret, and print it; its tokens and work go on',
+    'Give a token a new secret, and print it; the tokens and work that it created are not affected',
     async (client, options, id) => {
-      printSecret(options, await client.post(`${itemPath(PATH, id)}/rotate`, {}));
+      printSecret(options, await client.call('rotate-token', { id }));
     },
   );
 
@@ -70,7 +70,7 @@ export function define(command: Command): void {
     'revoke <id>',
     'Revoke a session, or a token with the tokens that it made; their work is held',
     async (client, options, id) => {
-      const outcome = await client.delete<ApiReply<typeof revocation>>(itemPath(PATH, id));
+      const outcome = await client.call('revoke-token', { id });
       const lines = [
         ...outcome.revoked.map(
           (token) => `Token ${token.id} (${token.name ?? 'a session'}, of ${token.username}) is revoked.`,
@@ -87,14 +87,14 @@ export function define(command: Command): void {
     verb: 'confirm',
     done: 'Confirmed',
     description: 'Let tokens that a restore has suspended work again (admins only)',
-    path: PATH,
+    operation: 'confirm-tokens',
     noun: 'token',
     all: 'every suspended token',
-    query: { suspended: true },
+    listAll: (client) => client.list('list-tokens', { suspended: true }),
   });
 }
 
-function printSecret(options: { json?: boolean }, issued: ApiReply<typeof issuedToken>): void {
+function printSecret(options: { json?: boolean }, issued: ReplyOf<'create-token'>): void {
   printResult(options, issued, issued.token);
   console.error(`Token ${issued.id} is not shown again.`);
 }

@@ -1,3 +1,4 @@
+import type { Filters } from '../../../cli/client';
 import type { Command } from 'commander';
 import {
   type ApiClient,
@@ -12,21 +13,12 @@ import {
 import { idOf } from '../../../cli/client/principals';
 import { RIGHTS } from '../../../core/access/actor';
 
-interface User {
-  id: number;
-  username: string;
-  email: string | null;
-  rights: string[];
-  groups: string[];
-  enabled: boolean;
-}
-
-type Fields = Partial<Pick<User, 'rights' | 'groups' | 'email'>>;
+type Fields = Filters<'update-user', 'rights' | 'groups' | 'email'>;
 
 export function define(command: Command): void {
   command.description('Manage users');
 
-  addList<User>(command, 'List users', '/v1/users', [
+  addList(command, 'List users', 'list-users', [
     'id',
     'username',
     'rights',
@@ -36,7 +28,8 @@ export function define(command: Command): void {
   ]);
 
   addAction(command, 'show [name]', 'Show a user, or who you are', async (client, options, name) => {
-    printDetails(options, await client.get<object>(name ? await pathOf(client, name) : '/v1/status'));
+    const user = name ? await client.call('get-user', { id: await idOf(client, 'user', name) }) : await client.call('get-status');
+printDetails(options, user);
   });
 
   const create = addAction<Fields & { password: boolean }>(
@@ -47,7 +40,7 @@ export function define(command: Command): void {
       const password = options.password ? await askNewPassword() : undefined;
       printDetails(
         options,
-        await client.post<User>('/v1/users', { username, password, ...fieldsOf(options) }),
+        await client.call('create-user', { username, password, ...fieldsOf(options) }),
       );
     },
   );
@@ -58,17 +51,17 @@ export function define(command: Command): void {
     'update <name>',
     'Change a user',
     async (client, options, name) => {
-      printDetails(options, await client.patch<User>(await pathOf(client, name), fieldsOf(options)));
+      printDetails(options, await client.call('update-user', { id: await idOf(client, 'user', name), ...fieldsOf(options) }));
     },
   );
   addFieldOptions(update);
 
   for (const [verb, description, enabled] of [
-    ['enable', 'Let a user in again', true],
-    ['disable', 'Lock a user out, tokens included', false],
+    ['enable', 'Allow a disabled user to log in again', true],
+    ['disable', 'Stop a user from logging in or using their tokens', false],
   ] as const) {
     addAction(command, `${verb} <name>`, description, async (client, options, name) => {
-      const user = await client.patch<User>(await pathOf(client, name), { enabled });
+      const user = await client.call('update-user', { id: await idOf(client, 'user', name), enabled });
       printResult(options, user, `${user.username} is ${verb}d.`);
     });
   }
@@ -84,19 +77,19 @@ export function define(command: Command): void {
   );
 
   addAction(command, 'delete <name>', 'Delete a user', async (client, options, name) => {
-    const result = await client.delete<{ outcome: string }>(await pathOf(client, name));
-    const fate = result.outcome === 'deleted' ? 'is deleted' : 'owns history, and so is disabled instead';
-    printResult(options, result, `${name} ${fate}.`);
+    const result = await client.call('delete-user', { id: await idOf(client, 'user', name) });
+    const outcome = result.outcome === 'deleted' ? 'is deleted' : 'owns history, and so is disabled instead';
+    printResult(options, result, `${name} ${outcome}.`);
   });
 }
 
 async function changePassword(client: ApiClient, name: string | undefined): Promise<void> {
   if (name) {
-    await client.patch(await pathOf(client, name), { password: await askNewPassword() });
+    await client.call('update-user', { id: await idOf(client, 'user', name), password: await askNewPassword() });
     return;
   }
   const currentPassword = await promptUser('Current password', { hidden: true });
-  await client.post('/v1/password', { currentPassword, newPassword: await askNewPassword() });
+  await client.call('change-password', { currentPassword, newPassword: await askNewPassword() });
 }
 
 function addFieldOptions(command: Command): Command {
@@ -110,6 +103,4 @@ function fieldsOf({ rights, groups, email }: Fields): Fields {
   return { rights, groups, email: email === '' ? null : email };
 }
 
-async function pathOf(client: ApiClient, name: string): Promise<string> {
-  return `/v1/users/${await idOf(client, 'user', name)}`;
-}
+

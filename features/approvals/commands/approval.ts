@@ -4,7 +4,7 @@ import {
   addAction,
   addList,
   type ConnectionOptions,
-  itemPath,
+  
   printResult,
   promptUser,
 } from '../../../cli/client';
@@ -17,12 +17,11 @@ import {
 import { pendingByDefault, timeLeft } from '../../../cli/views/common';
 import { escapeCommand } from '../../../core/common/escape';
 
-const PATH = '/v1/approvals';
 
 export function define(command: Command): void {
   command.description('Approve or reject the changes that models ask for');
 
-  const list = addList<ApprovalJson>(command, 'List approvals, newest first', PATH, [
+  const list = addList(command, 'List approvals, newest first', 'list-approvals', [
     'id',
     ['State', stateOf],
     'requester',
@@ -36,22 +35,20 @@ export function define(command: Command): void {
     'show <id>',
     'Show the exact call, and why it is asked for',
     async (client, options, id) => {
-      const approval = await client.get<ApprovalJson>(itemPath(PATH, id));
+      const approval = await client.call('get-approval', { id });
       const advice = approval.state === 'pending' ? `\n\n${howToDecide(approval)}` : '';
       printResult(options, approval, describeApproval(approval) + advice);
     },
   );
 
   addAction(command, 'approve <id>', 'Allow this exact call, once. At a terminal it is shown first', approve)
-    .option('--reason <text>', 'for the record')
+    .option('--reason <text>', 'the reason, which is stored with the decision')
     .option('-y, --yes', 'do not ask');
 
   addAction<{ reason?: string }>(command, 'reject <id>', 'Refuse the call', async (client, options, id) => {
-    const approval = await client.post<ApprovalJson>(`${itemPath(PATH, id)}/reject`, {
-      reason: options.reason,
-    });
+    const approval = await client.call('reject-call', { id, reason: options.reason });
     printResult(options, approval, describeApproval(approval));
-  }).option('--reason <text>', 'the model reads it');
+  }).option('--reason <text>', 'the reason, which the model reads');
 }
 
 async function approve(
@@ -59,10 +56,10 @@ async function approve(
   options: ConnectionOptions & { reason?: string; yes?: boolean },
   id: string,
 ): Promise<void> {
-  const path = itemPath(PATH, id);
+  
   const asks = process.stdin.isTTY && !options.yes;
-  if (asks) await confirm(await client.get<ApprovalJson>(path));
-  const approval = await client.post<ApprovalJson>(`${path}/approve`, { reason: options.reason });
+  if (asks) await confirm(await client.call('get-approval', { id }));
+  const approval = await client.call('approve-call', { id, reason: options.reason });
   const outcome = asks ? `Approval ${approval.id} is approved.` : describeApproval(approval);
   const next = approval.proposal
     ? 'A task now makes the call: nocturne task list'

@@ -1,3 +1,5 @@
+import { addItemAction } from '../../../cli/client';
+import type { ReplyOf } from '../../../client';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import {
   addAction,
@@ -6,20 +8,18 @@ import {
   addShow,
   type Column,
   formatValue,
-  itemPath,
+  
   printDetails,
   printList,
   printResult,
 } from '../../../cli/client';
-import type { ApiReply } from '../../../cli/views/common';
 import type { attribute } from '../attributes';
 import type { assetDetails } from '../autofill';
 import type { assetChange } from '../change-log';
 
-type Asset = ApiReply<typeof assetDetails>;
+type Asset = ReplyOf<'get-asset'>;
 type Properties = Record<string, string>;
 
-const PATH = '/v1/assets';
 
 const FIELDS: Column<Asset>[] = [
   'id',
@@ -37,7 +37,7 @@ export function define(command: Command): void {
 }
 
 function defineReading(command: Command): void {
-  addList<Asset>(command, 'List or search assets', PATH, [
+  addList(command, 'List or search assets', 'list-assets', [
     'id',
     'name',
     'object',
@@ -45,24 +45,24 @@ function defineReading(command: Command): void {
   ])
     .option('--search <text>', "part of a name, of any value or of the linked object's name")
     .option('--object <name>', 'linked to this object, or to one below it')
-    .option('--attribute <name>', 'what --equals, --min, --max and --missing are about')
+    .option('--attribute <name>', 'the attribute that --equals, --min, --max and --missing apply to')
     .option('--equals <value>', 'with this value')
-    .option('--min <value>', 'the least number or the first date')
-    .option('--max <value>', 'the greatest number or the last date')
+    .option('--min <value>', 'the lowest number or the earliest date')
+    .option('--max <value>', 'the highest number or the latest date')
     .option('--missing', 'without a value');
 
-  addShow<Asset>(command, 'Show an asset, and where its node reports something else', PATH, FIELDS);
+  addShow(command, 'Show an asset, and where its node reports something else', 'get-asset', FIELDS);
 
-  addListing<ApiReply<typeof assetChange>>(
+  addListing(
     command,
     'history [id]',
-    'List the changes to one asset or to all, newest first',
+    'List the changes to one asset or to all, newest first', 'get-asset-change-log',
     ['time', 'asset', 'user', 'operation', 'attribute', 'oldValue', 'newValue'],
-    async (_client, _options, assetId) => ['/v1/asset-changes', { assetId }],
+    async (_client, _options, assetId) => ({ assetId }),
   );
 
   addAction(command, 'schema', 'List the attributes that assets can have', async (client, options) => {
-    const { items } = await client.get<{ items: ApiReply<typeof attribute>[] }>('/v1/asset-attributes');
+    const { items } = await client.call('get-asset-schema');
     printList(options, items, ['name', 'type', 'mandatory', 'unique', 'min', 'max', 'autofill', 'choices']);
   });
 }
@@ -74,7 +74,7 @@ function defineEditing(command: Command): void {
     'Add an asset',
     async (client, options, name) => {
       const { object, set: properties } = options;
-      printDetails(options, await client.post<Asset>(PATH, { name, object, properties }), FIELDS);
+      printDetails(options, await client.call('create-asset', { name, object, properties }), FIELDS);
     },
   )
     .option('--object <name>', 'link it to this object, which fills in what it knows')
@@ -86,15 +86,13 @@ function defineEditing(command: Command): void {
     'Rename an asset, or set and delete its properties',
     async (client, options, id) => {
       const { name, set: properties } = options;
-      printDetails(options, await client.patch<Asset>(itemPath(PATH, id), { name, properties }), FIELDS);
+      printDetails(options, await client.call('update-asset', { id, name, properties }), FIELDS);
     },
   )
     .option('--name <name>', 'its new name')
     .addOption(setOption());
 
-  addAction(command, 'delete <id>', 'Delete an asset. Its history stays', async (client, options, id) => {
-    printResult(options, await client.delete(itemPath(PATH, id)), `Deleted asset ${id}.`);
-  });
+  addItemAction(command, 'delete <id>', 'Delete an asset. Its history stays', 'delete-asset', (id) => `Deleted asset ${id}.`);
 }
 
 function defineLinking(command: Command): void {
@@ -103,13 +101,11 @@ function defineLinking(command: Command): void {
     'link <id> <object>',
     'Link an asset, or move it',
     async (client, options, id, object) => {
-      printDetails(options, await client.put<Asset>(`${itemPath(PATH, id)}/link`, { object }), FIELDS);
+      printDetails(options, await client.call('link-asset', { id, object }), FIELDS);
     },
   );
 
-  addAction(command, 'unlink <id>', 'Take an asset off its object', async (client, options, id) => {
-    printResult(options, await client.delete(`${itemPath(PATH, id)}/link`), `Unlinked asset ${id}.`);
-  });
+  addItemAction(command, 'unlink <id>', 'Unlink an asset from its object', 'unlink-asset', (id) => `Unlinked asset ${id}.`);
 
   addAction<{ overwrite?: boolean }>(
     command,
@@ -119,7 +115,7 @@ function defineLinking(command: Command): void {
       const { overwrite } = options;
       printDetails(
         options,
-        await client.post<Asset>(`${itemPath(PATH, id)}/autofill`, { overwrite }),
+        await client.call('autofill-asset', { id, overwrite }),
         FIELDS,
       );
     },
@@ -136,7 +132,7 @@ function setOption(): Option {
   );
 }
 
-function propertiesOf({ properties }: Asset): string[] {
+function propertiesOf({ properties }: Pick<Asset, 'properties'>): string[] {
   return Object.entries(properties).map(([name, value]) => `${name}=${oneLine(value)}`);
 }
 

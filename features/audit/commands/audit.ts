@@ -1,19 +1,18 @@
+import type { Filters } from '../../../cli/client';
+import type { InputOf } from '../../../client';
 import type { Command } from 'commander';
-import { addAction, addListing, itemPath, printResult } from '../../../cli/client';
-import { type ApiReply, objectIdOf } from '../../../cli/views/common';
+import { addAction, addListing,  printResult } from '../../../cli/client';
+import {  objectIdOf } from '../../../cli/views/common';
 import type { auditRow } from '../../../engine/gate/audit';
 import type { ledgerEntry } from '../../../engine/gate/ledger';
 
 export function define(command: Command): void {
   command.description('See what was done, and settle changes whose outcome is unknown');
 
-  addListing<
-    ApiReply<typeof auditRow>,
-    Partial<Record<'node' | 'user' | 'class' | 'runId' | 'from' | 'to', string>>
-  >(
+  addListing(
     command,
     'list',
-    'List what models and people have done, newest first',
+    'List what models and people have done, newest first', 'list-audit',
     [
       'time',
       'user',
@@ -24,10 +23,7 @@ export function define(command: Command): void {
       'approver',
       ['Action', ({ command, operation }) => command ?? operation],
     ],
-    async (client, { node, user, runId, class: kind, from, to }) => [
-      '/v1/audit',
-      { user, runId, class: kind, from, to, objectId: node && (await objectIdOf(client, node)) },
-    ],
+    async (client, { node, user, runId, class: kind, from, to }: Filters<'list-audit', 'user' | 'runId' | 'class' | 'from' | 'to'> & { node?: string }) => ({ user, runId, class: kind, from, to, objectId: node && (await objectIdOf(client, node)) }),
   )
     .option('--node <name>', 'on this node')
     .option('--user <name>', "in this user's name")
@@ -36,10 +32,10 @@ export function define(command: Command): void {
     .option('--from <time>', 'at or after this time, such as 2030-01-31T03:00:00Z')
     .option('--to <time>', 'before this time');
 
-  addListing<ApiReply<typeof ledgerEntry>, { node?: string; state?: string }>(
+  addListing(
     command,
     'ledger',
-    'List every change that was sent to a node, newest first',
+    'List every change that was sent to a node, newest first', 'list-ledger',
     [
       'id',
       'sentAt',
@@ -49,10 +45,7 @@ export function define(command: Command): void {
       'settler',
       'command',
     ],
-    async (client, { node, state }) => [
-      '/v1/ledger',
-      { state, nodeId: node && (await objectIdOf(client, node)) },
-    ],
+    async (client, { node, state }: Filters<'list-ledger', 'state'> & { node?: string }) => ({ state, nodeId: node && (await objectIdOf(client, node)) }),
   )
     .option('--node <name>', 'to this node')
     .option('--state <state>', 'sent, done, failed or unknown');
@@ -62,7 +55,7 @@ export function define(command: Command): void {
     'settle <id> <outcome>',
     'After looking at the node, say whether a change in the ledger is "done" or "failed"',
     async (client, options, id, outcome) => {
-      await client.post(`${itemPath('/v1/ledger', id)}/settle`, { outcome });
+      await client.call('settle-ledger-entry', { id, outcome: outcome as InputOf<'settle-ledger-entry'>['outcome'] });
       printResult(options, {}, `Ledger entry ${id} is settled as ${outcome}.`);
     },
   );

@@ -1,17 +1,17 @@
+import type { ItemOf } from '../../../client';
 import type { Command } from 'commander';
-import { addList } from '../../../cli/client';
+import { type ApiClient, addList } from '../../../cli/client';
 import { addBulkAction } from '../../../cli/client/bulk-action';
-import type { ApiReply } from '../../../cli/views/common';
 import type { holdView } from '../holds';
 
-const HOLDS = { path: '/v1/holds', noun: 'hold', all: 'every hold that is listed for you' };
+const HOLDS = { noun: 'hold', all: 'every hold that is listed for you', listAll: (client: ApiClient) => client.list('list-holds') };
 
-type Hold = ApiReply<typeof holdView>;
+type Hold = ItemOf<'list-holds'>;
 
 export function define(command: Command): void {
   command.description('Release or cancel the work that a restore or a revocation has held');
 
-  addList<Hold>(command, 'List held work', HOLDS.path, [
+  addList(command, 'List held work', 'list-holds', [
     'id',
     ['What', subjectOf],
     'owner',
@@ -22,15 +22,15 @@ export function define(command: Command): void {
   ]);
   addBulkAction(command, {
     ...HOLDS,
-    verb: 'release',
+    verb: 'release', operation: 'release-holds',
     done: 'Released',
-    description: 'Let it go on; each change needs a new approval',
+    description: 'Let held work continue; each change needs a new approval',
   });
   addBulkAction(command, {
     ...HOLDS,
-    verb: 'cancel',
+    verb: 'cancel', operation: 'cancel-holds',
     done: 'Cancelled',
-    description: 'End it; after a restore, a task that repeats keeps its schedule',
+    description: 'Cancel held work; after a restore, a task that repeats keeps its schedule',
   });
 }
 

@@ -1,3 +1,5 @@
+import { addItemAction } from '../../../cli/client';
+import type { ReplyOf } from '../../../client';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import {
@@ -6,24 +8,23 @@ import {
   addList,
   type ConnectionOptions,
   formatTable,
-  itemPath,
+  
   printResult,
 } from '../../../cli/client';
 import { formatDetails, print } from '../../../cli/client/output';
-import { type ApiReply, nonEmptyColumns, objectIdOf } from '../../../cli/views/common';
+import {  nonEmptyColumns, objectIdOf } from '../../../cli/views/common';
 import { readPlan } from '../../../cli/views/plan-file';
 import type { ChangeAnalysis } from '../analysis';
 import type { changeDetail, changeSummary, nodeRecord } from '../views';
 
-type Change = ApiReply<typeof changeDetail>;
+type Change = ReplyOf<'get-change'>;
 
-const PATH = '/v1/changes';
 const FOLLOW_MS = 1000;
 
 export function define(command: Command): void {
   command.description('Plan changes that check and undo themselves');
 
-  addList<ApiReply<typeof changeSummary>>(command, 'List changes, newest first', PATH, [
+  addList(command, 'List changes, newest first', 'list-changes', [
     'id',
     'state',
     ['Done', ({ doneCount, nodeCount }) => `${doneCount}/${nodeCount}`],
@@ -40,63 +41,38 @@ export function define(command: Command): void {
     'create <file>',
     'Draft a change from a YAML or JSON file, or - for standard input',
     async (client, options, file) => {
-      const { id } = await client.post<{ id: number }>(PATH, await readPlan(file));
+      const { id } = await client.call('create-change', await readPlan(file));
       printResult(options, { id }, `Change ${id} is drafted. Review it: nocturne change analyse ${id}`);
     },
   );
   addAction(command, 'edit <id> <file>', 'Replace the plan of a draft', async (client, options, id, file) => {
     printResult(
       options,
-      await client.put(itemPath(PATH, id), await readPlan(file)),
+      await client.call('update-change', { id, ...(await readPlan(file)) }),
       `Change ${id} is updated.`,
     );
   });
   addAction(command, 'analyse <id>', 'Show exactly what would be sent, and the risks', analyse);
   addAction(command, 'show <id> [node]', "Show each node's progress, or one node's checks and diff", show);
-  addAction(
-    command,
-    'export <id>',
-    'Print the plan and its record as Markdown',
-    async (client, options, id) => {
-      const exported = await client.get<{ markdown: string }>(`${itemPath(PATH, id)}/export`);
-      printResult(options, exported, exported.markdown.trimEnd());
-    },
-  );
+  addItemAction(command, 'export <id>', 'Print the plan and its record as Markdown', 'export-change', (_, exported) => exported.markdown.trimEnd());
 
   addAction<{ follow?: boolean }>(
     command,
     'submit <id>',
     'Ask for approval, after which it is carried out',
     async (client, options, id) => {
-      const change = await client.post<Change>(`${itemPath(PATH, id)}/submit`);
+      const change = await client.call('request-change', { id });
       if (options.follow) return follow(client, options, id);
       printResult(options, change, `Change ${id} waits for approval. Watch it: nocturne change follow ${id}`);
     },
   ).option('-f, --follow', 'watch it to its end');
   addAction(command, 'follow <id>', 'Watch it to its end. Exits with 1 unless it completed', follow);
-  addAction(
-    command,
-    'cancel <id>',
-    'Begin no further node, and roll back those not yet confirmed',
-    async (client, options, id) => {
-      const change = await client.post<Change>(`${itemPath(PATH, id)}/cancel`);
-      printResult(
-        options,
-        change,
-        change.endedAt
-          ? `Change ${id} is cancelled.`
-          : `Change ${id} is stopping. Watch it: nocturne change follow ${id}`,
-      );
-    },
-  );
-  addAction(command, 'delete <id>', 'Delete a draft', async (client, options, id) => {
-    await client.delete(itemPath(PATH, id));
-    printResult(options, {}, `Change ${id} is deleted.`);
-  });
+  addItemAction(command, 'cancel <id>', 'Stop a change, and roll back the nodes that are not yet confirmed', 'cancel-change', (id, change) => change.endedAt ? `Change ${id} is cancelled.` : `Change ${id} is stopping. Watch it: nocturne change follow ${id}`);
+  addItemAction(command, 'delete <id>', 'Delete a draft', 'delete-change', (id) => `Change ${id} is deleted.`);
 }
 
 async function analyse(client: ApiClient, options: ConnectionOptions, id: string): Promise<void> {
-  const analysis = await client.get<ChangeAnalysis>(`${itemPath(PATH, id)}/analysis`);
+  const analysis = await client.call('analyse-change', { id });
   const parts = [
     ...analysis.sections.map(({ heading, text = '', lines = [] }) =>
       [`${heading}: ${text}`.trimEnd(), ...lines.map((line) => `    ${line}`)].join('\n'),
@@ -109,12 +85,10 @@ async function analyse(client: ApiClient, options: ConnectionOptions, id: string
 
 async function show(client: ApiClient, options: ConnectionOptions, id: string, node?: string): Promise<void> {
   if (node === undefined) {
-    const change = await client.get<Change>(itemPath(PATH, id));
+    const change = await client.call('get-change', { id });
     return printResult(options, change, describe(change));
   }
-  const record = await client.get<ApiReply<typeof nodeRecord>>(
-    `${itemPath(PATH, id)}/nodes/${await objectIdOf(client, node)}`,
-  );
+  const record = await client.call('get-change-node', { id, nodeId: await objectIdOf(client, node) });
   const checks = (results: typeof record.preChecks): string =>
     results
       .map(({ check, passed, output }) => (passed ? `passed  ${check}` : `FAILED  ${check}\n${output}`))
@@ -165,7 +139,7 @@ async function follow(client: ApiClient, options: ConnectionOptions, id: string)
     shown.set(key, line);
   };
   for (;;) {
-    const change = await client.get<Change>(itemPath(PATH, id));
+    const change = await client.call('get-change', { id });
     const { state, approval, nodes } = change;
     if (change.endedAt || state === 'draft') {
       if (state !== 'completed') process.exitCode = 1;

@@ -1,16 +1,15 @@
 import type { Command } from 'commander';
-import { addAction, addList, addShow, itemPath, printResult } from '../../../cli/client';
-import { type ApiReply, age, describeComment } from '../../../cli/views/common';
+import { addAction, addList, addShow,  printResult } from '../../../cli/client';
+import {  age, describeComment } from '../../../cli/views/common';
 import type { alarmDetails } from '../../../core/estate/alarm-handling';
 
-type Alarm = ApiReply<typeof alarmDetails>;
 
-const PATH = '/v1/alarms';
+
 
 export function define(command: Command): void {
   command.description('List and handle alarms');
 
-  addList<Alarm>(command, 'List alarms, newest first', PATH, [
+  addList(command, 'List alarms, newest first', 'alarm-list', [
     'id',
     'severity',
     'state',
@@ -24,7 +23,7 @@ export function define(command: Command): void {
     .option('--scope <name>', 'on this node, or in this container')
     .option('--text <text>', 'with this in the message');
 
-  addShow<Alarm>(command, 'Show an alarm with its comments', PATH, [
+  addShow(command, 'Show an alarm with its comments', 'get-alarm-details', [
     'id',
     'message',
     'severity',
@@ -45,13 +44,13 @@ export function define(command: Command): void {
     ['terminate', 'End an alarm that is false or no longer matters'],
   ] as const) {
     addAction(command, `${verb} <id>`, description, async (client, options, id) => {
-      const alarm = await client.post<Pick<Alarm, 'id' | 'state'>>(`${itemPath(PATH, id)}/${verb}`);
+      const alarm = await client.call(`${verb}-alarm`, { id });
       printResult(options, alarm, `Alarm ${alarm.id} is ${alarm.state}.`);
     });
   }
 
   addAction(command, 'comment <id> <text>', 'Comment on an alarm', async (client, options, id, text) => {
-    const comment = await client.post(`${itemPath(PATH, id)}/comments`, { text });
+    const comment = await client.call('add-alarm-comment', { id, text });
     printResult(options, comment, `Commented on alarm ${id}.`);
   });
 }

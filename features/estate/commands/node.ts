@@ -1,3 +1,5 @@
+import type { Filters } from '../../../cli/client';
+import type { InputOf, ReplyOf, ItemOf } from '../../../client';
 import type { Command } from 'commander';
 import {
   type ApiClient,
@@ -6,23 +8,25 @@ import {
   type ConnectionOptions,
   commaSeparated,
   formatTable,
-  itemPath,
+  
   positiveInteger,
   printDetails,
   printResult,
   promptUser,
 } from '../../../cli/client';
-import { type ApiReply, nonEmptyColumns, objectIdOf } from '../../../cli/views/common';
+import {  nonEmptyColumns, objectIdOf } from '../../../cli/views/common';
 import { readSecret, readText } from '../../../cli/views/input';
 import { pluralize } from '../../../core/common/text';
 import type { objectDetails } from '../../../core/estate/object-views';
 import { PLATFORMS } from '../../../core/platforms';
 
-type Node = ApiReply<typeof objectDetails>;
+type Node = ReplyOf<'get-object'>;
+type Check = ItemOf<'check-nodes'>;
+type NodeInput = Omit<InputOf<'create-object'>, 'class' | 'name'>;
 
 interface Fields {
   address?: string;
-  platform?: string;
+platform?: NodeInput['platform'];
   container?: string;
   tags?: string[];
   port?: number;
@@ -30,48 +34,31 @@ interface Fields {
   user?: string;
   passwordFile?: string;
   keyFile?: string;
-  askPassphrase?: boolean;
-  askEnable?: boolean;
+  askPassphrase?: true;
+askEnable?: true;
 }
 
-interface Selector {
-  container?: string;
-  tag?: string;
-  platform?: string;
-}
+type Selector = Filters<'check-nodes', 'container' | 'tag' | 'platform'>;
 
-interface Check {
-  name: string;
-  login: boolean;
-  privileged: boolean;
-  platform: string | null;
-  problem?: string;
-}
-
-const PATH = '/v1/objects';
 
 export function define(command: Command): void {
   command.description('Add, list and check nodes; name one by its name, alias, address or id');
 
-  const list = addListing<Node, Selector & { status?: string }>(
+  const list = addListing(
     command,
     'list [text]',
-    'List nodes, or those with this text in their name or address',
-    ['id', 'name', 'status', 'address', 'platform', 'tags'],
-    async (_, { container, tag, platform, status }, text) => [
-      PATH,
-      { class: 'node', scope: container, tag, platform, status, text },
-    ],
+    'List nodes, or those with this text in their name or address', 'find-objects', ['id', 'name', 'status', 'address', 'platform', 'tags'],
+    async (_, { container, tag, platform, status }: Selector & Filters<'find-objects', 'status'>, text) => ({ class: 'node' as const, scope: container, tag, platform, status, text }),
   );
   addSelectorOptions(list).option('--status <status>', 'with this status');
 
   addAction(command, 'show <node>', 'Show a node', async (client, options, ref) => {
-    show(options, await client.get<Node>(itemPath(PATH, ref)));
+    show(options, await client.call('get-object', { object: ref }));
   });
 
   const add = addAction<Fields>(command, 'add <name>', 'Add a node', async (client, options, name) => {
     const fields = await bodyOf(client, { address: name, ...options });
-    const added = await client.post<{ id: number }>(PATH, { class: 'node', name, ...fields });
+    const added = await client.call('create-object', { class: 'node', name, ...fields });
     printResult(options, added, `Node ${name} is added. Test its login: nocturne node check ${added.id}`);
   });
   addFieldOptions(add);
@@ -81,8 +68,8 @@ export function define(command: Command): void {
     'update <node>',
     'Change a node',
     async (client, options, ref) => {
-      const path = await pathOf(client, ref);
-      show(options, await client.patch<Node>(path, await bodyOf(client, options)));
+      const object = await objectIdOf(client, ref);
+      show(options, await client.call('update-object', { object, ...(await bodyOf(client, options)) }));
     },
   );
   addFieldOptions(update);
@@ -101,7 +88,7 @@ export function define(command: Command): void {
     'delete <node>',
     'Delete a node with its alarms and events',
     async (client, options, ref) => {
-      await client.delete(await pathOf(client, ref));
+      await client.call('delete-object', { object: await objectIdOf(client, ref) });
       printResult(options, {}, `${ref} is deleted.`);
     },
   );
@@ -114,9 +101,7 @@ function addSelectorOptions(command: Command): Command {
     .option('--platform <platform>', 'of this platform');
 }
 
-async function pathOf(client: ApiClient, ref: string): Promise<string> {
-  return itemPath(PATH, await objectIdOf(client, ref));
-}
+
 
 function show(options: ConnectionOptions, node: Node): void {
   const fields = nonEmptyColumns(node, [
@@ -146,7 +131,7 @@ async function check(
   const { container, tag, platform } = options;
   const names = args.flat();
   const selector = { names: names.length > 0 ? names : undefined, container, tag, platform };
-  const { items } = await client.post<{ items: Check[] }>('/v1/nodes/check', selector);
+  const { items } = await client.call('check-nodes', selector);
   if (items.length === 0) throw new Error('No node matches, so nothing was checked');
 
   const hasProblem = ({ login, problem }: Check): boolean => !login || problem !== undefined;
@@ -178,15 +163,15 @@ function addFieldOptions(command: Command): void {
     .option('--ask-enable', 'ask for the enable or sudo password');
 }
 
-async function bodyOf(client: ApiClient, fields: Fields): Promise<object> {
+async function bodyOf(client: ApiClient, fields: Fields): Promise<NodeInput> {
   const { address, platform, tags, container, port, jumpHost } = fields;
-  const parentId = container && (await objectIdOf(client, container));
-  const jumpHostId = jumpHost && (await objectIdOf(client, jumpHost));
+  const parentId = container ? await objectIdOf(client, container) : undefined;
+  const jumpHostId = jumpHost ? await objectIdOf(client, jumpHost) : undefined;
   return { address, platform, tags, parentId, ssh: { port, jumpHostId, ...(await loginOf(fields)) } };
 }
 
 /** No option takes a secret itself, which would be left in the shell's history and the process list. */
-async function loginOf({ user, passwordFile, keyFile, askPassphrase, askEnable }: Fields): Promise<object> {
+async function loginOf({ user, passwordFile, keyFile, askPassphrase, askEnable }: Fields): Promise<NodeInput['ssh']> {
   if (!user) {
     if (passwordFile || keyFile || askPassphrase || askEnable)
       throw new Error('A password or key needs --user');

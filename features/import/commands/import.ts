@@ -1,3 +1,4 @@
+import { type InputOf, type ReplyOf, pathOf } from '../../../client';
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
@@ -7,42 +8,12 @@ import {
   connect,
   formatTable,
   printResult,
-  withQuery,
+  
 } from '../../../cli/client';
 import { pluralize } from '../../../core/common/text';
 
-interface Options extends ConnectionOptions {
-  format?: string;
-  parent?: string;
-  credential?: string;
-  encoding: string;
-  dryRun?: boolean;
-}
-
-interface Node {
-  line: number;
-  action: 'create' | 'update' | 'none';
-  changes: string[];
-  name: string;
-  address: string;
-  port: number;
-  platform: string | null;
-  container: string | null;
-  tags: string[];
-  jumpHost: string | null;
-  username: string | null;
-}
-
-interface Report {
-  format: string;
-  dryRun: boolean;
-  created: number;
-  updated: number;
-  unchanged: number;
-  containers: string[];
-  notes: { line: number; count: number; text: string }[];
-  nodes: Node[];
-}
+type Options = ConnectionOptions & InputOf<'import-nodes'> & { encoding: string };
+type Report = ReplyOf<'import-nodes'>;
 
 export function define(command: Command): void {
   addConnectionOptions(command)
@@ -60,7 +31,7 @@ async function run(file: string, options: Options): Promise<void> {
   const { format, parent, credential, encoding, dryRun } = options;
   const body = await buffer(file === '-' ? process.stdin : createReadStream(file));
   const client = await connect(options);
-  const response = await client.send(withQuery('/v1/import', { format, parent, credential, dryRun }), {
+  const response = await client.request(pathOf('import-nodes', { format, parent, credential, dryRun }), {
     method: 'POST',
     headers: { 'Content-Type': `text/plain; charset=${encoding}` },
     body,
@@ -70,7 +41,7 @@ async function run(file: string, options: Options): Promise<void> {
   printResult(options, report, [...preview, ...notesOf(report), summaryOf(report)].join('\n'));
 }
 
-function previewOf(nodes: Node[]): string {
+function previewOf(nodes: Report['nodes']): string {
   return formatTable(
     nodes,
     [

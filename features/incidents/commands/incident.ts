@@ -1,3 +1,5 @@
+import type { Filters } from '../../../cli/client';
+import type { InputOf, ReplyOf } from '../../../client';
 import type { Command } from 'commander';
 import {
   addAction,
@@ -5,17 +7,16 @@ import {
   addListing,
   addShow,
   commaSeparated,
-  itemPath,
+  
   positiveInteger,
   printResult,
 } from '../../../cli/client';
-import { type ApiReply, age, describeComment } from '../../../cli/views/common';
+import {  age, describeComment } from '../../../cli/views/common';
 import type { activityRow } from '../activity';
 import type { incidentDetails } from '../views';
 
-type Incident = ApiReply<typeof incidentDetails>;
+type Incident = ReplyOf<'get-incident-details'>;
 
-const PATH = '/v1/incidents';
 
 export function define(command: Command): void {
   command.description('List, open and handle incidents');
@@ -25,7 +26,7 @@ export function define(command: Command): void {
 }
 
 function defineReading(command: Command): void {
-  addList<Incident>(command, 'List incidents, newest first', PATH, [
+  addList(command, 'List incidents, newest first', 'get-open-incidents', [
     'id',
     'severity',
     'state',
@@ -39,7 +40,7 @@ function defineReading(command: Command): void {
     .option('--scope <name>', 'on this node, or in this container')
     .option('--text <text>', 'with this in the title');
 
-  addShow<Incident>(command, 'Show an incident with its worst alarms and its comments', PATH, [
+  addShow(command, 'Show an incident with its worst alarms and its comments', 'get-incident-details', [
     'id',
     'title',
     'state',
@@ -54,10 +55,10 @@ function defineReading(command: Command): void {
     ['Comments', ({ comments }) => comments.map(describeComment).join('\n')],
   ]);
 
-  addListing<ApiReply<typeof activityRow>>(
+  addListing(
     command,
     'history <id>',
-    'List what has happened to an incident, newest first',
+    'List what has happened to an incident, newest first', 'list-incident-activity',
     [
       'time',
       'user',
@@ -66,7 +67,7 @@ function defineReading(command: Command): void {
       ['To', ({ newValue }) => newValue],
       ['Alarms', ({ alarmIds }) => alarmIds],
     ],
-    async (_client, _options, id) => [`${itemPath(PATH, id)}/activity`],
+    async (_client, _options, id) => ({ id }),
   );
 }
 
@@ -78,15 +79,14 @@ function defineOpening(command: Command): void {
     async (client, options, title) => {
       const { object, alarms: alarmIds, description } = options;
       if (!object === !alarmIds) throw new Error('Give either --object or --alarms.');
-      const path = alarmIds ? `${PATH}/from-alarms` : PATH;
-      const incident = await client.post<{ id: number }>(path, { object, alarmIds, title, description });
+      const incident = alarmIds ? await client.call('create-incident-from-alarms', { alarmIds, title, description }) : await client.call('create-incident', { object, title, description } as InputOf<'create-incident'>);
       printResult(options, incident, `Opened incident ${incident.id}.`);
     },
   )
     .option('--object <name>', 'the node or container that it is on')
     .option(
       '--alarms <ids>',
-      'such as 3,4. The worst gives it its object, and its title if it has none',
+      'such as 3,4. The most severe alarm sets the object and the default title',
       idsIn,
     )
     .option('--description <text>', 'what is known so far');
@@ -96,13 +96,13 @@ function defineOpening(command: Command): void {
     'link <id> <alarms>',
     'Link alarms, such as 3,4',
     async (client, options, id, alarms) => {
-      const incident = await client.post(`${itemPath(PATH, id)}/alarms`, { alarmIds: idsIn(alarms) });
+      const incident = await client.call('link-alarms-to-incident', { id, alarmIds: idsIn(alarms) });
       printResult(options, incident, `Linked to incident ${id}.`);
     },
   );
 
-  addAction(command, 'unlink <id> <alarm>', 'Take an alarm out', async (client, options, id, alarm) => {
-    await client.delete(itemPath(`${itemPath(PATH, id)}/alarms`, alarm));
+  addAction(command, 'unlink <id> <alarm>', 'Remove an alarm from an incident', async (client, options, id, alarm) => {
+    await client.call('unlink-alarm-from-incident', { id, alarmId: alarm });
     printResult(options, {}, `Took alarm ${alarm} out of incident ${id}.`);
   });
 }
@@ -111,15 +111,15 @@ function defineHandling(command: Command): void {
   addAction(
     command,
     'assign <id> <user>',
-    'Give an incident to a user',
+    'Assign an incident to a user',
     async (client, options, id, user) => {
-      const incident = await client.post(`${itemPath(PATH, id)}/assign`, { user });
+      const incident = await client.call('assign-incident', { id, user });
       printResult(options, incident, `Incident ${id} is assigned to ${user}.`);
     },
   );
 
-  addAction(command, 'unassign <id>', 'Leave an incident with nobody', async (client, options, id) => {
-    const incident = await client.post(`${itemPath(PATH, id)}/assign`, { user: null });
+  addAction(command, 'unassign <id>', "Remove the incident's assignee", async (client, options, id) => {
+    const incident = await client.call('assign-incident', { id, user: null });
     printResult(options, incident, `Incident ${id} is unassigned.`);
   });
 
@@ -128,24 +128,24 @@ function defineHandling(command: Command): void {
     'state <id> <state>',
     'Make it open, in-progress, blocked, resolved or closed. Closed is final',
     async (client, options, id, state) => {
-      const incident = await client.post(`${itemPath(PATH, id)}/state`, { state });
+      const incident = await client.call('set-incident-state', { id, state: state as InputOf<'set-incident-state'>['state'] });
       printResult(options, incident, `Incident ${id} is ${state}.`);
     },
   );
 
   addAction(command, 'comment <id> <text>', 'Comment on an incident', async (client, options, id, text) => {
-    const comment = await client.post(`${itemPath(PATH, id)}/comments`, { text });
+    const comment = await client.call('add-incident-comment', { id, text });
     printResult(options, comment, `Commented on incident ${id}.`);
   });
 
-  addAction<{ depth?: string; prompt?: string }>(
+  addAction<Filters<'analyze-incident', 'depth' | 'prompt'>>(
     command,
     'analyze <id>',
     'Ask for an analysis, whose conclusion becomes a comment',
     async (client, options, id) => {
       const { depth, prompt } = options;
-      const analysis = await client.post(`${itemPath(PATH, id)}/analyses`, { depth, prompt });
-      printResult(options, analysis, `Asked for. "nocturne incident show ${id}" will have its conclusion.`);
+      const analysis = await client.call('analyze-incident', { id, depth, prompt });
+      printResult(options, analysis, `Analysis requested. "nocturne incident show ${id}" will have its conclusion.`);
     },
   )
     .option('--depth <depth>', 'quick, standard (the default) or thorough')

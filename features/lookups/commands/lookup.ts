@@ -1,11 +1,11 @@
+import { addItemAction } from '../../../cli/client';
+import type { InputOf, ReplyOf } from '../../../client';
 import type { Command } from 'commander';
 import { addAction, formatDetails, formatTable, printDetails, printResult } from '../../../cli/client';
-import type { ApiReply } from '../../../cli/views/common';
 import type { asnAnswer, dnsAnswer, ouiAnswer, whoisAnswer } from '../schemas';
 
-const PATH = '/v1/lookups';
 
-function describeRecord({ found, contacts = [], events, ...record }: ApiReply<typeof whoisAnswer>): string {
+function describeRecord({ found, contacts = [], events, ...record }: ReplyOf<'lookup-whois'>): string {
   if (!found) return `${record.registry} has no record of ${record.query}.`;
   return `${formatDetails({ ...record, ...events })}\n\n${formatTable(contacts, ['roles', 'name', 'email', 'phone'])}`;
 }
@@ -14,7 +14,7 @@ export function define(command: Command): void {
   command.description('Look up MAC vendors, DNS records, WHOIS and AS numbers, from the server');
 
   addAction(command, 'oui <mac>', 'The vendor of a MAC address', async (client, options, mac) => {
-    printDetails(options, await client.get<ApiReply<typeof ouiAnswer>>(`${PATH}/oui`, { mac }));
+    printDetails(options, await client.call('lookup-oui', { mac }));
   });
 
   addAction(
@@ -22,9 +22,9 @@ export function define(command: Command): void {
     'dns <name> [type]',
     "A name's records, or an address's names",
     async (client, options, name, type) => {
-      const answer = await client.post<ApiReply<typeof dnsAnswer>>(`${PATH}/dns`, {
+      const answer = await client.call('resolve-name', {
         name,
-        type: type?.toUpperCase(),
+        type: type?.toUpperCase() as InputOf<'resolve-name'>['type'],
       });
       const none = `${answer.name}: ${answer.status.replaceAll('-', ' ')}.`;
       printResult(
@@ -35,27 +35,7 @@ export function define(command: Command): void {
     },
   );
 
-  addAction(
-    command,
-    'whois <query>',
-    'Who holds a domain, an address or an AS number',
-    async (client, options, query) => {
-      const answer = await client.post<ApiReply<typeof whoisAnswer>>(`${PATH}/whois`, { query });
-      printResult(options, answer, describeRecord(answer));
-    },
-  );
+  addItemAction(command, 'whois <query>', 'Who holds a domain, an address or an AS number', 'lookup-whois', (_, answer) => describeRecord(answer));
 
-  addAction(
-    command,
-    'asn <query>',
-    'Who announces an address, or the name of an AS',
-    async (client, options, query) => {
-      const answer = await client.post<ApiReply<typeof asnAnswer>>(`${PATH}/asn`, { query });
-      printResult(
-        options,
-        answer,
-        formatTable(answer.systems, ['asn', 'prefix', 'country', 'registry', 'name']),
-      );
-    },
-  );
+  addItemAction(command, 'asn <query>', 'Who announces an address, or the name of an AS', 'lookup-asn', (_, answer) => formatTable(answer.systems, ['asn', 'prefix', 'country', 'registry', 'name']));
 }

@@ -1,3 +1,5 @@
+import { addItemAction } from '../../../cli/client';
+import type { InputOf, ReplyOf } from '../../../client';
 import type { Command } from 'commander';
 import {
   type ApiClient,
@@ -7,16 +9,17 @@ import {
   commaSeparated,
   formatDetails,
   formatTable,
-  itemPath,
+  
   positiveInteger,
   printResult,
   promptUser,
 } from '../../../cli/client';
-import { type ApiReply, nonEmptyColumns } from '../../../cli/views/common';
+import {  nonEmptyColumns } from '../../../cli/views/common';
 import { requireFound } from '../../../core/common/errors';
 import type { serverDetail, serverView } from '../servers';
 
-type Server = ApiReply<typeof serverDetail>;
+type Server = ReplyOf<'get-mcp-server'>;
+type ServerInput = Omit<InputOf<'update-mcp-server'>, 'name'>;
 type Tool = Server['tools'][number];
 
 interface Fields {
@@ -27,12 +30,11 @@ interface Fields {
   env?: string[];
 }
 
-const PATH = '/v1/mcp-servers';
 
 export function define(command: Command): void {
   command.description('Manage the MCP servers whose tools Nocturne can call');
 
-  addList<ApiReply<typeof serverView>>(command, 'List servers', PATH, [
+  addList(command, 'List servers', 'list-mcp-servers', [
     'name',
     'address',
     'enabled',
@@ -42,7 +44,7 @@ export function define(command: Command): void {
   ]);
 
   addAction(command, 'show <name>', 'Show a server and its tools', async (client, options, name) =>
-    show(options, await client.get(itemPath(PATH, name))),
+    show(options, await client.call('get-mcp-server', { name })),
   );
 
   addFieldOptions(
@@ -55,7 +57,7 @@ export function define(command: Command): void {
           throw new Error('Give --description: it tells the model when to use the server');
         const body = await bodyOf(options, [commandLine].flat());
         if (!body.connection) throw new Error('Give --url, or a command line after --');
-        show(options, await client.post(PATH, { ...body, name }));
+        show(options, await client.call('create-mcp-server', { ...body, name, description: options.description, connection: body.connection }));
       },
     ),
   );
@@ -66,7 +68,7 @@ export function define(command: Command): void {
       'update <name> [command...]',
       'Change a server; --url or a command line replaces its whole connection',
       async (client, options, name, commandLine) =>
-        show(options, await client.patch(itemPath(PATH, name), await bodyOf(options, [commandLine].flat()))),
+        show(options, await client.call('update-mcp-server', { name, ...(await bodyOf(options, [commandLine].flat())) })),
     ),
   );
 
@@ -78,13 +80,13 @@ function addVerbs(command: Command): void {
     command,
     'refresh <name>',
     'Connect now, and read its tools again',
-    async (client, options, name) => show(options, await client.post(`${itemPath(PATH, name)}/refresh`)),
+    async (client, options, name) => show(options, await client.call('refresh-mcp-server', { name })),
   );
 
   addAction(command, 'mark <name> <tool>', 'Let a tool that only reads run with no approval', (...given) =>
     mark(true, ...given),
   );
-  addAction(command, 'unmark <name> <tool>', 'Have a tool need approval again', (...given) =>
+  addAction(command, 'unmark <name> <tool>', 'Require approval for a tool again', (...given) =>
     mark(false, ...given),
   );
 
@@ -93,15 +95,12 @@ function addVerbs(command: Command): void {
     ['disable', 'Stop offering its tools', false],
   ] as const) {
     addAction(command, `${verb} <name>`, description, async (client, options, name) => {
-      const server = await client.patch(itemPath(PATH, name), { enabled });
+      const server = await client.call('update-mcp-server', { name, enabled });
       printResult(options, server, `The MCP server ${name} is ${verb}d.`);
     });
   }
 
-  addAction(command, 'delete <name>', 'Remove a server', async (client, options, name) => {
-    await client.delete(itemPath(PATH, name));
-    printResult(options, {}, `The MCP server ${name} is deleted.`);
-  });
+  addItemAction(command, 'delete <name>', 'Remove a server', 'delete-mcp-server', (name) => `The MCP server ${name} is deleted.`);
 }
 
 async function mark(
@@ -111,13 +110,13 @@ async function mark(
   ...args: string[]
 ): Promise<void> {
   const [server = '', toolName] = args;
-  const { tools } = await client.get<Server>(itemPath(PATH, server));
+  const { tools } = await client.call('get-mcp-server', { name: server });
   const { id, digest, description } = requireFound(
     tools.find(({ name }) => name === toolName),
     `The tool ${toolName}`,
   );
-  await client.put(`${itemPath(PATH, server)}/tools/${id}`, { readOnly, digest });
-  const text = readOnly ? `runs with no approval. It says of itself: ${description}` : 'needs approval.';
+  await client.call('mark-mcp-tool', { name: server, toolId: id, readOnly, digest });
+  const text = readOnly ? `runs with no approval. Its own description is: ${description}` : 'needs approval.';
   printResult(options, {}, `${toolName} now ${text}`);
 }
 
@@ -159,7 +158,7 @@ function addFieldOptions(command: Command): void {
     .option('--env <names>', 'variables for its command; asks for each value', commaSeparated);
 }
 
-async function bodyOf(fields: Fields, commandLine: string[]): Promise<Record<string, unknown>> {
+async function bodyOf(fields: Fields, commandLine: string[]): Promise<ServerInput> {
   const { description, timeout: timeoutSeconds } = fields;
   return { description, timeoutSeconds, connection: await connectionOf(fields, commandLine) };
 }
@@ -167,7 +166,7 @@ async function bodyOf(fields: Fields, commandLine: string[]): Promise<Record<str
 async function connectionOf(
   { url, header, env }: Fields,
   [command, ...args]: string[],
-): Promise<object | undefined> {
+): Promise<ServerInput['connection']> {
   if (url && command) throw new Error('Give either --url or a command line');
   if (header && !url) throw new Error('--header needs --url');
   if (env && !command) throw new Error('--env needs a command line');

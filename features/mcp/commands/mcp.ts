@@ -1,5 +1,6 @@
+import { pathOf } from '../../../client';
 import type { Command } from 'commander';
-import { addConnectionOptions, type ConnectionOptions, connect, withQuery } from '../../../cli/client';
+import { addConnectionOptions, type ConnectionOptions, connect } from '../../../cli/client';
 
 export function define(command: Command): void {
   addConnectionOptions(command)
@@ -10,6 +11,6 @@ export function define(command: Command): void {
     .action(async (options: ConnectionOptions & { skills?: string }) => {
       const client = await connect(options);
       const { relayStdio } = await import('./bridge/relay.js');
-      await relayStdio(client, withQuery('/mcp', { skills: options.skills }));
+      await relayStdio(client, pathOf('mcp', { skills: options.skills }));
     });
 }

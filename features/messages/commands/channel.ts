@@ -1,3 +1,5 @@
+import { addItemAction, type Filters } from '../../../cli/client';
+import type { InputOf, ReplyOf } from '../../../client';
 import { type Command, Option } from 'commander';
 import {
   addAction,
@@ -5,27 +7,29 @@ import {
   addListing,
   type ConnectionOptions,
   commaSeparated,
-  itemPath,
+  
   positiveInteger,
   printDetails,
   printResult,
   promptUser,
 } from '../../../cli/client';
-import { type ApiReply, nonEmptyColumns } from '../../../cli/views/common';
+import {  nonEmptyColumns } from '../../../cli/views/common';
 import { readText } from '../../../cli/views/input';
 import { pluralize } from '../../../core/common/text';
 import type { channelView } from '../../../core/messages/channels';
 import type { deliveryView } from '../../../core/messages/deliveries';
 
-type Channel = ApiReply<typeof channelView>;
+type Channel = ReplyOf<'get-channel'>;
+type ChannelInput = InputOf<'create-channel'>;
+type Destination = ChannelInput['destination'];
 
 interface Fields {
   name?: string;
-  types?: string[];
+  types?: ChannelInput['types'];
   scope?: string;
   audience?: string[];
-  kind?: string;
-  sign?: boolean;
+  kind?: Destination['kind'];
+sign?: true;
   host?: string;
   port?: number;
   security?: string;
@@ -35,13 +39,12 @@ interface Fields {
   to?: string[];
 }
 
-const PATH = '/v1/channels';
 const MAIL_OPTIONS = ['host', 'port', 'security', 'caFile', 'user', 'from', 'to'] as const;
 
 export function define(command: Command): void {
   command.description('Manage notification channels; name one by its name or id');
 
-  addList<Channel>(command, 'List channels', PATH, [
+  addList(command, 'List channels', 'list-channels', [
     'id',
     'name',
     'kind',
@@ -53,7 +56,7 @@ export function define(command: Command): void {
   ]);
 
   addAction(command, 'show <channel>', 'Show a channel', async (client, options, ref) => {
-    show(options, await client.get<Channel>(itemPath(PATH, ref)));
+    show(options, await client.call('get-channel', { channel: ref }));
   });
 
   const create = addAction<Fields>(
@@ -61,8 +64,9 @@ export function define(command: Command): void {
     'create <name>',
     'Add a channel; its URL and secrets come from the terminal or standard input',
     async (client, options, name) => {
-      if (!options.kind) throw new Error('Give --kind: webhook, slack, mattermost or email');
-      show(options, await client.post<Channel>(PATH, { ...(await bodyOf(options)), name }));
+      const { destination, ...fields } = await bodyOf(options);
+if (!destination) throw new Error('Give --kind: webhook, slack, mattermost or email');
+show(options, await client.call('create-channel', { ...fields, destination, name }));
     },
   );
   addFieldOptions(create);
@@ -72,16 +76,16 @@ export function define(command: Command): void {
     'update <channel>',
     'Change a channel; with --kind, give its whole destination again',
     async (client, options, ref) =>
-      show(options, await client.patch<Channel>(itemPath(PATH, ref), await bodyOf(options))),
+      show(options, await client.call('update-channel', { channel: ref, ...(await bodyOf(options)) })),
   );
   addFieldOptions(update).option('--name <name>', 'rename it');
 
-  addListing<ApiReply<typeof deliveryView>, { state?: string }>(
+  addListing(
     command,
     'deliveries <channel>',
-    'List its notices and what became of them',
+    'List its notices and what became of them', 'list-deliveries',
     ['createdAt', 'state', 'attempts', 'nextAttemptAt', 'error', 'title'],
-    async (_, { state }, ref) => [`${itemPath(PATH, ref)}/deliveries`, { state }],
+    async (_, { state }: Filters<'list-deliveries', 'state'>, channel) => ({ channel, state }),
   ).option('--state <state>', 'queued, sent, failed, folded or dropped');
 
   addVerbs(command);
@@ -93,9 +97,7 @@ function addVerbs(command: Command): void {
     'test <channel>',
     'Send a test notice; exits with 1 on a failure',
     async (client, options, ref) => {
-      const result = await client.post<{ sent: boolean; error: string | null }>(
-        `${itemPath(PATH, ref)}/test`,
-      );
+      const result = await client.call('test-channel', { channel: ref });
       printResult(options, result, `${result.sent ? 'Sent.' : 'Not sent.'} ${result.error ?? ''}`.trim());
       if (result.error) process.exitCode = 1;
     },
@@ -106,25 +108,14 @@ function addVerbs(command: Command): void {
     ['disable', 'Stop sending to a channel, and drop its queue', false],
   ] as const) {
     addAction(command, `${verb} <channel>`, description, async (client, options, ref) => {
-      const channel = await client.patch<Channel>(itemPath(PATH, ref), { enabled });
+      const channel = await client.call('update-channel', { channel: ref, enabled });
       printResult(options, channel, `Channel ${channel.name} is ${verb}d.`);
     });
   }
 
-  addAction(
-    command,
-    'clear <channel>',
-    'Drop the notices that wait to be sent',
-    async (client, options, ref) => {
-      const result = await client.post<{ dropped: number }>(`${itemPath(PATH, ref)}/clear`);
-      printResult(options, result, `Dropped ${pluralize(result.dropped, 'notice')}.`);
-    },
-  );
+  addItemAction(command, 'clear <channel>', 'Drop the notices that wait to be sent', 'clear-notification-queue', (_, result) => `Dropped ${pluralize(result.dropped, 'notice')}.`);
 
-  addAction(command, 'delete <channel>', 'Remove a channel', async (client, options, ref) => {
-    await client.delete(itemPath(PATH, ref));
-    printResult(options, {}, `Channel ${ref} is deleted.`);
-  });
+  addItemAction(command, 'delete <channel>', 'Remove a channel', 'delete-channel', (ref) => `Channel ${ref} is deleted.`);
 }
 
 function show(options: ConnectionOptions, channel: Channel): void {
@@ -174,7 +165,7 @@ function addFieldOptions(command: Command): Command {
     .option('--to <list>', 'email: the recipients', commaSeparated);
 }
 
-async function bodyOf(fields: Fields): Promise<object> {
+async function bodyOf(fields: Fields): Promise<Partial<ChannelInput>> {
   const { name, types, scope, audience } = fields;
   return {
     name,
@@ -185,7 +176,7 @@ async function bodyOf(fields: Fields): Promise<object> {
   };
 }
 
-async function destinationOf(fields: Fields): Promise<object | undefined> {
+async function destinationOf(fields: Fields): Promise<Destination | undefined> {
   const { kind, sign, host, port, security, caFile, user, from, to } = fields;
   if (sign && kind !== 'webhook') throw new Error('--sign needs --kind webhook');
   if (kind !== 'email' && MAIL_OPTIONS.some((option) => fields[option] !== undefined)) {
@@ -197,15 +188,13 @@ async function destinationOf(fields: Fields): Promise<object | undefined> {
   if (kind !== 'email')
     return { kind, url: await secret('URL'), secret: sign && (await secret('Signing secret')) };
   const ca = caFile && (await readText(caFile));
-  return {
-    kind,
-    host,
+  // The server says which of the required options are missing.
+return { kind, host,
     port,
     security,
     ca,
     from,
     to,
     username: user,
-    password: user && (await secret('SMTP password')),
-  };
+    password: user && (await secret('SMTP password')), } as Destination;
 }

@@ -1,17 +1,17 @@
+import type { ReplyOf } from '../../../client';
 import type { Command } from 'commander';
-import { addAction, addList, itemPath, printDetails, printResult } from '../../../cli/client';
-import { type ApiReply, age, nonEmptyColumns } from '../../../cli/views/common';
+import { addAction, addList,  printDetails, printResult } from '../../../cli/client';
+import {  age, nonEmptyColumns } from '../../../cli/views/common';
 import { pluralize } from '../../../core/common/text';
 import type { messageView } from '../../../core/messages/messages';
 
-type Message = ApiReply<typeof messageView>;
+type Message = ReplyOf<'get-message'>;
 
-const PATH = '/v1/messages';
 
 export function define(command: Command): void {
   command.description('Read your messages');
 
-  addList<Message>(command, 'List your messages, newest first', PATH, [
+  addList(command, 'List your messages, newest first', 'list-messages', [
     'id',
     'read',
     ['Type', typeOf],
@@ -22,7 +22,7 @@ export function define(command: Command): void {
     .option('--type <type>', 'informational, alert or approval-request');
 
   addAction(command, 'show <id>', 'Show a message and mark it read', async (client, options, id) => {
-    const message = await client.post<Message>(`${itemPath(PATH, id)}/read`);
+    const message = await client.call('mark-message-read', { id });
     const fields = nonEmptyColumns(message, [
       'id',
       ['Type', typeOf],
@@ -35,12 +35,12 @@ export function define(command: Command): void {
   });
 
   addAction(command, 'count', 'Print how many are unread', async (client, options) => {
-    const count = await client.get<{ unread: number }>(`${PATH}/count`);
+    const count = await client.call('count-unread-messages');
     printResult(options, count, String(count.unread));
   });
 
   addAction(command, 'read-all', 'Mark all of them read', async (client, options) => {
-    const result = await client.post<{ marked: number }>(`${PATH}/read`);
+    const result = await client.call('mark-all-messages-read');
     printResult(options, result, `Marked ${pluralize(result.marked, 'message')} read.`);
   });
 }

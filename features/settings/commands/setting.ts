@@ -1,26 +1,19 @@
 import type { Command } from 'commander';
-import { addAction, itemPath, printDetails, printList, printResult } from '../../../cli/client';
+import { addAction,  printDetails, printList, printResult } from '../../../cli/client';
 
-const PATH = '/v1/settings';
 
-interface Setting {
-  name: string;
-  description: string;
-  value: unknown;
-  default: unknown;
-  schema: { type?: string };
-}
+
 
 export function define(command: Command): void {
   command.description('Show and change run-time settings');
 
   addAction(command, 'list', 'List the settings', async (client, options) => {
-    const { items } = await client.get<{ items: Setting[] }>(PATH);
+    const { items } = await client.call('list-settings');
     printList(options, items, ['name', ['Value', ({ value }) => asTyped(value)], 'description']);
   });
 
   addAction(command, 'show <name>', 'Show a setting', async (client, options, name) => {
-    printDetails(options, await client.get<Setting>(itemPath(PATH, name)), [
+    printDetails(options, await client.call('get-setting', { name }), [
       'name',
       ['Value', (setting) => asTyped(setting.value)],
       ['Default', (setting) => asTyped(setting.default)],
@@ -33,16 +26,16 @@ export function define(command: Command): void {
     'set <name> <value>',
     'Change a setting; a list is JSON',
     async (client, options, name, text) => {
-      const { schema } = await client.get<Setting>(itemPath(PATH, name));
+      const { schema } = await client.call('get-setting', { name });
       const value = schema.type === 'string' ? text : parseValue(text);
-      const changed = await client.put<Setting>(itemPath(PATH, name), { value });
+      const changed = await client.call('change-setting', { name, value });
       printResult(options, changed, `${changed.name} = ${asTyped(changed.value)}`);
     },
   );
 
   addAction(command, 'reset <name>', 'Put a setting back to its default', async (client, options, name) => {
-    await client.delete(itemPath(PATH, name));
-    const setting = await client.get<Setting>(itemPath(PATH, name));
+    await client.call('reset-setting', { name });
+    const setting = await client.call('get-setting', { name });
     printResult(options, setting, `${setting.name} = ${asTyped(setting.value)}`);
   });
 }
@@ -51,7 +44,7 @@ function asTyped(value: unknown): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
-/** What is not JSON goes as text, for the server to take or refuse. */
+/** What is not JSON goes as text, and the server accepts or refuses it. */
 function parseValue(text: string): unknown {
   try {
     return JSON.parse(text);

@@ -1,26 +1,29 @@
+import { addItemAction } from '../../../cli/client';
+import type { InputOf, ReplyOf } from '../../../client';
 import { type Command, Option } from 'commander';
 import {
   addAction,
   addList,
   type ConnectionOptions,
   commaSeparated,
-  itemPath,
+  
   positiveInteger,
   printDetails,
   printResult,
   promptUser,
 } from '../../../cli/client';
-import { type ApiReply, nonEmptyColumns } from '../../../cli/views/common';
+import {  nonEmptyColumns } from '../../../cli/views/common';
 import { readText } from '../../../cli/views/input';
 import type { syncReport, syncSummary } from '../report';
 import type { sourceTest } from '../routes';
 import type { sourceView } from '../sources';
 
-type Source = ApiReply<typeof sourceView>;
-type Report = ApiReply<typeof syncReport>;
+type Source = ReplyOf<'get-source'>;
+type Report = ReplyOf<'sync-source'>;
+type SourceInput = Omit<InputOf<'update-source'>, 'source'>;
 
 interface Fields {
-  kind?: string;
+  
   name?: string;
   url?: string;
   description?: string;
@@ -36,7 +39,6 @@ interface Fields {
   login?: boolean;
 }
 
-const PATH = '/v1/sources';
 const MAX_LINES = 200;
 
 export function define(command: Command): void {
@@ -44,7 +46,7 @@ export function define(command: Command): void {
     'Manage NetBox, LibreNMS, NetXMS, Prometheus and HTTP sources; name one by its name or id',
   );
 
-  addList<Source>(command, 'List sources', PATH, [
+  addList(command, 'List sources', 'list-all-sources', [
     'id',
     'name',
     'kind',
@@ -55,17 +57,17 @@ export function define(command: Command): void {
   ]);
 
   addAction(command, 'show <source>', 'Show a source and its last sync', async (client, options, ref) => {
-    show(options, await client.get<Source>(itemPath(PATH, ref)));
+    show(options, await client.call('get-source', { source: ref }));
   });
 
-  const create = addAction<Fields>(
+  const create = addAction<Fields & Pick<InputOf<'create-source'>, 'kind' | 'url'>>(
     command,
     'create <name>',
     'Add a source',
     async (client, options, name) => {
       show(
         options,
-        await client.post<Source>(PATH, { ...(await bodyOf(options)), name, kind: options.kind }),
+        await client.call('create-source', { ...(await bodyOf(options)), name, kind: options.kind, url: options.url }),
       );
     },
   );
@@ -83,7 +85,7 @@ export function define(command: Command): void {
     'update <source>',
     'Change a source',
     async (client, options, ref) => {
-      show(options, await client.patch<Source>(itemPath(PATH, ref), await bodyOf(options)));
+      show(options, await client.call('update-source', { source: ref, ...(await bodyOf(options)) }));
     },
   );
   addFieldOptions(update)
@@ -97,7 +99,7 @@ export function define(command: Command): void {
     'test <source>',
     'Check its URL and login; exits with 1 on a failure',
     async (client, options, ref) => {
-      const result = await client.post<ApiReply<typeof sourceTest>>(`${itemPath(PATH, ref)}/test`);
+      const result = await client.call('test-source', { source: ref });
       printResult(options, result, result.text);
       if (!result.ok) process.exitCode = 1;
     },
@@ -106,15 +108,7 @@ export function define(command: Command): void {
   addSync(command, 'preview', 'Show what a sync would do');
   addSync(command, 'sync', 'Sync now; exits with 1 unless the whole source was read');
 
-  addAction(
-    command,
-    'delete <source>',
-    'Remove a source with its links; its nodes stay',
-    async (client, options, ref) => {
-      await client.delete(itemPath(PATH, ref));
-      printResult(options, {}, `Source ${ref} is deleted.`);
-    },
-  );
+  addItemAction(command, 'delete <source>', 'Remove a source with its links; its nodes stay', 'delete-source', (ref) => `Source ${ref} is deleted.`);
 }
 
 function addSync(command: Command, verb: 'preview' | 'sync', description: string): void {
@@ -124,11 +118,7 @@ function addSync(command: Command, verb: 'preview' | 'sync', description: string
     description,
     async (client, options, ref) => {
       const { adopt, confirm } = options;
-      const report = await client.post<Report>(`${itemPath(PATH, ref)}/sync`, {
-        adopt,
-        confirm,
-        dryRun: verb === 'preview',
-      });
+      const report = await client.call('sync-source', { source: ref, adopt, confirm, dryRun: verb === 'preview' });
       const again = `nocturne source sync ${ref}${adopt ? ' --adopt' : ''} --confirm ${report.confirmation}`;
       const ending = [
         verb === 'preview' && 'This was a preview, so nothing was changed.',
@@ -156,7 +146,7 @@ function linesOf(report: Report): string[] {
   ];
 }
 
-function summaryOf(sync: ApiReply<typeof syncSummary>): string {
+function summaryOf(sync: NonNullable<Source['lastSync']>): string {
   const { outcome, problems, created, updated, archived, restored, linksAdded, linksRemoved, heldCount } =
     sync;
   const nodes = `${created} new, ${updated} updated, ${archived} archived, ${restored} restored`;
@@ -202,18 +192,18 @@ function addFieldOptions(command: Command): Command {
     .option('--methods <list>', 'http: those that may be used (default: GET)', commaSeparated);
 }
 
-async function bodyOf(fields: Fields): Promise<object> {
+async function bodyOf(fields: Fields): Promise<SourceInput> {
   const { name, url, description, container, syncMinutes, filter, virtualMachines, methods, caFile } = fields;
   return {
     ...{ name, url, description, container, filter, virtualMachines },
     syncMinutes: syncMinutes === false ? null : syncMinutes,
-    methods: methods?.map((method) => method.toUpperCase()),
+    methods: methods?.map((method) => method.toUpperCase()) as SourceInput['methods'],
     ca: caFile && (await readText(caFile)),
     login: await loginOf(fields),
   };
 }
 
-async function loginOf({ login, token, header, user }: Fields): Promise<object | null | undefined> {
+async function loginOf({ login, token, header, user }: Fields): Promise<SourceInput['login']> {
   if ([login === false, token || header, user].filter(Boolean).length > 1) {
     throw new Error('Give only one of --token, --user and --no-login');
   }

@@ -1,3 +1,4 @@
+import { type ReplyOf, pathOf } from '../../../../client';
 import { writeFile } from 'node:fs/promises';
 import { formatDetails, formatTable, formatValue, positiveInteger } from '../../../../cli/client';
 import type { RunJson, StepJson } from '../../../../cli/views/run';
@@ -6,7 +7,7 @@ import type { SavedPrompt } from '../../saved-prompts';
 import {
   type ChatJson,
   type ChatSession,
-  chatPath,
+  
   dropIfUnused,
   fetchChat,
   fetchObject,
@@ -26,28 +27,24 @@ interface SlashCommand {
   run(session: ChatSession, argument: string): Promise<string | undefined>;
 }
 
-interface Assistant {
-  modes: Mode[];
-  providers: string[];
-  configurationMode: { until: string | null };
-}
+
 
 const KEYS =
   'Ctrl-C stops the turn or clears the line. Ctrl-D leaves.\nUp recalls a line, and Tab completes a command.';
 
 export const COMMANDS: Record<string, SlashCommand> = {
   help: { description: 'Show this list', run: async () => help() },
-  status: { description: 'Show the server, the context, the terms and the tokens used', run: status },
+  status: { description: 'Show the server, the context, the chat settings and the tokens used', run: status },
   clear: {
     description: "Forget this chat's history",
     async run(session) {
-      await session.client.post(chatPath(session, '/clear'));
+      await session.client.call('clear-chat', { id: session.chatId });
       return 'The history is cleared.';
     },
   },
   object: {
     argument: '[name]',
-    description: 'Talk about this object, or about none',
+    description: 'Talk about this object. With no name, clear the context',
     async run(session, name) {
       const object = name ? await fetchObject(session.client, name) : undefined;
       await setChatContext(session, { objectId: object?.id });
@@ -56,7 +53,7 @@ export const COMMANDS: Record<string, SlashCommand> = {
   },
   incident: {
     argument: '[id]',
-    description: 'Talk about this incident, or about none',
+    description: 'Talk about this incident. With no id, clear the context',
     async run(session, id) {
       await setChatContext(session, { incidentId: id ? positiveInteger(id) : undefined });
       return id ? `Context: incident ${id}` : 'The context is cleared.';
@@ -70,7 +67,7 @@ export const COMMANDS: Record<string, SlashCommand> = {
     description: 'Start configuration mode, which go-nuts needs. 0 ends it',
     async run({ client }, minutes) {
       const body = { minutes: minutes === '0' ? 0 : positiveInteger(minutes) };
-      const { until } = await client.put<{ until: string | null }>('/v1/configuration-mode', body);
+      const { until } = await client.call('set-configuration-mode', body);
       return `Configuration mode is ${until ? `on until ${formatValue(until)}` : 'off'}.`;
     },
   },
@@ -78,13 +75,13 @@ export const COMMANDS: Record<string, SlashCommand> = {
     argument: '[text]',
     description: 'List your chats, or those that hold the text',
     async run({ client }, search) {
-      const chats = await client.list<ChatJson>('/v1/chats', { search: search || undefined }, CHATS_LISTED);
+      const chats = await client.list('list-chats', { search: search || undefined }, { limit: CHATS_LISTED });
       return formatTable(chats, ['id', 'updatedAt', 'title'], process.stdout.columns);
     },
   },
   resume: {
     argument: '<id>',
-    description: 'Go on with an earlier chat',
+    description: 'Continue an earlier chat',
     async run(session, id) {
       await switchTo(session, await fetchChat({ ...session, chatId: positiveInteger(id) }));
       await showRecentTurns(session);
@@ -94,7 +91,7 @@ export const COMMANDS: Record<string, SlashCommand> = {
   new: {
     description: 'Start another chat, and keep this one',
     async run(session) {
-      await switchTo(session, await session.client.post('/v1/chats'));
+      await switchTo(session, await session.client.call('create-chat'));
       return describeChatSettings(await fetchChat(session));
     },
   },
@@ -110,11 +107,7 @@ export function describeChatSettings({ id, mode, permission, provider }: ChatJso
 export async function showRecentTurns(session: ChatSession): Promise<void> {
   const { client, screen } = session;
   screen.say(describeChatSettings(await fetchChat(session)), 'dim');
-  const turns = await client.list<RunJson & { steps: StepJson[] }>(
-    chatPath(session, '/turns'),
-    {},
-    TURNS_RECALLED,
-  );
+  const turns = await client.list('list-turns', { id: session.chatId }, { limit: TURNS_RECALLED });
   for (const { id, steps, endedAt, state, explanation } of turns.reverse()) {
     screen.brief(`You> ${steps[0]?.text ?? ''}`, 'dim');
     if (!endedAt) {
@@ -136,7 +129,7 @@ function help(): string {
 
 function choice(
   field: 'mode' | 'permission' | 'provider',
-  options: (assistant: Assistant) => string[],
+  options: (assistant: ReplyOf<'get-assistant'>) => string[],
 ): SlashCommand {
   return {
     argument: '[name]',
@@ -144,7 +137,7 @@ function choice(
     async run(session, name) {
       const value = field === 'provider' && name === 'default' ? null : name;
       if (name) return describeChatSettings(await patchChat(session, { [field]: value }));
-      const choices = options(await session.client.get('/v1/assistant'));
+      const choices = options(await session.client.call('get-assistant'));
       return `${describeChatSettings(await fetchChat(session))}\nChoose from: ${choices.join(', ')}`;
     },
   };
@@ -153,8 +146,8 @@ function choice(
 async function status(session: ChatSession): Promise<string> {
   const { client, userName } = session;
   const chat = await fetchChat(session);
-  const { configurationMode } = await client.get<Assistant>('/v1/assistant');
-  const object = chat.objectId && (await client.get<{ name: string }>(`/v1/objects/${chat.objectId}`));
+  const { configurationMode } = await client.call('get-assistant');
+  const object = chat.objectId && (await client.call('get-object', { object: chat.objectId }));
   return formatDetails(chat, [
     ['Server', () => `${client.server}, as ${userName}`],
     ['Chat', () => chat.id],
@@ -176,7 +169,7 @@ async function switchTo(session: ChatSession, { id }: ChatJson): Promise<void> {
 
 async function exportChat(session: ChatSession, given: string): Promise<string> {
   const file = given || `chat-${session.chatId}.md`;
-  const markdown = await (await session.client.send(chatPath(session, '/export'))).text();
+  const markdown = await (await session.client.request(pathOf('export-chat', { id: session.chatId }))).text();
   await writeFile(file, markdown, { flag: 'wx', mode: 0o600 }).catch((error: NodeJS.ErrnoException) => {
     throw error.code === 'EEXIST' ? new Error(`${file} exists. Name another file.`) : error;
   });
@@ -184,7 +177,7 @@ async function exportChat(session: ChatSession, given: string): Promise<string> 
 }
 
 async function savedPrompt(session: ChatSession, name: string): Promise<string | undefined> {
-  const prompts = await session.client.list<SavedPrompt>('/v1/saved-prompts');
+  const prompts = await session.client.list('list-saved-prompts');
   if (!name) return formatTable(prompts, ['name', 'description', 'promptText'], process.stdout.columns);
   const prompt = prompts.find((candidate) => candidate.name.toLowerCase() === name.toLowerCase());
   if (!prompt) throw new Error(`You have no saved prompt "${name}". /prompt lists them.`);

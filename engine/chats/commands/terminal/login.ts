@@ -1,4 +1,5 @@
-import { ApiClient, ApiError, promptUser } from '../../../../cli/client';
+import { ApiError } from '../../../../client';
+import { ApiClient,  promptUser } from '../../../../cli/client';
 import { logInToServer, serverUrlOf } from '../../../../cli/client/connection';
 import { forgetToken, savedToken, saveToken } from '../../../../cli/client/saved-sessions';
 
@@ -61,14 +62,14 @@ export async function openLogin(options: LoginOptions): Promise<ChatLogin> {
   const client = new ApiClient(server, token);
   if (options.saveSession) saveToken(server, token);
   async function close(): Promise<void> {
-    if (!options.saveSession) await client.post('/v1/logout');
+    if (!options.saveSession) await client.call('logout');
   }
   return { client, userName, close };
 }
 
 async function useToken(server: string, token: string): Promise<ChatLogin> {
   const client = new ApiClient(server, token);
-  const { userName } = await client.get<{ userName: string }>('/v1/status');
+  const { userName } = await client.call('get-status');
   return { client, userName, close: async () => {} };
 }
 

@@ -25,7 +25,7 @@ export class RequestPrompter {
     const { client } = this.session;
     const newApprovals = approvalIds.filter((id) => !this.dealtWith.has(id));
     const approvals = await Promise.all(
-      newApprovals.map((id) => client.get<ApprovalJson>(`/v1/approvals/${id}`)),
+      newApprovals.map((id) => client.call('get-approval', { id })),
     );
     await this.attendApprovals(
       approvals.filter(({ state }) => state === 'pending'),
@@ -33,7 +33,7 @@ export class RequestPrompter {
     );
 
     if (questionIds.length === 0) return;
-    const pending = await client.list<QuestionJson>('/v1/questions', { state: 'pending' });
+    const pending = await client.list('list-questions', { state: 'pending' });
     for (const question of pending.filter(({ id }) => questionIds.includes(id)).reverse())
       await this.attendQuestion(question, stopped);
   }
@@ -56,7 +56,7 @@ export class RequestPrompter {
         await this.untilSettled(isOpen, stopped, (ask) => this.decide(approvals.slice(index), ask));
       } else if (isOpen(await this.run())) {
         this.declined = true;
-        await client.post(`/v1/approvals/${id}/reject`, { reason: UNATTENDED });
+        await client.call('reject-call', { id, reason: UNATTENDED });
         this.skipRestOfReply(approvals.slice(index));
       }
     }
@@ -65,13 +65,13 @@ export class RequestPrompter {
   /** Decides the first of these, or all of them. Returns false to be asked again. */
   private async decide(shown: ApprovalJson[], ask: Ask): Promise<boolean> {
     const { client, screen } = this.session;
-    const id = shown[0]?.id;
+    const id = shown[0]?.id ?? 0;
     const all = shown.length > 1 ? `[all] ${shown.length}, ` : '';
     const answer = await ask(`Approve ${id}? [y]es, ${all}[n]o and a reason, [w]ait for someone else: `);
 
     const [, rejects, reason] = /^(n|no|r|reject)(?:[\s,:]+(.*))?$/is.exec(answer) ?? [];
     if (rejects) {
-      await client.post(`/v1/approvals/${id}/reject`, { reason });
+      await client.call('reject-call', { id, reason });
       this.skipRestOfReply(shown);
       return true;
     }
@@ -84,7 +84,7 @@ export class RequestPrompter {
     const needsTicket = chosen.some(({ policy, ticket }) => policy?.needsTicket && !ticket);
     const ticket = needsTicket ? await ask('Ticket: ') : undefined;
     if (ticket === '') return false;
-    await client.post('/v1/approvals/approve', { ids: chosen.map((approval) => approval.id), ticket });
+    await client.call('approve-calls', { ids: chosen.map((approval) => approval.id), ticket });
     if (chosen.some(({ policy, firstApprover }) => policy?.needsSecondApprover && !firstApprover))
       screen.say('The change policy asks for a second approver.');
     for (const approval of chosen) this.dealtWith.add(approval.id);
@@ -99,19 +99,19 @@ export class RequestPrompter {
   private async attendQuestion(question: QuestionJson, stopped: AbortSignal): Promise<void> {
     const { client, screen, keyboard } = this.session;
     const { id, type, options } = question;
-    const path = `/v1/questions/${id}/answer`;
+    
     screen.idle();
     screen.say(`\n${describeQuestion(question)}\n`, 'cyan');
     if (!keyboard) {
       this.declined = true;
-      await client.post(path, { answer: type === 'confirmation' ? 'no' : null });
+      await client.call('answer-question', { id, answer: type === 'confirmation' ? 'no' : null });
       return;
     }
     const prompt = { confirmation: '[y]es or [n]o: ', choice: `1 to ${options.length}: `, text: 'Answer: ' };
     const isOpen = (run: RunJson): boolean => run.questionIds.includes(id);
     await this.untilSettled(isOpen, stopped, async (ask) => {
       const answer = answerTo(question, await ask(prompt[type]));
-      if (answer) await client.post(path, { answer });
+      if (answer) await client.call('answer-question', { id, answer });
       return Boolean(answer);
     });
   }
@@ -146,7 +146,7 @@ export class RequestPrompter {
   }
 
   private run(): Promise<RunJson> {
-    return this.session.client.get(`/v1/runs/${this.runId}`);
+    return this.session.client.call('get-run', { id: this.runId });
   }
 }
 

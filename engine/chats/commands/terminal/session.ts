@@ -1,10 +1,12 @@
+import type { InputOf, ReplyOf } from '../../../../client';
 import type { ApiClient } from '../../../../cli/client';
-import type { ApiReply } from '../../../../cli/views/common';
 import type { chatSummary } from '../../views';
 import type { Keyboard } from './keyboard';
 import type { ChatScreen } from './screen';
 
-export type ChatJson = ApiReply<typeof chatSummary>;
+export type ChatJson = ReplyOf<'get-chat'>;
+
+export type ChatChoices = Omit<InputOf<'edit-chat'>, 'id'>;
 
 export interface ChatSession {
   client: ApiClient;
@@ -15,16 +17,14 @@ export interface ChatSession {
   keyboard?: Keyboard;
 }
 
-export function chatPath({ chatId }: ChatSession, rest = ''): string {
-  return `/v1/chats/${chatId}${rest}`;
-}
+
 
 export function fetchChat(session: ChatSession): Promise<ChatJson> {
-  return session.client.get(chatPath(session));
+  return session.client.call('get-chat', { id: session.chatId });
 }
 
-export function patchChat(session: ChatSession, choices: object): Promise<ChatJson> {
-  return session.client.patch(chatPath(session), choices);
+export function patchChat(session: ChatSession, choices: ChatChoices): Promise<ChatJson> {
+  return session.client.call('edit-chat', { id: session.chatId, ...choices });
 }
 
 /** An empty context unbinds the chat. */
@@ -32,18 +32,18 @@ export function setChatContext(
   { client, chatId }: ChatSession,
   context: { objectId?: number; incidentId?: number },
 ): Promise<void> {
-  return client.put(`/v1/ai/chat/${chatId}/context`, context);
+  return client.call('nxai-set-context', { id: chatId, ...context });
 }
 
 /** The best match, which the server puts first. */
 export async function fetchObject(client: ApiClient, name: string): Promise<{ id: number; name: string }> {
-  const [best] = await client.post<{ id: number; name: string }[]>('/v1/objects/search', { name });
+  const [best] = await client.call('search-objects', { name });
   if (!best) throw new Error(`No object matches "${name}"`);
   return best;
 }
 
-/** A chat in which nothing was said is not worth a place in the history. */
+/** A chat in which nothing was said is deleted, to keep the history short. */
 export async function dropIfUnused(session: ChatSession): Promise<void> {
   const { lastRunId, title, usage } = await fetchChat(session);
-  if (!lastRunId && !title && usage.requests === 0) await session.client.delete(chatPath(session));
+  if (!lastRunId && !title && usage.requests === 0) await session.client.call('delete-chat', { id: session.chatId });
 }

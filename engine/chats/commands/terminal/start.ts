@@ -5,7 +5,7 @@ import { runInteractiveChat } from './interactive';
 import { chosenServer, type LoginOptions, openLogin } from './login';
 import { ChatScreen } from './screen';
 import {
-  type ChatJson,
+  type ChatChoices,
   type ChatSession,
   dropIfUnused,
   fetchChat,
@@ -23,7 +23,7 @@ export interface ChatOptions extends LoginOptions {
   incident?: number;
   resume?: number;
   mode?: string;
-  permission?: string;
+permission?: ChatChoices['permission'];
   provider?: string;
   plain?: boolean;
 }
@@ -42,14 +42,14 @@ export async function startChat(argument: string, options: ChatOptions): Promise
   const { client, userName, close } = await openLogin(options);
   let session: ChatSession | undefined;
   try {
-    const chatId = options.resume ?? (await client.post<ChatJson>('/v1/chats')).id;
+    const chatId = options.resume ?? (await client.call('create-chat')).id;
     session = { client, userName, screen, chatId };
     await applyOptions(session, options);
     if (message) process.exitCode = EXIT_CODES[await send(session, message)];
     else await runInteractiveChat(session, options.resume !== undefined);
   } finally {
     // Tidying up must not hide what went wrong, nor fail a chat that went well.
-    if (session) await leave(session).catch(() => {});
+    if (session) await closeChat(session).catch(() => {});
     await close().catch(() => {});
   }
 }
@@ -74,7 +74,7 @@ async function applyOptions(session: ChatSession, options: ChatOptions): Promise
   if (object) session.screen.say(`Context: ${object.name} (${object.id})`, 'dim');
 }
 
-async function leave(session: ChatSession): Promise<void> {
+async function closeChat(session: ChatSession): Promise<void> {
   const { lastRunId, busy } = await fetchChat(session);
   if (!lastRunId) await dropIfUnused(session);
   else if (session.keyboard || busy)

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { RunJson, StepJson } from '../../../../cli/views/run';
 import type { RunEvent } from '../../../loop/follow';
 import { RequestPrompter } from './requests';
-import { type ChatSession, chatPath } from './session';
+import { type ChatSession } from './session';
 import { Transcript } from './transcript';
 
 const REJOIN_AFTER_MS = 500;
@@ -10,10 +10,10 @@ const REJOIN_AFTER_MS = 500;
 export const EXIT_CODES = { answered: 0, failed: 1, declined: 2, interrupted: 130 };
 export type TurnOutcome = keyof typeof EXIT_CODES;
 
-type Text = Extract<RunEvent, { event: 'text' }>['data'];
+
 
 export function send(session: ChatSession, message: string): Promise<TurnOutcome> {
-  const sent = session.client.post<{ runId: number }>(chatPath(session, '/messages'), { message });
+  const sent = session.client.call('send-message', { id: session.chatId, message });
   return followTurn(
     session,
     sent.then(({ runId }) => runId),
@@ -37,8 +37,8 @@ export async function followTurn(
     const run = await watch(session, runId, transcript, stopped.signal, requests).catch(async (error) => {
       if (!stopped.signal.aborted) throw error;
       screen.busy('Stopping');
-      await client.send(chatPath(session, '/stop'), { method: 'POST', signal: abandoned.signal });
-      // A change may have been on its way, and its fate must be shown.
+      await client.call('stop-chat', { id: session.chatId }, { signal: abandoned.signal });
+      // A change may already have been sent, so its outcome must be shown.
       return watch(session, runId, transcript, abandoned.signal);
     });
     if (run.state === 'failed') screen.say(`Failed: ${run.explanation}`, 'red');
@@ -70,16 +70,15 @@ async function watch(
 ): Promise<RunJson> {
   let state: RunJson | undefined;
   for (;;) {
-    for await (const { event, data } of client.events(`/v1/runs/${runId}/events`, {}, signal)) {
-      if (event === 'end') return data as RunJson;
-      if (event === 'text') transcript.addText((data as Text).offset, (data as Text).text);
-      if (event === 'step') transcript.addStep(data as StepJson);
+    for await (const { event, data } of client.events('follow-run', { id: runId }, { signal })) {
+      if (event === 'end') return data;
+      if (event === 'text') transcript.addText(data.offset, data.text);
+      if (event === 'step') transcript.addStep(data);
       if (event === 'state') {
-        const run = data as RunJson;
-        if (run.retrying && !state?.retrying)
-          screen.brief(`Waiting for the provider: ${run.retrying}`, 'yellow');
-        state = run;
-        await requests?.attend(run, signal);
+        if (data.retrying && !state?.retrying)
+screen.brief(`Waiting for the provider: ${data.retrying}`, 'yellow');
+state = data;
+await requests?.attend(data, signal);
       }
       if (event !== 'text') screen.busy(`${activityOf(state) ?? transcript.activity}  (Ctrl-C stops)`);
     }

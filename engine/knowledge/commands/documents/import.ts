@@ -1,12 +1,12 @@
+import { type ReplyOf, ApiError } from '../../../../client';
 import { basename, join, resolve } from 'node:path';
 import {
   type ApiClient,
-  ApiError,
+  
   type ConnectionOptions,
   formatTable,
   printResult,
 } from '../../../../cli/client';
-import type { ApiReply } from '../../../../cli/views/common';
 import { messageOf } from '../../../../core/common/errors';
 import type { documentRow } from '../../documents';
 import type { importOutcome } from '../../editing';
@@ -19,12 +19,12 @@ export interface ImportOptions {
 
 interface Line {
   source: string;
-  outcome: ApiReply<typeof importOutcome>['outcome'] | 'skipped' | 'failed' | 'gone';
+  outcome: ReplyOf<'import-document'>['outcome'] | 'skipped' | 'failed' | 'gone';
   id?: number;
   note?: string;
 }
 
-/** One file's fault does not stop the others. Nothing is deleted, as a folder may be incomplete. */
+/** A file that fails does not stop the others. Nothing is deleted, as a folder may be incomplete. */
 export async function importFolder(
   client: ApiClient,
   options: ImportOptions & ConnectionOptions,
@@ -37,7 +37,7 @@ export async function importFolder(
     source: `${name}/${file.path}`.normalize(),
   }));
   const present = new Set(files.map(({ source }) => source.toLowerCase()));
-  const known = await client.list<ApiReply<typeof documentRow>>('/v1/documents', { folder: name });
+  const known = await client.list('list-documents', { folder: name });
   let orphans = known.filter(({ source }) => !present.has(String(source).toLowerCase()));
 
   const lines: Line[] = [];
@@ -75,7 +75,7 @@ async function importFile(client: ApiClient, file: string, fields: { source: str
   try {
     return {
       source,
-      ...(await client.post<ApiReply<typeof importOutcome>>('/v1/documents/import', {
+      ...(await client.call('import-document', {
         ...fields,
         ...content,
       })),

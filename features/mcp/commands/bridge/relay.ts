@@ -4,7 +4,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { ApiClient } from '../../../../cli/client';
 import { MCP_IDENTITY } from '../../identity';
 
-/** Longer than any command may take. When to give up is for the assistant to say. */
+/** Longer than any command may take. The assistant decides when to give up. */
 const TIMEOUT_MS = 2 * 3_600_000;
 
 /** Passes what arrives on standard input to the server's endpoint. That keeps no session, so it may restart meanwhile. */
@@ -13,7 +13,7 @@ export async function relayStdio(http: ApiClient, path: string): Promise<void> {
   await upstream.connect(
     new StreamableHTTPClientTransport(new URL(http.server + path), {
       fetch: (_, init) =>
-        http.send(path, { ...init, headers: Object.fromEntries(new Headers(init?.headers)) }),
+        http.request(path, { ...init, headers: Object.fromEntries(new Headers(init?.headers)) }),
     }),
   );
 
