@@ -1,11 +1,12 @@
-import type { ApiClient } from '../cli/client/http';
+import type { InputOf } from '../client';
+import type { ApiClient } from '../cli/client';
 import { startSubject, until } from './support';
 
 const IDLE_RULES = 50;
 
 interface Case {
   name: string;
-  actions: object;
+  actions: Pick<InputOf<'create-epp-rule'>, 'alarm' | 'incident'>;
   grouped: boolean;
 }
 
@@ -26,7 +27,7 @@ const CASES: Case[] = [
 /** Sends one storm of alerts, and waits until the rule has fired on the last. */
 async function measure(client: ApiClient, { name, actions, grouped }: Case, count: number): Promise<void> {
   const text = `${name} (${count})`;
-  const rule = await client.post<{ id: number }>('/v1/event-rules', {
+  const rule = await client.call('create-epp-rule', {
     name,
     events: ['SYS_ALARM_RAISED'],
     text,
@@ -39,12 +40,10 @@ async function measure(client: ApiClient, { name, actions, grouped }: Case, coun
   }));
 
   const began = performance.now();
-  await client.post('/v1/intake/alertmanager', { groupKey: grouped ? text : undefined, alerts });
+  await client.call('send-alertmanager-alerts', { groupKey: grouped ? text : undefined, alerts });
   const stored = performance.now();
   await until(async () => {
-    const { items } = await client.get<{ items: { message: string }[] }>(
-      `/v1/rule-firings?ruleId=${rule.id}&limit=1`,
-    );
+    const { items } = await client.call('list-rule-firings', { ruleId: rule.id, limit: 1 });
     return items[0]?.message.includes(`number ${count}.`);
   }, 50);
   const seconds = (from: number, to: number): string => `${((to - from) / 1000).toFixed(1)} s`;
@@ -56,7 +55,7 @@ async function measure(client: ApiClient, { name, actions, grouped }: Case, coun
 export async function run(): Promise<void> {
   const { client } = await startSubject(() => ({ text: 'Nothing found.' }));
   for (let index = 0; index < IDLE_RULES; index++) {
-    await client.post('/v1/event-rules', { name: `Idle ${index}`, text: `never ${index}` });
+    await client.call('create-epp-rule', { name: `Idle ${index}`, text: `never ${index}` });
   }
   for (const count of [100, 10_000]) for (const one of CASES) await measure(client, one, count);
 }

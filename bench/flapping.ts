@@ -18,7 +18,7 @@ export async function run(): Promise<void> {
   const { env, db, folder } = await startServers();
   const { client } = await startSubject(() => ({ text: 'The link flaps.' }), env);
   await addHost(client);
-  await client.post('/v1/event-rules', {
+  await client.call('create-epp-rule', {
     name: 'Major alarms',
     events: ['SYS_ALARM_RAISED', 'SYS_ALARM_ESCALATED'],
     minSeverity: 'major',
@@ -31,7 +31,7 @@ export async function run(): Promise<void> {
       const startsAt = new Date().toISOString();
       for (const status of ['firing', 'resolved']) {
         const alerts = [{ status, labels, startsAt }];
-        await Promise.all([client.post('/v1/intake/alertmanager', { alerts }), sleep(1000)]);
+        await Promise.all([client.call('send-alertmanager-alerts', { alerts }), sleep(1000)]);
       }
     }
     return sizeOf(join(folder, 'temporal', 'temporal.db'));

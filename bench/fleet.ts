@@ -1,3 +1,4 @@
+import type { InputOf } from '../client';
 import { join } from 'node:path';
 import type { ApiClient } from '../cli/client';
 import { CONCURRENT_READS } from '../features/ssh/fleet';
@@ -28,11 +29,9 @@ type Calls = NonNullable<InstantReply['calls']>;
 /** A container of nodes named `<name>-0` onwards, which share its login. */
 async function addSite(
   client: ApiClient,
-  name: string,
-  platform: string,
-  deviceFor: (hostname: string) => LabDevice,
+  name: string, platform: InputOf<'create-object'>['platform'], deviceFor: (hostname: string) => LabDevice,
 ): Promise<LabSsh[]> {
-  const { id: parentId } = await client.post<{ id: number }>('/v1/objects', {
+  const { id: parentId } = await client.call('create-object', {
     class: 'container',
     name,
     ssh: DEVICE_LOGIN,
@@ -43,8 +42,8 @@ async function addSite(
     const server = await startLabSsh(deviceFor(hostname), { ...DEVICE_LOGIN, hostKeys: [HOST_KEY] });
     atEnd(server.close);
     servers.push(server);
-    const node = { class: 'node', name: hostname, parentId, address: '127.0.0.1', platform };
-    await client.post('/v1/objects', { ...node, ssh: { port: server.port } });
+    const node = { class: 'node', name: hostname, parentId, address: '127.0.0.1', platform } as const;
+    await client.call('create-object', { ...node, ssh: { port: server.port } });
   }
   return servers;
 }
@@ -129,7 +128,7 @@ function accessSwitch(hostname: string): LabDevice {
 }
 
 async function compareTokens(client: ApiClient, model: InstantModel): Promise<void> {
-  await client.put('/v1/settings/AI.MaxRunTokens', { value: 1e9 });
+  await client.call('change-setting', { name: 'AI.MaxRunTokens', value: 1e9 });
   await addSite(client, 'campus', 'ios', accessSwitch);
   // Only the first and last requests count, as if a model could make all 200 calls in one reply.
   const tokensFor = async (replies: Calls[]): Promise<number> => {

@@ -1,3 +1,4 @@
+import type { InputOf, ReplyOf } from '../client';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { loadavg } from 'node:os';
@@ -48,7 +49,7 @@ async function send(port: number, share: number): Promise<void> {
 
 async function fill(client: ApiClient): Promise<void> {
   for (let n = 0; n < NODES; n++) {
-    await client.post('/v1/objects', {
+    await client.call('create-object', {
       class: 'node',
       name: `node-${n}`,
       address: `127.0.1.${n + 1}`,
@@ -56,41 +57,47 @@ async function fill(client: ApiClient): Promise<void> {
     });
   }
   const port = await freePort();
-  await client.put('/v1/settings/Logs.SyslogTcpPort', { value: port });
-  const logs = (): Promise<{ listening: string[]; lines: number; megabytes: number }> =>
-    client.get('/v1/logs');
+  await client.call('change-setting', { name: 'Logs.SyslogTcpPort', value: port });
+  const logs = (): Promise<ReplyOf<'list-logs'>> =>
+    client.call('list-logs');
   await until(async () => (await logs()).listening.length > 0);
 
   const began = performance.now();
   await Promise.all(Array.from({ length: CONNECTIONS }, (_, share) => send(port, share)));
   await until(async () => (await logs()).lines >= LINES, 200);
   const rate = Math.round(LINES / ((performance.now() - began) / 1000));
-  await client.put('/v1/settings/Logs.QuerySeconds', { value: 60 });
-  const { total } = await client.get<{ total: number }>('/v1/logs/statistics');
+  await client.call('change-setting', { name: 'Logs.QuerySeconds', value: 60 });
+  const { total } = await client.call('get-log-statistics');
   const { megabytes } = await logs();
   console.log(
     `Sent ${LINES}, counted ${total}: ${rate} lines a second, ${megabytes} MB (load ${loadavg()[0]?.toFixed(1)})`,
   );
 }
 
-const QUERIES: [name: string, samples: number, path: string][] = [
-  ['Search: a word in one of the oldest lines', 5, 'search?text=uncorrectable'],
-  ['Search: a word in no line', 5, 'search?text=zebra'],
-  ['Search: the start of an address', 5, 'search?text=10.77.201.'],
-  ['Search: a common phrase on one node', 5, 'search?text="failed password"&object=node-7'],
-  ['Search: critical or worse', 5, 'search?minSeverity=critical'],
-  ['Search: two common words that share no line', 5, 'search?text=sshd established'],
-  ['Count of all lines by node', 1, 'statistics?groupBy=object'],
-  ['Patterns of all lines', 1, 'patterns'],
+type Query = (client: ApiClient) => Promise<{ cutShort?: string }>;
+
+function search(input: InputOf<'search-log'>): Query {
+  return (client) => client.call('search-log', input);
+}
+
+const QUERIES: [name: string, samples: number, query: Query][] = [
+  ['Search: a word in one of the oldest lines', 5, search({ text: 'uncorrectable' })],
+  ['Search: a word in no line', 5, search({ text: 'zebra' })],
+  ['Search: the start of an address', 5, search({ text: '10.77.201.' })],
+  ['Search: a common phrase on one node', 5, search({ text: '"failed password"', object: 'node-7' })],
+  ['Search: critical or worse', 5, search({ minSeverity: 'critical' })],
+  ['Search: two common words that share no line', 5, search({ text: 'sshd established' })],
+  ['Count of all lines by node', 1, (client) => client.call('get-log-statistics', { groupBy: 'object' })],
+  ['Patterns of all lines', 1, (client) => client.call('analyze-log-patterns')],
 ];
 
 export async function run(): Promise<void> {
   const subject = await startSubject(() => ({}));
   await fill(subject.client);
-  for (const [name, samples, path] of QUERIES) {
+  for (const [name, samples, query] of QUERIES) {
     await report(name, samples, async () => {
       const began = performance.now();
-      const { cutShort } = await subject.client.get<{ cutShort?: string }>(`/v1/logs/${path}`);
+      const { cutShort } = await subject.client.call('get-log-schema', { log: path });
       if (cutShort) console.log(cutShort);
       return performance.now() - began;
     });

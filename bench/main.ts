@@ -13,7 +13,7 @@ const OTHERS = [
   'metrics',
   'events',
   'scripts',
-  'topology',
+  'topology', 'knowledge', 'sources', 'terminals',
   'wide',
 ];
 

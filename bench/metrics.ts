@@ -4,7 +4,9 @@ import pLimit from 'p-limit';
 import type { ApiClient } from '../cli/client';
 import type { MetricRow } from '../features/metrics/views';
 import { silentUdpPort, startSnmpd } from '../lab/snmpd';
-import { atEnd, report, startSubject } from './support';
+import { atEnd, report, startSubject, timed } from './support';
+
+type SnmpLogin = Awaited<ReturnType<typeof startSnmpd>>['v2c' | 'v3'];
 
 const NODES = 500;
 const DEAD_NODES = 50;
@@ -16,18 +18,18 @@ const OIDS = [1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20
   (arc) => `1.3.6.1.2.1.11.${arc}.0`,
 );
 
-async function addNode(client: ApiClient, name: string, login: object): Promise<number[]> {
-  const { id: node } = await client.post<{ id: number }>('/v1/objects', {
+async function addNode(client: ApiClient, name: string, login: SnmpLogin): Promise<number[]> {
+  const { id: node } = await client.call('create-object', {
     class: 'node',
     name,
     address: '127.0.0.1',
   });
-  await client.put(`/v1/objects/${node}/snmp`, login);
+  await client.call('set-snmp-login', { object: node, ...login });
   const ids: number[] = [];
   for (const oid of OIDS) {
-    ids.push((await client.post<{ id: number }>('/v1/metrics', { node, name: oid, origin: 'snmp', oid })).id);
+    ids.push((await client.call('create-metric', { node, name: oid, origin: 'snmp', oid })).id);
   }
-  await client.post(`/v1/metrics/${ids[0]}/thresholds`, { condition: '>', value: 1e9 });
+  await client.call('add-threshold', { metricId: ids[0], condition: '>', value: 1e9 });
   return ids;
 }
 
@@ -35,7 +37,7 @@ async function addNodes(
   client: ApiClient,
   prefix: string,
   count: number,
-  login: (index: number) => object,
+  login: (index: number) => SnmpLogin,
 ): Promise<number[]> {
   const indexes = Array.from({ length: count }, (_, index) => index);
   return (
@@ -49,9 +51,9 @@ async function measurePolling(client: ApiClient, ids: number[]): Promise<void> {
   const load = loadavg()[0]?.toFixed(1);
   const to = Date.now() - 3000;
   const query = { period: `${MINUTES}m`, to: new Date(to).toISOString(), points: 1000 };
-  const failing = await client.list<MetricRow>('/v1/metrics', { state: 'error' });
+  const failing = await client.list('get-metrics', { state: 'error' });
   const series = await pLimit(4).map(ids, async (id) => {
-    const { points } = await client.get<{ points: [string][] }>(`/v1/metrics/${id}/history`, query);
+    const { points } = await client.call('get-historical-data', { id, ...query });
     return points.map(([time]) => Date.parse(time));
   });
   // The count varies with what falls just inside the window. A missed poll would show as a long silence.
@@ -67,7 +69,7 @@ async function measurePolling(client: ApiClient, ids: number[]): Promise<void> {
 }
 
 async function measureHistory(client: ApiClient): Promise<void> {
-  const { id } = await client.post<{ id: number }>('/v1/metrics', {
+  const { id } = await client.call('create-metric', {
     node: 'live-0',
     name: 'month',
     origin: 'push',
@@ -77,17 +79,13 @@ async function measureHistory(client: ApiClient): Promise<void> {
     value: index % 1440,
     time: new Date(Date.now() - (MONTH_OF_SAMPLES - index) * 60_000).toISOString(),
   }));
-  const timed = async (work: () => Promise<unknown>): Promise<number> => {
-    const began = performance.now();
-    await work();
-    return performance.now() - began;
-  };
+  
   await report('Push 8,640 samples', 5, () =>
-    timed(() => client.post('/v1/metrics/push', { node: 'live-0', samples: samples.splice(0, 8640) })),
+    timed(() => client.call('push-samples', { node: 'live-0', samples: samples.splice(0, 8640) })),
   );
   for (const period of ['1h', '30d']) {
     await report(`Read ${period} as 240 points`, 9, () =>
-      timed(() => client.get(`/v1/metrics/${id}/history`, { period, points: 240 })),
+      timed(() => client.call('get-historical-data', { id, period, points: 240 })),
     );
   }
 }
@@ -96,7 +94,7 @@ export async function run(): Promise<void> {
   const { client } = await startSubject(() => ({ text: 'Hello.' }));
   const [snmpd, hole] = [await startSnmpd(), await silentUdpPort()];
   atEnd(() => Promise.all([snmpd.close(), hole.close()]));
-  await client.put('/v1/settings/Polling.Interval', { value: 0 });
+  await client.call('change-setting', { name: 'Polling.Interval', value: 0 });
   await addNodes(client, 'dead', DEAD_NODES, () => ({ ...snmpd.v2c, port: hole.port }));
   await measurePolling(
     client,

@@ -1,3 +1,4 @@
+import type { InputOf } from '../client';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApiClient } from '../cli/client';
 import type { Database } from '../core/store/db';
@@ -22,14 +23,13 @@ function finishWith(model: InstantModel, report: object, onCall: () => void): vo
   };
 }
 
-async function addOperator(client: ApiClient, fields: object): Promise<{ id: number; path: string }> {
-  const { id } = await client.post<{ id: number }>('/v1/operators', { enabled: true, ...fields });
-  return { id, path: `/v1/operators/${id}` };
+async function addOperator(client: ApiClient, fields: InputOf<'create-operator'>): Promise<number> {
+return (await client.call('create-operator', { enabled: true, ...fields })).id;
 }
 
-async function untilAsleep(client: ApiClient, path: string, executions: number): Promise<void> {
+async function untilAsleep(client: ApiClient, id: number, executions: number): Promise<void> {
   await until(async () => {
-    const logged = await client.list<{ status: string }>(`${path}/executions`);
+    const logged = await client.list('list-executions', { id });
     return logged.filter(({ status }) => status !== 'running').length >= executions;
   });
 }
@@ -43,17 +43,17 @@ async function callsInAQuietDay(
 ): Promise<number> {
   let calls = 0;
   finishWith(model, report, () => calls++);
-  const { id, path } = await addOperator(client, { name: JSON.stringify(report) });
+  const id = await addOperator(client, { name: JSON.stringify(report) });
   for (let hour = 1; hour < 24; hour++) {
-    await untilAsleep(client, path, hour);
+    await untilAsleep(client, id, hour);
     await db.run`
       update operators set asleep_since = asleep_since - interval '1 hour', last_ended_at = last_ended_at - interval '1 hour',
         last_full_look_at = last_full_look_at - interval '1 hour' where id = ${id}`;
     // Any edit makes it look at the clock again.
-    await client.patch(path, { description: `Hour ${hour}` });
+    await client.call('edit-operator', { id, description: `Hour ${hour}` });
   }
-  await untilAsleep(client, path, 24);
-  await client.delete(path);
+  await untilAsleep(client, id, 24);
+  await client.call('delete-operator', { id });
   return calls;
 }
 
@@ -62,15 +62,15 @@ async function timeAlarms(client: ApiClient, model: InstantModel): Promise<void>
   finishWith(model, { onlyIfChanged: true }, () => {
     calledAt = performance.now();
   });
-  const { path } = await addOperator(client, { name: 'on alarms', minInterval: 1 });
+  const id = await addOperator(client, { name: 'on alarms', minInterval: 1 });
   const [delays, sleeps]: [number[], number[]] = [[], []];
   for (let alarm = 1; alarm <= ALARMS; alarm++) {
-    await untilAsleep(client, path, alarm);
+    await untilAsleep(client, id, alarm);
     await sleep(1100);
-    const { nextExecutionTime } = await client.get<{ nextExecutionTime: string }>(path);
+    const { nextExecutionTime } = await client.call('get-operator', { id });
     sleeps.push(Date.parse(nextExecutionTime) - Date.now());
     const raisedAt = performance.now();
-    await client.post('/v1/intake/generic', {
+    await client.call('send-generic-alerts', {
       node: 'edge',
       severity: 'major',
       message: `Fan ${alarm} has stopped`,
@@ -92,7 +92,7 @@ async function timeAlarms(client: ApiClient, model: InstantModel): Promise<void>
 export async function run(): Promise<void> {
   const [{ env, db }, model] = [await startServers(), await startInstantModel()];
   const { client } = await startSubject(model, env);
-  await client.post('/v1/objects', { class: 'node', name: 'edge', address: '127.0.0.1' });
+  await client.call('create-object', { class: 'node', name: 'edge', address: '127.0.0.1' });
   compare("An operator's quiet day, against an iteration every hour", {
     ours: await callsInAQuietDay(client, db, model, { onlyIfChanged: true }),
     baseline: await callsInAQuietDay(client, db, model, {}),

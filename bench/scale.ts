@@ -69,7 +69,7 @@ async function load(clients: ApiClient[], db: Database): Promise<void> {
   const took = await secondsOf(async () => {
     await pLimit(4).map(numbers, async (n) => {
       const client = clients[n % clients.length] as ApiClient;
-      await client.post('/v1/operators', {
+      await client.call('create-operator', {
         name: `Operator ${n}`,
         enabled: true,
         minInterval: 60,

@@ -44,12 +44,12 @@ const readNote: CallFor = (step) => ({ name: 'get-object-ai-data', arguments: no
 const readOverSsh: CallFor = (step) => onHost(`cat /var/log/${step}`);
 
 async function prepareNocturne(client: ApiClient): Promise<void> {
-  await client.put('/v1/settings/AI.MaxBackgroundIterations', { value: 1000 });
-  await client.put('/v1/settings/AI.MaxRunTokens', { value: 1e9 });
+  await client.call('change-setting', { name: 'AI.MaxBackgroundIterations', value: 1000 });
+  await client.call('change-setting', { name: 'AI.MaxRunTokens', value: 1e9 });
   for (let step = 0; step < LONGEST_RUN; step++) {
     const { object, key } = noteFor(step);
-    if (step < 4) await client.post('/v1/objects', { class: 'container', name: object });
-    await client.put(`/v1/objects/${object}/ai-data/${key}`, { value: outputFor(step) });
+    if (step < 4) await client.call('create-object', { class: 'container', name: object });
+    await client.call('set-object-ai-data', { object, key, value: outputFor(step) });
   }
 
   await addHost(client, (command) => outputFor(Number(command.split('/').at(-1))));

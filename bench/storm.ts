@@ -1,3 +1,4 @@
+import { pathOf } from '../client';
 import pLimit from 'p-limit';
 import { request } from 'undici';
 import type { ApiClient } from '../cli/client';
@@ -14,7 +15,7 @@ export async function storm(
   name: string,
   alertsARequest: number,
 ): Promise<void> {
-  const { token } = await clients[0].post<{ token: string }>('/v1/tokens', { name, rights: ['send-alerts'] });
+  const { token } = await clients[0].call('create-token', { name, rights: ['send-alerts'] });
   const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
   const batches = Array.from({ length: ALERTS / alertsARequest }, (_, batch) =>
     Array.from({ length: alertsARequest }, (_, n) => ({
@@ -24,7 +25,7 @@ export async function storm(
   );
   const took = await secondsOf(() =>
     pLimit(SENDERS).map(batches, async (alerts, n) => {
-      const url = `${clients[n % clients.length]?.server}/v1/intake/alertmanager`;
+      const url = `${clients[n % clients.length]?.server}${pathOf('send-alertmanager-alerts')}`;
       await (await request(url, { method: 'POST', headers, body: JSON.stringify({ alerts }) })).body.dump();
     }),
   );

@@ -1,5 +1,5 @@
 import { startLabSsh } from '../lab/ssh';
-import { atEnd, report, startSubject } from './support';
+import { atEnd, report, startSubject, timed } from './support';
 
 const SIZES = [100, 1000];
 const FAN_OUT = 10;
@@ -28,11 +28,7 @@ function outputsOf(index: number): Record<string, string> {
 export async function run(): Promise<void> {
   const { client } = await startSubject(() => ({}));
   const time = (name: string, count: number, work: () => Promise<unknown>): Promise<void> =>
-    report(name, count, async () => {
-      const began = performance.now();
-      await work();
-      return performance.now() - began;
-    });
+    report(name, count, () => timed(work));
 
   let index = 0;
   for (const size of SIZES) {
@@ -46,7 +42,7 @@ export async function run(): Promise<void> {
       const server = await startLabSsh({ attach() {}, exec }, LOGIN);
       atEnd(server.close);
       const ssh = { ...LOGIN, port: server.port };
-      await client.post('/v1/objects', {
+      await client.call('create-object', {
         class: 'node',
         name: `switch-${index}`,
         address: '127.0.0.1',
@@ -55,16 +51,16 @@ export async function run(): Promise<void> {
       });
     }
     await time(`${size} switches: discover`, 1, async () => {
-      const { complete } = await client.post<{ complete: number }>('/v1/topology/discover', {});
+      const { complete } = await client.call('discover-topology', {});
       if (complete !== size) throw new Error(`Only ${complete} were read in full`);
     });
     const reads = {
-      peers: '/v1/objects/switch-1/peers',
-      path: `/v1/topology/path?from=switch-11&to=switch-${size - 1}`,
-      locate: `/v1/topology/locate?address=${macOf(50, 7)}`,
-      map: '/v1/topology/map',
+      peers: () => client.call('get-node-peers', { node: 'switch-1' }),
+path: () => client.call('find-network-path', { from: 'switch-11', to: `switch-${size - 1}` }),
+locate: () => client.call('locate-address', { address: macOf(50, 7) }),
+map: () => client.call('get-network-map'),
     };
-    for (const [name, path] of Object.entries(reads))
-      await time(`${size} switches: ${name}`, 5, () => client.get(path));
+    for (const [name, read] of Object.entries(reads))
+      await time(`${size} switches: ${name}`, 5, read);
   }
 }

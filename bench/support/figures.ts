@@ -71,8 +71,13 @@ export function compare(name: string, { ours, baseline, unit, target }: Comparis
   );
 }
 
-export async function secondsOf(work: () => Promise<unknown>): Promise<string> {
+/** The milliseconds that `work` takes. */
+export async function timed(work: () => Promise<unknown>): Promise<number> {
   const began = performance.now();
   await work();
-  return `${((performance.now() - began) / 1000).toFixed(1)} s`;
+  return performance.now() - began;
+}
+
+export async function secondsOf(work: () => Promise<unknown>): Promise<string> {
+  return `${((await timed(work)) / 1000).toFixed(1)} s`;
 }

@@ -1,5 +1,5 @@
 export { atEnd, scratchFolder, withCleanUp } from './clean-up';
-export { compare, inTurns, median, percentile, report, secondsOf, until } from './figures';
+export { compare, inTurns, median, percentile, report, secondsOf, timed, until } from './figures';
 export { type InstantModel, type InstantReply, startInstantModel } from './instant-model';
 export { CLI, configFile, logIn, PASSWORD, startProcess } from './process';
 export { type Servers, startServers } from './servers';

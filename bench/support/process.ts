@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { ApiClient } from '../../cli/client';
+import { logInToServer } from '../../cli/client/connection';
 import { atEnd, scratchFolder } from './clean-up';
 
 export const CLI = join(__dirname, '../../cli/main.js');
@@ -41,7 +42,6 @@ export async function startProcess(args: string[], env: NodeJS.ProcessEnv): Prom
 
 export async function logIn(port: number): Promise<ApiClient> {
   const url = `http://127.0.0.1:${port}`;
-  const login = { username: 'admin', password: PASSWORD };
-  const { token } = await new ApiClient(url).post<{ token: string }>('/v1/login', login);
+  const { token } = await logInToServer(url, 'admin', PASSWORD);
   return new ApiClient(url, token);
 }

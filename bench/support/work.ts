@@ -1,3 +1,4 @@
+import type { ReplyOf } from '../../client';
 import type { ApiClient } from '../../cli/client';
 import { type LabSsh, startLabSsh } from '../../lab/ssh';
 import { atEnd } from './clean-up';
@@ -5,20 +6,15 @@ import { until } from './figures';
 
 export const DEVICE_LOGIN = { username: 'ops', password: 'for this benchmark only' };
 
-export interface Task {
-  id: number;
-  state: string;
-  explanation: string | null;
-  runs: { id: number }[];
+type Task = ReplyOf<'get-task'>;
+
+export function startTask(client: ApiClient): Promise<{ id: number }> {
+  return client.call('create-task', { prompt: 'Go.' });
 }
 
-export function startTask(client: ApiClient): Promise<Task> {
-  return client.post('/v1/tasks', { prompt: 'Go.' });
-}
-
-export function completionOf(client: ApiClient, { id }: Task): Promise<Task> {
+export function completionOf(client: ApiClient, { id }: { id: number }): Promise<Task> {
   return until(async () => {
-    const task = await client.get<Task>(`/v1/tasks/${id}`);
+    const task = await client.call('get-task', { id });
     if (task.state === 'failed') throw new Error(`Task ${id} failed: ${task.explanation}`);
     return task.state === 'completed' && task;
   }, 250);
@@ -38,8 +34,8 @@ export async function addHost(
     DEVICE_LOGIN,
   );
   atEnd(host.close);
-  const node = { class: 'node', name: 'host', address: '127.0.0.1', platform: 'linux' };
-  await client.post('/v1/objects', { ...node, ssh: { ...DEVICE_LOGIN, port: host.port } });
+  const node = { class: 'node', name: 'host', address: '127.0.0.1', platform: 'linux' } as const;
+  await client.call('create-object', { ...node, ssh: { ...DEVICE_LOGIN, port: host.port } });
   return host;
 }
 
@@ -49,12 +45,12 @@ export function onHost(command: string): { name: string; arguments: { node: stri
 
 /** Milliseconds from sending a message in a new chat to its first token at the client. */
 export async function timeFirstToken(client: ApiClient): Promise<number> {
-  const chat = await client.post<{ id: number }>('/v1/chats');
+  const chat = await client.call('create-chat');
   const began = performance.now();
-  const { runId } = await client.post<{ runId: number }>(`/v1/chats/${chat.id}/messages`, { message: 'Hi' });
+  const { runId } = await client.call('send-message', { id: chat.id, message: 'Hi' });
   let firstToken = 0;
-  for await (const { event, data } of client.events<{ kind?: string }>(`/v1/runs/${runId}/events`)) {
-    if (event === 'text' || data.kind === 'reply') firstToken ||= performance.now() - began;
+  for await (const { event, data } of client.events('follow-run', { id: runId })) {
+    if (event === 'text' || (event === 'step' && data.kind === 'reply')) firstToken ||= performance.now() - began;
   }
   return firstToken;
 }
@@ -62,7 +58,7 @@ export async function timeFirstToken(client: ApiClient): Promise<number> {
 /** Milliseconds from approving to the command reaching the device. */
 export async function timeApproval(client: ApiClient, host: LabSsh, approvalId: number): Promise<number> {
   const [before, began] = [host.commands.length, performance.now()];
-  await client.post(`/v1/approvals/${approvalId}/approve`);
+  await client.call('approve-call', { id: approvalId });
   await until(() => host.commands.length > before, 1);
   return performance.now() - began;
 }

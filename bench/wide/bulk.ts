@@ -1,6 +1,8 @@
+import { pathOf } from '../../client';
+import { timed } from '../support';
 import { pollDueNodes, pollInterval } from '../../core/estate/polling';
 import type { Db } from '../../core/store/db';
-import { type Group, type Pass, type Row, rowOf, timed } from './rows';
+import { type Group, type Pass, type Row, rowOf } from './rows';
 
 const USUAL_NODES = 1000;
 
@@ -21,7 +23,7 @@ function importRows({ user, scale }: Pass): Row[] {
   return Object.entries(INVENTORIES).map(([format, [head, node]]) => {
     const body = [head, ...Array.from({ length: nodes }, (_, n) => node(n))].join('\n');
     return rowOf(`Import ${nodes.toLocaleString('en')} nodes from ${format}`, async () => {
-      const response = await user.client.send('/v1/import?dryRun=true', { method: 'POST', body });
+      const response = await user.client.request(pathOf('import-nodes', { dryRun: true }), { method: 'POST', body });
       await response.text();
     });
   });

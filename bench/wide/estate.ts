@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { ApiClient } from '../../cli/client';
+import { logInToServer } from '../../cli/client/connection';
 import { RIGHTS } from '../../core/access/actor';
 import { Vault } from '../../core/access/vault';
 import type { Db } from '../../core/store/db';
@@ -22,8 +23,7 @@ export interface Estate {
 }
 
 async function userOf(admin: ApiClient, name: User['name'], own: number): Promise<User> {
-  const login = { username: name, password: PASSWORD };
-  const { token } = await admin.post<{ token: string }>('/v1/login', login);
+  const { token } = await logInToServer(admin.server, name, PASSWORD);
   return { name, own, token, client: new ApiClient(admin.server, token) };
 }
 
@@ -32,12 +32,12 @@ export async function startEstate(nodes: number): Promise<Estate> {
   const [{ db, env }, model] = await Promise.all([startServers(), startInstantModel()]);
   const key = randomBytes(32);
   const { client } = await startSubject(model, { ...env, NOCTURNE_SECRET_KEY: key.toString('hex') });
-  await client.put('/v1/settings/Polling.Interval', { value: 0 });
+  await client.call('change-setting', { name: 'Polling.Interval', value: 0 });
   const rights = RIGHTS.filter((right) => right !== 'administer');
   const restricted = { username: 'restricted', password: PASSWORD, rights };
-  const { id } = await client.post<{ id: number }>('/v1/users', restricted);
+  const { id } = await client.call('create-user', restricted);
   await fill(db, new Vault(key), nodes);
-  await client.put(`/v1/objects/${FIRST_SITE}/grants/${id}`, { rights: ['control', 'modify'] });
+  await client.call('set-grant', { objectId: FIRST_SITE, principalId: id, rights: ['control', 'modify'] });
   return {
     nodes,
     isSmall: nodes < 1000,

@@ -1,8 +1,14 @@
-import { withQuery } from '../../cli/client/http';
+import { ROUTES } from '../../client';
+import { withQuery } from '../../client/paths';
 import type { Pass } from './rows';
 import type { Schema } from './values';
 
 export type Input = Record<string, unknown>;
+
+export type RouteKey = keyof typeof ROUTES;
+
+/** Something for each of some routes. */
+export type ByRoute<Value> = Partial<Record<RouteKey, Value>>;
 
 export interface Field {
   name: string;
@@ -12,8 +18,7 @@ export interface Field {
 }
 
 export interface Route {
-  /** Such as `GET /v1/tasks/{id}`. */
-  key: string;
+  key: RouteKey;
   method: string;
   path: string;
   fields: Field[];
@@ -21,7 +26,8 @@ export interface Route {
 }
 
 interface Described {
-  'x-right'?: string;
+  operationId: RouteKey;
+'x-right'?: string;
   parameters: Field[];
   requestBody?: {
     content: Record<string, { schema?: { properties?: Record<string, Schema>; required?: string[] } }>;
@@ -43,15 +49,14 @@ function fieldsOf({ parameters, requestBody }: Described): Field[] {
 
 /** Every route that the server describes and that the user has the right to call. */
 export async function routesFor({ user }: Pass): Promise<Route[]> {
-  const { paths } = await user.client.get<{ paths: Record<string, Record<string, Described>> }>(
-    '/openapi.json',
-  );
+  const response = await user.client.request('/openapi.json');
+const { paths } = (await response.json()) as { paths: Record<string, Record<string, Described>> };
   return Object.entries(paths)
     .flatMap(([path, methods]) =>
       Object.entries(methods).map(([lowerCase, described]) => {
         const method = lowerCase.toUpperCase();
         return {
-          key: `${method} ${path}`,
+          key: described.operationId,
           method,
           path,
           fields: fieldsOf(described),
@@ -59,7 +64,7 @@ export async function routesFor({ user }: Pass): Promise<Route[]> {
         };
       }),
     )
-    .filter(({ right }) => user.name === 'admin' || right !== 'administer');
+    .filter(({ key }) => key in ROUTES).filter(({ right }) => user.name === 'admin' || right !== 'administer');
 }
 
 /** The text of the reply. An input's `body`, if it has one, is sent as it is. */
@@ -73,7 +78,7 @@ export async function call({ user }: Pass, { method, path, fields }: Route, inpu
     >;
   const url = path.replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(String(given[name])));
   const text = typeof body === 'string' ? body : JSON.stringify(body ?? partIn('body'));
-  const response = await user.client.send(withQuery(url, partIn('query')), {
+  const response = await user.client.request(withQuery(url, partIn('query')), {
     method,
     headers: { 'Content-Type': 'application/json' },
     body: ['GET', 'DELETE'].includes(method) ? undefined : text,

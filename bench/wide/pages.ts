@@ -1,3 +1,4 @@
+import { pathOf, ROUTES } from '../../client';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromium, type Page } from 'playwright-core';
@@ -21,7 +22,7 @@ const WATCH = `{
     unanswered++;
     const response = await plainFetch(...request).finally(() => unanswered--);
     // Pages ask for the root to learn whether the user has it.
-    const isExpected = response.status === 403 || response.url.endsWith('/v1/objects/${ROOT_ID}');
+    const isExpected = response.status === 403 || response.url.endsWith('${pathOf('get-object', { object: ROOT_ID })}');
     if (!response.ok && !isExpected) refused.push(response.url);
     return response;
   };
@@ -71,7 +72,7 @@ async function openTab({ user }: Pass): Promise<Page> {
   atEnd(() => browser.close());
   const page = await browser.newPage({ baseURL: user.client.server, viewport: { width: 1360, height: 850 } });
   await page.addInitScript(WATCH);
-  await page.request.post('/v1/login', { data: { username: user.name, password: PASSWORD, cookie: true } });
+  await page.request.post(ROUTES.login.path, { data: { username: user.name, password: PASSWORD, cookie: true } });
   await page.goto('/account');
   return page;
 }

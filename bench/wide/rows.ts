@@ -1,4 +1,4 @@
-import { median, percentile } from '../support';
+import { median, percentile, timed } from '../support';
 import type { Estate, User } from './estate';
 
 /** One walk over everything: on one estate, as one user, with inputs of one size. */
@@ -31,11 +31,7 @@ export interface Timing {
 const CLOSE_SAMPLES = 20;
 const MOST_MS_A_ROW = 1000;
 
-export async function timed(work: () => Promise<unknown>): Promise<number> {
-  const began = performance.now();
-  await work();
-  return performance.now() - began;
-}
+
 
 export function rowOf(name: string, work: () => Promise<unknown>): Row {
   return { name, sample: () => timed(work) };

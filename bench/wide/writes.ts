@@ -1,6 +1,7 @@
-import { call, type Input, type Route, routesFor } from './openapi';
+import { timed } from '../support';
+import { call, type Input, type Route, type RouteKey, routesFor } from './openapi';
 import { isRead } from './reads';
-import { type Group, type Pass, timed } from './rows';
+import { type Group, type Pass } from './rows';
 import { isSkipped } from './skipped';
 import { valueToWrite } from './values';
 import { PARTICULARS } from './write-inputs';
@@ -9,12 +10,12 @@ import { PARTICULARS } from './write-inputs';
 async function prepare(
   pass: Pass,
   routes: Route[],
-  key: string,
+  key: RouteKey,
   given: Input = {},
 ): Promise<() => Promise<Input>> {
   const route = routes.find((candidate) => candidate.key === key);
   if (!route) throw new Error(`There is no route ${key}`);
-  const make = async (other: string, input?: Input): Promise<Input> =>
+  const make = async (other: RouteKey, input?: Input): Promise<Input> =>
     (await prepare(pass, routes, other, input))();
 
   const wanted = route.fields.filter(
@@ -27,8 +28,9 @@ async function prepare(
 
   // What a route changes or deletes is made first, by the POST to its collection.
   const [, collection, parameter = ''] = /^(.*?)\/\{(\w+)\}/.exec(route.path) ?? [];
-  if (!(parameter in particular) && routes.some((other) => other.key === `POST ${collection}`)) {
-    const made = await make(`POST ${collection}`);
+  const creator = routes.find(({ method, path }) => method === 'POST' && path === collection);
+if (creator && !(parameter in particular)) {
+const made = await make(creator.key);
     input[parameter] = made[parameter === 'name' ? 'name' : 'id'] ?? made.chatId;
   }
   return async () => JSON.parse((await call(pass, route, { ...input, ...particular })) || '{}');
@@ -50,7 +52,7 @@ export const writes: Group = {
 /** Makes a row of each kind that the estate is not filled with, for the reads to find. */
 export async function addSingles(pass: Pass): Promise<void> {
   const routes = await routesFor(pass);
-  for (const collection of ['channels', 'server-actions', 'sources']) {
-    await (await prepare(pass, routes, `POST /v1/${collection}`))();
+  for (const key of ['create-channel', 'create-server-action', 'create-source'] as const) {
+    await (await prepare(pass, routes, key))();
   }
 }

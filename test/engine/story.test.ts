@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { eventually } from '../support/eventually';
 import { finish, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
-import { startSshd, whyNoSshd } from '../support/sshd';
+import { startSshd, whyNoSshd } from '../../lab/sshd';
 
 const nocturne = useNocturne({ embedded: true, format: 'anthropic' });
 

@@ -17,7 +17,7 @@ import { addOperator, promptOf } from '../operators/support';
 import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';
 import { call, finish, replies, resultsIn, useNocturne } from '../support/nocturne';
-import { startSshd, whyNoSshd } from '../support/sshd';
+import { startSshd, whyNoSshd } from '../../lab/sshd';
 
 const folder = mkdtempSync(join(tmpdir(), 'nocturne-files-'));
 const at = (path: string) => join(folder, path);

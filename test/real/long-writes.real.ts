@@ -6,7 +6,7 @@ import { isRunning, jobsIn, untilExists } from '../ssh/jobs';
 import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';
 import { call, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
-import { startSshd } from '../support/sshd';
+import { startSshd } from '../../lab/sshd';
 
 const nocturne = useNocturne();
 const cli = cliFor(nocturne);

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { useEstate } from '../ssh/estate';
-import { startSshd } from '../support/sshd';
+import { startSshd } from '../../lab/sshd';
 
 const estate = useEstate();
 

@@ -13,7 +13,7 @@ import type { RunOptions } from '../../core/devices';
 import { useEstate } from '../ssh/estate';
 import { isRunning, jobsIn, startLink, untilExists } from '../ssh/jobs';
 import { eventually } from '../support/eventually';
-import { type SshdOptions, startSshd, type TestAccount } from '../support/sshd';
+import { type SshdOptions, startSshd, type TestAccount } from '../../lab/sshd';
 
 const estate = useEstate();
 const password = `it's "a" $ecret \\ %s é!`;

@@ -3,9 +3,10 @@ import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import express from 'express';
+import { createNetbox } from '../../lab/netbox';
 
-export const V1_TOKEN = '5f1c'.repeat(10);
-export const V2_TOKEN = `nbt_Qm7RkT2wZp4x.${'Hn3v'.repeat(10)}`;
+export { type Device, V1_TOKEN, V2_TOKEN } from '../../lab/netbox';
+
 export const LIBRENMS_TOKEN = '9be4'.repeat(8);
 export const NETXMS_LOGIN = { username: 'reader', password: 'amber-stoat-7310' };
 
@@ -37,71 +38,9 @@ export async function serve(routes: (app: express.Express) => void, tls?: { key:
   });
 }
 
-export interface Device {
-  id: number;
-  name: string | null;
-  address?: string;
-  platform?: string;
-  site?: string;
-  role?: string;
-  status?: string;
-}
-type Cable = [device: number, port: string, farDevice: number, farPort: string];
-
-export async function startNetbox(devices: Device[], { maxPageSize = 2, cables = [] as Cable[] } = {}) {
-  const data = { devices, cables, machines: [] as Device[] };
-  const nested = (name?: string) =>
-    name ? { id: 1, name, slug: name.toLowerCase().replaceAll(' ', '-') } : null;
-  const serialise = ({ id, name, address, platform, site, role, status = 'active' }: Device) => ({
-    id,
-    name,
-    status: { value: status, label: status },
-    primary_ip: address ? { id, address: `${address}/24` } : null,
-    platform: nested(platform),
-    site: nested(site),
-    role: nested(role),
-  });
-  const interfaces = () => {
-    const names = new Map(data.devices.map(({ id, name }) => [id, name]));
-    const end = (id: number, name: string) => ({ name, device: { id, name: names.get(id) } });
-    return data.cables
-      .filter(([a, , b]) => names.has(a) && names.has(b))
-      .flatMap(([a, aPort, b, bPort], index) => [
-        { id: 2 * index + 1, ...end(a, aPort), connected_endpoints: [end(b, bPort)] },
-        { id: 2 * index + 2, ...end(b, bPort), connected_endpoints: [end(a, aPort)] },
-      ]);
-  };
-  const list = (items: () => any[]) => (request: express.Request, response: express.Response) => {
-    const { id__gt = 0, limit = 50, ordering, site } = request.query as any;
-    if (site && !data.devices.some((device) => nested(device.site)?.slug === site)) {
-      return response
-        .status(400)
-        .json({ site: [`Select a valid choice. ${site} is not one of the available choices.`] });
-    }
-    const all = items()
-      .filter((item) => item.id > Number(id__gt) && (!site || item.site?.slug === site))
-      .sort((a, b) => (ordering === 'id' ? a.id - b.id : String(a.name).localeCompare(b.name)));
-    const results = all.slice(0, Math.min(Number(limit), maxPageSize));
-    const next = results.length < all.length ? 'http://127.0.0.1:9/as/seen/behind/a/proxy' : null;
-    return response.json({ count: all.length, next, previous: null, results });
-  };
-  const server = await serve((app) => {
-    app.use(({ headers: { authorization } }, response, next) => {
-      if (authorization === `Token ${V1_TOKEN}` || authorization === `Bearer ${V2_TOKEN}`) return next();
-      const detail = authorization ? 'Invalid v1 token' : 'Authentication credentials were not provided.';
-      response.status(403).json({ detail });
-    });
-    app.get(
-      '/api/dcim/devices/',
-      list(() => data.devices.map(serialise)),
-    );
-    app.get(
-      '/api/virtualization/virtual-machines/',
-      list(() => data.machines.map(serialise)),
-    );
-    app.get('/api/dcim/interfaces/', list(interfaces));
-  });
-  return Object.assign(server, { data });
+export async function startNetbox(...options: Parameters<typeof createNetbox>) {
+  const { data, routes } = createNetbox(...options);
+  return Object.assign(await serve(routes), { data });
 }
 
 export async function startLibrenms(data: { devices: object[]; links: object[]; ports: object[] }) {

@@ -17,7 +17,7 @@ import { openServices } from '../../workers/services';
 import { ADMIN_PASSWORD, serveApi } from '../support/api';
 import { createDatabase } from '../support/database';
 import { eventually } from '../support/eventually';
-import { startSshd, whyNoSshd, whyNoTerminals } from '../support/sshd';
+import { startSshd, whyNoSshd, whyNoTerminals } from '../../lab/sshd';
 import { connect } from './client';
 
 const PASSWORD = 'quartz-heron-4417';

@@ -4,7 +4,7 @@ import { describeInBrowser, expectAccessible, useBrowser } from '../support/brow
 import { eventually } from '../support/eventually';
 import { call, replies, resultsIn, useNocturne } from '../support/nocturne';
 import { startSnmpd, whyNoSnmpd } from '../support/snmpd';
-import { startSshd, whyNoSshd } from '../support/sshd';
+import { startSshd, whyNoSshd } from '../../lab/sshd';
 import { startCabledHosts, whyNoLldpd } from './support';
 
 const nocturne = useNocturne();

@@ -4,7 +4,7 @@ import { trimTruncatedOutput } from '../../../core/devices/truncated-output';
 import { createRedactor } from '../../../core/redact';
 import { eventually } from '../../support/eventually';
 import { call, LAB_PASSWORD, ssh } from '../../support/nocturne';
-import { startSshd, whyNoSshd } from '../../support/sshd';
+import { startSshd, whyNoSshd } from '../../../lab/sshd';
 import { fleet, useFleet } from './support';
 
 const { nocturne, addSite, start, unasked, approved } = useFleet();

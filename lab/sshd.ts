@@ -1,10 +1,11 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
+
 import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
-import { eventually } from './eventually';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { freePort } from '../embedded/ports';
 
 const SSHD = '/usr/sbin/sshd';
 const SYSTEM_PATH = '/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin';
@@ -54,13 +55,7 @@ function generateKey(file: string) {
   return file;
 }
 
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
+
 
 /** Makes a copy of /etc that has the accounts, and returns the shell commands that put it in place. */
 function prepareAccounts(folder: string, accounts: TestAccount[]) {
@@ -147,7 +142,7 @@ export async function startSshd({
   server.stderr.on('data', (chunk) => {
     log += chunk;
   });
-  await eventually(() => /Server listening|Not backgrounding/.test(log) || server.exitCode !== null);
+  while (!/Server listening|Not backgrounding/.test(log) && server.exitCode === null) await sleep(20);
   if (server.exitCode !== null) throw new Error(`sshd did not start: ${log}`);
 
   return {
