@@ -97,7 +97,7 @@ export async function run(): Promise<void> {
   for (const [name, samples, query] of QUERIES) {
     await report(name, samples, async () => {
       const began = performance.now();
-      const { cutShort } = await subject.client.call('get-log-schema', { log: path });
+      const { cutShort } = await query(subject.client);
       if (cutShort) console.log(cutShort);
       return performance.now() - began;
     });

@@ -87,7 +87,7 @@ test('a list is followed across pages', async () => {
 test('a server that is not running is named', async () => {
   const gone = await startApi();
   await gone.close();
-  await expect(new ApiClient(gone.url).get('/healthz')).rejects.toThrow(
+  await expect(new ApiClient(gone.url).call('get-status')).rejects.toThrow(
     `Cannot reach ${gone.url} (ECONNREFUSED)`,
   );
 });

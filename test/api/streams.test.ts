@@ -1,3 +1,4 @@
+import { ROUTES } from '../../client';
 import { z } from 'zod';
 import { ApiClient } from '../../cli/client';
 import { Refusal } from '../../core/common/errors';
@@ -87,7 +88,8 @@ test('a reader that stalls holds the producer back, and leaving stops it', async
 });
 
 test("the CLI's client rejoins a broken stream where it left off", async () => {
-  const events = new ApiClient(api.url, api.admin.token).events('/v1/count', { to: 1, ending: 'wait' });
+  Object.assign(ROUTES, { count: { method: 'GET', path: counter.path } });
+const events = new ApiClient(api.url, api.admin.token).events('count', { to: 1, ending: 'wait' });
   expect((await events.next()).value).toMatchObject({ id: '1' });
   api.server.closeAllConnections();
   await eventually(() => open === 0);

@@ -28,7 +28,7 @@ async function expectVerdictsToNotice(rig: Rig) {
   const { executions, ledger, approvals, runs, stored } = evidence;
   const falsified = {
     'accepted work lost': { stored: stored.slice(1) },
-    'work doubled': { stored: [...stored, '/v1/tasks/0'] },
+    'work doubled': { stored: [...stored, 'task 0'] },
     'write run unapproved': { executions: [{ ...executions[0], device: 'another' }] },
     'write misreported': { ledger: ledger.map((entry) => ({ ...entry, state: 'done', ran: false })) },
     'approval lost': { approvals: [{ ...approvals[0], state: 'pending' }, ...approvals.slice(1)] },

@@ -44,7 +44,7 @@ export class Journal {
   readonly writes = new Map<string, Write>();
   readonly onTheWire = new Set<string>();
   readonly strikes: Strike[] = [];
-  /** What the API said that it made, as `/v1/tasks/7`. */
+  /** What the API said that it made, such as `task 7`. */
   readonly created = new Set<string>();
   /** Each carries out a change, and fails if that is rejected or rolled back. */
   readonly tasksThatMayFail = new Set<number>();

@@ -1,3 +1,4 @@
+import { ApiError, Client } from '../../client';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
@@ -20,12 +21,20 @@ import { openDatabase } from './database';
 
 export { ADMIN_PASSWORD } from './accounts';
 
-/** Calls the API. A body that is text or bytes is sent as it is, anything else as JSON. */
+/**
+ * `call` and `list` are the typed client's, and throw on a refusal. Tests of routes use `get`, `post` and the rest,
+ * whose literal paths pin the public API. These send text or bytes as they are, and any other body as JSON.
+ */
 export function clientFor(url: string, token?: string) {
   const authorization = token ? { Authorization: `Bearer ${token}` } : {};
 
-  const send =
-    (method: string) =>
+  const typed = new Client(async (path, request) => {
+    const response = await fetch(url + path, { ...request, headers: { ...authorization, ...request.headers } });
+    if (!response.ok) throw new ApiError(response.status, `${response.status}: ${await response.text()}`);
+    return response;
+  });
+
+  const send = (method: string) =>
     async (path: string, body?: unknown, headers: Record<string, string> = {}) => {
       const response = await fetch(url + path, {
         method,
@@ -50,9 +59,10 @@ export function clientFor(url: string, token?: string) {
     for await (const { event, id, data } of parsed) yield { event, id, data: JSON.parse(data) };
   }
 
-  return {
-    token,
-    get: (path: string, headers?: Record<string, string>) => send('GET')(path, undefined, headers),
+  return { token,
+call: typed.call.bind(typed),
+list: typed.list.bind(typed),
+get: (path: string, headers?: Record<string, string>) => send('GET')(path, undefined, headers),
     post: send('POST'),
     put: send('PUT'),
     patch: send('PATCH'),

@@ -1,3 +1,4 @@
+import type { ReplyOf } from '../../client';
 import type { LabRequest, LabScript } from '../../lab/model';
 import { eventually } from './eventually';
 import type { Nocturne } from './nocturne';
@@ -9,14 +10,14 @@ export function sinceLastMessage({ messages }: LabRequest) {
 
 /** A chat whose every message reaches `answer`. */
 export async function openChat(nocturne: Nocturne, answer: LabScript, choices = {}, client = nocturne.admin) {
-  const { ok } = nocturne;
+  
   const { tag, requests } = nocturne.script(answer);
-  const { id } = await ok(client.post('/v1/chats', choices));
+  const { id } = await client.call('create-chat', choices);
 
   async function send(message = 'Hello') {
-    const { runId } = await ok(client.post(`/v1/chats/${id}/messages`, { message: `${message} ${tag}` }));
-    const get = () => ok(client.get(`/v1/runs/${runId}`));
-    const once = (wanted: (run: any) => unknown) =>
+    const { runId } = await client.call('send-message', { id, message: `${message} ${tag}` });
+    const get = () => client.call('get-run', { id: runId });
+    const once = (wanted: (run: ReplyOf<'get-run'>) => unknown) =>
       eventually(async () => {
         const run = await get();
         if (!wanted(run))
@@ -24,22 +25,22 @@ export async function openChat(nocturne: Nocturne, answer: LabScript, choices = 
         return run;
       });
     return {
-      runId: runId as number,
+      runId,
       get,
       ended: () => once((run) => run.endedAt),
       approvals: async () => {
         const { approvalIds } = await once((run) => run.approvalIds.length > 0);
         return Promise.all(
-          (approvalIds as number[]).map((approvalId) => ok(client.get(`/v1/approvals/${approvalId}`))),
+          approvalIds.map((approvalId) => client.call('get-approval', { id: approvalId })),
         );
       },
       question: async () => {
         const { questionIds } = await once((run) => run.questionIds.length > 0);
-        return (await ok(client.get('/v1/questions?state=pending'))).items.find(
+        return (await client.call('list-questions', { state: 'pending' })).items.find(
           (question) => question.id === questionIds[0],
         );
       },
     };
   }
-  return { id: id as number, requests, send, say: async (message?: string) => (await send(message)).ended() };
+  return { id, requests, send, say: async (message?: string) => (await send(message)).ended() };
 }

@@ -1,3 +1,4 @@
+import type { ObjectRight, Right } from '../../core/access/actor';
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -168,7 +169,7 @@ export async function startNocturne({
   let child = await serve(cli);
 
   const logIn = async (username: string, password: string) =>
-    clientFor(url, (await clientFor(url).post('/v1/login', { username, password })).body.token);
+    clientFor(url, (await clientFor(url).call('login', { username, password })).token);
   const admin = await logIn('admin', ADMIN_PASSWORD);
   const connection = temporalServer && (await Connection.connect({ address: temporalServer.address }));
   const closers: (() => Promise<unknown>)[] = [];
@@ -190,24 +191,22 @@ export async function startNocturne({
     const server = await startLabSsh(device, { username: 'ops', password: LAB_PASSWORD });
     closers.push(server.close);
     const login = { port: server.port, username: 'ops', password: LAB_PASSWORD };
-    const node = { class: 'node', name, address: '127.0.0.1', platform: 'linux', ssh: login, ...fields };
-    const { id } = await ok(admin.post('/v1/objects', node));
-    return { id: id as number, name, server };
+    const node = { class: 'node', name, address: '127.0.0.1', platform: 'linux', ssh: login, ...fields } as const;
+    const { id } = await admin.call('create-object', node);
+    return { id, name, server };
   }
 
   async function task(answer: LabScript, fields: Record<string, unknown> = {}, client = admin) {
     const { tag, requests } = script(answer);
-    const { id } = await ok(
-      client.post('/v1/tasks', { ...fields, prompt: `${fields.prompt ?? 'Look into it.'} ${tag}` }),
-    );
-    const get = () => ok(client.get(`/v1/tasks/${id}`));
-    const runId = async () => (await eventually(async () => (await get()).runs.at(-1))).id as number;
+    const { id } = await client.call('create-task', { ...fields, prompt: `${fields.prompt ?? 'Look into it.'} ${tag}` });
+    const get = () => client.call('get-task', { id });
+    const runId = async () => (await eventually(async () => (await get()).runs.at(-1))).id;
     return {
-      id: id as number,
+      id,
       requests,
       get,
       runId,
-      run: async () => ok(client.get(`/v1/runs/${await runId()}`)),
+      run: async () => client.call('get-run', { id: await runId() }),
       until: (state: string) =>
         eventually(async () => {
           const now = await get();
@@ -220,7 +219,7 @@ export async function startNocturne({
       /** The oldest one that is pending, once there is one. */
       approval: () =>
         eventually(async () =>
-          (await ok(admin.get(`/v1/approvals?state=pending&runId=${await runId()}`))).items.at(-1),
+          (await admin.call('list-approvals', { state: 'pending', runId: await runId() })).items.at(-1),
         ),
     };
   }
@@ -238,25 +237,25 @@ export async function startNocturne({
     task,
     addDevice,
     approve: (approval: { id: number }, client = admin) =>
-      ok(client.post(`/v1/approvals/${approval.id}/approve`)),
+      client.call('approve-call', { id: approval.id }),
     async addHost(name = `web-${randomBytes(3).toString('hex')}`, fields: Record<string, unknown> = {}) {
       const host = createLinuxHost(name);
       return { ...(await addDevice(name, host, fields)), host };
     },
     /** `grants` maps an object's id to the rights on it. */
-    async addUser(rights: string[], grants: Record<number, string[]> = {}) {
+    async addUser(rights: Right[], grants: Record<number, ObjectRight[]> = {}) {
       const name = `user-${randomBytes(3).toString('hex')}`;
-      const { id } = await ok(admin.post('/v1/users', { username: name, rights }));
+      const { id } = await admin.call('create-user', { username: name, rights });
       await setQuickPassword(db, id);
       for (const [objectId, granted] of Object.entries(grants)) {
-        await ok(admin.put(`/v1/objects/${objectId}/grants/${id}`, { rights: granted }));
+        await admin.call('set-grant', { objectId, principalId: id, rights: granted });
       }
-      return { ...(await logIn(name, ADMIN_PASSWORD)), id: id as number, name };
+      return { ...(await logIn(name, ADMIN_PASSWORD)), id, name };
     },
     /** Runs `work` with a setting changed. */
     async withSetting<T>(name: string, value: unknown, work: () => Promise<T>) {
-      await ok(admin.put(`/v1/settings/${name}`, { value }));
-      return work().finally(() => admin.delete(`/v1/settings/${name}`));
+      await admin.call('change-setting', { name, value });
+      return work().finally(() => admin.call('reset-setting', { name }));
     },
     signal: (signal: NodeJS.Signals) => child.kill(signal),
     kill: (signal: NodeJS.Signals = 'SIGKILL') => end(child, signal),

@@ -70,16 +70,16 @@ async function assemble(
   await Promise.all([roles.start('api'), roles.start('worker')]);
 
   const api = await logIn(`http://127.0.0.1:${port}`, shared);
-  await api.put('/v1/settings/Notifications.MaxPerMinute', { value: 600 });
-  await api.put('/v1/settings/SSH.CommandTimeout', { value: COMMAND_TIMEOUT_SECONDS });
-  await api.post('/v1/channels', { name: 'on-call', destination: { kind: 'webhook', url: webhook.url } });
+  await api.call('change-setting', { name: 'Notifications.MaxPerMinute', value: 600 });
+  await api.call('change-setting', { name: 'SSH.CommandTimeout', value: COMMAND_TIMEOUT_SECONDS });
+  await api.call('create-channel', { name: 'on-call', destination: { kind: 'webhook', url: webhook.url } });
 
   const devices: Device[] = [];
   async function addDevice(description: Parameters<typeof startDevice>[0]) {
     const device = await startDevice(description, shared);
     defer(device.close);
     devices.push(device);
-    await api.post('/v1/objects', device.node);
+    await api.call('create-object', device.node);
     return device;
   }
   for (const platform of ['linux', 'ios'] as const) {

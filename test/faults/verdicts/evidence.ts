@@ -6,7 +6,7 @@ export type Evidence = Awaited<ReturnType<typeof gatherEvidence>>;
 /** Returns what breaks one promise. */
 export type Verdict = (evidence: Evidence) => string[];
 
-const COLLECTIONS = ['/v1/tasks', '/v1/chats', '/v1/operators', '/v1/changes'];
+const KINDS = ['task', 'chat', 'operator', 'change'] as const;
 
 /** The devices' own logs, and Nocturne's account as the API gives it. */
 export async function gatherEvidence(rig: Rig) {
@@ -14,7 +14,7 @@ export async function gatherEvidence(rig: Rig) {
   const executions = devices.flatMap(({ name, log, markOf }) =>
     log.filter(markOf).map((line) => ({ mark: markOf(line)!, device: name, line })),
   );
-  const ledger = (await api.list('/v1/ledger')).map((entry) => {
+  const ledger = (await api.list('list-ledger')).map((entry) => {
     const ownMark = markIn(entry.command);
     const mark = ownMark ?? devices.find(({ name }) => name === entry.nodeName)?.reservedFor;
     // Undefined for the phases of a change that have no mark of their own.
@@ -23,7 +23,7 @@ export async function gatherEvidence(rig: Rig) {
     return { ...entry, mark, ran };
   });
   const stored: string[] = [];
-  for (const path of COLLECTIONS) stored.push(...(await api.list(path)).map(({ id }) => `${path}/${id}`));
+  for (const kind of KINDS) stored.push(...(await api.list(`list-${kind}s`)).map(({ id }) => `${kind} ${id}`));
 
   return {
     rig,
@@ -32,8 +32,8 @@ export async function gatherEvidence(rig: Rig) {
     executions,
     ledger,
     stored,
-    approvals: await api.list('/v1/approvals'),
-    runs: await api.list('/v1/runs'),
-    messages: await api.list('/v1/messages'),
+    approvals: await api.list('list-approvals'),
+    runs: await api.list('list-runs'),
+    messages: await api.list('list-messages'),
   };
 }

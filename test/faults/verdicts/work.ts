@@ -1,7 +1,7 @@
 import type { Verdict } from './evidence';
 
 export const workLost: Verdict = ({ journal, stored, runs }) => [
-  ...[...journal.created].filter((path) => !stored.includes(path)).map((path) => `${path} is gone`),
+  ...[...journal.created].filter((item) => !stored.includes(item)).map((item) => `${item} is gone`),
   ...journal.jobs.filter(({ problem }) => problem).map((job) => `${job.name} (${job.kind}): ${job.problem}`),
   ...runs
     .filter(({ state }) => state === 'failed' || state === 'cancelled')
@@ -11,8 +11,8 @@ export const workLost: Verdict = ({ journal, stored, runs }) => [
 
 export const workDoubled: Verdict = ({ journal, stored }) =>
   stored
-    .filter((path) => !journal.created.has(path))
-    .map((path) => `${path} exists, and no client knows of it`);
+    .filter((item) => !journal.created.has(item))
+    .map((item) => `${item} exists, and no client knows of it`);
 
 export const stuck: Verdict = ({ journal, runs }) => [
   ...journal.jobs

@@ -13,7 +13,7 @@ export async function keepDeciding({ api, dice, journal, moments }: Rig, signal:
 
     if (write.verdict === 'approve') write.releasedAt ??= Date.now();
     const reason = `Checked with password=${SECRETS.inDecisions}`;
-    await api.post(`/v1/approvals/${approval.id}/${write.verdict}`, { reason }, 'decision');
+    await api.callAt('decision', `${write.verdict}-call`, { id: approval.id, reason });
     write.approvalIds.push(approval.id);
     moments.pass('decided', approval.command);
   }
@@ -22,7 +22,7 @@ export async function keepDeciding({ api, dice, journal, moments }: Rig, signal:
   const seen = new Set<number>();
   while (await sleep(POLL_MS, true, { signal }).catch(() => false)) {
     const pending = await api
-      .list('/v1/approvals', { state: 'pending' })
+      .list('list-approvals', { state: 'pending' })
       .catch((error) => void noteFailure(error));
     for (const approval of (pending ?? []).filter(({ id }) => !seen.has(id))) {
       seen.add(approval.id);

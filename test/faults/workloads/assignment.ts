@@ -1,3 +1,4 @@
+import type { InputOf } from '../../../client';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect, isDeepStrictEqual } from 'node:util';
 import type { LabReply, LabScript } from '../../../lab/model';
@@ -73,13 +74,13 @@ export class Assignment {
     };
   }
 
-  /** Returns the path of what was made. */
-  async create(collection: string, body: object) {
-    const { id } = await this.rig.api.post(collection, body, 'submission');
-    this.rig.journal.created.add(`${collection}/${id}`);
-    this.job.inFlight = true;
-    return `${collection}/${id}`;
-  }
+  /** Returns the id of what was made. */
+async create<Kind extends 'task' | 'chat' | 'operator' | 'change'>(kind: Kind, input: InputOf<`create-${Kind}`>) {
+const { id } = await this.rig.api.callAt('submission', `create-${kind}`, input);
+this.rig.journal.created.add(`${kind} ${id}`);
+this.job.inFlight = true;
+return id;
+}
 
   /** Polls until `look` returns something. */
   async until<Seen>(look: () => Promise<Seen>) {
@@ -91,9 +92,9 @@ export class Assignment {
   }
 
   /** Waits for a task or a run to end. */
-  ended(path: string) {
+  ended(kind: 'task' | 'run', id: number) {
     return this.until(async () => {
-      const item = await this.rig.api.get(path);
+      const item = await this.rig.api.call(`get-${kind}`, { id });
       return ['completed', 'failed', 'cancelled'].includes(item.state) && item;
     });
   }

@@ -27,7 +27,7 @@ export async function change(work: Assignment, platform: keyof typeof LINES) {
   const originals = write.devices.map(({ state }) => structuredClone(state!.running));
   const isDoomed = dice.oneIn(4);
 
-  const path = await work.create('/v1/changes', {
+  const id = await work.create('change', {
     title: job.name,
     nodes: write.devices.map(({ name }) => name),
     preChecks: [{ command: show, expect: 'not-contains', value: write.mark }],
@@ -37,19 +37,19 @@ export async function change(work: Assignment, platform: keyof typeof LINES) {
     timerMinutes: 2,
     settleSeconds: 0,
   });
-  const { taskId } = await rig.api.post(`${path}/submit`, {}, 'submission');
-  rig.journal.created.add(`/v1/tasks/${taskId}`);
+  const { taskId } = await rig.api.callAt('submission', 'request-change', { id });
+  rig.journal.created.add(`task ${taskId}`);
   rig.journal.tasksThatMayFail.add(taskId);
-  await work.ended(`/v1/tasks/${taskId}`);
+  await work.ended('task', taskId);
 
-  const { state, nodes } = await rig.api.get(path);
+  const { state, nodes } = await rig.api.call('get-change', { id });
   const endings = { draft: 'rejected', failed: isDoomed ? 'failed, as planned' : 'given up after a fault' };
   job.outcome = endings[state] ?? state;
   const allowed = write.verdict === 'reject' ? ['draft'] : ['failed', ...(isDoomed ? [] : ['completed'])];
-  if (!allowed.includes(state)) throw new Error(`${path} is ${state}: ${JSON.stringify(nodes)}`);
+  if (!allowed.includes(state)) throw new Error(`Change ${id} is ${state}: ${JSON.stringify(nodes)}`);
   for (const [index, node] of nodes.entries()) {
     const untruth = untruthIn(node, write.devices[index].state!, originals[index], write.mark);
-    if (untruth) throw new Error(`${path} calls ${node.name} ${node.state}, but ${untruth}`);
+    if (untruth) throw new Error(`Change ${id} calls ${node.name} ${node.state}, but ${untruth}`);
   }
 }
 

@@ -8,13 +8,13 @@ export async function chat(work: Assignment) {
   const { api } = work.rig;
   work.script(replies(work.readReply(), { text: FINDING }, work.writeReply(), work.conclude));
 
-  const path = await work.create('/v1/chats', { permission: 'auto' });
+  const id = await work.create('chat', { permission: 'auto' });
   for (const [message, explanation] of [
     [work.prompt, FINDING],
     ['Make it.', work.lastWords],
   ]) {
-    const { runId } = await api.post(`${path}/messages`, { message }, 'submission');
-    expectFields(await work.ended(`/v1/runs/${runId}`), { state: 'completed', explanation });
+    const { runId } = await api.callAt('submission', 'send-message', { id, message });
+    expectFields(await work.ended('run', runId), { state: 'completed', explanation });
   }
-  expectFields({ turns: (await api.list(`${path}/turns`)).length }, { turns: 2 });
+  expectFields({ turns: (await api.list('list-turns', { id })).length }, { turns: 2 });
 }

@@ -18,21 +18,21 @@ export async function operator(work: Assignment) {
   });
 
   const pace = { minInterval: 1, maxInterval: 86_400 };
-  const path = await work.create('/v1/operators', { name: work.job.name, enabled: true, ...pace });
+  const id = await work.create('operator', { name: work.job.name, enabled: true, ...pace });
   const resting = await work.until(async () => {
-    const now = await api.get(path);
+    const now = await api.call('get-operator', { id });
     return (now.memento === RESTING || now.state === 'disabled') && now;
   });
-  await api.patch(path, { enabled: false });
+  await api.call('edit-operator', { id, enabled: false });
   expectFields(resting, { memento: RESTING, iteration: 2, consecutiveFailures: 0 });
 
   await work.until(async () => write.approvalIds.length > 0);
   if (write.verdict === 'reject') return;
   const followUp = await work.until(async () => {
-    const { items } = await api.get('/v1/tasks');
+    const { items } = await api.call('list-tasks');
     return items.find(({ description }) => journal.writeIn(description) === write);
   });
-  journal.created.add(`/v1/tasks/${followUp.id}`);
-  const ended = await work.ended(`/v1/tasks/${followUp.id}`);
+  journal.created.add(`task ${followUp.id}`);
+  const ended = await work.ended('task', followUp.id);
   expectFields(ended, { state: 'completed', explanation: work.lastWords });
 }

@@ -12,7 +12,7 @@ export async function task(work: Assignment) {
   const second = replies(work.writeReply(), work.conclude, work.conclude);
   work.script((request) => (request.messages[0].text.includes(MEMENTO) ? second : first)(request));
 
-  const ended = await work.ended(await work.create('/v1/tasks', { prompt: work.prompt }));
+  const ended = await work.ended('task', await work.create('task', { prompt: work.prompt }));
   expectFields(ended, { state: 'completed', explanation: work.lastWords, iteration: 2 });
 }
 
@@ -25,6 +25,6 @@ export async function fleetTask(work: Assignment) {
   const change = call('execute-fleet-command', { nodes, commands: [COMMANDS[platform].write(mark)] });
   work.script(replies({ calls: [change] }, work.conclude, work.conclude));
 
-  const ended = await work.ended(await work.create('/v1/tasks', { prompt: work.prompt }));
+  const ended = await work.ended('task', await work.create('task', { prompt: work.prompt }));
   expectFields(ended, { state: 'completed', explanation: work.lastWords, iteration: 1 });
 }
