@@ -1,5 +1,5 @@
-import type { InputOf } from '../client';
 import type { ApiClient } from '../cli/client';
+import type { InputOf } from '../client';
 import { startSubject, until } from './support';
 
 const IDLE_RULES = 50;

@@ -1,6 +1,6 @@
-import type { InputOf } from '../client';
 import { join } from 'node:path';
 import type { ApiClient } from '../cli/client';
+import type { InputOf } from '../client';
 import { CONCURRENT_READS } from '../features/ssh/fleet';
 import { createNetworkDevice } from '../lab/network';
 import { generateKey, type LabDevice, type LabSsh, startLabSsh } from '../lab/ssh';
@@ -29,7 +29,9 @@ type Calls = NonNullable<InstantReply['calls']>;
 /** A container of nodes named `<name>-0` onwards, which share its login. */
 async function addSite(
   client: ApiClient,
-  name: string, platform: InputOf<'create-object'>['platform'], deviceFor: (hostname: string) => LabDevice,
+  name: string,
+  platform: InputOf<'create-object'>['platform'],
+  deviceFor: (hostname: string) => LabDevice,
 ): Promise<LabSsh[]> {
   const { id: parentId } = await client.call('create-object', {
     class: 'container',

@@ -37,12 +37,16 @@ export async function run(): Promise<void> {
   const viewer = await addViewer(client);
   for (const length of [4000, 200_000]) {
     const document = { title: 'Ports', text: textOf(length) };
-    await report(`Save ${length} characters`, SAMPLES, () => timed(() => client.call('create-document', document)));
+    await report(`Save ${length} characters`, SAMPLES, () =>
+      timed(() => client.call('create-document', document)),
+    );
   }
   for (const count of [100, 10_000]) {
     await fillTo(db, count);
     for (const query of ['site50', 'interface errors site50'])
-      await report(`Search ${count} documents for "${query}"`, SAMPLES, () => timed(() => viewer.call('search-documents', { query })));
+      await report(`Search ${count} documents for "${query}"`, SAMPLES, () =>
+        timed(() => viewer.call('search-documents', { query })),
+      );
     await report(`List ${count} documents`, SAMPLES, () => timed(() => viewer.call('list-documents')));
   }
 }

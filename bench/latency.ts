@@ -23,9 +23,7 @@ export async function run(): Promise<void> {
     script = ({ messages }) =>
       messages.length > 1 ? { text: 'Done.' } : { calls: [onHost('touch /tmp/x')] };
     const task = await startTask(client);
-    const { id } = await until(
-      async () => (await client.list('list-approvals', { state: 'pending' }))[0],
-    );
+    const { id } = await until(async () => (await client.list('list-approvals', { state: 'pending' }))[0]);
     const took = await timeApproval(client, host, id);
     await completionOf(client, task);
     return took;

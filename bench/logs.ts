@@ -1,8 +1,8 @@
-import type { InputOf, ReplyOf } from '../client';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { loadavg } from 'node:os';
 import type { ApiClient } from '../cli/client';
+import type { InputOf, ReplyOf } from '../client';
 import { freePort } from '../embedded/ports';
 import { report, startSubject, until } from './support';
 
@@ -58,13 +58,12 @@ async function fill(client: ApiClient): Promise<void> {
   }
   const port = await freePort();
   await client.call('change-setting', { name: 'Logs.SyslogTcpPort', value: port });
-  const logs = (): Promise<ReplyOf<'list-logs'>> =>
-    client.call('list-logs');
+  const logs = (): Promise<ReplyOf<'list-logs'>> => client.call('list-logs');
   await until(async () => (await logs()).listening.length > 0);
 
   const began = performance.now();
   await Promise.all(Array.from({ length: CONNECTIONS }, (_, share) => send(port, share)));
-  await until(async () => (await logs()).lines >= LINES, 200);
+  await until(async () => ((await logs()).lines ?? 0) >= LINES, 200);
   const rate = Math.round(LINES / ((performance.now() - began) / 1000));
   await client.call('change-setting', { name: 'Logs.QuerySeconds', value: 60 });
   const { total } = await client.call('get-log-statistics');

@@ -13,7 +13,10 @@ const OTHERS = [
   'metrics',
   'events',
   'scripts',
-  'topology', 'knowledge', 'sources', 'terminals',
+  'topology',
+  'knowledge',
+  'sources',
+  'terminals',
   'wide',
 ];
 

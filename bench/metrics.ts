@@ -2,7 +2,6 @@ import { loadavg } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { ApiClient } from '../cli/client';
-import type { MetricRow } from '../features/metrics/views';
 import { silentUdpPort, startSnmpd } from '../lab/snmpd';
 import { atEnd, report, startSubject, timed } from './support';
 
@@ -29,7 +28,7 @@ async function addNode(client: ApiClient, name: string, login: SnmpLogin): Promi
   for (const oid of OIDS) {
     ids.push((await client.call('create-metric', { node, name: oid, origin: 'snmp', oid })).id);
   }
-  await client.call('add-threshold', { metricId: ids[0], condition: '>', value: 1e9 });
+  await client.call('add-threshold', { metricId: String(ids[0]), condition: '>', value: 1e9 });
   return ids;
 }
 
@@ -79,7 +78,7 @@ async function measureHistory(client: ApiClient): Promise<void> {
     value: index % 1440,
     time: new Date(Date.now() - (MONTH_OF_SAMPLES - index) * 60_000).toISOString(),
   }));
-  
+
   await report('Push 8,640 samples', 5, () =>
     timed(() => client.call('push-samples', { node: 'live-0', samples: samples.splice(0, 8640) })),
   );

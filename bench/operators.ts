@@ -1,6 +1,6 @@
-import type { InputOf } from '../client';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApiClient } from '../cli/client';
+import type { InputOf } from '../client';
 import type { Database } from '../core/store/db';
 import {
   compare,
@@ -24,13 +24,13 @@ function finishWith(model: InstantModel, report: object, onCall: () => void): vo
 }
 
 async function addOperator(client: ApiClient, fields: InputOf<'create-operator'>): Promise<number> {
-return (await client.call('create-operator', { enabled: true, ...fields })).id;
+  return (await client.call('create-operator', { enabled: true, ...fields })).id;
 }
 
 async function untilAsleep(client: ApiClient, id: number, executions: number): Promise<void> {
   await until(async () => {
     const logged = await client.list('list-executions', { id });
-    return logged.filter(({ status }) => status !== 'running').length >= executions;
+    return logged.length >= executions;
   });
 }
 
@@ -68,7 +68,7 @@ async function timeAlarms(client: ApiClient, model: InstantModel): Promise<void>
     await untilAsleep(client, id, alarm);
     await sleep(1100);
     const { nextExecutionTime } = await client.call('get-operator', { id });
-    sleeps.push(Date.parse(nextExecutionTime) - Date.now());
+    sleeps.push(Date.parse(nextExecutionTime ?? '') - Date.now());
     const raisedAt = performance.now();
     await client.call('send-generic-alerts', {
       node: 'edge',

@@ -40,7 +40,11 @@ async function measure(size: number): Promise<void> {
   await client.call('create-source', { name: 'netbox', kind: 'netbox', url, login: { token: V2_TOKEN } });
 
   /** Returns the code that confirms the changes that the sync held back. */
-  async function sync(label: string, options: Omit<InputOf<'sync-source'>, 'source'>, expected: Counts): Promise<string | undefined> {
+  async function sync(
+    label: string,
+    options: Omit<InputOf<'sync-source'>, 'source'>,
+    expected: Counts,
+  ): Promise<string | undefined> {
     const began = performance.now();
     const report = await client.call('sync-source', { source: 'netbox', ...options });
     console.log(`${size} nodes and links, ${label}: ${Math.round(performance.now() - began)} ms`);

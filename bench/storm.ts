@@ -1,7 +1,7 @@
-import { pathOf } from '../client';
 import pLimit from 'p-limit';
 import { request } from 'undici';
 import type { ApiClient } from '../cli/client';
+import { pathOf } from '../client';
 import type { Database } from '../core/store/db';
 import { addHost, secondsOf, startServers, startSubject } from './support';
 

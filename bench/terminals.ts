@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { WebSocket } from 'ws';
-import { pathOf } from '../client';
 import { logInToServer } from '../cli/client/connection';
+import { pathOf } from '../client';
 import { startSshd } from '../lab/sshd';
 import { atEnd, PASSWORD, report, startSubject, timed } from './support';
 

@@ -56,11 +56,10 @@ export async function run(): Promise<void> {
     });
     const reads = {
       peers: () => client.call('get-node-peers', { node: 'switch-1' }),
-path: () => client.call('find-network-path', { from: 'switch-11', to: `switch-${size - 1}` }),
-locate: () => client.call('locate-address', { address: macOf(50, 7) }),
-map: () => client.call('get-network-map'),
+      path: () => client.call('find-network-path', { from: 'switch-11', to: `switch-${size - 1}` }),
+      locate: () => client.call('locate-address', { address: macOf(50, 7) }),
+      map: () => client.call('get-network-map'),
     };
-    for (const [name, read] of Object.entries(reads))
-      await time(`${size} switches: ${name}`, 5, read);
+    for (const [name, read] of Object.entries(reads)) await time(`${size} switches: ${name}`, 5, read);
   }
 }

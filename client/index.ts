@@ -1,4 +1,11 @@
-export { type ApiRequest, type CallOptions, Client, type ListOptions, type Send, type StreamOptions } from './client';
+export {
+  type ApiRequest,
+  type CallOptions,
+  Client,
+  type ListOptions,
+  type Send,
+  type StreamOptions,
+} from './client';
 export { ApiError, reasonOf } from './errors';
 export { pathOf } from './paths';
 export { ROUTES } from './routes';

@@ -1,5 +1,5 @@
 import { ROUTES } from './routes';
-import type { RouteName, Args } from './types';
+import type { Args, RouteName } from './types';
 
 /** The path and query of a route, for a link, a download, a WebSocket or a body that is not JSON. */
 export function pathOf<Name extends RouteName>(name: Name, ...[input]: Args<Name>): string {

@@ -1,4 +1,7 @@
+// `npm run docs` writes this file. Run that after you add, rename or remove a route.
 import type { RouteTable } from './definitions';
+
+// biome-ignore format: It is generated.
 export const ROUTES = {
   'acknowledge-alarm': { method: 'POST', path: '/v1/alarms/:id/acknowledge' },
   'add-alarm-comment': { method: 'POST', path: '/v1/alarms/:id/comments' },

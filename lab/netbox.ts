@@ -69,6 +69,5 @@ export function createNetbox(devices: Device[], { maxPageSize = 2, cables = [] a
     );
     app.get('/api/dcim/interfaces/', list(interfaces));
   };
-return { data, routes };
+  return { data, routes };
 }
-

@@ -55,8 +55,6 @@ function generateKey(file: string) {
   return file;
 }
 
-
-
 /** Makes a copy of /etc that has the accounts, and returns the shell commands that put it in place. */
 function prepareAccounts(folder: string, accounts: TestAccount[]) {
   const etc = join(folder, 'etc');

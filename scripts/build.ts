@@ -88,7 +88,7 @@ async function build(): Promise<void> {
   await runIfStale(codeStep());
   await runIfStale({
     name: 'console',
-    inputs: [...filesIn('console'), 'core/common/markdown.ts'],
+    inputs: [...filesIn('console', 'client'), 'core/common/markdown.ts'],
     outputs: [CONSOLE],
     run: buildConsole,
   });

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 export const SOURCE_FOLDERS = [
   'bench',
   'cli',
+  'client',
   'lab',
   'workers',
   'workflows',

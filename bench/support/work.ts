@@ -1,5 +1,5 @@
-import type { ReplyOf } from '../../client';
 import type { ApiClient } from '../../cli/client';
+import type { ReplyOf } from '../../client';
 import { type LabSsh, startLabSsh } from '../../lab/ssh';
 import { atEnd } from './clean-up';
 import { until } from './figures';
@@ -50,7 +50,8 @@ export async function timeFirstToken(client: ApiClient): Promise<number> {
   const { runId } = await client.call('send-message', { id: chat.id, message: 'Hi' });
   let firstToken = 0;
   for await (const { event, data } of client.events('follow-run', { id: runId })) {
-    if (event === 'text' || (event === 'step' && data.kind === 'reply')) firstToken ||= performance.now() - began;
+    if (event === 'text' || (event === 'step' && data.kind === 'reply'))
+      firstToken ||= performance.now() - began;
   }
   return firstToken;
 }

@@ -1,7 +1,7 @@
 import { pathOf } from '../../client';
-import { timed } from '../support';
 import { pollDueNodes, pollInterval } from '../../core/estate/polling';
 import type { Db } from '../../core/store/db';
+import { timed } from '../support';
 import { type Group, type Pass, type Row, rowOf } from './rows';
 
 const USUAL_NODES = 1000;
@@ -23,7 +23,10 @@ function importRows({ user, scale }: Pass): Row[] {
   return Object.entries(INVENTORIES).map(([format, [head, node]]) => {
     const body = [head, ...Array.from({ length: nodes }, (_, n) => node(n))].join('\n');
     return rowOf(`Import ${nodes.toLocaleString('en')} nodes from ${format}`, async () => {
-      const response = await user.client.request(pathOf('import-nodes', { dryRun: true }), { method: 'POST', body });
+      const response = await user.client.request(pathOf('import-nodes', { dryRun: true }), {
+        method: 'POST',
+        body,
+      });
       await response.text();
     });
   });

@@ -1,3 +1,4 @@
+import { pathOf } from '../../client';
 import { createRegistry } from '../../features';
 import { callableFunctions } from '../../features/scripts/step';
 import type { Input } from './openapi';
@@ -17,7 +18,7 @@ export function unroutedFunctions(): { timed: string[]; others: string[] } {
 }
 
 async function ask({ user }: Pass, method: string, params: Input): Promise<string> {
-  const response = await user.client.send('/mcp', {
+  const response = await user.client.request(pathOf('mcp'), {
     method: 'POST',
     headers: { 'Content-Type': 'application/json', Accept: 'application/json, text/event-stream' },
     body: JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }),

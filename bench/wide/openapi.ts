@@ -27,7 +27,7 @@ export interface Route {
 
 interface Described {
   operationId: RouteKey;
-'x-right'?: string;
+  'x-right'?: string;
   parameters: Field[];
   requestBody?: {
     content: Record<string, { schema?: { properties?: Record<string, Schema>; required?: string[] } }>;
@@ -50,7 +50,7 @@ function fieldsOf({ parameters, requestBody }: Described): Field[] {
 /** Every route that the server describes and that the user has the right to call. */
 export async function routesFor({ user }: Pass): Promise<Route[]> {
   const response = await user.client.request('/openapi.json');
-const { paths } = (await response.json()) as { paths: Record<string, Record<string, Described>> };
+  const { paths } = (await response.json()) as { paths: Record<string, Record<string, Described>> };
   return Object.entries(paths)
     .flatMap(([path, methods]) =>
       Object.entries(methods).map(([lowerCase, described]) => {
@@ -64,7 +64,8 @@ const { paths } = (await response.json()) as { paths: Record<string, Record<stri
         };
       }),
     )
-    .filter(({ key }) => key in ROUTES).filter(({ right }) => user.name === 'admin' || right !== 'administer');
+    .filter(({ key }) => key in ROUTES)
+    .filter(({ right }) => user.name === 'admin' || right !== 'administer');
 }
 
 /** The text of the reply. An input's `body`, if it has one, is sent as it is. */

@@ -1,7 +1,7 @@
-import { pathOf, ROUTES } from '../../client';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromium, type Page } from 'playwright-core';
+import { pathOf, ROUTES } from '../../client';
 import { ROOT_ID } from '../../core/estate/objects';
 import { CHROMIUM } from '../../lab/chromium';
 import { atEnd, PASSWORD } from '../support';
@@ -72,7 +72,9 @@ async function openTab({ user }: Pass): Promise<Page> {
   atEnd(() => browser.close());
   const page = await browser.newPage({ baseURL: user.client.server, viewport: { width: 1360, height: 850 } });
   await page.addInitScript(WATCH);
-  await page.request.post(ROUTES.login.path, { data: { username: user.name, password: PASSWORD, cookie: true } });
+  await page.request.post(ROUTES.login.path, {
+    data: { username: user.name, password: PASSWORD, cookie: true },
+  });
   await page.goto('/account');
   return page;
 }

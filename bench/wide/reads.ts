@@ -1,7 +1,15 @@
-import type { Filters } from '../../cli/client';
 import { ROOT_ID } from '../../core/estate/objects';
 import { FIRST_NODE, FIRST_SITE, GROUP } from './fill';
-import { call, collectionOf, type Field, type Input, type Route, routesFor , type ByRoute, type RouteKey } from './openapi';
+import {
+  type ByRoute,
+  call,
+  collectionOf,
+  type Field,
+  type Input,
+  type Route,
+  type RouteKey,
+  routesFor,
+} from './openapi';
 import { type Group, type Pass, type Row, rowOf } from './rows';
 import { isSkipped } from './skipped';
 import { nodesOfSite, prose, recordsOf, valueToRead } from './values';

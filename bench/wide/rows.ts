@@ -31,8 +31,6 @@ export interface Timing {
 const CLOSE_SAMPLES = 20;
 const MOST_MS_A_ROW = 1000;
 
-
-
 export function rowOf(name: string, work: () => Promise<unknown>): Row {
   return { name, sample: () => timed(work) };
 }

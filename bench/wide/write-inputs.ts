@@ -83,10 +83,7 @@ export const PARTICULARS: ByRoute<Particular> = {
   'unlink-asset': after('link-asset', linked),
   'autofill-asset': onFirst,
   'attach-document': onTask,
-  'detach-document': after(
-    'attach-document',
-    onTask,
-  ),
+  'detach-document': after('attach-document', onTask),
   'create-change': plan,
   'update-change': plan,
   'create-channel': () => ({ destination: { kind: 'webhook', url: NOWHERE }, enabled: false }),
@@ -107,10 +104,7 @@ export const PARTICULARS: ByRoute<Particular> = {
   'create-incident-from-alarms': async (pass, make) => ({ alarmIds: await newAlarms(pass, make, 5) }),
   'link-alarms-to-incident': async (pass, make) => ({ alarmIds: await newAlarms(pass, make, 5) }),
   'link-alarm-to-incident': incidentAndAlarm,
-  'unlink-alarm-from-incident': after(
-    'link-alarm-to-incident',
-    incidentAndAlarm,
-  ),
+  'unlink-alarm-from-incident': after('link-alarm-to-incident', incidentAndAlarm),
   'assign-incident': () => ({ user: 'admin' }),
   'set-incident-state': () => ({ state: 'in-progress' }),
   'send-alertmanager-alerts': (pass) => {
@@ -127,7 +121,7 @@ export const PARTICULARS: ByRoute<Particular> = {
   'send-logs': (pass) => ({
     body: listOf(pass, 100, (n) => ({ host: 'node-1', message: `Line ${n}` })),
   }),
-  'login': () => ({ username: 'admin', password: PASSWORD }),
+  login: () => ({ username: 'admin', password: PASSWORD }),
   'start-maintenance': ownNode,
   'edit-memory': (pass) => ({ id: 1, value: prose(pass, 1) }),
   'save-memory': () => ({ object: FIRST_NODE + 1 }),
@@ -148,10 +142,7 @@ export const PARTICULARS: ByRoute<Particular> = {
   }),
   'override-change-policy': onNode,
   'set-grant': grant,
-  'remove-grant': after(
-    'set-grant',
-    grant,
-  ),
+  'remove-grant': after('set-grant', grant),
   'remove-object-ai-data': after('set-object-ai-data', (pass) => ({
     object: FIRST_NODE,
     key: newName(pass),

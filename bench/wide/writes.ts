@@ -1,7 +1,7 @@
 import { timed } from '../support';
 import { call, type Input, type Route, type RouteKey, routesFor } from './openapi';
 import { isRead } from './reads';
-import { type Group, type Pass } from './rows';
+import type { Group, Pass } from './rows';
 import { isSkipped } from './skipped';
 import { valueToWrite } from './values';
 import { PARTICULARS } from './write-inputs';
@@ -29,8 +29,8 @@ async function prepare(
   // What a route changes or deletes is made first, by the POST to its collection.
   const [, collection, parameter = ''] = /^(.*?)\/\{(\w+)\}/.exec(route.path) ?? [];
   const creator = routes.find(({ method, path }) => method === 'POST' && path === collection);
-if (creator && !(parameter in particular)) {
-const made = await make(creator.key);
+  if (creator && !(parameter in particular)) {
+    const made = await make(creator.key);
     input[parameter] = made[parameter === 'name' ? 'name' : 'id'] ?? made.chatId;
   }
   return async () => JSON.parse((await call(pass, route, { ...input, ...particular })) || '{}');

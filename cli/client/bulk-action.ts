@@ -12,8 +12,8 @@ interface BulkAction {
   operation: 'confirm-tokens' | 'release-holds' | 'cancel-holds';
   noun: string;
   /** The help text of `--all`. */
-all: string;
-listAll(client: ApiClient): Promise<{ id: number }[]>;
+  all: string;
+  listAll(client: ApiClient): Promise<{ id: number }[]>;
 }
 
 /** Adds a subcommand that acts on the ids that are given, or on all items. */
@@ -22,9 +22,7 @@ export function addBulkAction(command: Command, action: BulkAction): void {
   addAction<{ all?: true }>(command, `${verb} [ids...]`, description, async (client, options, ...args) => {
     const named = args.flat().map(positiveInteger);
     if (named.length > 0 === Boolean(options.all)) throw new Error(`Give the ids of ${noun}s, or --all`);
-    const ids = options.all
-      ? (await listAll(client)).map(({ id }) => id)
-      : named;
+    const ids = options.all ? (await listAll(client)).map(({ id }) => id) : named;
     for (let start = 0; start < ids.length; start += AT_ONCE) {
       await client.call(operation, { ids: ids.slice(start, start + AT_ONCE) });
     }

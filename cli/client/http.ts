@@ -74,7 +74,11 @@ export class ApiClient extends Client {
 }
 
 /** When the connection breaks, a read is sent again. So is a change with an idempotency key, which makes that safe. */
-async function sendUntilAnswered(connection: Connection, path: string, request: ApiRequest): Promise<Response> {
+async function sendUntilAnswered(
+  connection: Connection,
+  path: string,
+  request: ApiRequest,
+): Promise<Response> {
   const mayRepeat = !request.method || 'Idempotency-Key' in request.headers;
   let brokeAt: number | undefined;
   for (;;) {
@@ -85,7 +89,9 @@ async function sendUntilAnswered(connection: Connection, path: string, request: 
       if (error.wasSent) brokeAt ??= Date.now();
       if (brokeAt === undefined) throw error;
       if (Date.now() - brokeAt > RETRY_FOR_MS)
-        throw new Error(`${connection.server} closed the connection without an answer. It may have carried out the request.`);
+        throw new Error(
+          `${connection.server} closed the connection without an answer. It may have carried out the request.`,
+        );
       await sleep(RETRY_EVERY_MS);
     }
   }
@@ -105,13 +111,18 @@ async function send({ server, token }: Connection, path: string, request: ApiReq
       throw new Unanswered(`Cannot reach ${server} (${why}). ${advice}.`, BROKEN.includes(why));
     },
   );
-  if (!response.ok) throw new ApiError(response.status, escapeForTerminal(await describeRefusal({ server, token }, response)));
+  if (!response.ok)
+    throw new ApiError(
+      response.status,
+      escapeForTerminal(await describeRefusal({ server, token }, response)),
+    );
   return response;
 }
 
 async function describeRefusal({ server, token }: Connection, response: Response): Promise<string> {
   const reason = await reasonOf(response);
-  if (reason !== undefined) return response.status === 401 && token ? `${reason}. Run "nocturne login".` : reason;
+  if (reason !== undefined)
+    return response.status === 401 && token ? `${reason}. Run "nocturne login".` : reason;
   const location = response.headers.get('Location');
   return `${server} answered ${response.status} ${response.statusText}${location ? `: ${location}` : ''}`;
 }

@@ -14,7 +14,8 @@ export {
 export { askNewPassword, promptUser } from './prompt';
 export {
   addAction,
-  addItemAction, addList,
+  addItemAction,
+  addList,
   addListing,
   addShow,
   commaSeparated,

@@ -1,26 +1,47 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import {
+  type Args,
+  type InputOf,
+  type ItemOf,
+  type ListName,
+  type ListOptions,
+  type OperationName,
+  type PathParameter,
+  type ReplyOf,
+  ROUTES,
+} from '../../client';
 import { addConnectionOptions, type ConnectionOptions, connect } from './connection';
 import type { ApiClient } from './http';
-import { type Args, type InputOf, type ItemOf, type ListName, type ListOptions, type OperationName, type PathParameter, type ReplyOf, ROUTES } from '../../client';
 import { type Column, printDetails, printList, printResult } from './output';
 
 const DEFAULT_LIMIT = 100;
 
 /** Options that are passed on as these fields of an operation. The server checks their values. */
-export type Filters<Name extends OperationName, Field extends keyof InputOf<Name>> = Partial<Pick<InputOf<Name>, Field>>;
+export type Filters<Name extends OperationName, Field extends keyof InputOf<Name>> = Partial<
+  Pick<InputOf<Name>, Field>
+>;
 
 type KebabCase<Text> = Text extends `${infer First}${infer Rest}`
   ? `${First extends Lowercase<First> ? First : `-${Lowercase<First>}`}${KebabCase<Rest>}`
   : '';
 
 /** A `list` subcommand. Each of its options must be named after a field of the operation. */
-export interface ListCommand<Name extends ListName> extends Pick<Command, 'hook' | 'getOptionValue' | 'setOptionValue'> {
-  option(flags: `--${KebabCase<keyof InputOf<Name>>}${'' | ` <${string}>`}`, description: string, byDefault?: string): this;
+export interface ListCommand<Name extends ListName>
+  extends Pick<Command, 'hook' | 'getOptionValue' | 'setOptionValue'> {
+  option(
+    flags: `--${KebabCase<keyof InputOf<Name>>}${'' | ` <${string}>`}`,
+    description: string,
+    byDefault?: string,
+  ): this;
 }
 
 /** The operations that need nothing but the id or name in their path. */
 type ItemOperation = {
-  [Name in OperationName]: Record<PathParameter<Name>, string> extends InputOf<Name> ? Name : never;
+  [Name in OperationName]: [PathParameter<Name>] extends [never]
+    ? never
+    : Record<PathParameter<Name>, string> extends InputOf<Name>
+      ? Name
+      : never;
 }[OperationName];
 
 /**
@@ -56,7 +77,7 @@ export function addListing<Name extends ListName, Options = object>(
     async (client, options, ...args) => {
       const { limit = options.json ? Infinity : DEFAULT_LIMIT } = options;
       const input = await inputOf(client, options, ...args);
-const items = await client.list(name, ...([input, { limit: limit + 1 }] as Args<Name, ListOptions>));
+      const items = await client.list(name, ...([input, { limit: limit + 1 }] as Args<Name, ListOptions>));
       printList(options, items.slice(0, limit), columns);
       if (items.length > limit)
         console.error(`Only the first ${limit} are shown. Raise --limit to see more.`);
@@ -75,10 +96,17 @@ export function addList<Name extends ListName>(
   name: Name,
   columns: Column<ItemOf<Name>>[],
 ): ListCommand<Name> {
-  return addListing(parent, 'list', description, name, columns, async (_, options: ConnectionOptions & { limit?: number }) => {
-    const { server: _server, json: _json, limit: _limit, ...filters } = options;
-    return filters as InputOf<Name>;
-  });
+  return addListing(
+    parent,
+    'list',
+    description,
+    name,
+    columns,
+    async (_, options: ConnectionOptions & { limit?: number }) => {
+      const { server: _server, json: _json, limit: _limit, ...filters } = options;
+      return filters as InputOf<Name>;
+    },
+  );
 }
 
 /** Adds `show <id>`. */
@@ -107,9 +135,14 @@ export function addItemAction<Name extends ItemOperation>(
   });
 }
 
-function callOnItem<Name extends ItemOperation>(client: ApiClient, name: Name, item: string): Promise<ReplyOf<Name>> {
+function callOnItem<Name extends ItemOperation>(
+  client: ApiClient,
+  name: Name,
+  item: string,
+): Promise<ReplyOf<Name>> {
   const [, parameter = ''] = /:(\w+)/.exec(ROUTES[name].path) ?? [];
-  return client.call(name, ...([{ [parameter]: item }] as Args<Name>));
+  const args: unknown[] = [{ [parameter]: item }];
+  return client.call(name, ...(args as Args<Name>));
 }
 
 export function positiveInteger(text: string): number {

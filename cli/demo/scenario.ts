@@ -1,8 +1,5 @@
-import type { ItemOf } from '../../client';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ApprovalView } from '../../engine/gate/approval-views';
-import type { RunSummary, StepView } from '../../engine/loop/run-views';
-import type { Observation } from '../../engine/operators/observations';
+import type { ItemOf } from '../../client';
 import type { LabEstate } from '../../lab/demo/estate';
 import { type ApiClient, print, promptUser } from '../client';
 import { describeSeverity } from '../views/observation';
@@ -16,8 +13,15 @@ interface ScenarioOptions {
 }
 
 /** Drives the demo through the public API. Everything that it prints comes from the API or the lab's logs. */
-export async function runDemoScenario(client: ApiClient, lab: LabEstate, options: ScenarioOptions): Promise<void> {
-  const first = async <Item>(list: () => Promise<Item[]>, wanted: (item: Item) => boolean = () => true): Promise<Item> => {
+export async function runDemoScenario(
+  client: ApiClient,
+  lab: LabEstate,
+  options: ScenarioOptions,
+): Promise<void> {
+  const first = async <Item>(
+    list: () => Promise<Item[]>,
+    wanted: (item: Item) => boolean = () => true,
+  ): Promise<Item> => {
     for (const giveUp = Date.now() + PATIENCE_MS; Date.now() < giveUp; ) {
       const item = (await list()).find(wanted);
       if (item) return item;
@@ -36,14 +40,23 @@ export async function runDemoScenario(client: ApiClient, lab: LabEstate, options
     maxInterval: 3600,
   };
   await client.call('create-operator', watch);
-  await showRun(client, await first(() => client.list('list-runs', { kind: 'operator' }), ({ endedAt }) => endedAt !== null));
+  await showRun(
+    client,
+    await first(
+      () => client.list('list-runs', { kind: 'operator' }),
+      ({ endedAt }) => endedAt !== null,
+    ),
+  );
 
   print(`2. The kernel kills nginx on ${web.name}. Monitoring raises an alarm, which wakes the operator.`);
   web.breakNginx();
   const proposal = await first(() => client.list('list-approvals', { state: 'pending' }));
   await showRun(
     client,
-    await first(() => client.list('list-runs'), ({ id, endedAt }) => id === proposal.runId && endedAt !== null),
+    await first(
+      () => client.list('list-runs'),
+      ({ id, endedAt }) => id === proposal.runId && endedAt !== null,
+    ),
   );
   for (const observation of await client.list('list-observations')) showObservation(observation);
 
@@ -57,10 +70,21 @@ export async function runDemoScenario(client: ApiClient, lab: LabEstate, options
   print(`   Approved${options.ask ? '' : ' by the demo, in your place'}.\n`);
 
   print('4. A follow-up task makes exactly that call, and checks the result.');
-  await showRun(client, await first(() => client.list('list-runs', { kind: 'task' }), ({ endedAt }) => endedAt !== null));
+  await showRun(
+    client,
+    await first(
+      () => client.list('list-runs', { kind: 'task' }),
+      ({ endedAt }) => endedAt !== null,
+    ),
+  );
 
   print('5. The alarm clears, and the operator records the recovery.');
-  showObservation(await first(() => client.list('list-observations'), ({ recoveredAt }) => recoveredAt !== null));
+  showObservation(
+    await first(
+      () => client.list('list-observations'),
+      ({ recoveredAt }) => recoveredAt !== null,
+    ),
+  );
   const sent = lab.nodes
     .flatMap(({ server }) => server.executed)
     .filter((command) => command.includes(proposal.command ?? ''));

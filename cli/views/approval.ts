@@ -1,10 +1,8 @@
-import type { ReplyOf, ItemOf } from '../../client';
+import type { ItemOf, ReplyOf } from '../../client';
 import { escapeCommandLines, hasUnusualCharacters } from '../../core/common/escape';
 import { pluralize, shorten } from '../../core/common/text';
-import type { approvalDetail, approvalView } from '../../engine/gate/approval-views';
-import type { questionView } from '../../engine/runs/questions';
 import { formatDetails } from '../client';
-import {  nonEmptyColumns, timeLeft } from './common';
+import { nonEmptyColumns, timeLeft } from './common';
 
 export type ApprovalJson = ItemOf<'list-approvals'> & Partial<ReplyOf<'get-approval'>>;
 export type QuestionJson = ItemOf<'list-questions'>;

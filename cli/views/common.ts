@@ -1,10 +1,6 @@
-import type { Command } from 'commander';
 import { InvalidArgumentError } from 'commander';
-import type { z } from 'zod';
 import { type ApiClient, type Column, formatValue } from '../client';
 import type { ListCommand } from '../client/subcommands';
-
-
 
 const UNITS = { d: 86_400, h: 3600, m: 60, s: 1 };
 
@@ -49,7 +45,11 @@ export function nonEmptyColumns<Item>(item: Item, columns: Column<Item>[]): Colu
 }
 
 /** Makes a list show only what is pending, unless it is given --state. */
-export function pendingByDefault(list: ListCommand<'list-approvals'> | ListCommand<'list-questions'>, otherStates: string): void { list.option('--state <state>', `pending, ${otherStates} or all`, 'pending').hook('preAction', () => {
+export function pendingByDefault(
+  list: ListCommand<'list-approvals'> | ListCommand<'list-questions'>,
+  otherStates: string,
+): void {
+  list.option('--state <state>', `pending, ${otherStates} or all`, 'pending').hook('preAction', () => {
     if (list.getOptionValue('state') === 'all') list.setOptionValue('state', undefined);
   });
 }

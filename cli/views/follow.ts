@@ -1,14 +1,7 @@
-import { type EventOf, ApiError } from '../../client';
-import type { RunEvent } from '../../engine/loop/follow';
-import { type ApiClient,  escapeForTerminal, print } from '../client';
+import { ApiError, type EventOf } from '../../client';
+import { type ApiClient, escapeForTerminal, print } from '../client';
 import type { OutputOptions } from '../client/output';
-import {
-  type ApprovalJson,
-  describeApproval,
-  describeQuestion,
-  howToDecide,
-  type QuestionJson,
-} from './approval';
+import { describeApproval, describeQuestion, howToDecide } from './approval';
 import {
   type CallJson,
   callHeading,
@@ -22,8 +15,6 @@ import {
   stillRunning,
 } from './run';
 
-
-
 /** Prints a run as it happens, until it ends. The exit code says whether it completed. */
 export async function printRunProgress(
   client: ApiClient,
@@ -32,10 +23,10 @@ export async function printRunProgress(
 ): Promise<void> {
   const narrator = new Narrator(client);
   for await (const message of client.events('follow-run', { id: runId })) {
-const { event, data } = message;
-if (json) print(JSON.stringify({ event, data }));
-else await narrator.tell(message);
-if (event === 'end') {
+    const { event, data } = message;
+    if (json) print(JSON.stringify({ event, data }));
+    else await narrator.tell(message);
+    if (event === 'end') {
       if (data.state !== 'completed') process.exitCode = 1;
       return;
     }
@@ -100,17 +91,18 @@ class Narrator {
   }
 
   private async tellWhatItWaitsFor({ approvalIds, questionIds }: RunJson): Promise<void> {
-    
     for (const approvalId of approvalIds) {
       const approval = await this.client.call('get-approval', { id: approvalId });
       const text = `\nWaiting for approval.\n${describeApproval(approval)}\n\n${howToDecide(approval)}\n`;
       this.say(`approval ${approval.id}`, text);
     }
-    const questions = await this.client.list('list-questions', { state: 'pending' }).catch((error: unknown) => {
-      // An approver may watch a run without the right to use the assistant.
-      if (error instanceof ApiError && error.status === 403) return [];
-      throw error;
-    });
+    const questions = await this.client
+      .list('list-questions', { state: 'pending' })
+      .catch((error: unknown) => {
+        // An approver may watch a run without the right to use the assistant.
+        if (error instanceof ApiError && error.status === 403) return [];
+        throw error;
+      });
     for (const question of questions.filter(({ id }) => questionIds.includes(id))) {
       this.say(`question ${question.id}`, `\nWaiting for an answer.\n${describeQuestion(question)}\n`);
     }

@@ -1,10 +1,9 @@
-import type { ReplyOf, ItemOf } from '../../client';
+import type { ItemOf, ReplyOf } from '../../client';
 import { pluralize, shorten } from '../../core/common/text';
-import type { callView, runSummary, stepView } from '../../engine/loop/run-views';
 import type { NOCTURNE_AUTHOR } from '../../engine/loop/transcript';
 import { type Column, formatDetails } from '../client';
 import { describeCall } from './approval';
-import {  nonEmptyColumns } from './common';
+import { nonEmptyColumns } from './common';
 
 export type RunJson = ItemOf<'list-runs'>;
 export type StepJson = ReplyOf<'get-run'>['steps'][number];

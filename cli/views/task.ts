@@ -1,8 +1,7 @@
-import type { ItemOf } from '../../client';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { taskDetail } from '../../engine/tasks/views';
+import type { ItemOf } from '../../client';
 import { type ApiClient, type ConnectionOptions, formatValue } from '../client';
-import {  formatDuration } from './common';
+import { formatDuration } from './common';
 import { printRunProgress } from './follow';
 
 type TaskJson = ItemOf<'list-tasks'>;

@@ -20,13 +20,20 @@ import { defineOperation } from '../../engine/gate/operation';
 import { perform } from '../../engine/gate/perform';
 import type { RouteTools } from '../../engine/raw-routes';
 
-const credentials = z.object({
+export const credentials = z.object({
   username: z.string().min(1).max(256),
   password: givenPassword,
   cookie: z
     .boolean()
     .optional()
     .describe('For browsers: put the token in an HttpOnly cookie, not in the reply'),
+});
+
+export const session = z.object({
+  token: z.string().optional(),
+  userId: id,
+  userName: z.string(),
+  expiresAt: timestamp,
 });
 
 const logOut = defineOperation({
@@ -55,12 +62,7 @@ export function mount(router: Router, { services, authenticate, document }: Rout
     route: { method: 'POST', path: '/v1/login', status: 201 },
     right: 'anyone',
     input: credentials,
-    output: z.object({
-      token: z.string().optional(),
-      userId: id,
-      userName: z.string(),
-      expiresAt: timestamp,
-    }),
+    output: session,
   });
   router.post('/v1/login', async (request, response) => {
     await readJsonBody(request, response);

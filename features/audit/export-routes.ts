@@ -12,7 +12,7 @@ const BYTE_ORDER_MARK = '\uFEFF';
 /** Spreadsheets skip leading blanks, and some take the full-width signs for the plain ones. */
 const FORMULA = /^[\s\p{Cc}]*[=+\-@＝＋－＠]/u;
 
-const exportRequest = auditFilter.omit({ limit: true, after: true }).extend({
+export const exportRequest = auditFilter.omit({ limit: true, after: true }).extend({
   separator: z
     .enum(['comma', 'semicolon'])
     .default('comma')

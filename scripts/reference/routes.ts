@@ -7,12 +7,16 @@ import type { OpenApiEndpoint } from '../../engine/raw-routes';
 import { createRegistry, FEATURES } from '../../features';
 import { code, fieldsOf, groupsOf, page, prose, table } from './markdown';
 
-export function routesPage(): string {
-  const registry = createRegistry();
+/** Every route that the server has. */
+export function allEndpoints(): OpenApiEndpoint[] {
   const modules = [monitoringRoutes(async () => true), ...consoleRoutes, { streams }, ...FEATURES];
   // No request is served, so no other service is used.
-  const { endpoints } = createRoutes({ registry } as Services, modules);
-  const sorted = endpoints.toSorted((a, b) => a.route.path.localeCompare(b.route.path, 'en'));
+  return createRoutes({ registry: createRegistry() } as Services, modules).endpoints;
+}
+
+export function routesPage(): string {
+  const registry = createRegistry();
+  const sorted = allEndpoints().toSorted((a, b) => a.route.path.localeCompare(b.route.path, 'en'));
 
   // A function's description is in functions.md.
   const describe = ({ name, description }: OpenApiEndpoint): string =>

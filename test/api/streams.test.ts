@@ -1,6 +1,6 @@
-import { ROUTES } from '../../client';
 import { z } from 'zod';
 import { ApiClient } from '../../cli/client';
+import { ROUTES } from '../../client';
 import { Refusal } from '../../core/common/errors';
 import { defineStream } from '../../engine/gate/operation';
 import { startApi, type TestApi } from '../support/api';
@@ -89,7 +89,7 @@ test('a reader that stalls holds the producer back, and leaving stops it', async
 
 test("the CLI's client rejoins a broken stream where it left off", async () => {
   Object.assign(ROUTES, { count: { method: 'GET', path: counter.path } });
-const events = new ApiClient(api.url, api.admin.token).events('count', { to: 1, ending: 'wait' });
+  const events = new ApiClient(api.url, api.admin.token).events('count', { to: 1, ending: 'wait' });
   expect((await events.next()).value).toMatchObject({ id: '1' });
   api.server.closeAllConnections();
   await eventually(() => open === 0);

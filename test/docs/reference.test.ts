@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { CLIENT_ROUTES_FILE, clientRoutes } from '../../scripts/client-routes';
 import { filesIn, SOURCE_FOLDERS } from '../../scripts/layout';
 import { REFERENCE_FOLDER, referencePages } from '../../scripts/reference';
 
@@ -16,6 +17,10 @@ test('docs/reference is what `npm run docs` writes', () => {
     (name) => readFileSync(join(REFERENCE_FOLDER, name), 'utf8') !== pages[name],
   );
   expect(stale).toEqual([]);
+});
+
+test('client/routes.ts is what `npm run docs` writes', () => {
+  expect(readFileSync(CLIENT_ROUTES_FILE, 'utf8')).toBe(clientRoutes());
 });
 
 test('an API with no worker in its process knows every setting', () => {

@@ -1,9 +1,9 @@
 import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { startSshd, whyNoSshd } from '../../lab/sshd';
 import { eventually } from '../support/eventually';
 import { finish, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
-import { startSshd, whyNoSshd } from '../../lab/sshd';
 
 const nocturne = useNocturne({ embedded: true, format: 'anthropic' });
 

@@ -13,11 +13,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { raiseAlarms } from '../../core/estate/alarms';
 import type { LabRequest } from '../../lab/model';
+import { startSshd, whyNoSshd } from '../../lab/sshd';
 import { addOperator, promptOf } from '../operators/support';
 import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';
 import { call, finish, replies, resultsIn, useNocturne } from '../support/nocturne';
-import { startSshd, whyNoSshd } from '../../lab/sshd';
 
 const folder = mkdtempSync(join(tmpdir(), 'nocturne-files-'));
 const at = (path: string) => join(folder, path);

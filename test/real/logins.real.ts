@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { useEstate } from '../ssh/estate';
 import { startSshd } from '../../lab/sshd';
+import { useEstate } from '../ssh/estate';
 import { run } from './install';
 
 const estate = useEstate();

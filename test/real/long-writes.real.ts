@@ -1,12 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { startSshd } from '../../lab/sshd';
 import { changeTools } from '../changes/support';
 import { cliFor } from '../cli/spawn';
 import { isRunning, jobsIn, untilExists } from '../ssh/jobs';
 import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';
 import { call, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
-import { startSshd } from '../../lab/sshd';
 
 const nocturne = useNocturne();
 const cli = cliFor(nocturne);

@@ -10,10 +10,10 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import type { RunOptions } from '../../core/devices';
+import { type SshdOptions, startSshd, type TestAccount } from '../../lab/sshd';
 import { useEstate } from '../ssh/estate';
 import { isRunning, jobsIn, startLink, untilExists } from '../ssh/jobs';
 import { eventually } from '../support/eventually';
-import { type SshdOptions, startSshd, type TestAccount } from '../../lab/sshd';
 
 const estate = useEstate();
 const password = `it's "a" $ecret \\ %s é!`;

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually } from '../support/eventually';
 import { startSshd, whyNoAccounts, whyNoSshd, whyNoTerminals } from '../../lab/sshd';
+import { eventually } from '../support/eventually';
 import { useEstate } from './estate';
 import { isRunning, jobsIn, startLink, untilExists } from './jobs';
 

@@ -1,10 +1,10 @@
-import { ApiError, Client } from '../../client';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { type ApiOptions, createApi } from '../../api/server';
 import { routeUpgrades } from '../../api/upgrades';
+import { ApiError, Client } from '../../client';
 import type { ObjectRight, Right } from '../../core/access/actor';
 import { loadActor } from '../../core/access/load-actor';
 import { startSession } from '../../core/access/tokens';
@@ -29,12 +29,16 @@ export function clientFor(url: string, token?: string) {
   const authorization = token ? { Authorization: `Bearer ${token}` } : {};
 
   const typed = new Client(async (path, request) => {
-    const response = await fetch(url + path, { ...request, headers: { ...authorization, ...request.headers } });
+    const response = await fetch(url + path, {
+      ...request,
+      headers: { ...authorization, ...request.headers },
+    });
     if (!response.ok) throw new ApiError(response.status, `${response.status}: ${await response.text()}`);
     return response;
   });
 
-  const send = (method: string) =>
+  const send =
+    (method: string) =>
     async (path: string, body?: unknown, headers: Record<string, string> = {}) => {
       const response = await fetch(url + path, {
         method,
@@ -59,10 +63,11 @@ export function clientFor(url: string, token?: string) {
     for await (const { event, id, data } of parsed) yield { event, id, data: JSON.parse(data) };
   }
 
-  return { token,
-call: typed.call.bind(typed),
-list: typed.list.bind(typed),
-get: (path: string, headers?: Record<string, string>) => send('GET')(path, undefined, headers),
+  return {
+    token,
+    call: typed.call.bind(typed),
+    list: typed.list.bind(typed),
+    get: (path: string, headers?: Record<string, string>) => send('GET')(path, undefined, headers),
     post: send('POST'),
     put: send('PUT'),
     patch: send('PATCH'),

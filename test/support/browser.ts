@@ -1,6 +1,6 @@
-import { ROUTES } from '../../client';
 import { source as axeSource } from 'axe-core';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import { ROUTES } from '../../client';
 import { CHROMIUM } from '../../lab/chromium';
 import { ADMIN_PASSWORD } from './api';
 
@@ -59,7 +59,9 @@ export function useBrowser() {
     { username = 'admin', ...options }: BrowserContextOptions & { username?: string } = {},
   ) {
     const page = await newPage(url, options);
-    await page.request.post(ROUTES.login.path, { data: { username, password: ADMIN_PASSWORD, cookie: true } });
+    await page.request.post(ROUTES.login.path, {
+      data: { username, password: ADMIN_PASSWORD, cookie: true },
+    });
     await page.goto(url);
     return page;
   }

@@ -10,7 +10,6 @@ export function sinceLastMessage({ messages }: LabRequest) {
 
 /** A chat whose every message reaches `answer`. */
 export async function openChat(nocturne: Nocturne, answer: LabScript, choices = {}, client = nocturne.admin) {
-  
   const { tag, requests } = nocturne.script(answer);
   const { id } = await client.call('create-chat', choices);
 
@@ -30,9 +29,7 @@ export async function openChat(nocturne: Nocturne, answer: LabScript, choices = 
       ended: () => once((run) => run.endedAt),
       approvals: async () => {
         const { approvalIds } = await once((run) => run.approvalIds.length > 0);
-        return Promise.all(
-          approvalIds.map((approvalId) => client.call('get-approval', { id: approvalId })),
-        );
+        return Promise.all(approvalIds.map((approvalId) => client.call('get-approval', { id: approvalId })));
       },
       question: async () => {
         const { questionIds } = await once((run) => run.questionIds.length > 0);

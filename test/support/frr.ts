@@ -1,8 +1,8 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { eventually } from './eventually';
 import { startSshd, whyNoSshd, whyNoTerminals } from '../../lab/sshd';
+import { eventually } from './eventually';
 
 const ISOLATED = ['--net', '--mount', '--uts', '--pid', '--fork', '--kill-child'];
 

@@ -1,4 +1,3 @@
-import type { ObjectRight, Right } from '../../core/access/actor';
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -6,6 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
+import type { ObjectRight, Right } from '../../core/access/actor';
 import type { Database } from '../../core/store/db';
 import { freePort } from '../../embedded/ports';
 import { createLinuxHost } from '../../lab/linux';
@@ -191,14 +191,24 @@ export async function startNocturne({
     const server = await startLabSsh(device, { username: 'ops', password: LAB_PASSWORD });
     closers.push(server.close);
     const login = { port: server.port, username: 'ops', password: LAB_PASSWORD };
-    const node = { class: 'node', name, address: '127.0.0.1', platform: 'linux', ssh: login, ...fields } as const;
+    const node = {
+      class: 'node',
+      name,
+      address: '127.0.0.1',
+      platform: 'linux',
+      ssh: login,
+      ...fields,
+    } as const;
     const { id } = await admin.call('create-object', node);
     return { id, name, server };
   }
 
   async function task(answer: LabScript, fields: Record<string, unknown> = {}, client = admin) {
     const { tag, requests } = script(answer);
-    const { id } = await client.call('create-task', { ...fields, prompt: `${fields.prompt ?? 'Look into it.'} ${tag}` });
+    const { id } = await client.call('create-task', {
+      ...fields,
+      prompt: `${fields.prompt ?? 'Look into it.'} ${tag}`,
+    });
     const get = () => client.call('get-task', { id });
     const runId = async () => (await eventually(async () => (await get()).runs.at(-1))).id;
     return {
@@ -236,8 +246,7 @@ export async function startNocturne({
     script,
     task,
     addDevice,
-    approve: (approval: { id: number }, client = admin) =>
-      client.call('approve-call', { id: approval.id }),
+    approve: (approval: { id: number }, client = admin) => client.call('approve-call', { id: approval.id }),
     async addHost(name = `web-${randomBytes(3).toString('hex')}`, fields: Record<string, unknown> = {}) {
       const host = createLinuxHost(name);
       return { ...(await addDevice(name, host, fields)), host };

@@ -13,11 +13,11 @@ import { skill } from '../../features/terminals/skill';
 import { pruneTerminals } from '../../features/terminals/terminals';
 import { createNetworkDevice } from '../../lab/network';
 import { startLabSsh } from '../../lab/ssh';
+import { startSshd, whyNoSshd, whyNoTerminals } from '../../lab/sshd';
 import { openServices } from '../../workers/services';
 import { ADMIN_PASSWORD, serveApi } from '../support/api';
 import { createDatabase } from '../support/database';
 import { eventually } from '../support/eventually';
-import { startSshd, whyNoSshd, whyNoTerminals } from '../../lab/sshd';
 import { connect } from './client';
 
 const PASSWORD = 'quartz-heron-4417';

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { createNetworkDevice } from '../../lab/network';
+import { startSshd, whyNoSshd } from '../../lab/sshd';
 import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';
 import { call, replies, resultsIn, useNocturne } from '../support/nocturne';
 import { startSnmpd, whyNoSnmpd } from '../support/snmpd';
-import { startSshd, whyNoSshd } from '../../lab/sshd';
 import { startCabledHosts, whyNoLldpd } from './support';
 
 const nocturne = useNocturne();

@@ -1,6 +1,5 @@
-import type { Filters } from '../../../cli/client';
-import type { InputOf, ReplyOf } from '../../../client';
 import { type Command, InvalidArgumentError } from 'commander';
+import type { Filters } from '../../../cli/client';
 import {
   type ApiClient,
   addAction,
@@ -13,24 +12,18 @@ import {
   printDetails,
   printResult,
 } from '../../../cli/client';
-import {
-  
-  formatDuration,
-  nonEmptyColumns,
-  objectIdOf,
-  parseSeconds,
-} from '../../../cli/views/common';
+import { formatDuration, nonEmptyColumns, objectIdOf, parseSeconds } from '../../../cli/views/common';
 import { readText } from '../../../cli/views/input';
 import { followTask } from '../../../cli/views/task';
-import type { execution } from '../history';
-import type { usageReport } from '../usage';
-import type { agentView } from '../views';
+import type { InputOf, ReplyOf } from '../../../client';
 
 type Agent = ReplyOf<'get-agent'>;
 type Usage = ReplyOf<'get-usage'>;
 
-/** The other options are named after the fields that they set. */
-interface Fields {
+type AgentInput = Omit<InputOf<'edit-agent'>, 'id'>;
+
+/** Most options are named after the fields that they set. */
+interface Fields extends AgentInput {
   promptFile?: string;
   triageScope?: string;
   reset?: string[];
@@ -43,7 +36,6 @@ interface Period {
   from?: string;
   to?: string;
 }
-
 
 export function define(command: Command): void {
   command.description('Define and run agents; name one by its name or id');
@@ -65,13 +57,22 @@ export function define(command: Command): void {
 
   addFieldOptions(
     addAction<Fields>(command, 'create <name>', 'Save an agent', async (client, options, name) =>
-      show(options, await client.call('create-agent', { ...(await bodyOf(client, options)), name })),
+      show(
+        options,
+        await client.call('create-agent', {
+          ...(await bodyOf(client, options)),
+          name,
+        } as InputOf<'create-agent'>),
+      ),
     ),
   );
 
   addFieldOptions(
     addAction<Fields>(command, 'update <agent>', 'Change an agent', async (client, options, ref) =>
-      show(options, await client.call('edit-agent', { id: await idOf(client, ref), ...(await bodyOf(client, options)) })),
+      show(
+        options,
+        await client.call('edit-agent', { id: await idOf(client, ref), ...(await bodyOf(client, options)) }),
+      ),
     ),
   )
     .option('--name <name>', 'rename it')
@@ -109,7 +110,8 @@ function addHistory(command: Command): void {
   const history = addListing(
     command,
     'history',
-    'List all the runs that you may see, newest first', 'list-history',
+    'List all the runs that you may see, newest first',
+    'list-history',
     [
       ['Run', ({ id }) => id],
       ['State', ({ state, failure }) => failure ?? state],
@@ -121,7 +123,10 @@ function addHistory(command: Command): void {
       ['Started', ({ createdAt }) => createdAt],
       'task',
     ],
-    async (client, { agent, from, to, state, trigger }: Period & Filters<'list-history', 'state' | 'trigger'>) => ({ agentId: agent && (await idOf(client, agent)), from, to, state, trigger }),
+    async (
+      client,
+      { agent, from, to, state, trigger }: Period & Filters<'list-history', 'state' | 'trigger'>,
+    ) => ({ agentId: agent && (await idOf(client, agent)), from, to, state, trigger }),
   );
   addPeriodOptions(history)
     .option('--state <state>', 'queued, running, waiting, completed, failed or cancelled')
@@ -210,7 +215,11 @@ function addFieldOptions(command: Command): Command {
     .option('--triage-scope <object>', 'only alarms at or below this object')
     .option('--triage-source <source>', 'only alarms from this source')
     .option('--triage-text <text>', 'only alarms whose message contains this text')
-    .option('--triage-hold-seconds <time>', 'how long to wait for more alarms or a recovery before investigating', parseSeconds)
+    .option(
+      '--triage-hold-seconds <time>',
+      'how long to wait for more alarms or a recovery before investigating',
+      parseSeconds,
+    )
     .option('--triage-runs-per-hour <n>', 'the most investigations in an hour', positiveInteger);
 }
 
@@ -219,7 +228,7 @@ function decimal(text: string): number {
   return Number(text);
 }
 
-async function bodyOf(client: ApiClient, options: Fields & ConnectionOptions): Promise<Omit<InputOf<'create-agent'>, 'name'>> {
+async function bodyOf(client: ApiClient, options: Fields & ConnectionOptions): Promise<AgentInput> {
   const { server: _server, json: _json, promptFile, triageScope, reset = [], ...fields } = options;
   return {
     ...fields,
@@ -228,8 +237,6 @@ async function bodyOf(client: ApiClient, options: Fields & ConnectionOptions): P
     ...Object.fromEntries(reset.map((field) => [field, null])),
   };
 }
-
-
 
 async function idOf(client: ApiClient, ref: string): Promise<number> {
   if (/^\d+$/.test(ref)) return Number(ref);

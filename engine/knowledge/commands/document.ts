@@ -1,19 +1,15 @@
-import { addItemAction } from '../../../cli/client';
-import type { ItemOf } from '../../../client';
 import type { Command } from 'commander';
 import {
   addAction,
+  addItemAction,
   addList,
   addListing,
   type Column,
-  
   positiveInteger,
   printList,
   printResult,
 } from '../../../cli/client';
-import type { documentPage, documentRow } from '../documents';
-import type { searchHit } from '../search';
-import type { Saved } from '../versions';
+import type { ItemOf } from '../../../client';
 import { readDocumentFile } from './documents/files';
 import { type ImportOptions, importFolder } from './documents/import';
 
@@ -52,7 +48,9 @@ function defineReading(command: Command): void {
   addListing(
     command,
     'history <id>',
-    "List a document's versions", 'list-document-versions', COLUMNS,
+    "List a document's versions",
+    'list-document-versions',
+    COLUMNS,
     async (_client, _options, id) => ({ id }),
   );
 }
@@ -104,11 +102,16 @@ function defineWriting(command: Command): void {
     },
   );
 
-  addItemAction(command, 'delete <id>', 'Delete a document with all its versions', 'delete-document', (id) => `Deleted document ${id}.`);
+  addItemAction(
+    command,
+    'delete <id>',
+    'Delete a document with all its versions',
+    'delete-document',
+    (id) => `Deleted document ${id}.`,
+  );
 }
 
 function defineAttaching(command: Command): void {
-  
   const holders = 'a task, chat, operator or agent';
 
   addAction(

@@ -1,10 +1,5 @@
-import { addItemAction } from '../../../cli/client';
 import type { Command } from 'commander';
-import { addAction, addList, addShow,  printResult } from '../../../cli/client';
-import type { memoryView } from '../memories';
-
-
-
+import { addAction, addItemAction, addList, addShow, printResult } from '../../../cli/client';
 
 export function define(command: Command): void {
   command.description('See and correct what the assistant remembers');

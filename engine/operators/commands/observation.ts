@@ -1,13 +1,9 @@
-import type { Filters } from '../../../cli/client';
 import type { Command } from 'commander';
-import { addAction, addListing, addShow,  printResult } from '../../../cli/client';
-import {  objectIdOf } from '../../../cli/views/common';
+import type { Filters } from '../../../cli/client';
+import { addAction, addListing, addShow, printResult } from '../../../cli/client';
+import { objectIdOf } from '../../../cli/views/common';
 import { describeSeverity } from '../../../cli/views/observation';
 import { evidenceColumn } from '../../../cli/views/run';
-import type { observationDetail, observationView } from '../observations';
-
-
-
 
 export function define(command: Command): void {
   command.description('Review what operators have found');
@@ -15,35 +11,39 @@ export function define(command: Command): void {
   addListing(
     command,
     'list',
-    'List observations, newest first', 'list-observations',
+    'List observations, newest first',
+    'list-observations',
     ['id', ['Severity', describeSeverity], 'state', 'object', 'lastSeenAt', 'title'],
-    async (client, { state, operatorId, node }: Filters<'list-observations', 'state' | 'operatorId'> & { node?: string }) => ({ state, operatorId, objectId: node && (await objectIdOf(client, node)) }),
+    async (
+      client,
+      { state, operatorId, node }: Filters<'list-observations', 'state' | 'operatorId'> & { node?: string },
+    ) => ({ state, operatorId, objectId: node && (await objectIdOf(client, node)) }),
   )
     .option('--state <state>', 'new, acknowledged or dismissed')
     .option('--operator-id <id>', 'of this operator')
     .option('--node <name>', 'about this node, or anything in this container');
 
   addShow(command, 'Show an observation with its evidence and history', 'get-observation', [
-      'id',
-      'title',
-      ['Severity', describeSeverity],
-      'state',
-      'object',
-      'body',
-      evidenceColumn(),
-      [
-        'History',
-        ({ history }) =>
-          history.map(({ time, severity, title }) => `${time}  ${severity}: ${title}`).join('\n'),
-      ],
-      'operator',
-      'runId',
-      'repeatCount',
-      'createdAt',
-      'lastSeenAt',
-      'reviewer',
-      'reviewReason',
-    ]);
+    'id',
+    'title',
+    ['Severity', describeSeverity],
+    'state',
+    'object',
+    'body',
+    evidenceColumn(),
+    [
+      'History',
+      ({ history }) =>
+        history.map(({ time, severity, title }) => `${time}  ${severity}: ${title}`).join('\n'),
+    ],
+    'operator',
+    'runId',
+    'repeatCount',
+    'createdAt',
+    'lastSeenAt',
+    'reviewer',
+    'reviewReason',
+  ]);
 
   for (const [verb, state, description] of [
     ['acknowledge', 'acknowledged', 'Mark an observation as seen'],

@@ -1,6 +1,5 @@
-import type { Filters } from '../../../cli/client';
-import type { InputOf, ReplyOf } from '../../../client';
 import { type Command, InvalidArgumentError } from 'commander';
+import type { Filters } from '../../../cli/client';
 import {
   type ApiClient,
   addAction,
@@ -10,9 +9,9 @@ import {
   printDetails,
   printResult,
 } from '../../../cli/client';
-import {  formatDuration, nonEmptyColumns, parseSeconds } from '../../../cli/views/common';
+import { formatDuration, nonEmptyColumns, parseSeconds } from '../../../cli/views/common';
 import { readText } from '../../../cli/views/input';
-import type { executionView, operatorView } from '../views';
+import type { InputOf, ReplyOf } from '../../../client';
 
 type Operator = ReplyOf<'get-operator'>;
 
@@ -27,7 +26,6 @@ interface Fields {
   maxInterval?: number;
   budget?: number;
 }
-
 
 export function define(command: Command): void {
   command.description('Manage the operators that keep watch; name one by its name or id');
@@ -68,7 +66,10 @@ export function define(command: Command): void {
     'update <operator>',
     'Change an operator',
     async (client, options, ref) => {
-      show(options, await client.call('edit-operator', { id: await idOf(client, ref), ...(await bodyOf(options)) }));
+      show(
+        options,
+        await client.call('edit-operator', { id: await idOf(client, ref), ...(await bodyOf(options)) }),
+      );
     },
   );
   addFieldOptions(update).option('--name <name>', 'rename it');
@@ -78,7 +79,8 @@ export function define(command: Command): void {
   addListing(
     command,
     'log <operator>',
-    'List its iterations and skips, newest first', 'list-executions',
+    'List its iterations and skips, newest first',
+    'list-executions',
     [
       'startedAt',
       ['Run', ({ runId }) => runId],
@@ -93,7 +95,10 @@ export function define(command: Command): void {
       'tokens',
       'explanation',
     ],
-    async (client, { status }: Filters<'list-executions', 'status'>, ref) => ({ id: await idOf(client, ref), status }),
+    async (client, { status }: Filters<'list-executions', 'status'>, ref) => ({
+      id: await idOf(client, ref),
+      status,
+    }),
   ).option('--status <status>', 'completed, failed or skipped');
 }
 
@@ -205,7 +210,7 @@ async function idOf(client: ApiClient, ref: string): Promise<number> {
     .filter(({ name }) => name.toLowerCase() === ref.toLowerCase())
     .map(({ id }) => id);
   const [id] = ids;
-if (!id) throw new Error(`There is no operator named ${ref}`);
+  if (!id) throw new Error(`There is no operator named ${ref}`);
   if (ids.length > 1) throw new Error(`Several operators are named ${ref}. Give one id: ${ids.join(', ')}`);
   return id;
 }

@@ -1,8 +1,6 @@
 import type { Command } from 'commander';
-import { addAction, addList,  printResult } from '../../../cli/client';
-import type { QuestionJson } from '../../../cli/views/approval';
+import { addAction, addList, printResult } from '../../../cli/client';
 import { pendingByDefault, timeLeft } from '../../../cli/views/common';
-
 
 export function define(command: Command): void {
   command.description('Answer the questions that your tasks ask');

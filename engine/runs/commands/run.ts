@@ -1,21 +1,11 @@
-import { addItemAction, type Filters } from '../../../cli/client';
-import type { ReplyOf } from '../../../client';
 import type { Command } from 'commander';
-import { addAction, addList,  printResult } from '../../../cli/client';
+import { addAction, addItemAction, addList, type Filters, printResult } from '../../../cli/client';
 import { describeCall } from '../../../cli/views/approval';
 import { printRunProgress } from '../../../cli/views/follow';
-import {
-  type CallJson,
-  describeStep,
-  formatRun,
-  outcomeOf,
-  type RunJson,
-  type StepJson,
-} from '../../../cli/views/run';
-import type { comparison } from '../../loop/compare';
+import { type CallJson, describeStep, formatRun, outcomeOf } from '../../../cli/views/run';
+import type { ReplyOf } from '../../../client';
 
 type Comparison = ReplyOf<'compare-runs'>;
-
 
 export function define(command: Command): void {
   command.description('Read, watch and replay runs');
@@ -31,7 +21,9 @@ export function define(command: Command): void {
     .option('--subject-id <id>', 'of this task, operator or chat')
     .option('--state <state>', 'queued, running, waiting, completed, failed or cancelled');
 
-  addItemAction(command, 'show <id>', "Show a run's steps and result", 'get-run', (_, run) => [...run.steps.flatMap(describeStep), '', formatRun(run)].join('\n'));
+  addItemAction(command, 'show <id>', "Show a run's steps and result", 'get-run', (_, run) =>
+    [...run.steps.flatMap(describeStep), '', formatRun(run)].join('\n'),
+  );
 
   addAction(
     command,
@@ -40,9 +32,17 @@ export function define(command: Command): void {
     printRunProgress,
   );
 
-  addItemAction(command, 'output <call>', "Print a call's whole output", 'get-call', (_, call) => call.output.replaceAll('\r\n', '\n'));
+  addItemAction(command, 'output <call>', "Print a call's whole output", 'get-call', (_, call) =>
+    call.output.replaceAll('\r\n', '\n'),
+  );
 
-  addItemAction(command, 'cancel <id>', 'Stop a run', 'cancel-run', (_, run) => `Run ${run.id} is ${run.state}.`);
+  addItemAction(
+    command,
+    'cancel <id>',
+    'Stop a run',
+    'cancel-run',
+    (_, run) => `Run ${run.id} is ${run.state}.`,
+  );
 
   addAction<Filters<'replay-run', 'mode' | 'slot'> & { follow?: boolean }>(
     command,

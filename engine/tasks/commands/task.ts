@@ -1,14 +1,12 @@
-import { addItemAction } from '../../../cli/client';
-import type { InputOf } from '../../../client';
 import type { Command } from 'commander';
 import {
   type ApiClient,
   addAction,
+  addItemAction,
   addList,
   type ConnectionOptions,
   commaSeparated,
   formatValue,
-  
   positiveInteger,
   printDetails,
   printResult,
@@ -16,14 +14,8 @@ import {
 import { nonEmptyColumns, parseSeconds } from '../../../cli/views/common';
 import { readText } from '../../../cli/views/input';
 import { findingColumns, outcomeOf } from '../../../cli/views/run';
-import {
-  followTask,
-  isTaskActive,
-  scheduleOf,
-  stateOf,
-  statusOf,
-  
-} from '../../../cli/views/task';
+import { followTask, isTaskActive, scheduleOf, stateOf, statusOf } from '../../../cli/views/task';
+import type { InputOf } from '../../../client';
 
 interface CreateOptions {
   file?: string;
@@ -89,7 +81,13 @@ export function define(command: Command): void {
     });
   }
 
-  addItemAction(command, 'delete <id>', 'Cancel a task and remove it; its runs stay', 'delete-task', (id) => `Task ${id} is deleted.`);
+  addItemAction(
+    command,
+    'delete <id>',
+    'Cancel a task and remove it; its runs stay',
+    'delete-task',
+    (id) => `Task ${id} is deleted.`,
+  );
 }
 
 async function show(client: ApiClient, options: ConnectionOptions, id: string): Promise<void> {
@@ -120,8 +118,8 @@ async function create(
 ): Promise<void> {
   const { file, description, every, cron, timezone, at, slot, follow } = options;
   if (file !== undefined && prompt !== undefined) throw new Error(PROMPT_OR_FILE);
-const text = file === undefined ? prompt : await readText(file);
-if (text === undefined) throw new Error(PROMPT_OR_FILE);
+  const text = file === undefined ? prompt : await readText(file);
+  if (text === undefined) throw new Error(PROMPT_OR_FILE);
   const { id } = await client.call('create-task', {
     prompt: text,
     description,

@@ -1,13 +1,6 @@
-import type { Filters } from '../../../cli/client';
 import type { Command } from 'commander';
-import {
-  type ApiClient,
-  addAction,
-  addList,
-  commaSeparated,
-  printDetails,
-  printResult,
-} from '../../../cli/client';
+import type { Filters } from '../../../cli/client';
+import { addAction, addList, commaSeparated, printDetails, printResult } from '../../../cli/client';
 import { idOf } from '../../../cli/client/principals';
 import { RIGHTS } from '../../../core/access/actor';
 
@@ -18,22 +11,20 @@ export function define(command: Command): void {
 
   addList(command, 'List groups', 'list-groups', ['id', 'name', 'rights', 'members']);
 
-  const create = addAction<Fields>(
-    command,
-    'create <name>',
-    'Add a group',
-    async (client, options, name) => {
-      const { rights, members } = options;
-      printDetails(options, await client.call('create-group', { name, rights, members }));
-    },
-  );
+  const create = addAction<Fields>(command, 'create <name>', 'Add a group', async (client, options, name) => {
+    const { rights, members } = options;
+    printDetails(options, await client.call('create-group', { name, rights, members }));
+  });
   const update = addAction<Fields>(
     command,
     'update <name>',
     'Change a group',
     async (client, options, name) => {
       const { rights, members } = options;
-      printDetails(options, await client.call('update-group', { id: await idOf(client, 'group', name), rights, members }));
+      printDetails(
+        options,
+        await client.call('update-group', { id: await idOf(client, 'group', name), rights, members }),
+      );
     },
   );
   for (const subcommand of [create, update]) {
@@ -47,5 +38,3 @@ export function define(command: Command): void {
     printResult(options, {}, `${name} is deleted.`);
   });
 }
-
-

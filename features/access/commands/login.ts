@@ -15,7 +15,8 @@ export function define(command: Command): void {
       const { token, userName } = await (options.sso ? throughBrowser(server) : withPassword(server, given));
       saveToken(server, token);
       printResult(options, { server, userName }, `Logged in to ${server} as ${userName}.`);
-      if (process.env.NOCTURNE_TOKEN) console.error('NOCTURNE_TOKEN is set, and is used instead of this session.');
+      if (process.env.NOCTURNE_TOKEN)
+        console.error('NOCTURNE_TOKEN is set, and is used instead of this session.');
     });
 }
 

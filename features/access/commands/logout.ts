@@ -1,14 +1,8 @@
-import { ApiError } from '../../../client';
 import type { Command } from 'commander';
-import {
-  ApiClient,
-  
-  addConnectionOptions,
-  type ConnectionOptions,
-  printResult,
-} from '../../../cli/client';
+import { ApiClient, addConnectionOptions, type ConnectionOptions, printResult } from '../../../cli/client';
 import { serverUrlOf } from '../../../cli/client/connection';
 import { forgetToken, savedToken } from '../../../cli/client/saved-sessions';
+import { ApiError } from '../../../client';
 
 export function define(command: Command): void {
   addConnectionOptions(command)

@@ -1,23 +1,11 @@
-import type { Filters } from '../../../cli/client';
-import type { ReplyOf } from '../../../client';
 import type { Command } from 'commander';
-import {
-  addAction,
-  addList,
-  commaSeparated,
-  
-  positiveInteger,
-  printResult,
-} from '../../../cli/client';
+import type { Filters } from '../../../cli/client';
+import { addAction, addList, commaSeparated, positiveInteger, printResult } from '../../../cli/client';
 import { addBulkAction } from '../../../cli/client/bulk-action';
 import { idOf } from '../../../cli/client/principals';
-import type { issuedToken, tokenRow } from '../../../core/access/tokens';
-import type { revocation } from '../../../engine/revocation/tokens';
+import type { ReplyOf } from '../../../client';
 
 const DAY_MS = 86_400_000;
-
-
-
 
 export function define(command: Command): void {
   command.description('Manage API tokens');

@@ -1,5 +1,5 @@
-import type { Filters } from '../../../cli/client';
 import type { Command } from 'commander';
+import type { Filters } from '../../../cli/client';
 import {
   type ApiClient,
   addAction,
@@ -18,18 +18,13 @@ type Fields = Filters<'update-user', 'rights' | 'groups' | 'email'>;
 export function define(command: Command): void {
   command.description('Manage users');
 
-  addList(command, 'List users', 'list-users', [
-    'id',
-    'username',
-    'rights',
-    'groups',
-    'enabled',
-    'email',
-  ]);
+  addList(command, 'List users', 'list-users', ['id', 'username', 'rights', 'groups', 'enabled', 'email']);
 
   addAction(command, 'show [name]', 'Show a user, or who you are', async (client, options, name) => {
-    const user = name ? await client.call('get-user', { id: await idOf(client, 'user', name) }) : await client.call('get-status');
-printDetails(options, user);
+    const user = name
+      ? await client.call('get-user', { id: await idOf(client, 'user', name) })
+      : await client.call('get-status');
+    printDetails(options, user);
   });
 
   const create = addAction<Fields & { password: boolean }>(
@@ -38,10 +33,7 @@ printDetails(options, user);
     'Add a user; the password comes from the terminal or standard input',
     async (client, options, username) => {
       const password = options.password ? await askNewPassword() : undefined;
-      printDetails(
-        options,
-        await client.call('create-user', { username, password, ...fieldsOf(options) }),
-      );
+      printDetails(options, await client.call('create-user', { username, password, ...fieldsOf(options) }));
     },
   );
   addFieldOptions(create).option('--no-password', 'for an account that only uses API tokens');
@@ -51,7 +43,10 @@ printDetails(options, user);
     'update <name>',
     'Change a user',
     async (client, options, name) => {
-      printDetails(options, await client.call('update-user', { id: await idOf(client, 'user', name), ...fieldsOf(options) }));
+      printDetails(
+        options,
+        await client.call('update-user', { id: await idOf(client, 'user', name), ...fieldsOf(options) }),
+      );
     },
   );
   addFieldOptions(update);
@@ -85,7 +80,10 @@ printDetails(options, user);
 
 async function changePassword(client: ApiClient, name: string | undefined): Promise<void> {
   if (name) {
-    await client.call('update-user', { id: await idOf(client, 'user', name), password: await askNewPassword() });
+    await client.call('update-user', {
+      id: await idOf(client, 'user', name),
+      password: await askNewPassword(),
+    });
     return;
   }
   const currentPassword = await promptUser('Current password', { hidden: true });
@@ -102,5 +100,3 @@ function addFieldOptions(command: Command): Command {
 function fieldsOf({ rights, groups, email }: Fields): Fields {
   return { rights, groups, email: email === '' ? null : email };
 }
-
-

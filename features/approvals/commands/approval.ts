@@ -4,7 +4,6 @@ import {
   addAction,
   addList,
   type ConnectionOptions,
-  
   printResult,
   promptUser,
 } from '../../../cli/client';
@@ -16,7 +15,6 @@ import {
 } from '../../../cli/views/approval';
 import { pendingByDefault, timeLeft } from '../../../cli/views/common';
 import { escapeCommand } from '../../../core/common/escape';
-
 
 export function define(command: Command): void {
   command.description('Approve or reject the changes that models ask for');
@@ -56,7 +54,6 @@ async function approve(
   options: ConnectionOptions & { reason?: string; yes?: boolean },
   id: string,
 ): Promise<void> {
-  
   const asks = process.stdin.isTTY && !options.yes;
   if (asks) await confirm(await client.call('get-approval', { id }));
   const approval = await client.call('approve-call', { id, reason: options.reason });

@@ -1,25 +1,19 @@
-import { addItemAction } from '../../../cli/client';
-import type { ReplyOf } from '../../../client';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import {
   addAction,
+  addItemAction,
   addList,
   addListing,
   addShow,
   type Column,
   formatValue,
-  
   printDetails,
   printList,
-  printResult,
 } from '../../../cli/client';
-import type { attribute } from '../attributes';
-import type { assetDetails } from '../autofill';
-import type { assetChange } from '../change-log';
+import type { ReplyOf } from '../../../client';
 
 type Asset = ReplyOf<'get-asset'>;
 type Properties = Record<string, string>;
-
 
 const FIELDS: Column<Asset>[] = [
   'id',
@@ -56,7 +50,8 @@ function defineReading(command: Command): void {
   addListing(
     command,
     'history [id]',
-    'List the changes to one asset or to all, newest first', 'get-asset-change-log',
+    'List the changes to one asset or to all, newest first',
+    'get-asset-change-log',
     ['time', 'asset', 'user', 'operation', 'attribute', 'oldValue', 'newValue'],
     async (_client, _options, assetId) => ({ assetId }),
   );
@@ -92,7 +87,13 @@ function defineEditing(command: Command): void {
     .option('--name <name>', 'its new name')
     .addOption(setOption());
 
-  addItemAction(command, 'delete <id>', 'Delete an asset. Its history stays', 'delete-asset', (id) => `Deleted asset ${id}.`);
+  addItemAction(
+    command,
+    'delete <id>',
+    'Delete an asset. Its history stays',
+    'delete-asset',
+    (id) => `Deleted asset ${id}.`,
+  );
 }
 
 function defineLinking(command: Command): void {
@@ -105,7 +106,13 @@ function defineLinking(command: Command): void {
     },
   );
 
-  addItemAction(command, 'unlink <id>', 'Unlink an asset from its object', 'unlink-asset', (id) => `Unlinked asset ${id}.`);
+  addItemAction(
+    command,
+    'unlink <id>',
+    'Unlink an asset from its object',
+    'unlink-asset',
+    (id) => `Unlinked asset ${id}.`,
+  );
 
   addAction<{ overwrite?: boolean }>(
     command,
@@ -113,11 +120,7 @@ function defineLinking(command: Command): void {
     'Fill empty properties from what the linked node reports',
     async (client, options, id) => {
       const { overwrite } = options;
-      printDetails(
-        options,
-        await client.call('autofill-asset', { id, overwrite }),
-        FIELDS,
-      );
+      printDetails(options, await client.call('autofill-asset', { id, overwrite }), FIELDS);
     },
   ).option('--overwrite', 'also replace the values that differ');
 }

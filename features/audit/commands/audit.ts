@@ -1,10 +1,8 @@
-import type { Filters } from '../../../cli/client';
-import type { InputOf } from '../../../client';
 import type { Command } from 'commander';
-import { addAction, addListing,  printResult } from '../../../cli/client';
-import {  objectIdOf } from '../../../cli/views/common';
-import type { auditRow } from '../../../engine/gate/audit';
-import type { ledgerEntry } from '../../../engine/gate/ledger';
+import type { Filters } from '../../../cli/client';
+import { addAction, addListing, printResult } from '../../../cli/client';
+import { objectIdOf } from '../../../cli/views/common';
+import type { InputOf } from '../../../client';
 
 export function define(command: Command): void {
   command.description('See what was done, and settle changes whose outcome is unknown');
@@ -12,7 +10,8 @@ export function define(command: Command): void {
   addListing(
     command,
     'list',
-    'List what models and people have done, newest first', 'list-audit',
+    'List what models and people have done, newest first',
+    'list-audit',
     [
       'time',
       'user',
@@ -23,7 +22,17 @@ export function define(command: Command): void {
       'approver',
       ['Action', ({ command, operation }) => command ?? operation],
     ],
-    async (client, { node, user, runId, class: kind, from, to }: Filters<'list-audit', 'user' | 'runId' | 'class' | 'from' | 'to'> & { node?: string }) => ({ user, runId, class: kind, from, to, objectId: node && (await objectIdOf(client, node)) }),
+    async (
+      client,
+      {
+        node,
+        user,
+        runId,
+        class: kind,
+        from,
+        to,
+      }: Filters<'list-audit', 'user' | 'runId' | 'class' | 'from' | 'to'> & { node?: string },
+    ) => ({ user, runId, class: kind, from, to, objectId: node && (await objectIdOf(client, node)) }),
   )
     .option('--node <name>', 'on this node')
     .option('--user <name>', "in this user's name")
@@ -35,7 +44,8 @@ export function define(command: Command): void {
   addListing(
     command,
     'ledger',
-    'List every change that was sent to a node, newest first', 'list-ledger',
+    'List every change that was sent to a node, newest first',
+    'list-ledger',
     [
       'id',
       'sentAt',
@@ -45,7 +55,10 @@ export function define(command: Command): void {
       'settler',
       'command',
     ],
-    async (client, { node, state }: Filters<'list-ledger', 'state'> & { node?: string }) => ({ state, nodeId: node && (await objectIdOf(client, node)) }),
+    async (client, { node, state }: Filters<'list-ledger', 'state'> & { node?: string }) => ({
+      state,
+      nodeId: node && (await objectIdOf(client, node)),
+    }),
   )
     .option('--node <name>', 'to this node')
     .option('--state <state>', 'sent, done, failed or unknown');
@@ -55,7 +68,10 @@ export function define(command: Command): void {
     'settle <id> <outcome>',
     'After looking at the node, say whether a change in the ledger is "done" or "failed"',
     async (client, options, id, outcome) => {
-      await client.call('settle-ledger-entry', { id, outcome: outcome as InputOf<'settle-ledger-entry'>['outcome'] });
+      await client.call('settle-ledger-entry', {
+        id,
+        outcome: outcome as InputOf<'settle-ledger-entry'>['outcome'],
+      });
       printResult(options, {}, `Ledger entry ${id} is settled as ${outcome}.`);
     },
   );

@@ -1,10 +1,13 @@
-import type { ItemOf } from '../../../client';
 import type { Command } from 'commander';
 import { type ApiClient, addList } from '../../../cli/client';
 import { addBulkAction } from '../../../cli/client/bulk-action';
-import type { holdView } from '../holds';
+import type { ItemOf } from '../../../client';
 
-const HOLDS = { noun: 'hold', all: 'every hold that is listed for you', listAll: (client: ApiClient) => client.list('list-holds') };
+const HOLDS = {
+  noun: 'hold',
+  all: 'every hold that is listed for you',
+  listAll: (client: ApiClient) => client.list('list-holds'),
+};
 
 type Hold = ItemOf<'list-holds'>;
 
@@ -22,13 +25,15 @@ export function define(command: Command): void {
   ]);
   addBulkAction(command, {
     ...HOLDS,
-    verb: 'release', operation: 'release-holds',
+    verb: 'release',
+    operation: 'release-holds',
     done: 'Released',
     description: 'Let held work continue; each change needs a new approval',
   });
   addBulkAction(command, {
     ...HOLDS,
-    verb: 'cancel', operation: 'cancel-holds',
+    verb: 'cancel',
+    operation: 'cancel-holds',
     done: 'Cancelled',
     description: 'Cancel held work; after a restore, a task that repeats keeps its schedule',
   });

@@ -1,21 +1,18 @@
-import { addItemAction } from '../../../cli/client';
-import type { ReplyOf } from '../../../client';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import {
   type ApiClient,
   addAction,
+  addItemAction,
   addList,
   type ConnectionOptions,
   formatTable,
-  
   printResult,
 } from '../../../cli/client';
 import { formatDetails, print } from '../../../cli/client/output';
-import {  nonEmptyColumns, objectIdOf } from '../../../cli/views/common';
+import { nonEmptyColumns, objectIdOf } from '../../../cli/views/common';
 import { readPlan } from '../../../cli/views/plan-file';
-import type { ChangeAnalysis } from '../analysis';
-import type { changeDetail, changeSummary, nodeRecord } from '../views';
+import type { ReplyOf } from '../../../client';
 
 type Change = ReplyOf<'get-change'>;
 
@@ -54,7 +51,13 @@ export function define(command: Command): void {
   });
   addAction(command, 'analyse <id>', 'Show exactly what would be sent, and the risks', analyse);
   addAction(command, 'show <id> [node]', "Show each node's progress, or one node's checks and diff", show);
-  addItemAction(command, 'export <id>', 'Print the plan and its record as Markdown', 'export-change', (_, exported) => exported.markdown.trimEnd());
+  addItemAction(
+    command,
+    'export <id>',
+    'Print the plan and its record as Markdown',
+    'export-change',
+    (_, exported) => exported.markdown.trimEnd(),
+  );
 
   addAction<{ follow?: boolean }>(
     command,
@@ -67,8 +70,23 @@ export function define(command: Command): void {
     },
   ).option('-f, --follow', 'watch it to its end');
   addAction(command, 'follow <id>', 'Watch it to its end. Exits with 1 unless it completed', follow);
-  addItemAction(command, 'cancel <id>', 'Stop a change, and roll back the nodes that are not yet confirmed', 'cancel-change', (id, change) => change.endedAt ? `Change ${id} is cancelled.` : `Change ${id} is stopping. Watch it: nocturne change follow ${id}`);
-  addItemAction(command, 'delete <id>', 'Delete a draft', 'delete-change', (id) => `Change ${id} is deleted.`);
+  addItemAction(
+    command,
+    'cancel <id>',
+    'Stop a change, and roll back the nodes that are not yet confirmed',
+    'cancel-change',
+    (id, change) =>
+      change.endedAt
+        ? `Change ${id} is cancelled.`
+        : `Change ${id} is stopping. Watch it: nocturne change follow ${id}`,
+  );
+  addItemAction(
+    command,
+    'delete <id>',
+    'Delete a draft',
+    'delete-change',
+    (id) => `Change ${id} is deleted.`,
+  );
 }
 
 async function analyse(client: ApiClient, options: ConnectionOptions, id: string): Promise<void> {

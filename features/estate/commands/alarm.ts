@@ -1,10 +1,6 @@
 import type { Command } from 'commander';
-import { addAction, addList, addShow,  printResult } from '../../../cli/client';
-import {  age, describeComment } from '../../../cli/views/common';
-import type { alarmDetails } from '../../../core/estate/alarm-handling';
-
-
-
+import { addAction, addList, addShow, printResult } from '../../../cli/client';
+import { age, describeComment } from '../../../cli/views/common';
 
 export function define(command: Command): void {
   command.description('List and handle alarms');

@@ -1,6 +1,5 @@
-import type { Filters } from '../../../cli/client';
-import type { InputOf, ReplyOf, ItemOf } from '../../../client';
 import type { Command } from 'commander';
+import type { Filters } from '../../../cli/client';
 import {
   type ApiClient,
   addAction,
@@ -8,16 +7,15 @@ import {
   type ConnectionOptions,
   commaSeparated,
   formatTable,
-  
   positiveInteger,
   printDetails,
   printResult,
   promptUser,
 } from '../../../cli/client';
-import {  nonEmptyColumns, objectIdOf } from '../../../cli/views/common';
+import { nonEmptyColumns, objectIdOf } from '../../../cli/views/common';
 import { readSecret, readText } from '../../../cli/views/input';
+import type { InputOf, ItemOf, ReplyOf } from '../../../client';
 import { pluralize } from '../../../core/common/text';
-import type { objectDetails } from '../../../core/estate/object-views';
 import { PLATFORMS } from '../../../core/platforms';
 
 type Node = ReplyOf<'get-object'>;
@@ -26,7 +24,7 @@ type NodeInput = Omit<InputOf<'create-object'>, 'class' | 'name'>;
 
 interface Fields {
   address?: string;
-platform?: NodeInput['platform'];
+  platform?: NodeInput['platform'];
   container?: string;
   tags?: string[];
   port?: number;
@@ -35,11 +33,10 @@ platform?: NodeInput['platform'];
   passwordFile?: string;
   keyFile?: string;
   askPassphrase?: true;
-askEnable?: true;
+  askEnable?: true;
 }
 
 type Selector = Filters<'check-nodes', 'container' | 'tag' | 'platform'>;
-
 
 export function define(command: Command): void {
   command.description('Add, list and check nodes; name one by its name, alias, address or id');
@@ -47,8 +44,17 @@ export function define(command: Command): void {
   const list = addListing(
     command,
     'list [text]',
-    'List nodes, or those with this text in their name or address', 'find-objects', ['id', 'name', 'status', 'address', 'platform', 'tags'],
-    async (_, { container, tag, platform, status }: Selector & Filters<'find-objects', 'status'>, text) => ({ class: 'node' as const, scope: container, tag, platform, status, text }),
+    'List nodes, or those with this text in their name or address',
+    'find-objects',
+    ['id', 'name', 'status', 'address', 'platform', 'tags'],
+    async (_, { container, tag, platform, status }: Selector & Filters<'find-objects', 'status'>, text) => ({
+      class: 'node' as const,
+      scope: container,
+      tag,
+      platform,
+      status,
+      text,
+    }),
   );
   addSelectorOptions(list).option('--status <status>', 'with this status');
 
@@ -100,8 +106,6 @@ function addSelectorOptions(command: Command): Command {
     .option('--tag <tag>', 'with this tag')
     .option('--platform <platform>', 'of this platform');
 }
-
-
 
 function show(options: ConnectionOptions, node: Node): void {
   const fields = nonEmptyColumns(node, [
@@ -171,7 +175,13 @@ async function bodyOf(client: ApiClient, fields: Fields): Promise<NodeInput> {
 }
 
 /** No option takes a secret itself, which would be left in the shell's history and the process list. */
-async function loginOf({ user, passwordFile, keyFile, askPassphrase, askEnable }: Fields): Promise<NodeInput['ssh']> {
+async function loginOf({
+  user,
+  passwordFile,
+  keyFile,
+  askPassphrase,
+  askEnable,
+}: Fields): Promise<NodeInput['ssh']> {
   if (!user) {
     if (passwordFile || keyFile || askPassphrase || askEnable)
       throw new Error('A password or key needs --user');

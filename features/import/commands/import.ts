@@ -1,4 +1,3 @@
-import { type InputOf, type ReplyOf, pathOf } from '../../../client';
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
@@ -8,8 +7,8 @@ import {
   connect,
   formatTable,
   printResult,
-  
 } from '../../../cli/client';
+import { type InputOf, pathOf, type ReplyOf } from '../../../client';
 import { pluralize } from '../../../core/common/text';
 
 type Options = ConnectionOptions & InputOf<'import-nodes'> & { encoding: string };

@@ -1,22 +1,18 @@
-import type { Filters } from '../../../cli/client';
-import type { InputOf, ReplyOf } from '../../../client';
 import type { Command } from 'commander';
+import type { Filters } from '../../../cli/client';
 import {
   addAction,
   addList,
   addListing,
   addShow,
   commaSeparated,
-  
   positiveInteger,
   printResult,
 } from '../../../cli/client';
-import {  age, describeComment } from '../../../cli/views/common';
-import type { activityRow } from '../activity';
-import type { incidentDetails } from '../views';
+import { age, describeComment } from '../../../cli/views/common';
+import type { InputOf, ReplyOf } from '../../../client';
 
 type Incident = ReplyOf<'get-incident-details'>;
-
 
 export function define(command: Command): void {
   command.description('List, open and handle incidents');
@@ -58,7 +54,8 @@ function defineReading(command: Command): void {
   addListing(
     command,
     'history <id>',
-    'List what has happened to an incident, newest first', 'list-incident-activity',
+    'List what has happened to an incident, newest first',
+    'list-incident-activity',
     [
       'time',
       'user',
@@ -79,7 +76,9 @@ function defineOpening(command: Command): void {
     async (client, options, title) => {
       const { object, alarms: alarmIds, description } = options;
       if (!object === !alarmIds) throw new Error('Give either --object or --alarms.');
-      const incident = alarmIds ? await client.call('create-incident-from-alarms', { alarmIds, title, description }) : await client.call('create-incident', { object, title, description } as InputOf<'create-incident'>);
+      const incident = alarmIds
+        ? await client.call('create-incident-from-alarms', { alarmIds, title, description })
+        : await client.call('create-incident', { object, title, description } as InputOf<'create-incident'>);
       printResult(options, incident, `Opened incident ${incident.id}.`);
     },
   )
@@ -101,10 +100,15 @@ function defineOpening(command: Command): void {
     },
   );
 
-  addAction(command, 'unlink <id> <alarm>', 'Remove an alarm from an incident', async (client, options, id, alarm) => {
-    await client.call('unlink-alarm-from-incident', { id, alarmId: alarm });
-    printResult(options, {}, `Took alarm ${alarm} out of incident ${id}.`);
-  });
+  addAction(
+    command,
+    'unlink <id> <alarm>',
+    'Remove an alarm from an incident',
+    async (client, options, id, alarm) => {
+      await client.call('unlink-alarm-from-incident', { id, alarmId: alarm });
+      printResult(options, {}, `Took alarm ${alarm} out of incident ${id}.`);
+    },
+  );
 }
 
 function defineHandling(command: Command): void {
@@ -128,7 +132,10 @@ function defineHandling(command: Command): void {
     'state <id> <state>',
     'Make it open, in-progress, blocked, resolved or closed. Closed is final',
     async (client, options, id, state) => {
-      const incident = await client.call('set-incident-state', { id, state: state as InputOf<'set-incident-state'>['state'] });
+      const incident = await client.call('set-incident-state', {
+        id,
+        state: state as InputOf<'set-incident-state'>['state'],
+      });
       printResult(options, incident, `Incident ${id} is ${state}.`);
     },
   );
@@ -145,7 +152,11 @@ function defineHandling(command: Command): void {
     async (client, options, id) => {
       const { depth, prompt } = options;
       const analysis = await client.call('analyze-incident', { id, depth, prompt });
-      printResult(options, analysis, `Analysis requested. "nocturne incident show ${id}" will have its conclusion.`);
+      printResult(
+        options,
+        analysis,
+        `Analysis requested. "nocturne incident show ${id}" will have its conclusion.`,
+      );
     },
   )
     .option('--depth <depth>', 'quick, standard (the default) or thorough')

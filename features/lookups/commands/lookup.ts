@@ -1,9 +1,6 @@
-import { addItemAction } from '../../../cli/client';
-import type { InputOf, ReplyOf } from '../../../client';
 import type { Command } from 'commander';
 import { addAction, formatDetails, formatTable, printDetails, printResult } from '../../../cli/client';
-import type { asnAnswer, dnsAnswer, ouiAnswer, whoisAnswer } from '../schemas';
-
+import type { InputOf, ReplyOf } from '../../../client';
 
 function describeRecord({ found, contacts = [], events, ...record }: ReplyOf<'lookup-whois'>): string {
   if (!found) return `${record.registry} has no record of ${record.query}.`;
@@ -35,7 +32,27 @@ export function define(command: Command): void {
     },
   );
 
-  addItemAction(command, 'whois <query>', 'Who holds a domain, an address or an AS number', 'lookup-whois', (_, answer) => describeRecord(answer));
+  addAction(
+    command,
+    'whois <query>',
+    'Who holds a domain, an address or an AS number',
+    async (client, options, query) => {
+      const answer = await client.call('lookup-whois', { query });
+      printResult(options, answer, describeRecord(answer));
+    },
+  );
 
-  addItemAction(command, 'asn <query>', 'Who announces an address, or the name of an AS', 'lookup-asn', (_, answer) => formatTable(answer.systems, ['asn', 'prefix', 'country', 'registry', 'name']));
+  addAction(
+    command,
+    'asn <query>',
+    'Who announces an address, or the name of an AS',
+    async (client, options, query) => {
+      const answer = await client.call('lookup-asn', { query });
+      printResult(
+        options,
+        answer,
+        formatTable(answer.systems, ['asn', 'prefix', 'country', 'registry', 'name']),
+      );
+    },
+  );
 }

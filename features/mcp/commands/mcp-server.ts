@@ -1,22 +1,20 @@
-import { addItemAction } from '../../../cli/client';
-import type { InputOf, ReplyOf } from '../../../client';
 import type { Command } from 'commander';
 import {
   type ApiClient,
   addAction,
+  addItemAction,
   addList,
   type ConnectionOptions,
   commaSeparated,
   formatDetails,
   formatTable,
-  
   positiveInteger,
   printResult,
   promptUser,
 } from '../../../cli/client';
-import {  nonEmptyColumns } from '../../../cli/views/common';
+import { nonEmptyColumns } from '../../../cli/views/common';
+import type { InputOf, ReplyOf } from '../../../client';
 import { requireFound } from '../../../core/common/errors';
-import type { serverDetail, serverView } from '../servers';
 
 type Server = ReplyOf<'get-mcp-server'>;
 type ServerInput = Omit<InputOf<'update-mcp-server'>, 'name'>;
@@ -29,7 +27,6 @@ interface Fields {
   header?: string[];
   env?: string[];
 }
-
 
 export function define(command: Command): void {
   command.description('Manage the MCP servers whose tools Nocturne can call');
@@ -57,7 +54,15 @@ export function define(command: Command): void {
           throw new Error('Give --description: it tells the model when to use the server');
         const body = await bodyOf(options, [commandLine].flat());
         if (!body.connection) throw new Error('Give --url, or a command line after --');
-        show(options, await client.call('create-mcp-server', { ...body, name, description: options.description, connection: body.connection }));
+        show(
+          options,
+          await client.call('create-mcp-server', {
+            ...body,
+            name,
+            description: options.description,
+            connection: body.connection,
+          }),
+        );
       },
     ),
   );
@@ -68,7 +73,10 @@ export function define(command: Command): void {
       'update <name> [command...]',
       'Change a server; --url or a command line replaces its whole connection',
       async (client, options, name, commandLine) =>
-        show(options, await client.call('update-mcp-server', { name, ...(await bodyOf(options, [commandLine].flat())) })),
+        show(
+          options,
+          await client.call('update-mcp-server', { name, ...(await bodyOf(options, [commandLine].flat())) }),
+        ),
     ),
   );
 
@@ -100,7 +108,13 @@ function addVerbs(command: Command): void {
     });
   }
 
-  addItemAction(command, 'delete <name>', 'Remove a server', 'delete-mcp-server', (name) => `The MCP server ${name} is deleted.`);
+  addItemAction(
+    command,
+    'delete <name>',
+    'Remove a server',
+    'delete-mcp-server',
+    (name) => `The MCP server ${name} is deleted.`,
+  );
 }
 
 async function mark(

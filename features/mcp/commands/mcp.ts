@@ -1,6 +1,6 @@
-import { pathOf } from '../../../client';
 import type { Command } from 'commander';
 import { addConnectionOptions, type ConnectionOptions, connect } from '../../../cli/client';
+import { pathOf } from '../../../client';
 
 export function define(command: Command): void {
   addConnectionOptions(command)

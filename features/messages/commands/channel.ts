@@ -1,23 +1,21 @@
-import { addItemAction, type Filters } from '../../../cli/client';
-import type { InputOf, ReplyOf } from '../../../client';
 import { type Command, Option } from 'commander';
 import {
   addAction,
+  addItemAction,
   addList,
   addListing,
   type ConnectionOptions,
   commaSeparated,
-  
+  type Filters,
   positiveInteger,
   printDetails,
   printResult,
   promptUser,
 } from '../../../cli/client';
-import {  nonEmptyColumns } from '../../../cli/views/common';
+import { nonEmptyColumns } from '../../../cli/views/common';
 import { readText } from '../../../cli/views/input';
+import type { InputOf, ReplyOf } from '../../../client';
 import { pluralize } from '../../../core/common/text';
-import type { channelView } from '../../../core/messages/channels';
-import type { deliveryView } from '../../../core/messages/deliveries';
 
 type Channel = ReplyOf<'get-channel'>;
 type ChannelInput = InputOf<'create-channel'>;
@@ -29,7 +27,7 @@ interface Fields {
   scope?: string;
   audience?: string[];
   kind?: Destination['kind'];
-sign?: true;
+  sign?: true;
   host?: string;
   port?: number;
   security?: string;
@@ -65,8 +63,8 @@ export function define(command: Command): void {
     'Add a channel; its URL and secrets come from the terminal or standard input',
     async (client, options, name) => {
       const { destination, ...fields } = await bodyOf(options);
-if (!destination) throw new Error('Give --kind: webhook, slack, mattermost or email');
-show(options, await client.call('create-channel', { ...fields, destination, name }));
+      if (!destination) throw new Error('Give --kind: webhook, slack, mattermost or email');
+      show(options, await client.call('create-channel', { ...fields, destination, name }));
     },
   );
   addFieldOptions(create);
@@ -83,7 +81,8 @@ show(options, await client.call('create-channel', { ...fields, destination, name
   addListing(
     command,
     'deliveries <channel>',
-    'List its notices and what became of them', 'list-deliveries',
+    'List its notices and what became of them',
+    'list-deliveries',
     ['createdAt', 'state', 'attempts', 'nextAttemptAt', 'error', 'title'],
     async (_, { state }: Filters<'list-deliveries', 'state'>, channel) => ({ channel, state }),
   ).option('--state <state>', 'queued, sent, failed, folded or dropped');
@@ -113,9 +112,21 @@ function addVerbs(command: Command): void {
     });
   }
 
-  addItemAction(command, 'clear <channel>', 'Drop the notices that wait to be sent', 'clear-notification-queue', (_, result) => `Dropped ${pluralize(result.dropped, 'notice')}.`);
+  addItemAction(
+    command,
+    'clear <channel>',
+    'Drop the notices that wait to be sent',
+    'clear-notification-queue',
+    (_, result) => `Dropped ${pluralize(result.dropped, 'notice')}.`,
+  );
 
-  addItemAction(command, 'delete <channel>', 'Remove a channel', 'delete-channel', (ref) => `Channel ${ref} is deleted.`);
+  addItemAction(
+    command,
+    'delete <channel>',
+    'Remove a channel',
+    'delete-channel',
+    (ref) => `Channel ${ref} is deleted.`,
+  );
 }
 
 function show(options: ConnectionOptions, channel: Channel): void {
@@ -189,12 +200,15 @@ async function destinationOf(fields: Fields): Promise<Destination | undefined> {
     return { kind, url: await secret('URL'), secret: sign && (await secret('Signing secret')) };
   const ca = caFile && (await readText(caFile));
   // The server says which of the required options are missing.
-return { kind, host,
+  return {
+    kind,
+    host,
     port,
     security,
     ca,
     from,
     to,
     username: user,
-    password: user && (await secret('SMTP password')), } as Destination;
+    password: user && (await secret('SMTP password')),
+  } as Destination;
 }

@@ -1,12 +1,10 @@
-import type { ReplyOf } from '../../../client';
 import type { Command } from 'commander';
-import { addAction, addList,  printDetails, printResult } from '../../../cli/client';
-import {  age, nonEmptyColumns } from '../../../cli/views/common';
+import { addAction, addList, printDetails, printResult } from '../../../cli/client';
+import { age, nonEmptyColumns } from '../../../cli/views/common';
+import type { ReplyOf } from '../../../client';
 import { pluralize } from '../../../core/common/text';
-import type { messageView } from '../../../core/messages/messages';
 
 type Message = ReplyOf<'get-message'>;
-
 
 export function define(command: Command): void {
   command.description('Read your messages');

@@ -1,8 +1,5 @@
 import type { Command } from 'commander';
-import { addAction,  printDetails, printList, printResult } from '../../../cli/client';
-
-
-
+import { addAction, printDetails, printList, printResult } from '../../../cli/client';
 
 export function define(command: Command): void {
   command.description('Show and change run-time settings');
@@ -27,7 +24,8 @@ export function define(command: Command): void {
     'Change a setting; a list is JSON',
     async (client, options, name, text) => {
       const { schema } = await client.call('get-setting', { name });
-      const value = schema.type === 'string' ? text : parseValue(text);
+      const isText = schema instanceof Object && 'type' in schema && schema.type === 'string';
+      const value = isText ? text : parseValue(text);
       const changed = await client.call('change-setting', { name, value });
       printResult(options, changed, `${changed.name} = ${asTyped(changed.value)}`);
     },

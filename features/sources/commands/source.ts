@@ -1,29 +1,24 @@
-import { addItemAction } from '../../../cli/client';
-import type { InputOf, ReplyOf } from '../../../client';
 import { type Command, Option } from 'commander';
 import {
   addAction,
+  addItemAction,
   addList,
   type ConnectionOptions,
   commaSeparated,
-  
   positiveInteger,
   printDetails,
   printResult,
   promptUser,
 } from '../../../cli/client';
-import {  nonEmptyColumns } from '../../../cli/views/common';
+import { nonEmptyColumns } from '../../../cli/views/common';
 import { readText } from '../../../cli/views/input';
-import type { syncReport, syncSummary } from '../report';
-import type { sourceTest } from '../routes';
-import type { sourceView } from '../sources';
+import type { InputOf, ReplyOf } from '../../../client';
 
 type Source = ReplyOf<'get-source'>;
 type Report = ReplyOf<'sync-source'>;
 type SourceInput = Omit<InputOf<'update-source'>, 'source'>;
 
 interface Fields {
-  
   name?: string;
   url?: string;
   description?: string;
@@ -67,7 +62,12 @@ export function define(command: Command): void {
     async (client, options, name) => {
       show(
         options,
-        await client.call('create-source', { ...(await bodyOf(options)), name, kind: options.kind, url: options.url }),
+        await client.call('create-source', {
+          ...(await bodyOf(options)),
+          name,
+          kind: options.kind,
+          url: options.url,
+        }),
       );
     },
   );
@@ -108,7 +108,13 @@ export function define(command: Command): void {
   addSync(command, 'preview', 'Show what a sync would do');
   addSync(command, 'sync', 'Sync now; exits with 1 unless the whole source was read');
 
-  addItemAction(command, 'delete <source>', 'Remove a source with its links; its nodes stay', 'delete-source', (ref) => `Source ${ref} is deleted.`);
+  addItemAction(
+    command,
+    'delete <source>',
+    'Remove a source with its links; its nodes stay',
+    'delete-source',
+    (ref) => `Source ${ref} is deleted.`,
+  );
 }
 
 function addSync(command: Command, verb: 'preview' | 'sync', description: string): void {
@@ -118,7 +124,12 @@ function addSync(command: Command, verb: 'preview' | 'sync', description: string
     description,
     async (client, options, ref) => {
       const { adopt, confirm } = options;
-      const report = await client.call('sync-source', { source: ref, adopt, confirm, dryRun: verb === 'preview' });
+      const report = await client.call('sync-source', {
+        source: ref,
+        adopt,
+        confirm,
+        dryRun: verb === 'preview',
+      });
       const again = `nocturne source sync ${ref}${adopt ? ' --adopt' : ''} --confirm ${report.confirmation}`;
       const ending = [
         verb === 'preview' && 'This was a preview, so nothing was changed.',

@@ -1,7 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { ApiError, type Args, type CallOptions, Client, type InputOf, type OperationName, reasonOf } from '../../../client';
+import {
+  ApiError,
+  type Args,
+  type CallOptions,
+  Client,
+  type InputOf,
+  type OperationName,
+  reasonOf,
+} from '../../../client';
 import { ADMIN_PASSWORD, clientFor } from '../../support/api';
 import type { Journal } from '../journal';
 import type { Moment, Moments } from '../moments';

@@ -23,7 +23,8 @@ export async function gatherEvidence(rig: Rig) {
     return { ...entry, mark, ran };
   });
   const stored: string[] = [];
-  for (const kind of KINDS) stored.push(...(await api.list(`list-${kind}s`)).map(({ id }) => `${kind} ${id}`));
+  for (const kind of KINDS)
+    stored.push(...(await api.list(`list-${kind}s`)).map(({ id }) => `${kind} ${id}`));
 
   return {
     rig,

@@ -1,6 +1,6 @@
-import type { InputOf } from '../../../client';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect, isDeepStrictEqual } from 'node:util';
+import type { InputOf } from '../../../client';
 import type { LabReply, LabScript } from '../../../lab/model';
 import { ssh } from '../../support/nocturne';
 import type { Dice } from '../dice';
@@ -75,12 +75,15 @@ export class Assignment {
   }
 
   /** Returns the id of what was made. */
-async create<Kind extends 'task' | 'chat' | 'operator' | 'change'>(kind: Kind, input: InputOf<`create-${Kind}`>) {
-const { id } = await this.rig.api.callAt('submission', `create-${kind}`, input);
-this.rig.journal.created.add(`${kind} ${id}`);
-this.job.inFlight = true;
-return id;
-}
+  async create<Kind extends 'task' | 'chat' | 'operator' | 'change'>(
+    kind: Kind,
+    input: InputOf<`create-${Kind}`>,
+  ) {
+    const { id } = await this.rig.api.callAt('submission', `create-${kind}`, input);
+    this.rig.journal.created.add(`${kind} ${id}`);
+    this.job.inFlight = true;
+    return id;
+  }
 
   /** Polls until `look` returns something. */
   async until<Seen>(look: () => Promise<Seen>) {

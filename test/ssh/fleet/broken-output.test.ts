@@ -2,9 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import fc from 'fast-check';
 import { trimTruncatedOutput } from '../../../core/devices/truncated-output';
 import { createRedactor } from '../../../core/redact';
+import { startSshd, whyNoSshd } from '../../../lab/sshd';
 import { eventually } from '../../support/eventually';
 import { call, LAB_PASSWORD, ssh } from '../../support/nocturne';
-import { startSshd, whyNoSshd } from '../../../lab/sshd';
 import { fleet, useFleet } from './support';
 
 const { nocturne, addSite, start, unasked, approved } = useFleet();

@@ -1,13 +1,9 @@
-import { type ReplyOf, pathOf } from '../../../../client';
 import { writeFile } from 'node:fs/promises';
 import { formatDetails, formatTable, formatValue, positiveInteger } from '../../../../cli/client';
-import type { RunJson, StepJson } from '../../../../cli/views/run';
-import type { Mode } from '../../modes';
-import type { SavedPrompt } from '../../saved-prompts';
+import { pathOf, type ReplyOf } from '../../../../client';
 import {
   type ChatJson,
   type ChatSession,
-  
   dropIfUnused,
   fetchChat,
   fetchObject,
@@ -26,8 +22,6 @@ interface SlashCommand {
   /** Returns what to tell the user. */
   run(session: ChatSession, argument: string): Promise<string | undefined>;
 }
-
-
 
 const KEYS =
   'Ctrl-C stops the turn or clears the line. Ctrl-D leaves.\nUp recalls a line, and Tab completes a command.';

@@ -1,7 +1,7 @@
-import { ApiError } from '../../../../client';
-import { ApiClient,  promptUser } from '../../../../cli/client';
+import { ApiClient, promptUser } from '../../../../cli/client';
 import { logInToServer, serverUrlOf } from '../../../../cli/client/connection';
 import { forgetToken, savedToken, saveToken } from '../../../../cli/client/saved-sessions';
+import { ApiError } from '../../../../client';
 
 export interface LoginOptions {
   server?: string;

@@ -24,9 +24,7 @@ export class RequestPrompter {
   async attend({ approvalIds, questionIds }: RunJson, stopped: AbortSignal): Promise<void> {
     const { client } = this.session;
     const newApprovals = approvalIds.filter((id) => !this.dealtWith.has(id));
-    const approvals = await Promise.all(
-      newApprovals.map((id) => client.call('get-approval', { id })),
-    );
+    const approvals = await Promise.all(newApprovals.map((id) => client.call('get-approval', { id })));
     await this.attendApprovals(
       approvals.filter(({ state }) => state === 'pending'),
       stopped,
@@ -99,7 +97,7 @@ export class RequestPrompter {
   private async attendQuestion(question: QuestionJson, stopped: AbortSignal): Promise<void> {
     const { client, screen, keyboard } = this.session;
     const { id, type, options } = question;
-    
+
     screen.idle();
     screen.say(`\n${describeQuestion(question)}\n`, 'cyan');
     if (!keyboard) {

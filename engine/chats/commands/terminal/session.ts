@@ -1,6 +1,5 @@
-import type { InputOf, ReplyOf } from '../../../../client';
 import type { ApiClient } from '../../../../cli/client';
-import type { chatSummary } from '../../views';
+import type { InputOf, ReplyOf } from '../../../../client';
 import type { Keyboard } from './keyboard';
 import type { ChatScreen } from './screen';
 
@@ -16,8 +15,6 @@ export interface ChatSession {
   /** Absent when there is nobody to ask. */
   keyboard?: Keyboard;
 }
-
-
 
 export function fetchChat(session: ChatSession): Promise<ChatJson> {
   return session.client.call('get-chat', { id: session.chatId });
@@ -45,5 +42,6 @@ export async function fetchObject(client: ApiClient, name: string): Promise<{ id
 /** A chat in which nothing was said is deleted, to keep the history short. */
 export async function dropIfUnused(session: ChatSession): Promise<void> {
   const { lastRunId, title, usage } = await fetchChat(session);
-  if (!lastRunId && !title && usage.requests === 0) await session.client.call('delete-chat', { id: session.chatId });
+  if (!lastRunId && !title && usage.requests === 0)
+    await session.client.call('delete-chat', { id: session.chatId });
 }

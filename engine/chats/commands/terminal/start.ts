@@ -23,7 +23,7 @@ export interface ChatOptions extends LoginOptions {
   incident?: number;
   resume?: number;
   mode?: string;
-permission?: ChatChoices['permission'];
+  permission?: ChatChoices['permission'];
   provider?: string;
   plain?: boolean;
 }

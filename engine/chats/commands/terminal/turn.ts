@@ -1,16 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { RunJson, StepJson } from '../../../../cli/views/run';
-import type { RunEvent } from '../../../loop/follow';
+import type { RunJson } from '../../../../cli/views/run';
 import { RequestPrompter } from './requests';
-import { type ChatSession } from './session';
+import type { ChatSession } from './session';
 import { Transcript } from './transcript';
 
 const REJOIN_AFTER_MS = 500;
 
 export const EXIT_CODES = { answered: 0, failed: 1, declined: 2, interrupted: 130 };
 export type TurnOutcome = keyof typeof EXIT_CODES;
-
-
 
 export function send(session: ChatSession, message: string): Promise<TurnOutcome> {
   const sent = session.client.call('send-message', { id: session.chatId, message });
@@ -76,9 +73,9 @@ async function watch(
       if (event === 'step') transcript.addStep(data);
       if (event === 'state') {
         if (data.retrying && !state?.retrying)
-screen.brief(`Waiting for the provider: ${data.retrying}`, 'yellow');
-state = data;
-await requests?.attend(data, signal);
+          screen.brief(`Waiting for the provider: ${data.retrying}`, 'yellow');
+        state = data;
+        await requests?.attend(data, signal);
       }
       if (event !== 'text') screen.busy(`${activityOf(state) ?? transcript.activity}  (Ctrl-C stops)`);
     }

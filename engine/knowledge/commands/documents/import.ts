@@ -1,15 +1,7 @@
-import { type ReplyOf, ApiError } from '../../../../client';
 import { basename, join, resolve } from 'node:path';
-import {
-  type ApiClient,
-  
-  type ConnectionOptions,
-  formatTable,
-  printResult,
-} from '../../../../cli/client';
+import { type ApiClient, type ConnectionOptions, formatTable, printResult } from '../../../../cli/client';
+import { ApiError, type ReplyOf } from '../../../../client';
 import { messageOf } from '../../../../core/common/errors';
-import type { documentRow } from '../../documents';
-import type { importOutcome } from '../../editing';
 import { filesBelow, isDocument, readDocumentFile } from './files';
 
 export interface ImportOptions {
