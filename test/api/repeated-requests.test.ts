@@ -91,7 +91,7 @@ test('replies are stored sealed, and forgotten after a day', async () => {
 test('the command-line client collects a reply that was lost', async () => {
   const before = await chatCount();
   loseNextReply();
-  expect(await new ApiClient(api.url, api.admin.token).call('create-chat')).toMatchObject({ busy: false });
+  expect(await new ApiClient(api.url, api.admin.token).post('/v1/chats', {})).toMatchObject({ busy: false });
   expect(await chatCount()).toBe(before + 1);
 });
 
