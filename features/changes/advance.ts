@@ -15,7 +15,7 @@ import { answerWaitingCall, releaseChat } from './waiting-call';
 
 const LOCK_RETRY_MS = 2000;
 
-/** It crosses into Temporal, so it holds only ids, names and codes. */
+/** This is stored in Temporal's history, so it holds only ids, names and codes. */
 export interface DueStep {
   nodeId: number;
   name: string;
@@ -47,12 +47,12 @@ export function advanceChange(services: SystemContext, changeId: number): Promis
     const waiting = nodes.filter(({ step }) => step === 'waiting');
     if (waiting.length === 0) return end(tx, change, nodes);
 
-    const leave = await checkMayProceed({ ...services, db: tx }, change, 'begin');
-    if (!leave.given) {
-      if (leave.gateDecides && !(await hasSent(tx, change))) return returnToDraft(tx, change);
-      return end(tx, { ...change, stopReason: change.stopReason ?? leave.why }, nodes);
+    const decision = await checkMayProceed({ ...services, db: tx }, change, 'begin');
+    if (!decision.allowed) {
+      if (decision.gateDecides && !(await hasSent(tx, change))) return returnToDraft(tx, change);
+      return end(tx, { ...change, stopReason: change.stopReason ?? decision.why }, nodes);
     }
-    const windowStart = leave.intent.assessment.window?.from;
+    const windowStart = decision.intent.assessment.window?.from;
     if (windowStart && windowStart > new Date()) {
       await releaseChat(tx, change, windowStart);
       return { kind: 'wait', reason: 'window', waitMs: windowStart.getTime() - Date.now() };
@@ -65,7 +65,7 @@ export function advanceChange(services: SystemContext, changeId: number): Promis
   });
 }
 
-/** A node that another change has locked is begun once that is done with it. */
+/** A node that another change has locked is started when that change releases the lock. */
 async function beginWave(tx: Db, { id, callId }: Change, wave: Progress[]): Promise<ChangeMove> {
   const steps: DueStep[] = [];
   for (const { target } of wave) {
@@ -79,7 +79,7 @@ async function beginWave(tx: Db, { id, callId }: Change, wave: Progress[]): Prom
   return { kind: 'act', steps };
 }
 
-/** Nothing was sent, so the change is a draft again and its call is the gate's, to ask about again or to refuse. */
+/** Nothing was sent, so the change becomes a draft again. The gate then asks for approval again or refuses the call. */
 export async function returnToDraft(tx: Db, change: Change): Promise<ChangeMove> {
   const { id, callId, taskId } = change;
   await answerWaitingCall(tx, change, {
@@ -121,7 +121,7 @@ async function end(tx: Db, change: Change, progress: Progress[]): Promise<Change
   await answerWaitingCall(tx, change, outcome);
   if (call) {
     await settleCall(tx, call, outcome);
-    // A call that was cancelled earlier has not heard of the rollback's entries.
+    // If the call was cancelled earlier, the rollback has added ledger entries since then. Close them too.
     await closeLedger(tx, call.id);
     await wake(tx, 'run', call.runId);
   }

@@ -14,7 +14,7 @@ import { unsavedAlarmKey } from './steps';
 import { type Fleet, resolveFleet, validatePlan } from './validate-plan';
 
 export const analysis = z.object({
-  blockers: z.array(z.string()).describe('Why it could not be submitted now'),
+  blockers: z.array(z.string()).describe('Reasons why the change cannot be submitted now'),
   warnings: z.array(z.string()),
   sections: z
     .array(
@@ -24,11 +24,11 @@ export const analysis = z.object({
 });
 export type ChangeAnalysis = z.output<typeof analysis>;
 
-/** Words of lines that commonly decide whether a node can still be reached. */
+/** Keywords of configuration lines that often affect whether a node can still be reached. */
 const TOUCHES_ACCESS =
   /\b(?:shutdown|disable|vty|ssh|sshd|aaa|tacacs\w*|radius|access-(?:class|group|list)|firewall|iptables|nft|ip(?:v6)? (?:address|route)|static route|vrf|allowed vlan|netplan)\b/i;
 
-/** What code can tell of a plan without touching a node. */
+/** Finds the blockers and risks of a plan without connecting to any node. */
 export async function analyseChange({ db, actor }: Context, changeId: number): Promise<ChangeAnalysis> {
   const change = await findChange(db, actor, changeId);
   const result: ChangeAnalysis = { blockers: [], warnings: [], sections: [] };

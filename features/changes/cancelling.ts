@@ -3,10 +3,10 @@ import { sleepUnlessAborted } from '../../core/common/waiting';
 import type { ChangeJob } from './job';
 
 const POLL_MS = 2000;
-/** A write that ends within this time is left to end, as a whole one is easier to roll back than half of one. */
+/** A write may finish within this time, because a complete write is easier to roll back than a partial one. */
 const GRACE_SECONDS = 10;
 
-/** Runs a write with a signal that aborts when a person's cancel calls for it to be stopped. */
+/** Runs a write with a signal that aborts when a user's cancellation must stop the write. */
 export async function untilCancelled<Result>(
   job: ChangeJob,
   phase: string,
@@ -27,7 +27,10 @@ export async function untilCancelled<Result>(
   }
 }
 
-/** A cancel asks for the rollback. So that, or a save, is stopped only by one that follows the alert that it hangs. */
+/**
+ * Cancelling a change starts its rollback. So a rollback or a save is stopped only by a cancellation that comes after
+ * the alert that it hangs.
+ */
 async function mustStop({ services, change, node }: ChangeJob, phase: string): Promise<boolean> {
   const entry = await services.db.first`
     select from changes join calls on calls.id = changes.call_id join ledger on ledger.call_id = calls.id

@@ -8,7 +8,7 @@ const OUTPUT_KEPT = 2000;
 const TOO_SLOW = 'The pattern takes too long on this output. Simplify it, or filter the output';
 const NUMBER = /^-?\d+(?:\.\d+)?$/;
 
-/** For each expectation: what its `value` is, and how it reads. */
+/** For each expectation: the type of its `value`, and the words that describe it to users. */
 const EXPECTATIONS = {
   succeeds: { takes: 'nothing', reads: 'succeeds' },
   contains: { takes: 'text', reads: 'contains' },
@@ -25,7 +25,7 @@ export type Expectation = keyof typeof EXPECTATIONS;
 
 export const check = z
   .strictObject({
-    command: z.string().trim().min(1).max(1000).describe('It must only read'),
+    command: z.string().trim().min(1).max(1000).describe('A read-only command'),
     expect: z
       .enum(Object.keys(EXPECTATIONS) as Expectation[])
       .describe('`unchanged` and `within-percent` compare with the output before the change'),
@@ -38,7 +38,7 @@ export const check = z
       .min(1)
       .max(1000)
       .optional()
-      .describe('RE2. Only its matches, or their first groups, are judged'),
+      .describe('RE2. Only its matches, or their first groups, are checked'),
   })
   .superRefine(({ expect, value, extract }, context) => {
     const faults = { value: valueError(expect, value), extract: extract && patternError(extract) };
@@ -74,7 +74,7 @@ export function describeCheck({ command, expect, value, extract }: Check): strin
   return `${command} → ${extract ? `/${extract}/ in it ` : ''}${reads}${shown}`;
 }
 
-/** What cannot be judged fails: a refused command "does not contain" anything, and must not pass for that. */
+/** A check fails if its command fails. Otherwise a refused command would pass a "does not contain" check. */
 export function evaluateCheck(given: Check, { ok, text }: SendResult, before?: string): CheckResult {
   const verdict = ok ? testExpectation(given, text, before) : 'The command failed';
   return {
@@ -85,7 +85,7 @@ export function evaluateCheck(given: Check, { ok, text }: SendResult, before?: s
   };
 }
 
-/** Whether the expectation holds, or else why it does not. */
+/** Returns whether the expectation is met, or a text that explains why it is not. */
 function testExpectation({ expect, value, extract }: Check, output: string, before = ''): boolean | string {
   const parts = partsOf(output, extract);
   const earlier = partsOf(before, extract);

@@ -6,7 +6,7 @@ export interface DiagnosisFacts {
   hasTimer: boolean;
   timerPending: boolean;
   pastDeadline: boolean;
-  /** Both are undefined where the platform has no configuration to read. */
+  /** `asBefore` and `asApplied` are undefined if the platform has no configuration to read. */
   asBefore?: boolean;
   asApplied?: boolean;
 }
@@ -15,7 +15,7 @@ export type Diagnosis =
   | 'confirmed'
   | 'untouched'
   | 'restored'
-  /** Tell the device to do now what its timer would. */
+  /** Tell the device to roll back now, without waiting for its timer. */
   | 'undo'
   | 'send-rollback'
   | 'await-timer'
@@ -27,7 +27,7 @@ export function diagnose(facts: DiagnosisFacts): Diagnosis {
   const { entries, hasTimer, asBefore, asApplied } = facts;
   const { arm, apply, confirm, rollback } = entries;
 
-  // If starting the timer failed, one that runs is someone else's.
+  // If our command to start the timer failed, a running timer belongs to someone else.
   const started = arm ?? apply;
   if (facts.timerPending && started && started.state !== 'failed') {
     // After the timer has fired, JunOS's undo would put the change back.
@@ -43,6 +43,6 @@ export function diagnose(facts: DiagnosisFacts): Diagnosis {
     return rollback.state === 'done' ? 'check-again' : 'unclear';
   }
   if (rollback) return 'unclear';
-  // With the timer gone, anything but our own change may be a revert in progress, or a person's repair.
+  // The timer has stopped. A configuration that differs from our change may be a revert in progress or a manual repair.
   return !hasTimer || asApplied ? 'send-rollback' : 'unclear';
 }

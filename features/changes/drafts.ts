@@ -51,7 +51,7 @@ export async function cancelChange(tx: Db, actor: Actor, changeId: number): Prom
     return wake(tx, 'change', changeId);
   }
   await updateChange(tx, changeId, { state: 'cancelled', cancelled: true, stopReason, endedAt: new Date() });
-  // Screened again, their calls are refused, which withdraws the approvals.
+  // The gate evaluates the calls of these runs again and refuses them, which withdraws their approvals.
   const runIds = await tx.column<number>`
     select run_id from approvals where ${isApprovalOf(sql`${changeId}`)} and state = 'pending'`;
   await wake(tx, 'run', ...runIds);
@@ -62,7 +62,7 @@ export async function requireOpenDraft(db: Db, { id, state }: Change): Promise<v
   if (await db.first`select from changes where id = ${id} and ${SUBMITTED}`)
     throw new Refusal(
       'conflict',
-      `Change ${id} is waiting for approval. Rejecting that makes it a draft again.`,
+      `Change ${id} is waiting for approval. Reject the approval to make it a draft again.`,
     );
 }
 

@@ -12,7 +12,7 @@ import {
 import {
   diffFromBefore,
   isTimerPending,
-  NodeTrouble,
+  NodeError,
   pause,
   readConfiguration,
   readFromNode,
@@ -23,7 +23,7 @@ import type { Change } from './records';
 import { checkMayProceed } from './submission';
 import { firstPhaseOf, sendOnce } from './writing';
 
-/** The steps of a change that goes well. Whatever they throw about the node leads to its recovery. */
+/** The steps of a successful change. If a step throws an error about the node, recovery of that node begins. */
 
 /** After a longer gap, as when Nocturne was down, the pre-checks are run again. */
 const PREPARED_FOR_MS = 60_000;
@@ -45,7 +45,7 @@ export function prepareNode(job: ChangeJob): Promise<StepResult> {
   });
 }
 
-/** A comparison that fails against itself would fail after the change too, so it stops the change before. */
+/** A check that fails against its own baseline would also fail after the change, so stop before sending anything. */
 async function readBaselines(job: ChangeJob): Promise<Record<string, string>> {
   const outputs: Record<string, string> = {};
   for (const check of job.change.plan.postChecks.filter(comparesWithBefore)) {
@@ -53,7 +53,7 @@ async function readBaselines(job: ChangeJob): Promise<Record<string, string>> {
     const problem = describeFailure('Reading the state for a post-check', [
       evaluateCheck(check, output, output.text),
     ]);
-    if (problem) throw new NodeTrouble(problem);
+    if (problem) throw new NodeError(problem);
     outputs[check.command] = output.text;
   }
   return outputs;
@@ -77,13 +77,13 @@ export async function apply(job: ChangeJob): Promise<StepResult> {
       ? await sendFirst(job, command)
       : await sendUnderTimer(job, 'apply', command);
   if (!entry) return { step: 'waiting' };
-  // Post-checks can pass on half a change, so one whose end was not seen is undone.
+  // Post-checks can pass on a partly applied change, so roll back unless the commands are known to have finished.
   return entry.state === 'done'
     ? { step: 'verify' }
     : { step: 'inspect', problem: describeSetback('Applying', entry) };
 }
 
-/** Returns nothing when the node may not be begun after all. The change then decides what becomes of it. */
+/** Returns undefined if the node may no longer be started. `advanceChange` then decides what happens to the node. */
 async function sendFirst(job: ChangeJob, command: string): Promise<PhaseEntry | undefined> {
   const phase = firstPhaseOf(job);
   if (Date.now() - job.node.stepAt.getTime() > PREPARED_FOR_MS) return (await loadPhaseEntries(job))[phase];
@@ -103,7 +103,7 @@ async function sendUnderTimer(
   const earlier = (await loadPhaseEntries(job))[phase];
   if (earlier) return earlier;
   if (!(await withRetries(job, () => isTimerPending(job))))
-    throw new NodeTrouble(`The rollback timer was no longer running when it was time to ${phase}.`);
+    throw new NodeError(`The rollback timer was no longer running when it was time to ${phase}.`);
   return sendOnce(job, { phase, command, beforeDeadline: true });
 }
 
@@ -111,8 +111,8 @@ export async function verify(job: ChangeJob): Promise<StepResult> {
   const until = job.node.stepAt.getTime() + job.change.plan.settleSeconds * 1000;
   const found: Omit<StepResult, 'step'> = {};
   for (;;) {
-    const hindrance = await blockerOf(job);
-    if (hindrance) return { ...found, step: 'inspect', problem: hindrance };
+    const blocker = await blockerOf(job);
+    if (blocker) return { ...found, step: 'inspect', problem: blocker };
     const problem = await verifyOnce(job, found);
     if (!problem) return { ...found, step: 'confirm' };
     if (Date.now() >= until) return { ...found, step: 'inspect', problem };
@@ -123,7 +123,7 @@ export async function verify(job: ChangeJob): Promise<StepResult> {
 /** Adds what it reads to `found`, and returns what is wrong. */
 async function verifyOnce(job: ChangeJob, found: Omit<StepResult, 'step'>): Promise<string | undefined> {
   try {
-    // Taken first and once, so that what others edit during the post-checks is not taken for this change.
+    // Take the snapshot first and only once, so that others' edits during the post-checks do not count as this change.
     if (!found.snapshots) {
       const after = await readConfiguration(job);
       found.snapshots = { ...job.snapshots, after };
@@ -132,7 +132,7 @@ async function verifyOnce(job: ChangeJob, found: Omit<StepResult, 'step'>): Prom
     found.postChecks = await runChecks(job, job.change.plan.postChecks, { fresh: true });
     return describeFailure('A post-check', found.postChecks);
   } catch (error) {
-    if (!(error instanceof NodeTrouble)) throw error;
+    if (!(error instanceof NodeError)) throw error;
     return `The node could not be checked over a new connection: ${error.message}`;
   }
 }
@@ -143,7 +143,7 @@ export async function confirm(job: ChangeJob): Promise<StepResult> {
     const problem = await blockerOf(job);
     return problem ? { step: 'inspect', problem } : { step: 'save' };
   }
-  // Whatever the device answered, only its state shows that the change is there to stay.
+  // The reply to the confirmation proves nothing. Only the device's state shows that the change is permanent.
   await sendUnderTimer(job, 'confirm', timer.confirm);
   return { step: 'inspect' };
 }
@@ -151,8 +151,8 @@ export async function confirm(job: ChangeJob): Promise<StepResult> {
 async function blockerOf(job: ChangeJob): Promise<string | undefined> {
   if (((await msToDeadline(job)) ?? 1) <= 0) return 'The deadline of the rollback timer has passed.';
   const change = await job.services.db.one<Change>`select * from changes where id = ${job.change.id}`;
-  const leave = await checkMayProceed(job.services, change, 'finish');
-  return leave.given ? undefined : leave.why;
+  const decision = await checkMayProceed(job.services, change, 'finish');
+  return decision.allowed ? undefined : decision.why;
 }
 
 export function describeFailure(what: string, results: CheckResult[]): string | undefined {

@@ -5,7 +5,7 @@ import type { CheckResult } from './checks';
 import type { Phase, Procedure } from './procedure';
 import type { Change, ChangeNode, Diffs, NodeState, Snapshots } from './records';
 
-/** All that a step knows of its change and its node. It is read afresh for each step. */
+/** What a step knows about its change and its node. It is loaded again for each step. */
 export interface ChangeJob {
   services: SystemContext;
   change: Change & { callId: number };
@@ -15,7 +15,7 @@ export interface ChangeJob {
   diffs: Diffs;
 }
 
-/** Where a step leaves its node, and what it found. */
+/** The node's next state, and what the step found. */
 export interface StepResult {
   step: NodeState;
   snapshots?: Snapshots;
@@ -30,19 +30,22 @@ export interface StepResult {
 export type PhaseEntry = Pick<LedgerEntry, 'id' | 'state' | 'result'>;
 export type PhaseEntries = Partial<Record<Phase, PhaseEntry>>;
 
-/** The ledger, not the step, is the record of what was sent: a crash can come between the two. */
+/**
+ * The ledger records what was sent. The node's step can be out of date, because a crash can come between the two
+ * writes.
+ */
 export async function loadPhaseEntries({ services, change, node }: ChangeJob): Promise<PhaseEntries> {
   const entries = await services.db.all<PhaseEntry & { phase: Phase }>`
     select id, phase, state, result from ledger where call_id = ${change.callId} and node_id = ${node.target.id}`;
   return Object.fromEntries(entries.map((entry) => [entry.phase, entry]));
 }
 
-/** A step holds the node's writer lease, so an entry without a result is not still being sent. */
+/** A step holds the node's writer lease, so an entry without a result cannot still be in progress. */
 export function isLost(entry?: Pick<PhaseEntry, 'state'>): boolean {
   return entry?.state === 'sent' || entry?.state === 'unknown';
 }
 
-/** By the database's clock, which all workers share. Undefined while no timer has been started. */
+/** Uses the database's clock, which all workers share. Returns undefined if no timer has been started. */
 export async function msToDeadline(
   { services, change, node }: ChangeJob,
   db: Db = services.db,

@@ -19,7 +19,7 @@ export async function exportChange(context: Context, changeId: number): Promise<
       text && plain(text),
       lines && fenced(lines.join('\n')),
     ]),
-    // Its nodes are gone, so only the plan as it was written can be shown.
+    // The nodes were deleted, so only the plan as it was written can be shown.
     sections.length === 0 && fenced(JSON.stringify(change.plan, null, 2), 'json'),
     ...(await getNodeRecords(context, changeId)).flatMap(recordOf),
   ];

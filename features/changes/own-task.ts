@@ -11,7 +11,7 @@ import { requireOpenDraft } from './drafts';
 import { type Change, lockChange, SUBMIT, updateChange } from './records';
 import { beginChange } from './submission';
 
-/** A person's submission is a run too, so that it meets the same gate as a model's. */
+/** A user's submission also becomes a run, so that it passes through the same gate as a model's. */
 export async function requestChange(context: Context, changeId: number): Promise<void> {
   const change = await lockChange(context.db, context.actor, changeId);
   await requireOpenDraft(context.db, change);

@@ -6,7 +6,9 @@ const MAX_NODES = 500;
 const MAX_WAVE = 25;
 const MAX_CHECKS = 30;
 
-/** Nocturne's deadline comes this long before the device's, so that a last command is in before the timer fires. */
+/**
+ * Nocturne's deadline is this much earlier than the device's, so that the last command arrives before the timer fires.
+ */
 export const TIMER_MARGIN_SECONDS = 15;
 
 const time = z.iso.datetime({
@@ -48,7 +50,7 @@ export const changePlan = z.object({
     .strictObject({ from: time, until: time })
     .nullable()
     .default(null)
-    .describe('When nodes may be begun'),
+    .describe('When work on a node may start'),
   waves: z
     .array(z.int().min(1).max(MAX_WAVE))
     .min(1)
@@ -63,12 +65,13 @@ export const changeDraft = changePlan.extend({
 });
 export type ChangeDraft = z.output<typeof changeDraft>;
 
-/** What is wrong between the fields, each named first. */
+/** Returns the conflicts between fields. Each message starts with the name of a field. */
 export function planErrors({ preChecks, window, timerMinutes, settleSeconds }: ChangePlan): string[] {
   const comparing = preChecks.findIndex(comparesWithBefore);
   const needed = settleSeconds + 2 * TIMER_MARGIN_SECONDS;
   const faults = [
-    comparing >= 0 && `preChecks.${comparing}.expect: Only a post-check can compare with before`,
+    comparing >= 0 &&
+      `preChecks.${comparing}.expect: Only a post-check can compare with the output before the change`,
     window && new Date(window.from) >= new Date(window.until) && 'window: It must end after it begins',
     timerMinutes !== null &&
       timerMinutes * 60 < needed &&

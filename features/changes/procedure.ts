@@ -5,13 +5,15 @@ import type { ChangePlan } from './plan';
 
 export type Phase = 'arm' | 'apply' | 'confirm' | 'rollback' | 'save';
 
-/** All that may be sent to a node. The approval shows it and the steps send it, so the two cannot differ. */
+/**
+ * Everything that may be sent to a node. The approval and the steps both use it, so what is sent is what was approved.
+ */
 export interface Procedure {
   apply: string;
   rollback: string;
   timer?: Pick<RollbackTimer, 'status' | 'needs'> & {
     minutes: number;
-    /** Absent where applying starts the timer. */
+    /** Absent on platforms where applying the change starts the timer. */
     arm?: string;
     confirm: string;
     undo: string;
@@ -52,7 +54,7 @@ export function procedureFor(platform: Platform, plan: ChangePlan): Procedure {
   };
 }
 
-/** A shell would go on after a line that failed, and report only the last. */
+/** Without `set -e`, a shell continues after a failed line and reports only the last line's status. */
 function shellScript(lines: string[]): string {
   return (lines.length > 1 ? ['set -e', ...lines] : lines).join('\n');
 }

@@ -14,26 +14,26 @@ const MAX_BYTES = 16 * 1024 * 1024;
 const PAUSE_MS = 1500;
 const ATTEMPTS = 3;
 
-/** The node did not do as asked. Any other error is Nocturne's own, and makes the step run again. */
-export class NodeTrouble extends Error {
-  override readonly name = 'NodeTrouble';
+/** The node did not do what was asked. Any other error is Nocturne's own, and makes the step run again. */
+export class NodeError extends Error {
+  override readonly name = 'NodeError';
 
   constructor(
     message: string,
-    readonly mayPass = false,
+    readonly retryable = false,
   ) {
     super(message);
   }
 }
 
-/** Throws whatever is not the node's doing. `limit` is the signal that bounded the work. */
-export function asTrouble({ services }: ChangeJob, error: unknown, limit?: AbortSignal): NodeTrouble {
+/** Rethrows any error that the node did not cause. `limit` is the signal that set the work's deadline. */
+export function asNodeError({ services }: ChangeJob, error: unknown, limit?: AbortSignal): NodeError {
   services.signal.throwIfAborted();
-  if (error instanceof NodeTrouble) return error;
-  if (error instanceof Refusal) return new NodeTrouble(error.message);
+  if (error instanceof NodeError) return error;
+  if (error instanceof Refusal) return new NodeError(error.message);
   if (error instanceof DeviceUnreachable || error instanceof CommandInterrupted)
-    return new NodeTrouble(error.message, true);
-  if (limit?.aborted && !(error instanceof ShuttingDown)) return new NodeTrouble(messageOf(error), true);
+    return new NodeError(error.message, true);
+  if (limit?.aborted && !(error instanceof ShuttingDown)) return new NodeError(messageOf(error), true);
   throw error;
 }
 
@@ -41,19 +41,19 @@ export function pause({ services }: ChangeJob): Promise<void> {
   return sleep(PAUSE_MS, undefined, { signal: services.signal });
 }
 
-/** For what is safe to repeat. */
+/** Use this only for work that is safe to repeat. */
 export async function withRetries<Result>(job: ChangeJob, work: () => Promise<Result>): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await work();
     } catch (error) {
-      if (!(error instanceof NodeTrouble && error.mayPass) || attempt === ATTEMPTS) throw error;
+      if (!(error instanceof NodeError && error.retryable) || attempt === ATTEMPTS) throw error;
       await pause(job);
     }
   }
 }
 
-/** Redacted. Output that was cut short or stopped counts as failed: the rest could hold anything. */
+/** Returns redacted output. Incomplete output counts as a failure, because the missing part could contain anything. */
 export async function readFromNode(
   job: ChangeJob,
   command: string,
@@ -64,7 +64,7 @@ export async function readFromNode(
   const signal = withDeadline(job.services.signal, READ_MS);
   const { ok, output, truncated, stopped } = await devices
     .run(id, command, { signal, fresh, maxBytes: MAX_BYTES })
-    .catch((error: unknown) => Promise.reject(asTrouble(job, error, signal)));
+    .catch((error: unknown) => Promise.reject(asNodeError(job, error, signal)));
   return { ok: ok && !truncated && !stopped, text: await redact(output, platform) };
 }
 
@@ -83,25 +83,24 @@ export async function runChecks(
   return results;
 }
 
-/** Undefined where the platform has none. */
+/** Returns undefined if the platform has no configuration to read. */
 export async function readConfiguration(job: ChangeJob): Promise<string | undefined> {
   const { snapshot } = job.procedure;
   if (!snapshot) return undefined;
   const { ok, text } = await readFromNode(job, snapshot.command);
   const [whole] = ok ? snapshot.parse(text) : [];
-  if (whole === undefined)
-    throw new NodeTrouble(`The configuration could not be read: ${shorten(text, 200)}`);
+  if (whole === undefined) throw new NodeError(`The configuration could not be read: ${shorten(text, 200)}`);
   return withoutTimestamps(whole);
 }
 
-/** Some devices say "no timer" as an error, so only the words count. */
+/** Some devices report "no timer" as an error, so only the text is checked, not the status. */
 export async function isTimerPending(job: ChangeJob): Promise<boolean> {
   const status = job.procedure.timer?.status;
   if (!status) return false;
   const { text } = await readFromNode(job, status.command);
   if (status.pending.test(text)) return true;
   if (status.idle.test(text)) return false;
-  throw new NodeTrouble(
+  throw new NodeError(
     `"${status.command}" does not say whether a rollback is pending: ${shorten(text, 200)}`,
   );
 }

@@ -21,7 +21,7 @@ export interface Change {
   state: 'draft' | 'running' | (typeof ENDINGS)[number];
   taskId: number | null;
   callId: number | null;
-  /** The call that submitted it from another run, and waits for its result. */
+  /** The call in another run that submitted the change and waits for its result. */
   waitingCallId: number | null;
   stopReason: string | null;
   cancelled: boolean;
@@ -30,7 +30,7 @@ export interface Change {
   endedAt: Date | null;
 }
 
-/** While a node is at one of these, it is locked. */
+/** A node is locked while it is at one of these steps. */
 export const STEPS = ['prepare', 'arm', 'apply', 'verify', 'confirm', 'inspect', 'rollback', 'save'] as const;
 export type ChangeStep = (typeof STEPS)[number];
 
@@ -47,7 +47,7 @@ export type ChangeTarget = Target & { platform: Platform };
 export interface Snapshots {
   before?: string;
   after?: string;
-  /** By command, what post-checks compare with. */
+  /** The baseline output of each command, for post-checks to compare with. */
   outputs: Record<string, string>;
 }
 
@@ -95,12 +95,12 @@ export async function updateChange(
   await tx.run`update changes set ${assignments(fields)}, updated_at = now() where id = ${changeId}`;
 }
 
-/** A condition on `approvals`: it was asked for this change. */
+/** A condition on `approvals`: the approval was requested for this change. */
 export function isApprovalOf(changeId: Sql): Sql {
   return sql`approvals.name = 'submit-change' and approvals.arguments->>'id' = ${changeId}::text`;
 }
 
-/** A condition on `changes`: a draft that is on its way to an approver. */
+/** A condition on `changes`: the draft has been submitted and is not yet approved. */
 export const SUBMITTED = sql`(changes.state = 'draft' and (
   exists (select from tasks where id = changes.task_id and outcome is null)
   or exists (select from approvals where ${isApprovalOf(sql`changes.id`)} and state = 'pending')))`;

@@ -9,12 +9,12 @@ import {
   type PhaseEntries,
   type StepResult,
 } from './job';
-import { diffFromBefore, isTimerPending, NodeTrouble, pause, readConfiguration, runChecks } from './reading';
+import { diffFromBefore, isTimerPending, NodeError, pause, readConfiguration, runChecks } from './reading';
 import { sendOnce, settleByReading } from './writing';
 
-/** How long a node is waited for beyond its timer, or beyond the first trouble if it has none. */
-const PATIENCE_MS = 120_000;
-/** However late it is, as after a long outage, the node is tried this often. */
+/** How long to wait for a node after its timer's deadline, or after the first problem if it has no timer. */
+const RECOVERY_TIMEOUT_MS = 120_000;
+/** The node is read at least this many times, even if the deadline passed during a long outage. */
 const MIN_READINGS = 5;
 
 interface Reading {
@@ -24,8 +24,8 @@ interface Reading {
 }
 
 /**
- * Reads the node until it is clear what became of the change. It is both the `inspect` and the `rollback`
- * step, so that a rollback is only ever sent straight after a reading that calls for it.
+ * Reads the node until the outcome of the change is clear. This serves as both the `inspect` and the `rollback` step,
+ * so that a rollback is sent only right after a reading shows that it is needed.
  */
 export async function recover(job: ChangeJob): Promise<StepResult> {
   let last: Diagnosis | undefined;
@@ -40,7 +40,7 @@ export async function recover(job: ChangeJob): Promise<StepResult> {
       if (next) return { ...next, diffs: { ...(await diffsSoFar(job, reading)), ...next.diffs } };
       if (last !== 'await-timer') obstacle = 'Its state keeps changing.';
     } catch (error) {
-      if (!(error instanceof NodeTrouble || error instanceof ClaimDenied)) throw error;
+      if (!(error instanceof NodeError || error instanceof ClaimDenied)) throw error;
       obstacle = error.message;
     }
     if (readings >= MIN_READINGS && (await isRecoveryOverdue(job))) return giveUp(job, obstacle);
@@ -48,7 +48,7 @@ export async function recover(job: ChangeJob): Promise<StepResult> {
   }
 }
 
-/** The timer is read first: if it fires in between, the configuration is the newer of the two. */
+/** Read the timer first. If it fires between the two reads, the configuration already shows the result. */
 async function readState(job: ChangeJob): Promise<Reading> {
   const timerPending = await isTimerPending(job);
   const configuration = await readConfiguration(job);
@@ -71,7 +71,7 @@ async function readState(job: ChangeJob): Promise<Reading> {
   return { diagnosis: diagnose(facts), entries, configuration };
 }
 
-/** Returns nothing when the node is to be read again. */
+/** Returns undefined if the node must be read again. */
 async function actOn(
   job: ChangeJob,
   { diagnosis, entries, configuration }: Reading,
@@ -86,7 +86,7 @@ async function actOn(
     case 'send-rollback':
       return rollBack(job, diagnosis);
     case 'confirmed':
-      await settleRest(job, ['confirm'], 'The timer was found stopped, and the change in place.');
+      await settleLostEntries(job, ['confirm'], 'The timer was found stopped, and the change in place.');
       return { step: 'save' };
     case 'check-again':
       return checkAgain(job, repeats);
@@ -99,7 +99,7 @@ async function actOn(
       };
     default:
       if (!isSteady) return undefined;
-      await settleRest(job, ['rollback'], 'The node was found as it was before the change.');
+      await settleLostEntries(job, ['rollback'], 'The node was found as it was before the change.');
       if (diagnosis === 'untouched') return { step: 'untouched' };
       return { step: 'rolled-back', problem: NOT_CONFIRMED, note: describeRestored(job, entries) };
   }
@@ -133,14 +133,14 @@ async function checkAgain(job: ChangeJob, repeats: number): Promise<StepResult |
   return settling ? undefined : { step: 'needs-attention', note: failure };
 }
 
-/** Of the entries that still lack a result, `tookEffect` are done and the others failed. */
-async function settleRest(job: ChangeJob, tookEffect: string[], finding: string): Promise<void> {
+/** Settles the entries that still have no result: the phases in `tookEffect` as done, and the others as failed. */
+async function settleLostEntries(job: ChangeJob, tookEffect: string[], finding: string): Promise<void> {
   for (const [phase, entry] of Object.entries(await loadPhaseEntries(job))) {
     if (isLost(entry)) await settleByReading(job, entry, tookEffect.includes(phase), finding);
   }
 }
 
-/** A change that broke off has no snapshot of its own, so the first reading shows what it did. */
+/** An interrupted change has no "after" snapshot, so the first reading is used to show what it did. */
 async function diffsSoFar(job: ChangeJob, { configuration }: Reading): Promise<ChangeJob['diffs']> {
   return { applied: job.diffs.applied ?? ((await diffFromBefore(job, configuration)) || undefined) };
 }
@@ -163,7 +163,10 @@ async function isRecoveryOverdue(job: ChangeJob): Promise<boolean> {
   const { problemAt, stepAt } = job.node;
   const sinceTrouble = Date.now() - (problemAt ?? stepAt).getTime();
   const settleMs = job.change.plan.settleSeconds * 1000;
-  return sinceTrouble > PATIENCE_MS + settleMs && ((await msToDeadline(job)) ?? -Infinity) < -PATIENCE_MS;
+  return (
+    sinceTrouble > RECOVERY_TIMEOUT_MS + settleMs &&
+    ((await msToDeadline(job)) ?? -Infinity) < -RECOVERY_TIMEOUT_MS
+  );
 }
 
 function giveUp({ procedure }: ChangeJob, obstacle: string): StepResult {

@@ -72,7 +72,7 @@ export function describeSaving({ save }: ChangePlan, { saving }: Procedure): Omi
   };
 }
 
-/** The text of the approval. Lines from the plan are indented, so that none can pass for a heading. */
+/** The text of the approval. Lines from the plan are indented, so that they cannot be mistaken for headings. */
 export function renderPlan(heading: string, sections: PlanSection[]): string {
   const parts = sections.map(({ heading, text, lines = [] }) =>
     [

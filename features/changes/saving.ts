@@ -2,7 +2,7 @@ import { ClaimDenied } from '../../engine/gate/send';
 import { withoutTimestamps } from '../inventory/volatile';
 import { describeSetback } from './forward';
 import { type ChangeJob, isLost, loadPhaseEntries, type StepResult } from './job';
-import { NodeTrouble, readConfiguration, readFromNode, withRetries } from './reading';
+import { NodeError, readConfiguration, readFromNode, withRetries } from './reading';
 import { sendOnce, settleByReading } from './writing';
 
 /** What a device writes differently in its saved configuration: comments, headers, and the bodies of certificates. */
@@ -24,7 +24,7 @@ function statementsOf(text: string): string {
     .join('\n');
 }
 
-/** The change is confirmed by now. Whatever happens here, it stays, and at worst is not saved. */
+/** The change is already confirmed. If this step fails, the change stays in place but is not saved. */
 export async function save(job: ChangeJob): Promise<StepResult> {
   const { saving } = job.procedure;
   if (saving === 'not-needed') return { step: 'done' };
@@ -34,7 +34,7 @@ export async function save(job: ChangeJob): Promise<StepResult> {
     const obstacle = await saveUnlessEdited(job, saving.save.join('\n'), saving.showSaved);
     return obstacle ? unsaved(obstacle) : { step: 'done', note: 'Saved.' };
   } catch (error) {
-    if (!(error instanceof NodeTrouble || error instanceof ClaimDenied)) throw error;
+    if (!(error instanceof NodeError || error instanceof ClaimDenied)) throw error;
     return unsaved(error.message);
   }
 }
@@ -43,7 +43,7 @@ function unsaved(why: string): StepResult {
   return { step: 'done', unsaved: true, note: `Not saved. ${why}` };
 }
 
-/** Returns why the configuration is not saved. */
+/** Returns why the configuration was not saved, or undefined if it was. */
 async function saveUnlessEdited(
   job: ChangeJob,
   command: string,
@@ -53,7 +53,7 @@ async function saveUnlessEdited(
   const isSaved = async (configuration: string): Promise<boolean> => {
     const { ok, text } = await withRetries(job, () => readFromNode(job, showSaved));
     if (!ok || text.trim() === '')
-      throw new NodeTrouble(`"${showSaved}" shows no configuration, so unsaved edits cannot be seen.`);
+      throw new NodeError(`"${showSaved}" shows no configuration, so unsaved edits cannot be seen.`);
     return sameConfiguration(text, configuration);
   };
 

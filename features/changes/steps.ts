@@ -9,7 +9,7 @@ import { asOnlyWriter } from '../../engine/gate/send';
 import { apply, armRollbackTimer, confirm, prepareNode, verify } from './forward';
 import { type ChangeJob, loadPhaseEntries, type StepResult } from './job';
 import { procedureFor } from './procedure';
-import { NodeTrouble } from './reading';
+import { NodeError } from './reading';
 import { type ChangeNode, type ChangeStep, type Diffs, isStep, type Snapshots } from './records';
 import { recover } from './recovery';
 import { save } from './saving';
@@ -26,7 +26,7 @@ const WORK: Record<ChangeStep, (job: ChangeJob) => Promise<StepResult>> = {
   save,
 };
 
-/** Takes one step on one node, if the node is still at it, and returns the node's next. It is safe to run again. */
+/** Runs one step on one node, if the node is still at that step, and returns the next step. It is safe to run again. */
 export async function takeStep(
   services: SystemContext,
   changeId: number,
@@ -73,7 +73,7 @@ async function work(job: ChangeJob, step: ChangeStep): Promise<StepResult> {
   const { id, endpoint } = job.node.target;
   const hasSent = async (): Promise<boolean> => Object.keys(await loadPhaseEntries(job)).length > 0;
   if ((await describeEndpoints(job.services.db, [id])).get(id) !== endpoint) {
-    // It may be another device now, so not even a rollback goes there.
+    // The node may now be a different device, so do not send anything, not even a rollback.
     const problem = 'The node was deleted, or its address, login or platform changed, during the change.';
     return (await hasSent())
       ? { step: 'needs-attention', problem, note: 'Nothing more was sent.' }
@@ -82,7 +82,7 @@ async function work(job: ChangeJob, step: ChangeStep): Promise<StepResult> {
   try {
     return await WORK[step](job);
   } catch (error) {
-    if (!(error instanceof NodeTrouble || error instanceof ClaimDenied)) throw error;
+    if (!(error instanceof NodeError || error instanceof ClaimDenied)) throw error;
     return { step: (await hasSent()) ? 'inspect' : 'untouched', problem: error.message };
   }
 }
@@ -123,7 +123,7 @@ export function unsavedAlarmKey(nodeId: number): string {
   return `unsaved-configuration:${nodeId}`;
 }
 
-/** What a person must follow up becomes an alarm on the node. */
+/** Raises an alarm on the node for anything that a person must follow up. */
 async function flag(tx: Db, { change, node }: ChangeJob, { step, unsaved, note }: StepResult): Promise<void> {
   const { id, name } = node.target;
   const about = { source: 'change', objectId: id, details: { changeId: change.id } };

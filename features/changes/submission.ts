@@ -10,7 +10,7 @@ import { type Change, findChange, lockChange, updateChange } from './records';
 import { renderPlan, sectionsOf } from './render';
 import { resolveFleet, validatePlan } from './validate-plan';
 
-/** The call sleeps until the change settles it. This only has to be longer than any change. */
+/** The call sleeps until the change settles it, so this only has to be longer than any change takes. */
 const SLEEP_MS = 365 * 86_400_000;
 
 /** The whole plan is the call's command, so the gate's fingerprint binds an approval to every line of it. */
@@ -42,7 +42,7 @@ export async function hasSent(db: Db, { callId }: Change): Promise<boolean> {
   return (await db.first`select from ledger where call_id = ${callId} limit 1`) !== undefined;
 }
 
-/** Hands an approved call to the change's workflow. It commits with the gate's last check. */
+/** Hands an approved call to the change's workflow, in the same transaction as the gate's last check. */
 export async function beginChange(context: CallContext, changeId: number): Promise<Asleep> {
   const { db, actor, assessment } = context;
   const callId = requireFound(context.call, 'The call').id;
@@ -70,11 +70,13 @@ export async function beginChange(context: CallContext, changeId: number): Promi
 }
 
 export type ProceedDecision =
-  | { given: true; intent: ValidatedCall }
+  | { allowed: true; intent: ValidatedCall }
   /** `gateDecides`: the call is still open, and the gate would refuse it or ask again. */
-  | { given: false; why: string; gateDecides?: true };
+  | { allowed: false; why: string; gateDecides?: true };
 
-/** Whether the change may go forward now. Beginning a node asks more than finishing one. */
+/**
+ * Decides whether the change may continue now. The conditions are stricter for starting a node than for finishing one.
+ */
 export async function checkMayProceed(
   services: SystemContext,
   change: Change,
@@ -82,20 +84,20 @@ export async function checkMayProceed(
 ): Promise<ProceedDecision> {
   const { stopReason, cancelled, callId } = change;
   if (stopReason && (cancelled || aim === 'begin'))
-    return { given: false, why: cancelled ? 'The change was cancelled.' : stopReason };
+    return { allowed: false, why: cancelled ? 'The change was cancelled.' : stopReason };
   const call = callId === null ? undefined : await loadCall(services.db, callId);
-  if (call?.status !== 'open') return { given: false, why: "The change's task was cancelled." };
+  if (call?.status !== 'open') return { allowed: false, why: "The change's task was cancelled." };
 
-  const screening = await evaluateCall(services, call);
-  if (screening.verdict !== 'run') {
+  const evaluation = await evaluateCall(services, call);
+  if (evaluation.verdict !== 'run') {
     const why =
-      screening.verdict === 'settle'
-        ? screening.outcome.text
+      evaluation.verdict === 'settle'
+        ? evaluation.outcome.text
         : 'Its approval no longer holds: the approver, the policy or a node has changed.';
-    return { given: false, why, gateDecides: true };
+    return { allowed: false, why, gateDecides: true };
   }
-  const { window } = screening.intent.assessment;
+  const { window } = evaluation.intent.assessment;
   if (aim === 'begin' && window && window.until <= new Date())
-    return { given: false, why: 'The window has ended.' };
-  return { given: true, intent: screening.intent };
+    return { allowed: false, why: 'The window has ended.' };
+  return { allowed: true, intent: evaluation.intent };
 }

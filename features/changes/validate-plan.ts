@@ -58,13 +58,13 @@ export async function validatePlan(db: Db, platform: Platform, plan: ChangePlan)
         );
     }
   }
-  const judgeLines = (field: 'commands' | 'rollback'): string => {
+  const classifyLines = (field: 'commands' | 'rollback'): string => {
     const { reason } = classifyPlanCommands(platform, field, plan[field].join('\n'), rules);
     refuseReserved(platform, field, plan[field]);
     return reason;
   };
-  const reason = judgeLines('commands');
-  judgeLines('rollback');
+  const reason = classifyLines('commands');
+  classifyLines('rollback');
   const { apply, rollback } = procedureFor(platform, plan);
   for (const text of [apply, rollback]) validateCommand(platform, text);
   return reason;

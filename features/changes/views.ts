@@ -50,7 +50,7 @@ const nodeProgress = z.object({
   platform: z.enum(PLATFORMS).nullable(),
   wave: z.int(),
   state: z.enum(['waiting', ...STEPS, ...OUTCOMES]),
-  deadline: timestamp.nullable().describe('Nothing is confirmed after this'),
+  deadline: timestamp.nullable().describe('The change is not confirmed on this node after this time'),
   problem: z.string().nullable(),
   note: z.string().nullable(),
   unsaved: z.boolean(),
@@ -68,7 +68,7 @@ const approval = z.object({
 export const changeDetail = changeSummary.extend({
   plan: changePlan,
   taskId: id.nullable(),
-  approval: approval.nullable().describe('The latest that was asked for it'),
+  approval: approval.nullable().describe('The latest approval request'),
   nodes: z.array(nodeProgress),
 });
 export type ChangeDetail = z.output<typeof changeDetail>;
@@ -76,8 +76,14 @@ export type ChangeDetail = z.output<typeof changeDetail>;
 export const nodeRecord = nodeProgress.extend({
   preChecks: z.array(checkResult),
   postChecks: z.array(checkResult),
-  diff: z.string().nullable().describe('The configuration before, against that with the change applied'),
-  leftover: z.string().nullable().describe('What still differed from before when Nocturne gave up'),
+  diff: z
+    .string()
+    .nullable()
+    .describe('The difference between the configuration before and after the change'),
+  leftover: z
+    .string()
+    .nullable()
+    .describe('What still differed from the original configuration when recovery stopped'),
   sent: z.array(
     ledgerEntry.pick({ id: true, phase: true, command: true, state: true, result: true, sentAt: true }),
   ),
@@ -149,7 +155,7 @@ async function plannedNodes(db: Db, change: Awaited<ReturnType<typeof findChange
   );
 }
 
-/** Those of the change's nodes that were begun, or one of them. */
+/** Returns the records of all nodes that the change has started, or only the record of `nodeId`. */
 export async function getNodeRecords(
   { db, actor, vault }: Context,
   changeId: number,

@@ -18,7 +18,7 @@ export async function answerWaitingCall(
   await wake(tx, 'run', call.runId);
 }
 
-/** A chat takes no message while a call is open, so it does not wait for a window. */
+/** A chat accepts no message while a call is open, so the call is answered now and does not wait for the window. */
 export async function releaseChat(tx: Db, change: Submitted, windowStart: Date): Promise<void> {
   const call = change.waitingCallId === null ? undefined : await loadCall(tx, change.waitingCallId);
   if (call?.kind !== 'chat') return;

@@ -9,14 +9,14 @@ import { untilCancelled } from './cancelling';
 import { type ChangeJob, loadPhaseEntries, msToDeadline, type PhaseEntry } from './job';
 import { TIMER_MARGIN_SECONDS } from './plan';
 import type { Phase } from './procedure';
-import { asTrouble, NodeTrouble, withRetries } from './reading';
+import { asNodeError, NodeError, withRetries } from './reading';
 import type { Change } from './records';
 import { checkMayProceed } from './submission';
 
 interface Write {
   phase: Phase;
   command: string;
-  /** It counts on a running timer, so neither its claim nor any of its lines may come after the deadline. */
+  /** The write needs a running timer, so it must be claimed and fully sent before the deadline. */
   beforeDeadline?: boolean;
 }
 
@@ -25,8 +25,8 @@ export function firstPhaseOf({ procedure }: ChangeJob): Phase {
 }
 
 /**
- * Sends a phase unless the ledger has it already, and returns its entry, which may be without a result.
- * If it throws `ClaimDenied` or `NodeTrouble`, nothing of this phase was sent.
+ * Sends a phase unless it is already in the ledger, and returns its entry, which may have no result. If this throws
+ * `ClaimDenied` or `NodeError`, nothing of the phase was sent.
  */
 export function sendOnce(job: ChangeJob, write: Write): Promise<PhaseEntry> {
   return withRetries(job, async () => {
@@ -41,7 +41,7 @@ export function sendOnce(job: ChangeJob, write: Write): Promise<PhaseEntry> {
     if (failure instanceof StillRunning) throw failure;
     const entry = (await loadPhaseEntries(job))[write.phase];
     if (entry) return entry;
-    throw failure instanceof ClaimDenied ? failure : asTrouble(job, failure, limit);
+    throw failure instanceof ClaimDenied ? failure : asNodeError(job, failure, limit);
   });
 }
 
@@ -74,7 +74,7 @@ async function claimPhase(tx: Db, job: ChangeJob, write: Write, jobName?: string
   const part = { phase: write.phase, command: write.command, job: jobName };
   const { change, node, procedure } = job;
   const current = await tx.one<Change>`select * from changes where id = ${change.id} for share`;
-  // A worker that was frozen must not act on what it knew before another took over.
+  // A worker that was frozen must not act on old state after another worker has taken over.
   const stillHere = await tx.first`
     select from change_nodes where change_id = ${change.id} and node_id = ${node.target.id} and step = ${node.step} for no key update`;
   if (!stillHere) throw new ClaimDenied('Another worker has taken over.');
@@ -82,25 +82,28 @@ async function claimPhase(tx: Db, job: ChangeJob, write: Write, jobName?: string
   if (write.phase === 'rollback') return claimRollback(tx, job, part);
 
   const begins = write.phase === firstPhaseOf(job);
-  const leave = await checkMayProceed({ ...job.services, db: tx }, current, begins ? 'begin' : 'finish');
+  const decision = await checkMayProceed({ ...job.services, db: tx }, current, begins ? 'begin' : 'finish');
   const call = await loadCall(tx, change.callId);
-  if (!leave.given || !call) throw new ClaimDenied(leave.given ? 'Its call is gone.' : leave.why);
+  if (!decision.allowed || !call)
+    throw new ClaimDenied(decision.allowed ? 'Its call is gone.' : decision.why);
   if (begins && procedure.timer) {
     await tx.run`
       update change_nodes set deadline = now() + make_interval(secs => ${procedure.timer.minutes * 60 - TIMER_MARGIN_SECONDS})
       where change_id = ${change.id} and node_id = ${node.target.id}`;
   }
-  return claimFor(call, leave.intent, node.target, part);
+  return claimFor(call, decision.intent, node.target, part);
 }
 
-/** Undoing was approved with the rest, and no cancellation, freeze or loss of rights may strand a node half changed. */
+/**
+ * The rollback was approved with the plan. A cancellation, freeze or loss of rights must not leave a node half changed.
+ */
 async function claimRollback(tx: Db, { change, node }: ChangeJob, part: ClaimedPart): Promise<number> {
   const entryId = await insertClaim(tx, change.callId, node.target, part);
-  if (!entryId) throw new NodeTrouble('The rollback has been sent already.');
+  if (!entryId) throw new NodeError('The rollback has been sent already.');
   return entryId;
 }
 
-/** Settles an entry whose result was lost, by what the node has shown since. */
+/** Settles an entry whose result was lost, using what was later read from the node. */
 export function settleByReading(
   { services }: ChangeJob,
   entry: PhaseEntry,

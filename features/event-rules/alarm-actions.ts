@@ -17,13 +17,13 @@ interface Wave {
   clears: { firing: Firing; key: string }[];
 }
 
-/** The prefix keeps a rule, whatever its macros hold, away from the alarms of other sources. */
+/** The prefix stops a rule from touching the alarms of other sources, whatever its macros expand to. */
 function keyFor(template: string, { event }: Firing): string {
   const key = `${SOURCE}:${expand(template, event)}`;
   return key.length <= MAX_KEY_LENGTH ? key : `${SOURCE}:${createHash('sha256').update(key).digest('hex')}`;
 }
 
-/** A wave raises and then clears, so only a key that is raised after it was cleared needs another. */
+/** A wave raises alarms and then clears them. A new wave is needed only when a key is raised after it was cleared. */
 function inWaves(firings: Firing[]): Wave[] {
   const waves: Wave[] = [];
   const latest = new Map<string, { index: number; cleared: boolean }>();
@@ -63,7 +63,7 @@ async function raise(tx: Db, raises: Wave['raises']): Promise<void> {
   for (const { firing, alarm } of raises) {
     const stored = byKey.get(alarm.key);
     if (!stored) continue;
-    firing.deeds.push({ type: 'alarm', result: stored.change, id: stored.id, name: alarm.key });
+    firing.results.push({ type: 'alarm', result: stored.change, id: stored.id, name: alarm.key });
     stored.change = 'repeated';
   }
 }
@@ -81,7 +81,7 @@ async function clear(tx: Db, clears: Wave['clears']): Promise<void> {
   const byKey = new Map(cleared.map(({ id, key }) => [key, id]));
   for (const { firing, key } of clears) {
     const id = byKey.get(key);
-    firing.deeds.push({ type: 'alarm', result: id ? 'cleared' : 'nothing-to-clear', id, name: key });
+    firing.results.push({ type: 'alarm', result: id ? 'cleared' : 'nothing-to-clear', id, name: key });
     byKey.delete(key);
   }
 }

@@ -10,7 +10,7 @@ import {
   conditionsOf,
   type EventWithContext,
   eventOf,
-  loadSubjects,
+  loadEventsWithContext,
   rulesFor,
   suppression,
 } from './matching';
@@ -42,21 +42,21 @@ export type ActionResult = z.output<typeof actionResult>;
 export interface Firing {
   rule: EventProcessingRule;
   event: EventWithContext;
-  deeds: ActionResult[];
-  /** Its server actions ran, so it counts toward the cap. */
+  results: ActionResult[];
+  /** The rule's server actions ran, so this firing counts toward the hourly limit. */
   counted: boolean;
-  /** The error for which its event was set aside. */
+  /** The error that caused the event to be set aside. */
   setAsideFor?: string;
 }
 
 export async function recordFirings(tx: Db, firings: Firing[]): Promise<void> {
-  const rows = firings.map(({ rule, event, deeds, counted }) => ({
+  const rows = firings.map(({ rule, event, results, counted }) => ({
     ruleId: rule.id,
     rule: rule.name,
     eventId: event.id,
     conditions: conditionsOf(rule, event),
     suppressed: event.suppressed,
-    deeds,
+    deeds: results,
     counted,
   }));
   await tx.run`
@@ -69,12 +69,12 @@ export const firingRow = z.object({
   id: z.int(),
   time: timestamp,
   ruleId: id,
-  rule: z.string().describe('Its name at the time'),
+  rule: z.string().describe('The name of the rule when it fired'),
   eventId: z.int(),
   event: z.string(),
   message: z.string(),
   conditions: z.array(condition),
-  suppressed: suppression.nullable().describe('Why it took no action'),
+  suppressed: suppression.nullable().describe('Why the rule took no action'),
   actions: z.array(actionResult),
 });
 type FiringRow = z.output<typeof firingRow>;
@@ -100,15 +100,18 @@ const verdict = z.enum(['matches', 'no-match', 'disabled', 'not-reached']);
 
 export const explanation = z.object({
   event: eventRow,
-  firings: z.array(firingRow).describe('What happened when it was processed'),
-  suppressed: suppression.nullable().describe('Why no rule would act on it now'),
+  firings: z.array(firingRow).describe('The rules that fired when the event was processed'),
+  suppressed: suppression.nullable().describe('Why no rule would act on the event now'),
   policy: z
     .array(z.object({ ruleId: id, rule: z.string(), verdict, conditions: z.array(condition) }))
-    .describe('What each rule makes of it now'),
+    .describe('Whether each rule would match the event now'),
 });
 
 export async function explainEvent(db: Db, eventId: number): Promise<z.output<typeof explanation>> {
-  const event = requireFound((await loadSubjects(db, sql`events.id = ${eventId}`))[0], `Event ${eventId}`);
+  const event = requireFound(
+    (await loadEventsWithContext(db, sql`events.id = ${eventId}`))[0],
+    `Event ${eventId}`,
+  );
   const policy = await loadPolicy(db);
   const firing = rulesFor(policy, event);
   const stoppedAt = firing.find(({ stop }) => stop)?.position ?? Infinity;

@@ -5,9 +5,9 @@ import { groupIntoIncidents, type Symptom } from '../incidents/storms';
 import type { Firing } from './firings';
 import { expand } from './macros';
 
-/** Its alarm is the one that the rule has just raised, or else the one that the event is about. */
-function symptomOf({ rule, event, deeds }: Firing, title: string): Symptom {
-  const raised = rule.alarm?.action === 'raise' ? deeds.find(({ type }) => type === 'alarm') : undefined;
+/** The symptom's alarm is the alarm that the rule has just raised, or else the alarm that the event is about. */
+function symptomOf({ rule, event, results }: Firing, title: string): Symptom {
+  const raised = rule.alarm?.action === 'raise' ? results.find(({ type }) => type === 'alarm') : undefined;
   const { group } = event.details;
   return {
     objectId: event.objectId,
@@ -24,21 +24,21 @@ export async function actOnIncidents(tx: Db, firings: Firing[]): Promise<void> {
     const options = firing.rule.incident;
     return options ? { firing, options, symptom: symptomOf(firing, options.title) } : [];
   });
-  const placed = await groupIntoIncidents(
+  const grouped = await groupIntoIncidents(
     tx,
     wanted.map(({ symptom }) => symptom),
   );
-  const wishes = wanted.flatMap(({ firing, options, symptom }) => {
-    const { incidentId = 0, opened } = placed.get(symptom) ?? {};
-    firing.deeds.push({ type: 'incident', result: opened ? 'opened' : 'joined', id: incidentId });
+  const requests = wanted.flatMap(({ firing, options, symptom }) => {
+    const { incidentId = 0, opened } = grouped.get(symptom) ?? {};
+    firing.results.push({ type: 'incident', result: opened ? 'opened' : 'joined', id: incidentId });
     return { ...options, incidentId };
   });
   await autoAssign(
     tx,
-    wishes.filter((wish) => wish.autoAssign).map(({ incidentId }) => incidentId),
+    requests.filter((request) => request.autoAssign).map(({ incidentId }) => incidentId),
   );
   await requestFirstAnalyses(
     tx,
-    wishes.filter(({ analyze }) => analyze),
+    requests.filter(({ analyze }) => analyze),
   );
 }

@@ -16,7 +16,7 @@ const FIELDS = new Map<string, keyof EventRow>([
 
 const MAX_VALUE_LENGTH = 2000;
 
-/** Text that may name these macros, and any `details.name`. */
+/** A schema for text that may use the `known` macros and any `details.NAME` macro. */
 export function textWithMacros(maxLength: number, known = [...FIELDS.keys()]): z.ZodString {
   return z
     .string()
@@ -35,7 +35,9 @@ export function macrosIn(text: string): string[] {
   return [...text.matchAll(MACRO)].map(([, name = '']) => name.trim());
 }
 
-/** In one pass, so that a value which looks like a macro stays as it is. What the event lacks is empty. */
+/**
+ * Expands in one pass, so that a value that looks like a macro is not expanded again. A missing value becomes empty.
+ */
 export function expand(text: string, event: Partial<EventRow>): string {
   return text.replace(MACRO, (_, name: string) =>
     asText(lookUp(name.trim(), event)).slice(0, MAX_VALUE_LENGTH),

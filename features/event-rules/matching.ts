@@ -9,22 +9,22 @@ import type { Db } from '../../core/store/db';
 import { type Sql, sql } from '../../core/store/sql';
 import type { EventProcessingRule } from './rules';
 
-/** An event that is this many actions away from the outside world sets off no more. */
+/** An event caused by a chain of this many rule actions triggers no more actions. This stops loops. */
 export const MAX_DEPTH = 4;
 
 export const suppression = z.enum(['maintenance', 'unmanaged', 'too-deep', 'set-aside']);
 
-/** An event with all that rules look at. */
+/** An event with everything that rules can match on. */
 export interface EventWithContext extends EventRow {
   depth: number;
   path: number[];
-  /** Of its object and those above it, in lower case. */
+  /** The tags of the event's object and its ancestors, in lower case. */
   tags: string[];
-  /** Why no rule may act on it. */
+  /** Why no rule may act on the event. */
   suppressed: z.output<typeof suppression> | null;
 }
 
-export function loadSubjects(db: Db, condition: Sql): Promise<EventWithContext[]> {
+export function loadEventsWithContext(db: Db, condition: Sql): Promise<EventWithContext[]> {
   return db.all<EventWithContext>`
     select events.id, time, events.name, severity, object_id, ${sourceName(sql`object_id`)} as object, alarm_id, message,
       details, depth, path,
@@ -53,7 +53,7 @@ export type Condition = z.output<typeof condition>;
 
 interface Test {
   field: Condition['field'];
-  /** Empty when the rule does not ask. */
+  /** Empty if the rule does not set this condition. */
   wanted(rule: EventProcessingRule): string | null;
   actual(event: EventWithContext): string;
   holds(rule: EventProcessingRule, event: EventWithContext): boolean;
@@ -93,7 +93,7 @@ const TESTS: Test[] = [
   },
 ];
 
-/** Each condition that the rule sets, beside what the event has. */
+/** Returns each condition that the rule sets, with the event's actual value. */
 export function conditionsOf(rule: EventProcessingRule, event: EventWithContext): Condition[] {
   return TESTS.flatMap((test) => {
     const wanted = test.wanted(rule);
@@ -107,7 +107,7 @@ export function conditionsOf(rule: EventProcessingRule, event: EventWithContext)
   });
 }
 
-/** The enabled rules that match, in order, up to the first that stops. */
+/** Returns the enabled rules that match, in order, up to and including the first rule with `stop`. */
 export function rulesFor(policy: EventProcessingRule[], event: EventWithContext): EventProcessingRule[] {
   const matching = policy.filter((rule) => rule.enabled && TESTS.every(({ holds }) => holds(rule, event)));
   const stop = matching.findIndex((rule) => rule.stop);

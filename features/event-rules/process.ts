@@ -8,7 +8,7 @@ import type { Plan } from '../../temporal/names';
 import { actOnAlarms } from './alarm-actions';
 import { type Firing, recordFirings } from './firings';
 import { actOnIncidents } from './incident-actions';
-import { loadSubjects, rulesFor } from './matching';
+import { loadEventsWithContext, rulesFor } from './matching';
 import { lockPolicy, takeBatch } from './progress';
 import { notifyOfRuleProblems } from './rule-problems';
 import { loadPolicy } from './rules';
@@ -17,7 +17,7 @@ import { runServerActions } from './run-actions';
 const ATTEMPTS = 3;
 
 interface Attempt {
-  /** How many events it took. Undefined when none was waiting. */
+  /** The number of events in the batch. Undefined if no event was waiting. */
   taken?: number;
   /** If acting on them failed, the whole batch was rolled back. */
   failure?: { firings: Firing[]; error: unknown };
@@ -41,7 +41,7 @@ async function processOne(services: SystemContext): Promise<void> {
   }
 }
 
-/** The actions commit with the cursor, so each is taken exactly once. It throws what is not the fault of an event. */
+/** The actions commit with the cursor, so each runs exactly once. Errors that no event caused are rethrown. */
 async function attemptBatch(services: SystemContext, size?: number): Promise<Attempt> {
   let taken: number | undefined;
   let firings: Firing[] = [];
@@ -62,22 +62,22 @@ async function attemptBatch(services: SystemContext, size?: number): Promise<Att
 
 async function matchRules(tx: Db, eventIds: number[]): Promise<Firing[]> {
   const policy = await loadPolicy(tx);
-  // A clock that is set back shows a cursor some events again.
+  // If the clock is set back, the cursor can return events that were already processed.
   const unseen = sql`not exists (select from rule_firings where event_id = events.id)`;
-  const events = await loadSubjects(tx, sql`events.id = any(${eventIds}::bigint[]) and ${unseen}`);
+  const events = await loadEventsWithContext(tx, sql`events.id = any(${eventIds}::bigint[]) and ${unseen}`);
   return events.flatMap((event) =>
-    rulesFor(policy, event).map((rule): Firing => ({ rule, event, deeds: [], counted: false })),
+    rulesFor(policy, event).map((rule): Firing => ({ rule, event, results: [], counted: false })),
   );
 }
 
-/** Moves past the one event of `failed` with no action. Its firings are recorded as set aside, and admins are told. */
+/** Skips the event in `failed` without acting on it, records its firings as set aside, and notifies admins. */
 async function setAside({ db, redact }: SystemContext, failed: Firing[], error: unknown): Promise<void> {
   const reason = shorten(await redact(messageOf(error)), 300);
   const firings = failed.map(
     ({ rule, event }): Firing => ({
       rule,
       event: { ...event, suppressed: 'set-aside' },
-      deeds: [],
+      results: [],
       counted: false,
       setAsideFor: reason,
     }),
@@ -94,7 +94,7 @@ async function setAside({ db, redact }: SystemContext, failed: Firing[], error: 
 async function act(services: SystemContext, firings: Firing[]): Promise<void> {
   const { db: tx } = services;
   const allowed = firings.filter(({ event }) => !event.suppressed);
-  // A recovery counts even in maintenance, or its alarm would be released afterwards as if it still fired.
+  // Clear alarms even during maintenance. Otherwise the alarm would appear afterwards, although the fault is over.
   await actOnAlarms(
     tx,
     firings.filter(

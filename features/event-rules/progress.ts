@@ -12,7 +12,7 @@ interface Progress {
   lastId: number | null;
 }
 
-/** Since when the oldest event has waited for the policy. The second part of a cursor is its time. */
+/** The time of the oldest event that waits to be processed. The second part of a cursor is its time. */
 export const EVENTS_DUE = sql`
   select ${EVERYTHING}::integer as id, (
     select time from events
@@ -20,12 +20,14 @@ export const EVENTS_DUE = sql`
     order by time limit 1) as due
   from event_progress`;
 
-/** Edits and batches take turns, so a batch sees one policy, and no event is in two batches. */
+/** Rule edits and batches run one at a time, so that a batch sees one policy and no event is in two batches. */
 export function lockPolicy(tx: Db): Promise<void> {
   return tx.serialize('event policy');
 }
 
-/** Processing starts from now when the first rule is enabled, and forgets its place with the last. */
+/**
+ * Processing starts from now when the first rule is enabled. The cursor is deleted when no rule is enabled any more.
+ */
 export async function followPolicy(tx: Db): Promise<void> {
   if (await tx.first`select from event_rules where enabled limit 1`) {
     await tx.run`
@@ -49,8 +51,9 @@ export async function hasEnabledRules(db: Db): Promise<boolean> {
 }
 
 /**
- * Moves the place on past the next batch and returns its ids, or undefined when nothing is waiting. A batch is of
- * one depth. It must come before any write of its transaction, or the cursor would count that as committed.
+ * Moves the cursor past the next batch and returns the batch's event ids, or undefined if no event is waiting. All
+ * events in a batch have the same depth. Call this before any write in the transaction, or the cursor would count that
+ * write as committed.
  */
 export async function takeBatch(tx: Db, size = BATCH): Promise<number[] | undefined> {
   const progress = await tx.first<Progress>`select * from event_progress`;

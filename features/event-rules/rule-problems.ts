@@ -10,7 +10,7 @@ interface RuleProblem {
   body: string;
 }
 
-function problemOf({ rule, event, deeds, setAsideFor }: Firing): RuleProblem | undefined {
+function problemOf({ rule, event, results, setAsideFor }: Firing): RuleProblem | undefined {
   if (setAsideFor !== undefined) {
     const body = `Acting on event ${event.id} (${event.name}) failed every time, so no rule acted on it. Later events go on. The rule's firings list every event that was set aside. The error was: ${setAsideFor}`;
     return { kind: 'set-aside', what: 'could not act on an event', body };
@@ -20,9 +20,9 @@ function problemOf({ rule, event, deeds, setAsideFor }: Firing): RuleProblem | u
     const body = `Event ${event.id} was caused by a chain of ${MAX_DEPTH} rule actions, so no rule acted on it. Narrow the rule, so that it does not match what rules cause.`;
     return { kind: 'loop', what: 'is part of a loop', body };
   }
-  const failed = deeds.find(({ result }) => result === 'failed');
+  const failed = results.find(({ result }) => result === 'failed');
   if (failed) return { kind: 'failure', what: `cannot run ${failed.name}`, body: `${failed.error}` };
-  if (!deeds.some(({ result }) => result === 'capped')) return undefined;
+  if (!results.some(({ result }) => result === 'capped')) return undefined;
   return {
     kind: 'cap',
     what: `has reached its limit of ${pluralize(rule.maxPerHour, 'event')} an hour`,
@@ -30,24 +30,24 @@ function problemOf({ rule, event, deeds, setAsideFor }: Firing): RuleProblem | u
   };
 }
 
-/** Admins hear of each kind of trouble with a rule once, and again only after an hour without it. */
+/** Admins are notified once of each kind of problem with a rule, and again only after an hour without that problem. */
 export async function notifyOfRuleProblems(tx: Db, firings: Firing[]): Promise<void> {
   const seen = new Set<string>();
   for (const firing of firings) {
     const { id, name } = firing.rule;
-    const trouble = problemOf(firing);
-    if (!trouble || seen.has(`${id} ${trouble.kind}`)) continue;
-    seen.add(`${id} ${trouble.kind}`);
+    const problem = problemOf(firing);
+    if (!problem || seen.has(`${id} ${problem.kind}`)) continue;
+    seen.add(`${id} ${problem.kind}`);
     const ongoing = await tx.first`
-      select from rule_troubles where rule_id = ${id} and kind = ${trouble.kind} and last_at > now() - interval '1 hour'`;
+      select from rule_troubles where rule_id = ${id} and kind = ${problem.kind} and last_at > now() - interval '1 hour'`;
     await tx.run`
-      insert into rule_troubles (rule_id, kind) values (${id}, ${trouble.kind})
+      insert into rule_troubles (rule_id, kind) values (${id}, ${problem.kind})
       on conflict (rule_id, kind) do update set last_at = now()`;
     if (ongoing) continue;
     await postMessage(tx, {
       type: 'alert',
-      title: `The event rule "${name}" ${trouble.what}`,
-      body: trouble.body,
+      title: `The event rule "${name}" ${problem.what}`,
+      body: problem.body,
       to: { right: 'administer' },
       link: `/event-rules/firings?ruleId=${id}`,
     });

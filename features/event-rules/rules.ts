@@ -20,7 +20,7 @@ const alarmAction = z.discriminatedUnion('action', [
     action: z.literal('raise'),
     key: key.default('{{event}}:{{objectId}}'),
     message: textWithMacros(2000).default('{{message}}'),
-    severity: severity.optional().describe("The event's when left out"),
+    severity: severity.optional().describe("Defaults to the event's severity"),
   }),
   z.object({ action: z.literal('clear'), key }),
 ]);
@@ -41,8 +41,12 @@ const shared = {
   alarm: alarmAction.nullable(),
   incident: incidentAction.nullable(),
   actionIds: z.array(id).max(10).describe('Server actions'),
-  maxPerHour: z.int().min(1).max(1000).describe('Events for which its server actions run. 60 at first'),
-  stop: z.boolean().describe('Later rules do not see what it matches'),
+  maxPerHour: z
+    .int()
+    .min(1)
+    .max(1000)
+    .describe('Hourly limit of events that run its server actions. Default 60'),
+  stop: z.boolean().describe('Skip later rules for events that match'),
 };
 
 export const position = z.int().min(1).max(MAX_RULES).describe('1 is the first');
@@ -77,7 +81,7 @@ export async function getRule(db: Db, ruleId: number): Promise<EventProcessingRu
   return requireFound((await selectRules(db, sql`id = ${ruleId}`))[0], `Rule ${ruleId}`);
 }
 
-/** It goes last, unless a position is given. */
+/** The rule is added at the end, unless a position is given. */
 export async function createRule(
   context: Context,
   { position: wanted, ...fields }: z.output<typeof newRule>,
@@ -135,7 +139,7 @@ function idsExcept(tx: Db, ruleId: number): Promise<number[]> {
   return tx.column<number>`select id from event_rules where id <> ${ruleId} order by position`;
 }
 
-/** A position past the end is the end. */
+/** A position past the end moves the rule to the end. */
 export async function moveRule(tx: Db, ruleId: number, to: number): Promise<EventProcessingRule> {
   await lockPolicy(tx);
   await getRule(tx, ruleId);

@@ -17,7 +17,7 @@ import { expand } from './macros';
 import { type EventWithContext, eventOf } from './matching';
 import { type ServerAction, selectActions } from './server-actions';
 
-/** Runs the server actions of each firing that its rule's hourly cap has room for. */
+/** Runs the server actions of each firing, unless its rule has reached its hourly limit. */
 export async function runServerActions(services: SystemContext, firings: Firing[]): Promise<void> {
   const { db } = services;
   const acting = firings.filter(({ rule }) => rule.actionIds.length > 0);
@@ -28,16 +28,16 @@ export async function runServerActions(services: SystemContext, firings: Firing[
   const used = new Map(counts.map(({ ruleId, count }) => [ruleId, count]));
 
   for (const firing of acting) {
-    const { rule, event, deeds } = firing;
+    const { rule, event, results } = firing;
     const count = used.get(rule.id) ?? 0;
     for (const action of rule.actionIds.flatMap((actionId) => actions.get(actionId) ?? [])) {
-      const deed = { type: action.action.type, name: action.name };
-      if (!action.enabled) deeds.push({ ...deed, result: 'disabled' });
-      else if (count >= rule.maxPerHour) deeds.push({ ...deed, result: 'capped' });
+      const base = { type: action.action.type, name: action.name };
+      if (!action.enabled) results.push({ ...base, result: 'disabled' });
+      else if (count >= rule.maxPerHour) results.push({ ...base, result: 'capped' });
       else {
         firing.counted = true;
         used.set(rule.id, count + 1);
-        deeds.push({ ...deed, ...(await run(services, action, event).catch(asFailure)) });
+        results.push({ ...base, ...(await run(services, action, event).catch(asFailure)) });
       }
     }
   }
@@ -45,7 +45,7 @@ export async function runServerActions(services: SystemContext, firings: Firing[
 
 type Result = Pick<ActionResult, 'result' | 'id' | 'error'>;
 
-/** One action that cannot run must not hold up every event after it. A database error has spoilt the whole batch. */
+/** A failed action must not block later events. A database error is rethrown, because it aborts the whole batch. */
 function asFailure(error: unknown): Result {
   if (error instanceof DatabaseError || isOutage(error)) throw error;
   return { result: 'failed', error: shorten(messageOf(error), 300) };
@@ -71,7 +71,7 @@ async function run(
   }
 
   const actor = requireFound(await loadActor(db, ownerId), `Its owner ${owner}, as an enabled user,`);
-  // A task holds its event in full, whatever object that is about.
+  // The task receives the full event, which can be about any object, so the owner must be an admin.
   requireRight(actor, 'administer');
   const [tokenId] = await db.column<
     number | null

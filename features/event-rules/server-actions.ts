@@ -29,7 +29,7 @@ const action = z.discriminatedUnion('type', [
       .min(1)
       .max(4000)
       .default('Look into this event.')
-      .describe('The event follows it'),
+      .describe('The event is added after it'),
   }),
 ]);
 type Action = z.output<typeof action>;
@@ -48,7 +48,7 @@ export const serverAction = z.object({
   enabled: z.boolean(),
   action,
   ownerId: id,
-  owner: z.string().describe('Scripts and agents run in their name'),
+  owner: z.string().describe('Scripts and agents run as this user'),
 });
 export type ServerAction = z.output<typeof serverAction>;
 
@@ -66,7 +66,7 @@ export async function getAction(db: Db, actionId: number): Promise<ServerAction>
   return requireFound((await selectActions(db, sql`id = ${actionId}`))[0], `Server action ${actionId}`);
 }
 
-/** Refuses one that could not run, and returns it as it is to be stored. */
+/** Refuses an action that could not run. Otherwise returns the action in the form that is stored. */
 async function checked({ db, actor, redact }: Context, given: Action): Promise<Action> {
   switch (given.type) {
     case 'script':
@@ -106,7 +106,7 @@ export async function createAction(
   return modifyAction(context, created.id, fields);
 }
 
-/** Whoever changes what it does becomes its owner, so that nobody can put words in another's mouth. */
+/** The user who changes the action becomes its owner, so that nobody can make it run something as another user. */
 export async function modifyAction(
   context: Context,
   actionId: number,

@@ -17,7 +17,10 @@ const MAX_DETAILS = 50;
 export const eventName = z
   .string()
   .trim()
-  .regex(/^[A-Za-z][\w.-]{0,63}$/, 'A letter, then up to 63 letters, digits, dots, dashes and underscores')
+  .regex(
+    /^[A-Za-z][\w.-]{0,63}$/,
+    'Use a letter, then up to 63 letters, digits, dots, dashes and underscores',
+  )
   .toUpperCase();
 
 export const templateFields = z.object({
@@ -114,7 +117,7 @@ export const customEvent = byObject.extend({
   name: eventName.describe('Of a template'),
   details: z
     .record(z.string().max(64), z.string().max(2000))
-    .refine((details) => Object.keys(details).length <= MAX_DETAILS, `At most ${MAX_DETAILS} of them`)
+    .refine((details) => Object.keys(details).length <= MAX_DETAILS, `Give at most ${MAX_DETAILS} details`)
     .default({}),
 });
 

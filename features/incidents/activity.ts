@@ -10,7 +10,7 @@ import { findIncident } from './views';
 export const activityRow = z.object({
   id,
   time: timestamp,
-  user: z.string().nullable().describe('Null when Nocturne did it'),
+  user: z.string().nullable().describe('Null if Nocturne made the change itself'),
   type: z.enum([
     'created',
     'state',
@@ -34,7 +34,7 @@ export interface NewActivity
   userId?: number;
 }
 
-/** Every change to an incident leaves an entry, which is also what moves its `changedAt`. */
+/** Every change to an incident is recorded here, which also updates its `changedAt`. */
 export async function recordActivity(db: Db, entries: NewActivity[]): Promise<void> {
   if (entries.length === 0) return;
   await db.run`
@@ -46,7 +46,7 @@ export async function recordActivity(db: Db, entries: NewActivity[]): Promise<vo
     update incidents set changed_at = now() where id in (select incident_id from recorded)`;
 }
 
-/** An entry about alarms names only those that the actor can see, and is left out if that is none. */
+/** An entry about alarms lists only the alarms that the actor can see. If there are none, the entry is left out. */
 export async function listActivity(
   db: Db,
   actor: Actor,

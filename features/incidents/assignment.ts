@@ -17,21 +17,24 @@ const TITLES_IN_A_MESSAGE = 10;
 export const candidate = z.object({
   user: z.string(),
   responsibleFor: z.string(),
-  handledBefore: z.int().describe('Finished incidents on this object that were theirs'),
+  handledBefore: z.int().describe('Finished incidents on this object that were assigned to this user'),
   openIncidents: z.int(),
 });
 type Candidate = z.output<typeof candidate>;
 
 const INCIDENT_AND_SOURCE = sql`incidents join objects source on source.id = coalesce(object_id, ${ROOT_ID})`;
 
-/** A condition on `person`: someone who can work, and can read the incident's `source`. */
+/** A condition on `person`: an enabled user who can read the incident's `source`. */
 const SEES_SOURCE = sql`person.kind = 'user' and person.enabled and not person.built_in and exists (
   select from principals self
   where self.enabled and self.id = any(array(select group_id from memberships where user_id = person.id) || person.id)
     and ('administer' = any(self.rights)
       or exists (select from grants where principal_id = self.id and grants.object_id = any(source.path))))`;
 
-/** Those responsible for `source`, the nearest first. Within a group: who has handled it before, then who has least to do. */
+/**
+ * The users responsible for `source`, nearest object first. Within a group, users who have handled the object before
+ * come first, then those with the fewest open incidents.
+ */
 function candidates(condition: Sql): Sql {
   return sql`
     select person.id, person.name as user, line.name as responsible_for,
@@ -68,7 +71,9 @@ interface Assigned {
   assignee: string;
 }
 
-/** Gives each its first candidate, unless it has ever been assigned: a person's choice stands. */
+/**
+ * Assigns each incident to its best candidate. An incident that was ever assigned is skipped, to keep a user's choice.
+ */
 export async function autoAssign(tx: Db, incidentIds: number[]): Promise<void> {
   if (incidentIds.length === 0) return;
   const assigned = await tx.all<Assigned>`
@@ -90,7 +95,7 @@ export async function autoAssign(tx: Db, incidentIds: number[]): Promise<void> {
   }
 }
 
-/** Null takes it from whoever has it. */
+/** A `user` of null removes the assignee. */
 export async function assignIncident(
   tx: Db,
   actor: Actor,
@@ -112,7 +117,7 @@ export async function assignIncident(
   if (assigned && assigned.assigneeId !== actor.id) await notifyAssignee(tx, [assigned]);
 }
 
-/** One message for all that one user was given. */
+/** Sends one message for all the incidents that were assigned to one user. */
 async function notifyAssignee(tx: Db, assigned: Assigned[]): Promise<void> {
   const [first] = assigned;
   if (!first) return;

@@ -7,7 +7,7 @@ const ALARMS = 10;
 const COMMENTS = 3;
 const TEXT_LENGTH = 1500;
 
-/** As much of an incident as belongs in a prompt, as the actor sees it. */
+/** A summary of the incident that is short enough for a prompt. It holds only what the actor can see. */
 export async function summariseIncident(db: Db, actor: Actor, incidentId: number): Promise<object> {
   const {
     id,

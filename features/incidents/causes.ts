@@ -7,11 +7,14 @@ import { json } from '../../core/store/sql';
 export interface AlarmOrigin {
   objectId: number | null;
   alarmId?: number | null;
-  /** The sender's group. An alarm's own takes its place. */
+  /** The group that the sender gave. If the alarm has its own group, that group is used. */
   group?: string;
 }
 
-/** For each origin, what it has in common with others that may be the same fault. An interface counts as its node. */
+/**
+ * For each origin, returns the keys that it shares with other alarms of the same fault. An interface counts as its
+ * node.
+ */
 export function causesOf(db: Db, origins: AlarmOrigin[]): Promise<string[][]> {
   const rows = origins.map(({ objectId, alarmId, group }, position) => ({
     objectId,
@@ -31,18 +34,18 @@ export function causesOf(db: Db, origins: AlarmOrigin[]): Promise<string[][]> {
     order by position`;
 }
 
-/** Sorting alarms into incidents is nobody's view of the estate. */
-const ALL_SEEING: Actor = {
+/** Grouping alarms into incidents must see the whole estate, whatever any user may read. */
+const SYSTEM_ACTOR: Actor = {
   id: 0,
   name: 'Nocturne',
   rights: ['administer'],
   grants: { read: [], control: [], modify: [] },
 };
 
-/** For each dead node that cuts others off: it, and then those. All are written as causes. */
+/** For each down node that cuts off other nodes, returns its cause key followed by the keys of those nodes. */
 export async function outages(db: Db): Promise<[string, ...string[]][]> {
   const byCulprit = new Map<number | null, [string, ...string[]]>();
-  for (const [nodeId, { objectId }] of await allCauses(db, ALL_SEEING)) {
+  for (const [nodeId, { objectId }] of await allCauses(db, SYSTEM_ACTOR)) {
     const outage = byCulprit.get(objectId) ?? [`source:${objectId}`];
     outage.push(`source:${nodeId}`);
     byCulprit.set(objectId, outage);

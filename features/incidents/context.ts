@@ -49,7 +49,7 @@ export async function relatedEvents(
 ): Promise<Page<RelatedEvent>> {
   const { incident } = await findIncident(db, actor, request.id);
   const offset = (sign: number): Date => new Date(+incident.createdAt + sign * request.minutes * 60_000);
-  // Left to itself, Postgres would walk back to the period from the newest event.
+  // Without `materialized`, Postgres would scan backwards from the newest event to reach the period.
   const rows = await db.all<RelatedEvent>`
     with related as materialized (
       select * from events where time between ${offset(-1)} and ${offset(1)} and (
@@ -62,7 +62,7 @@ export async function relatedEvents(
 }
 
 export const precedent = incidentRow.extend({
-  lastComment: z.string().nullable().describe("A person's, or else a model's"),
+  lastComment: z.string().nullable().describe('The latest by a user, or else by a model'),
 });
 type Precedent = z.output<typeof precedent>;
 
@@ -127,7 +127,7 @@ function neighbours(db: Db, actor: Actor, condition: Sql, order: Sql): Promise<N
     where ${pathAllows(actor, sql`path`)} and ${condition} order by ${order} limit ${NEIGHBOURS_SHOWN}`;
 }
 
-/** What stands around the incident's node, or around its container. */
+/** Describes the objects around the incident's node or container. */
 export async function describeTopology(
   db: Db,
   actor: Actor,

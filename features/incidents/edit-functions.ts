@@ -24,13 +24,13 @@ function writeTo({ id, name }: EstateObject, reason: string): Assessment {
   return { effect: 'write', reason, targets: [{ id, name }] };
 }
 
-/** `control` is the gate's to check: an operator, which only reads, may still propose the call. */
+/** The gate checks the `control` right, not this function, so that a read-only operator can still propose the call. */
 async function changeTo({ db, actor }: Context, incidentId: number, what: string): Promise<Assessment> {
   const { incident, object } = await findIncident(db, actor, incidentId);
   return writeTo(object, `${what} incident ${incidentId}: ${incident.title}`);
 }
 
-/** Nobody is asked to approve the linking of an alarm that the requester may not see. */
+/** Checks the alarms first, so that nobody is asked to approve linking an alarm that the requester cannot see. */
 async function linkTo(
   context: Context,
   incidentId: number,

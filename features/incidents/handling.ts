@@ -20,7 +20,7 @@ interface Alarm extends AlarmOrigin {
   message: string;
 }
 
-/** The worst first. It refuses unless the actor can see them all. */
+/** Returns the alarms, most severe first. Refuses unless the actor can see all of them. */
 export async function findAlarms(db: Db, actor: Actor, alarmIds: number[]): Promise<[Alarm, ...Alarm[]]> {
   const alarms = await db.all<Alarm>`
     select alarms.id as alarm_id, object_id, severity, message from alarms ${joinVisibleSource(actor, sql`object_id`)}
@@ -30,7 +30,7 @@ export async function findAlarms(db: Db, actor: Actor, alarmIds: number[]): Prom
   return [requireFound(alarms[0], 'An alarm'), ...alarms.slice(1)];
 }
 
-/** For a change, which needs `control`. A closed incident is a record, and takes none. */
+/** Locks an incident for editing, which needs the `control` right. A closed incident cannot be edited. */
 export async function lockIncident(tx: Db, actor: Actor, incidentId: number): Promise<IncidentRow> {
   await lockIncidents(tx);
   const { incident } = await findIncident(tx, actor, incidentId, 'control');
@@ -59,7 +59,7 @@ async function open(
   return { id };
 }
 
-/** Texts must already be redacted, here and below. */
+/** This function and the ones below expect texts that are already redacted. */
 export async function createIncident(
   tx: Db,
   actor: Actor,
@@ -69,7 +69,7 @@ export async function createIncident(
   return open(tx, actor, { objectId, title, description, severity: 'warning' }, [{ objectId }]);
 }
 
-/** It belongs to the object of the worst alarm. */
+/** The incident belongs to the object of the most severe alarm. */
 export async function createIncidentFromAlarms(
   tx: Db,
   actor: Actor,
@@ -100,7 +100,7 @@ export async function unlinkAlarm(tx: Db, actor: Actor, incidentId: number, alar
   await recordActivity(tx, [{ incidentId, userId: actor.id, type: 'alarms-unlinked', alarmIds: [alarmId] }]);
 }
 
-/** Its alarms keep their own states. */
+/** The states of the incident's alarms do not change. */
 export async function setIncidentState(
   tx: Db,
   actor: Actor,

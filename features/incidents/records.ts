@@ -13,16 +13,16 @@ export interface NewIncident {
   /** The title and the description must already be redacted. */
   title: string;
   description: string;
-  /** Of the event that announces it. */
+  /** The severity of the event that announces the incident. */
   severity: Severity;
 }
 
-/** Those who open, merge or change incidents take turns, so that one storm cannot open two. */
+/** Incidents are opened, merged and changed one transaction at a time, so that one alarm storm cannot open two. */
 export function lockIncidents(tx: Db): Promise<void> {
   return tx.serialize('incidents');
 }
 
-/** Returns their ids, in the order given. */
+/** Returns the ids of the new incidents, in the order given. */
 export async function insertIncidents(tx: Db, incidents: NewIncident[], userId?: number): Promise<number[]> {
   if (incidents.length === 0) return [];
   const rows = incidents.map(({ objectId, title, description, severity }, position) => ({

@@ -9,12 +9,12 @@ import { insertIncidents, insertLinks, lockIncidents, type NewIncident } from '.
 
 export const joinWindow = defineSetting({
   name: 'Incidents.JoinWindowSeconds',
-  description: 'For this long after an alarm, others with the same cause join its incident',
+  description: 'Seconds after an alarm during which other alarms with the same cause join its incident',
   schema: z.int().min(1).max(604_800),
   default: 900,
 });
 
-/** An event that calls for an incident, with the incident that it would open. */
+/** An event that needs an incident, together with the incident that it would open. */
 export type Symptom = AlarmOrigin & NewIncident;
 
 export interface GroupedSymptom {
@@ -22,11 +22,11 @@ export interface GroupedSymptom {
   opened: boolean;
 }
 
-/** An incident, or one about to be opened, while a batch is being sorted. */
+/** An existing or new incident, while a batch of symptoms is being grouped. */
 interface Storm {
-  /** Zero until it is opened. */
+  /** Zero until the incident is opened. */
   id: number;
-  /** A person or an analysis has worked on it, so it is never merged away. */
+  /** A user or an analysis has worked on the incident, so it is never merged into another. */
   touched: boolean;
   mergedInto?: Storm;
 }
@@ -67,28 +67,30 @@ export async function groupIntoIncidents(tx: Db, symptoms: Symptom[]): Promise<M
       .map((storm) => ({ from: storm.id, to: survivor(storm).id })),
   );
 
-  const placed = sorted.map(({ symptom, causes, storm }) => ({
+  const grouped = sorted.map(({ symptom, causes, storm }) => ({
     symptom,
     causes,
     incidentId: survivor(storm).id,
     opened: openers.get(survivor(storm)) === symptom,
     alarmIds: symptom.alarmId ? [symptom.alarmId] : [],
   }));
-  const rows = placed.map(({ symptom: _, ...row }) => row);
+  const rows = grouped.map(({ symptom: _, ...row }) => row);
   await insertLinks(tx, rows);
   await recordCauses(tx, rows);
   await tx.run`update incidents set last_joined_at = now() where id = any(${rows.map(({ incidentId }) => incidentId)})`;
-  return new Map(placed.map(({ symptom, incidentId, opened }) => [symptom, { incidentId, opened }]));
+  return new Map(grouped.map(({ symptom, incidentId, opened }) => [symptom, { incidentId, opened }]));
 }
 
 interface Traced {
   symptom: Symptom;
   causes: string[];
-  /** The rest of its outage, which may have opened incidents before the dead node was noticed. */
+  /** The other nodes of the same outage. They may have opened incidents before the down node was noticed. */
   alsoSought: string[];
 }
 
-/** In the order in which they may name an incident: dead nodes that cut others off, and then the worst. */
+/**
+ * Sorts symptoms by which should give an incident its title: down nodes that cut off others first, then by severity.
+ */
 async function trace(tx: Db, symptoms: Symptom[]): Promise<Traced[]> {
   const own = await causesOf(tx, symptoms);
   const outageOf = new Map((await outages(tx)).flatMap((outage) => outage.map((cause) => [cause, outage])));
@@ -111,7 +113,7 @@ async function trace(tx: Db, symptoms: Symptom[]): Promise<Traced[]> {
   return traced.sort((a, b) => b.rank - a.rank);
 }
 
-/** The storm that takes something with these causes. Others that share one turn out to be the same storm. */
+/** Returns the storm for a symptom with these causes. Other storms that share one of the causes are merged into it. */
 function join(byCause: Map<string, Storm>, causes: string[]): Storm {
   const sharing = causes.flatMap((cause) => byCause.get(cause) ?? []).map(survivor);
   const age = ({ id }: Storm): number => id || Number.MAX_SAFE_INTEGER;
@@ -142,7 +144,9 @@ async function activeStorms(
   return { stored, byCause };
 }
 
-/** Alarms and causes move over, and so does a wish for analysis unless the other incident has one. */
+/**
+ * Moves alarms and causes to the surviving incident. A request for analysis moves too, unless that incident has one.
+ */
 async function merge(tx: Db, merges: { from: number; to: number }[]): Promise<void> {
   if (merges.length === 0) return;
   const moved = await tx.all<{ incidentId: number; alarmIds: number[]; causes: string[] }>`

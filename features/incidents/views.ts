@@ -32,7 +32,7 @@ export const incidentRow = z.object({
   changedAt: timestamp,
   resolvedAt: timestamp.nullable(),
   closedAt: timestamp.nullable(),
-  mergedInto: id.nullable().describe('The incident that took it in, having the same cause'),
+  mergedInto: id.nullable().describe('The incident that this one was merged into'),
   mayHandle: z.boolean().describe('The caller has "control" of its object'),
 });
 export type IncidentRow = z.output<typeof incidentRow>;
@@ -53,7 +53,7 @@ const comment = z.object({
   author: z.string().nullable(),
   aiGenerated: z.boolean(),
   runId: id.nullable(),
-  text: z.string().nullable().describe('Null when a model wrote it that could see more than the caller'),
+  text: z.string().nullable().describe('Null if written by a model that could read more than the caller'),
   evidence: z.array(evidenceItem),
   createdAt: timestamp,
 });
@@ -79,7 +79,7 @@ export function alarmsOf(actor: Actor, incidentId: Sql): Sql {
     join incident_alarms on alarm_id = alarms.id and incident_id = ${incidentId}`;
 }
 
-/** `condition` may speak of `incidents` and their `objects`, and end with an order and a limit. */
+/** `condition` may refer to `incidents` and their `objects`, and may end with an order and a limit. */
 export function selectIncidents(db: Db, actor: Actor, condition: Sql): Promise<IncidentRow[]> {
   const linked = alarmsOf(actor, sql`incidents.id`);
   return db.all<IncidentRow>`

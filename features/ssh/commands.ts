@@ -13,22 +13,22 @@ export const command = z.string().min(1).max(16_000);
 const MAX_NODES_FOR_HEAVY_READ = 5;
 const EFFECTS = { 'read-only': 'read', write: 'write', dangerous: 'dangerous' } as const;
 
-/** The policy's verdict. What could not be sent is refused here, so that nobody is asked to approve it. */
+/** Classifies a command. A command that cannot be sent is refused here, so that nobody is asked to approve it. */
 export function classifyForNode(platform: Platform | null, text: string, rules: CommandRule[]): Verdict {
   const verdict = classify(platform, text, rules);
   if (verdict.class !== 'dangerous') validateCommand(platform, text);
   return verdict;
 }
 
-/** The worst that any of the commands would be on any of the nodes. */
+/** The assessment has the most dangerous class that any of the commands has on any of the nodes. */
 export async function assessCommands(
   db: Db,
   nodes: EstateNode[],
   commands: string[],
-  judged = nodes,
+  classifiedNodes = nodes,
 ): Promise<Assessment> {
   const rules = await readSetting(db, commandRules);
-  const platforms = [...new Set(judged.map(({ platform }) => platform))];
+  const platforms = [...new Set(classifiedNodes.map(({ platform }) => platform))];
   const verdicts = platforms.flatMap((platform) =>
     commands.map((text) => {
       const verdict = classifyForNode(platform, text, rules);

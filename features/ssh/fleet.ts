@@ -141,10 +141,10 @@ async function changeInTurn(send: Send, targets: Target[], text: string): Promis
       results.push({ target, status: sent.ok ? 'ok' : 'failed', text: sent.text });
       if (!sent.ok) return stop(`It failed on ${target.name}, where part of it may have been applied.`);
     } catch (error) {
-      // A job that still runs is collected by the next attempt.
-      // With no node changed yet, the gate can try again or ask again as for any other call.
+      // If a job is still running, the next attempt collects it. If no node has been changed yet, the gate can retry or
+      // ask again, as for any other call.
       if (results.length === 0 || error instanceof StillRunning) throw error;
-      // Had it been sent, the gate would put the ledger's account in place of this one.
+      // The command was not sent. If it had been, the gate would replace this result with the ledger's summary.
       return stop(`It could not be sent to ${target.name}: ${messageOf(error)}`);
     }
   }

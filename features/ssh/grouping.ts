@@ -1,7 +1,7 @@
 import { pluralize } from '../../core/common/text';
 import type { Target } from '../../engine/gate/operation';
 
-/** `nonzero` is a read that ran to its end with an exit status other than 0, which is an answer like any other. */
+/** `nonzero` is a read that finished with an exit status other than 0. It counts as a normal answer. */
 const HEADINGS = {
   unreached: 'No answer from',
   failed: 'Failed on',
@@ -23,15 +23,15 @@ interface Group {
 }
 
 const NAMES_OF_MAJORITY = 5;
-/** Entries this far into a result are within the start that its preview keeps. */
+/** The preview of a long result always keeps this many characters from its start. */
 const SURELY_SEEN = 4500;
-/** What tells apart the same error on two nodes: the address, the port, and the node's copy of a credential. */
+/** The parts that make the same error differ between nodes: the address, the port and the credential id. */
 const SOCKET = /(?<=\bat )\S+:\d+|(?<=\bE[A-Z_]{4,20} )[\w.:%-]+$/g;
 const CREDENTIAL_ID = /(?<=\/credentials\/)\d+/g;
 
 /**
- * One entry for each distinct output. Failures and the odd ones out come first and are named in full;
- * the largest group that succeeded is simply everyone else, unless `nameAll` is set.
+ * Returns one entry for each distinct output. Failures and small groups come first, with all their node names. The
+ * largest successful group names only a few nodes, unless `nameAll` is set.
  */
 export function summariseResults(results: NodeResult[], { nameAll = false } = {}): string {
   const rank = ({ status }: Group): number => Object.keys(HEADINGS).indexOf(status);
@@ -73,7 +73,9 @@ function totals(results: NodeResult[], groups: Group[]): string {
   );
 }
 
-/** The nodes with a problem, ahead of texts that could push them out of sight. The shorter list goes first. */
+/**
+ * Lists the nodes with a problem before long outputs can push them out of the preview. The shortest list goes first.
+ */
 function listNodeNames(results: NodeResult[]): string[] {
   return (['unreached', 'failed', 'nonzero'] as const)
     .map((status) => ({ status, names: namesWith(results, status) }))
@@ -89,7 +91,7 @@ function group(results: NodeResult[]): Group[] {
   const groups = new Map<string, Group>();
   for (const result of results) {
     const { status, text, target } = result;
-    // Where others print the very same, a node's name is part of the answer: `ntp server core1` on core1.
+    // If other nodes print the same text, the node's name is part of the answer, as in `ntp server core1` on core1.
     const general = status !== 'unreached' && repeats.get(text) !== 1 ? text : generalised(result);
     const key = `${status} ${general}`;
     const known = groups.get(key);
@@ -103,13 +105,13 @@ function group(results: NodeResult[]): Group[] {
   return [...groups.values()];
 }
 
-/** The text without what would make it differ on every node. Inside a longer name, a name is left alone. */
+/** Replaces the parts of the text that differ on every node. A node's name inside a longer name is not replaced. */
 function generalised({ target, status, text }: NodeResult): string {
-  const placeless =
+  const withoutAddresses =
     status === 'unreached' ? text.replace(SOCKET, '<address>').replace(CREDENTIAL_ID, '<id>') : text;
-  return placeless.replaceAll(target.name, (name, start: number) => {
-    const after = placeless.slice(start + name.length, start + name.length + 2);
-    const standsAlone = !/[\w.-]/.test(placeless.charAt(start - 1)) && !/^([\w-]|\.\d)/.test(after);
+  return withoutAddresses.replaceAll(target.name, (name, start: number) => {
+    const after = withoutAddresses.slice(start + name.length, start + name.length + 2);
+    const standsAlone = !/[\w.-]/.test(withoutAddresses.charAt(start - 1)) && !/^([\w-]|\.\d)/.test(after);
     return standsAlone ? '<node>' : name;
   });
 }

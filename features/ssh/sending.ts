@@ -46,7 +46,7 @@ export function resultOf({ assessment }: CallContext, { ok, text, exitCode }: Se
   return ok || (assessment.effect === 'read' && exitCode !== undefined) ? text : new Failed(text);
 }
 
-/** Whether a broken read tells the model more than another attempt would. A slow command only stays slow. */
+/** Whether to return an interrupted read to the model and not retry it. A slow command would only time out again. */
 function isAnswer({ kind, output }: CommandInterrupted): boolean {
   return kind === 'timeout' || (kind === 'lost' && output !== '');
 }

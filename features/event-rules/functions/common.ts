@@ -3,7 +3,7 @@ import type { Assessment, Context } from '../../../engine/gate/operation';
 
 export const adminRead = { right: 'administer', effect: 'read' } as const;
 
-/** An admin's change, which tells the approver in words what it is about. */
+/** A write that only admins may make. `reason` describes it to the approver. */
 export function adminWrite<Input>(reason: (input: Input, db: Db) => string | Promise<string>): {
   right: 'administer';
   effect: { assess(context: Context, input: Input): Promise<Assessment> };

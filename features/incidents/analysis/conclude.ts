@@ -7,14 +7,14 @@ import { recordActivity } from '../activity';
 import { insertComment } from '../handling';
 import type { Analysis } from './requests';
 
-/** The gate lets reads through and nothing else, so nothing is changed, asked or proposed. */
+/** The gate allows only reads, so an analysis cannot change anything, ask questions or make proposals. */
 export async function analysisRunSettings(db: Db, analysisId: number): Promise<Partial<NewRun>> {
   const { withheld } = await db.one<Pick<Analysis, 'withheld'>>`
     select withheld from analyses where id = ${analysisId}`;
   return { onWrite: 'refuse', skills: ['incident-analysis'], withheld };
 }
 
-/** Takes in the run of an analysis, which has ended. */
+/** Records the outcome of an analysis whose run has ended. */
 export async function concludeAnalysis(tx: Db, analysisId: number, run: Run): Promise<void> {
   const analysis = await tx.one<Analysis>`
     update analyses set run_id = ${run.id}, outcome = ${run.state} where id = ${analysisId} returning *`;

@@ -19,7 +19,7 @@ export type Depth = z.output<typeof depth>;
 export const analysisOptions = z.object({
   depth: depth.default('standard'),
   prompt: z.string().trim().max(4000).default('').describe('Added to the instructions'),
-  comment: z.boolean().default(true).describe('Its conclusion becomes a comment'),
+  comment: z.boolean().default(true).describe('Add the conclusion as a comment'),
 });
 export type AnalysisOptions = z.output<typeof analysisOptions>;
 
@@ -34,7 +34,7 @@ export const analysisRow = z.object({
   id,
   depth,
   state: z.enum(['waiting', 'running', 'completed', 'failed', 'cancelled']),
-  cappedUntil: timestamp.nullable().describe('Set while the hourly cap keeps it waiting'),
+  cappedUntil: timestamp.nullable().describe('Set while the analysis waits because of the hourly limit'),
   requestedBy: z.string().nullable().describe('Null when an event rule asked for it'),
   runId: id.nullable(),
   createdAt: timestamp,
@@ -63,22 +63,22 @@ export async function listAnalyses(
   return toPage(await selectAnalyses(db, condition), page);
 }
 
-/** For event rules: an incident gets one analysis, however many alarms join it. The first wish counts. */
+/** For event rules: an incident gets one analysis, however many alarms join it. The first request is used. */
 export async function requestFirstAnalyses(
   tx: Db,
-  wishes: (AnalysisOptions & { incidentId: number })[],
+  requests: (AnalysisOptions & { incidentId: number })[],
 ): Promise<void> {
-  if (wishes.length === 0) return;
+  if (requests.length === 0) return;
   const requested = await tx.run`
     insert into analyses (incident_id, depth, prompt, comment)
-    select * from jsonb_to_recordset(${json(wishes)})
+    select * from jsonb_to_recordset(${json(requests)})
       as wish("incidentId" integer, depth text, prompt text, comment boolean)
     where not exists (select from analyses where incident_id = "incidentId")
     on conflict do nothing`;
   if (requested > 0) await wake(tx, 'analyses', EVERYTHING);
 }
 
-/** For a person. It takes the place of one that is still waiting. */
+/** A user's request. It replaces any analysis of the incident that is still waiting. */
 export async function requestAnalysis(
   { db, actor, redact }: Context,
   incidentId: number,
@@ -89,7 +89,7 @@ export async function requestAnalysis(
   if (!holdsRoot(actor, 'read')) {
     throw new Refusal(
       'forbidden',
-      'An analysis can read every object, so only those who can too may ask for one. Chat about the incident instead',
+      'An analysis can read every object, so only users who can read every object may request one. Chat about the incident instead',
     );
   }
   const earlier = await selectAnalyses(db, sql`incident_id = ${incidentId}`);

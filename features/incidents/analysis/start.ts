@@ -21,7 +21,8 @@ const onChange = (tx: Db): Promise<void> => wake(tx, 'analyses', EVERYTHING);
 
 const delay = defineSetting({
   name: 'Incidents.AnalysisDelaySeconds',
-  description: "An event rule's analysis starts once no alarm has joined the incident for this long",
+  description:
+    'An analysis requested by an event rule starts when no new alarm has joined the incident for this many seconds',
   schema: z.int().min(0).max(3600),
   default: 30,
   onChange,
@@ -35,7 +36,7 @@ const hourlyCap = defineSetting({
   onChange,
 });
 
-/** A storm that never lets up is analysed after this many delays. */
+/** If alarms keep arriving, the analysis starts after this many delays at the latest. */
 const MAX_DELAYS = 4;
 
 const WAITING = sql`analyses join incidents on incidents.id = incident_id and started_at is null`;
@@ -43,18 +44,20 @@ const WAITING = sql`analyses join incidents on incidents.id = incident_id and st
 const DELAY = sql`make_interval(secs => coalesce(
   (select value::text::integer from settings where name = ${delay.name}), ${delay.default}))`;
 
-/** When its storm has gathered. A person's request does not wait for that. */
-const GATHERED_AT = sql`case when requested_by is not null then analyses.created_at
+/** When the analysis may start: after alarms have stopped joining the incident, or at once if a user requested it. */
+const READY_AT = sql`case when requested_by is not null then analyses.created_at
   else least(last_joined_at + ${DELAY}, analyses.created_at + ${MAX_DELAYS} * ${DELAY}) end`;
-const GATHERED = sql`${GATHERED_AT} <= clock_timestamp()`;
+const IS_READY = sql`${READY_AT} <= clock_timestamp()`;
 
 export const ANALYSES_DUE = sql`
-  select ${EVERYTHING}::integer as id, min(greatest(${GATHERED_AT}, capped_until)) as due
+  select ${EVERYTHING}::integer as id, min(greatest(${READY_AT}, capped_until)) as due
   from ${WAITING} having count(*) > 0`;
 
 type Tools = Pick<Services, 'db' | 'redact' | 'registry'>;
 
-/** Starts the analyses whose storms have gathered, as far as the cap allows: people's first, then the worst. */
+/**
+ * Starts the analyses that are ready, up to the hourly limit. Users' requests go first, then the most severe incidents.
+ */
 export function startAnalyses(services: Tools): Promise<Plan> {
   return services.db.transaction(async (tx) => {
     await lockIncidents(tx);
@@ -63,7 +66,7 @@ export function startAnalyses(services: Tools): Promise<Plan> {
     const [started = 0] = await tx.column<number>`
       select count(*) from analyses where started_at > now() - interval '1 hour'`;
     const due = await tx.all<Analysis>`
-      select analyses.* from ${WAITING} where ${GATHERED}
+      select analyses.* from ${WAITING} where ${IS_READY}
       order by requested_by is null, (
         select max(severity) from incident_alarms join alarms on alarms.id = alarm_id
         where incident_alarms.incident_id = incidents.id and alarms.active) desc nulls last, analyses.id
@@ -113,17 +116,17 @@ async function start({ db, redact, registry }: Tools, analysis: Analysis): Promi
   }
 }
 
-/** Shows on each analysis that the cap holds it back, and tells admins when that begins. */
+/** Marks the analyses that wait because of the hourly limit, and notifies admins when the limit is first reached. */
 async function markCapped(tx: Db, cap: number): Promise<void> {
   const [until = null] = await tx.column<Date>`
     select started_at + interval '1 hour' from analyses where started_at > now() - interval '1 hour'
     order by started_at desc offset ${cap - 1} limit 1`;
-  const told =
+  const alreadyNotified =
     await tx.first`select from analyses where started_at is null and capped_until is not null limit 1`;
   const capped = await tx.run`
     update analyses set capped_until = ${until} from incidents
-    where incidents.id = incident_id and started_at is null and ${GATHERED} and capped_until is distinct from ${until}`;
-  if (told || !until || capped === 0) return;
+    where incidents.id = incident_id and started_at is null and ${IS_READY} and capped_until is distinct from ${until}`;
+  if (alreadyNotified || !until || capped === 0) return;
   await postMessage(tx, {
     type: 'alert',
     title: `Incident analysis has reached its limit of ${cap} an hour`,
