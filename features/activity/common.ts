@@ -5,5 +5,5 @@ export const LIMIT = 20;
 
 export const activityRead = { right: 'use-assistant', effect: 'read' } satisfies Partial<AssistantFunction>;
 
-/** An outside assistant has no session here, and sees the approvals of its own calls only. */
+/** An external assistant has no session here, and sees only the approvals of its own calls. */
 export const OWN_RUNS: RunKind[] = ['task', 'operator', 'chat'];

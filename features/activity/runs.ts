@@ -12,12 +12,12 @@ import { activityRead, LIMIT } from './common';
 
 const CALLS_SHOWN = 40;
 
-/** What is read here enters another transcript, which is guarded only by what its user can see today. */
+/** Text read here goes into another run's transcript, which is protected only by what its user can see today. */
 export function quotable(actor: Actor): Sql {
   return canReadScope(actor, sql`runs.sight`);
 }
 
-/** That transcript may also be open to approvers, so not even an admin's run reads a chat. */
+/** Approvers may also read that transcript, so no run can read a chat, not even an admin's run. */
 function readable(actor: Actor): Sql {
   return allOf(sql`runs.kind in ('task', 'operator')`, runVisibleTo(actor), quotable(actor));
 }

@@ -5,16 +5,16 @@ export type Details = Record<string, string | undefined | Record<string, string>
 
 /** One alert, whoever sent it. Its text is not yet redacted. */
 export interface Alert {
-  /** Equal in every notification about one problem, its recovery included. */
+  /** The same in every notification about one problem, including its recovery. */
   identity: unknown;
   /** A `test` comes from a sender's test button. It is shown as an event, and raises no alarm. */
   status: 'firing' | 'resolved' | 'test';
-  /** What may name the node, the likeliest first. */
+  /** Texts that may identify the node, most likely first. */
   hosts: (string | undefined)[];
   severity: Severity;
   message: string;
   details: Details;
-  /** When this episode began and ended, on any scale that rises. They put late deliveries in order. */
+  /** When this episode began and ended, as a time or a counter. Used to put late deliveries in order. */
   began?: number;
   ended?: number;
   /** What the sender calls itself. */
@@ -22,13 +22,16 @@ export interface Alert {
 }
 
 export interface Format {
-  /** The last part of its route, and the source of its alarms. */
+  /** The last segment of the format's route, and the source of its alarms. */
   name: string;
   /** Whether the sender repeats an alert for as long as it fires. */
   repeats: boolean;
   /** Whether `began` and `ended` are a counter's values, and not times. */
   countsEpisodes?: boolean;
-  /** The items of a body, which are read one by one so that a bad one spoils no other. Both throw a Refusal. */
+  /**
+   * Splits a body into items, which are read one by one so that a bad item does not affect the others. `split` and
+   * `read` throw a Refusal for bad input.
+   */
   split(body: unknown): { items: unknown[]; read(item: unknown): Alert; omitted?: number };
 }
 

@@ -14,7 +14,7 @@ const fetchAlerts = createFetch({ timeoutMs: 20_000 });
 
 export const alertmanagerUrls = defineSetting({
   name: 'Alerts.AlertmanagerUrls',
-  description: 'Alertmanagers whose API is asked which alerts still fire and which are silenced.',
+  description: 'URLs of Alertmanagers. Nocturne asks them which alerts still fire and which are silenced.',
   schema: z
     .array(
       z

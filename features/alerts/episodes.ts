@@ -2,16 +2,16 @@ import type { AlarmState } from '../../core/estate/alarms';
 import { SEVERITIES, type Severity } from '../../core/estate/severity';
 import type { Alert, Format } from './alert';
 
-/** How long after an alarm's end a notification may still be one that was already on its way. */
+/** For this long after an alarm ends, a notification may be a delayed one that was sent earlier. */
 const IN_FLIGHT_MS = 10 * 60_000;
 const CLOCK_TOLERANCE_MS = 60_000;
 
-/** What is remembered of an alert. */
+/** The stored state of an alert. */
 export interface AlertState {
   began: number | null;
   heardAt: Date;
   recoveredAt: Date | null;
-  /** Of its latest alarm. */
+  /** The state of the alert's latest alarm. */
   state: AlarmState | null;
   severity: Severity | null;
   changedAt: Date | null;
@@ -19,7 +19,9 @@ export interface AlertState {
 
 export type AlertTransition = 'raise' | 'clear' | 'ignore';
 
-/** What a notification does, given what came before it. Where their order is unknown, it is taken as news. */
+/**
+ * Decides what a notification does, given the stored state. If their order is unknown, the notification counts as new.
+ */
 export function decideTransition(
   alert: Alert,
   known: AlertState | undefined,
@@ -27,9 +29,9 @@ export function decideTransition(
   now: Date,
 ): AlertTransition {
   const { status, began, ended = began } = alert;
-  const news = status === 'resolved' ? 'clear' : 'raise';
-  if (!known || known.began === null || began === undefined) return news;
-  if (wasSetBack(alert, known, format, now)) return news;
+  const transitionIfNew = status === 'resolved' ? 'clear' : 'raise';
+  if (!known || known.began === null || began === undefined) return transitionIfNew;
+  if (wasSetBack(alert, known, format, now)) return transitionIfNew;
 
   if (status === 'resolved') {
     const isOfEarlierEpisode = began < known.began && (ended ?? began) <= known.began;
@@ -37,19 +39,21 @@ export function decideTransition(
   }
   if (began > known.began) return 'raise';
 
-  // An alert that timed out while Prometheus was cut off comes back with its old start, so doubt has an end.
+  // An alert that timed out while Prometheus was unreachable returns with its old start time, so ignore it only
+  // briefly.
   if (known.recoveredAt) return format.repeats && !isRecent(known.recoveredAt, now) ? 'raise' : 'ignore';
   if (SEVERITIES.indexOf(alert.severity) > SEVERITIES.indexOf(known.severity ?? 'normal')) return 'raise';
   if (known.state === 'terminated') return 'ignore';
   return known.state === 'resolved' && isRecent(known.changedAt, now) ? 'ignore' : 'raise';
 }
 
-/** Whether the sender's clock or counter has been set back, so that the known start can no longer order anything. */
+/** Whether the sender's clock or counter was set back, so that the stored start cannot be used for ordering. */
 function wasSetBack({ began }: Alert, known: AlertState, format: Format, now: Date): boolean {
   if (began === undefined || known.began === null || began >= known.began) return false;
-  // A counter starts again with a new database. Only its delay tells that from a late copy.
+  // A counter restarts when the sender gets a new database. Only the delay distinguishes that from a late duplicate.
   if (format.countsEpisodes) return !isRecent(known.recoveredAt ?? known.changedAt, now);
-  // A sender whose clock is always ahead still orders its own alerts, so this start must be nearer to our clock.
+  // A clock that is always ahead still orders the sender's alerts, so it counts as set back only if it is now nearer to
+  // ours.
   const ahead = known.began - known.heardAt.getTime();
   return ahead > CLOCK_TOLERANCE_MS && began < known.began - ahead / 2;
 }
@@ -58,7 +62,7 @@ function isRecent(time: Date | null, now: Date): boolean {
   return now.getTime() - (time?.getTime() ?? 0) < IN_FLIGHT_MS;
 }
 
-/** What is known once the verdict is carried out. */
+/** Returns the alert's state after the transition. */
 export function stateAfter(
   alert: Alert,
   known: AlertState | undefined,

@@ -5,7 +5,10 @@ const HOST_FIELDS = ['node', 'hostname', 'host', 'device', 'nodename', 'sysname'
 const ADDRESS_FIELDS = ['address', 'ip', 'ipaddress', 'agenthost'];
 const YEAR_FIRST_OR_NAMED_MONTH = /^\d{4}[-/.]\d|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i;
 
-/** The members of an object that people lay out themselves, so `event_id` and `EVENT.ID` are one name. */
+/**
+ * Users choose the field names of an alert, so case and punctuation are ignored: `event_id` and `EVENT.ID` are the
+ * same.
+ */
 export class AlertFields {
   /** Every member that has a value, as text, under the name that it came with. */
   readonly all: Record<string, string>;
@@ -21,7 +24,7 @@ export class AlertFields {
     this.byName = new Map(present.map(([name, text]) => [name.toLowerCase().replace(/[\W_]/g, ''), text]));
   }
 
-  /** The first that is present. Names are given in lower case, without punctuation. */
+  /** Returns the value of the first field that is present. Give names in lower case, without punctuation. */
   first(...names: string[]): string | undefined {
     return this.each(...names)[0];
   }
@@ -41,8 +44,8 @@ function textOf(value: unknown): string {
 }
 
 /**
- * Milliseconds since 1970. Go writes "no time" as the year 1. A date such as 01/02/2030 counts as none:
- * with day and month swapped, a new alert could pass for a late copy of an old one.
+ * Returns milliseconds since 1970. Go writes "no time" as the year 1. An ambiguous date such as 01/02/2030 is ignored:
+ * with day and month swapped, a new alert could look like a late duplicate of an old one.
  */
 export function timeOf(text = ''): number | undefined {
   if (/^\d{10}(\.\d+)?$/.test(text)) return Math.round(Number(text) * 1000);

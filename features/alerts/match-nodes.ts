@@ -6,21 +6,22 @@ const MAX_HOST_LENGTH = 2048;
 interface Candidate {
   id: number;
   stem: string;
-  /** These three are in lower case. */
+  /** `name`, `aliases` and `address` are in lower case. */
   name: string;
   aliases: string[];
   address: string;
   archived: boolean;
 }
 
-/** Looks all the texts up in one query. The function returned gives the node that one of them names. */
+/** Looks up all the texts in one query, and returns a function that maps a text to its node's id. */
 export async function matchAlertNodes(
   db: Db,
   texts: string[],
 ): Promise<(text: string) => number | undefined> {
   const spellings = new Map([...new Set(texts)].map((text) => [text, spellingsOf(text)]));
   const stems = [...new Set([...spellings.values()].flat().map(stemOf))];
-  // With the class tested inside, a table that was just imported and has no statistics is read once for each stem.
+  // The class is tested outside the subquery. Otherwise a newly imported table with no statistics is scanned for each
+  // stem.
   const candidates = await db.all<Candidate>`
     select stem, node.* from unnest(${stems}::text[]) as stem, lateral (
       select id, class, lower(name) as name, lower(aliases::text)::text[] as aliases, lower(address) as address,
@@ -38,7 +39,7 @@ export async function matchAlertNodes(
   return (text) => matches.get(text);
 }
 
-/** The text as it stands, since a node may have any name, and then the host in it. */
+/** Returns the whole text, because a node may have any name, and then the host name or address in it. */
 function spellingsOf(given: string): string[] {
   if (given.length > MAX_HOST_LENGTH) return [];
   const text = given.toLowerCase();
@@ -53,7 +54,7 @@ function canonical(host: string): string {
     : host;
 }
 
-/** As `host_stems` in the database. */
+/** This must match `host_stems` in the database. */
 function stemOf(host: string): string {
   return /^[\d.]+$|:/.test(host) ? host : host.replace(/\..*/s, '');
 }
@@ -67,7 +68,7 @@ function pick(host: string, candidates: Candidate[]): number | undefined {
     (node) => !isIP(host) && (host === node.stem || (candidates.length === 1 && !hasDomain(node))),
   ];
   const passed = tests.map((test) => candidates.filter(test)).find((nodes) => nodes.length > 0);
-  // An archived node's address may have gone to its successor.
+  // An archived node's address may now belong to its replacement.
   const rivals = passed?.length === 1 ? passed : passed?.filter(({ archived }) => !archived);
   return rivals?.length === 1 ? rivals[0]?.id : undefined;
 }

@@ -8,7 +8,7 @@ export interface Body {
   text: string;
   /** Whether it was labelled as form-encoded. */
   isForm: boolean;
-  /** Tells senders of one format apart. */
+  /** Distinguishes different senders that use the same format. */
   senderId?: number;
 }
 
@@ -18,7 +18,7 @@ export interface ParsedAlerts {
   fault?: string;
 }
 
-/** What cannot be read becomes an alert of its own, one for each sender, which holds the latest such body. */
+/** An unreadable body raises its own alert. Each sender has one such alert, which holds the latest unreadable body. */
 export function readBody(format: Format, body: Body): ParsedAlerts {
   let batch: ReturnType<Format['split']>;
   try {
@@ -76,7 +76,7 @@ function unparsed(format: Format, fault: string, { text, senderId }: Body): Aler
   return { ...alert, details: { body: text } };
 }
 
-/** An alarm about the intake itself. A real alert may be hidden behind it, so it is major. */
+/** An alarm about the alert intake itself. It is major, because a real alert may have been lost. */
 export function notice(identity: unknown, message: string): Alert {
   return {
     identity: { notice: identity },

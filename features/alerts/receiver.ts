@@ -3,7 +3,7 @@ import type { Services } from '../../engine/gate/services';
 import type { Alert, Format } from './alert';
 import { type AlertOutcome, storeAlerts } from './store';
 
-const ALERTS_A_TRANSACTION = 2000;
+const ALERTS_PER_TRANSACTION = 2000;
 
 /** It does not say which alerts matched a node, as a sender has no right to learn what the estate holds. */
 export const receipt = z.object({
@@ -24,8 +24,8 @@ interface Delivery {
 }
 
 /**
- * Deliveries that arrive during one transaction share the next. Writers of alarms take turns anyway, so a storm
- * of small requests would otherwise pay a commit each, and fill the connection pool with waiters.
+ * Deliveries that arrive during one transaction are stored together in the next. Alarm writes are serialized anyway, so
+ * a storm of small requests would otherwise need one commit each and fill the connection pool.
  */
 export class Receiver {
   private readonly waiting: Delivery[] = [];
@@ -66,7 +66,7 @@ export class Receiver {
     let size = 0;
     const excess = this.waiting.findIndex(({ alerts }) => {
       size += alerts.length;
-      return size > ALERTS_A_TRANSACTION;
+      return size > ALERTS_PER_TRANSACTION;
     });
     return this.waiting.splice(0, excess === -1 ? this.waiting.length : Math.max(excess, 1));
   }

@@ -14,7 +14,7 @@ import { storeAlerts } from './store';
 const staleAfter = defineSetting({
   name: 'Alerts.StaleAfterMinutes',
   description:
-    "Minutes without a repeat after which an alarm from Alertmanager or Grafana is stale. Keep it above twice the sender's repeat interval. 0 marks none.",
+    "Minutes without a repeat after which an alarm from Alertmanager or Grafana is stale. Keep it above twice the sender's repeat interval. 0 turns this off.",
   schema: z.int().min(0).max(525_600),
   default: 540,
 });
@@ -27,7 +27,7 @@ const API_ALARM_KEY = 'intake:alertmanager-api';
 
 type Needs = Pick<Services, 'db' | 'vault' | 'redact'>;
 
-/** One pass, to be made about once a minute. An Alertmanager that fails to answer raises an alarm, not an error. */
+/** Runs about once a minute. If an Alertmanager does not answer, this raises an alarm and does not throw. */
 export async function reconcileAlerts(services: Needs, signal: AbortSignal): Promise<void> {
   const urls = await readSetting(services.db, alertmanagerUrls);
   const failures: string[] = [];
@@ -57,7 +57,7 @@ export async function reconcileAlerts(services: Needs, signal: AbortSignal): Pro
   });
 }
 
-/** An alert that came back with its old start was taken for a late duplicate. The API knows better. */
+/** An alert that returned with its old start time was ignored as a late duplicate. Reopen it if the API lists it. */
 async function reopenListed(services: Needs, listed: Map<string, ListedAlert>): Promise<void> {
   const keys = await services.db.column<string>`
     update alerts set began = null
@@ -78,7 +78,7 @@ async function noteListed(tx: Db, listed: Map<string, ListedAlert>): Promise<voi
     where active and key = any(${keys}) and (stale or silenced <> ${isSilenced})`;
 }
 
-/** Only for senders that are known to be among those asked: another Alertmanager's alerts are in no listing. */
+/** Applies only to senders whose API was asked, because the alerts of other Alertmanagers are in no listing. */
 async function clearUnlisted(tx: Db, urls: string[], listedKeys: string[]): Promise<void> {
   await tx.run`
     update alerts set unlisted_since = now()

@@ -3,13 +3,13 @@ import { storable } from '../../core/common/text';
 import type { Services } from '../../engine/gate/services';
 import type { Alert, Details } from './alert';
 
-const ALERTS_A_TURN = 200;
+const ALERTS_PER_YIELD = 200;
 const SEPARATOR = ': ';
 
 type Redact = (text: string) => Promise<string>;
 
-/** The items of a batch share most of their labels. */
-function remembering(redact: Redact): Redact {
+/** Caches results, because the alerts in a batch share most of their labels. */
+function withCache(redact: Redact): Redact {
   const seen = new Map<string, string>();
   return async (text) => {
     const redacted = seen.get(text) ?? (await redact(text));
@@ -18,9 +18,11 @@ function remembering(redact: Redact): Redact {
   };
 }
 
-/** For one batch. A value is redacted beside its name, which may be all that marks it as a secret. */
+/**
+ * Make one for each batch. A value is redacted together with its name, which may be the only sign that it is a secret.
+ */
 export function detailRedactor(redactText: Redact): (details: Details) => Promise<Details> {
-  const redact = remembering(redactText);
+  const redact = withCache(redactText);
   return async function redactDetails(details: Details): Promise<Details> {
     const entries: [string, unknown][] = [];
     for (const [name, value] of Object.entries(details)) {
@@ -35,7 +37,7 @@ export function detailRedactor(redactText: Redact): (details: Details) => Promis
 }
 
 export async function redactAlerts(services: Pick<Services, 'redact'>, alerts: Alert[]): Promise<Alert[]> {
-  const redact = remembering(services.redact);
+  const redact = withCache(services.redact);
   const redactDetails = detailRedactor(services.redact);
   const redacted: Alert[] = [];
   for (const alert of alerts) {
@@ -45,7 +47,7 @@ export async function redactAlerts(services: Pick<Services, 'redact'>, alerts: A
       details: await redactDetails(alert.details),
       origin: alert.origin && (await redact(alert.origin)),
     });
-    if (count % ALERTS_A_TURN === 0) await yieldToOthers();
+    if (count % ALERTS_PER_YIELD === 0) await yieldToOthers();
   }
   return redacted;
 }

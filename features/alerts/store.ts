@@ -57,7 +57,7 @@ export async function storeAlerts(
 
 async function apply(tx: Db, format: Format, alerts: Matched[]): Promise<Map<Matched, AlertOutcome>> {
   const { now } = await tx.one<{ now: Date }>`select now()`;
-  const known = await recall(tx, alerts);
+  const known = await loadAlertStates(tx, alerts);
   const firings: Matched[] = [];
   const recoveries = new Map<string, { alert: Matched; firingsBefore: number }>();
   for (const alert of alerts) {
@@ -82,11 +82,11 @@ async function apply(tx: Db, format: Format, alerts: Matched[]): Promise<Map<Mat
     firings.filter((alert, index) => !hasEnded(alert, index)),
     outcomes,
   );
-  await remember(tx, alerts, known);
+  await saveAlertStates(tx, alerts, known);
   return outcomes;
 }
 
-async function recall(db: Db, alerts: Matched[]): Promise<Map<string, AlertState>> {
+async function loadAlertStates(db: Db, alerts: Matched[]): Promise<Map<string, AlertState>> {
   const rows = await db.all<AlertState & { key: string }>`
     select alerts.key, began, heard_at, recovered_at, state, severity, changed_at
     from alerts left join alarms on alarms.id = alarm_id
@@ -97,7 +97,7 @@ async function recall(db: Db, alerts: Matched[]): Promise<Map<string, AlertState
 async function raise(tx: Db, alerts: Matched[], outcomes: Map<Matched, AlertOutcome>): Promise<void> {
   for (let start = 0; start < alerts.length; start += MAX_ALARMS_AT_ONCE) {
     const batch = alerts.slice(start, start + MAX_ALARMS_AT_ONCE);
-    // Only these fields, as the others are not redacted.
+    // Copy only these fields, because the others are not redacted.
     const alarms = batch.map(({ key, source, objectId, severity, message, details }) => {
       return { key, source, objectId, severity, message, details };
     });
@@ -107,7 +107,7 @@ async function raise(tx: Db, alerts: Matched[], outcomes: Map<Matched, AlertOutc
   }
 }
 
-async function remember(tx: Db, alerts: Matched[], known: Map<string, AlertState>): Promise<void> {
+async function saveAlertStates(tx: Db, alerts: Matched[], known: Map<string, AlertState>): Promise<void> {
   const rows = new Map(
     alerts.map(({ key, source, origin = '' }) => [key, { key, source, origin, ...known.get(key) }]),
   );

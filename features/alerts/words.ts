@@ -9,7 +9,7 @@ const SEVERITY_NAMES: Record<Severity, RegExp> = {
   critical: /^(critical|crit|disaster|fatal|emergency|emerg|alert|page|p[01]|sev[01])$/,
 };
 
-/** A name that nobody here knows may be the sender's worst, so it ranks high enough to be looked at. */
+/** An unknown name may be the sender's highest severity, so it maps to "major" to get attention. */
 export function severityNamed(name: string | undefined): Severity {
   if (name === undefined) return 'minor';
   const word = name.toLowerCase().replace(/[\s_-]/g, '');

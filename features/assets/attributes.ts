@@ -20,7 +20,7 @@ export const attribute = z.object({
   autofill: z
     .enum(['address', 'vendor', 'model', 'serial', 'mac'])
     .nullable()
-    .describe('What of the linked node fills it'),
+    .describe('The field of the linked node that fills this attribute'),
 });
 export type Attribute = z.output<typeof attribute>;
 
@@ -36,7 +36,7 @@ export function attributeNamed(schema: Attribute[], name: string): Attribute {
   throw new Refusal('invalid', `${name}: there is no such attribute. There are: ${known}`);
 }
 
-/** Changes to assets and to their schema take turns, so that what one has checked holds until it commits. */
+/** Changes to assets and their schema run one at a time, so that each change's checks stay valid until it commits. */
 export function lockAssets(tx: Db): Promise<void> {
   return tx.serialize('assets');
 }

@@ -16,11 +16,13 @@ const difference = z.object({
 type Difference = z.output<typeof difference>;
 
 export const assetDetails = assetRow.extend({
-  differences: z.array(difference).describe('What the linked node reports that the asset does not say'),
+  differences: z
+    .array(difference)
+    .describe('Values that the linked node reports and the asset does not have'),
 });
 export type AssetDetails = z.output<typeof assetDetails>;
 
-/** It has no id while it is being created. */
+/** An asset has no id while it is being created. */
 type Draft = Pick<Asset, 'objectId' | 'properties'> & { id?: number };
 
 export async function getAsset(db: Db, actor: Actor, assetId: number): Promise<AssetDetails> {
@@ -49,8 +51,8 @@ async function differencesOf(db: Db, actor: Actor, asset: Draft): Promise<Differ
 }
 
 /**
- * What the linked node can fill in. A value that is there is replaced only on request: another serial
- * number may mean that the hardware was swapped, and the asset is the old one.
+ * Returns the values that the linked node can fill in. An existing value is replaced only on request: a different
+ * serial number may mean that the hardware was swapped, and that the asset describes the old hardware.
  */
 export async function valuesFromNode(db: Db, actor: Actor, asset: Draft, overwrite = false): Promise<Values> {
   const usable = (await differencesOf(db, actor, asset)).filter(

@@ -42,7 +42,7 @@ export const assetChangeFilter = pageRequest.extend({
   to: z.iso.datetime({ offset: true }).optional(),
 });
 
-/** Who changes an asset, inside a transaction. */
+/** The user who changes an asset, and the transaction to do it in. */
 export interface AssetEditor {
   db: Db;
   actor: Actor;
@@ -50,7 +50,7 @@ export interface AssetEditor {
   redact(text: string): Promise<string>;
 }
 
-/** The entries take the name and the link that the asset has at this moment. */
+/** The entries record the name and the link that the asset has at this moment. */
 export async function logChanges(
   { db, actor, call }: AssetEditor,
   assetId: number,

@@ -18,7 +18,7 @@ type NewAsset = z.output<typeof newAsset>;
 
 export const assetEdits = z.object({ name: name.optional(), properties: givenProperties.optional() });
 
-/** An object that this asset, or a new one, can be linked to. */
+/** Finds an object, and refuses unless this asset (or a new one) can be linked to it. */
 export async function findLinkable(
   { db, actor }: AssetEditor,
   ref: ObjectRef,
@@ -65,7 +65,7 @@ export async function createAsset(editor: AssetEditor, input: NewAsset): Promise
   return id;
 }
 
-/** The asset as it is once no other change is under way. Its link, and so its rights, may have changed meanwhile. */
+/** Takes the lock and then loads the asset, because its link, and so its access rights, may have changed meanwhile. */
 async function claimAsset({ db, actor }: AssetEditor, assetId: number): Promise<Asset> {
   await lockAssets(db);
   const asset = await findAsset(db, actor, assetId);
@@ -113,7 +113,7 @@ export async function autofillAsset(editor: AssetEditor, assetId: number, overwr
   await storeProperties(editor, asset, values, 'autofill');
 }
 
-/** The log keeps its last values. */
+/** The change log keeps the asset's last values. */
 export async function deleteAsset(editor: AssetEditor, assetId: number): Promise<void> {
   const asset = await claimAsset(editor, assetId);
   const nothing: Values = new Map(Object.keys(asset.properties).map((attribute) => [attribute, null]));

@@ -19,7 +19,7 @@ import {
 import { checkProperties, type Values } from './properties';
 import { type Asset, findAsset } from './views';
 
-/** A change is aimed at the objects whose rights the asset follows, before and after it. */
+/** The targets of a change are the objects that control access to the asset, before and after the change. */
 async function changeTo(
   { db, actor }: Context,
   objectIds: (number | null)[],

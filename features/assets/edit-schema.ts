@@ -37,7 +37,7 @@ async function claimAttribute(tx: Db, name: string): Promise<Attribute> {
   );
 }
 
-/** Refused unless every asset meets the new definition as it is. */
+/** Refuses the edit unless the current values of all assets meet the new definition. */
 export async function editAttribute(tx: Db, edits: z.output<typeof attributeEdits>): Promise<Attribute> {
   const edited = { ...(await claimAttribute(tx, edits.name)), ...edits };
   const contradiction = contradictionIn(edited);
@@ -50,11 +50,11 @@ export async function editAttribute(tx: Db, edits: z.output<typeof attributeEdit
 function contradictionIn({ type, min, max, choices, autofill }: Attribute): string | undefined {
   if ((min ?? max) !== null && !['string', 'integer', 'number'].includes(type))
     return 'type: only a string, an integer or a number has min and max';
-  if (min !== null && max !== null && min > max) return 'min: it is greater than max';
-  if (type === 'enum' && choices.length === 0) return 'choices: an enum needs some';
-  if (type !== 'enum' && choices.length > 0) return 'choices: only an enum has them';
+  if (min !== null && max !== null && min > max) return 'min: the minimum cannot be greater than the maximum';
+  if (type === 'enum' && choices.length === 0) return 'choices: an enum needs at least one choice';
+  if (type !== 'enum' && choices.length > 0) return 'choices: only an enum can have choices';
   if (new Set(choices.map((choice) => choice.toLowerCase())).size < choices.length)
-    return 'choices: one is given twice';
+    return 'choices: the same choice is given twice';
   if (autofill && !FILLABLE[autofill].includes(type))
     return `autofill: ${autofill} needs the type ${FILLABLE[autofill].join(' or ')}`;
   return undefined;

@@ -13,14 +13,14 @@ export const givenProperties = z
   .describe('Values by attribute name. Null or an empty string deletes one');
 export type GivenProperties = z.output<typeof givenProperties>;
 
-/** Null deletes. */
+/** A null value deletes the property. */
 export type Values = Map<string, Value | null>;
 
 export function propertyOf(asset: Pick<Asset, 'properties'>, name: string): Value | null {
   return Object.hasOwn(asset.properties, name) ? (asset.properties[name] ?? null) : null;
 }
 
-/** Why the value cannot go on this asset, if another has it. That one is named only to those who can see it. */
+/** Explains why the value cannot be used, if another asset has it. That asset is named only if the actor can see it. */
 export async function whyTaken(
   db: Db,
   actor: Actor,
@@ -38,7 +38,7 @@ export async function whyTaken(
   return `it must be unique, and ${holder ? `${holder.name} (asset ${holder.id})` : 'another asset'} has it`;
 }
 
-/** The values as they would be stored, on this asset or on a new one. Refuses what the schema does not allow. */
+/** Returns the values in the form that is stored. Refuses values that the schema does not allow. */
 export async function checkProperties(
   { db, actor, redact }: AssetEditor,
   given: GivenProperties,
@@ -64,7 +64,7 @@ export async function checkProperties(
   return values;
 }
 
-/** Stores and logs those of the checked values that differ from what the asset has. */
+/** Stores and logs the checked values that differ from the asset's current values. */
 export async function storeProperties(
   editor: AssetEditor,
   asset: Pick<Asset, 'id' | 'properties'>,

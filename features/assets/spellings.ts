@@ -1,6 +1,6 @@
 import { asIp } from '../../core/common/network-names';
 
-/** `asIp` drops whatever follows an address. Of what a person typed, only a prefix length may go. */
+/** `asIp` ignores any text after an address. In typed input, only a prefix length may be ignored. */
 export function readIp(text: string): string | undefined {
   return /^\[?[\da-f:.]+\]?(\/\d{1,3})?$/i.test(text) ? asIp(text) : undefined;
 }
@@ -11,7 +11,7 @@ const MONTHS = 'january february march april may june july august september octo
 const TIME_OF_DAY = /(?<=\d)[t ]\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?(z|utc|[ap]m|[+-]\d\d:?\d\d)?$/;
 const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /;
 
-/** Every day that the text could mean, as ISO dates: none, one, or two when day and month could be swapped. */
+/** Returns every ISO date that the text could mean: none, one, or two if day and month could be swapped. */
 export function readDates(text: string): string[] {
   const parts = text
     .toLowerCase()
@@ -35,6 +35,6 @@ function isoDate(year: string, month: string, day: string): string | undefined {
   const named = month.length < 3 ? 0 : MONTHS.findIndex((name) => name.startsWith(month)) + 1;
   const date = `${year}-${(named ? String(named) : month).padStart(2, '0')}-${day.padStart(2, '0')}`;
   if (!/^[12]\d{3}-\d\d-\d\d$/.test(date)) return undefined;
-  // Date takes 30 February for a day in March.
+  // `Date` turns 30 February into a day in March.
   return new Date(date).toJSON()?.startsWith(date) ? date : undefined;
 }

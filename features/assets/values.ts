@@ -8,7 +8,7 @@ import { readDates, readIp } from './spellings';
 export const assetValue = z.union([z.string().max(2000), z.number(), z.boolean()]);
 export type Value = z.output<typeof assetValue>;
 
-/** A value in its normal spelling, or why there is none. */
+/** A value in its normal form, or the reason why it is invalid. */
 export type ParsedValue = { value: Value; problem?: undefined } | { value?: undefined; problem: string };
 
 function expecting(what: string, text: string, value: Value | undefined): ParsedValue {
@@ -48,7 +48,7 @@ const READERS: Record<Attribute['type'], (text: string, attribute: Attribute) =>
   date: readDate,
 };
 
-/** Checks the type and the range. What depends on other assets is checked as it is stored. */
+/** Checks the type and the range. Rules that depend on other assets are checked when the value is stored. */
 export function readValue(attribute: Attribute, given: Value): ParsedValue {
   const reading = READERS[attribute.type](String(given).trim(), attribute);
   const { value } = reading;

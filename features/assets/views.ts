@@ -35,7 +35,7 @@ export const assetFilter = pageRequest.extend({
 });
 type Filter = z.output<typeof assetFilter>;
 
-/** A condition on the `objects` row that an asset is left-joined to. Without one, the root's rights apply. */
+/** A condition on the `objects` row that an asset is left-joined to. An unlinked asset uses the rights on the root. */
 export function assetVisible(actor: Actor): Sql {
   return holdsRoot(actor, 'read') ? sql`true` : sql`coalesce(${pathAllows(actor, sql`objects.path`)}, false)`;
 }
@@ -65,7 +65,7 @@ export async function listAssets(db: Db, actor: Actor, filter: Filter): Promise<
   return toPage(rows, filter);
 }
 
-/** An address or a date is found in any spelling, and so are four or more digits of a MAC address. */
+/** Matches an address or a date in any notation, and any four or more digits of a MAC address. */
 function mentions(search: string): Sql {
   const spellings = [asMac(search), readIp(search), ...readDates(search)].filter(Boolean);
   const digits = search.replace(/[:.\- ]/g, '').toLowerCase();
@@ -101,7 +101,7 @@ async function attributeCondition(db: Db, filter: Filter): Promise<Sql | undefin
   return missing ? sql`not ${has}` : has;
 }
 
-/** A value as the column `folded` has it. */
+/** Converts a value to the form that the column `folded` holds. */
 export function folded(value: unknown): Sql {
   return sql`lower(${json(value)}::jsonb #>> '{}')`;
 }

@@ -9,7 +9,7 @@ const ROWS_AT_ONCE = 1000;
 const SEPARATORS = { comma: ',', semicolon: ';' };
 /** Without it, Excel reads UTF-8 as the system's legacy code page. */
 const BYTE_ORDER_MARK = '\uFEFF';
-/** Spreadsheets skip leading blanks, and some take the full-width signs for the plain ones. */
+/** Spreadsheets skip leading spaces, and some treat full-width signs like the ASCII ones. */
 const FORMULA = /^[\s\p{Cc}]*[=+\-@＝＋－＠]/u;
 
 export const exportRequest = auditFilter.omit({ limit: true, after: true }).extend({
@@ -23,7 +23,7 @@ type Cell = string | number | null;
 
 const COLUMNS: Record<string, (row: z.output<typeof auditRow>) => Cell> = {
   Entry: (row) => row.id,
-  // Excel takes this form for a time, and ISO 8601 for text.
+  // Excel reads this format as a time, but reads ISO 8601 as text.
   'Time (UTC)': (row) => row.time.toISOString().slice(0, 19).replace('T', ' '),
   User: (row) => row.user,
   Operation: (row) => row.operation,

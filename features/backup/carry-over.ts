@@ -26,14 +26,14 @@ export const CREATE_WORK_TABLES = [
 ].join(';\n');
 
 export interface CarriedOver {
-  /** One sentence for each revocation. Null if there was no database of this installation to ask. */
+  /** One sentence for each revocation. Null if there was no earlier database of this installation to read. */
   carriedOver: string[] | null;
   tokensSuspended: number;
 }
 
 /**
- * Takes away again the access that the replaced database had taken away. It never adds any.
- * The rows of that database are in temporary tables, each named `replaced_` and the table's name.
+ * Revokes again all access that was revoked in the replaced database. It never grants any. The rows of that database
+ * are in temporary tables, each named `replaced_` plus the table's name.
  */
 export async function carryOverRevocations(tx: Db, restoreId: number, takenAt: Date): Promise<CarriedOver> {
   const sharedUntil = await loadReplaced(tx, restoreId, takenAt);
@@ -45,16 +45,18 @@ export async function carryOverRevocations(tx: Db, restoreId: number, takenAt: D
   ];
   await tx.run`update restores set replaced_access = null where replaced_access is not null`;
 
-  // A database that left the backup's history before it was taken cannot know all that was revoked since.
+  // If the replaced database diverged before the backup was taken, it does not know all later revocations.
   const nobodyKnows = !sharedUntil || sharedUntil < takenAt;
-  // Whoever enables a user again, `reset-admin` included, should not bring old tokens back unawares.
+  // Enabling a user again, also with `reset-admin`, must not silently bring back old tokens.
   await tx.run`
     update tokens set suspended = true where rights is distinct from '{send-alerts}'
       and (${nobodyKnows} or user_id in (select id from principals where not enabled))`;
   return { carriedOver, tokensSuspended: await tx.run`select from tokens where suspended` };
 }
 
-/** Returns the time up to which the two databases have one history, or null if they are not of one installation. */
+/**
+ * Returns the time until which both databases share their history, or null if they are from different installations.
+ */
 async function loadReplaced(tx: Db, restoreId: number, takenAt: Date): Promise<Date | null> {
   await tx.runScript(CREATE_WORK_TABLES);
   for (const table of Object.keys(REPLACED_ACCESS)) {
@@ -119,7 +121,7 @@ async function carryOverRights(tx: Db): Promise<string[]> {
     where (person.id, team.id) = (user_id, group_id)
       and (user_id, group_id) not in (select user_id, group_id from replaced_memberships)
     returning format('%s stays out of the group %s.', person.name, team.name)`;
-  // A grant that went with its object was not revoked, and comes back with it.
+  // A grant that was deleted with its object was not revoked, so it is restored with the object.
   const grants = await tx.column<string>`
     with lost as (
       select principal_id, object_id, later.rights as after, known.name as holder, objects.name as object
@@ -136,7 +138,7 @@ async function carryOverRights(tx: Db): Promise<string[]> {
   return [...rights, ...memberships, ...grants];
 }
 
-/** The ways in from other systems: single sign-on and Slack. */
+/** Carries over revocations of access through other systems: single sign-on and Slack. */
 async function carryOverLinks(tx: Db, sharedUntil: Date): Promise<string[]> {
   await tx.run`
     update identities set valid_until = later.valid_until from replaced_identities later

@@ -7,8 +7,8 @@ const NOTE =
   'The change may have gone further since, or been rolled back. Nothing more was sent. Check the node.';
 
 /**
- * A change goes on by itself and rolls back unasked, so holding its run would not stop it. One that has sent
- * nothing is asked for again. For one that has, no node is left at a step, so its workflow only reports and ends.
+ * A change continues and rolls back by itself, so holding its run would not stop it. A change that has sent nothing
+ * needs approval again. In any other change every node is marked as ended, so the workflow only reports and ends.
  */
 export async function stopChanges(tx: Db, reason: string): Promise<void> {
   await tx.run`delete from node_locks`;

@@ -39,8 +39,8 @@ export const holdView = z.object({
 export type Hold = z.output<typeof holdView>;
 
 /**
- * The holds that still keep something from running. Work can also be ended in the usual ways.
- * While a task's run is held, that hold stands for the task's too.
+ * The holds that still keep something from running. Held work may also have been ended in the usual ways. While a
+ * task's run is held, the run's hold also covers the task.
  */
 export const HOLDS = sql`
   select holds.id, run_id, tasks.id as task_id, operator_id, holds.agent_id, action_id, reason,
@@ -79,17 +79,17 @@ export async function listHolds(db: Db, actor: Actor, page: PageRequest): Promis
   return toPage(await selectHolds(db, actor, oldestFirst(sql`holds.id`, page)), page);
 }
 
-/** Of two people who decide at once, the second is told that the hold is gone. */
+/** If two users decide at the same time, the second is told that the hold no longer exists. */
 async function lockHold(tx: Db, actor: Actor, holdId: number): Promise<Hold> {
   await tx.run`select from holds where id = ${holdId} for update`;
   return requireFound((await selectHolds(tx, actor, sql`and holds.id = ${holdId}`))[0], `Hold ${holdId}`);
 }
 
-/** The work goes on. Each change that it wants is asked for anew. */
+/** Lets the held work continue. Each change that it wants to make needs a new approval. */
 export async function releaseHold(context: Context, holdId: number): Promise<void> {
   const { db: tx, actor } = context;
   const { runId, taskId, operatorId, agentId, actionId } = await lockHold(tx, actor, holdId);
-  // Work that has lost its token belongs to the one that releases it, so revoking that one holds it again.
+  // Work whose token is gone takes the token that releases it, so revoking that token holds the work again.
   const adopt = sql`token_id = coalesce(token_id, ${actor.tokenId})`;
   if (runId !== null) {
     const run = await loadRun(tx, runId);
@@ -120,8 +120,8 @@ export async function releaseHold(context: Context, holdId: number): Promise<voi
 }
 
 /**
- * Ends what was held. After a restore that is one turn, so a task that repeats keeps its schedule. After a
- * revocation it is the whole task. An operator, agent or server action stays disabled.
+ * Ends the held work. After a restore this ends one iteration, so a repeating task keeps its schedule. After a
+ * revocation it ends the whole task. An operator, agent or server action stays disabled.
  */
 export async function cancelHold({ db: tx, actor }: Context, holdId: number): Promise<void> {
   const { runId, taskId, reason } = await lockHold(tx, actor, holdId);

@@ -16,13 +16,13 @@ export interface Quarantined extends CarriedOver {
   approvalsVoided: number;
   outcomesUnknown: number;
   held: number;
-  /** False if what was carried over left no admin who can log in. */
+  /** False if the revocations that were carried over left no admin who can log in. */
   hasAdmin: boolean;
 }
 
 /**
- * What a backup shows as still to do may have been done since, so none of it goes on by itself. Every process
- * calls this as it starts, which covers a restore that was killed just after its commit. Otherwise it does nothing.
+ * Holds all work that is unfinished in a restored backup, because it may have been done since. Every process calls this
+ * at startup, in case the restore was killed just after its commit. If there was no restore, it does nothing.
  */
 export function quarantineRestored(db: Db): Promise<Quarantined | undefined> {
   return db.transaction(async (tx) => {
@@ -55,24 +55,24 @@ async function forgetOldServers(tx: Db): Promise<void> {
   // With no namespace on record, the first worker starts a workflow for every unfinished row.
   await tx.run`delete from installation where name in ('temporal-namespace', 'worker-seen')`;
   await tx.run`delete from drafts`;
-  // On this server, the transaction ids of another may lie in the future, where cursors take them for uncommitted.
+  // Transaction ids from another server may be in this server's future, where cursors would treat them as uncommitted.
   await tx.run`update events set xid = '2' where xid >= pg_snapshot_xmin(pg_current_snapshot())`;
 }
 
-/** These may have been taken back since the backup. */
+/** These permissions may have been revoked since the backup. */
 async function endPermissions(tx: Db): Promise<void> {
   await tx.run`delete from configuration_modes`;
   await tx.run`delete from overrides`;
   await tx.run`delete from slack_codes`;
-  // A provider takes a refresh token that is used twice for a stolen one.
+  // An identity provider treats a refresh token that is used twice as stolen.
   await tx.run`update identities set refresh_token = null`;
   await tx.run`delete from tokens where kind = 'session'`;
   await tx.run`update runs set permission = 'auto' where permission = 'go-nuts' and ended_at is null`;
 }
 
 /**
- * A Slack button or an MCP client from after the backup still names approval 57, which must not come to mean another.
- * Skipping by the backup's age also keeps two restores of one backup apart.
+ * Skips ahead in the id sequences. A Slack button or an MCP client may still hold an id from after the backup, and that
+ * id must not be reused. Skipping by the backup's age also keeps two restores of one backup apart.
  */
 async function skipIds(tx: Db, takenAt: Date): Promise<void> {
   await tx.run`
@@ -93,7 +93,7 @@ async function holdWork(tx: Db): Promise<void> {
   await tx.run`
     insert into holds (run_id) select id from runs where ended_at is null and parent_id is null order by id
     on conflict (run_id) do update set released = false, ${HELD_BY_RESTORE}`;
-  // A task whose run has ended, but which has yet to take that in, may have gone on to its next iteration.
+  // A task whose run has ended, but which has not yet recorded that, may since have started its next iteration.
   await tx.run`
     insert into holds (task_id, iteration)
     select tasks.id, tasks.iteration + 1 from tasks left join runs on runs.id = current_run_id

@@ -3,7 +3,7 @@ import { type Sql, sql } from '../../core/store/sql';
 import { stopChanges } from './changes';
 
 interface Sealed {
-  /** Each as `table.column`. */
+  /** Each column is written as `table.column`. */
   columns: string[];
   /** One sentence for each thing that is lost, saying what to do about it. */
   losses: Sql;
@@ -11,8 +11,8 @@ interface Sealed {
 }
 
 /**
- * Everything that the secret key seals. A row that says more than its secret stays, with the secret emptied.
- * A test fails for a `bytea` column that is neither here nor known to be a hash.
+ * Everything that the secret key encrypts. A row that holds more than its secret is kept, with the secret emptied. A
+ * test fails if a `bytea` column is neither listed here nor known to be a hash.
  */
 export const SEALED: Sealed[] = [
   {
@@ -111,7 +111,7 @@ export const SEALED: Sealed[] = [
   },
 ];
 
-/** What is lost with the secret key. */
+/** Lists what would be lost without the secret key. */
 export async function listSealed(db: Db): Promise<string[]> {
   const losses: string[][] = [];
   for (const sealed of SEALED) losses.push((await db.column<string>`${sealed.losses}`).sort());

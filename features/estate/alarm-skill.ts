@@ -22,7 +22,8 @@ function stateChange<Verb extends string>(
     route: { method: 'POST', path: `/v1/alarms/:id/${verb}` },
     right: 'signed-in',
     effect: {
-      // `control` is the gate's to check: an operator, which only reads, may still propose the call.
+      // The gate checks the `control` right, not this function, so that a read-only operator can still propose the
+      // call.
       async assess({ db, actor }, { id }) {
         const { alarm, object } = await findAlarm(db, actor, id);
         return {

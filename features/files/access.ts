@@ -11,7 +11,7 @@ import { absolutePath, normalise, rootFor, rootsOf } from './roots';
 export const filePath = absolutePath.transform(normalise);
 export const place = z.object({ node: objectRef.describe('Name, address or id'), path: filePath });
 
-/** Checks what can be known without asking the node. Where its links lead is checked once connected. */
+/** Checks what can be checked without the node. Symbolic links are checked after connecting. */
 export async function targetFor(
   { db, actor }: Context,
   ref: ObjectRef,
@@ -29,13 +29,18 @@ export async function targetFor(
   return { id, name, platform, endpoint: (await describeEndpoints(db, [id])).get(id) };
 }
 
-/** The command policy knows where private keys and password hashes live. Returns why, if this is such a place. */
+/**
+ * Returns why the path is sensitive, if the command policy knows it as a location of private keys or password hashes.
+ */
 export function whySensitive(path: string): string | undefined {
   const verdict = classify('linux', `cat ${shellQuoted(path)}`);
   return verdict.class === 'read-only' ? undefined : verdict.reason;
 }
 
-/** Opens the target's files through the gate. A "no" from the node or from the roots is a result, not a break. */
+/**
+ * Opens the target's files through the gate. A refusal by the node or the root folders is a result, not an
+ * interruption.
+ */
 export function withFiles(
   context: CallContext,
   work: (files: RemoteFiles, claim: () => Promise<void>) => Promise<string>,

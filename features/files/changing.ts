@@ -102,7 +102,7 @@ function editing<Input extends z.ZodType<Edit>>(
   });
 }
 
-/** A function that does one thing to some paths, which it gets as they really are on the node. */
+/** Defines a function that does one operation on some paths. It receives the real paths on the node. */
 function managing<Input extends z.ZodType<z.output<typeof place> & { to?: string }>>(
   definition: Pick<AssistantFunction<Input>, 'name' | 'description' | 'input'>,
   verb: string,

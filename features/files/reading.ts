@@ -32,7 +32,7 @@ async function assessOpening(context: Context, input: Place): Promise<Assessment
   };
 }
 
-/** A harmless name must not lead, by a link, to what would have needed approval. */
+/** A harmless path must not lead through a symbolic link to a file that would need approval. */
 async function locateToOpen({ assessment }: CallContext, files: RemoteFiles, path: string): Promise<string> {
   const real = await files.locate(path);
   const reason = assessment.needsApproval ? undefined : whySensitive(real);
@@ -40,10 +40,10 @@ async function locateToOpen({ assessment }: CallContext, files: RemoteFiles, pat
   return real;
 }
 
-/** Redaction cannot find a secret that has no name beside it. */
+/** Redaction cannot find a secret that has no label next to it. */
 const isBareSecret = (path: string): boolean => printsSecret('linux', `cat ${shellQuoted(path)}`);
 
-/** `send` passes only text, which it redacts, so the data crosses it as JSON. */
+/** `send` passes only text, which it redacts, so the data is passed as JSON. */
 async function lookAt<Data>(
   context: CallContext,
   look: (files: RemoteFiles) => Promise<Data>,
@@ -179,7 +179,7 @@ export const fileReadFunctions = [
   }),
 ];
 
-/** Follows no link, and searches redacted text, so that a secret cannot be found out by guessing at it. */
+/** Follows no links, and searches the redacted text, so that a secret cannot be discovered by guessing. */
 async function search(
   { redact }: CallContext,
   files: RemoteFiles,

@@ -9,10 +9,10 @@ export const MAX_FILE_BYTES = 1024 * 1024;
 const CHUNK_BYTES = 128 * 1024;
 
 const NO_SUCH_FILE = 2;
-/** SFTP's own answers. The codes between them mean that the connection broke. */
+/** The SFTP status codes that are real answers. The other codes in this range mean that the connection broke. */
 const ANSWERS = [NO_SUCH_FILE, 3, 4, 8];
 
-/** The server answered with a "no", so it is known that the request did nothing. */
+/** Whether the server refused the request, which means that the request changed nothing. */
 export function isDeclined(error: unknown): error is Error {
   return error instanceof Error && ANSWERS.includes(Number((error as NodeJS.ErrnoException).code));
 }
@@ -31,8 +31,8 @@ export class RemoteFiles {
   ) {}
 
   /**
-   * Where a path really leads, refused unless the roots allow that too. With `itself`, a link at the
-   * end is meant and not what it points to, as when it is deleted, renamed or about to be made.
+   * Returns the real path, and refuses unless the root folders allow that too. With `itself`, a link at the end of the
+   * path is not followed, which is needed to delete, rename or create it.
    */
   async locate(path: string, { changing = false, itself = false } = {}): Promise<string> {
     const root = rootFor(this.roots, path, changing);
@@ -54,7 +54,7 @@ export class RemoteFiles {
     return real;
   }
 
-  /** Of a link itself, not of what it points to. */
+  /** Describes a link itself, not its target. */
   stat(path: string): Promise<Stats | undefined> {
     return unlessMissing(promisify(this.sftp.lstat.bind(this.sftp))(path));
   }
@@ -64,7 +64,7 @@ export class RemoteFiles {
     return entries.sort((a, b) => (a.filename < b.filename ? -1 : 1));
   }
 
-  /** Only of a regular file: a pipe or a device would never end. */
+  /** Reads only regular files, because a pipe or a device would never end. */
   async *chunks(path: string, maxBytes: number): AsyncGenerator<Buffer> {
     const stats = await this.stat(path);
     if (!stats?.isFile())
@@ -72,7 +72,7 @@ export class RemoteFiles {
     const tooLarge = new Refusal('too-large', `${path} is larger than the limit of ${maxBytes} bytes`);
     if (stats.size > maxBytes) throw tooLarge;
 
-    // Not a read stream, whose late errors have no listener once the channel is closed.
+    // A read stream is not used, because its late errors have no listener after the channel is closed.
     const handle = await this.open(path, 'r');
     for (let size = 0; ; ) {
       const buffer = Buffer.alloc(CHUNK_BYTES);
@@ -95,7 +95,10 @@ export class RemoteFiles {
     return text;
   }
 
-  /** Writes beside the file and renames, so that a reader sees the old text or the new. `check` comes between. */
+  /**
+   * Writes a temporary file and renames it, so that readers see the old or the new text. `check` runs before the
+   * rename.
+   */
   async write(path: string, text: string, check: () => Promise<void>): Promise<void> {
     const { sftp } = this;
     const old = await this.stat(path);
@@ -121,7 +124,7 @@ export class RemoteFiles {
     return promisify(this.sftp.rename.bind(this.sftp))(from, to);
   }
 
-  /** A file, a link or an empty folder. */
+  /** Removes a file, a link or an empty folder. */
   async remove(path: string): Promise<void> {
     const remove = (await this.stat(path))?.isDirectory() ? this.sftp.rmdir : this.sftp.unlink;
     await promisify(remove.bind(this.sftp))(path);

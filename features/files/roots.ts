@@ -6,7 +6,7 @@ import type { Db } from '../../core/store/db';
 export interface Root {
   path: string;
   readOnly: boolean;
-  /** No link below it is followed. Otherwise one is, if it leads to a place inside some root. */
+  /** If true, no link below this root is followed. Otherwise a link is followed if its target is inside a root. */
   noFollow: boolean;
 }
 
@@ -37,7 +37,7 @@ export async function rootsOf(db: Db, objectId: number): Promise<Root[]> {
   return specs.map(parseRoot);
 }
 
-/** The innermost root that holds the path decides. Among equal ones, the strictest does. */
+/** The innermost root that contains the path applies. If several have the same path, the strictest applies. */
 export function rootFor(roots: Root[], path: string, changing: boolean): Root {
   const holding = roots.filter((root) => `${path}/`.startsWith(posix.join(root.path, '/')));
   const longest = Math.max(...holding.map((root) => root.path.length));
@@ -49,7 +49,7 @@ export function rootFor(roots: Root[], path: string, changing: boolean): Root {
   }
   if (changing && equals.some(({ readOnly }) => readOnly))
     throw new Refusal('forbidden', `${root.path} is read-only`);
-  // Moving a folder would carry the roots inside it out from under their rules.
+  // Moving a folder would move the roots inside it to paths where their rules do not apply.
   if (changing && roots.some((inner) => `${inner.path}/`.startsWith(posix.join(path, '/')))) {
     throw new Refusal('forbidden', `${path} is or holds a root folder, which cannot be changed`);
   }

@@ -9,7 +9,7 @@ interface Store {
   vault: Vault;
 }
 
-/** Remembers a file as it was read, sealed. The same text at the same path keeps its version. */
+/** Stores an encrypted copy of a file as it was read. The same text at the same path keeps its version. */
 export async function saveFileVersion(
   { db, vault }: Store,
   nodeId: number,
@@ -34,19 +34,19 @@ export async function openVersion(
   if (!sealed)
     throw new Refusal(
       'not-found',
-      `version: ${version} is no version of ${path} on this node. Read the file first`,
+      `version: ${version} is not a version of ${path} on this node. Read the file first`,
     );
   return vault.open<string>(sealed);
 }
 
-/** A day longer than an approval can wait. */
+/** Versions are kept one day longer than an approval can wait. */
 export async function pruneVersions(db: Db): Promise<void> {
   await db.run`delete from file_versions where read_at < now() - interval '31 days'`;
 }
 
 /**
- * Puts the old file's secrets back into an edit of its redacted text. A secret goes only into the file
- * that it came from, and only where it would be redacted again, so that it cannot be read back.
+ * Puts the old file's secrets back into an edited copy of its redacted text. A secret goes only into the file that it
+ * came from, and only where it would be redacted again, so that it cannot be read back.
  */
 export async function restoreSecrets(
   old: string,

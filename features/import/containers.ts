@@ -12,7 +12,7 @@ interface Wanted {
   line: number;
   parent: EstateObject;
   name: string;
-  /** The names down to it, as the file has them. */
+  /** The container's path, as the file spells it. */
   path: string;
 }
 
@@ -20,7 +20,7 @@ const keyOf = (parentId: number, name: string): string => `${parentId} ${name.to
 
 /** Finds the container that each entry names below the parent, and makes those that are missing. Lock the tree first. */
 export class Containers {
-  /** The paths of those that were made. */
+  /** The paths of the containers that were created. */
   readonly created: string[] = [];
   private readonly known = new Map<string, EstateObject>();
   private readonly createdIds = new Set<number>();
@@ -36,7 +36,7 @@ export class Containers {
     return this.at(entry.containers ?? []);
   }
 
-  /** A few statements for each level, however many containers are new. */
+  /** Uses a few SQL statements for each level, however many containers are new. */
   async prepare(entries: InventoryEntry[]): Promise<void> {
     const levels = entries.reduce((most, { containers = [] }) => Math.max(most, containers.length), 0);
     for (let level = 0; level < levels; level++) {
@@ -55,7 +55,10 @@ export class Containers {
     }
   }
 
-  /** Refuses a container that the actor may not add to, or that is too deep. New ones differ only in depth. */
+  /**
+   * Refuses a parent that the actor may not add to, or that is too deep. New containers are checked once for each
+   * depth.
+   */
   async checkParent(parent: EstateObject, childClass: ObjectClass, line: number): Promise<void> {
     const key = this.createdIds.has(parent.id) ? `depth ${parent.path.length}` : `id ${parent.id}`;
     if (this.checked.has(key)) return;
@@ -107,7 +110,7 @@ export class Containers {
   }
 }
 
-/** Adds the line to a refusal from the code that edits objects. */
+/** Adds the line number to a refusal from the code that edits objects. */
 export function atLine<Result>(line: number, work: () => Promise<Result>): Promise<Result> {
   return work().catch((error: unknown) => {
     if (error instanceof Refusal) refuseAt(line, error.message, error.kind);

@@ -9,18 +9,18 @@ import { isAddress } from './values';
 
 export interface ExistingNode extends EstateNode {
   description: string;
-  /** The credential that it names itself, unlike `credentialId`, which may be inherited. */
+  /** The credential assigned to the node itself. `credentialId` may be inherited. */
   assignedCredentialId: number | null;
-  /** The login that was given with it, sealed. */
+  /** The node's own login. The secret is encrypted. */
   username: string | null;
   secret: Buffer | null;
-  /** Of the containers above it, in lower case. */
+  /** The names of the containers above the node, in lower case. */
   containers: string[];
-  /** The entry only has to see a jump host that it mentions. Any other node, it has to modify. */
+  /** A jump host that is only mentioned needs read access. Any other node needs the `modify` right. */
   isAllowed: boolean;
 }
 
-/** The node that each entry stands for, by name. A mere mention of a jump host may also be an alias or address. */
+/** Finds the node for each entry by name. A jump host that is only mentioned may also match by alias or address. */
 export async function findExisting(
   db: Db,
   actor: Actor,
@@ -55,7 +55,7 @@ export async function withoutUnreachable(
   entries: LinkedEntry[],
   remarks: Remarks,
 ): Promise<LinkedEntry[]> {
-  // A jump host stays, so that the import is refused: the nodes behind it must not be dialled directly.
+  // Keep a jump host, so that the import is refused. The nodes behind it must not be connected to directly.
   const jumpHosts = new Set(entries.map(({ jumpHost }) => jumpHost));
   const doubtful = entries.filter(
     (entry) => !entry.address && !jumpHosts.has(entry) && !isAddress(entry.name),

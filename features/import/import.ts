@@ -50,13 +50,13 @@ export const importReport = z.object({
   created: z.int(),
   updated: z.int(),
   unchanged: z.int(),
-  containers: z.array(z.string()).describe('The new ones'),
+  containers: z.array(z.string()).describe('The containers that were created'),
   notes: z.array(z.object({ line: z.int(), count: z.int(), text: z.string() })),
   nodes: z.array(importedNode),
 });
 export type ImportReport = z.output<typeof importReport>;
 
-/** Rolls the transaction back. A dry run does all the work, so it fails exactly where the import would. */
+/** Thrown to roll the transaction back. A dry run does all the work, so it fails exactly where the import would. */
 class DryRun {
   constructor(readonly report: ImportReport) {}
 }
@@ -102,7 +102,7 @@ export async function importInventory(
         result: 'done',
         details,
       });
-      // Until autovacuum gets round to it, matching alerts to nodes would be planned for the old size.
+      // Until autovacuum runs, Postgres would plan the matching of alerts to nodes for the old table size.
       if (totals.created >= MANY_NODES) await db.run`analyze objects`;
       return report;
     });

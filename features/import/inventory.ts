@@ -15,7 +15,7 @@ export interface Hop {
   username?: string;
 }
 
-/** A node as a file describes it. What is undefined, the file does not say. */
+/** A node as a file describes it. A field is undefined if the file does not give it. */
 export interface InventoryEntry {
   line: number;
   name: string;
@@ -25,13 +25,13 @@ export interface InventoryEntry {
   description?: string;
   aliases?: string[];
   tags?: string[];
-  /** From the outermost in. */
+  /** The outermost container comes first. */
   containers?: string[];
   username?: string;
   password?: string;
   enablePassword?: string;
   legacyAlgorithms?: boolean;
-  /** The first to be dialled first. */
+  /** In the order in which they are connected to. */
   hops?: Hop[];
 }
 
@@ -42,7 +42,7 @@ export interface Note {
   text: string;
 }
 
-/** Gathers what is wrong with a file, and what of it is not taken. Neither may quote a password. */
+/** Collects the errors in a file, and notes on what was not imported. Neither may quote a password. */
 export class Remarks {
   private readonly problems = new Map<string, number>();
   private readonly noted = new Map<string, Note>();
@@ -58,7 +58,7 @@ export class Remarks {
     this.noted.set(text, note);
   }
 
-  /** One note names them all, as far as it has room. An export may hold thousands of patch panels. */
+  /** One note lists as many of these nodes as fit, because an export may hold thousands of patch panels. */
   leaveOutWithoutAddress(line: number, name: string): void {
     const note = this.noted.get(NO_ADDRESS);
     const text = shorten(note ? `${note.text}, ${name}` : `${NO_ADDRESS}: ${name}`, MAX_NOTE_LENGTH);

@@ -5,11 +5,11 @@ const MAX_JUMPS = 4;
 export interface LinkedEntry extends InventoryEntry {
   /** Null when the file says that there is none. */
   jumpHost?: LinkedEntry | null;
-  /** The file names it only as a jump host, so a node that exists already is used as it is. */
+  /** The file mentions this node only as a jump host, so an existing node is not changed. */
   implied?: true;
 }
 
-/** What the file says of a host that it does not list. Undefined if it cannot be imported. */
+/** Describes a host that the file does not list. Returns undefined if the host cannot be imported. */
 export type Describe = (host: string, line: number) => InventoryEntry | undefined;
 
 /** Turns each entry's hops into a link to another entry, adding those that the file only mentions. */
@@ -31,7 +31,7 @@ export function linkJumpHosts(listed: InventoryEntry[], describe: Describe): Lin
     return entry;
   }
 
-  /** A hop that is reached otherwise than the host's own entry says is a node of its own. */
+  /** A hop that is reached differently from the host's own entry becomes a separate node. */
   function entryFor(hop: Hop, before: LinkedEntry | undefined, line: number, depth: number): LinkedEntry {
     const own = named(hop.host, line, () => describe(hop.host, line));
     link(own, depth + 1);

@@ -20,15 +20,15 @@ interface Row {
   assignedCredentialId: number | null;
 }
 
-/** What is to become of one entry. */
+/** What the import will do with one entry. */
 export interface ImportStep {
   entry: LinkedEntry;
   id: number;
-  /** One of these two is set. */
+  /** Exactly one of `existing` and `parent` is set. */
   existing?: ExistingNode;
   parent?: EstateObject;
   row: Row;
-  /** A login to store in place of the one that it has. */
+  /** A login that replaces the node's current login. */
   login?: Login;
   rerouted: boolean;
   /** The fields of an existing node that differ. */
@@ -45,7 +45,7 @@ export interface Planner extends ObjectEditor {
 const BLANK = { platform: null, aliases: [], tags: [], description: '', ssh: {}, assignedCredentialId: null };
 const FIELDS = ['address', 'platform', 'aliases', 'tags', 'description', 'ssh'] as const;
 
-/** What the file does not say is kept. Its aliases and tags are added to those that the node has. */
+/** Values that the file does not give are kept. Aliases and tags are added to the node's existing ones. */
 export async function planImport(
   planner: Planner,
   entry: LinkedEntry,
@@ -112,7 +112,7 @@ function loginOf(
   return undefined;
 }
 
-/** Stored secrets that the file does not give are kept, unless somebody who is no admin changes where or how they are used. */
+/** Stored secrets that the file does not give are kept, unless a non-admin changes where or how they are used. */
 function changedLogin(
   { vault, actor }: Planner,
   given: Login,

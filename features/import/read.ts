@@ -108,7 +108,7 @@ function recognise(source: string): InventoryFormat {
   );
 }
 
-/** A row that was pasted twice is harmless. Two that disagree are not. */
+/** An identical repeated row is dropped. Two different rows for the same node are an error. */
 function withoutRepeats(entries: InventoryEntry[], remarks: Remarks): InventoryEntry[] {
   const byName = new Map<string, InventoryEntry>();
   for (const entry of entries) {

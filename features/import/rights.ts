@@ -5,7 +5,7 @@ import type { EstateObject } from '../../core/estate/objects';
 import { atLine } from './containers';
 import type { ImportStep } from './plan';
 
-/** The rules of editing one object, asked only about the steps that could break them. */
+/** Applies the rules for editing an object, but only to the steps that could break them. */
 export async function checkEndpoints({ db, actor }: ObjectEditor, steps: ImportStep[]): Promise<void> {
   if (hasRight(actor, 'administer')) return;
   const jumpHostIds = new Set(
@@ -22,7 +22,10 @@ export async function checkEndpoints({ db, actor }: ObjectEditor, steps: ImportS
   }
 }
 
-/** After writing, so that chains through new nodes are seen. A loop runs through a jump host, so one check each finds it. */
+/**
+ * Runs after writing, to see chains through new nodes. Every loop includes a jump host, so each jump host is checked
+ * once.
+ */
 export async function checkJumpHosts({ db, actor }: ObjectEditor, steps: ImportStep[]): Promise<void> {
   const checked = new Set<number>();
   for (const { entry, id, existing, row } of steps) {

@@ -6,7 +6,7 @@ import { type Hop, type Remarks, refuseAt } from './inventory';
 /** The first match wins. Linux comes last, so that "Cisco IOS on Linux" is not taken for Linux. */
 const MATCH_ORDER: Platform[] = [...INTERACTIVE_PLATFORMS, 'linux'];
 
-/** The first of the names that is known. Without one, the platform is left to be detected at the first login. */
+/** Returns the platform of the first known name. If there is none, the platform is detected at the first login. */
 export function platformNamed(names: string[], line: number, remarks: Remarks): Platform | undefined {
   for (const name of names) {
     const words = name
@@ -24,7 +24,7 @@ export function isAddress(text: string): boolean {
   return objectChanges.shape.address.safeParse(text).success;
 }
 
-/** NaN for what is not a whole number, which the check of each entry then reports. */
+/** Returns NaN if the text is not a whole number. The check of each entry reports that later. */
 export function portOf(text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
   return /^\d+(\.0+)?$/.test(text) ? Number(text) : Number.NaN;

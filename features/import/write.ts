@@ -6,12 +6,12 @@ import type { Db } from '../../core/store/db';
 import { json, type Sql, sql } from '../../core/store/sql';
 import type { ImportStep } from './plan';
 
-/** Ids for new nodes, taken ahead so that one can be the jump host of another in the same statement. */
+/** Reserves ids for new nodes, so that one can be the jump host of another in the same statement. */
 export function reserveIds(db: Db, count: number): Promise<number[]> {
   return db.column<number>`select nextval(pg_get_serial_sequence('objects', 'id')) from generate_series(1, ${count})`;
 }
 
-/** A handful of statements, however many nodes there are. */
+/** Uses a few SQL statements, however many nodes there are. */
 export async function writeImport(editor: ObjectEditor, steps: ImportStep[]): Promise<void> {
   const { db } = editor;
   const created = steps.filter(({ existing }) => !existing);

@@ -13,7 +13,7 @@ type System = Answer['systems'][number];
 
 const MAX_ORIGINS = 10;
 
-/** The zone's TXT records are rows of fields between bars, and begin with a number. */
+/** Each TXT record of the zone is a list of fields separated by `|`, and begins with a number. */
 async function rowsAt(context: Context, labels: string): Promise<string[][]> {
   const name = `${labels}.${await namedService(context.db, asnZone)}`;
   const { records } = await resolve(context, name, ['TXT']);

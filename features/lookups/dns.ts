@@ -40,7 +40,7 @@ function questionOf({ name, type }: Request): { name: string; types: RecordType[
   };
 }
 
-/** Nobody outside can own the zone of such a name. */
+/** Whether the name is in a zone that no outside party can own. */
 function isInternal(name: string): boolean {
   const address = addressBehind(name);
   return address ? !isPublic(address) : registeredDomain(name) === null;
@@ -85,7 +85,7 @@ async function recordsOf(resolver: Resolver, name: string, type: RecordType): Pr
   return records.map((record) => ({ type, value: textOf(type, record) }));
 }
 
-/** A name that does not exist is an answer. A resolver that fails is not. */
+/** A name that does not exist is a normal answer. A resolver failure is an error. */
 export async function resolve({ db, signal }: Context, name: string, types: RecordType[]): Promise<Answer> {
   const resolver = await resolverFor(db, name);
   let status: Answer['status'] = 'no-records';
@@ -108,10 +108,10 @@ export function lookUpDns(context: Context, request: Request): Promise<Answer> {
   return resolve(context, name, types);
 }
 
-/** A query reaches whoever runs the name's zone, so a name of a model's choosing could carry anything to anybody. */
+/** A query reaches the owner of the name's zone, so a name that a model chooses could leak data to anyone. */
 export async function assessDns({ db }: Context, request: Request): Promise<Assessment> {
   const { name } = questionOf(request);
-  // An address is judged by the gate as it is, but its reverse zone may be trusted too.
+  // The gate checks an address itself, but the address's reverse zone may also be trusted.
   const isTrusted = (await readSetting(db, trustedDomains)).some((domain) => isWithinDomain(name, domain));
   if (isTrusted || isInternal(name)) return { effect: 'read' };
   return {

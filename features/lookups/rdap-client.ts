@@ -27,7 +27,7 @@ const otherHosts = createFetch({
   },
 });
 
-/** The servers that have answered 429, for as long as they asked to be left alone. */
+/** The servers that answered 429, kept for as long as they asked us to wait. */
 const paused = new LRUCache<string, true>({ max: 1000, ttl: PAUSE_MS.usual });
 
 /** Outside servers choose where a query goes next. Only the origin that the admin named may be private or plain HTTP. */
@@ -46,7 +46,7 @@ function refuseWhilePaused({ origin, host }: URL): void {
   throw new Refusal('unavailable', `${host} has had too many queries. Try again in ${seconds} s.`);
 }
 
-/** The reply, or where to ask next. */
+/** Returns the reply, or the URL of a redirect. */
 async function ask(url: URL, bootstrap: URL, signal: AbortSignal): Promise<RdapReply | URL> {
   refuseWhilePaused(url);
   const response = await fetchFor(url, bootstrap)(url, {

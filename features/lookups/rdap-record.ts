@@ -5,7 +5,7 @@ import type { WhoisAnswer } from './schemas';
 
 const MAX_LISTED = 12;
 
-// Registries bend RFC 9083. A member that is malformed is left out, and the rest still counts.
+// Registries do not always follow RFC 9083. A malformed member is left out, and the rest of the record is used.
 const text = z
   .string()
   .min(1)
@@ -46,7 +46,7 @@ const record = z.object({
   status: listOf(text),
   nameservers: listOf(z.object({ ldhName: text })),
   events: listOf(z.object({ eventAction: z.string().max(50), eventDate: z.string().max(50) })),
-  // The abuse contact usually stands within the registrar or the holder.
+  // The abuse contact is usually nested in the registrar or the holder.
   entities: listOf(entity.extend({ entities: listOf(entity) })),
 });
 
@@ -68,7 +68,7 @@ function listed<Item>(items: (Item | undefined)[]): Item[] | undefined {
   return present.length > 0 ? present.slice(0, MAX_LISTED) : undefined;
 }
 
-/** What an engineer wants of an RDAP record, without its notices and links. */
+/** The useful parts of an RDAP record, without its notices and links. */
 export function summariseRdapRecord(body: unknown, registry: string): Omit<WhoisAnswer, 'query'> {
   if (body === undefined) return { registry, found: false };
   const { data } = record.safeParse(body);

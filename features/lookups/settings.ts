@@ -19,7 +19,8 @@ function isServer(server: string): boolean {
 
 export const dnsServers = defineSetting<string[]>({
   name: 'Lookups.DnsServers',
-  description: "The resolvers that lookups ask, as address or address:port. With none, the machine's own",
+  description:
+    "The resolvers that lookups ask, as address or address:port. If empty, the machine's own resolvers are used",
   schema: z
     .array(
       z
@@ -53,7 +54,7 @@ export const asnZone = defineSetting({
   default: '',
 });
 
-/** No outside service is asked until an admin has named it. */
+/** No outside service is used until an admin has configured it. */
 export async function namedService(db: Db, setting: Setting<string>): Promise<string> {
   const service = await readSetting(db, setting);
   if (service) return service;

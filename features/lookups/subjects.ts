@@ -25,14 +25,16 @@ export function isPublic(address: Address): boolean {
   return address.range() === 'unicast' && (address.kind() === 'ipv4' || address.match(GLOBAL_IPV6));
 }
 
-/** What an outside service is told of an address. The host's half of an IPv6 address is none of its business. */
+/**
+ * The part of an address that is sent to an outside service. The host half of an IPv6 address is left out for privacy.
+ */
 export function publicPart(address: Address): Address {
   if (!isPublic(address))
     throw new Refusal('invalid', `${address} is a private or reserved address, so it is not sent outside`);
   return address.kind() === 'ipv4' ? address : ipaddr.IPv6.networkAddressFromCIDR(`${address}/64`);
 }
 
-/** Its labels as reverse zones order them. */
+/** The address's labels, in the order that reverse zones use. */
 export function reversed(address: Address): string {
   const bytes = address.toByteArray();
   const labels = address.kind() === 'ipv4' ? bytes : [...Buffer.from(bytes).toString('hex')];

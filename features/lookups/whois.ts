@@ -25,7 +25,7 @@ interface Question {
   file: 'dns' | 'ipv4' | 'ipv6' | 'asn';
   segment: 'domain' | 'ip' | 'autnum';
   query: string;
-  /** How closely an entry of the bootstrap file matches, the closest being the highest. Undefined if it does not. */
+  /** How closely an entry of the bootstrap file matches. Higher is closer, and undefined means no match. */
   closeness(entry: string): number | undefined;
 }
 
@@ -46,7 +46,7 @@ function aboutSystem(asn: number): Question {
   return { file: 'asn', segment: 'autnum', query: String(asn), closeness };
 }
 
-/** A registry knows only the registered domain, so the host's own labels stay here. */
+/** A registry knows only the registered domain, so the host's own labels are not sent. */
 function aboutName(name: string): Question {
   const domain = registeredDomain(name);
   if (!domain || isWithinDomain(name, 'arpa'))

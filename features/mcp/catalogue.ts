@@ -4,7 +4,7 @@ import { Refusal } from '../../core/common/errors';
 import { isRecord } from '../../core/common/json';
 import { pluralize, shorten } from '../../core/common/text';
 
-/** With the functions that every run has, they must fit into one request. */
+/** A server's tools must fit into one model request, together with the functions that every run has. */
 const MAX_TOOLS = 100;
 const MAX_NAME_LENGTH = 64;
 const MAX_DESCRIPTION_LENGTH = 2000;
@@ -33,7 +33,10 @@ export function skillNameOf(server: string): string {
   return `mcp-${server}`;
 }
 
-/** Letters, digits, `_` and `-`, 64 at most, as every provider accepts. A server's name has no `_`, so none clash. */
+/**
+ * Every provider accepts up to 64 letters, digits, `_` and `-`. Server names have no `_`, so function names cannot
+ * clash.
+ */
 export function functionNameOf(server: string, tool: string): string {
   const exact = `${skillNameOf(server)}_${tool}`;
   const fitting = exact.replace(/[^\w-]/g, '_');
@@ -92,7 +95,7 @@ function problemWith({ inputSchema }: Tool): string | null {
   return null;
 }
 
-/** Providers refuse `anyOf` and its kin at the top of a schema. The server still checks what is left out. */
+/** Providers refuse `anyOf` and similar keywords at the top of a schema. The server still checks what is left out. */
 async function parametersOf(
   { inputSchema }: Tool,
   redact: (text: string) => Promise<string>,
@@ -102,7 +105,9 @@ async function parametersOf(
   return redactStrings(kept, redact) as Promise<Record<string, unknown>>;
 }
 
-/** String by string, since the redactor would take the schema of a parameter named "password" for one. */
+/**
+ * Redacts each string separately. Otherwise the schema of a parameter named "password" would be treated as a password.
+ */
 async function redactStrings(value: unknown, redact: (text: string) => Promise<string>): Promise<unknown> {
   if (typeof value === 'string') return redact(value);
   if (Array.isArray(value)) return Promise.all(value.map((item) => redactStrings(item, redact)));

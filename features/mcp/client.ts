@@ -66,7 +66,8 @@ export class McpSession {
     input: Record<string, unknown>,
     signal: AbortSignal,
   ): Promise<SendResult> {
-    // Given the definition, the SDK never sends again. Given no output schema, it runs none of the server's patterns.
+    // With a tool definition, the SDK never resends a call. Without an output schema, it runs none of the server's
+    // patterns.
     const toolDefinition = { name, inputSchema };
     return this.ask(signal, (options) =>
       this.client
@@ -91,10 +92,10 @@ export class McpSession {
       return await unlessAborted(reply, signal, this.overflow.signal);
     } catch (error) {
       signal.throwIfAborted();
-      const lastWords = this.stderr.trim() && ` Its last output:\n${this.stderr.trim()}`;
+      const outputTail = this.stderr.trim() && ` Its last output:\n${this.stderr.trim()}`;
       throw new Refusal(
         'unavailable',
-        `The MCP server ${this.server.name} ${this.explain(error)}.${lastWords}`,
+        `The MCP server ${this.server.name} ${this.explain(error)}.${outputTail}`,
       );
     }
   }
@@ -160,7 +161,7 @@ function textOf(block: ContentBlock): string {
   return `[The server sent ${block.type} data, which is left out.]`;
 }
 
-/** A server that says no has answered, so the outcome is known. */
+/** A refusal by the server is an answer, so the outcome of the call is known. */
 function refusalOf(error: unknown): SendResult {
   if (error instanceof ProtocolError) return { ok: false, text: error.message };
   if (error instanceof SdkHttpError && error.status >= 400 && error.status < 500 && error.status !== 408)

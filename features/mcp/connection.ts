@@ -35,7 +35,7 @@ export const connection = z.discriminatedUnion('transport', [
 ]);
 export type McpConnection = z.output<typeof connection>;
 
-/** A child could read the master key, so it is for the host's owner to allow, and not for an admin. */
+/** A child process could read the master key, so only the host's owner can allow stdio servers, not an admin. */
 export function requireAllowed({ transport }: McpConnection): void {
   if (transport === 'http' || process.env.NOCTURNE_MCP_STDIO === '1') return;
   throw new Refusal(
@@ -44,7 +44,7 @@ export function requireAllowed({ transport }: McpConnection): void {
   );
 }
 
-/** Which server it is, whatever the credentials. */
+/** Identifies the server, ignoring its credentials. */
 export function serverIdentity(to: McpConnection): string {
   return to.transport === 'http' ? to.url : JSON.stringify([to.command, ...to.args]);
 }
@@ -54,7 +54,9 @@ export function addressOf(to: McpConnection): string {
   return to.transport === 'http' ? new URL(to.url).origin : [to.command, ...to.args].join(' ');
 }
 
-/** The values to redact everywhere. Not all of them: a log level or a host name would vanish from every output. */
+/**
+ * The values to redact everywhere. Other values are left out, or a log level or host name would vanish from all output.
+ */
 export function secretsOf(to: McpConnection): string[] {
   const found = namedValuesOf(to).filter(
     ([name, value]) => SECRET_NAME.test(name) || (RANDOM_WORD.test(value) && /\d/.test(value)),

@@ -15,7 +15,7 @@ import { dropMarks, listTools, storeTools, toolView } from './tools';
 
 const refuseTakenName = refuseDuplicate('name: another MCP server has this name');
 
-/** Each adds a line to every run's system prompt. */
+/** Each server adds a line to every run's system prompt. */
 const MAX_SERVERS = 50;
 
 export const serverName = z
@@ -81,7 +81,7 @@ export async function getServer(db: Db, name: string): Promise<ServerDetail> {
   return { ...server, tools: await listTools(db, server.id) };
 }
 
-/** Saves it only once it has answered. */
+/** The server is saved only after it has answered. */
 export async function createServer(
   context: Context,
   input: z.output<typeof newServer>,

@@ -44,10 +44,10 @@ function functionOf(tool: StoredTool): AssistantFunction {
   return defineFunction({
     name: tool.functionName,
     description: tool.description || tool.name,
-    // The server checks the arguments. Doing so here would run its patterns.
+    // The server checks the arguments. Checking them here would run the server's regular expressions.
     input: z.looseObject({}).meta(tool.parameters),
     right: 'use-assistant',
-    // Not to MCP clients, or two servers could call each other without end.
+    // Not offered to MCP clients, or two servers could call each other in an endless loop.
     offeredTo: ['task', 'operator', 'chat'],
     remote: true,
     effect: { assess: (context, input) => assess(context, tool, input) },

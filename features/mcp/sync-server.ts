@@ -7,7 +7,7 @@ import type { McpEndpoint, McpSession } from './client';
 import { type McpConnection, secretsOf } from './connection';
 import { storeTools } from './tools';
 
-/** Connections to one server, across all processes. Over stdio each is a process. */
+/** The limit on connections to one server, across all processes. Over stdio, each connection is a process. */
 const MAX_SESSIONS = 4;
 
 export interface McpServerRecord extends McpEndpoint {
@@ -30,7 +30,7 @@ export async function loadServer(
   };
 }
 
-/** Also knows the secrets of a connection that is not saved yet. */
+/** The redactor also knows the secrets of a connection that is not saved yet. */
 export function redactorFor(
   { vault, redact }: Context,
   to: McpConnection,

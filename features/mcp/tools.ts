@@ -9,21 +9,21 @@ import type { Listed } from './catalogue';
 export const toolView = z.object({
   id,
   name: z.string(),
-  functionName: z.string().describe('What models and scripts call it'),
+  functionName: z.string().describe('The name that models and scripts use for the tool'),
   description: z.string(),
   parameters: z.record(z.string(), z.unknown()),
-  hints: z.array(z.string()).describe('What the server says of it. Nocturne does not act on them'),
+  hints: z.array(z.string()).describe('Hints from the server about the tool. Nocturne does not act on them'),
   problem: z.string().nullable().describe('Why it is not offered'),
   digest: z.string(),
   readOnly: z.boolean().describe('An admin has let it run with no approval'),
-  markLost: z.boolean().describe('It was marked read-only until it, or its server, changed'),
+  markLost: z.boolean().describe('The read-only mark was removed because the tool or its server changed'),
 });
 export type ToolView = z.output<typeof toolView>;
 
 export const toolMark = z.object({
   toolId: id,
   readOnly: z.boolean(),
-  digest: z.string().max(64).describe('Of the tool as you saw it, so that you do not vouch for a later one'),
+  digest: z.string().max(64).describe('The digest of the tool that you reviewed, so that a later version is not marked'),
 });
 
 export function listTools(db: Db, serverId: number): Promise<ToolView[]> {
@@ -32,7 +32,7 @@ export function listTools(db: Db, serverId: number): Promise<ToolView[]> {
     from mcp_tools where server_id = ${serverId} order by name`;
 }
 
-/** Replaces a server's tools with what it lists now. One that has changed loses its mark. */
+/** Replaces a server's tools with those that it lists now. A tool that has changed loses its read-only mark. */
 export async function storeTools(tx: Db, serverId: number, tools: Listed[]): Promise<void> {
   await tx.serialize(`mcp tools ${serverId}`);
   const removed = await tx.run`

@@ -196,8 +196,8 @@ describe('the schema', () => {
     ['state', { choices: ['In use'] }, '"Spare" is not one of'],
     ['state', { unique: true }, '2 assets would not fit'],
     ['units', { mandatory: true }, 'it has no value'],
-    ['units', { min: 50 }, 'min: it is greater than max'],
-    ['price', { type: 'enum' }, 'choices: an enum needs some'],
+    ['units', { min: 50 }, 'min: the minimum cannot be greater than the maximum'],
+    ['price', { type: 'enum' }, 'choices: an enum needs at least one choice'],
     ['price', { autofill: 'mac' }, 'autofill: mac needs the type'],
   ])('%s cannot be given %j', async (name, edits, reason) => {
     await add('big', { units: 10, state: 'Spare' });

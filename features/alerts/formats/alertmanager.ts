@@ -52,7 +52,7 @@ export function readAlert(item: unknown, group: AlertFields): Alert {
   };
 }
 
-/** Grafana gives one name to all rules whose query fails or finds no data, also through another Alertmanager. */
+/** Grafana uses one alert name for all rules whose query fails or finds no data, so add the rule's name. */
 function nameOf(labels: AlertFields): string {
   const name = labels.first('alertname') ?? 'Alert';
   const rule = labels.first('rulename');

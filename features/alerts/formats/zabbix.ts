@@ -36,11 +36,11 @@ function read(item: unknown): Alert {
   const headline = name ?? `Event ${eventId}`;
   return {
     ...common,
-    // A recovery carries the id of its problem. The trigger tells two servers' events apart.
+    // A recovery carries the event id of its problem. The trigger id distinguishes the events of two Zabbix servers.
     identity: [fields.first('triggerid'), eventId ?? [hosts[0], name]],
     status: statusOf(fields),
     message: hosts[0] ? `${hosts[0]}: ${headline}` : headline,
-    // An event id is never used again, so it has just one episode.
+    // Zabbix never reuses an event id, so each alert has only one episode.
     began: eventId ? 0 : undefined,
   };
 }

@@ -21,7 +21,7 @@ const KEY_FILE = ['ansible_ssh_private_key_file', 'ansible_private_key_file'];
 const SSH_ARGUMENTS = ['ansible_ssh_args', 'ansible_ssh_common_args', 'ansible_ssh_extra_args'];
 
 const NO_SSH = /(^|\.)(local|docker|podman|kubectl|lxd|lxc|chroot|winrm|psrp)$/;
-/** With these, `ansible_port` is not the port of the command line. */
+/** With these connection types, `ansible_port` is not the SSH port. */
 const OTHER_PORT = /(^|\.)(httpapi|netconf|grpc)$/;
 const BUILT_IN_GROUPS = ['all', 'ungrouped'];
 
@@ -62,7 +62,7 @@ function entryOf(
   if (NO_SSH.test(connection) && platforms.length === 0)
     return leaveOut(`ansible_connection is ${connection}`);
   const port = OTHER_PORT.test(connection) ? [] : PORT;
-  // Without these, a login would be sent to the wrong place.
+  // If one of these values cannot be read, a login could be sent to the wrong host.
   for (const key of [present(ADDRESS), present(port), ...SSH_ARGUMENTS]) {
     const hidden = variables.get(key ?? '')?.hidden;
     if (hidden) return leaveOut(`${key} is ${hidden}`);

@@ -40,7 +40,7 @@ function literal(name: string, value: string): string {
   return unquoted(value) ?? (/_pass(word)?$/.test(name) ? value : value.replace(/\s[#;].*/, '').trimEnd());
 }
 
-/** Ansible reads a value as a Python string if it is one, also after the shell's quotes round it are gone. */
+/** Ansible reads a quoted value as a Python string, even after the shell's own quotes are removed. */
 function unquoted(value: string): string | undefined {
   const [, single, double] = /^(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")\s*(?:[#;].*)?$/.exec(value) ?? [];
   return (single ?? double)?.replace(/\\(['"\\])/g, '$1');

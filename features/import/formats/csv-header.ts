@@ -46,7 +46,7 @@ export function plainHeading(cell: string): string {
   return cell.toLowerCase().replace(/\([^()]*\)|[^a-z0-9]/g, '');
 }
 
-/** The line and separator that give the most known fields. So title rows and Excel's `sep=` line are passed over. */
+/** Picks the line and separator that give the most known fields. This skips title rows and Excel's `sep=` line. */
 export function findHeader(text: string): Header | undefined {
   const lines = text.split('\n', MAX_TITLE_LINES);
   const declared = /^"?sep=(.)/i.exec(text)?.[1];

@@ -3,7 +3,7 @@ import { checkNodeCount, type InventoryEntry, type Remarks, refuseAt } from '../
 import { hopsOf, platformNamed, portOf, splitPort } from '../values';
 import { type Field, findHeader, type Header, plainHeading, rowsBelow } from './csv-header';
 
-/** What people type in a cell that they have nothing for. */
+/** What people type in a cell that has no value. */
 const NOTHING = /^(|-+|—|–|n\/a|#n\/a|null)$/i;
 const LISTS: Field[] = ['tags', 'aliases'];
 
@@ -56,7 +56,8 @@ function entryOf(
   const list = (field: Field): string[] => all(field).flatMap((cell) => split(cell, /[,;|\n]/));
 
   const host = first('host');
-  // Beside a column of addresses, only a full name stands in for one. A bare word may be a total or a subheading.
+  // If there is an address column, only a full domain name can replace an address. One word may be a total or a
+  // subheading.
   const isDialable = !columns.has('address') || (host ?? first('name'))?.includes('.');
   const place = first('address') ?? (isDialable ? host : undefined);
   const endpoint = place === undefined ? undefined : splitPort(withoutPrefixLength(place));

@@ -22,7 +22,7 @@ interface Block {
   options: Option[];
 }
 
-/** An entry for each name on a `Host` line, and what the file says of any other host, for jump hosts. */
+/** Returns an entry for each name on a `Host` line, and a way to describe other hosts that are used as jump hosts. */
 export function readSshConfig(
   text: string,
   remarks: Remarks,
@@ -81,14 +81,14 @@ function patternsOfMatch(criteria: string[], line: number, remarks: Remarks): st
   return [];
 }
 
-/** The function returned gives the options that hold for a host. As in ssh, the first value of each wins. */
+/** Returns a function that gives the options for a host. As in ssh, the first value of each option wins. */
 function indexBlocks(blocks: Block[]): (host: string, line: number) => Map<string, Option> {
   const byName = new Map<string, Set<Block>>();
   const wildcards: { block: Block; pattern: string }[] = [];
   for (const block of blocks) {
     for (const pattern of block.patterns.map((given) => given.toLowerCase())) {
       if (isLiteral(pattern)) byName.set(pattern, (byName.get(pattern) ?? new Set<Block>()).add(block));
-      // The first is the `*` of the lines above any Host.
+      // The first wildcard is the implicit `*` for the lines above any Host line.
       else if (wildcards.push({ block, pattern }) - 1 > MAX_WILDCARDS) {
         refuseAt(block.line, `a file may hold ${MAX_WILDCARDS} wildcard patterns at most`, 'too-large');
       }
@@ -109,7 +109,7 @@ function indexBlocks(blocks: Block[]): (host: string, line: number) => Map<strin
     for (const { block, pattern } of matching) if (pattern.startsWith('!')) applying.delete(block);
     const lastFirst = [...applying].flatMap(({ options }) => options).sort((a, b) => b.line - a.line);
     spend((applying.size + lastFirst.length) * STEPS_FOR_AN_OPTION, line);
-    // ProxyJump and ProxyCommand compete for one place.
+    // ProxyJump and ProxyCommand count as one option, so the first of them wins.
     return new Map(lastFirst.map((option) => [option.keyword.replace(/^proxy.*/, 'proxy'), option]));
   };
 }

@@ -12,7 +12,7 @@ import {
 import { refuseAt } from '../inventory';
 
 const MAX_MERGE_DEPTH = 32;
-/** Aliases let a small file stand for a huge one. */
+/** YAML aliases can expand a small file into a huge one. */
 const MAX_MEMBERS_READ = 5_000_000;
 const NULL = /^(|~|null|Null|NULL)$/;
 
@@ -38,7 +38,7 @@ export class YamlTree {
       lineCounter: this.lines,
     });
     const [error] = document.errors;
-    // Its messages may quote a password.
+    // The parser's messages may quote a password.
     if (error) {
       const fault = error.code.toLowerCase().replaceAll('_', ' ');
       refuseAt(this.lines.linePos(error.pos[0]).line, `not valid YAML (${fault})`);
@@ -53,7 +53,9 @@ export class YamlTree {
     this.root = { name: '', line: 1, value: document.contents };
   }
 
-  /** Those of a mapping, merged ones (`<<`) first. The items of a list, and a lone name, are members without values. */
+  /**
+   * Returns a mapping's members, merged ones (`<<`) first. List items and a single name become members without values.
+   */
   members(holder: Member, depth = 0): Member[] {
     const node = this.resolve(holder.value);
     if (isMap(node) || isSeq(node)) this.membersRead += node.items.length;

@@ -24,7 +24,7 @@ import { callableFunctions } from '../../scripts/step';
 /** Clients commonly give up on a request after a minute. */
 const MAX_WAIT_SECONDS = 50;
 
-/** These start runs that would outlast the token, or steer runs that have more than its rights. */
+/** These functions start runs that would outlive the token, or influence runs that have more rights than the token. */
 const REACH_OTHER_RUNS = ['run-script', 'create-schedule', 'modify-schedule', 'save-memory'];
 
 /** One tool of the MCP server. */
@@ -94,7 +94,7 @@ export function textResult(text: string, isError = false): CallToolResult {
   return { content: [{ type: 'text', text }], isError };
 }
 
-/** A tool that is about the exchange itself, and so does not pass the gate. */
+/** A tool that belongs to the MCP server itself, and so does not pass through the gate. */
 function builtInTool<Input extends z.ZodType>(
   definition: { name: string; description: string; input: Input },
   handle: (input: z.output<Input>) => Promise<CallToolResult>,
