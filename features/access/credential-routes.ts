@@ -32,7 +32,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'replace-credential',
-    description: 'Replace a shared credential whole, for every object that uses it.',
+    description: 'Replace all fields of a shared credential, for every object that uses it.',
     route: { method: 'PUT', path: '/v1/credentials/:id' },
     right: 'administer',
     input: sharedLogin.extend({ id }),

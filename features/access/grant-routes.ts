@@ -33,7 +33,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'remove-grant',
-    description: 'Take back what was granted on this object. Rights from further up the tree still hold.',
+    description: 'Remove the rights granted on this object. Inherited rights still apply.',
     route: { method: 'DELETE', path: '/v1/objects/:objectId/grants/:principalId' },
     right: 'administer',
     input: holder,

@@ -105,7 +105,7 @@ export const operations = [
     right: 'signed-in',
     input: z.object({ currentPassword: givenPassword, newPassword }),
     output: z.void(),
-    // In a transaction, the refusal would undo the count of the wrong guess.
+    // Not in a transaction, because the refusal would roll back the count of failed attempts.
     remote: true,
     async handler(context, input) {
       const { id: userId, name: username, token } = bearerOf(context);

@@ -20,7 +20,8 @@ import { revocation, revokeTokens } from '../../engine/revocation/tokens';
 export const operations = [
   defineOperation({
     name: 'create-token',
-    description: 'Makes an API token, with no more rights and no longer a life than the token that asks',
+    description:
+      'Creates an API token. It cannot have more rights or expire later than the token that creates it',
     route: { method: 'POST', path: '/v1/tokens', status: 201 },
     right: 'signed-in',
     input: tokenRequest,
@@ -54,7 +55,8 @@ export const operations = [
   }),
   defineOperation({
     name: 'rotate-token',
-    description: 'Gives an API token a new secret. The old one ends; the tokens and work that it made go on',
+    description:
+      'Gives an API token a new secret. The old secret stops working. Tokens and work created with it continue',
     route: { method: 'POST', path: '/v1/tokens/:id/rotate' },
     right: 'signed-in',
     input: byId,
@@ -63,7 +65,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'confirm-tokens',
-    description: 'Lets API tokens that a restore has suspended work again, all or none',
+    description: 'Reactivates API tokens that a restore suspended. If one fails, none is reactivated',
     route: { method: 'POST', path: '/v1/tokens/confirm' },
     right: 'administer',
     input: z.object({ ids: z.array(id).min(1).max(1000) }),

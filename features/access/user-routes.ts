@@ -49,7 +49,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'create-user',
-    description: 'Adds a user, with no rights but those given',
+    description: 'Adds a user, with only the rights given',
     route: { method: 'POST', path: '/v1/users', status: 201 },
     right: 'administer',
     input: newUser,
@@ -72,7 +72,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'delete-user',
-    description: 'Deletes a user. One who owns history is disabled instead, and loses their tokens.',
+    description: 'Deletes a user. A user who owns history is disabled instead, and loses their tokens.',
     route: { method: 'DELETE', path: '/v1/users/:id' },
     right: 'administer',
     input: byId,

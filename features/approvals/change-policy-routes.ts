@@ -12,7 +12,7 @@ import {
 } from '../../engine/gate/change-policy';
 import { type Context, defineOperation } from '../../engine/gate/operation';
 
-/** The usual audit row leaves text out, and here the text is the point. */
+/** The usual audit row leaves out free text, but here the text is what matters. */
 async function auditInFull(
   { db, actor }: Context,
   operation: string,
@@ -26,7 +26,7 @@ async function auditInFull(
 export const operations = [
   defineOperation({
     name: 'get-change-policy',
-    description: "An object's own change policy, and what holds for it now",
+    description: "An object's own change policy, and the policy that applies to it now",
     route: { method: 'GET', path: '/v1/objects/:id/change-policy' },
     right: 'signed-in',
     input: byId,
@@ -35,7 +35,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'set-change-policy',
-    description: 'Replace the change policy of a container or a node. It adds to those above it',
+    description: 'Replace the change policy of a container or a node. Inherited policies still apply',
     route: { method: 'PUT', path: '/v1/objects/:id/change-policy' },
     right: 'administer',
     input: changePolicy.extend(byId.shape),
@@ -51,7 +51,7 @@ export const operations = [
   defineOperation({
     name: 'override-change-policy',
     description:
-      'In an emergency, lift the change policies at and below an object for a while. 0 minutes ends it',
+      'In an emergency, lift the change policies at and below an object for a while. 0 minutes ends the override',
     route: { method: 'POST', path: '/v1/objects/:id/override' },
     right: 'administer',
     input: byId.extend({

@@ -14,7 +14,13 @@ import { answerQuestion, listQuestions, questionFilter, questionView } from '../
 
 const remarks = z.object({
   reason: z.string().trim().max(2000).optional(),
-  ticket: z.string().trim().min(1).max(100).optional().describe('Where the change policy asks for one'),
+  ticket: z
+    .string()
+    .trim()
+    .min(1)
+    .max(100)
+    .optional()
+    .describe('A ticket number, if the change policy requires one'),
 });
 
 async function decideAll(
@@ -70,7 +76,8 @@ export const operations = [
   decision('reject', 'rejected', 'Refuse the call. The model reads the reason'),
   defineOperation({
     name: 'approve-calls',
-    description: 'Approve several calls, all or none. They are named, so that nothing unseen is approved',
+    description:
+      'Approve several calls, all or none. Each id must be listed, so that nothing is approved unseen',
     route: { method: 'POST', path: '/v1/approvals/approve' },
     right: 'signed-in',
     input: remarks.extend({ ids: z.array(id).min(1).max(100) }),
@@ -79,7 +86,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'list-questions',
-    description: 'Questions that your runs have put to you, newest first',
+    description: 'Questions that your runs have asked you, newest first',
     route: { method: 'GET', path: '/v1/questions' },
     right: 'use-assistant',
     input: questionFilter,

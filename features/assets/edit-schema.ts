@@ -64,14 +64,14 @@ async function refuseInvalidValues(tx: Db, edited: Attribute): Promise<void> {
   const rows = await tx.all<{ id: number; name: string; value: Value | null; sharers: number }>`
     select id, name, value, count(value) over (partition by folded) as sharers
     from assets left join asset_values on asset_id = id and attribute = ${edited.name} order by id`;
-  const misfits = rows.flatMap(({ id, name, value, sharers }) => {
+  const invalid = rows.flatMap(({ id, name, value, sharers }) => {
     const problem = whyInvalid(edited, value, sharers);
     return problem ? [`${name} (asset ${id}): ${problem}`] : [];
   });
-  if (misfits.length > 0)
+  if (invalid.length > 0)
     throw new Refusal(
       'conflict',
-      `${pluralize(misfits.length, 'asset')} would not fit, such as ${misfits[0]}`,
+      `${pluralize(invalid.length, 'asset')} would not fit, such as ${invalid[0]}`,
     );
 }
 

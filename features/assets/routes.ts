@@ -16,7 +16,8 @@ export const operations = [
   }),
   defineOperation({
     name: 'edit-asset-attribute',
-    description: 'Change an attribute. What is left out is kept. Refused while an asset would not fit.',
+    description:
+      'Change an attribute. What is left out is kept. Refused if the value of any asset would become invalid.',
     route: { method: 'PATCH', path: '/v1/asset-attributes/:name' },
     right: 'administer',
     input: attributeEdits,

@@ -17,7 +17,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'list-ledger',
-    description: 'Every write that was sent to a node, and what came of it',
+    description: 'Every write that was sent to a node, with its outcome',
     route: { method: 'GET', path: '/v1/ledger' },
     right: 'signed-in',
     input: ledgerFilter,
@@ -26,7 +26,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'settle-ledger-entry',
-    description: 'Say what became of a write whose outcome is unknown, after looking at the node',
+    description: 'Record the outcome of a write whose outcome is unknown, after checking the node',
     route: { method: 'POST', path: '/v1/ledger/:id/settle' },
     right: 'approve',
     input: byId.extend({ outcome: z.enum(['done', 'failed']) }),

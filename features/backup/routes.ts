@@ -22,7 +22,7 @@ export const operations = [
   defineOperation({
     name: 'list-holds',
     description:
-      "Work that waits for a person since a restore or a revocation: your own, or for an admin everyone's",
+      "Work that is on hold after a restore or a revocation. Admins see everyone's, and others see their own",
     route: { method: 'GET', path: '/v1/holds' },
     right: 'use-assistant',
     input: pageRequest,

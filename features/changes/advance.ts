@@ -105,9 +105,9 @@ async function end(tx: Db, change: Change, progress: Progress[]): Promise<Change
 
   const title = `Change ${id} ${state.replace('-', ' ')}: ${plan.title}`;
   const body = [stopReason, ...summaryOf(nodes)].filter(Boolean).join('\n');
-  const wentWell = state === 'completed' && !nodes.some(({ unsaved }) => unsaved);
+  const succeeded = state === 'completed' && !nodes.some(({ unsaved }) => unsaved);
   await postMessage(tx, {
-    type: wentWell || state === 'cancelled' ? 'informational' : 'alert',
+    type: succeeded || state === 'cancelled' ? 'informational' : 'alert',
     title: shorten(title, 255),
     body: shorten(body, 10_000),
     to: { principalIds: [change.authorId, call?.userId ?? change.authorId], right: 'approve' },

@@ -12,7 +12,7 @@ export const ownRoots = z.object({
 export const operations = [
   defineOperation({
     name: 'get-file-roots',
-    description: 'The root folders that were set on this very object',
+    description: 'The root folders that were set directly on this object',
     route: { method: 'GET', path: '/v1/objects/:id/file-roots' },
     right: 'administer',
     input: byId,
@@ -25,7 +25,7 @@ export const operations = [
   defineOperation({
     name: 'set-file-roots',
     description:
-      'Set the folders that can be reached on the nodes at or below an object. They add to those above it',
+      'Set the folders that can be reached on the nodes at or below an object. Inherited folders still apply',
     route: { method: 'PUT', path: '/v1/objects/:id/file-roots' },
     right: 'administer',
     input: ownRoots.extend(byId.shape),

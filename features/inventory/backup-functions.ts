@@ -19,7 +19,7 @@ import { byNode } from './views';
 
 const path = '/v1/objects/:node/backups';
 
-/** Reading a backup takes the right that would let the same user ask the device for its configuration. */
+/** Reading a backup needs the same right as asking the device for its configuration. */
 export const backupFunctions = [
   defineFunction({
     name: 'start-backup',

@@ -16,7 +16,7 @@ const CONCURRENT_NODES = 16;
 
 export const whichNodes = selection.extend({ node: objectRef.optional() });
 
-/** It only reads from nodes, whatever it then files about them. */
+/** Collecting counts as a read, because it only reads from nodes, even though it stores the results. */
 export async function assessCollection(
   context: Context,
   { node, container, tag, platform, nodes }: z.output<typeof whichNodes>,
@@ -44,7 +44,7 @@ interface Outcome {
   problems: string[];
 }
 
-/** Reads each part from each of the call's targets. A part that cannot be read whole stays as it was. */
+/** Reads each part from each of the call's targets. A part that cannot be read completely keeps its stored data. */
 export async function collect(
   context: CallContext,
   parts: InventoryPart[],
@@ -62,14 +62,14 @@ export async function collect(
     collectNode(collector, target, parts),
   );
 
-  const fruitful = outcomes.filter(({ stored }) => stored > 0);
+  const withData = outcomes.filter(({ stored }) => stored > 0);
   const barren = outcomes.filter(({ stored }) => stored === 0);
   const failed = byProblem(barren);
   // A schedule must not show success night after night while nothing is saved.
-  if (fruitful.length === 0) throw new Refusal('unavailable', whyNothing(failed));
+  if (withData.length === 0) throw new Refusal('unavailable', whyNothing(failed));
   return {
-    complete: fruitful.filter(({ problems }) => problems.length === 0).length,
-    partial: byProblem(fruitful),
+    complete: withData.filter(({ problems }) => problems.length === 0).length,
+    partial: byProblem(withData),
     failed,
     skipped: barren.filter(({ problems }) => problems.length === 0).map(({ node }) => node),
   };

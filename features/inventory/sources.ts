@@ -42,7 +42,7 @@ export function sourcesOf(
 
   async function bySnmp(part: InventoryPart): Promise<unknown[]> {
     const rows = await part.snmp?.(walk);
-    // An empty table looks the same as one that the agent lacks, or hides from this login.
+    // An empty table looks the same as a table that the agent does not have, or hides from this login.
     if (!rows?.length) throw new Error(`${part.name}: SNMP gave nothing`);
     return rows;
   }
@@ -56,7 +56,7 @@ export function sourcesOf(
   };
 }
 
-/** The device's complaint, without the line that only points at the fault. */
+/** The device's error message, without the line that only marks the position of the error. */
 function outputTail(text: string): string {
   return text
     .split('\n')

@@ -8,21 +8,21 @@ import { json } from '../../core/store/sql';
 const MAX_INTERFACES = 10_000;
 const ABSENT_DAYS = 7;
 
-/** Gives each interface an object, the one that it has already if its name is spelled otherwise. */
+/** Gives each interface an object. An existing object is reused even if its name is spelled differently. */
 export async function storeInterfaces(tx: Db, nodeId: number, rows: Interface[]): Promise<void> {
   if (rows.length > MAX_INTERFACES)
     throw new Refusal('too-large', `It has over ${MAX_INTERFACES} interfaces`);
-  const told = new Map<string, Interface>();
+  const reported = new Map<string, Interface>();
   for (const row of rows) {
     const name = row.name.replace(/\p{Cc}/gu, '').slice(0, 255);
-    const same = told.get(portKey(name));
+    const same = reported.get(portKey(name));
     if (same) same.addresses.push(...row.addresses);
-    else if (name) told.set(portKey(name), { ...row, name });
+    else if (name) reported.set(portKey(name), { ...row, name });
   }
 
   await lockTree(tx);
   const known = await objectsByKey(tx, nodeId);
-  const newNames = [...told].filter(([key]) => !known.has(key)).map(([, { name }]) => name);
+  const newNames = [...reported].filter(([key]) => !known.has(key)).map(([, { name }]) => name);
   await tx.run`
     insert into objects (id, class, name, parent_id, path, managed) overriding system value
     select fresh.id, 'interface', fresh.name, node.id, node.path || fresh.id, node.managed
@@ -33,8 +33,8 @@ export async function storeInterfaces(tx: Db, nodeId: number, rows: Interface[])
     on conflict do nothing`;
 
   const ids = await objectsByKey(tx, nodeId);
-  const details = [...told].map(([key, row]) => ({ ...row, key, id: ids.get(key) }));
-  // Some commands do not print the MAC address, so one that SNMP told is kept.
+  const details = [...reported].map(([key, row]) => ({ ...row, key, id: ids.get(key) }));
+  // Some commands do not print the MAC address, so keep an address that was read by SNMP.
   await tx.run`
     insert into interface_details as known (object_id, key, state, description, mac, addresses)
     select * from jsonb_to_recordset(${json(details)})
@@ -45,7 +45,7 @@ export async function storeInterfaces(tx: Db, nodeId: number, rows: Interface[])
       mac = coalesce(excluded.mac, known.mac), seen_at = now()`;
   await tx.run`
     update interface_details set state = 'absent'
-    from objects where id = object_id and parent_id = ${nodeId} and key <> all(${[...told.keys()]})`;
+    from objects where id = object_id and parent_id = ${nodeId} and key <> all(${[...reported.keys()]})`;
   await dropShortLived(tx, nodeId);
 }
 
@@ -57,7 +57,10 @@ async function objectsByKey(tx: Db, nodeId: number): Promise<Map<string, number>
   return new Map(rows.map(({ id, name, key }) => [key ?? portKey(name), id]));
 }
 
-/** Containers and dial-in sessions get a new interface each time. Any other stays until a person deletes it. */
+/**
+ * Containers and dial-in sessions get a new interface each time, so those are deleted. Others stay until a user deletes
+ * them.
+ */
 async function dropShortLived(tx: Db, nodeId: number): Promise<void> {
   await tx.run`
     delete from objects using interface_details

@@ -5,7 +5,7 @@ const PREFIX_DIGITS = [9, 7, 6];
 
 let registry: Promise<Map<string, string>> | undefined;
 
-/** Read and not imported, so that the registrants' postal addresses do not stay in memory. */
+/** The file is read, not imported, so that the registrants' postal addresses do not stay in memory. */
 async function loadRegistry(): Promise<Map<string, string>> {
   const entries: Record<string, string> = JSON.parse(await readFile(require.resolve('oui-data'), 'utf8'));
   return new Map(

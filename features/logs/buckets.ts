@@ -5,7 +5,7 @@ const WIDTHS = [1, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 3 * 3600, 6 * 3600,
 const DAY = 86_400;
 const MAX_BUCKETS = 60;
 
-/** A period cut into equal steps that begin at round times. */
+/** A period divided into equal steps that begin at round times. */
 export interface Buckets {
   seconds: number;
   count: number;

@@ -2,14 +2,17 @@ const LEAST_LINES = 10;
 const TIMES_THE_USUAL = 5;
 
 export interface Burst {
-  /** Numbers of steps; `to` is the first one after it. */
+  /** Step numbers. `to` is the first step after the burst. */
   from: number;
   to: number;
   count: number;
   usual: number;
 }
 
-/** The largest run of steps far above the usual: the median step, or the mean of the period before if that is more. */
+/**
+ * Finds the largest run of steps that are far above the baseline. The baseline is the median step, or the mean of the
+ * previous period if that is higher.
+ */
 export function largestBurst(counts: number[], meanBefore: number): Burst | undefined {
   const median = counts.toSorted((a, b) => a - b)[(counts.length - 1) >> 1] ?? 0;
   const usual = Math.max(median, meanBefore);

@@ -51,17 +51,20 @@ export const logFilter = z.object({
 });
 export type LogFilter = z.output<typeof logFilter>;
 
-/** Each is an array as Postgres writes it, since every slice sends it again. Only events can be about more than nodes. */
+/**
+ * The ids are Postgres array literals, because every slice sends them again. Only events can belong to objects other
+ * than nodes.
+ */
 interface Scope {
   nodeIds: string;
   objectIds: string;
 }
 
-/** A filter with its times and rights worked out. */
+/** A filter with its times and access rights resolved. */
 export interface Selection extends Omit<LogFilter, 'object' | 'since' | 'until'> {
   since: Date;
   until: Date;
-  /** Whose lines it may return; absent when that is all, and those of no object too. */
+  /** The objects whose lines may be returned. If absent, all lines may be, including those that belong to no object. */
   scope?: Scope;
   /** When to stop reading, in milliseconds since 1970. */
   deadline: number;
@@ -85,7 +88,7 @@ export async function select(db: Db, actor: Actor, { object, ...filter }: LogFil
   return { ...filter, since, until, scope, deadline: now + (await readSetting(db, querySeconds)) * 1000 };
 }
 
-/** The condition on a line. */
+/** The SQL condition on a line. */
 export function lineMatches(selection: Selection): Sql {
   const { log, since, until, scope, minSeverity, host, facility, app, code, text = '' } = selection;
   const equals = (column: Sql, value?: string): Sql | undefined =>
@@ -107,7 +110,7 @@ export function lineMatches(selection: Selection): Sql {
   );
 }
 
-/** The condition on a block, which every block with a matching line meets. */
+/** The SQL condition on a block. Every block that has a matching line meets it. */
 export function blockMayMatch(selection: Selection): Sql {
   const { log, since, until, scope, minSeverity, host, app, code, text = '' } = selection;
   const holds = (phrase: string): Sql =>
@@ -126,7 +129,7 @@ export function blockMayMatch(selection: Selection): Sql {
   );
 }
 
-/** In lower case. For ASCII the C collation does that several times faster. */
+/** Converts to lower case. For ASCII text, the C collation does this several times faster. */
 function folded(text: Sql, sought: string): Sql {
   return /^\p{ASCII}*$/u.test(sought) ? sql`lower(${text} collate "C")` : sql`lower(${text})`;
 }

@@ -12,7 +12,7 @@ import type { LogFields } from './intake/records';
 
 const MAX_WAITING = 200;
 const BULK = '/v1/intake/logs/elasticsearch';
-/** Beats choose their dialect of the bulk format by it. */
+/** Beats use this version to choose their dialect of the bulk format. */
 const BULK_VERSION = '8.11.0';
 
 const defaults = z.object({
@@ -23,7 +23,7 @@ const defaults = z.object({
 
 export function mount(router: Router, tools: RouteTools): void {
   const pipeline = new Pipeline(tools.services);
-  // Writers take turns anyway. More at once would only fill the connection pool with waiters.
+  // Writes are serialized anyway. More at once would only fill the connection pool with waiting requests.
   const inTurn = pLimit(2);
 
   async function store(

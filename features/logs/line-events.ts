@@ -15,21 +15,21 @@ const MINUTE_MS = 60_000;
 const EACH_A_MINUTE = 60;
 const ALL_A_MINUTE = 1200;
 
-/** Picks the lines that become events. A storm of lines stays in the log, and only its start is raised. */
+/** Picks the lines that become events. In a storm, all lines are logged but only the first ones raise events. */
 export class LineEvents {
   private minuteEndsAt = 0;
   private raised = 0;
   private readonly raisedBySource = new Map<string, number>();
 
-  /** Each event comes with the place of its line. */
-  pick(lines: NewLine[], rules: EventRule[]): { place: number; event: NewEvent }[] {
+  /** Returns each event with the index of its line. */
+  pick(lines: NewLine[], rules: EventRule[]): { index: number; event: NewEvent }[] {
     const kindOf = classifier(rules);
-    return lines.flatMap((line, place) => {
+    return lines.flatMap((line, index) => {
       const kind = kindOf(line);
       if (!kind || !this.admit(`${kind.event} ${line.objectId ?? line.sender}`, line.receivedAt)) return [];
       const { log, host, sender, app, code, objectId, message } = line;
       const details = { ...line.details, log, host, sender, app, code };
-      return { place, event: { name: kind.event, severity: kind.severity, objectId, message, details } };
+      return { index, event: { name: kind.event, severity: kind.severity, objectId, message, details } };
     });
   }
 

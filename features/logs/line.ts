@@ -6,7 +6,7 @@ type ReceivedLog = (typeof RECEIVED_LOGS)[number];
 export const logName = z.enum([...RECEIVED_LOGS, 'events']);
 export type LogName = z.output<typeof logName>;
 
-/** Syslog's scale. A line stores the position, so a lower number is worse. */
+/** Syslog's severity levels. A line stores the index, so a lower number is more severe. */
 export const LEVELS = [
   'emergency',
   'alert',
@@ -20,7 +20,7 @@ export const LEVELS = [
 export const level = z.enum(LEVELS);
 export type Level = z.output<typeof level>;
 
-/** What a sender said. */
+/** A log entry as the sender wrote it. */
 export interface LogEntry {
   log: ReceivedLog;
   host?: string;
@@ -28,7 +28,9 @@ export interface LogEntry {
   facility?: string;
   app?: string;
   code?: string;
-  /** Its own timestamp, as written. Many lack a year or a zone and some clocks are wrong, so nothing relies on it. */
+  /**
+   * The sender's timestamp, as written. Many lack a year or a zone and some clocks are wrong, so nothing relies on it.
+   */
   reported?: string;
   message: string;
   details?: Record<string, string | undefined>;

@@ -17,7 +17,7 @@ export const listenerRow = z.object({
 type ListenerRow = z.output<typeof listenerRow>;
 export type ListenerStatus = Omit<ListenerRow, 'machine'>;
 
-/** Replaces what is known of one machine. */
+/** Replaces the stored status of one machine's listeners. */
 export function reportListeners(db: Db, machine: string, rows: ListenerStatus[]): Promise<void> {
   return db.transaction(async (tx) => {
     await tx.run`delete from log_listeners where machine = ${machine} or seen_at < now() - interval '1 day'`;
@@ -28,7 +28,7 @@ export function reportListeners(db: Db, machine: string, rows: ListenerStatus[])
   });
 }
 
-/** Those whose process is alive. */
+/** Lists the listeners whose process is still running. */
 export function listListeners(db: Db): Promise<ListenerRow[]> {
   return db.all`
     select machine, pid, kind, address, error, dropped, refused from log_listeners

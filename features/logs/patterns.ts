@@ -13,7 +13,7 @@ import { combine, sumOf, type Tallies, type Tally, tallyLines, worstThenRarest }
 import { generalise, templateOf } from './templates';
 import { coverage, type LineView, lineView, viewLines } from './views';
 
-/** Each needs a line fetched to show its words. */
+/** This is limited because one line must be fetched to show each pattern. */
 const MAX_PATTERNS = 5000;
 const SHOWN_LENGTH = 240;
 
@@ -43,7 +43,7 @@ export const patternsResult = coverage.extend({
   templates: z.int(),
   linesLeftOut: z.int().describe('Lines too varied to be given a template'),
   frequent: z.array(patternView),
-  new: z.array(patternView).describe('Absent from the period before; the worst first'),
+  new: z.array(patternView).describe('Not in the previous period; most severe first'),
   newLeftOut: z.int(),
   bursts: z.array(burstView),
 });
@@ -99,7 +99,7 @@ function periodBefore(selection: Selection): Selection {
 }
 
 function whyNotCompared({ cut, total, tallies }: Tallies): string | undefined {
-  if (cut) return 'The time limit was reached before the period before was read.';
+  if (cut) return 'The time limit was reached before the previous period was read.';
   if (sumOf(tallies) < total) return 'The lines of the period before are too varied.';
   return total === 0 ? 'The period before has no matching lines.' : undefined;
 }
@@ -139,7 +139,7 @@ function byPattern(tallies: Tally[]): Map<number, Tally[]> {
   return patterns;
 }
 
-/** When there are too many: the most frequent patterns, and the worst of the rest. */
+/** If there are too many patterns, keeps the most frequent ones and the most severe of the others. */
 function mostSignificant(patterns: Map<number, Tally[]>): Tally[] {
   const all = [...patterns.values()].map((steps) => steps.reduce(combine)).sort((a, b) => b.count - a.count);
   const rest = all.splice(MAX_PATTERNS / 2).sort(worstThenRarest);
@@ -149,7 +149,7 @@ function mostSignificant(patterns: Map<number, Tally[]>): Tally[] {
 function burstOf(group: Group, buckets: Buckets, readFrom: Date): z.output<typeof burstView> | undefined {
   const counts = Array.from({ length: buckets.count }, () => 0);
   for (const { part, count } of group.steps) counts[part ?? 0] = (counts[part ?? 0] ?? 0) + count;
-  // Steps that were not read would pass for quiet ones.
+  // Steps that were not read would look like steps with no lines.
   const unread = counts.filter((_, step) => buckets.startOf(step + 1) <= readFrom).length;
   const burst = largestBurst(counts.slice(unread), (group.countBefore ?? 0) / buckets.count);
   if (!burst) return undefined;

@@ -35,7 +35,7 @@ export interface ScanCutoff {
 export interface Scan<Row> {
   /** Builds the query of one slice. `lines` is a subquery of its matching lines. */
   query(lines: Sql): Sql;
-  /** Returns true when it needs no more. */
+  /** Returns true when no more rows are needed. */
   take(rows: Row[]): boolean | undefined;
   beforeId?: number;
 }
@@ -91,7 +91,7 @@ function eventRanges({ since, until }: Selection, beforeId: number, count: numbe
 function linesIn(selection: Selection, ranges: Range[]): Sql {
   const firstIds = ranges.map(({ firstId }) => firstId);
   const lastIds = ranges.map(({ lastId }) => lastId);
-  // `offset 0` holds the planner to one index scan a range. A new partition has no statistics to go by.
+  // `offset 0` makes the planner use one index scan for each range. A new partition has no statistics to guide it.
   return sql`(
     select line.* from unnest(${firstIds}::bigint[], ${lastIds}::bigint[]) as range(first_id, last_id), lateral (
       select * from ${tableOf(selection.log)} line

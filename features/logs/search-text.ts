@@ -3,7 +3,7 @@ import { z } from 'zod';
 const MAX_CHOICES = 20;
 
 export interface Term {
-  /** The line holds at least one of these. */
+  /** The line must contain at least one of these. */
   choices: string[];
   excluded: boolean;
 }
@@ -27,7 +27,7 @@ export const searchText = z
   )
   .describe('Parts of words that must all occur, in any case. "a phrase", either|or, -without. Not a regex');
 
-/** The test that a query makes in SQL, for a line that is not stored yet. It takes text in lower case. */
+/** The same test as the SQL query, for a line that is not stored yet. The returned function takes lower-case text. */
 export function matcherFor(text: string): (lowered: string) => boolean {
   const terms = parseSearch(text.toLowerCase());
   return (lowered) =>

@@ -61,7 +61,8 @@ export async function pruneLogs(db: Db): Promise<void> {
   try {
     await db.transaction(async (tx) => {
       await tx.serialize(WRITERS);
-      // Intake waits meanwhile, so behind a long reader, such as a backup, it is left for the next round.
+      // Intake is blocked while this waits for its lock. Behind a long reader, such as a backup, give up until the next
+      // round.
       await tx.run`set local lock_timeout = '2s'`;
       for (const id of await tx.column<number>`delete from log_segments where id in (${expired}) returning id`) {
         await tx.runScript(`drop table ${TABLES.map((table) => `${table}_${id}`).join(', ')}`);

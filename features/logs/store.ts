@@ -6,7 +6,7 @@ import { patternOf } from './templates';
 
 export const LINES_A_BLOCK = 1000;
 
-/** What a search for text looks at. */
+/** The text that a search looks in. */
 export const SEARCHED = sql`concat_ws(' ', host, app, code, message)`;
 
 /** Stores the lines under consecutive ids, and returns the first. */

@@ -3,7 +3,7 @@ import { type Sql, sql } from '../../core/store/sql';
 import type { Selection } from './filter';
 import { type ScanCutoff, scan } from './scan';
 
-/** Lines that differ in more ways than this are counted, but not told apart. */
+/** Past this many distinct patterns, further lines are counted but not grouped. */
 const MAX_TALLIES = 200_000;
 
 /** The lines of one pattern that share a `part`, such as their node. */
@@ -15,7 +15,7 @@ export interface Tally {
   first: Date;
   last: Date;
   worst: number | null;
-  /** The node of them all, if they have the same one. */
+  /** The node of all these lines, if they are all from the same node. */
   onlyObjectId: number | null;
 }
 
@@ -58,7 +58,7 @@ export function combine(a: Tally, b: Tally): Tally {
   };
 }
 
-/** Lower is worse. Lines without a severity stand between warnings and notices. */
+/** Lower is more severe. Lines without a severity rank between warnings and notices. */
 function rankOf({ worst }: Tally): number {
   return worst ?? 4.5;
 }

@@ -4,13 +4,13 @@ import type { LogEntry } from './line';
 const ANY = '<*>';
 const MAX_CHARACTERS = 600;
 const MAX_WORDS = 40;
-/** Fewer values in one place are kept apart, as "up" and "down" must be. */
+/** A word with fewer values than this is not treated as a variable, so that "up" and "down" stay separate. */
 const VALUES_OF_A_VARIABLE = 5;
 
 const VALUE = /[^\s=,;()[\]"']+/g;
 const VARIES = /\d/;
 
-/** The start of a message, with each value that holds a digit left open. A vendor's %MNEMONIC stays. */
+/** The start of a message, with a wildcard for each value that contains a digit. A vendor's %MNEMONIC is kept. */
 export function templateOf(message: string): string {
   return message
     .slice(0, MAX_CHARACTERS)
@@ -28,20 +28,20 @@ export interface Templated {
   template: string;
 }
 
-/** Also leaves open the words that vary without holding a digit, such as user names. */
+/** Also puts wildcards in place of words that vary but contain no digit, such as user names. */
 export function generalise(items: Templated[]): string[] {
   const rows = items.map(({ family, template }) => ({ family, words: template.split(/\s/, MAX_WORDS) }));
-  for (let place = 1; place < MAX_WORDS; place++) {
+  for (let position = 1; position < MAX_WORDS; position++) {
     const alike = new Map<string, string[][]>();
-    for (const { family, words } of rows.filter((row) => place < row.words.length)) {
-      const key = `${family} ${words.with(place, ANY).join(' ')}`;
+    for (const { family, words } of rows.filter((row) => position < row.words.length)) {
+      const key = `${family} ${words.with(position, ANY).join(' ')}`;
       const group = alike.get(key) ?? [];
       group.push(words);
       alike.set(key, group);
     }
     for (const group of alike.values()) {
-      if (new Set(group.map((words) => words[place])).size < VALUES_OF_A_VARIABLE) continue;
-      for (const words of group) words[place] = ANY;
+      if (new Set(group.map((words) => words[position])).size < VALUES_OF_A_VARIABLE) continue;
+      for (const words of group) words[position] = ANY;
     }
   }
   return rows.map(({ words }) => words.join(' '));

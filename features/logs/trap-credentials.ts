@@ -15,7 +15,7 @@ export const newTrapCredential = snmpLogin.omit({ port: true, context: true }).e
 export const trapCredentialRow = z.object({ id, name: z.string(), version: z.string() });
 type TrapCredentialRow = z.output<typeof trapCredentialRow>;
 
-/** One of the same name is replaced. */
+/** Replaces any credential with the same name. */
 export async function saveTrapCredential(
   db: Db,
   vault: Vault,
@@ -43,7 +43,7 @@ export function listTrapCredentials(db: Db): Promise<TrapCredentialRow[]> {
   return db.all`select id, name, settings ->> 'version' as version from trap_credentials order by name`;
 }
 
-/** The logins that nodes are polled with, and then those for traps alone, which win where a user name is in both. */
+/** The nodes' SNMP logins, followed by the trap credentials. If a user name is in both, the trap credential wins. */
 export async function acceptedLogins(db: Db, vault: Vault): Promise<SnmpLogin[]> {
   const rows = await db.all<{ settings: SnmpLogin; secret: Buffer }>`
     select settings, secret, 0 as place from snmp_logins

@@ -11,7 +11,7 @@ const BRIEF_LENGTH = 500;
 
 const text = z.string().optional();
 
-/** Fields without a value are left out, as a model pays for each. */
+/** Fields without a value are left out, because each one costs a model tokens. */
 export const lineView = z.object({
   id: z.int(),
   time: timestamp.describe('When Nocturne received it'),
@@ -34,14 +34,14 @@ type LineRow = Pick<LineView, 'id' | 'time' | 'log' | 'message'> & {
   [Field in Exclude<keyof LineView, 'severity'>]-?: LineView[Field] | null;
 } & { severity: number | null };
 
-/** What every answer says about itself. */
+/** The period that an answer covers, included in every answer. */
 export const coverage = z.object({
   since: timestamp,
   until: timestamp,
   cutShort: z.string().optional().describe('Present when the time limit left part of the period unread'),
 });
 
-/** Newest first. The ids come from a scan, which has applied the rights. */
+/** Newest first. The ids come from a scan, which has already checked access rights. */
 export async function viewLines(
   db: Db,
   log: LogName | undefined,

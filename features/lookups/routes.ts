@@ -2,7 +2,7 @@ import { defineOperation } from '../../engine/gate/operation';
 import { dnsAnswer, dnsRequest, loadDns } from './lookups';
 
 export const operations = [
-  // The model's function has no route: it holds names back for approval, which a person's own lookup does not need.
+  // The model's function has no route, because it needs approval for some names and a user's own lookup does not.
   defineOperation({
     name: 'resolve-name',
     description: 'The DNS records of a name, or the names of an address',

@@ -15,7 +15,7 @@ import {
 
 const right = 'use-assistant';
 
-// Those that send something outside are POSTs, so that a person's are audited too.
+// Lookups that send something outside are POSTs, so that a user's lookups are audited too.
 export const skill = {
   name: 'lookups',
   description: 'MAC vendors, DNS, WHOIS and AS numbers.',

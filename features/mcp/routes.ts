@@ -79,7 +79,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'mark-mcp-tool',
-    description: 'Say whether a tool only reads, and so runs with no approval',
+    description: 'Set whether a tool is read-only. A read-only tool runs without approval',
     route: { method: 'PUT', path: '/v1/mcp-servers/:name/tools/:toolId' },
     right,
     input: toolMark.extend(byName.shape),

@@ -23,7 +23,10 @@ export type ToolView = z.output<typeof toolView>;
 export const toolMark = z.object({
   toolId: id,
   readOnly: z.boolean(),
-  digest: z.string().max(64).describe('The digest of the tool that you reviewed, so that a later version is not marked'),
+  digest: z
+    .string()
+    .max(64)
+    .describe('The digest of the tool that you reviewed, so that a later version is not marked'),
 });
 
 export function listTools(db: Db, serverId: number): Promise<ToolView[]> {

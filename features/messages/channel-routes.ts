@@ -68,7 +68,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'test-channel',
-    description: 'Send a test notice now, once, and say what came of it',
+    description: 'Send one test notice now, and return the result',
     route: { method: 'POST', path: '/v1/channels/:channel/test' },
     right,
     remote: true,
@@ -84,7 +84,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'list-deliveries',
-    description: "A channel's notices of the last 7 days and what became of them, newest first",
+    description: "A channel's notices of the last 7 days with their delivery status, newest first",
     route: { method: 'GET', path: '/v1/channels/:channel/deliveries' },
     right,
     input: deliveryFilter.extend(byChannel.shape),

@@ -62,7 +62,7 @@ async function refusePastLimit(db: Db, runId: number): Promise<void> {
   }
 }
 
-/** A task knows only what its owner may. Hiding its message for naming another node would reveal that node. */
+/** A task can see only what its owner can. Hiding its message because it names another node would reveal that node. */
 async function taskAudience({ db, actor }: Context, objectIds: number[]): Promise<Audience> {
   return {
     to: { principalIds: [actor.id] },
@@ -71,7 +71,7 @@ async function taskAudience({ db, actor }: Context, objectIds: number[]): Promis
   };
 }
 
-/** The owner and those responsible for the subjects. Admins stand in for an owner who could not read it. */
+/** The owner and the users responsible for the objects. If the owner could not read the message, admins get it. */
 async function operatorAudience(
   { db, actor }: Context,
   { id: runId, subjectId: operatorId }: Run,

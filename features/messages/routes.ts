@@ -59,7 +59,7 @@ export const operations = [
     right,
     audited: false,
     input: z.object({
-      upTo: id.optional().describe('The newest one that you saw, so that later ones stay unread'),
+      upTo: id.optional().describe('The newest message that you saw, so that later messages stay unread'),
     }),
     output: z.object({ marked: z.int() }),
     handler: ({ db, actor }, { upTo }) => markAllRead(db, actor, upTo),

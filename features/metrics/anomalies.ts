@@ -11,7 +11,7 @@ interface Watched extends Profile {
   since: Date | null;
 }
 
-/** Runs samples, in order, past their metrics' profiles. No model is asked. */
+/** Checks samples, in order, against their metrics' profiles. No model is called. */
 export async function checkAnomalies(tx: Db, samples: Sample[]): Promise<void> {
   const watched = await tx.all<Watched>`
     select id, statistics, settings, detector, anomalous_since as since

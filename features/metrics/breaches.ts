@@ -21,7 +21,7 @@ const COMPARISONS: Record<Threshold['condition'], (value: number, limit: number)
   '!=': (value, limit) => value !== limit,
 };
 
-/** Runs samples, in order, past their thresholds. An alarm repeats for as long as its threshold is breached. */
+/** Checks samples, in order, against their thresholds. An alarm repeats for as long as its threshold is breached. */
 export async function checkThresholds(tx: Db, samples: Sample[]): Promise<void> {
   const thresholds = await tx.all<Threshold>`
     select * from thresholds where metric_id = any(${samples.map(({ metric }) => metric.id)}) order by id`;

@@ -13,31 +13,32 @@ const log = logger('metrics');
 
 const MAX_VISITS_AT_ONCE = 400;
 const TICK_MS = 1000;
-/** With nothing under way, a longer wait than this is left to the workflow's timer. */
+/** If no poll is in progress, a wait longer than this is left to the workflow's timer. */
 const WORTH_WAITING_MS = 5000;
 const LONGEST_SLEEP_MS = 60_000;
-/** Well inside the time that an activity may take. */
-const SHIFT_MS = 30 * 60_000;
-/** Scripts come this much after a node's other metrics, to work on fresh values. */
+/** Well below the activity's timeout. */
+const COLLECT_ACTIVITY_MS = 30 * 60_000;
+/** Script metrics run this much later than a node's other metrics, so that they use fresh values. */
 const SCRIPT_LAG_SECONDS = 3;
 
 export const COLLECTION_DUE = sql`select ${EVERYTHING}::integer as id, min(due_at) as due from metrics having count(due_at) > 0`;
 
 /**
- * Polls for as long as there is something to do soon. Each tick starts the visits that are due
- * and stores what has come back, so no node waits for another.
+ * Polls for as long as something is due soon. Each tick starts the collections that are due and stores the results that
+ * have arrived, so no node waits for another.
  */
 export async function collectMetrics(services: Services, signal: AbortSignal): Promise<Plan> {
   const { db } = services;
   const underWay = new Map<string, Promise<void>>();
   const readings: MetricReading[] = [];
-  const shiftEnd = Date.now() + SHIFT_MS;
+  const shiftEnd = Date.now() + COLLECT_ACTIVITY_MS;
 
-  async function make(visit: NodeCollection, key: string): Promise<void> {
+  async function make(collection: NodeCollection, key: string): Promise<void> {
     try {
-      readings.push(...(await collectFromNode(services, visit, signal)));
+      readings.push(...(await collectFromNode(services, collection, signal)));
     } catch (error) {
-      if (!signal.aborted) log.warn({ nodeId: visit.nodeId, reason: messageOf(error) }, 'a poll was lost');
+      if (!signal.aborted)
+        log.warn({ nodeId: collection.nodeId, reason: messageOf(error) }, 'a poll was lost');
     } finally {
       underWay.delete(key);
     }
@@ -46,8 +47,8 @@ export async function collectMetrics(services: Services, signal: AbortSignal): P
   for (;;) {
     const onShift = Date.now() < shiftEnd;
     const tickEnd = Date.now() + TICK_MS;
-    for (const { key, ...visit } of onShift ? await takeDue(db, [...underWay.keys()]) : []) {
-      underWay.set(key, make(visit, key));
+    for (const { key, ...collection } of onShift ? await takeDue(db, [...underWay.keys()]) : []) {
+      underWay.set(key, make(collection, key));
     }
     await withTimeout(TICK_MS, Promise.all(underWay.values()));
     signal.throwIfAborted();
@@ -66,8 +67,8 @@ export async function collectMetrics(services: Services, signal: AbortSignal): P
 }
 
 /**
- * Moving `due_at` on is the claim, so two collectors never poll the same metric. Each node has its own phase:
- * its metrics fall due together, and the nodes are spread over the interval.
+ * Advancing `due_at` claims a metric, so two collectors never poll the same one. Each node has its own offset: its
+ * metrics are due together, and the nodes are spread over the interval.
  */
 function takeDue(db: Db, underWay: string[]): Promise<(NodeCollection & { key: string })[]> {
   const key = sql`node_id || ' ' || origin`;

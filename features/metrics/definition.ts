@@ -36,7 +36,10 @@ const fields = z.object({
     .nullable()
     .describe('RE2. Its first group picks the number out of the output, or out of an SNMP string'),
   script: scriptName.describe('For script: its name in the library'),
-  counter: z.boolean().nullable().describe('Store the increase a second. By default, true for SNMP counters'),
+  counter: z
+    .boolean()
+    .nullable()
+    .describe('Store the increase per second. By default, true for SNMP counters'),
   scale: quantity.refine((factor) => factor !== 0, 'it cannot be 0').describe('Multiplies each value'),
   intervalSeconds: z.int().min(5).max(86_400).describe('60 by default'),
   enabled: z.boolean(),
@@ -70,7 +73,7 @@ export const DEFAULTS: Omit<Definition, 'name' | 'origin'> = {
 
 const SOURCE_FIELDS = { snmp: 'oid', ssh: 'command', script: 'script' } as const;
 
-/** Refuses a metric that could never be collected. One that is switched off may keep a source that has gone bad. */
+/** Refuses a metric that could never be collected. A disabled metric may keep a source that is no longer valid. */
 export async function checkDefinition(
   services: Pick<Services, 'db' | 'redact'>,
   platform: Platform | null,
@@ -99,7 +102,7 @@ function checkPattern(pattern: string, from: MetricOrigin): void {
   if (fault) throw new Refusal('invalid', `pattern: ${fault}`);
 }
 
-/** Asked again before every poll, as the node's platform or the command policy may have changed. */
+/** This is checked before every poll, because the node's platform or the command policy may have changed. */
 export async function requireReadOnly(
   db: Db,
   platform: Platform | null,

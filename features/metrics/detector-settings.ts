@@ -26,14 +26,14 @@ Answer with only this JSON:
  "sustainedHigh": {"above": a value, "minutes": for how long it may stay above that},
  "dropPercent": a fall below the recent average that is anomalous, from 20 to 99}`;
 
-/** For when no model answers: the hourly pattern, and bounds well outside all that was seen. */
+/** Used when no model answers: the hourly pattern, and bounds well outside all observed values. */
 export function defaultSettings({ min, max }: Statistics): DetectorSettings {
   const margin = Math.max(max - min, Math.abs(max) / 10);
   const bounds = margin > 0 ? { lowerBound: min - margin, upperBound: max + margin } : {};
   return { ...detectorSettings.parse({ sensitivity: 2.5 }), ...bounds };
 }
 
-/** What a model answered, moved to where everyday values set nothing off. Nothing, if it is of no use. */
+/** The model's settings, adjusted so that normal values trigger nothing. Returns undefined if the reply is unusable. */
 export function settingsFrom(reply: string, seen: Statistics): DetectorSettings | undefined {
   const { data } = detectorSettings.safeParse(
     tryJson(reply.slice(reply.indexOf('{'), reply.lastIndexOf('}') + 1)),

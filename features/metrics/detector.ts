@@ -9,23 +9,25 @@ export interface Profile {
 
 type Point = Pick<Sample, 'time' | 'value'>;
 
-/** What is remembered from one sample to the next. */
+/** The state that is kept from one sample to the next. */
 export interface Detector {
   last: Point;
   average: number;
   highSince: number | null;
   /** Samples in a row that were far from the mean of their hour. */
   strays: number;
-  /** Samples in a row that set nothing off. */
+  /** The number of consecutive samples that triggered no detector. */
   calm: number;
-  /** Why the metric is anomalous, while it is. */
+  /** Why the metric is anomalous. Null while it is normal. */
   anomaly: string | null;
 }
 
 const ALPHA = 0.3;
-/** One sample in 80 strays by chance, so it takes this many in a row. As many calm ones end an anomaly. */
+/** One sample in 80 is an outlier by chance, so an anomaly needs this many in a row. As many normal samples end it. */
 const IN_A_ROW = 3;
-/** Of the mean: the least deviation, or any wobble of a metric that has been flat would count. */
+/**
+ * The smallest deviation, as a fraction of the mean. Without it, any small change in a flat metric would be an anomaly.
+ */
 const LEAST_DEVIATION = 0.01;
 const MINUTE_MS = 60_000;
 

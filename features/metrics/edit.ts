@@ -18,7 +18,7 @@ const refuseTakenName = refuseDuplicate('name: the node has a metric of this nam
 
 const MAX_PER_NODE = 5000;
 
-/** After a change to one of these, the last value says nothing about the next. */
+/** After a change to one of these fields, the last value cannot be compared with the next. */
 const MEANING = ['oid', 'command', 'pattern', 'script', 'counter', 'scale'] as const;
 
 export async function createMetric(tx: Db, nodeId: number, metric: Definition): Promise<{ id: number }> {
@@ -36,7 +36,7 @@ export async function createMetric(tx: Db, nodeId: number, metric: Definition): 
   return created;
 }
 
-/** The metric as it is and as it would be, once that has been found sound. */
+/** Validates the changes, and returns the metric before and after them. */
 export async function checkChanges(
   context: Context,
   metricId: number,
@@ -49,7 +49,7 @@ export async function checkChanges(
   return { before, after };
 }
 
-/** Call it in a transaction. What is left out is kept, and so is the history. */
+/** Call this in a transaction. Fields that are left out are kept, and so is the history. */
 export async function editMetric(context: Context, metricId: number, changes: MetricChanges): Promise<void> {
   const { db: tx } = context;
   await lockAlarms(tx);
@@ -91,7 +91,7 @@ async function stopDetecting(tx: Db, { id, nodeId, name, anomalousSince }: Metri
   });
 }
 
-/** A workflow with work due is about to look anyway. Not waking it keeps a bulk load from flooding it with signals. */
+/** The workflow is not woken if it already has work due. This keeps a bulk load from flooding it with signals. */
 async function schedule(
   tx: Db,
   metricId: number,

@@ -102,7 +102,7 @@ function summarise(steps: Step[]): History['summary'] {
   };
 }
 
-/** One batch. Called every minute, it keeps up with 600,000 metrics. */
+/** Deletes one batch. Called every minute, this keeps up with 600,000 metrics. */
 export async function pruneSamples(db: Db): Promise<void> {
   const days = await readSetting(db, retention);
   await db.run`

@@ -17,7 +17,7 @@ const MODEL_TIMEOUT_MS = 90_000;
 const HOURLY_RETRIES = 3;
 const BATCH_MS = 20_000;
 
-/** A backlog that is being worked off is not a stall. */
+/** The latest build time is included, so that a backlog that is being processed does not look like a stall. */
 export const PROFILES_DUE = sql`
   select ${EVERYTHING}::integer as id, greatest(min(due_at), max(built_at)) as due
   from anomaly_profiles having count(*) > 0`;
@@ -31,12 +31,12 @@ interface Due {
   failures: number;
 }
 
-/** Builds the profiles that are due, one at a time, so that they never crowd a provider. */
+/** Builds the profiles that are due, one at a time, so that they never overload a model provider. */
 export async function buildProfiles(services: Services, signal: AbortSignal): Promise<Plan> {
   const { db } = services;
   for (const batchEnd = Date.now() + BATCH_MS; Date.now() < batchEnd; ) {
     signal.throwIfAborted();
-    // The claim. A metric with too few samples, or whose builder dies, is due again then.
+    // Claim the metric. If it has too few samples or this worker dies, it is due again in an hour.
     const metric = await db.first<Due>`
       update anomaly_profiles set due_at = now() + interval '1 hour' from metrics
       where id = metric_id and metric_id = (

@@ -26,10 +26,12 @@ export const pushReport = z.object({
   taken: z.int(),
   skipped: z
     .int()
-    .describe("Not half a second later than their metric's last, or of a disabled metric or unmanaged node"),
+    .describe(
+      'Samples less than half a second after the previous one, or for a disabled metric or unmanaged node',
+    ),
 });
 
-/** One bad sample refuses them all. Samples with times can be sent again safely. */
+/** If one sample is invalid, all are refused. Samples that have times can safely be sent again. */
 export async function pushSamples(
   db: Db,
   actor: Actor,

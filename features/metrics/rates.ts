@@ -1,4 +1,4 @@
-/** What a source gave, before it is made a rate or scaled. */
+/** A value from a source, before it is converted to a rate or scaled. */
 export interface RawValue {
   /** In decimal, so that a 64-bit count stays exact. */
   raw: string;
@@ -11,13 +11,13 @@ export interface RawValue {
 }
 
 const WRAP = 2 ** 32;
-/** How much faster than before a counter may have run, for a fall to count as a wrap. */
+/** A counter that went down counts as wrapped only if that implies at most this many times its earlier rate. */
 const PLAUSIBLE_SPEED_UP = 10;
 const PLAUSIBLE_AT_ANY_RATE = 2 ** 24;
 
 /**
- * The increase a second, or nothing where it cannot be known: a gap is better than a false spike.
- * Only a 32-bit counter wraps in practice; any other that falls was reset.
+ * Returns the increase per second, or undefined if it cannot be known: a gap is better than a false spike. In practice
+ * only 32-bit counters wrap. Any other counter that goes down was reset.
  */
 export function rateOf(
   before: RawValue,

@@ -28,14 +28,14 @@ interface Metric {
   baseline: RawValue | null;
 }
 
-/** Times the thresholds of a metric, this is as many alarms as can be raised at once. */
+/** This size times the most thresholds that a metric can have equals the most alarms that can be raised at once. */
 const BATCH_SIZE = 1000;
 const LEAST_GAP_MS = 500;
 const MAX_ERROR_LENGTH = 300;
 
 /**
- * Stores readings, given in the order of their times, with all that follows from them. Returns how many it took:
- * not one that is no later than its metric's last, nor one of a metric that has changed since.
+ * Stores readings, given in time order, and runs the checks on them. Returns how many were accepted. A reading is
+ * skipped if it is not later than its metric's last reading, or if the metric has changed since.
  */
 export async function recordReadings(db: Db, readings: MetricReading[]): Promise<number> {
   let taken = 0;
@@ -84,7 +84,7 @@ async function recordBatch(tx: Db, readings: MetricReading[]): Promise<number> {
   return taken;
 }
 
-/** Moves the metric on to this reading, and returns the sample that it makes, if any. */
+/** Updates the metric with this reading, and returns the resulting sample, if any. */
 function take(metric: Metric, reading: RawValue): Sample[] {
   const unscaled = unscaledValue(metric, reading);
   Object.assign(metric, { baseline: reading, error: null });
@@ -116,7 +116,7 @@ async function saveStates(tx: Db, metrics: Metric[]): Promise<void> {
     where metrics.id = now.id`;
 }
 
-/** One event for each node, as a node that stops answering takes all its metrics along. */
+/** Makes one event for each node, because all of a node's metrics fail together when it stops answering. */
 function eventsByNode(metrics: Metric[], eventFor: (subject: string, first: Metric) => NewEvent): NewEvent[] {
   const nodes = new Map<number, { first: Metric; others: number }>();
   for (const metric of metrics) {

@@ -10,7 +10,7 @@ export interface Sample {
 
 const HOUR_MS = 3_600_000;
 
-/** For people and models, without the noise of a float's last digits. */
+/** Rounds a value for display, to hide floating-point noise. */
 export function rounded(value: number): number {
   return Math.abs(value) >= 100_000 ? Math.round(value) : Number(value.toPrecision(6));
 }

@@ -13,7 +13,7 @@ import { IS_CURRENT } from './views';
 interface DueMetric {
   id: number;
   revision: number;
-  /** Its OID, command or script. */
+  /** The metric's OID, command or script. */
   source: string;
   pattern: string | null;
   intervalSeconds: number;
@@ -27,7 +27,7 @@ export interface NodeCollection {
   metrics: DueMetric[];
 }
 
-/** Prepares a visit, and returns how to get the outcome of each of its metrics. */
+/** Prepares to collect from a node, and returns a function that gets the outcome for each metric. */
 type Source = (
   services: Services,
   visit: NodeCollection,
@@ -64,7 +64,7 @@ const ssh: Source = async ({ db, devices, redact }, { nodeId, platform }, signal
       throw error;
     });
     const time = Date.now();
-    // Before the pattern sees it, or that could pick the digits out of a secret.
+    // Redact before applying the pattern, or the pattern could extract digits from a secret.
     const text = await redact(result.output, platform ?? undefined);
     requireSuccess(result, text);
     return { text, time };
@@ -83,7 +83,7 @@ function requireSuccess({ ok, exitCode, truncated, stopped }: CommandResult, tex
   if (stopped)
     throw new Refusal('invalid', 'The command never ends by itself. Give it a count or a time limit.');
   if (truncated) throw new Refusal('too-large', 'The command printed over 256 KB. Filter its output.');
-  // That is how `grep -c` and `pgrep -c` count to none.
+  // `grep -c` and `pgrep -c` exit with status 1 when the count is zero.
   const countedNone = exitCode === 1 && text.trim() === '0';
   if (!ok && !countedNone) throw new Refusal('invalid', `The command failed: ${text.trim()}`);
 }
@@ -104,7 +104,7 @@ const script: Source = async ({ db }, { nodeId }) => {
 
 const SOURCES = { snmp, ssh, script };
 
-/** One reading for each metric, be it a value or an error. It throws only when the worker is stopping. */
+/** Returns one reading for each metric, either a value or an error. It throws only when the worker is stopping. */
 export async function collectFromNode(
   services: Services,
   visit: NodeCollection,

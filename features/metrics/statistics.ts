@@ -14,16 +14,16 @@ export interface Statistics {
   p95: number;
   p99: number;
   max: number;
-  /** Of the change a minute from one sample to the next, up or down. */
+  /** The 99th percentile and the maximum of the change per minute between samples, up or down. */
   changeP99: number;
   changeMax: number;
-  /** By the hour of the day in UTC. One with too few samples is left out. */
+  /** By hour of the day in UTC. An hour with too few samples is left out. */
   hours: Record<number, { mean: number; deviation: number }>;
-  /** By the day of the week in UTC, Sunday being 0: how far samples stray from the hourly mean, against all days. */
+  /** By day of the week in UTC (Sunday is 0): how far samples deviate from the hourly mean, relative to all days. */
   weekdays: Record<number, number>;
 }
 
-/** Nothing, unless the last 30 days hold enough samples. */
+/** Returns undefined unless the last 30 days have enough samples. */
 export function statisticsOf(db: Db, metricId: number): Promise<Statistics | undefined> {
   const now = new Date();
   return db.first<Statistics>`

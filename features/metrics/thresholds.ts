@@ -33,7 +33,7 @@ export type ThresholdRow = z.output<typeof thresholdRow>;
 
 export const thresholdAlarmKey = (thresholdId: number): string => `${THRESHOLD_SOURCE}:${thresholdId}`;
 
-/** `condition` is over `thresholds`, `metrics` and `objects`. */
+/** `condition` may refer to `thresholds`, `metrics` and `objects`. */
 export async function listThresholds(
   db: Db,
   actor: Actor,
@@ -67,7 +67,7 @@ export async function addThreshold(
   return added;
 }
 
-/** With a new limit it starts afresh. A new severity reaches its alarm with the next sample. */
+/** A new limit resets the threshold. A new severity is applied to its alarm with the next sample. */
 export async function editThreshold(
   tx: Db,
   before: ThresholdRow,
@@ -85,7 +85,7 @@ export async function deleteThreshold(tx: Db, thresholdId: number): Promise<void
   await tx.run`delete from thresholds where id = ${thresholdId}`;
 }
 
-/** Their alarms end without claiming a recovery. */
+/** The thresholds' alarms are terminated, not resolved, because nothing has recovered. */
 export async function resetThresholds(tx: Db, condition: Sql): Promise<void> {
   await lockAlarms(tx);
   const ids =

@@ -53,7 +53,7 @@ export const metricFilter = pageRequest.extend({
   state: state.optional(),
 });
 
-/** Over `metrics`: its latest value speaks for the present. */
+/** A condition on `metrics`: the latest value is recent enough to be current. */
 export const IS_CURRENT = sql`enabled and error is null and sampled_at > now() - 3 * make_interval(secs => interval_seconds)`;
 
 const SEVERITY = sql`(select max(severity) from thresholds where metric_id = metrics.id and active)`;

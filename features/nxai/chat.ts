@@ -28,7 +28,7 @@ async function choicesFor(
   { objectId, incidentId }: Subject,
 ): Promise<Pick<ChatSummary, 'objectId' | 'incidentId'>> {
   if (incidentId) {
-    // To the clients, 404 means that the chat is gone.
+    // Do not answer 404, which tells the clients that the chat no longer exists.
     await findIncident(db, actor, incidentId).catch((error: unknown) => {
       const isUnknown = error instanceof Refusal && error.kind === 'not-found';
       throw isUnknown ? new Refusal('invalid', `incidentId: unknown incident ${incidentId}`) : error;
@@ -51,7 +51,7 @@ async function lastTurn(context: Context, chatId: number): Promise<ChatTurn | un
   return lastRunId ? call(context, 'get-run', { id: lastRunId }) : undefined;
 }
 
-/** A failure is told as a reply, because the Python client hides the message of an `error`. */
+/** A failure is returned as a normal reply, because the Python client hides the message of an `error`. */
 function responseOf(turn: ChatTurn): string {
   const { state, explanation, steps } = turn;
   const warnings = steps
@@ -103,7 +103,7 @@ export const chatOperations: Operation[] = [
   }),
   translation({
     name: 'get-chat-status',
-    description: 'How the last turn stands',
+    description: 'The status of the last turn',
     route: { method: 'GET', path: '/v1/ai/chat/:id/status' },
     right,
     input: byId,

@@ -3,8 +3,8 @@ import { escapeForTerminal } from '../../core/common/escape';
 const ZERO_WIDTH_SPACE = '\u200b';
 
 /**
- * The first character of what Rich would not print as it stands: a tag, a backslash before a bracket
- * (the client's own may follow the text), or an emoji's name, such as the `:ab:` in a MAC address.
+ * Matches the first character of anything that Rich would not print unchanged: a tag, a backslash before a bracket (the
+ * client may add a bracket after the text), or an emoji name, such as the `:ab:` in a MAC address.
  */
 const MARKUP = /\[(?=[a-z#/@])|\\(?=\[|$)|:(?=[^\s:]+:)/g;
 

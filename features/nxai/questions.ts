@@ -36,7 +36,7 @@ const idOfApproval = ({ id }: Approval): number => 2 * id;
 const idOfQuestion = ({ id }: Question): number => 2 * id + 1;
 const unixSeconds = (time: Date): number => Math.floor(time.getTime() / 1000);
 
-/** The one thing to ask next, of all that the run waits for. */
+/** Returns the next approval or question that the run is waiting for. */
 export async function nextQuestion(context: Context, run: RunSummary): Promise<PendingQuestion | null> {
   const [approval] = await openApprovals(context, run);
   if (approval) return fromApproval(approval);
@@ -125,7 +125,7 @@ function fromQuestion(question: Question): PendingQuestion {
   return { ...common, type: 'multipleChoice', options: question.options.map(oneLine).map(nxaiLiteral) };
 }
 
-/** So that no value can pass for another line of the question. */
+/** Escapes line breaks, so that a value cannot look like another line of the question. */
 function oneLine(text: string): string {
   return text.replaceAll('\n', '\\n').trimEnd();
 }

@@ -38,7 +38,7 @@ export async function callForAll<Item>(context: Context, name: string, filter: o
   return items;
 }
 
-/** A route of NetXMS's. It audits nothing itself, since the operations that it calls do. */
+/** Defines a NetXMS-compatible route. It writes no audit row, because the operations that it calls do. */
 export function translation<Input extends z.ZodType, Output extends z.ZodType>(
   operation: Operation<Input, Output>,
 ): Operation<Input, Output> {

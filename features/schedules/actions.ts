@@ -24,11 +24,11 @@ export type Action = z.output<typeof action>;
 /** The fields of a task that say what it does. */
 export type Work = Pick<Task, 'prompt' | 'script' | 'agentId'>;
 
-/** The whole output stays with the call. */
+/** The result is shortened here. The full output is stored with the call. */
 const ONE_CALL = `const text = callText(input.function, input.input);
 return text.length > 20000 ? text.slice(0, 20000) + '…' : text;`;
 
-/** Checks now whatever can be known now, so that a mistake does not wait for 2 a.m. to show. */
+/** Validates as much as possible now, so that a mistake does not first appear when the schedule runs. */
 export async function workFor(context: Context, given: Action): Promise<Work> {
   const { prompt, agentId, script: name, input = {} } = given;
   if ([prompt ?? agentId, name, given.function].filter((part) => part !== undefined).length !== 1)
@@ -66,7 +66,7 @@ async function requireCallable(context: Context, name: string, input: unknown): 
     if (effect === 'dangerous') throw new Refusal('forbidden', `Blocked: ${reason}`);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    // What conflicts with the present state may be right when its time comes.
+    // A call that conflicts with the current state may be valid at the scheduled time.
     if (error.kind !== 'conflict') throw new Refusal(error.kind, `input: ${error.message}`);
   }
 }

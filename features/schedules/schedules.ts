@@ -110,7 +110,7 @@ export async function planChanges(
   const wanted = Object.keys(doer).length > 0 ? changes : input && { ...before.action, input };
   const work = wanted && (await workFor(context, wanted));
   const title = description ? await context.redact(description) : before.description;
-  // A title that nobody chose must not go on naming the old action.
+  // A generated title must not keep describing the old action.
   const follows = work && title === describeAction(before.action);
   return {
     description: follows ? describeAction(scheduleActionOf(work)) : title,
@@ -125,7 +125,7 @@ function retimed(
   timezone: string | undefined,
 ): Partial<Task> {
   if (when === undefined && timezone === undefined) return {};
-  // Only cron is sure to have been given its zone. Any other schedule may just hold the default.
+  // Only a cron schedule is sure to have a time zone that the user gave. Any other may just have the default.
   const cron = before.when !== null && isCron(before.when) ? before.when : undefined;
   const wanted = when ?? cron;
   if (wanted === undefined) throw new Refusal('invalid', 'when: Give it again with the new time zone');
@@ -136,7 +136,7 @@ export async function modifySchedule(context: Context, changes: ScheduleChanges)
   const { db, actor } = context;
   const task = await lockTaskToControl(db, actor, changes.id);
   const plan = await planChanges(context, await getSchedule(db, actor, task.id), changes);
-  // The end of the iteration would be taken for the end of the single run.
+  // Otherwise the end of the current iteration would be mistaken for the end of the single run.
   if (task.currentRunId && plan.setFor)
     throw new Refusal(
       'conflict',

@@ -11,7 +11,7 @@ export interface Timing {
 const DAY_MS = 86_400_000;
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 const FURTHEST_YEARS = 100;
-/** A time that was "now" when it was typed is not yet in the past. */
+/** A time that was "now" when it was typed must not be refused as being in the past. */
 const SLACK_MS = 60_000;
 
 function refuse(reason: string): never {

@@ -10,7 +10,7 @@ export const scriptSource = z
 export type Evaluation =
   { ok: true; value: unknown; log: string } | { ok: false; error: string; log: string };
 
-/** Apart from the sandbox of runs, so that a metric or a rule never waits for a long script. */
+/** Separate from the sandbox of runs, so that a metric or a rule never waits for a long script. */
 const sandbox = new Sandbox();
 
 const DEFAULT_TIME_MS = 1000;

@@ -1,4 +1,4 @@
-/** What the sandbox lends to a script. Only text crosses. */
+/** The functions that the sandbox gives to a script. Only text is passed in and out. */
 export interface SandboxHost {
   log(line: string): void;
   /** Returns `{ ok, status, text }` as JSON. */

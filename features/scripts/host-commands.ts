@@ -12,7 +12,7 @@ import { checkTemplate, parameter } from './templates';
 
 export const hostCommandName = z
   .string()
-  .regex(/^[a-z0-9][a-z0-9_.-]{0,63}$/, 'Up to 64 small letters, digits, dots, dashes and underscores');
+  .regex(/^[a-z0-9][a-z0-9_.-]{0,63}$/, 'Up to 64 lower-case letters, digits, dots, dashes and underscores');
 
 const definition = z.object({
   name: hostCommandName,
@@ -47,7 +47,7 @@ function offeredOn({ platform, path }: EstateNode): Sql {
   return sql`(platforms = '{}' or ${platform} = any(platforms)) and (under_id is null or under_id = any(${path}))`;
 }
 
-/** All of them, or those that one node offers. */
+/** Lists all host commands, or those that apply to one node. */
 export async function listHostCommands(
   db: Db,
   page: PageRequest,

@@ -36,13 +36,13 @@ export async function prepareScript(
   return { name: null, source, input: redacted };
 }
 
-/** A library script as it is now. Its source is null if it has been deleted. */
+/** Returns the current version of a library script. Its source is null if it has been deleted. */
 export async function latestVersion(db: Db, script: RunScript): Promise<RunScript> {
   if (script.name === null) return script;
   return { ...script, source: (await scriptNamed(db, script.name))?.source ?? null };
 }
 
-/** What stands in a transcript where a model's prompt would. */
+/** The text that a script's transcript has in place of a model's prompt. */
 export function scriptPrompt({ name, source, input }: RunScript): string {
   return [name ? `Run the script ${name}.` : 'Run this script.', source, `Input: ${JSON.stringify(input)}`]
     .filter(Boolean)

@@ -16,7 +16,10 @@ export interface CallAnswer {
   time: number;
 }
 
-/** One pass of a script, from its first line. The same job always has the same outcome, time limit apart. */
+/**
+ * One pass of a script, from its first line. The same job always has the same outcome, unless it reaches the time
+ * limit.
+ */
 export interface ScriptJob {
   source: string;
   /** JSON text. */

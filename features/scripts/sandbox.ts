@@ -7,7 +7,9 @@ import { guest } from './guest';
 import { BOUNDS, type Pass, type ScriptJob } from './protocol';
 import { type Setup, serve } from './thread';
 
-/** QuickJS cannot be interrupted inside a built-in, such as a huge sort. This much later, its thread is ended. */
+/**
+ * QuickJS cannot be interrupted inside a built-in, such as a huge sort. Its thread is ended this long after the limit.
+ */
 const GRACE_MS = 2000;
 const IDLE_MS = 60_000;
 
@@ -15,7 +17,9 @@ const BOOTSTRAP = `
   const { parentPort, workerData } = require('node:worker_threads');
   (${serve})(parentPort, require(workerData.library), workerData.setup);`;
 
-/** Runs scripts one at a time on a thread of its own, so that none can stall the event loop. Idle, it has no thread. */
+/**
+ * Runs scripts one at a time on a separate thread, so that none can block the event loop. The thread ends when idle.
+ */
 export class Sandbox {
   private readonly inTurn = pLimit(1);
   private thread?: Worker;
@@ -62,11 +66,11 @@ async function startThread(): Promise<Worker> {
     eval: true,
     env: {},
     workerData: { library: require.resolve('quickjs-emscripten'), setup },
-    // QuickJS must meet its own stack limit before the WebAssembly under it meets this one.
+    // QuickJS must reach its own stack limit before the WebAssembly runtime reaches this one.
     resourceLimits: { stackSizeMb: 64 },
   });
   await once(thread, 'message');
-  // An error that comes after the thread was given up must not end the process.
+  // An error from a thread that was already abandoned must not end the process.
   return thread.on('error', () => {});
 }
 

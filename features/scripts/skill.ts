@@ -83,7 +83,7 @@ const get = defineFunction({
   handler: ({ db }, { name }) => findScript(db, name),
 });
 
-// A library script runs with the rights of whoever starts it, so changing one takes the highest.
+// A library script runs with the rights of whoever starts it, so only admins may change one.
 const save = defineFunction({
   name: 'save-script',
   description: 'Add a script to the library, or replace the one of that name. For admins.',

@@ -19,7 +19,7 @@ const MAX_CALLS = 200;
 const MAX_RESULTS_LENGTH = 16_000_000;
 const TIME_MS = 5000;
 
-/** A script must not be able to catch one of these and ask, or send, again. */
+/** A script must not be able to catch these outcomes and then ask or send again. */
 const FINAL: CallStatus[] = ['rejected', 'expired', 'unknown'];
 
 const QUESTION_OR_DELEGATION = /^(ask-user|delegate-to-)/;
@@ -31,7 +31,7 @@ interface PastCall extends Omit<CallAnswer, 'ok'> {
   durationMs: number;
 }
 
-/** Every skill counts as loaded. Whatever delegates under another name is refused by `delegate`. */
+/** All skills count as loaded. `delegate` refuses any function that delegates under another name. */
 export function callableFunctions(
   registry: Registry,
   kind: RunKind,
@@ -44,8 +44,8 @@ export function callableFunctions(
 }
 
 /**
- * Takes the model's place in a run: executes the script from its start, answering its earlier calls from
- * the transcript, until it makes a new one, which becomes the nth reply, or ends, which ends the run.
+ * Replaces the model step in a script's run. It executes the script from the start and answers its earlier calls from
+ * the transcript. The first new call becomes the nth reply. If the script ends, the run ends.
  */
 export async function stepScript(
   services: AgentServices,
@@ -60,7 +60,7 @@ export async function stepScript(
 
   await services.db.transaction(async (tx) => {
     const locked = await lockIfUnfinished(tx, run.id);
-    // The prompt is step 0, so the nth reply is step n. A stale worker may have got there first.
+    // The prompt is step 0, so the nth reply is step n. A stale worker may already have written it.
     if (!locked || (await tx.first`select from steps where run_id = ${run.id} and position = ${iteration}`))
       return;
     await ('state' in outcome
@@ -142,7 +142,7 @@ function nextScriptAction(
       `Its calls took longer than the limit of ${pluralize(run.limits.seconds, 'second')}.`,
     );
   const input = JSON.parse(pass.call.arguments);
-  // Stored, they would differ from what the script asked for.
+  // Storing these arguments would change them, so they would differ from what the script asked for.
   if (json(input) !== pass.call.arguments)
     return failedEnding('script-error', `The arguments of ${name} hold a NUL or half a character.`);
   return { name, arguments: input };

@@ -5,7 +5,7 @@ import { classify } from '../../core/devices/policy';
 import type { Platform } from '../../core/platforms';
 import { parseInput } from '../../engine/gate/checks';
 
-/** What every shell and every network CLI takes as one word, and none as an option. */
+/** Text that every shell and network CLI reads as one word, and never as an option. */
 const PLAIN_WORD = /^[\w/:][\w.:/@-]*$/;
 const PLACEHOLDER = /\{\{(\w+)\}\}/g;
 
@@ -56,7 +56,7 @@ function valuesOf(definition: Parameter): z.ZodType<string | number> {
   }
 }
 
-/** Network CLIs have no quoting that holds everywhere: `?` and `|` act even between quotes on some. */
+/** Network CLIs have no quoting that always works: on some, `?` and `|` are special even inside quotes. */
 function quoted(name: string, value: string, platform: Platform | null): string {
   if (PLAIN_WORD.test(value)) return value;
   if (platform === 'linux') return shellQuoted(value);
@@ -82,7 +82,7 @@ export function renderCommand(
   return template.replace(PLACEHOLDER, (_, name: string) => quoted(name, String(values[name]), platform));
 }
 
-/** Refuses a template in which some value could be more than a value. */
+/** Refuses a template in which a parameter's value could change the command itself. */
 export function checkTemplate({ template, parameters }: Template): void {
   const used = [...template.matchAll(PLACEHOLDER)];
   const names = parameters.map(({ name }) => name);
@@ -117,7 +117,10 @@ function placeholderError(before: string, type: Parameter['type']): string | und
   return undefined;
 }
 
-/** Asks the command policy, which sees through `sudo`, `sh -c`, `eval` and their kin, what a hostile value would do. */
+/**
+ * Asks the command policy what a hostile value would do. The policy understands wrappers such as `sudo`, `sh -c` and
+ * `eval`.
+ */
 function isRunAsCommand(template: string, name: string): boolean {
   const isDangerous = (value: string): boolean =>
     classify(

@@ -10,8 +10,8 @@ export interface Setup {
 declare const WebAssembly: { Memory: new (pages: { initial: number; maximum: number }) => never };
 
 /**
- * The sandbox's thread: it says when it is ready, then answers each Job with a Pass. It is started
- * from its own source text, built or not, so it must use nothing from outside itself.
+ * The sandbox's thread. It reports when it is ready, then answers each `ScriptJob` with a `Pass`. It is started from
+ * its own source text, so it must use nothing from outside itself.
  */
 export async function serve(
   port: MessagePort,

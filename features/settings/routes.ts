@@ -7,7 +7,7 @@ import { allSettings, type Setting, writeSetting } from '../../core/store/settin
 import { parseInput } from '../../engine/gate/checks';
 import { defineOperation } from '../../engine/gate/operation';
 import { PROMPT_SETTINGS } from '../../engine/loop/prompts';
-// A setting is declared as its module loads. These hold the ones that no route would load.
+// A setting is declared when its module loads. These modules declare settings that no route would load.
 import '../../core/access/redaction';
 import '../../engine/loop/masking';
 import '../../engine/upkeep';
@@ -67,7 +67,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'change-setting',
-    description: 'Changes a setting. It holds at once, in every process.',
+    description: 'Changes a setting. It takes effect at once, in every process.',
     route: { method: 'PUT', path: '/v1/settings/:name' },
     right: 'administer',
     input: byName.extend({ value: z.unknown() }),

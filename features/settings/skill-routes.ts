@@ -18,7 +18,7 @@ export const operations = [
       functions: z.array(
         entry.extend({
           effect: z.string().describe('`varies` when it depends on the arguments'),
-          required: z.boolean().describe('A run needs it to conduct itself, so it cannot be disabled'),
+          required: z.boolean().describe('Runs cannot work without this function, so it cannot be disabled'),
         }),
       ),
     }),

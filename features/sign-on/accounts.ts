@@ -10,7 +10,7 @@ import { confirmedUntil, EVERYONE, type SignOnProvider } from './settings';
 export type Admission =
   | { userId: number }
   /** `detail` is for admins. */
-  | { turnedAway: 'no-group' | 'disabled'; detail: string };
+  | { rejected: 'no-group' | 'disabled'; detail: string };
 
 /** Finds or makes the person's user, and gives it exactly the groups that their claim maps to. */
 export function provisionUser(
@@ -25,14 +25,14 @@ export function provisionUser(
     const known = await tx.first<{ id: number; name: string; enabled: boolean }>`
       select id, name, enabled from identities join principals on id = user_id
       where issuer = ${issuer} and subject = ${subject}`;
-    if (known && !known.enabled) return { turnedAway: 'disabled', detail: `${known.name} is disabled.` };
+    if (known && !known.enabled) return { rejected: 'disabled', detail: `${known.name} is disabled.` };
 
     const groupIds = await mappedGroups(tx, claims, groupsClaim);
     if (groupIds.length === 0) {
       if (known) await revokeAccess(tx, known.id);
       const who = known?.name ?? nameFor(claims);
       return {
-        turnedAway: 'no-group',
+        rejected: 'no-group',
         detail: `${who} is in no mapped group. ${describeGroups(person, groupsClaim)}`,
       };
     }
@@ -45,8 +45,8 @@ export function provisionUser(
 }
 
 /**
- * Takes in what the provider says between logins. Returns whether the person is still in a mapped group.
- * If not, their tokens are kept, so that a mistake in the mappings does not destroy everybody's.
+ * Applies what the provider reports between logins, and returns whether the person is still in a mapped group. If not,
+ * their tokens are kept, so that a mistake in the mappings does not destroy everyone's tokens.
  */
 export function reconfirm(
   db: Db,
@@ -82,7 +82,7 @@ async function enrol(tx: Db, { issuer, subject, claims }: Person): Promise<numbe
   return id;
 }
 
-/** `admin` is never free, as `reset-admin` makes an administrator of whoever is called that. */
+/** The name `admin` is never given out, because `reset-admin` makes the user with that name an administrator. */
 async function freeName(tx: Db, wanted: string): Promise<string> {
   const similar = await tx.column<string>`
     select lower(name) from principals where starts_with(lower(name), lower(${wanted}))`;
@@ -106,7 +106,7 @@ async function setGroups(tx: Db, userId: number, groupIds: number[]): Promise<vo
   await recordAudit(tx, { userId, operation: 'sso-groups', result: 'done', details: change });
 }
 
-/** Rights that were given to the user directly remain, so every way of using them has to go. */
+/** Rights that were given directly to the user remain, so every way of using them must be removed. */
 async function revokeAccess(tx: Db, userId: number): Promise<void> {
   await setGroups(tx, userId, []);
   await tx.run`update identities set valid_until = now(), refresh_token = null where user_id = ${userId}`;

@@ -2,7 +2,7 @@ import { principalName } from '../../core/access/principals';
 
 export type Claims = Record<string, unknown>;
 
-/** Who the provider says that somebody is. */
+/** A person as the identity provider describes them. */
 export interface Person {
   issuer: string;
   subject: string;
@@ -11,10 +11,10 @@ export interface Person {
   refreshToken?: string;
 }
 
-/** Leaves room for a number behind it. */
+/** Leaves room to add a number to the name. */
 const MAX_NAME_LENGTH = 90;
 
-/** A claim's whole name goes first, since some providers name their claims with a URL, dots and all. */
+/** Tries the whole path as a claim name first, because some providers name claims with URLs that contain dots. */
 export function claimAt(claims: Claims, path: string): unknown {
   if (Object.hasOwn(claims, path)) return claims[path];
   return path
@@ -29,12 +29,12 @@ function isObject(value: unknown): value is Claims {
   return typeof value === 'object' && value !== null;
 }
 
-/** Some providers send a single group bare, not in a list. */
+/** Some providers send a single group as a string, not as a list. */
 export function groupsIn(claims: Claims, path: string): string[] {
   return [claimAt(claims, path)].flat().filter((value) => typeof value === 'string');
 }
 
-/** The nearest thing to the person's name that a user may be called. It identifies nobody. */
+/** A valid user name that is close to the person's name. It is never used to identify them. */
 export function nameFor({ preferred_username, email, name }: Claims): string {
   const candidates = [preferred_username, email, name]
     .filter((value) => typeof value === 'string')

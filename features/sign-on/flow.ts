@@ -18,10 +18,10 @@ const log = logger('access');
 const LOGIN_MS = 600_000;
 const HOUR_MS = 3_600_000;
 
-/** The login page has a sentence for each, so no text from a link or a provider appears there. */
+/** The login page has its own text for each problem, so that it never shows text from a link or a provider. */
 export type SignOnProblem = 'expired' | 'provider' | 'no-group' | 'disabled';
 
-/** A login under way. It travels sealed in a cookie, so it is bound to one browser and to no API. */
+/** A login in progress. It is kept encrypted in a cookie, so it is tied to one browser but not to one API process. */
 interface Pending extends Checks {
   issuer: string;
   returnTo: string;
@@ -88,14 +88,14 @@ async function signOn(
   checks: Checks,
 ): Promise<{ token: string } | { problem: SignOnProblem }> {
   const { finishLogin } = await import('./provider.js');
-  // Behind a proxy, the address that this process was called at is not the one that the code was issued for.
+  // Behind a proxy, the URL of this request differs from the URL that the code was issued for.
   const callback = new URL(new URL(request.originalUrl, redirectUri).search, redirectUri);
   const person = await finishLogin(provider, callback, checks);
   return services.db.transaction(async (tx) => {
     const admission = await provisionUser(tx, services.vault, person, provider);
-    if ('turnedAway' in admission) {
+    if ('rejected' in admission) {
       await report({ ...services, db: tx }, admission.detail);
-      return { problem: admission.turnedAway };
+      return { problem: admission.rejected };
     }
     const details = { address: request.ip, via: 'single sign-on' };
     await recordAudit(tx, { userId: admission.userId, operation: 'login', result: 'done', details });
@@ -121,17 +121,17 @@ function pendingLogin(services: Services, request: Request): Pending | undefined
   }
 }
 
-/** With a key of its own, nothing else that was sealed can pass for such a cookie. */
+/** Uses its own key, so that no other encrypted value can be used as a login cookie. */
 function cookieVault({ vault }: Services): Vault {
   return new Vault(vault.derive('sign-on'));
 }
 
-/** One cookie a login, so that two tabs can log in at once. */
+/** Each login has its own cookie, so that two tabs can log in at once. */
 function cookieName(state: string): string {
   return `nocturne_login_${state.slice(0, 12)}`;
 }
 
-/** Lax, since the browser comes back from another site. */
+/** SameSite is "lax", because the browser comes back from another site. */
 function cookieOptions(redirectUri: string): CookieOptions {
   const { protocol, pathname } = new URL(redirectUri);
   return { httpOnly: true, sameSite: 'lax', secure: protocol === 'https:', path: pathname };

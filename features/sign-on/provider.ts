@@ -8,7 +8,7 @@ import type { SignOnProvider } from './settings';
 const TIMEOUT_SECONDS = 15;
 const OFFLINE_ACCESS = 'offline_access';
 
-/** Anyone can start a login, and that must not make Nocturne call the provider each time. */
+/** Cached, because anyone can start a login, and that must not cause a request to the provider each time. */
 const discovered = new LRUCache<string, oidc.Configuration>({ max: 1, ttl: 600_000 });
 
 /** What a login is checked against when the browser comes back. */
@@ -25,7 +25,7 @@ export async function discoverIssuer({
   clientSecret,
 }: SignOnProvider): Promise<oidc.Configuration> {
   const url = new URL(issuer);
-  // Settings take plain HTTP only for loopback.
+  // The settings allow plain HTTP only for loopback addresses.
   const transport = url.protocol === 'http:' ? [oidc.allowInsecureRequests] : [];
   try {
     return await oidc.discovery(url, clientId, undefined, authentication(clientSecret), {
@@ -64,7 +64,7 @@ function asksForOfflineAccess({ offlineAccess }: SignOnProvider, configuration: 
   );
 }
 
-/** Where to send the browser, and what it has to bring back. */
+/** Returns the URL to send the browser to, and the values to check when it comes back. */
 export async function beginLogin(
   provider: SignOnProvider,
   redirectUri: string,
@@ -89,7 +89,7 @@ export async function beginLogin(
   return { url, checks };
 }
 
-/** Trades the code for the person. Of the provider's tokens, only one for offline access is kept. */
+/** Exchanges the code for the person's identity. Of the provider's tokens, only an offline refresh token is kept. */
 export async function finishLogin(provider: SignOnProvider, callback: URL, checks: Checks): Promise<Person> {
   const configuration = await configurationOf(provider);
   try {
@@ -113,8 +113,8 @@ export async function finishLogin(provider: SignOnProvider, callback: URL, check
 }
 
 /**
- * What the provider says about a person now. Undefined if it no longer accepts their refresh token, and throws if
- * it cannot say. A new token is handed to `keep` at once, since the old one may be spent.
+ * Asks the provider about a person. Returns undefined if it no longer accepts their refresh token, and throws if it
+ * cannot answer. A new token is passed to `keep` at once, because the old one may no longer be valid.
  */
 export async function refreshPerson(
   provider: SignOnProvider,
@@ -126,7 +126,7 @@ export async function refreshPerson(
   try {
     const tokens = await oidc.refreshTokenGrant(configuration, refreshToken);
     if (tokens.refresh_token) await keep(tokens.refresh_token);
-    // OpenID Connect Core, section 12.2: the reply may lack an ID token, and one that it has names the same person.
+    // OpenID Connect Core, section 12.2: the reply may lack an ID token. If it has one, it must name the same person.
     const signed = tokens.claims();
     if (signed && signed.sub !== subject) throw new Error('It answered about another person');
     if (signed && claimAt(signed, provider.groupsClaim) !== undefined) return signed;

@@ -35,7 +35,9 @@ export async function recheckSignOns(services: Needs): Promise<void> {
   await db.transaction(holdLapsed);
 }
 
-/** A provider that is down confirms nobody and removes nobody, so the time limit decides. */
+/**
+ * While the provider is down, nobody is confirmed or removed. Each person's confirmation just runs until it expires.
+ */
 async function recheck({ db, vault, redact }: Needs, provider: SignOnProvider, due: Due): Promise<void> {
   const { userId, subject, refreshToken } = due;
   const { refreshPerson } = await import('./provider.js');

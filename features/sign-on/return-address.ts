@@ -1,10 +1,10 @@
 const MAX_LENGTH = 1000;
 
-/** Where a login ends: `wanted` if that is on this site, else its front page. */
+/** The page to show after a login: `wanted` if it is on this site, otherwise the front page. */
 export function returnAddress(home: string, wanted: unknown): URL {
   const front = new URL(home);
   const url = typeof wanted === 'string' ? URL.parse(wanted, home) : null;
-  // The origin alone would also pass a blob: address, or one with a user name.
+  // Comparing only the origin would also accept a blob: URL, or a URL with a user name.
   const isOnSite = url?.href.startsWith(`${front.origin}/`) && url.href.length <= MAX_LENGTH;
   return url && isOnSite ? url : front;
 }

@@ -23,7 +23,11 @@ export const signOnOffer = z.object({ label: z.string().nullable(), loginUrl: z.
 
 export function mount(router: Router, { services, document }: RouteTools): void {
   document({
-    ...publicEndpoint('get-sso-offer', '/v1/sso', 'What the login page offers. Nulls without single sign-on'),
+    ...publicEndpoint(
+      'get-sso-offer',
+      '/v1/sso',
+      'The single sign-on option for the login page. The fields are null if it is not set up',
+    ),
     output: signOnOffer,
   });
   router.get('/v1/sso', async (_request, response) => {
@@ -33,7 +37,9 @@ export function mount(router: Router, { services, document }: RouteTools): void 
 
   document({
     ...publicEndpoint('begin-sso', LOGIN_PATH, 'For browsers: redirects to the identity provider'),
-    input: z.object({ returnTo: z.string().optional().describe('The page of this site to end on') }),
+    input: z.object({
+      returnTo: z.string().optional().describe('The page of this site to open after the login'),
+    }),
   });
   router.get(LOGIN_PATH, (request, response) => sendToProvider(services, request, response));
 
@@ -85,7 +91,8 @@ export const operations = [
   }),
   defineOperation({
     name: 'create-cli-session',
-    description: 'A second session, for "nocturne login --sso". It does not outlast the one that asks',
+    description:
+      'Create a second session for "nocturne login --sso". It ends no later than the current session',
     route: { method: 'POST', path: '/v1/login/cli', status: 201 },
     right: 'signed-in',
     input: z.object({}),

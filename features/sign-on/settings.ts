@@ -14,7 +14,7 @@ import { type Sql, sql } from '../../core/store/sql';
 export const LOGIN_PATH = '/v1/sso/login';
 export const CALLBACK_PATH = '/v1/sso/callback';
 
-/** As a mapping's claim: whoever the provider lets through. */
+/** A mapping with this claim applies to everyone whom the provider authenticates. */
 export const EVERYONE = '*';
 
 const line = (max: number): z.ZodString => z.string().trim().min(1).max(max);
@@ -29,7 +29,7 @@ const offlineAccess = z
   .describe('How Nocturne asks for the refresh token with which it checks that a person is still there');
 
 export const signOnInput = z.strictObject({
-  label: line(40).default('single sign-on').describe('The button says "Log in with" and this'),
+  label: line(40).default('single sign-on').describe('The text after "Log in with" on the button'),
   issuer: secureUrl.refine((url) => !url.includes('/.well-known/'), 'give it without /.well-known/…'),
   clientId: line(1000),
   clientSecret: line(1000)
@@ -55,7 +55,7 @@ export const signOnInput = z.strictObject({
 });
 type SignOnInput = z.output<typeof signOnInput>;
 
-/** The secret is in the clear. */
+/** The client secret is not encrypted here. */
 export type SignOnProvider = Omit<SignOnInput, 'mappings' | 'clientSecret'> & { clientSecret: string | null };
 
 const providerView = z.object({
@@ -98,7 +98,7 @@ export async function loadProvider(db: Db, vault: Vault): Promise<SignOnProvider
   return row && { ...row, clientSecret: row.clientSecret && vault.open<string>(row.clientSecret) };
 }
 
-/** A stored secret only ever goes to the issuer that it was entered for. */
+/** A stored secret is only ever sent to the issuer that it was entered for. */
 export async function withSecret(db: Db, vault: Vault, input: SignOnInput): Promise<SignOnProvider> {
   if (input.clientSecret !== undefined) return { ...input, clientSecret: input.clientSecret };
   const stored = await loadProvider(db, vault);
@@ -129,7 +129,7 @@ export function saveProvider(
         confirm_hours, offline_access)
       values (${label}, ${issuer}, ${clientId}, ${clientSecret && vault.seal(clientSecret)}, ${scopes},
         ${groupsClaim}, ${sessionHours}, ${provider.confirmHours}, ${provider.offlineAccess})`;
-    // A shorter limit holds at once.
+    // A shorter limit applies at once.
     await tx.run`update identities set valid_until = least(valid_until, ${confirmedUntil(provider)})`;
     await tx.run`
       insert into sign_on_mappings (claim, group_id)
@@ -139,7 +139,7 @@ export function saveProvider(
   });
 }
 
-/** Its users stay, so that they are the same users if it is set up again. */
+/** The provider's users are kept, so that they are the same users if it is set up again. */
 export async function removeProvider(tx: Db): Promise<void> {
   await tx.serialize('sign-on');
   await forgetProvider(tx);
@@ -151,7 +151,7 @@ export async function noteFailure(db: Db, reason: string): Promise<void> {
   await db.run`update sign_on_provider set last_failure = ${shorten(reason, 2000)}, last_failure_at = now()`;
 }
 
-/** Until when a person who is confirmed now may act. A session never ends early because of it. */
+/** The time until which a person who is confirmed now may act. It is never earlier than the end of their session. */
 export function confirmedUntil({ confirmHours, sessionHours }: SignOnProvider): Sql {
   return sql`now() + make_interval(hours => ${Math.max(confirmHours, sessionHours)})`;
 }

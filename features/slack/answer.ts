@@ -16,19 +16,21 @@ const MAX_LENGTH = 20_000;
 const MAX_MESSAGES = 6;
 const MAX_SPAN_LENGTH = 1000;
 const MAX_COLUMN_WIDTH = 40;
-/** What Slack's structure adds to a span, and what is kept free for the closing line. */
+/** The bytes that Slack's JSON adds to each span, and the bytes reserved for the closing line. */
 const SPAN_BYTES = 70;
 const SPARE_BYTES = 2500;
 
 const asText = (): undefined => undefined;
 
-/** Links stay text. So do quotes, which marked nests without end, and its tables cost rows times columns. */
+/**
+ * Links, quotes and tables are not parsed. `marked` nests quotes without limit, and its tables cost rows times columns.
+ */
 const reader = new Marked({
   gfm: false,
   tokenizer: { link: asText, reflink: asText, def: asText, blockquote: asText },
 });
 
-/** A model's Markdown as one or more messages. A link in it stays text, with its address in view. */
+/** Converts a model's Markdown to one or more messages. A link stays plain text, with its URL visible. */
 export function answerMessages(markdown: string, place: Place): SlackContent[] {
   const spans = spansOf(sliceWhole(markdown, 0, MAX_LENGTH));
   const pages = paginate(spans.flatMap(sliced));
@@ -72,7 +74,7 @@ function paginate(spans: RichTextSpan[]): RichTextSpan[][] {
   return pages;
 }
 
-/** A box begins a line by itself, so it needs no gap unless another box follows. */
+/** A code block always starts on a new line, so it needs no gap unless another code block follows. */
 function blockSpans(tokens: Token[], gap: string, indent = ''): RichTextSpan[] {
   const blocks = tokens
     .map((token) => spansOfBlock(token as MarkedToken, indent))
@@ -128,7 +130,7 @@ function inlineSpans(tokens: Token[], style?: Style): RichTextSpan[] {
   });
 }
 
-/** Slack has no tables, so the columns are lined up in a box. */
+/** Slack has no tables, so the columns are aligned in a code block. */
 function tableText(markdown: string): string {
   const rows = markdown
     .split('\n')

@@ -8,7 +8,7 @@ import type { Db } from '../../core/store/db';
 /** Published when the app is set up, changed or removed. */
 export const SLACK_TOPIC = 'slack';
 
-/** How often the holder of the socket says that it is connected. */
+/** How often the process that holds the socket reports that it is connected. */
 export const BEAT_MS = 10_000;
 
 const token = (prefix: string, what: string): z.ZodOptional<z.ZodString> =>
@@ -80,7 +80,7 @@ export async function loadApp(db: Db, vault: Vault): Promise<SlackApp | undefine
   return { ...rest, ...vault.open<Omit<Credentials, 'apiUrl'>>(tokens) };
 }
 
-/** A stored token only ever goes to the address that it was entered for. */
+/** A stored token is only ever sent to the URL that it was entered for. */
 export async function withTokens(
   db: Db,
   vault: Vault,
@@ -114,7 +114,7 @@ export async function removeApp(tx: Db): Promise<void> {
   await publish(tx, SLACK_TOPIC);
 }
 
-/** True the first time. It counts only if the transaction commits, together with what was done about it. */
+/** Returns true the first time that a key is seen. The key is remembered only if the transaction commits. */
 export async function isNew(tx: Db, key: string): Promise<boolean> {
   const added = await tx.run`
     insert into slack_handled (key, team_id) select ${key}, team_id from slack_app on conflict do nothing`;

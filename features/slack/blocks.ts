@@ -22,7 +22,7 @@ export interface Style {
 export interface RichTextSpan {
   text: string;
   style?: Style;
-  /** In a box, with its spacing kept. */
+  /** Shown as a code block, with its spacing kept. */
   boxed?: true;
   /** Only ever one of Nocturne's own pages. */
   url?: string;
@@ -32,7 +32,7 @@ export function bytesOf(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value));
 }
 
-/** Rich text is shown as it is given: Slack looks in it for no markup, mention or link. It refuses empty text. */
+/** Slack shows rich text unchanged, and does not look for markup, mentions or links in it. It refuses empty text. */
 export function richText(spans: RichTextSpan[]): RichTextBlock {
   const groups: { boxed?: true; spans: RichTextSpan[] }[] = [];
   for (const span of spans.filter(({ text }) => text !== '')) {

@@ -17,13 +17,13 @@ const log = logger('slack');
 
 const TOPICS = ['changed:runs', 'changed:approvals', 'changed:questions', 'changed:messages'];
 
-/** Runs change all the time on a busy server. Their notices are folded into one look this often. */
+/** Runs change all the time on a busy server, so their notifications are handled together at this interval. */
 const QUIET_MS = 100;
-const POSTS_PER_LOOK = 10;
+const POSTS_PER_PASS = 10;
 
 /**
- * Carries messages both ways until `signal` aborts. It remembers nothing: what is owed to whom is
- * read from Postgres, so another process can take over at any moment.
+ * Passes messages in both directions until `signal` aborts. It keeps no state: everything that must be sent is read
+ * from Postgres, so another process can take over at any moment.
  */
 export async function runBridge(services: Services, app: SlackApp, signal: AbortSignal): Promise<void> {
   let news = withResolvers<void>();
@@ -66,12 +66,12 @@ async function catchUp(
   signal: AbortSignal,
 ): Promise<number | undefined> {
   const { db } = services;
-  // Read first and offered last, so that an approver who asked in a thread gets their card there.
+  // Read the requests first and send their cards last, so that an approver who asked in a thread gets the card there.
   const requests = await newRequests(db);
   await refreshCards(db);
   await followTurns(services);
   for (const request of requests) await sendApprovalCards(db, request);
-  for (let sent = 0; sent < POSTS_PER_LOOK && !signal.aborted; sent++) {
+  for (let sent = 0; sent < POSTS_PER_PASS && !signal.aborted; sent++) {
     if (!(await sendNext(db, slack))) break;
   }
   return timeToNextPost(db);

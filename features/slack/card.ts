@@ -24,7 +24,7 @@ const MAX_REMARK_LENGTH = 300;
 /** The call itself may take this much of a message. The rest is for the remarks and the buttons. */
 const MAX_CALL_BYTES = MAX_MESSAGE_BYTES / 2;
 
-/** Whether a card shows all that an approval would cover. If not, it shows none of it and cannot approve. */
+/** Whether a card can show the whole call. If not, the card shows none of it and has no button to approve. */
 export function fitsWhole(approval: Approval): boolean {
   const spans = callSpans(approval);
   return (
@@ -86,7 +86,7 @@ function remarks(approval: Approval): RichTextSpan[] {
     Ticket: approval.ticket,
     Reason: approval.decisionReason,
   };
-  // On one line each, so that what a model wrote cannot pass for a line of the card.
+  // Each remark is one line, so that a model's text cannot look like another line of the card.
   return Object.entries(facts).flatMap(([name, text]) =>
     fact(name, shorten((text || '').replace(/\s+/g, ' ').trim(), MAX_REMARK_LENGTH)),
   );

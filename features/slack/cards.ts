@@ -10,7 +10,7 @@ import { approvalCard } from './card';
 import { linkOf, type SlackLink } from './links';
 import { postDestination, queuePost } from './posts';
 
-/** What can change on an approval. Once it is decided, nothing does. */
+/** The fields of an approval that can change. After it is decided, none of them does. */
 const STAGE = sql`concat_ws(' ', approvals.state, first_approver_id, ticket)`;
 
 /** An inbox message that asks for an approval, the first time or as a reminder. */
@@ -43,7 +43,9 @@ export function sendApprovalCards(db: Db, { messageId, approvalId }: CardRequest
   });
 }
 
-/** In the thread if there is one, else as a direct message. Nobody gets two for one approval. */
+/**
+ * Sends the card in the thread if there is one, otherwise as a direct message. A user gets one card for each approval.
+ */
 export async function queueCard(
   tx: Db,
   link: SlackLink,
@@ -62,7 +64,7 @@ export async function queueCard(
   await queuePost(tx, post);
 }
 
-/** Rewrites the cards of approvals that have moved on, wherever that happened. */
+/** Updates the cards of approvals that have changed, in Slack or elsewhere. */
 export async function refreshCards(db: Db): Promise<void> {
   const outdated = await db.all<{ id: number; member: string; approvalId: number; stage: string }>`
     select slack_posts.id, member, approval_id, ${STAGE} as stage
@@ -85,7 +87,7 @@ export async function outdateCards(db: Db, approvalId: number): Promise<void> {
     update slack_posts set stage = 'pending, outdated' where approval_id = ${approvalId} and stage like 'pending%'`;
 }
 
-/** As this user would see it in the console. Undefined if they would not. */
+/** The card shows what this user would see in the console. Returns undefined if they cannot see the approval. */
 async function cardFor(db: Db, { actor }: SlackLink, approvalId: number): Promise<SlackContent | undefined> {
   try {
     const approval = await getApproval(db, actor, approvalId);

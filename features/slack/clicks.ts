@@ -39,7 +39,7 @@ export const clickPayload = z
   }));
 export type Click = z.output<typeof clickPayload>;
 
-/** Decides as whoever clicked, whomever the card was written for. A Refusal is for them to read. */
+/** Decides as the user who clicked, even if the card was sent to someone else. A Refusal is shown to that user. */
 export async function takeClick({ db, redact }: Services, click: Click): Promise<void> {
   const { approvalId: id, verb } = click;
   const actor = (await linkOf(db, click.member))?.actor;

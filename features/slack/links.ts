@@ -10,7 +10,7 @@ import { oldestFirst, type Page, type PageRequest, toPage } from '../../core/sto
 import { sql } from '../../core/store/sql';
 import { recordAudit } from '../../engine/gate/audit';
 
-/** 80 bits, so that guesses need no limit. */
+/** A code has 80 bits, so guesses need no rate limit. */
 const CODE_BYTES = 10;
 const CODE = /\bnoc-link-[0-9a-f]{20}\b/i;
 
@@ -82,14 +82,14 @@ export function codeIn(text: string): string | undefined {
   return CODE.exec(text)?.[0].toLowerCase();
 }
 
-/** Uses a code up, and returns the user that it was good for. */
+/** Consumes a code, and returns the user that it was issued to. */
 export async function spendCode(tx: Db, code: string): Promise<Actor | undefined> {
   const spent = await tx.first<{ userId: number; live: boolean }>`
     delete from slack_codes where hash = ${hashOf(code)} returning user_id, expires_at > now() as live`;
   return spent?.live ? loadActor(tx, spent.userId) : undefined;
 }
 
-/** Takes the place of any link that either of the two had. */
+/** Replaces any earlier link of the Slack member or of the user. */
 export async function link(tx: Db, member: string, userId: number): Promise<void> {
   await tx.run`delete from slack_links where member = ${member} or user_id = ${userId}`;
   await tx.run`insert into slack_links (team_id, member, user_id) select team_id, ${member}, ${userId} from slack_app`;

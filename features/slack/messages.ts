@@ -43,7 +43,7 @@ export function isDirect(channel: string): boolean {
   return channel.startsWith('D');
 }
 
-/** A Refusal is for the writer to read. */
+/** A Refusal is shown to the person who wrote the message. */
 export async function takeMessage(services: Omit<Context, 'actor'>, message: SlackMessage): Promise<void> {
   const code = codeIn(message.text);
   if (code) return takeCode(services.db, message, code);
@@ -110,7 +110,7 @@ async function converse(context: Context, writer: SlackLink, message: SlackMessa
   await acknowledge(db, writer, threadId, message);
 }
 
-/** Each person in a thread has a chat of their own, so nobody goes on from what another's rights revealed. */
+/** Each person in a thread has their own chat, so that nobody gets context that was read with another user's rights. */
 function findThread(
   tx: Db,
   writer: SlackLink,

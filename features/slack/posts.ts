@@ -4,7 +4,7 @@ import { json, type Sql, sql } from '../../core/store/sql';
 import { type Place, type SlackContent, slackContentOf } from './blocks';
 import type { SlackLink } from './links';
 
-/** Anyone in the workspace can cause a note, and must not be able to fill the queue with them. */
+/** Anyone in the workspace can trigger a note, so notes must not be able to fill the queue. */
 const MAX_WAITING_NOTES = 5;
 
 /** Who wrote or clicked, and where. */
@@ -18,12 +18,12 @@ export async function postDestination(db: Db, path: string): Promise<Place> {
   return { path, url: await publicUrlOf(db, path) };
 }
 
-/** Queues a delivery of the post that `write` inserts or updates, if it does. */
+/** Queues a delivery for the post that `write` inserts or updates, if there is one. */
 export async function queuePost(db: Db, write: Sql): Promise<void> {
   await db.run`with post as (${write} returning id) insert into deliveries (slack_post_id) select id from post`;
 }
 
-/** A few words that only this member sees. */
+/** Queues a short note that only this member sees. */
 export async function queueNote(
   tx: Db,
   { member, channel, threadTs }: SlackOrigin,
@@ -37,7 +37,7 @@ export async function queueNote(
   await queuePost(tx, post);
 }
 
-/** A message in a thread's chat. Where that is read is settled as it is sent. */
+/** Queues a message in a thread's chat. Whether it is public or direct is decided when it is sent. */
 export async function queueReply(
   tx: Db,
   link: SlackLink,

@@ -11,7 +11,7 @@ import { typedText } from './text';
 
 const eventPayload = z.object({ team_id: z.string(), event: messageEvent });
 
-/** Acts on an envelope's payload. Once this returns, all that follows from it is in Postgres. */
+/** Acts on an envelope's payload. When this returns, all its effects are stored in Postgres. */
 export async function receive(
   services: Omit<Context, 'actor'>,
   app: Workspace,
@@ -22,7 +22,7 @@ export async function receive(
   if (event && teamId === app.teamId && event.user !== app.botUserId) {
     const { user: member, channel, ts, thread_ts: threadTs } = event;
     const message = { member, channel, ts, threadTs, text: typedText(event.text, app.botUserId) };
-    // Not by the event's id: one message can come as two events, a mention and a direct message.
+    // The key is not the event's id, because one message can arrive as two events: a mention and a direct message.
     await actOnce(db, `message ${channel} ${ts}`, message, (tx) =>
       takeMessage({ ...services, db: tx }, message),
     );

@@ -20,7 +20,8 @@ export const operations = [
   }),
   defineOperation({
     name: 'set-slack',
-    description: 'Set up the Slack app, or replace its settings. Another workspace ends every link',
+    description:
+      'Set up the Slack app, or replace its settings. Changing the workspace removes all user links',
     route: { method: 'PUT', path },
     right: 'administer',
     remote: true,
@@ -63,7 +64,7 @@ export const operations = [
   defineOperation({
     name: 'create-slack-code',
     description:
-      'A code, good once and for 10 minutes. Whoever sends it to the bot acts as the caller from then on',
+      'Create a link code that works once, within 10 minutes. Whoever sends it to the bot acts as the caller from then on',
     route: { method: 'POST', path: '/v1/slack/codes', status: 201 },
     right: 'signed-in',
     input: z.object({}),

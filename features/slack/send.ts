@@ -10,11 +10,11 @@ import { failureOf } from './web';
 
 const log = logger('slack');
 
-/** Sooner than for a channel, since a person is waiting for the answer. */
+/** Shorter than for a notification channel, because a person is waiting for the answer. */
 const FIRST_RETRY_SECONDS = 1;
 const AS_IT_IS = { mrkdwn: false, parse: 'none', unfurl_links: false, unfurl_media: false } as const;
 
-/** Each person's messages go in order, so only their oldest is next. */
+/** Each person's messages are sent in order, so only their oldest message can be next. */
 const NEXT_POSTS = sql`
   select distinct on (member) deliveries.id, greatest(due_at, paused_until) as due
   from deliveries join slack_posts on slack_posts.id = slack_post_id, slack_app
@@ -29,7 +29,7 @@ interface Post {
   content: SlackContent;
   sentChannel: string | null;
   sentTs: string | null;
-  /** The user that it was written for has been disabled since. */
+  /** The user that the post was written for has since been disabled. */
   isBarred: boolean;
 }
 
@@ -48,7 +48,7 @@ export async function sendNext(db: Db, slack: WebClient): Promise<boolean> {
   const attempt = await attemptPost(db, slack, post);
   await db.transaction(async (tx) => {
     if ((await settleDelivery(tx, delivery.id, attempt)) === 'queued') return;
-    // Only a card is needed again, to be edited when its approval moves on.
+    // Only cards are kept, because they are edited when their approval changes.
     await tx.run`delete from slack_posts where id = ${post.id} and approval_id is null`;
   });
   return true;
@@ -101,7 +101,9 @@ async function deliver(db: Db, slack: WebClient, post: Post): Promise<Sent> {
   return slack.chat.postMessage({ channel, thread_ts: ts, ...content, ...AS_IT_IS });
 }
 
-/** The thread that was asked in if its channel is open, else a direct one. Once private, a chat stays so. */
+/**
+ * Answers in the original thread if its channel is open, otherwise in a direct message. A private chat stays private.
+ */
 async function answerThread(db: Db, slack: WebClient, { threadId, member }: Post): Promise<Sent> {
   const thread = await db.first<Required<Sent> & { isSettled: boolean; title: string | null }>`
     select coalesce(private_channel, channel) as channel, coalesce(private_ts, ts) as ts, title,

@@ -39,7 +39,7 @@ export async function stayConnected(
     if (signal.aborted) return;
     listener.onState(false, failure?.reason);
     if (failure) log.warn({ reason: failure.reason }, 'cannot connect');
-    // Slack ends a healthy connection every few hours, and that is followed by a new one at once.
+    // Slack closes a healthy connection every few hours. In that case, reconnect at once.
     const wasHealthy = !failure && Date.now() - began > LONGEST_RETRY_MS;
     retryMs = wasHealthy ? 0 : Math.min(Math.max(2 * retryMs, FIRST_RETRY_MS), LONGEST_RETRY_MS);
     const waitMs = Math.max(retryMs, 1000 * (failure?.retryAfterSeconds ?? 0));
@@ -47,7 +47,7 @@ export async function stayConnected(
   }
 }
 
-/** Lasts as long as the connection. Returns why there was none, if there was none. */
+/** Resolves when the connection ends. If connecting failed, returns the reason. */
 async function connectOnce(
   app: Credentials,
   listener: SocketListener,
@@ -57,14 +57,14 @@ async function connectOnce(
   const client = new SocketModeClient({
     appToken: app.appToken,
     autoReconnectEnabled: false,
-    // The default of 5 s takes a busy moment in this process for a dead connection.
+    // With the default of 5 seconds, a busy moment in this process looks like a dead connection.
     clientPingTimeout: 15_000,
     clientOptions: clientOptions(app.apiUrl),
     dispatcher: socketDispatcher(ended.signal),
     logger: silentLogger,
   });
   const { promise: closed, resolve } = withResolvers<void>();
-  // In turn, so that a person's messages are taken in the order in which they came.
+  // Handle one envelope at a time, so that a person's messages are processed in order.
   let taken = Promise.resolve();
   client.on('disconnected', resolve);
   client.on('slack_event', ({ body, ack }: Envelope) => {

@@ -1,7 +1,7 @@
 const REFERENCE = /<([^<>|]*)(?:\|([^<>]*))?>/g;
 const ENTITIES: Record<string, string> = { '&lt;': '<', '&gt;': '>', '&amp;': '&' };
 
-/** What a person typed, from the markup that Slack made of it, without their mentions of the bot. */
+/** Recovers what a person typed from Slack's markup, without their mentions of the bot. */
 export function typedText(markup: string, botUserId: string): string {
   return markup
     .replace(REFERENCE, (_, target: string, label?: string) => typedReference(target, label, botUserId))

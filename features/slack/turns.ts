@@ -10,16 +10,16 @@ import { queueCard } from './cards';
 import { linkOf } from './links';
 import { postDestination, queueReply } from './posts';
 
-/** Queues what the turns that began in Slack have come to: an approval, a question or the answer. */
+/** For each turn that began in Slack, queues its approval, question or answer. */
 export async function followTurns({ db, redact }: Services): Promise<void> {
   const turns = await selectRuns(db, sql`runs.id in (select run_id from slack_turns) order by runs.id`);
   for (const turn of turns) {
     const hasNews = turn.endedAt || turn.approvalIds.length + turn.questionIds.length > 0;
-    if (hasNews) await db.transaction((tx) => tell(tx, redact, turn));
+    if (hasNews) await db.transaction((tx) => queueTurnUpdate(tx, redact, turn));
   }
 }
 
-async function tell(tx: Db, redact: Services['redact'], turn: RunSummary): Promise<void> {
+async function queueTurnUpdate(tx: Db, redact: Services['redact'], turn: RunSummary): Promise<void> {
   const thread = await tx.first<{ id: number; member: string }>`
     select slack_threads.id, member
     from slack_turns join slack_threads on slack_threads.id = thread_id join slack_links on slack_links.id = link_id
@@ -35,7 +35,7 @@ async function tell(tx: Db, redact: Services['redact'], turn: RunSummary): Promi
   };
   if (turn.endedAt) return say(endingOf(turn));
   for (const approvalId of turn.approvalIds) await queueCard(tx, link, approvalId, thread.id);
-  // One at a time, as a reply answers the oldest.
+  // Ask one question at a time, because a reply answers the oldest one.
   const [question] = await selectQuestions(tx, sql`questions.id = ${turn.questionIds[0]}`);
   if (question && (await isNew(tx, `question ${question.id}`))) await say(wordingOf(question));
 }

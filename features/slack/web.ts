@@ -24,13 +24,13 @@ export const silentLogger: Logger = {
   getLevel: () => LogLevel.ERROR,
 };
 
-/** Slack's codes for a failure that is not about the message: the same one may go through later. */
-const PASSING =
+/** Slack's error codes for temporary failures: the same message may be accepted later. */
+const TEMPORARY_ERRORS =
   /^(internal_error|fatal_error|service_unavailable|request_timeout|rate_?limited|invalid_auth|not_authed|token_\w+|account_inactive|missing_scope)$/;
 
 const fetchSlack = createFetch({ timeoutMs: TIMEOUT_MS });
 
-/** The client does not retry: what is due is kept in Postgres, where it outlives the process. */
+/** The client does not retry. Pending messages are kept in Postgres, where they survive a restart. */
 export function clientOptions(apiUrl: string): WebClientOptions {
   return {
     slackApiUrl: apiUrl,
@@ -56,12 +56,14 @@ export function failureOf(error: unknown): Failure {
   if (error instanceof WebAPIHTTPError) return { reason: `HTTP ${error.statusCode}` };
   if (error instanceof WebAPIRequestError) return { reason: noAnswer(error.original) };
   if (!(error instanceof WebAPIPlatformError)) return { reason: messageOf(error) };
-  // In place of a code, the client passes on any page that a proxy answered with.
+  // If a proxy answered with a page, the client puts that page where the error code should be.
   const code = /^\w{1,80}$/.exec(error.data.error)?.[0];
-  return code ? { reason: code, permanent: !PASSING.test(code) } : { reason: 'The answer is not from Slack' };
+  return code
+    ? { reason: code, permanent: !TEMPORARY_ERRORS.test(code) }
+    : { reason: 'The answer is not from Slack' };
 }
 
-/** Tries both tokens, and says whose they are. */
+/** Tests both tokens, and returns the workspace that they belong to. */
 export async function identifyWorkspace({ apiUrl, appToken, botToken }: Credentials): Promise<Workspace> {
   const refuse = (field: string) => (error: unknown) => {
     throw new Refusal('invalid', `${field}: Slack did not take it: ${failureOf(error).reason}`);

@@ -9,8 +9,8 @@ import type { SourceKind } from './source-input';
 import { isNamed, type Source, selectSources } from './sources';
 
 /**
- * A condition on `sources`. What a query to Prometheus or an HTTP resource is about cannot be told, so it takes
- * the right to read the source's whole container. NetXMS is asked about one node, so that node's rights decide.
+ * A condition on `sources`. A query to Prometheus or an HTTP resource could be about anything, so it needs the right to
+ * read the source's whole container. A query to NetXMS is about one node, so that node's rights decide.
  */
 function mayQuery(actor: Actor): Sql {
   const throughNode = sql`exists (
@@ -24,7 +24,7 @@ export function queryableSources(db: Db, actor: Actor, condition = sql`true`): P
   return selectSources(db, sql`${mayQuery(actor)} and ${condition} order by name`);
 }
 
-/** Without a name, the only one of its kind. */
+/** Without a name, returns the only source of that kind. */
 export async function findQueryable(db: Db, actor: Actor, kind: SourceKind, name?: string): Promise<Source> {
   const sources = await queryableSources(db, actor, allOf(sql`kind = ${kind}`, name && isNamed(name)));
   if (sources.length > 1) {

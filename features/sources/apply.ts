@@ -21,7 +21,7 @@ export interface Sync {
   confirmed: boolean;
 }
 
-/** A token that lost a permission, or a mistyped filter, looks just like devices that were deleted. */
+/** A token that lost a permission, or a mistyped filter, looks the same as devices that were deleted. */
 function isSuspicious(missing: number, before: number): boolean {
   return missing > 0 && (missing === before || missing > Math.max(1, before * SUSPICIOUS_SHARE));
 }

@@ -14,7 +14,7 @@ import { basicCredentials, loginOf, type Source } from './sources';
 export const TIMEOUT_MS = 60_000;
 const MAX_ATTEMPTS = 3;
 const MAX_REDIRECTS = 3;
-const PATIENCE_MS = 30_000;
+const RETRY_WINDOW_MS = 30_000;
 const PASSING = [429, 502, 503, 504];
 
 export type SourceCaller = Pick<Context, 'db' | 'vault' | 'redact' | 'signal'>;
@@ -56,7 +56,7 @@ export class SourceClient {
     this.fetch = this.createFetch({});
   }
 
-  /** It sends no login until `sending` says how. */
+  /** The client sends no login until `sending` sets how to send it. */
   static async open(caller: SourceCaller, source: Source): Promise<SourceClient> {
     return new SourceClient(source, await loginOf(caller.db, caller.vault, source), caller, {});
   }
@@ -65,7 +65,7 @@ export class SourceClient {
     return new SourceClient(this.source, this.login, this.caller, headers);
   }
 
-  /** With the login as most servers take it: basic, bearer, or in a header of their own. */
+  /** Sends the login in one of the usual ways: Basic, Bearer, or a custom header. */
   withUsualLogin(): SourceClient {
     const { token, header, password } = this.login;
     if (password) return this.sending({ Authorization: `Basic ${basicCredentials(this.login)}` });
@@ -81,7 +81,7 @@ export class SourceClient {
     const { name, url: base } = this.source;
     const url = urlBelowBase(base, path, query);
     const signal = withDeadline(this.caller.signal, TIMEOUT_MS);
-    // A write gets a connection of its own, so that a server which is down fails it before the claim.
+    // A write gets its own connection, so that it fails before the claim if the server is down.
     const send = claim || maxBytes ? this.createFetch({ maxBytes, beforeSend: claim }) : this.fetch;
     const headers = new Headers({ Accept: 'application/json' });
     if (body !== undefined) headers.set('Content-Type', 'application/json');
@@ -92,20 +92,22 @@ export class SourceClient {
       return { status: response.status, headers: Object.fromEntries(response.headers), text };
     } catch (error) {
       const { code, severity } = error as { code?: string; severity?: string };
-      // Only the network's errors are the source's doing: the claim may fail too, or the database under it.
+      // Only network errors are blamed on the source. The claim or the database may also have failed.
       if (this.caller.signal.aborted || !code || severity) throw error;
       const why = signal.aborted ? `within ${TIMEOUT_MS / 1000} seconds` : `(${messageOf(error) || code})`;
       throw new Refusal('unavailable', `${name} did not answer ${why}`);
     }
   }
 
-  /** For a request that changes nothing. It waits out a busy server, and follows redirects that stay inside. */
+  /**
+   * For a request that changes nothing. It retries a busy server, and follows redirects that stay below the base URL.
+   */
   async read(path: string, request: SourceRequest = {}): Promise<SourceReply> {
-    let reply = await this.patiently(path, request);
+    let reply = await this.sendWithRetries(path, request);
     let url = urlBelowBase(this.source.url, path, request.query);
     for (let hop = 0; hop < MAX_REDIRECTS && isRedirect(reply.status); hop++) {
       url = await this.redirected(url, reply.headers.location ?? '');
-      reply = await this.patiently(url.href, { ...request, query: undefined });
+      reply = await this.sendWithRetries(url.href, { ...request, query: undefined });
     }
     return reply;
   }
@@ -139,8 +141,8 @@ export class SourceClient {
   }
 
   /** A slow failure is not repeated: Prometheus also answers 503 to a query that was too heavy. */
-  private async patiently(path: string, request: SourceRequest): Promise<SourceReply> {
-    const giveUpAt = Date.now() + PATIENCE_MS;
+  private async sendWithRetries(path: string, request: SourceRequest): Promise<SourceReply> {
+    const giveUpAt = Date.now() + RETRY_WINDOW_MS;
     for (let attempt = 1; ; attempt++) {
       const reply = await this.send(path, request);
       const asked = retryAfterOf(reply.headers);
@@ -165,7 +167,7 @@ export class SourceClient {
   }
 }
 
-/** Products show a new token with the word that goes before it, and people paste both. */
+/** Products show a new token with its prefix ("Bearer" or "Token"), and people paste both. */
 export function bareToken(token: string): string {
   return token.replace(/^(bearer|token) +/i, '');
 }

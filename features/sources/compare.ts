@@ -7,20 +7,20 @@ const MAX_TAGS = 64;
 const SIMPLE_FIELDS = ['name', 'address', 'platform', 'site', 'managed'] as const;
 type SimpleField = (typeof SIMPLE_FIELDS)[number];
 
-/** What is to become of one node that the source lists. */
+/** What the sync will do with one node that the source lists. */
 export interface NodeSyncOutcome {
   externalId: string;
   /** Absent for a new node. */
   local?: LocalNode;
   fields: SyncedFields;
-  /** The next sync's measure of what was edited here. */
+  /** The values that the source set. The next sync compares with them to find local edits. */
   synced: SyncedFields;
   details: string[];
 }
 
 export interface Comparison {
   outcomes: NodeSyncOutcome[];
-  /** The changes that need an admin's word, whether or not it was given. */
+  /** The changes that need an admin's confirmation, whether or not it was given. */
   risky: string[];
 }
 
@@ -32,7 +32,7 @@ interface Comparer {
   takenNames: Set<string>;
 }
 
-/** Pure. Unless `confirmed`, the outcomes leave out what is risky. */
+/** Has no side effects. Unless `confirmed` is set, the outcomes leave out risky changes. */
 export function compare(
   listed: SourceNode[],
   locals: LocalNode[],
@@ -69,7 +69,7 @@ function takeName({ takenNames }: Comparer, name: string): boolean {
   return true;
 }
 
-/** A field follows the source for as long as it holds what the source last set. */
+/** A field is updated from the source only while it still has the value that the source last set. */
 function merge(comparer: Comparer, local: LocalNode, wanted: SyncedFields): Planned {
   const { name, address, platform, site, tags } = local;
   const current: SyncedFields = { name, address, platform, site, tags, managed: managedOf(local) };
@@ -102,7 +102,7 @@ function merge(comparer: Comparer, local: LocalNode, wanted: SyncedFields): Plan
   return { local, fields, synced, details };
 }
 
-/** Archiving took the flag away, which is no edit. */
+/** Archiving clears the managed flag, which does not count as a local edit. */
 function managedOf({ archived, wasManaged, managed }: LocalNode): boolean {
   return archived ? (wasManaged ?? true) : managed;
 }
@@ -127,13 +127,13 @@ function mayChange(
   return !isRisky(local, field, wanted) || hold(comparer, `${local.name}: ${change}`);
 }
 
-/** Lists a change that needs an admin's word, and returns whether that has been given. */
+/** Records a change that needs an admin's confirmation, and returns whether it was confirmed. */
 function hold({ risky, confirmed }: Comparer, change: string): boolean {
   risky.push(change);
   return confirmed;
 }
 
-/** These decide where a login goes, which command policy applies, and who has rights on the node. */
+/** These fields decide where a login is sent, which command policy applies, and who has rights on the node. */
 function isRisky(local: LocalNode, field: SimpleField, wanted: SyncedFields): boolean {
   if (field === 'site') return true;
   if (!local.carriesLogin) return false;
@@ -142,7 +142,7 @@ function isRisky(local: LocalNode, field: SimpleField, wanted: SyncedFields): bo
   return field === 'address' || (field === 'platform' && local.platform !== null);
 }
 
-/** Only the source's own tags come and go, and one that was taken off here stays off. */
+/** Only the source's own tags are added and removed. A tag that was removed locally is not added again. */
 function mergeTags(current: string[], last: string[], wanted: string[]): string[] {
   const kept = current.filter((tag) => wanted.includes(tag) || !last.includes(tag));
   const known = new Set(

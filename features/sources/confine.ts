@@ -5,8 +5,8 @@ export type SourceQuery = Record<string, string | number | boolean | string[] | 
 const ABSOLUTE = /^[a-z][a-z\d+.-]*:\/\//i;
 
 /**
- * The URL of a path below `base`, or of a link that lies below it. Servers and proxies disagree on how
- * to decode a path, so whatever any of them might read as a step up is refused, not tidied.
+ * Returns the URL for a path or a link below `base`. Servers and proxies decode paths differently, so anything that one
+ * of them might read as ".." is refused, not normalized.
  */
 export function urlBelowBase(base: string, reference: string, query: SourceQuery = {}): URL {
   const root = new URL(`${base}/`);

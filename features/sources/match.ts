@@ -5,10 +5,10 @@ import { type Sql, sql } from '../../core/store/sql';
 import type { SourceNode } from './snapshot';
 import type { SyncedFields } from './synced-fields';
 
-/** A node as it is here. Its site is the name of its container, or null right in the source's own. */
+/** A node as Nocturne has it. `site` is its container's name, or null if it is directly in the source's container. */
 export interface LocalNode extends SyncedFields {
   id: number;
-  /** A stored login is sent to its address, or through it. */
+  /** A stored login is sent to this node, or through it as a jump host. */
   carriesLogin: boolean;
   sourceId: number | null;
   externalId: string | null;
@@ -21,7 +21,7 @@ function hasLoginAt(path: Sql): Sql {
   return sql`(${credentialAt(path)} is not null or ${snmpHolderAt(path)} is not null)`;
 }
 
-/** Tells whether a new node in a site, or right in the container, would inherit a login. */
+/** Returns a test of whether a new node would inherit a login, in a site or directly in the container. */
 export async function loadLoginTest(db: Db, containerId: number): Promise<(site: string | null) => boolean> {
   const sites = await db.column<string | null>`
     select case when id <> ${containerId} then lower(name) end from objects
@@ -44,8 +44,8 @@ export function loadNodes(db: Db, containerId: number): Promise<LocalNode[]> {
 }
 
 /**
- * The node here for each id of the source's. A device that was deleted and entered again has a new id,
- * so a name counts too: that of a node which the source has lost or, with `adopt`, which nobody owns.
+ * Finds the local node for each of the source's ids. A device that was deleted and added again has a new id, so names
+ * are matched too: with nodes that the source no longer lists or, with `adopt`, nodes that no source owns.
  */
 export function matchSourceNodes(
   listed: SourceNode[],

@@ -33,7 +33,7 @@ export type SyncReport = z.output<typeof syncReport>;
 
 const MAX_EXAMPLES = 5;
 
-/** Counts equal remarks, and keeps a few of the nodes that each is about. */
+/** Counts identical notes, and keeps a few example nodes for each. */
 export class Notes {
   private readonly byText = new Map<string, Note>();
 

@@ -34,7 +34,7 @@ export async function syncWhenDue(services: Services, sourceId: number, signal: 
   return { kind: 'wait', waitMs: 0 };
 }
 
-/** Once for each turn for the worse, not at every sync. */
+/** Notifies only when the outcome gets worse, not at every sync. */
 async function notifyAdmins(db: Db, { name, lastSync }: Source, report: SyncReport): Promise<void> {
   const { outcome, problems, confirmation, heldCount } = report;
   const tell = (title: string, body: string): Promise<number> =>

@@ -22,7 +22,7 @@ export function compactValue(text: string): number | string {
   return text.trim() !== '' && Number.isFinite(Number(text)) ? rounded(Number(text)) : text;
 }
 
-/** The first `limit`, and a word on the rest. */
+/** Returns the first `limit` items, and how many were left out. */
 export function firstOf<Item>(items: Item[], limit: number): { items: Item[]; omitted?: number } {
   return { items: items.slice(0, limit), omitted: items.length > limit ? items.length - limit : undefined };
 }

@@ -5,17 +5,17 @@ import type { SourceClient } from './client';
 
 /** A node as any source describes it. */
 export interface SourceNode {
-  /** The source's own, which outlasts a change of name. */
+  /** The source's own id, which stays the same when the node is renamed. */
   id: string;
   name: string;
   address?: string | null;
-  /** What the source calls its operating system, the most telling name first. */
+  /** The source's names for the node's operating system, most specific first. */
   platformNames: (string | null | undefined)[];
   site?: string | null;
   role?: string | null;
-  /** In the source's own words. Only an `active` node is managed. */
+  /** The status as the source names it. Only an `active` node is managed. */
   status: string;
-  /** The source lists it but failed to describe it, so it is left as it is. */
+  /** The source lists the node but failed to describe it, so the node is not changed. */
   unread?: true;
 }
 
@@ -28,7 +28,7 @@ export interface SourceEnd {
 
 export type SourceLink = [SourceEnd, SourceEnd];
 
-/** The list of nodes is whole, or there is no snapshot. What else could not be read is in `problems`. */
+/** The list of nodes is always complete. Anything else that could not be read is listed in `problems`. */
 export interface Snapshot {
   nodes: SourceNode[];
   links: SourceLink[];
@@ -41,7 +41,7 @@ export interface Product {
   snapshot?(client: SourceClient): Promise<Snapshot>;
 }
 
-/** For a part that a sync can do without. */
+/** For optional parts of a sync: a failure is added to `problems` and not thrown. */
 export function orRecordProblem<Value>(
   problems: string[],
   reading: Promise<Value>,

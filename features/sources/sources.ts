@@ -64,7 +64,9 @@ export async function findSource(db: Db, ref: SourceRef): Promise<Source> {
   return requireFound(source, `The source "${ref}"`);
 }
 
-/** Only for the URL that the caller has read, as the two may have been replaced together since. */
+/**
+ * Returns the login only if the URL is still the one that the caller read, because both may have been replaced since.
+ */
 export async function loginOf(db: Db, vault: Vault, source: Source): Promise<SourceLogin> {
   const row = await db.first<{ login: SourceLogin | null; secret: Buffer | null }>`
     select login, secret from sources where id = ${source.id} and url = ${source.url}`;
@@ -113,7 +115,7 @@ export async function updateSource(
   return findSource(db, source.id);
 }
 
-/** Its nodes stay, owned by nobody. Its links go with it. */
+/** The source's nodes are kept, with no owner. Its links are deleted. */
 export async function deleteSource(db: Db, ref: SourceRef): Promise<void> {
   const source = await findSource(db, ref);
   await db.run`delete from sources where id = ${source.id}`;
@@ -122,7 +124,7 @@ export async function deleteSource(db: Db, ref: SourceRef): Promise<void> {
   if (source.syncMinutes) await wake(db, 'sync', source.id);
 }
 
-/** The redactor looks for every sealed value, so these are all the forms in which a server may echo the login. */
+/** The redactor looks for every encrypted value, so this includes every form in which a server may echo the login. */
 function sealed(vault: Vault, login: SourceLogin | null): { login: string | null; secret: Buffer | null } {
   if (!login) return { login: null, secret: null };
   const { token, password, ...open } = login;
@@ -132,6 +134,7 @@ function sealed(vault: Vault, login: SourceLogin | null): { login: string | null
 
 async function findContainer({ db, actor }: ObjectEditor, ref: ObjectRef): Promise<number> {
   const object = await findObject(db, actor, ref);
-  if (object.class !== 'container') throw new Refusal('invalid', `container: ${object.name} is not one`);
+  if (object.class !== 'container')
+    throw new Refusal('invalid', `container: ${object.name} is not a container`);
   return object.id;
 }

@@ -4,8 +4,8 @@ import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
 import type { Snapshot, SourceEnd } from './snapshot';
 
-/** One end's account of a link, as a row of `neighbours`. */
-interface Sighting {
+/** A link as one of its ends reports it, as a row of `neighbours`. */
+interface LinkReport {
   nodeId: number;
   localPort: string;
   localKey: string;
@@ -27,47 +27,46 @@ export interface LinkChanges {
   before: number;
   added: number;
   removed: number;
-  fresh: Sighting[];
-  stale: Sighting[];
+  fresh: LinkReport[];
+  stale: LinkReport[];
 }
 
-const keyOf = ({ nodeId, localPort, name, address, port }: Sighting): string =>
+const keyOf = ({ nodeId, localPort, name, address, port }: LinkReport): string =>
   JSON.stringify([nodeId, localPort, name, address, port]);
 
-/** Call it once the nodes are stored. A link is kept on those of its ends that the source owns. */
+/** Call this after the nodes are stored. A link is stored on each of its ends that the source owns. */
 export async function compareLinks(db: Db, sourceId: number, snapshot: Snapshot): Promise<LinkChanges> {
   const own = await db.all<OwnNode>`
     select external_id, id, name, address /* A node's address is not null. */
     from source_nodes join objects on id = node_id where source_id = ${sourceId}`;
   const wanted = linkReportsOf(snapshot, own);
-  const stored = await db.all<Sighting>`
+  const stored = await db.all<LinkReport>`
     select node_id, local_port, local_key, name, host(address) as address, port, port_key
     from neighbours where source_id = ${sourceId} /* In a source's rows, name is not null. */`;
   const storedKeys = new Set(stored.map(keyOf));
-  const fresh = [...wanted].filter(([key]) => !storedKeys.has(key)).map(([, sighting]) => sighting);
-  const stale = stored.filter((sighting) => !wanted.has(keyOf(sighting)));
+  const fresh = [...wanted].filter(([key]) => !storedKeys.has(key)).map(([, report]) => report);
+  const stale = stored.filter((report) => !wanted.has(keyOf(report)));
 
   // A row is also replaced when the far node gets a new name or address, which is no new link.
   const names = new Map(own.map(({ id, name }) => [id, name]));
-  const portOf = ({ nodeId, localKey, portKey }: Sighting): string => `${nodeId} ${localKey} ${portKey}`;
-  const count = (sightings: Sighting[], others: Sighting[] = []): number => {
+  const portOf = ({ nodeId, localKey, portKey }: LinkReport): string => `${nodeId} ${localKey} ${portKey}`;
+  const count = (reports: LinkReport[], others: LinkReport[] = []): number => {
     const replaced = new Set(others.map(portOf));
-    const ends = (one: Sighting): string[] => [
+    const ends = (one: LinkReport): string[] => [
       `${names.get(one.nodeId)} ${one.localKey}`,
       `${one.name} ${one.portKey}`,
     ];
-    return new Set(
-      sightings.filter((one) => !replaced.has(portOf(one))).map((one) => ends(one).sort().join()),
-    ).size;
+    return new Set(reports.filter((one) => !replaced.has(portOf(one))).map((one) => ends(one).sort().join()))
+      .size;
   };
   return { before: count(stored), added: count(fresh, stale), removed: count(stale, fresh), fresh, stale };
 }
 
-function linkReportsOf({ nodes, links }: Snapshot, own: OwnNode[]): Map<string, Sighting> {
+function linkReportsOf({ nodes, links }: Snapshot, own: OwnNode[]): Map<string, LinkReport> {
   const ownNodes = new Map(own.map((node) => [node.externalId, node]));
   const listedNames = new Map(nodes.map(({ id, name }) => [id, name]));
   const tidy = (text: string): string => shorten(text.replace(/\p{Cc}/gu, ' '), 255).toWellFormed();
-  const sightings = new Map<string, Sighting>();
+  const reports = new Map<string, LinkReport>();
 
   function add(near: SourceEnd, far: SourceEnd): void {
     const [node, peer] = [ownNodes.get(near.nodeId ?? ''), ownNodes.get(far.nodeId ?? '')];
@@ -77,22 +76,22 @@ function linkReportsOf({ nodes, links }: Snapshot, own: OwnNode[]): Map<string, 
     // The address finds the far node if it is renamed here before the next sync.
     const address = asIp(peer?.address) ?? null;
     const keys = { localKey: portKey(localPort), portKey: port && portKey(port) };
-    const sighting = { nodeId: node.id, localPort, name: tidy(name), address, port, ...keys };
-    sightings.set(keyOf(sighting), sighting);
+    const report = { nodeId: node.id, localPort, name: tidy(name), address, port, ...keys };
+    reports.set(keyOf(report), report);
   }
 
   for (const [one, other] of links) {
     add(one, other);
     add(other, one);
   }
-  return sightings;
+  return reports;
 }
 
 export async function storeLinks(
   db: Db,
   sourceId: number,
-  fresh: Sighting[],
-  stale: Sighting[],
+  fresh: LinkReport[],
+  stale: LinkReport[],
 ): Promise<void> {
   await db.run`
     delete from neighbours using jsonb_to_recordset(${json(stale)})

@@ -15,7 +15,7 @@ const MANY_NODES = 100;
 
 type Stored = NodeSyncOutcome & { id: number };
 
-/** The importer adds nodes and sets addresses and platforms. The rest is what no file does to a node. */
+/** The importer adds nodes and sets addresses and platforms. The other steps do what an import never does to a node. */
 export async function storeNodes(
   editor: ObjectEditor,
   sourceId: number,
@@ -43,7 +43,7 @@ function needsStoring({ local, externalId, synced, details }: NodeSyncOutcome): 
   return local.externalId !== externalId || !isDeepStrictEqual(local.synced, synced);
 }
 
-/** The importer knows a node by the name that it has now. */
+/** The importer finds a node by its current name. */
 function entryOf({ local, fields }: NodeSyncOutcome, index: number): InventoryEntry {
   return {
     line: index + 1,

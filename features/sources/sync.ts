@@ -26,7 +26,10 @@ export const syncOptions = z.object({
 });
 type SyncOptions = z.output<typeof syncOptions>;
 
-/** Syncs of a source take turns, so that an older snapshot never lands on a newer one. A failure is a report too. */
+/**
+ * Syncs of one source run one at a time, so that an older snapshot never overwrites a newer one. A failure is returned
+ * as a report.
+ */
 export async function syncSource(
   context: Context,
   source: Source,
@@ -93,7 +96,7 @@ async function commit(
   return report;
 }
 
-/** Does all the work and takes it back, so a preview shows just what a sync would do. */
+/** Does the whole sync and rolls it back, so that a preview shows exactly what a sync would do. */
 async function dryRunSync(context: Context, sync: Sync): Promise<SyncReport> {
   await lockTree(context.db);
   await context.db.run`savepoint rehearsal`;

@@ -7,7 +7,7 @@ import { platformNamed } from '../import/values';
 import type { Notes } from './report';
 import type { SourceNode } from './snapshot';
 
-/** The fields that a source sets. Null is what it does not say. */
+/** The fields that a source sets. A field is null if the source does not give it. */
 export interface SyncedFields {
   name: string;
   address: string | null;

@@ -10,7 +10,9 @@ const MAX_SHELL_LINE = 1000;
 const MAX_DEVICE_LINES = 200;
 const HISTORY_EXPANSION = /^\s*\^|![^ =]/;
 
-/** The lines to type. Refuses what the terminal would turn into something other than the policy read. */
+/**
+ * Returns the lines to type. Refuses input that the terminal would change into something that the policy did not check.
+ */
 export function linesToType(platform: Platform | null, command: string): string[] {
   if (platform === 'linux') return [shellLine(command.trim())];
   const lines = parseCommand(command);
@@ -42,7 +44,7 @@ function shellLine(line: string): string {
   return line;
 }
 
-/** The policy speaks of a fresh login. Anywhere else, what it calls a read is not proved to be one. */
+/** The policy assumes a fresh login. In any other state, a command that it classifies as a read may not be one. */
 export function classifyAtPrompt(
   { prompt, doubt }: Idle,
   platform: Platform | null,

@@ -27,14 +27,16 @@ export interface HeldTerminal {
 
 const done = (text: string): TerminalAnswer => ({ outcome: 'done', text });
 
-/** The holder's side of the assistant's functions. */
+/** Runs the assistant's terminal functions in the process that holds the terminal. */
 export class Assistance {
   private turns: Promise<unknown> = Promise.resolve();
   private published = '';
 
   constructor(private readonly held: HeldTerminal) {}
 
-  /** Tells the gate where the terminal stands. It waits out a command, so that calls made together can queue. */
+  /**
+   * Stores the terminal's state for the gate. It waits for a running command, so that calls made together can queue.
+   */
   publishStanding(): Promise<void> {
     return this.inTurn(() => this.storeStanding());
   }
@@ -69,7 +71,7 @@ export class Assistance {
     });
   }
 
-  /** Marks are looked for in the redacted text, or a model could guess at a secret through them. */
+  /** Searches the redacted text, or a model could use marks to guess a secret. */
   private async highlight(marks: Mark[]): Promise<TerminalAnswer> {
     const lines = await this.scrollback();
     const shown = marks.filter(({ text }) => lines.some((line) => line.includes(text)));

@@ -14,9 +14,9 @@ export interface TerminalListener {
   message(message: Exclude<ClientMessage, { type: 'drawn' }>): void;
 }
 
-/** The person's end of a terminal. Whatever goes wrong with it is passed to `close`. */
+/** The user's connection to a terminal. Any error on it is passed to `close`. */
 export class TerminalClient {
-  /** Until there is one, what the client sends is dropped. */
+  /** Until a listener is set, input from the client is dropped. */
   listener: TerminalListener | undefined;
   private undrawn = 0;
   private progress = withResolvers<void>();
@@ -58,7 +58,7 @@ export class TerminalClient {
   /** Resolves when there is room for more. */
   async show(bytes: Buffer, signal: AbortSignal): Promise<void> {
     this.undrawn += bytes.length;
-    // A client could claim to have drawn what it has not even read.
+    // Wait until the bytes are sent, because a client could claim to have drawn output that it has not read.
     await unlessAborted(new Promise((resolve) => this.socket.send(bytes, resolve)), signal);
     while (this.undrawn > WINDOW_BYTES) await unlessAborted(this.progress.promise, signal);
   }

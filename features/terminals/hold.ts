@@ -23,7 +23,7 @@ export interface Opening {
   reauthenticate(): Promise<Actor>;
 }
 
-/** Holds a person's terminal from their socket's opening to its end. Why it ended is told to them, and audited. */
+/** Runs a user's terminal until its socket closes. The reason for closing is shown to the user and audited. */
 export async function holdTerminal(services: Services, socket: WebSocket, opening: Opening): Promise<void> {
   const { db, devices } = services;
   const { actor, size, address, reauthenticate } = opening;
@@ -52,7 +52,7 @@ export async function holdTerminal(services: Services, socket: WebSocket, openin
       stopping.addEventListener('abort', () => close(stopping.reason));
       stopping.throwIfAborted();
       await relay(services, { ...terminal, platform: node.platform, size }, client, shell);
-      // A process that shuts down waits only for what happens in here.
+      // On shutdown, the process waits only for the work inside this callback.
       finished = finish();
       await finished;
     });

@@ -7,11 +7,14 @@ export interface ScreenLine {
   text: string;
   /** The last of its rows. */
   row: number;
-  /** It ends at the right edge, so a program may have broken it there itself. */
+  /** The line ends at the right edge, so a program may have wrapped it there itself. */
   full: boolean;
 }
 
-/** Repeat, insert, delete, scroll and tab: the emulator loops as often as these say, on the API's one thread. */
+/**
+ * Repeat, insert, delete, scroll and tab sequences. The emulator loops as often as their count says, on the API's
+ * thread.
+ */
 const COUNTED_SEQUENCES = ['b', 'L', 'M', 'S', 'T', 'I', 'Z'];
 const MAX_COUNT = 500;
 
@@ -33,7 +36,7 @@ export class Mirror {
     return this.buffer.type === 'alternate';
   }
 
-  /** Modern shells ask for this while they wait for a command, and only then. */
+  /** Modern shells turn on bracketed paste only while they wait for a command. */
   get bracketsPastes(): boolean {
     return this.terminal.modes.bracketedPasteMode;
   }
@@ -50,7 +53,7 @@ export class Mirror {
     this.terminal.resize(cols, rows);
   }
 
-  /** Hears each line as the cursor leaves it, so that clearing the screen later hides nothing. */
+  /** Reports each line when the cursor leaves it, so that clearing the screen later hides nothing. */
   onLine(listener: (line: ScreenLine) => void): void {
     this.terminal.onLineFeed(() => {
       if (!this.isFullScreen && this.cursorRow > 0) listener(this.lineEndingAt(this.cursorRow - 1));
@@ -100,7 +103,7 @@ export class Mirror {
     let text = full ? textOf(row) : textOf(row).trimEnd();
     let first = row;
     while (first > 0 && this.continues(first)) text = textOf(--first) + text;
-    // Its start has left the scrollback, and with it whatever would show that the rest is a secret.
+    // The start of this line has left the scrollback, so redaction could not tell whether the rest is a secret.
     return { text: this.continues(first) ? '[The end of a long line]' : text, row, full };
   }
 }

@@ -7,10 +7,10 @@ import { Position } from './position';
 import { SecretOutput } from './secret-output';
 import { TypedAhead } from './typed-ahead';
 
-/** Keys that the node has not yet taken. */
+/** The limit on input that the node has not read yet. */
 const MAX_UNSENT_BYTES = 1024 * 1024;
 
-/** The pty, with what is known of it. Every key and every byte of output passes here. */
+/** The pty and its tracked state. All input and output passes through here. */
 export class Pane {
   readonly mirror: Mirror;
   readonly position: Position;
@@ -19,7 +19,7 @@ export class Pane {
   /** The person has pressed a key since the assistant began its last line. */
   isInterrupted = false;
   private activeAt = performance.now();
-  /** The person's keys, while the assistant is between its first letter and Enter. */
+  /** The user's keys are held here from the assistant's first character until its Enter. */
   private heldKeys: Buffer[] | undefined;
 
   constructor(
@@ -67,7 +67,7 @@ export class Pane {
     else this.send(keys);
   }
 
-  /** Lets `work` type with no key of the person's in between. Theirs follow, as if typed ahead. */
+  /** Lets `work` type without any of the user's keys in between. The user's keys are sent afterwards. */
   async alone<Result>(work: (type: (keys: string) => void) => Promise<Result>): Promise<Result> {
     const held: Buffer[] = [];
     this.heldKeys = held;

@@ -7,14 +7,14 @@ const MAX_PROMPT = 200;
 
 export interface Idle {
   prompt: string;
-  /** Present when the terminal may not be as it was after login: why, and how many lines have been entered. */
+  /** Set if the terminal's state may differ from a fresh login: the reason, and how many lines have been entered. */
   doubt?: { reason: string; entered: number };
 }
 
 /** Whether the assistant could type now. `busy` says why not. */
 export type TypingState = Idle | { busy: string };
 
-/** Works out, from the keys and the screen, what a command typed now would meet. */
+/** Uses the keys and the screen to work out the state in which a command would run if it were typed now. */
 export class Position {
   private readonly prompts: Prompts | undefined;
   private readonly line = new TypedLine();
@@ -43,7 +43,9 @@ export class Position {
     }
   }
 
-  /** The home prompt is the last one shown before the first key, so a banner that looks like one is replaced. */
+  /**
+   * The home prompt is the last prompt shown before the first key, so a banner that looks like a prompt is replaced.
+   */
   drawn(): void {
     if (this.entered > 0 || !this.line.isEmpty) return;
     const prompt = this.shownPrompt();
@@ -87,7 +89,10 @@ export class Position {
   }
 }
 
-/** What an approval is bound to. In a doubtful state any line counts: two interfaces have the same prompt. */
+/**
+ * The state that an approval is bound to. If the state is uncertain, the number of entered lines is included, because
+ * two interfaces can have the same prompt.
+ */
 export function positionKey({ prompt, doubt }: Idle): string {
   return `at "${prompt}"${doubt ? ` after line ${doubt.entered}` : ''}`;
 }

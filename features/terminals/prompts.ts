@@ -10,13 +10,16 @@ export interface Prompts {
   /** Whether a prompt is of the same node, in any mode. */
   isOwn(prompt: string, home: string): boolean;
   isHome(prompt: string, home: string): boolean;
-  /** Whether, after this line, even the home prompt may mean something else. Undefined is a line not known. */
+  /**
+   * Whether this line may change what later commands mean, even at the home prompt. `line` is undefined if it is not
+   * known.
+   */
   entered?(line: string | undefined): boolean;
-  /** The same, for a line on the screen. */
+  /** Like `entered`, for a line that appears on the screen. */
   shown?(line: string): boolean;
 }
 
-/** What acts on the shell itself, or on its terminal. The command policy has no cause to mind these. */
+/** Commands that change the state of the shell or its terminal. The command policy does not care about that. */
 const SHELL_STATE = words(`alias bind builtin cd command coproc declare enable eval exec export fc function
   getopts hash history let local mapfile popd printf pushd read readarray readonly screen set shopt source stty
   time tmux trap typeset ulimit umask unalias unset`);

@@ -6,17 +6,19 @@ import type { Pane } from './pane';
 import { joinWrappedLines, type Redact, redactLines } from './redacted';
 
 const MAX_RECORD = 64 * 1024 * 1024;
-/** Output waits while this much is unsaved. */
+/** Output is paused while this much is unsaved. */
 const MAX_UNSAVED = 128 * 1024;
-/** This many lines can wait: for the end of one that reaches the right edge, or to see if one is a password. */
+/** The most lines that are held back, to wait for the end of a wrapped line or to see whether a line is a password. */
 const MAX_HELD_LINES = 200;
 const LAST_LINES = 100;
-/** Looked back over, to redact the last lines in their context. */
+/** The number of earlier rows that are used as context to redact the last lines. */
 const CONTEXT_ROWS = 400;
 
 const note = (text: string): ScreenLine => ({ text: `[${text}]`, row: 0, full: false });
 
-/** Stores what a terminal shows, as redacted lines. It is never given a key, so what has no echo leaves no trace. */
+/**
+ * Stores what a terminal shows, as redacted lines. It never receives keys, so input without an echo is not recorded.
+ */
 export class Recorder {
   private readonly mirror: Mirror;
   private lines: ScreenLine[] = [];
@@ -35,14 +37,14 @@ export class Recorder {
     this.mirror.onLine((line) => this.add(line));
   }
 
-  /** A full-screen program paints no lines, so its screen is kept whenever the person presses Enter. */
+  /** A full-screen program prints no lines, so its screen is recorded whenever the user presses Enter. */
   keepFullScreen(): void {
     if (!this.mirror.isFullScreen) return;
     for (const line of [note('Full screen'), ...this.mirror.lines(), note('End of the screen')])
       this.add(line);
   }
 
-  /** Awaited between pieces of output. A terminal does not go on unrecorded. */
+  /** Awaited between chunks of output, so that a terminal never continues without being recorded. */
   async keepUp(): Promise<void> {
     if (this.total > MAX_RECORD) throw new Refusal('too-large', 'Its record reached the limit of 64 MiB');
     if (this.unsaved > MAX_UNSAVED) await this.save();

@@ -3,25 +3,25 @@ import type { ScreenLine } from './mirror';
 
 export type Redact = (text: string) => Promise<string>;
 
-/** A line that reaches the right edge may go on in the next. Such lines are joined where that shows a secret. */
+/** A line that reaches the right edge may continue on the next line. Such lines are joined if that reveals a secret. */
 export async function joinWrappedLines(lines: ScreenLine[], redact: Redact): Promise<string[]> {
-  const mended: string[] = [];
+  const merged: string[] = [];
   let run: string[] = [];
   for (const [index, line] of lines.entries()) {
     const text = storable(line.text);
     if (line.full && index < lines.length - 1) {
       run.push(text);
     } else if (run.length === 0) {
-      mended.push(text);
+      merged.push(text);
     } else {
-      // Had the line before reached the edge by chance, joining would spoil this one's first word.
+      // If the previous line reached the edge by chance, joining would change this line's first word.
       const joined = run.join('') + (await redact(text));
       const redacted = await redact(joined);
-      mended.push(redacted === joined ? [...run, text].join('\n') : redacted);
+      merged.push(redacted === joined ? [...run, text].join('\n') : redacted);
       run = [];
     }
   }
-  return mended;
+  return merged;
 }
 
 export async function redactLines(lines: ScreenLine[], redact: Redact): Promise<string[]> {
@@ -29,7 +29,10 @@ export async function redactLines(lines: ScreenLine[], redact: Redact): Promise<
   return (await redact((await joinWrappedLines(lines, redact)).join('\n'))).split('\n');
 }
 
-/** The lines that touch some rows. They are cut from the redacted whole, since a part may not look like a secret. */
+/**
+ * Returns the lines that overlap some rows. The whole text is redacted first, because a part may not look like a
+ * secret.
+ */
 export async function redactRows(
   lines: ScreenLine[],
   first: number,

@@ -69,7 +69,7 @@ export async function relay(
   await recorder.end().finally(() => pane.mirror.dispose());
 }
 
-/** Reads no faster than the browser draws and Postgres records, which SSH's own window passes on to the node. */
+/** Reads no faster than the browser draws and Postgres records. SSH flow control then slows the node down. */
 async function pump(
   channel: ClientChannel,
   client: TerminalClient,
@@ -116,7 +116,7 @@ function listenerFor(
   };
 }
 
-/** Returns a function that has `work` run after a delay, once for all the calls in between. */
+/** Returns a function that runs `work` after a delay, once for all calls made during that delay. */
 function throttled(delayMs: number, work: () => Promise<void>, { signal, close }: Watched): () => void {
   let timer: NodeJS.Timeout | undefined;
   signal.addEventListener('abort', () => clearTimeout(timer));

@@ -1,4 +1,6 @@
-/** How a function, in any worker, reaches the API process that holds a terminal: a row, and a notice on the bus. */
+/**
+ * A function in any worker reaches the API process that holds a terminal through a row and a notification on the bus.
+ */
 import { Refusal } from '../../core/common/errors';
 import { withDeadline } from '../../core/common/waiting';
 import { type Bus, publish } from '../../core/store/bus';
@@ -12,7 +14,7 @@ const ANSWER_MS = 15_000;
 export interface TypeRequest {
   kind: 'type';
   lines: string[];
-  /** Where the gate cleared them to be typed. */
+  /** The terminal state (`positionKey`) in which the gate allowed the lines to be typed. */
   place: string;
   timeoutMs: number;
 }
@@ -37,7 +39,9 @@ interface Asker {
 
 export const topicOf = (terminalId: number): string => `terminal:${terminalId}`;
 
-/** Throws if the holder took the request and fell silent, since it may then have been carried out. */
+/**
+ * Throws if the terminal's process took the request but did not answer, because the request may have been carried out.
+ */
 export async function askHolder(
   asker: Asker,
   terminalId: number,
@@ -78,7 +82,7 @@ async function awaitAnswer(
   return undefined;
 }
 
-/** Each request is handed out once, and never after its asker has given it up or may have died. */
+/** Each request is returned once, and never after its sender has given up on it or may have died. */
 export function takeRequests(
   db: Db,
   terminalId: number,

@@ -57,7 +57,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'close-terminal',
-    description: "Close one of your terminals or, as an admin, anybody's. Its record stays",
+    description: "Close one of your terminals (admins can close any user's). Its record is kept",
     route: { method: 'POST', path: '/v1/terminals/:id/close' },
     right: 'use-terminal',
     input: byId,
@@ -79,7 +79,7 @@ export function mount(router: Router, { services, document, urlInput, ...tools }
   document({ name: 'open-terminal', description, route, right, input, output: z.void() });
 
   router.get(route.path, async (request, response) => {
-    // No same-origin rule guards a WebSocket, whatever credential it comes with.
+    // The same-origin policy does not protect a WebSocket, so check the origin for every kind of credential.
     refuseCrossSite(request);
     const { actor } = await tools.authenticate(request, response, right);
     const { node, cols, rows } = urlInput(request, input);

@@ -7,25 +7,25 @@ import { SCROLLBACK_ROWS } from './protocol';
 const MAX_PROMPT = 200;
 const MAX_COMMAND = 4000;
 const PROMPT_END = /[$#%>\]]/g;
-/** Few lines of output begin like this, so it is a prompt even when it is a new one. */
+/** Few lines of output begin like this, so such a line counts as a prompt even if it was not seen before. */
 const PROMPT_WITH_HOST = /^(\(\S+\) )?\[?[\w.-]+@[\w.-]+[: ]/;
 
 /** A prompt up to its folder or mode, which a command may change. */
 const startOf = (prompt: string): string | undefined => /^.[^:(#>$ ]*/.exec(prompt)?.[0];
 
 /**
- * Follows the commands on a screen, whoever typed them, and hides what those print whose output is a bare secret.
- * It remembers the lines by their text, so they stay hidden after scrolling, resizing or clearing.
+ * Follows the commands on a screen, whoever typed them, and hides the output of commands that print a bare secret. It
+ * remembers the lines by their text, so they stay hidden after scrolling, resizing or clearing.
  */
 export class SecretOutput {
   private readonly prompts: Prompts;
   private readonly hiddenLines = new Set<string>();
-  /** While such a command runs: the start of its prompt. */
+  /** The start of the prompt, while a command that prints a secret is running. */
   private promptStart: string | undefined;
   /** The starts of the prompts at which such commands were entered. */
   private readonly promptStarts = new Set<string>();
 
-  /** A line that is known from its keys, however a line editor has drawn it. */
+  /** The entered line as known from its keys, however a line editor has drawn it. */
   private entered: string | undefined;
 
   constructor(
@@ -37,12 +37,12 @@ export class SecretOutput {
     mirror.onLine(({ text }) => this.follow(text));
   }
 
-  /** Gives the whole line, with its prompt, on which Enter is pressed next. */
+  /** Sets the whole line, with its prompt, on which Enter is about to be pressed. */
   entering(line: string): void {
     this.entered = line;
   }
 
-  /** An editor or a pager paints no lines, so they are taken from its screen. */
+  /** An editor or a pager prints no lines, so they are read from its screen. */
   drawn(): void {
     if (this.promptStart === undefined || !this.mirror.isFullScreen) return;
     for (const { text } of this.mirror.lines()) this.remember(text);
@@ -53,7 +53,7 @@ export class SecretOutput {
     // The last line may have no line feed, so the cursor is still on it, or the next prompt follows on it.
     if (this.promptStart !== undefined) this.rememberOutputIn(this.mirror.cursorLine().text);
     const shown = lines.map((line) => this.hideLine(line));
-    // The reason is given once for lines in a row.
+    // Show the reason only once for consecutive hidden lines.
     return shown.map((line, index) =>
       shown[index - 1]?.startsWith(HIDDEN_OUTPUT) ? line.replace(HIDDEN_OUTPUT, '[Hidden]') : line,
     );
@@ -79,7 +79,7 @@ export class SecretOutput {
     if (this.promptStart) this.promptStarts.add(this.promptStart);
   }
 
-  /** Returns what is left of the line from the next prompt on, if that has come. */
+  /** Returns the rest of the line from the next prompt on, if that prompt has appeared. */
   private rememberOutputIn(line: string): string {
     const start = this.promptStart ?? '';
     const at = line.indexOf(start);

@@ -22,17 +22,20 @@ import { mark } from './protocol';
 import { askHolder, type TerminalRequest } from './requests';
 import { findOwnTerminal, type OpenTerminal, ownTerminals } from './terminals';
 
-const LAST_WORDS = 2000;
+const OUTPUT_TAIL_LENGTH = 2000;
 
 const byTerminal = z.object({ terminal: id.describe('Its id, from list-terminals') });
-/** Only somebody who is there to watch gets an assistant in their terminal. */
+/** The assistant uses a terminal only in a chat, where the user is there to watch. */
 const inChats = { right: 'use-terminal' as const, offeredTo: ['chat'] as RunKind[] };
 
 function targetOf({ nodeId, nodeName, platform }: OpenTerminal): Target {
   return { id: nodeId, name: nodeName, platform: platform ?? undefined };
 }
 
-/** For what leaves the node alone. It is still named, so that the call is hidden from those who cannot see it. */
+/**
+ * For calls that do not touch the node. The node is still the target, so that the call is hidden from users who cannot
+ * see it.
+ */
 const looking = {
   async assess({ db, actor }: Context, { terminal }: z.output<typeof byTerminal>): Promise<Assessment> {
     return { effect: 'read', targets: [targetOf(await findOwnTerminal(db, actor, terminal))] };
@@ -157,9 +160,9 @@ const typeInTerminal = defineFunction({
     const { ok, text } = await context.send(target, async (claim, signal) => {
       await claim?.();
       const { outcome, text } = await askHolder(context, input.terminal, request, signal);
-      // A write must throw, so that the ledger calls its outcome unknown.
+      // A write must throw here, so that the ledger records its outcome as unknown.
       if (claim && outcome === 'unfinished')
-        throw new Error(sliceWhole(text, Math.max(0, text.length - LAST_WORDS)));
+        throw new Error(sliceWhole(text, Math.max(0, text.length - OUTPUT_TAIL_LENGTH)));
       return { ok: outcome === 'done', text };
     });
     return ok ? text : new Failed(text);

@@ -43,7 +43,7 @@ export interface OpenTerminal {
   standing: TypingState;
 }
 
-/** Comes before the login, so that there is no session without an audit row. */
+/** Runs before the login, so that there is no session without an audit row. */
 export function registerTerminal(db: Db, actor: Actor, node: EstateNode, address?: string): Promise<number> {
   return db.transaction(async (tx) => {
     await tx.serialize('terminals');
@@ -78,7 +78,7 @@ export function recordClose(db: Db, id: number, reason: string, at = sql`now()`)
   });
 }
 
-/** Asks whichever process holds it to close it. */
+/** Asks the process that holds the terminal to close it. */
 export async function requestClose(db: Db, actor: Actor, id: number): Promise<void> {
   const asked = await db.first`
     update terminals set close_reason = ${`Closed by ${actor.name}`}
@@ -87,7 +87,7 @@ export async function requestClose(db: Db, actor: Actor, id: number): Promise<vo
   await publish(db, topicOf(id));
 }
 
-/** The actor's own, with the focused one first. Not even an admin's assistant sees another person's. */
+/** The actor's own terminals, the focused one first. Not even an admin's assistant sees another user's terminals. */
 export function ownTerminals(db: Db, actor: Actor, condition: Sql = sql`true`): Promise<OpenTerminal[]> {
   return db.all<OpenTerminal>`
     select id, node_id, node_name, platform, endpoint, standing from terminals
@@ -105,7 +105,7 @@ export async function recordFocus(db: Db, id: number): Promise<void> {
   await db.run`update terminals set focused_at = now() where id = ${id}`;
 }
 
-/** Closes those whose holder died, and applies retention. */
+/** Closes terminals whose process has died, and deletes old records. */
 export async function pruneTerminals(db: Db): Promise<void> {
   for (const id of await db.column<number>`select id from terminals where closed_at is null and not ${IS_HELD}`) {
     await recordClose(db, id, 'The process that held it stopped', sql`seen_at`);

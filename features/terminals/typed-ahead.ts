@@ -8,8 +8,8 @@ const LAST_TYPED = 8;
 const MAX_REMEMBERED = 1000;
 
 /**
- * A password that is typed before its prompt appears is echoed, as echo is not yet off. So the echo of a line
- * typed ahead is hidden until an idle prompt comes, and for good if a password prompt comes first.
+ * A password that is typed before its prompt appears is echoed, because echo is not off yet. So a line that was typed
+ * ahead is hidden until an idle prompt appears, and permanently if a password prompt appears first.
  */
 export class TypedAhead {
   private readonly line = new TypedLine();
@@ -48,7 +48,7 @@ export class TypedAhead {
 
   private notice(line: string): void {
     if (!PASSWORD_PROMPT.test(line)) return;
-    // With only a part typed in time, the prompt follows that part on its line.
+    // If only part of the line was typed early, the prompt follows that part on the same line.
     const parts = [this.line.text ?? '', ...this.typed].map((typed) => commonStart(typed, line));
     for (const text of [...this.undecided, ...parts.filter((part) => isBeforePrompt(part, line))]) {
       if (this.passwords.size < MAX_REMEMBERED) this.passwords.add(text);

@@ -6,7 +6,7 @@ const MAX_LENGTH = 4000;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a paste is bracketed by escape sequences
 const PLAIN_PASTE = /\x1b\[200~([ -~]*)\x1b\[201~/g;
 
-/** Follows the keys of the line being typed. It is undefined after any key whose effect is not certain. */
+/** Tracks the line that is being typed. `text` is undefined after any key whose effect is not certain. */
 export class TypedLine {
   text: string | undefined = '';
 
@@ -14,7 +14,7 @@ export class TypedLine {
     return this.text === '';
   }
 
-  /** Returns the lines that these keys ended. Keys that are not pressed at a prompt may go to anything. */
+  /** Returns the lines that these keys completed. Keys that are not pressed at a prompt may be read by any program. */
   press(keys: string, atPrompt: boolean): (string | undefined)[] {
     const ended: (string | undefined)[] = [];
     for (const key of keys.replace(PLAIN_PASTE, '$1')) {

@@ -28,7 +28,7 @@ interface Stop {
 
 const failed = (why: string): Stop => ({ outcome: 'failed', why });
 
-/** Types each line at an idle prompt, and stops at the first that fails or does not come back to one. */
+/** Types each line at an idle prompt. Stops at the first line that fails or does not return to a prompt. */
 export async function typeLines(typing: Typing, { lines, place }: TypeRequest): Promise<TerminalAnswer> {
   const { pane, redact } = typing;
   const objection = await whyCannotType(typing, place);
@@ -49,7 +49,7 @@ export async function typeLines(typing: Typing, { lines, place }: TypeRequest): 
   return stop ? { outcome: stop.outcome, text: `${shown}\n[${stop.why}]` } : { outcome: 'done', text: shown };
 }
 
-/** The row that the gate judged by may be a moment old. This is the check that counts. */
+/** The gate used a stored state that may be slightly out of date, so this is the final check. */
 async function whyCannotType(
   { pane, redact, signal, isWanted }: Typing,
   place: string,
@@ -77,7 +77,7 @@ async function typeLine({ pane, signal }: Typing, line: string): Promise<Stop | 
   try {
     const prompt = mirror.cursorLine().text;
     const expected = withoutSpaces(prompt + line);
-    // Enter follows only an exact echo, which a password prompt or a line that was already begun does not give.
+    // Press Enter only after an exact echo. A password prompt or a partly typed line does not echo exactly.
     const echoed = await pane.alone(async (type) => {
       type(line);
       const seen = await until(

@@ -23,7 +23,7 @@ export const terminalDetail = terminalRow.extend({
   lastLines: z
     .string()
     .nullable()
-    .describe('What it showed last, which the record may lack. Null once it has closed in order'),
+    .describe('The last lines shown, which the record may lack. Null after a normal close'),
 });
 
 export const recordPart = z.object({ id: z.int(), time: timestamp, text: z.string() });
@@ -34,7 +34,7 @@ export const recordRequest = pageRequest.extend({ id, limit: z.int().min(1).max(
 
 const COLUMNS = sql`id, user_name as "user", node_id, node_name as node, opened_at, closed_at, close_reason`;
 
-/** Admins see everybody's. */
+/** Admins see every user's terminals. */
 export async function listTerminals(
   db: Db,
   actor: Actor,

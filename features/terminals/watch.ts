@@ -15,13 +15,13 @@ export interface Watched {
   id: number;
   nodeId: number;
   signal: AbortSignal;
-  /** Throws once the token that opened it no longer gives the right. */
+  /** Throws if the token that opened the terminal no longer has the right. */
   reauthenticate(): Promise<Actor>;
   tell(message: ServerMessage): void;
   close(cause: unknown): void;
 }
 
-/** Closes a terminal that may no longer be open, or of which that cannot be found out. */
+/** Closes the terminal if the user has lost access, or if access cannot be checked. */
 export function watchAccess(
   { db, bus }: Services,
   { id, nodeId, signal, reauthenticate, close }: Watched,
@@ -47,11 +47,14 @@ export function watchAccess(
     clearInterval(timer);
     for (const unsubscribe of subscriptions) unsubscribe();
   });
-  // A right may have gone between the request's own check and the subscription.
+  // A right may have been revoked between the request's own check and the subscription.
   checkRights().catch(close);
 }
 
-/** Returns the function that says the person is there. Output does not count: a log would keep it open for ever. */
+/**
+ * Returns a function to call when the user is active. Output does not count, or a log would keep the terminal open for
+ * ever.
+ */
 export async function watchIdleness({ db }: Services, { signal, tell, close }: Watched): Promise<() => void> {
   const seconds = await readSetting(db, idleTimeout);
   signal.throwIfAborted();

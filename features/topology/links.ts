@@ -14,8 +14,8 @@ export const linkEnd = z.object({
 });
 export type LinkEnd = z.output<typeof linkEnd>;
 
-/** One node's account of one neighbour. */
-interface Sighting {
+/** A neighbour as one node reports it. */
+interface LinkReport {
   nodeId: number;
   localPort: string;
   localKey: string;
@@ -26,20 +26,19 @@ interface Sighting {
   portKey: string | null;
 }
 
-/** A cable as `near` has it. It may name what the actor cannot see, so it is never a reply. */
+/** A cable as seen from `near`. It may name objects that the actor cannot see, so never return it in a reply. */
 export interface Link {
   near: LinkEnd & { nodeId: number };
   far: LinkEnd;
 }
 
 /**
- * One link for each cable, however many ends and protocols tell of it. A node is sure of the names of its own
- * ports only, so an account is the same cable as an earlier one if either port agrees, or if the two nodes
- * each tell of just one.
+ * Returns one link for each cable, however many ends and protocols report it. A node is sure only of its own port
+ * names, so two reports are the same cable if either port matches, or if each of the two nodes reports only one.
  */
-function mergeLinkReports(sightings: Sighting[]): Link[] {
-  const byPair = new Map<string, Sighting[]>();
-  for (const sighting of sightings) {
+function mergeLinkReports(reports: LinkReport[]): Link[] {
+  const byPair = new Map<string, LinkReport[]>();
+  for (const sighting of reports) {
     const { nodeId, peerId, label } = sighting;
     const pair = JSON.stringify(peerId === null ? [nodeId, label] : [nodeId, peerId].sort());
     const known = byPair.get(pair) ?? [];
@@ -49,13 +48,12 @@ function mergeLinkReports(sightings: Sighting[]): Link[] {
   return [...byPair.values()].flatMap(mergePair);
 }
 
-function mergePair(sightings: Sighting[]): Link[] {
-  const ours = sightings.filter(({ nodeId }) => nodeId === sightings[0]?.nodeId);
-  const theirs = new Set(sightings.filter((sighting) => !ours.includes(sighting)));
+function mergePair(reports: LinkReport[]): Link[] {
+  const ours = reports.filter(({ nodeId }) => nodeId === reports[0]?.nodeId);
+  const theirs = new Set(reports.filter((sighting) => !ours.includes(sighting)));
   const merged = ours.map((our) => {
     const their = [...theirs].find(
-      ({ localKey, portKey }) =>
-        sightings.length === 2 || localKey === our.portKey || portKey === our.localKey,
+      ({ localKey, portKey }) => reports.length === 2 || localKey === our.portKey || portKey === our.localKey,
     );
     if (their) theirs.delete(their);
     return { ...our, port: their?.localPort ?? our.port };
@@ -68,7 +66,7 @@ function mergePair(sightings: Sighting[]): Link[] {
 
 export async function allLinks(db: Db): Promise<Link[]> {
   return mergeLinkReports(
-    await db.all<Sighting>`
+    await db.all<LinkReport>`
       select node_id, local_port, local_key, peer_id, port, port_key,
         coalesce(name, host(address), mac::text, 'unnamed') as label
       from neighbour_peers order by node_id, protocol desc, local_key`,
@@ -92,7 +90,7 @@ export type Peer = z.output<typeof peer>;
 
 type Shown = LinkEnd & Pick<Peer, 'status'>;
 
-/** Returns what gives each of these ends as the actor may see it. */
+/** Returns a function that shows each of these ends as the actor may see it. */
 export async function viewOf(db: Db, actor: Actor, ends: LinkEnd[]): Promise<(end: LinkEnd) => Shown> {
   const rows = await db.all<Omit<Shown, 'port'>>`
     select id as node_id, name, ${STATUS} as status from objects

@@ -81,8 +81,8 @@ async function describeStation(db: Db, actor: Actor, mac: string): Promise<z.out
       union select node_id, unnest(addresses) from ${PORTS} port where mac = ${mac}
     ) known join ${visibleNodes(actor)} on node.id = node_id order by 1 limit ${MAX_LISTED}`;
 
-  // Hidden switches take part in the choice, or a port that leads to one would pass for the edge.
-  // Among quiet ports a fresh table beats an old one, since the station may have moved.
+  // Switches that the actor cannot see are included, or a port that leads to one would look like the edge port. Among
+  // ports with few addresses, the newer table wins, because the station may have moved.
   const sightings = await db.all<SwitchPort & { trunk: boolean; visible: boolean }>`
     with sightings as (
       select seen.node_id, objects.name as node, seen.port, vlan, collected_at as seen_at,
@@ -111,8 +111,8 @@ async function describeStation(db: Db, actor: Actor, mac: string): Promise<z.out
 const SERVER_PLATFORMS = PLATFORMS.filter((platform) => definitionOf(platform).runsOnServer);
 
 /**
- * Over `seen`: the neighbour on that port is a node that switches, and the address is not that node's own.
- * LLDP runs on the members of a port channel, so a channel is known by having learned such a neighbour's address.
+ * A condition on `seen`: the neighbour on that port is a switch, and the address is not the switch's own. LLDP runs on
+ * the members of a port channel, so a channel is recognised by having learned such a neighbour's address.
  */
 const LEADS_TO_A_SWITCH = sql`exists (
   select from neighbour_peers heard join objects peer on peer.id = peer_id

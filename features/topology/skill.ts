@@ -14,7 +14,7 @@ import { cablePath, findPath, routeTrace, traceRoute } from './paths';
 import { routes } from './routing-table';
 import { arp, macTable } from './tables';
 
-/** A node's own name and addresses are what its neighbours' accounts are matched with. */
+/** A node's own name and addresses are collected too, because its neighbours' reports are matched against them. */
 const PARTS: InventoryPart[] = [system, interfaces, lldp, cdp, arp, macTable];
 
 const nodePeers = freshness.extend({

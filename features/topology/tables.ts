@@ -34,7 +34,7 @@ export const arp: InventoryPart<ArpEntry> = {
 /** Port names under which a switch lists its own addresses, dropped addresses and those learned from a peer. */
 const NOT_A_PORT = /^(?:cpu|router|switch|drop|self|sup-eth.*|.*peer-link.*|vl(?:an)?\d+)$/i;
 
-/** Leaves out multicast, and what is not behind a port. */
+/** Leaves out multicast addresses, and addresses that are not on a real port. */
 function isLearned({ mac, port }: MacEntry): boolean {
   return /^.[02468ace]/.test(mac ?? '') && port !== undefined && !NOT_A_PORT.test(port);
 }

@@ -62,7 +62,7 @@ function itemsOf(value: unknown): unknown[] {
   const [name, list] =
     Object.entries(fields).find(([key, inner]) => LISTS.test(key) && Array.isArray(inner)) ?? [];
   if (name === undefined || (message ?? Message ?? msg) !== undefined) return [value];
-  // What stands beside the list, such as the host, holds for each of its items.
+  // Fields next to the list, such as the host, apply to each of its items.
   const { [name]: _, ...shared } = fields;
   if (JSON.stringify(shared).length > MAX_SHARED_LENGTH) return [value];
   return (list as unknown[]).map((item) => ({ ...shared, ...recordOf(item) }));

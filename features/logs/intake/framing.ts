@@ -10,10 +10,12 @@ export function lineOf(bytes: Buffer): string {
   return bytes.toString('utf8', 0, bytes.findLastIndex((byte) => byte > 0x20) + 1);
 }
 
-/** Cuts a TCP stream into messages. As RFC 6587 has it, each either starts with its length or ends its line. */
+/**
+ * Splits a TCP stream into messages. As in RFC 6587, a message either starts with its length or ends with a line break.
+ */
 export class Framer {
   private pending: Buffer = Buffer.alloc(0);
-  /** What is left of a message that was too long: a number of bytes, or all up to the line's end. */
+  /** What remains to be skipped of a message that was too long: a number of bytes, or the rest of the line. */
   private excess: number | 'line' = 0;
 
   push(chunk: Buffer): string[] {
@@ -28,7 +30,7 @@ export class Framer {
     return lines.filter(Boolean);
   }
 
-  /** What the sender left unfinished. */
+  /** Returns the message that the sender left unfinished, if any. */
   end(): string[] {
     return [lineOf(this.pending.subarray(countOf(this.pending)?.start))].filter(Boolean);
   }
@@ -50,7 +52,9 @@ function countOf(bytes: Buffer): { start: number; end: number } | undefined {
   return digits ? { start: digits.length + 1, end: digits.length + 1 + Number(digits) } : undefined;
 }
 
-/** The first message, once all of it, or all that will be kept, has arrived. Its end may lie beyond the bytes. */
+/**
+ * Finds the first message, once all of it (or all that will be kept) has arrived. Its end may be past the given bytes.
+ */
 function frameIn(bytes: Buffer): { start: number; end?: number } | undefined {
   const counted = countOf(bytes);
   if (counted)

@@ -8,7 +8,7 @@ import { Queue } from './queue';
 import { type Binding, type Close, droppedByKernel, listenForSyslogTcp, listenForSyslogUdp } from './sockets';
 import { listenForTraps } from './trap-listener';
 
-const PATIENCE_AT_STOP_MS = 10_000;
+const STOP_TIMEOUT_MS = 10_000;
 
 const LISTEN: Record<ListenerKind, (binding: Binding, services: Services) => Promise<Close>> = {
   'syslog-udp': listenForSyslogUdp,
@@ -22,7 +22,7 @@ const CAUSES: Record<string, string> = {
   EADDRNOTAVAIL: 'This machine has no such address.',
 };
 
-/** One port, and what waits to be stored from it. */
+/** Listens on one port, and queues the received messages until they are stored. */
 export class LogListener {
   private readonly queue: Queue;
   private close?: Close;
@@ -39,7 +39,7 @@ export class LogListener {
     this.queue = new Queue(pipeline);
   }
 
-  /** Does nothing if it listens already. A failure shows in `status`. */
+  /** Does nothing if the port is already open. A failure is reported in `status`. */
   async open(): Promise<void> {
     const { host, port, queue } = this;
     try {
@@ -54,7 +54,7 @@ export class LogListener {
   }
 
   async stop(): Promise<void> {
-    this.queue.limitPatience(PATIENCE_AT_STOP_MS);
+    this.queue.giveUpAfter(STOP_TIMEOUT_MS);
     await this.close?.();
     await this.queue.flush();
   }

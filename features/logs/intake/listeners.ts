@@ -16,15 +16,15 @@ const log = logger('logs');
 const DROP_NOTICE_GAP_MS = 3_600_000;
 
 /**
- * Keeps the ports for syslog and traps as the settings say. Of the processes on one machine that serve the API,
- * one listens and the others stand by. While no port is set, no timer runs.
+ * Opens and closes the ports for syslog and traps as the settings say. Of the API processes on one machine, one listens
+ * and the others stand by. While no port is set, no timer runs.
  */
 export class Listeners {
   private readonly machine = hostname();
   private readonly pipeline: Pipeline;
   private readonly running = new Map<ListenerKind, LogListener>();
-  /** What admins have been told of each. */
-  private readonly told = new WeakMap<
+  /** What admins have already been notified of, for each listener. */
+  private readonly notified = new WeakMap<
     LogListener,
     { error: string | null; dropped: number; droppedAt: number }
   >();
@@ -94,7 +94,10 @@ export class Listeners {
     return true;
   }
 
-  /** The ports stay open while Postgres is away, so that no message is lost. They close if another process takes over. */
+  /**
+   * The ports stay open while Postgres is unreachable, so that no message is lost. They close if another process takes
+   * over.
+   */
   private async holdLease(): Promise<boolean> {
     if (this.lease && !this.lease.lost.aborted) return true;
     await this.lease?.release();
@@ -118,7 +121,7 @@ export class Listeners {
 
   private async tellAdmins(listener: LogListener, status: ListenerStatus): Promise<void> {
     const { kind, address, error, dropped } = status;
-    const told = this.told.get(listener) ?? { error: null, dropped: 0, droppedAt: 0 };
+    const notified = this.notified.get(listener) ?? { error: null, dropped: 0, droppedAt: 0 };
     const tell = async (title: string, body: string): Promise<void> => {
       log.error({ kind, address }, `${title}. ${body}`);
       await postMessage(this.services.db, {
@@ -129,20 +132,20 @@ export class Listeners {
         link: '/logs',
       });
     };
-    if (error && error !== told.error) {
+    if (error && error !== notified.error) {
       await tell(
         `Cannot listen for ${kind} on ${address} of ${this.machine}`,
         `${error} Nocturne keeps trying.`,
       );
     }
-    if (dropped > told.dropped && Date.now() - told.droppedAt > DROP_NOTICE_GAP_MS) {
-      const lost = pluralize(dropped - told.dropped, 'message');
+    if (dropped > notified.dropped && Date.now() - notified.droppedAt > DROP_NOTICE_GAP_MS) {
+      const lost = pluralize(dropped - notified.dropped, 'message');
       await tell(
         `${kind} on ${this.machine} dropped ${lost}`,
         'They came faster than they could be stored. Over TCP, senders are slowed instead.',
       );
-      Object.assign(told, { dropped, droppedAt: Date.now() });
+      Object.assign(notified, { dropped, droppedAt: Date.now() });
     }
-    this.told.set(listener, { ...told, error });
+    this.notified.set(listener, { ...notified, error });
   }
 }

@@ -25,13 +25,15 @@ export type Received = LogArrival &
     | { record: LogFields; fallback?: Pick<LogEntry, 'host' | 'app'> }
   );
 
-/** The way from a sender to the table: redact, parse, match to a node, store, raise events. */
+/** The steps from a sender to the table: redact, parse, match to a node, store and raise events. */
 export class Pipeline {
   private readonly events = new LineEvents();
 
   constructor(private readonly services: Pick<Services, 'db' | 'redact'>) {}
 
-  /** Returns what stores the batch. If that throws, nothing was stored, and it can be called again. */
+  /**
+   * Returns a function that stores the batch. If that function throws, nothing was stored and it can be called again.
+   */
   async prepare(batch: Received[]): Promise<() => Promise<void>> {
     const { db } = this.services;
     const lines = await this.parse(batch);
@@ -40,15 +42,15 @@ export class Pipeline {
     return () =>
       db.transaction(async (tx) => {
         const firstId = await storeLines(tx, lines);
-        const events = picked.map(({ place, event }) => ({
+        const events = picked.map(({ index, event }) => ({
           ...event,
-          details: { ...event.details, lineId: firstId + place },
+          details: { ...event.details, lineId: firstId + index },
         }));
         await raiseEvents(tx, events);
       });
   }
 
-  /** Redaction comes first, as what parses as a tag or a name may be all that marks a secret. */
+  /** Redacts before parsing, because a tag or a field name may be the only sign that a value is a secret. */
   private async parse(batch: Received[]): Promise<NewLine[]> {
     const { redact } = this.services;
     const redactFields = detailRedactor(redact) as (fields: LogEntry['details']) => Promise<LogFields>;
@@ -67,7 +69,7 @@ export class Pipeline {
     return lines;
   }
 
-  /** Then each message is redacted on its own, by the rules of its node's platform. */
+  /** After matching, each message is redacted again with the rules of its node's platform. */
   private async attachToNodes(lines: NewLine[]): Promise<void> {
     const { db, redact } = this.services;
     const origins = lines.map(originOf);
@@ -84,7 +86,9 @@ export class Pipeline {
   }
 }
 
-/** Written out, as lines that all have one shape are handled much faster than those from a spread. */
+/**
+ * Every field is written out, because objects of one shape are much faster to process than objects built with a spread.
+ */
 function toLine(entry: LogEntry, { receivedAt, sender }: LogArrival): NewLine {
   const name = (text: string | undefined): string | undefined => text && shorten(text, MAX_NAME_LENGTH);
   return {
@@ -103,7 +107,7 @@ function toLine(entry: LogEntry, { receivedAt, sender }: LogArrival): NewLine {
   };
 }
 
-/** A line that names an unknown host is not given to its sender, which may be a relay with other readers. */
+/** A line that names an unknown host is not assigned to its sender, which may be a relay that other users can read. */
 function originOf({ host, sender }: NewLine): string {
   return (host && !NO_NAME.test(host) ? host : sender) ?? '';
 }

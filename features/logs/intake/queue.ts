@@ -7,7 +7,7 @@ import type { Pipeline, Received } from './pipeline';
 
 const log = logger('logs');
 
-/** A line counts as its length and this much more, so one measure bounds both many lines and long ones. */
+/** A line's size is its length plus this overhead, so that one limit covers both many lines and long lines. */
 const OVERHEAD = 200;
 const BATCH_SIZE = 1_500_000;
 const PAUSE_SIZE = 2 * BATCH_SIZE;
@@ -20,7 +20,7 @@ interface Batch {
   size: number;
 }
 
-/** Holds what a listener has received until it is stored. It waits out a database that is away. */
+/** Holds what a listener has received until it is stored. If the database is down, it waits and retries. */
 export class Queue {
   dropped = 0;
   private readonly batches: Batch[] = [];
@@ -31,7 +31,9 @@ export class Queue {
 
   constructor(private readonly pipeline: Pipeline) {}
 
-  /** For senders that cannot be slowed: false, and counted as dropped, when there is no room. */
+  /**
+   * For senders that cannot be slowed down. If the queue is full, this counts the message as dropped and returns false.
+   */
   admits(): boolean {
     if (this.size >= MAX_SIZE) this.dropped++;
     return this.size < MAX_SIZE;
@@ -41,7 +43,7 @@ export class Queue {
     return this.size >= PAUSE_SIZE;
   }
 
-  /** For senders that can be slowed. */
+  /** For senders that can be slowed down. Resolves when the queue has room. */
   async room(): Promise<void> {
     while (this.isBusy) await this.taken.promise;
   }
@@ -58,8 +60,8 @@ export class Queue {
     this.draining ??= this.drain();
   }
 
-  /** From now on, a database that stays away for this long is given up on. */
-  limitPatience(timeoutMs: number): void {
+  /** From now on, give up if the database stays unreachable for this long. */
+  giveUpAfter(timeoutMs: number): void {
     this.givesUpAt = Date.now() + timeoutMs;
   }
 
@@ -92,7 +94,8 @@ export class Queue {
       try {
         return await work();
       } catch (error) {
-        // Data that Postgres refuses would block all that follows. Its message may quote that data.
+        // Data that Postgres refuses is dropped, or it would block all later lines. The error message may quote that
+        // data.
         const isBadData = error instanceof DatabaseError && error.code?.startsWith('22');
         const reason = isBadData ? error.code : messageOf(error);
         if (isBadData || Date.now() >= this.givesUpAt) {

@@ -7,7 +7,7 @@ const MAX_VALUE_LENGTH = 8192;
 const MAX_DEPTH = 8;
 const MAX_FIELDS = 200;
 
-/** Where Winlogbeat, NXLog, Fluent Bit and common loggers put each thing. In lower case, the likeliest first. */
+/** The field names that Winlogbeat, NXLog, Fluent Bit and common loggers use. In lower case, most likely first. */
 const NAMES = {
   eventId: ['winlog.event_id', 'eventid'],
   channel: ['winlog.channel', 'channel'],
@@ -101,7 +101,7 @@ function severityOf(name = ''): number | undefined {
   return found === -1 ? undefined : found;
 }
 
-/** Windows files a failed logon as information. Here it is a warning, so that a filter by severity finds it. */
+/** Windows logs a failed logon as information. Here it is a warning, so that a filter by severity finds it. */
 function windowsSeverity(
   level: string | undefined,
   spellings: Map<string, string>,

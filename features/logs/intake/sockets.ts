@@ -22,7 +22,7 @@ export interface Binding {
   onRefused(): void;
 }
 
-/** Stops listening. By then, what was read is in the queue. */
+/** Stops listening. When it resolves, everything that was read is in the queue. */
 export type Close = () => Promise<void>;
 
 export async function listenUdp(
@@ -48,7 +48,7 @@ export async function listenUdp(
   };
 }
 
-/** Datagrams that overflowed the socket's buffer before they were read. Only Linux tells. */
+/** Counts the datagrams that overflowed the socket's buffer before they were read. Only Linux reports this. */
 export async function droppedByKernel(host: string, port: number): Promise<number> {
   const table = await readFile(`/proc/net/udp${isIPv6(host) ? 6 : ''}`, 'latin1').catch(() => '');
   const sockets = table.split('\n').map((row) => row.trim().split(/\s+/));
@@ -81,7 +81,7 @@ export async function listenForSyslogTcp({ host, port, queue, onRefused }: Bindi
         await queue.room();
       }
     } catch {
-      // A connection that breaks has ended like any other.
+      // Treat a broken connection like one that ended normally.
     }
     add(framer.end());
     reading.delete(socket);
@@ -96,7 +96,7 @@ export async function listenForSyslogTcp({ host, port, queue, onRefused }: Bindi
   server.on('error', (error) => log.warn({ port, reason: error.message }, 'cannot accept a connection'));
   return async () => {
     server.close();
-    // Told of the end, a sender such as rsyslog keeps what it has not sent yet.
+    // When the connection is closed cleanly, a sender such as rsyslog keeps the messages that it has not sent yet.
     for (const socket of reading.keys()) socket.end();
     await untilQuiet(queue, () => chunks);
     for (const socket of reading.keys()) socket.destroy();
@@ -104,7 +104,7 @@ export async function listenForSyslogTcp({ host, port, queue, onRefused }: Bindi
   };
 }
 
-/** The kernel may hold more than has been read. */
+/** Waits until no more data arrives, because the kernel may hold more than has been read. */
 async function untilQuiet(queue: Queue, progress: () => number): Promise<void> {
   for (const deadline = Date.now() + LAST_READS_MS; Date.now() < deadline; ) {
     const [before, wasBusy] = [progress(), queue.isBusy];

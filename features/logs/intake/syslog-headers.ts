@@ -18,7 +18,7 @@ const ELEMENT = r`\[(?:[^\]"]|"(?:[^"\\]|\\.)*")*\]`;
 const FIELD = r`\S{1,255}`;
 const FACILITY_AND_LEVEL = r`(?:kern|user|daemon|auth|authpriv|local\d)\.(?:emerg|alert|crit|err|warn|warning|notice|info|debug)`;
 
-/** The first that fits is used. What follows it is the message, which may start with a tag. */
+/** The first header that matches is used. The text after it is the message, which may start with a tag. */
 export const HEADERS = [
   // RFC 5424, which JunOS calls structured-data.
   r`1${GAP}(?<reported>${STAMP}|-)${GAP}(?<host>${FIELD})${GAP}(?<app>${FIELD})${GAP}(?<pid>${FIELD})${GAP}(?<code>${FIELD})${GAP}(?<data>-|(?:${ELEMENT})+)(?: \uFEFF?|$)`,
@@ -48,8 +48,8 @@ const PAIR = /(\w{1,64})=(?:"([^"]{0,255})"|([^\s,"]{0,255}))(?:[ ,]|$)/gy;
 const PAIRS_WITHIN = 500;
 
 /**
- * FortiOS has no header: its name and time are among the pairs that open the message. A pair further on
- * is not believed, because it may be text that somebody else made the sender log.
+ * FortiOS sends no header. Its name and time are among the key-value pairs at the start of the message. Later pairs are
+ * not trusted, because they may be text that someone else made the sender log.
  */
 export function readLeadingPairs(message: string): { host: string; reported?: string } | undefined {
   const pairs = [...message.slice(0, PAIRS_WITHIN).matchAll(PAIR)];

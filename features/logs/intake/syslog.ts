@@ -23,12 +23,12 @@ const CODES = [
 ];
 const CODE_WITHIN = 200;
 
-/** What fits no format is kept whole, as the message. */
+/** A line that matches no format is kept whole, as the message. */
 export function parseSyslog(line: string): LogEntry {
   const [prefix = '', digits] = PRIORITY.exec(line) ?? [];
   const facility = FACILITIES[Math.floor(Number(digits) / 8)];
   const entry = parseHeader(facility ? line.slice(prefix.length) : line);
-  // A program's message could claim any name.
+  // Do not read a host name from a program's message, because it could claim any name.
   if (!entry.details?.pid) Object.assign(entry, readLeadingPairs(entry.message));
   entry.code ??= codeIn(entry.message);
   if (facility) {
@@ -67,7 +67,7 @@ function fromHeader(fields: Record<string, string | undefined>, rest: string): L
   };
 }
 
-/** A code looks like a tag. JunOS's `RT_FLOW:` is a tag all the same, as the real code follows it. */
+/** A message code looks like a tag. JunOS's `RT_FLOW:` really is a tag, because the code follows it. */
 function tagOf(text: string): RegExpExecArray | undefined {
   const tag = TAG.exec(text);
   if (!tag) return undefined;

@@ -15,13 +15,13 @@ const log = logger('logs');
 /** RFC 3411's format 5, "octets", under the enterprise number that net-snmp uses. */
 const ENGINE_PREFIX = Buffer.from('8000b98305', 'hex');
 
-/** What is used of net-snmp's receiver, which its types leave open. */
+/** The parts of net-snmp's receiver that are used here. The library's types do not declare them. */
 interface Receiver {
   onMsg(socket: Socket, bytes: Buffer, peer: RemoteInfo): void;
   getAuthorizer(): { addCommunity(community: string): void; addUser(user: object): void };
 }
 
-/** The socket is ours, so that a full queue drops an inform before it is acknowledged, and its sender tries again. */
+/** Nocturne owns the socket, so that a full queue drops an inform before it is acknowledged and the sender retries. */
 const NO_SOCKETS = { createSocket: () => ({ on() {}, bind() {} }) };
 
 export async function listenForTraps(binding: Binding, { db, bus, vault }: Services): Promise<Close> {

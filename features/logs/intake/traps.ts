@@ -2,7 +2,7 @@ import type { Varbind } from 'net-snmp';
 import { decode } from '../../../core/snmp/values';
 import { LEVELS, type LogEntry } from '../line';
 
-/** As net-snmp hands it over. Only version 1 has the fields beside the variables. */
+/** A trap as net-snmp delivers it. Only version 1 has fields other than the variables. */
 export interface TrapPdu {
   varbinds: Varbind[];
   enterprise?: string;

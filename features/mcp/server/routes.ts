@@ -13,7 +13,7 @@ const query = z.object({
     .describe('Offer only these, separated by commas, and the general functions'),
 });
 
-/** A page must not be able to use this, neither from another site nor with the console's cookie. */
+/** A web page must not be able to use MCP, either from another site or with the console's cookie. */
 function refuseBrowsers(request: Request): void {
   const origin = request.get('Origin');
   if (origin !== undefined && URL.parse(origin)?.host !== request.host)

@@ -31,7 +31,7 @@ export async function sendEmail(destination: MailDestination, notice: Notice): P
       text: [markUnusualCharacters(notice.body), whereToLook(notice)].filter(Boolean).join('\n\n'),
       date: notice.createdAt,
       messageId: `<${notice.id}@${from.split('@')[1]}>`,
-      // Keeps out-of-office replies away (RFC 3834).
+      // Prevents out-of-office replies (RFC 3834).
       headers: { 'Auto-Submitted': 'auto-generated' },
     });
     return {

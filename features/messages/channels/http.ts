@@ -33,7 +33,7 @@ export async function postJson(
   }
 }
 
-/** The status has already said what became of the notice, so a body that is endless or broken does not matter. */
+/** The status code already gives the outcome, so an endless or broken body is not an error. */
 async function beginningOf({ body }: Response): Promise<string> {
   try {
     for await (const text of body?.pipeThrough(new TextDecoderStream()) ?? []) return text;

@@ -6,8 +6,8 @@ import { HEADINGS, markUnusualCharacters, whereToLook } from './text';
 const MAX_CODE_LENGTH = 3500;
 
 /**
- * Mattermost has no plain text, but finds no markup or mention in a code block, and an indented one cannot
- * be closed from inside. It rewrites `<!channel>` and `<url|text>` even there, hence the full-width "＜".
+ * Mattermost has no plain text, but it finds no markup or mentions in a code block, and an indented block cannot be
+ * closed from inside. It rewrites `<!channel>` and `<url|text>` even there, so "<" becomes the full-width "＜".
  */
 export function mattermostPayload(notice: Notice): object {
   const code = markUnusualCharacters(`${notice.title}\n\n${notice.body}`)

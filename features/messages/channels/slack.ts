@@ -4,12 +4,12 @@ import { HEADINGS, markUnusualCharacters, whereToLook } from './text';
 
 const MAX_TEXT_LENGTH = 3000;
 
-/** For a message's `text`. Every mention and link in it would begin with "<". */
+/** Escapes a message's `text`. Every Slack mention and link begins with "<". */
 export function escapeForSlack(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
 
-/** Rich text is shown as it is given: Slack looks in it for no markup and no mention. It refuses empty text. */
+/** Slack shows rich text unchanged, and does not look for markup or mentions in it. It refuses empty text. */
 export function slackPayload(notice: Notice): object {
   const title = shorten(`${HEADINGS[notice.type]}: ${markUnusualCharacters(notice.title)}`, MAX_TEXT_LENGTH);
   const body = shorten(markUnusualCharacters(notice.body), MAX_TEXT_LENGTH);

@@ -6,7 +6,7 @@ export const HEADINGS: Record<Notice['type'], string> = {
   'approval-request': 'Approval request',
 };
 
-/** Marks the characters that could make a command look like another. */
+/** Marks the characters that could make one command look like another. */
 export function markUnusualCharacters(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, '\uFFFD');
 }

@@ -13,7 +13,9 @@ import {
 
 const MAX_VALUE_LENGTH = 1000;
 
-/** Trap targets, users, views and communities. Their very OIDs spell out communities, which no redactor would spot. */
+/**
+ * The tables of trap targets, users, views and communities. Their OIDs encode communities, which redaction cannot find.
+ */
 const SECURITY_TABLES = ['12', '13', '15.1.2', '16', '18'].map((arcs) => `1.3.6.1.6.3.${arcs}`);
 const LAST_ARC = 2 ** 31 - 1;
 

@@ -38,8 +38,8 @@ async function externalIdOf({ db }: Context, source: Source, nodeId: number): Pr
 }
 
 /**
- * Whoever may add a node may give it any name, so a name proves no right to NetXMS's node of that name.
- * Short of a right on the whole estate, only what the sync itself has linked counts.
+ * Anyone who can add a node can give it any name, so a name gives no right to the NetXMS node of that name. Without a
+ * right on the whole estate, a user may ask only about nodes that the sync has linked.
  */
 async function assess(context: Context, { source: sourceName, node }: About): Promise<Assessment> {
   const { db, actor } = context;

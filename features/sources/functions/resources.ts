@@ -24,7 +24,7 @@ import { type Source, selectSources } from '../sources';
 
 const MAX_REPLY_BYTES = 4 * 2 ** 20;
 const MAX_BODY_LENGTH = 65_536;
-/** A proxy gave up on the server behind it, which may have made the change all the same. */
+/** These statuses mean that a proxy gave up on the server behind it, which may still have made the change. */
 const LOST_ON_THE_WAY = [502, 504];
 
 const GUIDE = `Give each path relative to the API's base URL, and parameters in \`query\`. The login is added for you. To get the next
@@ -91,7 +91,7 @@ async function assess({ db, actor }: Context, name: string, input: Request): Pro
   const { method, path, query, body } = input;
   const source = await findQueryable(db, actor, 'http', name);
   if (!methodsOf(source).includes(method)) throw new Refusal('forbidden', `${name} does not allow ${method}`);
-  // The gate looks for one in the command, where the URL's encoding would hide it.
+  // The gate looks for placeholders in the command, but URL encoding would hide them there.
   if (containsPlaceholder(JSON.stringify(input))) {
     throw new Refusal('invalid', 'The request holds a placeholder for a secret, which is never sent');
   }
@@ -125,7 +125,7 @@ async function call(
   return ok ? text : new Failed(text);
 }
 
-/** 303 is how a form says that it is done. Any other redirect of a write leaves it undone. */
+/** A 303 redirect means that the write succeeded. After any other redirect, the write was not made. */
 function sentOf({ status, headers, text }: SourceReply): SendResult {
   const pointers = ['link', 'location'].flatMap((name) => (headers[name] ? `${name}: ${headers[name]}` : []));
   return {

@@ -6,7 +6,7 @@ import { netbox } from './netbox';
 import { netxms } from './netxms';
 import { prometheus } from './prometheus';
 
-/** Many an API has nothing at its base URL, so only a refused login or a broken server fails the test. */
+/** Many APIs have nothing at their base URL, so only a refused login or a server error fails the test. */
 const http: Product = {
   async test(client) {
     const { status } = await client.withUsualLogin().read('/');

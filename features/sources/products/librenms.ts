@@ -8,7 +8,7 @@ import { orRecordProblem, type Product, type SourceLink, type SourceNode } from 
 const number = z.coerce.number();
 const text = z.string().nullish();
 
-// The reply also holds each device's SNMP secrets, which go no further than this schema.
+// The reply also holds each device's SNMP secrets. This schema drops them.
 const deviceList = z
   .object({
     count: number,
@@ -65,7 +65,7 @@ async function readNodes(client: SourceClient): Promise<SourceNode[]> {
   }));
 }
 
-/** Older releases answer 404 where there are none. */
+/** Older releases answer 404 if there are no links. */
 function noLinks(error: unknown): z.output<typeof linkList> {
   if (error instanceof Rejection && error.message.endsWith('Links do not exist')) return { links: [] };
   throw error;

@@ -22,7 +22,7 @@ const device = z.object({
   platform: named,
   site: named,
   role: named,
-  // Its name before NetBox 3.6.
+  // The name of `role` before NetBox 3.6.
   device_role: named,
 });
 
@@ -90,7 +90,7 @@ async function readNodes(client: SourceClient, path: string, prefix: string): Pr
   }));
 }
 
-/** Interfaces, unlike cables, know what lies at the far side of the patch panels. */
+/** Reads interfaces, not cables, because only interfaces name the far end behind patch panels. */
 async function readLinks(client: SourceClient): Promise<SourceLink[]> {
   const query = { connected: true, fields: 'id,name,device,connected_endpoints' };
   const most: [string, number] = ['connected interface', MAX_INTERFACES];

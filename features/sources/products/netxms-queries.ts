@@ -23,7 +23,7 @@ const alarm = z.object({
   lastChangeTime: time,
 });
 
-/** The worst first, and the newest first among equals. */
+/** Most severe first, and then newest first. */
 export async function readAlarms(session: SourceClient, rootObject?: string): Promise<{ source: number }[]> {
   const query = { rootObject, includeObjectDetails: true };
   const alarms = await session.json(z.array(alarm), '/v1/alarms', { query });
@@ -72,7 +72,7 @@ const history = z.object({
   values: z.array(z.object({ timestamp: time, value: text, min: figure, avg: figure, max: figure })),
 });
 
-/** The server makes buckets of a numeric metric's raw tier. Of any other, and from an older server, come raw points. */
+/** The server groups the raw tier of a numeric metric into buckets. Other metrics and older servers give raw points. */
 export async function readNetxmsHistory(
   session: SourceClient,
   objectId: string,

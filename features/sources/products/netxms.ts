@@ -6,7 +6,7 @@ import { Rejection, type SourceClient } from '../client';
 import { orRecordProblem, type Product, refuseTooMany, type Snapshot, type SourceLink } from '../snapshot';
 
 const CONCURRENCY = 8;
-/** After so many failures the rest is not asked for, as each may take a minute. */
+/** After this many failures no more nodes are requested, because each failure may take a minute. */
 const MAX_PROBLEMS = 20;
 const STATUSES: Record<number, string> = { 6: 'unmanaged', 7: 'disabled' };
 
@@ -64,7 +64,7 @@ export function searchNodes(session: SourceClient, name?: string): Promise<Summa
   });
 }
 
-/** The 500 that NetXMS answers until it has polled a node's neighbours, which for an unmanaged one is never. */
+/** NetXMS answers 500 until it has polled a node's neighbours, which it never does for an unmanaged node. */
 function noLinks(error: unknown): z.output<typeof topology> {
   if (error instanceof Rejection && error.message.endsWith('Unable to build L2 topology'))
     return { links: [] };
