@@ -45,7 +45,7 @@ test.each([
 });
 
 test('a repeat of a request with no reply is no conflict', async () => {
-  const { id } = (await api.admin.post('/v1/chats', {})).body;
+  const { id } = (await api.admin.call('create-chat')).body;
   const remove = () => api.admin.delete(`/v1/chats/${id}`, undefined, keyed('remove'));
   expect([(await remove()).status, (await remove()).status]).toEqual([204, 204]);
 });
@@ -91,7 +91,7 @@ test('replies are stored sealed, and forgotten after a day', async () => {
 test('the command-line client collects a reply that was lost', async () => {
   const before = await chatCount();
   loseNextReply();
-  expect(await new ApiClient(api.url, api.admin.token).post('/v1/chats', {})).toMatchObject({ busy: false });
+  expect(await new ApiClient(api.url, api.admin.token).call('create-chat')).toMatchObject({ busy: false });
   expect(await chatCount()).toBe(before + 1);
 });
 
@@ -105,8 +105,8 @@ test('in the console, pressing the button again after a lost reply makes nothing
     }),
   );
   loseNextReply();
-  await expect(consoleApi.post('/v1/chats')).rejects.toThrow('cannot be reached');
-  const [again, another] = [await consoleApi.post<any>('/v1/chats'), await consoleApi.post<any>('/v1/chats')];
+  await expect(consoleApi.call('create-chat')).rejects.toThrow('cannot be reached');
+  const [again, another] = [await consoleApi.call('create-chat'), await consoleApi.call('create-chat')];
   asBrowser.mockRestore();
   expect(another.id).toBe(again.id + 1);
   expect(await chatCount()).toBe(before + 2);

@@ -1,34 +1,28 @@
-import { createParser } from 'eventsource-parser';
 import { useEffect, useEffectEvent, useState, useSyncExternalStore } from 'react';
-import { request } from './http';
+import type { Args, EventOf, InputOf, StreamName, StreamOptions } from '../../../client';
+import { api } from './http';
 import { noticeLogout } from './queries';
 
 const RETRY_MS = 2000;
 /** The server sends something every 15 s, so a longer silence is a dead connection. */
 const SILENCE_MS = 40_000;
 
-export interface ServerEvent {
-  event: string;
-  data: unknown;
-}
-
-async function read(path: string, onEvent: (event: ServerEvent) => void, stop: AbortSignal): Promise<void> {
+async function read<Name extends StreamName>(
+  name: Name,
+  input: InputOf<Name>,
+  onEvent: (event: EventOf<Name>) => void,
+  stop: AbortSignal,
+): Promise<void> {
   const silence = new AbortController();
   const watch = (): number => window.setTimeout(() => silence.abort(), SILENCE_MS);
-  const parser = createParser({
-    onEvent: ({ event = 'message', data }) => {
-      if (event !== 'error') onEvent({ event, data: JSON.parse(data) });
-    },
-  });
   let watchdog = watch();
+  const onActivity = (): void => {
+    clearTimeout(watchdog);
+    watchdog = watch();
+  };
+  const args = [input, { signal: AbortSignal.any([stop, silence.signal]), onActivity }];
   try {
-    const { body } = await request(path, { signal: AbortSignal.any([stop, silence.signal]) });
-    const write = (text: string): void => {
-      clearTimeout(watchdog);
-      watchdog = watch();
-      parser.feed(text);
-    };
-    await body?.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write }));
+    for await (const event of api.events(name, ...(args as Args<Name, StreamOptions>))) onEvent(event);
   } finally {
     clearTimeout(watchdog);
   }
@@ -44,33 +38,36 @@ export function useVisible(): boolean {
 }
 
 /**
- * Follows a stream for as long as there is a path, from its start again after each break, and returns
- * whether it is broken now. A hidden tab lets go of it: a browser has six connections to share among all tabs.
+ * Follows a stream while there is an input, and returns whether the connection is broken. After a break it reads
+ * from the start again. A hidden tab disconnects, because a browser has six connections to share among all tabs.
  */
-export function useEvents<Event extends ServerEvent>(
-  path: string | undefined,
-  onEvent: (event: Event) => void,
+export function useEvents<Name extends StreamName>(
+  name: Name,
+  input: InputOf<Name> | undefined,
+  onEvent: (event: EventOf<Name>) => void,
 ): boolean {
   const [broken, setBroken] = useState(false);
   const visible = useVisible();
-  const receive = useEffectEvent((event: ServerEvent) => {
+  const receive = useEffectEvent((event: EventOf<Name>) => {
     setBroken(false);
-    onEvent(event as Event);
+    onEvent(event);
   });
+  // The input is a new object at each render, so the effect depends on its text.
+  const inputText = JSON.stringify(input);
 
   useEffect(() => {
-    if (!path || !visible) return;
+    if (!inputText || !visible) return;
     const stop = new AbortController();
     const follow = async (): Promise<void> => {
       while (!stop.signal.aborted) {
-        await read(path, receive, stop.signal).catch(noticeLogout);
+        await read(name, JSON.parse(inputText), receive, stop.signal).catch(noticeLogout);
         if (!stop.signal.aborted) setBroken(true);
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       }
     };
     void follow();
     return () => stop.abort();
-  }, [path, visible]);
+  }, [name, inputText, visible]);
 
-  return broken && path !== undefined;
+  return broken && input !== undefined;
 }

@@ -1,5 +1,4 @@
 import type { Query } from '@tanstack/react-query';
-import type { ChangeEvent } from '../../../api/updates';
 import { useEvents } from './events';
 import { queryClient } from './queries';
 
@@ -24,7 +23,7 @@ async function refresh(): Promise<void> {
 
 /** Keeps every query up to date, and returns whether the connection that does so is broken. */
 export function useLiveUpdates(): boolean {
-  return useEvents<ChangeEvent>('/v1/updates', ({ data }) => {
+  return useEvents('follow-updates', {}, ({ data }) => {
     for (const topic of data) changed.add(topic);
     void refresh();
   });

@@ -2,6 +2,8 @@ import {
   MutationCache,
   QueryCache,
   QueryClient,
+  type SkipToken,
+  skipToken,
   type UseInfiniteQueryResult,
   type UseMutationResult,
   type UseQueryResult,
@@ -9,7 +11,20 @@ import {
   useMutation,
   useQuery,
 } from '@tanstack/react-query';
-import { ApiError, api, isLoggedOut, type Params } from './http';
+import {
+  type Args,
+  type CallOptions,
+  type InputOf,
+  type ItemOf,
+  type ListName,
+  type ReadName,
+  type ReplyOf,
+  ROUTES,
+  type RouteName,
+} from '../../../client';
+import { filled } from '../lib/form-values';
+import type { Param } from '../lib/url';
+import { ApiError, api, isLoggedOut, pathOf } from './http';
 import type { Page, UpdateTopic } from './types';
 
 const PAGE_SIZE = 50;
@@ -26,7 +41,7 @@ export const queryClient: QueryClient = new QueryClient({
   mutationCache: new MutationCache({ onError: noticeLogout }),
   defaultOptions: {
     queries: {
-      retry: (failures, error) => failures < 1 && error instanceof ApiError && error.passing,
+      retry: (failures, error) => failures < 1 && error instanceof ApiError && error.isTransient,
       // The stream of updates reconnects at these moments, which already refreshes every query.
       refetchOnWindowFocus: false,
       refetchOnReconnect: false,
@@ -38,28 +53,51 @@ export const queryClient: QueryClient = new QueryClient({
 });
 
 export interface Options {
-  /** The topics whose changes refresh it. By default, the path's part after /v1/. */
+  /** The topics whose changes refresh it. By default, the topic that the route starts with, such as `tasks`. */
   live?: UpdateTopic[];
   enabled?: boolean;
   /** Also ask at this interval, even in a hidden tab, which hears of no changes. */
   pollMs?: number;
 }
 
-function settings(path: string, { live, enabled, pollMs }: Options) {
-  const topics: unknown[] = live ?? [path.split('/')[2]];
+/** An operation's input. A filter may also be text from the address, or empty to leave it out. */
+export type QueryOf<Name extends RouteName> = {
+  [Key in keyof InputOf<Name>]:
+    | InputOf<Name>[Key]
+    | Param
+    | (undefined extends InputOf<Name>[Key] ? '' | null : never);
+};
+
+/** The query may be left out if it has no required field. Give `skipToken` while such a field is not known. */
+type QueryArgs<Name extends ReadName> =
+  Record<never, never> extends InputOf<Name>
+    ? [query?: QueryOf<Name>, options?: Options]
+    : [query: QueryOf<Name> | SkipToken, options?: Options];
+
+/** The address of a download that takes the same filters as a list. */
+export function filteredPath<Name extends RouteName>(name: Name, query: QueryOf<Name>): string {
+  return pathOf(name, ...([filled(query)] as unknown as Args<Name>));
+}
+
+function read<Name extends ReadName>(name: Name, query: object, signal: AbortSignal): Promise<ReplyOf<Name>> {
+  return api.call(name, ...([filled(query), { signal }] as unknown as Args<Name, CallOptions>));
+}
+
+function settings(name: ReadName, { live, enabled, pollMs }: Options = {}) {
+  const topics: unknown[] = live ?? [ROUTES[name].path.split('/')[2]];
   return { meta: { topics }, enabled, refetchInterval: pollMs, refetchIntervalInBackground: true };
 }
 
-/** A GET that stays up to date. */
-export function useApi<Reply>(
-  path: string,
-  params: Params = {},
-  options: Options = {},
-): UseQueryResult<Reply> {
+/** The reply of an operation that reads, kept up to date. Its key in the cache is `[name, query]`. */
+export function useApi<Name extends ReadName>(
+  name: Name,
+  ...[given, options]: QueryArgs<Name>
+): UseQueryResult<ReplyOf<Name>> {
+  const query: object | SkipToken = given ?? {};
   return useQuery({
-    queryKey: [path, params],
-    queryFn: ({ signal }) => api.get<Reply>(path, params, signal),
-    ...settings(path, options),
+    queryKey: [name, query],
+    queryFn: query === skipToken ? skipToken : ({ signal }) => read(name, query, signal),
+    ...settings(name, options),
   });
 }
 
@@ -70,15 +108,24 @@ function itemsOf<Item>({ pages }: { pages: Page<Item>[] }): Item[] {
 }
 
 /** A list that stays up to date, fetched a page at a time. `Paged` shows it. */
-export function useList<Item>(path: string, params: Params = {}, options: Options = {}): List<Item> {
+export function useList<Name extends ListName>(
+  name: Name,
+  ...[given, options]: QueryArgs<Name>
+): List<ItemOf<Name>> {
+  const query: object | SkipToken = given ?? {};
   return useInfiniteQuery({
-    queryKey: [path, params, 'pages'],
-    queryFn: ({ pageParam, signal }) =>
-      api.get<Page<Item>>(path, { limit: PAGE_SIZE, ...params, after: pageParam }, signal),
+    queryKey: [name, query, 'pages'],
+    queryFn:
+      query === skipToken
+        ? skipToken
+        : ({ pageParam, signal }) =>
+            read(name, { limit: PAGE_SIZE, ...query, after: pageParam }, signal) as Promise<
+              Page<ItemOf<Name>>
+            >,
     initialPageParam: null as number | null,
     getNextPageParam: ({ next }) => next,
-    select: itemsOf<Item>,
-    ...settings(path, options),
+    select: itemsOf<ItemOf<Name>>,
+    ...settings(name, options),
   });
 }
 

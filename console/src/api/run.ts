@@ -1,9 +1,8 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { RunEvent } from '../../../engine/loop/follow';
 import { useEvents } from './events';
 import { useApi } from './queries';
-import type { Json, Run, RunDetail, Step } from './types';
+import type { EventOf, Run, RunDetail, Step } from './types';
 
 interface Heard {
   runId: number;
@@ -12,7 +11,7 @@ interface Heard {
   draft?: { position: number; text: string };
 }
 
-function hear(heard: Heard, { event, data }: Json<RunEvent>): Heard {
+function hear(heard: Heard, { event, data }: EventOf<'follow-run'>): Heard {
   if (event === 'step') return { ...heard, steps: { ...heard.steps, [data.position]: data } };
   if (event === 'text') {
     const kept = heard.draft?.text.slice(0, data.offset) ?? '';
@@ -31,7 +30,7 @@ export interface FollowedRun {
 
 /** A run with its transcript, followed live until it ends. */
 export function useRun(runId: number): FollowedRun {
-  const query = useApi<RunDetail>(`/v1/runs/${runId}`, {}, { live: [] });
+  const query = useApi('get-run', { id: runId }, { live: [] });
   const nothing: Heard = { runId, steps: {} };
   const [latest, setLatest] = useState(nothing);
   const ofThisRun = (heard: Heard): Heard => (heard.runId === runId ? heard : nothing);
@@ -39,7 +38,7 @@ export function useRun(runId: number): FollowedRun {
 
   const stored = query.data;
   const following = stored && !stored.endedAt && !summary?.endedAt;
-  useEvents<Json<RunEvent>>(following ? `/v1/runs/${runId}/events` : undefined, (event) =>
+  useEvents('follow-run', following ? { id: runId } : undefined, (event) =>
     setLatest((heard) => hear(ofThisRun(heard), event)),
   );
   if (!stored || stored.endedAt) return { query, run: stored, draft: '' };

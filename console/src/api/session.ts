@@ -1,14 +1,10 @@
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
 import { createContext, use } from 'react';
-import { api, isLoggedOut, request } from './http';
+import { api, isLoggedOut } from './http';
 import { queryClient, SESSION_KEY } from './queries';
-import type { Right } from './types';
+import type { ReplyOf, Right } from './types';
 
-export interface Session {
-  userId: number;
-  userName: string;
-  rights: Right[];
-}
+export type Session = Pick<ReplyOf<'get-status'>, 'userId' | 'userName' | 'rights'>;
 
 export const SessionContext = createContext<Session>({ userId: 0, userName: '', rights: [] });
 
@@ -23,7 +19,7 @@ export function useCan(): (right: Right | undefined) => boolean {
 }
 
 function fetchSession(): Promise<Session | null> {
-  return api.get<Session>('/v1/status').catch((error: unknown) => {
+  return api.call('get-status').catch((error: unknown) => {
     if (isLoggedOut(error)) return null;
     throw error;
   });
@@ -36,14 +32,14 @@ export function useSessionQuery(): UseQueryResult<Session | null> {
 }
 
 export async function logIn(username: string, password: string): Promise<void> {
-  await api.post('/v1/login', { username, password, cookie: true });
+  await api.call('login', { username, password, cookie: true });
   // What the last user saw must not show for the next.
   queryClient.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== SESSION_KEY[0] });
   await queryClient.invalidateQueries();
 }
 
 export async function logOut(): Promise<void> {
-  await api.post('/v1/logout');
+  await api.call('logout');
   queryClient.setQueryData(SESSION_KEY, null);
 }
 
@@ -58,7 +54,7 @@ export async function logInFromLink(): Promise<string | undefined> {
   try {
     // Somebody else's link must not swap the account of a person who is logged in.
     if (await fetchSession()) return undefined;
-    await request('/v1/login/cookie', { method: 'POST', headers: { Authorization: `Bearer ${token}` } });
+    await api.call('set-session-cookie', {}, { headers: { Authorization: `Bearer ${token}` } });
     return undefined;
   } catch (error) {
     return `The link did not log you in. ${(error as Error).message}.`;

@@ -1,43 +1,36 @@
 import { type UseQueryResult, useQuery } from '@tanstack/react-query';
-import type { credentialSummary } from '../../../core/access/credentials';
-import type { groupRow } from '../../../core/access/groups';
-import type { userRow } from '../../../core/access/users';
-import { api, type Params } from './http';
+import type { Args, CallOptions, InputOf, ItemOf, ListName } from '../../../client';
+import { api } from './http';
 import { useCan } from './session';
-import type { Page, Reply, UpdateTopic } from './types';
+import type { UpdateTopic } from './types';
 
-export const LARGEST_PAGE = 1000;
+export type User = ItemOf<'list-users'>;
+export type Group = ItemOf<'list-groups'>;
+export type Credential = ItemOf<'list-credentials'>;
 
-export type User = Reply<typeof userRow>;
-export type Group = Reply<typeof groupRow>;
-export type Credential = Reply<typeof credentialSummary>;
-
-export async function fetchAll<Item>(path: string, params: Params, signal: AbortSignal): Promise<Item[]> {
-  const items: Item[] = [];
-  let after: number | null = null;
-  do {
-    const page: Page<Item> = await api.get(path, { ...params, limit: LARGEST_PAGE, after }, signal);
-    items.push(...page.items);
-    after = page.next;
-  } while (after !== null);
-  return items;
-}
+/** The lists that can be read without any input. */
+type WholeListName = {
+  [Name in ListName]: Record<never, never> extends InputOf<Name> ? Name : never;
+}[ListName];
 
 /** Every page of a list that only admins may read. Nothing is fetched for others. */
-export function useAdminList<Item>(path: string, live: UpdateTopic[] = []): UseQueryResult<Item[]> {
+export function useAdminList<Name extends WholeListName>(
+  name: Name,
+  live: UpdateTopic[] = [],
+): UseQueryResult<ItemOf<Name>[]> {
   const can = useCan();
   return useQuery({
-    queryKey: [path, 'all'],
-    queryFn: ({ signal }) => fetchAll<Item>(path, {}, signal),
+    queryKey: [name, 'all'],
+    queryFn: ({ signal }) => api.list(name, ...([{}, { signal }] as unknown as Args<Name, CallOptions>)),
     enabled: can('administer'),
     meta: { topics: live },
   });
 }
 
-export const useUsers = (): UseQueryResult<User[]> => useAdminList('/v1/users');
-export const useGroups = (): UseQueryResult<Group[]> => useAdminList('/v1/groups');
+export const useUsers = (): UseQueryResult<User[]> => useAdminList('list-users');
+export const useGroups = (): UseQueryResult<Group[]> => useAdminList('list-groups');
 export const useCredentials = (): UseQueryResult<Credential[]> =>
-  useAdminList('/v1/credentials', ['objects']);
+  useAdminList('list-credentials', ['objects']);
 
 /** Users and groups as the options of a select, with their ids as values. */
 export function usePrincipalOptions(): { value: string; label: string }[] {

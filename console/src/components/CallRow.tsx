@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
 import { useApi } from '../api/queries';
-import type { Call, CallOutput } from '../api/types';
+import type { Call } from '../api/types';
 import { counted, formatMs } from '../lib/format';
 import { State } from './Badge';
 import { Button } from './Button';
@@ -24,9 +24,7 @@ export function gistOf(args: Call['arguments']): string {
 
 function WholeOutput({ callId }: { callId: number }): ReactNode {
   return (
-    <Loaded query={useApi<CallOutput>(`/v1/calls/${callId}`)}>
-      {({ output }) => <Output value={output} />}
-    </Loaded>
+    <Loaded query={useApi('get-call', { id: callId })}>{({ output }) => <Output value={output} />}</Loaded>
   );
 }
 

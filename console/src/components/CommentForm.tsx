@@ -1,13 +1,12 @@
 import { type ReactNode, useState } from 'react';
-import { api } from '../api/http';
 import { Form } from './Form';
 import { TextField } from './fields';
 
-/** Posts a text to `path`, and empties itself. */
-export function CommentForm({ path }: { path: string }): ReactNode {
+/** Sends a comment, and then empties its field. */
+export function CommentForm({ send }: { send(text: string): Promise<unknown> }): ReactNode {
   const [text, setText] = useState('');
   return (
-    <Form submit="Comment" onSubmit={() => api.post(path, { text }).then(() => setText(''))}>
+    <Form submit="Comment" onSubmit={() => send(text).then(() => setText(''))}>
       <TextField
         label="Add a comment"
         name="text"

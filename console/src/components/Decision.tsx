@@ -26,7 +26,7 @@ function Override({ approval: { targets } }: Props): ReactNode {
   const [open, setOpen] = useState(false);
   const { values, field } = useForm({ reason: '', minutes: 60 });
   const lift = async (): Promise<void> => {
-    for (const { id } of targets) await api.post(`/v1/objects/${id}/override`, values);
+    for (const { id } of targets) await api.call('override-change-policy', { ...values, id });
   };
   return (
     <div>
@@ -79,7 +79,7 @@ function Policy({ approval }: Props): ReactNode {
 function Reject({ approval }: Props): ReactNode {
   const [open, setOpen] = useState(false);
   const { values, field } = useForm({ reason: '' });
-  const reject = (): Promise<void> => api.post(`/v1/approvals/${approval.id}/reject`, values);
+  const reject = (): Promise<unknown> => api.call('reject-call', { ...values, id: approval.id });
   return (
     <>
       <Button variant="danger" icon={X} onClick={() => setOpen(true)}>
@@ -119,7 +119,7 @@ function Choices({ approval }: Props): ReactNode {
     Boolean(barred) ||
     (asksForTicket && !ticket) ||
     (needsSecondApprover && approval.firstApprover === userName);
-  const approve = (): Promise<void> => api.post(`/v1/approvals/${approval.id}/approve`, { ticket });
+  const approve = (): Promise<unknown> => api.call('approve-call', { id: approval.id, ticket });
   return (
     <>
       <Policy approval={approval} />
@@ -147,9 +147,9 @@ function Choices({ approval }: Props): ReactNode {
 /** What the change policy asks of a pending approval, and the buttons that decide it. */
 export function Decision({ approvalId }: { approvalId: number }): ReactNode {
   // Poll, because no row changes when a freeze ends or an override expires.
-  const query = useApi<ApprovalDetail>(
-    `/v1/approvals/${approvalId}`,
-    {},
+  const query = useApi(
+    'get-approval',
+    { id: approvalId },
     { live: ['approvals', 'ledger', 'objects'], pollMs: 30_000 },
   );
   return <Loaded query={query}>{(approval) => <Choices key={approval.id} approval={approval} />}</Loaded>;

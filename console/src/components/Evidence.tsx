@@ -2,7 +2,7 @@ import { Bell, ChartLine, ScrollText, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
 import { useApi } from '../api/queries';
-import type { CallOutput, Evidence, Run } from '../api/types';
+import type { Evidence, Run } from '../api/types';
 import { State } from './Badge';
 import { Output } from './Code';
 import { Dialog } from './Dialog';
@@ -10,7 +10,7 @@ import { Loaded, Notice } from './states';
 
 function CitedCall({ item }: { item: Evidence }): ReactNode {
   const [open, setOpen] = useState(false);
-  const call = useApi<CallOutput>(`/v1/calls/${item.id}`, {}, { enabled: open });
+  const call = useApi('get-call', { id: item.id }, { enabled: open });
   return (
     <>
       <SquareTerminal />

@@ -1,4 +1,4 @@
-import { useQuery } from '@tanstack/react-query';
+import { skipToken, useQuery } from '@tanstack/react-query';
 import { X } from 'lucide-react';
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { api } from '../api/http';
@@ -19,10 +19,10 @@ interface Props {
 export function ObjectPicker({ label, value, onChange }: Props): ReactNode {
   const [text, setText] = useState('');
   const name = text.trim();
-  const chosen = useApi<ObjectName>(`/v1/objects/${value}`, {}, { enabled: value !== undefined, live: [] });
+  const chosen = useApi('get-object', value === undefined ? skipToken : { object: value }, { live: [] });
   const { data: matches } = useQuery({
-    queryKey: ['/v1/objects/search', name],
-    queryFn: () => api.post<ObjectName[]>('/v1/objects/search', { name }),
+    queryKey: ['search-objects', name],
+    queryFn: () => api.call('search-objects', { name }),
     enabled: name !== '',
   });
   const choose = (object: ObjectName | undefined): void => {

@@ -11,7 +11,7 @@ import { TimeLeft } from './Time';
 
 function AnswerBox({ question }: { question: Question }): ReactNode {
   const { values, field } = useForm({ answer: '' });
-  const send = (answer: string): Promise<void> => api.post(`/v1/questions/${question.id}/answer`, { answer });
+  const send = (answer: string): Promise<unknown> => api.call('answer-question', { id: question.id, answer });
   if (question.options.length > 0) {
     return (
       <div className="row">

@@ -63,7 +63,7 @@ export function Loaded<Data>({
   children(data: Data): ReactNode;
 }): ReactNode {
   const { data, error } = query;
-  const refused = error instanceof ApiError && !error.passing;
+  const refused = error instanceof ApiError && !error.isTransient;
   if (data === undefined && !error) return <Loading />;
   return (
     <>

@@ -1,10 +1,8 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { SignOnProblem } from '../../../features/sign-on/flow';
-import type { signOnOffer } from '../../../features/sign-on/routes';
-import { withParams } from '../api/http';
 import { useApi } from '../api/queries';
-import type { Reply } from '../api/types';
 import { Notice } from '../components/states';
+import { withParams } from '../lib/url';
 
 const PROBLEMS: Record<SignOnProblem, string> = {
   expired: 'That login took too long, or began in another browser. Try again.',
@@ -19,7 +17,7 @@ function problemInAddress(): string | undefined {
 
 /** It renders nothing unless single sign-on is set up. */
 export function SignOnButton(): ReactNode {
-  const { label, loginUrl } = useApi<Reply<typeof signOnOffer>>('/v1/sso').data ?? {};
+  const { label, loginUrl } = useApi('get-sso-offer').data ?? {};
   const [problem] = useState(problemInAddress);
   const returnTo = location.pathname + location.search;
   useEffect(() => {

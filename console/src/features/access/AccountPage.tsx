@@ -15,7 +15,7 @@ function PasswordDialog({ onClose }: { onClose(): void }): ReactNode {
   const change = async (): Promise<void> => {
     const { again, ...passwords } = values;
     if (again !== passwords.newPassword) throw new Error('The two new passwords differ');
-    await api.post('/v1/password', passwords);
+    await api.call('change-password', passwords);
     toast('Your password is changed, and your other sessions have ended');
   };
   return (

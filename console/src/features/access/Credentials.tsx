@@ -1,9 +1,8 @@
 import { KeyRound, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { suspendedCredential } from '../../../../core/devices/refusals';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { type Credential, useCredentials } from '../../api/whole-lists';
 import { ActionButton } from '../../components/ActionButton';
 import { DialogButton } from '../../components/DialogButton';
@@ -18,14 +17,16 @@ import { filled } from '../../lib/form-values';
 import { counted } from '../../lib/format';
 import { EMPTY_LOGIN, LoginFields } from '../estate/LoginFields';
 
-type Suspension = Reply<typeof suspendedCredential>;
+type Suspension = ItemOf<'list-suspended-credentials'>;
 
 function CredentialDialog({ credential, onClose }: { credential?: Credential; onClose(): void }): ReactNode {
   const { field, values } = useForm({ name: credential?.name ?? '' });
   const login = useForm({ ...EMPTY_LOGIN, username: credential?.username ?? '' });
-  const save = (): Promise<void> => {
+  const save = (): Promise<unknown> => {
     const body = { ...values, ...filled(login.values) };
-    return credential ? api.put(`/v1/credentials/${credential.id}`, body) : api.post('/v1/credentials', body);
+    return credential
+      ? api.call('replace-credential', { ...body, id: credential.id })
+      : api.call('create-credential', body);
   };
   return (
     <FormDialog
@@ -56,7 +57,7 @@ const COLUMNS: Column<Credential>[] = [
         <RemoveButton
           name={credential.name}
           effect="Its secrets cannot be recovered."
-          action={() => api.delete(`/v1/credentials/${credential.id}`)}
+          action={() => api.call('delete-credential', { id: credential.id })}
         />
       )}
       <EditButton
@@ -73,7 +74,7 @@ function Suspended({ suspension, name }: { suspension: Suspension; name?: string
     'It is tried again, on one node first. If it is still wrong, further attempts may lock the account.';
   const resume = (
     <ActionButton
-      action={() => api.post(`/v1/credentials/${id}/resume`)}
+      action={() => api.call('resume-credential', { id })}
       confirm={{ title: `Resume ${name ?? username}?`, text, verb: 'Resume' }}
     >
       Resume
@@ -89,7 +90,7 @@ function Suspended({ suspension, name }: { suspension: Suspension; name?: string
 
 export function Credentials(): ReactNode {
   const credentials = useCredentials();
-  const suspensions = useList<Suspension>('/v1/suspended-credentials', {}, { live: ['messages'] });
+  const suspensions = useList('list-suspended-credentials', {}, { live: ['messages'] });
   const add = (
     <DialogButton icon={Plus} dialog={(close) => <CredentialDialog onClose={close} />}>
       Add credential

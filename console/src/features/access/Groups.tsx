@@ -18,8 +18,10 @@ function GroupDialog({ group, onClose }: { group?: Group; onClose(): void }): Re
   const [initial] = useState({ name, rights, members });
   const { field, values } = useForm(initial);
   const people = (useUsers().data ?? []).filter(({ builtIn }) => !builtIn);
-  const save = (): Promise<void> =>
-    group ? api.patch(`/v1/groups/${group.id}`, edited(initial, values)) : api.post('/v1/groups', values);
+  const save = (): Promise<unknown> =>
+    group
+      ? api.call('update-group', { ...edited(initial, values), id: group.id })
+      : api.call('create-group', values);
   return (
     <FormDialog
       title={group ? `Edit ${group.name}` : 'New group'}
@@ -54,7 +56,7 @@ const COLUMNS: Column<Group>[] = [
       <RemoveButton
         name={group.name}
         effect="Its members stay, but lose what was granted to the group."
-        action={() => api.delete(`/v1/groups/${group.id}`)}
+        action={() => api.call('delete-group', { id: group.id })}
       />
       <EditButton name={group.name} dialog={(close) => <GroupDialog group={group} onClose={close} />} />
     </>

@@ -1,10 +1,9 @@
 import { Lock, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { grant } from '../../../../core/estate/grants';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
-import type { Page, Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { usePrincipalOptions } from '../../api/whole-lists';
 import { DialogButton } from '../../components/DialogButton';
 import { FormDialog, useForm } from '../../components/Form';
@@ -16,7 +15,7 @@ import { type Column, Table } from '../../components/Table';
 import type { TabProps } from '../estate/object-tab';
 import { Holder } from './rights';
 
-type Grant = Reply<typeof grant>;
+type Grant = ItemOf<'list-grants'>;
 
 function GrantDialog({ object, grant, onClose }: TabProps & { grant?: Grant; onClose(): void }): ReactNode {
   const held = grant?.rights ?? [];
@@ -28,8 +27,10 @@ function GrantDialog({ object, grant, onClose }: TabProps & { grant?: Grant; onC
   const options = [{ value: '', label: 'Choose…' }, ...usePrincipalOptions()];
   const save = async (): Promise<void> => {
     if (!values.principalId) throw new Error('Choose a user or a group');
-    const rights = ['read', values.control && 'control', values.modify && 'modify'].filter(Boolean);
-    await api.put(`/v1/objects/${object.id}/grants/${values.principalId}`, { rights });
+    const rights = (['read', 'control', 'modify'] as const).filter(
+      (right) => right === 'read' || values[right],
+    );
+    await api.call('set-grant', { objectId: object.id, principalId: values.principalId, rights });
   };
   return (
     <FormDialog
@@ -71,7 +72,7 @@ function columnsFor({ object }: TabProps): Column<Grant>[] {
               verb="Remove"
               name={grant.principal}
               effect="Rights that were granted further up the tree still hold."
-              action={() => api.delete(`/v1/objects/${object.id}/grants/${grant.principalId}`)}
+              action={() => api.call('remove-grant', { objectId: object.id, principalId: grant.principalId })}
             />
             <EditButton
               name={grant.principal}
@@ -84,7 +85,7 @@ function columnsFor({ object }: TabProps): Column<Grant>[] {
 }
 
 export default function RightsTab({ object }: TabProps): ReactNode {
-  const grants = useApi<Page<Grant>>(`/v1/objects/${object.id}/grants`);
+  const grants = useApi('list-grants', { objectId: object.id });
   const add = (
     <DialogButton icon={Plus} dialog={(close) => <GrantDialog object={object} onClose={close} />}>
       Grant rights

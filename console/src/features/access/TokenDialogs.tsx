@@ -1,11 +1,9 @@
 import { Copy } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
-import type { issuedToken, tokenRow } from '../../../../core/access/tokens';
-import type { revocation } from '../../../../engine/revocation/tokens';
 import { api } from '../../api/http';
 import { useCan } from '../../api/session';
-import type { Reply, Right } from '../../api/types';
+import type { ItemOf, ReplyOf, Right } from '../../api/types';
 import { useUsers } from '../../api/whole-lists';
 import { ActionButton } from '../../components/ActionButton';
 import { Button } from '../../components/Button';
@@ -17,8 +15,8 @@ import { SelectField, TextField } from '../../components/fields';
 import { Notice } from '../../components/states';
 import { RIGHT_OPTIONS } from './rights';
 
-export type Token = Reply<typeof tokenRow>;
-export type Revocation = Reply<typeof revocation>;
+export type Token = ItemOf<'list-tokens'>;
+export type Revocation = ReplyOf<'revoke-token'>;
 
 const DAY_MS = 86_400_000;
 const LIFETIMES = [
@@ -46,11 +44,11 @@ function TokenForm({
   ];
   const create = async (): Promise<void> => {
     const { name, userId, days, rights } = values;
-    const { token } = await api.post<Reply<typeof issuedToken>>('/v1/tokens', {
+    const { token } = await api.call('create-token', {
       name,
       userId: Number(userId) || undefined,
       rights: rights.length > 0 ? rights : undefined,
-      expiresAt: days ? new Date(Date.now() + Number(days) * DAY_MS) : undefined,
+      expiresAt: days ? new Date(Date.now() + Number(days) * DAY_MS).toISOString() : undefined,
     });
     onIssued(token);
   };
@@ -112,7 +110,7 @@ export function TokenDialog({ forOthers, onClose }: { forOthers: boolean; onClos
 export function RotateDialog({ token, onClose }: { token: Token; onClose(): void }): ReactNode {
   const [secret, setSecret] = useState<string>();
   const rotate = async (): Promise<void> =>
-    setSecret((await api.post<Reply<typeof issuedToken>>(`/v1/tokens/${token.id}/rotate`, {})).token);
+    setSecret((await api.call('rotate-token', { id: token.id })).token);
   return (
     <Dialog title={`Rotate ${token.name}`} onClose={onClose}>
       {secret ? (

@@ -42,7 +42,7 @@ function Actions({ token, onRevoked }: { token: Token; onRevoked(outcome: Revoca
   const isAdmin = useCan()('administer');
   const isApi = token.kind === 'api';
   const revoke = async (): Promise<void> => {
-    const outcome = await api.delete<Revocation>(`/v1/tokens/${token.id}`);
+    const outcome = await api.call('revoke-token', { id: token.id });
     if (outcome.revoked.length + outcome.held.length + outcome.approvalsWithdrawn > 1) onRevoked(outcome);
   };
   const more = isApi ? ' The tokens that it made are revoked too, and their work is held.' : '';
@@ -51,7 +51,7 @@ function Actions({ token, onRevoked }: { token: Token; onRevoked(outcome: Revoca
       {token.suspended && isAdmin && (
         <ActionButton
           aria-label={`Confirm ${token.name}`}
-          action={() => api.post('/v1/tokens/confirm', { ids: [token.id] })}
+          action={() => api.call('confirm-tokens', { ids: [token.id] })}
         >
           Confirm
         </ActionButton>
@@ -76,8 +76,8 @@ function Actions({ token, onRevoked }: { token: Token; onRevoked(outcome: Revoca
 
 /** One user's API tokens and sessions, or everybody's. */
 export function Tokens({ userId }: { userId: number | undefined }): ReactNode {
-  const tokens = useList<Token>('/v1/tokens', { userId });
-  const sessions = useList<Token>('/v1/tokens', { userId, kind: 'session' });
+  const tokens = useList('list-tokens', { userId });
+  const sessions = useList('list-tokens', { userId, kind: 'session' });
   const [revoked, setRevoked] = useState<Revocation>();
   const columns = [
     ...COLUMNS,

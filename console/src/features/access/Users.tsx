@@ -1,7 +1,7 @@
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
-import { api, request } from '../../api/http';
+import { api } from '../../api/http';
 import { useSession } from '../../api/session';
 import { type User, useGroups, useUsers } from '../../api/whole-lists';
 import { Badge, State } from '../../components/Badge';
@@ -26,10 +26,12 @@ function UserDialog({ user, onClose }: { user?: User; onClose(): void }): ReactN
     value: group.name,
     hint: group.rights.join(', '),
   }));
-  const save = (): Promise<void> => {
+  const save = (): Promise<unknown> => {
     const changes = edited(initial, values);
     const body = { ...changes, email: changes.email === '' ? null : changes.email };
-    return user ? api.patch(`/v1/users/${user.id}`, body) : api.post('/v1/users', body);
+    return user
+      ? api.call('update-user', { ...body, id: user.id })
+      : api.call('create-user', { ...body, username: values.username });
   };
   const passwordHint = user
     ? 'Leave it empty to keep the password. A new password ends their sessions.'
@@ -60,8 +62,7 @@ function UserDialog({ user, onClose }: { user?: User; onClose(): void }): ReactN
 function UserActions({ user }: { user: User }): ReactNode {
   const { userId } = useSession();
   const remove = async (): Promise<void> => {
-    const response = await request(`/v1/users/${user.id}`, { method: 'DELETE' });
-    const { outcome }: { outcome: string } = await response.json();
+    const { outcome } = await api.call('delete-user', { id: user.id });
     toast(`${user.username} was ${outcome}`);
   };
   if (user.builtIn) return null;

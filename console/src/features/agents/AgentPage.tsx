@@ -3,7 +3,6 @@ import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
-import type { ObjectName } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { State } from '../../components/Badge';
 import { LinkButton } from '../../components/Button';
@@ -23,7 +22,6 @@ interface Props {
 
 function OwnersActions({ agent: { id, name, enabled } }: Props): ReactNode {
   const navigate = useNavigate();
-  const path = `/v1/agents/${id}`;
   const confirm = {
     title: `Delete ${name}?`,
     text: 'Its runs stay in the history. A task that names it is paused when it is next due.',
@@ -31,7 +29,10 @@ function OwnersActions({ agent: { id, name, enabled } }: Props): ReactNode {
   };
   return (
     <>
-      <ActionButton icon={enabled ? Pause : Power} action={() => api.patch(path, { enabled: !enabled })}>
+      <ActionButton
+        icon={enabled ? Pause : Power}
+        action={() => api.call('edit-agent', { id, enabled: !enabled })}
+      >
         {enabled ? 'Disable' : 'Enable'}
       </ActionButton>
       <LinkButton icon={Pencil} to={`/agents/${id}/edit`}>
@@ -42,14 +43,14 @@ function OwnersActions({ agent: { id, name, enabled } }: Props): ReactNode {
         icon={Trash2}
         aria-label="Delete the agent"
         confirm={confirm}
-        action={() => api.delete(path).then(() => navigate(AGENTS.to))}
+        action={() => api.call('delete-agent', { id }).then(() => navigate(AGENTS.to))}
       />
     </>
   );
 }
 
 function Scope({ id }: { id: number }): ReactNode {
-  const { data } = useApi<ObjectName>(`/v1/objects/${id}`, {}, { live: [] });
+  const { data } = useApi('get-object', { object: id }, { live: [] });
   return <Link to={`/objects/${id}`}>{data?.name ?? `Object ${id}`}</Link>;
 }
 
@@ -116,6 +117,6 @@ function OpenAgent({ agent }: Props): ReactNode {
 }
 
 export default function AgentPage(): ReactNode {
-  const query = useApi<Agent>(`/v1/agents/${useId()}`, {}, { live: ['alarms', 'tasks'] });
+  const query = useApi('get-agent', { id: useId() }, { live: ['alarms', 'tasks'] });
   return <Loaded query={query}>{(agent) => <OpenAgent agent={agent} />}</Loaded>;
 }

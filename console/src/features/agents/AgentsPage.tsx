@@ -49,7 +49,7 @@ const COLUMNS: Column<Agent>[] = [
 ];
 
 export default function AgentsPage(): ReactNode {
-  const agents = useList<Agent>('/v1/agents');
+  const agents = useList('list-saved-agents');
   const create = (
     <LinkButton variant="primary" icon={Plus} to="/agents/new">
       New agent

@@ -1,10 +1,9 @@
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { execution } from '../../../../engine/agents/history';
-import type { Params } from '../../api/http';
+import type { QueryOf } from '../../api/queries';
 import { useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { State } from '../../components/Badge';
 import { Empty, Paged } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
@@ -12,7 +11,7 @@ import { Time } from '../../components/Time';
 import { formatCount, formatMs, inWords } from '../../lib/format';
 import { RunState } from '../runs/RunState';
 
-export type Execution = Reply<typeof execution>;
+export type Execution = ItemOf<'list-history'>;
 
 const COLUMNS: Column<Execution>[] = [
   { title: 'Status', cell: (run) => <RunState {...run} /> },
@@ -42,8 +41,8 @@ const COLUMNS: Column<Execution>[] = [
   { title: 'Started', cell: ({ createdAt }) => <Time at={createdAt} /> },
 ];
 
-export function Executions({ filter, none }: { filter: Params; none: string }): ReactNode {
-  const list = useList<Execution>('/v1/history', filter, { live: ['runs'] });
+export function Executions({ filter, none }: { filter: QueryOf<'list-history'>; none: string }): ReactNode {
+  const list = useList('list-history', filter, { live: ['runs'] });
   return (
     <Paged list={list} empty={<Empty icon={History} title={none} />}>
       {(items) => <Table items={items} columns={COLUMNS} />}

@@ -36,7 +36,7 @@ export default function NewAgentPage(): ReactNode {
         initial={BLANK}
         submit="Create"
         cancelTo={AGENTS.to}
-        save={(values) => api.post('/v1/agents', values)}
+        save={(values) => api.call('create-agent', values)}
       />
     </Page>
   );

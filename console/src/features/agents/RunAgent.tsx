@@ -21,7 +21,7 @@ function RunDialog({ agent, scheduled, onClose }: Props & { onClose(): void }): 
   const suggest = useSuggest('task for an agent', { agent: agent.name, instructions: agent.prompt });
   async function start(): Promise<void> {
     const task = scheduled ? values : { prompt: values.prompt };
-    const { id } = await api.post<{ id: number }>(`/v1/agents/${agent.id}/run`, task);
+    const { id } = await api.call('run-agent', { ...task, id: agent.id });
     await navigate(`/tasks/${id}`);
   }
   const verb = scheduled ? 'Schedule' : 'Run';

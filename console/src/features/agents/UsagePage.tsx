@@ -1,9 +1,8 @@
 import { ChartColumn } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { usageReport } from '../../../../engine/agents/usage';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { Card, Page } from '../../components/Page';
 import { Empty, Loaded } from '../../components/states';
 import { counted, formatCount } from '../../lib/format';
@@ -12,7 +11,7 @@ import { AgentFilter, AgentTabs } from './agents';
 import { Bars, Days, Legend } from './charts';
 import { DAY_MS, dayOf, usePeriod } from './period';
 
-type Report = Reply<typeof usageReport>;
+type Report = ReplyOf<'get-usage'>;
 
 const PERIODS = {
   any: 'Last 30 days',
@@ -62,7 +61,7 @@ function Charts({ report: { from, to, total, byDay, byAgent, byModel } }: { repo
 export default function UsagePage(): ReactNode {
   const [agentId, setAgentId] = useParam('agentId');
   const { from, to, fields } = usePeriod(PERIODS);
-  const usage = useApi<Report>('/v1/usage', { agentId, from, to }, { live: ['runs'] });
+  const usage = useApi('get-usage', { agentId, from, to }, { live: ['runs'] });
   return (
     <Page title="Usage">
       <AgentTabs />

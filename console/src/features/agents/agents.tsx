@@ -1,16 +1,12 @@
 import type { ReactNode } from 'react';
-import type { agentFields } from '../../../../engine/agents/agents';
-import type { agentDefaults } from '../../../../engine/agents/run-settings';
-import type { agentView } from '../../../../engine/agents/views';
-import type { Params } from '../../api/http';
+import type { QueryOf } from '../../api/queries';
 import { useApi } from '../../api/queries';
-import type { Page, Reply } from '../../api/types';
+import type { InputOf, ItemOf } from '../../api/types';
 import { Filter, Tabs } from '../../components/filters';
 import { formatCount, inWords } from '../../lib/format';
 
-export type Agent = Reply<typeof agentView>;
-export type AgentFields = Reply<typeof agentFields>;
-type Defaults = Reply<typeof agentDefaults>;
+export type Agent = ItemOf<'list-saved-agents'>;
+export type AgentFields = Required<InputOf<'create-agent'>>;
 
 export const AGENTS = { to: '/agents', label: 'Agents' };
 
@@ -27,19 +23,21 @@ type Limit = (typeof LIMITS)[number]['name'];
 
 /** Returns a function that describes the default of a limit that is left empty. */
 export function useDefaults(): (limit: Limit) => string {
-  const { data } = useApi<Partial<Record<Limit, number | null>> & Defaults>(
-    '/v1/agent-defaults',
+  const defaults: Partial<Record<Limit, number | null>> | undefined = useApi(
+    'get-agent-defaults',
     {},
     { live: ['settings'] },
-  );
+  ).data;
   return (limit) => {
-    const value = data?.[limit];
+    const value = defaults?.[limit];
     return typeof value === 'number' ? `${formatCount(value)} (default)` : 'Default';
   };
 }
 
-export function useAgentOptions(filter: Params = {}): { value: string; label: string }[] {
-  const { data } = useApi<Page<Agent>>('/v1/agents', { ...filter, limit: 1000 });
+export function useAgentOptions(
+  filter: QueryOf<'list-saved-agents'> = {},
+): { value: string; label: string }[] {
+  const { data } = useApi('list-saved-agents', { ...filter, limit: 1000 });
   return data?.items.map(({ id, name }) => ({ value: String(id), label: name })) ?? [];
 }
 

@@ -1,11 +1,10 @@
+import type { ReplyOf } from '../../api/types';
 import './charts.css';
 import type { ReactNode } from 'react';
-import type { usageTotals } from '../../../../engine/agents/usage';
-import type { Reply } from '../../api/types';
 import { counted, formatCount } from '../../lib/format';
 import { DAY_MS } from './period';
 
-type Figures = Reply<typeof usageTotals>;
+type Figures = ReplyOf<'get-usage-today'>;
 
 function inFull({ inputTokens, outputTokens, requests }: Figures): string {
   return `${formatCount(inputTokens)} in, ${formatCount(outputTokens)} out, ${counted(requests, 'request')}`;

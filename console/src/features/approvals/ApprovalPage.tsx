@@ -32,11 +32,7 @@ function LookedAt({ approval }: { approval: ApprovalDetail }): ReactNode {
 
 export default function ApprovalPage(): ReactNode {
   const id = useId();
-  const query = useApi<ApprovalDetail>(
-    `/v1/approvals/${id}`,
-    {},
-    { live: ['approvals', 'ledger', 'objects'] },
-  );
+  const query = useApi('get-approval', { id }, { live: ['approvals', 'ledger', 'objects'] });
   const title = `Approval ${id}`;
   const ask = query.data && <AskAbout subject={{ type: 'approval', id, label: title }} />;
   return (

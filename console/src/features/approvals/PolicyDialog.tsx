@@ -1,8 +1,7 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { changePolicyView } from '../../../../engine/gate/change-policy';
 import { api } from '../../api/http';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { Button } from '../../components/Button';
 import { EntryList } from '../../components/EntryList';
 import { type Bound, FormDialog, useForm } from '../../components/Form';
@@ -10,7 +9,7 @@ import { CheckField, NumberField, TextField } from '../../components/fields';
 import { placeOf, rethrowInWords } from '../../lib/refusals';
 import type { TabProps } from '../estate/object-tab';
 
-export type Policy = Reply<typeof changePolicyView>;
+export type Policy = ReplyOf<'get-change-policy'>;
 export type Freeze = Policy['freezes'][number];
 
 const LOCAL_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -86,8 +85,8 @@ export function PolicyDialog({
   const { readOnly, requireTicket, secondApprover, freezes } = policy;
   const { field, values } = useForm({ readOnly, requireTicket, secondApprover, freezes });
   const add = (freeze: Freeze): void => field('freezes').onChange([...values.freezes, freeze]);
-  const save = (): Promise<void> =>
-    api.put(`/v1/objects/${object.id}/change-policy`, values).catch(rethrowInWords('Freeze'));
+  const save = (): Promise<unknown> =>
+    api.call('set-change-policy', { ...values, id: object.id }).catch(rethrowInWords('Freeze'));
   return (
     <FormDialog
       title={`Change policy of ${object.name}`}

@@ -21,7 +21,7 @@ type Props = TabProps & { policy: Policy };
 
 function OverrideDialog({ object, onClose }: TabProps & { onClose(): void }): ReactNode {
   const { field, values } = useForm({ reason: '', minutes: 60 });
-  const lift = (): Promise<void> => api.post(`/v1/objects/${object.id}/override`, values);
+  const lift = (): Promise<unknown> => api.call('override-change-policy', { ...values, id: object.id });
   return (
     <FormDialog title="Emergency override" submit="Lift the policy" danger onSubmit={lift} onClose={onClose}>
       <p>
@@ -40,7 +40,7 @@ function InEffect({ object, policy: { inEffect, override } }: Props): ReactNode 
   const restricted = barred || needsTicket || needsSecondApprover;
   const end = admin && (
     <ActionButton
-      action={() => api.post(`/v1/objects/${object.id}/override`, { reason: 'Ended early', minutes: 0 })}
+      action={() => api.call('override-change-policy', { id: object.id, reason: 'Ended early', minutes: 0 })}
     >
       End now
     </ActionButton>
@@ -107,7 +107,7 @@ function OwnPolicy({ object, policy }: Props): ReactNode {
 }
 
 export default function PolicyTab({ object }: TabProps): ReactNode {
-  const query = useApi<Policy>(`/v1/objects/${object.id}/change-policy`, {}, { pollMs: REFRESH_MS });
+  const query = useApi('get-change-policy', { id: object.id }, { pollMs: REFRESH_MS });
   return (
     <Loaded query={query}>
       {(policy) => (

@@ -1,14 +1,13 @@
 import { MessageCircleQuestion } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useList } from '../../api/queries';
-import type { Question } from '../../api/types';
 import { Card, Page } from '../../components/Page';
 import { Empty, Paged } from '../../components/states';
 import { InboxTabs } from '../inbox/InboxTabs';
 import { QuestionRow } from './WaitingList';
 
 export default function QuestionsPage(): ReactNode {
-  const questions = useList<Question>('/v1/questions', {}, { live: ['questions', 'runs'] });
+  const questions = useList('list-questions', {}, { live: ['questions', 'runs'] });
   return (
     <Page title="Inbox">
       <InboxTabs />

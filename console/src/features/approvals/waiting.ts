@@ -1,9 +1,8 @@
-import type { ledgerEntry } from '../../../../engine/gate/ledger';
 import { useApi } from '../../api/queries';
 import { useCan } from '../../api/session';
-import type { Approval, Page, Question, Reply } from '../../api/types';
+import type { Approval, ItemOf, Question } from '../../api/types';
 
-export type LedgerEntry = Reply<typeof ledgerEntry>;
+export type LedgerEntry = ItemOf<'list-ledger'>;
 
 export interface Waiting {
   approvals: Approval[];
@@ -17,17 +16,13 @@ const limit = 1000;
 /** The approvals, questions and unknown outcomes that wait for a person. */
 export function useWaiting(): { data: Waiting | undefined; error: Error | null; refetch(): unknown } {
   const can = useCan();
-  const approvals = useApi<Page<Approval>>('/v1/approvals', { state: 'pending', limit });
-  const questions = useApi<Page<Question>>(
-    '/v1/questions',
+  const approvals = useApi('list-approvals', { state: 'pending', limit });
+  const questions = useApi(
+    'list-questions',
     { state: 'pending', limit },
     { enabled: can('use-assistant'), live: ['questions', 'runs'] },
   );
-  const unknown = useApi<Page<LedgerEntry>>(
-    '/v1/ledger',
-    { state: 'unknown', limit },
-    { enabled: can('approve') },
-  );
+  const unknown = useApi('list-ledger', { state: 'unknown', limit }, { enabled: can('approve') });
   const queries = [approvals, questions, unknown].filter(({ isEnabled }) => isEnabled);
   const all = {
     approvals: approvals.data?.items ?? [],

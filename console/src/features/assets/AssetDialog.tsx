@@ -32,15 +32,15 @@ export function AssetDialog({ asset, object, onClose }: Props): ReactNode {
   const [objectId, setObjectId] = useState(object?.id ?? null);
   // Only what was typed is sent, so that the form does not undo what somebody else changed meanwhile.
   const [typed, setTyped] = useState(new Map<string, string>());
-  const save = async (): Promise<void> => {
+  const save = async (): Promise<unknown> => {
     const properties = Object.fromEntries(typed);
-    if (asset) return api.patch(`/v1/assets/${asset.id}`, { ...edited(initial, values), properties });
-    const { id } = await api.post<Asset>('/v1/assets', {
+    if (asset) return api.call('update-asset', { ...edited(initial, values), properties, id: asset.id });
+    const { id } = await api.call('create-asset', {
       ...values,
       properties,
       object: objectId ?? undefined,
     });
-    await navigate(`/register/${id}`);
+    return navigate(`/register/${id}`);
   };
   return (
     <FormDialog

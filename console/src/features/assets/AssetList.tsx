@@ -6,16 +6,17 @@ import { Card } from '../../components/Page';
 import { SearchFilter } from '../../components/SearchFilter';
 import { Empty, Paged } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
+import type { Param } from '../../lib/url';
 import { useParam } from '../../lib/url';
 import { type Asset, textOf, useSchema } from './assets';
 
 const ATTRIBUTES_SHOWN = 3;
 
 /** The assets at or below an object, or all of them. `children` go beside the search. */
-export function AssetList(props: { objectId?: number; linked?: string; children: ReactNode }): ReactNode {
+export function AssetList(props: { objectId?: number; linked?: Param; children: ReactNode }): ReactNode {
   const { objectId, linked, children } = props;
   const [search, setSearch] = useParam('search');
-  const assets = useList<Asset>('/v1/assets', { object: objectId, linked, search });
+  const assets = useList('list-assets', { object: objectId, linked, search });
   const shown = useSchema()?.slice(0, ATTRIBUTES_SHOWN) ?? [];
   const columns: Column<Asset>[] = [
     {

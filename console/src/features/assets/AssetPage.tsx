@@ -10,16 +10,16 @@ import { ObjectField } from '../../components/ObjectPicker';
 import { Card, Facts, Page } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { useId } from '../../lib/url';
-import { type ObjectDetails, ROOT_ID } from '../estate/objects';
+import { ROOT_ID } from '../estate/objects';
 import { AssetDialog } from './AssetDialog';
 import { ASSETS, type AssetDetails, textOf, useSchema } from './assets';
 import { ChangeLog } from './ChangeLog';
 
-function LinkDialog({ path, onClose }: { path: string; onClose(): void }): ReactNode {
+function LinkDialog({ id, onClose }: { id: number; onClose(): void }): ReactNode {
   const [object, setObject] = useState<number | null>(null);
   const link = async (): Promise<void> => {
     if (object === null) throw new Error('Choose an object');
-    await api.put(`${path}/link`, { object });
+    await api.call('link-asset', { id, object });
   };
   return (
     <FormDialog title="Link to an object" submit="Link" onSubmit={link} onClose={onClose}>
@@ -31,7 +31,6 @@ function LinkDialog({ path, onClose }: { path: string; onClose(): void }): React
 
 function Actions({ asset }: { asset: AssetDetails }): ReactNode {
   const navigate = useNavigate();
-  const path = `/v1/assets/${asset.id}`;
   const unlink = {
     title: `Unlink it from ${asset.object}?`,
     text: 'It keeps its properties. Only those with rights on the whole tree will see it.',
@@ -43,11 +42,15 @@ function Actions({ asset }: { asset: AssetDetails }): ReactNode {
       <DialogButton icon={Pencil} dialog={(close) => <AssetDialog asset={asset} onClose={close} />}>
         Edit
       </DialogButton>
-      <DialogButton icon={Link2} dialog={(close) => <LinkDialog path={path} onClose={close} />}>
+      <DialogButton icon={Link2} dialog={(close) => <LinkDialog id={asset.id} onClose={close} />}>
         {asset.object ? 'Move…' : 'Link…'}
       </DialogButton>
       {asset.object && (
-        <ActionButton icon={Unlink} confirm={unlink} action={() => api.delete(`${path}/link`)}>
+        <ActionButton
+          icon={Unlink}
+          confirm={unlink}
+          action={() => api.call('unlink-asset', { id: asset.id })}
+        >
           Unlink
         </ActionButton>
       )}
@@ -55,7 +58,7 @@ function Actions({ asset }: { asset: AssetDetails }): ReactNode {
         icon={Trash2}
         aria-label="Delete"
         confirm={remove}
-        action={() => api.delete(path).then(() => navigate(ASSETS.to))}
+        action={() => api.call('delete-asset', { id: asset.id }).then(() => navigate(ASSETS.to))}
       />
     </>
   );
@@ -64,7 +67,7 @@ function Actions({ asset }: { asset: AssetDetails }): ReactNode {
 function OpenAsset({ asset }: { asset: AssetDetails }): ReactNode {
   const { id, objectId, object, differences } = asset;
   const schema = useSchema() ?? [];
-  const mayChange = useApi<ObjectDetails>(`/v1/objects/${objectId ?? ROOT_ID}`).data?.rights.control;
+  const mayChange = useApi('get-object', { object: objectId ?? ROOT_ID }).data?.rights.control;
   const labelOf = (attribute: string): string =>
     schema.find(({ name }) => name === attribute)?.label ?? attribute;
   const properties = schema.map((attribute) => [attribute.label, textOf(asset, attribute.name) || '–']);
@@ -73,7 +76,7 @@ function OpenAsset({ asset }: { asset: AssetDetails }): ReactNode {
     problem ? `${onNode} (not usable: ${problem})` : String(onNode),
   ]);
   const take = mayChange && differences.some(({ problem }) => !problem) && (
-    <ActionButton action={() => api.post(`/v1/assets/${id}/autofill`, { overwrite: true })}>
+    <ActionButton action={() => api.call('autofill-asset', { id, overwrite: true })}>
       Take these values
     </ActionButton>
   );
@@ -109,6 +112,6 @@ function OpenAsset({ asset }: { asset: AssetDetails }): ReactNode {
 }
 
 export default function AssetPage(): ReactNode {
-  const query = useApi<AssetDetails>(`/v1/assets/${useId()}`, {}, { live: ['assets', 'objects'] });
+  const query = useApi('get-asset', { id: useId() }, { live: ['assets', 'objects'] });
   return <Loaded query={query}>{(asset) => <OpenAsset asset={asset} />}</Loaded>;
 }

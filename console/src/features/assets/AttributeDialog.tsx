@@ -22,7 +22,7 @@ const SOURCES = [
   'model',
   'serial',
   { value: 'mac', label: 'MAC address' },
-];
+] as const;
 
 const BLANK = {
   name: '',
@@ -45,11 +45,11 @@ export function AttributeDialog({
     ...attribute,
     min: String(attribute?.min ?? ''),
     max: String(attribute?.max ?? ''),
-    autofill: String(attribute?.autofill ?? ''),
+    autofill: attribute?.autofill ?? ('' as const),
   });
   const hasRange = ['string', 'integer', 'number'].includes(values.type);
   const bound = (text: string): number | null => (hasRange && text !== '' ? Number(text) : null);
-  const save = (): Promise<void> => {
+  const save = (): Promise<unknown> => {
     const body = {
       ...values,
       min: bound(values.min),
@@ -58,8 +58,8 @@ export function AttributeDialog({
       autofill: values.autofill || null,
     };
     return attribute
-      ? api.patch(`/v1/asset-attributes/${attribute.name}`, body)
-      : api.post('/v1/asset-attributes', body);
+      ? api.call('edit-asset-attribute', { ...body, name: attribute.name })
+      : api.call('add-asset-attribute', body);
   };
   const range = { type: 'number', step: 'any', hint: values.type === 'string' && 'In characters' };
   return (

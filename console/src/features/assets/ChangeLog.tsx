@@ -1,15 +1,14 @@
 import { FileClock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { assetChange } from '../../../../features/assets/change-log';
 import { useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { Empty, Paged } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { Time } from '../../components/Time';
 import { FOLLOW_ASSETS } from './assets';
 
-type Change = Reply<typeof assetChange>;
+type Change = ItemOf<'get-asset-change-log'>;
 
 function describe({ operation, attribute, oldValue, newValue }: Change): string {
   const was = oldValue === null ? '' : ` (was ${oldValue})`;
@@ -46,7 +45,7 @@ const COLUMNS: Column<Change>[] = [
 
 /** Of one asset, or of all. */
 export function ChangeLog({ assetId }: { assetId?: number }): ReactNode {
-  const changes = useList<Change>('/v1/asset-changes', { assetId }, FOLLOW_ASSETS);
+  const changes = useList('get-asset-change-log', { assetId }, FOLLOW_ASSETS);
   return (
     <Paged list={changes} empty={<Empty icon={FileClock} title="No changes" />}>
       {(items) => <Table items={items} columns={assetId ? COLUMNS : [ASSET, ...COLUMNS]} />}

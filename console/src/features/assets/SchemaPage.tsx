@@ -36,14 +36,14 @@ const ACTIONS = actionsColumn<Attribute>((attribute) => (
     <RemoveButton
       name={attribute.label}
       effect="Every asset loses its value. The change log keeps them."
-      action={() => api.delete(`/v1/asset-attributes/${attribute.name}`, { withValues: true })}
+      action={() => api.call('delete-asset-attribute', { name: attribute.name, withValues: true })}
     />
   </>
 ));
 
 export default function SchemaPage(): ReactNode {
   const isAdmin = useCan()('administer');
-  const schema = useApi<{ items: Attribute[] }>('/v1/asset-attributes', {}, FOLLOW_ASSETS);
+  const schema = useApi('get-asset-schema', {}, FOLLOW_ASSETS);
   const add = (
     <DialogButton variant="primary" icon={Plus} dialog={(close) => <AttributeDialog onClose={close} />}>
       New attribute

@@ -1,20 +1,17 @@
 import type { ReactNode } from 'react';
-import type { attribute } from '../../../../features/assets/attributes';
-import type { assetDetails } from '../../../../features/assets/autofill';
-import type { assetRow } from '../../../../features/assets/views';
 import { type Options, useApi } from '../../api/queries';
-import type { Page, Reply } from '../../api/types';
+import type { ItemOf, ReplyOf } from '../../api/types';
 import { Tabs } from '../../components/filters';
 
-export type Asset = Reply<typeof assetRow>;
-export type AssetDetails = Reply<typeof assetDetails>;
-export type Attribute = Reply<typeof attribute>;
+export type Asset = ItemOf<'list-assets'>;
+export type AssetDetails = ReplyOf<'get-asset'>;
+export type Attribute = ItemOf<'get-asset-schema'>;
 
 export const ASSETS = { to: '/register', label: 'Assets' };
 export const FOLLOW_ASSETS = { live: ['assets'] } satisfies Options;
 
 export function useSchema(): Attribute[] | undefined {
-  return useApi<Page<Attribute>>('/v1/asset-attributes', {}, FOLLOW_ASSETS).data?.items;
+  return useApi('get-asset-schema', {}, FOLLOW_ASSETS).data?.items;
 }
 
 /** Empty when it has no value. */

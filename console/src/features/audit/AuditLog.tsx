@@ -1,10 +1,8 @@
 import { Download, FileClock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { auditRow } from '../../../../engine/gate/audit';
-import { withParams } from '../../api/http';
-import { useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import { filteredPath, useList } from '../../api/queries';
+import type { ItemOf } from '../../api/types';
 import { State } from '../../components/Badge';
 import { Exact } from '../../components/Code';
 import { Filter } from '../../components/filters';
@@ -15,7 +13,7 @@ import { useParam } from '../../lib/url';
 import './audit.css';
 import { SearchFilter } from '../../components/SearchFilter';
 
-type Entry = Reply<typeof auditRow>;
+type Entry = ItemOf<'list-audit'>;
 
 const CLASSES: NonNullable<Entry['class']>[] = ['read-only', 'note', 'write', 'dangerous'];
 const OBJECTS_NAMED = 3;
@@ -110,7 +108,7 @@ export function AuditLog({
   const [from, fromField] = useTimeParam('from', 'From');
   const [to, toField] = useTimeParam('to', 'Before');
   const filter = { objectId, user, class: commandClass, from, to };
-  const entries = useList<Entry>('/v1/audit', filter, {
+  const entries = useList('list-audit', filter, {
     live: ['runs', 'approvals', 'ledger', 'objects', 'settings'],
   });
   return (
@@ -124,7 +122,7 @@ export function AuditLog({
         <a
           className="button export"
           download
-          href={withParams('/v1/audit/export', { ...filter, separator: SEPARATOR })}
+          href={filteredPath('export-audit', { ...filter, separator: SEPARATOR })}
         >
           <Download /> Export CSV
         </a>

@@ -1,11 +1,10 @@
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { ledgerEntry } from '../../../../engine/gate/ledger';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
 import { useCan } from '../../api/session';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { State } from '../../components/Badge';
 import { LinkButton } from '../../components/Button';
@@ -16,12 +15,15 @@ import { Row } from '../../components/Table';
 import { Time } from '../../components/Time';
 import type { TabProps } from '../estate/object-tab';
 
-type Entry = Reply<typeof ledgerEntry>;
+type Entry = ItemOf<'list-ledger'>;
 
-const OUTCOMES = { done: 'It took effect', failed: 'It did not take effect' };
+const OUTCOMES = [
+  { outcome: 'done', label: 'It took effect' },
+  { outcome: 'failed', label: 'It did not take effect' },
+] as const;
 
 export function UnknownOutcomes({ object }: TabProps): ReactNode {
-  const { data } = useList<Entry>('/v1/ledger', { nodeId: object.id, state: 'unknown', limit: 1 });
+  const { data } = useList('list-ledger', { nodeId: object.id, state: 'unknown', limit: 1 });
   if (!data?.length) return null;
   return (
     <Notice tone="warn" action={<LinkButton to={`/objects/${object.id}/changes`}>Review</LinkButton>}>
@@ -35,10 +37,10 @@ function Settle({ entry }: { entry: Entry }): ReactNode {
   const text = `Check ${entry.nodeName} before you answer. Your answer is recorded under your name, and nothing is sent again.`;
   return (
     <div className="row">
-      {Object.entries(OUTCOMES).map(([outcome, label]) => (
+      {OUTCOMES.map(({ outcome, label }) => (
         <ActionButton
           key={outcome}
-          action={() => api.post(`/v1/ledger/${entry.id}/settle`, { outcome })}
+          action={() => api.call('settle-ledger-entry', { id: entry.id, outcome })}
           confirm={{ title: `${label}?`, text, verb: 'Settle' }}
         >
           {label}
@@ -78,7 +80,7 @@ function EntryRow({ entry, maySettle }: { entry: Entry; maySettle: boolean }): R
 }
 
 export default function LedgerTab({ object }: TabProps): ReactNode {
-  const all = useList<Entry>('/v1/ledger', { nodeId: object.id });
+  const all = useList('list-ledger', { nodeId: object.id });
   const maySettle = useCan()('approve') && object.rights.control;
   return (
     <Card title="Changes sent to this node" flush>

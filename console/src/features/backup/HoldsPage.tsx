@@ -13,27 +13,27 @@ import type { Hold } from './notices';
 
 const DECISIONS = [
   {
-    path: 'release',
+    operation: 'release-holds',
     verb: 'Release',
     text: 'The work goes on. Each change that it wants needs a new approval.',
   },
   {
-    path: 'cancel',
+    operation: 'cancel-holds',
     verb: 'End',
     text: 'The work is cancelled, or stays disabled. A repeating task that only a restore held keeps its schedule.',
   },
-];
+] as const;
 
 function Decisions({ holds, suffix = '' }: { holds: Hold[]; suffix?: string }): ReactNode {
   const ids = holds.map(({ id }) => id);
   const what = holds.length === 1 ? holds[0]?.description : `${holds.length} pieces of work`;
   return (
     <div className="row">
-      {DECISIONS.map(({ path, verb, text }) => (
+      {DECISIONS.map(({ operation, verb, text }) => (
         <ActionButton
-          key={path}
+          key={operation}
           confirm={{ title: `${verb} ${what}?`, text, verb }}
-          action={() => api.post(`/v1/holds/${path}`, { ids })}
+          action={() => api.call(operation, { ids })}
         >
           {verb}
           {suffix}
@@ -74,7 +74,7 @@ const COLUMNS: Column<Hold>[] = [
 ];
 
 export default function HoldsPage(): ReactNode {
-  const holds = useList<Hold>('/v1/holds', {}, { live: ['holds', 'runs', 'tasks'] });
+  const holds = useList('list-holds', {}, { live: ['holds', 'runs', 'tasks'] });
   const shown = holds.data ?? [];
   const empty = (
     <Empty icon={ArchiveRestore} title="Nothing is held">

@@ -1,18 +1,17 @@
 import { Hand } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { holdView } from '../../../../features/backup/holds';
 import { useApi } from '../../api/queries';
 import { useCan } from '../../api/session';
-import type { Page, Reply, RunDetail } from '../../api/types';
+import type { ItemOf, RunDetail } from '../../api/types';
 import { Badge } from '../../components/Badge';
 import { Notice } from '../../components/states';
 
-export type Hold = Reply<typeof holdView>;
+export type Hold = ItemOf<'list-holds'>;
 
 function useHolds(): Hold[] {
   const enabled = useCan()('use-assistant');
-  return useApi<Page<Hold>>('/v1/holds', { limit: 1000 }, { enabled }).data?.items ?? [];
+  return useApi('list-holds', { limit: 1000 }, { enabled }).data?.items ?? [];
 }
 
 export function HeldCount(): ReactNode {

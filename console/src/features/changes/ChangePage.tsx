@@ -1,7 +1,6 @@
 import { Copy, Download, Pencil, Send, Square, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import type { ChangeAnalysis } from '../../../../features/changes/analysis';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import { ActionButton } from '../../components/ActionButton';
@@ -26,13 +25,8 @@ const DELETE = { title: 'Delete this draft?', text: 'Nothing was sent for it.', 
 
 function Actions({ change: { id, state, endedAt } }: { change: Change }): ReactNode {
   const navigate = useNavigate();
-  const path = `/v1/changes/${id}`;
   const exportIt = async (): Promise<void> =>
-    download(
-      `change-${id}.md`,
-      'text/markdown',
-      (await api.get<{ markdown: string }>(`${path}/export`)).markdown,
-    );
+    download(`change-${id}.md`, 'text/markdown', (await api.call('export-change', { id })).markdown);
   return (
     <>
       <ActionButton icon={Download} action={exportIt}>
@@ -50,15 +44,15 @@ function Actions({ change: { id, state, endedAt } }: { change: Change }): ReactN
             icon={Trash2}
             aria-label="Delete"
             confirm={DELETE}
-            action={() => api.delete(path).then(() => navigate(CHANGES.to))}
+            action={() => api.call('delete-change', { id }).then(() => navigate(CHANGES.to))}
           />
-          <ActionButton variant="primary" icon={Send} action={() => api.post(`${path}/submit`)}>
+          <ActionButton variant="primary" icon={Send} action={() => api.call('request-change', { id })}>
             Submit for approval
           </ActionButton>
         </>
       )}
       {state !== 'draft' && !endedAt && (
-        <ActionButton icon={Square} confirm={CANCEL} action={() => api.post(`${path}/cancel`)}>
+        <ActionButton icon={Square} confirm={CANCEL} action={() => api.call('cancel-change', { id })}>
           Cancel
         </ActionButton>
       )}
@@ -135,11 +129,7 @@ function Nodes({ change: { id, nodes } }: { change: Change }): ReactNode {
 }
 
 function Plan({ change: { id, state, plan } }: { change: Change }): ReactNode {
-  const query = useApi<ChangeAnalysis>(
-    `/v1/changes/${id}/analysis`,
-    {},
-    { live: state === 'draft' ? ['changes'] : [] },
-  );
+  const query = useApi('analyse-change', { id }, { live: state === 'draft' ? ['changes'] : [] });
   const isAhead = state === 'draft' || state === 'awaiting-approval' || state === 'scheduled';
   return (
     <Card title="Plan">
@@ -202,6 +192,6 @@ function OpenChange({ change }: { change: Change }): ReactNode {
 }
 
 export default function ChangePage(): ReactNode {
-  const query = useApi<Change>(`/v1/changes/${useId()}`, {}, { live: ['changes', 'approvals', 'tasks'] });
+  const query = useApi('get-change', { id: useId() }, { live: ['changes', 'approvals', 'tasks'] });
   return <Loaded query={query}>{(change) => <OpenChange change={change} />}</Loaded>;
 }

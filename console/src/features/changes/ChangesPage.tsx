@@ -44,11 +44,7 @@ const COLUMNS: Column<ChangeSummary>[] = [
 
 export default function ChangesPage(): ReactNode {
   const [state, setState] = useParam('state');
-  const changes = useList<ChangeSummary>(
-    '/v1/changes',
-    { state },
-    { live: ['changes', 'approvals', 'tasks'] },
-  );
+  const changes = useList('list-changes', { state }, { live: ['changes', 'approvals', 'tasks'] });
   const actions = (
     <>
       <Filter label="State" value={state} onChange={setState} options={STATES} />

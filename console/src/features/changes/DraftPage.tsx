@@ -8,7 +8,7 @@ import { Card, Page } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { useId, useParam } from '../../lib/url';
 import { ChecksField } from './ChecksField';
-import { CHANGES, type Change } from './changes';
+import { CHANGES } from './changes';
 import { type DraftFields, EMPTY, fieldsOf, toDraft } from './draft-form';
 
 function Terms({ values, field }: FormState<DraftFields>): ReactNode {
@@ -60,9 +60,7 @@ function DraftForm({ id, initial }: { id?: number; initial: DraftFields }): Reac
   const { values, field } = form;
   const store = async (): Promise<void> => {
     const body = toDraft(values);
-    const stored = await (id
-      ? api.put<{ id: number }>(`/v1/changes/${id}`, body)
-      : api.post<{ id: number }>('/v1/changes', body));
+    const stored = await (id ? api.call('update-change', { ...body, id }) : api.call('create-change', body));
     await navigate(`/changes/${stored.id}`);
   };
   const lines = { rows: 6, required: true, spellCheck: false };
@@ -113,7 +111,7 @@ export default function DraftPage(): ReactNode {
   const id = useId() || undefined;
   const [copy] = useParam('copy');
   const source = id ?? Number(copy);
-  const query = useApi<Change>(`/v1/changes/${source}`, {}, { enabled: source > 0, live: [] });
+  const query = useApi('get-change', { id: source }, { enabled: source > 0, live: [] });
   if (!(source > 0)) return <DraftForm initial={EMPTY} />;
   return <Loaded query={query}>{(change) => <DraftForm id={id} initial={fieldsOf(change)} />}</Loaded>;
 }

@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
-import type { CheckResult } from '../../../../features/changes/checks';
-import type { nodeRecord } from '../../../../features/changes/views';
+
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { State } from '../../components/Badge';
 import { Command, Exact, Output } from '../../components/Code';
 import { Card, Facts } from '../../components/Page';
@@ -11,9 +10,9 @@ import { Time } from '../../components/Time';
 import { inWords } from '../../lib/format';
 import type { ChangeNode } from './changes';
 
-type Recorded = Reply<typeof nodeRecord>;
+type Recorded = ReplyOf<'get-change-node'>;
 
-function checksOf(results: CheckResult[]): ReactNode {
+function checksOf(results: Recorded['preChecks']): ReactNode {
   if (results.length === 0) return null;
   return results.map(({ check, passed, reason, output }, index) => (
     <details key={index} open={!passed}>
@@ -43,11 +42,7 @@ function entriesOf(sent: Recorded['sent']): ReactNode {
 }
 
 export function NodeRecord({ changeId, node }: { changeId: number; node: ChangeNode }): ReactNode {
-  const query = useApi<Recorded>(
-    `/v1/changes/${changeId}/nodes/${node.id}`,
-    {},
-    { live: ['changes', 'ledger'] },
-  );
+  const query = useApi('get-change-node', { id: changeId, nodeId: node.id }, { live: ['changes', 'ledger'] });
   return (
     <Card title={`Record of ${node.name}`}>
       <Loaded query={query}>

@@ -1,11 +1,10 @@
 import type { ReactNode } from 'react';
-import type { changeDetail, changeSummary } from '../../../../features/changes/views';
-import type { Reply } from '../../api/types';
+import type { ItemOf, ReplyOf } from '../../api/types';
 import { State } from '../../components/Badge';
 import { inWords } from '../../lib/format';
 
-export type ChangeSummary = Reply<typeof changeSummary>;
-export type Change = Reply<typeof changeDetail>;
+export type ChangeSummary = ItemOf<'list-changes'>;
+export type Change = ReplyOf<'get-change'>;
 export type ChangeNode = Change['nodes'][number];
 
 export const CHANGES = { to: '/changes', label: 'Changes' };

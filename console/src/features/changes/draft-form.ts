@@ -1,6 +1,5 @@
 import type { Check } from '../../../../features/changes/checks';
-import type { changeDraft } from '../../../../features/changes/plan';
-import type { Input } from '../../api/types';
+import type { InputOf } from '../../api/types';
 import type { Change } from './changes';
 
 export interface CheckFields {
@@ -58,7 +57,7 @@ export function fieldsOf({ plan, nodes }: Change): DraftFields {
   };
 }
 
-export function toDraft({ timed, from, until, ...fields }: DraftFields): Input<typeof changeDraft> {
+export function toDraft({ timed, from, until, ...fields }: DraftFields): InputOf<'create-change'> {
   const items = (text: string, separator: RegExp): string[] =>
     text
       .split(separator)

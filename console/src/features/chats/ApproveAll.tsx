@@ -38,7 +38,7 @@ function Review({ listed, onClose }: { listed: Approval[]; onClose(): void }): R
   const approve = async (): Promise<void> => {
     const ticket = values.ticket.trim() || undefined;
     try {
-      await api.post('/v1/approvals/approve', { ids: listed.map(({ id }) => id), ticket });
+      await api.call('approve-calls', { ids: listed.map(({ id }) => id), ticket });
     } catch (error) {
       if (error instanceof Error && error.message.startsWith('ticket:')) setNeedsTicket(true);
       throw error;

@@ -12,10 +12,12 @@ import { StateContext, type Unsent, useOnAssistantPage, usePlacement } from './s
 const NARROW = '(width < 1000px)';
 
 async function suggest({ form, field, values }: FieldToFill): Promise<string> {
-  const written = Object.entries(values).filter(([, value]) => typeof value === 'string' && value !== '');
+  const written = Object.entries(values).flatMap(([name, value]) =>
+    typeof value === 'string' && value !== '' ? [[name, value] as const] : [],
+  );
   const maxLength = field === 'name' || field === 'description' ? 255 : undefined;
   const body = { form, field, maxLength, values: Object.fromEntries(written) };
-  return (await api.post<{ value: string }>('/v1/suggestions', body)).value;
+  return (await api.call('suggest-value', body)).value;
 }
 
 function Provide({ userId, children }: PropsWithChildren<{ userId: number }>): ReactNode {

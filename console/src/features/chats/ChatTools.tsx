@@ -1,6 +1,6 @@
 import { Download, Gauge } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { api, request } from '../../api/http';
+import { api, pathOf } from '../../api/http';
 import { Button } from '../../components/Button';
 import { CopyButton } from '../../components/CopyButton';
 import { FormDialog } from '../../components/Form';
@@ -31,7 +31,7 @@ function TokenCounter({ chat: { id, usage } }: { chat: Chat }): ReactNode {
         <FormDialog
           title="Tokens of this chat"
           submit="Reset the counter"
-          onSubmit={() => api.post(`/v1/chats/${id}/reset-counter`)}
+          onSubmit={() => api.call('reset-counter-chat', { id })}
           onClose={() => setOpen(false)}
         >
           <Facts facts={facts} />
@@ -42,13 +42,13 @@ function TokenCounter({ chat: { id, usage } }: { chat: Chat }): ReactNode {
 }
 
 export function ChatTools({ chat }: { chat: Chat }): ReactNode {
-  const file = `/v1/chats/${chat.id}/export`;
+  const file = pathOf('export-chat', { id: chat.id });
   return (
     <div className="chat-tools small">
       <span className="grow clip muted">{chat.title}</span>
       <TokenCounter chat={chat} />
       <AttachmentsButton kind="chat" id={chat.id} />
-      <CopyButton label="Copy the chat" text={async () => (await request(file)).text()} />
+      <CopyButton label="Copy the chat" text={async () => (await api.request(file)).text()} />
       <a
         className="button"
         data-variant="quiet"

@@ -48,15 +48,15 @@ export function Composer({ profile, chat, chatId, onSelect }: Props): ReactNode 
   const { terms, choose, settled } = useTerms(profile, chat);
 
   const sending = useAction(async (message: string) => {
-    const { id } = chat ?? (await api.post<Chat>('/v1/chats', terms));
+    const { id } = chat ?? (await api.call('create-chat', terms));
     try {
-      await api.post(`/v1/chats/${id}/messages`, { message });
+      await api.call('send-message', { id, message });
       // Keep any text that was typed while the message was being sent.
       setUnsent(({ text }) => ({
         text: text.startsWith(message) ? text.slice(message.length) : text,
         choices: {},
       }));
-      await queryClient.invalidateQueries({ queryKey: [`/v1/chats/${id}`] });
+      await queryClient.invalidateQueries({ queryKey: ['get-chat', { id }] });
     } finally {
       if (!chat) onSelect(id);
     }
@@ -78,7 +78,7 @@ export function Composer({ profile, chat, chatId, onSelect }: Props): ReactNode 
             variant="danger"
             icon={Square}
             aria-label="Stop"
-            action={() => api.post(`/v1/chats/${chat.id}/stop`)}
+            action={() => api.call('stop-chat', { id: chat.id })}
           />
         ) : (
           <Button variant="primary" icon={ArrowUp} aria-label="Send" disabled={!ready} onClick={send} />

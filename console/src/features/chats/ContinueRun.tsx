@@ -4,7 +4,6 @@ import { api } from '../../api/http';
 import { useCan, useSession } from '../../api/session';
 import type { RunDetail } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
-import type { Chat } from './chats';
 import { useAssistant } from './state';
 
 function Continue({ run }: { run: RunDetail }): ReactNode {
@@ -13,8 +12,8 @@ function Continue({ run }: { run: RunDetail }): ReactNode {
   const own = run.kind === 'chat' && run.user === userName;
   async function open(): Promise<void> {
     const chat = await (own
-      ? api.get<Chat>(`/v1/chats/${run.subjectId}`)
-      : api.post<Chat>('/v1/chats', { runId: run.id }));
+      ? api.call('get-chat', { id: run.subjectId })
+      : api.call('create-chat', { runId: run.id }));
     place({ chatId: chat.id });
     compose();
   }

@@ -1,7 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { useList } from '../../api/queries';
-import type { RunDetail } from '../../api/types';
 import { Button } from '../../components/Button';
 import { Loaded } from '../../components/states';
 import type { Chat } from './chats';
@@ -10,7 +9,7 @@ import { Turn } from './Turn';
 const TURNS_AT_ONCE = 10;
 
 function Turns({ chat }: { chat: Chat }): ReactNode {
-  const turns = useList<RunDetail>(`/v1/chats/${chat.id}/turns`, { limit: TURNS_AT_ONCE }, { live: [] });
+  const turns = useList('list-turns', { id: chat.id, limit: TURNS_AT_ONCE }, { live: [] });
   const { data, refetch } = turns;
   // A turn may have been started in another window.
   const behind = data && (data[0]?.id ?? null) !== chat.lastRunId;

@@ -7,8 +7,8 @@ import { NumberField } from '../../components/fields';
 import { Notice } from '../../components/states';
 import { TimeLeft } from '../../components/Time';
 
-function setMinutes(minutes: number): Promise<void> {
-  return api.put('/v1/configuration-mode', { minutes });
+function setMinutes(minutes: number): Promise<unknown> {
+  return api.call('set-configuration-mode', { minutes });
 }
 
 function Start(): ReactNode {

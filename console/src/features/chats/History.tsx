@@ -21,7 +21,7 @@ function Entry({ chat, chatId, onSelect, onClose }: Props & { chat: Chat }): Rea
     onSelect(chat.id);
   }
   async function remove(): Promise<void> {
-    await api.delete(`/v1/chats/${chat.id}`);
+    await api.call('delete-chat', { id: chat.id });
     if (chat.id === chatId) onSelect(undefined);
   }
   const confirm = {
@@ -53,7 +53,7 @@ function Entry({ chat, chatId, onSelect, onClose }: Props & { chat: Chat }): Rea
 export function History(props: Props): ReactNode {
   const [text, setText] = useState('');
   const search = text.trim();
-  const chats = useList<Chat>('/v1/chats', { search }, { live: search ? [] : ['runs'] });
+  const chats = useList('list-chats', { search }, { live: search ? [] : ['runs'] });
   return (
     <Dialog title="Chat history" onClose={props.onClose}>
       <input

@@ -1,10 +1,9 @@
 import { ListPlus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
-import type { promotionMode, proposal } from '../../../../engine/agents/promote';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { InputOf } from '../../api/types';
 import { DialogButton } from '../../components/DialogButton';
 import { FormDialog, useForm } from '../../components/Form';
 import { SelectField, TextField } from '../../components/fields';
@@ -13,7 +12,7 @@ import { useAgentOptions } from '../agents/agents';
 import type { Chat } from './chats';
 import { useAssistant } from './state';
 
-type Mode = Reply<typeof promotionMode>;
+type Mode = NonNullable<InputOf<'promote-chat'>['mode']>;
 
 const MODES: { value: Mode; label: string }[] = [
   { value: 'latest', label: 'Your latest message' },
@@ -27,13 +26,13 @@ function PromoteDialog({ chat, onClose }: { chat: Chat; onClose(): void }): Reac
   const { values, field } = useForm({ mode: 'latest' as Mode, agentId: '' });
   const { mode, agentId } = values;
   const [edited, setEdited] = useState<Partial<Record<Mode, string>>>({});
-  const path = `/v1/chats/${chat.id}/promote`;
-  const proposed = useApi<Reply<typeof proposal>>(path, { mode }, { live: [] });
+  const proposed = useApi('propose-chat-task', { id: chat.id, mode }, { live: [] });
   const agents = useAgentOptions({ enabled: true });
   const prompt = edited[mode] ?? proposed.data?.prompt;
 
   async function start(): Promise<void> {
-    const task = await api.post<{ id: number }>(path, {
+    const task = await api.call('promote-chat', {
+      id: chat.id,
       mode,
       prompt,
       agentId: Number(agentId) || undefined,

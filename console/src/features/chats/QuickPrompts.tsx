@@ -1,8 +1,8 @@
 import { MessagesSquare, Pencil, Plus, Trash2, Zap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { SavedPrompt } from '../../../../engine/chats/saved-prompts';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
+import type { ItemOf } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { Button } from '../../components/Button';
 import { Dialog } from '../../components/Dialog';
@@ -12,7 +12,8 @@ import { Empty, Paged } from '../../components/states';
 import { Row } from '../../components/Table';
 import { useAssistant } from './state';
 
-const PATH = '/v1/saved-prompts';
+type SavedPrompt = ItemOf<'list-saved-prompts'>;
+
 const OFFERED = 8;
 
 type Edited = Omit<SavedPrompt, 'id'> & { id?: number };
@@ -23,7 +24,9 @@ function PromptForm({ prompt: { id, ...initial }, onClose }: { prompt: Edited; o
     <FormDialog
       title={id ? 'Edit the quick prompt' : 'New quick prompt'}
       submit="Save"
-      onSubmit={() => (id ? api.patch(`${PATH}/${id}`, values) : api.post(PATH, values))}
+      onSubmit={() =>
+        id ? api.call('edit-saved-prompt', { ...values, id }) : api.call('create-saved-prompt', values)
+      }
       onClose={onClose}
     >
       <TextField label="Name" required maxLength={255} {...field('name')} />
@@ -35,7 +38,7 @@ function PromptForm({ prompt: { id, ...initial }, onClose }: { prompt: Edited; o
 
 function Library({ onClose }: { onClose(): void }): ReactNode {
   const { compose, unsent } = useAssistant();
-  const prompts = useList<SavedPrompt>(PATH);
+  const prompts = useList('list-saved-prompts');
   const [edited, setEdited] = useState<Edited>();
 
   function entry(prompt: SavedPrompt): ReactNode {
@@ -52,7 +55,7 @@ function Library({ onClose }: { onClose(): void }): ReactNode {
           icon={Trash2}
           aria-label={`Delete ${name}`}
           confirm={{ title: 'Delete this quick prompt?', text: name, verb: 'Delete' }}
-          action={() => api.delete(`${PATH}/${id}`)}
+          action={() => api.call('delete-saved-prompt', { id })}
         />
       </>
     );
@@ -92,7 +95,7 @@ export function QuickPrompts(): ReactNode {
 /** Shown in a new chat, which has no messages yet. */
 export function Welcome(): ReactNode {
   const { compose } = useAssistant();
-  const { data: prompts = [] } = useList<SavedPrompt>(PATH);
+  const { data: prompts = [] } = useList('list-saved-prompts');
   return (
     <div className="chat-welcome">
       <Empty icon={MessagesSquare} title="What needs attention?">

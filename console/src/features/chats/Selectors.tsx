@@ -31,8 +31,9 @@ export function useTerms({ modes }: Profile, chat: Chat | undefined): Choosing &
   const { unsent, setUnsent } = useAssistant();
   const can = useCan();
   const { mutate, isPending, variables } = useAction(async (changes: Choices) => {
-    const path = `/v1/chats/${chat?.id}`;
-    queryClient.setQueryData([path, {}], await api.patch<Chat>(path, changes));
+    if (!chat) return;
+    const { id } = chat;
+    queryClient.setQueryData(['get-chat', { id }], await api.call('edit-chat', { ...changes, id }));
   });
   if (chat) {
     return {

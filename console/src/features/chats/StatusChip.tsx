@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useApi } from '../../api/queries';
-import type { Page, Run } from '../../api/types';
+import type { Run } from '../../api/types';
 import { State } from '../../components/Badge';
 import { useChat } from './chats';
 
@@ -15,8 +15,8 @@ function chipOf({ state, endedAt, approvalIds, questionIds, retrying }: Run): Re
 /** What a chat's last turn is doing. It follows no stream of its own, so it can be shown anywhere. */
 export function StatusChip({ chatId }: { chatId: number | undefined }): ReactNode {
   const rootId = useChat(chatId).data?.lastRunId;
-  const { data } = useApi<Page<Run>>(
-    '/v1/runs',
+  const { data } = useApi(
+    'list-runs',
     { rootId, limit: 1000 },
     { enabled: Boolean(rootId), live: ['runs', 'approvals', 'questions'] },
   );

@@ -1,19 +1,12 @@
 import type { UseQueryResult } from '@tanstack/react-query';
-import type { chatChoices } from '../../../../engine/chats/chats';
-import type { Mode } from '../../../../engine/chats/modes';
-import type { chatSummary } from '../../../../engine/chats/views';
+import { skipToken } from '@tanstack/react-query';
 import { useApi } from '../../api/queries';
-import type { Input, Reply } from '../../api/types';
+import type { InputOf, ItemOf, ReplyOf } from '../../api/types';
 
-export type Chat = Reply<typeof chatSummary>;
-export type Choices = Omit<Input<typeof chatChoices>, 'title'>;
+export type Chat = ItemOf<'list-chats'>;
+export type Choices = Omit<InputOf<'edit-chat'>, 'id' | 'title'>;
 
-export interface Profile {
-  name: string;
-  modes: Mode[];
-  providers: string[];
-  configurationMode: { until: string | null };
-}
+export type Profile = ReplyOf<'get-assistant'>;
 
 /** The chat that a view shows. It has no id until its first message is sent. */
 export interface Showing {
@@ -23,11 +16,11 @@ export interface Showing {
 
 export function useProfile(): UseQueryResult<Profile> {
   // Poll, because no update is sent when configuration mode expires or is started in another window.
-  return useApi<Profile>('/v1/assistant', {}, { live: ['settings'], pollMs: 15_000 });
+  return useApi('get-assistant', {}, { live: ['settings'], pollMs: 15_000 });
 }
 
 export function useChat(chatId: number | undefined): UseQueryResult<Chat> {
-  return useApi<Chat>(`/v1/chats/${chatId}`, {}, { enabled: chatId !== undefined, live: ['runs'] });
+  return useApi('get-chat', chatId === undefined ? skipToken : { id: chatId }, { live: ['runs'] });
 }
 
 export function pathOf(chatId: number | undefined): string {

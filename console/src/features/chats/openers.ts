@@ -1,10 +1,6 @@
 import { api } from '../../api/http';
-import type { Approval, Run } from '../../api/types';
 import type { Subject } from '../../components/assistant';
 import { gistOf } from '../../components/CallRow';
-import type { Operator } from '../operators/parts';
-import type { Observation } from '../operators/Review';
-import type { TaskDetail } from '../tasks/tasks';
 
 type Item = Exclude<Subject, { type: 'text' }>;
 
@@ -24,24 +20,24 @@ const OPENERS: Record<Item['type'], (item: Item) => Promise<string>> = {
   alarm: async ({ id, label }) =>
     `${quote(label)}What is behind alarm ${id}, and what should be done about it?`,
   async observation({ id }) {
-    const { object, title, body } = await api.get<Observation>(`/v1/observations/${id}`);
+    const { object, title, body } = await api.call('get-observation', { id });
     return `${quote(object, title, body)}This is observation ${id}. Does it still hold, and what should be done?`;
   },
   async approval({ id }) {
-    const call = await api.get<Approval>(`/v1/approvals/${id}`);
+    const call = await api.call('get-approval', { id });
     const asked = quote(`${call.function}: ${gistOf(call.arguments)}`);
     return `${asked}Without running it, tell me what this call would do and what could go wrong. It is approval ${id}.`;
   },
   async run({ id }) {
-    const { state, explanation } = await api.get<Run>(`/v1/runs/${id}`);
+    const { state, explanation } = await api.call('get-run', { id });
     return `${quote(`Run ${id}: ${state}`, explanation)}What does this mean, and does it still hold?`;
   },
   async task({ id, label }) {
-    const { state, explanation } = await api.get<TaskDetail>(`/v1/tasks/${id}`);
+    const { state, explanation } = await api.call('get-task', { id });
     return `${quote(`${label}: ${state}`, explanation)}This is how task ${id} stands. What should happen next?`;
   },
   async operator({ id, label }) {
-    const { currentFocus } = await api.get<Operator>(`/v1/operators/${id}`);
+    const { currentFocus } = await api.call('get-operator', { id });
     return `${quote(label, currentFocus)}This operator is watching that. Is anything wrong there now?`;
   },
 };

@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { alarmDetails } from '../../../../core/estate/alarm-handling';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { AskAbout } from '../../components/assistant';
 import { State } from '../../components/Badge';
@@ -19,11 +18,10 @@ import { EventList } from './EventsTab';
 import { ObjectLink } from './objects';
 
 interface Props {
-  alarm: Reply<typeof alarmDetails>;
+  alarm: ReplyOf<'get-alarm-details'>;
 }
 
 function Actions({ alarm }: Props): ReactNode {
-  const path = `/v1/alarms/${alarm.id}`;
   const active = alarm.state === 'outstanding' || alarm.state === 'acknowledged';
   const text =
     'This is for an alarm that is false or no longer matters. If its source raises it again, that is a new alarm.';
@@ -32,12 +30,12 @@ function Actions({ alarm }: Props): ReactNode {
       <AskAbout subject={{ type: 'alarm', id: alarm.id, label: alarm.message }} />
       <Acknowledge alarm={alarm} />
       {alarm.mayHandle && active && (
-        <ActionButton action={() => api.post(`${path}/resolve`)}>Resolve</ActionButton>
+        <ActionButton action={() => api.call('resolve-alarm', { id: alarm.id })}>Resolve</ActionButton>
       )}
       {alarm.mayHandle && alarm.state !== 'terminated' && (
         <ActionButton
           variant="danger"
-          action={() => api.post(`${path}/terminate`)}
+          action={() => api.call('terminate-alarm', { id: alarm.id })}
           confirm={{ title: 'Terminate this alarm?', text, verb: 'Terminate' }}
         >
           Terminate
@@ -63,7 +61,7 @@ function Comments({ alarm }: Props): ReactNode {
           {runId ? <Markdown text={text} /> : <p className="plain">{text}</p>}
         </article>
       ))}
-      <CommentForm path={`/v1/alarms/${alarm.id}/comments`} />
+      <CommentForm send={(text) => api.call('add-alarm-comment', { id: alarm.id, text })} />
     </Card>
   );
 }
@@ -107,6 +105,6 @@ function AlarmView({ alarm }: Props): ReactNode {
 }
 
 export default function AlarmPage(): ReactNode {
-  const query = useApi<Props['alarm']>(`/v1/alarms/${useId()}`);
+  const query = useApi('get-alarm-details', { id: useId() });
   return <Loaded query={query}>{(alarm) => <AlarmView alarm={alarm} />}</Loaded>;
 }

@@ -1,7 +1,7 @@
 import { FileUp, Search } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Params } from '../../api/http';
+import type { QueryOf } from '../../api/queries';
 import { useApi, useList } from '../../api/queries';
 import { Badge, State } from '../../components/Badge';
 import { LinkButton } from '../../components/Button';
@@ -14,7 +14,6 @@ import { useParam } from '../../lib/url';
 import { AddButtons } from './ObjectActions';
 import {
   FOLLOW_STATUS,
-  type ObjectDetails,
   type ObjectRow,
   PLATFORM_NAMES,
   PLATFORM_OPTIONS,
@@ -44,8 +43,8 @@ const COLUMNS: Column<ObjectRow>[] = [
   { title: 'Status', cell: ({ status }) => <State state={status} /> },
 ];
 
-function Matches({ filter }: { filter: Params }): ReactNode {
-  const objects = useList<ObjectRow>('/v1/objects', filter, FOLLOW_STATUS);
+function Matches({ filter }: { filter: QueryOf<'find-objects'> }): ReactNode {
+  const objects = useList('find-objects', filter, FOLLOW_STATUS);
   return (
     <Paged list={objects} empty={<Empty icon={Search} title="Nothing matches" />}>
       {(items) => <Table items={items} columns={COLUMNS} />}
@@ -59,7 +58,7 @@ export default function EstatePage(): ReactNode {
   const [status, setStatus] = useParam('status');
   const [platform, setPlatform] = useParam('platform');
   const filter = { text, tag, status, platform };
-  const { data: root } = useApi<ObjectDetails>(`/v1/objects/${ROOT_ID}`, {}, { live: [] });
+  const { data: root } = useApi('get-object', { object: ROOT_ID }, { live: [] });
   const actions = root?.rights.modify && (
     <>
       <LinkButton icon={FileUp} to="/objects/import">

@@ -1,11 +1,10 @@
 import { ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { eventRow } from '../../../../core/estate/events';
-import type { Params } from '../../api/http';
+import type { QueryOf } from '../../api/queries';
 import { useList } from '../../api/queries';
 import { useCan } from '../../api/session';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { State } from '../../components/Badge';
 import { Filter } from '../../components/filters';
 import { Card } from '../../components/Page';
@@ -16,7 +15,7 @@ import { useParam } from '../../lib/url';
 import type { TabProps } from './object-tab';
 import { ObjectLink, SEVERITIES } from './objects';
 
-type Event = Reply<typeof eventRow>;
+type Event = ItemOf<'list-events'>;
 
 /** For an admin, it links to the page that explains which event rules matched. */
 function EventName({ id, name }: Event): ReactNode {
@@ -43,8 +42,8 @@ const COLUMNS: Column<Event>[] = [
   { title: 'When', cell: ({ time }) => <Time at={time} /> },
 ];
 
-export function EventList({ filter }: { filter: Params }): ReactNode {
-  const events = useList<Event>('/v1/events', filter);
+export function EventList({ filter }: { filter: QueryOf<'list-events'> }): ReactNode {
+  const events = useList('list-events', filter);
   return (
     <Paged list={events} empty={<Empty icon={ScrollText} title="No events" />}>
       {(items) => <Table items={items} columns={COLUMNS} />}

@@ -4,14 +4,14 @@ import { Link } from 'react-router';
 import { api } from '../../api/http';
 import { useAction, useApi } from '../../api/queries';
 import { useCan } from '../../api/session';
-import type { ObjectName, Page } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { useCredentials } from '../../api/whole-lists';
 import { Button } from '../../components/Button';
 import { Card, Facts } from '../../components/Page';
 import { Notice } from '../../components/states';
 import { counted } from '../../lib/format';
 import type { TabProps } from './object-tab';
-import { type ObjectDetails, PLATFORM_NAMES, type Platform } from './objects';
+import { type ObjectDetails, PLATFORM_NAMES } from './objects';
 
 const FAILURES_SHOWN = 20;
 
@@ -22,14 +22,7 @@ const LOGINS: Record<ObjectDetails['login'], string> = {
   none: 'None',
 };
 
-interface Check {
-  id: number;
-  name: string;
-  login: boolean;
-  privileged: boolean;
-  platform: Platform | null;
-  problem?: string;
-}
+type Check = ItemOf<'check-nodes'>;
 
 function NodeResult({ login, privileged, platform, problem }: Check): ReactNode {
   if (!login) return <Notice tone="bad">The login failed. {problem}</Notice>;
@@ -57,7 +50,7 @@ function ContainerResult({ checks }: { checks: Check[] }): ReactNode {
 }
 
 function JumpHost({ id }: { id: number }): ReactNode {
-  const { data } = useApi<ObjectName>(`/v1/objects/${id}`);
+  const { data } = useApi('get-object', { object: id });
   return <Link to={`/objects/${id}`}>{data?.name ?? `Object ${id}`}</Link>;
 }
 
@@ -65,7 +58,7 @@ export function LoginCard({ object }: TabProps): ReactNode {
   const can = useCan();
   const isNode = object.class === 'node';
   const selector = isNode ? { names: [object.id] } : { container: object.id };
-  const check = useAction(() => api.post<Page<Check>>('/v1/nodes/check', selector));
+  const check = useAction(() => api.call('check-nodes', selector));
   const shared = useCredentials().data?.find(({ id }) => id === object.credentialId);
   const { port = 22, jumpHostId, legacyAlgorithms, consoleServer } = object.ssh;
   const checks = check.data?.items;

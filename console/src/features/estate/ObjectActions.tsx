@@ -36,7 +36,7 @@ function MoveDialog({ object, onClose }: TabProps & { onClose(): void }): ReactN
   const [parentId, setParentId] = useState<number | null>(null);
   const move = async (): Promise<void> => {
     if (!parentId) throw new Error('Choose where to move it');
-    await api.patch(`/v1/objects/${object.id}`, { parentId });
+    await api.call('update-object', { object: object.id, parentId });
   };
   return (
     <FormDialog title={`Move ${object.name}`} submit="Move" onSubmit={move} onClose={onClose}>
@@ -83,7 +83,7 @@ function DeleteButton({ object }: TabProps): ReactNode {
   const navigate = useNavigate();
   const recursive = object.class === 'container' && object.childCount > 0;
   const remove = async (): Promise<void> => {
-    await api.delete(`/v1/objects/${object.id}`, { recursive });
+    await api.call('delete-object', { object: object.id, recursive });
     await navigate(object.parentId ? `/objects/${object.parentId}` : '/objects', { replace: true });
   };
   const look = { variant: 'danger', icon: Trash2, children: 'Delete' } as const;

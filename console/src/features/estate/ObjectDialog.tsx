@@ -1,9 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
-import type { objectChanges } from '../../../../core/estate/object-input';
 import { api } from '../../api/http';
 import { useCan } from '../../api/session';
-import type { Input } from '../../api/types';
+import type { InputOf } from '../../api/types';
 import { useCredentials } from '../../api/whole-lists';
 import { LinesField } from '../../components/compound-fields';
 import { FormDialog, type FormState, useForm } from '../../components/Form';
@@ -13,7 +12,7 @@ import { edited, filled } from '../../lib/form-values';
 import { EMPTY_LOGIN, LoginFields } from './LoginFields';
 import { type ObjectClass, type ObjectDetails, PLATFORM_OPTIONS, type Platform } from './objects';
 
-type Changes = Input<typeof objectChanges>;
+type Changes = Omit<InputOf<'update-object'>, 'object'>;
 
 interface Values {
   name: string;
@@ -165,8 +164,9 @@ export function AddDialog({
 }): ReactNode {
   const navigate = useNavigate();
   const save = async (changes: Changes): Promise<void> => {
-    const { id } = await api.post<{ id: number }>('/v1/objects', {
+    const { id } = await api.call('create-object', {
       ...changes,
+      name: changes.name ?? '',
       class: objectClass,
       parentId: parent.id,
     });
@@ -184,7 +184,8 @@ export function AddDialog({
 }
 
 export function EditDialog({ object, onClose }: { object: ObjectDetails; onClose(): void }): ReactNode {
-  const save = (changes: Changes): Promise<void> => api.patch(`/v1/objects/${object.id}`, changes);
+  const save = (changes: Changes): Promise<unknown> =>
+    api.call('update-object', { ...changes, object: object.id });
   return (
     <ObjectDialog
       title={`Edit ${object.name}`}

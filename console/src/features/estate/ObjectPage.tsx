@@ -11,7 +11,7 @@ import { inWords } from '../../lib/format';
 import { useId } from '../../lib/url';
 import { ObjectActions } from './ObjectActions';
 import type { ObjectTab, TabProps } from './object-tab';
-import { FOLLOW_STATUS, type ObjectDetails, PLATFORM_NAMES } from './objects';
+import { FOLLOW_STATUS, PLATFORM_NAMES } from './objects';
 
 const TABS = Object.values(
   import.meta.glob<ObjectTab[]>('../*/object-tabs.ts', { eager: true, import: 'objectTabs' }),
@@ -58,6 +58,6 @@ function ObjectView({ object }: TabProps): ReactNode {
 }
 
 export default function ObjectPage(): ReactNode {
-  const query = useApi<ObjectDetails>(`/v1/objects/${useId()}`, {}, FOLLOW_STATUS);
+  const query = useApi('get-object', { object: useId() }, FOLLOW_STATUS);
   return <Loaded query={query}>{(object) => <ObjectView object={object} />}</Loaded>;
 }

@@ -1,9 +1,9 @@
 import { Fragment, type ReactNode } from 'react';
 import { Link } from 'react-router';
-import { withParams } from '../../api/http';
 import { Card, Facts } from '../../components/Page';
 import { Time } from '../../components/Time';
 import { counted } from '../../lib/format';
+import { withParams } from '../../lib/url';
 import { UnknownOutcomes } from '../audit/LedgerTab';
 import { NewObservations } from '../operators/ObservationList';
 import { LoginCard } from './LoginCard';

@@ -17,8 +17,8 @@ function ResponsibleDialog({ object, onClose }: TabProps & { onClose(): void }):
     ...option,
     hint: chosen.includes(option.value) ? `Number ${chosen.indexOf(option.value) + 1} to call` : undefined,
   }));
-  const save = (): Promise<void> =>
-    api.patch(`/v1/objects/${object.id}`, { responsibleIds: chosen.map(Number) });
+  const save = (): Promise<unknown> =>
+    api.call('update-object', { object: object.id, responsibleIds: chosen.map(Number) });
   return (
     <FormDialog title={`Responsible for ${object.name}`} submit="Save" onSubmit={save} onClose={onClose}>
       <ChoicesField

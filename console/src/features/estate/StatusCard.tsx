@@ -1,10 +1,9 @@
 import { CircleCheck, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { statusExplanation } from '../../../../core/estate/overview';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { State } from '../../components/Badge';
 import { Card } from '../../components/Page';
@@ -14,7 +13,7 @@ import { Time } from '../../components/Time';
 import type { TabProps } from './object-tab';
 import { FOLLOW_STATUS, ObjectLink } from './objects';
 
-type Explanation = Reply<typeof statusExplanation>;
+type Explanation = ReplyOf<'explain-object-status'>;
 
 function Reasons({ id, reachability, consequenceOf, nodesDown, alarms }: Explanation): ReactNode {
   const worst = alarms.items.flatMap((group) => group.worst.map((alarm) => ({ ...alarm, group })));
@@ -68,9 +67,9 @@ function Reasons({ id, reachability, consequenceOf, nodesDown, alarms }: Explana
 }
 
 export function StatusCard({ object }: TabProps): ReactNode {
-  const explanation = useApi<Explanation>(`/v1/objects/${object.id}/status`, {}, FOLLOW_STATUS);
+  const explanation = useApi('explain-object-status', { object: object.id }, FOLLOW_STATUS);
   const poll = object.class === 'node' && object.managed && (
-    <ActionButton icon={RefreshCw} action={() => api.post(`/v1/objects/${object.id}/poll`)} done="Polled">
+    <ActionButton icon={RefreshCw} action={() => api.call('force-poll', { object: object.id })} done="Polled">
       Poll now
     </ActionButton>
   );

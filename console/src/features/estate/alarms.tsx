@@ -1,10 +1,9 @@
 import { BellOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { alarmRow } from '../../../../core/estate/alarm-handling';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { Badge, State } from '../../components/Badge';
 import { Filter } from '../../components/filters';
@@ -16,7 +15,7 @@ import { Time } from '../../components/Time';
 import { useParam } from '../../lib/url';
 import { ObjectLink, SEVERITIES } from './objects';
 
-export type Alarm = Reply<typeof alarmRow>;
+export type Alarm = ItemOf<'alarm-list'>;
 
 const STATES = ['outstanding', 'acknowledged', 'suppressed', 'resolved', 'terminated', 'all'];
 
@@ -32,7 +31,7 @@ export function AlarmState({ alarm }: { alarm: Alarm }): ReactNode {
 export function Acknowledge({ alarm }: { alarm: Alarm }): ReactNode {
   if (!alarm.mayHandle || alarm.state !== 'outstanding') return null;
   return (
-    <ActionButton action={() => api.post(`/v1/alarms/${alarm.id}/acknowledge`)}>Acknowledge</ActionButton>
+    <ActionButton action={() => api.call('acknowledge-alarm', { id: alarm.id })}>Acknowledge</ActionButton>
   );
 }
 
@@ -64,7 +63,7 @@ export function AlarmList({
   const [text, setText] = useParam('text');
   const [state, setState] = useParam('state');
   const [minSeverity, setMinSeverity] = useParam('minSeverity');
-  const alarms = useList<Alarm>('/v1/alarms', { scope, text, state, minSeverity });
+  const alarms = useList('alarm-list', { scope, text, state, minSeverity });
   const nothing = text || state || minSeverity ? 'No alarm matches' : 'No alarm is active';
   return (
     <>

@@ -1,15 +1,14 @@
 import { EthernetPort, Folder, type LucideIcon, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { objectDetails, objectRow } from '../../../../core/estate/object-views';
 import type { ObjectClass } from '../../../../core/estate/objects';
 import type { Platform } from '../../../../core/platforms';
 import type { Options } from '../../api/queries';
-import type { Reply, Severity } from '../../api/types';
+import type { ItemOf, ReplyOf, Severity } from '../../api/types';
 
 export type { ObjectClass, Platform };
-export type ObjectRow = Reply<typeof objectRow>;
-export type ObjectDetails = Reply<typeof objectDetails>;
+export type ObjectRow = ItemOf<'find-objects'>;
+export type ObjectDetails = ReplyOf<'get-object'>;
 
 export const ROOT_ID = 1;
 

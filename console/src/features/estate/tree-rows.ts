@@ -1,13 +1,15 @@
 import { useQueries } from '@tanstack/react-query';
 import { useState } from 'react';
-import { ApiError } from '../../api/http';
+import { ApiError, api } from '../../api/http';
 import { queryClient } from '../../api/queries';
-import { fetchAll, LARGEST_PAGE } from '../../api/whole-lists';
+
 import { FOLLOW_STATUS, type ObjectRow } from './objects';
 
 /** The API's `parentId` for whatever is at the top of what the user may see. */
 export const TOP = 0;
 
+/** A branch with more children takes several requests to fetch. */
+const LARGE_BRANCH = 1000;
 const LARGE_BRANCH_REFRESH_MS = 15_000;
 
 export interface TreeRow {
@@ -34,15 +36,15 @@ function inOrder(a: ObjectRow, b: ObjectRow): number {
   return Number(b.class === 'container') - Number(a.class === 'container') || compare(a.name, b.name);
 }
 
-const keyOf = (parentId: number): unknown[] => ['/v1/objects', 'children', parentId];
+const keyOf = (parentId: number): unknown[] => ['find-objects', 'children', parentId];
 
 function branchQuery({ id, childCount }: Branch) {
   // A large branch does not follow live updates, because it would never stop loading in an alarm storm.
-  const large = childCount > LARGEST_PAGE;
+  const large = childCount > LARGE_BRANCH;
   return {
     queryKey: keyOf(id),
     queryFn: async ({ signal }: { signal: AbortSignal }) =>
-      (await fetchAll<ObjectRow>('/v1/objects', { parentId: id }, signal)).sort(inOrder),
+      (await api.list('find-objects', { parentId: id }, { signal })).sort(inOrder),
     meta: { topics: large ? [] : FOLLOW_STATUS.live },
     refetchInterval: large && LARGE_BRANCH_REFRESH_MS,
     notifyOnChangeProps: ['data' as const, 'error' as const],
@@ -80,7 +82,7 @@ export function useTreeRows(root: Branch): TreeRows {
   const results = useQueries({ queries: branches.map(branchQuery) });
   // If the API refuses a branch, it was deleted or moved. Its row disappears when the parent is next fetched.
   const failed = results.find(
-    ({ error }, index) => error && (index === 0 || (error instanceof ApiError && error.passing)),
+    ({ error }, index) => error && (index === 0 || (error instanceof ApiError && error.isTransient)),
   );
   return {
     data: results[0]?.data && rows,

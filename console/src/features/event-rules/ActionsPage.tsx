@@ -62,8 +62,8 @@ function ActionDialog({ stored, onClose }: { stored?: ServerAction; onClose(): v
   const save = async (): Promise<void> => {
     const body = { name: values.name, enabled: values.enabled, action: actionFrom(values) };
     await (stored
-      ? api.patch(`/v1/server-actions/${stored.id}`, body)
-      : api.post('/v1/server-actions', body));
+      ? api.call('modify-server-action', { ...body, id: stored.id })
+      : api.call('create-server-action', body));
   };
   return (
     <FormDialog
@@ -121,7 +121,7 @@ const COLUMNS: Column<ServerAction>[] = [
     cell: (stored) => (
       <EditAndDelete
         name={stored.name}
-        path={`/v1/server-actions/${stored.id}`}
+        remove={() => api.call('delete-server-action', { id: stored.id })}
         dialog={(close) => <ActionDialog stored={stored} onClose={close} />}
       />
     ),

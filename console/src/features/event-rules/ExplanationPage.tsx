@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
-import type { explanation } from '../../../../features/event-rules/firings';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { Badge, State } from '../../components/Badge';
 import { Output } from '../../components/Code';
 import { Card, Facts, Page } from '../../components/Page';
@@ -12,7 +11,7 @@ import { useId } from '../../lib/url';
 import { ObjectLink } from '../estate/objects';
 import { Deeds, type Firing, SUPPRESSIONS } from './firings';
 
-type Explanation = Reply<typeof explanation>;
+type Explanation = ReplyOf<'explain-event'>;
 
 const VERDICTS = {
   matches: 'Matches',
@@ -92,6 +91,6 @@ function ExplanationView({ event, firings, suppressed, policy }: Explanation): R
 }
 
 export default function ExplanationPage(): ReactNode {
-  const query = useApi<Explanation>(`/v1/events/${useId()}/explanation`, {}, { live: ['event-rules'] });
+  const query = useApi('explain-event', { id: useId() }, { live: ['event-rules'] });
   return <Loaded query={query}>{(explained) => <ExplanationView {...explained} />}</Loaded>;
 }

@@ -33,7 +33,7 @@ const COLUMNS: Column<Firing>[] = [
 export default function FiringsPage(): ReactNode {
   const [ruleId, setRuleId] = useParam('ruleId');
   const { data: rules = [] } = useRules();
-  const firings = useList<Firing>('/v1/rule-firings', { ruleId }, { live: ['event-rules'] });
+  const firings = useList('list-rule-firings', { ruleId }, { live: ['event-rules'] });
   const options = rules.map(({ id, name }) => ({ value: String(id), label: name }));
   return (
     <PolicyPage>

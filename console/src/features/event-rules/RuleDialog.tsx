@@ -117,9 +117,9 @@ function ServerActions({ values, field }: Form): ReactNode {
 
 export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose(): void }): ReactNode {
   const form = useForm(valuesOf(rule));
-  const save = (): Promise<void> => {
+  const save = (): Promise<unknown> => {
     const body = bodyFrom(form.values);
-    return rule ? api.patch(`/v1/event-rules/${rule.id}`, body) : api.post('/v1/event-rules', body);
+    return rule ? api.call('modify-epp-rule', { ...body, id: rule.id }) : api.call('create-epp-rule', body);
   };
   return (
     <FormDialog

@@ -36,14 +36,13 @@ function outcome({ alarm, incident, actionIds, stop }: Rule, actions: ServerActi
 
 function Buttons({ rule, count }: { rule: Rule; count: number }): ReactNode {
   const { id, name, position, enabled } = rule;
-  const path = `/v1/event-rules/${id}`;
   const move = (by: 1 | -1): ReactNode => (
     <ActionButton
       variant="quiet"
       icon={by < 0 ? ArrowUp : ArrowDown}
       aria-label={`Move ${name} ${by < 0 ? 'up' : 'down'}`}
       disabled={position + by < 1 || position + by > count}
-      action={() => api.post(`${path}/move`, { position: position + by })}
+      action={() => api.call('move-epp-rule', { id, position: position + by })}
     />
   );
   return (
@@ -54,9 +53,13 @@ function Buttons({ rule, count }: { rule: Rule; count: number }): ReactNode {
         variant="quiet"
         icon={enabled ? Pause : Play}
         aria-label={`${enabled ? 'Disable' : 'Enable'} ${name}`}
-        action={() => api.patch(path, { enabled: !enabled })}
+        action={() => api.call('modify-epp-rule', { id, enabled: !enabled })}
       />
-      <EditAndDelete name={name} path={path} dialog={(close) => <RuleDialog rule={rule} onClose={close} />} />
+      <EditAndDelete
+        name={name}
+        remove={() => api.call('delete-epp-rule', { id })}
+        dialog={(close) => <RuleDialog rule={rule} onClose={close} />}
+      />
     </>
   );
 }

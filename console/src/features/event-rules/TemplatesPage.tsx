@@ -16,10 +16,10 @@ function TemplateDialog({ template, onClose }: { template?: Template; onClose():
     message: template?.message ?? '',
     description: template?.description ?? '',
   });
-  const save = (): Promise<void> =>
+  const save = (): Promise<unknown> =>
     template
-      ? api.patch(`/v1/event-templates/${template.name}`, values)
-      : api.post('/v1/event-templates', values);
+      ? api.call('modify-event-template', { ...values, name: template.name })
+      : api.call('create-event-template', values);
   return (
     <FormDialog
       title={template ? `Edit ${template.name}` : 'New template'}
@@ -52,7 +52,7 @@ const COLUMNS: Column<Template>[] = [
       template.message !== null && (
         <EditAndDelete
           name={template.name}
-          path={`/v1/event-templates/${template.name}`}
+          remove={() => api.call('delete-event-template', { name: template.name })}
           dialog={(close) => <TemplateDialog template={template} onClose={close} />}
         />
       ),

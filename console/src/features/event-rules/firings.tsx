@@ -1,10 +1,9 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { firingRow } from '../../../../features/event-rules/firings';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { inWords } from '../../lib/format';
 
-export type Firing = Reply<typeof firingRow>;
+export type Firing = ItemOf<'list-rule-firings'>;
 
 export const SUPPRESSIONS: Record<NonNullable<Firing['suppressed']>, string> = {
   maintenance: 'Held back: the object is in maintenance',

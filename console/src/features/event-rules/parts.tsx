@@ -1,26 +1,23 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { Pencil, Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { eventRule } from '../../../../features/event-rules/rules';
-import type { serverAction } from '../../../../features/event-rules/server-actions';
-import type { eventTemplate } from '../../../../features/event-rules/templates';
-import { api } from '../../api/http';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { useAdminList } from '../../api/whole-lists';
 import { ActionButton } from '../../components/ActionButton';
 import { DialogButton } from '../../components/DialogButton';
 import { Tabs } from '../../components/filters';
 import { Page } from '../../components/Page';
 
-export type Rule = Reply<typeof eventRule>;
-export type ServerAction = Reply<typeof serverAction>;
-export type Template = Reply<typeof eventTemplate>;
+export type Rule = ItemOf<'get-event-processing-policy'>;
+export type ServerAction = ItemOf<'get-event-processing-actions'>;
+export type Template = ItemOf<'list-event-templates'>;
 
-export const useRules = (): UseQueryResult<Rule[]> => useAdminList('/v1/event-rules', ['event-rules']);
+export const useRules = (): UseQueryResult<Rule[]> =>
+  useAdminList('get-event-processing-policy', ['event-rules']);
 export const useServerActions = (): UseQueryResult<ServerAction[]> =>
-  useAdminList('/v1/server-actions', ['event-rules']);
+  useAdminList('get-event-processing-actions', ['event-rules']);
 export const useTemplates = (): UseQueryResult<Template[]> =>
-  useAdminList('/v1/event-templates', ['event-rules']);
+  useAdminList('list-event-templates', ['event-rules']);
 
 export const MACROS =
   'May hold {{event}}, {{severity}}, {{object}}, {{objectId}}, {{message}} or {{details.NAME}}.';
@@ -56,11 +53,11 @@ export function PolicyPage({
 
 export function EditAndDelete({
   name,
-  path,
+  remove,
   dialog,
 }: {
   name: string;
-  path: string;
+  remove(): Promise<unknown>;
   dialog: Dialog;
 }): ReactNode {
   return (
@@ -71,7 +68,7 @@ export function EditAndDelete({
         icon={Trash2}
         aria-label={`Delete ${name}`}
         confirm={{ title: `Delete ${name}?`, text: 'This cannot be undone.', verb: 'Delete' }}
-        action={() => api.delete(path)}
+        action={remove}
       />
     </>
   );

@@ -1,6 +1,5 @@
-import type { ruleChanges } from '../../../../features/event-rules/rules';
 import type { AnalysisOptions } from '../../../../features/incidents/analysis/requests';
-import type { Input, Severity } from '../../api/types';
+import type { InputOf, Severity } from '../../api/types';
 import type { Rule } from './parts';
 
 /** A rule as flat form values. A value that is not set is an empty text. */
@@ -68,7 +67,7 @@ export function valuesOf(rule?: Rule): Values {
   };
 }
 
-type Body = Input<typeof ruleChanges>;
+type Body = Omit<InputOf<'create-epp-rule'>, 'position'>;
 
 function alarmFrom({ alarm, key, message, severity }: Values): Body['alarm'] {
   if (alarm === 'raise') return { action: alarm, key, message, severity: severity || undefined };

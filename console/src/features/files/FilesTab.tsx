@@ -1,12 +1,10 @@
 import { FolderOpen, Pencil } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { fileRoots, folderPage } from '../../../../features/files/reading';
-import type { ownRoots } from '../../../../features/files/routes';
 import { api } from '../../api/http';
 import { useApi, useList } from '../../api/queries';
 import { useCan } from '../../api/session';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { Badge } from '../../components/Badge';
 import { Output } from '../../components/Code';
 import { DialogButton } from '../../components/DialogButton';
@@ -20,24 +18,17 @@ import { formatCount } from '../../lib/format';
 import { useParam } from '../../lib/url';
 import type { TabProps } from '../estate/object-tab';
 
-type Entry = Reply<typeof folderPage>['items'][number];
+type Entry = ItemOf<'list-files'>;
 
 function linkTo(kind: 'folder' | 'file', path: string): string {
   return `?${new URLSearchParams({ [kind]: path })}`;
 }
 
-function RootsDialog({
-  path,
-  roots,
-  onClose,
-}: {
-  path: string;
-  roots: string[];
-  onClose(): void;
-}): ReactNode {
+function RootsDialog({ id, roots, onClose }: { id: number; roots: string[]; onClose(): void }): ReactNode {
   const { field, values } = useForm({ roots: roots.join('\n') });
-  const save = (): Promise<void> =>
-    api.put(path, {
+  const save = (): Promise<unknown> =>
+    api.call('set-file-roots', {
+      id,
       roots: values.roots
         .split('\n')
         .map((line) => line.trim())
@@ -56,13 +47,12 @@ function RootsDialog({
 }
 
 function EditRoots({ object }: TabProps): ReactNode {
-  const path = `/v1/objects/${object.id}/file-roots`;
-  const { data } = useApi<Reply<typeof ownRoots>>(path);
+  const { data } = useApi('get-file-roots', { id: object.id });
   return (
     data && (
       <DialogButton
         icon={Pencil}
-        dialog={(close) => <RootsDialog path={path} roots={data.roots} onClose={close} />}
+        dialog={(close) => <RootsDialog id={object.id} roots={data.roots} onClose={close} />}
       >
         Edit root folders
       </DialogButton>
@@ -71,7 +61,7 @@ function EditRoots({ object }: TabProps): ReactNode {
 }
 
 function Roots({ object }: TabProps): ReactNode {
-  const query = useApi<Reply<typeof fileRoots>>(`/v1/nodes/${object.id}/file-roots`);
+  const query = useApi('list-file-roots', { node: object.id });
   const none = (
     <Empty icon={FolderOpen} title="No folder can be reached">
       An admin sets root folders here, or on a container above.
@@ -97,7 +87,7 @@ function Roots({ object }: TabProps): ReactNode {
 }
 
 function Folder({ object, path }: TabProps & { path: string }): ReactNode {
-  const entries = useList<Entry>(`/v1/nodes/${object.id}/files`, { path });
+  const entries = useList('list-files', { node: object.id, path });
   const columns: Column<Entry & { id: string }>[] = [
     {
       title: 'Name',
@@ -121,7 +111,7 @@ function Folder({ object, path }: TabProps & { path: string }): ReactNode {
 }
 
 function File({ object, path }: TabProps & { path: string }): ReactNode {
-  const query = useApi<string>(`/v1/nodes/${object.id}/file`, { path });
+  const query = useApi('read-file', { node: object.id, path });
   return (
     <Card title={path}>
       <Loaded query={query}>{(text) => <Output value={text.slice(text.indexOf('\n') + 1)} />}</Loaded>

@@ -1,7 +1,8 @@
 import { type MouseEvent, type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
-import { type Params, request, withParams } from '../../api/http';
+import { api, pathOf } from '../../api/http';
 import { useCan } from '../../api/session';
+import type { InputOf } from '../../api/types';
 import { useCredentials } from '../../api/whole-lists';
 import { ActionButton } from '../../components/ActionButton';
 import { Form, useForm } from '../../components/Form';
@@ -9,11 +10,14 @@ import { Field, SelectField } from '../../components/fields';
 import { ObjectField } from '../../components/ObjectPicker';
 import { Card, Page } from '../../components/Page';
 import { toast } from '../../components/Toasts';
+import { filled } from '../../lib/form-values';
 import { counted } from '../../lib/format';
 import { useParam } from '../../lib/url';
 import { ImportPreview, type Report } from './ImportPreview';
 
-const FORMATS = [
+type Format = NonNullable<InputOf<'import-nodes'>['format']> | '';
+
+const FORMATS: { value: Format; label: string }[] = [
   { value: '', label: 'Recognise it' },
   { value: 'csv', label: 'CSV' },
   { value: 'ansible-ini', label: 'Ansible, INI' },
@@ -30,12 +34,12 @@ const ENCODINGS = [
 interface Upload {
   bytes: ArrayBuffer;
   encoding: string;
-  options: Params;
+  options: { format: Format; credential: string; parent: string };
 }
 
 async function send({ bytes, encoding, options }: Upload, dryRun: boolean): Promise<Report> {
   const headers = { 'Content-Type': `text/plain; charset=${encoding}` };
-  const response = await request(withParams('/v1/import', { ...options, dryRun }), {
+  const response = await api.request(pathOf('import-nodes', { ...filled(options), dryRun }), {
     method: 'POST',
     headers,
     body: bytes,
@@ -65,7 +69,7 @@ export default function ImportPage(): ReactNode {
   const can = useCan();
   const [parent, setParent] = useParam('parent');
   const [file, setFile] = useState<File>();
-  const { field, values } = useForm({ format: '', encoding: 'utf-8', credential: '' });
+  const { field, values } = useForm({ format: '' as Format, encoding: 'utf-8', credential: '' });
   const [preview, setPreview] = useState<{ upload: Upload; report: Report; file: File; choices: string }>();
   const credentials = (useCredentials().data ?? []).map(({ name }) => ({ value: name, label: name }));
   const choices = JSON.stringify([values, parent]);

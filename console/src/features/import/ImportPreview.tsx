@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import type { importReport } from '../../../../features/import/import';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { Badge } from '../../components/Badge';
 import { LongTable } from '../../components/LongTable';
 import { Card } from '../../components/Page';
@@ -9,7 +8,7 @@ import type { Column } from '../../components/Table';
 import { formatCount } from '../../lib/format';
 import { PLATFORM_NAMES } from '../estate/objects';
 
-export type Report = Reply<typeof importReport>;
+export type Report = ReplyOf<'import-nodes'>;
 type Node = Report['nodes'][number];
 
 /** Updates come first, as they replace what is there. */

@@ -5,7 +5,7 @@ import { Badge } from '../../components/Badge';
 import { countOf, useWaiting } from '../approvals/waiting';
 
 export function useUnread(): number {
-  return useApi<{ unread: number }>('/v1/messages/count').data?.unread ?? 0;
+  return useApi('count-unread-messages').data?.unread ?? 0;
 }
 
 /** Shows how many items wait for a decision or, if none do, how many messages are unread. */

@@ -49,7 +49,7 @@ function Messages(): ReactNode {
   const [type, setType] = useParam('type');
   const [unread, setUnread] = useParam('unread');
   const unreadCount = useUnread();
-  const messages = useList<Message>('/v1/messages', { type, unread }, { live: ['messages', 'approvals'] });
+  const messages = useList('list-messages', { type, unread }, { live: ['messages', 'approvals'] });
   const newest = messages.data?.[0];
   const types = Object.entries(MESSAGE_TYPES).map(([value, { label }]) => ({ value, label }));
   const actions = (
@@ -64,7 +64,10 @@ function Messages(): ReactNode {
       />
       {/* The API marks messages of every type as read, including those that a filter hides. */}
       {newest && unreadCount > 0 && !type && (
-        <ActionButton icon={CheckCheck} action={() => api.post('/v1/messages/read', { upTo: newest.id })}>
+        <ActionButton
+          icon={CheckCheck}
+          action={() => api.call('mark-all-messages-read', { upTo: newest.id })}
+        >
           Mark all read
         </ActionButton>
       )}

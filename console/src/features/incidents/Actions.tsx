@@ -1,10 +1,8 @@
 import { Link2, Sparkles, UserRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { candidate } from '../../../../features/incidents/assignment';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import { useCan, useSession } from '../../api/session';
-import type { Reply } from '../../api/types';
 import { AskAbout } from '../../components/assistant';
 import { Button } from '../../components/Button';
 import { DialogButton } from '../../components/DialogButton';
@@ -16,11 +14,11 @@ import { type IncidentProps, STATES } from './incidents';
 type DialogProps = IncidentProps & { onClose(): void };
 
 function AssignDialog({ incident, onClose }: DialogProps): ReactNode {
-  const path = `/v1/incidents/${incident.id}`;
   const [user, setUser] = useState(incident.assignee ?? '');
-  const { data } = useApi<{ candidates: Reply<typeof candidate>[] }>(`${path}/candidates`);
+  const { data } = useApi('suggest-incident-assignee', { id: incident.id });
   const names = new Set([...(data?.candidates ?? []).map((one) => one.user), useSession().userName]);
-  const assign = (): Promise<void> => api.post(`${path}/assign`, { user: user.trim() || null });
+  const assign = (): Promise<unknown> =>
+    api.call('assign-incident', { id: incident.id, user: user.trim() || null });
   return (
     <FormDialog title="Assign this incident" submit="Assign" onSubmit={assign} onClose={onClose}>
       <TextField
@@ -43,7 +41,7 @@ function AssignDialog({ incident, onClose }: DialogProps): ReactNode {
 
 function StateDialog({ incident, onClose }: DialogProps): ReactNode {
   const [state, setState] = useState(incident.state);
-  const save = (): Promise<void> => api.post(`/v1/incidents/${incident.id}/state`, { state });
+  const save = (): Promise<unknown> => api.call('set-incident-state', { id: incident.id, state });
   return (
     <FormDialog title="Change its state" submit="Save" onSubmit={save} onClose={onClose}>
       <SelectField<typeof state>
@@ -60,7 +58,7 @@ function StateDialog({ incident, onClose }: DialogProps): ReactNode {
 
 function LinkDialog({ incident, onClose }: DialogProps): ReactNode {
   const [alarmId, setAlarmId] = useState(Number.NaN);
-  const link = (): Promise<void> => api.put(`/v1/incidents/${incident.id}/alarms/${alarmId}`, {});
+  const link = (): Promise<unknown> => api.call('link-alarm-to-incident', { id: incident.id, alarmId });
   return (
     <FormDialog title="Link an alarm" submit="Link" onSubmit={link} onClose={onClose}>
       <NumberField label="The alarm's number" name="alarmId" min={1} value={alarmId} onChange={setAlarmId} />

@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { AnalysisOptions, analysisRow } from '../../../../features/incidents/analysis/requests';
+import type { AnalysisOptions } from '../../../../features/incidents/analysis/requests';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
-import type { Page, Reply } from '../../api/types';
 import { State } from '../../components/Badge';
 import { type Bound, FormDialog, useForm } from '../../components/Form';
 import { SelectField, TextField } from '../../components/fields';
@@ -29,7 +28,7 @@ export function AnalysisFields({ depth, prompt }: { depth: Bound<Depth>; prompt:
 
 export function AnalysisDialog({ incident, onClose }: IncidentProps & { onClose(): void }): ReactNode {
   const { values, field } = useForm({ depth: 'standard' as Depth, prompt: '' });
-  const start = (): Promise<void> => api.post(`/v1/incidents/${incident.id}/analyses`, values);
+  const start = (): Promise<unknown> => api.call('analyze-incident', { ...values, id: incident.id });
   return (
     <FormDialog title="Analyse this incident" submit="Analyse" onSubmit={start} onClose={onClose}>
       <p>The assistant only reads. Its conclusion becomes a comment.</p>
@@ -39,10 +38,9 @@ export function AnalysisDialog({ incident, onClose }: IncidentProps & { onClose(
 }
 
 export function LatestAnalysis({ incident }: IncidentProps): ReactNode {
-  const path = `/v1/incidents/${incident.id}/analyses`;
-  const { data } = useApi<Page<Reply<typeof analysisRow>>>(
-    path,
-    { limit: 1 },
+  const { data } = useApi(
+    'list-incident-analyses',
+    { id: incident.id, limit: 1 },
     { live: ['incidents', 'tasks'] },
   );
   const [analysis] = data?.items ?? [];

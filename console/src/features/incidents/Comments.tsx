@@ -1,5 +1,6 @@
 import { Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { api } from '../../api/http';
 import { Badge } from '../../components/Badge';
 import { CommentForm } from '../../components/CommentForm';
 import { EvidenceList } from '../../components/Evidence';
@@ -38,7 +39,7 @@ export function Comments({ incident }: IncidentProps): ReactNode {
           <Text {...comment} />
         </article>
       ))}
-      <CommentForm path={`/v1/incidents/${incident.id}/comments`} />
+      <CommentForm send={(text) => api.call('add-incident-comment', { id: incident.id, text })} />
     </Card>
   );
 }

@@ -1,12 +1,9 @@
 import { Unlink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { activityRow } from '../../../../features/incidents/activity';
-import type { precedent, relatedEvent } from '../../../../features/incidents/context';
-import type { linkedAlarm } from '../../../../features/incidents/views';
 import { api } from '../../api/http';
-import { useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import { type List, type Options, useList } from '../../api/queries';
+import type { ItemOf } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { State } from '../../components/Badge';
 import { Card } from '../../components/Page';
@@ -17,19 +14,16 @@ import { counted, inWords } from '../../lib/format';
 import { ObjectLink } from '../estate/objects';
 import { type IncidentProps, IncidentState } from './incidents';
 
-interface FeedProps<Item> extends IncidentProps {
+const LIMIT = 10;
+const FOLLOW: Options = { live: ['incidents', 'alarms'] };
+
+interface FeedProps<Item> {
   title: string;
-  /** The end of the route that lists it. */
-  part: string;
+  list: List<Item>;
   children(item: Item): ReactNode;
 }
 
-function Feed<Item>({ incident, title, part, children }: FeedProps<Item>): ReactNode {
-  const list = useList<Item>(
-    `/v1/incidents/${incident.id}/${part}`,
-    { limit: 10 },
-    { live: ['incidents', 'alarms'] },
-  );
+function Feed<Item>({ title, list, children }: FeedProps<Item>): ReactNode {
   return (
     <Card title={title} flush>
       <Paged list={list} empty={<p className="padded muted">None.</p>}>
@@ -40,17 +34,18 @@ function Feed<Item>({ incident, title, part, children }: FeedProps<Item>): React
 }
 
 export function LinkedAlarms({ incident }: IncidentProps): ReactNode {
+  const list = useList('list-incident-alarms', { id: incident.id, limit: LIMIT }, FOLLOW);
   const unlink = (alarmId: number): ReactNode => (
     <ActionButton
       variant="quiet"
       icon={Unlink}
       aria-label={`Unlink alarm ${alarmId}`}
-      action={() => api.delete(`/v1/incidents/${incident.id}/alarms/${alarmId}`)}
+      action={() => api.call('unlink-alarm-from-incident', { id: incident.id, alarmId })}
     />
   );
   return (
-    <Feed incident={incident} title={`Alarms (${incident.alarmCount})`} part="alarms">
-      {(alarm: Reply<typeof linkedAlarm>) => (
+    <Feed title={`Alarms (${incident.alarmCount})`} list={list}>
+      {(alarm) => (
         <Row
           key={alarm.id}
           lead={<State state={alarm.severity} />}
@@ -71,9 +66,10 @@ export function LinkedAlarms({ incident }: IncidentProps): ReactNode {
 }
 
 export function RelatedEvents({ incident }: IncidentProps): ReactNode {
+  const list = useList('get-incident-related-events', { id: incident.id, limit: LIMIT }, FOLLOW);
   return (
-    <Feed incident={incident} title="Events within an hour" part="events">
-      {({ id, severity, name, object, message, time }: Reply<typeof relatedEvent>) => (
+    <Feed title="Events within an hour" list={list}>
+      {({ id, severity, name, object, message, time }) => (
         <Row
           key={id}
           lead={<State state={severity} />}
@@ -88,9 +84,10 @@ export function RelatedEvents({ incident }: IncidentProps): ReactNode {
 }
 
 export function Precedents({ incident }: IncidentProps): ReactNode {
+  const list = useList('get-incident-history', { id: incident.id, limit: LIMIT }, FOLLOW);
   return (
-    <Feed incident={incident} title="Earlier incidents" part="precedents">
-      {({ id, state, title, lastComment, createdAt }: Reply<typeof precedent>) => (
+    <Feed title="Earlier incidents" list={list}>
+      {({ id, state, title, lastComment, createdAt }) => (
         <Row
           key={id}
           lead={<IncidentState state={state} />}
@@ -106,7 +103,7 @@ export function Precedents({ incident }: IncidentProps): ReactNode {
   );
 }
 
-type Activity = Reply<typeof activityRow>;
+type Activity = ItemOf<'list-incident-activity'>;
 
 const SENTENCES: Record<Activity['type'], (entry: Activity) => string> = {
   created: () => 'Opened',
@@ -120,9 +117,10 @@ const SENTENCES: Record<Activity['type'], (entry: Activity) => string> = {
 };
 
 export function History({ incident }: IncidentProps): ReactNode {
+  const list = useList('list-incident-activity', { id: incident.id, limit: LIMIT }, FOLLOW);
   return (
-    <Feed incident={incident} title="History" part="activity">
-      {(entry: Activity) => (
+    <Feed title="History" list={list}>
+      {(entry) => (
         <Row key={entry.id} detail={entry.user} end={<Time at={entry.time} />}>
           {SENTENCES[entry.type](entry)}
         </Row>

@@ -1,8 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { topologyContext } from '../../../../features/incidents/context';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
 import { State } from '../../components/Badge';
 import { Card, Facts, Page } from '../../components/Page';
 import { Loaded, Notice } from '../../components/states';
@@ -17,7 +15,7 @@ import { type IncidentProps, IncidentState } from './incidents';
 
 function Summary({ incident }: IncidentProps): ReactNode {
   const { id, title, description, objectId, assignee, createdAt, resolvedAt, closedAt } = incident;
-  const { data: around } = useApi<Reply<typeof topologyContext>>(`/v1/incidents/${id}/topology`);
+  const { data: around } = useApi('get-incident-topology-context', { id });
   const troubled = around?.siblings.filter(({ worstAlarm }) => worstAlarm);
   return (
     <Card>
@@ -76,10 +74,6 @@ function IncidentView({ incident }: IncidentProps): ReactNode {
 }
 
 export default function IncidentPage(): ReactNode {
-  const query = useApi<IncidentProps['incident']>(
-    `/v1/incidents/${useId()}`,
-    {},
-    { live: ['incidents', 'alarms'] },
-  );
+  const query = useApi('get-incident-details', { id: useId() }, { live: ['incidents', 'alarms'] });
   return <Loaded query={query}>{(incident) => <IncidentView incident={incident} />}</Loaded>;
 }

@@ -1,10 +1,9 @@
 import { CircleDot, Plus, Siren, Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
-import type { incidentDetails, incidentRow } from '../../../../features/incidents/views';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf, ReplyOf } from '../../api/types';
 import { Badge, State } from '../../components/Badge';
 import { DialogButton } from '../../components/DialogButton';
 import { FormDialog, useForm } from '../../components/Form';
@@ -18,10 +17,10 @@ import { Time } from '../../components/Time';
 import { useParam } from '../../lib/url';
 import { ObjectLink } from '../estate/objects';
 
-export type Incident = Reply<typeof incidentRow>;
+export type Incident = ItemOf<'get-open-incidents'>;
 
 export interface IncidentProps {
-  incident: Reply<typeof incidentDetails>;
+  incident: ReplyOf<'get-incident-details'>;
 }
 
 export const STATES: Incident['state'][] = ['open', 'in-progress', 'blocked', 'resolved', 'closed'];
@@ -55,7 +54,7 @@ const COLUMNS: Column<Incident>[] = [
 
 export function IncidentList({ scope }: { scope?: number }): ReactNode {
   const [state, setState] = useParam('state');
-  const incidents = useList<Incident>('/v1/incidents', { scope, state }, { live: ['incidents', 'alarms'] });
+  const incidents = useList('get-open-incidents', { scope, state }, { live: ['incidents', 'alarms'] });
   const empty = (
     <Empty icon={Siren} title="No incidents">
       An incident gathers the alarms of one fault. Event rules open them, or you can.
@@ -78,7 +77,7 @@ function NewIncidentDialog({ onClose }: { onClose(): void }): ReactNode {
   const { values, field } = useForm({ object: null as number | null, title: '', description: '' });
   const open = async (): Promise<void> => {
     if (values.object === null) throw new Error('Choose the object that it is about');
-    const { id } = await api.post<{ id: number }>('/v1/incidents', values);
+    const { id } = await api.call('create-incident', { ...values, object: values.object });
     await navigate(`/incidents/${id}`);
   };
   return (

@@ -1,13 +1,7 @@
 import { Archive } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type {
-  backupContent,
-  backupDiff,
-  backupRow,
-  backupStatus,
-} from '../../../../features/inventory/backups';
+import { api } from '../../api/http';
 import { useApi, useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
 import { Button } from '../../components/Button';
 import { Output } from '../../components/Code';
 import { Card, Facts } from '../../components/Page';
@@ -21,12 +15,8 @@ import { useCollect } from './parts';
 
 const WHOLE = { maxLines: 200_000 };
 
-function Content({ path, id }: { path: string; id: string }): ReactNode {
-  const content = useApi<Reply<typeof backupContent>>(
-    `${path}/content`,
-    { backupId: id, ...WHOLE },
-    { live: [] },
-  );
+function Content({ node, id }: { node: number; id: string }): ReactNode {
+  const content = useApi('get-backup-content', { node, backupId: id, ...WHOLE }, { live: [] });
   return (
     <Card title={`Backup ${id}`}>
       <Loaded query={content}>
@@ -46,8 +36,8 @@ function Content({ path, id }: { path: string; id: string }): ReactNode {
   );
 }
 
-function Changes({ path, id }: { path: string; id: string }): ReactNode {
-  const diff = useApi<Reply<typeof backupDiff>>(`${path}/diff`, { to: id, ...WHOLE }, { live: [] });
+function Changes({ node, id }: { node: number; id: string }): ReactNode {
+  const diff = useApi('compare-backups', { node, to: id, ...WHOLE }, { live: [] });
   return (
     <Card title={`Changes in backup ${id}`}>
       <Loaded query={diff}>{({ text }) => <Output value={text} />}</Loaded>
@@ -56,10 +46,9 @@ function Changes({ path, id }: { path: string; id: string }): ReactNode {
 }
 
 export default function BackupsTab({ object }: TabProps): ReactNode {
-  const path = `/v1/objects/${object.id}/backups`;
-  const { data: status } = useApi<Reply<typeof backupStatus>>(`${path}/status`);
-  const versions = useList<Reply<typeof backupRow>>(path);
-  const backUp = useCollect('Back up now', '/v1/backups', { node: object.id });
+  const { data: status } = useApi('get-backup-status', { node: object.id });
+  const versions = useList('get-backup-list', { node: object.id });
+  const backUp = useCollect('Back up now', () => api.call('start-backup', { node: object.id }));
   const [shown, setShown] = useParam('show');
   const [view, id = ''] = shown.split('-');
   if (status?.supported === false && status.versions === 0) {
@@ -68,8 +57,8 @@ export default function BackupsTab({ object }: TabProps): ReactNode {
   return (
     <>
       {backUp.outcome}
-      {view === 'text' && <Content path={path} id={id} />}
-      {view === 'changes' && <Changes path={path} id={id} />}
+      {view === 'text' && <Content node={object.id} id={id} />}
+      {view === 'changes' && <Changes node={object.id} id={id} />}
       <Card title="Versions of the configuration" actions={backUp.button} flush>
         {status?.lastAttemptAt && (
           <div className="padded">

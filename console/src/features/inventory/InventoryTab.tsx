@@ -1,9 +1,9 @@
 import { Package } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { nodeFacts } from '../../../../features/inventory/facts';
-import type { componentRow, freshness, interfaceRow, packageRow } from '../../../../features/inventory/views';
+import { api } from '../../api/http';
+import type { List } from '../../api/queries';
 import { useApi, useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { State } from '../../components/Badge';
 import { Card, Facts } from '../../components/Page';
 import { Empty, Loaded, Paged } from '../../components/states';
@@ -13,14 +13,14 @@ import { useParam } from '../../lib/url';
 import type { TabProps } from '../estate/object-tab';
 import { Search, useCollect } from './parts';
 
-const HARDWARE: Column<Reply<typeof componentRow>>[] = [
+const HARDWARE: Column<ItemOf<'get-node-hardware-components'>>[] = [
   { title: 'Component', cell: ({ name }) => name },
   { title: 'Description', kind: 'main', cell: ({ description }) => description },
   { title: 'Model', cell: ({ model }) => model },
   { title: 'Serial number', cell: ({ serial }) => serial },
 ];
 
-const INTERFACES: Column<Reply<typeof interfaceRow>>[] = [
+const INTERFACES: Column<ItemOf<'get-node-interfaces'>>[] = [
   { title: 'Interface', cell: ({ name }) => name },
   { title: 'State', cell: ({ state }) => <State state={state} /> },
   { title: 'Addresses', kind: 'main', cell: ({ addresses }) => addresses.join(', ') },
@@ -28,22 +28,21 @@ const INTERFACES: Column<Reply<typeof interfaceRow>>[] = [
   { title: 'Description', minor: true, cell: ({ description }) => description },
 ];
 
-const SOFTWARE: Column<Reply<typeof packageRow>>[] = [
+const SOFTWARE: Column<ItemOf<'get-node-software-packages'>>[] = [
   { title: 'Package', kind: 'main', cell: ({ name }) => name },
   { title: 'Version', cell: ({ version }) => version },
 ];
 
 function Listing<Item>(props: {
   title: string;
-  path: string;
+  list: List<Item>;
   filter: string;
   columns: Column<Item>[];
 }): ReactNode {
-  const list = useList<Item>(props.path, { filter: props.filter });
   return (
     <Card title={props.title} flush>
       <Paged
-        list={list}
+        list={props.list}
         empty={<Empty icon={Package} title={props.filter ? 'Nothing matches' : 'None collected'} />}
       >
         {(items) => <Table items={items} columns={props.columns} />}
@@ -53,10 +52,13 @@ function Listing<Item>(props: {
 }
 
 export default function InventoryTab({ object }: TabProps): ReactNode {
-  const path = `/v1/objects/${object.id}`;
-  const facts = useApi<Reply<typeof nodeFacts> & Reply<typeof freshness>>(`${path}/facts`);
-  const refresh = useCollect('Refresh', '/v1/inventory/refresh', { node: object.id });
+  const facts = useApi('get-node-facts', { node: object.id });
+  const refresh = useCollect('Refresh', () => api.call('refresh-inventory', { node: object.id }));
   const [filter, setFilter] = useParam('filter');
+  const query = { node: object.id, filter };
+  const hardware = useList('get-node-hardware-components', query);
+  const interfaces = useList('get-node-interfaces', query);
+  const software = useList('get-node-software-packages', query);
   return (
     <>
       {refresh.outcome}
@@ -78,9 +80,9 @@ export default function InventoryTab({ object }: TabProps): ReactNode {
         </Loaded>
       </Card>
       <Search label="Filter" value={filter} onChange={setFilter} />
-      <Listing title="Hardware" path={`${path}/hardware`} filter={filter} columns={HARDWARE} />
-      <Listing title="Interfaces" path={`${path}/interfaces`} filter={filter} columns={INTERFACES} />
-      <Listing title="Packages" path={`${path}/software`} filter={filter} columns={SOFTWARE} />
+      <Listing title="Hardware" list={hardware} filter={filter} columns={HARDWARE} />
+      <Listing title="Interfaces" list={interfaces} filter={filter} columns={INTERFACES} />
+      <Listing title="Packages" list={software} filter={filter} columns={SOFTWARE} />
     </>
   );
 }

@@ -1,9 +1,9 @@
 import { Package } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { installedPackage, packageMatches } from '../../../../features/inventory/views';
+import { api } from '../../api/http';
 import { useApi, useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { Card, Page } from '../../components/Page';
 import { Empty, Paged } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
@@ -12,9 +12,7 @@ import { counted } from '../../lib/format';
 import { useParam } from '../../lib/url';
 import { Search, useCollect } from './parts';
 
-type Installed = Reply<typeof installedPackage>;
-
-const PATH = '/v1/inventory/packages';
+type Installed = ItemOf<'find-software-package'>;
 
 const COLUMNS: Column<Installed>[] = [
   { title: 'Node', cell: ({ nodeId, node }) => <Link to={`/objects/${nodeId}/inventory`}>{node}</Link> },
@@ -24,8 +22,8 @@ const COLUMNS: Column<Installed>[] = [
 ];
 
 function Matches({ name }: { name: string }): ReactNode {
-  const matches = useList<Installed>(PATH, { name });
-  const { data } = useApi<Reply<typeof packageMatches>>(PATH, { name, limit: 1 });
+  const matches = useList('find-software-package', { name });
+  const { data } = useApi('find-software-package', { name, limit: 1 });
   return (
     <>
       <Card flush>
@@ -44,7 +42,7 @@ function Matches({ name }: { name: string }): ReactNode {
 
 export default function PackagesPage(): ReactNode {
   const [name, setName] = useParam('name');
-  const refresh = useCollect('Refresh all nodes', '/v1/inventory/refresh', {});
+  const refresh = useCollect('Refresh all nodes', () => api.call('refresh-inventory'));
   return (
     <Page
       title="Packages"

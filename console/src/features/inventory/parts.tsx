@@ -1,15 +1,13 @@
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { collectionReport } from '../../../../features/inventory/collect';
-import { api } from '../../api/http';
 import { useAction } from '../../api/queries';
 import { useCan } from '../../api/session';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { Button } from '../../components/Button';
 import { Notice } from '../../components/states';
 import { counted } from '../../lib/format';
 
-type Report = Reply<typeof collectionReport>;
+type Report = ReplyOf<'refresh-inventory'>;
 
 const NAMES_SHOWN = 20;
 
@@ -42,11 +40,10 @@ function Outcome({ complete, partial, failed, skipped }: Report): ReactNode {
 /** Returns a button that collects from nodes and the result, so that the caller can place them separately. */
 export function useCollect(
   label: string,
-  path: string,
-  selection: object,
+  collect: () => Promise<Report>,
 ): Record<'button' | 'outcome', ReactNode> {
   const can = useCan();
-  const { mutate, data, error, isPending } = useAction(() => api.post<Report>(path, selection));
+  const { mutate, data, error, isPending } = useAction(collect);
   return {
     button: can('use-assistant') && (
       <Button icon={RefreshCw} disabled={isPending} onClick={() => mutate()}>

@@ -4,7 +4,6 @@ import type { Holder } from '../../../../engine/knowledge/attachments';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import { useCan } from '../../api/session';
-import type { Page } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { Button } from '../../components/Button';
 import { Dialog } from '../../components/Dialog';
@@ -58,16 +57,15 @@ function Chooser({ onClose, ...choice }: Choice & { onClose(): void }): ReactNod
 }
 
 function useAttachments({ kind, id }: Holder): Choice {
-  const path = `/v1/attachments/${kind}/${id}`;
-  const { data } = useApi<Page<DocumentRow>>(
-    path,
-    {},
+  const { data } = useApi(
+    'list-attachments',
+    { kind, id },
     { live: ['documents'], enabled: useCan()('use-assistant') },
   );
   return {
     chosen: data?.items ?? [],
-    add: (document) => api.put(`${path}/${document.id}`, {}),
-    remove: (document) => api.delete(`${path}/${document.id}`),
+    add: (document) => api.call('attach-document', { kind, id, documentId: document.id }),
+    remove: (document) => api.call('detach-document', { kind, id, documentId: document.id }),
   };
 }
 

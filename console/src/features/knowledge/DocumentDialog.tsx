@@ -16,8 +16,8 @@ export function DocumentDialog({ document, onClose }: { document?: Document; onC
   });
   const save = async (): Promise<void> => {
     const { id } = document
-      ? await api.patch<{ id: number }>(`/v1/documents/${document.id}`, { ...values, version })
-      : await api.post<{ id: number }>('/v1/documents', values);
+      ? await api.call('edit-document', { ...values, version, id: document.id })
+      : await api.call('create-document', values);
     await navigate(`/documents/${id}`);
   };
   return (

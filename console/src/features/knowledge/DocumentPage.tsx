@@ -20,10 +20,9 @@ const FRONT_MATTER = /^---\n(.*?)\n---\n/s;
 function Actions({ document }: { document: Document }): ReactNode {
   const navigate = useNavigate();
   const { id, title, version, latestVersion } = document;
-  const path = `/v1/documents/${id}`;
   if (version !== latestVersion) {
-    const restore = (): Promise<void> =>
-      api.post(`${path}/restore`, { version }).then(() => navigate(`/documents/${id}`));
+    const restore = (): Promise<unknown> =>
+      api.call('restore-document', { id, version }).then(() => navigate(`/documents/${id}`));
     return (
       <ActionButton icon={Undo2} action={restore}>
         Restore this version
@@ -36,7 +35,7 @@ function Actions({ document }: { document: Document }): ReactNode {
       {document.narrowedTo && (
         <ActionButton
           icon={Check}
-          action={() => api.patch(path, { version })}
+          action={() => api.call('edit-document', { id, version })}
           done="Runs now trust this text"
         >
           Confirm
@@ -49,14 +48,14 @@ function Actions({ document }: { document: Document }): ReactNode {
         icon={Trash2}
         aria-label="Delete"
         confirm={remove}
-        action={() => api.delete(path).then(() => navigate(DOCUMENTS.to))}
+        action={() => api.call('delete-document', { id }).then(() => navigate(DOCUMENTS.to))}
       />
     </>
   );
 }
 
 function History({ id }: { id: number }): ReactNode {
-  const versions = useList<DocumentRow>(`/v1/documents/${id}/versions`);
+  const versions = useList('list-document-versions', { id });
   const row = (saved: DocumentRow): ReactNode => (
     <Row key={saved.version} detail={<Origin {...saved} />} end={<Time at={saved.savedAt} />}>
       <Link className="item-link" to={`/documents/${id}?version=${saved.version}`}>
@@ -110,7 +109,8 @@ function OpenDocument({ document }: { document: Document }): ReactNode {
 
 export default function DocumentPage(): ReactNode {
   const [version] = useParam('version');
-  const query = useApi<Document>(`/v1/documents/${useId()}`, {
+  const query = useApi('read-document', {
+    id: useId(),
     version: version || undefined,
     length: MAX_DOCUMENT_LENGTH,
   });

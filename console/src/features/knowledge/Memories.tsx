@@ -20,7 +20,7 @@ function EditDialog({ memory, onClose }: { memory: Memory; onClose(): void }): R
     <FormDialog
       title={memory.key}
       submit="Save"
-      onSubmit={() => api.patch(`/v1/memories/${memory.id}`, values)}
+      onSubmit={() => api.call('edit-memory', { ...values, id: memory.id })}
       onClose={onClose}
     >
       <TextField
@@ -47,7 +47,6 @@ function Value({ text }: { text: string }): ReactNode {
 
 function MemoryRow({ memory }: { memory: Memory }): ReactNode {
   const { id, key, value, objectId, object, user, editor, suspect } = memory;
-  const path = `/v1/memories/${id}`;
   const detail = (
     <>
       {object ? (
@@ -64,12 +63,16 @@ function MemoryRow({ memory }: { memory: Memory }): ReactNode {
   const actions = (
     <>
       {suspect && (
-        <ActionButton icon={Check} action={() => api.patch(path, {})}>
+        <ActionButton icon={Check} action={() => api.call('edit-memory', { id })}>
           Confirm
         </ActionButton>
       )}
       <EditButton name={key} dialog={(close) => <EditDialog memory={memory} onClose={close} />} />
-      <RemoveButton name={key} effect="Later runs will not know it." action={() => api.delete(path)} />
+      <RemoveButton
+        name={key}
+        effect="Later runs will not know it."
+        action={() => api.call('delete-memory', { id })}
+      />
     </>
   );
   return (

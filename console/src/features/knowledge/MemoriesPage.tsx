@@ -12,12 +12,12 @@ import { Empty, Paged } from '../../components/states';
 import { filled } from '../../lib/form-values';
 import { useParam } from '../../lib/url';
 import { MemoryRows } from './Memories';
-import { KnowledgeTabs, type Memory } from './parts';
+import { KnowledgeTabs } from './parts';
 
 function NewMemory({ onClose }: { onClose(): void }): ReactNode {
   const { values, field } = useForm({ key: '', value: '', object: null as number | null });
   const save = (): Promise<unknown> =>
-    api.post('/v1/memories', { ...values, object: values.object ?? undefined });
+    api.call('save-memory', { ...values, object: values.object ?? undefined });
   return (
     <FormDialog title="New memory" submit="Save" onSubmit={save} onClose={onClose}>
       <TextField
@@ -37,7 +37,7 @@ function NewMemory({ onClose }: { onClose(): void }): ReactNode {
 export default function MemoriesPage(): ReactNode {
   const [search, setSearch] = useParam('search');
   const [object, setObject] = useParam('object');
-  const memories = useList<Memory>('/v1/memories', filled({ search, object }));
+  const memories = useList('recall-memories', filled({ search, object }));
   const add = (
     <DialogButton variant="primary" icon={Plus} dialog={(close) => <NewMemory onClose={close} />}>
       New memory

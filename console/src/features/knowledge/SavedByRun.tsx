@@ -4,12 +4,12 @@ import { useCan } from '../../api/session';
 import type { RunDetail } from '../../api/types';
 import { Card } from '../../components/Page';
 import { MemoryRows } from './Memories';
-import { type DocumentRow, DocumentRows, type Memory } from './parts';
+import { DocumentRows } from './parts';
 
 export default function SavedByRun({ run }: { run: RunDetail }): ReactNode {
   const options = { enabled: useCan()('use-assistant') };
-  const { data: documents = [] } = useList<DocumentRow>('/v1/documents', { runId: run.id }, options);
-  const { data: memories = [] } = useList<Memory>('/v1/memories', { runId: run.id }, options);
+  const { data: documents = [] } = useList('list-documents', { runId: run.id }, options);
+  const { data: memories = [] } = useList('recall-memories', { runId: run.id }, options);
   return (
     <>
       {documents.length > 0 && (

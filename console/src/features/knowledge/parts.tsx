@@ -1,16 +1,15 @@
+import { skipToken } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { documentPage, documentRow } from '../../../../engine/knowledge/documents';
-import type { memoryView } from '../../../../engine/knowledge/memories';
 import { type List, useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf, ReplyOf } from '../../api/types';
 import { Tabs } from '../../components/filters';
 import { Row } from '../../components/Table';
 import { Time } from '../../components/Time';
 
-export type DocumentRow = Reply<typeof documentRow> & { excerpt?: string };
-export type Document = Reply<typeof documentPage>;
-export type Memory = Reply<typeof memoryView>;
+export type DocumentRow = ItemOf<'list-documents'> & { excerpt?: string };
+export type Document = ReplyOf<'read-document'>;
+export type Memory = ItemOf<'recall-memories'>;
 
 export const DOCUMENTS = { to: '/documents', label: 'Documents' };
 export const MAX_DOCUMENT_LENGTH = 200_000;
@@ -72,5 +71,7 @@ export function DocumentRows(props: {
 
 /** The best matches, or all of them while nothing is searched for. */
 export function useDocuments(query: string): List<DocumentRow> {
-  return useList<DocumentRow>(query ? '/v1/documents/search' : '/v1/documents', query ? { query } : {});
+  const all = useList('list-documents', {}, { enabled: !query });
+  const matches = useList('search-documents', query ? { query } : skipToken);
+  return query ? matches : all;
 }

@@ -1,10 +1,9 @@
 import { Logs } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
-import type { searchResult } from '../../../../features/logs/search';
-import type { Params } from '../../api/http';
+import type { QueryOf } from '../../api/queries';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { AskAbout } from '../../components/assistant';
 import { Button } from '../../components/Button';
 import { Output } from '../../components/Code';
@@ -13,7 +12,7 @@ import { Empty, Loaded } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { CutShort, clockTime, LevelBadge } from './parts';
 
-type Result = Reply<typeof searchResult>;
+type Result = ReplyOf<'search-log'>;
 type Line = Result['items'][number];
 
 const PAGE_SIZE = 100;
@@ -71,9 +70,9 @@ const COLUMNS: Column<Line>[] = [
   { title: 'Message', kind: 'main', cell: (line) => <Message line={line} /> },
 ];
 
-export function Lines({ filter }: { filter: Params }): ReactNode {
+export function Lines({ filter }: { filter: QueryOf<'search-log'> }): ReactNode {
   const [cursors, setCursors] = useState<number[]>([]);
-  const page = useApi<Result>('/v1/logs/search', {
+  const page = useApi('search-log', {
     ...filter,
     full: true,
     limit: PAGE_SIZE,

@@ -1,9 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { listenerRow } from '../../../../features/logs/listeners';
 import { useApi } from '../../api/queries';
 import { useCan } from '../../api/session';
-import type { Page as Items, Reply } from '../../api/types';
 import { useObjectParam } from '../../components/object-param';
 import { Page } from '../../components/Page';
 import { Notice } from '../../components/states';
@@ -13,11 +11,7 @@ import { Explorer } from './Explorer';
 const POLL_MS = 10_000;
 
 function Listeners(): ReactNode {
-  const { data } = useApi<Items<Reply<typeof listenerRow>>>(
-    '/v1/log-listeners',
-    {},
-    { live: ['settings'], pollMs: POLL_MS },
-  );
+  const { data } = useApi('list-log-listeners', {}, { live: ['settings'], pollMs: POLL_MS });
   if (data?.items.length === 0) {
     return (
       <Notice tone="info">

@@ -1,16 +1,15 @@
 import { Logs } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { patternsResult } from '../../../../features/logs/patterns';
-import type { Params } from '../../api/http';
+import type { QueryOf } from '../../api/queries';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { Card } from '../../components/Page';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { Row } from '../../components/Table';
 import { counted, formatCount } from '../../lib/format';
 import { CutShort, clockTime, LevelBadge } from './parts';
 
-type Result = Reply<typeof patternsResult>;
+type Result = ReplyOf<'analyze-log-patterns'>;
 type Pattern = Result['frequent'][number];
 
 const LISTED = 20;
@@ -43,8 +42,8 @@ function PatternList<Item extends Pattern>(props: {
   );
 }
 
-export function Patterns({ filter }: { filter: Params }): ReactNode {
-  const analysis = useApi<Result>('/v1/logs/patterns', { ...filter, limit: LISTED });
+export function Patterns({ filter }: { filter: QueryOf<'analyze-log-patterns'> }): ReactNode {
+  const analysis = useApi('analyze-log-patterns', { ...filter, limit: LISTED });
   return (
     <Loaded query={analysis}>
       {(result) =>

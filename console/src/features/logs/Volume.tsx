@@ -1,15 +1,13 @@
 import type { ReactNode } from 'react';
-import type { statisticsResult } from '../../../../features/logs/statistics';
-import type { Params } from '../../api/http';
+import type { QueryOf } from '../../api/queries';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
 import { Card } from '../../components/Page';
 import { counted } from '../../lib/format';
 import { CutShort, clockTime } from './parts';
 
 /** A chart of lines over time. It shows no error, because the list below it does. */
-export function Volume({ filter }: { filter: Params }): ReactNode {
-  const { data } = useApi<Reply<typeof statisticsResult>>('/v1/logs/statistics', filter);
+export function Volume({ filter }: { filter: QueryOf<'get-log-statistics'> }): ReactNode {
+  const { data } = useApi('get-log-statistics', filter);
   if (!data?.total) return null;
   const { since, until, total, groups, stepSeconds = 1, cutShort } = data;
   const stepOf = (time: string): number => Math.floor(Date.parse(time) / 1000 / stepSeconds);

@@ -1,13 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import type {
-  asnAnswer,
-  dnsAnswer,
-  ouiAnswer,
-  RecordType,
-  whoisAnswer,
-} from '../../../../features/lookups/schemas';
+import type { RecordType } from '../../../../features/lookups/schemas';
 import { api } from '../../api/http';
-import type { Reply } from '../../api/types';
 import { Form, useForm } from '../../components/Form';
 import { SelectField, TextField } from '../../components/fields';
 import { Card, Facts, Page } from '../../components/Page';
@@ -15,7 +8,7 @@ import { inWords } from '../../lib/format';
 import { KnowledgeTabs } from '../knowledge/parts';
 
 const TYPES: RecordType[] = ['A', 'AAAA', 'CAA', 'CNAME', 'MX', 'NAPTR', 'NS', 'PTR', 'SOA', 'SRV', 'TXT'];
-const TYPE_OPTIONS = [
+const TYPE_OPTIONS: { value: RecordType | ''; label: string }[] = [
   { value: '', label: 'Addresses, or reverse' },
   ...TYPES.map((type) => ({ value: type, label: type })),
 ];
@@ -25,8 +18,8 @@ type Found = [name: string, value: string | null | undefined][];
 
 const line = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(' · ');
 
-async function dns(name: string, type: string): Promise<Found> {
-  const answer = await api.post<Reply<typeof dnsAnswer>>('/v1/lookups/dns', {
+async function dns(name: string, type: RecordType | ''): Promise<Found> {
+  const answer = await api.call('resolve-name', {
     name,
     type: type || undefined,
   });
@@ -35,7 +28,7 @@ async function dns(name: string, type: string): Promise<Found> {
 }
 
 async function oui(mac: string): Promise<Found> {
-  const answer = await api.get<Reply<typeof ouiAnswer>>('/v1/lookups/oui', { mac });
+  const answer = await api.call('lookup-oui', { mac });
   return [
     ['Address', answer.mac],
     ['Vendor', answer.vendor ?? 'Not registered'],
@@ -44,7 +37,7 @@ async function oui(mac: string): Promise<Found> {
 }
 
 async function whois(query: string): Promise<Found> {
-  const answer = await api.post<Reply<typeof whoisAnswer>>('/v1/lookups/whois', { query });
+  const answer = await api.call('lookup-whois', { query });
   if (!answer.found) return [[answer.query, `${answer.registry} has no record of it`]];
   const { name, range, country, status, nameservers, events = {}, contacts = [], registry } = answer;
   return [
@@ -63,7 +56,7 @@ async function whois(query: string): Promise<Found> {
 }
 
 async function asn(query: string): Promise<Found> {
-  const answer = await api.post<Reply<typeof asnAnswer>>('/v1/lookups/asn', { query });
+  const answer = await api.call('lookup-asn', { query });
   if (answer.systems.length === 0) return [[answer.query, 'Not announced or registered']];
   return answer.systems.map(({ asn, prefix, name, registry }) => [`AS${asn}`, line(prefix, name, registry)]);
 }
@@ -105,7 +98,7 @@ function factsOf(found: Found): Record<string, ReactNode> {
 }
 
 export default function LookupsPage(): ReactNode {
-  const { values, field } = useForm({ kind: 'dns' as Kind, query: '', type: '' });
+  const { values, field } = useForm({ kind: 'dns' as Kind, query: '', type: '' as RecordType | '' });
   const [answer, setAnswer] = useState<{ title: string; found: Found }>();
   const { ask, label, hint } = LOOKUPS[values.kind];
   const lookUp = async (): Promise<void> => {

@@ -10,8 +10,8 @@ import { Windows } from './Windows';
 
 function StartDialog({ object, onClose }: TabProps & { onClose(): void }): ReactNode {
   const { field, values } = useForm({ reason: '', minutes: 60, startAt: '' });
-  const start = (): Promise<void> =>
-    api.post('/v1/maintenance', {
+  const start = (): Promise<unknown> =>
+    api.call('start-maintenance', {
       ...values,
       object: object.id,
       startAt: values.startAt ? new Date(values.startAt).toISOString() : undefined,

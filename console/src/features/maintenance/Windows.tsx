@@ -1,17 +1,16 @@
 import { Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { maintenanceWindow } from '../../../../core/estate/maintenance';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { State } from '../../components/Badge';
 import { Empty, Paged } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { formatTime } from '../../lib/format';
 
-type Window = Reply<typeof maintenanceWindow>;
+type Window = ItemOf<'list-maintenance'>;
 
 const COLUMNS: Column<Window>[] = [
   { title: 'State', cell: ({ state }) => <State state={state} /> },
@@ -31,7 +30,7 @@ const COLUMNS: Column<Window>[] = [
   {
     title: 'Actions',
     cell: ({ id, state }) => (
-      <ActionButton action={() => api.post(`/v1/maintenance/${id}/end`)}>
+      <ActionButton action={() => api.call('end-maintenance', { id })}>
         {state === 'active' ? 'End now' : 'Call off'}
       </ActionButton>
     ),
@@ -39,7 +38,7 @@ const COLUMNS: Column<Window>[] = [
 ];
 
 export function Windows({ object }: { object?: number }): ReactNode {
-  const windows = useList<Window>('/v1/maintenance', { object }, { live: ['alarms'] });
+  const windows = useList('list-maintenance', { object }, { live: ['alarms'] });
   const empty = (
     <Empty icon={Wrench} title="No maintenance is under way or planned">
       Start it on an object's Maintenance tab. Its alarms are held back until the window ends.

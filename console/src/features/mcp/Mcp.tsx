@@ -47,7 +47,6 @@ const COLUMNS: Column<Server>[] = [
   { title: 'State', cell: (server) => <Health {...server} /> },
   actionsColumn((server) => {
     const { name } = server;
-    const path = `/v1/mcp-servers/${name}`;
     return (
       <>
         <DialogButton icon={Wrench} dialog={(close) => <ToolsDialog name={name} onClose={close} />}>
@@ -57,13 +56,13 @@ const COLUMNS: Column<Server>[] = [
           variant="quiet"
           icon={RefreshCw}
           aria-label={`Refresh ${name}`}
-          action={() => api.post(`${path}/refresh`)}
+          action={() => api.call('refresh-mcp-server', { name })}
           done="Its tools were read again"
         />
         <RemoveButton
           name={name}
           effect="Its tools can no longer be called."
-          action={() => api.delete(path)}
+          action={() => api.call('delete-mcp-server', { name })}
         />
         <EditButton name={name} dialog={(close) => <ServerDialog server={server} onClose={close} />} />
       </>
@@ -91,7 +90,7 @@ function Endpoint(): ReactNode {
 }
 
 export function Mcp(): ReactNode {
-  const servers = useList<Server>('/v1/mcp-servers', {}, REFRESH);
+  const servers = useList('list-mcp-servers', {}, REFRESH);
   const add = (
     <DialogButton icon={Plus} dialog={(close) => <ServerDialog onClose={close} />}>
       Add server

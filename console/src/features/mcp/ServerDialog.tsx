@@ -1,12 +1,11 @@
 import { type ReactNode, useState } from 'react';
-import type { serverView } from '../../../../features/mcp/servers';
 import { api } from '../../api/http';
-import type { Reply } from '../../api/types';
+import type { InputOf, ItemOf } from '../../api/types';
 import { LinesField } from '../../components/compound-fields';
 import { FormDialog, type FormState, useForm } from '../../components/Form';
 import { CheckField, NumberField, SelectField, TextField } from '../../components/fields';
 
-export type Server = Reply<typeof serverView>;
+export type Server = ItemOf<'list-mcp-servers'>;
 
 const TRANSPORTS: { value: Server['transport']; label: string }[] = [
   { value: 'http', label: 'Streamable HTTP' },
@@ -32,7 +31,14 @@ function pairsOf(lines: string[], separator: string, label: string): Record<stri
   return Object.fromEntries(pairs);
 }
 
-function connectionFrom({ transport, url, headers, command, args, env }: Connection): object {
+function connectionFrom({
+  transport,
+  url,
+  headers,
+  command,
+  args,
+  env,
+}: Connection): InputOf<'create-mcp-server'>['connection'] {
   return transport === 'http'
     ? { transport, url, headers: pairsOf(headers, ':', 'Headers') }
     : { transport, command, args, env: pairsOf(env, '=', 'Environment') };
@@ -76,8 +82,13 @@ export function ServerDialog({ server, onClose }: { server?: Server; onClose(): 
   const [replacing, setReplacing] = useState(!server);
   const connection = useForm({ ...EMPTY_CONNECTION, transport });
   const save = async (): Promise<void> => {
-    const body = { ...values, connection: replacing ? connectionFrom(connection.values) : undefined };
-    await (server ? api.patch(`/v1/mcp-servers/${name}`, body) : api.post('/v1/mcp-servers', body));
+    await (server
+      ? api.call('update-mcp-server', {
+          ...values,
+          name,
+          connection: replacing ? connectionFrom(connection.values) : undefined,
+        })
+      : api.call('create-mcp-server', { ...values, connection: connectionFrom(connection.values) }));
   };
   return (
     <FormDialog

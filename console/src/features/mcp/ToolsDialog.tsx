@@ -1,9 +1,8 @@
 import { Wrench } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { serverDetail } from '../../../../features/mcp/servers';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { Badge } from '../../components/Badge';
 import { Exact, Output } from '../../components/Code';
@@ -12,7 +11,7 @@ import { actionsColumn } from '../../components/row-actions';
 import { Empty, Loaded } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 
-type Detail = Reply<typeof serverDetail>;
+type Detail = ReplyOf<'get-mcp-server'>;
 type Tool = Detail['tools'][number];
 
 function About({ name, description, hints, parameters, problem }: Tool): ReactNode {
@@ -47,9 +46,10 @@ function Standing({ problem, readOnly, markLost }: Tool): ReactNode {
   );
 }
 
-function MarkButton({ path, tool }: { path: string; tool: Tool }): ReactNode {
+function MarkButton({ server, tool }: { server: string; tool: Tool }): ReactNode {
   const { id, name, digest, readOnly, problem } = tool;
-  const action = (): Promise<void> => api.put(`${path}/tools/${id}`, { readOnly: !readOnly, digest });
+  const action = (): Promise<unknown> =>
+    api.call('mark-mcp-tool', { name: server, toolId: id, readOnly: !readOnly, digest });
   if (problem) return null;
   if (readOnly) {
     return <ActionButton action={action}>Require approval</ActionButton>;
@@ -67,15 +67,14 @@ function MarkButton({ path, tool }: { path: string; tool: Tool }): ReactNode {
 }
 
 export function ToolsDialog({ name, onClose }: { name: string; onClose(): void }): ReactNode {
-  const path = `/v1/mcp-servers/${name}`;
   const columns: Column<Tool>[] = [
     { title: 'Tool', kind: 'main', cell: (tool) => <About {...tool} /> },
     { title: 'State', cell: (tool) => <Standing {...tool} /> },
-    actionsColumn((tool) => <MarkButton path={path} tool={tool} />),
+    actionsColumn((tool) => <MarkButton server={name} tool={tool} />),
   ];
   return (
     <Dialog title={`Tools of ${name}`} wide onClose={onClose}>
-      <Loaded query={useApi<Detail>(path)}>
+      <Loaded query={useApi('get-mcp-server', { name })}>
         {({ tools }) =>
           tools.length > 0 ? (
             <Table items={tools} columns={columns} />

@@ -1,14 +1,13 @@
 import { type ReactNode, useState } from 'react';
-import type { channelView } from '../../../../core/messages/channels';
 import { api } from '../../api/http';
-import type { Reply } from '../../api/types';
+import type { InputOf, ItemOf } from '../../api/types';
 import { ChoicesField, LinesField } from '../../components/compound-fields';
 import { FormDialog, type FormState, useForm } from '../../components/Form';
 import { CheckField, SecretField, SelectField, TextField } from '../../components/fields';
 import { ObjectField } from '../../components/ObjectPicker';
 import { edited, filled } from '../../lib/form-values';
 
-export type Channel = Reply<typeof channelView>;
+export type Channel = ItemOf<'list-channels'>;
 
 const KINDS: Channel['kind'][] = ['slack', 'mattermost', 'webhook', 'email'];
 
@@ -22,7 +21,7 @@ const SECURITY = [
   { value: 'starttls', label: 'STARTTLS' },
   { value: 'tls', label: 'TLS' },
   { value: 'none', label: 'None' },
-];
+] as const;
 
 const EMPTY_DESTINATION = {
   kind: 'slack' as Channel['kind'],
@@ -30,7 +29,7 @@ const EMPTY_DESTINATION = {
   secret: '',
   host: '',
   port: '',
-  security: 'starttls',
+  security: 'starttls' as (typeof SECURITY)[number]['value'],
   ca: '',
   username: '',
   password: '',
@@ -39,7 +38,13 @@ const EMPTY_DESTINATION = {
 };
 type Destination = typeof EMPTY_DESTINATION;
 
-function destinationFrom({ kind, url, secret, port, ...mail }: Destination): object {
+function destinationFrom({
+  kind,
+  url,
+  secret,
+  port,
+  ...mail
+}: Destination): InputOf<'create-channel'>['destination'] {
   if (kind === 'email') return { kind, ...filled(mail), port: Number(port) || undefined };
   return kind === 'webhook' ? { kind, url, ...filled({ secret }) } : { kind, url };
 }
@@ -104,12 +109,16 @@ export function ChannelDialog({ channel, onClose }: { channel?: Channel; onClose
   const { field, values } = useForm(initial);
   const [replacing, setReplacing] = useState(!channel);
   const destination = useForm({ ...EMPTY_DESTINATION, kind, to: recipients });
-  const save = (): Promise<void> => {
-    const body = {
-      ...edited(initial, values),
-      destination: replacing ? destinationFrom(destination.values) : undefined,
-    };
-    return channel ? api.patch(`/v1/channels/${channel.id}`, body) : api.post('/v1/channels', body);
+  const save = (): Promise<unknown> => {
+    const changes = edited(initial, values);
+    const given = destinationFrom(destination.values);
+    return channel
+      ? api.call('update-channel', {
+          ...changes,
+          channel: channel.id,
+          destination: replacing ? given : undefined,
+        })
+      : api.call('create-channel', { ...changes, name: values.name, destination: given });
   };
   return (
     <FormDialog

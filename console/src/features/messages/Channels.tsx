@@ -1,9 +1,7 @@
 import { History, Plus, Send } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { deliveryView } from '../../../../core/messages/deliveries';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { State } from '../../components/Badge';
 import { Dialog } from '../../components/Dialog';
@@ -20,11 +18,7 @@ import { type Channel, ChannelDialog } from './ChannelDialog';
 const REFRESH = { pollMs: 10_000 };
 
 function Deliveries({ channel, onClose }: { channel: Channel; onClose(): void }): ReactNode {
-  const deliveries = useList<Reply<typeof deliveryView>>(
-    `/v1/channels/${channel.id}/deliveries`,
-    {},
-    REFRESH,
-  );
+  const deliveries = useList('list-deliveries', { channel: channel.id }, REFRESH);
   return (
     <Dialog title={`Deliveries to ${channel.name}`} wide onClose={onClose}>
       <Paged list={deliveries} empty={<Empty icon={Send} title="None in the last 7 days" />}>
@@ -43,7 +37,7 @@ function Deliveries({ channel, onClose }: { channel: Channel; onClose(): void })
 }
 
 async function sendTest({ id }: Channel): Promise<void> {
-  const { sent, error } = await api.post<{ sent: boolean; error: string | null }>(`/v1/channels/${id}/test`);
+  const { sent, error } = await api.call('test-channel', { channel: id });
   if (!sent) throw new Error(`The test notice was not sent: ${error}`);
 }
 
@@ -93,7 +87,7 @@ const COLUMNS: Column<Channel>[] = [
       <RemoveButton
         name={channel.name}
         effect="What is queued for it is dropped."
-        action={() => api.delete(`/v1/channels/${channel.id}`)}
+        action={() => api.call('delete-channel', { channel: channel.id })}
       />
       <EditButton
         name={channel.name}
@@ -104,7 +98,7 @@ const COLUMNS: Column<Channel>[] = [
 ];
 
 export function Channels(): ReactNode {
-  const channels = useList<Channel>('/v1/channels', {}, REFRESH);
+  const channels = useList('list-channels', {}, REFRESH);
   const add = (
     <DialogButton icon={Plus} dialog={(close) => <ChannelDialog onClose={close} />}>
       Add channel

@@ -60,7 +60,7 @@ function OpenMessage({ message }: { message: Message }): ReactNode {
 
 export default function MessagePage(): ReactNode {
   return (
-    <Loaded query={useApi<Message>(`/v1/messages/${useId()}`)}>
+    <Loaded query={useApi('get-message', { id: useId() })}>
       {(message) => <OpenMessage message={message} />}
     </Loaded>
   );

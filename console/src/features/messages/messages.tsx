@@ -1,11 +1,10 @@
 import { Bell, Hand, Info } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { messageView } from '../../../../core/messages/messages';
 import { api } from '../../api/http';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { Badge } from '../../components/Badge';
 
-export type Message = Reply<typeof messageView>;
+export type Message = ItemOf<'list-messages'>;
 
 export const MESSAGE_TYPES = {
   informational: { label: 'Info', tone: 'neutral', icon: Info },
@@ -18,6 +17,6 @@ export function MessageType({ type }: Pick<Message, 'type'>): ReactNode {
   return <Badge {...look}>{label}</Badge>;
 }
 
-export function markRead(id: number): Promise<void> {
-  return api.post(`/v1/messages/${id}/read`);
+export function markRead(id: number): Promise<unknown> {
+  return api.call('mark-message-read', { id });
 }

@@ -86,9 +86,9 @@ interface Props {
 }
 
 export function Chart({ metricId, period, to, limits = [], alone }: Props): ReactNode {
-  const query = useApi<History>(
-    `/v1/metrics/${metricId}/history`,
-    { period, to, points: POINTS },
+  const query = useApi(
+    'get-historical-data',
+    { id: metricId, period, to, points: POINTS },
     to ? {} : FOLLOW_SAMPLES,
   );
   return (

@@ -52,8 +52,8 @@ export function MetricDialog(props: { nodeId: number; metric?: Metric; onClose()
       scale: Number(values.scale),
     };
     return metric
-      ? api.patch(`/v1/metrics/${metric.id}`, fields)
-      : api.post('/v1/metrics', { ...fields, origin, node: nodeId });
+      ? api.call('edit-metric', { ...fields, id: metric.id })
+      : api.call('create-metric', { ...fields, origin, node: nodeId });
   }
 
   const origins = Object.entries(ORIGINS).map(([value, label]) => ({

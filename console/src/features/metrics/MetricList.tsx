@@ -39,7 +39,7 @@ export function MetricList({ objectId, children }: { objectId?: number; children
   const [search, setSearch] = useParam('search');
   const [state, setState] = useParam('state');
   const { period, picker } = usePeriod();
-  const metrics = useList<MetricRow>('/v1/metrics', { object: objectId, search, state }, FOLLOW_SAMPLES);
+  const metrics = useList('get-metrics', { object: objectId, search, state }, FOLLOW_SAMPLES);
   const charted = metrics.data?.filter(({ sampledAt }) => sampledAt).slice(0, CHARTED) ?? [];
   const empty =
     search || state ? (

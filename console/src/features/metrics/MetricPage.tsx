@@ -11,11 +11,10 @@ import { Loaded, Notice } from '../../components/states';
 import { Time } from '../../components/Time';
 import { formatSeconds } from '../../lib/format';
 import { useId } from '../../lib/url';
-import type { ObjectDetails } from '../estate/objects';
 import { Chart } from './Chart';
 import { MetricDialog, ORIGINS } from './MetricDialog';
 import { FOLLOW_SAMPLES, formatValue, type Metric, MetricState, usePeriod } from './metrics';
-import { type Threshold, Thresholds } from './Thresholds';
+import { Thresholds } from './Thresholds';
 
 function Actions({ metric, home }: { metric: Metric; home: string }): ReactNode {
   const navigate = useNavigate();
@@ -29,7 +28,7 @@ function Actions({ metric, home }: { metric: Metric; home: string }): ReactNode 
       </DialogButton>
       <ActionButton
         icon={Trash2}
-        action={() => api.delete(`/v1/metrics/${metric.id}`).then(() => navigate(home))}
+        action={() => api.call('delete-metric', { id: metric.id }).then(() => navigate(home))}
         confirm={{
           title: `Delete ${metric.name}?`,
           text: 'Its history and thresholds are deleted too.',
@@ -56,8 +55,8 @@ function Detection({ metric: { detectAnomalies, profile } }: { metric: Metric })
 function MetricView({ metric }: { metric: Metric }): ReactNode {
   const { id, nodeId, value, sampledAt, failingSince, problem } = metric;
   const { period, picker } = usePeriod();
-  const thresholds = useList<Threshold>(`/v1/metrics/${id}/thresholds`);
-  const editable = useApi<ObjectDetails>(`/v1/objects/${nodeId}`).data?.rights.control ?? false;
+  const thresholds = useList('get-thresholds', { metricId: id });
+  const editable = useApi('get-object', { object: nodeId }).data?.rights.control ?? false;
   const home = `/objects/${nodeId}/metrics`;
   const since = failingSince ?? metric.anomalousSince;
   return (
@@ -109,6 +108,6 @@ function MetricView({ metric }: { metric: Metric }): ReactNode {
 }
 
 export default function MetricPage(): ReactNode {
-  const query = useApi<Metric>(`/v1/metrics/${useId()}`, {}, FOLLOW_SAMPLES);
+  const query = useApi('get-metric-details', { id: useId() }, FOLLOW_SAMPLES);
   return <Loaded query={query}>{(metric) => <MetricView metric={metric} />}</Loaded>;
 }

@@ -1,10 +1,9 @@
 import { KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { snmpLoginSummary } from '../../../../core/snmp/logins';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import { useCan } from '../../api/session';
-import type { Reply } from '../../api/types';
+import type { InputOf, ReplyOf } from '../../api/types';
 import { DialogButton } from '../../components/DialogButton';
 import { FormDialog, useForm } from '../../components/Form';
 import { NumberField, SecretField, SelectField, TextField } from '../../components/fields';
@@ -14,10 +13,11 @@ import { Loaded } from '../../components/states';
 import { filled } from '../../lib/form-values';
 import type { TabProps } from '../estate/object-tab';
 
-type Summary = Reply<typeof snmpLoginSummary>;
+type Summary = ReplyOf<'get-snmp-login'>;
+type Login = Required<InputOf<'set-snmp-login'>>;
 
-const NONE = { value: '', label: 'None' };
-const AUTH = ['sha512', 'sha384', 'sha256', 'sha224', 'sha', 'md5'].map((value) => ({
+const NONE = { value: '', label: 'None' } as const;
+const AUTH = (['sha512', 'sha384', 'sha256', 'sha224', 'sha', 'md5'] as const).map((value) => ({
   value,
   label: value.toUpperCase(),
 }));
@@ -25,23 +25,32 @@ const PRIVACY = [
   { value: 'aes', label: 'AES-128' },
   { value: 'aes256b', label: 'AES-256 (Net-SNMP)' },
   { value: 'aes256r', label: 'AES-256 (Cisco)' },
-];
+] as const;
 
-function LoginDialog({ path, login, onClose }: Summary & { path: string; onClose(): void }): ReactNode {
+function LoginDialog({
+  objectId,
+  login,
+  onClose,
+}: Summary & { objectId: number; onClose(): void }): ReactNode {
   const { values, field } = useForm({
     version: login?.version ?? '3',
     port: login?.port ?? 161,
     community: '',
     username: login?.username ?? '',
-    authProtocol: String(login?.authProtocol ?? 'sha256'),
+    authProtocol: (login?.authProtocol ?? 'sha256') as Login['authProtocol'] | '',
     authPassword: '',
-    privProtocol: String(login?.privProtocol ?? 'aes'),
+    privProtocol: (login?.privProtocol ?? 'aes') as Login['privProtocol'] | '',
     privPassword: '',
     context: login?.context ?? '',
   });
   const { version, port, community, ...user } = values;
   const save = (): Promise<unknown> =>
-    api.put(path, { version, port, ...filled(version === '3' ? user : { community }) });
+    api.call('set-snmp-login', {
+      object: objectId,
+      version,
+      port,
+      ...filled(version === '3' ? user : { community }),
+    });
   return (
     <FormDialog title="SNMP login" submit="Save" onSubmit={save} onClose={onClose}>
       <SelectField label="Version" options={['3', '2c']} {...field('version')} />
@@ -64,14 +73,13 @@ function LoginDialog({ path, login, onClose }: Summary & { path: string; onClose
 
 export function SnmpCard({ object }: TabProps): ReactNode {
   const can = useCan();
-  const path = `/v1/objects/${object.id}/snmp`;
-  const query = useApi<Summary>(path);
+  const query = useApi('get-snmp-login', { object: object.id });
   const login = query.data?.login ?? null;
   const actions = can('administer') && (
     <>
       <DialogButton
         icon={KeyRound}
-        dialog={(close) => <LoginDialog path={path} login={login} onClose={close} />}
+        dialog={(close) => <LoginDialog objectId={object.id} login={login} onClose={close} />}
       >
         Set login
       </DialogButton>
@@ -79,7 +87,7 @@ export function SnmpCard({ object }: TabProps): ReactNode {
         <RemoveButton
           name="the SNMP login"
           effect="A container's login applies in its place, if there is one."
-          action={() => api.delete(path)}
+          action={() => api.call('delete-snmp-login', { object: object.id })}
         />
       )}
     </>

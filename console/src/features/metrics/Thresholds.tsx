@@ -1,9 +1,8 @@
 import { BellOff, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { thresholdRow } from '../../../../features/metrics/thresholds';
 import { api } from '../../api/http';
 import type { List } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { State } from '../../components/Badge';
 import { DialogButton } from '../../components/DialogButton';
 import { FormDialog, useForm } from '../../components/Form';
@@ -15,7 +14,7 @@ import { type Column, Table } from '../../components/Table';
 import { counted } from '../../lib/format';
 import type { Metric } from './metrics';
 
-export type Threshold = Reply<typeof thresholdRow>;
+export type Threshold = ItemOf<'get-thresholds'>;
 
 const CONDITIONS: Threshold['condition'][] = ['>', '>=', '<', '<=', '=', '!='];
 const SEVERITIES: Threshold['severity'][] = ['critical', 'major', 'minor', 'warning'];
@@ -31,8 +30,8 @@ function ThresholdDialog(props: { metricId: number; threshold?: Threshold; onClo
   const fields = { ...values, value: Number(values.value) };
   const save = (): Promise<unknown> =>
     threshold
-      ? api.patch(`/v1/thresholds/${threshold.id}`, fields)
-      : api.post(`/v1/metrics/${metricId}/thresholds`, fields);
+      ? api.call('edit-threshold', { ...fields, id: threshold.id })
+      : api.call('add-threshold', { ...fields, metricId });
   return (
     <FormDialog
       title={threshold ? 'Edit the threshold' : 'Add a threshold'}
@@ -66,7 +65,7 @@ const ACTIONS = actionsColumn((threshold: Threshold) => {
       <RemoveButton
         name={name}
         effect="Its alarm is terminated."
-        action={() => api.delete(`/v1/thresholds/${threshold.id}`)}
+        action={() => api.call('delete-threshold', { id: threshold.id })}
       />
     </>
   );

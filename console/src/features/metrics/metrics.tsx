@@ -1,14 +1,13 @@
 import type { ReactNode } from 'react';
-import type { metricDetails, metricRow } from '../../../../features/metrics/views';
 import type { Options } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf, ReplyOf } from '../../api/types';
 import { State } from '../../components/Badge';
 import { Filter } from '../../components/filters';
 import { inWords } from '../../lib/format';
 import { useParam } from '../../lib/url';
 
-export type MetricRow = Reply<typeof metricRow>;
-export type Metric = Reply<typeof metricDetails>;
+export type MetricRow = ItemOf<'get-metrics'>;
+export type Metric = ReplyOf<'get-metric-details'>;
 
 /** Samples arrive too often for live updates, so they are polled. */
 export const FOLLOW_SAMPLES = { pollMs: 30_000 } satisfies Options;

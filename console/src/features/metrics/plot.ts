@@ -1,7 +1,6 @@
-import type { history } from '../../../../features/metrics/history';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 
-export type History = Reply<typeof history>;
+export type History = ReplyOf<'get-historical-data'>;
 
 /** A point in the drawing's own units: both axes run from 0 to 100, y downwards. */
 export interface Mark {

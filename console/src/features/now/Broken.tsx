@@ -2,20 +2,19 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import { CircleCheck, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { overview } from '../../../../core/estate/overview';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { State } from '../../components/Badge';
 import { Empty } from '../../components/states';
 import { Row } from '../../components/Table';
 import { Time } from '../../components/Time';
 import { counted, formatCount } from '../../lib/format';
 
-export type Overview = Reply<typeof overview>;
+export type Overview = ReplyOf<'operational-status'>;
 
 export function useOverview(): UseQueryResult<Overview> {
-  const params = { minSeverity: 'warning', detail: 'full' };
-  return useApi<Overview>('/v1/operational-status', params, { live: ['objects', 'alarms', 'events'] });
+  const params = { minSeverity: 'warning', detail: 'full' } as const;
+  return useApi('operational-status', params, { live: ['objects', 'alarms', 'events'] });
 }
 
 export function total(counts: Record<string, number>): number {

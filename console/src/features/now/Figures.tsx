@@ -1,8 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { usageTotals } from '../../../../engine/agents/usage';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
 import type { Tone } from '../../components/Badge';
 import { counted, formatCount } from '../../lib/format';
 import { countOf, type Waiting } from '../approvals/waiting';
@@ -29,7 +27,7 @@ function Figure({ label, to, value, tone, note }: FigureProps): ReactNode {
 }
 
 function TokensToday(): ReactNode {
-  const { data } = useApi<Reply<typeof usageTotals>>('/v1/usage/today', {}, { live: ['runs'] });
+  const { data } = useApi('get-usage-today', {}, { live: ['runs'] });
   const note = data && `${counted(data.requests, 'request')}, UTC day`;
   return <Figure label="Tokens today" to="/runs" value={data?.tokens} note={note} />;
 }

@@ -4,10 +4,10 @@ import { useList } from '../../api/queries';
 import { Card } from '../../components/Page';
 import { Paged } from '../../components/states';
 import { Row } from '../../components/Table';
-import { NextLook, NoOperators, type Operator, OperatorState } from '../operators/parts';
+import { NextLook, NoOperators, OperatorState } from '../operators/parts';
 
 export function OperatorsAtWork(): ReactNode {
-  const operators = useList<Operator>('/v1/operators', { limit: 8 }, { live: ['operators', 'settings'] });
+  const operators = useList('list-operators', { limit: 8 }, { live: ['operators', 'settings'] });
   return (
     <Card title="Operators" flush actions={<Link to="/operators">All operators</Link>}>
       <Paged list={operators} empty={<NoOperators />}>

@@ -7,15 +7,16 @@ import { ActionButton } from '../../components/ActionButton';
 import { Notice } from '../../components/states';
 import type { Operator } from './parts';
 
-const SETTING = '/v1/settings/AIOperator.Enabled';
-
 export function KillSwitch(): ReactNode {
   const can = useCan();
-  const { data } = useApi<{ value: boolean }>(SETTING, {}, { enabled: can('administer') });
+  const { data } = useApi('get-setting', { name: 'AIOperator.Enabled' }, { enabled: can('administer') });
   if (!data) return null;
   if (!data.value) {
     return (
-      <ActionButton icon={Play} action={() => api.put(SETTING, { value: true })}>
+      <ActionButton
+        icon={Play}
+        action={() => api.call('change-setting', { name: 'AIOperator.Enabled', value: true })}
+      >
         Let operators run
       </ActionButton>
     );
@@ -30,7 +31,7 @@ export function KillSwitch(): ReactNode {
       variant="danger"
       icon={OctagonX}
       confirm={confirm}
-      action={() => api.put(SETTING, { value: false })}
+      action={() => api.call('change-setting', { name: 'AIOperator.Enabled', value: false })}
     >
       Kill switch
     </ActionButton>

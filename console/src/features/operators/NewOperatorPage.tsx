@@ -26,7 +26,7 @@ export default function NewOperatorPage(): ReactNode {
         initial={INITIAL}
         submit="Create"
         cancelTo={OPERATORS.to}
-        save={(values) => api.post('/v1/operators', values)}
+        save={(values) => api.call('create-operator', values)}
       />
     </Page>
   );

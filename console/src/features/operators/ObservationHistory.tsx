@@ -1,13 +1,12 @@
 import type { ReactNode } from 'react';
-import type { observationDetail } from '../../../../engine/operators/observations';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { State } from '../../components/Badge';
 import { EvidenceList } from '../../components/Evidence';
 import { Markdown } from '../../components/Markdown';
 import { Card } from '../../components/Page';
 import { formatTime } from '../../lib/format';
 
-export type ObservationDetail = Reply<typeof observationDetail>;
+export type ObservationDetail = ReplyOf<'get-observation'>;
 
 export function History({ history }: Pick<ObservationDetail, 'history'>): ReactNode {
   return (

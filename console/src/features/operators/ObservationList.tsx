@@ -1,13 +1,13 @@
 import { Telescope } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { withParams } from '../../api/http';
 import { useList } from '../../api/queries';
 import { State } from '../../components/Badge';
 import { Card } from '../../components/Page';
 import { Empty, Paged } from '../../components/states';
 import { Row } from '../../components/Table';
 import { Time } from '../../components/Time';
+import { withParams } from '../../lib/url';
 import { type Observation, Review } from './Review';
 
 export function Severity({ observation }: { observation: Observation }): ReactNode {
@@ -62,7 +62,7 @@ export function NewObservations({
   operatorId?: number;
   objectId?: number;
 }): ReactNode {
-  const observations = useList<Observation>('/v1/observations', { ...scope, state: 'new', limit: 6 });
+  const observations = useList('list-observations', { ...scope, state: 'new', limit: 6 });
   return (
     <Card title={title} flush actions={<Link to={withParams('/observations', scope)}>All observations</Link>}>
       <Paged list={observations} empty={<Empty icon={Telescope} title="Nothing new to review" />}>

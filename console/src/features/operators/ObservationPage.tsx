@@ -65,6 +65,6 @@ function OpenObservation({ observation }: { observation: ObservationDetail }): R
 }
 
 export default function ObservationPage(): ReactNode {
-  const query = useApi<ObservationDetail>(`/v1/observations/${useId()}`);
+  const query = useApi('get-observation', { id: useId() });
   return <Loaded query={query}>{(observation) => <OpenObservation observation={observation} />}</Loaded>;
 }

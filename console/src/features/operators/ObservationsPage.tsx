@@ -2,14 +2,12 @@ import { Telescope } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApi, useList } from '../../api/queries';
 import { useCan } from '../../api/session';
-import type { Page as ApiPage } from '../../api/types';
 import { Filter } from '../../components/filters';
 import { ObjectPicker } from '../../components/ObjectPicker';
 import { Card, Page } from '../../components/Page';
 import { Empty, Paged } from '../../components/states';
 import { useParam } from '../../lib/url';
 import { ObservationRows } from './ObservationList';
-import type { Operator } from './parts';
 import type { Observation } from './Review';
 
 const STATES: Observation['state'][] = ['new', 'acknowledged', 'dismissed'];
@@ -19,12 +17,8 @@ export default function ObservationsPage(): ReactNode {
   const [state, setState] = useParam('state');
   const [operatorId, setOperatorId] = useParam('operatorId');
   const [objectId, setObjectId] = useParam('objectId');
-  const observations = useList<Observation>('/v1/observations', { state, operatorId, objectId });
-  const operators = useApi<ApiPage<Operator>>(
-    '/v1/operators',
-    { limit: 1000 },
-    { enabled: can('manage-operators'), live: [] },
-  );
+  const observations = useList('list-observations', { state, operatorId, objectId });
+  const operators = useApi('list-operators', { limit: 1000 }, { enabled: can('manage-operators'), live: [] });
   const operatorOptions = operators.data?.items.map(({ id, name }) => ({ value: String(id), label: name }));
   const empty = (
     <Empty

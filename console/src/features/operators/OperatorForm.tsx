@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import type { operatorFields } from '../../../../engine/operators/operators';
-import type { Input } from '../../api/types';
+import type { InputOf } from '../../api/types';
 import { useSuggest } from '../../components/assistant';
 import { Form, useForm } from '../../components/Form';
 import { CheckField, NumberField, TextField } from '../../components/fields';
@@ -9,7 +8,7 @@ import { Card } from '../../components/Page';
 import { SlotField } from '../../components/SlotField';
 import type { Operator } from './parts';
 
-export type OperatorFields = Input<typeof operatorFields>;
+export type OperatorFields = Required<Omit<InputOf<'create-operator'>, 'onlyIfChanged'>>;
 
 interface Props {
   initial: OperatorFields;

@@ -19,7 +19,6 @@ import { Timeline } from './Timeline';
 
 function Actions({ operator: { id, name, enabled } }: { operator: Operator }): ReactNode {
   const navigate = useNavigate();
-  const path = `/v1/operators/${id}`;
   const reset = {
     title: `Reset ${name}?`,
     text: 'It forgets its memento, focus and watch list. Its observations stay.',
@@ -36,21 +35,21 @@ function Actions({ operator: { id, name, enabled } }: { operator: Operator }): R
       <ActionButton
         icon={enabled ? Pause : Play}
         variant={enabled ? undefined : 'primary'}
-        action={() => api.patch(path, { enabled: !enabled })}
+        action={() => api.call('edit-operator', { id, enabled: !enabled })}
       >
         {enabled ? 'Disable' : 'Enable'}
       </ActionButton>
       <LinkButton icon={Pencil} to={`/operators/${id}/edit`}>
         Edit
       </LinkButton>
-      <ActionButton icon={RotateCcw} confirm={reset} action={() => api.post(`${path}/reset`)}>
+      <ActionButton icon={RotateCcw} confirm={reset} action={() => api.call('reset-operator', { id })}>
         Reset
       </ActionButton>
       <ActionButton
         icon={Trash2}
         aria-label="Delete"
         confirm={remove}
-        action={() => api.delete(path).then(() => navigate(OPERATORS.to))}
+        action={() => api.call('delete-operator', { id }).then(() => navigate(OPERATORS.to))}
       />
     </>
   );
@@ -110,6 +109,6 @@ function OpenOperator({ operator }: { operator: Operator }): ReactNode {
 }
 
 export default function OperatorPage(): ReactNode {
-  const query = useApi<Operator>(`/v1/operators/${useId()}`, {}, { live: ['operators', 'settings'] });
+  const query = useApi('get-operator', { id: useId() }, { live: ['operators', 'settings'] });
   return <Loaded query={query}>{(operator) => <OpenOperator operator={operator} />}</Loaded>;
 }

@@ -30,7 +30,7 @@ const COLUMNS: Column<Operator>[] = [
 ];
 
 export default function OperatorsPage(): ReactNode {
-  const operators = useList<Operator>('/v1/operators', {}, { live: ['operators', 'settings'] });
+  const operators = useList('list-operators', {}, { live: ['operators', 'settings'] });
   const actions = (
     <>
       <KillSwitch />

@@ -1,23 +1,22 @@
 import { Check, EyeOff, Undo2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { observationView } from '../../../../engine/operators/observations';
 import { api } from '../../api/http';
 import { useCan } from '../../api/session';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { Button, type ButtonProps } from '../../components/Button';
 import { FormDialog, useForm } from '../../components/Form';
 import { TextField } from '../../components/fields';
 
-export type Observation = Reply<typeof observationView>;
+export type Observation = ItemOf<'list-observations'>;
 
 /** `compact` is for a list: icons alone. */
 export function Review({ observation, compact }: { observation: Observation; compact?: boolean }): ReactNode {
   const can = useCan();
   const [dismissing, setDismissing] = useState(false);
   const { values, field } = useForm({ reason: '' });
-  const review = (state: Observation['state'], reason?: string): Promise<void> =>
-    api.patch(`/v1/observations/${observation.id}`, { state, reason });
+  const review = (state: Observation['state'], reason?: string): Promise<unknown> =>
+    api.call('review-observation', { id: observation.id, state, reason });
   const labelled = (label: string): ButtonProps =>
     compact ? { variant: 'quiet', 'aria-label': label } : { children: label };
 

@@ -1,9 +1,8 @@
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { executionView } from '../../../../engine/operators/views';
 import { useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { Filter } from '../../components/filters';
 import { Card } from '../../components/Page';
 import { Empty, Paged } from '../../components/states';
@@ -13,7 +12,7 @@ import { counted, formatBetween } from '../../lib/format';
 import { useParam } from '../../lib/url';
 import { RunState } from '../runs/RunState';
 
-type Execution = Reply<typeof executionView>;
+type Execution = ItemOf<'list-executions'>;
 
 const STATUSES: Execution['status'][] = ['completed', 'failed', 'skipped'];
 
@@ -56,7 +55,7 @@ function Iteration({ execution }: { execution: Execution }): ReactNode {
 
 export function Timeline({ operatorId }: { operatorId: number }): ReactNode {
   const [status, setStatus] = useParam('status');
-  const executions = useList<Execution>(`/v1/operators/${operatorId}/executions`, { status, limit: 20 });
+  const executions = useList('list-executions', { id: operatorId, status, limit: 20 });
   return (
     <Card
       title="Iterations"

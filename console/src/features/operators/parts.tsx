@@ -1,15 +1,14 @@
+import type { ItemOf } from '../../api/types';
 import './operators.css';
 import { Radar } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { operatorView } from '../../../../engine/operators/views';
-import type { Reply } from '../../api/types';
 import { State } from '../../components/Badge';
 import { Empty } from '../../components/states';
 import { Time } from '../../components/Time';
 import { formatCount } from '../../lib/format';
 
-export type Operator = Reply<typeof operatorView>;
+export type Operator = ItemOf<'list-operators'>;
 
 export const OPERATORS = { to: '/operators', label: 'Operators' };
 

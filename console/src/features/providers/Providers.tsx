@@ -2,14 +2,14 @@ import { Cpu, Stethoscope } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../../api/http';
 import { useAction, useApi } from '../../api/queries';
-import type { ProviderCheck, Providers as ProviderList } from '../../api/types';
+import type { Providers as ProviderList } from '../../api/types';
 import { State } from '../../components/Badge';
 import { Button } from '../../components/Button';
 import { Card, Facts } from '../../components/Page';
 import { Empty, Loaded, Notice } from '../../components/states';
 
 function ProviderCard({ name, type, model, slots, fallback }: ProviderList['items'][number]): ReactNode {
-  const check = useAction(() => api.post<ProviderCheck>(`/v1/providers/${encodeURIComponent(name)}/check`));
+  const check = useAction(() => api.call('check-provider', { name }));
   const button = (
     <Button icon={Stethoscope} disabled={check.isPending} onClick={() => check.mutate()}>
       Check
@@ -68,7 +68,5 @@ function ProviderCards({ items, slots }: ProviderList): ReactNode {
 }
 
 export function Providers(): ReactNode {
-  return (
-    <Loaded query={useApi<ProviderList>('/v1/providers')}>{(list) => <ProviderCards {...list} />}</Loaded>
-  );
+  return <Loaded query={useApi('list-providers')}>{(list) => <ProviderCards {...list} />}</Loaded>;
 }

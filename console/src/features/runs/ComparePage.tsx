@@ -1,9 +1,9 @@
+import type { ReplyOf } from '../../api/types';
 import './compare.css';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { comparison } from '../../../../engine/loop/compare';
 import { useApi } from '../../api/queries';
-import type { Call, Reply, Run } from '../../api/types';
+import type { Call, Run } from '../../api/types';
 import { State } from '../../components/Badge';
 import { CallRow } from '../../components/CallRow';
 import { UnknownNotice } from '../../components/Evidence';
@@ -14,7 +14,7 @@ import { counted, formatBetween } from '../../lib/format';
 import { useId, useParam } from '../../lib/url';
 import { RunState } from './RunState';
 
-type Comparison = Reply<typeof comparison>;
+type Comparison = ReplyOf<'compare-runs'>;
 
 function Side({ run }: { run: Run }): ReactNode {
   const { id, createdAt, endedAt, explanation } = run;
@@ -78,7 +78,7 @@ function SideBySide({ before, after, calls }: Comparison): ReactNode {
 export default function ComparePage(): ReactNode {
   const id = useId();
   const [other] = useParam('with');
-  const query = useApi<Comparison>(`/v1/runs/${id}/compare`, { with: other });
+  const query = useApi('compare-runs', { id, with: other });
   return (
     <Page title="Side by side" parent={{ to: `/runs/${id}`, label: `Run ${id}` }}>
       <Loaded query={query}>{(runs) => <SideBySide {...runs} />}</Loaded>

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { useApi } from '../../api/queries';
-import type { Page, Run, RunDetail } from '../../api/types';
+import type { Run, RunDetail } from '../../api/types';
 import { Card } from '../../components/Page';
 import { formatCount } from '../../lib/format';
 import { RunState } from './RunState';
@@ -30,7 +30,7 @@ function Branch({ parentId, runs }: { parentId: number; runs: Run[] }): ReactNod
 /** The runs that this run delegated to, and their own delegated runs. */
 export function Delegated({ run }: { run: RunDetail }): ReactNode {
   const enabled = run.steps.some(({ calls }) => calls.some(({ childRunId }) => childRunId));
-  const { data } = useApi<Page<Run>>('/v1/runs', { rootId: run.rootId, limit: 1000 }, { enabled });
+  const { data } = useApi('list-runs', { rootId: run.rootId, limit: 1000 }, { enabled });
   if (!enabled || !data) return null;
   return (
     <Card title="Delegated work">

@@ -20,7 +20,7 @@ function UnknownOutcome({ entry }: { entry: LedgerEntry }): ReactNode {
         text: `This is recorded in your name, and ends the warning on ${entry.nodeName}.`,
         verb: 'Record it',
       }}
-      action={() => api.post(`/v1/ledger/${entry.id}/settle`, { outcome })}
+      action={() => api.call('settle-ledger-entry', { id: entry.id, outcome })}
     >
       {verb}
     </ActionButton>

@@ -1,15 +1,14 @@
 import { Repeat } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import type { replayInput } from '../../../../engine/runs/replay';
 import { api } from '../../api/http';
-import type { Input, Run, Slot } from '../../api/types';
+import type { InputOf, Run, Slot } from '../../api/types';
 import { DialogButton } from '../../components/DialogButton';
 import { FormDialog, useForm } from '../../components/Form';
 import { CheckField, SelectField } from '../../components/fields';
 import { SlotField } from '../../components/SlotField';
 
-type Mode = NonNullable<Input<typeof replayInput>['mode']>;
+type Mode = NonNullable<InputOf<'replay-run'>['mode']>;
 
 const MODES: Record<Mode, { label: string; hint: string }> = {
   resume: {
@@ -25,7 +24,8 @@ function ReplayDialog({ run, onClose }: { run: Run; onClose(): void }): ReactNod
   const { values, field } = useForm({ mode: modes[0], otherModel: false, slot: 'default' as Slot });
   const { mode, otherModel, slot } = values;
   const replay = async (): Promise<void> => {
-    const { id } = await api.post<Run>(`/v1/runs/${run.id}/replay`, {
+    const { id } = await api.call('replay-run', {
+      id: run.id,
       mode,
       slot: otherModel ? slot : undefined,
     });

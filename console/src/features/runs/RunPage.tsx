@@ -1,7 +1,7 @@
 import { Columns2, ExternalLink, Square } from 'lucide-react';
 import { type ReactNode, Suspense } from 'react';
 import { Link } from 'react-router';
-import { api } from '../../api/http';
+import { api, pathOf } from '../../api/http';
 import { useRun } from '../../api/run';
 import { useCan } from '../../api/session';
 import type { RunDetail } from '../../api/types';
@@ -35,7 +35,7 @@ function Actions({ run }: { run: RunDetail }): ReactNode {
     <>
       <AskAbout subject={{ type: 'run', id, label: `Run ${id}` }} />
       {!endedAt && (
-        <ActionButton icon={Square} confirm={cancel} action={() => api.post(`/v1/runs/${id}/cancel`)}>
+        <ActionButton icon={Square} confirm={cancel} action={() => api.call('cancel-run', { id })}>
           Cancel
         </ActionButton>
       )}
@@ -48,7 +48,12 @@ function Actions({ run }: { run: RunDetail }): ReactNode {
         <Replay run={run} />
       )}
       {can('administer') && (
-        <a className="button" href={`/v1/workflows/${run.workflowId}`} target="_blank" rel="noreferrer">
+        <a
+          className="button"
+          href={pathOf('open-workflow', { workflowId: run.workflowId })}
+          target="_blank"
+          rel="noreferrer"
+        >
           <ExternalLink /> Temporal
         </a>
       )}

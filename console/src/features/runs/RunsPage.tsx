@@ -14,7 +14,7 @@ const STATES: Run['state'][] = ['queued', 'running', 'waiting', 'completed', 'fa
 export default function RunsPage(): ReactNode {
   const [kind, setKind] = useParam('kind');
   const [state, setState] = useParam('state');
-  const runs = useList<Run>('/v1/runs', { kind, state });
+  const runs = useList('list-runs', { kind, state });
   const filters = (
     <>
       <Filter label="Kind" value={kind} onChange={setKind} options={KINDS} />

@@ -1,13 +1,12 @@
 import type { ReactNode } from 'react';
-import type { scheduleView } from '../../../../features/schedules/schedules';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
-import type { Page, Reply } from '../../api/types';
+import type { InputOf, ItemOf } from '../../api/types';
 import { type Bound, FormDialog, useForm } from '../../components/Form';
 import { SelectField, TextField } from '../../components/fields';
 import { parseField, SourceField } from '../scripts/parts';
 
-export type Schedule = Reply<typeof scheduleView>;
+export type Schedule = ItemOf<'list-schedules'>;
 
 const KINDS = [
   { value: 'agentId', label: 'An agent' },
@@ -37,7 +36,10 @@ function valuesOf(schedule?: Schedule): Values {
   };
 }
 
-function actionFrom({ kind, ...values }: Values): object {
+function actionFrom({
+  kind,
+  ...values
+}: Values): Omit<InputOf<'create-schedule'>, 'description' | 'when' | 'timezone'> {
   if (kind === 'prompt') return { prompt: values.prompt };
   if (kind === 'agentId' && !values.agentId) throw new Error('agentId: Choose an agent');
   if (kind === 'agentId') return { agentId: Number(values.agentId), prompt: values.prompt || undefined };
@@ -45,7 +47,7 @@ function actionFrom({ kind, ...values }: Values): object {
 }
 
 export function AgentField(field: Bound<string>): ReactNode {
-  const { data } = useApi<Page<{ id: number; name: string }>>('/v1/agents', { enabled: true, limit: 1000 });
+  const { data } = useApi('list-saved-agents', { enabled: true, limit: 1000 });
   const agents = (data?.items ?? []).map(({ id, name }) => ({ value: String(id), label: name }));
   return <SelectField label="Agent" options={[{ value: '', label: 'Choose one' }, ...agents]} {...field} />;
 }
@@ -57,8 +59,10 @@ export function ScheduleDialog({ schedule, onClose }: { schedule?: Schedule; onC
   const save = async (): Promise<void> => {
     // Sending the time again would revive a schedule that has ended, or be refused as past.
     const retimed = when !== before.when || timezone !== before.timezone;
-    const body = { description, ...actionFrom(values), ...(retimed && { when, timezone }) };
-    await (schedule ? api.patch(`/v1/schedules/${schedule.id}`, body) : api.post('/v1/schedules', body));
+    const body = { description, ...actionFrom(values) };
+    await (schedule
+      ? api.call('modify-schedule', { ...body, ...(retimed && { when, timezone }), id: schedule.id })
+      : api.call('create-schedule', { ...body, when, timezone }));
   };
   return (
     <FormDialog

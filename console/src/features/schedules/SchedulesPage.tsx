@@ -25,7 +25,6 @@ function timingOf({ when, timezone, intervalSeconds }: Schedule): string {
 }
 
 function Actions({ schedule: { id, description, paused, state } }: { schedule: Schedule }): ReactNode {
-  const path = `/v1/schedules/${id}`;
   // The list shortens long texts, so fetch the whole schedule for the form.
   const [editing, setEditing] = useState<Schedule>();
   return (
@@ -35,20 +34,20 @@ function Actions({ schedule: { id, description, paused, state } }: { schedule: S
         icon={paused ? Play : Pause}
         aria-label={`${paused ? 'Resume' : 'Pause'} ${description}`}
         disabled={['completed', 'failed', 'cancelled'].includes(state)}
-        action={() => api.patch(path, { paused: !paused })}
+        action={() => api.call('modify-schedule', { id, paused: !paused })}
       />
       <ActionButton
         variant="quiet"
         icon={Pencil}
         aria-label={`Edit ${description}`}
-        action={() => api.get<Schedule>(path).then(setEditing)}
+        action={() => api.call('get-schedule', { id }).then(setEditing)}
       />
       <ActionButton
         variant="quiet"
         icon={Trash2}
         aria-label={`Delete ${description}`}
         confirm={CONFIRM}
-        action={() => api.delete(path)}
+        action={() => api.call('delete-schedule', { id })}
       />
       {editing && <ScheduleDialog schedule={editing} onClose={() => setEditing(undefined)} />}
     </>
@@ -74,7 +73,7 @@ const COLUMNS: Column<Schedule>[] = [
 ];
 
 export default function SchedulesPage(): ReactNode {
-  const schedules = useList<Schedule>('/v1/schedules', {}, { live: ['tasks', 'runs'] });
+  const schedules = useList('list-schedules', {}, { live: ['tasks', 'runs'] });
   const add = (
     <DialogButton variant="primary" icon={Plus} dialog={(close) => <ScheduleDialog onClose={close} />}>
       New schedule

@@ -14,14 +14,13 @@ import { Card } from '../../components/Page';
 import { Loaded, Notice } from '../../components/states';
 import { toast } from '../../components/Toasts';
 import { NeedsYou } from '../runs/NeedsYou';
-import type { TaskDetail } from '../tasks/tasks';
 import { parseField, type Script, SourceField } from './parts';
 
 const EXAMPLE =
   "const text = call('execute-ssh-command', { node: input.node, command: 'uptime' });\nreturn text;";
 
 function Result({ taskId }: { taskId: number }): ReactNode {
-  const query = useApi<TaskDetail>(`/v1/tasks/${taskId}`, {}, { live: ['tasks', 'runs', 'approvals'] });
+  const query = useApi('get-task', { id: taskId }, { live: ['tasks', 'runs', 'approvals'] });
   return (
     <Loaded query={query}>
       {({ state, explanation, runs: [run] }) => (
@@ -50,7 +49,8 @@ function SaveDialog({
   const { values, field } = useForm({ name: script?.name ?? '', description: script?.description ?? '' });
   const save = async (): Promise<void> => {
     const { name, description } = values;
-    await api.put(`/v1/scripts/${encodeURIComponent(name)}`, {
+    await api.call('save-script', {
+      name,
       description,
       source,
       replace: name === script?.name,
@@ -81,16 +81,16 @@ export function Editor({ script }: { script?: Script }): ReactNode {
   const [saving, setSaving] = useState(false);
 
   async function check(): Promise<boolean> {
-    const checked = await api.post<{ valid: boolean; error?: string }>('/v1/scripting/check', { source });
+    const checked = await api.call('check-script', { source });
     setError(checked.error);
     return checked.valid;
   }
   async function run(): Promise<void> {
     if (!(await check())) return;
     const which = source === script?.source ? { name: script.name } : { source };
-    const task = await api.post<{ id: number }>('/v1/scripting/run', {
+    const task = await api.call('run-script', {
       ...which,
-      input: parseField('Input', values.input),
+      input: parseField<Record<string, unknown>>('Input', values.input),
     });
     setTaskId(task.id);
   }

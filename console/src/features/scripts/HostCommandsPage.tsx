@@ -1,8 +1,8 @@
 import { Plus, SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { HostCommand } from '../../../../features/scripts/host-commands';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
+import type { ItemOf } from '../../api/types';
 import { Command } from '../../components/Code';
 import { DialogButton } from '../../components/DialogButton';
 import { FormDialog, useForm } from '../../components/Form';
@@ -14,6 +14,8 @@ import { Empty, Paged } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { parseField, ScriptTabs, SourceField } from './parts';
 
+type HostCommand = ItemOf<'list-host-commands'>;
+
 function CommandDialog({ command, onClose }: { command?: HostCommand; onClose(): void }): ReactNode {
   const { values, field } = useForm({
     name: command?.name ?? '',
@@ -23,11 +25,12 @@ function CommandDialog({ command, onClose }: { command?: HostCommand; onClose():
     platforms: command?.platforms.join(', ') ?? '',
     under: command?.under ?? undefined,
   });
-  const save = async (): Promise<void> =>
-    api.put(`/v1/host-commands/${encodeURIComponent(values.name)}`, {
+  const save = (): Promise<unknown> =>
+    api.call('save-host-command', {
       ...values,
-      parameters: parseField('parameters', values.parameters),
-      platforms: values.platforms.toLowerCase().match(/[^\s,]+/g) ?? [],
+      parameters: parseField<HostCommand['parameters']>('parameters', values.parameters),
+      // The API refuses a platform that it does not know.
+      platforms: (values.platforms.toLowerCase().match(/[^\s,]+/g) ?? []) as HostCommand['platforms'],
       replace: command !== undefined,
     });
   return (
@@ -82,7 +85,7 @@ function Actions({ command }: { command: HostCommand }): ReactNode {
       <RemoveButton
         name={name}
         effect="No node will offer it any more."
-        action={() => api.delete(`/v1/host-commands/${name}`)}
+        action={() => api.call('delete-host-command', { name })}
       />
     </>
   );
@@ -106,7 +109,7 @@ const COLUMNS: Column<HostCommand>[] = [
 ];
 
 export default function HostCommandsPage(): ReactNode {
-  const commands = useList<HostCommand>('/v1/host-commands', {}, { live: ['scripts'] });
+  const commands = useList('list-host-commands', {}, { live: ['scripts'] });
   const add = (
     <DialogButton variant="primary" icon={Plus} dialog={(close) => <CommandDialog onClose={close} />}>
       New host command

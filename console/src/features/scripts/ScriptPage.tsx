@@ -8,7 +8,7 @@ import { ActionButton } from '../../components/ActionButton';
 import { Page } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { Editor } from './Editor';
-import { SCRIPTS, type Script } from './parts';
+import { SCRIPTS } from './parts';
 
 const CONFIRM = {
   title: 'Delete this script?',
@@ -18,14 +18,15 @@ const CONFIRM = {
 
 export default function ScriptPage(): ReactNode {
   const navigate = useNavigate();
-  const path = `/v1/scripts/${encodeURIComponent(useParams().name ?? '')}`;
-  const query = useApi<Script>(path);
+  const query = useApi('get-script', { name: useParams().name ?? '' });
   const remove = useCan()('administer') && (
     <ActionButton
       icon={Trash2}
       aria-label="Delete"
       confirm={CONFIRM}
-      action={() => api.delete(path).then(() => navigate(SCRIPTS.to))}
+      action={() =>
+        api.call('delete-script', { name: useParams().name ?? '' }).then(() => navigate(SCRIPTS.to))
+      }
     />
   );
   return (

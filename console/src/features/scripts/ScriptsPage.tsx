@@ -29,7 +29,7 @@ const COLUMNS: Column<Summary>[] = [
 ];
 
 export default function ScriptsPage(): ReactNode {
-  const scripts = useList<Summary>('/v1/scripts');
+  const scripts = useList('list-scripts');
   const add = (
     <LinkButton variant="primary" icon={Plus} to="/scripts/new">
       New script

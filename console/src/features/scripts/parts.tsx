@@ -1,13 +1,12 @@
 import type { ReactNode } from 'react';
-import type { libraryScript } from '../../../../features/scripts/library';
 import { useCan } from '../../api/session';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import type { Bound } from '../../components/Form';
 import { TextField } from '../../components/fields';
 import { Tabs } from '../../components/filters';
 import './scripts.css';
 
-export type Script = Reply<typeof libraryScript>;
+export type Script = ReplyOf<'get-script'>;
 
 export const SCRIPTS = { to: '/scripts', label: 'Scripts' };
 
@@ -32,7 +31,7 @@ export function SourceField(props: SourceProps): ReactNode {
 }
 
 /** What a field holds as JSON, or undefined if it is empty. The API checks its shape. */
-export function parseField(name: string, text: string): unknown {
+export function parseField<Value>(name: string, text: string): Value | undefined {
   try {
     return text.trim() ? JSON.parse(text) : undefined;
   } catch (error) {

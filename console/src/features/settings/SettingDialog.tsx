@@ -1,23 +1,21 @@
 import { type ReactNode, useState } from 'react';
 import { api } from '../../api/http';
+import type { ReplyOf } from '../../api/types';
 import { FormDialog } from '../../components/Form';
 import { rethrowInWords } from '../../lib/refusals';
 import { ENTRY, SchemaField } from './SchemaField';
 import { controlFor, type Schema } from './schema';
 
-export interface Setting<Value = unknown> {
-  name: string;
-  description: string;
-  value: Value;
-  default: Value;
-  schema: Schema;
-}
+/** The API cannot type a setting's value and schema, because they differ from one setting to the next. */
+export type Setting = ReplyOf<'get-setting'>;
 
 export function SettingDialog({ setting, onClose }: { setting: Setting; onClose(): void }): ReactNode {
-  const { name, description, schema } = setting;
+  const { name, description } = setting;
+  const schema = setting.schema as Schema;
   const [value, setValue] = useState(setting.value);
   const control = controlFor(schema);
-  const save = (): Promise<void> => api.put(`/v1/settings/${name}`, { value }).catch(rethrowInWords(ENTRY));
+  const save = (): Promise<unknown> =>
+    api.call('change-setting', { name, value }).catch(rethrowInWords(ENTRY));
   return (
     <FormDialog
       title={name}

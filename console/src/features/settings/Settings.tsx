@@ -2,7 +2,6 @@ import { RotateCcw, Search } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
-import type { Page } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { Badge } from '../../components/Badge';
 import { CheckField } from '../../components/fields';
@@ -36,7 +35,7 @@ function ResetButton({ setting }: { setting: Setting }): ReactNode {
       variant="quiet"
       icon={RotateCcw}
       aria-label={label}
-      action={() => api.delete(`/v1/settings/${setting.name}`)}
+      action={() => api.call('reset-setting', { name: setting.name })}
       confirm={{ title: `${label}?`, text, verb: 'Reset' }}
     />
   );
@@ -68,7 +67,7 @@ const COLUMNS: Column<Setting>[] = [
 export function Settings(): ReactNode {
   const [text, setText] = useParam('text');
   const [changed, setChanged] = useParam('changed');
-  const settings = useApi<Page<Setting>>('/v1/settings');
+  const settings = useApi('list-settings');
   const wanted = (setting: Setting): boolean =>
     mentions(text, setting.name, setting.description) && (!changed || isChanged(setting));
   return (

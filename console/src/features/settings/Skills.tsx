@@ -1,35 +1,25 @@
 import type { ReactNode } from 'react';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
+import type { ReplyOf } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { State } from '../../components/Badge';
 import { Card } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { Row } from '../../components/Table';
-import type { Setting } from './SettingDialog';
 import './settings.css';
 
-const DISABLED = '/v1/settings/AI.Disabled';
-
-interface Entry {
-  name: string;
-  description: string;
-  disabled: boolean;
-}
-type Skill = Entry & { functions: string[] };
-type AssistantFunction = Entry & { effect: string; required: boolean };
-
-interface Catalogue {
-  skills: Skill[];
-  functions: AssistantFunction[];
-}
+type Catalogue = ReplyOf<'list-skills'>;
+type Skill = Catalogue['skills'][number];
+type AssistantFunction = Catalogue['functions'][number];
+type Entry = Skill | AssistantFunction;
 
 function Toggle({ name, disabled }: Entry): ReactNode {
   const toggle = async (): Promise<void> => {
     // Read the setting again first, so that another admin's change is not overwritten.
-    const { value } = await api.get<Setting<string[]>>(DISABLED);
-    const others = value.filter((other) => other !== name);
-    await api.put(DISABLED, { value: disabled ? others : [...others, name] });
+    const { value } = await api.call('get-setting', { name: 'AI.Disabled' });
+    const others = (value as string[]).filter((other) => other !== name);
+    await api.call('change-setting', { name: 'AI.Disabled', value: disabled ? others : [...others, name] });
   };
   const verb = disabled ? 'Enable' : 'Disable';
   return (
@@ -87,7 +77,7 @@ function SkillCards({ skills, functions }: Catalogue): ReactNode {
 }
 
 export function Skills(): ReactNode {
-  const catalogue = useApi<Catalogue>('/v1/skills', {}, { live: ['settings'] });
+  const catalogue = useApi('list-skills', {}, { live: ['settings'] });
   return (
     <>
       <p className="muted">No model may use a skill or a function that is disabled.</p>

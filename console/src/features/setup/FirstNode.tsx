@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api } from '../../api/http';
 import { useAction } from '../../api/queries';
-import type { ObjectName, Page } from '../../api/types';
+import type { ObjectName } from '../../api/types';
 import { Button } from '../../components/Button';
 import { Form, useForm } from '../../components/Form';
 import { NumberField, SelectField, TextField } from '../../components/fields';
@@ -26,8 +26,8 @@ export function FirstNode(): ReactNode {
     privateKey: '',
   });
   const { name, address, port, username, method } = values;
-  const add = (): Promise<void> =>
-    api.post('/v1/objects', {
+  const add = (): Promise<unknown> =>
+    api.call('create-object', {
       class: 'node',
       name,
       address,
@@ -65,7 +65,7 @@ export function FirstNode(): ReactNode {
 
 export function LoginTest({ node }: { node: ObjectName }): ReactNode {
   const { mutate, data, error, isPending } = useAction(() =>
-    api.post<Page<{ login: boolean; platform: string | null; problem?: string }>>('/v1/nodes/check', {
+    api.call('check-nodes', {
       names: [node.id],
     }),
   );

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { api } from '../../api/http';
 import { useAction } from '../../api/queries';
-import type { ProviderCheck, Providers } from '../../api/types';
+import type { Providers } from '../../api/types';
 import { Button } from '../../components/Button';
 import { Notice } from '../../components/states';
 
@@ -18,9 +18,7 @@ export function NoProvider(): ReactNode {
 
 export function ProviderTest({ provider }: { provider: Providers['items'][number] }): ReactNode {
   const { name, type, model } = provider;
-  const { mutate, data, error, isPending } = useAction(() =>
-    api.post<ProviderCheck>(`/v1/providers/${encodeURIComponent(name)}/check`),
-  );
+  const { mutate, data, error, isPending } = useAction(() => api.call('check-provider', { name }));
   return (
     <div className="stack tight">
       <div className="row">

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { useApi } from '../../api/queries';
-import type { ObjectName, Page, Providers } from '../../api/types';
+import type { ObjectName, Providers } from '../../api/types';
 import { Button, LinkButton } from '../../components/Button';
 import { Notice } from '../../components/states';
 import type { Operator } from '../operators/parts';
@@ -14,9 +14,9 @@ export interface Progress {
 }
 
 export function useProgress(): { data: Progress | undefined; error: Error | null; refetch(): unknown } {
-  const providers = useApi<Providers>('/v1/providers', {}, { live: ['settings'] });
-  const nodes = useApi<Page<ObjectName>>('/v1/objects', { class: 'node', limit: 1 });
-  const operators = useApi<Page<Operator>>('/v1/operators', { limit: 1 });
+  const providers = useApi('list-providers', {}, { live: ['settings'] });
+  const nodes = useApi('find-objects', { class: 'node', limit: 1 });
+  const operators = useApi('list-operators', { limit: 1 });
   const queries = [providers, nodes, operators];
   return {
     data: providers.data &&

@@ -1,20 +1,19 @@
 import { type ReactNode, useState } from 'react';
-import type { issuedToken } from '../../../../core/access/tokens';
 import { api } from '../../api/http';
 import { useSession } from '../../api/session';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { Output } from '../../components/Code';
 import { CopyButton } from '../../components/CopyButton';
 import { Card, Page } from '../../components/Page';
 import { Time } from '../../components/Time';
 
-type Issued = Reply<typeof issuedToken>;
+type Issued = ReplyOf<'create-token'>;
 
 export default function CliLoginPage(): ReactNode {
   const { userName } = useSession();
   const [issued, setIssued] = useState<Issued>();
-  const issue = async (): Promise<void> => setIssued(await api.post<Issued>('/v1/login/cli'));
+  const issue = async (): Promise<void> => setIssued(await api.call('create-cli-session'));
   return (
     <Page title="Log in on the command line" narrow>
       <Card>

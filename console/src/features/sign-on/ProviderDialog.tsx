@@ -1,8 +1,7 @@
 import { Plus, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { signOnView } from '../../../../features/sign-on/settings';
 import { api } from '../../api/http';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { useGroups } from '../../api/whole-lists';
 import { Button } from '../../components/Button';
 import { FieldGroup } from '../../components/compound-fields';
@@ -10,7 +9,7 @@ import { type Bound, FormDialog, useForm } from '../../components/Form';
 import { NumberField, Options, SecretField, SelectField, TextField } from '../../components/fields';
 import { filled } from '../../lib/form-values';
 
-export type Provider = NonNullable<Reply<typeof signOnView>['provider']>;
+export type Provider = NonNullable<ReplyOf<'get-sso'>['provider']>;
 type Mapping = Provider['mappings'][number];
 
 const OFFLINE_ACCESS: { value: Provider['offlineAccess']; label: string }[] = [
@@ -94,7 +93,7 @@ export function ProviderDialog({
     <FormDialog
       title="Single sign-on"
       submit="Save"
-      onSubmit={() => api.put('/v1/sso/provider', filled(values))}
+      onSubmit={() => api.call('set-sso', filled(values))}
       onClose={onClose}
     >
       <TextField label="Issuer" type="url" required placeholder="https://" {...field('issuer')} />

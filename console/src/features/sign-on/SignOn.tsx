@@ -1,10 +1,9 @@
+import type { ReplyOf } from '../../api/types';
 import './sign-on.css';
 import { Fingerprint, Pencil, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { signOnView } from '../../../../features/sign-on/settings';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { DialogButton } from '../../components/DialogButton';
 import { Card, Facts } from '../../components/Page';
@@ -13,11 +12,11 @@ import { Empty, Loaded, Notice } from '../../components/states';
 import { Time } from '../../components/Time';
 import { type Provider, ProviderDialog } from './ProviderDialog';
 
-const PATH = '/v1/sso/provider';
-
 function NeedsAddress(): ReactNode {
   const adopt = (
-    <ActionButton action={() => api.put('/v1/settings/Server.PublicUrl', { value: location.origin })}>
+    <ActionButton
+      action={() => api.call('change-setting', { name: 'Server.PublicUrl', value: location.origin })}
+    >
       Use {location.origin}
     </ActionButton>
   );
@@ -60,7 +59,7 @@ function Details({ provider, redirectUri }: { provider: Provider; redirectUri: s
   );
 }
 
-function Settings({ provider, redirectUri }: Reply<typeof signOnView>): ReactNode {
+function Settings({ provider, redirectUri }: ReplyOf<'get-sso'>): ReactNode {
   const actions = (
     <>
       {provider && (
@@ -68,7 +67,7 @@ function Settings({ provider, redirectUri }: Reply<typeof signOnView>): ReactNod
           verb="Turn off"
           name="single sign-on"
           effect="The sessions of its users end. Their accounts stay. Their API tokens and work stop when their last confirmation runs out."
-          action={() => api.delete(PATH)}
+          action={() => api.call('remove-sso')}
         />
       )}
       <DialogButton
@@ -101,6 +100,6 @@ function Settings({ provider, redirectUri }: Reply<typeof signOnView>): ReactNod
 }
 
 export function SignOn(): ReactNode {
-  const query = useApi<Reply<typeof signOnView>>(PATH, {}, { live: ['settings'] });
+  const query = useApi('get-sso', {}, { live: ['settings'] });
   return <Loaded query={query}>{(view) => <Settings {...view} />}</Loaded>;
 }

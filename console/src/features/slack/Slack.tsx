@@ -1,10 +1,8 @@
 import { Link2, MessagesSquare, Pencil, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { slackView } from '../../../../features/slack/app';
-import type { linkView } from '../../../../features/slack/links';
 import { api } from '../../api/http';
 import { useApi, useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf, ReplyOf } from '../../api/types';
 import { State } from '../../components/Badge';
 import { LinesField } from '../../components/compound-fields';
 import { DialogButton } from '../../components/DialogButton';
@@ -17,11 +15,9 @@ import { type Column, Table } from '../../components/Table';
 import { Time } from '../../components/Time';
 import { filled } from '../../lib/form-values';
 
-type View = Reply<typeof slackView>;
+type View = ReplyOf<'get-slack'>;
 type App = NonNullable<View['app']>;
-type Link = Reply<typeof linkView>;
-
-const PATH = '/v1/slack';
+type Link = ItemOf<'list-slack-links'>;
 
 function AppDialog({ app, onClose }: View & { onClose(): void }): ReactNode {
   const { apiUrl = '', openChannels = [] } = app ?? {};
@@ -29,7 +25,12 @@ function AppDialog({ app, onClose }: View & { onClose(): void }): ReactNode {
   const hint = (prefix: string): string =>
     app ? 'Leave it empty to keep the stored one' : `It begins with ${prefix}`;
   return (
-    <FormDialog title="Slack" submit="Save" onSubmit={() => api.put(PATH, filled(values))} onClose={onClose}>
+    <FormDialog
+      title="Slack"
+      submit="Save"
+      onSubmit={() => api.call('set-slack', filled(values))}
+      onClose={onClose}
+    >
       <SecretField label="App-level token" hint={hint('xapp-')} required={!app} {...field('appToken')} />
       <SecretField label="Bot token" hint={hint('xoxb-')} required={!app} {...field('botToken')} />
       <LinesField
@@ -71,7 +72,7 @@ const COLUMNS: Column<Link>[] = [
       verb="Unlink"
       name={username}
       effect="They can no longer ask or approve in Slack."
-      action={() => api.delete(`${PATH}/links/${id}`)}
+      action={() => api.call('unlink-slack', { id })}
     />
   )),
 ];
@@ -84,7 +85,7 @@ function Links(): ReactNode {
   );
   return (
     <Card title="Linked people" flush>
-      <Paged list={useList<Link>(`${PATH}/links`)} empty={empty}>
+      <Paged list={useList('list-slack-links')} empty={empty}>
         {(links) => <Table items={links} columns={COLUMNS} />}
       </Paged>
     </Card>
@@ -99,7 +100,7 @@ function Settings({ app }: View): ReactNode {
           verb="Disconnect"
           name="Slack"
           effect="The tokens are forgotten, and everybody is unlinked. The chats stay."
-          action={() => api.delete(PATH)}
+          action={() => api.call('remove-slack')}
         />
       )}
       <DialogButton icon={app ? Pencil : Plus} dialog={(close) => <AppDialog app={app} onClose={close} />}>
@@ -125,5 +126,7 @@ function Settings({ app }: View): ReactNode {
 }
 
 export function Slack(): ReactNode {
-  return <Loaded query={useApi<View>(PATH, {}, { pollMs: 3000 })}>{(view) => <Settings {...view} />}</Loaded>;
+  return (
+    <Loaded query={useApi('get-slack', {}, { pollMs: 3000 })}>{(view) => <Settings {...view} />}</Loaded>
+  );
 }

@@ -1,9 +1,7 @@
 import { Link2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { linkCode, ownLinkView } from '../../../../features/slack/links';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { CopyButton } from '../../components/CopyButton';
 import { Card } from '../../components/Page';
@@ -12,12 +10,12 @@ import { Card } from '../../components/Page';
 export function SlackLink(): ReactNode {
   const [code, setCode] = useState<string>();
   const options = { pollMs: code ? 1000 : undefined };
-  const { team, link } = useApi<Reply<typeof ownLinkView>>('/v1/slack/link', {}, options).data ?? {};
+  const { team, link } = useApi('get-slack-link', {}, options).data ?? {};
   if (link && code) setCode(undefined);
   if (!team) return null;
   if (link) {
     const unlink = (
-      <ActionButton action={() => api.delete(`/v1/slack/links/${link.id}`)}>Unlink</ActionButton>
+      <ActionButton action={() => api.call('unlink-slack', { id: link.id })}>Unlink</ActionButton>
     );
     return (
       <Card title="Slack" actions={unlink}>
@@ -27,8 +25,7 @@ export function SlackLink(): ReactNode {
       </Card>
     );
   }
-  const issue = async (): Promise<void> =>
-    setCode((await api.post<Reply<typeof linkCode>>('/v1/slack/codes')).code);
+  const issue = async (): Promise<void> => setCode((await api.call('create-slack-code')).code);
   const start = (
     <ActionButton icon={Link2} action={issue}>
       {code ? 'New code' : 'Link Slack'}

@@ -1,15 +1,14 @@
 import { type ReactNode, useState } from 'react';
 import type { HttpMethod } from '../../../../features/sources/source-input';
-import type { sourceView } from '../../../../features/sources/sources';
 import { api } from '../../api/http';
-import type { Reply } from '../../api/types';
+import type { InputOf, ItemOf } from '../../api/types';
 import { ChoicesField } from '../../components/compound-fields';
 import { FormDialog, type FormState, useForm } from '../../components/Form';
 import { CheckField, SecretField, SelectField, TextField } from '../../components/fields';
 import { ObjectField } from '../../components/ObjectPicker';
 import { edited, filled } from '../../lib/form-values';
 
-export type Source = Reply<typeof sourceView>;
+export type Source = ItemOf<'list-all-sources'>;
 type Kind = Source['kind'];
 
 export const KINDS: Record<Kind, { label: string; syncs?: true; logins: LoginKind[] }> = {
@@ -34,7 +33,7 @@ const ROOT_ID = 1;
 const NO_LOGIN = { how: 'token' as LoginKind, token: '', header: '', username: '', password: '' };
 type Login = typeof NO_LOGIN;
 
-function loginFrom({ how, token, header, username, password }: Login): object | null | undefined {
+function loginFrom({ how, token, header, username, password }: Login): InputOf<'update-source'>['login'] {
   return {
     token: { token },
     header: { token, header },
@@ -92,7 +91,7 @@ type Values = ReturnType<typeof valuesOf>;
 function bodyOf(
   kind: Kind,
   { syncMinutes, filter, virtualMachines, methods, container, ...rest }: Values,
-): object {
+): Omit<InputOf<'create-source'>, 'kind' | 'login'> {
   return {
     ...rest,
     container: container ?? undefined,
@@ -149,10 +148,13 @@ export function SourceDialog({ source, onClose }: { source?: Source; onClose(): 
     setKind(chosen);
     login.field('how').onChange('token');
   };
-  const save = (): Promise<void> => {
+  const save = (): Promise<unknown> => {
     const body = { ...bodyOf(kind, form.values), login: loginFrom(login.values) };
-    if (!source) return api.post('/v1/sources', { ...filled(body), kind });
-    return api.patch(`/v1/sources/${source.id}`, edited<object>(bodyOf(kind, initial), body));
+    if (!source) return api.call('create-source', { ...filled(body), kind });
+    return api.call('update-source', {
+      ...edited<Omit<InputOf<'update-source'>, 'source'>>(bodyOf(kind, initial), body),
+      source: source.id,
+    });
   };
   const kinds = Object.entries(KINDS).map(([value, { label }]) => ({ value: value as Kind, label }));
   const logins: LoginKind[] = [...KINDS[kind].logins, 'none'];

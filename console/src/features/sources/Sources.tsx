@@ -1,9 +1,7 @@
 import { Cable, Plus, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { sourceTest } from '../../../../features/sources/routes';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { Badge, State } from '../../components/Badge';
 import { DialogButton } from '../../components/DialogButton';
@@ -21,7 +19,7 @@ import { countsOf, SyncDialog } from './SyncDialog';
 const REFRESH = { pollMs: 10_000 };
 
 async function test({ id }: Source): Promise<void> {
-  const { ok, text } = await api.post<Reply<typeof sourceTest>>(`/v1/sources/${id}/test`);
+  const { ok, text } = await api.call('test-source', { source: id });
   if (!ok) throw new Error(text);
   toast(text);
 }
@@ -68,7 +66,7 @@ function Actions(source: Source): ReactNode {
         effect={
           KINDS[kind].syncs ? 'Its links are removed. Its nodes stay.' : 'Models can no longer query it.'
         }
-        action={() => api.delete(`/v1/sources/${id}`)}
+        action={() => api.call('delete-source', { source: id })}
       />
       <EditButton name={name} dialog={(close) => <SourceDialog source={source} onClose={close} />} />
     </>
@@ -82,7 +80,7 @@ const COLUMNS: Column<Source>[] = [
 ];
 
 export function Sources(): ReactNode {
-  const sources = useList<Source>('/v1/sources', {}, REFRESH);
+  const sources = useList('list-all-sources', {}, REFRESH);
   const add = (
     <DialogButton icon={Plus} dialog={(close) => <SourceDialog onClose={close} />}>
       Add source

@@ -1,8 +1,7 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import type { syncReport, syncSummary } from '../../../../features/sources/report';
 import { api } from '../../api/http';
 import { useAction } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ItemOf, ReplyOf } from '../../api/types';
 import { Badge, type Tone } from '../../components/Badge';
 import { Button } from '../../components/Button';
 import { Dialog } from '../../components/Dialog';
@@ -13,7 +12,7 @@ import type { Column } from '../../components/Table';
 import { counted, formatCount, inWords } from '../../lib/format';
 import type { Source } from './SourceDialog';
 
-type Report = Reply<typeof syncReport>;
+type Report = ReplyOf<'sync-source'>;
 type Line = { action: Report['changes'][number]['action'] | 'held'; node: string; details: string[] };
 
 const TONES: Record<Line['action'], Tone> = {
@@ -37,7 +36,7 @@ const COLUMNS: Column<Line>[] = [
   },
 ];
 
-export function countsOf(sync: Reply<typeof syncSummary>): string {
+export function countsOf(sync: NonNullable<ItemOf<'list-all-sources'>['lastSync']>): string {
   const { listed, created, updated, archived, restored, linksAdded, linksRemoved } = sync;
   const changes = [
     ...Object.entries({ new: created, updated, archived, restored }).map(
@@ -82,7 +81,7 @@ export function SyncDialog({ source, onClose }: { source: Source; onClose(): voi
     error,
     isPending,
   } = useAction((options: { dryRun: boolean; adopt: boolean; confirm?: string }) =>
-    api.post<Report>(`/v1/sources/${source.id}/sync`, options),
+    api.call('sync-source', { ...options, source: source.id }),
   );
   useEffect(() => mutate({ dryRun: true, adopt }), [mutate, adopt]);
   const isPreview = variables?.dryRun ?? true;

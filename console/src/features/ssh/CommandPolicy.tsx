@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import type { CommandRule } from '../../../../core/devices/policy/rule-schema';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
+import type { ReplyOf } from '../../api/types';
 import { State } from '../../components/Badge';
 import { Exact } from '../../components/Code';
 import { useForm } from '../../components/Form';
@@ -16,11 +17,7 @@ import { type Setting, SettingDialog } from '../settings/SettingDialog';
 import './ssh.css';
 import { DialogButton } from '../../components/DialogButton';
 
-interface Verdict {
-  class: CommandRule['class'];
-  reason: string;
-  heavy: boolean;
-}
+type Verdict = ReplyOf<'classify-command'>;
 
 const CONSEQUENCES: Record<Verdict['class'], string> = {
   'read-only': 'It runs at once.',
@@ -29,11 +26,11 @@ const CONSEQUENCES: Record<Verdict['class'], string> = {
 };
 
 function TryCommand(): ReactNode {
-  const { field, values } = useForm({ platform: 'linux', command: '' });
+  const { field, values } = useForm({ platform: 'linux' as CommandRule['platform'] | '', command: '' });
   const given = values.command.trim() !== '';
   const { data, error } = useQuery({
-    queryKey: ['/v1/policy/classify', values],
-    queryFn: () => api.post<Verdict>('/v1/policy/classify', { ...values, platform: values.platform || null }),
+    queryKey: ['classify-command', values],
+    queryFn: () => api.call('classify-command', { ...values, platform: values.platform || null }),
     enabled: given,
     meta: { topics: ['settings'] },
   });
@@ -81,7 +78,8 @@ const COLUMNS: Column<CommandRule>[] = [
   { title: 'Class', cell: (rule) => <State state={rule.class} /> },
 ];
 
-function Rules({ setting }: { setting: Setting<CommandRule[]> }): ReactNode {
+function Rules({ setting }: { setting: Setting }): ReactNode {
+  const rules = setting.value as CommandRule[];
   const edit = (
     <DialogButton icon={Pencil} dialog={(close) => <SettingDialog setting={setting} onClose={close} />}>
       Edit rules
@@ -89,8 +87,8 @@ function Rules({ setting }: { setting: Setting<CommandRule[]> }): ReactNode {
   );
   return (
     <Card title="The admins' rules" actions={edit} flush>
-      {setting.value.length > 0 ? (
-        <Table items={setting.value} columns={COLUMNS} keyOf={(rule) => setting.value.indexOf(rule)} />
+      {rules.length > 0 ? (
+        <Table items={rules} columns={COLUMNS} keyOf={(rule) => rules.indexOf(rule)} />
       ) : (
         <Empty icon={ListChecks} title="Only the built-in policy applies">
           A rule can mark a tool of your own as read-only, or forbid a command.
@@ -101,7 +99,7 @@ function Rules({ setting }: { setting: Setting<CommandRule[]> }): ReactNode {
 }
 
 export function CommandPolicy(): ReactNode {
-  const rules = useApi<Setting<CommandRule[]>>('/v1/settings/SSH.CommandRules');
+  const rules = useApi('get-setting', { name: 'SSH.CommandRules' });
   return (
     <div className="columns">
       <TryCommand />

@@ -1,8 +1,7 @@
 import { Fingerprint } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { pinnedHostKey } from '../../../../core/devices/host-keys';
 import { api } from '../../api/http';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { useAdminList } from '../../api/whole-lists';
 import { LongTable } from '../../components/LongTable';
 import { Card } from '../../components/Page';
@@ -13,7 +12,7 @@ import type { Column } from '../../components/Table';
 import { Time } from '../../components/Time';
 import { useParam } from '../../lib/url';
 
-type HostKey = Reply<typeof pinnedHostKey>;
+type HostKey = ItemOf<'list-host-keys'>;
 
 const COLUMNS: Column<HostKey>[] = [
   { title: 'Server', cell: ({ endpoint }) => <strong>{endpoint}</strong> },
@@ -25,14 +24,14 @@ const COLUMNS: Column<HostKey>[] = [
       verb="Forget"
       name={`the key of ${endpoint}`}
       effect="The next login trusts whichever key it is shown, and sends the credential there. Go ahead only if you know why the key changed."
-      action={() => api.delete(`/v1/host-keys/${id}`)}
+      action={() => api.call('forget-host-key', { id })}
     />
   )),
 ];
 
 export function HostKeys(): ReactNode {
   const [text, setText] = useParam('text');
-  const keys = useAdminList<HostKey>('/v1/host-keys');
+  const keys = useAdminList('list-host-keys');
   const search = (
     <SearchFilter label="Search" placeholder="Address or fingerprint" value={text} onChange={setText} />
   );

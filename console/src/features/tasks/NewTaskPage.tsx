@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import type { taskInput } from '../../../../engine/tasks/tasks';
 import { api } from '../../api/http';
-import type { Input, Slot } from '../../api/types';
+import type { InputOf, Slot } from '../../api/types';
 import { useSuggest } from '../../components/assistant';
 import { Form, useForm } from '../../components/Form';
 import { NumberField, SelectField, TextField } from '../../components/fields';
@@ -42,7 +41,7 @@ function toInput({
   cron,
   timezone,
   agentId,
-}: typeof INITIAL): Input<typeof taskInput> {
+}: typeof INITIAL): InputOf<'create-task'> {
   const schedules = { once: {}, interval: { intervalSeconds: minutes * 60 }, cron: { cron, timezone } };
   return {
     prompt,
@@ -61,7 +60,7 @@ export default function NewTaskPage(): ReactNode {
   const agents = useAgentOptions({ enabled: true });
   const create = async (): Promise<void> => {
     const documentIds = values.documents.map((document) => document.id);
-    const { id } = await api.post<{ id: number }>('/v1/tasks', { ...toInput(values), documentIds });
+    const { id } = await api.call('create-task', { ...toInput(values), documentIds });
     await navigate(`/tasks/${id}`);
   };
   return (

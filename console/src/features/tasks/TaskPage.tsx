@@ -3,7 +3,6 @@ import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { api } from '../../api/http';
 import { useApi, useList } from '../../api/queries';
-import type { Run } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { AskAbout } from '../../components/assistant';
 import { Output } from '../../components/Code';
@@ -21,8 +20,7 @@ import { scheduleOf, TASKS, type TaskDetail } from './tasks';
 
 function Actions({ task: { id, state, description, waitReason } }: { task: TaskDetail }): ReactNode {
   const navigate = useNavigate();
-  const path = `/v1/tasks/${id}`;
-  const post = (verb: string) => (): Promise<void> => api.post(`${path}/${verb}`);
+
   const busy = state === 'running' || state === 'waiting' || waitReason !== null;
   const ended = state === 'completed' || state === 'failed' || state === 'cancelled';
   const cancel = {
@@ -39,26 +37,26 @@ function Actions({ task: { id, state, description, waitReason } }: { task: TaskD
     <>
       <AskAbout subject={{ type: 'task', id, label: description }} />
       {!busy && (
-        <ActionButton icon={Play} action={post('run')}>
+        <ActionButton icon={Play} action={() => api.call('run-task', { id })}>
           Run now
         </ActionButton>
       )}
       {state === 'paused' && (
-        <ActionButton icon={Play} action={post('resume')}>
+        <ActionButton icon={Play} action={() => api.call('resume-task', { id })}>
           Resume
         </ActionButton>
       )}
       {!ended && state !== 'paused' && (
         <ActionButton
           icon={Pause}
-          action={post('pause')}
+          action={() => api.call('pause-task', { id })}
           done={busy ? 'It pauses when this iteration ends.' : undefined}
         >
           Pause
         </ActionButton>
       )}
       {!ended && (
-        <ActionButton icon={Square} confirm={cancel} action={post('cancel')}>
+        <ActionButton icon={Square} confirm={cancel} action={() => api.call('cancel-task', { id })}>
           Cancel
         </ActionButton>
       )}
@@ -66,14 +64,14 @@ function Actions({ task: { id, state, description, waitReason } }: { task: TaskD
         icon={Trash2}
         aria-label="Delete"
         confirm={remove}
-        action={() => api.delete(path).then(() => navigate(TASKS.to))}
+        action={() => api.call('delete-task', { id }).then(() => navigate(TASKS.to))}
       />
     </>
   );
 }
 
 function OpenTask({ task }: { task: TaskDetail }): ReactNode {
-  const runs = useList<Run>('/v1/runs', { kind: 'task', subjectId: task.id, limit: 20 });
+  const runs = useList('list-runs', { kind: 'task', subjectId: task.id, limit: 20 });
   const current = task.runs.find(({ endedAt, dryRun }) => !endedAt && !dryRun);
   const summary = (
     <>
@@ -120,10 +118,6 @@ function OpenTask({ task }: { task: TaskDetail }): ReactNode {
 }
 
 export default function TaskPage(): ReactNode {
-  const query = useApi<TaskDetail>(
-    `/v1/tasks/${useId()}`,
-    {},
-    { live: ['tasks', 'runs', 'approvals', 'questions'] },
-  );
+  const query = useApi('get-task', { id: useId() }, { live: ['tasks', 'runs', 'approvals', 'questions'] });
   return <Loaded query={query}>{(task) => <OpenTask task={task} />}</Loaded>;
 }

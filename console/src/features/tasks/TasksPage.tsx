@@ -47,13 +47,13 @@ const COLUMNS: Column<Task>[] = [
 ];
 
 async function clearCompleted(): Promise<void> {
-  const { deleted } = await api.post<{ deleted: number }>('/v1/tasks/clear');
+  const { deleted } = await api.call('clear-tasks');
   toast(`Cleared ${counted(deleted, 'task')}.`);
 }
 
 export default function TasksPage(): ReactNode {
   const [state, setState] = useParam('state');
-  const tasks = useList<Task>('/v1/tasks', { state }, { live: ['tasks', 'runs'] });
+  const tasks = useList('list-tasks', { state }, { live: ['tasks', 'runs'] });
   const confirm = {
     title: 'Clear your completed, failed and cancelled tasks?',
     text: 'Their runs and audit rows stay, and so do the tasks of other users.',

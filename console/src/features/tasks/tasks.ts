@@ -1,9 +1,8 @@
-import type { taskDetail, taskSummary } from '../../../../engine/tasks/views';
-import type { Reply } from '../../api/types';
+import type { ItemOf, ReplyOf } from '../../api/types';
 import { formatSeconds } from '../../lib/format';
 
-export type Task = Reply<typeof taskSummary>;
-export type TaskDetail = Reply<typeof taskDetail>;
+export type Task = ItemOf<'list-tasks'>;
+export type TaskDetail = ReplyOf<'get-task'>;
 
 export const TASKS = { to: '/tasks', label: 'Tasks' };
 

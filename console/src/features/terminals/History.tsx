@@ -1,23 +1,22 @@
 import { SquareTerminal } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { terminalRow } from '../../../../features/terminals/views';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
 import { useCan } from '../../api/session';
-import type { Reply } from '../../api/types';
+import type { ItemOf } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { Empty, Paged } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { Time } from '../../components/Time';
 
-type Terminal = Reply<typeof terminalRow>;
+type Terminal = ItemOf<'list-terminal-sessions'>;
 
 export function CloseButton({ terminal: { id, user, node } }: { terminal: Terminal }): ReactNode {
   const text = `${user}'s session on ${node} ends at once, with whatever runs in it.`;
   return (
     <ActionButton
-      action={() => api.post(`/v1/terminals/${id}/close`)}
+      action={() => api.call('close-terminal', { id })}
       confirm={{ title: `Close terminal ${id}?`, text, verb: 'Close it' }}
     >
       Close
@@ -26,7 +25,7 @@ export function CloseButton({ terminal: { id, user, node } }: { terminal: Termin
 }
 
 export function History({ nodeId }: { nodeId?: number }): ReactNode {
-  const terminals = useList<Terminal>('/v1/terminals', { nodeId });
+  const terminals = useList('list-terminal-sessions', { nodeId });
   const isAdmin = useCan()('administer');
   const columns: Column<Terminal>[] = [
     {

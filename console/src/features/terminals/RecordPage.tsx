@@ -1,9 +1,7 @@
 import './terminals.css';
 import { ScrollText } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { recordPart, terminalDetail } from '../../../../features/terminals/views';
 import { useApi, useList } from '../../api/queries';
-import type { Reply } from '../../api/types';
 import { Output } from '../../components/Code';
 import { Card, Facts, Page } from '../../components/Page';
 import { Empty, Loaded, Paged } from '../../components/states';
@@ -13,7 +11,7 @@ import { CloseButton } from './History';
 
 function Record({ id }: { id: number }): ReactNode {
   // Each reading is audited, so it is not refreshed by itself.
-  const parts = useList<Reply<typeof recordPart>>(`/v1/terminals/${id}/record`, {}, { live: [] });
+  const parts = useList('read-terminal-record', { id }, { live: [] });
   return (
     <Paged list={parts} empty={<Empty icon={ScrollText} title="Nothing is recorded" />}>
       {(items) => (
@@ -27,7 +25,7 @@ function Record({ id }: { id: number }): ReactNode {
 
 export default function RecordPage(): ReactNode {
   const id = useId();
-  const query = useApi<Reply<typeof terminalDetail>>(`/v1/terminals/${id}`);
+  const query = useApi('get-terminal-session', { id });
   return (
     <Loaded query={query}>
       {(terminal) => (

@@ -1,8 +1,8 @@
+import { pathOf } from '../../api/http';
 import '@xterm/xterm/css/xterm.css';
 import { FitAddon } from '@xterm/addon-fit';
 import { Terminal } from '@xterm/xterm';
 import type { ClientMessage, ServerMessage } from '../../../../features/terminals/protocol';
-import { withParams } from '../../api/http';
 import { type Highlight, highlight } from './highlights';
 import { openWithoutInlineStyles } from './styling';
 
@@ -115,7 +115,7 @@ export class Session {
 
   private connect(): WebSocket {
     const { cols, rows } = this.terminal;
-    const path = withParams('/v1/terminals/connect', { node: this.node.id, cols, rows });
+    const path = pathOf('open-terminal', { node: this.node.id, cols, rows });
     const socket = new WebSocket(location.origin.replace('http', 'ws') + path);
     socket.binaryType = 'arraybuffer';
     socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>): void => {

@@ -28,7 +28,6 @@ export function NodeState({ status, consequenceOf }: MapNode): ReactNode {
 }
 
 function NodeDetails({ node, links }: { node: MapNode; links: MapLink[] }): ReactNode {
-  const path = `/v1/topology/map/${node.id}`;
   const form = useForm({ note: node.note });
   const cables = links
     .flatMap((link) => [link, { from: link.to, to: link.from }])
@@ -41,14 +40,17 @@ function NodeDetails({ node, links }: { node: MapNode; links: MapLink[] }): Reac
           <AskAbout subject={{ type: 'object', id: node.id, label: node.name }} />
           {node.x !== null && (
             <ActionButton
-              action={() => api.patch(path, { position: null })}
+              action={() => api.call('mark-network-map', { node: node.id, position: null })}
               done="The map will position this node automatically"
             >
               Forget position
             </ActionButton>
           )}
         </div>
-        <Form submit="Save note" onSubmit={() => api.patch(path, form.values)}>
+        <Form
+          submit="Save note"
+          onSubmit={() => api.call('mark-network-map', { ...form.values, node: node.id })}
+        >
           <TextField label="Note" rows={2} {...form.field('note')} />
         </Form>
       </div>

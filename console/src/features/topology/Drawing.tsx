@@ -2,6 +2,7 @@ import { Download, Maximize, ZoomIn, ZoomOut } from 'lucide-react';
 import { type PointerEvent, type ReactNode, useEffect, useRef, useState } from 'react';
 import { api } from '../../api/http';
 import { useAction } from '../../api/queries';
+import type { InputOf } from '../../api/types';
 import { toneOf } from '../../components/Badge';
 import { Button } from '../../components/Button';
 import { toast } from '../../components/Toasts';
@@ -66,9 +67,7 @@ export function Drawing({ map, selected, onSelect }: Props): ReactNode {
   );
   const whole = boxAround([...points.values()].flatMap((point) => point ?? []));
   const view = useViewport(svg, whole);
-  const save = useAction(({ nodeId, position }: Press) =>
-    api.patch(`/v1/topology/map/${nodeId}`, { position }),
-  );
+  const save = useAction((mark: InputOf<'mark-network-map'>) => api.call('mark-network-map', mark));
 
   // Once a position has been saved or cleared, use the server's position again.
   const positions = map.nodes.map(({ x, y }) => [x, y]).join();
@@ -100,7 +99,10 @@ export function Drawing({ map, selected, onSelect }: Props): ReactNode {
     const held = press.current;
     press.current = undefined;
     if (held?.nodeId && held.dragged)
-      save.mutate(held, { onError: ({ message }) => toast(`Not saved: ${message}`, 'bad') });
+      save.mutate(
+        { node: held.nodeId, position: held.position },
+        { onError: ({ message }) => toast(`Not saved: ${message}`, 'bad') },
+      );
   }
 
   const exportSvg = (): void => {

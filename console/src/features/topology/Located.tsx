@@ -1,13 +1,12 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { location } from '../../../../features/topology/locate';
 import { useApi } from '../../api/queries';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 import { Card, Facts } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { Time } from '../../components/Time';
 
-type Location = Reply<typeof location>;
+type Location = ReplyOf<'locate-address'>;
 
 function Station({ mac, addresses, edgePort, alsoSeenOn }: Location['stations'][number]): ReactNode {
   return (
@@ -32,7 +31,7 @@ function Station({ mac, addresses, edgePort, alsoSeenOn }: Location['stations'][
 }
 
 export function Located({ address }: { address: string }): ReactNode {
-  const located = useApi<Location>('/v1/topology/locate', { address });
+  const located = useApi('locate-address', { address });
   return (
     <Card title={`Where ${address} is`}>
       <Loaded query={located}>

@@ -1,5 +1,6 @@
 import { Download, List, Network } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
+import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import { Button } from '../../components/Button';
 import { ObjectPicker } from '../../components/ObjectPicker';
@@ -89,12 +90,10 @@ export default function MapPage(): ReactNode {
   const [container, setContainer] = useParam('container');
   const [address, setAddress] = useParam('address');
   const [view, setView] = useParam('view', 'map');
-  const map = useApi<NetworkMap>('/v1/topology/map', { container }, FOLLOW_STATUS);
+  const map = useApi('get-network-map', { container }, FOLLOW_STATUS);
   const [scopeClass, setScopeClass] = useParam('class', 'container');
-  const discovery = useCollect(
-    'Discover',
-    '/v1/topology/discover',
-    container ? { [scopeClass]: container } : {},
+  const discovery = useCollect('Discover', () =>
+    api.call('discover-topology', container ? { [scopeClass]: container } : {}),
   );
   const asList = view === 'list';
   const actions = (

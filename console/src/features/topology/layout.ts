@@ -1,8 +1,7 @@
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from 'd3-force';
-import type { networkMap } from '../../../../features/topology/map';
-import type { Reply } from '../../api/types';
+import type { ReplyOf } from '../../api/types';
 
-export type NetworkMap = Reply<typeof networkMap>;
+export type NetworkMap = ReplyOf<'get-network-map'>;
 export type MapNode = NetworkMap['nodes'][number];
 export type MapLink = NetworkMap['links'][number];
 
