@@ -53,7 +53,7 @@ export async function authenticateSender(
   if (token) request.headers.authorization = `Bearer ${token}`;
   const context = await tools.authenticate(request, response, 'send-alerts');
   if (inUrl && !isIntakeOnly(bearerOf(context))) {
-    throw new Refusal('forbidden', 'Proxies log URLs, so a token in one must be narrowed to "send-alerts"');
+    throw new Refusal('forbidden', 'Proxies log URLs, so a token in a URL must be narrowed to "send-alerts"');
   }
   return context;
 }

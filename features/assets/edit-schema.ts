@@ -21,9 +21,10 @@ const FILLABLE: Record<NonNullable<Attribute['autofill']>, Attribute['type'][]> 
 export async function addAttribute(tx: Db, input: z.output<typeof newAttribute>): Promise<Attribute> {
   await lockAssets(tx);
   const schema = await listAttributes(tx);
-  if (schema.some(({ name }) => name === input.name)) throw new Refusal('conflict', 'name: it is in use');
+  if (schema.some(({ name }) => name === input.name))
+    throw new Refusal('conflict', 'name: another attribute has this name');
   if (schema.length >= MAX_ATTRIBUTES)
-    throw new Refusal('too-large', `There can be ${MAX_ATTRIBUTES} attributes`);
+    throw new Refusal('too-large', `There can be at most ${MAX_ATTRIBUTES} attributes`);
   await tx.run`insert into asset_attributes (name, label, type) values (${input.name}, ${input.name}, ${input.type})`;
   return editAttribute(tx, input);
 }
@@ -77,7 +78,7 @@ async function refuseInvalidValues(tx: Db, edited: Attribute): Promise<void> {
 
 function whyInvalid(edited: Attribute, stored: Value | null, sharers: number): string | undefined {
   if (stored === null) return edited.mandatory ? 'it has no value' : undefined;
-  if (edited.unique && sharers > 1) return `another also has "${stored}"`;
+  if (edited.unique && sharers > 1) return `another asset also has "${stored}"`;
   const { value, problem } = readValue(edited, stored);
   return problem ?? (value === stored ? undefined : `"${stored}" would have to be rewritten`);
 }

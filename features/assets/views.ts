@@ -83,7 +83,7 @@ async function attributeCondition(db: Db, filter: Filter): Promise<Sql | undefin
   const compares = Boolean(equals || min || max);
   if (!filter.attribute) {
     if (!compares && missing === undefined) return undefined;
-    throw new Refusal('invalid', 'attribute: equals, min, max and missing need one');
+    throw new Refusal('invalid', 'attribute: equals, min, max and missing need an attribute');
   }
   if (missing && compares) throw new Refusal('invalid', 'missing: a missing value cannot be compared');
   const attribute = attributeNamed(await listAttributes(db), filter.attribute);

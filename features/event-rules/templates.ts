@@ -60,7 +60,7 @@ async function customTemplate(db: Db, name: string): Promise<z.output<typeof tem
   if (severity === null || message === null)
     throw new Refusal(
       'invalid',
-      `name: ${name} is one of Nocturne's own events, which only it can raise or define`,
+      `name: ${name} is one of Nocturne's own events, which only Nocturne can raise or define`,
     );
   return { name, severity, message };
 }
@@ -132,7 +132,7 @@ export async function raiseCustomEvent(
   const missing = macrosIn(message).find(
     (macro) => macro.startsWith('details.') && !Object.hasOwn(details, macro.slice('details.'.length)),
   );
-  if (missing) throw new Refusal('invalid', `${missing}: the message of ${name} needs it`);
+  if (missing) throw new Refusal('invalid', `${missing}: the message of ${name} needs this detail`);
 
   const text = expand(message, { name, objectId, object, details });
   return { id: await raiseEvent(db, { name, severity, objectId, message: text, details }) };

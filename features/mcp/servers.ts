@@ -20,7 +20,7 @@ const MAX_SERVERS = 50;
 
 export const serverName = z
   .string()
-  .regex(/^[a-z][a-z0-9-]{0,23}$/, 'must be up to 24 small letters, digits and dashes, a letter first');
+  .regex(/^[a-z][a-z0-9-]{0,23}$/, 'must be up to 24 lower-case letters, digits and dashes, a letter first');
 
 const fields = {
   description: z

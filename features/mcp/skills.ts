@@ -95,7 +95,7 @@ async function callTool(context: CallContext, tool: StoredTool, input: Input): P
     const live = tools.find(({ name }) => name === tool.name);
     const outside = live && outsideOf(server, digestOf(live));
     if (!live || !outside || outside.endpoint !== context.assessment.outside?.endpoint) {
-      const advice = live ? 'has changed. If it still suits, call it again' : 'is gone';
+      const advice = live ? 'has changed. If it is still the right tool, call it again' : 'is gone';
       throw new Refusal('conflict', `Nothing was sent: the tool ${tool.name} of ${server.name} ${advice}.`);
     }
     return context.send(outside, async (claim, signal) => {

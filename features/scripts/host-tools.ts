@@ -40,7 +40,7 @@ export const getNodeTools = defineFunction({
 export const executeTool = defineFunction({
   name: 'execute-agent-tool',
   description:
-    "Run one of a node's named commands. It is judged like any SSH command, so a change needs approval.",
+    "Run one of a node's named commands. It is checked like any SSH command, so a change needs approval.",
   input: z.object({
     node,
     tool: hostCommandName,

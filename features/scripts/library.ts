@@ -84,10 +84,10 @@ export async function saveScript(
   { db, actor, redact }: Context,
   { name, description, source, replace }: z.output<typeof scriptInput>,
 ): Promise<{ id: number }> {
-  const told = description && (await redact(description));
+  const redactedDescription = description && (await redact(description));
   const saved = await db.first<{ id: number }>`
-    insert into scripts (name, description, source, saved_by) values (${name}, ${told ?? ''}, ${source}, ${actor.id})
-    on conflict (lower(name)) do update set description = coalesce(${told}, scripts.description),
+    insert into scripts (name, description, source, saved_by) values (${name}, ${redactedDescription ?? ''}, ${source}, ${actor.id})
+    on conflict (lower(name)) do update set description = coalesce(${redactedDescription}, scripts.description),
       source = excluded.source, saved_by = excluded.saved_by, saved_at = now()
     where ${replace} returning id`;
   if (!saved) throw new Refusal('conflict', `name: There is already a script named ${name}`);

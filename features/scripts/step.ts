@@ -144,6 +144,9 @@ function nextScriptAction(
   const input = JSON.parse(pass.call.arguments);
   // Storing these arguments would change them, so they would differ from what the script asked for.
   if (json(input) !== pass.call.arguments)
-    return failedEnding('script-error', `The arguments of ${name} hold a NUL or half a character.`);
+    return failedEnding(
+      'script-error',
+      `The arguments of ${name} hold a NUL or an incomplete Unicode character.`,
+    );
   return { name, arguments: input };
 }

@@ -50,7 +50,7 @@ export async function takeMessage(services: Omit<Context, 'actor'>, message: Sla
   const writer = await linkOf(services.db, message.member);
   if (!writer) throw new Refusal('unauthenticated', NOT_LINKED);
   requireRight(writer.actor, 'use-assistant');
-  if (!message.text) throw new Refusal('invalid', 'Ask me in words. I do not read files.');
+  if (!message.text) throw new Refusal('invalid', 'Please write your question as text. I do not read files.');
   await converse({ ...services, actor: writer.actor }, writer, message);
 }
 

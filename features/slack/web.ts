@@ -66,7 +66,7 @@ export function failureOf(error: unknown): Failure {
 /** Tests both tokens, and returns the workspace that they belong to. */
 export async function identifyWorkspace({ apiUrl, appToken, botToken }: Credentials): Promise<Workspace> {
   const refuse = (field: string) => (error: unknown) => {
-    throw new Refusal('invalid', `${field}: Slack did not take it: ${failureOf(error).reason}`);
+    throw new Refusal('invalid', `${field}: Slack rejected the token: ${failureOf(error).reason}`);
   };
   const bot = await webClient(apiUrl, botToken).auth.test().catch(refuse('botToken'));
   await webClient(apiUrl, appToken).apps.connections.open().catch(refuse('appToken'));

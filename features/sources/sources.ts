@@ -96,7 +96,7 @@ export async function updateSource(
   requireUsableSource(source.kind, changes);
   const { name, url, description, login, container, syncMinutes, ...settings } = changes;
   if (url && source.hasLogin && login === undefined && new URL(url).origin !== new URL(source.url).origin) {
-    throw new Refusal('invalid', 'login: the stored one is not sent to another server, so give it again');
+    throw new Refusal('invalid', 'login: the stored login is not sent to another server, so give it again');
   }
   const row = {
     name,

@@ -41,7 +41,8 @@ export async function syncSource(
   return leases.hold(`source ${source.id}`, 1, signal, async (lost) => {
     try {
       const { id: sourceId, containerId } = source;
-      if (!containerId) throw new Refusal('conflict', 'Its container was deleted. Give it another.');
+      if (!containerId)
+        throw new Refusal('conflict', 'The container of this source was deleted. Choose another container.');
       const snapshot = await readSnapshot({ ...context, signal: AbortSignal.any([signal, lost]) }, source);
       lost.throwIfAborted();
       const sync = { sourceId, containerId, snapshot, adopt: options.adopt, confirmed: false };

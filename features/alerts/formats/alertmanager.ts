@@ -23,7 +23,7 @@ export const alertmanager: Format = {
 
 export function readAlert(item: unknown, group: AlertFields): Alert {
   if (!isRecord(item) || !isRecord(item.labels) || Object.keys(item.labels).length === 0) {
-    throw new Refusal('invalid', 'labels: an alert needs at least one');
+    throw new Refusal('invalid', 'labels: an alert needs at least one label');
   }
   const { labels: givenLabels, annotations: givenAnnotations, ...rest } = item;
   const labels = new AlertFields(givenLabels);

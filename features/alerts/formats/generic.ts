@@ -19,7 +19,7 @@ function read(item: unknown): Alert {
   const text = fields.first('message', 'summary', 'description', 'text', 'msg');
   const message = [name, text].filter(Boolean).join(': ');
   if (!message && !(key && status === 'resolved'))
-    throw new Refusal('invalid', 'message: an alert needs one');
+    throw new Refusal('invalid', 'message: an alert needs a message');
   const hosts = fields.hosts();
   return {
     identity: key ?? [hosts[0]?.toLowerCase(), name ?? text],

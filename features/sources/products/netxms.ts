@@ -88,17 +88,17 @@ async function describe(
 ): Promise<void> {
   const listed = { id: String(node.id), name: node.name, status: STATUSES[node.status] ?? 'active' };
   const isWorthAsking = problems.length < MAX_PROBLEMS;
-  const told =
+  const description =
     isWorthAsking && (await orRecordProblem(problems, session.json(details, `/v1/objects/${node.id}`)));
-  if (!told) return void nodes.push({ ...listed, platformNames: [], unread: true });
+  if (!description) return void nodes.push({ ...listed, platformNames: [], unread: true });
 
-  const { isRouter, isBridge, isLldp, isCdp } = told.capabilities;
+  const { isRouter, isBridge, isLldp, isCdp } = description.capabilities;
   const known = node.ipAddress?.address;
   nodes.push({
     ...listed,
-    address: [known, told.primaryName].find((address) => address && address !== '0.0.0.0'),
-    platformNames: [told.sysDescription, told.platformName],
-    site: told.sysLocation,
+    address: [known, description.primaryName].find((address) => address && address !== '0.0.0.0'),
+    platformNames: [description.sysDescription, description.platformName],
+    site: description.sysLocation,
     role: (isBridge && 'switch') || (isRouter && 'router') || undefined,
   });
   if (isBridge || isLldp || isCdp)
