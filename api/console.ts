@@ -4,8 +4,8 @@ import express, { type Request, Router } from 'express';
 import helmet from 'helmet';
 import { z } from 'zod';
 import { Refusal } from '../core/common/errors';
+import { bearerOf, refuseCrossSite, setSessionCookie } from '../core/http/authenticate';
 import type { Feature } from '../engine/feature';
-import { bearerOf, refuseCrossSite, setSessionCookie } from './authenticate';
 import { TEMPORAL_UI_PATH } from './temporal-ui';
 
 const FOLDER = join(__dirname, '../public');

@@ -1,4 +1,7 @@
 import { type Request, type Response, Router } from 'express';
+import { authenticate } from '../core/http/authenticate';
+import { HttpRefusal } from '../core/http/errors';
+import { gatherInput, readJsonBody } from '../core/http/json-body';
 import type { Feature } from '../engine/feature';
 import { parseInput } from '../engine/gate/checks';
 import type { AssistantFunction, Context, Needed, Operation, Route, Stream } from '../engine/gate/operation';
@@ -6,11 +9,8 @@ import { perform } from '../engine/gate/perform';
 import { performOnce } from '../engine/gate/perform-once';
 import type { Services } from '../engine/gate/services';
 import type { OpenApiEndpoint, RouteTools } from '../engine/raw-routes';
-import { authenticate } from './authenticate';
 import { checkReply } from './check-reply';
-import { HttpRefusal } from './errors';
 import { idempotencyKeyOf } from './idempotency';
-import { gatherInput, readJsonBody } from './input';
 import { sendEvents } from './stream';
 
 type Routed = (Operation | AssistantFunction) & { route: Route };

@@ -1,11 +1,11 @@
 import express, { type Express, Router } from 'express';
 import helmet from 'helmet';
 import { Refusal } from '../core/common/errors';
+import { replyWithError } from '../core/http/errors';
 import type { Feature } from '../engine/feature';
 import type { Services } from '../engine/gate/services';
 import { FEATURES } from '../features';
 import { consolePages, consoleRoutes } from './console';
-import { replyWithError } from './errors';
 import { monitoringRoutes, observeRequests, publicEndpoint } from './monitoring';
 import { openApiDocument } from './openapi';
 import { createRoutes } from './routes';

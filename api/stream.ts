@@ -3,8 +3,8 @@ import type { Response } from 'express';
 import { type Actor, hasRight, OBJECT_RIGHTS } from '../core/access/actor';
 import { ACCESS_TOPIC } from '../core/access/tokens';
 import { Refusal } from '../core/common/errors';
+import { toHttpError } from '../core/http/errors';
 import type { Context, StreamEvent } from '../engine/gate/operation';
-import { toHttpError } from './errors';
 
 const KEEP_ALIVE_MS = 15_000;
 /** How long the headers are held back, so that an early refusal can still get its own HTTP status. */

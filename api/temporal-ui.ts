@@ -3,15 +3,15 @@ import basicAuth from 'basic-auth';
 import type { Request, RequestHandler, Response } from 'express';
 import { createProxyMiddleware } from 'http-proxy-middleware';
 import { Refusal } from '../core/common/errors';
-import type { Db } from '../core/store/db';
 import {
   authenticate,
   logIn,
   refuseCrossSite,
   SESSION_COOKIE_PREFIX,
   setSessionCookie,
-} from './authenticate';
-import { HttpRefusal } from './errors';
+} from '../core/http/authenticate';
+import { HttpRefusal } from '../core/http/errors';
+import type { Db } from '../core/store/db';
 
 export const TEMPORAL_UI_PATH = '/temporal';
 

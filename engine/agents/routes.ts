@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { HttpRefusal } from '../../api/errors';
 import { byId } from '../../core/common/schemas';
+import { HttpRefusal } from '../../core/http/errors';
 import { pageOf } from '../../core/store/page';
 import { defineOperation } from '../gate/operation';
 import { createTask, taskInput } from '../tasks/tasks';

@@ -1,13 +1,5 @@
 import type { Router } from 'express';
 import { z } from 'zod';
-import {
-  bearerOf,
-  clearSessionCookie,
-  logIn,
-  refuseCrossSite,
-  setSessionCookie,
-} from '../../api/authenticate';
-import { gatherInput, readJsonBody } from '../../api/input';
 import { RIGHTS } from '../../core/access/actor';
 import { checkPassword } from '../../core/access/login';
 import { givenPassword, newPassword } from '../../core/access/passwords';
@@ -15,6 +7,14 @@ import { deleteTokens } from '../../core/access/tokens';
 import { updateUser } from '../../core/access/users';
 import { Refusal } from '../../core/common/errors';
 import { id, timestamp } from '../../core/common/schemas';
+import {
+  bearerOf,
+  clearSessionCookie,
+  logIn,
+  refuseCrossSite,
+  setSessionCookie,
+} from '../../core/http/authenticate';
+import { gatherInput, readJsonBody } from '../../core/http/json-body';
 import { parseInput } from '../../engine/gate/checks';
 import { defineOperation } from '../../engine/gate/operation';
 import { perform } from '../../engine/gate/perform';

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { bearerOf } from '../../api/authenticate';
 import {
   confirmTokens,
   createApiToken,
@@ -12,6 +11,7 @@ import {
 import { issuedToken, tokenRow } from '../../core/access/tokens';
 import { requireFound } from '../../core/common/errors';
 import { byId, id } from '../../core/common/schemas';
+import { bearerOf } from '../../core/http/authenticate';
 import { pageOf } from '../../core/store/page';
 import { sql } from '../../core/store/sql';
 import { defineOperation } from '../../engine/gate/operation';

@@ -1,11 +1,11 @@
 import basicAuth from 'basic-auth';
 import type { Request, Response, Router } from 'express';
-import { bearerOf } from '../../api/authenticate';
-import { toHttpError } from '../../api/errors';
-import { readTextBody } from '../../api/text-body';
 import { isIntakeOnly } from '../../core/access/tokens';
 import { Refusal } from '../../core/common/errors';
 import { logger } from '../../core/common/log';
+import { bearerOf } from '../../core/http/authenticate';
+import { toHttpError } from '../../core/http/errors';
+import { readTextBody } from '../../core/http/text-body';
 import type { Context } from '../../engine/gate/operation';
 import type { RouteTools } from '../../engine/raw-routes';
 import { ALERT_FORMATS, notice, Receiver, readBody, receipt } from './intake';

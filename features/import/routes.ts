@@ -1,6 +1,6 @@
 import type { Router } from 'express';
-import { readTextBody } from '../../api/text-body';
 import { Refusal } from '../../core/common/errors';
+import { readTextBody } from '../../core/http/text-body';
 import type { RouteTools } from '../../engine/raw-routes';
 import { importInventory, importOptions, importReport } from './import';
 

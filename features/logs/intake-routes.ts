@@ -1,8 +1,8 @@
 import type { Request, Router } from 'express';
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import { readTextBody } from '../../api/text-body';
 import { Refusal } from '../../core/common/errors';
+import { readTextBody } from '../../core/http/text-body';
 import type { RouteTools } from '../../engine/raw-routes';
 import { authenticateSender } from '../alerts/routes';
 import { exactFilters } from './filter';

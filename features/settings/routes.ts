@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { gatherInput } from '../../api/input';
 import { requireFound } from '../../core/common/errors';
+import { gatherInput } from '../../core/http/json-body';
 import type { Db } from '../../core/store/db';
 import { pageOf } from '../../core/store/page';
 import { allSettings, type Setting, writeSetting } from '../../core/store/settings';

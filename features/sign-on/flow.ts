@@ -1,10 +1,10 @@
 import { parse as parseCookies } from 'cookie';
 import type { CookieOptions, Request, Response } from 'express';
-import { setSessionCookie } from '../../api/authenticate';
 import { startSession } from '../../core/access/tokens';
 import { Vault } from '../../core/access/vault';
 import { Refusal } from '../../core/common/errors';
 import { logger } from '../../core/common/log';
+import { setSessionCookie } from '../../core/http/authenticate';
 import { publicUrlOf } from '../../core/messages/notice';
 import { recordAudit } from '../../engine/gate/audit';
 import type { Services } from '../../engine/gate/services';

@@ -1,9 +1,9 @@
 import type { Router } from 'express';
 import { z } from 'zod';
-import { sessionOf } from '../../api/authenticate';
 import { publicEndpoint } from '../../api/monitoring';
 import { issuedToken, startSession } from '../../core/access/tokens';
 import { Refusal } from '../../core/common/errors';
+import { sessionOf } from '../../core/http/authenticate';
 import { publicUrlOf } from '../../core/messages/notice';
 import { defineOperation } from '../../engine/gate/operation';
 import type { RouteTools } from '../../engine/raw-routes';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { sessionOf } from '../../api/authenticate';
 import { byId } from '../../core/common/schemas';
+import { sessionOf } from '../../core/http/authenticate';
 import { pageOf, pageRequest } from '../../core/store/page';
 import { defineOperation } from '../../engine/gate/operation';
 import { appInput, describeApp, removeApp, saveApp, slackView, withTokens } from './app';

@@ -1,9 +1,9 @@
 import type { Router } from 'express';
 import { z } from 'zod';
-import { authenticate, refuseCrossSite } from '../../api/authenticate';
-import { acceptWebSocket } from '../../api/upgrades';
 import { byId } from '../../core/common/schemas';
 import { objectRef } from '../../core/estate/objects';
+import { authenticate, refuseCrossSite } from '../../core/http/authenticate';
+import { acceptWebSocket } from '../../core/http/upgrades';
 import { pageOf } from '../../core/store/page';
 import { recordAudit } from '../../engine/gate/audit';
 import { defineOperation } from '../../engine/gate/operation';

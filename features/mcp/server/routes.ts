@@ -1,8 +1,8 @@
 import type { Request, Router } from 'express';
 import { z } from 'zod';
-import { bearerOf } from '../../../api/authenticate';
-import { readJsonBody } from '../../../api/input';
 import { Refusal } from '../../../core/common/errors';
+import { bearerOf } from '../../../core/http/authenticate';
+import { readJsonBody } from '../../../core/http/json-body';
 import type { RouteTools } from '../../../engine/raw-routes';
 
 const query = z.object({

@@ -1,8 +1,8 @@
 import { toNodeHandler } from '@modelcontextprotocol/node';
 import { createMcpHandler, ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server';
 import type { Request, Response } from 'express';
-import { toHttpError } from '../../../api/errors';
 import { shorten } from '../../../core/common/text';
+import { toHttpError } from '../../../core/http/errors';
 import type { DirectCaller } from '../../../engine/runs/direct-calls';
 import { MCP_IDENTITY } from '../identity';
 import { type McpTool, mcpToolsFor, textResult } from './tools';

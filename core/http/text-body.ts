@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { type Request, type Response, raw } from 'express';
-import { decodeText } from '../core/common/utf8';
+import { decodeText } from '../common/utf8';
 import { HttpRefusal } from './errors';
 
 const MAX_BODY_BYTES = 16 * 1024 * 1024;

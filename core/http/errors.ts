@@ -1,8 +1,8 @@
 import type { ErrorRequestHandler } from 'express';
-import { TooManyFailures } from '../core/access/login';
-import { Refusal, type RefusalKind } from '../core/common/errors';
-import { logger } from '../core/common/log';
-import { isDiskFull, isOutage } from '../core/store/outage';
+import { TooManyFailures } from '../access/login';
+import { Refusal, type RefusalKind } from '../common/errors';
+import { logger } from '../common/log';
+import { isDiskFull, isOutage } from '../store/outage';
 
 const log = logger('api');
 

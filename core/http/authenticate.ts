@@ -1,8 +1,10 @@
 import { parse as parseCookies } from 'cookie';
 import type { CookieOptions, Request, Response } from 'express';
 import { ipKeyGenerator } from 'express-rate-limit';
-import { requireRight } from '../core/access/actor';
-import { checkPassword, isPasswordCurrent } from '../core/access/login';
+import { recordAudit } from '../../engine/gate/audit';
+import type { Context, Needed } from '../../engine/gate/operation';
+import { requireRight } from '../access/actor';
+import { checkPassword, isPasswordCurrent } from '../access/login';
 import {
   authenticateToken,
   type Bearer,
@@ -11,11 +13,9 @@ import {
   isIntakeOnly,
   startSession,
   whyRefused,
-} from '../core/access/tokens';
-import { Refusal } from '../core/common/errors';
-import type { Db } from '../core/store/db';
-import { recordAudit } from '../engine/gate/audit';
-import type { Context, Needed } from '../engine/gate/operation';
+} from '../access/tokens';
+import { Refusal } from '../common/errors';
+import type { Db } from '../store/db';
 
 export const SESSION_COOKIE_PREFIX = 'nocturne_session';
 

@@ -1,8 +1,8 @@
 import { promisify } from 'node:util';
 import { json, type Request, type Response } from 'express';
 import { z } from 'zod';
-import { Refusal } from '../core/common/errors';
-import { normalizeInput } from '../engine/gate/normalize-input';
+import { normalizeInput } from '../../engine/gate/normalize-input';
+import { Refusal } from '../common/errors';
 import { HttpRefusal } from './errors';
 
 const MAX_BODY_BYTES = 1024 * 1024;
