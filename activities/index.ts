@@ -26,8 +26,8 @@ export function createActivities(services: Services) {
     ...runActivities(services),
     ...changeActivities(services),
 
-    beginTaskIterationIfDue: onRow(advanceTask),
-    recordTaskIteration: onRow(recordTaskIteration),
+    beginTaskIterationIfDue: activity(services, (_, taskId: number) => advanceTask(services, taskId)),
+    recordTaskIteration: activity(services, (_, taskId: number) => recordTaskIteration(services, taskId)),
 
     beginOperatorIterationIfDue: onRow(advanceOperator),
     recordOperatorIteration: onRow(recordOperatorIteration),

@@ -3,7 +3,8 @@ import { collectDefaultMetrics, Histogram, register } from 'prom-client';
 import { z } from 'zod';
 import { Refusal } from '../core/common/errors';
 import { logger } from '../core/common/log';
-import type { OpenApiEndpoint, RouteTools } from '../engine/raw-routes';
+import type { RouteTools } from '../engine/raw-routes';
+import { publicEndpoint } from '../engine/raw-routes';
 
 const log = logger('api');
 
@@ -33,10 +34,6 @@ export const observeRequests: RequestHandler = (request, response, next) => {
   });
   next();
 };
-
-export function publicEndpoint(name: string, path: `/${string}`, description: string): OpenApiEndpoint {
-  return { name, description, route: { method: 'GET', path }, right: 'anyone' };
-}
 
 export function monitoringRoutes(isReady: () => Promise<boolean>): {
   mount(router: Router, tools: Pick<RouteTools, 'document'>): void;

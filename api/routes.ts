@@ -1,9 +1,10 @@
 import { type Request, type Response, Router } from 'express';
 import { authenticate } from '../core/http/authenticate';
 import { HttpRefusal } from '../core/http/errors';
-import { gatherInput, readJsonBody } from '../core/http/json-body';
+import { readJsonBody } from '../core/http/json-body';
 import type { Feature } from '../engine/feature';
 import { parseInput } from '../engine/gate/checks';
+import { gatherInput } from '../engine/gate/gather-input';
 import type { AssistantFunction, Context, Needed, Operation, Route, Stream } from '../engine/gate/operation';
 import { perform } from '../engine/gate/perform';
 import { performOnce } from '../engine/gate/perform-once';

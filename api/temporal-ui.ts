@@ -5,13 +5,13 @@ import { createProxyMiddleware } from 'http-proxy-middleware';
 import { Refusal } from '../core/common/errors';
 import {
   authenticate,
-  logIn,
   refuseCrossSite,
   SESSION_COOKIE_PREFIX,
   setSessionCookie,
 } from '../core/http/authenticate';
 import { HttpRefusal } from '../core/http/errors';
 import type { Db } from '../core/store/db';
+import { logIn } from '../features/access/log-in';
 
 export const TEMPORAL_UI_PATH = '/temporal';
 

@@ -5,13 +5,14 @@ import type { Sql } from '../core/store/sql';
 import type { Plan, WorkflowName } from '../temporal/names';
 import type { AssistantFunction, Operation, Skill, Stream } from './gate/operation';
 import type { Services } from './gate/services';
+import type { EngineHooks } from './hooks';
 import type { RouteTools } from './raw-routes';
 
 /**
  * All that a folder adds to Nocturne. Its `index.ts` exports one as `feature`, written `as const satisfies Feature`
  * so that its exact types reach the typed client. `features/index.ts` lists them all.
  */
-export interface Feature {
+export interface Feature extends EngineHooks {
   /** The functions that every run starts with. */
   functions?: readonly AssistantFunction[];
   /** The functions and the guide that a run can load. */

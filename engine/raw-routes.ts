@@ -29,3 +29,7 @@ export interface RouteTools {
   /** Lists a route in /openapi.json, and has other methods on its path answered with 405. */
   document(endpoint: OpenApiEndpoint): void;
 }
+
+export function publicEndpoint(name: string, path: `/${string}`, description: string): OpenApiEndpoint {
+  return { name, description, route: { method: 'GET', path }, right: 'anyone' };
+}

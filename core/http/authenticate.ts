@@ -1,19 +1,7 @@
 import { parse as parseCookies } from 'cookie';
 import type { CookieOptions, Request, Response } from 'express';
-import { ipKeyGenerator } from 'express-rate-limit';
-import { recordAudit } from '../../engine/gate/audit';
-import type { Context, Needed } from '../../engine/gate/operation';
-import { requireRight } from '../access/actor';
-import { checkPassword, isPasswordCurrent } from '../access/login';
-import {
-  authenticateToken,
-  type Bearer,
-  type IssuedToken,
-  isBearer,
-  isIntakeOnly,
-  startSession,
-  whyRefused,
-} from '../access/tokens';
+import { type Actor, type Right, requireRight } from '../access/actor';
+import { authenticateToken, type Bearer, isBearer, isIntakeOnly, whyRefused } from '../access/tokens';
 import { Refusal } from '../common/errors';
 import type { Db } from '../store/db';
 
@@ -29,7 +17,7 @@ function sessionCookie(request: Request): string {
 }
 
 /** Who is calling, by bearer token or session cookie. Refuses unless they have the right. */
-export async function authenticate(db: Db, request: Request, right: Needed): Promise<Bearer> {
+export async function authenticate(db: Db, request: Request, right: Right | 'signed-in'): Promise<Bearer> {
   const secret = secretOf(request);
   if (!secret)
     throw new Refusal('unauthenticated', 'Log in, and send the token as "Authorization: Bearer …"');
@@ -64,24 +52,6 @@ export function refuseCrossSite(request: Request): void {
   if (!isOwn) throw new Refusal('forbidden', 'A browser session cannot be used from another site');
 }
 
-export async function logIn(
-  db: Db,
-  request: Request,
-  username: string,
-  password: string,
-): Promise<IssuedToken> {
-  // One IPv6 customer has a whole prefix, which counts as one address.
-  const address = ipKeyGenerator(request.ip ?? 'unknown');
-  const proof = await checkPassword(db, { username, password, address });
-  return db.transaction(async (tx) => {
-    if (!proof || !(await isPasswordCurrent(tx, proof)))
-      throw new Refusal('unauthenticated', 'Wrong user name or password');
-    const userId = proof.id;
-    await recordAudit(tx, { userId, operation: 'login', result: 'done', details: { address: request.ip } });
-    return startSession(tx, userId);
-  });
-}
-
 function cookieOptions(response: Response): CookieOptions {
   return { httpOnly: true, sameSite: 'strict', secure: response.req.secure };
 }
@@ -95,7 +65,7 @@ export function clearSessionCookie(response: Response): void {
 }
 
 /** The caller together with their token, for the operations that are about tokens. */
-export function bearerOf({ actor }: Context): Bearer {
+export function bearerOf({ actor }: { actor: Actor }): Bearer {
   if (!isBearer(actor)) throw new Refusal('forbidden', 'This can only be done over HTTP');
   return actor;
 }
@@ -104,7 +74,7 @@ export function bearerOf({ actor }: Context): Bearer {
  * Refuses API tokens. Use it for operations that give out all of the user's rights, which a token may not
  * have.
  */
-export function sessionOf(context: Context): Bearer['token'] {
+export function sessionOf(context: { actor: Actor }): Bearer['token'] {
   const { token } = bearerOf(context);
   if (token.kind !== 'session') throw new Refusal('forbidden', 'This needs a login, not an API token');
   return token;

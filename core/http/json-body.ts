@@ -1,7 +1,6 @@
 import { promisify } from 'node:util';
 import { json, type Request, type Response } from 'express';
 import { z } from 'zod';
-import { normalizeInput } from '../../engine/gate/normalize-input';
 import { Refusal } from '../common/errors';
 import { HttpRefusal } from './errors';
 
@@ -31,32 +30,4 @@ function refuseDeepNesting(body: object): void {
     if (depth > MAX_DEPTH) throw new Refusal('invalid', `The body is nested more than ${MAX_DEPTH} deep`);
     level = level.flatMap(Object.values).filter((value) => typeof value === 'object' && value !== null);
   }
-}
-
-/** The parts of a request that make up an input. Those from the URL are still text. */
-export interface InputSources {
-  params?: object;
-  query?: object;
-  body?: object;
-}
-
-/** Joins the sources into one input of the types that `schema` expects. Validating it is left to the gate. */
-export function gatherInput(
-  schema: z.ZodType,
-  { params, query, body }: InputSources,
-): Record<string, unknown> {
-  const parts = [
-    normalizeInput(schema, { ...params }, { fromText: true }),
-    normalizeInput(schema, { ...query }, { fromText: true }),
-    normalizeInput(schema, { ...body }),
-  ];
-
-  const input = new Map<string, unknown>();
-  for (const [field, value] of parts.flatMap(Object.entries)) {
-    if (input.has(field) && input.get(field) !== value) {
-      throw new Refusal('invalid', `${field}: given twice, with different values`);
-    }
-    input.set(field, value);
-  }
-  return Object.fromEntries(input);
 }

@@ -6,9 +6,9 @@ import type { Db } from '../../core/store/db';
 import { getChat } from '../chats/views';
 import type { Context } from '../gate/operation';
 import { whyUntrusted } from '../knowledge/trust';
+import { lineageOf } from '../loop/lineage';
 import { dataSection } from '../loop/prompts';
 import { loadRun } from '../loop/runs';
-import { lineageOf } from '../loop/transcript';
 import { createTask, taskInput } from '../tasks/tasks';
 
 const CONTEXT_MESSAGES = 20;

@@ -5,9 +5,8 @@ import { id } from '../../core/common/schemas';
 import { findObject } from '../../core/estate/objects';
 import type { Db } from '../../core/store/db';
 import { assignments } from '../../core/store/sql';
-import { findIncident } from '../../features/incidents/views';
 import type { Context } from '../gate/operation';
-import { type Permission, permission, withinRights } from '../gate/permissions';
+import { type Permission, permission, withinRights } from '../gate/permission-levels';
 import { getRun } from '../loop/run-views';
 import { cancelRunsOf } from '../runs/stop';
 import { findMode } from './modes';
@@ -73,15 +72,12 @@ export async function createChat(
 }
 
 /** A turn in progress keeps the settings that it started with. */
-export async function editChat(
-  { db, actor, models, redact }: Context,
-  chatId: number,
-  choices: Choices,
-): Promise<void> {
+export async function editChat(context: Context, chatId: number, choices: Choices): Promise<void> {
+  const { db, actor, models, redact } = context;
   await lockOwnChat(db, actor, chatId);
   if (choices.permission === 'go-nuts') requireRight(actor, 'go-nuts');
   if (choices.objectId) await findObject(db, actor, choices.objectId);
-  if (choices.incidentId) await findIncident(db, actor, choices.incidentId);
+  if (choices.incidentId) await describeIncident(context, choices.incidentId);
   const providers = models.providers().map(({ name }) => name);
   if (choices.provider && !providers.includes(choices.provider)) {
     throw new Refusal('invalid', `provider: choose one of ${providers.join(', ')}`);
@@ -129,4 +125,10 @@ export async function deleteChat(tx: Db, actor: Actor, chatId: number): Promise<
         or exists (select from chats where last_run_id = own.id)
         or exists (select from runs where continues_run_id = own.id and id not in (select id from own)))
     delete from runs where id in (select id from own where root_id > (select coalesce(max(root_id), 0) from needed))`;
+}
+
+/** Refuses if the actor may not see the incident. */
+export function describeIncident({ db, actor, features }: Context, incidentId: number): Promise<object> {
+  const [describe] = features.flatMap((feature) => feature.describeIncident ?? []);
+  return requireFound(describe, `Incident ${incidentId}`)(db, actor, incidentId);
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
 import type { Db } from '../../core/store/db';
 import { defineSetting, readSetting } from '../../core/store/settings';
-import { permission } from '../gate/permissions';
+import { permission } from '../gate/permission-levels';
 
 export const mode = z.strictObject({
   key: z.string().regex(/^[a-z][\w-]{0,31}$/),

@@ -5,13 +5,12 @@ import { findObject } from '../../core/estate/objects';
 import type { Db } from '../../core/store/db';
 import { wake } from '../../core/store/outbox';
 import { defineSetting, readSetting } from '../../core/store/settings';
-import { summariseIncident } from '../../features/incidents/briefing';
 import type { Ending } from '../../temporal/names';
 import type { Context } from '../gate/operation';
-import { withinRights } from '../gate/permissions';
+import { withinRights } from '../gate/permission-levels';
 import { dataSection } from '../loop/prompts';
 import { createRun, loadRun, type Run } from '../loop/runs';
-import { type Chat, lockOwnChat, updateChat } from './chats';
+import { type Chat, describeIncident, lockOwnChat, updateChat } from './chats';
 import { findMode } from './modes';
 
 const maxIterations = defineSetting({
@@ -70,16 +69,15 @@ export async function sendMessage(context: Context, chatId: number, message: str
   return runId;
 }
 
-async function describeContext({ db, actor }: Context, { objectId, incidentId }: Chat): Promise<string> {
+async function describeContext(context: Context, { objectId, incidentId }: Chat): Promise<string> {
+  const { db, actor } = context;
   const parts = [`It is ${new Date().toISOString()}. You are talking with ${actor.name}.`];
   if (objectId !== null) {
     const { id, class: kind, name, address, platform } = await findObject(db, actor, objectId);
     parts.push(dataSection('They are looking at', { id, class: kind, name, address, platform }));
   }
   if (incidentId !== null) {
-    parts.push(
-      dataSection('They are working on this incident', await summariseIncident(db, actor, incidentId)),
-    );
+    parts.push(dataSection('They are working on this incident', await describeIncident(context, incidentId)));
   }
   return parts.join(' ');
 }

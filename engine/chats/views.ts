@@ -5,9 +5,9 @@ import { id, timestamp } from '../../core/common/schemas';
 import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
 import { allOf, type Sql, sql } from '../../core/store/sql';
-import { permission } from '../gate/permissions';
+import { permission } from '../gate/permission-levels';
+import { lineageOf } from '../loop/lineage';
 import { listSteps, runDetail, selectRuns } from '../loop/run-views';
-import { lineageOf } from '../loop/transcript';
 
 export const chatSummary = z.object({
   id,

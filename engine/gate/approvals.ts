@@ -8,8 +8,8 @@ import { sendToWorkflows, type WorkflowMessage, wake } from '../../core/store/ou
 import { defineSetting, readSetting } from '../../core/store/settings';
 import { json, type Sql, sql } from '../../core/store/sql';
 import { type Call, publishRun } from './calls';
+import type { ValidatedCall } from './checks';
 import { idsOf } from './checks';
-import type { ValidatedCall } from './evaluate-call';
 import type { Effect, Target } from './operation';
 
 const approvalTimeout = defineSetting({

@@ -4,7 +4,7 @@ import type { Db } from '../../core/store/db';
 import { sendToWorkflows, type WorkflowMessage } from '../../core/store/outbox';
 import { type Sql, sql } from '../../core/store/sql';
 import type { Effect, RunKind } from './operation';
-import type { Permission } from './permissions';
+import type { Permission } from './permission-levels';
 
 export const CALL_STATUSES = [
   'open',

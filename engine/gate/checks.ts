@@ -55,3 +55,13 @@ export async function requireControl(db: Db, actor: Actor, targets: Target[] = [
 export function idsOf(targets: Target[] = []): number[] {
   return targets.map(({ id }) => id);
 }
+
+/** A call that passed the checks of rights and input, and what it would do. */
+export interface ValidatedCall {
+  context: Context;
+  definition: AssistantFunction;
+  input: unknown;
+  assessment: Assessment;
+  /** A hash of the call, its targets and its command. An approval is valid for one fingerprint only. */
+  fingerprint: string;
+}

@@ -1,8 +1,9 @@
 import { hasRight } from '../../core/access/actor';
 import { announceApproval, openApproval } from './approvals';
 import { type Call, type CallOutcome, latestCalls } from './calls';
+import type { ValidatedCall } from './checks';
 import { approvesAlone } from './decisions';
-import { evaluateCall, type SystemContext, type ValidatedCall } from './evaluate-call';
+import { evaluateCall, type SystemContext } from './evaluate-call';
 import { settleCall } from './settle';
 
 /** A call that may run now. It crosses into Temporal, so it holds only ids and names. */

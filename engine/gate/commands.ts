@@ -2,8 +2,8 @@ import type { CommandResult, WriteHooks } from '../../core/devices';
 import type { Db } from '../../core/store/db';
 import { StillRunning } from './errors';
 import type { SystemContext } from './evaluate-call';
-import { OpenWrite } from './open-write';
-import type { Claim, SendResult, Target } from './operation';
+import { LedgerWrite } from './open-write';
+import type { Claim, OpenWrite, SendResult, Target } from './operation';
 
 export const TRUNCATED = '[The output passed the size limit, and the rest was dropped. Ask for less.]';
 const STOPPED = '[This command never ends by itself, so it was stopped after a few seconds.]';
@@ -68,7 +68,7 @@ export async function collectJob(
   cancelled: AbortSignal,
 ): Promise<void> {
   const target = { id: nodeId, name: nodeName, platform: 'linux' } as const;
-  const write = new OpenWrite(context, target, { id, job, claimedAt: Date.now() });
+  const write = new LedgerWrite(context, target, { id, job, claimedAt: Date.now() });
   try {
     await context.devices.collect(
       nodeId,

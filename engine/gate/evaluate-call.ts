@@ -9,22 +9,13 @@ import { readSetting } from '../../core/store/settings';
 import { type Approval, latestApproval } from './approvals';
 import type { Call, CallOutcome } from './calls';
 import { restrictionsOn } from './change-policy';
+import type { ValidatedCall } from './checks';
 import { assess, authorise, requireControl } from './checks';
 import { isApprovalStillValid } from './decisions';
-import type { Assessment, AssistantFunction, Context } from './operation';
+import type { Context } from './operation';
 import { checkContacts } from './outside-hosts';
 import { disabled, maySkipApproval } from './permissions';
 import { recordedOutcome } from './record';
-
-/** A call that passed the checks of rights and input, and what it would do. */
-export interface ValidatedCall {
-  context: Context;
-  definition: AssistantFunction;
-  input: unknown;
-  assessment: Assessment;
-  /** A hash of the call, its targets and its command. An approval is valid for one fingerprint only. */
-  fingerprint: string;
-}
 
 export type CallEvaluation =
   | { verdict: 'run'; intent: ValidatedCall }

@@ -5,11 +5,11 @@ import { ClaimDenied, StillRunning } from './errors';
 import type { SystemContext } from './evaluate-call';
 import { fenceFor } from './fence';
 import { recordInterruptedSend, recordResult } from './ledger';
-import type { Destination, SendResult } from './operation';
+import type { Destination, OpenWrite, SendResult } from './operation';
 import { lastPart, reportProgress } from './progress';
 
 /** Tracks a write from its claim until its ledger entry has a result, and publishes its progress. */
-export class OpenWrite {
+export class LedgerWrite implements OpenWrite {
   private readonly ending = new AbortController();
   private readonly mayContinue: () => Promise<boolean>;
   private outputSoFar = (): string => '';

@@ -2,7 +2,6 @@ import type { z } from 'zod';
 import type { Actor, Right } from '../../core/access/actor';
 import type { Contact } from '../../core/devices/policy';
 import type { Platform } from '../../core/platforms';
-import type { OpenWrite } from './open-write';
 import type { Services } from './services';
 
 /** `read` and `note` run at once, `write` needs approval, `dangerous` never runs. */
@@ -110,6 +109,14 @@ export interface Assessment {
  * denied. Reads need no claim. `job` names a detached write, so that it can be found after a lost connection.
  */
 export type Claim = (job?: string) => Promise<OpenWrite>;
+
+/** A write from its claim until its ledger entry has a result. */
+export interface OpenWrite {
+  /** Await it before each part of the write. It throws once others have dealt with the node. */
+  requireLatest(): Promise<void>;
+  showOutput(outputSoFar: () => string): void;
+  storeResult(answer: SendResult): Promise<SendResult>;
+}
 
 export interface CallContext extends Context {
   /** Absent when a person calls the function's route. */

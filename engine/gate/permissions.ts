@@ -9,16 +9,6 @@ import { idsOf } from './checks';
 import { requireOtherApprover } from './decisions';
 import type { Target } from './operation';
 
-/**
- * `ask` asks before every command, `auto` before every change, and `go-nuts` only if `maySkipApproval` fails.
- */
-export const permission = z.enum(['ask', 'auto', 'go-nuts']);
-export type Permission = z.output<typeof permission>;
-
-export function withinRights(actor: Actor, wanted: Permission): Permission {
-  return wanted === 'go-nuts' && !hasRight(actor, 'go-nuts') ? 'auto' : wanted;
-}
-
 export const disabled = defineSetting({
   name: 'AI.Disabled',
   description: 'The names of skills and functions that no model may use',

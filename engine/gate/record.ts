@@ -1,6 +1,6 @@
 import type { Db } from '../../core/store/db';
 import type { Call, CallOutcome } from './calls';
-import type { ValidatedCall } from './evaluate-call';
+import type { ValidatedCall } from './checks';
 
 export const FROM_THE_RECORD = '(From the record of the earlier run; nothing was sent.)\n';
 

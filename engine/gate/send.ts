@@ -3,12 +3,12 @@ import type { Db } from '../../core/store/db';
 import { recordAudit } from './audit';
 import { type Call, loadCall, lockIfOpen } from './calls';
 import { restrictionsOn } from './change-policy';
-import { idsOf } from './checks';
+import { idsOf, type ValidatedCall } from './checks';
 import { ClaimDenied } from './errors';
-import { evaluateCall, type SystemContext, type ValidatedCall } from './evaluate-call';
+import { evaluateCall, type SystemContext } from './evaluate-call';
 import { type ClaimedPart, hasRunningJobOfOthers, insertClaim } from './ledger';
 import { requireUnlocked } from './node-locks';
-import { OpenWrite } from './open-write';
+import { LedgerWrite } from './open-write';
 import type { CallContext, Claim, Context, Destination, SendResult } from './operation';
 
 export { ClaimDenied };
@@ -73,12 +73,12 @@ export async function sendClaimed(
   const giveUp = (): void => beforeClaim.abort(context.signal.reason);
   context.signal.addEventListener('abort', giveUp);
 
-  let write: OpenWrite | undefined;
+  let write: LedgerWrite | undefined;
   const claim: Claim = async (job) => {
     context.signal.throwIfAborted();
     context.signal.removeEventListener('abort', giveUp);
     const claimedAt = Date.now();
-    write = new OpenWrite(context, target, { id: await insertEntry(job), job, claimedAt });
+    write = new LedgerWrite(context, target, { id: await insertEntry(job), job, claimedAt });
     await write.requireLatest();
     return write;
   };

@@ -4,7 +4,7 @@ import type { Devices } from '../../core/devices';
 import type { Bus } from '../../core/store/bus';
 import type { Db } from '../../core/store/db';
 import type { Leases } from '../../core/store/leases';
-import type { Feature } from '../feature';
+import type { EngineHooks } from '../hooks';
 import type { Models } from '../providers/types';
 import type { Registry } from './registry';
 
@@ -17,8 +17,7 @@ export interface Services extends LiveRedactor {
   models: Models;
   devices: Devices;
   registry: Registry;
-  /** The engine cannot import a feature, so it finds their jobs and hooks here. */
-  features: readonly Feature[];
+  features: readonly EngineHooks[];
   /** The PromptInjectionGuard option of the config file. */
   guardsAgainstInjection: boolean;
 }

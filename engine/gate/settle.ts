@@ -5,8 +5,8 @@ import { sql } from '../../core/store/sql';
 import { latestApproval, withdrawApprovals } from './approvals';
 import { recordAudit } from './audit';
 import { type Call, type CallOutcome, lockIfOpen } from './calls';
+import type { ValidatedCall } from './checks';
 import { idsOf } from './checks';
-import type { ValidatedCall } from './evaluate-call';
 import { closeLedger, type LedgerEntry, ONLY_PHASE } from './ledger';
 import type { Assessment, Target } from './operation';
 

@@ -5,7 +5,7 @@ import { Refusal } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
 import type { Db } from '../../core/store/db';
 import { type Sql, sql } from '../../core/store/sql';
-import { lineageOf } from './transcript';
+import { lineageOf } from './lineage';
 
 export const evidenceItem = z.object({
   type: z.enum(['call', 'alarm', 'event', 'metric']),

@@ -2,10 +2,11 @@ import { loadActor } from '../../core/access/load-actor';
 import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
 import { citationsIn, findEvidence, hasCitableCalls, withoutCitations } from './evidence';
+import { lineageOf } from './lineage';
 import type { RunDecision, RunEnding } from './next-step';
 import { FINISH } from './report';
 import type { Run } from './runs';
-import { type Answer, lineageOf, type Step } from './transcript';
+import type { Answer, Step } from './transcript';
 
 export const ASK_TO_CITE = `Your answer cites no evidence. Reply with only the calls whose results show it, like "call:12 call:15", or with "none". If they do not show it, look further, or call ${FINISH} with a corrected answer.`;
 

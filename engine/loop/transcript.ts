@@ -5,6 +5,7 @@ import { json, type Sql, sql } from '../../core/store/sql';
 import type { CallStatus } from '../gate/calls';
 import type { Effect } from '../gate/operation';
 import type { ModelReply } from '../providers/types';
+import { lineageOf } from './lineage';
 import type { Report } from './report';
 
 export interface StepCall {
@@ -78,15 +79,6 @@ export async function appendStep(tx: Db, runId: number, position: number, body: 
 
 export function nextPosition(steps: Step[]): number {
   return (steps.at(-1)?.position ?? -1) + 1;
-}
-
-/** The ids of a run and of those that it continues. */
-export function lineageOf(runId: number): Sql {
-  return sql`
-    with recursive lineage as (
-      select id, continues_run_id from runs where id = ${runId}
-      union all select runs.id, runs.continues_run_id from runs join lineage on runs.id = lineage.continues_run_id
-    ) select id from lineage`;
 }
 
 async function selectSteps(db: Db, condition: Sql): Promise<Step[]> {

@@ -2,8 +2,8 @@ import { postMessage } from '../../core/messages/post';
 import type { Db } from '../../core/store/db';
 import { wake } from '../../core/store/outbox';
 import { type Sql, sql } from '../../core/store/sql';
-import { HOLDS, type Hold } from '../../features/backup/holds';
 import { voidApprovals } from './approvals';
+import { HOLDS, type Hold } from './holds';
 
 const LISTED_IN_A_MESSAGE = 20;
 

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { deleteTokens, lockWithDescendants, tokenRow } from '../../core/access/tokens';
 import type { Db } from '../../core/store/db';
 import { type Sql, sql } from '../../core/store/sql';
-import { holdView } from '../../features/backup/holds';
 import { voidApprovalsBy } from './approvals';
 import { holdWorkOfTokens } from './hold-work';
+import { holdView } from './holds';
 
 export const revocation = z.object({
   revoked: z

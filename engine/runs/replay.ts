@@ -8,6 +8,7 @@ import { wake } from '../../core/store/outbox';
 import { readSetting } from '../../core/store/settings';
 import { loadAgent } from '../agents/agents';
 import { agentRunSettings } from '../agents/run-settings';
+import type { Context } from '../gate/operation';
 import { defaultLimits, type RunLimits } from '../loop/limits';
 import { getRun } from '../loop/run-views';
 import { createRun, loadRun, type NewRun, type Run } from '../loop/runs';
@@ -28,10 +29,10 @@ export const replayInput = byId.extend({
 
 /** Starts a run that links to an earlier one, and returns its id. Neither mode repeats a write that was sent. */
 export async function replayRun(
-  tx: Db,
-  actor: Actor,
+  context: Context,
   { id, mode, slot }: z.output<typeof replayInput>,
 ): Promise<number> {
+  const { db: tx, actor } = context;
   await getRun(tx, actor, id);
   const old = await loadRun(tx, id);
   requireMayReplay(actor, old);
@@ -53,7 +54,7 @@ export async function replayRun(
   };
 
   const resuming = (mode ?? (old.state === 'completed' ? 'rerun' : 'resume')) === 'resume';
-  return resuming ? resume(tx, old, inputs, resumptions) : rerun(tx, originalId, inputs);
+  return resuming ? resume(context, old, inputs, resumptions) : rerun(tx, originalId, inputs);
 }
 
 function requireMayReplay(actor: Actor, run: Run): void {
@@ -102,7 +103,13 @@ async function rerun(tx: Db, originalId: number, inputs: Omit<NewRun, 'prompt'>)
   return runId;
 }
 
-async function resume(tx: Db, old: Run, inputs: Omit<NewRun, 'prompt'>, resumptions: Run[]): Promise<number> {
+async function resume(
+  context: Context,
+  old: Run,
+  inputs: Omit<NewRun, 'prompt'>,
+  resumptions: Run[],
+): Promise<number> {
+  const { db: tx } = context;
   if (old.state === 'completed')
     throw new Refusal('conflict', `Run ${old.id} completed, so there is nothing to resume`);
   const underWay = resumptions.find(({ endedAt }) => !endedAt);
@@ -112,7 +119,7 @@ async function resume(tx: Db, old: Run, inputs: Omit<NewRun, 'prompt'>, resumpti
     `This run stopped (${old.failure ?? old.state}), and a person resumed it at ${new Date().toISOString()} with fresh limits. ` +
     'Go on from where you were. Things may have changed meanwhile.';
   const runId = await createRun(tx, { ...inputs, continuesRunId: old.id, resumes: true, prompt });
-  const adopted = !old.dryRun && (await adopt(tx, old, runId));
+  const adopted = !old.dryRun && (await adopt(context, old, runId));
   if (adopted) await wake(tx, old.kind === 'task' ? 'task' : 'operator', old.subjectId);
   else await wake(tx, 'run', runId);
   return runId;
@@ -122,9 +129,11 @@ async function resume(tx: Db, old: Run, inputs: Omit<NewRun, 'prompt'>, resumpti
  * Makes the new run the current iteration of its task or operator, unless a later iteration has started. In
  * that case the run still executes, but its memento is not stored.
  */
-async function adopt(tx: Db, old: Run, runId: number): Promise<boolean> {
+async function adopt(context: Context, old: Run, runId: number): Promise<boolean> {
+  const { db: tx } = context;
   // The old run may have ended so recently that its task or operator has not processed the result yet.
-  await (old.kind === 'task' ? advanceTask : advanceOperator)(tx, old.subjectId);
+  if (old.kind === 'task') await advanceTask(context, old.subjectId);
+  else await advanceOperator(tx, old.subjectId);
   const superseded = await tx.first`
     select from runs where kind = ${old.kind} and subject_id = ${old.subjectId} and id > ${old.id} and id <> ${runId}
       and not dry_run and parent_id is null`;

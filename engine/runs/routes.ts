@@ -63,7 +63,7 @@ export const operations = [
     right: 'use-assistant',
     input: replayInput,
     output: runSummary,
-    handler: async ({ db, actor }, input) => getRun(db, actor, await replayRun(db, actor, input)),
+    handler: async (context, input) => getRun(context.db, context.actor, await replayRun(context, input)),
   }),
   defineOperation({
     name: 'compare-runs',

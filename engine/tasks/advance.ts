@@ -4,17 +4,17 @@ import type { Db } from '../../core/store/db';
 import { count } from '../../core/store/setting-ranges';
 import { defineSetting, readSetting } from '../../core/store/settings';
 import { json, sql } from '../../core/store/sql';
-import { analysisRunSettings, concludeAnalysis } from '../../features/incidents/analysis/conclude';
-import { latestVersion, scriptPrompt } from '../../features/scripts/jobs';
 import type { Ending } from '../../temporal/names';
 import { loadAgent, mayRunAgent } from '../agents/agents';
 import type { Trigger } from '../agents/history';
 import { agentRunSettings } from '../agents/run-settings';
+import type { Services } from '../gate/services';
 import { labelledExplanation } from '../loop/evidence';
 import { isHeld } from '../loop/held';
 import { dataSection } from '../loop/prompts';
 import { createRun, loadRun, type Run } from '../loop/runs';
 import { notifyOfOutcome } from '../operators/notify';
+import { analysisRunSettings, latestVersion, scriptPrompt } from './run-settings';
 import { isRecurring, nextOccurrence } from './schedule';
 import { MIN_REGISTERED_SECONDS, type Task, updateTask } from './tasks';
 
@@ -30,29 +30,34 @@ const maxIterations = defineSetting({
  */
 const MAX_CONSECUTIVE_FAILURES = 3;
 
+type TaskServices = Pick<Services, 'db' | 'features'>;
+
 export type TaskStep = { kind: 'run'; runId: number } | { kind: 'wait'; waitMs: number } | Ending;
 
 /** Records the result of the current iteration if it has ended. If it has not, this returns the id of its run. */
-export function recordTaskIteration(db: Db, taskId: number): Promise<number | undefined> {
+export function recordTaskIteration(
+  { db, features }: TaskServices,
+  taskId: number,
+): Promise<number | undefined> {
   return db.transaction(async (tx) => {
     const task = await lockTask(tx, taskId);
     if (!task?.currentRunId) return undefined;
     const run = await loadRun(tx, task.currentRunId);
     if (!run.endedAt) return run.id;
-    await settleIteration(tx, task, run);
+    await settleIteration({ db: tx, features }, task, run);
     return undefined;
   });
 }
 
 /** Begins the next iteration if it is due. An iteration that ended while no workflow ran is recorded first. */
-export function advanceTask(db: Db, taskId: number): Promise<TaskStep> {
+export function advanceTask({ db, features }: TaskServices, taskId: number): Promise<TaskStep> {
   return db.transaction(async (tx) => {
     const task = await lockTask(tx, taskId);
     if (!task) return { kind: 'end', outcome: 'deleted' };
 
     if (task.currentRunId) {
-      const runId = await recordTaskIteration(tx, taskId);
-      return runId ? { kind: 'run', runId } : advanceTask(tx, taskId);
+      const runId = await recordTaskIteration({ db: tx, features }, taskId);
+      return runId ? { kind: 'run', runId } : advanceTask({ db: tx, features }, taskId);
     }
     if (!task.runRequested) {
       if (task.paused || !task.dueAt) return endingOf(tx, task);
@@ -131,7 +136,7 @@ function promptFor(task: Task, iteration: number): string {
     .join('\n\n');
 }
 
-async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
+async function settleIteration({ db: tx, features }: TaskServices, task: Task, run: Run): Promise<void> {
   const consecutiveFailures = run.state === 'failed' ? task.consecutiveFailures + 1 : 0;
   const next = await nextTaskState(tx, { ...task, consecutiveFailures }, run);
   const memento = run.report?.memento === undefined ? undefined : json(run.report.memento);
@@ -143,7 +148,9 @@ async function settleIteration(tx: Db, task: Task, run: Run): Promise<void> {
     ...next,
   });
 
-  if (task.analysisId) return concludeAnalysis(tx, task.analysisId, run);
+  for (const feature of features) await feature.onTaskRunEnded?.(tx, task, run.id);
+  // The result of an analysis is reported on its incident.
+  if (task.analysisId) return;
   if (task.approvalId) await notifyOfOutcome(tx, task.approvalId, run);
   // Nobody is watching a task that an alert started, so its owner gets the answer as a message.
   if (task.trigger === 'alert' && next.outcome === 'completed') {

@@ -10,15 +10,16 @@ import { id, timestamp } from '../../core/common/schemas';
 import {
   bearerOf,
   clearSessionCookie,
-  logIn,
   refuseCrossSite,
   setSessionCookie,
 } from '../../core/http/authenticate';
-import { gatherInput, readJsonBody } from '../../core/http/json-body';
+import { readJsonBody } from '../../core/http/json-body';
 import { parseInput } from '../../engine/gate/checks';
+import { gatherInput } from '../../engine/gate/gather-input';
 import { defineOperation } from '../../engine/gate/operation';
 import { perform } from '../../engine/gate/perform';
 import type { RouteTools } from '../../engine/raw-routes';
+import { logIn } from './log-in';
 
 export const credentials = z.object({
   username: z.string().min(1).max(256),

@@ -5,9 +5,9 @@ import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
 import { closeLedger } from '../../engine/gate/ledger';
 import { voidApprovals } from '../../engine/revocation/approvals';
+import { HOLDS } from '../../engine/revocation/holds';
 import { type CarriedOver, carryOverRevocations } from './carry-over';
 import { stopChanges } from './changes';
-import { HOLDS } from './holds';
 
 const VOIDED = 'Voided by a restore: the call may have been made since the backup';
 const CHANGE_STOPPED = 'Nocturne was restored from a backup that was taken while this change was under way.';

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { id } from '../../core/common/schemas';
 import { pageOf, pageRequest } from '../../core/store/page';
 import { defineOperation } from '../../engine/gate/operation';
-import { cancelHold, holdView, listHolds, releaseHold } from './holds';
+import { holdView } from '../../engine/revocation/holds';
+import { cancelHold, listHolds, releaseHold } from './holds';
 
 function decision<Verb extends string>(verb: Verb, decide: typeof releaseHold, description: string) {
   return defineOperation({

@@ -1,5 +1,8 @@
 import type { Feature } from '../../engine/feature';
+import { loadRun } from '../../engine/loop/runs';
+import { concludeAnalysis } from './analysis/conclude';
 import { ANALYSES_DUE, startAnalyses } from './analysis/start';
+import { summariseIncident } from './briefing';
 import { pruneIncidents } from './retention';
 import { operations } from './routes';
 import { skill } from './skill';
@@ -10,4 +13,8 @@ export const feature = {
   topics: ['incidents'],
   jobs: [{ workflow: 'analyses', due: ANALYSES_DUE, step: startAnalyses }],
   retention: [pruneIncidents],
+  describeIncident: summariseIncident,
+  async onTaskRunEnded(tx, { analysisId }, runId) {
+    if (analysisId) await concludeAnalysis(tx, analysisId, await loadRun(tx, runId));
+  },
 } as const satisfies Feature;

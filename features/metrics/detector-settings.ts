@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { tryJson } from '../../core/common/json';
 import { quantity } from './definition';
-import type { Statistics } from './statistics';
 
 /** Null turns a detector off. */
 const optional = quantity.nullable().default(null);
@@ -25,6 +24,25 @@ Answer with only this JSON:
  "maxChangePerMinute": the largest normal change, up or down,
  "sustainedHigh": {"above": a value, "minutes": for how long it may stay above that},
  "dropPercent": a fall below the recent average that is anomalous, from 20 to 99}`;
+
+/** What a metric's history looks like, from which its settings are chosen. */
+export interface Statistics {
+  samples: number;
+  min: number;
+  p1: number;
+  p5: number;
+  p50: number;
+  p95: number;
+  p99: number;
+  max: number;
+  /** The 99th percentile and the maximum of the change per minute between samples, up or down. */
+  changeP99: number;
+  changeMax: number;
+  /** By hour of the day in UTC. An hour with too few samples is left out. */
+  hours: Record<number, { mean: number; deviation: number }>;
+  /** By day of the week in UTC (Sunday is 0): how far samples deviate from the hourly mean, relative to all days. */
+  weekdays: Record<number, number>;
+}
 
 /** Used when no model answers: the hourly pattern, and bounds well outside all observed values. */
 export function defaultSettings({ min, max }: Statistics): DetectorSettings {

@@ -1,6 +1,5 @@
-import type { DetectorSettings } from './detector-settings';
+import type { DetectorSettings, Statistics } from './detector-settings';
 import { rounded, type Sample } from './samples';
-import type { Statistics } from './statistics';
 
 export interface Profile {
   statistics: Statistics;

@@ -7,9 +7,15 @@ import type { Services } from '../../engine/gate/services';
 import { asData } from '../../engine/loop/messages';
 import { completeAndCharge } from '../../engine/loop/usage';
 import { EVERYTHING, type Plan } from '../../temporal/names';
-import { type DetectorSettings, defaultSettings, SETTINGS_PROMPT, settingsFrom } from './detector-settings';
+import {
+  type DetectorSettings,
+  defaultSettings,
+  SETTINGS_PROMPT,
+  type Statistics,
+  settingsFrom,
+} from './detector-settings';
 import { rounded } from './samples';
-import { type Statistics, statisticsOf } from './statistics';
+import { statisticsOf } from './statistics';
 
 const log = logger('metrics');
 

@@ -1,27 +1,10 @@
 import type { Db } from '../../core/store/db';
+import type { Statistics } from './detector-settings';
 import { samplesBetween } from './history';
 
 const DAYS = 30;
 const LEAST_SAMPLES = 1000;
 const LEAST_SAMPLES_OF_AN_HOUR = 10;
-
-export interface Statistics {
-  samples: number;
-  min: number;
-  p1: number;
-  p5: number;
-  p50: number;
-  p95: number;
-  p99: number;
-  max: number;
-  /** The 99th percentile and the maximum of the change per minute between samples, up or down. */
-  changeP99: number;
-  changeMax: number;
-  /** By hour of the day in UTC. An hour with too few samples is left out. */
-  hours: Record<number, { mean: number; deviation: number }>;
-  /** By day of the week in UTC (Sunday is 0): how far samples deviate from the hourly mean, relative to all days. */
-  weekdays: Record<number, number>;
-}
 
 /** Returns undefined unless the last 30 days have enough samples. */
 export function statisticsOf(db: Db, metricId: number): Promise<Statistics | undefined> {

@@ -7,8 +7,9 @@ import { usableAgent } from '../../engine/agents/agents';
 import { assess, authorise } from '../../engine/gate/checks';
 import type { Context } from '../../engine/gate/operation';
 import { disabled } from '../../engine/gate/permissions';
+import { scriptPrompt } from '../../engine/tasks/run-settings';
 import { type Task, taskInput } from '../../engine/tasks/tasks';
-import { prepareScript, scriptArguments, scriptPrompt } from '../scripts/jobs';
+import { prepareScript, scriptArguments } from '../scripts/jobs';
 import { requireNoSecret, scriptName } from '../scripts/library';
 import { callableFunctions } from '../scripts/step';
 

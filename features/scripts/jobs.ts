@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
-import type { Db } from '../../core/store/db';
 import type { Context } from '../../engine/gate/operation';
 import type { RunScript } from '../../engine/loop/runs';
 import { scriptSource } from './evaluate';
-import { findScript, requireValidScript, scriptName, scriptNamed } from './library';
+import { findScript, requireValidScript, scriptName } from './library';
 
 const MAX_INPUT_LENGTH = 100_000;
 
@@ -34,17 +33,4 @@ export async function prepareScript(
   if (name !== undefined || source === undefined) throw new Refusal('invalid', 'Give either name or source');
   await requireValidScript(context, source);
   return { name: null, source, input: redacted };
-}
-
-/** Returns the current version of a library script. Its source is null if it has been deleted. */
-export async function latestVersion(db: Db, script: RunScript): Promise<RunScript> {
-  if (script.name === null) return script;
-  return { ...script, source: (await scriptNamed(db, script.name))?.source ?? null };
-}
-
-/** The text that a script's transcript has in place of a model's prompt. */
-export function scriptPrompt({ name, source, input }: RunScript): string {
-  return [name ? `Run the script ${name}.` : 'Run this script.', source, `Input: ${JSON.stringify(input)}`]
-    .filter(Boolean)
-    .join('\n\n');
 }

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { pageOf } from '../../core/store/page';
 import { defineFunction, type Skill } from '../../engine/gate/operation';
 import { delegate } from '../../engine/loop/delegation';
+import { scriptPrompt } from '../../engine/tasks/run-settings';
 import { scriptSource, syntaxErrorIn } from './evaluate';
 import { executeTool, getNodeTools } from './host-tools';
-import { prepareScript, scriptPrompt, scriptRequest } from './jobs';
+import { prepareScript, scriptRequest } from './jobs';
 import {
   deleteScript,
   findScript,

@@ -1,6 +1,7 @@
 import type { Context } from '../../engine/gate/operation';
+import { scriptPrompt } from '../../engine/tasks/run-settings';
 import { createTask, taskInput } from '../../engine/tasks/tasks';
-import { prepareScript, type ScriptRequest, scriptPrompt } from './jobs';
+import { prepareScript, type ScriptRequest } from './jobs';
 
 /** Starts a script, from the library or given as source, as a task in the actor's name. Returns the task's id. */
 export async function startScript(context: Context, request: ScriptRequest): Promise<{ id: number }> {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { requireFound } from '../../core/common/errors';
-import { gatherInput } from '../../core/http/json-body';
 import type { Db } from '../../core/store/db';
 import { pageOf } from '../../core/store/page';
 import { allSettings, type Setting, writeSetting } from '../../core/store/settings';
 import { parseInput } from '../../engine/gate/checks';
+import { gatherInput } from '../../engine/gate/gather-input';
 import { defineOperation } from '../../engine/gate/operation';
 import { PROMPT_SETTINGS } from '../../engine/loop/prompts';
 // A setting is declared when its module loads. These modules declare settings that no route would load.

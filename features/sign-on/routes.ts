@@ -1,12 +1,12 @@
 import type { Router } from 'express';
 import { z } from 'zod';
-import { publicEndpoint } from '../../api/monitoring';
 import { issuedToken, startSession } from '../../core/access/tokens';
 import { Refusal } from '../../core/common/errors';
 import { sessionOf } from '../../core/http/authenticate';
 import { publicUrlOf } from '../../core/messages/notice';
 import { defineOperation } from '../../engine/gate/operation';
 import type { RouteTools } from '../../engine/raw-routes';
+import { publicEndpoint } from '../../engine/raw-routes';
 import { returnFromProvider, sendToProvider } from './flow';
 import {
   CALLBACK_PATH,

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
 import { byId } from '../../core/common/schemas';
-import { gatherInput } from '../../core/http/json-body';
+import { gatherInput } from '../../engine/gate/gather-input';
 import { defineFunction, defineOperation } from '../../engine/gate/operation';
 import { Registry } from '../../engine/gate/registry';
 import { startApi, type TestApi } from '../support/api';

@@ -3,7 +3,8 @@ import { parentPort, workerData } from 'node:worker_threads';
 import fc from 'fast-check';
 import { Refusal } from '../../core/common/errors';
 import { mutants, type Stretch, stretched, stretches } from './mutations';
-import { PARSERS, type Parser } from './parsers';
+import { PARSERS } from './parsers';
+import type { Parser } from './parsers/support';
 
 export interface Round {
   seed: number;

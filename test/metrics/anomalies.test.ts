@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { changesSince, currentCursor } from '../../core/estate/digest';
 import { type Detector, detect } from '../../features/metrics/detector';
+import type { Statistics } from '../../features/metrics/detector-settings';
 import { defaultSettings, detectorSettings, settingsFrom } from '../../features/metrics/detector-settings';
 import { buildProfiles } from '../../features/metrics/profiles';
-import type { Statistics } from '../../features/metrics/statistics';
 import { MINUTE, useMetrics } from './support';
 
 const lab = useMetrics();

@@ -48,9 +48,9 @@ describe('revoking a token', () => {
       'Agent triage',
     ]);
     expect(await isHeld(chat.id)).toBe(true);
-    expect(await advanceTask(site.db, task.id)).toMatchObject({ kind: 'end' });
+    expect(await advanceTask(site.services, task.id)).toMatchObject({ kind: 'end' });
     expect(await advanceOperator(site.db, operator.id)).toMatchObject({ kind: 'end' });
-    expect(await advanceTask(site.db, unrelated.id)).toMatchObject({ kind: 'run' });
+    expect(await advanceTask(site.services, unrelated.id)).toMatchObject({ kind: 'run' });
     expect((await ok(site.admin.get('/v1/messages'))).items[0]).toMatchObject({ link: '/holds' });
 
     await ok(site.admin.patch(`/v1/agents/${agent.id}`, { enabled: true }));
@@ -59,7 +59,7 @@ describe('revoking a token', () => {
     const releaser = await mint(site.admin);
     await ok(releaser.post('/v1/holds/release', { ids }));
     expect(await isHeld(chat.id)).toBe(false);
-    expect(await advanceTask(site.db, task.id)).toMatchObject({ kind: 'run' });
+    expect(await advanceTask(site.services, task.id)).toMatchObject({ kind: 'run' });
     expect(await advanceOperator(site.db, operator.id)).toMatchObject({ kind: 'run' });
 
     // The work now belongs to the token that released it. Cancelling ends a task for good.
@@ -111,7 +111,7 @@ test('rotating a token ends its old secret, and keeps the tokens and the work th
 
   const rotated = site.withToken((await ok(token.post(`/v1/tokens/${token.id}/rotate`))).token);
   expect(await Promise.all([token, rotated, child].map(statusOf))).toEqual([401, 200, 200]);
-  expect(await advanceTask(site.db, task.id)).toMatchObject({ kind: 'run' });
+  expect(await advanceTask(site.services, task.id)).toMatchObject({ kind: 'run' });
   expect(await revoke(token)).toMatchObject({
     revoked: [{ id: token.id }, { id: child.id }],
     held: [{ description: 'Look.' }],

@@ -74,7 +74,7 @@ async function startInstallation() {
     return run(plan.runId);
   }
 
-  const runOfTask = async (taskId: number) => runIn(await advanceTask(db, taskId));
+  const runOfTask = async (taskId: number) => runIn(await advanceTask({ db, features: [] }, taskId));
 
   return {
     ...api,

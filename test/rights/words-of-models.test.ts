@@ -86,7 +86,7 @@ test("taking rights from a user does not open their task's words to others", asy
   const approver = await site.asUser({ rights: ['approve'], grants: { read: [branchId] } });
   const first = await site.startTask(user);
   await first.finish(SAID, { memento: SAID, nextRunSeconds: 3600 });
-  await advanceTask(site.db, first.taskId);
+  await advanceTask(site.services, first.taskId);
   await letRead(user.id, branchId);
   await ok(user.post(`/v1/tasks/${first.taskId}/run`));
   const [second, other] = [await site.runOfTask(first.taskId), await site.startTask(user)];
@@ -122,7 +122,7 @@ test.each([
     const followUp = await site.runOfTask(taskId!);
     await followUp.proceed();
     await followUp.finish(SAID);
-    await advanceTask(site.db, taskId!);
+    await advanceTask(site.services, taskId!);
 
     const news = await site.db
       .column<string>`select text from operator_news where operator_id = ${operatorId} order by id`;

@@ -48,7 +48,7 @@ describe("what an admin's narrowed token starts", () => {
     async 'a later iteration'(client) {
       const first = await site.startTask(client);
       await first.finish('Not yet.', { nextRunSeconds: 3600 });
-      await advanceTask(site.db, first.taskId);
+      await advanceTask(site.services, first.taskId);
       await ok(site.admin.post(`/v1/tasks/${first.taskId}/run`));
       return site.runOfTask(first.taskId);
     },
@@ -197,7 +197,7 @@ describe.each([
     expect(await newest('tasks')).toBe(tasks);
 
     await ok(site.admin.patch(`/v1/users/${user.id}`, { enabled: true }));
-    expect(await advanceTask(site.db, schedule.id)).toMatchObject({ kind: 'end' });
+    expect(await advanceTask(site.services, schedule.id)).toMatchObject({ kind: 'end' });
     expect(await asAdmin(`tasks/${schedule.id}`)).toMatchObject({ state: 'paused', runs: [] });
     expect(node.server.commands).toEqual(commands);
   });

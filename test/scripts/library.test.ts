@@ -50,7 +50,7 @@ async function after(count, request, meanwhile = async () => {}) {
   const { db, services } = api;
   const { id } = (await api.admin.post('/v1/scripting/run', request)).body;
   await meanwhile();
-  const { runId } = await advanceTask(db, id);
+  const { runId } = await advanceTask({ db, features: [] }, id);
   await db.transaction(async (tx) => {
     for (let n = 1; n <= count; n++)
       await appendOwnCall(tx, runId, n, '', { name: 'list-scripts', arguments: {} });

@@ -4,7 +4,7 @@ import { id } from '../../../core/common/schemas';
 import { sliceWhole } from '../../../core/common/text';
 import type { Db } from '../../../core/store/db';
 import { defineFunction } from '../../gate/operation';
-import { lineageOf } from '../../loop/transcript';
+import { lineageOf } from '../../loop/lineage';
 
 const PAGE_LENGTH = 8000;
 const MATCH_LENGTH = 400;

@@ -2,17 +2,10 @@ import { ROOT_ID } from '../../../core/estate/objects';
 import { postMessage } from '../../../core/messages/post';
 import type { Db } from '../../../core/store/db';
 import type { Evidence } from '../../../engine/loop/evidence';
-import type { NewRun, Run } from '../../../engine/loop/runs';
+import type { Run } from '../../../engine/loop/runs';
 import { recordActivity } from '../activity';
 import { insertComment } from '../handling';
 import type { Analysis } from './requests';
-
-/** The gate allows only reads, so an analysis cannot change anything, ask questions or make proposals. */
-export async function analysisRunSettings(db: Db, analysisId: number): Promise<Partial<NewRun>> {
-  const { withheld } = await db.one<Pick<Analysis, 'withheld'>>`
-    select withheld from analyses where id = ${analysisId}`;
-  return { onWrite: 'refuse', skills: ['incident-analysis'], withheld };
-}
 
 /** Records the outcome of an analysis whose run has ended. */
 export async function concludeAnalysis(tx: Db, analysisId: number, run: Run): Promise<void> {

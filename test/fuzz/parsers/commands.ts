@@ -5,7 +5,7 @@ import { PLATFORMS, type Platform } from '../../../core/platforms';
 import { parseInput } from '../../../engine/gate/checks';
 import { checkTemplate, renderCommand } from '../../../features/scripts/templates';
 import { TypedLine } from '../../../features/terminals/typed-line';
-import type { Parsers } from '.';
+import type { Parsers } from './support';
 
 const CISCO = [
   'show ip route 10.0.0.0 | include via\nping 127.0.0.1 repeat 5',

@@ -11,7 +11,7 @@ import { summariseResults } from '../../../features/ssh/grouping';
 import { cdp, lldp } from '../../../features/topology/neighbours';
 import { routes } from '../../../features/topology/routing-table';
 import { arp, macTable } from '../../../features/topology/tables';
-import type { Parsers } from '.';
+import type { Parsers } from './support';
 import { inPackets } from './support';
 
 const NEIGHBOURS = [

@@ -3,7 +3,7 @@ import { readFileContent } from '../../../engine/knowledge/commands/documents/fi
 import { parseConfig } from '../../../engine/providers/config';
 import { Remarks } from '../../../features/import/inventory';
 import { readInventory } from '../../../features/import/read';
-import type { Parsers } from '.';
+import type { Parsers } from './support';
 
 const CONFIG = `DebugTags = ai.*:6, ai.provider:8
 [AI]

@@ -8,7 +8,7 @@ import { parseSyslog } from '../../../features/logs/intake/syslog';
 import { patternOf } from '../../../features/logs/templates';
 import { summariseRdapRecord } from '../../../features/lookups/rdap-record';
 import { typedText } from '../../../features/slack/text';
-import type { Parsers } from '.';
+import type { Parsers } from './support';
 import { inPackets, jsonOf } from './support';
 
 const GROUP = `{"status":"firing","truncatedAlerts":0,"groupKey":"a","alerts":[{"status":"resolved","fingerprint":"1a",

@@ -14,7 +14,7 @@ import { portableSchema } from '../../../engine/providers/schema';
 import { Transport } from '../../../engine/providers/transport';
 import { nxaiLiteral } from '../../../features/nxai/literal';
 import { answerMessages } from '../../../features/slack/answer';
-import type { Parser, Parsers } from '.';
+import type { Parser, Parsers } from './support';
 import { inPackets } from './support';
 
 const asEvents = (...events: string[]) =>

@@ -14,7 +14,7 @@ import { addressBehind, asAddress, asName } from '../../../features/lookups/subj
 import { pickNumber } from '../../../features/metrics/sources';
 import { parseWhen } from '../../../features/schedules/when';
 import { returnAddress } from '../../../features/sign-on/return-address';
-import type { Parsers } from '.';
+import type { Parsers } from './support';
 import { jsonOf } from './support';
 
 const NOW = new Date('2030-01-01T00:00Z');

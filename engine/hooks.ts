@@ -1,0 +1,10 @@
+import type { Actor } from '../core/access/actor';
+import type { Db } from '../core/store/db';
+
+/** The engine cannot import a feature, so it calls these on every feature that has them. */
+export interface EngineHooks {
+  /** What a chat about an incident is told of it. It refuses if the actor may not see the incident. */
+  describeIncident?(db: Db, actor: Actor, incidentId: number): Promise<object>;
+  /** Called in the transaction that records the result of a task's run. */
+  onTaskRunEnded?(tx: Db, task: { id: number; analysisId: number | null }, runId: number): Promise<void>;
+}
