@@ -1,7 +1,6 @@
 import type { Services } from '../engine/gate/services';
-import { advanceChange, type ChangeMove } from '../features/changes/advance';
-import type { ChangeStep } from '../features/changes/records';
-import { takeStep } from '../features/changes/steps';
+import type { ChangeStep } from '../features/changes';
+import { advanceChange, type ChangeMove, takeStep } from '../features/changes';
 import { activity } from './boundary';
 
 export interface ChangeActivities {

@@ -13,7 +13,7 @@ import { runActivities } from './runs';
 export type { ClearedCall } from '../engine/gate/clear';
 export type { Move } from '../engine/loop/next-move';
 export type { Wait } from '../engine/loop/waits';
-export type { DueStep } from '../features/changes/advance';
+export type { DueStep } from '../features/changes';
 
 export type Activities = ReturnType<typeof createActivities>;
 

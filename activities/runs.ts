@@ -6,7 +6,7 @@ import { runModelStep } from '../engine/loop/model-step';
 import { type AgentServices, type Move, nextMove } from '../engine/loop/next-move';
 import { loadRun } from '../engine/loop/runs';
 import { Transcripts } from '../engine/loop/transcript';
-import { stepScript } from '../features/scripts/step';
+import { stepScript } from '../features/scripts';
 import { activity, isExpected } from './boundary';
 
 export interface RunActivities {

@@ -11,7 +11,7 @@ import {
 } from '../core/http/authenticate';
 import { HttpRefusal } from '../core/http/errors';
 import type { Db } from '../core/store/db';
-import { logIn } from '../features/access/log-in';
+import { logIn } from '../features/access';
 
 export const TEMPORAL_UI_PATH = '/temporal';
 

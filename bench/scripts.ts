@@ -1,4 +1,4 @@
-import { evaluateScript } from '../features/scripts/public';
+import { evaluateScript } from '../features/scripts/evaluate';
 
 const CONDITION = 'return input.used / input.size > 0.9';
 const SUM = 'return input.reduce((sum, { value }) => sum + value, 0)';

@@ -16,7 +16,7 @@ import { redactStoredPrompts } from '../engine/loop/redact-prompts';
 import type { Config } from '../engine/providers/config';
 import { createModels } from '../engine/providers/models';
 import { createRegistry, FEATURES } from '../features';
-import { quarantineRestored } from '../features/backup/quarantine';
+import { quarantineRestored } from '../features/backup';
 
 export interface OpenServices extends Services {
   /** Rejects when the database has been restored under this process, which can then do nothing more. */

@@ -6,6 +6,8 @@ import { mount, operations as sessionOperations } from './session-routes';
 import { operations as tokenOperations } from './token-routes';
 import { operations as userOperations } from './user-routes';
 
+export { logIn } from './log-in';
+
 export const feature = {
   operations: [
     ...credentialOperations,

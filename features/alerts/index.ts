@@ -2,6 +2,10 @@ import type { Feature } from '../../engine/feature';
 import { reconcileAlerts } from './intake';
 import { mount } from './routes';
 
+export { matchAlertNodes } from './match-nodes';
+export { detailRedactor } from './redact-alerts';
+export { authenticateSender } from './routes';
+
 export const feature = {
   mount,
   upkeep: (context) => reconcileAlerts(context, context.signal),

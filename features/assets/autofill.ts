@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
 import { findObject } from '../../core/estate/objects';
 import type { Db } from '../../core/store/db';
-import { loadNodeFacts } from '../inventory/facts';
+import { loadNodeFacts } from '../inventory';
 import { listAttributes } from './attributes';
 import { propertyOf, type Values, whyTaken } from './properties';
 import { assetValue, readValue } from './values';

@@ -1,7 +1,5 @@
 import type { Db } from '../../core/store/db';
-import { returnToDraft } from '../changes/advance';
-import { type Change, OUTCOMES, updateChange } from '../changes/records';
-import { hasSent } from '../changes/submission';
+import { type Change, hasSent, OUTCOMES, returnToDraft, updateChange } from '../changes';
 
 const NOTE =
   'The change may have gone further since, or been rolled back. Nothing more was sent. Check the node.';

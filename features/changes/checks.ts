@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Pattern, patternError } from '../../core/common/pattern';
 import { shorten } from '../../core/common/text';
 import type { SendResult } from '../../engine/gate/operation';
-import { withoutTimestamps } from '../inventory/volatile';
+import { withoutTimestamps } from '../inventory';
 
 const OUTPUT_KEPT = 2000;
 const TOO_SLOW = 'The pattern takes too long on this output. Simplify it, or filter the output';

@@ -6,7 +6,7 @@ import { wake } from '../../core/store/outbox';
 import { json, sql } from '../../core/store/sql';
 import { requireControl } from '../../engine/gate/checks';
 import type { Context } from '../../engine/gate/operation';
-import { requireNoSecret } from '../scripts/library';
+import { requireNoSecret } from '../scripts';
 import type { ChangeDraft, ChangePlan } from './plan';
 import { type Change, isApprovalOf, lockChange, SUBMITTED, updateChange } from './records';
 import { resolveFleet, validatePlan } from './validate-plan';

@@ -4,6 +4,11 @@ import { pruneChanges } from './retention';
 import { operations } from './routes';
 import { skill } from './skill';
 
+export { advanceChange, type ChangeMove, type DueStep, returnToDraft } from './advance';
+export { type Change, type ChangeStep, OUTCOMES, updateChange } from './records';
+export { takeStep } from './steps';
+export { hasSent } from './submission';
+
 export const feature = {
   skill,
   operations,

@@ -1,6 +1,6 @@
 import { definitionOf, isInteractive, type Platform } from '../../core/platforms';
 import type { ChangeCommands, RollbackTimer } from '../../core/platforms/types/cli';
-import { configuration } from '../inventory/configuration';
+import { configuration } from '../inventory';
 import type { ChangePlan } from './plan';
 
 export type Phase = 'arm' | 'apply' | 'confirm' | 'rollback' | 'save';

@@ -4,8 +4,7 @@ import { shorten } from '../../core/common/text';
 import { withDeadline } from '../../core/common/waiting';
 import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from '../../core/devices';
 import type { SendResult } from '../../engine/gate/operation';
-import { unifiedDiff } from '../inventory/diff';
-import { withoutTimestamps } from '../inventory/volatile';
+import { unifiedDiff, withoutTimestamps } from '../inventory';
 import { type Check, type CheckResult, evaluateCheck } from './checks';
 import type { ChangeJob } from './job';
 

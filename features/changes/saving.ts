@@ -1,5 +1,5 @@
 import { ClaimDenied } from '../../engine/gate/send';
-import { withoutTimestamps } from '../inventory/volatile';
+import { withoutTimestamps } from '../inventory';
 import { describeSetback } from './forward';
 import { type ChangeJob, isLost, loadPhaseEntries, type StepResult } from './job';
 import { NodeError, readConfiguration, readFromNode, withRetries } from './reading';

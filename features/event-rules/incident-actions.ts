@@ -1,7 +1,5 @@
 import type { Db } from '../../core/store/db';
-import { requestFirstAnalyses } from '../incidents/analysis/requests';
-import { autoAssign } from '../incidents/assignment';
-import { groupIntoIncidents, type Symptom } from '../incidents/storms';
+import { autoAssign, groupIntoIncidents, requestFirstAnalyses, type Symptom } from '../incidents';
 import type { Firing } from './firings';
 import { expand } from './macros';
 

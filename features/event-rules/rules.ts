@@ -6,7 +6,7 @@ import { severity } from '../../core/estate/severity';
 import type { Db } from '../../core/store/db';
 import { assignments, json, type Sql, sql } from '../../core/store/sql';
 import type { Context } from '../../engine/gate/operation';
-import { analysisOptions } from '../incidents/analysis/requests';
+import { analysisOptions } from '../incidents';
 import { textWithMacros } from './macros';
 import { followPolicy, lockPolicy } from './progress';
 import { eventName, requireKnownEvents } from './templates';

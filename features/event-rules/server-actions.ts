@@ -6,7 +6,7 @@ import { oldestFirst, type Page, type PageRequest, toPage } from '../../core/sto
 import { assignments, json, type Sql, sql } from '../../core/store/sql';
 import { usableAgent } from '../../engine/agents/agents';
 import type { Context } from '../../engine/gate/operation';
-import { findScript, scriptName } from '../scripts/library';
+import { findScript, scriptName } from '../scripts';
 import { textWithMacros } from './macros';
 import { lockPolicy } from './progress';
 

@@ -10,7 +10,7 @@ import { joinVisibleSource, sourceName } from '../../core/estate/sources';
 import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
 import { type Sql, sql } from '../../core/store/sql';
-import { peer, peersOf } from '../topology/links';
+import { peer, peersOf } from '../topology';
 import { alarmsOf, findIncident, incidentRow, selectIncidents } from './views';
 
 const limit = (usual: number): z.ZodDefault<z.ZodInt> => z.int().min(1).max(200).default(usual);

@@ -7,6 +7,12 @@ import { pruneIncidents } from './retention';
 import { operations } from './routes';
 import { skill } from './skill';
 
+export { analysisOptions, requestFirstAnalyses } from './analysis/requests';
+export { autoAssign } from './assignment';
+export { INCIDENT_OPENED } from './records';
+export { groupIntoIncidents, type Symptom } from './storms';
+export { findIncident } from './views';
+
 export const feature = {
   skill,
   operations,

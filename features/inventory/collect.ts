@@ -7,8 +7,7 @@ import { objectRef } from '../../core/estate/objects';
 import { nodesWithSnmp } from '../../core/snmp';
 import { readSetting } from '../../core/store/settings';
 import type { Assessment, CallContext, Context, Target } from '../../engine/gate/operation';
-import { selectFleet, selection } from '../ssh/fleet';
-import { commandSender } from '../ssh/sending';
+import { commandSender, selectFleet, selection } from '../ssh';
 import type { InventoryPart } from './part';
 import { type Collector, MAX_OUTPUT_BYTES, sourcesOf } from './sources';
 

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
 import { readTextBody } from '../../core/http/text-body';
 import type { RouteTools } from '../../engine/raw-routes';
-import { authenticateSender } from '../alerts/routes';
+import { authenticateSender } from '../alerts';
 import { exactFilters } from './filter';
 import { readBulkBody, readLogBody } from './intake/bodies';
 import { arrivalFrom, Pipeline } from './intake/pipeline';

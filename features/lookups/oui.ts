@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
 import { asIp, asMac } from '../../core/common/network-names';
-import { vendorOf } from '../inventory/vendors';
+import { vendorOf } from '../inventory';
 import type { ouiAnswer } from './schemas';
 
 /** Addresses that belong to a protocol, and say nothing of who made the device. */

@@ -7,6 +7,10 @@ import { sendNotice } from './channels';
 import { operations } from './routes';
 import { functions, skill } from './skill';
 
+export { TIMEOUT_MS } from './channels/http';
+export { escapeForSlack } from './channels/slack';
+export { markUnusualCharacters } from './channels/text';
+
 export const feature = {
   functions,
   skill,

@@ -10,8 +10,7 @@ import { oid } from '../../core/snmp';
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
 import type { Services } from '../../engine/gate/services';
-import { requireNoSecret } from '../scripts/library';
-import { findScript, scriptName } from '../scripts/public';
+import { findScript, requireNoSecret, scriptName } from '../scripts';
 
 export const origin = z.enum(['snmp', 'ssh', 'script', 'push']);
 export type MetricOrigin = z.output<typeof origin>;

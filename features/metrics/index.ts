@@ -6,6 +6,8 @@ import { operations } from './routes';
 import { skill } from './skill';
 import { operations as snmpOperations } from './snmp-routes';
 
+export { rounded } from './samples';
+
 export const feature = {
   skill,
   operations: [...operations, ...snmpOperations],

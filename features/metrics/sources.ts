@@ -5,7 +5,7 @@ import { CommandInterrupted, type CommandResult, ShuttingDown } from '../../core
 import type { Platform } from '../../core/platforms';
 import { type SnmpValue, snmpGet } from '../../core/snmp';
 import type { Services } from '../../engine/gate/services';
-import { evaluateScript, findScript } from '../scripts/public';
+import { evaluateScript, findScript } from '../scripts';
 import { type MetricOrigin, requireReadOnly } from './definition';
 import type { MetricReading, ReadingOutcome } from './record';
 import { IS_CURRENT } from './views';

@@ -6,7 +6,7 @@ import { chatMessage } from '../../engine/chats/turns';
 import type { ChatSummary, ChatTurn } from '../../engine/chats/views';
 import type { Context, Operation } from '../../engine/gate/operation';
 import { labelledExplanation } from '../../engine/loop/evidence';
-import { findIncident } from '../incidents/views';
+import { findIncident } from '../incidents';
 import { answer, giveAnswer, nextQuestion, pendingQuestion } from './questions';
 import { alias, call, translation } from './translate';
 

@@ -7,12 +7,18 @@ import type { Context, Operation } from '../../engine/gate/operation';
 import { perform } from '../../engine/gate/perform';
 import { operations as operators } from '../../engine/operators/routes';
 import { operations as runs } from '../../engine/runs/routes';
-import { operations as approvals } from '../approvals/routes';
-import { operations as settings } from '../settings/routes';
-import { operations as skills } from '../settings/skill-routes';
+import { feature as approvals } from '../approvals';
+import { feature as settings } from '../settings';
 import { nxaiLiteral } from './literal';
 
-const OURS: Operation[] = [approvals, chats, operators, runs, savedPrompts, settings, skills].flat();
+const OURS: Operation[] = [
+  approvals.operations,
+  chats,
+  operators,
+  runs,
+  savedPrompts,
+  settings.operations,
+].flat();
 
 export function operationNamed(name: string): Operation {
   return requireFound(

@@ -9,9 +9,7 @@ import type { Context } from '../../engine/gate/operation';
 import { disabled } from '../../engine/gate/permissions';
 import { scriptPrompt } from '../../engine/tasks/run-settings';
 import { type Task, taskInput } from '../../engine/tasks/tasks';
-import { prepareScript, scriptArguments } from '../scripts/jobs';
-import { requireNoSecret, scriptName } from '../scripts/library';
-import { callableFunctions } from '../scripts/step';
+import { callableFunctions, prepareScript, requireNoSecret, scriptArguments, scriptName } from '../scripts';
 
 export const action = z.object({
   prompt: taskInput.shape.prompt.optional().describe('For a model. It must make sense with no other context'),

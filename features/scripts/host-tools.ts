@@ -3,8 +3,7 @@ import { requireFound } from '../../core/common/errors';
 import { findNode, objectRef } from '../../core/estate/objects';
 import { pageOf, pageRequest } from '../../core/store/page';
 import { defineFunction } from '../../engine/gate/operation';
-import { assessCommands } from '../ssh/commands';
-import { commandSender, resultOf, timeoutSeconds } from '../ssh/sending';
+import { assessCommands, commandSender, resultOf, timeoutSeconds } from '../ssh';
 import { findHostCommand, hostCommand, hostCommandName, listHostCommands } from './host-commands';
 import { renderCommand } from './templates';
 

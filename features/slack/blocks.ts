@@ -1,7 +1,6 @@
 import type { KnownBlock, RichTextBlock, RichTextElement } from '@slack/types';
 import { shorten } from '../../core/common/text';
-import { escapeForSlack } from '../messages/channels/slack';
-import { markUnusualCharacters } from '../messages/channels/text';
+import { escapeForSlack, markUnusualCharacters } from '../messages';
 
 /** Slack's limit on a message's blocks is not documented. People report meeting it at about 13,000 characters. */
 export const MAX_MESSAGE_BYTES = 10_000;

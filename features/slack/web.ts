@@ -10,7 +10,7 @@ import {
 } from '@slack/web-api';
 import { messageOf, Refusal } from '../../core/common/errors';
 import { createFetch, noAnswer } from '../../core/common/outbound';
-import { TIMEOUT_MS } from '../messages/channels/http';
+import { TIMEOUT_MS } from '../messages';
 import type { Credentials, Workspace } from './app';
 
 /** Slack's packages log whole payloads, which nothing has redacted. Their failures reach us as errors. */

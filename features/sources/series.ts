@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { rounded } from '../metrics/samples';
+import { rounded } from '../metrics';
 
 export const period = z.object({
   minutes: z.int().min(1).max(527_040).default(60).describe('How far back from `until`'),

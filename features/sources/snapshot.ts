@@ -1,6 +1,6 @@
 import { Refusal } from '../../core/common/errors';
 import { pluralize } from '../../core/common/text';
-import { MAX_NODES } from '../import/inventory';
+import { MAX_NODES } from '../import';
 import type { SourceClient } from './client';
 
 /** A node as any source describes it. */

@@ -5,10 +5,7 @@ import type { EstateObject } from '../../core/estate/objects';
 import { forgetReachability } from '../../core/estate/reachability';
 import type { Db } from '../../core/store/db';
 import { json, type Sql, sql } from '../../core/store/sql';
-import { Containers } from '../import/containers';
-import { planAll } from '../import/import';
-import { type InventoryEntry, Remarks } from '../import/inventory';
-import { writeImport } from '../import/write';
+import { Containers, type InventoryEntry, planAll, Remarks, writeImport } from '../import';
 import type { NodeSyncOutcome } from './compare';
 
 const MANY_NODES = 100;

@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { shorten } from '../../core/common/text';
 import { objectChanges } from '../../core/estate/object-input';
 import type { Platform } from '../../core/platforms';
-import { Remarks } from '../import/inventory';
-import { platformNamed } from '../import/values';
+import { platformNamed, Remarks } from '../import';
 import type { Notes } from './report';
 import type { SourceNode } from './snapshot';
 

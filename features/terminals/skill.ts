@@ -15,7 +15,7 @@ import {
   type Skill,
   type Target,
 } from '../../engine/gate/operation';
-import { command } from '../ssh/commands';
+import { command } from '../ssh';
 import { classifyAtPrompt, linesToType } from './assess';
 import { positionKey } from './position';
 import { mark } from './protocol';

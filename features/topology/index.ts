@@ -2,4 +2,6 @@ import type { Feature } from '../../engine/feature';
 import { operations } from './routes';
 import { skill } from './skill';
 
+export { peer, peersOf } from './links';
+
 export const feature = { skill, operations } as const satisfies Feature;

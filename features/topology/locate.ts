@@ -7,7 +7,7 @@ import { id, timestamp } from '../../core/common/schemas';
 import { definitionOf, PLATFORMS } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { type Sql, sql } from '../../core/store/sql';
-import { vendorOf } from '../inventory/vendors';
+import { vendorOf } from '../inventory';
 
 const MAX_LISTED = 20;
 const MACS_ON_A_QUIET_PORT = 4;

@@ -6,7 +6,7 @@ import { findNode, type ObjectRef, objectRef } from '../../core/estate/objects';
 import { objectStatus, STATUS } from '../../core/estate/status';
 import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
-import { visibleIn } from '../inventory/views';
+import { visibleIn } from '../inventory';
 import { allLinks, type Link, type LinkEnd, linkEnd, viewOf } from './links';
 
 const MAX_NODES = 400;

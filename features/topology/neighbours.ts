@@ -4,7 +4,7 @@ import { normalizeNeighbour } from '../../core/platforms/shared/topology';
 import type { Neighbour } from '../../core/platforms/types/readers';
 import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
-import { hexOf, type InventoryPart, snmpTextOf, type Walker } from '../inventory/part';
+import { hexOf, type InventoryPart, snmpTextOf, type Walker } from '../inventory';
 
 const LLDP_MIB = '1.0.8802.1.1.2.1';
 const PORT_ID_IS_MAC = 3;

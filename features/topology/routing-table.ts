@@ -2,7 +2,7 @@ import { readersOf } from '../../core/platforms';
 import { isValidRoute } from '../../core/platforms/shared/topology';
 import type { Route } from '../../core/platforms/types/readers';
 import { json } from '../../core/store/sql';
-import type { InventoryPart, Walker } from '../inventory/part';
+import type { InventoryPart, Walker } from '../inventory';
 
 const IP_CIDR_ROUTE_TYPE = '1.3.6.1.2.1.4.24.4.1.6';
 const ROUTE_TYPE = { local: 3, remote: 4 };

@@ -2,11 +2,18 @@ import { z } from 'zod';
 import { findNode, objectRef } from '../../core/estate/objects';
 import { pageRequest } from '../../core/store/page';
 import { defineFunction, type Skill } from '../../engine/gate/operation';
-import { assessCollection, collect, collectionReport, whichNodes } from '../inventory/collect';
-import { interfaces } from '../inventory/interfaces';
-import type { InventoryPart } from '../inventory/part';
-import { system } from '../inventory/system';
-import { byNode, freshness, freshnessOf } from '../inventory/views';
+import type { InventoryPart } from '../inventory';
+import {
+  assessCollection,
+  byNode,
+  collect,
+  collectionReport,
+  freshness,
+  freshnessOf,
+  interfaces,
+  system,
+  whichNodes,
+} from '../inventory';
 import { peer, peersOf } from './links';
 import { locate, location } from './locate';
 import { cdp, lldp } from './neighbours';

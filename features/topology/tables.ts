@@ -3,7 +3,7 @@ import { readersOf } from '../../core/platforms';
 import { firstOf } from '../../core/platforms/shared/topology';
 import type { ArpEntry, MacEntry } from '../../core/platforms/types/readers';
 import { json } from '../../core/store/sql';
-import { hexOf, type InventoryPart, interfaceNames, type Walker } from '../inventory/part';
+import { hexOf, type InventoryPart, interfaceNames, type Walker } from '../inventory';
 
 const IP_NET_TO_MEDIA_PHYS_ADDRESS = '1.3.6.1.2.1.4.22.1.2';
 const BRIDGE_MIB = '1.3.6.1.2.1.17';

@@ -22,7 +22,7 @@ import { lineOf } from '../../features/logs/intake/framing';
 import { flatten, readLogRecord } from '../../features/logs/intake/records';
 import { searchText } from '../../features/logs/search-text';
 import { catalogueOf } from '../../features/mcp/catalogue';
-import { evaluateScript } from '../../features/scripts/public';
+import { evaluateScript } from '../../features/scripts/evaluate';
 import { answerMessages } from '../../features/slack/answer';
 import { selection } from '../../features/ssh/fleet';
 import { startLabModel } from '../../lab/model';

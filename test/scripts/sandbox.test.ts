@@ -1,4 +1,4 @@
-import { evaluateScript, syntaxErrorIn } from '../../features/scripts/public';
+import { evaluateScript, syntaxErrorIn } from '../../features/scripts/evaluate';
 import { Sandbox } from '../../features/scripts/sandbox';
 
 const PATIENT = { timeMs: 30_000 };

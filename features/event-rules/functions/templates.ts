@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { findObject } from '../../../core/estate/objects';
 import { pageOf, pageRequest } from '../../../core/store/page';
 import { defineFunction } from '../../../engine/gate/operation';
-import { detailRedactor } from '../../alerts/redact-alerts';
+import { detailRedactor } from '../../alerts';
 import {
   createTemplate,
   customEvent,

@@ -19,7 +19,7 @@ import {
 } from '../../../engine/runs/direct-calls';
 import { readCallOutput, readOutput } from '../../../engine/runs/functions/read-output';
 import { guideOf } from '../../../engine/runs/functions/skills';
-import { callableFunctions } from '../../scripts/step';
+import { callableFunctions } from '../../scripts';
 
 /** Clients commonly give up on a request after a minute. */
 const MAX_WAIT_SECONDS = 50;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../../../core/common/errors';
 import { pluralize } from '../../../core/common/text';
-import { MAX_NODES } from '../../import/inventory';
+import { MAX_NODES } from '../../import';
 import { bareToken, type SourceClient } from '../client';
 import type { SourceQuery } from '../confine';
 import { orRecordProblem, type Product, refuseTooMany, type SourceLink, type SourceNode } from '../snapshot';

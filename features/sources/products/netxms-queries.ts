@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../../../core/common/errors';
-import { rounded } from '../../metrics/samples';
+import { rounded } from '../../metrics';
 import { Rejection, type SourceClient } from '../client';
 import { boundsOf, compactValue, isoTime, type Period } from '../series';
 

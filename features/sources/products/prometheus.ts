@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { pluralize } from '../../../core/common/text';
-import { rounded } from '../../metrics/samples';
+import { rounded } from '../../metrics';
 import type { SourceClient } from '../client';
 import type { SourceQuery } from '../confine';
 import { boundsOf, compactValue, firstOf, isoTime, type Period } from '../series';
