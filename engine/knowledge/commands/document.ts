@@ -27,7 +27,7 @@ function defineReading(command: Command): void {
   addAction<{ limit?: number }>(
     command,
     'search <words...>',
-    'Search their text',
+    'Search the text of documents',
     async (client, options, ...words) => {
       const query = { query: words.flat().join(' '), limit: options.limit };
       const { items } = await client.call('search-documents', query);

@@ -120,7 +120,7 @@ function addSwitches(command: Command): void {
   addAction(
     command,
     'reset <operator>',
-    'Clear its memento, focus and watch list',
+    'Clear its saved notes (memento), focus and watch list',
     async (client, options, ref) => {
       await client.call('reset-operator', { id: await idOf(client, ref) });
       printResult(options, {}, `Operator ${ref} is reset.`);
@@ -130,7 +130,7 @@ function addSwitches(command: Command): void {
   addAction(
     command,
     'delete <operator>',
-    'Remove it with its observations and log',
+    'Remove an operator with its observations and log',
     async (client, options, ref) => {
       await client.call('delete-operator', { id: await idOf(client, ref) });
       printResult(options, {}, `Operator ${ref} is deleted.`);

@@ -4,7 +4,11 @@ import { dataOption } from '../../../cli/server/options';
 export function define(command: Command): void {
   command
     .description('give an admin a new password; with the embedded Postgres, stop Nocturne first')
-    .argument('[username]', 'made an enabled admin, and created if need be', 'admin')
+    .argument(
+      '[username]',
+      'this user becomes an enabled admin, and is created if it does not exist',
+      'admin',
+    )
     .addOption(dataOption())
     .action(async (username: string, options: { data: string }) => {
       const { withDatabase } = await import('../../../cli/server/database.js');

@@ -38,7 +38,7 @@ export function define(command: Command): void {
   )
     .option(
       '--rights <list>',
-      'narrow it to these rights; send-alerts alone makes an intake token',
+      'limit it to these rights; with only send-alerts, it is a token for sending alerts',
       commaSeparated,
     )
     .option('--days <n>', 'let it expire after so many days', positiveInteger)

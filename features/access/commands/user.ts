@@ -73,7 +73,8 @@ export function define(command: Command): void {
 
   addAction(command, 'delete <name>', 'Delete a user', async (client, options, name) => {
     const result = await client.call('delete-user', { id: await idOf(client, 'user', name) });
-    const outcome = result.outcome === 'deleted' ? 'is deleted' : 'owns history, and so is disabled instead';
+    const outcome =
+      result.outcome === 'deleted' ? 'is deleted' : 'appears in the history, and so is disabled instead';
     printResult(options, result, `${name} ${outcome}.`);
   });
 }

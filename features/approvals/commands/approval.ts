@@ -31,7 +31,7 @@ export function define(command: Command): void {
   addAction(
     command,
     'show <id>',
-    'Show the exact call, and why it is asked for',
+    'Show the exact call, and why it needs approval',
     async (client, options, id) => {
       const approval = await client.call('get-approval', { id });
       const advice = approval.state === 'pending' ? `\n\n${howToDecide(approval)}` : '';
@@ -39,7 +39,12 @@ export function define(command: Command): void {
     },
   );
 
-  addAction(command, 'approve <id>', 'Allow this exact call, once. At a terminal it is shown first', approve)
+  addAction(
+    command,
+    'approve <id>',
+    'Allow this exact call once. At a terminal, the call is shown first',
+    approve,
+  )
     .option('--reason <text>', 'the reason, which is stored with the decision')
     .option('-y, --yes', 'do not ask');
 

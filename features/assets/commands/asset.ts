@@ -72,7 +72,7 @@ function defineEditing(command: Command): void {
       printDetails(options, await client.call('create-asset', { name, object, properties }), FIELDS);
     },
   )
-    .option('--object <name>', 'link it to this object, which fills in what it knows')
+    .option('--object <name>', 'link it to this object, and fill in properties from that object')
     .addOption(setOption());
 
   addAction<{ name?: string; set?: Properties }>(

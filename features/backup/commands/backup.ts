@@ -19,7 +19,7 @@ const NO_KEY =
 export function define(command: Command): void {
   command
     .description('write the database and its secret key to one file; Nocturne may be running')
-    .argument('[path]', 'a file, or a folder for a file that is named by the time', '.')
+    .argument('[path]', 'a file, or a folder in which to create a file named after the current time', '.')
     .addOption(dataOption())
     .addOption(passphraseOption())
     .option('--replace', 'overwrite the file if it exists')

@@ -15,9 +15,9 @@ const NOT_DROPPED =
 
 export function define(command: Command): void {
   command
-    .description('when the secret key is lost: drop what it sealed and keep the rest; stop Nocturne first')
+    .description('recover from a lost secret key by deleting the data that it encrypted; stop Nocturne first')
     .addOption(dataOption())
-    .option('--yes', 'do it; without this, only list what would be lost')
+    .option('--yes', 'delete the data; without this, only list what would be lost')
     .option('--json', 'print JSON')
     .action(async (options: Options) => {
       const { withDatabase } = await import('../../../cli/server/database.js');

@@ -17,12 +17,14 @@ interface Options {
 
 export function define(command: Command): void {
   command
-    .description('put a backup in place, and hold its unfinished work for a person; stop Nocturne first')
+    .description(
+      'restore a backup, and hold its unfinished work until a person releases it; stop Nocturne first',
+    )
     .argument('<file>')
     .addOption(dataOption())
     .addOption(passphraseOption())
-    .option('--replace', 'overwrite an installation that is there')
-    .addOption(new Option('--check', 'only check that the file is whole').conflicts('replace'))
+    .option('--replace', 'overwrite an existing installation')
+    .addOption(new Option('--check', 'only check that the file is not damaged').conflicts('replace'))
     .addOption(new Option('--show-key', 'only print its secret key').conflicts(['replace', 'check']))
     .option('--json', 'print JSON')
     .action(restore);

@@ -62,7 +62,7 @@ export function define(command: Command): void {
   addAction<{ follow?: boolean }>(
     command,
     'submit <id>',
-    'Ask for approval, after which it is carried out',
+    'Ask for approval. The change is carried out once it is approved',
     async (client, options, id) => {
       const change = await client.call('request-change', { id });
       if (options.follow) return follow(client, options, id);

@@ -169,8 +169,8 @@ function addFieldOptions(command: Command): void {
 
 async function bodyOf(client: ApiClient, fields: Fields): Promise<NodeInput> {
   const { address, platform, tags, container, port, jumpHost } = fields;
-  const parentId = container ? await objectIdOf(client, container) : undefined;
-  const jumpHostId = jumpHost ? await objectIdOf(client, jumpHost) : undefined;
+  const parentId = container === undefined ? undefined : await objectIdOf(client, container);
+  const jumpHostId = jumpHost === undefined ? undefined : await objectIdOf(client, jumpHost);
   return { address, platform, tags, parentId, ssh: { port, jumpHostId, ...(await loginOf(fields)) } };
 }
 

@@ -157,13 +157,13 @@ function addFieldOptions(command: Command): Command {
     )
     .option(
       '--types <list>',
-      'of informational, alert, approval-request (default: the last two)',
+      'the message types to send: informational, alert, approval-request (default: the last two)',
       commaSeparated,
     )
     .option('--scope <name>', 'only messages about this container or node; empty for everything')
     .option(
       '--audience <list>',
-      'users and groups whose personal messages it is sent in full',
+      'send it the full text of personal messages for these users and groups',
       commaSeparated,
     )
     .option('--sign', 'webhook: ask for a secret to sign with')

@@ -140,7 +140,10 @@ function addSync(command: Command, verb: 'preview' | 'sync', description: string
     },
   )
     .option('--adopt', 'take over nodes of the same name that no source owns')
-    .option('--confirm <code>', 'also make the changes that the report with this code held');
+    .option(
+      '--confirm <code>',
+      'also make the changes that an earlier report held back; give the code from that report',
+    );
 }
 
 /** Held changes are never cut short, as the code confirms them all. */
@@ -196,11 +199,11 @@ function addFieldOptions(command: Command): Command {
     .option('--user <name>', 'netxms, prometheus, http: log in as this user; asks for the password')
     .option('--ca-file <file>', 'trust this certificate authority')
     .option('--container <name>', 'where new nodes go, and whose readers may query (default: the root)')
-    .option('--description <text>', 'tells models what it holds and how to ask')
+    .option('--description <text>', 'tells models what the source contains and how to query it')
     .option('--sync-minutes <n>', 'sync this often', positiveInteger)
-    .option('--filter <query>', 'netbox: such as site=ams&tag=core')
-    .option('--virtual-machines', 'netbox: sync these as well as devices')
-    .option('--methods <list>', 'http: those that may be used (default: GET)', commaSeparated);
+    .option('--filter <query>', 'netbox: sync only what matches, such as site=ams&tag=core')
+    .option('--virtual-machines', 'netbox: sync virtual machines as well as devices')
+    .option('--methods <list>', 'http: the methods that may be used (default: GET)', commaSeparated);
 }
 
 async function bodyOf(fields: Fields): Promise<SourceInput> {
