@@ -6,6 +6,7 @@ import fc from 'fast-check';
 import { z } from 'zod';
 import { ApiClient, escapeForTerminal, formatDetails, formatTable } from '../../cli/client';
 import { serverUrlOf } from '../../cli/client/connection';
+import { findCommands } from '../../cli/find-commands';
 import { defineSetting } from '../../core/store/settings';
 import { ADMIN_PASSWORD, startApi, type TestApi } from '../support/api';
 
@@ -33,7 +34,9 @@ async function nocturne(...args: string[]) {
   const lines: string[] = [];
   jest.spyOn(console, 'log').mockImplementation((line) => lines.push(line));
   const program = new Command().exitOverride();
-  require(`../../cli/commands/${args[0]}`).define(program.command(args[0]));
+  findCommands()
+    .find(({ name }) => name === args[0])!
+    .define(program.command(args[0]));
   await program.parseAsync(args, { from: 'user' });
   return lines.join('\n');
 }
