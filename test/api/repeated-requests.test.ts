@@ -45,7 +45,7 @@ test.each([
 });
 
 test('a repeat of a request with no reply is no conflict', async () => {
-  const { id } = (await api.admin.call('create-chat')).body;
+  const { id } = (await api.admin.post('/v1/chats', {})).body;
   const remove = () => api.admin.delete(`/v1/chats/${id}`, undefined, keyed('remove'));
   expect([(await remove()).status, (await remove()).status]).toEqual([204, 204]);
 });
