@@ -12,6 +12,7 @@ import {
 import { HttpRefusal } from '../core/http/errors';
 import type { Db } from '../core/store/db';
 import { logIn } from '../features/access';
+import { renderWorkflowText } from './temporal-ui-text';
 
 export const TEMPORAL_UI_PATH = '/temporal';
 
@@ -20,6 +21,7 @@ export function temporalUi(db: Db, url: string | undefined): RequestHandler[] {
   const guard: RequestHandler = async (request, response, next) => {
     await requireAdmin(db, request, response);
     if (!url) throw new Refusal('not-found', 'No Temporal UI is set up for this server');
+    if (request.path === '/render') return renderWorkflowText(request, response);
     withholdCredentials(request);
     next();
   };

@@ -19,8 +19,10 @@ export async function operator(operatorId: number): Promise<string> {
       await signals.waitFor(SLEEPS_UNTIL[next.reason], next.waitMs);
     } else if (next.kind === 'run') {
       await startRun(next.runId);
-      do await signals.waitFor(`run ${next.runId} to end`);
-      while ((await local.recordOperatorIteration(operatorId)) === next.runId);
+      do {
+        await signals.waitFor(`run ${next.runId} to end`);
+        await keepHistoryShort(operatorId);
+      } while ((await local.recordOperatorIteration(operatorId)) === next.runId);
     } else if (!signals.cameMeanwhile()) {
       return next.outcome;
     }

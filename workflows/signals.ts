@@ -1,5 +1,6 @@
-import { condition, defineSignal, setCurrentDetails, setHandler } from '@temporalio/workflow';
+import { condition, defineSignal, setCurrentDetails, setHandler, workflowInfo } from '@temporalio/workflow';
 import type { SignalName } from '../temporal/names';
+import { summaryOf } from '../temporal/summaries';
 
 export interface Signals {
   /** Waits for a signal, or until the time has passed. It holds no worker, and the Temporal UI shows `what`. */
@@ -22,7 +23,7 @@ export function listenFor(...names: SignalName[]): Signals {
   return {
     async waitFor(what, timeoutMs) {
       const summary = `Waiting for ${what}`;
-      setCurrentDetails(summary);
+      setCurrentDetails([summary, lostSummary()].filter(Boolean).join('\n\n'));
       if (timeoutMs === undefined) await condition(() => signalled);
       else await condition(() => signalled, Math.max(timeoutMs, 1), { summary });
       setCurrentDetails('');
@@ -34,4 +35,11 @@ export function listenFor(...names: SignalName[]): Signals {
       return came;
     },
   };
+}
+
+/** Temporal drops the summary when a workflow continues as new, so its link moves to the current details. */
+function lostSummary(): string | undefined {
+  const { continuedFromExecutionRunId, workflowType, workflowId } = workflowInfo();
+  const subjectId = Number(/-(\d+)/.exec(workflowId)?.[1]);
+  return continuedFromExecutionRunId && summaryOf({ workflow: workflowType, subjectId });
 }

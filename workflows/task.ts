@@ -14,8 +14,10 @@ export async function task(taskId: number): Promise<string> {
       await signals.waitFor('the next iteration', next.waitMs);
     } else if (next.kind === 'run') {
       await startRun(next.runId);
-      do await signals.waitFor(`run ${next.runId} to end`);
-      while ((await local.recordTaskIteration(taskId)) === next.runId);
+      do {
+        await signals.waitFor(`run ${next.runId} to end`);
+        await keepHistoryShort(taskId);
+      } while ((await local.recordTaskIteration(taskId)) === next.runId);
     } else if (next.outcome === 'cancelled') {
       await awaitCancellation(taskId, signals);
     } else if (!signals.cameMeanwhile()) {

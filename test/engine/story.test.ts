@@ -2,6 +2,7 @@ import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startSshd, whyNoSshd } from '../../lab/sshd';
+import { summaryOf } from '../../temporal/summaries';
 import { eventually } from '../support/eventually';
 import { finish, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
 
@@ -83,6 +84,11 @@ function createService() {
     expect(shown).toContain('Model call 4');
     expect(shown).toContain('execute-ssh-command on web-1');
     expect(shown).not.toMatch(/web service is down|out of memory|systemctl|Restarted/);
+
+    const frameFor = async (content: string) =>
+      (await nocturne.admin.get(`/temporal/render?content=${encodeURIComponent(content)}`)).body;
+    expect(await frameFor(summaryOf({ workflow: 'run', subjectId: 7 })!)).toContain('<a href="/runs/7"');
+    expect(await frameFor('<b>[Open](//example.org/1)')).not.toMatch(/<b>|<a /);
 
     expect(await nocturne.kill('SIGINT')).toBe(0);
     await stop();

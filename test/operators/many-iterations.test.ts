@@ -37,4 +37,8 @@ test('many iterations carry the memento along, and no history or prompt grows wi
   }
   expect(lengths.length).toBeGreaterThan(2);
   expect(Math.max(...lengths)).toBeLessThan(1100);
+  const latest = nocturne.temporal.workflow.getHandle(`operator-${operator.id}`);
+  expect(JSON.stringify(await latest.query('__temporal_workflow_metadata'))).toContain(
+    `(/operators/${operator.id})`,
+  );
 }, 600_000);
