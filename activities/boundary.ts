@@ -3,7 +3,7 @@ import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
 import { isOutage } from '../core/store/outage';
 import { CallWillBeRetried } from '../engine/gate/invoke';
-import type { Services } from '../engine/gate/services';
+import type { Services } from '../engine/gate/operation';
 
 const log = logger('activity');
 const HEARTBEAT_MS = 1000;

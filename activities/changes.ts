@@ -1,4 +1,4 @@
-import type { Services } from '../engine/gate/services';
+import type { Services } from '../engine/gate/operation';
 import type { ChangeStep } from '../features/changes';
 import { advanceChange, type ChangeMove, takeStep } from '../features/changes';
 import { activity } from './boundary';

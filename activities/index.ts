@@ -1,6 +1,6 @@
 import { sendToWorkflows } from '../core/store/outbox';
 import { findLatestTurn } from '../engine/chats/turns';
-import type { Services } from '../engine/gate/services';
+import type { Services } from '../engine/gate/operation';
 import { advanceOperator, recordOperatorIteration } from '../engine/operators/advance';
 import { checkApproval, concludeApproval, remindApprovers } from '../engine/runs/approvals';
 import { advanceTask, recordTaskIteration } from '../engine/tasks/advance';

@@ -1,4 +1,4 @@
-import type { Services } from '../engine/gate/services';
+import type { Services } from '../engine/gate/operation';
 import { JOBS } from '../features';
 import type { Plan, WorkflowName } from '../temporal/names';
 

@@ -1,5 +1,5 @@
 import { invokeCall } from '../engine/gate/invoke';
-import type { Services } from '../engine/gate/services';
+import type { Services } from '../engine/gate/operation';
 import { cancelRun, recordFault, untilCancelled } from '../engine/loop/ending';
 import { describeRun, type RunLabels } from '../engine/loop/labels';
 import { runModelStep } from '../engine/loop/model-step';

@@ -5,10 +5,17 @@ import { readJsonBody } from '../core/http/json-body';
 import type { Feature } from '../engine/feature';
 import { parseInput } from '../engine/gate/checks';
 import { gatherInput } from '../engine/gate/gather-input';
-import type { AssistantFunction, Context, Needed, Operation, Route, Stream } from '../engine/gate/operation';
+import type {
+  AssistantFunction,
+  Context,
+  Needed,
+  Operation,
+  Route,
+  Services,
+  Stream,
+} from '../engine/gate/operation';
 import { perform } from '../engine/gate/perform';
 import { performOnce } from '../engine/gate/perform-once';
-import type { Services } from '../engine/gate/services';
 import type { OpenApiEndpoint, RouteTools } from '../engine/raw-routes';
 import { checkReply } from './check-reply';
 import { idempotencyKeyOf } from './idempotency';

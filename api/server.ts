@@ -3,7 +3,7 @@ import helmet from 'helmet';
 import { Refusal } from '../core/common/errors';
 import { replyWithError } from '../core/http/errors';
 import type { Feature } from '../engine/feature';
-import type { Services } from '../engine/gate/services';
+import type { Services } from '../engine/gate/operation';
 import { publicEndpoint } from '../engine/raw-routes';
 import { FEATURES } from '../features';
 import { consolePages, consoleRoutes } from './console';

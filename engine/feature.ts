@@ -3,8 +3,7 @@ import type { StopFunction } from '../core/common/background';
 import type { Db } from '../core/store/db';
 import type { Sql } from '../core/store/sql';
 import type { Plan, WorkflowName } from '../temporal/names';
-import type { AssistantFunction, Operation, Skill, Stream } from './gate/operation';
-import type { Services } from './gate/services';
+import type { AssistantFunction, Operation, Services, Skill, Stream } from './gate/operation';
 import type { EngineHooks } from './hooks';
 import type { RouteTools } from './raw-routes';
 

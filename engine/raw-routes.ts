@@ -1,7 +1,6 @@
 import type { Request, Response } from 'express';
 import type { z } from 'zod';
-import type { Context, Needed, Route } from './gate/operation';
-import type { Services } from './gate/services';
+import type { Context, Needed, Route, Services } from './gate/operation';
 
 /** The OpenAPI description of one route. Every `Operation` already has this shape. */
 export interface OpenApiEndpoint {

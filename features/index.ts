@@ -2,6 +2,7 @@ import { feature as agents } from '../engine/agents';
 import { feature as chats } from '../engine/chats';
 import type { Feature, Job } from '../engine/feature';
 import { loadCustomSkills } from '../engine/gate/custom-skills';
+import type { FunctionRegistry } from '../engine/gate/operation';
 import { Registry } from '../engine/gate/registry';
 import { feature as knowledge } from '../engine/knowledge';
 import { feature as operators } from '../engine/operators';
@@ -109,7 +110,7 @@ export const JOBS: Job[] = [
 
 export const TOPICS = FEATURES.flatMap(({ topics = [] }) => topics).sort() as UpdateTopic[];
 
-export function createRegistry(customFolder?: string): Registry {
+export function createRegistry(customFolder?: string): FunctionRegistry {
   const basics = FEATURES.flatMap(({ functions = [] }) => functions);
   const skills = FEATURES.flatMap(({ skill }) => skill ?? []);
   const builtIn = new Registry(basics, skills);

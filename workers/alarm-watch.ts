@@ -2,7 +2,7 @@ import { messageOf } from '../core/common/errors';
 import { logger } from '../core/common/log';
 import { sleepUnlessAborted } from '../core/common/waiting';
 import { ALARMS_TOPIC } from '../core/estate/alarms';
-import type { Services } from '../engine/gate/services';
+import type { Services } from '../engine/gate/operation';
 import { FEATURES } from '../features';
 
 const log = logger('ai.operators');

@@ -5,7 +5,7 @@ import { logger } from '../core/common/log';
 import { sleepUnlessAborted } from '../core/common/waiting';
 import { deliverOutbox, OUTBOX_TOPIC, type OutboxEntry } from '../core/store/outbox';
 import { announceWorker, WORKER_BEAT_MS } from '../core/store/presence';
-import type { Services } from '../engine/gate/services';
+import type { Services } from '../engine/gate/operation';
 import { adoptNamespace } from '../engine/upkeep';
 import { JOBS } from '../features';
 import { ensureSearchAttributes } from '../temporal/search-attributes';

@@ -9,7 +9,7 @@ import { currentEpoch, epochFence } from '../core/store/epoch';
 import { Leases } from '../core/store/leases';
 import { migrate } from '../core/store/migrate';
 import { FROZEN_AFTER_MS } from '../core/store/session';
-import type { Services } from '../engine/gate/services';
+import type { Services } from '../engine/gate/operation';
 import { followStoredSkills } from '../engine/gate/stored-skills';
 import { withMasking } from '../engine/loop/masking';
 import { redactStoredPrompts } from '../engine/loop/redact-prompts';

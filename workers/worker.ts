@@ -12,7 +12,7 @@ import { messageOf, Refusal } from '../core/common/errors';
 import { logger } from '../core/common/log';
 import { currentEpoch } from '../core/store/epoch';
 import { wakeAll } from '../core/store/outbox';
-import type { Services } from '../engine/gate/services';
+import type { Services } from '../engine/gate/operation';
 import { systemWorkflows } from '../engine/upkeep/unfinished';
 import { FEATURES, JOBS } from '../features';
 import type { TemporalOptions } from '../temporal/connection';

@@ -9,7 +9,7 @@ import type { Db } from '../../core/store/db';
 import { wake } from '../../core/store/outbox';
 import { allOf, type Sql, sql } from '../../core/store/sql';
 import type { Plan } from '../../temporal/names';
-import type { Services } from '../gate/services';
+import type { Services } from '../gate/operation';
 import { dataSection } from '../loop/prompts';
 import { createTask, taskInput } from '../tasks/tasks';
 import { type Agent, updateAgent } from './agents';

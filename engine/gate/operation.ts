@@ -1,8 +1,15 @@
 import type { z } from 'zod';
 import type { Actor, Right } from '../../core/access/actor';
+import type { LiveRedactor } from '../../core/access/redaction';
+import type { Vault } from '../../core/access/vault';
+import type { Devices } from '../../core/devices';
 import type { Contact } from '../../core/devices/policy';
 import type { Platform } from '../../core/platforms';
-import type { Services } from './services';
+import type { Bus } from '../../core/store/bus';
+import type { Db } from '../../core/store/db';
+import type { Leases } from '../../core/store/leases';
+import type { EngineHooks } from '../hooks';
+import type { Models } from '../providers/types';
 
 /** `read` and `note` run at once, `write` needs approval, `dangerous` never runs. */
 const EFFECTS = ['read', 'note', 'write', 'dangerous'] as const;
@@ -18,6 +25,30 @@ export interface Route {
   path: `/${string}`;
   /** The status of a success; 200 unless the handler returns nothing, which is 204. */
   status?: 201 | 202;
+}
+
+/** What a process opens once and hands to every operation. */
+export interface Services extends LiveRedactor {
+  db: Db;
+  bus: Bus;
+  leases: Leases;
+  vault: Vault;
+  models: Models;
+  devices: Devices;
+  registry: FunctionRegistry;
+  features: readonly EngineHooks[];
+  /** The PromptInjectionGuard option of the config file. */
+  guardsAgainstInjection: boolean;
+}
+
+/** What `Registry` provides. Functions and services refer to each other, so their types share this file. */
+export interface FunctionRegistry {
+  skills: Skill[];
+  functions: AssistantFunction[];
+  setStoredSkills(stored: Skill[]): void;
+  find(name: string): AssistantFunction | undefined;
+  offered(kind: RunKind, loadedSkills: string[], withheld: string[]): AssistantFunction[];
+  isWithheld(definition: AssistantFunction, names: string[]): boolean;
 }
 
 export interface Context extends Services {

@@ -1,7 +1,7 @@
-import type { AssistantFunction, RunKind, Skill } from './operation';
+import type { AssistantFunction, FunctionRegistry, RunKind, Skill } from './operation';
 
 /** Every function that a model can be offered: those that it starts with, and those that come with a skill. */
-export class Registry {
+export class Registry implements FunctionRegistry {
   skills: Skill[] = [];
   functions: AssistantFunction[] = [];
   private byName = new Map<string, AssistantFunction>();

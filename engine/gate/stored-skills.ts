@@ -3,8 +3,7 @@ import { logger } from '../../core/common/log';
 import { sleepUnlessAborted } from '../../core/common/waiting';
 import { publish } from '../../core/store/bus';
 import type { Db } from '../../core/store/db';
-import type { Skill } from './operation';
-import type { Services } from './services';
+import type { Services, Skill } from './operation';
 
 const log = logger('ai.skills');
 const TOPIC = 'skills';

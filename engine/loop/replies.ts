@@ -1,7 +1,7 @@
 import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
 import { loadCall } from '../gate/calls';
-import type { Registry } from '../gate/registry';
+import type { FunctionRegistry } from '../gate/operation';
 import { settleCall } from '../gate/settle';
 import type { ModelReply, RequestedCall } from '../providers/types';
 import { lockIfUnfinished } from './runs';
@@ -21,7 +21,7 @@ export interface NewReply {
 /** Stores a reply with its calls, unless another worker has already stored a step at that position. */
 export function storeReply(
   db: Db,
-  registry: Registry,
+  registry: FunctionRegistry,
   { runId, position, reply, durationMs, offered }: NewReply,
 ): Promise<void> {
   const { calls, ...body } = reply;
@@ -82,7 +82,7 @@ export async function insertCall(
 function rejectionReason(
   { name, defect }: RequestedCall,
   offered: string[],
-  registry: Registry,
+  registry: FunctionRegistry,
 ): string | undefined {
   if (defect === 'cut-off')
     return 'This call was cut off before its arguments ended, so nothing ran. Send it again, shorter.';

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { AssistantFunction } from '../gate/operation';
-import type { Registry } from '../gate/registry';
+import type { AssistantFunction, FunctionRegistry } from '../gate/operation';
 import type { ModelRequest, Tool } from '../providers/types';
 import { loadedSkills, toMessages } from './messages';
 import type { Run } from './runs';
@@ -32,7 +31,7 @@ function dropImpliedBounds({ jsonSchema }: { jsonSchema: { minimum?: number; max
 }
 
 /** Past the limit, the skills that were loaded longest ago lose their functions until they are loaded again. */
-function functionsFor(registry: Registry, run: Run, skills: string[]): AssistantFunction[] {
+function functionsFor(registry: FunctionRegistry, run: Run, skills: string[]): AssistantFunction[] {
   const functions = registry.offered(run.kind, skills, run.withheld);
   return functions.length > MAX_TOOLS && skills.length > 0
     ? functionsFor(registry, run, skills.slice(1))
@@ -40,7 +39,7 @@ function functionsFor(registry: Registry, run: Run, skills: string[]): Assistant
 }
 
 /** The whole request, as a pure function of the run and its transcript. */
-export function buildRequest(registry: Registry, run: Run, steps: Step[]): ModelRequest {
+export function buildRequest(registry: FunctionRegistry, run: Run, steps: Step[]): ModelRequest {
   const skills = registry.skills
     .filter(({ name }) => !run.withheld.includes(name))
     .map(({ name, description }) => `- ${name}: ${description}`);

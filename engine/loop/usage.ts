@@ -1,6 +1,5 @@
 import type { Db } from '../../core/store/db';
-import type { RunKind } from '../gate/operation';
-import type { Services } from '../gate/services';
+import type { RunKind, Services } from '../gate/operation';
 import {
   type CallOptions,
   type ModelChoice,

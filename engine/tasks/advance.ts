@@ -8,7 +8,7 @@ import type { Ending } from '../../temporal/names';
 import { loadAgent, mayRunAgent } from '../agents/agents';
 import type { Trigger } from '../agents/history';
 import { agentRunSettings } from '../agents/run-settings';
-import type { Services } from '../gate/services';
+import type { Services } from '../gate/operation';
 import { labelledExplanation } from '../loop/evidence';
 import { isHeld } from '../loop/held';
 import { dataSection } from '../loop/prompts';

@@ -5,7 +5,7 @@ import { basicToken } from '../../core/common/http';
 import { tryJson } from '../../core/common/json';
 import { createFetch } from '../../core/common/outbound';
 import { defineSetting, readSetting } from '../../core/store/settings';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import type { Alert } from './alert';
 import { AlertFields } from './fields';
 import { readAlert } from './formats/alertmanager';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import type { Alert, Format } from './alert';
 import { type AlertOutcome, storeAlerts } from './store';
 

@@ -4,7 +4,7 @@ import { clearAlarms, lockAlarms, raiseAlarms } from '../../core/estate/alarms';
 import type { Db } from '../../core/store/db';
 import { defineSetting, readSetting } from '../../core/store/settings';
 import { sql } from '../../core/store/sql';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { alertAlarmKey } from './alert';
 import { alertmanagerUrls, type ListedAlert, listAlerts } from './alertmanager-api';
 import { ALERT_FORMATS } from './formats';

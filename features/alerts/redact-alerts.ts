@@ -1,6 +1,6 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { storable } from '../../core/common/text';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import type { Alert, Details } from './alert';
 
 const ALERTS_PER_YIELD = 200;

@@ -8,7 +8,7 @@ import {
 import { raiseEvents } from '../../core/estate/events';
 import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { type Alert, alertAlarmKey, type Format } from './alert';
 import { type AlertState, decideTransition, stateAfter } from './episodes';
 import { matchAlertNodes } from './match-nodes';

@@ -1,6 +1,6 @@
 import { sleepUnlessAborted, withDeadline } from '../../core/common/waiting';
 import { POLL_ACTIVITY_MS } from '../../core/estate/poll-loop';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import type { Plan } from '../../temporal/names';
 import { processEvents } from './process';
 import { hasEnabledRules } from './progress';

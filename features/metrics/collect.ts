@@ -4,7 +4,7 @@ import { logger } from '../../core/common/log';
 import { withTimeout } from '../../core/common/waiting';
 import type { Db } from '../../core/store/db';
 import { msUntil, sql } from '../../core/store/sql';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { EVERYTHING, type Plan } from '../../temporal/names';
 import { type MetricReading, recordReadings } from './record';
 import { collectFromNode, type NodeCollection } from './sources';

@@ -9,7 +9,7 @@ import { containsPlaceholder } from '../../core/redact';
 import { oid } from '../../core/snmp';
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { findScript, requireNoSecret, scriptName } from '../scripts';
 
 export const origin = z.enum(['snmp', 'ssh', 'script', 'push']);

@@ -3,7 +3,7 @@ import { messageOf } from '../../core/common/errors';
 import { logger } from '../../core/common/log';
 import { withDeadline } from '../../core/common/waiting';
 import { json, sql } from '../../core/store/sql';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { asData } from '../../engine/loop/messages';
 import { completeAndCharge } from '../../engine/loop/usage';
 import { EVERYTHING, type Plan } from '../../temporal/names';

@@ -4,7 +4,7 @@ import { shorten } from '../../core/common/text';
 import { CommandInterrupted, type CommandResult, ShuttingDown } from '../../core/devices';
 import type { Platform } from '../../core/platforms';
 import { type SnmpValue, snmpGet } from '../../core/snmp';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { evaluateScript, findScript } from '../scripts';
 import { type MetricOrigin, requireReadOnly } from './definition';
 import type { MetricReading, ReadingOutcome } from './record';

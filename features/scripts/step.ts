@@ -2,9 +2,8 @@ import { pluralize, shorten } from '../../core/common/text';
 import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
 import { type CallStatus, isSuccessful } from '../../engine/gate/calls';
-import type { AssistantFunction, RunKind } from '../../engine/gate/operation';
+import type { AssistantFunction, FunctionRegistry, RunKind } from '../../engine/gate/operation';
 import { FROM_THE_RECORD } from '../../engine/gate/record';
-import type { Registry } from '../../engine/gate/registry';
 import { endRun } from '../../engine/loop/ending';
 import { lackOfRights } from '../../engine/loop/model-step';
 import type { AgentServices } from '../../engine/loop/next-move';
@@ -33,7 +32,7 @@ interface PastCall extends Omit<CallAnswer, 'ok'> {
 
 /** All skills count as loaded. `delegate` refuses any function that delegates under another name. */
 export function callableFunctions(
-  registry: Registry,
+  registry: FunctionRegistry,
   kind: RunKind,
   withheld: string[],
 ): AssistantFunction[] {
@@ -118,7 +117,7 @@ async function advance(
 }
 
 function nextScriptAction(
-  registry: Registry,
+  registry: FunctionRegistry,
   run: Run,
   calls: PastCall[],
   pass: Pass,

@@ -10,9 +10,7 @@ import { PROMPT_SETTINGS } from '../../engine/loop/prompts';
 // A setting is declared when its module loads. These modules declare settings that no route would load.
 import '../../core/access/redaction';
 import '../../engine/loop/masking';
-import '../../engine/upkeep';
 import '../../engine/gate/allowed-hosts';
-import '../incidents/storms';
 
 const settingRow = z.object({
   name: z.string(),

@@ -7,7 +7,7 @@ import { logger } from '../../core/common/log';
 import { setSessionCookie } from '../../core/http/authenticate';
 import { publicUrlOf } from '../../core/messages/notice';
 import { recordAudit } from '../../engine/gate/audit';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { provisionUser } from './accounts';
 import type { Checks } from './provider';
 import { returnAddress } from './return-address';

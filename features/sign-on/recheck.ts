@@ -3,7 +3,7 @@ import { messageOf } from '../../core/common/errors';
 import { postMessage } from '../../core/messages/post';
 import type { Db } from '../../core/store/db';
 import { recordAudit } from '../../engine/gate/audit';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { holdWorkOfUser } from '../../engine/revocation/hold-work';
 import { reconfirm } from './accounts';
 import { loadProvider, noteFailure, type SignOnProvider } from './settings';

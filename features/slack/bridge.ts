@@ -4,7 +4,7 @@ import { messageOf } from '../../core/common/errors';
 import { logger } from '../../core/common/log';
 import { withResolvers, withTimeout } from '../../core/common/waiting';
 import type { Db } from '../../core/store/db';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { BEAT_MS, type SlackApp } from './app';
 import { newRequests, refreshCards, sendApprovalCards } from './cards';
 import { receive } from './receive';

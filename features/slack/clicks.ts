@@ -4,7 +4,7 @@ import { getApproval } from '../../engine/gate/approval-views';
 import { loadApproval } from '../../engine/gate/approvals';
 import { recordAudit } from '../../engine/gate/audit';
 import { decide } from '../../engine/gate/decisions';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { fitsWhole, TICKET_FIELD } from './card';
 import { linkOf, NOT_LINKED } from './links';
 

@@ -4,7 +4,7 @@ import { inBackground, type StopFunction } from '../../core/common/background';
 import { messageOf } from '../../core/common/errors';
 import { logger } from '../../core/common/log';
 import { sleepUnlessAborted } from '../../core/common/waiting';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { loadApp, SLACK_TOPIC, type SlackApp } from './app';
 
 const log = logger('slack');

@@ -1,6 +1,6 @@
 import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { labelledExplanation } from '../../engine/loop/evidence';
 import { type RunSummary, selectRuns } from '../../engine/loop/run-views';
 import { type Question, selectQuestions } from '../../engine/runs/questions';

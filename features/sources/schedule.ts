@@ -4,7 +4,7 @@ import { pluralize } from '../../core/common/text';
 import { postMessage } from '../../core/messages/post';
 import type { Db } from '../../core/store/db';
 import { msUntil, sql } from '../../core/store/sql';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import type { Plan } from '../../temporal/names';
 import type { SyncReport } from './report';
 import { findSource, type Source } from './sources';

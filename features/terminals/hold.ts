@@ -6,7 +6,7 @@ import { logger } from '../../core/common/log';
 import { DeviceUnreachable, ShuttingDown } from '../../core/devices';
 import type { Size } from '../../core/devices/ssh/shell';
 import { findNode, type ObjectRef } from '../../core/estate/objects';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { TerminalClient } from './client';
 import { relay } from './relay';
 import { recordClose, registerTerminal } from './terminals';

@@ -2,7 +2,7 @@ import type { ClientChannel } from 'ssh2';
 import { unlessAborted } from '../../core/common/waiting';
 import type { Shell, Size } from '../../core/devices/ssh/shell';
 import type { Platform } from '../../core/platforms';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import { Assistance } from './assist';
 import type { TerminalClient, TerminalListener } from './client';
 import { Pane } from './pane';

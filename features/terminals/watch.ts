@@ -3,7 +3,7 @@ import { ACCESS_TOPIC } from '../../core/access/tokens';
 import { Refusal } from '../../core/common/errors';
 import { findNode } from '../../core/estate/objects';
 import { readSetting } from '../../core/store/settings';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import type { ServerMessage } from './protocol';
 import { topicOf } from './requests';
 import { idleTimeout } from './terminals';

@@ -2,7 +2,7 @@ import { consoleRoutes } from '../../api/console';
 import { monitoringRoutes } from '../../api/monitoring';
 import { createRoutes } from '../../api/routes';
 import { streams } from '../../api/updates';
-import type { Services } from '../../engine/gate/services';
+import type { Services } from '../../engine/gate/operation';
 import type { OpenApiEndpoint } from '../../engine/raw-routes';
 import { createRegistry, FEATURES } from '../../features';
 import { code, fieldsOf, groupsOf, page, prose, table } from './markdown';

@@ -7,7 +7,7 @@ import type { Db } from '../../../core/store/db';
 import { wake } from '../../../core/store/outbox';
 import { defineSetting, readSetting } from '../../../core/store/settings';
 import { sql } from '../../../core/store/sql';
-import type { Services } from '../../../engine/gate/services';
+import type { Services } from '../../../engine/gate/operation';
 import { createTask, taskInput } from '../../../engine/tasks/tasks';
 import { EVERYTHING, type Plan } from '../../../temporal/names';
 import { recordActivity } from '../activity';

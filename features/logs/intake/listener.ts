@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
 import { messageOf } from '../../../core/common/errors';
-import type { Services } from '../../../engine/gate/services';
+import type { Services } from '../../../engine/gate/operation';
 import type { ListenerStatus } from '../listeners';
 import type { ListenerKind } from '../settings';
 import type { Pipeline } from './pipeline';

@@ -5,7 +5,7 @@ import { pluralize } from '../../../core/common/text';
 import { postMessage } from '../../../core/messages/post';
 import type { Lease } from '../../../core/store/leases';
 import { readSetting } from '../../../core/store/settings';
-import type { Services } from '../../../engine/gate/services';
+import type { Services } from '../../../engine/gate/operation';
 import { type ListenerStatus, REPORT_EVERY_MS, reportListeners } from '../listeners';
 import { LISTENER_PORTS, type ListenerKind, listenAddress } from '../settings';
 import { LogListener } from './listener';

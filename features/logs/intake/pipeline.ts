@@ -3,7 +3,7 @@ import { shorten } from '../../../core/common/text';
 import { raiseEvents } from '../../../core/estate/events';
 import type { Platform } from '../../../core/platforms';
 import { readSetting } from '../../../core/store/settings';
-import type { Services } from '../../../engine/gate/services';
+import type { Services } from '../../../engine/gate/operation';
 import { detailRedactor, matchAlertNodes } from '../../alerts';
 import type { LogArrival, LogEntry, NewLine } from '../line';
 import { LineEvents } from '../line-events';

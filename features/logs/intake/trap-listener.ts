@@ -4,7 +4,7 @@ import { messageOf } from '../../../core/common/errors';
 import { logger } from '../../../core/common/log';
 import type { SnmpLogin } from '../../../core/snmp/logins';
 import { userOf } from '../../../core/snmp/session';
-import type { Services } from '../../../engine/gate/services';
+import type { Services } from '../../../engine/gate/operation';
 import { acceptedLogins } from '../trap-credentials';
 import { arrivalFrom } from './pipeline';
 import { type Binding, type Close, listenUdp } from './sockets';
