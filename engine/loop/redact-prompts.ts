@@ -10,6 +10,9 @@ export async function redactStoredPrompts(db: Db, { redact }: LiveRedactor): Pro
   for (const { name, value } of stored) {
     const redacted = await redact(value);
     if (redacted === value) continue;
+    // Each run keeps a copy in its system prompt, and sends that again when it goes on.
+    await db.run`
+      update runs set system = replace(system, ${value.trim()}, ${redacted.trim()}) where strpos(system, ${value.trim()}) > 0`;
     // An admin's change in the meantime is kept.
     await db.run`update settings set value = ${json(redacted)} where name = ${name} and value #>> '{}' = ${value}`;
   }

@@ -2,6 +2,7 @@ import { liveRedactor } from '../../core/access/redaction';
 import { presentAndRetiredSecrets } from '../../core/access/retired-secrets';
 import { systemPrompt } from '../../engine/loop/prompts';
 import { redactStoredPrompts } from '../../engine/loop/redact-prompts';
+import { createRun, loadRun } from '../../engine/loop/runs';
 import { type Estate, startEstate } from '../estate/support';
 import { eventually } from '../support/eventually';
 
@@ -53,8 +54,17 @@ test('the prompt settings are redacted as they are saved, and at start if an old
   expect(saved.body.value).toMatch(/^We use snmp-server community \[secret:\w+\] RO$/);
 
   await db.run`insert into settings (name, value) values ('AI.ChatPrompt', '"The password is Moss-41."')`;
+  const chat = {
+    kind: 'chat',
+    subjectId: 1,
+    iteration: 1,
+    userId: admin.actor.id,
+    narrowedTo: null,
+  } as const;
+  const runId = await createRun(db, { ...chat, model: { slot: 'interactive' }, prompt: 'Hello' });
   await redactStoredPrompts(db, services);
   const prompt = await systemPrompt(db, 'chat', '');
   expect(prompt).toContain('The password is [secret:');
   expect(prompt).not.toMatch(/elm-2291|Moss-41/);
+  expect((await loadRun(db, runId)).system).toBe(prompt);
 });
