@@ -91,8 +91,9 @@ describeInBrowser('working in the console', () => {
 
     await state(page, 'Completed');
     expect(resultsIn(requests.at(-1)!)[0]).toContain('The application log');
+    await page.locator('summary', { hasText: '/no/such/file' }).click();
     expect(await page.locator('.call[open] .output').allTextContents()).toEqual([
-      expect.stringContaining('No such file'),
+      expect.stringMatching(/No such file.*Exit status 1/s),
     ]);
     await page.locator('summary', { hasText: 'app.log' }).click();
     expect(await page.locator('.transcript').innerText()).not.toContain('line 3000');

@@ -134,7 +134,11 @@ export function RuleDialog({ rule, onClose }: { rule?: Rule; onClose(): void }):
       <AlarmFields {...form} />
       <IncidentFields {...form} />
       <ServerActions {...form} />
-      <CheckField label="Stop here" hint="Later rules do not see what it matches." {...form.field('stop')} />
+      <CheckField
+        label="Stop here"
+        hint="Events that this rule matches are not passed to later rules."
+        {...form.field('stop')}
+      />
     </FormDialog>
   );
 }
