@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { messageOf } from '../core/common/errors';
+import { VERSION } from '../core/common/version';
 import { tidyEnvironment } from './environment';
 import { findCommands } from './find-commands';
 
@@ -8,7 +9,7 @@ tidyEnvironment(process.env);
 
 const program = new Command('nocturne')
   .description('The night shift for a network operations centre')
-  .version((require('../../package.json') as { version: string }).version)
+  .version(VERSION)
   .enablePositionalOptions();
 
 // Loading only the command that was asked for keeps the client commands quick to start.

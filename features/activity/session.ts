@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { requireFound } from '../../core/common/errors';
+import { VERSION } from '../../core/common/version';
 import { reportUsage, usageFilter } from '../../engine/agents/usage';
 import { defineFunction } from '../../engine/gate/operation';
 import { loadRun, type Run } from '../../engine/loop/runs';
@@ -31,7 +32,7 @@ export const getSessionInfo = defineFunction({
       changes: changeOutcomes(run),
       limits: { iterations, seconds, tokens },
       time: new Date(),
-      version: (require('../../../package.json') as { version: string }).version,
+      version: VERSION,
     };
   },
 });

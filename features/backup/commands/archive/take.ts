@@ -1,6 +1,7 @@
 import { hasSameKey, storedKey } from '../../../../core/access/master-key';
 import { Vault } from '../../../../core/access/vault';
 import { Refusal } from '../../../../core/common/errors';
+import { VERSION } from '../../../../core/common/version';
 import { Database, type Db } from '../../../../core/store/db';
 import { readHistory } from '../../../../core/store/migrate';
 import { hasCluster, runningPostgresUrl } from '../../../../embedded/postgres';
@@ -61,7 +62,7 @@ async function describe(db: Db, postgres: number): Promise<Manifest> {
     select now(), to_regclass('installation') is not null as is_set_up`;
   if (!isSetUp) throw new Refusal('not-found', 'The database holds no Nocturne installation');
   return {
-    version: (require('../../../../../package.json') as { version: string }).version,
+    version: VERSION,
     takenAt: now.toISOString(),
     postgres,
     ...(await readHistory(db)),
