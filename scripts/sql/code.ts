@@ -53,12 +53,14 @@ export class Code {
   readonly templates: ts.TaggedTemplateExpression[] = [];
   /** Arrays that get more items than they are declared with. */
   readonly pushedTo = new Set<ts.Node | undefined>();
+  private readonly fields: ts.PropertyAssignment[] = [];
   private readonly callsByDeclaration = new Map<ts.Node | undefined, ts.CallExpression[]>();
 
   constructor(project: Project, files: string[]) {
     this.checker = project.checker;
     const visit = (node: ts.Node): void => {
       if (ts.isTaggedTemplateExpression(node)) this.templates.push(node);
+      if (ts.isPropertyAssignment(node)) this.fields.push(node);
       if (ts.isCallExpression(node) && node.arguments.length > 0) {
         const declaration = this.declarationOf(node.expression);
         this.callsByDeclaration.set(declaration, [...this.callsOf(declaration), node]);
@@ -90,6 +92,14 @@ export class Code {
     const declaration = this.declarationOf(node);
     if (!declaration || !isFunction(declaration) || ts.isArrowFunction(declaration)) return undefined;
     return declaration.getSourceFile().fileName.endsWith(file) ? declaration.name?.getText() : undefined;
+  }
+
+  /** Every fragment that an object literal gives to a field of this name. */
+  fragmentsInField(name: string): ts.Node[] {
+    return this.fields
+      .filter((field) => field.name.getText() === name)
+      .map(({ initializer }) => initializer)
+      .filter((value) => this.mayBeFragment(value));
   }
 
   mayBeFragment(node: ts.Node): boolean {

@@ -118,14 +118,26 @@ export class Tracer {
       const given = this.callOf(parent, calls).argument(parent.parameters.indexOf(declaration));
       return given ?? { node: declaration.initializer ?? declaration, calls };
     }
-    if (ts.isBindingElement(declaration)) {
-      const whole = this.valueOf(parent.parent, calls);
-      const part = ts.isArrayBindingPattern(parent)
-        ? this.items(whole)[parent.elements.indexOf(declaration)]
-        : this.field(whole, (declaration.propertyName ?? declaration.name)?.getText());
-      if (part) return part;
-    }
+    if (ts.isBindingElement(declaration)) return this.destructured(declaration, calls);
     throw new TooDynamic(declaration);
+  }
+
+  private destructured(element: ts.BindingElement, calls: Value['calls']): Value {
+    const { parent } = element;
+    if (ts.isArrayBindingPattern(parent)) {
+      const item = this.items(this.valueOf(parent.parent, calls))[parent.elements.indexOf(element)];
+      if (!item) throw new TooDynamic(element);
+      return item;
+    }
+    const name = (element.propertyName ?? element.name)?.getText() ?? '';
+    try {
+      return this.field(this.valueOf(parent.parent, calls), name);
+    } catch (error) {
+      // The object comes from a list that is built at run time, such as the jobs that the features declare.
+      const node = error instanceof TooDynamic && this.choose(element, this.code.fragmentsInField(name));
+      if (!node) throw error;
+      return { node, calls: new Map() };
+    }
   }
 
   /** A query that is written in a helper function is checked once for each call of that function. */
