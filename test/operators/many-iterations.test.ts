@@ -2,7 +2,8 @@ import { eventually } from '../support/eventually';
 import { finish, useNocturne } from '../support/nocturne';
 import { addOperator, iterationOf, promptOf } from './support';
 
-const nocturne = useNocturne();
+// The test gives the operator an interval that the API's schema does not allow.
+const nocturne = useNocturne({ env: { NOCTURNE_TEST_CHECK_REPLIES: '' } });
 /** Enough to continue as new twice. */
 const ITERATIONS = Number(process.env.NOCTURNE_TEST_ITERATIONS ?? 150);
 

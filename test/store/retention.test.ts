@@ -77,7 +77,8 @@ const BOUNDED: Record<string, string> = {
     node_locks source_nodes provider_outages`,
   'what a node or a server last reported, replaced at each reading': `
     hardware_components software_packages neighbours arp_entries mac_entries routes mcp_tools`,
-  'capped as they are written': 'config_backups memories attachments documents document_passages',
+  'capped as they are written':
+    'retired_secrets config_backups memories attachments documents document_passages',
   "a person's versions are kept with their document, and a run's are capped": 'document_versions',
   'deleted as it is delivered': 'outbox',
   'a row for each upgrade or restore': 'migrations restores',

@@ -125,7 +125,7 @@ export async function serveApi(options: Partial<ApiOptions> & { services: Servic
   };
 }
 
-/** An API on a database of its own. It has no models, and no functions unless `services` brings a registry. */
+/** An API on a database of its own. It has no models, and no functions unless `services` brings `createRegistry()`. */
 export async function startApi(
   options: Partial<Omit<ApiOptions, 'services'>> & { services?: Partial<Services> } = {},
 ) {
