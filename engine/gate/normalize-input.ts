@@ -9,6 +9,7 @@ interface Shape {
   properties?: Record<string, Shape>;
   additionalProperties?: Shape | false;
   items?: Shape;
+  prefixItems?: Shape[];
   anyOf?: Shape[];
   oneOf?: Shape[];
   $ref?: string;
@@ -73,8 +74,11 @@ function conformValue(shape: Shape, value: unknown, path: string[], walk: Walk):
 
   if (Array.isArray(value)) {
     if (!expects('array')) return value;
-    const items = { anyOf: expecting('array').map((list) => list.items ?? {}) };
-    return value.map((item, index) => conformValue(items, item, [...path, String(index)], walk));
+    const lists = expecting('array');
+    return value.map((item, index) => {
+      const anyOf = lists.map((list) => list.prefixItems?.[index] ?? list.items ?? {});
+      return conformValue({ anyOf }, item, [...path, String(index)], walk);
+    });
   }
   if (typeof value === 'object' && value !== null) {
     return conformFields(expecting('object'), value as Fields, path, walk);
