@@ -57,6 +57,8 @@ describeInBrowser('agents in the console', () => {
   });
 
   test('on a phone, its run shows in the history under the right filters, and in the usage charts', async () => {
+    // The earlier test's suggestion was charged too.
+    await nocturne.db.run`delete from model_usage`;
     const usage = { inputTokens: 900, outputTokens: 100 };
     const { tag } = nocturne.script(replies({ ...finish('All is established.'), usage }));
     await nocturne.ok(nocturne.admin.post('/v1/agents', { name: 'auditor', prompt: tag }));

@@ -92,7 +92,7 @@ test('skills can be chosen, disabled and read about', async () => {
   expect(await assistant.names()).toContain('trace-route');
   expect(await assistant.names()).not.toContain('start-maintenance');
   expect((await assistant.call('read-guide', { name: 'topology' })).text).toContain('discover-topology');
-  await expect(assistantAt(`${url}?skills=nothing`, token, 'legacy')).rejects.toThrow('is not one of ssh');
+  await expect(assistantAt(`${url}?skills=nothing`, token, 'legacy')).rejects.toThrow(/is not one of .*ssh/);
 
   await api.admin.put('/v1/settings/AI.Disabled', { value: ['trace-route'] });
   expect(await assistant.names()).not.toContain('trace-route');

@@ -82,7 +82,10 @@ async function seasoned(name: string, samples: number) {
 }
 
 function build(answer: () => string) {
-  const complete = jest.fn(async (..._: any[]) => ({ text: answer() }) as any);
+  const usage = { inputTokens: 100, cachedTokens: 0, outputTokens: 10 };
+  const complete = jest.fn(
+    async (..._: any[]) => ({ text: answer(), provider: 'lab', model: 'lab', usage }) as any,
+  );
   const services = { ...lab.services, models: { ...lab.services.models, serves: () => true, complete } };
   return buildProfiles(services, signal).then(() => complete.mock.calls);
 }

@@ -27,7 +27,7 @@ describe('at a terminal', () => {
     const { tag } = nocturne.script(replies({ calls: [ssh(host.name, 'uptime')] }, { text }));
     const terminal = open(['--node', host.name]);
     await terminal.enter(tag);
-    const screen = await terminal.shows(/The end.\s+You>$/);
+    const screen = await terminal.shows(/The end.\s+This answer cites no evidence.\s+You>$/);
     expect(screen).toContain(`✓ ${host.name}: uptime\n  Report\n\n  Up\\u001b]0;taken\\u0007\\u001b[2J\n`);
     expect(screen.match(/(?<=• )item \d+/g)).toEqual(items);
     expect(terminal.title()).not.toContain('taken');
@@ -36,7 +36,7 @@ describe('at a terminal', () => {
     await terminal.shows('Saved as');
     const exported = readFileSync(join(folder, /chat-\d+\.md/.exec(terminal.text())![0]), 'utf8');
     expect(exported).toMatch(
-      /^# case-.*## admin.*\*\*execute-ssh-command\*\* \(done\).*load average.*> The end.\n$/s,
+      /^# case-.*## admin.*\*\*execute-ssh-command\*\* \(done\).*load average.*> The end.\n\n.*cites no evidence/s,
     );
   });
 
@@ -66,7 +66,7 @@ describe('at a terminal', () => {
     await nocturne.start();
     await terminal.answer(DECISION, 'all');
     await terminal.answer(/Ticket:$/, 'CHG-7');
-    expect((await terminal.shows(/Done.\s+You>$/)).match(/✓/g)).toHaveLength(2);
+    expect((await terminal.shows(/Done.*You>$/s)).match(/✓/g)).toHaveLength(2);
     expect(ran()).toEqual([RESTART, RELOAD]);
   }, 90_000);
 
