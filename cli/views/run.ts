@@ -1,6 +1,6 @@
 import type { ItemOf, ReplyOf } from '../../client';
 import { pluralize, shorten } from '../../core/common/text';
-import type { NOCTURNE_AUTHOR } from '../../engine/loop/transcript';
+import type { SYSTEM_AUTHOR } from '../../engine/loop/transcript';
 import { type Column, formatDetails } from '../client';
 import { describeCall } from './approval';
 import { nonEmptyColumns } from './common';
@@ -10,7 +10,7 @@ export type StepJson = ReplyOf<'get-run'>['steps'][number];
 export type CallJson = StepJson['calls'][number];
 type Finding = Pick<RunJson, 'explanation' | 'assessment' | 'evidence'>;
 
-const OWN_PROVIDER: typeof NOCTURNE_AUTHOR = '[nocturne]';
+const OWN_PROVIDER: typeof SYSTEM_AUTHOR = '[nocturne]';
 const PREVIEW_LINES = 8;
 const PREVIEW_WIDTH = 200;
 

@@ -7,7 +7,7 @@ import { allOf, sql } from '../../core/store/sql';
 import { RUN_KINDS } from '../gate/operation';
 import { ASSESSMENT, runSummary, runVisibleTo } from '../loop/run-views';
 import { RUN_STATES } from '../loop/runs';
-import { NOCTURNE_AUTHOR } from '../loop/transcript';
+import { SYSTEM_AUTHOR } from '../loop/transcript';
 
 const TASK_LENGTH = 200;
 const EXPLANATION_LENGTH = 500;
@@ -92,7 +92,7 @@ export async function listHistory(
         (select name from operators where runs.kind = 'operator' and runs.parent_id is null and id = runs.subject_id),
         (select split_part(left(body->>'text', ${TASK_LENGTH}), e'\n\n', 1) from steps where run_id = runs.id and position = 0),
         '') as task,
-      (select count(*) from steps where run_id = runs.id and body->>'provider' <> ${NOCTURNE_AUTHOR}) as iterations,
+      (select count(*) from steps where run_id = runs.id and body->>'provider' <> ${SYSTEM_AUTHOR}) as iterations,
       (select count(*) from calls where run_id = runs.id) as tool_calls,
       (extract(epoch from coalesce(ended_at, now()) - created_at) * 1000)::bigint as duration_ms
     from page join runs using (id) order by id desc`;

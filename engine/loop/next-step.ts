@@ -3,7 +3,7 @@ import { isSuccessful } from '../gate/calls';
 import type { Evidence } from './evidence';
 import { FINISH, report } from './report';
 import type { Run, RunFailure } from './runs';
-import { type Answer, NOCTURNE_AUTHOR, type Reply, type Step } from './transcript';
+import { type Answer, type Reply, type Step, SYSTEM_AUTHOR } from './transcript';
 
 export type RunEnding =
   /**
@@ -38,7 +38,7 @@ export function decideNextStep(run: Run, steps: Step[], functions: string[]): Ru
   const attended = kind === 'chat' && ancestors.length === 0;
   const replies = countedReplies(steps);
   let verdict: RunDecision = { state: 'running' };
-  if (last?.kind === 'reply' && attended && last.provider === NOCTURNE_AUTHOR) {
+  if (last?.kind === 'reply' && attended && last.provider === SYSTEM_AUTHOR) {
     if (!last.calls.every(({ answer }) => answer === 'yes')) return STOPPED_BY_USER;
   } else if (last?.kind === 'reply') {
     verdict =
@@ -163,7 +163,7 @@ function decideAfterText(last: Reply, previous: Reply | undefined, functions: st
 /** The replies that count against the limits. The count restarts when a chat's user chooses to continue. */
 function countedReplies(steps: Step[]): Reply[] {
   const all = steps.filter((step) => step.kind === 'reply');
-  return all.slice(all.findLastIndex(({ provider }) => provider === NOCTURNE_AUTHOR) + 1);
+  return all.slice(all.findLastIndex(({ provider }) => provider === SYSTEM_AUTHOR) + 1);
 }
 
 /**

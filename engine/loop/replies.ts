@@ -5,7 +5,7 @@ import type { FunctionRegistry } from '../gate/operation';
 import { settleCall } from '../gate/settle';
 import type { ModelReply, RequestedCall } from '../providers/types';
 import { lockIfUnfinished } from './runs';
-import { appendStep, NOCTURNE_AUTHOR } from './transcript';
+import { appendStep, SYSTEM_AUTHOR } from './transcript';
 
 const MAX_CALLS = 64;
 
@@ -57,7 +57,7 @@ export async function appendOwnCall(
   await appendStep(tx, runId, position, {
     kind: 'reply',
     text,
-    provider: NOCTURNE_AUTHOR,
+    provider: SYSTEM_AUTHOR,
     model: 'none',
     stop: 'done',
     usage,

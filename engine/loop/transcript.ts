@@ -64,7 +64,7 @@ export type StepBody =
 /**
  * The provider name on replies that Nocturne wrote itself. A real provider's name cannot contain a bracket.
  */
-export const NOCTURNE_AUTHOR = '[nocturne]';
+export const SYSTEM_AUTHOR = '[nocturne]';
 
 export type Step = StepBody & { runId: number; position: number; calls: StepCall[] };
 export type Reply = Extract<Step, { kind: 'reply' }>;
@@ -113,7 +113,7 @@ export class Transcripts {
 
     // What precedes the model's latest reply is committed and can no longer change.
     const latestReply = steps.findLastIndex(
-      (step) => step.kind === 'reply' && step.provider !== NOCTURNE_AUTHOR,
+      (step) => step.kind === 'reply' && step.provider !== SYSTEM_AUTHOR,
     );
     if (latestReply > 0) this.settled.set(runId, steps.slice(0, latestReply));
     return steps;

@@ -1,4 +1,4 @@
-import { TOPICS } from '../../api/updates';
+import { TOPICS } from '../../features';
 import { startApi, type TestApi } from '../support/api';
 
 let api: TestApi;

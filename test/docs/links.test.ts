@@ -58,6 +58,8 @@ test('the settings that pages name exist', () => {
 test('the source files and npm scripts that pages name exist', () => {
   const { scripts } = require('../../package.json');
   expect(unknown(/(?<=npm run )[\w:-]+/g, (name) => name in scripts)).toEqual([]);
-  const path = /(?<=`)(api|cli|console|core|lab|scripts|skills|test|workflows)\/[\w./-]+(?=`)/g;
-  expect(unknown(path, existsSync)).toEqual([]);
+  // The guides make up a feature named census, and write NAME for a new platform or format.
+  const path =
+    /(?<=`)(api|cli|client|console|core|engine|features|lab|scripts|test|workers|workflows)\/[\w./-]+(?=`)/g;
+  expect(unknown(path, (found) => existsSync(found) || /census|NAME/.test(found))).toEqual([]);
 });

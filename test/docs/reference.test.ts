@@ -31,5 +31,8 @@ test('an API with no worker in its process knows every setting', () => {
 
 test("the reference lists Nocturne's variables, and no others", () => {
   const variable = /\b(NOCTURNE|NETXMS)_[A-Z_]+/g;
-  expect(namesIn(pages['configuration.md']!, variable)).toEqual(namesIn(source, variable));
+  // The first two are set on a Linux host, for a write that runs there.
+  const notForUsers = ['NOCTURNE_COMMAND', 'NOCTURNE_JOB', 'NOCTURNE_TEST_CHECK_REPLIES'];
+  const read = namesIn(source, variable).filter((name) => !notForUsers.includes(name));
+  expect(namesIn(pages['configuration.md']!, variable)).toEqual(read);
 });

@@ -47,7 +47,7 @@ export function testInstalled(install: () => Promise<Installed>) {
   }
 
   test('the demo runs to its end', async () => {
-    expect(await nocturne('demo', '--exit', '--port', '0')).toContain('nginx has recovered');
+    expect(await nocturne('demo', '--exit', '--port', '0')).toContain('(recovered, was major)');
   }, 600_000);
 
   test('it serves the console, and a backup taken meanwhile restores to another data folder', async () => {

@@ -13,7 +13,6 @@ import { loadResourceSkills } from '../../features/sources/functions/resources';
 import { queryInstant } from '../../features/sources/products/prometheus';
 import { findSource } from '../../features/sources/sources';
 import { executeFleetCommand } from '../../features/ssh/fleet';
-import { Mirror } from '../../features/terminals/mirror';
 import { Pane } from '../../features/terminals/pane';
 import { Recorder } from '../../features/terminals/recorder';
 import { startLabSsh } from '../../lab/ssh';
@@ -96,11 +95,11 @@ export const OUTSIDE_PROBES: Probes = {
     (await sourceReplying('racks', {}, count)).json(z.object({}), '/api/status/'),
 
   async "A terminal's record"(count) {
-    const mirror = new Mirror(SIZE);
+    const pane = new Pane(new Writable() as any, null, SIZE, () => {});
     // Drawing so much would take the emulator a minute, so the recorder is handed it as one line.
-    mirror.onLine = (listener) => listener({ text: ' '.repeat(count - 1), row: 0, full: false });
+    pane.mirror.onLine = (listener) => listener({ text: ' '.repeat(count - 1), row: 0, full: false });
     const stream = { write: (text: string) => text, end: () => '' };
-    await new Recorder(api.db, 0, mirror, stream, api.services.redact).keepUp();
+    await new Recorder(api.db, 0, pane, stream, api.services.redact).keepUp();
   },
   'Keys that the node has not read'(count) {
     const neverRead = new Writable({ write() {} });

@@ -1,5 +1,5 @@
 import { memo, type ReactNode } from 'react';
-import type { NOCTURNE_AUTHOR } from '../../../engine/loop/transcript';
+import type { SYSTEM_AUTHOR } from '../../../engine/loop/transcript';
 import type { Step } from '../api/types';
 import { formatCount, formatMs, formatTime } from '../lib/format';
 import { CallRow } from './CallRow';
@@ -17,7 +17,7 @@ const FOLD_LENGTH = 600;
  * The provider name on replies that Nocturne wrote itself: a script's step, or the step that makes an
  * approved call.
  */
-const OWN_PROVIDER: typeof NOCTURNE_AUTHOR = '[nocturne]';
+const OWN_PROVIDER: typeof SYSTEM_AUTHOR = '[nocturne]';
 
 function costOf({ provider, model, usage, durationMs }: Step): string {
   if (provider === OWN_PROVIDER) return '';
