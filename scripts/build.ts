@@ -51,7 +51,7 @@ function codeStep(): Step {
   ].map((file) => join('dist', file));
 
   function run(): void {
-    // Commands, operations and migrations are found by folder, so a leftover file would still take effect.
+    // Commands and migrations are found by folder, so a leftover file would still take effect.
     const wanted = new Set(outputs);
     const built = filesIn(...SOURCE_FOLDERS.map((folder) => join('dist', folder)));
     for (const stale of built.filter((file) => !wanted.has(file))) rmSync(stale);
