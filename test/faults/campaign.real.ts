@@ -19,7 +19,7 @@ import { gatherEvidence } from './verdicts/evidence';
 import { WORKLOADS } from './workloads';
 
 const SEED = 1;
-/** The other two are tried in test/real: one takes long, and one needs a mount namespace. */
+/** The other two are tried by the campaign's command, in test/real: one takes long, and one needs a mount namespace. */
 const QUICK_FAULTS = FAULTS.filter((fault) => fault !== LONG_WRITE && fault !== FULL_DISK);
 
 /** Falsifies the evidence of a campaign that passed, in one way for each verdict. */
