@@ -57,6 +57,9 @@ describeInBrowser("the demo's link", () => {
       await page.getByRole('link', { name: 'sudo systemctl restart nginx' }).waitFor();
       await page.getByRole('listitem').filter({ hasText: 'nginx is down' }).getByText('Recovered').waitFor();
       await expectAccessible(page);
+      await page.goto('/observations/1');
+      await page.locator('summary', { hasText: 'nginx has recovered' }).click();
+      await page.getByText('systemd reports it active.').waitFor();
 
       for (const path of PAGES) {
         const before = await page.locator('main').elementHandle();

@@ -172,9 +172,7 @@ test('a Temporal that dies on a full disk is tried less and less often, and neve
   );
   expect(serversOnDisk('start-dev')).toEqual([]);
 
-  const began = Date.now();
   expect(await end(child, 'SIGTERM')).toBe(0);
-  console.log(`serve obeyed SIGTERM after ${Date.now() - began} ms`);
   expect(serversOnDisk('')).toEqual([]);
 
   free();

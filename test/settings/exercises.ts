@@ -7,6 +7,7 @@ import { DefaultLogger } from '@temporalio/worker';
 import { createActivities } from '../../activities';
 import { pollDueNodes } from '../../core/estate/polling';
 import { postMessage } from '../../core/messages/post';
+import { reportProgress } from '../../engine/gate/progress';
 import { loadConfig } from '../../engine/providers/config';
 import type { TaskStep } from '../../engine/tasks/advance';
 import { processEvents } from '../../features/event-rules/process';
@@ -100,6 +101,9 @@ export async function startExercises() {
     });
   }
 
+  const runJob = (workflow: string, subjectId = 0) =>
+    inActivity(() => activities.runJobStep(workflow, subjectId));
+
   const task = async (answer: LabScript) =>
     follow(activities.beginTaskIterationIfDue, (await post('/v1/tasks', { prompt: 'Look.' })).id, answer);
 
@@ -113,7 +117,7 @@ export async function startExercises() {
   await api.admin.put(`/v1/objects/${nodeId}/snmp`, agent.v2c);
 
   const exercises: Record<string, () => Promise<unknown>> = {
-    upkeep: () => follow(activities.keepUp, 0),
+    upkeep: () => runJob('upkeep'),
     'a task that repeats': () => task(replies(finish('Fine.', { nextRunSeconds: 60 }))),
     'a task that asks and writes': () => task(replies({ calls: [QUESTION] }, { calls: [RESTART] })),
     'a task in an outage': async () => {
@@ -139,14 +143,17 @@ export async function startExercises() {
       await db.run`delete from incidents`;
       await post('/v1/intake/generic', { name: unique(), node: node.name, severity: 'major' });
       while ((await processEvents({ ...services, signal })).kind !== 'end');
-      await follow(activities.startAnalyses, 0);
+      await runJob('analyses');
     },
     async 'a notification that fails'() {
       await db.run`delete from deliveries`;
       await db.run`update channels set paused_until = null`;
       await postMessage(db, { type: 'alert', title: 'Look', body: '', to: { right: 'administer' } });
-      await follow(activities.deliverNotice, channelId);
+      await runJob('notification', channelId);
     },
+    // It looks at the write once, after 2 seconds.
+    'a long write': () =>
+      reportProgress(db, 0, { read: () => '', redact: services.redact }, AbortSignal.timeout(3000)),
     async polling() {
       await db.run`delete from reachability`;
       await pollDueNodes(db, signal);
