@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createRegistry } from '../../features';
 import { eventually } from '../support/eventually';
 import { type Nocturne, startNocturne } from '../support/nocturne';
 import { cached, fromPyPI, INSTALL_MS, run } from './install';
@@ -61,6 +62,14 @@ test(
     const { host, server } = await nocturne.addHost(NODE);
     host.fillDisk();
     await ok(admin.put('/v1/settings/AI.MaxBackgroundIterations', { value: 6 }));
+    // With all 23 of a task's tools, this model makes no call that Ollama can read.
+    const { functions, skills } = createRegistry();
+    const others = functions.filter(
+      ({ name, bookkeeping }) => name !== 'execute-ssh-command' && !bookkeeping,
+    );
+    const basics = others.filter((one) => !skills.some((skill) => skill.functions.includes(one)));
+    const disabled = [...basics, ...skills.filter(({ name }) => name !== 'ssh')].map(({ name }) => name);
+    await ok(admin.put('/v1/settings/AI.Disabled', { value: [...disabled, 'execute-fleet-command'] }));
 
     const counts = { called: 0, read: 0, completed: 0, allThree: 0 };
     for (let round = 1; round <= RUNS; round++) {
