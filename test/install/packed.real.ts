@@ -6,7 +6,7 @@ import { pack, ROOT, run, testInstalled } from './installed';
 
 const folder = mkdtempSync(join(tmpdir(), 'nocturne-packed-'));
 const unpacked = join(folder, 'package');
-const { bin, dependencies } = require('../../package.json');
+const { name: ownName, bin, dependencies } = require('../../package.json');
 let packed: Awaited<ReturnType<typeof pack>>;
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
@@ -39,5 +39,7 @@ test('every package that the server loads, however late, is a production depende
     ])
     .map(([, name]) => name!);
   expect(loaded).toContain('express');
-  expect([...new Set(loaded)].filter((name) => !isBuiltin(name) && !dependencies[name])).toEqual([]);
+  expect(
+    [...new Set(loaded)].filter((name) => name !== ownName && !isBuiltin(name) && !dependencies[name]),
+  ).toEqual([]);
 });
