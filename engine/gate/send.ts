@@ -11,8 +11,6 @@ import { requireUnlocked } from './node-locks';
 import { LedgerWrite } from './open-write';
 import type { CallContext, Claim, Context, Destination, SendResult } from './operation';
 
-export { ClaimDenied };
-
 type Send = CallContext['send'];
 
 const WAIT_FOR_JOB_MS = 1000;

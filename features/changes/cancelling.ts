@@ -7,7 +7,7 @@ const POLL_MS = 2000;
 const GRACE_SECONDS = 10;
 
 /** Runs a write with a signal that aborts when a user's cancellation must stop the write. */
-export async function untilCancelled<Result>(
+export async function untilChangeCancelled<Result>(
   job: ChangeJob,
   phase: string,
   work: (cancelled: AbortSignal) => Promise<Result>,

@@ -1,5 +1,5 @@
 import { shorten } from '../../core/common/text';
-import { ClaimDenied } from '../../engine/gate/send';
+import { ClaimDenied } from '../../engine/gate/errors';
 import { type CheckResult, comparesWithBefore, evaluateCheck } from './checks';
 import {
   type ChangeJob,

@@ -1,4 +1,4 @@
-import { ClaimDenied } from '../../engine/gate/send';
+import { ClaimDenied } from '../../engine/gate/errors';
 import { type Diagnosis, type DiagnosisFacts, diagnose } from './diagnosis';
 import { describeFailure, describeSetback } from './forward';
 import {

@@ -1,4 +1,4 @@
-import { ClaimDenied } from '../../engine/gate/send';
+import { ClaimDenied } from '../../engine/gate/errors';
 import { withoutTimestamps } from '../inventory';
 import { describeSetback } from './forward';
 import { type ChangeJob, isLost, loadPhaseEntries, type StepResult } from './job';

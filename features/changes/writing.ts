@@ -5,7 +5,7 @@ import { collectJob, findUncollectedJob, writeCommand } from '../../engine/gate/
 import { ClaimDenied, StillRunning } from '../../engine/gate/errors';
 import { type ClaimedPart, insertClaim, recordResult } from '../../engine/gate/ledger';
 import { claimFor, sendClaimed } from '../../engine/gate/send';
-import { untilCancelled } from './cancelling';
+import { untilChangeCancelled } from './cancelling';
 import { type ChangeJob, loadPhaseEntries, msToDeadline, type PhaseEntry } from './job';
 import { TIMER_MARGIN_SECONDS } from './plan';
 import type { Phase } from './procedure';
@@ -49,7 +49,7 @@ export function sendOnce(job: ChangeJob, write: Write): Promise<PhaseEntry> {
 export async function collectEarlierWrite(job: ChangeJob): Promise<void> {
   const { services, change, node } = job;
   const left = await findUncollectedJob(services.db, change.callId, node.target.id);
-  if (left) await untilCancelled(job, left.phase, (cancelled) => collectJob(services, left, cancelled));
+  if (left) await untilChangeCancelled(job, left.phase, (cancelled) => collectJob(services, left, cancelled));
 }
 
 function tooLate(): ClaimDenied {
@@ -60,7 +60,7 @@ async function send(job: ChangeJob, write: Write, limit: AbortSignal): Promise<v
   const { services, node } = job;
   const insertEntry = (name?: string): Promise<number> =>
     services.db.transaction((tx) => claimPhase(tx, job, write, name));
-  await untilCancelled(job, write.phase, (cancelled) =>
+  await untilChangeCancelled(job, write.phase, (cancelled) =>
     sendClaimed(
       services,
       node.target,

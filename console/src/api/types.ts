@@ -10,7 +10,6 @@ export type { Slot } from '../../../engine/providers/types';
 export type Approval = ItemOf<'list-approvals'>;
 export type ApprovalDetail = ReplyOf<'get-approval'>;
 export type Call = Step['calls'][number];
-export type CallOutput = ReplyOf<'get-call'>;
 export type Evidence = RunDetail['evidence'][number];
 export type ObjectName = ReplyOf<'search-objects'>[number];
 export type ProviderCheck = ReplyOf<'check-provider'>;
