@@ -1,5 +1,6 @@
 import type { ItemOf, ReplyOf } from '../../client';
 import { pluralize, shorten } from '../../core/common/text';
+import type { Cause } from '../../engine/loop/causes';
 import type { SYSTEM_AUTHOR } from '../../engine/loop/transcript';
 import { type Column, formatDetails } from '../client';
 import { describeCall } from './approval';
@@ -8,7 +9,7 @@ import { nonEmptyColumns } from './common';
 export type RunJson = ItemOf<'list-runs'>;
 export type StepJson = ReplyOf<'get-run'>['steps'][number];
 export type CallJson = StepJson['calls'][number];
-type Finding = Pick<RunJson, 'explanation' | 'assessment' | 'evidence'>;
+type Finding = Pick<RunJson, 'explanation' | 'assessment' | 'evidence' | 'causes'>;
 
 const OWN_PROVIDER: typeof SYSTEM_AUTHOR = '[nocturne]';
 const PREVIEW_LINES = 8;
@@ -28,11 +29,16 @@ export function evidenceColumn<Item extends Pick<RunJson, 'evidence'>>(): Column
   ];
 }
 
+export function describeCause({ node, component, kind }: Cause): string {
+  return `${node}: ${component} (${kind})`;
+}
+
 export function findingColumns<Item extends Finding>(): Column<Item>[] {
   const unknown = 'UNKNOWN: the run cited no evidence, so nothing supports its explanation.';
   return [
     ['Assessment', ({ assessment }) => (assessment === 'unknown' ? unknown : null)],
     'explanation',
+    ['Causes', ({ causes }) => causes && (causes.map(describeCause).join('\n') || 'Nothing is wrong')],
     evidenceColumn(),
   ];
 }

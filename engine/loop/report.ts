@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { cause } from './causes';
 import { citations } from './evidence';
 
 export const FINISH = 'finish-iteration';
@@ -11,6 +12,11 @@ const MAX_MEMENTO_LENGTH = 32_000;
 export const report = z.object({
   explanation: z.string().min(1).max(20_000).describe('What you found and did, and what shows it'),
   evidence: citations.optional(),
+  causes: z
+    .array(cause)
+    .max(20)
+    .optional()
+    .describe('After a diagnosis: each root cause, but not its effects. Empty if nothing is wrong'),
   nextRunSeconds: z
     .number()
     .min(0)

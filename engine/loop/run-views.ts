@@ -12,6 +12,7 @@ import { classOf, commandClass } from '../gate/classes';
 import { RUN_KINDS } from '../gate/operation';
 import { RUNNING_WRITE, runningWrite } from '../gate/progress';
 import { WAIT_REASON } from './admission';
+import { cause } from './causes';
 import { evidenceItem } from './evidence';
 import { RUN_FAILURES, RUN_STATES } from './runs';
 
@@ -36,6 +37,10 @@ export const runSummary = z.object({
   explanation: z.string().nullable(),
   assessment,
   evidence: z.array(evidenceItem),
+  causes: z
+    .array(cause)
+    .nullable()
+    .describe('The root causes that it found. Empty if it found nothing wrong, and null if it did not say'),
   uncited: z.boolean().describe('The run gathered evidence, but its explanation cites none of it'),
   suspect: z.string().nullable().describe('Why the injection guard distrusts text that the run has read'),
   approvalIds: z.array(id).describe('The approvals that it, or a run that it delegated to, waits for'),
@@ -126,7 +131,7 @@ export function selectRuns(db: Db, condition: Sql): Promise<RunSummary[]> {
       array(select id from questions where answer is null and call_id in ${OPEN_CALLS} order by id) as question_ids,
       dry_run, replay_of[cardinality(replay_of)] as replay_of, input_tokens, cached_tokens,
       output_tokens, ${WORKFLOW_ID} as workflow_id, runs.created_at, ended_at,
-      ${ASSESSMENT} as assessment
+      ${ASSESSMENT} as assessment, report->'causes' as causes
     from runs join principals on principals.id = user_id where ${condition}`;
 }
 

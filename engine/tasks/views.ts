@@ -36,6 +36,7 @@ export const taskDetail = taskSummary.extend({
   prompt: z.string(),
   memento: z.unknown(),
   evidence: z.array(evidenceItem).describe('The evidence that the explanation cites'),
+  causes: runSummary.shape.causes,
   runs: z.array(runSummary).describe('The latest 100, oldest first'),
 });
 
@@ -102,6 +103,7 @@ export async function getTask(db: Db, actor: Actor, taskId: number): Promise<z.o
   return {
     ...task,
     evidence: explained?.evidence ?? [],
+    causes: explained?.causes ?? null,
     runs: runs.reverse(),
   };
 }

@@ -3,16 +3,31 @@ import type { Run } from '../../api/types';
 import { EvidenceList, UnknownNotice } from '../../components/Evidence';
 import { Markdown } from '../../components/Markdown';
 import { Card } from '../../components/Page';
+import { Table } from '../../components/Table';
 
-type Props = Pick<Run, 'explanation' | 'assessment' | 'evidence'> & { title: string; actions?: ReactNode };
+type Props = Pick<Run, 'explanation' | 'assessment' | 'evidence' | 'causes'> & {
+  title: string;
+  actions?: ReactNode;
+};
 
 /** A run's conclusion and its evidence. */
-export function Finding({ title, actions, explanation, assessment, evidence }: Props): ReactNode {
+export function Finding({ title, actions, explanation, assessment, evidence, causes }: Props): ReactNode {
   return (
     explanation !== null && (
       <Card title={title} actions={actions}>
         <UnknownNotice assessment={assessment} />
         <Markdown text={explanation} />
+        {causes?.length === 0 && <p>The run found nothing wrong.</p>}
+        {causes && causes.length > 0 && (
+          <Table
+            items={causes.map((cause, id) => ({ ...cause, id }))}
+            columns={[
+              { title: 'Cause on', kind: 'main', cell: ({ node }) => node },
+              { title: 'Component', cell: ({ component }) => component },
+              { title: 'Kind', cell: ({ kind }) => kind },
+            ]}
+          />
+        )}
         <EvidenceList evidence={evidence} />
       </Card>
     )
