@@ -12,7 +12,7 @@ import {
 } from '../../client';
 import { addConnectionOptions, type ConnectionOptions, connect } from './connection';
 import type { ApiClient } from './http';
-import { type Column, printDetails, printList, printResult } from './output';
+import { type Column, escapeForTerminal, printDetails, printList, printResult } from './output';
 
 const DEFAULT_LIMIT = 100;
 
@@ -57,8 +57,17 @@ export function addAction<Options = object>(
   const command = addConnectionOptions(parent.command(usage).description(description));
   return command.action(async () => {
     const options = command.opts() as Options & ConnectionOptions;
-    await action(await connect(options), options, ...command.processedArgs);
+    const client = await connect(options);
+    await action(client, options, ...command.processedArgs);
+    if (process.stderr.isTTY && !options.json) await remindOfQuestions(client);
   });
+}
+
+async function remindOfQuestions(client: ApiClient): Promise<void> {
+  // The command itself has worked, so a failure here must not make it fail.
+  const { items } = await client.call('list-setting-questions').catch(() => ({ items: [] }));
+  for (const { name, question } of items)
+    console.error(escapeForTerminal(`\n${question}\nAnswer with: nocturne setting answer ${name} yes|no`));
 }
 
 /** Adds a subcommand that prints a list. `inputOf` makes the operation's input from the options and arguments. */

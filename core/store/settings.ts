@@ -10,6 +10,11 @@ export interface Setting<Value = unknown> {
   schema: z.ZodType<Value>;
   default: Value;
   /**
+   * What admins are asked after an upgrade whose migration calls `ask_admins` for this setting. "Yes" chooses the
+   * default, and "no" keeps the value that the migration stored.
+   */
+  question?: string;
+  /**
    * Runs in the transaction that changes the setting, to wake work that is waiting based on the old value.
    */
   onChange?(tx: Db): Promise<void>;
@@ -43,7 +48,7 @@ export async function writeSetting<Value>(
   } else {
     await db.run`
       insert into settings (name, value) values (${setting.name}, ${json(value)})
-      on conflict (name) do update set value = excluded.value`;
+      on conflict (name) do update set value = excluded.value, undecided = false`;
   }
   await setting.onChange?.(db);
   await publish(db, 'settings');

@@ -1,8 +1,9 @@
 import type { Feature } from '../../engine/feature';
+import { operations as questionOperations } from './question-routes';
 import { operations } from './routes';
 import { operations as skillOperations } from './skill-routes';
 
 export const feature = {
-  operations: [...operations, ...skillOperations],
+  operations: [...operations, ...questionOperations, ...skillOperations],
   topics: ['settings'],
 } as const satisfies Feature;

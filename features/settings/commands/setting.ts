@@ -31,6 +31,22 @@ export function define(command: Command): void {
     },
   );
 
+  addAction(command, 'questions', 'List what an upgrade left for you to decide', async (client, options) => {
+    printList(options, (await client.call('list-setting-questions')).items, ['name', 'question']);
+  });
+
+  addAction(
+    command,
+    'answer <name> <answer>',
+    'Answer one of those questions with yes or no',
+    async (client, options, name, answer) => {
+      if (answer !== 'yes' && answer !== 'no') throw new Error('The answer must be yes or no.');
+      await client.call('answer-setting-question', { name, yes: answer === 'yes' });
+      const setting = await client.call('get-setting', { name });
+      printResult(options, setting, `${setting.name} = ${asTyped(setting.value)}`);
+    },
+  );
+
   addAction(command, 'reset <name>', 'Put a setting back to its default', async (client, options, name) => {
     await client.call('reset-setting', { name });
     const setting = await client.call('get-setting', { name });

@@ -8,6 +8,7 @@ import { Empty, Loaded } from '../../components/states';
 import { WaitingList } from '../approvals/WaitingList';
 import { useWaiting } from '../approvals/waiting';
 import { NewObservations } from '../operators/ObservationList';
+import { UpgradeQuestions } from '../settings/UpgradeQuestions';
 import { SetupReminder } from '../setup/progress';
 import { Broken, useOverview } from './Broken';
 import { Figures } from './Figures';
@@ -20,6 +21,7 @@ export default function NowPage(): ReactNode {
   return (
     <Page title="Now">
       {can('administer') && <SetupReminder />}
+      {can('administer') && <UpgradeQuestions />}
       <Figures overview={overview.data} waiting={waiting.data} />
       <div className="columns">
         <div className="stack">

@@ -12,6 +12,7 @@ import { Empty, Loaded } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { useParam } from '../../lib/url';
 import { type Setting, SettingDialog } from './SettingDialog';
+import { UpgradeQuestions } from './UpgradeQuestions';
 
 const SUMMARY_LENGTH = 32;
 
@@ -72,6 +73,7 @@ export function Settings(): ReactNode {
     mentions(text, setting.name, setting.description) && (!changed || isChanged(setting));
   return (
     <>
+      <UpgradeQuestions />
       <div className="row">
         <SearchFilter label="Search" value={text} onChange={setText} />
         <CheckField
