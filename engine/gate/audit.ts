@@ -43,7 +43,8 @@ export async function recordAudit(db: Db, entry: AuditEntry): Promise<void> {
       approval.id, coalesce(approval.state, ${unasked}), nullif(concat_ws(', ', first.name, decider.name), ''), ${result},
       nullif(jsonb_strip_nulls(coalesce(${json(details)}::jsonb, '{}') || jsonb_build_object('ticket', approval.ticket)), '{}')::json
     from principals requester
-    left join (select * from approvals where call_id = ${call?.id} order by id desc limit 1) approval on true
+    left join approvals approval on approval.id = coalesce(
+      (select standing_approval_id from calls where id = ${call?.id}), (select max(id) from approvals where call_id = ${call?.id}))
     left join principals decider on decider.id = approval.decider_id
     left join principals first on first.id = approval.first_approver_id
     where requester.id = ${userId}

@@ -47,6 +47,8 @@ export interface Call {
   /** The ledger has an entry for this call, so it may have reached its target. */
   sent: boolean;
   hasApproval: boolean;
+  /** The approval of the playbook that makes the call. Such a call never gets an approval of its own. */
+  standingApprovalId: number | null;
   /** The write runs as a detached job on a node, and its result has not been collected yet. */
   hasJob: boolean;
   userId: number;
@@ -65,7 +67,7 @@ export interface Call {
 function selectCalls(db: Db, condition: Sql): Promise<Call[]> {
   return db.prepared.all<Call>`
     select calls.id, run_id, position, name, arguments, status, effect, user_id, narrowed_to, on_write, dry_run, replay_of,
-      kind, permission, runs.suspect, limits->'patienceSeconds' as patience_seconds, limits->'callSeconds' as call_seconds,
+      standing_approval_id, kind, permission, runs.suspect, limits->'patienceSeconds' as patience_seconds, limits->'callSeconds' as call_seconds,
       ceil(extract(epoch from sleeps_until - clock_timestamp()) * 1000)::bigint as sleep_ms,
       exists (select from approvals where call_id = calls.id) as has_approval,
       exists (select from ledger where call_id = calls.id) as sent,

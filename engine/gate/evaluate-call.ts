@@ -16,6 +16,7 @@ import type { Context } from './operation';
 import { checkContacts } from './outside-hosts';
 import { disabled, maySkipApproval } from './permissions';
 import { recordedOutcome } from './record';
+import { whyNotCovered } from './standing-approvals';
 
 export type CallEvaluation =
   | { verdict: 'run'; intent: ValidatedCall }
@@ -145,6 +146,10 @@ async function consultApproval(
   intent: ValidatedCall,
   approval?: Approval,
 ): Promise<CallEvaluation> {
+  if (call.standingApprovalId !== null) {
+    const why = await whyNotCovered(call, call.standingApprovalId, intent);
+    return why ? settled(intent, 'blocked', why) : { verdict: 'run', intent };
+  }
   if (approval?.state === 'rejected') {
     const why = approval.decisionReason ?? 'none given';
     return settled(intent, 'rejected', `${approval.decider} rejected this call. Their reason: ${why}`);

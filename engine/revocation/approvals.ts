@@ -3,14 +3,14 @@ import { wake } from '../../core/store/outbox';
 import { type Sql, sql } from '../../core/store/sql';
 import { withdrawApprovals } from '../gate/approvals';
 
-/** Withdraws the approvals that match and are pending, or were given and not yet used. Returns how many. */
+/** Withdraws the approvals that match and are pending, standing, or given and not yet used. Returns how many. */
 export async function voidApprovals(tx: Db, condition: Sql, reason: string): Promise<number> {
   const pending =
     await tx.column<number>`select id from approvals where state = 'pending' and (${condition})`;
   await withdrawApprovals(tx, sql`id = any(${pending})`, reason);
   const unused = await tx.column<number>`
     update approvals set state = 'withdrawn', decider_id = null, decision_reason = ${reason}, decided_at = now()
-    where state = 'approved' and (${condition}) and ((proposal and not followed_up) or call_id in (
+    where state = 'approved' and (${condition}) and (standing or (proposal and not followed_up) or call_id in (
       select id from calls where status = 'open' and not exists (select from ledger where call_id = calls.id)))
     returning id`;
   await wake(tx, 'approval', ...unused);

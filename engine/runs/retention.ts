@@ -19,7 +19,7 @@ export async function runCutOff(db: Db): Promise<Sql> {
   return sql`now() - make_interval(days => ${await readSetting(db, runRetention)})`;
 }
 
-/** A run is kept for as long as anything depends on it: a later run, a pending approval or an unknown outcome. */
+/** A run is kept for as long as anything depends on it: a later run, a pending or standing approval, or an unknown outcome. */
 export async function pruneHistory(db: Db): Promise<void> {
   const cutOff = await runCutOff(db);
   await forgetOldReplies(db);
@@ -32,7 +32,8 @@ export async function pruneHistory(db: Db): Promise<void> {
         and not exists (select from chats where old.kind = 'chat' and id = old.subject_id)
         and not exists (select from tasks where current_run_id = old.id)
         and not exists (select from operators where current_run_id = old.id)
-        and not exists (select from approvals where run_id = old.id and state = 'pending')
+        and not exists (select from approvals where run_id = old.id and (state = 'pending' or standing))
+        and not exists (select from calls join approvals on call_id = calls.id where calls.run_id = old.id and standing)
         and not exists (select from calls join ledger on call_id = calls.id where run_id = old.id and state = 'unknown')
         and not exists (select from calls join changes on call_id = calls.id where run_id = old.id)
       limit ${BATCH})`;

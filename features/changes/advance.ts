@@ -106,14 +106,16 @@ async function end(tx: Db, change: Change, progress: Progress[]): Promise<Change
   const title = `Change ${id} ${state.replace('-', ' ')}: ${plan.title}`;
   const body = [stopReason, ...summaryOf(nodes)].filter(Boolean).join('\n');
   const succeeded = state === 'completed' && !nodes.some(({ unsaved }) => unsaved);
-  await postMessage(tx, {
-    type: succeeded || state === 'cancelled' ? 'informational' : 'alert',
-    title: shorten(title, 255),
-    body: shorten(body, 10_000),
-    to: { principalIds: [change.authorId, call?.userId ?? change.authorId], right: 'approve' },
-    objectIds: await tx.column<number>`select id from objects where id = any(${nodeIds})`,
-    link: `/changes/${id}`,
-  });
+  // A playbook reports on its own changes.
+  if (!call?.standingApprovalId)
+    await postMessage(tx, {
+      type: succeeded || state === 'cancelled' ? 'informational' : 'alert',
+      title: shorten(title, 255),
+      body: shorten(body, 10_000),
+      to: { principalIds: [change.authorId, call?.userId ?? change.authorId], right: 'approve' },
+      objectIds: await tx.column<number>`select id from objects where id = any(${nodeIds})`,
+      link: `/changes/${id}`,
+    });
   const outcome: CallOutcome = {
     status: state === 'completed' ? 'done' : 'failed',
     text: `${title}\n${body}`,

@@ -12,7 +12,7 @@ import { type Change, isApprovalOf, lockChange, SUBMITTED, updateChange } from '
 import { resolveFleet, validatePlan } from './validate-plan';
 
 export async function createChange(context: Context, given: ChangeDraft): Promise<number> {
-  const { plan, nodeIds } = await accept(context, given);
+  const { plan, nodeIds } = await acceptDraft(context, given);
   const { id } = await context.db.one<{ id: number }>`
     insert into changes (author_id, plan, node_ids) values (${context.actor.id}, ${json(plan)}, ${nodeIds}) returning id`;
   return id;
@@ -23,7 +23,7 @@ export async function replaceDraft(context: Context, changeId: number, given: Ch
   const change = await lockChange(db, actor, changeId);
   requireAuthor(actor, change);
   await requireOpenDraft(db, change);
-  const { plan, nodeIds } = await accept(context, given);
+  const { plan, nodeIds } = await acceptDraft(context, given);
   await db.run`update changes set plan = ${json(plan)}, node_ids = ${nodeIds}, updated_at = now() where id = ${changeId}`;
 }
 
@@ -71,7 +71,8 @@ function requireAuthor(actor: Actor, { id, authorId }: Change): void {
     throw new Refusal('forbidden', `Only its author or an admin may alter change ${id}`);
 }
 
-async function accept(
+/** Checks a plan that a person or a model wrote, and returns it as it is stored. */
+export async function acceptDraft(
   context: Context,
   { nodes, ...given }: ChangeDraft,
 ): Promise<{ plan: ChangePlan; nodeIds: number[] }> {

@@ -95,7 +95,10 @@ export async function checkMayProceed(
       evaluation.verdict === 'settle'
         ? evaluation.outcome.text
         : 'Its approval no longer holds: the approver, the policy or a node has changed.';
-    return { allowed: false, why, gateDecides: true };
+    // Nobody is asked about a playbook's change, so it ends and does not become a draft.
+    return call.standingApprovalId === null
+      ? { allowed: false, why, gateDecides: true }
+      : { allowed: false, why };
   }
   const { window } = evaluation.intent.assessment;
   if (aim === 'begin' && window && window.until <= new Date())
