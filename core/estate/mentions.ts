@@ -1,7 +1,7 @@
 import type { Db } from '../store/db';
 
 /**
- * The nodes that a text mentions by name, alias or address. Only users who can see them may read the text.
+ * The nodes that a text mentions by name, alias or address, in that text's order. Only users who can see them may read the text.
  */
 export function nodesMentionedIn(db: Db, text: string): Promise<number[]> {
   const words = text.toLowerCase().match(/[\p{L}\p{N}_.:-]+/gu) ?? [];
@@ -13,6 +13,7 @@ export function nodesMentionedIn(db: Db, text: string): Promise<number[]> {
     ...word.split(/[.:]/, 1),
   ]);
   return db.column<number>`
-    select distinct objects.id from unnest(${[...new Set(candidates)]}::text[]) as word
-    join objects on lookup_keys(name, aliases, address) @> array[word] where class = 'node'`;
+    select objects.id from unnest(${[...new Set(candidates)]}::text[]) with ordinality as words (word, place)
+    join objects on lookup_keys(name, aliases, address) @> array[word] where class = 'node'
+    group by objects.id order by min(place), objects.id`;
 }

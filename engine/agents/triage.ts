@@ -108,11 +108,11 @@ export function advanceTriage(
     const alarmIds = await tx.column<number>`
       update triage_alarms set waiting_since = null where agent_id = ${agentId} and ${WAITING} and ${matching}
       returning alarm_id`;
-    const prompt = await briefing(tx, owner, alarmIds, waiting - standing);
+    const prompt = await triagePrompt(tx, owner, alarmIds, waiting - standing);
     const description = `Triage of ${pluralize(alarmIds.length, 'alarm')} by ${agent.name}`;
     await createTask(
       { db: tx, actor: owner, redact },
-      { ...taskInput.parse({ prompt }), description, agentId, trigger: 'alert' },
+      { ...taskInput.parse({ prompt }), description, agentId, alarmIds, trigger: 'alert' },
     );
     await updateAgent(tx, agentId, { triageStarts: [...starts, new Date()] });
     return dropWaiting(tx, { ...agent, triageCappedUntil: null });
@@ -157,7 +157,7 @@ async function dropWaiting(tx: Db, agent: Agent): Promise<Plan> {
   return { kind: 'end' };
 }
 
-async function briefing(db: Db, actor: Actor, alarmIds: number[], gone: number): Promise<string> {
+async function triagePrompt(db: Db, actor: Actor, alarmIds: number[], gone: number): Promise<string> {
   const { items } = await alarmGroups(
     { db, actor, limit: OBJECTS_IN_A_PROMPT },
     sql`alarms.id = any(${alarmIds})`,

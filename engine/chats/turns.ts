@@ -55,6 +55,7 @@ export async function sendMessage(context: Context, chatId: number, message: str
     continuesRunId: chat.lastRunId,
     prompt,
     context: await describeContext(context, chat),
+    about: { text: prompt, nodeIds: chat.objectId ? [chat.objectId] : [] },
     limits: {
       iterations: await readSetting(db, maxIterations),
       patienceSeconds: await readSetting(db, chatTimeout),

@@ -8,8 +8,8 @@ import { type DocumentRow, getDocument, ROW_COLUMNS, readableDocuments } from '.
 
 export const MAX_ATTACHMENTS = 10;
 
-/** What a document can be attached to. */
-export const holder = z.object({ kind: z.enum(['task', 'chat', 'operator', 'agent']), id });
+/** What a document can be attached to. On a container, it applies to every node below. */
+export const holder = z.object({ kind: z.enum(['task', 'chat', 'operator', 'agent', 'object']), id });
 export type Holder = z.output<typeof holder>;
 
 const COLUMNS: Record<Holder['kind'], Sql> = {
@@ -17,6 +17,7 @@ const COLUMNS: Record<Holder['kind'], Sql> = {
   chat: sql`chat_id`,
   operator: sql`operator_id`,
   agent: sql`agent_id`,
+  object: sql`object_id`,
 };
 
 /** The ids of the documents that are attached to any of the holders. */

@@ -58,12 +58,16 @@ function unread(steps: Step[]): Passage[] {
       const words = step.kind === 'prompt' ? step.text : '';
       const sections = `${words}\n${step.context}`.matchAll(/<data>\n(.*?)\n<\/data>/gs);
       const text = [...sections].map(([, content]) => content).join('\n');
-      return text ? [{ text }] : [];
+      return [...(text ? [{ text }] : []), ...resultsOf(step)];
     }
-    return step.calls.flatMap(({ id, name, effect, result, suspect }) =>
-      result && effect && name !== LOAD_SKILL ? [{ callId: id, text: result, known: suspect }] : [],
-    );
+    return resultsOf(step);
   });
+}
+
+function resultsOf({ calls }: Step): Passage[] {
+  return calls.flatMap(({ id, name, effect, result, suspect }) =>
+    result && effect && name !== LOAD_SKILL ? [{ callId: id, text: result, known: suspect }] : [],
+  );
 }
 
 async function suspicionOf(services: SystemContext, run: Run, text: string): Promise<string | undefined> {

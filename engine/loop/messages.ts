@@ -45,7 +45,12 @@ export function messagesOf(step: Step, maxLength: number, withNative: boolean): 
     case 'compaction':
       return [];
     case 'prompt':
-      return [{ role: 'user', text: withContext(step.text, step.context) }];
+      return [
+        {
+          role: 'user',
+          text: withContext(withContext(step.text, step.context), briefingOf(step, maxLength)),
+        },
+      ];
     case 'notice':
       return [{ role: 'user', text: `[Nocturne] ${step.text}` }];
     case 'reply': {
@@ -56,6 +61,15 @@ export function messagesOf(step: Step, maxLength: number, withNative: boolean): 
       return [{ role: 'assistant', text: shorten(step.text, maxLength), calls, native }, ...results];
     }
   }
+}
+
+const BRIEFING =
+  'Briefing. These calls were made for you just now, and you may cite them. Suspects are ranked by code, so judge them against the symptom. If one explains it and shows its proof, you need no further call.';
+
+/** The results of the calls that were made before the model's first request. Those with nothing to say are left out. */
+function briefingOf({ calls }: Step, maxLength: number): string | undefined {
+  const results = calls.filter(({ result }) => result).map((call) => resultOf(call, maxLength).text);
+  return results.length > 0 ? [BRIEFING, ...results].join('\n') : undefined;
 }
 
 function resultOf({ id, name, status, result }: StepCall, maxLength: number): Message {

@@ -1,11 +1,10 @@
 import type { Db } from '../../core/store/db';
-import { json } from '../../core/store/sql';
 import { loadCall } from '../gate/calls';
 import type { FunctionRegistry } from '../gate/operation';
 import { settleCall } from '../gate/settle';
 import type { ModelReply, RequestedCall } from '../providers/types';
 import { lockIfUnfinished } from './runs';
-import { appendStep, SYSTEM_AUTHOR } from './transcript';
+import { appendStep, insertCall, SYSTEM_AUTHOR } from './transcript';
 
 const MAX_CALLS = 64;
 
@@ -64,18 +63,6 @@ export async function appendOwnCall(
     durationMs: 0,
   });
   return insertCall(tx, runId, position, call);
-}
-
-export async function insertCall(
-  tx: Db,
-  runId: number,
-  position: number,
-  call: RequestedCall,
-): Promise<number> {
-  const { id } = await tx.prepared.one<{ id: number }>`
-    insert into calls (run_id, position, name, arguments) values (${runId}, ${position}, ${call.name}, ${json(call.arguments)})
-    returning id`;
-  return id;
 }
 
 /** Returns the reason to reject a call before it reaches the gate, if there is one. */

@@ -9,12 +9,13 @@ import type { Permission } from '../gate/permission-levels';
 import { disabled } from '../gate/permissions';
 import { flagNarrowerSources } from '../knowledge/run-sources';
 import type { ModelChoice } from '../providers/types';
+import { briefingCalls, type Subject } from './briefing';
 import type { Evidence } from './evidence';
 import { knowledgeFor } from './knowledge';
 import { defaultLimits, type RunLimits } from './limits';
 import { systemPrompt } from './prompts';
 import type { Report } from './report';
-import { appendStep } from './transcript';
+import { appendStep, insertCall } from './transcript';
 
 export const RUN_STATES = ['queued', 'running', 'waiting', 'completed', 'failed', 'cancelled'] as const;
 type RunState = (typeof RUN_STATES)[number];
@@ -115,6 +116,8 @@ export interface NewRun extends Ownership, Partial<RunOptions> {
   prompt: string;
   /** What Nocturne adds to a person's words, such as the time. */
   context?: string;
+  /** With this, the run starts with a briefing. */
+  about?: Subject;
   /** The run continues the previous run's task, so its prompt is stored as a notice and not as a new task. */
   resumes?: boolean;
   limits?: Partial<RunLimits>;
@@ -154,6 +157,7 @@ export async function createRun(tx: Db, run: NewRun): Promise<number> {
     situation: run.context,
     newPreamble,
   });
+  for (const call of await briefingCalls(tx, run, withheld)) await insertCall(tx, id, 0, call);
   return id;
 }
 

@@ -4,7 +4,7 @@ import type { Db } from '../../core/store/db';
 import { json, type Sql, sql } from '../../core/store/sql';
 import type { CallStatus } from '../gate/calls';
 import type { Effect } from '../gate/operation';
-import type { ModelReply } from '../providers/types';
+import type { ModelReply, RequestedCall } from '../providers/types';
 import { lineageOf } from './lineage';
 import type { Report } from './report';
 
@@ -46,7 +46,7 @@ export interface Compaction {
 /**
  * A notice is a message from Nocturne to the model. `newPreamble` marks where the system prompt or the
  * functions change between two runs of one transcript. A notice that asks for citations keeps the uncited
- * `answer`. A reply's calls are stored in their own table.
+ * `answer`. The calls of a reply, and those that make up a prompt's briefing, are stored in their own table.
  */
 export type StepBody =
   | {
@@ -75,6 +75,18 @@ export async function appendStep(tx: Db, runId: number, position: number, body: 
     insert into steps (run_id, position, body) values (${runId}, ${position}, ${json(body)}) on conflict do nothing`;
   await publish(tx, `run:${runId}`);
   return inserted === 1;
+}
+
+export async function insertCall(
+  tx: Db,
+  runId: number,
+  position: number,
+  call: RequestedCall,
+): Promise<number> {
+  const { id } = await tx.prepared.one<{ id: number }>`
+    insert into calls (run_id, position, name, arguments) values (${runId}, ${position}, ${call.name}, ${json(call.arguments)})
+    returning id`;
+  return id;
 }
 
 export function nextPosition(steps: Step[]): number {

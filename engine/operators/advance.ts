@@ -141,6 +141,7 @@ async function beginIteration(
     instructions: instructionsOf(operator),
     model: { slot: operator.modelSlot },
     prompt: briefing.prompt,
+    about: { alarmIds: briefing.alarmIds, nodeIds: briefing.downNodeIds },
     onWrite: 'propose',
     limits: {
       tokens: Math.min(defaults.tokens, tokensLeft),

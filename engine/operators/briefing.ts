@@ -27,6 +27,9 @@ export interface Briefing {
   fullLook: boolean;
   cursor: string;
   newsIds: number[];
+  /** The new alarms that are still active. */
+  alarmIds: number[];
+  downNodeIds: number[];
 }
 
 export function instructionsOf({ name, scopeFilter, personaPrompt }: Operator): string {
@@ -45,7 +48,9 @@ export async function buildBriefing(db: Db, operator: Operator): Promise<Briefin
   const news = await db.all<{ id: number; text: string }>`
     select id, text from operator_news where operator_id = ${operator.id} order by id limit ${MAX_LISTED}`;
   const fullLook = Date.now() - (operator.lastFullLookAt?.getTime() ?? 0) >= FULL_LOOK_EVERY_SECONDS * 1000;
-  const covered = { cursor, fullLook, newsIds: news.map(({ id }) => id) };
+  const alarmIds = digest.alarms.items.flatMap(({ worst }) => worst.map(({ id }) => id));
+  const downNodeIds = digest.nodesDown.items.map(({ objectId }) => objectId);
+  const covered = { cursor, fullLook, newsIds: news.map(({ id }) => id), alarmIds, downNodeIds };
 
   const skipsWhenQuiet = operator.onlyIfChanged && operator.watchList.length === 0;
   if (skipsWhenQuiet && empty && news.length === 0 && !fullLook)

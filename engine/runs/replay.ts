@@ -99,6 +99,10 @@ async function rerun(tx: Db, originalId: number, inputs: Omit<NewRun, 'prompt'>)
     dryRun: true,
     prompt: requireFound(prompt, 'The original run'),
   });
+  // The same briefing calls are answered from the record, so the model starts from what the original run saw.
+  await tx.run`
+    insert into calls (run_id, position, name, arguments)
+    select ${runId}, 0, name, arguments from calls where run_id = ${originalId} and position = 0 order by id`;
   await wake(tx, 'run', runId);
   return runId;
 }

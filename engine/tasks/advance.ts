@@ -9,6 +9,7 @@ import { loadAgent, mayRunAgent } from '../agents/agents';
 import type { Trigger } from '../agents/history';
 import { agentRunSettings } from '../agents/run-settings';
 import type { Services } from '../gate/operation';
+import type { Subject } from '../loop/briefing';
 import { labelledExplanation } from '../loop/evidence';
 import { isHeld } from '../loop/held';
 import { dataSection } from '../loop/prompts';
@@ -116,6 +117,7 @@ export async function beginIteration(tx: Db, task: Task): Promise<number> {
     model: { slot: task.modelSlot },
     prompt: script ? scriptPrompt(script) : promptFor(task, iteration),
     script,
+    about: subjectOf(task),
     suspect: task.suspect,
     ...(task.agentId && (await agentRunSettings(tx, await loadAgent(tx, task.agentId), task.modelSlot))),
     ...(task.analysisId && (await analysisRunSettings(tx, task.analysisId))),
@@ -123,6 +125,12 @@ export async function beginIteration(tx: Db, task: Task): Promise<number> {
   await tx.run`update runs set trigger = ${triggerOf(task)} where id = ${runId}`;
   await updateTask(tx, task.id, { iteration, currentRunId: runId, runRequested: false, outcome: null });
   return runId;
+}
+
+/** A script needs no briefing, and the follow-up of a proposal starts with the approved call. */
+function subjectOf({ script, approvalId, alarmIds, prompt }: Task): Subject | undefined {
+  if (script || approvalId) return undefined;
+  return alarmIds.length > 0 ? { alarmIds } : { text: prompt };
 }
 
 function promptFor(task: Task, iteration: number): string {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { byId } from '../../core/common/schemas';
+import { findAlarm } from '../../core/estate/alarm-handling';
 import { pageOf } from '../../core/store/page';
 import { type Context, defineOperation } from '../gate/operation';
 import { attach, MAX_ATTACHMENTS } from '../knowledge/attachments';
@@ -47,9 +48,11 @@ export const operations = [
         .max(MAX_ATTACHMENTS)
         .optional()
         .describe('Documents that its runs start with'),
+      alarmIds: z.array(byId.shape.id).max(100).optional().describe('The alarms that it is about'),
     }),
     output: byId,
     async handler(context, { documentIds = [], ...input }) {
+      for (const alarmId of input.alarmIds ?? []) await findAlarm(context.db, context.actor, alarmId);
       const task = await createTask(context, input);
       for (const documentId of documentIds)
         await attach(context.db, context.actor, { kind: 'task', id: task.id }, documentId);

@@ -36,6 +36,7 @@ export interface Task extends Schedule {
   registeredByRunId: number | null;
   approvalId: number | null;
   analysisId: number | null;
+  alarmIds: number[];
   outcome: 'completed' | 'failed' | 'cancelled' | null;
   paused: boolean;
   dueAt: Date | null;
@@ -75,7 +76,7 @@ export const taskInput = z.object({
 
 export async function createTask(
   { db, actor, redact }: Pick<Context, 'db' | 'actor' | 'redact'>,
-  input: z.output<typeof taskInput> & Partial<Pick<Task, 'script' | 'trigger' | 'suspect'>>,
+  input: z.output<typeof taskInput> & Partial<Pick<Task, 'script' | 'trigger' | 'suspect' | 'alarmIds'>>,
   registeredByRunId?: number,
 ): Promise<{ id: number }> {
   const schedule = {
@@ -96,11 +97,11 @@ export async function createTask(
     : shorten(prompt.split('\n', 1).join(), 80);
   const task = await db.one<{ id: number }>`
     insert into tasks (owner_id, description, prompt, model_slot, interval_seconds, cron, timezone, due_at,
-      script, registered_by_run_id, agent_id, trigger, suspect, narrowed_to, token_id)
+      script, registered_by_run_id, agent_id, trigger, suspect, narrowed_to, token_id, alarm_ids)
     values (${actor.id}, ${description}, ${prompt}, ${input.modelSlot}, ${schedule.intervalSeconds}, ${schedule.cron},
       ${schedule.timezone}, ${dueAt}, ${json(input.script)}, ${registeredByRunId}, ${input.agentId}, ${trigger},
       coalesce(${input.suspect}, (select suspect from runs where id = ${registeredByRunId})), ${actor.narrowedTo},
-      ${actor.tokenId})
+      ${actor.tokenId}, ${input.alarmIds ?? []})
     returning id`;
   await wake(db, 'task', task.id);
   return task;

@@ -83,7 +83,8 @@ async function run(
   }
   const prompt = `${action.prompt}\n\n${dataSection('The event', eventOf(event))}`;
   const input = taskInput.parse({ prompt, description: `${name}: ${event.name}`, agentId: action.agentId });
-  return { result: 'started', id: (await createTask(context, { ...input, trigger: 'alert' })).id };
+  const alarmIds = event.alarmId ? [event.alarmId] : [];
+  return { result: 'started', id: (await createTask(context, { ...input, alarmIds, trigger: 'alert' })).id };
 }
 
 function linkTo({ details, name, alarmId, objectId }: EventWithContext): string | undefined {

@@ -32,7 +32,10 @@ export async function createDatabase(template = 'template1') {
 export async function createTemplate() {
   const template = await createDatabase();
   const db = Database.open(template.url);
-  await migrate(db).finally(() => db.close());
+  await migrate(db);
+  // Most tests count a run's calls and a device's commands. Those that are about briefings turn them on.
+  await db.run`insert into settings (name, value) values ('AI.Briefing', 'false')`;
+  await db.close();
   process.env.NOCTURNE_TEST_TEMPLATE = template.name;
   return template;
 }

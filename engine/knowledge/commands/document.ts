@@ -112,7 +112,7 @@ function defineWriting(command: Command): void {
 }
 
 function defineAttaching(command: Command): void {
-  const holders = 'a task, chat, operator or agent';
+  const holders = 'a task, chat, operator, agent or object';
 
   addAction(
     command,

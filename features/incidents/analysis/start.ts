@@ -105,7 +105,9 @@ async function start({ db, redact, registry }: Tools, analysis: Analysis): Promi
       description: `Analysis of incident ${incidentId}`,
       modelSlot: 'analytical',
     });
-    const task = await createTask({ db, actor, redact }, { ...input, trigger: 'alert' });
+    const alarmIds =
+      await db.column<number>`select alarm_id from incident_alarms where incident_id = ${incidentId}`;
+    const task = await createTask({ db, actor, redact }, { ...input, alarmIds, trigger: 'alert' });
     await db.run`update tasks set analysis_id = ${id} where id = ${task.id}`;
     await recordActivity(db, [{ incidentId, type: 'analysis', newValue: 'started' }]);
   } catch (error) {
