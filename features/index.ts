@@ -17,6 +17,7 @@ import { feature as approvals } from './approvals';
 import { feature as assets } from './assets';
 import { feature as audit } from './audit';
 import { feature as backup } from './backup';
+import { feature as briefing } from './briefing';
 import { feature as changes } from './changes';
 import { feature as estate } from './estate';
 import { feature as eventRules } from './event-rules';
@@ -74,6 +75,7 @@ const ALL = [
   approvals,
   audit,
   backup,
+  briefing,
   importing,
   mcp,
   nxai,

@@ -73,7 +73,12 @@ export const approvalFilter = pageRequest.extend({
   runId: id.optional(),
 });
 
-function selectApprovals(db: Db, actor: Actor, condition: Sql, ending: Sql = sql``): Promise<ApprovalView[]> {
+export function selectApprovals(
+  db: Db,
+  actor: Actor,
+  condition: Sql,
+  ending: Sql = sql``,
+): Promise<ApprovalView[]> {
   const visible = allOf(
     approvalVisibleTo(actor),
     // Without a target, the arguments could mention any object that the requester can read.

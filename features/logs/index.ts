@@ -5,6 +5,8 @@ import { operations } from './routes';
 import { pruneLogs } from './segments';
 import { skill } from './skill';
 
+export { analyzePatterns, patternsRequest } from './patterns';
+
 export const feature = {
   skill,
   operations,
