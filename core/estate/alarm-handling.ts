@@ -7,7 +7,8 @@ import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
 import { ALARM_STATES, type AlarmState, lockAlarms, setAlarmState } from './alarms';
-import { IN_MAINTENANCE } from './monitored';
+import { messageFor } from './full-message';
+import { MONITORED } from './monitored';
 import { type EstateObject, findObject, inSubtree, objectRef, ROOT_ID } from './objects';
 import { mayReadComment, readScopeSql } from './read-scope';
 import { severity } from './severity';
@@ -26,7 +27,7 @@ export const alarmRow = z.object({
   repeatCount: z.int(),
   stale: z.boolean().describe('Its sender has stopped repeating it, so it may have ended'),
   silenced: z.boolean().describe('Silenced or inhibited in Alertmanager'),
-  suppressed: z.boolean().describe('Its object is in maintenance'),
+  suppressed: z.boolean().describe('Its object is in maintenance, or is unmanaged'),
   createdAt: timestamp,
   lastSeenAt: timestamp,
   mayHandle: z.boolean().describe('The caller has "control" of its object'),
@@ -59,14 +60,14 @@ export const alarmFilter = pageRequest.extend({
 });
 
 const STATE_FILTERS: Record<string, Sql> = {
-  active: sql`active and not ${IN_MAINTENANCE}`,
-  suppressed: sql`active and ${IN_MAINTENANCE}`,
+  active: sql`active and ${MONITORED}`,
+  suppressed: sql`active and not ${MONITORED}`,
   all: sql`true`,
 };
 
 function rowFor(actor: Actor): Sql {
-  return sql`alarms.id, severity, state, object_id, ${sourceName(sql`object_id`)} as object, message, source,
-    repeat_count, stale, silenced, active and ${IN_MAINTENANCE} as suppressed, alarms.created_at, last_seen_at,
+  return sql`alarms.id, severity, state, object_id, ${sourceName(sql`object_id`)} as object, ${messageFor(actor)} as message, source,
+    repeat_count, stale, silenced, active and not ${MONITORED} as suppressed, alarms.created_at, last_seen_at,
     ${pathAllows(actor, sql`path`, 'control')} as may_handle`;
 }
 
@@ -83,7 +84,7 @@ export async function listAlarms(
       scope && inSubtree(scope.id),
       STATE_FILTERS[state] ?? sql`state = ${state}`,
       minSeverity && sql`severity >= ${minSeverity}`,
-      text && sql`strpos(lower(message), lower(${text})) > 0`,
+      text && sql`strpos(lower(${messageFor(actor)}), lower(${text})) > 0`,
     )} ${newestFirst(sql`alarms.id`, filter)}`;
   return toPage(rows, filter);
 }

@@ -4,6 +4,7 @@ import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { json, type Sql, sql } from '../store/sql';
 import { MAX_MESSAGE_LENGTH, type NewEvent, raiseEvents } from './events';
+import type { FullMessage } from './full-message';
 import type { Severity } from './severity';
 
 export const ALARMS_TOPIC = 'alarms';
@@ -22,7 +23,7 @@ export const ALARM_EVENTS = {
   terminated: 'SYS_ALARM_TERMINATED',
 } as const;
 
-export interface NewAlarm {
+export interface NewAlarm extends FullMessage {
   /** Identifies the problem across all sources. Raising a key that has an active alarm counts as a repeat. */
   key: string;
   source: string;
@@ -39,8 +40,11 @@ export interface RaisedAlarm {
   change: 'raised' | 'escalated' | 'repeated';
 }
 
-type Changed = Pick<NewAlarm, 'key' | 'objectId' | 'severity' | 'message'> & { id: number };
-const CHANGED = sql`alarms.id, alarms.key, alarms.object_id, alarms.severity, alarms.message`;
+type Changed = Pick<NewAlarm, 'key' | 'objectId' | 'severity' | 'message' | keyof FullMessage> & {
+  id: number;
+};
+const CHANGED = sql`alarms.id, alarms.key, alarms.object_id, alarms.severity, alarms.message,
+  alarms.full_message, alarms.full_message_scope`;
 
 /** Serializes writes to alarms. Two batches that share keys could otherwise deadlock or both insert. */
 export function lockAlarms(tx: Db): Promise<void> {
@@ -75,20 +79,24 @@ function fold(tx: Db, alarms: NewAlarm[]): Promise<(Changed & RaisedAlarm)[]> {
     ...alarm,
     position,
     message: shorten(alarm.message, MAX_MESSAGE_LENGTH),
+    fullMessage: alarm.fullMessage && shorten(alarm.fullMessage, MAX_MESSAGE_LENGTH),
   }));
   return tx.all`
     with given as materialized (
       select distinct on (key) key, position, source, severity, message, coalesce(details, '{}') as details,
+        "fullMessage" as full_message, "fullMessageScope" as full_message_scope,
         count(*) over (partition by key) as copies,
         (select id from objects where id = "objectId") as object_id,
         (select id from alarms where active and alarms.key = batch.key) as alarm_id,
         severity > (select severity from alarms where active and alarms.key = batch.key) as escalates
       from jsonb_to_recordset(${json(rows)}) as batch(
-        key text, position integer, source text, "objectId" integer, severity severity, message text, details jsonb)
+        key text, position integer, source text, "objectId" integer, severity severity, message text, details jsonb,
+        "fullMessage" text, "fullMessageScope" integer[])
       order by key, severity desc, position desc
     ), repeated as (
       update alarms set
         severity = given.severity, message = given.message, details = given.details,
+        full_message = given.full_message, full_message_scope = given.full_message_scope,
         object_id = coalesce(given.object_id, alarms.object_id),
         repeat_count = repeat_count + copies, last_seen_at = now(),
         state = case when escalates then 'outstanding' else state end,
@@ -97,8 +105,8 @@ function fold(tx: Db, alarms: NewAlarm[]): Promise<(Changed & RaisedAlarm)[]> {
       from given where alarms.id = given.alarm_id
       returning ${CHANGED}, case when escalates then 'escalated' else 'repeated' end as change
     ), raised as (
-      insert into alarms (key, source, object_id, severity, message, details, repeat_count)
-      select key, source, object_id, severity, message, details, copies - 1 from given
+      insert into alarms (key, source, object_id, severity, message, details, repeat_count, full_message, full_message_scope)
+      select key, source, object_id, severity, message, details, copies - 1, full_message, full_message_scope from given
       where alarm_id is null order by position
       returning ${CHANGED}, 'raised' as change
     )
@@ -136,8 +144,17 @@ export function setAlarmState(
   });
 }
 
-function eventFor({ id, objectId, severity, message }: Changed, change: keyof typeof ALARM_EVENTS): NewEvent {
-  return { name: ALARM_EVENTS[change], alarmId: id, objectId, severity, message };
+function eventFor(alarm: Changed, change: keyof typeof ALARM_EVENTS): NewEvent {
+  const { id, objectId, severity, message, fullMessage, fullMessageScope } = alarm;
+  return {
+    name: ALARM_EVENTS[change],
+    alarmId: id,
+    objectId,
+    severity,
+    message,
+    fullMessage,
+    fullMessageScope,
+  };
 }
 
 async function announce(tx: Db, events: NewEvent[]): Promise<void> {

@@ -6,13 +6,14 @@ import { shorten } from '../common/text';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, json, type Sql, sql } from '../store/sql';
+import { type FullMessage, messageFor } from './full-message';
 import { findObject, holdsRoot, inSubtree, ROOT_ID } from './objects';
 import { type Severity, severity } from './severity';
 import { joinVisibleSource, sourceName } from './sources';
 
 export const MAX_MESSAGE_LENGTH = 2000;
 
-export interface NewEvent {
+export interface NewEvent extends FullMessage {
   /** Such as SYS_NODE_DOWN. */
   name: string;
   severity: Severity;
@@ -34,11 +35,12 @@ export async function raiseEvents(db: Db, events: NewEvent[]): Promise<number[]>
   if (events.length === 0) return [];
   const rows = events.map((event) => ({ ...event, message: shorten(event.message, MAX_MESSAGE_LENGTH) }));
   return db.column<number>`
-    insert into events (name, severity, object_id, alarm_id, message, details)
+    insert into events (name, severity, object_id, alarm_id, message, details, full_message, full_message_scope)
     select name, severity, (select id from objects where id = "objectId" for key share), "alarmId",
-      message, coalesce(details, '{}')
+      message, coalesce(details, '{}'), "fullMessage", "fullMessageScope"
     from jsonb_to_recordset(${json(rows)})
-      as given(name text, severity severity, "objectId" integer, "alarmId" integer, message text, details jsonb)
+      as given(name text, severity severity, "objectId" integer, "alarmId" integer, message text, details jsonb,
+        "fullMessage" text, "fullMessageScope" integer[])
     returning id`;
 }
 
@@ -86,7 +88,7 @@ export async function listEvents(
   const scope = filter.objectId && (await findObject(db, actor, filter.objectId));
   const rows = await db.all<EventRow>`
     select events.id, time, events.name, severity, object_id, ${sourceName(sql`object_id`)} as object, alarm_id,
-      message, details
+      ${messageFor(actor)} as message, details
     from events ${joinVisibleSource(actor, sql`object_id`)}
     where ${allOf(
       await aboutObjectsIn(db, actor, scope ? scope.id : ROOT_ID),

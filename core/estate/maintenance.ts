@@ -121,6 +121,7 @@ export function advanceMaintenance(db: Db, windowId: number): Promise<Plan> {
       const name = due === 'active' ? 'SYS_MAINTENANCE_MODE_ENTERED' : 'SYS_MAINTENANCE_MODE_LEFT';
       await raiseEvent(tx, { name, severity: 'normal', objectId, message: reason });
       if (due === 'ended') await releaseAlarms(tx, objectId);
+      await publish(tx, ALARMS_TOPIC);
     }
     if (due === 'ended') return { kind: 'end' };
     return {
@@ -136,11 +137,11 @@ export function advanceMaintenance(db: Db, windowId: number): Promise<Plan> {
 async function releaseAlarms(tx: Db, objectId: number): Promise<void> {
   const released = sql`${inSubtree(objectId)} and ${MONITORED}`;
   const events = await tx.all<NewEvent>`
-    select ${ALARM_EVENTS.raised}::text as name, severity, object_id, alarms.id as alarm_id, message
+    select ${ALARM_EVENTS.raised}::text as name, severity, object_id, alarms.id as alarm_id, message,
+      full_message, full_message_scope
     from alarms join objects on objects.id = object_id where active and state = 'outstanding' and ${released}
     union all
-    select ${NODE_DOWN}, 'critical', node_id, null, 'Still down after maintenance'
+    select ${NODE_DOWN}, 'critical', node_id, null, 'Still down after maintenance', null, null
     from reachability join objects on objects.id = node_id where state = 'down' and ${released}`;
   await raiseEvents(tx, events);
-  await publish(tx, ALARMS_TOPIC);
 }

@@ -28,6 +28,12 @@ import {
 
 const ITEMS = { summary: 5, full: 30 };
 
+/** A condition on `events`: it does not report an observation that has since recovered, eased or been dismissed. */
+const NOT_SETTLED = sql`not exists (
+  select from observations
+  where events.name = 'SYS_AI_OPERATOR_OBSERVATION' and to_jsonb(observations.id) = events.details->'observationId'
+    and (observations.severity <> 'critical' or observations.state = 'dismissed'))`;
+
 const counts = z.record(z.string(), z.int());
 
 export const overviewRequest = z.object({
@@ -69,7 +75,7 @@ export async function operationalStatus(
       view,
       allOf(inScope, NOT_FROM_POLLING, sql`active and severity >= ${minSeverity}`),
     ),
-    criticalEvents: await eventGroups(view, allOf(inScope, CRITICAL_EVENT, recent)),
+    criticalEvents: await eventGroups(view, allOf(inScope, CRITICAL_EVENT, recent, NOT_SETTLED)),
     anomalies: await anomalies(view, inScope),
   };
 }

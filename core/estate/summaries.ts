@@ -5,6 +5,7 @@ import type { Db } from '../store/db';
 import { type Sql, sql } from '../store/sql';
 import { ALARM_STATES } from './alarms';
 import { allCauses, cause } from './causes';
+import { messageFor } from './full-message';
 import { MONITORED } from './monitored';
 import { NODE_DOWN, REACHABILITY_SOURCE } from './reachability';
 import { severity } from './severity';
@@ -107,7 +108,7 @@ export async function alarmGroups(
       order by place limit ${limit}
     )
     select object_id, object, count, total, array(
-      select json_build_object('id', id, 'severity', severity, 'state', state, 'message', left(message, ${MESSAGE_LENGTH}))
+      select json_build_object('id', id, 'severity', severity, 'state', state, 'message', left(${messageFor(actor)}, ${MESSAGE_LENGTH}))
       from alarms where id = any(worst_ids) order by severity desc, id desc) as worst
     from groups order by place`;
   return toSection(rows);
@@ -127,7 +128,7 @@ export async function eventGroups(
       group by object_id, objects.id, events.name
       order by last_id desc limit ${limit}
     )
-    select groups.*, time as last_time, left(message, ${MESSAGE_LENGTH}) as message
+    select groups.*, time as last_time, left(${messageFor(actor)}, ${MESSAGE_LENGTH}) as message
     from groups join events on events.id = last_id order by last_id desc`;
   return toSection(rows);
 }

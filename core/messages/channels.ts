@@ -16,7 +16,10 @@ import { messageType } from './post';
 
 const refuseTakenName = refuseDuplicate('name: another channel has this name');
 
-const DEFAULT_TYPES = ['alert', 'approval-request'];
+/** A paging service wakes someone for every notice, so it is sent only alerts unless an admin chooses more. */
+function defaultTypes(kind: ChannelDestination['kind']): string[] {
+  return kind === 'pagerduty' ? ['alert'] : ['alert', 'approval-request'];
+}
 
 export const channelRef = z.union([id, z.string().min(1).max(100)]).describe("The channel's name or id");
 type ChannelRef = z.output<typeof channelRef>;
@@ -30,7 +33,10 @@ export const channelChanges = z
       .regex(/^\P{Cc}+$/u, 'must be one line of text')
       .refine((name) => !/^[\d.]+$/.test(name), 'must not look like an id'),
     destination: destination.describe('Replaced as a whole, and never returned'),
-    types: z.array(messageType).max(3).describe('Alerts and approval requests by default'),
+    types: z
+      .array(messageType)
+      .max(3)
+      .describe('Alerts and approval requests by default. For PagerDuty, only alerts'),
     scope: objectRef.nullable().describe('Take only messages about objects in this subtree'),
     audience: z
       .array(z.string().max(100))
@@ -102,7 +108,7 @@ export async function createChannel(
   const row = await toRow(editor, input);
   const created = await editor.db.one<{ id: number }>`
     insert into channels (name, kind, destination, recipients, types, scope_id, enabled, audience_ids)
-    values (${row.name}, ${row.kind}, ${row.destination}, ${row.recipients}, ${row.types ?? DEFAULT_TYPES},
+    values (${row.name}, ${row.kind}, ${row.destination}, ${row.recipients}, ${row.types ?? defaultTypes(input.destination.kind)},
       ${row.scopeId}, ${row.enabled ?? true}, ${row.audienceIds ?? []})
     returning id`.catch(refuseTakenName);
   return findChannel(editor.db, created.id);

@@ -3,7 +3,7 @@ import type { Plan } from '../../temporal/names';
 import type { Vault } from '../access/vault';
 import type { Db } from '../store/db';
 import { type ChannelView, destinationOf } from './channels';
-import { lockChannel } from './deliveries';
+import { lockChannel, queueDirect } from './deliveries';
 import { settleDelivery } from './delivery-attempts';
 import type { ChannelDestination } from './destinations';
 import { type DeliveryAttempt, type SendNotice, withUrl } from './notice';
@@ -52,7 +52,16 @@ export async function testChannel(
     link: '/admin/channels',
     createdAt: new Date(),
   });
-  const attempt = await send(await destinationOf(db, vault, channel.id), notice);
+  const destination = await destinationOf(db, vault, channel.id);
+  const attempt = await send(destination, notice);
+  if (attempt.sent && destination.kind === 'pagerduty') {
+    // The test has opened an alert in PagerDuty, which would otherwise stay open.
+    await queueDirect(db, channel.id, {
+      ...notice,
+      link: undefined,
+      page: { key: notice.id, action: 'resolve', severity: 'normal' },
+    });
+  }
   await recordHealth(db, channel.id, attempt);
   return attempt;
 }

@@ -4,6 +4,7 @@ import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, sql } from '../store/sql';
+import type { PageStep } from './notice';
 import { messageType, type NewMessage } from './post';
 
 const state = z.enum(['queued', 'sent', 'failed', 'folded', 'dropped']);
@@ -45,11 +46,17 @@ export async function listDeliveries(
 export async function queueDirect(
   db: Db,
   channelId: number,
-  { type, title, body, link }: Pick<NewMessage, 'type' | 'title' | 'body' | 'link'>,
+  {
+    type,
+    title,
+    body,
+    link,
+    page,
+  }: Pick<NewMessage, 'type' | 'title' | 'body' | 'link'> & { page?: PageStep },
 ): Promise<void> {
   await db.run`
-    insert into deliveries (channel_id, origin, type, title, body, link)
-    values (${channelId}, 'direct', ${type}, ${title}, ${body}, ${link})`;
+    insert into deliveries (channel_id, origin, type, title, body, link, page_key, page_action, severity)
+    values (${channelId}, 'direct', ${type}, ${title}, ${body}, ${link}, ${page?.key}, ${page?.action}, ${page?.severity})`;
   await wake(db, 'notification', channelId);
 }
 

@@ -59,6 +59,14 @@ export const destination = z.discriminatedUnion('kind', [
   }),
   z.strictObject({ kind: z.literal('slack'), url: webUrl }),
   z.strictObject({ kind: z.literal('mattermost'), url: webUrl }),
+  z.strictObject({ kind: z.literal('teams'), url: webUrl }),
+  z.strictObject({
+    kind: z.literal('pagerduty'),
+    routingKey: z.string().trim().length(32, 'must be the 32 characters of an Events API v2 integration key'),
+    url: secureUrl
+      .default('https://events.pagerduty.com/v2/enqueue')
+      .describe('For an account in the EU, https://events.eu.pagerduty.com/v2/enqueue'),
+  }),
   mail,
 ]);
 export type ChannelDestination = z.output<typeof destination>;

@@ -1,3 +1,4 @@
+import type { Severity } from '../estate/severity';
 import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
 import { type ChannelDestination, optionalWebUrl } from './destinations';
@@ -10,6 +11,13 @@ const publicUrl = defineSetting({
   default: '',
 });
 
+/** The notices about one page share a key, so that a paging service can follow it from trigger to recovery. */
+export interface PageStep {
+  key: string;
+  action: 'trigger' | 'acknowledge' | 'resolve';
+  severity: Severity;
+}
+
 /** What a channel is given to send. */
 export interface Notice {
   /** The same in every attempt. */
@@ -21,6 +29,7 @@ export interface Notice {
   link: string | null;
   url: string | null;
   createdAt: Date;
+  page?: PageStep;
 }
 
 export type DeliveryAttempt =

@@ -21,6 +21,11 @@ export interface NewMessage {
    * this for a message about the estate that channels may show in full, although it names its recipients.
    */
   shared?: boolean;
+  /**
+   * Only the named people are told: in their inboxes, in Slack, and on channels whose audience lists them. Other
+   * channels do not even get a placeholder.
+   */
+  private?: boolean;
   /** Only those who can read all of these objects see the message. */
   objectIds?: number[];
   /**
@@ -28,6 +33,8 @@ export interface NewMessage {
    * text.
    */
   sight?: number[];
+  /** The text for those other readers, in place of the placeholder. */
+  fallback?: { title: string; body: string };
   /** The item that it is about, as a path: `/approvals/7`. */
   link?: string;
   /**
@@ -38,17 +45,30 @@ export interface NewMessage {
 }
 
 /** Stores a message and queues it for every channel that takes it. */
-export function postMessage(db: Db, message: NewMessage): Promise<number> {
-  const { type, title, body, to, objectIds = [], sight = [], link } = message;
+export async function postMessage(db: Db, message: NewMessage): Promise<number> {
+  return (await postAndCount(db, message)).id;
+}
+
+/** Like `postMessage`, and also returns how many channels take the message. */
+export function postAndCount(db: Db, message: NewMessage): Promise<{ id: number; channels: number }> {
   return db.transaction(async (tx) => {
-    const { id } = await tx.one<{ id: number }>`
-      insert into messages (type, title, body, recipient_ids, recipient_right, object_ids, sight, link, expires_at)
-      values (${type}, ${title}, ${body}, ${to.principalIds ?? []}, ${to.right}, ${objectIds}, ${sight}, ${link},
-        now() + ${KEPT_FOR}::interval)
-      returning id`;
-    await wakeChannels(tx, await queueDeliveries(tx, id, message));
-    return id;
+    const id = await postToInboxes(tx, message);
+    const channelIds = await queueDeliveries(tx, id, message);
+    await wakeChannels(tx, channelIds);
+    return { id, channels: channelIds.length };
   });
+}
+
+/** Stores a message without sending it to any channel. */
+export async function postToInboxes(db: Db, message: NewMessage): Promise<number> {
+  const { type, title, body, to, objectIds = [], sight = [], fallback, link } = message;
+  const { id } = await db.one<{ id: number }>`
+    insert into messages (type, title, body, recipient_ids, recipient_right, object_ids, sight, fallback_title,
+      fallback_body, private, link, expires_at)
+    values (${type}, ${title}, ${body}, ${to.principalIds ?? []}, ${to.right}, ${objectIds}, ${sight}, ${fallback?.title},
+      ${fallback?.body}, ${message.private ?? false}, ${link}, now() + ${KEPT_FOR}::interval)
+    returning id`;
+  return id;
 }
 
 /**
@@ -57,12 +77,14 @@ export function postMessage(db: Db, message: NewMessage): Promise<number> {
  */
 export function textColumnsIf(mayQuote: Sql): Sql {
   return sql`
-    case when ${mayQuote} then title else left(concat('An operator has a message about ', (
-      select string_agg(name, ', ' order by name) from objects where id = any(messages.object_ids))), 255) end as title,
-    case when ${mayQuote} then body else 'Its text may quote nodes that you cannot see.' end as body`;
+    case when ${mayQuote} then title else coalesce(fallback_title, left(concat('An operator has a message about ', (
+      select string_agg(name, ', ' order by name) from objects where id = any(messages.object_ids))), 255)) end as title,
+    case when ${mayQuote} then body
+      else coalesce(fallback_body, 'Its text may quote nodes that you cannot see.') end as body`;
 }
 
-function inScope(objectIds: Sql): Sql {
+/** A condition on `channels`: all of these objects lie in the channel's scope. */
+export function inScope(objectIds: Sql): Sql {
   return sql`${objectIds} <@ array(select id from objects where id = any(${objectIds}) and scope_id = any(path))`;
 }
 
@@ -90,6 +112,7 @@ function queueDeliveries(
     from messages join channels on enabled and type = any(types),
       lateral (select ${textColumnsIf(sql`scope_id is null or ${inScope(sql`sight`)}`)}) words
     where messages.id = ${messageId} and channels.id is distinct from ${failingChannelId}
+      and (not private or ${IN_AUDIENCE})
       and (scope_id is null or (object_ids <> '{}' and ${inScope(sql`object_ids`)}))
     for key share of channels
     returning channel_id`;

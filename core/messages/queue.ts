@@ -4,7 +4,7 @@ import type { Db } from '../store/db';
 import { defineSetting, readSetting } from '../store/settings';
 import { msUntil, sql } from '../store/sql';
 import { claimDelivery } from './delivery-attempts';
-import type { Notice } from './notice';
+import type { Notice, PageStep } from './notice';
 
 const maxPerMinute = defineSetting({
   name: 'Notifications.MaxPerMinute',
@@ -16,13 +16,18 @@ const maxPerMinute = defineSetting({
 const FIRST_RETRY_SECONDS = 5;
 const SUMMARY_LENGTH = 2500;
 
-/** Someone is waiting on an approval request, so it goes first. */
-const SEND_ORDER = sql`order by type <> 'approval-request', id`;
+/** Pages go first, and then approval requests, because someone is waiting on them. */
+const SEND_ORDER = sql`order by page_action is distinct from 'trigger', type <> 'approval-request', id`;
+
+/** A page's notices keep their order. A recovery that overtook a retried trigger would leave the page open for ever. */
+const READY = sql`state = 'queued' and not exists (
+  select from deliveries earlier
+  where earlier.page_key = deliveries.page_key and earlier.state = 'queued' and earlier.id < deliveries.id)`;
 
 /** Each channel with something queued, and when it should next be sent. */
 export const CHANNELS_DUE = sql`
   select channels.id, greatest(min(due_at), paused_until) as due
-  from channels join deliveries on channel_id = channels.id where state = 'queued' group by channels.id`;
+  from channels join deliveries on channel_id = channels.id where ${READY} group by channels.id`;
 
 export interface ClaimedDelivery extends Omit<Notice, 'url'> {
   deliveryId: number;
@@ -46,7 +51,7 @@ export async function trimQueue(tx: Db, channelId: number): Promise<void> {
         select id from deliveries
         where channel_id = ${channelId} and state = 'queued' and origin = 'message'
         ${SEND_ORDER} offset ${await readSetting(tx, maxPerMinute)})
-      returning id, type, title)
+      returning id, type, title, page_action)
     select title from folded ${SEND_ORDER}`;
   if (titles.length > 0) await addToSummary(tx, channelId, titles);
 }
@@ -85,9 +90,17 @@ export async function timeToNextDelivery(db: Db, channelId: number): Promise<num
 
 export async function claimNext(tx: Db, channelId: number): Promise<ClaimedDelivery | undefined> {
   const next = sql`
-    select id from deliveries where channel_id = ${channelId} and state = 'queued' and due_at <= now()
+    select id from deliveries where channel_id = ${channelId} and ${READY} and due_at <= now()
     ${SEND_ORDER} limit 1`;
-  type Row = Omit<ClaimedDelivery, 'id' | 'deliveryId'> & { id: number; key: string };
+  type Row = Omit<ClaimedDelivery, 'id' | 'deliveryId' | 'page'> & {
+    id: number;
+    key: string;
+    pageKey: string | null;
+    pageAction: PageStep['action'];
+    severity: PageStep['severity'];
+  };
   const row = await claimDelivery<Row>(tx, next, FIRST_RETRY_SECONDS);
-  return row && { ...row, deliveryId: row.id, id: row.key };
+  if (!row) return undefined;
+  const page = row.pageKey ? { key: row.pageKey, action: row.pageAction, severity: row.severity } : undefined;
+  return { ...row, deliveryId: row.id, id: row.key, page };
 }

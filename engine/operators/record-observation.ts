@@ -71,8 +71,7 @@ export async function recordObservation(
     values (${observationId}, ${runId}, ${severity}, ${title}, ${body}, ${json(evidence)})`;
 
   if (severity !== finding?.severity) {
-    // Access to an event depends on its one object, so it must not carry a title that may quote other
-    // objects.
+    // Access to an event depends on its one object, so a title that may quote other objects is not its message.
     const isGuarded = (objectId ?? ROOT_ID) === ROOT_ID || sight.every((topId) => topId === objectId);
     const message = isGuarded ? title : `Observation ${observationId}`;
     await raiseEvent(db, {
@@ -80,6 +79,7 @@ export async function recordObservation(
       severity,
       objectId,
       message,
+      ...(!isGuarded && { fullMessage: title, fullMessageScope: [...new Set([...sight, ...guardedBy])] }),
       details: { operatorId, observationId },
     });
   }

@@ -7,8 +7,10 @@ import {
   raiseAlarms,
 } from '../../core/estate/alarms';
 import type { Db } from '../../core/store/db';
+import { json } from '../../core/store/sql';
 import type { Firing } from './firings';
 import { expand } from './macros';
+import { eventOf } from './matching';
 
 const SOURCE = 'rule';
 
@@ -47,7 +49,15 @@ function inWaves(firings: Firing[]): Wave[] {
       objectId: event.objectId,
       severity: rule.alarm.severity ?? event.severity,
       message: expand(rule.alarm.message, event) || event.name,
-      details: { ruleId: rule.id, event: event.name, eventId: event.id, group: event.details.group },
+      fullMessage: event.fullMessage && expand(rule.alarm.message, eventOf(event)),
+      fullMessageScope: event.fullMessageScope,
+      details: {
+        ruleId: rule.id,
+        event: event.name,
+        eventId: event.id,
+        group: event.details.group,
+        observationId: event.details.observationId,
+      },
     };
     wave.raises.push({ firing, alarm });
   }
@@ -66,6 +76,14 @@ async function raise(tx: Db, raises: Wave['raises']): Promise<void> {
     firing.results.push({ type: 'alarm', result: stored.change, id: stored.id, name: alarm.key });
     stored.change = 'repeated';
   }
+  // From now on the alarm stands for the event, which is no longer listed as a fault of its own.
+  const links = raises.map(({ firing, alarm }) => ({
+    id: firing.event.id,
+    alarmId: byKey.get(alarm.key)?.id,
+  }));
+  await tx.run`
+    update events set alarm_id = "alarmId" from jsonb_to_recordset(${json(links)}) as link(id bigint, "alarmId" integer)
+    where events.id = link.id and alarm_id is null`;
 }
 
 async function clear(tx: Db, clears: Wave['clears']): Promise<void> {

@@ -27,6 +27,7 @@ const actionResult = z.object({
     'opened',
     'joined',
     'sent',
+    'inbox-only',
     'started',
     'disabled',
     'capped',
@@ -86,7 +87,7 @@ export const firingFilter = pageRequest.extend({
 
 function selectFirings(db: Db, ending: Sql): Promise<FiringRow[]> {
   return db.all<FiringRow>`
-    select rule_firings.id, rule_firings.time, rule_id, rule, event_id, name as event, left(message, 200) as message,
+    select rule_firings.id, rule_firings.time, rule_id, rule, event_id, name as event, left(coalesce(full_message, message), 200) as message,
       conditions, suppressed, actions
     from rule_firings join events on events.id = event_id where ${ending}`;
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { shorten } from '../../core/common/text';
 import { type EventRow, eventRow } from '../../core/estate/events';
+import type { FullMessage } from '../../core/estate/full-message';
 import { IN_MAINTENANCE } from '../../core/estate/monitored';
 import { ROOT_ID } from '../../core/estate/objects';
 import { SEVERITIES } from '../../core/estate/severity';
@@ -15,7 +16,7 @@ export const MAX_DEPTH = 4;
 export const suppression = z.enum(['maintenance', 'unmanaged', 'too-deep', 'set-aside']);
 
 /** An event with everything that rules can match on. */
-export interface EventWithContext extends EventRow {
+export interface EventWithContext extends EventRow, FullMessage {
   depth: number;
   path: number[];
   /** The tags of the event's object and its ancestors, in lower case. */
@@ -27,7 +28,7 @@ export interface EventWithContext extends EventRow {
 export function loadEventsWithContext(db: Db, condition: Sql): Promise<EventWithContext[]> {
   return db.all<EventWithContext>`
     select events.id, time, events.name, severity, object_id, ${sourceName(sql`object_id`)} as object, alarm_id, message,
-      details, depth, path,
+      full_message, full_message_scope, details, depth, path,
       array(select lower(unnest(line.tags)) from objects line where line.id = any(objects.path)) as tags,
       case
         when depth >= ${MAX_DEPTH} then 'too-deep'
@@ -38,9 +39,9 @@ export function loadEventsWithContext(db: Db, condition: Sql): Promise<EventWith
     where ${condition} order by events.id`;
 }
 
-/** The event as people, scripts and agents are shown it. */
+/** The event as admins, and the scripts and agents that run in their name, are shown it. */
 export function eventOf(subject: EventWithContext): EventRow {
-  return eventRow.parse(subject);
+  return eventRow.parse({ ...subject, message: subject.fullMessage ?? subject.message });
 }
 
 export const condition = z.object({
@@ -88,8 +89,10 @@ const TESTS: Test[] = [
   {
     field: 'text',
     wanted: ({ text }) => text,
-    actual: ({ message }) => message,
-    holds: ({ text }, { message }) => text === null || message.toLowerCase().includes(text.toLowerCase()),
+    actual: ({ message, fullMessage }) => fullMessage ?? message,
+    holds: ({ text }, { message, fullMessage }) =>
+      text === null ||
+      [message, fullMessage].some((each) => each?.toLowerCase().includes(text.toLowerCase())),
   },
 ];
 

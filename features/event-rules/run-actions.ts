@@ -3,8 +3,9 @@ import { requireRight } from '../../core/access/actor';
 import { loadActor } from '../../core/access/load-actor';
 import { messageOf, requireFound } from '../../core/common/errors';
 import { shorten } from '../../core/common/text';
+import type { EventRow } from '../../core/estate/events';
 import { ROOT_ID } from '../../core/estate/objects';
-import { postMessage } from '../../core/messages/post';
+import { postAndCount } from '../../core/messages/post';
 import { isOutage } from '../../core/store/outage';
 import { sql } from '../../core/store/sql';
 import type { SystemContext } from '../../engine/gate/evaluate-call';
@@ -59,15 +60,19 @@ async function run(
   const { db } = services;
   const { action, name, ownerId, owner } = serverAction;
   if (action.type === 'notify') {
-    const id = await postMessage(db, {
+    const textFor = (shown: EventRow): { title: string; body: string } => ({
+      title: shorten(expand(action.title, shown).replace(/\s+/g, ' '), 255),
+      body: shorten(expand(action.body, shown), 8000),
+    });
+    const { id, channels } = await postAndCount(db, {
       type: event.severity === 'normal' ? 'informational' : 'alert',
-      title: shorten(expand(action.title, event).replace(/\s+/g, ' '), 255),
-      body: shorten(expand(action.body, event), 8000),
+      ...textFor(eventOf(event)),
+      ...(event.fullMessageScope && { sight: event.fullMessageScope, fallback: textFor(event) }),
       to: action.recipientIds.length > 0 ? { principalIds: action.recipientIds } : { right: 'administer' },
       objectIds: [event.objectId ?? ROOT_ID],
       link: linkTo(event),
     });
-    return { result: 'sent', id };
+    return { result: channels > 0 ? 'sent' : 'inbox-only', id };
   }
 
   const actor = requireFound(await loadActor(db, ownerId), `Its owner ${owner}, as an enabled user,`);
@@ -90,5 +95,6 @@ async function run(
 function linkTo({ details, name, alarmId, objectId }: EventWithContext): string | undefined {
   if (name === INCIDENT_OPENED) return `/incidents/${details.incidentId}`;
   if (alarmId) return `/alarms/${alarmId}`;
+  if (name === 'SYS_AI_OPERATOR_OBSERVATION') return `/observations/${details.observationId}`;
   return objectId ? `/objects/${objectId}` : undefined;
 }

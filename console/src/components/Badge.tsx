@@ -20,6 +20,7 @@ import {
   Pencil,
   StickyNote,
   TriangleAlert,
+  Wrench,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { inWords } from '../lib/format';
@@ -61,6 +62,7 @@ const LOOKS: [Tone, LucideIcon, string[]][] = [
   ['info', LoaderCircle, ['running', 'open']],
   ['info', CircleDot, ['new', 'outstanding']],
   ['info', FlaskConical, ['simulated']],
+  ['info', Wrench, ['maintenance']],
   ['neutral', Eye, ['read-only']],
   ['neutral', StickyNote, ['note']],
   ['neutral', Check, ['acknowledged']],

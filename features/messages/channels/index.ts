@@ -3,7 +3,9 @@ import type { DeliveryAttempt, Notice } from '../../../core/messages/notice';
 import { sendEmail } from './email';
 import { postJson } from './http';
 import { mattermostPayload } from './mattermost';
+import { sendToPagerDuty } from './pagerduty';
 import { slackPayload } from './slack';
+import { teamsPayload } from './teams';
 import { sendWebhook } from './webhook';
 
 export function sendNotice(destination: ChannelDestination, notice: Notice): Promise<DeliveryAttempt> {
@@ -14,6 +16,10 @@ export function sendNotice(destination: ChannelDestination, notice: Notice): Pro
       return postJson(destination.url, JSON.stringify(slackPayload(notice)));
     case 'mattermost':
       return postJson(destination.url, JSON.stringify(mattermostPayload(notice)));
+    case 'teams':
+      return postJson(destination.url, JSON.stringify(teamsPayload(notice)));
+    case 'pagerduty':
+      return sendToPagerDuty(destination, notice);
     case 'email':
       return sendEmail(destination, notice);
   }

@@ -28,6 +28,7 @@ interface Fields {
   audience?: string[];
   kind?: Destination['kind'];
   sign?: true;
+  eventsUrl?: string;
   host?: string;
   port?: number;
   security?: string;
@@ -37,6 +38,7 @@ interface Fields {
   to?: string[];
 }
 
+const KINDS: Destination['kind'][] = ['webhook', 'slack', 'mattermost', 'teams', 'pagerduty', 'email'];
 const MAIL_OPTIONS = ['host', 'port', 'security', 'caFile', 'user', 'from', 'to'] as const;
 
 export function define(command: Command): void {
@@ -63,7 +65,7 @@ export function define(command: Command): void {
     'Add a channel; its URL and secrets come from the terminal or standard input',
     async (client, options, name) => {
       const { destination, ...fields } = await bodyOf(options);
-      if (!destination) throw new Error('Give --kind: webhook, slack, mattermost or email');
+      if (!destination) throw new Error(`Give --kind: ${KINDS.join(', ')}`);
       show(options, await client.call('create-channel', { ...fields, destination, name }));
     },
   );
@@ -152,12 +154,10 @@ function scopeOf({ scope, scopeId }: Channel): string {
 
 function addFieldOptions(command: Command): Command {
   return command
-    .addOption(
-      new Option('--kind <kind>', 'where it sends').choices(['webhook', 'slack', 'mattermost', 'email']),
-    )
+    .addOption(new Option('--kind <kind>', 'where it sends').choices(KINDS))
     .option(
       '--types <list>',
-      'the message types to send: informational, alert, approval-request (default: the last two)',
+      'the message types to send: informational, alert, approval-request (default: the last two; for pagerduty, alert)',
       commaSeparated,
     )
     .option('--scope <name>', 'only messages about this container or node; empty for everything')
@@ -167,6 +167,7 @@ function addFieldOptions(command: Command): Command {
       commaSeparated,
     )
     .option('--sign', 'webhook: ask for a secret to sign with')
+    .option('--events-url <url>', 'pagerduty: the address of the Events API, for an account in the EU')
     .option('--host <host>', 'email: the SMTP server')
     .option('--port <n>', 'email: its port', positiveInteger)
     .option('--security <mode>', 'email: starttls (the default), tls or none')
@@ -188,14 +189,16 @@ async function bodyOf(fields: Fields): Promise<Partial<ChannelInput>> {
 }
 
 async function destinationOf(fields: Fields): Promise<Destination | undefined> {
-  const { kind, sign, host, port, security, caFile, user, from, to } = fields;
+  const { kind, sign, eventsUrl, host, port, security, caFile, user, from, to } = fields;
   if (sign && kind !== 'webhook') throw new Error('--sign needs --kind webhook');
+  if (eventsUrl && kind !== 'pagerduty') throw new Error('--events-url needs --kind pagerduty');
   if (kind !== 'email' && MAIL_OPTIONS.some((option) => fields[option] !== undefined)) {
     throw new Error('The options for e-mail need --kind email');
   }
   if (!kind) return undefined;
 
   const secret = (name: string): Promise<string> => promptUser(name, { hidden: true });
+  if (kind === 'pagerduty') return { kind, url: eventsUrl, routingKey: await secret('Integration key') };
   if (kind !== 'email')
     return { kind, url: await secret('URL'), secret: sign && (await secret('Signing secret')) };
   const ca = caFile && (await readText(caFile));

@@ -86,7 +86,14 @@ function AlarmView({ alarm }: Props): ReactNode {
           <Facts
             facts={{
               Object: alarm.objectId ? <ObjectLink {...alarm} /> : 'It matches none',
-              Source: alarm.source,
+              Source:
+                typeof alarm.details.observationId === 'number' ? (
+                  <Link to={`/observations/${alarm.details.observationId}`}>
+                    Observation {alarm.details.observationId}
+                  </Link>
+                ) : (
+                  alarm.source
+                ),
               Raised: <Time at={alarm.createdAt} />,
               'Last seen': <Time at={alarm.lastSeenAt} />,
               Repeats: alarm.repeatCount,

@@ -76,7 +76,7 @@ export default function EstatePage(): ReactNode {
           label="Status"
           value={status}
           onChange={setStatus}
-          options={[...SEVERITIES, 'unknown', 'unmanaged']}
+          options={[...SEVERITIES, 'unknown', 'maintenance', 'unmanaged']}
         />
         <Filter label="Platform" value={platform} onChange={setPlatform} options={PLATFORM_OPTIONS} />
       </div>

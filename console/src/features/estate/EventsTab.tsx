@@ -23,20 +23,23 @@ function EventName({ id, name }: Event): ReactNode {
   return useCan()('administer') ? <Link to={`/events/${id}`}>{code}</Link> : code;
 }
 
+function EventMessage({ alarmId, details: { observationId }, message }: Event): ReactNode {
+  const hasObservation = typeof observationId === 'number';
+  if (!hasObservation && !alarmId) return message;
+  return (
+    <Link className="item-link" to={hasObservation ? `/observations/${observationId}` : `/alarms/${alarmId}`}>
+      {message}
+    </Link>
+  );
+}
+
 const COLUMNS: Column<Event>[] = [
   { title: 'Severity', cell: ({ severity }) => <State state={severity} /> },
   { title: 'Event', cell: (event) => <EventName {...event} /> },
   {
     title: 'Message',
     kind: 'main',
-    cell: ({ alarmId, message }) =>
-      alarmId ? (
-        <Link className="item-link" to={`/alarms/${alarmId}`}>
-          {message}
-        </Link>
-      ) : (
-        message
-      ),
+    cell: (event) => <EventMessage {...event} />,
   },
   { title: 'Object', cell: (event) => <ObjectLink {...event} /> },
   { title: 'When', cell: ({ time }) => <Time at={time} /> },

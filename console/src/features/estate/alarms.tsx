@@ -23,7 +23,7 @@ export function AlarmState({ alarm }: { alarm: Alarm }): ReactNode {
   return (
     <>
       <State state={alarm.state} /> {alarm.silenced && <Badge icon={BellOff}>Silenced</Badge>}{' '}
-      {alarm.stale && <Badge>Stale</Badge>}
+      {alarm.suppressed && <Badge icon={BellOff}>Suppressed</Badge>} {alarm.stale && <Badge>Stale</Badge>}
     </>
   );
 }

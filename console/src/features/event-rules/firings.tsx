@@ -27,7 +27,9 @@ export function Deeds({ firing: { actions, suppressed } }: { firing: Firing }): 
     return (
       <div key={`${type} ${name}`}>
         {id && PAGES[type] ? <Link to={`${PAGES[type]}/${id}`}>{what}</Link> : what}:{' '}
-        {inWords(result).toLowerCase()}
+        {result === 'inbox-only'
+          ? 'put in the inbox only, because no channel takes it'
+          : inWords(result).toLowerCase()}
         {error && <div className="muted small plain">{error}</div>}
       </div>
     );

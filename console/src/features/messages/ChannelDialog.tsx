@@ -9,7 +9,7 @@ import { edited, filled } from '../../lib/form-values';
 
 export type Channel = ItemOf<'list-channels'>;
 
-const KINDS: Channel['kind'][] = ['slack', 'mattermost', 'webhook', 'email'];
+const KINDS: Channel['kind'][] = ['slack', 'mattermost', 'teams', 'pagerduty', 'webhook', 'email'];
 
 const TYPES: { value: Channel['types'][number]; label: string }[] = [
   { value: 'alert', label: 'Alerts' },
@@ -27,6 +27,7 @@ const EMPTY_DESTINATION = {
   kind: 'slack' as Channel['kind'],
   url: '',
   secret: '',
+  routingKey: '',
   host: '',
   port: '',
   security: 'starttls' as (typeof SECURITY)[number]['value'],
@@ -42,10 +43,12 @@ function destinationFrom({
   kind,
   url,
   secret,
+  routingKey,
   port,
   ...mail
 }: Destination): InputOf<'create-channel'>['destination'] {
   if (kind === 'email') return { kind, ...filled(mail), port: Number(port) || undefined };
+  if (kind === 'pagerduty') return { kind, routingKey, ...filled({ url }) };
   return kind === 'webhook' ? { kind, url, ...filled({ secret }) } : { kind, url };
 }
 
@@ -78,15 +81,43 @@ function MailFields({ field }: FormState<Destination>): ReactNode {
   );
 }
 
+function PagerDutyFields({ field }: FormState<Destination>): ReactNode {
+  return (
+    <>
+      <SecretField
+        label="Integration key"
+        hint="Of an Events API v2 integration"
+        required
+        {...field('routingKey')}
+      />
+      <TextField
+        label="Events URL"
+        hint="Leave it empty, unless the account is in the EU: https://events.eu.pagerduty.com/v2/enqueue"
+        type="url"
+        {...field('url')}
+      />
+    </>
+  );
+}
+
 function DestinationFields(form: FormState<Destination>): ReactNode {
   const { field, values } = form;
   return (
     <>
       <SelectField label="Kind" options={KINDS} {...field('kind')} />
-      {values.kind === 'email' ? (
-        <MailFields {...form} />
-      ) : (
-        <TextField label="Webhook URL" type="url" required autoComplete="off" {...field('url')} />
+      {values.kind === 'email' && <MailFields {...form} />}
+      {values.kind === 'pagerduty' && <PagerDutyFields {...form} />}
+      {values.kind !== 'email' && values.kind !== 'pagerduty' && (
+        <TextField
+          label="Webhook URL"
+          hint={
+            values.kind === 'teams' ? 'From the Workflows app: "Send webhook alerts to a channel"' : undefined
+          }
+          type="url"
+          required
+          autoComplete="off"
+          {...field('url')}
+        />
       )}
       {values.kind === 'webhook' && (
         <SecretField label="Signing secret" hint="Optional" {...field('secret')} />
@@ -109,6 +140,14 @@ export function ChannelDialog({ channel, onClose }: { channel?: Channel; onClose
   const { field, values } = useForm(initial);
   const [replacing, setReplacing] = useState(!channel);
   const destination = useForm({ ...EMPTY_DESTINATION, kind, to: recipients });
+  // Until someone chooses, a new channel shows the types that the server gives its kind.
+  const [typesChosen, setTypesChosen] = useState(Boolean(channel));
+  const shownTypes =
+    typesChosen || destination.values.kind !== 'pagerduty' ? values.types : ['alert' as const];
+  const chooseTypes = (chosen: Channel['types']): void => {
+    setTypesChosen(true);
+    field('types').onChange(chosen);
+  };
   const save = (): Promise<unknown> => {
     const changes = edited(initial, values);
     const given = destinationFrom(destination.values);
@@ -118,7 +157,7 @@ export function ChannelDialog({ channel, onClose }: { channel?: Channel; onClose
           channel: channel.id,
           destination: replacing ? given : undefined,
         })
-      : api.call('create-channel', { ...changes, name: values.name, destination: given });
+      : api.call('create-channel', { ...changes, name: values.name, types: shownTypes, destination: given });
   };
   return (
     <FormDialog
@@ -138,7 +177,13 @@ export function ChannelDialog({ channel, onClose }: { channel?: Channel; onClose
         />
       )}
       {replacing && <DestinationFields {...destination} />}
-      <ChoicesField label="It is sent" options={TYPES} {...field('types')} />
+      <ChoicesField
+        label="It is sent"
+        options={TYPES}
+        {...field('types')}
+        value={shownTypes}
+        onChange={chooseTypes}
+      />
       <ObjectField label="Only about" {...field('scope')} />
       <LinesField
         label="Personal messages of"
