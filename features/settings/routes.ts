@@ -30,7 +30,8 @@ function settingNamed(wanted: string): Setting {
 
 function toRow(setting: Setting, stored: unknown): SettingRow {
   const schema = z.toJSONSchema(setting.schema, { io: 'input', unrepresentable: 'any' });
-  return { ...setting, value: stored ?? setting.default, schema };
+  const { name, description } = setting;
+  return { name, description, value: stored ?? setting.default, default: setting.default, schema };
 }
 
 async function storedValues(db: Db): Promise<Map<string, unknown>> {
