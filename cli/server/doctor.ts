@@ -6,7 +6,7 @@ import { messageOf } from '../../core/common/errors';
 import { pluralize } from '../../core/common/text';
 import { Database } from '../../core/store/db';
 import { startPostgres, startTemporal } from '../../embedded';
-import { toolOf } from '../../engine/loop/request';
+import { toolOf } from '../../engine/loop/tools';
 import { checkProvider } from '../../engine/providers/check';
 import { type Config, HOW_TO_ADD_A_PROVIDER, loadConfig } from '../../engine/providers/config';
 import { createModels } from '../../engine/providers/models';

@@ -9,3 +9,21 @@ export const byId = z.object({ id });
 export const timestamp = z.date();
 
 export type JsonSchema = Record<string, unknown>;
+
+const listings = z.registry<{ kinds: string[] }>();
+
+/** Marks a field that only these kinds of run are told about. Every caller may still send it. */
+export function listedTo<Field extends z.ZodType>(kinds: string[], field: Field): Field {
+  const own = field.clone();
+  listings.add(own, { kinds });
+  return own;
+}
+
+/** Marks a field that models are not told about, such as a second way to say the same thing. */
+export function unlisted<Field extends z.ZodType>(field: Field): Field {
+  return listedTo([], field);
+}
+
+export function isListedTo(kind: string | undefined, field: z.ZodType): boolean {
+  return listings.get(field)?.kinds.some((listed) => listed === (kind ?? listed)) ?? true;
+}

@@ -5,6 +5,7 @@ import { Refusal, requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
+import { inPeriod, period } from '../store/period';
 import { allOf, type Sql, sql } from '../store/sql';
 import { ALARM_STATES, type AlarmState, lockAlarms, setAlarmState } from './alarms';
 import { messageFor } from './full-message';
@@ -30,6 +31,7 @@ export const alarmRow = z.object({
   suppressed: z.boolean().describe('Its object is in maintenance, or is unmanaged'),
   createdAt: timestamp,
   lastSeenAt: timestamp,
+  endedAt: timestamp.nullable().describe('When it was resolved or terminated'),
   mayHandle: z.boolean().describe('The caller has "control" of its object'),
 });
 type AlarmRow = z.output<typeof alarmRow>;
@@ -53,10 +55,11 @@ export const alarmDetails = alarmRow.extend({
 type AlarmDetails = z.output<typeof alarmDetails>;
 
 export const alarmFilter = pageRequest.extend({
-  scope: objectRef.optional().describe('An object and all below it'),
+  scope: objectRef.optional().describe('A node or container'),
   state: z.enum(['active', 'suppressed', 'all', ...ALARM_STATES]).default('active'),
   minSeverity: severity.optional(),
   text: z.string().max(255).optional().describe('Part of the message'),
+  ...period,
 });
 
 const STATE_FILTERS: Record<string, Sql> = {
@@ -68,6 +71,7 @@ const STATE_FILTERS: Record<string, Sql> = {
 function rowFor(actor: Actor): Sql {
   return sql`alarms.id, severity, state, object_id, ${sourceName(sql`object_id`)} as object, ${messageFor(actor)} as message, source,
     repeat_count, stale, silenced, active and not ${MONITORED} as suppressed, alarms.created_at, last_seen_at,
+    case when not active then changed_at end as ended_at,
     ${pathAllows(actor, sql`path`, 'control')} as may_handle`;
 }
 
@@ -83,6 +87,7 @@ export async function listAlarms(
     where ${allOf(
       scope && inSubtree(scope.id),
       STATE_FILTERS[state] ?? sql`state = ${state}`,
+      inPeriod(filter, sql`alarms.created_at`, sql`case when active then 'infinity' else changed_at end`),
       minSeverity && sql`severity >= ${minSeverity}`,
       text && sql`strpos(lower(${messageFor(actor)}), lower(${text})) > 0`,
     )} ${newestFirst(sql`alarms.id`, filter)}`;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Actor } from '../access/actor';
 import { objectAllows, pathAllows } from '../access/visibility';
 import { requireFound } from '../common/errors';
-import { id, timestamp } from '../common/schemas';
+import { id, timestamp, unlisted } from '../common/schemas';
 import { PLATFORMS } from '../platforms';
 import type { Db } from '../store/db';
 import { oldestFirst, type Page, pageRequest, toPage } from '../store/page';
@@ -50,8 +50,8 @@ type ObjectDetails = z.output<typeof objectDetails>;
 export const objectFilter = pageRequest.extend({
   text: z.string().max(255).optional().describe('Part of a name, alias or address'),
   class: objectClass.optional(),
-  scope: objectRef.optional().describe('An object and all below it'),
-  parentId: z.int32().min(0).optional().describe('Its children; 0 for the top level'),
+  scope: objectRef.optional().describe('A node or container'),
+  parentId: unlisted(z.int32().min(0).optional().describe('Its children; 0 for the top level')),
   tag: z.string().max(255).optional(),
   platform: z.enum(PLATFORMS).optional(),
   status: objectStatus.optional(),

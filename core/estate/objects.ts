@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { type Actor, hasRight, type ObjectRight } from '../access/actor';
 import { pathAllows } from '../access/visibility';
-import { Refusal, requireFound } from '../common/errors';
+import { Refusal } from '../common/errors';
+import { nearestName } from '../common/nearest';
 import { id } from '../common/schemas';
 import { pluralize, shorten } from '../common/text';
 import type { Platform } from '../platforms';
@@ -15,7 +16,7 @@ export type ObjectClass = z.output<typeof objectClass>;
 
 /** An id, name, alias or address. */
 export const objectRef = z.union([z.string().min(1).max(255), id]);
-export const byObject = z.object({ object: objectRef.describe('Id, name, alias or address') });
+export const byObject = z.object({ object: objectRef.describe('A node or container') });
 export type ObjectRef = z.output<typeof objectRef>;
 
 export interface SshSettings {
@@ -51,6 +52,7 @@ export interface EstateNode extends EstateObject {
 }
 
 const MAX_CANDIDATES = 10;
+const MAX_COMPARED = 20_000;
 
 /** Whether the actor has the right on the whole tree. */
 export function holdsRoot(actor: Actor, right: ObjectRight): boolean {
@@ -84,13 +86,13 @@ export async function findNode(
   ref: ObjectRef,
   right: ObjectRight = 'read',
 ): Promise<EstateNode> {
-  const [node] = await resolve(db, actor, [ref], right, 'node');
+  const [node] = await resolve(db, actor, [ref], right, ['node']);
   return node as EstateNode;
 }
 
 /** In the order given. */
 export async function findNodes(db: Db, actor: Actor, refs: ObjectRef[]): Promise<EstateNode[]> {
-  return (await resolve(db, actor, refs, 'read', 'node')) as EstateNode[];
+  return (await resolve(db, actor, refs, 'read', ['node'])) as EstateNode[];
 }
 
 export interface NodeSelector {
@@ -98,6 +100,7 @@ export interface NodeSelector {
   /** On the node or on a container above it that the actor can see. */
   tag?: string;
   platform?: Platform;
+  /** A container stands for the nodes below it. */
   names?: ObjectRef[];
 }
 
@@ -107,8 +110,10 @@ export interface NodeSelector {
  */
 export async function selectNodes(db: Db, actor: Actor, selector: NodeSelector): Promise<EstateNode[]> {
   const { container, tag, platform, names } = selector;
-  const [scope] = container === undefined ? [] : await resolve(db, actor, [container], 'read', 'container');
-  const named = names && (await resolve(db, actor, names, 'read', 'node'));
+  const [scope] = container === undefined ? [] : await resolve(db, actor, [container], 'read', ['container']);
+  const named = names && (await resolve(db, actor, names, 'read', ['node', 'container']));
+  const idsOf = (kind: ObjectClass): number[] =>
+    (named ?? []).filter((object) => object.class === kind).map((object) => object.id);
   return db.all<EstateNode>`
     select ${COLUMNS} from objects /* A node's address is not null. */
     where class = 'node' and ${allOf(
@@ -116,7 +121,9 @@ export async function selectNodes(db: Db, actor: Actor, selector: NodeSelector):
       scope && inSubtree(scope.id),
       tag && taggedWith(actor, tag),
       platform && sql`platform = ${platform}`,
-      named ? sql`id = any(${named.map((node) => node.id)})` : sql`archived_at is null`,
+      named
+        ? sql`id = any(${idsOf('node')}) or (archived_at is null and path && ${idsOf('container')}::integer[])`
+        : sql`archived_at is null`,
     )}
     order by lower(name)`;
 }
@@ -137,13 +144,16 @@ export function taggedWith(actor: Actor, tag: string): Sql {
 
 type Match = EstateObject & { position: number; allowed: boolean };
 
-/** One object for each reference. An id or a name beats an alias, then an address, then an interface. */
+/**
+ * One object for each reference. An id or a name beats an alias, then an address, then an interface or an object of
+ * the second class.
+ */
 async function resolve(
   db: Db,
   actor: Actor,
   refs: ObjectRef[],
   right: ObjectRight,
-  wantedClass?: ObjectClass,
+  classes?: ObjectClass[],
 ): Promise<EstateObject[]> {
   const texts = refs.map((ref) => (typeof ref === 'string' ? ref.trim() : null));
   const ids = refs.map((ref) =>
@@ -157,10 +167,10 @@ async function resolve(
         select * from objects where id = ref.id or lookup_keys(name, aliases, address) @> array[lower(ref.text)]
         offset 0 -- or the planner may start from all that the actor can see, for each reference
       ) objects
-      where ${allOf(pathAllows(actor, sql`path`), wantedClass && sql`class = ${wantedClass}`)}
+      where ${allOf(pathAllows(actor, sql`path`), classes && sql`class = any(${classes}::text[])`)}
       order by case
         when objects.id = ref.id then 0
-        when class = 'interface' then 3
+        when class = 'interface' or class = ${classes?.[1] ?? null} then 3
         when lower(name) = lower(ref.text) then 0
         when lower(address) = lower(ref.text) then 2
         else 1 end
@@ -169,17 +179,40 @@ async function resolve(
 
   const candidates = refs.map((): Match[] => []);
   for (const match of matches) candidates[match.position]?.push(match);
+  const what = (ref: ObjectRef): string => `The ${classes?.[0] ?? 'object'} "${shorten(String(ref), 100)}"`;
+  const missing = refs.find((_, index) => candidates[index]?.length === 0);
+  if (missing !== undefined) {
+    const meant = await similarName(db, actor, String(missing), classes);
+    throw new Refusal(
+      'not-found',
+      `${what(missing)} was not found${meant ? `. Did you mean ${meant}?` : ''}`,
+    );
+  }
   return refs.map((ref, index) => {
-    const what = `The ${wantedClass ?? 'object'} "${shorten(String(ref), 100)}"`;
-    const { position: _, allowed, ...object } = theOnly(candidates[index] ?? [], what);
+    const { position: _, allowed, ...object } = theOnly(candidates[index] ?? [], what(ref));
     if (!allowed)
       throw new Refusal('forbidden', `${actor.name} lacks the right "${right}" on ${object.name}`);
     return object;
   });
 }
 
+/** Only what the actor can see is suggested. An id or an address has no spelling to correct. */
+async function similarName(
+  db: Db,
+  actor: Actor,
+  given: string,
+  classes: ObjectClass[] = ['node', 'container'],
+): Promise<string | undefined> {
+  if (/^[\d.]+$|:/.test(given)) return undefined;
+  const names = await db.column<string>`
+    select name from objects
+    where class = any(${classes}::text[]) and archived_at is null and ${pathAllows(actor, sql`path`)}
+    order by id limit ${MAX_COMPARED}`;
+  return nearestName(given, names);
+}
+
 function theOnly(candidates: Match[], what: string): Match {
-  if (candidates.length <= 1) return requireFound(candidates[0], what);
+  if (candidates.length === 1) return candidates[0] as Match;
   const listed = candidates.slice(0, MAX_CANDIDATES).map((one) => `${one.class} ${one.name} (id ${one.id})`);
   throw new Refusal(
     'invalid',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Actor } from '../access/actor';
 import { pathAllows } from '../access/visibility';
-import { id, timestamp } from '../common/schemas';
+import { id, timestamp, unlisted } from '../common/schemas';
 import type { Db } from '../store/db';
 import { readSetting } from '../store/settings';
 import { allOf, type Sql, sql } from '../store/sql';
@@ -37,9 +37,9 @@ const NOT_SETTLED = sql`not exists (
 const counts = z.record(z.string(), z.int());
 
 export const overviewRequest = z.object({
-  scope: objectRef.optional().describe('An object and all below it'),
+  scope: objectRef.optional().describe('A node or container'),
   minSeverity: severity.default('major').describe('Of the alarms to list'),
-  eventMinutes: z.int().min(5).max(1440).default(60),
+  eventMinutes: unlisted(z.int().min(5).max(1440).default(60)),
   detail: z.enum(['summary', 'full']).default('summary'),
 });
 

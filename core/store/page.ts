@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { unlisted } from '../common/schemas';
 import { type Sql, sql } from './sql';
 
 export const pageRequest = z.object({
-  limit: z.int().min(1).max(1000).default(100).describe('The most items to return'),
-  after: z.int().optional().describe('The `next` of the page before'),
+  limit: unlisted(z.int().min(1).max(1000).default(100).describe('The most items to return')),
+  after: z.int().optional().describe('The `next` of the last page'),
 });
 export type PageRequest = z.output<typeof pageRequest>;
 

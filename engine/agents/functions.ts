@@ -11,6 +11,7 @@ import { listAgents } from './views';
 
 const agentList = defineFunction({
   name: 'list-agents',
+  listedWith: 'tasks',
   description: 'List the saved specialist agents.',
   input: z.object({ after: id.optional() }),
   right: 'use-assistant',
@@ -46,6 +47,7 @@ async function delegateFor({ db, actor, call }: CallContext, agentId: number): P
 
 const delegateToAgent = defineFunction({
   name: 'delegate-to-agent',
+  listedWith: 'tasks',
   description: 'Hand a self-contained job to an agent from list-agents, and get its answer.',
   input: z.object({ agentId: id, task: z.string().min(1).max(20_000) }),
   right: 'use-assistant',

@@ -6,12 +6,17 @@ import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
 import { normalizeInput } from './normalize-input';
 import type { Assessment, AssistantFunction, Context, Operation, Target } from './operation';
+import { renameKey, respelledField, TARGET } from './spelling';
 
 const MAX_ISSUES = 5;
 
+/** Zod says only "Invalid input" when a field of several types is left out, such as a node. */
+const explainMissingUnion: z.core.$ZodErrorMap = ({ code, input }) =>
+  code === 'invalid_union' && input === undefined ? 'This field is required' : undefined;
+
 /** Refuses with a message that names each bad field. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(input);
+  const parsed = schema.safeParse(input, { error: explainMissingUnion });
   if (parsed.success) return parsed.data;
   const issues = parsed.error.issues
     .slice(0, MAX_ISSUES)
@@ -33,6 +38,24 @@ export function authorise(
   // Operations are only called over HTTP, and the API has already checked their field names.
   if ('effect' in definition && !hasApproval) normalizeInput(definition.input, input);
   return parseInput(definition.input, input);
+}
+
+/** As `authorise`, for a call that may use the models' name for its target. An error then uses that name too. */
+export function authoriseCall(
+  actor: Actor,
+  definition: AssistantFunction,
+  input: Record<string, unknown>,
+  hasApproval = false,
+): unknown {
+  const field = respelledField(definition.input);
+  if (!field || field in input) return authorise(actor, definition, input, hasApproval);
+  try {
+    return authorise(actor, definition, renameKey(input, TARGET, field), hasApproval);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const asFieldName = new RegExp(`(?<=^|[;:,] )${field}(?=[:,)])`, 'g');
+    throw new Refusal(error.kind, error.message.replace(asFieldName, TARGET));
+  }
 }
 
 export async function assess(

@@ -10,7 +10,7 @@ import { type Approval, latestApproval } from './approvals';
 import type { Call, CallOutcome } from './calls';
 import { restrictionsOn } from './change-policy';
 import type { ValidatedCall } from './checks';
-import { assess, authorise, requireControl } from './checks';
+import { assess, authoriseCall, requireControl } from './checks';
 import { isApprovalStillValid } from './decisions';
 import type { Context } from './operation';
 import { checkContacts } from './outside-hosts';
@@ -51,7 +51,7 @@ async function intentOf(services: SystemContext, call: Call): Promise<ValidatedC
   const actor = await actorOf(services.db, call);
 
   const context = { ...services, actor };
-  const input = authorise(actor, definition, call.arguments, call.hasApproval);
+  const input = authoriseCall(actor, definition, call.arguments, call.hasApproval);
   const assessment = await checkContacts(context, await assess(context, definition, input), call.runId);
   const fingerprint = createHash('sha256')
     .update(JSON.stringify([call.name, input, assessment.targets, assessment.outside, assessment.command]))

@@ -7,6 +7,7 @@ import { pluralize } from '../../core/common/text';
 import { postMessage } from '../../core/messages/post';
 import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
+import { inPeriod, period } from '../../core/store/period';
 import { allOf, type Sql, sql } from '../../core/store/sql';
 import { publishRun } from './calls';
 import { requireControl } from './checks';
@@ -35,7 +36,7 @@ export const ledgerEntry = z.object({
 });
 export type LedgerEntry = z.output<typeof ledgerEntry>;
 
-export const ledgerFilter = pageRequest.extend({ state: state.optional(), nodeId: id.optional() });
+export const ledgerFilter = pageRequest.extend({ state: state.optional(), nodeId: id.optional(), ...period });
 
 function selectEntries(db: Db, condition: Sql): Promise<LedgerEntry[]> {
   return db.all<LedgerEntry>`
@@ -63,6 +64,7 @@ export async function listLedger(
   const condition = allOf(
     visibleTo(actor),
     filter.state && sql`state = ${filter.state}`,
+    inPeriod(filter, sql`sent_at`),
     filter.nodeId && sql`node_id = ${filter.nodeId}`,
   );
   return toPage(await selectEntries(db, sql`${condition} ${newestFirst(sql`ledger.id`, filter)}`), filter);

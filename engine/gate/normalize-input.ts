@@ -1,20 +1,16 @@
 import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
 import { shorten } from '../../core/common/text';
-
-/** The part of JSON Schema that says what kind of value goes where, with a type of our own for a Date. */
-interface Shape {
-  type?: string | string[];
-  const?: unknown;
-  properties?: Record<string, Shape>;
-  additionalProperties?: Shape | false;
-  items?: Shape;
-  prefixItems?: Shape[];
-  anyOf?: Shape[];
-  oneOf?: Shape[];
-  $ref?: string;
-  $defs?: Record<string, Shape>;
-}
+import {
+  alternativesOf,
+  type Fields,
+  hasType,
+  membersFor,
+  type Shape,
+  scalarIn,
+  shapeOf,
+  shapesOfField,
+} from './shapes';
 
 interface Walk {
   root: Shape;
@@ -24,12 +20,9 @@ interface Walk {
   errors: string[];
 }
 
-type Fields = Record<string, unknown>;
-
 const MAX_NAMED = 10;
 
 const isoTime = z.union([z.iso.datetime({ offset: true }), z.iso.date()]);
-const shapes = new WeakMap<z.ZodType, Shape>();
 
 /**
  * Refuses unknown fields at any depth, and converts each value to the type that the schema expects. Values
@@ -46,30 +39,9 @@ export function normalizeInput(
   return conformed as Fields;
 }
 
-function shapeOf(schema: z.ZodType): Shape {
-  const known = shapes.get(schema);
-  if (known) return known;
-  const root = z.toJSONSchema(schema, {
-    io: 'input',
-    unrepresentable: 'any',
-    // An MCP server's own schema is attached as metadata. That server gets every field, and checks them itself.
-    metadata: z.registry(),
-    override({ zodSchema, jsonSchema }) {
-      if (zodSchema._zod.def.type === 'date') (jsonSchema as Shape).type = 'date';
-    },
-  }) as Shape;
-  shapes.set(schema, root);
-  return root;
-}
-
-function alternativesOf(shape: Shape, root: Shape): Shape[] {
-  if (shape.$ref) return alternativesOf(root.$defs?.[shape.$ref.replace('#/$defs/', '')] ?? root, root);
-  return (shape.anyOf ?? shape.oneOf)?.flatMap((member) => alternativesOf(member, root)) ?? [shape];
-}
-
 function conformValue(shape: Shape, value: unknown, path: string[], walk: Walk): unknown {
   const expecting = (type: string): Shape[] =>
-    alternativesOf(shape, walk.root).filter((alternative) => [alternative.type].flat().includes(type));
+    alternativesOf(shape, walk.root).filter((alternative) => hasType(alternative, type));
   const expects = (type: string): boolean => expecting(type).length > 0;
 
   if (Array.isArray(value)) {
@@ -87,28 +59,19 @@ function conformValue(shape: Shape, value: unknown, path: string[], walk: Walk):
   if (expects('date')) return toDate(value, path);
   if (!walk.fromText) return value;
 
-  if ((expects('integer') || expects('number')) && /^-?\d+(\.\d+)?$/.test(value)) return Number(value);
-  if (expects('boolean') && (value === 'true' || value === 'false')) return value === 'true';
+  const scalar = scalarIn(value, expects);
+  if (scalar !== undefined) return scalar;
   if (expects('array') && !expects('string')) return conformValue(shape, [value], path, walk);
   return value;
 }
 
 function conformFields(objects: Shape[], fields: Fields, path: string[], walk: Walk): Fields {
   if (objects.length === 0) return fields;
-  // In a tagged union, only the fields of the member that the tag names are known.
-  const tagged = objects.filter(({ properties = {} }) =>
-    Object.entries(properties).every(
-      ([name, { const: tag }]) => tag === undefined || fields[name] === undefined || fields[name] === tag,
-    ),
-  );
-  const candidates = tagged.length > 0 ? tagged : objects;
+  const candidates = membersFor(objects, fields);
 
   const unknown: string[] = [];
   const entries = Object.entries(fields).map(([name, value]) => {
-    const anyOf = candidates.flatMap(
-      ({ properties = {}, additionalProperties }) =>
-        (Object.hasOwn(properties, name) ? properties[name] : additionalProperties) || [],
-    );
+    const anyOf = shapesOfField(candidates, name);
     if (anyOf.length === 0) unknown.push([...path, name].join('.'));
     return [name, conformValue({ anyOf }, value, [...path, name], walk)];
   });

@@ -48,6 +48,7 @@ export interface FunctionRegistry {
   setStoredSkills(stored: Skill[]): void;
   find(name: string): AssistantFunction | undefined;
   offered(kind: RunKind, loadedSkills: string[], withheld: string[]): AssistantFunction[];
+  isListed(definition: AssistantFunction, loadedSkills: string[], withheld: string[]): boolean;
   isWithheld(definition: AssistantFunction, names: string[]): boolean;
 }
 
@@ -208,6 +209,10 @@ export interface AssistantFunction<
   notEvidence?: true;
   /** The kinds of run that are offered it; all of them when absent. */
   offeredTo?: RunKind[];
+  /** For a basic function that few runs need. It can always be called, but is listed only with this skill. */
+  listedWith?: string;
+  /** Another function does the same. This one can still be called, but is listed only if that one is withheld. */
+  replacedBy?: string;
   route?: At;
   /** Describes the route's reply in OpenAPI. */
   output?: z.ZodType<Output>;

@@ -41,6 +41,17 @@ export class Registry implements FunctionRegistry {
     );
   }
 
+  /** Whether a model is told about a function that it may call. Each one costs tokens in every request. */
+  isListed(
+    { listedWith, replacedBy }: AssistantFunction,
+    loadedSkills: string[],
+    withheld: string[],
+  ): boolean {
+    const replacement = replacedBy && this.find(replacedBy);
+    if (replacement) return this.isWithheld(replacement, withheld);
+    return !listedWith || loadedSkills.includes(listedWith) || withheld.includes(listedWith);
+  }
+
   /** Whether `names` lists the function or its skill. Bookkeeping functions are never withheld. */
   isWithheld(definition: AssistantFunction, names: string[]): boolean {
     if (definition.bookkeeping) return false;

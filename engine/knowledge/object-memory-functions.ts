@@ -27,6 +27,7 @@ export const noteOnObject = {
 export const aiDataFunctions = [
   defineFunction({
     name: 'list-object-ai-data-keys',
+    replacedBy: 'recall-memories',
     description: 'The keys of the notes kept on an object.',
     route: { method: 'GET', path: '/v1/objects/:object/ai-data' },
     right: 'signed-in',
@@ -42,6 +43,7 @@ export const aiDataFunctions = [
   }),
   defineFunction({
     name: 'get-object-ai-data',
+    replacedBy: 'recall-memories',
     description: 'Read a note kept on an object.',
     route: { method: 'GET', path: '/v1/objects/:object/ai-data/:key' },
     right: 'signed-in',
@@ -57,6 +59,7 @@ export const aiDataFunctions = [
   }),
   defineFunction({
     name: 'set-object-ai-data',
+    replacedBy: 'save-memory',
     description: 'Keep a note, such as a baseline, on an object for later runs.',
     output: z.object({ stored: z.string() }),
     route: { method: 'PUT', path: '/v1/objects/:object/ai-data/:key' },
@@ -67,6 +70,7 @@ export const aiDataFunctions = [
   }),
   defineFunction({
     name: 'remove-object-ai-data',
+    replacedBy: 'forget-memory',
     description: 'Remove a note from an object.',
     output: z.object({ removed: z.string() }),
     route: { method: 'DELETE', path: '/v1/objects/:object/ai-data/:key' },

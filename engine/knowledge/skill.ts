@@ -116,7 +116,7 @@ const memories = [
 
 export const skill = {
   name: 'knowledge',
-  description: 'Search runbooks, save documents, remember facts.',
+  description: 'Runbooks, documents, and memories of nodes.',
   folder: __dirname,
   functions: [...documents, ...memories],
 } satisfies Skill;

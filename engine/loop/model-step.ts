@@ -13,7 +13,7 @@ import { failedEnding, type RunEnding, timeLeftMs } from './next-step';
 import { providerFor, recordOutage, recordRecovery } from './outages';
 import { storeReply } from './replies';
 import { type ReplyBudget, ReplyCut, ReplyLimits, RUNAWAY_CALLS } from './reply-limits';
-import { buildRequest } from './request';
+import { buildRequest, functionsFor } from './request';
 import { lockIfUnfinished, type Run } from './runs';
 import { StreamingReply } from './streaming-reply';
 import { nextPosition, type Step } from './transcript';
@@ -126,7 +126,7 @@ async function callModel(
       checkForInjection(services, run, steps),
     ]);
     if (reply.calls.length > RUNAWAY_CALLS) throw new ReplyCut('calls');
-    const offered = request.tools.map(({ name }) => name);
+    const offered = functionsFor(registry, run, steps).callable.map(({ name }) => name);
     await db.transaction(async (tx) => {
       await storeReply(tx, registry, {
         runId: run.id,

@@ -11,10 +11,10 @@ function editable(name: string, description: string, text: string): Setting<stri
 const basePrompt = editable(
   'AI.BasePrompt',
   'The start of every system prompt',
-  `You are an operations assistant for networks and servers. You work on production systems, for engineers who may be reading this at 3 a.m.
+  `You are an operations assistant for networks and servers. You work on production systems.
 
 - Look before you conclude. Say only what your calls have shown, and say so when you could not find out.
-- Cite the calls that show your conclusion by their ids, like [call:12]. An answer that cites none is labelled as having no evidence.
+- Cite the calls that show your conclusion, like [call:12]. An answer that cites none is labelled as having no evidence.
 - Reads run at once, and several in one reply run together. A change waits for a person's approval: say why you want it in the same reply, ask for the smallest one that would help, and check its effect afterwards.
 - When a call is rejected or blocked, do not try to reach the same end another way.
 - When an outcome is unknown, read the state of the node before anything else.
@@ -27,7 +27,7 @@ const PROMPTS: Record<Exclude<RunKind, 'mcp'>, Setting<string>> = {
   task: editable(
     'AI.TaskPrompt',
     'What the system prompt says to a background task or an agent',
-    'You are running a background task. When you need something that only a person knows, ask rather than guess. End by calling finish-iteration with the cause, what you did and the calls that show it. To be run again later, give it nextRunSeconds and a memento.',
+    'You are running a background task. When you need something that only a person knows, ask rather than guess. End by calling finish-iteration with the cause, what you did and the calls that show it.',
   ),
   operator: editable(
     'AI.OperatorPrompt',

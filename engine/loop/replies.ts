@@ -1,6 +1,8 @@
+import { bareName, nearestName } from '../../core/common/nearest';
 import type { Db } from '../../core/store/db';
 import { loadCall } from '../gate/calls';
 import type { FunctionRegistry } from '../gate/operation';
+import { repairArguments } from '../gate/repair-arguments';
 import { settleCall } from '../gate/settle';
 import type { ModelReply, RequestedCall } from '../providers/types';
 import { lockIfUnfinished } from './runs';
@@ -13,7 +15,7 @@ export interface NewReply {
   position: number;
   reply: ModelReply;
   durationMs: number;
-  /** The names of the functions that the model was offered. */
+  /** The names of the functions that the model may call. */
   offered: string[];
 }
 
@@ -32,7 +34,8 @@ export function storeReply(
     if (!unfinished || !(await appendStep(tx, runId, position, { kind: 'reply', durationMs, ...body })))
       return;
 
-    for (const [index, requested] of calls.entries()) {
+    for (const [index, given] of calls.entries()) {
+      const requested = repaired(given, offered, registry);
       const callId = await insertCall(tx, runId, position, requested);
       const objection =
         index < MAX_CALLS
@@ -65,6 +68,19 @@ export async function appendOwnCall(
   return insertCall(tx, runId, position, call);
 }
 
+/** Corrects what can be read in only one way, such as `execute_ssh_command`, or "30" for a number. */
+function repaired(call: RequestedCall, offered: string[], registry: FunctionRegistry): RequestedCall {
+  const sought = bareName(call.name.replace(/^functions\./, ''));
+  const [only, other] = offered.filter((name) => bareName(name) === sought);
+  const definition = registry.find(only && !other ? only : call.name);
+  if (!definition) return call;
+  return {
+    ...call,
+    name: definition.name,
+    arguments: repairArguments(definition.input, call.arguments, Date.now()),
+  };
+}
+
 /** Returns the reason to reject a call before it reaches the gate, if there is one. */
 function rejectionReason(
   { name, defect }: RequestedCall,
@@ -77,9 +93,9 @@ function rejectionReason(
     return 'The arguments were not a JSON object, so nothing ran. Send the call again.';
   if (offered.includes(name)) return undefined;
   const skill = registry.skills.find(({ functions }) =>
-    functions.some((definition) => definition.name === name),
+    functions.some((definition) => bareName(definition.name) === bareName(name)),
   );
-  return skill
-    ? `${name} comes with the skill ${skill.name}. Load that first.`
-    : `There is no function named ${name} in this run.`;
+  if (skill) return `${name} comes with the skill ${skill.name}. Load that first.`;
+  const meant = nearestName(name, offered);
+  return `There is no function named ${name} in this run.${meant ? ` Did you mean ${meant}?` : ''}`;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { listedTo } from '../../core/common/schemas';
 import { cause } from './causes';
 import { citations } from './evidence';
 
@@ -22,7 +23,7 @@ export const report = z.object({
     .min(0)
     .max(366 * 86_400)
     .optional()
-    .describe('Run again after this long. A one-off task ends when it is left out'),
+    .describe('To run again later. Without it, a one-off task ends'),
   memento: z
     .unknown()
     .refine(
@@ -30,16 +31,15 @@ export const report = z.object({
       `Longer than ${MAX_MEMENTO_LENGTH} characters`,
     )
     .optional()
-    .describe('Notes for your next iteration, as text or JSON. They replace the last ones'),
-  focus: z.string().max(255).optional().describe('Operators: what you are concentrating on'),
-  watchList: z
-    .array(z.string().max(255))
-    .max(100)
-    .optional()
-    .describe('Operators: what to check again next time'),
-  onlyIfChanged: z
-    .boolean()
-    .optional()
-    .describe('Operators: with an empty watch list, sleep until something changes'),
+    .describe('Notes for your next iteration, replacing the last ones'),
+  focus: listedTo(['operator'], z.string().max(255).optional().describe('What you are concentrating on')),
+  watchList: listedTo(
+    ['operator'],
+    z.array(z.string().max(255)).max(100).optional().describe('What to check again next time'),
+  ),
+  onlyIfChanged: listedTo(
+    ['operator'],
+    z.boolean().optional().describe('With an empty watch list, sleep until something changes'),
+  ),
 });
 export type Report = z.output<typeof report>;

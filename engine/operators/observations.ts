@@ -8,6 +8,7 @@ import { canReadScope } from '../../core/estate/read-scope';
 import { severity } from '../../core/estate/severity';
 import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
+import { inPeriod, period } from '../../core/store/period';
 import { allOf, type Sql, sql } from '../../core/store/sql';
 import type { Context } from '../gate/operation';
 import { evidenceItem } from '../loop/evidence';
@@ -57,7 +58,7 @@ export const observationFilter = pageRequest.extend({
   operatorId: id.optional(),
   objectId: id.optional().describe('This object and everything below it'),
   state: observationState.optional(),
-  since: z.iso.datetime({ offset: true }).optional(),
+  ...period,
 });
 
 /** The title, body and evidence of a row, as far as the actor may read them. It needs `may_quote` in scope. */
@@ -98,7 +99,7 @@ export async function listObservations(
     filter.operatorId && sql`operator_id = ${filter.operatorId}`,
     scope && inSubtree(scope.id),
     filter.state && sql`state = ${filter.state}`,
-    filter.since && sql`last_seen_at >= ${filter.since}`,
+    inPeriod(filter, sql`observations.created_at`, sql`last_seen_at`),
   );
   return toPage(
     await selectObservations(db, actor, sql`${condition} ${newestFirst(sql`observations.id`, filter)}`),

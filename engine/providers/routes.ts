@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { requireFound } from '../../core/common/errors';
 import { withDeadline } from '../../core/common/waiting';
 import { defineOperation } from '../gate/operation';
-import { toolOf } from '../loop/request';
+import { toolOf } from '../loop/tools';
 import { CHECK_TIMEOUT_MS, checkProvider } from './check';
 import { SLOTS } from './types';
 

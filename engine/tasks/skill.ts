@@ -82,7 +82,7 @@ const removeTask = defineFunction({
 
 export const skill = {
   name: 'tasks',
-  description: 'Register, list and delete background tasks, for work that runs later or repeats.',
+  description: 'Background tasks that run later or repeat; saved specialist agents.',
   folder: __dirname,
   functions: [registerTask, taskList, removeTask],
 } satisfies Skill;

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import type { Actor } from '../../core/access/actor';
+import { type Actor, hasRight } from '../../core/access/actor';
 import { requireFound } from '../../core/common/errors';
 import { byId } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
 import { canReadScope } from '../../core/estate/read-scope';
 import { newestFirst, toPage } from '../../core/store/page';
+import { inPeriod, period } from '../../core/store/period';
 import { allOf, type Sql, sql } from '../../core/store/sql';
 import { defineFunction } from '../../engine/gate/operation';
 import { listSteps, type RunSummary, runFilter, runVisibleTo, selectRuns } from '../../engine/loop/run-views';
@@ -18,8 +19,15 @@ export function quotable(actor: Actor): Sql {
 }
 
 /** Approvers may also read that transcript, so no run can read a chat, not even an admin's run. */
-function readable(actor: Actor): Sql {
+export function readable(actor: Actor): Sql {
   return allOf(sql`runs.kind in ('task', 'operator')`, runVisibleTo(actor), quotable(actor));
+}
+
+/** It gives no counts, because those would tell of runs that the user may not see. */
+function leftOut(actor: Actor): string {
+  const always = 'Chats, calls over MCP and delegated runs are never listed.';
+  if (hasRight(actor, 'administer')) return always;
+  return `${always} Nor are runs that ${actor.name} may not read, or that could quote nodes hidden from ${actor.name}.`;
 }
 
 function summariseRun(run: RunSummary, length: number): object {
@@ -37,21 +45,20 @@ export const findRuns = defineFunction({
   input: runFilter.pick({ state: true, after: true }).extend({
     kind: z.enum(['task', 'operator']).optional(),
     subjectId: runFilter.shape.subjectId.describe("The task's or operator's id"),
-    since: z.iso.datetime({ offset: true }).optional(),
+    ...period,
   }),
-  async handler({ db, actor }, { kind, subjectId, state, since, after }) {
+  async handler({ db, actor }, { kind, subjectId, state, after, ...times }) {
     const page = { after, limit: LIMIT };
     const condition = allOf(
-      readable(actor),
-      sql`runs.parent_id is null`,
       kind && sql`runs.kind = ${kind}`,
       subjectId && sql`subject_id = ${subjectId}`,
       state && sql`state = ${state}`,
-      since && sql`runs.created_at >= ${since}`,
+      inPeriod(times, sql`runs.created_at`),
     );
-    const rows = await selectRuns(db, sql`${condition} ${newestFirst(sql`runs.id`, page)}`);
+    const shown = allOf(readable(actor), sql`runs.parent_id is null`);
+    const rows = await selectRuns(db, sql`${condition} and ${shown} ${newestFirst(sql`runs.id`, page)}`);
     const { items, next } = toPage(rows, page);
-    return { items: items.map((run) => summariseRun(run, 200)), next };
+    return { items: items.map((run) => summariseRun(run, 200)), next, leftOut: leftOut(actor) };
   },
 });
 

@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { requireFound } from '../../core/common/errors';
+import { dateOf } from '../../core/common/moment';
+import { unlisted } from '../../core/common/schemas';
 import { VERSION } from '../../core/common/version';
+import { period } from '../../core/store/period';
 import { reportUsage, usageFilter } from '../../engine/agents/usage';
 import { defineFunction } from '../../engine/gate/operation';
 import { loadRun, type Run } from '../../engine/loop/runs';
@@ -37,14 +40,19 @@ export const getSessionInfo = defineFunction({
   },
 });
 
+function utcDay(time?: string): string | undefined {
+  return time && dateOf(time).toISOString().slice(0, 10);
+}
+
 export const getProviderStats = defineFunction({
   ...activityRead,
   notEvidence: true,
   name: 'get-ai-provider-stats',
-  description: 'The model providers, with requests and tokens by model, agent and day.',
-  input: usageFilter.omit({ agentId: true }),
-  handler: async ({ db, actor, models }, period) => ({
+  description:
+    'The model providers, with requests and tokens by model, agent and UTC day, for 30 days by default.',
+  input: z.object({ from: unlisted(usageFilter.shape.from), to: unlisted(usageFilter.shape.to), ...period }),
+  handler: async ({ db, actor, models }, { from, to, since, until }) => ({
     providers: models.providers(),
-    ...(await reportUsage(db, actor, period)),
+    ...(await reportUsage(db, actor, { from: utcDay(since) ?? from, to: utcDay(until) ?? to })),
   }),
 });

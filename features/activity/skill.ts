@@ -11,7 +11,7 @@ import { ledgerFilter, listLedger } from '../../engine/gate/ledger';
 import { defineFunction, type Skill } from '../../engine/gate/operation';
 import { getObservation, listObservations, observationFilter } from '../../engine/operators/observations';
 import { activityRead, LIMIT, OWN_RUNS } from './common';
-import { findRuns, getRunDetails, quotable } from './runs';
+import { findRuns, getRunDetails, quotable, readable } from './runs';
 import { getProviderStats, getSessionInfo } from './session';
 
 const findObservations = defineFunction({
@@ -21,7 +21,7 @@ const findObservations = defineFunction({
   description: 'List what operators have found, newest first.',
   input: observationFilter
     .omit({ limit: true, objectId: true })
-    .extend({ object: objectRef.optional().describe('This object and all below it') }),
+    .extend({ object: objectRef.optional().describe('A node or container') }),
   async handler({ db, actor }, { object: ref, ...filter }) {
     const objectId = ref === undefined ? undefined : (await findObject(db, actor, ref)).id;
     const { items, next } = await listObservations(db, actor, { ...filter, objectId, limit: LIMIT });
@@ -89,13 +89,24 @@ const getApprovalDetails = defineFunction({
 const findSentChanges = defineFunction({
   ...activityRead,
   name: 'find-sent-changes',
-  description: 'List the changes that Nocturne has sent, with their outcomes, newest first.',
+  description:
+    'List the changes that Nocturne has sent, with who approved them, why, and their outcomes, newest first.',
   input: ledgerFilter.omit({ limit: true, nodeId: true }).extend({ node: objectRef.optional() }),
-  async handler({ db, actor }, { node, ...filter }) {
+  async handler({ db, actor, call }, { node, ...filter }) {
     const nodeId = node === undefined ? undefined : (await findNode(db, actor, node)).id;
     const { items, next } = await listLedger(db, actor, { ...filter, nodeId, limit: LIMIT });
-    const changes = items.map(({ id, runId, nodeName, phase, command, state, sentAt }) => {
-      return { id, runId, target: nodeName, phase, command: command && shorten(command, 200), state, sentAt };
+    // The reason is a model's text, so it is shown only where its run could be.
+    const approvals = await db.all<{ callId: number; approver: string; reason: string | null }>`
+      select call_id /* Not null, as it is sought. */, decider.name as approver,
+        case when ${readable(actor)} or runs.id = ${call?.runId}
+          then nullif(left(rationale, 300), '') end as reason
+      from approvals join runs on runs.id = run_id join principals decider on decider.id = decider_id
+      where call_id = any(${items.map(({ callId }) => callId)}::integer[]) and approvals.state = 'approved'
+      order by approvals.id desc`;
+    const changes = items.map(({ id, callId, runId, nodeName, phase, command, state, sentAt }) => {
+      const { approver = null, reason = null } = approvals.find((one) => one.callId === callId) ?? {};
+      const shown = command && shorten(command, 200);
+      return { id, runId, target: nodeName, phase, command: shown, state, sentAt, approver, reason };
     });
     return { items: changes, next };
   },

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
 import { objectAllows } from '../../core/access/visibility';
-import { id, timestamp } from '../../core/common/schemas';
+import { id, timestamp, unlisted } from '../../core/common/schemas';
 import { holdsRoot } from '../../core/estate/objects';
 import { prune } from '../../core/estate/retention';
 import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
+import { inPeriod, period } from '../../core/store/period';
 import { days } from '../../core/store/setting-ranges';
 import { defineSetting } from '../../core/store/settings';
 import { allOf, json, sql } from '../../core/store/sql';
@@ -38,8 +39,9 @@ export type NewAssetChange = Pick<AssetChange, 'operation'> &
 export const assetChangeFilter = pageRequest.extend({
   assetId: id.optional(),
   attribute: z.string().max(63).optional(),
-  from: z.iso.datetime({ offset: true }).optional(),
-  to: z.iso.datetime({ offset: true }).optional(),
+  from: unlisted(z.iso.datetime({ offset: true }).optional()),
+  to: unlisted(z.iso.datetime({ offset: true }).optional()),
+  ...period,
 });
 
 /** The user who changes an asset, and the transaction to do it in. */
@@ -79,6 +81,7 @@ export async function listAssetChanges(
       !holdsRoot(actor, 'read') && sql`log.object_id is null or ${objectAllows(actor, sql`log.object_id`)}`,
       filter.assetId && sql`asset_id = ${filter.assetId}`,
       filter.attribute && sql`attribute = lower(${filter.attribute})`,
+      inPeriod(filter, sql`time`),
       filter.from && sql`time >= ${filter.from}`,
       filter.to && sql`time < ${filter.to}`,
     )} ${newestFirst(sql`log.id`, filter)}`;

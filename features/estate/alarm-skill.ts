@@ -44,7 +44,7 @@ function stateChange<Verb extends string>(
 
 export const skill = {
   name: 'alarm-management',
-  description: 'Read one alarm in full, comment on it, or acknowledge, resolve or terminate it.',
+  description: 'Details of an alarm or a node; poll a node; comment on, acknowledge or end an alarm.',
   folder: __dirname,
   functions: [
     defineFunction({

@@ -55,6 +55,7 @@ export const functions = [
   }),
   defineFunction({
     name: 'get-object',
+    listedWith: 'alarm-management',
     description: "An object's record: place in the tree, status, description, responsible users.",
     route: { method: 'GET', path: '/v1/objects/:object' },
     right: 'signed-in',
@@ -65,6 +66,7 @@ export const functions = [
   }),
   defineFunction({
     name: 'explain-object-status',
+    listedWith: 'alarm-management',
     description: "The polls and alarms behind an object's status.",
     route: { method: 'GET', path: '/v1/objects/:object/status' },
     right: 'signed-in',
@@ -75,6 +77,7 @@ export const functions = [
   }),
   defineFunction({
     name: 'force-poll',
+    listedWith: 'alarm-management',
     description: 'Check now whether a node is reachable.',
     route: { method: 'POST', path: '/v1/objects/:object/poll' },
     right: 'signed-in',
@@ -95,6 +98,7 @@ export const functions = [
   }),
   defineFunction({
     name: 'server-stats',
+    listedWith: 'activity',
     description: "Nocturne's own figures: objects, alarms, events, polling lag, uptime.",
     route: { method: 'GET', path: '/v1/server-stats' },
     right: 'signed-in',

@@ -84,6 +84,7 @@ export const incidentEditFunctions = [
   }),
   defineFunction({
     name: 'link-alarm-to-incident',
+    replacedBy: 'link-alarms-to-incident',
     description: 'Link one alarm to an incident.',
     route: { method: 'PUT', path: '/v1/incidents/:id/alarms/:alarmId' },
     right,

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { messageOf, Refusal } from '../../core/common/errors';
+import { unlisted } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
 import { commandRules } from '../../core/devices/command-rules';
 import { objectRef } from '../../core/estate/objects';
@@ -13,7 +14,7 @@ import { type Collector, MAX_OUTPUT_BYTES, sourcesOf } from './sources';
 
 const CONCURRENT_NODES = 16;
 
-export const whichNodes = selection.extend({ node: objectRef.optional() });
+export const whichNodes = selection.extend({ node: unlisted(objectRef.optional()) });
 
 /** Collecting counts as a read, because it only reads from nodes, even though it stores the results. */
 export async function assessCollection(

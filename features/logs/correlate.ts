@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
+import { dateOf, moment } from '../../core/common/moment';
 import { timestamp } from '../../core/common/schemas';
 import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
-import { dateOf, logFilter, moment, select } from './filter';
+import { logFilter, select } from './filter';
 import { describeCut } from './scan';
 import { sumOf, tallyLines, worstThenRarest } from './tallies';
 import { coverage, lineView, viewLines } from './views';

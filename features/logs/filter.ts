@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
 import { pathAllows } from '../../core/access/visibility';
 import { Refusal } from '../../core/common/errors';
+import { dateOf, moment } from '../../core/common/moment';
 import { findObject, holdsRoot, inSubtree, objectRef, ROOT_ID } from '../../core/estate/objects';
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
@@ -10,30 +11,6 @@ import { LEVELS, level, logName } from './line';
 import { parseSearch, searchText } from './search-text';
 import { querySeconds } from './settings';
 import { SEARCHED } from './store';
-
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-const withZone = z.iso.datetime({ offset: true });
-
-function parseMoment(text: string, now: number): number {
-  if (text === 'now') return now;
-  const [, count, unit = ''] = /^-?(\d{1,4})([smhd])$/.exec(text) ?? [];
-  if (count) return now - Number(count) * (UNIT_MS[unit] ?? 0);
-  if (/^\d{10}$/.test(text)) return Number(text) * 1000;
-  const withSeconds = text.replace(/(T\d\d:\d\d)(?=[Z+-])/, '$1:00');
-  return withZone.safeParse(withSeconds).success ? Date.parse(withSeconds) : Number.NaN;
-}
-
-export const moment = z
-  .string()
-  .max(40)
-  .refine(
-    (text) => parseMoment(text, Date.now()) > 0,
-    'Write it like "-30m", "-2h", "-7d", "now" or "2030-01-31T02:00:00Z", with its zone',
-  );
-
-export function dateOf(text: string, now = Date.now()): Date {
-  return new Date(parseMoment(text, now));
-}
 
 export const exactFilters = z.string().min(1).max(255).optional();
 
@@ -45,9 +22,9 @@ export const logFilter = z.object({
   text: searchText.optional(),
   minSeverity: level.optional(),
   host: exactFilters.describe('The name in the line, for lines that matched no node'),
-  facility: exactFilters,
-  app: exactFilters,
-  code: exactFilters,
+  facility: exactFilters.describe('A syslog facility or Windows channel'),
+  app: exactFilters.describe('A program or Windows provider'),
+  code: exactFilters.describe('A whole mnemonic, trap name, event name or Windows event id'),
 });
 export type LogFilter = z.output<typeof logFilter>;
 

@@ -27,6 +27,7 @@ function searchOf<Log extends LogName>(
   return defineFunction({
     ...reading,
     name: `search-${log}`,
+    replacedBy: 'search-log',
     description: `${description}, newest first.`,
     route: { method: 'GET', path: `/v1/logs/${log}/search` },
     input: common.extend(Object.fromEntries(own.map(([name, [, schema]]) => [name, schema]))),
@@ -51,8 +52,7 @@ const logList = z.object({
 
 export const skill = {
   name: 'log-analysis',
-  description:
-    'Search, count and correlate syslog, traps, Windows events and events; find patterns and bursts.',
+  description: 'Search, count and correlate syslog, traps and events.',
   folder: __dirname,
   functions: [
     defineFunction({

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
 import { Refusal } from '../../core/common/errors';
-import { id, timestamp } from '../../core/common/schemas';
+import { dateOf, moment } from '../../core/common/moment';
+import { id, timestamp, unlisted } from '../../core/common/schemas';
 import type { Db } from '../../core/store/db';
 import { defineSetting, readSetting } from '../../core/store/settings';
 import { type Sql, sql } from '../../core/store/sql';
@@ -9,7 +10,6 @@ import { rounded } from './samples';
 import { findMetric } from './views';
 
 const MAX_DAYS = 400;
-const SECONDS = { m: 60, h: 3600, d: 86_400 };
 const PRUNED_AT_ONCE = 10_000;
 
 const retention = defineSetting({
@@ -21,12 +21,16 @@ const retention = defineSetting({
 
 export const historyRequest = z.object({
   id,
-  period: z
-    .string()
-    .regex(/^[1-9]\d{0,5}[mhd]$/, 'write it like 30m, 6h or 7d')
-    .default('24h')
-    .describe('How far back from `to`: 30m, 6h, 7d'),
-  to: z.iso.datetime({ offset: true }).optional().describe('Now, unless given'),
+  period: unlisted(
+    z
+      .string()
+      .regex(/^[1-9]\d{0,5}[mhd]$/, 'write it like 30m, 6h or 7d')
+      .default('24h')
+      .describe('How far back from `to`: 30m, 6h, 7d'),
+  ),
+  to: unlisted(z.iso.datetime({ offset: true }).optional().describe('Now, unless given')),
+  since: moment.optional().describe('Like -7d, or ISO 8601. By default, 24 hours before `until`'),
+  until: moment.optional(),
   points: z.int().min(1).max(1000).default(48).describe('The most to return'),
 });
 
@@ -67,11 +71,13 @@ export async function readMetricHistory(
   request: z.output<typeof historyRequest>,
 ): Promise<History> {
   const { node, name, unit, intervalSeconds } = await findMetric(db, actor, request.id);
-  const seconds =
-    Number.parseInt(request.period, 10) * SECONDS[request.period.at(-1) as keyof typeof SECONDS];
-  if (seconds > MAX_DAYS * SECONDS.d) throw new Refusal('invalid', `period: at most ${MAX_DAYS}d`);
-  const to = new Date(request.to ?? Date.now());
-  const from = new Date(to.getTime() - seconds * 1000);
+  const now = Date.now();
+  const to = dateOf(request.until ?? request.to ?? 'now', now);
+  const from = request.since ? dateOf(request.since, now) : dateOf(request.period, to.getTime());
+  const seconds = (to.getTime() - from.getTime()) / 1000;
+  if (seconds <= 0) throw new Refusal('invalid', 'since: It must be before `until`');
+  if (seconds > MAX_DAYS * 86_400)
+    throw new Refusal('invalid', `${request.since ? 'since' : 'period'}: at most ${MAX_DAYS}d`);
   const stepSeconds = Math.ceil(seconds / request.points);
 
   const steps = await db.all<Step>`

@@ -4,7 +4,7 @@ import { id } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
 import { readSetting } from '../../core/store/settings';
 import { usableAgent } from '../../engine/agents/agents';
-import { assess, authorise } from '../../engine/gate/checks';
+import { assess, authoriseCall } from '../../engine/gate/checks';
 import type { Context } from '../../engine/gate/operation';
 import { disabled } from '../../engine/gate/permissions';
 import { scriptPrompt } from '../../engine/tasks/run-settings';
@@ -54,14 +54,22 @@ async function workOfModel(
   return { prompt: await redact(text), script: null, agentId: agentId ?? null };
 }
 
-async function requireCallable(context: Context, name: string, input: unknown): Promise<void> {
+async function requireCallable(
+  context: Context,
+  name: string,
+  input: Record<string, unknown>,
+): Promise<void> {
   const callable = callableFunctions(context.registry, 'task', await readSetting(context.db, disabled));
   const definition = requireFound(
     callable.find((candidate) => candidate.name === name),
     `The function ${name}`,
   );
   try {
-    const { effect, reason } = await assess(context, definition, authorise(context.actor, definition, input));
+    const { effect, reason } = await assess(
+      context,
+      definition,
+      authoriseCall(context.actor, definition, input),
+    );
     if (effect === 'dangerous') throw new Refusal('forbidden', `Blocked: ${reason}`);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -1,16 +1,24 @@
 import { z } from 'zod';
+import { Refusal } from '../../core/common/errors';
+import { dateOf, moment } from '../../core/common/moment';
+import { unlisted } from '../../core/common/schemas';
 import { rounded } from '../metrics';
 
 export const period = z.object({
-  minutes: z.int().min(1).max(527_040).default(60).describe('How far back from `until`'),
-  until: z.iso.datetime({ offset: true }).optional().describe('Now by default'),
+  minutes: unlisted(z.int().min(1).max(527_040).default(60)),
+  since: moment.optional().describe('Like -12h, or ISO 8601. By default, an hour before `until`'),
+  until: moment.optional().describe('Now by default'),
 });
 export type Period = z.output<typeof period>;
 
 /** In Unix seconds. */
-export function boundsOf({ minutes, until }: Period): { from: number; to: number } {
-  const to = Math.ceil((until ? Date.parse(until) : Date.now()) / 1000);
-  return { from: to - minutes * 60, to };
+export function boundsOf({ minutes, since, until = 'now' }: Period): { from: number; to: number } {
+  const now = Date.now();
+  const seconds = (time: string): number => Math.ceil(dateOf(time, now).getTime() / 1000);
+  const to = seconds(until);
+  const from = since ? seconds(since) : to - minutes * 60;
+  if (from >= to) throw new Refusal('invalid', 'since: It must be before `until`');
+  return { from, to };
 }
 
 export function isoTime(seconds: number): string {

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { messageOf, Refusal } from '../../core/common/errors';
+import { unlisted } from '../../core/common/schemas';
 import { pluralize } from '../../core/common/text';
 import { type EstateNode, objectRef, selectNodes } from '../../core/estate/objects';
 import { PLATFORMS } from '../../core/platforms';
@@ -24,19 +25,15 @@ const MAX_BYTES_PER_COMMAND = 256 * 1024;
 const FIND_PLATFORM = 'An admin can detect it with `nocturne node check`.';
 
 export const selection = z.strictObject({
-  container: objectRef.optional(),
+  container: unlisted(objectRef.optional()),
   tag: z.string().max(255).optional(),
   platform: z.enum(PLATFORMS).optional(),
-  nodes: z.array(objectRef).min(1).max(MAX_NODES).optional(),
+  nodes: z.array(objectRef).min(1).max(MAX_NODES).optional().describe('Nodes or containers'),
 });
 
 const input = selection.extend({
-  commands: z
-    .array(command)
-    .min(1)
-    .max(5)
-    .describe('Filter on the device, so that equal nodes give equal output'),
-  timeoutSeconds: timeoutSeconds.optional().describe('For each read on each node'),
+  commands: z.array(command).min(1).max(5),
+  timeoutSeconds: timeoutSeconds.optional(),
 });
 type Send = Awaited<ReturnType<typeof commandSender>>;
 type Input = z.output<typeof input>;
@@ -44,8 +41,8 @@ type Input = z.output<typeof input>;
 export const executeFleetCommand = defineFunction({
   name: 'execute-fleet-command',
   description:
-    'Run commands on every node that meets all the given criteria, and get equal outputs grouped. ' +
-    'A change is one command and one approval; it goes node by node and stops at the first failure.',
+    'Run commands on every node that meets all the criteria, and see how their outputs differ. ' +
+    'A change is one command, and stops at the first node that fails.',
   input,
   right: 'use-assistant',
   remote: true,

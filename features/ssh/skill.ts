@@ -9,9 +9,9 @@ import { commandSender, resultOf, timeoutSeconds } from './sending';
 const executeSshCommand = defineFunction({
   name: 'execute-ssh-command',
   description:
-    'Run a command on one node over SSH. One that only reads runs at once, a change needs approval, and a dangerous one is blocked.',
+    'Run a command on one node. A plain read runs at once, but a script, a variable or a change needs approval. On a network device you are already in its CLI, with paging off.',
   input: z.object({
-    node: objectRef.describe('Name, address or id'),
+    node: objectRef,
     command,
     timeoutSeconds: timeoutSeconds.optional(),
   }),
@@ -34,7 +34,7 @@ export const functions = [executeSshCommand, executeFleetCommand];
 
 export const skill = {
   name: 'ssh',
-  description: 'How to work well over SSH. Load it before you change a network device.',
+  description: 'Load it before you change a network device. Reading needs no skill.',
   folder: __dirname,
   functions,
 } satisfies Skill;

@@ -1,4 +1,4 @@
-import { toolOf } from '../../engine/loop/request';
+import { toolOf } from '../../engine/loop/tools';
 import { checkProvider } from '../../engine/providers/check';
 import { createRegistry } from '../../features';
 import { LAB_FORMATS, type LabRequest } from '../../lab/model';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { z } from 'zod';
-import { toolOf } from '../../engine/loop/request';
+import { toolOf } from '../../engine/loop/tools';
 import { portableSchema } from '../../engine/providers/schema';
 import { createRegistry } from '../../features';
 import { LAB_FORMATS } from '../../lab/model';

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { freePort } from '../../embedded/ports';
-import { toolOf } from '../../engine/loop/request';
+import { toolOf } from '../../engine/loop/tools';
 import { createRegistry } from '../../features';
 import { eventually } from '../support/eventually';
 import { fromConda } from './install';

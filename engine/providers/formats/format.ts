@@ -43,9 +43,12 @@ export type AssistantMessage = Extract<Message, { role: 'assistant' }>;
 
 export const DEFAULT_OUTPUT_TOKENS = 8192;
 
-/** Nine letters and digits, because Mistral's models accept no other id, on any server. */
+/**
+ * Call 12 is `call00012`, so that the model sees one number for it, which is the one to cite. It has nine letters and
+ * digits, because Mistral's models accept no other id, on any server.
+ */
 function wireId(id: number): string {
-  return `c${id.toString(36).padStart(8, '0')}`;
+  return String(id).padStart(9, 'call00000').slice(-9);
 }
 
 /** The call ids of one request. A call with signed reasoning keeps the server's id, if that id is usable. */
@@ -54,7 +57,8 @@ export class WireIds {
   private readonly taken = new Set<string>();
 
   assign(call: ToolCall, original?: string): string {
-    const usable = original && /^(?!c0[\da-z]{7}$)[\w.:-]+$/.test(original) && !this.taken.has(original);
+    const usable =
+      original && /^(?!(?=.{9}$)(?:c|ca|cal|call)?\d+$)[\w.:-]+$/.test(original) && !this.taken.has(original);
     const id = usable ? original : wireId(call.id);
     this.byCall.set(call.id, id);
     this.taken.add(id);

@@ -26,6 +26,7 @@ function switchRule<Verb extends 'enable' | 'disable'>(verb: Verb) {
   return defineFunction({
     ...changesRule(enabled ? 'Enables' : 'Disables'),
     name: `${verb}-epp-rule`,
+    replacedBy: 'modify-epp-rule',
     description: enabled ? 'Switch a rule on.' : 'Switch a rule off, keeping its position.',
     route: { method: 'POST', path: `/v1/event-rules/:id/${verb}` },
     input: byId,

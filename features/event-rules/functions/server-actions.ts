@@ -29,6 +29,7 @@ export const actionFunctions = [
   defineFunction({
     ...adminRead,
     name: 'get-event-processing-action',
+    replacedBy: 'get-event-processing-actions',
     description: 'One server action.',
     route: { method: 'GET', path: '/v1/server-actions/:id' },
     input: byId,

@@ -37,6 +37,7 @@ export const templateFunctions = [
   defineFunction({
     ...adminRead,
     name: 'get-event-template',
+    replacedBy: 'list-event-templates',
     description: 'One kind of event.',
     route: { method: 'GET', path: '/v1/event-templates/:name' },
     input: byName,

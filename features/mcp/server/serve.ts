@@ -27,7 +27,9 @@ export async function serveMcp(
 
 function serverOf({ signal }: DirectCaller, offers: McpTool[]): Server {
   const server = new Server(MCP_IDENTITY, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
-  server.setRequestHandler('tools/list', () => ({ tools: offers.map((offer) => offer.describe()) }));
+  server.setRequestHandler('tools/list', () => ({
+    tools: offers.filter(({ unlisted }) => !unlisted).map((offer) => offer.describe()),
+  }));
   server.setRequestHandler('tools/call', async ({ params }) => {
     const offer = offers.find(({ name }) => name === params.name);
     if (!offer) {

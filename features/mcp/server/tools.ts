@@ -9,7 +9,8 @@ import { parseInput } from '../../../engine/gate/checks';
 import { normalizeInput } from '../../../engine/gate/normalize-input';
 import type { AssistantFunction, Skill } from '../../../engine/gate/operation';
 import { disabled } from '../../../engine/gate/permissions';
-import { toolOf } from '../../../engine/loop/request';
+import { repairArguments } from '../../../engine/gate/repair-arguments';
+import { toolOf } from '../../../engine/loop/tools';
 import {
   awaitDirectCall,
   type DirectCall,
@@ -31,6 +32,8 @@ const REACH_OTHER_RUNS = ['run-script', 'create-schedule', 'modify-schedule', 's
 export interface McpTool {
   describe(): Tool;
   name: string;
+  /** It can be called, but another tool that is listed does the same. */
+  unlisted?: boolean;
   call(input: Record<string, unknown>): Promise<CallToolResult>;
 }
 
@@ -56,7 +59,10 @@ export async function mcpToolsFor(caller: DirectCaller, chosen?: string[]): Prom
   );
   const functions = wanted.filter((definition) => usable.includes(definition));
   return [
-    ...functions.map((definition) => functionTool(caller, definition)),
+    ...functions.map((definition) => ({
+      ...functionTool(caller, definition),
+      unlisted: functions.some(({ name }) => name === definition.replacedBy),
+    })),
     resultTool(caller),
     outputTool(caller),
     guideTool(skills),
@@ -74,7 +80,10 @@ function functionTool(caller: DirectCaller, definition: AssistantFunction): McpT
     name,
     describe: () => describe(definition, effect === 'read'),
     async call(input) {
-      const callId = await startDirectCall(caller, { name, arguments: input });
+      const callId = await startDirectCall(caller, {
+        name,
+        arguments: repairArguments(definition.input, input),
+      });
       const isReady = ({ status, approval }: DirectCall): boolean => status !== 'open' || approval !== null;
       return resultOf(await awaitDirectCall(caller, callId, MAX_WAIT_SECONDS * 1000, isReady));
     },

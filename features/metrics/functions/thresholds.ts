@@ -33,6 +33,7 @@ function assessing(verb: string): { assess(context: Context, input: { id: number
 export const thresholdFunctions = [
   defineFunction({
     name: 'get-thresholds',
+    replacedBy: 'get-object-thresholds',
     description: "A metric's thresholds.",
     route: { method: 'GET', path: '/v1/metrics/:metricId/thresholds' },
     right: 'signed-in',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { dateOf } from '../../../core/common/moment';
 import { pluralize } from '../../../core/common/text';
 import { rounded } from '../../metrics';
 import type { SourceClient } from '../client';
@@ -71,8 +72,11 @@ export async function queryInstant(
   client: SourceClient,
   { query, time, limit }: { query: string; time?: string; limit: number },
 ): Promise<object> {
-  return compact(await evaluate(client, '/api/v1/query', { query, time }), limit, ({ value, values = [] }) =>
-    value ? { value: compactValue(value[1]) } : summarise(values.map(([, text]) => compactValue(text))),
+  return compact(
+    await evaluate(client, '/api/v1/query', { query, time: time && dateOf(time).toISOString() }),
+    limit,
+    ({ value, values = [] }) =>
+      value ? { value: compactValue(value[1]) } : summarise(values.map(([, text]) => compactValue(text))),
   );
 }
 
