@@ -6,7 +6,7 @@ import { OutputFilter, type WriteHooks } from './hidden-output';
 import type { Loan } from './pool';
 import { isConnectionTrouble, outcomeUnknown, reattach } from './reattach';
 import { loadRoute, type SshRoute } from './routes';
-import type { CommandResult, JobOptions } from './session';
+import type { CommandResult, JobOptions, SendOptions } from './session';
 import { validateCommand } from './validate-command';
 
 export const DEFAULT_TIMEOUT_MS = 120_000;
@@ -27,6 +27,7 @@ export interface RunOptions extends WriteHooks {
   /** The timeout of a read, counted from when it is sent. A write has no timeout. */
   timeoutMs?: number;
   maxBytes?: number;
+  stdoutOnly?: SendOptions['stdoutOnly'];
 }
 
 export type CollectOptions = WriteHooks & Pick<RunOptions, 'signal' | 'maxBytes'>;
@@ -41,14 +42,14 @@ export class Commands {
   ) {}
 
   async read(nodeId: number, command: string, options: RunOptions): Promise<CommandResult> {
-    const { signal, timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes = DEFAULT_MAX_BYTES } = options;
+    const { signal, stdoutOnly, timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes = DEFAULT_MAX_BYTES } = options;
     const route = options.routes?.get(nodeId) ?? (await loadRoute(this.db, nodeId));
     options.routes?.set(nodeId, route);
     for (let fresh = options.fresh === true; ; fresh = true) {
       const { session, reused, giveBack } = await this.borrow(route, fresh, signal);
       try {
         validateCommand(session.platform, command);
-        const running = session.run(command, { signal, timeoutMs, maxBytes, write: false });
+        const running = session.run(command, { signal, timeoutMs, maxBytes, stdoutOnly, write: false });
         return await new OutputFilter(session.platform, command).outcome(running);
       } catch (error) {
         const stale = reused && error instanceof CommandInterrupted && error.kind === 'unanswered';

@@ -26,6 +26,8 @@ export interface SendOptions {
   maxBytes: number;
   /** The command changes something, so it runs to its end however much it prints. */
   write: boolean;
+  /** On Linux, leaves standard error out of a read's output. */
+  stdoutOnly?: boolean;
   /**
    * Called between the lines typed at a terminal. If it throws, the session is closed and nothing more is
    * typed.

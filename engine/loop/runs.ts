@@ -50,6 +50,8 @@ interface Ownership {
 export interface RunScript {
   /** Null unless it is from the library. */
   name: string | null;
+  /** Set on a script that Nocturne wrote. People see this and its calls' errors, and not its source or lines. */
+  title?: string;
   source: string | null;
   input: unknown;
 }

@@ -10,7 +10,8 @@ export async function latestVersion(db: Db, script: RunScript): Promise<RunScrip
 }
 
 /** The text that a script's transcript has in place of a model's prompt. */
-export function scriptPrompt({ name, source, input }: RunScript): string {
+export function scriptPrompt({ name, title, source, input }: RunScript): string {
+  if (title) return title;
   return [name ? `Run the script ${name}.` : 'Run this script.', source, `Input: ${JSON.stringify(input)}`]
     .filter(Boolean)
     .join('\n\n');

@@ -9,6 +9,7 @@ import { closeLedger } from '../../engine/gate/ledger';
 import { lockNode } from '../../engine/gate/node-locks';
 import { settleCall } from '../../engine/gate/settle';
 import type { Ending } from '../../temporal/names';
+import { dueInOrder, keepTogether, lockAll } from './in-order';
 import { type Change, type ChangeNode, type ChangeStep, isStep, OUTCOMES, updateChange } from './records';
 import { checkMayProceed, hasSent } from './submission';
 import { answerWaitingCall, releaseChat } from './waiting-call';
@@ -24,7 +25,7 @@ export interface DueStep {
 export type ChangeMove =
   { kind: 'act'; steps: DueStep[] } | { kind: 'wait'; reason: 'window' | 'lock'; waitMs: number } | Ending;
 
-type Progress = Pick<ChangeNode, 'target' | 'wave' | 'step' | 'problem' | 'note' | 'unsaved'>;
+type Progress = Pick<ChangeNode, 'target' | 'wave' | 'step' | 'problem' | 'note' | 'unsaved' | 'postponed'>;
 
 export const CHANGES_DUE = sql`
   select id, least(
@@ -37,10 +38,10 @@ export function advanceChange(services: SystemContext, changeId: number): Promis
   return services.db.transaction(async (tx) => {
     const change = await tx.first<Change>`select * from changes where id = ${changeId} for no key update`;
     if (change?.state !== 'running') return { kind: 'end', outcome: change?.state ?? 'deleted' };
-    const nodes = await tx.all<Progress>`
-      select target, wave, step, problem, note, unsaved from change_nodes where change_id = ${changeId} order by position`;
+    if (change.plan.steps) await keepTogether(tx, change, await loadProgress(tx, changeId));
+    const nodes = await loadProgress(tx, changeId);
 
-    const steps = nodes.flatMap(({ target, step }) =>
+    const steps = (change.plan.steps ? dueInOrder(nodes) : nodes).flatMap(({ target, step }) =>
       isStep(step) ? [{ nodeId: target.id, name: target.name, step }] : [],
     );
     if (steps.length > 0) return { kind: 'act', steps };
@@ -57,12 +58,20 @@ export function advanceChange(services: SystemContext, changeId: number): Promis
       await releaseChat(tx, change, windowStart);
       return { kind: 'wait', reason: 'window', waitMs: windowStart.getTime() - Date.now() };
     }
-    return beginWave(
-      tx,
-      change,
-      waiting.filter(({ wave }) => wave === waiting[0]?.wave),
-    );
+    if (!change.plan.steps)
+      return beginWave(
+        tx,
+        change,
+        waiting.filter(({ wave }) => wave === waiting[0]?.wave),
+      );
+    return beginWave(tx, change, (await lockAll(tx, change, change.nodeIds)) ? waiting : []);
   });
+}
+
+function loadProgress(tx: Db, changeId: number): Promise<Progress[]> {
+  return tx.all<Progress>`
+    select target, wave, step, problem, note, unsaved, postponed from change_nodes
+    where change_id = ${changeId} order by position`;
 }
 
 /** A node that another change has locked is started when that change releases the lock. */
@@ -93,7 +102,7 @@ export async function returnToDraft(tx: Db, change: Change): Promise<ChangeMove>
 }
 
 async function end(tx: Db, change: Change, progress: Progress[]): Promise<ChangeMove> {
-  const { id, plan, callId, nodeIds } = change;
+  const { id, plan, callId, nodeIds, checkedNodeIds } = change;
   await tx.run`update change_nodes set step = 'skipped', step_at = now() where change_id = ${id} and step = 'waiting'`;
   const nodes = progress.map(
     (node): Progress => (node.step === 'waiting' ? { ...node, step: 'skipped' } : node),
@@ -113,7 +122,8 @@ async function end(tx: Db, change: Change, progress: Progress[]): Promise<Change
       title: shorten(title, 255),
       body: shorten(body, 10_000),
       to: { principalIds: [change.authorId, call?.userId ?? change.authorId], right: 'approve' },
-      objectIds: await tx.column<number>`select id from objects where id = any(${nodeIds})`,
+      objectIds:
+        await tx.column<number>`select id from objects where id = any(${[...nodeIds, ...checkedNodeIds]})`,
       link: `/changes/${id}`,
     });
   const outcome: CallOutcome = {

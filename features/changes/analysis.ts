@@ -6,12 +6,13 @@ import type { Db } from '../../core/store/db';
 import { restrictionsOn } from '../../engine/gate/change-policy';
 import { idsOf, requireControl } from '../../engine/gate/checks';
 import type { Context } from '../../engine/gate/operation';
-import { type ChangePlan, inWaves, windowOf } from './plan';
+import { type Fleet, type Group, groupsOf, resolveFleet } from './fleet';
+import { type ChangePlan, wavesOf, windowOf } from './plan';
 import { procedureFor } from './procedure';
 import { type Change, findChange } from './records';
 import { describeSaving, describeTimer, sectionsOf } from './render';
 import { unsavedAlarmKey } from './steps';
-import { type Fleet, resolveFleet, validatePlan } from './validate-plan';
+import { validatePlan } from './validate-plan';
 
 export const analysis = z.object({
   blockers: z.array(z.string()).describe('Reasons why the change cannot be submitted now'),
@@ -33,10 +34,10 @@ export async function analyseChange({ db, actor }: Context, changeId: number): P
   const change = await findChange(db, actor, changeId);
   const result: ChangeAnalysis = { blockers: [], warnings: [], sections: [] };
   try {
-    const fleet = await resolveFleet(db, actor, change.nodeIds);
+    const fleet = await resolveFleet(db, actor, change.nodeIds, change.plan);
     result.sections = sectionsOf(change.plan, fleet, change.windowWaived);
     result.warnings = [...warningsOf(change.plan, fleet), ...(await warningsOfEstate(db, change, fleet))];
-    await validatePlan(db, fleet.platform, change.plan);
+    await validatePlan(db, fleet, change.plan);
     await requireControl(db, actor, fleet.targets);
     const { barred } = await restrictionsOn(db, fleet.targets, windowOf(change.plan)?.from);
     if (barred) result.blockers.push(barred);
@@ -48,24 +49,37 @@ export async function analyseChange({ db, actor }: Context, changeId: number): P
 }
 
 function warningsOf(plan: ChangePlan, fleet: Fleet): string[] {
-  const procedure = procedureFor(fleet.platform, plan);
-  const risky = plan.commands.find((line) => TOUCHES_ACCESS.test(line));
-  const [firstWave = []] = inWaves(fleet.targets, plan.waves);
-  const { text: saving = '' } = describeSaving(plan, procedure);
+  const [firstWave = []] = wavesOf(plan, fleet.targets);
   const window = windowOf(plan);
+  const groups = groupsOf(plan, fleet);
   const warnings = [
-    !procedure.timer && describeTimer(fleet, procedure),
-    risky && `${quote(risky.trim())} may affect access to the node.`,
+    ...groups.flatMap(warningsOfAccess),
     plan.preChecks.length === 0 && 'No pre-check shows that a node is in the state that the plan assumes.',
     plan.postChecks.every(({ expect }) => expect === 'succeeds') &&
       'No post-check looks at what a command prints.',
-    plan.rollback.join('\n') === plan.commands.join('\n') && 'The rollback is the same as the commands.',
     firstWave.length > 1 &&
       `The first wave changes ${firstWave.length} nodes at once, so a fault in the plan hits them all.`,
-    saving.startsWith('NOT SAVED') && saving,
+    ...groups.flatMap(warningsOfEnding),
     window && window.until <= new Date() && 'The window has ended. If approved, the change begins at once.',
   ];
-  return warnings.filter((warning) => typeof warning === 'string');
+  return [...new Set(warnings.filter((warning) => typeof warning === 'string'))];
+}
+
+function warningsOfAccess(group: Group): (string | false | undefined)[] {
+  const procedure = procedureFor(group.platform, group.plan);
+  const risky = group.plan.commands.find((line) => TOUCHES_ACCESS.test(line));
+  return [
+    !procedure.timer && describeTimer(group, procedure),
+    risky && `${quote(risky.trim())} may affect access to the node.`,
+  ];
+}
+
+function warningsOfEnding({ platform, plan }: Group): (string | false)[] {
+  const { text: saving = '' } = describeSaving(plan, procedureFor(platform, plan));
+  return [
+    plan.rollback.join('\n') === plan.commands.join('\n') && 'The rollback is the same as the commands.',
+    saving.startsWith('NOT SAVED') && saving,
+  ];
 }
 
 async function warningsOfEstate(db: Db, change: Change, { targets }: Fleet): Promise<string[]> {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Pattern, patternError } from '../../core/common/pattern';
 import { shorten } from '../../core/common/text';
-import type { SendResult } from '../../engine/gate/operation';
+import { objectRef } from '../../core/estate/objects';
 import { withoutTimestamps } from '../inventory';
 
 const OUTPUT_KEPT = 2000;
@@ -25,6 +25,7 @@ export type Expectation = keyof typeof EXPECTATIONS;
 
 export const check = z
   .strictObject({
+    node: objectRef.optional().describe('Where it runs. By default on each node that is changed'),
     command: z.string().trim().min(1).max(1000).describe('A read-only command'),
     expect: z
       .enum(Object.keys(EXPECTATIONS) as Expectation[])
@@ -68,21 +69,49 @@ export function comparesWithBefore({ expect }: Check): boolean {
   return expect === 'unchanged' || expect === 'within-percent';
 }
 
-export function describeCheck({ command, expect, value, extract }: Check): string {
-  const { takes, reads } = EXPECTATIONS[expect];
-  const shown = { nothing: '', text: ` "${value}"`, pattern: ` /${value}/`, number: ` ${value}` }[takes];
-  return `${command} → ${extract ? `/${extract}/ in it ` : ''}${reads}${shown}`;
+/** What a check's command printed. */
+export interface CheckOutput {
+  ok: boolean;
+  text: string;
+  /** Standard output alone. It is read only from a Linux command that exited with an error or mentions one. */
+  stdout?: string;
 }
 
-/** A check fails if its command fails. Otherwise a refused command would pass a "does not contain" check. */
-export function evaluateCheck(given: Check, { ok, text }: SendResult, before?: string): CheckResult {
-  const verdict = ok ? testExpectation(given, text, before) : 'The command failed';
+/** A pipeline exits with 0 even if its first command was not allowed to read. */
+export const DENIED = /permission denied|operation not permitted/i;
+
+const EXPECTS_PRESENCE: Expectation[] = ['contains', 'equals', 'matches', 'at-least', 'at-most'];
+
+export function describeCheck({ command, expect, value, extract }: Check, nodeName?: string): string {
+  const { takes, reads } = EXPECTATIONS[expect];
+  const shown = { nothing: '', text: ` "${value}"`, pattern: ` /${value}/`, number: ` ${value}` }[takes];
+  return `${nodeName ? `On ${nodeName}: ` : ''}${command} → ${extract ? `/${extract}/ in it ` : ''}${reads}${shown}`;
+}
+
+export function evaluateCheck(
+  given: Check,
+  output: CheckOutput,
+  before?: string,
+  nodeName?: string,
+): CheckResult {
+  const verdict = verdictOn(given, output, before);
   return {
-    check: describeCheck(given),
+    check: describeCheck(given, nodeName),
     passed: verdict === true,
     reason: typeof verdict === 'string' ? verdict : undefined,
-    output: shorten(text, OUTPUT_KEPT),
+    output: shorten(output.text, OUTPUT_KEPT),
   };
+}
+
+/**
+ * A command that failed may have left out anything, so it cannot show that something is absent or unchanged.
+ * What it did print still counts: `systemctl is-active` prints "inactive" and exits with 3.
+ */
+function verdictOn(given: Check, { ok, text, stdout }: CheckOutput, before?: string): boolean | string {
+  const wasDenied = stdout !== undefined && DENIED.test(text) && !DENIED.test(stdout);
+  if (ok && (!wasDenied || given.expect === 'succeeds')) return testExpectation(given, text, before);
+  if (stdout?.trim() && EXPECTS_PRESENCE.includes(given.expect)) return testExpectation(given, stdout);
+  return wasDenied ? 'The command was not allowed to read' : 'The command failed';
 }
 
 /** Returns whether the expectation is met, or a text that explains why it is not. */

@@ -6,6 +6,8 @@ export interface DiagnosisFacts {
   hasTimer: boolean;
   timerPending: boolean;
   pastDeadline: boolean;
+  /** The change has steps and has failed, so it must not stay even where it was confirmed. */
+  mustUndo?: boolean;
   /** `asBefore` and `asApplied` are undefined if the platform has no configuration to read. */
   asBefore?: boolean;
   asApplied?: boolean;
@@ -19,7 +21,7 @@ export type Diagnosis =
   | 'undo'
   | 'send-rollback'
   | 'await-timer'
-  /** The rollback was sent, and only the pre-checks can tell whether it worked. */
+  /** The rollback was sent, and only the plan's checks can tell whether it worked. */
   | 'check-again'
   | 'unclear';
 
@@ -34,7 +36,10 @@ export function diagnose(facts: DiagnosisFacts): Diagnosis {
     return rollback || facts.pastDeadline ? 'await-timer' : 'undo';
   }
   if (!apply) return 'untouched';
-  if (confirm && !rollback && (asApplied || (confirm.state === 'done' && !asBefore))) return 'confirmed';
+  if (confirm && !rollback && (asApplied || (confirm.state === 'done' && !asBefore))) {
+    if (!facts.mustUndo) return 'confirmed';
+    if (!asBefore) return 'send-rollback';
+  }
   if (asBefore) return 'restored';
 
   if (asBefore === undefined) {

@@ -1,30 +1,50 @@
 import { type Actor, hasRight } from '../../core/access/actor';
 import { Refusal } from '../../core/common/errors';
-import { containsPlaceholder } from '../../core/redact';
 import type { Db } from '../../core/store/db';
 import { wake } from '../../core/store/outbox';
 import { json, sql } from '../../core/store/sql';
 import { requireControl } from '../../engine/gate/checks';
-import type { Context } from '../../engine/gate/operation';
-import { requireNoSecret } from '../scripts';
-import type { ChangeDraft, ChangePlan } from './plan';
-import { type Change, isApprovalOf, lockChange, SUBMITTED, updateChange } from './records';
-import { resolveFleet, validatePlan } from './validate-plan';
+import type { CallContext, Context } from '../../engine/gate/operation';
+import { acceptDraft } from './accept-draft';
+import { type ChangeDraft, checkedNodesOf, hasText, worksOf } from './plan';
+import { type Change, insertChange, isApprovalOf, lockChange, SUBMITTED, updateChange } from './records';
 
 export async function createChange(context: Context, given: ChangeDraft): Promise<number> {
+  requireRollback(given);
   const { plan, nodeIds } = await acceptDraft(context, given);
-  const { id } = await context.db.one<{ id: number }>`
-    insert into changes (author_id, plan, node_ids) values (${context.actor.id}, ${json(plan)}, ${nodeIds}) returning id`;
-  return id;
+  return insertChange(context.db, context.actor, plan, nodeIds);
 }
 
-export async function replaceDraft(context: Context, changeId: number, given: ChangeDraft): Promise<void> {
+/** Returns the draft's new revision. */
+export async function replaceDraft(
+  context: CallContext,
+  { id, revision, ...given }: ChangeDraft & { id: number; revision?: number },
+): Promise<number> {
   const { db, actor } = context;
-  const change = await lockChange(db, actor, changeId);
+  const change = await lockChange(db, actor, id);
   requireAuthor(actor, change);
   await requireOpenDraft(db, change);
+  // A model acts in a person's name, so their being the last editor does not show that it saw their edit.
+  const sawLatest = change.revision === 1 || (change.editorId === actor.id && !context.call);
+  if (revision === undefined ? !sawLatest : revision !== change.revision) {
+    throw new Refusal(
+      'conflict',
+      `Change ${id} has been edited and is now at revision ${change.revision}, so nothing was saved. Read it again, and save with that revision.`,
+    );
+  }
+  requireRollback(given);
   const { plan, nodeIds } = await acceptDraft(context, given);
-  await db.run`update changes set plan = ${json(plan)}, node_ids = ${nodeIds}, updated_at = now() where id = ${changeId}`;
+  await db.run`
+    update changes set plan = ${json(plan)}, node_ids = ${nodeIds}, checked_node_ids = ${checkedNodesOf(plan)},
+      revision = revision + 1, editor_id = ${actor.id}, updated_at = now()
+    where id = ${id}`;
+  return change.revision + 1;
+}
+
+/** Only a playbook's plan may have no rollback. */
+function requireRollback(draft: ChangeDraft): void {
+  const lacking = worksOf(draft).find(({ work }) => hasText(work.commands) && !hasText(work.rollback));
+  if (lacking) throw new Refusal('invalid', `${lacking.field}rollback: Give at least one line`);
 }
 
 export async function deleteDraft(tx: Db, actor: Actor, changeId: number): Promise<void> {
@@ -69,30 +89,4 @@ export async function requireOpenDraft(db: Db, { id, state }: Change): Promise<v
 function requireAuthor(actor: Actor, { id, authorId }: Change): void {
   if (authorId !== actor.id && !hasRight(actor, 'administer'))
     throw new Refusal('forbidden', `Only its author or an admin may alter change ${id}`);
-}
-
-/** Checks a plan that a person or a model wrote, and returns it as it is stored. */
-export async function acceptDraft(
-  context: Context,
-  { nodes, ...given }: ChangeDraft,
-): Promise<{ plan: ChangePlan; nodeIds: number[] }> {
-  const { db, actor, redact } = context;
-  const { platform, targets } = await resolveFleet(db, actor, nodes);
-  const checks = (field: 'preChecks' | 'postChecks'): string[] =>
-    given[field].flatMap(({ command, value = '', extract = '' }) => [command, String(value), extract]);
-  const exact = {
-    commands: given.commands,
-    rollback: given.rollback,
-    preChecks: checks('preChecks'),
-    postChecks: checks('postChecks'),
-  };
-  for (const [field, lines] of Object.entries(exact)) {
-    const text = lines.join('\n');
-    await requireNoSecret({ redact: (whole) => redact(whole, platform) }, field, text);
-    if (containsPlaceholder(text))
-      throw new Refusal('invalid', `${field}: A placeholder for a secret cannot be part of a plan`);
-  }
-  await validatePlan(db, platform, given);
-  const plan = { ...given, title: await redact(given.title), description: await redact(given.description) };
-  return { plan, nodeIds: targets.map(({ id }) => id) };
 }

@@ -1,6 +1,5 @@
 import { shorten } from '../../core/common/text';
 import { ClaimDenied } from '../../engine/gate/errors';
-import { type CheckResult, comparesWithBefore, evaluateCheck } from './checks';
 import {
   type ChangeJob,
   isLost,
@@ -16,10 +15,10 @@ import {
   pause,
   readConfiguration,
   readFromNode,
-  runChecks,
   withRetries,
 } from './reading';
-import type { Change } from './records';
+import type { Change, Snapshots } from './records';
+import { checksOf, describeFailure, readBaselines, runChecks, runsElsewhere } from './run-checks';
 import { checkMayProceed } from './submission';
 import { firstPhaseOf, sendOnce } from './writing';
 
@@ -30,7 +29,7 @@ const PREPARED_FOR_MS = 60_000;
 
 export function prepareNode(job: ChangeJob): Promise<StepResult> {
   return withRetries(job, async () => {
-    const preChecks = await runChecks(job, job.change.plan.preChecks);
+    const preChecks = await runChecks(job, 'preChecks');
     const problem = describeFailure('A pre-check', preChecks);
     if (problem) return { step: 'untouched', preChecks, problem };
     if (await isTimerPending(job))
@@ -40,23 +39,11 @@ export function prepareNode(job: ChangeJob): Promise<StepResult> {
         problem: "Someone else's rollback timer is running on the node.",
       };
 
-    const snapshots = { outputs: await readBaselines(job), before: await readConfiguration(job) };
+    const snapshots: Snapshots = { outputs: await readBaselines(job), before: await readConfiguration(job) };
+    if (snapshots.before === undefined)
+      snapshots.postChecks = await runChecks({ ...job, snapshots }, 'postChecks');
     return { step: firstPhaseOf(job) === 'arm' ? 'arm' : 'apply', preChecks, snapshots };
   });
-}
-
-/** A check that fails against its own baseline would also fail after the change, so stop before sending anything. */
-async function readBaselines(job: ChangeJob): Promise<Record<string, string>> {
-  const outputs: Record<string, string> = {};
-  for (const check of job.change.plan.postChecks.filter(comparesWithBefore)) {
-    const output = await readFromNode(job, check.command);
-    const problem = describeFailure('Reading the state for a post-check', [
-      evaluateCheck(check, output, output.text),
-    ]);
-    if (problem) throw new NodeError(problem);
-    outputs[check.command] = output.text;
-  }
-  return outputs;
 }
 
 export async function armRollbackTimer(job: ChangeJob): Promise<StepResult> {
@@ -129,7 +116,10 @@ async function verifyOnce(job: ChangeJob, found: Omit<StepResult, 'step'>): Prom
       found.snapshots = { ...job.snapshots, after };
       found.diffs = { applied: await diffFromBefore(job, after) };
     }
-    found.postChecks = await runChecks(job, job.change.plan.postChecks, { fresh: true });
+    // Checks on other nodes do not show that this one still accepts a login.
+    if (checksOf(job, 'postChecks').every((check) => runsElsewhere(job, check)))
+      await readFromNode(job, job.procedure.snapshot?.command ?? 'true', { fresh: true });
+    found.postChecks = await runChecks(job, 'postChecks', { fresh: true });
     return describeFailure('A post-check', found.postChecks);
   } catch (error) {
     if (!(error instanceof NodeError)) throw error;
@@ -153,11 +143,6 @@ async function blockerOf(job: ChangeJob): Promise<string | undefined> {
   const change = await job.services.db.one<Change>`select * from changes where id = ${job.change.id}`;
   const decision = await checkMayProceed(job.services, change, 'finish');
   return decision.allowed ? undefined : decision.why;
-}
-
-export function describeFailure(what: string, results: CheckResult[]): string | undefined {
-  const failed = results.find(({ passed }) => !passed);
-  return failed && `${what} failed: ${failed.check}.${failed.reason ? ` ${failed.reason}.` : ''}`;
 }
 
 export function describeSetback(what: string, entry: PhaseEntry): string {

@@ -4,15 +4,16 @@ import { pruneChanges } from './retention';
 import { operations } from './routes';
 import { skill } from './skill';
 
+export { acceptDraft } from './accept-draft';
 export { advanceChange, type ChangeMove, type DueStep, returnToDraft } from './advance';
-export { acceptDraft } from './drafts';
+export { type Fleet, resolveFleet } from './fleet';
 export { type ChangePlan, changePlan } from './plan';
 export { type Change, type ChangeStep, OUTCOMES, updateChange } from './records';
 export { renderPlan, sectionsOf } from './render';
 export { startStandingChange } from './standing';
 export { takeStep } from './steps';
 export { hasSent } from './submission';
-export { type Fleet, resolveFleet, validatePlan } from './validate-plan';
+export { validatePlan } from './validate-plan';
 
 export const feature = {
   skill,

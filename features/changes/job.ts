@@ -3,13 +3,15 @@ import type { SystemContext } from '../../engine/gate/evaluate-call';
 import type { LedgerEntry } from '../../engine/gate/ledger';
 import type { CheckResult } from './checks';
 import type { Phase, Procedure } from './procedure';
-import type { Change, ChangeNode, Diffs, NodeState, Snapshots } from './records';
+import type { Change, ChangeNode, ChangeTarget, Diffs, NodeState, Snapshots } from './records';
 
 /** What a step knows about its change and its node. It is loaded again for each step. */
 export interface ChangeJob {
   services: SystemContext;
   change: Change & { callId: number };
   node: ChangeNode;
+  /** The nodes that the plan's checks name. */
+  checked: ChangeTarget[];
   procedure: Procedure;
   snapshots: Snapshots;
   diffs: Diffs;
@@ -25,6 +27,7 @@ export interface StepResult {
   problem?: string;
   note?: string;
   unsaved?: boolean;
+  postponed?: boolean;
 }
 
 export type PhaseEntry = Pick<LedgerEntry, 'id' | 'state' | 'result'>;

@@ -58,7 +58,12 @@ export async function startChange(context: CallContext, changeId: number): Promi
 
 async function createChangeTask(context: Context, { id, plan }: Change): Promise<number> {
   const description = shorten(`Change ${id}: ${plan.title}`, 255);
-  const script = { name: null, source: `return callText('${SUBMIT}', input);`, input: { id } };
+  const script = {
+    name: null,
+    title: description,
+    source: `return callText('${SUBMIT}', input);`,
+    input: { id },
+  };
   const task = await createTask(context, {
     ...taskInput.parse({ prompt: description, description }),
     script,

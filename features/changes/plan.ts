@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { objectRef } from '../../core/estate/objects';
+import { type ObjectRef, objectRef } from '../../core/estate/objects';
 import { check, comparesWithBefore } from './checks';
 
 const MAX_NODES = 500;
 const MAX_WAVE = 25;
 const MAX_CHECKS = 30;
+const MAX_STEPS = 10;
 
 /**
  * Nocturne's deadline is this much earlier than the device's, so that the last command arrives before the timer fires.
@@ -23,7 +24,19 @@ const lines = z
       .regex(/^[^\r\n]*$/, 'Give each line as its own item'),
   )
   .max(500)
-  .refine((given) => given.some((line) => line.trim() !== ''), 'Give at least one line');
+  .default([]);
+
+/** What is done to a node, and how it is undone. */
+const work = z.object({
+  commands: lines.describe('Configuration lines. Nocturne enters the mode, commits and saves'),
+  rollback: lines.describe('The lines that undo `commands`'),
+});
+export type Work = z.output<typeof work>;
+
+const step = z.strictObject({
+  nodes: z.array(objectRef).min(1).max(MAX_WAVE).describe('Of one platform'),
+  ...work.shape,
+});
 
 export const changePlan = z.object({
   title: z
@@ -34,9 +47,14 @@ export const changePlan = z.object({
     .regex(/^[^\r\n]*$/, 'It must be one line'),
   description: z.string().trim().max(10_000).default('').describe('Why, and what the risk is'),
   preChecks: z.array(check).max(MAX_CHECKS).default([]),
-  commands: lines.describe('Configuration lines. Nocturne enters the mode, commits and saves'),
+  ...work.shape,
   postChecks: z.array(check).min(1).max(MAX_CHECKS),
-  rollback: lines.describe('The lines that undo `commands`'),
+  steps: z
+    .array(step)
+    .min(1)
+    .max(MAX_STEPS)
+    .optional()
+    .describe('In place of nodes, commands and rollback. Applied in order, and rolled back as a whole'),
   timerMinutes: z
     .int()
     .min(1)
@@ -61,15 +79,29 @@ export const changePlan = z.object({
 export type ChangePlan = z.output<typeof changePlan>;
 
 export const changeDraft = changePlan.extend({
-  nodes: z.array(objectRef).min(1).max(MAX_NODES).describe('Of one platform, in the order to change them'),
+  nodes: z
+    .array(objectRef)
+    .max(MAX_NODES)
+    .default([])
+    .describe('Of one platform, in the order to change them'),
 });
 export type ChangeDraft = z.output<typeof changeDraft>;
 
 /** Returns the conflicts between fields. Each message starts with the name of a field. */
-export function planErrors({ preChecks, window, timerMinutes, settleSeconds }: ChangePlan): string[] {
+export function planErrors(plan: ChangePlan): string[] {
+  const { preChecks, window, timerMinutes, settleSeconds, steps } = plan;
+  const stepNodes = steps?.flatMap(({ nodes }) => nodes) ?? [];
   const comparing = preChecks.findIndex(comparesWithBefore);
   const needed = settleSeconds + 2 * TIMER_MARGIN_SECONDS;
   const faults = [
+    ...worksOf(plan).map(
+      ({ field, work }) => !hasText(work.commands) && `${field}commands: Give at least one line`,
+    ),
+    steps &&
+      hasText([...plan.commands, ...plan.rollback]) &&
+      'steps: Put the commands and the rollback inside the steps',
+    new Set(stepNodes).size < stepNodes.length && 'steps: A node can be in only one step',
+    stepNodes.length > MAX_WAVE && `steps: They can change at most ${MAX_WAVE} nodes in all`,
     comparing >= 0 &&
       `preChecks.${comparing}.expect: Only a post-check can compare with the output before the change`,
     window && new Date(window.from) >= new Date(window.until) && 'window: It must end after it begins',
@@ -78,6 +110,33 @@ export function planErrors({ preChecks, window, timerMinutes, settleSeconds }: C
       `timerMinutes: It must be at least ${Math.ceil(needed / 60)} to outlast settleSeconds`,
   ];
   return faults.filter((fault) => typeof fault === 'string');
+}
+
+export function hasText(lines: string[]): boolean {
+  return lines.some((line) => line.trim() !== '');
+}
+
+/** The plan's own work, or that of each step. `field` is the start of its fields' names in a message. */
+export function worksOf(plan: ChangePlan): { field: string; work: Work }[] {
+  return (
+    plan.steps?.map((work, index) => ({ field: `steps.${index}.`, work })) ?? [{ field: '', work: plan }]
+  );
+}
+
+/** The plan as it applies to one node. A stored plan names its nodes by id. */
+export function planFor(plan: ChangePlan, nodeId: number): ChangePlan {
+  const own = plan.steps?.find(({ nodes }) => nodes.includes(nodeId));
+  return own ? { ...plan, commands: own.commands, rollback: own.rollback } : plan;
+}
+
+/** The nodes that checks name. */
+export function checkedNodesOf({ preChecks, postChecks }: ChangePlan): ObjectRef[] {
+  return [...new Set([...preChecks, ...postChecks].flatMap(({ node }) => node ?? []))];
+}
+
+/** The groups of nodes that are changed together: the plan's steps, or else its waves. */
+export function wavesOf<Node extends { id: number }>({ steps, waves }: ChangePlan, nodes: Node[]): Node[][] {
+  return steps?.map((step) => nodes.filter(({ id }) => step.nodes.includes(id))) ?? inWaves(nodes, waves);
 }
 
 export function inWaves<Node>(nodes: Node[], sizes: number[]): Node[][] {

@@ -10,6 +10,7 @@ export type Phase = 'arm' | 'apply' | 'confirm' | 'rollback' | 'save';
  */
 export interface Procedure {
   apply: string;
+  /** Empty if the plan has none. */
   rollback: string;
   timer?: Pick<RollbackTimer, 'status' | 'needs'> & {
     minutes: number;
@@ -31,7 +32,7 @@ export function procedureFor(platform: Platform, plan: ChangePlan): Procedure {
   const wrapped = (lines: string[], ending = leave): string => [...enter, ...lines, ...ending].join('\n');
   const untimed = {
     apply: wrapped(plan.commands),
-    rollback: wrapped(plan.rollback),
+    rollback: plan.rollback.length > 0 ? wrapped(plan.rollback) : '',
     snapshot: configuration.commands[platform],
     saving,
   };

@@ -5,8 +5,8 @@ import { withDeadline } from '../../core/common/waiting';
 import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from '../../core/devices';
 import type { SendResult } from '../../engine/gate/operation';
 import { unifiedDiff, withoutTimestamps } from '../inventory';
-import { type Check, type CheckResult, evaluateCheck } from './checks';
 import type { ChangeJob } from './job';
+import type { ChangeTarget } from './records';
 
 const READ_MS = 90_000;
 const MAX_BYTES = 16 * 1024 * 1024;
@@ -52,34 +52,26 @@ export async function withRetries<Result>(job: ChangeJob, work: () => Promise<Re
   }
 }
 
+export interface ReadOptions {
+  fresh?: boolean;
+  stdoutOnly?: boolean;
+  /** By default the node that is changed. */
+  target?: ChangeTarget;
+}
+
 /** Returns redacted output. Incomplete output counts as a failure, because the missing part could contain anything. */
 export async function readFromNode(
   job: ChangeJob,
   command: string,
-  { fresh = false } = {},
+  { target = job.node.target, ...options }: ReadOptions = {},
 ): Promise<SendResult> {
   const { devices, redact } = job.services;
-  const { id, platform } = job.node.target;
   const signal = withDeadline(job.services.signal, READ_MS);
-  const { ok, output, truncated, stopped } = await devices
-    .run(id, command, { signal, fresh, maxBytes: MAX_BYTES })
+  const { ok, output, exitCode, truncated, stopped } = await devices
+    .run(target.id, command, { ...options, signal, maxBytes: MAX_BYTES })
     .catch((error: unknown) => Promise.reject(asNodeError(job, error, signal)));
-  return { ok: ok && !truncated && !stopped, text: await redact(output, platform) };
-}
-
-export async function runChecks(
-  job: ChangeJob,
-  checks: Check[],
-  options?: { fresh: boolean },
-): Promise<CheckResult[]> {
-  const outputs = new Map<string, SendResult>();
-  const results: CheckResult[] = [];
-  for (const check of checks) {
-    const output = outputs.get(check.command) ?? (await readFromNode(job, check.command, options));
-    outputs.set(check.command, output);
-    results.push(evaluateCheck(check, output, job.snapshots.outputs[check.command]));
-  }
-  return results;
+  const text = await redact(output, target.platform);
+  return truncated || stopped ? { ok: false, text } : { ok, text, exitCode };
 }
 
 /** Returns undefined if the platform has no configuration to read. */

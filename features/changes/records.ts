@@ -3,10 +3,10 @@ import { allObjectsAllow } from '../../core/access/visibility';
 import { requireFound } from '../../core/common/errors';
 import type { Platform } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
-import { assignments, type Sql, sql } from '../../core/store/sql';
+import { assignments, json, type Sql, sql } from '../../core/store/sql';
 import type { Target } from '../../engine/gate/operation';
 import type { CheckResult } from './checks';
-import type { ChangePlan } from './plan';
+import { type ChangePlan, checkedNodesOf } from './plan';
 
 /** The function whose approval covers a change. */
 export const SUBMIT = 'submit-change';
@@ -18,6 +18,10 @@ export interface Change {
   authorId: number;
   plan: ChangePlan;
   nodeIds: number[];
+  checkedNodeIds: number[];
+  revision: number;
+  /** Who last replaced the draft's plan. */
+  editorId: number | null;
   state: 'draft' | 'running' | (typeof ENDINGS)[number];
   taskId: number | null;
   callId: number | null;
@@ -49,6 +53,8 @@ export interface Snapshots {
   after?: string;
   /** The baseline output of each command, for post-checks to compare with. */
   outputs: Record<string, string>;
+  /** How the post-checks came out before the change, where there is no configuration to compare. */
+  postChecks?: CheckResult[];
 }
 
 export interface Diffs {
@@ -71,10 +77,26 @@ export interface ChangeNode {
   problemAt: Date | null;
   note: string | null;
   unsaved: boolean;
+  postponed: boolean;
+}
+
+/** The problem of a node that did not fail itself. */
+export const UNDONE_WITH_THE_REST = 'The change did not succeed as a whole, so this node is rolled back too.';
+
+export async function insertChange(
+  db: Db,
+  actor: Actor,
+  plan: ChangePlan,
+  nodeIds: number[],
+): Promise<number> {
+  const { id } = await db.one<{ id: number }>`
+    insert into changes (author_id, plan, node_ids, checked_node_ids)
+    values (${actor.id}, ${json(plan)}, ${nodeIds}, ${checkedNodesOf(plan)}) returning id`;
+  return id;
 }
 
 export function visibleTo(actor: Actor): Sql {
-  return allObjectsAllow(actor, sql`changes.node_ids`);
+  return allObjectsAllow(actor, sql`changes.node_ids || changes.checked_node_ids`);
 }
 
 export async function findChange(db: Db, actor: Actor, changeId: number, lock: Sql = sql``): Promise<Change> {

@@ -1,6 +1,6 @@
 import { ClaimDenied } from '../../engine/gate/errors';
 import { type Diagnosis, type DiagnosisFacts, diagnose } from './diagnosis';
-import { describeFailure, describeSetback } from './forward';
+import { describeSetback } from './forward';
 import {
   type ChangeJob,
   isLost,
@@ -9,7 +9,8 @@ import {
   type PhaseEntries,
   type StepResult,
 } from './job';
-import { diffFromBefore, isTimerPending, NodeError, pause, readConfiguration, runChecks } from './reading';
+import { diffFromBefore, isTimerPending, NodeError, pause, readConfiguration } from './reading';
+import { proveRollback } from './rollback-proof';
 import { sendOnce, settleByReading } from './writing';
 
 /** How long to wait for a node after its timer's deadline, or after the first problem if it has no timer. */
@@ -32,6 +33,7 @@ export async function recover(job: ChangeJob): Promise<StepResult> {
   let repeats = 0;
   for (let readings = 1; ; readings++) {
     let obstacle = 'The rollback timer is still pending, long after it should have fired.';
+    let mustWait = true;
     try {
       const reading = await readState(job);
       repeats = reading.diagnosis === last ? repeats + 1 : 1;
@@ -39,13 +41,21 @@ export async function recover(job: ChangeJob): Promise<StepResult> {
       const next = await actOn(job, reading, repeats);
       if (next) return { ...next, diffs: { ...(await diffsSoFar(job, reading)), ...next.diffs } };
       if (last !== 'await-timer') obstacle = 'Its state keeps changing.';
+      mustWait = last === 'await-timer' || last === 'check-again';
     } catch (error) {
       if (!(error instanceof NodeError || error instanceof ClaimDenied)) throw error;
       obstacle = error.message;
     }
+    // An earlier step may be what keeps this node unreachable or its checks failing, so that step goes first.
+    if (mustWait && isUndoingSteps(job) && !job.node.postponed)
+      return { step: job.node.step, postponed: true };
     if (readings >= MIN_READINGS && (await isRecoveryOverdue(job))) return giveUp(job, obstacle);
     await pause(job);
   }
+}
+
+function isUndoingSteps({ change, node }: ChangeJob): boolean {
+  return change.plan.steps !== undefined && node.problem !== null;
 }
 
 /** Read the timer first. If it fires between the two reads, the configuration already shows the result. */
@@ -60,6 +70,7 @@ async function readState(job: ChangeJob): Promise<Reading> {
     hasTimer: job.procedure.timer !== undefined,
     timerPending,
     pastDeadline: ((await msToDeadline(job)) ?? 1) <= 0,
+    mustUndo: isUndoingSteps(job),
     asBefore: matches(job.snapshots.before),
     asApplied: matches(job.snapshots.after),
   };
@@ -108,6 +119,8 @@ async function actOn(
 const NOT_CONFIRMED = 'The confirmation did not take effect.';
 
 async function rollBack(job: ChangeJob, diagnosis: 'undo' | 'send-rollback'): Promise<StepResult> {
+  if (diagnosis === 'send-rollback' && !job.procedure.rollback)
+    return { step: 'needs-attention', note: 'The plan has no rollback, so nothing more was sent.' };
   if (job.node.step !== 'rollback') return { step: 'rollback', problem: NOT_CONFIRMED };
   const undo = diagnosis === 'undo' ? job.procedure.timer?.undo : undefined;
   await sendOnce(job, {
@@ -119,18 +132,11 @@ async function rollBack(job: ChangeJob, diagnosis: 'undo' | 'send-rollback'): Pr
 }
 
 async function checkAgain(job: ChangeJob, repeats: number): Promise<StepResult | undefined> {
-  const { preChecks, settleSeconds } = job.change.plan;
-  const failure = describeFailure(
-    'After the rollback, a pre-check',
-    await runChecks(job, preChecks, { fresh: true }),
-  );
-  if (!failure) {
-    const proof =
-      preChecks.length > 0 ? 'and the pre-checks pass again' : 'but there is no pre-check to show its effect';
-    return { step: 'rolled-back', note: `The rollback succeeded, ${proof}.` };
-  }
-  const settling = repeats === 1 || Date.now() < job.node.stepAt.getTime() + settleSeconds * 1000;
-  return settling ? undefined : { step: 'needs-attention', note: failure };
+  const { shown, finding } = await proveRollback(job);
+  if (shown) return { step: 'rolled-back', note: finding };
+  const settling =
+    repeats === 1 || Date.now() < job.node.stepAt.getTime() + job.change.plan.settleSeconds * 1000;
+  return settling ? undefined : { step: 'needs-attention', note: finding };
 }
 
 /** Settles the entries that still have no result: the phases in `tookEffect` as done, and the others as failed. */

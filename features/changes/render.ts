@@ -1,9 +1,9 @@
 import { pluralize } from '../../core/common/text';
 import { definitionOf, isInteractive } from '../../core/platforms';
-import { describeCheck } from './checks';
-import { type ChangePlan, inWaves } from './plan';
+import { type Check, describeCheck } from './checks';
+import { type Fleet, type Group, groupsOf } from './fleet';
+import { type ChangePlan, wavesOf } from './plan';
 import { type Procedure, procedureFor } from './procedure';
-import type { Fleet } from './validate-plan';
 
 /** One part of the plan as people read it. `lines` are commands and checks, to be shown exactly. */
 export interface PlanSection {
@@ -12,37 +12,81 @@ export interface PlanSection {
   lines?: string[];
 }
 
+type Sections = (PlanSection | false | undefined)[];
+
 export function sectionsOf(plan: ChangePlan, fleet: Fleet, windowMissed = false): PlanSection[] {
-  const procedure = procedureFor(fleet.platform, plan);
-  const { timer } = procedure;
-  const waves = inWaves(fleet.targets, plan.waves);
-  const sections: (PlanSection | false | undefined)[] = [
+  const describe = (check: Check): string =>
+    describeCheck(check, fleet.checked.find(({ id }) => id === check.node)?.name);
+  const forEachGroup = (sections: (group: Group, procedure: Procedure) => Sections): Sections =>
+    groupsOf(plan, fleet).flatMap((group, index) => {
+      const prefix = plan.steps ? `Step ${index + 1} (${namesOf(group.targets)}). ` : '';
+      return sections(group, procedureFor(group.platform, group.plan)).map(
+        (section) => section && { ...section, heading: prefix + section.heading },
+      );
+    });
+  const sections: Sections = [
     { heading: 'When', text: describeWindow(plan, windowMissed) },
-    {
-      heading: 'Nodes',
-      text: `${pluralize(fleet.targets.length, 'node')} (${fleet.platform}) in ${pluralize(waves.length, 'wave')}. A failure stops those not yet begun.`,
-      lines: waves.map((wave, index) => `Wave ${index + 1}: ${wave.map(({ name }) => name).join(', ')}`),
-    },
+    describeNodes(plan, fleet),
     {
       heading: 'Pre-checks',
-      ...(plan.preChecks.length > 0 ? { lines: plan.preChecks.map(describeCheck) } : { text: 'None.' }),
+      ...(plan.preChecks.length > 0 ? { lines: plan.preChecks.map(describe) } : { text: 'None.' }),
     },
-    { heading: 'Rollback timer', text: describeTimer(fleet, procedure), lines: timer?.arm?.split('\n') },
-    { heading: 'Apply', lines: procedure.apply.split('\n') },
+    ...forEachGroup(sectionsBeforeChecks),
     {
       heading: 'Post-checks',
       text: `Over a new connection, repeated for up to ${pluralize(plan.settleSeconds, 'second')}.`,
-      lines: plan.postChecks.map(describeCheck),
+      lines: plan.postChecks.map(describe),
     },
+    ...forEachGroup(sectionsAfterChecks),
+  ];
+  return sections.filter((section) => typeof section === 'object');
+}
+
+function sectionsBeforeChecks(group: Group, procedure: Procedure): Sections {
+  return [
+    {
+      heading: 'Rollback timer',
+      text: describeTimer(group, procedure),
+      lines: procedure.timer?.arm?.split('\n'),
+    },
+    { heading: 'Apply', lines: procedure.apply.split('\n') },
+  ];
+}
+
+function sectionsAfterChecks({ plan }: Group, procedure: Procedure): Sections {
+  const { timer, rollback } = procedure;
+  return [
     timer && { heading: 'If they pass', lines: timer.confirm.split('\n') },
     timer && { heading: 'If they fail', lines: timer.undo.split('\n') },
     {
       heading: timer ? 'If they fail and the timer is gone' : 'If they fail',
-      lines: procedure.rollback.split('\n'),
+      ...(rollback
+        ? { lines: rollback.split('\n') }
+        : { text: 'NO ROLLBACK: nothing more is sent, and a person is told.' }),
     },
     { heading: 'Saving', ...describeSaving(plan, procedure) },
   ];
-  return sections.filter((section) => typeof section === 'object');
+}
+
+function namesOf(nodes: { name: string }[]): string {
+  return nodes.map(({ name }) => name).join(', ');
+}
+
+function describeNodes(plan: ChangePlan, { targets }: Fleet): PlanSection {
+  const waves = wavesOf(plan, targets);
+  const nodes = pluralize(targets.length, 'node');
+  if (plan.steps) {
+    return {
+      heading: 'Nodes',
+      text: `${nodes} in ${pluralize(waves.length, 'step')}. The post-checks run after the last step. A failure rolls back every step, the last one first.`,
+      lines: waves.map((wave, index) => `Step ${index + 1}: ${namesOf(wave)} (${wave[0]?.platform})`),
+    };
+  }
+  return {
+    heading: 'Nodes',
+    text: `${nodes} (${targets[0]?.platform}) in ${pluralize(waves.length, 'wave')}. A failure stops those not yet begun.`,
+    lines: waves.map((wave, index) => `Wave ${index + 1}: ${namesOf(wave)}`),
+  };
 }
 
 function describeWindow({ window }: ChangePlan, missed: boolean): string {
@@ -51,7 +95,7 @@ function describeWindow({ window }: ChangePlan, missed: boolean): string {
   return `From ${window.from}. No node is begun after ${window.until}.`;
 }
 
-export function describeTimer({ platform }: Fleet, { timer }: Procedure): string {
+export function describeTimer({ platform }: Group, { timer }: Procedure): string {
   if (timer)
     return `The device undoes the change by itself after ${pluralize(timer.minutes, 'minute')}, unless it is confirmed.`;
   const hasOne = isInteractive(platform) && definitionOf(platform).cli.changing.timer;

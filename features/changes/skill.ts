@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { requireFound } from '../../core/common/errors';
 import { byId, id } from '../../core/common/schemas';
+import { objectRef } from '../../core/estate/objects';
 import { pageOf } from '../../core/store/page';
 import { defineFunction, type Skill } from '../../engine/gate/operation';
 import { analyseChange, analysis } from './analysis';
@@ -17,6 +18,7 @@ import {
   getChange,
   getNodeRecords,
   listChanges,
+  nodeIdOf,
   nodeRecord,
 } from './views';
 
@@ -36,15 +38,15 @@ const create = defineFunction({
 const update = defineFunction({
   name: 'update-change',
   description: 'Replace the whole plan of a draft of your own.',
-  input: changeDraft.extend({ id }),
-  output: byId,
+  input: changeDraft.extend({
+    id,
+    revision: z.int().min(1).optional().describe('The one that you read. A newer edit is never overwritten'),
+  }),
+  output: byId.extend({ revision: z.int() }),
   right,
   effect: 'note',
   route: { method: 'PUT', path: '/v1/changes/:id' },
-  async handler(context, { id, ...given }) {
-    await replaceDraft(context, id, given);
-    return { id };
-  },
+  handler: async (context, given) => ({ id: given.id, revision: await replaceDraft(context, given) }),
 });
 
 const list = defineFunction({
@@ -72,14 +74,14 @@ const get = defineFunction({
 const getNode = defineFunction({
   name: 'get-change-node',
   description: "A change's record on one node: check results, what was sent, and the configuration diff.",
-  input: z.object({ id, nodeId: id }),
+  input: z.object({ id, nodeId: objectRef }),
   output: nodeRecord,
   right,
   effect: 'read',
   route: { method: 'GET', path: '/v1/changes/:id/nodes/:nodeId' },
   handler: async (context, { id, nodeId }) =>
     requireFound(
-      (await getNodeRecords(context, id, nodeId))[0],
+      (await getNodeRecords(context, id, await nodeIdOf(context.db, context.actor, nodeId)))[0],
       `A record of node ${nodeId} in change ${id}`,
     ),
 });

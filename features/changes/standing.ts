@@ -1,11 +1,10 @@
-import { json } from '../../core/store/sql';
 import type { Context } from '../../engine/gate/operation';
 import { sendRead } from '../../engine/gate/send';
 import { releaseRunSlot } from '../../engine/loop/admission';
 import { appendOwnCall } from '../../engine/loop/replies';
 import { loadRun } from '../../engine/loop/runs';
 import type { ChangePlan } from './plan';
-import { SUBMIT } from './records';
+import { insertChange, SUBMIT } from './records';
 import { assessChange, beginChange } from './submission';
 
 interface StandingChange {
@@ -25,8 +24,7 @@ export async function startStandingChange(
   { plan, nodeId, approvalId, runId }: StandingChange,
 ): Promise<number> {
   const { db, actor } = context;
-  const { id } = await db.one<{ id: number }>`
-    insert into changes (author_id, plan, node_ids) values (${actor.id}, ${json(plan)}, ${[nodeId]}) returning id`;
+  const id = await insertChange(db, actor, plan, [nodeId]);
   const callId = await appendOwnCall(db, runId, 1, `Approval ${approvalId} covers this change.`, {
     name: SUBMIT,
     arguments: { id },

@@ -8,9 +8,18 @@ import { unlockNodes } from '../../engine/gate/node-locks';
 import { asOnlyWriter } from '../../engine/gate/send';
 import { apply, armRollbackTimer, confirm, prepareNode, verify } from './forward';
 import { type ChangeJob, loadPhaseEntries, type StepResult } from './job';
+import { planFor } from './plan';
 import { procedureFor } from './procedure';
 import { NodeError } from './reading';
-import { type ChangeNode, type ChangeStep, type Diffs, isStep, type Snapshots } from './records';
+import {
+  type ChangeNode,
+  type ChangeStep,
+  type ChangeTarget,
+  type Diffs,
+  isStep,
+  type Snapshots,
+  UNDONE_WITH_THE_REST,
+} from './records';
 import { recover } from './recovery';
 import { save } from './saving';
 import { collectEarlierWrite } from './writing';
@@ -26,7 +35,10 @@ const WORK: Record<ChangeStep, (job: ChangeJob) => Promise<StepResult>> = {
   save,
 };
 
-/** Runs one step on one node, if the node is still at that step, and returns the next step. It is safe to run again. */
+/**
+ * Runs one step on one node, if the node is still at that step. It is safe to run again. Returns the node's next step,
+ * unless the plan has steps of its own: then `advanceChange` decides whose turn it is.
+ */
 export async function takeStep(
   services: SystemContext,
   changeId: number,
@@ -44,7 +56,8 @@ export async function takeStep(
     await record(job, await work(job, step));
   });
   const [next] = await services.db.column<ChangeNode['step']>`
-    select step from change_nodes where change_id = ${changeId} and node_id = ${nodeId}`;
+    select step from change_nodes join changes on id = change_id
+    where change_id = ${changeId} and node_id = ${nodeId} and plan->'steps' is null`;
   return next && isStep(next) ? next : undefined;
 }
 
@@ -63,7 +76,9 @@ async function loadJob(
     services,
     change,
     node,
-    procedure: procedureFor(node.target.platform, change.plan),
+    checked: await db.all<ChangeTarget>`
+      select id, name, platform from objects where id = any(${change.checkedNodeIds}) and platform is not null`,
+    procedure: procedureFor(node.target.platform, planFor(change.plan, nodeId)),
     snapshots: node.snapshots ? vault.open<Snapshots>(node.snapshots) : { outputs: {} },
     diffs: node.diffs ? vault.open<Diffs>(node.diffs) : {},
   };
@@ -102,6 +117,7 @@ async function record(job: ChangeJob, next: StepResult): Promise<void> {
     problemAt: problem && new Date(),
     note,
     unsaved: next.unsaved,
+    postponed: next.postponed,
   };
   await db.transaction(async (tx) => {
     await tx.run`select from changes where id = ${change.id} for no key update`;
@@ -109,14 +125,20 @@ async function record(job: ChangeJob, next: StepResult): Promise<void> {
       update change_nodes set ${assignments(fields)}, step_at = now()
       where change_id = ${change.id} and node_id = ${node.target.id} and step = ${node.step}`;
     if (!moved) return;
-    if (problem) {
-      await tx.run`
-        update changes set stop_reason = coalesce(stop_reason, ${`It failed on ${node.target.name}.`}) where id = ${change.id}`;
-    }
+    if (problem) await nameFailedNodes(tx, change.id);
     if (isStep(next.step)) return;
     await unlockNodes(tx, change.callId, [node.target.id]);
     await flag(tx, job, { ...next, note });
   });
+}
+
+/** Any other reason to stop, such as a cancellation, came first and is kept. */
+async function nameFailedNodes(tx: Db, changeId: number): Promise<void> {
+  await tx.run`
+    update changes set stop_reason = (
+      select 'It failed on ' || string_agg(target->>'name', ', ' order by position) || '.' from change_nodes
+      where change_id = ${changeId} and problem <> ${UNDONE_WITH_THE_REST})
+    where id = ${changeId} and (stop_reason is null or stop_reason like 'It failed on %')`;
 }
 
 export function unsavedAlarmKey(nodeId: number): string {

@@ -6,10 +6,11 @@ import { loadCall } from '../../engine/gate/calls';
 import type { ValidatedCall } from '../../engine/gate/checks';
 import { evaluateCall, type SystemContext } from '../../engine/gate/evaluate-call';
 import { Asleep, type Assessment, type CallContext, type Context } from '../../engine/gate/operation';
-import { inWaves, windowOf } from './plan';
+import { resolveFleet } from './fleet';
+import { wavesOf, windowOf } from './plan';
 import { type Change, findChange, lockChange, updateChange } from './records';
 import { renderPlan, sectionsOf } from './render';
-import { resolveFleet, validatePlan } from './validate-plan';
+import { validatePlan } from './validate-plan';
 
 /** The call sleeps until the change settles it, so this only has to be longer than any change takes. */
 const SLEEP_MS = 365 * 86_400_000;
@@ -20,8 +21,8 @@ export async function assessChange({ db, actor }: Context, changeId: number): Pr
   const { plan } = change;
   if (change.endedAt)
     throw new Refusal('conflict', `Change ${changeId} has ended (${change.state}). Draft a new one.`);
-  const fleet = await resolveFleet(db, actor, change.nodeIds);
-  const reason = await validatePlan(db, fleet.platform, plan);
+  const fleet = await resolveFleet(db, actor, change.nodeIds, plan);
+  const reason = await validatePlan(db, fleet, plan);
 
   // A missed window changes the text, so that a person is asked again and sees why.
   const window = windowOf(plan);
@@ -54,7 +55,7 @@ export async function beginChange(context: CallContext, changeId: number): Promi
     throw new Refusal('conflict', `Change ${changeId} was edited meanwhile`);
 
   if (change.state === 'draft') {
-    const nodes = inWaves(assessment.targets ?? [], change.plan.waves).flatMap((targets, index) =>
+    const nodes = wavesOf(change.plan, assessment.targets ?? []).flatMap((targets, index) =>
       targets.map((target) => ({ target, wave: index + 1 })),
     );
     await db.run`

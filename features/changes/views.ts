@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
 import { requireFound } from '../../core/common/errors';
 import { id, timestamp } from '../../core/common/schemas';
+import { findNode, type ObjectRef, objectRef } from '../../core/estate/objects';
 import { PLATFORMS } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
@@ -9,9 +10,9 @@ import { allOf, type Sql, sql } from '../../core/store/sql';
 import { APPROVAL_STATES } from '../../engine/gate/approvals';
 import { approvalVisibleTo } from '../../engine/gate/decisions';
 import { ledgerEntry } from '../../engine/gate/ledger';
-import type { Context } from '../../engine/gate/operation';
+import type { Context, NamedObject } from '../../engine/gate/operation';
 import { checkResult } from './checks';
-import { changePlan, inWaves } from './plan';
+import { changePlan, wavesOf } from './plan';
 import {
   type Diffs,
   ENDINGS,
@@ -66,7 +67,9 @@ const approval = z.object({
 });
 
 export const changeDetail = changeSummary.extend({
-  plan: changePlan,
+  plan: changePlan.describe('It names nodes by id'),
+  revision: z.int(),
+  checkedNodes: z.array(z.object({ id, name: z.string() })).describe('The nodes that checks name'),
   taskId: id.nullable(),
   approval: approval.nullable().describe('The latest approval request'),
   nodes: z.array(nodeProgress),
@@ -90,7 +93,12 @@ export const nodeRecord = nodeProgress.extend({
 });
 export type NodeRecord = z.output<typeof nodeRecord>;
 
-export const changeFilter = pageRequest.extend({ state: state.optional(), nodeId: id.optional() });
+export const changeFilter = pageRequest.extend({ state: state.optional(), nodeId: objectRef.optional() });
+
+/** An id is not looked up, so that the records of a deleted node can still be read. */
+export async function nodeIdOf(db: Db, actor: Actor, ref: ObjectRef): Promise<number> {
+  return /^\d{1,9}$/.test(String(ref)) ? Number(ref) : (await findNode(db, actor, ref)).id;
+}
 
 function selectChanges(db: Db, actor: Actor, condition: Sql): Promise<ChangeSummary[]> {
   return db.all<ChangeSummary>`
@@ -106,9 +114,10 @@ export async function listChanges(
   actor: Actor,
   filter: z.output<typeof changeFilter>,
 ): Promise<Page<ChangeSummary>> {
+  const nodeId = filter.nodeId && (await nodeIdOf(db, actor, filter.nodeId));
   const condition = allOf(
     filter.state && sql`${STATE} = ${filter.state}`,
-    filter.nodeId && sql`node_ids @> array[${filter.nodeId}::integer]`,
+    nodeId && sql`node_ids @> array[${nodeId}::integer]`,
   );
   return toPage(
     await selectChanges(db, actor, sql`${condition} ${newestFirst(sql`changes.id`, filter)}`),
@@ -132,6 +141,9 @@ export async function getChange(db: Db, actor: Actor, changeId: number): Promise
   return {
     ...requireFound(summary, `Change ${changeId}`),
     plan: change.plan,
+    revision: change.revision,
+    checkedNodes:
+      await db.all<NamedObject>`select id, name from objects where id = any(${change.checkedNodeIds})`,
     taskId: change.taskId,
     approval: latest ?? null,
     nodes,
@@ -150,7 +162,7 @@ async function plannedNodes(db: Db, change: Awaited<ReturnType<typeof findChange
     note: null,
     unsaved: false,
   } as const;
-  return inWaves(nodes, change.plan.waves).flatMap((wave, index) =>
+  return wavesOf(change.plan, nodes).flatMap((wave, index) =>
     wave.map((node) => ({ ...node, ...notBegun, wave: index + 1 })),
   );
 }

@@ -82,7 +82,13 @@ async function claimPhase(tx: Db, job: ChangeJob, write: Write, jobName?: string
   if (write.phase === 'rollback') return claimRollback(tx, job, part);
 
   const begins = write.phase === firstPhaseOf(job);
-  const decision = await checkMayProceed({ ...job.services, db: tx }, current, begins ? 'begin' : 'finish');
+  // Steps succeed or fail together, so only the first one counts as beginning.
+  const isLaterStep = change.plan.steps !== undefined && node.wave > 1;
+  const decision = await checkMayProceed(
+    { ...job.services, db: tx },
+    current,
+    begins && !isLaterStep ? 'begin' : 'finish',
+  );
   const call = await loadCall(tx, change.callId);
   if (!decision.allowed || !call)
     throw new ClaimDenied(decision.allowed ? 'Its call is gone.' : decision.why);

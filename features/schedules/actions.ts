@@ -37,8 +37,9 @@ export async function workFor(context: Context, given: Action): Promise<Work> {
   await requireNoSecret(context, 'input', JSON.stringify(input));
   if (given.function !== undefined) {
     await requireCallable(context, given.function, input);
-    const script = { name: null, source: ONE_CALL, input: { function: given.function, input } };
-    return { prompt: `Call ${given.function} with ${JSON.stringify(input)}`, script, agentId: null };
+    const title = `Call ${given.function} with ${JSON.stringify(input)}`;
+    const script = { name: null, title, source: ONE_CALL, input: { function: given.function, input } };
+    return { prompt: title, script, agentId: null };
   }
   const script = await prepareScript(context, { name, input });
   return { prompt: scriptPrompt({ ...script, source: null }), script, agentId: null };

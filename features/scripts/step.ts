@@ -88,11 +88,12 @@ async function pastCalls(db: Db, run: Run): Promise<PastCall[]> {
 async function advance(
   { db, registry }: AgentServices,
   run: Run,
-  { name, source, input }: RunScript,
+  { name, title, source, input }: RunScript,
   calls: PastCall[],
 ): Promise<RunEnding | RequestedCall> {
   if (source === null) return failedEnding('script-error', `The script ${name} is no longer in the library.`);
   const last = calls.at(-1);
+  if (title && last && !isSuccessful(last.status)) return failedEnding('script-error', last.text);
   if (last && FINAL.includes(last.status))
     return failedEnding('script-error', `The script was stopped at ${last.name}. ${last.text}`);
   if (calls.reduce((total, { text }) => total + text.length, 0) > MAX_RESULTS_LENGTH)

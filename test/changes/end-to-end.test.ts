@@ -193,6 +193,79 @@ describe('a change that goes wrong', () => {
   });
 });
 
+describe('a change with steps', () => {
+  async function bothEnds(second: 'ios' | 'eos' = 'eos') {
+    const routers = [await addRouter('junos'), await addRouter(second)];
+    const steps = routers.map(({ name }, index) => {
+      const { commands, rollback } = ADD_NTP[index === 0 ? 'junos' : 'ios'];
+      return { nodes: [name], commands, rollback };
+    });
+    const postChecks = [{ node: routers[1]!.name, ...ADD_NTP.ios.postChecks[0] }];
+    const phases = async ({ id }) =>
+      (
+        await nocturne.db.all<{ nodeId: number; phase: string }>`
+          select node_id, phase from ledger where call_id = (select call_id from changes where id = ${id}) order by id`
+      ).map(({ nodeId, phase }) => `${phase} ${routers.findIndex((router) => router.id === nodeId) + 1}`);
+    const expectAsBefore = () => {
+      for (const { state, original } of routers)
+        expect([state.running, state.timer]).toEqual([original, undefined]);
+    };
+    return { routers, plan: { steps, postChecks }, phases, expectAsBefore };
+  }
+
+  test.concurrent('applies them in order, and confirms only after the last', async () => {
+    const { plan, phases } = await bothEnds();
+    const change = await approved([], plan);
+    expect((await change.ended()).state).toBe('completed');
+    expect(await phases(change)).toEqual(['apply 1', 'apply 2', 'confirm 1', 'save 2']);
+  });
+
+  test.concurrent('a check on a third node rolls all back, the last first', async () => {
+    const { routers, plan, phases, expectAsBefore } = await bothEnds();
+    const third = await addRouter('ios');
+    const change = await approved([], { ...plan, postChecks: [{ ...plan.postChecks[0], node: third.name }] });
+    const { nodes, stopReason, taskId } = await change.ended();
+    expect(nodes).toMatchObject([
+      { state: 'rolled-back' },
+      { state: 'rolled-back', problem: expect.stringContaining(`On ${third.name}: show ntp`) },
+    ]);
+    expect(stopReason).toBe(`It failed on ${routers[1]!.name}.`);
+    expect(await phases(change)).toEqual(['apply 1', 'apply 2', 'rollback 2', 'rollback 1']);
+    expectAsBefore();
+    const task = () => nocturne.ok(nocturne.admin.get(`/v1/tasks/${taskId}`));
+    await eventually(async () => (await task()).state === 'failed');
+    expect(JSON.stringify(await task())).toContain(`"Change ${change.id} failed: Add`);
+  });
+
+  test.concurrent('a step that is already confirmed is undone when another cannot be', async () => {
+    const { routers, plan, expectAsBefore } = await bothEnds('ios');
+    routers[1]!.server.inject({ kind: 'drop-before', match: 'configure confirm' });
+    const change = await approved([], plan);
+    expect((await change.ended()).nodes).toMatchObject([{ state: 'rolled-back' }, { state: 'rolled-back' }]);
+    expect(await change.sent(routers[0]!)).toEqual(['apply done', 'confirm done', 'rollback done']);
+    expectAsBefore();
+  });
+
+  test.concurrent('a node that is cut off does not hold up the rollback of the others', async () => {
+    const { routers, plan, expectAsBefore } = await bothEnds('ios');
+    const change = await approved([], {
+      ...plan,
+      steps: [plan.steps[0], { ...plan.steps[1], ...CUT_OFF.ios }],
+    });
+    await change.until(({ nodes }) => nodes[0].state === 'rolled-back');
+    routers[1]!.state.timer?.fire();
+    expect((await change.ended()).state).toBe('failed');
+    expectAsBefore();
+  });
+
+  test.concurrent('nothing is sent unless all pre-checks pass, and each node that failed is named', async () => {
+    const { routers, plan, phases } = await bothEnds();
+    const change = await approved([], { ...plan, preChecks: NEVER_TRUE.postChecks });
+    expect((await change.ended()).stopReason).toBe(`It failed on ${routers[0]!.name}, ${routers[1]!.name}.`);
+    expect(await phases(change)).toEqual([]);
+  });
+});
+
 describe('while the post-checks run', () => {
   async function heldAtPostChecks(platform: 'ios' | 'junos' | 'eos', client = nocturne.admin, given?) {
     const router = given ?? (await addRouter(platform));

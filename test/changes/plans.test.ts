@@ -39,6 +39,20 @@ describe('checks', () => {
     expect(passes(fields, text, PEERS)).toBe(passed),
   );
 
+  const DENIAL = 'cat: /etc/x: Permission denied';
+  test.each([
+    [{ expect: 'equals', value: 'inactive' }, false, 'inactive', 'inactive', true],
+    [{ expect: 'at-most', value: 0 }, false, '0', '0', true],
+    [{ expect: 'succeeds' }, false, 'inactive', 'inactive', false],
+    [{ expect: 'not-contains', value: 'y' }, false, `x\n${DENIAL}`, 'x', false],
+    [{ expect: 'not-contains', value: 'y' }, true, DENIAL, '', false],
+    [{ expect: 'not-contains', value: 'y' }, true, DENIAL, DENIAL, true],
+    [{ expect: 'contains', value: '/etc/x' }, false, DENIAL, '', false],
+    [{ expect: 'matches', value: '^$' }, false, DENIAL, '', false],
+  ])('%j with success %s on %j, of which %j is standard output, is %s', (fields, ok, text, stdout, passed) =>
+    expect(evaluateCheck(check.parse({ command: 'x', ...fields }), { ok, text, stdout }).passed).toBe(passed),
+  );
+
   test('a refused command passes no check', () => {
     expect(passes({ expect: 'not-contains', value: 'Idle' }, '% Invalid input', undefined, false)).toBe(
       false,
@@ -56,6 +70,7 @@ test('whatever the ledger and the node say, recovery sends nothing unsafe and cl
     hasTimer: fc.boolean(),
     timerPending: fc.boolean(),
     pastDeadline: fc.boolean(),
+    mustUndo: fc.boolean(),
     asBefore: seen,
     asApplied: seen,
   });
@@ -68,7 +83,7 @@ test('whatever the ledger and the node say, recovery sends nothing unsafe and cl
         !entries.rollback &&
         (entries.arm ?? entries.apply)?.state !== 'failed',
       'send-rollback': entries.apply && !entries.rollback && !asBefore,
-      confirmed: entries.confirm && !entries.rollback,
+      confirmed: entries.confirm && !entries.rollback && !facts.mustUndo,
       restored: asBefore,
       untouched: !entries.apply,
     };
@@ -101,6 +116,7 @@ describe('drafts', () => {
       await api.admin.post('/v1/objects', { class: 'node', name: platform, address: '127.0.0.1', platform });
   });
   afterAll(() => api.close());
+  const STEP = { nodes: ['ios'], commands: ['hostname x'], rollback: ['hostname y'] };
 
   test.each([
     [{ commands: ['hostname x', 'do reload'] }, 'commands: Blocked'],
@@ -120,10 +136,16 @@ describe('drafts', () => {
       'postChecks.0.value: Not an RE2',
     ],
     [{ postChecks: [] }, 'postChecks:'],
+    [{ rollback: undefined }, 'rollback: Give at least one'],
+    [{ nodes: [] }, 'nodes: Give at least one'],
+    [{ postChecks: [{ node: 'junos', command: 'request system reboot', expect: 'succeeds' }] }, 'Blocked'],
+    [{ steps: [STEP] }, 'nodes: Put the nodes inside'],
+    [{ nodes: [], steps: [STEP] }, 'steps: Put the commands'],
+    [{ nodes: [], commands: [], rollback: [], steps: [STEP, STEP] }, 'only one step'],
     [{ preChecks: [{ command: 'show clock', expect: 'unchanged' }] }, 'preChecks.0.expect:'],
     [{ timerMinutes: 1, settleSeconds: 60 }, 'timerMinutes: It must be at least 2'],
     [{ window: { from: '2090-01-02T00:00:00Z', until: '2090-01-01T00:00:00Z' } }, 'window:'],
-    [{ nodes: ['ios', 'junos'] }, 'nodes: A change is for one platform'],
+    [{ nodes: ['ios', 'junos'] }, 'Give each platform its own item'],
   ])('%j is refused', async (fields, reason) => {
     expect((await post(fields)).body.reason).toContain(reason);
   });
@@ -141,6 +163,14 @@ describe('drafts', () => {
     expect(warnings.join('\n')).toMatch(/NO TIMER: this plan.*may affect access.*No pre-check.*NOT SAVED/s);
     const { markdown } = (await api.admin.get(`/v1/changes/${id}/export`)).body;
     expect(markdown).toMatch(/^# Change \d+: !\\\[x\\\]\(y\)$.*^````\nconfigure terminal$/ms);
+  });
+
+  test('a save from an older copy of a draft is refused', async () => {
+    const path = `/v1/changes/${(await post({})).body.id}`;
+    const save = (title: string) =>
+      api.admin.put(path, { title, revision: 1, nodes: ['ios'], ...ADD_NTP.ios });
+    expect([(await save('First')).status, (await save('Second')).status]).toEqual([200, 409]);
+    expect((await api.admin.get(path)).body).toMatchObject({ title: 'First', revision: 2 });
   });
 
   test('once submitted, a plan cannot be edited, deleted or submitted again', async () => {

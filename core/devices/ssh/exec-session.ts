@@ -143,14 +143,14 @@ export class ExecSession implements DeviceSession {
     const execution = new Execution(this.connection, options, askpass);
     try {
       const result = await execution.run(
-        requestFor(login, askpass ? withAskpass(script) : script),
+        requestFor(login, askpass ? withAskpass(script, options.stdoutOnly) : script),
         async () => {
           // Stopping may need sudo too, and must not wait for this command's trial.
           await askpass?.finish(false);
           return stop();
         },
       );
-      return askpass?.explained(result) ?? result;
+      return askpass && !options.stdoutOnly ? askpass.explained(result) : result;
     } finally {
       this.clean &&= execution.clean;
       await askpass?.finish(execution.clean);

@@ -121,7 +121,7 @@ export class Execution {
   }
 
   private receive(stream: 'stdout' | 'stderr', bytes: Buffer): void {
-    this.output.add(stream, bytes);
+    if (stream === 'stdout' || !this.options.stdoutOnly) this.output.add(stream, bytes);
     if (this.exit) this.timer?.refresh();
     if (this.output.truncated && !this.options.write) this.ending.resolve('full');
   }

@@ -37,7 +37,7 @@ export const SUDO_WITH_TERMINAL = `sudo() ( ${[
  * the channel's stderr and reads the answer from the channel's stdin. It reaches both through /proc, at a shell that
  * holds them; the command gets /dev/null and stdout. A `cat` stands on each side, as dropbear's own pipes are root's.
  */
-export function withAskpass(command: string): string {
+export function withAskpass(command: string, stdoutOnly = false): string {
   const helper = [
     String.raw`read -r _ _ _ sudo _ </proc/\$PPID/stat`,
     String.raw`echo ${REQUEST} \$sudo >/proc/$holder/fd/4`,
@@ -48,7 +48,7 @@ export function withAskpass(command: string): string {
     'exec 3<&0 4>&1 </dev/null >&5 2>&5 5>&-',
     'read -r holder _ </proc/self/stat',
     `${ASKPASS_EXPORTS} ASKPASS="${helper.join('; ')}"`,
-    `(exec 3<&- 4>&- 6>&-; eval ${shellQuoted(command)})`,
+    `(exec 3<&- 4>&- 6>&-${stdoutOnly ? ' 2>/dev/null' : ''}; eval ${shellQuoted(command)})`,
     'echo $? >&6',
   ];
   const answers = '{ (exec cat <&3 2>/dev/null 3<&- 5>&- 6>&-) & }';

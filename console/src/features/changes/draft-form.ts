@@ -39,7 +39,7 @@ function localTime(time?: string): string {
 }
 
 export function fieldsOf({ plan, nodes }: Change): DraftFields {
-  const { window, timerMinutes, ...same } = plan;
+  const { window, timerMinutes, steps: _, ...same } = plan;
   const checks = (given: Check[]): CheckFields[] =>
     given.map(({ value = '', extract = '', ...check }) => ({ ...check, value: String(value), extract }));
   return {
