@@ -4,7 +4,10 @@ import type { Db } from '../core/store/db';
 /** The engine cannot import a feature, so it calls these on every feature that has them. */
 export interface EngineHooks {
   /** Says why a call under a standing approval may not go on now. The gate asks before each of its writes. */
-  checkStandingCall?(db: Db, call: { runId: number; sent: boolean }): Promise<string | undefined>;
+  checkStandingCall?(
+    db: Db,
+    call: { runId: number; sent: boolean; standingApprovalId: number | null },
+  ): Promise<string | undefined>;
   /** What a chat about an incident is told of it. It refuses if the actor may not see the incident. */
   describeIncident?(db: Db, actor: Actor, incidentId: number): Promise<object>;
   /** Called in the transaction that records the result of a task's run. */

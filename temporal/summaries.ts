@@ -8,6 +8,7 @@ const CONSOLE_PAGES: Record<string, string | undefined> = {
   approval: '/approvals',
   chat: '/assistant',
   change: '/changes',
+  playbook: '/playbooks',
 };
 
 /** Markdown for the Temporal UI. The link needs no host, because the console and that UI share one. */

@@ -21,6 +21,7 @@ export const ALARM_EVENTS = {
   acknowledged: 'SYS_ALARM_ACKNOWLEDGED',
   resolved: 'SYS_ALARM_RESOLVED',
   terminated: 'SYS_ALARM_TERMINATED',
+  handedOver: 'SYS_ALARM_HANDED_OVER',
 } as const;
 
 export interface NewAlarm extends FullMessage {

@@ -1,6 +1,7 @@
 import type { Actor } from '../access/actor';
 import type { Db } from '../store/db';
 import { type Sql, sql } from '../store/sql';
+import { BEING_HANDLED } from './alarm-hold';
 import { ALARM_EVENTS } from './alarms';
 import { MONITORED } from './monitored';
 import { NODE_DOWN, NODE_UP } from './reachability';
@@ -20,7 +21,7 @@ import {
 } from './summaries';
 
 const ITEMS_IN_A_SECTION = 20;
-const WORSENED = [ALARM_EVENTS.raised, ALARM_EVENTS.escalated];
+const WORSENED = [ALARM_EVENTS.raised, ALARM_EVENTS.escalated, ALARM_EVENTS.handedOver];
 const ENDED = [ALARM_EVENTS.cleared, ALARM_EVENTS.resolved, ALARM_EVENTS.terminated];
 
 /** A position in the event log, stored as text: a Postgres snapshot and the time at which it was taken. */
@@ -68,7 +69,7 @@ export async function changesSince(db: Db, actor: Actor, since: Cursor | null): 
     sql`${NOT_FROM_POLLING} and alarms.id in ${named(sql`alarm_id`, names)}`;
   const digest: Digest = {
     nodesDown: await downNodes(view, sql`node_id in ${named(sql`object_id`, [NODE_DOWN])}`),
-    alarms: await alarmGroups(view, sql`active and ${alarmsThat(WORSENED)}`),
+    alarms: await alarmGroups(view, sql`active and not ${BEING_HANDLED} and ${alarmsThat(WORSENED)}`),
     nodesUp: await eventGroups(view, sql`events.name = ${NODE_UP} and ${fresh}`),
     alarmsEnded: await alarmGroups(view, alarmsThat(ENDED)),
     criticalEvents: await eventGroups(view, sql`${CRITICAL_EVENT} and ${fresh}`),
@@ -95,7 +96,7 @@ export async function findNewMajorAlarm(
   const event = await db.first<{ alarmId: number | null }>`
     select alarm_id from events ${joinVisibleSource(actor, sql`events.object_id`)}
     where events.name = any(${WORSENED}) and severity >= 'major' and ${MONITORED} and ${afterCursor(since)}
-      and (select active from alarms where id = alarm_id)
+      and (select active and not ${BEING_HANDLED} from alarms where id = alarm_id)
     limit 1`;
   return event?.alarmId ?? undefined;
 }

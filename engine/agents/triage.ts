@@ -1,6 +1,7 @@
 import { type Actor, hasRight } from '../../core/access/actor';
 import { loadActor } from '../../core/access/load-actor';
 import { pluralize } from '../../core/common/text';
+import { BEING_HANDLED } from '../../core/estate/alarm-hold';
 import { MONITORED } from '../../core/estate/monitored';
 import { joinVisibleSource } from '../../core/estate/sources';
 import { alarmGroups } from '../../core/estate/summaries';
@@ -43,13 +44,13 @@ async function investigator(db: Db, agent: Agent): Promise<Actor | undefined> {
   return owner && hasRight(owner, 'use-assistant') ? { ...owner, tokenId: agent.tokenId } : undefined;
 }
 
-/** Acknowledged alarms are left out, because a person is already handling them. */
+/** Alarms that a person or a playbook is already handling are left out. */
 function matchingAlarms(agent: Agent, owner: Actor): Sql {
   const { triageSeverity, triageScopeId, triageSource, triageText } = agent;
   return sql`
     select alarms.id, severity, changed_at from alarms ${joinVisibleSource(owner, sql`object_id`)}
     where ${allOf(
-      sql`active and state = 'outstanding' and ${MONITORED} and severity >= ${triageSeverity}`,
+      sql`active and state = 'outstanding' and not ${BEING_HANDLED} and ${MONITORED} and severity >= ${triageSeverity}`,
       triageScopeId && sql`${triageScopeId} = any(path)`,
       triageSource && sql`lower(source) = lower(${triageSource})`,
       triageText && sql`strpos(lower(message), lower(${triageText})) > 0`,

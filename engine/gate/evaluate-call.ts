@@ -3,6 +3,7 @@ import { type Actor, hasRight } from '../../core/access/actor';
 import { loadActor } from '../../core/access/load-actor';
 import { loadBearer } from '../../core/access/tokens';
 import { Refusal } from '../../core/common/errors';
+import { findHandledAlarm } from '../../core/estate/alarm-hold';
 import { containsPlaceholder } from '../../core/redact';
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
@@ -10,7 +11,7 @@ import { type Approval, latestApproval } from './approvals';
 import type { Call, CallOutcome } from './calls';
 import { restrictionsOn } from './change-policy';
 import type { ValidatedCall } from './checks';
-import { assess, authoriseCall, requireControl } from './checks';
+import { assess, authoriseCall, idsOf, requireControl } from './checks';
 import { isApprovalStillValid } from './decisions';
 import type { Context } from './operation';
 import { checkContacts } from './outside-hosts';
@@ -113,13 +114,20 @@ async function evaluateIntent(call: Call, intent: ValidatedCall): Promise<CallEv
   if (call.onWrite === 'refuse') return settled(intent, 'blocked', ONLY_READS);
   if (call.dryRun) return settled(intent, 'simulated', 'This is a dry run, so the call was not made.');
   if (effect === 'note') return { verdict: 'run', intent };
-  if (call.onWrite === 'propose') return { verdict: 'propose', intent };
+  if (call.onWrite === 'propose') return evaluateProposal(intent);
 
   const approval = await latestApproval(context.db, call.id);
   return (
     (effect === 'write' && (await evaluateWrite(call, intent, approval))) ||
     consultApproval(call, intent, approval)
   );
+}
+
+async function evaluateProposal(intent: ValidatedCall): Promise<CallEvaluation> {
+  const alarmId = await findHandledAlarm(intent.context.db, idsOf(intent.assessment.targets));
+  if (!alarmId) return { verdict: 'propose', intent };
+  const why = `Not proposed, because a playbook is handling alarm ${alarmId} on this node. You will hear of that alarm again if it is not fixed.`;
+  return settled(intent, 'blocked', why);
 }
 
 /** Returns undefined when the result depends on the approval. */

@@ -16,8 +16,13 @@ const EFFECTS = ['read', 'note', 'write', 'dangerous'] as const;
 export type Effect = (typeof EFFECTS)[number];
 
 /** An `mcp` run is one call of an outside assistant, and its subject is the token that was used. */
-export const RUN_KINDS = ['task', 'operator', 'chat', 'mcp'] as const;
+export const RUN_KINDS = ['task', 'operator', 'chat', 'mcp', 'playbook'] as const;
 export type RunKind = (typeof RUN_KINDS)[number];
+
+/** A run of these kinds has no model. Code gives it one call, and it ends with that call. */
+export function isSingleCall(kind: string): kind is 'mcp' | 'playbook' {
+  return kind === 'mcp' || kind === 'playbook';
+}
 
 export interface Route {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';

@@ -1,7 +1,7 @@
 import type { RightsLimit } from '../../core/access/actor';
 import { loadActor } from '../../core/access/load-actor';
 import type { Db } from '../../core/store/db';
-import type { RunKind } from '../gate/operation';
+import { isSingleCall, type RunKind } from '../gate/operation';
 import { attachedTo, type Holder } from './attachments';
 import { flagIfNarrower, type TextSource } from './trust';
 
@@ -16,7 +16,7 @@ interface NewRun {
 
 /** Marks a new run as suspect if a narrower token wrote its agent, an attached document or the run that it continues. */
 export async function flagNarrowerSources(tx: Db, runId: number, run: NewRun): Promise<void> {
-  if (run.kind === 'mcp') return;
+  if (isSingleCall(run.kind)) return;
   const holders: Holder[] = [{ kind: run.kind, id: run.subjectId }];
   if (run.agentId) holders.push({ kind: 'agent', id: run.agentId });
   const sources = await tx.all<TextSource>`

@@ -3,7 +3,7 @@ import { loadActor } from '../../core/access/load-actor';
 import { pluralize, shorten } from '../../core/common/text';
 import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
-import type { RunKind } from '../gate/operation';
+import { isSingleCall, type RunKind } from '../gate/operation';
 import { attachedTo, type Holder, listAttached } from '../knowledge/attachments';
 import { readDocument } from '../knowledge/documents';
 import { selectMemories } from '../knowledge/memories';
@@ -36,7 +36,7 @@ interface Reader {
  * in the system prompt, so that editing them never changes an earlier request.
  */
 export async function knowledgeFor(db: Db, run: Reader, withheld: string[]): Promise<string[]> {
-  if (run.script || run.kind === 'mcp' || withheld.includes('knowledge')) return [];
+  if (run.script || isSingleCall(run.kind) || withheld.includes('knowledge')) return [];
   const holders: Holder[] = [];
   if (!run.ancestors?.length) holders.push({ kind: run.kind, id: run.subjectId });
   if (run.agentId) holders.push({ kind: 'agent', id: run.agentId });

@@ -2,6 +2,7 @@ import type { Db } from '../../core/store/db';
 import type { Ending } from '../../temporal/names';
 import { type ClearedCall, clearCalls } from '../gate/clear';
 import type { SystemContext } from '../gate/evaluate-call';
+import { isSingleCall } from '../gate/operation';
 import { admitRun, releaseRunSlot } from './admission';
 import { endRun, endWithCall } from './ending';
 import { answerAwaitingCitations, finalizeAnswer } from './finalize-answer';
@@ -49,7 +50,7 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
       return { ...clearance, ...(await describeOpenCalls(tx, runId)), children };
     }
 
-    if (run.kind === 'mcp') {
+    if (isSingleCall(run.kind)) {
       await endWithCall(tx, run);
       return endOf(tx, runId);
     }

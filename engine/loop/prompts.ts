@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Db } from '../../core/store/db';
 import { defineSetting, readSetting, type Setting } from '../../core/store/settings';
-import type { RunKind } from '../gate/operation';
+import { isSingleCall, type RunKind } from '../gate/operation';
 import { asData } from './messages';
 
 function editable(name: string, description: string, text: string): Setting<string> {
@@ -23,7 +23,7 @@ const basePrompt = editable(
 - Be brief and exact: name the node, the command and the line that matters.`,
 );
 
-const PROMPTS: Record<Exclude<RunKind, 'mcp'>, Setting<string>> = {
+const PROMPTS: Record<Exclude<RunKind, 'mcp' | 'playbook'>, Setting<string>> = {
   task: editable(
     'AI.TaskPrompt',
     'What the system prompt says to a background task or an agent',
@@ -71,7 +71,7 @@ export async function systemPrompt(
   role: RunKind | 'delegated',
   instructions: string,
 ): Promise<string> {
-  if (role === 'mcp') return '';
+  if (isSingleCall(role)) return '';
   const parts = [
     await readSetting(db, basePrompt),
     `You are called ${await readSetting(db, assistantName)}. ${await readSetting(db, profile)}`.trim(),

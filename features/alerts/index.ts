@@ -2,6 +2,7 @@ import type { Feature } from '../../engine/feature';
 import { reconcileAlerts } from './intake';
 import { mount } from './routes';
 
+export { ALERT_FORMATS } from './formats';
 export { matchAlertNodes } from './match-nodes';
 export { detailRedactor } from './redact-alerts';
 export { authenticateSender } from './routes';

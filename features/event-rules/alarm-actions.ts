@@ -12,7 +12,7 @@ import type { Firing } from './firings';
 import { expand } from './macros';
 import { eventOf } from './matching';
 
-const SOURCE = 'rule';
+export const RULE_SOURCE = 'rule';
 
 interface Wave {
   raises: { firing: Firing; alarm: NewAlarm }[];
@@ -21,8 +21,10 @@ interface Wave {
 
 /** The prefix stops a rule from touching the alarms of other sources, whatever its macros expand to. */
 function keyFor(template: string, { event }: Firing): string {
-  const key = `${SOURCE}:${expand(template, event)}`;
-  return key.length <= MAX_KEY_LENGTH ? key : `${SOURCE}:${createHash('sha256').update(key).digest('hex')}`;
+  const key = `${RULE_SOURCE}:${expand(template, event)}`;
+  return key.length <= MAX_KEY_LENGTH
+    ? key
+    : `${RULE_SOURCE}:${createHash('sha256').update(key).digest('hex')}`;
 }
 
 /** A wave raises alarms and then clears them. A new wave is needed only when a key is raised after it was cleared. */
@@ -45,7 +47,7 @@ function inWaves(firings: Firing[]): Wave[] {
     }
     const alarm: NewAlarm = {
       key,
-      source: SOURCE,
+      source: RULE_SOURCE,
       objectId: event.objectId,
       severity: rule.alarm.severity ?? event.severity,
       message: expand(rule.alarm.message, event) || event.name,

@@ -5,6 +5,8 @@ import { processEventBatches } from './batches';
 import { EVENTS_DUE, hasEnabledRules } from './progress';
 import { skill } from './skill';
 
+export { RULE_SOURCE } from './alarm-actions';
+
 export const feature = {
   skill,
   topics: ['event-rules'],

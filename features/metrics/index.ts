@@ -7,6 +7,7 @@ import { skill } from './skill';
 import { operations as snmpOperations } from './snmp-routes';
 
 export { rounded } from './samples';
+export { THRESHOLD_SOURCE } from './thresholds';
 
 export const feature = {
   skill,

@@ -8,7 +8,7 @@ import { Empty, Paged } from '../../components/states';
 import { useParam } from '../../lib/url';
 import { RunTable } from './RunTable';
 
-const KINDS: Run['kind'][] = ['task', 'operator', 'chat', 'mcp'];
+const KINDS: Run['kind'][] = ['task', 'operator', 'chat', 'mcp', 'playbook'];
 const STATES: Run['state'][] = ['queued', 'running', 'waiting', 'completed', 'failed', 'cancelled'];
 
 export default function RunsPage(): ReactNode {
