@@ -45,7 +45,7 @@ const engineer: LabScript = (request) => {
   beforeAll(async () => {
     edge1 = await lab.addRouter('edge1');
     edge2 = await lab.addRouter('edge2');
-    lab.connect(edge1, edge2);
+    await lab.connect(edge1, edge2);
     for (const [index, router] of [edge1, edge2].entries()) {
       const [own, peer] = [SIDES[index]!, SIDES[1 - index]!];
       router.exec('ip', 'address', 'add', `${own.address}/30`, 'dev', 'eth0');
