@@ -1,31 +1,15 @@
 import { InvalidArgumentError } from 'commander';
+import { formatDuration, UNITS } from '../../core/common/duration';
 import { type ApiClient, type Column, formatValue } from '../client';
 import type { ListCommand } from '../client/subcommands';
 
-const UNITS = { d: 86_400, h: 3600, m: 60, s: 1 };
+export { formatDuration };
 
 /** Parses `90`, `90s`, `5m`, `2h` or `1d`. */
 export function parseSeconds(text: string): number {
   const [, count, unit] = /^([1-9]\d*)([smhd]?)$/.exec(text) ?? [];
   if (!count) throw new InvalidArgumentError('Expected a length of time such as 90s, 5m, 2h or 1d.');
   return Number(count) * UNITS[(unit || 's') as keyof typeof UNITS];
-}
-
-/** The two largest units: `23h 59m`. */
-export function formatDuration(totalSeconds: number): string {
-  let left = Math.round(totalSeconds);
-  const parts = Object.entries(UNITS).map(([unit, size]) => {
-    const count = Math.floor(left / size);
-    left %= size;
-    return count > 0 ? `${count}${unit}` : '';
-  });
-  const first = parts.findIndex(Boolean);
-  return first < 0
-    ? '0s'
-    : parts
-        .slice(first, first + 2)
-        .join(' ')
-        .trim();
 }
 
 export function timeLeft(until: string): string {

@@ -40,3 +40,12 @@ export function fenced(text: string, language = ''): string {
   const fence = '`'.repeat(longest + 1);
   return `${fence}${language}\n${text}\n${fence}`;
 }
+
+export function bullets(items: string[]): string {
+  return items.map((item) => `- ${plain(item).replaceAll('\n', ' ')}`).join('\n');
+}
+
+/** Users' and devices' text must not turn into links, images or HTML. */
+export function plain(text: string): string {
+  return text.replace(/[\\`*_[\]<>#|~]/g, '\\$&');
+}

@@ -4,6 +4,7 @@ import { allObjectsAllow } from '../../core/access/visibility';
 import { requireFound } from '../../core/common/errors';
 import { id, timestamp } from '../../core/common/schemas';
 import { canReadRequesterScope } from '../../core/estate/read-scope';
+import { joinVisibleSource } from '../../core/estate/sources';
 import { PLATFORMS } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
@@ -13,6 +14,7 @@ import { CALL_STATUSES } from './calls';
 import { restrictions, restrictionsOn } from './change-policy';
 import { classOf, commandClass } from './classes';
 import { approvalVisibleTo } from './decisions';
+import { outcome, outcomesOfApprovals } from './outcomes';
 
 export const approvalView = z.object({
   id,
@@ -21,6 +23,11 @@ export const approvalView = z.object({
   callId: id.nullable(),
   requester: z.string(),
   proposal: z.boolean().describe('No run waits for it; approving it starts a follow-up task'),
+  groupIds: z
+    .array(id)
+    .describe('The proposals of its reply, in order, if there are several. None runs until all are approved'),
+  alarmIds: z.array(id).describe('The alarms that it is meant to fix'),
+  outcome: outcome.nullable().describe('What became of the call. Null unless it is approved'),
   function: z.string(),
   arguments: z.record(z.string(), z.unknown()),
   command: z.string().nullable(),
@@ -62,7 +69,9 @@ const evidenceView = z.object({
 
 export const approvalDetail = approvalView.extend({
   policy: restrictions.describe('What the change policy currently requires for this approval'),
-  evidence: z.array(evidenceView).describe('The calls that the run made before it asked for approval'),
+  evidence: z
+    .array(evidenceView)
+    .describe('The calls that the run made before it asked for approval, also reads that failed'),
   evidenceLeftOut: z
     .int()
     .describe(`How many earlier calls are left out. Only the last ${MAX_EVIDENCE} are listed`),
@@ -73,7 +82,7 @@ export const approvalFilter = pageRequest.extend({
   runId: id.optional(),
 });
 
-export function selectApprovals(
+export async function selectApprovals(
   db: Db,
   actor: Actor,
   condition: Sql,
@@ -84,12 +93,23 @@ export function selectApprovals(
     // Without a target, the arguments could mention any object that the requester can read.
     sql`object_ids <> '{}' or ${canReadRequesterScope(actor)}`,
   );
-  return db.all<ApprovalView>`
+  const rows = await db.all<Omit<ApprovalView, 'outcome'>>`
     select approvals.id, state, run_id, call_id, requester.name as requester, proposal, approvals.name as function,
       arguments, command, targets, ${classOf(sql`effect`)} as class, reason, decider.name as decider,
       decision_reason, not_before, approvals.created_at, expires_at, decided_at,
       case when ${canReadRequesterScope(actor)} then rationale end as rationale,
+      array(select id from approvals member where member.group_id = approvals.group_id order by id) as group_ids,
+      array(select alarms.id from alarms ${joinVisibleSource(actor, sql`alarms.object_id`)}
+        where alarms.id = any(approvals.alarm_ids) order by alarms.id) as alarm_ids,
       array(
+        (select format('%s rejected this before, as approval %s. Their reason: %s',
+          (select name from principals where id = earlier.decider_id), earlier.id, coalesce(earlier.decision_reason, 'none given'))
+        from approvals earlier
+        where approvals.proposal and approvals.state = 'pending' and earlier.proposal and earlier.state = 'rejected'
+          and earlier.id < approvals.id and (earlier.fingerprint = approvals.fingerprint
+            or (earlier.command, earlier.object_ids) = (approvals.command, approvals.object_ids))
+        order by earlier.id desc limit 1)
+        union all
         select format('Nobody knows yet whether an earlier change to %s took effect: %s', node_name, ledger.command)
         from ledger where ledger.state = 'unknown' and node_id = any(object_ids)
         union all
@@ -106,6 +126,11 @@ export function selectApprovals(
     join principals requester on requester.id = requester_id
     left join principals decider on decider.id = decider_id
     where ${visible} and ${condition} ${ending}`;
+  const outcomes = await outcomesOfApprovals(
+    db,
+    rows.flatMap(({ id, state }) => (state === 'approved' ? [id] : [])),
+  );
+  return rows.map((row) => ({ ...row, outcome: outcomes.get(row.id) ?? null }));
 }
 
 export async function listApprovals(
@@ -131,7 +156,8 @@ export async function getApproval(
     select calls.id, calls.name, calls.arguments, status, result, count(*) over () as total
     /* A settled call's result is not null. */
     from calls join approvals on approvals.run_id = calls.run_id
-    where approvals.id = ${approvalId} and looked and settled_at <= approvals.created_at
+    where approvals.id = ${approvalId} and settled_at <= approvals.created_at
+      and (looked or (status = 'error' and coalesce(calls.effect, 'read') = 'read'))
       and ${allObjectsAllow(actor, sql`calls.object_ids`)}
       and (calls.object_ids <> '{}' or ${canReadRequesterScope(actor)})
     order by calls.id desc limit ${MAX_EVIDENCE}`;

@@ -41,6 +41,9 @@ export interface Approval {
   callId: number | null;
   precaution: boolean;
   proposal: boolean;
+  /** The id of the first proposal of its reply, if that held several. */
+  groupId: number | null;
+  alarmIds: number[];
   name: string;
   arguments: Record<string, unknown>;
   fingerprint: string;
@@ -77,21 +80,23 @@ export function latestApproval(db: Db, callId: number): Promise<Approval | undef
   return selectApproval(db, sql`call_id = ${callId}`);
 }
 
-/** Opens an approval for this exact call. If an equal proposal is pending, returns that proposal instead. */
+/** The approval and the proposals that are decided together with it, in the order in which they run. */
+export async function lockGroup(tx: Db, approvalId: number): Promise<Approval[]> {
+  const ids = await tx.column<number>`
+    select id from approvals where id = ${approvalId} or group_id = (select group_id from approvals where id = ${approvalId})
+    order by id for no key update`;
+  const group: Approval[] = [];
+  for (const id of ids) group.push(requireFound(await loadApproval(tx, id), 'The approval'));
+  return group;
+}
+
+/** Opens an approval for this exact call. */
 export async function openApproval(
   tx: Db,
   call: Call,
   { assessment, fingerprint }: ValidatedCall,
-): Promise<{ approval: Approval; isNew: boolean }> {
+): Promise<Approval> {
   const proposal = call.onWrite === 'propose';
-  if (proposal) {
-    await tx.serialize(`proposal ${fingerprint}`);
-    const equal = await selectApproval(
-      tx,
-      sql`proposal and state = 'pending' and fingerprint = ${fingerprint}`,
-    );
-    if (equal) return { approval: equal, isNew: false };
-  }
   await withdrawApprovals(tx, sql`call_id = ${call.id}`, 'Its target changed');
 
   const { effect, reason, command, targets = [] } = assessment;
@@ -108,19 +113,26 @@ export async function openApproval(
     from steps where run_id = ${call.runId} and position = ${call.position}
     returning id`;
 
-  if (proposal) await linkAlarms(tx, id, idsOf(targets));
+  await linkAlarms(tx, [id], idsOf(targets));
   await publishRun(tx, call.runId);
   await wake(tx, 'approval', id);
-  return { approval: requireFound(await loadApproval(tx, id), 'The approval'), isNew: true };
+  return requireFound(await loadApproval(tx, id), 'The approval');
 }
 
-/** Links a proposal to the most severe active alarms on its targets, which it is assumed to fix. */
-async function linkAlarms(tx: Db, approvalId: number, nodeIds: number[]): Promise<void> {
+/**
+ * Links approvals to the active alarms that they are assumed to fix: those of their run that are on these nodes, or
+ * else all those of their run, or else the most severe ones on these nodes.
+ */
+export async function linkAlarms(tx: Db, approvalIds: number[], nodeIds: number[]): Promise<void> {
   await tx.run`
     update approvals set alarm_ids = array(
-      select alarms.id from alarms join objects on objects.id = object_id
-      where active and path && ${nodeIds}::integer[] order by severity desc fetch first 1 row with ties)
-    where id = ${approvalId}`;
+      select alarms.id from alarms left join objects on objects.id = object_id
+      cross join lateral (
+        select alarms.id = any(root.alarm_ids) as of_run, coalesce(path && ${nodeIds}::integer[], false) as on_nodes) link
+      where active and (of_run or on_nodes)
+      order by of_run desc, on_nodes desc, severity desc fetch first 1 row with ties)
+    from runs join runs root on root.id = runs.root_id
+    where approvals.id = any(${approvalIds}) and runs.id = approvals.run_id`;
 }
 
 export async function announceApproval(tx: Db, approval: Approval, heading: string): Promise<void> {
@@ -145,20 +157,23 @@ export async function expireIfDue(tx: Db, approvalId: number): Promise<void> {
   await closeApproval(tx, sql`id = ${approvalId} and expires_at <= now()`, { state: 'expired' });
 }
 
-/** Every approval leaves the `pending` state through this function. */
+/** Every approval leaves the `pending` state through this function. One that is not approved takes its group along. */
 export async function closeApproval(
   tx: Db,
   condition: Sql,
   { state, reason }: { state: Approval['state']; reason?: string },
   deciderId?: number,
 ): Promise<void> {
-  const closed = await tx.all<{ id: number; runId: number; proposal: boolean }>`
+  const closed = await tx.all<{ id: number; runId: number; proposal: boolean; groupId: number | null }>`
     update approvals set state = ${state}, decider_id = ${deciderId}, decision_reason = ${reason}, decided_at = now()
-    where state = 'pending' and (${condition}) returning id, run_id, proposal`;
+    where state = 'pending' and (${condition}) returning id, run_id, proposal, group_id`;
   for (const { id, runId, proposal } of closed) {
     const message: WorkflowMessage = deciderId ? { name: 'decision', aboutId: id } : { name: 'wake' };
     await sendToWorkflows(tx, 'approval', [id], message);
     if (!proposal && state !== 'withdrawn') await sendToWorkflows(tx, 'run', [runId], message);
     await publishRun(tx, runId);
   }
+  const groupIds = closed.flatMap(({ groupId }) => groupId ?? []);
+  if (state !== 'approved' && groupIds.length > 0)
+    await closeApproval(tx, sql`group_id = any(${groupIds})`, { state, reason }, deciderId);
 }

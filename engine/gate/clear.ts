@@ -4,6 +4,7 @@ import { type Call, type CallOutcome, latestCalls } from './calls';
 import type { ValidatedCall } from './checks';
 import { approvesAlone } from './decisions';
 import { evaluateCall, type SystemContext } from './evaluate-call';
+import { type ProposedCall, propose } from './propose';
 import { settleCall } from './settle';
 
 /** A call that may run now. It crosses into Temporal, so it holds only ids and names. */
@@ -56,7 +57,7 @@ async function clearNext(services: SystemContext, reply: Call[]): Promise<Cleara
       return 'again';
     }
     if (verdict === 'propose') {
-      await propose(call, intent);
+      await proposeAll(services, reply.slice(index));
       return 'again';
     }
     if (verdict !== 'run') {
@@ -100,21 +101,22 @@ async function askForAll(services: SystemContext, calls: Call[]): Promise<void> 
 }
 
 /** Notifies approvers, unless the user in the chat can approve the call alone. */
-async function ask(call: Call, intent: ValidatedCall): Promise<number> {
+async function ask(call: Call, intent: ValidatedCall): Promise<void> {
   const { db, actor } = intent.context;
-  const { approval, isNew } = await openApproval(db, call, intent);
+  const approval = await openApproval(db, call, intent);
   const tokenMayAnswer = approval.precaution || hasRight(actor, 'approve');
   const userCanApprove =
     call.kind === 'chat' && tokenMayAnswer && (await approvesAlone(db, call.userId, approval));
-  if (isNew && !userCanApprove) await announceApproval(db, approval, 'Approval needed');
-  return approval.id;
+  if (!userCanApprove) await announceApproval(db, approval, 'Approval needed');
 }
 
-async function propose(call: Call, intent: ValidatedCall): Promise<void> {
-  const { db } = intent.context;
-  const approvalId = await ask(call, intent);
-  const text = `Not run, but proposed to a person as approval ${approvalId}. A later iteration hears what became of it.`;
-  await settleCall(db, call, { status: 'proposed', text }, intent);
+async function proposeAll(services: SystemContext, calls: Call[]): Promise<void> {
+  const proposed: ProposedCall[] = [];
+  for (const call of calls.filter(({ status }) => status === 'open')) {
+    const { verdict, intent } = await evaluateCall(services, call);
+    if (verdict === 'propose') proposed.push({ call, intent });
+  }
+  await propose(services.db, proposed);
 }
 
 function cleared({ id, name }: Call, { definition, assessment }: ValidatedCall): ClearedCall {

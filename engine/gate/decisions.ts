@@ -6,9 +6,9 @@ import { Refusal, requireFound } from '../../core/common/errors';
 import type { Db } from '../../core/store/db';
 import { defineSetting, readSetting } from '../../core/store/settings';
 import { allOf, type Sql, sql } from '../../core/store/sql';
-import { type Approval, closeApproval, selectApproval, withdrawApprovals } from './approvals';
+import { type Approval, closeApproval, lockGroup, selectApproval, withdrawApprovals } from './approvals';
 import { type Restrictions, restrictionsOn } from './change-policy';
-import { requireControl } from './checks';
+import { idsOf, requireControl } from './checks';
 
 export const requireOtherApprover = defineSetting({
   name: 'AI.RequireOtherApprover',
@@ -33,7 +33,7 @@ export function approvalVisibleTo(actor: Actor): Sql {
 
 /** The row is locked, so of two concurrent decisions the second is refused as a conflict. */
 export async function decide(tx: Db, actor: Actor, approvalId: number, decision: Decision): Promise<void> {
-  await tx.run`select from approvals where id = ${approvalId} for no key update`;
+  const group = await lockGroup(tx, approvalId);
   const visible = await selectApproval(tx, sql`approvals.id = ${approvalId} and ${approvalVisibleTo(actor)}`);
   if (!visible) requireRight(actor, 'approve');
   const approval = requireFound(visible, `Approval ${approvalId}`);
@@ -46,11 +46,22 @@ export async function decide(tx: Db, actor: Actor, approvalId: number, decision:
       `Approval ${approvalId} is already ${state}${approval.decider ? ` by ${approval.decider}` : ''}`,
     );
   }
+  if (decision.state === 'approved' && group.length > 1) await requireControlOfGroup(tx, actor, group);
   if (decision.state === 'approved' && !(await meetPolicy(tx, actor, approval, decision.ticket))) return;
   await closeApproval(tx, sql`id = ${approvalId}`, decision, actor.id);
   if (decision.state === 'approved') return;
   const restOfReply = sql`run_id = ${approval.runId} and not proposal and call_id > ${approval.callId}`;
   await withdrawApprovals(tx, restOfReply, 'An earlier call in the same reply was rejected');
+}
+
+/** One task makes all the calls of a group, in the name of one approver. */
+async function requireControlOfGroup(db: Db, actor: Actor, group: Approval[]): Promise<void> {
+  const nodeIds = sql`${group.flatMap(({ targets }) => idsOf(targets))}::integer[]`;
+  if (!(await db.first`select where ${allObjectsAllow(actor, nodeIds, 'control')}`))
+    throw new Refusal(
+      'forbidden',
+      'These proposals are decided together, which needs "control" of all their nodes',
+    );
 }
 
 /** Returns false when this is the first of the two approvals that are needed. */

@@ -1,15 +1,25 @@
 import { loadActor, OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
+import { Refusal } from '../../core/common/errors';
 import { pluralize } from '../../core/common/text';
 import { hasNewMajorAlarm } from '../../core/estate/digest';
 import type { Db } from '../../core/store/db';
+import { wake } from '../../core/store/outbox';
 import { readSetting } from '../../core/store/settings';
 import type { Ending } from '../../temporal/names';
+import type { Context } from '../gate/operation';
 import { cancelRun } from '../loop/ending';
 import { defaultLimits } from '../loop/limits';
 import { createRun, loadRun } from '../loop/runs';
 import { cancelRunsOf } from '../runs/stop';
 import { type Briefing, buildBriefing, instructionsOf } from './briefing';
-import { killSwitch, lockOperator, type Operator, TOKENS_TODAY, updateOperator } from './operators';
+import {
+  killSwitch,
+  lockOperator,
+  lockVisibleOperator,
+  type Operator,
+  TOKENS_TODAY,
+  updateOperator,
+} from './operators';
 import { settleIteration } from './settle';
 
 const DAY_MS = 86_400_000;
@@ -20,10 +30,12 @@ const DAY_MS = 86_400_000;
  */
 const MAX_OUTAGE_SECONDS = 120;
 
-type Reason = 'schedule' | 'alarm';
+type Reason = 'schedule' | 'alarm' | NonNullable<Operator['wokenBy']>;
 
 export type OperatorStep =
-  { kind: 'run'; runId: number } | { kind: 'wait'; reason: Reason | 'budget'; waitMs: number } | Ending;
+  | { kind: 'run'; runId: number }
+  | { kind: 'wait'; reason: 'schedule' | 'alarm' | 'budget'; waitMs: number }
+  | Ending;
 
 /**
  * Records the result of the current iteration if it has ended. If it has not, this returns the id of its run.
@@ -56,6 +68,7 @@ export function advanceOperator(db: Db, operatorId: number): Promise<OperatorSte
     if (!operator.enabled) return { kind: 'end', outcome: 'disabled' };
     if (!(await readSetting(tx, killSwitch))) return { kind: 'end', outcome: 'switched-off' };
 
+    if (operator.wokenBy) return wakeUp(tx, operator, operator.wokenBy);
     const earliest = (operator.lastEndedAt?.getTime() ?? 0) + operator.minInterval * 1000;
     const byAlarm = earliest < operator.dueAt.getTime() && (await isAlerted(tx, operator));
     const waitMs = (byAlarm ? earliest : operator.dueAt.getTime()) - Date.now();
@@ -80,17 +93,34 @@ async function wakeUp(tx: Db, operator: Operator, reason: Reason): Promise<Opera
   const tokensLeft = await budgetLeft(tx, operator);
   if (tokensLeft <= 0) return skipUntilMidnight(tx, operator);
 
-  const briefing = await buildBriefing(tx, operator);
+  const briefing = await buildBriefing(
+    tx,
+    reason === 'user' ? { ...operator, lastFullLookAt: null } : operator,
+  );
   if (briefing.quiet) {
     await logSkip(tx, operator, 'quiet', 'Nothing has changed, so no model was called.');
     await updateOperator(tx, operator.id, {
       asleepSince: new Date(),
       cursor: briefing.cursor,
       alerted: false,
+      wokenBy: null,
     });
     return advanceOperator(tx, operator.id);
   }
   return { kind: 'run', runId: await beginIteration(tx, operator, reason, briefing, tokensLeft) };
+}
+
+/** Starts an iteration with a full look at once, or as soon as the current one ends. */
+export async function runOperatorNow(context: Context, operatorId: number): Promise<void> {
+  const { db } = context;
+  const operator = await lockVisibleOperator(context, operatorId);
+  if (!operator.enabled) throw new Refusal('conflict', `${operator.name} is disabled. Enable it first.`);
+  if (!(await readSetting(db, killSwitch)))
+    throw new Refusal('conflict', `All operators are switched off (${killSwitch.name})`);
+  if ((await budgetLeft(db, operator)) <= 0)
+    throw new Refusal('conflict', `${operator.name} has spent its token budget for today`);
+  await updateOperator(db, operatorId, { wokenBy: 'user' });
+  await wake(db, 'operator', operatorId);
 }
 
 export async function budgetLeft(tx: Db, { id, dailyTokenBudget }: Operator): Promise<number> {
@@ -151,6 +181,6 @@ async function beginIteration(
   await tx.run`
     insert into executions (operator_id, run_id, status, reason, cursor, news_ids, full_look)
     values (${operator.id}, ${runId}, 'running', ${reason}, ${briefing.cursor}, ${briefing.newsIds}, ${briefing.fullLook})`;
-  await updateOperator(tx, operator.id, { iteration, currentRunId: runId, alerted: false });
+  await updateOperator(tx, operator.id, { iteration, currentRunId: runId, alerted: false, wokenBy: null });
   return runId;
 }

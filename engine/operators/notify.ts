@@ -3,7 +3,9 @@ import { loadActor, OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
 import { shorten } from '../../core/common/text';
 import { canReadRunScope } from '../../core/estate/read-scope';
 import type { Db } from '../../core/store/db';
+import { wake } from '../../core/store/outbox';
 import { sql } from '../../core/store/sql';
+import { outcomesOfApprovals } from '../gate/outcomes';
 import { labelledExplanation } from '../loop/evidence';
 import type { Run } from '../loop/runs';
 
@@ -14,18 +16,19 @@ export async function notifyOperator(db: Db, operatorId: number, text: string): 
   await db.run`insert into operator_news (operator_id, text) values (${operatorId}, ${shorten(text, MAX_LENGTH)})`;
 }
 
-/**
- * A subquery on `approvals`: the operators whose call created or joined this proposal. A call belongs to the
- * first equal proposal that was decided after it. A call has its transaction's time, which may be before the
- * proposal's.
- */
+/** A subquery on `approvals`: the operators whose call opened or joined this proposal. */
 export const PROPOSED_BY = sql`
   select subject_id from calls join runs on runs.id = calls.run_id
-  where calls.status = 'proposed' and calls.fingerprint = approvals.fingerprint and runs.kind = 'operator'
-    and settled_at <= coalesce(approvals.decided_at, 'infinity')
-    and not exists (
-      select from approvals earlier where earlier.proposal and earlier.fingerprint = approvals.fingerprint
-        and earlier.id < approvals.id and earlier.decided_at >= settled_at)`;
+  where calls.proposal_id = approvals.id and runs.kind = 'operator'`;
+
+/** An operator that is in an iteration starts the next one as soon as that ends. */
+export async function wakeProposers(db: Db, approvalIds: number[]): Promise<void> {
+  const woken = await db.column<number>`
+    update operators set woken_by = coalesce(woken_by, 'decision')
+    where enabled and exists (select from approvals where approvals.id = any(${approvalIds}) and operators.id in (${PROPOSED_BY}))
+    returning id`;
+  await wake(db, 'operator', ...woken);
+}
 
 export async function notifyProposers(db: Db, approvalId: number, text: string): Promise<void> {
   await db.run`
@@ -37,11 +40,18 @@ export async function notifyProposers(db: Db, approvalId: number, text: string):
 
 /** The call's status comes from the database, not from what the follow-up's model said about it. */
 export async function notifyOfOutcome(db: Db, approvalId: number, followUp: Run): Promise<void> {
-  const [status = 'not made'] = await db.column<string>`
-    select status from calls join approvals on call_id = calls.id where approvals.id = ${approvalId}`;
-  const outcome = `The call: ${status}. Its follow-up task: ${followUp.state}.`;
-  const mayRead = await operatorsMayRead(db, followUp);
-  await notifyProposers(db, approvalId, mayRead ? `${outcome} ${labelledExplanation(followUp)}` : outcome);
+  const group = await db.all<{ id: number; status: string | null }>`
+    select approvals.id, status from approvals left join calls on calls.id = call_id
+    where ${approvalId} in (approvals.id, group_id) order by approvals.id`;
+  const ids = group.map(({ id }) => id);
+  const outcomes = await outcomesOfApprovals(db, ids);
+  const explanation = (await operatorsMayRead(db, followUp)) && labelledExplanation(followUp);
+  for (const { id, status } of group) {
+    const call = `The call: ${status ?? 'not made'}. Its follow-up task: ${followUp.state}.`;
+    const parts = [outcomes.get(id)?.summary, call, id === ids.at(-1) && explanation];
+    await notifyProposers(db, id, parts.filter(Boolean).join(' '));
+  }
+  await wakeProposers(db, ids);
 }
 
 /**

@@ -66,6 +66,8 @@ export interface Operator extends OperatorFields {
   lastEndedAt: Date | null;
   lastFullLookAt: Date | null;
   alerted: boolean;
+  /** Why it starts its next iteration at once. */
+  wokenBy: 'decision' | 'user' | null;
   dueAt: Date;
 }
 
@@ -76,7 +78,7 @@ const FULL_LOOK_DUE = sql`case when only_if_changed and watch_list = '{}'
   then last_full_look_at + make_interval(secs => ${FULL_LOOK_EVERY_SECONDS}) end`;
 
 /** Computed on each read, so that changed intervals apply to a sleep that has already begun. */
-const NEXT_DUE = sql`case when asleep_since is null then modified_at else greatest(
+const NEXT_DUE = sql`case when woken_by is not null then now() when asleep_since is null then modified_at else greatest(
   asleep_since + make_interval(secs => min_interval),
   least(asleep_since + make_interval(secs => least(coalesce(chosen_delay, 0), max_interval)), ${FULL_LOOK_DUE})) end`;
 

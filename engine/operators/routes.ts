@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { byId } from '../../core/common/schemas';
 import { pageOf, pageRequest } from '../../core/store/page';
 import { defineOperation } from '../gate/operation';
+import { runOperatorNow } from './advance';
 import {
   getObservation,
   listObservations,
@@ -62,6 +63,18 @@ export const operations = [
     output: operatorView,
     async handler(context, { id, ...fields }) {
       await editOperator(context, id, fields);
+      return getOperator(context.db, context.actor, id);
+    },
+  }),
+  defineOperation({
+    name: 'run-operator',
+    description: 'Start an iteration now, or as soon as the current one ends',
+    route: { method: 'POST', path: '/v1/operators/:id/run', status: 202 },
+    right,
+    input: byId,
+    output: operatorView,
+    async handler(context, { id }) {
+      await runOperatorNow(context, id);
       return getOperator(context.db, context.actor, id);
     },
   }),

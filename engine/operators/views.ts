@@ -83,7 +83,7 @@ export const executionView = z.object({
   id,
   status,
   reason: z
-    .enum(['schedule', 'alarm', 'replay', 'quiet', 'budget', 'stopped'])
+    .enum(['schedule', 'alarm', 'decision', 'user', 'replay', 'quiet', 'budget', 'stopped'])
     .describe('Why it woke, or was skipped'),
   runId: id.nullable(),
   iteration: z.int().nullable(),

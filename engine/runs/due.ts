@@ -13,4 +13,5 @@ export const RUNS_DUE = sql`
 
 export const APPROVALS_DUE = sql`
   select id, least(remind_at, expires_at) as due from approvals where state = 'pending'
-  union all select id, decided_at from approvals where proposal and state <> 'pending' and not followed_up`;
+  union all select id, decided_at from approvals where proposal and state <> 'pending' and not followed_up
+    and not exists (select from approvals other where other.group_id = approvals.group_id and other.state = 'pending')`;

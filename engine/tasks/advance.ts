@@ -1,4 +1,4 @@
-import { pluralize } from '../../core/common/text';
+import { pluralize, shorten } from '../../core/common/text';
 import { postMessage } from '../../core/messages/post';
 import type { Db } from '../../core/store/db';
 import { count } from '../../core/store/setting-ranges';
@@ -18,6 +18,7 @@ import { notifyOfOutcome } from '../operators/notify';
 import { analysisRunSettings, latestVersion, scriptPrompt } from './run-settings';
 import { isRecurring, nextOccurrence } from './schedule';
 import { MIN_REGISTERED_SECONDS, type Task, updateTask } from './tasks';
+import { reportOnWrites } from './writes';
 
 const maxIterations = defineSetting({
   name: 'AI.MaxTaskIterations',
@@ -76,11 +77,11 @@ function lockTask(tx: Db, taskId: number): Promise<Task | undefined> {
   return tx.first<Task>`select * from tasks where id = ${taskId} for no key update`;
 }
 
-/** A failed task has the code of its last run. If that run did not fail, the task reached its limit of iterations. */
+/** A failed task has the code of its last run. If that run did not fail, its change did, or it asked for too many iterations. */
 async function endingOf(tx: Db, { id, outcome }: Task): Promise<Ending> {
   if (outcome !== 'failed') return { kind: 'end', outcome: outcome ?? 'paused' };
   const [failure] = await tx.column<string | null>`
-    select failure from runs where kind = 'task' and subject_id = ${id} and parent_id is null and not dry_run
+    select coalesce(failure, case when report->'nextRunSeconds' is null then 'call-failed' end) from runs where kind = 'task' and subject_id = ${id} and parent_id is null and not dry_run
     order by id desc limit 1`;
   return { kind: 'end', outcome, failure: failure ?? 'iteration-limit' };
 }
@@ -122,7 +123,7 @@ export async function beginIteration(tx: Db, task: Task): Promise<number> {
     ...(task.agentId && (await agentRunSettings(tx, await loadAgent(tx, task.agentId), task.modelSlot))),
     ...(task.analysisId && (await analysisRunSettings(tx, task.analysisId))),
   });
-  await tx.run`update runs set trigger = ${triggerOf(task)} where id = ${runId}`;
+  await tx.run`update runs set trigger = ${triggerOf(task)}, alarm_ids = ${task.alarmIds} where id = ${runId}`;
   await updateTask(tx, task.id, { iteration, currentRunId: runId, runRequested: false, outcome: null });
   return runId;
 }
@@ -147,6 +148,9 @@ function promptFor(task: Task, iteration: number): string {
 async function settleIteration({ db: tx, features }: TaskServices, task: Task, run: Run): Promise<void> {
   const consecutiveFailures = run.state === 'failed' ? task.consecutiveFailures + 1 : 0;
   const next = await nextTaskState(tx, { ...task, consecutiveFailures }, run);
+  const writes = await reportOnWrites(tx, task, run);
+  if (writes) next.explanation = `${writes.text}\n\n${next.explanation ?? run.explanation ?? ''}`;
+  if (writes?.failed && next.outcome === 'completed') next.outcome = 'failed';
   const memento = run.report?.memento === undefined ? undefined : json(run.report.memento);
   await updateTask(tx, task.id, {
     currentRunId: null,
@@ -170,10 +174,15 @@ async function settleIteration({ db: tx, features }: TaskServices, task: Task, r
       link: `/runs/${run.id}`,
     });
   }
+  // A change announces its own end, so the task that only carries it adds nothing.
+  if (writes?.failed && task.script && run.state === 'completed') return;
   if (consecutiveFailures === 1 || next.outcome === 'failed') {
     await postMessage(tx, {
       type: 'alert',
-      title: `${next.outcome ? 'Task failed' : 'An iteration failed'}: ${task.description}`,
+      title: shorten(
+        `${writes?.heading ?? (next.outcome ? 'Task failed' : 'An iteration failed')}: ${task.description}`,
+        255,
+      ),
       body: next.explanation ?? run.explanation ?? '',
       to: { principalIds: [task.ownerId] },
       link: `/runs/${run.id}`,

@@ -51,11 +51,11 @@ const STATE = sql`case
   else coalesce(outcome, case when paused then 'paused' else 'scheduled' end) end`;
 
 /**
- * The run that produced the task's explanation. A later run may be a replay whose result the task ignored.
+ * The run that produced the end of the task's explanation. A later run may be a replay whose result the task ignored.
  */
 const EXPLAINED = sql`select runs.id as run_id, ${ASSESSMENT} as assessment from runs
   where runs.kind = 'task' and subject_id = tasks.id and parent_id is null and ended_at is not null
-    and not runs.dry_run and runs.explanation is not distinct from tasks.explanation
+    and not runs.dry_run and runs.explanation is not distinct from right(tasks.explanation, length(runs.explanation))
   order by runs.id desc limit 1`;
 
 export function selectTasks<Row extends TaskSummary>(

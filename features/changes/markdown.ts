@@ -1,4 +1,4 @@
-import { fenced } from '../../core/common/markdown';
+import { bullets, fenced, plain } from '../../core/common/markdown';
 import type { Context } from '../../engine/gate/operation';
 import { analyseChange } from './analysis';
 import type { CheckResult } from './checks';
@@ -50,13 +50,4 @@ function recordOf(node: NodeRecord): (string | false | null)[] {
     node.diff && `### Diff\n\n${fenced(node.diff, 'diff')}`,
     node.leftover && `### Left over\n\n${fenced(node.leftover, 'diff')}`,
   ];
-}
-
-function bullets(items: string[]): string {
-  return items.map((item) => `- ${plain(item).replaceAll('\n', ' ')}`).join('\n');
-}
-
-/** Users' and devices' text must not turn into links, images or HTML. */
-function plain(text: string): string {
-  return text.replace(/[\\`*_[\]<>#|~]/g, '\\$&');
 }

@@ -4,7 +4,7 @@ import { id, timestamp } from '../../core/common/schemas';
 import { joinVisibleSource } from '../../core/estate/sources';
 import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, type PageRequest, toPage } from '../../core/store/page';
-import { json, sql } from '../../core/store/sql';
+import { json, type Sql, sql } from '../../core/store/sql';
 import { findIncident } from './views';
 
 export const activityRow = z.object({
@@ -52,6 +52,7 @@ export async function listActivity(
   actor: Actor,
   incidentId: number,
   page: PageRequest,
+  condition: Sql = sql`true`,
 ): Promise<Page<ActivityRow>> {
   await findIncident(db, actor, incidentId);
   const rows = await db.all<ActivityRow>`
@@ -60,6 +61,6 @@ export async function listActivity(
     from incident_activity, lateral (select array(
       select alarms.id from alarms ${joinVisibleSource(actor, sql`object_id`)}
       where alarms.id = any(alarm_ids) order by alarms.id) as visible) named
-    where incident_id = ${incidentId} and (alarm_ids is null or visible <> '{}') ${newestFirst(sql`id`, page)}`;
+    where incident_id = ${incidentId} and ${condition} and (alarm_ids is null or visible <> '{}') ${newestFirst(sql`id`, page)}`;
   return toPage(rows, page);
 }

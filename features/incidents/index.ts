@@ -2,6 +2,7 @@ import type { Feature } from '../../engine/feature';
 import { loadRun } from '../../engine/loop/runs';
 import { concludeAnalysis } from './analysis/conclude';
 import { ANALYSES_DUE, startAnalyses } from './analysis/start';
+import { followAlarms } from './automatic';
 import { summariseIncident } from './briefing';
 import { pruneIncidents } from './retention';
 import { operations } from './routes';
@@ -11,7 +12,10 @@ export { analysisOptions, requestFirstAnalyses } from './analysis/requests';
 export { autoAssign } from './assignment';
 export { INCIDENT_OPENED } from './records';
 export { groupIntoIncidents, type Symptom } from './storms';
-export { findIncident } from './views';
+export { earlierIncidents, type Fix, fixesOf } from './story/fixes';
+export { APPROVAL_BELONGS, RUN_BELONGS, SCOPE } from './story/links';
+export { getTimeline, type Timeline } from './story/timeline';
+export { findIncident, listIncidents } from './views';
 
 export const feature = {
   skill,
@@ -19,6 +23,7 @@ export const feature = {
   topics: ['incidents'],
   jobs: [{ workflow: 'analyses', due: ANALYSES_DUE, step: startAnalyses }],
   retention: [pruneIncidents],
+  onAlarmChange: followAlarms,
   describeIncident: summariseIncident,
   async onTaskRunEnded(tx, { analysisId }, runId) {
     if (analysisId) await concludeAnalysis(tx, analysisId, await loadRun(tx, runId));

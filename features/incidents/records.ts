@@ -15,6 +15,12 @@ export interface NewIncident {
   description: string;
   /** The severity of the event that announces the incident. */
   severity: Severity;
+  /** An alarm opens it, with no rule and no person. */
+  fromAlarm?: boolean;
+}
+
+export function asTitle(text: string): string {
+  return shorten(text.replace(/\s+/g, ' ').trim(), MAX_TITLE_LENGTH);
 }
 
 /** Incidents are opened, merged and changed one transaction at a time, so that one alarm storm cannot open two. */
@@ -25,18 +31,19 @@ export function lockIncidents(tx: Db): Promise<void> {
 /** Returns the ids of the new incidents, in the order given. */
 export async function insertIncidents(tx: Db, incidents: NewIncident[], userId?: number): Promise<number[]> {
   if (incidents.length === 0) return [];
-  const rows = incidents.map(({ objectId, title, description, severity }, position) => ({
+  const rows = incidents.map(({ objectId, title, description, severity, fromAlarm = false }, position) => ({
     objectId,
-    title: shorten(title.replace(/\s+/g, ' ').trim(), MAX_TITLE_LENGTH),
+    fromAlarm,
+    title: asTitle(title),
     description,
     severity,
     position,
   }));
   const ids = await tx.column<number>`
     with inserted as (
-      insert into incidents (object_id, title, description)
-      select "objectId", title, description from jsonb_to_recordset(${json(rows)})
-        as given("objectId" integer, title text, description text, position integer)
+      insert into incidents (object_id, title, description, from_alarm)
+      select "objectId", title, description, "fromAlarm" from jsonb_to_recordset(${json(rows)})
+        as given("objectId" integer, title text, description text, "fromAlarm" boolean, position integer)
       order by position returning id)
     select id from inserted order by id`;
   await recordActivity(

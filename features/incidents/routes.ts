@@ -5,11 +5,32 @@ import { defineOperation } from '../../engine/gate/operation';
 import { activityRow, listActivity } from './activity';
 import { analysisOptions, analysisRow, listAnalyses, requestAnalysis } from './analysis/requests';
 import { unlinkAlarm } from './handling';
+import { draftPostMortem } from './story/post-mortem';
+import { getTimeline, timeline } from './story/timeline';
 import { linkedAlarm, listLinkedAlarms } from './views';
 
 const pageOfIncident = pageRequest.extend(byId.shape);
 
 export const operations = [
+  defineOperation({
+    name: 'get-incident-timeline',
+    description:
+      'The story of an incident, from what changed and the first alarm to the fix and the recovery',
+    route: { method: 'GET', path: '/v1/incidents/:id/timeline' },
+    right: 'signed-in',
+    input: byId,
+    output: timeline,
+    handler: (context, input) => getTimeline(context, input.id),
+  }),
+  defineOperation({
+    name: 'export-incident',
+    description: 'A draft of its post-mortem, in Markdown',
+    route: { method: 'GET', path: '/v1/incidents/:id/export' },
+    right: 'signed-in',
+    input: byId,
+    output: z.object({ markdown: z.string() }),
+    handler: async (context, input) => ({ markdown: await draftPostMortem(context, input.id) }),
+  }),
   defineOperation({
     name: 'list-incident-alarms',
     description: "All of an incident's alarms that the caller can see, newest first",

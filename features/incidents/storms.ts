@@ -5,7 +5,7 @@ import { defineSetting, readSetting } from '../../core/store/settings';
 import { json } from '../../core/store/sql';
 import { recordActivity } from './activity';
 import { type AlarmOrigin, causesOf, outages, recordCauses } from './causes';
-import { insertIncidents, insertLinks, lockIncidents, type NewIncident } from './records';
+import { asTitle, insertIncidents, insertLinks, lockIncidents, type NewIncident } from './records';
 
 export const joinWindow = defineSetting({
   name: 'Incidents.JoinWindowSeconds',
@@ -74,11 +74,39 @@ export async function groupIntoIncidents(tx: Db, symptoms: Symptom[]): Promise<M
     opened: openers.get(survivor(storm)) === symptom,
     alarmIds: symptom.alarmId ? [symptom.alarmId] : [],
   }));
+  const adopted = await adoptByRules(tx, grouped);
   const rows = grouped.map(({ symptom: _, ...row }) => row);
   await insertLinks(tx, rows);
   await recordCauses(tx, rows);
   await tx.run`update incidents set last_joined_at = now() where id = any(${rows.map(({ incidentId }) => incidentId)})`;
-  return new Map(grouped.map(({ symptom, incidentId, opened }) => [symptom, { incidentId, opened }]));
+  return new Map(
+    grouped.map(({ symptom, incidentId, opened }) => [
+      symptom,
+      { incidentId, opened: opened || adopted.has(symptom) },
+    ]),
+  );
+}
+
+/**
+ * An alarm may open its incident a moment before an event rule would have. The incident then gets the rule's title, so
+ * that the result does not depend on which came first. Returns the symptoms that gave a title.
+ */
+async function adoptByRules(
+  tx: Db,
+  grouped: { symptom: Symptom; incidentId: number }[],
+): Promise<Set<Symptom>> {
+  const ofRules = grouped.filter(({ symptom }) => !symptom.fromAlarm);
+  const firsts = new Map(ofRules.toReversed().map(({ incidentId, symptom }) => [incidentId, symptom]));
+  const rows = [...firsts].map(([id, { title, description }]) => ({
+    id,
+    title: asTitle(title),
+    description,
+  }));
+  const ids = await tx.column<number>`
+    update incidents set title = given.title, description = given.description, from_alarm = false
+    from jsonb_to_recordset(${json(rows)}) as given(id integer, title text, description text)
+    where incidents.id = given.id and from_alarm and incidents.created_at > now() - interval '1 minute' returning incidents.id`;
+  return new Set(ids.flatMap((id) => firsts.get(id) ?? []));
 }
 
 interface Traced {
@@ -107,7 +135,7 @@ async function trace(tx: Db, symptoms: Symptom[]): Promise<Traced[]> {
       symptom,
       causes: [...causes, culprit],
       alsoSought,
-      rank: causes.includes(culprit) ? rank + SEVERITIES.length : rank,
+      rank: causes[0] === culprit ? rank + SEVERITIES.length : rank,
     };
   });
   return traced.sort((a, b) => b.rank - a.rank);

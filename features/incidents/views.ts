@@ -12,6 +12,7 @@ import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
 import { allOf, type Sql, sql } from '../../core/store/sql';
 import { evidenceItem } from '../../engine/loop/evidence';
+import { holds } from './story/links';
 
 const INCIDENT_STATES = ['open', 'in-progress', 'blocked', 'resolved', 'closed'] as const;
 export const incidentState = z.enum(INCIDENT_STATES);
@@ -70,6 +71,9 @@ export const incidentFilter = pageRequest.extend({
   scope: objectRef.optional().describe('An object and all below it'),
   state: z.enum(['active', 'all', ...INCIDENT_STATES]).default('active'),
   alarmId: id.optional().describe('Linked to this alarm'),
+  approvalId: id.optional().describe('With this approval in its timeline'),
+  observationId: id.optional(),
+  runId: id.optional(),
   text: z.string().max(255).optional().describe('Part of the title'),
 });
 
@@ -105,6 +109,7 @@ export async function listIncidents(
     scope && sql`${inSubtree(scope.id)} or ${linked(inSubtree(scope.id))}`,
     state !== 'all' && (state === 'active' ? sql`active` : sql`state = ${state}`),
     alarmId && linked(sql`alarm_id = ${alarmId}`),
+    (filter.approvalId || filter.observationId || filter.runId) && holds(filter),
     text && sql`strpos(lower(title), lower(${text})) > 0`,
   );
   const rows = await selectIncidents(db, actor, sql`${condition} ${newestFirst(sql`incidents.id`, filter)}`);

@@ -184,6 +184,14 @@ describe('proposals', () => {
   const followedUp = (id: number) =>
     eventually(() => nocturne.db.first`select from approvals where id = ${id} and followed_up`);
 
+  /** The prompt of the iteration that a decision started. No time has to pass for it. */
+  async function heard(operator: Awaited<ReturnType<typeof addOperator>>) {
+    await eventually(async () =>
+      (await operator.executions()).some(({ reason }: any) => reason === 'decision'),
+    );
+    return operator.prompt();
+  }
+
   /** The follow-up task is told the operator's reason, and the tag in that picks its script. */
   async function propose(node: { name: string }, followUp = replies({}, finish('It is back up.'))) {
     const { tag, requests } = nocturne.script(followUp);
@@ -223,9 +231,9 @@ describe('proposals', () => {
       { command: RESTART, approval: 'approved', approver: approver.name, result: 'done' },
     ]);
     for (const { operator } of [first, second]) {
-      await operator.next();
-      expect(operator.prompt()).toContain(`It was approved by ${approver.name}`);
-      expect(operator.prompt()).toContain('The call: done. Its follow-up task: completed. It is back up.');
+      const prompt = await heard(operator);
+      expect(prompt).toContain(`It was approved by ${approver.name}`);
+      expect(prompt).toContain('The call: done. Its follow-up task: completed. It is back up.');
     }
     expect(node.server.commands.filter((command) => command === RESTART)).toHaveLength(1);
     expect((await approver.get('/v1/tasks')).body.items).toHaveLength(1);
@@ -234,9 +242,12 @@ describe('proposals', () => {
   test("the operator hears that the call was made, though the follow-up's model failed", async () => {
     const { operator, approval } = await propose(await nocturne.addHost(), () => ({ status: 400 }));
     await nocturne.approve(approval);
-    await eventually(async () => (await list('/v1/tasks?state=failed'))[0]);
-    await operator.next();
-    expect(operator.prompt()).toContain('The call: done. Its follow-up task: failed.');
+    const task = await eventually(async () => (await list('/v1/tasks?state=failed'))[0]);
+    expect(task.explanation).toMatch(/^A command was sent, so do not run it again/);
+    expect((await list('/v1/messages'))[0].title).toMatch(
+      /^The command ran, but the check afterwards failed: /,
+    );
+    expect(await heard(operator)).toContain('The call: done. Its follow-up task: failed.');
   });
 
   test('an approval does not cover a node whose address has changed since', async () => {
@@ -247,8 +258,7 @@ describe('proposals', () => {
     await nocturne.approve(approval);
     const task = await eventually(async () => (await list('/v1/tasks?state=waiting'))[0]);
     await nocturne.ok(nocturne.admin.post(`/v1/tasks/${task.id}/cancel`));
-    await operator.next();
-    expect(operator.prompt()).toContain('The call: skipped. Its follow-up task: cancelled.');
+    expect(await heard(operator)).toContain('The call: skipped. Its follow-up task: cancelled.');
     expect([...node.server.commands, ...other.server.commands]).not.toContain(RESTART);
   });
 
@@ -268,7 +278,8 @@ describe('proposals', () => {
     const { operator, approval } = await propose(node);
     await FATES[fate]!(approval.id, key);
     await followedUp(approval.id);
-    await operator.next();
+    if (fate.startsWith('rejected')) await heard(operator);
+    else await operator.next();
     expect(operator.prompt()).toContain(`It was ${fate}`);
     expect((await nocturne.admin.post(`/v1/approvals/${approval.id}/approve`)).status).toBe(409);
     expect(node.server.commands).not.toContain(RESTART);
@@ -278,16 +289,15 @@ describe('proposals', () => {
     const node = await nocturne.addHost();
     const proposers = [];
     for (const reason of ['first no', 'second no']) {
-      const { operator, approval } = await propose(node);
+      const { operator, approval } = await nocturne.withSetting('AIOperator.RejectionHoldSeconds', 0, () =>
+        propose(node),
+      );
       await nocturne.ok(nocturne.admin.post(`/v1/approvals/${approval.id}/reject`, { reason }));
-      await followedUp(approval.id);
+      await heard(operator);
       proposers.push(operator);
     }
-    await Promise.all(proposers.map((operator) => operator.next()));
-    expect(proposers.map((operator) => operator.prompt().match(/\w+ no\b/g))).toEqual([
-      ['first no'],
-      ['second no'],
-    ]);
+    await proposers[0]!.next();
+    expect(proposers.map((operator) => operator.prompt().match(/\w+ no\b/g))).toEqual([null, ['second no']]);
   });
 });
 

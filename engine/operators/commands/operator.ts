@@ -117,6 +117,12 @@ function addSwitches(command: Command): void {
     });
   }
 
+  addAction(command, 'run <operator>', 'Start an iteration now', async (client, options, ref) => {
+    const operator = await client.call('run-operator', { id: await idOf(client, ref) });
+    const when = operator.state === 'running' ? 'when its current iteration ends' : 'now';
+    printResult(options, operator, `Operator ${operator.name} starts an iteration ${when}.`);
+  });
+
   addAction(
     command,
     'reset <operator>',

@@ -2,15 +2,18 @@ import type { Command } from 'commander';
 import type { Filters } from '../../../cli/client';
 import {
   addAction,
+  addItemAction,
   addList,
   addListing,
   addShow,
   commaSeparated,
+  formatValue,
   positiveInteger,
   printResult,
 } from '../../../cli/client';
 import { age, describeComment } from '../../../cli/views/common';
 import type { InputOf, ReplyOf } from '../../../client';
+import { escapeCommandLines } from '../../../core/common/escape';
 
 type Incident = ReplyOf<'get-incident-details'>;
 
@@ -50,6 +53,24 @@ function defineReading(command: Command): void {
     ['Alarms', ({ alarms }) => alarms.map(describeAlarm).join('\n')],
     ['Comments', ({ comments }) => comments.map(describeComment).join('\n')],
   ]);
+
+  addAction(
+    command,
+    'timeline <id>',
+    'Tell its story, from the first alarm to the recovery',
+    async (client, options, id) => {
+      const timeline = await client.call('get-incident-timeline', { id });
+      printResult(options, timeline, timeline.entries.map(describeEntry).join('\n'));
+    },
+  );
+
+  addItemAction(
+    command,
+    'export <id>',
+    'Print a draft of its post-mortem as Markdown',
+    'export-incident',
+    (_, { markdown }) => markdown.trimEnd(),
+  );
 
   addListing(
     command,
@@ -169,4 +190,19 @@ function idsIn(text: string, earlier: number[] = []): number[] {
 
 function describeAlarm({ id, severity, state, object, message }: Incident['alarms'][number]): string {
   return `${id}, ${severity}, ${state}, on ${object ?? 'no object'}: ${message.replaceAll('\n', '\n  ')}`;
+}
+
+function describeEntry({
+  time,
+  kind,
+  title,
+  by,
+  command,
+  detail,
+}: ReplyOf<'get-incident-timeline'>['entries'][number]): string {
+  const heading = `${formatValue(time)}  ${kind.replace('-', ' ').padEnd(12)}  ${title}${by ? ` (${by})` : ''}`;
+  const below = [command && escapeCommandLines(command), detail].flatMap((text) =>
+    text ? text.split('\n') : [],
+  );
+  return [heading, ...below].join('\n    ');
 }

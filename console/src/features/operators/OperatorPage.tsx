@@ -1,4 +1,4 @@
-import { Pause, Pencil, Play, RotateCcw, Trash2 } from 'lucide-react';
+import { Pause, Pencil, Play, RotateCcw, Trash2, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import { api } from '../../api/http';
@@ -17,7 +17,7 @@ import { NewObservations } from './ObservationList';
 import { Budget, NextLook, OPERATORS, type Operator, OperatorState } from './parts';
 import { Timeline } from './Timeline';
 
-function Actions({ operator: { id, name, enabled } }: { operator: Operator }): ReactNode {
+function Actions({ operator: { id, name, enabled, state } }: { operator: Operator }): ReactNode {
   const navigate = useNavigate();
   const reset = {
     title: `Reset ${name}?`,
@@ -32,6 +32,11 @@ function Actions({ operator: { id, name, enabled } }: { operator: Operator }): R
   return (
     <>
       <AskAbout subject={{ type: 'operator', id, label: name }} />
+      {state === 'waiting' && (
+        <ActionButton icon={Zap} action={() => api.call('run-operator', { id })}>
+          Run now
+        </ActionButton>
+      )}
       <ActionButton
         icon={enabled ? Pause : Play}
         variant={enabled ? undefined : 'primary'}

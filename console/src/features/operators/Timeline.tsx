@@ -19,6 +19,8 @@ const STATUSES: Execution['status'][] = ['completed', 'failed', 'skipped'];
 const REASONS: Record<Execution['reason'], string> = {
   schedule: 'On its own schedule',
   alarm: 'Woken by an alarm',
+  decision: 'Woken by a decision',
+  user: 'Started by a person',
   replay: 'Resumed by a person',
   quiet: 'Nothing had changed',
   budget: 'Its budget was spent',
