@@ -32,6 +32,7 @@ import { feature as mcp } from './mcp';
 import { feature as messages } from './messages';
 import { feature as metrics } from './metrics';
 import { feature as nxai } from './nxai';
+import { feature as playbooks } from './playbooks';
 import { feature as schedules } from './schedules';
 import { feature as scripts } from './scripts';
 import { feature as settings } from './settings';
@@ -48,6 +49,8 @@ const ALL = [
   ssh,
   terminals,
   changes,
+  // It comes before the others that react to alarms, so that they see which alarms it has taken.
+  playbooks,
   files,
   maintenance,
   incidents,

@@ -2,7 +2,7 @@ import type { InputOf } from '../../client';
 import { readText } from './input';
 
 /** A change's plan, as YAML or JSON. `commands` and `rollback` may each be one block of text. The server checks it. */
-export async function readPlan(file: string): Promise<InputOf<'create-change'>> {
+export async function readPlan<Plan = InputOf<'create-change'>>(file: string): Promise<NoInfer<Plan>> {
   const { isMap, isScalar, parseDocument, visit } = await import('yaml');
   const document = parseDocument(await readText(file));
   const [error] = document.errors;

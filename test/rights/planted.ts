@@ -72,6 +72,14 @@ async function plantRecords({ db }: Installation, user: User, { id, name }: Node
   await post('changes', { ...PLAN, title: text, nodes: [id] });
   await post('changes', { ...PLAN, title: text, nodes: [id] });
   await post(`changes/${id + 1}/cancel`);
+  await post('playbooks', {
+    ...PLAN,
+    title: text,
+    nodes: [id],
+    trigger: { alarm: text },
+    maxRunsPerDay: 1,
+    watchOnly: true,
+  });
   await post('agents', { name: text, prompt: text });
   await post('saved-prompts', { name: text, promptText: text });
   await post('schedules', { prompt: text, when: '2097-01-01T00:00:00Z' });

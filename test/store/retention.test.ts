@@ -53,6 +53,8 @@ const PRUNED: Record<string, Record<string, string>> = {
   remembered_replies: {},
   changes: { state: `'completed'`, ended_at: 'now()' },
   change_nodes: {},
+  playbooks: { state: `'retired'` },
+  playbook_runs: { ended_at: 'now()' },
   terminals: { closed_at: 'now()' },
   terminal_records: {},
   terminal_requests: {},

@@ -34,20 +34,41 @@ export function takesValue({ expect }: CheckFields): boolean {
 }
 
 /** The Swedish locale formats local time as a datetime-local field needs it, except for the T. */
-function localTime(time?: string): string {
+export function localTime(time?: string): string {
   return time ? new Date(time).toLocaleString('sv').replace(' ', 'T') : '';
+}
+
+export function itemsOf(text: string, separator: RegExp): string[] {
+  return text
+    .split(separator)
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
+
+export function checkFieldsOf(checks: Check[]): CheckFields[] {
+  return checks.map(({ value = '', extract = '', ...check }) => ({
+    ...check,
+    value: String(value),
+    extract,
+  }));
+}
+
+export function toChecks(fields: CheckFields[]): Check[] {
+  return fields.map((check) => ({
+    ...check,
+    value: takesValue(check) ? check.value : undefined,
+    extract: check.extract || undefined,
+  }));
 }
 
 export function fieldsOf({ plan, nodes }: Change): DraftFields {
   const { window, timerMinutes, steps: _, ...same } = plan;
-  const checks = (given: Check[]): CheckFields[] =>
-    given.map(({ value = '', extract = '', ...check }) => ({ ...check, value: String(value), extract }));
   return {
     ...same,
     nodes: nodes.map(({ name }) => name).join('\n'),
-    preChecks: checks(plan.preChecks),
+    preChecks: checkFieldsOf(plan.preChecks),
     commands: plan.commands.join('\n'),
-    postChecks: checks(plan.postChecks),
+    postChecks: checkFieldsOf(plan.postChecks),
     rollback: plan.rollback.join('\n'),
     timed: timerMinutes !== null,
     timerMinutes: timerMinutes ?? EMPTY.timerMinutes,
@@ -58,26 +79,15 @@ export function fieldsOf({ plan, nodes }: Change): DraftFields {
 }
 
 export function toDraft({ timed, from, until, ...fields }: DraftFields): InputOf<'create-change'> {
-  const items = (text: string, separator: RegExp): string[] =>
-    text
-      .split(separator)
-      .map((item) => item.trim())
-      .filter(Boolean);
-  const checks = (given: CheckFields[]): Check[] =>
-    given.map((check) => ({
-      ...check,
-      value: takesValue(check) ? check.value : undefined,
-      extract: check.extract || undefined,
-    }));
   return {
     ...fields,
-    nodes: items(fields.nodes, /[\n,]/),
-    preChecks: checks(fields.preChecks),
+    nodes: itemsOf(fields.nodes, /[\n,]/),
+    preChecks: toChecks(fields.preChecks),
     commands: fields.commands.trimEnd().split('\n'),
-    postChecks: checks(fields.postChecks),
+    postChecks: toChecks(fields.postChecks),
     rollback: fields.rollback.trimEnd().split('\n'),
     timerMinutes: timed ? fields.timerMinutes : null,
     window: from ? { from: new Date(from).toISOString(), until: new Date(until).toISOString() } : null,
-    waves: items(fields.waves, /[ ,]/).map(Number),
+    waves: itemsOf(fields.waves, /[ ,]/).map(Number),
   };
 }
