@@ -1,6 +1,13 @@
 import type { Actor } from '../core/access/actor';
 import type { Db } from '../core/store/db';
 
+export interface FocusedTerminal {
+  id: number;
+  nodeId: number;
+  nodeName: string;
+  platform: string | null;
+}
+
 /** The engine cannot import a feature, so it calls these on every feature that has them. */
 export interface EngineHooks {
   /** Says why a call under a standing approval may not go on now. The gate asks before each of its writes. */
@@ -10,6 +17,8 @@ export interface EngineHooks {
   ): Promise<string | undefined>;
   /** What a chat about an incident is told of it. It refuses if the actor may not see the incident. */
   describeIncident?(db: Db, actor: Actor, incidentId: number): Promise<object>;
+  /** One of the actor's own terminals, if it is still open and the actor may use it. */
+  findTerminal?(db: Db, actor: Actor, terminalId: number): Promise<FocusedTerminal | undefined>;
   /** Called in the transaction that records the result of a task's run. */
   onTaskRunEnded?(tx: Db, task: { id: number; analysisId: number | null }, runId: number): Promise<void>;
 }

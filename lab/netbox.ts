@@ -12,7 +12,7 @@ export interface Device {
   role?: string;
   status?: string;
 }
-type Listed = { id: number; name: string | null; site?: { slug: string } | null };
+type Listed = { id: number; name: string | null; site?: { slug: string } | null; device?: { id: number } };
 type Cable = [device: number, port: string, farDevice: number, farPort: string];
 
 /** A simulated NetBox: its data, which may be changed at any time, and the routes that serve it. */
@@ -40,7 +40,7 @@ export function createNetbox(devices: Device[], { maxPageSize = 2, cables = [] a
       ]);
   };
   const list = (items: () => Listed[]) => (request: express.Request, response: express.Response) => {
-    const { id__gt = 0, limit = 50, ordering, site } = request.query;
+    const { id__gt = 0, limit = 50, ordering, site, device_id } = request.query;
     if (site && !data.devices.some((device) => nested(device.site)?.slug === site)) {
       return response
         .status(400)
@@ -48,6 +48,7 @@ export function createNetbox(devices: Device[], { maxPageSize = 2, cables = [] a
     }
     const all = items()
       .filter((item) => item.id > Number(id__gt) && (!site || item.site?.slug === site))
+      .filter((item) => !device_id || item.device?.id === Number(device_id))
       .sort((a, b) => (ordering === 'id' ? a.id - b.id : String(a.name).localeCompare(String(b.name))));
     const results = all.slice(0, Math.min(Number(limit), maxPageSize));
     const next = results.length < all.length ? 'http://127.0.0.1:9/as/seen/behind/a/proxy' : null;

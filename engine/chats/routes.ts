@@ -125,11 +125,16 @@ export const operations = [
     description: 'Start a turn. Follow it at /v1/runs/{runId}/events',
     route: { method: 'POST', path: '/v1/chats/:id/messages', status: 202 },
     right,
-    input: byId.extend({ message: chatMessage }),
+    input: byId.extend({
+      message: chatMessage,
+      terminal: id.optional().describe('The terminal in focus. The model is given the end of its screen'),
+    }),
     output: z.object({ runId: id }),
     // What the turn does is audited call by call.
     audited: false,
-    handler: async (context, input) => ({ runId: await sendMessage(context, input.id, input.message) }),
+    handler: async (context, input) => ({
+      runId: await sendMessage(context, input.id, input.message, input.terminal),
+    }),
   }),
   defineOperation({
     name: 'list-turns',

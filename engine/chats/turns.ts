@@ -8,6 +8,7 @@ import { defineSetting, readSetting } from '../../core/store/settings';
 import type { Ending } from '../../temporal/names';
 import type { Context } from '../gate/operation';
 import { withinRights } from '../gate/permission-levels';
+import type { FocusedTerminal } from '../hooks';
 import { dataSection } from '../loop/prompts';
 import { createRun, loadRun, type Run } from '../loop/runs';
 import { type Chat, describeIncident, lockOwnChat, updateChat } from './chats';
@@ -33,7 +34,12 @@ const OUTAGE_SECONDS = 120;
 export const chatMessage = z.string().trim().min(1).max(200_000);
 
 /** Starts the next turn, and returns the id of its run. */
-export async function sendMessage(context: Context, chatId: number, message: string): Promise<number> {
+export async function sendMessage(
+  context: Context,
+  chatId: number,
+  message: string,
+  terminalId?: number,
+): Promise<number> {
   const { db, actor } = context;
   const chat = await lockOwnChat(db, actor, chatId);
   const last = chat.lastRunId ? await loadRun(db, chat.lastRunId) : undefined;
@@ -41,6 +47,8 @@ export async function sendMessage(context: Context, chatId: number, message: str
     throw new Refusal('conflict', 'The last message is still being answered. Wait, or stop it.');
 
   const prompt = await context.redact(message);
+  const [findTerminal] = context.features.flatMap((feature) => feature.findTerminal ?? []);
+  const terminal = terminalId === undefined ? undefined : await findTerminal?.(db, actor, terminalId);
   const runId = await createRun(db, {
     kind: 'chat',
     subjectId: chatId,
@@ -54,8 +62,12 @@ export async function sendMessage(context: Context, chatId: number, message: str
     withheld: (await findMode(db, chat.mode)).withheld,
     continuesRunId: chat.lastRunId,
     prompt,
-    context: await describeContext(context, chat),
-    about: { text: prompt, nodeIds: chat.objectId ? [chat.objectId] : [] },
+    context: await describeContext(context, chat, terminal),
+    about: {
+      text: prompt,
+      nodeIds: [terminal?.nodeId, chat.objectId].flatMap((id) => id ?? []),
+      terminalId: terminal?.id,
+    },
     limits: {
       iterations: await readSetting(db, maxIterations),
       patienceSeconds: await readSetting(db, chatTimeout),
@@ -70,12 +82,20 @@ export async function sendMessage(context: Context, chatId: number, message: str
   return runId;
 }
 
-async function describeContext(context: Context, { objectId, incidentId }: Chat): Promise<string> {
+async function describeContext(
+  context: Context,
+  { objectId, incidentId }: Chat,
+  terminal?: FocusedTerminal,
+): Promise<string> {
   const { db, actor } = context;
   const parts = [`It is ${new Date().toISOString()}. You are talking with ${actor.name}.`];
   if (objectId !== null) {
     const { id, class: kind, name, address, platform } = await findObject(db, actor, objectId);
     parts.push(dataSection('They are looking at', { id, class: kind, name, address, platform }));
+  }
+  if (terminal) {
+    const { id, nodeName: node, platform } = terminal;
+    parts.push(dataSection('They have this terminal in focus', { terminal: id, node, platform }));
   }
   if (incidentId !== null) {
     parts.push(dataSection('They are working on this incident', await describeIncident(context, incidentId)));

@@ -26,6 +26,8 @@ export type CallStatus = (typeof CALL_STATUSES)[number];
 export interface CallOutcome {
   status: Exclude<CallStatus, 'open'>;
   text: string;
+  /** What the model sees of a long text, in place of its two ends. */
+  preview?: string;
   durationMs?: number;
 }
 

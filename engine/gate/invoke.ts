@@ -8,7 +8,7 @@ import type { ValidatedCall } from './checks';
 import { collectJob, findUncollectedJob } from './commands';
 import { ClaimDenied, StillRunning } from './errors';
 import { evaluateCall, type SystemContext } from './evaluate-call';
-import { Asleep, Failed } from './operation';
+import { Abridged, Asleep, Failed } from './operation';
 import { asOnlyWriter, recheck, sendRead, sendWrite } from './send';
 import { settleCall } from './settle';
 
@@ -79,10 +79,12 @@ async function handle(db: Db, call: Call, intent: ValidatedCall, cancelled: Abor
   }
   const { status, text } = outcomeOf(output);
   const redacted = definition.bookkeeping ? text : await context.redact(text);
-  await settleCall(db, call, { status, text: redacted, durationMs: Date.now() - startedAt }, intent);
+  const preview = output instanceof Abridged ? await context.redact(output.preview) : undefined;
+  await settleCall(db, call, { status, text: redacted, preview, durationMs: Date.now() - startedAt }, intent);
 }
 
 function outcomeOf(output: unknown): CallOutcome {
+  if (output instanceof Abridged) return { status: 'done', text: output.text };
   if (output instanceof Failed) return { status: 'failed', text: output.text };
   return { status: 'done', text: typeof output === 'string' ? output : (JSON.stringify(output) ?? 'Done.') };
 }

@@ -182,6 +182,14 @@ export class Failed {
   constructor(readonly text: string) {}
 }
 
+/** A handler returns this when it knows best how to shorten a long result. `read-output` has the whole text. */
+export class Abridged {
+  constructor(
+    readonly text: string,
+    readonly preview: string,
+  ) {}
+}
+
 /** A handler returns this to wait without holding a worker. It runs again at `until`, or on `resumeCall`. */
 export class Asleep {
   constructor(readonly until: Date) {}

@@ -79,7 +79,12 @@ function spelling(word: string): string {
   return word.toLowerCase().replaceAll('_', '-');
 }
 
-function repairFields(objects: Shape[], fields: Fields, walk: Walk): Fields {
+function repairFields(objects: Shape[], withNulls: Fields, walk: Walk): Fields {
+  const fields = Object.fromEntries(
+    Object.entries(withNulls).filter(
+      ([name, value]) => value !== null || takesNull({ anyOf: shapesOfField(objects, name) }, walk),
+    ),
+  );
   const members = membersFor(objects, fields);
   const known = [...new Set(members.flatMap(({ properties = {} }) => Object.keys(properties)))];
   const repaired = new Map<string, unknown>();
@@ -87,7 +92,6 @@ function repairFields(objects: Shape[], fields: Fields, walk: Walk): Fields {
     const meant = shapesOfField(members, given).length > 0 ? given : keyMeant(given, known);
     const name = meant && !Object.hasOwn(fields, meant) && !repaired.has(meant) ? meant : given;
     const shape = { anyOf: shapesOfField(members, name) };
-    if (value === null && !takesNull(shape, walk)) continue;
     repaired.set(name, shape.anyOf.length > 0 ? repairValue(shape, value, walk) : value);
   }
   return Object.fromEntries(repaired);

@@ -23,9 +23,12 @@ export function settleCall(db: Db, call: Call, claimed: CallOutcome, intent?: Va
     const assessment = intent?.assessment ?? (await assessmentAskedAbout(tx, call.id));
     const bookkeeping = intent?.definition.bookkeeping === true;
 
-    const { status, text } =
-      assessment?.effect === 'read' ? claimed : await reconcile(tx, call.id, claimed, assessment?.targets);
-    const result = bookkeeping ? text : preview(text, call.id);
+    const {
+      status,
+      text,
+      preview: own,
+    } = assessment?.effect === 'read' ? claimed : await reconcile(tx, call.id, claimed, assessment?.targets);
+    const result = bookkeeping ? text : preview(text, call.id, own);
     const notEvidence = bookkeeping || intent?.definition.notEvidence || assessment?.effect === 'note';
     // The `looked` column says that the call observed something, and so can be cited as evidence.
     const looked = (status === 'done' || status === 'failed') && !notEvidence;
@@ -114,7 +117,9 @@ function summaryOf(entries: LedgerEntry[], targets: Target[]): string[] {
 }
 
 /** Both ends of a long output: errors and the newest log lines tend to come last. */
-function preview(text: string, callId: number): string {
+function preview(text: string, callId: number, own?: string): string {
+  if (own)
+    return `${own}\n[Shortened from ${text.length} characters. Use read-output with call ${callId} to page or search.]`;
   if (text.length <= PREVIEW_HEAD + PREVIEW_TAIL + 200) return text;
   const left = text.length - PREVIEW_HEAD - PREVIEW_TAIL;
   return [

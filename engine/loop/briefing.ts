@@ -17,6 +17,7 @@ const FIND_SUSPECTS = 'find-suspects';
 
 export const MAX_BRIEFED_NODES = 8;
 export const MAX_BRIEFED_ALARMS = 5;
+const SCREEN_LINES = 40;
 const SYMPTOM_LENGTH = 2000;
 
 const enabled = defineSetting({
@@ -33,6 +34,8 @@ export interface Subject {
   nodeIds?: number[];
   /** The request in a person's words. It is searched for the names of nodes. */
   text?: string;
+  /** The terminal that the user of a chat has in focus. */
+  terminalId?: number;
 }
 
 interface BriefedRun {
@@ -57,8 +60,23 @@ export async function briefingCalls(db: Db, run: BriefedRun, withheld: string[])
   if (!run.about || !(await readSetting(db, enabled))) return [];
   const actor = await loadActor(db, run.userId, run.narrowedTo);
   if (!actor) return [];
+  return [...(await estateCalls(db, actor, run, withheld)), ...screenCalls(run.about, withheld)];
+}
 
-  const { alarmIds = [], nodeIds = [], text } = run.about;
+/** The screen changes between two messages, so it is read for each of them. */
+function screenCalls({ terminalId }: Subject, withheld: string[]): RequestedCall[] {
+  const name = 'read-terminal';
+  if (!terminalId || withheld.includes('terminals') || withheld.includes(name)) return [];
+  return [{ name, arguments: { terminal: terminalId, lines: SCREEN_LINES } }];
+}
+
+async function estateCalls(
+  db: Db,
+  actor: Actor,
+  run: BriefedRun,
+  withheld: string[],
+): Promise<RequestedCall[]> {
+  const { alarmIds = [], nodeIds = [], text } = run.about ?? {};
   const alarms = await worstAlarms(db, actor, alarmIds);
   const symptom = [text, ...alarms.map((alarm) => alarm.text)].filter(Boolean).join('\n');
   const nodes = await visibleNodes(db, actor, [

@@ -10,13 +10,13 @@ import { isNamed, type Source, selectSources } from './sources';
 
 /**
  * A condition on `sources`. A query to Prometheus or an HTTP resource could be about anything, so it needs the right to
- * read the source's whole container. A query to NetXMS is about one node, so that node's rights decide.
+ * read the source's whole container. A query to a synced source is about one node, so that node's rights decide.
  */
 function mayQuery(actor: Actor): Sql {
   const throughNode = sql`exists (
     select from source_nodes where source_id = sources.id and ${objectAllows(actor, sql`node_id`)})`;
   return sql`case
-    when kind = 'netxms' then ${holdsRoot(actor, 'read') ? sql`true` : throughNode}
+    when kind in ('netxms', 'netbox', 'librenms') then ${holdsRoot(actor, 'read') ? sql`true` : throughNode}
     when kind in ('prometheus', 'http') then ${objectAllows(actor, sql`container_id`)} end`;
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { defineFunction, type Skill } from '../../engine/gate/operation';
 import { queryableSources } from './access';
+import * as inventories from './functions/inventories';
 import * as netxms from './functions/netxms';
 import * as prometheus from './functions/prometheus';
 
@@ -17,7 +18,7 @@ const list = defineFunction({
 
 export const skill = {
   name: 'sources',
-  description: 'Query Prometheus and NetXMS.',
+  description: 'Query Prometheus, NetBox, LibreNMS and NetXMS.',
   folder: __dirname,
-  functions: [list, ...prometheus.functions, ...netxms.functions],
+  functions: [list, ...prometheus.functions, ...inventories.functions, ...netxms.functions],
 } satisfies Skill;

@@ -2,19 +2,21 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { messageOf, Refusal } from '../../core/common/errors';
 import { unlisted } from '../../core/common/schemas';
-import { pluralize } from '../../core/common/text';
+import { pluralize, shorten } from '../../core/common/text';
 import { type EstateNode, objectRef, selectNodes } from '../../core/estate/objects';
 import { PLATFORMS } from '../../core/platforms';
 import { StillRunning } from '../../engine/gate/errors';
 import {
+  type Abridged,
   type Assessment,
   type Context,
   defineFunction,
   Failed,
   type Target,
 } from '../../engine/gate/operation';
+import { abridge } from './abridge';
 import { assessCommands, command } from './commands';
-import { type NodeResult, summariseResults } from './grouping';
+import { entriesOf, type NodeResult, summariseResults } from './grouping';
 import { commandSender, timeoutSeconds } from './sending';
 
 const MAX_NODES = 2000;
@@ -96,29 +98,45 @@ async function readAll(
   targets: Target[],
   commands: string[],
   signal: AbortSignal,
-): Promise<string> {
-  const read = async (target: Target): Promise<NodeResult> => {
-    if (!target.platform)
-      return { target, status: 'unreached', text: 'Not asked: its platform is not known.' };
-    const texts: string[] = [];
-    let status: NodeResult['status'] = 'ok';
-    try {
-      for (const text of commands) {
-        const sent = await send(target, text);
-        texts.push(commands.length > 1 ? `> ${text}\n${sent.text}` : sent.text);
-        if (!sent.ok && status !== 'failed') status = sent.exitCode === undefined ? 'failed' : 'nonzero';
-      }
-    } catch (error) {
-      signal.throwIfAborted();
-      return { target, status: 'unreached', text: messageOf(error) };
-    }
-    return { target, status, text: texts.join('\n') };
-  };
+): Promise<string | Abridged> {
+  const byNode = await pLimit(CONCURRENT_READS).map(targets, (target) =>
+    readNode(send, target, commands, signal),
+  );
+  const answers = byNode.flat();
+  if (answers.every(({ status }) => status === 'unreached'))
+    throw new Refusal('unavailable', summariseResults(answers));
+  return abridge(
+    commands.flatMap((command, index) => [
+      ...(commands.length > 1 ? [{ heading: `# ${shorten(command, 200)}` }] : []),
+      ...entriesOf(
+        byNode.flatMap((results) => results[index] ?? []),
+        { command },
+      ),
+    ]),
+  );
+}
 
-  const results = await pLimit(CONCURRENT_READS).map(targets, read);
-  if (results.every(({ status }) => status === 'unreached'))
-    throw new Refusal('unavailable', summariseResults(results));
-  return summariseResults(results);
+/** One result for each command, up to the first that gets no answer. */
+async function readNode(
+  send: Send,
+  target: Target,
+  commands: string[],
+  signal: AbortSignal,
+): Promise<NodeResult[]> {
+  if (!target.platform)
+    return [{ target, status: 'unreached', text: 'Not asked: its platform is not known.' }];
+  const results: NodeResult[] = [];
+  try {
+    for (const command of commands) {
+      const { ok, text, exitCode } = await send(target, command);
+      results.push({ target, text, status: ok ? 'ok' : exitCode === undefined ? 'failed' : 'nonzero' });
+    }
+  } catch (error) {
+    signal.throwIfAborted();
+    const rest = results.length < commands.length - 1 ? '\nThe commands after this one were not sent.' : '';
+    results.push({ target, status: 'unreached', text: messageOf(error) + rest });
+  }
+  return results;
 }
 
 async function changeInTurn(send: Send, targets: Target[], text: string): Promise<string | Failed> {

@@ -16,6 +16,7 @@ import {
 } from '../inventory';
 import { peer, peersOf } from './links';
 import { locate, location } from './locate';
+import { showOnMap } from './marks';
 import { cdp, lldp } from './neighbours';
 import { cablePath, findPath, routeTrace, traceRoute } from './paths';
 import { routes } from './routing-table';
@@ -32,7 +33,7 @@ const nodePeers = freshness.extend({
 
 export const skill = {
   name: 'topology',
-  description: 'What is cabled to what, where an IP or MAC is, paths.',
+  description: 'What is cabled to what, where an IP or MAC is, paths; highlight the map.',
   folder: __dirname,
   functions: [
     defineFunction({
@@ -105,5 +106,6 @@ export const skill = {
       output: routeTrace,
       handler: ({ db, actor }, { from, to }) => traceRoute(db, actor, from, to),
     }),
+    showOnMap,
   ],
 } satisfies Skill;

@@ -238,3 +238,45 @@ test('with masking on, a provider sees aliases, and devices and people see the r
     expect(server.executed).toEqual(['echo 192.0.2.44']);
     expect(JSON.stringify(task.requests.map(({ body }) => body))).not.toMatch(/payroll|192\.0\.2/);
   }));
+
+test("a small model's slips are corrected where they are clear, and explained where they are not", async () => {
+  const { name } = await nocturne.addHost('mail-relay');
+  const calls = [
+    call('execute_ssh_command', { host: name, command: 'uptime', timeoutSeconds: '30' }),
+    call('alarm_list', { node: name, since: '-12h', text: null }),
+    call('ssh-command', { node: name, command: 'uptime' }),
+    ssh('mail-rely', 'uptime'),
+  ];
+  const task = await nocturne.task(replies({ calls }));
+  await task.until('completed');
+  expect(resultsIn(task.requests.at(-1)!)).toEqual([
+    expect.stringContaining('load average'),
+    expect.stringContaining('"items":[]'),
+    expect.stringContaining('Did you mean execute-ssh-command?'),
+    expect.stringContaining('Did you mean mail-relay?'),
+  ]);
+});
+
+test('what was sent last night comes with its approver and reason, and an alarm with its end', async () => {
+  const { name, id } = await nocturne.addHost();
+  const change = await nocturne.task(replies({ text: 'It hangs.', calls: [ssh(name, RESTART)] }));
+  await nocturne.approve(await change.approval());
+  await change.until('completed');
+  await nocturne.db.run`
+    insert into alarms (object_id, key, severity, message, source, state, created_at, changed_at)
+    values (${id}, 'night', 'major', 'Down', 'test', 'resolved', now() - interval '9 hours', now() - interval '2 hours')`;
+
+  const periods = [{ since: '-3h' }, { until: '-10h' }];
+  const calls = periods.flatMap((period) => [
+    call('find-sent-changes', { node: name, ...period }),
+    call('alarm-list', { node: name, state: 'all', ...period }),
+  ]);
+  const task = await nocturne.task(replies({ calls: [call('load-skill', { name: 'activity' })] }, { calls }));
+  await task.until('completed');
+  expect(resultsIn(task.requests.at(-1)!).slice(1)).toEqual([
+    expect.stringContaining('"approver":"admin","reason":"It hangs."'),
+    expect.stringContaining('"endedAt":"20'),
+    expect.stringContaining('"items":[]'),
+    expect.stringContaining('"items":[]'),
+  ]);
+});

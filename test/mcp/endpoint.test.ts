@@ -135,7 +135,7 @@ test('bad arguments are an error that names the field', async () => {
   const assistant = await assistantAt(url, token);
   expect(await assistant.call('get-object')).toMatchObject({
     isError: true,
-    text: expect.stringMatching(/^object/),
+    text: expect.stringMatching(/^node: This field is required/),
   });
   expect((await assistant.call('get-call-result', { call: 'x' })).text).toMatch(/^call/);
 });

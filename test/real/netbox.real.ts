@@ -108,6 +108,24 @@ test('a sync reads every page, follows a patch panel, and keeps up with changes'
   expect(await peersOf(api.db, api.admin.actor, (await node('core-2')).id)).toMatchObject([
     { localPort: 'Ethernet2', nodeId: core.id, port: 'Ethernet1' },
   ]);
+  const query = api.services.registry.find('netbox-query')!;
+  const ask = async (input: object) => {
+    const context: any = { ...api.services, actor: api.admin.actor, signal: new AbortController().signal };
+    return ((await query.handler(context, query.input.parse({ source: 'netbox', ...input }))) as any).items;
+  };
+  expect(await ask({ node: 'core-1', list: 'devices' })).toMatchObject([
+    { name: 'core-1', site: 'Zürich', status: 'active' },
+  ]);
+  expect(await ask({ node: 'core-1', list: 'interfaces' })).toMatchObject([
+    { connected_endpoints: ['core-2 Ethernet2'] },
+  ]);
+  expect(await ask({ node: 'core-2', list: 'addresses' })).toMatchObject([{ address: '127.4.0.2/24' }]);
+  expect(await ask({ node: 'vm-1', list: 'devices' })).toMatchObject([{ name: 'vm-1' }]);
+  expect(await ask({ node: 'vm-1', list: 'interfaces' })).toMatchObject([{ name: 'eth0' }]);
+  expect(await ask({ node: 'vm-1', list: 'addresses' })).toMatchObject([{ assigned_object: 'vm-1 eth0' }]);
+  expect(await ask({ list: 'devices', text: 'panel' })).toMatchObject([{ name: 'Panel A' }]);
+  for (const list of ['prefixes', 'vlans', 'circuits', 'sites', 'virtual-machines'])
+    expect(await ask({ list, text: 'no such thing' })).toEqual([]);
   expect(await source('sync')).toMatchObject({ changes: [], linksAdded: 0, linksRemoved: 0 });
 
   await netbox.request('PATCH', `dcim/devices/${devices['core-1']}`, { name: 'spine-1' });

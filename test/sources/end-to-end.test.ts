@@ -3,7 +3,15 @@ import { describeInBrowser, expectAccessible, PHONE, useBrowser } from '../suppo
 import { eventually } from '../support/eventually';
 import { call, replies, resultsIn, useNocturne } from '../support/nocturne';
 import { hasPrometheus, startPrometheus } from './prometheus';
-import { NETXMS_LOGIN, serve, startNetbox, startNetxms, V2_TOKEN } from './servers';
+import {
+  LIBRENMS_TOKEN,
+  NETXMS_LOGIN,
+  serve,
+  startLibrenms,
+  startNetbox,
+  startNetxms,
+  V2_TOKEN,
+} from './servers';
 
 const nocturne = useNocturne();
 const addSource = (fields: object) => nocturne.ok(nocturne.admin.post('/v1/sources', fields));
@@ -125,6 +133,70 @@ test('NetXMS is synced on its schedule, and tells each user of the nodes that th
   const [everything] = await resultsOf('sources', [call('netxms-alarms')]);
   expect(dataOf(everything!).items.map(({ id }) => id)).toEqual([2, 1]);
   expect(netxms.sessions.size).toBe(0);
+});
+
+async function viewerOf(source: object, nodeName: string) {
+  const { name } = await addSource(source);
+  await nocturne.ok(nocturne.admin.post(`/v1/sources/${name}/sync`, {}));
+  const { id } = await nocturne.ok(nocturne.admin.get(`/v1/objects/${nodeName}`));
+  return nocturne.addUser(['use-assistant'], { [id]: ['read'] });
+}
+
+test('NetBox is queried by node, and only those who see everything get the far ends of cables', async () => {
+  const devices = [1, 2].map((id) => ({
+    id,
+    name: `doc-${id}`,
+    address: `127.4.1.${id}`,
+    status: 'planned',
+  }));
+  const { url, requests } = await startNetbox(devices, { cables: [[1, 'Gi1', 2, 'Gi2']] });
+  const viewer = await viewerOf({ name: 'docs', kind: 'netbox', url, login: { token: V2_TOKEN } }, 'doc-1');
+  const ask = (input: object) => call('netbox-query', { list: 'interfaces', ...input });
+
+  const [own, other, all] = await resultsOf(
+    'sources',
+    [ask({ node: 'doc-1' }), ask({ node: 'doc-2' }), ask({})],
+    viewer,
+  );
+  expect(dataOf(own!)).toEqual({ items: [{ device: 'doc-1', name: 'Gi1' }] });
+  expect(other).toContain('was not found');
+  expect(all).toContain('may ask only about a node');
+  expect((await resultsOf('sources', [ask({ node: 'doc-1' })]))[0]).toContain(
+    '"connected_endpoints":["doc-2 Gi2"]',
+  );
+  expect(new Set(requests.map(({ method }) => method))).toEqual(new Set(['GET']));
+  await nocturne.ok(nocturne.admin.delete('/v1/sources/docs'));
+});
+
+test("LibreNMS gives a node's state, ports, alerts and latest events, but not its SNMP secrets", async () => {
+  const devices = [1, 2].map((id) => ({
+    device_id: id,
+    hostname: `polled-${id}`,
+    ip: `127.4.2.${id}`,
+    disabled: 1,
+    community: 'heron',
+  }));
+  const { url } = await startLibrenms({
+    devices,
+    links: [],
+    ports: [{ device_id: 1, ifName: 'Gi1', ifOperStatus: 'down' }],
+  });
+  const viewer = await viewerOf(
+    { name: 'libre', kind: 'librenms', url, login: { token: LIBRENMS_TOKEN } },
+    'polled-1',
+  );
+  const lists = ['devices', 'ports', 'alerts', 'events'];
+  const results = await resultsOf(
+    'sources',
+    lists.map((list) => call('librenms-query', { node: 'polled-1', list, limit: 2 })),
+    viewer,
+  );
+  expect(results.map(dataOf)).toEqual([
+    { items: [{ hostname: 'polled-1', disabled: 1 }] },
+    { items: [{ ifName: 'Gi1', ifOperStatus: 'down' }] },
+    { items: [{ hostname: 'polled-1', rule: 'Port down', acknowledged: true }] },
+    { items: [{ message: 'Event 5 of 1' }, { message: 'Event 4 of 1' }], omitted: 3 },
+  ]);
 });
 
 describe('an HTTP resource', () => {

@@ -57,6 +57,25 @@ export async function startLibrenms(data: { devices: object[]; links: object[]; 
     });
     app.get('/api/v0/devices', (_, response) => response.json(list('devices')));
     app.get('/api/v0/ports', (_, response) => response.json(list('ports')));
+    const ofDevice = (name: keyof typeof data) => (request: express.Request, response: express.Response) =>
+      response.json({ [name]: data[name].filter((row: any) => String(row.device_id) === request.params.id) });
+    app.get('/api/v0/devices/:id', ofDevice('devices'));
+    app.get('/api/v0/devices/:id/ports', ofDevice('ports'));
+    app.get('/api/v0/alerts', (_, response) =>
+      response.json({
+        alerts: data.devices.map(({ device_id, hostname }: any) => ({
+          device_id,
+          hostname,
+          rule_id: 7,
+          state: 2,
+        })),
+      }),
+    );
+    app.get('/api/v0/rules', (_, response) => response.json({ rules: [{ id: '7', name: 'Port down' }] }));
+    app.get('/api/v0/logs/eventlog/:id', ({ params, query: { start = 0, limit } }, response) => {
+      const logs = [1, 2, 3, 4, 5].map((n) => ({ message: `Event ${n} of ${params.id}` }));
+      response.json({ total: '5', logs: logs.slice(Number(start), Number(start) + Number(limit)) });
+    });
     app.get('/api/v0/resources/links', (_, response) =>
       data.links.length > 0
         ? response.json(list('links'))

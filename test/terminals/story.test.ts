@@ -82,6 +82,17 @@ test('typing passes the gate: a read runs, danger is blocked, a change is approv
   terminal.socket.close();
 });
 
+test("a chat is told nothing of another user's terminal", async () => {
+  const { id } = await addSwitch('sw3');
+  const owner = await nocturne.addUser(['use-terminal'], { [id]: ['control'] });
+  const terminal = await connect(nocturne.url, owner.token, id);
+  const { tag, requests } = nocturne.script(replies({ text: 'Hello.' }));
+  const chat = await nocturne.admin.call('create-chat', {});
+  await nocturne.admin.call('send-message', { id: chat.id, message: tag, terminal: terminal.id });
+  await eventually(async () => requests.length > 0);
+  expect(JSON.stringify(requests[0]!.messages)).not.toContain('sw3');
+});
+
 describeInBrowser('the terminals page', () => {
   const browser = useBrowser();
 
@@ -113,7 +124,7 @@ describeInBrowser('the terminals page', () => {
 
     const [{ id: terminal }] = (await nocturne.ok(nocturne.admin.get(`/v1/terminals?nodeId=${id}`))).items;
     const marks = [{ text: '%SEC-4-OOPS', note: 'A password was typed as a name', severity: 'error' }];
-    const { tag } = nocturne.script(
+    const { tag, requests } = nocturne.script(
       making(call('focus-terminal', { terminal }), call('highlight-terminal-lines', { terminal, marks })),
     );
     await row('OOPS').click({ clickCount: 2, force: true, position: { x: 250, y: 6 } });
@@ -125,6 +136,10 @@ describeInBrowser('the terminals page', () => {
     );
     await message.pressSequentially(` ${tag}\n`);
     await page.getByRole('main').getByText('A password was typed as a name').waitFor();
+    // The first request already has the node and the redacted screen, beyond the one line that was quoted.
+    const first = JSON.stringify(requests[0]!.messages);
+    expect(first).toMatch(/terminal in focus.*sw2.*show logging.*amber/);
+    expect(first).not.toContain(LAB_PASSWORD);
     await page.locator('.xterm-decoration').waitFor({ state: 'attached' });
     await expectAccessible(page);
 

@@ -169,6 +169,20 @@ describeUnless(whyNoSshd ?? whyNoLldpd(), 'with OpenSSH and lldpd', () => {
       await page.getByRole('button', { name: 'left left0 to right right0' }).press('Enter');
       await page.getByRole('heading', { name: 'Link', exact: true }).waitFor();
 
+      const marks = [
+        { node: id, tone: 'bad', note: 'MTU <1400>' },
+        { node: 'right', peer: 'left', tone: 'warn', note: 'Drops' },
+      ];
+      const [shown] = await ask('topology', call('show-on-map', { marks }));
+      await page.goto(/\/map\S+/.exec(shown!)![0]);
+      await page
+        .locator(`[data-node="${id}"] .map-mark[data-tone="bad"]`, { hasText: 'MTU <1400>' })
+        .waitFor();
+      await page.locator('[data-link] .map-mark[data-tone="warn"]', { hasText: 'Drops' }).waitFor();
+      await expectAccessible(page);
+      await page.getByRole('button', { name: 'Clear the highlights' }).click();
+      await page.locator('.map-mark').first().waitFor({ state: 'detached' });
+
       await page.goto(`/objects/${id}/inventory`);
       await page.getByRole('cell', { name: 'left0' }).waitFor();
       await expectAccessible(page);

@@ -97,6 +97,9 @@ export function CallRow({ call }: { call: Shown }): ReactNode {
         <span className="call-name">{call.name}</span>
         <code className="call-gist clip">{gistOf(call.arguments).slice(0, 300)}</code>
         {(call.class === 'write' || call.class === 'dangerous') && <State state={call.class} />}
+        {call.name === 'show-on-map' && call.result?.startsWith('/map?') && (
+          <Link to={call.result}>Open the map</Link>
+        )}
         {call.suspect && <State state="unknown">Suspect text</State>}
         <Status call={call} />
         {call.status !== 'open' && call.durationMs !== undefined && (

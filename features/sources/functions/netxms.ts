@@ -1,13 +1,8 @@
 import { z } from 'zod';
 import { Refusal, requireFound } from '../../../core/common/errors';
 import { id } from '../../../core/common/schemas';
-import { findNode, findObject, holdsRoot, objectRef, ROOT_ID } from '../../../core/estate/objects';
-import {
-  type Assessment,
-  type CallContext,
-  type Context,
-  defineFunction,
-} from '../../../engine/gate/operation';
+import { findNode, ROOT_ID } from '../../../core/estate/objects';
+import { type CallContext, defineFunction } from '../../../engine/gate/operation';
 import { findQueryable } from '../access';
 import { SourceClient } from '../client';
 import { inSession, searchNodes } from '../products/netxms';
@@ -19,46 +14,10 @@ import {
   readNetxmsHistory,
 } from '../products/netxms-queries';
 import { firstOf, period } from '../series';
-import type { Source } from '../sources';
-
-const about = z.object({
-  source: z.string().max(100).optional().describe('Needed if there are several'),
-  node: objectRef.optional().describe('A node of this estate'),
-});
-type About = z.output<typeof about>;
+import { type About, about, externalIdOf, limit, readsFrom } from './by-node';
 
 const aboutNode = about.required({ node: true });
-const limit = z.int().min(1).max(500).default(50);
-
-/** The node's id in NetXMS, if that source synced it. */
-async function externalIdOf({ db }: Context, source: Source, nodeId: number): Promise<string | undefined> {
-  const [externalId] = await db.column<string>`
-    select external_id from source_nodes where source_id = ${source.id} and node_id = ${nodeId}`;
-  return externalId;
-}
-
-/**
- * Anyone who can add a node can give it any name, so a name gives no right to the NetXMS node of that name. Without a
- * right on the whole estate, a user may ask only about nodes that the sync has linked.
- */
-async function assess(context: Context, { source: sourceName, node }: About): Promise<Assessment> {
-  const { db, actor } = context;
-  const source = await findQueryable(db, actor, 'netxms', sourceName);
-  const object = node === undefined ? undefined : await findNode(db, actor, node);
-  if (object && (await externalIdOf(context, source, object.id))) {
-    return { effect: 'read', targets: [{ id: object.id, name: object.name }] };
-  }
-  if (!holdsRoot(actor, 'read')) {
-    throw new Refusal(
-      'forbidden',
-      `node: ${actor.name} may ask only about a node that was synced from ${source.name}`,
-    );
-  }
-  const root = await findObject(db, actor, ROOT_ID);
-  return { effect: 'read', targets: [{ id: root.id, name: root.name }] };
-}
-
-const shared = { right: 'use-assistant', remote: true, effect: { assess } } as const;
+const shared = readsFrom('netxms');
 
 async function ask<Result>(
   context: CallContext,

@@ -47,7 +47,7 @@ const linkList = z.object({
 
 const portList = z.object({ ports: z.array(z.object({ port_id: number, ifName: text })) });
 
-function signedIn(client: SourceClient): SourceClient {
+export function signedIn(client: SourceClient): SourceClient {
   return client.sending({ 'X-Auth-Token': bareToken(client.login.token ?? '') });
 }
 

@@ -8,6 +8,8 @@ import { orRecordProblem, type Product, refuseTooMany, type SourceLink, type Sou
 
 const DEVICES = '/api/dcim/devices/';
 const MACHINES = '/api/virtualization/virtual-machines/';
+/** Devices and virtual machines are numbered apart, so a machine's id is stored with this before it. */
+export const MACHINE_PREFIX = 'vm-';
 const PAGE_SIZE = 1000;
 const MAX_INTERFACES = 500_000;
 const PAGING = ['limit', 'offset', 'start', 'ordering', 'brief', 'fields', 'omit', 'format'];
@@ -37,7 +39,7 @@ const connectedInterface = endpoint.extend({
 });
 
 /** A v2 token (NetBox 4.5) is `nbt_<key>.<secret>` and goes as a bearer. Older servers know only `Token`. */
-function signedIn(client: SourceClient): SourceClient {
+export function signedIn(client: SourceClient): SourceClient {
   const token = bareToken(client.login.token ?? '');
   if (!token) return client;
   return client.sending({ Authorization: `${token.startsWith('nbt_') ? 'Bearer' : 'Token'} ${token}` });
@@ -115,7 +117,9 @@ export const netbox: Product = {
   async snapshot(anonymous) {
     const client = signedIn(anonymous);
     const devices = await readNodes(client, DEVICES, '');
-    const machines = client.source.settings.virtualMachines ? await readNodes(client, MACHINES, 'vm-') : [];
+    const machines = client.source.settings.virtualMachines
+      ? await readNodes(client, MACHINES, MACHINE_PREFIX)
+      : [];
     const problems: string[] = [];
     const links = (await orRecordProblem(problems, readLinks(client))) ?? [];
     return { nodes: [...devices, ...machines], links, problems };

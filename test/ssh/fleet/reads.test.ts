@@ -20,18 +20,27 @@ describe('a site of 120 switches', () => {
     expect(result.length).toBeLessThan(400);
   });
 
+  test('each command is grouped apart, and a container may stand among the nodes', async () => {
+    const result = await unasked(
+      call('execute-fleet-command', { nodes: ['campus'], commands: [NTP, 'show version'] }),
+    );
+    expect(result).toMatch(
+      /\^ntp\n\n120 nodes.* 2 distinct results.*# show version\n\n120 nodes.* 1 distinct result/s,
+    );
+  });
+
   test("outputs that differ only by the node's name are one", async () => {
     expect(await unasked(fleet('campus', 'show version'))).toMatch(/1 distinct result.*<node> uptime is/s);
   });
 
-  test('every node that failed is named, though the preview cuts the middle', async () => {
+  test('every node that failed is named, though the preview is shortened', async () => {
     const [failing, down] = [switches.slice(10, 70), switches.slice(100, 110)];
     for (const [index, { state }] of switches.entries()) state.log = [`entry ${index} ${'. '.repeat(100)}`];
     for (const { state } of failing) state.log = [`% Cannot read ${state.log[0]}`];
     await Promise.all(down.map(({ server }) => server.close()));
 
     const result = await unasked(fleet('campus', 'show logging'));
-    expect(result).toContain('characters left out');
+    expect(result).toContain('[Shortened from');
     expect(result).toContain('120 nodes: 50 succeeded, 60 failed, 10 gave no answer');
     expect(result).toContain(names(failing));
     // The errors differ by port, and are still one group.

@@ -43,6 +43,11 @@ function Input({ onSend }: { onSend(): void }): ReactNode {
   );
 }
 
+/** A terminal that is open behind another page is not what the user is asking about. */
+function terminalOnScreen(): number | undefined {
+  return Number(document.querySelector<HTMLElement>('[data-terminal]')?.dataset.terminal) || undefined;
+}
+
 export function Composer({ profile, chat, chatId, onSelect }: Props): ReactNode {
   const { unsent, setUnsent } = useAssistant();
   const { terms, choose, settled } = useTerms(profile, chat);
@@ -50,7 +55,7 @@ export function Composer({ profile, chat, chatId, onSelect }: Props): ReactNode 
   const sending = useAction(async (message: string) => {
     const { id } = chat ?? (await api.call('create-chat', terms));
     try {
-      await api.call('send-message', { id, message });
+      await api.call('send-message', { id, message, terminal: terminalOnScreen() });
       // Keep any text that was typed while the message was being sent.
       setUnsent(({ text }) => ({
         text: text.startsWith(message) ? text.slice(message.length) : text,

@@ -36,7 +36,7 @@ export function Screen({ session, takesKeyboard }: { session: Session; takesKeyb
   return (
     <>
       <Trouble session={session} />
-      <div className="terminal-frame" ref={frame} />
+      <div className="terminal-frame" data-terminal={session.status.id} ref={frame} />
       <Tools session={session} />
       <Highlights session={session} />
     </>

@@ -18,6 +18,7 @@ import {
   savedPoint,
   viewBoxOf,
 } from './layout';
+import { type MapMark, markOfLink, markOfNode } from './marks';
 import { useViewport } from './viewport';
 
 /** A press that moves less, in pixels, is a click. */
@@ -27,6 +28,7 @@ const CROSS = 'M-5-5 5 5M-5 5 5-5';
 
 interface Props {
   map: NetworkMap;
+  marks: MapMark[];
   /** A node's id, or a link's description. */
   selected: string;
   onSelect(selected: string): void;
@@ -41,23 +43,33 @@ interface Press {
   position?: Point;
 }
 
-function NodeShape({ node }: { node: MapNode }): ReactNode {
+function clipped(note = ''): string {
+  return note.length > NOTE_SHOWN ? `${note.slice(0, NOTE_SHOWN)}…` : note;
+}
+
+function NodeShape({ node, mark }: { node: MapNode; mark?: MapMark }): ReactNode {
   const { name, status, consequenceOf, note } = node;
   return (
     <>
       <title>{`${name}: ${consequenceOf ? `cut off by ${consequenceOf.object}` : status}`}</title>
+      {mark && (
+        <g className="map-mark" data-tone={mark.tone}>
+          <circle r={20} />
+          <text y={-28}>{clipped(mark.note)}</text>
+        </g>
+      )}
       <circle r={14} />
       {status === 'critical' && !consequenceOf && <path d={CROSS} />}
       <text y={31}>{name}</text>
       <text y={46} className="map-note">
-        {note.length > NOTE_SHOWN ? `${note.slice(0, NOTE_SHOWN)}…` : note}
+        {clipped(note)}
       </text>
     </>
   );
 }
 
 /** It lays the map out once. Give it a new key when the set of nodes changes. */
-export function Drawing({ map, selected, onSelect }: Props): ReactNode {
+export function Drawing({ map, marks, selected, onSelect }: Props): ReactNode {
   const svg = useRef<SVGSVGElement>(null);
   const press = useRef<Press>(undefined);
   const [laidOut] = useState(() => layOut(map));
@@ -133,11 +145,20 @@ export function Drawing({ map, selected, onSelect }: Props): ReactNode {
           const [from, to] = [points.get(link.from.nodeId), points.get(link.to.nodeId)];
           if (!from || !to) return null;
           const [name, d] = [describeLink(link), `M${from.x} ${from.y}L${to.x} ${to.y}`];
+          const mark = markOfLink(marks, map, link);
           return (
             <g key={name} data-link={name} data-selected={selected === name}>
               <title>{name}</title>
               <path d={d} className="map-grip" />
               <path d={d} className="map-cable" />
+              {mark && (
+                <g className="map-mark" data-tone={mark.tone}>
+                  <path d={d} />
+                  <text x={(from.x + to.x) / 2} y={(from.y + to.y) / 2 - 8}>
+                    {clipped(mark.note)}
+                  </text>
+                </g>
+              )}
             </g>
           );
         })}
@@ -151,7 +172,7 @@ export function Drawing({ map, selected, onSelect }: Props): ReactNode {
             data-outside={node.outside}
             transform={`translate(${points.get(node.id)?.x} ${points.get(node.id)?.y})`}
           >
-            <NodeShape node={node} />
+            <NodeShape node={node} mark={markOfNode(marks, node.name)} />
           </g>
         ))}
       </svg>

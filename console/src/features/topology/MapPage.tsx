@@ -14,6 +14,8 @@ import { Details, NodeState } from './Details';
 import { Drawing } from './Drawing';
 import { Located } from './Located';
 import { describeLink, type NetworkMap } from './layout';
+import { MarkList } from './MarkList';
+import { parseMarks } from './marks';
 import './map.css';
 import { download } from '../../lib/download';
 
@@ -48,11 +50,17 @@ function Lists({ map, onSelect }: { map: NetworkMap; onSelect(selected: string):
 function MapView({ map, asList }: { map: NetworkMap; asList: boolean }): ReactNode {
   const [selected, setSelected] = useState('');
   const details = useRef<HTMLElement>(null);
+  const [marksParam, setMarksParam] = useParam('marks');
+  const marks = parseMarks(marksParam);
+  const markList = <MarkList marks={marks} onClear={() => setMarksParam('')} />;
   if (map.nodes.length === 0) {
     return (
-      <Empty icon={Network} title="No links are known here">
-        Discovery reads the LLDP and CDP neighbours of your nodes.
-      </Empty>
+      <>
+        {markList}
+        <Empty icon={Network} title="No links are known here">
+          Discovery reads the LLDP and CDP neighbours of your nodes.
+        </Empty>
+      </>
     );
   }
   const selectAndFocus = (value: string): void => {
@@ -74,11 +82,13 @@ function MapView({ map, asList }: { map: NetworkMap; asList: boolean }): ReactNo
           <Drawing
             key={map.nodes.map(({ id }) => id).join()}
             map={map}
+            marks={marks}
             selected={selected}
             onSelect={setSelected}
           />
         )}
-        <section ref={details} className="map-details" aria-label="Details" tabIndex={-1}>
+        <section ref={details} className="map-details stack" aria-label="Details" tabIndex={-1}>
+          {markList}
           <Details map={map} selected={selected} />
         </section>
       </div>
