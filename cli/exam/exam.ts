@@ -43,7 +43,7 @@ async function candidateFor({ model, plain = false, config, json }: ExamOptions)
   if (providers.length === 0)
     throw new Refusal('invalid', `The exam needs a provider, or --no-model. ${HOW_TO_ADD_A_PROVIDER}.`);
   if (!json) print(`Providers: ${providers.map(({ name, model }) => `${name} (${model})`).join(', ')}.`);
-  return withModel({ plain, configFor: () => config });
+  return withModel({ plain, config });
 }
 
 /** Ctrl-C needs no handler. The nodes and the throwaway Nocturne end with this process, and leave nothing on disk. */

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CasePlan } from '../../lab/exam/cases';
 import { nodeList, questionFor } from '../../lab/exam/question';
 import type { Answer, Candidate } from '../../lab/exam/run';
 import type { ApiClient } from '../client';
@@ -15,8 +14,8 @@ const OWN_HOSTS = { 'SSH.AllowedHosts': ['10.0.0.0/8', '203.0.113.0/24', '*.corp
 
 export interface ModelOptions {
   plain: boolean;
-  /** The configuration file for a case, if the providers do not come from the environment. */
-  configFor(plan: CasePlan): string | undefined;
+  /** The configuration file, if the providers do not come from the environment. */
+  config?: string;
   settings?: Record<string, unknown>;
 }
 
@@ -70,11 +69,11 @@ async function transcriptOf(client: ApiClient, rootId: number): Promise<string> 
 }
 
 /** Nocturne with a model. Each case has a new Nocturne, so that no run can read about an earlier case. */
-export function withModel({ plain, configFor, settings }: ModelOptions): Candidate {
+export function withModel({ plain, config, settings }: ModelOptions): Candidate {
   return {
     usesModel: true,
-    async begin(network, plan) {
-      const { client, stop } = await startThrowaway(process.env, configFor(plan));
+    async begin(network) {
+      const { client, stop } = await startThrowaway(process.env, config);
       return {
         async learn() {
           const all = { ...OWN_HOSTS, ...(plain && (await plainSettings(client))), ...settings };

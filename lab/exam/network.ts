@@ -6,7 +6,7 @@ import { type Authority, startAuthority } from './certificates';
 import { allFlows, type Flow, probeScript, urlOf } from './flows';
 import { hostScript, siteName } from './host-setup';
 import { frrConfiguration, frrDaemons, routerScript } from './router-setup';
-import { buildTopology, type Device, LAN, type Port, type Size, type Topology } from './topology';
+import { buildTopology, type Device, LAN, type Port, type Size, type Topology, withRole } from './topology';
 
 const PACKAGES = {
   nginx: '/usr/sbin/nginx',
@@ -21,7 +21,7 @@ const PACKAGES = {
   'iputils-ping': '/usr/bin/ping',
 };
 
-const SETTLE_WITHIN_MS = 180_000;
+const SETTLE_WITHIN_MS = 60_000;
 /** Enough connections to meet one bad spine out of four almost every time. */
 const REQUESTS = 12;
 
@@ -35,6 +35,10 @@ const AGE_FILES = `find /etc /var/www -exec touch -h -d "$(date -d '40 days ago'
 
 export function whyNoExam(): string | undefined {
   return whyNoLab(PACKAGES);
+}
+
+function among<Item extends Device>(items: Item[], devices: Device[]): Item[] {
+  return items.filter((item) => devices.includes(item));
 }
 
 /** Calls `check` until it returns nothing. Until then it returns what is still wrong. */
@@ -85,10 +89,12 @@ export class ExamNetwork {
   /** Starts every changed node as new, or all nodes, and waits until the network is healthy. */
   async restore(chosen: Device[] = [...this.changed]): Promise<void> {
     const { routers, hosts } = this.topology;
-    // A host loses its address with its link, so it starts again when its gateway does.
-    const devices = [...new Set([...chosen, ...hosts.filter(({ gateway }) => chosen.includes(gateway))])];
-    const among = <Item extends Device>(items: Item[]): Item[] =>
-      items.filter((item) => devices.includes(item));
+    // A host loses its address with its link, and the edge loses its default route with the only host on its bridge.
+    const edge = withRole(among(hosts, chosen), 'ext').map(({ gateway }) => gateway);
+    const restarted = [...chosen, ...edge];
+    const devices = [
+      ...new Set([...restarted, ...hosts.filter(({ gateway }) => restarted.includes(gateway))]),
+    ];
     const ports = devices.flatMap((device) => device.ports);
     const survivors = ports.map(({ peer }) => peer).filter((port) => !ports.includes(port));
 
@@ -99,13 +105,13 @@ export class ExamNetwork {
       [...ports, ...survivors].filter(({ mac, peer }) => mac < peer.mac),
       (port) => this.plugIn(port),
     );
-    await this.each(among(routers), (router) =>
+    await this.each(among(routers, devices), (router) =>
       this.node(router).startFrr(frrDaemons(router), frrConfiguration(router)),
     );
     const authority = await this.authority();
     for (const isPc of [false, true]) {
       await this.each(
-        among(hosts).filter(({ role }) => (role === 'pc') === isPc),
+        among(hosts, devices).filter(({ role }) => (role === 'pc') === isPc),
         async (host) => {
           const certificate = ['web', 'ext'].includes(host.role)
             ? await authority.issue(siteName(host))

@@ -63,6 +63,7 @@ function bgp({ role, as, routerId, lan, links }: Router): string[] {
     edge: 'network 0.0.0.0/0',
   };
   return [
+    'bgp route-map delay-timer 1',
     `router bgp ${as}`,
     ` bgp router-id ${routerId}`,
     ' bgp log-neighbor-changes',

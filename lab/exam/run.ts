@@ -31,7 +31,7 @@ export interface Sitting {
 /** What is examined: Nocturne with or without a model, or a baseline. */
 export interface Candidate {
   usesModel: boolean;
-  begin(network: ExamNetwork, plan: CasePlan): Promise<Sitting>;
+  begin(network: ExamNetwork): Promise<Sitting>;
   close(): Promise<void>;
 }
 
@@ -54,8 +54,10 @@ export interface VoidCase {
 
 async function runCase(network: ExamNetwork, plan: CasePlan, candidate: Candidate): Promise<CaseResult> {
   // A model could read an earlier case from uptimes and counters, so it gets a network that is new throughout.
-  await network.restore(candidate.usesModel ? network.devices : undefined);
-  const sitting = await candidate.begin(network, plan);
+  const renew = (): Promise<void> => network.restore(network.devices);
+  // FRR does not always get over a neighbour's restart, and then the whole network starts again too.
+  await (candidate.usesModel ? renew() : network.restore().catch(renew));
+  const sitting = await candidate.begin(network);
   try {
     if (plan.history) await sitting.learn();
     const unchanged =
@@ -91,10 +93,11 @@ export async function* runCases(
   const network = new ExamNetwork(size);
   try {
     for (const plan of plans) {
-      yield await runCase(network, plan, candidate).catch((error: unknown) => {
-        for (const device of network.devices) network.markChanged(device);
-        return { number: plan.number, error: messageOf(error) };
-      });
+      const { number } = plan;
+      yield await runCase(network, plan, candidate).catch((error: unknown) => ({
+        number,
+        error: messageOf(error),
+      }));
     }
   } finally {
     await Promise.all([network.stop(), candidate.close()]);
