@@ -289,6 +289,15 @@ describe('evidence', () => {
     expect(task.requests).toHaveLength(3);
   });
 
+  test.each([[[{ node: 'leaf1', component: 'eth0', kind: 'mtu' }]], [[]], [undefined]])(
+    'a task and its run show the causes %j',
+    async (causes) => {
+      const task = await nocturne.task(replies(finish(CLAIM, { causes })));
+      const shown = { causes: causes ?? null };
+      expect(await task.until('completed')).toMatchObject({ ...shown, runs: [shown] });
+    },
+  );
+
   test('citing afterwards keeps the memento, and an answer that cites is not asked about', async () => {
     const cite = (request: LabRequest) => ({ text: `No alarms [${citationsOf(request)[1]}]` });
     const late = await nocturne.task(citingItself(replies(look, finish(CLAIM, { memento: 'kept' }), cite)));

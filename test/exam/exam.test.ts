@@ -38,16 +38,32 @@ describe('the cases', () => {
   test('kinds are chosen by name or family, and an unknown one is refused', () => {
     const names = planCases({ seed: 'a', kinds: ['disk-full', 'healthy'] }).map(({ fault }) => fault?.name);
     expect(names.sort()).toEqual(['disk-full', undefined]);
-    expect(new Set(planCases({ seed: 'a', kinds: ['ospf'] }).map(({ fault }) => fault?.family))).toEqual(new Set(['ospf']));
+    expect(new Set(planCases({ seed: 'a', kinds: ['ospf'] }).map(({ fault }) => fault?.family))).toEqual(
+      new Set(['ospf']),
+    );
     expect(() => planCases({ seed: 'a', kinds: ['osfp'] })).toThrow('"osfp" is no kind of fault');
   });
 });
 
 describe('scoring', () => {
-  const truth = (kinds: Truth['kinds'], ...places: Truth['places']): Truth => ({ fault: '', unseen: false, noSetting: false, kinds, places });
-  const mtu = truth(['mtu'], { node: 'leaf1', components: ['eth1', '10.0.1.1'] }, { node: 'spine1', components: ['eth0'] });
+  const truth = (kinds: Truth['kinds'], ...places: Truth['places']): Truth => ({
+    fault: '',
+    unseen: false,
+    noSetting: false,
+    kinds,
+    places,
+  });
+  const mtu = truth(
+    ['mtu'],
+    { node: 'leaf1', components: ['eth1', '10.0.1.1'] },
+    { node: 'spine1', components: ['eth0'] },
+  );
   const disk = truth(['resources'], { node: 'web1', components: ['/var/lib/nginx'] });
-  const said = (node: string, component: string, kind: Cause['kind'] = 'mtu'): Cause => ({ node, component, kind });
+  const said = (node: string, component: string, kind: Cause['kind'] = 'mtu'): Cause => ({
+    node,
+    component,
+    kind,
+  });
   const full = said('web1', 'the mount /var/lib/nginx/body', 'resources');
 
   test.each([
@@ -62,7 +78,11 @@ describe('scoring', () => {
     ['nothing wrong', [], 0],
     ['no finding', null, 0],
   ])('a finding with %s', (_, causes, levels) => {
-    expect(scoreFinding(causes, [mtu])).toEqual({ node: levels > 0, component: levels > 1, right: levels > 2 });
+    expect(scoreFinding(causes, [mtu])).toEqual({
+      node: levels > 0,
+      component: levels > 1,
+      right: levels > 2,
+    });
   });
 
   test('two faults must both be found, and a healthy network must be called so', () => {
@@ -79,7 +99,9 @@ describe('scoring', () => {
   });
 
   test("a baseline's finding is the last JSON in its answer", () => {
-    expect(causesIn(`Not {"causes": []} but:\n\`\`\`json\n${JSON.stringify({ causes: [full] })}\n\`\`\``)).toEqual([full]);
+    expect(
+      causesIn(`Not {"causes": []} but:\n\`\`\`json\n${JSON.stringify({ causes: [full] })}\n\`\`\``),
+    ).toEqual([full]);
     expect(causesIn('It is the disk.')).toBeNull();
   });
 });
@@ -88,7 +110,10 @@ test('the relay holds a request until it is answered, and shows only what is new
   const conversation = new Conversation();
   const [model, relay] = await Promise.all([conversation.serve(), startRelay([conversation], 0)]);
   const ask = (...messages: object[]) =>
-    fetch(`${model.url}/v1/chat/completions`, { method: 'POST', body: JSON.stringify({ model: 'any', messages }) });
+    fetch(`${model.url}/v1/chat/completions`, {
+      method: 'POST',
+      body: JSON.stringify({ model: 'any', messages }),
+    });
   const answer = async (body?: string) =>
     (await fetch(`${relay.url}/${conversation.id}`, body ? { method: 'POST', body } : {})).text();
   try {
@@ -98,7 +123,10 @@ test('the relay holds a request until it is answered, and shows only what is new
     expect(await answer('{"txet": "Hm."}')).toContain('The reply was not taken');
     const next = answer('{"text": "Because."}');
     const { choices, usage }: any = await (await first).json();
-    expect([choices[0].message.content, usage.prompt_tokens]).toEqual(['Because.', conversation.usage.inputTokens]);
+    expect([choices[0].message.content, usage.prompt_tokens]).toEqual([
+      'Because.',
+      conversation.usage.inputTokens,
+    ]);
 
     const second = ask(question, { role: 'assistant', content: 'Because.' }, question);
     expect(await next).toMatch(/^=== USER ===\nWhy\?\n\nReply with JSON/);

@@ -14,7 +14,9 @@ const folder = mkdtempSync(join(tmpdir(), 'nocturne-test-'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 function descendantsOf(ancestor: number): number[] {
-  const parents = readdirSync('/proc').filter(Number).map((pid) => ({ pid: Number(pid), parent: parentOf(Number(pid)) }));
+  const parents = readdirSync('/proc')
+    .filter(Number)
+    .map((pid) => ({ pid: Number(pid), parent: parentOf(Number(pid)) }));
   const below = (pid: number): number[] =>
     parents.filter(({ parent }) => parent === pid).flatMap((child) => [child.pid, ...below(child.pid)]);
   return below(ancestor);
@@ -49,7 +51,9 @@ test.concurrent(
     const exam = [CLI, 'exam', '--no-model', '--json', '--kinds', kinds];
     const { totals } = JSON.parse((await promisify(execFile)(process.execPath, exam, { env })).stdout);
     expect(totals).toContainEqual(expect.objectContaining({ cases: 'Faulty', count: 2, right: 2 }));
-    expect(totals).toContainEqual(expect.objectContaining({ cases: 'Healthy, unchanged', count: 1, right: 1 }));
+    expect(totals).toContainEqual(
+      expect.objectContaining({ cases: 'Healthy, unchanged', count: 1, right: 1 }),
+    );
   },
   SLOW_MS,
 );
@@ -64,12 +68,24 @@ test.concurrent(
       const [listeners] = resultsIn(request);
       if (!listeners) return { calls: [ssh(server, 'ss -ltn')] };
       answered = true;
-      const causes = listeners.includes(':80') ? [] : [{ node: server, component: 'nginx', kind: 'service-down' }];
+      const causes = listeners.includes(':80')
+        ? []
+        : [{ node: server, component: 'nginx', kind: 'service-down' }];
       return finish('nginx does not listen.', { causes, evidence: [] });
     });
     const config = join(folder, 'nocturne.conf');
     writeFileSync(config, model.configFor('chat'));
-    const options = ['--plain', '--kinds', 'web-server-crashed', '--cases', '2', '--config', config, '--transcripts', folder];
+    const options = [
+      '--plain',
+      '--kinds',
+      'web-server-crashed',
+      '--cases',
+      '2',
+      '--config',
+      config,
+      '--transcripts',
+      folder,
+    ];
     const exam = spawn(process.execPath, [CLI, 'exam', ...options], { env });
     let output = '';
     for (const stream of [exam.stdout, exam.stderr]) stream.on('data', (chunk) => (output += chunk));
@@ -78,7 +94,12 @@ test.concurrent(
       expect(output).toMatch(/1 {2}right {2}web-server-crashed on web\d.* \(2 model calls, \d+ tokens/);
       expect(readFileSync(join(folder, 'case-1.txt'), 'utf8')).toContain('ss -ltn');
       const [first] = model.requests;
-      expect(first!.tools.sort()).toEqual(['execute-ssh-command', 'finish-iteration', 'load-skill', 'read-output']);
+      expect(first!.tools.sort()).toEqual([
+        'execute-ssh-command',
+        'finish-iteration',
+        'load-skill',
+        'read-output',
+      ]);
       expect(JSON.stringify(first!.messages)).not.toMatch(/nginx|crashed|<data/);
 
       const processes = descendantsOf(exam.pid!);
