@@ -97,6 +97,7 @@ describeInBrowser('the terminals page', () => {
   const browser = useBrowser();
 
   test('a person types, asks about a selection, sees highlights and reads the record', async () => {
+    await nocturne.admin.call('reset-setting', { name: 'AI.Briefing' });
     const { id, device } = await addSwitch('sw2');
     device.state.log.push(
       `%SEC-4-OOPS: somebody typed ${LAB_PASSWORD} as a name`,
