@@ -378,6 +378,7 @@ export const ROUTES = {
   'suggest-value': { method: 'POST', path: '/v1/suggestions' },
   'suspend-playbook': { method: 'POST', path: '/v1/playbooks/:id/suspend' },
   'sync-source': { method: 'POST', path: '/v1/sources/:source/sync' },
+  'take-snapshots': { method: 'POST', path: '/v1/snapshots' },
   'terminate-alarm': { method: 'POST', path: '/v1/alarms/:id/terminate' },
   'test-channel': { method: 'POST', path: '/v1/channels/:channel/test' },
   'test-source': { method: 'POST', path: '/v1/sources/:source/test' },
@@ -394,4 +395,5 @@ export const ROUTES = {
   'update-playbook': { method: 'PUT', path: '/v1/playbooks/:id' },
   'update-source': { method: 'PATCH', path: '/v1/sources/:source' },
   'update-user': { method: 'PATCH', path: '/v1/users/:id' },
+  'what-changed': { method: 'GET', path: '/v1/what-changed' },
 } as const satisfies RouteTable;

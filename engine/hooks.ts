@@ -15,6 +15,9 @@ export interface EngineHooks {
     db: Db,
     call: { runId: number; sent: boolean; standingApprovalId: number | null },
   ): Promise<string | undefined>;
+  /** These two are called around each command that changes a node. They must be quick, and must not throw. */
+  beforeWrite?(context: { db: Db }, target: { id: number }): Promise<void>;
+  afterWrite?(context: { db: Db }, target: { id: number }): Promise<void>;
   /** What a chat about an incident is told of it. It refuses if the actor may not see the incident. */
   describeIncident?(db: Db, actor: Actor, incidentId: number): Promise<object>;
   /** One of the actor's own terminals, if it is still open and the actor may use it. */

@@ -38,6 +38,7 @@ import { feature as scripts } from './scripts';
 import { feature as settings } from './settings';
 import { feature as signOn } from './sign-on';
 import { feature as slack } from './slack';
+import { feature as snapshots } from './snapshots';
 import { feature as sources } from './sources';
 import { feature as ssh } from './ssh';
 import { feature as terminals } from './terminals';
@@ -64,6 +65,7 @@ const ALL = [
   schedules,
   inventory,
   topology,
+  snapshots,
   knowledge,
   lookups,
   sources,

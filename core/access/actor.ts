@@ -38,6 +38,14 @@ export interface Actor {
   tokenId?: number | null;
 }
 
+/** For Nocturne's own work, which must see the whole estate whatever any user may read. */
+export const SYSTEM_ACTOR: Actor = {
+  id: 0,
+  name: 'Nocturne',
+  rights: ['administer'],
+  grants: { read: [], control: [], modify: [] },
+};
+
 export function hasRight(actor: Actor, right: Right): boolean {
   return actor.rights.includes(right) || actor.rights.includes('administer');
 }

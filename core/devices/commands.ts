@@ -3,6 +3,7 @@ import { Refusal } from '../common/errors';
 import type { Db } from '../store/db';
 import { CommandInterrupted } from './errors';
 import { OutputFilter, type WriteHooks } from './hidden-output';
+import { shellCommandOf } from './linux-shell';
 import type { Loan } from './pool';
 import { isConnectionTrouble, outcomeUnknown, reattach } from './reattach';
 import { loadRoute, type SshRoute } from './routes';
@@ -32,6 +33,13 @@ export interface RunOptions extends WriteHooks {
 
 export type CollectOptions = WriteHooks & Pick<RunOptions, 'signal' | 'maxBytes'>;
 
+/** Which of a node's command lines the text goes to, and what is sent there. */
+function destinationOf(route: SshRoute, text: string): { route: SshRoute; command: string } {
+  const command = shellCommandOf(route.platform, text);
+  if (command === undefined) return { route, command: text };
+  return { route: route.platform === 'linux' ? route : { ...route, linuxShell: true }, command };
+}
+
 /** Sends commands on borrowed sessions. A read may be sent again, and a write never is. */
 export class Commands {
   constructor(
@@ -41,10 +49,11 @@ export class Commands {
     private readonly leaving: AbortSignal,
   ) {}
 
-  async read(nodeId: number, command: string, options: RunOptions): Promise<CommandResult> {
+  async read(nodeId: number, text: string, options: RunOptions): Promise<CommandResult> {
     const { signal, stdoutOnly, timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes = DEFAULT_MAX_BYTES } = options;
-    const route = options.routes?.get(nodeId) ?? (await loadRoute(this.db, nodeId));
-    options.routes?.set(nodeId, route);
+    const nodeRoute = options.routes?.get(nodeId) ?? (await loadRoute(this.db, nodeId));
+    options.routes?.set(nodeId, nodeRoute);
+    const { route, command } = destinationOf(nodeRoute, text);
     for (let fresh = options.fresh === true; ; fresh = true) {
       const { session, reused, giveBack } = await this.borrow(route, fresh, signal);
       try {
@@ -63,13 +72,14 @@ export class Commands {
   /** `signal` also aborts on `close`, which must not stop a job. */
   async write(
     nodeId: number,
-    command: string,
+    text: string,
     options: RunOptions,
     signal: AbortSignal,
   ): Promise<CommandResult> {
     const name = randomBytes(12).toString('hex');
+    const { route, command } = destinationOf(await loadRoute(this.db, nodeId), text);
     // A write gets a new session, because its outcome would be unknown if a pooled session had died.
-    const { session, giveBack } = await this.borrow(await loadRoute(this.db, nodeId), true, signal);
+    const { session, giveBack } = await this.borrow(route, true, signal);
     const filter = new OutputFilter(session.platform, command);
     const sending = { ...this.jobOptions(options), ...filter.hooks(options) };
     let isJob = false;
@@ -88,7 +98,7 @@ export class Commands {
     } finally {
       await giveBack();
     }
-    return this.collect(nodeId, { name, command }, options);
+    return this.collect(nodeId, { name, command: text }, options);
   }
 
   collect(
@@ -97,7 +107,7 @@ export class Commands {
     options: CollectOptions,
   ): Promise<CommandResult> {
     const logIn = async (signal: AbortSignal): Promise<Loan> =>
-      this.borrow(await loadRoute(this.db, nodeId), true, signal);
+      this.borrow(destinationOf(await loadRoute(this.db, nodeId), job.command).route, true, signal);
     const filter = new OutputFilter('linux', job.command);
     return filter.outcome(reattach(logIn, job, { ...this.jobOptions(options), ...filter.hooks(options) }));
   }

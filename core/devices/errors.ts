@@ -1,5 +1,12 @@
 import { Refusal } from '../common/errors';
 
+/** The login of an FRR node leads only to vtysh. Nothing of the command was sent. */
+export class NoLinuxShell extends Refusal {
+  constructor(nodeName: string) {
+    super('invalid', `The login of ${nodeName} offers only vtysh, so Linux commands cannot be run there`);
+  }
+}
+
 /** Nothing was sent, and trying again later may work. */
 export class DeviceUnreachable extends Error {
   override readonly name = 'DeviceUnreachable';

@@ -56,6 +56,7 @@ export async function withInteractiveSlot(
 interface Slot {
   session: DeviceSession;
   identity: string;
+  linuxShell: SshRoute['linuxShell'];
   lease: Lease;
   expiry?: NodeJS.Timeout;
 }
@@ -128,20 +129,33 @@ class NodePool {
   }
 
   private async reuse({ route, fresh }: LoanRequest): Promise<Loan | undefined> {
-    for (let slot = this.idle.pop(); slot; slot = this.idle.pop()) {
-      clearTimeout(slot.expiry);
+    for (;;) {
+      const slot = this.takeIdle(({ linuxShell }) => linuxShell === route.linuxShell);
+      if (!slot) return undefined;
       if (!fresh && isReusable(slot) && slot.identity === routeIdentity(route)) return this.lend(slot, true);
       await this.discard(slot);
     }
-    return undefined;
+  }
+
+  private takeIdle(wanted: (slot: Slot) => boolean): Slot | undefined {
+    const index = this.idle.findLastIndex(wanted);
+    const [slot] = index < 0 ? [] : this.idle.splice(index, 1);
+    clearTimeout(slot?.expiry);
+    return slot;
   }
 
   private async openNew({ route, open }: LoanRequest): Promise<Loan | undefined> {
     const lease = await this.tryLease(capOf(route));
-    if (!lease) return undefined;
+    if (!lease) {
+      // An idle session to the node's other command line is kept only while there is room for both.
+      const other = this.takeIdle(({ linuxShell }) => linuxShell !== route.linuxShell);
+      if (other) await this.discard(other);
+      return undefined;
+    }
     lease.lost.addEventListener('abort', () => void this.closeIdle());
     try {
-      return this.lend({ session: await open(), identity: routeIdentity(route), lease }, false);
+      const { linuxShell } = route;
+      return this.lend({ session: await open(), identity: routeIdentity(route), linuxShell, lease }, false);
     } catch (error) {
       await this.release(lease);
       throw error;

@@ -30,6 +30,8 @@ export interface SshRoute {
   consoleServer: boolean;
   credential: NonNullable<NodeRow['credential']>;
   jumpHost?: SshRoute;
+  /** It leads to the Linux shell under the platform's own command line. */
+  linuxShell?: true;
 }
 
 /** The nodes and all of their jump hosts, each with the credential of its nearest ancestor that has one. */

@@ -1,5 +1,6 @@
 import { Refusal } from '../common/errors';
 import type { Platform } from '../platforms';
+import { shellCommandOf } from './linux-shell';
 import { withAskpass } from './ssh/sudo';
 import { parseCommand } from './terminal';
 
@@ -7,8 +8,9 @@ const MAX_EXEC_BYTES = 32_000;
 
 /** Refuses a command that could not be sent. A node of unknown platform may take a terminal or an exec request. */
 export function validateCommand(platform: Platform | null, command: string): void {
-  if (platform !== 'linux') parseCommand(command, { eightBits: true });
-  if (platform === 'linux' || platform === null) validateExec(command);
+  const isExec = platform === 'linux' || shellCommandOf(platform, command) !== undefined;
+  if (!isExec) parseCommand(command, { eightBits: true });
+  if (isExec || platform === null) validateExec(command);
 }
 
 function validateExec(command: string): void {

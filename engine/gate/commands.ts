@@ -34,7 +34,7 @@ export function describeResult(result: CommandResult): SendResult {
 
 /** Sends a command that changes a node, for a call or for a planned change. It has no timeout. */
 export async function writeCommand(
-  { devices }: SystemContext,
+  context: SystemContext,
   target: Target,
   command: string,
   { claim, ...options }: { claim: Claim; signal: AbortSignal; maxBytes?: number },
@@ -43,9 +43,15 @@ export async function writeCommand(
   const beforeSend = async (job?: string): Promise<void> => {
     write = await claim(job);
   };
-  return describeResult(
-    await devices.run(target.id, command, { ...options, ...hooksOf(() => write), beforeSend }),
-  );
+  const { devices, features } = context;
+  for (const feature of features) await feature.beforeWrite?.(context, target);
+  try {
+    return describeResult(
+      await devices.run(target.id, command, { ...options, ...hooksOf(() => write), beforeSend }),
+    );
+  } finally {
+    if (write) for (const feature of features) await feature.afterWrite?.(context, target);
+  }
 }
 
 export function findUncollectedJob(

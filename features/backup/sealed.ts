@@ -85,6 +85,12 @@ export const SEALED: Sealed[] = [
     drop: sql`delete from config_backups`,
   },
   {
+    columns: ['snapshots.content'],
+    losses: sql`
+      select 'The next snapshot of each node cannot show what changed before it.' from snapshots where content is not null limit 1`,
+    drop: sql`delete from snapshots`,
+  },
+  {
     columns: ['change_nodes.snapshots', 'change_nodes.diffs'],
     losses: sql`
       select format('Changes that lose their stored differences: %s. One that is under way stops, so check its nodes.',

@@ -1,4 +1,4 @@
-import type { Actor } from '../../core/access/actor';
+import { SYSTEM_ACTOR } from '../../core/access/actor';
 import { allCauses } from '../../core/estate/causes';
 import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
@@ -33,14 +33,6 @@ export function causesOf(db: Db, origins: AlarmOrigin[]): Promise<string[][]> {
       as origin("objectId" integer, "alarmId" integer, "group" text, position integer)
     order by position`;
 }
-
-/** Grouping alarms into incidents must see the whole estate, whatever any user may read. */
-const SYSTEM_ACTOR: Actor = {
-  id: 0,
-  name: 'Nocturne',
-  rights: ['administer'],
-  grants: { read: [], control: [], modify: [] },
-};
 
 /** For each down node that cuts off other nodes, returns its cause key followed by the keys of those nodes. */
 export async function outages(db: Db): Promise<[string, ...string[]][]> {

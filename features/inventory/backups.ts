@@ -7,6 +7,7 @@ import { findNode, type ObjectRef } from '../../core/estate/objects';
 import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, type PageRequest, toPage } from '../../core/store/page';
 import { allOf, type Sql, sql } from '../../core/store/sql';
+import { openCompressed } from './compressed';
 import { configuration } from './configuration';
 import { MAX_CHANGED_LINES, unifiedDiff } from './diff';
 
@@ -113,7 +114,7 @@ async function open(
     where node_id = ${nodeId} and ${condition} order by id desc limit 1`;
   if (!row) return undefined;
   const { content, ...backup } = row;
-  return { ...backup, text: vault.open(content) };
+  return { ...backup, text: openCompressed(vault, content) };
 }
 
 function excerptOf(text: string, { fromLine, maxLines }: LinesRequest): z.output<typeof excerpt> {

@@ -3,14 +3,11 @@ import { z } from 'zod';
 import { messageOf, Refusal } from '../../core/common/errors';
 import { unlisted } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
-import { commandRules } from '../../core/devices/command-rules';
 import { objectRef } from '../../core/estate/objects';
-import { nodesWithSnmp } from '../../core/snmp';
-import { readSetting } from '../../core/store/settings';
 import type { Assessment, CallContext, Context, Target } from '../../engine/gate/operation';
-import { commandSender, selectFleet, selection } from '../ssh';
+import { selectFleet, selection } from '../ssh';
 import type { InventoryPart } from './part';
-import { type Collector, MAX_OUTPUT_BYTES, sourcesOf } from './sources';
+import { type Collector, collectorFor, sourcesOf } from './sources';
 
 const CONCURRENT_NODES = 16;
 
@@ -49,15 +46,8 @@ export async function collect(
   context: CallContext,
   parts: InventoryPart[],
 ): Promise<z.output<typeof collectionReport>> {
-  const { db, assessment } = context;
-  const { targets = [] } = assessment;
-  const ids = targets.map(({ id }) => id);
-  const collector = {
-    context,
-    send: await commandSender(context, { maxBytes: MAX_OUTPUT_BYTES }),
-    rules: await readSetting(db, commandRules),
-    withSnmp: new Set(await nodesWithSnmp(db, ids)),
-  };
+  const { targets = [] } = context.assessment;
+  const collector = await collectorFor(context);
   const outcomes = await pLimit(CONCURRENT_NODES).map(targets, (target) =>
     collectNode(collector, target, parts),
   );
@@ -75,7 +65,11 @@ export async function collect(
   };
 }
 
-async function collectNode(collector: Collector, target: Target, parts: InventoryPart[]): Promise<Outcome> {
+export async function collectNode(
+  collector: Collector,
+  target: Target,
+  parts: InventoryPart[],
+): Promise<Outcome> {
   const { context } = collector;
   const sources = sourcesOf(collector, target);
   const outcome: Outcome = { node: target.name, stored: 0, problems: [] };
@@ -84,7 +78,7 @@ async function collectNode(collector: Collector, target: Target, parts: Inventor
     let stored = false;
     for (const read of sources(part)) {
       try {
-        await save(context, target.id, part, await read());
+        await savePart(context, target.id, part, await read());
         stored = true;
         break;
       } catch (error) {
@@ -98,7 +92,12 @@ async function collectNode(collector: Collector, target: Target, parts: Inventor
   return outcome;
 }
 
-function save({ db, vault }: Context, nodeId: number, part: InventoryPart, rows: unknown[]): Promise<void> {
+export function savePart(
+  { db, vault }: Pick<Context, 'db' | 'vault'>,
+  nodeId: number,
+  part: InventoryPart,
+  rows: unknown[],
+): Promise<void> {
   return db.transaction(async (tx) => {
     await tx.serialize(`collect ${nodeId}`);
     await part.store(tx, nodeId, rows, vault);
@@ -121,7 +120,7 @@ async function noteProblem(
   return problem;
 }
 
-function byProblem(outcomes: Outcome[]): z.output<typeof problems> {
+export function byProblem(outcomes: Omit<Outcome, 'stored'>[]): z.output<typeof problems> {
   const nodesBy = new Map<string, Set<string>>();
   for (const { node, problems } of outcomes) {
     for (const problem of problems) nodesBy.set(problem, (nodesBy.get(problem) ?? new Set()).add(node));

@@ -3,6 +3,7 @@ import type { Vault } from '../../core/access/vault';
 import { readersOf } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { defineSetting, readSetting } from '../../core/store/settings';
+import { openCompressed, sealCompressed } from './compressed';
 import type { InventoryPart } from './part';
 import { withoutTimestamps } from './volatile';
 
@@ -22,10 +23,10 @@ export const configuration: InventoryPart<string> = {
 async function storeVersion(tx: Db, nodeId: number, [text = '']: string[], vault: Vault): Promise<void> {
   const [latest] = await tx.column<Buffer>`
     select content from config_backups where node_id = ${nodeId} order by id desc limit 1`;
-  if (!latest || withoutTimestamps(vault.open(latest)) !== withoutTimestamps(text)) {
+  if (!latest || withoutTimestamps(openCompressed(vault, latest)) !== withoutTimestamps(text)) {
     await tx.run`
       insert into config_backups (node_id, lines, content)
-      values (${nodeId}, ${text.split('\n').length}, ${vault.seal(text)})`;
+      values (${nodeId}, ${text.split('\n').length}, ${sealCompressed(vault, text)})`;
   }
   await tx.run`
     delete from config_backups where id in (

@@ -1,12 +1,23 @@
 import type { Feature } from '../../engine/feature';
 import { skill } from './skill';
 
-export { assessCollection, collect, collectionReport, whichNodes } from './collect';
+export {
+  assessCollection,
+  byProblem,
+  collect,
+  collectionReport,
+  collectNode,
+  savePart,
+  whichNodes,
+} from './collect';
+export { openCompressed, sealCompressed } from './compressed';
 export { configuration } from './configuration';
 export { unifiedDiff } from './diff';
 export { loadNodeFacts } from './facts';
 export { interfaces } from './interfaces';
 export { hexOf, type InventoryPart, interfaceNames, snmpTextOf, type Walker } from './part';
+export { software } from './software';
+export { type Collector, collectorFor, givingUp, requireRead, wholeText } from './sources';
 export { system } from './system';
 export { vendorOf } from './vendors';
 export { byNode, freshness, freshnessOf, visibleIn } from './views';

@@ -1,18 +1,53 @@
 import { pluralize } from '../../core/common/text';
+import { commandRules } from '../../core/devices/command-rules';
 import { type CommandRule, classify } from '../../core/devices/policy';
+import type { Platform } from '../../core/platforms';
 import type { CommandReader } from '../../core/platforms/types/readers';
-import { snmpWalk } from '../../core/snmp';
+import { nodesWithSnmp, snmpWalk } from '../../core/snmp';
+import { readSetting } from '../../core/store/settings';
 import { TRUNCATED } from '../../engine/gate/commands';
 import type { CallContext, SendResult, Target } from '../../engine/gate/operation';
+import { commandSender } from '../ssh';
 import type { InventoryPart, Walker } from './part';
 
-export const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
+const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
 
 export interface Collector {
   context: CallContext;
   send(target: Target, command: string): Promise<SendResult>;
   rules: CommandRule[];
+  /** The commands that were classified as reads, so that this is done once for all nodes. */
+  reads: Set<string>;
   withSnmp: Set<number>;
+}
+
+export async function collectorFor(context: CallContext): Promise<Collector> {
+  const { db, assessment } = context;
+  const ids = (assessment.targets ?? []).map(({ id }) => id);
+  return {
+    context,
+    send: await commandSender(context, { maxBytes: MAX_OUTPUT_BYTES }),
+    rules: await readSetting(db, commandRules),
+    reads: new Set(),
+    withSnmp: new Set(await nodesWithSnmp(db, ids)),
+  };
+}
+
+export function requireRead(
+  { rules, reads }: Collector,
+  platform: Platform | undefined,
+  command: string,
+): void {
+  const key = `${platform} ${command}`;
+  if (!reads.has(key) && classify(platform ?? null, command, rules).class !== 'read-only')
+    throw new Error(`The command rules do not let \`${command}\` run unasked`);
+  reads.add(key);
+}
+
+/** The text of an answer, unless it was cut short. */
+export function wholeText({ text }: SendResult, subject: string): string {
+  if (!text.includes(TRUNCATED)) return text;
+  throw new Error(`${subject}: the output passed the size limit of ${MAX_OUTPUT_BYTES / 2 ** 20} MiB`);
 }
 
 /** Returns the ways to read a part from this node, the better first. */
@@ -20,7 +55,7 @@ export function sourcesOf(
   collector: Collector,
   target: Target,
 ): (part: InventoryPart) => (() => Promise<unknown[]>)[] {
-  const { context, rules, withSnmp } = collector;
+  const { context, withSnmp } = collector;
   const send = givingUp((command: string) => collector.send(target, command));
   const walk = givingUp(walkerOf(context, target));
 
@@ -28,14 +63,10 @@ export function sourcesOf(
     part: InventoryPart,
     { command, parse }: CommandReader<unknown>,
   ): Promise<unknown[]> {
-    if (classify(target.platform ?? null, command, rules).class !== 'read-only') {
-      throw new Error(`The command rules do not let \`${command}\` run unasked`);
-    }
+    requireRead(collector, target.platform, command);
     const { ok, text } = await send(command);
     if (!ok) throw new Error(`${part.name}: ${outputTail(text)}`);
-    if (text.includes(TRUNCATED))
-      throw new Error(`${part.name}: the output passed the size limit of ${MAX_OUTPUT_BYTES / 2 ** 20} MiB`);
-    const rows = parse(text);
+    const rows = parse(wholeText({ ok, text }, part.name));
     if (rows.length > 0 || part.saysNone?.(text)) return rows;
     throw new Error(`${part.name}: the output of \`${command}\` was not understood`);
   }
@@ -67,7 +98,7 @@ function outputTail(text: string): string {
 }
 
 /** After one failure every call fails the same way at once, so a dead node costs one timeout. */
-function givingUp<Result>(ask: (what: string) => Promise<Result>): (what: string) => Promise<Result> {
+export function givingUp<Result>(ask: (what: string) => Promise<Result>): (what: string) => Promise<Result> {
   let failure: unknown;
   return async (what) => {
     if (failure) throw failure;

@@ -1,6 +1,23 @@
-export type * from '../../core/platforms/types/host-state';
-export type * from '../../core/platforms/types/network-state';
-export type { NodeState, PartName } from '../../core/platforms/types/state';
+import type { Feature } from '../../engine/feature';
+import { afterWrite, beforeWrite } from './around-writes';
+import { pruneHistory } from './history';
+import { operations } from './routes';
+import { takeDueSnapshots } from './schedule';
+import { whatChanged } from './what-changed';
+
+export { describeChange } from './describe';
+export { changesSince } from './history';
 export { refreshSnapshots } from './refresh';
-export { changesSince, readSnapshots, requestSnapshots } from './store';
-export type { Author, Reader, Refreshed, Snapshot, StateChange } from './types';
+export { requestSnapshots } from './schedule';
+export { readSnapshots } from './store';
+export type * from './types';
+
+export const feature = {
+  functions: [whatChanged],
+  operations,
+  jobs: [{ workflow: 'snapshots', always: true, step: takeDueSnapshots }],
+  topics: ['snapshots'],
+  retention: [pruneHistory],
+  beforeWrite,
+  afterWrite,
+} as const satisfies Feature;

@@ -4,6 +4,10 @@ import type { Platform } from '../../core/platforms';
 import type { NodeState, PartName } from '../../core/platforms/types/state';
 import type { Db } from '../../core/store/db';
 
+export type * from '../../core/platforms/types/host-state';
+export type * from '../../core/platforms/types/network-state';
+export type { NodeState, PartName };
+
 /** Any `Context` is one. Only nodes that the actor may read are returned. */
 export interface Reader {
   db: Db;
@@ -28,7 +32,7 @@ export interface Author {
   /** The id of the change, the ledger entry or the terminal session. */
   id?: number;
   user?: string;
-  /** Such as `change 12, approved by ana`. */
+  /** Such as `change 12, for ana`. It starts with `possibly` if only the time fits. */
   summary: string;
 }
 

@@ -55,6 +55,8 @@ const PRUNED: Record<string, Record<string, string>> = {
   change_nodes: {},
   playbooks: { state: `'retired'` },
   playbook_runs: { ended_at: 'now()' },
+  state_changes: { nature: `'state'` },
+  configuration_notices: {},
   terminals: { closed_at: 'now()' },
   terminal_records: {},
   terminal_requests: {},
@@ -78,7 +80,7 @@ const BOUNDED: Record<string, string> = {
     collections node_facts interface_details rule_troubles anomaly_profiles identities slack_links slack_codes
     node_locks source_nodes provider_outages`,
   'what a node or a server last reported, replaced at each reading': `
-    hardware_components software_packages neighbours arp_entries mac_entries routes mcp_tools`,
+    hardware_components software_packages neighbours arp_entries mac_entries routes mcp_tools snapshots`,
   'capped as they are written':
     'retired_secrets config_backups memories attachments documents document_passages',
   "a person's versions are kept with their document, and a run's are capped": 'document_versions',

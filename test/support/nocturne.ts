@@ -144,6 +144,9 @@ export async function startNocturne({
   const database = embedded ? undefined : await openDatabase();
   const db = database?.db as Database;
   if (db) await adminOf(db);
+  // Tests count logins and commands, so those that want snapshots in the background turn them on.
+  if (db)
+    await db.run`insert into settings (name, value) values ('Snapshots.IntervalHours', '0') on conflict do nothing`;
   const temporalServer = embedded ? undefined : await createNamespace();
   const env: NodeJS.ProcessEnv = {
     NOCTURNE_ADMIN_PASSWORD: ADMIN_PASSWORD,

@@ -1,4 +1,5 @@
 import { definitionOf, isInteractive, PLATFORMS, type Platform } from '../../platforms';
+import { shellCommandOf } from '../linux-shell';
 import { MAX_LENGTH, OverLimit } from './limits';
 import { classifyDeviceCommands } from './network/cli';
 import type { CommandRule } from './rule-schema';
@@ -52,6 +53,8 @@ function classifyAnywhere(command: string, rules: CommandRule[]): Verdict {
 export function classify(platform: Platform | null, command: string, rules: CommandRule[] = []): Verdict {
   try {
     if (command.length > MAX_LENGTH) throw new OverLimit(`is longer than ${MAX_LENGTH} characters`);
+    const script = shellCommandOf(platform, command);
+    if (script !== undefined) return classifyOn('linux', script, rules);
     return platform ? classifyOn(platform, command, rules) : classifyAnywhere(command, rules);
   } catch (error) {
     if (!(error instanceof OverLimit || error instanceof RangeError)) throw error;

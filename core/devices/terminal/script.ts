@@ -1,4 +1,5 @@
 import { Refusal } from '../../common/errors';
+import { FOR_LINUX_SHELL } from '../linux-shell';
 
 const MAX_LINES = 5000;
 const MAX_LINE_LENGTH = 4000;
@@ -39,6 +40,9 @@ export function parseCommand(command: string, { eightBits = false } = {}): Comma
 
 function problemWith(text: string, eightBits: boolean): string | undefined {
   if (text.length > MAX_LINE_LENGTH) return `is longer than ${MAX_LINE_LENGTH} characters`;
+  // The policy reads what follows this prefix as bash, so it must never be typed at a device's prompt.
+  if (FOR_LINUX_SHELL.test(text))
+    return 'starts with "linux:", which works only at the start of an SSH command for an FRR or Linux node';
   if (text.includes('?')) return 'holds "?", which a device takes as its help key';
   if (/^@answer/i.test(text) && !ANSWER.test(text))
     return 'must be "@answer", or "@answer" and a space and text';

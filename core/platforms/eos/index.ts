@@ -1,4 +1,5 @@
 import { ciscoSecrets } from '../shared/cisco/secrets';
+import { ciscoState } from '../shared/cisco/state';
 import { CISCO_VOLATILE_LINES } from '../shared/cisco/volatile';
 import type { DeviceDefinition } from '../types/definition';
 import { cli } from './cli';
@@ -13,6 +14,7 @@ export const eos: DeviceDefinition = {
   cli,
   policy,
   readers,
+  state: ciscoState(),
   secrets: ciscoSecrets,
   volatile: { lines: CISCO_VOLATILE_LINES },
 };

@@ -4,6 +4,7 @@ import type { DeviceDefinition } from '../types/definition';
 import { cli } from './cli';
 import { policy } from './policy';
 import { readers } from './readers';
+import { state } from './state';
 
 /** FRRouting, through vtysh. */
 export const frr: DeviceDefinition = {
@@ -13,6 +14,7 @@ export const frr: DeviceDefinition = {
   cli,
   policy,
   readers,
+  state,
   secrets: ciscoSecrets,
   volatile: { lines: CISCO_VOLATILE_LINES },
 };

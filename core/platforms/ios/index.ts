@@ -1,4 +1,5 @@
 import { ciscoSecrets } from '../shared/cisco/secrets';
+import { ciscoState } from '../shared/cisco/state';
 import { CISCO_VOLATILE_LINES } from '../shared/cisco/volatile';
 import type { DeviceDefinition } from '../types/definition';
 import { cli } from './cli';
@@ -14,6 +15,7 @@ export const ios: DeviceDefinition = {
   cli,
   policy,
   readers,
+  state: ciscoState(),
   secrets: ciscoSecrets,
   volatile: {
     lines: [

@@ -3,6 +3,7 @@ import { cli } from './cli';
 import { policy } from './policy';
 import { readers } from './readers';
 import { secrets } from './secrets';
+import { state } from './state';
 
 /** Juniper Junos. */
 export const junos: DeviceDefinition = {
@@ -12,6 +13,7 @@ export const junos: DeviceDefinition = {
   cli,
   policy,
   readers,
+  state,
   secrets,
   volatile: {
     lines: [

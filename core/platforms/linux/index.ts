@@ -1,5 +1,6 @@
 import type { PlatformDefinition } from '../types/definition';
 import { readers } from './readers';
+import { state } from './state';
 
 /**
  * Linux is the one platform whose commands are SSH exec requests. `policy/` and `endless.ts` are imported where
@@ -10,4 +11,5 @@ export const linux: PlatformDefinition = {
     /\b(linux|ubuntu|debian|rhel|red ?hat|centos|rocky|alma(linux)?|fedora|(open)?suse|sles|alpine|proxmox)\d*\b/,
   runsOnServer: true,
   readers,
+  state,
 };

@@ -4,6 +4,7 @@ import type { Verdict } from '../../devices/policy/verdict';
 import type { RedactionTopic } from '../../redact/notation';
 import type { Cli } from './cli';
 import type { Readers } from './readers';
+import type { StateReaders } from './state';
 
 /** What every platform states about itself. */
 export interface PlatformDefinition {
@@ -11,9 +12,14 @@ export interface PlatformDefinition {
   importedAs: RegExp;
   /** The vendor's IANA enterprise number, which identifies a node that is read by SNMP. */
   enterprise?: { number: number; vendor: string };
-  /** It runs on an ordinary server, so a node counts as a switch only if it has a MAC table. */
+  /**
+   * It runs on an ordinary Linux server. So its login may have a shell, and a node counts as a switch only if it
+   * has a MAC table.
+   */
   runsOnServer?: boolean;
   readers: Readers;
+  /** What a snapshot reads, besides the facts, configuration, packages and LLDP neighbours of `readers`. */
+  state?: StateReaders;
   /** Patterns of its secrets. They are applied to all text, whichever platform it comes from. */
   secrets?: RedactionTopic;
   volatile?: VolatileText;

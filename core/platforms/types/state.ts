@@ -41,3 +41,18 @@ export interface NodeState {
 }
 
 export type PartName = keyof NodeState;
+
+/**
+ * How a reader asks its node. Commands that are asked for at the same moment share one round trip where the
+ * platform allows that. Each gives undefined if the node refuses it or lacks the program.
+ */
+export interface NodeAccess {
+  run(command: string): Promise<string | undefined>;
+  /** Uses sudo where the login is not root and may run everything with it. */
+  runAsRoot(command: string): Promise<string | undefined>;
+  /** What was last read, and how many minutes ago, for a reader that asks only for what has changed since. */
+  previous<Part extends PartName>(part: Part): { value: NodeState[Part]; minutes: number } | undefined;
+}
+
+/** A reader gives undefined if it did not see its part, and throws if it did not understand the output. */
+export type StateReaders = { [Part in PartName]?: (node: NodeAccess) => Promise<NodeState[Part]> };

@@ -4,6 +4,7 @@ import { cli } from './cli';
 import { policy } from './policy';
 import { readers } from './readers';
 import { secrets } from './secrets';
+import { state } from './state';
 
 /** Huawei VRP. */
 export const vrp: DeviceDefinition = {
@@ -13,6 +14,7 @@ export const vrp: DeviceDefinition = {
   cli,
   policy,
   readers,
+  state,
   secrets,
   volatile: {
     lines: [

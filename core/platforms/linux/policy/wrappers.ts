@@ -112,7 +112,10 @@ function ipNetnsExec(call: ProgramCall): Verdict | undefined {
 }
 
 function vtysh(call: ProgramCall): Verdict {
-  const syntax = { flags: '-E --echo -u --user', values: '-c --command -d --daemon -N --pathspace' };
+  const syntax = {
+    flags: '-E --echo -n --noerror -u --user',
+    values: '-c --command -d --daemon -N --pathspace',
+  };
   const parsed = parseOptions(call.args, syntax);
   const commands = texts(optionValues(parsed, '-c --command'));
   if (commands.length === 0) return write('`vtysh` without `-c` opens a session or applies a configuration.');

@@ -96,7 +96,11 @@ export const network: Programs = {
     values: '-t --table',
     strict: true,
   },
-  'iptables-save ip6tables-save': { flags: '-c --counters', values: '-t --table', strict: true },
+  'iptables-save ip6tables-save iptables-legacy-save ip6tables-legacy-save': {
+    flags: '-c --counters',
+    values: '-t --table',
+    strict: true,
+  },
   nft: {
     flags: '-a -n -j -s -t -y -N --handle --numeric --json --stateless --terse',
     strict: true,

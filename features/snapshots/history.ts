@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { hasRight } from '../../core/access/actor';
+import { pathAllows } from '../../core/access/visibility';
+import { prune } from '../../core/estate/retention';
+import type { Db } from '../../core/store/db';
+import { defineSetting } from '../../core/store/settings';
+import { allOf, sql } from '../../core/store/sql';
+import { withAuthors } from './authors';
+import type { Reader, StateChange } from './types';
+
+const retention = defineSetting({
+  name: 'Snapshots.RetentionDays',
+  description: 'Days for which the differences between snapshots are kept',
+  schema: z.int().min(1).max(3650),
+  default: 90,
+});
+
+const MAX_CHANGES = 10_000;
+
+export interface ChangeFilter {
+  nodeIds: number[];
+  since: Date;
+  until?: Date;
+  nature?: StateChange['nature'];
+  offset?: number;
+  limit?: number;
+}
+
+/** Settings before states, and the newest of each first. Configuration lines need the right that backups need. */
+export async function findChanges({ db, actor }: Reader, filter: ChangeFilter): Promise<StateChange[]> {
+  const { nodeIds, since, until, nature, offset = 0, limit = MAX_CHANGES } = filter;
+  const rows = await db.all<Omit<StateChange, 'by'>>`
+    select state_changes.id, node_id, name as node, part, nature, component, key, before, after, last_seen_at, first_seen_at
+    from state_changes join objects on objects.id = node_id
+    where node_id = any(${nodeIds}) and first_seen_at > ${since} and ${allOf(
+      pathAllows(actor, sql`objects.path`),
+      until && sql`last_seen_at < ${until}`,
+      nature && sql`nature = ${nature}`,
+      hasRight(actor, 'use-assistant') ? undefined : sql`part <> 'configuration'`,
+    )}
+    order by nature, first_seen_at desc, state_changes.id offset ${offset} limit ${limit}`;
+  return withAuthors(db, rows);
+}
+
+/** Oldest first. */
+export async function changesSince(reader: Reader, nodeIds: number[], since: Date): Promise<StateChange[]> {
+  return (await findChanges(reader, { nodeIds, since })).sort((a, b) => a.id - b.id);
+}
+
+export async function pruneHistory(db: Db): Promise<void> {
+  await prune(db, sql`state_changes`, retention, (cutoff) => sql`first_seen_at < ${cutoff}`);
+  await prune(db, sql`configuration_notices`, retention, (cutoff) => sql`time < ${cutoff}`);
+}
