@@ -32,6 +32,7 @@ import { feature as mcp } from './mcp';
 import { feature as messages } from './messages';
 import { feature as metrics } from './metrics';
 import { feature as nxai } from './nxai';
+import { feature as paging } from './paging';
 import { feature as playbooks } from './playbooks';
 import { feature as schedules } from './schedules';
 import { feature as scripts } from './scripts';
@@ -84,6 +85,7 @@ const ALL = [
   importing,
   mcp,
   nxai,
+  paging,
   settings,
   signOn,
   slack,

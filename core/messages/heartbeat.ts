@@ -1,4 +1,4 @@
-import { EVERYTHING } from '../../temporal/names';
+import { EVERYTHING, workflowIdOf } from '../../temporal/names';
 import { logger } from '../common/log';
 import { createFetch, noAnswer } from '../common/outbound';
 import type { Db } from '../store/db';
@@ -30,24 +30,37 @@ type Unfinished = { workflow: string; due?: Sql }[];
  * missing.
  */
 export async function sendHeartbeat(db: Db, unfinished: Unfinished): Promise<void> {
+  const overdue = await findOverdueWork(db, unfinished);
+  await db.run`
+    insert into installation (name, value) values ('overdue-work', ${overdue ?? ''})
+    on conflict (name) do update set value = excluded.value where installation.value <> excluded.value`;
+
   const url = await readSetting(db, heartbeatUrl);
   if (!url) return;
   await requireSpace(db);
-  const reason = (await findStall(db, unfinished)) ?? (await ping(url));
+  const reason = (await findStalledOperator(db)) ?? overdue ?? (await ping(url));
   if (reason) log.warn({ reason }, 'no heartbeat was delivered');
 }
 
-async function findStall(db: Db, unfinished: Unfinished): Promise<string | undefined> {
+/** What the last pass of upkeep found to be long overdue, if anything. */
+export async function lastOverdueWork(db: Db): Promise<string | undefined> {
+  const [overdue] = await db.column<string>`select value from installation where name = 'overdue-work'`;
+  return overdue || undefined;
+}
+
+async function findStalledOperator(db: Db): Promise<string | undefined> {
   const [cutOff] = await db.column<number>`
     select operators.id from operators left join runs on runs.id = current_run_id
     where case when enabled then in_outage or outage is not null else disabled_by_failure end limit 1`;
-  if (cutOff) return `operator ${cutOff} cannot reach its provider, or was disabled after failures`;
+  return cutOff ? `operator ${cutOff} cannot reach its provider, or was disabled after failures` : undefined;
+}
 
+async function findOverdueWork(db: Db, unfinished: Unfinished): Promise<string | undefined> {
   for (const { workflow, due } of unfinished) {
     if (!due) continue;
     const [overdue] = await db.column<number>`
       select id from (${due}) work where due < ${LONG_AGO} limit 1`;
-    if (overdue !== undefined) return `${workflow} ${overdue} is long overdue`;
+    if (overdue !== undefined) return `${workflowIdOf({ workflow, subjectId: overdue })} is long overdue`;
   }
   return undefined;
 }

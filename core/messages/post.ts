@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { EVERYTHING } from '../../temporal/names';
 import type { Right } from '../access/actor';
 import type { Db } from '../store/db';
 import { wake } from '../store/outbox';
@@ -59,6 +60,11 @@ export function postAndCount(db: Db, message: NewMessage): Promise<{ id: number;
   });
 }
 
+/** Makes paging look again at what is open and who has been told. */
+export function wakePaging(db: Db): Promise<void> {
+  return wake(db, 'paging', EVERYTHING);
+}
+
 /** Stores a message without sending it to any channel. */
 export async function postToInboxes(db: Db, message: NewMessage): Promise<number> {
   const { type, title, body, to, objectIds = [], sight = [], fallback, link } = message;
@@ -68,6 +74,7 @@ export async function postToInboxes(db: Db, message: NewMessage): Promise<number
     values (${type}, ${title}, ${body}, ${to.principalIds ?? []}, ${to.right}, ${objectIds}, ${sight}, ${fallback?.title},
       ${fallback?.body}, ${message.private ?? false}, ${link}, now() + ${KEPT_FOR}::interval)
     returning id`;
+  if (type === 'approval-request') await wakePaging(db);
   return id;
 }
 
@@ -83,8 +90,7 @@ export function textColumnsIf(mayQuote: Sql): Sql {
       else coalesce(fallback_body, 'Its text may quote nodes that you cannot see.') end as body`;
 }
 
-/** A condition on `channels`: all of these objects lie in the channel's scope. */
-export function inScope(objectIds: Sql): Sql {
+function inScope(objectIds: Sql): Sql {
   return sql`${objectIds} <@ array(select id from objects where id = any(${objectIds}) and scope_id = any(path))`;
 }
 
@@ -103,6 +109,7 @@ function queueDeliveries(
   { to, shared, failingChannelId }: NewMessage,
 ): Promise<number[]> {
   const mayShow = shared || to.right || !to.principalIds ? sql`true` : IN_AUDIENCE;
+  // Paging sends approval requests to PagerDuty, so that it can also resolve them.
   // The lock skips a channel that is being deleted, where the foreign key would fail the caller's transaction.
   return tx.column<number>`
     insert into deliveries (channel_id, origin, type, title, body, link, approval_id)
@@ -112,6 +119,7 @@ function queueDeliveries(
     from messages join channels on enabled and type = any(types),
       lateral (select ${textColumnsIf(sql`scope_id is null or ${inScope(sql`sight`)}`)}) words
     where messages.id = ${messageId} and channels.id is distinct from ${failingChannelId}
+      and not (kind = 'pagerduty' and type = 'approval-request')
       and (not private or ${IN_AUDIENCE})
       and (scope_id is null or (object_ids <> '{}' and ${inScope(sql`object_ids`)}))
     for key share of channels

@@ -86,8 +86,10 @@ export const TOKENS_TODAY = sql`(
   select coalesce(sum(input_tokens + output_tokens), 0)::bigint from runs
   where kind = 'operator' and subject_id = operators.id and runs.created_at >= date_trunc('day', now(), 'UTC'))`;
 
+export const OUT_OF_TOKENS = sql`(daily_token_budget > 0 and ${TOKENS_TODAY} >= daily_token_budget)`;
+
 /** `NEXT_DUE`, unless the day's budget is spent or an alarm has come. */
-export const NEXT_WAKE_UP = sql`case when daily_token_budget > 0 and ${TOKENS_TODAY} >= daily_token_budget
+export const NEXT_WAKE_UP = sql`case when ${OUT_OF_TOKENS}
   then date_trunc('day', now(), 'UTC') + interval '24 hours'
   when alerted then least(last_ended_at + make_interval(secs => min_interval), ${NEXT_DUE})
   else ${NEXT_DUE} end`;

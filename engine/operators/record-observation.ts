@@ -6,6 +6,7 @@ import { nodesMentionedIn } from '../../core/estate/mentions';
 import { findObject, objectRef, ROOT_ID } from '../../core/estate/objects';
 import { loadReadScope } from '../../core/estate/read-scope';
 import { SEVERITIES, type Severity, severity } from '../../core/estate/severity';
+import { wakePaging } from '../../core/messages/post';
 import type { Db } from '../../core/store/db';
 import { assignments, json, type Sql, sql } from '../../core/store/sql';
 import type { CallContext, NamedObject } from '../gate/operation';
@@ -82,6 +83,8 @@ export async function recordObservation(
       ...(!isGuarded && { fullMessage: title, fullMessageScope: [...new Set([...sight, ...guardedBy])] }),
       details: { operatorId, observationId },
     });
+    if ([severity, finding?.severity].some((level) => level === 'major' || level === 'critical'))
+      await wakePaging(db);
   }
   if (finding && isRecovery(finding, report))
     return `Observation ${finding.id} ("${finding.title}") has recovered.`;

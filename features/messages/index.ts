@@ -10,6 +10,7 @@ import { functions, skill } from './skill';
 export { TIMEOUT_MS } from './channels/http';
 export { escapeForSlack } from './channels/slack';
 export { markUnusualCharacters } from './channels/text';
+export { sendNotice };
 
 export const feature = {
   functions,

@@ -203,7 +203,7 @@ test('past its cap a rule skips its server actions but keeps its alarms, and adm
     await process();
   }
   expect(await results()).toEqual(
-    ['sent', 'sent', 'capped', 'capped'].flatMap((result) => ['raised', result]),
+    ['inbox-only', 'inbox-only', 'capped', 'capped'].flatMap((result) => ['raised', result]),
   );
   expect(await titles()).toEqual([
     'The event rule "noisy" has reached its limit of 2 events an hour',
@@ -214,7 +214,7 @@ test('past its cap a rule skips its server actions but keeps its alarms, and adm
   await api.db.run`update rule_firings set time = time - interval '1 hour'`;
   await event();
   await process();
-  expect((await results()).at(-1)).toBe('sent');
+  expect((await results()).at(-1)).toBe('inbox-only');
 });
 
 test('a notification reaches only those of its recipients who can see the object', async () => {
@@ -236,7 +236,7 @@ test('an agent gets the event as data, and one that is gone holds up nothing els
   await event();
   await process();
 
-  expect(await results()).toEqual(['started', 'sent', 'failed', 'sent']);
+  expect(await results()).toEqual(['started', 'inbox-only', 'failed', 'inbox-only']);
   expect(await ok(api.admin.get(`/v1/tasks/${(await firings())[0].actions[0].id}`))).toMatchObject({
     agentId: agent.id,
     prompt: expect.stringMatching(/<data>.*Fan 2 has stopped/s),

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
 import { createActivities } from '../../activities';
+import { raiseAlarms } from '../../core/estate/alarms';
 import { pollDueNodes } from '../../core/estate/polling';
 import { postMessage } from '../../core/messages/post';
 import { reportProgress } from '../../engine/gate/progress';
@@ -13,6 +14,7 @@ import type { TaskStep } from '../../engine/tasks/advance';
 import { processEvents } from '../../features/event-rules/process';
 import { configuration } from '../../features/inventory/configuration';
 import { Listeners } from '../../features/logs/intake/listeners';
+import { sendPages } from '../../features/paging/job';
 import { watchIdleness } from '../../features/terminals/watch';
 import { createLinuxHost } from '../../lab/linux';
 import { type LabScript, startLabModel } from '../../lab/model';
@@ -150,6 +152,13 @@ export async function startExercises() {
       await db.run`update channels set paused_until = null`;
       await postMessage(db, { type: 'alert', title: 'Look', body: '', to: { right: 'administer' } });
       await runJob('notification', channelId);
+    },
+    async paging() {
+      await db.run`delete from pages`;
+      await raiseAlarms(db, [
+        { key: 'paged', source: 'test', objectId: null, severity: 'critical', message: 'Down' },
+      ]);
+      await sendPages(db);
     },
     // It looks at the write once, after 2 seconds.
     'a long write': () =>

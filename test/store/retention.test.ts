@@ -71,7 +71,7 @@ const PRUNED_OTHERWISE = ['log_segments', 'drafts', 'operator_news', 'account_re
 
 const BOUNDED: Record<string, string> = {
   'set up by people, and deleted by them': `
-    principals memberships grants credentials objects responsible_users channels change_policies saved_prompts
+    principals memberships grants credentials objects responsible_users channels change_policies escalation_policies saved_prompts
     operators scripts host_commands snmp_logins metrics thresholds trap_credentials event_templates server_actions
     event_rules map_marks file_roots asset_attributes assets asset_values sources sign_on_provider sign_on_mappings
     slack_app mcp_servers`,
@@ -85,6 +85,7 @@ const BOUNDED: Record<string, string> = {
     'retired_secrets config_backups memories attachments documents document_passages',
   "a person's versions are kept with their document, and a run's are capped": 'document_versions',
   'deleted as it is delivered': 'outbox',
+  'deleted when its fault ends, or with its incident or approval': 'pages escalations',
   'a row for each upgrade or restore': 'migrations restores',
 };
 

@@ -10,7 +10,7 @@ export function placeOf(path: string, noun: string): string {
 export function rethrowInWords(noun: string): (error: Error) => never {
   return ({ message }) => {
     throw new Error(
-      message.replace(/(?<=^|; )(?:value|freezes)[\w.-]*(?=:)/g, (path) => placeOf(path, noun)),
+      message.replace(/(?<=^|; )(?:value|freezes|steps)[\w.-]*(?=:)/g, (path) => placeOf(path, noun)),
     );
   };
 }

@@ -14,15 +14,19 @@ export interface Waiting {
 const limit = 1000;
 
 /** The approvals, questions and unknown outcomes that wait for a person. */
-export function useWaiting(): { data: Waiting | undefined; error: Error | null; refetch(): unknown } {
+export function useWaiting(pollMs?: number): {
+  data: Waiting | undefined;
+  error: Error | null;
+  refetch(): unknown;
+} {
   const can = useCan();
-  const approvals = useApi('list-approvals', { state: 'pending', limit });
+  const approvals = useApi('list-approvals', { state: 'pending', limit }, { pollMs });
   const questions = useApi(
     'list-questions',
     { state: 'pending', limit },
-    { enabled: can('use-assistant'), live: ['questions', 'runs'] },
+    { enabled: can('use-assistant'), live: ['questions', 'runs'], pollMs },
   );
-  const unknown = useApi('list-ledger', { state: 'unknown', limit }, { enabled: can('approve') });
+  const unknown = useApi('list-ledger', { state: 'unknown', limit }, { enabled: can('approve'), pollMs });
   const queries = [approvals, questions, unknown].filter(({ isEnabled }) => isEnabled);
   const all = {
     approvals: approvals.data?.items ?? [],

@@ -2,7 +2,8 @@ import { Hand, Mail } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApi } from '../../api/queries';
 import { Badge } from '../../components/Badge';
-import { countOf, useWaiting } from '../approvals/waiting';
+import { countOf } from '../approvals/waiting';
+import { useTabNotice } from './tab-notice';
 
 export function useUnread(): number {
   return useApi('count-unread-messages').data?.unread ?? 0;
@@ -10,7 +11,7 @@ export function useUnread(): number {
 
 /** Shows how many items wait for a decision or, if none do, how many messages are unread. */
 export function InboxCount(): ReactNode {
-  const { data } = useWaiting();
+  const data = useTabNotice();
   const unread = useUnread();
   const waiting = data ? countOf(data) : 0;
   if (waiting + unread === 0) return null;

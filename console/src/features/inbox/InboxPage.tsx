@@ -1,3 +1,4 @@
+import { AllowNotifications } from './AllowNotifications';
 import './inbox.css';
 import { CheckCheck, CircleCheck, Mail } from 'lucide-react';
 import type { ReactNode } from 'react';
@@ -100,7 +101,7 @@ export default function InboxPage(): ReactNode {
     </Empty>
   );
   return (
-    <Page title="Inbox">
+    <Page title="Inbox" actions={<AllowNotifications />}>
       <InboxTabs />
       <Card title="Waiting for you" flush>
         <Loaded query={useWaiting()}>{(waiting) => <WaitingList waiting={waiting} empty={empty} />}</Loaded>

@@ -13,6 +13,7 @@ import { SetupReminder } from '../setup/progress';
 import { Broken, useOverview } from './Broken';
 import { Figures } from './Figures';
 import { OperatorsAtWork } from './OperatorsAtWork';
+import { WatchStatus } from './WatchStatus';
 
 export default function NowPage(): ReactNode {
   const can = useCan();
@@ -22,6 +23,7 @@ export default function NowPage(): ReactNode {
     <Page title="Now">
       {can('administer') && <SetupReminder />}
       {can('administer') && <UpgradeQuestions />}
+      <WatchStatus />
       <Figures overview={overview.data} waiting={waiting.data} />
       <div className="columns">
         <div className="stack">
