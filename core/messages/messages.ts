@@ -68,9 +68,12 @@ export async function listMessages(
   return toPage(rows, filter);
 }
 
+export async function findMessage(db: Db, actor: Actor, messageId: number): Promise<MessageView | undefined> {
+  return (await selectMessages(db, actor, sql`messages.id = ${messageId}`))[0];
+}
+
 export async function getMessage(db: Db, actor: Actor, messageId: number): Promise<MessageView> {
-  const [message] = await selectMessages(db, actor, sql`messages.id = ${messageId}`);
-  return requireFound(message, `Message ${messageId}`);
+  return requireFound(await findMessage(db, actor, messageId), `Message ${messageId}`);
 }
 
 export function countUnread(db: Db, actor: Actor): Promise<{ unread: number }> {

@@ -7,6 +7,7 @@ import type { Db } from '../../core/store/db';
 import type { Services } from '../../engine/gate/operation';
 import { BEAT_MS, type SlackApp } from './app';
 import { newRequests, refreshCards, sendApprovalCards } from './cards';
+import { sendPrivateMessages } from './private-messages';
 import { receive } from './receive';
 import { sendNext, timeToNextPost } from './send';
 import { stayConnected } from './socket';
@@ -71,6 +72,7 @@ async function catchUp(
   await refreshCards(db);
   await followTurns(services);
   for (const request of requests) await sendApprovalCards(db, request);
+  await sendPrivateMessages(db);
   for (let sent = 0; sent < POSTS_PER_PASS && !signal.aborted; sent++) {
     if (!(await sendNext(db, slack))) break;
   }

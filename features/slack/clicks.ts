@@ -9,7 +9,7 @@ import { fitsWhole, TICKET_FIELD } from './card';
 import { linkOf, NOT_LINKED } from './links';
 
 const action = z.object({
-  action_id: z.enum(['approve', 'reject']),
+  action_id: z.enum(['approve', 'reject', 'acknowledge']),
   action_ts: z.string(),
   value: z.string().regex(/^\d{1,9}:/),
 });
@@ -33,7 +33,8 @@ export const clickPayload = z
     threadTs: message.thread_ts,
     ts: action_ts,
     verb: action_id,
-    approvalId: Number.parseInt(value, 10),
+    /** The id of the approval, or of the message that is acknowledged. */
+    subjectId: Number.parseInt(value, 10),
     fingerprint: value.slice(value.indexOf(':') + 1),
     ticket: state?.values[TICKET_FIELD]?.[TICKET_FIELD]?.value || undefined,
   }));
@@ -41,7 +42,7 @@ export type Click = z.output<typeof clickPayload>;
 
 /** Decides as the user who clicked, even if the card was sent to someone else. A Refusal is shown to that user. */
 export async function takeClick({ db, redact }: Services, click: Click): Promise<void> {
-  const { approvalId: id, verb } = click;
+  const { subjectId: id, verb } = click;
   const actor = (await linkOf(db, click.member))?.actor;
   if (!actor) throw new Refusal('unauthenticated', NOT_LINKED);
   const approval = await getApproval(db, actor, id);

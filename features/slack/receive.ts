@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
 import type { Db } from '../../core/store/db';
 import type { Context } from '../../engine/gate/operation';
+import { acknowledgeIncident } from './acknowledge';
 import { isNew, type Workspace } from './app';
 import { outdateCards } from './cards';
 import { clickPayload, takeClick } from './clicks';
@@ -31,10 +32,12 @@ export async function receive(
   const click = clickPayload.safeParse(payload).data;
   if (click?.teamId === app.teamId) {
     await actOnce(db, `click ${click.member} ${click.ts}`, click, (tx) =>
-      takeClick({ ...services, db: tx }, click),
+      click.verb === 'acknowledge'
+        ? acknowledgeIncident(tx, click)
+        : takeClick({ ...services, db: tx }, click),
     );
     // If it was refused, the policy may have changed since the card was written.
-    await outdateCards(db, click.approvalId);
+    if (click.verb !== 'acknowledge') await outdateCards(db, click.subjectId);
   }
 }
 

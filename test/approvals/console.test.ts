@@ -1,5 +1,6 @@
 import type { Page } from 'playwright-core';
 import { describeInBrowser, expectAccessible, PHONE, useBrowser } from '../support/browser';
+import { eventually } from '../support/eventually';
 import { finish, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
 
 const RESTART = 'sudo systemctl restart nginx';
@@ -45,6 +46,23 @@ describeInBrowser('approvals in the console', () => {
     await page.getByText('Approved', { exact: true }).waitFor();
     await task.until('completed');
     expect(web.server.executed.filter((command) => command.includes('restart'))).toHaveLength(1);
+  });
+
+  test('a hidden tab counts a new approval in its title', async () => {
+    const web = await nocturne.addHost();
+    const page = await browser.open(nocturne.url);
+    await page.getByText('Nobody would be paged').waitFor();
+    await page.clock.install();
+    const setHidden = (hidden: boolean) =>
+      page.evaluate(`Object.defineProperty(document, 'hidden', { value: ${hidden}, configurable: true });
+        document.dispatchEvent(new Event('visibilitychange'))`);
+    await setHidden(true);
+    const approval = await (await askFor(web.name, RESTART)).approval();
+    await page.clock.fastForward(10_000);
+    await eventually(async () => (await page.title()) === '(1) Waiting for you · Nocturne');
+    await setHidden(false);
+    await eventually(async () => (await page.title()) === 'Now · Nocturne');
+    await nocturne.ok(nocturne.admin.post(`/v1/approvals/${approval.id}/reject`));
   });
 
   test('characters that cannot be seen are named, and the model reads why the call was rejected', async () => {

@@ -68,6 +68,20 @@ test('tokens are tried before they are stored, and never come back', async () =>
   expect((await asker.user.get('/v1/slack')).status).toBe(403);
 });
 
+test('an escalation comes as a direct message, whose button acknowledges the incident', async () => {
+  const { admin, ok } = nocturne;
+  const setSteps = (steps: object[]) => ok(admin.put('/v1/objects/1/escalation-policy', { steps }));
+  await ok(admin.put('/v1/settings/Paging.Hold', { value: 0 }));
+  const { id } = await ok(admin.post('/v1/incidents', { object: web.name, title: 'The shop is down' }));
+  await setSteps([{ afterMinutes: 0, notify: [approver.user.name] }]);
+  const message = await approver.reads(/^Not acknowledged: web-1: The shop is down/);
+  await viewer.click(message, 'acknowledge');
+  expect((await admin.get(`/v1/incidents/${id}`)).body.state).toBe('open');
+  await approver.click(message, 'acknowledge');
+  expect((await admin.get(`/v1/incidents/${id}`)).body.state).toBe('in-progress');
+  await setSteps([]);
+});
+
 describe('linking', () => {
   test('an unlinked member gets a hint that only they see, and no run', async () => {
     const stranger = slack.member('USTRANGER');
