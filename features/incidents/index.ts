@@ -10,6 +10,7 @@ import { skill } from './skill';
 
 export { analysisOptions, requestFirstAnalyses } from './analysis/requests';
 export { autoAssign } from './assignment';
+export { setIncidentState } from './handling';
 export { INCIDENT_OPENED } from './records';
 export { groupIntoIncidents, type Symptom } from './storms';
 export { earlierIncidents, type Fix, fixesOf } from './story/fixes';

@@ -53,31 +53,32 @@ function unansweredIncident(pass: Pass, subject: IncidentSubject): Unanswered | 
     .flatMap((id) => pass.subjects.alarm.get(id) ?? [])
     .filter((alarm) => alarm.status === 'open');
   if (status !== 'open' || (activeAlarmIds && alarms.length === 0)) return undefined;
-  // While playbooks are handling all of its alarms, its time does not run.
-  const heldUntil = alarms.reduce(
-    (first, { handledUntil }) => Math.min(first, Number(handledUntil ?? 0)),
-    Infinity,
-  );
-  return {
-    kind: 'incident',
-    subject,
-    alarms,
-    since: Math.max(+since, alarms.length > 0 ? heldUntil : 0),
-    notBefore: +since + pass.settings.holdMs,
-  };
+  // Its time runs from its oldest open alarm, and not while playbooks are handling them all.
+  const starts = alarms.map((alarm) => Math.max(+alarm.since, Number(alarm.handledUntil ?? 0)));
+  const began = Math.max(+since, starts.length > 0 ? starts.reduce((a, b) => Math.min(a, b)) : 0);
+  return { kind: 'incident', subject, alarms, since: began, notBefore: began + pass.settings.holdMs };
 }
 
 async function followPolicy(pass: Pass, policy: Policy, unanswered: Unanswered[]): Promise<void> {
-  const rows = await pass.tx.all<{ name: string; afterMinutes: number }>`
-    select coalesce('incident ' || incident_id, 'approval ' || approval_id) as name, after_minutes from escalations
+  const rows = await pass.tx.all<{ name: string; afterMinutes: number; takenAt: Date }>`
+    select coalesce('incident ' || incident_id, 'approval ' || approval_id) as name, after_minutes, taken_at
+    from escalations
     where policy_id = ${policy.objectId}`;
-  const reached = new Map(rows.map(({ name, afterMinutes }) => [name, afterMinutes]));
+  const taken = new Map(rows.map((row) => [row.name, row]));
+  // An incident that was reopened by a later alarm starts again at the first step.
+  const reached = ({ kind, subject, since }: Unanswered): number => {
+    const last = taken.get(`${kind} ${subject.id}`);
+    return last && +last.takenAt >= since ? last.afterMinutes : -1;
+  };
 
   for (const step of policy.steps) {
     const due = unanswered.filter(
-      ({ kind, subject, since, notBefore }) =>
-        step.afterMinutes > (reached.get(`${kind} ${subject.id}`) ?? -1) &&
-        isDue(pass, Math.max(notBefore, Math.max(since, +policy.createdAt) + step.afterMinutes * 60_000)),
+      (one) =>
+        step.afterMinutes > reached(one) &&
+        isDue(
+          pass,
+          Math.max(one.notBefore, Math.max(one.since, +policy.createdAt) + step.afterMinutes * 60_000),
+        ),
     );
     // The incidents of a storm share one notice. Each approval needs its own, to be judged from.
     const incidents = due.filter(({ kind }) => kind === 'incident');
@@ -86,10 +87,10 @@ async function followPolicy(pass: Pass, policy: Policy, unanswered: Unanswered[]
       if (one.kind === 'approval') await takeStep(pass, step, 'approval', [one]);
       const idOf = (kind: Unanswered['kind']): number | null => (one.kind === kind ? one.subject.id : null);
       await pass.tx.run`
-        insert into escalations (policy_id, incident_id, approval_id, after_minutes)
-        values (${policy.objectId}, ${idOf('incident')}, ${idOf('approval')}, ${step.afterMinutes})
+        insert into escalations (policy_id, incident_id, approval_id, after_minutes, taken_at)
+        values (${policy.objectId}, ${idOf('incident')}, ${idOf('approval')}, ${step.afterMinutes}, ${pass.now})
         on conflict (policy_id, coalesce(incident_id, 0), coalesce(approval_id, 0))
-        do update set after_minutes = excluded.after_minutes`;
+        do update set after_minutes = excluded.after_minutes, taken_at = excluded.taken_at`;
     }
   }
 }

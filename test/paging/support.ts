@@ -36,6 +36,7 @@ export function usePaging() {
           d as (update incident_activity set time = time - span from by),
           e as (update escalation_policies set created_at = created_at - span from by),
           f as (update messages set created_at = created_at - span from by),
+          h as (update escalations set taken_at = taken_at - span from by),
           g as (update observation_reports set time = time - span from by)
         update deliveries set due_at = due_at - span, attempted_at = attempted_at - span from by`;
       const [plan] = await Promise.all([sendPages(db), sendPages(db)]);

@@ -27,6 +27,7 @@ create table escalations (
   incident_id integer references incidents on delete cascade,
   approval_id integer references approvals on delete cascade,
   after_minutes integer not null,
+  taken_at timestamptz not null,
   check (num_nonnulls(incident_id, approval_id) = 1)
 );
 create unique index on escalations (policy_id, coalesce(incident_id, 0), coalesce(approval_id, 0));
