@@ -10,7 +10,7 @@ import {
 } from '../../engine/loop/briefing';
 import { loadRun } from '../../engine/loop/runs';
 import { describeAlarms } from './alarms';
-import { describeRejections } from './history';
+import { describeIncidents, describeRejections } from './history';
 import { describeUnusualLogs } from './logs';
 import { describeNodes } from './nodes';
 import { describeMemories, describeRunbooks } from './notes';
@@ -38,6 +38,7 @@ const getBriefing = defineFunction({
     return toText([
       await describeNodes(context, found),
       await describeAlarms(context, found, input.alarmIds),
+      ...(await unlessWithheld(['incident-analysis'], () => describeIncidents(context, found))),
       await describeRejections(context, found),
       ...(await unlessWithheld(['knowledge'], () => describeRunbooks(context, found))),
       ...(await unlessWithheld(['knowledge', 'recall-memories'], () => describeMemories(context, found))),

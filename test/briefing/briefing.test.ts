@@ -1,4 +1,4 @@
-import { raiseAlarms } from '../../core/estate/alarms';
+import { clearAlarms, raiseAlarms } from '../../core/estate/alarms';
 import { toText } from '../../features/briefing/sections';
 import { openChat } from '../support/chats';
 import { eventually } from '../support/eventually';
@@ -102,6 +102,31 @@ test('a later task is told what a person rejected, and why', async () => {
   await task.until('completed');
   const { message } = await briefedOn({ prompt: 'Fix web-1.' });
   expect(message).toContain('admin: "Not during the sale". On web-1: sudo systemctl restart nginx');
+});
+
+test('a fault that returns is briefed with the earlier incident and what was sent to fix it', async () => {
+  const { admin, db } = nocturne;
+  const app = await nocturne.addHost('app-1');
+  const [alarm] = await raiseAlarms(db, [
+    { key: 'app', source: 'test', objectId: app.id, severity: 'major', message: 'nginx is down' },
+  ]);
+  const incident = await eventually(
+    async () => (await admin.call('get-open-incidents', { alarmId: alarm.id })).items[0],
+  );
+  const fix = await nocturne.task(replies({ calls: [ssh('app-1', 'sudo systemctl restart nginx')] }), {
+    alarmIds: [alarm.id],
+  });
+  await nocturne.approve(await fix.approval());
+  await fix.until('completed');
+  await clearAlarms(db, ['app']);
+  await eventually(
+    async () => (await admin.call('get-incident-details', { id: incident.id })).state === 'resolved',
+  );
+
+  const { message } = await briefedOn({ prompt: 'app-1 fails again.' });
+  expect(message).toMatch(
+    /Incident \d+, .*nginx is down.* Sent: sudo systemctl restart nginx on app-1 \(verified\)/,
+  );
 });
 
 test('a chat is briefed once, from stored data alone', async () => {
