@@ -203,6 +203,7 @@ export const ROUTES = {
   'link-alarms-to-incident': { method: 'POST', path: '/v1/incidents/:id/alarms' },
   'link-asset': { method: 'PUT', path: '/v1/assets/:id/link' },
   'list-all-sources': { method: 'GET', path: '/v1/sources' },
+  'list-approval-group': { method: 'GET', path: '/v1/approvals/:id/group' },
   'list-approvals': { method: 'GET', path: '/v1/approvals' },
   'list-assets': { method: 'GET', path: '/v1/assets' },
   'list-attachments': { method: 'GET', path: '/v1/attachments/:kind/:id' },

@@ -1,4 +1,5 @@
 import type { Actor } from '../core/access/actor';
+import type { Deletion } from '../core/estate/keep-history';
 import type { Db } from '../core/store/db';
 
 export interface FocusedTerminal {
@@ -18,6 +19,8 @@ export interface EngineHooks {
   /** These two are called around each command that changes a node. They must be quick, and must not throw. */
   beforeWrite?(context: { db: Db }, target: { id: number }): Promise<void>;
   afterWrite?(context: { db: Db }, target: { id: number }): Promise<void>;
+  /** Called in the transaction that deletes objects, while they still exist. */
+  beforeObjectsDeleted?(tx: Db, deletion: Deletion): Promise<void>;
   /** What a chat about an incident is told of it. It refuses if the actor may not see the incident. */
   describeIncident?(db: Db, actor: Actor, incidentId: number): Promise<object>;
   /** One of the actor's own terminals, if it is still open and the actor may use it. */

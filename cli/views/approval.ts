@@ -12,7 +12,7 @@ export function approvalActionOf({ command, function: name, arguments: input }: 
 }
 
 export function describeApproval(approval: ApprovalJson): string {
-  const { id, state, command, targets, evidence = [], evidenceLeftOut } = approval;
+  const { id, state, command, targets, groupIds, outcome, evidence = [], evidenceLeftOut } = approval;
   const { command: _, ...otherArguments } = approval.arguments;
   const warnings = [...approval.warnings];
   if (hasUnusualCharacters(command ?? ''))
@@ -25,6 +25,13 @@ export function describeApproval(approval: ApprovalJson): string {
         'Approval',
         () => `${id}, ${state}${state === 'pending' ? `, ${timeLeft(approval.expiresAt)} left` : ''}`,
       ],
+      [
+        'Step',
+        () =>
+          groupIds.length > 0 ? `${groupIds.indexOf(id) + 1} of ${groupIds.length}, decided together` : '',
+      ],
+      ['Outcome', () => outcome && `${outcome.state.replace('-', ' ')}. ${outcome.summary}`],
+      ['Made in', () => (outcome?.runId && outcome.runId !== approval.runId ? `run ${outcome.runId}` : '')],
       ['Command', () => command && escapeCommandLines(command)],
       ['Targets', () => targets.map(({ name, endpoint = '' }) => `${name}  ${endpoint}`.trim()).join('\n')],
       ['Call', () => `${approval.function} ${JSON.stringify(command ? otherArguments : approval.arguments)}`],
@@ -54,8 +61,8 @@ export function describeApproval(approval: ApprovalJson): string {
   );
 }
 
-export function howToDecide({ id }: ApprovalJson): string {
-  return `To allow it:   nocturne approval approve ${id}\nTo refuse it:  nocturne approval reject ${id} --reason "…"`;
+export function howToDecide({ id, groupIds }: ApprovalJson): string {
+  return `To allow it:   nocturne approval approve ${groupIds.join(',') || id}\nTo refuse it:  nocturne approval reject ${id} --reason "…"`;
 }
 
 /** On one line. */

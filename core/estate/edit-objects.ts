@@ -6,7 +6,7 @@ import { publish } from '../store/bus';
 import { refuseDuplicate } from '../store/conflicts';
 import type { Db } from '../store/db';
 import { assignments, json, sql } from '../store/sql';
-import { lockAlarms } from './alarms';
+import { type Deletion, keepAlarmsAndEvents } from './keep-history';
 import {
   assignCredential,
   checkJumpHost,
@@ -71,7 +71,14 @@ export function updateObject(editor: ObjectEditor, objectId: number, changes: Ob
   });
 }
 
-export function deleteObject(db: Db, actor: Actor, objectId: number, recursive: boolean): Promise<void> {
+/** `beforeDelete` lets features keep what they know about the objects. */
+export function deleteObject(
+  db: Db,
+  actor: Actor,
+  objectId: number,
+  recursive: boolean,
+  beforeDelete: (tx: Db, deletion: Deletion) => Promise<void>,
+): Promise<void> {
   return changeTree(db, async (tx) => {
     const object = await findObject(tx, actor, objectId, 'modify');
     if (object.id === ROOT_ID) throw new Refusal('invalid', 'The root container cannot be deleted');
@@ -85,7 +92,10 @@ export function deleteObject(db: Db, actor: Actor, objectId: number, recursive: 
     if (await isJumpHost(tx, object.id, sql`${object.id} <> all(behind.path)`)) {
       throw new Refusal('conflict', `${object.name} is, or holds, a jump host that is still in use`);
     }
-    await lockAlarms(tx);
+    const objectIds = await tx.column<number>`select id from objects where ${inSubtree(object.id)}`;
+    const deletion = { objectIds, parentId: object.parentId ?? ROOT_ID };
+    await keepAlarmsAndEvents(tx, deletion, actor);
+    await beforeDelete(tx, deletion);
     await tx.run`delete from objects where ${inSubtree(object.id)}`;
     await publish(tx, CREDENTIALS_TOPIC);
   });

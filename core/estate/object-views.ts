@@ -26,6 +26,8 @@ export const objectRow = objectName.extend({
 type ObjectRow = z.output<typeof objectRow>;
 
 export const objectDetails = objectRow.extend({
+  nodesBelow: z.int().describe('At any depth'),
+  containersBelow: z.int(),
   aliases: z.array(z.string()),
   description: z.string(),
   managed: z.boolean(),
@@ -117,6 +119,8 @@ export async function getObject(db: Db, actor: Actor, ref: ObjectRef): Promise<O
     select * from objects line where line.id = any(objects.path) and ${pathAllows(actor, sql`line.path`)})`;
   const row = await db.first<ObjectDetails>`
     select ${rowFor(actor)}, aliases, description, managed, archived_at, created_at,
+      (select count(*) from objects where ${inSubtree(object.id)} and id <> ${object.id} and class = 'node') as nodes_below,
+      (select count(*) from objects where ${inSubtree(object.id)} and id <> ${object.id} and class = 'container') as containers_below,
       array(
         select json_build_object('id', id, 'name', name, 'class', class) from ${visibleLine} line
         where line.id <> objects.id order by cardinality(line.path)) as ancestors,

@@ -173,3 +173,22 @@ export async function getApproval(
     evidenceLeftOut: (evidence[0]?.total ?? 0) - evidence.length,
   };
 }
+
+/** An approval and the proposals that are decided together with it, in order. Those that the actor cannot see are left out. */
+export async function getApprovalGroup(
+  db: Db,
+  actor: Actor,
+  approvalId: number,
+): Promise<z.output<typeof approvalDetail>[]> {
+  const approval = await getApproval(db, actor, approvalId);
+  if (approval.groupIds.length === 0) return [approval];
+  const visible = await selectApprovals(
+    db,
+    actor,
+    sql`approvals.id = any(${approval.groupIds})`,
+    sql`order by approvals.id`,
+  );
+  const group = [];
+  for (const { id } of visible) group.push(id === approvalId ? approval : await getApproval(db, actor, id));
+  return group;
+}

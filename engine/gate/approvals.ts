@@ -10,7 +10,7 @@ import { json, type Sql, sql } from '../../core/store/sql';
 import { type Call, publishRun } from './calls';
 import type { ValidatedCall } from './checks';
 import { idsOf } from './checks';
-import type { Effect, Target } from './operation';
+import type { Assessment, Effect, Target } from './operation';
 
 const approvalTimeout = defineSetting({
   name: 'AI.ApprovalTimeout',
@@ -90,6 +90,12 @@ export async function lockGroup(tx: Db, approvalId: number): Promise<Approval[]>
   return group;
 }
 
+/** The arguments that an approval covers. Two calls that differ only in their stated reason are the same call. */
+export function withoutRationale(input: unknown, { rationale }: Assessment): unknown {
+  if (rationale === undefined) return input;
+  return Object.fromEntries(Object.entries(input as object).filter(([name]) => name !== 'rationale'));
+}
+
 /** Opens an approval for this exact call. */
 export async function openApproval(
   tx: Db,
@@ -106,9 +112,9 @@ export async function openApproval(
   const { id } = await tx.one<{ id: number }>`
     insert into approvals (run_id, requester_id, call_id, precaution, proposal, name, arguments, fingerprint, effect, reason,
       command, targets, object_ids, not_before, rationale, remind_at, expires_at)
-    select run_id, ${call.userId}, ${proposal ? null : call.id}, ${precaution}, ${proposal}, ${call.name}, ${json(call.arguments)},
+    select run_id, ${call.userId}, ${proposal ? null : call.id}, ${precaution}, ${proposal}, ${call.name}, ${json(withoutRationale(call.arguments, assessment))},
       ${fingerprint}, ${effect}, ${reason}, ${command}, ${json(targets)}, ${idsOf(targets)},
-      ${assessment.window?.from}, body->>'text',
+      ${assessment.window?.from}, coalesce(nullif(${assessment.rationale}, ''), body->>'text'),
       now() + make_interval(secs => nullif(${reminder}, 0)), now() + make_interval(secs => ${timeout})
     from steps where run_id = ${call.runId} and position = ${call.position}
     returning id`;

@@ -22,6 +22,12 @@ export const CALL_STATUSES = [
 ] as const;
 export type CallStatus = (typeof CALL_STATUSES)[number];
 
+/** An expression on `calls`: its status for people. An unknown outcome gives way to what the ledger learnt later. */
+export const SETTLED_STATUS = sql`case when calls.status = 'unknown' then (
+  select case when count(*) = 0 or bool_or(state in ('sent', 'unknown')) then 'unknown'
+    when bool_and(state = 'done') and count(*) >= cardinality(calls.object_ids) then 'done' else 'failed' end
+  from ledger where call_id = calls.id) else calls.status end`;
+
 /** How a call ended, and what the model is told. */
 export interface CallOutcome {
   status: Exclude<CallStatus, 'open'>;

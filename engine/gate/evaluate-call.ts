@@ -7,7 +7,7 @@ import { findHandledAlarm } from '../../core/estate/alarm-hold';
 import { containsPlaceholder } from '../../core/redact';
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
-import { type Approval, latestApproval } from './approvals';
+import { type Approval, latestApproval, withoutRationale } from './approvals';
 import type { Call, CallOutcome } from './calls';
 import { restrictionsOn } from './change-policy';
 import type { ValidatedCall } from './checks';
@@ -54,8 +54,9 @@ async function intentOf(services: SystemContext, call: Call): Promise<ValidatedC
   const context = { ...services, actor };
   const input = authoriseCall(actor, definition, call.arguments, call.hasApproval);
   const assessment = await checkContacts(context, await assess(context, definition, input), call.runId);
+  const covered = withoutRationale(input, assessment);
   const fingerprint = createHash('sha256')
-    .update(JSON.stringify([call.name, input, assessment.targets, assessment.outside, assessment.command]))
+    .update(JSON.stringify([call.name, covered, assessment.targets, assessment.outside, assessment.command]))
     .digest('hex');
   return { context, definition, input, assessment, fingerprint };
 }

@@ -121,6 +121,8 @@ export interface Assessment {
   effect: Effect;
   /** Why it has that effect, for the person who is asked to approve it. */
   reason?: string;
+  /** The model's own reason for this call, from its argument `rationale`. It is not part of what is approved. */
+  rationale?: string;
   targets?: Target[];
   /**
    * The external system that the call goes to. A write there always needs approval, so name it in `reason`.

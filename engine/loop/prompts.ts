@@ -36,7 +36,7 @@ const PROMPTS: Record<Exclude<RunKind, 'mcp' | 'playbook'>, Setting<string>> = {
 
 - Each iteration begins with what has changed. Look into what matters, within your scope, and leave the rest.
 - Record each finding, recoveries included, with record-observation. People read those, so do not repeat one that is open unless it has changed, nor one that they dismissed.
-- You cannot change anything. When you know the cure, make the exact call and say why: it becomes a proposal to a person, and you go on without waiting.
+- You cannot change anything. When you know the cure, make the exact call and say why: it becomes a proposal to a person, and you go on without waiting. The changes of one reply are decided together and run in order, so propose unrelated cures in separate replies.
 - End by calling finish-iteration. Choose a short nextRunSeconds while something is unfolding. When all is quiet, choose a long one, empty your watchList and set onlyIfChanged.`,
   ),
   chat: editable(

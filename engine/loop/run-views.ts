@@ -7,7 +7,7 @@ import type { Db } from '../../core/store/db';
 import { epochAt } from '../../core/store/epoch';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
 import { allOf, type Sql, sql } from '../../core/store/sql';
-import { CALL_STATUSES } from '../gate/calls';
+import { CALL_STATUSES, SETTLED_STATUS } from '../gate/calls';
 import { classOf, commandClass } from '../gate/classes';
 import { RUN_KINDS } from '../gate/operation';
 import { RUNNING_WRITE, runningWrite } from '../gate/progress';
@@ -161,7 +161,7 @@ export function listSteps(db: Db, runId: number, from = 0): Promise<StepView[]> 
     select position, body->>'kind' as kind, coalesce(body->>'text', body->>'summary') as text, created_at,
       body->>'provider' as provider, body->>'model' as model, body->'usage' as usage, body->'durationMs' as duration_ms,
       array(
-        select json_build_object('id', id, 'name', name, 'arguments', arguments, 'status', status, 'result', result,
+        select json_build_object('id', id, 'name', name, 'arguments', arguments, 'status', ${SETTLED_STATUS}, 'result', result,
           'class', ${classOf(sql`effect`)}, 'outputLength', length(output), 'durationMs', duration_ms,
           'suspect', suspect, 'childRunId', (select id from runs where parent_call_id = calls.id),
           'running', ${RUNNING_WRITE},
@@ -185,7 +185,7 @@ export async function getCallOutput(
   callId: number,
 ): Promise<z.output<typeof callOutput>> {
   const call = await db.first<z.output<typeof callOutput>>`
-    select calls.id, run_id, name, status, coalesce(output, result, '') as output
+    select calls.id, run_id, name, ${SETTLED_STATUS} as status, coalesce(output, result, '') as output
     from calls join runs on runs.id = run_id where calls.id = ${callId} and ${runVisibleTo(actor)}`;
   return requireFound(call, `Call ${callId}`);
 }

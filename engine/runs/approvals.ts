@@ -1,6 +1,13 @@
 import type { Db } from '../../core/store/db';
+import { wake } from '../../core/store/outbox';
 import { msUntil, sql } from '../../core/store/sql';
-import { type Approval, announceApproval, expireIfDue, loadApproval } from '../gate/approvals';
+import {
+  type Approval,
+  announceApproval,
+  expireIfDue,
+  loadApproval,
+  withdrawApprovals,
+} from '../gate/approvals';
 import { followUpProposal } from '../operators/proposals';
 
 export type ApprovalStep =
@@ -24,7 +31,9 @@ export function remindApprovers(db: Db, approvalId: number): Promise<void> {
     const isDue = await tx.run`
       update approvals set remind_at = null where id = ${approvalId} and state = 'pending' and remind_at <= now()`;
     const unanswered = isDue && (await loadApproval(tx, approvalId));
-    if (unanswered) await announceApproval(tx, unanswered, 'Still waiting for approval');
+    // The reminder of a group's first proposal stands for them all.
+    if (unanswered && (unanswered.groupId ?? approvalId) === approvalId)
+      await announceApproval(tx, unanswered, 'Still waiting for approval');
   });
 }
 
@@ -34,5 +43,17 @@ export function concludeApproval(db: Db, approvalId: number): Promise<Approval['
     await expireIfDue(tx, approvalId);
     await followUpProposal(tx, approvalId);
     return (await loadApproval(tx, approvalId))?.state ?? 'deleted';
+  });
+}
+
+/** Withdraws the approvals for nodes that are gone or about to go. A run that waits for one is told, and goes on. */
+export function withdrawForDeletedNodes(db: Db, aboutToGo: number[] = []): Promise<void> {
+  return db.transaction(async (tx) => {
+    const orphans = await tx.all<{ id: number; runId: number; proposal: boolean }>`
+      select id, run_id, proposal from approvals where state = 'pending' and exists (
+        select from unnest(object_ids) as target
+        where target = any(${aboutToGo}) or not exists (select from objects where objects.id = target))`;
+    await withdrawApprovals(tx, sql`id = any(${orphans.map(({ id }) => id)})`, 'Its node was deleted');
+    await wake(tx, 'run', ...orphans.filter(({ proposal }) => !proposal).map(({ runId }) => runId));
   });
 }

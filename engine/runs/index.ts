@@ -1,4 +1,5 @@
 import type { Feature } from '../feature';
+import { withdrawForDeletedNodes } from './approvals';
 import { APPROVALS_DUE, RUNS_DUE } from './due';
 import { functions } from './functions';
 import { pruneHistory } from './retention';
@@ -14,4 +15,6 @@ export const feature = {
     { workflow: 'approval', due: APPROVALS_DUE },
   ],
   retention: [pruneHistory],
+  beforeObjectsDeleted: (tx, { objectIds }) => withdrawForDeletedNodes(tx, objectIds),
+  upkeep: ({ db }) => withdrawForDeletedNodes(db),
 } as const satisfies Feature;

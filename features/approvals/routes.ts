@@ -6,6 +6,7 @@ import {
   approvalFilter,
   approvalView,
   getApproval,
+  getApprovalGroup,
   listApprovals,
 } from '../../engine/gate/approval-views';
 import { type Decision, decide } from '../../engine/gate/decisions';
@@ -71,6 +72,15 @@ export const operations = [
     input: byId,
     output: approvalDetail,
     handler: ({ db, actor }, { id }) => getApproval(db, actor, id),
+  }),
+  defineOperation({
+    name: 'list-approval-group',
+    description: 'An approval with the other proposals of its reply, in the order in which they run',
+    route: { method: 'GET', path: '/v1/approvals/:id/group' },
+    right: 'signed-in',
+    input: byId,
+    output: pageOf(approvalDetail),
+    handler: async ({ db, actor }, { id }) => ({ items: await getApprovalGroup(db, actor, id), next: null }),
   }),
   decision('approve', 'approved', 'Allow this exact call, once'),
   decision('reject', 'rejected', 'Refuse the call. The model reads the reason'),

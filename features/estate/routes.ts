@@ -34,7 +34,8 @@ export const operations = [
   }),
   defineOperation({
     name: 'delete-object',
-    description: 'Delete an object with its interfaces, alarms and events. Needs "modify".',
+    description:
+      'Delete an object. Its alarms, events and incidents move to the object above it. Needs "modify".',
     route: { method: 'DELETE', path: '/v1/objects/:object' },
     right: 'signed-in',
     input: z.object({
@@ -47,7 +48,10 @@ export const operations = [
       return db.all<NamedObject>`
         select id, name from objects where ${inSubtree(top.id)} and (id = ${top.id} or class <> 'interface') order by path`;
     },
-    handler: ({ db, actor }, { object, recursive }) => deleteObject(db, actor, object, recursive),
+    handler: ({ db, actor, features }, { object, recursive }) =>
+      deleteObject(db, actor, object, recursive, async (tx, deletion) => {
+        for (const feature of features) await feature.beforeObjectsDeleted?.(tx, deletion);
+      }),
   }),
   defineOperation({
     name: 'search-objects',

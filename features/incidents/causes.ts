@@ -2,6 +2,7 @@ import { SYSTEM_ACTOR } from '../../core/access/actor';
 import { allCauses } from '../../core/estate/causes';
 import type { Db } from '../../core/store/db';
 import { json } from '../../core/store/sql';
+import { farEndCauses } from './far-ends';
 
 /** Where an alarm or an event came from. */
 export interface AlarmOrigin {
@@ -15,14 +16,14 @@ export interface AlarmOrigin {
  * For each origin, returns the keys that it shares with other alarms of the same fault. An interface counts as its
  * node.
  */
-export function causesOf(db: Db, origins: AlarmOrigin[]): Promise<string[][]> {
+export async function causesOf(db: Db, origins: AlarmOrigin[]): Promise<string[][]> {
   const rows = origins.map(({ objectId, alarmId, group }, position) => ({
     objectId,
     alarmId,
     group,
     position,
   }));
-  return db.column<string[]>`
+  const own = await db.column<string[]>`
     select array_remove(array[
       'source:' || (
         select case class when 'interface' then parent_id else id end from objects where id = "objectId"),
@@ -32,6 +33,11 @@ export function causesOf(db: Db, origins: AlarmOrigin[]): Promise<string[][]> {
     from jsonb_to_recordset(${json(rows)})
       as origin("objectId" integer, "alarmId" integer, "group" text, position integer)
     order by position`;
+  const shared = await farEndCauses(
+    db,
+    origins.flatMap(({ alarmId }) => alarmId ?? []),
+  );
+  return own.map((causes, index) => [...causes, ...(shared.get(origins[index]?.alarmId ?? 0) ?? [])]);
 }
 
 /** For each down node that cuts off other nodes, returns its cause key followed by the keys of those nodes. */

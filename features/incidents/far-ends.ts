@@ -44,6 +44,8 @@ export async function farEndCauses(db: Db, alarmIds: number[]): Promise<Map<numb
       select given.id, "nodeId" as near, far from given cross join lateral (
         select peer_id from neighbour_peers where node_id = "nodeId" and local_key = any(ports)
         union
+        select node_id from neighbour_peers where port_key = any(ports) and peer_id = "nodeId"
+        union
         select id from objects where class = 'node' and names <> '{}' and lookup_keys(name, aliases, address) && names
       ) named (far)
       union

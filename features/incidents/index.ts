@@ -4,6 +4,7 @@ import { concludeAnalysis } from './analysis/conclude';
 import { ANALYSES_DUE, startAnalyses } from './analysis/start';
 import { followAlarms } from './automatic';
 import { summariseIncident } from './briefing';
+import { keepIncidents } from './records';
 import { pruneIncidents } from './retention';
 import { operations } from './routes';
 import { skill } from './skill';
@@ -16,7 +17,7 @@ export { groupIntoIncidents, type Symptom } from './storms';
 export { earlierIncidents, type Fix, fixesOf } from './story/fixes';
 export { APPROVAL_BELONGS, RUN_BELONGS, SCOPE } from './story/links';
 export { getTimeline, type Timeline } from './story/timeline';
-export { findIncident, listIncidents } from './views';
+export { findIncident, incidentFilter, listIncidents } from './views';
 
 export const feature = {
   skill,
@@ -25,6 +26,7 @@ export const feature = {
   jobs: [{ workflow: 'analyses', due: ANALYSES_DUE, step: startAnalyses }],
   retention: [pruneIncidents],
   onAlarmChange: followAlarms,
+  beforeObjectsDeleted: keepIncidents,
   describeIncident: summariseIncident,
   async onTaskRunEnded(tx, { analysisId }, runId) {
     if (analysisId) await concludeAnalysis(tx, analysisId, await loadRun(tx, runId));

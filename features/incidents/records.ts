@@ -1,8 +1,9 @@
 import { shorten } from '../../core/common/text';
 import { raiseEvents } from '../../core/estate/events';
+import { type Deletion, withDeletedName } from '../../core/estate/keep-history';
 import type { Severity } from '../../core/estate/severity';
 import type { Db } from '../../core/store/db';
-import { json } from '../../core/store/sql';
+import { json, sql } from '../../core/store/sql';
 import { recordActivity } from './activity';
 
 export const INCIDENT_OPENED = 'SYS_INCIDENT_OPENED';
@@ -80,4 +81,12 @@ export async function insertLinks(
     tx,
     added.map((link) => ({ ...link, userId, type: 'alarms-linked' })),
   );
+}
+
+/** Incidents outlive their object. They move to the object above it. */
+export async function keepIncidents(tx: Db, { objectIds, parentId }: Deletion): Promise<void> {
+  await lockIncidents(tx);
+  await tx.run`
+    update incidents set object_id = ${parentId}, title = ${withDeletedName(sql`title`, MAX_TITLE_LENGTH)}
+    from objects where objects.id = object_id and object_id = any(${objectIds})`;
 }

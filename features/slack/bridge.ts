@@ -16,7 +16,14 @@ import { webClient } from './web';
 
 const log = logger('slack');
 
-const TOPICS = ['changed:runs', 'changed:approvals', 'changed:questions', 'changed:messages'];
+const TOPICS = [
+  'changed:runs',
+  'changed:approvals',
+  'changed:questions',
+  'changed:messages',
+  'changed:ledger',
+  'changed:alarms',
+];
 
 /** Runs change all the time on a busy server, so their notifications are handled together at this interval. */
 const QUIET_MS = 100;

@@ -24,28 +24,52 @@ const MAX_REMARK_LENGTH = 300;
 /** The call itself may take this much of a message. The rest is for the remarks and the buttons. */
 const MAX_CALL_BYTES = MAX_MESSAGE_BYTES / 2;
 
-/** Whether a card can show the whole call. If not, the card shows none of it and has no button to approve. */
-export function fitsWhole(approval: Approval): boolean {
-  const spans = callSpans(approval);
+/** An approval, or the proposals of one reply in their order. One card shows and decides them all. */
+type Group = [Approval, ...Approval[]];
+
+/** Whether a card can show every call whole. If not, the card shows none of them and has no button to approve. */
+export function fitsWhole(group: Approval[]): boolean {
+  const spans = group.flatMap(callSpans);
   return (
-    spans.every(({ text }) => text.length <= MAX_COMMAND_LENGTH) && bytesOf(richText(spans)) <= MAX_CALL_BYTES
+    group.every(({ groupIds }) => groupIds.length <= group.length) &&
+    spans.every(({ text }) => text.length <= MAX_COMMAND_LENGTH) &&
+    bytesOf(richText(spans)) <= MAX_CALL_BYTES
   );
 }
 
 /** The buttons carry the fingerprint, so that they cannot decide another call that has the same id, as after a restore. */
-export function approvalCard(approval: Approval, fingerprint: string, place: Place): SlackContent {
-  const isWhole = fitsWhole(approval);
+export function approvalCard(
+  group: Group,
+  fingerprint: string,
+  place: Place,
+  incident?: string,
+): SlackContent {
+  const isWhole = fitsWhole(group);
+  const approval = group.find(({ state }) => state !== 'approved') ?? group[0];
   const spans = [
     { text: `${heading(approval)}\n`, style: { bold: true } } as const,
     ...(isWhole
-      ? callSpans(approval)
-      : [{ text: 'This call is too long to show whole, so it can be approved only in Nocturne.\n' }]),
+      ? group.flatMap(callSpans)
+      : [
+          { text: 'This call is too long to show whole, so it can be approved only in Nocturne.\n' },
+          ...outcomeSpans(group.at(-1) ?? approval),
+        ]),
     ...remarks(approval),
+    ...fact('Incident', oneLine(incident)),
     pointTo(place),
   ];
   const controls =
-    approval.state === 'pending' ? controlsOf(approval, `${approval.id}:${fingerprint}`, isWhole) : [];
+    approval.state === 'pending' ? controlsOf(group, `${group[0].id}:${fingerprint}`, isWhole) : [];
   return slackContentOf(spans, ...controls);
+}
+
+function outcomeSpans({ outcome }: Approval): RichTextSpan[] {
+  return fact('Outcome', oneLine(outcome?.summary));
+}
+
+/** So that a model's or a device's text cannot look like another line of the card. */
+function oneLine(text: string | false | null | undefined): string {
+  return shorten((text || '').replace(/\s+/g, ' ').trim(), MAX_REMARK_LENGTH);
 }
 
 function heading({ id, state, firstApprover, decider }: Approval): string {
@@ -56,19 +80,23 @@ function heading({ id, state, firstApprover, decider }: Approval): string {
 }
 
 function callSpans(approval: Approval): RichTextSpan[] {
-  const { command, targets, warnings } = approval;
+  const { id, command, targets, warnings, groupIds } = approval;
+  const isStep = groupIds.length > 0;
   const isShownAlready = ([name, value]: [string, unknown]): boolean =>
     (name === 'command' && value === command) || (name === 'node' && value === targets[0]?.name);
   const input = Object.entries(approval.arguments).filter((entry) => !isShownAlready(entry));
   const call = `${approval.function}${input.length > 0 ? ` ${JSON.stringify(Object.fromEntries(input))}` : ''}`;
   const nodes = targets.map(({ name, endpoint }) => (endpoint ? `${name}, ${endpoint}` : name));
   return [
+    ...fact('Step', isStep ? `${groupIds.indexOf(id) + 1} of ${groupIds.length}` : ''),
     ...fact('On', nodes.join('; ')),
     { text: escapeCommandLines(command ?? call), boxed: true },
     ...(command === null ? [] : fact('Call', escapeCommand(call))),
     ...fact('Not before', approval.notBefore?.toISOString() ?? ''),
     ...fact('Why', approval.reason ?? ''),
     ...warnings.flatMap((warning) => fact('Warning', warning)),
+    ...fact('The model says', oneLine(isStep && approval.rationale)),
+    ...outcomeSpans(approval),
   ];
 }
 
@@ -79,24 +107,21 @@ function remarks(approval: Approval): RichTextSpan[] {
     ? `${firstApprover} has approved. A second person must too.`
     : 'Two people must approve.';
   const facts = {
-    'The model says': approval.rationale,
+    'The model says': approval.groupIds.length === 0 && approval.rationale,
     'Asked by': approval.requester,
     Barred: isPending && policy.barred,
     Policy: isPending && policy.needsSecondApprover && second,
     Ticket: approval.ticket,
     Reason: approval.decisionReason,
   };
-  // Each remark is one line, so that a model's text cannot look like another line of the card.
-  return Object.entries(facts).flatMap(([name, text]) =>
-    fact(name, shorten((text || '').replace(/\s+/g, ' ').trim(), MAX_REMARK_LENGTH)),
-  );
+  return Object.entries(facts).flatMap(([name, text]) => fact(name, oneLine(text)));
 }
 
 function fact(name: string, text: string): RichTextSpan[] {
   return text ? [{ text: `${name}: `, style: { bold: true } }, { text: `${text}\n` }] : [];
 }
 
-function controlsOf({ policy, ticket }: Approval, value: string, isWhole: boolean): KnownBlock[] {
+function controlsOf(group: Group, value: string, isWhole: boolean): KnownBlock[] {
   const button = (action: string, text: string, style: Button['style']): Button => ({
     type: 'button',
     action_id: action,
@@ -108,9 +133,12 @@ function controlsOf({ policy, ticket }: Approval, value: string, isWhole: boolea
   if (!isWhole) return [{ type: 'actions', elements: [reject] }];
   const buttons: KnownBlock = {
     type: 'actions',
-    elements: [button('approve', 'Approve', 'primary'), reject],
+    elements: [
+      button('approve', group.length > 1 ? `Approve all ${group.length}` : 'Approve', 'primary'),
+      reject,
+    ],
   };
-  if (!policy.needsTicket || ticket) return [buttons];
+  if (group.every(({ policy, ticket }) => !policy.needsTicket || ticket)) return [buttons];
   const field: KnownBlock = {
     type: 'input',
     block_id: TICKET_FIELD,

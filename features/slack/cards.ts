@@ -1,17 +1,46 @@
+import { createHash } from 'node:crypto';
 import { Refusal } from '../../core/common/errors';
 import type { Db } from '../../core/store/db';
 import { json, sql } from '../../core/store/sql';
-import { getApproval } from '../../engine/gate/approval-views';
+import { getApprovalGroup } from '../../engine/gate/approval-views';
 import { loadApproval } from '../../engine/gate/approvals';
 import { mayApprove } from '../../engine/gate/decisions';
+import { type Outcome, outcomesOfApprovals } from '../../engine/gate/outcomes';
+import { incidentFilter, listIncidents } from '../incidents';
 import { isNew } from './app';
 import { type SlackContent, slackContentOf } from './blocks';
 import { approvalCard } from './card';
 import { linkOf, type SlackLink } from './links';
 import { postDestination, queuePost } from './posts';
 
-/** The fields of an approval that can change. After it is decided, none of them does. */
-const STAGE = sql`concat_ws(' ', approvals.state, first_approver_id, ticket)`;
+const OPEN_OUTCOMES: Outcome['state'][] = ['waiting', 'running', 'unverified', 'unknown'];
+
+/** What a card shows that can change: the states, tickets and outcomes of its approvals. */
+async function stageOf(db: Db, approvalId: number): Promise<string> {
+  const group = await db.all<{ id: number; stage: string }>`
+    select id, concat_ws(' ', state, first_approver_id, ticket) as stage from approvals
+    where id = ${approvalId} or group_id = ${approvalId} order by state <> 'pending', id`;
+  const outcomes = [
+    ...(
+      await outcomesOfApprovals(
+        db,
+        group.map(({ id }) => id),
+      )
+    ).values(),
+  ];
+  const mayChange = outcomes.some(({ state }) => OPEN_OUTCOMES.includes(state));
+  const stages = group.map(({ stage }) => stage);
+  return [...stages, ...outcomes.map(({ summary }) => summary).sort(), mayChange ? 'followed' : 'final'].join(
+    ', ',
+  );
+}
+
+/** For one approval this is its fingerprint. For a group it covers every call. */
+export async function fingerprintOf(db: Db, approvalId: number): Promise<string> {
+  const all = await db.column<string>`
+    select fingerprint from approvals where id = ${approvalId} or group_id = ${approvalId} order by id`;
+  return all.length > 1 ? createHash('sha256').update(all.join()).digest('hex') : all.join();
+}
 
 /** An inbox message that asks for an approval, the first time or as a reminder. */
 export interface CardRequest {
@@ -21,7 +50,7 @@ export interface CardRequest {
 
 export function newRequests(db: Db): Promise<CardRequest[]> {
   return db.all<CardRequest>`
-    select messages.id as message_id, approval_id from messages join approvals on approvals.id = approval_id
+    select messages.id as message_id, coalesce(group_id, approvals.id) as approval_id from messages join approvals on approvals.id = approval_id
     where approvals.state = 'pending' and type = 'approval-request'
       and not exists (select from slack_handled where key = 'request ' || messages.id)
     order by messages.id`;
@@ -54,7 +83,7 @@ export async function queueCard(
 ): Promise<void> {
   if (await tx.first`select from slack_posts where approval_id = ${approvalId} and link_id = ${link.id}`)
     return;
-  const [stage] = await tx.column<string>`select ${STAGE} from approvals where id = ${approvalId}`;
+  const stage = await stageOf(tx, approvalId);
   const content = await cardFor(tx, link, approvalId);
   if (!content) return;
   const post = sql`
@@ -66,11 +95,14 @@ export async function queueCard(
 
 /** Updates the cards of approvals that have changed, in Slack or elsewhere. */
 export async function refreshCards(db: Db): Promise<void> {
-  const outdated = await db.all<{ id: number; member: string; approvalId: number; stage: string }>`
-    select slack_posts.id, member, approval_id, ${STAGE} as stage
-    from slack_posts join approvals on approvals.id = approval_id
-    where stage like 'pending%' and stage <> ${STAGE}`;
-  for (const { id, member, approvalId, stage } of outdated) {
+  const posts = await db.all<{ id: number; member: string; approvalId: number; stage: string }>`
+    select id, member, approval_id, stage from slack_posts
+    where approval_id is not null and stage is not null and (stage like 'pending%' or stage like '%followed')`;
+  const stages = new Map<number, string>();
+  for (const { id, member, approvalId, stage: shown } of posts) {
+    const stage = stages.get(approvalId) ?? (await stageOf(db, approvalId));
+    stages.set(approvalId, stage);
+    if (stage === shown) continue;
     const link = await linkOf(db, member);
     const card = link && (await cardFor(db, link, approvalId));
     const content = json(card ?? slackContentOf([{ text: `You can no longer see approval ${approvalId}.` }]));
@@ -90,9 +122,20 @@ export async function outdateCards(db: Db, approvalId: number): Promise<void> {
 /** The card shows what this user would see in the console. Returns undefined if they cannot see the approval. */
 async function cardFor(db: Db, { actor }: SlackLink, approvalId: number): Promise<SlackContent | undefined> {
   try {
-    const approval = await getApproval(db, actor, approvalId);
-    const { fingerprint = '' } = (await loadApproval(db, approvalId)) ?? {};
-    return approvalCard(approval, fingerprint, await postDestination(db, `/approvals/${approvalId}`));
+    const [first, ...rest] = await getApprovalGroup(db, actor, approvalId);
+    const [incident] = (
+      await listIncidents(db, actor, incidentFilter.parse({ approvalId, state: 'all', limit: 1 }))
+    ).items;
+    const place = await postDestination(db, `/approvals/${approvalId}`);
+    return (
+      first &&
+      approvalCard(
+        [first, ...rest],
+        await fingerprintOf(db, approvalId),
+        place,
+        incident && `${incident.id}, ${incident.title}`,
+      )
+    );
   } catch (error) {
     if (error instanceof Refusal) return undefined;
     throw error;

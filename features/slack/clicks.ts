@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
-import { getApproval } from '../../engine/gate/approval-views';
-import { loadApproval } from '../../engine/gate/approvals';
+import { getApprovalGroup } from '../../engine/gate/approval-views';
 import { recordAudit } from '../../engine/gate/audit';
 import { decide } from '../../engine/gate/decisions';
 import type { Services } from '../../engine/gate/operation';
 import { fitsWhole, TICKET_FIELD } from './card';
+import { fingerprintOf } from './cards';
 import { linkOf, NOT_LINKED } from './links';
 
 const action = z.object({
@@ -45,22 +45,32 @@ export async function takeClick({ db, redact }: Services, click: Click): Promise
   const { subjectId: id, verb } = click;
   const actor = (await linkOf(db, click.member))?.actor;
   if (!actor) throw new Refusal('unauthenticated', NOT_LINKED);
-  const approval = await getApproval(db, actor, id);
-  if ((await loadApproval(db, id))?.fingerprint !== click.fingerprint) {
+  const group = await getApprovalGroup(db, actor, id);
+  if ((await fingerprintOf(db, id)) !== click.fingerprint) {
     throw new Refusal(
       'conflict',
       `That message does not show what approval ${id} is for. Decide it in Nocturne.`,
     );
   }
-  if (verb === 'approve' && !fitsWhole(approval)) {
+  if (verb === 'approve' && !fitsWhole(group)) {
     throw new Refusal('too-large', `Approval ${id} is too long to show whole. Approve it in Nocturne.`);
   }
   const ticket = click.ticket && (await redact(click.ticket));
-  await decide(db, actor, id, verb === 'approve' ? { state: 'approved', ticket } : { state: 'rejected' });
-  await recordAudit(db, {
-    userId: actor.id,
-    operation: `${verb}-call`,
-    result: 'done',
-    details: { id, via: 'Slack' },
-  });
+  const pending = group.filter(({ state }) => state === 'pending').map((approval) => approval.id);
+  // Rejecting one rejects the rest. If none is pending, `decide` refuses and says who decided.
+  const [first = id, ...rest] = pending;
+  for (const approvalId of verb === 'approve' ? [first, ...rest] : [first]) {
+    await decide(
+      db,
+      actor,
+      approvalId,
+      verb === 'approve' ? { state: 'approved', ticket } : { state: 'rejected' },
+    );
+    await recordAudit(db, {
+      userId: actor.id,
+      operation: `${verb}-call`,
+      result: 'done',
+      details: { id: approvalId, via: 'Slack' },
+    });
+  }
 }

@@ -9,6 +9,7 @@ import { readSetting } from '../../core/store/settings';
 import type { Assessment } from '../../engine/gate/operation';
 
 export const command = z.string().min(1).max(16_000);
+export const rationale = z.string().max(2000).optional().describe('For a change: why');
 
 const MAX_NODES_FOR_HEAVY_READ = 5;
 const EFFECTS = { 'read-only': 'read', write: 'write', dangerous: 'dangerous' } as const;

@@ -15,7 +15,7 @@ import {
   type Target,
 } from '../../engine/gate/operation';
 import { abridge } from './abridge';
-import { assessCommands, command } from './commands';
+import { assessCommands, command, rationale } from './commands';
 import { entriesOf, type NodeResult, summariseResults } from './grouping';
 import { commandSender, timeoutSeconds } from './sending';
 
@@ -35,6 +35,7 @@ export const selection = z.strictObject({
 
 const input = selection.extend({
   commands: z.array(command).min(1).max(5),
+  rationale,
   timeoutSeconds: timeoutSeconds.optional(),
 });
 type Send = Awaited<ReturnType<typeof commandSender>>;
@@ -48,7 +49,9 @@ export const executeFleetCommand = defineFunction({
   input,
   right: 'use-assistant',
   remote: true,
-  effect: { assess },
+  effect: {
+    assess: async (context, given) => ({ ...(await assess(context, given)), rationale: given.rationale }),
+  },
   async handler(context, { commands, timeoutSeconds }) {
     const { effect, targets = [] } = context.assessment;
     const share = Math.floor(MAX_BYTES_PER_CALL / (targets.length * commands.length));

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { requireFound } from '../../core/common/errors';
 import { findNode, objectRef } from '../../core/estate/objects';
 import { defineFunction, type Skill } from '../../engine/gate/operation';
-import { assessCommands, command } from './commands';
+import { assessCommands, command, rationale } from './commands';
 import { executeFleetCommand } from './fleet';
 import { commandSender, resultOf, timeoutSeconds } from './sending';
 
@@ -13,13 +13,16 @@ const executeSshCommand = defineFunction({
   input: z.object({
     node: objectRef,
     command,
+    rationale,
     timeoutSeconds: timeoutSeconds.optional(),
   }),
   right: 'use-assistant',
   remote: true,
   effect: {
-    assess: async ({ db, actor }, input) =>
-      assessCommands(db, [await findNode(db, actor, input.node)], [input.command]),
+    assess: async ({ db, actor }, input) => ({
+      ...(await assessCommands(db, [await findNode(db, actor, input.node)], [input.command])),
+      rationale: input.rationale,
+    }),
   },
   async handler(context, input) {
     const send = await commandSender(context, input);

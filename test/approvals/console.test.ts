@@ -43,7 +43,7 @@ describeInBrowser('approvals in the console', () => {
     await expectAccessible(page);
 
     await button(page, 'Approve').tap();
-    await page.getByText('Approved', { exact: true }).waitFor();
+    await page.getByText('Ran, not verified', { exact: true }).waitFor();
     await task.until('completed');
     expect(web.server.executed.filter((command) => command.includes('restart'))).toHaveLength(1);
   });

@@ -1,5 +1,7 @@
+import { loadActor } from '../../core/access/load-actor';
 import { clearAlarms } from '../../core/estate/alarms';
 import { wake } from '../../core/store/outbox';
+import { earlierIncidents } from '../../features/incidents';
 import { EVERYTHING } from '../../temporal/names';
 import { openChat } from '../support/chats';
 import { eventually } from '../support/eventually';
@@ -260,6 +262,135 @@ describe('proposals', () => {
     await nocturne.ok(nocturne.admin.post(`/v1/tasks/${task.id}/cancel`));
     expect(await heard(operator)).toContain('The call: skipped. Its follow-up task: cancelled.');
     expect([...node.server.commands, ...other.server.commands]).not.toContain(RESTART);
+  });
+
+  test('those of one reply have their own reasons, run in order once all are approved, and end up in one timeline', async () => {
+    const node = await nocturne.addHost();
+    const alarm = await raise(nocturne, node.id, `nginx is down on ${node.name}`);
+    const { tag } = nocturne.script(replies({}, finish('It answers again.')));
+    const step = (command: string, rationale: string) =>
+      call('execute-ssh-command', { node: node.name, command, rationale });
+    const proposing = replies(
+      { calls: [ssh(node.name, 'systemctl is-active nginx')] },
+      observe({ title: 'A stale file stops nginx', severity: 'major', object: node.name }),
+      {
+        calls: [
+          step('echo edited > /tmp/file', `The file is stale. ${tag}`),
+          step(RESTART, 'It must read the file.'),
+        ],
+      },
+      finish('Proposed a cure.'),
+    );
+    const operator = await addOperator(nocturne, iterations(proposing, finish('ok')));
+    await operator.logged(1);
+    const [restart, edit] = await pending();
+    expect(await list(`/v1/approvals/${restart.id}/group`)).toMatchObject([
+      {
+        id: edit.id,
+        rationale: expect.stringMatching(/^The file is stale/),
+        groupIds: [edit.id, restart.id],
+      },
+      { command: RESTART, rationale: 'It must read the file.', alarmIds: [alarm.id] },
+    ]);
+    const outcome = async () => (await nocturne.admin.call('get-approval', { id: restart.id })).outcome;
+
+    await nocturne.approve(restart);
+    expect(await outcome()).toMatchObject({ state: 'waiting' });
+    await nocturne.approve(edit);
+    await heard(operator);
+    expect(node.server.commands.filter((sent) => /edited|restart/.test(sent))).toEqual([
+      'echo edited > /tmp/file',
+      RESTART,
+    ]);
+    expect(await outcome()).toMatchObject({
+      state: 'unverified',
+      summary: `It ran, but alarm ${alarm.id} is still active.`,
+    });
+
+    await clearAlarms(nocturne.db, [alarm.key]);
+    expect(await outcome()).toMatchObject({ state: 'verified' });
+    const incident = await eventually(
+      async () => (await list(`/v1/incidents?state=resolved&approvalId=${edit.id}`))[0],
+    );
+    const kindsFor = async (client: typeof nocturne.admin) =>
+      (await client.call('get-incident-timeline', { id: incident.id })).entries.filter(
+        ({ kind }) => !/handling|changed/.test(kind),
+      );
+    expect((await kindsFor(nocturne.admin)).map(({ kind }) => kind).join(' ')).toBe(
+      'alarm diagnosis proposal proposal decision decision result result check recovery',
+    );
+    const { markdown } = await nocturne.admin.call('export-incident', { id: incident.id });
+    expect(markdown).toMatch(
+      /## Diagnosis\n\n### A stale file.*## What was done.*restart nginx.*cleared afterwards/s,
+    );
+
+    const local = await kindsFor(await nocturne.addUser([], { [node.id]: ['read'] }));
+    expect(local.map(({ kind }) => kind).join(' ')).toBe('alarm diagnosis result result check recovery');
+    expect(JSON.stringify(local)).not.toMatch(/stale|answers again/);
+    const admin = (await loadActor(nocturne.db, (await list('/v1/users?username=admin'))[0].id))!;
+    expect(await earlierIncidents(nocturne.db, admin, [node.id])).toMatchObject([
+      {
+        id: incident.id,
+        fixes: [{}, { action: RESTART, approver: 'admin', outcome: { state: 'verified' } }],
+      },
+    ]);
+  });
+
+  test('a rejected group comes back only with a new alarm, and then says that it was rejected', async () => {
+    const node = await nocturne.addHost();
+    const proposing = replies(
+      { calls: [ssh(node.name, 'echo edited > /tmp/file'), ssh(node.name, RESTART)] },
+      finish('ok'),
+    );
+    const operator = await addOperator(nocturne, proposing);
+    await operator.logged(1);
+    await nocturne.admin.call('reject-call', { id: (await pending())[0].id, reason: 'Not during the sale' });
+    await heard(operator);
+    expect(await pending()).toEqual([]);
+    expect(resultsIn(operator.requests.at(-1)!)[0]).toMatch(
+      /Not proposed again: admin rejected.*Not during the sale/,
+    );
+
+    await raise(nocturne, node.id, `${node.name} is slow`, 'minor');
+    await nocturne.admin.call('run-operator', { id: operator.id });
+    expect((await operator.logged(3))[2].reason).toBe('user');
+    expect((await pending())[0].warnings).toEqual([
+      expect.stringMatching(/admin rejected this before.*Not during the sale/),
+    ]);
+
+    await nocturne.admin.call('delete-object', { object: node.id });
+    expect(await pending()).toEqual([]);
+    await operator.edit({ enabled: false });
+    expect((await nocturne.admin.post(`${operator.path}/run`)).status).toBe(409);
+  });
+
+  test('an approved command that could not be sent says so, and its task is no success', async () => {
+    const node = await nocturne.addHost();
+    await nocturne.admin.call('update-object', {
+      object: node.id,
+      ssh: { username: 'ops', password: 'wrong-password' },
+    });
+    const { operator, approval } = await propose(node);
+    await nocturne.approve(approval);
+    expect(await heard(operator)).toContain('It was not sent.');
+    expect(await nocturne.admin.call('get-approval', { id: approval.id })).toMatchObject({
+      outcome: { state: 'not-sent', summary: expect.stringMatching(/credential of ops was refused/) },
+      evidence: [{ status: 'error' }],
+    });
+    expect((await list('/v1/tasks'))[0]).toMatchObject({ state: 'failed' });
+    expect((await list('/v1/messages'))[0].title).toMatch(/^Nothing was sent: /);
+  });
+
+  test('a task that waits for approval goes on when its node is deleted', async () => {
+    const node = await nocturne.addHost();
+    const task = await nocturne.task(replies({ calls: [ssh(node.name, RESTART)] }, finish('It is gone.')));
+    const { id } = await task.approval();
+    await nocturne.admin.call('delete-object', { object: node.id });
+    await task.until('completed');
+    expect(await nocturne.admin.call('get-approval', { id })).toMatchObject({
+      state: 'withdrawn',
+      decisionReason: 'Its node was deleted',
+    });
   });
 
   const FATES: Record<string, (approvalId: number, alarmKey: string) => Promise<unknown>> = {

@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { freePort } from '../../embedded/ports';
+import { addOperator, iterations } from '../operators/support';
 import { clientFor } from '../support/api';
 import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';
@@ -263,6 +264,23 @@ describe('approving', () => {
     await nocturne.ok(nocturne.admin.post(`/v1/approvals/${approval.id}/reject`, { reason: 'Not tonight' }));
     await eventually(() => cards.every(({ words }) => /was rejected by admin.*Not tonight/s.test(words)));
     expect(viewer.inbox().filter(({ words }) => words.includes(RESTART))).toEqual([]);
+  });
+
+  test('one card decides the proposals of a reply, and then shows what became of them', async () => {
+    const host = await nocturne.addHost();
+    const proposing = replies(
+      { calls: [ssh(host.name, 'echo edited > /tmp/file'), ssh(host.name, RESTART)] },
+      finish('Over.'),
+    );
+    const operator = await addOperator(nocturne, iterations(proposing, finish('ok')));
+    const [{ runId }] = await operator.logged(1);
+    const [, first] = await nocturne.admin.list('list-approvals', { runId });
+    const card = await cardOf(asker, first!);
+    expect(card.words).toMatch(/1 of 2.*edited.*2 of 2.*restart/s);
+    await asker.click(card, 'approve');
+    await eventually(() => /was approved.*Outcome: It ran, but.*Outcome: It ran, but/s.test(card.words));
+    expect(timesRun(host)).toBe(1);
+    await nocturne.admin.delete(operator.path);
   });
 
   test('the change policy’s ticket and second person are asked for', async () => {

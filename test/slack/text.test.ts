@@ -104,7 +104,14 @@ test.each([
 });
 
 test('a card that can approve shows every character of the command', () => {
-  const base = { id: 1, state: 'pending', function: 'execute-ssh-command', requester: 'asker', warnings: [] };
+  const base = {
+    id: 1,
+    state: 'pending',
+    function: 'execute-ssh-command',
+    requester: 'asker',
+    warnings: [],
+    groupIds: [],
+  };
   const policy = { needsTicket: true, needsSecondApprover: true };
   const seen = new Set<boolean>();
   fc.assert(
@@ -112,7 +119,7 @@ test('a card that can approve shows every character of the command', () => {
       const command = `echo ${text}`;
       const targets = [{ id: 2, name: '<!here>', endpoint: 'ops@127.0.0.1:22' }];
       const approval = { ...base, policy, command, arguments: { command, answer: 'y' }, targets, rationale };
-      const card = approvalCard(approval as any, 'fingerprint', place);
+      const card = approvalCard([approval as any], 'fingerprint', place);
       expectOnlyText(card);
       const canApprove = buttonsIn(card.blocks).some(({ action_id }) => action_id === 'approve');
       seen.add(canApprove);

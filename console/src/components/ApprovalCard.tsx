@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Approval } from '../api/types';
 import { counted } from '../lib/format';
+import { ApprovalState, OutcomeNotice } from './ApprovalOutcome';
 import { State } from './Badge';
 import { Command, Exact, hasUnseen, Quoting } from './Code';
 import { Decision } from './Decision';
@@ -41,7 +42,7 @@ function otherArguments({ arguments: given, command, targets }: Approval): [stri
     .map(([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)]);
 }
 
-/** All that an approval covers, and the buttons that decide it. `children` stand just above those. */
+/** All that an approval covers, and the buttons that decide it unless it is one of a group. `children` stand just above those. */
 export function ApprovalCard({
   approval,
   children,
@@ -49,14 +50,20 @@ export function ApprovalCard({
   approval: Approval;
   children?: ReactNode;
 }): ReactNode {
-  const { id, command, targets, decidedAt } = approval;
+  const { id, command, targets, decidedAt, groupIds, outcome } = approval;
   const pending = approval.state === 'pending';
   const others = otherArguments(approval);
-  const status = (
-    <State state={approval.state}>{pending ? <TimeLeft until={approval.expiresAt} /> : undefined}</State>
+  const status = pending ? (
+    <State state="pending">
+      <TimeLeft until={approval.expiresAt} />
+    </State>
+  ) : (
+    <ApprovalState approval={approval} />
   );
+  const step = groupIds.length > 0 ? `Step ${groupIds.indexOf(id) + 1} of ${groupIds.length}: ` : '';
   return (
-    <Card title={`${pending ? 'Asks' : 'Asked'} to run ${approval.function}`} actions={status}>
+    <Card title={`${step}${pending ? 'Asks' : 'Asked'} to run ${approval.function}`} actions={status}>
+      {outcome && <OutcomeNotice outcome={outcome} />}
       {pending &&
         approval.warnings.map((warning) => (
           <Notice key={warning} tone="warn">
@@ -98,14 +105,14 @@ export function ApprovalCard({
           'First approval': approval.firstApprover && `by ${approval.firstApprover}`,
           Decided: decidedAt && (
             <>
-              <Time at={decidedAt} /> {approval.decider && `by ${approval.decider}`}
+              {approval.state} <Time at={decidedAt} /> {approval.decider && `by ${approval.decider}`}
             </>
           ),
           Reason: approval.decisionReason,
         }}
       />
       {children}
-      {pending && <Decision approvalId={id} />}
+      {pending && groupIds.length === 0 && <Decision approvalId={id} />}
     </Card>
   );
 }

@@ -87,7 +87,7 @@ function Reject({ approval }: Props): ReactNode {
       </Button>
       {open && (
         <FormDialog
-          title="Reject this call"
+          title={approval.groupIds.length > 0 ? 'Reject all these calls' : 'Reject this call'}
           submit="Reject"
           danger
           onSubmit={reject}
@@ -100,7 +100,12 @@ function Reject({ approval }: Props): ReactNode {
   );
 }
 
-function Choices({ approval }: Props): ReactNode {
+/** Approves all of these at once, under the strictest of their policies. Rejecting one rejects the rest. */
+export function Choices({ approvals }: { approvals: [ApprovalDetail, ...ApprovalDetail[]] }): ReactNode {
+  const approval =
+    approvals.find(({ policy }) => policy.barred) ??
+    approvals.find(({ policy }) => policy.needsSecondApprover) ??
+    approvals[0];
   const can = useCan();
   const { userName } = useSession();
   const { values, field } = useForm({ ticket: '' });
@@ -110,16 +115,19 @@ function Choices({ approval }: Props): ReactNode {
     return () => clearTimeout(timer);
   }, []);
 
-  const { barred, needsTicket, needsSecondApprover } = approval.policy;
+  const { barred, needsSecondApprover } = approval.policy;
   // Users may approve a read that waits only because of their own permission mode.
   const mayApprove = can('approve') || approval.class !== 'write';
   const ticket = values.ticket.trim() || undefined;
-  const asksForTicket = mayApprove && needsTicket && !approval.ticket;
+  const asksForTicket = mayApprove && approvals.some((one) => one.policy.needsTicket && !one.ticket);
   const blocked =
     Boolean(barred) ||
     (asksForTicket && !ticket) ||
     (needsSecondApprover && approval.firstApprover === userName);
-  const approve = (): Promise<unknown> => api.call('approve-call', { id: approval.id, ticket });
+  const approve = (): Promise<unknown> =>
+    approvals.length > 1
+      ? api.call('approve-calls', { ids: approvals.map(({ id }) => id), ticket })
+      : api.call('approve-call', { id: approval.id, ticket });
   return (
     <>
       <Policy approval={approval} />
@@ -135,7 +143,7 @@ function Choices({ approval }: Props): ReactNode {
       <div className="decision">
         {mayApprove && (
           <ActionButton variant="primary" icon={Check} disabled={!armed || blocked} action={approve}>
-            Approve
+            {approvals.length > 1 ? `Approve all ${approvals.length}` : 'Approve'}
           </ActionButton>
         )}
         <Reject approval={approval} />
@@ -152,5 +160,5 @@ export function Decision({ approvalId }: { approvalId: number }): ReactNode {
     { id: approvalId },
     { live: ['approvals', 'ledger', 'objects'], pollMs: 30_000 },
   );
-  return <Loaded query={query}>{(approval) => <Choices key={approval.id} approval={approval} />}</Loaded>;
+  return <Loaded query={query}>{(approval) => <Choices key={approval.id} approvals={[approval]} />}</Loaded>;
 }

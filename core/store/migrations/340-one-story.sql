@@ -34,3 +34,4 @@ create index on incidents (id) where active;
 create index on incident_activity using gin (alarm_ids) where type = 'alarms-unlinked';
 
 call ask_admins('Incidents.Automatic', 'false');
+create index on neighbours (port_key);

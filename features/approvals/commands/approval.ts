@@ -4,6 +4,8 @@ import {
   addAction,
   addList,
   type ConnectionOptions,
+  commaSeparated,
+  positiveInteger,
   printResult,
   promptUser,
 } from '../../../cli/client';
@@ -34,15 +36,24 @@ export function define(command: Command): void {
     'Show the exact call, and why it needs approval',
     async (client, options, id) => {
       const approval = await client.call('get-approval', { id });
-      const advice = approval.state === 'pending' ? `\n\n${howToDecide(approval)}` : '';
-      printResult(options, approval, describeApproval(approval) + advice);
+      const { items: group } = await client.call('list-approval-group', { id });
+      const { items: incidents } = await client.call('get-open-incidents', {
+        approvalId: approval.id,
+        state: 'all',
+      });
+      const parts = [
+        ...group.map(describeApproval),
+        ...incidents.map((incident) => `Its whole story: nocturne incident timeline ${incident.id}`),
+        approval.state === 'pending' && howToDecide(approval),
+      ];
+      printResult(options, approval, parts.filter(Boolean).join('\n\n'));
     },
   );
 
   addAction(
     command,
-    'approve <id>',
-    'Allow this exact call once. At a terminal, the call is shown first',
+    'approve <ids>',
+    'Allow these exact calls once, such as 7 or 7,8. At a terminal, they are shown first',
     approve,
   )
     .option('--reason <text>', 'the reason, which is stored with the decision')
@@ -57,26 +68,56 @@ export function define(command: Command): void {
 async function approve(
   client: ApiClient,
   options: ConnectionOptions & { reason?: string; yes?: boolean },
-  id: string,
+  given: string,
 ): Promise<void> {
   const asks = process.stdin.isTTY && !options.yes;
-  if (asks) await confirm(await client.call('get-approval', { id }));
-  const approval = await client.call('approve-call', { id, reason: options.reason });
-  const outcome = asks ? `Approval ${approval.id} is approved.` : describeApproval(approval);
-  const next = approval.proposal
-    ? 'A task now makes the call: nocturne task list'
-    : `Watch it: nocturne run follow ${approval.runId}`;
+  const named = commaSeparated(given).map(positiveInteger);
+  // A person who is shown the calls decides the rest of their group too. Otherwise only the named ones are approved.
+  const shown = asks ? await groupsOf(client, named) : [];
+  if (asks) await confirm(shown, named);
+  const ids = asks ? shown.filter(isPending).map(({ id }) => id) : named;
+  const [id = 0] = ids;
+  const { reason } = options;
+  await (ids.length > 1
+    ? client.call('approve-calls', { ids, reason })
+    : client.call('approve-call', { id, reason }));
+
+  const after = await groupsOf(client, ids);
+  const approval = after.find((member) => member.id === id);
+  const outcome = asks
+    ? after.map((member) => `Approval ${member.id} is ${member.state}.`).join('\n')
+    : after.map(describeApproval).join('\n\n');
+  const waiting = after.filter(isPending).map((member) => member.id);
+  const next =
+    waiting.length > 0
+      ? `Nothing is sent until this is approved too: nocturne approval approve ${waiting.join(',')}`
+      : approval?.proposal
+        ? `A task now makes the call. See what becomes of it: nocturne approval show ${id}`
+        : `Watch it: nocturne run follow ${approval?.runId}`;
   printResult(options, approval, `${outcome}\n\n${next}`);
 }
 
-async function confirm(approval: ApprovalJson): Promise<void> {
-  if (approval.state !== 'pending') throw new Error(`Approval ${approval.id} is already ${approval.state}`);
-  console.error(`${describeApproval(approval)}\n`);
+function isPending({ state }: ApprovalJson): boolean {
+  return state === 'pending';
+}
+
+async function groupsOf(client: ApiClient, ids: number[]): Promise<ApprovalJson[]> {
+  const groups = await Promise.all(ids.map((id) => client.call('list-approval-group', { id })));
+  return [
+    ...new Map(groups.flatMap(({ items }) => items).map((approval) => [approval.id, approval])).values(),
+  ];
+}
+
+async function confirm(approvals: ApprovalJson[], named: number[]): Promise<void> {
+  const decided = approvals.find((approval) => named.includes(approval.id) && !isPending(approval));
+  if (decided) throw new Error(`Approval ${decided.id} is already ${decided.state}`);
+  console.error(`${approvals.map(describeApproval).join('\n\n')}\n`);
   if (!/^y(es)?$/i.test((await promptUser('Approve? [y/N]')).trim()))
     throw new Error('Not approved. It is still pending.');
 }
 
-function stateOf({ state, expiresAt, warnings }: ApprovalJson): string {
+function stateOf({ state, expiresAt, warnings, outcome }: ApprovalJson): string {
+  if (outcome) return `${state}, ${outcome.state.replace('-', ' ')}`;
   if (state !== 'pending') return state;
   return `${timeLeft(expiresAt)} left${warnings.length > 0 ? ', WARNING' : ''}`;
 }

@@ -1,21 +1,25 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { useApi } from '../../api/queries';
+import { type Options, useApi } from '../../api/queries';
 import type { ApprovalDetail } from '../../api/types';
 import { ApprovalCard } from '../../components/ApprovalCard';
 import { AskAbout } from '../../components/assistant';
 import { CallRow } from '../../components/CallRow';
+import { Choices } from '../../components/Decision';
 import { Card, Page } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { counted } from '../../lib/format';
 import { useId } from '../../lib/url';
+import { PartOf } from '../incidents/PartOf';
 
 function LookedAt({ approval }: { approval: ApprovalDetail }): ReactNode {
   const { evidence, evidenceLeftOut, runId } = approval;
   return (
     <Card title="What the run looked at first">
       <div className="stack tight">
-        {evidence.length === 0 && <p className="muted">It made no calls that you have the rights to see.</p>}
+        {evidence.length === 0 && (
+          <p className="muted">It read nothing first, or nothing that you have the rights to see.</p>
+        )}
         {evidenceLeftOut > 0 && (
           <p className="muted">
             This list leaves out {counted(evidenceLeftOut, 'earlier call')}.{' '}
@@ -30,9 +34,39 @@ function LookedAt({ approval }: { approval: ApprovalDetail }): ReactNode {
   );
 }
 
+const LIVE: Options = { live: ['approvals', 'ledger', 'objects', 'alarms', 'runs', 'changes'] };
+
+/** The proposals of one reply, in order, with one decision for them all. */
+function Group({ id }: { id: number }): ReactNode {
+  // Poll, because no row changes when a freeze ends or an override expires.
+  const query = useApi('list-approval-group', { id }, { ...LIVE, pollMs: 30_000 });
+  return (
+    <Loaded query={query}>
+      {({ items }) => {
+        const [first, ...rest] = items.filter(({ state }) => state === 'pending');
+        return (
+          <>
+            {items.map((member) => (
+              <ApprovalCard key={member.id} approval={member} />
+            ))}
+            {first && (
+              <Card>
+                <p>
+                  These steps are decided together. They run in this order, and stop at the first that fails.
+                </p>
+                <Choices approvals={[first, ...rest]} />
+              </Card>
+            )}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
 export default function ApprovalPage(): ReactNode {
   const id = useId();
-  const query = useApi('get-approval', { id }, { live: ['approvals', 'ledger', 'objects'] });
+  const query = useApi('get-approval', { id }, LIVE);
   const title = `Approval ${id}`;
   const ask = query.data && <AskAbout subject={{ type: 'approval', id, label: title }} />;
   return (
@@ -40,7 +74,8 @@ export default function ApprovalPage(): ReactNode {
       <Loaded query={query}>
         {(approval) => (
           <>
-            <ApprovalCard approval={approval} />
+            <PartOf approvalId={id} />
+            {approval.groupIds.length > 0 ? <Group id={id} /> : <ApprovalCard approval={approval} />}
             <LookedAt approval={approval} />
           </>
         )}

@@ -13,7 +13,7 @@ const STATES: Approval['state'][] = ['pending', 'approved', 'rejected', 'expired
 
 export default function ApprovalsPage(): ReactNode {
   const [state, setState] = useParam('state');
-  const approvals = useList('list-approvals', { state });
+  const approvals = useList('list-approvals', { state }, { live: ['approvals', 'ledger', 'alarms', 'runs'] });
   const empty = (
     <Empty icon={Hand} title={`No ${state} approvals`}>
       A run asks for approval before each change.

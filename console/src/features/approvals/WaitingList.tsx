@@ -2,6 +2,7 @@ import { MessageCircleQuestion } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Approval, Question } from '../../api/types';
+import { ApprovalState } from '../../components/ApprovalOutcome';
 import { Badge, State } from '../../components/Badge';
 import { Exact } from '../../components/Code';
 import { Row } from '../../components/Table';
@@ -14,14 +15,15 @@ import { countOf, type LedgerEntry, type Waiting } from './waiting';
  * decide on.
  */
 export function ApprovalRow({ approval }: { approval: Approval }): ReactNode {
-  const { id, state, command, targets, requester, decider } = approval;
+  const { id, state, command, targets, requester, decider, groupIds } = approval;
   const pending = state === 'pending';
   const where =
     targets.length > 3 ? counted(targets.length, 'target') : targets.map(({ name }) => name).join(', ');
-  const detail = [where && `on ${where}`, `asked by ${requester}`, decider && `${state} by ${decider}`];
+  const step = groupIds.length > 0 && `step ${groupIds.indexOf(id) + 1} of ${groupIds.length}`;
+  const detail = [step, where && `on ${where}`, `asked by ${requester}`, decider && `${state} by ${decider}`];
   return (
     <Row
-      lead={<State state={state}>{pending ? 'Approval' : undefined}</State>}
+      lead={pending ? <State state={state}>Approval</State> : <ApprovalState approval={approval} />}
       detail={detail.filter(Boolean).join(' · ')}
       end={pending ? <TimeLeft until={approval.expiresAt} /> : <Time at={approval.createdAt} />}
     >

@@ -13,6 +13,7 @@ import { Card, Facts, Page } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { Time } from '../../components/Time';
 import { useId } from '../../lib/url';
+import { PartOf } from '../incidents/PartOf';
 import { Acknowledge, AlarmState } from './alarms';
 import { EventList } from './EventsTab';
 import { ObjectLink } from './objects';
@@ -80,6 +81,7 @@ function AlarmView({ alarm }: Props): ReactNode {
       summary={summary}
       actions={<Actions alarm={alarm} />}
     >
+      <PartOf alarmId={alarm.id} />
       <div className="columns">
         <Card>
           <strong className="plain">{alarm.message}</strong>

@@ -65,8 +65,9 @@ function DeleteBranchDialog({
       onClose={onClose}
     >
       <p>
-        It holds {counted(object.childCount, 'object')}. Everything below it is deleted too, with its logins,
-        alarms and events. This cannot be undone.
+        It holds {counted(object.nodesBelow, 'node')} and {counted(object.containersBelow, 'container')} in
+        all. They are deleted too, with their logins, metrics and backups. Their alarms, events and incidents
+        are kept. This cannot be undone.
       </p>
       <TextField
         label="Type its name to confirm"
@@ -94,7 +95,8 @@ function DeleteButton({ object }: TabProps): ReactNode {
         dialog={(close) => <DeleteBranchDialog object={object} remove={remove} onClose={close} />}
       />
     );
-  const text = 'Its record, alarms and events are deleted. Nothing is sent to any device.';
+  const text =
+    'Its record is deleted, and its alarms, events and incidents are kept. Nothing is sent to any device.';
   return (
     <ActionButton
       {...look}

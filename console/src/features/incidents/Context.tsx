@@ -3,14 +3,12 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api } from '../../api/http';
 import { type List, type Options, useList } from '../../api/queries';
-import type { ItemOf } from '../../api/types';
 import { ActionButton } from '../../components/ActionButton';
 import { State } from '../../components/Badge';
 import { Card } from '../../components/Page';
 import { Paged } from '../../components/states';
 import { Row } from '../../components/Table';
 import { Time } from '../../components/Time';
-import { counted, inWords } from '../../lib/format';
 import { ObjectLink } from '../estate/objects';
 import { type IncidentProps, IncidentState } from './incidents';
 
@@ -97,32 +95,6 @@ export function Precedents({ incident }: IncidentProps): ReactNode {
           <Link className="item-link" to={`/incidents/${id}`}>
             {title}
           </Link>
-        </Row>
-      )}
-    </Feed>
-  );
-}
-
-type Activity = ItemOf<'list-incident-activity'>;
-
-const SENTENCES: Record<Activity['type'], (entry: Activity) => string> = {
-  created: () => 'Opened',
-  state: ({ newValue }) => `Marked as ${inWords(newValue ?? '').toLowerCase()}`,
-  assigned: ({ newValue }) => `Assigned to ${newValue ?? 'nobody'}`,
-  commented: () => 'Commented',
-  'alarms-linked': ({ alarmIds }) => `Linked ${counted(alarmIds.length, 'alarm')}`,
-  'alarms-unlinked': ({ alarmIds }) => `Unlinked alarm ${alarmIds.join(', ')}`,
-  merged: ({ oldValue, newValue }) => `Merged incident ${oldValue} into ${newValue}`,
-  analysis: ({ newValue }) => `Analysis ${newValue}`,
-};
-
-export function History({ incident }: IncidentProps): ReactNode {
-  const list = useList('list-incident-activity', { id: incident.id, limit: LIMIT }, FOLLOW);
-  return (
-    <Feed title="History" list={list}>
-      {(entry) => (
-        <Row key={entry.id} detail={entry.user} end={<Time at={entry.time} />}>
-          {SENTENCES[entry.type](entry)}
         </Row>
       )}
     </Feed>

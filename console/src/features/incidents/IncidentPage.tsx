@@ -10,8 +10,9 @@ import { ObjectLink } from '../estate/objects';
 import { Actions } from './Actions';
 import { LatestAnalysis } from './Analysis';
 import { Comments } from './Comments';
-import { History, LinkedAlarms, Precedents, RelatedEvents } from './Context';
+import { LinkedAlarms, Precedents, RelatedEvents } from './Context';
 import { type IncidentProps, IncidentState } from './incidents';
+import { Timeline } from './Timeline';
 
 function Summary({ incident }: IncidentProps): ReactNode {
   const { id, title, description, objectId, assignee, createdAt, resolvedAt, closedAt } = incident;
@@ -60,10 +61,10 @@ function IncidentView({ incident }: IncidentProps): ReactNode {
       <div className="columns">
         <div className="stack">
           <Summary incident={incident} />
-          <Comments incident={incident} />
-          <History incident={incident} />
+          <Timeline incident={incident} />
         </div>
         <div className="stack">
+          <Comments incident={incident} />
           <LinkedAlarms incident={incident} />
           <Precedents incident={incident} />
           <RelatedEvents incident={incident} />

@@ -57,7 +57,7 @@ export function IncidentList({ scope }: { scope?: number }): ReactNode {
   const incidents = useList('get-open-incidents', { scope, state }, { live: ['incidents', 'alarms'] });
   const empty = (
     <Empty icon={Siren} title="No incidents">
-      An incident gathers the alarms of one fault. Event rules open them, or you can.
+      An incident gathers the alarms of one fault. Major alarms and event rules open them, or you can.
     </Empty>
   );
   return (

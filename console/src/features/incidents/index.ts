@@ -1,5 +1,6 @@
 import { Siren } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
+import { RunPartOf } from './PartOf';
 
 export const feature: Feature = {
   routes: [
@@ -7,4 +8,5 @@ export const feature: Feature = {
     { path: '/incidents/:id', page: () => import('./IncidentPage') },
   ],
   nav: [{ label: 'Incidents', to: '/incidents', icon: Siren, group: 'On call', order: 4, key: 'd' }],
+  RunSection: RunPartOf,
 };

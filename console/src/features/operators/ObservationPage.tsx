@@ -10,6 +10,7 @@ import { Card, Facts, Page } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { formatTime } from '../../lib/format';
 import { useId } from '../../lib/url';
+import { PartOf } from '../incidents/PartOf';
 import { History, type ObservationDetail } from './ObservationHistory';
 import { Origin, Severity } from './ObservationList';
 import { Review } from './Review';
@@ -36,6 +37,7 @@ function OpenObservation({ observation }: { observation: ObservationDetail }): R
       actions={actions}
       narrow
     >
+      <PartOf observationId={id} />
       <Card>
         {body && <Markdown text={body} />}
         {body === null && <p className="muted">Its text may quote nodes that you cannot see.</p>}
