@@ -1,0 +1,66 @@
+import { shorten } from '../../../core/common/text';
+import type { StateChange } from '../../snapshots';
+import { compare, peerGroups } from '../compare';
+import type { Finding } from '../finding';
+import { groupBy } from '../network';
+import type { Evidence } from './check';
+import { type Difference, WEIGHT } from './difference';
+import { meaningOf } from './meaning';
+
+/** The parts whose states are worth a finding. The other states are judged as they are now. */
+const TELLING_STATES = ['listeners', 'units', 'daemons', 'mounts', 'certificates'];
+
+/** One change for each fact, and none for a fact that is as it was. */
+function netChanges(changes: StateChange[]): StateChange[] {
+  const byFact = groupBy(changes, ({ nodeId, part, component, key }) => [JSON.stringify([nodeId, part, component, key])]);
+  return [...byFact.values()].flatMap((steps) => {
+    const [first, last] = [steps[0], steps.at(-1)];
+    if (!first || !last) return [];
+    // Something that came and went, or was taken away and put back, is no longer a difference.
+    return first.before === last.after ? [] : { ...last, before: first.before };
+  });
+}
+
+function describe({ part, component, key, before, after }: Difference): string {
+  const short = (value: string | null): string => shorten(value ?? '', 120);
+  if (key === (after ?? before)) {
+    const place = component ? `${part === 'configuration' ? 'under' : 'in'} ${component}` : `in the ${part}`;
+    return `"${short(key)}" was ${after === null ? 'removed' : 'added'} ${place}`;
+  }
+  if (part === 'files' && before !== null && after !== null && !/mode|owner/.test(key)) return `The content of ${component} changed`;
+  const what = `In ${part}, ${`${component} ${key}`.trim()}`;
+  if (before === null) return `${what} is new (${short(after)})`;
+  return after === null ? `${what} is gone (it was ${short(before)})` : `${what} changed from ${short(before)} to ${short(after)}`;
+}
+
+export function* checkChanges(evidence: Evidence): Iterable<Finding> {
+  const nodes = new Map(evidence.network.nodes.map((node) => [node.nodeId, node]));
+  for (const change of netChanges(evidence.changes)) {
+    const node = nodes.get(change.nodeId);
+    if (!node || (change.nature === 'state' && !TELLING_STATES.includes(change.part))) continue;
+    const meaning = meaningOf(change, node, evidence);
+    if (!meaning) continue;
+    const when = `seen at ${change.firstSeenAt.toISOString().slice(0, 16)}Z`;
+    const summary = `${describe(change)} (${[when, change.by?.summary].filter(Boolean).join(', ')}).`;
+    yield { ...meaning, node, summary, role: 'change' };
+  }
+}
+
+/** What one node alone has or lacks among its peers. This stands in for history where there is none. */
+export function* checkOddOnes(evidence: Evidence): Iterable<Finding> {
+  for (const peers of peerGroups(evidence.network.nodes).filter(({ length }) => length > 2)) {
+    for (const { part, trait, usual, odd: [odd, another] } of compare(peers)) {
+      if (!odd || another || usual === undefined || ['interfaces', 'packages', 'system'].includes(part)) continue;
+      const { node, trait: own } = odd;
+      const { component, key } = own ?? trait;
+      const difference = { part, component, key, before: usual, after: own?.value ?? null };
+      const meaning = meaningOf(difference, node, evidence);
+      if (!meaning || meaning.weight < WEIGHT.possible || (part === 'files' && usual === null)) continue;
+      const what = own ? `"${`${component} ${key}`.trim()}" is ${shorten(own.value, 40)}` : `It lacks "${trait.name}"`;
+      const theirs = own && usual !== null ? `have ${shorten(usual, 40)}` : own ? 'do not have it' : 'all have it';
+      const summary = `${what}, but its ${peers.length - 1} peers ${theirs}.`;
+      const isTelling = part === 'listeners' || meaning.kind === 'permissions';
+      yield { ...meaning, node, summary, weight: isTelling ? 60 : meaning.weight, role: 'oddity' };
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import { checkArp, checkDuplicates, checkGateways, checkMissingAddresses, checkSubnets } from './addressing';
+import { checkBgp } from './bgp';
+import { checkChanges, checkOddOnes } from './changes';
+import type { Check } from './check';
+import { checkHostsFiles, checkResolvers } from './dns';
+import { checkLinkQuality, checkLinkStates, checkMtus, checkVlans } from './interfaces';
+import { checkDropCounters, checkKernel } from './kernel';
+import { checkOspf } from './ospf';
+import { checkPaths } from './paths';
+import { checkListeners, checkNameServers, checkProcesses } from './services';
+import { checkCertificates, checkMounts } from './storage';
+
+export const CHECKS: Check[] = [
+  checkLinkStates,
+  checkMtus,
+  checkLinkQuality,
+  checkVlans,
+  checkDuplicates,
+  checkSubnets,
+  checkMissingAddresses,
+  checkArp,
+  checkGateways,
+  checkBgp,
+  checkOspf,
+  checkPaths,
+  checkKernel,
+  checkDropCounters,
+  checkResolvers,
+  checkHostsFiles,
+  checkNameServers,
+  checkListeners,
+  checkProcesses,
+  checkMounts,
+  checkCertificates,
+  checkChanges,
+  checkOddOnes,
+];
