@@ -19,6 +19,7 @@ import { feature as audit } from './audit';
 import { feature as backup } from './backup';
 import { feature as briefing } from './briefing';
 import { feature as changes } from './changes';
+import { feature as diagnosis } from './diagnosis';
 import { feature as estate } from './estate';
 import { feature as eventRules } from './event-rules';
 import { feature as files } from './files';
@@ -67,6 +68,7 @@ const ALL = [
   inventory,
   topology,
   snapshots,
+  diagnosis,
   knowledge,
   lookups,
   sources,

@@ -61,7 +61,15 @@ export function subnetOf(text: string): string {
 
 /** False for loopback, link-local and multicast addresses, which every node may have. */
 export function isRoutable(text: string): boolean {
-  const local = ['127.0.0.0/8', '169.254.0.0/16', '224.0.0.0/3', '0.0.0.0', '::/127', 'fe80::/10', 'ff00::/8'];
+  const local = [
+    '127.0.0.0/8',
+    '169.254.0.0/16',
+    '224.0.0.0/3',
+    '0.0.0.0',
+    '::/127',
+    'fe80::/10',
+    'ff00::/8',
+  ];
   return isAddress(text) && !local.some((range) => contains(range, hostOf(text)));
 }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { id } from '../../core/common/schemas';
 import { asIp } from '../../core/common/network-names';
+import { id } from '../../core/common/schemas';
 import { findNode, objectRef } from '../../core/estate/objects';
 import { type Context, defineFunction } from '../../engine/gate/operation';
 import { Network, type Port } from './network';
@@ -67,7 +67,11 @@ function dropsOn(out: Port | undefined, next: Port | undefined): string | undefi
 function filtersOn({ node, verdicts }: Hop): string | undefined {
   if (!node.firewall) return 'unknown';
   const telling = verdicts.filter(({ rule, action }) => rule || action === 'drop');
-  return telling.map((one) => `${one.certain ? '' : 'perhaps '}${one.action} by ${describeVerdict(one)}`).join('; ') || undefined;
+  return (
+    telling
+      .map((one) => `${one.certain ? '' : 'perhaps '}${one.action} by ${describeVerdict(one)}`)
+      .join('; ') || undefined
+  );
 }
 
 function viewOf(step: Hop): z.output<typeof hop> {
@@ -93,8 +97,15 @@ function directionOf(steps: Hop[], whyEmpty: string): z.output<typeof direction>
   return { outcome: outcomeOf(steps), summary, mtu: smallest(hops.map(({ mtu }) => mtu)), hops };
 }
 
-async function complaintOf(context: Context, { from, to, port }: z.output<typeof input>): Promise<Complaint & { to: string }> {
-  return { fromId: (await findNode(context.db, context.actor, from)).id, port, ...(await endOf(context, to)) };
+async function complaintOf(
+  context: Context,
+  { from, to, port }: z.output<typeof input>,
+): Promise<Complaint & { to: string }> {
+  return {
+    fromId: (await findNode(context.db, context.actor, from)).id,
+    port,
+    ...(await endOf(context, to)),
+  };
 }
 
 export const checkPath = defineFunction({
@@ -103,7 +114,10 @@ export const checkPath = defineFunction({
   route: { method: 'POST', path: '/v1/diagnosis/path' },
   right: 'use-assistant',
   remote: true,
-  effect: { assess: async (context, request) => readOf(await nodesAround(context, await complaintOf(context, request))) },
+  effect: {
+    assess: async (context, request) =>
+      readOf(await nodesAround(context, await complaintOf(context, request))),
+  },
   input,
   output: pathReport,
   async handler(context, request) {
@@ -113,10 +127,18 @@ export const checkPath = defineFunction({
     const from = snapshots.find(({ nodeId }) => nodeId === fromId);
     const to = asIp(end) ?? resolveName(network, end);
     if (!from || !to) {
-      const unknown = directionOf([], from ? `No snapshot shows an address of ${end}.` : 'The first node has no snapshot.');
+      const unknown = directionOf(
+        [],
+        from ? `No snapshot shows an address of ${end}.` : 'The first node has no snapshot.',
+      );
       return { forward: unknown, back: unknown, ...coverage };
     }
-    const { forward, back } = traceFlow(network, { from, to, port: request.port, protocol: request.protocol });
+    const { forward, back } = traceFlow(network, {
+      from,
+      to,
+      port: request.port,
+      protocol: request.protocol,
+    });
     return {
       forward: directionOf(forward, ''),
       back: directionOf(back, `${to} is not on another node with a snapshot.`),

@@ -18,7 +18,8 @@ const ABSENT = 'absent';
 
 export const compareNodes = defineFunction({
   name: 'compare-nodes',
-  description: "Find the odd one among nodes that should be alike. Each node's own addresses and names are ignored.",
+  description:
+    "Find the odd one among nodes that should be alike. Each node's own addresses and names are ignored.",
   route: { method: 'POST', path: '/v1/diagnosis/compare' },
   right: 'use-assistant',
   remote: true,
@@ -26,7 +27,10 @@ export const compareNodes = defineFunction({
     async assess({ db, actor }, { nodes: names }) {
       const nodes = await selectNodes(db, actor, { names });
       if (nodes.length < 2 || nodes.length > MAX_NODES)
-        throw new Refusal('invalid', `nodes: give from 2 to ${MAX_NODES} different nodes, not ${nodes.length}`);
+        throw new Refusal(
+          'invalid',
+          `nodes: give from 2 to ${MAX_NODES} different nodes, not ${nodes.length}`,
+        );
       return readOf(nodes);
     },
   },
@@ -44,14 +48,16 @@ export const compareNodes = defineFunction({
     const { snapshots, coverage } = await snapshotsOf(context, isLive);
     const found = compare(snapshots);
     return {
-      oddest: commonest(found.flatMap(({ odd }) => (odd.length === 1 ? odd.map(({ node }) => node.node) : []))),
+      oddest: commonest(
+        found.flatMap(({ odd }) => (odd.length === 1 ? odd.map(({ node }) => node.node) : [])),
+      ),
       differences: found.slice(0, limit).map(({ part, trait, usual, odd }) => ({
         part,
         what: shorten(trait.name, 200),
         usual: usual === null ? ABSENT : usual,
         odd: odd.map(({ node, trait: own }) => ({
           node: node.node,
-          value: shorten(own && own.name.includes('<') ? own.key : (own?.value ?? ABSENT), 200),
+          value: shorten(own?.name.includes('<') ? own.key : (own?.value ?? ABSENT), 200),
         })),
       })),
       more: Math.max(found.length - limit, 0),

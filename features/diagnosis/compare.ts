@@ -37,7 +37,9 @@ function masked(text: string): string {
 }
 
 function fact(component: string, key: string, value: string | number | undefined): Trait[] {
-  return value === undefined ? [] : [{ name: `${component} ${key}`.trim(), value: String(value), component, key }];
+  return value === undefined
+    ? []
+    : [{ name: `${component} ${key}`.trim(), value: String(value), component, key }];
 }
 
 function line(component: string, key: string): Trait {
@@ -60,26 +62,39 @@ const TRAITS: Partial<Record<PartName, (node: Snapshot) => Trait[] | undefined>>
       ...chain.rules.map(({ text }) => line(chainName(chain), text)),
     ]),
   sysctls: ({ sysctls = {} }) => Object.entries(sysctls).flatMap(([name, value]) => fact(name, '', value)),
-  resolver: ({ resolver }) => Object.entries(resolver ?? {}).flatMap(([key, values]) => fact('', key, values.join(' '))),
+  resolver: ({ resolver }) =>
+    Object.entries(resolver ?? {}).flatMap(([key, values]) => fact('', key, values.join(' '))),
   listeners: ({ listeners }) =>
-    listeners?.filter(({ port }) => port < 32_768).flatMap(({ protocol, port, process }) => fact(`${protocol}/${port}`, '', process ?? PRESENT)),
+    listeners
+      ?.filter(({ port }) => port < 32_768)
+      .flatMap(({ protocol, port, process }) => fact(`${protocol}/${port}`, '', process ?? PRESENT)),
   units: ({ units }) => units?.flatMap(({ name, state }) => fact(name, '', state)),
-  daemons: ({ daemons }) => daemons?.flatMap(({ name, stopped }) => fact(name, '', stopped ? 'stopped' : 'running')),
-  mounts: ({ mounts }) => mounts?.flatMap(({ path, readOnly }) => fact(path, '', readOnly ? 'read-only' : 'writable')),
+  daemons: ({ daemons }) =>
+    daemons?.flatMap(({ name, stopped }) => fact(name, '', stopped ? 'stopped' : 'running')),
+  mounts: ({ mounts }) =>
+    mounts?.flatMap(({ path, readOnly }) => fact(path, '', readOnly ? 'read-only' : 'writable')),
   packages: ({ packages }) => packages?.flatMap(({ name = '', version }) => fact(name, 'version', version)),
   files: ({ files }) =>
-    files?.flatMap(({ path, mode, owner, hash }) => [...fact(path, 'mode', `${mode} ${owner}`), ...fact(path, 'content', hash)]),
+    files?.flatMap(({ path, mode, owner, hash }) => [
+      ...fact(path, 'mode', `${mode} ${owner}`),
+      ...fact(path, 'content', hash),
+    ]),
 };
 
 function* disagreementsIn(part: PartName, nodes: Snapshot[]): Iterable<Disagreement> {
-  const traits = nodes.map((node) => ({ node, own: new Map(TRAITS[part]?.(node)?.map((trait) => [trait.name, trait])) }));
+  const traits = nodes.map((node) => ({
+    node,
+    own: new Map(TRAITS[part]?.(node)?.map((trait) => [trait.name, trait])),
+  }));
   for (const [name, trait] of new Map(traits.flatMap(({ own }) => [...own]))) {
     const values = traits.map(({ own }) => own.get(name)?.value ?? null);
     const distinct = new Set(values).size;
     // Of three or more nodes, each has its own value for this, as with a host key.
     if (distinct === 1 || (distinct === nodes.length && distinct > 2)) continue;
     const usual = commonest(values);
-    const odd = traits.filter((_, index) => values[index] !== usual).map(({ node, own }) => ({ node, trait: own.get(name) }));
+    const odd = traits
+      .filter((_, index) => values[index] !== usual)
+      .map(({ node, own }) => ({ node, trait: own.get(name) }));
     yield { part, trait, usual, odd };
   }
 }
@@ -87,11 +102,20 @@ function* disagreementsIn(part: PartName, nodes: Snapshot[]): Iterable<Disagreem
 /** Where nodes differ, with what the fewest nodes have first. A part is compared among the nodes that gave it. */
 export function compare(nodes: Snapshot[]): Disagreement[] {
   return (Object.keys(TRAITS) as PartName[])
-    .flatMap((part) => [...disagreementsIn(part, nodes.filter((node) => node[part] !== undefined))])
+    .flatMap((part) => [
+      ...disagreementsIn(
+        part,
+        nodes.filter((node) => node[part] !== undefined),
+      ),
+    ])
     .sort((one, other) => one.odd.length - other.odd.length);
 }
 
 /** Nodes of one platform whose names differ only in their numbers, such as leaf1 and leaf2. */
 export function peerGroups(nodes: Snapshot[]): Snapshot[][] {
-  return [...groupBy(nodes, ({ node, platform }) => [`${platform} ${node.replace(/\d+[a-z]?\b|\d+/g, '#')}`]).values()];
+  return [
+    ...groupBy(nodes, ({ node, platform }) => [
+      `${platform} ${node.replace(/\d+[a-z]?\b|\d+/g, '#')}`,
+    ]).values(),
+  ];
 }

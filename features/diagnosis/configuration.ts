@@ -39,7 +39,9 @@ export function neighbourLines(node: Snapshot, peer: string): string[] {
 type Decision = { permits: boolean; line: string; policy: string } | undefined;
 
 function byPrefixList(node: Snapshot, policy: string, prefix: string): Decision {
-  const entries = linesOf(node).filter(({ text }) => /^ip(?:v6)? prefix-list (\S+) /.exec(text)?.[1] === policy);
+  const entries = linesOf(node).filter(
+    ({ text }) => /^ip(?:v6)? prefix-list (\S+) /.exec(text)?.[1] === policy,
+  );
   if (entries.length === 0) return undefined;
   const length = lengthOf(prefix);
   for (const { text } of entries) {
@@ -59,7 +61,9 @@ function byRouteMap(node: Snapshot, policy: string, prefix: string): Decision {
   let passedOver: Decision;
   for (const { text: entry } of entries) {
     const tests = linesUnder(node, entry).filter((text) => text.startsWith('match '));
-    const results = tests.map((test) => byPrefixList(node, / prefix-list (\S+)/.exec(test)?.[1] ?? '', prefix));
+    const results = tests.map((test) =>
+      byPrefixList(node, / prefix-list (\S+)/.exec(test)?.[1] ?? '', prefix),
+    );
     const failed = results.find((result) => result?.permits === false);
     if (failed) passedOver = entry.includes(' permit ') ? failed : passedOver;
     else if (results.includes(undefined)) return undefined;
@@ -75,7 +79,8 @@ export function decide(node: Snapshot, line: string, prefix: string): Decision {
   return kind === 'route-map' ? byRouteMap(node, policy, prefix) : byPrefixList(node, policy, prefix);
 }
 
-const DEFINITION = /^(?:ip |ipv6 |bgp )?(?:route-map|prefix-list|(?:as-path )?access-list|community-list) (?:standard |extended |expanded )?(\S+)/;
+const DEFINITION =
+  /^(?:ip |ipv6 |bgp )?(?:route-map|prefix-list|(?:as-path )?access-list|community-list) (?:standard |extended |expanded )?(\S+)/;
 
 /** The name of the policy that a line defines. */
 export function policyDefinedBy(line: string): string | undefined {

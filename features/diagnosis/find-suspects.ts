@@ -27,7 +27,10 @@ export const suspectReport = coverage.extend({
   path: z.string().optional().describe("The symptom's traffic, and its reply"),
 });
 
-async function complaintOf(context: Context, { nodes, symptom, from, to, port }: z.output<typeof input>): Promise<Complaint> {
+async function complaintOf(
+  context: Context,
+  { nodes, symptom, from, to, port }: z.output<typeof input>,
+): Promise<Complaint> {
   const { db, actor } = context;
   const named = nodes?.length ? await selectNodes(db, actor, { names: nodes }) : [];
   const end = to === undefined ? undefined : await endOf(context, to);
@@ -56,7 +59,10 @@ export const findSuspects = defineFunction({
     async assess(context, request) {
       const nodes = await nodesAround(context, await complaintOf(context, request));
       if (nodes.length === 0)
-        throw new Refusal('invalid', `Name the nodes that have the symptom. Only an estate of 1 to ${MAX_NODES} nodes is checked as a whole`);
+        throw new Refusal(
+          'invalid',
+          `Name the nodes that have the symptom. Only an estate of 1 to ${MAX_NODES} nodes is checked as a whole`,
+        );
       return readOf(nodes);
     },
   },
@@ -66,7 +72,11 @@ export const findSuspects = defineFunction({
     const { snapshots, coverage } = await snapshotsOf(context, request.live);
     const network = new Network(snapshots);
     const since = dateOf(request.since);
-    const changes = await changesSince(context, snapshots.map(({ nodeId }) => nodeId), since);
+    const changes = await changesSince(
+      context,
+      snapshots.map(({ nodeId }) => nodeId),
+      since,
+    );
     const symptom = readSymptom(network, await complaintOf(context, request));
     const suspects = rankSuspects({ network, changes, symptom, since });
     const [flow] = symptom.flows;

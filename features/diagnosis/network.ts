@@ -66,7 +66,9 @@ export class Network {
   port(node: Snapshot, name: string | undefined): Port | undefined {
     const ports = this.portsOf(node);
     if (name === undefined) return undefined;
-    return ports.find((port) => port.name === name) ?? ports.find((port) => portKey(port.name) === portKey(name));
+    return (
+      ports.find((port) => port.name === name) ?? ports.find((port) => portKey(port.name) === portKey(name))
+    );
   }
 
   /** The interface on whose subnet the address is. */

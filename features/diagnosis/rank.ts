@@ -42,7 +42,9 @@ function sceneOf({ symptom, network }: Evidence): Scene {
   const hops = symptom.flows.flatMap(({ forward, back }) => [...forward, ...back]);
   const ends = [...symptom.nodes, ...hops.filter(({ arrived }) => arrived).map(({ node }) => node)];
   const ownPorts = [...symptom.nodes].flatMap((node) =>
-    network.portsOf(node).filter(({ name }) => !isRouter(node) || hops.length === 0 || symptom.words.has(name.toLowerCase())),
+    network
+      .portsOf(node)
+      .filter(({ name }) => !isRouter(node) || hops.length === 0 || symptom.words.has(name.toLowerCase())),
   );
   return {
     topics: new Set([
@@ -66,7 +68,12 @@ function sharedTopics(one: Finding, other: Finding): string[] {
 }
 
 /** Undefined for an oddity that nothing supports. `signs` are the faults and effects that share a topic with it. */
-function scoreOf(finding: Finding, signs: Finding[], scene: Scene, { symptom }: Evidence): number | undefined {
+function scoreOf(
+  finding: Finding,
+  signs: Finding[],
+  scene: Scene,
+  { symptom }: Evidence,
+): number | undefined {
   const { role, weight, kind, node, topics } = finding;
   if (weight <= WEIGHT.harmless) return weight;
   const isAtScene = topics.some((name) => scene.topics.has(name));
@@ -87,7 +94,9 @@ function scoreOf(finding: Finding, signs: Finding[], scene: Scene, { symptom }: 
 
 function isSameCause(one: Finding, other: Finding): boolean {
   if (one.node !== other.node || one.kind !== other.kind) return false;
-  const isChangeOfIt = [one, other].some(({ role, weight }) => role === 'change' && weight >= WEIGHT.possible);
+  const isChangeOfIt = [one, other].some(
+    ({ role, weight }) => role === 'change' && weight >= WEIGHT.possible,
+  );
   return one.component === other.component || (isChangeOfIt && sharedTopics(one, other).some(isExact));
 }
 
@@ -104,7 +113,9 @@ function merged(scored: Scored[]): Scored[] {
   }
   return groups.flatMap((group) => {
     const changes = group.filter(({ role }) => role === 'change');
-    const state = group.find(({ role }) => role !== 'change' && role !== 'effect') ?? group.find(({ role }) => role === 'effect');
+    const state =
+      group.find(({ role }) => role !== 'change' && role !== 'effect') ??
+      group.find(({ role }) => role === 'effect');
     const [best] = group;
     if (!best) return [];
     const shown = [state, ...changes.slice(0, state ? 1 : 2)].flatMap((one) => one?.summary ?? []);
@@ -160,7 +171,9 @@ export function rankSuspects(evidence: Evidence): Suspect[] {
   );
   const scene = sceneOf(evidence);
   const scored = findings.flatMap((finding): Scored[] => {
-    const related = finding.topics.flatMap((name) => signs.get(name) ?? []).filter((sign) => sign !== finding);
+    const related = finding.topics
+      .flatMap((name) => signs.get(name) ?? [])
+      .filter((sign) => sign !== finding);
     const score = scoreOf(finding, related, scene, evidence);
     return score === undefined ? [] : [{ ...finding, score, effects: [] }];
   });

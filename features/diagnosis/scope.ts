@@ -16,7 +16,8 @@ const MAX_DISTANCE = 8;
 
 const deadline = defineSetting({
   name: 'Diagnosis.Deadline',
-  description: 'Milliseconds that a check waits for fresh snapshots. A node that is late is judged by its stored one.',
+  description:
+    'Milliseconds that a check waits for fresh snapshots. A node that is late is judged by its stored one.',
   schema: z.int().min(100).max(120_000),
   default: 3000,
 });
@@ -30,12 +31,19 @@ export const coverage = z.object({
 });
 
 export function readOf(nodes: EstateNode[]): Assessment {
-  const targets = nodes.map(({ id, name, platform }): Target => ({ id, name, platform: platform ?? undefined }));
+  const targets = nodes.map(
+    ({ id, name, platform }): Target => ({ id, name, platform: platform ?? undefined }),
+  );
   return { effect: 'read', targets };
 }
 
 /** The nodes that the stored snapshots show to be next on the symptom's paths, or beside its nodes. */
-async function nextRing(context: Context, known: Snapshot[], complaint: Complaint, isFirst: boolean): Promise<number[]> {
+async function nextRing(
+  context: Context,
+  known: Snapshot[],
+  complaint: Complaint,
+  isFirst: boolean,
+): Promise<number[]> {
   const { db, actor } = context;
   const symptom = readSymptom(new Network(known), complaint);
   const hops = symptom.flows.flatMap(({ forward, back }) => [...forward, ...back]);
@@ -92,7 +100,13 @@ export async function snapshotsOf(
   const { targets = [] } = context.assessment;
   const { snapshots, stale } = isLive
     ? await refreshSnapshots(context, targets, { deadlineMs: await readSetting(context.db, deadline) })
-    : { snapshots: await readSnapshots(context, targets.map(({ id }) => id)), stale: [] };
+    : {
+        snapshots: await readSnapshots(
+          context,
+          targets.map(({ id }) => id),
+        ),
+        stale: [],
+      };
   const seen = new Set(snapshots.map(({ nodeId }) => nodeId));
   return {
     snapshots,

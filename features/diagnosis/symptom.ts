@@ -32,7 +32,10 @@ export interface Symptom {
 }
 
 const WORDING: [RegExp, ...CauseKind[]][] = [
-  [/\b(?:slow|latency|delay|loss|lossy|loses?|lost|jitter|throughput|bandwidth|intermittent|corrupt|rtt)/i, 'link-quality'],
+  [
+    /\b(?:slow|latency|delay|loss|lossy|loses?|lost|jitter|throughput|bandwidth|intermittent|corrupt|rtt)/i,
+    'link-quality',
+  ],
   [/\b(?:mtu|mss|large|big|fragment|stall|jumbo)/i, 'mtu'],
   [/\b(?:dns|resol(?:v|ution)|nxdomain|servfail|look ?up)/i, 'dns'],
   [/\b(?:dhcp|lease)/i, 'dhcp'],
@@ -57,11 +60,14 @@ export const SERVICE_PORTS: Record<string, number> = {
 };
 
 function portsIn(text: string, words: Set<string>): number[] {
-  const pattern = /(?:\bport[\s"=:]+|\b(?:tcp|udp)[ /]|(?:\.\d+|[a-z][\w-]*|\]):)(\d{2,5})\b(?![.:]\d)|\b(\d{2,5})\/(?:tcp|udp)/gi;
+  const pattern =
+    /(?:\bport[\s"=:]+|\b(?:tcp|udp)[ /]|(?:\.\d+|[a-z][\w-]*|\]):)(\d{2,5})\b(?![.:]\d)|\b(\d{2,5})\/(?:tcp|udp)/gi;
   const withoutTimes = text.replace(/\d{4}-\d\d-\d\dT[\d:.]+/g, '');
   const stated = [...withoutTimes.matchAll(pattern)].map(([, one, other]) => Number(one ?? other));
   const implied = Object.entries(SERVICE_PORTS).find(([name]) => words.has(name));
-  return [...new Set(stated.length > 0 ? stated : implied ? [implied[1]] : [])].filter((port) => port < 65_536);
+  return [...new Set(stated.length > 0 ? stated : implied ? [implied[1]] : [])].filter(
+    (port) => port < 65_536,
+  );
 }
 
 /** The address of a name, as far as snapshots show it. */
@@ -69,15 +75,23 @@ export function resolveName(network: Network, name: string, asker?: Snapshot): s
   const listed = (node: Snapshot): string | undefined =>
     node.hosts?.find(({ names, address }) => names.includes(name) && isRoutable(address))?.address;
   const node = network.named(name);
-  return (node && network.addressOf(node)) ?? (asker && listed(asker)) ?? network.nodes.map(listed).find(Boolean);
+  return (
+    (node && network.addressOf(node)) ?? (asker && listed(asker)) ?? network.nodes.map(listed).find(Boolean)
+  );
 }
 
 /** Who asks, and whom. The node after "from" asks, or else the first one that is not a destination. */
-function endsOf(network: Network, text: string, named: Snapshot[], addresses: string[]): [Snapshot[], string[]] {
+function endsOf(
+  network: Network,
+  text: string,
+  named: Snapshot[],
+  addresses: string[],
+): [Snapshot[], string[]] {
   const afterFrom = network.named(/\b(?:from|source|src|client)[\s"=:]+([\w.-]*\w)/i.exec(text)?.[1] ?? '');
   const inOrder = [...new Set([...wordsIn(text).flatMap((word) => network.named(word) ?? []), ...named])];
   const isTarget = (node: Snapshot): boolean => addresses.some((address) => network.owns(node, address));
-  const from = afterFrom ?? inOrder.find((node) => !isTarget(node)) ?? (inOrder.length > 1 ? inOrder[0] : undefined);
+  const from =
+    afterFrom ?? inOrder.find((node) => !isTarget(node)) ?? (inOrder.length > 1 ? inOrder[0] : undefined);
   if (!from) return [[], addresses];
   const stated = addresses.filter((address) => !network.owns(from, address));
   const others = inOrder.filter((node) => node !== from && !isTarget(node));
@@ -96,9 +110,16 @@ export function readSymptom(network: Network, complaint: Complaint): Symptom {
   const ports = complaint.port ? [complaint.port] : portsIn(text, words);
 
   const mentioned = addressesIn(`${text} ${complaint.to ?? ''}`).filter(isRoutable);
-  const resolved = [...names, complaint.to ?? ''].flatMap((name) => resolveName(network, name, named[0]) ?? []);
+  const resolved = [...names, complaint.to ?? ''].flatMap(
+    (name) => resolveName(network, name, named[0]) ?? [],
+  );
   const addresses = [...new Set([...mentioned, ...resolved])];
-  const [askers, targets] = endsOf(network, text, named, addresses.filter((address) => !address.includes('/')));
+  const [askers, targets] = endsOf(
+    network,
+    text,
+    named,
+    addresses.filter((address) => !address.includes('/')),
+  );
   const sources = complaint.fromId ? byId(complaint.fromId) : askers;
   const to = complaint.to && (addressesIn(complaint.to)[0] ?? resolveName(network, complaint.to, sources[0]));
 
@@ -116,7 +137,12 @@ export function readSymptom(network: Network, complaint: Complaint): Symptom {
   }
   const owners = addresses.flatMap((address) => network.owners(address).map(({ node }) => node));
   return {
-    nodes: new Set([...named, ...sources, ...owners, ...[...words].flatMap((word) => network.named(word) ?? [])]),
+    nodes: new Set([
+      ...named,
+      ...sources,
+      ...owners,
+      ...[...words].flatMap((word) => network.named(word) ?? []),
+    ]),
     addresses: [...new Set([...addresses, ...flows.map((flow) => flow.to)])],
     ports,
     names,

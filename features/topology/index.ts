@@ -4,6 +4,7 @@ import { skill } from './skill';
 
 export { peer, peersOf } from './links';
 export { lldp } from './neighbours';
+export { ownersOf } from './locate';
 
 export const feature = { skill, operations } as const satisfies Feature;
 export { type MapMark, mapLink } from './marks';

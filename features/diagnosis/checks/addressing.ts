@@ -14,7 +14,9 @@ function routable({ addresses }: Port): string[] {
 export function* checkDuplicates({ network }: Evidence): Iterable<Finding> {
   for (const port of network.ports.filter(({ state }) => state === 'up')) {
     for (const address of routable(port).map(hostOf)) {
-      const [rival, third] = network.owners(address).filter(({ node, state }) => node !== port.node && state === 'up');
+      const [rival, third] = network
+        .owners(address)
+        .filter(({ node, state }) => node !== port.node && state === 'up');
       if (!rival || third || (port.mac && port.mac === rival.mac && !isLoopback(port))) continue;
       const isInUse = [port, rival].some((one) => network.peersOf(one).length > 0);
       const summary = `${port.name} has ${address}, which ${nameOf(rival)} has too.`;
@@ -26,11 +28,18 @@ export function* checkDuplicates({ network }: Evidence): Iterable<Finding> {
       else if (isLoopback(port)) yield { ...where, weight: weight - 15, role: 'oddity' };
     }
   }
-  for (const [mac, ports] of groupBy(network.ports, (port) => (port.mac && !isLoopback(port) ? [port.mac] : []))) {
+  for (const [mac, ports] of groupBy(network.ports, (port) =>
+    port.mac && !isLoopback(port) ? [port.mac] : [],
+  )) {
     for (const port of ports.length === 2 ? ports : []) {
       const rival = network.peersOf(port).find((peer) => peer.mac === mac);
       if (rival)
-        yield { ...atPort(port, rival), kind, summary: `${port.name} has the MAC address ${mac}, which ${nameOf(rival)} has too.`, weight: 68 };
+        yield {
+          ...atPort(port, rival),
+          kind,
+          summary: `${port.name} has the MAC address ${mac}, which ${nameOf(rival)} has too.`,
+          weight: 68,
+        };
     }
   }
 }
@@ -38,11 +47,15 @@ export function* checkDuplicates({ network }: Evidence): Iterable<Finding> {
 /** Whether other nodes use the address as a next hop or a neighbour. */
 function isExpected(network: Network, port: Port): boolean {
   const own = routable(port).map(hostOf);
-  return network.peersOf(port).some(
-    ({ node }) =>
-      node.bgp?.some(({ peer }) => own.includes(peer)) ||
-      node.routes?.routes.some(({ nextHops }) => nextHops.some(({ address = '' }) => own.includes(address))),
-  );
+  return network
+    .peersOf(port)
+    .some(
+      ({ node }) =>
+        node.bgp?.some(({ peer }) => own.includes(peer)) ||
+        node.routes?.routes.some(({ nextHops }) =>
+          nextHops.some(({ address = '' }) => own.includes(address)),
+        ),
+    );
 }
 
 export function* checkSubnets({ network }: Evidence): Iterable<Finding> {
@@ -52,13 +65,20 @@ export function* checkSubnets({ network }: Evidence): Iterable<Finding> {
     const peers = network.peersOf(port).filter((peer) => routable(peer).length > 0);
     const [own] = routable(port);
     const subnets = routable(port).map(subnetOf);
-    const differing = peers.filter((peer) => !routable(peer).some((address) => subnets.includes(subnetOf(address))));
+    const differing = peers.filter(
+      (peer) => !routable(peer).some((address) => subnets.includes(subnetOf(address))),
+    );
     const far = differing.find(({ node }) => isRouter(node)) ?? differing[0];
     const [other] = far ? routable(far) : [];
     if (!far || !other || differing.length < peers.length || port.master) continue;
     if (!own) {
       if (port.state === 'up' && !network.portsOf(port.node).some(({ parent }) => parent === port.name))
-        yield { ...atPort(port, far), kind, summary: `${port.name} has no address, but ${nameOf(far)} has ${other}.`, weight: 70 };
+        yield {
+          ...atPort(port, far),
+          kind,
+          summary: `${port.name} has no address, but ${nameOf(far)} has ${other}.`,
+          weight: 70,
+        };
       continue;
     }
     const summary = `${port.name} has ${own}, but ${nameOf(far)} has ${other}.`;
@@ -66,7 +86,10 @@ export function* checkSubnets({ network }: Evidence): Iterable<Finding> {
     if (peers.length > 1 || network.peersOf(far).length > 1) {
       yield { ...where, weight: network.peersOf(far).length > 1 ? 76 : 60 };
     } else if (lengthOf(own) !== lengthOf(other)) {
-      const alike = isRouter(port.node) && isRouter(far.node) ? onLinks : lengths(network.ports.filter(({ node }) => !isRouter(node)));
+      const alike =
+        isRouter(port.node) && isRouter(far.node)
+          ? onLinks
+          : lengths(network.ports.filter(({ node }) => !isRouter(node)));
       yield { ...where, ...weightOfEnd(lengthOf(own), lengthOf(other), alike) };
     } else {
       yield { ...where, weight: isExpected(network, port) && !isExpected(network, far) ? 55 : 70 };
@@ -84,8 +107,24 @@ export function* checkMissingAddresses({ network }: Evidence): Iterable<Finding>
     const summary = `${name} is up and has no usable address.`;
     const isCutOff = siblings.every((one) => routable(one).length === 0);
     const asksDhcp = node.daemons?.some((daemon) => /dhclient|dhcpcd|udhcpc/.test(daemon.name));
-    if (asksDhcp) yield { ...atPort(port), topics: [topic.dhcp, topic.port(node, name)], kind: 'dhcp', summary, weight: 50, role: isCutOff ? 'effect' : 'oddity' };
-    else if (isCutOff) yield { ...atPort(port), topics: [topic.dhcp, topic.port(node, name)], kind, summary, weight: 60, role: 'effect' };
+    if (asksDhcp)
+      yield {
+        ...atPort(port),
+        topics: [topic.dhcp, topic.port(node, name)],
+        kind: 'dhcp',
+        summary,
+        weight: 50,
+        role: isCutOff ? 'effect' : 'oddity',
+      };
+    else if (isCutOff)
+      yield {
+        ...atPort(port),
+        topics: [topic.dhcp, topic.port(node, name)],
+        kind,
+        summary,
+        weight: 60,
+        role: 'effect',
+      };
     else yield { ...atPort(port), kind, summary, weight: 40, role: 'oddity' };
   }
 }
@@ -97,7 +136,14 @@ export function* checkArp({ network }: Evidence): Iterable<Finding> {
       const [owner] = owners;
       if (state !== 'permanent' || !owner?.mac || owners.some((port) => port.mac === mac)) continue;
       const summary = `A static ARP entry on ${name} gives ${address} as ${mac}, but ${nameOf(owner)} has ${owner.mac}.`;
-      yield { node, component: address, kind, summary, weight: 78, topics: [topic.address(address), topic.port(node, name)] };
+      yield {
+        node,
+        component: address,
+        kind,
+        summary,
+        weight: 78,
+        topics: [topic.address(address), topic.port(node, name)],
+      };
     }
   }
 }
@@ -122,7 +168,15 @@ export function* checkGateways({ network }: Evidence): Iterable<Finding> {
       yield { ...atPort(router, port), kind, summary, weight: 72, role };
     } else {
       const summary = `The default gateway is ${gateway}, but the router ${nameOf(router)} has ${router.addresses.join(', ')}.`;
-      yield { node: port.node, component: '0.0.0.0/0', kind: 'static-route', summary, weight: 72, topics, role };
+      yield {
+        node: port.node,
+        component: '0.0.0.0/0',
+        kind: 'static-route',
+        summary,
+        weight: 72,
+        topics,
+        role,
+      };
     }
   }
 }

@@ -9,7 +9,12 @@ import { isUp, sessionsOf } from './sessions';
 const kind = 'routing-policy';
 
 /** What keeps a prefix from crossing a session at one end, and the name of that policy. */
-function obstacle(node: Snapshot, peer: string, direction: 'in' | 'out', prefix: string): [string, string, number] | undefined {
+function obstacle(
+  node: Snapshot,
+  peer: string,
+  direction: 'in' | 'out',
+  prefix: string,
+): [string, string, number] | undefined {
   const lines = neighbourLines(node, peer);
   const inactive = lines.find((line) => /^no .* activate$/.test(line));
   if (inactive) return [`It has "${inactive}"`, peer, 70];
@@ -21,7 +26,9 @@ function obstacle(node: Snapshot, peer: string, direction: 'in' | 'out', prefix:
   const doubtful = policies.find((line) => decide(node, line, prefix) === undefined);
   if (doubtful) return [`"${doubtful}" may deny it`, doubtful.split(' ').at(-2) ?? peer, 58];
   const marking = policies.find((line) =>
-    linesUnder(node, `route-map ${line.split(' ').at(-2)}`).some((set) => /^set .*(?:no-export|no-advertise|as-path prepend|next-hop)/.test(set)),
+    linesUnder(node, `route-map ${line.split(' ').at(-2)}`).some((set) =>
+      /^set .*(?:no-export|no-advertise|as-path prepend|next-hop)/.test(set),
+    ),
   );
   return marking ? [`"${marking}" changes its attributes`, marking.split(' ').at(-2) ?? peer, 52] : undefined;
 }
@@ -31,16 +38,24 @@ function notOriginated(network: Network, node: Snapshot, prefix: string): string
   const port = network.portTowards(node, prefix);
   if (!node.configuration || node.ospfInterfaces?.some(({ name }) => name === port?.name)) return undefined;
   const lines = linesOf(node)
-    .filter(({ section, text }) => section.startsWith('router ') && (text.startsWith('redistribute connected') || `${text} `.startsWith(`network ${prefix} `)))
+    .filter(
+      ({ section, text }) =>
+        section.startsWith('router ') &&
+        (text.startsWith('redistribute connected') || `${text} `.startsWith(`network ${prefix} `)),
+    )
     .map(({ text }) => ({ text, decision: decide(node, text, prefix) }));
   if (lines.some(({ decision }) => decision?.permits !== false)) return undefined;
   const [denied] = lines;
-  return denied ? `"${denied.text}" denies it (${denied.decision?.line})` : 'No network or redistribute line covers it';
+  return denied
+    ? `"${denied.text}" denies it (${denied.decision?.line})`
+    : 'No network or redistribute line covers it';
 }
 
 /** Finds where the route to an address stops spreading on its way to a router that lacks it. */
 export function* whyNotLearned(network: Network, lacking: Snapshot, address: string): Iterable<Finding> {
-  const origins = network.ports.filter(({ node, addresses }) => isRouter(node) && addresses.some((own) => contains(own, address)));
+  const origins = network.ports.filter(
+    ({ node, addresses }) => isRouter(node) && addresses.some((own) => contains(own, address)),
+  );
   const subnet = origins[0]?.addresses.find((own) => contains(own, address));
   const known = network.nodes.flatMap((node) => bestRoute(node, address)?.prefix ?? []);
   const prefix = subnet ? subnetOf(subnet) : known.sort((one, other) => lengthOf(other) - lengthOf(one))[0];
@@ -49,9 +64,15 @@ export function* whyNotLearned(network: Network, lacking: Snapshot, address: str
     const route = bestRoute(node, address);
     return route?.type === 'unicast' && (lengthOf(route.prefix) > 0 || lengthOf(prefix) === 0);
   };
-  const topics = [topic.address(prefix), topic.address(address), ...origins.map(({ node, name }) => topic.port(node, name))];
+  const topics = [
+    topic.address(prefix),
+    topic.address(address),
+    ...origins.map(({ node, name }) => topic.port(node, name)),
+  ];
 
-  const learned = network.nodes.filter((node) => isRouter(node) && knows(node) && bestRoute(node, address)?.protocol !== 'connected');
+  const learned = network.nodes.filter(
+    (node) => isRouter(node) && knows(node) && bestRoute(node, address)?.protocol !== 'connected',
+  );
   for (const { node, state } of learned.length === 0 ? origins : []) {
     const why = state === 'up' && notOriginated(network, node, prefix);
     if (!why) continue;
@@ -65,12 +86,31 @@ export function* whyNotLearned(network: Network, lacking: Snapshot, address: str
       topics.push(topic.routing(end), topic.protocol(end, 'bgp'), topic.protocol(end, 'ospf'));
     for (const { peer, far, back } of sessionsOf(network, node)) {
       if (!far || !back || !isUp(peer) || knows(far)) continue;
-      for (const [end, name, direction] of [[node, peer.peer, 'out'], [far, back.peer, 'in']] as const) {
+      for (const [end, name, direction] of [
+        [node, peer.peer, 'out'],
+        [far, back.peer, 'in'],
+      ] as const) {
         const [why, component = name, weight = 0] = obstacle(end, name, direction, prefix) ?? [];
         const summary = `${far.node} does not learn ${prefix} from ${node.node}. ${why}.`;
-        if (why) yield { node: end, component, kind, summary, weight, topics: [topic.address(prefix), topic.routing(end)] };
+        if (why)
+          yield {
+            node: end,
+            component,
+            kind,
+            summary,
+            weight,
+            topics: [topic.address(prefix), topic.routing(end)],
+          };
       }
     }
   }
-  yield { node: lacking, component: prefix, kind, summary: `It has no route to ${prefix}.`, weight: 45, role: 'effect', topics };
+  yield {
+    node: lacking,
+    component: prefix,
+    kind,
+    summary: `It has no route to ${prefix}.`,
+    weight: 45,
+    role: 'effect',
+    topics,
+  };
 }

@@ -21,7 +21,14 @@ function* wrongAs(network: Network, { node, peer, far, back, topics }: Session):
   const views = sessionsOf(network, far).flatMap((session) => session.back?.remoteAs ?? []);
   const isFarWrong = views.length > 1 && views.every((as) => as === peer.remoteAs);
   const summary = `It expects AS ${peer.remoteAs} of ${peer.peer}, but ${far.node} is AS ${back.localAs}.`;
-  yield { node, component: peer.peer, kind, summary, topics, ...(isFarWrong ? { weight: 50, role: 'effect' } : { weight: 78 }) };
+  yield {
+    node,
+    component: peer.peer,
+    kind,
+    summary,
+    topics,
+    ...(isFarWrong ? { weight: 50, role: 'effect' } : { weight: 78 }),
+  };
   if (isFarWrong) {
     const summary = `It is AS ${back.localAs}, but all its neighbours expect AS ${peer.remoteAs}.`;
     yield { node: far, component: `router bgp ${back.localAs}`, kind, summary, topics, weight: 80 };
@@ -34,23 +41,53 @@ function* missingEnd(network: Network, { node, peer, far, back, topics }: Sessio
   if (!far) {
     const [beside, another] = near ? network.peersOf(near) : [];
     const calling = network.nodes.find(
-      (other) => other !== node && other.bgp?.some((one) => !isUp(one) && one.localAs === peer.remoteAs && network.owns(node, one.peer)),
+      (other) =>
+        other !== node &&
+        other.bgp?.some((one) => !isUp(one) && one.localAs === peer.remoteAs && network.owns(node, one.peer)),
     );
     const meant = calling ?? (another ? undefined : beside?.node);
     const summary = `No node has the BGP neighbour address ${peer.peer}. It may be meant for ${meant?.node}.`;
-    if (meant) yield { node, component: peer.peer, kind, summary, weight: 66, topics: [...topics, topic.protocol(meant, 'bgp')] };
-  } else if (far.platform === 'frr' && !far.bgp?.length && far.daemons?.every(({ name }) => name !== 'bgpd')) {
+    if (meant)
+      yield {
+        node,
+        component: peer.peer,
+        kind,
+        summary,
+        weight: 66,
+        topics: [...topics, topic.protocol(meant, 'bgp')],
+      };
+  } else if (
+    far.platform === 'frr' &&
+    !far.bgp?.length &&
+    far.daemons?.every(({ name }) => name !== 'bgpd')
+  ) {
     const summary = `bgpd is not running, although ${node.node} has a BGP session to it.`;
-    yield { node: far, component: 'bgpd', kind: 'service-down', summary, weight: 80, topics: [...topics, topic.services(far)] };
+    yield {
+      node: far,
+      component: 'bgpd',
+      kind: 'service-down',
+      summary,
+      weight: 80,
+      topics: [...topics, topic.services(far)],
+    };
   } else if (!back && (far.bgp || far.configuration)) {
-    const stray = far.bgp?.find((one) => !isUp(one) && near?.addresses.some((subnet) => contains(subnet, one.peer)));
+    const stray = far.bgp?.find(
+      (one) => !isUp(one) && near?.addresses.some((subnet) => contains(subnet, one.peer)),
+    );
     const summary = `It has no BGP neighbour ${own}, although ${node.node} has one for it.`;
     yield { node: far, component: stray?.peer ?? own, kind, summary, weight: 68, topics };
   }
 }
 
 function* disagreements({ node, peer, far, back, topics }: Session): Iterable<Finding> {
-  const about = (summary: string, weight: number): Finding => ({ node, component: peer.peer, kind, summary, weight, topics });
+  const about = (summary: string, weight: number): Finding => ({
+    node,
+    component: peer.peer,
+    kind,
+    summary,
+    weight,
+    topics,
+  });
   const limit = optionLine({ node, peer }, 'maximum-prefix');
   if (limit && /prefix|pfx/i.test(`${peer.state} ${peer.reason}`))
     yield about(`The session exceeded its limit, "${limit}".`, 80);
@@ -71,11 +108,17 @@ function* disagreements({ node, peer, far, back, topics }: Session): Iterable<Fi
     if (option === 'passive') {
       if (own && other) yield about(`Both it and ${far.node} are passive, so neither opens the session.`, 70);
     } else if (own && !other && far.configuration) {
-      yield about(`It has "${own}", and ${far.node} has no ${option} for this session.`, isUsual(node) ? 52 : 72);
+      yield about(
+        `It has "${own}", and ${far.node} has no ${option} for this session.`,
+        isUsual(node) ? 52 : 72,
+      );
     } else if (other && !own && isUsual(node)) {
       yield about(`It has no ${option} for ${peer.peer}, unlike its other sessions and ${far.node}.`, 72);
     } else if (own && option === 'password' && !/notification/i.test(peer.reason ?? '')) {
-      yield about(`The session to ${far.node} is down and has a password, which may differ between the ends.`, 52);
+      yield about(
+        `The session to ${far.node} is down and has a password, which may differ between the ends.`,
+        52,
+      );
     }
   }
 }
@@ -86,30 +129,53 @@ function* whyDown(network: Network, session: Session): Iterable<Finding> {
   const where = { node, component: peer.peer, kind, topics } as const;
   if (peer.shutdown) {
     const isMissed = back && !back.shutdown;
-    yield { ...where, summary: `The BGP neighbour ${name} is shut down.`, weight: 80, role: isMissed ? undefined : 'oddity' };
+    yield {
+      ...where,
+      summary: `The BGP neighbour ${name} is shut down.`,
+      weight: 80,
+      role: isMissed ? undefined : 'oddity',
+    };
     return;
   }
   const reason = peer.reason ? ` (${peer.reason})` : '';
-  yield { ...where, summary: `The BGP session to ${name} is ${peer.state}${reason}.`, weight: 50, role: 'effect' };
+  yield {
+    ...where,
+    summary: `The BGP session to ${name} is ${peer.state}${reason}.`,
+    weight: 50,
+    role: 'effect',
+  };
   if (back?.shutdown) return;
   yield* wrongAs(network, session);
   yield* missingEnd(network, session);
   yield* disagreements(session);
   if (!far || !isAddress(peer.peer)) return;
-  const flow = traceFlow(network, { from: node, to: peer.peer, source: back && isAddress(back.peer) ? back.peer : undefined, port: 179 });
+  const flow = traceFlow(network, {
+    from: node,
+    to: peer.peer,
+    source: back && isAddress(back.peer) ? back.peer : undefined,
+    port: 179,
+  });
   for (const found of breaksOn(network, flow)) yield { ...found, topics: [...found.topics, ...topics] };
 }
 
 export function* checkBgp({ network }: Evidence): Iterable<Finding> {
   for (const node of network.nodes) {
-    for (const session of sessionsOf(network, node)) if (!isUp(session.peer)) yield* whyDown(network, session);
+    for (const session of sessionsOf(network, node))
+      if (!isUp(session.peer)) yield* whyDown(network, session);
     const defined = (policy: string): boolean =>
       linesOf(node).some(({ text }) => text.startsWith(`route-map ${policy} `));
     for (const { text } of linesOf(node)) {
       const policy = /^(?:neighbor|redistribute|network) .*\broute-map (\S+)/.exec(text)?.[1];
       if (!policy || defined(policy)) continue;
       const summary = `"${text}" names a route map that is not defined.`;
-      yield { node, component: policy, kind: 'routing-policy', summary, weight: 65, topics: [topic.routing(node)] };
+      yield {
+        node,
+        component: policy,
+        kind: 'routing-policy',
+        summary,
+        weight: 65,
+        topics: [topic.routing(node)],
+      };
     }
   }
 }

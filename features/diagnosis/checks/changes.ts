@@ -12,7 +12,9 @@ const TELLING_STATES = ['listeners', 'units', 'daemons', 'mounts', 'certificates
 
 /** One change for each fact, and none for a fact that is as it was. */
 function netChanges(changes: StateChange[]): StateChange[] {
-  const byFact = groupBy(changes, ({ nodeId, part, component, key }) => [JSON.stringify([nodeId, part, component, key])]);
+  const byFact = groupBy(changes, ({ nodeId, part, component, key }) => [
+    JSON.stringify([nodeId, part, component, key]),
+  ]);
   return [...byFact.values()].flatMap((steps) => {
     const [first, last] = [steps[0], steps.at(-1)];
     if (!first || !last) return [];
@@ -27,10 +29,13 @@ function describe({ part, component, key, before, after }: Difference): string {
     const place = component ? `${part === 'configuration' ? 'under' : 'in'} ${component}` : `in the ${part}`;
     return `"${short(key)}" was ${after === null ? 'removed' : 'added'} ${place}`;
   }
-  if (part === 'files' && before !== null && after !== null && !/mode|owner/.test(key)) return `The content of ${component} changed`;
+  if (part === 'files' && before !== null && after !== null && !/mode|owner/.test(key))
+    return `The content of ${component} changed`;
   const what = `In ${part}, ${`${component} ${key}`.trim()}`;
   if (before === null) return `${what} is new (${short(after)})`;
-  return after === null ? `${what} is gone (it was ${short(before)})` : `${what} changed from ${short(before)} to ${short(after)}`;
+  return after === null
+    ? `${what} is gone (it was ${short(before)})`
+    : `${what} changed from ${short(before)} to ${short(after)}`;
 }
 
 export function* checkChanges(evidence: Evidence): Iterable<Finding> {
@@ -49,15 +54,24 @@ export function* checkChanges(evidence: Evidence): Iterable<Finding> {
 /** What one node alone has or lacks among its peers. This stands in for history where there is none. */
 export function* checkOddOnes(evidence: Evidence): Iterable<Finding> {
   for (const peers of peerGroups(evidence.network.nodes).filter(({ length }) => length > 2)) {
-    for (const { part, trait, usual, odd: [odd, another] } of compare(peers)) {
-      if (!odd || another || usual === undefined || ['interfaces', 'packages', 'system'].includes(part)) continue;
+    for (const {
+      part,
+      trait,
+      usual,
+      odd: [odd, another],
+    } of compare(peers)) {
+      if (!odd || another || usual === undefined || ['interfaces', 'packages', 'system'].includes(part))
+        continue;
       const { node, trait: own } = odd;
       const { component, key } = own ?? trait;
       const difference = { part, component, key, before: usual, after: own?.value ?? null };
       const meaning = meaningOf(difference, node, evidence);
       if (!meaning || meaning.weight < WEIGHT.possible || (part === 'files' && usual === null)) continue;
-      const what = own ? `"${`${component} ${key}`.trim()}" is ${shorten(own.value, 40)}` : `It lacks "${trait.name}"`;
-      const theirs = own && usual !== null ? `have ${shorten(usual, 40)}` : own ? 'do not have it' : 'all have it';
+      const what = own
+        ? `"${`${component} ${key}`.trim()}" is ${shorten(own.value, 40)}`
+        : `It lacks "${trait.name}"`;
+      const theirs =
+        own && usual !== null ? `have ${shorten(usual, 40)}` : own ? 'do not have it' : 'all have it';
       const summary = `${what}, but its ${peers.length - 1} peers ${theirs}.`;
       const isTelling = part === 'listeners' || meaning.kind === 'permissions';
       yield { ...meaning, node, summary, weight: isTelling ? 60 : meaning.weight, role: 'oddity' };

@@ -18,7 +18,11 @@ export type Check = (evidence: Evidence) => Iterable<Finding>;
  * How likely it is that this end of a disagreement is the wrong one, as a weight. The end that has the value
  * which is usual elsewhere is probably right.
  */
-export function weightOfEnd<Value>(own: Value, other: Value, everywhere: Value[]): Pick<Finding, 'weight' | 'role'> {
+export function weightOfEnd<Value>(
+  own: Value,
+  other: Value,
+  everywhere: Value[],
+): Pick<Finding, 'weight' | 'role'> {
   const usual = commonest(everywhere);
   if (usual === own) return { weight: 45, role: 'effect' };
   return { weight: usual === other ? 75 : 62 };

@@ -25,9 +25,13 @@ export function textOf({ component, key, before, after }: Difference): string {
 
 /** The weight of a setting that only affects these prefixes. */
 export function weightOfPrefixes(prefixes: string[], { symptom, network }: Evidence): number {
-  const ends = symptom.flows.flatMap(({ forward }) => forward.flatMap(({ packet }) => [packet.destination, packet.source ?? '']));
-  if (prefixes.some((prefix) => [...symptom.addresses, ...ends].some((address) => overlaps(prefix, address)))) return WEIGHT.likely;
-  const isInUse = prefixes.some((prefix) => network.ports.some(({ addresses }) => addresses.some((own) => overlaps(prefix, own))));
+  const ends = symptom.flows.flatMap(({ forward }) =>
+    forward.flatMap(({ packet }) => [packet.destination, packet.source ?? '']),
+  );
+  if (prefixes.some((prefix) => [...symptom.addresses, ...ends].some((address) => overlaps(prefix, address))))
+    return WEIGHT.likely;
+  const isInUse = prefixes.some((prefix) =>
+    network.ports.some(({ addresses }) => addresses.some((own) => overlaps(prefix, own))),
+  );
   return isInUse || prefixes.length === 0 ? WEIGHT.possible : WEIGHT.unrelated;
 }
-

@@ -18,7 +18,10 @@ export function* checkResolvers({ network, symptom }: Evidence): Iterable<Findin
     const isLocal = server && !isRoutable(server) && node.listeners?.some(({ port }) => port === 53);
     if (usual && server !== usual && !isLocal && !serves(server ?? '')) {
       const summary = `Its name server is ${server ?? 'missing'}, but most hosts use ${usual}.`;
-      const topics = [topic.address(server ?? ''), ...network.owners(server ?? '').map((port) => topic.services(port.node))];
+      const topics = [
+        topic.address(server ?? ''),
+        ...network.owners(server ?? '').map((port) => topic.services(port.node)),
+      ];
       const isAsking = symptom.nodes.has(node) && symptom.names.length > 0;
       yield { ...where, summary, weight: 78, topics, role: isAsking ? undefined : 'oddity' };
     } else if (usualSearch && search !== usualSearch) {
@@ -34,12 +37,22 @@ export function* checkHostsFiles({ network, symptom }: Evidence): Iterable<Findi
     for (const { address, names } of node.hosts ?? []) {
       const name = names.find((one) => symptom.words.has(one.toLowerCase()));
       const meant = name && network.named(name);
-      if (!name || meant === node || name === 'localhost' || (meant && network.owns(meant, address))) continue;
-      const others = network.nodes.filter((other) => other.hosts?.some((entry) => entry.address === address && entry.names.includes(name)));
+      if (!name || meant === node || name === 'localhost' || (meant && network.owns(meant, address)))
+        continue;
+      const others = network.nodes.filter((other) =>
+        other.hosts?.some((entry) => entry.address === address && entry.names.includes(name)),
+      );
       if (!meant && others.length > 1) continue;
       const truth = meant ? `${meant.node} has ${network.addressOf(meant)}` : 'no other node has that entry';
       const summary = `/etc/hosts gives ${name} as ${address}, but ${truth}.`;
-      yield { node, component: '/etc/hosts', kind, summary, weight: meant ? 78 : 66, topics: [topic.address(address)] };
+      yield {
+        node,
+        component: '/etc/hosts',
+        kind,
+        summary,
+        weight: meant ? 78 : 66,
+        topics: [topic.address(address)],
+      };
     }
   }
 }

@@ -33,7 +33,9 @@ export function* checkLinkStates({ network }: Evidence): Iterable<Finding> {
 }
 
 export function* checkMtus({ network }: Evidence): Iterable<Finding> {
-  const linked = network.ports.filter((port) => port.mtu && (port.master || network.peersOf(port).length > 0));
+  const linked = network.ports.filter(
+    (port) => port.mtu && (port.master || network.peersOf(port).length > 0),
+  );
   const everywhere = linked.map(({ mtu }) => mtu);
   for (const port of linked) {
     const peers = network.peersOf(port).filter(({ mtu }) => mtu);
@@ -74,7 +76,11 @@ export function* checkLinkQuality({ network }: Evidence): Iterable<Finding> {
       yield { ...where, kind: 'link-down', summary, weight: 55 };
     }
     if (port.duplex === 'half' && far?.duplex === 'full')
-      yield { ...where, summary: `${port.name} is half duplex, but ${nameOf(far)} is full duplex.`, weight: 70 };
+      yield {
+        ...where,
+        summary: `${port.name} is half duplex, but ${nameOf(far)} is full duplex.`,
+        weight: 70,
+      };
   }
 }
 
@@ -90,12 +96,18 @@ export function* checkVlans({ network }: Evidence): Iterable<Finding> {
     const bridge = network.port(port.node, port.master);
     if (!bridge || !port.bridgePort || port.state !== 'up') continue;
     const { state, untagged } = port.bridgePort;
-    const siblings = network.portsOf(port.node).filter((one) => one !== port && (one === bridge || one.master === port.master));
+    const siblings = network
+      .portsOf(port.node)
+      .filter((one) => one !== port && (one === bridge || one.master === port.master));
     if (state === 'disabled') {
       const summary = `${port.name} is up, but its port on ${bridge.name} is disabled.`;
       yield { ...atPort(port, bridge), kind: 'link-down', summary, weight: 65 };
     }
-    if (untagged && untagged !== 1 && !siblings.some((one) => one.vlan === untagged || one.bridgePort?.vlans?.includes(untagged))) {
+    if (
+      untagged &&
+      untagged !== 1 &&
+      !siblings.some((one) => one.vlan === untagged || one.bridgePort?.vlans?.includes(untagged))
+    ) {
       const summary = `${port.name} is the only port of ${bridge.name} in VLAN ${untagged}.`;
       yield { ...atPort(port, bridge), kind, summary, weight: 62, role: 'oddity' };
     }

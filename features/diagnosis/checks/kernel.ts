@@ -11,7 +11,15 @@ export function* checkKernel({ network, symptom }: Evidence): Iterable<Finding> 
     const linked = network.portsOf(node).filter((port) => network.peersOf(port).length > 0);
     for (const port of isRouter(node) && linked.length > 1 ? linked : []) {
       const off = forwardingOff(node, port.name);
-      if (off) yield { node, component: off, kind, summary: `It is a router, but forwarding is off (${off}).`, weight: 72, topics: portTopics(port) };
+      if (off)
+        yield {
+          node,
+          component: off,
+          kind,
+          summary: `It is a router, but forwarding is off (${off}).`,
+          weight: 72,
+          topics: portTopics(port),
+        };
     }
     for (const [name, value] of Object.entries(node.sysctls ?? {})) {
       const isPinged = symptom.flows.some(({ port, to }) => port === undefined && network.owns(node, to));
@@ -19,7 +27,15 @@ export function* checkKernel({ network, symptom }: Evidence): Iterable<Finding> 
         (name.endsWith('.icmp_echo_ignore_all') && value === '1' && isPinged) ||
         (name.endsWith('.arp_ignore') && value === '8') ||
         (name.endsWith('.ip_default_ttl') && Number(value) < 8);
-      if (harms) yield { node, component: name, kind, summary: `${name} is ${value}.`, weight: 68, topics: portTopics(...linked) };
+      if (harms)
+        yield {
+          node,
+          component: name,
+          kind,
+          summary: `${name} is ${value}.`,
+          weight: 68,
+          topics: portTopics(...linked),
+        };
     }
     for (const { prefix, mtu, nextHops } of node.routes?.routes ?? []) {
       if (!mtu || mtu >= 1280) continue;

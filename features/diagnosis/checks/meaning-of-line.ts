@@ -31,15 +31,28 @@ const ELSEWHERE: [RegExp, CauseKind][] = [
 export const meaningOfLine: Reading = ({ component: section, key: line, after }, node, evidence) => {
   const whole = `${section} ${line}`.trim();
   const addresses = addressesIn(line);
-  const meaning = (kind: CauseKind, component: string, weight: number, topics: string[] = []) => ({ kind, component, weight, topics });
-  if (COSMETIC.test(line) || line.startsWith('address-family')) return meaning('other', section || line, WEIGHT.harmless);
+  const meaning = (kind: CauseKind, component: string, weight: number, topics: string[] = []) => ({
+    kind,
+    component,
+    weight,
+    topics,
+  });
+  if (COSMETIC.test(line) || line.startsWith('address-family'))
+    return meaning('other', section || line, WEIGHT.harmless);
 
   const port = /^(?:set )?interfaces? (\S+)/.exec(whole)?.[1];
   if (port) {
     const kind = ON_INTERFACE.find(([pattern]) => pattern.test(line))?.[1] ?? 'addressing';
-    const isExtra = section === '' || (after !== null && addresses.length > 0 && weightOfPrefixes(addresses, evidence) < WEIGHT.likely);
+    const isExtra =
+      section === '' ||
+      (after !== null && addresses.length > 0 && weightOfPrefixes(addresses, evidence) < WEIGHT.likely);
     const topics = [topic.port(node, port), ...addresses.map((address) => topic.address(hostOf(address)))];
-    return meaning(kind, port, line === `interface ${port}` ? WEIGHT.harmless : isExtra ? WEIGHT.unrelated : WEIGHT.likely - 6, topics);
+    return meaning(
+      kind,
+      port,
+      line === `interface ${port}` ? WEIGHT.harmless : isExtra ? WEIGHT.unrelated : WEIGHT.likely - 6,
+      topics,
+    );
   }
   const [prefix] = addresses;
   if (prefix && /^ip(?:v6)? route | static route /.test(line))
@@ -48,21 +61,36 @@ export const meaningOfLine: Reading = ({ component: section, key: line, after },
   const policy = policyDefinedBy(whole);
   if (policy) {
     const kind = whole.includes('access-list') && node.platform !== 'frr' ? 'firewall' : 'routing-policy';
-    const weight = isApplied(node, policy) || after === null ? Math.max(weightOfPrefixes(addresses, evidence), WEIGHT.possible) : WEIGHT.harmless;
+    const weight =
+      isApplied(node, policy) || after === null
+        ? Math.max(weightOfPrefixes(addresses, evidence), WEIGHT.possible)
+        : WEIGHT.harmless;
     return meaning(kind, policy, weight, [topic.routing(node)]);
   }
   const protocol = /^(?:router|set protocols) (bgp|ospf)/.exec(whole)?.[1] as 'bgp' | 'ospf' | undefined;
   if (!protocol) {
-    const kind = ROUTING_POLICY.test(line) ? 'routing-policy' : ELSEWHERE.find(([pattern]) => pattern.test(whole))?.[1];
-    return meaning(kind ?? 'other', line, kind ? WEIGHT.possible : WEIGHT.unrelated + 6, kind === 'routing-policy' ? [topic.routing(node)] : []);
+    const kind = ROUTING_POLICY.test(line)
+      ? 'routing-policy'
+      : ELSEWHERE.find(([pattern]) => pattern.test(whole))?.[1];
+    return meaning(
+      kind ?? 'other',
+      line,
+      kind ? WEIGHT.possible : WEIGHT.unrelated + 6,
+      kind === 'routing-policy' ? [topic.routing(node)] : [],
+    );
   }
   const peer = /\b(?:neighbor|passive-interface) (\S+)/.exec(line)?.[1];
   if (ROUTING_POLICY.test(line) && !/ area /.test(line)) {
     const applied = /\b(?:route-map|prefix-list|filter-list) (\S+)/.exec(line)?.[1];
     const weight = peer || !prefix ? WEIGHT.possible + 8 : weightOfPrefixes([prefix], evidence);
-    return meaning('routing-policy', applied ?? peer ?? prefix ?? line, weight, [topic.routing(node), ...(prefix && !peer ? [topic.address(prefix)] : [])]);
+    return meaning('routing-policy', applied ?? peer ?? prefix ?? line, weight, [
+      topic.routing(node),
+      ...(prefix && !peer ? [topic.address(prefix)] : []),
+    ]);
   }
   const near = prefix && !peer ? evidence.network.portTowards(node, hostOf(prefix))?.name : undefined;
-  const topics = peer ? [topic.address(peer), topic.port(node, peer)] : [topic.protocol(node, protocol), ...(near ? [topic.port(node, near)] : [])];
+  const topics = peer
+    ? [topic.address(peer), topic.port(node, peer)]
+    : [topic.protocol(node, protocol), ...(near ? [topic.port(node, near)] : [])];
   return meaning('routing-session', peer ?? near ?? line, WEIGHT.possible, topics);
 };

@@ -21,11 +21,21 @@ const FILE_KINDS: [RegExp, CauseKind][] = [
 const file: Reading = ({ component: path, key, before, after }, node, { symptom }) => {
   const isAccess = /mode|owner/.test(key) && before !== null && after !== null;
   let kind = FILE_KINDS.find(([pattern]) => pattern.test(path))?.[1] ?? 'service-config';
-  if (path.includes('dnsmasq') && node.listeners?.some(({ port }) => port === 67) && !symptom.kinds.has('dns'))
+  if (
+    path.includes('dnsmasq') &&
+    node.listeners?.some(({ port }) => port === 67) &&
+    !symptom.kinds.has('dns')
+  )
     kind = symptom.kinds.has('dhcp') || !node.listeners.some(({ port }) => port === 53) ? 'dhcp' : kind;
   const programs = [...(node.daemons ?? []).map(({ name }) => name), ...symptom.words];
-  const isUsed = kind !== 'service-config' || programs.some((name) => name.length > 3 && path.startsWith(`/etc/${name}`));
-  const weight = HARMLESS_FILE.test(path) || path.startsWith('/etc/frr') ? WEIGHT.harmless : isUsed ? WEIGHT.likely - 6 : WEIGHT.possible - 8;
+  const isUsed =
+    kind !== 'service-config' || programs.some((name) => name.length > 3 && path.startsWith(`/etc/${name}`));
+  const weight =
+    HARMLESS_FILE.test(path) || path.startsWith('/etc/frr')
+      ? WEIGHT.harmless
+      : isUsed
+        ? WEIGHT.likely - 6
+        : WEIGHT.possible - 8;
   const topics = [topic.services(node), ...(/dhcp|kea|dnsmasq/.test(path) ? [topic.dhcp] : [])];
   return { kind: isAccess ? 'permissions' : kind, component: path, topics, weight };
 };
@@ -33,13 +43,30 @@ const file: Reading = ({ component: path, key, before, after }, node, { symptom 
 const port: Reading = (difference, node, evidence) => {
   const { component, key } = difference;
   if (/^(?:link|state|.*errors|.*drops)$/i.test(key) && difference.after !== 'disabled') return undefined;
-  const kind = key === 'mtu' ? 'mtu' : /admin|state/.test(key) ? 'link-down' : /speed|duplex/.test(key) ? 'link-quality' : 'addressing';
+  const kind =
+    key === 'mtu'
+      ? 'mtu'
+      : /admin|state/.test(key)
+        ? 'link-down'
+        : /speed|duplex/.test(key)
+          ? 'link-quality'
+          : 'addressing';
   const known = evidence.network.port(node, component);
   const addresses = addressesIn(textOf(difference));
-  const isNew = difference.before === null && (addresses.length === 0 || weightOfPrefixes(addresses, evidence) === WEIGHT.unrelated);
-  const weight = key === 'description' ? WEIGHT.harmless : isNew || (kind === 'link-down' && difference.after === 'up') ? WEIGHT.unrelated : WEIGHT.likely - 6;
+  const isNew =
+    difference.before === null &&
+    (addresses.length === 0 || weightOfPrefixes(addresses, evidence) === WEIGHT.unrelated);
+  const weight =
+    key === 'description'
+      ? WEIGHT.harmless
+      : isNew || (kind === 'link-down' && difference.after === 'up')
+        ? WEIGHT.unrelated
+        : WEIGHT.likely - 6;
   const names = [component, known?.master, known?.parent, ...(key === 'master' ? [difference.before] : [])];
-  const topics = [...names.flatMap((name) => (name ? topic.port(node, name) : [])), ...addresses.map((one) => topic.address(hostOf(one)))];
+  const topics = [
+    ...names.flatMap((name) => (name ? topic.port(node, name) : [])),
+    ...addresses.map((one) => topic.address(hostOf(one))),
+  ];
   return { kind, component, topics, weight };
 };
 
@@ -48,10 +75,19 @@ const firewall: Reading = (difference, node, evidence) => {
   const text = textOf(difference);
   const chain = node.firewall?.find((one) => chainName(one) === component);
   const rule = chain?.rules.find((one) => one.text === key);
-  const kind = chain?.type === 'nat' || /\b(?:masquerade|[sd]?nat|redirect)\b/i.test(text) ? 'nat' : /maxseg|mss/i.test(text) ? 'mtu' : 'firewall';
+  const kind =
+    chain?.type === 'nat' || /\b(?:masquerade|[sd]?nat|redirect)\b/i.test(text)
+      ? 'nat'
+      : /maxseg|mss/i.test(text)
+        ? 'mtu'
+        : 'firewall';
   const blocks = /\b(?:drop|reject)\b/i.test(key === 'policy' ? (after ?? '') : key);
-  const mayHarm = kind !== 'firewall' || (after === null ? /\baccept\b/i.test(key) : blocks || /\b(?:jump|goto|set)\b/.test(key));
-  const hops = evidence.symptom.flows.flatMap(({ forward, back }) => [...forward, ...back]).filter((hop) => hop.node === node);
+  const mayHarm =
+    kind !== 'firewall' ||
+    (after === null ? /\baccept\b/i.test(key) : blocks || /\b(?:jump|goto|set)\b/.test(key));
+  const hops = evidence.symptom.flows
+    .flatMap(({ forward, back }) => [...forward, ...back])
+    .filter((hop) => hop.node === node);
   const mayMatch = hops.some(({ packet }) => !rule || matches(rule, packet) !== 'no');
   const topics = [
     ...addressesIn(key).map(topic.address),
@@ -59,37 +95,73 @@ const firewall: Reading = (difference, node, evidence) => {
     ...(/\b(?:89|ospf\w*)\b/.test(key) ? [topic.protocol(node, 'ospf')] : []),
     ...(/\b(?:6[78]|bootp[sc])\b/.test(key) ? [topic.dhcp] : []),
   ];
-  const weight = !mayHarm ? WEIGHT.harmless : mayMatch || rule?.packets ? WEIGHT.likely : rule ? WEIGHT.unrelated : WEIGHT.possible;
+  const weight = !mayHarm
+    ? WEIGHT.harmless
+    : mayMatch || rule?.packets
+      ? WEIGHT.likely
+      : rule
+        ? WEIGHT.unrelated
+        : WEIGHT.possible;
   return { kind, component: chain?.name ?? component, topics, weight };
 };
 
-const HARMFUL_SYSCTL = /forward|rp_filter|arp_|icmp_|disable_ipv6|ttl|port_range|conntrack_max|mtu|accept_local/;
+const HARMFUL_SYSCTL =
+  /forward|rp_filter|arp_|icmp_|disable_ipv6|ttl|port_range|conntrack_max|mtu|accept_local/;
 
 const sysctl: Reading = ({ component, key }, node) => {
   const name = component.includes('.') ? component : key;
   const where = /\.conf\.(.+)\.\w+$/.exec(name)?.[1] ?? 'all';
-  const topics = (node.interfaces ?? []).filter((one) => where === 'all' || one.name === where).map((one) => topic.port(node, one.name));
-  return { kind: 'kernel-setting', component: name, topics, weight: HARMFUL_SYSCTL.test(name) ? WEIGHT.possible + 6 : WEIGHT.unrelated - 4 };
+  const topics = (node.interfaces ?? [])
+    .filter((one) => where === 'all' || one.name === where)
+    .map((one) => topic.port(node, one.name));
+  return {
+    kind: 'kernel-setting',
+    component: name,
+    topics,
+    weight: HARMFUL_SYSCTL.test(name) ? WEIGHT.possible + 6 : WEIGHT.unrelated - 4,
+  };
 };
 
 function route(kind: CauseKind): Reading {
   return (difference, _, evidence) => {
     const addresses = addressesIn(`${difference.component} ${difference.key}`);
-    return { kind, component: addresses[0] ?? difference.component, topics: addresses.map(topic.address), weight: weightOfPrefixes(addresses, evidence) };
+    return {
+      kind,
+      component: addresses[0] ?? difference.component,
+      topics: addresses.map(topic.address),
+      weight: weightOfPrefixes(addresses, evidence),
+    };
   };
 }
 
 /** A program or a port that is gone. One that is new harms nothing. */
 const program: Reading = ({ part, component, before, after }, node) => {
   if (before === null || /^(?:active|running)/.test(after ?? '')) return undefined;
-  const name = part === 'listeners' && /^[a-z][\w.-]+$/i.test(before) && !/^(?:present|listening|open)$/.test(before) ? before : component;
+  const name =
+    part === 'listeners' && /^[a-z][\w.-]+$/i.test(before) && !/^(?:present|listening|open)$/.test(before)
+      ? before
+      : component;
   const routing = /^(bgp|ospf)d$/.exec(name)?.[1] as 'bgp' | 'ospf' | undefined;
-  const topics = [topic.services(node), ...(routing ? [topic.protocol(node, routing)] : []), ...(/\b67\b|dhcp/.test(component) ? [topic.dhcp] : [])];
-  return { kind: 'service-down', component: name, topics, weight: part === 'daemons' ? WEIGHT.possible + 8 : WEIGHT.likely };
+  const topics = [
+    topic.services(node),
+    ...(routing ? [topic.protocol(node, routing)] : []),
+    ...(/\b67\b|dhcp/.test(component) ? [topic.dhcp] : []),
+  ];
+  return {
+    kind: 'service-down',
+    component: name,
+    topics,
+    weight: part === 'daemons' ? WEIGHT.possible + 8 : WEIGHT.likely,
+  };
 };
 
 function onHost(kind: CauseKind, weight: number, component?: string): Reading {
-  return (difference, node) => ({ kind, component: component ?? difference.component, topics: [topic.services(node)], weight });
+  return (difference, node) => ({
+    kind,
+    component: component ?? difference.component,
+    topics: [topic.services(node)],
+    weight,
+  });
 }
 
 const READINGS: Partial<Record<PartName, Reading>> = {
@@ -99,7 +171,10 @@ const READINGS: Partial<Record<PartName, Reading>> = {
     kind: 'link-quality',
     component: difference.component,
     topics: [topic.port(node, difference.component)],
-    weight: difference.after !== null && /netem|tbf|htb|fifo|police|ingress|clsact/.test(textOf(difference)) ? WEIGHT.likely : WEIGHT.unrelated,
+    weight:
+      difference.after !== null && /netem|tbf|htb|fifo|police|ingress|clsact/.test(textOf(difference))
+        ? WEIGHT.likely
+        : WEIGHT.unrelated,
   }),
   routes: route('static-route'),
   rules: route('static-route'),
@@ -108,14 +183,23 @@ const READINGS: Partial<Record<PartName, Reading>> = {
   sysctls: sysctl,
   resolver: onHost('dns', WEIGHT.possible + 8, '/etc/resolv.conf'),
   hosts: (difference, node, { symptom }) => {
-    const isMentioned = textOf(difference).split(' ').some((word) => symptom.words.has(word));
-    return { kind: 'dns', component: '/etc/hosts', topics: [topic.services(node)], weight: isMentioned ? WEIGHT.likely : WEIGHT.unrelated };
+    const isMentioned = textOf(difference)
+      .split(' ')
+      .some((word) => symptom.words.has(word));
+    return {
+      kind: 'dns',
+      component: '/etc/hosts',
+      topics: [topic.services(node)],
+      weight: isMentioned ? WEIGHT.likely : WEIGHT.unrelated,
+    };
   },
   listeners: program,
   units: program,
   daemons: program,
   mounts: (difference, node, evidence) =>
-    /read-?only|\bro\b/i.test(textOf(difference)) ? onHost('permissions', WEIGHT.likely)(difference, node, evidence) : undefined,
+    /read-?only|\bro\b/i.test(textOf(difference))
+      ? onHost('permissions', WEIGHT.likely)(difference, node, evidence)
+      : undefined,
   packages: onHost('service-config', WEIGHT.unrelated + 6),
   system: onHost('other', WEIGHT.unrelated + 6, 'system'),
   files: file,

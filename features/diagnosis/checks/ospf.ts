@@ -20,7 +20,9 @@ function areaType(port: Port): string {
 }
 
 function authenticationOn(port: Port): string {
-  const line = linesUnder(port.node, `interface ${port.name}`).find((one) => /^ip ospf authentication(?: |$)/.test(one));
+  const line = linesUnder(port.node, `interface ${port.name}`).find((one) =>
+    /^ip ospf authentication(?: |$)/.test(one),
+  );
   return line ? (line.split(' ')[3] ?? 'simple') : (ospfOn(port)?.authentication ?? 'none');
 }
 
@@ -35,16 +37,31 @@ const MUST_AGREE: Record<string, (port: Port) => string | number | undefined> = 
 
 function whereOn(near: Port, far: Port): Pick<Finding, 'node' | 'component' | 'topics' | 'kind'> {
   const where = atPort(near, far);
-  return { ...where, kind, topics: [...where.topics, topic.protocol(near.node, 'ospf'), topic.protocol(far.node, 'ospf')] };
+  return {
+    ...where,
+    kind,
+    topics: [...where.topics, topic.protocol(near.node, 'ospf'), topic.protocol(far.node, 'ospf')],
+  };
 }
 
 /** Why the far end of a link sends no hellos. */
 function* silentEnd(near: Port, far: Port): Iterable<Finding> {
   const { node } = far;
   const where = whereOn(far, near);
-  if (node.platform === 'frr' && !node.ospfInterfaces?.length && node.daemons?.every(({ name }) => name !== 'ospfd')) {
+  if (
+    node.platform === 'frr' &&
+    !node.ospfInterfaces?.length &&
+    node.daemons?.every(({ name }) => name !== 'ospfd')
+  ) {
     const summary = `ospfd is not running, although ${nameOf(near)} runs OSPF towards it.`;
-    yield { ...where, component: 'ospfd', kind: 'service-down', summary, weight: 78, topics: [...where.topics, topic.services(node)] };
+    yield {
+      ...where,
+      component: 'ospfd',
+      kind: 'service-down',
+      summary,
+      weight: 78,
+      topics: [...where.topics, topic.services(node)],
+    };
   } else if (ospfOn(far)?.passive) {
     yield { ...where, summary: `${far.name} is passive in OSPF, but ${nameOf(near)} is not.`, weight: 76 };
   } else if (node.ospfInterfaces?.length) {
@@ -63,7 +80,8 @@ function* checkLink(active: Port[], near: Port, far: Port): Iterable<Finding> {
   }
   for (const [what, valueOn] of Object.entries(MUST_AGREE)) {
     const [own, other] = [valueOn(near), valueOn(far)];
-    if (own === undefined || other === undefined || own === other || (isUp && what.startsWith('auth'))) continue;
+    if (own === undefined || other === undefined || own === other || (isUp && what.startsWith('auth')))
+      continue;
     const summary = `${near.name} has the OSPF ${what} ${own}, but ${nameOf(far)} has ${other}.`;
     yield { ...where, summary, ...weightOfEnd(own, other, active.map(valueOn)) };
   }
@@ -74,12 +92,27 @@ function* checkLink(active: Port[], near: Port, far: Port): Iterable<Finding> {
   }
   if (isUp) return;
   const state = neighbour ? `is stuck in ${neighbour.state}` : 'is missing';
-  yield { ...where, summary: `The OSPF neighbour ${far.node.node} on ${near.name} ${state}.`, weight: 50, role: 'effect' };
+  yield {
+    ...where,
+    summary: `The OSPF neighbour ${far.node.node} on ${near.name} ${state}.`,
+    weight: 50,
+    role: 'effect',
+  };
 
-  const hello = { protocol: 'ospf', destination: '224.0.0.5', sourcePort: '0', destinationPort: '0', state: 'new' };
+  const hello = {
+    protocol: 'ospf',
+    destination: '224.0.0.5',
+    sourcePort: '0',
+    destinationPort: '0',
+    state: 'new',
+  };
   const [own, other] = [near, far].map((end) => end.addresses[0]?.split('/')[0]);
   const drop = [
-    ...verdictsAt(near.node, ['ingress', 'prerouting', 'input'], { ...hello, source: other, inInterface: near.name }),
+    ...verdictsAt(near.node, ['ingress', 'prerouting', 'input'], {
+      ...hello,
+      source: other,
+      inInterface: near.name,
+    }),
     ...verdictsAt(near.node, ['output', 'postrouting'], { ...hello, source: own, outInterface: near.name }),
   ].find(({ action }) => action === 'drop');
   if (drop) {
@@ -89,22 +122,35 @@ function* checkLink(active: Port[], near: Port, far: Port): Iterable<Finding> {
 }
 
 function* duplicateIds(network: Network): Iterable<Finding> {
-  const idOf = ({ ospfInterfaces }: Snapshot): string[] => ospfInterfaces?.flatMap(({ routerId }) => routerId ?? []) ?? [];
+  const idOf = ({ ospfInterfaces }: Snapshot): string[] =>
+    ospfInterfaces?.flatMap(({ routerId }) => routerId ?? []) ?? [];
   for (const [id, nodes] of groupBy(network.nodes, idOf)) {
     for (const node of nodes.length > 1 ? nodes : []) {
       const summary = `Its OSPF router id ${id} is also that of ${nodes.find((other) => other !== node)?.node}.`;
       const topics = nodes.map((one) => topic.protocol(one, 'ospf'));
-      yield { node, component: `router-id ${id}`, kind, summary, weight: network.owns(node, id) ? 55 : 76, topics };
+      yield {
+        node,
+        component: `router-id ${id}`,
+        kind,
+        summary,
+        weight: network.owns(node, id) ? 55 : 76,
+        topics,
+      };
     }
   }
 }
 
 export function* checkOspf({ network }: Evidence): Iterable<Finding> {
-  const active = network.ports.filter((port) => port.state === 'up' && ospfOn(port) && !ospfOn(port)?.passive);
+  const active = network.ports.filter(
+    (port) => port.state === 'up' && ospfOn(port) && !ospfOn(port)?.passive,
+  );
   for (const near of active) {
-    const routers = network.peersOf(near).filter((far) => far.state === 'up' && (isRouter(far.node) || far.node.platform === 'frr'));
+    const routers = network
+      .peersOf(near)
+      .filter((far) => far.state === 'up' && (isRouter(far.node) || far.node.platform === 'frr'));
     // On a shared subnet, a router that takes no part in OSPF is normal.
-    for (const far of routers) if (farEnd(network, near) || active.includes(far)) yield* checkLink(active, near, far);
+    for (const far of routers)
+      if (farEnd(network, near) || active.includes(far)) yield* checkLink(active, near, far);
   }
   yield* duplicateIds(network);
 }

@@ -32,17 +32,34 @@ function* whyStopped(hop: Hop, traffic: string): Iterable<Finding> {
   const port = hop.in?.name ?? '';
   switch (stop?.why) {
     case 'filter':
-      return yield about('firewall', hop.verdicts.findLast(({ action }) => action === 'drop')?.chain.name ?? '', 80);
+      return yield about(
+        'firewall',
+        hop.verdicts.findLast(({ action }) => action === 'drop')?.chain.name ?? '',
+        80,
+      );
     case 'forwarding':
-      return yield about('kernel-setting', forwardingOff(node, port, packet.destination.includes(':')) ?? '', 80, isRouter(node) ? undefined : 'effect');
+      return yield about(
+        'kernel-setting',
+        forwardingOff(node, port, packet.destination.includes(':')) ?? '',
+        80,
+        isRouter(node) ? undefined : 'effect',
+      );
     case 'reverse-path':
       return yield about('kernel-setting', `rp_filter on ${port}`, 66);
     case 'discard': {
-      const isSummary = route && lengthOf(route.prefix) < 22 && linesUnder(node, 'router bgp').some((line) => line.includes(` ${route.prefix}`));
+      const isSummary =
+        route &&
+        lengthOf(route.prefix) < 22 &&
+        linesUnder(node, 'router bgp').some((line) => line.includes(` ${route.prefix}`));
       return yield about('static-route', route?.prefix ?? rule?.text ?? '', isSummary ? 50 : 80);
     }
     case 'no-route':
-      if (!isRouter(node)) yield { ...about('static-route', '0.0.0.0/0', 62), summary: `It has no default route, and no route to ${packet.destination}.`, topics: [topic.dhcp, ...(node.interfaces ?? []).map(({ name }) => topic.port(node, name))] };
+      if (!isRouter(node))
+        yield {
+          ...about('static-route', '0.0.0.0/0', 62),
+          summary: `It has no default route, and no route to ${packet.destination}.`,
+          topics: [topic.dhcp, ...(node.interfaces ?? []).map(({ name }) => topic.port(node, name))],
+        };
       return;
     case 'link':
       return yield about('link-down', hop.out?.name ?? '', 45, 'effect');
@@ -55,8 +72,12 @@ function* whyStopped(hop: Hop, traffic: string): Iterable<Finding> {
 /** Settings that steer a packet by hand, on a path that fails. */
 function* steering(network: Network, hop: Hop, traffic: string): Iterable<Finding> {
   const { node, route, rule, packet } = hop;
-  if (!route || route.type !== 'unicast') return;
-  const where = { node, kind: 'static-route', topics: [topic.address(route.prefix), topic.address(packet.destination), ...topicsOn(hop)] } as const;
+  if (route?.type !== 'unicast') return;
+  const where = {
+    node,
+    kind: 'static-route',
+    topics: [topic.address(route.prefix), topic.address(packet.destination), ...topicsOn(hop)],
+  } as const;
   const topics = [...where.topics];
   const leadsNowhere = hop.stop !== undefined && ['next-hop', 'loop'].includes(hop.stop.why);
   if (rule) {
@@ -64,10 +85,29 @@ function* steering(network: Network, hop: Hop, traffic: string): Iterable<Findin
     yield { ...where, topics, component: route.prefix, summary, weight: 68 };
   } else if (isStatic(route) && (lengthOf(route.prefix) > 0 || leadsNowhere)) {
     const summary = `The route ${describeRoute(route)} carries ${traffic}, which does not arrive.`;
-    yield { ...where, topics, component: route.prefix, summary, weight: lengthOf(route.prefix) > 0 ? 66 : 52 };
-  } else if (route.protocol === 'connected' && hop.stop && network.owners(packet.destination).length > 0 && !hop.next && hop.stop.why !== 'filter') {
+    yield {
+      ...where,
+      topics,
+      component: route.prefix,
+      summary,
+      weight: lengthOf(route.prefix) > 0 ? 66 : 52,
+    };
+  } else if (
+    route.protocol === 'connected' &&
+    hop.stop &&
+    network.owners(packet.destination).length > 0 &&
+    !hop.next &&
+    hop.stop.why !== 'filter'
+  ) {
     const summary = `${hop.out?.name} has ${route.prefix}, which covers ${packet.destination} on another network.`;
-    yield { ...where, topics, kind: 'addressing', component: hop.out?.name ?? route.prefix, summary, weight: 66 };
+    yield {
+      ...where,
+      topics,
+      kind: 'addressing',
+      component: hop.out?.name ?? route.prefix,
+      summary,
+      weight: 66,
+    };
   }
 }
 
@@ -79,12 +119,21 @@ function* falseOrigin({ node, packet, route }: Hop): Iterable<Finding> {
   });
   if (!line || route?.protocol === 'connected') return;
   const summary = `It has "${line}", but ${packet.destination} is not on its networks.`;
-  yield { node, component: line.split(' ')[1] ?? line, kind: 'routing-policy', summary, weight: 72, topics: [topic.routing(node), topic.address(packet.destination)] };
+  yield {
+    node,
+    component: line.split(' ')[1] ?? line,
+    kind: 'routing-policy',
+    summary,
+    weight: 72,
+    topics: [topic.routing(node), topic.address(packet.destination)],
+  };
 }
 
 function* breaksIn(network: Network, hops: Hop[], traffic: string): Iterable<Finding> {
   const destination = hops[0]?.packet.destination ?? '';
-  const fails = outcomeOf(hops).includes('blocked') || (network.owners(destination).length > 0 && hops.some(({ stop, via }) => stop && via));
+  const fails =
+    outcomeOf(hops).includes('blocked') ||
+    (network.owners(destination).length > 0 && hops.some(({ stop, via }) => stop && via));
   const misrouted = fails && hops.some(({ stop }) => stop && !['filter', 'link', 'arp'].includes(stop.why));
   for (const hop of hops) {
     yield* whyStopped(hop, traffic);
@@ -92,14 +141,22 @@ function* breaksIn(network: Network, hops: Hop[], traffic: string): Iterable<Fin
       const where = { node: hop.node, component: verdict.chain.name, topics: topicsOn(hop) };
       if (verdict.action === 'drop' && !verdict.certain) {
         const summary = `Some of ${traffic} may be dropped by ${describeVerdict(verdict)}.`;
-        yield { ...where, kind: 'firewall', summary, weight: 62, role: verdict.rule?.packets ? undefined : 'oddity' };
+        yield {
+          ...where,
+          kind: 'firewall',
+          summary,
+          weight: 62,
+          role: verdict.rule?.packets ? undefined : 'oddity',
+        };
       }
     }
     if (misrouted) yield* steering(network, hop, traffic);
     if (misrouted && !hop.arrived) yield* falseOrigin(hop);
   }
   const lacking = hops.find(
-    ({ node, route, stop }) => isRouter(node) && (stop?.why === 'no-route' || (route && (lengthOf(route.prefix) === 0 || route.type !== 'unicast'))),
+    ({ node, route, stop }) =>
+      isRouter(node) &&
+      (stop?.why === 'no-route' || (route && (lengthOf(route.prefix) === 0 || route.type !== 'unicast'))),
   );
   if (misrouted && lacking) yield* whyNotLearned(network, lacking.node, lacking.packet.destination);
 }
@@ -112,16 +169,43 @@ function* translations(network: Network, { forward, back }: TracedFlow, traffic:
     const topics = [...topicsOn(hop), topic.address(packet.source ?? '')];
     for (const verdict of hop.verdicts.filter(({ action, certain }) => certain && action.endsWith('nat'))) {
       const address = verdict.action === 'snat' ? packet.source : packet.destination;
-      const isListening = arrival?.node.listeners?.some(({ port }) => String(port) === packet.destinationPort);
-      const isSound = verdict.action === 'snat' ? network.owns(node, address ?? '') : arrival && isListening !== false;
+      const isListening = arrival?.node.listeners?.some(
+        ({ port }) => String(port) === packet.destinationPort,
+      );
+      const isSound =
+        verdict.action === 'snat' ? network.owns(node, address ?? '') : arrival && isListening !== false;
       const summary = `${describeVerdict(verdict).replace('the', 'The')} translates ${traffic} to ${address}, where nothing answers.`;
-      if (!isSound) yield { node, component: verdict.chain.name, kind: 'nat', summary, weight: 74, topics: [...topics, ...(arrival ? [topic.services(arrival.node)] : [])] };
+      if (!isSound)
+        yield {
+          node,
+          component: verdict.chain.name,
+          kind: 'nat',
+          summary,
+          weight: 74,
+          topics: [...topics, ...(arrival ? [topic.services(arrival.node)] : [])],
+        };
     }
     const hasNat = node.firewall?.some(({ type, hook }) => type === 'nat' && hook === 'postrouting');
-    const isBorder = hop.in?.addresses.some(isPrivate) && out?.addresses.some((address) => !isPrivate(address));
-    if (out && packet.source && isPrivate(packet.source) && !isAnswered && !isPrivate(packet.destination) && (isBorder || (hop.in && hasNat))) {
+    const isBorder =
+      hop.in?.addresses.some(isPrivate) && out?.addresses.some((address) => !isPrivate(address));
+    if (
+      out &&
+      packet.source &&
+      isPrivate(packet.source) &&
+      !isAnswered &&
+      !isPrivate(packet.destination) &&
+      (isBorder || (hop.in && hasNat))
+    ) {
       const summary = `The private source address ${packet.source} leaves by ${out.name} without being translated.`;
-      yield { node, component: out.name, kind: 'nat', summary, weight: hasNat ? 78 : 68, topics, role: arrival || hasNat ? undefined : 'oddity' };
+      yield {
+        node,
+        component: out.name,
+        kind: 'nat',
+        summary,
+        weight: hasNat ? 78 : 68,
+        topics,
+        role: arrival || hasNat ? undefined : 'oddity',
+      };
     }
   }
 }

@@ -42,12 +42,22 @@ function* checkPort(network: Network, node: Snapshot, port: number, address: str
   const moved = node.listeners.find(({ process }) => expected && process === expected);
   const serving = listeners.find((one) => accepts(one, address));
   if (serving) {
-    const isOther = expected && serving.process && serving.process !== expected && !SERVERS[port]?.includes(serving.process);
+    const isOther =
+      expected &&
+      serving.process &&
+      serving.process !== expected &&
+      !SERVERS[port]?.includes(serving.process);
     const summary = `Port ${port} is held by ${serving.process}, and not by ${expected}.`;
     if (isOther && !moved) yield { ...where, kind: 'service-down', summary, weight: 68 };
   } else if (listener) {
     const summary = `${listener.process ?? 'The service'} listens on port ${port} only at ${listener.address}, and not at ${address}.`;
-    yield { ...where, component: listener.process ?? where.component, kind: 'service-config', summary, weight: 72 };
+    yield {
+      ...where,
+      component: listener.process ?? where.component,
+      kind: 'service-config',
+      summary,
+      weight: 72,
+    };
   } else if (moved) {
     const summary = `Nothing listens on port ${port}, and ${expected} listens on port ${moved.port}.`;
     yield { ...where, kind: 'service-config', summary, weight: 66 };
@@ -61,14 +71,23 @@ function* checkPort(network: Network, node: Snapshot, port: number, address: str
 export function* checkListeners({ network, symptom }: Evidence): Iterable<Finding> {
   for (const { port, forward } of symptom.flows) {
     const arrival = forward.find(({ arrived }) => arrived);
-    if (port && arrival) yield* checkPort(network, arrival.node, Number(arrival.packet.destinationPort), arrival.packet.destination);
+    if (port && arrival)
+      yield* checkPort(
+        network,
+        arrival.node,
+        Number(arrival.packet.destinationPort),
+        arrival.packet.destination,
+      );
   }
   if (symptom.flows.some(({ port }) => port !== 53)) return;
   const [port] = symptom.ports;
-  const owner = symptom.addresses.flatMap((address) => network.owners(address).map(({ node }) => ({ node, address })));
+  const owner = symptom.addresses.flatMap((address) =>
+    network.owners(address).map(({ node }) => ({ node, address })),
+  );
   const named = [...symptom.nodes].map((node) => ({ node, address: network.addressOf(node) ?? '' }));
   const [target] = [...owner, ...named];
-  if (port && target && symptom.nodes.size === 1) yield* checkPort(network, target.node, port, target.address);
+  if (port && target && symptom.nodes.size === 1)
+    yield* checkPort(network, target.node, port, target.address);
 }
 
 export function* checkProcesses({ network }: Evidence): Iterable<Finding> {
@@ -77,14 +96,20 @@ export function* checkProcesses({ network }: Evidence): Iterable<Finding> {
     const topics = [topic.services(node)];
     for (const { name, stopped } of node.daemons ?? []) {
       if (!stopped) continue;
-      const routing = /^(?:bgpd|ospfd|zebra)$/.test(name) ? [topic.protocol(node, 'bgp'), topic.protocol(node, 'ospf')] : [];
-      const dhcp = node.listeners?.some(({ port, process }) => port === 67 && process === name) ? [topic.dhcp] : [];
+      const routing = /^(?:bgpd|ospfd|zebra)$/.test(name)
+        ? [topic.protocol(node, 'bgp'), topic.protocol(node, 'ospf')]
+        : [];
+      const dhcp = node.listeners?.some(({ port, process }) => port === 67 && process === name)
+        ? [topic.dhcp]
+        : [];
       const summary = `${name} has been stopped by a signal, so it answers nothing.`;
       yield { node, component: name, kind, summary, weight: 74, topics: [...topics, ...routing, ...dhcp] };
     }
     for (const { name, state, detail } of node.units ?? []) {
-      if (state === 'failed') yield { node, component: name, kind, summary: `${name} has failed.`, weight: 56, topics };
-      if (detail === 'auto-restart') yield { node, component: name, kind, summary: `${name} keeps restarting.`, weight: 62, topics };
+      if (state === 'failed')
+        yield { node, component: name, kind, summary: `${name} has failed.`, weight: 56, topics };
+      if (detail === 'auto-restart')
+        yield { node, component: name, kind, summary: `${name} keeps restarting.`, weight: 62, topics };
     }
   }
 }

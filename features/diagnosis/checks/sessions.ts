@@ -32,4 +32,3 @@ export function sessionsOf(network: Network, node: Snapshot): Session[] {
     return { node, peer, far, back, topics };
   });
 }
-

@@ -12,14 +12,36 @@ export function* checkMounts({ network }: Evidence): Iterable<Finding> {
       const where = { node, component: path, topics: [topic.services(node)] };
       const isFull = (all = 0, free = all): boolean => !readOnly && free < all * FULL_BELOW;
       if (isFull(bytes, freeBytes))
-        yield { ...where, kind: 'resources', summary: `${path} is full: ${freeBytes} of ${bytes} bytes are free.`, weight: 72 };
+        yield {
+          ...where,
+          kind: 'resources',
+          summary: `${path} is full: ${freeBytes} of ${bytes} bytes are free.`,
+          weight: 72,
+        };
       if (isFull(inodes, freeInodes))
-        yield { ...where, kind: 'resources', summary: `${path} is out of inodes: ${freeInodes} of ${inodes} are free.`, weight: 72 };
+        yield {
+          ...where,
+          kind: 'resources',
+          summary: `${path} is out of inodes: ${freeInodes} of ${inodes} are free.`,
+          weight: 72,
+        };
       if (!readOnly) continue;
-      const elsewhere = network.nodes.flatMap(({ mounts = [] }) => mounts.filter((mount) => mount.path === path));
-      const isUsuallyWritten = elsewhere.some((mount) => !mount.readOnly) || /^\/(?:var|srv|home|data|tmp)\b/.test(path);
-      if (isUsuallyWritten && elsewhere.filter((mount) => mount.readOnly).length <= elsewhere.length / 2 + 0.5)
-        yield { ...where, kind: 'permissions', summary: `${path} is mounted read-only.`, weight: 66, role: 'oddity' };
+      const elsewhere = network.nodes.flatMap(({ mounts = [] }) =>
+        mounts.filter((mount) => mount.path === path),
+      );
+      const isUsuallyWritten =
+        elsewhere.some((mount) => !mount.readOnly) || /^\/(?:var|srv|home|data|tmp)\b/.test(path);
+      if (
+        isUsuallyWritten &&
+        elsewhere.filter((mount) => mount.readOnly).length <= elsewhere.length / 2 + 0.5
+      )
+        yield {
+          ...where,
+          kind: 'permissions',
+          summary: `${path} is mounted read-only.`,
+          weight: 66,
+          role: 'oddity',
+        };
     }
   }
 }
@@ -32,14 +54,30 @@ export function* checkCertificates({ network, symptom }: Evidence): Iterable<Fin
   for (const node of network.nodes) {
     const { certificates = [], takenAt } = node;
     const [name] = symptom.names;
-    const isUncovered = name && !certificates.some(({ names }) => symptom.names.some((one) => names.some((pattern) => covers(pattern, one))));
+    const isUncovered =
+      name &&
+      !certificates.some(({ names }) =>
+        symptom.names.some((one) => names.some((pattern) => covers(pattern, one))),
+      );
     for (const { path, notBefore, notAfter, names } of certificates) {
       // Old certificates are often left lying around, so one counts only if the symptom points to it.
-      const where = { node, component: path, kind: 'certificate', topics: [topic.services(node)], role: 'oddity' } as const;
-      const about = (problem: string, weight: number): Finding => ({ ...where, topics: [...where.topics], summary: `The certificate ${path} ${problem}.`, weight });
+      const where = {
+        node,
+        component: path,
+        kind: 'certificate',
+        topics: [topic.services(node)],
+        role: 'oddity',
+      } as const;
+      const about = (problem: string, weight: number): Finding => ({
+        ...where,
+        topics: [...where.topics],
+        summary: `The certificate ${path} ${problem}.`,
+        weight,
+      });
       if (new Date(notAfter) < takenAt) yield about(`expired at ${notAfter}`, 76);
       else if (new Date(notBefore) > takenAt) yield about(`is not valid before ${notBefore}`, 76);
-      else if (isUncovered && names.length > 0) yield about(`is for ${names.slice(0, 3).join(', ')}, and not for ${name}`, 66);
+      else if (isUncovered && names.length > 0)
+        yield about(`is for ${names.slice(0, 3).join(', ')}, and not for ${name}`, 66);
     }
   }
 }

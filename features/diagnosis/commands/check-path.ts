@@ -1,5 +1,13 @@
 import type { Command } from 'commander';
-import { addConnectionOptions, type ConnectionOptions, connect, type Filters, formatTable, positiveInteger, printResult } from '../../../cli/client';
+import {
+  addConnectionOptions,
+  type ConnectionOptions,
+  connect,
+  type Filters,
+  formatTable,
+  positiveInteger,
+  printResult,
+} from '../../../cli/client';
 import { describeCoverage, STORED } from '../../../cli/views/diagnosis';
 import type { ReplyOf } from '../../../client';
 

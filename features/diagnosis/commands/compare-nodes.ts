@@ -1,5 +1,12 @@
 import type { Command } from 'commander';
-import { addConnectionOptions, type ConnectionOptions, connect, type Filters, positiveInteger, printResult } from '../../../cli/client';
+import {
+  addConnectionOptions,
+  type ConnectionOptions,
+  connect,
+  type Filters,
+  positiveInteger,
+  printResult,
+} from '../../../cli/client';
 import { describeCoverage, STORED } from '../../../cli/views/diagnosis';
 
 type Options = ConnectionOptions & Filters<'compare-nodes', 'limit'> & { stored?: boolean };

@@ -1,8 +1,16 @@
 import type { Command } from 'commander';
-import { addConnectionOptions, type ConnectionOptions, connect, type Filters, positiveInteger, printResult } from '../../../cli/client';
+import {
+  addConnectionOptions,
+  type ConnectionOptions,
+  connect,
+  type Filters,
+  positiveInteger,
+  printResult,
+} from '../../../cli/client';
 import { describeCoverage, STORED } from '../../../cli/views/diagnosis';
 
-type Options = ConnectionOptions & Filters<'find-suspects', 'symptom' | 'from' | 'to' | 'port' | 'since' | 'limit'> & { stored?: boolean };
+type Options = ConnectionOptions &
+  Filters<'find-suspects', 'symptom' | 'from' | 'to' | 'port' | 'since' | 'limit'> & { stored?: boolean };
 
 export function define(command: Command): void {
   addConnectionOptions(command)
@@ -21,12 +29,23 @@ export function define(command: Command): void {
 async function run(nodes: string[], options: Options): Promise<void> {
   const { symptom, from, to, port, since, limit, stored } = options;
   const client = await connect(options);
-  const report = await client.call('find-suspects', { nodes, symptom, from, to, port, since, limit, live: !stored });
-  const suspects = report.suspects.flatMap(({ node, component, kind, score, summary, effects = [] }, index) => [
-    `${index + 1}. ${node}, ${component} (${kind}, score ${score})`,
-    `   ${summary}`,
-    ...effects.map((effect) => `   Effect: ${effect}`),
-  ]);
+  const report = await client.call('find-suspects', {
+    nodes,
+    symptom,
+    from,
+    to,
+    port,
+    since,
+    limit,
+    live: !stored,
+  });
+  const suspects = report.suspects.flatMap(
+    ({ node, component, kind, score, summary, effects = [] }, index) => [
+      `${index + 1}. ${node}, ${component} (${kind}, score ${score})`,
+      `   ${summary}`,
+      ...effects.map((effect) => `   Effect: ${effect}`),
+    ],
+  );
   const lines = [
     ...(suspects.length > 0 ? suspects : ['No suspects.']),
     ...(report.more > 0 ? [`${report.more} more can be shown with --limit.`] : []),

@@ -41,7 +41,10 @@ export function matches(rule: FirewallRule, packet: Packet): 'yes' | 'no' | 'may
   let certain = true;
   for (const { field, values, negated = false } of rule.matches) {
     const actual = field === 'other' ? undefined : packet[field];
-    const results = field === 'other' || actual === undefined ? [undefined] : values.map((value) => fits(field, value, actual));
+    const results =
+      field === 'other' || actual === undefined
+        ? [undefined]
+        : values.map((value) => fits(field, value, actual));
     if (!results.includes(true) && results.includes(undefined)) certain = false;
     else if (results.includes(true) === negated) return 'no';
   }

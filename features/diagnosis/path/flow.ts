@@ -86,6 +86,8 @@ export function describeHops(hops: Hop[]): string {
   );
   const stop = hops.find((hop) => hop.stop);
   const doubt = hops.find(mayDrop);
-  const why = stop ? ` ${stop.node.node}: ${stop.stop?.text}.` : doubt && ` ${doubt.node.node}: A filter rule may drop it.`;
+  const why = stop
+    ? ` ${stop.node.node}: ${stop.stop?.text}.`
+    : doubt && ` ${doubt.node.node}: A filter rule may drop it.`;
   return `${names.join(' > ')}: ${outcomeOf(hops)}.${why ?? ''}`;
 }

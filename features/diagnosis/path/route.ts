@@ -11,16 +11,29 @@ export interface Lookup {
 export function bestRoute(node: Snapshot, destination: string, table?: string): RouteState | undefined {
   return node.routes?.routes
     .filter((route) => route.table === table && contains(route.prefix, destination))
-    .sort((one, other) => lengthOf(other.prefix) - lengthOf(one.prefix) || (one.metric ?? 0) - (other.metric ?? 0))[0];
+    .sort(
+      (one, other) =>
+        lengthOf(other.prefix) - lengthOf(one.prefix) || (one.metric ?? 0) - (other.metric ?? 0),
+    )[0];
 }
 
-function applies({ family, from, to, text }: RoutingRule, destination: string, source?: string, arrivedOn = 'lo'): boolean {
-  if (family !== (destination.includes(':') ? 6 : 4) || /\b(?:fwmark|l3mdev|oif|uidrange|suppress_)/.test(text))
+function applies(
+  { family, from, to, text }: RoutingRule,
+  destination: string,
+  source?: string,
+  arrivedOn = 'lo',
+): boolean {
+  if (
+    family !== (destination.includes(':') ? 6 : 4) ||
+    /\b(?:fwmark|l3mdev|oif|uidrange|suppress_)/.test(text)
+  )
     return false;
   const covers = (range: string | undefined, address = ''): boolean =>
     range === undefined || range === 'all' || contains(range, address);
   const match =
-    covers(from, source) && covers(to, destination) && (/\biif (\S+)/.exec(text)?.[1] ?? arrivedOn) === arrivedOn;
+    covers(from, source) &&
+    covers(to, destination) &&
+    (/\biif (\S+)/.exec(text)?.[1] ?? arrivedOn) === arrivedOn;
   return match !== /\bnot\b/.test(text);
 }
 

@@ -53,7 +53,8 @@ function filtered(hop: Hop, hooks: string[]): Hop {
     const target = verdict.rule?.target ?? '';
     const [address] = addressesIn(target);
     const own = (port?: Port): string | undefined => port?.addresses.map(hostOf)[0];
-    if (verdict.action === 'drop') return stopped(next, 'filter', `It is dropped by ${describeVerdict(verdict)}`);
+    if (verdict.action === 'drop')
+      return stopped(next, 'filter', `It is dropped by ${describeVerdict(verdict)}`);
     if (verdict.action === 'snat') next.packet.source = address ?? own(hop.out) ?? packet.source;
     if (verdict.action === 'dnat') {
       next.packet.destination = address ?? own(hop.in) ?? packet.destination;
@@ -64,18 +65,26 @@ function filtered(hop: Hop, hooks: string[]): Hop {
 }
 
 /** The setting that turns forwarding off, if one does. */
-export function forwardingOff({ sysctls = {}, configuration = '' }: Snapshot, port: string, v6 = false): string | undefined {
+export function forwardingOff(
+  { sysctls = {}, configuration = '' }: Snapshot,
+  port: string,
+  v6 = false,
+): string | undefined {
   const names = v6
     ? ['net.ipv6.conf.all.forwarding']
     : [`net.ipv4.conf.${port}.forwarding`, 'net.ipv4.ip_forward'];
   const deciding = names.find((name) => name in sysctls);
-  if (deciding) return sysctls[deciding] === '0' ? names.findLast((name) => sysctls[name] === '0') : undefined;
+  if (deciding)
+    return sysctls[deciding] === '0' ? names.findLast((name) => sysctls[name] === '0') : undefined;
   return v6 ? undefined : /^no ip (?:forwarding|routing)$/m.exec(configuration)?.[0];
 }
 
 function failsReversePath({ node, in: port, packet: { source } }: Hop): boolean {
-  const modes = ['all', port?.name].map((name) => Number(node.sysctls?.[`net.ipv4.conf.${name}.rp_filter`] ?? 0));
-  if (!port || !source || source.includes(':') || Math.max(...modes) !== 1 || node.routes?.partial) return false;
+  const modes = ['all', port?.name].map((name) =>
+    Number(node.sysctls?.[`net.ipv4.conf.${name}.rp_filter`] ?? 0),
+  );
+  if (!port || !source || source.includes(':') || Math.max(...modes) !== 1 || node.routes?.partial)
+    return false;
   const back = lookUp(node, source, undefined, port).route;
   return back !== undefined && !back.nextHops.some((hop) => hop.interface === port.name);
 }
@@ -93,17 +102,26 @@ function leave(network: Network, start: Hop, nextHop: NextHop): Hop {
 
   const peers = out ? network.peersOf(out) : [];
   const owners = network.owners(via).filter((port) => port.node !== node);
-  const isUnnumbered = peers.length === 1 && ['fe80::/10', '169.254.0.0/16'].some((range) => contains(range, via));
-  const next = isUnnumbered ? peers[0] : (owners.find((port) => peers.includes(port)) ?? (out && peers.length === 0 && owners.length > 1 ? undefined : owners[0]));
+  const isUnnumbered =
+    peers.length === 1 && ['fe80::/10', '169.254.0.0/16'].some((range) => contains(range, via));
+  const next = isUnnumbered
+    ? peers[0]
+    : (owners.find((port) => peers.includes(port)) ??
+      (out && peers.length === 0 && owners.length > 1 ? undefined : owners[0]));
   const entry = node.arp?.find(({ address }) => address === via);
   if (!next) {
     return entry?.state === 'failed'
       ? stopped(hop, 'next-hop', `${via} does not answer ARP`)
       : stopped(hop, 'unknown', `${via} is not on a node with a snapshot`);
   }
-  if (next.state !== 'up') return stopped({ ...hop, next }, 'link', `${next.node.node} ${next.name} is ${next.state}`);
+  if (next.state !== 'up')
+    return stopped({ ...hop, next }, 'link', `${next.node.node} ${next.name} is ${next.state}`);
   if (entry?.state === 'permanent' && !isUnnumbered && next.mac && entry.mac !== next.mac)
-    return stopped({ ...hop, next }, 'arp', `A static ARP entry gives ${via} as ${entry.mac}, but it has ${next.mac}`);
+    return stopped(
+      { ...hop, next },
+      'arp',
+      `A static ARP entry gives ${via} as ${entry.mac}, but it has ${next.mac}`,
+    );
   return { ...hop, next };
 }
 
@@ -120,7 +138,13 @@ function visit(network: Network, arriving: Hop, translations: Translations): Hop
     start.packet = { ...start.packet, destination: undone.inside };
   const { destination, source } = start.packet;
   if (failsReversePath(start))
-    return [stopped(start, 'reverse-path', `rp_filter is strict, and the route to ${source} does not use ${port?.name}`)];
+    return [
+      stopped(
+        start,
+        'reverse-path',
+        `rp_filter is strict, and the route to ${source} does not use ${port?.name}`,
+      ),
+    ];
   if (network.owns(node, destination)) {
     const hop = port ? filtered(start, ['input']) : start;
     return [hop.stop ? hop : { ...hop, arrived: true }];
@@ -134,12 +158,18 @@ function visit(network: Network, arriving: Hop, translations: Translations): Hop
   if (!route && rule) return [stopped(hop, 'discard', `The routing rule "${rule.text}" discards it`)];
   if (isDoubtful(node, route)) return [stopped(hop, 'unknown', 'Only a part of its route table was read')];
   if (!route) return [stopped(hop, 'no-route', `There is no route to ${destination}`)];
-  if (route.type !== 'unicast') return [stopped(hop, 'discard', `The route ${describeRoute(route)} discards it`)];
+  if (route.type !== 'unicast')
+    return [stopped(hop, 'discard', `The route ${describeRoute(route)} discards it`)];
   return (route.nextHops.length > 0 ? route.nextHops : [{}]).map((nextHop) => leave(network, hop, nextHop));
 }
 
 /** Follows a packet through the snapshots, along every equal-cost branch. It sends nothing. */
-export function trace(network: Network, from: Snapshot, packet: Addressed, translations: Translations = new Map()): Hop[] {
+export function trace(
+  network: Network,
+  from: Snapshot,
+  packet: Addressed,
+  translations: Translations = new Map(),
+): Hop[] {
   const hops: Hop[] = [];
   const seen = new Set<string>();
   const follow = (arriving: Hop, before: Snapshot[]): void => {
@@ -154,7 +184,10 @@ export function trace(network: Network, from: Snapshot, packet: Addressed, trans
         const key = JSON.stringify([next?.node.nodeId, next?.name, hop.packet]);
         if (!next || seen.has(key)) continue;
         seen.add(key);
-        follow({ node: next.node, in: next, distance: hop.distance + 1, packet: hop.packet, verdicts: [] }, [...before, hop.node]);
+        follow({ node: next.node, in: next, distance: hop.distance + 1, packet: hop.packet, verdicts: [] }, [
+          ...before,
+          hop.node,
+        ]);
       }
     }
   };
