@@ -67,7 +67,9 @@ const TRAITS: Partial<Record<PartName, (node: Snapshot) => Trait[] | undefined>>
   listeners: ({ listeners }) =>
     listeners
       ?.filter(({ port }) => port < 32_768)
-      .flatMap(({ protocol, port, process }) => fact(`${protocol}/${port}`, '', process ?? PRESENT)),
+      .flatMap(({ protocol, address, port, process }) =>
+        fact(`${protocol}/${port}`, '', process ? `${process} on ${masked(address)}` : masked(address)),
+      ),
   units: ({ units }) => units?.flatMap(({ name, state }) => fact(name, '', state)),
   daemons: ({ daemons }) =>
     daemons?.flatMap(({ name, stopped }) => fact(name, '', stopped ? 'stopped' : 'running')),

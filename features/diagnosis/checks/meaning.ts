@@ -1,6 +1,6 @@
 import type { CauseKind } from '../../../engine/loop/causes';
-import type { PartName, Snapshot } from '../../snapshots';
-import { addressesIn, hostOf } from '../addresses';
+import { type PartName, RULE_ORDER, type Snapshot } from '../../snapshots';
+import { addressesIn, contains, hostOf } from '../addresses';
 import { topic } from '../finding';
 import { chainName, matches } from '../path/filter';
 import type { Evidence } from './check';
@@ -9,6 +9,8 @@ import { meaningOfLine } from './meaning-of-line';
 
 const HARMLESS_FILE =
   /\/(?:motd|issue|issue\.net|timezone|localtime|mtab|adjtime|ld\.so\.cache|[\w.]*bashrc|profile|vimrc|nanorc|readme\S*)$|\/(?:logrotate|profile|update-motd|bash_completion|rsyslog|apt|vim|skel)(?:\.d|\.conf)?(?:\/|$)|(?:\.(?:bak|old|orig|md|txt|swp|dpkg-\w+)|[~-])$/i;
+/** Other parts of a snapshot show what these files say. */
+const READ_ELSEWHERE = /^\/etc\/(?:frr\/|hosts$|resolv\.conf$)/;
 const FILE_KINDS: [RegExp, CauseKind][] = [
   [/\.(?:crt|pem|key|cer)$|\/(?:ssl|tls|pki|ca-certificates)\//, 'certificate'],
   [/dhcp|\/kea/, 'dhcp'],
@@ -31,7 +33,7 @@ const file: Reading = ({ component: path, key, before, after }, node, { symptom 
   const isUsed =
     kind !== 'service-config' || programs.some((name) => name.length > 3 && path.startsWith(`/etc/${name}`));
   const weight =
-    HARMLESS_FILE.test(path) || path.startsWith('/etc/frr')
+    HARMLESS_FILE.test(path) || READ_ELSEWHERE.test(path)
       ? WEIGHT.harmless
       : isUsed
         ? WEIGHT.likely - 6
@@ -40,39 +42,33 @@ const file: Reading = ({ component: path, key, before, after }, node, { symptom 
   return { kind: isAccess ? 'permissions' : kind, component: path, topics, weight };
 };
 
-const port: Reading = (difference, node, evidence) => {
-  const { component, key } = difference;
-  if (/^(?:link|state|.*errors|.*drops)$/i.test(key) && difference.after !== 'disabled') return undefined;
-  const kind =
-    key === 'mtu'
-      ? 'mtu'
-      : /admin|state/.test(key)
-        ? 'link-down'
-        : /speed|duplex/.test(key)
-          ? 'link-quality'
-          : 'addressing';
+const PORT_KINDS: Record<string, CauseKind> = { mtu: 'mtu', admin: 'link-down' };
+
+const port: Reading = ({ component, key, before, after }, node, evidence) => {
   const known = evidence.network.port(node, component);
-  const addresses = addressesIn(textOf(difference));
-  const isNew =
-    difference.before === null &&
-    (addresses.length === 0 || weightOfPrefixes(addresses, evidence) === WEIGHT.unrelated);
-  const weight =
-    key === 'description'
-      ? WEIGHT.harmless
-      : isNew || (kind === 'link-down' && difference.after === 'up')
-        ? WEIGHT.unrelated
-        : WEIGHT.likely - 6;
-  const names = [component, known?.master, known?.parent, ...(key === 'master' ? [difference.before] : [])];
-  const topics = [
-    ...names.flatMap((name) => (name ? topic.port(node, name) : [])),
-    ...addresses.map((one) => topic.address(hostOf(one))),
-  ];
-  return { kind, component, topics, weight };
+  const [old, now] = [addressesIn(before ?? ''), addressesIn(after ?? '')];
+  const lost = old.filter((address) => !now.includes(address));
+  const gained = now.filter((address) => !old.includes(address));
+  const onlyAdds = before === null || after === 'up' || (key === 'addresses' && lost.length === 0);
+  const isUsed = gained.some((own) => evidence.symptom.addresses.some((address) => contains(own, address)));
+  const weight = onlyAdds && !isUsed ? WEIGHT.unrelated : WEIGHT.likely - 6;
+  const names = [component, known?.master, known?.parent, key === 'master' && before];
+  return {
+    kind: PORT_KINDS[key] ?? 'addressing',
+    component,
+    weight: key === 'description' ? WEIGHT.harmless : weight,
+    topics: [
+      ...names.flatMap((name) => (name ? topic.port(node, name) : [])),
+      ...[...lost, ...gained].map((address) => topic.address(hostOf(address))),
+    ],
+  };
 };
 
 const firewall: Reading = (difference, node, evidence) => {
   const { component, key, after } = difference;
   const text = textOf(difference);
+  const rulesIn = (order: string | null): string => order?.split('; ').sort().join() ?? '';
+  if (key === RULE_ORDER && rulesIn(difference.before) !== rulesIn(after)) return undefined;
   const chain = node.firewall?.find((one) => chainName(one) === component);
   const rule = chain?.rules.find((one) => one.text === key);
   const kind =
@@ -108,8 +104,8 @@ const firewall: Reading = (difference, node, evidence) => {
 const HARMFUL_SYSCTL =
   /forward|rp_filter|arp_|icmp_|disable_ipv6|ttl|port_range|conntrack_max|mtu|accept_local/;
 
-const sysctl: Reading = ({ component, key }, node) => {
-  const name = component.includes('.') ? component : key;
+const sysctl: Reading = ({ component: name, before }, node) => {
+  if (before === null) return undefined;
   const where = /\.conf\.(.+)\.\w+$/.exec(name)?.[1] ?? 'all';
   const topics = (node.interfaces ?? [])
     .filter((one) => where === 'all' || one.name === where)
@@ -124,7 +120,9 @@ const sysctl: Reading = ({ component, key }, node) => {
 
 function route(kind: CauseKind): Reading {
   return (difference, _, evidence) => {
-    const addresses = addressesIn(`${difference.component} ${difference.key}`);
+    const addresses = addressesIn(
+      difference.part === 'rules' ? textOf(difference) : `${difference.component} ${difference.key}`,
+    );
     return {
       kind,
       component: addresses[0] ?? difference.component,
@@ -137,10 +135,7 @@ function route(kind: CauseKind): Reading {
 /** A program or a port that is gone. One that is new harms nothing. */
 const program: Reading = ({ part, component, before, after }, node) => {
   if (before === null || /^(?:active|running)/.test(after ?? '')) return undefined;
-  const name =
-    part === 'listeners' && /^[a-z][\w.-]+$/i.test(before) && !/^(?:present|listening|open)$/.test(before)
-      ? before
-      : component;
+  const name = /^(\S+) on /.exec(before)?.[1] ?? component;
   const routing = /^(bgp|ospf)d$/.exec(name)?.[1] as 'bgp' | 'ospf' | undefined;
   const topics = [
     topic.services(node),
@@ -181,7 +176,12 @@ const READINGS: Partial<Record<PartName, Reading>> = {
   arp: route('addressing'),
   firewall,
   sysctls: sysctl,
-  resolver: onHost('dns', WEIGHT.possible + 8, '/etc/resolv.conf'),
+  resolver: (difference, node, evidence) =>
+    onHost('dns', difference.key === 'nameservers' ? WEIGHT.likely : WEIGHT.possible - 6, '/etc/resolv.conf')(
+      difference,
+      node,
+      evidence,
+    ),
   hosts: (difference, node, { symptom }) => {
     const isMentioned = textOf(difference)
       .split(' ')
@@ -197,7 +197,7 @@ const READINGS: Partial<Record<PartName, Reading>> = {
   units: program,
   daemons: program,
   mounts: (difference, node, evidence) =>
-    /read-?only|\bro\b/i.test(textOf(difference))
+    difference.after === 'read-only'
       ? onHost('permissions', WEIGHT.likely)(difference, node, evidence)
       : undefined,
   packages: onHost('service-config', WEIGHT.unrelated + 6),
