@@ -126,7 +126,7 @@ function merged(scored: Scored[]): Scored[] {
       summary: [...shown, ...(rest > 0 ? [`${pluralize(rest, 'more change')} there.`] : [])].join(' '),
       topics: group.flatMap(({ topics }) => topics),
       role: group.every(({ role }) => role === 'effect') ? 'effect' : undefined,
-      score: best.score + (isConfirmed ? 14 : 0),
+      score: best.score + (isConfirmed ? 18 : 0),
     };
   });
 }

@@ -21,3 +21,4 @@ export const feature = {
   beforeWrite,
   afterWrite,
 } as const satisfies Feature;
+export { RULE_ORDER } from './facts';

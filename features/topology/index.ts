@@ -3,8 +3,8 @@ import { operations } from './routes';
 import { skill } from './skill';
 
 export { peer, peersOf } from './links';
-export { lldp } from './neighbours';
 export { ownersOf } from './locate';
+export { lldp } from './neighbours';
 
 export const feature = { skill, operations } as const satisfies Feature;
 export { type MapMark, mapLink } from './marks';
