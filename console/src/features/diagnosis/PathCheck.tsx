@@ -5,7 +5,7 @@ import { api } from '../../api/http';
 import { useCan } from '../../api/session';
 import { Badge, type Tone } from '../../components/Badge';
 import { Button } from '../../components/Button';
-import { DialogButton } from '../../components/Dialog';
+import { DialogButton } from '../../components/DialogButton';
 import { FormDialog, useForm } from '../../components/Form';
 import { TextField } from '../../components/fields';
 import { Card } from '../../components/Page';
