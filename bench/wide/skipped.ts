@@ -79,6 +79,17 @@ export const SKIPPED: Record<string, (RouteKey | `/${string}`)[]> = {
     'send-librenms-alerts',
     'send-logs-in-bulk',
   ],
+  'The estate holds no playbooks; `latency` times their runs': [
+    'list-playbooks',
+    'list-playbook-runs',
+    'get-playbook',
+    'get-playbook-from-fix',
+    'create-playbook',
+    'update-playbook',
+    'request-playbook',
+    'suspend-playbook',
+    'retire-playbook',
+  ],
   'The functions are timed through it': ['mcp'],
 };
 

@@ -91,6 +91,7 @@ async function startRun(
   );
 
   const runId = await createPlaybookRun(tx, actor, id, `Alarm ${run.alarmId} has triggered playbook ${id}.`);
+  await tx.run`update runs set alarm_ids = ${[run.alarmId]} where id = ${runId}`;
   const changeId = await startStandingChange(
     { ...context, actor },
     { plan, nodeId: run.nodeId, approvalId: request.approvalId, runId },

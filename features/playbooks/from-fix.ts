@@ -21,15 +21,14 @@ const STEADY_ANSWER = /^[^\n\d[(]{1,60}$/;
 export const playbookFromFix = playbookInput.extend({ postChecks: playbookInput.shape.preChecks });
 type Draft = z.output<typeof playbookFromFix>;
 
-/** Approved commands and changes that succeeded, each with the alarm that its node had when it was asked for. */
+/** Approved commands and changes that succeeded, each with the alarm on its node that it was asked for. */
 export const FIXES = sql`
   select approvals.id, approvals.object_ids, approvals.playbook_suggested, calls.settled_at, changes.plan,
     coalesce((changes.plan->'commands')::jsonb, to_jsonb(string_to_array(approvals.command, E'\n'))) as commands,
-    alarm.id as alarm_id, alarm.message, alarm.source, alarm.state = 'resolved' and alarm.handler_id is null as cleared
-  from approvals join calls on calls.id = approvals.call_id left join changes on changes.call_id = calls.id, lateral (
-    select * from alarms where object_id = any(approvals.object_ids) and created_at <= approvals.created_at
-      and (active or changed_at >= approvals.decided_at)
-    order by id = any(approvals.alarm_ids) desc, severity desc, id desc limit 1) alarm
+    alarms.id as alarm_id, alarms.message, alarms.source
+  from approvals join calls on calls.id = approvals.call_id left join changes on changes.call_id = calls.id
+  join alarms on alarms.id = (
+    select max(id) from alarms where id = any(approvals.alarm_ids) and object_id = any(approvals.object_ids))
   where approvals.state = 'approved' and approvals.effect = 'write' and calls.status = 'done'
     and (approvals.name = 'execute-ssh-command' or (changes.state = 'completed' and changes.plan->'steps' is null))`;
 

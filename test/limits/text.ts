@@ -22,6 +22,7 @@ import { lineOf } from '../../features/logs/intake/framing';
 import { flatten, readLogRecord } from '../../features/logs/intake/records';
 import { searchText } from '../../features/logs/search-text';
 import { catalogueOf } from '../../features/mcp/catalogue';
+import { playbookInput } from '../../features/playbooks/input';
 import { evaluateScript } from '../../features/scripts/evaluate';
 import { answerMessages } from '../../features/slack/answer';
 import { selection } from '../../features/ssh/fleet';
@@ -59,6 +60,8 @@ function format(markdown: string) {
 const SUCCEEDS = { command: 'show clock', expect: 'succeeds' };
 const PLAN = { title: 'a', nodes: ['a'], commands: ['a'], rollback: ['a'], postChecks: [SUCCEEDS] };
 const plan = (fields: object) => parseInput(changeDraft, { ...PLAN, ...fields });
+const playbook = (fields: object) =>
+  parseInput(playbookInput, { ...PLAN, trigger: { alarm: 'down' }, maxRunsPerDay: 1, ...fields });
 
 const catalogue = (tools: any[]) => catalogueOf('desk', tools, async (text) => text);
 
@@ -116,6 +119,9 @@ export const TEXT_PROBES: Probes = {
   'Nodes in a wave': (count) => plan({ waves: [count] }),
   'Lines of commands, or of the rollback': (count) => plan({ commands: times(count, () => 'a') }),
   'Pre-checks, or post-checks': (count) => plan({ postChecks: times(count, () => SUCCEEDS) }),
+  'Nodes in a playbook': (count) => playbook({ nodes: times(count, (n) => `node${n}`) }),
+  'Runs of a playbook in 24 hours': (maxRunsPerDay) => playbook({ maxRunsPerDay }),
+  'Nodes that a playbook changes at once': (maxNodesAtOnce) => playbook({ maxNodesAtOnce }),
 
   "Characters in a check's or a redaction's pattern": (count) =>
     parseInput(check, { ...SUCCEEDS, extract: 'a'.repeat(count) }),

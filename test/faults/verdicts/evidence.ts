@@ -6,7 +6,7 @@ export type Evidence = Awaited<ReturnType<typeof gatherEvidence>>;
 /** Returns what breaks one promise. */
 export type Verdict = (evidence: Evidence) => string[];
 
-const KINDS = ['task', 'chat', 'operator', 'change'] as const;
+const KINDS = ['task', 'chat', 'operator', 'change', 'playbook'] as const;
 
 /** The devices' own logs, and Nocturne's account as the API gives it. */
 export async function gatherEvidence(rig: Rig) {

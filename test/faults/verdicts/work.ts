@@ -5,6 +5,8 @@ export const workLost: Verdict = ({ journal, stored, runs }) => [
   ...journal.jobs.filter(({ problem }) => problem).map((job) => `${job.name} (${job.kind}): ${job.problem}`),
   ...runs
     .filter(({ state }) => state === 'failed' || state === 'cancelled')
+    // A playbook's workload judges its runs, which may rightly be rejected or give up.
+    .filter(({ kind }) => kind !== 'playbook')
     .filter(({ kind, subjectId }) => kind !== 'task' || !journal.tasksThatMayFail.has(subjectId))
     .map(({ id, state, explanation }) => `Run ${id} ended ${state}: ${explanation}`),
 ];

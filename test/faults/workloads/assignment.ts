@@ -75,7 +75,7 @@ export class Assignment {
   }
 
   /** Returns the id of what was made. */
-  async create<Kind extends 'task' | 'chat' | 'operator' | 'change'>(
+  async create<Kind extends 'task' | 'chat' | 'operator' | 'change' | 'playbook'>(
     kind: Kind,
     input: InputOf<`create-${Kind}`>,
   ) {

@@ -4,6 +4,7 @@ import { Assignment, type Workload } from './assignment';
 import { change } from './change';
 import { chat } from './chat';
 import { operator } from './operator';
+import { playbook } from './playbook';
 import { fleetTask, task } from './task';
 
 export const WORKLOADS: Record<string, Workload> = {
@@ -13,6 +14,7 @@ export const WORKLOADS: Record<string, Workload> = {
   'fleet task': fleetTask,
   'change on IOS': (work) => change(work, 'ios'),
   'change on JunOS': (work) => change(work, 'junos'),
+  playbook,
 };
 
 /** Keeps a job going for each of `kinds` while `goOn` holds. Resolves when the last has ended. */
