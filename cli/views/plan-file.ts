@@ -14,7 +14,8 @@ export async function readPlan<Plan = InputOf<'create-change'>>(file: string): P
     Pair(_, { key, value }) {
       if (!isScalar(key) || !isScalar(value) || value.value === null) return;
       // Read as a number, version 17.10 would become 17.1.
-      if (key.value === 'value' || key.value === 'title') value.value = value.source;
+      if (['value', 'title', 'mode', 'find', 'replace', 'content'].includes(String(key.value)))
+        value.value = value.source;
       if (key.value === 'commands' || key.value === 'rollback')
         value.value = String(value.source).trimEnd().split('\n');
     },

@@ -19,7 +19,7 @@ export interface LiveRedactor {
   /** Replaces secrets with placeholders. Text from outside passes it before it is stored or shown. */
   redact(text: string, platform?: Platform): Promise<string>;
   /** Also gives what each placeholder stands for, which must never be stored or shown. */
-  conceal(text: string): Promise<Concealed>;
+  conceal(text: string, platform?: Platform): Promise<Concealed>;
   /** For text that arrives in parts. The stream keeps the credentials and patterns that it started with. */
   redactionStream(platform?: Platform): Promise<RedactionStream>;
 }
@@ -35,7 +35,7 @@ export function liveRedactor(db: Db, bus: Bus, vault: Vault, alsoSecret: string[
   );
   return {
     redact: async (text, platform) => (await current()).redact(text, platform),
-    conceal: async (text) => (await current()).conceal(text),
+    conceal: async (text, platform) => (await current()).conceal(text, platform),
     redactionStream: async (platform) => (await current()).stream(platform),
   };
 }

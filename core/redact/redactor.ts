@@ -23,7 +23,7 @@ export interface Concealed {
 }
 
 export interface Redactor {
-  conceal(text: string): Concealed;
+  conceal(text: string, platform?: Platform): Concealed;
   redact(text: string, platform?: Platform): string;
   stream(platform?: Platform): RedactionStream;
 }
@@ -52,9 +52,9 @@ export function createRedactor({ key, secrets = [], patterns = [] }: RedactorOpt
   }
 
   return {
-    conceal(text) {
+    conceal(text, platform) {
       const replaced = new Map<string, string>();
-      return { text: begin(undefined, replaced)(text), secrets: replaced };
+      return { text: begin(platform, replaced)(text), secrets: replaced };
     },
     redact: (text, platform) => begin(platform)(text),
     stream: (platform) => createStream(begin(platform), settledLength),

@@ -37,6 +37,16 @@ export const SEALED: Sealed[] = [
     drop: sql`delete from trap_credentials`,
   },
   {
+    columns: ['secrets.secret'],
+    losses: sql`select format('Enter the secret "%s" again, and say who may use it.', name) from secrets`,
+    drop: sql`delete from secrets`,
+  },
+  {
+    columns: ['change_files.secrets'],
+    losses: sql`select 'A change that edits files must read them again.' from change_files limit 1`,
+    drop: sql`delete from change_files`,
+  },
+  {
     columns: ['channels.destination'],
     losses: sql`
       select format('Enter the destination of the channel "%s" again, and enable it.', name) from channels where destination <> ''`,

@@ -6,6 +6,7 @@ import { idsOf } from '../../engine/gate/checks';
 import type { Context } from '../../engine/gate/operation';
 import { requireNoSecret } from '../scripts';
 import type { Check } from './checks';
+import { textsOf } from './files/validate';
 import { groupsOf, resolveFleet } from './fleet';
 import type { ChangeDraft, ChangePlan } from './plan';
 import { validatePlan } from './validate-plan';
@@ -27,6 +28,8 @@ export async function acceptDraft(
   for (const { field, platform, plan: own } of groupsOf(plan, fleet)) {
     for (const part of ['commands', 'rollback'] as const)
       await refuseSecrets(context, platform, field + part, own[part]);
+    // An edit may keep a placeholder of the file's own. That is checked when the file is read.
+    await requireNoSecret(context, `${field}files`, own.files?.flatMap(textsOf).join('\n') ?? '');
     for (const part of ['preChecks', 'postChecks'] as const)
       await refuseSecrets(context, platform, part, own[part].flatMap(textOf));
   }

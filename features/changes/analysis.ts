@@ -6,8 +6,8 @@ import type { Db } from '../../core/store/db';
 import { restrictionsOn } from '../../engine/gate/change-policy';
 import { idsOf, requireControl } from '../../engine/gate/checks';
 import type { Context } from '../../engine/gate/operation';
-import { type Fleet, type Group, groupsOf, resolveFleet } from './fleet';
-import { type ChangePlan, wavesOf, windowOf } from './plan';
+import { type Fleet, type Group, groupsOf, hasUnreadFiles, loadFleet } from './fleet';
+import { type ChangePlan, editsFiles, wavesOf, windowOf } from './plan';
 import { procedureFor } from './procedure';
 import { type Change, findChange } from './records';
 import { describeSaving, describeTimer, sectionsOf } from './render';
@@ -34,7 +34,7 @@ export async function analyseChange({ db, actor }: Context, changeId: number): P
   const change = await findChange(db, actor, changeId);
   const result: ChangeAnalysis = { blockers: [], warnings: [], sections: [] };
   try {
-    const fleet = await resolveFleet(db, actor, change.nodeIds, change.plan);
+    const fleet = await loadFleet(db, actor, change);
     result.sections = sectionsOf(change.plan, fleet, change.windowWaived);
     result.warnings = [...warningsOf(change.plan, fleet), ...(await warningsOfEstate(db, change, fleet))];
     await validatePlan(db, fleet, change.plan);
@@ -54,7 +54,10 @@ function warningsOf(plan: ChangePlan, fleet: Fleet): string[] {
   const groups = groupsOf(plan, fleet);
   const warnings = [
     ...groups.flatMap(warningsOfAccess),
-    plan.preChecks.length === 0 && 'No pre-check shows that a node is in the state that the plan assumes.',
+    hasUnreadFiles(plan, fleet) && 'The files have not been read yet, so the edits may not fit them.',
+    plan.preChecks.length === 0 &&
+      !editsFiles(plan) &&
+      'No pre-check shows that a node is in the state that the plan assumes.',
     plan.postChecks.every(({ expect }) => expect === 'succeeds') &&
       'No post-check looks at what a command prints.',
     firstWave.length > 1 &&
@@ -77,7 +80,9 @@ function warningsOfAccess(group: Group): (string | false | undefined)[] {
 function warningsOfEnding({ platform, plan }: Group): (string | false)[] {
   const { text: saving = '' } = describeSaving(plan, procedureFor(platform, plan));
   return [
-    plan.rollback.join('\n') === plan.commands.join('\n') && 'The rollback is the same as the commands.',
+    !plan.files?.length &&
+      plan.rollback.join('\n') === plan.commands.join('\n') &&
+      'The rollback is the same as the commands.',
     saving.startsWith('NOT SAVED') && saving,
   ];
 }

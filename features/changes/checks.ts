@@ -88,15 +88,10 @@ export function describeCheck({ command, expect, value, extract }: Check, nodeNa
   return `${nodeName ? `On ${nodeName}: ` : ''}${command} → ${extract ? `/${extract}/ in it ` : ''}${reads}${shown}`;
 }
 
-export function evaluateCheck(
-  given: Check,
-  output: CheckOutput,
-  before?: string,
-  nodeName?: string,
-): CheckResult {
+export function evaluateCheck(given: Check, output: CheckOutput, before?: string): CheckResult {
   const verdict = verdictOn(given, output, before);
   return {
-    check: describeCheck(given, nodeName),
+    check: describeCheck(given),
     passed: verdict === true,
     reason: typeof verdict === 'string' ? verdict : undefined,
     output: shorten(output.text, OUTPUT_KEPT),

@@ -38,6 +38,7 @@ export async function replaceDraft(
     update changes set plan = ${json(plan)}, node_ids = ${nodeIds}, checked_node_ids = ${checkedNodesOf(plan)},
       revision = revision + 1, editor_id = ${actor.id}, updated_at = now()
     where id = ${id}`;
+  await db.run`delete from change_files where change_id = ${id}`;
   return change.revision + 1;
 }
 

@@ -4,13 +4,20 @@ import { describeEndpoints } from '../../core/devices';
 import { findNodes, type ObjectRef } from '../../core/estate/objects';
 import type { Platform } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
-import { type ChangePlan, checkedNodesOf, planFor, wavesOf } from './plan';
-import type { ChangeTarget } from './records';
+import type { FileEdit } from './files/scripts';
+import { loadFileEdits } from './files/store';
+import { type ChangePlan, checkedNodesOf, editsFiles, planFor, wavesOf } from './plan';
+import type { Change, ChangeTarget } from './records';
+import { type SecretInfo, secretNamesOf } from './secrets/references';
+import { describeSecrets } from './secrets/store';
 
 export interface Fleet {
   targets: ChangeTarget[];
   /** The nodes that checks name. */
   checked: ChangeTarget[];
+  secrets: SecretInfo[];
+  /** Only a stored change has these, once its files have been read. */
+  files?: FileEdit[];
 }
 
 /** The nodes that get the same commands: those of one step, or all the nodes of a plan without steps. */
@@ -31,7 +38,20 @@ export async function resolveFleet(
   return {
     targets: await resolveTargets(db, actor, refs),
     checked: await resolveTargets(db, actor, checkedNodesOf(plan)),
+    secrets: await describeSecrets(db, actor, secretNamesOf(plan)),
   };
+}
+
+export async function loadFleet(
+  db: Db,
+  actor: Actor,
+  { id, nodeIds, plan }: Change,
+): Promise<Required<Fleet>> {
+  return { ...(await resolveFleet(db, actor, nodeIds, plan)), files: await loadFileEdits(db, id) };
+}
+
+export function hasUnreadFiles(plan: ChangePlan, { files = [] }: Fleet): boolean {
+  return files.length === 0 && editsFiles(plan);
 }
 
 async function resolveTargets(db: Db, actor: Actor, refs: ObjectRef[]): Promise<ChangeTarget[]> {

@@ -1,5 +1,6 @@
 import { shorten } from '../../core/common/text';
 import { ClaimDenied } from '../../engine/gate/errors';
+import { findChangedFile } from './files/guard';
 import {
   type ChangeJob,
   isLost,
@@ -30,7 +31,7 @@ const PREPARED_FOR_MS = 60_000;
 export function prepareNode(job: ChangeJob): Promise<StepResult> {
   return withRetries(job, async () => {
     const preChecks = await runChecks(job, 'preChecks');
-    const problem = describeFailure('A pre-check', preChecks);
+    const problem = describeFailure('A pre-check', preChecks) ?? (await findChangedFile(job));
     if (problem) return { step: 'untouched', preChecks, problem };
     if (await isTimerPending(job))
       return {

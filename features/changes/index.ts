@@ -18,7 +18,7 @@ export { validatePlan } from './validate-plan';
 export const feature = {
   skill,
   operations,
-  topics: ['changes'],
+  topics: ['changes', 'secrets'],
   jobs: [{ workflow: 'change', due: CHANGES_DUE }],
   retention: [pruneChanges],
 } as const satisfies Feature;

@@ -2,6 +2,7 @@ import type { Db } from '../../core/store/db';
 import type { SystemContext } from '../../engine/gate/evaluate-call';
 import type { LedgerEntry } from '../../engine/gate/ledger';
 import type { CheckResult } from './checks';
+import type { FileEdit } from './files/scripts';
 import type { Phase, Procedure } from './procedure';
 import type { Change, ChangeNode, ChangeTarget, Diffs, NodeState, Snapshots } from './records';
 
@@ -12,6 +13,9 @@ export interface ChangeJob {
   node: ChangeNode;
   /** The nodes that the plan's checks name. */
   checked: ChangeTarget[];
+  files: FileEdit[];
+  /** The value of each reference and placeholder that this node's commands may hold. */
+  secrets: Map<string, string>;
   procedure: Procedure;
   snapshots: Snapshots;
   diffs: Diffs;

@@ -8,6 +8,7 @@ import { beginIteration } from '../../engine/tasks/advance';
 import { createTask, lockOwnTask, taskInput } from '../../engine/tasks/tasks';
 import { analyseChange } from './analysis';
 import { requireOpenDraft } from './drafts';
+import { editsFiles } from './plan';
 import { type Change, lockChange, SUBMIT, updateChange } from './records';
 import { beginChange } from './submission';
 
@@ -17,7 +18,7 @@ export async function requestChange(context: Context, changeId: number): Promise
   await requireOpenDraft(context.db, change);
   const [blocker] = (await analyseChange(context, changeId)).blockers;
   if (blocker) throw new Refusal('conflict', blocker);
-  await createChangeTask(context, change);
+  await createChangeTask(context, change, editsFiles(change.plan));
 }
 
 /**
@@ -56,12 +57,13 @@ export async function startChange(context: CallContext, changeId: number): Promi
   return asleep;
 }
 
-async function createChangeTask(context: Context, { id, plan }: Change): Promise<number> {
+async function createChangeTask(context: Context, { id, plan }: Change, readsFiles = false): Promise<number> {
+  const source = `${readsFiles ? "callText('read-change-files', input);\n" : ''}return callText('${SUBMIT}', input);`;
   const description = shorten(`Change ${id}: ${plan.title}`, 255);
   const script = {
     name: null,
     title: description,
-    source: `return callText('${SUBMIT}', input);`,
+    source,
     input: { id },
   };
   const task = await createTask(context, {

@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { type ObjectRef, objectRef } from '../../core/estate/objects';
+import { filePath, textEdits } from '../files';
 import { check, comparesWithBefore } from './checks';
 
 const MAX_NODES = 500;
 const MAX_WAVE = 25;
 const MAX_CHECKS = 30;
 const MAX_STEPS = 10;
+const MAX_FILES = 10;
 
 /**
  * Nocturne's deadline is this much earlier than the device's, so that the last command arrives before the timer fires.
@@ -26,10 +28,32 @@ const lines = z
   .max(500)
   .default([]);
 
+const plannedFile = z
+  .strictObject({
+    path: filePath,
+    edits: textEdits.optional().describe('Each `find` must occur exactly once'),
+    content: z.string().max(20_000).optional().describe('The whole text, in place of `edits`'),
+    mode: z
+      .string()
+      .regex(/^0?[0-7]{3}$/, 'Write it like "640"')
+      .optional()
+      .describe('By default it stays, and a new file gets 644'),
+  })
+  .refine(
+    ({ edits, content }) => (edits === undefined) !== (content === undefined),
+    'Give either edits or content',
+  );
+export type PlannedFile = z.output<typeof plannedFile>;
+
 /** What is done to a node, and how it is undone. */
 const work = z.object({
   commands: lines.describe('Configuration lines. Nocturne enters the mode, commits and saves'),
   rollback: lines.describe('The lines that undo `commands`'),
+  files: z
+    .array(plannedFile)
+    .max(MAX_FILES)
+    .optional()
+    .describe('Linux only. Written before `commands`, and restored before `rollback`'),
 });
 export type Work = z.output<typeof work>;
 
@@ -95,11 +119,12 @@ export function planErrors(plan: ChangePlan): string[] {
   const needed = settleSeconds + 2 * TIMER_MARGIN_SECONDS;
   const faults = [
     ...worksOf(plan).map(
-      ({ field, work }) => !hasText(work.commands) && `${field}commands: Give at least one line`,
+      ({ field, work }) =>
+        !hasText(work.commands) && !work.files?.length && `${field}commands: Give at least one line`,
     ),
     steps &&
-      hasText([...plan.commands, ...plan.rollback]) &&
-      'steps: Put the commands and the rollback inside the steps',
+      (hasText([...plan.commands, ...plan.rollback]) || plan.files?.length) &&
+      'steps: Put the commands, the rollback and the files inside the steps',
     new Set(stepNodes).size < stepNodes.length && 'steps: A node can be in only one step',
     stepNodes.length > MAX_WAVE && `steps: They can change at most ${MAX_WAVE} nodes in all`,
     comparing >= 0 &&
@@ -126,7 +151,11 @@ export function worksOf(plan: ChangePlan): { field: string; work: Work }[] {
 /** The plan as it applies to one node. A stored plan names its nodes by id. */
 export function planFor(plan: ChangePlan, nodeId: number): ChangePlan {
   const own = plan.steps?.find(({ nodes }) => nodes.includes(nodeId));
-  return own ? { ...plan, commands: own.commands, rollback: own.rollback } : plan;
+  return own ? { ...plan, commands: own.commands, rollback: own.rollback, files: own.files } : plan;
+}
+
+export function editsFiles(plan: ChangePlan): boolean {
+  return worksOf(plan).some(({ work }) => work.files?.length);
 }
 
 /** The nodes that checks name. */

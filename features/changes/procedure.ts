@@ -1,6 +1,7 @@
 import { definitionOf, isInteractive, type Platform } from '../../core/platforms';
 import type { ChangeCommands, RollbackTimer } from '../../core/platforms/types/cli';
 import { configuration } from '../inventory';
+import { cleanUpScript, type FileEdit, guardScript, restoreScript, writeScript } from './files/scripts';
 import type { ChangePlan } from './plan';
 
 export type Phase = 'arm' | 'apply' | 'confirm' | 'rollback' | 'save';
@@ -22,11 +23,20 @@ export interface Procedure {
   /** Absent where there is no configuration to read, as on Linux. */
   snapshot?: (typeof configuration.commands)[Platform];
   saving: ChangeCommands['saving'];
+  /** Removes the originals of edited files, once nothing can be rolled back any more. */
+  cleanUp?: string;
 }
 
-export function procedureFor(platform: Platform, plan: ChangePlan): Procedure {
-  if (!isInteractive(platform))
-    return { apply: shellScript(plan.commands), rollback: shellScript(plan.rollback), saving: 'not-needed' };
+/** An approval shows `files` as diffs, so it leaves them out here. */
+export function procedureFor(platform: Platform, plan: ChangePlan, files: FileEdit[] = []): Procedure {
+  if (!isInteractive(platform)) {
+    return {
+      apply: shellScript([...files.map(guardScript), ...files.map(writeScript), ...plan.commands]),
+      rollback: shellScript([...files.map(restoreScript), ...plan.rollback]),
+      saving: 'not-needed',
+      cleanUp: shellScript(files.map(cleanUpScript)) || undefined,
+    };
+  }
 
   const { enter, leave, timer, saving } = definitionOf(platform).cli.changing;
   const wrapped = (lines: string[], ending = leave): string => [...enter, ...lines, ...ending].join('\n');

@@ -1,9 +1,11 @@
 import { pluralize } from '../../core/common/text';
 import { definitionOf, isInteractive } from '../../core/platforms';
 import { type Check, describeCheck } from './checks';
+import { describeFiles } from './files/render';
 import { type Fleet, type Group, groupsOf } from './fleet';
 import { type ChangePlan, wavesOf } from './plan';
 import { type Procedure, procedureFor } from './procedure';
+import { describeSecrets } from './secrets/render';
 
 /** One part of the plan as people read it. `lines` are commands and checks, to be shown exactly. */
 export interface PlanSection {
@@ -27,11 +29,12 @@ export function sectionsOf(plan: ChangePlan, fleet: Fleet, windowMissed = false)
   const sections: Sections = [
     { heading: 'When', text: describeWindow(plan, windowMissed) },
     describeNodes(plan, fleet),
+    describeSecrets(plan, fleet),
     {
       heading: 'Pre-checks',
       ...(plan.preChecks.length > 0 ? { lines: plan.preChecks.map(describe) } : { text: 'None.' }),
     },
-    ...forEachGroup(sectionsBeforeChecks),
+    ...forEachGroup((group, procedure) => sectionsBeforeChecks(group, procedure, fleet)),
     {
       heading: 'Post-checks',
       text: `Over a new connection, repeated for up to ${pluralize(plan.settleSeconds, 'second')}.`,
@@ -42,14 +45,19 @@ export function sectionsOf(plan: ChangePlan, fleet: Fleet, windowMissed = false)
   return sections.filter((section) => typeof section === 'object');
 }
 
-function sectionsBeforeChecks(group: Group, procedure: Procedure): Sections {
+function sectionsBeforeChecks(group: Group, procedure: Procedure, { files = [] }: Fleet): Sections {
   return [
     {
       heading: 'Rollback timer',
       text: describeTimer(group, procedure),
       lines: procedure.timer?.arm?.split('\n'),
     },
-    { heading: 'Apply', lines: procedure.apply.split('\n') },
+    Boolean(group.plan.files?.length) && {
+      heading: 'Files',
+      text: 'Nothing is sent to a node whose file has changed since it was read.',
+      lines: describeFiles(group, files),
+    },
+    procedure.apply !== '' && { heading: 'Apply', lines: procedure.apply.split('\n') },
   ];
 }
 
@@ -60,12 +68,17 @@ function sectionsAfterChecks({ plan }: Group, procedure: Procedure): Sections {
     timer && { heading: 'If they fail', lines: timer.undo.split('\n') },
     {
       heading: timer ? 'If they fail and the timer is gone' : 'If they fail',
-      ...(rollback
-        ? { lines: rollback.split('\n') }
-        : { text: 'NO ROLLBACK: nothing more is sent, and a person is told.' }),
+      ...describeRollback(plan, rollback),
     },
     { heading: 'Saving', ...describeSaving(plan, procedure) },
   ];
+}
+
+function describeRollback({ files }: ChangePlan, rollback: string): Omit<PlanSection, 'heading'> {
+  const lines = rollback ? rollback.split('\n') : undefined;
+  if (files?.length)
+    return { text: `The files are restored exactly${lines ? ', and then this runs' : ''}.`, lines };
+  return lines ? { lines } : { text: 'NO ROLLBACK: nothing more is sent, and a person is told.' };
 }
 
 function namesOf(nodes: { name: string }[]): string {

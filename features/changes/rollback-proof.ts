@@ -1,4 +1,5 @@
 import type { CheckResult } from './checks';
+import { findChangedFile } from './files/guard';
 import type { ChangeJob } from './job';
 import { describeFailure, runChecks } from './run-checks';
 
@@ -8,8 +9,10 @@ export interface Proof {
   finding: string;
 }
 
-/** Linux has no configuration to compare, so only the plan's checks can show that a rollback worked. */
+/** Linux has no configuration to compare, so only the plan's checks and files can show that a rollback worked. */
 export async function proveRollback(job: ChangeJob): Promise<Proof> {
+  const changed = await findChangedFile(job);
+  if (changed) return { shown: false, finding: `After the rollback: ${changed}` };
   const preChecks = await runChecks(job, 'preChecks', { fresh: true });
   const failure = describeFailure('After the rollback, a pre-check', preChecks);
   if (failure) return { shown: false, finding: failure };
@@ -23,6 +26,8 @@ export async function proveRollback(job: ChangeJob): Promise<Proof> {
       shown: false,
       finding: `After the rollback, a post-check is not as it was before the change: ${stuck.check}.`,
     };
+  if (job.files.length > 0)
+    return { shown: true, finding: 'The rollback succeeded, and the files are exactly as they were.' };
   if (preChecks.length > 0)
     return { shown: true, finding: 'The rollback succeeded, and the pre-checks pass again.' };
   if (trends.includes('restored'))

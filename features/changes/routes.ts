@@ -3,11 +3,13 @@ import { byId } from '../../core/common/schemas';
 import { defineOperation } from '../../engine/gate/operation';
 import { cancelChange, deleteDraft } from './drafts';
 import { requestChange } from './own-task';
+import { secretOperations } from './secrets/routes';
 import { changeDetail, getChange } from './views';
 
 const right = 'use-assistant';
 
 export const operations = [
+  ...secretOperations,
   defineOperation({
     name: 'request-change',
     description: 'Submit a draft for approval. Once approved, it is carried out in your name',

@@ -4,10 +4,12 @@ import {
   type CheckResult,
   comparesWithBefore,
   DENIED,
+  describeCheck,
   evaluateCheck,
 } from './checks';
 import type { ChangeJob } from './job';
 import { NodeError, type ReadOptions, readFromNode } from './reading';
+import { withPlaceholders } from './secrets/filling';
 
 type Kind = 'preChecks' | 'postChecks';
 
@@ -37,7 +39,7 @@ export async function runChecks(job: ChangeJob, kind: Kind, options?: ReadOption
   for (const check of checksOf(job, kind)) {
     const output = outputs.get(keyOf(check)) ?? (await readForCheck(job, check, options));
     outputs.set(keyOf(check), output);
-    results.push(evaluate(job, check, output, job.snapshots.outputs[keyOf(check)]));
+    results.push(await evaluate(job, check, output, job.snapshots.outputs[keyOf(check)]));
   }
   return results;
 }
@@ -48,7 +50,7 @@ export async function readBaselines(job: ChangeJob): Promise<Record<string, stri
   for (const check of checksOf(job, 'postChecks').filter(comparesWithBefore)) {
     const output = await readForCheck(job, check);
     const problem = describeFailure('Reading the state for a post-check', [
-      evaluate(job, check, output, output.text),
+      await evaluate(job, check, output, output.text),
     ]);
     if (problem) throw new NodeError(problem);
     outputs[keyOf(check)] = output.text;
@@ -56,8 +58,16 @@ export async function readBaselines(job: ChangeJob): Promise<Record<string, stri
   return outputs;
 }
 
-function evaluate(job: ChangeJob, check: Check, output: CheckOutput, before?: string): CheckResult {
-  return evaluateCheck(check, output, before, job.checked.find(({ id }) => id === check.node)?.name);
+async function evaluate(
+  job: ChangeJob,
+  check: Check,
+  output: CheckOutput,
+  before?: string,
+): Promise<CheckResult> {
+  const value =
+    check.value && (await withPlaceholders(job.services.redact, job.secrets, String(check.value)));
+  const nodeName = job.checked.find(({ id }) => id === check.node)?.name;
+  return { ...evaluateCheck({ ...check, value }, output, before), check: describeCheck(check, nodeName) };
 }
 
 /** If another node does not answer, the check fails. That says nothing about access to the node that is changed. */

@@ -26,7 +26,8 @@ function statementsOf(text: string): string {
 
 /** The change is already confirmed. If this step fails, the change stays in place but is not saved. */
 export async function save(job: ChangeJob): Promise<StepResult> {
-  const { saving } = job.procedure;
+  const { saving, cleanUp } = job.procedure;
+  if (cleanUp) return removeOriginals(job, cleanUp);
   if (saving === 'not-needed') return { step: 'done' };
   if (!job.change.plan.save) return unsaved('The plan says not to save.');
   if (saving === 'by-hand') return unsaved('Nocturne does not save on this platform.');
@@ -37,6 +38,17 @@ export async function save(job: ChangeJob): Promise<StepResult> {
     if (!(error instanceof NodeError || error instanceof ClaimDenied)) throw error;
     return unsaved(error.message);
   }
+}
+
+async function removeOriginals(job: ChangeJob, command: string): Promise<StepResult> {
+  const entry = await sendOnce(job, { phase: 'save', command }).catch((error: unknown) => {
+    if (!(error instanceof NodeError || error instanceof ClaimDenied)) throw error;
+  });
+  if (entry?.state === 'done') return { step: 'done' };
+  return {
+    step: 'done',
+    note: 'The original of each file may still be beside it, in a folder named .nocturne-*.',
+  };
 }
 
 function unsaved(why: string): StepResult {

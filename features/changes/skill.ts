@@ -6,10 +6,12 @@ import { pageOf } from '../../core/store/page';
 import { defineFunction, type Skill } from '../../engine/gate/operation';
 import { analyseChange, analysis } from './analysis';
 import { createChange, replaceDraft } from './drafts';
+import { assessReading, readFiles } from './files/read';
 import { exportChange } from './markdown';
 import { startChange } from './own-task';
 import { changeDraft } from './plan';
 import { SUBMIT } from './records';
+import { listSecretsFunction } from './secrets/routes';
 import { assessChange } from './submission';
 import {
   changeDetail,
@@ -108,6 +110,21 @@ const exportAsMarkdown = defineFunction({
   handler: async (context, { id }) => ({ markdown: await exportChange(context, id) }),
 });
 
+const readPlannedFiles = defineFunction({
+  name: 'read-change-files',
+  description: 'Read the files that a draft edits, and make their diffs.',
+  input: byId,
+  output: z.object({ files: z.array(z.object({ nodeId: id, path: z.string(), diff: z.string() })) }),
+  right,
+  remote: true,
+  effect: { assess: (context, { id }) => assessReading(context, id) },
+  route: { method: 'POST', path: '/v1/changes/:id/files' },
+  async handler(context, { id }) {
+    const edits = await readFiles(context, id);
+    return { files: edits.map(({ nodeId, path, diff }) => ({ nodeId, path, diff })) };
+  },
+});
+
 const submit = defineFunction({
   name: SUBMIT,
   description:
@@ -122,5 +139,16 @@ export const skill = {
   name: 'changes',
   description: 'Planned changes (MOPs) with checks, that roll themselves back.',
   folder: __dirname,
-  functions: [create, update, list, get, getNode, analyse, exportAsMarkdown, submit],
+  functions: [
+    create,
+    update,
+    list,
+    get,
+    getNode,
+    analyse,
+    exportAsMarkdown,
+    readPlannedFiles,
+    listSecretsFunction,
+    submit,
+  ],
 } satisfies Skill;

@@ -6,6 +6,7 @@ import { ClaimDenied } from '../../engine/gate/errors';
 import type { SystemContext } from '../../engine/gate/evaluate-call';
 import { unlockNodes } from '../../engine/gate/node-locks';
 import { asOnlyWriter } from '../../engine/gate/send';
+import { loadFileEdits, openFileSecrets } from './files/store';
 import { apply, armRollbackTimer, confirm, prepareNode, verify } from './forward';
 import { type ChangeJob, loadPhaseEntries, type StepResult } from './job';
 import { planFor } from './plan';
@@ -22,6 +23,8 @@ import {
 } from './records';
 import { recover } from './recovery';
 import { save } from './saving';
+import { secretNamesOf } from './secrets/references';
+import { openSecrets } from './secrets/store';
 import { collectEarlierWrite } from './writing';
 
 const WORK: Record<ChangeStep, (job: ChangeJob) => Promise<StepResult>> = {
@@ -72,13 +75,19 @@ async function loadJob(
   const node =
     await db.first<ChangeNode>`select * from change_nodes where change_id = ${changeId} and node_id = ${nodeId}`;
   if (!change || !node) return undefined;
+  const files = await loadFileEdits(db, changeId, nodeId);
   return {
     services,
+    files,
+    secrets: new Map([
+      ...(await openSecrets(db, vault, secretNamesOf(change.plan))),
+      ...(await openFileSecrets(db, vault, changeId, nodeId)),
+    ]),
     change,
     node,
     checked: await db.all<ChangeTarget>`
       select id, name, platform from objects where id = any(${change.checkedNodeIds}) and platform is not null`,
-    procedure: procedureFor(node.target.platform, planFor(change.plan, nodeId)),
+    procedure: procedureFor(node.target.platform, planFor(change.plan, nodeId), files),
     snapshots: node.snapshots ? vault.open<Snapshots>(node.snapshots) : { outputs: {} },
     diffs: node.diffs ? vault.open<Diffs>(node.diffs) : {},
   };

@@ -6,7 +6,7 @@ import { loadCall } from '../../engine/gate/calls';
 import type { ValidatedCall } from '../../engine/gate/checks';
 import { evaluateCall, type SystemContext } from '../../engine/gate/evaluate-call';
 import { Asleep, type Assessment, type CallContext, type Context } from '../../engine/gate/operation';
-import { resolveFleet } from './fleet';
+import { hasUnreadFiles, loadFleet } from './fleet';
 import { wavesOf, windowOf } from './plan';
 import { type Change, findChange, lockChange, updateChange } from './records';
 import { renderPlan, sectionsOf } from './render';
@@ -21,8 +21,13 @@ export async function assessChange({ db, actor }: Context, changeId: number): Pr
   const { plan } = change;
   if (change.endedAt)
     throw new Refusal('conflict', `Change ${changeId} has ended (${change.state}). Draft a new one.`);
-  const fleet = await resolveFleet(db, actor, change.nodeIds, plan);
+  const fleet = await loadFleet(db, actor, change);
   const reason = await validatePlan(db, fleet, plan);
+  if (hasUnreadFiles(plan, fleet))
+    throw new Refusal(
+      'conflict',
+      `Change ${changeId} has no diff of its files yet. Call read-change-files first.`,
+    );
 
   // A missed window changes the text, so that a person is asked again and sees why.
   const window = windowOf(plan);
@@ -30,6 +35,7 @@ export async function assessChange({ db, actor }: Context, changeId: number): Pr
   return {
     effect: 'write',
     needsApproval: true,
+    restoresSecrets: true,
     reason: [plan.description, reason].filter(Boolean).join('\n\n'),
     targets: fleet.targets,
     command: renderPlan(

@@ -7,9 +7,17 @@ import { definitionOf, isInteractive, type Platform } from '../../core/platforms
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
 import type { Check } from './checks';
+import { validateFiles } from './files/validate';
 import { type Fleet, type Group, groupsOf } from './fleet';
 import { type ChangePlan, planErrors } from './plan';
 import { procedureFor } from './procedure';
+import {
+  holdsSecret,
+  requireUsable,
+  type SecretInfo,
+  validateReferences,
+  withPlainWords,
+} from './secrets/references';
 
 /** Refuses a plan that could not be sent, or that the command policy forbids. Returns what the policy says of its commands. */
 export async function validatePlan(db: Db, fleet: Fleet, plan: ChangePlan): Promise<string> {
@@ -17,6 +25,7 @@ export async function validatePlan(db: Db, fleet: Fleet, plan: ChangePlan): Prom
   if (faults.length > 0) throw new Refusal('invalid', faults.join('; '));
   const rules = await readSetting(db, commandRules);
   const groups = groupsOf(plan, fleet);
+  requireUsable(plan, fleet.secrets);
 
   for (const field of ['preChecks', 'postChecks'] as const) {
     for (const [index, check] of plan[field].entries()) {
@@ -24,16 +33,23 @@ export async function validatePlan(db: Db, fleet: Fleet, plan: ChangePlan): Prom
       for (const { platform } of places) validateCheck(platform, `${field}.${index}.command`, check, rules);
     }
   }
-  return [...new Set(groups.map((group) => validateGroup(group, rules)))].join('\n');
+  return [...new Set(groups.map((group) => validateGroup(group, rules, fleet.secrets)))].join('\n');
 }
 
 function validateCheck(
   platform: Platform,
   where: string,
-  { command, expect }: Check,
+  { command, expect, value = '', extract = '' }: Check,
   rules: CommandRule[],
 ): void {
   if (/[\r\n]/.test(command)) throw new Refusal('invalid', `${where}: It must be one line`);
+  const comparesText = ['contains', 'not-contains', 'equals'].includes(expect);
+  if (holdsSecret([command, extract, comparesText ? '' : value].join('\n')))
+    throw new Refusal(
+      'invalid',
+      `${where}: A check can name a secret only as the value of contains, not-contains or equals`,
+    );
+  validateReferences(where, String(value), []);
   const verdict = classifyPlanCommands(platform, where, command, rules);
   if (verdict.class !== 'read-only')
     throw new Refusal('invalid', `${where}: A check must only read. ${verdict.reason}`);
@@ -41,16 +57,20 @@ function validateCheck(
     throw new Refusal('invalid', `${where}: ${WHY_HIDDEN} It is hidden, so only "succeeds" can be expected`);
 }
 
-function validateGroup({ field, platform, plan }: Group, rules: CommandRule[]): string {
+function validateGroup(group: Group, rules: CommandRule[], secrets: SecretInfo[]): string {
+  const { field, platform, plan } = group;
+  validateFiles(group, rules, secrets);
   const [reason = ''] = (['commands', 'rollback'] as const).map((part) => {
     if (plan[part].length === 0) return '';
-    const verdict = classifyPlanCommands(platform, field + part, plan[part].join('\n'), rules);
+    const text = plan[part].join('\n');
+    validateReferences(field + part, text, secrets, platform);
+    const verdict = classifyPlanCommands(platform, field + part, withPlainWords(text), rules);
     refuseReserved(platform, field + part, plan[part]);
     return verdict.reason;
   });
   const { apply, rollback } = procedureFor(platform, plan);
   for (const text of [apply, rollback].filter(Boolean)) validateCommand(platform, text);
-  return reason;
+  return reason || 'It changes files.';
 }
 
 function classifyPlanCommands(

@@ -11,6 +11,7 @@ import { TIMER_MARGIN_SECONDS } from './plan';
 import type { Phase } from './procedure';
 import { asNodeError, NodeError, withRetries } from './reading';
 import type { Change } from './records';
+import { fillSecrets, withholdingOutput } from './secrets/filling';
 import { checkMayProceed } from './submission';
 
 interface Write {
@@ -49,7 +50,10 @@ export function sendOnce(job: ChangeJob, write: Write): Promise<PhaseEntry> {
 export async function collectEarlierWrite(job: ChangeJob): Promise<void> {
   const { services, change, node } = job;
   const left = await findUncollectedJob(services.db, change.callId, node.target.id);
-  if (left) await untilChangeCancelled(job, left.phase, (cancelled) => collectJob(services, left, cancelled));
+  if (left)
+    await untilChangeCancelled(job, left.phase, (cancelled) =>
+      collectJob(withholdingOutput(services, left.command), left, cancelled),
+    );
 }
 
 function tooLate(): ClaimDenied {
@@ -62,10 +66,11 @@ async function send(job: ChangeJob, write: Write, limit: AbortSignal): Promise<v
     services.db.transaction((tx) => claimPhase(tx, job, write, name));
   await untilChangeCancelled(job, write.phase, (cancelled) =>
     sendClaimed(
-      services,
+      withholdingOutput(services, write.command),
       node.target,
       { insertEntry, cancelled: AbortSignal.any([limit, cancelled]) },
-      (claim, signal) => writeCommand(services, node.target, write.command, { claim, signal }),
+      (claim, signal) =>
+        writeCommand(services, node.target, fillSecrets(job, write.command), { claim, signal }),
     ),
   );
 }

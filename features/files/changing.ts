@@ -1,4 +1,3 @@
-import { createTwoFilesPatch, OMIT_HEADERS } from 'diff';
 import { z } from 'zod';
 import { Refusal, requireFound } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
@@ -11,10 +10,9 @@ import {
   Failed,
 } from '../../engine/gate/operation';
 import { filePath, place, targetFor, withFiles } from './access';
+import { applyEdits, diffForApproval, textEdits } from './edits';
 import { MAX_FILE_BYTES, type RemoteFiles } from './remote';
 import { openVersion, restoreSecrets } from './versions';
-
-const MAX_CHANGED_LINES = 2000;
 
 type Edit = z.output<typeof place> & { version?: number };
 
@@ -50,15 +48,7 @@ function editing<Input extends z.ZodType<Edit>>(
   async function assess(context: Context, input: z.output<Input>): Promise<Assessment> {
     const target = await targetFor(context, input.node, [input.path], true);
     const { old, seen, edited } = await prepare(context, target.id, input);
-    const diff = createTwoFilesPatch('', '', seen, edited, '', '', {
-      maxEditLength: MAX_CHANGED_LINES,
-      headerOptions: OMIT_HEADERS,
-    });
-    if (diff === undefined)
-      throw new Refusal(
-        'too-large',
-        `More than ${MAX_CHANGED_LINES} changed lines are too many for a person to approve`,
-      );
+    const diff = diffForApproval(seen, edited);
     const verb = old === undefined ? 'create' : 'write';
     const reason =
       old === undefined
@@ -143,19 +133,10 @@ export const fileWriteFunctions = [
       description: 'Replace passages of a file. Each `find` must occur exactly once.',
       input: place.extend({
         version,
-        edits: z
-          .array(z.object({ find: z.string().min(1), replace: z.string() }))
-          .min(1)
-          .max(50),
+        edits: textEdits,
       }),
     },
-    (seen, { edits }) =>
-      edits.reduce((text, { find, replace }, index) => {
-        const parts = text.split(find);
-        if (parts.length !== 2)
-          throw new Refusal('invalid', `edits.${index}.find: it occurs ${parts.length - 1} times, not once`);
-        return parts.join(replace);
-      }, seen),
+    (seen, { edits }) => applyEdits(seen, edits),
   ),
   editing(
     {

@@ -31,7 +31,7 @@ export async function assessPlaybook({ db, actor }: Context, id: number): Promis
       .filter(Boolean)
       .join('\n\n'),
     targets: fleet.targets,
-    command: renderPlaybook(playbook, fleet.targets),
+    command: renderPlaybook(playbook, fleet),
   };
 }
 

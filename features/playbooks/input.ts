@@ -33,7 +33,7 @@ const trigger = z.strictObject({
     ),
 });
 
-export const playbookInput = changePlan.omit({ window: true, waves: true, steps: true }).extend({
+export const playbookInput = changePlan.omit({ window: true, waves: true, steps: true, files: true }).extend({
   trigger,
   nodes: z
     .array(objectRef)

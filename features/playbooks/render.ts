@@ -7,7 +7,8 @@ import type { Playbook } from './records';
 const REPLACED = ['When', 'Nodes'];
 
 /** The text of the approval. It holds all that decides when the playbook runs and what it sends. */
-export function renderPlaybook(playbook: Playbook, targets: Fleet['targets']): string {
+export function renderPlaybook(playbook: Playbook, fleet: Fleet): string {
+  const { targets } = fleet;
   const { id, plan, alarmPattern, alarmSources, maxRunsPerDay, cooldownSeconds, maxNodesAtOnce } = playbook;
   const forgeable = alarmSources.includes(RULE_SOURCE)
     ? ' ANYONE CAN FORGE syslog or a trap, so make sure that the pre-checks pass only when the fault is there.'
@@ -31,6 +32,6 @@ export function renderPlaybook(playbook: Playbook, targets: Fleet['targets']): s
       heading: 'Limits',
       text: `At most ${pluralize(maxRunsPerDay, 'run')} in 24 hours, on ${pluralize(maxNodesAtOnce, 'node')} at once, with ${pluralize(cooldownSeconds, 'second')} between two runs on a node.`,
     },
-    ...sectionsOf(plan, { targets, checked: [] }).filter(({ heading }) => !REPLACED.includes(heading)),
+    ...sectionsOf(plan, fleet).filter(({ heading }) => !REPLACED.includes(heading)),
   ]);
 }

@@ -144,8 +144,7 @@ async function textOf(db: Db, actor: Actor, playbook: Playbook): Promise<string>
   >`select command from approvals where id = ${playbook.approvalId}`;
   try {
     return (
-      approved ??
-      renderPlaybook(playbook, (await resolveFleet(db, actor, playbook.nodeIds, playbook.plan)).targets)
+      approved ?? renderPlaybook(playbook, await resolveFleet(db, actor, playbook.nodeIds, playbook.plan))
     );
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -12,7 +12,7 @@ import {
 import { formatDetails, print } from '../../../cli/client/output';
 import { nonEmptyColumns, objectIdOf } from '../../../cli/views/common';
 import { readPlan } from '../../../cli/views/plan-file';
-import type { ReplyOf } from '../../../client';
+import type { InputOf, ReplyOf } from '../../../client';
 
 type Change = ReplyOf<'get-change'>;
 
@@ -38,17 +38,24 @@ export function define(command: Command): void {
     'create <file>',
     'Draft a change from a YAML or JSON file, or - for standard input',
     async (client, options, file) => {
-      const { id } = await client.call('create-change', await readPlan(file));
+      const plan = await readPlan(file);
+      const { id } = await client.call('create-change', plan);
       printResult(options, { id }, `Change ${id} is drafted. Review it: nocturne change analyse ${id}`);
+      await readFilesOf(client, id, plan);
     },
   );
-  addAction(command, 'edit <id> <file>', 'Replace the plan of a draft', async (client, options, id, file) => {
-    printResult(
-      options,
-      await client.call('update-change', { id, ...(await readPlan(file)) }),
-      `Change ${id} is updated.`,
-    );
-  });
+  addAction<{ revision?: string }>(
+    command,
+    'edit <id> <file>',
+    'Replace the plan of a draft',
+    async (client, options, id, file) => {
+      const plan = await readPlan(file);
+      const revision = options.revision === undefined ? undefined : Number(options.revision);
+      const saved = await client.call('update-change', { id, revision, ...plan });
+      printResult(options, saved, `Change ${id} is updated to revision ${saved.revision}.`);
+      await readFilesOf(client, id, plan);
+    },
+  ).option('--revision <n>', 'the revision that you read; needed if someone else made the last edit');
   addAction(command, 'analyse <id>', 'Show exactly what would be sent, and the risks', analyse);
   addAction(command, 'show <id> [node]', "Show each node's progress, or one node's checks and diff", show);
   addItemAction(
@@ -87,6 +94,15 @@ export function define(command: Command): void {
     'delete-change',
     (id) => `Change ${id} is deleted.`,
   );
+}
+
+async function readFilesOf(
+  client: ApiClient,
+  id: number | string,
+  plan: InputOf<'create-change'>,
+): Promise<void> {
+  if ([plan, ...(plan.steps ?? [])].some(({ files }) => files?.length))
+    await client.call('read-change-files', { id });
 }
 
 async function analyse(client: ApiClient, options: ConnectionOptions, id: string): Promise<void> {
@@ -131,6 +147,7 @@ function describe(change: Change): string {
     ['Change', ({ id, state }) => `${id}, ${state}`],
     'title',
     'author',
+    ['Revision', ({ state, revision }) => (state === 'draft' ? revision : null)],
     [
       'Approval',
       ({ approval }) =>

@@ -18,7 +18,7 @@ import { NodeRecord } from './NodeRecord';
 
 const CANCEL = {
   title: 'Cancel this change?',
-  text: 'No further node is started, and those that are not yet confirmed are rolled back. Nodes that are done stay changed.',
+  text: 'No further node is started, and those that are not yet confirmed are rolled back. Nodes that are done stay changed. A change with steps is rolled back as a whole.',
   verb: 'Cancel the change',
 };
 const DELETE = { title: 'Delete this draft?', text: 'Nothing was sent for it.', verb: 'Delete' };
@@ -83,13 +83,13 @@ function hasRecord({ state }: ChangeNode): boolean {
   return state !== 'waiting' && state !== 'skipped';
 }
 
-function Nodes({ change: { id, nodes } }: { change: Change }): ReactNode {
+function Nodes({ change: { id, nodes, plan } }: { change: Change }): ReactNode {
   const [chosen, choose] = useParam('node');
   const begun = nodes.filter(hasRecord);
   const shown =
     begun.find((node) => String(node.id) === chosen) ?? begun.find(({ problem }) => problem) ?? begun[0];
   const columns: Column<ChangeNode>[] = [
-    { title: 'Wave', kind: 'number', cell: ({ wave }) => wave },
+    { title: plan.steps ? 'Step' : 'Wave', kind: 'number', cell: ({ wave }) => wave },
     {
       title: 'State',
       cell: ({ state, unsaved }) => (

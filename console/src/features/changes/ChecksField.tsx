@@ -38,6 +38,7 @@ export function ChecksField({
     return (
       <div key={index} className="change-check">
         <TextField label="Command" required {...field('command')} />
+        <TextField label="Run on" placeholder="Each changed node" {...field('node')} />
         <SelectField
           label="Expect"
           options={noun === 'Pre-check' ? ANY_TIME : AFTERWARDS}

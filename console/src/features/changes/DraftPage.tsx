@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
@@ -8,8 +8,9 @@ import { Card, Page } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { useId, useParam } from '../../lib/url';
 import { ChecksField } from './ChecksField';
-import { CHANGES } from './changes';
+import { CHANGES, type Change } from './changes';
 import { type DraftFields, EMPTY, fieldsOf, toDraft } from './draft-form';
+import { StepsField } from './StepsField';
 
 function Terms({ values, field }: FormState<DraftFields>): ReactNode {
   const hasWindow = values.from !== '' || values.until !== '';
@@ -30,6 +31,7 @@ function Terms({ values, field }: FormState<DraftFields>): ReactNode {
           label="Nodes in each wave"
           hint="The last size repeats."
           required
+          disabled={values.inSteps}
           pattern="[0-9, ]+"
           {...field('waves')}
         />
@@ -54,16 +56,22 @@ function Terms({ values, field }: FormState<DraftFields>): ReactNode {
   );
 }
 
-function DraftForm({ id, initial }: { id?: number; initial: DraftFields }): ReactNode {
+function DraftForm({ id, source }: { id?: number; source?: Change }): ReactNode {
   const navigate = useNavigate();
-  const form = useForm(initial);
+  const form = useForm(source ? fieldsOf(source) : EMPTY);
+  // The source may be fetched again, but the form still holds the revision that it was opened with.
+  const [saved, setSaved] = useState(id ? { id, revision: source?.revision } : undefined);
   const { values, field } = form;
   const store = async (): Promise<void> => {
     const body = toDraft(values);
-    const stored = await (id ? api.call('update-change', { ...body, id }) : api.call('create-change', body));
+    const stored = saved
+      ? await api.call('update-change', { ...body, ...saved })
+      : { ...(await api.call('create-change', body)), revision: 1 };
+    setSaved(stored);
+    if (values.steps.some(({ files }) => files.length > 0))
+      await api.call('read-change-files', { id: stored.id });
     await navigate(`/changes/${stored.id}`);
   };
-  const lines = { rows: 6, required: true, spellCheck: false };
   return (
     <Page title={id ? `Edit change ${id}` : 'New change'} parent={CHANGES}>
       <Card>
@@ -73,31 +81,19 @@ function DraftForm({ id, initial }: { id?: number; initial: DraftFields }): Reac
           onCancel={() => navigate(id ? `/changes/${id}` : CHANGES.to)}
         >
           <TextField label="Title" required maxLength={200} autoFocus {...field('title')} />
-          <div className="columns">
-            <TextField
-              label="Nodes"
-              hint="One node on each line, in the order to change them. All must have the same platform."
-              rows={3}
-              required
-              {...field('nodes')}
-            />
-            <TextField
-              label="Description"
-              hint="Optional. Why, and what the risk is."
-              rows={3}
-              {...field('description')}
-            />
-          </div>
+          <TextField
+            label="Description"
+            hint="Optional. Why, and what the risk is."
+            rows={2}
+            {...field('description')}
+          />
           <ChecksField noun="Pre-check" {...field('preChecks')} />
-          <div className="columns change-lines">
-            <TextField
-              label="Commands"
-              hint="Configuration lines only. Nocturne enters the mode, commits and saves."
-              {...lines}
-              {...field('commands')}
-            />
-            <TextField label="Rollback" hint="The lines that undo them." {...lines} {...field('rollback')} />
-          </div>
+          <CheckField
+            label="Use steps"
+            hint="Each step has its own nodes and commands. They are applied in order, and rolled back as a whole."
+            {...field('inSteps')}
+          />
+          <StepsField inSteps={values.inSteps} {...field('steps')} />
           <ChecksField noun="Post-check" {...field('postChecks')} />
           <Terms {...form} />
         </Form>
@@ -112,6 +108,6 @@ export default function DraftPage(): ReactNode {
   const [copy] = useParam('copy');
   const source = id ?? Number(copy);
   const query = useApi('get-change', { id: source }, { enabled: source > 0, live: [] });
-  if (!(source > 0)) return <DraftForm initial={EMPTY} />;
-  return <Loaded query={query}>{(change) => <DraftForm id={id} initial={fieldsOf(change)} />}</Loaded>;
+  if (!(source > 0)) return <DraftForm />;
+  return <Loaded query={query}>{(change) => <DraftForm id={id} source={change} />}</Loaded>;
 }

@@ -3,22 +3,37 @@ import type { InputOf } from '../../api/types';
 import type { Change } from './changes';
 
 export interface CheckFields {
+  node: string;
   command: string;
   expect: Check['expect'];
   value: string;
   extract: string;
 }
 
-export const NEW_CHECK: CheckFields = { command: '', expect: 'contains', value: '', extract: '' };
+export const NEW_CHECK: CheckFields = { node: '', command: '', expect: 'contains', value: '', extract: '' };
+
+export interface FileFields {
+  path: string;
+  /** Whether `content` or `edits` counts. */
+  whole: boolean;
+  content: string;
+  edits: { find: string; replace: string }[];
+  mode: string;
+}
+
+export const NEW_EDIT = { find: '', replace: '' };
+export const NEW_FILE: FileFields = { path: '', whole: false, content: '', edits: [NEW_EDIT], mode: '' };
+export const NEW_STEP = { nodes: '', commands: '', rollback: '', files: [] as FileFields[] };
+export type StepFields = typeof NEW_STEP;
 
 export const EMPTY = {
   title: '',
   description: '',
-  nodes: '',
+  inSteps: false,
+  /** A plan without steps is the first of these. */
+  steps: [NEW_STEP],
   preChecks: [] as CheckFields[],
-  commands: '',
   postChecks: [NEW_CHECK],
-  rollback: '',
   timed: true,
   timerMinutes: 5,
   settleSeconds: 30,
@@ -45,9 +60,17 @@ export function itemsOf(text: string, separator: RegExp): string[] {
     .filter(Boolean);
 }
 
-export function checkFieldsOf(checks: Check[]): CheckFields[] {
-  return checks.map(({ value = '', extract = '', ...check }) => ({
+export function linesOf(text: string): string[] {
+  return text.trim() ? text.trimEnd().split('\n') : [];
+}
+
+export function checkFieldsOf(
+  checks: Check[],
+  nameOf: (ref: number | string) => string = String,
+): CheckFields[] {
+  return checks.map(({ node = '', value = '', extract = '', ...check }) => ({
     ...check,
+    node: nameOf(node),
     value: String(value),
     extract,
   }));
@@ -56,20 +79,31 @@ export function checkFieldsOf(checks: Check[]): CheckFields[] {
 export function toChecks(fields: CheckFields[]): Check[] {
   return fields.map((check) => ({
     ...check,
+    node: check.node.trim() || undefined,
     value: takesValue(check) ? check.value : undefined,
     extract: check.extract || undefined,
   }));
 }
 
-export function fieldsOf({ plan, nodes }: Change): DraftFields {
-  const { window, timerMinutes, steps: _, ...same } = plan;
+export function fieldsOf({ plan, nodes, checkedNodes }: Change): DraftFields {
+  const { title, description, settleSeconds, save, window, timerMinutes } = plan;
+  const nameOf = (ref: number | string): string =>
+    [...nodes, ...checkedNodes].find(({ id }) => id === ref)?.name ?? String(ref);
+  const steps = plan.steps ?? [{ ...plan, nodes: nodes.map(({ id }) => id) }];
   return {
-    ...same,
-    nodes: nodes.map(({ name }) => name).join('\n'),
-    preChecks: checkFieldsOf(plan.preChecks),
-    commands: plan.commands.join('\n'),
-    postChecks: checkFieldsOf(plan.postChecks),
-    rollback: plan.rollback.join('\n'),
+    title,
+    description,
+    settleSeconds,
+    save,
+    inSteps: plan.steps !== undefined,
+    steps: steps.map((step) => ({
+      nodes: step.nodes.map(nameOf).join('\n'),
+      commands: step.commands.join('\n'),
+      rollback: step.rollback.join('\n'),
+      files: (step.files ?? []).map((file) => ({ ...NEW_FILE, ...file, whole: file.content !== undefined })),
+    })),
+    preChecks: checkFieldsOf(plan.preChecks, nameOf),
+    postChecks: checkFieldsOf(plan.postChecks, nameOf),
     timed: timerMinutes !== null,
     timerMinutes: timerMinutes ?? EMPTY.timerMinutes,
     from: localTime(window?.from),
@@ -78,14 +112,22 @@ export function fieldsOf({ plan, nodes }: Change): DraftFields {
   };
 }
 
-export function toDraft({ timed, from, until, ...fields }: DraftFields): InputOf<'create-change'> {
+export function toDraft({ timed, from, until, inSteps, ...fields }: DraftFields): InputOf<'create-change'> {
+  const steps = fields.steps.map(({ nodes, commands, rollback, files }) => ({
+    nodes: itemsOf(nodes, /[\n,]/),
+    commands: linesOf(commands),
+    rollback: linesOf(rollback),
+    files: files.map(({ path, whole, content, edits, mode }) => ({
+      path,
+      mode: mode || undefined,
+      ...(whole ? { content } : { edits }),
+    })),
+  }));
   return {
     ...fields,
-    nodes: itemsOf(fields.nodes, /[\n,]/),
+    ...(inSteps ? { steps } : { ...steps[0], steps: undefined }),
     preChecks: toChecks(fields.preChecks),
-    commands: fields.commands.trimEnd().split('\n'),
     postChecks: toChecks(fields.postChecks),
-    rollback: fields.rollback.trimEnd().split('\n'),
     timerMinutes: timed ? fields.timerMinutes : null,
     window: from ? { from: new Date(from).toISOString(), until: new Date(until).toISOString() } : null,
     waves: itemsOf(fields.waves, /[ ,]/).map(Number),

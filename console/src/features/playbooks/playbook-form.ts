@@ -3,6 +3,7 @@ import {
   type CheckFields,
   checkFieldsOf,
   itemsOf,
+  linesOf,
   localTime,
   NEW_CHECK,
   toChecks,
@@ -47,14 +48,13 @@ export function fieldsOf(definition: Definition): PlaybookFields {
 
 /** Fields that the form does not show, such as the timer, keep the values that `fieldsOf` was given. */
 export function toDefinition({ alarm, source, ...fields }: PlaybookFields): InputOf<'create-playbook'> {
-  const lines = (text: string): string[] => (text.trim() ? text.trimEnd().split('\n') : []);
   return {
     ...fields,
     trigger: { alarm, source: source || undefined },
     nodes: itemsOf(fields.nodes, /[\n,]/),
     preChecks: toChecks(fields.preChecks),
-    commands: lines(fields.commands),
-    rollback: lines(fields.rollback),
+    commands: linesOf(fields.commands),
+    rollback: linesOf(fields.rollback),
     postChecks: toChecks(fields.postChecks),
     expiresAt: fields.expiresAt ? new Date(fields.expiresAt).toISOString() : undefined,
   };

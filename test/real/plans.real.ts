@@ -1,0 +1,220 @@
+import {
+  chmodSync,
+  chownSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { startSshd } from '../../lab/sshd';
+import { changeTools, contains } from '../changes/support';
+import { createRouterLab } from '../support/frr';
+import { useNocturne } from '../support/nocturne';
+
+const nocturne = useNocturne();
+const { draft, approved } = changeTools(nocturne);
+const addNode = (name: string, platform: string, ssh: object) =>
+  nocturne.ok(
+    nocturne.admin.post('/v1/objects', { class: 'node', name, address: '127.0.0.1', platform, ssh }),
+  );
+const setSecret = (name: string, value: string) =>
+  nocturne.ok(nocturne.admin.put(`/v1/secrets/${name}`, { value }));
+const NEVER = [contains('uname', 'no such words')];
+
+async function expectNowhere(value: string) {
+  const tables = await nocturne.db.column<string>`
+    select tablename from pg_tables where schemaname = current_schema()
+      and strpos(query_to_xml(format('select t::text from %I t', tablename), false, false, '')::text, ${value}) > 0`;
+  expect(tables).toEqual([]);
+  expect(nocturne.log()).not.toContain(value);
+}
+
+describe('on OpenSSH, with a password for sudo', () => {
+  const account = { username: 'ops', password: 'heron-gravel-17', sudo: 'ALL=(ALL) ALL', shell: '/bin/dash' };
+  const OLD = '# Узел č\r\nrocommunity kT93ms-71 default\nport 161\nsyslocation attic';
+  const root = mkdtempSync(join(tmpdir(), 'nocturne-plans-'));
+  let sshd: Awaited<ReturnType<typeof startSshd>>;
+  let host: { id: number };
+  beforeAll(async () => {
+    chmodSync(root, 0o755);
+    sshd = await startSshd({ accounts: [account] });
+    host = await addNode('host', 'linux', { port: sshd.port, username: 'ops', password: account.password });
+  });
+  afterAll(async () => {
+    await sshd.stop();
+    rmSync(root, { recursive: true });
+  });
+
+  function plant() {
+    const folder = mkdtempSync(join(root, 'etc-'));
+    const path = join(folder, "it's.conf");
+    writeFileSync(path, OLD, { mode: 0o640 });
+    chownSync(path, 0, 4);
+    const facts = () => {
+      const { mode, uid, gid } = statSync(path);
+      return { text: readFileSync(path, 'utf8'), mode, uid, gid, beside: readdirSync(folder) };
+    };
+    return { folder, path, facts, original: facts() };
+  }
+  const port = [{ find: 'port 161', replace: 'port 1161' }];
+
+  test("root's file is edited as its diff shows, and takes a secret that is kept nowhere else", async () => {
+    const value = `p'a$(id) "s\\s`;
+    await setSecret('community', value);
+    const { path, facts, original } = plant();
+    const edits = [
+      { find: ' default\n', replace: ' 192.0.2.1\nrwcommunity {{secret:community}}\n' },
+      { find: 'attic', replace: 'подвал' },
+    ];
+    const change = await draft([host], {
+      files: [{ path, edits }],
+      postChecks: [{ command: 'uname', expect: 'succeeds' }],
+    });
+    await change.submit();
+    const approval = await change.approval();
+    expect(approval.command).toMatch(
+      /SENDS STORED SECRETS.*with sudo.*\+rocommunity \[secret:\w+\] 192.0.2.1/s,
+    );
+    await nocturne.approve(approval);
+    expect((await change.ended()).nodes).toMatchObject([{ state: 'done', note: null }]);
+    const text = `# Узел č\r\nrocommunity kT93ms-71 192.0.2.1\nrwcommunity ${value}\nport 161\nsyslocation подвал`;
+    expect(facts()).toEqual({ ...original, text });
+    await expectNowhere('a$(id)');
+    await expectNowhere('kT93ms-71');
+  });
+
+  test('the rollback restores bytes, mode and owner, and removes a new file', async () => {
+    const { folder, path, facts, original } = plant();
+    const change = await approved([host], {
+      files: [
+        { path, edits: port, mode: '600' },
+        { path: join(folder, 'new.conf'), content: 'x\n' },
+      ],
+      commands: [`sudo chown ops "${path}"`, `echo more | sudo tee -a "${path}"`],
+      rollback: ['true'],
+      postChecks: NEVER,
+    });
+    expect((await change.ended()).nodes).toMatchObject([
+      { state: 'rolled-back', problem: expect.stringContaining('post-check') },
+    ]);
+    expect(facts()).toEqual(original);
+  });
+
+  test('a file that changed after its diff was made is left alone, and a link is refused', async () => {
+    const { folder, path, facts } = plant();
+    const change = await draft([host], { files: [{ path, edits: port }], postChecks: NEVER });
+    await change.submit();
+    const approval = await change.approval();
+    writeFileSync(path, `${OLD}\n# edited`);
+    await nocturne.approve(approval);
+    expect((await change.ended()).nodes).toMatchObject([
+      { state: 'untouched', problem: expect.stringContaining('diff was made from') },
+    ]);
+    expect(facts().text).toBe(`${OLD}\n# edited`);
+
+    symlinkSync(path, join(folder, 'link'));
+    const linked = await draft([host], {
+      files: [{ path: join(folder, 'link'), edits: port }],
+      postChecks: NEVER,
+    });
+    expect((await nocturne.admin.post(`${linked.path}/files`)).body.reason).toContain(`Edit ${path} instead`);
+  });
+
+  test('what a script prints of a secret is not kept', async () => {
+    await setSecret('word', 'plover-slate-9');
+    const plan = { commands: ['echo {{secret:word}} | tr a-z A-Z'], rollback: ['true'] };
+    const change = await approved([host], { ...plan, postChecks: [contains('uname', 'Linux')] });
+    expect((await change.ended()).state).toBe('completed');
+    await expectNowhere('PLOVER');
+  });
+
+  test('an exit status other than 0 passes only a check that finds something on standard output', async () => {
+    const { path } = plant();
+    const preChecks = [
+      { command: `sudo grep -c absent "${path}"`, expect: 'equals', value: '0' },
+      { command: 'grep -c absent /etc/passwd', expect: 'equals', value: '0' },
+      { command: `cat "${path}" | tail`, expect: 'not-contains', value: 'port' },
+      contains('sudo grep needle /needle', 'needle'),
+      contains('grep needle /needle', 'needle'),
+    ];
+    const change = await approved([host], {
+      preChecks,
+      commands: ['true'],
+      rollback: [':'],
+      postChecks: NEVER,
+    });
+    await change.ended();
+    expect((await change.record(host)).preChecks.map(({ passed }) => passed)).toEqual([
+      true,
+      true,
+      false,
+      false,
+      false,
+    ]);
+  });
+
+  test.each([
+    ['sudo rm PATH', [], 'rolled-back'],
+    ['true', [], 'needs-attention'],
+    ['true', [contains('uname', 'Linux')], 'needs-attention'],
+  ])('after the rollback "%s" with the pre-checks %j, the node is %s', async (rollback, preChecks, state) => {
+    const path = join(plant().folder, 'mark');
+    const change = await approved([host], {
+      preChecks,
+      commands: [`sudo touch ${path}`],
+      rollback: [rollback.replace('PATH', path)],
+      postChecks: [contains(`sudo ls ${path}`, 'no such words')],
+    });
+    expect((await change.ended()).nodes).toMatchObject([{ state }]);
+  });
+});
+
+describe('on FRR', () => {
+  const lab = createRouterLab();
+  let routers: Awaited<ReturnType<typeof lab.addRouter>>[];
+  const configurations = () => routers.map(({ vtysh }) => vtysh('show running-config'));
+  beforeAll(async () => {
+    routers = [await lab.addRouter('r1'), await lab.addRouter('r2')];
+    lab.connect(routers[0]!, routers[1]!);
+    for (const [index, { name, ssh, vtysh }] of routers.entries()) {
+      const address = `198.51.100.${index + 1}`;
+      vtysh('configure terminal', 'interface eth0', `ip address ${address}/24`, 'no shutdown');
+      vtysh('configure terminal', `router bgp 6450${index + 1}`, `bgp router-id ${address}`);
+      await addNode(name, 'frr', ssh);
+    }
+    await setSecret('peering', 'gull$Harbour-52');
+  });
+  afterAll(lab.stop);
+
+  const end = (own: number, other: number, remoteAs = `6450${other}`) => ({
+    nodes: [`r${own}`],
+    commands: [
+      `router bgp 6450${own}`,
+      `neighbor 198.51.100.${other} remote-as ${remoteAs}`,
+      `neighbor 198.51.100.${other} timers connect 1`,
+      `neighbor 198.51.100.${other} password {{secret:peering}}`,
+    ],
+    rollback: [`router bgp 6450${own}`, `no neighbor 198.51.100.${other}`],
+  });
+  const postChecks = [
+    { node: 'r1', ...contains('show bgp neighbors', 'BGP state = Established') },
+    contains('show running-config', 'password {{secret:peering}}'),
+  ];
+
+  test('both ends of a session are rolled back together, or stay together', async () => {
+    const before = configurations();
+    const bad = await approved([], { steps: [end(1, 2), end(2, 1, '64999')], postChecks });
+    expect((await bad.ended()).nodes).toMatchObject([{ state: 'rolled-back' }, { state: 'rolled-back' }]);
+    expect(configurations()).toEqual(before);
+
+    const good = await approved([], { steps: [end(1, 2), end(2, 1)], postChecks, settleSeconds: 30 });
+    expect((await good.ended()).nodes).toMatchObject([{ state: 'done' }, { state: 'done' }]);
+    expect(configurations()[1]).toContain('password gull$Harbour-52');
+    await expectNowhere('Harbour');
+  });
+});
