@@ -36,7 +36,7 @@ export async function replaceDraft(
   const { plan, nodeIds } = await acceptDraft(context, given);
   await db.run`
     update changes set plan = ${json(plan)}, node_ids = ${nodeIds}, checked_node_ids = ${checkedNodesOf(plan)},
-      revision = revision + 1, editor_id = ${actor.id}, updated_at = now()
+      revision = revision + 1, editor_id = ${actor.id}, stop_reason = null, updated_at = now()
     where id = ${id}`;
   await db.run`delete from change_files where change_id = ${id}`;
   return change.revision + 1;

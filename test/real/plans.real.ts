@@ -75,6 +75,7 @@ describe('on OpenSSH, with a password for sudo', () => {
       files: [{ path, edits }],
       postChecks: [{ command: 'uname', expect: 'succeeds' }],
     });
+    await nocturne.ok(nocturne.admin.post(`${change.path}/files`));
     await change.submit();
     const approval = await change.approval();
     expect(approval.command).toMatch(

@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import pLimit from 'p-limit';
-import { Refusal } from '../../../core/common/errors';
+import { messageOf, Refusal } from '../../../core/common/errors';
 import { shorten } from '../../../core/common/text';
 import { validateCommand } from '../../../core/devices';
 import { json, sql } from '../../../core/store/sql';
@@ -34,6 +34,24 @@ export async function assessReading({ db, actor }: Context, changeId: number): P
 
 /** Reads the files that a draft edits, and stores the edit of each in place of any earlier one. */
 export async function readFiles(context: CallContext, changeId: number): Promise<FileEdit[]> {
+  try {
+    return await readAndStore(context, changeId);
+  } catch (error) {
+    // A submission reads the files in the background, so the draft itself must say why no approval came.
+    if (context.call) await noteFailure(context, changeId, await context.redact(messageOf(error)));
+    throw error;
+  }
+}
+
+function noteFailure({ db, actor }: Context, changeId: number, stopReason: string): Promise<void> {
+  return db.transaction(async (tx) => {
+    await requireUnasked(tx, await lockChange(tx, actor, changeId));
+    await tx.run`delete from change_files where change_id = ${changeId}`;
+    await updateChange(tx, changeId, { stopReason });
+  });
+}
+
+async function readAndStore(context: CallContext, changeId: number): Promise<FileEdit[]> {
   const { db, actor, vault, assessment } = context;
   const { plan, revision, nodeIds } = await findChange(db, actor, changeId);
   // The draft may have been replaced since the gate assessed it.
@@ -68,7 +86,7 @@ export async function readFiles(context: CallContext, changeId: number): Promise
         insert into change_files (change_id, node_id, position, edit, secrets)
         values (${changeId}, ${edit.nodeId}, ${position}, ${json(edit)}, ${vault.seal(secrets)})`;
     }
-    await updateChange(tx, changeId, { revision });
+    await updateChange(tx, changeId, { stopReason: null });
   });
   return perNode.flat().map(({ edit }) => edit);
 }
