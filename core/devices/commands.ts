@@ -28,6 +28,8 @@ export interface RunOptions extends WriteHooks {
   /** The timeout of a read, counted from when it is sent. A write has no timeout. */
   timeoutMs?: number;
   maxBytes?: number;
+  /** A read's output is returned even if it may be a bare secret. The caller must never store or show it. */
+  unfiltered?: boolean;
   stdoutOnly?: SendOptions['stdoutOnly'];
 }
 
@@ -59,7 +61,9 @@ export class Commands {
       try {
         validateCommand(session.platform, command);
         const running = session.run(command, { signal, timeoutMs, maxBytes, stdoutOnly, write: false });
-        return await new OutputFilter(session.platform, command).outcome(running);
+        return await (options.unfiltered
+          ? running
+          : new OutputFilter(session.platform, command).outcome(running));
       } catch (error) {
         const stale = reused && error instanceof CommandInterrupted && error.kind === 'unanswered';
         if (!stale) throw error;

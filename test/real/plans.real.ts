@@ -75,7 +75,6 @@ describe('on OpenSSH, with a password for sudo', () => {
       files: [{ path, edits }],
       postChecks: [{ command: 'uname', expect: 'succeeds' }],
     });
-    await nocturne.ok(nocturne.admin.post(`${change.path}/files`));
     await change.submit();
     const approval = await change.approval();
     expect(approval.command).toMatch(
@@ -123,7 +122,9 @@ describe('on OpenSSH, with a password for sudo', () => {
       files: [{ path: join(folder, 'link'), edits: port }],
       postChecks: NEVER,
     });
-    expect((await nocturne.admin.post(`${linked.path}/files`)).body.reason).toContain(`Edit ${path} instead`);
+    await linked.submit();
+    const refused = await linked.until(({ state, stopReason }) => state === 'draft' && stopReason);
+    expect(refused.stopReason).toContain(`Edit ${path} instead`);
   });
 
   test('what a script prints of a secret is not kept', async () => {

@@ -138,7 +138,7 @@ async function run(
 ): Promise<{ ok: boolean; output: string }> {
   let result = { ok: false, output: '' };
   await context.send(target, async (_, signal) => {
-    result = await context.devices.run(target.id, script, { signal });
+    result = await context.devices.run(target.id, script, { signal, unfiltered: true });
     return { ok: result.ok, text: '' };
   });
   return result;
