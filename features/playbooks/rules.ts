@@ -1,3 +1,5 @@
+import { SYSTEM_ACTOR } from '../../core/access/actor';
+import { Refusal } from '../../core/common/errors';
 import { pluralize } from '../../core/common/text';
 import { MONITORED } from '../../core/estate/monitored';
 import type { Db } from '../../core/store/db';
@@ -7,6 +9,7 @@ import { loadApproval } from '../../engine/gate/approvals';
 import { restrictionsOn } from '../../engine/gate/change-policy';
 import { isApprovalStillValid } from '../../engine/gate/decisions';
 import { killSwitch } from '../../engine/operators/operators';
+import { resolveFleet } from '../changes';
 import type { Playbook, PlaybookRun } from './records';
 import { renderPlaybook } from './render';
 
@@ -98,7 +101,11 @@ export async function whyApprovalEnded(db: Db, playbook: Playbook): Promise<stri
   const targets = approval.targets.flatMap(({ platform, ...target }) =>
     platform ? { ...target, platform } : [],
   );
-  if (renderPlaybook(playbook, targets) !== approval.command)
+  // A secret may have a new value, and a node that a check names may be gone.
+  const fleet = await resolveFleet(db, SYSTEM_ACTOR, [], playbook.plan).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+  });
+  if (!fleet || renderPlaybook(playbook, { ...fleet, targets }) !== approval.command)
     return 'What it would send is no longer what was approved.';
   return undefined;
 }
