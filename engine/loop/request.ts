@@ -28,6 +28,10 @@ export function functionsFor(
 export function buildRequest(registry: FunctionRegistry, run: Run, steps: Step[]): ModelRequest {
   const skills = registry.skills
     .filter(({ name }) => !run.withheld.includes(name))
+    .filter(
+      ({ functions }) =>
+        functions.length === 0 || functions.some(({ offeredTo }) => offeredTo?.includes(run.kind) ?? true),
+    )
     .map(({ name, description }) => `- ${name}: ${description}`);
   return {
     system: [run.system, '', 'Skills for load-skill:', ...skills].join('\n'),

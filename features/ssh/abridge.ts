@@ -1,4 +1,4 @@
-import { pluralize, shorten } from '../../core/common/text';
+import { pluralize, shorten, sliceWhole } from '../../core/common/text';
 import { Abridged } from '../../engine/gate/operation';
 
 /** What a model sees of a fleet read. It is twice the share of other calls, because it covers many nodes. */
@@ -46,14 +46,19 @@ function evenShare(lengths: number[], room: number): number {
   return Infinity;
 }
 
+/** Keeps both ends, because errors and the newest lines come last. `start` is the body's offset in the whole text. */
 function clip(body: string, share: number, start: number): string | undefined {
   if (body.length <= share) return body;
-  const note = (kept: number): string =>
-    `[${pluralize(body.length - kept, 'character')} more at offset ${start + kept}]`;
-  const length = share - note(0).length - 4;
-  if (length < 0) return undefined;
-  const kept = body.lastIndexOf('\n', length) + 1;
-  return kept > length / 2
-    ? body.slice(0, kept) + note(kept)
-    : `${shorten(body, length + 1)}\n${note(length)}`;
+  const note = (from: number, to: number): string =>
+    `[… ${pluralize(to - from, 'character')} left out at offset ${start + from} …]`;
+  const room = share - note(0, body.length).length - 8;
+  if (room < 0) return undefined;
+  const head = wholeLines(sliceWhole(body, 0, Math.floor(room * 0.6)), /\n[^\n]*$/);
+  const tail = wholeLines(sliceWhole(body, body.length - Math.floor(room * 0.4)), /^[^\n]*\n/);
+  return [head, note(head.length, body.length - tail.length), tail].join('\n');
+}
+
+function wholeLines(text: string, cutLine: RegExp): string {
+  const whole = text.replace(cutLine, '');
+  return whole.length > text.length / 2 ? whole : text;
 }

@@ -11,7 +11,7 @@ export function functionsPage(): string {
     'Functions',
     'What a model, a [script](../scripts.md), a [schedule](../tasks.md#schedules) or an [MCP client](../mcp.md) can call,\n' +
       'by skill, as it is described to the model. Required arguments are in bold. People call a function by its\n' +
-      '[route](routes.md), where it has one.',
+      '[route](routes.md), where it has one. `object`, `scope`, `container` and `nodeId` are shown to a model as `node`\nor `nodes`, and a call may use either name.',
     'A `read` or a `note` runs at once, and a `write` needs [approval](../approvals.md). "By command" means the\n' +
       'class that the [command policy](../command-policy.md) gives it. Besides the system [right](../access.md), a call needs\n' +
       'rights on the objects that it names.',
@@ -25,6 +25,11 @@ export function functionsPage(): string {
   );
 }
 
+function listing({ listedWith, replacedBy }: AssistantFunction): string {
+  if (replacedBy) return ` Models are shown ${code(replacedBy)} instead.`;
+  return listedWith ? ` Models are shown it with the skill ${code(listedWith)}.` : '';
+}
+
 function functionTable(functions: AssistantFunction[]): string {
   if (functions.length === 0) return '';
   const rows = functions.map((definition) => [
@@ -32,7 +37,7 @@ function functionTable(functions: AssistantFunction[]): string {
     effectOf(definition),
     definition.right,
     fieldsOf(definition.input),
-    prose(definition.description),
+    prose(definition.description) + listing(definition),
   ]);
   return table(['Function', 'Effect', 'Right', 'Arguments', 'Does'], rows);
 }

@@ -62,7 +62,8 @@ afterAll(async () => {
 
 async function readFleet(bytes: number, nodes: string[]) {
   printed = { uptime: 'up 3 days\n'.padEnd(bytes) };
-  const result = String(await perform(context(), executeFleetCommand, { nodes, commands: ['uptime'] }));
+  const output: any = await perform(context(), executeFleetCommand, { nodes, commands: ['uptime'] });
+  const result: string = output.text ?? output;
   expect(result).toContain('up 3 days');
   if (result.includes('dropped')) throw new Error(result);
 }

@@ -57,7 +57,7 @@ test('a diff names the section that it is in', () => {
   );
 });
 
-test('a long result keeps the start of every node, and says where the rest is', () => {
+test('a long result keeps both ends of every node, and says where the rest is', () => {
   const output = (node: number) =>
     Array.from({ length: 200 }, (_, line) => `line ${line} of ${node}`).join('\n');
   const result = abridge(
@@ -65,8 +65,11 @@ test('a long result keeps the start of every node, and says where the rest is', 
   ) as Abridged;
   expect(result).toBeInstanceOf(Abridged);
   expect(result.preview.length).toBeLessThanOrEqual(16_000);
-  const cuts = [...result.preview.matchAll(/line (\d+) of (\d+)\n\[.* at offset (\d+)\]/g)];
+  const cuts = [...result.preview.matchAll(/line (\d+) of (\d+)\n\[.* at offset (\d+) …\]/g)];
   expect(cuts).toHaveLength(30);
+  expect(result.preview.match(/line 199 of/g)).toHaveLength(30);
   for (const [, line, node, offset] of cuts)
-    expect(result.text.slice(Number(offset)).split('\n', 1)).toEqual([`line ${Number(line) + 1} of ${node}`]);
+    expect(result.text.slice(Number(offset) + 1).split('\n', 1)).toEqual([
+      `line ${Number(line) + 1} of ${node}`,
+    ]);
 });
