@@ -6,7 +6,7 @@ import { shorten, sliceWhole } from '../../core/common/text';
 import { definitionOf, isInteractive } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
-import { getApproval } from '../../engine/gate/approval-views';
+import { type ApprovalView, getApproval } from '../../engine/gate/approval-views';
 import type { Target } from '../../engine/gate/operation';
 import type { ChangePlan } from '../changes';
 import { playbookInput } from './input';
@@ -21,7 +21,16 @@ const STEADY_ANSWER = /^[^\n\d[(]{1,60}$/;
 export const playbookFromFix = playbookInput.extend({ postChecks: playbookInput.shape.preChecks });
 type Draft = z.output<typeof playbookFromFix>;
 
-/** Approved commands and changes that succeeded, each with the alarm on its node that it was asked for. */
+/** Whether to offer a draft for this approval, judged without a query. */
+export function isRepeatableFix({ outcome, alarmIds, groupIds, function: name }: ApprovalView): boolean {
+  const isCommandOrChange = name === 'execute-ssh-command' || name === 'submit-change';
+  return isCommandOrChange && outcome?.state === 'verified' && alarmIds.length > 0 && groupIds.length === 0;
+}
+
+/**
+ * Approved commands and changes that succeeded, each with the alarm on its node that it was asked for. One of several
+ * proposals that were decided together is left out, because it is only a part of the fix.
+ */
 export const FIXES = sql`
   select approvals.id, approvals.object_ids, approvals.playbook_suggested, calls.settled_at, changes.plan,
     coalesce((changes.plan->'commands')::jsonb, to_jsonb(string_to_array(approvals.command, E'\n'))) as commands,
@@ -29,7 +38,7 @@ export const FIXES = sql`
   from approvals join calls on calls.id = approvals.call_id left join changes on changes.call_id = calls.id
   join alarms on alarms.id = (
     select max(id) from alarms where id = any(approvals.alarm_ids) and object_id = any(approvals.object_ids))
-  where approvals.state = 'approved' and approvals.effect = 'write' and calls.status = 'done'
+  where approvals.state = 'approved' and approvals.effect = 'write' and calls.status = 'done' and approvals.group_id is null
     and (approvals.name = 'execute-ssh-command' or (changes.state = 'completed' and changes.plan->'steps' is null))`;
 
 interface Fix {
@@ -47,7 +56,7 @@ export async function draftFromFix(db: Db, actor: Actor, approvalId: number): Pr
   if (!fix) {
     throw new Refusal(
       'conflict',
-      `Approval ${approvalId} is not for a command or a change that succeeded on a node with an alarm`,
+      `Approval ${approvalId} is not for a single command or a change that succeeded on a node with an alarm`,
     );
   }
   const source = playbookInput.shape.trigger.shape.source.safeParse(fix.source).data;

@@ -8,6 +8,8 @@ import { skill } from './skill';
 import { suspendLapsed } from './states';
 import { suggestPlaybooks } from './suggestions';
 
+export { isRepeatableFix } from './from-fix';
+
 export const feature = {
   skill,
   operations,

@@ -5,7 +5,7 @@ import { activatePlaybook, assessPlaybook } from './approval';
 import { createPlaybook, stopPlaybook } from './editing';
 import { draftFromFix, playbookFromFix } from './from-fix';
 import { playbookInput } from './input';
-import { SUBMIT } from './records';
+import { findPlaybook, nameOf, SUBMIT } from './records';
 import {
   getPlaybook,
   listPlaybookRuns,
@@ -76,7 +76,15 @@ const suspend = defineFunction({
   input: byId,
   output: playbookDetail,
   right,
-  effect: 'write',
+  effect: {
+    // It names no targets, so that a freeze on its nodes cannot keep anyone from stopping it.
+    async assess({ db, actor }, { id }) {
+      return {
+        effect: 'write',
+        reason: `${nameOf(await findPlaybook(db, actor, id))} would stop fixing its alarm.`,
+      };
+    },
+  },
   route: { method: 'POST', path: '/v1/playbooks/:id/suspend' },
   async handler({ db, actor }, { id }) {
     await stopPlaybook(db, actor, id, 'suspended');

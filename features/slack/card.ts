@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { escapeCommand, escapeCommandLines } from '../../core/common/escape';
 import { shorten } from '../../core/common/text';
 import type { approvalDetail } from '../../engine/gate/approval-views';
+import { isRepeatableFix } from '../playbooks';
 import {
   bytesOf,
   MAX_MESSAGE_BYTES,
@@ -57,10 +58,17 @@ export function approvalCard(
     ...remarks(approval),
     ...fact('Incident', oneLine(incident)),
     pointTo(place),
+    ...automateSpans(approval, place),
   ];
   const controls =
     approval.state === 'pending' ? controlsOf(group, `${group[0].id}:${fingerprint}`, isWhole) : [];
   return slackContentOf(spans, ...controls);
+}
+
+function automateSpans(approval: Approval, { path, url }: Place): RichTextSpan[] {
+  if (!url || !isRepeatableFix(approval)) return [];
+  const draftUrl = url.replace(path, `/playbooks/new?approval=${approval.id}`);
+  return [{ text: '\n' }, { text: 'Do this automatically next time', url: draftUrl }];
 }
 
 function outcomeSpans({ outcome }: Approval): RichTextSpan[] {

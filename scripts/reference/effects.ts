@@ -10,7 +10,7 @@ const ASSESSED: Record<string, string> = {
   note: `set-object-ai-data remove-object-ai-data save-memory forget-memory add-alarm-comment add-incident-comment`,
   'note or write': 'save-document',
   'by command': 'execute-ssh-command execute-fleet-command execute-agent-tool type-in-terminal',
-  write: `acknowledge-alarm resolve-alarm terminate-alarm start-maintenance end-maintenance submit-change submit-playbook
+  write: `acknowledge-alarm resolve-alarm terminate-alarm start-maintenance end-maintenance submit-change submit-playbook suspend-playbook
     create-asset update-asset link-asset unlink-asset autofill-asset delete-asset
     create-metric edit-metric delete-metric add-threshold edit-threshold delete-threshold
     create-epp-rule modify-epp-rule delete-epp-rule enable-epp-rule disable-epp-rule move-epp-rule

@@ -1,4 +1,7 @@
+import { loadActor } from '../../core/access/load-actor';
+import { getApproval } from '../../engine/gate/approval-views';
 import { suggestPlaybooks } from '../../features/playbooks/suggestions';
+import { approvalCard } from '../../features/slack/card';
 import { ok, RESTART, useInstallation } from '../rights/support';
 import { playbookTools, STATE } from './support';
 
@@ -35,6 +38,13 @@ test('a fix that has worked twice is suggested once, and its draft fixes the nex
   await suggestions();
   await fixByHand(web);
   expect(await suggestions()).toEqual([`/playbooks/new?approval=${approvalId}`]);
+
+  const approval = await getApproval(site.db, (await loadActor(site.db, site.admin.id))!, approvalId!);
+  const card = approvalCard([approval], 'print', {
+    path: '/approvals/1',
+    url: 'http://127.0.0.1/approvals/1',
+  });
+  expect(JSON.stringify(card)).toContain(`http://127.0.0.1/playbooks/new?approval=${approvalId}`);
 
   const draft = await ok(site.admin.get(`/v1/approvals/${approvalId}/playbook`));
   expect(draft).toMatchObject({

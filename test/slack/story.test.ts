@@ -251,6 +251,20 @@ describe('approving', () => {
     ]);
   });
 
+  test('a playbook is approved from its card, which says that it will not ask again', async () => {
+    const plan = {
+      title: 'Restart',
+      commands: [RESTART],
+      postChecks: [{ command: 'uptime', expect: 'succeeds' }],
+    };
+    const body = { ...plan, trigger: { alarm: '^never$' }, nodes: [web.id], maxRunsPerDay: 1 };
+    const { id, approvalId } = await nocturne.ok(nocturne.admin.post('/v1/playbooks', body));
+    const card = await cardOf(approver, { id: approvalId });
+    expect(card.words).toMatch(/WITHOUT ASKING AGAIN.*At most 1 run.*restart nginx/s);
+    await approver.click(card, 'approve');
+    await eventually(async () => (await nocturne.admin.call('get-playbook', { id })).state === 'active');
+  });
+
   test('a task’s approval goes to those who can give it, and each card follows a decision in the console', async () => {
     const { approval } = await proposed(web);
     const cards = [await cardOf(asker, approval), await cardOf(approver, approval)];

@@ -11,6 +11,7 @@ import { Loaded } from '../../components/states';
 import { counted } from '../../lib/format';
 import { useId } from '../../lib/url';
 import { PartOf } from '../incidents/PartOf';
+import { AutomateButton } from '../playbooks/AutomateButton';
 
 function LookedAt({ approval }: { approval: ApprovalDetail }): ReactNode {
   const { evidence, evidenceLeftOut, runId } = approval;
@@ -68,9 +69,15 @@ export default function ApprovalPage(): ReactNode {
   const id = useId();
   const query = useApi('get-approval', { id }, LIVE);
   const title = `Approval ${id}`;
-  const ask = query.data && <AskAbout subject={{ type: 'approval', id, label: title }} />;
+  const state = query.data?.outcome?.state;
+  const actions = query.data && (
+    <>
+      {(state === 'verified' || state === 'unverified') && <AutomateButton approvalId={id} />}
+      <AskAbout subject={{ type: 'approval', id, label: title }} />
+    </>
+  );
   return (
-    <Page title={title} parent={{ to: '/inbox', label: 'Inbox' }} actions={ask} narrow>
+    <Page title={title} parent={{ to: '/inbox', label: 'Inbox' }} actions={actions} narrow>
       <Loaded query={query}>
         {(approval) => (
           <>
