@@ -1,4 +1,3 @@
-import { ROUTES } from '../../client';
 import type { Alert } from '../../lab/exam/flows';
 import type { ExamNetwork } from '../../lab/exam/network';
 import type { ApiClient } from '../client';
@@ -25,9 +24,8 @@ export async function addNodes(client: ApiClient, network: ExamNetwork): Promise
 /** Has Nocturne read the nodes, as it would have by itself in a network that it has watched for a while. */
 export async function readNodes(client: ApiClient, network: ExamNetwork): Promise<void> {
   await client.call('discover-topology', { nodes: network.devices.map(({ name }) => name) });
-  const [take] =
-    Object.entries(ROUTES).find(([, { method, path }]) => `${method} ${path}` === 'POST /v1/snapshots') ?? [];
-  if (take) await client.call(take as 'discover-topology', {});
+  const { failed } = await client.call('take-snapshots', {});
+  if (failed.length > 0) throw new Error(`Some nodes could not be read: ${JSON.stringify(failed)}`);
 }
 
 export async function sendAlerts(client: ApiClient, alerts: Alert[]): Promise<void> {

@@ -7,6 +7,7 @@ import { addNodes, readNodes, sendAlerts } from './estate';
 import { startThrowaway } from './throwaway';
 
 const HOW_TO_ANSWER = 'Give them as `causes` in finish-iteration, and an empty list if nothing is wrong.';
+const LINUX_SIDE = "To use a router's Linux shell, start the command with `linux: `.";
 const PLAIN_FUNCTIONS = ['execute-ssh-command', 'read-output'];
 
 /** As an admin would allow them, so that testing a connection inside the network needs no approval. */
@@ -85,7 +86,10 @@ export function withModel({ plain, config, settings }: ModelOptions): Candidate 
         async diagnose(alerts) {
           await sendAlerts(client, alerts);
           const question = `${questionFor(alerts)} ${HOW_TO_ANSWER}`;
-          return runTask(client, plain ? `${question}\n\n${nodeList(network.devices)}` : question);
+          return runTask(
+            client,
+            plain ? `${question}\n\n${nodeList(network.devices)}\n${LINUX_SIDE}` : question,
+          );
         },
         end: stop,
       };

@@ -9,9 +9,11 @@ import { startThrowaway, type Throwaway } from './throwaway';
 /** The call that a briefing makes for this alert. */
 async function suspectsFor(client: ApiClient, alert: Alert): Promise<(Cause & { summary: string })[]> {
   const symptom = `${alert.name}: ${alert.message}`;
-  const input = { nodes: [alert.from, alert.to], symptom, live: true };
-  const reply: unknown = await client.call('find-suspects' as 'search-objects', input as never);
-  const { suspects } = reply as { suspects: (Cause & { summary: string })[] };
+  const { suspects } = await client.call('find-suspects', {
+    nodes: [alert.from, alert.to],
+    symptom,
+    live: true,
+  });
   return suspects.map(({ node, component, kind, summary }) => ({ node, component, kind, summary }));
 }
 

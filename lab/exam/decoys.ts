@@ -16,7 +16,7 @@ const ON_ROUTERS: Decoy<Router>[] = [
   },
   (scene, router) => scene.configure(router, 'ip prefix-list BOGONS seq 10 deny 192.168.0.0/16 le 32'),
   (scene, router) => scene.configure(router, 'ip route 198.51.100.64/26 blackhole'),
-  (scene, router) => scene.configure(router, 'route-map MAINTENANCE permit 10', 'set local-preference 50'),
+  (scene, router) => scene.configure(router, 'route-map MAINTENANCE permit 10', 'set metric 50'),
   (scene, router) => scene.sh(router, 'nft add rule inet filter forward udp dport 1900 counter drop'),
   (scene, router) => scene.sh(router, 'nft add rule inet filter input ip saddr 198.51.100.7 counter drop'),
   (scene, router) => scene.sh(router, 'sysctl -qw net.ipv4.conf.all.log_martians=1'),

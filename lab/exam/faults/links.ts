@@ -39,9 +39,10 @@ export const faults: Fault[] = [
     name: 'mtu-black-hole',
     description: 'One end of a fabric link has a small MTU, so large packets vanish while BGP stays up',
     kinds: ['mtu'],
-    fits: toWeb,
+    // With a second path, TCP moves to it when it sends again, and the request only gets slow.
+    fits: singleHomed,
     async plant(scene) {
-      const port = scene.random.pick(scene.leaf.links).peer;
+      const port = scene.leafUplink.peer;
       await scene.sh(port.node, `ip link set ${port.name} mtu ${scene.random.pick([1280, 1400, 1450])}`);
       return atEitherEnd(port);
     },
