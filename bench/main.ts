@@ -14,6 +14,7 @@ const OTHERS = [
   'events',
   'scripts',
   'topology',
+  'snapshots',
   'knowledge',
   'sources',
   'terminals',

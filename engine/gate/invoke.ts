@@ -77,7 +77,7 @@ async function handle(db: Db, call: Call, intent: ValidatedCall, cancelled: Abor
     await db.run`update calls set sleeps_until = ${output.until} where id = ${call.id}`;
     return;
   }
-  const { status, text } = outcomeOf(output);
+  const { status, text } = outcomeOf(definition.asText?.(output) ?? output);
   const redacted = definition.bookkeeping ? text : await context.redact(text);
   const preview = output instanceof Abridged ? await context.redact(output.preview) : undefined;
   await settleCall(db, call, { status, text: redacted, preview, durationMs: Date.now() - startedAt }, intent);

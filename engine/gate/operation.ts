@@ -229,6 +229,8 @@ export interface AssistantFunction<
   /** Another function does the same. This one can still be called, but is listed only if that one is withheld. */
   replacedBy?: string;
   route?: At;
+  /** What a model reads in place of the JSON that the route returns. */
+  asText?(output: Output): string;
   /** Describes the route's reply in OpenAPI. */
   output?: z.ZodType<Output>;
 }

@@ -23,11 +23,14 @@ export async function findNotices(tx: Db): Promise<number[]> {
   return tx.column<number>`
     insert into configuration_notices (node_id, time, message)
     select distinct on (object_id) object_id, time, left(message, 300)
-    from log_lines join objects on objects.id = object_id and class = 'node'
-    where log_lines.id > ${Math.max(after ?? last, last - LINES_AT_ONCE)} and log_lines.id <= ${last} and case
+    from (
+      select id, time, object_id, code, message from log_lines
+      where id > ${after ?? last} and id <= ${last} order by id desc limit ${LINES_AT_ONCE}) lines
+    join objects on objects.id = object_id and class = 'node'
+    where case
       when code is not null then code ~ ${CODES}
       when platform = 'routeros' then message ~ ${ROUTEROS}
       when platform = 'frr' then message ~ ${FRR} end
-    order by object_id, log_lines.id desc
+    order by object_id, lines.id desc
     returning node_id`;
 }

@@ -78,6 +78,7 @@ export const whatChanged = defineFunction({
     },
   },
   handler: listChanges,
+  asText,
 });
 
 async function listChanges(context: CallContext, request: z.output<typeof input>): Promise<Output> {
@@ -133,7 +134,7 @@ async function coverageOf(
 }
 
 /** A model reads lines, which take a quarter of the tokens of the JSON. */
-export function asText({ since, gaps, items, next }: Output): string {
+function asText({ since, gaps, items, next }: Output): string {
   const time = (date: Date): string => `${date.toISOString().slice(0, 19)}Z`;
   const lines = [`${items.length === 0 ? 'No change was seen' : 'Changes'} since ${time(since)}.`];
   let heading = '';

@@ -21,7 +21,6 @@ interface Props {
   nodes: number[];
   /** By default, since they were last healthy. */
   since?: string;
-  until?: string;
   isOneNode?: boolean;
 }
 
@@ -79,9 +78,9 @@ function Coverage({ since, takenAt, gaps }: Reply): ReactNode {
 }
 
 /** Shows what is stored. It logs in to nodes only when its button is pressed. */
-export function WhatChanged({ nodes, since, until, isOneNode }: Props): ReactNode {
+export function WhatChanged({ nodes, since, isOneNode }: Props): ReactNode {
   const enabled = useCan()('use-assistant') && nodes.length > 0;
-  const query = { nodes, since, until, refresh: false };
+  const query = { nodes, since, refresh: false };
   const options = { enabled, live: ['snapshots' as const] };
   const changes = useList('what-changed', query, options);
   const { data: coverage } = useApi('what-changed', { ...query, limit: 1 }, options);
