@@ -42,6 +42,11 @@ export const SEALED: Sealed[] = [
     drop: sql`delete from secrets`,
   },
   {
+    columns: ['node_secrets.secret'],
+    losses: sql`select 'The secrets of saved device configurations are lost.' from node_secrets limit 1`,
+    drop: sql`delete from node_secrets`,
+  },
+  {
     columns: ['change_files.secrets'],
     losses: sql`select 'A change that edits files must read them again.' from change_files limit 1`,
     drop: sql`delete from change_files`,

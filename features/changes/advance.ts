@@ -25,7 +25,10 @@ export interface DueStep {
 export type ChangeMove =
   { kind: 'act'; steps: DueStep[] } | { kind: 'wait'; reason: 'window' | 'lock'; waitMs: number } | Ending;
 
-type Progress = Pick<ChangeNode, 'target' | 'wave' | 'step' | 'problem' | 'note' | 'unsaved' | 'postponed'>;
+type Progress = Pick<
+  ChangeNode,
+  'target' | 'wave' | 'step' | 'problem' | 'note' | 'unsaved' | 'postponed' | 'alsoChanged'
+>;
 
 export const CHANGES_DUE = sql`
   select id, least(
@@ -70,7 +73,7 @@ export function advanceChange(services: SystemContext, changeId: number): Promis
 
 function loadProgress(tx: Db, changeId: number): Promise<Progress[]> {
   return tx.all<Progress>`
-    select target, wave, step, problem, note, unsaved, postponed from change_nodes
+    select target, wave, step, problem, note, unsaved, postponed, also_changed from change_nodes
     where change_id = ${changeId} order by position`;
 }
 
@@ -154,5 +157,8 @@ function summaryOf(nodes: Progress[]): string[] {
   const remarks = nodes
     .filter(({ problem, unsaved }) => problem || unsaved)
     .map(({ target, problem, note }) => `${target.name}: ${[problem, note].filter(Boolean).join(' ')}`);
-  return [...groups, ...remarks];
+  const effects = nodes.flatMap(({ target, alsoChanged }) =>
+    alsoChanged?.length ? [`Also changed on ${target.name}: ${shorten(alsoChanged.join('; '), 400)}`] : [],
+  );
+  return [...groups, ...remarks, ...effects];
 }

@@ -1,5 +1,6 @@
 import { shorten } from '../../core/common/text';
 import { ClaimDenied } from '../../engine/gate/errors';
+import { leaveBackup, takeSnapshot } from './effects';
 import { findChangedFile } from './files/guard';
 import {
   type ChangeJob,
@@ -19,6 +20,7 @@ import {
   withRetries,
 } from './reading';
 import type { Change, Snapshots } from './records';
+import { compareWithBackup } from './restore/compare';
 import { checksOf, describeFailure, readBaselines, runChecks, runsElsewhere } from './run-checks';
 import { checkMayProceed } from './submission';
 import { firstPhaseOf, sendOnce } from './writing';
@@ -41,6 +43,10 @@ export function prepareNode(job: ChangeJob): Promise<StepResult> {
       };
 
     const snapshots: Snapshots = { outputs: await readBaselines(job), before: await readConfiguration(job) };
+    await leaveBackup(job, snapshots.before);
+    const outdated = await compareWithBackup(job, 'from', snapshots.before);
+    if (outdated) return { step: 'untouched', preChecks, problem: outdated };
+    snapshots.takenAt = await takeSnapshot(job);
     if (snapshots.before === undefined)
       snapshots.postChecks = await runChecks({ ...job, snapshots }, 'postChecks');
     return { step: firstPhaseOf(job) === 'arm' ? 'arm' : 'apply', preChecks, snapshots };
@@ -121,7 +127,10 @@ async function verifyOnce(job: ChangeJob, found: Omit<StepResult, 'step'>): Prom
     if (checksOf(job, 'postChecks').every((check) => runsElsewhere(job, check)))
       await readFromNode(job, job.procedure.snapshot?.command ?? 'true', { fresh: true });
     found.postChecks = await runChecks(job, 'postChecks', { fresh: true });
-    return describeFailure('A post-check', found.postChecks);
+    return (
+      describeFailure('A post-check', found.postChecks) ??
+      (await compareWithBackup(job, 'to', found.snapshots.after))
+    );
   } catch (error) {
     if (!(error instanceof NodeError)) throw error;
     return `The node could not be checked over a new connection: ${error.message}`;

@@ -32,6 +32,7 @@ export interface StepResult {
   note?: string;
   unsaved?: boolean;
   postponed?: boolean;
+  alsoChanged?: string[];
 }
 
 export type PhaseEntry = Pick<LedgerEntry, 'id' | 'state' | 'result'>;

@@ -48,6 +48,7 @@ function recordOf(node: NodeRecord): (string | false | null)[] {
     sent.length > 0 && `### Sent\n\n${bullets(sent)}`,
     checks('Post-checks', node.postChecks),
     node.diff && `### Diff\n\n${fenced(node.diff, 'diff')}`,
+    node.alsoChanged?.length ? `### Also changed\n\n${bullets(node.alsoChanged)}` : null,
     node.leftover && `### Left over\n\n${fenced(node.leftover, 'diff')}`,
   ];
 }

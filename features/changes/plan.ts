@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { id } from '../../core/common/schemas';
 import { type ObjectRef, objectRef } from '../../core/estate/objects';
 import { filePath, textEdits } from '../files';
 import { check, comparesWithBefore } from './checks';
@@ -99,10 +100,14 @@ export const changePlan = z.object({
     .max(10)
     .default([1, 5])
     .describe('Nodes in each wave; the last size repeats'),
+  restore: z
+    .object({ from: id, to: id })
+    .optional()
+    .describe('The two backups. Only `draft-restore` sets this'),
 });
 export type ChangePlan = z.output<typeof changePlan>;
 
-export const changeDraft = changePlan.extend({
+export const changeDraft = changePlan.omit({ restore: true }).extend({
   nodes: z
     .array(objectRef)
     .max(MAX_NODES)

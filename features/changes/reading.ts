@@ -4,7 +4,7 @@ import { shorten } from '../../core/common/text';
 import { withDeadline } from '../../core/common/waiting';
 import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from '../../core/devices';
 import type { SendResult } from '../../engine/gate/operation';
-import { unifiedDiff, withoutTimestamps } from '../inventory';
+import { keepNodeSecrets, unifiedDiff, withoutTimestamps } from '../inventory';
 import type { ChangeJob } from './job';
 import type { ChangeTarget } from './records';
 
@@ -70,6 +70,7 @@ export async function readFromNode(
   const { ok, output, exitCode, truncated, stopped } = await devices
     .run(target.id, command, { ...options, signal, maxBytes: MAX_BYTES })
     .catch((error: unknown) => Promise.reject(asNodeError(job, error, signal)));
+  await keepNodeSecrets(job.services, target, command, output);
   const text = await redact(output, target.platform);
   return truncated || stopped ? { ok: false, text } : { ok, text, exitCode };
 }

@@ -55,6 +55,8 @@ export interface Snapshots {
   outputs: Record<string, string>;
   /** How the post-checks came out before the change, where there is no configuration to compare. */
   postChecks?: CheckResult[];
+  /** When the snapshot of the node's whole state was stored, before the change. */
+  takenAt?: string;
 }
 
 export interface Diffs {
@@ -78,6 +80,7 @@ export interface ChangeNode {
   note: string | null;
   unsaved: boolean;
   postponed: boolean;
+  alsoChanged: string[] | null;
 }
 
 /** The problem of a node that did not fail itself. */

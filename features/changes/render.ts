@@ -30,6 +30,10 @@ export function sectionsOf(plan: ChangePlan, fleet: Fleet, windowMissed = false)
     { heading: 'When', text: describeWindow(plan, windowMissed) },
     describeNodes(plan, fleet),
     describeSecrets(plan, fleet),
+    plan.restore && {
+      heading: 'Restore',
+      text: `The configuration must be that of backup ${plan.restore.from} before, and that of backup ${plan.restore.to} afterwards. Each [secret:…] is sent as the value that this node had there.`,
+    },
     {
       heading: 'Pre-checks',
       ...(plan.preChecks.length > 0 ? { lines: plan.preChecks.map(describe) } : { text: 'None.' }),

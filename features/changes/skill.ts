@@ -11,6 +11,7 @@ import { exportChange } from './markdown';
 import { startChange } from './own-task';
 import { changeDraft } from './plan';
 import { SUBMIT } from './records';
+import { draftRestore } from './restore/draft';
 import { listSecretsFunction } from './secrets/routes';
 import { assessChange } from './submission';
 import {
@@ -75,7 +76,8 @@ const get = defineFunction({
 
 const getNode = defineFunction({
   name: 'get-change-node',
-  description: "A change's record on one node: check results, what was sent, and the configuration diff.",
+  description:
+    "A change's record on one node: check results, what was sent, the configuration diff, and what else changed.",
   input: z.object({ id, nodeId: objectRef }),
   output: nodeRecord,
   right,
@@ -149,6 +151,7 @@ export const skill = {
     exportAsMarkdown,
     readPlannedFiles,
     listSecretsFunction,
+    draftRestore,
     submit,
   ],
 } satisfies Skill;

@@ -6,6 +6,8 @@ import { ClaimDenied } from '../../engine/gate/errors';
 import type { SystemContext } from '../../engine/gate/evaluate-call';
 import { unlockNodes } from '../../engine/gate/node-locks';
 import { asOnlyWriter } from '../../engine/gate/send';
+import { openNodeSecrets } from '../inventory';
+import { compareSnapshots, leaveBackup } from './effects';
 import { loadFileEdits, openFileSecrets } from './files/store';
 import { apply, armRollbackTimer, confirm, prepareNode, verify } from './forward';
 import { type ChangeJob, loadPhaseEntries, type StepResult } from './job';
@@ -56,7 +58,11 @@ export async function takeStep(
     const job = await loadJob(writer, changeId, nodeId);
     if (job?.node.step !== step) return;
     await collectEarlierWrite(job);
-    await record(job, await work(job, step));
+    const next = await work(job, step);
+    if (next.step === 'done') await leaveBackup(job, job.snapshots.after);
+    if (['done', 'rolled-back', 'needs-attention'].includes(next.step))
+      next.alsoChanged = await compareSnapshots(job);
+    await record(job, next);
   });
   const [next] = await services.db.column<ChangeNode['step']>`
     select step from change_nodes join changes on id = change_id
@@ -81,6 +87,7 @@ async function loadJob(
     files,
     secrets: new Map([
       ...(await openSecrets(db, vault, secretNamesOf(change.plan))),
+      ...(change.plan.restore ? await openNodeSecrets(db, vault, nodeId) : []),
       ...(await openFileSecrets(db, vault, changeId, nodeId)),
     ]),
     change,
@@ -127,6 +134,7 @@ async function record(job: ChangeJob, next: StepResult): Promise<void> {
     note,
     unsaved: next.unsaved,
     postponed: next.postponed,
+    alsoChanged: next.alsoChanged,
   };
   await db.transaction(async (tx) => {
     await tx.run`select from changes where id = ${change.id} for no key update`;

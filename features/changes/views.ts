@@ -87,6 +87,10 @@ export const nodeRecord = nodeProgress.extend({
     .string()
     .nullable()
     .describe('What still differed from the original configuration when recovery stopped'),
+  alsoChanged: z
+    .array(z.string())
+    .nullable()
+    .describe('What else differs between the snapshots from before and after. Null if one is missing'),
   sent: z.array(
     ledgerEntry.pick({ id: true, phase: true, command: true, state: true, result: true, sentAt: true }),
   ),
@@ -176,7 +180,7 @@ export async function getNodeRecords(
   const { callId } = await findChange(db, actor, changeId);
   const ofNode = allOf(nodeId && sql`node_id = ${nodeId}`);
   const nodes = await db.all<Omit<NodeRecord, 'diff' | 'leftover' | 'sent'> & { diffs: Buffer | null }>`
-    select ${PROGRESS}, pre_checks, post_checks, diffs from change_nodes
+    select ${PROGRESS}, pre_checks, post_checks, also_changed, diffs from change_nodes
     where change_id = ${changeId} and ${ofNode} order by position`;
   const entries = await db.all<NodeRecord['sent'][number] & { nodeId: number }>`
     select id, node_id, phase, command, state, result, sent_at from ledger where call_id = ${callId} and ${ofNode} order by id`;

@@ -39,9 +39,7 @@ const excerpt = z.object({ text: z.string(), nextLine: z.int().nullable() });
 
 export const backupContent = backupRow.extend({
   ...excerpt.shape,
-  placeholders: z
-    .int()
-    .describe('Secrets that were replaced. With any, the text cannot be restored as it is'),
+  placeholders: z.int().describe('Secrets that were replaced. `draft-restore` puts them back'),
 });
 export const backupDiff = excerpt.extend({ from: backupRow, to: backupRow });
 
@@ -99,13 +97,22 @@ export async function compareBackups(
   return { from, to, ...excerptOf(patch, request) };
 }
 
+/** The latest by default. The caller has checked the right to read the node. */
+export function openBackup(
+  store: Omit<Reader, 'actor'>,
+  nodeId: number,
+  backupId?: number,
+): ReturnType<typeof open> {
+  return open(store, nodeId, withId(backupId));
+}
+
 function withId(backupId: number | undefined): Sql {
   return allOf(backupId && sql`id = ${backupId}`);
 }
 
 /** The latest that meets the condition. */
 async function open(
-  { db, vault }: Reader,
+  { db, vault }: Omit<Reader, 'actor'>,
   nodeId: number,
   condition: Sql,
 ): Promise<(BackupRow & { text: string }) | undefined> {

@@ -1,6 +1,7 @@
 import type { Feature } from '../../engine/feature';
 import { skill } from './skill';
 
+export { openBackup } from './backups';
 export {
   assessCollection,
   byProblem,
@@ -15,6 +16,7 @@ export { configuration } from './configuration';
 export { unifiedDiff } from './diff';
 export { loadNodeFacts } from './facts';
 export { interfaces } from './interfaces';
+export { keepNodeSecrets, openNodeSecrets } from './node-secrets';
 export { hexOf, type InventoryPart, interfaceNames, snmpTextOf, type Walker } from './part';
 export { software } from './software';
 export { type Collector, collectorFor, givingUp, requireRead, wholeText } from './sources';

@@ -8,6 +8,7 @@ import { readSetting } from '../../core/store/settings';
 import { TRUNCATED } from '../../engine/gate/commands';
 import type { CallContext, SendResult, Target } from '../../engine/gate/operation';
 import { commandSender } from '../ssh';
+import { keepNodeSecrets } from './node-secrets';
 import type { InventoryPart, Walker } from './part';
 
 const MAX_OUTPUT_BYTES = 8 * 2 ** 20;
@@ -26,7 +27,10 @@ export async function collectorFor(context: CallContext): Promise<Collector> {
   const ids = (assessment.targets ?? []).map(({ id }) => id);
   return {
     context,
-    send: await commandSender(context, { maxBytes: MAX_OUTPUT_BYTES }),
+    send: await commandSender(context, {
+      maxBytes: MAX_OUTPUT_BYTES,
+      onRead: (...read) => keepNodeSecrets(context, ...read),
+    }),
     rules: await readSetting(db, commandRules),
     reads: new Set(),
     withSnmp: new Set(await nodesWithSnmp(db, ids)),

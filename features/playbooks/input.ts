@@ -33,25 +33,27 @@ const trigger = z.strictObject({
     ),
 });
 
-export const playbookInput = changePlan.omit({ window: true, waves: true, steps: true, files: true }).extend({
-  trigger,
-  nodes: z
-    .array(objectRef)
-    .min(1)
-    .max(MAX_NODES)
-    .describe("Of one platform. A run acts only on the alarm's node"),
-  maxRunsPerDay: z.int().min(1).max(1000).describe('In any 24 hours, on all nodes together'),
-  cooldownSeconds: z
-    .int()
-    .min(0)
-    .max(86_400)
-    .default(300)
-    .describe('The shortest time between two runs on one node'),
-  maxNodesAtOnce: z.int().min(1).max(25).default(1),
-  expiresAt: z.iso.datetime({ offset: true }).optional().describe('In 90 days if left out'),
-  watchOnly: z
-    .boolean()
-    .default(false)
-    .describe('Only record what it would have done. This needs no approval'),
-});
+export const playbookInput = changePlan
+  .omit({ window: true, waves: true, steps: true, files: true, restore: true })
+  .extend({
+    trigger,
+    nodes: z
+      .array(objectRef)
+      .min(1)
+      .max(MAX_NODES)
+      .describe("Of one platform. A run acts only on the alarm's node"),
+    maxRunsPerDay: z.int().min(1).max(1000).describe('In any 24 hours, on all nodes together'),
+    cooldownSeconds: z
+      .int()
+      .min(0)
+      .max(86_400)
+      .default(300)
+      .describe('The shortest time between two runs on one node'),
+    maxNodesAtOnce: z.int().min(1).max(25).default(1),
+    expiresAt: z.iso.datetime({ offset: true }).optional().describe('In 90 days if left out'),
+    watchOnly: z
+      .boolean()
+      .default(false)
+      .describe('Only record what it would have done. This needs no approval'),
+  });
 export type PlaybookInput = z.output<typeof playbookInput>;

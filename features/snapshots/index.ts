@@ -9,6 +9,7 @@ export { describeChange } from './describe';
 export { changesSince } from './history';
 export { refreshSnapshots } from './refresh';
 export { requestSnapshots } from './schedule';
+export { interval as snapshotInterval } from './settings';
 export { readSnapshots } from './store';
 export type * from './types';
 

@@ -16,6 +16,8 @@ const commandTimeout = defineSetting({
 interface Bounds {
   timeoutSeconds?: number;
   maxBytes?: number;
+  /** Gets the output of each read before it is redacted. */
+  onRead?(target: Target, command: string, output: string): Promise<void>;
 }
 
 /** Returns the function that sends a command to a node, through the gate. */
@@ -30,7 +32,9 @@ export async function commandSender(
     context.send(target, async (claim, signal) => {
       if (claim) return writeCommand(context, target, text, { claim, signal, maxBytes });
       try {
-        return describeResult(await context.devices.run(target.id, text, { ...reading, signal }));
+        const result = await context.devices.run(target.id, text, { ...reading, signal });
+        await bounds.onRead?.(target, text, result.output);
+        return describeResult(result);
       } catch (error) {
         if (!(error instanceof CommandInterrupted && isAnswer(error))) throw error;
         return {

@@ -1,9 +1,12 @@
+import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { createRegistry } from '../../features';
 import { check, evaluateCheck } from '../../features/changes/checks';
 import { type DiagnosisFacts, diagnose } from '../../features/changes/diagnosis';
 import { inWaves } from '../../features/changes/plan';
+import { commandsBetween } from '../../features/changes/restore/commands';
 import { sameConfiguration } from '../../features/changes/saving';
+import { fitOf } from '../../features/changes/secrets/references';
 import { startApi } from '../support/api';
 import { ADD_NTP } from './support';
 
@@ -106,16 +109,38 @@ test('a saved configuration differs by its statements, not by headers or certifi
   expect(sameConfiguration(running.replace('end', 'ip routing\nend'), saved)).toBe(false);
 });
 
+test('a restore removes lines in reverse order, and replaces a value without removing its owner', () => {
+  const now =
+    'interface Gi0/1\n shutdown\n!\nrouter bgp 1\n neighbor a remote-as 3\n neighbor b remote-as 4\n neighbor b passive\nend';
+  const then = 'no ip http server\nrouter bgp 1\n neighbor a remote-as 2\nend';
+  expect(commandsBetween(now, then).join('|')).toBe(
+    'router bgp 1| no neighbor b passive| no neighbor b remote-as 4|exit|interface Gi0/1| no shutdown|exit|' +
+      'no ip http server|router bgp 1| neighbor a remote-as 2|exit',
+  );
+});
+
+test('no secret that is allowed in a shell command can be more than one word there', () => {
+  const values = fc.sample(fc.stringMatching(/^[a-c]{2}[ -~]{1,2}$/), { seed: 1, numRuns: 2000 });
+  const allowed = values.filter((value) => fitOf(value) === 'shell');
+  const script = allowed.map((value) => `printf '%s\\n' ${value} "${value}" '${value}'`).join('\n');
+  expect(allowed.length).toBeGreaterThan(100);
+  expect(execFileSync('bash', { input: script }).toString()).toBe(
+    allowed.map((value) => `${value}\n`.repeat(3)).join(''),
+  );
+});
+
 describe('drafts', () => {
   let api: Awaited<ReturnType<typeof startApi>>;
   const post = (fields: object) =>
     api.admin.post('/v1/changes', { title: 'NTP', nodes: ['ios'], ...ADD_NTP.ios, ...fields });
   beforeAll(async () => {
     api = await startApi({ services: { registry: createRegistry() } });
-    for (const platform of ['ios', 'junos'])
+    for (const platform of ['ios', 'junos', 'linux'])
       await api.admin.post('/v1/objects', { class: 'node', name: platform, address: '127.0.0.1', platform });
+    await api.admin.put('/v1/secrets/snmp', { value: 'kT93ms$72' });
   });
   afterAll(() => api.close());
+  const UP = [{ command: 'uptime', expect: 'succeeds' }];
   const STEP = { nodes: ['ios'], commands: ['hostname x'], rollback: ['hostname y'] };
 
   test.each([
@@ -139,6 +164,16 @@ describe('drafts', () => {
     [{ rollback: undefined }, 'rollback: Give at least one'],
     [{ nodes: [] }, 'nodes: Give at least one'],
     [{ postChecks: [{ node: 'junos', command: 'request system reboot', expect: 'succeeds' }] }, 'Blocked'],
+    [{ commands: ['snmp-server community {{secret:other}} RO'] }, 'no secret named other'],
+    [{ commands: ['snmp-server community x{{secret:snmp}} RO'] }, 'cannot be joined'],
+    [{ nodes: ['linux'], commands: ['echo {{secret:snmp}}'], postChecks: UP }, 'could change the meaning'],
+    [
+      { postChecks: [{ command: 'show run | include {{secret:snmp}}', expect: 'succeeds' }] },
+      'only as the value',
+    ],
+    [{ files: [{ path: '/etc/motd', content: '' }] }, 'only on Linux'],
+    [{ nodes: ['linux'], files: [{ path: '/etc/shadow', content: '' }], postChecks: UP }, 'files.0.path:'],
+    [{ restore: { from: 1, to: 2 } }, 'restore'],
     [{ steps: [STEP] }, 'nodes: Put the nodes inside'],
     [{ nodes: [], steps: [STEP] }, 'steps: Put the commands'],
     [{ nodes: [], commands: [], rollback: [], steps: [STEP, STEP] }, 'only one step'],

@@ -17,7 +17,7 @@ import { createRouterLab } from '../support/frr';
 import { useNocturne } from '../support/nocturne';
 
 const nocturne = useNocturne();
-const { draft, approved } = changeTools(nocturne);
+const { draft, approved, follow } = changeTools(nocturne);
 const addNode = (name: string, platform: string, ssh: object) =>
   nocturne.ok(
     nocturne.admin.post('/v1/objects', { class: 'node', name, address: '127.0.0.1', platform, ssh }),
@@ -218,5 +218,46 @@ describe('on FRR', () => {
     expect((await good.ended()).nodes).toMatchObject([{ state: 'done' }, { state: 'done' }]);
     expect(configurations()[1]).toContain('password gull$Harbour-52');
     await expectNowhere('Harbour');
+  });
+
+  test('a change shows the neighbour that it dropped, and its backup can be restored with the old password', async () => {
+    await nocturne.ok(nocturne.admin.put('/v1/settings/Snapshots.IntervalHours', { value: 4 }));
+    const { vtysh } = routers[1]!;
+    vtysh(
+      'configure terminal',
+      'router bgp 64502',
+      'neighbor 198.51.100.9 remote-as 64509',
+      'neighbor 198.51.100.9 password Tern-only-here-3',
+    );
+    const original = configurations()[1];
+    const change = await approved([], {
+      nodes: ['r2'],
+      commands: [
+        'ip prefix-list mine seq 5 permit 192.0.2.0/24',
+        'interface lo',
+        'description new',
+        'router bgp 64502',
+        'no neighbor 198.51.100.9',
+        'neighbor 198.51.100.1 remote-as 64777',
+        'address-family ipv4 unicast',
+        'redistribute connected',
+      ],
+      rollback: ['no ip prefix-list mine'],
+      postChecks: [contains('show version', 'FRR')],
+    });
+    const [node] = (await change.ended()).nodes;
+    expect((await change.record(node)).alsoChanged).toContainEqual(
+      expect.stringMatching(/^bgp 198.51.100.1: state Established/),
+    );
+
+    const [, before] = (await nocturne.ok(nocturne.admin.get('/v1/objects/r2/backups'))).items;
+    const restore = follow(
+      (await nocturne.ok(nocturne.admin.post(`/v1/objects/r2/backups/${before.id}/restore`))).id,
+    );
+    await restore.submit();
+    await nocturne.approve(await restore.approval());
+    expect((await restore.ended()).nodes).toMatchObject([{ state: 'done', problem: null }]);
+    expect(configurations()[1]).toBe(original);
+    await expectNowhere('Tern-only');
   });
 });

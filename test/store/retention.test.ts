@@ -72,7 +72,7 @@ const PRUNED_OTHERWISE = ['log_segments', 'drafts', 'operator_news', 'account_re
 
 const BOUNDED: Record<string, string> = {
   'set up by people, and deleted by them': `
-    principals memberships grants credentials secrets objects responsible_users channels change_policies escalation_policies saved_prompts
+    principals memberships grants credentials secrets node_secrets objects responsible_users channels change_policies escalation_policies saved_prompts
     operators scripts host_commands snmp_logins metrics thresholds trap_credentials event_templates server_actions
     event_rules map_marks file_roots asset_attributes assets asset_values sources sign_on_provider sign_on_mappings
     slack_app mcp_servers`,

@@ -56,6 +56,16 @@ export function define(command: Command): void {
       await readFilesOf(client, id, plan);
     },
   ).option('--revision <n>', 'the revision that you read; needed if someone else made the last edit');
+  addAction(
+    command,
+    'restore <node> <backup>',
+    'Draft a change that takes a node back to a backup',
+    async (client, options, node, backupId) => {
+      await client.call('start-backup', { node });
+      const { id } = await client.call('draft-restore', { node, backupId });
+      printResult(options, { id }, `Change ${id} is drafted. Review it: nocturne change analyse ${id}`);
+    },
+  );
   addAction(command, 'analyse <id>', 'Show exactly what would be sent, and the risks', analyse);
   addAction(command, 'show <id> [node]', "Show each node's progress, or one node's checks and diff", show);
   addItemAction(
@@ -137,6 +147,7 @@ async function show(client: ApiClient, options: ConnectionOptions, id: string, n
     ['Output so far', ({ sent }) => sent.find(({ state }) => state === 'sent')?.result],
     ['Post-checks', ({ postChecks }) => checks(postChecks)],
     'diff',
+    ['Also changed', ({ alsoChanged }) => alsoChanged?.join('\n')],
     'leftover',
   ]);
   printResult(options, record, formatDetails(record, fields));

@@ -70,6 +70,7 @@ async function assemble(
   await Promise.all([roles.start('api'), roles.start('worker')]);
 
   const api = await logIn(`http://127.0.0.1:${port}`, shared);
+  await api.call('set-secret', { name: 'word', value: SECRETS.inPlans });
   await api.call('change-setting', { name: 'Notifications.MaxPerMinute', value: 600 });
   await api.call('change-setting', { name: 'SSH.CommandTimeout', value: COMMAND_TIMEOUT_SECONDS });
   await api.call('create-channel', { name: 'on-call', destination: { kind: 'webhook', url: webhook.url } });

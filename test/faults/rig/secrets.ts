@@ -5,6 +5,7 @@ export const SECRETS = {
   webhookPath: 'hook-5d1c88e7a2f94b36',
   inHostOutput: 'fennel-stoat-31877',
   inSwitchConfig: 'lab-community-7Kd2',
+  inPlans: 'sorrel-pike-40958',
   inPrompts: 'cobalt-tern-55120',
   inDecisions: 'umber-vole-86203',
 };

@@ -14,26 +14,43 @@ const LINES = {
 
 /**
  * A change to one or two routers of its own, under their rollback timers. One in four has a post-check that fails.
+ * With two platforms it has a step for each, sends a secret, and must end the same way on both.
  * A fault may make it roll back, but what it says of each router must be so.
  */
-export async function change(work: Assignment, platform: keyof typeof LINES) {
+export async function change(work: Assignment, platforms: (keyof typeof LINES)[]) {
   const { rig, dice, job } = work;
-  const { show, describe } = LINES[platform];
+  const inSteps = platforms.length > 1;
   const write = work.write([]);
-  for (const suffix of dice.oneIn(3) ? ['a', 'b'] : ['a']) {
-    const name = `${job.name.replace('job', 'router')}${suffix}`;
+  for (const [index, platform] of (!inSteps && dice.oneIn(3)
+    ? [...platforms, ...platforms]
+    : platforms
+  ).entries()) {
+    const name = `${job.name.replace('job', 'router')}${'ab'[index]}`;
     write.devices.push(await rig.addDevice({ name, platform, reservedFor: write.mark }));
   }
   const originals = write.devices.map(({ state }) => structuredClone(state!.running));
   const isDoomed = dice.oneIn(4);
 
+  const parts = platforms.map((platform) => {
+    const { show, describe } = LINES[platform];
+    const nodes = write.devices.filter((device) => device.platform === platform).map(({ name }) => name);
+    const commands = describe(inSteps ? `${write.mark}_{{secret:word}}` : write.mark);
+    return {
+      check: { command: show, node: inSteps ? nodes[0] : undefined },
+      step: { nodes, commands, rollback: describe('uplink') },
+    };
+  });
+  const steps = parts.map(({ step }) => step);
+
   const id = await work.create('change', {
     title: job.name,
-    nodes: write.devices.map(({ name }) => name),
-    preChecks: [{ command: show, expect: 'not-contains', value: write.mark }],
-    commands: describe(write.mark),
-    postChecks: [{ command: show, expect: 'contains', value: isDoomed ? 'no such words' : write.mark }],
-    rollback: describe('uplink'),
+    ...(inSteps ? { steps } : steps[0]),
+    preChecks: parts.map(({ check }) => ({ ...check, expect: 'not-contains', value: write.mark })),
+    postChecks: parts.map(({ check }) => ({
+      ...check,
+      expect: 'contains',
+      value: isDoomed ? 'no such words' : write.mark,
+    })),
     timerMinutes: 2,
     settleSeconds: 0,
   });
@@ -47,6 +64,8 @@ export async function change(work: Assignment, platform: keyof typeof LINES) {
   job.outcome = endings[state] ?? state;
   const allowed = write.verdict === 'reject' ? ['draft'] : ['failed', ...(isDoomed ? [] : ['completed'])];
   if (!allowed.includes(state)) throw new Error(`Change ${id} is ${state}: ${JSON.stringify(nodes)}`);
+  if (inSteps && new Set(nodes.map((node) => node.state === 'done')).size > 1)
+    throw new Error(`Change ${id} was left half done: ${JSON.stringify(nodes)}`);
   for (const [index, node] of nodes.entries()) {
     const untruth = untruthIn(node, write.devices[index].state!, originals[index], write.mark);
     if (untruth) throw new Error(`Change ${id} calls ${node.name} ${node.state}, but ${untruth}`);

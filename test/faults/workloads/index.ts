@@ -12,8 +12,9 @@ export const WORKLOADS: Record<string, Workload> = {
   chat,
   operator,
   'fleet task': fleetTask,
-  'change on IOS': (work) => change(work, 'ios'),
-  'change on JunOS': (work) => change(work, 'junos'),
+  'change on IOS': (work) => change(work, ['ios']),
+  'change on JunOS': (work) => change(work, ['junos']),
+  'change in steps': (work) => change(work, ['junos', 'ios']),
   playbook,
 };
 

@@ -46,13 +46,16 @@ export function NodeRecord({ changeId, node }: { changeId: number; node: ChangeN
   return (
     <Card title={`Record of ${node.name}`}>
       <Loaded query={query}>
-        {({ preChecks, postChecks, sent, diff, leftover }) => (
+        {({ preChecks, postChecks, sent, diff, leftover, alsoChanged }) => (
           <Facts
             facts={{
               'Pre-checks': checksOf(preChecks),
               Sent: entriesOf(sent) ?? 'Nothing',
               'Post-checks': checksOf(postChecks),
               Diff: diff === '' ? 'The configuration did not change.' : diff && <Output value={diff} />,
+              'Also changed':
+                alsoChanged &&
+                (alsoChanged.length > 0 ? <Output value={alsoChanged.join('\n')} /> : 'Nothing'),
               'Left over': leftover && <Output value={leftover} />,
             }}
           />

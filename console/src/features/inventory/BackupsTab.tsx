@@ -1,7 +1,9 @@
 import { Archive } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useNavigate } from 'react-router';
 import { api } from '../../api/http';
 import { useApi, useList } from '../../api/queries';
+import { ActionButton } from '../../components/ActionButton';
 import { Button } from '../../components/Button';
 import { Output } from '../../components/Code';
 import { Card, Facts } from '../../components/Page';
@@ -23,9 +25,8 @@ function Content({ node, id }: { node: number; id: string }): ReactNode {
         {({ text, placeholders }) => (
           <>
             {placeholders > 0 && (
-              <Notice tone="warn">
-                It holds {counted(placeholders, 'placeholder')} in place of secrets, so it cannot be restored
-                as it is.
+              <Notice tone="info">
+                It shows {counted(placeholders, 'placeholder')} in place of secrets.
               </Notice>
             )}
             <Output value={text} />
@@ -43,6 +44,15 @@ function Changes({ node, id }: { node: number; id: string }): ReactNode {
       <Loaded query={diff}>{({ text }) => <Output value={text} />}</Loaded>
     </Card>
   );
+}
+
+function GoBack({ node, backupId }: { node: number; backupId: number }): ReactNode {
+  const navigate = useNavigate();
+  const draft = async (): Promise<void> => {
+    await api.call('start-backup', { node });
+    await navigate(`/changes/${(await api.call('draft-restore', { node, backupId })).id}`);
+  };
+  return <ActionButton action={draft}>Go back to this version</ActionButton>;
 }
 
 export default function BackupsTab({ object }: TabProps): ReactNode {
@@ -79,6 +89,7 @@ export default function BackupsTab({ object }: TabProps): ReactNode {
                   detail={counted(version.lines, 'line')}
                   end={
                     <>
+                      {index > 0 && <GoBack node={object.id} backupId={version.id} />}
                       {index + 1 < (status?.versions ?? 0) && (
                         <Button onClick={() => setShown(`changes-${version.id}`)}>Changes</Button>
                       )}
