@@ -42,7 +42,10 @@ export function describeApproval(approval: ApprovalJson): string {
         'Proposal',
         () => (approval.proposal ? 'No run waits. Approving starts a task that makes this call.' : ''),
       ],
+      ['Alarm', () => approval.summary?.alarm],
       ['Model says', () => approval.rationale],
+      ['Evidence', () => approval.summary?.evidence],
+      ['Last time', () => approval.summary?.lastTime],
       [
         'Looked at',
         () => evidence.map((call) => `call ${call.id}: ${shorten(describeCall(call), 200)}`).join('\n'),

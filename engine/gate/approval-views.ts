@@ -9,6 +9,7 @@ import { PLATFORMS } from '../../core/platforms';
 import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
 import { allOf, type Sql, sql } from '../../core/store/sql';
+import { approvalSummary, summarizeApproval } from './approval-summary';
 import { APPROVAL_STATES } from './approvals';
 import { CALL_STATUSES } from './calls';
 import { restrictions, restrictionsOn } from './change-policy';
@@ -68,6 +69,7 @@ const evidenceView = z.object({
 });
 
 export const approvalDetail = approvalView.extend({
+  summary: approvalSummary.describe('The facts to judge it by, each on one line'),
   policy: restrictions.describe('What the change policy currently requires for this approval'),
   evidence: z
     .array(evidenceView)
@@ -169,6 +171,8 @@ export async function getApproval(
   return {
     ...approval,
     policy,
+    // The rationale is null for exactly those who may not read the model's words.
+    summary: await summarizeApproval(db, approvalId, approval.rationale !== null),
     evidence: evidence.reverse().map(({ total: _, ...call }) => call),
     evidenceLeftOut: (evidence[0]?.total ?? 0) - evidence.length,
   };

@@ -1,8 +1,6 @@
 import { z } from 'zod';
 import type { RightsLimit } from '../../core/access/actor';
 import { requireFound } from '../../core/common/errors';
-import { shorten } from '../../core/common/text';
-import { postMessage } from '../../core/messages/post';
 import type { Db } from '../../core/store/db';
 import { sendToWorkflows, type WorkflowMessage, wake } from '../../core/store/outbox';
 import { defineSetting, readSetting } from '../../core/store/settings';
@@ -139,20 +137,6 @@ export async function linkAlarms(tx: Db, approvalIds: number[], nodeIds: number[
       order by of_run desc, on_nodes desc, severity desc fetch first 1 row with ties)
     from runs join runs root on root.id = runs.root_id
     where approvals.id = any(${approvalIds}) and runs.id = approvals.run_id`;
-}
-
-export async function announceApproval(tx: Db, approval: Approval, heading: string): Promise<void> {
-  const action = approval.command ?? `${approval.name} ${JSON.stringify(approval.arguments)}`;
-  const where =
-    approval.targets.length > 0 ? ` on ${approval.targets.map(({ name }) => name).join(', ')}` : '';
-  await postMessage(tx, {
-    type: 'approval-request',
-    title: shorten(`${heading}: ${shorten(action, 100)}${where}`, 255),
-    body: [action, approval.reason].filter(Boolean).join('\n\n'),
-    to: { right: 'approve' },
-    objectIds: idsOf(approval.targets),
-    link: `/approvals/${approval.id}`,
-  });
 }
 
 export async function withdrawApprovals(tx: Db, condition: Sql, reason: string): Promise<void> {

@@ -1,5 +1,6 @@
 import { hasRight } from '../../core/access/actor';
-import { announceApproval, openApproval } from './approvals';
+import { announceApproval } from './approval-notice';
+import { openApproval } from './approvals';
 import { type Call, type CallOutcome, latestCalls } from './calls';
 import type { ValidatedCall } from './checks';
 import { approvesAlone } from './decisions';

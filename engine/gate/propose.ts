@@ -1,7 +1,8 @@
 import type { Db } from '../../core/store/db';
 import { seconds } from '../../core/store/setting-ranges';
 import { defineSetting, readSetting } from '../../core/store/settings';
-import { announceApproval, linkAlarms, openApproval } from './approvals';
+import { announceApproval } from './approval-notice';
+import { linkAlarms, openApproval } from './approvals';
 import type { Call, CallOutcome } from './calls';
 import { idsOf, type ValidatedCall } from './checks';
 import { settleCall } from './settle';

@@ -1,13 +1,8 @@
 import type { Db } from '../../core/store/db';
 import { wake } from '../../core/store/outbox';
 import { msUntil, sql } from '../../core/store/sql';
-import {
-  type Approval,
-  announceApproval,
-  expireIfDue,
-  loadApproval,
-  withdrawApprovals,
-} from '../gate/approvals';
+import { announceApproval } from '../gate/approval-notice';
+import { type Approval, expireIfDue, loadApproval, withdrawApprovals } from '../gate/approvals';
 import { followUpProposal } from '../operators/proposals';
 
 export type ApprovalStep =

@@ -164,11 +164,14 @@ async function settleIteration({ db: tx, features }: TaskServices, task: Task, r
   // The result of an analysis is reported on its incident.
   if (task.analysisId) return;
   if (task.approvalId) await notifyOfOutcome(tx, task.approvalId, run);
-  // Nobody is watching a task that an alert started, so its owner gets the answer as a message.
-  if (task.trigger === 'alert' && next.outcome === 'completed') {
+  // A person's own task is no news for the channels. Work on an alarm or an approved fix is.
+  const isPrivate = task.trigger !== 'alert' && !task.approvalId && !writes?.failed;
+  const wasAskedFor = task.trigger === 'user' && isPrivate && !task.script;
+  if ((task.trigger === 'alert' || wasAskedFor) && next.outcome === 'completed') {
     await postMessage(tx, {
       type: 'informational',
-      title: task.description,
+      private: isPrivate,
+      title: wasAskedFor ? shorten(`Task completed: ${task.description}`, 255) : task.description,
       body: labelledExplanation(run),
       to: { principalIds: [task.ownerId] },
       link: `/runs/${run.id}`,
@@ -185,6 +188,7 @@ async function settleIteration({ db: tx, features }: TaskServices, task: Task, r
       ),
       body: next.explanation ?? run.explanation ?? '',
       to: { principalIds: [task.ownerId] },
+      private: isPrivate,
       link: `/runs/${run.id}`,
     });
   }

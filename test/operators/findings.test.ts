@@ -207,6 +207,44 @@ describe('proposals', () => {
     return { operator, followUpRequests: requests, approval: (await pending())[0] };
   }
 
+  test('the request gives the alarm, the diagnosis, the evidence and the last time, as far as each reader may see', async () => {
+    const node = await nocturne.addHost();
+    node.host.breakNginx();
+    await raise(nocturne, node.id, 'The shop does not answer');
+    const earlier = await nocturne.task(replies({ calls: [ssh(node.name, RESTART)] }, finish('Over.')));
+    await nocturne.ok(
+      nocturne.admin.post(`/v1/approvals/${(await earlier.approval()).id}/reject`, { reason: 'Not at noon' }),
+    );
+    await earlier.until('completed');
+    const proposing = replies(
+      { calls: [ssh(node.name, 'systemctl status nginx --no-pager')] },
+      {
+        text: 'nginx is not active: it failed with an exit code.\nAlarm: none',
+        calls: [ssh(node.name, RESTART)],
+      },
+      finish('Proposed a restart.'),
+    );
+    await (await addOperator(nocturne, iterations(proposing, finish('ok')))).logged(1);
+    const request = async (reader = nocturne.admin) =>
+      (await reader.get('/v1/messages?type=approval-request')).body.items[0];
+    const { body, approvalId } = await request();
+    expect(body.split('\n')).toEqual([
+      RESTART,
+      '',
+      `Alarm: The shop does not answer (major, on ${node.name})`,
+      "The model's diagnosis: nginx is not active: it failed with an exit code. Alarm: none",
+      expect.stringMatching(/^Evidence: .*failed.* \(call \d+: systemctl status nginx --no-pager\)$/),
+      expect.stringMatching(/^Last time: admin rejected it at .* The reason: Not at noon$/),
+      expect.stringMatching(/^Why it needs approval: /),
+    ]);
+    const local = await request(await nocturne.addUser(['approve'], { [node.id]: ['control'] }));
+    expect(local.body).toMatch(/^(?!.*diagnosis).*Alarm: The shop.*Evidence: .*Last time: /s);
+    expect(
+      await nocturne.db.column`select private from messages where title like 'Task completed%'`,
+    ).toContain(true);
+    await nocturne.ok(nocturne.admin.post(`/v1/approvals/${approvalId}/reject`));
+  });
+
   test("equal ones merge, the call is made once with the approver's rights, and every proposer hears", async () => {
     const node = await nocturne.addHost();
     node.host.breakNginx();
