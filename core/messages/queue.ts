@@ -96,11 +96,12 @@ export async function claimNext(tx: Db, channelId: number): Promise<ClaimedDeliv
     id: number;
     key: string;
     pageKey: string | null;
-    pageAction: PageStep['action'];
-    severity: PageStep['severity'];
+    pageAction: PageStep['action'] | null;
+    severity: PageStep['severity'] | null;
   };
   const row = await claimDelivery<Row>(tx, next, FIRST_RETRY_SECONDS);
   if (!row) return undefined;
-  const page = row.pageKey ? { key: row.pageKey, action: row.pageAction, severity: row.severity } : undefined;
+  const { pageKey: key, pageAction: action, severity } = row;
+  const page = key && action && severity ? { key, action, severity } : undefined;
   return { ...row, deliveryId: row.id, id: row.key, page };
 }
