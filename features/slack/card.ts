@@ -109,13 +109,16 @@ function callSpans(approval: Approval): RichTextSpan[] {
 }
 
 function remarks(approval: Approval): RichTextSpan[] {
-  const { state, policy, firstApprover } = approval;
+  const { state, policy, firstApprover, summary } = approval;
   const isPending = state === 'pending';
   const second = firstApprover
     ? `${firstApprover} has approved. A second person must too.`
     : 'Two people must approve.';
   const facts = {
-    'The model says': approval.groupIds.length === 0 && approval.rationale,
+    Alarm: summary.alarm,
+    'The model says': approval.groupIds.length === 0 && summary.diagnosis,
+    Evidence: summary.evidence,
+    'Last time': summary.lastTime,
     'Asked by': approval.requester,
     Barred: isPending && policy.barred,
     Policy: isPending && policy.needsSecondApprover && second,

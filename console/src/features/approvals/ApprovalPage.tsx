@@ -6,7 +6,7 @@ import { ApprovalCard } from '../../components/ApprovalCard';
 import { AskAbout } from '../../components/assistant';
 import { CallRow } from '../../components/CallRow';
 import { Choices } from '../../components/Decision';
-import { Card, Page } from '../../components/Page';
+import { Card, Facts, Page } from '../../components/Page';
 import { Loaded } from '../../components/states';
 import { counted } from '../../lib/format';
 import { useId } from '../../lib/url';
@@ -31,6 +31,21 @@ function LookedAt({ approval }: { approval: ApprovalDetail }): ReactNode {
           <CallRow key={call.id} call={call} />
         ))}
       </div>
+    </Card>
+  );
+}
+
+function Summary({ summary: { alarm, evidence, lastTime } }: ApprovalDetail): ReactNode {
+  if (!alarm && !evidence && !lastTime) return null;
+  return (
+    <Card>
+      <Facts
+        facts={{
+          Alarm: alarm,
+          Evidence: evidence && <code className="plain">{evidence}</code>,
+          'Last time': lastTime,
+        }}
+      />
     </Card>
   );
 }
@@ -83,6 +98,7 @@ export default function ApprovalPage(): ReactNode {
           <>
             <PartOf approvalId={id} />
             {approval.groupIds.length > 0 ? <Group id={id} /> : <ApprovalCard approval={approval} />}
+            <Summary {...approval} />
             <LookedAt approval={approval} />
           </>
         )}

@@ -44,7 +44,7 @@ function StepFields({
         <NumberField label="After, in minutes" min={0} max={10_080} {...bind('afterMinutes')} />
         <SelectField label="Channel" options={options} {...bind('channel')} />
       </div>
-      <LinesField label="People" hint="One user or group on each line" {...bind('notify')} />
+      <LinesField label="People" hint="Users and groups" {...bind('notify')} />
     </>
   );
 }
