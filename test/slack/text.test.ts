@@ -119,7 +119,8 @@ test('a card that can approve shows every character of the command', () => {
       const command = `echo ${text}`;
       const targets = [{ id: 2, name: '<!here>', endpoint: 'ops@127.0.0.1:22' }];
       const approval = { ...base, policy, command, arguments: { command, answer: 'y' }, targets, rationale };
-      const card = approvalCard([approval as any], 'fingerprint', place);
+      const summary = { alarm: rationale, diagnosis: rationale, evidence: text, lastTime: rationale };
+      const card = approvalCard([{ ...approval, summary } as any], 'fingerprint', place);
       expectOnlyText(card);
       const canApprove = buttonsIn(card.blocks).some(({ action_id }) => action_id === 'approve');
       seen.add(canApprove);
