@@ -233,7 +233,9 @@ describe('proposals', () => {
       '',
       `Alarm: The shop does not answer (major, on ${node.name})`,
       "The model's diagnosis: nginx is not active: it failed with an exit code. Alarm: none",
-      expect.stringMatching(/^Evidence: .*(failed|killed).* \(call \d+: systemctl status nginx --no-pager\)$/),
+      expect.stringMatching(
+        /^Evidence: .*(failed|killed).* \(call \d+: systemctl status nginx --no-pager\)$/,
+      ),
       expect.stringMatching(/^Last time: admin rejected it at .* The reason: Not at noon$/),
       expect.stringMatching(/^Why it needs approval: /),
     ]);
