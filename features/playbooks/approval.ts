@@ -1,5 +1,5 @@
 import type { Actor } from '../../core/access/actor';
-import { Refusal, requireFound } from '../../core/common/errors';
+import { Refusal } from '../../core/common/errors';
 import { ALARMS_TOPIC } from '../../core/estate/alarms';
 import { publish } from '../../core/store/bus';
 import type { Db } from '../../core/store/db';
@@ -87,7 +87,8 @@ export async function activatePlaybook(context: CallContext, id: number): Promis
   // The gate read the playbook before this lock was held.
   if ((await assessPlaybook(context, id)).command !== assessment.command)
     throw new Refusal('conflict', `Playbook ${id} was edited meanwhile`);
-  const approval = requireFound(context.call && (await latestApproval(db, context.call.id)), 'The approval');
+  const approval = context.call && (await latestApproval(db, context.call.id));
+  if (approval?.state !== 'approved') throw new Refusal('conflict', `Playbook ${id} has not been approved`);
 
   await db.run`
     with approval as (update approvals set standing = true where id = ${approval.id} returning id, decided_at)

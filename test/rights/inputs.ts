@@ -34,7 +34,9 @@ const more = (id: number): Record<string, Input> => ({
   'create-change': PLAN,
   'create-metric': { origin: 'push' },
   'create-object': { class: 'node', address: '127.0.0.1', parentId: id + 1 },
+  'create-playbook': PLAN,
   'create-schedule': { prompt: 'Look.' },
+  'draft-playbook': PLAN,
   'forget-memory': { key: 'peer' },
   'get-change-node': { id: id + 1 },
   'import-nodes': { dryRun: true },
@@ -45,6 +47,7 @@ const more = (id: number): Record<string, Input> => ({
   'set-snmp-login': { version: '2c', community: 'avocet-flint' },
   'trace-route': { to: '127.0.0.1' },
   'update-change': PLAN,
+  'update-playbook': PLAN,
 });
 
 function sample(schema): unknown {

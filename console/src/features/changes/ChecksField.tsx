@@ -24,10 +24,11 @@ const AFTERWARDS = [
 
 export function ChecksField({
   noun,
+  ownNodeOnly,
   name,
   value: checks,
   onChange,
-}: Bound<CheckFields[]> & { noun: 'Pre-check' | 'Post-check' }): ReactNode {
+}: Bound<CheckFields[]> & { noun: 'Pre-check' | 'Post-check'; ownNodeOnly?: boolean }): ReactNode {
   const row = (check: CheckFields, index: number): ReactNode => {
     const field = <Name extends keyof CheckFields>(part: Name): Bound<CheckFields[Name]> => ({
       name: `${name}.${index}.${part}`,
@@ -38,7 +39,7 @@ export function ChecksField({
     return (
       <div key={index} className="change-check">
         <TextField label="Command" required {...field('command')} />
-        <TextField label="Run on" placeholder="Each changed node" {...field('node')} />
+        {!ownNodeOnly && <TextField label="Run on" placeholder="Each changed node" {...field('node')} />}
         <SelectField
           label="Expect"
           options={noun === 'Pre-check' ? ANY_TIME : AFTERWARDS}

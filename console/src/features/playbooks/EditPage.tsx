@@ -115,7 +115,7 @@ function PlaybookForm({ id, initial }: { id?: number; initial: PlaybookFields })
               {...field('description')}
             />
           </div>
-          <ChecksField noun="Pre-check" {...field('preChecks')} />
+          <ChecksField noun="Pre-check" ownNodeOnly {...field('preChecks')} />
           <div className="columns change-lines">
             <TextField
               label="Commands"
@@ -133,7 +133,7 @@ function PlaybookForm({ id, initial }: { id?: number; initial: PlaybookFields })
               {...field('rollback')}
             />
           </div>
-          <ChecksField noun="Post-check" {...field('postChecks')} />
+          <ChecksField noun="Post-check" ownNodeOnly {...field('postChecks')} />
           <Limits {...form} />
         </Form>
       </Card>
