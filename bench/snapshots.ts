@@ -49,8 +49,8 @@ export async function run(): Promise<void> {
 
 async function measureDisk(db: Db, routerId: number, serverId: number): Promise<void> {
   await db.run`
-    insert into objects (class, name, parent_id, path, description)
-    select 'node', 'copy-' || n, 1, '{1}', case when n % 2 = 0 then ${routerId}::text else ${serverId}::text end
+    insert into objects (class, name, parent_id, path, managed, description)
+    select 'node', 'copy-' || n, 1, '{1}', false, case when n % 2 = 0 then ${routerId}::text else ${serverId}::text end
     from generate_series(1, ${FILLED}) n`;
   const copies = `(select id as copy, description::integer as node_id from objects where name like 'copy-%') copies`;
   const fills = {

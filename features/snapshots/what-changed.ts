@@ -68,6 +68,7 @@ export const whatChanged = defineFunction({
   route: { method: 'GET', path: '/v1/what-changed' },
   right: 'use-assistant',
   remote: true,
+  listedWith: 'diagnosis',
   input,
   output,
   effect: {

@@ -16,7 +16,7 @@ function parseInterfaces(text: string): InterfaceState[] {
     const units = blocksOf(physical, /^ {2}Logical interface /).map((block) => {
       const unit = fieldsOf(block, {
         name: /Logical interface (\S+)/,
-        state: /^ {4}Flags:.*\b(Disabled)\b/,
+        state: /^ {4}Flags:(?:.* )?(Disabled|Down)\b/,
         description: /^ {4}Description: (.*)/,
         mtu: /Protocol inet6?, MTU: (\d+)/,
       });

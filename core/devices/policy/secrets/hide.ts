@@ -10,8 +10,16 @@ export const HIDDEN_OUTPUT = `[Output hidden. ${WHY_HIDDEN} ${INSTEAD}]`;
 
 const USUAL_ERRORS = /: (No such file or directory|Permission denied|Is a directory|command not found)\r?$/m;
 
+/** One command often goes to many nodes, and classifying a long one takes milliseconds. */
+const recent = new Map<string, boolean>();
+const MAX_RECENT = 100;
+
 export function printsSecret(platform: Platform | null, command: string): boolean {
-  return classify(platform, command).printsSecret === true;
+  const key = `${platform} ${command}`;
+  const prints = recent.get(key) ?? classify(platform, command).printsSecret === true;
+  if (recent.size >= MAX_RECENT) recent.clear();
+  recent.set(key, prints);
+  return prints;
 }
 
 /** The output of a command as it may be stored or shown: all of it, or a note in its place. */

@@ -116,7 +116,9 @@ function parseRoutes(text: string): RouteState[] {
     const route = routes.at(-1);
     if (!route || !/via |directly connected|is a summary/.test(line)) continue;
     const named = /\], \S+, ([a-z]+)/.exec(line)?.[1];
-    if (route.protocol === '' && named) route.protocol = PROTOCOLS[named] ?? named;
+    // A loopback address of NX-OS is listed as local, and then as direct.
+    if (named && route.protocol === 'local') route.nextHops = [];
+    if (named && ['', 'local'].includes(route.protocol)) route.protocol = PROTOCOLS[named] ?? named;
     const address =
       route.protocol === 'connected' ? undefined : new RegExp(`via (${ADDRESS})`).exec(line)?.[1];
     if (/\bNull0\b/.test(line)) route.type = 'blackhole';
