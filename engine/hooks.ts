@@ -1,5 +1,8 @@
 import type { Actor } from '../core/access/actor';
+import type { Vault } from '../core/access/vault';
 import type { Deletion } from '../core/estate/keep-history';
+import type { ObjectRef } from '../core/estate/objects';
+import type { Fault } from '../core/estate/overview';
 import type { Db } from '../core/store/db';
 
 export interface FocusedTerminal {
@@ -21,6 +24,8 @@ export interface EngineHooks {
   afterWrite?(context: { db: Db }, target: { id: number }): Promise<void>;
   /** Called in the transaction that deletes objects, while they still exist. */
   beforeObjectsDeleted?(tx: Db, deletion: Deletion): Promise<void>;
+  /** What stored snapshots show to be wrong, at or below an object. */
+  faultsSeen?(reader: { db: Db; vault: Vault; actor: Actor }, scope: ObjectRef | undefined): Promise<Fault[]>;
   /** What a chat about an incident is told of it. It refuses if the actor may not see the incident. */
   describeIncident?(db: Db, actor: Actor, incidentId: number): Promise<object>;
   /** One of the actor's own terminals, if it is still open and the actor may use it. */

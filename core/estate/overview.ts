@@ -43,13 +43,17 @@ export const overviewRequest = z.object({
   detail: z.enum(['summary', 'full']).default('summary'),
 });
 
+const fault = z.object({ objectId: id, object: z.string(), summary: z.string(), seenAt: timestamp });
+export type Fault = z.output<typeof fault>;
+
 export const overview = z.object({
-  nodesByStatus: counts,
+  nodesByStatus: counts.describe('A node that has a fault, and no alarm, is counted as suspect'),
   activeAlarmsBySeverity: counts,
   nodesDown: sectionOf(downNode),
   alarms: sectionOf(alarmGroup),
   criticalEvents: sectionOf(eventGroup),
   anomalies: sectionOf(anomaly),
+  faults: sectionOf(fault).optional().describe('What stored snapshots show to be wrong, if anything'),
 });
 
 /** What is broken now. */
@@ -57,6 +61,7 @@ export async function operationalStatus(
   db: Db,
   actor: Actor,
   { scope, minSeverity, eventMinutes, detail }: z.output<typeof overviewRequest>,
+  faults: Fault[] = [],
 ): Promise<z.output<typeof overview>> {
   const inScope = allOf(scope && inSubtree((await findObject(db, actor, scope)).id));
   const view = { db, actor, limit: ITEMS[detail] };
@@ -64,7 +69,12 @@ export async function operationalStatus(
   return {
     nodesByStatus: await tally(
       db,
-      sql`select ${STATUS_IN_BULK} from objects where class = 'node' and ${pathAllows(actor, sql`path`)} and ${inScope}`,
+      sql`
+        select case when id = any(${faults.map(({ objectId }) => objectId)}) and status in ('normal', 'unknown')
+          then 'suspect' else status end
+        from (
+          select id, (${STATUS_IN_BULK})::text as status from objects
+          where class = 'node' and ${pathAllows(actor, sql`path`)} and ${inScope}) nodes`,
     ),
     activeAlarmsBySeverity: await tally(
       db,
@@ -77,6 +87,13 @@ export async function operationalStatus(
     ),
     criticalEvents: await eventGroups(view, allOf(inScope, CRITICAL_EVENT, recent, NOT_SETTLED)),
     anomalies: await anomalies(view, inScope),
+    ...(faults.length > 0 && {
+      faults: {
+        total: faults.length,
+        truncated: faults.length > view.limit,
+        items: faults.slice(0, view.limit),
+      },
+    }),
   };
 }
 

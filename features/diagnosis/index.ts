@@ -2,6 +2,7 @@ import type { Feature } from '../../engine/feature';
 import type { Skill } from '../../engine/gate/operation';
 import { checkPath } from './check-path';
 import { compareNodes } from './compare-nodes';
+import { faultsSeen } from './faults';
 import { findSuspects } from './find-suspects';
 
 export { suspectReport } from './find-suspects';
@@ -13,4 +14,4 @@ const skill = {
   functions: [findSuspects, checkPath, compareNodes],
 } satisfies Skill;
 
-export const feature = { skill } as const satisfies Feature;
+export const feature = { skill, faultsSeen } as const satisfies Feature;

@@ -163,8 +163,8 @@ function toSuspect({ node, component, kind, summary, score, effects }: Scored): 
 }
 
 /** Runs every check, and ranks what they find. Changes that can harm nothing are no suspects by themselves. */
-export function rankSuspects(evidence: Evidence): Suspect[] {
-  const findings = CHECKS.flatMap((check) => [...check(evidence)]);
+export function rankSuspects(evidence: Evidence, checks = CHECKS): Suspect[] {
+  const findings = checks.flatMap((check) => [...check(evidence)]);
   const signs = groupBy(
     findings.filter(({ role }) => role === undefined || role === 'effect'),
     ({ topics }) => topics,

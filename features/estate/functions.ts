@@ -25,13 +25,18 @@ import { aiDataFunctions } from '../../engine/knowledge/object-memory-functions'
 export const functions = [
   defineFunction({
     name: 'operational-status',
-    description: 'What is broken now: counts, nodes down, active alarms by object, recent critical events.',
+    description: 'What is broken now: counts, nodes down, alarms, faults in snapshots, critical events.',
     route: { method: 'GET', path: '/v1/operational-status' },
     right: 'signed-in',
     effect: 'read',
     input: overviewRequest,
     output: overview,
-    handler: ({ db, actor }, request) => operationalStatus(db, actor, request),
+    async handler(context, request) {
+      const faults = await Promise.all(
+        context.features.map((one) => one.faultsSeen?.(context, request.scope) ?? []),
+      );
+      return operationalStatus(context.db, context.actor, request, faults.flat());
+    },
   }),
   defineFunction({
     name: 'alarm-list',

@@ -13,7 +13,11 @@ const MAX_HOPS = 32;
 
 const hopEnd = linkEnd.extend({ status: objectStatus.optional() });
 export const cablePath = z.object({
-  connected: z.boolean().describe('Whether known links join the two'),
+  connected: z
+    .literal(true)
+    .nullable()
+    .describe('Null if no known links join the two, which does not mean that none do'),
+  note: z.string().optional(),
   hops: z.array(z.object({ from: hopEnd, to: hopEnd })),
 });
 
@@ -29,7 +33,10 @@ export async function findPath(
   const ends = path?.flatMap(({ near, far }) => [near, far]) ?? [];
   const show = await viewOf(db, actor, ends);
   return {
-    connected: path !== undefined,
+    connected: path ? true : null,
+    note: path
+      ? undefined
+      : 'No discovered cables join these nodes. check-path follows their routes instead.',
     hops: path?.map(({ near, far }) => ({ from: show(near), to: show(far) })) ?? [],
   };
 }

@@ -163,7 +163,7 @@ test('the effects of a setting fold into it, and its change is quoted', () => {
   fabric.changed('leaf1', 'interfaces', 'up1', 'admin', 'up', 'down');
   expect(fabric.suspects()).toMatchObject([
     {
-      summary: expect.stringMatching(/administratively down.*admin changed from up to down/),
+      summary: expect.stringMatching(/administratively down.*admin up -> down/),
       effects: [expect.any(String), expect.any(String), '1 more'],
     },
   ]);

@@ -1,10 +1,10 @@
 import { shorten } from '../../../core/common/text';
-import type { StateChange } from '../../snapshots';
+import { describeChange, type StateChange } from '../../snapshots';
 import { compare, peerGroups } from '../compare';
 import type { Finding } from '../finding';
 import { groupBy } from '../network';
 import type { Evidence } from './check';
-import { type Difference, WEIGHT } from './difference';
+import { WEIGHT } from './difference';
 import { meaningOf } from './meaning';
 
 /** The parts whose states are worth a finding. The other states are judged as they are now. */
@@ -23,30 +23,20 @@ function netChanges(changes: StateChange[]): StateChange[] {
   });
 }
 
-function describe({ part, component, key, before, after }: Difference): string {
-  const short = (value: string | null): string => shorten(value ?? '', 120);
-  if (key === (after ?? before)) {
-    const place = component ? `${part === 'configuration' ? 'under' : 'in'} ${component}` : `in the ${part}`;
-    return `"${short(key)}" was ${after === null ? 'removed' : 'added'} ${place}`;
-  }
-  if (part === 'files' && before !== null && after !== null && !/mode|owner/.test(key))
-    return `The content of ${component} changed`;
-  const what = `In ${part}, ${`${component} ${key}`.trim()}`;
-  if (before === null) return `${what} is new (${short(after)})`;
-  return after === null
-    ? `${what} is gone (it was ${short(before)})`
-    : `${what} changed from ${short(before)} to ${short(after)}`;
-}
-
 export function* checkChanges(evidence: Evidence): Iterable<Finding> {
   const nodes = new Map(evidence.network.nodes.map((node) => [node.nodeId, node]));
   for (const change of netChanges(evidence.changes)) {
     const node = nodes.get(change.nodeId);
-    if (!node || (change.nature === 'state' && !TELLING_STATES.includes(change.part))) continue;
+    if (
+      !node ||
+      change.key === 'more' ||
+      (change.nature === 'state' && !TELLING_STATES.includes(change.part))
+    )
+      continue;
     const meaning = meaningOf(change, node, evidence);
     if (!meaning) continue;
     const when = `seen at ${change.firstSeenAt.toISOString().slice(0, 16)}Z`;
-    const summary = `${describe(change)} (${[when, change.by?.summary].filter(Boolean).join(', ')}).`;
+    const summary = `Changed ${shorten(describeChange(change), 200)} (${[when, change.by?.summary].filter(Boolean).join(', ')}).`;
     yield { ...meaning, node, summary, role: 'change' };
   }
 }

@@ -10,7 +10,8 @@ import { checkPaths } from './paths';
 import { checkListeners, checkNameServers, checkProcesses } from './services';
 import { checkCertificates, checkMounts } from './storage';
 
-export const CHECKS: Check[] = [
+/** The checks that judge the state as it is now, with no history and no peers. */
+export const STATE_CHECKS: Check[] = [
   checkLinkStates,
   checkMtus,
   checkLinkQuality,
@@ -32,6 +33,6 @@ export const CHECKS: Check[] = [
   checkProcesses,
   checkMounts,
   checkCertificates,
-  checkChanges,
-  checkOddOnes,
 ];
+
+export const CHECKS = [...STATE_CHECKS, checkChanges, checkOddOnes];

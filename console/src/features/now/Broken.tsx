@@ -47,8 +47,8 @@ function Rest({ section, noun }: { section: { total: number; items: unknown[] };
 }
 
 export function Broken({ overview: status }: { overview: Overview }): ReactNode {
-  const { nodesDown, alarms, criticalEvents } = status;
-  if (nodesDown.total + alarms.total + criticalEvents.total === 0) return <Quiet {...status} />;
+  const { nodesDown, alarms, criticalEvents, faults } = status;
+  if (nodesDown.total + alarms.total + criticalEvents.total === 0 && !faults) return <Quiet {...status} />;
   return (
     <ul className="rows">
       {nodesDown.items.map(({ objectId, object, since, detail, consequenceOf }) => (
@@ -84,6 +84,17 @@ export function Broken({ overview: status }: { overview: Overview }): ReactNode 
           ),
       )}
       <Rest section={alarms} noun="objects with alarms" />
+      {faults?.items.map(({ summary, seenAt, ...source }) => (
+        <Row
+          key={`fault ${source.objectId} ${summary}`}
+          lead={<State state="warning">Suspect</State>}
+          detail={<Source {...source} />}
+          end={<Time at={seenAt} />}
+        >
+          <span className="clamp">{summary}</span>
+        </Row>
+      ))}
+      {faults && <Rest section={faults} noun="faults in snapshots" />}
       {criticalEvents.items.map((event) => (
         <Row
           key={`event ${event.lastId}`}

@@ -8,6 +8,8 @@ import { Card, Page } from '../../components/Page';
 import { Empty, Loaded, Notice } from '../../components/states';
 import { Row } from '../../components/Table';
 import { useParam } from '../../lib/url';
+import { CheckPathButton, PathHops } from '../diagnosis/PathCheck';
+import { marksOf, type PathReport, withPath } from '../diagnosis/path-on-map';
 import { FOLLOW_STATUS } from '../estate/objects';
 import { Search, useCollect } from '../inventory/parts';
 import { Details, NodeState } from './Details';
@@ -47,7 +49,7 @@ function Lists({ map, onSelect }: { map: NetworkMap; onSelect(selected: string):
   );
 }
 
-function MapView({ map, asList }: { map: NetworkMap; asList: boolean }): ReactNode {
+function MapView({ map, asList, path }: { map: NetworkMap; asList: boolean; path?: PathReport }): ReactNode {
   const [selected, setSelected] = useState('');
   const details = useRef<HTMLElement>(null);
   const [marksParam, setMarksParam] = useParam('marks');
@@ -82,7 +84,7 @@ function MapView({ map, asList }: { map: NetworkMap; asList: boolean }): ReactNo
           <Drawing
             key={map.nodes.map(({ id }) => id).join()}
             map={map}
-            marks={marks}
+            marks={path ? [...marks, ...marksOf(path)] : marks}
             selected={selected}
             onSelect={setSelected}
           />
@@ -105,6 +107,7 @@ export default function MapPage(): ReactNode {
   const discovery = useCollect('Discover', () =>
     api.call('discover-topology', container ? { [scopeClass]: container } : {}),
   );
+  const [path, setPath] = useState<PathReport>();
   const asList = view === 'list';
   const actions = (
     <>
@@ -118,6 +121,7 @@ export default function MapPage(): ReactNode {
       >
         JSON
       </Button>
+      <CheckPathButton onChecked={setPath} />
       {discovery.button}
     </>
   );
@@ -136,7 +140,10 @@ export default function MapPage(): ReactNode {
       </div>
       {discovery.outcome}
       {address && <Located address={address} />}
-      <Loaded query={map}>{(data) => <MapView map={data} asList={asList} />}</Loaded>
+      <Loaded query={map}>
+        {(data) => <MapView map={path ? withPath(data, path) : data} asList={asList} path={path} />}
+      </Loaded>
+      {path && <PathHops report={path} onClear={() => setPath(undefined)} />}
     </Page>
   );
 }
