@@ -82,7 +82,9 @@ function scoreOf(
   const effects = signs.filter((sign) => sign.role === 'effect');
   if (role === 'oddity' && effects.length === 0) {
     const isPointedTo = (isAtScene && weight >= STRONG_ODDITY) || ((isAtScene || isOnNode) && isWorded);
-    if (!isPointedTo) return undefined;
+    // The symptom's service may depend on a server that the symptom does not name.
+    const isOnServer = symptom.flows.length > 0 && topics.includes(topic.services(node));
+    if (!isPointedTo) return isOnServer && weight >= STRONG_ODDITY ? weight - 25 : undefined;
   }
   const nearness = isAtScene ? 12 : isOnNode ? 7 : 0;
   const closeness = (found: Finding[]): number =>
@@ -162,7 +164,7 @@ function toSuspect({ node, component, kind, summary, score, effects }: Scored): 
   };
 }
 
-/** Runs every check, and ranks what they find. Changes that can harm nothing are no suspects by themselves. */
+/** Runs every check, and ranks what they find. Changes that have nothing to do with a symptom or a fault are no suspects by themselves. */
 export function rankSuspects(evidence: Evidence, checks = CHECKS): Suspect[] {
   const findings = checks.flatMap((check) => [...check(evidence)]);
   const signs = groupBy(
@@ -178,5 +180,5 @@ export function rankSuspects(evidence: Evidence, checks = CHECKS): Suspect[] {
     return score === undefined ? [] : [{ ...finding, score, effects: [] }];
   });
   const ranked = folded(byScore(merged(byScore(scored))));
-  return ranked.some(({ score }) => score > WEIGHT.harmless) ? ranked.map(toSuspect) : [];
+  return ranked.some(({ score }) => score >= WEIGHT.possible - 6) ? ranked.map(toSuspect) : [];
 }

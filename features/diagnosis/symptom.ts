@@ -70,14 +70,18 @@ function portsIn(text: string, words: Set<string>): number[] {
   );
 }
 
-/** The address of a name, as far as snapshots show it. */
+/** The address of a name, as far as snapshots show it. The asker's own hosts file comes first, as it does there. */
 export function resolveName(network: Network, name: string, asker?: Snapshot): string | undefined {
   const listed = (node: Snapshot): string | undefined =>
     node.hosts?.find(({ names, address }) => names.includes(name) && isRoutable(address))?.address;
   const node = network.named(name);
   return (
-    (node && network.addressOf(node)) ?? (asker && listed(asker)) ?? network.nodes.map(listed).find(Boolean)
+    (asker && listed(asker)) ?? (node && network.addressOf(node)) ?? network.nodes.map(listed).find(Boolean)
   );
+}
+
+function nodeAfterFrom(network: Network, text: string): Snapshot | undefined {
+  return network.named(/\b(?:from|source|src|client)[\s"=:]+([\w.-]*\w)/i.exec(text)?.[1] ?? '');
 }
 
 /** Who asks, and whom. The node after "from" asks, or else the first one that is not a destination. */
@@ -87,7 +91,7 @@ function endsOf(
   named: Snapshot[],
   addresses: string[],
 ): [Snapshot[], string[]] {
-  const afterFrom = network.named(/\b(?:from|source|src|client)[\s"=:]+([\w.-]*\w)/i.exec(text)?.[1] ?? '');
+  const afterFrom = nodeAfterFrom(network, text);
   const inOrder = [...new Set([...wordsIn(text).flatMap((word) => network.named(word) ?? []), ...named])];
   const isTarget = (node: Snapshot): boolean => addresses.some((address) => network.owns(node, address));
   const from =
@@ -95,7 +99,7 @@ function endsOf(
   if (!from) return [[], addresses];
   const stated = addresses.filter((address) => !network.owns(from, address));
   const others = inOrder.filter((node) => node !== from && !isTarget(node));
-  if (stated.length > 0) return [[from, ...others], stated];
+  if (stated.length > 0) return [afterFrom ? [from] : [from, ...others], stated];
   return [[from], others.flatMap((node) => network.addressOf(node) ?? [])];
 }
 
@@ -110,9 +114,8 @@ export function readSymptom(network: Network, complaint: Complaint): Symptom {
   const ports = complaint.port ? [complaint.port] : portsIn(text, words);
 
   const mentioned = addressesIn(`${text} ${complaint.to ?? ''}`).filter(isRoutable);
-  const resolved = [...names, complaint.to ?? ''].flatMap(
-    (name) => resolveName(network, name, named[0]) ?? [],
-  );
+  const asker = byId(complaint.fromId)[0] ?? nodeAfterFrom(network, text) ?? named[0];
+  const resolved = [...names, complaint.to ?? ''].flatMap((name) => resolveName(network, name, asker) ?? []);
   const addresses = [...new Set([...mentioned, ...resolved])];
   const [askers, targets] = endsOf(
     network,
@@ -123,16 +126,18 @@ export function readSymptom(network: Network, complaint: Complaint): Symptom {
   const sources = complaint.fromId ? byId(complaint.fromId) : askers;
   const to = complaint.to && (addressesIn(complaint.to)[0] ?? resolveName(network, complaint.to, sources[0]));
 
+  const meant = names.map((name) => network.named(name)).find((node) => node && !sources.includes(node));
   const flows = sources.flatMap((from) =>
     (to ? [to] : targets).map((target): Flow => {
       const asksDns = kinds.has('dns') && from.resolver?.nameservers.includes(target);
-      return { from, to: hostOf(target), port: asksDns ? 53 : ports[0] };
+      return { from, to: hostOf(target), port: asksDns ? 53 : ports[0], meant };
     }),
   );
   if (kinds.has('dns') || names.length > 0) {
     for (const from of sources.filter((node) => !isRouter(node))) {
       const server = from.resolver?.nameservers.find(isRoutable);
-      if (server) flows.push({ from, to: server, port: 53 });
+      const isListed = from.hosts?.some((entry) => entry.names.some((name) => names.includes(name)));
+      if (server && !isListed) flows.push({ from, to: server, port: 53 });
     }
   }
   const owners = addresses.flatMap((address) => network.owners(address).map(({ node }) => node));

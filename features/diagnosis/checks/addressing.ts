@@ -2,6 +2,7 @@ import { contains, hostOf, isRoutable, lengthOf, subnetOf } from '../addresses';
 import { atPort, type Finding, topic } from '../finding';
 import { commonest, groupBy, isLoopback, isRouter, type Network, nameOf, type Port } from '../network';
 import { type Evidence, weightOfEnd } from './check';
+import { usesDhcp, withDhcpServers } from './dhcp';
 import { farEnd } from './interfaces';
 
 const kind = 'addressing';
@@ -72,7 +73,11 @@ export function* checkSubnets({ network }: Evidence): Iterable<Finding> {
     const [other] = far ? routable(far) : [];
     if (!far || !other || differing.length < peers.length || port.master) continue;
     if (!own) {
-      if (port.state === 'up' && !network.portsOf(port.node).some(({ parent }) => parent === port.name))
+      if (
+        port.state === 'up' &&
+        !usesDhcp(port.node) &&
+        !network.portsOf(port.node).some(({ parent }) => parent === port.name)
+      )
         yield {
           ...atPort(port, far),
           kind,
@@ -106,25 +111,15 @@ export function* checkMissingAddresses({ network }: Evidence): Iterable<Finding>
     if (state !== 'up' || isLoopback(port) || isLower || routable(port).length > 0) continue;
     const summary = `${name} is up and has no usable address.`;
     const isCutOff = siblings.every((one) => routable(one).length === 0);
-    const asksDhcp = node.daemons?.some((daemon) => /dhclient|dhcpcd|udhcpc/.test(daemon.name));
-    if (asksDhcp)
-      yield {
+    const asksDhcp = usesDhcp(node);
+    if (isCutOff)
+      yield* withDhcpServers(network, {
         ...atPort(port),
-        topics: [topic.dhcp, topic.port(node, name)],
-        kind: 'dhcp',
+        kind: asksDhcp ? 'dhcp' : kind,
         summary,
-        weight: 50,
-        role: isCutOff ? 'effect' : 'oddity',
-      };
-    else if (isCutOff)
-      yield {
-        ...atPort(port),
-        topics: [topic.dhcp, topic.port(node, name)],
-        kind,
-        summary,
-        weight: 60,
+        weight: 55,
         role: 'effect',
-      };
+      });
     else yield { ...atPort(port), kind, summary, weight: 40, role: 'oddity' };
   }
 }
@@ -168,7 +163,7 @@ export function* checkGateways({ network }: Evidence): Iterable<Finding> {
       yield { ...atPort(router, port), kind, summary, weight: 72, role };
     } else {
       const summary = `The default gateway is ${gateway}, but the router ${nameOf(router)} has ${router.addresses.join(', ')}.`;
-      yield {
+      yield* withDhcpServers(network, {
         node: port.node,
         component: '0.0.0.0/0',
         kind: 'static-route',
@@ -176,7 +171,7 @@ export function* checkGateways({ network }: Evidence): Iterable<Finding> {
         weight: 72,
         topics,
         role,
-      };
+      });
     }
   }
 }

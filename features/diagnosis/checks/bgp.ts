@@ -2,7 +2,7 @@ import type { Snapshot } from '../../snapshots';
 import { contains, isAddress } from '../addresses';
 import { linesOf, neighbourLines } from '../configuration';
 import { type Finding, topic } from '../finding';
-import type { Network } from '../network';
+import { isLoopback, type Network } from '../network';
 import { traceFlow } from '../path/flow';
 import type { Evidence } from './check';
 import { breaksOn } from './paths';
@@ -146,6 +146,15 @@ function* whyDown(network: Network, session: Session): Iterable<Finding> {
   };
   if (back?.shutdown) return;
   yield* wrongAs(network, session);
+  const near = network.portTowards(node, peer.peer);
+  const farPort = network.farEndOf(node, peer);
+  // A neighbour's address is only an effect if the two ends of the link are not on one subnet.
+  const [beside] = near
+    ? network.peersOf(near)
+    : farPort && !isLoopback(farPort)
+      ? network.peersOf(farPort)
+      : [];
+  if (beside && !beside.addresses.some((own) => contains(own, peer.peer))) return;
   yield* missingEnd(network, session);
   yield* disagreements(session);
   if (!far || !isAddress(peer.peer)) return;

@@ -1,8 +1,8 @@
 import { shorten } from '../../../core/common/text';
 import { describeChange, type StateChange } from '../../snapshots';
 import { compare, peerGroups } from '../compare';
-import type { Finding } from '../finding';
-import { groupBy } from '../network';
+import { type Finding, topic } from '../finding';
+import { groupBy, isRouter } from '../network';
 import type { Evidence } from './check';
 import { WEIGHT } from './difference';
 import { meaningOf } from './meaning';
@@ -63,7 +63,11 @@ export function* checkOddOnes(evidence: Evidence): Iterable<Finding> {
       const theirs =
         own && usual !== null ? `have ${shorten(usual, 40)}` : own ? 'do not have it' : 'all have it';
       const summary = `${what}, but its ${peers.length - 1} peers ${theirs}.`;
-      const isTelling = part === 'listeners' || meaning.kind === 'permissions';
+      const isTelling =
+        part === 'listeners' ||
+        meaning.kind === 'permissions' ||
+        (part === 'firewall' && meaning.weight >= WEIGHT.likely);
+      if (part === 'firewall' && !isRouter(node)) meaning.topics.push(topic.services(node));
       yield { ...meaning, node, summary, weight: isTelling ? 60 : meaning.weight, role: 'oddity' };
     }
   }

@@ -2,6 +2,7 @@ import { isRoutable } from '../addresses';
 import { type Finding, topic } from '../finding';
 import { commonest, isRouter } from '../network';
 import type { Evidence } from './check';
+import { withDhcpServers } from './dhcp';
 
 const kind = 'dns';
 
@@ -23,7 +24,13 @@ export function* checkResolvers({ network, symptom }: Evidence): Iterable<Findin
         ...network.owners(server ?? '').map((port) => topic.services(port.node)),
       ];
       const isAsking = symptom.nodes.has(node) && symptom.names.length > 0;
-      yield { ...where, summary, weight: 78, topics, role: isAsking ? undefined : 'oddity' };
+      yield* withDhcpServers(network, {
+        ...where,
+        summary,
+        weight: 78,
+        topics,
+        role: isAsking ? undefined : 'oddity',
+      });
     } else if (usualSearch && search !== usualSearch) {
       const summary = `Its search domains are "${search}", but most hosts have "${usualSearch}".`;
       yield { ...where, summary, weight: 50, topics: [] };
@@ -39,6 +46,14 @@ export function* checkHostsFiles({ network, symptom }: Evidence): Iterable<Findi
       const meant = name && network.named(name);
       if (!name || meant === node || name === 'localhost' || (meant && network.owns(meant, address)))
         continue;
+      // A router or a proxy may stand in front of the node.
+      const inFront = network
+        .owners(address)
+        .some(
+          (port) =>
+            isRouter(port.node) || port.node.daemons?.some((one) => /haproxy|envoy|traefik/.test(one.name)),
+        );
+      if (inFront) continue;
       const others = network.nodes.filter((other) =>
         other.hosts?.some((entry) => entry.address === address && entry.names.includes(name)),
       );

@@ -27,7 +27,11 @@ function* whyStopped(hop: Hop, traffic: string): Iterable<Finding> {
     summary: `${stop?.text}, so ${traffic} stops here.`,
     weight,
     role,
-    topics: [...topicsOn(hop), topic.address(hop.via ?? packet.destination)],
+    topics: [
+      ...topicsOn(hop),
+      topic.address(packet.destination),
+      ...(hop.via ? [topic.address(hop.via)] : []),
+    ],
   });
   const port = hop.in?.name ?? '';
   switch (stop?.why) {
@@ -41,7 +45,7 @@ function* whyStopped(hop: Hop, traffic: string): Iterable<Finding> {
       return yield about(
         'kernel-setting',
         forwardingOff(node, port, packet.destination.includes(':')) ?? '',
-        80,
+        isRouter(node) ? 80 : 45,
         isRouter(node) ? undefined : 'effect',
       );
     case 'reverse-path':
@@ -161,7 +165,11 @@ function* breaksIn(network: Network, hops: Hop[], traffic: string): Iterable<Fin
   if (misrouted && lacking) yield* whyNotLearned(network, lacking.node, lacking.packet.destination);
 }
 
-function* translations(network: Network, { forward, back }: TracedFlow, traffic: string): Iterable<Finding> {
+function* translations(
+  network: Network,
+  { forward, back, meant }: TracedFlow,
+  traffic: string,
+): Iterable<Finding> {
   const arrival = forward.find(({ arrived }) => arrived);
   const isAnswered = back.some(({ arrived }) => arrived);
   for (const hop of forward) {
@@ -173,8 +181,10 @@ function* translations(network: Network, { forward, back }: TracedFlow, traffic:
         ({ port }) => String(port) === packet.destinationPort,
       );
       const isSound =
-        verdict.action === 'snat' ? network.owns(node, address ?? '') : arrival && isListening !== false;
-      const summary = `${describeVerdict(verdict).replace('the', 'The')} translates ${traffic} to ${address}, where nothing answers.`;
+        verdict.action === 'snat'
+          ? network.owns(node, address ?? '')
+          : arrival && isListening !== false && arrival.node === (meant ?? arrival.node);
+      const summary = `${describeVerdict(verdict).replace('the', 'The')} translates ${traffic} to ${address}, ${arrival && isListening ? `which is ${arrival.node.node}` : 'where nothing answers'}.`;
       if (!isSound)
         yield {
           node,
@@ -184,6 +194,16 @@ function* translations(network: Network, { forward, back }: TracedFlow, traffic:
           weight: 74,
           topics: [...topics, ...(arrival ? [topic.services(arrival.node)] : [])],
         };
+    }
+    if (
+      hop.arrived &&
+      meant &&
+      meant !== node &&
+      isRouter(node) &&
+      !hop.verdicts.some(({ action }) => action === 'dnat')
+    ) {
+      const summary = `No rule forwards ${traffic} to ${meant.node}.`;
+      yield { node, component: 'prerouting', kind: 'nat', summary, weight: 76, topics };
     }
     const hasNat = node.firewall?.some(({ type, hook }) => type === 'nat' && hook === 'postrouting');
     const isBorder =
@@ -217,7 +237,9 @@ export function* breaksOn(network: Network, flow: TracedFlow): Iterable<Finding>
   yield* breaksIn(network, flow.forward, traffic);
   const nat = [...translations(network, flow, traffic)];
   yield* nat;
-  if (nat.length === 0) yield* breaksIn(network, flow.back, `the reply to ${traffic}`);
+  // After a request that was lost or sent astray, the reply is only a guess.
+  const isAnswered = flow.forward.some(({ arrived }) => arrived) || outcomeOf(flow.forward) === 'unknown';
+  if (nat.length === 0 && isAnswered) yield* breaksIn(network, flow.back, `the reply to ${traffic}`);
 }
 
 export function* checkPaths({ network, symptom }: Evidence): Iterable<Finding> {

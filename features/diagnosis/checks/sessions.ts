@@ -24,7 +24,12 @@ export function sessionsOf(network: Network, node: Snapshot): Session[] {
     const far = farPort?.node;
     const towardsUs = far?.bgp?.filter((one) => network.farEndOf(far, one)?.node === node) ?? [];
     const back = towardsUs.find((one) => far && network.farEndOf(far, one) === near) ?? towardsUs[0];
+    // If an address has changed, only the link itself still joins the two.
+    const between = near
+      ? network.peersOf(near)
+      : network.portsOf(node).filter((port) => network.peersOf(port).some((one) => one.node === far));
     const topics = [
+      ...(between.length === 1 ? portTopics(...between) : []),
       ...portTopics(near, farPort),
       ...[peer, back].flatMap((end) => (end && isAddress(end.peer) ? topic.address(end.peer) : [])),
       ...[node, far].flatMap((end) => (end ? topic.protocol(end, 'bgp') : [])),

@@ -54,7 +54,11 @@ export function* checkCertificates({ network, symptom }: Evidence): Iterable<Fin
   for (const node of network.nodes) {
     const { certificates = [], takenAt } = node;
     const [name] = symptom.names;
+    const isServer = symptom.flows.some(
+      ({ forward, port }) => port === 443 && forward.some((hop) => hop.arrived && hop.node === node),
+    );
     const isUncovered =
+      isServer &&
       name &&
       !certificates.some(({ names }) =>
         symptom.names.some((one) => names.some((pattern) => covers(pattern, one))),

@@ -8,6 +8,8 @@ export interface Flow {
   from: Snapshot;
   to: string;
   source?: string;
+  /** The node that should answer, if the address is that of something in front of it. */
+  meant?: Snapshot;
   port?: number;
   protocol?: 'tcp' | 'udp';
 }
