@@ -50,7 +50,13 @@ export const meaningOfLine: Reading = ({ component: section, key: line, after },
     return meaning(
       kind,
       port,
-      line === `interface ${port}` ? WEIGHT.harmless : isExtra ? WEIGHT.unrelated : WEIGHT.likely - 6,
+      line === `interface ${port}`
+        ? WEIGHT.harmless
+        : isExtra
+          ? WEIGHT.unrelated
+          : kind === 'routing-policy'
+            ? WEIGHT.possible - 8
+            : WEIGHT.likely - 6,
       topics,
     );
   }

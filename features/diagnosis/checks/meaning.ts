@@ -4,6 +4,7 @@ import { addressesIn, contains, hostOf } from '../addresses';
 import { topic } from '../finding';
 import { chainName, matches } from '../path/filter';
 import type { Evidence } from './check';
+import { servesDhcp } from './dhcp';
 import { type Difference, type Meaning, type Reading, textOf, WEIGHT, weightOfPrefixes } from './difference';
 import { meaningOfLine } from './meaning-of-line';
 
@@ -20,15 +21,19 @@ const FILE_KINDS: [RegExp, CauseKind][] = [
   [/limits/, 'resources'],
 ];
 
-const file: Reading = ({ component: path, key, before, after }, node, { symptom }) => {
+const file: Reading = ({ component: path, key, before, after }, node, { symptom, changes }) => {
   const isAccess = /mode|owner/.test(key) && before !== null && after !== null;
   let kind = FILE_KINDS.find(([pattern]) => pattern.test(path))?.[1] ?? 'service-config';
-  if (
-    path.includes('dnsmasq') &&
-    node.listeners?.some(({ port }) => port === 67) &&
-    !symptom.kinds.has('dns')
-  )
-    kind = symptom.kinds.has('dhcp') || !node.listeners.some(({ port }) => port === 53) ? 'dhcp' : kind;
+  // dnsmasq serves both DNS and DHCP. It is DHCP if the client's own network settings are wrong or have changed.
+  const isClientAffected = symptom.flows.some(
+    ({ from, forward }) =>
+      forward[0]?.stop ||
+      changes.some(
+        (one) => one.nodeId === from.nodeId && ['0.0.0.0/0', '/etc/resolv.conf'].includes(one.component),
+      ),
+  );
+  if (path.includes('dnsmasq') && servesDhcp(node) && (isClientAffected || symptom.kinds.has('dhcp')))
+    kind = 'dhcp';
   const programs = [...(node.daemons ?? []).map(({ name }) => name), ...symptom.words];
   const isUsed =
     kind !== 'service-config' || programs.some((name) => name.length > 3 && path.startsWith(`/etc/${name}`));
