@@ -134,14 +134,14 @@ test('paths follow cables, and routes the longest prefix', async () => {
 });
 
 test('a path without discovered cables is unknown', async () => {
-  await estate.admin.post('/v1/objects', {
+  await estate.api.admin.post('/v1/objects', {
     class: 'node',
     name: 'apart',
     address: '127.0.0.1',
     managed: false,
   });
   expect(await get('/v1/topology/path?from=server&to=apart')).toMatchObject({ connected: null, hops: [] });
-  await estate.admin.delete('/v1/objects/apart');
+  await estate.api.admin.delete('/v1/objects/apart');
 });
 
 test('nodes behind a dead one are its consequences, and it is listed first', async () => {
