@@ -38,7 +38,8 @@ test("a task's messages go to its owner, redacted, and at most ten of them", asy
   const task = await nocturne.task(replies({ calls }), {}, owner);
   await task.until('completed');
 
-  const inbox = await inboxOf(owner);
+  const [ending, ...inbox] = await inboxOf(owner);
+  expect(ending.title).toMatch(/^Task completed: /);
   expect(inbox).toHaveLength(10);
   expect(JSON.stringify(inbox)).not.toContain('plum-otter');
   expect(resultsIn(task.requests[1]).at(-1)).toContain('A run may post 10 messages');
