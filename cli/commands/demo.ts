@@ -4,7 +4,7 @@ import { configOption, portOption } from '../server/options';
 
 export function define(command: Command): void {
   command
-    .description('watch an operator find and fix a fault in a simulated lab; needs no key')
+    .description('watch Nocturne find one fault and fix another in a simulated lab; needs no key')
     .option('--live', 'use your own provider in place of the scripted model')
     .option('--yes', 'approve the proposal without asking, as is done when there is no terminal')
     .option('--exit', 'exit when the scenario ends')

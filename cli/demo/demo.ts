@@ -61,7 +61,6 @@ export async function runDemo(options: DemoOptions): Promise<void> {
       runDemoScenario(client, lab, { ask: process.stdin.isTTY && !options.yes, signal: ending.signal }),
     ]);
     if (options.exit) return;
-    await client.call('discover-topology', { tag: 'network' });
     lab.webServers[1].breakNginx();
     console.log(invitation(url, token));
     await monitoring;

@@ -1,10 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { ItemOf } from '../../client';
 import type { LabEstate } from '../../lab/demo/estate';
 import { type ApiClient, print, promptUser } from '../client';
 import { describeSeverity } from '../views/observation';
-
-const PATIENCE_MS = 300_000;
+import { runNetworkFault } from './network-fault';
+import { showRun, waitForItem } from './steps';
 
 interface ScenarioOptions {
   /** Ask the person at the terminal to approve. */
@@ -18,20 +17,13 @@ export async function runDemoScenario(
   lab: LabEstate,
   options: ScenarioOptions,
 ): Promise<void> {
-  const first = async <Item>(
-    list: () => Promise<Item[]>,
-    wanted: (item: Item) => boolean = () => true,
-  ): Promise<Item> => {
-    for (const giveUp = Date.now() + PATIENCE_MS; Date.now() < giveUp; ) {
-      const item = (await list()).find(wanted);
-      if (item) return item;
-      await sleep(200, undefined, { signal: options.signal });
-    }
-    throw new Error('The demo gave up waiting for its next step');
-  };
+  const first = <Item>(list: () => Promise<Item[]>, wanted?: (item: Item) => boolean): Promise<Item> =>
+    waitForItem(options.signal, list, wanted);
   const [web] = lab.webServers;
 
-  print(`1. An operator starts watching ${lab.nodes.length} simulated nodes.`);
+  await runNetworkFault(client, lab, options.signal);
+
+  print('3. An operator starts watching the nodes.');
   const watch = {
     name: 'Night watch',
     scopeFilter: 'Everything',
@@ -48,7 +40,7 @@ export async function runDemoScenario(
     ),
   );
 
-  print(`2. The kernel kills nginx on ${web.name}. Monitoring raises an alarm, which wakes the operator.`);
+  print(`4. The kernel kills nginx on ${web.name}. Monitoring raises an alarm, which wakes the operator.`);
   web.breakNginx();
   const proposal = await first(() => client.list('list-approvals', { state: 'pending' }));
   await showRun(
@@ -61,7 +53,7 @@ export async function runDemoScenario(
   for (const observation of await client.list('list-observations')) showObservation(observation);
 
   print(
-    `3. Proposal ${proposal.id}, on ${proposal.targets.map(({ name }) => name).join(', ')}: ${proposal.command}`,
+    `5. Proposal ${proposal.id}, on ${proposal.targets.map(({ name }) => name).join(', ')}: ${proposal.command}`,
   );
   print(`   ${proposal.reason}`);
   const approved = !options.ask || /^y/i.test(await promptUser('   Approve it? (y/n)'));
@@ -69,16 +61,16 @@ export async function runDemoScenario(
   if (!approved) return print('   Rejected. Nothing was changed, and the operator will be told.');
   print(`   Approved${options.ask ? '' : ' by the demo, in your place'}.\n`);
 
-  print('4. A follow-up task makes exactly that call, and checks the result.');
+  print('6. A follow-up task makes exactly that call, and checks the result.');
   await showRun(
     client,
     await first(
       () => client.list('list-runs', { kind: 'task' }),
-      ({ endedAt }) => endedAt !== null,
+      ({ id, endedAt }) => id > (proposal.runId ?? 0) && endedAt !== null,
     ),
   );
 
-  print('5. The alarm clears, and the operator records the recovery.');
+  print('7. The alarm clears, and the operator records the recovery.');
   showObservation(
     await first(
       () => client.list('list-observations'),
@@ -89,16 +81,6 @@ export async function runDemoScenario(
     .flatMap(({ server }) => server.executed)
     .filter((command) => command.includes(proposal.command ?? ''));
   print(`Times that the lab's own logs show the change: ${sent.length}.`);
-}
-
-async function showRun(client: ApiClient, { id }: { id: number }): Promise<void> {
-  const run = await client.call('get-run', { id });
-  for (const { name, arguments: input, status } of run.steps.flatMap(({ calls }) => calls)) {
-    if (input.command) print(`   ${input.node}$ ${input.command}  (${status})`);
-    else if (name !== 'finish-iteration') print(`   ${name}  (${status})`);
-  }
-  print(`   ${run.explanation}\n`);
-  if (run.state === 'failed') throw new Error(`Run ${id} failed`);
 }
 
 function showObservation(observation: ItemOf<'list-observations'>): void {

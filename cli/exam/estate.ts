@@ -4,6 +4,8 @@ import type { ApiClient } from '../client';
 
 /** Adds the network's nodes, with their roles as tags, in a new container. Returns the container's id. */
 export async function addNodes(client: ApiClient, network: ExamNetwork): Promise<number> {
+  // The exam decides when snapshots are taken.
+  await client.call('change-setting', { name: 'Snapshots.IntervalHours', value: 0 });
   const { id: parentId } = await client.call('create-object', { class: 'container', name: 'Network' });
   for (const device of network.devices) {
     const { name, platform, role } = device;

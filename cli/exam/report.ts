@@ -35,8 +35,9 @@ export function describeTotals(results: CaseResult[]): string {
     ['Node', (group) => share(group.node, group)],
     ['And component', (group) => share(group.component, group)],
     ['And kind', (group) => share(group.right, group)],
-    'modelCalls',
-    'tokens',
+    ...(results.some(({ suspects }) => suspects)
+      ? (['suspects'] as const)
+      : (['modelCalls', 'tokens'] as const)),
     'seconds',
   ]);
 }
@@ -45,6 +46,9 @@ export function keepTranscript(folder: string, result: CaseResult): void {
   const heading = [
     describeCase(result),
     ...result.alerts.map(({ message }) => `Alert: ${message}`),
+    ...(result.suspectsWhenUnchanged?.flat() ?? []).map(
+      (cause) => `Before any change: ${JSON.stringify(cause)}`,
+    ),
     ...result.truths.map((truth) => `Right answers: ${JSON.stringify(truth)}`),
   ];
   mkdirSync(folder, { recursive: true });

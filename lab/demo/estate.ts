@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { Platform } from '../../core/platforms';
 import { createLinuxHost, type LinuxHost } from '../linux';
-import { createNetworkDevice } from '../network';
-import type { Neighbour } from '../network/types';
+import { createNetworkDevice, type NetworkDevice } from '../network';
+import type { Neighbour, Port } from '../network/types';
 import { type LabDevice, type LabSsh, startLabSsh } from '../ssh';
 
 interface LabNode {
@@ -14,10 +14,10 @@ interface LabNode {
 export interface LabEstate {
   nodes: LabNode[];
   webServers: [LinuxHost, LinuxHost];
+  /** Makes two harmless changes, and shuts down the port of web-2. Returns what turns that port on again. */
+  changeNetwork(): () => void;
   close(): Promise<void>;
 }
-
-const ROUTERS = { 'core-1': 'ios', 'core-2': 'junos', 'access-1': 'eos' } as const;
 
 type End = [name: string, port: string];
 const CABLES: [End, End][] = [
@@ -52,6 +52,14 @@ function neighboursOf(hostname: string): Neighbour[] {
     .map(([[, localPort], [name, port]]) => ({ localPort, name, port }));
 }
 
+function router(hostname: string, platform: NetworkDevice['platform']): NetworkDevice {
+  return createNetworkDevice(platform, { hostname, neighbours: neighboursOf(hostname) });
+}
+
+function setPort({ state }: NetworkDevice, name: string, changes: Partial<Port>): void {
+  Object.assign(state.running.interfaces[name] ?? {}, changes);
+}
+
 /** Two web servers and three network devices, each behind its own SSH server on loopback. */
 export async function startLabEstate(): Promise<LabEstate> {
   const login = { username: 'ops', password: randomBytes(12).toString('hex') };
@@ -67,20 +75,26 @@ export async function startLabEstate(): Promise<LabEstate> {
   };
 
   const webServers: LabEstate['webServers'] = [createLinuxHost('web-1'), createLinuxHost('web-2')];
+  const [core1, core2, access] = [
+    router('core-1', 'ios'),
+    router('core-2', 'junos'),
+    router('access-1', 'eos'),
+  ];
   const nodes = await Promise.all([
     ...webServers.map((host) => serve(host.name, 'linux', 'web', host)),
-    ...Object.entries(ROUTERS).map(([hostname, platform]) =>
-      serve(
-        hostname,
-        platform,
-        'network',
-        createNetworkDevice(platform, { hostname, neighbours: neighboursOf(hostname) }),
-      ),
+    ...[core1, core2, access].map((device) =>
+      serve(device.state.running.hostname, device.platform, 'network', device),
     ),
   ]);
   return {
     nodes,
     webServers,
+    changeNetwork() {
+      setPort(core1, 'GigabitEthernet0/2', { description: 'to core-2, circuit 4471' });
+      setPort(access, 'Ethernet4', { up: false });
+      core2.state.running.ntpServers.push('192.0.2.124');
+      return () => setPort(access, 'Ethernet4', { up: true });
+    },
     async close() {
       await Promise.all(nodes.map(({ server }) => server.close()));
     },

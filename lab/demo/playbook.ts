@@ -1,3 +1,5 @@
+import { pluralize } from '../../core/common/text';
+import type { Cause } from '../../engine/loop/causes';
 import type { LabCall, LabReply, LabRequest } from '../model';
 
 /** Marks every word of the playbook's, so that nobody takes it for a model's. */
@@ -25,13 +27,30 @@ interface Turn {
 }
 
 /**
- * Stands in for a model in the demo. It knows one job, keeping nginx up, and takes
+ * Stands in for a model in the demo. It can read a briefing and keep nginx up, and takes
  * each step from the results that it was given, as a model would.
  */
 export function playbook(request: LabRequest): LabReply {
   const turn = readTurn(request);
   if (turn.tools.length === 0) return { text: `${LABEL} I only know how to look after nginx.` };
-  return turn.tools.includes('record-observation') ? watch(turn) : mend(turn);
+  if (turn.tools.includes('record-observation')) return watch(turn);
+  return /^.* cannot reach /.test(turn.prompt) ? blameFirstSuspect(turn) : mend(turn);
+}
+
+/** Answers from the briefing alone. */
+function blameFirstSuspect(turn: Turn): LabReply {
+  const [, callId, result = '{}'] = /<data call="(\d+)".*\n(\{"suspects":.*)/.exec(turn.prompt) ?? [];
+  const { suspects = [] }: { suspects?: (Cause & { summary: string })[] } = JSON.parse(result);
+  if (!suspects[0]) return finish(turn, 'The briefing names no suspect, so the cause is unknown.');
+  const { summary, node, component, kind } = suspects[0];
+  return finish(
+    turn,
+    `The briefing ranks ${node} first, out of ${pluralize(suspects.length, 'suspect')}: ${summary}`,
+    {
+      causes: [{ node, component, kind }],
+      evidence: [`call:${callId}`],
+    },
+  );
 }
 
 function readTurn({ messages, tools }: LabRequest): Turn {

@@ -42,8 +42,8 @@ export interface CaseResult extends Answer {
   truths: Truth[];
   score: Score;
   seconds: number;
-  /** With no model, in a healthy case with history: how many suspects there were before the decoys. */
-  suspectsWhenUnchanged?: number;
+  /** With no model, in a healthy case with history: the suspects before the decoys. */
+  suspectsWhenUnchanged?: Cause[][];
 }
 
 /** A case that could not be set up or finished. It counts neither for nor against the candidate. */
@@ -77,7 +77,7 @@ async function runCase(network: ExamNetwork, plan: CasePlan, candidate: Candidat
       ...answer,
       score: answer.suspects ? scoreSuspects(answer.suspects, truths) : scoreFinding(answer.causes, truths),
       seconds: (Date.now() - started) / 1000,
-      suspectsWhenUnchanged: unchanged?.suspects?.flat().length,
+      suspectsWhenUnchanged: unchanged?.suspects,
     };
   } finally {
     await sitting.end();

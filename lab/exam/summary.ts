@@ -1,4 +1,5 @@
 import type { CaseResult } from './run';
+import { scoreSuspects } from './score';
 
 export interface Group {
   cases: string;
@@ -8,6 +9,7 @@ export interface Group {
   component: number;
   right: number;
   /** Means for a case. */
+  suspects: number;
   modelCalls: number;
   tokens: number;
   seconds: number;
@@ -40,6 +42,7 @@ function groupOf(cases: string, results: CaseResult[]): Group {
     node: sum(results, ({ score }) => score.node),
     component: sum(results, ({ score }) => score.component),
     right: sum(results, ({ score }) => score.right),
+    suspects: mean(({ suspects = [] }) => suspects.flat().length),
     modelCalls: mean(({ modelCalls }) => modelCalls),
     tokens: Math.round(mean(({ inputTokens, outputTokens }) => inputTokens + outputTokens)),
     seconds: mean(({ seconds }) => seconds),
@@ -48,12 +51,9 @@ function groupOf(cases: string, results: CaseResult[]): Group {
 
 /** The totals for each group of cases that has any. */
 export function summarize(results: CaseResult[]): Group[] {
-  const unchanged = results
-    .filter(({ suspectsWhenUnchanged }) => suspectsWhenUnchanged !== undefined)
-    .map((result) => {
-      const right = result.suspectsWhenUnchanged === 0;
-      return { ...result, score: { node: right, component: right, right } };
-    });
+  const unchanged = results.flatMap(({ suspectsWhenUnchanged: suspects, ...result }) =>
+    suspects ? { ...result, suspects, score: scoreSuspects(suspects, []) } : [],
+  );
   return [
     ...Object.entries(GROUPS).map(([name, belongs]) => groupOf(name, results.filter(belongs))),
     groupOf('Healthy, unchanged', unchanged),

@@ -35,7 +35,7 @@ test('the demo goes from a fault to its recovery with no key, says that it is sc
     DATABASE_URL: 'postgres://127.0.0.1:1/not-for-demos',
   });
   expect(output).toMatch(
-    /a script, not an AI.*Observation \d+ \(major\) on web-1.*Proposal \d+.*Approved.*\[scripted\] After a restart, web-1 answers 200 OK.*\(recovered, was major\) on web-1: nginx is down.*the change: 1\./s,
+    /a script, not an AI.*Cause: access-1: Ethernet4 \(link-down\).*took 1 model call.*Observation \d+ \(major\) on web-1.*Proposal \d+.*Approved.*\[scripted\] After a restart, web-1 answers 200 OK.*\(recovered, was major\) on web-1: nginx is down.*the change: 1\./s,
   );
   expect(code).toBe(0);
 }, 120_000);
