@@ -10,8 +10,13 @@ const HOW_TO_ANSWER = 'Give them as `causes` in finish-iteration, and an empty l
 const LINUX_SIDE = "To use a router's Linux shell, start the command with `linux: `.";
 const PLAIN_FUNCTIONS = ['execute-ssh-command', 'read-output'];
 
-/** As an admin would allow them, so that testing a connection inside the network needs no approval. */
-const OWN_HOSTS = { 'SSH.AllowedHosts': ['10.0.0.0/8', '203.0.113.0/24', '*.corp.test', '*.example.test'] };
+const SETTINGS = {
+  // As an admin would allow them, so that testing a connection inside the network needs no approval.
+  'SSH.AllowedHosts': ['10.0.0.0/8', '203.0.113.0/24', '*.corp.test', '*.example.test'],
+  // Lookups are made from this machine, so they would ask the user's name servers about the exam's network.
+  'AI.Disabled': ['lookups'],
+  'AI.MaxOutageWait': 120,
+};
 
 export interface ModelOptions {
   plain: boolean;
@@ -40,9 +45,9 @@ async function runTask(client: ApiClient, prompt: string): Promise<Answer> {
         reason: 'Only reading is allowed. Find the cause without this.',
       });
     for (const id of run?.questionIds ?? []) await client.call('answer-question', { id, answer: null });
-    // A run would wait for hours for a provider that is down.
-    if (run?.retrying && !run.waitReason && run.inputTokens === 0) throw new Error(run.retrying);
     if (!run?.endedAt) continue;
+    // A provider that is down or refuses the key says nothing about its model, so the case is not scored.
+    if (run.failure?.startsWith('provider-')) throw new Error(run.explanation ?? run.failure);
 
     const { requests, inputTokens, outputTokens } = (await client.call('get-usage')).total;
     return {
@@ -77,7 +82,7 @@ export function withModel({ plain, config, settings }: ModelOptions): Candidate 
       const { client, stop } = await startThrowaway(process.env, config);
       return {
         async learn() {
-          const all = { ...OWN_HOSTS, ...(plain && (await plainSettings(client))), ...settings };
+          const all = { ...SETTINGS, ...(plain && (await plainSettings(client))), ...settings };
           for (const [name, value] of Object.entries(all))
             await client.call('change-setting', { name, value });
           await addNodes(client, network);

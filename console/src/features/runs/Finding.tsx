@@ -22,8 +22,8 @@ export function Finding({ title, actions, explanation, assessment, evidence, cau
           <Table
             items={causes.map((cause, id) => ({ ...cause, id }))}
             columns={[
-              { title: 'Cause on', kind: 'main', cell: ({ node }) => node },
-              { title: 'Component', cell: ({ component }) => component },
+              { title: 'Cause on', cell: ({ node }) => node },
+              { title: 'Component', kind: 'main', cell: ({ component }) => component },
               { title: 'Kind', cell: ({ kind }) => kind },
             ]}
           />
