@@ -48,7 +48,8 @@ test.concurrent(
   'with no model, the checks find planted faults, and nothing in a healthy network',
   async () => {
     const kinds = 'bgp-wrong-remote-as,router-drops-port,healthy';
-    const exam = [CLI, 'exam', '--no-model', '--json', '--kinds', kinds];
+    // With this seed, only the BGP case has no earlier snapshot.
+    const exam = [CLI, 'exam', '--no-model', '--json', '--seed', '4', '--kinds', kinds];
     const { totals } = JSON.parse((await promisify(execFile)(process.execPath, exam, { env })).stdout);
     expect(totals).toContainEqual(expect.objectContaining({ cases: 'Faulty', count: 2, right: 2 }));
     expect(totals).toContainEqual(
