@@ -148,6 +148,7 @@ export async function startApi(
     registry: new Registry([], []),
     features: FEATURES,
     redact: async (text, platform) => redactor.redact(text, platform),
+    conceal: async (text, platform) => redactor.conceal(text, platform),
     ...options.services,
   };
   const api = await serveApi({ ...options, services });
