@@ -3,7 +3,7 @@ import type { StopFunction } from '../core/common/background';
 import type { Db } from '../core/store/db';
 import type { Sql } from '../core/store/sql';
 import type { Plan, WorkflowName } from '../temporal/names';
-import type { AssistantFunction, Operation, Services, Skill, Stream } from './gate/operation';
+import type { AssistantFunction, Operation, Services, Skill, Stream, WriteHooks } from './gate/operation';
 import type { EngineHooks } from './hooks';
 import type { RouteTools } from './raw-routes';
 
@@ -11,7 +11,7 @@ import type { RouteTools } from './raw-routes';
  * All that a folder adds to Nocturne. Its `index.ts` exports one as `feature`, written `as const satisfies Feature`
  * so that its exact types reach the typed client. `features/index.ts` lists them all.
  */
-export interface Feature extends EngineHooks {
+export interface Feature extends EngineHooks, WriteHooks {
   /** The functions that every run starts with. */
   functions?: readonly AssistantFunction[];
   /** The functions and the guide that a run can load. */

@@ -19,9 +19,6 @@ export interface EngineHooks {
     db: Db,
     call: { runId: number; sent: boolean; standingApprovalId: number | null },
   ): Promise<string | undefined>;
-  /** These two are called around each command that changes a node. They must be quick, and must not throw. */
-  beforeWrite?(context: { db: Db }, target: { id: number }): Promise<void>;
-  afterWrite?(context: { db: Db }, target: { id: number }): Promise<void>;
   /** Called in the transaction that deletes objects, while they still exist. */
   beforeObjectsDeleted?(tx: Db, deletion: Deletion): Promise<void>;
   /** What stored snapshots show to be wrong, at or below an object. */

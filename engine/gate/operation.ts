@@ -41,9 +41,15 @@ export interface Services extends LiveRedactor {
   models: Models;
   devices: Devices;
   registry: FunctionRegistry;
-  features: readonly EngineHooks[];
+  features: readonly (EngineHooks & WriteHooks)[];
   /** The PromptInjectionGuard option of the config file. */
   guardsAgainstInjection: boolean;
+}
+
+/** Called around each command that changes a node. They must be quick, and must not throw. */
+export interface WriteHooks {
+  beforeWrite?(context: Omit<Context, 'actor'>, target: Target): Promise<void>;
+  afterWrite?(context: Omit<Context, 'actor'>, target: Target): Promise<void>;
 }
 
 /** What `Registry` provides. Functions and services refer to each other, so their types share this file. */
