@@ -1,7 +1,9 @@
 import type { Page } from 'playwright-core';
+import { clearAlarms } from '../../core/estate/alarms';
+import { addOperator, iterations, raise } from '../operators/support';
 import { describeInBrowser, expectAccessible, PHONE, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';
-import { finish, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
+import { finish, observe, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
 
 const RESTART = 'sudo systemctl restart nginx';
 const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
@@ -63,6 +65,40 @@ describeInBrowser('approvals in the console', () => {
     await setHidden(false);
     await eventually(async () => (await page.title()) === 'Now · Nocturne');
     await nocturne.ok(nocturne.admin.post(`/v1/approvals/${approval.id}/reject`));
+  });
+
+  test('the proposals of one reply are approved together, and their incident shows what came of them', async () => {
+    const web = await nocturne.addHost();
+    const { key } = await raise(nocturne, web.id, `nginx is down on ${web.name}`);
+    const { tag } = nocturne.script(replies({}, finish('It answers again.')));
+    const proposing = replies(
+      { calls: [ssh(web.name, 'systemctl is-active nginx')] },
+      observe({
+        title: 'A stale file stops nginx',
+        body: 'It is left from a crash.',
+        severity: 'major',
+        object: web.name,
+      }),
+      {
+        text: `It needs both. ${tag}`,
+        calls: [ssh(web.name, 'echo edited > /tmp/file'), ssh(web.name, RESTART)],
+      },
+      finish('Proposed a cure.'),
+    );
+    const operator = await addOperator(nocturne, iterations(proposing, finish('ok')));
+    const page = await browser.open(nocturne.url);
+    await page.getByRole('link', { name: RESTART }).click();
+    await button(page, 'Approve all 2').waitFor();
+    await expectAccessible(page);
+    await button(page, 'Approve all 2').click();
+    await page.getByText('Ran, not verified').nth(1).waitFor();
+    await clearAlarms(nocturne.db, [key]);
+    await page.getByText('Ran and verified').nth(1).waitFor();
+
+    await page.getByRole('link', { name: /^incident \d/ }).click();
+    await page.getByText('The incident was marked as resolved').waitFor();
+    await expectAccessible(page);
+    await nocturne.admin.delete(operator.path);
   });
 
   test('characters that cannot be seen are named, and the model reads why the call was rejected', async () => {

@@ -173,7 +173,7 @@ describeInBrowser('in the console', () => {
   test('an incident shows its analysis, and is assigned and resolved on a phone', async () => {
     const page = await open(`${nocturne.url}/incidents`, PHONE);
     await page.getByRole('link', { name: incident.title }).click();
-    await page.getByText('lost its uplink').waitFor();
+    await page.getByText('lost its uplink').first().waitFor();
     await expectAccessible(page);
     await page.getByRole('button', { name: 'Assign' }).click();
     await page.getByRole('dialog').getByRole('button', { name: 'admin' }).click();
@@ -181,7 +181,7 @@ describeInBrowser('in the console', () => {
     await page.getByRole('button', { name: 'Change state' }).click();
     await page.getByRole('dialog').getByLabel('State').selectOption('resolved');
     await page.getByRole('button', { name: 'Save' }).click();
-    await page.getByText('Marked as resolved').waitFor();
+    await page.getByText('The incident was marked as resolved').waitFor();
     expect(await get('/v1/incidents/1')).toMatchObject({ state: 'resolved', assignee: 'admin' });
   });
 
