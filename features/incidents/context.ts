@@ -3,6 +3,7 @@ import type { Actor } from '../../core/access/actor';
 import { pathAllows } from '../../core/access/visibility';
 import { id, timestamp } from '../../core/common/schemas';
 import { cause, causeOf } from '../../core/estate/causes';
+import { messageFor } from '../../core/estate/full-message';
 import { ROOT_ID } from '../../core/estate/objects';
 import { mayReadComment } from '../../core/estate/read-scope';
 import { severity } from '../../core/estate/severity';
@@ -56,7 +57,7 @@ export async function relatedEvents(
         object_id in (select unnest(${objectsOf(actor, request.id)}))
         or alarm_id in (select alarm_id from incident_alarms where incident_id = ${request.id})))
     select events.id, time, events.name, severity, ${sourceName(sql`object_id`)} as object,
-      left(message, 300) as message
+      left(${messageFor(actor)}, 300) as message
     from related events ${joinVisibleSource(actor, sql`object_id`)} where true ${newestFirst(sql`events.id`, request)}`;
   return toPage(rows, request);
 }

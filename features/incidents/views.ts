@@ -4,6 +4,7 @@ import { pathAllows } from '../../core/access/visibility';
 import { requireFound } from '../../core/common/errors';
 import { id, timestamp } from '../../core/common/schemas';
 import { ALARM_STATES } from '../../core/estate/alarms';
+import { messageFor } from '../../core/estate/full-message';
 import { type EstateObject, findObject, inSubtree, objectRef, ROOT_ID } from '../../core/estate/objects';
 import { mayReadComment } from '../../core/estate/read-scope';
 import { severity } from '../../core/estate/severity';
@@ -131,7 +132,7 @@ export async function findIncident(
 function selectAlarms(db: Db, actor: Actor, incidentId: number, ending: Sql): Promise<LinkedAlarm[]> {
   return db.all<LinkedAlarm>`
     select alarms.id, severity, state, object_id, ${sourceName(sql`object_id`)} as object,
-      left(message, 300) as message, alarms.created_at
+      left(${messageFor(actor)}, 300) as message, alarms.created_at
     from ${alarmsOf(actor, sql`${incidentId}`)} where true ${ending}`;
 }
 

@@ -51,6 +51,8 @@ describe('a change that works', () => {
       async () => (await nocturne.admin.get(`/v1/tasks/${taskId}`)).body.state === 'completed',
     );
 
+    expect((await nocturne.admin.call('get-approval', { id: approval.id })).outcome?.state).toBe('verified');
+
     const { markdown } = await nocturne.ok(nocturne.admin.get(`${change.path}/export`));
     expect(markdown).toMatch(/approved by admin.*## Apply.*Passed: show ntp.*```diff/s);
     const history = await nocturne.temporal.workflow.getHandle(`change-${change.id}`).fetchHistory();
@@ -95,6 +97,13 @@ describe('a change that goes wrong', () => {
       expect(await change.ended()).toMatchObject({ state: 'failed', nodes: [{ state: 'rolled-back' }] });
       expect((await change.sent(router)).slice(-2)).toEqual(['apply done', 'rollback done']);
       expect([router.state.running, router.state.timer]).toEqual([router.original, undefined]);
+      const { taskId, approval } = await change.ended();
+      expect((await nocturne.admin.call('get-approval', { id: approval.id })).outcome?.state).toBe(
+        'rolled-back',
+      );
+      await eventually(
+        async () => (await nocturne.admin.call('get-task', { id: taskId })).state === 'failed',
+      );
     },
   );
 

@@ -73,6 +73,10 @@ describe('after kill -9', () => {
     const [entry] = await ledgerOf(world.writer.id);
     await nocturne.ok(nocturne.admin.post(`/v1/ledger/${entry.id}/settle`, { outcome: 'done' }));
     expect((await nocturne.admin.get(`/v1/approvals/${id}`)).body.warnings).toEqual([]);
+    expect((await nocturne.admin.call('get-call', { id: entry.callId })).status).toBe('done');
+    expect((await nocturne.admin.list('list-approvals', { runId: entry.runId }))[0]?.outcome?.state).toBe(
+      'unverified',
+    );
     expect((await nocturne.admin.post(`/v1/ledger/${entry.id}/settle`, { outcome: 'failed' })).status).toBe(
       409,
     );

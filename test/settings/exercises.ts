@@ -136,6 +136,15 @@ export async function startExercises() {
         activities.beginTaskIterationIfDue,
         (await post(`/v1/agents/${agentId}/run`, { prompt: 'Look.' })).id,
       ),
+    async 'an operator that proposes'() {
+      const { id } = await post('/v1/operators', { name: unique(), enabled: true });
+      await follow(
+        activities.beginOperatorIterationIfDue,
+        id,
+        replies({ calls: [ssh('web-1', `mkdir /tmp/${unique()}`)] }),
+      );
+      await api.admin.delete(`/v1/operators/${id}`);
+    },
     async 'an operator that fails'() {
       const { id } = await post('/v1/operators', { name: unique(), enabled: true });
       await follow(activities.beginOperatorIterationIfDue, id, () => ({ stop: 'refusal' }));

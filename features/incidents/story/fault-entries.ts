@@ -1,4 +1,5 @@
 import { pluralize } from '../../../core/common/text';
+import { messageFor } from '../../../core/estate/full-message';
 import { sourceName } from '../../../core/estate/sources';
 import { sql } from '../../../core/store/sql';
 import { changesSince, type Reader, type StateChange } from '../../snapshots';
@@ -27,7 +28,7 @@ interface Alarm {
 export async function alarmEntries({ db, actor }: Reader, incidentId: number): Promise<PartialEntry[]> {
   const alarms = await db.all<Alarm>`
     select id, severity, state, active, object, message, handler, created_at, changed_at from (
-      select alarms.id, severity, state, active, ${sourceName(sql`object_id`)} as object, left(message, 300) as message,
+      select alarms.id, severity, state, active, ${sourceName(sql`object_id`)} as object, left(${messageFor(actor)}, 300) as message,
         (select name from principals where id = handler_id) as handler, alarms.created_at, changed_at,
         row_number() over (order by alarms.id) as from_first,
         row_number() over (order by active desc, changed_at desc) as from_last
