@@ -46,7 +46,7 @@ async function groupNewAlarms(tx: Db): Promise<number> {
     from alarms join objects on objects.id = coalesce(object_id, ${ROOT_ID})
     where active and severity >= 'major' and ${MONITORED}
       and not exists (select from incident_alarms where alarm_id = alarms.id)
-      and not exists (select from incident_activity where type = 'alarms-unlinked' and alarm_ids @> array[alarms.id])
+      and alarms.id not in (select unnest(alarm_ids) from incident_activity where type = 'alarms-unlinked')
     order by alarms.id limit ${BATCH}`;
   if (alarms.length === 0) return 0;
   await reopenForFlaps(
@@ -88,8 +88,10 @@ async function resolveRecovered(tx: Db): Promise<void> {
   await lockIncidents(tx);
   const ids = await tx.column<number>`
     update incidents set state = 'resolved', resolved_at = now()
-    where active and state = 'open' and ${UNTOUCHED}
-      and (select not bool_or(alarms.active) from incident_alarms join alarms on alarms.id = alarm_id where incident_id = incidents.id)
+    where active and state = 'open' and id in (
+        select incident_id from incident_alarms join alarms on alarms.id = alarm_id
+        where incident_id in (select id from incidents where active) group by incident_id having not bool_or(alarms.active))
+      and ${UNTOUCHED}
     returning id`;
   await recordActivity(
     tx,

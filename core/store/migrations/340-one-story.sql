@@ -31,7 +31,7 @@ alter table operators add woken_by text check (woken_by in ('decision', 'user'))
 -- An alarm opened it, and no event rule has given it a title since.
 alter table incidents add from_alarm boolean not null default false;
 create index on incidents (id) where active;
-create index on incident_activity using gin (alarm_ids) where type = 'alarms-unlinked';
+create index on incident_activity (id) where type = 'alarms-unlinked';
 
 call ask_admins('Incidents.Automatic', 'false');
 create index on neighbours (port_key);

@@ -12,8 +12,8 @@ export const NODE_OF_OBJECT = sql`case objects.class when 'interface' then objec
 export const SCOPE = sql`cross join lateral (
   select coalesce(array_agg(alarms.id), '{}') as alarm_ids,
     array(select distinct ${NODE_OF_OBJECT} from objects
-      where objects.id = incidents.object_id or objects.id in (
-        select alarms.object_id from incident_alarms join alarms on alarms.id = alarm_id where incident_id = incidents.id)
+      where objects.id = any(incidents.object_id || array(
+        select alarms.object_id from incident_alarms join alarms on alarms.id = alarm_id where incident_id = incidents.id))
     ) as node_ids,
     least(min(alarms.created_at), incidents.created_at) as began_at,
     case when not bool_or(alarms.active) then max(alarms.changed_at)
