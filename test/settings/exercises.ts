@@ -136,6 +136,7 @@ export async function startExercises() {
         activities.beginTaskIterationIfDue,
         (await post(`/v1/agents/${agentId}/run`, { prompt: 'Look.' })).id,
       ),
+    snapshots: () => runJob('snapshots'),
     async 'an operator that proposes'() {
       const { id } = await post('/v1/operators', { name: unique(), enabled: true });
       await follow(

@@ -62,10 +62,23 @@ export function holds({
   const approvals = sql`approvals where (approvals.id = ${approvalId} or approvals.run_id = ${runId})`;
   const reports = sql`observation_reports join observations on observations.id = observation_id
     where (observation_id = ${observationId} or observation_reports.run_id = ${runId})`;
-  // The scope takes a query for each incident, so those that had ended before are left out first.
-  return sql`case when incidents.active or coalesce(incidents.resolved_at, incidents.closed_at) + interval '1 hour' >= least(
-      (select min(approvals.created_at) from ${approvals}), (select min(observation_reports.time) from ${reports}),
-      (select created_at from runs where id = ${runId}))
+  const related = sql`observation_reports join observations on observations.id = observation_id
+    where observation_reports.id = any(array(
+      select observation_reports.id from ${reports}
+      union select id from observation_reports where run_id in (select run_id from ${approvals})))`;
+  const nodeIds = sql`array(select unnest(object_ids) from ${approvals} union select observations.object_id from ${related})`;
+  const sources = sql`array(select id from objects where id = any(${nodeIds}) or (parent_id = any(${nodeIds}) and class = 'interface'))`;
+  // The scope takes a query for each incident, so only those that share an alarm, a node or a chat with it are tried.
+  return sql`case when incidents.id = any(array(
+      select incident_id from incident_alarms where alarm_id = any(array(
+        select unnest(alarm_ids) from ${approvals}
+        union select unnest(alarm_ids) from runs where id = ${runId}
+        union select (item->>'id')::bigint from (select observation_reports.evidence from ${related}) cited,
+          json_array_elements(evidence) as item where item->>'type' = 'alarm'
+        union select id from alarms where object_id = any(${sources})))
+      union select id from incidents where object_id = any(${sources})
+      union select incident_id from chats join runs on kind = 'chat' and subject_id = chats.id
+        where runs.id in (select run_id from ${approvals})))
     then exists (select from (select) one ${SCOPE} where
       exists (select from ${approvals} and ${APPROVAL_BELONGS})
       or exists (select from ${reports} and ${REPORT_BELONGS})
