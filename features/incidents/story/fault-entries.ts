@@ -2,7 +2,7 @@ import { pluralize } from '../../../core/common/text';
 import { messageFor } from '../../../core/estate/full-message';
 import { sourceName } from '../../../core/estate/sources';
 import { sql } from '../../../core/store/sql';
-import { changesSince, type Reader, type StateChange } from '../../snapshots';
+import { changesSince, describeChange, type Reader, type StateChange } from '../../snapshots';
 import { alarmsOf } from '../views';
 import type { PartialEntry } from './entry';
 import { MAX_OF_A_KIND } from './fixes';
@@ -77,15 +77,9 @@ export async function changeEntries(reader: Reader, incidentId: number): Promise
       time: firstSeenAt,
       kind: 'what-changed',
       title: `A snapshot of ${node} showed ${pluralize(found.length, 'change')}`,
-      detail: settingsFirst.slice(0, LINES_OF_A_CHANGE).map(lineOf).join('\n'),
+      detail: settingsFirst.slice(0, LINES_OF_A_CHANGE).map(describeChange).join('\n'),
       by: found.find(({ by }) => by)?.by?.summary,
-      link: `/objects/${nodeId}`,
+      link: `/objects/${nodeId}/what-changed`,
     };
   });
-}
-
-function lineOf({ part, component, key, before, after }: StateChange): string {
-  const fact = [part, component, key].filter(Boolean).join(' ');
-  if (before === null) return after === key ? `Added: ${fact}` : `Added: ${fact} ${after}`;
-  return after === null ? `Removed: ${fact}` : `${fact}: ${before} → ${after}`;
 }
