@@ -24,7 +24,7 @@ test('a database of version 0.1.0 gets the checksums at its next start', async (
   const { url, drop } = await createDatabase();
   const db = Database.open(url);
   const known = await readMigrations();
-  await db.run`create table migrations (name text primary key)`;
+  await db.run`create table migrations (name text primary key, applied_at timestamptz not null default now())`;
   for (const { name, text } of known.slice(0, IN_FIRST_RELEASE)) {
     await db.runScript(text);
     await db.run`insert into migrations values (${name})`;
