@@ -140,7 +140,7 @@ test('the tree has a depth limit, for a new object and for a moved subtree', asy
   await expect(estate.container('deep', { parentId: last })).rejects.toThrow('32 levels');
 });
 
-test('deleting takes what refers to the object, and a full container only when asked', async () => {
+test('deleting takes its login, keeps its alarms, and takes a full container only when asked', async () => {
   const { admin, db } = estate;
   const parentId = await estate.container('Doomed');
   const id = await estate.node('doomed-1', { parentId, ssh: { username: 'doomed', password: 'hunter-two' } });
@@ -151,7 +151,9 @@ test('deleting takes what refers to the object, and a full container only when a
   expect((await admin.delete(`/v1/objects/${parentId}`)).status).toBe(409);
   expect((await admin.delete(`/v1/objects/${parentId}?recursive=true`)).status).toBe(204);
   expect((await admin.get(`/v1/objects/${id}`)).status).toBe(404);
-  expect((await admin.get('/v1/alarms?state=all')).body.items).toEqual([]);
+  expect((await admin.get('/v1/alarms?state=all')).body.items).toMatchObject([
+    { objectId: 1, state: 'terminated' },
+  ]);
   expect(await db.column`select id from credentials where username = 'doomed'`).toEqual([]);
   expect((await admin.delete('/v1/objects/1?recursive=true')).status).toBe(400);
 });
