@@ -6,7 +6,7 @@ import type { Db } from '../store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
 import { hasRight, RIGHTS, requireRight } from './actor';
-import { loadActor, OPERATOR_ACCOUNT_ID } from './load-actor';
+import { loadActor, OPERATOR_ACCOUNTS } from './load-actor';
 import {
   ACCESS_TOPIC,
   type Bearer,
@@ -34,7 +34,8 @@ export async function createApiToken(
 ): Promise<IssuedToken> {
   const { name, userId = bearer.id } = request;
   if (userId !== bearer.id) requireRight(bearer, 'administer');
-  if (userId === OPERATOR_ACCOUNT_ID) throw new Refusal('invalid', 'userId: ai-operator cannot have tokens');
+  if (await db.first`select where ${userId}::integer in ${OPERATOR_ACCOUNTS}`)
+    throw new Refusal('invalid', 'userId: ai-operator cannot have tokens');
   const owner = requireFound(await loadActor(db, userId), `An enabled user with id ${userId}`);
 
   const rights = request.rights ?? bearer.token.rights;

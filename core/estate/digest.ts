@@ -84,21 +84,25 @@ export async function changesSince(db: Db, actor: Actor, since: Cursor | null): 
 
 /** Whether an alarm that the actor can see became major or critical since the cursor, and is still active. */
 export async function hasNewMajorAlarm(db: Db, actor: Actor, since: Cursor | null): Promise<boolean> {
-  return (await findNewMajorAlarm(db, actor, since)) !== undefined;
+  return (await db.first`select from ${newMajorAlarms(actor, since)} limit 1`) !== undefined;
 }
 
-/** Returns the id of one such alarm. */
-export async function findNewMajorAlarm(
+/** Maps each object that has such an alarm at or below it to the id of one of them. */
+export async function newMajorAlarmsBelow(
   db: Db,
   actor: Actor,
   since: Cursor | null,
-): Promise<number | undefined> {
-  const event = await db.first<{ alarmId: number | null }>`
-    select alarm_id from events ${joinVisibleSource(actor, sql`events.object_id`)}
+): Promise<Map<number, number>> {
+  const rows = await db.all<{ above: number; alarmId: number }>`
+    select above, min(alarm_id) as alarm_id from (select alarm_id, path from ${newMajorAlarms(actor, since)}) fresh,
+      unnest(path) as above group by above`;
+  return new Map(rows.map(({ above, alarmId }) => [above, alarmId]));
+}
+
+function newMajorAlarms(actor: Actor, since: Cursor | null): Sql {
+  return sql`events ${joinVisibleSource(actor, sql`events.object_id`)}
     where events.name = any(${WORSENED}) and severity >= 'major' and ${MONITORED} and ${afterCursor(since)}
-      and (select active and not ${BEING_HANDLED} from alarms where id = alarm_id)
-    limit 1`;
-  return event?.alarmId ?? undefined;
+      and (select active and not ${BEING_HANDLED} from alarms where id = alarm_id)`;
 }
 
 /** A condition on `events`: committed after one cursor was taken, and before the other. */

@@ -179,7 +179,7 @@ async function setResponsible(db: Db, objectId: number, principalIds: number[]):
   const stored = await db.column<number>`
     insert into responsible_users (object_id, principal_id, position)
     select ${objectId}, id, array_position(${principalIds}::integer[], id) from principals
-    where id = any(${principalIds})
+    where id = any(${principalIds}) and kind <> 'operator'
     returning principal_id`;
   const unknown = principalIds.find((principalId) => !stored.includes(principalId));
   if (unknown) throw new Refusal('invalid', `responsibleIds: there is no user or group ${unknown}`);

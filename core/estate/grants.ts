@@ -27,7 +27,7 @@ export async function listGrants(db: Db, actor: Actor, objectId: number): Promis
   return db.all<Grant>`
     select principal_id, principals.name as principal, kind, grants.rights, object_id, objects.name as object
     from grants join principals on principals.id = principal_id join objects on objects.id = object_id
-    where object_id = any(${path})
+    where object_id = any(${path}) and kind <> 'operator'
     order by cardinality(path), lower(principals.name)`;
 }
 
@@ -43,7 +43,7 @@ export async function setGrant(
   }
   const stored = await db.first`
     insert into grants (principal_id, object_id, rights)
-    select id, ${objectId}, ${held} from principals where id = ${principalId}
+    select id, ${objectId}, ${held} from principals where id = ${principalId} and kind <> 'operator'
     on conflict (principal_id, object_id) do update set rights = excluded.rights
     returning principal_id`;
   requireFound(stored, `User or group ${principalId}`);
@@ -52,7 +52,9 @@ export async function setGrant(
 
 export async function removeGrant(db: Db, objectId: number, principalId: number): Promise<void> {
   const removed = await db.first`
-    delete from grants where object_id = ${objectId} and principal_id = ${principalId} returning principal_id`;
+    delete from grants using principals
+    where object_id = ${objectId} and principal_id = ${principalId} and principals.id = principal_id and kind <> 'operator'
+    returning principal_id`;
   requireFound(removed, `A grant to ${principalId} on object ${objectId}`);
   await publish(db, ACCESS_TOPIC);
 }

@@ -5,8 +5,9 @@ import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
 import { allOf, sql } from '../../core/store/sql';
 import { RUN_KINDS } from '../gate/operation';
-import { ASSESSMENT, runSummary, runVisibleTo } from '../loop/run-views';
+import { ASSESSMENT, runSummary } from '../loop/run-views';
 import { RUN_STATES } from '../loop/runs';
+import { runVisibleTo } from '../loop/sharing';
 import { SYSTEM_AUTHOR } from '../loop/transcript';
 
 const TASK_LENGTH = 200;

@@ -83,5 +83,10 @@ export async function promoteChat(
 ): Promise<{ id: number }> {
   if (mode === 'custom' && !prompt) throw new Refusal('invalid', 'prompt: the custom mode needs a prompt');
   const proposed = await proposeTask(context.db, context.actor, chatId, prompt ? 'custom' : mode);
-  return createTask(context, { ...task, prompt: prompt ?? proposed.prompt, suspect: proposed.suspect });
+  return createTask(context, {
+    ...task,
+    prompt: prompt ?? proposed.prompt,
+    suspect: proposed.suspect,
+    private: true,
+  });
 }

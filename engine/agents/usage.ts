@@ -4,7 +4,7 @@ import { Refusal } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
 import type { Db } from '../../core/store/db';
 import { allOf, type Sql, sql } from '../../core/store/sql';
-import { runVisibleTo } from '../loop/run-views';
+import { runOverseenBy } from '../loop/sharing';
 
 const DAY_MS = 86_400_000;
 const DEFAULT_DAYS = 30;
@@ -51,7 +51,7 @@ function visibleUsage(actor: Actor, from: string, to: string, agentId?: number):
   return sql`(
     with owners as materialized (
       select distinct user_id, kind, '{}'::integer[] as sight from model_usage where ${wanted}),
-    visible as materialized (select user_id, kind from owners runs where ${runVisibleTo(actor)})
+    visible as materialized (select user_id, kind from owners runs where ${runOverseenBy(actor)})
     select * from model_usage join visible using (user_id, kind) where ${wanted}) used`;
 }
 

@@ -228,6 +228,8 @@ export interface AssistantFunction<
    * evidence.
    */
   notEvidence?: true;
+  /** Its result may hold what only its user may see, so a task that calls it becomes private. */
+  personal?: true;
   /** The kinds of run that are offered it; all of them when absent. */
   offeredTo?: RunKind[];
   /** For a basic function that few runs need. It can always be called, but is listed only with this skill. */

@@ -2,6 +2,7 @@ import { pluralize, sliceWhole } from '../../core/common/text';
 import { publish } from '../../core/store/bus';
 import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
+import { makeTaskPrivate, recordRightUsed } from '../loop/sharing';
 import { latestApproval, withdrawApprovals } from './approvals';
 import { recordAudit } from './audit';
 import { type Call, type CallOutcome, lockIfOpen } from './calls';
@@ -40,6 +41,8 @@ export function settleCall(db: Db, call: Call, claimed: CallOutcome, intent?: Va
         object_ids = coalesce(${assessment && idsOf(assessment.targets)}, object_ids)
       where id = ${call.id}`;
 
+    if (intent) await recordRightUsed(tx, call.runId, intent.definition.right);
+    if (intent?.definition.personal) await makeTaskPrivate(tx, call.runId);
     if (status !== 'done')
       await withdrawApprovals(tx, sql`call_id = ${call.id}`, 'Its call will not be made');
     if (!bookkeeping)

@@ -5,7 +5,8 @@ import { getAgent } from '../agents/views';
 import { lockOwnChat } from '../chats/chats';
 import { getChat } from '../chats/views';
 import type { Context } from '../gate/operation';
-import { lockVisibleOperator, requireSameVisibility } from '../operators/operators';
+import { requireSameVisibility } from '../operators/accounts';
+import { lockVisibleOperator } from '../operators/operators';
 import { getOperator } from '../operators/views';
 import { lockTaskToControl } from '../tasks/tasks';
 import { getTask } from '../tasks/views';
@@ -23,8 +24,7 @@ export async function requireSeesHolder({ db, actor }: Context, { kind, id }: Ho
 export async function lockHolder(context: Context, { kind, id }: Holder): Promise<void> {
   if (kind === 'operator') {
     requireRight(context.actor, 'manage-operators');
-    await lockVisibleOperator(context, id);
-    await requireSameVisibility(context);
+    await requireSameVisibility(context, (await lockVisibleOperator(context, id)).accountId);
   } else if (kind === 'object') {
     await findObject(context.db, context.actor, id, 'modify');
   } else {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Actor, hasRight, RIGHTS } from '../../core/access/actor';
-import { OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
+import { OPERATOR_ACCOUNTS } from '../../core/access/load-actor';
 import { requireFound } from '../../core/common/errors';
 import { byId, id, timestamp } from '../../core/common/schemas';
 import { sliceWhole } from '../../core/common/text';
@@ -76,8 +76,8 @@ function readableVersions(actor: Actor): Sql {
 
 /** Editing is restricted, because a document can instruct the runs that read it with their own rights. */
 function mayEdit(actor: Actor): Sql {
-  return sql`(${hasRight(actor, 'administer')} or owner_id in (
-    ${actor.id}, ${hasRight(actor, 'manage-operators') ? OPERATOR_ACCOUNT_ID : actor.id})) is true`;
+  return sql`(${hasRight(actor, 'administer')} or owner_id = ${actor.id}
+    or (${hasRight(actor, 'manage-operators')} and owner_id in ${OPERATOR_ACCOUNTS})) is true`;
 }
 
 export const documentFilter = pageRequest.extend({

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Actor, hasRight, RIGHTS } from '../../core/access/actor';
-import { OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
+import { OPERATOR_ACCOUNTS } from '../../core/access/load-actor';
 import { objectAllows } from '../../core/access/visibility';
 import { Refusal, requireFound } from '../../core/common/errors';
 import { id, timestamp } from '../../core/common/schemas';
@@ -10,6 +10,7 @@ import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
 import { allOf, type Sql, sql } from '../../core/store/sql';
 import type { CallContext, Context } from '../gate/operation';
+import { makeTaskPrivate } from '../loop/sharing';
 import { narrowerThan, recordSourcesRead } from './trust';
 
 const MAX_MEMORIES = 100;
@@ -56,7 +57,7 @@ function visibleTo(actor: Actor): Sql {
   if (hasRight(actor, 'administer')) return sql`true`;
   return sql`(user_id = ${actor.id} or (${isAuthorOrCanReadScope(actor, sql`author_id`, sql`sight`)} and (
     (object_id is not null and ${objectAllows(actor, sql`memories.object_id`)})
-    or (user_id = ${OPERATOR_ACCOUNT_ID} and ${hasRight(actor, 'manage-operators')}))))`;
+    or (user_id in ${OPERATOR_ACCOUNTS} and ${hasRight(actor, 'manage-operators')}))))`;
 }
 
 export function selectMemories(db: Db, actor: Actor, condition: Sql): Promise<Memory[]> {
@@ -89,6 +90,7 @@ export async function listMemories(
     await selectMemories(db, actor, sql`${condition} ${newestFirst(sql`id`, filter)}`),
     filter,
   );
+  if (call && page.items.some(({ user }) => user !== null)) await makeTaskPrivate(db, call.runId);
   await recordSourcesRead(context, 'Memory', page.items);
   return page;
 }
@@ -127,6 +129,7 @@ export async function saveMemory(
   const { db, actor, call, redact } = context;
   const key = await redact(entry.key);
   const [column, ownerId] = await ownerOf(context, entry.object);
+  if (call && entry.object === undefined) await makeTaskPrivate(db, call.runId);
   await db.serialize(`memories ${ownerId}`);
   const keys = await db.column<string>`select key from memories where ${column} = ${ownerId}`;
   const [old] = await selectMemories(db, actor, sql`${column} = ${ownerId} and key = ${key} for update`);

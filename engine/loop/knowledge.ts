@@ -31,6 +31,10 @@ interface Reader {
   script?: object | null;
 }
 
+export function holdsMemories(knowledge: string[]): boolean {
+  return knowledge.some((text) => text.startsWith(MEMORIES));
+}
+
 /**
  * The attached documents and the user's memories that a run starts with. They are stored with its prompt, not
  * in the system prompt, so that editing them never changes an earlier request.

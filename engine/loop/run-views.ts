@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { type Actor, hasRight } from '../../core/access/actor';
+import type { Actor } from '../../core/access/actor';
 import { requireFound } from '../../core/common/errors';
 import { id, timestamp } from '../../core/common/schemas';
-import { canReadRunScope } from '../../core/estate/read-scope';
 import type { Db } from '../../core/store/db';
 import { epochAt } from '../../core/store/epoch';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
@@ -15,6 +14,7 @@ import { WAIT_REASON } from './admission';
 import { cause } from './causes';
 import { evidenceItem } from './evidence';
 import { RUN_FAILURES, RUN_STATES } from './runs';
+import { runOverseenBy, runVisibleTo } from './sharing';
 
 export const assessment = z
   .enum(['evidenced', 'unknown'])
@@ -98,17 +98,6 @@ export const runFilter = pageRequest.extend({
   rootId: id.optional().describe('A run and all that it delegated'),
 });
 
-/**
- * A condition on `runs`. A transcript can mention anything that its user can read. So another user needs the
- * same read access, and the right to approve or to manage operators. Only admins see other users' chats.
- */
-export function runVisibleTo(actor: Actor): Sql {
-  if (hasRight(actor, 'administer')) return sql`true`;
-  const oversees = hasRight(actor, 'approve') || hasRight(actor, 'manage-operators');
-  return sql`(runs.user_id = ${actor.id}
-    or (${oversees} and runs.kind <> 'chat' and ${canReadRunScope(actor)}))`;
-}
-
 const OPEN_CALLS = sql`(
   select calls.id from runs below join calls on calls.run_id = below.id
   where runs.ended_at is null and below.root_id = runs.root_id and runs.id = any(below.ancestors || below.id)
@@ -148,6 +137,10 @@ export async function listRuns(
     filter.rootId && sql`root_id = ${filter.rootId}`,
   );
   return toPage(await selectRuns(db, sql`${condition} ${newestFirst(sql`runs.id`, filter)}`), filter);
+}
+
+export async function mayCancelRun(db: Db, actor: Actor, runId: number): Promise<boolean> {
+  return (await db.run`select from runs where id = ${runId} and ${runOverseenBy(actor)}`) > 0;
 }
 
 export async function getRun(db: Db, actor: Actor, runId: number): Promise<RunSummary> {

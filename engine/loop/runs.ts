@@ -11,10 +11,11 @@ import { flagNarrowerSources } from '../knowledge/run-sources';
 import type { ModelChoice } from '../providers/types';
 import { briefingCalls, type Subject } from './briefing';
 import type { Evidence } from './evidence';
-import { knowledgeFor } from './knowledge';
+import { holdsMemories, knowledgeFor } from './knowledge';
 import { defaultLimits, type RunLimits } from './limits';
 import { systemPrompt } from './prompts';
 import type { Report } from './report';
+import { makeTaskPrivate } from './sharing';
 import { appendStep, insertCall } from './transcript';
 
 export const RUN_STATES = ['queued', 'running', 'waiting', 'completed', 'failed', 'cancelled'] as const;
@@ -152,6 +153,7 @@ export async function createRun(tx: Db, run: NewRun): Promise<number> {
     JSON.stringify([kind, system, withheld]);
   const newPreamble = before && preamble(before) !== preamble({ kind: run.kind, system, withheld });
   const knowledge = run.resumes ? [] : await knowledgeFor(tx, run, withheld);
+  if (holdsMemories(knowledge)) await makeTaskPrivate(tx, id);
   await appendStep(tx, id, 0, {
     kind: run.resumes ? 'notice' : 'prompt',
     text: run.prompt,

@@ -1,4 +1,4 @@
-import { loadActor, OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
+import { loadActor } from '../../core/access/load-actor';
 import { Refusal } from '../../core/common/errors';
 import { pluralize } from '../../core/common/text';
 import { hasNewMajorAlarm } from '../../core/estate/digest';
@@ -83,7 +83,7 @@ export function advanceOperator(db: Db, operatorId: number): Promise<OperatorSte
  */
 async function isAlerted(tx: Db, operator: Operator): Promise<boolean> {
   if (!operator.alerted) return false;
-  const account = await loadActor(tx, OPERATOR_ACCOUNT_ID);
+  const account = await loadActor(tx, operator.accountId);
   if (account && (await hasNewMajorAlarm(tx, account, operator.cursor))) return true;
   await updateOperator(tx, operator.id, { alerted: false });
   return false;
@@ -165,7 +165,7 @@ async function beginIteration(
     kind: 'operator',
     subjectId: operator.id,
     iteration,
-    userId: OPERATOR_ACCOUNT_ID,
+    userId: operator.accountId,
     narrowedTo: null,
     sight: operator.sight,
     instructions: instructionsOf(operator),

@@ -43,7 +43,7 @@ export function instructionsOf({ name, scopeFilter, personaPrompt }: Operator): 
  * seen.
  */
 export async function buildBriefing(db: Db, operator: Operator): Promise<Briefing> {
-  const account = (await loadActor(db, OPERATOR_ACCOUNT_ID)) ?? NOBODY;
+  const account = (await loadActor(db, operator.accountId)) ?? NOBODY;
   const { cursor, digest, empty } = await changesSince(db, account, operator.cursor);
   const news = await db.all<{ id: number; text: string }>`
     select id, text from operator_news where operator_id = ${operator.id} order by id limit ${MAX_LISTED}`;

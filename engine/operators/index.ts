@@ -1,4 +1,5 @@
 import type { Feature } from '../feature';
+import { refuseIfWatched } from './accounts';
 import { reactToAlarms } from './alarms';
 import { OPERATORS_DUE } from './due';
 import { functions } from './functions';
@@ -11,5 +12,6 @@ export const feature = {
   topics: ['operators', 'observations'],
   jobs: [{ workflow: 'operator', due: OPERATORS_DUE }],
   retention: [pruneOperators, pruneNews],
+  beforeObjectsDeleted: refuseIfWatched,
   onAlarmChange: reactToAlarms,
 } as const satisfies Feature;

@@ -1,5 +1,5 @@
 import { hasRight } from '../../core/access/actor';
-import { loadActor, OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
+import { loadActor } from '../../core/access/load-actor';
 import { shorten } from '../../core/common/text';
 import { canReadRunScope } from '../../core/estate/read-scope';
 import type { Db } from '../../core/store/db';
@@ -45,7 +45,7 @@ export async function notifyOfOutcome(db: Db, approvalId: number, followUp: Run)
     where ${approvalId} in (approvals.id, group_id) order by approvals.id`;
   const ids = group.map(({ id }) => id);
   const outcomes = await outcomesOfApprovals(db, ids);
-  const explanation = (await operatorsMayRead(db, followUp)) && labelledExplanation(followUp);
+  const explanation = (await operatorsMayRead(db, ids, followUp)) && labelledExplanation(followUp);
   for (const { id, status } of group) {
     const call = `The call: ${status ?? 'not made'}. Its follow-up task: ${followUp.state}.`;
     const parts = [outcomes.get(id)?.summary, call, id === ids.at(-1) && explanation];
@@ -57,9 +57,20 @@ export async function notifyOfOutcome(db: Db, approvalId: number, followUp: Run)
 /**
  * The follow-up ran with the approver's rights, so it may quote nodes or files that operators cannot read.
  */
-async function operatorsMayRead(db: Db, { id, userId, narrowedTo }: Run): Promise<boolean> {
-  const account = await loadActor(db, OPERATOR_ACCOUNT_ID);
+async function operatorsMayRead(
+  db: Db,
+  approvalIds: number[],
+  { id, userId, narrowedTo }: Run,
+): Promise<boolean> {
   const approver = await loadActor(db, userId, narrowedTo);
-  if (!account || !approver || hasRight(approver, 'read-files')) return false;
-  return (await db.first`select from runs where id = ${id} and ${canReadRunScope(account)}`) !== undefined;
+  if (!approver || hasRight(approver, 'read-files')) return false;
+  const accountIds = await db.column<number>`
+    select distinct account_id from approvals join operators on operators.id in (${PROPOSED_BY})
+    where approvals.id = any(${approvalIds})`;
+  for (const accountId of accountIds) {
+    const account = await loadActor(db, accountId);
+    if (!account || !(await db.first`select from runs where id = ${id} and ${canReadRunScope(account)}`))
+      return false;
+  }
+  return true;
 }

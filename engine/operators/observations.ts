@@ -3,7 +3,7 @@ import type { Actor } from '../../core/access/actor';
 import { allObjectsAllow } from '../../core/access/visibility';
 import { requireFound } from '../../core/common/errors';
 import { id, timestamp } from '../../core/common/schemas';
-import { findObject, inSubtree, ROOT_ID } from '../../core/estate/objects';
+import { findObject, inSubtree } from '../../core/estate/objects';
 import { canReadScope } from '../../core/estate/read-scope';
 import { severity } from '../../core/estate/severity';
 import type { Db } from '../../core/store/db';
@@ -63,9 +63,9 @@ export const observationFilter = pageRequest.extend({
 
 /** The title, body and evidence of a row, as far as the actor may read them. It needs `may_quote` in scope. */
 function visibleTextFor(actor: Actor, table: Sql): Sql {
-  // Evidence with no object, such as a list of alarms, could be about anything.
+  // Evidence with no object, such as a list of alarms, could be about anything that the operator could read.
   const evidenceObjects = sql`coalesce(
-    nullif(array(select json_array_elements_text(item->'objectIds')::integer), '{}'), array[${ROOT_ID}::integer])`;
+    nullif(array(select json_array_elements_text(item->'objectIds')::integer), '{}'), observations.sight)`;
   return sql`
     case when may_quote then ${table}.title else 'Observation ' || observations.id end as title,
     case when may_quote then ${table}.body end as body,

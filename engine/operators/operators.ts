@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
-import { OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
-import { allObjectsAllow, objectAllows, seesAllSeenBy } from '../../core/access/visibility';
+import { allObjectsAllow, objectAllows } from '../../core/access/visibility';
 import { Refusal, requireFound } from '../../core/common/errors';
+import { id } from '../../core/common/schemas';
 import { nodesMentionedIn } from '../../core/estate/mentions';
 import type { Db } from '../../core/store/db';
 import { wake } from '../../core/store/outbox';
@@ -12,6 +12,7 @@ import type { Context } from '../gate/operation';
 import { cancelRun } from '../loop/ending';
 import { SLOTS } from '../providers/types';
 import { cancelRunsOf } from '../runs/stop';
+import { accountFor, requireSameVisibility } from './accounts';
 
 export const killSwitch = defineSetting({
   name: 'AIOperator.Enabled',
@@ -34,6 +35,9 @@ export const operatorFields = z.object({
     .string()
     .max(4000)
     .describe('What to pay attention to, in words. This does not limit what the operator can access'),
+  containerId: id
+    .nullable()
+    .describe('It sees and wakes for this container and all below it only. This cannot be changed later'),
   modelSlot: z.enum(SLOTS),
   minInterval: interval.describe('The shortest time between iterations, in seconds; 300 by default'),
   maxInterval: interval.describe('The longest time between iterations, in seconds; 3600 by default'),
@@ -47,6 +51,8 @@ type OperatorFields = z.output<typeof operatorFields>;
 export interface Operator extends OperatorFields {
   id: number;
   ownerId: number;
+  /** The account that it runs as. */
+  accountId: number;
   guardedBy: number[];
   currentFocus: string | null;
   watchList: string[];
@@ -102,7 +108,7 @@ export function lockOperator(tx: Db, operatorId: number): Promise<Operator | und
 }
 
 /**
- * A condition on `operators`: the actor can read every node that the operator names, except deleted nodes.
+ * A condition on `operators`: the actor can read its container and every node that it names, except deleted nodes.
  */
 export function operatorVisibleTo(actor: Actor): Sql {
   return allObjectsAllow(
@@ -122,6 +128,7 @@ const TEXT_FIELDS = ['name', 'description', 'scopeFilter', 'personaPrompt'] as c
 /** Counts only nodes that the author can see, or guessing names would reveal which nodes exist. */
 async function nodesNamedBy({ db, actor }: Context, fields: OperatorFields): Promise<number[]> {
   const named = await nodesMentionedIn(db, TEXT_FIELDS.map((field) => fields[field]).join('\n'));
+  if (fields.containerId) named.push(fields.containerId);
   return db.column<number>`
     select node from unnest(${named}::integer[]) as node where ${objectAllows(actor, sql`node`)}`;
 }
@@ -135,8 +142,10 @@ export async function updateOperator(
 }
 
 export async function createOperator(context: Context, fields: Partial<OperatorFields>): Promise<number> {
+  const { containerId = null } = fields;
   const { id, minInterval, maxInterval } = await context.db.one<Omit<Operator, 'dueAt'>>`
-    insert into operators (owner_id, token_id, name) values (${context.actor.id}, ${context.actor.tokenId}, '')
+    insert into operators (owner_id, token_id, name, container_id, account_id)
+    values (${context.actor.id}, ${context.actor.tokenId}, '', ${containerId}, ${await accountFor(context, containerId)})
     returning *`;
   // If only one bound is given, the other's default is adjusted to fit it.
   await editOperator(context, id, {
@@ -147,17 +156,6 @@ export async function createOperator(context: Context, fields: Partial<OperatorF
   return id;
 }
 
-/** The author of an operator's instructions could make it reveal anything that its account can read. */
-export async function requireSameVisibility({ db, actor }: Context): Promise<void> {
-  const [sees] =
-    await db.column<boolean>`select ${seesAllSeenBy(actor, sql`${OPERATOR_ACCOUNT_ID}::integer`)}`;
-  if (!sees)
-    throw new Refusal(
-      'forbidden',
-      'To instruct an operator you must be able to read all that ai-operator can',
-    );
-}
-
 export async function editOperator(
   context: Context,
   operatorId: number,
@@ -166,7 +164,13 @@ export async function editOperator(
   const { db, redact } = context;
   const operator = await lockVisibleOperator(context, operatorId);
   if (TEXT_FIELDS.some((field) => (fields[field] ?? operator[field]) !== operator[field]))
-    await requireSameVisibility(context);
+    await requireSameVisibility(context, operator.accountId);
+  if (fields.containerId !== undefined && fields.containerId !== operator.containerId) {
+    throw new Refusal(
+      'invalid',
+      "containerId: An operator's container cannot be changed, because its notes describe what it has seen. Create another operator.",
+    );
+  }
   const edited = { ...operator, ...fields };
   const { minInterval, maxInterval } = edited;
   if (minInterval > maxInterval) {

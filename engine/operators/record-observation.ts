@@ -54,13 +54,21 @@ export async function recordObservation(
       'An observation needs evidence. Cite a call that shows it, or an alarm or event.',
     );
 
-  const object = input.object === undefined ? undefined : await findObject(db, actor, input.object);
+  // What a bound operator says of no particular object is about its container, so that its team can read it.
+  const [containerId] = await db.column<
+    number | null
+  >`select container_id from operators where id = ${operatorId}`;
+  const ref = input.object ?? (input.repeatOf ? undefined : containerId);
+  const object = ref ? await findObject(db, actor, ref) : undefined;
   const finding =
     (await findRepeated(db, operatorId, input, object)) ??
     (input.severity === 'normal' ? await findRecovered(db, operatorId, input.title, object) : undefined);
   const objectId = finding?.objectId ?? object?.id ?? null;
   const { severity, title, body } = input;
-  const guardedBy = [objectId ?? ROOT_ID, ...(await nodesMentionedIn(db, `${title}\n${body}`))];
+  const guardedBy = [
+    objectId ?? containerId ?? ROOT_ID,
+    ...(await nodesMentionedIn(db, `${title}\n${body}`)),
+  ];
   const sight = await loadReadScope(db, actor.id, runId);
   const report = { runId, severity, title, body, evidence, guardedBy, sight };
 

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
-import { OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
 import { seesAllSeenBy } from '../../core/access/visibility';
 import { requireFound } from '../../core/common/errors';
 import { id, timestamp } from '../../core/common/schemas';
@@ -22,6 +21,7 @@ import { NEXT_WAKE_UP, operatorFields, operatorVisibleTo, SWITCHED_ON, TOKENS_TO
 export const operatorView = operatorFields.extend({
   id,
   ownerUserId: id,
+  container: z.string().nullable(),
   state: z
     .enum(['disabled', 'waiting', 'running'])
     .describe('Also `disabled` while AIOperator.Enabled is false'),
@@ -47,7 +47,7 @@ export type OperatorView = z.output<typeof operatorView>;
  * read them all.
  */
 function textIfVisible(actor: Actor, column: Sql, otherwise: Sql = sql`null`): Sql {
-  return sql`case when ${seesAllSeenBy(actor, sql`${OPERATOR_ACCOUNT_ID}::integer`)}
+  return sql`case when ${seesAllSeenBy(actor, sql`operators.account_id`)}
     and ${canReadScope(actor, sql`operators.sight`)} then ${column} else ${otherwise} end`;
 }
 
@@ -55,6 +55,7 @@ function selectOperators(db: Db, actor: Actor, condition: Sql): Promise<Operator
   return db.all<OperatorView>`
     select id, name, description, enabled, scope_filter, model_slot, min_interval, max_interval, daily_token_budget,
       persona_prompt, observation_retention_days, observation_max_records, owner_id as owner_user_id, in_outage,
+      container_id, (select name from objects where objects.id = container_id) as container,
       case when not ${SWITCHED_ON} then 'disabled' when current_run_id is null then 'waiting' else 'running' end as state,
       current_run_id, ${TOKENS_TODAY} as tokens_used_today, only_if_changed, iteration, consecutive_failures,
       ${textIfVisible(actor, sql`current_focus`)} as current_focus,

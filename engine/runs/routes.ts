@@ -12,6 +12,7 @@ import {
   getRun,
   listRuns,
   listSteps,
+  mayCancelRun,
   runDetail,
   runFilter,
   runSummary,
@@ -34,9 +35,10 @@ export const operations = [
     route: { method: 'GET', path: '/v1/runs/:id' },
     right: 'signed-in',
     input: byId,
-    output: runDetail,
+    output: runDetail.extend({ mayCancel: z.boolean() }),
     handler: async ({ db, actor }, { id }) => ({
       ...(await getRun(db, actor, id)),
+      mayCancel: await mayCancelRun(db, actor, id),
       steps: await listSteps(db, id),
     }),
   }),
@@ -50,6 +52,8 @@ export const operations = [
     output: runSummary,
     async handler({ db, actor }, { id }) {
       const { state } = await getRun(db, actor, id);
+      if (!(await mayCancelRun(db, actor, id)))
+        throw new Refusal('forbidden', `Only its owner, an approver or an admin can cancel run ${id}`);
       if (!(await cancelRun(db, id, `Cancelled by ${actor.name}.`))) {
         throw new Refusal('conflict', `Run ${id} is already ${state}`);
       }

@@ -11,6 +11,7 @@ import {
   deleteTask,
   runTaskNow,
   setPaused,
+  setPrivate,
   taskInput,
 } from './tasks';
 import { getTask, listTasks, taskDetail, taskFilter, taskSummary } from './views';
@@ -49,6 +50,7 @@ export const operations = [
         .optional()
         .describe('Documents that its runs start with'),
       alarmIds: z.array(byId.shape.id).max(100).optional().describe('The alarms that it is about'),
+      private: z.boolean().optional().describe('Hide it from colleagues'),
     }),
     output: byId,
     async handler(context, { documentIds = [], ...input }) {
@@ -61,7 +63,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'list-tasks',
-    description: 'Your tasks, newest first; all tasks for an admin',
+    description: "Your tasks and your colleagues', newest first",
     route: { method: 'GET', path: '/v1/tasks' },
     right,
     input: taskFilter,
@@ -99,6 +101,10 @@ export const operations = [
     setPaused(db, actor, id, true),
   ),
   action('resume', 'Resume a paused task', ({ db, actor }, id) => setPaused(db, actor, id, false)),
+  action('hide', 'Make a task private', ({ db, actor }, id) => setPrivate(db, actor, id, true)),
+  action('share', 'Let colleagues see a task, with all its runs', ({ db, actor }, id) =>
+    setPrivate(db, actor, id, false),
+  ),
   action('run', 'Run one iteration now', ({ db, actor }, id) => runTaskNow(db, actor, id)),
   action('cancel', 'End a task, stopping its model call or command', ({ db, actor }, id) =>
     cancelTask(db, actor, id),

@@ -48,6 +48,7 @@ const registerTask = defineFunction({
 
 const taskList = defineFunction({
   name: 'ai-task-list',
+  personal: true,
   description: "List the user's background tasks, newest first.",
   input: taskFilter.omit({ limit: true }),
   right: 'use-assistant',

@@ -1,16 +1,17 @@
 import { z } from 'zod';
-import { type Actor, hasRight, type RightsLimit } from '../../core/access/actor';
+import type { Actor, RightsLimit } from '../../core/access/actor';
 import { requireRightsOf } from '../../core/access/load-actor';
 import { Refusal, requireFound } from '../../core/common/errors';
 import { id } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
 import type { Db } from '../../core/store/db';
 import { wake } from '../../core/store/outbox';
-import { assignments, json, type Sql, sql } from '../../core/store/sql';
+import { assignments, json } from '../../core/store/sql';
 import { usableAgent } from '../agents/agents';
 import type { Trigger } from '../agents/history';
 import type { Context } from '../gate/operation';
 import { loadRun, type RunScript } from '../loop/runs';
+import { taskOwnedBy, taskVisibleTo } from '../loop/sharing';
 import { notifyOfOutcome } from '../operators/notify';
 import { SLOTS, type Slot } from '../providers/types';
 import { cancelRunsOf } from '../runs/stop';
@@ -37,6 +38,7 @@ export interface Task extends Schedule {
   approvalId: number | null;
   analysisId: number | null;
   alarmIds: number[];
+  private: boolean;
   outcome: 'completed' | 'failed' | 'cancelled' | null;
   paused: boolean;
   dueAt: Date | null;
@@ -76,7 +78,8 @@ export const taskInput = z.object({
 
 export async function createTask(
   { db, actor, redact }: Pick<Context, 'db' | 'actor' | 'redact'>,
-  input: z.output<typeof taskInput> & Partial<Pick<Task, 'script' | 'trigger' | 'suspect' | 'alarmIds'>>,
+  input: z.output<typeof taskInput> &
+    Partial<Pick<Task, 'script' | 'trigger' | 'suspect' | 'alarmIds' | 'private'>>,
   registeredByRunId?: number,
 ): Promise<{ id: number }> {
   const schedule = {
@@ -95,26 +98,29 @@ export async function createTask(
   const description = input.description
     ? await redact(input.description)
     : shorten(prompt.split('\n', 1).join(), 80);
+  // A task that a run registers may quote that run, so it is hidden from all who cannot see the run.
+  const origin = await db.first<{ private: boolean; rightsUsed: string[] }>`
+    select coalesce(tasks.private, true) as private, coalesce(rights_used, '{}') as rights_used
+    from runs left join tasks on runs.kind = 'task' and tasks.id = subject_id where runs.id = ${registeredByRunId}`;
+  const isPrivate = input.private === true || origin?.private === true;
   const task = await db.one<{ id: number }>`
     insert into tasks (owner_id, description, prompt, model_slot, interval_seconds, cron, timezone, due_at,
-      script, registered_by_run_id, agent_id, trigger, suspect, narrowed_to, token_id, alarm_ids)
+      script, registered_by_run_id, agent_id, trigger, suspect, narrowed_to, token_id, alarm_ids, private, rights_used)
     values (${actor.id}, ${description}, ${prompt}, ${input.modelSlot}, ${schedule.intervalSeconds}, ${schedule.cron},
       ${schedule.timezone}, ${dueAt}, ${json(input.script)}, ${registeredByRunId}, ${input.agentId}, ${trigger},
       coalesce(${input.suspect}, (select suspect from runs where id = ${registeredByRunId})), ${actor.narrowedTo},
-      ${actor.tokenId}, ${input.alarmIds ?? []})
+      ${actor.tokenId}, ${input.alarmIds ?? []}, ${isPrivate}, ${origin?.rightsUsed ?? []})
     returning id`;
   await wake(db, 'task', task.id);
   return task;
 }
 
-export function ownedBy(actor: Actor): Sql {
-  return hasRight(actor, 'administer') ? sql`true` : sql`tasks.owner_id = ${actor.id}`;
-}
-
 /** Only its owner and admins can change a task. */
 export async function lockOwnTask(tx: Db, actor: Actor, taskId: number): Promise<Task> {
   const task =
-    await tx.first<Task>`select * from tasks where id = ${taskId} and ${ownedBy(actor)} for no key update`;
+    await tx.first<Task>`select * from tasks where id = ${taskId} and ${taskOwnedBy(actor)} for no key update`;
+  if (!task && (await tx.first`select from tasks where id = ${taskId} and ${taskVisibleTo(actor)}`))
+    throw new Refusal('forbidden', `Only its owner or an admin can change task ${taskId}`);
   return requireFound(task, `Task ${taskId}`);
 }
 
@@ -150,6 +156,11 @@ export async function setPaused(tx: Db, actor: Actor, taskId: number, paused: bo
   await updateTask(tx, taskId, { paused });
   if (!paused) await releaseFromHold(tx, actor, taskId);
   await wake(tx, 'task', taskId);
+}
+
+export async function setPrivate(tx: Db, actor: Actor, taskId: number, isPrivate: boolean): Promise<void> {
+  await lockTaskToControl(tx, actor, taskId);
+  await updateTask(tx, taskId, { private: isPrivate });
 }
 
 /** One iteration now, also for a task that is paused or has ended. Its schedule stays as it is. */

@@ -8,8 +8,8 @@ import { allOf, type Sql, sql } from '../../core/store/sql';
 import { evidenceItem } from '../loop/evidence';
 import { isHeld } from '../loop/held';
 import { ASSESSMENT, assessment, QUEUED_BECAUSE, runSummary, selectRuns } from '../loop/run-views';
+import { taskOwnedBy, taskVisibleTo } from '../loop/sharing';
 import { SLOTS } from '../providers/types';
-import { ownedBy } from './tasks';
 
 const state = z.enum(['scheduled', 'running', 'waiting', 'paused', 'completed', 'failed', 'cancelled']);
 
@@ -17,6 +17,8 @@ export const taskSummary = z.object({
   id,
   description: z.string(),
   owner: z.string(),
+  private: z.boolean().describe('Colleagues cannot see it'),
+  mayControl: z.boolean().describe('You are its owner or an admin'),
   state,
   waitReason: runSummary.shape.waitReason.describe('Why its present run is queued'),
   explanation: z.string().nullable(),
@@ -67,11 +69,11 @@ export function selectTasks<Row extends TaskSummary>(
   return db.all<Row>`
     select tasks.id, description, principals.name as owner, ${STATE} as state, tasks.explanation, tasks.iteration,
       interval_seconds, cron, timezone, model_slot, tasks.agent_id, tasks.created_at, explained.assessment,
-      ${QUEUED_BECAUSE} as wait_reason,
+      private, ${taskOwnedBy(actor)} as may_control, ${QUEUED_BECAUSE} as wait_reason,
       case when not paused and runs.id is null then due_at end as next_run_at ${more}
     from tasks join principals on principals.id = owner_id left join runs on runs.id = current_run_id
     left join lateral (${EXPLAINED}) explained on true
-    where ${ownedBy(actor)} and ${condition}`;
+    where ${taskVisibleTo(actor)} and ${condition}`;
 }
 
 export async function listTasks(

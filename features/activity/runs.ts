@@ -8,7 +8,8 @@ import { newestFirst, toPage } from '../../core/store/page';
 import { inPeriod, period } from '../../core/store/period';
 import { allOf, type Sql, sql } from '../../core/store/sql';
 import { defineFunction } from '../../engine/gate/operation';
-import { listSteps, type RunSummary, runFilter, runVisibleTo, selectRuns } from '../../engine/loop/run-views';
+import { listSteps, type RunSummary, runFilter, selectRuns } from '../../engine/loop/run-views';
+import { runVisibleTo } from '../../engine/loop/sharing';
 import { activityRead, LIMIT } from './common';
 
 const CALLS_SHOWN = 40;
@@ -41,6 +42,7 @@ export const findRuns = defineFunction({
   ...activityRead,
   notEvidence: true,
   name: 'find-runs',
+  personal: true,
   description: "List tasks' and operators' runs with their conclusions, newest first.",
   input: runFilter.pick({ state: true, after: true }).extend({
     kind: z.enum(['task', 'operator']).optional(),
@@ -66,6 +68,7 @@ export const getRunDetails = defineFunction({
   ...activityRead,
   notEvidence: true,
   name: 'get-run-details',
+  personal: true,
   description: "A task's or operator's run: what it was asked, its latest calls, and its conclusion.",
   input: byId,
   async handler({ db, actor }, { id }) {

@@ -64,6 +64,7 @@ const findApprovals = defineFunction({
   ...activityRead,
   offeredTo: OWN_RUNS,
   name: 'find-approvals',
+  personal: true,
   description: 'List the approvals that the user asked for or could give, newest first.',
   input: approvalFilter.omit({ limit: true }),
   async handler({ db, actor }, filter) {
@@ -77,6 +78,7 @@ const getApprovalDetails = defineFunction({
   notEvidence: true,
   offeredTo: OWN_RUNS,
   name: 'get-approval-details',
+  personal: true,
   description: 'The exact call that an approval covers, why it was asked for, and its warnings.',
   input: byId,
   async handler({ db, actor }, { id }) {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
+import { OPERATOR_ACCOUNTS } from '../../core/access/load-actor';
 import { ALARMS_TOPIC } from '../../core/estate/alarms';
 import { MONITORED } from '../../core/estate/monitored';
 import { ROOT_ID } from '../../core/estate/objects';
@@ -28,7 +28,7 @@ const BATCH = 1000;
 /** A condition on `incidents`: no person opened, changed or commented on it. A model's comment does not count. */
 const UNTOUCHED = sql`(
   not exists (select from incident_activity
-    where incident_id = incidents.id and user_id <> ${OPERATOR_ACCOUNT_ID} and type <> 'commented')
+    where incident_id = incidents.id and user_id not in ${OPERATOR_ACCOUNTS} and type <> 'commented')
   and not exists (select from incident_comments where incident_id = incidents.id and run_id is null))`;
 
 /** Gives each major or critical alarm an incident, and resolves the incidents whose alarms have ended. */

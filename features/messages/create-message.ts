@@ -78,10 +78,14 @@ async function operatorAudience(
   subjectIds: number[],
   namedIds: number[],
 ): Promise<Audience> {
-  const objectIds = namedIds.length > 0 ? namedIds : [ROOT_ID];
+  const { ownerId, containerId } = requireFound(
+    await db.first<{ ownerId: number; containerId: number | null }>`
+      select owner_id, container_id from operators where id = ${operatorId}`,
+    'The operator',
+  );
+  const objectIds = namedIds.length > 0 ? namedIds : [containerId ?? ROOT_ID];
   const sight = await loadReadScope(db, actor.id, runId);
-  const [ownerId] = await db.column<number>`select owner_id from operators where id = ${operatorId}`;
-  const owner = await loadActor(db, requireFound(ownerId, 'The operator'));
+  const owner = await loadActor(db, ownerId);
   const ownerReads =
     owner &&
     (await db.first`select where ${canReadScope(owner, sql`${[...objectIds, ...sight]}::integer[]`)}`);

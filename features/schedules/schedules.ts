@@ -8,6 +8,7 @@ import { wake } from '../../core/store/outbox';
 import { newestFirst, type Page, type PageRequest, toPage } from '../../core/store/page';
 import { type Sql, sql } from '../../core/store/sql';
 import type { CallContext, Context } from '../../engine/gate/operation';
+import { taskOwnedBy } from '../../engine/loop/sharing';
 import {
   createTask,
   lockTaskToControl,
@@ -59,7 +60,7 @@ async function selectSchedules(db: Db, actor: Actor, condition: Sql): Promise<Sc
   const rows = await selectTasks<Row>(
     db,
     actor,
-    sql`num_nonnulls(cron, interval_seconds, set_for) > 0 and ${condition}`,
+    sql`num_nonnulls(cron, interval_seconds, set_for) > 0 and ${taskOwnedBy(actor)} and ${condition}`,
     sql`, set_for, paused, prompt, tasks.script`,
   );
   return rows.map((row) =>

@@ -41,6 +41,7 @@ const create = defineFunction({
 
 const list = defineFunction({
   name: 'list-schedules',
+  personal: true,
   description: "List the user's schedules and repeating tasks, newest first, with long texts cut.",
   input: pageRequest.extend({ limit: pageRequest.shape.limit.unwrap().default(25) }),
   output: pageOf(scheduleView),
@@ -64,6 +65,7 @@ const list = defineFunction({
 
 const get = defineFunction({
   name: 'get-schedule',
+  personal: true,
   description: 'Read one schedule in full, with its latest result.',
   input: byId,
   output: scheduleView,
@@ -75,6 +77,7 @@ const get = defineFunction({
 
 const modify = defineFunction({
   name: 'modify-schedule',
+  personal: true,
   description: 'Change, pause or resume a schedule. What is left out is kept.',
   input: scheduleChanges,
   output: scheduleView,

@@ -1,6 +1,6 @@
 import { loadActor, OPERATOR_ACCOUNT_ID } from '../../core/access/load-actor';
 import { raiseAlarms } from '../../core/estate/alarms';
-import { currentCursor, findNewMajorAlarm } from '../../core/estate/digest';
+import { currentCursor, newMajorAlarmsBelow } from '../../core/estate/digest';
 import { quarantineRestored } from '../../features/backup/quarantine';
 import { handOverUncleared } from '../../features/playbooks/alarms';
 import { suspendLapsed } from '../../features/playbooks/states';
@@ -18,7 +18,7 @@ const setPolicy = ({ id }: Host, policy: object) =>
 const addApprover = ({ id }: Host) =>
   site.asUser({ rights: ['approve', 'use-assistant'], grants: { control: [id] } });
 const wakesOperators = async (since: string) =>
-  findNewMajorAlarm(site.db, (await loadActor(site.db, OPERATOR_ACCOUNT_ID))!, since);
+  (await newMajorAlarmsBelow(site.db, (await loadActor(site.db, OPERATOR_ACCOUNT_ID))!, since)).get(1);
 
 afterEach(() => setKillSwitch(true));
 

@@ -9,7 +9,7 @@ import {
   printDetails,
   printResult,
 } from '../../../cli/client';
-import { formatDuration, nonEmptyColumns, parseSeconds } from '../../../cli/views/common';
+import { formatDuration, nonEmptyColumns, objectIdOf, parseSeconds } from '../../../cli/views/common';
 import { readText } from '../../../cli/views/input';
 import type { InputOf, ReplyOf } from '../../../client';
 
@@ -19,6 +19,7 @@ interface Fields {
   name?: string;
   description?: string;
   scope?: string;
+  container?: string;
   persona?: string;
   personaFile?: string;
   slot?: InputOf<'create-operator'>['modelSlot'];
@@ -55,7 +56,11 @@ export function define(command: Command): void {
     async (client, options, name) => {
       show(
         options,
-        await client.call('create-operator', { ...(await bodyOf(options)), name, enabled: options.enable }),
+        await client.call('create-operator', {
+          ...(await bodyOf(client, options)),
+          name,
+          enabled: options.enable,
+        }),
       );
     },
   );
@@ -68,7 +73,10 @@ export function define(command: Command): void {
     async (client, options, ref) => {
       show(
         options,
-        await client.call('edit-operator', { id: await idOf(client, ref), ...(await bodyOf(options)) }),
+        await client.call('edit-operator', {
+          id: await idOf(client, ref),
+          ...(await bodyOf(client, options)),
+        }),
       );
     },
   );
@@ -150,6 +158,7 @@ function show(options: ConnectionOptions, operator: Operator): void {
     ['State', stateOf],
     ['Current run', ({ currentRunId }) => currentRunId],
     'description',
+    'container',
     ['Scope', ({ scopeFilter }) => scopeFilter],
     ['Persona', ({ personaPrompt }) => personaPrompt],
     'modelSlot',
@@ -183,6 +192,10 @@ function addFieldOptions(command: Command): Command {
   return command
     .option('--description <text>', 'a note for people who manage it')
     .option('--scope <text>', 'what to pay attention to, in words')
+    .option(
+      '--container <container>',
+      'the only container that it sees and wakes for; set when it is created',
+    )
     .option('--persona <text>', 'standing instructions')
     .option('--persona-file <file>', 'read the instructions from a file, or - for standard input')
     .option('--slot <slot>', 'the model slot')
@@ -196,7 +209,7 @@ function wholeNumber(text: string): number {
   return Number(text);
 }
 
-async function bodyOf(fields: Fields): Promise<Omit<InputOf<'edit-operator'>, 'id'>> {
+async function bodyOf(client: ApiClient, fields: Fields): Promise<Omit<InputOf<'edit-operator'>, 'id'>> {
   const { name, description, minInterval, maxInterval, personaFile } = fields;
   return {
     name,
@@ -204,6 +217,7 @@ async function bodyOf(fields: Fields): Promise<Omit<InputOf<'edit-operator'>, 'i
     minInterval,
     maxInterval,
     scopeFilter: fields.scope,
+    containerId: fields.container === undefined ? undefined : await objectIdOf(client, fields.container),
     personaPrompt: personaFile ? await readText(personaFile) : fields.persona,
     modelSlot: fields.slot,
     dailyTokenBudget: fields.budget,

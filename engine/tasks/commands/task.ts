@@ -26,6 +26,7 @@ interface CreateOptions {
   at?: string;
   slot?: InputOf<'create-task'>['modelSlot'];
   documents?: string[];
+  private?: boolean;
   follow?: boolean;
 }
 
@@ -55,6 +56,7 @@ export function define(command: Command): void {
     .option('--at <time>', 'begin at this time, such as 2030-01-31T22:00:00Z')
     .option('--slot <slot>', 'the model slot (default: background)')
     .option('--documents <ids>', 'documents that its runs start with', commaSeparated)
+    .option('--private', 'hide it from colleagues')
     .option('-f, --follow', 'watch its first run');
 
   addAction(
@@ -71,13 +73,19 @@ export function define(command: Command): void {
   for (const [verb, description] of [
     ['pause', 'Start no more iterations until it is resumed'],
     ['resume', 'Resume a paused task'],
+    ['hide', 'Make a task private'],
+    ['share', 'Let colleagues see a task, with all its runs'],
     ['run', 'Run one iteration now'],
     ['cancel', 'End a task, stopping its model call or command'],
   ] as const) {
     addAction(command, `${verb} <id>`, description, async (client, options, id) => {
       const task = await client.call(`${verb}-task`, { id });
-      const started = `Task ${id} runs now. Watch it: nocturne task follow ${id}`;
-      printResult(options, task, verb === 'run' ? started : statusOf(task));
+      const results: Partial<Record<typeof verb, string>> = {
+        run: `Task ${id} runs now. Watch it: nocturne task follow ${id}`,
+        hide: `Task ${id} is private.`,
+        share: `Colleagues can see task ${id}.`,
+      };
+      printResult(options, task, results[verb] ?? statusOf(task));
     });
   }
 
@@ -101,6 +109,7 @@ async function show(client: ApiClient, options: ConnectionOptions, id: string): 
     ['Waits for', () => (task.state === 'waiting' ? `See: nocturne task follow ${task.id}` : null)],
     'description',
     'owner',
+    'private',
     ['Repeats', scheduleOf],
     'nextRunAt',
     'prompt',
@@ -128,6 +137,7 @@ async function create(
     timezone,
     startAt: at,
     modelSlot: slot,
+    private: options.private,
     documentIds: options.documents?.map(positiveInteger),
   });
   if (!follow)

@@ -4,7 +4,7 @@ import { canReadScope, mayReadComment } from '../../../core/estate/read-scope';
 import { sql } from '../../../core/store/sql';
 import { type ApprovalView, selectApprovals } from '../../../engine/gate/approval-views';
 import { labelledExplanation } from '../../../engine/loop/evidence';
-import { runVisibleTo } from '../../../engine/loop/run-views';
+import { runVisibleTo } from '../../../engine/loop/sharing';
 import type { Reader } from '../../snapshots';
 import type { PartialEntry } from './entry';
 import { type Fix, MAX_OF_A_KIND } from './fixes';

@@ -1,4 +1,4 @@
-import { OPERATOR_ACCOUNT_ID } from '../../../core/access/load-actor';
+import { OPERATOR_ACCOUNTS } from '../../../core/access/load-actor';
 import { MONITORED } from '../../../core/estate/monitored';
 import { ROOT_ID } from '../../../core/estate/objects';
 import { sourceName } from '../../../core/estate/sources';
@@ -22,7 +22,7 @@ export const LAST_ACT = sql`
     select decider_id, decided_at from approvals
     where decided_at >= incidents.created_at
       and alarm_ids && array(select alarm_id from incident_alarms where incident_id = incidents.id)
-  ) acts where user_id <> ${OPERATOR_ACCOUNT_ID} order by time desc limit 1`;
+  ) acts where user_id not in ${OPERATOR_ACCOUNTS} order by time desc limit 1`;
 
 export interface IncidentSubject extends Subject {
   /** Null if it has no alarms at all. */

@@ -9,6 +9,7 @@ const INITIAL: OperatorFields = {
   description: '',
   enabled: true,
   scopeFilter: '',
+  containerId: null,
   personaPrompt: '',
   modelSlot: 'background',
   minInterval: 300,
@@ -25,6 +26,7 @@ export default function NewOperatorPage(): ReactNode {
       <OperatorForm
         initial={INITIAL}
         submit="Create"
+        isNew
         cancelTo={OPERATORS.to}
         save={(values) => api.call('create-operator', values)}
       />

@@ -4,6 +4,7 @@ import type { InputOf } from '../../api/types';
 import { useSuggest } from '../../components/assistant';
 import { Form, useForm } from '../../components/Form';
 import { CheckField, NumberField, TextField } from '../../components/fields';
+import { ObjectField } from '../../components/ObjectPicker';
 import { Card } from '../../components/Page';
 import { SlotField } from '../../components/SlotField';
 import type { Operator } from './parts';
@@ -13,11 +14,13 @@ export type OperatorFields = Required<Omit<InputOf<'create-operator'>, 'onlyIfCh
 interface Props {
   initial: OperatorFields;
   submit: string;
+  /** Only a new operator can be bound to a container. */
+  isNew?: boolean;
   cancelTo: string;
   save(values: OperatorFields): Promise<Operator>;
 }
 
-export function OperatorForm({ initial, submit, cancelTo, save }: Props): ReactNode {
+export function OperatorForm({ initial, submit, isNew, cancelTo, save }: Props): ReactNode {
   const navigate = useNavigate();
   const { values, field } = useForm(initial);
   const suggest = useSuggest('operator', values);
@@ -30,9 +33,10 @@ export function OperatorForm({ initial, submit, cancelTo, save }: Props): ReactN
       >
         <TextField label="Name" required autoFocus suggest={suggest('name')} {...field('name')} />
         <TextField label="Description" suggest={suggest('description')} {...field('description')} />
+        {isNew && <ObjectField label="Only this container (optional)" {...field('containerId')} />}
         <TextField
           label="Scope"
-          hint="What to pay attention to, in words. What it may see is set by the rights of the user ai-operator."
+          hint="What to pay attention to, in words. This does not limit what it can see."
           rows={3}
           suggest={suggest('scopeFilter')}
           {...field('scopeFilter')}

@@ -75,6 +75,7 @@ function Mind({ operator }: { operator: Operator }): ReactNode {
         facts={{
           Focus: currentFocus ?? <span className="muted">None</span>,
           'Watch list': watchList.length > 0 ? watched : <span className="muted">Empty</span>,
+          Container: operator.container,
           Scope: operator.scopeFilter && <span className="plain">{operator.scopeFilter}</span>,
           Pace: `Every ${formatSeconds(minInterval)} to ${formatSeconds(maxInterval)}${operator.onlyIfChanged ? ', if something has changed' : ''}`,
           'Model slot': operator.modelSlot,

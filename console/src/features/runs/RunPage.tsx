@@ -24,6 +24,7 @@ import { RunState } from './RunState';
 import { WaitNotice } from './WaitNotice';
 
 function Actions({ run }: { run: RunDetail }): ReactNode {
+  const mayCancel = useApi('get-run', { id: run.id }, { live: [] }).data?.mayCancel;
   const can = useCan();
   const { id, kind, endedAt, replayOf } = run;
   const cancel = {
@@ -34,7 +35,7 @@ function Actions({ run }: { run: RunDetail }): ReactNode {
   return (
     <>
       <AskAbout subject={{ type: 'run', id, label: `Run ${id}` }} />
-      {!endedAt && (
+      {!endedAt && mayCancel && (
         <ActionButton icon={Square} confirm={cancel} action={() => api.call('cancel-run', { id })}>
           Cancel
         </ActionButton>

@@ -4,7 +4,7 @@ import { api } from '../../api/http';
 import type { InputOf, Slot } from '../../api/types';
 import { useSuggest } from '../../components/assistant';
 import { Form, useForm } from '../../components/Form';
-import { NumberField, SelectField, TextField } from '../../components/fields';
+import { CheckField, NumberField, SelectField, TextField } from '../../components/fields';
 import { Card, Page } from '../../components/Page';
 import { SlotField } from '../../components/SlotField';
 import { useAgentOptions } from '../agents/agents';
@@ -28,6 +28,7 @@ const INITIAL = {
   startAt: '',
   modelSlot: 'background' as Slot,
   agentId: '',
+  private: false,
   documents: [] as DocumentRow[],
 };
 
@@ -60,7 +61,11 @@ export default function NewTaskPage(): ReactNode {
   const agents = useAgentOptions({ enabled: true });
   const create = async (): Promise<void> => {
     const documentIds = values.documents.map((document) => document.id);
-    const { id } = await api.call('create-task', { ...toInput(values), documentIds });
+    const { id } = await api.call('create-task', {
+      ...toInput(values),
+      documentIds,
+      private: values.private,
+    });
     await navigate(`/tasks/${id}`);
   };
   return (
@@ -115,6 +120,11 @@ export default function NewTaskPage(): ReactNode {
               <TextField label="Time zone" required {...field('timezone')} />
             </div>
           )}
+          <CheckField
+            label="Private"
+            hint="Colleagues who can read all that you can will not see it."
+            {...field('private')}
+          />
           <AttachmentsField {...field('documents')} />
         </Form>
       </Card>

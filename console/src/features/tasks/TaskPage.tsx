@@ -1,4 +1,4 @@
-import { History, Pause, Play, Square, Trash2 } from 'lucide-react';
+import { Eye, EyeOff, History, Pause, Play, Square, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { api } from '../../api/http';
@@ -18,7 +18,8 @@ import { RunTable } from '../runs/RunTable';
 import { WaitNotice } from '../runs/WaitNotice';
 import { scheduleOf, TASKS, type TaskDetail } from './tasks';
 
-function Actions({ task: { id, state, description, waitReason } }: { task: TaskDetail }): ReactNode {
+function Actions({ task }: { task: TaskDetail }): ReactNode {
+  const { id, state, description, waitReason } = task;
   const navigate = useNavigate();
 
   const busy = state === 'running' || state === 'waiting' || waitReason !== null;
@@ -33,9 +34,17 @@ function Actions({ task: { id, state, description, waitReason } }: { task: TaskD
     text: 'It is stopped and removed. Its runs and audit rows stay.',
     verb: 'Delete',
   };
+  const ask = <AskAbout subject={{ type: 'task', id, label: description }} />;
+  if (!task.mayControl) return ask;
   return (
     <>
-      <AskAbout subject={{ type: 'task', id, label: description }} />
+      {ask}
+      <ActionButton
+        icon={task.private ? Eye : EyeOff}
+        action={() => api.call(task.private ? 'share-task' : 'hide-task', { id })}
+      >
+        {task.private ? 'Share' : 'Make private'}
+      </ActionButton>
       {!busy && (
         <ActionButton icon={Play} action={() => api.call('run-task', { id })}>
           Run now
@@ -77,7 +86,8 @@ function OpenTask({ task }: { task: TaskDetail }): ReactNode {
     <>
       <RunState {...task} />
       <span>
-        Task {task.id} of {task.owner}, created <Time at={task.createdAt} />
+        {task.private ? 'Private task' : 'Task'} {task.id} of {task.owner}, created{' '}
+        <Time at={task.createdAt} />
       </span>
     </>
   );
@@ -107,7 +117,7 @@ function OpenTask({ task }: { task: TaskDetail }): ReactNode {
           />
         </Card>
       </div>
-      <AttachmentsCard kind="task" id={task.id} />
+      {task.mayControl && <AttachmentsCard kind="task" id={task.id} />}
       <Card title="Runs" flush>
         <Paged list={runs} empty={<Empty icon={History} title="It has not run yet" />}>
           {(items) => <RunTable runs={items} />}
