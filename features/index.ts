@@ -23,6 +23,7 @@ import { feature as diagnosis } from './diagnosis';
 import { feature as estate } from './estate';
 import { feature as eventRules } from './event-rules';
 import { feature as files } from './files';
+import { feature as handover } from './handover';
 import { feature as importing } from './import';
 import { feature as incidents } from './incidents';
 import { feature as inventory } from './inventory';
@@ -63,6 +64,7 @@ const ALL = [
   assets,
   tasks,
   activity,
+  handover,
   scripts,
   schedules,
   inventory,

@@ -76,6 +76,8 @@ function describe(wait: Wait): string {
       return `the next try of the model provider ${wait.provider.slice(0, 100)}, which has failed`;
     case 'slot':
       return 'a free run slot';
+    case 'cost':
+      return 'midnight UTC, or a higher daily cost limit';
     case 'hold':
       return 'a person to release the hold on this run';
   }

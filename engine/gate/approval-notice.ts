@@ -22,7 +22,7 @@ export async function announceApproval(tx: Db, approval: Approval, heading: stri
     [...actions, factsOf(summary, approval.reason)].filter(Boolean).join('\n\n');
 
   const limited = await summarizeApproval(tx, approval.id, false);
-  const isPersonal = await comesFromChat(tx, approval.runId);
+  const isPersonal = await isPrivate(tx, approval.runId);
   await postMessage(tx, {
     type: 'approval-request',
     title,
@@ -60,11 +60,11 @@ function factsOf({ alarm, diagnosis, evidence, lastTime }: ApprovalSummary, reas
     .join('\n');
 }
 
-/** What was said and read in a chat, or in a task that a run registered, does not go to channels. */
-async function comesFromChat(db: Db, runId: number): Promise<boolean> {
+/** What was said and read in a chat, or in a private task, does not go to channels. */
+async function isPrivate(db: Db, runId: number): Promise<boolean> {
   const found = await db.first`
     select from runs join runs root on root.id = runs.root_id
     left join tasks on root.kind = 'task' and tasks.id = root.subject_id
-    where runs.id = ${runId} and (root.kind = 'chat' or registered_by_run_id is not null)`;
+    where runs.id = ${runId} and (root.kind = 'chat' or tasks.private)`;
   return found !== undefined;
 }

@@ -9,6 +9,9 @@ import type { Run } from './runs';
 /** The name of the lock that is held while run slots are assigned. */
 export const ADMISSION = 'admission';
 
+/** In `runs.waits_for`, in place of a provider's name, which cannot contain a bracket. */
+export const COST_LIMIT = '[cost limit]';
+
 const maxBackgroundRuns = defineSetting({
   name: 'AI.MaxBackgroundRuns',
   description:
@@ -44,6 +47,8 @@ function poolOf({ kind, withoutModel }: Run): Pool {
 
 /** An expression on `runs`: a sentence that says why a queued run is waiting. */
 export const WAIT_REASON = sql`case
+  when waits_for = ${COST_LIMIT}
+    then 'It waits until midnight UTC, because models have cost all that AI.DailyCostLimit allows today.'
   when waits_for is not null then coalesce('It waits for its model provider. ' || outage,
     'Its model provider answers again, and the runs that waited go on one after another.')
   else format('It waits for a place, because all that %s allows are taken.',
@@ -72,6 +77,12 @@ export async function queueForProvider(
     update runs set state = 'queued', queued_at = coalesce(queued_at, now()), waits_for = ${provider}, outage = ${reason},
       outage_since = coalesce(outage_since, now())
     where id = ${run.id}`;
+  await handOverSlot(tx, run);
+}
+
+export async function queueAtCostLimit(tx: Db, run: Run): Promise<void> {
+  await tx.run`
+    update runs set state = 'queued', queued_at = coalesce(queued_at, now()), waits_for = ${COST_LIMIT} where id = ${run.id}`;
   await handOverSlot(tx, run);
 }
 

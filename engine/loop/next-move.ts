@@ -3,7 +3,8 @@ import type { Ending } from '../../temporal/names';
 import { type ClearedCall, clearCalls } from '../gate/clear';
 import type { SystemContext } from '../gate/evaluate-call';
 import { isSingleCall } from '../gate/operation';
-import { admitRun, releaseRunSlot } from './admission';
+import { admitRun, queueAtCostLimit, releaseRunSlot } from './admission';
+import { isAtCostLimit, msUntilMidnight } from './cost-limit';
 import { endRun, endWithCall } from './ending';
 import { answerAwaitingCitations, finalizeAnswer } from './finalize-answer';
 import { runIsHeld } from './held';
@@ -92,6 +93,14 @@ async function nextModelMove(services: AgentServices, run: Run): Promise<Move> {
   const text = [await takeLedgerUpdates(tx, run, transcript), verdict.notice].filter(Boolean).join('\n\n');
   if (text)
     await appendStep(tx, run.id, nextPosition(steps), { kind: 'notice', text, answer: verdict.answer });
+
+  if (run.kind !== 'chat' && (await isAtCostLimit(tx))) {
+    const ending = answerAwaitingCitations(steps);
+    if (ending) return end(ending);
+    await queueAtCostLimit(tx, run);
+    await passRetryTurn(tx, run.id);
+    return { kind: 'wait', reason: 'cost', waitMs: msUntilMidnight() };
+  }
 
   const provider = providerFor(models, run.model);
   const delay = await waitForProvider(tx, run, provider);

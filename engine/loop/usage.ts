@@ -9,6 +9,8 @@ import {
   type Progress,
 } from '../providers/types';
 import { estimateTokens, tokensIn } from './compaction';
+import { reportSpending } from './cost-limit';
+import { costOf } from './prices';
 
 /** Who a model call is charged to: a run, or a user alone when the call belongs to no run. */
 export interface Payer {
@@ -16,6 +18,7 @@ export interface Payer {
   /** Decides who else may see the figures, as it does for runs. */
   kind: RunKind;
   id?: number;
+  subjectId?: number;
   ancestors?: number[];
 }
 
@@ -61,23 +64,29 @@ function estimate(request: ModelRequest, { provider, model, characters }: Progre
 
 /** Adds to the run's totals and the daily totals. Work that an agent delegates is charged to that agent. */
 async function charge(db: Db, payer: Payer, { provider, model, usage }: Charge): Promise<void> {
-  const { id = 0, userId, kind, ancestors = [] } = payer;
+  const { id = 0, userId, kind, subjectId = 0, ancestors = [] } = payer;
   const { inputTokens, cachedTokens, outputTokens } = usage;
   await db.prepared.run`
-    with run as (
+    with price as (select ${costOf({ provider, model, usage })} as amount), run as (
       update runs set input_tokens = input_tokens + ${inputTokens}, cached_tokens = cached_tokens + ${cachedTokens},
-        output_tokens = output_tokens + ${outputTokens}
-      where id = ${id}
+        output_tokens = output_tokens + ${outputTokens}, cost = cost + coalesce(amount, 0),
+        unpriced = unpriced or amount is null
+      from price where id = ${id}
     )
     insert into model_usage as total
     select (now() at time zone 'UTC')::date, ${userId}, ${kind},
       coalesce((
         select agent_id from runs where id = any(${[...ancestors, id]}) and agent_id is not null
         order by id desc limit 1), 0),
-      ${provider}, ${model}, ${id % 8}, 1, ${inputTokens}, ${cachedTokens}, ${outputTokens}
+      ${provider}, ${model}, ${id % 8}, 1, ${inputTokens}, ${cachedTokens}, ${outputTokens},
+      ${kind === 'operator' ? subjectId : 0}, coalesce(amount, 0), (amount is null)::integer
+    from price
     on conflict on constraint model_usage_pkey do update set
       requests = total.requests + 1,
       input_tokens = total.input_tokens + excluded.input_tokens,
       cached_tokens = total.cached_tokens + excluded.cached_tokens,
-      output_tokens = total.output_tokens + excluded.output_tokens`;
+      output_tokens = total.output_tokens + excluded.output_tokens,
+      cost = total.cost + excluded.cost,
+      unpriced_requests = total.unpriced_requests + excluded.unpriced_requests`;
+  await reportSpending(db);
 }

@@ -2,7 +2,7 @@ import type { Db } from '../../core/store/db';
 
 /** What a run waits for. It crosses into Temporal, so it holds only ids, names and codes. */
 export type Wait =
-  | { reason: 'hold' | 'slot' }
+  | { reason: 'hold' | 'slot' | 'cost' }
   | { reason: 'provider'; provider: string }
   | { reason: 'approval' | 'question' | 'delegation' | 'call'; ids: number[] };
 

@@ -7,6 +7,7 @@ import { wake } from '../../core/store/outbox';
 import { readSetting } from '../../core/store/settings';
 import type { Ending } from '../../temporal/names';
 import type { Context } from '../gate/operation';
+import { AT_COST_LIMIT, isAtCostLimit, msUntilMidnight } from '../loop/cost-limit';
 import { cancelRun } from '../loop/ending';
 import { defaultLimits } from '../loop/limits';
 import { createRun, loadRun } from '../loop/runs';
@@ -21,8 +22,6 @@ import {
   updateOperator,
 } from './operators';
 import { settleIteration } from './settle';
-
-const DAY_MS = 86_400_000;
 
 /**
  * An iteration waits this long for its provider. It then ends, so that the next iteration gets a fresh
@@ -91,7 +90,15 @@ async function isAlerted(tx: Db, operator: Operator): Promise<boolean> {
 
 async function wakeUp(tx: Db, operator: Operator, reason: Reason): Promise<OperatorStep> {
   const tokensLeft = await budgetLeft(tx, operator);
-  if (tokensLeft <= 0) return skipUntilMidnight(tx, operator);
+  if (tokensLeft <= 0) {
+    const budget = pluralize(operator.dailyTokenBudget, 'token');
+    return skipUntilMidnight(
+      tx,
+      operator,
+      `The daily budget of ${budget} is spent. It sleeps until midnight UTC.`,
+    );
+  }
+  if (await isAtCostLimit(tx)) return skipUntilMidnight(tx, operator, AT_COST_LIMIT);
 
   const briefing = await buildBriefing(
     tx,
@@ -130,15 +137,12 @@ export async function budgetLeft(tx: Db, { id, dailyTokenBudget }: Operator): Pr
 }
 
 /** Logs one skip a day, however often the operator is woken. Raising the budget wakes it and ends the wait. */
-async function skipUntilMidnight(tx: Db, operator: Operator): Promise<OperatorStep> {
+async function skipUntilMidnight(tx: Db, operator: Operator, explanation: string): Promise<OperatorStep> {
   const [logged] = await tx.column<boolean>`
     select reason = 'budget' and started_at >= date_trunc('day', now(), 'UTC')
     from executions where operator_id = ${operator.id} order by id desc limit 1`;
-  if (!logged) {
-    const explanation = `The daily budget of ${pluralize(operator.dailyTokenBudget, 'token')} is spent. It sleeps until midnight UTC.`;
-    await logSkip(tx, operator, 'budget', explanation);
-  }
-  return { kind: 'wait', reason: 'budget', waitMs: DAY_MS - (Date.now() % DAY_MS) };
+  if (!logged) await logSkip(tx, operator, 'budget', explanation);
+  return { kind: 'wait', reason: 'budget', waitMs: msUntilMidnight() };
 }
 
 async function logSkip(

@@ -77,7 +77,7 @@ function mayQuote(actor: Actor): Sql {
   return sql`cross join lateral (select ${canReadScope(actor, sql`observations.sight`)} as may_quote) reader`;
 }
 
-function selectObservations(db: Db, actor: Actor, condition: Sql): Promise<Observation[]> {
+export function selectObservations(db: Db, actor: Actor, condition: Sql): Promise<Observation[]> {
   return db.all<Observation>`
     select observations.id, operator_id, run_id, object_id, coalesce(objects.name, object_name) as object, severity,
       greatest(peak_severity, severity) as peak_severity, recovered_at, ${visibleTextFor(actor, sql`observations`)},

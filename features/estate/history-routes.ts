@@ -17,7 +17,7 @@ export const operations = [
   }),
   defineOperation({
     name: 'get-usage',
-    description: 'Tokens of the runs that you may see, by day, by agent and by the model that answered',
+    description: 'Tokens and cost of the runs that you may see, by day, agent, operator, user and model',
     route: { method: 'GET', path: '/v1/usage' },
     right: 'signed-in',
     input: usageFilter,

@@ -14,10 +14,10 @@ export { autoAssign } from './assignment';
 export { setIncidentState } from './handling';
 export { INCIDENT_OPENED } from './records';
 export { groupIntoIncidents, type Symptom } from './storms';
-export { earlierIncidents, type Fix, fixesOf } from './story/fixes';
-export { APPROVAL_BELONGS, RUN_BELONGS, SCOPE } from './story/links';
+export { earlierIncidents, type Fix, fixesOf, selectFixes } from './story/fixes';
+export { APPROVAL_BELONGS, REPORT_BELONGS, RUN_BELONGS, SCOPE } from './story/links';
 export { getTimeline, type Timeline } from './story/timeline';
-export { findIncident, incidentFilter, listIncidents } from './views';
+export { findIncident, type IncidentRow, incidentFilter, listIncidents, selectIncidents } from './views';
 
 export const feature = {
   skill,

@@ -3,6 +3,7 @@ import { lastOverdueWork } from '../../core/messages/heartbeat';
 import type { Db } from '../../core/store/db';
 import { isWorkerPresent } from '../../core/store/presence';
 import { readSetting } from '../../core/store/settings';
+import { AT_COST_LIMIT, isAtCostLimit } from '../../engine/loop/cost-limit';
 import { killSwitch, OUT_OF_TOKENS } from '../../engine/operators/operators';
 import { pagingEnabled } from './settings';
 
@@ -54,6 +55,7 @@ async function whyNoOperator(db: Db): Promise<string[]> {
     await countOperators(db);
   if (total === 0) return ['No operator has been created.'];
   if (!(await readSetting(db, killSwitch))) return ['The kill switch has stopped every operator.'];
+  if (await isAtCostLimit(db)) return [AT_COST_LIMIT];
   if (working > 0) return [];
   const who = (count: number): string => (count === total ? 'Every operator' : 'An operator');
   return [

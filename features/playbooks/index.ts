@@ -9,6 +9,7 @@ import { suspendLapsed } from './states';
 import { suggestPlaybooks } from './suggestions';
 
 export { isRepeatableFix } from './from-fix';
+export { listPlaybooks } from './views';
 
 export const feature = {
   skill,

@@ -32,6 +32,7 @@ export const playbookSummary = z.object({
   title: z.string(),
   state,
   reason: z.string().nullable().describe('Why it is suspended or retired'),
+  since: timestamp.describe('When it entered its state'),
   author: z.string(),
   alarm: z.string().describe('The pattern of its trigger'),
   nodeCount: z.int(),
@@ -79,7 +80,7 @@ export const playbookFilter = pageRequest.extend({
 
 function selectPlaybooks(db: Db, actor: Actor, condition: Sql): Promise<PlaybookSummary[]> {
   return db.all<PlaybookSummary>`
-    select playbooks.id, plan->>'title' as title, ${STATE} as state, reason, author.name as author, alarm_pattern as alarm,
+    select playbooks.id, plan->>'title' as title, ${STATE} as state, reason, since, author.name as author, alarm_pattern as alarm,
       cardinality(node_ids) as node_count, max_runs_per_day, playbooks.expires_at,
       (select count(*) from playbook_runs where playbook_id = playbooks.id and watch_only = (playbooks.state = 'watching')
         and ${COUNTED}) as runs_today

@@ -1,3 +1,6 @@
+// biome-ignore lint/plugin: It imports nothing, and the CLI and messages write money in the same way.
+export { formatMoney } from '../../../core/common/money';
+
 const UNITS = [
   ['d', 86_400],
   ['h', 3600],

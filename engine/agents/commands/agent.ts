@@ -16,6 +16,7 @@ import { formatDuration, nonEmptyColumns, objectIdOf, parseSeconds } from '../..
 import { readText } from '../../../cli/views/input';
 import { followTask } from '../../../cli/views/task';
 import type { InputOf, ReplyOf } from '../../../client';
+import { formatMoney } from '../../../core/common/money';
 
 type Agent = ReplyOf<'get-agent'>;
 type Usage = ReplyOf<'get-usage'>;
@@ -90,7 +91,14 @@ export function define(command: Command): void {
   });
 
   addHistory(command);
-  addPeriodOptions(addAction<Period>(command, 'usage', 'Show tokens by day, agent and model', showUsage));
+  addPeriodOptions(
+    addAction<Period>(
+      command,
+      'usage',
+      'Show tokens and cost by day, agent, operator, user, model and incident',
+      showUsage,
+    ),
+  );
 }
 
 async function run(
@@ -137,15 +145,26 @@ async function showUsage(client: ApiClient, options: Period & ConnectionOptions)
   const { agent, from, to } = options;
   const agentId = agent && (await idOf(client, agent));
   const usage = await client.call('get-usage', { agentId, from, to });
-  const figures = ['requests', 'inputTokens', 'cachedTokens', 'outputTokens'] satisfies Column<
-    Usage['total']
-  >[];
+  const incidents = agentId ? [] : (await client.call('get-usage-by-incident', { from, to })).items;
+  const money = ({ cost }: { cost: number }): string => formatMoney(cost, usage.currency);
+  const figures = [
+    'requests',
+    'inputTokens',
+    'cachedTokens',
+    'outputTokens',
+    ['Cost', money],
+  ] satisfies Column<Usage['total']>[];
   const tables = [
     formatTable(usage.byDay, ['day', ...figures]),
     formatTable(usage.byAgent, ['agent', ...figures]),
-    formatTable(usage.byModel, ['provider', 'model', ...figures]),
+    ...(usage.byOperator.length > 0 ? [formatTable(usage.byOperator, ['operator', ...figures])] : []),
+    formatTable(usage.byUser, ['user', ...figures]),
+    formatTable(usage.byModel, ['provider', 'model', ...figures, 'unpricedRequests']),
+    ...(incidents.length > 0
+      ? [formatTable(incidents, [['Incident', ({ id }) => id], 'tokens', ['Cost', money], 'title'])]
+      : []),
   ];
-  const total = `${usage.total.tokens} tokens from ${usage.from} to ${usage.to}.`;
+  const total = `${usage.total.tokens} tokens from ${usage.from} to ${usage.to}. They cost ${money(usage.total)}.`;
   printResult(options, usage, [total, ...(usage.total.requests > 0 ? tables : [])].join('\n\n'));
 }
 

@@ -1,7 +1,7 @@
 import type { Actor } from '../../../core/access/actor';
 import { allObjectsAllow } from '../../../core/access/visibility';
 import type { Db } from '../../../core/store/db';
-import { sql } from '../../../core/store/sql';
+import { type Sql, sql } from '../../../core/store/sql';
 import { type Outcome, outcomesOfCalls } from '../../../engine/gate/outcomes';
 import { type IncidentRow, selectIncidents } from '../views';
 import { APPROVAL_BELONGS, during, NODE_OF_OBJECT, SCOPE } from './links';
@@ -25,15 +25,20 @@ export interface Fix {
   outcome: Outcome;
 }
 
-/** Oldest first. Like the ledger, a write is shown to those who can read all of its nodes. */
-export async function fixesOf(db: Db, actor: Actor, incidentId: number): Promise<Fix[]> {
+export function fixesOf(db: Db, actor: Actor, incidentId: number): Promise<Fix[]> {
+  const callIds = sql`
+    select ledger.call_id from incidents ${SCOPE} join ledger on node_id = any(scope.node_ids) and ${during(sql`sent_at`)}
+    where incidents.id = ${incidentId}
+    union
+    select approvals.call_id from incidents ${SCOPE} join approvals on ${APPROVAL_BELONGS}
+    where incidents.id = ${incidentId}`;
+  return selectFixes(db, actor, callIds, MAX_OF_A_KIND);
+}
+
+/** The latest of these calls, oldest first. Like the ledger, a write is shown to those who can read all of its nodes. */
+export async function selectFixes(db: Db, actor: Actor, callIds: Sql, limit: number): Promise<Fix[]> {
   const writes = await db.all<Omit<Fix, 'outcome'>>`
-    with linked as (
-      select ledger.call_id from incidents ${SCOPE} join ledger on node_id = any(scope.node_ids) and ${during(sql`sent_at`)}
-      where incidents.id = ${incidentId}
-      union
-      select approvals.call_id from incidents ${SCOPE} join approvals on ${APPROVAL_BELONGS}
-      where incidents.id = ${incidentId})
+    with linked as (${callIds})
     select calls.id as call_id, sent.nodes, given.id as approval_id, calls.standing_approval_id is not null as by_playbook,
       coalesce((select plan->>'title' from changes where call_id = calls.id), sent.command, calls.name) as action,
       (select name from principals where id = given.decider_id) as approver, principals.name as "user"
@@ -44,12 +49,12 @@ export async function fixesOf(db: Db, actor: Actor, incidentId: number): Promise
     left join approvals given on given.id = coalesce(
       calls.standing_approval_id, (select max(id) from approvals where call_id = calls.id and state = 'approved'))
     where sent.nodes is not null and calls.object_ids <> '{}' and ${allObjectsAllow(actor, sql`calls.object_ids`)}
-    order by calls.id limit ${MAX_OF_A_KIND}`;
+    order by calls.id desc limit ${limit}`;
   const outcomes = await outcomesOfCalls(
     db,
     writes.map(({ callId }) => callId),
   );
-  return writes.flatMap((write) => {
+  return writes.reverse().flatMap((write) => {
     const outcome = outcomes.get(write.callId);
     return outcome ? [{ ...write, outcome }] : [];
   });

@@ -1,7 +1,7 @@
 import type { ReplyOf } from '../../api/types';
 import './charts.css';
 import type { ReactNode } from 'react';
-import { counted, formatCount } from '../../lib/format';
+import { counted, formatCount, formatMoney } from '../../lib/format';
 import { DAY_MS } from './period';
 
 type Figures = ReplyOf<'get-usage-today'>;
@@ -26,7 +26,13 @@ export function Legend(): ReactNode {
 }
 
 /** One labelled bar for each row, scaled to the longest. */
-export function Bars({ rows }: { rows: (Figures & { key: string; label: ReactNode })[] }): ReactNode {
+export function Bars({
+  rows,
+  currency,
+}: {
+  rows: (Figures & { key: string; label: ReactNode })[];
+  currency: string;
+}): ReactNode {
   const most = mostOf(rows);
   return (
     <ul className="bars stack tight">
@@ -34,6 +40,7 @@ export function Bars({ rows }: { rows: (Figures & { key: string; label: ReactNod
         <li key={row.key}>
           <div className="row">
             <span className="grow">{row.label}</span> <small>{inFull(row)}</small>
+            {row.unpricedRequests < row.requests && <strong>{formatMoney(row.cost, currency)}</strong>}
           </div>
           <svg viewBox="0 0 1 1" preserveAspectRatio="none" aria-hidden="true">
             <rect data-series="input" width={row.inputTokens / most} height={1} />
@@ -55,9 +62,11 @@ export function Days({
   from,
   to,
   days,
+  currency,
 }: {
   from: string;
   to: string;
+  currency: string;
   days: (Figures & { day: string })[];
 }): ReactNode {
   const placeOf = (day: string): number => (Date.parse(day) - Date.parse(from)) / DAY_MS;
@@ -99,7 +108,7 @@ export function Days({
       </div>
       <details>
         <summary className="muted">The figures of each day</summary>
-        <Bars rows={days.map((day) => ({ ...day, key: day.day, label: day.day }))} />
+        <Bars currency={currency} rows={days.map((day) => ({ ...day, key: day.day, label: day.day }))} />
       </details>
     </>
   );

@@ -2,6 +2,7 @@ import { Columns2, ExternalLink, Square } from 'lucide-react';
 import { type ReactNode, Suspense } from 'react';
 import { Link } from 'react-router';
 import { api, pathOf } from '../../api/http';
+import { useApi } from '../../api/queries';
 import { useRun } from '../../api/run';
 import { useCan } from '../../api/session';
 import type { RunDetail } from '../../api/types';
