@@ -100,7 +100,7 @@ export const ROUTES = {
   'detach-document': { method: 'DELETE', path: '/v1/attachments/:kind/:id/:documentId' },
   'disable-epp-rule': { method: 'POST', path: '/v1/event-rules/:id/disable' },
   'discover-topology': { method: 'POST', path: '/v1/topology/discover' },
-  'draft-restore': { method: 'POST', path: '/v1/objects/:node/backups/:backupId/restore' },
+  'draft-restore': { method: 'POST', path: '/v1/changes/restore' },
   'edit-agent': { method: 'PATCH', path: '/v1/agents/:id' },
   'edit-asset-attribute': { method: 'PATCH', path: '/v1/asset-attributes/:name' },
   'edit-chat': { method: 'PATCH', path: '/v1/chats/:id' },

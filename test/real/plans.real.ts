@@ -13,11 +13,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { startSshd } from '../../lab/sshd';
 import { changeTools, contains } from '../changes/support';
+import { cliFor } from '../cli/spawn';
 import { createRouterLab } from '../support/frr';
 import { useNocturne } from '../support/nocturne';
 
 const nocturne = useNocturne();
-const { draft, approved, follow } = changeTools(nocturne);
+const { addRouter, draft, approved, follow } = changeTools(nocturne);
 const addNode = (name: string, platform: string, ssh: object) =>
   nocturne.ok(
     nocturne.admin.post('/v1/objects', { class: 'node', name, address: '127.0.0.1', platform, ssh }),
@@ -176,6 +177,33 @@ describe('on OpenSSH, with a password for sudo', () => {
   });
 });
 
+test('a secret is sent only for those who may use it, and only with the value that was approved', async () => {
+  const router = await addRouter('ios');
+  const author = await nocturne.addUser(['use-assistant'], { [router.id]: ['control'] });
+  const cli = cliFor(nocturne);
+  const set = (value: string) => cli.run(['secret', 'set', 'word', '--value-file', '-'], value);
+  const plan = {
+    commands: ['interface Gi0/1', 'description {{secret:word}}'],
+    rollback: ['interface Gi0/1', 'description uplink'],
+    postChecks: [contains('show running-config', 'description {{secret:word}}')],
+  };
+  await set('first-Value-1');
+  await expect(draft([router], plan, author)).rejects.toThrow('no secret named word');
+  await cli.ok('secret', 'set', 'word', '--usable-by', author.name);
+  const change = await draft([router], plan, author);
+  await change.submit();
+  const first = await change.approval();
+  expect(first.command).toContain('Goes into: description {{secret:word}}');
+
+  await set('second-Value-2');
+  await nocturne.approve(first);
+  await change.until(({ approval }) => approval.id !== first.id);
+  await nocturne.approve(await change.approval());
+  expect((await change.ended()).state).toBe('completed');
+  expect(router.times('description second-Value-2')).toBe(1);
+  expect(JSON.stringify(await change.record(router))).not.toContain('Value-');
+});
+
 describe('on FRR', () => {
   const lab = createRouterLab();
   let routers: Awaited<ReturnType<typeof lab.addRouter>>[];
@@ -252,7 +280,7 @@ describe('on FRR', () => {
 
     const [, before] = (await nocturne.ok(nocturne.admin.get('/v1/objects/r2/backups'))).items;
     const restore = follow(
-      (await nocturne.ok(nocturne.admin.post(`/v1/objects/r2/backups/${before.id}/restore`))).id,
+      (await nocturne.ok(nocturne.admin.post('/v1/changes/restore', { node: 'r2', backupId: before.id }))).id,
     );
     await restore.submit();
     await nocturne.approve(await restore.approval());

@@ -62,7 +62,7 @@ export function define(command: Command): void {
     'Draft a change that takes a node back to a backup',
     async (client, options, node, backupId) => {
       await client.call('start-backup', { node });
-      const { id } = await client.call('draft-restore', { node, backupId });
+      const { id } = await client.call('draft-restore', { node, backupId: Number(backupId) });
       printResult(options, { id }, `Change ${id} is drafted. Review it: nocturne change analyse ${id}`);
     },
   );

@@ -27,7 +27,7 @@ export const draftRestore = defineFunction({
   output: byId,
   right: 'use-assistant',
   effect: 'note',
-  route: { method: 'POST', path: '/v1/objects/:node/backups/:backupId/restore', status: 201 },
+  route: { method: 'POST', path: '/v1/changes/restore', status: 201 },
   async handler(context, { node: ref, backupId }) {
     const { db, actor, vault } = context;
     const node = await findNode(db, actor, ref);
@@ -35,7 +35,7 @@ export const draftRestore = defineFunction({
     const latest = requireFound(await openBackup(context, node.id), 'The backup');
     if (!RESTORABLE.includes(node.platform))
       throw new Refusal(
-        'invalid',
+        'conflict',
         `A restore can be drafted only for ${RESTORABLE.join(', ')}. Write the change from the diff.`,
       );
 

@@ -12,6 +12,7 @@ import { COMMAND_TIMEOUT_SECONDS, type Device, startDevice } from './devices';
 import type { Disk } from './disk';
 import { startModel } from './model';
 import { Roles } from './roles';
+import { SECRETS } from './secrets';
 import { startServers } from './servers';
 import { startWebhook } from './webhook';
 
