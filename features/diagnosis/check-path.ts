@@ -121,9 +121,10 @@ export const checkPath = defineFunction({
   input,
   output: pathReport,
   async handler(context, request) {
-    const { snapshots, coverage } = await snapshotsOf(context, request.live);
+    const complaint = await complaintOf(context, request);
+    const { snapshots, coverage } = await snapshotsOf(context, request.live, complaint);
     const network = new Network(snapshots);
-    const { fromId, to: end } = await complaintOf(context, request);
+    const { fromId, to: end } = complaint;
     const from = snapshots.find(({ nodeId }) => nodeId === fromId);
     const to = asIp(end) ?? resolveName(network, end);
     if (!from || !to) {

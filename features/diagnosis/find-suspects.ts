@@ -69,7 +69,8 @@ export const findSuspects = defineFunction({
   input,
   output: suspectReport,
   async handler(context, request) {
-    const { snapshots, coverage } = await snapshotsOf(context, request.live);
+    const complaint = await complaintOf(context, request);
+    const { snapshots, coverage } = await snapshotsOf(context, request.live, complaint);
     const network = new Network(snapshots);
     const since = dateOf(request.since);
     const changes = await changesSince(
@@ -77,7 +78,7 @@ export const findSuspects = defineFunction({
       snapshots.map(({ nodeId }) => nodeId),
       since,
     );
-    const symptom = readSymptom(network, await complaintOf(context, request));
+    const symptom = readSymptom(network, complaint);
     const suspects = rankSuspects({ network, changes, symptom, since });
     const [flow] = symptom.flows;
     return {

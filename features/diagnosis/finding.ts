@@ -1,6 +1,7 @@
 import type { CauseKind } from '../../engine/loop/causes';
 import type { Snapshot } from '../snapshots';
 import type { Port } from './network';
+import type { Hop } from './path/trace';
 
 /** What one check noticed. Ranking turns findings into suspects. */
 export interface Finding {
@@ -34,6 +35,10 @@ export const topic = {
 
 export function portTopics(...ports: (Port | undefined)[]): string[] {
   return ports.flatMap((port) => (port ? topic.port(port.node, port.name) : []));
+}
+
+export function topicsOn(hop: Hop): string[] {
+  return portTopics(hop.in, hop.out, hop.next);
 }
 
 /** The fields of a finding about an interface. `others` are the interfaces that it also affects. */

@@ -6,8 +6,7 @@ import type { Snapshot } from '../snapshots';
 import { CHECKS } from './checks';
 import type { Evidence } from './checks/check';
 import { WEIGHT } from './checks/difference';
-import { topicsOn } from './checks/paths';
-import { type Finding, portTopics, topic } from './finding';
+import { type Finding, portTopics, topic, topicsOn } from './finding';
 import { groupBy, isRouter } from './network';
 
 const MAX_EFFECTS = 2;

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { asIp } from '../../core/common/network-names';
+import { withTimeout } from '../../core/common/waiting';
 import { type EstateNode, findNode, selectNodes } from '../../core/estate/objects';
 import { defineSetting, readSetting } from '../../core/store/settings';
 import type { Assessment, CallContext, Context, Target } from '../../engine/gate/operation';
-import { readSnapshots, refreshSnapshots, type Snapshot } from '../snapshots';
+import { type Refreshed, readSnapshots, refreshSnapshots, type Snapshot } from '../snapshots';
 import { ownersOf, peersOf } from '../topology';
 import { addressesIn } from './addresses';
 import { Network } from './network';
@@ -69,19 +70,18 @@ async function nextRing(
 /** Every node of a small estate. Otherwise the named nodes, their neighbours and the paths between them. */
 export async function nodesAround(context: Context, complaint: Complaint): Promise<EstateNode[]> {
   const all = await selectNodes(context.db, context.actor, {});
+  if (all.length <= MAX_NODES) return all;
   const ids = new Set([complaint.fromId ?? [], complaint.nodeIds].flat().slice(0, MAX_NODES));
   const known: Snapshot[] = [];
   let fresh = [...ids];
-  for (let distance = 0; all.length > MAX_NODES && distance < MAX_DISTANCE; distance++) {
+  for (let distance = 0; distance < MAX_DISTANCE; distance++) {
     known.push(...(await readSnapshots(context, fresh)));
     const ring = await nextRing(context, known, complaint, distance === 0);
     fresh = [...new Set(ring)].filter((id) => !ids.has(id)).slice(0, MAX_NODES - ids.size);
     for (const id of fresh) ids.add(id);
     if (fresh.length === 0) break;
   }
-  // The nodes that matter most come first, because the last may miss the deadline.
-  const near = all.filter(({ id }) => ids.has(id));
-  return all.length > MAX_NODES ? near : [...near, ...all.filter(({ id }) => !ids.has(id))];
+  return all.filter(({ id }) => ids.has(id));
 }
 
 /** The end of a path: an address as it is, or else the node of that name. */
@@ -92,14 +92,55 @@ export async function endOf({ db, actor }: Context, to: string): Promise<{ to: s
   return { to: node.name, nodeIds: [node.id] };
 }
 
+/** Reads the nodes that the symptom names or crosses first, so that the others do not make them miss the deadline. */
+async function refreshNearestFirst(
+  context: CallContext,
+  targets: Target[],
+  complaint: Complaint,
+): Promise<Refreshed> {
+  const deadlineMs = await readSetting(context.db, deadline);
+  const network = new Network(
+    await readSnapshots(
+      context,
+      targets.map(({ id }) => id),
+    ),
+  );
+  const symptom = readSymptom(network, complaint);
+  const hops = symptom.flows.flatMap(({ forward, back }) => [...forward, ...back]);
+  const near = [
+    complaint.fromId,
+    ...complaint.nodeIds,
+    ...[...symptom.nodes, ...hops.map(({ node }) => node)].map(({ nodeId }) => nodeId),
+  ];
+  const beside = [...symptom.nodes].flatMap((node) => network.neighboursOf(node).map(({ nodeId }) => nodeId));
+  const rest = targets
+    .filter(({ id }) => !near.includes(id))
+    .sort((one, other) => Number(beside.includes(other.id)) - Number(beside.includes(one.id)));
+
+  const first = refreshSnapshots(
+    context,
+    targets.filter(({ id }) => near.includes(id)),
+    { deadlineMs },
+  );
+  const startedAt = Date.now();
+  // A node that is down must not use up the time of all the others.
+  await withTimeout(deadlineMs / 2, first);
+  const second = refreshSnapshots(context, rest, {
+    deadlineMs: Math.max(deadlineMs - (Date.now() - startedAt), 1),
+  });
+  const both = await Promise.all([first, second]);
+  return { snapshots: both.flatMap(({ snapshots }) => snapshots), stale: both.flatMap(({ stale }) => stale) };
+}
+
 /** The snapshots of the call's targets. */
 export async function snapshotsOf(
   context: CallContext,
   isLive: boolean,
+  complaint: Complaint = { nodeIds: [] },
 ): Promise<{ snapshots: Snapshot[]; coverage: z.output<typeof coverage> }> {
   const { targets = [] } = context.assessment;
   const { snapshots, stale } = isLive
-    ? await refreshSnapshots(context, targets, { deadlineMs: await readSetting(context.db, deadline) })
+    ? await refreshNearestFirst(context, targets, complaint)
     : {
         snapshots: await readSnapshots(
           context,

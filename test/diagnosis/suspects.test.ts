@@ -176,6 +176,22 @@ test('of two ends that disagree, the one that changed ranks first, even if its v
   expect(fabric.suspects()[0]).toMatchObject({ node: 'leaf1', component: 'up1', kind: 'mtu' });
 });
 
+test('with no history, a recent edit is a suspect, but a file that came with the node is not', () => {
+  const fabric = new Fabric();
+  const file = (path: string, modifiedAt: string) => ({
+    path,
+    modifiedAt,
+    mode: '644',
+    owner: 'root:root',
+    hash: 'a',
+  });
+  const files = ['/etc/hostname', '/etc/nginx/nginx.conf'].map((path) => file(path, '2030-01-01T10:00:00Z'));
+  fabric.node('web2').files = files;
+  expect(fabric.suspects()).toEqual([]);
+  files[1]!.modifiedAt = '2030-01-01T11:50:00Z';
+  expect(fabric.suspects()).toMatchObject([{ node: 'web2', component: '/etc/nginx/nginx.conf' }]);
+});
+
 test('a change on the path ranks above the same change elsewhere', () => {
   const fabric = new Fabric();
   for (const node of ['web3', 'web2'])

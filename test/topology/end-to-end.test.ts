@@ -183,6 +183,15 @@ describeUnless(whyNoSshd ?? whyNoLldpd(), 'with OpenSSH and lldpd', () => {
       await page.getByRole('button', { name: 'Clear the highlights' }).click();
       await page.locator('.map-mark').first().waitFor({ state: 'detached' });
 
+      await page.getByRole('button', { name: 'Check a path' }).click();
+      await page.getByRole('textbox', { name: 'From' }).fill('left');
+      await page.getByRole('textbox', { name: /^To/ }).fill('right');
+      await page.getByRole('button', { name: 'Check', exact: true }).click();
+      await page.getByRole('cell', { name: 'left0 to right' }).waitFor();
+      await page.locator('[data-link] .map-mark[data-tone="good"]').waitFor();
+      await page.screenshot({ path: '/tmp/checks-map.png', fullPage: true });
+      await expectAccessible(page);
+
       await page.goto(`/objects/${id}/inventory`);
       await page.getByRole('cell', { name: 'left0' }).waitFor();
       await expectAccessible(page);

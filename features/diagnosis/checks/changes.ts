@@ -41,6 +41,30 @@ export function* checkChanges(evidence: Evidence): Iterable<Finding> {
   }
 }
 
+/** Files that were written within this time of /etc/hostname came with the node. */
+const SETUP_MS = 5000;
+
+/** A file's time shows an edit that no earlier snapshot can. */
+export function* checkFileTimes(evidence: Evidence): Iterable<Finding> {
+  const { network, changes, since } = evidence;
+  for (const node of network.nodes) {
+    const setUpAt = Date.parse(node.files?.find(({ path }) => path === '/etc/hostname')?.modifiedAt ?? '');
+    for (const { path, hash, modifiedAt = '' } of node.files ?? []) {
+      const time = Date.parse(modifiedAt);
+      if (!hash || !(time > since.getTime() && time > setUpAt + SETUP_MS)) continue;
+      if (changes.some(({ nodeId, component }) => nodeId === node.nodeId && component === path)) continue;
+      const meaning = meaningOf(
+        { part: 'files', component: path, key: 'content', before: '', after: hash },
+        node,
+        evidence,
+      );
+      if (!meaning || meaning.weight < WEIGHT.possible) continue;
+      const summary = `${path} was written at ${modifiedAt}.`;
+      yield { ...meaning, node, summary, weight: meaning.weight - 6, role: 'change' };
+    }
+  }
+}
+
 /** What one node alone has or lacks among its peers. This stands in for history where there is none. */
 export function* checkOddOnes(evidence: Evidence): Iterable<Finding> {
   for (const peers of peerGroups(evidence.network.nodes).filter(({ length }) => length > 2)) {

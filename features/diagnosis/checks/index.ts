@@ -1,6 +1,6 @@
 import { checkArp, checkDuplicates, checkGateways, checkMissingAddresses, checkSubnets } from './addressing';
 import { checkBgp } from './bgp';
-import { checkChanges, checkOddOnes } from './changes';
+import { checkChanges, checkFileTimes, checkOddOnes } from './changes';
 import type { Check } from './check';
 import { checkHostsFiles, checkResolvers } from './dns';
 import { checkLinkQuality, checkLinkStates, checkMtus, checkVlans } from './interfaces';
@@ -35,4 +35,4 @@ export const STATE_CHECKS: Check[] = [
   checkCertificates,
 ];
 
-export const CHECKS = [...STATE_CHECKS, checkChanges, checkOddOnes];
+export const CHECKS = [...STATE_CHECKS, checkChanges, checkFileTimes, checkOddOnes];

@@ -1,7 +1,6 @@
-import ipaddr from 'ipaddr.js';
-import { contains, hostOf, lengthOf } from '../addresses';
+import { contains, lengthOf } from '../addresses';
 import { linesUnder } from '../configuration';
-import { type Finding, portTopics, topic } from '../finding';
+import { type Finding, topic, topicsOn } from '../finding';
 import { isRouter, type Network } from '../network';
 import { describeVerdict } from '../path/filter';
 import { outcomeOf, protocolOf, type TracedFlow } from '../path/flow';
@@ -9,14 +8,7 @@ import { describeRoute, isStatic } from '../path/route';
 import { forwardingOff, type Hop } from '../path/trace';
 import { whyNotLearned } from './announcements';
 import type { Evidence } from './check';
-
-export function topicsOn(hop: Hop): string[] {
-  return portTopics(hop.in, hop.out, hop.next);
-}
-
-function isPrivate(address: string): boolean {
-  return ['private', 'carrierGradeNat'].includes(ipaddr.parse(hostOf(address)).range());
-}
+import { wrongTranslations } from './nat';
 
 function* whyStopped(hop: Hop, traffic: string): Iterable<Finding> {
   const { node, stop, route, rule, packet } = hop;
@@ -165,77 +157,12 @@ function* breaksIn(network: Network, hops: Hop[], traffic: string): Iterable<Fin
   if (misrouted && lacking) yield* whyNotLearned(network, lacking.node, lacking.packet.destination);
 }
 
-function* translations(
-  network: Network,
-  { forward, back, meant }: TracedFlow,
-  traffic: string,
-): Iterable<Finding> {
-  const arrival = forward.find(({ arrived }) => arrived);
-  const isAnswered = back.some(({ arrived }) => arrived);
-  for (const hop of forward) {
-    const { node, packet, out } = hop;
-    const topics = [...topicsOn(hop), topic.address(packet.source ?? '')];
-    for (const verdict of hop.verdicts.filter(({ action, certain }) => certain && action.endsWith('nat'))) {
-      const address = verdict.action === 'snat' ? packet.source : packet.destination;
-      const isListening = arrival?.node.listeners?.some(
-        ({ port }) => String(port) === packet.destinationPort,
-      );
-      const isSound =
-        verdict.action === 'snat'
-          ? network.owns(node, address ?? '')
-          : arrival && isListening !== false && arrival.node === (meant ?? arrival.node);
-      const summary = `${describeVerdict(verdict).replace('the', 'The')} translates ${traffic} to ${address}, ${arrival && isListening ? `which is ${arrival.node.node}` : 'where nothing answers'}.`;
-      if (!isSound)
-        yield {
-          node,
-          component: verdict.chain.name,
-          kind: 'nat',
-          summary,
-          weight: 74,
-          topics: [...topics, ...(arrival ? [topic.services(arrival.node)] : [])],
-        };
-    }
-    if (
-      hop.arrived &&
-      meant &&
-      meant !== node &&
-      isRouter(node) &&
-      !hop.verdicts.some(({ action }) => action === 'dnat')
-    ) {
-      const summary = `No rule forwards ${traffic} to ${meant.node}.`;
-      yield { node, component: 'prerouting', kind: 'nat', summary, weight: 76, topics };
-    }
-    const hasNat = node.firewall?.some(({ type, hook }) => type === 'nat' && hook === 'postrouting');
-    const isBorder =
-      hop.in?.addresses.some(isPrivate) && out?.addresses.some((address) => !isPrivate(address));
-    if (
-      out &&
-      packet.source &&
-      isPrivate(packet.source) &&
-      !isAnswered &&
-      !isPrivate(packet.destination) &&
-      (isBorder || (hop.in && hasNat))
-    ) {
-      const summary = `The private source address ${packet.source} leaves by ${out.name} without being translated.`;
-      yield {
-        node,
-        component: out.name,
-        kind: 'nat',
-        summary,
-        weight: hasNat ? 78 : 68,
-        topics,
-        role: arrival || hasNat ? undefined : 'oddity',
-      };
-    }
-  }
-}
-
 /** What stops a flow, in either direction. */
 export function* breaksOn(network: Network, flow: TracedFlow): Iterable<Finding> {
   const service = flow.port ? ` on ${protocolOf(flow)} port ${flow.port}` : '';
   const traffic = `traffic from ${flow.from.node} to ${flow.to}${service}`;
   yield* breaksIn(network, flow.forward, traffic);
-  const nat = [...translations(network, flow, traffic)];
+  const nat = [...wrongTranslations(network, flow, traffic)];
   yield* nat;
   // After a request that was lost or sent astray, the reply is only a guess.
   const isAnswered = flow.forward.some(({ arrived }) => arrived) || outcomeOf(flow.forward) === 'unknown';

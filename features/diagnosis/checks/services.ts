@@ -5,7 +5,7 @@ import { commonest, type Network } from '../network';
 import type { Evidence } from './check';
 
 /** Programs that often serve a port, to name the one that is missing. */
-const SERVERS: Record<number, string[]> = {
+export const SERVERS: Record<number, string[]> = {
   22: ['sshd'],
   53: ['named', 'dnsmasq', 'unbound'],
   67: ['dhcpd', 'dnsmasq', 'kea-dhcp4'],
