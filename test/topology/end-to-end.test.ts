@@ -189,7 +189,6 @@ describeUnless(whyNoSshd ?? whyNoLldpd(), 'with OpenSSH and lldpd', () => {
       await page.getByRole('button', { name: 'Check', exact: true }).click();
       await page.getByRole('cell', { name: 'left0 to right' }).waitFor();
       await page.locator('[data-link] .map-mark[data-tone="good"]').waitFor();
-      await page.screenshot({ path: '/tmp/checks-map.png', fullPage: true });
       await expectAccessible(page);
 
       await page.goto(`/objects/${id}/inventory`);
