@@ -178,6 +178,7 @@ export async function startExercises() {
       await pollDueNodes(db, signal);
     },
     'a search of logs': () => request('get', '/v1/logs/syslog/search'),
+    'a search for suspects': () => post('/v1/diagnosis/suspects', { nodes: [node.name] }),
     'an SNMP read': () => post('/v1/snmp/read', { node: node.name, oids: ['1.3.6.1.2.1.1.3.0'] }),
     'a backup': () => configuration.store(db, nodeId, [`hostname ${unique()}`], services.vault),
     async 'log listeners'() {
