@@ -1,4 +1,4 @@
-import type { Cause } from '../../engine/loop/causes';
+import type { ReplyOf } from '../../client';
 import type { Alert } from '../../lab/exam/flows';
 import type { Candidate } from '../../lab/exam/run';
 import type { ApiClient } from '../client';
@@ -7,14 +7,16 @@ import { addNodes, readNodes } from './estate';
 import { startThrowaway, type Throwaway } from './throwaway';
 
 /** The call that a briefing makes for this alert. */
-async function suspectsFor(client: ApiClient, alert: Alert): Promise<(Cause & { summary: string })[]> {
-  const symptom = `${alert.name}: ${alert.message}`;
-  const { suspects } = await client.call('find-suspects', {
-    nodes: [alert.from, alert.to],
-    symptom,
-    live: true,
-  });
-  return suspects.map(({ node, component, kind, summary }) => ({ node, component, kind, summary }));
+function suspectsFor(
+  client: ApiClient,
+  { name, message, from, to }: Alert,
+): Promise<ReplyOf<'find-suspects'>> {
+  return client.call('find-suspects', { nodes: [from, to], symptom: `${name}: ${message}`, live: true });
+}
+
+function describeReply({ suspects, stale }: ReplyOf<'find-suspects'>): string {
+  const lines = suspects.map((one, index) => `${index + 1}. ${describeCause(one)}: ${one.summary}`);
+  return [...lines, ...(stale.length > 0 ? [`Not read in time: ${JSON.stringify(stale)}`] : [])].join('\n');
 }
 
 /** Nocturne's checks alone. One Nocturne serves all cases: deleting the nodes deletes their snapshots and changes. */
@@ -33,13 +35,10 @@ export function withoutModel(): Candidate {
           await readNodes(client, network);
         },
         async diagnose(alerts) {
-          const suspects = [];
-          for (const alert of alerts) suspects.push(await suspectsFor(client, alert));
-          const transcript = suspects
-            .map((list) =>
-              list.map((one, index) => `${index + 1}. ${describeCause(one)}: ${one.summary}`).join('\n'),
-            )
-            .join('\n\n');
+          const replies = [];
+          for (const alert of alerts) replies.push(await suspectsFor(client, alert));
+          const suspects = replies.map((reply) => reply.suspects);
+          const transcript = replies.map(describeReply).join('\n\n');
           return { causes: null, suspects, modelCalls: 0, inputTokens: 0, outputTokens: 0, transcript };
         },
         async end() {
