@@ -27,7 +27,7 @@ export async function readSnapshots(
   const rows = await db.all<Row>`
     select objects.id as node_id, name as node, platform, taken_at, content,
       (select content from config_backups where id = backup_id and ${hasRight(actor, 'use-assistant')}) as backup
-    from snapshots join objects on objects.id = node_id /* A snapshot's content and time are not null. */
+    from snapshots join objects on objects.id = node_id /* With content, taken_at is not null. Its content is not null. */
     where node_id = any(${nodeIds}) and content is not null and ${pathAllows(actor, sql`objects.path`)}
     order by name`;
   return rows.map(({ content, backup, ...node }) => ({
