@@ -3,7 +3,7 @@ import { Refusal } from '../../core/common/errors';
 import { shorten } from '../../core/common/text';
 import { objectRef, selectNodes } from '../../core/estate/objects';
 import { defineFunction } from '../../engine/gate/operation';
-import { compare } from './compare';
+import { compare, peerKey } from './compare';
 import { commonest } from './network';
 import { coverage, live, MAX_NODES, readOf, snapshotsOf } from './scope';
 
@@ -25,21 +25,29 @@ export const compareNodes = defineFunction({
   remote: true,
   effect: {
     async assess({ db, actor }, { nodes: names }) {
-      const nodes = await selectNodes(db, actor, { names });
-      if (nodes.length < 2 || nodes.length > MAX_NODES)
-        throw new Refusal(
-          'invalid',
-          `nodes: give from 2 to ${MAX_NODES} different nodes, not ${nodes.length}`,
-        );
-      return readOf(nodes);
+      const named = await selectNodes(db, actor, { names });
+      if (named.length > MAX_NODES)
+        throw new Refusal('too-large', `${named.length} nodes were named; the limit is ${MAX_NODES}`);
+      const [only, another] = named;
+      if (!only || another) return readOf(named);
+      const peers = (await selectNodes(db, actor, {})).filter(
+        ({ id, name, platform }) =>
+          id !== only.id && peerKey(name, platform) === peerKey(only.name, only.platform),
+      );
+      return readOf([only, ...peers].slice(0, MAX_NODES));
     },
   },
   input: z.object({
-    nodes: z.array(objectRef).min(1).max(MAX_NODES),
+    nodes: z
+      .array(objectRef)
+      .min(1)
+      .max(MAX_NODES)
+      .describe('One node alone is compared with those named like it'),
     live,
     limit: z.int().min(1).max(500).default(30),
   }),
   output: coverage.extend({
+    note: z.string().optional(),
     oddest: z.string().optional().describe('The node that is most often the only one to differ'),
     differences: z.array(difference),
     more: z.int().describe('How many differences are left out'),
@@ -48,6 +56,8 @@ export const compareNodes = defineFunction({
     const { snapshots, coverage } = await snapshotsOf(context, isLive);
     const found = compare(snapshots);
     return {
+      note:
+        snapshots.length < 2 ? 'Nothing was compared. That needs snapshots of two or more nodes.' : undefined,
       oddest: commonest(
         found.flatMap(({ odd }) => (odd.length === 1 ? odd.map(({ node }) => node.node) : [])),
       ),

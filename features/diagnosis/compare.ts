@@ -113,11 +113,11 @@ export function compare(nodes: Snapshot[]): Disagreement[] {
     .sort((one, other) => one.odd.length - other.odd.length);
 }
 
-/** Nodes of one platform whose names differ only in their numbers, such as leaf1 and leaf2. */
+/** Equal for nodes of one platform whose names differ only in their numbers, such as leaf1 and leaf2. */
+export function peerKey(name: string, platform: string | null): string {
+  return `${platform} ${name.replace(/\d+[a-z]?\b|\d+/g, '#')}`;
+}
+
 export function peerGroups(nodes: Snapshot[]): Snapshot[][] {
-  return [
-    ...groupBy(nodes, ({ node, platform }) => [
-      `${platform} ${node.replace(/\d+[a-z]?\b|\d+/g, '#')}`,
-    ]).values(),
-  ];
+  return [...groupBy(nodes, ({ node, platform }) => [peerKey(node, platform)]).values()];
 }

@@ -90,7 +90,8 @@ test('the odd one among peers is found, although each has its own addresses', as
     oddest: 'leaf3',
     differences: [{ usual: 'absent', odd: [{ node: 'leaf3', value: 'maximum-paths 1' }] }],
   });
-  expect((await ask('compare', { nodes: ['leaf1', 'leaf1'] })).reason).toContain('from 2 to 100');
+  expect(await ask('compare', { nodes: ['leaf1'] })).toMatchObject({ oddest: 'leaf3', checked: 3 });
+  expect((await ask('compare', { nodes: ['dark'] })).note).toContain('Nothing was compared');
 });
 
 test('a stored fault is a suspect, and shows in the status until it is mended', async () => {

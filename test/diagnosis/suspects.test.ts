@@ -192,6 +192,17 @@ test('with no history, a recent edit is a suspect, but a file that came with the
   expect(fabric.suspects()).toMatchObject([{ node: 'web2', component: '/etc/nginx/nginx.conf' }]);
 });
 
+test('a missing resolver is a suspect only on the host that looks up the name', () => {
+  const fabric = new Fabric();
+  fabric.node('web3').listeners!.push({ protocol: 'udp', address: '*', port: 53, process: 'named' });
+  for (const [name, ...nameservers] of [['web1', '10.1.3.10'], ['web2'], ['web3', '10.1.3.10']])
+    fabric.node(name!).resolver = { nameservers, search: [], options: [] };
+  expect(fabric.suspects('Requests from web1 to http://web2.example.test/ fail')).toEqual([]);
+  expect(fabric.suspects('Requests from web2 to http://web1.example.test/ fail')).toMatchObject([
+    { node: 'web2', kind: 'dns' },
+  ]);
+});
+
 test('a change on the path ranks above the same change elsewhere', () => {
   const fabric = new Fabric();
   for (const node of ['web3', 'web2'])

@@ -30,6 +30,7 @@ const FIELDS: Input = {
 /** For what needs more than its required fields to reach a row. In a set, `id + 1` is the container and the ended change. */
 const more = (id: number): Record<string, Input> => ({
   'assign-incident': { user: null },
+  'check-path': { to: '127.0.0.1' },
   'compare-runs': { with: id },
   'create-change': PLAN,
   'create-metric': { origin: 'push' },

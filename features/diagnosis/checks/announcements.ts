@@ -108,7 +108,7 @@ export function* whyNotLearned(network: Network, lacking: Snapshot, address: str
     node: lacking,
     component: prefix,
     kind,
-    summary: `It has no route to ${prefix}.`,
+    summary: `It has no route to ${subnet ? prefix : address}.`,
     weight: 45,
     role: 'effect',
     topics,

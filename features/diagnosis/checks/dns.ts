@@ -1,3 +1,4 @@
+import type { Snapshot } from '../../snapshots';
 import { isRoutable } from '../addresses';
 import { type Finding, topic } from '../finding';
 import { commonest, isRouter } from '../network';
@@ -5,6 +6,10 @@ import type { Evidence } from './check';
 import { withDhcpServers } from './dhcp';
 
 const kind = 'dns';
+
+function isListed({ hosts = [] }: Snapshot, name: string): boolean {
+  return hosts.some(({ names }) => names.includes(name));
+}
 
 export function* checkResolvers({ network, symptom }: Evidence): Iterable<Finding> {
   const hosts = network.nodes.filter((node) => node.resolver && !isRouter(node));
@@ -17,13 +22,15 @@ export function* checkResolvers({ network, symptom }: Evidence): Iterable<Findin
     const search = node.resolver?.search.join(' ');
     const where = { node, component: '/etc/resolv.conf', kind, role: 'oddity' } as const;
     const isLocal = server && !isRoutable(server) && node.listeners?.some(({ port }) => port === 53);
-    if (usual && server !== usual && !isLocal && !serves(server ?? '')) {
-      const summary = `Its name server is ${server ?? 'missing'}, but most hosts use ${usual}.`;
+    const isAsking =
+      symptom.flows.some(({ from }) => from === node) && symptom.names.some((name) => !isListed(node, name));
+    // A server that looks up no names needs no resolver.
+    if (usual && server !== usual && (server || isAsking) && !isLocal && !serves(server ?? '')) {
+      const summary = `Its name server is ${server ?? 'missing'}, but other hosts use ${usual}.`;
       const topics = [
         topic.address(server ?? ''),
         ...network.owners(server ?? '').map((port) => topic.services(port.node)),
       ];
-      const isAsking = symptom.nodes.has(node) && symptom.names.length > 0;
       yield* withDhcpServers(network, {
         ...where,
         summary,

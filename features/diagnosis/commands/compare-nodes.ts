@@ -14,7 +14,7 @@ type Options = ConnectionOptions & Filters<'compare-nodes', 'limit'> & { stored?
 export function define(command: Command): void {
   addConnectionOptions(command)
     .description('Find the odd one among nodes that should be alike')
-    .argument('<nodes...>', 'two or more nodes')
+    .argument('<nodes...>', 'the nodes; one alone is compared with those named like it')
     .option('--limit <count>', 'how many differences to show', positiveInteger)
     .option(...STORED)
     .action(run);
@@ -29,7 +29,7 @@ async function run(nodes: string[], options: Options): Promise<void> {
     ...(usual === undefined ? [] : [`   the others: ${usual}`]),
   ]);
   const lines = [
-    ...(differences.length > 0 ? differences : ['No differences were seen.']),
+    ...(differences.length > 0 ? differences : [report.note ?? 'No differences were seen.']),
     ...(report.more > 0 ? [`${report.more} more can be shown with --limit.`] : []),
     '',
     ...(report.oddest ? [`${report.oddest} differs most often.`] : []),
