@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Pattern, patternError } from '../../core/common/pattern';
+import { id } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
 import { objectRef } from '../../core/estate/objects';
 import { withoutTimestamps } from '../inventory';
@@ -51,6 +52,7 @@ export type Check = z.output<typeof check>;
 
 export const checkResult = z.object({
   check: z.string(),
+  nodeId: id.optional().describe('Set if it ran on a node that is not changed'),
   passed: z.boolean(),
   reason: z.string().optional().describe('Why it failed, where the output does not show that'),
   output: z.string(),

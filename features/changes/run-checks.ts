@@ -66,8 +66,12 @@ async function evaluate(
 ): Promise<CheckResult> {
   const value =
     check.value && (await withPlaceholders(job.services.redact, job.secrets, String(check.value)));
-  const nodeName = job.checked.find(({ id }) => id === check.node)?.name;
-  return { ...evaluateCheck({ ...check, value }, output, before), check: describeCheck(check, nodeName) };
+  const other = job.checked.find(({ id }) => id === check.node);
+  return {
+    ...evaluateCheck({ ...check, value }, output, before),
+    check: describeCheck(check, other?.name),
+    nodeId: other && !job.change.nodeIds.includes(other.id) ? other.id : undefined,
+  };
 }
 
 /** If another node does not answer, the check fails. That says nothing about access to the node that is changed. */
@@ -91,7 +95,12 @@ async function readOutput(job: ChangeJob, command: string, options?: ReadOptions
   return { ok, text, stdout: again.exitCode === undefined ? '' : again.text };
 }
 
+/**
+ * A reason may quote output, and all who can read the changed nodes see this text in the change's outcome. So the reason
+ * from any other node stays in the check's result, which needs the right to read that node too.
+ */
 export function describeFailure(what: string, results: CheckResult[]): string | undefined {
   const failed = results.find(({ passed }) => !passed);
-  return failed && `${what} failed: ${failed.check}.${failed.reason ? ` ${failed.reason}.` : ''}`;
+  const reason = failed?.reason && !failed.nodeId ? ` ${failed.reason}.` : '';
+  return failed && `${what} failed: ${failed.check}.${reason}`;
 }
