@@ -26,7 +26,10 @@ export interface ChangeFilter {
   limit?: number;
 }
 
-/** Settings before states, and the newest of each first. Configuration lines need the right that backups need. */
+/**
+ * Settings before states, and the newest of each first. Configuration lines need the right that backups need. So do
+ * LLDP neighbours, which may be hidden nodes: only a reader with that right could ask the node for their names.
+ */
 export async function findChanges({ db, actor }: Reader, filter: ChangeFilter): Promise<StateChange[]> {
   const { nodeIds, since, until, nature, offset = 0, limit = MAX_CHANGES } = filter;
   const rows = await db.all<Omit<StateChange, 'by'>>`
@@ -36,7 +39,7 @@ export async function findChanges({ db, actor }: Reader, filter: ChangeFilter): 
       pathAllows(actor, sql`objects.path`),
       until && sql`last_seen_at < ${until}`,
       nature && sql`nature = ${nature}`,
-      hasRight(actor, 'use-assistant') ? undefined : sql`part <> 'configuration'`,
+      hasRight(actor, 'use-assistant') ? undefined : sql`part not in ('configuration', 'lldp')`,
     )}
     order by nature, first_seen_at desc, state_changes.id offset ${offset} limit ${limit}`;
   return withAuthors(db, rows);

@@ -1,3 +1,4 @@
+import type { Right } from '../../core/access/actor';
 import { DeviceUnreachable } from '../../core/devices';
 import { openSegment } from '../../features/logs/segments';
 import { afterWrite, beforeWrite } from '../../features/snapshots/around-writes';
@@ -46,6 +47,25 @@ test('by default, changes are listed from an hour before the oldest active alarm
   await estate.post('/v1/intake/generic', { name: 'Down', node: 'alarming', severity: 'major' });
   const minutes = (Date.now() - Date.parse((await changed('alarming')).since)) / 60_000;
   expect(Math.round(minutes)).toBe(60);
+});
+
+test('a reader who cannot run commands sees no configuration or neighbour in a timeline', async () => {
+  const { id } = await add('watched');
+  await estate.api.db.run`
+    insert into state_changes (node_id, first_seen_at, last_seen_at, part, nature, component, key, before, after)
+    select ${id}, now(), now() - interval '1 minute', part, 'state', 'Gi0/1', 'value', 'old', 'new'
+    from unnest(array['configuration', 'lldp', 'interfaces']) as part`;
+  const incident = await estate.post('/v1/incidents', { object: id, title: 'Slow' });
+  const shownTo = async (rights: Right[]) => {
+    const reader = await estate.api.asUser({ rights, grants: { read: [id] } });
+    const { entries } = (await reader.get(`/v1/incidents/${incident.id}/timeline`)).body;
+    return entries
+      .find(({ kind }) => kind === 'what-changed')
+      .detail.match(/^\w+/gm)
+      .sort();
+  };
+  expect(await shownTo(['use-assistant'])).toEqual(['configuration', 'interfaces', 'lldp']);
+  expect(await shownTo([])).toEqual(['interfaces']);
 });
 
 test('a node is read when it is new, after its interval and after a write, but not twice in 30 seconds', async () => {
