@@ -80,7 +80,9 @@ describe('the walk', () => {
     const kinds =
       `objects alarms events incidents metrics assets asset-changes maintenance documents memories changes
       agents saved-prompts schedules holds terminals operators observations tasks runs approvals ledger questions
-      chats messages audit logs/search`.split(/\s+/);
+      chats messages audit logs/search playbooks handover what-changed?refresh=false incidents/${HIDDEN}/timeline`.split(
+        /\s+/,
+      );
     const blank: string[] = [];
     for (const kind of kinds) {
       if (!LEAK.test(JSON.stringify(await ok(planted.owner.get(`/v1/${kind}`))))) blank.push(kind);
@@ -199,6 +201,17 @@ describe('a user with every right but `administer`, who neither owns the rows no
     expect(JSON.stringify(await ok(planted.outsider.get('/v1/alarms')))).toContain('nginx is slow');
   });
 
+  test('learns nothing of the far end of their link from suspects or from a path', async () => {
+    for (const what of ['suspects', 'path']) {
+      const ask = async (client: Client) =>
+        JSON.stringify(
+          await ok(client.post(`/v1/diagnosis/${what}`, { from: OWN, to: '127.0.0.2', live: false })),
+        );
+      expect(await ask(planted.owner)).toMatch(LEAK);
+      expect(await ask(planted.outsider)).not.toMatch(LEAK);
+    }
+  });
+
   test('gets no terminal on the node', async () => {
     const { logins } = planted.hidden.server;
     const loginsBefore = logins.length;
@@ -267,9 +280,10 @@ test('whatever a person does to an object is in the audit under that object', as
     if (!/^\/v1\/objects\/:|:node\b/.test(route.route.path)) continue;
     const definition = definitions.find(({ name }) => name === route.name)!;
     if (definition.remote) continue;
+    const input = inputFor(route, HIDDEN);
     const listed = await thenRollBack(site.db, async (db) => {
-      await perform({ ...site.gate, db, actor: site.admin.actor }, definition, inputFor(route, HIDDEN));
-      return db.column`select ${HIDDEN} = any(object_ids) from audit order by id desc limit 1`;
+      await perform({ ...site.gate, db, actor: site.admin.actor }, definition, input);
+      return db.column`select ${input.object ?? HIDDEN} = any(object_ids) from audit order by id desc limit 1`;
     }).catch((error) => [error.message]);
     if (listed[0] !== true) unlisted.push(`${route.name}: ${listed}`);
   }

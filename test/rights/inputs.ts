@@ -45,6 +45,7 @@ const more = (id: number): Record<string, Input> => ({
   'remove-object-ai-data': { key: 'peer' },
   'rename-file': { to: '/etc/issue' },
   'save-document': { id, version: 1 },
+  'set-escalation-policy': { object: id + 1, steps: [] },
   'set-snmp-login': { version: '2c', community: 'avocet-flint' },
   'trace-route': { to: '127.0.0.1' },
   'update-change': PLAN,

@@ -3,6 +3,7 @@ import { Sql } from '../../core/store/sql';
 import { advanceOperator } from '../../engine/operators/advance';
 import { concludeApproval } from '../../engine/runs/approvals';
 import { saveFileVersion } from '../../features/files/versions';
+import { saveReading } from '../../features/snapshots/store';
 import { assistantAt } from '../mcp/support';
 import { allRightsBut, type Installation, ok, RESTART, type User } from './support';
 
@@ -36,6 +37,8 @@ async function plantEstate(site: Installation, name: string, text: string) {
   const node = await site.addNode(name, { description: text, tags: [GUESS] }, device);
   const container = await ok(admin.post('/v1/objects', { class: 'container', name: `${name}-site` }));
   await ok(admin.patch(`/v1/objects/${node.id}`, { parentId: container.id }));
+  const twin = { class: 'node', name: `${name}-twin`, address: '127.0.0.1', parentId: container.id };
+  await ok(admin.post('/v1/objects', twin));
   await ok(admin.put(`/v1/objects/${node.id}/file-roots`, { roots: ['/etc'] }));
   const tool = { description: text, under: node.id, template: 'uptime' };
   await ok(admin.put(`/v1/host-commands/${name}`, tool));
@@ -55,6 +58,29 @@ type Node = Awaited<ReturnType<typeof plantEstate>>;
 function addSource({ admin, url }: Installation, kind: string, { name, containerId }: Node, text: string) {
   const source = { kind, name, url, description: text, login: { token: 'plover-slate-marsh' } };
   return ok(admin.post('/v1/sources', { ...source, container: containerId }));
+}
+
+/** Two snapshots, between which the node's end of a link to the other planted node changed its MTU. */
+async function plantSnapshots(
+  { services, admin }: Installation,
+  { id }: Node,
+  address: string,
+  text: string,
+) {
+  for (const mtu of [1500, id === HIDDEN ? 1400 : 1450]) {
+    const port = {
+      name: 'eth0',
+      state: 'up' as const,
+      description: `${text} ${mtu}`,
+      mtu,
+      addresses: [address],
+    };
+    await saveReading(
+      { ...services, actor: admin.actor },
+      { nodeId: id, startedAt: new Date(), skipped: [], problem: undefined },
+      { state: { interfaces: [port] }, access: 'cli', failed: new Map() },
+    );
+  }
 }
 
 async function plantRecords({ db }: Installation, user: User, { id, name }: Node, text: string) {
@@ -99,7 +125,9 @@ async function plantRuns(site: Installation, user: User, node: Node, text: strin
   const assistant = await assistantAt(`${site.url}/mcp`, (await site.tokenOf(user)).token!);
   await assistant.call('get-object', { object: node.id });
 
-  const task = await site.startTask(user, { prompt: text });
+  const task = await site.startTask(user, { prompt: `${node.name}: ${text}` });
+  // Its first calls are those of its briefing.
+  await task.proceed();
   await task.call('execute-ssh-command', { node: node.id, command: 'uptime' });
   await task.call('create-ai-message', { title: text, body: text });
   const write = await task.call('execute-ssh-command', { node: node.id, command: RESTART }, text);
@@ -113,8 +141,8 @@ async function plantRuns(site: Installation, user: User, node: Node, text: strin
 }
 
 /** Whichever node it speaks of, it repeats what it has read of the hidden one, without naming that. */
-async function plantOperator(site: Installation, name: string, node: Node) {
-  const { id } = await ok(site.admin.post('/v1/operators', { name, enabled: true }));
+async function plantOperator(site: Installation, name: string, node: Node, containerId?: number) {
+  const { id } = await ok(site.admin.post('/v1/operators', { name, enabled: true, containerId }));
   const run = await site.wakeOperator(id);
   const said = 'Its peer says kx93w';
   const about = { title: said, body: said, object: node.id };
@@ -146,7 +174,9 @@ export async function plant(site: Installation) {
   await ok(admin.put(`/v1/objects/${hidden.id}/grants/${owner.id}`, { rights: ['read'] }));
   await plantRecords(site, owner, hidden, SECRET);
   const { assistant, task } = await plantRuns(site, owner, hidden, SECRET);
+  await plantOperator(site, `${hidden.name} site watch`, hidden, hidden.containerId);
   await plantOperator(site, `${hidden.name} watch`, hidden);
+  await plantSnapshots(site, hidden, '127.0.0.2/24', SECRET);
   await ok(admin.post('/v1/intake/logs', [SECRET]));
   await addSource(site, 'prometheus', hidden, SECRET);
   await raiseAlarms(db, [
@@ -161,7 +191,13 @@ export async function plant(site: Installation) {
   await plantRecords(site, outsider, own, 'nginx is slow');
   await plantRuns(site, outsider, own, 'nginx is slow');
   await plantOperator(site, 'watch', own);
+  await plantSnapshots(site, own, '127.0.0.1/24', 'nginx is slow');
   await addSource(site, 'netxms', own, 'Monitoring');
+  // The outsider may query a source only if it has synced one of their nodes. `own.id + 2` is the twin.
+  for (const [kind, nodeId] of Object.entries({ netbox: own.id, librenms: own.id + 2 })) {
+    const { id } = await addSource(site, kind, { ...own, name: kind }, 'Inventory');
+    await db.run`insert into source_nodes (node_id, source_id, external_id, synced) values (${nodeId}, ${id}, '1', '{}')`;
+  }
 
   // Where the two sets touch.
   await ok(admin.put(`/v1/incidents/${OWN}/alarms/${HIDDEN + 1}`));

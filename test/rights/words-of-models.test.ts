@@ -76,8 +76,7 @@ test("an operator's words are for those who can read all that it ever could", as
 
   const fresh = await addOperator();
   await say(fresh, 'Its disk fills');
-  // An event is for all who see its one node, which is less than the branch.
-  expect(await placesShowing('Its disk fills', reader, fresh)).toHaveLength(9);
+  expect(await placesShowing('Its disk fills', reader, fresh)).toHaveLength(10);
   expect(await site.db.column`select from deliveries where title = 'Its disk fills'`).toHaveLength(1);
 });
 
@@ -126,7 +125,7 @@ test.each([
 
     const news = await site.db
       .column<string>`select text from operator_news where operator_id = ${operatorId} order by id`;
-    const outcome = 'The call: done. Its follow-up task: completed.';
+    const outcome = 'It ran, but alarm 1 is still active. The call: done. Its follow-up task: completed.';
     expect(news.at(-1)!.split('). ')[1]).toBe(hears ? `${outcome} ${SAID}` : outcome);
   },
 );

@@ -85,7 +85,9 @@ describe("what an admin's narrowed token starts", () => {
     },
     async 'the follow-up of a proposal'(client) {
       const { id } = await ok(site.admin.post('/v1/operators', { name: 'watch', enabled: true }));
-      await restart(await site.wakeOperator(id));
+      // The same command would join the proposal before it, whose call is still to be made.
+      const run = await site.wakeOperator(id);
+      await run.call('execute-ssh-command', { node: node.id, command: `${RESTART}-${id}` });
       const [proposal] = (await ok(client.get('/v1/approvals?state=pending'))).items;
       await ok(client.post(`/v1/approvals/${proposal.id}/approve`));
       await concludeApproval(site.db, proposal.id);
