@@ -4,7 +4,10 @@ import { type Assignment, expectFields } from './assignment';
 const PROPOSED = 'a change is proposed';
 const RESTING = 'nothing is left to do';
 
-/** An operator that proposes a write, sleeps, and finds its memento. An approved proposal goes on as a task. */
+/**
+ * An operator that proposes a write, sleeps, and finds its memento. An approved proposal goes on as a task. The rejection
+ * or the task's end wakes the operator once: for its second iteration, or for a third if that one has already begun.
+ */
 export async function operator(work: Assignment) {
   const { api, journal } = work.rig;
   const write = work.write();
@@ -19,12 +22,18 @@ export async function operator(work: Assignment) {
 
   const pace = { minInterval: 1, maxInterval: 86_400 };
   const id = await work.create('operator', { name: work.job.name, enabled: true, ...pace });
-  const resting = await work.until(async () => {
-    const now = await api.call('get-operator', { id });
-    return (now.memento === RESTING || now.state === 'disabled') && now;
+  const reasons = await work.until(async () => {
+    const { items } = await api.call('list-executions', { id });
+    const all = items.map(({ reason }) => reason).reverse();
+    return (all.includes('decision') || items.some(({ status }) => status !== 'completed')) && all;
   });
+  const resting = await api.call('get-operator', { id });
   await api.call('edit-operator', { id, enabled: false });
-  expectFields(resting, { memento: RESTING, iteration: 2, consecutiveFailures: 0 });
+  const wanted = reasons.length === 2 ? ['schedule', 'decision'] : ['schedule', 'schedule', 'decision'];
+  expectFields(
+    { ...resting, reasons },
+    { memento: RESTING, reasons: wanted, iteration: wanted.length, consecutiveFailures: 0 },
+  );
 
   await work.until(async () => write.approvalIds.length > 0);
   if (write.verdict === 'reject') return;
