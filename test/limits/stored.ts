@@ -5,6 +5,7 @@ import { createRegistry } from '../../features';
 import { storeInterfaces } from '../../features/inventory/store-interfaces';
 import { registerTerminal } from '../../features/terminals/terminals';
 import { serveDesk } from '../mcp/support';
+import { PLAN } from '../rights/planted';
 import { startApi, type TestApi } from '../support/api';
 import { accepted, type Probes, repeat, requireWhole, times } from './probe';
 
@@ -132,6 +133,17 @@ export const STORED_PROBES: Probes = {
     post(`/v1/metrics/${(await theMetric()).id}/thresholds`, { condition: '>', value: ++serial }),
   ),
   'Metrics of a node': rowsOf('metrics', async () => metric((await theNode()).id)),
+
+  'Playbooks that are not retired': rowsOf('playbooks', async () =>
+    post('/v1/playbooks', {
+      ...PLAN,
+      title: 'a',
+      nodes: [(await container({ class: 'node', address: '127.0.0.1', platform: 'linux' })).id],
+      trigger: { alarm: 'down' },
+      maxRunsPerDay: 1,
+      watchOnly: true,
+    }),
+  ),
 
   'Event rules': rowsOf('event_rules', () => post('/v1/event-rules', { name: fresh() })),
   'Server actions': rowsOf('server_actions', () =>

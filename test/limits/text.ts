@@ -15,6 +15,9 @@ import { generic } from '../../features/alerts/formats/generic';
 import { readBody } from '../../features/alerts/read-body';
 import { check } from '../../features/changes/checks';
 import { changeDraft } from '../../features/changes/plan';
+import { secretFields } from '../../features/changes/secrets/store';
+import { findSuspects } from '../../features/diagnosis/find-suspects';
+import { sectionOf } from '../../features/handover/schema';
 import { Remarks } from '../../features/import/inventory';
 import { readInventory } from '../../features/import/read';
 import { readLogBody } from '../../features/logs/intake/bodies';
@@ -22,9 +25,11 @@ import { lineOf } from '../../features/logs/intake/framing';
 import { flatten, readLogRecord } from '../../features/logs/intake/records';
 import { searchText } from '../../features/logs/search-text';
 import { catalogueOf } from '../../features/mcp/catalogue';
+import { newSteps } from '../../features/paging/policies';
 import { playbookInput } from '../../features/playbooks/input';
 import { evaluateScript } from '../../features/scripts/evaluate';
 import { answerMessages } from '../../features/slack/answer';
+import { comparePart } from '../../features/snapshots/compare';
 import { selection } from '../../features/ssh/fleet';
 import { startLabModel } from '../../lab/model';
 import { type Probes, requireWhole, times } from './probe';
@@ -62,6 +67,14 @@ const PLAN = { title: 'a', nodes: ['a'], commands: ['a'], rollback: ['a'], postC
 const plan = (fields: object) => parseInput(changeDraft, { ...PLAN, ...fields });
 const playbook = (fields: object) =>
   parseInput(playbookInput, { ...PLAN, trigger: { alarm: 'down' }, maxRunsPerDay: 1, ...fields });
+
+/** Fails if a snapshot would not record all of these new routes. Static routes are settings, and others are states. */
+function addRoutes(count: number, protocol: string) {
+  const routes = times(count, (n) => ({ prefix: `10.0.${n}.0/24`, protocol, nextHops: [] }));
+  const [before, after] = [[], routes].map((list) => ({ routes: { routes: list, partial: false } }));
+  const last = comparePart('routes', before!, after!).at(-1)!;
+  if (last.key === 'more') throw new Error(last.after!);
+}
 
 const catalogue = (tools: any[]) => catalogueOf('desk', tools, async (text) => text);
 
@@ -115,13 +128,39 @@ export const TEXT_PROBES: Probes = {
     if (tool?.problem) throw new Error(tool.problem);
   },
 
+  'Changed settings that a snapshot records for each part': (count) => addRoutes(count, 'static'),
+  'Changed states that a snapshot records for each part': (count) => addRoutes(count, 'bgp'),
+  'Nodes named in a search for suspects': (count) =>
+    parseInput(findSuspects.input, { nodes: times(count, (n) => `node${n}`) }),
+  'Characters in a symptom': (count) => parseInput(findSuspects.input, { symptom: 'a'.repeat(count) }),
+
   'Nodes in a change': (count) => plan({ nodes: times(count, (n) => `node${n}`) }),
   'Nodes in a wave': (count) => plan({ waves: [count] }),
   'Lines of commands, or of the rollback': (count) => plan({ commands: times(count, () => 'a') }),
   'Pre-checks, or post-checks': (count) => plan({ postChecks: times(count, () => SUCCEEDS) }),
+  'Steps of a change': (count) =>
+    plan({
+      steps: times(count, (n) => ({ nodes: [`node${n}`], commands: ['a'], rollback: ['a'] })),
+      nodes: [],
+      commands: [],
+      rollback: [],
+    }),
+  'Files that a change or a step edits': (count) =>
+    plan({ files: times(count, (n) => ({ path: `/etc/${n}`, content: 'a' })) }),
+  'Characters in a stored secret': (count) =>
+    parseInput(secretFields, { name: 'a', value: '7'.padEnd(count, 'xQ-') }),
   'Nodes in a playbook': (count) => playbook({ nodes: times(count, (n) => `node${n}`) }),
   'Runs of a playbook in 24 hours': (maxRunsPerDay) => playbook({ maxRunsPerDay }),
   'Nodes that a playbook changes at once': (maxNodesAtOnce) => playbook({ maxNodesAtOnce }),
+  'Steps of an escalation policy': (count) =>
+    parseInput(
+      newSteps,
+      times(count, (n) => ({ afterMinutes: n, notify: ['a'] })),
+    ),
+  'Items in a section'(count) {
+    const item = { time: new Date(), title: 'a', state: 'a', detail: 'a', link: null };
+    if (sectionOf(times(count, () => item)).more) throw new Error('more');
+  },
 
   "Characters in a check's or a redaction's pattern": (count) =>
     parseInput(check, { ...SUCCEEDS, extract: 'a'.repeat(count) }),
