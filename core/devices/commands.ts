@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { Refusal } from '../common/errors';
 import type { Db } from '../store/db';
-import { CommandInterrupted } from './errors';
+import { CommandInterrupted, NoLinuxShell } from './errors';
 import { OutputFilter, type WriteHooks } from './hidden-output';
-import { shellCommandOf } from './linux-shell';
+import { LINUX_PREFIX, shellCommandOf } from './linux-shell';
 import type { Loan } from './pool';
 import { isConnectionTrouble, outcomeUnknown, reattach } from './reattach';
 import { loadRoute, type SshRoute } from './routes';
@@ -114,6 +114,21 @@ export class Commands {
       this.borrow(destinationOf(await loadRoute(this.db, nodeId), job.command).route, true, signal);
     const filter = new OutputFilter('linux', job.command);
     return filter.outcome(reattach(logIn, job, { ...this.jobOptions(options), ...filter.hooks(options) }));
+  }
+
+  async hasShell(nodeId: number, signal: AbortSignal): Promise<boolean> {
+    const { route } = destinationOf(await loadRoute(this.db, nodeId), LINUX_PREFIX);
+    let loan: Loan | undefined;
+    try {
+      loan = await this.borrow(route, true, signal);
+      // The job is never started.
+      return (await loan.session.job?.('', '', this.jobOptions({ signal }), signal)) !== undefined;
+    } catch (error) {
+      if (error instanceof NoLinuxShell) return false;
+      throw error;
+    } finally {
+      await loan?.discard();
+    }
   }
 
   private jobOptions({ signal, maxBytes = DEFAULT_MAX_BYTES }: CollectOptions): JobOptions {

@@ -64,6 +64,11 @@ export class Devices {
     return this.track(options.signal, () => this.commands.collect(nodeId, job, options));
   }
 
+  /** Whether the login has a Linux shell that runs Nocturne's own scripts. It throws as `run` does. */
+  hasShell(nodeId: number, signal: AbortSignal): Promise<boolean> {
+    return this.track(signal, (tracked) => this.commands.hasShell(nodeId, tracked));
+  }
+
   /** Lends `work` an SFTP channel. If the work is aborted, the connection is closed. */
   withSftp<Result>(
     nodeId: number,

@@ -9,6 +9,7 @@ import type { Check } from './checks';
 import { textsOf } from './files/validate';
 import { groupsOf, resolveFleet } from './fleet';
 import type { ChangeDraft, ChangePlan } from './plan';
+import { findHostsWithoutShell } from './timers/shells';
 import { validatePlan } from './validate-plan';
 
 /** Checks a plan that a person or a model wrote, and returns it as it is stored. */
@@ -34,6 +35,9 @@ export async function acceptDraft(
       await refuseSecrets(context, platform, part, own[part].flatMap(textOf));
   }
   await validatePlan(db, fleet, plan);
+  plan.hosts = await findHostsWithoutShell(context, plan, fleet);
+  // The timer's own script makes a command longer.
+  if (plan.hosts) await validatePlan(db, fleet, plan);
   return {
     plan: { ...plan, title: await redact(plan.title), description: await redact(plan.description) },
     nodeIds: idsOf(fleet.targets),

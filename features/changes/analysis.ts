@@ -6,12 +6,13 @@ import type { Db } from '../../core/store/db';
 import { restrictionsOn } from '../../engine/gate/change-policy';
 import { idsOf, requireControl } from '../../engine/gate/checks';
 import type { Context } from '../../engine/gate/operation';
-import { type Fleet, type Group, groupsOf, hasUnreadFiles, loadFleet } from './fleet';
+import { type Fleet, type Group, groupsOf, hasUnreadFiles, loadFleet, variantsOf } from './fleet';
 import { type ChangePlan, editsFiles, wavesOf, windowOf } from './plan';
 import { procedureFor } from './procedure';
 import { type Change, findChange } from './records';
-import { describeSaving, describeTimer, sectionsOf } from './render';
+import { describeSaving, sectionsOf } from './render';
 import { unsavedAlarmKey } from './steps';
+import { describeTimer } from './timers/render';
 import { validatePlan } from './validate-plan';
 
 export const analysis = z.object({
@@ -51,7 +52,7 @@ export async function analyseChange({ db, actor }: Context, changeId: number): P
 function warningsOf(plan: ChangePlan, fleet: Fleet): string[] {
   const [firstWave = []] = wavesOf(plan, fleet.targets);
   const window = windowOf(plan);
-  const groups = groupsOf(plan, fleet);
+  const groups = groupsOf(plan, fleet).flatMap(variantsOf);
   const warnings = [
     ...groups.flatMap(warningsOfAccess),
     hasUnreadFiles(plan, fleet) && 'The files have not been read yet, so the edits may not fit them.',
@@ -69,7 +70,7 @@ function warningsOf(plan: ChangePlan, fleet: Fleet): string[] {
 }
 
 function warningsOfAccess(group: Group): (string | false | undefined)[] {
-  const procedure = procedureFor(group.platform, group.plan);
+  const procedure = procedureFor(group);
   const risky = group.plan.commands.find((line) => TOUCHES_ACCESS.test(line));
   return [
     !procedure.timer && describeTimer(group, procedure),
@@ -77,8 +78,9 @@ function warningsOfAccess(group: Group): (string | false | undefined)[] {
   ];
 }
 
-function warningsOfEnding({ platform, plan }: Group): (string | false)[] {
-  const { text: saving = '' } = describeSaving(plan, procedureFor(platform, plan));
+function warningsOfEnding(group: Group): (string | false)[] {
+  const { plan } = group;
+  const { text: saving = '' } = describeSaving(plan, procedureFor(group));
   return [
     !plan.files?.length &&
       plan.rollback.join('\n') === plan.commands.join('\n') &&

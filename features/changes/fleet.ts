@@ -77,3 +77,11 @@ export function groupsOf(plan: ChangePlan, fleet: Fleet): Group[] {
     return { field, platform: first.platform, targets, plan: planFor(plan, first.id) };
   });
 }
+
+/** Splits a group whose nodes do not all get the same timer. */
+export function variantsOf(group: Group): Group[] {
+  const lacksShell = ({ id }: ChangeTarget): boolean => group.plan.hosts?.withoutShell.includes(id) ?? false;
+  return [false, true]
+    .map((lacks) => ({ ...group, targets: group.targets.filter((target) => lacksShell(target) === lacks) }))
+    .filter(({ targets }) => targets.length > 0);
+}

@@ -65,7 +65,7 @@ export async function armRollbackTimer(job: ChangeJob): Promise<StepResult> {
 }
 
 export async function apply(job: ChangeJob): Promise<StepResult> {
-  const command = job.procedure.apply;
+  const command = [job.procedure.timer?.onHost?.beforeApply, job.procedure.apply].filter(Boolean).join('\n');
   const entry =
     firstPhaseOf(job) === 'apply'
       ? await sendFirst(job, command)

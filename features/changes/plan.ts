@@ -86,7 +86,8 @@ export const changePlan = z.object({
     .max(120)
     .nullable()
     .default(5)
-    .describe("The device's rollback timer; null for none"),
+    .describe("The node's rollback timer; null for none"),
+  commitTimer: z.boolean().optional().describe('Use the timer of EOS or two-stage VRP too'),
   settleSeconds: z.int().min(0).max(3600).default(30).describe('How long failing post-checks are repeated'),
   save: z.boolean().default(true).describe('Save the configuration once the post-checks pass'),
   window: z
@@ -104,10 +105,14 @@ export const changePlan = z.object({
     .object({ from: id, to: id })
     .optional()
     .describe('The two backups. Only `draft-restore` sets this'),
+  hosts: z
+    .object({ withoutShell: z.array(id) })
+    .optional()
+    .describe('Nocturne sets this. With it, the other Linux and FRR nodes get a timer, and FRR is saved'),
 });
 export type ChangePlan = z.output<typeof changePlan>;
 
-export const changeDraft = changePlan.omit({ restore: true }).extend({
+export const changeDraft = changePlan.omit({ restore: true, hosts: true }).extend({
   nodes: z
     .array(objectRef)
     .max(MAX_NODES)
@@ -135,6 +140,7 @@ export function planErrors(plan: ChangePlan): string[] {
     comparing >= 0 &&
       `preChecks.${comparing}.expect: Only a post-check can compare with the output before the change`,
     window && new Date(window.from) >= new Date(window.until) && 'window: It must end after it begins',
+    plan.commitTimer && timerMinutes === null && 'commitTimer: It needs timerMinutes',
     timerMinutes !== null &&
       timerMinutes * 60 < needed &&
       `timerMinutes: It must be at least ${Math.ceil(needed / 60)} to outlast settleSeconds`,

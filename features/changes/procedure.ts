@@ -3,6 +3,8 @@ import type { ChangeCommands, RollbackTimer } from '../../core/platforms/types/c
 import { configuration } from '../inventory';
 import { cleanUpScript, type FileEdit, guardScript, restoreScript, writeScript } from './files/scripts';
 import type { ChangePlan } from './plan';
+import { deviceTimerOf, withTimerValues } from './timers/device';
+import { hostTimerFor, usesShell } from './timers/host';
 
 export type Phase = 'arm' | 'apply' | 'confirm' | 'rollback' | 'save';
 
@@ -19,46 +21,67 @@ export interface Procedure {
     arm?: string;
     confirm: string;
     undo: string;
+    /** The timer is Nocturne's own script, which runs `rollback`. An approval describes it in words. */
+    onHost?: { beforeApply?: string; remove?: string };
   };
   /** Absent where there is no configuration to read, as on Linux. */
   snapshot?: (typeof configuration.commands)[Platform];
   saving: ChangeCommands['saving'];
-  /** Removes the originals of edited files, once nothing can be rolled back any more. */
+  /** Removes the originals of edited files and the timer's folder, once nothing can be rolled back any more. */
   cleanUp?: string;
 }
 
-/** An approval shows `files` as diffs, so it leaves them out here. */
-export function procedureFor(platform: Platform, plan: ChangePlan, files: FileEdit[] = []): Procedure {
+/** Nodes that all get the same commands and the same timer. */
+export interface Recipients {
+  platform: Platform;
+  plan: ChangePlan;
+  targets: { id: number }[];
+}
+
+/** An approval shows `files` as diffs, and a playbook's covers many changes. So it gives neither them nor `changeId`. */
+export function procedureFor(recipients: Recipients, files: FileEdit[] = [], changeId?: number): Procedure {
+  const { platform, plan } = recipients;
+  const name = `nocturne-${changeId ?? 'ID'}`;
   if (!isInteractive(platform)) {
+    const rollback = shellScript([...files.map(restoreScript), ...plan.rollback]);
+    const timer = hostTimerFor(recipients, name, rollback, files);
     return {
       apply: shellScript([...files.map(guardScript), ...files.map(writeScript), ...plan.commands]),
-      rollback: shellScript([...files.map(restoreScript), ...plan.rollback]),
+      rollback,
+      timer,
       saving: 'not-needed',
-      cleanUp: shellScript(files.map(cleanUpScript)) || undefined,
+      cleanUp: shellScript([timer?.onHost?.remove ?? [], files.map(cleanUpScript)].flat()) || undefined,
     };
   }
 
-  const { enter, leave, timer, saving } = definitionOf(platform).cli.changing;
-  const wrapped = (lines: string[], ending = leave): string => [...enter, ...lines, ...ending].join('\n');
-  const untimed = {
+  const { changing } = definitionOf(platform).cli;
+  const timer = deviceTimerOf(platform, plan);
+  const wrapped = (lines: string[]): string =>
+    [...changing.enter, ...lines, ...(timer?.instead?.leave ?? changing.leave)].join('\n');
+  const fromShell = usesShell(recipients) ? changing.fromShell : undefined;
+  const rollback = plan.rollback.length > 0 ? wrapped(plan.rollback) : '';
+  const plain = {
     apply: wrapped(plan.commands),
-    rollback: plan.rollback.length > 0 ? wrapped(plan.rollback) : '',
+    rollback,
     snapshot: configuration.commands[platform],
-    saving,
+    saving: (fromShell ?? changing).saving,
   };
+  if (fromShell) return { ...plain, timer: hostTimerFor(recipients, name, rollback, [], fromShell.cli) };
   const minutes = plan.timerMinutes;
-  if (!timer || minutes === null) return untimed;
+  if (!timer || minutes === null) return plain;
 
-  const start = timer.start.map((line) => line.replace('{minutes}', String(minutes)));
+  const text = (lines: string[]): string => withTimerValues(lines.join('\n'), name, minutes);
   const isCommit = timer.startsWith === 'commit';
   return {
-    ...untimed,
-    apply: isCommit ? wrapped(plan.commands, start) : untimed.apply,
+    ...plain,
+    apply: isCommit
+      ? [text(timer.instead?.enter ?? changing.enter), ...plan.commands, text(timer.start)].join('\n')
+      : plain.apply,
     timer: {
       minutes,
-      arm: isCommit ? undefined : start.join('\n'),
-      confirm: timer.confirm.join('\n'),
-      undo: timer.undo.join('\n'),
+      arm: isCommit ? undefined : text(timer.start),
+      confirm: text(timer.confirm),
+      undo: text(timer.undo),
       status: timer.status,
       needs: timer.needs,
     },

@@ -3,6 +3,7 @@ import { messageOf, Refusal } from '../../core/common/errors';
 import { shorten } from '../../core/common/text';
 import { withDeadline } from '../../core/common/waiting';
 import { CommandInterrupted, DeviceUnreachable, ShuttingDown } from '../../core/devices';
+import { type HostTimerReading, parseTimerStatus } from '../../core/devices/ssh/host-timer';
 import type { SendResult } from '../../engine/gate/operation';
 import { keepNodeSecrets, unifiedDiff, withoutTimestamps } from '../inventory';
 import type { ChangeJob } from './job';
@@ -85,16 +86,25 @@ export async function readConfiguration(job: ChangeJob): Promise<string | undefi
   return withoutTimestamps(whole);
 }
 
+export interface TimerReading {
+  pending: boolean;
+  onHost?: HostTimerReading;
+}
+
 /** Some devices report "no timer" as an error, so only the text is checked, not the status. */
+export async function readTimer(job: ChangeJob): Promise<TimerReading> {
+  const { timer } = job.procedure;
+  if (!timer) return { pending: false };
+  const { text } = await readFromNode(job, timer.status.command);
+  const pending = timer.status.pending.test(text);
+  if (pending || timer.status.idle.test(text))
+    return { pending, onHost: timer.onHost && parseTimerStatus(text) };
+  const asked = timer.onHost ? 'The host' : `"${timer.status.command}"`;
+  throw new NodeError(`${asked} does not say whether a rollback is pending: ${shorten(text, 200)}`);
+}
+
 export async function isTimerPending(job: ChangeJob): Promise<boolean> {
-  const status = job.procedure.timer?.status;
-  if (!status) return false;
-  const { text } = await readFromNode(job, status.command);
-  if (status.pending.test(text)) return true;
-  if (status.idle.test(text)) return false;
-  throw new NodeError(
-    `"${status.command}" does not say whether a rollback is pending: ${shorten(text, 200)}`,
-  );
+  return (await readTimer(job)).pending;
 }
 
 export async function diffFromBefore(

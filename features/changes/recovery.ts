@@ -1,3 +1,5 @@
+import { shorten } from '../../core/common/text';
+import type { HostTimerReading } from '../../core/devices/ssh/host-timer';
 import { ClaimDenied } from '../../engine/gate/errors';
 import { type Diagnosis, type DiagnosisFacts, diagnose } from './diagnosis';
 import { describeSetback } from './forward';
@@ -9,7 +11,7 @@ import {
   type PhaseEntries,
   type StepResult,
 } from './job';
-import { diffFromBefore, isTimerPending, NodeError, pause, readConfiguration } from './reading';
+import { diffFromBefore, NodeError, pause, readConfiguration, readTimer } from './reading';
 import { proveRollback } from './rollback-proof';
 import { sendOnce, settleByReading } from './writing';
 
@@ -22,6 +24,7 @@ interface Reading {
   diagnosis: Diagnosis;
   entries: PhaseEntries;
   configuration?: string;
+  onHost?: HostTimerReading;
 }
 
 /**
@@ -60,7 +63,7 @@ function isUndoingSteps({ change, node }: ChangeJob): boolean {
 
 /** Read the timer first. If it fires between the two reads, the configuration already shows the result. */
 async function readState(job: ChangeJob): Promise<Reading> {
-  const timerPending = await isTimerPending(job);
+  const { pending: timerPending, onHost } = await readTimer(job);
   const configuration = await readConfiguration(job);
   const entries = await loadPhaseEntries(job);
   const matches = (text?: string): boolean | undefined =>
@@ -69,6 +72,7 @@ async function readState(job: ChangeJob): Promise<Reading> {
     entries,
     hasTimer: job.procedure.timer !== undefined,
     timerPending,
+    hostTimer: onHost?.state,
     pastDeadline: ((await msToDeadline(job)) ?? 1) <= 0,
     mustUndo: isUndoingSteps(job),
     asBefore: matches(job.snapshots.before),
@@ -79,13 +83,13 @@ async function readState(job: ChangeJob): Promise<Reading> {
     await settleByReading(job, arm, true, 'The timer was found running.');
   if (apply && isLost(apply) && facts.asBefore === false)
     await settleByReading(job, apply, true, 'The configuration was found changed, in whole or in part.');
-  return { diagnosis: diagnose(facts), entries, configuration };
+  return { diagnosis: diagnose(facts), entries, configuration, onHost };
 }
 
 /** Returns undefined if the node must be read again. */
 async function actOn(
   job: ChangeJob,
-  { diagnosis, entries, configuration }: Reading,
+  { diagnosis, entries, configuration, onHost }: Reading,
   repeats: number,
 ): Promise<StepResult | undefined> {
   // A device may still be working on a line whose answer was lost, or be in the middle of a revert.
@@ -100,19 +104,19 @@ async function actOn(
       await settleLostEntries(job, ['confirm'], 'The timer was found stopped, and the change in place.');
       return { step: 'save' };
     case 'check-again':
-      return checkAgain(job, repeats);
+      return checkAgain(job, entries, repeats);
     case 'unclear':
       if (repeats < MIN_READINGS) return undefined;
       return {
         step: 'needs-attention',
-        note: describeUnclear(entries),
+        note: describeUnclear(entries, onHost),
         diffs: { leftover: await diffFromBefore(job, configuration) },
       };
     default:
       if (!isSteady) return undefined;
       await settleLostEntries(job, ['rollback'], 'The node was found as it was before the change.');
       if (diagnosis === 'untouched') return { step: 'untouched' };
-      return { step: 'rolled-back', problem: NOT_CONFIRMED, note: describeRestored(job, entries) };
+      return { step: 'rolled-back', problem: NOT_CONFIRMED, note: describeRestored(job, entries, onHost) };
   }
 }
 
@@ -122,21 +126,33 @@ async function rollBack(job: ChangeJob, diagnosis: 'undo' | 'send-rollback'): Pr
   if (diagnosis === 'send-rollback' && !job.procedure.rollback)
     return { step: 'needs-attention', note: 'The plan has no rollback, so nothing more was sent.' };
   if (job.node.step !== 'rollback') return { step: 'rollback', problem: NOT_CONFIRMED };
-  const undo = diagnosis === 'undo' ? job.procedure.timer?.undo : undefined;
+  const { timer, rollback } = job.procedure;
+  const undo = diagnosis === 'undo' ? timer?.undo : undefined;
   await sendOnce(job, {
     phase: 'rollback',
-    command: undo ?? job.procedure.rollback,
-    beforeDeadline: undo !== undefined,
+    command: undo ?? [timer?.onHost?.remove, rollback].filter(Boolean).join('\n'),
+    // A host runs its rollback only once, however late it is told to.
+    beforeDeadline: undo !== undefined && !timer?.onHost,
   });
   return { step: 'inspect' };
 }
 
-async function checkAgain(job: ChangeJob, repeats: number): Promise<StepResult | undefined> {
-  const { shown, finding } = await proveRollback(job);
-  if (shown) return { step: 'rolled-back', note: finding };
+async function checkAgain(
+  job: ChangeJob,
+  entries: PhaseEntries,
+  repeats: number,
+): Promise<StepResult | undefined> {
+  const proof = await proveRollback(job);
+  const finding = entries.rollback
+    ? proof.finding
+    : `The timer on the host ran the rollback. ${proof.finding}`;
+  if (proof.shown) {
+    await settleLostEntries(job, ['rollback'], 'The node was found as it was before the change.');
+    return { step: 'rolled-back', problem: NOT_CONFIRMED, note: finding };
+  }
   const settling =
     repeats === 1 || Date.now() < job.node.stepAt.getTime() + job.change.plan.settleSeconds * 1000;
-  return settling ? undefined : { step: 'needs-attention', note: finding };
+  return settling ? undefined : { step: 'needs-attention', problem: NOT_CONFIRMED, note: finding };
 }
 
 /** Settles the entries that still have no result: the phases in `tookEffect` as done, and the others as failed. */
@@ -151,13 +167,23 @@ async function diffsSoFar(job: ChangeJob, { configuration }: Reading): Promise<C
   return { applied: job.diffs.applied ?? ((await diffFromBefore(job, configuration)) || undefined) };
 }
 
-function describeRestored({ procedure }: ChangeJob, { apply, rollback }: PhaseEntries): string {
+function describeRestored(
+  { procedure }: ChangeJob,
+  { apply, rollback }: PhaseEntries,
+  onHost?: HostTimerReading,
+): string {
   const asBefore = 'The configuration is as it was before.';
   if (rollback && rollback.state !== 'failed') return `Nocturne rolled it back. ${asBefore}`;
+  if (onHost)
+    return onHost.state === 'gone' && apply?.state !== 'failed'
+      ? `The timer on the host undid it. ${asBefore}`
+      : asBefore;
   return procedure.timer && apply?.state === 'done' ? `The device's timer undid it. ${asBefore}` : asBefore;
 }
 
-function describeUnclear({ apply, rollback }: PhaseEntries): string {
+function describeUnclear({ apply, rollback }: PhaseEntries, onHost?: HostTimerReading): string {
+  if (onHost?.state === 'failed')
+    return `The timer on the host ran the rollback, which failed. ${shorten(onHost.output, 600)}`.trim();
   if (rollback?.state === 'done')
     return 'The rollback was sent, but the configuration is not as it was before.';
   if (rollback) return describeSetback('The rollback', rollback);

@@ -1,11 +1,11 @@
 import { pluralize } from '../../core/common/text';
-import { definitionOf, isInteractive } from '../../core/platforms';
 import { type Check, describeCheck } from './checks';
 import { describeFiles } from './files/render';
-import { type Fleet, type Group, groupsOf } from './fleet';
+import { type Fleet, type Group, groupsOf, variantsOf } from './fleet';
 import { type ChangePlan, wavesOf } from './plan';
 import { type Procedure, procedureFor } from './procedure';
 import { describeSecrets } from './secrets/render';
+import { describeTimer } from './timers/render';
 
 /** One part of the plan as people read it. `lines` are commands and checks, to be shown exactly. */
 export interface PlanSection {
@@ -20,12 +20,19 @@ export function sectionsOf(plan: ChangePlan, fleet: Fleet, windowMissed = false)
   const describe = (check: Check): string =>
     describeCheck(check, fleet.checked.find(({ id }) => id === check.node)?.name);
   const forEachGroup = (sections: (group: Group, procedure: Procedure) => Sections): Sections =>
-    groupsOf(plan, fleet).flatMap((group, index) => {
-      const prefix = plan.steps ? `Step ${index + 1} (${namesOf(group.targets)}). ` : '';
-      return sections(group, procedureFor(group.platform, group.plan)).map(
-        (section) => section && { ...section, heading: prefix + section.heading },
-      );
-    });
+    groupsOf(plan, fleet).flatMap((whole, index) =>
+      variantsOf(whole).flatMap((group, _, variants) => {
+        const names = namesOf(group.targets);
+        const prefix = plan.steps
+          ? `Step ${index + 1} (${names}). `
+          : variants.length > 1
+            ? `On ${names}. `
+            : '';
+        return sections(group, procedureFor(group)).map(
+          (section) => section && { ...section, heading: prefix + section.heading },
+        );
+      }),
+    );
   const sections: Sections = [
     { heading: 'When', text: describeWindow(plan, windowMissed) },
     describeNodes(plan, fleet),
@@ -54,7 +61,7 @@ function sectionsBeforeChecks(group: Group, procedure: Procedure, { files = [] }
     {
       heading: 'Rollback timer',
       text: describeTimer(group, procedure),
-      lines: procedure.timer?.arm?.split('\n'),
+      lines: procedure.timer?.onHost ? undefined : procedure.timer?.arm?.split('\n'),
     },
     Boolean(group.plan.files?.length) && {
       heading: 'Files',
@@ -66,12 +73,15 @@ function sectionsBeforeChecks(group: Group, procedure: Procedure, { files = [] }
 }
 
 function sectionsAfterChecks({ plan }: Group, procedure: Procedure): Sections {
-  const { timer, rollback } = procedure;
+  const { rollback } = procedure;
+  const onHost = procedure.timer?.onHost;
+  const timer = onHost ? undefined : procedure.timer;
   return [
+    onHost && { heading: 'If they pass', text: 'The timer is stopped.' },
     timer && { heading: 'If they pass', lines: timer.confirm.split('\n') },
     timer && { heading: 'If they fail', lines: timer.undo.split('\n') },
     {
-      heading: timer ? 'If they fail and the timer is gone' : 'If they fail',
+      heading: `If they fail${timer ? ' and the timer is gone' : onHost ? ', or the timer runs out' : ''}`,
       ...describeRollback(plan, rollback),
     },
     { heading: 'Saving', ...describeSaving(plan, procedure) },
@@ -110,14 +120,6 @@ function describeWindow({ window }: ChangePlan, missed: boolean): string {
   if (!window) return 'As soon as it is approved.';
   if (missed) return `ITS WINDOW ENDED at ${window.until}. If approved now, it begins at once.`;
   return `From ${window.from}. No node is begun after ${window.until}.`;
-}
-
-export function describeTimer({ platform }: Group, { timer }: Procedure): string {
-  if (timer)
-    return `The device undoes the change by itself after ${pluralize(timer.minutes, 'minute')}, unless it is confirmed.`;
-  const hasOne = isInteractive(platform) && definitionOf(platform).cli.changing.timer;
-  const cause = hasOne ? 'NO TIMER: this plan turns it off' : `NO TIMER on this platform (${platform})`;
-  return `${cause}. If the change cuts off access, nothing undoes it.`;
 }
 
 export function describeSaving({ save }: ChangePlan, { saving }: Procedure): Omit<PlanSection, 'heading'> {

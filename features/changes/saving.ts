@@ -1,3 +1,4 @@
+import type { Saving } from '../../core/platforms/types/cli';
 import { ClaimDenied } from '../../engine/gate/errors';
 import { withoutTimestamps } from '../inventory';
 import { describeSetback } from './forward';
@@ -10,16 +11,16 @@ const NOT_CONFIGURATION =
   /^(?:[!#].*|Using \d+ out of .*|Uncompressed configuration .*|end|quit|(?:[0-9A-F]{8} )*[0-9A-F]{2,8}|)$/;
 const CERTIFICATE_FILE = /^(certificate .*) nvram:\S+$/;
 
-export function sameConfiguration(one: string, other: string): boolean {
-  return statementsOf(one) === statementsOf(other);
+export function sameConfiguration(one: string, other: string, implied?: RegExp): boolean {
+  return statementsOf(one, implied) === statementsOf(other, implied);
 }
 
-function statementsOf(text: string): string {
+function statementsOf(text: string, implied?: RegExp): string {
   const lines = withoutTimestamps(text)
     .split('\n')
     .map((line) => line.trim());
   return lines
-    .filter((line) => !NOT_CONFIGURATION.test(line))
+    .filter((line) => !NOT_CONFIGURATION.test(line) && !implied?.test(line))
     .map((line) => line.replace(CERTIFICATE_FILE, '$1'))
     .join('\n');
 }
@@ -27,12 +28,12 @@ function statementsOf(text: string): string {
 /** The change is already confirmed. If this step fails, the change stays in place but is not saved. */
 export async function save(job: ChangeJob): Promise<StepResult> {
   const { saving, cleanUp } = job.procedure;
-  if (cleanUp) return removeOriginals(job, cleanUp);
+  if (cleanUp) return removeLeftovers(job, cleanUp);
   if (saving === 'not-needed') return { step: 'done' };
   if (!job.change.plan.save) return unsaved('The plan says not to save.');
   if (saving === 'by-hand') return unsaved('Nocturne does not save on this platform.');
   try {
-    const obstacle = await saveUnlessEdited(job, saving.save.join('\n'), saving.showSaved);
+    const obstacle = await saveUnlessEdited(job, saving);
     return obstacle ? unsaved(obstacle) : { step: 'done', note: 'Saved.' };
   } catch (error) {
     if (!(error instanceof NodeError || error instanceof ClaimDenied)) throw error;
@@ -40,11 +41,11 @@ export async function save(job: ChangeJob): Promise<StepResult> {
   }
 }
 
-async function removeOriginals(job: ChangeJob, command: string): Promise<StepResult> {
+async function removeLeftovers(job: ChangeJob, command: string): Promise<StepResult> {
   const entry = await sendOnce(job, { phase: 'save', command }).catch((error: unknown) => {
     if (!(error instanceof NodeError || error instanceof ClaimDenied)) throw error;
   });
-  if (entry?.state === 'done') return { step: 'done' };
+  if (entry?.state === 'done' || job.files.length === 0) return { step: 'done' };
   return {
     step: 'done',
     note: 'The original of each file may still be beside it, in a folder named .nocturne-*.',
@@ -58,15 +59,14 @@ function unsaved(why: string): StepResult {
 /** Returns why the configuration was not saved, or undefined if it was. */
 async function saveUnlessEdited(
   job: ChangeJob,
-  command: string,
-  showSaved: string,
+  { save: lines, showSaved, implied, mayFailSilently }: Saving,
 ): Promise<string | undefined> {
   const { before = '', after = '' } = job.snapshots;
   const isSaved = async (configuration: string): Promise<boolean> => {
     const { ok, text } = await withRetries(job, () => readFromNode(job, showSaved));
     if (!ok || text.trim() === '')
-      throw new NodeError(`"${showSaved}" shows no configuration, so unsaved edits cannot be seen.`);
-    return sameConfiguration(text, configuration);
+      throw new NodeError(`The saved configuration could not be read, so unsaved edits cannot be seen.`);
+    return sameConfiguration(text, configuration, implied);
   };
 
   if (!(await loadPhaseEntries(job)).save) {
@@ -79,8 +79,11 @@ async function saveUnlessEdited(
     if ((await withRetries(job, () => readConfiguration(job))) !== after)
       return 'Someone else has edited the node since this change was applied.';
   }
-  const entry = await sendOnce(job, { phase: 'save', command });
-  if (!isLost(entry)) return entry.state === 'done' ? undefined : describeSetback('Saving', entry);
+  const entry = await sendOnce(job, { phase: 'save', command: lines.join('\n') });
+  if (!isLost(entry)) {
+    const worked = entry.state === 'done' && (!mayFailSilently || (await isSaved(after)));
+    return worked ? undefined : describeSetback('Saving', entry);
+  }
 
   const saved = await isSaved(after);
   await settleByReading(

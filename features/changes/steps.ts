@@ -94,7 +94,11 @@ async function loadJob(
     node,
     checked: await db.all<ChangeTarget>`
       select id, name, platform from objects where id = any(${change.checkedNodeIds}) and platform is not null`,
-    procedure: procedureFor(node.target.platform, planFor(change.plan, nodeId), files),
+    procedure: procedureFor(
+      { platform: node.target.platform, plan: planFor(change.plan, nodeId), targets: [node.target] },
+      files,
+      changeId,
+    ),
     snapshots: node.snapshots ? vault.open<Snapshots>(node.snapshots) : { outputs: {} },
     diffs: node.diffs ? vault.open<Diffs>(node.diffs) : {},
   };

@@ -8,9 +8,9 @@ import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
 import type { Check } from './checks';
 import { validateFiles } from './files/validate';
-import { type Fleet, type Group, groupsOf } from './fleet';
+import { type Fleet, type Group, groupsOf, variantsOf } from './fleet';
 import { type ChangePlan, planErrors } from './plan';
-import { procedureFor } from './procedure';
+import { type Procedure, procedureFor } from './procedure';
 import {
   holdsSecret,
   requireUsable,
@@ -18,6 +18,7 @@ import {
   validateReferences,
   withPlainWords,
 } from './secrets/references';
+import { deviceTimerOf } from './timers/device';
 
 /** Refuses a plan that could not be sent, or that the command policy forbids. Returns what the policy says of its commands. */
 export async function validatePlan(db: Db, fleet: Fleet, plan: ChangePlan): Promise<string> {
@@ -65,12 +66,15 @@ function validateGroup(group: Group, rules: CommandRule[], secrets: SecretInfo[]
     const text = plan[part].join('\n');
     validateReferences(field + part, text, secrets, platform);
     const verdict = classifyPlanCommands(platform, field + part, withPlainWords(text), rules);
-    refuseReserved(platform, field + part, plan[part]);
+    refuseReserved(group, part);
     return verdict.reason;
   });
-  const { apply, rollback } = procedureFor(platform, plan);
-  for (const text of [apply, rollback].filter(Boolean)) validateCommand(platform, text);
+  for (const variant of variantsOf(group)) validateProcedure(platform, procedureFor(variant));
   return reason || 'It changes files.';
+}
+
+export function validateProcedure(platform: Platform, { apply, rollback, timer }: Procedure): void {
+  for (const text of [apply, rollback, timer?.arm]) if (text) validateCommand(platform, text);
 }
 
 function classifyPlanCommands(
@@ -91,14 +95,18 @@ function classifyPlanCommands(
 }
 
 /** A plan that commits, confirms or saves by itself would get round the timer and the checks. */
-function refuseReserved(platform: Platform, field: string, lines: string[]): void {
+function refuseReserved({ field, platform, plan }: Group, part: 'commands' | 'rollback'): void {
   if (!isInteractive(platform)) return;
-  const { reserved } = definitionOf(platform).cli.changing;
-  for (const [index, line] of lines.entries()) {
+  const patterns = [
+    definitionOf(platform).cli.changing.reserved,
+    deviceTimerOf(platform, plan)?.instead?.reserved,
+  ];
+  const isReserved = (statement: string): boolean => patterns.some((pattern) => pattern?.test(statement));
+  for (const [index, line] of plan[part].entries()) {
     const statements = line.replace(/"[^"]*"/g, '""').split(';');
-    if (statements.some((statement) => reserved?.test(statement.trim().replace(/\s+/g, ' ')))) {
+    if (statements.some((statement) => isReserved(statement.trim().replace(/\s+/g, ' ')))) {
       const why = 'Nocturne itself enters and leaves configuration mode, commits, confirms and saves';
-      throw new Refusal('invalid', `${field}.${index}: Leave out ${quote(line.trim())}. ${why}`);
+      throw new Refusal('invalid', `${field}${part}.${index}: Leave out ${quote(line.trim())}. ${why}`);
     }
   }
 }

@@ -34,7 +34,7 @@ const trigger = z.strictObject({
 });
 
 export const playbookInput = changePlan
-  .omit({ window: true, waves: true, steps: true, files: true, restore: true })
+  .omit({ window: true, waves: true, steps: true, files: true, restore: true, hosts: true })
   .extend({
     trigger,
     nodes: z

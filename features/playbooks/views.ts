@@ -119,7 +119,7 @@ export async function getPlaybook(
     where ${isApprovalOf(sql`${playbookId}`)} and ${approvalVisibleTo(actor)} order by approvals.id desc limit 1`;
   const nodes = await db.all<{ id: number; name: string }>`
     select id, name from objects where id = any(${nodeIds}) order by array_position(${nodeIds}::integer[], id)`;
-  const { window: _window, waves: _waves, ...steps } = plan;
+  const { window: _window, waves: _waves, hosts: _hosts, ...steps } = plan;
   return {
     ...requireFound(summary, `Playbook ${playbookId}`),
     definition: {

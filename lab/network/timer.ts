@@ -12,6 +12,15 @@ export function startTimer({ state, options }: Session, minutes: number, afterwa
   state.timer = { minutes, restores, clock, fire };
 }
 
+/** Puts the session's candidate into effect under a timer that only this name can confirm or abort. */
+export function commitWithTimer(session: Session, name: string, minutes: number): void {
+  const { state } = session;
+  startTimer(session, minutes);
+  state.timer &&= { ...state.timer, name };
+  state.running = session.candidate ?? state.running;
+  session.candidate = undefined;
+}
+
 export function stopTimer(state: DeviceState): void {
   clearTimeout(state.timer?.clock);
   state.timer = undefined;

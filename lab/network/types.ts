@@ -18,10 +18,12 @@ export interface DeviceState {
   saved: Config;
   /** Uncommitted configuration that every session shares (JunOS). */
   candidate?: Config;
-  /** The rollback timer, while it runs (IOS, JunOS). */
-  timer?: { minutes: number; restores: Config; clock: NodeJS.Timeout; fire(): void };
+  /** The rollback timer, while it runs (IOS, JunOS, EOS, VRP). */
+  timer?: { name?: string; minutes: number; restores: Config; clock: NodeJS.Timeout; fire(): void };
   /** What was in effect before the last commit (JunOS). */
   previous?: Config;
+  /** Configuration sessions that were committed, whose names cannot be used again (EOS). */
+  usedSessions?: string[];
   log: string[];
   files: string[];
   reloads: number;
@@ -67,8 +69,10 @@ export interface Session {
   context: string;
   paging: boolean;
   commandCount: number;
-  /** Uncommitted configuration that belongs to this session (VRP). */
+  /** Uncommitted configuration that belongs to this session (VRP, EOS). */
   candidate?: Config;
+  /** The name of its configuration session (EOS). */
+  named?: string;
   /** It holds the configuration lock, and its uncommitted changes go with it (JunOS). */
   exclusive?: boolean;
   ended: boolean;

@@ -446,6 +446,31 @@ test('the command line drafts from YAML, and follows a change on Linux to its ro
   expect(await cli.ok('change', 'show', String(id), name)).toContain('apply (done), rollback (done)');
 });
 
+test.each([
+  ['eos', ADD_NTP.ios, /configure session nocturne-ID\n.*commit timer 00:05:00/s],
+  ['vrp', ADD_NTP.vrp, /commit trial 300 persist nocturne-ID/],
+] as const)('on %s the timer is used when the plan asks for it', async (platform, work, timed) => {
+  const router = await addRouter(platform);
+  const plan = { ...work, commitTimer: true };
+  const failing = [{ ...work.postChecks[0], expect: 'not-contains' }];
+  const bad = await draft([router], { ...plan, postChecks: failing });
+  await bad.submit();
+  const approval = await bad.approval();
+  expect(approval.command).toMatch(timed);
+  await nocturne.approve(approval);
+  expect((await bad.ended()).nodes).toMatchObject([{ state: 'rolled-back' }]);
+  expect(await bad.sent(router)).toEqual(['apply done', 'rollback done']);
+  expect([router.state.running, router.state.timer]).toEqual([router.original, undefined]);
+
+  const good = await approved([router], plan);
+  await good.ended();
+  expect(await good.sent(router)).toEqual(['apply done', 'confirm done', 'save done']);
+  expect([router.state.saved.ntpServers.at(-1), router.state.timer]).toEqual([NTP, undefined]);
+  await expect(draft([router], { ...plan, commands: [...work.commands, 'commit'] })).rejects.toThrow(
+    'Leave out',
+  );
+});
+
 describeInBrowser('the console', () => {
   const browser = useBrowser();
 
@@ -502,7 +527,9 @@ const noRouters = whyNoRouters();
     const bad = await draft([node], plan('shutdown'));
     await bad.submit();
     const approval = await bad.approval();
-    expect(approval.command).toContain('NO TIMER on this platform');
+    expect(approval.command).toContain(
+      'NO TIMER on this platform (frr), because the login offers only vtysh',
+    );
     await nocturne.approve(approval);
     expect((await bad.ended()).nodes).toMatchObject([{ state: 'rolled-back' }]);
     expect((await bad.record(node)).diff).toContain('+ neighbor 198.51.100.2 shutdown');

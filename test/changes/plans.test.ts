@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { createRegistry } from '../../features';
 import { check, evaluateCheck } from '../../features/changes/checks';
 import { type DiagnosisFacts, diagnose } from '../../features/changes/diagnosis';
-import { inWaves } from '../../features/changes/plan';
+import { changePlan, inWaves } from '../../features/changes/plan';
+import { renderPlan, sectionsOf } from '../../features/changes/render';
 import { commandsBetween } from '../../features/changes/restore/commands';
 import { sameConfiguration } from '../../features/changes/saving';
 import { fitOf } from '../../features/changes/secrets/references';
@@ -95,6 +96,47 @@ test('whatever the ledger and the node say, recovery sends nothing unsafe and cl
   };
   fc.assert(fc.property(anyFacts, holds), { seed: 1, numRuns: 3000 });
 });
+
+test.each([
+  [{ hostTimer: 'firing', entries: { confirm: { state: 'failed' } }, asApplied: true }, 'await-timer'],
+  [
+    { hostTimer: 'failed', entries: { confirm: { state: 'unknown' } }, asApplied: true, asBefore: false },
+    'unclear',
+  ],
+  [
+    { hostTimer: 'gone', entries: { confirm: { state: 'failed' } }, asApplied: true, asBefore: false },
+    'unclear',
+  ],
+  [
+    { hostTimer: 'gone', entries: { confirm: { state: 'unknown' } }, asApplied: true, asBefore: false },
+    'confirmed',
+  ],
+  [{ hostTimer: 'gone', entries: { confirm: { state: 'unknown' } } }, 'check-again'],
+  [{ hostTimer: 'confirmed', entries: { confirm: { state: 'unknown' } } }, 'confirmed'],
+  [{ hostTimer: 'confirmed', entries: { confirm: { state: 'done' } }, mustUndo: true }, 'send-rollback'],
+  [{ hostTimer: 'dead', entries: {} }, 'send-rollback'],
+  [{ hostTimer: 'dead', entries: { apply: { state: 'unknown' } } }, 'unclear'],
+] as const)('a timer on a host with %j means %s', (facts, diagnosis) => {
+  const entries = { arm: { state: 'done' }, apply: { state: 'done' }, ...facts.entries } as const;
+  expect(diagnose({ hasTimer: true, timerPending: false, pastDeadline: false, ...facts, entries })).toBe(
+    diagnosis,
+  );
+});
+
+test.each(['linux', 'frr', 'eos', 'vrp'] as const)(
+  'a plan that 0.1.0 stored for %s still has no timer',
+  (platform) => {
+    for (const timerMinutes of [5, null]) {
+      const plan = changePlan.parse({ title: 'Old', ...ADD_NTP.ios, timerMinutes });
+      const fleet = { targets: [{ id: 1, name: 'a', platform }], checked: [], secrets: [] };
+      const text = renderPlan('', sectionsOf(plan, fleet));
+      expect(text).toContain(
+        `timer: NO TIMER on this platform (${platform}). If the change cuts off access, nothing undoes it.\n\nApply:`,
+      );
+      expect(text.includes('NOT SAVED')).toBe(platform === 'frr');
+    }
+  },
+);
 
 test('waves keep the order, and their last size repeats', () => {
   expect(inWaves([...'abcdef'], [1, 2])).toEqual([['a'], ['b', 'c'], ['d', 'e'], ['f']]);

@@ -11,6 +11,11 @@ export const ADD_NTP = {
     rollback: [`no ntp server ${NTP}`],
     postChecks: [contains('show ntp associations', NTP)],
   },
+  vrp: {
+    commands: [`ntp unicast-server ${NTP}`],
+    rollback: [`undo ntp unicast-server ${NTP}`],
+    postChecks: [contains('display current-configuration', NTP)],
+  },
   junos: {
     commands: [`set system ntp server ${NTP}`],
     rollback: [`delete system ntp server ${NTP}`],
@@ -24,7 +29,7 @@ const ENDED = ['completed', 'failed', 'needs-attention', 'cancelled'];
 export function changeTools(nocturne: Nocturne) {
   let count = 0;
 
-  async function addRouter(platform: 'ios' | 'junos' | 'eos', options: Partial<DeviceOptions> = {}) {
+  async function addRouter(platform: 'ios' | 'junos' | 'eos' | 'vrp', options: Partial<DeviceOptions> = {}) {
     const hostname = `${platform}-${++count}`;
     const device = createNetworkDevice(platform, { hostname, ...options });
     const node = await nocturne.addDevice(hostname, device, { platform });

@@ -14,13 +14,13 @@ import { ASKPASS_EXPORTS, SUDO_WITH_TERMINAL } from './sudo';
  */
 
 /** A dot keeps it out of `rm -rf /var/tmp/*`. */
-const PREFIX = '.nocturne-job-';
+export const PREFIX = '.nocturne-job-';
 /** /var/tmp outlives a reboot. /dev/shm has room when the disks have none. */
 // biome-ignore lint/suspicious/noTemplateCurlyInString: This is shell syntax.
-const PLACES = '"${TMPDIR:-/var/tmp}" /tmp /dev/shm';
+export const PLACES = '"${TMPDIR:-/var/tmp}" /tmp /dev/shm';
 const ABANDONED_AFTER_DAYS = 7;
 
-const COMMON = `
+export const COMMON = `
 is_mine() { [ -O "$1" ] && [ ! -L "$1" ]; }
 is_running() {
   read -r state pid session </proc/self/fd/9
@@ -44,23 +44,26 @@ mkdir -m 700 "$folder" 2>/dev/null
   mv "$folder/new-$$" "$folder/ask-$$-$sudo" && IFS= read -r password <&3 && [ "$password" ] &&
   printf '%s\\n' "$password" || kill -9 $sudo`;
 
-/** Prints the output as it comes, then how the job ended. It removes the folder once Nocturne has stored that. */
-const FOLLOW = `
-say() { echo "$mark $*" || exit; }
+/** Serves `ASKPASS`. The script's own `get_password` sets `password` for the sudo with the given process id. */
+export const ANSWER_SUDO = `
 answer_sudo() {
   for pipe in "$folder"/ask-*; do
     [ -p "$pipe" ] && is_mine "$folder" || continue
     {
       # Had another follower removed the pipe just now, this would be a file, and no password may go there.
       if [ -p /proc/self/fd/6 ]; then
-        say sudo "\${pipe##*-}"
-        IFS= read -r password || exit
+        get_password "\${pipe##*-}"
         printf '%s\\n' "$password" >&6
       fi
     } 6<>"$pipe"
     rm -f "$pipe"
   done
-}
+}`;
+
+/** Prints the output as it comes, then how the job ended. It removes the folder once Nocturne has stored that. */
+const FOLLOW = `${ANSWER_SUDO}
+say() { echo "$mark $*" || exit; }
+get_password() { say sudo "$1"; IFS= read -r password || exit; }
 follow() {
   say found
   set -- 0.01 0.01 0.02 0.02 0.05 0.05 0.1 0.1 0.25
@@ -150,6 +153,8 @@ export function followScript(name: string, mark: string): string {
 export const NOT_RUNNING = 3;
 
 /** Sets `leaders` for the stop script, or exits. */
+export const FIND_LEADERS = `find_job && is_running || exit ${NOT_RUNNING}\nleaders=" $session "`;
+
 export function findJobScript(name: string): string {
-  return `${header(name)}\nfind_job && is_running || exit ${NOT_RUNNING}\nleaders=" $session "`;
+  return `${header(name)}\n${FIND_LEADERS}`;
 }

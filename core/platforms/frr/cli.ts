@@ -2,6 +2,8 @@ import { CISCO_CHANGES, ciscoCli } from '../shared/cisco/cli';
 import { anyOf } from '../shared/patterns';
 import type { Cli } from '../types/cli';
 
+const READ_SAVED = 'cat /etc/frr/frr.conf';
+
 export const cli: Cli = {
   ...ciscoCli,
   setup: ['terminal length 0'],
@@ -22,6 +24,24 @@ export const cli: Cli = {
   printsWhileConfiguring: /^(?:do|list|find|wr\w*|copy?)\b/i,
   // With exec, leaving vtysh ends the session, so that no later line can reach the shell.
   startFromShell: 'exec vtysh',
-  // With one frr.conf for all daemons, `show startup-config` prints nothing.
-  changing: { ...CISCO_CHANGES, saving: 'by-hand' },
+  changing: {
+    ...CISCO_CHANGES,
+    // With one frr.conf for all daemons, `show startup-config` prints nothing.
+    saving: 'by-hand',
+    fromShell: {
+      saving: {
+        save: ['write memory'],
+        // `sudo -l` runs nothing, so it raises no alarm. `end` tells an empty file from no answer.
+        showSaved: `linux: { ${READ_SAVED} || { sudo -l ${READ_SAVED} >/dev/null && sudo ${READ_SAVED}; }; } 2>/dev/null && echo && echo end`,
+        implied:
+          /^(?:frr version .*|(?:host|domain)name .*|frr defaults traditional|service integrated-vtysh-config|(?:no )?ip(?:v6)? forwarding|line vty|exit\S*)$/,
+        mayFailSilently: true,
+      },
+      cli: {
+        program: 'vtysh',
+        runLines: 'VTYSH_HISTFILE=/dev/null vtysh',
+        showRunning: "vtysh -c 'show running-config'",
+      },
+    },
+  },
 };

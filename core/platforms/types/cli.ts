@@ -59,14 +59,38 @@ export interface ChangeCommands {
    * Use `by-hand` if the saved configuration cannot be read. Saving could then include other people's edits
    * unnoticed.
    */
-  saving: { save: string[]; showSaved: string } | 'not-needed' | 'by-hand';
+  saving: Saving | 'not-needed' | 'by-hand';
+  /** What a login with a Linux shell can do besides. */
+  fromShell?: { saving: Saving; cli: ShellCli };
+}
+
+export interface Saving {
+  save: string[];
+  showSaved: string;
+  /** Lines that the device adds by itself, so that their absence from the saved text is no edit. */
+  implied?: RegExp;
+  /** `save` can fail without an error, so the saved text is read again. */
+  mayFailSilently?: boolean;
+}
+
+/** How a timer on the host reaches the device's command line. */
+export interface ShellCli {
+  /** The name of its process. */
+  program: string;
+  /** Runs the lines on standard input, and goes on after one that is refused. */
+  runLines: string;
+  showRunning: string;
 }
 
 /** The device's own way to undo a change that is not confirmed in time. */
 export interface RollbackTimer {
   /** Whether `start` is sent by itself before the plan's lines, or after them in place of `leave`. */
   startsWith: 'own-command' | 'commit';
-  /** `{minutes}` is filled in. */
+  /** It has not been tried on a real device, so it is used only if the plan sets `commitTimer`. */
+  onRequest?: boolean;
+  /** What differs from a change without the timer. Its `enter` is for the timed commit only. */
+  instead?: Partial<Pick<ChangeCommands, 'enter' | 'leave' | 'reserved'>>;
+  /** `{minutes}`, `{seconds}`, `{hh:mm:ss}` and the change's `{name}` are filled in, in all the timer's lines. */
   start: string[];
   confirm: string[];
   /** Does at once what the timer would. It is only sent while the timer is pending. */

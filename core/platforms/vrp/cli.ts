@@ -19,11 +19,25 @@ export const cli: Cli = {
   logOut: 'quit',
   submode: { prompt: /\]$/, leave: 'return' },
   candidate: { pending: /\[\*/, commit: /^comm(?:it?)?\b/, discard: 'clear configuration candidate' },
-  // Only releases with two-stage configuration have `commit`, so on those the plan must include it.
+  // Only releases with two-stage configuration have `commit`, so on those a plan without the timer must include it.
   changing: {
     enter: ['system-view'],
     leave: ['return'],
     reserved: /^(?:run )?(?:return|save?|sys|system-view|comm\w* tr\w*)(?: |$)/i,
     saving: { save: ['save', '@answer y'], showSaved: 'display saved-configuration' },
+    timer: {
+      startsWith: 'commit',
+      onRequest: true,
+      instead: { leave: ['commit', 'return'], reserved: /^(?:comm(?:it?)?|abo(?:rt?)?)(?: |$)/i },
+      // Without `persist`, only the session that began the trial could confirm it.
+      start: ['commit trial {seconds} persist {name}', 'return'],
+      confirm: ['system-view', 'commit persist {name}', 'return'],
+      undo: ['system-view', 'abort trial persist {name}', '@answer y', 'return'],
+      status: {
+        command: 'display configuration trial status',
+        pending: /^\s*Trial status *: *(?:ACTIVE|CANCELING|WAITCANCEL)/m,
+        idle: /^\s*Trial status *: *INACTIVE/m,
+      },
+    },
   },
 };

@@ -2,7 +2,6 @@ import { createHash, randomBytes } from 'node:crypto';
 import pLimit from 'p-limit';
 import { messageOf, Refusal } from '../../../core/common/errors';
 import { shorten } from '../../../core/common/text';
-import { validateCommand } from '../../../core/devices';
 import { json, sql } from '../../../core/store/sql';
 import type { Assessment, CallContext, Context, Target } from '../../../engine/gate/operation';
 import { MAX_FILE_BYTES } from '../../files';
@@ -12,7 +11,7 @@ import { procedureFor } from '../procedure';
 import { type Change, findChange, isApprovalOf, lockChange, updateChange } from '../records';
 import { secretNamesOf } from '../secrets/references';
 import { openSecrets } from '../secrets/store';
-import { validatePlan } from '../validate-plan';
+import { validatePlan, validateProcedure } from '../validate-plan';
 import { workOutEdit } from './edit';
 import { type FileEdit, MISSING, ownershipScript, readScript } from './scripts';
 
@@ -63,14 +62,8 @@ async function readAndStore(context: CallContext, changeId: number): Promise<Fil
       const own = planFor(plan, target.id);
       const read: ReadEdit[] = [];
       for (const file of own.files ?? []) read.push(await readEdit(context, target, file, stored));
-      validateCommand(
-        'linux',
-        procedureFor(
-          'linux',
-          own,
-          read.map(({ edit }) => edit),
-        ).apply,
-      );
+      const edits = read.map(({ edit }) => edit);
+      validateProcedure('linux', procedureFor({ platform: 'linux', plan: own, targets: [target] }, edits));
       return read;
     },
   );

@@ -11,6 +11,7 @@ import { openBackup, openNodeSecrets, withoutTimestamps } from '../../inventory'
 import { resolveFleet } from '../fleet';
 import { changePlan } from '../plan';
 import { insertChange } from '../records';
+import { findHostsWithoutShell } from '../timers/shells';
 import { validatePlan } from '../validate-plan';
 import { commandsBetween } from './commands';
 
@@ -56,7 +57,9 @@ export const draftRestore = defineFunction({
       postChecks: [{ command: 'show version', expect: 'succeeds' }],
       restore: { from: latest.id, to: backupId },
     });
-    await validatePlan(db, await resolveFleet(db, actor, [node.id], plan), plan);
+    const fleet = await resolveFleet(db, actor, [node.id], plan);
+    plan.hosts = await findHostsWithoutShell(context, plan, fleet);
+    await validatePlan(db, fleet, plan);
     return { id: await insertChange(db, actor, plan, [node.id]) };
   },
 });

@@ -31,7 +31,10 @@ export interface Flavour {
   commands: Command[];
 }
 
-const edit = editor(running, '% Specify remote-as or peer-group commands first');
+const edit = editor(
+  (session) => session.candidate ?? running(session),
+  '% Specify remote-as or peer-group commands first',
+);
 
 const onVty = (session: Session): boolean => configuring(session) && session.context === 'vty';
 
@@ -42,6 +45,7 @@ export function prompt(session: Session): string {
   if (inInterface(session)) mode = 'config-if';
   else if (onVty(session)) mode = 'config-line';
   else if (session.context !== '') mode = 'config-router';
+  if (session.named) mode = mode.replace('config', `config-s-${session.named.slice(0, 6)}`);
   return `${hostname.slice(0, 20)}(${mode})#`;
 }
 
@@ -109,6 +113,7 @@ function askEnable(session: Session, triesLeft: number): Question {
 }
 
 export function configure(session: Session): string {
+  [session.named, session.candidate] = [undefined, undefined];
   enter(session, 'config');
   return 'Enter configuration commands, one per line.  End with CNTL/Z.';
 }

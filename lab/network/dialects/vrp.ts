@@ -23,7 +23,8 @@ import {
   stopPaging,
   upOrDown,
 } from '../parts';
-import type { Config, Dialect, Response, Session } from '../types';
+import { commitWithTimer, revert, stopTimer } from '../timer';
+import type { Command, Config, Dialect, Response, Session } from '../types';
 
 const WRONG_PARAMETER = "Error: Wrong parameter found at '^' position.";
 
@@ -73,8 +74,7 @@ function selectInterface(session: Session, typed: string): Response {
   return name ? enter(session, 'config', name) : WRONG_PARAMETER;
 }
 
-function configText(session: Session): string {
-  const config = running(session);
+function configText(config: Config): string {
   const { address, remoteAs, shutdown } = config.bgpNeighbor;
   return lines(
     ['#', `sysname ${config.hostname}`, '#'],
@@ -112,6 +112,37 @@ function bgpPeers(session: Session): string {
   );
 }
 
+function endTrial(syntax: string, end: (session: Session) => Response): Command {
+  return {
+    syntax,
+    when: configuring,
+    run: (s, name) => (s.state.timer?.name === name ? end(s) : 'Error: The persist ID does not exist.'),
+  };
+}
+
+const TRIAL: Command[] = [
+  {
+    syntax: 'commit trial <seconds> persist <name>',
+    when: configuring,
+    run(s, seconds, name): Response {
+      if (s.state.timer) return 'Error: The system is in trial configuration mode.';
+      commitWithTimer(s, name, Number(seconds) / 60);
+      return 'Info: The system enters the trial configuration mode.';
+    },
+  },
+  endTrial('commit persist <name>', ({ state }) => void stopTimer(state)),
+  endTrial('abort trial persist <name>', ({ state }) =>
+    confirm(
+      'Warning: The trial configuration will be rolled back. Continue? [Y/N]:',
+      () => void revert(state),
+    ),
+  ),
+  {
+    syntax: 'display configuration trial status',
+    run: ({ state }) => `Trial status: ${state.timer ? 'ACTIVE' : 'INACTIVE'}`,
+  },
+];
+
 /** The two-stage kind (VRP8), where changes wait for `commit`. */
 export const vrp: Dialect = {
   interfaces: ['GE1/0/1', 'GE1/0/2', 'GE1/0/3', 'GE1/0/4'],
@@ -142,7 +173,9 @@ export const vrp: Dialect = {
       run: () =>
         lines('Huawei Versatile Routing Platform Software', 'VRP (R) software, Version 8.191 (CE6800)'),
     },
-    { syntax: 'display current-configuration', run: configText },
+    { syntax: 'display current-configuration', run: (s) => configText(running(s)) },
+    { syntax: 'display saved-configuration', run: (s) => configText(s.state.saved) },
+    ...TRIAL,
     { syntax: 'display interface brief', run: interfaceTable },
     { syntax: 'display bgp peer', run: bgpPeers },
     { syntax: 'display logbuffer', run: (s) => lines(s.state.log) },

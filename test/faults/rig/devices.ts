@@ -13,7 +13,8 @@ export const COMMAND_TIMEOUT_SECONDS = 8;
 export const LONG_WRITE_MS = 11_000;
 
 /** The lines with which a change starts and stops its timer, undoes itself and saves. They have no room for a mark. */
-const PHASE_LINE = /^(configure (terminal revert|confirm|revert now)|write memory|commit|rollback 1)/;
+const PHASE_LINE =
+  /^(configure (terminal revert|confirm|revert now|session \S+ \w)|write memory|commit|rollback 1|abort trial|save$)/;
 
 /** Whatever it is asked, it also prints two secrets, one of them with nothing to say that it is one. */
 function leakyHost(name: string): LabDevice {
@@ -28,7 +29,7 @@ function leakyHost(name: string): LabDevice {
   };
 }
 
-export type Platform = 'linux' | 'ios' | 'junos';
+export type Platform = 'linux' | 'ios' | 'junos' | 'eos' | 'vrp';
 export type Device = Awaited<ReturnType<typeof startDevice>>;
 
 /** A device that is `reservedFor` one mark serves one change, so every line that changes it is that mark's. */

@@ -77,8 +77,9 @@ async function assemble(
   await api.call('create-channel', { name: 'on-call', destination: { kind: 'webhook', url: webhook.url } });
 
   const devices: Device[] = [];
-  async function addDevice(description: Parameters<typeof startDevice>[0]) {
-    const device = await startDevice(description, shared);
+  const addDevice = async (description: Parameters<typeof startDevice>[0]) =>
+    add(await startDevice(description, shared));
+  async function add(device: Device) {
     defer(device.close);
     devices.push(device);
     await api.call('create-object', device.node);
@@ -99,5 +100,6 @@ async function assemble(
     devices,
     sharedDevices: [...devices],
     addDevice,
+    add,
   };
 }

@@ -1,4 +1,6 @@
+import type { InputOf } from '../../../client';
 import type { DeviceState } from '../../../lab/network';
+import type { Write } from '../journal';
 import type { Assignment } from './assignment';
 
 const LINES = {
@@ -9,6 +11,14 @@ const LINES = {
   junos: {
     show: 'show configuration',
     describe: (text: string) => [`set interfaces ge-0/0/0 description ${text}`],
+  },
+  eos: {
+    show: 'show running-config',
+    describe: (text: string) => ['interface Ethernet1', `description ${text}`],
+  },
+  vrp: {
+    show: 'display current-configuration',
+    describe: (text: string) => ['interface GE1/0/1', `description ${text}`],
   },
 };
 
@@ -42,8 +52,7 @@ export async function change(work: Assignment, platforms: (keyof typeof LINES)[]
   });
   const steps = parts.map(({ step }) => step);
 
-  const id = await work.create('change', {
-    title: job.name,
+  const { id, nodes } = await carryOut(work, write, isDoomed, {
     ...(inSteps ? { steps } : steps[0]),
     preChecks: parts.map(({ check }) => ({ ...check, expect: 'not-contains', value: write.mark })),
     postChecks: parts.map(({ check }) => ({
@@ -51,9 +60,25 @@ export async function change(work: Assignment, platforms: (keyof typeof LINES)[]
       expect: 'contains',
       value: isDoomed ? 'no such words' : write.mark,
     })),
-    timerMinutes: 2,
-    settleSeconds: 0,
+    commitTimer: true,
   });
+  if (inSteps && new Set(nodes.map((node) => node.state === 'done')).size > 1)
+    throw new Error(`Change ${id} was left half done: ${JSON.stringify(nodes)}`);
+  for (const [index, node] of nodes.entries()) {
+    const untruth = untruthIn(node, write.devices[index].state!, originals[index], write.mark);
+    if (untruth) throw new Error(`Change ${id} calls ${node.name} ${node.state}, but ${untruth}`);
+  }
+}
+
+/** Submits the plan, waits for its end, and throws if that is not an end that it may have. */
+export async function carryOut(
+  work: Assignment,
+  write: Write,
+  isDoomed: boolean,
+  plan: Omit<InputOf<'create-change'>, 'title'>,
+) {
+  const { rig, job } = work;
+  const id = await work.create('change', { title: job.name, timerMinutes: 2, settleSeconds: 0, ...plan });
   const { taskId } = await rig.api.callAt('submission', 'request-change', { id });
   rig.journal.created.add(`task ${taskId}`);
   rig.journal.tasksThatMayFail.add(taskId);
@@ -64,12 +89,7 @@ export async function change(work: Assignment, platforms: (keyof typeof LINES)[]
   job.outcome = endings[state] ?? state;
   const allowed = write.verdict === 'reject' ? ['draft'] : ['failed', ...(isDoomed ? [] : ['completed'])];
   if (!allowed.includes(state)) throw new Error(`Change ${id} is ${state}: ${JSON.stringify(nodes)}`);
-  if (inSteps && new Set(nodes.map((node) => node.state === 'done')).size > 1)
-    throw new Error(`Change ${id} was left half done: ${JSON.stringify(nodes)}`);
-  for (const [index, node] of nodes.entries()) {
-    const untruth = untruthIn(node, write.devices[index].state!, originals[index], write.mark);
-    if (untruth) throw new Error(`Change ${id} calls ${node.name} ${node.state}, but ${untruth}`);
-  }
+  return { id, nodes };
 }
 
 /** As text, since under jest a structured clone has other prototypes than its original. */

@@ -1,8 +1,10 @@
+import { whyNoLab } from '../../../lab/real';
 import type { Job } from '../journal';
 import type { Rig } from '../rig';
 import { Assignment, type Workload } from './assignment';
 import { change } from './change';
 import { chat } from './chat';
+import { hostChange } from './host-change';
 import { operator } from './operator';
 import { playbook } from './playbook';
 import { fleetTask, task } from './task';
@@ -15,6 +17,8 @@ export const WORKLOADS: Record<string, Workload> = {
   'change on IOS': (work) => change(work, ['ios']),
   'change on JunOS': (work) => change(work, ['junos']),
   'change in steps': (work) => change(work, ['junos', 'ios']),
+  'change on EOS and VRP': (work) => change(work, ['eos', 'vrp']),
+  ...(!whyNoLab() && { 'change on a real host': hostChange }),
   playbook,
 };
 

@@ -16,7 +16,18 @@ function Terms({ values, field }: FormState<DraftFields>): ReactNode {
   const hasWindow = values.from !== '' || values.until !== '';
   return (
     <>
-      <CheckField label="Use the device's rollback timer" hint="IOS and JunOS" {...field('timed')} />
+      <CheckField
+        label="Use the node's rollback timer"
+        hint="Linux, FRR, IOS and JunOS"
+        {...field('timed')}
+      />
+      {values.timed && (
+        <CheckField
+          label="Use it on EOS and two-stage VRP too"
+          hint="Not tried on real devices"
+          {...field('commitTimer')}
+        />
+      )}
       <CheckField label="Save the configuration once the post-checks pass" {...field('save')} />
       <div className="columns">
         <NumberField

@@ -36,6 +36,7 @@ export const EMPTY = {
   postChecks: [NEW_CHECK],
   timed: true,
   timerMinutes: 5,
+  commitTimer: false,
   settleSeconds: 30,
   save: true,
   from: '',
@@ -106,6 +107,7 @@ export function fieldsOf({ plan, nodes, checkedNodes }: Change): DraftFields {
     postChecks: checkFieldsOf(plan.postChecks, nameOf),
     timed: timerMinutes !== null,
     timerMinutes: timerMinutes ?? EMPTY.timerMinutes,
+    commitTimer: plan.commitTimer ?? false,
     from: localTime(window?.from),
     until: localTime(window?.until),
     waves: plan.waves.join(', '),
@@ -129,6 +131,7 @@ export function toDraft({ timed, from, until, inSteps, ...fields }: DraftFields)
     preChecks: toChecks(fields.preChecks),
     postChecks: toChecks(fields.postChecks),
     timerMinutes: timed ? fields.timerMinutes : null,
+    commitTimer: (timed && fields.commitTimer) || undefined,
     window: from ? { from: new Date(from).toISOString(), until: new Date(until).toISOString() } : null,
     waves: itemsOf(fields.waves, /[ ,]/).map(Number),
   };
