@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { id } from '../../core/common/schemas';
 import { type ObjectRef, objectRef } from '../../core/estate/objects';
+import type { Platform } from '../../core/platforms';
 import { filePath, textEdits } from '../files';
 import { check, comparesWithBefore } from './checks';
 
@@ -120,6 +121,13 @@ export const changeDraft = changePlan.omit({ restore: true, hosts: true }).exten
     .describe('Of one platform, in the order to change them'),
 });
 export type ChangeDraft = z.output<typeof changeDraft>;
+
+/** Nodes that all get the same commands and the same timer. */
+export interface Recipients {
+  platform: Platform;
+  plan: ChangePlan;
+  targets: { id: number }[];
+}
 
 /** Returns the conflicts between fields. Each message starts with the name of a field. */
 export function planErrors(plan: ChangePlan): string[] {

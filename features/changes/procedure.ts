@@ -1,10 +1,11 @@
 import { definitionOf, isInteractive, type Platform } from '../../core/platforms';
-import type { ChangeCommands, RollbackTimer } from '../../core/platforms/types/cli';
+import type { ChangeCommands } from '../../core/platforms/types/cli';
 import { configuration } from '../inventory';
 import { cleanUpScript, type FileEdit, guardScript, restoreScript, writeScript } from './files/scripts';
-import type { ChangePlan } from './plan';
+import type { Recipients } from './plan';
 import { deviceTimerOf, withTimerValues } from './timers/device';
 import { hostTimerFor, usesShell } from './timers/host';
+import type { Timer } from './timers/timer';
 
 export type Phase = 'arm' | 'apply' | 'confirm' | 'rollback' | 'save';
 
@@ -15,27 +16,12 @@ export interface Procedure {
   apply: string;
   /** Empty if the plan has none. */
   rollback: string;
-  timer?: Pick<RollbackTimer, 'status' | 'needs'> & {
-    minutes: number;
-    /** Absent on platforms where applying the change starts the timer. */
-    arm?: string;
-    confirm: string;
-    undo: string;
-    /** The timer is Nocturne's own script, which runs `rollback`. An approval describes it in words. */
-    onHost?: { beforeApply?: string; remove?: string };
-  };
+  timer?: Timer;
   /** Absent where there is no configuration to read, as on Linux. */
   snapshot?: (typeof configuration.commands)[Platform];
   saving: ChangeCommands['saving'];
   /** Removes the originals of edited files and the timer's folder, once nothing can be rolled back any more. */
   cleanUp?: string;
-}
-
-/** Nodes that all get the same commands and the same timer. */
-export interface Recipients {
-  platform: Platform;
-  plan: ChangePlan;
-  targets: { id: number }[];
 }
 
 /** An approval shows `files` as diffs, and a playbook's covers many changes. So it gives neither them nor `changeId`. */

@@ -159,7 +159,7 @@ test('cancelling a change stops a script that hangs, and rolls it back', async (
   expect(await cli.ok('change', 'show', String(change.id), host.name)).toMatch(/Output so far.*step one/);
   await nocturne.ok(nocturne.admin.post(`${change.path}/cancel`));
   expect((await change.ended()).state).toBe('cancelled');
-  expect(await change.sent(host)).toEqual(['apply failed', 'rollback done']);
+  expect(await change.sent(host)).toEqual(['arm done', 'apply failed', 'rollback done']);
   expect([isRunning(host.starts()[0]!), existsSync(undone)]).toEqual([false, true]);
 });
 

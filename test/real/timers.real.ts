@@ -183,7 +183,10 @@ test('with Nocturne killed, hosts that were locked out come back by themselves',
     approved([ops], {
       ...timed,
       files: [{ path, content: 'new\n' }],
-      commands: [`sudo sh -c 'echo $$ >${started}; trap "" TERM; sleep 200; touch ${late}'`],
+      commands: [
+        `id -u | sudo tee ${folder}/uid`,
+        `sudo sh -c 'echo $$ >${started}; trap "" TERM; sleep 200; touch ${late}'`,
+      ],
       rollback: [
         `sudo sh -c 'grep -s sleep /proc/$(cat ${started})/cmdline || echo stopped' | sudo tee -a ${undone}`,
       ],
@@ -196,8 +199,10 @@ test('with Nocturne killed, hosts that were locked out come back by themselves',
   expect(readFileSync(path, 'utf8')).toBe('new\n');
   const places = '/tmp /var/tmp /dev/shm /proc/[0-9]*/cmdline /proc/[0-9]*/environ';
   expect(await filter.node.sh(`grep -rlas ${SECRET} ${places} || true`)).toBe('');
-  const search = `grep -rlas -f - /var/tmp/.nocturne-* /proc/[0-9]*/cmdline /proc/[0-9]*/environ`;
-  expect(spawnSync('sh', ['-c', search], { input: account.password, encoding: 'utf8' }).stdout).toBe('');
+  const uid = readFileSync(join(folder, 'uid'), 'utf8').trim();
+  const own = `$(find /var/tmp -maxdepth 1 -uid ${uid}) $(pgrep -u ${uid} | sed 's,.*,/proc/&/cmdline /proc/&/environ,')`;
+  const search = spawnSync('sh', ['-c', `grep -rlas -f - /dev/null ${own}`], { input: account.password });
+  expect(String(search.stdout)).toBe('');
   const races = await Promise.all(Array.from({ length: 24 }, (_, number) => race(number)));
   expect([...new Set(races)].sort()).toEqual(['false gone fired', 'true confirmed']);
 
@@ -208,7 +213,7 @@ test('with Nocturne killed, hosts that were locked out come back by themselves',
   await eventually(() => readFileSync(undone, 'utf8') === 'stopped\n');
   expect([readFileSync(path, 'utf8'), readdirSync(folder).sort()]).toEqual([
     'old\n',
-    ['root.conf', 'started', 'undone'],
+    ['root.conf', 'started', 'uid', 'undone'],
   ]);
   expect(await router.node.vtysh('show running-config')).toBe(configuration);
 

@@ -1,5 +1,5 @@
 import { shellQuoted } from '../../common/text';
-import { ANSWER_SUDO, COMMON, FIND_LEADERS } from './job-scripts';
+import { ANSWER_SUDO, COMMON, FIND_LEADERS, IS_MINE } from './job-scripts';
 import { stopCommand } from './stop';
 
 /**
@@ -33,7 +33,7 @@ mv "$folder/armed" "$folder/firing"
 [ ! -e "$folder/confirmed" ] || exit`;
 
 /** Each sudo is answered once, because three wrong passwords would lock many accounts. */
-const ROLL_BACK = `${ANSWER_SUDO}
+const ROLL_BACK = `${IS_MINE}${ANSWER_SUDO}
 answered=
 get_password() {
   case $answered in *" $1 "*) password= ;; *) password=$stored answered="$answered $1 " ;; esac

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { shellQuoted } from '../../common/text';
 import type { ShellCli } from '../../platforms/types/cli';
 import { timerProcess } from './host-timer-process';
-import { PLACES, PREFIX } from './job-scripts';
+import { IS_MINE, PLACES, PREFIX } from './job-scripts';
 import { SUDO_WITH_TERMINAL } from './sudo';
 
 /**
@@ -45,10 +45,10 @@ export interface HostTimer {
   keepsOutput: boolean;
 }
 
-const FIND = `
+const FIND = `${IS_MINE}
 for place in ${PLACES} ''; do
   folder=\${place:+$place/$name}
-  [ -O "$folder" ] && [ ! -L "$folder" ] && break
+  is_mine "$folder" && break
 done
 has() { [ -n "$folder" ] && [ -e "$folder/$1" ]; }
 is_alive() { has pid && read -r pid _ <"$folder/pid" && [ "/proc/$pid/fd/9" -ef "$folder/pid" ]; } 2>/dev/null

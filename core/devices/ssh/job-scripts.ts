@@ -20,8 +20,10 @@ export const PREFIX = '.nocturne-job-';
 export const PLACES = '"${TMPDIR:-/var/tmp}" /tmp /dev/shm';
 const ABANDONED_AFTER_DAYS = 7;
 
-export const COMMON = `
-is_mine() { [ -O "$1" ] && [ ! -L "$1" ]; }
+export const IS_MINE = `
+is_mine() { [ -O "$1" ] && [ ! -L "$1" ]; }`;
+
+export const COMMON = `${IS_MINE}
 is_running() {
   read -r state pid session </proc/self/fd/9
   [ "$state" = running ] && [ /proc/$pid/fd/9 -ef /proc/self/fd/9 ]

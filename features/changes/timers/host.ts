@@ -3,9 +3,9 @@ import { hostTimer, TIMER_IDLE, TIMER_PENDING } from '../../../core/devices/ssh/
 import { mentionsSudo } from '../../../core/devices/ssh/sudo';
 import type { ShellCli } from '../../../core/platforms/types/cli';
 import type { FileEdit } from '../files/scripts';
-import { type ChangePlan, hasText } from '../plan';
-import type { Procedure, Recipients } from '../procedure';
+import { type ChangePlan, hasText, type Recipients } from '../plan';
 import { holdsSecret } from '../secrets/references';
+import type { Timer } from './timer';
 
 /** A plan that was stored without `hosts` was approved with no timer and no saving, and keeps that. */
 export function usesShell({ plan, targets }: Recipients): boolean {
@@ -23,7 +23,7 @@ export function hostTimerFor(
   rollback: string,
   files: FileEdit[],
   cli?: ShellCli,
-): Procedure['timer'] {
+): Timer | undefined {
   const { plan, targets } = recipients;
   const minutes = plan.timerMinutes;
   if (minutes === null || !hasRollback(plan) || !usesShell(recipients)) return undefined;

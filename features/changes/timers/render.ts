@@ -1,6 +1,7 @@
 import { pluralize } from '../../../core/common/text';
 import { definitionOf } from '../../../core/platforms';
-import type { Procedure, Recipients } from '../procedure';
+import type { Recipients } from '../plan';
+import type { Procedure } from '../procedure';
 import { platformTimerOf } from './device';
 import { hasRollback } from './host';
 
