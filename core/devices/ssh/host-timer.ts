@@ -112,7 +112,7 @@ const FIRE = `
 ! has armed || mv "$folder/armed" "$folder/firing" 2>/dev/null
 ! has confirmed || fail "The change had been confirmed already."
 while is_alive; do sleep 0.2 || sleep 1; done
-has firing || has failed || { echo "The rollback has run."; exit 0; }
+has firing || has failed || { echo "The timer has fired and finished."; exit 0; }
 cat "$folder/output" 2>/dev/null
 rm -rf "$folder"
 fail "The rollback did not succeed."`;
