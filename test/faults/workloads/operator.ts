@@ -15,7 +15,7 @@ export async function operator(work: Assignment) {
   work.script((request) => {
     const opening = request.messages[0].text;
     if (opening.includes('An operator proposed')) return work.conclude();
-    if (!opening.includes(PROPOSED)) return propose(request);
+    if (!opening.includes(PROPOSED) && !opening.includes(RESTING)) return propose(request);
     if (write.verdict === 'reject') work.conclude();
     return finish('Resting.', { memento: RESTING, nextRunSeconds: 86_400 });
   });
