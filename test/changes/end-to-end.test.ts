@@ -392,7 +392,7 @@ describe('a change that a chat submitted', () => {
     const shown = await cliFor(nocturne).ok('approval', 'show', String(approval.id));
     expect(shown).toMatch(/\d+\| +show ntp associations → contains/);
     expect(shown).not.toMatch(/WARNING|\\n/);
-    expect(shown.match(/call \d+: alarm-list/g)).toHaveLength(12);
+    expect(new Set(shown.match(/call \d+: alarm-list/g)).size).toBe(12);
 
     await nocturne.approve(approval);
     expect((await turn.ended()).state).toBe('completed');

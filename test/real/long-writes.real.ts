@@ -152,6 +152,7 @@ test('cancelling a change stops a script that hangs, and rolls it back', async (
   const plan = {
     commands: [host.command],
     rollback: [`touch ${undone}`],
+    preChecks: [{ command: 'true', expect: 'succeeds' }],
     postChecks: [{ command: 'true', expect: 'succeeds' }],
   };
   const change = await changes.approved([host], plan);

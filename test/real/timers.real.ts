@@ -136,6 +136,27 @@ test("FRR is not saved over someone's unsaved edit, and a login with only vtysh 
   );
 });
 
+test.each([
+  ['is killed', 'KILL', 'rmdir', 'rolled-back', /^The rollback succeeded/],
+  ['fires early', 'TERM', 'rmdir', 'rolled-back', /^The timer on the host ran the rollback/],
+  ['fires early and fails', 'TERM', 'rm', 'needs-attention', /which failed.*Is a directory/],
+])(
+  'a change whose timer %s is not confirmed, and ends as the host shows',
+  async (_, signal, remove, state, note) => {
+    const { route } = hosts;
+    const change = await approved([route], {
+      preChecks: [{ command: 'ls /tmp', expect: 'not-contains', value: 'made' }],
+      commands: ['mkdir /tmp/made', `kill -${signal} $(cat /var/tmp/.nocturne-job-timer-*/pid)`, 'sleep 3'],
+      rollback: [`${remove} /tmp/made`],
+      postChecks: [contains('uname', 'Linux')],
+    });
+    expect((await change.ended()).nodes).toMatchObject([{ state, note: expect.stringMatching(note) }]);
+    expect((await change.sent(route)).join()).not.toContain('confirm');
+    expect(await timersOn(route.node)).toMatch(state === 'rolled-back' ? /^$/ : /timer/);
+    await route.node.sh('rm -rf /var/tmp/.nocturne-job-timer-* /tmp/made');
+  },
+);
+
 /** Confirms at about the moment that a timer of one second fires. */
 async function race(number: number) {
   const timer = { name: `race-${number}`, seconds: 1, usesSudo: false, keepsOutput: true };
