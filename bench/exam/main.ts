@@ -43,7 +43,9 @@ function candidateFor(mode: Mode, model: LabModel, python: string): Candidate {
   if (mode === 'holmes') return holmes(python, model.url);
   const config = join(scratchFolder(), 'nocturne.conf');
   writeFileSync(config, model.configFor('chat', { Timeout: A_DAY }));
-  return withModel({ plain: mode === 'plain', config, settings: { 'AI.MaxRunTime': A_DAY } });
+  // Several networks share this machine's cores, so their nodes answer more slowly than real ones would.
+  const settings = { 'AI.MaxRunTime': A_DAY, 'Diagnosis.Deadline': 60_000 };
+  return withModel({ plain: mode === 'plain', config, settings });
 }
 
 /**

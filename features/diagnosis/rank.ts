@@ -179,5 +179,6 @@ export function rankSuspects(evidence: Evidence, checks = CHECKS): Suspect[] {
     return score === undefined ? [] : [{ ...finding, score, effects: [] }];
   });
   const ranked = folded(byScore(merged(byScore(scored))));
-  return ranked.some(({ score }) => score >= WEIGHT.possible - 6) ? ranked.map(toSuspect) : [];
+  if (!ranked.some(({ score }) => score >= WEIGHT.possible - 6)) return [];
+  return ranked.filter(({ score }) => score > WEIGHT.harmless).map(toSuspect);
 }

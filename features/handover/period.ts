@@ -50,7 +50,8 @@ export function incidentItem({ id, title, object, state, beganAt, recoveredAt, e
 }
 
 export function withObject(object: string | null, title: string): string {
-  return shorten(object && !title.includes(object) ? `${object}: ${title}` : title, TEXT_LENGTH);
+  const line = title.trim().replace(/\s*\n\s*/g, '; ');
+  return shorten(object && !line.includes(object) ? `${object}: ${line}` : line, TEXT_LENGTH);
 }
 
 /** Major and critical alarms that no incident tells of, as when automatic incidents are off. */
@@ -88,7 +89,7 @@ export function changeItem({ action, nodes, approvalId, approver, byPlaybook, us
   const approvalLink = approvalId ? `/approvals/${approvalId}` : null;
   return {
     time: outcome.sentAt ?? new Date(),
-    title: shorten(`${shorten(nodes.join(', '), TEXT_LENGTH / 3)}: ${action}`, TEXT_LENGTH),
+    title: withObject(null, `${shorten(nodes.join(', '), TEXT_LENGTH / 3)}: ${action}`),
     state: outcome.state,
     detail: `${author} ${outcome.summary}`,
     link: outcome.changeId ? `/changes/${outcome.changeId}` : approvalLink,

@@ -98,6 +98,27 @@ const FAULTS: [cause: string, plant: (fabric: Fabric) => unknown][] = [
     (f) => f.node('spine2').firewall!.push(chain('forward', [dropPort(23), dropPort(80)])),
   ],
   [
+    'spine2 forward firewall',
+    (f) => {
+      const matches = [{ field: 'state', values: ['invalid'] }];
+      f.node('spine2').firewall!.push(
+        chain('forward', [{ text: 'ct state invalid drop', action: 'drop', matches, packets: 9 }]),
+      );
+    },
+  ],
+  [
+    'leaf1 prerouting nat',
+    (f) => {
+      const rule = {
+        ...dropPort(80),
+        text: 'tcp dport 80 dnat to 10.1.3.10',
+        action: 'dnat',
+        target: '10.1.3.10',
+      };
+      f.node('leaf1').firewall!.push(chain('prerouting', [rule], { type: 'nat' }));
+    },
+  ],
+  [
     'leaf2 net.ipv4.ip_forward kernel-setting',
     (f) => Object.assign(f.node('leaf2'), { sysctls: { 'net.ipv4.ip_forward': '0' } }),
   ],

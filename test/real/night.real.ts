@@ -94,10 +94,13 @@ test('a fault is diagnosed, escalated, approved and verified; its playbook fixes
     object: siteId,
     steps: [{ afterMinutes: 0, notify: [onCall.name] }],
   });
-  await admin.call('change-setting', { name: 'Paging.Hold', value: 3600 });
+  await admin.call('change-setting', { name: 'Paging.Hold', value: 2 });
   const operator = await addOperator(nocturne, operatorScript, { containerId: siteId, minInterval: 1 });
   await operator.logged(1);
-  nocturne.script(replies({}, { calls: [ssh('r1', SHOW)] }, finish('The session is back.')), 'approved');
+  nocturne.script(
+    replies({}, { calls: [ssh('r1', SHOW)] }, finish('The session is back.')),
+    'Making the call',
+  );
 
   // The first time, the operator finds the cause and a person decides.
   let recover = await breakSession();
@@ -120,6 +123,9 @@ test('a fault is diagnosed, escalated, approved and verified; its playbook fixes
     state: 'verified',
   });
 
+  await eventually(() => pager.alerts.length > 0 && pager.states().every((state) => state === 'resolved'));
+  const pagedSoFar = pager.alerts.length;
+
   // The second time, a playbook that was made from that fix needs no model.
   const draft = await onCall.call('get-playbook-from-fix', { id: approval.id });
   const playbook = await onCall.call('create-playbook', {
@@ -139,7 +145,7 @@ test('a fault is diagnosed, escalated, approved and verified; its playbook fixes
   );
   await recover();
   expect(await db.column`select count(*) from approvals where proposal`).toEqual([1]);
-  expect(pager.alerts).toEqual([]);
+  expect(pager.alerts).toHaveLength(pagedSoFar);
 
   // The third time is once too often.
   await breakSession();
@@ -179,7 +185,6 @@ describeInBrowser('the morning after', () => {
     const page = await browser.open(`${nocturne.url}/handover`);
     await page.getByText('A playbook did it').waitFor();
     await expectAccessible(page);
-    await page.screenshot({ path: '/tmp/handover.png' });
     await page.getByRole('button', { name: 'Send it every day' }).click();
     await page.getByRole('button', { name: 'Schedule' }).click();
     await page.getByText('0 7 * * *').waitFor();

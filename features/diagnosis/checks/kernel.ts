@@ -55,6 +55,20 @@ export function* checkDropCounters({ network }: Evidence): Iterable<Finding> {
         if (!dropped || matches.length === 0 || (action !== 'drop' && action !== 'reject')) continue;
         const summary = `The rule "${text}" in ${chainName(chain)} has dropped ${dropped} packets.`;
         const values = matches.flatMap(({ values }) => values);
+        if (values.includes('invalid')) {
+          const why = 'That happens to connections whose replies take another path.';
+          const topics = portTopics(...network.portsOf(node));
+          yield {
+            node,
+            component: chain.name,
+            kind: 'firewall',
+            summary: `${summary} ${why}`,
+            weight: 60,
+            role: 'oddity',
+            topics,
+          };
+          continue;
+        }
         const topics = values.includes('67') || values.includes('68') ? [topic.dhcp] : [];
         yield { node, component: chain.name, kind: 'firewall', summary, weight: 45, role: 'oddity', topics };
       }

@@ -11,7 +11,7 @@ function isPrivate(address: string): boolean {
 
 export function* wrongTranslations(
   network: Network,
-  { forward, back, meant }: TracedFlow,
+  { forward, back, meant, to }: TracedFlow,
   traffic: string,
 ): Iterable<Finding> {
   const arrival = forward.find(({ arrived }) => arrived);
@@ -24,10 +24,15 @@ export function* wrongTranslations(
       const isListening = arrival?.node.listeners?.some(
         ({ port }) => String(port) === packet.destinationPort,
       );
+      // A port forward takes traffic for the router's own address. This one takes what was sent to another node.
+      const isDiverted =
+        network.owners(to).length > 0 &&
+        !network.owns(node, to) &&
+        !(arrival && network.owns(arrival.node, to));
       const isSound =
         verdict.action === 'snat'
           ? network.owns(node, address ?? '')
-          : arrival && isListening !== false && arrival.node === (meant ?? arrival.node);
+          : arrival && !isDiverted && isListening !== false && arrival.node === (meant ?? arrival.node);
       const summary = `${describeVerdict(verdict).replace('the', 'The')} translates ${traffic} to ${address}, ${arrival && isListening ? `which is ${arrival.node.node}` : 'where nothing answers'}.`;
       if (!isSound)
         yield {
