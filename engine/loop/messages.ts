@@ -63,8 +63,8 @@ export function messagesOf(step: Step, maxLength: number, withNative: boolean): 
   }
 }
 
-const BRIEFING =
-  'Briefing. These calls were made for you just now, and you may cite them. Suspects are ranked by code, so judge them against the symptom. If one explains it and shows its proof, you need no further call.';
+const BRIEFING = `Briefing. These calls were made for you just now. Cite them like your own, and do not read again what they checked.
+People are waiting. If the faults that were seen explain every symptom, finish at once, without confirming them or looking for more. Otherwise make all the reads that you need in one reply: repeat the failing request from its source, and read the service's error log and changed files. If that shows nothing wrong, say so and finish.`;
 
 /** The results of the calls that were made before the model's first request. Those with nothing to say are left out. */
 function briefingOf({ calls }: Step, maxLength: number): string | undefined {

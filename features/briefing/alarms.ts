@@ -6,6 +6,8 @@ import type { Context } from '../../engine/gate/operation';
 import type { Section } from './sections';
 
 const MAX_OTHERS = 5;
+/** A longer value that the message already holds is left out. A shorter one is kept for its label. */
+const REPEAT_LENGTH = 30;
 
 /** The given alarms in full, then the nodes' other active alarms. */
 export async function describeAlarms(
@@ -35,7 +37,8 @@ function detailsOf(details: object, message: string): string[] {
   return Object.entries(details)
     .flatMap(([key, value]: [string, unknown]) => {
       if (typeof value === 'object') return detailsOf(value ?? {}, message);
-      return value === '' || value === message ? [] : `${key}=${value}`;
+      const isRepeated = String(value).length > REPEAT_LENGTH && message.includes(String(value));
+      return value === '' || isRepeated ? [] : `${key}=${value}`;
     })
     .sort((a, b) => a.length - b.length);
 }

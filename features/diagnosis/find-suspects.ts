@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { Refusal } from '../../core/common/errors';
 import { dateOf, moment } from '../../core/common/moment';
+import { pluralize } from '../../core/common/text';
 import { findNode, objectRef, selectNodes } from '../../core/estate/objects';
 import { type Context, defineFunction } from '../../engine/gate/operation';
 import { changesSince } from '../snapshots';
 import { Network } from './network';
-import { describeHops, type TracedFlow } from './path/flow';
-import { rankSuspects, suspect } from './rank';
+import { describeHops, outcomeOf, type TracedFlow } from './path/flow';
+import { rankSuspects, type Suspect, suspect } from './rank';
 import { coverage, endOf, live, MAX_NODES, nodesAround, readOf, snapshotsOf } from './scope';
 import { type Complaint, readSymptom } from './symptom';
 
@@ -23,6 +24,7 @@ const input = z.object({
 
 export const suspectReport = coverage.extend({
   suspects: z.array(suspect).describe('The likeliest cause first'),
+  live: z.boolean().describe('The nodes were read just now'),
   more: z.int().describe('How many lower suspects are left out'),
   path: z.string().optional().describe("The symptom's traffic, and its reply"),
 });
@@ -45,7 +47,43 @@ async function complaintOf(
 
 function describeFlow({ to, port, forward, back }: TracedFlow): string {
   const request = `To ${to}${port ? ` port ${port}` : ''}: ${describeHops(forward)}`;
-  return back.length > 0 ? `${request} Reply: ${describeHops(back)}` : request;
+  // After a request that was lost, the reply's path is only a guess.
+  return back.length > 0 && outcomeOf(forward) !== 'blocked'
+    ? `${request} Reply: ${describeHops(back)}`
+    : request;
+}
+
+/** A fault with this score explains the symptom well enough that mere changes need only be named. */
+const CONVINCING = 80;
+
+const CHECKED =
+  'links, MTU, addresses, ARP, routes, BGP, OSPF, filters, NAT, kernel settings, resolvers, listening ports, daemons, disk space, inodes, certificates';
+
+/** Says what was ruled out, because a model that is not told reads it all again. */
+function forModel({ suspects, path, checked, live, stale, unseen }: z.output<typeof suspectReport>): string {
+  const isExplained = suspects.some(({ isFault, score }) => isFault && score >= CONVINCING);
+  const isMinor = ({ isFault, score }: Suspect): boolean => isExplained && !isFault && score < CONVINCING;
+  const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
+  return JSON.stringify({
+    suspects: suspects
+      .filter((one) => !isMinor(one))
+      .map(({ node, component, kind, summary, effects, isFault }) => ({
+        node,
+        component,
+        kind,
+        seen: isFault ? 'a fault' : 'only a change or an oddity',
+        summary,
+        effects,
+      })),
+    changedWithNoHarmSeen: unlessEmpty(
+      suspects.filter(isMinor).map(({ node, component }) => `${node} ${component}`),
+    ),
+    path,
+    checked: `${pluralize(checked, 'node')}, ${live ? 'read just now' : 'from stored snapshots'}: ${CHECKED}, where the platform shows them`,
+    notChecked: "services' replies, logs and the text of their files",
+    stale: unlessEmpty(stale),
+    unseen: unlessEmpty(unseen),
+  });
 }
 
 export const findSuspects = defineFunction({
@@ -68,6 +106,7 @@ export const findSuspects = defineFunction({
   },
   input,
   output: suspectReport,
+  asText: forModel,
   async handler(context, request) {
     const complaint = await complaintOf(context, request);
     const { snapshots, coverage } = await snapshotsOf(context, request.live, complaint);
@@ -83,6 +122,7 @@ export const findSuspects = defineFunction({
     const [flow] = symptom.flows;
     return {
       suspects: suspects.slice(0, request.limit),
+      live: request.live,
       more: Math.max(suspects.length - request.limit, 0),
       path: flow && describeFlow(flow),
       ...coverage,

@@ -21,6 +21,9 @@ export const suspect = z.object({
   component: z.string(),
   kind: causeKind,
   summary: z.string(),
+  isFault: z
+    .boolean()
+    .describe('Something is wrong in the state of the node. Otherwise it has only changed, or is unusual'),
   score: z.int().describe('From 0 to 100. It orders the suspects, and is not a probability'),
   effects: z.array(z.string()).optional().describe('What else was seen that this would explain'),
 });
@@ -29,6 +32,7 @@ export type Suspect = z.output<typeof suspect>;
 interface Scored extends Finding {
   score: number;
   effects: string[];
+  isFault?: boolean;
 }
 
 /** Where the symptom is: the topics and the nodes that its traffic touches. */
@@ -125,6 +129,7 @@ function merged(scored: Scored[]): Scored[] {
     return {
       ...(state ?? best),
       summary: [...shown, ...(rest > 0 ? [`${pluralize(rest, 'more change')} there.`] : [])].join(' '),
+      isFault: group.some(({ role }) => role === undefined || role === 'effect'),
       topics: group.flatMap(({ topics }) => topics),
       role: group.every(({ role }) => role === 'effect') ? 'effect' : undefined,
       score: best.score + (isConfirmed ? 18 : 0),
@@ -149,7 +154,7 @@ function folded(findings: Scored[]): Scored[] {
   return byScore([...causes, ...unexplained]);
 }
 
-function toSuspect({ node, component, kind, summary, score, effects }: Scored): Suspect {
+function toSuspect({ node, component, kind, summary, score, effects, isFault = false }: Scored): Suspect {
   const more = effects.length - MAX_EFFECTS;
   const listed = [...effects.slice(0, MAX_EFFECTS), ...(more > 0 ? [`${more} more`] : [])];
   return {
@@ -158,6 +163,7 @@ function toSuspect({ node, component, kind, summary, score, effects }: Scored): 
     component: shorten(component, 120),
     kind,
     summary: shorten(summary, 400),
+    isFault,
     score: Math.round(Math.min(score, 100)),
     ...(listed.length > 0 && { effects: listed }),
   };
