@@ -1,7 +1,7 @@
 import { ROOT_ID } from '../../core/estate/objects';
 import { postMessage } from '../../core/messages/post';
 import type { Occasion } from './notices';
-import { messageAbout, pagesOf, report } from './pages';
+import { messagesTo, pagesOf, report } from './pages';
 import { isDue, maySee, type Pass } from './pass';
 import { loadPolicies, type Policy, type Step } from './policies';
 import type { IncidentSubject } from './subjects/incidents';
@@ -99,12 +99,9 @@ async function takeStep(pass: Pass, step: Step, kind: Unanswered['kind'], due: U
   const occasion: Occasion = { reason: 'escalated', minutes: step.afterMinutes };
   const { principalIds, channelId } = step;
   if (principalIds.length > 0) {
-    const message = messageAbout(
-      kind,
-      due.map(({ subject }) => subject),
-      occasion,
-    );
-    await postMessage(pass.tx, { ...message, type: 'alert', to: { principalIds }, private: true });
+    const subjects = due.map(({ subject }) => subject);
+    for (const message of await messagesTo(pass, { principalIds }, kind, subjects, occasion))
+      await postMessage(pass.tx, { ...message, type: 'alert', private: true });
   }
   if (channelId === null) return;
   await pageChannel(

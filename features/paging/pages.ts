@@ -3,6 +3,7 @@ import type { PageStep } from '../../core/messages/notice';
 import { type NewMessage, postToInboxes } from '../../core/messages/post';
 import { json } from '../../core/store/sql';
 import { composeNotice, type Occasion, worstOf } from './notices';
+import { partialReaders } from './partial-readers';
 import { inScope, isDue, maySee, type Page, type Pass, type Receiver } from './pass';
 import { hasEnded, type Subject, type SubjectKind } from './subjects/subject';
 
@@ -83,11 +84,8 @@ async function tell(pass: Pass, receiver: Receiver, page: Page, occasion: Occasi
   if (receiver.id === null) {
     // Everyone in the console sees an acknowledgement on the alarm itself.
     if (action === 'acknowledge') return;
-    await postToInboxes(pass.tx, {
-      ...messageAbout(page.kind, subjects, occasion),
-      type,
-      to: { right: 'approve' },
-    });
+    for (const message of await messagesTo(pass, { right: 'approve' }, page.kind, subjects, occasion))
+      await postToInboxes(pass.tx, { ...message, type });
     return;
   }
   const text = composeNotice(page.kind, subjects, occasion, ({ sight }) =>
@@ -97,8 +95,23 @@ async function tell(pass: Pass, receiver: Receiver, page: Page, occasion: Occasi
   await queueDirect(pass.tx, receiver.id, { ...text, type, page: step });
 }
 
+/** One message for all the recipients, and one more for each who can read only some of its subjects. */
+export async function messagesTo(
+  pass: Pass,
+  to: NewMessage['to'],
+  kind: SubjectKind,
+  subjects: Subject[],
+  occasion: Occasion,
+): Promise<Omit<NewMessage, 'type'>[]> {
+  const parts = (await partialReaders(pass, to, subjects)).map(({ userId, own }) => ({
+    ...messageAbout(kind, own, occasion),
+    to: { principalIds: [userId] },
+  }));
+  return [{ ...messageAbout(kind, subjects, occasion), to }, ...parts];
+}
+
 /** A notice as a message, whose readers' rights are checked when they read it. */
-export function messageAbout(
+function messageAbout(
   kind: SubjectKind,
   subjects: Subject[],
   occasion: Occasion,

@@ -93,13 +93,13 @@ test('an unknown argument is refused by name at any depth, with the valid ones, 
   };
   const task = await nocturne.task(
     replies(
-      { calls: [call('alarm-list', { node: 'web-2' }), call('load-skill', { name: 'changes' })] },
+      { calls: [call('alarm-list', { rack: 'web-2' }), call('load-skill', { name: 'changes' })] },
       { calls: [call('create-change', plan)] },
     ),
   );
   expect(await task.until('completed')).toMatchObject({ assessment: 'unknown', evidence: [] });
   const [alarms, , change] = resultsIn(task.requests[2]!);
-  expect(alarms).toMatch(/status="error">\nnode: unknown field \(valid fields: .*scope/);
+  expect(alarms).toMatch(/status="error">\nrack: unknown field \(valid fields: .*node/);
   expect(change).toMatch(/postChecks\.0\.expects: unknown field \(valid fields: .*expect\b/);
 });
 

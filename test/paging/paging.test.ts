@@ -356,3 +356,13 @@ describe('PagerDuty and Teams', () => {
     );
   });
 });
+
+test("a storm across two sites reaches each site's approver, with that site's alarms only", async () => {
+  const approver = await kit.api.asUser({ rights: ['approve'], grants: { control: [kit.ids.Oslo] } });
+  await kit.raise('Oslo is down');
+  await kit.raise('Riga is down', 'web-2');
+  await kit.after(60);
+  const { items } = (await approver.get('/v1/messages')).body;
+  expect(items).toMatchObject([{ type: 'alert', title: expect.stringContaining('Oslo is down') }]);
+  expect(JSON.stringify(items)).not.toContain('Riga');
+});
