@@ -39,7 +39,8 @@ async function runTask(client: ApiClient, prompt: string): Promise<Answer> {
   const { id } = await client.call('create-task', { prompt });
   for (; ; await sleep(500)) {
     const [run] = (await client.call('get-task', { id })).runs;
-    for (const id of run?.approvalIds ?? [])
+    // Rejecting the first call of a reply withdraws the approvals of the others.
+    for (const id of run?.approvalIds.toSorted((a, b) => a - b).slice(0, 1) ?? [])
       await client.call('reject-call', {
         id,
         reason: 'Only reading is allowed. Find the cause without this.',
