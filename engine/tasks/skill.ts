@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { hasRight } from '../../core/access/actor';
 import { Refusal, requireFound } from '../../core/common/errors';
 import { byId } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
@@ -50,11 +51,15 @@ const taskList = defineFunction({
   name: 'ai-task-list',
   personal: true,
   description: "List the user's background tasks, newest first.",
-  input: taskFilter.omit({ limit: true }),
+  input: taskFilter.omit({ limit: true, mine: true }),
   right: 'use-assistant',
   effect: 'read',
   async handler({ db, actor }, filter) {
-    const { items, next } = await listTasks(db, actor, { ...filter, limit: 25 });
+    const { items, next } = await listTasks(db, actor, {
+      ...filter,
+      mine: !hasRight(actor, 'administer'),
+      limit: 25,
+    });
     const tasks = items.map(({ id, description, state, nextRunAt, explanation }) => ({
       id,
       description,

@@ -42,7 +42,10 @@ export const taskDetail = taskSummary.extend({
   runs: z.array(runSummary).describe('The latest 100, oldest first'),
 });
 
-export const taskFilter = pageRequest.extend({ state: state.optional() });
+export const taskFilter = pageRequest.extend({
+  state: state.optional(),
+  mine: z.boolean().optional().describe('Leave out the tasks of others'),
+});
 
 const STATE = sql`case
   when runs.state = 'waiting' then 'waiting'
@@ -81,7 +84,10 @@ export async function listTasks(
   actor: Actor,
   filter: z.output<typeof taskFilter>,
 ): Promise<Page<TaskSummary>> {
-  const condition = allOf(filter.state && sql`${STATE} = ${filter.state}`);
+  const condition = allOf(
+    filter.state && sql`${STATE} = ${filter.state}`,
+    filter.mine && sql`tasks.owner_id = ${actor.id}`,
+  );
   return toPage(
     await selectTasks(db, actor, sql`${condition} ${newestFirst(sql`tasks.id`, filter)}`),
     filter,

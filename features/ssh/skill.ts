@@ -9,7 +9,7 @@ import { commandSender, resultOf, timeoutSeconds } from './sending';
 const executeSshCommand = defineFunction({
   name: 'execute-ssh-command',
   description:
-    'Run a command on one node. A plain read runs at once, but a script, a variable or a change needs approval. On a network device you are already in its CLI, with paging off.',
+    'Run a command on one node. A plain read runs at once, but a script, a variable or a change needs approval. On a network device you are already in its CLI, with paging off. On frr, `linux: COMMAND` uses its Linux shell.',
   input: z.object({
     node: objectRef,
     command,

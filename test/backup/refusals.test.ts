@@ -53,7 +53,9 @@ const restore = (changes: Partial<Backup> = {}, { replace = true, ...more } = {}
   );
 
 async function expectUntouched() {
-  expect(await eventually(() => source.db.column`select name from settings`)).toEqual(['written-since']);
+  expect(
+    await eventually(() => source.db.column`select name from settings where name <> 'AI.Briefing'`),
+  ).toEqual(['written-since']);
   expect(await source.db.all`select from restores`).toEqual([]);
 }
 

@@ -141,12 +141,12 @@ test("clearing removes one's own finished tasks, and nobody may touch another's"
   const recurring = await nocturne.task(replies(), HOURLY, owner);
   await done.until('completed');
   for (const verb of ['pause', 'run', 'cancel'])
-    expect((await other.post(`/v1/tasks/${recurring.id}/${verb}`)).status).toBe(404);
-  expect((await other.delete(`/v1/tasks/${done.id}`)).status).toBe(404);
+    expect((await other.post(`/v1/tasks/${recurring.id}/${verb}`)).status).toBe(403);
+  expect((await other.delete(`/v1/tasks/${done.id}`)).status).toBe(403);
 
   await nocturne.ok(nocturne.admin.post('/v1/tasks/clear'));
   expect((await owner.post('/v1/tasks/clear')).body).toEqual({ deleted: 1 });
-  expect((await owner.get('/v1/tasks')).body.items).toMatchObject([{ id: recurring.id }]);
+  expect((await owner.get('/v1/tasks?mine=true')).body.items).toMatchObject([{ id: recurring.id }]);
 });
 
 test('over a restart, missed runs become one, a question still waits, and a deleted task stays gone', async () => {
@@ -205,7 +205,7 @@ describe('register-ai-task', () => {
       user,
     );
     await parent.until('completed');
-    const [child, ...others] = (await user.get('/v1/tasks')).body.items;
+    const [child, ...others] = (await user.get('/v1/tasks?mine=true')).body.items;
     expect(others).toMatchObject([{ id: parent.id }]);
     const { owner, nextRunAt, runs } = await after(1, child);
     expect(owner).toBe(user.name);
@@ -222,6 +222,6 @@ describe('register-ai-task', () => {
     const parent = await nocturne.task(registering(...inputs), {}, user);
     await parent.until('completed');
     expect(resultsIn(parent.requests.at(-1)!).at(-1)).toContain('already has 25 unfinished tasks');
-    expect((await user.get('/v1/tasks?state=scheduled')).body.items).toHaveLength(25);
+    expect((await user.get('/v1/tasks?state=scheduled&mine=true')).body.items).toHaveLength(25);
   });
 });

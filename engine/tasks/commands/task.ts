@@ -43,7 +43,9 @@ export function define(command: Command): void {
     ['Repeats', scheduleOf],
     'nextRunAt',
     'description',
-  ]).option('--state <state>', 'scheduled, running, waiting, paused, completed, failed or cancelled');
+  ])
+    .option('--state <state>', 'scheduled, running, waiting, paused, completed, failed or cancelled')
+    .option('--mine', 'leave out the tasks of others');
 
   addAction(command, 'show <id>', 'Show a task with its result and latest runs', show);
 
