@@ -39,7 +39,9 @@ describe.each(versions)('the data of version %s', (version) => {
   });
 
   test('loses no row', () => {
-    expect(loaded).toMatchObject({ ...rows, restores: 1, migrations: expect.any(Number) });
+    // Migrations add an event template, and the settings that admins are asked about.
+    const added = { event_templates: rows.event_templates + 1, settings: rows.settings + 3 };
+    expect(loaded).toMatchObject({ ...rows, ...added, restores: 1, migrations: expect.any(Number) });
   });
 
   test('can be read through every route', async () => {

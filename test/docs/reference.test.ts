@@ -31,8 +31,9 @@ test('an API with no worker in its process knows every setting', () => {
 
 test("the reference lists Nocturne's variables, and no others", () => {
   const variable = /\b(NOCTURNE|NETXMS)_[A-Z_]+/g;
-  // The first two are set on a Linux host, for a write that runs there.
-  const notForUsers = ['NOCTURNE_COMMAND', 'NOCTURNE_JOB', 'NOCTURNE_TEST_CHECK_REPLIES'];
+  // These are set on a Linux host, for a write or a timer that runs there.
+  const onHosts = ['COMMAND', 'JOB', 'PRELUDE', 'STOP', 'TIMER'].map((name) => `NOCTURNE_${name}`);
+  const notForUsers = [...onHosts, 'NOCTURNE_TEST_CHECK_REPLIES'];
   const read = namesIn(source, variable).filter((name) => !notForUsers.includes(name));
   expect(namesIn(pages['configuration.md']!, variable)).toEqual(read);
 });

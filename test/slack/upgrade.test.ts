@@ -12,7 +12,7 @@ test('messages that version 0.1.0 had queued are sent in order, and those that i
   const db = Database.open(url);
   const slack = await startWorkspace();
   try {
-    await db.run`create table migrations (name text primary key)`;
+    await db.run`create table migrations (name text primary key, applied_at timestamptz not null default now())`;
     for (const { name, text } of (await readMigrations()).filter(({ name }) => name < '251')) {
       await db.runScript(text);
       await db.run`insert into migrations (name) values (${name})`;

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { cronAfter, cronExpression } from '../../../core/common/cron';
+import { dateOf, moment } from '../../../core/common/moment';
 import { asIp, asMac, portKey } from '../../../core/common/network-names';
 import { createRedactor, redactionPattern } from '../../../core/redact';
 import { oid } from '../../../core/snmp/values';
@@ -8,7 +9,6 @@ import { readDates, readIp } from '../../../features/assets/spellings';
 import { check, evaluateCheck } from '../../../features/changes/checks';
 import { changeDraft, planErrors } from '../../../features/changes/plan';
 import { expand, textWithMacros } from '../../../features/event-rules/macros';
-import { dateOf, moment } from '../../../features/logs/filter';
 import { matcherFor, searchText } from '../../../features/logs/search-text';
 import { addressBehind, asAddress, asName } from '../../../features/lookups/subjects';
 import { pickNumber } from '../../../features/metrics/sources';
