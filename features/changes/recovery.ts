@@ -1,6 +1,7 @@
 import { shorten } from '../../core/common/text';
 import type { HostTimerReading } from '../../core/devices/ssh/host-timer';
 import { ClaimDenied } from '../../engine/gate/errors';
+import { fenceEntries } from '../../engine/gate/fence';
 import { type Diagnosis, type DiagnosisFacts, diagnose } from './diagnosis';
 import { describeSetback } from './forward';
 import {
@@ -32,6 +33,7 @@ interface Reading {
  * so that a rollback is sent only right after a reading shows that it is needed.
  */
 export async function recover(job: ChangeJob): Promise<StepResult> {
+  await fenceLostWrites(job);
   let last: Diagnosis | undefined;
   let repeats = 0;
   for (let readings = 1; ; readings++) {
@@ -55,6 +57,14 @@ export async function recover(job: ChangeJob): Promise<StepResult> {
     if (readings >= MIN_READINGS && (await isRecoveryOverdue(job))) return giveUp(job, obstacle);
     await pause(job);
   }
+}
+
+/** A frozen worker could otherwise finish typing a change just after the node was found unchanged. A rollback may finish. */
+async function fenceLostWrites(job: ChangeJob): Promise<void> {
+  if (job.node.target.platform === 'linux') return;
+  const { arm, apply, confirm } = await loadPhaseEntries(job);
+  const lostIds = [arm, apply, confirm].flatMap((entry) => (entry && isLost(entry) ? entry.id : []));
+  await fenceEntries(job.services.db, lostIds);
 }
 
 function isUndoingSteps({ change, node }: ChangeJob): boolean {

@@ -1,3 +1,4 @@
+import { fenceEntries } from '../../engine/gate/fence';
 import { createNetworkDevice } from '../../lab/network';
 import { TASK_QUEUE } from '../../temporal/names';
 import { eventually } from '../support/eventually';
@@ -50,4 +51,12 @@ test.concurrent('nor once something else, such as its rollback, was sent to the 
   resume();
   await eventually(async () => (await entry()).result?.includes('The rest was not sent'));
   expect(server.executed).not.toContain(LINES[2]);
+});
+
+test.concurrent('nor once a change has begun to read the node to see how far it got', async () => {
+  const { server, resume, entry } = await strandedWrite('fenced');
+  await fenceEntries(nocturne.db, [(await entry()).id]);
+  resume();
+  await eventually(async () => (await entry()).result?.includes('The rest was not sent'));
+  expect(server.executed).not.toContain(LINES[1]);
 });

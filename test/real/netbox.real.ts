@@ -1,4 +1,5 @@
 import { getObject } from '../../core/estate/object-views';
+import { createRegistry } from '../../features';
 import { peersOf } from '../../features/topology/links';
 import { startApi, type TestApi } from '../support/api';
 import { INSTALL_MS } from './install';
@@ -108,7 +109,7 @@ test('a sync reads every page, follows a patch panel, and keeps up with changes'
   expect(await peersOf(api.db, api.admin.actor, (await node('core-2')).id)).toMatchObject([
     { localPort: 'Ethernet2', nodeId: core.id, port: 'Ethernet1' },
   ]);
-  const query = api.services.registry.find('netbox-query')!;
+  const query = createRegistry().find('netbox-query')!;
   const ask = async (input: object) => {
     const context: any = { ...api.services, actor: api.admin.actor, signal: new AbortController().signal };
     return ((await query.handler(context, query.input.parse({ source: 'netbox', ...input }))) as any).items;
