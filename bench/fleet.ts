@@ -1,54 +1,37 @@
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import type { ApiClient } from '../cli/client';
-import type { InputOf } from '../client';
 import { CONCURRENT_READS } from '../features/ssh/fleet';
 import { createNetworkDevice } from '../lab/network';
-import { generateKey, type LabDevice, type LabSsh, startLabSsh } from '../lab/ssh';
-import { pythonWithAsyncSsh } from './baselines/install';
+import type { LabDevice, LabSsh } from '../lab/ssh';
+import { fromPyPI } from './baselines/cache';
 import { startBaseline } from './baselines/process';
 import {
-  atEnd,
   compare,
   DEVICE_LOGIN,
   type InstantModel,
   type InstantReply,
   inTurns,
   runTask,
+  scratchFolder,
   startInstantModel,
   startSubject,
 } from './support';
+import { addSite, HOST_KEY } from './support/sites';
 
 const DEVICES = 200;
 const CALLS_A_REPLY = 50;
 const COMMANDS = ['uptime', 'df -h /', 'ip -brief address'];
-const HOST_KEY = generateKey();
+const BASELINES = [
+  'asyncssh==2.26.0',
+  'nornir==3.6.0',
+  'nornir-netmiko==1.0.1',
+  'netmiko==4.8.0',
+  'ansible-core==2.19.15',
+];
 const WRONG_NTP_SERVER = '192.0.2.99';
 
 type Calls = NonNullable<InstantReply['calls']>;
-
-/** A container of nodes named `<name>-0` onwards, which share its login. */
-async function addSite(
-  client: ApiClient,
-  name: string,
-  platform: InputOf<'create-object'>['platform'],
-  deviceFor: (hostname: string) => LabDevice,
-): Promise<LabSsh[]> {
-  const { id: parentId } = await client.call('create-object', {
-    class: 'container',
-    name,
-    ssh: DEVICE_LOGIN,
-  });
-  const servers: LabSsh[] = [];
-  while (servers.length < DEVICES) {
-    const hostname = `${name}-${servers.length}`;
-    const server = await startLabSsh(deviceFor(hostname), { ...DEVICE_LOGIN, hostKeys: [HOST_KEY] });
-    atEnd(server.close);
-    servers.push(server);
-    const node = { class: 'node', name: hostname, parentId, address: '127.0.0.1', platform } as const;
-    await client.call('create-object', { ...node, ssh: { port: server.port } });
-  }
-  return servers;
-}
 
 /** Runs a task whose model gives these replies, and returns each of its requests with the time that it came. */
 async function converse(
@@ -69,15 +52,29 @@ function fleetCall(container: string, commands: string[]): Calls {
   return [{ name: 'execute-fleet-command', arguments: { container, commands } }];
 }
 
-async function compareTimes(client: ApiClient, model: InstantModel): Promise<void> {
-  const asyncSsh = startBaseline<object, number>(
-    [await pythonWithAsyncSsh(), join(__dirname, 'baselines/fleet.py')],
-    {},
-  );
-  const host: LabDevice = {
-    attach: () => {},
-    exec: (command) => ({ stdout: `The answer to ${command}\n`.repeat(8), stderr: '', exitCode: 0 }),
+/** A Linux host. It also has a prompt, because netmiko works only at a terminal. */
+function linuxHost(hostname: string): LabDevice {
+  const answer = (command: string): string => `The answer to ${command}\n`.repeat(8);
+  const prompt = `ops@${hostname}:~$ `;
+  return {
+    exec: (command) => ({ stdout: answer(command), stderr: '', exitCode: 0 }),
+    attach(terminal) {
+      terminal.write(prompt);
+      createInterface(terminal).on('line', (line) => {
+        if (line === 'exit') terminal.end();
+        else terminal.write(`${line}\n${line && answer(line)}${prompt}`.replaceAll('\n', '\r\n'));
+      });
+    },
   };
+}
+
+export async function compareTimes(client: ApiClient, model: InstantModel): Promise<void> {
+  const bin = await fromPyPI('fleet', BASELINES);
+  const python = startBaseline<object, number>([join(bin, 'python'), join(__dirname, 'baselines/fleet.py')], {
+    PATH: `${bin}:${process.env.PATH}`,
+    HOME: scratchFolder(),
+    LANG: 'C.UTF-8',
+  });
   let sites = 0;
   let servers: LabSsh[] = [];
 
@@ -87,35 +84,36 @@ async function compareTimes(client: ApiClient, model: InstantModel): Promise<voi
       throw new Error('Not every device answered');
     return answered.at - asked.at;
   };
-  const { first, again, baseline } = await inTurns(7, {
+  const surveyWith = (tool: string): Promise<number> =>
+    python({
+      ...DEVICE_LOGIN,
+      tool,
+      hostKey: HOST_KEY,
+      commands: COMMANDS,
+      concurrency: CONCURRENT_READS,
+      ports: servers.map(({ port }) => port),
+    });
+  const { first, again, asyncSsh } = await inTurns(7, {
     async first() {
       await Promise.all(servers.map((server) => server.close()));
-      servers = await addSite(client, `site${++sites}`, 'linux', () => host);
+      servers = await addSite(
+        client,
+        { name: `site${++sites}`, size: DEVICES, platform: 'linux' },
+        linuxHost,
+      );
       for (const server of servers) server.inject({ kind: 'slow', delayMs: 20, times: Infinity });
       return survey();
     },
     again: survey,
-    baseline: () =>
-      asyncSsh({
-        ...DEVICE_LOGIN,
-        hostKey: HOST_KEY,
-        commands: COMMANDS,
-        concurrency: CONCURRENT_READS,
-        ports: servers.map(({ port }) => port),
-      }),
+    asyncSsh: () => surveyWith('asyncssh'),
   });
-  compare('3 commands on 200 devices, first time, against asyncssh', {
-    ours: first,
-    baseline,
-    unit: 'ms',
-    target: 1,
-  });
-  compare('The same again, against asyncssh connecting again', {
-    ours: again,
-    baseline,
-    unit: 'ms',
-    target: 2.5,
-  });
+  const row = (name: string, ours: number, baseline: number, target: number): void =>
+    compare(name, { ours, baseline, unit: 'ms', target });
+  row('3 commands on 200 devices, first time, against asyncssh', first, asyncSsh, 1.2);
+  row('The same again, against asyncssh connecting again', again, asyncSsh, 3);
+  const { nornir } = await inTurns(3, { nornir: () => surveyWith('nornir') });
+  row('The first time, against Nornir with netmiko', first, nornir, 5);
+  row('The first time, against Ansible', first, await surveyWith('ansible'), 5);
 }
 
 function accessSwitch(hostname: string): LabDevice {
@@ -131,7 +129,7 @@ function accessSwitch(hostname: string): LabDevice {
 
 async function compareTokens(client: ApiClient, model: InstantModel): Promise<void> {
   await client.call('change-setting', { name: 'AI.MaxRunTokens', value: 1e9 });
-  await addSite(client, 'campus', 'ios', accessSwitch);
+  await addSite(client, { name: 'campus', size: DEVICES, platform: 'ios' }, accessSwitch);
   // Only the first and last requests count, as if a model could make all 200 calls in one reply.
   const tokensFor = async (replies: Calls[]): Promise<number> => {
     const requests = await converse(client, model, replies);

@@ -2,7 +2,7 @@ import { availableParallelism, loadavg } from 'node:os';
 import { withCleanUp } from './support';
 
 /** What runs unless others are named: each measures Nocturne beside a baseline. */
-const SIDE_BY_SIDE = ['steps', 'fleet', 'operators'];
+const SIDE_BY_SIDE = ['steps', 'fleet', 'rollout', 'discovery', 'operators'];
 const OTHERS = [
   'latency',
   'scale',

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { cacheFolder, condaInstalls, installFromConda } from '../../embedded/programs';
+import { cacheFolder } from '../../embedded/programs';
 
 const LANGGRAPH = [
   '@langchain/core@1.5.1',
@@ -21,11 +21,4 @@ export function langGraphModules(): string {
     });
   }
   return modules;
-}
-
-export async function pythonWithAsyncSsh(): Promise<string> {
-  if (condaInstalls('asyncssh').length === 0) await installFromConda('asyncssh');
-  const [bin] = condaInstalls('asyncssh');
-  if (!bin) throw new Error('The asyncssh baseline needs micromamba, mamba or conda');
-  return join(bin, 'python');
 }

@@ -22,9 +22,13 @@ export function configFile(text: string): string {
 }
 
 /** Runs `nocturne serve`, `api` or `worker` with none of this process's settings, and waits until it is ready. */
-export async function startProcess(args: string[], env: NodeJS.ProcessEnv): Promise<RunningProcess> {
+export async function startProcess(
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  cli = CLI,
+): Promise<RunningProcess> {
   const { PATH, HOME } = process.env;
-  const child = spawn(process.execPath, [CLI, ...args], {
+  const child = spawn(process.execPath, [cli, ...args], {
     env: { PATH, HOME, NOCTURNE_ADMIN_PASSWORD: PASSWORD, ...env },
     stdio: ['ignore', 'pipe', 'inherit'],
   });

@@ -1,12 +1,11 @@
-import { mkdirSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ADD_NTP, changeTools } from '../changes/support';
 import { openChat } from '../support/chats';
 import { eventually } from '../support/eventually';
 import { call, finish, type Nocturne, replies, ssh, startNocturne } from '../support/nocturne';
-import { cached, INSTALL_MS, run } from './install';
+import { buildRelease, INSTALL_MS } from './install';
 
-const RELEASE = 'd066231';
 const ROOT = join(__dirname, '../..');
 const RESTART = 'sudo systemctl restart nginx';
 /** Long enough for the upgrade to happen first, also on a busy machine. */
@@ -15,17 +14,6 @@ jest.setTimeout(5 * 60_000);
 
 let release: string;
 let nocturne: Nocturne;
-
-/** Builds the released commit with the packages that it locked. `npm ci` also runs its build. */
-function buildRelease() {
-  return cached('nocturne', [RELEASE], async (folder) => {
-    mkdirSync(folder);
-    const archive = join(folder, 'source.tar');
-    await run('git', ['-C', ROOT, 'archive', '--output', archive, RELEASE]);
-    await run('tar', ['-xf', archive, '-C', folder]);
-    await run('npm', ['ci', '--prefix', folder, '--include=dev', '--no-audit']);
-  });
-}
 
 beforeAll(async () => {
   release = await buildRelease();
