@@ -59,12 +59,15 @@ export function holdsRoot(actor: Actor, right: ObjectRight): boolean {
   return hasRight(actor, 'administer') || actor.grants[right].includes(ROOT_ID);
 }
 
-/** The credential that applies at a path. */
+/**
+ * The credential that applies at a path. Each step is looked up by its key, because after an import the planner would
+ * scan the whole table for each node.
+ */
 export function credentialAt(path: Sql): Sql {
   return sql`(
-    select holder.credential_id from objects holder
-    where holder.id = any(${path}) and holder.credential_id is not null
-    order by cardinality(holder.path) desc limit 1)`;
+    select holder.credential_id from unnest(${path}) with ordinality as step(id, depth),
+      lateral (select credential_id from objects above where above.id = step.id offset 0) holder
+    where holder.credential_id is not null order by depth desc limit 1)`;
 }
 
 const COLUMNS = sql`objects.id, class, name, parent_id, path, aliases, tags, address, platform, ssh, managed,

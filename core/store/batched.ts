@@ -17,3 +17,23 @@ export function batched<Key, Value>(
     return loader.load(key);
   };
 }
+
+/**
+ * Handles one group of items at a time. The items that arrive meanwhile form the next group, so a busy moment costs
+ * one transaction and not one for each item. `handle` returns a value or an error for each item, in order.
+ */
+export function inGroups<Item, Value>(
+  handle: (items: readonly Item[]) => Promise<(Value | Error)[]>,
+): (item: Item) => Promise<Value> {
+  let previous: Promise<unknown> = Promise.resolve();
+  const start = (items: readonly Item[]): Promise<(Value | Error)[]> => {
+    const handled = handle(items);
+    previous = handled.catch(() => {});
+    return handled;
+  };
+  const loader = new DataLoader(start, {
+    cache: false,
+    batchScheduleFn: (dispatch) => void previous.then(() => setImmediate(dispatch)),
+  });
+  return (item) => loader.load(item);
+}

@@ -38,6 +38,7 @@ export const approvalView = z.object({
       name: z.string(),
       endpoint: z.string().optional(),
       platform: z.enum(PLATFORMS).optional(),
+      wave: z.int().optional().describe('Nodes in one wave are changed together. Without it, one at a time'),
     }),
   ),
   class: commandClass,

@@ -54,14 +54,18 @@ export async function writeCommand(
   }
 }
 
-export function findUncollectedJob(
+export function findUncollectedJobs(db: Db, callId: number): Promise<UncollectedJob[]> {
+  return db.all<UncollectedJob>`
+    select id, job, node_id, node_name, phase, command from ledger
+    where call_id = ${callId} and node_id is not null and job is not null /* A job's command is not null. */`;
+}
+
+export async function findUncollectedJob(
   db: Db,
   callId: number,
-  nodeId?: number,
+  nodeId: number,
 ): Promise<UncollectedJob | undefined> {
-  return db.first<UncollectedJob>`
-    select id, job, node_id, node_name, phase, command from ledger
-    where call_id = ${callId} and node_id = coalesce(${nodeId}, node_id) and job is not null /* A job's command is not null. */`;
+  return (await findUncollectedJobs(db, callId)).find((job) => job.nodeId === nodeId);
 }
 
 /**

@@ -5,7 +5,7 @@ import type { Db } from '../../core/store/db';
 import { isOutage } from '../../core/store/outage';
 import { type Call, type CallOutcome, loadCall } from './calls';
 import type { ValidatedCall } from './checks';
-import { collectJob, findUncollectedJob } from './commands';
+import { collectJob, findUncollectedJob, findUncollectedJobs } from './commands';
 import { ClaimDenied, StillRunning } from './errors';
 import { evaluateCall, type SystemContext } from './evaluate-call';
 import { Abridged, Asleep, Failed } from './operation';
@@ -52,19 +52,23 @@ export async function invokeCall(
 }
 
 /**
- * Collects a job that an earlier attempt left on a node. The run's next move then settles the call from the
+ * Collects the jobs that an earlier attempt left on nodes. The run's next move then settles the call from the
  * ledger.
  */
 async function collect(services: SystemContext, call: Call, cancelled: AbortSignal): Promise<void> {
   const { db } = services;
-  const left = await findUncollectedJob(db, call.id);
-  if (!left) return;
-  await asOnlyWriter(services, call.id, { id: left.nodeId, name: left.nodeName }, async () => {
-    // The earlier attempt may still have been running, and collected the job while we waited for the lease.
-    const job = await findUncollectedJob(db, call.id);
-    const wasCancelled = await db.first`select from runs where id = ${call.runId} and state = 'cancelled'`;
-    if (job?.id === left.id) await collectJob(services, job, wasCancelled ? AbortSignal.abort() : cancelled);
-  });
+  const collecting = (await findUncollectedJobs(db, call.id)).map((left) =>
+    asOnlyWriter(services, call.id, { id: left.nodeId, name: left.nodeName }, async () => {
+      // The earlier attempt may still have been running, and collected the job while we waited for the lease.
+      const job = await findUncollectedJob(db, call.id, left.nodeId);
+      const wasCancelled = await db.first`select from runs where id = ${call.runId} and state = 'cancelled'`;
+      if (job?.id === left.id)
+        await collectJob(services, job, wasCancelled ? AbortSignal.abort() : cancelled);
+    }),
+  );
+  // One job's error is thrown only after the others have ended.
+  await Promise.allSettled(collecting);
+  await Promise.all(collecting);
 }
 
 async function handle(db: Db, call: Call, intent: ValidatedCall, cancelled: AbortSignal): Promise<void> {

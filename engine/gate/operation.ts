@@ -108,6 +108,8 @@ export interface Target {
   /** Where the call would really go, such as `ops@192.0.2.7:22 (linux)`. */
   endpoint?: string;
   platform?: Platform;
+  /** Set when a write goes to several nodes at once. Nodes with the same number are changed together. */
+  wave?: number;
 }
 
 export type NamedObject = Pick<Target, 'id' | 'name'>;

@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Refusal } from '../../core/common/errors';
+import { inGroups } from '../../core/store/batched';
 import type { Db } from '../../core/store/db';
 import { recordAudit } from './audit';
 import { type Call, loadCall, lockIfOpen } from './calls';
@@ -25,9 +27,10 @@ export function sendRead({ signal, redact }: Context): Send {
 
 /** Sends a write at most once, and one at a time to a node. */
 export function sendWrite(call: Call, intent: ValidatedCall, cancelled: AbortSignal): Send {
+  const claim = inGroups((wanted: readonly WantedClaim[]) => claimAll(call, intent, wanted));
   return async (target, work) => {
     await requireUnlocked(intent.context.db, call.id, target);
-    const insertEntry = (job?: string): Promise<number> => claimFor(call, intent, target, { job });
+    const insertEntry = (job?: string): Promise<number> => claim({ target, part: { job } });
     return asOnlyWriter(intent.context, call.id, target, (context) =>
       sendClaimed(context, target, { insertEntry, cancelled }, work),
     );
@@ -107,32 +110,65 @@ export async function recheck(
 }
 
 /** Returns the ledger entry's id. */
-export function claimFor(
+export async function claimFor(
   call: Call,
   intent: ValidatedCall,
   target: Destination,
   part: ClaimedPart,
 ): Promise<number> {
+  const [claimed] = await claimAll(call, intent, [{ target, part }]);
+  if (typeof claimed !== 'number') throw claimed;
+  return claimed;
+}
+
+interface WantedClaim {
+  target: Destination;
+  part: ClaimedPart;
+}
+
+/**
+ * Returns each claim's ledger entry id, or the reason that it was denied. The gate looks at all of the call's targets,
+ * so claims that are ready together share one pass through it.
+ */
+function claimAll(
+  call: Call,
+  intent: ValidatedCall,
+  wanted: readonly WantedClaim[],
+): Promise<(number | Error)[]> {
   const { context, assessment, fingerprint } = intent;
-  const objectIds = idsOf(assessment.targets);
-  const cleared =
-    target.id === undefined
-      ? target.endpoint === assessment.outside?.endpoint
-      : objectIds.includes(target.id);
   return context.db.transaction(async (tx) => {
     await recheck(tx, call.id, intent);
-    await requireUnlocked(tx, call.id, target);
-    const entryId =
-      cleared && (await insertClaim(tx, call.id, target, { command: assessment.command, ...part }));
-    if (!entryId) throw new ClaimDenied(`The call is not this worker's to send to ${target.name}`);
+    const claims = await Promise.all(wanted.map((one) => claimOne(tx, call, intent, one)));
+    if (claims.every((claimed) => claimed instanceof Error)) return claims;
 
     // Store these now, because an interrupted call is settled without being assessed again.
     await tx.run`
-      update calls set effect = ${assessment.effect}, fingerprint = ${fingerprint}, object_ids = ${objectIds}
+      update calls set effect = ${assessment.effect}, fingerprint = ${fingerprint}, object_ids = ${idsOf(assessment.targets)}
       where id = ${call.id}`;
     const { override } = await restrictionsOn(tx, assessment.targets);
     const entry = { userId: call.userId, operation: call.name, call, assessment, details: { override } };
     await recordAudit(tx, { ...entry, ran: true, result: 'sent' });
-    return entryId;
+    return claims;
   });
+}
+
+async function claimOne(
+  tx: Db,
+  call: Call,
+  { assessment }: ValidatedCall,
+  { target, part }: WantedClaim,
+): Promise<number | Error> {
+  const cleared =
+    target.id === undefined
+      ? target.endpoint === assessment.outside?.endpoint
+      : idsOf(assessment.targets).includes(target.id);
+  try {
+    await requireUnlocked(tx, call.id, target);
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+  const entryId =
+    cleared && (await insertClaim(tx, call.id, target, { command: assessment.command, ...part }));
+  return entryId || new ClaimDenied(`The call is not this worker's to send to ${target.name}`);
 }

@@ -2,22 +2,21 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { messageOf, Refusal } from '../../core/common/errors';
 import { unlisted } from '../../core/common/schemas';
-import { pluralize, shorten } from '../../core/common/text';
+import { shorten } from '../../core/common/text';
 import { type EstateNode, objectRef, selectNodes } from '../../core/estate/objects';
 import { PLATFORMS } from '../../core/platforms';
-import { StillRunning } from '../../engine/gate/errors';
 import {
   type Abridged,
   type Assessment,
   type Context,
   defineFunction,
-  Failed,
   type Target,
 } from '../../engine/gate/operation';
 import { abridge } from './abridge';
 import { assessCommands, command, rationale } from './commands';
 import { entriesOf, type NodeResult, summariseResults } from './grouping';
-import { commandSender, timeoutSeconds } from './sending';
+import { planRollout, rollOut } from './rollout';
+import { commandSender, type Send, timeoutSeconds } from './sending';
 
 const MAX_NODES = 2000;
 export const CONCURRENT_READS = 256;
@@ -37,8 +36,8 @@ const input = selection.extend({
   commands: z.array(command).min(1).max(5),
   rationale,
   timeoutSeconds: timeoutSeconds.optional(),
+  oneAtATime: z.boolean().optional().describe('For a change: no waves'),
 });
-type Send = Awaited<ReturnType<typeof commandSender>>;
 type Input = z.output<typeof input>;
 
 export const executeFleetCommand = defineFunction({
@@ -55,13 +54,10 @@ export const executeFleetCommand = defineFunction({
   async handler(context, { commands, timeoutSeconds }) {
     const { effect, targets = [] } = context.assessment;
     const share = Math.floor(MAX_BYTES_PER_CALL / (targets.length * commands.length));
-    const send = await commandSender(context, {
-      timeoutSeconds,
-      maxBytes: Math.min(share, MAX_BYTES_PER_COMMAND),
-    });
-    return effect === 'write'
-      ? changeInTurn(send, targets, commands.join('\n'))
-      : readAll(send, targets, commands, context.signal);
+    const maxBytes = Math.min(share, MAX_BYTES_PER_COMMAND);
+    if (effect === 'write') return rollOut(context, commands.join('\n'), maxBytes);
+    const send = await commandSender(context, { timeoutSeconds, maxBytes });
+    return readAll(send, targets, commands, context.signal);
   },
 });
 
@@ -76,7 +72,7 @@ export async function selectFleet(
   return nodes;
 }
 
-async function assess(context: Context, { commands, ...criteria }: Input): Promise<Assessment> {
+async function assess(context: Context, { commands, oneAtATime, ...criteria }: Input): Promise<Assessment> {
   const nodes = await selectFleet(context, criteria);
 
   // A node of unknown platform is sent nothing, so that it does not turn a read of all the others into a write.
@@ -93,7 +89,7 @@ async function assess(context: Context, { commands, ...criteria }: Input): Promi
     );
   const unknown = nodes.find(({ platform }) => platform === null);
   if (unknown) throw new Refusal('invalid', `No platform is set for ${unknown.name}. ${FIND_PLATFORM}`);
-  return assessment;
+  return planRollout(assessment, oneAtATime);
 }
 
 async function readAll(
@@ -140,31 +136,4 @@ async function readNode(
     results.push({ target, status: 'unreached', text: messageOf(error) + rest });
   }
   return results;
-}
-
-async function changeInTurn(send: Send, targets: Target[], text: string): Promise<string | Failed> {
-  const results: NodeResult[] = [];
-  const stop = (why: string): Failed => {
-    const done = results.filter(({ status }) => status === 'ok').length;
-    const left = targets.slice(results.length).map(({ name }) => name);
-    const untouched =
-      left.length > 0 ? [`Not sent to ${pluralize(left.length, 'node')}: ${left.join(', ')}`] : [];
-    const heading = `Stopped with ${done} of ${pluralize(targets.length, 'node')} done. ${why}`;
-    return new Failed([heading, summariseResults(results, { nameAll: true }), ...untouched].join('\n\n'));
-  };
-
-  for (const target of targets) {
-    try {
-      const sent = await send(target, text);
-      results.push({ target, status: sent.ok ? 'ok' : 'failed', text: sent.text });
-      if (!sent.ok) return stop(`It failed on ${target.name}, where part of it may have been applied.`);
-    } catch (error) {
-      // If a job is still running, the next attempt collects it. If no node has been changed yet, the gate can retry or
-      // ask again, as for any other call.
-      if (results.length === 0 || error instanceof StillRunning) throw error;
-      // The command was not sent. If it had been, the gate would replace this result with the ledger's summary.
-      return stop(`It could not be sent to ${target.name}: ${messageOf(error)}`);
-    }
-  }
-  return summariseResults(results);
 }

@@ -1,5 +1,6 @@
+import { planRollout } from '../../../features/ssh/rollout';
 import { eventually } from '../../support/eventually';
-import { ssh } from '../../support/nocturne';
+import { call, ssh } from '../../support/nocturne';
 import { fleet, useFleet } from './support';
 
 const { nocturne, addSite, start, unasked, approved } = useFleet();
@@ -54,6 +55,70 @@ test('a node that joins the selection is not covered by the approval', async () 
   answer();
   expect((await task.results())[0]).toContain('Stopped with 1 of 2 nodes done');
   expect(timesSent([...switches, newcomer])).toEqual([1, 0, 0]);
+});
+
+describe('waves', () => {
+  const plan = (size: number, oneAtATime?: boolean) => {
+    const targets = Array.from({ length: size }, (_, id) => ({ id, name: `sw${id}` }));
+    return planRollout({ effect: 'write', reason: 'It changes the node.', targets }, oneAtATime);
+  };
+  const wavesOf = (size: number, oneAtATime?: boolean) =>
+    plan(size, oneAtATime).targets!.map(({ wave }) => wave);
+
+  test.each([2, 3, 39])('%i nodes go one at a time', (size) => {
+    expect(wavesOf(size)).toEqual(Array(size).fill(undefined));
+    expect(plan(size).reason).toContain('one node at a time');
+  });
+
+  test.each([40, 41, 59, 60, 133, 500, 2000])('on %i nodes they start with one, and stay small', (size) => {
+    const waves = wavesOf(size) as number[];
+    const sizes = Array.from(
+      { length: Math.max(...waves) },
+      (_, n) => waves.filter((wave) => wave === n + 1).length,
+    );
+    expect(sizes.reduce((sum, one) => sum + one)).toBe(size);
+    expect([waves[0], sizes[0]]).toEqual([1, 1]);
+    expect(Math.max(...sizes)).toBeLessThanOrEqual(Math.min(size / 20, 50));
+    expect(sizes.filter((one, index) => index > 0 && one > 2 * sizes[index - 1]!)).toEqual([]);
+    // A redundant pair usually has neighbouring names.
+    expect(waves.filter((wave, index) => wave === waves[index + 1])).toEqual([]);
+  });
+
+  test('a failure lets the writes under way finish, and no other node starts', async () => {
+    const switches = await addSite('wide', 60);
+    const careful = await start(
+      call('execute-fleet-command', { container: 'wide', commands: [CHANGE], oneAtATime: true }),
+    );
+    expect((await careful.approval()).reason).toContain('one node at a time');
+
+    const shutdown = 'neighbor 198.51.100.2 shutdown';
+    const task = await start(fleet('wide', `configure terminal\nrouter bgp 64500\n${shutdown}\nend`));
+    const approval = await task.approval();
+    expect(approval.reason).toContain(
+      'wide-001 first, and then in 20 waves that grow from 2 to at most 3 nodes',
+    );
+    const [failing, slow, late] = switches.filter((_, index) => approval.targets[index].wave === 3);
+    failing.state.running.bgpNeighbor.address = '198.51.100.6';
+    const resume = [failing, slow].map(({ server }) => server.inject({ kind: 'hang', match: shutdown }));
+    // Another write keeps the wave's third node waiting.
+    const freeLate = late.server.inject({ kind: 'hang', match: LINE });
+    await nocturne.approve(await (await start(ssh(late.name, CHANGE))).approval());
+    await eventually(() => timesSent([late])[0]);
+    const sentTo = () => switches.filter(({ server }) => server.commands.includes(shutdown));
+    await nocturne.approve(approval);
+    await eventually(() => sentTo().length === 5);
+    resume[0]!();
+    await eventually(
+      async () => (await nocturne.admin.get(`/v1/ledger?nodeId=${failing.id}&state=failed`)).body.items[0],
+    );
+    freeLate();
+    resume[1]!();
+
+    const [result] = await task.results();
+    expect(result).toContain(`Stopped with 4 of 60 nodes done. It failed on ${failing.name}`);
+    expect(result).toMatch(new RegExp(`Not sent to 55 nodes: .*${late.name}`));
+    expect(sentTo()).toHaveLength(5);
+  });
 });
 
 test('a change beside other commands is refused, and a dangerous one is blocked', async () => {
