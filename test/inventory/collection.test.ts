@@ -1,4 +1,6 @@
+import { loadNodeFacts } from '../../features/inventory/facts';
 import { software } from '../../features/inventory/software';
+import { storeInterfaces } from '../../features/inventory/store-interfaces';
 import { useEstate } from './support';
 
 /** Every SNMP agent here has a next row for ever. */
@@ -61,6 +63,22 @@ test('a dead node is tried once, and a call that read nothing fails', async () =
   const { id } = await add('dead', { 'show version': new Error('No route') });
   expect((await refresh('dead')).reason).toContain('dead: No route');
   expect(estate.asked.filter((asked) => asked === id)).toHaveLength(1);
+});
+
+test("a node's MAC is that of an interface in use, and never that of a disabled one", async () => {
+  const { id } = await add('macs', {});
+  const ports = [
+    { name: 'ifb0', state: 'disabled', mac: '02:00:00:00:00:01', addresses: [] },
+    { name: 'docker0', state: 'down', mac: '02:00:00:00:00:02', addresses: ['198.51.100.1/24'] },
+    { name: 'veth1', state: 'up', mac: '02:00:00:00:00:03', addresses: [] },
+    { name: 'eth0', state: 'up', mac: '02:00:00:00:00:04', addresses: ['192.0.2.4/24'] },
+  ];
+  const macWith = async (rows) => {
+    await estate.api.db.transaction((tx) => storeInterfaces(tx, id, rows));
+    return (await loadNodeFacts(estate.api.db, id)).mac;
+  };
+  expect(await macWith(ports.slice(0, 1))).toBeNull();
+  expect(await macWith(ports)).toBe('02:00:00:00:00:04');
 });
 
 test('an SNMP table without end is given up, and none of it is kept', async () => {

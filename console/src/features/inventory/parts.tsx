@@ -50,7 +50,13 @@ export function useCollect(
         {isPending ? 'Reading…' : label}
       </Button>
     ),
-    outcome: error ? <Notice tone="bad">{error.message}</Notice> : data && <Outcome {...data} />,
+    outcome: error ? (
+      <Notice tone="bad">
+        <p className="plain">{error.message}</p>
+      </Notice>
+    ) : (
+      data && <Outcome {...data} />
+    ),
   };
 }
 
