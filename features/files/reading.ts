@@ -9,6 +9,7 @@ import { findObject, objectRef } from '../../core/estate/objects';
 import { pageRequest } from '../../core/store/page';
 import { type Assessment, type CallContext, type Context, defineFunction } from '../../engine/gate/operation';
 import { place, targetFor, whySensitive, withFiles } from './access';
+import { type FilePart, filePart, readPart } from './parts';
 import { isDeclined, MAX_FILE_BYTES, type RemoteFiles } from './remote';
 import { rootsOf } from './roots';
 import { saveFileVersion } from './versions';
@@ -42,6 +43,13 @@ async function locateToOpen({ assessment }: CallContext, files: RemoteFiles, pat
 
 /** Redaction cannot find a secret that has no label next to it. */
 const isBareSecret = (path: string): boolean => printsSecret('linux', `cat ${shellQuoted(path)}`);
+
+async function locateToShow(context: CallContext, files: RemoteFiles, path: string): Promise<string> {
+  const real = await locateToOpen(context, files, path);
+  if (!isBareSecret(path) && !isBareSecret(real)) return real;
+  const instead = 'To check that it is there, and its size and mode, use get-file-info.';
+  throw new Refusal('forbidden', `${path} is likely to hold only a secret, so it is not shown. ${instead}`);
+}
 
 /** `send` passes only text, which it redacts, so the data is passed as JSON. */
 async function lookAt<Data>(
@@ -122,19 +130,31 @@ export const fileReadFunctions = [
       const { id: nodeId } = requireFound(context.assessment.targets?.[0], 'The node');
       let version = 0;
       const { text } = await withFiles(context, async (files) => {
-        const real = await locateToOpen(context, files, path);
-        if (isBareSecret(path) || isBareSecret(real)) {
-          const instead = 'To check that it is there, and its size and mode, use get-file-info.';
-          throw new Refusal(
-            'forbidden',
-            `${path} is likely to hold only a secret, so it is not shown. ${instead}`,
-          );
-        }
-        const whole = await files.readText(real);
+        const whole = await files.readText(await locateToShow(context, files, path));
         version = await saveFileVersion(context, nodeId, path, whole);
         return whole;
       });
       return `Version ${version}\n${text}`;
+    },
+  }),
+  defineFunction({
+    ...terms,
+    name: 'read-file-part',
+    description: 'Read 256 KB of a text file of any size, such as a log.',
+    input: place.extend({
+      offset: z.int().min(0).optional().describe('In bytes. Without it, the last part'),
+    }),
+    output: filePart,
+    route: { method: 'GET', path: '/v1/nodes/:node/file-part' },
+    effect: { assess: assessOpening },
+    async handler(context, { path, offset }) {
+      let part: FilePart | undefined;
+      const { text } = await withFiles(context, async (files) => {
+        const real = await locateToShow(context, files, path);
+        part = await readPart(files, real, offset, (raw) => context.redact(raw, 'linux'));
+        return part.text;
+      });
+      return { ...requireFound(part, path), text };
     },
   }),
   defineFunction({

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { posix } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import type { FileEntryWithStats, SFTPWrapper, Stats } from 'ssh2';
 import { Refusal } from '../../core/common/errors';
@@ -64,30 +65,44 @@ export class RemoteFiles {
     return entries.sort((a, b) => (a.filename < b.filename ? -1 : 1));
   }
 
-  /** Reads only regular files, because a pipe or a device would never end. */
-  async *chunks(path: string, maxBytes: number): AsyncGenerator<Buffer> {
+  /** Refuses all but regular files, because a pipe or a device would never end. */
+  async sizeOf(path: string): Promise<number> {
     const stats = await this.stat(path);
     if (!stats?.isFile())
       throw new Refusal('not-found', `${path} ${stats ? 'is not a regular file' : 'does not exist'}`);
-    const tooLarge = new Refusal('too-large', `${path} is larger than the limit of ${maxBytes} bytes`);
-    if (stats.size > maxBytes) throw tooLarge;
+    return stats.size;
+  }
 
-    // A read stream is not used, because its late errors have no listener after the channel is closed.
-    const handle = await this.open(path, 'r');
-    for (let size = 0; ; ) {
-      const buffer = Buffer.alloc(CHUNK_BYTES);
-      const length = await promisify(this.sftp.read.bind(this.sftp))(handle, buffer, 0, buffer.length, size);
-      if (!length) return await promisify(this.sftp.close.bind(this.sftp))(handle);
-      size += length;
+  async *chunks(path: string, maxBytes: number): AsyncGenerator<Buffer> {
+    const tooLarge = new Refusal('too-large', `${path} is larger than the limit of ${maxBytes} bytes`);
+    if ((await this.sizeOf(path)) > maxBytes) throw tooLarge;
+    let size = 0;
+    for await (const chunk of this.range(path, 0, maxBytes + 1)) {
+      size += chunk.length;
       if (size > maxBytes) throw tooLarge;
-      yield buffer.subarray(0, length);
+      yield chunk;
     }
   }
 
+  readBytes(path: string, start: number, end: number): Promise<Buffer> {
+    return buffer(this.range(path, start, end));
+  }
+
+  /** A read stream is not used, because its late errors have no listener after the channel is closed. */
+  private async *range(path: string, start: number, end: number): AsyncGenerator<Buffer> {
+    const handle = await this.open(path, 'r');
+    for (let at = start; at < end; ) {
+      const chunk = Buffer.alloc(Math.min(CHUNK_BYTES, end - at));
+      const length = await promisify(this.sftp.read.bind(this.sftp))(handle, chunk, 0, chunk.length, at);
+      if (!length) break;
+      at += length;
+      yield chunk.subarray(0, length);
+    }
+    await promisify(this.sftp.close.bind(this.sftp))(handle);
+  }
+
   async readText(path: string): Promise<string> {
-    const chunks: Buffer[] = [];
-    for await (const chunk of this.chunks(path, MAX_FILE_BYTES)) chunks.push(chunk);
-    const bytes = Buffer.concat(chunks);
+    const bytes = await buffer(this.chunks(path, MAX_FILE_BYTES));
     const text = bytes.toString();
     // Text that does not decode exactly could not be written back unharmed.
     if (text.includes('\0') || !bytes.equals(Buffer.from(text)))

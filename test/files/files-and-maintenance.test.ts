@@ -225,6 +225,34 @@ const loading = (name: string) => ({ calls: [call('load-skill', { name })] });
     );
   });
 
+  const BIG_LOG = Array.from(
+    { length: 50_000 },
+    (_, n) => `${n} Zürich is still answering its requests\n`,
+  ).join('');
+  const partOf = (file: string, offset?: number) =>
+    nocturne.admin.get(
+      `/v1/nodes/app/file-part?path=${at(file)}${offset === undefined ? '' : `&offset=${offset}`}`,
+    );
+
+  test('a file of any size is read in parts of whole lines, and no edge uncovers a secret', async () => {
+    writeFileSync(at('strict/big.log'), BIG_LOG);
+    const parts: string[] = [];
+    for (let offset = 0; offset !== null; ) {
+      const part = await nocturne.ok(partOf('strict/big.log', offset));
+      parts.push(part.text);
+      offset = part.nextOffset;
+    }
+    expect(parts.join('') === BIG_LOG).toBe(true);
+    expect(parts.filter((text) => !text.endsWith('requests\n'))).toEqual([]);
+
+    writeFileSync(at('strict/careless.log'), `Starting with\n${sshd.privateKey}\nStarted\n`);
+    const { text } = await nocturne.ok(partOf('strict/careless.log', 60));
+    expect(text).toContain('Started');
+    for (const line of sshd.privateKey.split('\n').slice(1, -2)) expect(text).not.toContain(line);
+    expect((await partOf('outside/private')).status).toBe(403);
+    expect((await partOf('etc/id_rsa')).status).toBe(403);
+  });
+
   describeInBrowser('in the console', () => {
     const browser = useBrowser();
     test('a file is opened, redacted, and maintenance is started and ended', async () => {
@@ -234,6 +262,11 @@ const loading = (name: string) => ({ calls: [call('load-skill', { name })] });
       await expectAccessible(page);
       await page.getByRole('link', { name: 'app.conf' }).click();
       await page.getByText(/db_password = \[secret:/).waitFor();
+
+      await page.goto(`/objects/${nodeId}/files?file=${at('strict/big.log')}`);
+      await page.getByText('49999 Zürich').waitFor();
+      await page.getByRole('button', { name: 'Start', exact: true }).click();
+      await page.getByText(/^0 Zürich/).waitFor();
 
       await page.goto(`${nocturne.url}/objects/${nodeId}/maintenance`);
       await page.getByRole('button', { name: 'Start maintenance' }).click();

@@ -6,7 +6,6 @@ import { useApi, useList } from '../../api/queries';
 import { useCan } from '../../api/session';
 import type { ItemOf } from '../../api/types';
 import { Badge } from '../../components/Badge';
-import { Output } from '../../components/Code';
 import { DialogButton } from '../../components/DialogButton';
 import { FormDialog, useForm } from '../../components/Form';
 import { TextField } from '../../components/fields';
@@ -17,6 +16,7 @@ import { Time } from '../../components/Time';
 import { formatCount } from '../../lib/format';
 import { useParam } from '../../lib/url';
 import type { TabProps } from '../estate/object-tab';
+import { FileView } from './FileView';
 
 type Entry = ItemOf<'list-files'>;
 
@@ -110,15 +110,6 @@ function Folder({ object, path }: TabProps & { path: string }): ReactNode {
   );
 }
 
-function File({ object, path }: TabProps & { path: string }): ReactNode {
-  const query = useApi('read-file', { node: object.id, path });
-  return (
-    <Card title={path}>
-      <Loaded query={query}>{(text) => <Output value={text.slice(text.indexOf('\n') + 1)} />}</Loaded>
-    </Card>
-  );
-}
-
 export default function FilesTab({ object }: TabProps): ReactNode {
   const [folder] = useParam('folder');
   const [file] = useParam('file');
@@ -126,7 +117,7 @@ export default function FilesTab({ object }: TabProps): ReactNode {
     <div className="stack">
       <Roots object={object} />
       {folder && <Folder object={object} path={folder} />}
-      {file && <File object={object} path={file} />}
+      {file && <FileView key={file} node={object.id} path={file} />}
     </div>
   );
 }
