@@ -1,6 +1,7 @@
 import { freePort } from '../../embedded/ports';
 import { describeInBrowser, expectAccessible, PHONE, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';
+import { click, fill, submit } from '../support/forms';
 import { call, finish, replies, resultsIn, useNocturne } from '../support/nocturne';
 import { dial, times } from './support';
 
@@ -48,6 +49,34 @@ test('a run finds why a link flaps, from a page in place of thousands of lines',
 
 describeInBrowser('the console', () => {
   const browser = useBrowser();
+
+  test('shows the lines between two times, from the address, a form or the bars', async () => {
+    const night = 'since=2020-01-01T02:00:00Z&until=2020-01-01T03:00:00Z';
+    const page = await browser.open(`${nocturne.url}/logs?${night}`, { timezoneId: 'Asia/Tokyo' });
+    const period = () => ['since', 'until'].map((end) => new URL(page.url()).searchParams.get(end)!);
+    await page.getByText('No line was found').waitFor();
+    await page.getByText('0 lines', { exact: true }).waitFor();
+    await click(page, 'Choose times');
+    expect(await page.getByLabel('From', { exact: true }).inputValue()).toBe('2020-01-01T11:00');
+    await fill(page, 'Until', '2020-01-01T10:00');
+    await click(page, 'Show');
+    await page.getByText('must end after it begins').waitFor();
+    await fill(page, 'Until', '2020-01-01T11:30');
+    await submit(page, 'Show');
+    expect(period()).toEqual(['2020-01-01T02:00:00Z', '2020-01-01T02:30:00Z']);
+    await click(page, 'Zoom out');
+    await page.waitForURL(/T01%3A30.*T03%3A00/);
+
+    await page.getByLabel('Period').selectOption('Last 24 hours');
+    await page.locator('.log-volume rect').last().click();
+    await page.waitForURL(/until=/);
+    const [since, until] = period().map(Date.parse);
+    expect(until! - since!).toBeLessThanOrEqual(3_600_000);
+    await page.getByText('changed state to').first().waitFor();
+    await expectAccessible(page);
+    await page.goBack();
+    expect(period()).toEqual(['-24h', null]);
+  });
 
   test('searches lines, and shows patterns on a phone', async () => {
     const page = await browser.open(`${nocturne.url}/logs`);

@@ -6,6 +6,7 @@ import { Button } from '../../components/Button';
 import { EntryList } from '../../components/EntryList';
 import { type Bound, FormDialog, useForm } from '../../components/Form';
 import { CheckField, NumberField, TextField } from '../../components/fields';
+import { toLocal } from '../../lib/local-time';
 import { placeOf, rethrowInWords } from '../../lib/refusals';
 import type { TabProps } from '../estate/object-tab';
 
@@ -13,12 +14,6 @@ export type Policy = ReplyOf<'get-change-policy'>;
 export type Freeze = Policy['freezes'][number];
 
 const LOCAL_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
-
-/** As a datetime-local field writes it: in the browser's zone, to the minute. */
-function toLocal(time: string): string {
-  const date = new Date(time);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
-}
 
 function TimeField({ value, onChange, ...field }: Bound<string> & { label: string }): ReactNode {
   const local = useForm({ text: value && toLocal(value) }).field('text');

@@ -1,11 +1,14 @@
 import { useQueryClient } from '@tanstack/react-query';
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useApi } from '../../api/queries';
 import { Button } from '../../components/Button';
 import { Filter } from '../../components/filters';
 import { useParam } from '../../lib/url';
 import { Lines } from './Lines';
 import { Patterns } from './Patterns';
+import { PeriodFilter } from './PeriodFilter';
+import { usePeriod } from './period';
 import { Volume } from './Volume';
 import './logs.css';
 import { SearchFilter } from '../../components/SearchFilter';
@@ -17,13 +20,6 @@ const LOGS = [
   { value: 'other', label: 'Other' },
   { value: 'events', label: "Nocturne's events" },
 ];
-const PERIODS = [
-  { value: '-15m', label: '15 minutes' },
-  { value: '-6h', label: '6 hours' },
-  { value: '-24h', label: '24 hours' },
-  { value: '-7d', label: '7 days' },
-  { value: '-30d', label: '30 days' },
-];
 const LEVELS = ['critical', 'error', 'warning', 'notice', 'info'];
 const VIEWS = [{ value: 'patterns', label: 'Patterns' }];
 
@@ -31,23 +27,25 @@ const VIEWS = [{ value: 'patterns', label: 'Patterns' }];
 export function Explorer({ objectId, children }: { objectId?: number; children?: ReactNode }): ReactNode {
   const [text, setText] = useParam('text');
   const [log, setLog] = useParam('log');
-  const [since, setSince] = useParam('since');
+  const [period, setPeriod] = usePeriod();
   const [minSeverity, setMinSeverity] = useParam('minSeverity');
   const [view, setView] = useParam('view');
   const queries = useQueryClient();
-  const filter = { object: objectId, text, log, minSeverity, since: since || '-1h' };
+  const filter = { object: objectId, text, log, minSeverity, ...period };
+  // Its error is not shown, because the list below shows the same one.
+  const { data: statistics } = useApi('get-log-statistics', filter);
   return (
     <>
       <div className="row">
         <SearchFilter label="Text" placeholder="bgp down -debug" value={text} onChange={setText} />
         <Filter label="Log" any="All received" options={LOGS} value={log} onChange={setLog} />
-        <Filter label="Last" any="1 hour" options={PERIODS} value={since} onChange={setSince} />
+        <PeriodFilter period={period} times={statistics} onChange={setPeriod} />
         <Filter label="At least" options={LEVELS} value={minSeverity} onChange={setMinSeverity} />
         <Filter label="Show" any="Lines" options={VIEWS} value={view} onChange={setView} />
         {children}
         <Button icon={RefreshCw} aria-label="Refresh" onClick={() => queries.invalidateQueries()} />
       </div>
-      <Volume filter={filter} />
+      {statistics && <Volume statistics={statistics} onZoom={setPeriod} />}
       {view === 'patterns' ? (
         <Patterns filter={filter} />
       ) : (
