@@ -1,6 +1,6 @@
 import { Refusal } from '../../core/common/errors';
 import type { ObjectEditor } from '../../core/estate/edit-objects';
-import { type EstateObject, findObject, type ObjectClass } from '../../core/estate/objects';
+import { type EstateObject, findObject, inSubtree, type ObjectClass } from '../../core/estate/objects';
 import { findParent } from '../../core/estate/tree';
 import { json } from '../../core/store/sql';
 import { type InventoryEntry, refuseAt } from './inventory';
@@ -22,6 +22,8 @@ const keyOf = (parentId: number, name: string): string => `${parentId} ${name.to
 export class Containers {
   /** The paths of the containers that were created. */
   readonly created: string[] = [];
+  /** The containers that were found deeper in the tree than the file puts them. */
+  readonly foundDeeper: { line: number; name: string; parent: string }[] = [];
   private readonly known = new Map<string, EstateObject>();
   private readonly createdIds = new Set<number>();
   private readonly checked = new Set<string>();
@@ -51,7 +53,8 @@ export class Containers {
       }
       if (wanted.size === 0) continue;
       await this.find(wanted);
-      await this.create([...wanted].flatMap(([key, one]) => (this.known.has(key) ? [] : one)));
+      if (level === 0) await this.findMoved(this.unknown(wanted));
+      await this.create(this.unknown(wanted));
     }
   }
 
@@ -81,6 +84,26 @@ export class Containers {
     for (const { id, parentId, name } of children) {
       const key = keyOf(parentId, name);
       if (wanted.has(key)) this.known.set(key, await findObject(db, actor, id));
+    }
+  }
+
+  private unknown(wanted: Map<string, Wanted>): Wanted[] {
+    return [...wanted].flatMap(([key, one]) => (this.known.has(key) ? [] : one));
+  }
+
+  /** A site may have been moved, such as into a region. It is recognised if no other container has its name. */
+  private async findMoved(missing: Wanted[]): Promise<void> {
+    const { db, actor } = this.editor;
+    const moved = await db.all<{ position: number; id: number; parent: string }>`
+      select position - 1 as position, min(objects.id) as id, min(above.name) as parent
+      from unnest(${missing.map(({ name }) => name)}::text[]) with ordinality as site(name, position)
+      join objects on lower(objects.name) = lower(site.name) join objects above on above.id = objects.parent_id
+      where objects.class = 'container' and ${inSubtree(this.parent.id)} and objects.id <> ${this.parent.id}
+      group by position having count(*) = 1`;
+    for (const { position, id, parent } of moved) {
+      const { line, name } = missing[position] as Wanted;
+      this.known.set(keyOf(this.parent.id, name), await findObject(db, actor, id));
+      this.foundDeeper.push({ line, name, parent });
     }
   }
 

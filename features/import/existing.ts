@@ -20,6 +20,13 @@ export interface ExistingNode extends EstateNode {
   isAllowed: boolean;
 }
 
+/** Whether the entry names a container that the node is not below. */
+export function isElsewhere(node: ExistingNode | undefined, { containers = [] }: LinkedEntry): boolean {
+  return (
+    node !== undefined && containers.some((name) => !node.containers.includes(name.trim().toLowerCase()))
+  );
+}
+
 /** Finds the node for each entry by name. A jump host that is only mentioned may also match by alias or address. */
 export async function findExisting(
   db: Db,

@@ -3,12 +3,12 @@ import { hasRight } from '../../core/access/actor';
 import { Refusal, requireFound } from '../../core/common/errors';
 import type { ObjectEditor } from '../../core/estate/edit-objects';
 import { type EstateObject, findObject, holdsRoot, objectRef, ROOT_ID } from '../../core/estate/objects';
-import { findParent, lockTree } from '../../core/estate/tree';
+import { findParent, lockTree, moveObject } from '../../core/estate/tree';
 import { PLATFORMS } from '../../core/platforms';
 import { createRedactor } from '../../core/redact';
 import { recordAudit } from '../../engine/gate/audit';
-import { Containers } from './containers';
-import { findExisting, withoutUnreachable } from './existing';
+import { atLine, Containers } from './containers';
+import { findExisting, isElsewhere, withoutUnreachable } from './existing';
 import { Remarks, refuseAt } from './inventory';
 import type { LinkedEntry } from './jump-hosts';
 import { type ImportStep, type Planner, planImport } from './plan';
@@ -25,6 +25,7 @@ export const importOptions = z.object({
     .max(255)
     .optional()
     .describe('A stored credential, for nodes without a login'),
+  move: z.boolean().default(false).describe('Move existing nodes to the containers that the file gives'),
   dryRun: z.boolean().default(false).describe('Report what would happen, and change nothing'),
 });
 type ImportOptions = z.output<typeof importOptions>;
@@ -37,7 +38,7 @@ const importedNode = z.object({
   address: z.string(),
   port: z.int(),
   platform: z.enum(PLATFORMS).nullable(),
-  container: z.string().nullable().describe('For a new node, its path below the parent'),
+  container: z.string().nullable().describe('For a new or moved node, its path below the parent'),
   aliases: z.array(z.string()),
   tags: z.array(z.string()),
   jumpHost: z.string().nullable(),
@@ -84,6 +85,7 @@ export async function importInventory(
       await checkEndpoints(inside, steps);
       await writeImport(inside, steps);
       await checkJumpHosts(inside, steps);
+      await moveNodes(inside, steps);
 
       const nodes = steps.map(describe);
       const count = (action: string): number => nodes.filter((node) => node.action === action).length;
@@ -147,7 +149,7 @@ export async function planAll(
   entries: LinkedEntry[],
   containers: Containers,
   remarks: Remarks,
-  options: Pick<ImportOptions, 'credential'>,
+  options: Partial<Pick<ImportOptions, 'credential' | 'move'>>,
 ): Promise<ImportStep[]> {
   const { db, actor } = editor;
   const existingOf = await findExisting(db, actor, entries);
@@ -157,7 +159,11 @@ export async function planAll(
   const planner: Planner = { ...editor, remarks, credential, idOf: (entry) => ids.get(entry) as number };
 
   const steps: ImportStep[] = [];
-  await containers.prepare(entries.filter((entry) => !existingOf.has(entry)));
+  const moves = (entry: LinkedEntry): boolean =>
+    Boolean(options.move) && isElsewhere(existingOf.get(entry), entry);
+  await containers.prepare(entries.filter((entry) => !existingOf.has(entry) || moves(entry)));
+  for (const { line, name, parent } of containers.foundDeeper)
+    remarks.note(line, `The container ${name} was found in ${parent}, and is used`);
   for (const entry of entries) {
     const existing = existingOf.get(entry);
     if (existing && !existing.isAllowed) {
@@ -169,13 +175,24 @@ export async function planAll(
     }
     const parent = existing ? undefined : await containers.of(entry);
     if (parent) await containers.checkParent(parent, 'node', entry.line);
-    steps.push(await planImport(planner, entry, { existing, parent }));
+    const destination = moves(entry) ? await containers.of(entry) : undefined;
+    steps.push(await planImport(planner, entry, { existing, parent, destination }));
   }
   remarks.refuseIfAnyProblem();
   return steps;
 }
 
-function describe({ entry, existing, row, changes }: ImportStep): z.output<typeof importedNode> {
+/** Runs after writing, so that the rules for a move see the logins that the nodes now have. */
+async function moveNodes({ db, actor }: ObjectEditor, steps: ImportStep[]): Promise<void> {
+  for (const { entry, id, destination } of steps) {
+    if (destination)
+      await atLine(entry.line, async () =>
+        moveObject(db, actor, await findObject(db, actor, id), destination.id),
+      );
+  }
+}
+
+function describe({ entry, existing, destination, row, changes }: ImportStep): z.output<typeof importedNode> {
   const edit = changes.length > 0 ? 'update' : 'none';
   return {
     line: entry.line,
@@ -185,7 +202,7 @@ function describe({ entry, existing, row, changes }: ImportStep): z.output<typeo
     address: row.address,
     port: row.ssh.port ?? 22,
     platform: row.platform,
-    container: existing ? null : (entry.containers ?? []).join('/'),
+    container: existing && !destination ? null : (entry.containers ?? []).join('/'),
     aliases: row.aliases,
     tags: row.tags,
     jumpHost: entry.jumpHost?.name ?? null,

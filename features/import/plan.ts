@@ -5,7 +5,7 @@ import { type ObjectEditor, routeOf } from '../../core/estate/edit-objects';
 import { objectChanges } from '../../core/estate/object-input';
 import type { EstateObject, SshSettings } from '../../core/estate/objects';
 import type { Platform } from '../../core/platforms';
-import type { ExistingNode } from './existing';
+import { type ExistingNode, isElsewhere } from './existing';
 import type { Remarks } from './inventory';
 import type { LinkedEntry } from './jump-hosts';
 
@@ -27,6 +27,8 @@ export interface ImportStep {
   /** Exactly one of `existing` and `parent` is set. */
   existing?: ExistingNode;
   parent?: EstateObject;
+  /** The container that an existing node moves to. */
+  destination?: EstateObject;
   row: Row;
   /** A login that replaces the node's current login. */
   login?: Login;
@@ -49,7 +51,7 @@ const FIELDS = ['address', 'platform', 'aliases', 'tags', 'description', 'ssh'] 
 export async function planImport(
   planner: Planner,
   entry: LinkedEntry,
-  place: Pick<ImportStep, 'existing' | 'parent'>,
+  place: Pick<ImportStep, 'existing' | 'parent' | 'destination'>,
 ): Promise<ImportStep> {
   const { existing } = place;
   const step = { entry, id: planner.idOf(entry), ...place };
@@ -69,10 +71,16 @@ export async function planImport(
   const given = loginOf(planner, entry, place);
   const login = given && changedLogin(planner, given, existing, rerouted || row.platform !== before.platform);
   if (!given && !existing?.secret && planner.credential) row.assignedCredentialId = planner.credential.id;
-  check(planner.remarks, entry, row, existing);
+  check(planner.remarks, entry, row);
+  if (!place.destination && isElsewhere(existing, entry))
+    planner.remarks.note(
+      entry.line,
+      'The node exists in another container, and is not moved unless you ask for that',
+    );
 
   const changes: string[] = FIELDS.filter((field) => !isDeepStrictEqual(before[field], row[field]));
   if (login || row.assignedCredentialId !== before.assignedCredentialId) changes.push('login');
+  if (place.destination) changes.push('container');
   return { ...step, row, login, rerouted, changes: existing ? changes : [] };
 }
 
@@ -126,13 +134,10 @@ function changedLogin(
   return isDeepStrictEqual(stored, merged) ? undefined : merged;
 }
 
-function check(remarks: Remarks, entry: LinkedEntry, row: Row, existing: ExistingNode | undefined): void {
+function check(remarks: Remarks, entry: LinkedEntry, row: Row): void {
   const { address, aliases, tags } = row;
   for (const { path, message } of objectChanges.safeParse({ address, aliases, tags }).error?.issues ?? []) {
     const field = path[0] === 'address' ? 'there is no address, so the name' : `${String(path[0])}:`;
     remarks.problem(entry.line, `${field} ${message}`);
-  }
-  if (existing && entry.containers?.some((name) => !existing.containers.includes(name.toLowerCase()))) {
-    remarks.note(entry.line, 'The node exists in another container, and is not moved');
   }
 }

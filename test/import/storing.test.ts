@@ -71,6 +71,38 @@ test('an update keeps what the file does not say', async () => {
   expect(await login('r1')).toMatchObject({ password: 'new one', enablePassword: 'hunter2-c' });
 });
 
+async function placeOf(name: string) {
+  const above = (await node(name)).path.slice(1, -1);
+  const names = await api.db
+    .column`select name from objects where id = any(${above}) order by cardinality(path)`;
+  return names.join('/');
+}
+
+test('with move, a node goes to its site, unless it is already below that site', async () => {
+  await load('name,ip,site\na,127.0.0.1,\nb,127.0.0.2,Oslo\nc,127.0.0.3,Oslo');
+  const parentId = await create({ class: 'container', name: 'Core', parentId: (await node('b')).parentId });
+  await api.admin.patch(`/v1/objects/${(await node('b')).id}`, { parentId });
+  const { body } = await load('name,site\na,Bergen\nb,oslo\nc,', '?move=true');
+  expect(body).toMatchObject({ updated: 1, unchanged: 2, containers: ['Bergen'], notes: [] });
+  expect(body.nodes[0]).toMatchObject({ changes: ['container'], container: 'Bergen' });
+  expect(await Promise.all(['a', 'b', 'c'].map(placeOf))).toEqual(['Bergen', 'Oslo/Core', 'Oslo']);
+});
+
+test('a site that was moved is found again, unless two containers have its name', async () => {
+  await load('name,ip,site\na,127.0.0.1,Oslo\nb,127.0.0.2,Bern');
+  const [oslo, bern] = [(await node('a')).parentId, (await node('b')).parentId];
+  for (const parentId of [oslo, bern]) await create({ class: 'container', name: 'Core', parentId });
+  await api.admin.patch(`/v1/objects/${oslo}`, {
+    parentId: await create({ class: 'container', name: 'North' }),
+  });
+  const { body } = await load(
+    'name,ip,site\na,127.0.0.1,Oslo\nc,127.0.0.3,OSLO\nd,127.0.0.4,Core',
+    '?move=true',
+  );
+  expect(body.notes).toMatchObject([{ line: 3, text: 'The container OSLO was found in North, and is used' }]);
+  expect(await Promise.all(['a', 'c', 'd'].map(placeOf))).toEqual(['North/Oslo', 'North/Oslo', 'Core']);
+});
+
 test('a dry run reports what the import would, and a late fault leaves nothing behind', async () => {
   const before = await everything();
   const preview = await load(FILE, '?dryRun=true');

@@ -22,19 +22,23 @@ export function define(command: Command): void {
     .option('--parent <container>', 'where new nodes go, by name or id')
     .option('--credential <name>', 'a stored credential for nodes without a login of their own')
     .option('--encoding <name>', "the file's encoding, such as utf-16 or windows-1252", 'utf-8')
+    .option('--move', 'move existing nodes to the containers that the file gives')
     .option('--dry-run', 'show what would happen, and change nothing')
     .action(run);
 }
 
 async function run(file: string, options: Options): Promise<void> {
-  const { format, parent, credential, encoding, dryRun } = options;
+  const { format, parent, credential, encoding, move, dryRun } = options;
   const body = await buffer(file === '-' ? process.stdin : createReadStream(file));
   const client = await connect(options);
-  const response = await client.request(pathOf('import-nodes', { format, parent, credential, dryRun }), {
-    method: 'POST',
-    headers: { 'Content-Type': `text/plain; charset=${encoding}` },
-    body,
-  });
+  const response = await client.request(
+    pathOf('import-nodes', { format, parent, credential, move, dryRun }),
+    {
+      method: 'POST',
+      headers: { 'Content-Type': `text/plain; charset=${encoding}` },
+      body,
+    },
+  );
   const report = (await response.json()) as Report;
   const preview = report.dryRun ? [previewOf(report.nodes), ''] : [];
   printResult(options, report, [...preview, ...notesOf(report), summaryOf(report)].join('\n'));

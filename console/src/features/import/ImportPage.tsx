@@ -6,7 +6,7 @@ import type { InputOf } from '../../api/types';
 import { useCredentials } from '../../api/whole-lists';
 import { ActionButton } from '../../components/ActionButton';
 import { Form, useForm } from '../../components/Form';
-import { Field, SelectField } from '../../components/fields';
+import { CheckField, Field, SelectField } from '../../components/fields';
 import { ObjectField } from '../../components/ObjectPicker';
 import { Card, Page } from '../../components/Page';
 import { toast } from '../../components/Toasts';
@@ -34,7 +34,7 @@ const ENCODINGS = [
 interface Upload {
   bytes: ArrayBuffer;
   encoding: string;
-  options: { format: Format; credential: string; parent: string };
+  options: { format: Format; credential: string; parent: string; move: boolean };
 }
 
 async function send({ bytes, encoding, options }: Upload, dryRun: boolean): Promise<Report> {
@@ -69,7 +69,7 @@ export default function ImportPage(): ReactNode {
   const can = useCan();
   const [parent, setParent] = useParam('parent');
   const [file, setFile] = useState<File>();
-  const { field, values } = useForm({ format: '' as Format, encoding: 'utf-8', credential: '' });
+  const { field, values } = useForm({ format: '' as Format, encoding: 'utf-8', credential: '', move: true });
   const [preview, setPreview] = useState<{ upload: Upload; report: Report; file: File; choices: string }>();
   const credentials = (useCredentials().data ?? []).map(({ name }) => ({ value: name, label: name }));
   const choices = JSON.stringify([values, parent]);
@@ -97,7 +97,7 @@ export default function ImportPage(): ReactNode {
     <Page
       title="Import nodes"
       parent={{ to: '/objects', label: 'Objects' }}
-      summary="Nodes are matched by name. A file is imported whole or not at all, and no node is moved or deleted."
+      summary="Nodes are matched by name. A file is imported whole or not at all, and no node is deleted."
     >
       <Card>
         <Form submit="Preview" onSubmit={showPreview}>
@@ -119,6 +119,7 @@ export default function ImportPage(): ReactNode {
           </Field>
           <ObjectField
             label="Container to import into (optional)"
+            only="container"
             value={Number(parent) || null}
             onChange={(id) => setParent(String(id ?? ''))}
           />
@@ -134,6 +135,11 @@ export default function ImportPage(): ReactNode {
               />
             )}
           </div>
+          <CheckField
+            label="Move existing nodes to their sites"
+            hint="A node takes on the rights, credential and change policy of its new container. The preview shows each move."
+            {...field('move')}
+          />
         </Form>
       </Card>
       {current && <ImportPreview report={current.report} action={<ImportButton {...current} />} />}

@@ -19,9 +19,10 @@ const ACTIONS = {
 };
 
 function detailsOf({ changes, container, jumpHost, username, tags }: Node): string {
+  const edits = changes.filter((field) => field !== 'container');
   return [
-    changes.length > 0 && `changes ${changes.join(', ')}`,
-    container && `in ${container}`,
+    edits.length > 0 && `changes ${edits.join(', ')}`,
+    container && `${changes.includes('container') ? 'moves to' : 'in'} ${container}`,
     jumpHost && `through ${jumpHost}`,
     username && `as ${username}`,
     tags.length > 0 && `tags ${tags.join(', ')}`,
