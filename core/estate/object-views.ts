@@ -7,13 +7,28 @@ import { PLATFORMS } from '../platforms';
 import type { Db } from '../store/db';
 import { oldestFirst, type Page, pageRequest, toPage } from '../store/page';
 import { allOf, type Sql, sql } from '../store/sql';
-import { findObject, inSubtree, type ObjectRef, objectClass, objectRef, taggedWith } from './objects';
+import {
+  findObject,
+  inSubtree,
+  type ObjectClass,
+  type ObjectRef,
+  objectClass,
+  objectRef,
+  ROOT_ID,
+  taggedWith,
+} from './objects';
 import { objectStatus, STATUS, STATUS_IN_BULK } from './status';
 
 const MAX_SEARCH_RESULTS = 50;
 
 export const objectName = z.object({ id, name: z.string(), class: objectClass });
-type ObjectName = z.output<typeof objectName>;
+
+export const objectMatch = objectName.extend({
+  within: z
+    .string()
+    .describe('The objects above it that you can see, such as "Europe/Oslo", without the root'),
+});
+type ObjectMatch = z.output<typeof objectMatch>;
 
 export const objectRow = objectName.extend({
   parentId: id.nullable().describe('Null at the top of what the caller may see'),
@@ -98,16 +113,30 @@ export async function listObjects(
 
 /**
  * Best match first, because clients take the first: exact name, exact alias or address, prefix, then
- * substring.
+ * substring. Text such as "oslo/core" also finds a Core that lies in Oslo.
  */
-export function searchObjects(db: Db, actor: Actor, text: string): Promise<ObjectName[]> {
-  return db.all<ObjectName>`
-    select id, name, class from objects
-    where ${pathAllows(actor, sql`path`)} and ${mentions(text)}
+export function searchObjects(
+  db: Db,
+  actor: Actor,
+  typed: string,
+  only?: ObjectClass,
+): Promise<ObjectMatch[]> {
+  const within = sql`array_to_string(array(
+    select above.name from objects above
+    where above.id = any(trim_array(objects.path, 1)) and above.id <> ${ROOT_ID} and ${pathAllows(actor, sql`above.path`)}
+    order by cardinality(above.path)), '/')`;
+  const slash = typed.lastIndexOf('/');
+  const [place, text] = [typed.slice(0, Math.max(slash, 0)).trim(), typed.slice(slash + 1).trim()];
+  const matches = place
+    ? sql`${mentions(typed)} or (class <> 'interface' and ${mentions(text)} and strpos(lower(${within}), lower(${place})) > 0)`
+    : mentions(typed);
+  return db.all<ObjectMatch>`
+    select id, name, class, ${within} as within from objects
+    where ${allOf(pathAllows(actor, sql`path`), only && sql`class = ${only}`, matches)}
     order by case
-        when lower(name) = lower(${text}) then 0
-        when lower(${text}) = any(lookup_keys(name, aliases, address)) then 1
-        when starts_with(lower(name), lower(${text})) then 2
+        when lower(name) in (lower(${typed}), lower(${text})) then 0
+        when lower(${typed}) = any(lookup_keys(name, aliases, address)) then 1
+        when starts_with(lower(name), lower(${typed})) then 2
         else 3 end,
       class <> 'node', length(name), lower(name), id
     limit ${MAX_SEARCH_RESULTS}`;

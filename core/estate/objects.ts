@@ -83,6 +83,16 @@ export async function findObject(
   return object as EstateObject;
 }
 
+/** Each object once, in the order given. */
+export function findObjects(
+  db: Db,
+  actor: Actor,
+  ids: number[],
+  right: ObjectRight,
+): Promise<EstateObject[]> {
+  return resolve(db, actor, [...new Set(ids)], right);
+}
+
 export async function findNode(
   db: Db,
   actor: Actor,

@@ -3,6 +3,7 @@ import { POLL_DUE } from '../../core/estate/polling';
 import { pruneEstate } from '../../core/estate/retention';
 import type { Feature } from '../../engine/feature';
 import { skill } from './alarm-skill';
+import { operations as bulkOperations } from './bulk-routes';
 import { operations as eventOperations } from './event-routes';
 import { functions } from './functions';
 import { operations as historyOperations } from './history-routes';
@@ -11,7 +12,7 @@ import { operations } from './routes';
 export const feature = {
   functions,
   skill,
-  operations: [...operations, ...eventOperations, ...historyOperations],
+  operations: [...operations, ...bulkOperations, ...eventOperations, ...historyOperations],
   topics: ['objects', 'alarms', 'events'],
   jobs: [
     { workflow: 'poll', due: POLL_DUE, always: true, step: ({ db, signal }) => runPollLoop(db, signal) },

@@ -1,10 +1,19 @@
 import { z } from 'zod';
 import { byId, id } from '../../core/common/schemas';
 import { createObject, deleteObject, updateObject } from '../../core/estate/edit-objects';
+import type { Deletion } from '../../core/estate/keep-history';
 import { newObject, objectChanges } from '../../core/estate/object-input';
-import { getObject, objectDetails, objectName, searchObjects } from '../../core/estate/object-views';
-import { findObject, inSubtree } from '../../core/estate/objects';
-import { defineOperation, type NamedObject } from '../../engine/gate/operation';
+import { getObject, objectDetails, objectMatch, searchObjects } from '../../core/estate/object-views';
+import { findObject, inSubtree, objectClass } from '../../core/estate/objects';
+import type { Db } from '../../core/store/db';
+import { type Context, defineOperation, type NamedObject } from '../../engine/gate/operation';
+
+/** Lets each feature keep what it knows about objects that are being deleted. */
+export function tellFeatures(features: Context['features']): (tx: Db, deletion: Deletion) => Promise<void> {
+  return async (tx, deletion) => {
+    for (const feature of features) await feature.beforeObjectsDeleted?.(tx, deletion);
+  };
+}
 
 // Listing and reading objects are functions of the General skill, which have routes.
 export const operations = [
@@ -49,18 +58,17 @@ export const operations = [
         select id, name from objects where ${inSubtree(top.id)} and (id = ${top.id} or class <> 'interface') order by path`;
     },
     handler: ({ db, actor, features }, { object, recursive }) =>
-      deleteObject(db, actor, object, recursive, async (tx, deletion) => {
-        for (const feature of features) await feature.beforeObjectsDeleted?.(tx, deletion);
-      }),
+      deleteObject(db, actor, object, recursive, tellFeatures(features)),
   }),
   defineOperation({
     name: 'search-objects',
-    description: 'Objects with this text in their name, alias or address, the best match first.',
+    description:
+      'Objects with this text in their name, alias or address, the best match first. "oslo/core" finds a Core in Oslo.',
     route: { method: 'POST', path: '/v1/objects/search' },
     right: 'signed-in',
     audited: false,
-    input: z.object({ name: z.string().trim().min(1).max(255) }),
-    output: z.array(objectName),
-    handler: ({ db, actor }, { name }) => searchObjects(db, actor, name),
+    input: z.object({ name: z.string().trim().min(1).max(255), class: objectClass.optional() }),
+    output: z.array(objectMatch),
+    handler: ({ db, actor }, input) => searchObjects(db, actor, input.name, input.class),
   }),
 ];

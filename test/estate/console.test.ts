@@ -185,6 +185,114 @@ describeInBrowser('the estate in the console', () => {
     expect((await get(`/v1/ledger?nodeId=${id}`)).items).toMatchObject([{ state: 'done' }]);
   });
 
+  const importText = (text: string) =>
+    nocturne.ok(nocturne.admin.post('/v1/import', text, { 'Content-Type': 'text/csv' }));
+
+  test('many nodes are selected, and moved, tagged, given a login, maintained, unmanaged and deleted', async () => {
+    await importText(
+      'name,ip,site\nap-1,127.2.0.1,Depot\nap-2,127.2.0.2,Depot\nap-3,127.2.0.3,Depot\nap-4,127.2.0.4,Depot',
+    );
+    for (const site of ['Bergen', 'Zürich'])
+      await nocturne.admin.post('/v1/objects', {
+        class: 'container',
+        name: 'Edge',
+        parentId: await addContainer(site),
+      });
+    const page = await browser.open(
+      `${nocturne.url}/objects/${(await get('/v1/objects/Depot')).id}/contents`,
+    );
+    const tick = (name: string) => page.getByRole('treeitem', { name }).locator('.tree-check');
+    const act = (name: string) =>
+      page.getByLabel('Selection').getByRole('button', { name, exact: true }).click();
+    await tick('ap-1').click();
+    await tick('ap-4').click({ modifiers: ['Shift'] });
+    await page.keyboard.press('Space');
+    await page.getByText('3 nodes selected').waitFor();
+    await expectAccessible(page);
+    await act('Move');
+    await fill(page, 'Into', 'edge');
+    await page.getByRole('button', { name: 'Edge container in Bergen' }).waitFor();
+    await fill(page, 'Into', 'zür/edge');
+    await click(page, 'Edge container in Zürich');
+    await page.getByRole('button', { name: 'Zürich/Edge' }).waitFor();
+    await submit(page, 'Move');
+    await tick('ap-1').waitFor({ state: 'detached' });
+
+    await page.setViewportSize(PHONE.viewport);
+    await page.goto('/objects?text=ap-');
+    const onAll = async (action: string) => {
+      await click(page, 'Select all matching nodes');
+      await act(action);
+    };
+    await onAll('Tag');
+    await fill(page, 'Tags to add', 'wifi');
+    await submit(page, 'Save');
+    await onAll('Set login');
+    await fill(page, 'SSH user', 'ops');
+    await fill(page, 'Password', LAB_PASSWORD);
+    await submit(page, 'Save');
+    await onAll('Maintenance');
+    await fill(page, 'Reason', 'New firmware');
+    await submit(page, 'Start');
+    await onAll('Manage');
+    await submit(page, 'Stop managing');
+    expect(await get('/v1/objects/ap-3')).toMatchObject({
+      tags: ['wifi'],
+      login: 'own',
+      managed: false,
+      ancestors: [{}, { name: 'Zürich' }, { name: 'Edge' }],
+    });
+    expect((await get('/v1/maintenance')).items).toHaveLength(4);
+
+    await page.getByLabel('Select ap-2').check();
+    await page.getByLabel('Select ap-4').check();
+    await expectAccessible(page);
+    await act('Delete');
+    await fill(page, 'Type 2 to confirm', '2');
+    await submit(page, 'Delete');
+    await page.getByLabel('Select ap-2').waitFor({ state: 'detached' });
+    await onAll('Ask');
+    await page.getByText('> ap-1, ap-3').waitFor();
+    expect(JSON.stringify(await get('/v1/audit'))).not.toContain(LAB_PASSWORD);
+
+    await page.goto('/terminals');
+    await fill(page, 'Open on', 'Zürich');
+    await page.getByText('Nothing matches').waitFor();
+  });
+
+  test('a change to many objects is made to all of them or to none', async () => {
+    await importText('name,ip,site\nhop,127.3.0.1,Yard\nfar,127.3.0.2,Yard\nlone,127.3.0.3,');
+    const [yard, hop, far, lone] = await Promise.all(
+      ['Yard', 'hop', 'far', 'lone'].map(async (name) => (await get(`/v1/objects/${name}`)).id),
+    );
+    const bulk = async (action: string, body: object, user = nocturne.admin) =>
+      (await user.post(`/v1/bulk/${action}`, body)).body?.reason;
+    await nocturne.admin.patch(`/v1/objects/${far}`, { ssh: { jumpHostId: hop } });
+    expect(await bulk('delete', { objects: [lone, hop] })).toMatch(/because of hop.*jump host/);
+    expect(await bulk('delete', { objects: [yard, far] })).toContain('Yard holds hop');
+    expect(await bulk('update', { objects: [lone, yard], parentId: yard, addTags: ['x'] })).toContain(
+      'into itself',
+    );
+    const user = await nocturne.addUser([], { 1: ['read'], [yard]: ['read', 'modify', 'control'] });
+    expect(await bulk('update', { objects: [hop, lone], addTags: ['x'] }, user)).toContain(
+      '"modify" on lone',
+    );
+    expect(await bulk('maintenance', { objects: [hop, lone], reason: 'x', minutes: 5 }, user)).toContain(
+      'on lone',
+    );
+    expect(await get('/v1/objects/lone')).toMatchObject({ parentId: 1, tags: [] });
+
+    await bulk('update', {
+      objects: [hop, yard],
+      parentId: await addContainer('South'),
+      addTags: ['a', 'B'],
+    });
+    await bulk('update', { objects: [hop], removeTags: ['b'] });
+    expect(await get('/v1/objects/hop')).toMatchObject({ parentId: yard, tags: ['a'] });
+    expect(await bulk('delete', { objects: [yard, hop, far] })).toBeUndefined();
+    expect((await nocturne.admin.get(`/v1/objects/${yard}`)).status).toBe(404);
+  });
+
   test('10,000 nodes are previewed, imported into one container, and walked with the keyboard', async () => {
     const page = await browser.open(`${nocturne.url}/objects/import`);
     const preview = async (text: string) => {
@@ -212,7 +320,7 @@ describeInBrowser('the estate in the console', () => {
     await page.getByRole('link', { name: 'sw-1', exact: true }).waitFor();
     const press = async (key: string, expected: string) => {
       await page.keyboard.press(key);
-      await page.getByRole('treeitem', { selected: true }).getByText(expected, { exact: true }).waitFor();
+      await page.locator('[role=treeitem][data-current=true]').getByText(expected, { exact: true }).waitFor();
     };
     await press('ArrowRight', 'sw-1');
     await press('ArrowDown', 'sw-2');

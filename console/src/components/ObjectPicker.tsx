@@ -3,26 +3,36 @@ import { X } from 'lucide-react';
 import { type ReactNode, type SyntheticEvent, useState } from 'react';
 import { api } from '../api/http';
 import { useApi } from '../api/queries';
-import type { ObjectName } from '../api/types';
+import type { ObjectName, ReplyOf } from '../api/types';
 import { Button } from './Button';
 
 const SHOWN = 8;
+const PLACEHOLDERS = { node: 'Node', container: 'Container' };
+
+type Only = keyof typeof PLACEHOLDERS;
+
+/** Only a node's name is unique, so the others are named with their parent. */
+function fullName({ name, class: kind, ancestors }: ReplyOf<'get-object'>): string {
+  return kind === 'node' || ancestors.length < 2 ? name : `${ancestors.at(-1)?.name}/${name}`;
+}
 
 interface Props {
   label: string;
   /** An object's id. */
   value: number | undefined;
   onChange(object: ObjectName | undefined): void;
+  /** The one class of object to offer. */
+  only?: Only;
 }
 
 /** Finds one node or container by part of its name, alias or address. Enter takes the best match. */
-export function ObjectPicker({ label, value, onChange }: Props): ReactNode {
+export function ObjectPicker({ label, value, onChange, only }: Props): ReactNode {
   const [text, setText] = useState('');
   const name = text.trim();
   const chosen = useApi('get-object', value === undefined ? skipToken : { object: value }, { live: [] });
   const { data: matches } = useQuery({
-    queryKey: ['search-objects', name],
-    queryFn: () => api.call('search-objects', { name }),
+    queryKey: ['search-objects', name, only],
+    queryFn: () => api.call('search-objects', { name, class: only }),
     enabled: name !== '',
   });
   const choose = (object: ObjectName | undefined): void => {
@@ -35,7 +45,7 @@ export function ObjectPicker({ label, value, onChange }: Props): ReactNode {
       <div className="filter">
         <span>{label}</span>
         <Button icon={X} title="Clear" onClick={() => choose(undefined)}>
-          {chosen.data?.name ?? `Object ${value}`}
+          {chosen.data ? fullName(chosen.data) : `Object ${value}`}
         </Button>
       </div>
     );
@@ -46,7 +56,7 @@ export function ObjectPicker({ label, value, onChange }: Props): ReactNode {
         <span>{label}</span>
         <input
           type="search"
-          placeholder="Node or container"
+          placeholder={only ? PLACEHOLDERS[only] : 'Node or container'}
           maxLength={255}
           value={text}
           onChange={(event) => setText(event.target.value)}
@@ -62,9 +72,11 @@ export function ObjectPicker({ label, value, onChange }: Props): ReactNode {
           {matches.length === 0 && <p className="muted">Nothing matches.</p>}
           {matches.slice(0, SHOWN).map((object) => (
             <Button key={object.id} variant="quiet" onClick={() => choose(object)}>
-              {object.name} <small>{object.class}</small>
+              {object.name}{' '}
+              <small>{object.within ? `${object.class} in ${object.within}` : object.class}</small>
             </Button>
           ))}
+          {matches.length > SHOWN && <small>There are more. Type more of the name, or "site/name".</small>}
         </div>
       )}
     </div>
@@ -79,10 +91,12 @@ export function ObjectField({
   label,
   value,
   onChange,
+  only,
 }: {
   label: string;
   value: number | null | undefined;
   onChange(id: number | null): void;
+  only?: Only;
 }): ReactNode {
   const requireChoice = ({ target }: SyntheticEvent): void => {
     if (target instanceof HTMLInputElement)
@@ -92,6 +106,7 @@ export function ObjectField({
     <div className="object-field" onInput={requireChoice}>
       <ObjectPicker
         label={label}
+        only={only}
         value={value ?? undefined}
         onChange={(object) => onChange(object?.id ?? null)}
       />

@@ -2,11 +2,14 @@ import { FileUp } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { LinkButton } from '../../components/Button';
 import { Card } from '../../components/Page';
+import { BulkActions } from './BulkActions';
 import { AddButtons } from './ObjectActions';
 import type { TabProps } from './object-tab';
+import { useSelection } from './selection';
 import { Tree } from './Tree';
 
 export default function ContentsTab({ object }: TabProps): ReactNode {
+  const selection = useSelection();
   const isContainer = object.class === 'container';
   return (
     <>
@@ -21,8 +24,13 @@ export default function ContentsTab({ object }: TabProps): ReactNode {
         </div>
       )}
       <Card flush>
-        <Tree root={object} empty={isContainer ? 'This container is empty' : 'No interfaces are recorded'} />
+        <Tree
+          root={object}
+          selection={selection}
+          empty={isContainer ? 'This container is empty' : 'No interfaces are recorded'}
+        />
       </Card>
+      <BulkActions selection={selection} />
     </>
   );
 }

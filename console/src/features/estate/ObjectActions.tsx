@@ -41,7 +41,12 @@ function MoveDialog({ object, onClose }: TabProps & { onClose(): void }): ReactN
   return (
     <FormDialog title={`Move ${object.name}`} submit="Move" onSubmit={move} onClose={onClose}>
       <p className="muted">It takes on the rights, credential and change policy of its new container.</p>
-      <ObjectField label="Into" value={parentId} onChange={setParentId} />
+      <ObjectField
+        label="Into"
+        only={object.class === 'interface' ? 'node' : 'container'}
+        value={parentId}
+        onChange={setParentId}
+      />
     </FormDialog>
   );
 }

@@ -72,7 +72,7 @@ function ConnectionFields({
         <SelectField label="Platform" options={platforms} {...field('platform')} />
         <NumberField label="SSH port" min={1} max={65_535} {...field('port')} />
       </div>
-      <ObjectField label="Jump host" {...field('jumpHostId')} />
+      <ObjectField label="Jump host" only="node" {...field('jumpHostId')} />
       <div className="columns">
         <CheckField
           label="Legacy algorithms"
@@ -89,7 +89,7 @@ function ConnectionFields({
   );
 }
 
-function useLoginOptions(isNew: boolean): { value: string; label: string }[] {
+export function useLoginOptions(isNew: boolean): { value: string; label: string }[] {
   const can = useCan();
   const shared = useCredentials().data ?? [];
   const inherit = "Use its container's";

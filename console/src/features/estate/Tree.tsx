@@ -1,10 +1,11 @@
-import { ChevronDown, ChevronRight, FolderOpen, LoaderCircle } from 'lucide-react';
+import { ChevronDown, ChevronRight, FolderOpen, LoaderCircle, Square, SquareCheck } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { State } from '../../components/Badge';
 import { Empty, Loaded } from '../../components/states';
 import { formatCount } from '../../lib/format';
 import { CLASS_ICONS, type ObjectRow, PLATFORM_NAMES } from './objects';
+import { isSelectable, type Selection } from './selection';
 import { type TreeRow, useTreeRows } from './tree-rows';
 import './tree.css';
 
@@ -19,16 +20,18 @@ const cursorByRoot = new Map<number, number>();
 export function Tree({
   root,
   empty,
+  selection,
 }: {
   root: Pick<ObjectRow, 'id' | 'childCount'>;
   empty: string;
+  selection: Selection;
 }): ReactNode {
   const tree = useTreeRows(root);
   return (
     <Loaded query={tree}>
       {(rows) =>
         rows.length > 0 ? (
-          <Rows rootId={root.id} rows={rows} toggle={tree.toggle} />
+          <Rows rootId={root.id} rows={rows} toggle={tree.toggle} selection={selection} />
         ) : (
           <Empty icon={FolderOpen} title={empty} />
         )
@@ -47,10 +50,12 @@ function Rows({
   rootId,
   rows,
   toggle,
+  selection,
 }: {
   rootId: number;
   rows: TreeRow[];
   toggle(id: number): void;
+  selection: Selection;
 }): ReactNode {
   const treeId = useId();
   const navigate = useNavigate();
@@ -73,7 +78,10 @@ function Rows({
     scrollToRow(viewport.current, within);
   };
   const rowsInView = (): number => Math.floor((viewport.current?.clientHeight ?? 0) / ROW_HEIGHT);
-  const keys: Record<string, () => void> = {
+  const select = (row: TreeRow, asRange: boolean): void =>
+    selection.toggle(row.object, asRange ? rows.map((shown) => shown.object) : undefined);
+  const keys: Record<string, (event: KeyboardEvent) => void> = {
+    ' ': ({ shiftKey }) => select(rows[at] as TreeRow, shiftKey),
     ArrowDown: () => moveTo(at + 1),
     ArrowUp: () => moveTo(at - 1),
     PageDown: () => moveTo(at + rowsInView()),
@@ -94,7 +102,7 @@ function Rows({
     const act = keys[SAME_AS[event.key] ?? event.key];
     if (!act || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    act();
+    act(event);
   };
 
   const isNear = (index: number): boolean =>
@@ -105,6 +113,7 @@ function Rows({
       className="tree"
       role="tree"
       aria-label="Objects"
+      aria-multiselectable
       aria-activedescendant={`${treeId}-${object.id}`}
       tabIndex={0}
       onKeyDown={onKeyDown}
@@ -119,6 +128,8 @@ function Rows({
               row={row}
               index={index}
               current={index === at}
+              selected={selection.has(row.object)}
+              onSelect={(asRange) => select(row, asRange)}
               loading={row.open && rows[index + 1]?.level !== row.level + 1}
               onPoint={() => moveTo(index)}
               onToggle={() => toggle(row.object.id)}
@@ -137,12 +148,24 @@ interface ItemProps {
   row: TreeRow;
   index: number;
   current: boolean;
+  selected: boolean;
   loading: boolean;
   onPoint(): void;
   onToggle(): void;
+  onSelect(asRange: boolean): void;
 }
 
-function Item({ id, row, index, current, loading, onPoint, onToggle }: ItemProps): ReactNode {
+function Item({
+  id,
+  row,
+  index,
+  current,
+  selected,
+  loading,
+  onPoint,
+  onToggle,
+  onSelect,
+}: ItemProps): ReactNode {
   const { object, level, open } = row;
   const Icon = CLASS_ICONS[object.class];
   const Chevron = open ? ChevronDown : ChevronRight;
@@ -156,16 +179,24 @@ function Item({ id, row, index, current, loading, onPoint, onToggle }: ItemProps
       aria-posinset={row.position}
       aria-setsize={row.siblings}
       aria-expanded={opens ? open : undefined}
-      aria-selected={current}
+      aria-selected={isSelectable(object) ? selected : undefined}
+      data-current={current}
       style={{ top: index * ROW_HEIGHT, height: ROW_HEIGHT, paddingLeft: `${Math.min(level, 10) - 0.5}rem` }}
-      onClick={({ target }) => {
+      onClick={({ target, shiftKey }) => {
         onPoint();
-        if (opens && !(target instanceof HTMLAnchorElement)) onToggle();
+        if (target instanceof HTMLAnchorElement) return;
+        if (shiftKey || (target as Element).closest('.tree-check')) onSelect(shiftKey);
+        else if (opens) onToggle();
       }}
     >
       <span className="tree-chevron">
         {loading ? <LoaderCircle className="spin" /> : opens && <Chevron />}
       </span>
+      {isSelectable(object) && (
+        <span className="tree-check" title="Select (Space). With Shift, select a range">
+          {selected ? <SquareCheck /> : <Square />}
+        </span>
+      )}
       <Icon />
       <Link className="item-link clip" to={`/objects/${object.id}`} tabIndex={-1}>
         {object.name}

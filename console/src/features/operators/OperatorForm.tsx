@@ -33,7 +33,9 @@ export function OperatorForm({ initial, submit, isNew, cancelTo, save }: Props):
       >
         <TextField label="Name" required autoFocus suggest={suggest('name')} {...field('name')} />
         <TextField label="Description" suggest={suggest('description')} {...field('description')} />
-        {isNew && <ObjectField label="Only this container (optional)" {...field('containerId')} />}
+        {isNew && (
+          <ObjectField label="Only this container (optional)" only="container" {...field('containerId')} />
+        )}
         <TextField
           label="Scope"
           hint="What to pay attention to, in words. This does not limit what it can see."

@@ -46,7 +46,12 @@ export default function TerminalsPage(): ReactNode {
   useRequestedNode();
   const actions = (
     <>
-      <ObjectPicker label="Open on" value={undefined} onChange={(node) => node && openSession(node)} />
+      <ObjectPicker
+        label="Open on"
+        only="node"
+        value={undefined}
+        onChange={(node) => node && openSession(node)}
+      />
       <LinkButton to="/terminals/history" icon={History}>
         History
       </LinkButton>
