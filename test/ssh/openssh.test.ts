@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { hostTimer } from '../../core/devices/ssh/host-timer';
 import { startSshd, whyNoAccounts, whyNoSshd, whyNoTerminals } from '../../lab/sshd';
 import { eventually } from '../support/eventually';
 import { useEstate } from './estate';
@@ -105,6 +106,29 @@ describeUnless(whyNoSshd, 'a real OpenSSH server', () => {
   test('a write can find its own words in no other process, and can be interrupted', async () => {
     expect(await estate.run(node, 'pgrep -f unheard-of-daemon', write)).toMatchObject({ exitCode: 1 });
     expect(await estate.run(node, `sh -c 'kill -INT $$'`, write)).toMatchObject({ exitCode: 130 });
+  });
+
+  test('no argument list or environment holds a write, or the rollback of its timer', async () => {
+    const search = (file: string) =>
+      `: petrel-Slate-64; grep -las 'petrel-Slat[e]-64' /proc/[0-9]*/cmdline /proc/[0-9]*/environ >~/${file}; true`;
+    const timer = hostTimer({
+      name: `test-${process.pid}`,
+      seconds: 60,
+      rollback: search('by-rollback'),
+      usesSudo: false,
+      keepsOutput: false,
+    });
+    const scripts = [
+      `${search('by-arm')}\n${timer.arm}`,
+      `${timer.beforeApply}\n${search('by-apply')}`,
+      timer.fire,
+    ];
+    for (const script of scripts) expect(await estate.run(node, script, write)).toMatchObject({ ok: true });
+    // The same search does find the words of a read, which travels as the request.
+    await estate.run(node, search('by-read'));
+    const found = (file: string) => readFileSync(join(sshd.folder, file), 'utf8');
+    expect(['by-arm', 'by-apply', 'by-rollback'].map(found)).toEqual(['', '', '']);
+    expect(found('by-read')).toContain('/cmdline');
   });
 
   test('collecting a job that the host does not have starts nothing', async () => {

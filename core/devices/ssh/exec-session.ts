@@ -11,7 +11,15 @@ import type { Store } from '../store';
 import type { SshConnection } from './connection';
 import { type ExecOptions, Execution } from './exec';
 import { ExecJob } from './job';
-import { findLogin, forgetLogin, isPlain, type Login, requestFor } from './login-shell';
+import {
+  encoded,
+  findLogin,
+  forgetLogin,
+  isPlain,
+  type Login,
+  RUN_FIRST_LINE,
+  requestFor,
+} from './login-shell';
 import type { Secrets } from './secrets';
 import { type Stopping, stopCommand } from './stop';
 import { Askpass, mentionsSudo, SUDO_WITH_TERMINAL, withAskpass } from './sudo';
@@ -38,7 +46,8 @@ export class ExecSession implements DeviceSession {
   }
 
   async run(command: string, options: SendOptions): Promise<CommandResult> {
-    const login = isPlain(command) ? undefined : await this.loginFor(command, options.signal);
+    const login =
+      isPlain(command) && !options.write ? undefined : await this.loginFor(command, options.signal);
     const endless = options.write ? [] : endlessPrograms(command);
     return this.execute(command, login, { ...options, endless: endless.length > 0 }, async () => {
       // A write keeps running: nobody cancelled it, and half a change is worse than a whole one.
@@ -140,16 +149,16 @@ export class ExecSession implements DeviceSession {
   ): Promise<CommandResult> {
     const askpass = this.askpassFor(command);
     const script = login?.sudoNeedsTerminal ? SUDO_WITH_TERMINAL + command : command;
-    const execution = new Execution(this.connection, options, askpass);
+    const wrapped = askpass ? withAskpass(script, options.stdoutOnly) : script;
+    // A write may hold a secret, and `ps` shows a request. A restricted login takes nothing but a request.
+    const input = options.write && login?.shell !== 'restricted' ? `${encoded(wrapped)}\n` : undefined;
+    const execution = new Execution(this.connection, { ...options, input }, askpass);
     try {
-      const result = await execution.run(
-        requestFor(login, askpass ? withAskpass(script, options.stdoutOnly) : script),
-        async () => {
-          // Stopping may need sudo too, and must not wait for this command's trial.
-          await askpass?.finish(false);
-          return stop();
-        },
-      );
+      const result = await execution.run(requestFor(login, input ? RUN_FIRST_LINE : wrapped), async () => {
+        // Stopping may need sudo too, and must not wait for this command's trial.
+        await askpass?.finish(false);
+        return stop();
+      });
       return askpass && !options.stdoutOnly ? askpass.explained(result) : result;
     } finally {
       this.clean &&= execution.clean;

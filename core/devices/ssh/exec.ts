@@ -18,7 +18,7 @@ const LAST_OUTPUT_MS = 500;
 export interface ExecOptions extends SendOptions {
   /** It would never end, so it is stopped after a few seconds, and that is no failure. */
   endless?: boolean;
-  /** Its standard input, which is otherwise empty. */
+  /** The start of its standard input. Only passwords for sudo follow it. */
   input?: string;
 }
 
@@ -112,11 +112,12 @@ export class Execution {
       this.closed.resolve();
       setImmediate(this.ending.resolve, 'closed');
     });
+    if (this.options.input) channel.write(this.options.input);
     if (this.askpass) {
       this.askpass.serve(channel, (line) => this.receive('stderr', Buffer.from(`${line}\n`)));
     } else {
       channel.stderr.on('data', (bytes: Buffer) => this.receive('stderr', bytes));
-      channel.end(this.options.input);
+      channel.end();
     }
   }
 

@@ -1,5 +1,5 @@
 import { shellQuoted } from '../../common/text';
-import { ANSWER_SUDO, COMMON, FIND_LEADERS, IS_MINE } from './job-scripts';
+import { ANSWER_SUDO, COMMON, FIND_LEADERS, IS_MINE, RUN_INPUT } from './job-scripts';
 import { stopCommand } from './stop';
 
 /**
@@ -39,7 +39,7 @@ get_password() {
   case $answered in *" $1 "*) password= ;; *) password=$stored answered="$answered $1 " ;; esac
 }
 run_rollback() {
-  printf '%s\\n' "$prelude$rollback" | "$shell" -c '__script=$(cat); eval "$__script" </dev/null' 2>&1 7<&- 9<&- &&
+  printf '%s\\n' "$prelude$rollback" | ${RUN_INPUT} 7<&- 9<&- &&
     is_restored
   if [ $? = 0 ]; then outcome=undone; else outcome=failed; fi
   mv "$folder/firing" "$folder/$outcome"

@@ -37,6 +37,12 @@ find_job() {
   return 1
 }`;
 
+/**
+ * Makes `$shell` run the script on its standard input. In an argument list, every local user could read a secret in
+ * the script, and a `pkill -f` in it would match the script itself.
+ */
+export const RUN_INPUT = `"$shell" -c '__script=$(cat); eval "$__script" </dev/null' 2>&1`;
+
 /** sudo runs this for its password. It waits at a pipe in the folder until Nocturne is there to answer. */
 const ASKPASS = `
 read -r _ _ _ sudo _ </proc/$PPID/stat
@@ -113,7 +119,7 @@ run_command() {
   trap : HUP INT TERM
   read -r pid _ </proc/self/stat
   record 9 "running $pid $$"
-  (export NOCTURNE_JOB="$folder"; exec "$shell" -c "$command" 2>&1 7<&- 8<&- 9<&-)
+  printf %s "$command" | (export NOCTURNE_JOB="$folder"; exec ${RUN_INPUT} 7<&- 8<&- 9<&-)
   record 9 "exit $?"
 }
 # Past the limit, or on a full disk, the rest is thrown away, so that the command neither waits nor dies.
@@ -130,17 +136,23 @@ function header(name: string): string {
   return `name=${shellQuoted(PREFIX + name)}${COMMON}`;
 }
 
-/** `mark` begins each line that is meant for Nocturne. The command comes in NOCTURNE_COMMAND. */
+interface Start {
+  command: string;
+  login: Login;
+  hasPassword: boolean;
+  maxBytes: number;
+}
+
+/** `mark` begins each line that is meant for Nocturne. */
 export function startScript(
   name: string,
   mark: string,
-  { login, hasPassword, maxBytes }: { login: Login; hasPassword: boolean; maxBytes: number },
+  { command, login, hasPassword, maxBytes }: Start,
 ): string {
   return [
     `${header(name)}\nmark=${mark} blocks=${Math.ceil(maxBytes / 512)}`,
     `shell=${login.shell === 'posix' ? '$SHELL' : BASH_OR_SH}`,
-    `command=${shellQuoted(login.sudoNeedsTerminal ? SUDO_WITH_TERMINAL : '')}$(printf %b "$NOCTURNE_COMMAND")`,
-    'unset NOCTURNE_COMMAND',
+    `command=${shellQuoted(login.sudoNeedsTerminal ? SUDO_WITH_TERMINAL + command : command)}`,
     hasPassword ? `${ASKPASS_EXPORTS} ASKPASS=${shellQuoted(ASKPASS)}` : '',
     FOLLOW,
     START,

@@ -5,7 +5,7 @@ import type { CommandResult, Job, JobOptions } from '../session';
 import type { SshConnection } from './connection';
 import { JobChannel, type JobEnding } from './job-channel';
 import { findJobScript, followScript, NOT_RUNNING, startScript } from './job-scripts';
-import { encoded, type Login, scriptRunner } from './login-shell';
+import { type Login, scriptRunner } from './login-shell';
 import type { Askpass } from './sudo';
 
 const JOB_NAME = 'nocturne-job';
@@ -43,11 +43,9 @@ export class ExecJob implements Job {
     const { maxBytes, signal } = this.options;
     const askpass = this.host.askpass();
     const channel = new JobChannel(this.host.connection, maxBytes, askpass);
-    // The command is passed in the environment. In an argument list, a `pkill -f` in it would match the
-    // script itself.
     channel.open(
-      `exec env NOCTURNE_COMMAND='${encoded(command)}' ${scriptRunner(JOB_NAME)}`,
-      startScript(this.name, channel.mark, { login, maxBytes, hasPassword: askpass !== undefined }),
+      `exec ${scriptRunner(JOB_NAME)}`,
+      startScript(this.name, channel.mark, { command, login, maxBytes, hasPassword: askpass !== undefined }),
     );
     const attachment = await this.watch(channel, askpass, signal);
     return attachment.ending?.kind === 'no-folder' ? undefined : this.conclude(attachment);

@@ -32,9 +32,11 @@ export function requestFor(login: Login | undefined, command: string): string {
   return `exec sh -c 'exec ${BASH_OR_SH} -c "$(printf %b "$0")"' '${encoded(command)}'`;
 }
 
-/** Runs the script that comes, encoded, as the first line of standard input. So `ps` and the host's logs stay readable. */
+/** Runs the script that comes, encoded, as the first line of standard input. So neither `ps` nor a log shows it. */
+export const RUN_FIRST_LINE = 'IFS= read -r script && eval "$(printf %b "$script")"';
+
 export function scriptRunner(name: string): string {
-  return `sh -c 'IFS= read -r script && eval "$(printf %b "$script")"' ${name}`;
+  return `sh -c '${RUN_FIRST_LINE}' ${name}`;
 }
 
 export function isPlain(command: string): boolean {

@@ -23,7 +23,7 @@ export function describeSecrets(
     ),
   ]);
   const onLinux = groups.some(({ platform }) => platform === 'linux')
-    ? ' On Linux, any command of the plan can copy a secret elsewhere, and local users can see it in the process list while the script runs.'
+    ? ' On Linux, any command of the plan can copy a secret elsewhere. Local users can see it in the process list if it is an argument of a program, or if the login has a restricted shell.'
     : '';
   return {
     heading: 'Secrets',
