@@ -89,7 +89,7 @@ test('an unknown argument is refused by name at any depth, with the valid ones, 
     title: 'x',
     nodes: ['x'],
     commands: ['x'],
-    postChecks: [{ command: 'x', expects: 'succeeds' }],
+    postChecks: [{ command: 'x', wants: 'succeeds' }],
   };
   const task = await nocturne.task(
     replies(
@@ -100,7 +100,7 @@ test('an unknown argument is refused by name at any depth, with the valid ones, 
   expect(await task.until('completed')).toMatchObject({ assessment: 'unknown', evidence: [] });
   const [alarms, , change] = resultsIn(task.requests[2]!);
   expect(alarms).toMatch(/status="error">\nrack: unknown field \(valid fields: .*node/);
-  expect(change).toMatch(/postChecks\.0\.expects: unknown field \(valid fields: .*expect\b/);
+  expect(change).toMatch(/postChecks\.0\.wants: unknown field \(valid fields: .*expect\b/);
 });
 
 test('a stored call that waits for approval still runs, although it has an unknown argument', async () => {
