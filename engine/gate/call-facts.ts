@@ -22,6 +22,8 @@ export interface CallFacts {
   /** The alarms that it was meant to fix. */
   alarmIds: number[];
   activeAlarmIds: number[];
+  /** Those that are on its targets. A reader of the call may not be allowed to see the others. */
+  ownAlarmIds: number[];
   /** Set if the sources of all those alarms cleared them after it, and no other run wrote to its nodes in between. */
   clearedAt: Date | null;
 }
@@ -31,6 +33,8 @@ export async function loadCallFacts(db: Db, callIds: number[]): Promise<CallFact
   return db.all<CallFacts>`
     select calls.id, calls.run_id, calls.status, calls.effect, calls.result,
       cardinality(calls.object_ids) as target_count, sent.*, behind.alarm_ids, behind.active_alarm_ids,
+      array(select alarms.id from alarms join objects on objects.id = alarms.object_id
+        where alarms.id = any(behind.alarm_ids) and path && calls.object_ids) as own_alarm_ids,
       coalesce(changes.ended_at, greatest(calls.settled_at, sent.last_at)) as ended_at,
       case when changes.id is not null then (
         select json_build_object('id', changes.id, 'state', changes.state,

@@ -137,8 +137,12 @@ function verdictOnChange(facts: CallFacts, change: NonNullable<CallFacts['change
   };
 }
 
-function verdictByAlarms({ alarmIds, activeAlarmIds, clearedAt }: CallFacts): Verdict {
-  const named = (ids: number[]): string => (ids.length === 1 ? `alarm ${ids[0]}` : `${ids.length} alarms`);
+function verdictByAlarms({ alarmIds, activeAlarmIds, ownAlarmIds, clearedAt }: CallFacts): Verdict {
+  const named = (ids: number[]): string => {
+    if (!ids.every((id) => ownAlarmIds.includes(id)))
+      return `${ids.length === 1 ? 'an alarm' : 'alarms'} that it was meant to fix`;
+    return ids.length === 1 ? `alarm ${ids[0]}` : `${ids.length} alarms`;
+  };
   if (clearedAt)
     return {
       state: 'verified',

@@ -347,6 +347,13 @@ describe('proposals', () => {
       summary: `It ran, but alarm ${alarm.id} is still active.`,
     });
 
+    // A reader of the approval may not be allowed to see an alarm that is not on its nodes.
+    const moveAlarm = (to: number) =>
+      nocturne.db.run`update alarms set object_id = ${to} where id = ${alarm.id}`;
+    await moveAlarm(1);
+    expect((await outcome())?.summary).toBe('It ran, but an alarm that it was meant to fix is still active.');
+    await moveAlarm(node.id);
+
     await clearAlarms(nocturne.db, [alarm.key]);
     expect(await outcome()).toMatchObject({ state: 'verified' });
     const incident = await eventually(
