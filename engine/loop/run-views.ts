@@ -82,7 +82,14 @@ export const stepView = z.object({
   text: z.string(),
   provider: z.string().nullable(),
   model: z.string().nullable(),
-  usage: z.object({ inputTokens: z.int(), cachedTokens: z.int(), outputTokens: z.int() }).nullable(),
+  usage: z
+    .object({
+      inputTokens: z.int(),
+      cachedTokens: z.int(),
+      cacheWriteTokens: z.int().optional(),
+      outputTokens: z.int(),
+    })
+    .nullable(),
   durationMs: z.int().nullable(),
   calls: z.array(callView),
   createdAt: timestamp,

@@ -70,9 +70,12 @@ function usageOf({ usage, text, calls }: RawReply, sent: string): Usage {
   };
   const estimate = (characters: number): number => Math.ceil(characters / CHARACTERS_PER_TOKEN);
   const inputTokens = reported(usage.inputTokens) || estimate(sent.length);
+  const cachedTokens = Math.min(reported(usage.cachedTokens), inputTokens);
+  const cacheWriteTokens = Math.min(reported(usage.cacheWriteTokens), inputTokens - cachedTokens);
   return {
     inputTokens,
-    cachedTokens: Math.min(reported(usage.cachedTokens), inputTokens),
+    cachedTokens,
+    ...(cacheWriteTokens > 0 && { cacheWriteTokens }),
     outputTokens: reported(usage.outputTokens) || estimate(text.length + JSON.stringify(calls).length),
   };
 }

@@ -58,6 +58,8 @@ export interface Usage {
   /** The whole prompt, cached or not. */
   inputTokens: number;
   cachedTokens: number;
+  /** The part of the input that was written to the cache, where the provider says so. */
+  cacheWriteTokens?: number;
   outputTokens: number;
 }
 

@@ -162,9 +162,9 @@ function render(answer: Answer, { model, body }: LabRequest): Rendered {
     refusal: 'refusal',
   });
   const usage = answer.usage && {
-    input_tokens: answer.usage.inputTokens - answer.usage.cachedTokens,
+    input_tokens: answer.usage.inputTokens - answer.usage.cachedTokens - (answer.usage.cacheWriteTokens ?? 0),
     cache_read_input_tokens: answer.usage.cachedTokens,
-    cache_creation_input_tokens: 0,
+    cache_creation_input_tokens: answer.usage.cacheWriteTokens ?? 0,
     output_tokens: answer.usage.outputTokens,
   };
   const message = {

@@ -98,7 +98,10 @@ function render(answer: Answer, { model, body, format }: LabRequest): Rendered {
   const usage = answer.usage && {
     prompt_tokens: answer.usage.inputTokens,
     completion_tokens: answer.usage.outputTokens,
-    prompt_tokens_details: { cached_tokens: answer.usage.cachedTokens },
+    prompt_tokens_details: {
+      cached_tokens: answer.usage.cachedTokens,
+      cache_write_tokens: answer.usage.cacheWriteTokens,
+    },
   };
   const ending = [{ ...chunk({}, reason), ...(format === 'mistral' && { usage }) }];
   if (usage && body.stream_options) ending.push({ ...head, ...{ choices: [] }, usage });

@@ -19,7 +19,12 @@ export type Conversation = Pick<LabRequest, 'system' | 'messages' | 'tools'>;
 export interface Answer extends LabReply {
   text: string;
   calls: LabCall[];
-  usage: { inputTokens: number; outputTokens: number; cachedTokens: number } | null;
+  usage: {
+    inputTokens: number;
+    outputTokens: number;
+    cachedTokens: number;
+    cacheWriteTokens?: number;
+  } | null;
   bent(bend: Bend): boolean;
 }
 

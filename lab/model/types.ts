@@ -53,7 +53,12 @@ export interface LabReply {
   /** Sent as it stands, in place of the right one. */
   finishReason?: string | null;
   /** Counted at four characters a token unless given; null sends none. */
-  usage?: { inputTokens: number; outputTokens: number; cachedTokens?: number } | null;
+  usage?: {
+    inputTokens: number;
+    outputTokens: number;
+    cachedTokens?: number;
+    cacheWriteTokens?: number;
+  } | null;
   bend?: Bend[];
 
   /** Answers with this HTTP status, `headers`, and an error body that holds `error` and `code`. */

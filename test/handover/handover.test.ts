@@ -8,8 +8,13 @@ const nocturne = useNocturne();
 removeOperatorsAfterEach(nocturne);
 
 const set = (name: string, value: unknown) => nocturne.admin.call('change-setting', { name, value });
-/** At the prices below it costs 0.6 × 2 + 0.4 × 0.5 + 0.1 × 10 = 2.40. */
-const usage = { inputTokens: 600_000 + 400_000, cachedTokens: 400_000, outputTokens: 100_000 };
+/** At the prices below it costs 0.3 × 2 + 0.2 × 2.5 + 0.6 × 0.5 + 0.1 × 10 = 2.40. */
+const usage = {
+  inputTokens: 1_100_000,
+  cacheWriteTokens: 200_000,
+  cachedTokens: 600_000,
+  outputTokens: 100_000,
+};
 const costly = () => ({ text: 'Done.', usage });
 const titles = async () => (await nocturne.admin.list('list-messages')).map(({ title }) => title).reverse();
 
@@ -39,7 +44,7 @@ describe('cost', () => {
     expect((await admin.call('get-usage-by-incident', {})).items).toMatchObject([{ cost }]);
     expect((await admin.call('get-handover', {})).cost).toMatchObject({
       amount: expect.closeTo(4.8),
-      unpricedTokens: 1_100_000,
+      unpricedTokens: 1_200_000,
     });
     await clearAlarms(nocturne.db, ['It is slow']);
   });

@@ -10,7 +10,12 @@ const twoCalls = { text: 'Looking.', thinking: 'Two things to check.', calls: [r
 
 describe.each(LAB_FORMATS)('%s', (format) => {
   test('streams text and reports calls and usage', async () => {
-    const usage = { inputTokens: 900, outputTokens: 40, cachedTokens: format === 'ollama' ? 0 : 800 };
+    const usage = {
+      inputTokens: 900,
+      outputTokens: 40,
+      cachedTokens: format === 'ollama' ? 0 : 800,
+      ...(['anthropic', 'chat'].includes(format) && { cacheWriteTokens: 60 }),
+    };
     const text = 'Café 🙂🙂🙂🙂 is up, and has been for days.';
     const { lab, models } = await setUp(format, { ...twoCalls, text, usage }, {}, { token: 'lab-key' });
     const seen: string[] = [];

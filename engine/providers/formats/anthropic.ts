@@ -184,6 +184,7 @@ function draftOf(
   sent: MessageCreateParams,
 ): RawReply {
   const cachedTokens = usage?.cache_read_input_tokens ?? 0;
+  const cacheWriteTokens = usage?.cache_creation_input_tokens ?? 0;
   const stop = STOPS[reason ?? ''] ?? 'done';
   const defect = reason === 'schema_enforcement_failed' ? 'malformed' : undefined;
   const kept = blocks.filter((block) => block.type !== 'text' || block.text.trim());
@@ -196,8 +197,9 @@ function draftOf(
       .map(({ name, input }) => ({ name, arguments: input, defect })),
     stop,
     usage: {
-      inputTokens: (usage?.input_tokens ?? 0) + (usage?.cache_creation_input_tokens ?? 0) + cachedTokens,
+      inputTokens: (usage?.input_tokens ?? 0) + cacheWriteTokens + cachedTokens,
       cachedTokens,
+      cacheWriteTokens,
       outputTokens: usage?.output_tokens,
     },
     native: isSigned

@@ -26,9 +26,16 @@ interface Delta {
   reasoning_details?: ReasoningDetail[] | null;
 }
 
+/** The fields that DeepSeek, LiteLLM and OpenRouter add. */
+interface CacheUsage {
+  prompt_cache_hit_tokens?: number;
+  cache_creation_input_tokens?: number;
+  prompt_tokens_details?: { cache_write_tokens?: number };
+}
+
 interface Chunk {
   choices?: { delta?: Delta; message?: Delta; finish_reason?: string | null; error?: unknown }[] | null;
-  usage?: (Partial<CompletionUsage> & { prompt_cache_hit_tokens?: number }) | null;
+  usage?: (Partial<CompletionUsage> & CacheUsage) | null;
 }
 
 const STOPS: Record<string, RawReply['stop']> = {
@@ -99,6 +106,7 @@ function usageOf(usage: NonNullable<Chunk['usage']>): RawReply['usage'] {
   return {
     inputTokens: usage.prompt_tokens,
     cachedTokens: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens,
+    cacheWriteTokens: usage.prompt_tokens_details?.cache_write_tokens ?? usage.cache_creation_input_tokens,
     // Gemini counts thinking only in the total.
     outputTokens: Math.max(
       usage.completion_tokens ?? 0,
