@@ -7,7 +7,7 @@ import { lockChannel, queueDirect } from './deliveries';
 import { settleDelivery } from './delivery-attempts';
 import type { ChannelDestination } from './destinations';
 import { type DeliveryAttempt, type SendNotice, withUrl } from './notice';
-import { postMessage } from './post';
+import { postMessage, wakePaging } from './post';
 import { type ClaimedDelivery, claimNext, timeToNextDelivery, trimQueue } from './queue';
 
 /** Admins are notified of a temporary failure only after this many attempts, which take over a minute. */
@@ -33,7 +33,12 @@ export async function deliverNext({ db, vault, send }: Sender, channelId: number
   if (next) {
     const [destination, claimed] = next;
     const attempt = await send(destination, await withUrl(db, claimed));
-    await db.transaction((tx) => recordAttempt(tx, channelId, claimed, attempt));
+    await db.transaction(async (tx) => {
+      await recordAttempt(tx, channelId, claimed, attempt);
+      // If the message is about an alarm, paging must now follow the alert that it has opened.
+      if (attempt.sent && destination.kind === 'pagerduty' && claimed.origin === 'message')
+        await wakePaging(tx);
+    });
   }
   const waitMs = await timeToNextDelivery(db, channelId);
   return waitMs === undefined ? { kind: 'end' } : { kind: 'wait', waitMs };

@@ -37,12 +37,30 @@ export async function wakeIfNeeded(db: Db): Promise<void> {
 }
 
 /**
+ * A message about an alarm, such as an event rule's, opens an alert in PagerDuty. It becomes a page, so that it is
+ * acknowledged and resolved with the alarm. The page's severity and time make sure that it holds back no other page.
+ */
+async function adoptAlerts(tx: Db): Promise<void> {
+  await tx.run`
+    with adopted as (
+      update deliveries set page_key = key
+      where channel_id in (select id from channels where kind = 'pagerduty') and origin = 'message' and type = 'alert'
+        and state = 'sent' and page_key is null and link ~ '^/alarms/[0-9]+$'
+      returning key, channel_id, split_part(link, '/', 3)::bigint as alarm_id)
+    insert into pages (key, channel_id, kind, items, told_at, grew_at)
+    select key, channel_id, 'alarm', jsonb_build_array(jsonb_build_object('id', alarm_id, 'severity', 'minor', 'ended', false)),
+      'epoch', 'epoch'
+    from adopted`;
+}
+
+/**
  * One pass of paging. It compares what is true with what each channel has been told, and queues the difference in the
  * same transaction. Passes run one at a time, so neither a crash nor a second worker can page twice.
  */
 export function sendPages(db: Db, { workerIsGone = false } = {}): Promise<Plan> {
   return db.transaction(async (tx): Promise<Plan> => {
     await tx.serialize('paging');
+    await adoptAlerts(tx);
     const pass = await beginPass(tx, workerIsGone);
     for (const receiver of pass.receivers) {
       for (const page of pass.pages.filter(({ channelId }) => channelId === receiver.id)) {

@@ -345,6 +345,27 @@ describe('PagerDuty and Teams', () => {
     expect(teams.requests[0].raw).not.toContain('{{DATE');
   });
 
+  test.each(['minor', 'critical'] as const)(
+    "a rule's notice of a %s alarm is followed to its end",
+    async (severity) => {
+      const pager = await kit.pagerDuty();
+      const id = await kit.raise('Disk', 'web-1', severity);
+      const notice = { type: 'alert', body: '', to: { right: 'administer' } } as const;
+      await postMessage(kit.api.db, { ...notice, title: 'From a rule', link: `/alarms/${id}` });
+      await postMessage(kit.api.db, { ...notice, title: 'About no alarm', link: '/runs/1' });
+      await kit.deliver();
+      await after(60);
+      expect(pager.states()).toEqual(['triggered', 'triggered']);
+      await kit.api.admin.post(`/v1/alarms/${id}/acknowledge`);
+      await after(1);
+      expect(pager.states()).toEqual(['acknowledged', 'triggered']);
+      await kit.clear('Disk');
+      await after(1);
+      await after(60);
+      expect([pager.states(), pager.requests.length]).toEqual([['resolved', 'triggered'], 4]);
+    },
+  );
+
   test('a test leaves no alert open in PagerDuty, and a short key is refused', async () => {
     const pager = await kit.pagerDuty();
     await kit.api.admin.post('/v1/channels/pager/test');
