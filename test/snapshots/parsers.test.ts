@@ -112,6 +112,23 @@ test('nftables conditions are understood, or marked as not understood', () => {
   });
 });
 
+test('a rule with a very long list keeps its verdict, and differs when the list does', () => {
+  const ruleWith = (count: number) => {
+    const list = Array.from({ length: count }, (_, n) => `192.0.2.${n}`).join(', ');
+    return parseNftables(`table ip f {\n\tchain in {\n\t\tip saddr { ${list} } drop\n\t}\n}`)[0]!.rules[0]!;
+  };
+  expect(ruleWith(200)).toMatchObject({ action: 'drop', matches: [{ field: 'other' }] });
+  expect(ruleWith(200).text).not.toBe(ruleWith(201).text);
+});
+
+test('a value of a wrong type in JSON is left out, or the part is not understood', async () => {
+  const peer = { bgpState: 'Idle', remoteAs: '1.10', nbrDesc: [] };
+  expect(await read('frr', 'bgp', () => JSON.stringify({ default: { '192.0.2.1': peer } }))).toMatchObject([
+    { remoteAs: 65_546, description: undefined },
+  ]);
+  await expect(read('linux', 'interfaces', () => '[{"ifname":1,"flags":[]}]')).rejects.toThrow(SyntaxError);
+});
+
 test('iptables rules have the same shape', () => {
   const [chain] = parseIptables(
     `*nat

@@ -39,7 +39,7 @@ export function ospfState(text: string): string {
 }
 
 /** `65000`, or `635.88` in dotted notation. */
-function asNumber(text: string | undefined): number | undefined {
+export function asNumber(text: string | undefined): number | undefined {
   return text?.split('.').reduce((sum, half) => sum * 65_536 + Number(half), 0) || undefined;
 }
 

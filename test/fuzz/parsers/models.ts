@@ -6,12 +6,14 @@ import { Refusal } from '../../../core/common/errors';
 import { escapeForTerminal } from '../../../core/common/escape';
 import { tryJson } from '../../../core/common/json';
 import { renderMarkdown, startOfLastBlock } from '../../../engine/chats/commands/terminal/markdown';
+import { repairArguments } from '../../../engine/gate/repair-arguments';
 import { parseConfig } from '../../../engine/providers/config';
 import { toFailure } from '../../../engine/providers/failures';
 import { WIRE_FORMATS } from '../../../engine/providers/formats';
 import { toReply } from '../../../engine/providers/reply';
 import { portableSchema } from '../../../engine/providers/schema';
 import { Transport } from '../../../engine/providers/transport';
+import { changeDraft } from '../../../features/changes/plan';
 import { nxaiLiteral } from '../../../features/nxai/literal';
 import { answerMessages } from '../../../features/slack/answer';
 import type { Parser, Parsers } from './support';
@@ -124,6 +126,12 @@ export const models: Parsers = {
     read: (text) => portableSchema(Object(tryJson(text))),
     samples: [
       '{"properties":{"a":{"oneOf":[{"$ref":"#/$defs/b"},{"const":1}]}},"$defs":{"b":{"allOf":[{"items":true}]}}}',
+    ],
+  },
+  "a call's arguments": {
+    read: (text) => repairArguments(changeDraft, Object(tryJson(text))),
+    samples: [
+      '{"Title":"a","node":"web1","commands":"[\\"a\\"]","timer_minutes":"5","window":{"from":"-1h"},"postChecks":{"command":"a","expects":"Succeeds"}}',
     ],
   },
   'Markdown, terminal': {

@@ -1,25 +1,27 @@
+import { z } from 'zod';
 import { asMac } from '../../../common/network-names';
+import { optionalFlag, optionalNumber, optionalText } from '../../shared/json';
 import { fromCommand, MAX_ROUTES } from '../../shared/state';
 import type { InterfaceState, RouteState, RouteTable } from '../../types/network-state';
 import type { NodeAccess, StateReaders } from '../../types/state';
 import { objectsIn, parseBgp, parseOspfInterfaces, parseOspfNeighbours, unlessDefault } from './protocols';
 
-interface Port {
-  administrativeStatus: string;
-  operationalStatus?: string;
-  pseudoInterface?: boolean;
-  description?: string;
-  hardwareAddress?: string;
-  mtu?: number;
-  vrfName?: string;
-  type?: string;
-  linkUps?: number;
-  linkDowns?: number;
-  ipAddresses?: { address: string }[];
-}
+const portShape = z.object({
+  administrativeStatus: optionalText,
+  operationalStatus: optionalText,
+  pseudoInterface: optionalFlag,
+  description: optionalText,
+  hardwareAddress: optionalText,
+  mtu: optionalNumber,
+  vrfName: optionalText,
+  type: optionalText,
+  linkUps: optionalNumber,
+  linkDowns: optionalNumber,
+  ipAddresses: z.array(z.object({ address: z.string() })).optional(),
+});
 
 function parseInterfaces(text: string): InterfaceState[] {
-  return objectsIn<Port>(text)
+  return objectsIn(text, portShape)
     .filter(([, port]) => !port.pseudoInterface)
     .map(([name, port]) => {
       const carrier = port.operationalStatus === 'up' ? 'up' : 'down';
@@ -39,21 +41,25 @@ function parseInterfaces(text: string): InterfaceState[] {
     });
 }
 
-interface RibEntry {
-  prefix: string;
-  protocol: string;
-  selected?: boolean;
-  nexthops?: {
-    ip?: string;
-    interfaceName?: string;
-    fib?: boolean;
-    unreachable?: boolean;
-    reject?: boolean;
-  }[];
-}
+const ribEntry = z.object({
+  prefix: z.string(),
+  protocol: z.string(),
+  selected: optionalFlag,
+  nexthops: z
+    .array(
+      z.object({
+        ip: optionalText,
+        interfaceName: optionalText,
+        fib: optionalFlag,
+        unreachable: optionalFlag,
+        reject: optionalFlag,
+      }),
+    )
+    .optional(),
+});
 
 function parseRoutes(text: string): RouteState[] {
-  return objectsIn<RibEntry[]>(text)
+  return objectsIn(text, z.array(ribEntry))
     .flatMap(([, entries]) => entries)
     .filter(
       ({ selected, prefix, protocol }) => selected && protocol !== 'local' && !prefix.startsWith('fe80:'),

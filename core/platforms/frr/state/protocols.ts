@@ -1,40 +1,55 @@
-import { dottedArea, ospfState, plainWord } from '../../shared/state';
+import { z } from 'zod';
+import { optional, optionalFlag, optionalNumber, optionalText, requireShape } from '../../shared/json';
+import { asNumber, dottedArea, ospfState, plainWord } from '../../shared/state';
 import type { BgpPeer, OspfInterface, OspfNeighbour } from '../../types/network-state';
 
 /** The entries of a JSON object that are objects themselves. A daemon that is not running prints nothing. */
-export function objectsIn<Value>(json: string | object | undefined): [string, Value][] {
+export function objectsIn<Value>(
+  json: string | object | undefined,
+  shape: z.ZodType<Value>,
+): [string, Value][] {
   const parsed: object = typeof json === 'string' ? JSON.parse(json.trim() || '{}') : (json ?? {});
-  return Object.entries(parsed).filter(([, value]) => typeof value === 'object');
+  return Object.entries(parsed)
+    .filter(([, value]) => typeof value === 'object')
+    .map(([name, value]) => [name, requireShape(shape, value)]);
 }
+
+const anyObject = z.looseObject({});
 
 export const unlessDefault = (vrf: string | undefined): string | undefined =>
   vrf === 'default' ? undefined : vrf;
 
-interface Neighbour {
-  remoteAs?: number;
-  localAs?: number;
-  bgpState: string;
-  adminShutDown?: boolean;
-  nbrDesc?: string;
-  hostname?: string;
-  hostLocal?: string;
-  localRouterId?: string;
-  remoteRouterId?: string;
-  bgpTimerHoldTimeMsecs?: number;
-  lastResetDueTo?: string;
-  lastNotificationReason?: string;
-  addressFamilyInfo?: Record<
-    string,
-    {
-      acceptedPrefixCounter?: number;
-      sentPrefixCounter?: number;
-      routeMapForIncomingAdvertisements?: string;
-      routeMapForOutgoingAdvertisements?: string;
-      incomingUpdatePrefixFilterList?: string;
-      outgoingUpdatePrefixFilterList?: string;
-    }
-  >;
-}
+/** With `as-notation dot`, it is text. */
+const optionalAs = optional(z.union([z.number(), z.string().transform(asNumber)]));
+
+const neighbourShape = z.object({
+  remoteAs: optionalAs,
+  localAs: optionalAs,
+  bgpState: z.string().default(''),
+  adminShutDown: optionalFlag,
+  nbrDesc: optionalText,
+  hostname: optionalText,
+  hostLocal: optionalText,
+  localRouterId: optionalText,
+  remoteRouterId: optionalText,
+  bgpTimerHoldTimeMsecs: optionalNumber,
+  lastResetDueTo: optionalText,
+  lastNotificationReason: optionalText,
+  addressFamilyInfo: optional(
+    z.record(
+      z.string(),
+      z.object({
+        acceptedPrefixCounter: optionalNumber,
+        sentPrefixCounter: optionalNumber,
+        routeMapForIncomingAdvertisements: optionalText,
+        routeMapForOutgoingAdvertisements: optionalText,
+        incomingUpdatePrefixFilterList: optionalText,
+        outgoingUpdatePrefixFilterList: optionalText,
+      }),
+    ),
+  ),
+});
+type Neighbour = z.output<typeof neighbourShape>;
 
 function toPeer(peer: string, vrf: string, neighbour: Neighbour): BgpPeer {
   const { bgpState: state, lastResetDueTo, lastNotificationReason, bgpTimerHoldTimeMsecs: hold } = neighbour;
@@ -67,29 +82,29 @@ function toPeer(peer: string, vrf: string, neighbour: Neighbour): BgpPeer {
 }
 
 export function parseBgp(text: string): BgpPeer[] {
-  return objectsIn<object>(text).flatMap(([vrf, peers]) =>
-    objectsIn<Neighbour>(peers).flatMap(([peer, neighbour]) =>
+  return objectsIn(text, anyObject).flatMap(([vrf, peers]) =>
+    objectsIn(peers, neighbourShape).flatMap(([peer, neighbour]) =>
       neighbour.bgpState ? toPeer(peer, vrf, neighbour) : [],
     ),
   );
 }
 
-interface OspfPort {
-  area?: string;
-  ipAddress?: string;
-  ipAddressPrefixlen?: number;
-  routerId?: string;
-  networkType?: string;
-  cost?: number;
-  timerMsecs?: number;
-  timerDeadSecs?: number;
-  timerPassiveIface?: boolean;
-  authentication?: string;
-}
+const ospfPort = z.object({
+  area: optionalText,
+  ipAddress: optionalText,
+  ipAddressPrefixlen: optionalNumber,
+  routerId: optionalText,
+  networkType: optionalText,
+  cost: optionalNumber,
+  timerMsecs: optionalNumber,
+  timerDeadSecs: optionalNumber,
+  timerPassiveIface: optionalFlag,
+  authentication: optionalText,
+});
 
 export function parseOspfInterfaces(text: string): OspfInterface[] {
-  return objectsIn<{ interfaces?: object }>(text)
-    .flatMap(([, { interfaces }]) => objectsIn<OspfPort>(interfaces))
+  return objectsIn(text, z.object({ interfaces: anyObject.optional() }))
+    .flatMap(([, { interfaces }]) => objectsIn(interfaces, ospfPort))
     .filter(([, { area }]) => area !== undefined)
     .map(([name, port]) => ({
       name,
@@ -106,11 +121,17 @@ export function parseOspfInterfaces(text: string): OspfInterface[] {
 }
 
 /** FRR 8.5 renamed `state` and `address`. */
-type Adjacency = Partial<Record<'nbrState' | 'state' | 'ifaceAddress' | 'address' | 'ifaceName', string>>;
+const adjacency = z.object({
+  nbrState: optionalText,
+  state: optionalText,
+  ifaceAddress: optionalText,
+  address: optionalText,
+  ifaceName: optionalText,
+});
 
 export function parseOspfNeighbours(text: string): OspfNeighbour[] {
-  return objectsIn<{ neighbors?: object }>(text)
-    .flatMap(([, { neighbors }]) => objectsIn<Adjacency[]>(neighbors))
+  return objectsIn(text, z.object({ neighbors: anyObject.optional() }))
+    .flatMap(([, { neighbors }]) => objectsIn(neighbors, z.array(adjacency)))
     .flatMap(([routerId, adjacencies]) =>
       adjacencies.map(({ nbrState, state = '', ifaceAddress, address, ifaceName = '' }) => ({
         routerId,

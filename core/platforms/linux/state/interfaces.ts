@@ -1,32 +1,53 @@
+import { z } from 'zod';
 import { asMac } from '../../../common/network-names';
+import { optional, optionalFlag, optionalNumber, optionalText, requireShape } from '../../shared/json';
 import { numberIn } from '../../shared/state';
 import { blocksOf, rowsOf } from '../../shared/text';
 import type { InterfaceState, IpNeighbour, Qdisc } from '../../types/network-state';
 import type { NodeAccess } from '../../types/state';
 
-interface Link {
-  ifname: string;
-  flags: string[];
-  mtu: number;
-  address?: string;
-  ifalias?: string;
-  master?: string;
-  link?: string;
-  link_type?: string;
-  linkinfo?: {
-    info_kind?: string;
-    info_data?: { id?: number; vlan_filtering?: number };
-    info_slave_kind?: string;
-    info_slave_data?: { state?: string };
-  };
-  addr_info?: { local?: string; prefixlen: number; scope: string; family: string; temporary?: boolean }[];
-  stats64?: Record<'rx' | 'tx', { errors: number; dropped: number; carrier_changes?: number }>;
-}
+const direction = z.object({
+  errors: optionalNumber,
+  dropped: optionalNumber,
+  carrier_changes: optionalNumber,
+});
+const linkShape = z.object({
+  ifname: z.string(),
+  flags: z.array(z.string()),
+  mtu: optionalNumber,
+  address: optionalText,
+  ifalias: optionalText,
+  master: optionalText,
+  link: optionalText,
+  link_type: optionalText,
+  linkinfo: optional(
+    z.object({
+      info_kind: optionalText,
+      info_data: optional(z.object({ id: optionalNumber, vlan_filtering: optionalNumber })),
+      info_slave_kind: optionalText,
+      info_slave_data: optional(z.object({ state: optionalText })),
+    }),
+  ),
+  addr_info: z
+    .array(
+      z.object({
+        local: optionalText,
+        prefixlen: optionalNumber,
+        scope: optionalText,
+        family: optionalText,
+        temporary: optionalFlag,
+      }),
+    )
+    .optional(),
+  stats64: optional(z.object({ rx: direction, tx: direction })),
+});
+type Link = z.output<typeof linkShape>;
 
-interface PortVlans {
-  ifname: string;
-  vlans: { vlan: number; flags?: string[] }[];
-}
+const portVlans = z.object({
+  ifname: z.string(),
+  vlans: optional(z.array(z.object({ vlan: z.number(), flags: optional(z.array(z.string())) }))),
+});
+type PortVlans = z.output<typeof portVlans>;
 
 function toInterfaceState(link: Link, ports: PortVlans[]): InterfaceState {
   const { ifname: name, flags, linkinfo: info = {}, stats64: stats } = link;
@@ -68,10 +89,10 @@ function toInterfaceState(link: Link, ports: PortVlans[]): InterfaceState {
 export async function readInterfaces(node: NodeAccess): Promise<InterfaceState[] | undefined> {
   const text = await node.run('ip -j -d -s -s address show');
   if (text === undefined) return undefined;
-  const links: Link[] = JSON.parse(text);
+  const links = requireShape(z.array(linkShape), JSON.parse(text));
   const filtersVlans = links.some(({ linkinfo }) => linkinfo?.info_data?.vlan_filtering);
   const ports = filtersVlans ? await node.run(inSbin('bridge -j vlan show')) : undefined;
-  const vlans: PortVlans[] = JSON.parse(ports ?? '[]');
+  const vlans = requireShape(z.array(portVlans), JSON.parse(ports ?? '[]'));
   return links.map((link) => toInterfaceState(link, vlans));
 }
 

@@ -15,6 +15,7 @@ const FIELDS: Record<string, FirewallMatch['field']> = {
   '--ctstate': 'state',
 };
 const PRIORITIES: Record<string, number> = { raw: -300, mangle: -150, filter: 0, security: 50 };
+const RULE = /^\[(?<packets>\d+):\d+\] -A (?<chain>\S+) ?(?<rule>.*)/;
 const OPTION = /(! )?(--?[a-z][\w-]*)((?: (?:"(?:[^"\\]|\\.)*"|[^-!\s]\S*))*)/g;
 
 function valuesOf(field: FirewallMatch['field'], text: string): string[] {
@@ -22,7 +23,7 @@ function valuesOf(field: FirewallMatch['field'], text: string): string[] {
   return field.endsWith('Interface') ? [text.replace(/\+$/, '*')] : text.toLowerCase().split(',');
 }
 
-function parseRule(text: string, packets: number, chains: string[]): FirewallRule {
+function parseRule(text: string, packets: number, chains: Map<string, unknown>): FirewallRule {
   const options = [...text.matchAll(OPTION)];
   const jumpAt = options.findIndex(([, , name]) => name === '-j' || name === '-g');
   const matches = options
@@ -34,7 +35,7 @@ function parseRule(text: string, packets: number, chains: string[]): FirewallRul
       return { field, values: valuesOf(field, value.trim()), negated: negated ? true : undefined };
     });
   const target = options[jumpAt]?.[3]?.trim();
-  if (target && chains.includes(target))
+  if (target && chains.has(target))
     return { text, action: options[jumpAt]?.[2] === '-g' ? 'goto' : 'jump', target, matches, packets };
   return { text, action: target?.toLowerCase(), target: / --to-\w+ (\S+)/.exec(text)?.[1], matches, packets };
 }
@@ -44,8 +45,10 @@ export function parseIptables(text: string, family: 'ip' | 'ip6'): FirewallChain
   return blocksOf(text, /^\*\w+$/).flatMap((block) => {
     const table = block.slice(1, block.indexOf('\n'));
     const chains = rowsOf(block, /^:(?<name>\S+) (?<policy>\S+)/);
-    const names = chains.map(({ name = '' }) => name);
-    const rules = rowsOf(block, /^\[(?<packets>\d+):\d+\] -A (?<chain>\S+) ?(?<rule>.*)/);
+    // A Kubernetes node has thousands of chains, so the rules are sorted into them in one pass.
+    const rules = new Map(chains.map(({ name = '' }): [string, FirewallRule[]] => [name, []]));
+    for (const { chain = '', rule = '', packets } of rowsOf(block, RULE))
+      rules.get(chain)?.push(parseRule(rule, Number(packets), rules));
     return chains.map(({ name = '', policy = '-' }) => ({
       source: 'iptables',
       family,
@@ -57,9 +60,7 @@ export function parseIptables(text: string, family: 'ip' | 'ip6'): FirewallChain
         priority: PRIORITIES[table] ?? (name === 'PREROUTING' || name === 'OUTPUT' ? -100 : 100),
         policy: policy.toLowerCase(),
       }),
-      rules: rules
-        .filter(({ chain }) => chain === name)
-        .map(({ rule = '', packets }) => parseRule(rule, Number(packets), names)),
+      rules: rules.get(name) ?? [],
     }));
   });
 }

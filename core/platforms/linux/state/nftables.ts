@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { numberIn } from '../../shared/state';
 import { blocksOf, linesOf } from '../../shared/text';
 import type { FirewallChain, FirewallMatch, FirewallRule } from '../../types/network-state';
@@ -27,6 +28,8 @@ const VERDICT =
   /(?:^| )(accept|drop|reject|return|jump|goto|snat|dnat|masquerade|redirect|queue|notrack)(?: (.*))?$/;
 const NO_CONDITION =
   /(?:^| )(?:counter(?: name \S+)?|comment "[^"]*"|log(?: (?:prefix "[^"]*"|(?:level|flags|group) \S+))*)(?= |$)/g;
+
+const MAX_LIST_LENGTH = 400;
 
 type Sets = Map<string, string[]>;
 
@@ -79,9 +82,21 @@ function setsIn(blocks: string[]): Sets {
   );
 }
 
+/**
+ * A long line is cut, and a rule would lose its verdict. So a long list in a rule gets the name of a set that is not
+ * known, which changes when the list does.
+ */
+function withoutLongLists(text: string): string {
+  return text.replace(/(?<!elements = )\{[^{}\n]*\}/g, (list) =>
+    list.length > MAX_LIST_LENGTH
+      ? `@long-list-${createHash('sha256').update(list).digest('hex').slice(0, 8)}`
+      : list,
+  );
+}
+
 /** Reads `nft list ruleset`. Its JSON form lacks the text of a rule, which people and models need. */
 export function parseNftables(text: string): FirewallChain[] {
-  return blocksOf(text, /^table /).flatMap((tableText) => {
+  return blocksOf(withoutLongLists(text), /^table /).flatMap((tableText) => {
     const [, family = '', table = ''] = tableText.split(' ', 3);
     const blocks = blocksOf(tableText, /^\t\w.*\{$/);
     const sets = setsIn(blocks);
