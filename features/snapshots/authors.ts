@@ -77,10 +77,13 @@ function authorOf(change: Change, activities: Activity[]): Author | null {
 }
 
 /** Adds who or what changed each setting. Only a command that names the setting counts as certain. */
-export async function withAuthors(db: Db, changes: Change[]): Promise<StateChange[]> {
+export async function withAuthors(db: Db, changes: StateChange[]): Promise<StateChange[]> {
   const settings = changes.filter(({ nature }) => nature === 'setting');
   const byPeriod = new Map<string, Activity[]>();
   for (const activity of settings.length > 0 ? await activitiesDuring(db, settings) : [])
     byPeriod.set(activity.period, [...(byPeriod.get(activity.period) ?? []), activity]);
-  return changes.map((change) => ({ ...change, by: authorOf(change, byPeriod.get(periodOf(change)) ?? []) }));
+  return changes.map((change) => ({
+    ...change,
+    by: change.by ?? authorOf(change, byPeriod.get(periodOf(change)) ?? []),
+  }));
 }

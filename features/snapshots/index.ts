@@ -1,6 +1,6 @@
 import type { Feature } from '../../engine/feature';
 import { afterWrite, beforeWrite } from './around-writes';
-import { pruneHistory } from './history';
+import { keepChanges, pruneHistory } from './history';
 import { operations } from './routes';
 import { takeDueSnapshots } from './schedule';
 import { whatChanged } from './what-changed';
@@ -19,6 +19,7 @@ export const feature = {
   jobs: [{ workflow: 'snapshots', always: true, step: takeDueSnapshots }],
   topics: ['snapshots'],
   retention: [pruneHistory],
+  beforeObjectsDeleted: keepChanges,
   beforeWrite,
   afterWrite,
 } as const satisfies Feature;

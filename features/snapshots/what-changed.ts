@@ -2,7 +2,14 @@ import { z } from 'zod';
 import { dateOf, moment } from '../../core/common/moment';
 import { id, timestamp, unlisted } from '../../core/common/schemas';
 import { pluralize } from '../../core/common/text';
-import { objectRef, selectNodes } from '../../core/estate/objects';
+import {
+  type EstateNode,
+  findObject,
+  type ObjectRef,
+  objectRef,
+  ROOT_ID,
+  selectNodes,
+} from '../../core/estate/objects';
 import type { Db } from '../../core/store/db';
 import { pageRequest } from '../../core/store/page';
 import { type CallContext, defineFunction } from '../../engine/gate/operation';
@@ -29,7 +36,7 @@ const input = pageRequest.extend({
 
 const change = z.object({
   id,
-  nodeId: id,
+  nodeId: id.describe('For a node that was deleted, the container that it was in'),
   node: z.string(),
   part: z.string(),
   nature: z.enum(['setting', 'state']),
@@ -88,16 +95,38 @@ async function listChanges(context: CallContext, request: z.output<typeof input>
   const targets = offset === 0 ? (assessment.targets ?? []) : [];
   const { stale } = await refreshSnapshots(context, targets, { deadlineMs: REFRESH_MS });
 
-  const nodeIds = (await selectNodes(db, actor, { names: request.nodes })).map(({ id }) => id);
+  const nodes = await selectNodes(db, actor, { names: request.nodes });
+  const nodeIds = nodes.map(({ id }) => id);
+  const containerIds = await containersBelow(context, request.nodes, nodes);
   const since = request.since ? dateOf(request.since) : await lastHealthy(db, nodeIds);
   const until = request.until ? dateOf(request.until) : undefined;
-  const found = await findChanges(context, { nodeIds, since, until, nature, offset, limit: limit + 1 });
+  const found = await findChanges(context, {
+    nodeIds: [...nodeIds, ...containerIds],
+    since,
+    until,
+    nature,
+    offset,
+    limit: limit + 1,
+  });
   return {
     since,
     ...(await coverageOf(db, nodeIds, since, new Map(stale.map(({ nodeId, problem }) => [nodeId, problem])))),
     items: found.slice(0, limit).map((item) => ({ ...item, summary: describeChange(item) })),
     next: found.length > limit ? offset + limit : null,
   };
+}
+
+/** The named containers and those below them, or else all. They hold the changes of deleted nodes. */
+async function containersBelow(
+  { db, actor }: CallContext,
+  names: ObjectRef[] | undefined,
+  nodes: EstateNode[],
+): Promise<number[]> {
+  const ofNodes = new Set<ObjectRef>(nodes.flatMap(({ id, name }) => [id, name]));
+  const rootIds = names ? [] : [ROOT_ID];
+  for (const name of names ?? [])
+    if (!ofNodes.has(name)) rootIds.push((await findObject(db, actor, name)).id);
+  return db.column<number>`select id from objects where class = 'container' and path && ${rootIds}::integer[]`;
 }
 
 /** An hour before the oldest active alarm, because a monitor takes time to notice a fault. With none, a day ago. */

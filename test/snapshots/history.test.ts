@@ -122,6 +122,36 @@ test('a snapshot waits for an open terminal, whose user may have made the change
   expect((await changed('typed')).items[0].by.summary).toMatch(/^possibly admin, in terminal \d+$/);
 });
 
+test("a deleted node's changes stay with the container above it, with their author", async () => {
+  const { db, admin } = estate.api;
+  const site = await estate.post('/v1/objects', { class: 'container', name: 'site' });
+  const rack = await estate.post('/v1/objects', { class: 'container', name: 'rack', parentId: site.id });
+  const { id, outputs } = await add('gone', { parentId: rack.id });
+  await take('gone');
+  await db.run`
+    insert into terminals (user_name, node_id, node_name, endpoint, closed_at) values ('admin', ${id}, 'gone', '', now())`;
+  outputs[RUNNING] = config(' shutdown');
+  await take('gone');
+  const incident = await estate.post('/v1/incidents', { object: id, title: 'Down' });
+  const [change] = (await changed('gone')).items;
+  expect(change.by).toMatchObject({ user: 'admin' });
+
+  for (const [deleted, keeper] of [
+    [id, rack.id],
+    [rack.id, site.id],
+  ]) {
+    await admin.delete(`/v1/objects/${deleted}`);
+    expect((await changed('site')).items).toEqual([{ ...change, nodeId: keeper, node: 'gone (deleted)' }]);
+  }
+  const { entries } = await estate.get(`/v1/incidents/${incident.id}/timeline`);
+  expect(entries[0].title).toBe('A snapshot of gone (deleted) showed 1 change');
+  const outsider = await estate.api.asUser({
+    rights: ['use-assistant'],
+    grants: { read: [(await add('other')).id] },
+  });
+  expect((await outsider.get('/v1/what-changed?refresh=false')).body.items).toEqual([]);
+});
+
 test('a log line about a changed configuration brings a snapshot, and names the user', async () => {
   const { db } = estate.api;
   const { id, outputs } = await add('logged');
