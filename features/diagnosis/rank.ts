@@ -10,6 +10,8 @@ import { type Finding, portTopics, topic, topicsOn } from './finding';
 import { groupBy, isRouter } from './network';
 
 const MAX_EFFECTS = 2;
+/** Of one check on one node. A node's findings are compared in pairs, so thousands would take minutes. */
+const MAX_FINDINGS = 300;
 /** An oddity of this weight needs nothing more than to lie where the symptom is. */
 const STRONG_ODDITY = 60;
 /** Only a finding with this score can explain an effect. */
@@ -169,9 +171,17 @@ function toSuspect({ node, component, kind, summary, score, effects, isFault = f
   };
 }
 
+function bounded(findings: Finding[]): Finding[] {
+  if (findings.length <= MAX_FINDINGS) return findings;
+  const heaviestFirst = findings.toSorted((one, other) => other.weight - one.weight);
+  return [...groupBy(heaviestFirst, ({ node }) => [node]).values()].flatMap((own) =>
+    own.slice(0, MAX_FINDINGS),
+  );
+}
+
 /** Runs every check, and ranks what they find. Changes that have nothing to do with a symptom or a fault are no suspects by themselves. */
 export function rankSuspects(evidence: Evidence, checks = CHECKS): Suspect[] {
-  const findings = checks.flatMap((check) => [...check(evidence)]);
+  const findings = checks.flatMap((check) => bounded([...check(evidence)]));
   const signs = groupBy(
     findings.filter(({ role }) => role === undefined || role === 'effect'),
     ({ topics }) => topics,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 /** A field that a node may leave out. A value of another type, as another release may print, counts as left out. */
-export function optional<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | undefined> {
+export function optional<Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> {
   return schema.optional().catch(undefined);
 }
 

@@ -50,7 +50,7 @@ const portVlans = z.object({
 type PortVlans = z.output<typeof portVlans>;
 
 function toInterfaceState(link: Link, ports: PortVlans[]): InterfaceState {
-  const { ifname: name, flags, linkinfo: info = {}, stats64: stats } = link;
+  const { ifname: name, flags, linkinfo: info, stats64: stats } = link;
   const carrier = flags.includes('LOWER_UP') ? 'up' : 'down';
   const vlans = ports.find(({ ifname }) => ifname === name)?.vlans;
   return {
@@ -65,13 +65,13 @@ function toInterfaceState(link: Link, ports: PortVlans[]): InterfaceState {
           local && !temporary && (family === 'inet' || scope !== 'link'),
       )
       .map(({ local, prefixlen }) => `${local}/${prefixlen}`),
-    kind: link.link_type === 'loopback' ? 'loopback' : info.info_kind,
+    kind: link.link_type === 'loopback' ? 'loopback' : info?.info_kind,
     master: link.master,
-    vrf: info.info_slave_kind === 'vrf' ? link.master : undefined,
-    ...(info.info_kind === 'vlan' && { parent: link.link, vlan: info.info_data?.id }),
-    ...(info.info_slave_kind === 'bridge' && {
+    vrf: info?.info_slave_kind === 'vrf' ? link.master : undefined,
+    ...(info?.info_kind === 'vlan' && { parent: link.link, vlan: info?.info_data?.id }),
+    ...(info?.info_slave_kind === 'bridge' && {
       bridgePort: {
-        state: info.info_slave_data?.state,
+        state: info?.info_slave_data?.state,
         vlans: vlans?.map(({ vlan }) => vlan),
         untagged: vlans?.find(({ flags }) => flags?.includes('PVID'))?.vlan,
       },
