@@ -56,7 +56,7 @@ export const readLockoutState = batched((db, attempts: readonly CredentialAttemp
   }));
   const here = sql`node_id = asked.node`;
   const lately = sql`endpoint = asked.server and refused_at > now() - make_interval(mins => ${COOLDOWN_MINUTES})`;
-  return db.all<LockoutState>`
+  return db.prepared.all<LockoutState>`
     select standing.*,
       (select extract(epoch from proven_at)::text from account_proofs
         where account = asked.account and stage = asked.stage) as proof

@@ -4,6 +4,7 @@ import { messageOf } from '../common/errors';
 import { logger } from '../common/log';
 import { withTimeout } from '../common/waiting';
 import { outage } from './outage';
+import { writeTogether } from './transaction';
 
 const log = logger('db');
 const PING_MS = 3000;
@@ -42,6 +43,7 @@ export class DbSession {
   async query<Row extends QueryResultRow>(text: string, values: unknown[] = []): Promise<Row[]> {
     const client = await withTimeout(RECONNECT_WAIT_MS, this.ready);
     if (!client) throw outage('There is no connection to the database');
+    writeTogether(client);
     return (await client.query<Row>(text, values)).rows;
   }
 

@@ -1,4 +1,11 @@
-import { DatabaseError, type Pool, type PoolClient, type QueryArrayConfig, type QueryArrayResult } from 'pg';
+import {
+  type Client,
+  DatabaseError,
+  type Pool,
+  type PoolClient,
+  type QueryArrayConfig,
+  type QueryArrayResult,
+} from 'pg';
 import { noteOutage } from './outage';
 
 /**
@@ -6,6 +13,12 @@ import { noteOutage } from './outage';
  * it.
  */
 const STALE_STATEMENT = '0A000';
+
+/** Makes the statements that are sent in this turn of the event loop share one write to the socket. */
+export function writeTogether({ connection: { stream } }: Pick<Client, 'connection'>): void {
+  stream.cork();
+  process.nextTick(() => stream.uncork());
+}
 
 /** One transaction on a pipelined connection: a statement is sent without waiting for those before it. */
 export class Transaction {
@@ -35,10 +48,7 @@ export class Transaction {
   }
 
   query(statement: QueryArrayConfig): Promise<QueryArrayResult> {
-    // Statements that are sent in one turn of the event loop share one write to the socket.
-    const { stream } = this.client.connection;
-    stream.cork();
-    process.nextTick(() => stream.uncork());
+    writeTogether(this.client);
     return this.client.query(statement).catch(noteOutage);
   }
 

@@ -48,7 +48,8 @@ export interface Services extends LiveRedactor {
 
 /** Called around each command that changes a node. They must be quick, and must not throw. */
 export interface WriteHooks {
-  beforeWrite?(context: Omit<Context, 'actor'>, target: Target): Promise<void>;
+  /** It is also called once for all the nodes of a wave, before it is called for each. */
+  beforeWrite?(context: Omit<Context, 'actor'>, ...targets: Target[]): Promise<void>;
   afterWrite?(context: Omit<Context, 'actor'>, target: Target): Promise<void>;
 }
 

@@ -24,11 +24,10 @@ export async function matchAlertNodes(
   // stem.
   const candidates = await db.all<Candidate>`
     select stem, node.* from unnest(${stems}::text[]) as stem, lateral (
-      select id, class, lower(name) as name, lower(aliases::text)::text[] as aliases, lower(address) as address,
+      select id, lower(name) as name, lower(aliases::text)::text[] as aliases, lower(address) as address,
         archived_at is not null as archived
-      from objects where host_stems(name, aliases, address) @> array[stem]
-      offset 0) node
-    where class = 'node'`;
+      from objects where class = 'node' and host_stems(name, aliases, address) @> array[stem]
+      offset 0) node`;
 
   const byStem = new Map(stems.map((stem): [string, Candidate[]] => [stem, []]));
   for (const candidate of candidates) byStem.get(candidate.stem)?.push(candidate);

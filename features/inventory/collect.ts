@@ -7,9 +7,10 @@ import { objectRef } from '../../core/estate/objects';
 import type { Assessment, CallContext, Context, Target } from '../../engine/gate/operation';
 import { selectFleet, selection } from '../ssh';
 import type { InventoryPart } from './part';
+import { savePart } from './save';
 import { type Collector, collectorFor, sourcesOf } from './sources';
 
-const CONCURRENT_NODES = 16;
+const CONCURRENT_NODES = 64;
 
 export const whichNodes = selection.extend({ node: unlisted(objectRef.optional()) });
 
@@ -90,21 +91,6 @@ export async function collectNode(
     else if (reasons.length > 0) outcome.problems.push(await noteProblem(context, target.id, part, reasons));
   }
   return outcome;
-}
-
-export function savePart(
-  { db, vault }: Pick<Context, 'db' | 'vault'>,
-  nodeId: number,
-  part: InventoryPart,
-  rows: unknown[],
-): Promise<void> {
-  return db.transaction(async (tx) => {
-    await tx.serialize(`collect ${nodeId}`);
-    await part.store(tx, nodeId, rows, vault);
-    await tx.run`
-      insert into collections (node_id, part, collected_at) values (${nodeId}, ${part.name}, now())
-      on conflict (node_id, part) do update set attempted_at = now(), collected_at = now(), problem = null`;
-  });
 }
 
 async function noteProblem(

@@ -8,7 +8,6 @@ export {
   collect,
   collectionReport,
   collectNode,
-  savePart,
   whichNodes,
 } from './collect';
 export { openCompressed, sealCompressed } from './compressed';
@@ -18,6 +17,7 @@ export { loadNodeFacts } from './facts';
 export { interfaces } from './interfaces';
 export { keepNodeSecrets, openNodeSecrets } from './node-secrets';
 export { hexOf, type InventoryPart, interfaceNames, snmpTextOf, type Walker } from './part';
+export { saveForNode, savePart } from './save';
 export { software } from './software';
 export { type Collector, collectorFor, givingUp, requireRead, wholeText } from './sources';
 export { system } from './system';

@@ -18,14 +18,14 @@ export async function keepNodeSecrets(
   // A value with a line break could not be typed as part of one line.
   const found = [...(await conceal(output, platform)).secrets].filter(([, value]) => !/[\r\n]/.test(value));
   if (found.length === 0) return;
-  await db.run`
+  await db.prepared.run`
     insert into node_secrets (node_id, placeholder, secret)
     select id, placeholder, secret
     from objects, unnest(${found.map(([placeholder]) => placeholder)}::text[], ${found.map(([, value]) => vault.seal(value))}::bytea[])
       as found (placeholder, secret)
     where id = ${id} order by placeholder
     on conflict (node_id, placeholder) do update set seen_at = now() where node_secrets.seen_at < now() - interval '1 hour'`;
-  await db.run`
+  await db.prepared.run`
     delete from node_secrets where node_id = ${id}
       and seen_at < (select min(taken_at) - interval '1 day' from config_backups where node_id = ${id})`;
 }

@@ -17,25 +17,16 @@ export async function storeInterfaces(tx: Db, nodeId: number, rows: Interface[])
     const name = row.name.replace(/\p{Cc}/gu, '').slice(0, 255);
     const same = reported.get(portKey(name));
     if (same) same.addresses.push(...row.addresses);
-    else if (name) reported.set(portKey(name), { ...row, name });
+    else if (name) reported.set(portKey(name), { ...row, name, addresses: [...row.addresses] });
   }
 
-  await lockTree(tx);
   const known = await objectsByKey(tx, nodeId);
   const newNames = [...reported].filter(([key]) => !known.has(key)).map(([, { name }]) => name);
-  await tx.run`
-    insert into objects (id, class, name, parent_id, path, managed) overriding system value
-    select fresh.id, 'interface', fresh.name, node.id, node.path || fresh.id, node.managed
-    from objects node, (
-      select name, nextval(pg_get_serial_sequence('objects', 'id'))::integer as id
-      from unnest(${newNames}::text[]) as name) fresh
-    where node.id = ${nodeId}
-    on conflict do nothing`;
+  for (const { id, name } of await addObjects(tx, nodeId, newNames)) known.set(portKey(name), id);
 
-  const ids = await objectsByKey(tx, nodeId);
-  const details = [...reported].map(([key, row]) => ({ ...row, key, id: ids.get(key) }));
+  const details = [...reported].map(([key, row]) => ({ ...row, key, id: known.get(key) }));
   // Some commands do not print the MAC address, so keep an address that was read by SNMP.
-  await tx.run`
+  await tx.prepared.defer`
     insert into interface_details as known (object_id, key, state, description, mac, addresses)
     select * from jsonb_to_recordset(${json(details)})
       as told(id integer, key text, state text, description text, mac macaddr, addresses inet[])
@@ -43,17 +34,31 @@ export async function storeInterfaces(tx: Db, nodeId: number, rows: Interface[])
     on conflict (object_id) do update set
       state = excluded.state, description = excluded.description, addresses = excluded.addresses,
       mac = coalesce(excluded.mac, known.mac), seen_at = now()`;
+  if ([...known.keys()].every((key) => reported.has(key))) return;
   await tx.run`
     update interface_details set state = 'absent'
     from objects where id = object_id and parent_id = ${nodeId} and key <> all(${[...reported.keys()]})`;
   await dropShortLived(tx, nodeId);
 }
 
+async function addObjects(tx: Db, nodeId: number, names: string[]): Promise<{ id: number; name: string }[]> {
+  if (names.length === 0) return [];
+  await lockTree(tx);
+  return tx.prepared.all<{ id: number; name: string }>`
+    insert into objects (id, class, name, parent_id, path, managed) overriding system value
+    select fresh.id, 'interface', fresh.name, node.id, node.path || fresh.id, node.managed
+    from objects node, (
+      select name, nextval((select pg_get_serial_sequence('objects', 'id')::regclass))::integer as id
+      from unnest(${names}::text[]) as name) fresh
+    where node.id = ${nodeId}
+    on conflict do nothing returning id, name`;
+}
+
 /** An object that a person renamed is still known by its key. */
 async function objectsByKey(tx: Db, nodeId: number): Promise<Map<string, number>> {
-  const rows = await tx.all<{ id: number; name: string; key: string | null }>`
-    select id, name, key from objects left join interface_details on object_id = id
-    where parent_id = ${nodeId} order by key nulls first`;
+  const rows = await tx.prepared.all<{ id: number; name: string; key: string | null }>`
+    select id, name, (select key from interface_details where object_id = id) as key
+    from objects where parent_id = ${nodeId} order by key nulls first`;
   return new Map(rows.map(({ id, name, key }) => [key ?? portKey(name), id]));
 }
 

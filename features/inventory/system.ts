@@ -22,7 +22,7 @@ export const system: InventoryPart<SystemFacts> = {
   },
   // SNMP knows fewer facts than a command does, so a fact that is missing keeps its stored value.
   async store(tx, nodeId, rows) {
-    await tx.run`
+    await tx.prepared.defer`
       insert into node_facts as known
       select ${nodeId}, * from jsonb_to_recordset(${json(rows)})
         as told(hostname text, vendor text, model text, serial text, "osVersion" text)

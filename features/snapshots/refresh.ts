@@ -25,7 +25,7 @@ import { OFF_TAG, TURNED_OFF } from './settings';
 import { readSnapshots, saveFailure, saveReading } from './store';
 import type { Refreshed, Snapshot } from './types';
 
-const CONCURRENT_NODES = 32;
+const CONCURRENT_NODES = 64;
 /** In a storm of alerts many runs ask for the same nodes. They share a reading that began this recently. */
 const SHARED_MS = 1000;
 

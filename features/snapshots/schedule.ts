@@ -16,14 +16,19 @@ const LOOK_EVERY_MS = 30_000;
 /** However often it is asked for, a node is read in the background at most this often. */
 const REST_SECONDS = 30;
 
-/** Asks for snapshots soon, in the background. */
-export async function requestSnapshots(tx: Db, nodeIds: number[], reason: string): Promise<void> {
+/** Asks for snapshots soon, in the background. If they are not `urgent`, they wait for the job's next look. */
+export async function requestSnapshots(
+  tx: Db,
+  nodeIds: number[],
+  reason: string,
+  { urgent = true } = {},
+): Promise<void> {
   if (nodeIds.length === 0 || (await readSetting(tx, interval)) === 0) return;
-  await tx.run`
+  await tx.prepared.run`
     insert into snapshots (node_id, requested_at, reason)
     select id, now(), ${reason} from objects where id = any(${nodeIds}) and class = 'node' order by id
     on conflict (node_id) do update set requested_at = now(), reason = excluded.reason`;
-  await wake(tx, 'snapshots', EVERYTHING);
+  if (urgent) await wake(tx, 'snapshots', EVERYTHING);
 }
 
 /**

@@ -2,7 +2,7 @@ import { hasRight } from '../../core/access/actor';
 import { pathAllows } from '../../core/access/visibility';
 import type { Db } from '../../core/store/db';
 import { json, sql } from '../../core/store/sql';
-import { configuration, openCompressed, savePart, sealCompressed } from '../inventory';
+import { configuration, openCompressed, saveForNode, savePart, sealCompressed } from '../inventory';
 import { addRises, comparePart } from './compare';
 import type { Access, Reading } from './read';
 import type { NodeState, PartName, Reader, Snapshot } from './types';
@@ -24,7 +24,7 @@ export async function readSnapshots(
   { db, vault, actor }: Reader,
   nodeIds: number[],
 ): Promise<StoredSnapshot[]> {
-  const rows = await db.all<Row>`
+  const rows = await (nodeIds.length === 1 ? db.prepared : db).all<Row>`
     select objects.id as node_id, name as node, platform, taken_at, content,
       (select content from config_backups where id = backup_id and ${hasRight(actor, 'use-assistant')}) as backup
     from snapshots join objects on objects.id = node_id /* With content, taken_at is not null. Its content is not null. */
@@ -48,8 +48,7 @@ export interface Attempt {
 /** Stores a reading as the node's snapshot, with a row for each fact that differs from the one before. */
 export function saveReading(reader: Reader, attempt: Attempt, reading: Reading): Promise<void> {
   const { nodeId, startedAt, skipped, problem } = attempt;
-  return reader.db.transaction(async (tx) => {
-    await tx.serialize(`collect ${nodeId}`);
+  return saveForNode(reader.db, nodeId, async (tx) => {
     const [previous] = await readSnapshots({ ...reader, db: tx }, [nodeId]);
     // A reading that began later has already been stored, and only what it left out is still news.
     const isOutdated = (part: PartName): boolean =>
@@ -81,7 +80,7 @@ export function saveReading(reader: Reader, attempt: Attempt, reading: Reading):
     const isNewText =
       seen.includes('configuration') && (text !== previous?.configuration || skipped.length === 0);
     if (isNewText) await savePart({ db: tx, vault: reader.vault }, nodeId, configuration, [text]);
-    await tx.prepared.run`
+    await tx.prepared.defer`
       insert into snapshots as old
         (node_id, first_taken_at, taken_at, attempted_at, complete_at, content, problem, backup_id)
       select id, ${startedAt}, ${startedAt}, now(), ${skipped.length === 0 ? startedAt : null},

@@ -81,7 +81,10 @@ export async function rollOut(
   }
 
   for (const wave of wavesOf(targets)) {
-    if (!halt.signal.aborted) await Promise.all(wave.map(change));
+    if (halt.signal.aborted) break;
+    if (wave.length > 1)
+      for (const feature of context.features) await feature.beforeWrite?.(context, ...wave);
+    await Promise.all(wave.map(change));
   }
   // If a job is still running, the next attempt collects it. If no node has been changed yet, the gate can retry or ask
   // again, as for any other call.

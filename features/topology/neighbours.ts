@@ -47,12 +47,12 @@ async function store(tx: Db, nodeId: number, protocol: string, rows: Neighbour[]
     localKey: portKey(row.localPort ?? ''),
     portKey: row.port && portKey(row.port),
   }));
-  await tx.run`
+  await tx.prepared.defer`
     delete from neighbours where node_id = ${nodeId} and protocol = ${protocol} and (
       local_key = any(${keyed.map(({ localKey }) => localKey)}) or local_key not in (
         select local_key from neighbour_peers heard join reachability on reachability.node_id = peer_id
         where heard.node_id = ${nodeId} and (state = 'down' or misses > 0)))`;
-  await tx.run`
+  await tx.prepared.defer`
     insert into neighbours (node_id, protocol, local_port, local_key, name, mac, address, port, port_key)
     select ${nodeId}, ${protocol}, * from jsonb_to_recordset(${json(keyed)}) as told(
       "localPort" text, "localKey" text, name text, chassis macaddr, address inet, port text, "portKey" text)`;

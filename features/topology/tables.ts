@@ -24,8 +24,8 @@ export const arp: InventoryPart<ArpEntry> = {
       .filter(({ address, mac }) => address && mac),
   saysNone,
   async store(tx, nodeId, rows) {
-    await tx.run`delete from arp_entries where node_id = ${nodeId}`;
-    await tx.run`
+    await tx.prepared.defer`delete from arp_entries where node_id = ${nodeId}`;
+    await tx.prepared.defer`
       insert into arp_entries select distinct ${nodeId}::integer, *
       from jsonb_to_recordset(${json(rows)}) as told(address inet, mac macaddr)`;
   },
@@ -58,8 +58,8 @@ export const macTable: InventoryPart<MacEntry> = {
   saysNone,
   async store(tx, nodeId, rows) {
     const learned = rows.filter(isLearned).map((row) => ({ ...row, key: portKey(row.port ?? '') }));
-    await tx.run`delete from mac_entries where node_id = ${nodeId}`;
-    await tx.run`
+    await tx.prepared.defer`delete from mac_entries where node_id = ${nodeId}`;
+    await tx.prepared.defer`
       insert into mac_entries select distinct ${nodeId}::integer, *
       from jsonb_to_recordset(${json(learned)}) as told(mac macaddr, vlan integer, port text, key text)`;
   },

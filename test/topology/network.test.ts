@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { traceCauses } from '../../core/estate/causes';
 import { changesSince } from '../../core/estate/digest';
 import { recordProbes } from '../../core/estate/reachability';
+import { saveForNode } from '../../features/inventory';
 import { useEstate } from '../inventory/support';
 
 const estate = useEstate();
@@ -237,4 +238,27 @@ test('a node is excused only if no living path leads to it, and only by a node t
     }),
     { seed: 7, numRuns: 300 },
   );
+});
+
+test('saves that are ready together share a commit, keep their order for a node, and fail alone', async () => {
+  const { db } = estate.api;
+  const [one, two] = [nodes.core!.id, nodes.access!.id];
+  const note = (nodeId: number, part: string) =>
+    saveForNode(db, nodeId, async (tx) => {
+      await tx.run`
+        insert into collections (node_id, part, problem) values (${nodeId}, 'shared', ${part})
+        on conflict (node_id, part) do update set problem = excluded.problem`;
+    });
+  const stored = () =>
+    db.all<{ problem: string; commit: string }>`
+      select problem, xmin::text as commit from collections where part = 'shared' order by problem`;
+
+  await Promise.all([note(one, 'a'), note(two, 'b'), note(one, 'c')]);
+  const rows = await stored();
+  expect(rows).toEqual(['b', 'c'].map((problem) => ({ problem, commit: rows[0]!.commit })));
+
+  const deletedNode = 999_999;
+  const outcomes = await Promise.allSettled([note(one, 'd'), note(deletedNode, 'e'), note(two, 'f')]);
+  expect(outcomes.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
+  expect(await stored()).toMatchObject([{ problem: 'd' }, { problem: 'f' }]);
 });

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { type Command, parse } from 'unbash';
 import { literal, texts } from '../../devices/policy/shell/call';
 import { parseOptions } from '../../devices/policy/shell/options';
@@ -52,9 +53,15 @@ const WRAPPERS = new Map([
 ]);
 const SHELLS = /^(?:ba|da)?sh$/;
 
+/** One command often goes to many nodes, and parsing a long one takes milliseconds. */
+const recent = new LRUCache<string, string[]>({
+  max: 100,
+  memoMethod: (command) => [...new Set(commandsIn(parse(command)).map(wordsOf).flatMap(endlessIn))],
+});
+
 /** The programs in a Linux command that would never end by themselves, such as `ping` with no count. */
 export function endlessPrograms(command: string): string[] {
-  return [...new Set(commandsIn(parse(command)).map(wordsOf).flatMap(endlessIn))];
+  return recent.memo(command);
 }
 
 function commandsIn(node: unknown): Command[] {
