@@ -8,7 +8,8 @@ import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/pa
 import { allOf, json, sql } from '../../core/store/sql';
 import { idsOf } from './checks';
 import { classOf, commandClass } from './classes';
-import type { Assessment, Context, NamedObject } from './operation';
+import { type FieldChange, fieldChange } from './field-changes';
+import type { Assessment, Context, Effect, NamedObject } from './operation';
 
 export interface AuditEntry {
   userId: number;
@@ -21,6 +22,11 @@ export interface AuditEntry {
   /** Whether a model's call was run. A write that ran without approval is marked `unasked`. */
   ran?: boolean;
   details?: object;
+  /** The effect of an operation. A function's effect comes from its assessment instead. */
+  effect?: Effect;
+  /** The name of the user, setting or other resource that was changed. */
+  subject?: string;
+  changes?: FieldChange[];
 }
 
 /** Builds `auditedOn` for an operation whose input names its object in the given field. */
@@ -32,15 +38,16 @@ export function objectIn<Field extends string>(
 
 /** Each call has one audit row. A write's row is inserted when it is sent, and updated with the result. */
 export async function recordAudit(db: Db, entry: AuditEntry): Promise<void> {
-  const { userId, operation, call, assessment, result, details } = entry;
+  const { userId, operation, call, assessment, result, details, subject, changes } = entry;
   const targets = assessment?.targets ?? entry.targets ?? [];
   const unasked = entry.ran && assessment?.effect === 'write' ? 'unasked' : null;
   await db.prepared.defer`
     insert into audit (user_id, user_name, operation, run_id, call_id, object_ids, object_names, command, effect,
-      approval_id, approval, approver_name, result, details)
+      approval_id, approval, approver_name, result, subject, changes, details)
     select requester.id, requester.name, ${operation}, ${call?.runId}, ${call?.id}, ${idsOf(targets)},
-      ${targets.map(({ name }) => name)}, ${assessment?.command}, ${assessment?.effect},
+      ${targets.map(({ name }) => name)}, ${assessment?.command}, ${assessment?.effect ?? entry.effect},
       approval.id, coalesce(approval.state, ${unasked}), nullif(concat_ws(', ', first.name, decider.name), ''), ${result},
+      ${subject}, ${json(changes?.length ? changes : undefined)},
       nullif(jsonb_strip_nulls(coalesce(${json(details)}::jsonb, '{}') || jsonb_build_object('ticket', approval.ticket)), '{}')::json
     from principals requester
     left join approvals approval on approval.id = coalesce(
@@ -70,6 +77,11 @@ export const auditRow = z.object({
   approver: z.string().nullable(),
   result: z.string(),
   details: z.unknown(),
+  subject: z.string().nullable().describe('The name of the user, setting or other resource that was changed'),
+  changes: z
+    .array(fieldChange)
+    .nullable()
+    .describe('Values before and after, without secrets. Only admins and whoever made the change see them'),
 });
 type AuditRow = z.output<typeof auditRow>;
 
@@ -94,7 +106,7 @@ export async function listAudit(
   const rows = await db.all<AuditRow>`
     select id, time, user_name as "user", operation, run_id, call_id, object_ids, command, ${className} as class,
       nullif(array_to_string(object_names, ', '), '') as node, approval_id, approval, approver_name as approver,
-      result, details
+      result, details, subject, case when ${hasRight(actor, 'administer')} or user_id = ${actor.id} then changes end as changes
     from audit
     where ${allOf(
       sql`${allObjectsAllow(actor, sql`object_ids`)} or (user_id = ${actor.id} and operation = 'delete-object')`,

@@ -35,6 +35,8 @@ const COLUMNS: Record<string, (row: z.output<typeof auditRow>) => Cell> = {
   Result: (row) => row.result,
   Run: (row) => row.runId,
   Details: (row) => (row.details === null ? null : JSON.stringify(row.details)),
+  Subject: (row) => row.subject,
+  Changes: (row) => row.changes && JSON.stringify(row.changes),
 };
 
 function formatCell(cell: Cell): string {

@@ -1,8 +1,9 @@
+import { createRegistry } from '../../features';
 import { startApi, type TestApi } from '../support/api';
 
 let api: TestApi;
 beforeAll(async () => {
-  api = await startApi();
+  api = await startApi({ services: { registry: createRegistry() } });
 });
 afterAll(() => api.close());
 
@@ -39,4 +40,48 @@ test('an import and a delete are listed under each node, and whoever deleted sti
     { operation: 'import-nodes', node: 'web-1, web-2' },
   ]);
   expect((await editor.get(`/v1/audit?objectId=${node.id}`)).body.items).toMatchObject([deleted]);
+});
+
+test('an admin operation is recorded with its subject and its changed values, but never a secret', async () => {
+  const { admin } = api;
+  const latest = async (client: Pick<typeof admin, 'get'> = admin) => {
+    const [{ subject, changes, class: kind }] = (await client.get('/v1/audit?limit=1')).body.items;
+    expect(kind).toBe('write');
+    return [subject, ...(changes ?? []).map(({ field, before, after }) => `${field}: ${before} > ${after}`)];
+  };
+  const viewer = await api.asUser({ grants: { read: [1] } });
+
+  await admin.put('/v1/settings/Audit.Retention', { value: 90 });
+  expect(await latest()).toEqual(['Audit.Retention', 'value: 730 > 90']);
+  await admin.put('/v1/settings/Redaction.Patterns', { value: ['hush-hush-\\d+'] });
+  expect(await latest()).toEqual(['Redaction.Patterns', 'value: null > …']);
+
+  const { id } = (await admin.post('/v1/objects', { class: 'container', name: 'depot' })).body;
+  await admin.patch(`/v1/objects/${id}`, { name: 'store', description: 'https://example.com/hush-hush' });
+  expect(await latest()).toEqual(
+    expect.arrayContaining(['name: depot > store', 'description: null > https://example.com/…']),
+  );
+  expect(await latest(viewer)).toEqual(['store']);
+
+  const grant = `/v1/objects/${id}/grants/${viewer.id}`;
+  await admin.put(grant, { rights: ['read'] });
+  await admin.put(grant, { rights: ['control'] });
+  expect(await latest()).toEqual([viewer.name, 'rights: read > read, control']);
+
+  const login = { name: 'ops', username: 'ops', password: 'hush-hush-password' };
+  const credential = (await admin.post('/v1/credentials', login)).body;
+  await admin.put(`/v1/credentials/${credential.id}`, { ...login, username: 'noc' });
+  expect(await latest()).toEqual(['ops', 'username: ops > noc']);
+
+  const token = (await admin.post('/v1/tokens', { name: 'monitor' })).body;
+  await admin.delete(`/v1/tokens/${token.id}`);
+  expect(await latest()).toEqual(expect.arrayContaining(['monitor', 'username: admin > null']));
+
+  const rule = (await admin.post('/v1/event-rules', { name: 'Tell' })).body;
+  await admin.post(`/v1/event-rules/${rule.id}/disable`);
+  expect(await latest()).toEqual(['Tell', 'enabled: true > false']);
+
+  const { body: csv } = await admin.get('/v1/audit/export');
+  expect(csv).toContain('Audit.Retention');
+  for (const secret of ['hush-hush', token.token]) expect(csv).not.toContain(secret);
 });

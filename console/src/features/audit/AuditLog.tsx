@@ -30,18 +30,41 @@ function Targets({ node, objectIds }: Entry): ReactNode {
   );
 }
 
-/** The audit log stores a free-text field as "…", so only the field's name is worth showing. */
-function describe(details: unknown): string {
+/**
+ * The fields of the request that the names and the changes do not cover. The audit log stores a free-text field as
+ * "…", so only the field's name is worth showing.
+ */
+function describe({ details, subject, changes }: Entry): string {
+  const isCovered = (name: string, value: unknown): boolean =>
+    (subject !== null && (value === subject || /^id$|Id$/.test(name))) ||
+    (changes ?? []).some(({ field }) => field.split('.')[0] === name);
   return Object.entries(details ?? {})
+    .filter(([name, value]) => !isCovered(name, value))
     .map(([name, value]) => (value === '…' ? name : `${name}=${JSON.stringify(value)}`))
     .join(', ');
 }
 
+function Changes({ changes }: Entry): ReactNode {
+  return (
+    changes && (
+      <ul className="field-changes small">
+        {changes.map(({ field, before, after }) => (
+          <li key={field}>
+            <span className="muted">{field}:</span> {before !== null && <del>{before}</del>}
+            {before !== null && after !== null && ' → '}
+            {after !== null && <ins>{after}</ins>}
+          </li>
+        ))}
+      </ul>
+    )
+  );
+}
+
 function What(entry: Entry): ReactNode {
-  const { operation, node, runId, command, details, approvalId, approval, approver } = entry;
+  const { operation, subject, node, runId, command, approvalId, approval, approver } = entry;
   return (
     <>
-      <strong>{operation}</strong>{' '}
+      <strong>{operation}</strong> {subject !== node && subject}{' '}
       {node && (
         <>
           on <Targets {...entry} />
@@ -52,7 +75,8 @@ function What(entry: Entry): ReactNode {
           in <Link to={`/runs/${runId}`}>run {runId}</Link>
         </>
       )}
-      <p className="muted small">{command ? <Exact text={command} /> : describe(details)}</p>
+      <p className="muted small">{command ? <Exact text={command} /> : describe(entry)}</p>
+      <Changes {...entry} />
       {approvalId && (
         <p className="small">
           <Link to={`/approvals/${approvalId}`}>Approval {approvalId}</Link>: {approval}{' '}
