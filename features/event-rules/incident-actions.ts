@@ -2,6 +2,7 @@ import type { Db } from '../../core/store/db';
 import { autoAssign, groupIntoIncidents, requestFirstAnalyses, type Symptom } from '../incidents';
 import type { Firing } from './firings';
 import { expand } from './macros';
+import { eventOf } from './matching';
 
 /** The symptom's alarm is the alarm that the rule has just raised, or else the alarm that the event is about. */
 function symptomOf({ rule, event, results }: Firing, title: string): Symptom {
@@ -13,6 +14,8 @@ function symptomOf({ rule, event, results }: Firing, title: string): Symptom {
     group: typeof group === 'string' ? group : undefined,
     severity: event.severity,
     title: expand(title, event).trim() || event.name,
+    fullTitle: event.fullMessage && expand(title, eventOf(event)).trim(),
+    fullTitleScope: event.fullMessageScope,
     description: `Opened by event rule ${rule.id} for event ${event.id}, ${event.name}.`,
   };
 }

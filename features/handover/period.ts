@@ -1,5 +1,6 @@
 import { formatDuration } from '../../core/common/duration';
 import { shorten } from '../../core/common/text';
+import { messageFor } from '../../core/estate/full-message';
 import { MONITORED } from '../../core/estate/monitored';
 import { joinVisibleSource, sourceName } from '../../core/estate/sources';
 import { type Sql, sql } from '../../core/store/sql';
@@ -64,7 +65,8 @@ export async function alarmsWithoutIncident({ db, actor }: Context, condition: S
     severity: string;
     state: string;
   }>`
-    select alarms.id, alarms.created_at as time, ${sourceName(sql`object_id`)} as object, message, severity::text, state
+    select alarms.id, alarms.created_at as time, ${sourceName(sql`object_id`)} as object, ${messageFor(actor)} as message,
+      severity::text, state
     from alarms ${joinVisibleSource(actor, sql`object_id`)}
     where severity >= 'major' and ${MONITORED} and ${condition} and not exists (
       select from incident_alarms join incidents on incidents.id = incident_id

@@ -41,8 +41,11 @@ export async function followAlarms(db: Db): Promise<void> {
 /** An alarm that a person took out of an incident stays out. Returns how many alarms were grouped. */
 async function groupNewAlarms(tx: Db): Promise<number> {
   await lockIncidents(tx);
-  const alarms = await tx.all<Pick<Symptom, 'objectId' | 'severity' | 'title'> & { alarmId: number }>`
-    select alarms.id as alarm_id, object_id, severity, message as title
+  const alarms = await tx.all<
+    Pick<Symptom, 'objectId' | 'severity' | 'title' | 'fullTitle' | 'fullTitleScope'> & { alarmId: number }
+  >`
+    select alarms.id as alarm_id, object_id, severity, message as title,
+      full_message as full_title, full_message_scope as full_title_scope
     from alarms join objects on objects.id = coalesce(object_id, ${ROOT_ID})
     where active and severity >= 'major' and ${MONITORED}
       and not exists (select from incident_alarms where alarm_id = alarms.id)

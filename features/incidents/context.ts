@@ -12,7 +12,7 @@ import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
 import { type Sql, sql } from '../../core/store/sql';
 import { peer, peersOf } from '../topology';
-import { alarmsOf, findIncident, incidentRow, selectIncidents } from './views';
+import { alarmsOf, findIncident, incidentRow, selectIncidents, titleFor } from './views';
 
 const limit = (usual: number): z.ZodDefault<z.ZodInt> => z.int().min(1).max(200).default(usual);
 
@@ -85,7 +85,7 @@ export async function precedents(
     actor,
     sql`incidents.id < ${request.id} and merged_into is null
       and incidents.created_at > ${incident.createdAt}::timestamptz - make_interval(days => ${request.days})
-      and (object_id in (select unnest(${objectsOf(actor, request.id)})) or title = ${incident.title})
+      and (object_id in (select unnest(${objectsOf(actor, request.id)})) or ${titleFor(actor)} = ${incident.title})
       ${newestFirst(sql`incidents.id`, request)}`,
   );
   const comments = await db.all<{ incidentId: number; text: string }>`

@@ -1,5 +1,6 @@
 import type { Actor } from '../../core/access/actor';
 import { Refusal, requireFound } from '../../core/common/errors';
+import type { FullMessage } from '../../core/estate/full-message';
 import { findObject, type ObjectRef, ROOT_ID } from '../../core/estate/objects';
 import { readScopeSql } from '../../core/estate/read-scope';
 import type { Severity } from '../../core/estate/severity';
@@ -14,7 +15,7 @@ import { findIncident, type IncidentRow, type IncidentState } from './views';
 
 const MAX_COMMENTS = 200;
 
-interface Alarm extends AlarmOrigin {
+interface Alarm extends AlarmOrigin, FullMessage {
   alarmId: number;
   severity: Severity;
   message: string;
@@ -23,7 +24,8 @@ interface Alarm extends AlarmOrigin {
 /** Returns the alarms, most severe first. Refuses unless the actor can see all of them. */
 export async function findAlarms(db: Db, actor: Actor, alarmIds: number[]): Promise<[Alarm, ...Alarm[]]> {
   const alarms = await db.all<Alarm>`
-    select alarms.id as alarm_id, object_id, severity, message from alarms ${joinVisibleSource(actor, sql`object_id`)}
+    select alarms.id as alarm_id, object_id, severity, message, full_message, full_message_scope
+    from alarms ${joinVisibleSource(actor, sql`object_id`)}
     where alarms.id = any(${alarmIds}) order by severity desc, alarms.id`;
   const missing = alarmIds.find((wanted) => !alarms.some(({ alarmId }) => alarmId === wanted));
   if (missing) throw new Refusal('not-found', `Alarm ${missing} was not found`);
@@ -76,9 +78,12 @@ export async function createIncidentFromAlarms(
   { alarmIds, title, description }: { alarmIds: number[]; title: string; description: string },
 ): Promise<{ id: number }> {
   const alarms = await findAlarms(tx, actor, alarmIds);
-  const [{ objectId, severity, message }] = alarms;
+  const [{ objectId, severity, message, fullMessage, fullMessageScope }] = alarms;
   await findObject(tx, actor, objectId ?? ROOT_ID, 'control');
-  return open(tx, actor, { objectId, severity, title: title || message, description }, alarms);
+  const titles = title
+    ? { title }
+    : { title: message, fullTitle: fullMessage, fullTitleScope: fullMessageScope };
+  return open(tx, actor, { objectId, severity, ...titles, description }, alarms);
 }
 
 export async function linkAlarms(

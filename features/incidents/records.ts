@@ -14,14 +14,23 @@ export interface NewIncident {
   /** The title and the description must already be redacted. */
   title: string;
   description: string;
+  /** A title that may quote other objects, for those who can read all of its scope. */
+  fullTitle?: string | null;
+  fullTitleScope?: number[] | null;
   /** The severity of the event that announces the incident. */
   severity: Severity;
   /** An alarm opens it, with no rule and no person. */
   fromAlarm?: boolean;
 }
 
-export function asTitle(text: string): string {
+function asTitle(text: string): string {
   return shorten(text.replace(/\s+/g, ' ').trim(), MAX_TITLE_LENGTH);
+}
+
+type Texts = Pick<NewIncident, 'title' | 'description' | 'fullTitle' | 'fullTitleScope'>;
+
+export function textsOf({ title, description, fullTitle, fullTitleScope }: Texts): Texts {
+  return { title: asTitle(title), description, fullTitle: fullTitle && asTitle(fullTitle), fullTitleScope };
 }
 
 /** Incidents are opened, merged and changed one transaction at a time, so that one alarm storm cannot open two. */
@@ -32,19 +41,19 @@ export function lockIncidents(tx: Db): Promise<void> {
 /** Returns the ids of the new incidents, in the order given. */
 export async function insertIncidents(tx: Db, incidents: NewIncident[], userId?: number): Promise<number[]> {
   if (incidents.length === 0) return [];
-  const rows = incidents.map(({ objectId, title, description, severity, fromAlarm = false }, position) => ({
-    objectId,
-    fromAlarm,
-    title: asTitle(title),
-    description,
-    severity,
+  const rows = incidents.map((incident, position) => ({
+    ...textsOf(incident),
+    objectId: incident.objectId,
+    fromAlarm: incident.fromAlarm ?? false,
+    severity: incident.severity,
     position,
   }));
   const ids = await tx.column<number>`
     with inserted as (
-      insert into incidents (object_id, title, description, from_alarm)
-      select "objectId", title, description, "fromAlarm" from jsonb_to_recordset(${json(rows)})
-        as given("objectId" integer, title text, description text, "fromAlarm" boolean, position integer)
+      insert into incidents (object_id, title, description, from_alarm, full_title, full_title_scope)
+      select "objectId", title, description, "fromAlarm", "fullTitle", "fullTitleScope" from jsonb_to_recordset(${json(rows)})
+        as given("objectId" integer, title text, description text, "fromAlarm" boolean, position integer,
+          "fullTitle" text, "fullTitleScope" integer[])
       order by position returning id)
     select id from inserted order by id`;
   await recordActivity(
@@ -53,11 +62,13 @@ export async function insertIncidents(tx: Db, incidents: NewIncident[], userId?:
   );
   await raiseEvents(
     tx,
-    rows.map(({ objectId, title, severity, position }) => ({
+    rows.map(({ objectId, title, fullTitle, fullTitleScope, severity, position }) => ({
       name: INCIDENT_OPENED,
       severity,
       objectId,
       message: title,
+      fullMessage: fullTitle,
+      fullMessageScope: fullTitleScope,
       details: { incidentId: ids[position] },
     })),
   );
@@ -87,6 +98,7 @@ export async function insertLinks(
 export async function keepIncidents(tx: Db, { objectIds, parentId }: Deletion): Promise<void> {
   await lockIncidents(tx);
   await tx.run`
-    update incidents set object_id = ${parentId}, title = ${withDeletedName(sql`title`, MAX_TITLE_LENGTH)}
+    update incidents set object_id = ${parentId}, title = ${withDeletedName(sql`title`, MAX_TITLE_LENGTH)},
+      full_title = ${withDeletedName(sql`full_title`, MAX_TITLE_LENGTH)}
     from objects where objects.id = object_id and object_id = any(${objectIds})`;
 }

@@ -5,7 +5,7 @@ import { defineSetting, readSetting } from '../../core/store/settings';
 import { json } from '../../core/store/sql';
 import { recordActivity } from './activity';
 import { type AlarmOrigin, causesOf, outages, recordCauses } from './causes';
-import { asTitle, insertIncidents, insertLinks, lockIncidents, type NewIncident } from './records';
+import { insertIncidents, insertLinks, lockIncidents, type NewIncident, textsOf } from './records';
 
 export const joinWindow = defineSetting({
   name: 'Incidents.JoinWindowSeconds',
@@ -97,14 +97,12 @@ async function adoptByRules(
 ): Promise<Set<Symptom>> {
   const ofRules = grouped.filter(({ symptom }) => !symptom.fromAlarm);
   const firsts = new Map(ofRules.toReversed().map(({ incidentId, symptom }) => [incidentId, symptom]));
-  const rows = [...firsts].map(([id, { title, description }]) => ({
-    id,
-    title: asTitle(title),
-    description,
-  }));
+  const rows = [...firsts].map(([id, symptom]) => ({ id, ...textsOf(symptom) }));
   const ids = await tx.column<number>`
-    update incidents set title = given.title, description = given.description, from_alarm = false
-    from jsonb_to_recordset(${json(rows)}) as given(id integer, title text, description text)
+    update incidents set title = given.title, description = given.description, from_alarm = false,
+      full_title = "fullTitle", full_title_scope = "fullTitleScope"
+    from jsonb_to_recordset(${json(rows)}) 
+      as given(id integer, title text, description text, "fullTitle" text, "fullTitleScope" integer[])
     where incidents.id = given.id and from_alarm and incidents.created_at > now() - interval '1 minute' returning incidents.id`;
   return new Set(ids.flatMap((id) => firsts.get(id) ?? []));
 }

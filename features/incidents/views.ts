@@ -6,7 +6,7 @@ import { id, timestamp } from '../../core/common/schemas';
 import { ALARM_STATES } from '../../core/estate/alarms';
 import { messageFor } from '../../core/estate/full-message';
 import { type EstateObject, findObject, inSubtree, objectRef, ROOT_ID } from '../../core/estate/objects';
-import { mayReadComment } from '../../core/estate/read-scope';
+import { canReadScope, mayReadComment } from '../../core/estate/read-scope';
 import { severity } from '../../core/estate/severity';
 import { joinVisibleSource, sourceName } from '../../core/estate/sources';
 import type { Db } from '../../core/store/db';
@@ -84,11 +84,16 @@ export function alarmsOf(actor: Actor, incidentId: Sql): Sql {
     join incident_alarms on alarm_id = alarms.id and incident_id = ${incidentId}`;
 }
 
+/** An expression on `incidents`: the title that this actor may read. */
+export function titleFor(actor: Actor): Sql {
+  return sql`case when full_title <> '' and ${canReadScope(actor, sql`full_title_scope`)} then full_title else title end`;
+}
+
 /** `condition` may refer to `incidents` and their `objects`, and may end with an order and a limit. */
 export function selectIncidents(db: Db, actor: Actor, condition: Sql): Promise<IncidentRow[]> {
   const linked = alarmsOf(actor, sql`incidents.id`);
   return db.all<IncidentRow>`
-    select incidents.id, title, state, object_id, ${sourceName(sql`object_id`)} as object,
+    select incidents.id, ${titleFor(actor)} as title, state, object_id, ${sourceName(sql`object_id`)} as object,
       (select name from principals where id = assignee_id) as assignee,
       (select max(severity) from ${linked} where alarms.active) as severity,
       (select count(*) from ${linked}) as alarm_count,
@@ -111,7 +116,7 @@ export async function listIncidents(
     state !== 'all' && (state === 'active' ? sql`active` : sql`state = ${state}`),
     alarmId && linked(sql`alarm_id = ${alarmId}`),
     (filter.approvalId || filter.observationId || filter.runId) && holds(filter),
-    text && sql`strpos(lower(title), lower(${text})) > 0`,
+    text && sql`strpos(lower(${titleFor(actor)}), lower(${text})) > 0`,
   );
   const rows = await selectIncidents(db, actor, sql`${condition} ${newestFirst(sql`incidents.id`, filter)}`);
   return toPage(rows, filter);

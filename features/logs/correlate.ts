@@ -55,7 +55,7 @@ export async function correlateLogs(
   const timeline: Correlation['timeline'] = [];
   for (const { log, tallies } of logs) {
     const byId = new Map(tallies.filter((tally) => kept.has(tally)).map((tally) => [tally.firstId, tally]));
-    for (const line of await viewLines(db, log, [...byId.keys()])) {
+    for (const line of await viewLines(db, { log, reader: actor }, [...byId.keys()])) {
       const { count = 1, last } = byId.get(line.id) ?? {};
       const offsetSeconds = (line.time.getTime() - centre) / 1000;
       timeline.push({ offsetSeconds, ...line, count, last: count > 1 ? last : undefined });

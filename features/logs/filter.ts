@@ -43,6 +43,8 @@ export interface Selection extends Omit<LogFilter, 'object' | 'since' | 'until'>
   until: Date;
   /** The objects whose lines may be returned. If absent, all lines may be, including those that belong to no object. */
   scope?: Scope;
+  /** Who reads. The message of an event may depend on it. */
+  reader: Actor;
   /** When to stop reading, in milliseconds since 1970. */
   deadline: number;
 }
@@ -62,7 +64,14 @@ export async function select(db: Db, actor: Actor, { object, ...filter }: LogFil
           select coalesce(array_agg(id) filter (where class = 'node'), '{}')::text as node_ids,
             coalesce(array_agg(id), '{}')::text as object_ids
           from objects where ${inSubtree(scopeId)} and ${pathAllows(actor, sql`path`)}`;
-  return { ...filter, since, until, scope, deadline: now + (await readSetting(db, querySeconds)) * 1000 };
+  return {
+    ...filter,
+    since,
+    until,
+    scope,
+    reader: actor,
+    deadline: now + (await readSetting(db, querySeconds)) * 1000,
+  };
 }
 
 /** The SQL condition on a line. */

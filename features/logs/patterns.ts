@@ -104,7 +104,12 @@ function whyNotCompared({ cut, total, tallies }: Tallies): string | undefined {
   return total === 0 ? 'The period before has no matching lines.' : undefined;
 }
 
-async function groupByTemplate(db: Db, { log }: Selection, now: Tally[], before?: Tally[]): Promise<Group[]> {
+async function groupByTemplate(
+  db: Db,
+  selection: Selection,
+  now: Tally[],
+  before?: Tally[],
+): Promise<Group[]> {
   const current = byPattern(now);
   const earlier = byPattern(before ?? []);
   const sampled = [
@@ -112,7 +117,7 @@ async function groupByTemplate(db: Db, { log }: Selection, now: Tally[], before?
     ...mostSignificant(earlier).filter(({ pattern }) => !current.has(pattern)),
   ];
   const patternOfLine = new Map(sampled.map(({ firstId, pattern }) => [firstId, pattern]));
-  const samples = await viewLines(db, log, [...patternOfLine.keys()]);
+  const samples = await viewLines(db, selection, [...patternOfLine.keys()]);
   const familyOf = (line: LineView): string => `${line.log} ${line.app} ${line.code}`;
   const templates = generalise(
     samples.map((line) => ({ family: familyOf(line), template: templateOf(line.message) })),

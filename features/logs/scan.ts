@@ -1,23 +1,24 @@
 import { DatabaseError } from 'pg';
+import type { Actor } from '../../core/access/actor';
+import { messageFor } from '../../core/estate/full-message';
 import type { Db } from '../../core/store/db';
 import { type Sql, sql } from '../../core/store/sql';
 import { blockMayMatch, lineMatches, type Selection } from './filter';
-import type { LogName } from './line';
 import { LINES_A_BLOCK } from './store';
 
 const QUERY_CANCELED = '57014';
 const MAX_BLOCKS_A_SLICE = 128;
 
 /** Nocturne's own events, with the columns of log_lines. */
-const EVENTS = sql`(
+const eventsFor = (reader: Actor): Sql => sql`(
   select id, time, object_id, hashtext(name || regexp_replace(message, '[^ ]*[0-9][^ ]*', '', 'g')) as pattern,
     case severity when 'critical' then 2 when 'major' then 3 when 'normal' then 6 else 4 end as severity,
     'events'::text as log, null::text as sender, null::text as host, null::text as facility, null::text as app,
     name as code, null::text as reported, message, details
-  from events)`;
+  from (select id, time, object_id, name, severity, details, ${messageFor(reader)} as message from events) events)`;
 
-export function tableOf(log: LogName | undefined): Sql {
-  return log === 'events' ? EVENTS : sql`log_lines`;
+export function tableOf({ log, reader }: Pick<Selection, 'log' | 'reader'>): Sql {
+  return log === 'events' ? eventsFor(reader) : sql`log_lines`;
 }
 
 interface Range {
@@ -94,7 +95,7 @@ function linesIn(selection: Selection, ranges: Range[]): Sql {
   // `offset 0` makes the planner use one index scan for each range. A new partition has no statistics to guide it.
   return sql`(
     select line.* from unnest(${firstIds}::bigint[], ${lastIds}::bigint[]) as range(first_id, last_id), lateral (
-      select * from ${tableOf(selection.log)} line
+      select * from ${tableOf(selection)} line
       where id between first_id and last_id and ${lineMatches(selection)} offset 0) line
   ) lines`;
 }

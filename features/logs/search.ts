@@ -31,7 +31,7 @@ export async function searchLog(
     since: selection.since,
     until: selection.until,
     cutShort: describeCut(cut),
-    items: await viewLines(db, filter.log, ids.slice(0, limit), full),
+    items: await viewLines(db, selection, ids.slice(0, limit), full),
     next: (ids.length > limit ? ids[limit - 1] : cut?.beforeId) ?? null,
   };
 }

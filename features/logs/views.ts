@@ -4,7 +4,8 @@ import { shorten } from '../../core/common/text';
 import { sourceName } from '../../core/estate/sources';
 import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
-import { LEVELS, type LogName, level, logName } from './line';
+import type { Selection } from './filter';
+import { LEVELS, level, logName } from './line';
 import { tableOf } from './scan';
 
 const BRIEF_LENGTH = 500;
@@ -44,7 +45,7 @@ export const coverage = z.object({
 /** Newest first. The ids come from a scan, which has already checked access rights. */
 export async function viewLines(
   db: Db,
-  log: LogName | undefined,
+  source: Pick<Selection, 'log' | 'reader'>,
   ids: number[],
   full = false,
 ): Promise<LineView[]> {
@@ -52,7 +53,7 @@ export async function viewLines(
     select line.id, time, log, objects.id as object_id, ${sourceName(sql`objects.id`)} as object, host,
       case when ${full} or objects.id is null then sender end as sender, severity, facility, app, code, reported,
       message, case when ${full} then details end as details
-    from ${tableOf(log)} line left join objects on objects.id = object_id
+    from ${tableOf(source)} line left join objects on objects.id = object_id
     where line.id = any(${ids}::bigint[]) order by line.id desc`;
   return rows.map((row) => {
     const line = {
