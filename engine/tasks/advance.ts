@@ -194,12 +194,18 @@ async function settleIteration({ db: tx, features }: TaskServices, task: Task, r
   }
 }
 
+/** A person ran a task by hand before the single time that it is set for. That time stays. */
+function isAheadOfSchedule({ trigger, chosenDelaySeconds, dueAt }: Task, run: Run): boolean {
+  const isExtra = trigger === 'scheduled' && run.trigger !== 'scheduled' && chosenDelaySeconds === null;
+  return isExtra && dueAt !== null && dueAt > run.createdAt;
+}
+
 /** When the task runs next, or how it ends. */
 async function nextTaskState(tx: Db, task: Task, run: Run): Promise<Partial<Task>> {
   const now = new Date();
   const shortest = task.registeredByRunId === null && task.trigger !== 'alert' ? 1 : MIN_REGISTERED_SECONDS;
   const after = (seconds: number): Date => new Date(now.getTime() + Math.max(seconds, shortest) * 1000);
-  const end = (outcome: Task['outcome']): Partial<Task> => ({ outcome, dueAt: null });
+  const end = (outcome: Task['outcome']): Partial<Task> => ({ outcome, dueAt: null, paused: false });
 
   if (isRecurring(task)) {
     // Without a due time, the task had been cancelled, and this was a single manual run.
@@ -209,6 +215,7 @@ async function nextTaskState(tx: Db, task: Task, run: Run): Promise<Partial<Task
       paused: task.paused || run.failure === 'no-rights',
     };
   }
+  if (isAheadOfSchedule(task, run)) return {};
   if (run.state === 'cancelled') return end('cancelled');
   if (run.state === 'failed') {
     const { chosenDelaySeconds, consecutiveFailures } = task;

@@ -20,6 +20,8 @@ export const taskSummary = z.object({
   private: z.boolean().describe('Colleagues cannot see it'),
   mayControl: z.boolean().describe('You are its owner or an admin'),
   state,
+  paused: z.boolean().describe('It starts no more iterations. One that is under way still finishes'),
+  runsAgain: z.boolean().describe('Another iteration is expected, apart from one that is under way'),
   waitReason: runSummary.shape.waitReason.describe('Why its present run is queued'),
   explanation: z.string().nullable(),
   assessment,
@@ -73,6 +75,9 @@ export function selectTasks<Row extends TaskSummary>(
     select tasks.id, description, principals.name as owner, ${STATE} as state, tasks.explanation, tasks.iteration,
       interval_seconds, cron, timezone, model_slot, tasks.agent_id, tasks.created_at, explained.assessment,
       private, ${taskOwnedBy(actor)} as may_control, ${QUEUED_BECAUSE} as wait_reason,
+      paused and outcome is null as paused,
+      due_at is not null and (runs.id is null or due_at > now()
+        or num_nonnulls(cron, interval_seconds, chosen_delay_seconds) > 0) as runs_again,
       case when not paused and runs.id is null then due_at end as next_run_at ${more}
     from tasks join principals on principals.id = owner_id left join runs on runs.id = current_run_id
     left join lateral (${EXPLAINED}) explained on true

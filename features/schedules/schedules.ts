@@ -6,7 +6,7 @@ import { id } from '../../core/common/schemas';
 import type { Db } from '../../core/store/db';
 import { wake } from '../../core/store/outbox';
 import { newestFirst, type Page, type PageRequest, toPage } from '../../core/store/page';
-import { type Sql, sql } from '../../core/store/sql';
+import { allOf, type Sql, sql } from '../../core/store/sql';
 import type { CallContext, Context } from '../../engine/gate/operation';
 import { taskOwnedBy } from '../../engine/loop/sharing';
 import {
@@ -44,16 +44,16 @@ export const scheduleView = taskSummary
     explanation: true,
     nextRunAt: true,
     timezone: true,
+    paused: true,
   })
   .extend({
     when: z.string().nullable().describe('Cron or an ISO time. Null for a task that repeats at an interval'),
     intervalSeconds: taskSummary.shape.intervalSeconds,
-    paused: z.boolean(),
     action,
   });
 export type ScheduleView = z.output<typeof scheduleView>;
 
-type Row = z.output<typeof taskSummary> & Work & Pick<Task, 'setFor' | 'paused'>;
+type Row = z.output<typeof taskSummary> & Work & Pick<Task, 'setFor'>;
 
 /** A schedule is a task that repeats, or that was set for a time. */
 async function selectSchedules(db: Db, actor: Actor, condition: Sql): Promise<ScheduleView[]> {
@@ -61,7 +61,7 @@ async function selectSchedules(db: Db, actor: Actor, condition: Sql): Promise<Sc
     db,
     actor,
     sql`num_nonnulls(cron, interval_seconds, set_for) > 0 and ${taskOwnedBy(actor)} and ${condition}`,
-    sql`, set_for, paused, prompt, tasks.script`,
+    sql`, set_for, prompt, tasks.script`,
   );
   return rows.map((row) =>
     scheduleView.parse({
@@ -72,8 +72,13 @@ async function selectSchedules(db: Db, actor: Actor, condition: Sql): Promise<Sc
   );
 }
 
-export async function listSchedules(db: Db, actor: Actor, page: PageRequest): Promise<Page<ScheduleView>> {
-  return toPage(await selectSchedules(db, actor, sql`true ${newestFirst(sql`tasks.id`, page)}`), page);
+export async function listSchedules(
+  db: Db,
+  actor: Actor,
+  { agentId, ...page }: PageRequest & { agentId?: number },
+): Promise<Page<ScheduleView>> {
+  const ofAgent = allOf(agentId && sql`tasks.agent_id = ${agentId}`);
+  return toPage(await selectSchedules(db, actor, sql`${ofAgent} ${newestFirst(sql`tasks.id`, page)}`), page);
 }
 
 export async function getSchedule(db: Db, actor: Actor, scheduleId: number): Promise<ScheduleView> {

@@ -1,4 +1,4 @@
-import { byId } from '../../core/common/schemas';
+import { byId, id, unlisted } from '../../core/common/schemas';
 import { shorten } from '../../core/common/text';
 import { pageOf, pageRequest } from '../../core/store/page';
 import { defineFunction, type Skill } from '../../engine/gate/operation';
@@ -43,7 +43,10 @@ const list = defineFunction({
   name: 'list-schedules',
   personal: true,
   description: "List the user's schedules and repeating tasks, newest first, with long texts cut.",
-  input: pageRequest.extend({ limit: pageRequest.shape.limit.unwrap().default(25) }),
+  input: pageRequest.extend({
+    limit: pageRequest.shape.limit.unwrap().default(25),
+    agentId: unlisted(id.optional().describe('Only those that run this agent')),
+  }),
   output: pageOf(scheduleView),
   right,
   effect: 'read',

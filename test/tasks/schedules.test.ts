@@ -37,6 +37,15 @@ test('a task runs once, and not before its start', async () => {
   });
 });
 
+test('running it by hand leaves the single time that it is set for', async () => {
+  const startAt = new Date(Date.now() + 3_600_000).toISOString();
+  const task = await nocturne.task(replies({ text: 'All done.' }), { startAt });
+  await act(task, 'run');
+  expect(await after(1, task)).toMatchObject({ state: 'scheduled', nextRunAt: startAt });
+  await pass(task, 3600);
+  expect(await after(2, task)).toMatchObject({ state: 'completed', nextRunAt: null });
+});
+
 test('it iterates at its own pace, and keeps its memento through an omission and a failure', async () => {
   const later = { nextRunSeconds: 600 };
   const task = await nocturne.task(

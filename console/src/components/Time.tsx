@@ -25,15 +25,28 @@ function Ticking({ at, words }: { at: string; words(seconds: number): string }):
   );
 }
 
-function relative(seconds: number): string {
-  if (seconds > 2) return `in ${formatSeconds(seconds, 1)}`;
-  if (seconds > -1) return 'now';
-  return seconds > -60 ? 'just now' : `${formatSeconds(-seconds, 1)} ago`;
+const HOUR = 3600;
+
+/** One unit would turn 47 hours into "1 d", so small counts of hours and days get the next unit too. */
+function roughly(seconds: number): string {
+  const isCoarse = (unit: number): boolean => seconds >= unit && seconds < 3 * unit;
+  return formatSeconds(seconds, isCoarse(HOUR) || isCoarse(24 * HOUR) ? 2 : 1);
 }
 
-/** "5 min ago" or "in 2 h", with the exact time as its tooltip. */
-export function Time({ at }: { at: string }): ReactNode {
-  return <Ticking at={at} words={relative} />;
+function relative(seconds: number): string {
+  if (seconds > 2) return `in ${roughly(seconds)}`;
+  if (seconds > -1) return 'now';
+  return seconds > -60 ? 'just now' : `${roughly(-seconds)} ago`;
+}
+
+/** "5 min ago" or "in 2 h", with the exact time as its tooltip. Set `exact` where people plan by that time. */
+export function Time({ at, exact }: { at: string; exact?: boolean }): ReactNode {
+  return (
+    <>
+      <Ticking at={at} words={relative} />
+      {exact && <small className="clamp">{formatTime(at)}</small>}
+    </>
+  );
 }
 
 export function TimeLeft({ until }: { until: string }): ReactNode {

@@ -1,4 +1,4 @@
-import { Pause, Pencil, Power, Trash2 } from 'lucide-react';
+import { CalendarClock, Pause, Pencil, Power, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { api } from '../../api/http';
@@ -7,11 +7,12 @@ import { ActionButton } from '../../components/ActionButton';
 import { State } from '../../components/Badge';
 import { LinkButton } from '../../components/Button';
 import { Card, Facts, Page } from '../../components/Page';
-import { Loaded, Notice } from '../../components/states';
+import { Empty, Loaded, Notice } from '../../components/states';
 import { Time } from '../../components/Time';
 import { formatSeconds } from '../../lib/format';
 import { useId } from '../../lib/url';
 import { AttachmentsCard } from '../knowledge/Attachments';
+import { ScheduleList } from '../schedules/SchedulesPage';
 import { AGENTS, type Agent, LIMITS, modelOf, typeOf, useDefaults } from './agents';
 import { Executions } from './Executions';
 import { RunAgent } from './RunAgent';
@@ -108,6 +109,12 @@ function OpenAgent({ agent }: Props): ReactNode {
         </Card>
         {agent.autoTriage && <Triage agent={agent} />}
       </div>
+      <Card title="Schedules" flush>
+        <ScheduleList
+          agentId={agent.id}
+          empty={<Empty icon={CalendarClock} title="You have no schedule for it" />}
+        />
+      </Card>
       <AttachmentsCard kind="agent" id={agent.id} />
       <Card title="Executions" actions={<Link to={`/agents/usage?agentId=${agent.id}`}>Usage</Link>} flush>
         <Executions filter={{ agentId: agent.id }} none="It has not run yet" />

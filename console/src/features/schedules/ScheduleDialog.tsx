@@ -20,11 +20,18 @@ interface Values extends Record<'description' | 'when' | 'timezone' | 'input' | 
 }
 type Kind = (typeof KINDS)[number]['value'];
 
+/** A single time is stored in UTC, but the form shows it beside its time zone. */
+export function whenInZone({ when, timezone }: Schedule): string {
+  if (!when?.endsWith('Z')) return when ?? '';
+  // Swedish dates have the form 2030-01-31 02:00:00.
+  return new Date(when).toLocaleString('sv-SE', { timeZone: timezone }).replace(/:00$/, '');
+}
+
 function valuesOf(schedule?: Schedule): Values {
   const { input, ...action } = schedule?.action ?? {};
   return {
     description: schedule?.description ?? '',
-    when: schedule?.when ?? '',
+    when: schedule ? whenInZone(schedule) : '',
     timezone: schedule?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
     kind: KINDS.find(({ value }) => action[value])?.value ?? 'prompt',
     prompt: '',

@@ -4,14 +4,14 @@ import { Link } from 'react-router';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
 import { ActionButton } from '../../components/ActionButton';
-import { State } from '../../components/Badge';
 import { DialogButton } from '../../components/DialogButton';
 import { Card, Page } from '../../components/Page';
 import { Empty, Paged } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { Time } from '../../components/Time';
-import { formatSeconds, formatTime } from '../../lib/format';
-import { type Schedule, ScheduleDialog } from './ScheduleDialog';
+import { formatSeconds } from '../../lib/format';
+import { TaskState } from '../tasks/TaskState';
+import { type Schedule, ScheduleDialog, whenInZone } from './ScheduleDialog';
 
 const CONFIRM = {
   title: 'Delete this schedule?',
@@ -19,9 +19,10 @@ const CONFIRM = {
   verb: 'Delete',
 };
 
-function timingOf({ when, timezone, intervalSeconds }: Schedule): string {
+function timingOf(schedule: Schedule): string {
+  const { when, timezone, intervalSeconds } = schedule;
   if (when === null) return `Every ${formatSeconds(intervalSeconds ?? 0, 4)}`;
-  return when.endsWith('Z') ? formatTime(when) : `${when} (${timezone})`;
+  return `${whenInZone(schedule)} (${timezone})`;
 }
 
 function Actions({ schedule: { id, description, paused, state } }: { schedule: Schedule }): ReactNode {
@@ -55,7 +56,7 @@ function Actions({ schedule: { id, description, paused, state } }: { schedule: S
 }
 
 const COLUMNS: Column<Schedule>[] = [
-  { title: 'State', cell: ({ state }) => <State state={state} /> },
+  { title: 'State', cell: (schedule) => <TaskState {...schedule} /> },
   {
     title: 'Schedule',
     kind: 'main',
@@ -67,13 +68,22 @@ const COLUMNS: Column<Schedule>[] = [
     ),
   },
   { title: 'When', cell: timingOf },
-  { title: 'Next run', cell: ({ nextRunAt }) => nextRunAt && <Time at={nextRunAt} /> },
+  { title: 'Next run', cell: ({ nextRunAt }) => nextRunAt && <Time at={nextRunAt} exact /> },
   { title: 'Owner', minor: true, cell: ({ owner }) => owner },
   { title: 'Actions', cell: (schedule) => <Actions schedule={schedule} /> },
 ];
 
+/** All of your schedules, or those that run one agent. */
+export function ScheduleList({ agentId, empty }: { agentId?: number; empty: ReactNode }): ReactNode {
+  const schedules = useList('list-schedules', { agentId }, { live: ['tasks', 'runs'] });
+  return (
+    <Paged list={schedules} empty={empty}>
+      {(items) => <Table items={items} columns={COLUMNS} />}
+    </Paged>
+  );
+}
+
 export default function SchedulesPage(): ReactNode {
-  const schedules = useList('list-schedules', {}, { live: ['tasks', 'runs'] });
   const add = (
     <DialogButton variant="primary" icon={Plus} dialog={(close) => <ScheduleDialog onClose={close} />}>
       New schedule
@@ -87,9 +97,7 @@ export default function SchedulesPage(): ReactNode {
   return (
     <Page title="Schedules" actions={add}>
       <Card flush>
-        <Paged list={schedules} empty={empty}>
-          {(items) => <Table items={items} columns={COLUMNS} />}
-        </Paged>
+        <ScheduleList empty={empty} />
       </Card>
     </Page>
   );

@@ -13,20 +13,20 @@ import { useId } from '../../lib/url';
 import { AttachmentsCard } from '../knowledge/Attachments';
 import { Finding } from '../runs/Finding';
 import { NeedsYou } from '../runs/NeedsYou';
-import { RunState } from '../runs/RunState';
 import { RunTable } from '../runs/RunTable';
 import { WaitNotice } from '../runs/WaitNotice';
+import { TaskState } from './TaskState';
 import { scheduleOf, TASKS, type TaskDetail } from './tasks';
 
 function Actions({ task }: { task: TaskDetail }): ReactNode {
-  const { id, state, description, waitReason } = task;
+  const { id, state, description, waitReason, paused, runsAgain } = task;
   const navigate = useNavigate();
 
   const busy = state === 'running' || state === 'waiting' || waitReason !== null;
   const ended = state === 'completed' || state === 'failed' || state === 'cancelled';
   const cancel = {
     title: 'Cancel this task?',
-    text: 'The task ends permanently, and its current run is stopped.',
+    text: 'Its current run is stopped, and its schedule ends. It runs again only if you start it by hand.',
     verb: 'Cancel the task',
   };
   const remove = {
@@ -47,20 +47,16 @@ function Actions({ task }: { task: TaskDetail }): ReactNode {
       </ActionButton>
       {!busy && (
         <ActionButton icon={Play} action={() => api.call('run-task', { id })}>
-          Run now
+          {ended ? 'Run again' : 'Run now'}
         </ActionButton>
       )}
-      {state === 'paused' && (
+      {(paused || state === 'paused') && (
         <ActionButton icon={Play} action={() => api.call('resume-task', { id })}>
           Resume
         </ActionButton>
       )}
-      {!ended && state !== 'paused' && (
-        <ActionButton
-          icon={Pause}
-          action={() => api.call('pause-task', { id })}
-          done={busy ? 'It pauses when this iteration ends.' : undefined}
-        >
+      {runsAgain && !paused && state !== 'paused' && (
+        <ActionButton icon={Pause} action={() => api.call('pause-task', { id })}>
           Pause
         </ActionButton>
       )}
@@ -84,7 +80,7 @@ function OpenTask({ task }: { task: TaskDetail }): ReactNode {
   const current = task.runs.find(({ endedAt, dryRun }) => !endedAt && !dryRun);
   const summary = (
     <>
-      <RunState {...task} />
+      <TaskState {...task} />
       <span>
         {task.private ? 'Private task' : 'Task'} {task.id} of {task.owner}, created{' '}
         <Time at={task.createdAt} />
@@ -97,6 +93,7 @@ function OpenTask({ task }: { task: TaskDetail }): ReactNode {
         <>
           <Notice tone="info">
             Iteration {current.iteration} is under way.{' '}
+            {task.paused && 'No other starts until the task is resumed. '}
             <Link to={`/runs/${current.id}`}>Follow run {current.id}</Link>
           </Notice>
           <WaitNotice {...current} />
@@ -110,7 +107,7 @@ function OpenTask({ task }: { task: TaskDetail }): ReactNode {
           <Facts
             facts={{
               Schedule: scheduleOf(task),
-              'Next run': task.nextRunAt && <Time at={task.nextRunAt} />,
+              'Next run': task.nextRunAt && <Time at={task.nextRunAt} exact />,
               'Model slot': task.modelSlot,
               Memento: task.memento !== null && <Output value={task.memento} />,
             }}

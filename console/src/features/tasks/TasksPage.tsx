@@ -13,7 +13,7 @@ import { Time } from '../../components/Time';
 import { toast } from '../../components/Toasts';
 import { counted } from '../../lib/format';
 import { useParam } from '../../lib/url';
-import { RunState } from '../runs/RunState';
+import { TaskState } from './TaskState';
 import { scheduleOf, type Task } from './tasks';
 
 const STATES: Task['state'][] = [
@@ -27,7 +27,7 @@ const STATES: Task['state'][] = [
 ];
 
 const COLUMNS: Column<Task>[] = [
-  { title: 'State', cell: (task) => <RunState {...task} /> },
+  { title: 'State', cell: (task) => <TaskState {...task} /> },
   {
     title: 'Task',
     kind: 'main',
@@ -41,7 +41,7 @@ const COLUMNS: Column<Task>[] = [
     ),
   },
   { title: 'Schedule', cell: scheduleOf },
-  { title: 'Next run', cell: ({ nextRunAt }) => nextRunAt && <Time at={nextRunAt} /> },
+  { title: 'Next run', cell: ({ nextRunAt }) => nextRunAt && <Time at={nextRunAt} exact /> },
   { title: 'Owner', minor: true, cell: ({ owner }) => owner },
   { title: 'Created', minor: true, cell: ({ createdAt }) => <Time at={createdAt} /> },
 ];
