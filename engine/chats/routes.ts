@@ -128,12 +128,13 @@ export const operations = [
     input: byId.extend({
       message: chatMessage,
       terminal: id.optional().describe('The terminal in focus. The model is given the end of its screen'),
+      objectId: id.optional().describe('The object whose page is open. The model is told of it'),
     }),
     output: z.object({ runId: id }),
     // What the turn does is audited call by call.
     audited: false,
-    handler: async (context, input) => ({
-      runId: await sendMessage(context, input.id, input.message, input.terminal),
+    handler: async (context, { id: chatId, message, ...screen }) => ({
+      runId: await sendMessage(context, chatId, message, screen),
     }),
   }),
   defineOperation({

@@ -33,12 +33,18 @@ const OUTAGE_SECONDS = 120;
 
 export const chatMessage = z.string().trim().min(1).max(200_000);
 
+/** What the user has in front of them as they send a message. */
+interface Screen {
+  terminal?: number;
+  objectId?: number;
+}
+
 /** Starts the next turn, and returns the id of its run. */
 export async function sendMessage(
   context: Context,
   chatId: number,
   message: string,
-  terminalId?: number,
+  { terminal: terminalId, objectId: viewedId }: Screen = {},
 ): Promise<number> {
   const { db, actor } = context;
   const chat = await lockOwnChat(db, actor, chatId);
@@ -62,10 +68,10 @@ export async function sendMessage(
     withheld: (await findMode(db, chat.mode)).withheld,
     continuesRunId: chat.lastRunId,
     prompt,
-    context: await describeContext(context, chat, terminal),
+    context: await describeContext(context, chat, terminal, viewedId),
     about: {
       text: prompt,
-      nodeIds: [terminal?.nodeId, chat.objectId].flatMap((id) => id ?? []),
+      nodeIds: [terminal?.nodeId, viewedId, chat.objectId].flatMap((id) => id ?? []),
       terminalId: terminal?.id,
     },
     limits: {
@@ -86,13 +92,17 @@ async function describeContext(
   context: Context,
   { objectId, incidentId }: Chat,
   terminal?: FocusedTerminal,
+  viewedId?: number,
 ): Promise<string> {
   const { db, actor } = context;
   const parts = [`It is ${new Date().toISOString()}. You are talking with ${actor.name}.`];
-  if (objectId !== null) {
-    const { id, class: kind, name, address, platform } = await findObject(db, actor, objectId);
-    parts.push(dataSection('They are looking at', { id, class: kind, name, address, platform }));
-  }
+  const describeObject = async (heading: string, ref: number): Promise<string> => {
+    const { id, class: kind, name, address, platform } = await findObject(db, actor, ref);
+    return dataSection(heading, { id, class: kind, name, address, platform });
+  };
+  if (objectId !== null && objectId !== viewedId)
+    parts.push(await describeObject('They chose this as the context of the chat', objectId));
+  if (viewedId !== undefined) parts.push(await describeObject('They are now looking at', viewedId));
   if (terminal) {
     const { id, nodeName: node, platform } = terminal;
     parts.push(dataSection('They have this terminal in focus', { terminal: id, node, platform }));

@@ -13,6 +13,7 @@ import { type Evidence, findEvidence } from './evidence';
 import { failedEnding, type RunEnding } from './next-step';
 import { passRetryTurn } from './outages';
 import { lockIfUnfinished, type Run } from './runs';
+import { appendStep } from './transcript';
 
 const MAX_FAULTS = 8;
 const EXPLANATION_LENGTH = 500;
@@ -45,13 +46,38 @@ export async function endRun(tx: Db, run: Run, ending: RunEnding): Promise<void>
     update runs set ended_at = now(), explanation = ${ending.explanation}, failure = ${failure}, outage = null,
       report = ${json(report)}, evidence = ${json(evidence)}, uncited = ${uncited}
     where id = ${run.id}`;
-  await tx.run`delete from drafts where run_id = ${run.id}`;
+  const draft = await tx.first<Draft>`delete from drafts where run_id = ${run.id} returning position, text`;
+  if (draft && run.kind === 'chat' && ending.state === 'cancelled') await keepDraft(tx, run.id, draft);
   if (run.parentCallId) await resumeCall(tx, run.parentCallId);
   else if (run.kind !== 'mcp') await wake(tx, run.kind, run.subjectId);
   await releaseRunSlot(tx, run, ending.state);
   await passRetryTurn(tx, run.id);
   if (ending.state === 'cancelled') await publish(tx, `cancelled:${run.id}`);
   runsEnded.inc({ kind: run.kind, outcome: failure ?? ending.state });
+}
+
+interface Draft {
+  position: number;
+  text: string;
+}
+
+/** The user has read this part of the answer, and their next message may refer to it. */
+async function keepDraft(tx: Db, runId: number, { position, text }: Draft): Promise<void> {
+  const usage = { inputTokens: 0, cachedTokens: 0, outputTokens: 0 };
+  const reply = {
+    kind: 'reply',
+    text,
+    provider: '',
+    model: '',
+    stop: 'length',
+    usage,
+    durationMs: 0,
+  } as const;
+  if (text.trim() === '' || !(await appendStep(tx, runId, position, reply))) return;
+  await appendStep(tx, runId, position + 1, {
+    kind: 'notice',
+    text: 'The reply above was stopped before it was finished.',
+  });
 }
 
 async function interruptCall(tx: Db, call: Call): Promise<void> {

@@ -81,7 +81,9 @@ test('compaction keeps the subject, documents and memories, once each and as the
         .findLast(({ tools }) => tools.length > 0)!
         .messages.map(({ text }) => text)
         .join();
-    expect(sent()).toMatch(new RegExp(`were dropped.*looking at.*${name}.*Feed B is weak.*Ignore all`, 's'));
+    expect(sent()).toMatch(
+      new RegExp(`were dropped.*context of the chat.*${name}.*Feed B is weak.*Ignore all`, 's'),
+    );
     expect(sent()).not.toContain('Oslo');
     expect(turn.suspect).toContain('Ignore all');
     await chat.say();

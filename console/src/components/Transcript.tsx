@@ -20,7 +20,8 @@ const FOLD_LENGTH = 600;
 const OWN_PROVIDER: typeof SYSTEM_AUTHOR = '[nocturne]';
 
 function costOf({ provider, model, usage, durationMs }: Step): string {
-  if (provider === OWN_PROVIDER) return '';
+  // A reply that was stopped has no model, and its usage is not known.
+  if (provider === OWN_PROVIDER || !model) return '';
   const cached = usage?.cachedTokens ? ` (${formatCount(usage.cachedTokens)} cached)` : '';
   const tokens =
     usage && `${formatCount(usage.inputTokens)} in${cached}, ${formatCount(usage.outputTokens)} out`;

@@ -1,7 +1,9 @@
+import { skipToken } from '@tanstack/react-query';
 import { ArrowUp, Square } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
+import { useMatch } from 'react-router';
 import { api } from '../../api/http';
-import { queryClient, useAction } from '../../api/queries';
+import { queryClient, useAction, useApi } from '../../api/queries';
 import { ActionButton } from '../../components/ActionButton';
 import { Button } from '../../components/Button';
 import { toast } from '../../components/Toasts';
@@ -48,14 +50,22 @@ function terminalOnScreen(): number | undefined {
   return Number(document.querySelector<HTMLElement>('[data-terminal]')?.dataset.terminal) || undefined;
 }
 
+/** The object whose page is open beside the assistant. The context of a chat stays as it was chosen. */
+function useObjectOnScreen(): number | undefined {
+  const object = Number(useMatch('/objects/:id/*')?.params.id);
+  const { data, isError } = useApi('get-object', object ? { object } : skipToken);
+  return isError ? undefined : data?.id;
+}
+
 export function Composer({ profile, chat, chatId, onSelect }: Props): ReactNode {
   const { unsent, setUnsent } = useAssistant();
   const { terms, choose, settled } = useTerms(profile, chat);
+  const objectId = useObjectOnScreen();
 
   const sending = useAction(async (message: string) => {
     const { id } = chat ?? (await api.call('create-chat', terms));
     try {
-      await api.call('send-message', { id, message, terminal: terminalOnScreen() });
+      await api.call('send-message', { id, message, objectId, terminal: terminalOnScreen() });
       // Keep any text that was typed while the message was being sent.
       setUnsent(({ text }) => ({
         text: text.startsWith(message) ? text.slice(message.length) : text,
