@@ -42,6 +42,7 @@ export const ROUTES = {
   'compare-runs': { method: 'GET', path: '/v1/runs/:id/compare' },
   'confirm-tokens': { method: 'POST', path: '/v1/tokens/confirm' },
   'correlate-logs': { method: 'GET', path: '/v1/logs/correlation' },
+  'count-active-runs': { method: 'GET', path: '/v1/runs/active' },
   'count-unread-messages': { method: 'GET', path: '/v1/messages/count' },
   'create-agent': { method: 'POST', path: '/v1/agents' },
   'create-asset': { method: 'POST', path: '/v1/assets' },

@@ -43,8 +43,12 @@ export function findingColumns<Item extends Finding>(): Column<Item>[] {
   ];
 }
 
-export function outcomeOf({ state, failure, assessment, dryRun }: RunJson): string {
-  const notes = [failure, assessment === 'unknown' && 'no evidence', dryRun && 'dry run'].filter(Boolean);
+export function outcomeOf({ state, failure, assessment, remark, dryRun }: RunJson): string {
+  const notes = [
+    failure,
+    remark?.replace('-', ' ') ?? (assessment === 'unknown' && 'no evidence'),
+    dryRun && 'dry run',
+  ].filter(Boolean);
   return notes.length > 0 ? `${state} (${notes.join(', ')})` : state;
 }
 
@@ -78,13 +82,15 @@ export function stillRunning(callId: number, { nodeName, sentAt }: NonNullable<C
   return `Call ${callId} is still running on ${nodeName}, since ${sentAt}`;
 }
 
-export function callOutcome({ id, status, result, running, outputLength, durationMs }: CallJson): string {
+export function callOutcome(call: CallJson): string {
+  const { id, status, result, running, recorded, outputLength, durationMs } = call;
   if (running) {
     const lastLines = running.output.split('\n').slice(-PREVIEW_LINES).join('\n');
     return [stillRunning(id, running), lastLines && quoted(lastLines)].filter(Boolean).join('\n');
   }
   const unknown = 'has an UNKNOWN OUTCOME (look at the node, then: nocturne audit ledger --state unknown)';
-  const heading = `Call ${id} ${status === 'unknown' ? unknown : status}`;
+  const ending = status === 'unknown' ? unknown : status;
+  const heading = `Call ${id} ${recorded ? 'was not repeated' : ending}`;
   if (!result) return heading;
   const whole = result.replaceAll('\r\n', '\n').trimEnd();
   const lines = whole.split('\n');

@@ -5,6 +5,7 @@ import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
 import { allOf, sql } from '../../core/store/sql';
 import { RUN_KINDS } from '../gate/operation';
+import { REMARK } from '../loop/remarks';
 import { ASSESSMENT, runSummary } from '../loop/run-views';
 import { RUN_STATES } from '../loop/runs';
 import { runVisibleTo } from '../loop/sharing';
@@ -27,6 +28,7 @@ export const execution = runSummary
     state: true,
     failure: true,
     assessment: true,
+    remark: true,
     dryRun: true,
     inputTokens: true,
     outputTokens: true,
@@ -87,6 +89,7 @@ export async function listHistory(
       select runs.id, ${TRIGGER} as trigger from runs where ${condition} ${newestFirst(sql`runs.id`, filter)})
     select id, page.trigger, kind, subject_id, parent_id, agent_id, state, failure, dry_run, input_tokens, output_tokens,
       created_at, ended_at, left(explanation, ${EXPLANATION_LENGTH}) as explanation, ${ASSESSMENT} as assessment,
+      ${REMARK} as remark,
       (select name from principals where id = runs.user_id) as "user",
       (select name from agents where id = runs.agent_id) as agent,
       coalesce(

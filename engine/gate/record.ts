@@ -1,8 +1,13 @@
 import type { Db } from '../../core/store/db';
+import { sql } from '../../core/store/sql';
 import type { Call, CallOutcome } from './calls';
 import type { ValidatedCall } from './checks';
 
 export const FROM_THE_RECORD = '(From the record of the earlier run; nothing was sent.)\n';
+
+/** An expression on `calls`. A device could print the same words, so the run must also be a replay. */
+export const IS_RECORDED = sql`case when starts_with(calls.result, ${FROM_THE_RECORD})
+  then (select replay_of <> '{}' from runs where runs.id = calls.run_id) else false end`;
 
 /**
  * Returns the result of the same call in the runs that this run replays. A write that was sent there is never

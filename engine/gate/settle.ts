@@ -10,6 +10,7 @@ import type { ValidatedCall } from './checks';
 import { idsOf } from './checks';
 import { closeLedger, type LedgerEntry, ONLY_PHASE } from './ledger';
 import type { Assessment, Target } from './operation';
+import { FROM_THE_RECORD } from './record';
 
 const PREVIEW_HEAD = 5000;
 const PREVIEW_TAIL = 3000;
@@ -51,7 +52,8 @@ export function settleCall(db: Db, call: Call, claimed: CallOutcome, intent?: Va
         operation: call.name,
         call,
         assessment,
-        result: status,
+        result:
+          claimed.durationMs === undefined && text.startsWith(FROM_THE_RECORD) ? 'not-repeated' : status,
         ran: claimed.durationMs !== undefined,
       });
     await publish(tx, `run:${call.runId}`);

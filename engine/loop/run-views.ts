@@ -10,9 +10,11 @@ import { CALL_STATUSES, SETTLED_STATUS } from '../gate/calls';
 import { classOf, commandClass } from '../gate/classes';
 import { RUN_KINDS } from '../gate/operation';
 import { RUNNING_WRITE, runningWrite } from '../gate/progress';
+import { IS_RECORDED } from '../gate/record';
 import { WAIT_REASON } from './admission';
 import { cause } from './causes';
 import { evidenceItem } from './evidence';
+import { REMARK, remark } from './remarks';
 import { RUN_FAILURES, RUN_STATES } from './runs';
 import { runOverseenBy, runVisibleTo } from './sharing';
 
@@ -36,6 +38,7 @@ export const runSummary = z.object({
   failure: z.enum(RUN_FAILURES).nullable(),
   explanation: z.string().nullable(),
   assessment,
+  remark,
   evidence: z.array(evidenceItem),
   causes: z
     .array(cause)
@@ -64,6 +67,10 @@ export const callView = z.object({
   name: z.string(),
   arguments: z.record(z.string(), z.unknown()),
   status: z.enum(CALL_STATUSES),
+  recorded: z
+    .boolean()
+    .describe('A replay took its status and result from the earlier run, and sent nothing'),
+  settledLater: z.boolean().describe('Its outcome was unknown when the model was given the result'),
   class: commandClass.nullable(),
   result: z.string().nullable().describe('What the model was given'),
   outputLength: z.int().nullable().describe('Set when the whole output is longer than the result'),
@@ -127,7 +134,7 @@ export function selectRuns(db: Db, condition: Sql): Promise<RunSummary[]> {
       array(select id from questions where answer is null and call_id in ${OPEN_CALLS} order by id) as question_ids,
       dry_run, replay_of[cardinality(replay_of)] as replay_of, input_tokens, cached_tokens,
       output_tokens, ${WORKFLOW_ID} as workflow_id, runs.created_at, ended_at,
-      ${ASSESSMENT} as assessment, report->'causes' as causes
+      ${ASSESSMENT} as assessment, ${REMARK} as remark, report->'causes' as causes
     from runs join principals on principals.id = user_id where ${condition}`;
 }
 
@@ -164,6 +171,7 @@ export function listSteps(db: Db, runId: number, from = 0): Promise<StepView[]> 
         select json_build_object('id', id, 'name', name, 'arguments', arguments, 'status', ${SETTLED_STATUS}, 'result', result,
           'class', ${classOf(sql`effect`)}, 'outputLength', length(output), 'durationMs', duration_ms,
           'suspect', suspect, 'childRunId', (select id from runs where parent_call_id = calls.id),
+          'recorded', ${IS_RECORDED}, 'settledLater', calls.status <> ${SETTLED_STATUS},
           'running', ${RUNNING_WRITE},
           'approvalId', (select max(id) from approvals where call_id = calls.id))
         from calls where calls.run_id = steps.run_id and calls.position = steps.position order by id

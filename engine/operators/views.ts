@@ -14,6 +14,7 @@ import {
   toPage,
 } from '../../core/store/page';
 import { allOf, type Sql, sql } from '../../core/store/sql';
+import { REMARK, remark } from '../loop/remarks';
 import { ASSESSMENT, assessment } from '../loop/run-views';
 import { RUN_FAILURES } from '../loop/runs';
 import { NEXT_WAKE_UP, operatorFields, operatorVisibleTo, SWITCHED_ON, TOKENS_TODAY } from './operators';
@@ -91,6 +92,7 @@ export const executionView = z.object({
   failure: z.enum(RUN_FAILURES).nullable(),
   explanation: z.string().nullable(),
   assessment,
+  remark,
   tokens: z.int(),
   startedAt: timestamp,
   endedAt: timestamp,
@@ -107,6 +109,7 @@ export async function listExecutions(
   await getOperator(db, actor, filter.id);
   const rows = await db.all<z.output<typeof executionView>>`
     select executions.id, status, reason, run_id, runs.iteration, failure, ${ASSESSMENT} as assessment, started_at,
+      ${REMARK} as remark,
       executions.ended_at, ${textIfVisible(actor, sql`executions.explanation`)} as explanation,
       coalesce(input_tokens + output_tokens, 0) as tokens
     /* Once it has stopped running, ended_at is not null. */

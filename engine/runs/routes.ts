@@ -17,6 +17,7 @@ import {
   runFilter,
   runSummary,
 } from '../loop/run-views';
+import { runVisibleTo } from '../loop/sharing';
 import { replayInput, replayRun } from './replay';
 
 export const operations = [
@@ -28,6 +29,18 @@ export const operations = [
     input: runFilter,
     output: pageOf(runSummary),
     handler: ({ db, actor }, filter) => listRuns(db, actor, filter),
+  }),
+  defineOperation({
+    name: 'count-active-runs',
+    description: 'How many of the runs that you can see have not ended, by state',
+    route: { method: 'GET', path: '/v1/runs/active' },
+    right: 'signed-in',
+    input: z.object({}),
+    output: z.object({ running: z.int(), waiting: z.int(), queued: z.int() }),
+    handler: ({ db, actor }) => db.one<{ running: number; waiting: number; queued: number }>`
+      select count(*) filter (where state = 'running') as running, count(*) filter (where state = 'waiting') as waiting,
+        count(*) filter (where state = 'queued') as queued
+      from runs where ended_at is null and ${runVisibleTo(actor)}`,
   }),
   defineOperation({
     name: 'get-run',

@@ -104,6 +104,8 @@ describe('a change that goes wrong', () => {
       await eventually(
         async () => (await nocturne.admin.call('get-task', { id: taskId })).state === 'failed',
       );
+      const { runs } = await nocturne.admin.call('get-task', { id: taskId });
+      expect(runs).toMatchObject([{ state: 'completed', remark: 'rolled-back' }]);
     },
   );
 

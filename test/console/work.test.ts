@@ -48,7 +48,7 @@ describeInBrowser('working in the console', () => {
     await page.getByLabel('Persona').fill(tag);
     await button(page, 'Create').click();
     await page.getByText('Disks').waitFor();
-    await page.getByRole('listitem').filter({ hasText: 'Iteration 1' }).getByText('Unknown').waitFor();
+    await page.getByRole('listitem').filter({ hasText: 'Iteration 1' }).getByText('Briefing only').waitFor();
 
     await page.getByRole('link', { name: 'Edit' }).click();
     await page.getByLabel('Daily token budget').fill('500');

@@ -29,6 +29,7 @@ function WholeOutput({ callId }: { callId: number }): ReactNode {
 }
 
 function Status({ call }: { call: Shown }): ReactNode {
+  if (call.recorded) return <State state="simulated">Not repeated</State>;
   if (call.status === 'unknown') return <State state="unknown">Outcome unknown</State>;
   if (call.status !== 'open') return <State state={call.status} />;
   if (call.running) return <State state="running">Still running</State>;
@@ -41,6 +42,9 @@ function Details({ call }: { call: Shown }): ReactNode {
   return (
     <div className="call-body stack tight">
       {call.suspect && <Notice tone="warn">{call.suspect}</Notice>}
+      {call.settledLater && (
+        <Notice tone="info">Its outcome is now known. Below is what the model was told at the time.</Notice>
+      )}
       {Object.keys(call.arguments).length > 0 && (
         <dl className="facts small">
           {Object.entries(call.arguments).map(([name, value]) => (
@@ -102,7 +106,7 @@ export function CallRow({ call }: { call: Shown }): ReactNode {
         )}
         {call.suspect && <State state="unknown">Suspect text</State>}
         <Status call={call} />
-        {call.status !== 'open' && call.durationMs !== undefined && (
+        {call.status !== 'open' && !call.recorded && call.durationMs !== undefined && (
           <small>{formatMs(call.durationMs)}</small>
         )}
       </summary>

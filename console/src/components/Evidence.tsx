@@ -80,7 +80,14 @@ export function EvidenceList({ evidence }: { evidence: Evidence[] }): ReactNode 
   );
 }
 
-export function UnknownNotice({ assessment }: Pick<Run, 'assessment'>): ReactNode {
+export function UnknownNotice({
+  assessment,
+  remark,
+}: Pick<Run, 'assessment'> & Partial<Pick<Run, 'remark'>>): ReactNode {
+  if (remark === 'briefing-only')
+    return (
+      <Notice tone="info">It answered from Nocturne's summary of alarms and events, and read no node.</Notice>
+    );
   return (
     assessment === 'unknown' && (
       <Notice tone="warn">

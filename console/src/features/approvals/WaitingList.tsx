@@ -8,7 +8,7 @@ import { Exact } from '../../components/Code';
 import { Row } from '../../components/Table';
 import { Time, TimeLeft } from '../../components/Time';
 import { counted } from '../../lib/format';
-import { countOf, type LedgerEntry, type Waiting } from './waiting';
+import { countOf, type Hold, type LedgerEntry, type Waiting } from './waiting';
 
 /**
  * The row has no Approve button, because a live list can move under the pointer and shows too little to
@@ -77,6 +77,20 @@ function UnknownRow({ entry }: { entry: LedgerEntry }): ReactNode {
   );
 }
 
+function HoldRow({ hold }: { hold: Hold }): ReactNode {
+  return (
+    <Row
+      lead={<State state="waiting">Held</State>}
+      detail={hold.reason ?? 'It came back with a backup. Release it or cancel it.'}
+      end={hold.since && <Time at={hold.since} />}
+    >
+      <Link className="item-link clamp" to="/holds">
+        {hold.description}
+      </Link>
+    </Row>
+  );
+}
+
 /** The oldest of each kind first. */
 export function WaitingList({
   waiting,
@@ -96,6 +110,7 @@ export function WaitingList({
     ...waiting.questions
       .toReversed()
       .map((question) => <QuestionRow key={`question ${question.id}`} question={question} />),
+    ...waiting.holds.map((hold) => <HoldRow key={`hold ${hold.id}`} hold={hold} />),
   ];
   return (
     <ul className="rows">

@@ -3,17 +3,20 @@ import { useCan } from '../../api/session';
 import type { Approval, ItemOf, Question } from '../../api/types';
 
 export type LedgerEntry = ItemOf<'list-ledger'>;
+export type Hold = ItemOf<'list-holds'>;
 
 export interface Waiting {
   approvals: Approval[];
   questions: Question[];
   /** Changes whose outcome nobody knows yet. */
   unknown: LedgerEntry[];
+  /** Work that a restore or a revoked token has stopped. */
+  holds: Hold[];
 }
 
 const limit = 1000;
 
-/** The approvals, questions and unknown outcomes that wait for a person. */
+/** The approvals, questions, unknown outcomes and held work that wait for a person. */
 export function useWaiting(pollMs?: number): {
   data: Waiting | undefined;
   error: Error | null;
@@ -27,11 +30,13 @@ export function useWaiting(pollMs?: number): {
     { enabled: can('use-assistant'), live: ['questions', 'runs'], pollMs },
   );
   const unknown = useApi('list-ledger', { state: 'unknown', limit }, { enabled: can('approve'), pollMs });
-  const queries = [approvals, questions, unknown].filter(({ isEnabled }) => isEnabled);
+  const holds = useApi('list-holds', { limit }, { enabled: can('use-assistant'), pollMs });
+  const queries = [approvals, questions, unknown, holds].filter(({ isEnabled }) => isEnabled);
   const all = {
     approvals: approvals.data?.items ?? [],
     questions: questions.data?.items ?? [],
     unknown: unknown.data?.items ?? [],
+    holds: holds.data?.items ?? [],
   };
   return {
     data: queries.every(({ data }) => data) ? all : undefined,
@@ -40,6 +45,6 @@ export function useWaiting(pollMs?: number): {
   };
 }
 
-export function countOf({ approvals, questions, unknown }: Waiting): number {
-  return approvals.length + questions.length + unknown.length;
+export function countOf({ approvals, questions, unknown, holds }: Waiting): number {
+  return approvals.length + questions.length + unknown.length + holds.length;
 }

@@ -32,6 +32,23 @@ function TokensToday(): ReactNode {
   return <Figure label="Tokens today" to="/runs" value={data?.tokens} note={note} />;
 }
 
+function ActiveRuns(): ReactNode {
+  const { data } = useApi('count-active-runs');
+  const note = data && `${data.waiting} waiting, ${data.queued} queued`;
+  return <Figure label="Active runs" to="/runs" value={data && total(data)} note={note} />;
+}
+
+function kindsOf({ approvals, questions, unknown, holds }: Waiting): string {
+  return [
+    counted(approvals.length, 'approval'),
+    counted(questions.length, 'question'),
+    unknown.length > 0 && counted(unknown.length, 'unknown outcome'),
+    holds.length > 0 && `${formatCount(holds.length)} held`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
 export function Figures({ overview, waiting }: { overview?: Overview; waiting?: Waiting }): ReactNode {
   const { critical = 0, major = 0 } = overview?.activeAlarmsBySeverity ?? {};
   return (
@@ -41,10 +58,7 @@ export function Figures({ overview, waiting }: { overview?: Overview; waiting?: 
         to="/inbox"
         tone="warn"
         value={waiting && countOf(waiting)}
-        note={
-          waiting &&
-          `${counted(waiting.approvals.length, 'approval')}, ${counted(waiting.questions.length, 'question')}`
-        }
+        note={waiting && kindsOf(waiting)}
       />
       <Figure
         label="Nodes down"
@@ -60,6 +74,7 @@ export function Figures({ overview, waiting }: { overview?: Overview; waiting?: 
         value={overview && total(overview.activeAlarmsBySeverity)}
         note={overview && `${formatCount(critical)} critical, ${formatCount(major)} major`}
       />
+      <ActiveRuns />
       <TokensToday />
     </div>
   );

@@ -41,7 +41,7 @@ function Iteration({ execution }: { execution: Execution }): ReactNode {
   );
   return (
     <Row
-      lead={<RunState state={status} assessment={execution.assessment} />}
+      lead={<RunState state={status} assessment={execution.assessment} remark={execution.remark} />}
       detail={<span className="clamp">{explanation}</span>}
       end={end}
     >

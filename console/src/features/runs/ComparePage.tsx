@@ -25,7 +25,7 @@ function Side({ run }: { run: Run }): ReactNode {
   );
   return (
     <Card title={`Run ${id}`} actions={states}>
-      <UnknownNotice assessment={run.assessment} />
+      <UnknownNotice assessment={run.assessment} remark={run.remark} />
       {explanation && <Markdown text={explanation} />}
       <small>
         {counted(run.inputTokens + run.outputTokens, 'token')}{' '}

@@ -7,15 +7,24 @@ import { Table } from '../../components/Table';
 
 type Props = Pick<Run, 'explanation' | 'assessment' | 'evidence' | 'causes'> & {
   title: string;
+  remark?: Run['remark'];
   actions?: ReactNode;
 };
 
 /** A run's conclusion and its evidence. */
-export function Finding({ title, actions, explanation, assessment, evidence, causes }: Props): ReactNode {
+export function Finding({
+  title,
+  actions,
+  explanation,
+  assessment,
+  remark,
+  evidence,
+  causes,
+}: Props): ReactNode {
   return (
     explanation !== null && (
       <Card title={title} actions={actions}>
-        <UnknownNotice assessment={assessment} />
+        <UnknownNotice assessment={assessment} remark={remark} />
         <Markdown text={explanation} />
         {causes?.length === 0 && <p>The run found nothing wrong.</p>}
         {causes && causes.length > 0 && (
