@@ -14,7 +14,7 @@ import { followStoredSkills } from '../engine/gate/stored-skills';
 import { withMasking } from '../engine/loop/masking';
 import { redactStoredPrompts } from '../engine/loop/redact-prompts';
 import type { Config } from '../engine/providers/config';
-import { createModels } from '../engine/providers/models';
+import { followProviders } from '../engine/providers/stored/follow';
 import { createRegistry, FEATURES } from '../features';
 import { quarantineRestored } from '../features/backup';
 
@@ -55,6 +55,7 @@ export async function openServices(
   const providerKeys = config.providers.flatMap(({ token }) => token || []);
   const redactor = liveRedactor(redactorDb, bus, vault, providerKeys);
   await redactStoredPrompts(db, redactor);
+  const providers = await followProviders({ db, vault, bus, leases }, config.providers);
   const stopFollowing = await followStoredSkills(
     { db, bus, registry },
     FEATURES.flatMap(({ storedSkills }) => storedSkills ?? []),
@@ -66,14 +67,14 @@ export async function openServices(
     leases,
     vault,
     devices,
-    models: withMasking(createModels(config, leases), db, bus, vault.derive('aliases')),
+    models: withMasking(providers.models, db, bus, vault.derive('aliases')),
     registry,
     features: FEATURES,
     guardsAgainstInjection: config.promptInjectionGuard,
     ...redactor,
     outlived,
     async close() {
-      await stopFollowing();
+      await Promise.all([stopFollowing(), providers.stop()]);
       await devices.close();
       await Promise.all([bus.close(), leases.close(), redactorDb.close(), db.close()]);
     },

@@ -8,7 +8,7 @@ import { Database } from '../../core/store/db';
 import { startPostgres, startTemporal } from '../../embedded';
 import { toolOf } from '../../engine/loop/tools';
 import { checkProvider } from '../../engine/providers/check';
-import { type Config, HOW_TO_ADD_A_PROVIDER, loadConfig } from '../../engine/providers/config';
+import { type Config, loadConfig } from '../../engine/providers/config';
 import { createModels } from '../../engine/providers/models';
 import { createRegistry } from '../../features';
 import { temporalOptionsFrom } from '../../temporal/connection';
@@ -111,8 +111,10 @@ async function checkTemporal(env: NodeJS.ProcessEnv): Promise<Result> {
 async function checkProviders(config: Config, env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const { providers, source, warnings } = config;
   const detail = [`${pluralize(providers.length, 'provider')} from ${source}`, ...warnings].join('; ');
-  if (providers.length === 0)
-    return [{ subject: 'Config', ok: false, detail, fix: `${HOW_TO_ADD_A_PROVIDER}.` }];
+  if (providers.length === 0) {
+    const advice = 'Providers that were added in the console are tested with `nocturne provider test`';
+    return [{ subject: 'Config', ok: true, detail: `${detail}. ${advice}` }];
+  }
 
   // One call to each provider needs no lease, and so no database.
   const models = createModels(config, { hold: (_key, _limit, signal, work) => work(signal) });

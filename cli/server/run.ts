@@ -1,4 +1,5 @@
-import { type Config, HOW_TO_ADD_A_PROVIDER, loadConfig } from '../../engine/providers/config';
+import { type Config, loadConfig } from '../../engine/providers/config';
+import { HOW_TO_STORE_A_PROVIDER } from '../../engine/providers/models';
 import { type NocturneProcess, startNocturne } from '../../workers/start';
 import type { ServerOptions } from './options';
 
@@ -28,7 +29,7 @@ export async function runRoles(
 export function describeProviders({ providers, source, warnings }: Config): void {
   for (const warning of warnings) console.error(`Warning: ${warning}`);
   if (providers.length === 0)
-    console.error(`Warning: there is no model provider, so runs will fail. ${HOW_TO_ADD_A_PROVIDER}.`);
+    console.log(`No model provider comes from a file or the environment. ${HOW_TO_STORE_A_PROVIDER}.`);
   for (const { name, type, model, proxy } of providers) {
     const route = proxy ? `, through the proxy ${proxy.host}` : '';
     console.log(`Provider ${name} (${type}, ${model}) from ${source}${route}`);

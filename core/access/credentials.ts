@@ -57,6 +57,7 @@ export async function allSecretValues(db: Db, vault: Vault): Promise<string[]> {
     select secret from credentials union all select secret from snmp_logins
     union all select secret from sources where secret is not null
     union all select secret from mcp_servers
+    union all select secret from providers where secret is not null
     union all select secret from secrets
     union all select secret from trap_credentials`;
   return [

@@ -1,13 +1,9 @@
-import { messageOf } from '../../core/common/errors';
-import { logger } from '../../core/common/log';
-import { sleepUnlessAborted } from '../../core/common/waiting';
 import { publish } from '../../core/store/bus';
 import type { Db } from '../../core/store/db';
+import { followTopic } from '../../core/store/follow';
 import type { Services, Skill } from './operation';
 
-const log = logger('ai.skills');
 const TOPIC = 'skills';
-const RETRY_MS = 2000;
 
 /** Makes every process reload its stored skills. Call it in the transaction that changes their rows. */
 export function publishSkills(tx: Db): Promise<void> {
@@ -15,35 +11,12 @@ export function publishSkills(tx: Db): Promise<void> {
 }
 
 /** Loads the sources' skills into the registry and keeps them current. Returns the function that stops. */
-export async function followStoredSkills(
+export function followStoredSkills(
   { db, bus, registry }: Pick<Services, 'db' | 'bus' | 'registry'>,
   sources: ((db: Db) => Promise<Skill[]>)[],
 ): Promise<() => Promise<void>> {
-  const stopped = new AbortController();
-  const changes = bus.changes(TOPIC, stopped.signal);
-
-  const load = async (): Promise<void> => {
+  return followTopic(bus, TOPIC, async () => {
     const skills = await Promise.all(sources.map((source) => source(db)));
     registry.setStoredSkills(skills.flat());
-  };
-  const reload = async (): Promise<void> => {
-    try {
-      await load();
-    } catch (error) {
-      log.warn({ reason: messageOf(error) }, 'the stored skills could not be read');
-      if (await sleepUnlessAborted(RETRY_MS, stopped.signal)) await reload();
-    }
-  };
-  const follow = async (): Promise<void> => {
-    for await (const _ of changes) await reload();
-  };
-
-  // Subscribed before the first load, so that no change falls between the two.
-  await changes.next();
-  await load();
-  const following = follow();
-  return () => {
-    stopped.abort();
-    return following;
-  };
+  });
 }

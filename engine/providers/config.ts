@@ -5,6 +5,7 @@ import { PROXY_VARIABLES } from '../../core/common/proxy';
 import { decodeText } from '../../core/common/utf8';
 import { badLine, type Environment, entryValue, type IniSection, parseIni } from './ini';
 import { PROVIDER_KEYS, type ProviderConfig, type ProviderSection, readProvider } from './provider-config';
+import { isNamed } from './routing';
 import { ConfigSection, closestMatch } from './section';
 import { SLOTS } from './types';
 
@@ -65,7 +66,7 @@ export function parseConfig(text: string, env: Environment): Config {
   resolveFallbacks(declared);
   const providers = declared.map(({ provider }) => provider);
   const defaultName = ai.text('DefaultProvider');
-  const preferred = defaultName ? providerNamed(providers, defaultName) : undefined;
+  const preferred = defaultName ? providers.find(isNamed(defaultName)) : undefined;
   if (defaultName && !preferred)
     throw ai.refuse('DefaultProvider', `there is no [AI/Provider/${defaultName}]`);
   assignSlots(declared, preferred);
@@ -78,10 +79,6 @@ export function parseConfig(text: string, env: Environment): Config {
     source: 'the given text',
     warnings,
   };
-}
-
-function providerNamed(providers: ProviderConfig[], name: string): ProviderConfig | undefined {
-  return providers.find((provider) => provider.name.toLowerCase() === name.toLowerCase());
 }
 
 interface Declared {
@@ -106,7 +103,7 @@ function resolveFallbacks(declared: Declared[]): void {
   const providers = declared.map(({ provider }) => provider);
   for (const { provider, section } of declared) {
     if (!provider.fallback) continue;
-    const fallback = providerNamed(providers, provider.fallback);
+    const fallback = providers.find(isNamed(provider.fallback));
     if (!fallback || fallback === provider) {
       throw section.refuse('Fallback', 'Fallback must be the name of one other provider in this file');
     }

@@ -1,4 +1,8 @@
 import type { Feature } from '../feature';
 import { operations } from './routes';
+import { operations as storedOperations } from './stored/routes';
 
-export const feature = { operations } as const satisfies Feature;
+export const feature = {
+  operations: [...operations, ...storedOperations],
+  topics: ['providers'],
+} as const satisfies Feature;

@@ -1,9 +1,12 @@
 import { logger } from '../../core/common/log';
 import type { Leases } from '../../core/store/leases';
-import { type Config, HOW_TO_ADD_A_PROVIDER } from './config';
+import type { Config } from './config';
 import { failoversMetric } from './metrics';
 import { Provider } from './provider';
+import type { ProviderConfig } from './provider-config';
+import { isNamed, servingProvider } from './routing';
 import {
+  type ProviderSummary,
   type CallOptions,
   type ModelChoice,
   ModelFailure,
@@ -13,16 +16,16 @@ import {
   type Slot,
 } from './types';
 
+export const HOW_TO_STORE_A_PROVIDER =
+  'An admin can add one in the console under Admin > Providers, or with `nocturne provider create`';
+
 const log = logger('ai.provider');
 
 export function createModels(config: Pick<Config, 'providers'>, leases: Pick<Leases, 'hold'>): Models {
   const providers = config.providers.map((provider) => new Provider(provider, leases));
   const named = (name: string | undefined): Provider | undefined =>
-    providers.find((provider) => provider.config.name.toLowerCase() === name?.toLowerCase());
-  const owner = (slot: Slot): Provider | undefined =>
-    providers.find((provider) => provider.config.slots.includes(slot));
-  const serving = (slot: Slot): Provider | undefined =>
-    owner(slot) ?? owner(slot === 'guard' ? 'fast' : 'default');
+    providers.find((provider) => isNamed(name)(provider.config));
+  const serving = (slot: Slot): Provider | undefined => named(servingProvider(config.providers, slot)?.name);
 
   const chosen = ({ slot, provider }: ModelChoice): Provider | undefined =>
     provider ? named(provider) : serving(slot);
@@ -33,7 +36,7 @@ export function createModels(config: Pick<Config, 'providers'>, leases: Pick<Lea
     if (provider) return provider;
     const known = providers.map((other) => other.config.name).join(', ');
     if (!known)
-      throw new ModelFailure('refused', 'none', `No model provider is set up. ${HOW_TO_ADD_A_PROVIDER}`);
+      throw new ModelFailure('refused', 'none', `No model provider is set up. ${HOW_TO_STORE_A_PROVIDER}`);
     const missing = name ? `is named "${name}"` : `serves the ${slot} slot`;
     throw new ModelFailure('refused', name ?? 'none', `No provider ${missing}. The providers are: ${known}`);
   }
@@ -76,15 +79,12 @@ export function createModels(config: Pick<Config, 'providers'>, leases: Pick<Lea
     },
     serves: (slot) => serving(slot) !== undefined,
     providerOf: (choice) => chosen(choice)?.config.name,
-    providers: () =>
-      config.providers.map(({ name, type, model, slots, fallback }) => ({
-        name,
-        type,
-        model,
-        slots,
-        fallback: fallback ?? null,
-      })),
+    providers: () => config.providers.map(summaryOf),
   };
+}
+
+export function summaryOf({ name, type, model, slots, fallback, stored }: ProviderConfig): ProviderSummary {
+  return { name, type, model, slots, fallback: fallback ?? null, readOnly: !stored };
 }
 
 /** A fallback's wrong key does not end the run: the first provider is still worth waiting for. */

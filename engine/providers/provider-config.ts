@@ -9,7 +9,7 @@ import {
   type ProviderEndpoint,
   type ProviderType,
 } from './presets';
-import { type ConfigSection, closestMatch } from './section';
+import { type ConfigValues, closestMatch } from './section';
 import { SLOTS, type Slot } from './types';
 
 export interface ProviderConfig extends ProviderEndpoint {
@@ -28,6 +28,8 @@ export interface ProviderConfig extends ProviderEndpoint {
   slots: Slot[];
   fallback: string | undefined;
   maxConcurrency: number | undefined;
+  /** An admin added it. The others come from the config file or the environment. */
+  stored?: true;
 }
 
 export const PROVIDER_KEYS = [
@@ -46,7 +48,8 @@ export const PROVIDER_KEYS = [
   'Fallback',
   'MaxConcurrency',
 ] as const;
-export type ProviderSection = ConfigSection<(typeof PROVIDER_KEYS)[number]>;
+export type ProviderKey = (typeof PROVIDER_KEYS)[number];
+export type ProviderSection = ConfigValues<ProviderKey>;
 
 const MAX_TOKENS = 100_000_000;
 

@@ -1,10 +1,15 @@
 import { z } from 'zod';
 import { requireFound } from '../../core/common/errors';
 import { withDeadline } from '../../core/common/waiting';
-import { defineOperation } from '../gate/operation';
+import { type Context, defineOperation } from '../gate/operation';
 import { toolOf } from '../loop/tools';
 import { CHECK_TIMEOUT_MS, checkProvider } from './check';
-import { SLOTS } from './types';
+import { createModels, summaryOf } from './models';
+import { isNamed, servingProvider } from './routing';
+import { loadKnownProviders, refuseReadOnly, withChanges } from './stored/edit';
+import { type ProviderFields, providerFields, validConfigOf } from './stored/fields';
+import { usableProviders } from './stored/rows';
+import { type Models, SLOTS } from './types';
 
 const slot = z.enum(SLOTS);
 
@@ -16,6 +21,7 @@ export const providerList = z.object({
       model: z.string(),
       slots: z.array(slot),
       fallback: z.string().nullable(),
+      readOnly: z.boolean().describe('It comes from the config file or the environment'),
     }),
   ),
   next: z.null(),
@@ -23,11 +29,23 @@ export const providerList = z.object({
     z.object({
       name: slot,
       served: z.boolean().describe('Whether a provider serves the slot, directly or as the default'),
+      provider: z.string().nullable().describe('The provider that serves it'),
     }),
   ),
 });
 
 export const providerCheck = z.object({ ok: z.boolean(), detail: z.string(), fix: z.string().optional() });
+
+async function modelsToCheck(context: Context, name: string, changes: ProviderFields): Promise<Models> {
+  const known = await loadKnownProviders(context);
+  const stored = known.stored.find(isNamed(name));
+  if (Object.keys(changes).length > 0) refuseReadOnly(known, name);
+  else if (known.readOnly.some(isNamed(name))) return context.models;
+  else requireFound(stored, `Provider ${name}`);
+
+  const fields = stored ? withChanges(stored, changes).fields : changes;
+  return createModels({ providers: [validConfigOf(stored?.name ?? name, fields)] }, context.leases);
+}
 
 export const operations = [
   defineOperation({
@@ -37,30 +55,30 @@ export const operations = [
     right: 'signed-in',
     input: z.object({}),
     output: providerList,
-    handler: async ({ models }) => ({
-      items: models.providers(),
-      next: null,
-      slots: SLOTS.map((name) => ({ name, served: models.serves(name) })),
-    }),
+    async handler(context) {
+      const { readOnly, stored } = await loadKnownProviders(context);
+      const items = [...readOnly, ...usableProviders(stored, readOnly).map(summaryOf)];
+      const slots = SLOTS.map((name) => {
+        const provider = servingProvider(items, name)?.name ?? null;
+        return { name, served: provider !== null, provider };
+      });
+      return { items, next: null, slots };
+    },
   }),
   defineOperation({
     name: 'check-provider',
     description:
-      'Have a provider call a tool, read its result and accept every tool. It costs about 30,000 input tokens',
+      'Have a provider call a tool, read its result and accept every tool. It costs about 30,000 input tokens. Give fields to test a new provider or a change, without saving it',
     route: { method: 'POST', path: '/v1/providers/:name/check' },
     right: 'administer',
     remote: true,
-    input: z.object({ name: z.string() }),
+    input: providerFields.extend({ name: z.string() }),
     output: providerCheck,
-    async handler({ models, registry, signal, redact }, { name }) {
-      const provider = models.providers().find((other) => other.name.toLowerCase() === name.toLowerCase());
+    async handler(context, { name, ...changes }) {
+      const { registry, signal, redact } = context;
+      const models = await modelsToCheck(context, name, changes);
       const deadline = withDeadline(signal, CHECK_TIMEOUT_MS);
-      const check = await checkProvider(
-        models,
-        requireFound(provider, `Provider ${name}`).name,
-        registry.functions.map(toolOf),
-        deadline,
-      );
+      const check = await checkProvider(models, name, registry.functions.map(toolOf), deadline);
       return { ...check, detail: await redact(check.detail) };
     },
   }),

@@ -10,33 +10,11 @@ export function closestMatch<Word extends string>(word: string, known: readonly 
   return known.find((candidate) => distance(word.toLowerCase(), candidate.toLowerCase()) <= 2);
 }
 
-/** Typed values from one section of the file. Errors name the line and never quote a value, which may be a key. */
-export class ConfigSection<Key extends string> {
+/** Typed values from the texts of some keys. Errors never quote a value, which may be a secret. */
+export abstract class ConfigValues<Key extends string> {
+  /** The entries whose key is not known. */
   readonly unknown: IniEntry[] = [];
-  private readonly values = new Map<Key, { line: number; text: string }>();
-
-  constructor(
-    private readonly section: IniSection,
-    keys: readonly Key[],
-    env: Environment,
-    private readonly warnings: string[],
-  ) {
-    for (const entry of section.entries) {
-      const { line, key: written } = entry;
-      if (!written) throw badLine(line, 'expected "Key = value", a [section] or a # comment');
-      const key = keys.find((candidate) => candidate.toLowerCase() === written.toLowerCase());
-      if (key) {
-        this.set(key, line, entryValue(entry, env));
-        continue;
-      }
-      // Refuse typos: using the default for a misspelt URL, Slots or DefaultProvider would send data
-      // elsewhere.
-      const intended = closestMatch(written, keys);
-      if (intended) throw badLine(line, `${written} is not a key. Did you mean ${intended}?`);
-      warnings.push(`line ${line}: ${written} is not a key of [${section.path.join('/')}] and is ignored`);
-      this.unknown.push(entry);
-    }
-  }
+  protected readonly values = new Map<Key, string>();
 
   /** Whether the key is written at all, even with no value. */
   has(key: Key): boolean {
@@ -44,7 +22,7 @@ export class ConfigSection<Key extends string> {
   }
 
   text(key: Key): string | undefined {
-    return this.values.get(key)?.text || undefined;
+    return this.values.get(key) || undefined;
   }
 
   flag(key: Key): boolean | undefined {
@@ -70,6 +48,39 @@ export class ConfigSection<Key extends string> {
     throw this.refuse(key, `${key} must be a whole number from ${min} to ${max}, in digits only`);
   }
 
+  abstract refuse(key: Key, reason: string): Refusal;
+
+  abstract warn(key: Key, reason: string): void;
+}
+
+/** One section of the file. Its errors and warnings name the line. */
+export class ConfigSection<Key extends string> extends ConfigValues<Key> {
+  private readonly lines = new Map<Key, number>();
+
+  constructor(
+    private readonly section: IniSection,
+    keys: readonly Key[],
+    env: Environment,
+    private readonly warnings: string[],
+  ) {
+    super();
+    for (const entry of section.entries) {
+      const { line, key: written } = entry;
+      if (!written) throw badLine(line, 'expected "Key = value", a [section] or a # comment');
+      const key = keys.find((candidate) => candidate.toLowerCase() === written.toLowerCase());
+      if (key) {
+        this.set(key, line, entryValue(entry, env));
+        continue;
+      }
+      // Refuse typos: using the default for a misspelt URL, Slots or DefaultProvider would send data
+      // elsewhere.
+      const intended = closestMatch(written, keys);
+      if (intended) throw badLine(line, `${written} is not a key. Did you mean ${intended}?`);
+      warnings.push(`line ${line}: ${written} is not a key of [${section.path.join('/')}] and is ignored`);
+      this.unknown.push(entry);
+    }
+  }
+
   refuse(key: Key, reason: string): Refusal {
     return badLine(this.lineOf(key), reason);
   }
@@ -79,14 +90,14 @@ export class ConfigSection<Key extends string> {
   }
 
   private lineOf(key: Key): number {
-    return this.values.get(key)?.line ?? this.section.line;
+    return this.lines.get(key) ?? this.section.line;
   }
 
   private set(key: Key, line: number, text: string): void {
-    const earlier = this.values.get(key);
-    if (earlier && earlier.text !== text) {
-      throw badLine(line, `${key} already has another value on line ${earlier.line}`);
+    if (this.has(key) && this.values.get(key) !== text) {
+      throw badLine(line, `${key} already has another value on line ${this.lineOf(key)}`);
     }
-    this.values.set(key, { line, text });
+    this.values.set(key, text);
+    this.lines.set(key, line);
   }
 }

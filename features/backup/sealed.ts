@@ -75,6 +75,12 @@ export const SEALED: Sealed[] = [
       update mcp_servers set connection = '', secret = '', enabled = false`,
   },
   {
+    columns: ['providers.secret'],
+    losses: sql`select format('Enter the key of the model provider "%s" again.', name) from providers where secret is not null`,
+    // The provider keeps its slots, so that their requests do not go to another provider.
+    drop: sql`update providers set secret = null`,
+  },
+  {
     columns: ['slack_app.tokens'],
     losses: sql`select format('Enter the two Slack tokens for %s again.', team) from slack_app where tokens <> ''`,
     drop: sql`update slack_app set tokens = ''`,
