@@ -3,6 +3,7 @@ import { operations as credentialOperations } from './credential-routes';
 import { operations as grantOperations } from './grant-routes';
 import { pruneLogins } from './retention';
 import { mount, operations as sessionOperations } from './session-routes';
+import { announceExpiringTokens } from './token-expiry';
 import { operations as tokenOperations } from './token-routes';
 import { operations as userOperations } from './user-routes';
 
@@ -18,4 +19,5 @@ export const feature = {
   ],
   mount,
   retention: [pruneLogins],
+  upkeep: ({ db }) => announceExpiringTokens(db),
 } as const satisfies Feature;

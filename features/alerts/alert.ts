@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { z } from 'zod';
 import type { Severity } from '../../core/estate/severity';
 
 export type Details = Record<string, string | undefined | Record<string, string>>;
@@ -21,9 +22,24 @@ export interface Alert {
   origin?: string;
 }
 
+export const setupStep = z.object({
+  text: z.string(),
+  fields: z.record(z.string(), z.string()).optional().describe("Values for the sender's form, by label"),
+  paste: z.string().optional().describe('Text to paste as it is'),
+});
+export type SetupStep = z.output<typeof setupStep>;
+
+export interface Endpoint {
+  url: string;
+  token: string;
+}
+
 export interface Format {
   /** The last segment of the format's route, and the source of its alarms. */
   name: string;
+  label: string;
+  /** What a person does in the sender, so that it posts its alerts to `url`. */
+  setupSteps(endpoint: Endpoint): SetupStep[];
   /** Whether the sender repeats an alert for as long as it fires. */
   repeats: boolean;
   /** Whether `began` and `ended` are a counter's values, and not times. */

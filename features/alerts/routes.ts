@@ -9,6 +9,7 @@ import { readTextBody } from '../../core/http/text-body';
 import type { Context } from '../../engine/gate/operation';
 import type { RouteTools } from '../../engine/raw-routes';
 import { ALERT_FORMATS, notice, Receiver, readBody, receipt } from './intake';
+import { deliveryRecorder } from './senders';
 
 const log = logger('intake');
 
@@ -17,6 +18,7 @@ const FORM = 'application/x-www-form-urlencoded';
 export function mount(router: Router, tools: RouteTools): void {
   for (const format of ALERT_FORMATS) {
     const receiver = new Receiver(tools.services, format);
+    const recordDelivery = deliveryRecorder(tools.services.db, format);
     const path = `/v1/intake/${format.name}` as const;
     tools.document({
       name: `send-${format.name}-alerts`,
@@ -30,6 +32,8 @@ export function mount(router: Router, tools: RouteTools): void {
       const context = await authenticateSender(tools, request, response);
       const { alerts, fault } = await readRequest(context, receiver, request, response);
       const stored = await receiver.store(alerts);
+      const { tokenId } = context.actor;
+      if (tokenId) await recordDelivery(tokenId, { alerts, fault });
       if (fault) {
         log.warn(
           { format: format.name, userId: context.actor.id, reason: fault },

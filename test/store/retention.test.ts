@@ -75,7 +75,7 @@ const BOUNDED: Record<string, string> = {
     principals memberships grants credentials secrets node_secrets objects responsible_users channels change_policies escalation_policies saved_prompts
     operators scripts host_commands snmp_logins metrics thresholds trap_credentials event_templates server_actions
     event_rules map_marks file_roots asset_attributes assets asset_values sources sign_on_provider sign_on_mappings
-    slack_app mcp_servers providers`,
+    slack_app mcp_servers providers alert_senders`,
   'a row or a few for each setting, user, node, rule or metric, which are overwritten': `
     settings installation event_progress configuration_modes suggestion_counts reachability overrides host_keys
     collections node_facts interface_details rule_troubles anomaly_profiles identities slack_links slack_codes

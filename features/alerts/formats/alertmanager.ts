@@ -1,12 +1,14 @@
 import { Refusal } from '../../../core/common/errors';
 import { isRecord } from '../../../core/common/json';
-import type { Alert, Format } from '../alert';
+import type { Alert, Endpoint, Format, SetupStep } from '../alert';
 import { AlertFields, timeOf } from '../fields';
 import { severityNamed, statusNamed } from '../words';
 
 /** The webhook's payload, version 4. */
 export const alertmanager: Format = {
   name: 'alertmanager',
+  label: 'Prometheus Alertmanager',
+  setupSteps,
   repeats: true,
   split(body) {
     if (!isRecord(body) || !Array.isArray(body.alerts))
@@ -57,4 +59,32 @@ function nameOf(labels: AlertFields): string {
   const name = labels.first('alertname') ?? 'Alert';
   const rule = labels.first('rulename');
   return rule && rule !== name ? `${name} for ${rule}` : name;
+}
+
+function setupSteps({ url, token }: Endpoint): SetupStep[] {
+  return [
+    {
+      text: 'In alertmanager.yml, add this to the list `receivers`.',
+      paste: `- name: nocturne
+  webhook_configs:
+    - url: '${url}'
+      send_resolved: true
+      http_config:
+        authorization:
+          credentials: ${token}`,
+    },
+    {
+      text: 'Under `route`, add this at the start of the list `routes`. Create that list if there is none.',
+      paste: '- receiver: nocturne\n  continue: true',
+    },
+    {
+      // Alertmanager uses the top route's receiver only for alerts that match no route below it.
+      text: 'Add this at the end of the same list. Without it, your default receiver would get no more alerts.',
+      paste: '- matchers: []',
+    },
+    {
+      text: 'Reload Alertmanager, and send a test alert from its machine. Your other receivers get it too. It arrives after your `group_wait`, which is 30 seconds by default.',
+      paste: 'amtool alert add NocturneTest severity=warning --alertmanager.url=http://localhost:9093',
+    },
+  ];
 }

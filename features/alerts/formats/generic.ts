@@ -1,12 +1,14 @@
 import { Refusal } from '../../../core/common/errors';
 import { isRecord } from '../../../core/common/json';
-import type { Alert, Format } from '../alert';
+import type { Alert, Endpoint, Format, SetupStep } from '../alert';
 import { AlertFields, oneOrMany, timeOf } from '../fields';
 import { severityNamed, statusNamed } from '../words';
 
 /** One alert, a list of them, or `{alerts: […]}`. */
 export const generic: Format = {
   name: 'generic',
+  label: 'A script (plain JSON)',
+  setupSteps,
   repeats: false,
   split: (body) => ({ items: oneOrMany(isRecord(body) ? (body.alerts ?? body) : body), read }),
 };
@@ -31,4 +33,18 @@ function read(item: unknown): Alert {
     began: timeOf(fields.first('startsat')),
     ended: timeOf(fields.first('endsat')),
   };
+}
+
+function setupSteps({ url, token }: Endpoint): SetupStep[] {
+  const curl = (alert: object): string =>
+    `curl '${url}' \\
+  -H 'Authorization: Bearer ${token}' \\
+  -d '${JSON.stringify(alert)}'`;
+  return [
+    {
+      text: 'Send an alert. `node` is the name, alias or address of a node, and `key` names the problem.',
+      paste: curl({ key: 'test', node: 'edge-1', severity: 'warning', message: 'This is a test' }),
+    },
+    { text: 'When the problem is over, clear its alarm.', paste: curl({ key: 'test', status: 'resolved' }) },
+  ];
 }

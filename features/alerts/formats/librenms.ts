@@ -1,13 +1,17 @@
 import { Refusal } from '../../../core/common/errors';
-import type { Alert, Format } from '../alert';
+import type { Alert, Endpoint, Format, SetupStep } from '../alert';
 import { AlertFields, oneOrMany } from '../fields';
 import { severityNamed, statusNamed } from '../words';
 
 const UNEXPANDED = /^\{\{ *\$?[\w.>-]+ *\}\}$/;
 
+const VARIABLES = ['hostname', 'sysName', 'ip', 'rule_id', 'name', 'title', 'severity', 'state', 'uid'];
+
 /** The variables of the API transport, as a form or as JSON. */
 export const librenmsFormat: Format = {
   name: 'librenms',
+  label: 'LibreNMS',
+  setupSteps,
   repeats: false,
   countsEpisodes: true,
   split: (body) => ({ items: oneOrMany(body), read }),
@@ -38,4 +42,16 @@ function read(item: unknown): Alert {
 function statusOf(state = '1'): Alert['status'] {
   if (!/^\d$/.test(state)) return statusNamed(state);
   return state === '0' ? 'resolved' : 'firing';
+}
+
+function setupSteps({ url, token }: Endpoint): SetupStep[] {
+  return [
+    {
+      text: 'Add an alert transport of the type API. Choose the method POST, and turn "Send as form" on.',
+      fields: { 'API URL': url, 'Auth Username': 'nocturne', 'Auth Password': token },
+    },
+    { text: 'Give it this body.', paste: VARIABLES.map((name) => `${name}={{ $${name} }}`).join('\n') },
+    { text: 'Save the transport, and press its test button.' },
+    { text: 'Add the transport to your alert rules, and turn recovery alerts on in each.' },
+  ];
 }

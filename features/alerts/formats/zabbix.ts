@@ -1,6 +1,6 @@
 import { Refusal } from '../../../core/common/errors';
 import type { Severity } from '../../../core/estate/severity';
-import type { Alert, Format } from '../alert';
+import type { Alert, Endpoint, Format, SetupStep } from '../alert';
 import { AlertFields, oneOrMany } from '../fields';
 import { severityNamed, statusNamed } from '../words';
 
@@ -16,6 +16,8 @@ const NAME = ['name', 'eventname', 'triggername', 'subject', 'alertsubject', 'me
 /** The parameters of a webhook media type, posted as one object. */
 export const zabbix: Format = {
   name: 'zabbix',
+  label: 'Zabbix',
+  setupSteps,
   repeats: false,
   split: (body) => ({ items: oneOrMany(body), read }),
 };
@@ -58,4 +60,46 @@ function severityOf(fields: AlertFields): Severity {
   const number = fields.first('nseverity', 'eventnseverity', 'triggernseverity');
   if (name?.toLowerCase() === 'not classified' && !number) return 'warning';
   return BY_NUMBER[Number(number ?? name)] ?? severityNamed(name);
+}
+
+function setupSteps({ url, token }: Endpoint): SetupStep[] {
+  return [
+    {
+      text: 'In Zabbix 5.4 or later, add a media type of the type Webhook, with these parameters.',
+      fields: {
+        url,
+        token,
+        eventId: '{EVENT.ID}',
+        triggerId: '{TRIGGER.ID}',
+        eventValue: '{EVENT.VALUE}',
+        name: '{EVENT.NAME}',
+        nseverity: '{EVENT.NSEVERITY}',
+        severity: '{EVENT.SEVERITY}',
+        host: '{HOST.HOST}',
+        hostName: '{HOST.NAME}',
+        ip: '{HOST.IP}',
+        opdata: '{EVENT.OPDATA}',
+        tags: '{EVENT.TAGSJSON}',
+      },
+    },
+    {
+      text: 'Give it this script.',
+      paste: `var alert = JSON.parse(value);
+var url = alert.url;
+var request = new HttpRequest();
+request.addHeader('Content-Type: application/json');
+request.addHeader('Authorization: Bearer ' + alert.token);
+delete alert.url;
+delete alert.token;
+var reply = request.post(url, JSON.stringify(alert));
+if (request.getStatus() !== 200) {
+  throw 'Nocturne answered ' + request.getStatus() + ': ' + reply;
+}
+return 'OK';`,
+    },
+    { text: 'Add the default message templates for Problem and Problem recovery. Save the media type, and press Test.' },
+    {
+      text: "Give the medium to a user who can read the hosts. Name it in a trigger action's operations and recovery operations.",
+    },
+  ];
 }

@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { api } from '../../api/http';
-import { useAction } from '../../api/queries';
+import { useAction, useApi } from '../../api/queries';
 import type { ObjectName } from '../../api/types';
 import { Button } from '../../components/Button';
+import { DialogButton } from '../../components/DialogButton';
+import { LoginDialog } from './LoginDialog';
 import { Form, useForm } from '../../components/Form';
 import { NumberField, SelectField, TextField } from '../../components/fields';
 import { Notice } from '../../components/states';
@@ -64,6 +66,7 @@ export function FirstNode(): ReactNode {
 }
 
 export function LoginTest({ node }: { node: ObjectName }): ReactNode {
+  const object = useApi('get-object', { object: node.id }).data;
   const { mutate, data, error, isPending } = useAction(() =>
     api.call('check-nodes', {
       names: [node.id],
@@ -80,6 +83,19 @@ export function LoginTest({ node }: { node: ObjectName }): ReactNode {
         <Button disabled={isPending} onClick={() => mutate()}>
           {isPending ? 'Testing…' : 'Test the login'}
         </Button>
+        {object && (
+          <DialogButton
+            dialog={(close) => (
+              <LoginDialog
+                node={object}
+                onSaved={() => mutate()}
+                onClose={close}
+              />
+            )}
+          >
+            Correct the login
+          </DialogButton>
+        )}
       </div>
       {error && <Notice tone="bad">{error.message}</Notice>}
       {check?.login && (

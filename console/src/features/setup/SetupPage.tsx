@@ -1,11 +1,15 @@
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
+import { useCan } from '../../api/session';
 import { State } from '../../components/Badge';
 import { LinkButton } from '../../components/Button';
 import { Card, Page } from '../../components/Page';
-import { Loaded } from '../../components/states';
+import { Loaded, Notice } from '../../components/states';
 import { FirstNode, LoginTest } from './FirstNode';
-import { NoProvider, ProviderTest } from './ProviderTest';
+import { OperatorStatus } from './OperatorStatus';
+import { ProviderList } from '../providers/ProviderList';
+import { ConnectButton } from '../alerts/ConnectDialog';
+import { SenderState } from '../alerts/Monitoring';
+import { LatestAlert, useSenders } from '../alerts/senders';
 import { type Progress, useProgress } from './progress';
 
 function Step({ title, done, children }: { title: string; done: boolean; children: ReactNode }): ReactNode {
@@ -16,25 +20,38 @@ function Step({ title, done, children }: { title: string; done: boolean; childre
   );
 }
 
+function MonitoringStep(): ReactNode {
+  const senders = useSenders().data?.items ?? [];
+  return (
+    <Step title="4. Your monitoring, if you have any" done={senders.length > 0}>
+      {senders.map((sender) => (
+        <div key={`${sender.tokenId} ${sender.format}`} className="row">
+          <p className="fill">
+            <strong>{sender.name}</strong> <LatestAlert {...sender} />
+          </p>
+          <SenderState {...sender} />
+        </div>
+      ))}
+      <div className="row">
+        <p className="fill muted">Its alerts become alarms, and wake the operators.</p>
+        <ConnectButton />
+      </div>
+    </Step>
+  );
+}
+
 function Steps({ providers, node, operator }: Progress): ReactNode {
   return (
     <>
-      <Step title="1. A model provider" done={providers.length > 0}>
-        {providers.length === 0 && <NoProvider />}
-        {providers.map((provider) => (
-          <ProviderTest key={provider.name} provider={provider} />
-        ))}
+      <Step title="1. A model provider" done={providers.items.length > 0}>
+<ProviderList inUse={providers} />
       </Step>
       <Step title="2. A first node" done={node !== undefined}>
         {node ? <LoginTest node={node} /> : <FirstNode />}
       </Step>
       <Step title="3. A first operator" done={operator !== undefined}>
         {operator ? (
-          <p>
-            <Link to={`/operators/${operator.id}`}>{operator.name}</Link>{' '}
-            {operator.enabled ? 'is keeping watch' : 'is not enabled yet'}. What it finds shows on{' '}
-            <Link to="/">Now</Link>.
-          </p>
+<OperatorStatus operator={operator} />
         ) : (
           <div className="row">
             <p className="fill">
@@ -44,14 +61,21 @@ function Steps({ providers, node, operator }: Progress): ReactNode {
           </div>
         )}
       </Step>
+<MonitoringStep />
     </>
   );
 }
 
 export default function SetupPage(): ReactNode {
+  const can = useCan();
+  const progress = useProgress();
   return (
-    <Page title="Set up Nocturne" summary="Three steps to start monitoring." narrow>
-      <Loaded query={useProgress()}>{(progress) => <Steps {...progress} />}</Loaded>
+    <Page title="Set up Nocturne" summary="Nothing here needs a restart." narrow>
+      {can('administer') ? (
+        <Loaded query={progress}>{(data) => <Steps {...data} />}</Loaded>
+      ) : (
+        <Notice tone="info">Only an administrator can set up Nocturne.</Notice>
+      )}
     </Page>
   );
 }

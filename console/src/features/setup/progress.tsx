@@ -8,13 +8,13 @@ import type { Operator } from '../operators/parts';
 const HIDDEN_KEY = 'nocturne.setup-hidden';
 
 export interface Progress {
-  providers: Providers['items'];
+  providers: Providers;
   node: ObjectName | undefined;
   operator: Operator | undefined;
 }
 
 export function useProgress(): { data: Progress | undefined; error: Error | null; refetch(): unknown } {
-  const providers = useApi('list-providers', {}, { live: ['settings'] });
+  const providers = useApi('list-providers');
   const nodes = useApi('find-objects', { class: 'node', limit: 1 });
   const operators = useApi('list-operators', { limit: 1 });
   const queries = [providers, nodes, operators];
@@ -22,7 +22,7 @@ export function useProgress(): { data: Progress | undefined; error: Error | null
     data: providers.data &&
       nodes.data &&
       operators.data && {
-        providers: providers.data.items,
+        providers: providers.data,
         node: nodes.data.items[0],
         operator: operators.data.items[0],
       },
@@ -36,7 +36,7 @@ export function SetupReminder(): ReactNode {
   const [hidden, setHidden] = useState(() => localStorage.getItem(HIDDEN_KEY) !== null);
   if (!data || hidden) return null;
   const missing = [
-    data.providers.length === 0 && 'a model provider',
+    data.providers.items.length === 0 && 'a model provider',
     !data.node && 'a node',
     !data.operator && 'an operator',
   ];
