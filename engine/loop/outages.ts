@@ -163,7 +163,8 @@ export async function retryProvidersNow(tx: Db, providers: string[]): Promise<vo
   await tx.serialize(ADMISSION);
   const failing = await tx.column<string>`update provider_outages set retry_at = now() returning provider`;
   await tx.run`delete from provider_outages where split_part(provider, ' (', 1) <> all(${providers})`;
-  const waiting = await tx.column<number>`select id from runs where waits_for = any(${failing}) and state = 'queued'`;
+  const waiting =
+    await tx.column<number>`select id from runs where waits_for = any(${failing}) and state = 'queued'`;
   await tx.run`
     update runs set retry_at = least(retry_at, now())
     where id in (select id from runs where id = any(${waiting}) for no key update skip locked)`;

@@ -6,13 +6,13 @@ import { Provider } from './provider';
 import type { ProviderConfig } from './provider-config';
 import { isNamed, servingProvider } from './routing';
 import {
-  type ProviderSummary,
   type CallOptions,
   type ModelChoice,
   ModelFailure,
   type ModelReply,
   type ModelRequest,
   type Models,
+  type ProviderSummary,
   type Slot,
 } from './types';
 

@@ -131,6 +131,8 @@ export interface ProviderSummary {
   model: string;
   slots: Slot[];
   fallback: string | null;
+  /** It comes from the config file or the environment. */
+  readOnly: boolean;
 }
 
 export interface Models {

@@ -35,7 +35,10 @@ export function announceExpiringTokens(db: Db): Promise<void> {
   });
 }
 
-async function announce(tx: Db, { name, userId, username, expiresAt, daysBefore }: ExpiringToken): Promise<void> {
+async function announce(
+  tx: Db,
+  { name, userId, username, expiresAt, daysBefore }: ExpiringToken,
+): Promise<void> {
   const time = `${expiresAt.toISOString().slice(0, 16).replace('T', ' ')} UTC`;
   const hasExpired = daysBefore === 0;
   await postMessage(tx, {

@@ -15,12 +15,16 @@ const baseUrl = z
   .string()
   .trim()
   .max(500)
-  .regex(/^https?:\/\/[\w[][\w.:[\]/~%-]*$/, 'Give an address such as https://nocturne.example, with no login or query');
+  .regex(
+    /^https?:\/\/[\w[][\w.:[\]/~%-]*$/,
+    'Give an address such as https://nocturne.example, with no login or query',
+  );
 
 export const operations = [
   defineOperation({
     name: 'list-alert-senders',
-    description: 'The monitoring systems that are connected or have sent alerts, with the latest alert of each',
+    description:
+      'The monitoring systems that are connected or have sent alerts, with the latest alert of each',
     route: { method: 'GET', path: '/v1/alert-senders' },
     right: 'administer',
     input: z.object({}),
@@ -45,11 +49,17 @@ export const operations = [
     right: 'administer',
     input: tokenRequest.omit({ rights: true }).extend({
       format: z.enum(ALERT_FORMATS.map(({ name }) => name)),
-      baseUrl: baseUrl.optional().describe("Nocturne's address as the sender reaches it. The default is Server.PublicUrl"),
+      baseUrl: baseUrl
+        .optional()
+        .describe("Nocturne's address as the sender reaches it. The default is Server.PublicUrl"),
     }),
     output: issuedToken
       .pick({ token: true, expiresAt: true })
-      .extend({ tokenId: id, url: z.string().describe('Where it posts its alerts'), steps: z.array(setupStep) }),
+      .extend({
+        tokenId: id,
+        url: z.string().describe('Where it posts its alerts'),
+        steps: z.array(setupStep),
+      }),
     async handler(context, { format: formatName, baseUrl: given, ...request }) {
       const { db } = context;
       const format = requireFound(

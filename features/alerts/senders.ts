@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
-import { loadBearer } from '../../core/access/tokens';
 import { hasRight } from '../../core/access/actor';
+import { loadBearer } from '../../core/access/tokens';
 import { id, timestamp } from '../../core/common/schemas';
 import type { Db } from '../../core/store/db';
 import { alertAlarmKey, type Format } from './alert';
@@ -16,7 +16,9 @@ export const senderRow = z.object({
   format: z.string(),
   username: z.string().describe("The token's user"),
   expiresAt: timestamp.nullable(),
-  refused: z.boolean().describe('Its token has expired or is suspended, or its user is disabled or lacks the right'),
+  refused: z
+    .boolean()
+    .describe('Its token has expired or is suspended, or its user is disabled or lacks the right'),
   heardAt: timestamp.nullable().describe('Its latest delivery, to within five seconds'),
   unreadable: z.boolean().describe('That delivery could not be read'),
   alarmId: id.nullable().describe('The alarm of that delivery. A test has none'),
@@ -30,7 +32,10 @@ export async function addSender(db: Db, tokenId: number, format: Format): Promis
 }
 
 /** Returns the function that notes a delivery. A token that was made elsewhere becomes a sender with its first one. */
-export function deliveryRecorder(db: Db, format: Format): (tokenId: number, delivery: ParsedAlerts) => Promise<void> {
+export function deliveryRecorder(
+  db: Db,
+  format: Format,
+): (tokenId: number, delivery: ParsedAlerts) => Promise<void> {
   const noted = new LRUCache<number, boolean>({ max: 1000, ttl: NOTED_EVERY_MS });
   return async (tokenId, { alerts, fault }) => {
     const unreadable = fault !== undefined;

@@ -8,7 +8,7 @@ import type { Assessment, CallContext, Context, Target } from '../../engine/gate
 import { selectFleet, selection } from '../ssh';
 import type { InventoryPart } from './part';
 import { savePart } from './save';
-import { type Collector, collectorFor, sourcesOf } from './sources';
+import { type Collector, collectorFor, detectPlatform, sourcesOf } from './sources';
 
 const CONCURRENT_NODES = 64;
 
@@ -72,7 +72,14 @@ export async function collectNode(
   parts: InventoryPart[],
 ): Promise<Outcome> {
   const { context } = collector;
-  const sources = sourcesOf(collector, target);
+  const { platform, problem } = await detectPlatform(context, target);
+  // The login is not needed if SNMP can be read instead.
+  if (problem && !collector.withSnmp.has(target.id)) {
+    for (const part of parts) await noteProblem(context, target.id, part, [problem]);
+    return { node: target.name, stored: 0, problems: [problem] };
+  }
+
+  const sources = sourcesOf(collector, { ...target, platform });
   const outcome: Outcome = { node: target.name, stored: 0, problems: [] };
   for (const part of parts) {
     const reasons: string[] = [];
@@ -84,7 +91,7 @@ export async function collectNode(
         break;
       } catch (error) {
         context.signal.throwIfAborted();
-        reasons.push(shorten(await context.redact(messageOf(error), target.platform), 300));
+        reasons.push(shorten(await context.redact(messageOf(error), platform), 300));
       }
     }
     if (stored) outcome.stored++;

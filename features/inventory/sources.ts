@@ -54,6 +54,21 @@ export function wholeText({ text }: SendResult, subject: string): string {
   throw new Error(`${subject}: the output passed the size limit of ${MAX_OUTPUT_BYTES / 2 ** 20} MiB`);
 }
 
+/** A new node has no platform yet. This logs in to find it, and stores it. */
+export async function detectPlatform(
+  context: CallContext,
+  target: Target,
+): Promise<{ platform?: Platform; problem?: string }> {
+  let { platform } = target;
+  if (platform) return { platform };
+  const { text } = await context.send(target, async (_, signal) => {
+    const check = await context.devices.check(target.id, signal);
+    platform = check.platform ?? undefined;
+    return { ok: check.login, text: check.problem ?? '' };
+  });
+  return platform ? { platform } : { problem: `Its platform could not be detected. ${text}` };
+}
+
 /** Returns the ways to read a part from this node, the better first. */
 export function sourcesOf(
   collector: Collector,

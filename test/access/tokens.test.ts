@@ -1,4 +1,5 @@
 import { authenticateToken } from '../../core/access/tokens';
+import { announceExpiringTokens } from '../../features/access/token-expiry';
 import { startApi, type TestApi } from '../support/api';
 
 let api: TestApi;
@@ -94,4 +95,35 @@ test('use extends a session, with no write on the requests that follow', async (
   await user.get('/v1/status');
   expect(first).toMatchObject({ extended: true });
   expect(await row()).toEqual(first);
+});
+
+test('a token that is in use is announced twice before it expires, and once after', async () => {
+  const { db } = api;
+  const expiresAt = new Date(Date.now() + 90 * 86_400_000);
+  const monitor = await minted(api.admin, { name: 'monitor', rights: ['send-alerts'], expiresAt });
+  const script = await minted(api.admin, { name: 'script', expiresAt });
+  const abandoned = await minted(api.admin, { name: 'abandoned', expiresAt });
+  const unused = await minted(api.admin, { name: 'unused', expiresAt });
+  await Promise.all([monitor, abandoned].map((client) => client.get('/v1/status')));
+
+  async function announcedAfter(days: number) {
+    const age = `${days} days`;
+    await script.get('/v1/status');
+    await db.run`delete from messages`;
+    await db.run`
+      update tokens set created_at = created_at - ${age}::interval, expires_at = expires_at - ${age}::interval,
+        last_used_at = last_used_at - ${age}::interval, expiry_announced_at = expiry_announced_at - ${age}::interval
+      where id = any(${[monitor, script, abandoned, unused].map(({ id }) => id)})`;
+    await announceExpiringTokens(db);
+    return db.column`select type || ': ' || split_part(title, ' on ', 1) from messages order by title`;
+  }
+  const both = (type: string, verb: string) =>
+    ['monitor', 'script'].map((name) => `${type}: The token "${name}" of admin ${verb}`);
+
+  expect(await announcedAfter(75)).toEqual([]);
+  expect(await announcedAfter(2)).toEqual(both('informational', 'expires'));
+  expect(await announcedAfter(1)).toEqual([]);
+  expect(await announcedAfter(10)).toEqual(both('alert', 'expires'));
+  expect(await announcedAfter(3)).toEqual(both('alert', 'expired'));
+  expect(await announcedAfter(1)).toEqual([]);
 });

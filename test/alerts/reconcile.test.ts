@@ -1,11 +1,11 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { exec, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { stringify } from 'yaml';
+import { promisify } from 'node:util';
 import { alarmFilter, listAlarms } from '../../core/estate/alarm-handling';
 import { freePort } from '../../embedded/ports';
 import { clientFor } from '../support/api';
@@ -135,18 +135,24 @@ describe('with an API', () => {
 const PROGRAM = 'prometheus-alertmanager';
 const testIfInstalled = spawnSync(PROGRAM, ['--version']).error ? test.skip : test;
 
-testIfInstalled('a real Alertmanager raises, clears and silences alarms', async () => {
+testIfInstalled('with the pasted steps, a real Alertmanager raises, clears and silences alarms', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'nocturne-alertmanager-'));
   const address = `127.0.0.1:${await freePort()}`;
-  const webhook = {
-    url: `${intake.url}/v1/intake/alertmanager`,
-    http_config: { authorization: { credentials: intake.token } },
-  };
-  const config = {
-    route: { receiver: 'nocturne', group_by: ['...'], group_wait: '0s', group_interval: '200ms' },
-    receivers: [{ name: 'nocturne', webhook_configs: [webhook] }],
-  };
-  writeFileSync(join(folder, 'config.yml'), stringify(config));
+  const { steps } = await intake.connect('alertmanager');
+  const [receiver, firstRoute, lastRoute, testCommand] = steps.map(({ paste }) => paste!);
+  writeFileSync(
+    join(folder, 'config.yml'),
+    `receivers:
+- name: team
+${receiver}
+route:
+  receiver: team
+  group_by: ['...']
+  group_wait: 0s
+  group_interval: 200ms
+  routes:
+${`${firstRoute}\n${lastRoute}`.replace(/^/gm, '  ')}`,
+  );
   const child = spawn(
     PROGRAM,
     [
@@ -173,6 +179,11 @@ testIfInstalled('a real Alertmanager raises, clears and silences alarms', async 
     await post('Silenced');
     await eventually(async () => (await rows()).length === 2);
     expect(await rows()).toMatchObject(Array(2).fill({ object: 'edge-1', severity: 'critical' }));
+    // The receiver that was there before still gets every alert.
+    expect((await alertmanager.get('/alerts')).body[0].receivers).toEqual([
+      { name: 'nocturne' },
+      { name: 'team' },
+    ]);
     await post('Recovers', new Date());
     await eventually(async () => (await rows()).length === 1);
 
@@ -193,6 +204,9 @@ testIfInstalled('a real Alertmanager raises, clears and silences alarms', async 
     await eventually(async () => (await alertmanager.get('/alerts')).body.length === 0);
     await reconcileTwice();
     expect(await rows()).toEqual([]);
+
+    await promisify(exec)(testCommand.replace(/url=\S+/, `url=http://${address}`));
+    await eventually(async () => (await rows())[0]?.message.includes('NocturneTest'));
   } finally {
     child.kill();
     await exited;

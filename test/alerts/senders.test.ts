@@ -1,12 +1,12 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { exec } from 'node:child_process';
+import { promisify } from 'node:util';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
+import type { SetupStep } from '../../features/alerts/alert';
 import { ALERT_FORMATS, readBody } from '../../features/alerts/intake';
 import { firing, type Intake, notification, startIntake } from './support';
 
 const FORM = { 'Content-Type': 'application/x-www-form-urlencoded' };
-const manual = readFileSync(join(__dirname, '../../docs/alerts.md'), 'utf8');
 
 let intake: Intake;
 beforeAll(async () => {
@@ -19,19 +19,26 @@ afterAll(() => intake.close());
 const events = async () => (await intake.admin.get('/v1/events')).body.items;
 
 describe('Zabbix', () => {
-  /** Runs the manual's script on the manual's parameters, expanding the macros that are given. */
+  let steps: SetupStep[];
+  beforeAll(async () => {
+    ({ steps } = await intake.connect('zabbix'));
+  });
+
+  /** Runs the script on the parameters that an admin is given, expanding the macros that are given. */
   function mediaType(macros: Record<string, string>) {
-    const rows = [...manual.matchAll(/^\| `(\w+)` +\| `(\{[A-Z.]+\})` +\|$/gm)];
-    const parameters = Object.fromEntries(rows.map(([, name, macro]) => [name, macros[macro] ?? macro]));
+    const [{ fields }, { paste: script }] = steps;
+    const parameters = Object.fromEntries(
+      Object.entries(fields!).map(([name, text]) => [name, macros[text] ?? text]),
+    );
     const sent = { url: '', body: '', headers: [] as string[] };
     class HttpRequest {
       addHeader = (header: string) => sent.headers.push(header);
       post = (url: string, body: string) => Object.assign(sent, { url, body });
       getStatus = () => 200;
     }
-    const value = JSON.stringify({ ...parameters, url: intake.url, token: intake.token });
-    runInNewContext(`(function () {${/```js\n([^`]+)```/.exec(manual)![1]}})()`, { value, HttpRequest });
-    expect(sent.body).not.toContain(intake.token);
+    const value = JSON.stringify(parameters);
+    runInNewContext(`(function () {${script}})()`, { value, HttpRequest });
+    expect(sent.body).not.toContain(parameters.token);
     const headers = Object.fromEntries(sent.headers.map((header) => header.split(': ')));
     return intake.anonymous.post(sent.url.slice(intake.url.length), sent.body, headers);
   }
@@ -78,8 +85,13 @@ describe('Zabbix', () => {
 });
 
 describe('LibreNMS', () => {
+  let steps: SetupStep[];
+  beforeAll(async () => {
+    ({ steps } = await intake.connect('librenms'));
+  });
+
   function transport(variables: Record<string, string>) {
-    const lines = [...manual.matchAll(/^(\w+)=(\{\{ \$(\w+) \}\})$/gm)];
+    const lines = [...steps[1].paste!.matchAll(/^(\w+)=(\{\{ \$(\w+) \}\})$/gm)];
     const form = new URLSearchParams(
       lines.map(([, name, raw, variable]) => [name, variables[variable] ?? raw]),
     );
@@ -206,5 +218,44 @@ test('no JSON value makes a reader fail, or vanishes without a fault', () => {
       expect(readBody(format, { text: JSON.stringify(body), isForm: false }).alerts).toHaveLength(1);
     }),
     { seed: 1, numRuns: 300 },
+  );
+});
+
+describe('connecting a sender', () => {
+  const sender = async (name: string) => (await intake.senders()).find((item) => item.name === name);
+
+  test('the commands for a script raise and clear an alarm, with a token that can do nothing else', async () => {
+    const { steps, token, expiresAt } = await intake.connect('generic', 'cron');
+    expect([expiresAt, await sender('cron')]).toMatchObject([null, { heardAt: null, refused: false }]);
+    await promisify(exec)(steps[0].paste!);
+    expect(await sender('cron')).toMatchObject({
+      message: 'This is a test',
+      node: 'edge-1',
+      unreadable: false,
+    });
+    await promisify(exec)(steps[1].paste!);
+    expect(await intake.alarms()).toEqual([]);
+    expect((await intake.withToken(token).get('/v1/alarms')).status).toBe(403);
+  });
+
+  test('the list tells of an unreadable delivery and a refused token, also for a token made elsewhere', async () => {
+    const { id, token } = await intake.admin.call('create-token', { name: 'older', rights: ['send-alerts'] });
+    await intake.withToken(token).post('/v1/intake/grafana', {});
+    expect(await sender('older')).toMatchObject({ format: 'grafana', unreadable: true });
+    await intake.withToken(token).post('/v1/intake/grafana', notification(firing()));
+    await intake.db.run`update tokens set expires_at = now() where id = ${id}`;
+    expect(await sender('older')).toMatchObject({ unreadable: false, refused: true });
+  });
+
+  test.each([undefined, 'nocturne.example', "http://127.0.0.1/it's", 'http://me:pw@127.0.0.1'])(
+    'the address %s is refused, and no token is made',
+    async (baseUrl) => {
+      const { status } = await intake.admin.post('/v1/alert-senders', {
+        format: 'generic',
+        name: 'bad',
+        baseUrl,
+      });
+      expect([status, await sender('bad')]).toEqual([400, undefined]);
+    },
   );
 });

@@ -15,6 +15,9 @@ export async function startIntake() {
     ...api,
     token: issued.body.token as string,
     alarms,
+    connect: (format: string, name = format) =>
+      api.admin.call('create-alert-sender', { format, name, baseUrl: api.url }),
+    senders: async () => (await api.admin.call('list-alert-senders')).items,
     send: (format: string, body: unknown, headers?: Record<string, string>) =>
       sender.post(`/v1/intake/${format}`, body, headers),
     async addNode(name: string, address: string, aliases: string[] = []) {

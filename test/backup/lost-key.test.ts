@@ -14,6 +14,7 @@ import { Vault } from '../../core/access/vault';
 import { createChannel, destinationOf, updateChannel } from '../../core/messages/channels';
 import { Database } from '../../core/store/db';
 import { Sql } from '../../core/store/sql';
+import { loadStoredProviders, saveProvider } from '../../engine/providers/stored/rows';
 import { readBackup } from '../../features/backup/commands/archive/archive';
 import { SEALED } from '../../features/backup/sealed';
 import { adminOf } from '../support/accounts';
@@ -56,6 +57,11 @@ test('with the key lost, no new one is made, a backup works, and reset-key drops
     { name: 'noc', destination, types: ['alert'] },
   );
   await db.run`update objects set credential_id = ${credential.id}`;
+  const provider = { url: 'http://127.0.0.1:9/v1', slots: ['default' as const] };
+  await saveProvider(
+    { db, vault: lost },
+    { name: 'local', fields: { ...provider, token: 'tern-basalt-2291' } },
+  );
 
   await expect(keyForDatabase(url, {}, folder)).rejects.toThrow('nocturne reset-key');
   expect(readdirSync(folder)).toEqual([]);
@@ -66,7 +72,9 @@ test('with the key lost, no new one is made, a backup works, and reset-key drops
   ]);
   expect(backup).toEqual({ code: 0, output: expect.stringContaining('the backup holds none') });
   expect((await readBackup(file, async () => '')).key).toBeUndefined();
-  expect(preview.output).toMatch(/credential "routers".*channel "noc".*Nothing was changed/s);
+  expect(preview.output).toMatch(
+    /credential "routers".*channel "noc".*provider "local".*Nothing was changed/s,
+  );
   expect(await openCredential(db, lost, credential.id)).toMatchObject({ password: login.password });
 
   expect(await command(['reset-key', '--yes', ...data], env)).toMatchObject({ code: 0 });
@@ -77,6 +85,7 @@ test('with the key lost, no new one is made, a backup works, and reset-key drops
   const vault = new Vault(await keyForDatabase(url, {}, folder));
   await requireSameKey(db, vault);
   expect(await allSecretValues(db, vault)).toEqual([]);
+  expect(await loadStoredProviders({ db, vault })).toEqual([{ name: 'local', fields: provider }]);
   await expect(openCredential(db, vault, credential.id)).rejects.toThrow('Enter it again');
 
   await replaceCredential(db, vault, credential.id, login);

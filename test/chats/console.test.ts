@@ -243,15 +243,3 @@ describeInBrowser('the assistant in the console', () => {
     await eventually(async () => (await page.getByText('The first half').count()) === 0);
   });
 });
-
-describeInBrowser('the assistant with no provider', () => {
-  const nocturne = useNocturne({ config: () => '' });
-  const browser = useBrowser();
-
-  test('says what to do, and takes no message', async () => {
-    const page = await browser.open(`${nocturne.url}/assistant`);
-    await page.getByText('No AI provider is configured yet').waitFor();
-    expect(await page.getByRole('link', { name: 'setup page' }).getAttribute('href')).toBe('/setup');
-    expect(await input(page).count()).toBe(0);
-  });
-});

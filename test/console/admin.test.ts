@@ -204,7 +204,9 @@ describeInBrowser('administration in the console', () => {
     receiver.close();
 
     await openTab(page, 'Providers');
-    await click(page, 'Check');
+    await page.getByText('Read-only').waitFor();
+    expect(await page.getByRole('button', { name: 'Edit lab' }).count()).toBe(0);
+    await click(page, 'Test');
     await page.getByText('It does not work.').waitFor();
     await expectAccessible(page);
   });

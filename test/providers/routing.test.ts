@@ -37,7 +37,7 @@ test('a slot without a provider goes to the default, but the guard only to fast'
 test('with no provider, a call says how to add one', async () => {
   await expect(ask(modelsFor(''))).rejects.toMatchObject({
     kind: 'refused',
-    message: expect.stringContaining('--config FILE'),
+    message: expect.stringContaining('nocturne provider create'),
   });
 });
 

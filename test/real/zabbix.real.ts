@@ -1,5 +1,5 @@
 import { execSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Database } from '../../core/store/db';
@@ -11,7 +11,6 @@ import { eventually } from '../support/eventually';
 import { INSTALL_MS, run } from './install';
 import { startServer } from './server';
 
-const manual = readFileSync('docs/alerts.md', 'utf8');
 /** Of every row that the test adds. It is above those that Zabbix comes with. */
 const ID = 900_000;
 
@@ -19,11 +18,10 @@ let intake: Intake;
 let port: number;
 const cleanUps: (() => unknown)[] = [];
 
-/** What an admin would set up in the front end: the manual's media type, an action, and a host with one trigger. */
+/** What an admin would set up in the front end: the media type from Nocturne's steps, an action, and a host with one trigger. */
 async function configure(db: Database) {
-  const macros = [...manual.matchAll(/^\| `(\w+)` +\| `(\{[A-Z.]+\})` +\|$/gm)].map((row) => row.slice(1));
-  const parameters = [...macros, ['url', intake.url], ['token', intake.token]];
-  const script = /```js\n([^`]+)```/.exec(manual)![1];
+  const [{ fields }, { paste: script }] = (await intake.connect('zabbix')).steps;
+  const parameters = Object.entries(fields!);
   const rows = (table: string, ...all: object[]) => ({ table, all });
   for (const { table, all } of [
     rows('media_type', { mediatypeid: ID, type: 4, name: 'Nocturne', script }),
@@ -116,7 +114,7 @@ afterAll(async () => {
   for (const cleanUp of cleanUps.reverse()) await cleanUp();
 });
 
-test("with the manual's media type, a problem raises an alarm on its node, and its recovery clears it", async () => {
+test('with the media type from the steps, a problem raises an alarm on its node, and its recovery clears it', async () => {
   await intake.addNode('web-1', '127.4.1.1');
   const report = (load: string) =>
     run('zabbix_sender', ['-z', '127.0.0.1', '-p', String(port), '-s', 'web-1', '-k', 'load', '-o', load]);

@@ -26,12 +26,17 @@ export function define(command: Command): void {
     'readOnly',
   ]);
 
-  addAction(command, 'show <name>', 'Show the settings of a stored provider', async (client, options, name) => {
-    const { items } = await client.call('list-stored-providers');
-    const provider = items.find((item) => item.name.toLowerCase() === name.toLowerCase());
-    if (!provider) throw new Error(`No stored provider is named ${name}`);
-    printDetails(options, provider);
-  });
+  addAction(
+    command,
+    'show <name>',
+    'Show the settings of a stored provider',
+    async (client, options, name) => {
+      const { items } = await client.call('list-stored-providers');
+      const provider = items.find((item) => item.name.toLowerCase() === name.toLowerCase());
+      if (!provider) throw new Error(`No stored provider is named ${name}`);
+      printDetails(options, provider);
+    },
+  );
 
   addFieldOptions(
     addAction<FieldOptions>(command, 'create <name>', 'Add a provider', async (client, options, name) => {
@@ -40,9 +45,14 @@ export function define(command: Command): void {
   );
 
   addFieldOptions(
-    addAction<FieldOptions>(command, 'update <name>', 'Change a stored provider', async (client, options, name) => {
-      printDetails(options, await client.call('update-provider', { ...(await fieldsOf(options)), name }));
-    }),
+    addAction<FieldOptions>(
+      command,
+      'update <name>',
+      'Change a stored provider',
+      async (client, options, name) => {
+        printDetails(options, await client.call('update-provider', { ...(await fieldsOf(options)), name }));
+      },
+    ),
   ).option('--unset <fields>', 'remove these fields, such as token,fallback', commaSeparated);
 
   addFieldOptions(

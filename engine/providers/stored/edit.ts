@@ -49,7 +49,8 @@ export async function createProvider(
 ): Promise<StoredProvider> {
   const known = await lockKnownProviders(context);
   refuseReadOnly(known, name);
-  if (known.stored.some(isNamed(name))) throw new Refusal('conflict', `name: A provider named ${name} already exists`);
+  if (known.stored.some(isNamed(name)))
+    throw new Refusal('conflict', `name: A provider named ${name} already exists`);
   const slots: Slot[] = fields.slots ?? (othersHaveDefault(known, name) ? [] : ['default']);
   return checkAndSave(context, known, { name, fields: { ...fields, slots } });
 }

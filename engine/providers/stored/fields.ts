@@ -9,7 +9,10 @@ const text = z.string().trim().min(1).max(4096);
 
 /** This checks only the types. `readProvider` checks the values, as it does for a config file. */
 export const providerSettings = z.object({
-  type: z.enum(PROVIDER_TYPES).nullish().describe('The default is openai, which also fits compatible servers'),
+  type: z
+    .enum(PROVIDER_TYPES)
+    .nullish()
+    .describe('The default is openai, which also fits compatible servers'),
   url: text.nullish().describe("The server's address. The default is the type's own service"),
   model: text.nullish(),
   temperature: z.number().nullish(),
@@ -26,7 +29,10 @@ export type ProviderSettings = z.output<typeof providerSettings>;
 
 export const providerFields = providerSettings.extend({
   token: text.nullish().describe('The API key. It is stored encrypted, and is never returned'),
-  slots: z.array(z.enum(SLOTS)).optional().describe('They are taken from the stored providers that have them'),
+  slots: z
+    .array(z.enum(SLOTS))
+    .optional()
+    .describe('They are taken from the stored providers that have them'),
 });
 export type ProviderFields = z.output<typeof providerFields>;
 

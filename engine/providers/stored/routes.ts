@@ -19,8 +19,12 @@ const storedProvider = providerSettings.extend({
   slots: z.array(z.enum(SLOTS)),
   secrets: z
     .array(z.string())
-    .describe("The fields that hold a secret: `token`, `url` or `proxy`. The URL's query and the proxy's login are not shown"),
-  replaced: z.boolean().describe('It is not used, because the config file or the environment has one of this name'),
+    .describe(
+      "The fields that hold a secret: `token`, `url` or `proxy`. The URL's query and the proxy's login are not shown",
+    ),
+  replaced: z
+    .boolean()
+    .describe('It is not used, because the config file or the environment has one of this name'),
 });
 
 function viewOf({ name, fields }: StoredProvider, replaced = false): z.output<typeof storedProvider> {
@@ -39,7 +43,13 @@ export const operations = [
       items: z.array(storedProvider),
       next: z.null(),
       types: z
-        .array(z.object({ name: z.enum(PROVIDER_TYPES), url: z.string().optional(), model: z.string().optional() }))
+        .array(
+          z.object({
+            name: z.enum(PROVIDER_TYPES),
+            url: z.string().optional(),
+            model: z.string().optional(),
+          }),
+        )
         .describe('The types of provider, with their default URL and model'),
     }),
     async handler(context) {

@@ -19,7 +19,12 @@ export interface StoredProvider {
 }
 
 export async function loadStoredProviders({ db, vault }: ProviderStore): Promise<StoredProvider[]> {
-  const rows = await db.all<{ name: string; settings: ProviderSettings; slots: Slot[]; secret: Buffer | null }>`
+  const rows = await db.all<{
+    name: string;
+    settings: ProviderSettings;
+    slots: Slot[];
+    secret: Buffer | null;
+  }>`
     select name, settings, slots, secret from providers order by id`;
   return rows.map(({ name, settings, slots, secret }) => ({
     name,
@@ -28,7 +33,10 @@ export async function loadStoredProviders({ db, vault }: ProviderStore): Promise
 }
 
 /** Also takes its slots from the other stored providers. */
-export async function saveProvider({ db, vault }: ProviderStore, { name, fields }: StoredProvider): Promise<void> {
+export async function saveProvider(
+  { db, vault }: ProviderStore,
+  { name, fields }: StoredProvider,
+): Promise<void> {
   const { settings, secrets } = splitSecrets(fields);
   const secret = Object.keys(secrets).length > 0 ? vault.seal(secrets) : null;
   await db.run`
@@ -48,5 +56,8 @@ export function usableProviders(
   const isFree = (slot: Slot): boolean => !readOnly.some(({ slots }) => slots.includes(slot));
   return stored
     .filter(({ name }) => !readOnly.some(isNamed(name)))
-    .map(({ name, fields }) => ({ ...configOf(name, { ...fields, slots: fields.slots.filter(isFree) }), stored: true }));
+    .map(({ name, fields }) => ({
+      ...configOf(name, { ...fields, slots: fields.slots.filter(isFree) }),
+      stored: true,
+    }));
 }

@@ -21,12 +21,19 @@ export function define(command: Command): void {
     'Print a new token and the steps for alertmanager, grafana, zabbix, librenms or generic',
     async (client, options, format) => {
       const baseUrl = options.baseUrl ?? (await client.call('list-alert-senders')).publicUrl ?? client.server;
-      const sender = await client.call('create-alert-sender', { format, name: options.name ?? format, baseUrl });
+      const sender = await client.call('create-alert-sender', {
+        format,
+        name: options.name ?? format,
+        baseUrl,
+      });
       printResult(options, sender, sender.steps.map(describeStep).join('\n\n'));
     },
   )
     .option('--name <name>', 'the name of its token (default: the format)')
-    .option('--base-url <url>', "Nocturne's address as the sender reaches it (default: Server.PublicUrl, or --server)");
+    .option(
+      '--base-url <url>',
+      "Nocturne's address as the sender reaches it (default: Server.PublicUrl, or --server)",
+    );
 }
 
 function describeStep({ text, fields = {}, paste }: SetupStep, index: number): string {

@@ -97,7 +97,9 @@ if (request.getStatus() !== 200) {
 }
 return 'OK';`,
     },
-    { text: 'Add the default message templates for Problem and Problem recovery. Save the media type, and press Test.' },
+    {
+      text: 'Add the default message templates for Problem and Problem recovery. Save the media type, and press Test.',
+    },
     {
       text: "Give the medium to a user who can read the hosts. Name it in a trigger action's operations and recovery operations.",
     },

@@ -36,14 +36,21 @@ function TokenForm({
   onCancel(): void;
 }): ReactNode {
   const can = useCan();
-  const { field, values } = useForm({ name: '', userId: '', days: '90', rights: [] as Right[] });
+  const { field, values } = useForm({
+    name: '',
+    userId: '',
+    days: null as string | null,
+    rights: [] as Right[],
+  });
+  // Monitoring must not stop after 90 days unless somebody chose that.
+  const days = values.days ?? (values.rights.join() === 'send-alerts' ? '' : '90');
   const users = (useUsers().data ?? []).filter(({ builtIn, enabled }) => enabled && !builtIn);
   const owners = [
     { value: '', label: 'You' },
     ...users.map(({ id, username }) => ({ value: String(id), label: username })),
   ];
   const create = async (): Promise<void> => {
-    const { name, userId, days, rights } = values;
+    const { name, userId, rights } = values;
     const { token } = await api.call('create-token', {
       name,
       userId: Number(userId) || undefined,
@@ -57,7 +64,7 @@ function TokenForm({
       <TextField label="What it is for" required maxLength={100} autoComplete="off" {...field('name')} />
       <div className="columns">
         {forOthers && <SelectField label="Acts as" options={owners} {...field('userId')} />}
-        <SelectField label="Expires" options={LIFETIMES} {...field('days')} />
+        <SelectField label="Expires" options={LIFETIMES} {...field('days')} value={days} />
       </div>
       <ChoicesField
         label="Only these rights"

@@ -39,16 +39,30 @@ function SenderForm({ formats, publicUrl, onCreated, onCancel }: FormProps): Rea
           options={formats.map(({ name, label }) => ({ value: name, label }))}
           {...field('format')}
         />
-        <TextField label="Name" placeholder={values.format} maxLength={100} autoComplete="off" {...field('name')} />
+        <TextField
+          label="Name"
+          placeholder={values.format}
+          maxLength={100}
+          autoComplete="off"
+          {...field('name')}
+        />
       </div>
-      <TextField label="Nocturne's address" hint="As the sender reaches it." type="url" required {...field('baseUrl')} />
+      <TextField
+        label="Nocturne's address"
+        hint="As the sender reaches it."
+        type="url"
+        required
+        {...field('baseUrl')}
+      />
       {LOOPBACK.test(values.baseUrl) && (
         <Notice tone="info">
-          Only a sender on Nocturne's own machine can reach this address. For any other, give the address of your
-          reverse proxy, or start Nocturne with <code>--host</code>.
+          Only a sender on Nocturne's own machine can reach this address. For any other, give the address of
+          your reverse proxy, or start Nocturne with <code>--host</code>.
         </Notice>
       )}
-      <p className="muted">The token can only send alerts. It does not expire, and works while your account does.</p>
+      <p className="muted">
+        The token can only send alerts. It does not expire, and works while your account does.
+      </p>
     </Form>
   );
 }
@@ -86,7 +100,9 @@ function FirstAlert({ tokenId }: Connection): ReactNode {
   if (!sender) return <Notice tone="info">Waiting for the first alert. It will appear here.</Notice>;
   return (
     <Notice tone={sender.unreadable ? 'bad' : 'good'}>
-      <strong>{sender.unreadable ? 'Something arrived, but it could not be read.' : 'An alert has arrived.'}</strong>{' '}
+      <strong>
+        {sender.unreadable ? 'Something arrived, but it could not be read.' : 'An alert has arrived.'}
+      </strong>{' '}
       <LatestAlert {...sender} />
     </Notice>
   );

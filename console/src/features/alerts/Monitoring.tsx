@@ -1,14 +1,13 @@
 import { Siren } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../../api/http';
-import { Badge } from '../../components/Badge';
 import { Card } from '../../components/Page';
 import { actionsColumn, RemoveButton } from '../../components/row-actions';
 import { Empty, Loaded } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { Time } from '../../components/Time';
 import { ConnectButton } from './ConnectDialog';
-import { LatestAlert, type Sender, useSenders } from './senders';
+import { keyOf, LatestAlert, type Sender, SenderState, useSenders } from './senders';
 
 function Summary(sender: Sender): ReactNode {
   const { name, format, username, expiresAt } = sender;
@@ -16,19 +15,20 @@ function Summary(sender: Sender): ReactNode {
     <>
       <strong>{name}</strong>
       <p className="muted small">
-        {format} · token of {username} · {expiresAt ? <>expiry <Time at={expiresAt} /></> : 'does not expire'}
+        {format} · token of {username} ·{' '}
+        {expiresAt ? (
+          <>
+            expiry <Time at={expiresAt} />
+          </>
+        ) : (
+          'does not expire'
+        )}
       </p>
       <p className="small">
         <LatestAlert {...sender} />
       </p>
     </>
   );
-}
-
-export function SenderState({ refused, unreadable, heardAt }: Sender): ReactNode {
-  if (refused) return <Badge tone="bad">Token refused</Badge>;
-  if (unreadable) return <Badge tone="bad">Unreadable</Badge>;
-  return heardAt ? <Badge tone="good">Connected</Badge> : <Badge tone="warn">Nothing yet</Badge>;
 }
 
 const COLUMNS: Column<Sender>[] = [
@@ -50,10 +50,11 @@ export function Monitoring(): ReactNode {
       <Loaded query={useSenders()}>
         {({ items }) =>
           items.length > 0 ? (
-            <Table items={items.map((item) => ({ ...item, id: `${item.tokenId} ${item.format}` }))} columns={COLUMNS} />
+            <Table items={items} keyOf={keyOf} columns={COLUMNS} />
           ) : (
             <Empty icon={Siren} title="No monitoring is connected">
-              Alerts from Alertmanager, Grafana, Zabbix, LibreNMS or a script become alarms, and wake the operators.
+              Alerts from Alertmanager, Grafana, Zabbix, LibreNMS or a script become alarms, and wake the
+              operators.
             </Empty>
           )
         }

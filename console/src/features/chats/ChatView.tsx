@@ -26,8 +26,7 @@ function NoProvider(): ReactNode {
     <Empty icon={Unplug} title="No AI provider is configured yet">
       {useCan()('administer') ? (
         <>
-          Name one in the configuration file or the environment, then restart Nocturne.{' '}
-          <Link to="/setup">The setup page shows how</Link>.
+          Add one on the <Link to="/setup">setup page</Link>. No restart is needed.
         </>
       ) : (
         'Ask an administrator to add one.'

@@ -6,7 +6,14 @@ import { FormDialog, type FormState, useForm } from '../../components/Form';
 import { CheckField, SecretField, SelectField, TextField } from '../../components/fields';
 import { edited } from '../../lib/form-values';
 import { ABOUT_TESTS, useProviderTest } from './ProviderTest';
-import { fieldsOf, SLOT_USES, type StoredProvider, TYPE_LABELS, type Values, valuesOf } from './provider-form';
+import {
+  fieldsOf,
+  SLOT_USES,
+  type StoredProvider,
+  TYPE_LABELS,
+  type Values,
+  valuesOf,
+} from './provider-form';
 
 interface Props {
   /** Left out for a new provider. */
@@ -63,19 +70,42 @@ function SlotsField({ field, provider, inUse }: FieldsProps): ReactNode {
 
 function MoreFields({ field, provider, inUse }: FieldsProps): ReactNode {
   const others = inUse.items.filter(({ name }) => name !== provider?.name);
-  const fallbacks = [{ value: '', label: 'None' }, ...others.map(({ name }) => ({ value: name, label: name }))];
+  const fallbacks = [
+    { value: '', label: 'None' },
+    ...others.map(({ name }) => ({ value: name, label: name })),
+  ];
   return (
     <details>
       <summary>More settings</summary>
       <div className="stack">
         <div className="columns">
-          <SelectField label="Fallback" hint="Answers when this one fails." options={fallbacks} {...field('fallback')} />
+          <SelectField
+            label="Fallback"
+            hint="Answers when this one fails."
+            options={fallbacks}
+            {...field('fallback')}
+          />
           <TextField label="Timeout in seconds" type="number" placeholder="180" {...field('timeout')} />
-          <TextField label="Requests at once" type="number" placeholder="No limit" {...field('maxConcurrency')} />
+          <TextField
+            label="Requests at once"
+            type="number"
+            placeholder="No limit"
+            {...field('maxConcurrency')}
+          />
         </div>
         <div className="columns">
-          <TextField label="Context window" hint="Used if the server reports none." type="number" {...field('contextWindow')} />
-          <TextField label="Context size" hint="For Anthropic, the longest reply." type="number" {...field('contextSize')} />
+          <TextField
+            label="Context window"
+            hint="Used if the server reports none."
+            type="number"
+            {...field('contextWindow')}
+          />
+          <TextField
+            label="Context size"
+            hint="For Anthropic, the longest reply."
+            type="number"
+            {...field('contextSize')}
+          />
         </div>
         <div className="columns">
           <TextField label="Temperature" type="number" step="any" {...field('temperature')} />
@@ -106,14 +136,22 @@ export function ProviderDialog({ onClose, ...props }: Props): ReactNode {
   const test = useProviderTest(input);
   const save = (): Promise<unknown> => api.call(provider ? 'update-provider' : 'create-provider', input);
   return (
-    <FormDialog title={provider ? `Edit ${name}` : 'New provider'} wide submit="Save" onSubmit={save} onClose={onClose}>
+    <FormDialog
+      title={provider ? `Edit ${name}` : 'New provider'}
+      wide
+      submit="Save"
+      onSubmit={save}
+      onClose={onClose}
+    >
       <div className="columns">
         <SelectField
           label="Type"
           options={types.map(({ name }) => ({ value: name, label: TYPE_LABELS[name] }))}
           {...form.field('type')}
         />
-        {!provider && <TextField label="Name" placeholder={name} autoComplete="off" {...form.field('name')} />}
+        {!provider && (
+          <TextField label="Name" placeholder={name} autoComplete="off" {...form.field('name')} />
+        )}
       </div>
       <ServerFields {...form} {...props} />
       <SlotsField {...form} {...props} />

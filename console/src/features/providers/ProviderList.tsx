@@ -20,12 +20,22 @@ function DeleteButton({ name }: { name: string }): ReactNode {
   );
 }
 
-function ProviderRow({ provider, children }: { provider: Providers['items'][number]; children: ReactNode }): ReactNode {
+function ProviderRow({
+  provider,
+  children,
+}: {
+  provider: Providers['items'][number];
+  children: ReactNode;
+}): ReactNode {
   const { name, type, model, slots, fallback, readOnly } = provider;
   const test = useProviderTest({ name });
-  const facts = [`${model} (${type})`, slots.join(', ') || 'no slot', fallback && `falls back to ${fallback}`];
+  const facts = [
+    `${model} (${type})`,
+    slots.join(', ') || 'no slot',
+    fallback && `falls back to ${fallback}`,
+  ];
   return (
-    <div className="stack tight" role="group" aria-label={name}>
+    <div className="stack tight">
       <div className="row">
         <div className="fill">
           <strong>{name}</strong> {readOnly && <Badge tone="neutral">Read-only</Badge>}
@@ -75,7 +85,10 @@ export function ProviderList({ inUse }: { inUse: Providers }): ReactNode {
                 ? ABOUT_TESTS
                 : 'Nocturne needs a model that can call tools, from a cloud service or a server of your own.'}
             </p>
-            <DialogButton icon={Plus} dialog={(close) => <ProviderDialog {...{ inUse, types }} onClose={close} />}>
+            <DialogButton
+              icon={Plus}
+              dialog={(close) => <ProviderDialog {...{ inUse, types }} onClose={close} />}
+            >
               Add provider
             </DialogButton>
           </div>

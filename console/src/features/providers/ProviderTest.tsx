@@ -10,10 +10,16 @@ type Input = InputOf<'check-provider'>;
 
 /** A button that tests a provider, and its result. The result is hidden once it is about other values. */
 export function useProviderTest(input: Input): { button: ReactNode; result: ReactNode } {
-  const { mutate, variables, data, error, isPending } = useAction((given: Input) => api.call('check-provider', given));
+  const { mutate, variables, data, error, isPending } = useAction((given: Input) =>
+    api.call('check-provider', given),
+  );
   const isCurrent = JSON.stringify(variables) === JSON.stringify(input);
   const button = (
-    <Button icon={Stethoscope} disabled={!input.name || (isPending && isCurrent)} onClick={() => mutate(input)}>
+    <Button
+      icon={Stethoscope}
+      disabled={!input.name || (isPending && isCurrent)}
+      onClick={() => mutate(input)}
+    >
       Test
     </Button>
   );

@@ -13,7 +13,11 @@ export function Providers(): ReactNode {
             <ProviderList inUse={inUse} />
           </Card>
           <Card title="Slots">
-            <Facts facts={Object.fromEntries(inUse.slots.map(({ name, provider }) => [name, provider ?? 'No provider']))} />
+            <Facts
+              facts={Object.fromEntries(
+                inUse.slots.map(({ name, provider }) => [name, provider ?? 'No provider']),
+              )}
+            />
             <p className="muted">To move a slot, edit the provider that should serve it.</p>
           </Card>
         </div>

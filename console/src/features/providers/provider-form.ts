@@ -19,7 +19,7 @@ export const SLOT_USES: Record<Slot, string> = {
   default: 'Every slot that has no provider',
   interactive: 'Chats',
   background: 'Tasks and operators',
-  analytical: 'Analysis',
+  analytical: 'Incident analysis',
   delegation: 'Work that a run hands on',
   fast: 'Short, simple requests',
   guard: 'Checks for prompt injection',

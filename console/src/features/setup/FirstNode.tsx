@@ -5,10 +5,10 @@ import { useAction, useApi } from '../../api/queries';
 import type { ObjectName } from '../../api/types';
 import { Button } from '../../components/Button';
 import { DialogButton } from '../../components/DialogButton';
-import { LoginDialog } from './LoginDialog';
 import { Form, useForm } from '../../components/Form';
 import { NumberField, SelectField, TextField } from '../../components/fields';
 import { Notice } from '../../components/states';
+import { LoginDialog } from './LoginDialog';
 
 type Method = 'password' | 'privateKey';
 
@@ -85,13 +85,7 @@ export function LoginTest({ node }: { node: ObjectName }): ReactNode {
         </Button>
         {object && (
           <DialogButton
-            dialog={(close) => (
-              <LoginDialog
-                node={object}
-                onSaved={() => mutate()}
-                onClose={close}
-              />
-            )}
+            dialog={(close) => <LoginDialog node={object} onSaved={() => mutate()} onClose={close} />}
           >
             Correct the login
           </DialogButton>

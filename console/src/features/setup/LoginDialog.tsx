@@ -21,7 +21,13 @@ export function LoginDialog({ node, onSaved, onClose }: Props): ReactNode {
     onSaved();
   };
   return (
-    <FormDialog title={`The login of ${node.name}`} wide submit="Save and test" onSubmit={save} onClose={onClose}>
+    <FormDialog
+      title={`The login of ${node.name}`}
+      wide
+      submit="Save and test"
+      onSubmit={save}
+      onClose={onClose}
+    >
       <div className="columns">
         <TextField label="Address" required {...field('address')} />
         <NumberField label="SSH port" min={1} max={65_535} {...field('port')} />

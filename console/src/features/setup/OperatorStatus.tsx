@@ -10,7 +10,11 @@ const POLL_MS = 15_000;
 /** It says "is keeping watch" only after an iteration has worked, and while nothing stops the next one. */
 export function OperatorStatus({ operator }: { operator: Operator }): ReactNode {
   const { id, name, enabled, inOutage, consecutiveFailures, lastExplanation, lastExecutionTime } = operator;
-  const status = useApi('get-watch-status', {}, { live: ['operators', 'runs', 'settings'], pollMs: POLL_MS }).data;
+  const status = useApi(
+    'get-watch-status',
+    {},
+    { live: ['operators', 'runs', 'settings'], pollMs: POLL_MS },
+  ).data;
   if (!status) return null;
 
   const link = <Link to={`/operators/${id}`}>{name}</Link>;
@@ -23,7 +27,8 @@ export function OperatorStatus({ operator }: { operator: Operator }): ReactNode 
       </Notice>
     );
   }
-  if (!lastExecutionTime) return <Notice tone="info">{link} has not finished its first iteration yet.</Notice>;
+  if (!lastExecutionTime)
+    return <Notice tone="info">{link} has not finished its first iteration yet.</Notice>;
   return (
     <Notice tone="good">
       {link} is keeping watch. What it finds shows on <Link to="/">Now</Link>.

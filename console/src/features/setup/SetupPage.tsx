@@ -4,12 +4,11 @@ import { State } from '../../components/Badge';
 import { LinkButton } from '../../components/Button';
 import { Card, Page } from '../../components/Page';
 import { Loaded, Notice } from '../../components/states';
+import { ConnectButton } from '../alerts/ConnectDialog';
+import { keyOf, LatestAlert, SenderState, useSenders } from '../alerts/senders';
+import { ProviderList } from '../providers/ProviderList';
 import { FirstNode, LoginTest } from './FirstNode';
 import { OperatorStatus } from './OperatorStatus';
-import { ProviderList } from '../providers/ProviderList';
-import { ConnectButton } from '../alerts/ConnectDialog';
-import { SenderState } from '../alerts/Monitoring';
-import { LatestAlert, useSenders } from '../alerts/senders';
 import { type Progress, useProgress } from './progress';
 
 function Step({ title, done, children }: { title: string; done: boolean; children: ReactNode }): ReactNode {
@@ -25,7 +24,7 @@ function MonitoringStep(): ReactNode {
   return (
     <Step title="4. Your monitoring, if you have any" done={senders.length > 0}>
       {senders.map((sender) => (
-        <div key={`${sender.tokenId} ${sender.format}`} className="row">
+        <div key={keyOf(sender)} className="row">
           <p className="fill">
             <strong>{sender.name}</strong> <LatestAlert {...sender} />
           </p>
@@ -44,14 +43,14 @@ function Steps({ providers, node, operator }: Progress): ReactNode {
   return (
     <>
       <Step title="1. A model provider" done={providers.items.length > 0}>
-<ProviderList inUse={providers} />
+        <ProviderList inUse={providers} />
       </Step>
       <Step title="2. A first node" done={node !== undefined}>
         {node ? <LoginTest node={node} /> : <FirstNode />}
       </Step>
       <Step title="3. A first operator" done={operator !== undefined}>
         {operator ? (
-<OperatorStatus operator={operator} />
+          <OperatorStatus operator={operator} />
         ) : (
           <div className="row">
             <p className="fill">
@@ -61,7 +60,7 @@ function Steps({ providers, node, operator }: Progress): ReactNode {
           </div>
         )}
       </Step>
-<MonitoringStep />
+      <MonitoringStep />
     </>
   );
 }
