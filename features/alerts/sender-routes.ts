@@ -53,13 +53,11 @@ export const operations = [
         .optional()
         .describe("Nocturne's address as the sender reaches it. The default is Server.PublicUrl"),
     }),
-    output: issuedToken
-      .pick({ token: true, expiresAt: true })
-      .extend({
-        tokenId: id,
-        url: z.string().describe('Where it posts its alerts'),
-        steps: z.array(setupStep),
-      }),
+    output: issuedToken.pick({ token: true, expiresAt: true }).extend({
+      tokenId: id,
+      url: z.string().describe('Where it posts its alerts'),
+      steps: z.array(setupStep),
+    }),
     async handler(context, { format: formatName, baseUrl: given, ...request }) {
       const { db } = context;
       const format = requireFound(
