@@ -65,7 +65,7 @@ describeInBrowser('administration in the console', () => {
   test('others have their own account, and no admin pages', async () => {
     const { name } = await nocturne.addUser(['use-assistant']);
     const page = await browser.open(`${nocturne.url}/admin/users`, { username: name, ...PHONE });
-    await page.getByText('These pages are for administrators').waitFor();
+    await page.getByText('This page is for administrators').waitFor();
     await page.goto('/account');
     await expectAccessible(page);
     await click(page, 'Change password');

@@ -38,6 +38,7 @@ describeInBrowser("the demo's link", () => {
     const link = /console: (\S+)/.exec(output)![1]!;
     const page = await browser.newPage(link, { viewport: { width: 1366, height: 768 } });
     await page.goto(link);
+    await page.getByRole('link', { name: 'Estate' }).click();
     await page.getByRole('link', { name: 'Map' }).click();
     const { links } = await (await page.request.get('/v1/topology/map')).json();
     expect(links).toHaveLength(5);

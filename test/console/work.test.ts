@@ -2,7 +2,7 @@ import type { Page } from 'playwright-core';
 import { postMessage } from '../../core/messages/post';
 import { createLinuxHost } from '../../lab/linux';
 import { type LabSsh, startLabSsh } from '../../lab/ssh';
-import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
+import { describeInBrowser, expectAccessible, PHONE, useBrowser } from '../support/browser';
 import { call, finish, hang, LAB_PASSWORD, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
 
 const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
@@ -205,9 +205,27 @@ describeInBrowser('working in the console', () => {
     const page = await browser.open(nocturne.url, { username: viewer.name });
     await page.getByText('There are no nodes that you can see').waitFor();
     await page.getByText('Nothing waits for you').waitFor();
-    expect(await page.getByRole('navigation', { name: 'Main' }).innerText()).not.toMatch(/Operators|Tasks/);
+    expect(await page.getByRole('navigation', { name: 'Main' }).innerText()).not.toMatch(/Automation|Admin/);
     await page.goto('/operators');
-    await page.getByRole('alert').getByText('lacks the right "manage-operators"').waitFor();
+    await page.getByText('You need the right "manage-operators"').waitFor();
+    await page.goto('/event-rules');
+    await page.getByText('This page is for administrators').waitFor();
+  });
+
+  test('the navigation lists the pages of the open section, and all pages on a phone', async () => {
+    const page = await browser.open(`${nocturne.url}/alarms`);
+    const navigation = page.getByRole('navigation', { name: 'Main' });
+    const links = navigation.getByRole('link');
+    await navigation.locator('[aria-current]', { hasText: 'Alarms' }).waitFor();
+    expect((await links.allInnerTexts()).slice(2).join()).toBe(
+      'Problems,Incidents,Alarms,Observations,History,Changes,Estate,Assistant,Automation,Admin',
+    );
+    await links.getByText('Changes', { exact: true }).click();
+    await page.getByText('No change was seen').waitFor();
+    await page.setViewportSize(PHONE.viewport);
+    await button(page, 'Menu').click();
+    await links.getByText('Audit log').click();
+    await page.getByRole('heading', { name: 'Audit log' }).waitFor();
   });
 
   test('a lost connection is said, and the page catches up when it is back', async () => {

@@ -144,13 +144,13 @@ describeInBrowser('the terminals page', () => {
     await page.locator('.xterm-decoration').waitFor({ state: 'attached' });
     await expectAccessible(page);
 
-    await page.getByRole('link', { name: 'History' }).click();
+    await page.getByRole('main').getByRole('link', { name: 'History' }).click();
     await page.getByRole('link', { name: `Record ${terminal}` }).waitFor();
     await page.getByRole('link', { name: 'Terminals' }).first().click();
     await row('OOPS').waitFor();
     await page.keyboard.type('exit\n');
     await page.getByText('Closed: The session ended').waitFor();
-    await page.getByRole('link', { name: 'History' }).click();
+    await page.getByRole('main').getByRole('link', { name: 'History' }).click();
     await page.getByRole('link', { name: `Record ${terminal}` }).click();
     await page
       .getByRole('main')

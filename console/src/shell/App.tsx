@@ -6,18 +6,23 @@ import { SessionContext, useSessionQuery } from '../api/session';
 import { Page } from '../components/Page';
 import { Empty, Loaded } from '../components/states';
 import { Toasts } from '../components/Toasts';
-import { features } from './features';
+import { features, routes } from './features';
 import { Layout } from './Layout';
 import { Login } from './Login';
+import { Restricted } from './Restricted';
 
-const routes = features
-  .flatMap((feature) => feature.routes)
-  .map((route) => ({ ...route, Page: lazy(route.page) }));
+const pageRoutes = routes.map(({ path, right, bare, page }) => {
+  const Content = lazy(page);
+  const element = (
+    <Restricted right={right}>
+      <Content />
+    </Restricted>
+  );
+  return { bare, route: <Route key={path} path={path} element={element} /> };
+});
 
 function routesWhere(bare: boolean): ReactNode {
-  return routes
-    .filter((route) => Boolean(route.bare) === bare)
-    .map((route) => <Route key={route.path} path={route.path} element={<route.Page />} />);
+  return pageRoutes.filter((page) => Boolean(page.bare) === bare).map(({ route }) => route);
 }
 
 function NotFound(): ReactNode {

@@ -1,15 +1,15 @@
-import { Ellipsis, LogOut, Monitor, Moon, Sun } from 'lucide-react';
+import { LogOut, Monitor, Moon, Sun } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link, useLocation } from 'react-router';
 import { logOut, useCan, useSession } from '../api/session';
 import { ActionButton } from '../components/ActionButton';
 import { Button } from '../components/Button';
 import type { NavEntry } from './feature';
-import { features, navEntries } from './features';
+import { features, navEntries, rightFor } from './features';
 import { Shortcuts } from './Shortcuts';
+import { SECTIONS } from './sections';
 import { applyTheme, savedTheme, THEMES } from './theme';
 
-const GROUPS: NavEntry['group'][] = ['On call', 'Automation', 'Estate'];
 const THEME_ICONS = { system: Monitor, light: Sun, dark: Moon };
 
 function ThemeSwitch(): ReactNode {
@@ -37,43 +37,62 @@ function currentEntry(entries: NavEntry[], pathname: string): NavEntry | undefin
     .sort((a, b) => b.path.length - a.path.length)[0]?.entry;
 }
 
-export function Navigation({ onNavigate }: { onNavigate(): void }): ReactNode {
-  const can = useCan();
-  const entries = navEntries.filter(({ right }) => can(right));
-  const current = currentEntry(entries, useLocation().pathname);
-  const membersOf = (group: NavEntry['group']): NavEntry[] =>
-    entries.filter((entry) => entry.group === group);
-  const link = (entry: NavEntry): ReactNode => (
-    <Link
-      key={entry.to}
-      to={entry.to}
-      aria-current={entry === current ? 'page' : undefined}
-      onClick={onNavigate}
-    >
-      <entry.icon />
-      <span className="grow">{entry.label}</span>
-      {entry.Extra && <entry.Extra />}
+interface SectionProps {
+  section: (typeof SECTIONS)[number];
+  entries: NavEntry[];
+  current?: NavEntry;
+  onNavigate(): void;
+}
+
+/** A link to the section's first page. Its pages are listed below it while one of them is open, and always on a phone. */
+function Section({ section, entries, current, onNavigate }: SectionProps): ReactNode {
+  const [first] = entries;
+  if (!first) return null;
+  const listsPages = entries.length > 1 || first.label !== section.label;
+  const link = (entry: NavEntry, content: ReactNode, isCurrent: boolean): ReactNode => (
+    <Link to={entry.to} aria-current={isCurrent ? 'page' : undefined} onClick={onNavigate}>
+      {content}
     </Link>
   );
+  const heading = (
+    <>
+      <section.icon />
+      <span className="grow">{section.label}</span>
+      {entries.map(({ to, Extra }) => Extra && <Extra key={to} />)}
+    </>
+  );
+  return (
+    <li data-open={current?.section === section.name}>
+      {link(first, heading, !listsPages && first === current)}
+      {listsPages && (
+        <ul>
+          {entries.map((entry) => (
+            <li key={entry.to}>{link(entry, entry.label, entry === current)}</li>
+          ))}
+        </ul>
+      )}
+    </li>
+  );
+}
+
+export function Navigation({ onNavigate }: { onNavigate(): void }): ReactNode {
+  const can = useCan();
+  const entries = navEntries.filter(({ to }) => can(rightFor(to)));
+  const current = currentEntry(entries, useLocation().pathname);
   return (
     <div className="sidebar-body">
       <nav aria-label="Main">
-        {GROUPS.filter((group) => membersOf(group).length > 0).map((group) => (
-          <div key={group}>
-            <p>{group}</p>
-            {membersOf(group).map(link)}
-          </div>
-        ))}
-        <details
-          open={current?.group === 'More'}
-          onToggle={({ currentTarget }) => currentTarget.scrollIntoView({ block: 'nearest' })}
-        >
-          <summary>
-            <Ellipsis /> More
-          </summary>
-          {membersOf('More').map(link)}
-        </details>
-        {membersOf('System').map(link)}
+        <ul>
+          {SECTIONS.map((section) => (
+            <Section
+              key={section.name}
+              section={section}
+              entries={entries.filter((entry) => entry.section === section.name)}
+              current={current}
+              onNavigate={onNavigate}
+            />
+          ))}
+        </ul>
       </nav>
       {features.map(({ name, Status }) => Status && <Status key={name} />)}
       <div className="sidebar-foot">

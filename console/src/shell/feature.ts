@@ -1,10 +1,12 @@
-import type { LucideIcon } from 'lucide-react';
 import type { ComponentType, PropsWithChildren } from 'react';
 import type { Right, RunDetail } from '../api/types';
+import type { SectionName } from './sections';
 
 interface FeatureRoute {
   /** As react-router writes it: `/tasks/:id`. */
   path: string;
+  /** Those who lack it are told so in place of the page, and see no navigation entry for it. */
+  right?: Right;
   /** Loaded when it is first visited. */
   page: () => Promise<{ default: ComponentType }>;
   /** Shown without navigation and panels, as in a window of its own. */
@@ -14,18 +16,14 @@ interface FeatureRoute {
 export interface NavEntry {
   label: string;
   to: string;
-  icon: LucideIcon;
-  /** `More` is folded away, so that the rest fit on a laptop's screen. */
-  group: 'On call' | 'Automation' | 'Estate' | 'More' | 'System';
-  /** Its position within the group. */
+  section: SectionName;
+  /** Its position within the section, whose own link opens the first entry. */
   order: number;
   /** `g` and then this key goes there. */
   key?: string;
-  /** Hidden from those who lack it. */
-  right?: Right;
   /** Other paths under which it counts as the current entry. */
   covers?: string[];
-  /** Shown after the label, such as a count. */
+  /** Shown after the section's label, such as a count. */
   Extra?: ComponentType;
 }
 

@@ -1,10 +1,7 @@
-import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Navigate, useParams } from 'react-router';
-import { useCan } from '../../api/session';
 import { SideTabs } from '../../components/filters';
 import { Page } from '../../components/Page';
-import { Empty } from '../../components/states';
 import type { AdminTab } from './admin-tab';
 
 const TABS = Object.values(
@@ -14,16 +11,8 @@ const TABS = Object.values(
   .sort((a, b) => a.order - b.order);
 
 export default function AdminPage(): ReactNode {
-  const can = useCan();
   const { section } = useParams();
   const current = TABS.find(({ path }) => path === section);
-  if (!can('administer')) {
-    return (
-      <Page title="Admin">
-        <Empty icon={Lock} title="These pages are for administrators" />
-      </Page>
-    );
-  }
   if (!current) return <Navigate to="/admin/users" replace />;
   return (
     <Page title="Admin">

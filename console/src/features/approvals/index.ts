@@ -4,6 +4,6 @@ export const feature: Feature = {
   routes: [
     { path: '/approvals', page: () => import('./ApprovalsPage') },
     { path: '/approvals/:id', page: () => import('./ApprovalPage') },
-    { path: '/questions', page: () => import('./QuestionsPage') },
+    { path: '/questions', right: 'use-assistant', page: () => import('./QuestionsPage') },
   ],
 };

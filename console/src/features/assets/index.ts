@@ -1,4 +1,3 @@
-import { Tags } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 
 // /assets is where the console's own files are served.
@@ -9,5 +8,5 @@ export const feature: Feature = {
     { path: '/register/schema', page: () => import('./SchemaPage') },
     { path: '/register/:id', page: () => import('./AssetPage') },
   ],
-  nav: [{ label: 'Assets', to: '/register', icon: Tags, group: 'More', order: 70 }],
+  nav: [{ label: 'Assets', to: '/register', section: 'estate', order: 50 }],
 };

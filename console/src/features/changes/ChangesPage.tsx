@@ -60,7 +60,7 @@ export default function ChangesPage(): ReactNode {
     </Empty>
   );
   return (
-    <Page title="Changes" actions={actions}>
+    <Page title="Planned changes" actions={actions}>
       <Card flush>
         <Paged list={changes} empty={empty}>
           {(items) => <Table items={items} columns={COLUMNS} />}

@@ -1,4 +1,3 @@
-import { MessagesSquare } from 'lucide-react';
 import { lazy } from 'react';
 import type { Feature } from '../../shell/feature';
 import { AssistantProvider } from './AssistantProvider';
@@ -6,20 +5,10 @@ import { Dock, Launcher } from './Dock';
 
 export const feature: Feature = {
   routes: [
-    { path: '/assistant/:id?', page: () => import('./AssistantPage') },
-    { path: '/assistant/:id/window', page: () => import('./WindowPage'), bare: true },
+    { path: '/assistant/:id?', right: 'use-assistant', page: () => import('./AssistantPage') },
+    { path: '/assistant/:id/window', right: 'use-assistant', page: () => import('./WindowPage'), bare: true },
   ],
-  nav: [
-    {
-      label: 'Assistant',
-      to: '/assistant',
-      icon: MessagesSquare,
-      group: 'On call',
-      order: 80,
-      key: 'a',
-      right: 'use-assistant',
-    },
-  ],
+  nav: [{ label: 'Chats', to: '/assistant', section: 'assistant', order: 10, key: 'a' }],
   Provider: AssistantProvider,
   Panel: Dock,
   Status: Launcher,

@@ -1,4 +1,3 @@
-import { BellRing, Network } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 
 export const feature: Feature = {
@@ -9,7 +8,7 @@ export const feature: Feature = {
     { path: '/alarms/:id', page: () => import('./AlarmPage') },
   ],
   nav: [
-    { label: 'Objects', to: '/objects', icon: Network, group: 'Estate', order: 10, key: 'e' },
-    { label: 'Alarms', to: '/alarms', icon: BellRing, group: 'Estate', order: 20, key: 'l' },
+    { label: 'Objects', to: '/objects', section: 'estate', order: 10, key: 'e' },
+    { label: 'Alarms', to: '/alarms', section: 'problems', order: 20, key: 'l' },
   ],
 };

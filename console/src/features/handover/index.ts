@@ -1,7 +1,6 @@
-import { Sunrise } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 
 export const feature: Feature = {
   routes: [{ path: '/handover', page: () => import('./HandoverPage') }],
-  nav: [{ label: 'Handover', to: '/handover', icon: Sunrise, group: 'On call', order: 5 }],
+  nav: [{ label: 'Handover', to: '/handover', section: 'history', order: 10 }],
 };

@@ -1,4 +1,3 @@
-import { Inbox } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 import { InboxCount } from './InboxCount';
 
@@ -8,11 +7,10 @@ export const feature: Feature = {
     {
       label: 'Inbox',
       to: '/inbox',
-      icon: Inbox,
-      group: 'On call',
-      order: 2,
+      section: 'inbox',
+      order: 1,
       key: 'i',
-      covers: ['/messages', '/approvals', '/questions'],
+      covers: ['/messages', '/approvals', '/questions', '/holds'],
       Extra: InboxCount,
     },
   ],

@@ -1,4 +1,3 @@
-import { Siren } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 import { RunPartOf } from './PartOf';
 
@@ -7,6 +6,6 @@ export const feature: Feature = {
     { path: '/incidents', page: () => import('./IncidentsPage') },
     { path: '/incidents/:id', page: () => import('./IncidentPage') },
   ],
-  nav: [{ label: 'Incidents', to: '/incidents', icon: Siren, group: 'On call', order: 4, key: 'd' }],
+  nav: [{ label: 'Incidents', to: '/incidents', section: 'problems', order: 10, key: 'd' }],
   RunSection: RunPartOf,
 };

@@ -1,7 +1,6 @@
-import { Package } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 
 export const feature: Feature = {
   routes: [{ path: '/packages', page: () => import('./PackagesPage') }],
-  nav: [{ label: 'Packages', to: '/packages', icon: Package, group: 'More', order: 70 }],
+  nav: [{ label: 'Packages', to: '/packages', section: 'estate', order: 60 }],
 };

@@ -1,21 +1,18 @@
-import { BookOpen } from 'lucide-react';
 import { lazy } from 'react';
 import type { Feature } from '../../shell/feature';
 
 export const feature: Feature = {
   routes: [
-    { path: '/documents', page: () => import('./DocumentsPage') },
-    { path: '/documents/:id', page: () => import('./DocumentPage') },
-    { path: '/memories', page: () => import('./MemoriesPage') },
+    { path: '/documents', right: 'use-assistant', page: () => import('./DocumentsPage') },
+    { path: '/documents/:id', right: 'use-assistant', page: () => import('./DocumentPage') },
+    { path: '/memories', right: 'use-assistant', page: () => import('./MemoriesPage') },
   ],
   nav: [
     {
       label: 'Knowledge',
       to: '/documents',
-      icon: BookOpen,
-      group: 'More',
-      order: 80,
-      right: 'use-assistant',
+      section: 'assistant',
+      order: 20,
       covers: ['/memories', '/lookups'],
     },
   ],

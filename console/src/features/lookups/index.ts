@@ -1,5 +1,5 @@
 import type { Feature } from '../../shell/feature';
 
 export const feature: Feature = {
-  routes: [{ path: '/lookups', page: () => import('./LookupsPage') }],
+  routes: [{ path: '/lookups', right: 'use-assistant', page: () => import('./LookupsPage') }],
 };

@@ -1,4 +1,3 @@
-import { ChartLine } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 
 // /metrics is where Prometheus scrapes Nocturne itself.
@@ -7,5 +6,5 @@ export const feature: Feature = {
     { path: '/data', page: () => import('./MetricsPage') },
     { path: '/data/:id', page: () => import('./MetricPage') },
   ],
-  nav: [{ label: 'Metrics', to: '/data', icon: ChartLine, group: 'Estate', order: 30, key: 'm' }],
+  nav: [{ label: 'Metrics', to: '/data', section: 'estate', order: 30, key: 'm' }],
 };

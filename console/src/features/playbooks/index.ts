@@ -1,21 +1,11 @@
-import { Repeat } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 
 export const feature: Feature = {
   routes: [
-    { path: '/playbooks', page: () => import('./PlaybooksPage') },
-    { path: '/playbooks/new', page: () => import('./EditPage') },
-    { path: '/playbooks/:id', page: () => import('./PlaybookPage') },
-    { path: '/playbooks/:id/edit', page: () => import('./EditPage') },
+    { path: '/playbooks', right: 'use-assistant', page: () => import('./PlaybooksPage') },
+    { path: '/playbooks/new', right: 'use-assistant', page: () => import('./EditPage') },
+    { path: '/playbooks/:id', right: 'use-assistant', page: () => import('./PlaybookPage') },
+    { path: '/playbooks/:id/edit', right: 'use-assistant', page: () => import('./EditPage') },
   ],
-  nav: [
-    {
-      label: 'Playbooks',
-      to: '/playbooks',
-      icon: Repeat,
-      group: 'Automation',
-      order: 26,
-      right: 'use-assistant',
-    },
-  ],
+  nav: [{ label: 'Playbooks', to: '/playbooks', section: 'automation', order: 30 }],
 };

@@ -1,4 +1,3 @@
-import { History } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 
 export const feature: Feature = {
@@ -7,5 +6,5 @@ export const feature: Feature = {
     { path: '/runs/:id', page: () => import('./RunPage') },
     { path: '/runs/:id/compare', page: () => import('./ComparePage') },
   ],
-  nav: [{ label: 'Runs', to: '/runs', icon: History, group: 'Automation', order: 90, key: 'r' }],
+  nav: [{ label: 'Runs', to: '/runs', section: 'history', order: 30, key: 'r' }],
 };

@@ -1,21 +1,11 @@
-import { Braces } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 
 export const feature: Feature = {
   routes: [
-    { path: '/scripts', page: () => import('./ScriptsPage') },
-    { path: '/scripts/new', page: () => import('./NewScriptPage') },
-    { path: '/scripts/library/:name', page: () => import('./ScriptPage') },
-    { path: '/scripts/host-commands', page: () => import('./HostCommandsPage') },
+    { path: '/scripts', right: 'use-assistant', page: () => import('./ScriptsPage') },
+    { path: '/scripts/new', right: 'use-assistant', page: () => import('./NewScriptPage') },
+    { path: '/scripts/library/:name', right: 'use-assistant', page: () => import('./ScriptPage') },
+    { path: '/scripts/host-commands', right: 'administer', page: () => import('./HostCommandsPage') },
   ],
-  nav: [
-    {
-      label: 'Scripts',
-      to: '/scripts',
-      icon: Braces,
-      group: 'More',
-      order: 50,
-      right: 'use-assistant',
-    },
-  ],
+  nav: [{ label: 'Scripts', to: '/scripts', section: 'automation', order: 60 }],
 };

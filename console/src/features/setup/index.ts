@@ -1,3 +1,5 @@
 import type { Feature } from '../../shell/feature';
 
-export const feature: Feature = { routes: [{ path: '/setup', page: () => import('./SetupPage') }] };
+export const feature: Feature = {
+  routes: [{ path: '/setup', right: 'administer', page: () => import('./SetupPage') }],
+};

@@ -17,8 +17,8 @@ type Reply = ReplyOf<'what-changed'>;
 type Change = Reply['items'][number];
 
 interface Props {
-  /** Nodes or containers. */
-  nodes: number[];
+  /** Nodes or containers. By default, the whole estate. */
+  nodes?: number[];
   /** By default, since they were last healthy. */
   since?: string;
   isOneNode?: boolean;
@@ -79,7 +79,7 @@ function Coverage({ since, takenAt, gaps }: Reply): ReactNode {
 
 /** Shows what is stored. It logs in to nodes only when its button is pressed. */
 export function WhatChanged({ nodes, since, isOneNode }: Props): ReactNode {
-  const enabled = useCan()('use-assistant') && nodes.length > 0;
+  const enabled = useCan()('use-assistant') && nodes?.length !== 0;
   const query = { nodes, since, refresh: false };
   const options = { enabled, live: ['snapshots' as const] };
   const changes = useList('what-changed', query, options);
@@ -92,7 +92,7 @@ export function WhatChanged({ nodes, since, isOneNode }: Props): ReactNode {
   return (
     <>
       {check.outcome}
-      <Card title="What changed" actions={check.button} flush>
+      <Card title={nodes && 'What changed'} actions={check.button} flush>
         {coverage && <Coverage {...coverage} />}
         <Paged list={changes} empty={<Empty icon={GitCompareArrows} title="No change was seen" />}>
           {(items) => (

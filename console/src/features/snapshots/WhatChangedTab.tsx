@@ -2,14 +2,8 @@ import type { ReactNode } from 'react';
 import { Filter } from '../../components/filters';
 import { useParam } from '../../lib/url';
 import type { TabProps } from '../estate/object-tab';
+import { PERIODS } from './periods';
 import { WhatChanged } from './WhatChanged';
-
-const PERIODS = [
-  { value: '1h', label: 'An hour ago' },
-  { value: '1d', label: 'A day ago' },
-  { value: '7d', label: 'A week ago' },
-  { value: '90d', label: '90 days ago' },
-];
 
 export default function WhatChangedTab({ object }: TabProps): ReactNode {
   const [since, setSince] = useParam('since');

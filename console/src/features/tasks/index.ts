@@ -1,21 +1,10 @@
-import { ListChecks } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 
 export const feature: Feature = {
   routes: [
-    { path: '/tasks', page: () => import('./TasksPage') },
-    { path: '/tasks/new', page: () => import('./NewTaskPage') },
-    { path: '/tasks/:id', page: () => import('./TaskPage') },
+    { path: '/tasks', right: 'use-assistant', page: () => import('./TasksPage') },
+    { path: '/tasks/new', right: 'use-assistant', page: () => import('./NewTaskPage') },
+    { path: '/tasks/:id', right: 'use-assistant', page: () => import('./TaskPage') },
   ],
-  nav: [
-    {
-      label: 'Tasks',
-      to: '/tasks',
-      icon: ListChecks,
-      group: 'Automation',
-      order: 20,
-      key: 't',
-      right: 'use-assistant',
-    },
-  ],
+  nav: [{ label: 'Tasks', to: '/tasks', section: 'automation', order: 20, key: 't' }],
 };

@@ -1,20 +1,10 @@
-import { SquareTerminal } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 
 export const feature: Feature = {
   routes: [
-    { path: '/terminals', page: () => import('./TerminalsPage') },
-    { path: '/terminals/history', page: () => import('./HistoryPage') },
-    { path: '/terminals/history/:id', page: () => import('./RecordPage') },
+    { path: '/terminals', right: 'use-terminal', page: () => import('./TerminalsPage') },
+    { path: '/terminals/history', right: 'use-terminal', page: () => import('./HistoryPage') },
+    { path: '/terminals/history/:id', right: 'administer', page: () => import('./RecordPage') },
   ],
-  nav: [
-    {
-      label: 'Terminals',
-      to: '/terminals',
-      icon: SquareTerminal,
-      group: 'Estate',
-      order: 15,
-      right: 'use-terminal',
-    },
-  ],
+  nav: [{ label: 'Terminals', to: '/terminals', section: 'estate', order: 40 }],
 };

@@ -1,7 +1,6 @@
-import { Waypoints } from 'lucide-react';
 import type { Feature } from '../../shell/feature';
 
 export const feature: Feature = {
   routes: [{ path: '/map', page: () => import('./MapPage') }],
-  nav: [{ label: 'Map', to: '/map', icon: Waypoints, group: 'Estate', order: 15 }],
+  nav: [{ label: 'Map', to: '/map', section: 'estate', order: 20 }],
 };
