@@ -1,7 +1,7 @@
 import './styles/index.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
-import { BrowserRouter } from 'react-router';
+import { createBrowserRouter, RouterProvider } from 'react-router';
 import { queryClient } from './api/queries';
 import { logInFromLink } from './api/session';
 import { App } from './shell/App';
@@ -15,11 +15,11 @@ window.addEventListener('hashchange', () => {
 });
 
 logInFromLink().then((linkProblem) => {
+  // Only this kind of router can hold back a navigation that would drop unsaved text.
+  const router = createBrowserRouter([{ path: '*', element: <App linkProblem={linkProblem} /> }]);
   createRoot(document.getElementById('root') as HTMLElement).render(
     <QueryClientProvider client={queryClient}>
-      <BrowserRouter>
-        <App linkProblem={linkProblem} />
-      </BrowserRouter>
+      <RouterProvider router={router} />
     </QueryClientProvider>,
   );
 });

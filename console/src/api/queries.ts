@@ -11,6 +11,7 @@ import {
   useMutation,
   useQuery,
 } from '@tanstack/react-query';
+import { useRef } from 'react';
 import {
   type Args,
   type CallOptions,
@@ -134,4 +135,26 @@ export function useAction<Given = void, Result = unknown>(
   act: (given: Given) => Promise<Result>,
 ): UseMutationResult<Result, Error, Given> {
   return useMutation({ mutationFn: act, onSettled: () => void queryClient.invalidateQueries() });
+}
+
+/**
+ * As `useAction`, for a change that must not be made twice. `start` does nothing while it is under way.
+ * Disabling a button is not enough, because that waits for the next render.
+ */
+export function useSingleAction<Given = void>(
+  act: (given: Given) => Promise<unknown>,
+  onError?: (error: Error) => void,
+) {
+  const { mutateAsync, error, isPending } = useAction(act);
+  const underWay = useRef(false);
+  const start = (given: Given): void => {
+    if (underWay.current) return;
+    underWay.current = true;
+    mutateAsync(given)
+      .catch((failure: Error) => onError?.(failure))
+      .finally(() => {
+        underWay.current = false;
+      });
+  };
+  return { start, error, isPending };
 }

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { useAction } from '../api/queries';
+import { useSingleAction } from '../api/queries';
 import { Button, type ButtonProps } from './Button';
 import { FormDialog } from './Form';
 import { toast } from './Toasts';
@@ -19,14 +19,14 @@ export function ActionButton({ action, confirm, done, ...button }: Props): React
     await action();
     if (done) toast(done);
   };
-  const { mutateAsync, isPending } = useAction(act);
-  const start = (): void => {
-    if (confirm) setAsking(true);
-    else mutateAsync().catch((error: Error) => toast(error.message, 'bad'));
-  };
+  const { start, isPending } = useSingleAction(act, ({ message }) => toast(message, 'bad'));
   return (
     <>
-      <Button {...button} disabled={button.disabled || isPending} onClick={start} />
+      <Button
+        {...button}
+        disabled={button.disabled || isPending}
+        onClick={() => (confirm ? setAsking(true) : start())}
+      />
       {asking && confirm && (
         <FormDialog
           title={confirm.title}

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Approval } from '../api/types';
 import { State } from './Badge';
+import { PageLink } from './PageLink';
 import { Notice } from './states';
 
 type Outcome = NonNullable<Approval['outcome']>;
@@ -33,7 +34,7 @@ export function OutcomeNotice({
   outcome: Outcome;
 }): ReactNode {
   const link = changeId ? (
-    <Link to={`/changes/${changeId}`}>Change {changeId}</Link>
+    <PageLink to={`/changes/${changeId}`}>Change {changeId}</PageLink>
   ) : (
     runId && <Link to={`/runs/${runId}`}>Run {runId}</Link>
   );

@@ -1,11 +1,12 @@
-import { createContext, type KeyboardEvent, type ReactNode, type SyntheticEvent, useState } from 'react';
-import { useAction } from '../api/queries';
+import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useState } from 'react';
+import { useSingleAction } from '../api/queries';
+import { useUnsavedForm } from '../lib/unsaved';
 import { Button } from './Button';
 import { Dialog, type DialogProps } from './Dialog';
-import { Notice } from './states';
+import { FormErrors } from './FormErrors';
 
 export interface Bound<Value> {
-  /** The API's name for the field. It is used to mark the field when an error names it. */
+  /** The API's name for the field. An error that names it is shown beside the field. */
   name: string;
   value: Value;
   onChange(value: Value): void;
@@ -29,9 +30,6 @@ export function useForm<Values extends object>(initial: Values): FormState<Value
   };
 }
 
-/** The API's last error for the form that contains a field. */
-export const RefusalContext = createContext('');
-
 interface FormProps {
   /** The label of the button. */
   submit: string;
@@ -50,17 +48,17 @@ function submitOnCtrlEnter(event: KeyboardEvent<HTMLFormElement>): void {
 }
 
 export function Form({ submit, danger, onSubmit, onCancel, children }: FormProps): ReactNode {
-  const { mutate, error, isPending } = useAction(onSubmit);
+  const unsaved = useUnsavedForm();
+  const { start, error, isPending } = useSingleAction(() => unsaved.saving(onSubmit));
   const send = (event: SyntheticEvent): void => {
     event.preventDefault();
     // Otherwise React would also submit a form that contains this form's dialog.
     event.stopPropagation();
-    if (!isPending) mutate();
+    start();
   };
   return (
-    <form className="stack" onSubmit={send} onKeyDown={submitOnCtrlEnter}>
-      <RefusalContext value={error?.message ?? ''}>{children}</RefusalContext>
-      {error && <Notice tone="bad">{error.message}</Notice>}
+    <form className="stack" onSubmit={send} onKeyDown={submitOnCtrlEnter} {...unsaved.formProps}>
+      <FormErrors error={error}>{children}</FormErrors>
       <div className="row form-buttons">
         <Button type="submit" variant={danger ? 'danger' : 'primary'} disabled={isPending}>
           {submit}

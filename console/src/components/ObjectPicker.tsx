@@ -5,6 +5,7 @@ import { api } from '../api/http';
 import { useApi } from '../api/queries';
 import type { ObjectName, ReplyOf } from '../api/types';
 import { Button } from './Button';
+import { useFieldError } from './FormErrors';
 
 const SHOWN = 8;
 const PLACEHOLDERS = { node: 'Node', container: 'Container' };
@@ -89,15 +90,18 @@ export function ObjectPicker({ label, value, onChange, only }: Props): ReactNode
  */
 export function ObjectField({
   label,
+  name = label,
   value,
   onChange,
   only,
 }: {
   label: string;
+  name?: string;
   value: number | null | undefined;
   onChange(id: number | null): void;
   only?: Only;
 }): ReactNode {
+  const error = useFieldError(name, label);
   const requireChoice = ({ target }: SyntheticEvent): void => {
     if (target instanceof HTMLInputElement)
       target.setCustomValidity(target.value.trim() && 'Choose one of the matches, or empty this field');
@@ -110,6 +114,7 @@ export function ObjectField({
         value={value ?? undefined}
         onChange={(object) => onChange(object?.id ?? null)}
       />
+      {error}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import { ChevronLeft } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { useMayOpen } from './PageLink';
 
 interface PageProps {
   title: string;
@@ -15,12 +16,13 @@ interface PageProps {
 }
 
 export function Page({ title, parent, summary, actions, narrow, children }: PageProps): ReactNode {
+  const mayOpen = useMayOpen();
   return (
     <div className="page stack" data-narrow={narrow}>
       <title>{`${title} · Nocturne`}</title>
       <div className="page-head">
         <div className="grow">
-          {parent && (
+          {parent && mayOpen(parent.to) && (
             <Link className="back" to={parent.to}>
               <ChevronLeft /> {parent.label}
             </Link>

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Bound } from './Form';
-import { CheckField, TextField } from './fields';
+import { useFieldError } from './FormErrors';
+import { Checkbox, TextField } from './fields';
 
 export function FieldGroup({
   label,
@@ -29,11 +30,12 @@ interface ChoicesProps<Value> extends Bound<Value[]> {
 /** Checkboxes for choosing any number of options from a short list. */
 export function ChoicesField<Value extends string>(props: ChoicesProps<Value>): ReactNode {
   const { label, hint, name, value: chosen, onChange, options } = props;
+  const error = useFieldError(name, label);
   return (
     <FieldGroup label={label} hint={hint}>
       <div className="choices">
         {options.map(({ value, ...option }) => (
-          <CheckField
+          <Checkbox
             key={value}
             name={name}
             label={option.label ?? value}
@@ -43,6 +45,7 @@ export function ChoicesField<Value extends string>(props: ChoicesProps<Value>): 
           />
         ))}
       </div>
+      {error}
     </FieldGroup>
   );
 }

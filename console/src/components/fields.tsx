@@ -1,6 +1,7 @@
-import { type ComponentProps, type KeyboardEvent, type ReactNode, use, useId, useRef, useState } from 'react';
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useRef, useState } from 'react';
 import { inWords } from '../lib/format';
-import { type Bound, RefusalContext } from './Form';
+import type { Bound } from './Form';
+import { useFieldError } from './FormErrors';
 
 interface Labelled {
   label: string;
@@ -14,17 +15,17 @@ interface Control {
   'aria-invalid': boolean;
 }
 
-/** A label and a hint around any control. It is marked when the API's refusal names it. */
+/** A label and a hint around any control. A refusal that names it is shown below it. */
 export function Field(props: Labelled & { name: string; children(control: Control): ReactNode }): ReactNode {
   const { label, hint, name, children } = props;
   const id = useId();
-  const invalid = use(RefusalContext)
-    .split('; ')
-    .some((issue) => issue.startsWith(`${name}:`) || issue.includes(`.${name}:`));
+  const error = useFieldError(name, label, `${id}-error`);
+  const describedBy = error ? `${id}-error ${id}-hint` : `${id}-hint`;
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
-      {children({ id, name, 'aria-describedby': `${id}-hint`, 'aria-invalid': invalid })}
+      {children({ id, name, 'aria-describedby': describedBy, 'aria-invalid': Boolean(error) })}
+      {error}
       <small id={`${id}-hint`}>{hint}</small>
     </div>
   );
@@ -130,7 +131,7 @@ export function SelectField<Value extends string>(
   );
 }
 
-export function CheckField({ label, hint, name, value, onChange }: Labelled & Bound<boolean>): ReactNode {
+export function Checkbox({ label, hint, name, value, onChange }: Labelled & Bound<boolean>): ReactNode {
   return (
     <label className="check">
       <input
@@ -143,6 +144,16 @@ export function CheckField({ label, hint, name, value, onChange }: Labelled & Bo
         {label} {hint && <small>{hint}</small>}
       </span>
     </label>
+  );
+}
+
+export function CheckField(props: Labelled & Bound<boolean>): ReactNode {
+  const error = useFieldError(props.name, props.label);
+  return (
+    <>
+      <Checkbox {...props} />
+      {error}
+    </>
   );
 }
 

@@ -2,6 +2,7 @@ import { CircleCheck, Info, LoaderCircle, type LucideIcon, OctagonAlert, Triangl
 import type { ReactNode } from 'react';
 import { ApiError } from '../api/http';
 import type { List } from '../api/queries';
+import { hasUnsaved } from '../lib/unsaved';
 import { Button } from './Button';
 
 const ICONS = { info: Info, good: CircleCheck, warn: TriangleAlert, bad: OctagonAlert };
@@ -54,7 +55,10 @@ interface Loadable<Data> {
   refetch(): unknown;
 }
 
-/** Shows a query's data or its error. During an outage the last data stays on screen, below a warning. */
+/**
+ * Shows a query's data or its error. The last data stays on screen below the error during an outage, and
+ * while the page holds unsaved text, such as the edit of a document that somebody else has deleted.
+ */
 export function Loaded<Data>({
   query,
   children,
@@ -74,7 +78,7 @@ export function Loaded<Data>({
           </Notice>
         </div>
       )}
-      {data !== undefined && !refused && children(data)}
+      {data !== undefined && (!refused || hasUnsaved()) && children(data)}
     </>
   );
 }

@@ -4,9 +4,11 @@ import { Link, Route, Routes } from 'react-router';
 import { useLiveUpdates } from '../api/live';
 import { SessionContext, useSessionQuery } from '../api/session';
 import { Page } from '../components/Page';
+import { RightForContext } from '../components/PageLink';
 import { Empty, Loaded } from '../components/states';
 import { Toasts } from '../components/Toasts';
-import { features, routes } from './features';
+import { useLeaveWarning } from '../lib/unsaved';
+import { features, rightFor, routes } from './features';
 import { Layout } from './Layout';
 import { Login } from './Login';
 import { Restricted } from './Restricted';
@@ -37,6 +39,7 @@ function NotFound(): ReactNode {
 
 function Console(): ReactNode {
   const offline = useLiveUpdates();
+  useLeaveWarning();
   const pages = (
     <Routes>
       <Route element={<Layout offline={offline} bare />}>{routesWhere(true)}</Route>
@@ -58,7 +61,9 @@ export function App({ linkProblem }: { linkProblem?: string }): ReactNode {
       {(session) =>
         session ? (
           <SessionContext value={session}>
-            <Console />
+            <RightForContext value={rightFor}>
+              <Console />
+            </RightForContext>
             <Toasts />
           </SessionContext>
         ) : (

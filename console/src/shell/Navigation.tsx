@@ -1,11 +1,13 @@
 import { LogOut, Monitor, Moon, Sun } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link, useLocation } from 'react-router';
-import { logOut, useCan, useSession } from '../api/session';
+import { logOut, useSession } from '../api/session';
 import { ActionButton } from '../components/ActionButton';
 import { Button } from '../components/Button';
+import { useMayOpen } from '../components/PageLink';
+import { mayDiscardAll } from '../lib/unsaved';
 import type { NavEntry } from './feature';
-import { features, navEntries, rightFor } from './features';
+import { features, navEntries } from './features';
 import { Shortcuts } from './Shortcuts';
 import { SECTIONS } from './sections';
 import { applyTheme, savedTheme, THEMES } from './theme';
@@ -24,6 +26,7 @@ function ThemeSwitch(): ReactNode {
       variant="quiet"
       icon={THEME_ICONS[theme]}
       aria-label={`Theme: ${theme}. Switch to ${next}`}
+      repeats
       onClick={change}
     />
   );
@@ -76,8 +79,8 @@ function Section({ section, entries, current, onNavigate }: SectionProps): React
 }
 
 export function Navigation({ onNavigate }: { onNavigate(): void }): ReactNode {
-  const can = useCan();
-  const entries = navEntries.filter(({ to }) => can(rightFor(to)));
+  const mayOpen = useMayOpen();
+  const entries = navEntries.filter(({ to }) => mayOpen(to));
   const current = currentEntry(entries, useLocation().pathname);
   return (
     <div className="sidebar-body">
@@ -101,7 +104,12 @@ export function Navigation({ onNavigate }: { onNavigate(): void }): ReactNode {
         </Link>
         <Shortcuts entries={entries} />
         <ThemeSwitch />
-        <ActionButton variant="quiet" icon={LogOut} aria-label="Log out" action={logOut} />
+        <ActionButton
+          variant="quiet"
+          icon={LogOut}
+          aria-label="Log out"
+          action={async () => mayDiscardAll() && logOut()}
+        />
       </div>
     </div>
   );

@@ -1,6 +1,5 @@
 import { Copy } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { Link } from 'react-router';
 import { api } from '../../api/http';
 import { useCan } from '../../api/session';
 import type { ItemOf, ReplyOf, Right } from '../../api/types';
@@ -12,6 +11,7 @@ import { ChoicesField } from '../../components/compound-fields';
 import { Dialog } from '../../components/Dialog';
 import { Form, useForm } from '../../components/Form';
 import { SelectField, TextField } from '../../components/fields';
+import { PageLink } from '../../components/PageLink';
 import { Notice } from '../../components/states';
 import { RIGHT_OPTIONS } from './rights';
 
@@ -146,7 +146,7 @@ export function RevokedDialog({ outcome, onClose }: { outcome: Revocation; onClo
         ))}
         {held.map(({ id, description, owner }) => (
           <li key={`hold ${id}`}>
-            <Link to="/holds">Held for {owner}</Link>: {description}
+            <PageLink to="/holds">Held for {owner}</PageLink>: {description}
           </li>
         ))}
         {approvalsWithdrawn > 0 && <li>Approvals withdrawn: {approvalsWithdrawn}.</li>}

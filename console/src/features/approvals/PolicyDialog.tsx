@@ -7,7 +7,6 @@ import { EntryList } from '../../components/EntryList';
 import { type Bound, FormDialog, useForm } from '../../components/Form';
 import { CheckField, NumberField, TextField } from '../../components/fields';
 import { toLocal } from '../../lib/local-time';
-import { placeOf, rethrowInWords } from '../../lib/refusals';
 import type { TabProps } from '../estate/object-tab';
 
 export type Policy = ReplyOf<'get-change-policy'>;
@@ -44,7 +43,7 @@ function FreezeFields({
   index: number;
 }): ReactNode {
   const bind = <Value,>(key: string, value: Value): Bound<Value> => ({
-    name: placeOf(`freezes.${index}.${key}`, 'Freeze'),
+    name: `freezes.${index}.${key}`,
     value,
     onChange: (changed) => change({ ...freeze, [key]: changed }),
   });
@@ -80,8 +79,7 @@ export function PolicyDialog({
   const { readOnly, requireTicket, secondApprover, freezes } = policy;
   const { field, values } = useForm({ readOnly, requireTicket, secondApprover, freezes });
   const add = (freeze: Freeze): void => field('freezes').onChange([...values.freezes, freeze]);
-  const save = (): Promise<unknown> =>
-    api.call('set-change-policy', { ...values, id: object.id }).catch(rethrowInWords('Freeze'));
+  const save = (): Promise<unknown> => api.call('set-change-policy', { ...values, id: object.id });
   return (
     <FormDialog
       title={`Change policy of ${object.name}`}

@@ -1,11 +1,11 @@
 import { ArchiveRestore } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
 import { ActionButton } from '../../components/ActionButton';
 import { Command } from '../../components/Code';
 import { Card, Page } from '../../components/Page';
+import { PageLink } from '../../components/PageLink';
 import { Empty, Notice, Paged } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { Time } from '../../components/Time';
@@ -62,7 +62,7 @@ const COLUMNS: Column<Hold>[] = [
     kind: 'main',
     cell: (hold) => (
       <>
-        <Link to={pageOf(hold)}>{hold.description}</Link>
+        <PageLink to={pageOf(hold)}>{hold.description}</PageLink>
         <small className="clamp">{whyHeld(hold)}</small>
         {hold.voided.length > 0 && <Command text={hold.voided.join('\n')} />}
       </>

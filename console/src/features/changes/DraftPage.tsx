@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
+import { EditConflict } from '../../components/EditConflict';
 import { Form, type FormState, useForm } from '../../components/Form';
 import { CheckField, NumberField, TextField } from '../../components/fields';
 import { Card, Page } from '../../components/Page';
@@ -107,6 +108,12 @@ function DraftForm({ id, source }: { id?: number; source?: Change }): ReactNode 
           <StepsField inSteps={values.inSteps} {...field('steps')} />
           <ChecksField noun="Post-check" {...field('postChecks')} />
           <Terms {...form} />
+          {id && source && source.revision > (saved?.revision ?? 0) && (
+            <EditConflict
+              theirs={`/changes/${id}`}
+              onKeepMine={() => setSaved({ id, revision: source.revision })}
+            />
+          )}
         </Form>
       </Card>
     </Page>

@@ -1,6 +1,6 @@
 import { CheckCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { api } from '../../api/http';
+import { api, InputError } from '../../api/http';
 import { useCan } from '../../api/session';
 import type { Approval, Run } from '../../api/types';
 import { State } from '../../components/Badge';
@@ -40,7 +40,8 @@ function Review({ listed, onClose }: { listed: Approval[]; onClose(): void }): R
     try {
       await api.call('approve-calls', { ids: listed.map(({ id }) => id), ticket });
     } catch (error) {
-      if (error instanceof Error && error.message.startsWith('ticket:')) setNeedsTicket(true);
+      if (error instanceof InputError && error.issues.some(({ path }) => path === 'ticket'))
+        setNeedsTicket(true);
       throw error;
     }
   };

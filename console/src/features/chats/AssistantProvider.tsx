@@ -4,6 +4,7 @@ import { ApiError, api } from '../../api/http';
 import { useCan, useSession } from '../../api/session';
 import { AssistantContext, type FieldToFill, type Subject } from '../../components/assistant';
 import { toast } from '../../components/Toasts';
+import { useUnsaved } from '../../lib/unsaved';
 import { useChat } from './chats';
 import { openerFor, quote } from './openers';
 import { StateContext, type Unsent, useOnAssistantPage, usePlacement } from './state';
@@ -23,6 +24,7 @@ async function suggest({ form, field, values }: FieldToFill): Promise<string> {
 function Provide({ userId, children }: PropsWithChildren<{ userId: number }>): ReactNode {
   const [placement, place] = usePlacement(userId);
   const [unsent, setUnsent] = useState<Unsent>({ text: '', choices: {} });
+  useUnsaved({ isUnsaved: () => unsent.text.trim() !== '', outlivesPage: true });
   const [wantsFocus, setWantsFocus] = useState(false);
   const onPage = useOnAssistantPage();
 

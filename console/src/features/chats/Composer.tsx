@@ -3,7 +3,7 @@ import { ArrowUp, Square } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react';
 import { useMatch } from 'react-router';
 import { api } from '../../api/http';
-import { queryClient, useAction, useApi } from '../../api/queries';
+import { queryClient, useApi, useSingleAction } from '../../api/queries';
 import { ActionButton } from '../../components/ActionButton';
 import { Button } from '../../components/Button';
 import { toast } from '../../components/Toasts';
@@ -62,7 +62,7 @@ export function Composer({ profile, chat, chatId, onSelect }: Props): ReactNode 
   const { terms, choose, settled } = useTerms(profile, chat);
   const objectId = useObjectOnScreen();
 
-  const sending = useAction(async (message: string) => {
+  async function deliver(message: string): Promise<void> {
     const { id } = chat ?? (await api.call('create-chat', terms));
     try {
       await api.call('send-message', { id, message, objectId, terminal: terminalOnScreen() });
@@ -75,11 +75,12 @@ export function Composer({ profile, chat, chatId, onSelect }: Props): ReactNode 
     } finally {
       if (!chat) onSelect(id);
     }
-  });
+  }
+  const sending = useSingleAction(deliver, ({ message }) => toast(message, 'bad'));
   const loaded = chat !== undefined || chatId === undefined;
   const ready = loaded && settled && !chat?.busy && !sending.isPending && unsent.text.trim() !== '';
   function send(): void {
-    if (ready) sending.mutateAsync(unsent.text).catch((error: Error) => toast(error.message, 'bad'));
+    if (ready) sending.start(unsent.text);
   }
 
   return (

@@ -1,13 +1,14 @@
 import { CalendarClock } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import { useApi } from '../../api/queries';
 import { useCan } from '../../api/session';
 import type { ReplyOf } from '../../api/types';
 import { State } from '../../components/Badge';
+import { LinkButton } from '../../components/Button';
 import { DialogButton } from '../../components/DialogButton';
 import { Filter } from '../../components/filters';
 import { Card, Facts, Page } from '../../components/Page';
+import { PageLink } from '../../components/PageLink';
 import { Loaded } from '../../components/states';
 import { Row } from '../../components/Table';
 import { Time } from '../../components/Time';
@@ -39,7 +40,7 @@ function Section({ title, items, more }: { title: string } & Handover['open']): 
               detail={item.detail}
               end={<Time at={item.time} />}
             >
-              {item.link ? <Link to={item.link}>{item.title}</Link> : item.title}
+              {item.link ? <PageLink to={item.link}>{item.title}</PageLink> : item.title}
             </Row>
           ))}
         </ul>
@@ -54,7 +55,7 @@ function Figures({ cost, figures }: Handover): ReactNode {
   const time = (seconds: number | null): string => (seconds === null ? 'None yet' : formatSeconds(seconds));
   const unpriced = cost.unpricedTokens > 0 ? '. Some models have no price, so the real cost is higher.' : '';
   return (
-    <Card title="Cost and results" actions={<Link to="/agents/usage">Usage</Link>}>
+    <Card title="Cost and results" actions={<LinkButton to="/agents/usage">Usage</LinkButton>}>
       <Facts
         facts={{
           Cost: `${formatMoney(cost.amount, cost.currency)} for ${counted(cost.tokens, 'token')}${unpriced}`,

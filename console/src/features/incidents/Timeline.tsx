@@ -1,7 +1,6 @@
 import './timeline.css';
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import type { ReplyOf } from '../../api/types';
@@ -10,6 +9,7 @@ import { State, toneOf } from '../../components/Badge';
 import { Command } from '../../components/Code';
 import { Markdown } from '../../components/Markdown';
 import { Card } from '../../components/Page';
+import { PageLink } from '../../components/PageLink';
 import { Loaded } from '../../components/states';
 import { download } from '../../lib/download';
 import { formatTime, inWords } from '../../lib/format';
@@ -25,7 +25,7 @@ function Step({ time, kind, state, title, detail, command, by, link }: Entry): R
     <li className="stack tight" data-tone={state ? toneOf(state) : 'neutral'}>
       <div className="muted small">{[inWords(kind), formatTime(time), by].filter(Boolean).join(' · ')}</div>
       <div className="row">
-        {link ? <Link to={link}>{title}</Link> : title} {state && <State state={state} />}
+        {link ? <PageLink to={link}>{title}</PageLink> : title} {state && <State state={state} />}
       </div>
       {command && <Command text={command} />}
       {detail &&

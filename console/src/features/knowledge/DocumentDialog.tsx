@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 import { api } from '../../api/http';
+import { EditConflict } from '../../components/EditConflict';
 import { FormDialog, useForm } from '../../components/Form';
 import { CheckField, TextField } from '../../components/fields';
 import type { Document } from './parts';
@@ -8,7 +9,7 @@ import type { Document } from './parts';
 export function DocumentDialog({ document, onClose }: { document?: Document; onClose(): void }): ReactNode {
   const navigate = useNavigate();
   // Keep the version that the edit began from. The page behind the dialog updates when somebody else saves.
-  const [version] = useState(document?.version);
+  const [version, setVersion] = useState(document?.version);
   const { values, field } = useForm({
     title: document?.title ?? '',
     text: document?.text ?? '',
@@ -41,6 +42,9 @@ export function DocumentDialog({ document, onClose }: { document?: Document; onC
         hint="Otherwise a reader needs rights to the nodes that it names. If a run wrote it, they also need rights to all that the run could see."
         {...field('shared')}
       />
+      {document && document.version !== version && (
+        <EditConflict theirs={`/documents/${document.id}`} onKeepMine={() => setVersion(document.version)} />
+      )}
     </FormDialog>
   );
 }

@@ -8,7 +8,6 @@ import { LinesField } from '../../components/compound-fields';
 import { EntryList } from '../../components/EntryList';
 import { type Bound, FormDialog, useForm } from '../../components/Form';
 import { NumberField, SelectField } from '../../components/fields';
-import { placeOf, rethrowInWords } from '../../lib/refusals';
 import type { TabProps } from '../estate/object-tab';
 
 export type Policy = ReplyOf<'get-escalation-policy'>;
@@ -30,7 +29,7 @@ function StepFields({
 }): ReactNode {
   const channels = useApi('list-channels', { limit: 1000 }).data?.items ?? [];
   const bind = <Key extends keyof Step>(key: Key): Bound<Step[Key]> => ({
-    name: placeOf(`steps.${index}.${key}`, 'Step'),
+    name: `steps.${index}.${key}`,
     value: step[key],
     onChange: (changed) => change({ ...step, [key]: changed }),
   });
@@ -65,7 +64,7 @@ export function EscalationDialog({
   };
   const save = (): Promise<unknown> => {
     const steps = values.steps.map((step) => ({ ...step, channel: step.channel || null }));
-    return api.call('set-escalation-policy', { object: object.id, steps }).catch(rethrowInWords('Step'));
+    return api.call('set-escalation-policy', { object: object.id, steps });
   };
   return (
     <FormDialog

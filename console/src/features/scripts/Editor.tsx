@@ -1,5 +1,5 @@
 import { Check, Play, Save } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
@@ -8,11 +8,13 @@ import { ActionButton } from '../../components/ActionButton';
 import { State } from '../../components/Badge';
 import { Button } from '../../components/Button';
 import { Output } from '../../components/Code';
+import { EditConflict } from '../../components/EditConflict';
 import { FormDialog, useForm } from '../../components/Form';
 import { TextField } from '../../components/fields';
 import { Card } from '../../components/Page';
 import { Loaded, Notice } from '../../components/states';
 import { toast } from '../../components/Toasts';
+import { useUnsaved } from '../../lib/unsaved';
 import { NeedsYou } from '../runs/NeedsYou';
 import { parseField, type Script, SourceField } from './parts';
 
@@ -39,22 +41,26 @@ function Result({ taskId }: { taskId: number }): ReactNode {
 function SaveDialog({
   script,
   source,
+  original,
+  onSaved,
   onClose,
 }: {
   script?: Script;
   source: string;
+  /** The source that the edit began from. */
+  original: string;
+  onSaved(): void;
   onClose(): void;
 }): ReactNode {
   const navigate = useNavigate();
   const { values, field } = useForm({ name: script?.name ?? '', description: script?.description ?? '' });
   const save = async (): Promise<void> => {
     const { name, description } = values;
-    await api.call('save-script', {
-      name,
-      description,
-      source,
-      replace: name === script?.name,
-    });
+    const replace = name === script?.name;
+    if (replace && (await api.call('get-script', { name })).source !== original)
+      throw new Error('Nothing was saved, because somebody else has saved this script since you opened it.');
+    await api.call('save-script', { name, description, source, replace });
+    onSaved();
     toast(`Saved ${name}.`);
     await navigate(`/scripts/library/${name}`);
   };
@@ -79,6 +85,14 @@ export function Editor({ script }: { script?: Script }): ReactNode {
   const [error, setError] = useState<string>();
   const [taskId, setTaskId] = useState<number>();
   const [saving, setSaving] = useState(false);
+  const [original, setOriginal] = useState(source);
+  // Saving leaves the page before the next render, so state would be too late.
+  const saved = useRef(source);
+  useUnsaved({ isUnsaved: () => source !== saved.current });
+  const onSaved = (): void => {
+    saved.current = source;
+    setOriginal(source);
+  };
 
   async function check(): Promise<boolean> {
     const checked = await api.call('check-script', { source });
@@ -111,6 +125,12 @@ export function Editor({ script }: { script?: Script }): ReactNode {
           rows={2}
           {...field('input')}
         />
+        {script && script.source !== original && script.source !== source && !saving && (
+          <EditConflict
+            theirs={`/scripts/library/${script.name}`}
+            onKeepMine={() => setOriginal(script.source)}
+          />
+        )}
         {error && <Notice tone="bad">{error}</Notice>}
         <div className="row">
           <ActionButton variant="primary" icon={Play} disabled={!source} action={run}>
@@ -131,7 +151,15 @@ export function Editor({ script }: { script?: Script }): ReactNode {
         </div>
       </Card>
       {taskId && <Result taskId={taskId} />}
-      {saving && <SaveDialog script={script} source={source} onClose={() => setSaving(false)} />}
+      {saving && (
+        <SaveDialog
+          script={script}
+          source={source}
+          original={original}
+          onSaved={onSaved}
+          onClose={() => setSaving(false)}
+        />
+      )}
     </>
   );
 }

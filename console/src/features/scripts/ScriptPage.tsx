@@ -18,15 +18,14 @@ const CONFIRM = {
 
 export default function ScriptPage(): ReactNode {
   const navigate = useNavigate();
-  const query = useApi('get-script', { name: useParams().name ?? '' });
+  const { name = '' } = useParams();
+  const query = useApi('get-script', { name });
   const remove = useCan()('administer') && (
     <ActionButton
       icon={Trash2}
       aria-label="Delete"
       confirm={CONFIRM}
-      action={() =>
-        api.call('delete-script', { name: useParams().name ?? '' }).then(() => navigate(SCRIPTS.to))
-      }
+      action={() => api.call('delete-script', { name }).then(() => navigate(SCRIPTS.to))}
     />
   );
   return (

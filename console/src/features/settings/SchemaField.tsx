@@ -5,10 +5,9 @@ import { ChoicesField, LinesField } from '../../components/compound-fields';
 import { EntryList } from '../../components/EntryList';
 import { CheckField, Field, NumberField, SelectField, TextField } from '../../components/fields';
 import { inWords } from '../../lib/format';
-import { placeOf } from '../../lib/refusals';
 import { blankFor, type Control, controlFor, type Schema } from './schema';
 
-export const ENTRY = 'Entry';
+const ENTRY = 'Entry';
 
 interface Props {
   schema: Schema;
@@ -23,7 +22,7 @@ interface Props {
 /** The value is of the type that the schema says, or else not given yet. */
 function bound<Value>({ schema, path, label, value, onChange }: Props, blank: Value) {
   return {
-    name: placeOf(path, ENTRY),
+    name: path,
     label,
     hint: schema.description,
     value: (value ?? blank) as Value,
@@ -116,11 +115,7 @@ function JsonControl(props: Props): ReactNode {
     }
   };
   return (
-    <Field
-      label={`${props.label}, as JSON`}
-      name={placeOf(props.path, ENTRY)}
-      hint={props.schema.description}
-    >
+    <Field label={`${props.label}, as JSON`} name={props.path} hint={props.schema.description}>
       {(control) => (
         <textarea
           {...control}

@@ -2,8 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { api } from '../../api/http';
 import type { ReplyOf } from '../../api/types';
 import { FormDialog } from '../../components/Form';
-import { rethrowInWords } from '../../lib/refusals';
-import { ENTRY, SchemaField } from './SchemaField';
+import { SchemaField } from './SchemaField';
 import { controlFor, type Schema } from './schema';
 
 /** The API cannot type a setting's value and schema, because they differ from one setting to the next. */
@@ -14,8 +13,7 @@ export function SettingDialog({ setting, onClose }: { setting: Setting; onClose(
   const schema = setting.schema as Schema;
   const [value, setValue] = useState(setting.value);
   const control = controlFor(schema);
-  const save = (): Promise<unknown> =>
-    api.call('change-setting', { name, value }).catch(rethrowInWords(ENTRY));
+  const save = (): Promise<unknown> => api.call('change-setting', { name, value });
   return (
     <FormDialog
       title={name}

@@ -7,6 +7,7 @@ import { useCan } from '../../api/session';
 import type { ReplyOf } from '../../api/types';
 import { Badge } from '../../components/Badge';
 import { Card, Facts } from '../../components/Page';
+import { PageLink } from '../../components/PageLink';
 import { Empty, Paged } from '../../components/states';
 import { Row } from '../../components/Table';
 import { Time } from '../../components/Time';
@@ -35,7 +36,7 @@ function Author({ by, nodeId }: Pick<Change, 'by' | 'nodeId'>): ReactNode {
   return (
     <>
       {' '}
-      by <Link to={to}>{by.summary}</Link>
+      by <PageLink to={to}>{by.summary}</PageLink>
     </>
   );
 }

@@ -124,8 +124,8 @@ export function Drawing({ map, marks, selected, onSelect }: Props): ReactNode {
   return (
     <div className="card map">
       <div className="row map-tools">
-        <Button icon={ZoomIn} aria-label="Zoom in" onClick={() => view.zoom(1.4)} />
-        <Button icon={ZoomOut} aria-label="Zoom out" onClick={() => view.zoom(1 / 1.4)} />
+        <Button icon={ZoomIn} repeats aria-label="Zoom in" onClick={() => view.zoom(1.4)} />
+        <Button icon={ZoomOut} repeats aria-label="Zoom out" onClick={() => view.zoom(1 / 1.4)} />
         <Button icon={Maximize} aria-label="Show it all" onClick={() => view.show(whole)} />
         <Button icon={Download} onClick={exportSvg}>
           SVG
