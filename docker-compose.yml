@@ -1,4 +1,4 @@
-# Secrets come from .env; see docs/deployment.md. Temporal has no login of its own, so only the API
+# Secrets come from .env; see docs/guides/install.md. Temporal has no login of its own, so only the API
 # publishes a port, and admins reach Temporal's UI through it at /temporal.
 name: nocturne
 

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { configOption, dataOption, hostOption, portOption, type ServerOptions } from '../server/options';
+import { describeVariables } from '../server/variables';
 
 export function define(command: Command): void {
   command
@@ -8,6 +9,7 @@ export function define(command: Command): void {
     .addOption(dataOption())
     .addOption(hostOption())
     .addOption(portOption())
+    .addHelpText('after', describeVariables)
     .action(async (options: ServerOptions) => {
       const { runRoles } = await import('../server/run.js');
       await runRoles(options, { api: true, worker: true });

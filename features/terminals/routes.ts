@@ -75,7 +75,7 @@ export function mount(router: Router, { services, document, urlInput, ...tools }
     rows: size.shape.rows.default(24),
   });
   const description =
-    'A WebSocket to a terminal on a node that you control. docs/terminal.md has its messages';
+    'A WebSocket to a terminal on a node that you control. features/terminals/README.md has its messages';
   document({ name: 'open-terminal', description, route, right, input, output: z.void() });
 
   router.get(route.path, async (request, response) => {

@@ -16,7 +16,7 @@ export function commandsPage(): string {
   return page(
     'Commands',
     'Every command has `--help`. Those that talk to a server take `--server <url>` and `--json`, and lists take\n' +
-      '`--limit <n>`. [The command line](../cli.md) has the rules that they share.',
+      '`--limit <n>`. [The command line](../guides/connect-other-tools.md) has the rules that they share.',
     ...commandTree().commands.flatMap((command) => [
       `## ${command.name()}`,
       sentence(command.description()),

@@ -1,6 +1,6 @@
+import { VARIABLES } from '../../cli/server/variables';
 import { PRESETS } from '../../engine/providers/presets';
 import { PROVIDER_KEYS } from '../../engine/providers/provider-config';
-import { VARIABLES } from './environment';
 import { code, page, table } from './markdown';
 
 /** The type has the compiler ask for a line here when a key is added. */
@@ -12,17 +12,20 @@ const KEYS: Record<(typeof PROVIDER_KEYS)[number], [byDefault: string, meaning: 
   Temperature: ['-1', '-1 leaves it to the provider'],
   TopP: ['-1', 'Likewise. It is capped at 1'],
   VerifySSL: ['`true`', 'For a private CA, keep it on and set `NODE_EXTRA_CA_CERTS`'],
-  Proxy: ['see [proxies](../providers.md#proxies)', "An HTTP proxy's URL, or `none`"],
+  Proxy: ['see [proxies](../../engine/providers/README.md#proxies)', "An HTTP proxy's URL, or `none`"],
   ContextSize: [
     '32768; Anthropic 8192',
     "The context window (Ollama's `num_ctx`). For Anthropic, the output limit",
   ],
   ContextWindow: [
-    '[asked of the server](../providers.md#context-window)',
+    '[asked of the server](../../engine/providers/README.md#context-window)',
     'The context window, for any type',
   ],
   Timeout: ['180', 'Seconds of silence before a call is an outage. A whole reply may take ten times as long'],
-  Slots: ['`default`', 'The [slots](../providers.md#slots) that it serves, separated by commas'],
+  Slots: [
+    '`default`',
+    'The [slots](../guides/connect-a-model.md#use-different-models-for-different-work) that it serves, separated by commas',
+  ],
   Fallback: ['none', 'The provider that takes over during an outage'],
   MaxConcurrency: [
     'no limit',
@@ -39,7 +42,7 @@ export function configurationPage(): string {
   ]);
   return page(
     'Configuration',
-    'What Nocturne reads as it starts: the environment, and one file of [model providers](../providers.md). All else is a\n' +
+    'What Nocturne reads as it starts: the environment, and one file of [model providers](../guides/connect-a-model.md). All else is a\n' +
       '[setting](settings.md).',
     ...Object.entries(VARIABLES).flatMap(([topic, variables]) => [
       `## ${topic}`,

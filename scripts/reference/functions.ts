@@ -9,11 +9,11 @@ export function functionsPage(): string {
   const skills = registry.skills.toSorted((a, b) => a.name.localeCompare(b.name));
   return page(
     'Functions',
-    'What a model, a [script](../scripts.md), a [schedule](../tasks.md#schedules) or an [MCP client](../mcp.md) can call,\n' +
+    'What a model, a [script](../guides/automate-a-fix.md#write-a-script), a [schedule](../guides/run-tasks.md#schedule-work-without-a-model) or an [MCP client](../guides/connect-other-tools.md) can call,\n' +
       'by skill, as it is described to the model. Required arguments are in bold. People call a function by its\n' +
       '[route](routes.md), where it has one. `object`, `scope`, `container` and `nodeId` are shown to a model as `node`\nor `nodes`, and a call may use either name.',
-    'A `read` or a `note` runs at once, and a `write` needs [approval](../approvals.md). "By command" means the\n' +
-      'class that the [command policy](../command-policy.md) gives it. Besides the system [right](../access.md), a call needs\n' +
+    'A `read` or a `note` runs at once, and a `write` needs [approval](../guides/approve-changes.md). "By command" means the\n' +
+      'class that the [command policy](../../core/devices/policy/README.md) gives it. Besides the system [right](../guides/manage-users.md), a call needs\n' +
       'rights on the objects that it names.',
     '## Offered from the start',
     functionTable([...basics]),

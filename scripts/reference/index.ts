@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { commandsPage } from './commands';
 import { configurationPage } from './configuration';
 import { functionsPage } from './functions';
+import { limitsPage } from './limits';
 import { routesPage } from './routes';
 import { settingsPage } from './settings';
 
@@ -13,6 +14,7 @@ export function referencePages(): Record<string, string> {
     'commands.md': commandsPage(),
     'configuration.md': configurationPage(),
     'functions.md': functionsPage(),
+    'limits.md': limitsPage(),
     'routes.md': routesPage(),
     'settings.md': settingsPage(),
   };

@@ -29,7 +29,7 @@ export function routesPage(): string {
   ];
   return page(
     'HTTP routes',
-    "[The HTTP API](../api.md) has the rules that all routes share. A server's `/openapi.json` has the type of every field,\n" +
+    "[The HTTP API](../guides/connect-other-tools.md) has the rules that all routes share. A server's `/openapi.json` has the type of every field,\n" +
       'and the replies. Required fields are in bold. [Functions](functions.md) have a page of their own.',
     ...groupsOf(sorted, ({ route }) => route.path.split('/')[2] ?? 'server').flatMap(([topic, members]) => [
       `## ${topic}`,

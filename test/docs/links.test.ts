@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { HAND_WRITTEN, PAGES } from './manual';
+import { CODE_NOTES, HAND_WRITTEN, PAGES } from './manual';
 
 /** As GitHub makes them. */
 const anchorOf = (heading: string) =>
@@ -13,7 +13,7 @@ const referenceOf = (name: string) => readFileSync(`docs/reference/${name}.md`, 
 
 /** The matches in hand-written pages that `exists` does not know, each with its page. */
 function unknown(pattern: RegExp, exists: (found: string) => boolean) {
-  const mentions = HAND_WRITTEN.flatMap(({ file, text }) =>
+  const mentions = [...HAND_WRITTEN, ...CODE_NOTES].flatMap(({ file, text }) =>
     (text.match(pattern) ?? []).map((found) => ({ file, found })),
   );
   expect(mentions).not.toEqual([]);
@@ -21,13 +21,14 @@ function unknown(pattern: RegExp, exists: (found: string) => boolean) {
 }
 
 test('every link leads to a file, and to a heading in it', () => {
-  const broken = PAGES.flatMap(({ file, all }) =>
+  const pages = [...PAGES, ...CODE_NOTES];
+  const broken = pages.flatMap(({ file, all }) =>
     [...all('link'), ...all('image')]
       .filter(({ href }) => !/^\w+:/.test(href))
       .filter(({ href }) => {
         const [path, anchor] = href.split('#');
         const target = path ? join(dirname(file), path) : file;
-        const headings = PAGES.find((page) => page.file === target)?.all('heading') ?? [];
+        const headings = pages.find((page) => page.file === target)?.all('heading') ?? [];
         return anchor ? !headings.some(({ text }) => anchorOf(text) === anchor) : !existsSync(target);
       })
       .map(({ href }) => `${file}: ${href}`),
@@ -39,6 +40,11 @@ test("the README's table has every page", () => {
   const table = PAGES[0]!.text.split('## Manual')[1];
   const missing = PAGES.slice(1).filter(({ file }) => !table!.includes(`(${file})`));
   expect(missing.map(({ file }) => file)).toEqual([]);
+});
+
+test('the manual stays short', () => {
+  expect(HAND_WRITTEN.length).toBeLessThanOrEqual(30);
+  expect(HAND_WRITTEN.flatMap(({ text }) => text.split(/\s+/)).length).toBeLessThan(35_000);
 });
 
 test('the routes that pages name exist', () => {

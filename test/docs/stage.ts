@@ -19,9 +19,13 @@ type Mapping = [RegExp, string | number | (() => Promise<string | number>)];
 
 const restartNginx = replies({ calls: [ssh('web-1', 'sudo systemctl restart nginx')] });
 
+const yamlIn = (page: string) =>
+  PAGES.find(({ file }) => file === page)!
+    .all('code')
+    .find(({ lang }) => lang === 'yaml')!.text;
+
 /** The files that the examples read, in a folder that is both their home and where they run. */
 function furnish(home: string, key: string) {
-  const plan = PAGES.find(({ file }) => file === 'docs/changes.md')!.all('code')[0]!.text;
   const files = {
     '.ssh/id_ed25519': key,
     '.ssh/config': 'Host gate\n  HostName 127.0.1.1\n',
@@ -30,7 +34,8 @@ function furnish(home: string, key: string) {
     'runbooks/bgp.md': '# BGP flapping\n\nLook at the carrier first.\n',
     'app.log': 'The shop has started\n',
     // The lab's switches have no route table.
-    'ntp.yaml': plan.replace(/.*show ip route.*\n/, ''),
+    'ntp.yaml': yamlIn('docs/guides/plan-a-change.md').replace(/.*show ip route.*\n/, ''),
+    'restart-nginx.yaml': yamlIn('docs/tutorial.md'),
     'bin/journalctl': '#!/bin/sh\necho "nginx has started"\n',
   };
   for (const [path, text] of Object.entries(files)) {

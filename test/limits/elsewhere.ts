@@ -8,7 +8,7 @@ export const ELSEWHERE: Record<string, Place> = {
   'Failed logins for one name, in 10 minutes': ['core/access/login.ts', 'account', 'access/login', 'strangers cannot lock a user out'],
   'Syslog connections over TCP': ['features/logs/intake/sockets.ts', 'MAX_CONNECTIONS', 'logs/listeners', 'past 2,000 connections'],
   'Bodies of logs waiting to be stored': ['features/logs/intake-routes.ts', 'MAX_WAITING', 'logs/over-http', '200 bodies wait'],
-  'A remote [file](files.md) that is read or written': ['features/files/remote.ts', 'MAX_FILE_BYTES', 'files/files-and-maintenance', 'larger than the limit'],
+  'A remote file that is read or written': ['features/files/remote.ts', 'MAX_FILE_BYTES', 'files/files-and-maintenance', 'larger than the limit'],
   'Rows of an SNMP column': ['core/snmp/index.ts', 'MAX_WALK', 'inventory/collection', 'more than 100,000 rows'],
   'Lines that differ in a diff': ['features/inventory/diff.ts', 'MAX_CHANGED_LINES', 'inventory/collection', 'Over 5000 lines differ'],
   'CPU time of a search, for each million characters': ['core/common/pattern.ts', 'SEARCH_MS', 'input/patterns', 'takes too long'],

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Sandbox } from '../../features/scripts/sandbox';
+import { LIMITS } from '../../scripts/reference/limits-table';
 import { ELSEWHERE } from './elsewhere';
 import { OUTSIDE_PROBES } from './outside';
 import { RUN_PROBES, stepAfter } from './runs';
@@ -9,22 +10,16 @@ import { TEXT_PROBES } from './text';
 const PROBES = { ...TEXT_PROBES, ...STORED_PROBES, ...RUN_PROBES, ...OUTSIDE_PROBES };
 const UNITS = { KiB: 1024, MiB: 1024 ** 2, s: 1000 };
 
-/** The page is the list of limits: each number and message that is tested comes from it. */
-const ROWS = readFileSync('docs/limits.md', 'utf8')
-  .split('\n')
-  .map((line) => line.split('|').map((cell) => cell.trim()))
-  .filter((cells) => /^\d/.test(cells[3] ?? ''))
-  .map(([, , what = '', limit = '', past = '', tested]) => {
+/** Each number and message that is tested is the one that the reference shows. */
+const ROWS = Object.values(LIMITS)
+  .flat()
+  .map(([what, limit, pastIt]) => {
     const [digits = '', unit = ''] = limit.replaceAll(',', '').split(' ');
-    return { what, limit: Number(digits) * (UNITS[unit] ?? 1), message: /"(.+)"/.exec(past)?.[1], tested };
+    return { what, limit: Number(digits) * (UNITS[unit] ?? 1), message: /"(.+)"/.exec(pastIt)?.[1] };
   });
 
-test('the page lists the limits that are known here, and says how each is tested', () => {
-  const known = [
-    ...Object.keys(PROBES).map((what) => `${what}: Both`),
-    ...Object.keys(ELSEWHERE).map((what) => `${what}: Past`),
-  ];
-  expect(ROWS.map(({ what, tested }) => `${what}: ${tested}`).sort()).toEqual(known.sort());
+test('the reference lists the limits that are tested here', () => {
+  expect(ROWS.map(({ what }) => what).sort()).toEqual(Object.keys({ ...PROBES, ...ELSEWHERE }).sort());
 });
 
 test.each(ROWS.filter(({ what }) => what in PROBES))('$what: $limit, and no more', async (row) => {

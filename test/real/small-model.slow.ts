@@ -7,7 +7,7 @@ import { type Nocturne, startNocturne } from '../support/nocturne';
 import { cached, fromPyPI, INSTALL_MS, run } from './install';
 import { startOllama } from './model-servers';
 
-// Too slow for CI. docs/providers.md has the command.
+// Too slow for CI. docs/accuracy.md has the command.
 const RUNS = Number(process.env.NOCTURNE_MODEL_RUNS ?? 20);
 const RUN_MS = 20 * 60_000;
 const MODEL = 'HuggingFaceTB/SmolLM2-1.7B-Instruct';

@@ -116,7 +116,7 @@ function Settings({ app }: View): ReactNode {
         ) : (
           <Empty icon={MessagesSquare} title="Slack is not connected">
             Ask in a thread and approve by button, with no public address. Create the app from the manifest in{' '}
-            <code>docs/slack.md</code>.
+            <code>features/slack/README.md</code>.
           </Empty>
         )}
       </Card>
