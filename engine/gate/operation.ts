@@ -214,7 +214,13 @@ export interface AssistantFunction<
   At extends Route = Route,
 > extends Definition<Input, Name> {
   /** The effect, or how to work it out. It throws a Refusal when the actor may not touch a target. */
-  effect: Effect | { assess(context: Context, input: z.output<Input>): Promise<Assessment> };
+  effect:
+    | Effect
+    | {
+        assess(context: Context, input: z.output<Input>): Promise<Assessment>;
+        /** What the reference shows, if not `write`. The gate never reads it. */
+        usually?: Effect | 'by command';
+      };
   /**
    * Returns text, or data that the model reads as JSON. The model also reads the message of a Refusal. Unless
    * `remote` is set, a note or a write runs in one transaction with its result.

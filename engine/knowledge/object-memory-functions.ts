@@ -16,6 +16,7 @@ const entry = byObject.extend({ key: memoryKey.shape.key });
 const aiData = memoryView.pick({ value: true, author: true, updatedAt: true });
 
 export const noteOnObject = {
+  usually: 'note' as const,
   async assess({ db, actor }: Context, { object }: Partial<z.output<typeof byObject>>): Promise<Assessment> {
     if (object === undefined) return { effect: 'note' };
     const { id, name } = await findObject(db, actor, object);

@@ -76,7 +76,7 @@ const documents = [
     name: 'save-document',
     description: 'Save a new document, or a new version of one.',
     right,
-    effect: { assess: assessSave },
+    effect: { usually: 'note', assess: assessSave },
     input: saveRequest,
     handler: saveFromRun,
   }),

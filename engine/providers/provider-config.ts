@@ -9,6 +9,7 @@ import {
   type ProviderEndpoint,
   type ProviderType,
 } from './presets';
+import type { ProviderKey } from './provider-keys';
 import { type ConfigValues, closestMatch } from './section';
 import { SLOTS, type Slot } from './types';
 
@@ -32,23 +33,6 @@ export interface ProviderConfig extends ProviderEndpoint {
   stored?: true;
 }
 
-export const PROVIDER_KEYS = [
-  'Type',
-  'URL',
-  'Model',
-  'Token',
-  'Temperature',
-  'TopP',
-  'VerifySSL',
-  'Proxy',
-  'ContextSize',
-  'ContextWindow',
-  'Timeout',
-  'Slots',
-  'Fallback',
-  'MaxConcurrency',
-] as const;
-export type ProviderKey = (typeof PROVIDER_KEYS)[number];
 export type ProviderSection = ConfigValues<ProviderKey>;
 
 const MAX_TOKENS = 100_000_000;

@@ -119,7 +119,7 @@ const readPlannedFiles = defineFunction({
   output: z.object({ files: z.array(z.object({ nodeId: id, path: z.string(), diff: z.string() })) }),
   right,
   remote: true,
-  effect: { assess: (context, { id }) => assessReading(context, id) },
+  effect: { usually: 'read', assess: (context, { id }) => assessReading(context, id) },
   route: { method: 'POST', path: '/v1/changes/:id/files' },
   async handler(context, { id }) {
     const edits = await readFiles(context, id);

@@ -115,6 +115,7 @@ export const checkPath = defineFunction({
   right: 'use-assistant',
   remote: true,
   effect: {
+    usually: 'read',
     assess: async (context, request) =>
       readOf(await nodesAround(context, await complaintOf(context, request))),
   },

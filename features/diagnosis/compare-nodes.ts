@@ -24,6 +24,7 @@ export const compareNodes = defineFunction({
   right: 'use-assistant',
   remote: true,
   effect: {
+    usually: 'read',
     async assess({ db, actor }, { nodes: names }) {
       const named = await selectNodes(db, actor, { names });
       if (named.length > MAX_NODES)

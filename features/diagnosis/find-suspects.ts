@@ -94,6 +94,7 @@ export const findSuspects = defineFunction({
   right: 'use-assistant',
   remote: true,
   effect: {
+    usually: 'read',
     async assess(context, request) {
       const nodes = await nodesAround(context, await complaintOf(context, request));
       if (nodes.length === 0)

@@ -66,6 +66,7 @@ export const skill = {
       route: { method: 'POST', path: '/v1/alarms/:id/comments', status: 201 },
       right: 'signed-in',
       effect: {
+        usually: 'note',
         async assess({ db, actor }, { id }) {
           const { object } = await findAlarm(db, actor, id);
           return { effect: 'note', targets: [{ id: object.id, name: object.name }] };

@@ -87,6 +87,7 @@ export const functions = [
     route: { method: 'POST', path: '/v1/objects/:object/poll' },
     right: 'signed-in',
     effect: {
+      usually: 'read',
       async assess({ db, actor }, { object }) {
         const { id, name } = await findNode(db, actor, object);
         return { effect: 'read', targets: [{ id, name }] };

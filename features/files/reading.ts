@@ -109,7 +109,7 @@ export const fileReadFunctions = [
     input: place.extend(pageRequest.shape),
     output: folderPage,
     route: { method: 'GET', path: '/v1/nodes/:node/files' },
-    effect: { assess: assessLook },
+    effect: { usually: 'read', assess: assessLook },
     handler: (context, { path, after = 0, limit }) =>
       lookAt(context, async (files) => {
         const all = await files.list(await files.locate(path));
@@ -125,7 +125,7 @@ export const fileReadFunctions = [
     input: place,
     output: z.string(),
     route: { method: 'GET', path: '/v1/nodes/:node/file' },
-    effect: { assess: assessOpening },
+    effect: { usually: 'read', assess: assessOpening },
     async handler(context, { path }) {
       const { id: nodeId } = requireFound(context.assessment.targets?.[0], 'The node');
       let version = 0;
@@ -146,7 +146,7 @@ export const fileReadFunctions = [
     }),
     output: filePart,
     route: { method: 'GET', path: '/v1/nodes/:node/file-part' },
-    effect: { assess: assessOpening },
+    effect: { usually: 'read', assess: assessOpening },
     async handler(context, { path, offset }) {
       let part: FilePart | undefined;
       const { text } = await withFiles(context, async (files) => {
@@ -169,7 +169,7 @@ export const fileReadFunctions = [
       sha256: z.string().optional(),
     }),
     route: { method: 'GET', path: '/v1/nodes/:node/file-info' },
-    effect: { assess: assessOpening },
+    effect: { usually: 'read', assess: assessOpening },
     handler: (context, { path }) =>
       lookAt(context, async (files) => {
         const real = await locateToOpen(context, files, path);
@@ -193,7 +193,7 @@ export const fileReadFunctions = [
     }),
     output: z.string(),
     route: { method: 'GET', path: '/v1/nodes/:node/file-search' },
-    effect: { assess: assessLook },
+    effect: { usually: 'read', assess: assessLook },
     handler: async (context, query) =>
       (await withFiles(context, (files) => search(context, files, query))).text,
   }),

@@ -152,6 +152,7 @@ export const incidentEditFunctions = [
     input: byId.extend({ text: z.string().trim().min(1).max(4000) }),
     output: byId,
     effect: {
+      usually: 'note',
       assess: async (context, input) => ({
         ...(await changeTo(context, input.id, 'Comments on')),
         effect: 'note',

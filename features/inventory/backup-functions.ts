@@ -28,7 +28,7 @@ export const backupFunctions = [
     route: { method: 'POST', path: '/v1/backups' },
     right: 'use-assistant',
     remote: true,
-    effect: { assess: assessCollection },
+    effect: { usually: 'read', assess: assessCollection },
     input: whichNodes,
     output: collectionReport.extend({ changed: z.array(z.string()).describe('Nodes with a new version') }),
     async handler(context) {

@@ -51,7 +51,7 @@ export const skill = {
       route: { method: 'POST', path: '/v1/inventory/refresh' },
       right: 'use-assistant',
       remote: true,
-      effect: { assess: assessCollection },
+      effect: { usually: 'read', assess: assessCollection },
       input: whichNodes,
       output: collectionReport,
       handler: (context) => collect(context, [system, hardware, software, interfaces]),

@@ -35,7 +35,10 @@ export const skill = {
       name: 'lookup-dns',
       description: 'The DNS records of a name, or the names of an address.',
       right,
-      effect: { assess: async (context, request) => (await loadDns()).assessDns(context, request) },
+      effect: {
+        usually: 'read',
+        assess: async (context, request) => (await loadDns()).assessDns(context, request),
+      },
       remote: true,
       input: dnsRequest,
       handler: async (context, request) => (await loadDns()).lookUpDns(context, request),

@@ -51,6 +51,7 @@ export const executeTool = defineFunction({
   output: z.object({ ok: z.boolean(), output: z.string() }),
   route: { method: 'POST', path: '/v1/nodes/:node/tools/:tool' },
   effect: {
+    usually: 'by command',
     async assess({ db, actor }, input) {
       const target = await findNode(db, actor, input.node);
       const tool = await findHostCommand(db, target, input.tool);

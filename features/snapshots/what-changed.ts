@@ -79,6 +79,7 @@ export const whatChanged = defineFunction({
   input,
   output,
   effect: {
+    usually: 'read',
     async assess({ db, actor }, { nodes: names, refresh }) {
       const nodes = await selectNodes(db, actor, { names });
       const targets = nodes.map(({ id, name, platform }) => ({ id, name, platform: platform ?? undefined }));

@@ -49,6 +49,7 @@ export const executeFleetCommand = defineFunction({
   right: 'use-assistant',
   remote: true,
   effect: {
+    usually: 'by command',
     assess: async (context, given) => ({ ...(await assess(context, given)), rationale: given.rationale }),
   },
   async handler(context, { commands, timeoutSeconds }) {

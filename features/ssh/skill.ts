@@ -19,6 +19,7 @@ const executeSshCommand = defineFunction({
   right: 'use-assistant',
   remote: true,
   effect: {
+    usually: 'by command',
     assess: async ({ db, actor }, input) => ({
       ...(await assessCommands(db, [await findNode(db, actor, input.node)], [input.command])),
       rationale: input.rationale,

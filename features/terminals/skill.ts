@@ -37,6 +37,7 @@ function targetOf({ nodeId, nodeName, platform }: OpenTerminal): Target {
  * see it.
  */
 const looking = {
+  usually: 'read' as const,
   async assess({ db, actor }: Context, { terminal }: z.output<typeof byTerminal>): Promise<Assessment> {
     return { effect: 'read', targets: [targetOf(await findOwnTerminal(db, actor, terminal))] };
   },
@@ -57,6 +58,7 @@ const listTerminals = defineFunction({
   description: "The user's open terminals. The focused one is what they mean by 'my terminal'.",
   input: z.object({}),
   effect: {
+    usually: 'read',
     assess: async ({ db, actor }) => ({
       effect: 'read',
       targets: (await ownTerminals(db, actor)).map(targetOf),
@@ -125,6 +127,7 @@ const typeInTerminal = defineFunction({
   input: byTerminal.extend({ command, timeoutSeconds: z.int().min(1).max(600).default(30) }),
   remote: true,
   effect: {
+    usually: 'by command',
     async assess({ db, actor }, input): Promise<Assessment> {
       const terminal = await findOwnTerminal(db, actor, input.terminal);
       const { standing, platform } = terminal;

@@ -31,6 +31,7 @@ export const showOnMap = defineFunction({
   right: 'use-assistant',
   notEvidence: true,
   effect: {
+    usually: 'read',
     async assess({ db, actor }, { marks }) {
       const nodes = await findNodes(
         db,

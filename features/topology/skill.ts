@@ -42,7 +42,7 @@ export const skill = {
       route: { method: 'POST', path: '/v1/topology/discover' },
       right: 'use-assistant',
       remote: true,
-      effect: { assess: assessCollection },
+      effect: { usually: 'read', assess: assessCollection },
       input: whichNodes.extend({
         routes: z
           .boolean()

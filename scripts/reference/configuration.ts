@@ -1,40 +1,14 @@
 import { VARIABLES } from '../../cli/server/variables';
 import { PRESETS } from '../../engine/providers/presets';
-import { PROVIDER_KEYS } from '../../engine/providers/provider-config';
+import { PROVIDER_KEY_HELP } from '../../engine/providers/provider-keys';
 import { code, page, table } from './markdown';
 
-/** The type has the compiler ask for a line here when a key is added. */
-const KEYS: Record<(typeof PROVIDER_KEYS)[number], [byDefault: string, meaning: string]> = {
-  Type: ['`openai`', 'One of the [types](#provider-types)'],
-  URL: ['by type', 'A host, a base URL or the whole endpoint'],
-  Model: ['by type', 'For Azure, the deployment'],
-  Token: ['none', 'The API key'],
-  Temperature: ['-1', '-1 leaves it to the provider'],
-  TopP: ['-1', 'Likewise. It is capped at 1'],
-  VerifySSL: ['`true`', 'For a private CA, keep it on and set `NODE_EXTRA_CA_CERTS`'],
-  Proxy: ['see [proxies](../../engine/providers/README.md#proxies)', "An HTTP proxy's URL, or `none`"],
-  ContextSize: [
-    '32768; Anthropic 8192',
-    "The context window (Ollama's `num_ctx`). For Anthropic, the output limit",
-  ],
-  ContextWindow: [
-    '[asked of the server](../../engine/providers/README.md#context-window)',
-    'The context window, for any type',
-  ],
-  Timeout: ['180', 'Seconds of silence before a call is an outage. A whole reply may take ten times as long'],
-  Slots: [
-    '`default`',
-    'The [slots](../guides/connect-a-model.md#use-different-models-for-different-work) that it serves, separated by commas',
-  ],
-  Fallback: ['none', 'The provider that takes over during an outage'],
-  MaxConcurrency: [
-    'no limit',
-    'Calls at once, across all workers. The others wait, and `Timeout` starts when their turn comes',
-  ],
-};
-
 export function configurationPage(): string {
-  const keys = PROVIDER_KEYS.map((key) => [code(key), ...KEYS[key]]);
+  const keys = Object.entries(PROVIDER_KEY_HELP).map(([key, { byDefault, meaning }]) => [
+    code(key),
+    byDefault,
+    meaning,
+  ]);
   const types = Object.entries(PRESETS).map(([type, { url, model }]) => [
     code(type),
     url ? code(url) : 'none',

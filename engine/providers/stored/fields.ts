@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { Refusal } from '../../../core/common/errors';
 import { PROVIDER_TYPES } from '../presets';
-import { PROVIDER_KEYS, type ProviderConfig, type ProviderKey, readProvider } from '../provider-config';
+import { type ProviderConfig, readProvider } from '../provider-config';
+import { PROVIDER_KEYS, type ProviderKey } from '../provider-keys';
 import { ConfigValues } from '../section';
 import { SLOTS } from '../types';
 

@@ -22,6 +22,7 @@ const LAST_ARC = 2 ** 31 - 1;
 const values = z.array(z.string()).describe('Each reads "OID = type: value"');
 
 const readsNode = {
+  usually: 'read' as const,
   async assess({ db, actor }: Context, input: { node: ObjectRef }): Promise<Assessment> {
     const { id, name } = await findNode(db, actor, input.node);
     return { effect: 'read', targets: [{ id, name }] };

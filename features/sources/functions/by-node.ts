@@ -52,6 +52,9 @@ async function assess(
 
 /** What the functions that read from a source of this kind have in common. */
 export function readsFrom(kind: SourceKind) {
-  const effect = { assess: (context: Context, input: About) => assess(context, kind, input) };
+  const effect = {
+    usually: 'read' as const,
+    assess: (context: Context, input: About) => assess(context, kind, input),
+  };
   return { right: 'use-assistant', remote: true, effect } as const;
 }

@@ -16,6 +16,7 @@ const shared = {
   right: 'use-assistant',
   remote: true,
   effect: {
+    usually: 'read',
     async assess({ db, actor }: Context, { source }: BySource): Promise<Assessment> {
       return {
         effect: 'read',

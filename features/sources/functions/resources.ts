@@ -69,7 +69,10 @@ function functionsOf(source: Source): AssistantFunction[] {
     description: `Read from the HTTP API ${name}.`,
     input: request,
     ...shared,
-    effect: { assess: (context, input) => assess(context, name, { ...input, method: 'GET' }) },
+    effect: {
+      usually: 'read',
+      assess: (context, input) => assess(context, name, { ...input, method: 'GET' }),
+    },
     handler: (context, input) => call(context, name, { ...input, method: 'GET' }),
   });
   const send = defineFunction({
