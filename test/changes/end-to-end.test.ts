@@ -89,6 +89,26 @@ describe('a change that works', () => {
 });
 
 describe('a change that goes wrong', () => {
+  test.concurrent('a chat whose change was rolled back is not only called completed', async () => {
+    const router = await addRouter('ios');
+    const plan = { title: 'NTP', nodes: [router.name], ...ADD_NTP.ios, ...NEVER_TRUE };
+    const { id } = await nocturne.ok(nocturne.admin.post('/v1/changes', plan));
+    const { tag } = nocturne.script(
+      replies(
+        { calls: [call('load-skill', { name: 'changes' })] },
+        { calls: [call('submit-change', { id })] },
+      ),
+    );
+    const chat = await nocturne.ok(nocturne.admin.post('/v1/chats', {}));
+    await nocturne.ok(nocturne.admin.post(`/v1/chats/${chat.id}/messages`, { message: tag }));
+    const approval = await follow(id).approval();
+    await nocturne.approve(approval);
+
+    const run = () => nocturne.admin.call('get-run', { id: approval.runId });
+    await eventually(async () => (await run()).state === 'completed');
+    expect((await run()).remark).toBe('rolled-back');
+  });
+
   test.concurrent.each(['ios', 'junos'] as const)(
     'on %s a failed post-check undoes it at once',
     async (platform) => {
@@ -105,7 +125,7 @@ describe('a change that goes wrong', () => {
         async () => (await nocturne.admin.call('get-task', { id: taskId })).state === 'failed',
       );
       const { runs } = await nocturne.admin.call('get-task', { id: taskId });
-      expect(runs).toMatchObject([{ state: 'completed', remark: 'rolled-back' }]);
+      expect(runs).toMatchObject([{ state: 'failed' }]);
     },
   );
 

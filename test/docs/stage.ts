@@ -96,8 +96,14 @@ function realIds(nocturne: Nocturne, web: Awaited<ReturnType<typeof startLabSsh>
     await nocturne.approve(await askToRestart());
     return newest('/v1/ledger?state=unknown');
   }
+  async function letNocReadRiga() {
+    const [riga, noc] = [await newest('/v1/objects?text=Riga'), await newest('/v1/groups')];
+    await ok(admin.put(`/v1/objects/${riga}/grants/${noc}`, { rights: ['read'] }));
+    return 'Riga';
+  }
   return [
     [/(?<=approval (show|approve|reject) )\d+/, async () => (await askToRestart()).id],
+    [/(?<=paging set )Riga/, letNocReadRiga],
     [/(?<=audit settle )\d+/, loseAResult],
     [/(?<=token revoke )\d+/, () => made('/v1/tokens', { name: 'spare' })],
     [/(?<=--documents |document attach )\d+/, () => newest('/v1/documents')],
@@ -147,6 +153,8 @@ export async function setStage(nocturne: Nocturne, home: string) {
     [/(?<=\/snmp \{)/, `"port": ${silentAgent.address().port}, `],
     [/\/var\/backups\/nocturne/, home],
     [/node check$/, 'node check web-1'],
+    // The lab's Linux host cannot answer a snapshot's script, but its switches can.
+    [/(?<=snapshot )web-1/, 'lab-sw1'],
     ...outside.mappings,
     ...realIds(nocturne, web),
   ];
