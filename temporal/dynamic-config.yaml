@@ -10,6 +10,10 @@ history.transferProcessorMaxPollRPS:
 history.transferProcessorMaxPollHostRPS:
   - value: 10000
 
+# No timer fires sooner than this. The stock second would delay the retry of a dead worker's activities.
+history.timerProcessorMaxTimeShift:
+  - value: 200ms
+
 # The update check reports the cluster's identity and versions to temporal.io.
 frontend.enableServerVersionCheck:
   - value: false

@@ -20,6 +20,7 @@ import { inEpoch } from '../temporal/epochs';
 import { TASK_QUEUE } from '../temporal/names';
 import { watchAlarms } from './alarm-watch';
 import { createCheckIn, dispatchOutbox, keepCheckingIn } from './dispatcher';
+import { claimIdentity, takeOverFromDeadWorkers } from './takeover';
 import { WorkflowRestarter } from './workflow-restarter';
 
 const log = logger('temporal');
@@ -66,16 +67,18 @@ export async function startWorker(
   const checkIn = createCheckIn(services, client);
   await checkIn();
   const epoch = await currentEpoch(services.db);
+  const stopping = new AbortController();
 
   const worker = await Worker.create({
     connection,
     namespace,
+    identity: await claimIdentity(services.leases, stopping.signal),
     taskQueue: inEpoch(TASK_QUEUE, epoch),
     workflowBundle: { codePath: join(__dirname, '../workflow-bundle.js') },
     activities: createActivities(services),
     // Together with the heartbeat timeout, these bound how long a dead worker holds up a run.
     stickyQueueScheduleToStartTimeout: '2s',
-    maxHeartbeatThrottleInterval: '1500ms',
+    maxHeartbeatThrottleInterval: '1s',
     maxCachedWorkflows: 500,
     ...NO_WORKFLOW_CODE_TIMEOUT,
     // Admission bounds the real work; these only have to stay out of its way.
@@ -86,12 +89,14 @@ export async function startWorker(
   await wakeAll(services.db, systemWorkflows(JOBS));
   for (const { onWorkerStart } of FEATURES) await onWorkerStart?.(services.db);
 
-  const stopping = new AbortController();
   const loops = [
     dispatchOutbox(services, client, epoch, stopping.signal),
     keepCheckingIn(checkIn, stopping.signal),
     watchAlarms(services, stopping.signal),
     new WorkflowRestarter(services.db, client, epoch).run(stopping.signal),
+    takeOverFromDeadWorkers(services, client, epoch, stopping.signal).catch((error: unknown) =>
+      log.warn({ reason: messageOf(error) }, 'cannot look for the activities of dead workers'),
+    ),
   ];
   const finished = worker.run();
   return {

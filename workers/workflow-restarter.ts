@@ -21,7 +21,7 @@ const MISSING_EVERY_MS = 30_000;
 const PAGE_SIZE = 1000;
 const DEADLINE_MS = 30_000;
 const REQUESTS_AT_ONCE = 16;
-const ACTIVITY_STARTED = 2;
+export const ACTIVITY_STARTED = 2;
 
 interface Execution {
   workflowId: string;

@@ -1,5 +1,8 @@
+import { Leases } from '../../core/store/leases';
 import { Sql } from '../../core/store/sql';
+import { FIRST_EPOCH } from '../../temporal/epochs';
 import { TASK_QUEUE } from '../../temporal/names';
+import { takeOverFromDeadWorkers } from '../../workers/takeover';
 import { eventually } from '../support/eventually';
 import { hang, replies, resultsIn, ssh, useNocturne } from '../support/nocturne';
 import { createNamespace } from '../support/temporal';
@@ -130,6 +133,35 @@ test('a result that comes after its outcome was given up amends the ledger and t
   expect(task.requests.at(-1)!.messages.at(-1)!.text).toMatch(
     /is now known.*"outcome":"done".*a late result/s,
   );
+});
+
+test('a worker that is taken for dead, but only lost its lease and paused, sends its write once', async () => {
+  const { db, temporal } = nocturne;
+  const { id, name, server } = await nocturne.addHost();
+  const answer = server.inject({ kind: 'hang', match: 'restart' });
+  const task = await nocturne.task(replies({ calls: [ssh(name, RESTART)] }));
+  await nocturne.approve(await task.approval());
+  await eventually(() => server.executed.length === 1);
+
+  const leases = new Leases(db.url);
+  const takeOver = () =>
+    takeOverFromDeadWorkers({ db, leases }, temporal, FIRST_EPOCH, new AbortController().signal);
+  nocturne.signal('SIGSTOP');
+  try {
+    expect(await takeOver()).toBe(0);
+    await db.run`
+      select pg_terminate_backend(pid, 10000) from pg_locks
+      where locktype = 'advisory' and database = (select oid from pg_database where datname = current_database())`;
+    expect(await takeOver()).toBeGreaterThan(0);
+  } finally {
+    nocturne.signal('SIGCONT');
+    await leases.close();
+  }
+
+  await task.until('completed');
+  answer();
+  await eventually(async () => (await ledgerOf(id))[0].state === 'done');
+  expect(server.executed).toEqual([RESTART]);
 });
 
 test('a run is told, once, what a person found out about its unknown outcome', async () => {
