@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApiClient } from '../cli/client';
 import type { LabScript } from '../lab/model';
@@ -72,17 +71,4 @@ export async function run(): Promise<void> {
   await timePlaybook(client, host);
 
   await report('Second start until ready', 3, () => restart('SIGINT'));
-
-  await report('Ready after kill -9 until a cut model call is made again', 3, async () => {
-    let calls = 0;
-    script = ({ signal }) => (++calls > 1 ? { text: 'Done.' } : once(signal, 'abort').then(() => ({})));
-    const task = await startTask(client);
-    await until(() => calls === 1);
-    await restart('SIGKILL');
-    const began = performance.now();
-    await until(() => calls > 1);
-    const took = performance.now() - began;
-    await completionOf(client, task);
-    return took;
-  });
 }

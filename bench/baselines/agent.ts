@@ -12,10 +12,11 @@ export async function readNote({ object, key }: { object: string; key: string })
   return JSON.stringify(rows[0]);
 }
 
-/** Runs the agent once for each line of input, which holds the id of that run. */
+/** Each line of input lists the ids of runs, which are made at once. */
 export async function serve(runAgent: (runId: string) => Promise<unknown>): Promise<void> {
   for await (const line of createInterface(process.stdin)) {
-    await runAgent(JSON.parse(line));
+    const runIds: string[] = JSON.parse(line);
+    await Promise.all(runIds.map((runId) => runAgent(runId)));
     console.log('true');
   }
 }
