@@ -46,13 +46,13 @@ export function runActivities(services: Services): RunActivities {
   return {
     nextMove: activity(services, move),
     callModel: activity(services, async (signal, runId, iteration) => {
-      await step(signal, runId, async (agent) => {
+      const next = await step(signal, runId, async (agent) => {
         const run = await loadRun(agent.db, runId);
-        await (run.script
-          ? stepScript(agent, run, run.script, iteration)
-          : runModelStep(agent, run, iteration));
+        if (!run.script) return runModelStep(agent, run, iteration);
+        await stepScript(agent, run, run.script, iteration);
+        return undefined;
       });
-      return move(signal, runId);
+      return next ?? move(signal, runId);
     }),
     callFunction: activity(services, async (signal, runId, callId, alone) => {
       await step(signal, runId, (agent, cancelled) => invokeCall(agent, callId, cancelled));

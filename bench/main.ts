@@ -2,11 +2,13 @@ import { availableParallelism, loadavg } from 'node:os';
 import { withCleanUp } from './support';
 
 /** What runs unless others are named: each measures Nocturne beside a baseline. */
-const SIDE_BY_SIDE = ['steps', 'fleet', 'rollout', 'discovery', 'operators'];
+const SIDE_BY_SIDE = ['steps', 'throughput', 'long-runs', 'fleet', 'rollout', 'discovery', 'operators'];
 const OTHERS = [
   'latency',
   'scale',
   'storm',
+  'wake-ups',
+  'recovery',
   'flapping',
   'revival',
   'logs',

@@ -16,7 +16,12 @@ export async function run(): Promise<void> {
   const sites = Array.from({ length: OPERATORS }, (_, n) => `site-${n}`);
   await pLimit(4).map(sites, async (name) => {
     const { id } = await client.call('create-object', { class: 'container', name });
-    await client.call('create-object', { class: 'node', name: `${name}-edge`, parentId: id });
+    await client.call('create-object', {
+      class: 'node',
+      name: `${name}-edge`,
+      parentId: id,
+      address: '127.0.0.1',
+    });
     await client.call('create-operator', { name, containerId: id, enabled: false, minInterval: 1 });
   });
   // A first iteration of each would take minutes, so they are stored as if they had just had it.

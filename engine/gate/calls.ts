@@ -62,6 +62,11 @@ export interface Call {
   userId: number;
   narrowedTo: RightsLimit;
   kind: RunKind;
+  subjectId: number;
+  /** The API token that started the run. */
+  tokenId: number | null;
+  /** Why the run is on hold, if it is. */
+  heldBecause: string | null;
   permission: Permission;
   /** Why the injection guard distrusts text that the run has read. */
   suspect: string | null;
@@ -76,6 +81,7 @@ function selectCalls(db: Db, condition: Sql): Promise<Call[]> {
   return db.prepared.all<Call>`
     select calls.id, run_id, position, name, arguments, status, effect, user_id, narrowed_to, on_write, dry_run, replay_of,
       standing_approval_id, kind, permission, runs.suspect, limits->'patienceSeconds' as patience_seconds, limits->'callSeconds' as call_seconds,
+      subject_id, token_id, (select reason from holds where holds.run_id = root_id and not released) as held_because,
       ceil(extract(epoch from sleeps_until - clock_timestamp()) * 1000)::bigint as sleep_ms,
       exists (select from approvals where call_id = calls.id) as has_approval,
       exists (select from ledger where call_id = calls.id) as sent,

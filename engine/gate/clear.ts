@@ -21,13 +21,11 @@ export type Clearance =
 
 /**
  * Goes through a reply's open calls in order, and settles the calls that will not run. Consecutive reads are
- * cleared as one batch. Any other call runs alone, after the calls before it.
+ * cleared as one batch. Any other call runs alone, after the calls before it. Pass `calls` if they were just loaded.
  */
-export async function clearCalls(services: SystemContext, runId: number): Promise<Clearance> {
-  for (;;) {
-    const clearance = await clearNext(services, await latestCalls(services.db, runId));
-    if (clearance !== 'again') return clearance;
-  }
+export async function clearCalls(services: SystemContext, runId: number, calls?: Call[]): Promise<Clearance> {
+  const clearance = await clearNext(services, calls ?? (await latestCalls(services.db, runId)));
+  return clearance === 'again' ? clearCalls(services, runId) : clearance;
 }
 
 async function clearNext(services: SystemContext, reply: Call[]): Promise<Clearance | 'again'> {

@@ -38,21 +38,23 @@ export type SystemContext = Omit<Context, 'actor'>;
 export async function evaluateCall(services: SystemContext, call: Call): Promise<CallEvaluation> {
   let intent: ValidatedCall | undefined;
   try {
-    intent = await intentOf(services, call);
-    return await evaluateIntent(call, intent);
+    const [withheld, actor] = await Promise.all([
+      readSetting(services.db, disabled),
+      actorOf(services.db, call),
+    ]);
+    intent = await intentOf({ ...services, actor }, call);
+    return await evaluateIntent(call, intent, withheld);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { verdict: 'settle', intent, outcome: { status: 'error', text: error.message } };
   }
 }
 
-async function intentOf(services: SystemContext, call: Call): Promise<ValidatedCall> {
-  const definition = services.registry.find(call.name);
+async function intentOf(context: Context, call: Call): Promise<ValidatedCall> {
+  const definition = context.registry.find(call.name);
   if (!definition) throw new Refusal('not-found', `There is no function named ${call.name}`);
-  const actor = await actorOf(services.db, call);
 
-  const context = { ...services, actor };
-  const input = authoriseCall(actor, definition, call.arguments, call.hasApproval);
+  const input = authoriseCall(context.actor, definition, call.arguments, call.hasApproval);
   const assessment = await checkContacts(context, await assess(context, definition, input), call.runId);
   const covered = withoutRationale(input, assessment);
   const fingerprint = createHash('sha256')
@@ -61,29 +63,21 @@ async function intentOf(services: SystemContext, call: Call): Promise<ValidatedC
   return { context, definition, input, assessment, fingerprint };
 }
 
-interface Origin {
-  subjectId: number;
-  tokenId: number | null;
-  heldBecause: string | null;
-}
-
 /**
  * A run is limited to the rights of the token that started it. An MCP call also needs its token to be valid
  * still.
  */
-async function actorOf(db: Db, { kind, runId, userId, narrowedTo, sent }: Call): Promise<Actor> {
-  const run = await db.prepared.first<Origin>`
-    select subject_id, token_id, (select reason from holds where run_id = root_id and not released) as held_because
-    from runs where id = ${runId}`;
+async function actorOf(db: Db, call: Call): Promise<Actor> {
+  const { kind, subjectId, userId, narrowedTo, tokenId, heldBecause, sent } = call;
   // The run was put on hold just after this call was cleared. The call could start work that the hold does
   // not cover.
-  if (run?.heldBecause && !sent) throw new Refusal('forbidden', `${run.heldBecause} The call was not made.`);
+  if (heldBecause && !sent) throw new Refusal('forbidden', `${heldBecause} The call was not made.`);
   if (kind !== 'mcp') {
     const actor = await loadActor(db, userId, narrowedTo);
-    if (actor) return { ...actor, tokenId: run?.tokenId };
+    if (actor) return { ...actor, tokenId };
     throw new Refusal('forbidden', 'The user that this run belongs to is disabled');
   }
-  const bearer = run && (await loadBearer(db, run.subjectId));
+  const bearer = await loadBearer(db, subjectId);
   if (bearer && hasRight(bearer, 'use-assistant')) return bearer;
   throw new Refusal(
     'forbidden',
@@ -91,7 +85,11 @@ async function actorOf(db: Db, { kind, runId, userId, narrowedTo, sent }: Call):
   );
 }
 
-async function evaluateIntent(call: Call, intent: ValidatedCall): Promise<CallEvaluation> {
+async function evaluateIntent(
+  call: Call,
+  intent: ValidatedCall,
+  withheld: string[],
+): Promise<CallEvaluation> {
   const { context, definition, assessment } = intent;
   const { effect, command } = assessment;
 
@@ -104,7 +102,7 @@ async function evaluateIntent(call: Call, intent: ValidatedCall): Promise<CallEv
     );
   }
   if (definition.bookkeeping) return { verdict: 'run', intent };
-  if (context.registry.isWithheld(definition, await readSetting(context.db, disabled))) {
+  if (context.registry.isWithheld(definition, withheld)) {
     throw new Refusal('forbidden', `An admin has disabled ${definition.name}`);
   }
 

@@ -109,11 +109,13 @@ export async function memoriesOn(context: Context, object: Key['object']): Promi
 /** Keys are stored redacted, so they are looked up redacted too. */
 export async function findMemory(context: Context, wanted: Key): Promise<Memory> {
   const key = await context.redact(wanted.key);
-  const memories = await memoriesOn(context, wanted.object);
-  return requireFound(
-    memories.find((memory) => memory.key === key),
-    `The key "${key}"`,
+  const [column, ownerId] = await ownerOf(context, wanted.object);
+  const [memory] = await selectMemories(
+    context.db.prepared,
+    context.actor,
+    sql`${column} = ${ownerId} and key = ${key}`,
   );
+  return requireFound(memory, `The key "${key}"`);
 }
 
 function refuseOverwritingUserMemory({ call }: CallContext, { key, origin, editor }: Memory): void {

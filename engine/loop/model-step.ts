@@ -2,13 +2,14 @@ import { hasRight } from '../../core/access/actor';
 import { loadActor } from '../../core/access/load-actor';
 import { logger } from '../../core/common/log';
 import { pluralize } from '../../core/common/text';
+import type { Db } from '../../core/store/db';
 import { ModelFailure, type ModelRequest } from '../providers/types';
 import { estimateTokens } from './compaction';
 import { endRun, stopRun } from './ending';
 import { answerAwaitingCitations } from './finalize-answer';
 import { fitContext } from './fit-context';
 import { checkForInjection } from './injection-guard';
-import type { AgentServices } from './next-move';
+import { type AgentServices, type Move, nextMove } from './next-move';
 import { failedEnding, type RunEnding, timeLeftMs } from './next-step';
 import { providerFor, recordOutage, recordRecovery } from './outages';
 import { storeReply } from './replies';
@@ -31,9 +32,14 @@ const SHORT_ANSWER_TOKENS = 1000;
 
 /**
  * Makes the run's nth model call and stores the reply, unless it is already stored. A failure either ends the
- * run or is recorded as an outage, so that the next move waits for the provider.
+ * run or is recorded as an outage, so that the next move waits for the provider. It returns the next move if
+ * that was decided together with the reply.
  */
-export async function runModelStep(services: AgentServices, run: Run, iteration: number): Promise<void> {
+export async function runModelStep(
+  services: AgentServices,
+  run: Run,
+  iteration: number,
+): Promise<Move | undefined> {
   const { db, transcripts } = services;
   let refusedAt = Infinity;
 
@@ -41,7 +47,7 @@ export async function runModelStep(services: AgentServices, run: Run, iteration:
     const steps = await transcripts.load(db, run.id);
     const own = steps.filter((step) => step.runId === run.id);
     if (own.filter((step) => step.kind === 'reply').length >= iteration) return;
-    const stop = async (ending: RunEnding): Promise<void> =>
+    const stop = async (ending: RunEnding): Promise<undefined> =>
       void (await stopRun(db, run.id, answerAwaitingCitations(own) ?? ending));
 
     const request = buildRequest(services.registry, run, steps);
@@ -111,7 +117,7 @@ async function callModel(
   steps: Step[],
   request: ModelRequest,
   budget: ReplyBudget,
-): Promise<void> {
+): Promise<Move | undefined> {
   const { db, models, registry } = services;
   const position = nextPosition(steps);
   const draft = new StreamingReply(db, run.id, position);
@@ -127,14 +133,9 @@ async function callModel(
     ]);
     if (reply.calls.length > RUNAWAY_CALLS) throw new ReplyCut('calls');
     const offered = functionsFor(registry, run, steps).callable.map(({ name }) => name);
-    await db.transaction(async (tx) => {
-      await storeReply(tx, registry, {
-        runId: run.id,
-        position,
-        reply,
-        durationMs: limits.elapsedMs(),
-        offered,
-      });
+    const durationMs = limits.elapsedMs();
+    return await storeAndMove(services, run.id, async (tx) => {
+      await storeReply(tx, registry, { runId: run.id, position, reply, durationMs, offered });
       await recordRecovery(tx, providerFor(models, run.model));
     });
   } catch (error) {
@@ -143,6 +144,23 @@ async function callModel(
   } finally {
     limits.close();
     await draft.discard();
+  }
+}
+
+/** One commit stores the reply and decides the next move. If that fails, the reply is stored alone: it was paid for. */
+async function storeAndMove(
+  services: AgentServices,
+  runId: number,
+  store: (tx: Db) => Promise<void>,
+): Promise<Move | undefined> {
+  try {
+    return await services.db.transaction(async (tx) => {
+      await store(tx);
+      return nextMove({ ...services, db: tx }, runId);
+    });
+  } catch {
+    await services.db.transaction(store);
+    return undefined;
   }
 }
 
@@ -160,7 +178,7 @@ async function giveUpOrWait(
   runId: number,
   own: Step[],
   failure: ModelFailure,
-): Promise<void> {
+): Promise<undefined> {
   const reason = await redact(failure.message);
   log.warn({ runId, provider: failure.provider, kind: failure.kind, reason }, 'a model call failed');
   await db.transaction(async (tx) => {

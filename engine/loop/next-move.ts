@@ -1,5 +1,6 @@
 import type { Db } from '../../core/store/db';
 import type { Ending } from '../../temporal/names';
+import { latestCalls } from '../gate/calls';
 import { type ClearedCall, clearCalls } from '../gate/clear';
 import type { SystemContext } from '../gate/evaluate-call';
 import { isSingleCall } from '../gate/operation';
@@ -34,15 +35,20 @@ export type Move =
  */
 export function nextMove(services: AgentServices, runId: number): Promise<Move> {
   return services.db.transaction(async (tx) => {
-    const run = await lockIfUnfinished(tx, runId);
+    // These share one round trip. Postgres runs them in order, so the reads come after the lock.
+    const [run, isHeld, calls] = await Promise.all([
+      lockIfUnfinished(tx, runId),
+      runIsHeld(tx, runId),
+      latestCalls(tx, runId),
+    ]);
     if (!run) return endOf(tx, runId);
-    if (await runIsHeld(tx, run)) {
+    if (isHeld) {
       await releaseRunSlot(tx, run, 'waiting');
       await passRetryTurn(tx, runId);
       return { kind: 'wait', reason: 'hold' };
     }
 
-    const clearance = await clearCalls({ ...services, db: tx }, runId);
+    const clearance = await clearCalls({ ...services, db: tx }, runId, calls);
     if (clearance.kind === 'run') return onceAdmitted(tx, run, { kind: 'act', calls: clearance.calls });
     if (clearance.kind === 'wait') {
       await releaseRunSlot(tx, run, 'waiting');
@@ -68,7 +74,10 @@ export function nextMove(services: AgentServices, runId: number): Promise<Move> 
 /** Once no call is open, the run ends, asks its user whether to continue, or calls its model. */
 async function nextModelMove(services: AgentServices, run: Run): Promise<Move> {
   const { db: tx, models, registry, transcripts } = services;
-  const transcript = await transcripts.load(tx, run.id);
+  const [transcript, atCostLimit] = await Promise.all([
+    transcripts.load(tx, run.id),
+    run.kind !== 'chat' && isAtCostLimit(tx),
+  ]);
   const steps = transcript.filter((step) => step.runId === run.id);
   const end = async (ending: RunEnding): Promise<Move> => {
     await endRun(tx, run, ending);
@@ -94,7 +103,7 @@ async function nextModelMove(services: AgentServices, run: Run): Promise<Move> {
   if (text)
     await appendStep(tx, run.id, nextPosition(steps), { kind: 'notice', text, answer: verdict.answer });
 
-  if (run.kind !== 'chat' && (await isAtCostLimit(tx))) {
+  if (atCostLimit) {
     const ending = answerAwaitingCitations(steps);
     if (ending) return end(ending);
     await queueAtCostLimit(tx, run);

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import { isListedTo } from '../../core/common/schemas';
 import { objectRef } from '../../core/estate/objects';
@@ -60,8 +61,20 @@ function listedFields(tool: Tool, input: z.ZodType, kind?: RunKind): Tool {
     : withFields(tool, (fields) => fields.filter(([name]) => !hidden.includes(name)));
 }
 
-/** The tools of one request. Within a skill, a field that several functions share is explained only once. */
+/** The lists that were built for each set of skills. A registry gets a new set when a stored skill changes. */
+const toolLists = new WeakMap<FunctionRegistry['skills'], LRUCache<string, Tool[]>>();
+
+/** The tools of one request. Each step gets the same objects, so a provider converts their schemas only once. */
 export function toolsFor(registry: FunctionRegistry, kind: RunKind, functions: AssistantFunction[]): Tool[] {
+  const lists = toolLists.get(registry.skills) ?? new LRUCache<string, Tool[]>({ max: 100 });
+  const key = [kind, ...functions.map(({ name }) => name)].join();
+  const list = lists.get(key) ?? buildTools(registry, kind, functions);
+  toolLists.set(registry.skills, lists.set(key, list));
+  return list;
+}
+
+/** Within a skill, a field that several functions share is explained only once. */
+function buildTools(registry: FunctionRegistry, kind: RunKind, functions: AssistantFunction[]): Tool[] {
   const explained = new Map<string, string>();
   return functions.map((definition) => {
     const tool = listedFields(toolOf(definition), definition.input, kind);

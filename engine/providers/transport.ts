@@ -110,5 +110,6 @@ function isWebPage(text: string): boolean {
 
 /** Several services refuse a request with a lone surrogate. JSON.stringify escapes only lone surrogates. */
 function withoutLoneSurrogates(json: string): string {
+  if (!json.includes('\\ud')) return json;
   return json.replace(/(\\\\)|\\ud[89a-f]../g, (_, backslash) => backslash ?? '\uFFFD');
 }

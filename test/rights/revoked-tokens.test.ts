@@ -15,7 +15,7 @@ async function mint(maker: Client, fields = {}) {
 const statusOf = async (client: Client) => (await client.get('/v1/status')).status;
 const revoke = ({ id }: { id: number }) => ok(site.admin.delete(`/v1/tokens/${id}`));
 const idsOf = (items: { id: number }[]) => items.map(({ id }) => id);
-const isHeld = async (runId: number) => runIsHeld(site.db, await loadRun(site.db, runId));
+const isHeld = (runId: number) => runIsHeld(site.db, runId);
 const REPEATING = { prompt: 'Look.', intervalSeconds: 60 };
 
 describe('revoking a token', () => {
