@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
-import type { Client } from '@temporalio/client';
+import { type Client, isGrpcServiceError } from '@temporalio/client';
 import { msToTs, optionalTsToMs } from '@temporalio/common';
 import pLimit from 'p-limit';
 import { logger } from '../core/common/log';
@@ -21,6 +21,7 @@ const log = logger('revival');
 /** A live worker sends a heartbeat for each of its activities every second. */
 const SILENT_MS = 2000;
 const REQUESTS_AT_ONCE = 16;
+const GRPC_NOT_FOUND = 5;
 
 const WORKER_DIED = {
   message: 'worker-died',
@@ -83,8 +84,13 @@ export async function takeOverFromDeadWorkers(
       // Without this, the next workflow task would first be offered to the dead worker.
       await client.workflowService.resetStickyTaskQueue({ namespace, execution: { workflowId, runId } });
       const request = { namespace, workflowId, runId, activityId, failure: WORKER_DIED };
-      await client.workflowService.respondActivityTaskFailedById(request);
-      count++;
+      try {
+        await client.workflowService.respondActivityTaskFailedById(request);
+        count++;
+      } catch (error) {
+        // The activity has timed out in the meantime.
+        if (!isGrpcServiceError(error) || error.code !== GRPC_NOT_FOUND) throw error;
+      }
     }
   };
 
@@ -93,8 +99,8 @@ export async function takeOverFromDeadWorkers(
   const results = await client.withAbortSignal(signal, () =>
     Promise.allSettled(due.map((address) => wasRunning(takeOver(inEpoch(workflowIdOf(address), epoch))))),
   );
-  const failed = results.filter(({ status }) => status === 'rejected').length;
-  if (count > 0 || (failed > 0 && !signal.aborted))
-    log.info({ count, leftToTimeOut: failed }, 'took over the activities of a dead worker');
+  if (count > 0) log.info({ count }, 'took over the activities of a dead worker');
+  const failure = results.find((result) => result.status === 'rejected');
+  if (failure && !signal.aborted) throw failure.reason;
   return count;
 }

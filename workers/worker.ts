@@ -95,7 +95,10 @@ export async function startWorker(
     watchAlarms(services, stopping.signal),
     new WorkflowRestarter(services.db, client, epoch).run(stopping.signal),
     takeOverFromDeadWorkers(services, client, epoch, stopping.signal).catch((error: unknown) =>
-      log.warn({ reason: messageOf(error) }, 'cannot look for the activities of dead workers'),
+      log.warn(
+        { reason: messageOf(error) },
+        'cannot take over from dead workers, so their activities will time out',
+      ),
     ),
   ];
   const finished = worker.run();
