@@ -54,9 +54,9 @@ export async function runModelStep(
     const tokens = estimateTokens(request);
     if (await fitContext(services, run, steps, request, refusedAt * SHRINK_AFTER_OVERFLOW)) continue;
 
-    const ending = tokens >= refusedAt ? CANNOT_FIT : await lackOfRights(services, run);
+    if (tokens >= refusedAt) return stop(CANNOT_FIT);
+    const [ending, left] = await Promise.all([lackOfRights(services, run), tokensLeft(services, run)]);
     if (ending) return stop(ending);
-    const left = await tokensLeft(services, run);
     const leastInput = leastCost(run, own, tokens);
     if (leastInput > left) return stop(overTokens(run, 'Another model call would pass'));
 
@@ -147,7 +147,10 @@ async function callModel(
   }
 }
 
-/** One commit stores the reply and decides the next move. If that fails, the reply is stored alone: it was paid for. */
+/**
+ * One commit stores the reply and decides the next move. If that fails, the reply is stored alone, because it was
+ * paid for. The caller then asks for the move again, which reports any lasting error.
+ */
 async function storeAndMove(
   services: AgentServices,
   runId: number,

@@ -140,11 +140,7 @@ export class Provider {
     const { name, timeoutMs } = this.config;
     const format = WIRE_FORMATS[this.config.format];
     const body = format.body(request, target);
-    const json = JSON.stringify(body);
-    this.log.trace(
-      { provider: name, characters: json.length, messages: request.messages.length },
-      'calling model',
-    );
+    this.log.trace({ provider: name, messages: request.messages.length }, 'calling model');
 
     const timeouts = new AbortController();
     const limit = (ms: number, what: string): NodeJS.Timeout =>
@@ -172,7 +168,7 @@ export class Provider {
       );
       if (!draft) throw unfinished(fieldsSeen);
       progress.show(draft.text);
-      return toReply(draft, target, json);
+      return toReply(draft, target, body);
     } finally {
       clearTimeout(silence);
       clearTimeout(deadline);

@@ -8,8 +8,8 @@ import type { ModelReply, RequestedCall, Usage } from './types';
 const CHARACTERS_PER_TOKEN = 3.5;
 const MAX_COUNT = 100_000_000;
 
-/** Applies the rules that hold for every format. `sent` is the request's JSON. */
-export function toReply(draft: RawReply, { provider, model }: ModelTarget, sent: string): ModelReply {
+/** Applies the rules that hold for every format. `sent` is the request's body. */
+export function toReply(draft: RawReply, { provider, model }: ModelTarget, sent: object): ModelReply {
   const refused = draft.stop === 'refusal';
   const calls = refused ? [] : draft.calls;
   const native = { provider: provider.name, model, content: { [provider.format]: draft.native } };
@@ -63,13 +63,13 @@ function checkedCall(call: RawCall): RequestedCall {
 }
 
 /** If a server reports no token count, an estimate is used, so that budgets still apply. */
-function usageOf({ usage, text, calls }: RawReply, sent: string): Usage {
+function usageOf({ usage, text, calls }: RawReply, sent: object): Usage {
   const reported = (count: unknown): number => {
     const value = Math.ceil(Number(count));
     return value > 0 && value <= MAX_COUNT ? value : 0;
   };
   const estimate = (characters: number): number => Math.ceil(characters / CHARACTERS_PER_TOKEN);
-  const inputTokens = reported(usage.inputTokens) || estimate(sent.length);
+  const inputTokens = reported(usage.inputTokens) || estimate(JSON.stringify(sent).length);
   const cachedTokens = Math.min(reported(usage.cachedTokens), inputTokens);
   const cacheWriteTokens = Math.min(reported(usage.cacheWriteTokens), inputTokens - cachedTokens);
   return {

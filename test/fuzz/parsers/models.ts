@@ -77,7 +77,7 @@ async function readReply(name: keyof typeof WIRE_FORMATS, text: string) {
       () => {},
       sent,
     );
-    if (draft) toReply(draft, target, '');
+    if (draft) toReply(draft, target, {});
   } catch (error) {
     throw new Refusal('unavailable', toFailure(provider, error).message);
   }
