@@ -125,6 +125,7 @@ test('a result that comes after its outcome was given up amends the ledger and t
   await eventually(async () => (await ledgerOf(id))[0].state === 'done');
   expect((await nocturne.admin.get(`/v1/audit?objectId=${id}&class=write`)).body.items).toMatchObject([
     { result: 'unknown, then done' },
+    { operation: 'create-object' },
   ]);
   expect(server.executed).toEqual([RESTART]);
 

@@ -44,6 +44,30 @@ test('the reads of one reply run together, and a read after a write waits for it
   expect(second.server.executed).toEqual(['uptime', restart, 'df -h']);
 });
 
+test('a function that is disabled while the model writes its reply is not called', async () => {
+  const { name, server } = await nocturne.addHost();
+  const task = await nocturne.task(
+    replies({ calls: [ssh(name, 'uptime')] }, async () => {
+      await nocturne.admin.call('change-setting', { name: 'AI.Disabled', value: ['execute-ssh-command'] });
+      return { calls: [ssh(name, 'df -h')] };
+    }),
+  );
+  await task.until('completed').finally(() => nocturne.admin.call('reset-setting', { name: 'AI.Disabled' }));
+  expect(resultsIn(task.requests[2]!)[1]).toContain('An admin has disabled execute-ssh-command');
+  expect(server.executed).toEqual(['uptime']);
+});
+
+test('a reply is kept, and not paid for twice, if the move after it cannot be stored', async () => {
+  const { db } = nocturne;
+  await db.run`alter table runs add constraint cannot_end check (explanation <> 'Paid for.')`;
+  const task = await nocturne.task(replies({ text: 'Paid for.' }));
+  const runId = await task.runId();
+  await eventually(() => db.first`select from runs where id = ${runId} and faults > 0`);
+  await db.run`alter table runs drop constraint cannot_end`;
+  expect((await task.until('completed')).explanation).toBe('Paid for.');
+  expect(task.requests).toHaveLength(1);
+});
+
 test('a skill brings its guide and its functions, which cannot be called before', async () => {
   const task = await nocturne.task(
     replies(
