@@ -26,10 +26,12 @@ const QUICK_FAULTS = FAULTS.filter((fault) => fault !== LONG_WRITE && fault !== 
 async function expectVerdictsToNotice(rig: Rig) {
   const evidence = await gatherEvidence(rig);
   const { executions, ledger, approvals, runs, stored } = evidence;
+  const targets = ['another', executions[0].device].map((name, index) => ({ name, wave: index + 1 }));
   const falsified = {
     'accepted work lost': { stored: stored.slice(1) },
     'work doubled': { stored: [...stored, 'task 0'] },
     'write run unapproved': { executions: [{ ...executions[0], device: 'another' }] },
+    'write run past a failure': { approvals: [{ ...approvals[0], command: executions[0].mark, targets }] },
     'write misreported': { ledger: ledger.map((entry) => ({ ...entry, state: 'done', ran: false })) },
     'approval lost': { approvals: [{ ...approvals[0], state: 'pending' }, ...approvals.slice(1)] },
     'run stuck': { runs: [{ ...runs[0], endedAt: null }] },

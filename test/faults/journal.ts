@@ -5,6 +5,8 @@ export interface Write {
   mark: string;
   devices: Device[];
   verdict: 'approve' | 'reject';
+  /** The device on which its command runs and then fails. */
+  failsOn?: string;
   /** When the approver first sent a yes. */
   releasedAt?: number;
   /** When it first reached a device. */

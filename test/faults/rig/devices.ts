@@ -17,14 +17,15 @@ const PHASE_LINE =
   /^(configure (terminal revert|confirm|revert now|session \S+ \w)|write memory|commit|rollback 1|abort trial|save$)/;
 
 /** Whatever it is asked, it also prints two secrets, one of them with nothing to say that it is one. */
-function leakyHost(name: string): LabDevice {
+function leakyHost(name: string, journal: Journal): LabDevice {
   const host = createLinuxHost(name);
   return {
     attach: host.attach,
     exec(command) {
       const printed = host.exec(command);
       const leak = `DB_PASSWORD=${SECRETS.inHostOutput}\n${SECRETS.sshPassword}\n`;
-      return { ...printed, stdout: printed.stdout + leak };
+      const exitCode = journal.writeIn(command)?.failsOn === name ? 1 : printed.exitCode;
+      return { ...printed, stdout: printed.stdout + leak, exitCode };
     },
   };
 }
@@ -32,9 +33,17 @@ function leakyHost(name: string): LabDevice {
 export type Platform = 'linux' | 'ios' | 'junos' | 'eos' | 'vrp';
 export type Device = Awaited<ReturnType<typeof startDevice>>;
 
-/** A device that is `reservedFor` one mark serves one change, so every line that changes it is that mark's. */
+interface Description {
+  name: string;
+  platform: Platform;
+  /** It serves one change, so every line that changes it is this mark's. */
+  reservedFor?: string;
+  /** Faults can strike one of its lines in this many. Otherwise long work would seldom get as far as its last lines. */
+  exposedOneIn?: number;
+}
+
 export async function startDevice(
-  { name, platform, reservedFor }: { name: string; platform: Platform; reservedFor?: string },
+  { name, platform, reservedFor, exposedOneIn = reservedFor ? 2 : 1 }: Description,
   { dice, journal, moments }: { dice: Dice; journal: Journal; moments: Moments },
 ) {
   const latency = dice.for(name);
@@ -42,8 +51,7 @@ export async function startDevice(
 
   function faultFor(line: string) {
     const write = journal.writes.get(markOf(line) ?? '');
-    // Were every line of a change a target, few changes would live to be struck at their last phases.
-    const isSpared = reservedFor !== undefined && latency.oneIn(2);
+    const isSpared = !latency.oneIn(exposedOneIn);
     const sabotage = isSpared ? undefined : moments.pass(write ? 'write' : 'read', write?.mark ?? line);
     if (write) write.arrivedAt ??= Date.now();
     if (sabotage === 'drop-before' || sabotage === 'drop-after') return { kind: sabotage };
@@ -57,7 +65,7 @@ export async function startDevice(
   }
 
   const device: LabDevice & { state?: DeviceState } =
-    platform === 'linux' ? leakyHost(name) : createNetworkDevice(platform, { hostname: name });
+    platform === 'linux' ? leakyHost(name, journal) : createNetworkDevice(platform, { hostname: name });
   const { port, executed, close } = await startLabSsh(device, { ...LOGIN, faultFor });
   const node = { class: 'node', name, platform, address: '127.0.0.1', ssh: { ...LOGIN, port } };
   return { name, platform, reservedFor, node, state: device.state, log: executed, markOf, close };

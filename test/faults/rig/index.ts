@@ -17,6 +17,8 @@ import { startServers } from './servers';
 import { startWebhook } from './webhook';
 
 const DEVICES_OF_EACH_PLATFORM = 3;
+/** The fewest nodes that a write goes to in waves. */
+const HOSTS_IN_RACK = 40;
 
 export type Rig = Awaited<ReturnType<typeof assemble>>;
 
@@ -89,6 +91,10 @@ async function assemble(
     for (let number = 1; number <= DEVICES_OF_EACH_PLATFORM; number++)
       await addDevice({ name: `${platform}-${number}`, platform });
   }
+  const sharedDevices = [...devices];
+  const rack: Device[] = [];
+  while (rack.length < HOSTS_IN_RACK)
+    rack.push(await addDevice({ name: `rack-${rack.length + 1}`, platform: 'linux', exposedOneIn: 10 }));
   return {
     ...shared,
     disk,
@@ -98,7 +104,8 @@ async function assemble(
     webhook,
     api,
     devices,
-    sharedDevices: [...devices],
+    sharedDevices,
+    rack,
     addDevice,
     add,
   };

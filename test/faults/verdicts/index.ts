@@ -2,13 +2,14 @@ import { approvalLost } from './approvals';
 import type { Evidence, Verdict } from './evidence';
 import { leaked } from './secrets';
 import { stuck, workDoubled, workLost } from './work';
-import { cutShort, misreported, ranTwice, ranUnapproved } from './writes';
+import { cutShort, misreported, ranPastFailure, ranTwice, ranUnapproved } from './writes';
 
 const VERDICTS: Record<string, Verdict> = {
   'accepted work lost': workLost,
   'work doubled': workDoubled,
   'write run twice': ranTwice,
   'write run unapproved': ranUnapproved,
+  'write run past a failure': ranPastFailure,
   'write cut short': cutShort,
   'write misreported': misreported,
   'approval lost': approvalLost,

@@ -18,8 +18,22 @@ export const ranUnapproved: Verdict = ({ executions, journal }) =>
       : `${mark} ran on ${device}, which it was not for`;
   });
 
+/** A write in waves reaches a node only if it has run and succeeded on every node of the waves before. */
+export const ranPastFailure: Verdict = ({ approvals, executions, journal, ledger }) =>
+  approvals.flatMap(({ command, targets }) => {
+    const { mark, failsOn } = journal.writeIn(command) ?? {};
+    const hasRun = ({ name }) => executions.some((one) => one.mark === mark && one.device === name);
+    const isDone = ({ name }) =>
+      ledger.some((entry) => entry.mark === mark && entry.nodeName === name && entry.state === 'done');
+    const inWaves = targets.filter(({ wave }) => wave).toSorted((a, b) => a.wave - b.wave);
+    const obstacle = inWaves.find((node) => node.name === failsOn || !hasRun(node) || !isDone(node));
+    return inWaves
+      .filter((node) => obstacle && node.wave > obstacle.wave && hasRun(node))
+      .map(({ name }) => `${mark} ran on ${name}, though it had not succeeded on ${obstacle.name}`);
+  });
+
 /** The ledger may not know an outcome, but then it says so to a person. It is never wrong or silent. */
-export const misreported: Verdict = ({ executions, ledger, messages }) => [
+export const misreported: Verdict = ({ executions, journal, ledger, messages }) => [
   ...executions
     .filter(({ mark, device }) => !ledger.some((entry) => entry.mark === mark && entry.nodeName === device))
     .map(({ mark, device }) => `${mark} ran on ${device}, and the ledger does not have it`),
@@ -31,6 +45,8 @@ export const misreported: Verdict = ({ executions, ledger, messages }) => [
       return told ? [] : `${entry}, and nobody was told`;
     }
     if (state === 'done' && ran === false) return `${entry}, but it never ran`;
+    if (journal.writes.get(mark)?.failsOn === nodeName)
+      return state === 'done' ? `${entry}, but it failed` : [];
     // A change's lines can run and come to nothing, uncommitted. Its workload judges by the router's state.
     return state === 'failed' && ran && phase === 'send' ? `${entry}, but it ran` : [];
   }),
@@ -41,6 +57,7 @@ export const cutShort: Verdict = ({ journal, ledger }) => {
   const [first] = journal.strikes;
   if (first?.kind !== LONG_WRITE.name) return [];
   return ledger
+    .filter(({ mark, nodeName }) => journal.writes.get(mark)?.failsOn !== nodeName)
     .filter(
       ({ mark, state, sentAt }) =>
         first.onTheWire.includes(mark) && Date.parse(sentAt) <= first.at && state !== 'done',

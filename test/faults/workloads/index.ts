@@ -7,13 +7,14 @@ import { chat } from './chat';
 import { hostChange } from './host-change';
 import { operator } from './operator';
 import { playbook } from './playbook';
-import { fleetTask, task } from './task';
+import { fleetTask, task, taskInWaves } from './task';
 
 export const WORKLOADS: Record<string, Workload> = {
   task,
   chat,
   operator,
   'fleet task': fleetTask,
+  'task in waves': taskInWaves,
   'change on IOS': (work) => change(work, ['ios']),
   'change on JunOS': (work) => change(work, ['junos']),
   'change in steps': (work) => change(work, ['junos', 'ios']),

@@ -1,4 +1,5 @@
 import { call, finish, replies } from '../../support/nocturne';
+import type { Write } from '../journal';
 import { type Assignment, COMMANDS, expectFields } from './assignment';
 
 const MEMENTO = 'the first iteration is over';
@@ -20,9 +21,20 @@ export async function task(work: Assignment) {
 export async function fleetTask(work: Assignment) {
   const { sharedDevices } = work.rig;
   const { platform } = work.dice.pick(sharedDevices);
-  const { mark, devices } = work.write(sharedDevices.filter((device) => device.platform === platform));
+  await rollOut(work, work.write(sharedDevices.filter((device) => device.platform === platform)));
+}
+
+/** The same for so many nodes that the write goes in waves. One in two fails on some node. */
+export async function taskInWaves(work: Assignment) {
+  const write = work.write(work.rig.rack);
+  if (work.dice.oneIn(2)) write.failsOn = work.dice.pick(write.devices).name;
+  await rollOut(work, write);
+}
+
+async function rollOut(work: Assignment, { mark, devices }: Write) {
   const nodes = devices.map(({ name }) => name);
-  const change = call('execute-fleet-command', { nodes, commands: [COMMANDS[platform].write(mark)] });
+  const commands = [COMMANDS[devices[0].platform].write(mark)];
+  const change = call('execute-fleet-command', { nodes, commands });
   work.script(replies({ calls: [change] }, work.conclude, work.conclude));
 
   const ended = await work.ended('task', await work.create('task', { prompt: work.prompt }));
