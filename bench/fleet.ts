@@ -154,6 +154,8 @@ async function compareTokens(client: ApiClient, model: InstantModel): Promise<vo
 export async function run(): Promise<void> {
   const model = await startInstantModel();
   const { client } = await startSubject(model);
+  // Otherwise the background job would log in to some of the devices first, and compete with the baselines.
+  await client.call('change-setting', { name: 'Snapshots.IntervalHours', value: 0 });
   await compareTimes(client, model);
   await compareTokens(client, model);
 }

@@ -1,6 +1,7 @@
 """Runs commands on many hosts with asyncssh, Nornir or Ansible. Each line of input is a job; the answer is its milliseconds.
 
 All three check host keys, log in with a password, and send the commands to each host in order on one connection.
+The time to log out is not counted, because Nocturne keeps its sessions.
 """
 
 import asyncio
@@ -9,6 +10,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import asyncssh
@@ -44,17 +46,22 @@ async def survey(job: dict) -> float:
         config=None,
     )
 
-    async def ask(port: int) -> list[str]:
-        async with places, asyncssh.connect(ADDRESS, port, options=options, config=None) as connection:
-            return [(await connection.run(command, check=True)).stdout for command in job["commands"]]
+    async def ask(port: int) -> None:
+        async with places:
+            connection = await connections.enter_async_context(
+                asyncssh.connect(ADDRESS, port, options=options, config=None)
+            )
+            for command in job["commands"]:
+                assert "The answer" in (await connection.run(command, check=True)).stdout
 
-    began = time.perf_counter()
-    await asyncio.gather(*(ask(port) for port in job["ports"]))
-    return time.perf_counter() - began
+    async with AsyncExitStack() as connections:
+        began = time.perf_counter()
+        await asyncio.gather(*(ask(port) for port in job["ports"]))
+        return time.perf_counter() - began
 
 
 def with_nornir(job: dict) -> float:
-    """One thread for each host. The time to log out is not counted."""
+    """One thread for each host."""
     ConnectionPluginRegister.auto_register()
     hosts = Hosts()
     for port in job["ports"]:
@@ -99,7 +106,7 @@ def with_ansible(job: dict) -> float:
         "ANSIBLE_TIMEOUT": "60",
         "ANSIBLE_SSH_USETTY": "false",
         "ANSIBLE_SSH_ARGS": "-F none -o ControlMaster=auto -o ControlPersist=60s -o PreferredAuthentications=password"
-        f" -o KexAlgorithms=curve25519-sha256 -o UserKnownHostsFile={keys}",
+        f" -o UserKnownHostsFile={keys}",
     }
     began = time.perf_counter()
     ran = subprocess.run(

@@ -1,10 +1,11 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
-import { type Algorithms, Server } from 'ssh2';
+import { type Algorithms, Server, type ServerConfig } from 'ssh2';
 import { serveSession, serveTunnel } from './channels';
 import type { LabDevice } from './device';
 import { type Fault, type FaultChooser, Faults } from './faults';
+import { joinWrites } from './joined-writes';
 import { type Account, authenticate, type LoginAttempt } from './logins';
 
 export type { LabDevice } from './device';
@@ -13,11 +14,13 @@ export interface LabSshOptions extends Account {
   /** A free one when absent. */
   port?: number;
   /** Private keys. When absent, one that lasts as long as this process. */
-  hostKeys?: string[];
+  hostKeys?: ServerConfig['hostKeys'];
   algorithms?: Algorithms;
   /** The software version that the server announces, such as `Cisco-1.25`. */
   ident?: string;
   faultFor?: FaultChooser;
+  /** Costs less CPU time, which matters when one thread plays hundreds of devices. */
+  joinsWrites?: boolean;
 }
 
 export interface LabSsh {
@@ -47,7 +50,15 @@ const DEFAULT_HOST_KEY = generateKey();
 
 /** Serves a simulated device over real SSH, on 127.0.0.1. */
 export async function startLabSsh(device: LabDevice, options: LabSshOptions): Promise<LabSsh> {
-  const { port = 0, hostKeys = [DEFAULT_HOST_KEY], algorithms, ident, faultFor, ...account } = options;
+  const {
+    port = 0,
+    hostKeys = [DEFAULT_HOST_KEY],
+    algorithms,
+    ident,
+    faultFor,
+    joinsWrites,
+    ...account
+  } = options;
   const faults = new Faults(faultFor);
   const sockets = new Map<number | undefined, Socket>();
 
@@ -67,6 +78,7 @@ export async function startLabSsh(device: LabDevice, options: LabSshOptions): Pr
     const { remotePort } = socket;
     sockets.set(remotePort, socket);
     socket.on('close', () => sockets.delete(remotePort));
+    if (joinsWrites) joinWrites(socket);
     ssh.injectSocket(socket);
   });
   await once(listener.listen(port, '127.0.0.1'), 'listening');
