@@ -28,24 +28,29 @@ const COUNTERS = new RegExp(
   'gi',
 );
 
-const COUNTER_COLUMNS = /^(MsgRcvd|MsgSent|TblVer|InPkt|OutPkt)$/;
+const COUNTER_COLUMNS = ['MsgRcvd', 'MsgSent', 'TblVer', 'InPkt', 'OutPkt'];
 
 /** The output with its ages as `<age>` and its counters as `<n>`. It has the same lines as before. */
 export function withoutVolatile(command: string, output: string): string {
   if (ASKS_FOR_VALUES.test(command)) return output;
+  return withoutCounterColumns(output).replace(AGES, '<age>').replace(COUNTERS, '<n>');
+}
+
+function withoutCounterColumns(output: string): string {
+  if (!COUNTER_COLUMNS.some((name) => output.includes(name))) return output;
   let columns: number[] = [];
   const lines = output.split('\n').map((line) => {
     const named = line
       .trim()
       .split(/\s+/)
-      .flatMap((word, index) => (COUNTER_COLUMNS.test(word) ? index : []));
+      .flatMap((word, index) => (COUNTER_COLUMNS.includes(word) ? index : []));
     if (named.length > 0 || line.trim() === '') columns = named;
     let column = 0;
     return line.replace(/\S+/g, (word) =>
       columns.includes(column++) && /^[1-9]\d*$/.test(word) ? '<n>' : word,
     );
   });
-  return lines.join('\n').replace(AGES, '<age>').replace(COUNTERS, '<n>');
+  return lines.join('\n');
 }
 
 /** Columns move when a value grows, so spacing does not count in a line that has such a value. */
