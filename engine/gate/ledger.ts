@@ -85,7 +85,7 @@ export async function insertClaim(
   target: Destination,
   { command, phase = ONLY_PHASE, job }: ClaimedPart = {},
 ): Promise<number | undefined> {
-  const [entryId] = await tx.column<number>`
+  const [entryId] = await tx.prepared.column<number>`
     insert into ledger (call_id, node_id, node_name, phase, command, job)
     values (${callId}, ${target.id}, ${target.name}, ${phase}, ${command}, ${job})
     on conflict do nothing returning id`;
@@ -93,7 +93,7 @@ export async function insertClaim(
 }
 
 export async function hasRunningJobOfOthers(db: Db, callId: number, { id }: Destination): Promise<boolean> {
-  const entry = await db.first`
+  const entry = await db.prepared.first`
     select from ledger where node_id = ${id} and state = 'sent' and job is not null and call_id <> ${callId}`;
   return entry !== undefined;
 }
@@ -131,7 +131,7 @@ export function recordResult(db: Db, entryId: number, { ok, text }: SendResult):
       select state, reported_at from ledger
       where id = ${entryId} and (state, result) is distinct from (${outcome}, ${text}) for update`;
     if (!before) return;
-    await tx.run`
+    await tx.defer`
       update ledger set state = ${outcome}, result = ${text}, job = null, settled_at = now() where id = ${entryId}`;
     if (before.state !== 'sent') return reportAmendment(tx, entryId);
     if (!before.reportedAt) return;

@@ -16,8 +16,8 @@ export async function unlockNodes(db: Db, callId: number, nodeIds: number[]): Pr
 
 /** A write to a locked node is refused, not queued, because it was approved for the node's earlier state. */
 export async function requireUnlocked(db: Db, callId: number, { id, name }: Destination): Promise<void> {
-  const [holder] =
-    await db.column<string>`select holder from node_locks where node_id = ${id} and call_id <> ${callId}`;
+  const [holder] = await db.prepared
+    .column<string>`select holder from node_locks where node_id = ${id} and call_id <> ${callId}`;
   if (holder)
     throw new Refusal('conflict', `${name} is locked by ${holder}, which is under way. Nothing was sent.`);
 }

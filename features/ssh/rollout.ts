@@ -80,11 +80,16 @@ export async function rollOut(
     }
   }
 
-  for (const wave of wavesOf(targets)) {
+  /** This only reads, so it is done for the next wave while the present one is changed. */
+  async function prepare(wave: Target[] = []): Promise<void> {
+    if (wave.length <= 1) return;
+    for (const feature of context.features) await feature.beforeWrite?.(context, ...wave);
+  }
+
+  const waves = wavesOf(targets);
+  for (const [index, wave] of waves.entries()) {
     if (halt.signal.aborted) break;
-    if (wave.length > 1)
-      for (const feature of context.features) await feature.beforeWrite?.(context, ...wave);
-    await Promise.all(wave.map(change));
+    await Promise.all([...wave.map(change), prepare(waves[index + 1])]);
   }
   // If a job is still running, the next attempt collects it. If no node has been changed yet, the gate can retry or ask
   // again, as for any other call.
