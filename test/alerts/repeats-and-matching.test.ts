@@ -186,6 +186,13 @@ test('bodies that cannot be read make one alarm for each sender, with a count an
   ]);
 });
 
+test('alerts are related by their group only if it has labels', async () => {
+  for (const groupKey of ['{}:{}', '{}/{team="noc"}:{}', '{}:{rack="7"}'])
+    await intake.send('alertmanager', { ...notification(firing({ groupKey })), groupKey });
+  const groups = await intake.db.column`select details->>'group' from alarms order by id`;
+  expect(groups).toEqual([null, null, '{}:{rack="7"}']);
+});
+
 test("Grafana's alerts about a query name their rule", async () => {
   const alert = (alertname: string, rulename: string, annotations = {}) => ({
     labels: { alertname, rulename },

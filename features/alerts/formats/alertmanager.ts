@@ -46,12 +46,18 @@ export function readAlert(item: unknown, group: AlertFields): Alert {
       startsAt: fields.first('startsat'),
       url: fields.first('generatorurl'),
       values: fields.first('values', 'valuestring'),
-      group: group.first('groupkey'),
+      group: sharedBy(group),
     },
     began: timeOf(fields.first('startsat')),
     ended: timeOf(fields.first('endsat')),
     origin: group.first('externalurl'),
   };
+}
+
+/** A route without `group_by` puts all its alerts in one group with no labels. Those alerts have nothing in common. */
+function sharedBy(group: AlertFields): string | undefined {
+  const key = group.first('groupkey');
+  return key?.endsWith(':{}') ? undefined : key;
 }
 
 /** Grafana uses one alert name for all rules whose query fails or finds no data, so add the rule's name. */
