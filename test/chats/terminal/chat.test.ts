@@ -96,6 +96,8 @@ describe('at a terminal', () => {
     await terminal.answer(/1 to 2:$/, '2');
     await terminal.shows(/Chosen.\s+You>$/);
     expect(resultsIn(requests.at(-1)!).join()).toContain('west');
+    await terminal.enter('/history password=heron-gravel-17');
+    await terminal.shows(/None.\s+You>$/);
     terminal.press('C-d');
     const [, id] = /--resume (\d+)\nexit 0/.exec(await terminal.shows('exit 0'))!;
 
