@@ -1,8 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { type ConnectionOptions, rootCertificates } from 'node:tls';
+import { Client } from 'pg';
 import { Refusal } from '../../../../core/common/errors';
 import { shorten } from '../../../../core/common/text';
 import type { Database } from '../../../../core/store/db';
@@ -42,17 +46,39 @@ export async function toolsFor(db: Database): Promise<PostgresTools> {
 }
 
 /** Any user can read a program's arguments, so the password goes in its environment. */
-function loginFor(databaseUrl: string): { dbname: string; env: NodeJS.ProcessEnv } {
+export function loginFor(databaseUrl: string): { dbname: string; env: NodeJS.ProcessEnv } {
   const url = new URL(databaseUrl);
   const password = url.searchParams.get('password') ?? decodeURIComponent(url.password);
   url.password = '';
-  for (const name of ['password', 'uselibpqcompat']) url.searchParams.delete(name);
-  // The driver's word for what libpq calls `require`.
-  if (url.searchParams.get('sslmode') === 'no-verify') url.searchParams.set('sslmode', 'require');
+  for (const name of ['password', 'uselibpqcompat', 'ssl']) url.searchParams.delete(name);
+  for (const [name, value] of Object.entries(tlsFor(databaseUrl))) url.searchParams.set(name, value);
   return {
     dbname: url.href.replaceAll('+', '%20'),
     env: { ...process.env, ...(password && { PGPASSWORD: password }) },
   };
+}
+
+/**
+ * The driver verifies the certificate under `sslmode=require`, and libpq does not. So the programs are told to check
+ * what the driver checks.
+ */
+function tlsFor(connectionString: string): Record<string, string> {
+  const ssl = new Client({ connectionString }).ssl as boolean | ConnectionOptions;
+  if (!ssl) return {};
+  const { rejectUnauthorized, checkServerIdentity, ca }: ConnectionOptions = ssl === true ? {} : ssl;
+  if (rejectUnauthorized === false) return { sslmode: 'require' };
+  const sslmode = checkServerIdentity ? 'verify-ca' : 'verify-full';
+  return ca ? { sslmode } : { sslmode, sslrootcert: fileOfTrustedCertificates() };
+}
+
+/** libpq reads certificate authorities only from a file. */
+function fileOfTrustedCertificates(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'nocturne-certificates-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const extra = process.env.NODE_EXTRA_CA_CERTS;
+  const file = join(folder, 'trusted.pem');
+  writeFileSync(file, [...rootCertificates, extra ? readFileSync(extra, 'utf8') : ''].join('\n'));
+  return file;
 }
 
 async function* outputOf(
