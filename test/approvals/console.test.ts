@@ -103,12 +103,12 @@ describeInBrowser('approvals in the console', () => {
 
   test('characters that cannot be seen are named, and the model reads why the call was rejected', async () => {
     const web = await nocturne.addHost();
-    const task = await askFor(web.name, 'touch /tmp/a\u202etxt.sh\u200b\u00a0b\tc\ntouch /tmp/d');
+    const task = await askFor(web.name, 'touch /tmp/a\u202etxt.sh\u200b\u00a0b\tc\ntouch /tmp/\u0430pp/файл');
     const page = await browser.open(`${nocturne.url}/approvals/${(await task.approval()).id}`);
     await page.getByText('characters that cannot be seen').waitFor();
     expect(await page.locator('.command li').allTextContents()).toEqual([
       'touch /tmp/aU+202Etxt.shU+200BU+00A0bTABc',
-      'touch /tmp/d',
+      'touch /tmp/U+0430pp/файл',
     ]);
 
     await button(page, 'Reject…').click();

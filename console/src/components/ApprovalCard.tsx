@@ -72,7 +72,8 @@ export function ApprovalCard({
         ))}
       {[command ?? '', ...others.flat()].some(hasUnseen) && (
         <Notice tone="warn">
-          This call holds characters that cannot be seen. Each is shown by its name, in red.
+          This call holds characters that cannot be seen, or that look like other letters. Each is shown by
+          its name, in red.
         </Notice>
       )}
       {command !== null && <Command text={command} />}

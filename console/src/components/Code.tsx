@@ -4,7 +4,11 @@ import type { ReactNode } from 'react';
  * Characters that are invisible, look like a space or reorder text. The Braille blank is in no Unicode
  * class for these.
  */
-const UNSEEN = /((?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
+const INVISIBLE = /(?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/u.source;
+const LIKE_LATIN = /[\p{Script=Cyrillic}\p{Script=Greek}\p{Script=Armenian}]/u.source;
+/** A letter of another alphabet inside a Latin word, where it can pass for a Latin one. `\n` is not a word. */
+const LOOK_ALIKE = `(?<=(?<!\\\\)[a-zA-Z]${LIKE_LATIN}{0,20})${LIKE_LATIN}|${LIKE_LATIN}(?=${LIKE_LATIN}{0,20}[a-zA-Z])`;
+const UNSEEN = new RegExp(`(${INVISIBLE}|${LOOK_ALIKE})`, 'u');
 const NAMES: Record<string, string> = { '\t': 'TAB', '\r': 'CR', '\u001b': 'ESC' };
 
 function nameOf(character: string): string {
@@ -16,7 +20,7 @@ export function hasUnseen(text: string): boolean {
   return UNSEEN.test(text);
 }
 
-/** Text in the order in which it would be sent, with a name in place of each character that cannot be seen. */
+/** Text in the order in which it would be sent, with a name in place of each character that could mislead. */
 export function Exact({ text }: { text: string }): ReactNode {
   const parts = text
     .split(UNSEEN)
