@@ -15,7 +15,12 @@ export function parsePrivateKey(text: string, passphrase: string | undefined): P
 /** Turns the formats that ssh2 cannot read into ones that it can. */
 function convert(text: string, passphrase: string | undefined): string {
   if (text.startsWith('PuTTY-User-Key-File-')) return toOpenSsh(readPuttyKey(text, passphrase));
-  return /^-----BEGIN (?:ENCRYPTED )?PRIVATE KEY-----/m.test(text) ? fromPkcs8(text, passphrase) : text;
+  // A key that was copied from a terminal or a YAML file has spaces around its lines.
+  const pem = text
+    .split('\n')
+    .map((line) => line.trim())
+    .join('\n');
+  return /^-----BEGIN (?:ENCRYPTED )?PRIVATE KEY-----/m.test(pem) ? fromPkcs8(pem, passphrase) : pem;
 }
 
 function fromPkcs8(text: string, passphrase: string | undefined): string {

@@ -48,7 +48,9 @@ function readGuide(guide: string): string {
 export function descriptionIn(text: string): string {
   const [whole = '', above = '', frontMatter = ''] = /^(\s*)---[ \t]*(\n.*?)\n---/s.exec(text) ?? [];
   // Keep the leading blank lines, so that an error gives the right line number.
-  const fields = parseDocument(above.replace(/[^\n]/g, '') + frontMatter, { schema: 'failsafe' });
+  const fields = parseDocument(above.replace(/[^\n]/g, '') + frontMatter.replaceAll('\u00a0', ' '), {
+    schema: 'failsafe',
+  });
   const [error] = fields.errors;
   if (error) throw new Refusal('invalid', `guide.md, line ${error.linePos?.[0].line}: ${ADVICE}`);
   const [firstLine = ''] = text.slice(whole.length).trim().split('\n', 1);

@@ -7,7 +7,7 @@ import { withoutTimestamps } from '../inventory';
 
 const OUTPUT_KEPT = 2000;
 const TOO_SLOW = 'The pattern takes too long on this output. Simplify it, or filter the output';
-const NUMBER = /^-?\d+(?:\.\d+)?$/;
+const NUMBER = /^-?\d+(?:\.\d+)?(?:e[+-]?\d{1,2})?$/i;
 
 /** For each expectation: the type of its `value`, and the words that describe it to users. */
 const EXPECTATIONS = {

@@ -7,7 +7,7 @@ import { skill } from './skill';
 export { acceptDraft } from './accept-draft';
 export { advanceChange, type ChangeMove, type DueStep, returnToDraft } from './advance';
 export { type Fleet, resolveFleet } from './fleet';
-export { type ChangePlan, changePlan } from './plan';
+export { type ChangePlan, changePlan, zonedTime } from './plan';
 export { type Change, type ChangeStep, OUTCOMES, updateChange } from './records';
 export { renderPlan, sectionsOf } from './render';
 export { startStandingChange } from './standing';

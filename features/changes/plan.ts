@@ -16,7 +16,7 @@ const MAX_FILES = 10;
  */
 export const TIMER_MARGIN_SECONDS = 15;
 
-const time = z.iso.datetime({
+export const zonedTime = z.iso.datetime({
   offset: true,
   error: 'Write it like 2030-01-31T02:00:00+01:00, with its offset or Z',
 });
@@ -92,7 +92,7 @@ export const changePlan = z.object({
   settleSeconds: z.int().min(0).max(3600).default(30).describe('How long failing post-checks are repeated'),
   save: z.boolean().default(true).describe('Save the configuration once the post-checks pass'),
   window: z
-    .strictObject({ from: time, until: time })
+    .strictObject({ from: zonedTime, until: zonedTime })
     .nullable()
     .default(null)
     .describe('When work on a node may start'),

@@ -3,7 +3,7 @@ import { patternError } from '../../core/common/pattern';
 import { objectRef } from '../../core/estate/objects';
 import { REACHABILITY_SOURCE } from '../../core/estate/reachability';
 import { ALERT_FORMATS } from '../alerts';
-import { changePlan } from '../changes';
+import { changePlan, zonedTime } from '../changes';
 import { RULE_SOURCE } from '../event-rules';
 import { THRESHOLD_SOURCE } from '../metrics';
 
@@ -50,7 +50,7 @@ export const playbookInput = changePlan
       .default(300)
       .describe('The shortest time between two runs on one node'),
     maxNodesAtOnce: z.int().min(1).max(25).default(1),
-    expiresAt: z.iso.datetime({ offset: true }).optional().describe('In 90 days if left out'),
+    expiresAt: zonedTime.optional().describe('In 90 days if left out'),
     watchOnly: z
       .boolean()
       .default(false)

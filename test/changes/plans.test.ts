@@ -27,6 +27,7 @@ describe('checks', () => {
     [{ expect: 'not-matches', value: '^a' }, PEERS, false],
     [{ expect: 'at-least', value: 95, ...counts }, PEERS, true],
     [{ expect: 'at-least', value: 100, ...counts }, PEERS, false],
+    [{ expect: 'at-most', value: '9e8' }, '1.5e+03', true],
     [{ expect: 'at-most', value: 5 }, '', false],
     [{ expect: 'at-most', value: 5 }, '1,000', false],
     [{ expect: 'at-least', value: 0, ...counts }, 'a down', false],

@@ -1,5 +1,6 @@
 import { generateKeyPairSync, verify } from 'node:crypto';
 import { parsePrivateKey } from '../../core/access/private-keys';
+import { generateKey } from '../../lab/ssh';
 
 const pkcs8 = (key, passphrase?: string) =>
   key.export({ type: 'pkcs8', format: 'pem', ...(passphrase && { cipher: 'aes-256-cbc', passphrase }) });
@@ -22,4 +23,10 @@ test('a PKCS#8 key that cannot be used is refused, with the reason', () => {
   expect(() => parsePrivateKey(locked, undefined)).toThrow('no passphrase is given');
   expect(() => parsePrivateKey(locked, 'wrong')).toThrow('the passphrase is wrong');
   expect(() => parsePrivateKey(pkcs8(generateKeyPairSync('x25519').privateKey), undefined)).toThrow('x25519');
+});
+
+test('spaces around the lines of a key do not matter', () => {
+  const key = generateKey();
+  const padded = key.replace(/^.+$/gm, '  $&  ');
+  expect(parsePrivateKey(padded, undefined).equals(parsePrivateKey(key, undefined))).toBe(true);
 });
