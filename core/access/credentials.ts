@@ -81,7 +81,7 @@ export function sealLogin(vault: Vault, login: Login): Buffer {
   return vault.seal({ password, privateKey, passphrase, enablePassword } satisfies Secrets);
 }
 
-function checkPrivateKey(privateKey: string, passphrase: string | undefined): void {
+export function checkPrivateKey(privateKey: string, passphrase: string | undefined): void {
   try {
     parsePrivateKey(privateKey, passphrase);
   } catch (error) {

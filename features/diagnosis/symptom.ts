@@ -61,7 +61,7 @@ export const SERVICE_PORTS: Record<string, number> = {
 
 function portsIn(text: string, words: Set<string>): number[] {
   const pattern =
-    /(?:\bport[\s"=:]+|\b(?:tcp|udp)[ /]|(?:\.\d+|[a-z][\w-]*|\]):)(\d{2,5})\b(?![.:]\d)|\b(\d{2,5})\/(?:tcp|udp)/gi;
+    /(?:\bport[\s"=:]+|\b(?:tcp|udp)[ /]|(?:\.\d+|[a-z][\w-]{0,62}|\]):)(\d{2,5})\b(?![.:]\d)|\b(\d{2,5})\/(?:tcp|udp)/gi;
   const withoutTimes = text.replace(/\d{4}-\d\d-\d\dT[\d:.]+/g, '');
   const stated = [...withoutTimes.matchAll(pattern)].map(([, one, other]) => Number(one ?? other));
   const implied = Object.entries(SERVICE_PORTS).find(([name]) => words.has(name));
@@ -105,7 +105,10 @@ function endsOf(
 
 export function readSymptom(network: Network, complaint: Complaint): Symptom {
   // A link to a runbook or a dashboard is not a part of the fault.
-  const text = (complaint.text ?? '').replace(/(?:runbook|dashboard|generator)[\w ]*["=: ]+https?:\S+/gi, '');
+  const text = (complaint.text ?? '').replace(
+    /(?:runbook|dashboard|generator)[\w ]{0,40}["=: ]{1,9}https?:\S+/gi,
+    '',
+  );
   const byId = (id?: number): Snapshot[] => network.nodes.filter(({ nodeId }) => nodeId === id);
   const words = new Set(wordsIn(text));
   const kinds = new Set(WORDING.flatMap(([pattern, ...kinds]) => (pattern.test(text) ? kinds : [])));

@@ -1,3 +1,6 @@
+import { createHmac } from 'node:crypto';
+import { checkPrivateKey } from '../../../core/access/credentials';
+import { joinFields, toOpenSsh } from '../../../core/access/openssh-keys';
 import { descriptionIn } from '../../../engine/gate/custom-skills';
 import { readFileContent } from '../../../engine/knowledge/commands/documents/files';
 import { parseConfig } from '../../../engine/providers/config';
@@ -64,6 +67,21 @@ Host *
 
 const GUIDE = '---\ndescription: "Restart the proxy"\ntitle: Proxy\n---\n\n# Proxy ##\n\nText\n';
 
+const KEY = {
+  publicFields: [Buffer.from('ssh-ed25519'), Buffer.alloc(32, 1)],
+  privateFields: [Buffer.alloc(32, 2)],
+};
+const BLOBS = [joinFields(KEY.publicFields), joinFields(KEY.privateFields)];
+const KEY_MAC = createHmac('sha256', '').update(joinFields(['ssh-ed25519', 'none', 'ops', ...BLOBS]));
+const PUTTY_KEY = `PuTTY-User-Key-File-3: ssh-ed25519
+Encryption: none
+Comment: ops
+Public-Lines: 1
+${BLOBS[0]!.toString('base64')}
+Private-Lines: 1
+${BLOBS[1]!.toString('base64')}
+Private-MAC: ${KEY_MAC.digest('hex')}`;
+
 function inventory(format: Parameters<typeof readInventory>[1], ...samples: string[]) {
   return { read: (text: string) => readInventory(text, format, new Remarks()), samples };
 }
@@ -79,6 +97,7 @@ export const files: Parsers = {
   ),
   'inventory, OpenSSH': inventory('ssh-config', SSH_CONFIG),
   'inventory, unknown format': inventory(undefined, CSV, ANSIBLE_INI, SSH_CONFIG, 'a.invalid # x\nb c=d\n'),
+  'private key': { read: (text) => checkPrivateKey(text, undefined), samples: [PUTTY_KEY, toOpenSsh(KEY)] },
   'skill guide': { read: descriptionIn, samples: [GUIDE, '# Restart the proxy\n'] },
   'document, Markdown': {
     read: (text) => readFileContent(text, 'a.md'),

@@ -141,6 +141,7 @@ export const state: Parsers = {
     samples: [`! Last configuration change at 03:00\n${CONFIGURATION}`],
   },
   symptom: {
+    hard: ['a', 'runbook '].map((opener) => ({ opener })),
     read: (text) => readSymptom(network, { nodeIds: [], text }),
     samples: [
       'web1 cannot fetch http://web2.invalid:8080/a from 10.1.1.10, port 443, tcp/22 or 2001:db8::1/64. runbook_url="https://a.invalid"',

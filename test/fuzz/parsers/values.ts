@@ -2,12 +2,14 @@ import type { z } from 'zod';
 import { cronAfter, cronExpression } from '../../../core/common/cron';
 import { dateOf, moment } from '../../../core/common/moment';
 import { asIp, asMac, portKey } from '../../../core/common/network-names';
+import { proxyFor } from '../../../core/common/proxy';
 import { createRedactor, redactionPattern } from '../../../core/redact';
 import { oid } from '../../../core/snmp/values';
 import { parseInput } from '../../../engine/gate/checks';
 import { readDates, readIp } from '../../../features/assets/spellings';
 import { check, evaluateCheck } from '../../../features/changes/checks';
 import { changeDraft, planErrors } from '../../../features/changes/plan';
+import { validateReferences, withPlainWords } from '../../../features/changes/secrets/references';
 import { expand, textWithMacros } from '../../../features/event-rules/macros';
 import { matcherFor, searchText } from '../../../features/logs/search-text';
 import { addressBehind, asAddress, asName } from '../../../features/lookups/subjects';
@@ -23,6 +25,9 @@ const PATTERNS = ['(\\d+) prefixes$', '(?i)^(?:a|b+)*[^\\s[:alpha:]]{2,5}\\pL'];
 const PLAN = `{"title":"NTP","nodes":["r1",2],"commands":["ntp server 10.0.0.1"],"rollback":["no ntp"],"waves":[1,5],
 "postChecks":[{"command":"show ntp","expect":"at-least","value":1,"extract":"(a)"}],"timerMinutes":5,
 "window":{"from":"2030-01-31T02:00:00Z","until":"2030-01-31T03:00:00+00:00"}}`;
+const STEPS = `{"title":"SNMP","steps":[{"nodes":["a"],"commands":["true"],"rollback":["true"],
+"files":[{"path":"/etc/a.conf","mode":"640","edits":[{"find":"a","replace":"b"}]}]}],
+"postChecks":[{"node":"b","command":"true","expect":"succeeds"}]}`;
 
 /** A value that its schema checks before it is used. */
 function checked<Value>(schema: z.ZodType<Value>, use: (value: Value) => unknown, samples: string[]) {
@@ -34,8 +39,20 @@ function judge(extract: string, text: string) {
   return evaluateCheck(given, { ok: true, text } as any, text);
 }
 
+function proxies(env: Record<string, string>) {
+  const hosts = ['a.example', '192.0.2.1:8443', '[2001:db8::1]'];
+  return hosts.map((host) => proxyFor(new URL(`https://${host}`), env));
+}
+
 export const values: Parsers = {
-  'change plan': { read: (text) => planErrors(parseInput(changeDraft, jsonOf(text))), samples: [PLAN] },
+  'change plan': {
+    read: (text) => planErrors(parseInput(changeDraft, jsonOf(text))),
+    samples: [PLAN, STEPS],
+  },
+  'change plan, secrets': {
+    read: (text) => [validateReferences('commands', text, [], 'ios'), withPlainWords(text)],
+    samples: ['snmp-server community {{secret:noc-ro}} RO [secret:3fa91c07]'],
+  },
   'change check, pattern': { read: (text) => judge(text, OUTPUT), samples: PATTERNS },
   'change check, output': {
     read: (text) => judge('(\\d+) prefixes', text),
@@ -75,6 +92,11 @@ export const values: Parsers = {
   'lookup subject': {
     read: (text) => asAddress(text) ?? addressBehind(asName(text, 'name')),
     samples: ['1.2.0.192.in-addr.arpa.', '8.b.d.0.1.0.0.2.ip6.arpa', 'bücher.example', '2001:db8::1'],
+  },
+  HTTPS_PROXY: { read: (text) => proxies({ HTTPS_PROXY: text }), samples: ['http://a:b%40@proxy:3128'] },
+  NO_PROXY: {
+    read: (text) => proxies({ HTTPS_PROXY: 'proxy:3128', NO_PROXY: text }),
+    samples: ['*.corp.example:443, 10.0.0.0/8,[fe80::1%eth0]/64'],
   },
   'return address': {
     read: (text) => returnAddress('http://127.0.0.1/', text),
