@@ -120,7 +120,8 @@ test('work that waited under 0.1.0 goes on to its end after the upgrade, and eac
     new Date(Date.now() + seconds * 1000).toISOString(),
   );
   const change = await approved([router], { ...ADD_NTP.ios, window: { from, until } });
-  const undecided = await draft([other], {
+  const planned = await nocturne.addHost();
+  const undecided = await draft([planned], {
     commands: [PLANNED],
     rollback: [PLANNED],
     postChecks: [contains('uptime', 'load')],
@@ -171,7 +172,8 @@ test('work that waited under 0.1.0 goes on to its end after the upgrade, and eac
   ]);
 
   expect(host.server.executed).toEqual([RESTART]);
-  expect(other.server.executed.filter((line) => line.startsWith('sudo')).sort()).toEqual([PROPOSAL, PLANNED]);
+  expect(other.server.executed).toEqual([PROPOSAL]);
+  expect(planned.server.executed.filter((line) => line !== 'uptime')).toEqual([PLANNED]);
   expect([router.times(command), armed.times(command), armed.state.timer]).toEqual([1, 1, undefined]);
   expect([task.requests.length, chat.requests.length]).toEqual([2, 2]);
   expect(await runningOnOldQueue()).toEqual([]);
