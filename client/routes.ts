@@ -422,5 +422,6 @@ export const ROUTES = {
   'update-provider': { method: 'PATCH', path: '/v1/providers/:name' },
   'update-source': { method: 'PATCH', path: '/v1/sources/:source' },
   'update-user': { method: 'PATCH', path: '/v1/users/:id' },
+  'upload-document': { method: 'POST', path: '/v1/documents/upload' },
   'what-changed': { method: 'GET', path: '/v1/what-changed' },
 } as const satisfies RouteTable;

@@ -7,6 +7,7 @@ import type { Db } from '../../core/store/db';
 import { assignments } from '../../core/store/sql';
 import type { Context } from '../gate/operation';
 import { type Permission, permission, withinRights } from '../gate/permission-levels';
+import { attach, MAX_ATTACHMENTS } from '../knowledge/attachments';
 import { getRun } from '../loop/run-views';
 import { cancelRunsOf } from '../runs/stop';
 import { findMode } from './modes';
@@ -43,6 +44,11 @@ type Choices = z.output<typeof chatChoices>;
 
 export const newChat = chatChoices.extend({
   runId: id.optional().describe('A finished run to continue from'),
+  documentIds: z
+    .array(id)
+    .max(MAX_ATTACHMENTS)
+    .optional()
+    .describe('Documents to attach before the first message'),
 });
 
 /** Only its own user can change a chat. */
@@ -58,7 +64,7 @@ export async function updateChat(tx: Db, chatId: number, changes: Partial<Omit<C
 
 export async function createChat(
   context: Context,
-  { runId, ...choices }: z.output<typeof newChat>,
+  { runId, documentIds = [], ...choices }: z.output<typeof newChat>,
 ): Promise<number> {
   const { db, actor } = context;
   const origin = runId === undefined ? undefined : await getRun(db, actor, runId);
@@ -68,6 +74,7 @@ export async function createChat(
   const chat = await db.one<{ id: number }>`
     insert into chats (user_id, mode, permission, last_run_id) values (${actor.id}, ${key}, 'ask', ${runId}) returning id`;
   await editChat(context, chat.id, { ...choices, mode: key });
+  for (const documentId of documentIds) await attach(db, actor, { kind: 'chat', id: chat.id }, documentId);
   return chat.id;
 }
 

@@ -83,7 +83,8 @@ const documents = [
 const attachments = [
   defineOperation({
     name: 'list-attachments',
-    description: 'The documents that the runs of a task, chat, operator or agent start with',
+    description:
+      'The documents that the runs of a task, chat, operator or agent start with, or the runbooks of a node or container',
     route: { method: 'GET', path: '/v1/attachments/:kind/:id' },
     right,
     input: holder,
@@ -95,7 +96,8 @@ const attachments = [
   }),
   defineOperation({
     name: 'attach-document',
-    description: 'Give a document to the later runs of a task, chat, operator or agent',
+    description:
+      'Give a document to the later runs of a task, chat, operator or agent, or to those about a node or container',
     route: { method: 'PUT', path: '/v1/attachments/:kind/:id/:documentId' },
     right,
     input: attachment,

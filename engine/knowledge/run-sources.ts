@@ -14,10 +14,18 @@ interface NewRun {
   continuesRunId?: number | null;
 }
 
+/** What a run's documents are attached to. A chat about an object also gets the runbooks of that object and those above it. */
+export async function holdersOf(db: Db, kind: Holder['kind'], id: number): Promise<Holder[]> {
+  if (kind !== 'chat') return [{ kind, id }];
+  const path = await db.column<number>`
+    select unnest(path) from chats join objects on objects.id = object_id where chats.id = ${id}`;
+  return [{ kind, id }, ...path.map((objectId) => ({ kind: 'object' as const, id: objectId }))];
+}
+
 /** Marks a new run as suspect if a narrower token wrote its agent, an attached document or the run that it continues. */
 export async function flagNarrowerSources(tx: Db, runId: number, run: NewRun): Promise<void> {
   if (isSingleCall(run.kind)) return;
-  const holders: Holder[] = [{ kind: run.kind, id: run.subjectId }];
+  const holders = await holdersOf(tx, run.kind, run.subjectId);
   if (run.agentId) holders.push({ kind: 'agent', id: run.agentId });
   const sources = await tx.all<TextSource>`
     select * from (

@@ -7,6 +7,7 @@ import { isSingleCall, type RunKind } from '../gate/operation';
 import { attachedTo, type Holder, listAttached } from '../knowledge/attachments';
 import { readDocument } from '../knowledge/documents';
 import { selectMemories } from '../knowledge/memories';
+import { holdersOf } from '../knowledge/run-sources';
 import { lineageOf } from './lineage';
 import { dataSection } from './prompts';
 import type { Step } from './transcript';
@@ -41,8 +42,7 @@ export function holdsMemories(knowledge: string[]): boolean {
  */
 export async function knowledgeFor(db: Db, run: Reader, withheld: string[]): Promise<string[]> {
   if (run.script || isSingleCall(run.kind) || withheld.includes('knowledge')) return [];
-  const holders: Holder[] = [];
-  if (!run.ancestors?.length) holders.push({ kind: run.kind, id: run.subjectId });
+  const holders = run.ancestors?.length ? [] : await holdersOf(db, run.kind, run.subjectId);
   if (run.agentId) holders.push({ kind: 'agent', id: run.agentId });
   const { attached, remembers } = await db.one<{ attached: number; remembers: boolean }>`
     select (select count(*) from (${attachedTo(holders)}) ids) as attached,

@@ -35,16 +35,23 @@ describe('search', () => {
   beforeAll(async () => {
     await write('BGP flaps', 'When %BGP-5-ADJCHANGE repeats, run clear ip bgp <neighbor> soft.');
     await write('Uplinks', 'If Gi0/1 is down, BGP goes with it. Ask in Zürich.');
+    await write('Downtime', `${'Wait. '.repeat(100)}Save the configuration.`);
     await write('Addresses', `${filler}The spare gateway is 10.0.0.1, on Gi0/10.\n${filler.slice(0, 5000)}`);
   });
 
   test.each([
     ['how do I fix a flapping bgp session?', ['BGP flaps', 'Uplinks']],
     ['gi0/1', ['Uplinks']],
-    ['down', ['Uplinks']],
+    ['down', ['Uplinks', 'Downtime']],
     ['ZÜRICH', ['Uplinks']],
     ['adjchange', ['BGP flaps']],
     ['neighbors', ['BGP flaps']],
+    ['adjch', ['BGP flaps']],
+    ['uplin', ['Uplinks']],
+    ['addresse', ['Addresses']],
+    ['zür', ['Uplinks']],
+    ['configurati', ['Downtime']],
+    ['"adjch"', []],
     ['"soft clear"', []],
     ['10.0.0.1', ['Addresses']],
     ["' & | !(", []],
@@ -58,6 +65,10 @@ describe('search', () => {
     expect(page.nextOffset).toBe(page.length > offset + 6000 ? offset + 6000 : null);
   });
 
+  test('the excerpt shows a word that was found by its start', async () => {
+    expect((await search('configurati'))[0].excerpt).toContain('Save the configuration.');
+  });
+
   test('passages join up to the text', () => {
     const piece = fc
       .tuple(fc.constantFrom('a', ' ', '\n', '😀', 'word '), fc.nat(2000))
@@ -68,6 +79,47 @@ describe('search', () => {
       expect(passages.every(({ text }) => text.isWellFormed() && text.length <= 1500)).toBe(true);
     };
     fc.assert(fc.property(fc.array(piece), holds), { seed: 8 });
+  });
+});
+
+describe('upload', () => {
+  const upload = async (name: string, file: string | Buffer, query = '') =>
+    (
+      await api.admin.post(`/v1/documents/upload?name=${name}${query}`, file, {
+        'Content-Type': 'application/octet-stream',
+      })
+    ).body;
+  const wordFile = (text: string) =>
+    new JSZip()
+      .file(
+        'word/document.xml',
+        `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body><w:p><w:r><w:t>${text}</w:t></w:r></w:p></w:body></w:document>`,
+      )
+      .generateAsync({ type: 'nodebuffer', compression: 'DEFLATE' });
+
+  test('a file replaces an earlier one of its name only when that is asked for', async () => {
+    const { document } = await upload('Fans.docx', await wordFile('Swap tray 1.'));
+    expect(await read(document.id)).toMatchObject({ title: 'Fans', text: 'Swap tray 1.' });
+    expect(await upload('Fans.docx', await wordFile('Swap tray 1.'))).toMatchObject({ outcome: 'unchanged' });
+    const newer = await wordFile('Swap tray 2.');
+    expect((await upload('Fans.docx', newer)).reason).toContain('Replace it');
+    expect((await read(document.id)).version).toBe(1);
+    expect((await upload('Fans.docx', newer, '&replace=true')).document).toMatchObject({
+      id: document.id,
+      version: 2,
+    });
+  });
+
+  test('a file that cannot be a document is refused with the reason', async () => {
+    const refused: [string, string | Buffer, string][] = [
+      ['scan.pdf', '%PDF', 'is not Markdown'],
+      ['blank.md', '\n', 'has no text'],
+      ['latin.txt', Buffer.from('Zürich', 'latin1'), 'Save it as UTF-8'],
+      ['long.md', 'x '.repeat(100_100), 'Split it'],
+      ['renamed.docx', 'Plain text', 'cannot be read as a Word document'],
+      ['swollen.docx', await wordFile(' '.repeat(17 * 2 ** 20)), 'unpacks to too much'],
+    ];
+    for (const [name, file, reason] of refused) expect((await upload(name, file)).reason).toContain(reason);
   });
 });
 

@@ -5,6 +5,7 @@ import { cliFor } from '../cli/spawn';
 import { addOperator, iterations } from '../operators/support';
 import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
 import { openChat } from '../support/chats';
+import { click, fill, submit } from '../support/forms';
 import { call, finish, replies, resultsIn, useNocturne } from '../support/nocturne';
 import { serveDns } from './servers';
 
@@ -230,6 +231,54 @@ test('the commands search, print, attach and look up', async () => {
 
 describeInBrowser('knowledge in the console', () => {
   const browser = useBrowser();
+
+  test("a runbook is uploaded to a site, and a chat's first message has it, a memory and a file", async () => {
+    const { admin, ok } = nocturne;
+    await admin.call('reset-setting', { name: 'AI.Briefing' });
+    const site = await ok(admin.post('/v1/objects', { class: 'container', name: 'Tromsø' }));
+    const { id } = await nocturne.addHost('pump-1', { parentId: site.id });
+    await ok(admin.post('/v1/memories', { key: 'quirk', value: 'Boots slowly', object: id }));
+    const page = await browser.open(`${nocturne.url}/objects/${site.id}/runbooks`);
+    const upload = (files: Record<string, string>) =>
+      page.getByLabel('Upload files').setInputFiles(
+        Object.entries(files).map(([name, text]) => ({
+          name,
+          mimeType: 'text/plain',
+          buffer: Buffer.from(text),
+        })),
+      );
+    await click(page, 'Attach documents');
+    await upload({ 'scan.pdf': '%PDF', 'power.md': '# Power cuts\r\nCall the janitor.' });
+    await page.getByText('scan.pdf is not Markdown').waitFor();
+    await page.getByRole('dialog').getByRole('button', { name: 'Detach Power cuts' }).waitFor();
+    await upload({ 'power.md': '# Power cuts\r\nStart the generator.' });
+    await click(page, 'Replace power.md');
+    await page.getByText('Replaced', { exact: true }).waitFor();
+    await expectAccessible(page);
+
+    await page.goto(`/objects/${id}/runbooks`);
+    await page.getByText('Runbooks from Tromsø').waitFor();
+    await page.getByText('Boots slowly').waitFor();
+    await click(page, 'Ask about this');
+    await page.locator('.chat-foot').getByRole('button', { name: 'Attach documents' }).click();
+    await upload({ 'ticket.txt': 'It hums.', 'reply.txt': 'It always did.' });
+    await page.getByRole('button', { name: 'Detach reply' }).waitFor();
+    await submit(page, 'Done');
+    await expectAccessible(page);
+    const { tag, requests } = nocturne.script(() => ({ text: 'Noted.' }));
+    await fill(page, 'Message', `Why is it down? ${tag}`);
+    await click(page, 'Send');
+    await page.getByText('Noted.').first().waitFor();
+    for (const known of ['Start the generator.', 'Boots slowly', 'It hums.', 'It always did.'])
+      expect(promptOf(requests[0])).toContain(known);
+
+    await admin.call('change-setting', { name: 'AI.Briefing', value: false });
+    for (const objectId of [site.id, id]) {
+      const chat = await openChat(nocturne, () => ({ text: 'Noted.' }), { objectId });
+      await chat.say();
+      expect(promptOf(chat.requests[0])).toContain('Start the generator.');
+    }
+  });
 
   test('a document is written, found and attached, a memory corrected and a vendor looked up', async () => {
     await nocturne.ok(nocturne.admin.post('/v1/memories', { key: 'pager', value: 'Weekdays' }));

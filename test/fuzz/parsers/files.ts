@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { checkPrivateKey } from '../../../core/access/credentials';
 import { joinFields, toOpenSsh } from '../../../core/access/openssh-keys';
 import { descriptionIn } from '../../../engine/gate/custom-skills';
-import { readFileContent } from '../../../engine/knowledge/commands/documents/files';
+import { readFileContent } from '../../../engine/knowledge/file-formats';
 import { parseConfig } from '../../../engine/providers/config';
 import { Remarks } from '../../../features/import/inventory';
 import { readInventory } from '../../../features/import/read';

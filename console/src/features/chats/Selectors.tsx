@@ -7,6 +7,7 @@ import { Button } from '../../components/Button';
 import { type Option, Options } from '../../components/fields';
 import { ObjectPicker } from '../../components/ObjectPicker';
 import { toast } from '../../components/Toasts';
+import { AttachmentsField } from '../knowledge/Attachments';
 import type { Chat, Choices, Profile } from './chats';
 import { useAssistant } from './state';
 
@@ -19,7 +20,8 @@ const PERMISSIONS: Record<Permission, { label: string; means: string }> = {
 };
 
 interface Choosing {
-  terms: Choices;
+  /** Only a chat that does not exist yet has `documentIds`. */
+  terms: Choices & { documentIds?: number[] };
   choose(changes: Choices): void;
 }
 
@@ -43,16 +45,31 @@ export function useTerms({ modes }: Profile, chat: Chat | undefined): Choosing &
     };
   }
 
+  const { documents = [], ...choices } = unsent.choices;
+  const documentIds = documents.map(({ id }) => id);
   const mode = modes.find(({ key }) => key === unsent.choices.mode) ?? modes[0];
   const ofMode = mode?.permission === 'go-nuts' && !can('go-nuts') ? 'auto' : mode?.permission;
   return {
-    terms: { ...unsent.choices, mode: mode?.key, permission: unsent.choices.permission ?? ofMode },
+    terms: { ...choices, documentIds, mode: mode?.key, permission: unsent.choices.permission ?? ofMode },
     choose(changes) {
       const reset = changes.mode ? { permission: undefined } : {};
       setUnsent((before) => ({ ...before, choices: { ...before.choices, ...reset, ...changes } }));
     },
     settled: true,
   };
+}
+
+function FirstDocuments(): ReactNode {
+  const { unsent, setUnsent } = useAssistant();
+  return (
+    <AttachmentsField
+      quiet
+      value={unsent.choices.documents ?? []}
+      onChange={(documents) =>
+        setUnsent((before) => ({ ...before, choices: { ...before.choices, documents } }))
+      }
+    />
+  );
 }
 
 interface SelectProps {
@@ -117,6 +134,7 @@ export function Selectors(props: Choosing & { profile: Profile; disabled: boolea
         value={terms.objectId ?? undefined}
         onChange={(object) => choose({ objectId: object?.id ?? null })}
       />
+      {terms.documentIds && <FirstDocuments />}
       {terms.incidentId && (
         <Button icon={X} title="Clear" onClick={() => choose({ incidentId: null })}>
           Incident {terms.incidentId}

@@ -8,6 +8,7 @@ import {
   useState,
 } from 'react';
 import { useMatch } from 'react-router';
+import type { DocumentRow } from '../knowledge/parts';
 import type { Choices } from './chats';
 
 /** What a browser remembers for each user. */
@@ -22,7 +23,7 @@ export interface Placement {
 export interface Unsent {
   text: string;
   /** For a chat that does not exist yet. */
-  choices: Choices;
+  choices: Choices & { documents?: DocumentRow[] };
 }
 
 export interface AssistantState extends Placement {

@@ -1,5 +1,5 @@
 import { Paperclip, Plus, X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import type { Holder } from '../../../../engine/knowledge/attachments';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
@@ -12,6 +12,7 @@ import { Card } from '../../components/Page';
 import { SearchFilter } from '../../components/SearchFilter';
 import { Paged } from '../../components/states';
 import { type DocumentRow, DocumentRows, useDocuments } from './parts';
+import { Upload } from './Upload';
 
 interface Choice {
   chosen: DocumentRow[];
@@ -49,6 +50,7 @@ function Chooser({ onClose, ...choice }: Choice & { onClose(): void }): ReactNod
       <Paged list={documents} empty={<p className="muted">No documents.</p>}>
         {(items) => <DocumentRows items={items.filter(isFree)} action={button} />}
       </Paged>
+      <Upload onUploaded={choice.add} />
       <div className="row">
         <Button onClick={onClose}>Done</Button>
       </div>
@@ -56,7 +58,7 @@ function Chooser({ onClose, ...choice }: Choice & { onClose(): void }): ReactNod
   );
 }
 
-function useAttachments({ kind, id }: Holder): Choice {
+export function useAttachments({ kind, id }: Holder): Choice {
   const { data } = useApi(
     'list-attachments',
     { kind, id },
@@ -71,11 +73,12 @@ function useAttachments({ kind, id }: Holder): Choice {
 
 function ChooseButton({ quiet, ...choice }: Choice & { quiet?: boolean }): ReactNode {
   const titles = choice.chosen.map(({ title }) => title).join(', ');
+  const label = titles ? `Attach documents, ${choice.chosen.length} attached` : 'Attach documents';
   return (
     <DialogButton
       icon={Paperclip}
       variant={quiet ? 'quiet' : undefined}
-      aria-label={quiet ? 'Attach documents' : undefined}
+      aria-label={quiet ? label : undefined}
       title={titles || 'Attach documents'}
       dialog={(close) => <Chooser {...choice} onClose={close} />}
     >
@@ -84,16 +87,26 @@ function ChooseButton({ quiet, ...choice }: Choice & { quiet?: boolean }): React
   );
 }
 
-/** For the page of a task, an operator or an agent. */
-export function AttachmentsCard(holder: Holder): ReactNode {
+interface CardProps extends Holder {
+  title?: string;
+  readOnly?: boolean;
+}
+
+/** For the page of a task, an operator, an agent or an object. */
+export function AttachmentsCard({
+  title = 'Documents that its runs start with',
+  readOnly,
+  ...holder
+}: CardProps): ReactNode {
   const choice = useAttachments(holder);
   if (!useCan()('use-assistant')) return null;
+  const list = readOnly ? <DocumentRows items={choice.chosen} /> : <Chosen {...choice} />;
   return (
-    <Card title="Documents that its runs start with" actions={<ChooseButton {...choice} />} flush>
+    <Card title={title} actions={!readOnly && <ChooseButton {...choice} />} flush>
       {choice.chosen.length > 0 ? (
-        <Chosen {...choice} />
+        list
       ) : (
-        <p className="padded muted">None. Its runs can still search all documents.</p>
+        <p className="padded muted">None. Runs can still search all documents.</p>
       )}
     </Card>
   );
@@ -103,23 +116,32 @@ export function AttachmentsButton(holder: Holder): ReactNode {
   return <ChooseButton quiet {...useAttachments(holder)} />;
 }
 
-/** For the form of something that does not exist yet. */
-export function AttachmentsField({
-  value,
-  onChange,
-}: {
+interface UnsavedProps {
   value: DocumentRow[];
   onChange(value: DocumentRow[]): void;
-}): ReactNode {
-  const choice: Choice = {
+}
+
+function useUnsavedChoice({ value, onChange }: UnsavedProps): Choice {
+  // An upload of several files adds each of them through the `add` that it began with.
+  const latest = useRef(value);
+  latest.current = value;
+  function change({ id }: DocumentRow, ...added: DocumentRow[]): void {
+    latest.current = [...latest.current.filter((other) => other.id !== id), ...added];
+    onChange(latest.current);
+  }
+  return {
     chosen: value,
-    add: async (document) => onChange([...value, document]),
-    remove: async (document) => onChange(value.filter(({ id }) => id !== document.id)),
+    add: async (document) => change(document, document),
+    remove: async (document) => change(document),
   };
+}
+
+/** For the form of something that does not exist yet. */
+export function AttachmentsField({ quiet, ...props }: UnsavedProps & { quiet?: boolean }): ReactNode {
   return (
     <div className="row">
-      <ChooseButton {...choice} />
-      <span className="muted">{value.map(({ title }) => title).join(', ')}</span>
+      <ChooseButton quiet={quiet} {...useUnsavedChoice(props)} />
+      <span className="muted">{props.value.map(({ title }) => title).join(', ')}</span>
     </div>
   );
 }

@@ -2,7 +2,8 @@ import { basename, join, resolve } from 'node:path';
 import { type ApiClient, type ConnectionOptions, formatTable, printResult } from '../../../../cli/client';
 import { ApiError, type ReplyOf } from '../../../../client';
 import { messageOf } from '../../../../core/common/errors';
-import { filesBelow, isDocument, readDocumentFile } from './files';
+import { isDocument } from '../../file-formats';
+import { filesBelow, readDocumentFile } from './files';
 
 export interface ImportOptions {
   as?: string;
