@@ -7,6 +7,7 @@ import { objectRef } from '../../core/estate/objects';
 import type { Assessment, CallContext, Context, Target } from '../../engine/gate/operation';
 import { selectFleet, selection } from '../ssh';
 import type { InventoryPart } from './part';
+import { byProblem, problems, whyNothingWasRead } from './problems';
 import { savePart } from './save';
 import { type Collector, collectorFor, detectPlatform, sourcesOf } from './sources';
 
@@ -24,8 +25,6 @@ export async function assessCollection(
   const targets = selected.map(({ id, name, platform }) => ({ id, name, platform: platform ?? undefined }));
   return { effect: 'read', targets };
 }
-
-const problems = z.array(z.object({ problem: z.string(), nodes: z.array(z.string()) }));
 
 export const collectionReport = z.object({
   complete: z.int().describe('Nodes from which everything was read'),
@@ -57,7 +56,7 @@ export async function collect(
   const barren = outcomes.filter(({ stored }) => stored === 0);
   const failed = byProblem(barren);
   // A schedule must not show success night after night while nothing is saved.
-  if (withData.length === 0) throw new Refusal('unavailable', whyNothing(failed));
+  if (withData.length === 0) throw new Refusal('unavailable', whyNothingWasRead(failed));
   return {
     complete: withData.filter(({ problems }) => problems.length === 0).length,
     partial: byProblem(withData),
@@ -111,19 +110,4 @@ async function noteProblem(
     insert into collections (node_id, part, problem) select id, ${part.name}, ${problem} from objects where id = ${nodeId}
     on conflict (node_id, part) do update set attempted_at = now(), problem = excluded.problem`;
   return problem;
-}
-
-export function byProblem(outcomes: Omit<Outcome, 'stored'>[]): z.output<typeof problems> {
-  const nodesBy = new Map<string, Set<string>>();
-  for (const { node, problems } of outcomes) {
-    for (const problem of problems) nodesBy.set(problem, (nodesBy.get(problem) ?? new Set()).add(node));
-  }
-  return [...nodesBy].map(([problem, nodes]) => ({ problem, nodes: [...nodes] }));
-}
-
-function whyNothing(failed: z.output<typeof problems>): string {
-  if (failed.length === 0)
-    return 'Nothing was read: these nodes have no platform that offers it, and no SNMP login that would';
-  const lines = failed.map(({ problem, nodes }) => `${nodes.join(', ')}: ${problem}`);
-  return shorten(['Nothing was read.', ...lines].join('\n'), 4000);
 }

@@ -4,7 +4,6 @@ import { skill } from './skill';
 export { openBackup } from './backups';
 export {
   assessCollection,
-  byProblem,
   collect,
   collectionReport,
   collectNode,
@@ -17,6 +16,7 @@ export { loadNodeFacts } from './facts';
 export { interfaces } from './interfaces';
 export { keepNodeSecrets, openNodeSecrets } from './node-secrets';
 export { hexOf, type InventoryPart, interfaceNames, snmpTextOf, type Walker } from './part';
+export { byProblem } from './problems';
 export { saveForNode, savePart } from './save';
 export { software } from './software';
 export { type Collector, collectorFor, givingUp, requireRead, wholeText } from './sources';

@@ -260,6 +260,28 @@ describeInBrowser('the estate in the console', () => {
     await page.getByText('Nothing matches').waitFor();
   });
 
+  test('a second import moves a node to a site that was moved, and a failed discovery has a line for each cause', async () => {
+    const rows = Array.from({ length: 30 }, (_, n) => `cam-${n},127.4.0.${n + 1},Pier`);
+    await importText(`name,ip,site\n${rows.join('\n')}\nstray,127.4.1.1,`);
+    const pier = await get('/v1/objects/Pier');
+    await nocturne.admin.patch(`/v1/objects/${pier.id}`, { parentId: await addContainer('Coast') });
+    const page = await browser.open(`${nocturne.url}/objects/import`);
+    const buffer = Buffer.from('name,site\nstray,Pier');
+    await page.getByLabel('File').setInputFiles({ name: 'nodes.csv', mimeType: 'text/csv', buffer });
+    await click(page, 'Preview');
+    await page.getByText(/moves to .*Pier/).waitFor();
+    await click(page, 'Import 1 node');
+    await page.waitForURL('/objects');
+    expect((await get('/v1/objects/stray')).parentId).toBe(pier.id);
+
+    await page.goto(`/map?container=${pier.id}`);
+    await click(page, 'Discover');
+    expect((await page.getByText('Nothing was read').innerText()).split('\n')).toEqual([
+      'Nothing was read.',
+      expect.stringMatching(/^cam-.* and 21 more: .*The node has no SSH credential/),
+    ]);
+  });
+
   test('a change to many objects is made to all of them or to none', async () => {
     await importText('name,ip,site\nhop,127.3.0.1,Yard\nfar,127.3.0.2,Yard\nlone,127.3.0.3,');
     const [yard, hop, far, lone] = await Promise.all(

@@ -1,4 +1,5 @@
 import { loadNodeFacts } from '../../features/inventory/facts';
+import { byProblem } from '../../features/inventory/problems';
 import { software } from '../../features/inventory/software';
 import { storeInterfaces } from '../../features/inventory/store-interfaces';
 import { useEstate } from './support';
@@ -63,6 +64,32 @@ test('a dead node is tried once, and a call that read nothing fails', async () =
   const { id } = await add('dead', { 'show version': new Error('No route') });
   expect((await refresh('dead')).reason).toContain('dead: No route');
   expect(estate.asked.filter((asked) => asked === id)).toHaveLength(1);
+});
+
+test('problems are grouped by cause, and a message keeps the name of a jump host or of a single node', () => {
+  const failing = (nodes: string[], problem: (node: string, n: number) => string) =>
+    nodes.map((node, n) => ({ node, problems: [problem(node, n)] }));
+  const groups = byProblem([
+    ...failing(['lone'], (node) => `${node} has no address`),
+    ...failing(
+      ['a', 'b (old)', 'c.d'],
+      (node, n) => `Cannot reach ${node} at [::${n}]:22: connect ECONNREFUSED ::${n}:22`,
+    ),
+    ...failing(
+      ['hop', 'hop-2'],
+      (node, n) => `The jump host hop-1 cannot reach ${node} at 192.0.2.${n} port 22: no`,
+    ),
+    ...failing(
+      ['e', 'f'],
+      (node, n) => `The host key of ${node} is SHA256:x+${n}, so DELETE /v1/host-keys/${n}`,
+    ),
+  ]);
+  expect(groups).toEqual([
+    { nodes: ['a', 'b (old)', 'c.d'], problem: 'Cannot reach the node: ECONNREFUSED' },
+    { nodes: ['hop', 'hop-2'], problem: 'The jump host hop-1 cannot reach the node: no' },
+    { nodes: ['e', 'f'], problem: 'The host key of the node is SHA256:…, so DELETE /v1/host-keys/…' },
+    { nodes: ['lone'], problem: 'lone has no address' },
+  ]);
 });
 
 test("a node's MAC is that of an interface in use, and never that of a disabled one", async () => {

@@ -47,7 +47,8 @@ export function useBrowser() {
     });
     context.on('console', (message) => {
       // Chromium logs every refusal and lost connection of the API, which the pages handle.
-      const handled = /\/v1\//.test(message.location().url) && /status of 4|net::ERR_/.test(message.text());
+      const handled =
+        /\/v1\//.test(message.location().url) && /status of (4|503)|net::ERR_/.test(message.text());
       if (message.type() === 'error' && !handled) problems.push(message.text());
     });
     return context.newPage();
