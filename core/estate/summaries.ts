@@ -75,8 +75,9 @@ type Anomaly = z.output<typeof anomaly>;
 /** Leaves out polling alarms, for summaries that already list the nodes that are down. */
 export const NOT_FROM_POLLING = sql`source <> ${REACHABILITY_SOURCE}`;
 
-/** Critical events that do not already appear as an alarm or a down node. */
-export const CRITICAL_EVENT = sql`severity = 'critical' and alarm_id is null and events.name <> ${NODE_DOWN}`;
+/** Critical events that do not already appear as an alarm or a down node. An incident only repeats what opened it. */
+export const CRITICAL_EVENT = sql`severity = 'critical' and alarm_id is null
+  and events.name not in (${NODE_DOWN}, 'SYS_INCIDENT_OPENED')`;
 
 /** Causes before their consequences, and then the longest down first. */
 export async function downNodes(

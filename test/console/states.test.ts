@@ -2,6 +2,8 @@ import type { Page } from 'playwright-core';
 import { clearAlarms, raiseAlarms } from '../../core/estate/alarms';
 import { raiseEvent } from '../../core/estate/events';
 import { StreamingReply } from '../../engine/loop/streaming-reply';
+import { storeInterfaces } from '../../features/inventory/store-interfaces';
+import { addOperator } from '../operators/support';
 import { describeInBrowser, expectAccessible, useBrowser } from '../support/browser';
 import { eventually } from '../support/eventually';
 import { click, fill, submit } from '../support/forms';
@@ -23,6 +25,9 @@ describeInBrowser('the console shows things as they are', () => {
   const raise = (objectId: number, message: string) =>
     raiseAlarms(nocturne.db, [{ key: message, source: 'generic', objectId, severity: 'critical', message }]);
 
+  const incidentOn = (text: string) =>
+    eventually(async () => (await nocturne.ok(nocturne.admin.get(`/v1/incidents?text=${text}`))).items[0]);
+
   beforeAll(() => nocturne.ok(nocturne.admin.put('/v1/settings/Polling.Interval', { value: 0 })));
 
   test('maintenance, an unmanaged node and a resolved alarm leave nothing broken, and a delete counts all nodes', async () => {
@@ -38,16 +43,57 @@ describeInBrowser('the console shows things as they are', () => {
     await raise(serviced, 'A fan stopped');
     await raise(spare, 'No power');
     await raise(mended, 'Disk full');
+    await incidentOn('Disk');
     await clearAlarms(nocturne.db, ['Disk full']);
 
     const page = await open('/');
     await shows(page, 'No node is down');
+    await page.getByRole('link', { name: /^Active alarms 0/ }).click();
+    await page.getByText('No alarm is active', { exact: true }).waitFor();
+    await shows(page, 'maintenance on serviced');
     await page.goto(`/objects/${serviced}`);
     await state(page, 'Maintenance');
+    await shows(page, /maintenance on serviced, until .*: New fans/);
     await page.goto(`/objects/${site.id}`);
     await click(page, 'Delete');
     await page.getByText('It holds 3 nodes and 1 container').waitFor();
     expect(await page.locator('.page-head').innerText()).not.toContain('Critical');
+  });
+
+  test("an incident outlives its node, and a comment keeps a deleted user's name", async () => {
+    const [doomed, other] = [await addNode('doomed'), await addNode('other')];
+    await raise(doomed, 'Fan failed');
+    const { id } = await incidentOn('Fan');
+    const hot = {
+      key: 'hot',
+      source: 'generic',
+      objectId: other,
+      severity: 'minor',
+      message: 'Too hot',
+    } as const;
+    const alarmIds = (await raiseAlarms(nocturne.db, [hot])).map((alarm) => alarm.id);
+    await post(`/v1/incidents/${id}/alarms`, { alarmIds });
+    const leaver = await nocturne.addUser([], { 1: ['read'] });
+    await nocturne.ok(leaver.post(`/v1/incidents/${id}/comments`, { text: 'A fan is ordered' }));
+    await nocturne.ok(nocturne.admin.delete(`/v1/users/${leaver.id}`));
+    const page = await open(`/objects/${doomed}`);
+    await click(page, 'Delete');
+    await submit(page, 'Delete');
+    await page.goto(`/incidents/${id}`);
+    for (const text of ['doomed (deleted): Fan failed', 'Too hot', 'A fan is ordered', leaver.name])
+      await shows(page, text);
+  });
+
+  test("a node's MAC is not that of a disabled interface", async () => {
+    const id = await addNode('shaped');
+    await nocturne.db.transaction((tx) =>
+      storeInterfaces(tx, id, [
+        { name: 'ifb0', state: 'disabled', mac: '02:00:00:00:00:01', addresses: [] },
+        { name: 'eth0', state: 'up', mac: '02:00:00:00:00:02', addresses: [] },
+      ]),
+    );
+    const page = await open(`/objects/${id}/inventory`);
+    expect(await page.locator('main dd').first().innerText()).toBe('02:00:00:00:00:02');
   });
 
   test("a rule's firing says that no channel took its message, and its incident has the observation's title", async () => {
@@ -113,6 +159,22 @@ describeInBrowser('the console shows things as they are', () => {
     await page.getByText('It runs again only if you start it by hand').waitFor();
     await submit(page, 'Cancel the task');
     await page.getByRole('button', { name: 'Run again' }).waitFor();
+  });
+
+  test('Run now leaves the time of a single run, and an iteration that read no node says so', async () => {
+    const task = await nocturne.task(replies({ text: 'Ran early.' }), { startAt: '2097-01-31T01:00:00Z' });
+    const page = await open(`/tasks/${task.id}`);
+    await click(page, 'Run now');
+    await shows(page, 'Ran early.');
+    await state(page, 'Scheduled');
+    await shows(page, 'Jan 31, 2097');
+
+    const operator = await addOperator(nocturne, () => finish('All quiet.'));
+    const [{ runId }] = await operator.logged(1);
+    await nocturne.ok(nocturne.admin.patch(operator.path, { enabled: false }));
+    await page.goto(`/runs/${runId}`);
+    await state(page, 'Briefing only');
+    expect(await page.locator('main').innerText()).not.toContain('Unknown');
   });
 
   test("an agent's page lists its schedules in their time zone, and held work waits for its owner", async () => {

@@ -5,6 +5,7 @@ import { Time } from '../../components/Time';
 import { counted } from '../../lib/format';
 import { withParams } from '../../lib/url';
 import { UnknownOutcomes } from '../audit/LedgerTab';
+import { MaintenanceNotice } from '../maintenance/MaintenanceNotice';
 import { NewObservations } from '../operators/ObservationList';
 import { LoginCard } from './LoginCard';
 import type { TabProps } from './object-tab';
@@ -48,6 +49,7 @@ export default function OverviewTab({ object }: TabProps): ReactNode {
   return (
     <>
       {object.class === 'node' && <UnknownOutcomes object={object} />}
+      <MaintenanceNotice object={object.id} />
       <div className="columns">
         <div className="stack">
           <StatusCard object={object} />

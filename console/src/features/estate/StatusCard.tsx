@@ -73,8 +73,9 @@ export function StatusCard({ object }: TabProps): ReactNode {
       Poll now
     </ActionButton>
   );
+  const status = object.status === 'maintenance' ? 'in maintenance' : object.status;
   return (
-    <Card title={`Why it is ${object.status}`} actions={poll} flush>
+    <Card title={`Why it is ${status}`} actions={poll} flush>
       {object.managed ? (
         <Loaded query={explanation}>{(reasons) => <Reasons {...reasons} />}</Loaded>
       ) : (

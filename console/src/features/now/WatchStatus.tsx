@@ -1,25 +1,12 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { useApi, useList } from '../../api/queries';
+import { useApi } from '../../api/queries';
 import { useCan } from '../../api/session';
 import { Notice } from '../../components/states';
-import { counted } from '../../lib/format';
+import { MaintenanceNotice } from '../maintenance/MaintenanceNotice';
 
 /** A worker that has stopped announces nothing, so the status is also polled. */
 const POLL_MS = 15_000;
-const MOST_NAMED = 3;
-
-function Maintenance(): ReactNode {
-  const windows = useList('list-maintenance', { state: 'active' }, { live: ['alarms'] }).data ?? [];
-  const names = [...new Set(windows.map(({ object }) => object))];
-  if (names.length === 0) return null;
-  return (
-    <Notice tone="info" action={<Link to="/maintenance">Maintenance</Link>}>
-      Alarms are held back during maintenance on {names.slice(0, MOST_NAMED).join(', ')}
-      {names.length > MOST_NAMED && ` and ${counted(names.length - MOST_NAMED, 'other object')}`}.
-    </Notice>
-  );
-}
 
 /** Says why a quiet page may not mean that all is well. */
 export function WatchStatus(): ReactNode {
@@ -41,7 +28,7 @@ export function WatchStatus(): ReactNode {
           <strong>Nobody would be paged.</strong> {notPaging.join(' ')}
         </Notice>
       )}
-      <Maintenance />
+      <MaintenanceNotice />
     </>
   );
 }
