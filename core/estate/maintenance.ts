@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Plan } from '../../temporal/names';
 import type { Actor } from '../access/actor';
+import { objectAllows } from '../access/visibility';
 import { Refusal, requireFound } from '../common/errors';
 import { id, timestamp } from '../common/schemas';
 import { publish } from '../store/bus';
@@ -26,6 +27,7 @@ export const maintenanceWindow = z.object({
   state,
   startsAt: timestamp,
   endsAt: timestamp,
+  mayEnd: z.boolean().describe('The caller has "control" of its object'),
 });
 type Window = z.output<typeof maintenanceWindow>;
 
@@ -52,6 +54,7 @@ export const MAINTENANCE_DUE = sql`
 function selectWindows(db: Db, actor: Actor, condition: Sql): Promise<Window[]> {
   return db.all<Window>`
     select maintenance.id, object_id, objects.name as object, reason, state, starts_at, ends_at,
+      ${objectAllows(actor, sql`object_id`, 'control')} as may_end,
       (select name from principals where id = user_id) as "user"
     from maintenance ${joinVisibleSource(actor, sql`object_id`)} where ${condition}`;
 }
@@ -110,7 +113,7 @@ export async function endMaintenance(tx: Db, actor: Actor, windowId: number): Pr
 export function advanceMaintenance(db: Db, windowId: number): Promise<Plan> {
   return db.transaction(async (tx) => {
     await lockAlarms(tx);
-    const window = await tx.first<Omit<Window, 'object' | 'user'> & { due: Window['state'] }>`
+    const window = await tx.first<Omit<Window, 'object' | 'user' | 'mayEnd'> & { due: Window['state'] }>`
       select *, case when ends_at <= now() then 'ended' when starts_at <= now() then 'active' else 'scheduled' end as due
       from maintenance where id = ${windowId} and state <> 'ended' for no key update`;
     if (!window) return { kind: 'end' };

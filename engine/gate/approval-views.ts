@@ -10,11 +10,11 @@ import type { Db } from '../../core/store/db';
 import { newestFirst, type Page, pageRequest, toPage } from '../../core/store/page';
 import { allOf, type Sql, sql } from '../../core/store/sql';
 import { approvalSummary, summarizeApproval } from './approval-summary';
-import { APPROVAL_STATES } from './approvals';
+import { APPROVAL_STATES, loadApproval } from './approvals';
 import { CALL_STATUSES } from './calls';
 import { restrictions, restrictionsOn } from './change-policy';
 import { classOf, commandClass } from './classes';
-import { approvalVisibleTo } from './decisions';
+import { approvalVisibleTo, refusalOf } from './decisions';
 import { outcome, outcomesOfApprovals } from './outcomes';
 
 export const approvalView = z.object({
@@ -72,6 +72,8 @@ const evidenceView = z.object({
 export const approvalDetail = approvalView.extend({
   summary: approvalSummary.describe('The facts to judge it by, each on one line'),
   policy: restrictions.describe('What the change policy currently requires for this approval'),
+  whyNotApprove: z.string().nullable().describe("Null if the caller's rights allow approving it"),
+  mayReject: z.boolean(),
   evidence: z
     .array(evidenceView)
     .describe('The calls that the run made before it asked for approval, also reads that failed'),
@@ -81,6 +83,7 @@ export const approvalDetail = approvalView.extend({
 });
 
 export const approvalFilter = pageRequest.extend({
+  ids: z.array(id).max(100).optional(),
   state: z.enum(APPROVAL_STATES).optional(),
   runId: id.optional(),
 });
@@ -142,6 +145,7 @@ export async function listApprovals(
   filter: z.output<typeof approvalFilter>,
 ): Promise<Page<ApprovalView>> {
   const condition = allOf(
+    filter.ids && sql`approvals.id = any(${filter.ids})`,
     filter.state && sql`state = ${filter.state}`,
     filter.runId && sql`run_id = ${filter.runId}`,
   );
@@ -169,9 +173,12 @@ export async function getApproval(
     approval.class === 'write' ? approval.targets : [],
     approval.notBefore,
   );
+  const stored = requireFound(await loadApproval(db, approvalId), `Approval ${approvalId}`);
   return {
     ...approval,
     policy,
+    whyNotApprove: await refusalOf(db, actor, stored, 'approved'),
+    mayReject: (await refusalOf(db, actor, stored, 'rejected')) === null,
     // The rationale is null for exactly those who may not read the model's words.
     summary: await summarizeApproval(db, approvalId, approval.rationale !== null),
     evidence: evidence.reverse().map(({ total: _, ...call }) => call),

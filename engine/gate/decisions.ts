@@ -89,6 +89,22 @@ function restrictionsFor(db: Db, { effect, targets, notBefore }: Approval): Prom
   return restrictionsOn(db, effect === 'write' ? targets : [], notBefore);
 }
 
+/** Why the actor's rights do not allow this decision, or null if they do. */
+export async function refusalOf(
+  db: Db,
+  actor: Actor,
+  approval: Approval,
+  state: Decision['state'],
+): Promise<string | null> {
+  try {
+    await requireMayDecide(db, actor, approval, state);
+    return null;
+  } catch (error) {
+    if (error instanceof Refusal) return error.message;
+    throw error;
+  }
+}
+
 async function requireMayDecide(
   db: Db,
   actor: Actor,

@@ -106,6 +106,7 @@ export type StepView = z.output<typeof stepView>;
 export const runDetail = runSummary.extend({ steps: z.array(stepView) });
 
 export const runFilter = pageRequest.extend({
+  ids: z.array(id).max(100).optional(),
   kind: z.enum(RUN_KINDS).optional(),
   subjectId: id.optional(),
   state: z.enum(RUN_STATES).optional(),
@@ -145,6 +146,7 @@ export async function listRuns(
 ): Promise<Page<RunSummary>> {
   const condition = allOf(
     runVisibleTo(actor),
+    filter.ids && sql`runs.id = any(${filter.ids})`,
     filter.kind && sql`runs.kind = ${filter.kind}`,
     filter.subjectId && sql`subject_id = ${filter.subjectId}`,
     filter.state && sql`state = ${filter.state}`,

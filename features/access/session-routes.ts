@@ -1,6 +1,6 @@
 import type { Router } from 'express';
 import { z } from 'zod';
-import { RIGHTS } from '../../core/access/actor';
+import { hasRight, RIGHTS } from '../../core/access/actor';
 import { checkPassword } from '../../core/access/login';
 import { givenPassword, newPassword } from '../../core/access/passwords';
 import { deleteTokens } from '../../core/access/tokens';
@@ -96,8 +96,18 @@ export const operations = [
     route: { method: 'GET', path: '/v1/status' },
     right: 'signed-in',
     input: z.object({}),
-    output: z.object({ userId: id, userName: z.string(), rights: z.array(z.enum(RIGHTS)) }),
-    handler: async ({ actor }) => ({ userId: actor.id, userName: actor.name, rights: actor.rights }),
+    output: z.object({
+      userId: id,
+      userName: z.string(),
+      rights: z.array(z.enum(RIGHTS)),
+      hasControl: z.boolean().describe('The caller has "control" of at least one object'),
+    }),
+    handler: async ({ actor }) => ({
+      userId: actor.id,
+      userName: actor.name,
+      rights: actor.rights,
+      hasControl: hasRight(actor, 'administer') || actor.grants.control.length > 0,
+    }),
   }),
   defineOperation({
     name: 'change-password',

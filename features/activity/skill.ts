@@ -82,7 +82,12 @@ const getApprovalDetails = defineFunction({
   description: 'The exact call that an approval covers, why it was asked for, and its warnings.',
   input: byId,
   async handler({ db, actor }, { id }) {
-    const { evidence: _, ...approval } = await getApproval(db, actor, id);
+    const {
+      evidence: _,
+      whyNotApprove: _why,
+      mayReject: _may,
+      ...approval
+    } = await getApproval(db, actor, id);
     const mayQuote = await db.first`select from runs where id = ${approval.runId} and ${quotable(actor)}`;
     return mayQuote ? approval : { ...summariseApproval(approval), command: approval.command };
   },

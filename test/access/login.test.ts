@@ -33,6 +33,7 @@ test('a login gives a token that works until logout, and neither secret is store
   expect((await session.get('/v1/status')).body).toEqual({
     userId: user.id,
     userName: user.name,
+    hasControl: false,
     rights: ['approve'],
   });
   expect((await session.post('/v1/logout')).status).toBe(204);

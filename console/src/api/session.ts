@@ -4,9 +4,14 @@ import { api, isLoggedOut } from './http';
 import { queryClient, SESSION_KEY } from './queries';
 import type { ReplyOf, Right } from './types';
 
-export type Session = Pick<ReplyOf<'get-status'>, 'userId' | 'userName' | 'rights'>;
+export type Session = Pick<ReplyOf<'get-status'>, 'userId' | 'userName' | 'rights' | 'hasControl'>;
 
-export const SessionContext = createContext<Session>({ userId: 0, userName: '', rights: [] });
+export const SessionContext = createContext<Session>({
+  userId: 0,
+  userName: '',
+  rights: [],
+  hasControl: false,
+});
 
 export function useSession(): Session {
   return use(SessionContext);

@@ -8,6 +8,7 @@ import { Command, Exact, hasUnseen, Quoting } from './Code';
 import { Decision } from './Decision';
 import { Markdown } from './Markdown';
 import { Card, Facts } from './Page';
+import { PageLink } from './PageLink';
 import { Notice } from './states';
 import { Time, TimeLeft } from './Time';
 
@@ -96,7 +97,8 @@ export function ApprovalCard({
           ),
           'Asked by': (
             <>
-              {approval.requester}, in <Link to={`/runs/${approval.runId}`}>run {approval.runId}</Link>,{' '}
+              {approval.requester}, in{' '}
+              <PageLink to={`/runs/${approval.runId}`}>run {approval.runId}</PageLink>,{' '}
               <Time at={approval.createdAt} />
               {approval.proposal && '. It is a proposal: approving it starts a follow-up task.'}
             </>

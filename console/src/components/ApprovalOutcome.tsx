@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import type { Approval } from '../api/types';
 import { State } from './Badge';
 import { PageLink } from './PageLink';
@@ -36,7 +35,7 @@ export function OutcomeNotice({
   const link = changeId ? (
     <PageLink to={`/changes/${changeId}`}>Change {changeId}</PageLink>
   ) : (
-    runId && <Link to={`/runs/${runId}`}>Run {runId}</Link>
+    runId && <PageLink to={`/runs/${runId}`}>Run {runId}</PageLink>
   );
   return (
     <Notice tone={LOOKS[state].tone} action={link}>

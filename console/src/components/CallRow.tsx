@@ -7,6 +7,7 @@ import { State } from './Badge';
 import { Button } from './Button';
 import { Exact, Output } from './Code';
 import { CopyButton } from './CopyButton';
+import { PageLink } from './PageLink';
 import { Loaded, Notice } from './states';
 import { Time } from './Time';
 
@@ -80,8 +81,12 @@ function Details({ call }: { call: Shown }): ReactNode {
         {typeof command === 'string' && <CopyButton named label="Copy command" text={() => command} />}
         {call.result !== null && <CopyButton named label="Copy output" text={() => call.result ?? ''} />}
       </div>
-      {call.childRunId && <Link to={`/runs/${call.childRunId}`}>Delegated to run {call.childRunId}</Link>}
-      {call.approvalId && <Link to={`/approvals/${call.approvalId}`}>Approval {call.approvalId}</Link>}
+      {call.childRunId && (
+        <PageLink to={`/runs/${call.childRunId}`}>Delegated to run {call.childRunId}</PageLink>
+      )}
+      {call.approvalId && (
+        <PageLink to={`/approvals/${call.approvalId}`}>Approval {call.approvalId}</PageLink>
+      )}
     </div>
   );
 }

@@ -106,7 +106,6 @@ export function Choices({ approvals }: { approvals: [ApprovalDetail, ...Approval
     approvals.find(({ policy }) => policy.barred) ??
     approvals.find(({ policy }) => policy.needsSecondApprover) ??
     approvals[0];
-  const can = useCan();
   const { userName } = useSession();
   const { values, field } = useForm({ ticket: '' });
   const [armed, setArmed] = useState(false);
@@ -116,8 +115,8 @@ export function Choices({ approvals }: { approvals: [ApprovalDetail, ...Approval
   }, []);
 
   const { barred, needsSecondApprover } = approval.policy;
-  // Users may approve a read that waits only because of their own permission mode.
-  const mayApprove = can('approve') || approval.class !== 'write';
+  const whyNot = approvals.find((one) => one.whyNotApprove)?.whyNotApprove;
+  const mayApprove = !whyNot;
   const ticket = values.ticket.trim() || undefined;
   const asksForTicket = mayApprove && approvals.some((one) => one.policy.needsTicket && !one.ticket);
   const blocked =
@@ -139,14 +138,14 @@ export function Choices({ approvals }: { approvals: [ApprovalDetail, ...Approval
           {...field('ticket')}
         />
       )}
-      {!mayApprove && <p className="muted">It waits for somebody with the right to approve.</p>}
+      {whyNot && <p className="muted">It waits for somebody with the right to approve. {whyNot}.</p>}
       <div className="decision">
         {mayApprove && (
           <ActionButton variant="primary" icon={Check} disabled={!armed || blocked} action={approve}>
             {approvals.length > 1 ? `Approve all ${approvals.length}` : 'Approve'}
           </ActionButton>
         )}
-        <Reject approval={approval} />
+        {approval.mayReject && <Reject approval={approval} />}
       </div>
     </>
   );

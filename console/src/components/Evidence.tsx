@@ -6,6 +6,7 @@ import type { Evidence, Run } from '../api/types';
 import { State } from './Badge';
 import { Output } from './Code';
 import { Dialog } from './Dialog';
+import { PageLink } from './PageLink';
 import { Loaded, Notice } from './states';
 
 function CitedCall({ item }: { item: Evidence }): ReactNode {
@@ -24,9 +25,9 @@ function CitedCall({ item }: { item: Evidence }): ReactNode {
               <>
                 <div className="row">
                   <State state={status} />
-                  <Link to={`/runs/${runId}`} onClick={() => setOpen(false)}>
+                  <PageLink to={`/runs/${runId}`} onClick={() => setOpen(false)}>
                     Call {item.id} of run {runId}
-                  </Link>
+                  </PageLink>
                 </div>
                 <Output value={output} />
               </>

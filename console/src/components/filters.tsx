@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { NavLink } from 'react-router';
+import { NavLink, useLocation, useNavigate } from 'react-router';
 import { type Option, Options } from './fields';
 
 interface FilterProps {
@@ -25,7 +25,7 @@ export function Filter({ label, value, onChange, options, any = 'Any' }: FilterP
 
 interface TabsProps {
   label: string;
-  tabs: { to: string; label: ReactNode }[];
+  tabs: { to: string; label: string }[];
 }
 
 /** Tabs that are pages, each with its own address. */
@@ -41,12 +41,17 @@ export function Tabs({ label, tabs }: TabsProps): ReactNode {
   );
 }
 
-/** For more tabs than one row holds. They stand beside the content where there is room. */
+/** For more tabs than one row holds. They stand beside the content where there is room, and are a drop-down on a phone. */
 export function SideTabs({ children, ...tabs }: TabsProps & { children: ReactNode }): ReactNode {
+  const { pathname } = useLocation();
+  const navigate = useNavigate();
   return (
     <div className="side-tabs">
       <div className="stack">
         <Tabs {...tabs} />
+        <select aria-label="Go to" value={pathname} onChange={({ target }) => navigate(target.value)}>
+          <Options options={tabs.tabs.map(({ to, label }) => ({ value: to, label }))} />
+        </select>
         <div className="stack">{children}</div>
       </div>
     </div>

@@ -27,7 +27,7 @@ export default function HistoryPage(): ReactNode {
   return (
     <Page title="Execution history">
       <AgentTabs />
-      <div className="row">
+      <div className="row filters">
         <AgentFilter value={agentId} onChange={setAgentId} />
         <Filter label="Status" value={state} onChange={setState} options={STATES} />
         <Filter label="Trigger" value={trigger} onChange={setTrigger} options={TRIGGERS} />

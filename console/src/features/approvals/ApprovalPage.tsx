@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import { type Options, useApi } from '../../api/queries';
 import type { ApprovalDetail } from '../../api/types';
 import { ApprovalCard } from '../../components/ApprovalCard';
@@ -7,6 +6,7 @@ import { AskAbout } from '../../components/assistant';
 import { CallRow } from '../../components/CallRow';
 import { Choices } from '../../components/Decision';
 import { Card, Facts, Page } from '../../components/Page';
+import { PageLink } from '../../components/PageLink';
 import { Loaded } from '../../components/states';
 import { counted } from '../../lib/format';
 import { useId } from '../../lib/url';
@@ -24,7 +24,7 @@ function LookedAt({ approval }: { approval: ApprovalDetail }): ReactNode {
         {evidenceLeftOut > 0 && (
           <p className="muted">
             This list leaves out {counted(evidenceLeftOut, 'earlier call')}.{' '}
-            <Link to={`/runs/${runId}`}>Run {runId}</Link> has them all.
+            <PageLink to={`/runs/${runId}`}>Run {runId}</PageLink> has them all.
           </p>
         )}
         {evidence.map((call) => (

@@ -1,5 +1,6 @@
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useSession } from '../../api/session';
 import { DialogButton } from '../../components/DialogButton';
 import { Filter } from '../../components/filters';
 import { Page } from '../../components/Page';
@@ -15,7 +16,7 @@ const LINKS = [
 
 export default function AssetsPage(): ReactNode {
   const [linked, setLinked] = useParam('linked');
-  const add = (
+  const add = useSession().hasControl && (
     <DialogButton variant="primary" icon={Plus} dialog={(close) => <AssetDialog onClose={close} />}>
       New asset
     </DialogButton>

@@ -7,6 +7,7 @@ import { State } from '../../components/Badge';
 import { Exact } from '../../components/Code';
 import { Filter } from '../../components/filters';
 import { Card } from '../../components/Page';
+import { PageLink } from '../../components/PageLink';
 import { Empty, Paged } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { useParam } from '../../lib/url';
@@ -72,14 +73,14 @@ function What(entry: Entry): ReactNode {
       )}{' '}
       {runId && (
         <>
-          in <Link to={`/runs/${runId}`}>run {runId}</Link>
+          in <PageLink to={`/runs/${runId}`}>run {runId}</PageLink>
         </>
       )}
       <p className="muted small">{command ? <Exact text={command} /> : describe(entry)}</p>
       <Changes {...entry} />
       {approvalId && (
         <p className="small">
-          <Link to={`/approvals/${approvalId}`}>Approval {approvalId}</Link>: {approval}{' '}
+          <PageLink to={`/approvals/${approvalId}`}>Approval {approvalId}</PageLink>: {approval}{' '}
           {approver && `by ${approver}`}
         </p>
       )}

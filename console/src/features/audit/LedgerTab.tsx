@@ -1,6 +1,5 @@
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
 import { useCan } from '../../api/session';
@@ -10,6 +9,7 @@ import { State } from '../../components/Badge';
 import { LinkButton } from '../../components/Button';
 import { Command, Output } from '../../components/Code';
 import { Card } from '../../components/Page';
+import { PageLink } from '../../components/PageLink';
 import { Empty, Notice, Paged } from '../../components/states';
 import { Row } from '../../components/Table';
 import { Time } from '../../components/Time';
@@ -54,7 +54,7 @@ function EntryRow({ entry, maySettle }: { entry: Entry; maySettle: boolean }): R
   const unknown = entry.state === 'unknown';
   const end = (
     <>
-      <Link to={`/runs/${entry.runId}`}>Run {entry.runId}</Link>
+      <PageLink to={`/runs/${entry.runId}`}>Run {entry.runId}</PageLink>
       <Time at={entry.sentAt} />
     </>
   );

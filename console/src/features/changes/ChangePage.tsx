@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
+import { useCan, useSession } from '../../api/session';
 import { ActionButton } from '../../components/ActionButton';
 import { State } from '../../components/Badge';
 import { Button, LinkButton } from '../../components/Button';
@@ -23,7 +24,9 @@ const CANCEL = {
 };
 const DELETE = { title: 'Delete this draft?', text: 'Nothing was sent for it.', verb: 'Delete' };
 
-function Actions({ change: { id, state, endedAt } }: { change: Change }): ReactNode {
+function Actions({ change: { id, state, endedAt, author } }: { change: Change }): ReactNode {
+  const { userName, hasControl } = useSession();
+  const mayAlter = useCan()('administer') || author === userName;
   const navigate = useNavigate();
   const exportIt = async (): Promise<void> =>
     download(`change-${id}.md`, 'text/markdown', (await api.call('export-change', { id })).markdown);
@@ -35,7 +38,7 @@ function Actions({ change: { id, state, endedAt } }: { change: Change }): ReactN
       <LinkButton icon={Copy} to={`/changes/new?copy=${id}`}>
         Copy
       </LinkButton>
-      {state === 'draft' && (
+      {state === 'draft' && mayAlter && (
         <>
           <LinkButton icon={Pencil} to={`/changes/${id}/edit`}>
             Edit
@@ -46,12 +49,14 @@ function Actions({ change: { id, state, endedAt } }: { change: Change }): ReactN
             confirm={DELETE}
             action={() => api.call('delete-change', { id }).then(() => navigate(CHANGES.to))}
           />
-          <ActionButton variant="primary" icon={Send} action={() => api.call('request-change', { id })}>
-            Submit for approval
-          </ActionButton>
         </>
       )}
-      {state !== 'draft' && !endedAt && (
+      {state === 'draft' && hasControl && (
+        <ActionButton variant="primary" icon={Send} action={() => api.call('request-change', { id })}>
+          Submit for approval
+        </ActionButton>
+      )}
+      {state !== 'draft' && !endedAt && (mayAlter || hasControl) && (
         <ActionButton icon={Square} confirm={CANCEL} action={() => api.call('cancel-change', { id })}>
           Cancel
         </ActionButton>

@@ -7,7 +7,7 @@ export type ChangeSummary = ItemOf<'list-changes'>;
 export type Change = ReplyOf<'get-change'>;
 export type ChangeNode = Change['nodes'][number];
 
-export const CHANGES = { to: '/changes', label: 'Changes' };
+export const CHANGES = { to: '/changes', label: 'Planned changes' };
 
 /** Maps a state of a change, or of one of its nodes, to a badge style and a label. */
 const LOOKS: Partial<Record<Change['state'] | ChangeNode['state'], [string, string?]>> = {

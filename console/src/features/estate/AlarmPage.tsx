@@ -10,6 +10,7 @@ import { Output } from '../../components/Code';
 import { CommentForm } from '../../components/CommentForm';
 import { Markdown } from '../../components/Markdown';
 import { Card, Facts, Page } from '../../components/Page';
+import { PageLink } from '../../components/PageLink';
 import { Loaded } from '../../components/states';
 import { Time } from '../../components/Time';
 import { useId } from '../../lib/url';
@@ -53,7 +54,7 @@ function Comments({ alarm }: Props): ReactNode {
         <article key={id}>
           <p className="muted small">
             {runId ? (
-              <Link to={`/runs/${runId}`}>The assistant, for {author}</Link>
+              <PageLink to={`/runs/${runId}`}>The assistant, for {author}</PageLink>
             ) : (
               (author ?? 'A deleted user')
             )}{' '}

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import type { AnalysisOptions } from '../../../../features/incidents/analysis/requests';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
 import { State } from '../../components/Badge';
 import { type Bound, FormDialog, useForm } from '../../components/Form';
 import { SelectField, TextField } from '../../components/fields';
+import { PageLink } from '../../components/PageLink';
 import { formatTime } from '../../lib/format';
 import type { IncidentProps } from './incidents';
 
@@ -48,7 +48,7 @@ export function LatestAnalysis({ incident }: IncidentProps): ReactNode {
   const { state, depth, runId, cappedUntil } = analysis;
   return (
     <>
-      <State state={state} /> {runId ? <Link to={`/runs/${runId}`}>{depth}</Link> : depth}
+      <State state={state} /> {runId ? <PageLink to={`/runs/${runId}`}>{depth}</PageLink> : depth}
       {cappedUntil && `, held by the hourly limit until ${formatTime(cappedUntil)} at least`}
     </>
   );

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { api } from '../../api/http';
 import { useList } from '../../api/queries';
+import { useSession } from '../../api/session';
 import type { ItemOf, ReplyOf } from '../../api/types';
 import { Badge, State } from '../../components/Badge';
 import { DialogButton } from '../../components/DialogButton';
@@ -90,6 +91,7 @@ function NewIncidentDialog({ onClose }: { onClose(): void }): ReactNode {
 }
 
 export function NewIncident(): ReactNode {
+  if (!useSession().hasControl) return null;
   return (
     <DialogButton variant="primary" icon={Plus} dialog={(close) => <NewIncidentDialog onClose={close} />}>
       New incident

@@ -4,6 +4,7 @@ import { Link } from 'react-router';
 import { type List, useList } from '../../api/queries';
 import type { ItemOf, ReplyOf } from '../../api/types';
 import { Tabs } from '../../components/filters';
+import { PageLink } from '../../components/PageLink';
 import { Row } from '../../components/Table';
 import { Time } from '../../components/Time';
 
@@ -36,7 +37,7 @@ export function Origin({
     );
   return (
     <span>
-      Written by {runId ? <Link to={`/runs/${runId}`}>run {runId}</Link> : 'a run'}, as {who}
+      Written by {runId ? <PageLink to={`/runs/${runId}`}>run {runId}</PageLink> : 'a run'}, as {who}
     </span>
   );
 }

@@ -36,7 +36,7 @@ export function Explorer({ objectId, children }: { objectId?: number; children?:
   const { data: statistics } = useApi('get-log-statistics', filter);
   return (
     <>
-      <div className="row">
+      <div className="row filters">
         <SearchFilter label="Text" placeholder="bgp down -debug" value={text} onChange={setText} />
         <Filter label="Log" any="All received" options={LOGS} value={log} onChange={setLog} />
         <PeriodFilter period={period} times={statistics} onChange={setPeriod} />

@@ -18,7 +18,7 @@ function StartDialog({ object, onClose }: TabProps & { onClose(): void }): React
 }
 
 export default function MaintenanceTab({ object }: TabProps): ReactNode {
-  const start = (
+  const start = object.rights.control && (
     <DialogButton icon={Wrench} dialog={(close) => <StartDialog object={object} onClose={close} />}>
       Start maintenance
     </DialogButton>

@@ -29,11 +29,12 @@ const COLUMNS: Column<Window>[] = [
   { title: 'By', minor: true, cell: ({ user }) => user },
   {
     title: 'Actions',
-    cell: ({ id, state }) => (
-      <ActionButton action={() => api.call('end-maintenance', { id })}>
-        {state === 'active' ? 'End now' : 'Call off'}
-      </ActionButton>
-    ),
+    cell: ({ id, state, mayEnd }) =>
+      mayEnd && (
+        <ActionButton action={() => api.call('end-maintenance', { id })}>
+          {state === 'active' ? 'End now' : 'Call off'}
+        </ActionButton>
+      ),
   },
 ];
 

@@ -51,7 +51,7 @@ export function MetricList({ objectId, children }: { objectId?: number; children
     );
   return (
     <>
-      <div className="row">
+      <div className="row filters">
         <SearchFilter label="Search" placeholder="Metric or node" value={search} onChange={setSearch} />
         <Filter label="State" options={STATES} value={state} onChange={setState} />
         {picker}

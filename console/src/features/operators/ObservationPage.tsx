@@ -7,6 +7,7 @@ import { State } from '../../components/Badge';
 import { EvidenceList } from '../../components/Evidence';
 import { Markdown } from '../../components/Markdown';
 import { Card, Facts, Page } from '../../components/Page';
+import { PageLink } from '../../components/PageLink';
 import { Loaded } from '../../components/states';
 import { formatTime } from '../../lib/format';
 import { useId } from '../../lib/url';
@@ -53,7 +54,7 @@ function OpenObservation({ observation }: { observation: ObservationDetail }): R
             ) : (
               operator
             ),
-            'Recorded in': runId && <Link to={`/runs/${runId}`}>Run {runId}</Link>,
+            'Recorded in': runId && <PageLink to={`/runs/${runId}`}>Run {runId}</PageLink>,
             'First seen': formatTime(observation.createdAt),
             'Last seen': observation.repeatCount > 0 && formatTime(observation.lastSeenAt),
             Recovered: observation.recoveredAt && formatTime(observation.recoveredAt),

@@ -30,7 +30,7 @@ export default function ObservationsPage(): ReactNode {
   );
   return (
     <Page title="Observations">
-      <div className="row">
+      <div className="row filters">
         <Filter label="State" value={state} onChange={setState} options={STATES} />
         {operatorOptions && (
           <Filter label="Operator" value={operatorId} onChange={setOperatorId} options={operatorOptions} />

@@ -7,6 +7,7 @@ import { ActionButton } from '../../components/ActionButton';
 import { LinkButton } from '../../components/Button';
 import { Command } from '../../components/Code';
 import { Card, Page } from '../../components/Page';
+import { PageLink } from '../../components/PageLink';
 import { Empty, Loaded, Notice, Paged } from '../../components/states';
 import { type Column, Table } from '../../components/Table';
 import { Time } from '../../components/Time';
@@ -110,7 +111,7 @@ function OpenPlaybook({ playbook }: { playbook: Playbook }): ReactNode {
         Playbook {id}, written by {author}
         {state === 'active' && approval && (
           <>
-            , <Link to={`/approvals/${approval.id}`}>approved by {approval.decider}</Link>
+            , <PageLink to={`/approvals/${approval.id}`}>approved by {approval.decider}</PageLink>
           </>
         )}
         . It has used {runsToday} of {maxRunsPerDay} runs in the last 24 hours.
