@@ -66,7 +66,7 @@ const findApprovals = defineFunction({
   name: 'find-approvals',
   personal: true,
   description: 'List the approvals that the user asked for or could give, newest first.',
-  input: approvalFilter.omit({ limit: true }),
+  input: approvalFilter.omit({ limit: true, ids: true }),
   async handler({ db, actor }, filter) {
     const { items, next } = await listApprovals(db, actor, { ...filter, limit: LIMIT });
     return { items: items.map(summariseApproval), next };
