@@ -11,6 +11,8 @@ export interface Buckets {
   count: number;
   /** The number of a line's bucket, from 0. */
   ofLine: Sql;
+  /** Whether all the lines of a group are in one bucket. */
+  holdsGroup: Sql;
   startOf(bucket: number): Date;
 }
 
@@ -19,10 +21,13 @@ export function bucketsOf({ since, until }: Selection): Buckets {
   const seconds = WIDTHS.find((width) => width >= least) ?? Math.ceil(least / DAY) * DAY;
   const numberOf = (time: Date): number => Math.floor(time.getTime() / 1000 / seconds);
   const first = numberOf(since);
+  const bucketOf = (time: Sql): Sql =>
+    sql`(floor(date_part('epoch', ${time}) / ${seconds}) - ${first})::integer`;
   return {
     seconds,
     count: numberOf(until) - first + 1,
-    ofLine: sql`(floor(date_part('epoch', time) / ${seconds}) - ${first})::integer`,
+    ofLine: bucketOf(sql`time`),
+    holdsGroup: sql`${bucketOf(sql`earliest`)} = ${bucketOf(sql`latest`)}`,
     startOf: (bucket) => new Date((first + bucket) * seconds * 1000),
   };
 }

@@ -38,7 +38,7 @@ export async function correlateLogs(
     since: new Date(centre - secondsBefore * 1000).toISOString(),
     until: new Date(centre + secondsAfter * 1000).toISOString(),
   });
-  const source = sql`coalesce(object_id, -abs(hashtext(coalesce(host, sender))::bigint))`;
+  const source = sql`coalesce(object_id, -abs(hashtext(host)::bigint))`;
   const logs = await Promise.all(
     (['events', undefined] as const).map(async (log) => ({
       log,

@@ -6,11 +6,12 @@ import { dateOf, moment } from '../../core/common/moment';
 import { findObject, holdsRoot, inSubtree, objectRef, ROOT_ID } from '../../core/estate/objects';
 import type { Db } from '../../core/store/db';
 import { readSetting } from '../../core/store/settings';
-import { allOf, joined, type Sql, sql } from '../../core/store/sql';
-import { LEVELS, level, logName } from './line';
-import { parseSearch, searchText } from './search-text';
+import { sql } from '../../core/store/sql';
+import { level, logName } from './line';
+import { searchText } from './search-text';
 import { querySeconds } from './settings';
-import { SEARCHED } from './store';
+
+const FEW_NODES = 3;
 
 export const exactFilters = z.string().min(1).max(255).optional();
 
@@ -32,9 +33,11 @@ export type LogFilter = z.output<typeof logFilter>;
  * The ids are Postgres array literals, because every slice sends them again. Only events can belong to objects other
  * than nodes.
  */
-interface Scope {
+export interface Scope {
   nodeIds: string;
   objectIds: string;
+  /** The nodes, if there are so few that looking up each is faster than reading every line. */
+  fewNodes: number[] | null;
 }
 
 /** A filter with its times and access rights resolved. */
@@ -62,7 +65,9 @@ export async function select(db: Db, actor: Actor, { object, ...filter }: LogFil
       ? undefined
       : await db.one<Scope>`
           select coalesce(array_agg(id) filter (where class = 'node'), '{}')::text as node_ids,
-            coalesce(array_agg(id), '{}')::text as object_ids
+            coalesce(array_agg(id), '{}')::text as object_ids,
+            case when count(*) filter (where class = 'node') <= ${FEW_NODES}
+              then array_agg(id) filter (where class = 'node') end as few_nodes
           from objects where ${inSubtree(scopeId)} and ${pathAllows(actor, sql`path`)}`;
   return {
     ...filter,
@@ -72,50 +77,4 @@ export async function select(db: Db, actor: Actor, { object, ...filter }: LogFil
     reader: actor,
     deadline: now + (await readSetting(db, querySeconds)) * 1000,
   };
-}
-
-/** The SQL condition on a line. */
-export function lineMatches(selection: Selection): Sql {
-  const { log, since, until, scope, minSeverity, host, facility, app, code, text = '' } = selection;
-  const equals = (column: Sql, value?: string): Sql | undefined =>
-    value === undefined ? undefined : sql`${folded(column, value)} = ${folded(sql`${value}::text`, value)}`;
-  const holds = (part: string): Sql =>
-    sql`strpos(${folded(SEARCHED, part)}, ${folded(sql`${part}::text`, part)}) > 0`;
-  return allOf(
-    scope && sql`object_id = any(${log === 'events' ? scope.objectIds : scope.nodeIds}::integer[])`,
-    minSeverity && sql`severity <= ${LEVELS.indexOf(minSeverity)}`,
-    log && sql`log = ${log}`,
-    sql`time between ${since} and ${until}`,
-    equals(sql`host`, host),
-    equals(sql`facility`, facility),
-    equals(sql`app`, app),
-    equals(sql`code`, code),
-    ...parseSearch(text).map(
-      ({ choices, excluded }) => sql`(${joined(choices.map(holds), ' or ')}) <> ${excluded}`,
-    ),
-  );
-}
-
-/** The SQL condition on a block. Every block that has a matching line meets it. */
-export function blockMayMatch(selection: Selection): Sql {
-  const { log, since, until, scope, minSeverity, host, app, code, text = '' } = selection;
-  const holds = (phrase: string): Sql =>
-    allOf(...phrase.split(' ').map((word) => sql`strpos(alike, lower(${word})) > 0`));
-  const wanted = parseSearch(text).filter(({ excluded }) => !excluded);
-  const inOneLine = [
-    ...[host, app, code].filter((value): value is string => !!value).map(holds),
-    ...wanted.map(({ choices }) => joined(choices.map(holds), ' or ')),
-  ];
-  return allOf(
-    sql`latest >= ${since} and earliest <= ${until}`,
-    log && sql`${log} = any(logs)`,
-    minSeverity && sql`worst <= ${LEVELS.indexOf(minSeverity)}`,
-    scope && sql`exists (select from unnest(object_ids) as id where id = any(${scope.nodeIds}::integer[]))`,
-    inOneLine.length > 0 && sql`exists (select from unnest(words) as alike where ${allOf(...inOneLine)})`,
-  );
-}
-
-/** Converts to lower case. For ASCII text, the C collation does this several times faster. */
-function folded(text: Sql, sought: string): Sql {
-  return /^\p{ASCII}*$/u.test(sought) ? sql`lower(${text} collate "C")` : sql`lower(${text})`;
 }

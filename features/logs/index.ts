@@ -1,4 +1,5 @@
 import type { Feature } from '../../engine/feature';
+import { groupOldBlocks } from './blocks';
 import { mount } from './intake-routes';
 import { pruneListeners } from './retention';
 import { operations } from './routes';
@@ -12,6 +13,7 @@ export const feature = {
   operations,
   mount,
   retention: [pruneLogs, pruneListeners],
+  upkeep: groupOldBlocks,
   async startWithApi(services) {
     const { Listeners } = await import('./intake/listeners.js');
     const listeners = new Listeners(services);

@@ -65,8 +65,8 @@ export async function analyzePatterns(
 ): Promise<z.output<typeof patternsResult>> {
   const selection = await select(db, actor, filter);
   const buckets = bucketsOf(selection);
-  const now = await tallyLines(db, selection, buckets.ofLine);
-  const before = await tallyLines(db, periodBefore(selection), sql`0`);
+  const now = await tallyLines(db, selection, buckets.ofLine, { when: buckets.holdsGroup });
+  const before = await tallyLines(db, periodBefore(selection), sql`0`, { when: sql`true` });
   const notCompared = whyNotCompared(before);
   const groups = await groupByTemplate(db, selection, now.tallies, notCompared ? undefined : before.tallies);
   const fresh = groups

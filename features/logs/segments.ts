@@ -7,13 +7,13 @@ import { maxMegabytes, retentionDays } from './settings';
 const IDS_A_SEGMENT = 10_000_000;
 const SEGMENTS_IN_THE_LIMIT = 10;
 const MEGABYTE = 1024 * 1024;
-const TABLES = ['log_lines', 'log_blocks'];
+const TABLES = ['log_lines', 'log_blocks', 'log_groups'];
 const LOCK_NOT_AVAILABLE = '55P03';
 
 export const WRITERS = 'log writers';
 
-const BYTES = sql`coalesce(
-  pg_total_relation_size(to_regclass('log_lines_' || id)) + pg_total_relation_size(to_regclass('log_blocks_' || id)), 0)`;
+const BYTES = sql`(
+  select coalesce(sum(pg_total_relation_size(to_regclass(name || '_' || id))), 0) from unnest(${TABLES}::text[]) as name)`;
 
 export interface Segment {
   id: number;

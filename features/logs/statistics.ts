@@ -13,7 +13,7 @@ const COLUMNS = {
   object: sql`object_id`,
   severity: sql`severity`,
   log: sql`log`,
-  host: sql`coalesce(host, sender)`,
+  host: sql`host`,
   facility: sql`facility`,
   app: sql`app`,
   code: sql`code`,
@@ -46,7 +46,11 @@ export async function countLines(
   const counts = new Map<Key, number>();
   let total = 0;
   const cut = await scan<{ key: Key; count: number }>(db, selection, {
-    query: (lines) => sql`select ${column} as key, count(*) from ${lines} group by 1`,
+    query: (lines) => sql`select ${column} as key, sum(count) as count from ${lines} group by 1`,
+    summing: {
+      when: groupBy === 'time' ? buckets.holdsGroup : sql`true`,
+      by: groupBy === 'object' || groupBy === 'host' ? groupBy : undefined,
+    },
     take(rows) {
       for (const { key, count } of rows) {
         counts.set(key, (counts.get(key) ?? 0) + count);

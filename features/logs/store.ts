@@ -1,13 +1,9 @@
 import type { Db } from '../../core/store/db';
-import { json, sql } from '../../core/store/sql';
+import { json } from '../../core/store/sql';
+import { indexLines, LINES_A_BLOCK } from './blocks';
 import type { NewLine } from './line';
 import { newestSegment, openSegment, type Segment, WRITERS } from './segments';
 import { patternOf } from './templates';
-
-export const LINES_A_BLOCK = 1000;
-
-/** The text that a search looks in. */
-export const SEARCHED = sql`concat_ws(' ', host, app, code, message)`;
 
 /** Stores the lines under consecutive ids, and returns the first. */
 export function storeLines(db: Db, lines: NewLine[]): Promise<number> {
@@ -41,20 +37,4 @@ async function segmentFor(tx: Db, count: number): Promise<Segment> {
     await tx.run`update log_segments set indexed_id = last_id where id = ${newest.id}`;
   }
   return openSegment(tx);
-}
-
-async function indexLines(tx: Db, afterId: number, lastId: number): Promise<void> {
-  for (let first = afterId + 1; first <= lastId; first += LINES_A_BLOCK) {
-    const last = Math.min(first + LINES_A_BLOCK - 1, lastId);
-    await tx.run`
-      insert into log_blocks
-      with lines as (select * from log_lines where id between ${first} and ${last})
-      select ${first}, ${last}, min(time), max(time), min(severity), array_agg(distinct log collate "C"),
-        array_agg(distinct object_id), array(
-          select (
-            select coalesce(lower(string_agg(word, ' ') collate "default"), '')
-            from (select distinct unnest(string_to_array(text collate "C", ' ')) as word) words)
-          from (select string_agg(${SEARCHED}, ' ') as text from lines group by pattern) alike)
-      from lines`;
-  }
 }

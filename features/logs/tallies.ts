@@ -2,6 +2,7 @@ import type { Db } from '../../core/store/db';
 import { type Sql, sql } from '../../core/store/sql';
 import type { Selection } from './filter';
 import { type ScanCutoff, scan } from './scan';
+import type { Summing } from './slice';
 
 /** Past this many distinct patterns, further lines are counted but not grouped. */
 const MAX_TALLIES = 200_000;
@@ -25,15 +26,21 @@ export interface Tallies {
   cut?: ScanCutoff;
 }
 
-export async function tallyLines(db: Db, selection: Selection, part: Sql): Promise<Tallies> {
+export async function tallyLines(
+  db: Db,
+  selection: Selection,
+  part: Sql,
+  summing?: Summing,
+): Promise<Tallies> {
   const byKey = new Map<string, Tally>();
   let total = 0;
   const cut = await scan<Tally>(db, selection, {
     query: (lines) => sql`
-      select pattern, ${part} as part, count(*), min(id) as first_id, min(time) as first, max(time) as last,
+      select pattern, ${part} as part, sum(count) as count, min(id) as first_id, min(time) as first, max(latest) as last,
         min(severity) as worst,
         case when min(object_id) = max(object_id) and count(object_id) = count(*) then min(object_id) end as only_object_id
       from ${lines} group by 1, 2`,
+    summing,
     take(rows) {
       for (const row of rows) {
         const key = `${row.pattern} ${row.part}`;

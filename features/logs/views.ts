@@ -6,7 +6,7 @@ import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
 import type { Selection } from './filter';
 import { LEVELS, level, logName } from './line';
-import { tableOf } from './scan';
+import { tableOf } from './slice';
 
 const BRIEF_LENGTH = 500;
 

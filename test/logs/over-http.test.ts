@@ -105,7 +105,7 @@ test('secrets are gone from messages, fields and the index', async () => {
     ...Array(1000).fill('filler'),
   ]);
   const stored = await api.db
-    .column`select log_lines::text from log_lines union all select words::text from log_blocks`;
+    .column`select log_lines::text from log_lines union all select log_groups::text from log_groups`;
   expect(stored.join()).not.toMatch(/Tr0ub4dor|h0rse|r3alm/i);
   expect((await ask('search', { app: 'leaky', full: true })).items[1].details).toEqual({
     'db.password': expect.stringMatching(/^\[secret:/),

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { raiseEvent } from '../../core/estate/events';
-import { blockMayMatch } from '../../features/logs/filter';
+import { groupOldBlocks, LINES_A_BLOCK } from '../../features/logs/blocks';
+import type { NewLine } from '../../features/logs/line';
 import { matcherFor } from '../../features/logs/search-text';
 import { pruneLogs } from '../../features/logs/segments';
 import { times, useLogApi } from './support';
@@ -14,51 +15,125 @@ async function expireEverything() {
 }
 beforeEach(expireEverything);
 
-test('a search finds what reading every line would, in blocks and after them', async () => {
-  const words = ['Link', 'DOWN', 'Gi0/12', '10.0.0.1', '100%', 'a_b', 'ÜBER', 'back\\slash', 'tab\tbed'];
-  const texts = times(2300, (n) => `${words[n % 9]} ${words[Math.floor(n / 300)]} n${n}`);
-  await plant(texts.slice(0, 700).map((message) => ({ message })));
-  await plant(texts.slice(700).map((message) => ({ message })));
-  const word = fc.constantFrom(
-    ...words,
-    'über',
-    'i0/1',
-    '%',
-    '_',
-    'n229',
-    'n7',
-    '"link down"',
-    '"wn gi"',
-    'n15|n22',
-  );
-  const term = fc.tuple(fc.constantFrom('', '', '-'), word).map((parts) => parts.join(''));
-  await fc.assert(
-    fc.asyncProperty(fc.array(term, { minLength: 1, maxLength: 3 }), async (terms) => {
-      const text = terms.join(' ');
-      const expected = texts.filter((line) => matcherFor(text)(line.toLowerCase()));
-      expect(await messages({ text, limit: 30 })).toEqual(expected.reverse().slice(0, 30));
-      expect((await ask('statistics', { text })).total).toBe(expected.length);
-    }),
-    { seed: 7, numRuns: 30 },
-  );
-  expect(await messages({ text: '"link link" n27|n18 -n270 -n180' })).toEqual(
-    [279, 189, 27, 18].map((n) => `Link Link n${n}`),
-  );
+describe('with lines in blocks and after them', () => {
+  const words = [
+    'Link',
+    'DOWN',
+    'Gi0/12',
+    '10.0.0.1',
+    '100%',
+    'a_b',
+    'ÜBER',
+    'back\\slash',
+    'new\nline',
+    '\ue001x',
+  ];
+  const start = ago(50);
+  let lines: (Partial<NewLine> & { message: string; receivedAt: number })[];
+  beforeEach(async () => {
+    const nodes = await Promise.all(times(5, (n) => addNode(`n${n}-${Date.now()}`)));
+    // Each block but the second comes in one moment, so that some groups are counted whole and some are not.
+    lines = times(3 * LINES_A_BLOCK + 300, (n) => ({
+      receivedAt:
+        start + (Math.floor(n / LINES_A_BLOCK) === 1 ? n * 100 : Math.floor(n / LINES_A_BLOCK) * 500_000),
+      objectId: n % 40 < 5 ? nodes[n % 40] : undefined,
+      host: n % 7 ? `host${n % 23}` : undefined,
+      severity: n % 3,
+      message: `${words[n % 10]} ${words[Math.floor(n / 1500)]} n${n} port😀${n % 61}${n % 4 ? '' : ' 7'}`,
+    }));
+    await plant(lines.slice(0, 700));
+    await plant(lines.slice(700));
+  });
+
+  const matching = (text: string) => {
+    const matches = matcherFor(text);
+    return lines.filter(({ host, message }) =>
+      matches([host, message].filter(Boolean).join(' ').toLowerCase()),
+    );
+  };
+  const countsOf = (keys: unknown[]) =>
+    Object.fromEntries([...new Set(keys)].map((key) => [key, keys.filter((other) => other === key).length]));
+  const counted = async (query: Record<string, unknown>) =>
+    Object.fromEntries(
+      (await ask('statistics', { limit: 200, ...query })).groups.map(({ key, count }) => [key, count]),
+    );
+
+  test('searches and counts find what reading every line would', async () => {
+    const others = [
+      'über',
+      'i0/1',
+      '%',
+      'n229',
+      'n7',
+      'n15|n22',
+      'host1',
+      'host21',
+      '😀17',
+      '😀',
+      'ort',
+      'line',
+    ];
+    const phrases = ['"link down"', '"wn gi"', '"w\nl"', '"n\n"', '" 7"', '"😀17 "', 'zebra|"down n12"'];
+    const word = fc.constantFrom(...words.filter((one) => !one.includes('\n')), ...others, ...phrases);
+    const term = fc.tuple(fc.constantFrom('', '', '-'), word).map((parts) => parts.join(''));
+    await fc.assert(
+      fc.asyncProperty(fc.array(term, { minLength: 1, maxLength: 3 }), async (terms) => {
+        const text = terms.join(' ');
+        const expected = matching(text);
+        const newest = expected.slice(-30).reverse();
+        expect(await messages({ text, limit: 30 })).toEqual(newest.map(({ message }) => message));
+        expect(await counted({ text, groupBy: 'host' })).toEqual(
+          countsOf(expected.map(({ host }) => host ?? null)),
+        );
+      }),
+      { seed: 7, numRuns: 40 },
+    );
+  });
+
+  test('counts are exact by time, in part of a block, and for one node or host', async () => {
+    const since = start + 450_000;
+    const { stepSeconds, groups } = await ask('statistics', { since: new Date(since).toISOString() });
+    const stepOf = (time: number) => new Date(time - (time % (stepSeconds * 1000))).toISOString();
+    expect(Object.fromEntries(groups.map(({ key, count }) => [key, count]))).toEqual(
+      countsOf(lines.flatMap(({ receivedAt }) => (receivedAt >= since ? stepOf(receivedAt) : []))),
+    );
+    const object = lines[1].objectId;
+    const ofNode = matching('n1').filter(({ objectId }) => objectId === object);
+    expect((await ask('statistics', { object, text: 'n1' })).total).toBe(ofNode.length);
+    expect((await ask('statistics', { host: 'HOST2' })).total).toBe(matching('"host2 "').length);
+    expect(Object.values(await counted({ groupBy: 'object' }))).toEqual([10_760, 308, 308, 308, 308, 308]);
+  });
+
+  test('blocks of release 0.1.0 give the same answers before and after they get their groups', async () => {
+    const period = { since: new Date(start).toISOString(), until: new Date().toISOString() };
+    const answers = () =>
+      Promise.all([ask('patterns', period), ask('search', { ...period, text: 'n229 host1' })]);
+    const expected = await answers();
+    const groups = () => api.db.column`select log_groups::text from log_groups order by id`;
+    const stored = await groups();
+    await api.db.run`delete from log_groups`;
+    await api.db.run`update log_blocks set is_grouped = false`;
+    expect(await answers()).toEqual(expected);
+    await groupOldBlocks({ db: api.db, signal: new AbortController().signal });
+    expect(await groups()).toEqual(stored);
+    expect(await api.db.column`select distinct is_grouped from log_blocks`).toEqual([true]);
+  });
 });
 
-test('a block is not read for two words that stand only in different kinds of line', async () => {
-  await plant(times(1000, (n) => ({ message: n % 2 ? `login ${n} failed` : `peer ${n} established` })));
-  const blocksFor = (text: string) => {
-    const selection = { text, since: new Date(0), until: new Date(ago(-1)), deadline: Infinity };
-    return api.db.run`select from log_blocks where ${blockMayMatch(selection)}`;
-  };
-  expect([await blocksFor('login failed'), await blocksFor('login established')]).toEqual([1, 0]);
+test('counts of common words read no line, and a search reads only those that have all its words', async () => {
+  await plant(
+    times(LINES_A_BLOCK, (n) => ({ message: `login of user${n % 2} from rack${n % 3}${n % 2} failed` })),
+  );
+  // If a line were read, it would no longer match what the index says, or it would match everything.
+  await api.db.run`update log_lines set message = 'user0 rack01'`;
+  expect((await ask('statistics', { text: 'login failed' })).total).toBe(LINES_A_BLOCK);
+  expect(await messages({ text: 'user0 rack01' })).toEqual([]);
 });
 
 test('pages join up across segments', async () => {
-  await plant(times(1500, (n) => ({ message: `line ${n}` })));
+  await plant(times(4500, (n) => ({ message: `line ${n}` })));
   await api.db.run`update log_segments set opened_at = now() - interval '25 hours'`;
-  await plant(times(1200, (n) => ({ message: `line ${1500 + n}` })));
+  await plant(times(1200, (n) => ({ message: `line ${4500 + n}` })));
   const seen: string[] = [];
   for (
     let page = await ask('search', { limit: 700 });
@@ -68,14 +143,14 @@ test('pages join up across segments', async () => {
     seen.push(...page.items.map(({ message }) => message));
     if (!page.next) break;
   }
-  expect(seen.reverse()).toEqual(times(2700, (n) => `line ${n}`));
+  expect(seen.reverse()).toEqual(times(5700, (n) => `line ${n}`));
 });
 
 test('each function shows a user only the lines of their nodes, and unmatched lines to readers of the root', async () => {
   const [open, hidden] = [await addNode('open'), await addNode('hidden')];
   await plant(
     times(
-      1003,
+      4003,
       (n) =>
         [{ objectId: open, message: 'mine' }, { objectId: hidden, message: 'theirs' }, { message: 'stray' }][
           n % 3
@@ -89,11 +164,11 @@ test('each function shows a user only the lines of their nodes, and unmatched li
     expect(JSON.stringify(await ask(path))).toMatch(/theirs/);
   }
   expect((await ask('statistics', { groupBy: 'object' }, viewer)).groups).toEqual([
-    { key: 'open', count: 335 },
+    { key: 'open', count: 1335 },
   ]);
   await expect(ask('search', { object: 'hidden' }, viewer)).rejects.toThrow('404');
   expect((await viewer.get('/v1/logs')).body.lines).toBeUndefined();
-  expect(await messages({ text: 'stray' }, await api.asUser({ grants: { read: [1] } }))).toHaveLength(334);
+  expect(await messages({ text: 'stray' }, await api.asUser({ grants: { read: [1] } }))).toHaveLength(1000);
   expect(await messages({}, await api.asUser())).toEqual([]);
 });
 

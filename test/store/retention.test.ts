@@ -40,6 +40,7 @@ const PRUNED: Record<string, Record<string, string>> = {
   metric_hours: {},
   log_lines: { id: '10000001' },
   log_blocks: { first_id: '10000001' },
+  log_groups: { id: '10000001' },
   log_listeners: {},
   incidents: { state: `'closed'` },
   incident_alarms: {},
