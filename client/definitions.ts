@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { streams } from '../api/updates';
 import type { Route } from '../engine/gate/operation';
-
+import type { uploaded, uploadOptions } from '../engine/knowledge/upload';
 import type { RoutedDefinition, RoutedStream } from '../features';
 import type { credentials, session } from '../features/access/session-routes';
 import type { exportRequest } from '../features/audit/export-routes';
@@ -44,6 +44,7 @@ export type Streams = {
 /** Routes that are reached through `pathOf`. Their input is the query. */
 export interface RawRoutes {
   'import-nodes': { input: z.input<typeof importOptions>; reply: z.output<typeof importReport> };
+  'upload-document': { input: z.input<typeof uploadOptions>; reply: z.output<typeof uploaded> };
   'export-audit': { input: z.input<typeof exportRequest> };
   'export-chat': { input: Nothing };
   'open-terminal': { input: { node: string | number; cols?: number; rows?: number } };

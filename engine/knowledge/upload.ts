@@ -13,7 +13,7 @@ import { type FileContent, isDocument, readFileBytes } from './file-formats';
 /** A Word file may be larger, because most of it is pictures. */
 const MAX_TEXT_BYTES = 4 * 2 ** 20;
 
-const uploadOptions = z.object({
+export const uploadOptions = z.object({
   name: z
     .string()
     .trim()
@@ -26,7 +26,7 @@ const uploadOptions = z.object({
     .describe('Save it as a new version of your earlier upload of this name'),
 });
 
-const uploaded = importOutcome.extend({ document: documentRow }).omit({ id: true });
+export const uploaded = importOutcome.extend({ document: documentRow }).omit({ id: true });
 
 async function contentOf(name: string, bytes: Buffer): Promise<FileContent> {
   if (!isDocument(name))
