@@ -235,7 +235,7 @@ describe('connecting a sender', () => {
     });
     await promisify(exec)(steps[1].paste!);
     expect(await intake.alarms()).toEqual([]);
-    expect((await intake.withToken(token).get('/v1/alarms')).status).toBe(403);
+    expect((await intake.withToken(token).get('/v1/events')).status).toBe(403);
   });
 
   test('the list tells of an unreadable delivery and a refused token, also for a token made elsewhere', async () => {

@@ -216,6 +216,7 @@ test('cancelling a task withdraws its approval', async () => {
   );
   expect((await nocturne.admin.get(`/v1/audit?objectId=${id}&class=write`)).body.items).toMatchObject([
     { command: RESTART, approval: 'withdrawn', result: 'skipped' },
+    { operation: 'create-object' },
   ]);
 });
 

@@ -1,6 +1,6 @@
-import type { Page } from 'playwright-core';
 import { createLinuxHost } from '../../lab/linux';
 import { type LabModel, startLabModel } from '../../lab/model';
+import { createNetworkDevice } from '../../lab/network';
 import { type LabSsh, startLabSsh } from '../../lab/ssh';
 import { cliFor } from '../cli/spawn';
 import { clientFor } from '../support/api';
@@ -9,7 +9,6 @@ import { click, fill, submit } from '../support/forms';
 import { call, finish, LAB_PASSWORD, replies, useNocturne } from '../support/nocturne';
 
 const KEY = 'tern-basalt-2291';
-const shot = (page: Page, name: string) => page.screenshot({ path: `/tmp/setup-shots/${name}.png` }); // SHOT
 
 describeInBrowser('setting up a Nocturne that has no provider', () => {
   const nocturne = useNocturne({ config: () => '' });
@@ -31,13 +30,12 @@ describeInBrowser('setting up a Nocturne that has no provider', () => {
   afterAll(() => Promise.all([model.close(), server.close()]));
 
   test('a provider is tested and added, and an operator keeps watch only while its iterations work', async () => {
-    const { id } = await nocturne.admin.call('create-operator', { name: 'Night watch' });
+    const { id } = await nocturne.admin.call('create-operator', { name: 'Night watch', enabled: true });
     const page = await browser.open(`${nocturne.url}/assistant`);
     await page.getByText('No AI provider is configured yet').waitFor();
     expect(await page.getByRole('main').locator('textarea').count()).toBe(0);
     await page.getByRole('link', { name: 'setup page' }).click();
     await page.getByText('is not keeping watch').waitFor();
-    await shot(page, '1-empty'); // SHOT
 
     await click(page, 'Add provider');
     await fill(page, 'Name', 'local');
@@ -51,7 +49,6 @@ describeInBrowser('setting up a Nocturne that has no provider', () => {
     await click(page, 'Test');
     await page.getByText('It works.').waitFor();
     await expectAccessible(page);
-    await shot(page, '2-dialog'); // SHOT
     await submit(page, 'Save');
     // The iteration that waited for a provider goes on.
     await page.getByText('is keeping watch').waitFor();
@@ -63,7 +60,6 @@ describeInBrowser('setting up a Nocturne that has no provider', () => {
       .filter({ hasText: 'is not keeping watch' })
       .getByText('model is broken')
       .waitFor();
-    await shot(page, '3-failing'); // SHOT
     isBroken = false;
 
     await page.goto('/admin/providers');
@@ -71,14 +67,11 @@ describeInBrowser('setting up a Nocturne that has no provider', () => {
     await fill(page, 'URL', nocturne.model.url);
     await click(page, 'Save');
     await page.getByText('Enter the token again').first().waitFor();
-    await page.getByText('More settings').click(); // SHOT
-    await shot(page, '4-edit'); // SHOT
     await fill(page, 'URL', model.url);
     await page.getByRole('checkbox', { name: 'guard' }).check();
     await submit(page, 'Save');
     await page.getByText('default, guard').waitFor();
     await expectAccessible(page);
-    await shot(page, '5-admin'); // SHOT
     expect((await page.content()) + nocturne.log()).not.toContain(KEY);
   });
 
@@ -100,31 +93,26 @@ describeInBrowser('setting up a Nocturne that has no provider', () => {
     await fill(page, 'Password', LAB_PASSWORD);
     await submit(page, 'Save and test');
     await page.getByText('The login works. Platform: linux.').waitFor();
-    await shot(page, '6-login'); // SHOT
   });
 
   test('the inventory of a new node is read without a check of its login', async () => {
-    const ssh = { port: server.port, username: 'ops', password: LAB_PASSWORD };
-    const node = { class: 'node', address: '127.0.0.1' } as const;
-    await nocturne.admin.call('create-object', { ...node, name: 'new', ssh });
-    await nocturne.admin.call('create-object', {
-      ...node,
-      name: 'locked',
-      ssh: { ...ssh, password: 'mistyped-password' },
-    });
+    const add = (name: string) =>
+      nocturne.addDevice(name, createNetworkDevice('ios', { hostname: name }), { platform: undefined });
+    const [, locked] = [await add('new'), await add('locked')];
+    const wrong = { username: 'ops', password: 'mistyped-password' };
+    await nocturne.admin.call('update-object', { object: locked.id, ssh: wrong });
     const { failed, skipped } = await nocturne.admin.call('refresh-inventory', { nodes: ['new', 'locked'] });
     expect([failed, skipped]).toEqual([
       [{ nodes: ['locked'], problem: expect.stringContaining('could not be detected') }],
       [],
     ]);
-    expect(await nocturne.admin.call('get-object', { object: 'new' })).toMatchObject({ platform: 'linux' });
+    expect(await nocturne.admin.call('get-object', { object: 'new' })).toMatchObject({ platform: 'ios' });
   });
 
   test('monitoring is connected, its first alert appears, and it is disconnected', async () => {
     const page = await browser.open(`${nocturne.url}/admin/monitoring`, PHONE);
     await click(page, 'Connect monitoring');
     await page.getByLabel('Sender').selectOption({ label: 'Grafana' });
-    await shot(page, '7-form'); // SHOT
     await click(page, 'Create the token');
     await page.getByText('Waiting for the first alert').waitFor();
     await expectAccessible(page);
@@ -138,21 +126,10 @@ describeInBrowser('setting up a Nocturne that has no provider', () => {
       .getByText(/DiskFull/)
       .waitFor();
     await page.getByRole('dialog').getByText('It is on the node first').waitFor();
-    await shot(page, '8-arrived'); // SHOT
     await submit(page, 'Done');
     await page.getByRole('row', { name: /does not expire.*Connected/ }).waitFor();
     expect(await page.content()).not.toContain(token);
     await expectAccessible(page);
-    await page.setViewportSize({ width: 1360, height: 850 });
-    await shot(page, '9-list');
-    for (const label of ['Prometheus Alertmanager', 'Zabbix']) {
-      await click(page, 'Connect monitoring');
-      await page.getByLabel('Sender').selectOption({ label });
-      await click(page, 'Create the token');
-      await page.getByText('Waiting for the first').waitFor();
-      await shot(page, label[0]);
-      await submit(page, 'Done');
-    } // SHOT
 
     await click(page, 'Disconnect grafana');
     await submit(page, 'Disconnect');

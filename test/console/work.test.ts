@@ -24,7 +24,7 @@ describeInBrowser('working in the console', () => {
     const page = await browser.open(nocturne.url);
     await page.getByText('still needs a node and an operator').waitFor();
     await page.getByRole('link', { name: 'Set up' }).click();
-    await button(page, 'Test a tool call').click();
+    await button(page, 'Test').click();
     // No script answers the check, so this is a provider that fails.
     await page.getByRole('alert').getByText('No script is registered').waitFor();
 

@@ -73,6 +73,7 @@ function createService() {
         approval: 'approved',
         result: 'done',
       },
+      { operation: 'create-object' },
     ]);
 
     const workflow = `/temporal/api/v1/namespaces/default/workflows/${done.runs[0].workflowId}/history`;

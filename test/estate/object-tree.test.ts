@@ -90,7 +90,7 @@ test('search puts the exact match first and takes wildcards as text', async () =
   for (const name of ['old-sw1', 'sw10', 'sw1']) await estate.node(name);
   const search = async (name: string) => (await estate.admin.post('/v1/objects/search', { name })).body;
   expect(namesOf(await search('SW1'))).toEqual(['sw1', 'sw10', 'old-sw1']);
-  expect(await search('sw10')).toEqual([{ id: expect.any(Number), name: 'sw10', class: 'node' }]);
+  expect(await search('sw10')).toEqual([{ id: expect.any(Number), name: 'sw10', class: 'node', within: '' }]);
   expect(await search('%')).toEqual([]);
 });
 
