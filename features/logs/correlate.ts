@@ -6,6 +6,7 @@ import type { Db } from '../../core/store/db';
 import { sql } from '../../core/store/sql';
 import { logFilter, select } from './filter';
 import { describeCut } from './scan';
+import { LINE_BY_LINE } from './slice';
 import { sumOf, tallyLines, worstThenRarest } from './tallies';
 import { coverage, lineView, viewLines } from './views';
 
@@ -42,7 +43,7 @@ export async function correlateLogs(
   const logs = await Promise.all(
     (['events', undefined] as const).map(async (log) => ({
       log,
-      ...(await tallyLines(db, { ...selection, log }, source)),
+      ...(await tallyLines(db, { ...selection, log }, source, LINE_BY_LINE)),
     })),
   );
   const kept = new Set(

@@ -23,7 +23,7 @@ export interface Scan<Row> {
   /** Returns true when no more rows are needed. */
   take(rows: Row[]): boolean | undefined;
   beforeId?: number;
-  summing?: Summing;
+  summing: Summing;
 }
 
 /** Reads the matching lines in slices, newest first, so that a query that runs out of time still has an answer. */

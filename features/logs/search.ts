@@ -5,6 +5,7 @@ import { pageRequest } from '../../core/store/page';
 import { sql } from '../../core/store/sql';
 import { logFilter, select } from './filter';
 import { describeCut, scan } from './scan';
+import { LINE_BY_LINE } from './slice';
 import { coverage, lineView, viewLines } from './views';
 
 export const logSearchRequest = logFilter.extend({
@@ -24,6 +25,7 @@ export async function searchLog(
   const ids: number[] = [];
   const cut = await scan<{ id: number }>(db, selection, {
     beforeId: after,
+    summing: LINE_BY_LINE,
     query: (lines) => sql`select id from ${lines} order by id desc limit ${limit + 1 - ids.length}`,
     take: (rows) => ids.push(...rows.map(({ id }) => id)) > limit,
   });

@@ -23,6 +23,8 @@ export interface Summing {
   by?: 'object' | 'host';
 }
 
+export const LINE_BY_LINE: Summing = { when: sql`false` };
+
 /** Nocturne's own events, with the columns of log_lines. */
 const eventsFor = (reader: Actor): Sql => sql`(
   select id, time, object_id, hashtext(name || regexp_replace(message, '[^ ]*[0-9][^ ]*', '', 'g')) as pattern,
@@ -36,10 +38,10 @@ export function tableOf({ log, reader }: Pick<Selection, 'log' | 'reader'>): Sql
 }
 
 /**
- * A subquery of the matching lines in `ranges`. With `summing`, a row may stand for `count` lines, of which `id` is the
- * first, and which came from `time` to `latest`.
+ * A subquery of the matching lines in `ranges`. A row may stand for `count` lines, of which `id` is the first,
+ * and which came from `time` to `latest`.
  */
-export function linesIn(selection: Selection, ranges: Range[], summing?: Summing): Sql {
+export function linesIn(selection: Selection, ranges: Range[], summing: Summing): Sql {
   const lines = (where: Sql): Sql => sql`
     select id, time, time as latest, pattern, severity, log, facility, app, code, object_id,
       coalesce(host, sender) as host, 1 as count
@@ -53,7 +55,7 @@ export function linesIn(selection: Selection, ranges: Range[], summing?: Summing
     ), groups as materialized (
       select first_id, last_id, found.* from ranges, lateral (
         select id, earliest, latest, count, pattern, severity, log, facility, app, code, object_id, object_ids, hosts, counts,
-          case when ${summing?.when ?? sql`false`} and ${groupMatchesWhole(selection)} then null
+          case when ${summing.when} and ${groupMatchesWhole(selection)} then null
             else ${placesToRead(selection)} end as to_read
         from log_groups where id between first_id and last_id and ${groupMayMatch(selection)} offset 0) found
       where is_grouped
@@ -76,7 +78,7 @@ export function linesIn(selection: Selection, ranges: Range[], summing?: Summing
   ) lines`;
 }
 
-function sourcesOfGroup(summing?: Summing): Sql {
-  if (summing?.by === 'object') return sql`unnest(object_ids), null, unnest(counts)`;
-  return summing?.by === 'host' ? sql`null, unnest(hosts), unnest(counts)` : sql`object_id, null, count`;
+function sourcesOfGroup(summing: Summing): Sql {
+  if (summing.by === 'object') return sql`unnest(object_ids), null, unnest(counts)`;
+  return summing.by === 'host' ? sql`null, unnest(hosts), unnest(counts)` : sql`object_id, null, count`;
 }

@@ -30,7 +30,7 @@ export async function tallyLines(
   db: Db,
   selection: Selection,
   part: Sql,
-  summing?: Summing,
+  summing: Summing,
 ): Promise<Tallies> {
   const byKey = new Map<string, Tally>();
   let total = 0;
