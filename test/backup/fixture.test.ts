@@ -39,8 +39,11 @@ describe.each(versions)('the data of version %s', (version) => {
   });
 
   test('loses no row', () => {
-    // Migrations add an event template, and the settings that admins are asked about.
-    const added = { event_templates: rows.event_templates + 1, settings: rows.settings + 3 };
+    // Migrations from 0.1.0 add an event template, and the settings that admins are asked about.
+    const added = version === '0.1.0' && {
+      event_templates: rows.event_templates + 1,
+      settings: rows.settings + 3,
+    };
     expect(loaded).toMatchObject({ ...rows, ...added, restores: 1, migrations: expect.any(Number) });
   });
 

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { historyToJSON } from '@temporalio/common/lib/proto-utils';
 import { TASK_QUEUE } from '../../temporal/names';
@@ -51,8 +51,7 @@ test('records a history of every workflow', async () => {
 
   await ok(admin.post('/v1/maintenance', { object: name, reason: 'Upgrade', minutes: 5 }));
 
-  rmSync(folder, { recursive: true, force: true });
-  mkdirSync(folder, { recursive: true });
+  const { version } = require('../../package.json');
   for (const workflowId of [
     ...PROCESSES.map((name) => `${name}-1`),
     ...closedIds,
@@ -65,7 +64,7 @@ test('records a history of every workflow', async () => {
     });
     // Identities and task queues hold the name of the machine.
     const text = JSON.stringify(JSON.parse(historyToJSON(history))).replace(/\d+@[\w.-]+/g, 'worker');
-    writeFileSync(join(folder, `${workflowId}.${TASK_QUEUE}.json`), `${text}\n`);
+    writeFileSync(join(folder, `${workflowId}.${version}.json`), `${text}\n`);
     expect(text).toContain(TASK_QUEUE);
   }
 });
