@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { formatDuration } from '../../core/common/duration';
 import { shorten } from '../../core/common/text';
 import { messageFor } from '../../core/estate/full-message';
@@ -5,10 +6,11 @@ import { MONITORED } from '../../core/estate/monitored';
 import { joinVisibleSource, sourceName } from '../../core/estate/sources';
 import { type Sql, sql } from '../../core/store/sql';
 import type { Context } from '../../engine/gate/operation';
-import { type Fix, getTimeline, type IncidentRow, selectIncidents, type Timeline } from '../incidents';
+import { type Fix, getShortTimeline, type IncidentRow, selectIncidents, type Timeline } from '../incidents';
 import { type Item, MAX_ITEMS } from './schema';
 
 const TEXT_LENGTH = 300;
+const INCIDENTS_AT_ONCE = 3;
 
 export type Story = IncidentRow & Timeline;
 
@@ -21,10 +23,10 @@ export async function incidentsSince(context: Context, since: Date): Promise<Sto
         select incident_id from incident_alarms join alarms on alarms.id = alarm_id where alarms.created_at >= ${since}))
       order by incidents.id desc limit ${MAX_ITEMS + 1}`,
   );
-  const stories: Story[] = [];
-  for (const incident of incidents)
-    stories.push({ ...incident, ...(await getTimeline(context, incident.id)) });
-  return stories;
+  return pLimit(INCIDENTS_AT_ONCE).map(incidents, async (incident) => ({
+    ...incident,
+    ...(await getShortTimeline(context, incident)),
+  }));
 }
 
 export function secondsBetween(from: Date, to: Date): number {

@@ -15,8 +15,8 @@ export { setIncidentState } from './handling';
 export { INCIDENT_OPENED } from './records';
 export { groupIntoIncidents, type Symptom } from './storms';
 export { earlierIncidents, type Fix, fixesOf, selectFixes } from './story/fixes';
-export { APPROVAL_BELONGS, REPORT_BELONGS, RUN_BELONGS, SCOPE } from './story/links';
-export { getTimeline, type Timeline } from './story/timeline';
+export { REPORT_BELONGS, RUN_BELONGS, SCOPE } from './story/links';
+export { getShortTimeline, type Timeline } from './story/timeline';
 export { findIncident, type IncidentRow, incidentFilter, listIncidents, selectIncidents } from './views';
 
 export const feature = {

@@ -22,7 +22,6 @@ update calls set proposal_id = (
 where status = 'proposed';
 drop index calls_fingerprint_idx;
 
-create index on ledger (node_id, sent_at);
 create index on observation_reports (time);
 
 -- Why the operator starts its next iteration at once.

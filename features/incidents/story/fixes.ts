@@ -4,7 +4,7 @@ import type { Db } from '../../../core/store/db';
 import { type Sql, sql } from '../../../core/store/sql';
 import { type Outcome, outcomesOfCalls } from '../../../engine/gate/outcomes';
 import { type IncidentRow, selectIncidents } from '../views';
-import { APPROVAL_BELONGS, during, NODE_OF_OBJECT, SCOPE } from './links';
+import { approvalsOf, during, NODE_OF_OBJECT, SCOPE } from './links';
 
 /** The most entries of one kind that are read for an incident. */
 export const MAX_OF_A_KIND = 100;
@@ -29,9 +29,7 @@ export function fixesOf(db: Db, actor: Actor, incidentId: number): Promise<Fix[]
   const callIds = sql`
     select ledger.call_id from incidents ${SCOPE} join ledger on node_id = any(scope.node_ids) and ${during(sql`sent_at`)}
     where incidents.id = ${incidentId}
-    union
-    select approvals.call_id from incidents ${SCOPE} join approvals on ${APPROVAL_BELONGS}
-    where incidents.id = ${incidentId}`;
+    union ${approvalsOf(incidentId, sql`approvals.call_id`)}`;
   return selectFixes(db, actor, callIds, MAX_OF_A_KIND);
 }
 

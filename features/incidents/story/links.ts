@@ -32,19 +32,28 @@ export const REPORT_BELONGS = sql`(
     select from json_array_elements(observation_reports.evidence) as item
     where item->>'type' = 'alarm' and (item->>'id')::bigint = any(scope.alarm_ids))))`;
 
-/**
- * A condition on `approvals`. The cause may be on a node that has no alarm. Such a proposal is linked by what its run
- * reported.
- */
-export const APPROVAL_BELONGS = sql`(not approvals.standing and (
-  (approvals.alarm_ids <> '{}' and approvals.alarm_ids && scope.alarm_ids)
-  or (${during(sql`approvals.created_at`)} and approvals.effect = 'write' and (
-    approvals.object_ids && scope.node_ids
-    or exists (select from runs join chats on runs.kind = 'chat' and chats.id = runs.subject_id
-      where runs.id = approvals.run_id and chats.incident_id = incidents.id)
-    or (approvals.alarm_ids = '{}' and exists (
-      select from observation_reports join observations on observations.id = observation_id
-      where observation_reports.run_id = approvals.run_id and ${REPORT_BELONGS}))))))`;
+const APPROVAL_NAMES_ALARM = sql`(approvals.alarm_ids <> '{}' and approvals.alarm_ids && scope.alarm_ids)`;
+
+/** The cause may be on a node that has no alarm. Such a proposal is linked by what its run reported. */
+const APPROVAL_CAME_DURING = sql`(${during(sql`approvals.created_at`)} and approvals.effect = 'write' and (
+  approvals.object_ids && scope.node_ids
+  or approvals.run_id = any(array(
+    select runs.id from runs join chats on runs.kind = 'chat' and chats.id = runs.subject_id
+    where chats.incident_id = incidents.id))
+  or (approvals.alarm_ids = '{}' and exists (
+    select from observation_reports join observations on observations.id = observation_id
+    where observation_reports.run_id = approvals.run_id and ${REPORT_BELONGS}))))`;
+
+const APPROVAL_BELONGS = sql`(not approvals.standing and (${APPROVAL_NAMES_ALARM} or ${APPROVAL_CAME_DURING}))`;
+
+/** A query for one column of an incident's approvals. It is a union, so that each half can use an index. */
+export function approvalsOf(incidentId: number, column: Sql): Sql {
+  return sql`
+    select found.* from incidents ${SCOPE} cross join lateral (
+      select ${column} from approvals where not standing and ${APPROVAL_NAMES_ALARM}
+      union select ${column} from approvals where not standing and ${APPROVAL_CAME_DURING}) found
+    where incidents.id = ${incidentId}`;
+}
 
 /** A condition on `runs`: a triage, an analysis, or any other task that was started for its alarms. */
 export const RUN_BELONGS = sql`(runs.alarm_ids <> '{}' and runs.alarm_ids && scope.alarm_ids)`;

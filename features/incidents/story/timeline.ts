@@ -3,10 +3,10 @@ import { timestamp } from '../../../core/common/schemas';
 import { sql } from '../../../core/store/sql';
 import type { Reader } from '../../snapshots';
 import { listActivity } from '../activity';
-import { alarmsOf, findIncident } from '../views';
+import { alarmsOf, findIncident, type IncidentRow } from '../views';
 import { type PartialEntry, type TimelineEntry, timelineEntry } from './entry';
 import { alarmEntries, changeEntries } from './fault-entries';
-import { fixesOf, MAX_OF_A_KIND } from './fixes';
+import { type Fix, fixesOf, MAX_OF_A_KIND } from './fixes';
 import { approvalEntries, commentEntries, fixEntries, observationEntries, runEntries } from './work-entries';
 
 export const timeline = z.object({
@@ -23,18 +23,34 @@ const KINDS = timelineEntry.shape.kind.options;
 export async function getTimeline(reader: Reader, incidentId: number): Promise<Timeline> {
   const { db, actor } = reader;
   const { incident } = await findIncident(db, actor, incidentId);
-  const alarmIds = await db.column<number>`select alarms.id from ${alarmsOf(actor, sql`${incidentId}`)}`;
   const fixes = await fixesOf(db, actor, incidentId);
-  const entries = [
+  return timelineOf(incident, [
     ...(await changeEntries(reader, incidentId)),
+    ...(await mainEntries(reader, incidentId, fixes)),
+    ...fixEntries(fixes),
+    ...(await handlingEntries(reader, incidentId)),
+  ]);
+}
+
+/** The same times and diagnoses as in the whole story, with half of the queries. */
+export async function getShortTimeline(reader: Reader, incident: IncidentRow): Promise<Timeline> {
+  return timelineOf(incident, await mainEntries(reader, incident.id, []));
+}
+
+async function mainEntries(reader: Reader, incidentId: number, fixes: Fix[]): Promise<PartialEntry[]> {
+  const alarmIds = await reader.db
+    .column<number>`select alarms.id from ${alarmsOf(reader.actor, sql`${incidentId}`)}`;
+  return [
     ...(await alarmEntries(reader, incidentId)),
     ...(await observationEntries(reader, incidentId)),
     ...(await runEntries(reader, incidentId)),
     ...(await approvalEntries(reader, incidentId, fixes)),
-    ...fixEntries(fixes),
     ...(await commentEntries(reader, incidentId, alarmIds)),
-    ...(await handlingEntries(reader, incidentId)),
-  ]
+  ];
+}
+
+function timelineOf(incident: IncidentRow, found: PartialEntry[]): Timeline {
+  const entries = found
     .map(completed)
     .sort((a, b) => +a.time - +b.time || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 

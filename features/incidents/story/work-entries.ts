@@ -8,7 +8,7 @@ import { runVisibleTo } from '../../../engine/loop/sharing';
 import type { Reader } from '../../snapshots';
 import type { PartialEntry } from './entry';
 import { type Fix, MAX_OF_A_KIND } from './fixes';
-import { APPROVAL_BELONGS, REPORT_BELONGS, RUN_BELONGS, SCOPE } from './links';
+import { approvalsOf, REPORT_BELONGS, RUN_BELONGS, SCOPE } from './links';
 
 const MAX_NODES_NAMED = 3;
 
@@ -94,8 +94,7 @@ export async function approvalEntries(
   const approvals = await selectApprovals(
     db,
     actor,
-    sql`approvals.id in (
-      select approvals.id from incidents ${SCOPE} join approvals on ${APPROVAL_BELONGS} where incidents.id = ${incidentId})`,
+    sql`approvals.id = any(array(${approvalsOf(incidentId, sql`approvals.id`)}))`,
     sql`order by approvals.id limit ${MAX_OF_A_KIND}`,
   );
   return approvals.flatMap((approval) => entriesOf(approval, fixes));
