@@ -3,6 +3,7 @@ import { withCleanUp } from './support';
 import { background } from './wide/background';
 import { bulk } from './wide/bulk';
 import { commands } from './wide/commands';
+import { devices } from './wide/devices';
 import { startEstate } from './wide/estate';
 import { functions } from './wide/functions';
 import { pages } from './wide/pages';
@@ -10,10 +11,11 @@ import { reads } from './wide/reads';
 import { printGroup, printReasons, printSkipped, type Result } from './wide/report';
 import { type Group, lookCloser, measure, type Pass, type Row, type Timing } from './wide/rows';
 import { addSingles, writes } from './wide/writes';
+import { writingCommands } from './wide/writing-commands';
 
 const SIZES = [200, 10_000];
 /** Writes come last, so that the others find the estate as it was filled. */
-const GROUPS = [reads, functions, background, commands, pages, bulk, writes];
+const GROUPS = [reads, functions, background, commands, pages, bulk, writes, writingCommands, devices];
 /** Only the rows whose name or group holds this text are timed. */
 const FILTER = process.env.NOCTURNE_BENCH_ROWS ?? '';
 

@@ -1,14 +1,11 @@
 import { execFile } from 'node:child_process';
-import { readdirSync } from 'node:fs';
-import { dirname, join, parse } from 'node:path';
 import { promisify } from 'node:util';
 import { Command } from 'commander';
+import { findCommands } from '../../cli/find-commands';
 import { CLI } from '../support';
 import { type Group, type Pass, type Row, rowOf } from './rows';
 import { recordsOf } from './values';
 
-const FOLDER = join(dirname(CLI), 'commands');
-const SERVER_COMMANDS = ['api', 'backup', 'demo', 'doctor', 'reset-admin', 'restore', 'serve', 'worker'];
 const READING = [
   'list',
   'show',
@@ -21,36 +18,53 @@ const READING = [
   'output',
   'search',
   'oui',
+  'timeline',
+  'export',
+  'runs',
+  'status',
+  'questions',
+];
+
+/** Commands that have no subcommands. */
+const SINGLE_COMMANDS = [
+  ['--help'],
+  ['classify', '--platform', 'ios', 'show version'],
+  ['handover'],
+  ['what-changed', 'node-1'],
+  ['find-suspects', 'node-1', '--stored'],
 ];
 
 function clientCommands(): Command[] {
-  return readdirSync(FOLDER)
-    .filter((file) => file.endsWith('.js') && !SERVER_COMMANDS.includes(parse(file).name))
-    .map((file) => {
-      const command = new Command(parse(file).name);
-      (require(join(FOLDER, file)) as { define(command: Command): void }).define(command);
-      return command;
-    });
+  return findCommands().map(({ name, define }) => {
+    const command = new Command(name);
+    define(command);
+    return command;
+  });
 }
 
 function argumentOf(command: string, subcommand: string, pass: Pass): string {
   const known: Record<string, string> = {
     'document search': 'uplink',
     'lookup oui': '00:00:0c:00:00:01',
+    'paging show': 'site-1',
+    'provider show': 'spare',
     'node show': 'node-1',
     'setting show': 'AI.Name',
   };
   return known[`${command} ${subcommand}`] ?? String(recordsOf(pass)[`${command}s`] ?? 1);
 }
 
-function rowFor({ user }: Pass, name: string, args: string[]): Row {
+/** Runs the command as the pass's user, and returns what it printed. */
+export async function runCommand({ user }: Pass, args: string[]): Promise<string> {
   const env = { NOCTURNE_URL: user.client.server, NOCTURNE_TOKEN: user.token };
-  return rowOf(`nocturne ${name}`, () =>
-    promisify(execFile)(process.execPath, [CLI, ...args], { env, maxBuffer: Infinity }),
-  );
+  return (await promisify(execFile)(process.execPath, [CLI, ...args], { env, maxBuffer: Infinity })).stdout;
 }
 
-const FOR_ADMINS = ['channel', 'group', 'mcp-server', 'setting', 'source', 'user'];
+function rowFor(pass: Pass, name: string, args: string[]): Row {
+  return rowOf(`nocturne ${name}`, () => runCommand(pass, args));
+}
+
+const FOR_ADMINS = ['channel', 'group', 'mcp-server', 'monitoring', 'provider', 'setting', 'source', 'user'];
 
 function readingRows(command: Command, pass: Pass): Row[] {
   if (pass.user.name !== 'admin' && FOR_ADMINS.includes(command.name())) return [];
@@ -72,22 +86,14 @@ function readingRows(command: Command, pass: Pass): Row[] {
     });
 }
 
-/** Subcommands that read run to their end. The others load the same code, so `--help` times their start. */
 export const commands: Group = {
-  name: 'CLI commands',
+  name: 'CLI commands that read',
   limit: { ms: 300, spareMs: 2000 },
   samples: 1,
   rows(pass) {
-    const all = clientCommands();
-    const starts = all.map((command) => rowFor(pass, `${command.name()} --help`, [command.name(), '--help']));
-    const offline = [
-      rowFor(pass, '--help', ['--help']),
-      rowFor(pass, 'classify', ['classify', '--platform', 'ios', 'show version']),
-    ];
-    const isFirstPass = pass.estate.isSmall && pass.user.name === 'admin' && pass.scale === 1;
     return [
-      ...(isFirstPass ? [...offline, ...starts] : []),
-      ...all.flatMap((command) => readingRows(command, pass)),
+      ...(pass.scale === 1 ? SINGLE_COMMANDS.map((args) => rowFor(pass, args[0] ?? '', args)) : []),
+      ...clientCommands().flatMap((command) => readingRows(command, pass)),
     ];
   },
 };

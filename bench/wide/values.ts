@@ -63,6 +63,8 @@ export function valueToRead(field: string, schema: Schema, pass: Pass): unknown 
   const known: Record<string, unknown> = {
     node: FIRST_NODE,
     nodeId: FIRST_NODE,
+    nodes: FIRST_NODE,
+    ids: 1,
     object: FIRST_NODE,
     objectId: FIRST_NODE,
     scope: FIRST_SITE,

@@ -5,18 +5,18 @@ import type { Pass } from './rows';
 import { newName, nodesOfSite, prose } from './values';
 
 /** Calls another route, untimed, and returns its reply. */
-type Make = (key: RouteKey, input?: Input) => Promise<Input>;
+export type Make = (key: RouteKey, input?: Input) => Promise<Input>;
 type Particular = (pass: Pass, make: Make) => Input | Promise<Input>;
 
 /** Nothing listens there, and nothing that is made here is ever switched on. */
-const NOWHERE = 'http://127.0.0.1:1';
+export const NOWHERE = 'http://127.0.0.1:1';
 const FAR_OFF = { startAt: '2097-01-01T00:00:00Z' };
 
 function listOf<Item>({ scale }: Pass, usual: number, item: (index: number) => Item): Item[] {
   return Array.from({ length: usual * scale }, (_, index) => item(index));
 }
 
-async function newAlarms(pass: Pass, make: Make, usual = 1): Promise<number[]> {
+export async function newAlarms(pass: Pass, make: Make, usual = 1): Promise<number[]> {
   const message = newName(pass);
   const body = listOf(pass, usual, (n) => ({
     key: `${message}-${n}`,
@@ -36,12 +36,19 @@ const onSetting: Particular = () => ({ name: 'AI.MaxRunTime', value: 1800 });
 const onSkill: Particular = () => ({ type: 'S', name: 'ssh' });
 const onTask: Particular = () => ({ kind: 'task', id: 101, documentId: 1 });
 
-const plan: Particular = (pass) => ({
+export const plan = (pass: Pass): Input => ({
   title: newName(pass),
   nodes: nodesOfSite(pass, 10 * pass.scale),
   commands: listOf(pass, 10, (n) => `vlan ${n + 2}`),
   rollback: listOf(pass, 10, (n) => `no vlan ${n + 2}`),
   postChecks: [{ command: 'show version', expect: 'succeeds' }],
+});
+
+export const playbook = (pass: Pass): Input => ({
+  ...plan(pass),
+  trigger: { alarm: 'No alarm has this message' },
+  preChecks: [{ command: 'show vlan', expect: 'contains', value: 'suspended' }],
+  maxRunsPerDay: 3,
 });
 
 /** Undoes what `key` does, after doing it. */
@@ -68,6 +75,10 @@ const incidentAndAlarm: Particular = async (pass, make) => ({
   alarmId: (await newAlarms(pass, make))[0],
 });
 const grant: Particular = () => ({ objectId: FIRST_NODE, principalId: 4, rights: ['read'] });
+const manyNodes: Particular = async (pass, make) => ({
+  objects: await Promise.all(listOf(pass, 10, async () => (await make('create-object')).id)),
+});
+const secret: Particular = (pass) => ({ name: newName(pass), value: PASSWORD });
 const threshold = madeBy('add-threshold');
 
 /** What a write needs beyond the values that its fields' names and types give. */
@@ -161,5 +172,16 @@ export const PARTICULARS: ByRoute<Particular> = {
   'edit-threshold': threshold,
   'delete-threshold': threshold,
   'mark-network-map': (pass) => ({ note: prose(pass, 1, 200) }),
+  'update-objects': async (pass, make) => ({ ...(await manyNodes(pass, make)), addTags: ['spare'] }),
+  'delete-objects': manyNodes,
+  'start-bulk-maintenance': manyNodes,
+  'create-playbook': playbook,
+  'update-playbook': playbook,
+  'create-provider': (pass) => ({ name: newName(pass, 30), type: 'ollama', url: NOWHERE }),
+  'set-secret': secret,
+  'delete-secret': after('set-secret', secret),
+  'set-escalation-policy': () => ({ object: FIRST_SITE, steps: [{ afterMinutes: 5, notify: ['admin'] }] }),
+  'create-alert-sender': () => ({ baseUrl: NOWHERE }),
+  'upload-document': (pass) => ({ name: `${newName(pass)}.md`, body: prose(pass, 100) }),
   'save-trap-credential': (pass) => ({ version: '2c', community: newName(pass) }),
 };

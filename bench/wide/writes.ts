@@ -1,10 +1,11 @@
 import { timed } from '../support';
+import { DEVICE_ROUTES } from './devices';
 import { call, type Input, type Route, type RouteKey, routesFor } from './openapi';
 import { isRead } from './reads';
 import type { Group, Pass } from './rows';
 import { isSkipped } from './skipped';
 import { valueToWrite } from './values';
-import { PARTICULARS } from './write-inputs';
+import { type Make, PARTICULARS } from './write-inputs';
 
 /** Calls a route with an input that is made for it, and `given` on top. */
 async function prepare(
@@ -15,8 +16,7 @@ async function prepare(
 ): Promise<() => Promise<Input>> {
   const route = routes.find((candidate) => candidate.key === key);
   if (!route) throw new Error(`There is no route ${key}`);
-  const make = async (other: RouteKey, input?: Input): Promise<Input> =>
-    (await prepare(pass, routes, other, input))();
+  const make = makerOf(pass, routes);
 
   const wanted = route.fields.filter(
     ({ name, required }) => required || (route.method === 'PATCH' && name === 'description'),
@@ -36,6 +36,14 @@ async function prepare(
   return async () => JSON.parse((await call(pass, route, { ...input, ...particular })) || '{}');
 }
 
+function makerOf(pass: Pass, routes: Route[]): Make {
+  return async (key, input) => (await prepare(pass, routes, key, input))();
+}
+
+export async function maker(pass: Pass): Promise<Make> {
+  return makerOf(pass, await routesFor(pass));
+}
+
 export const writes: Group = {
   name: 'API writes',
   samples: 2,
@@ -44,15 +52,15 @@ export const writes: Group = {
     if (pass.user.name !== 'admin') return [];
     const routes = await routesFor(pass);
     return routes
-      .filter((route) => !isRead(route) && !isSkipped(route.key))
+      .filter((route) => !isRead(route) && !isSkipped(route.key) && !DEVICE_ROUTES.includes(route.key))
       .map(({ key }) => ({ name: key, sample: async () => timed(await prepare(pass, routes, key)) }));
   },
 };
 
 /** Makes a row of each kind that the estate is not filled with, for the reads to find. */
 export async function addSingles(pass: Pass): Promise<void> {
-  const routes = await routesFor(pass);
-  for (const key of ['create-channel', 'create-server-action', 'create-source'] as const) {
-    await (await prepare(pass, routes, key))();
-  }
+  const make = await maker(pass);
+  for (const key of ['create-channel', 'create-server-action', 'create-source', 'create-playbook'] as const)
+    await make(key);
+  await make('create-provider', { name: 'spare' });
 }
