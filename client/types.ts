@@ -19,7 +19,11 @@ export type ReadName = {
 
 /** The operations that reply with one page of a list. */
 export type ListName = {
-  [Name in ReadName]: Operations[Name]['reply'] extends { items: unknown[]; next: unknown } ? Name : never;
+  [Name in ReadName]: Operations[Name]['reply'] extends { items: unknown[]; next: infer Next }
+    ? [Next] extends [null]
+      ? never
+      : Name
+    : never;
 }[ReadName];
 
 type ParametersIn<Path> = Path extends `${string}:${infer Rest}`

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { commandTree } from '../../scripts/reference/commands';
 import { startReceiver } from '../messages/receiver';
 import { eventually } from '../support/eventually';
 import {
@@ -167,4 +168,12 @@ test("a channel takes its URL from standard input, and its test's exit code is t
     code: 1,
     out: 'Not sent. HTTP 404 no_service\n',
   });
+});
+
+test('every `list` works with no options', async () => {
+  const lists = commandTree().commands.filter(({ commands }) =>
+    commands.some((one) => one.name() === 'list'),
+  );
+  expect(lists.length).toBeGreaterThan(20);
+  for (const command of lists) expect(await cli.json(command.name(), 'list')).toBeInstanceOf(Array);
 });

@@ -2,10 +2,10 @@ import { type Command, InvalidArgumentError } from 'commander';
 import {
   addAction,
   addItemAction,
-  addList,
   type ConnectionOptions,
   commaSeparated,
   printDetails,
+  printList,
   printResult,
   promptUser,
 } from '../../../cli/client';
@@ -17,14 +17,16 @@ type FieldOptions = Omit<Fields, 'token'> & { token?: boolean; unset?: string[] 
 export function define(command: Command): void {
   command.description('Manage model providers and their slots. Changes need no restart');
 
-  addList(command, 'List the providers that are in use', 'list-providers', [
-    'name',
-    'type',
-    'model',
-    'slots',
-    'fallback',
-    'readOnly',
-  ]);
+  addAction(command, 'list', 'List the providers that are in use', async (client, options) => {
+    printList(options, (await client.call('list-providers')).items, [
+      'name',
+      'type',
+      'model',
+      'slots',
+      'fallback',
+      'readOnly',
+    ]);
+  });
 
   addAction(
     command,

@@ -1,19 +1,21 @@
 import type { Command } from 'commander';
-import { addAction, addList, printResult } from '../../../cli/client';
+import { addAction, printList, printResult } from '../../../cli/client';
 import type { SetupStep } from '../alert';
 
 export function define(command: Command): void {
   command.description('Connect the monitoring systems that send alerts. `token revoke` disconnects one');
 
-  addList(command, 'List the senders, with the latest alert of each', 'list-alert-senders', [
-    'tokenId',
-    'name',
-    'format',
-    'refused',
-    'heardAt',
-    'node',
-    'message',
-  ]);
+  addAction(command, 'list', 'List the senders, with the latest alert of each', async (client, options) => {
+    printList(options, (await client.call('list-alert-senders')).items, [
+      'tokenId',
+      'name',
+      'format',
+      'refused',
+      'heardAt',
+      'node',
+      'message',
+    ]);
+  });
 
   addAction<{ name?: string; baseUrl?: string }>(
     command,
