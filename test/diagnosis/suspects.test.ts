@@ -166,6 +166,14 @@ test.each(FAULTS)('%s ranks first among harmless changes', (cause, plant) => {
   expect(`${first?.node} ${first?.component} ${first?.kind}`).toBe(cause);
 });
 
+test('a stopped service is one suspect, though its unit, its process and its port are all gone', () => {
+  const fabric = new Fabric();
+  fabric.changed('web2', 'units', 'redis.service', 'state', 'active', null);
+  fabric.changed('web2', 'daemons', 'redis', 'state', 'running', null);
+  fabric.changed('web2', 'listeners', 'tcp/6379', 'listener', 'redis on 0.0.0.0', null);
+  expect(fabric.suspects()).toMatchObject([{ node: 'web2', component: 'redis', kind: 'service-down' }]);
+});
+
 test('a healthy network has no suspects, also after a cosmetic change or one that was undone', () => {
   const fabric = new Fabric();
   fabric.node('web2').firewall!.push(chain('input', [dropPort(23)]));

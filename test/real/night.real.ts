@@ -156,7 +156,8 @@ test('a fault is diagnosed, escalated, approved and verified; its playbook fixes
   const { broke, changed, open, waiting, figures } = await onCall.call('get-handover', {});
   expect(broke.items).toMatchObject([
     { state: 'resolved', detail: expect.stringMatching(/^Diagnosis: .*shutdown.* It recovered after/) },
-    { state: 'resolved' },
+    // A playbook's run is a fix, and no diagnosis.
+    { state: 'resolved', detail: expect.stringMatching(/^It recovered after/) },
     { state: 'open', detail: expect.stringContaining('It has not recovered.') },
   ]);
   expect(changed.items).toMatchObject([

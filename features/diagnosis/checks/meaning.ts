@@ -101,7 +101,7 @@ function route(kind: CauseKind): Reading {
 /** A program or a port that is gone. One that is new harms nothing. */
 const program: Reading = ({ part, component, before, after }, node) => {
   if (before === null || /^(?:active|running)/.test(after ?? '')) return undefined;
-  const name = /^(\S+) on /.exec(before)?.[1] ?? component;
+  const name = /^(\S+) on /.exec(before)?.[1] ?? component.replace(/\.service$/, '');
   const routing = /^(bgp|ospf)d$/.exec(name)?.[1] as 'bgp' | 'ospf' | undefined;
   const topics = [
     topic.services(node),

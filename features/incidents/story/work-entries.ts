@@ -44,7 +44,7 @@ export async function runEntries({ db, actor }: Reader, incidentId: number): Pro
     select runs.id, runs.state, runs.ended_at, explanation, uncited, ${runVisibleTo(actor)} as visible,
       exists (select from calls join approvals on call_id = calls.id where calls.run_id = runs.id and proposal) as is_follow_up
     from incidents ${SCOPE} join runs on ${RUN_BELONGS}
-    where incidents.id = ${incidentId} and runs.ended_at is not null and script is null and not dry_run
+    where incidents.id = ${incidentId} and runs.ended_at is not null and script is null and runs.kind <> 'playbook' and not dry_run
       and not exists (select from incident_comments where incident_id = incidents.id and run_id = runs.id and text = explanation)
     order by runs.id limit ${MAX_OF_A_KIND}`;
   return runs.map((run) => {
