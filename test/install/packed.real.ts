@@ -24,7 +24,8 @@ testInstalled(async () => {
 });
 
 test('the package holds the build and the manual, and is small', () => {
-  const expected = /^(dist\/(?!bench\/|\.stamps\/)|docs\/|(package\.json|README\.md|LICENSE)$)/;
+  const expected =
+    /^(dist\/(?!bench\/|\.stamps\/)|docs\/|(package\.json|(.+\/)?README\.md|CHANGELOG\.md|LICENSE)$)/;
   expect(packed.files.filter((path) => !expected.test(path))).toEqual([]);
   expect(packed.size).toBeLessThan(5e6);
 });

@@ -58,7 +58,7 @@ async function startWorkOfEveryKind() {
 
   // A chat's workflow only starts its run, so Postgres does not need it.
   const kinds =
-    'run task operator approval change triage maintenance notification sync collect profile analyses events poll upkeep'.split(
+    'run task operator approval change triage maintenance notification sync collect profile analyses events poll upkeep paging snapshots'.split(
       ' ',
     );
   await eventually(async () => {

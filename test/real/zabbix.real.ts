@@ -1,7 +1,8 @@
-import { execSync } from 'node:child_process';
+import { exec } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { Database } from '../../core/store/db';
 import { Sql } from '../../core/store/sql';
 import { freePort } from '../../embedded/ports';
@@ -72,7 +73,7 @@ beforeAll(async () => {
   const database = await createDatabase();
   const folder = mkdtempSync(join(tmpdir(), 'nocturne-zabbix-'));
   cleanUps.push(intake.close, database.drop, () => rmSync(folder, { recursive: true }));
-  execSync('zcat schema.sql.gz images.sql.gz data.sql.gz | psql --quiet "$URL"', {
+  await promisify(exec)('zcat schema.sql.gz images.sql.gz data.sql.gz | psql --quiet "$URL"', {
     cwd: '/usr/share/zabbix-server-pgsql',
     env: { ...process.env, URL: database.url },
   });
