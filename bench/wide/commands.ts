@@ -21,7 +21,6 @@ const READING = [
   'timeline',
   'export',
   'runs',
-  'status',
   'questions',
 ];
 
