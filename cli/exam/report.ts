@@ -8,7 +8,7 @@ import { describeCause } from '../views/run';
 
 function planted({ truths, history }: CaseResult): string {
   const faults = truths.map(
-    ({ fault, places }) => `${fault} on ${places.map(({ node }) => node).join(' or ')}`,
+    ({ fault, places }) => `${fault} on ${[...new Set(places.map(({ node }) => node))].join(' or ')}`,
   );
   return `${faults.join(' and ') || 'healthy'}${history ? '' : ', with no earlier snapshot'}`;
 }
