@@ -9,6 +9,8 @@ import type { Skill } from './operation';
 
 const MAX_SKILLS = 100;
 const MAX_GUIDE_BYTES = 64 * 1024;
+/** The YAML library takes quadratic time on some broken input. */
+const MAX_FRONT_MATTER_LENGTH = 2000;
 const ADVICE = 'the front matter is not YAML. Put quotes around a value that holds a colon';
 
 const header = z.object({ description: z.string().trim().min(1).max(200) });
@@ -47,6 +49,8 @@ function readGuide(guide: string): string {
 /** The `description` of a guide's front matter, or else its first line. */
 export function descriptionIn(text: string): string {
   const [whole = '', above = '', frontMatter = ''] = /^(\s*)---[ \t]*(\n.*?)\n---/s.exec(text) ?? [];
+  if (frontMatter.length > MAX_FRONT_MATTER_LENGTH)
+    throw new Refusal('too-large', 'guide.md: the front matter is longer than 2,000 characters');
   // Keep the leading blank lines, so that an error gives the right line number.
   const fields = parseDocument(above.replace(/[^\n]/g, '') + frontMatter.replaceAll('\u00a0', ' '), {
     schema: 'failsafe',

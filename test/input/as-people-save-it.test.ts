@@ -35,6 +35,7 @@ describe('the guide of a custom skill', () => {
   ])('%j is described', (guide) => expect(descriptionOf(guide)).toBe('Café proxy'));
 
   test.each([
+    [`---\ndescription: "a${'"\n'.repeat(2000)}---`, 'longer than 2,000 characters'],
     ['\n---\nname: a\ndescription: Proxy: how to\n---', 'guide.md, line 4: the front matter is not YAML'],
     [latin1('# Proxy\n\nCafé'), 'not UTF-8 text, from line 3'],
     [utf16('# Proxy'), 'not UTF-8 text, from line 1'],
