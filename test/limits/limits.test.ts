@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { Sandbox } from '../../features/scripts/sandbox';
 import { LIMITS } from '../../scripts/reference/limits-table';
 import { ELSEWHERE } from './elsewhere';
@@ -38,7 +38,10 @@ test.each(ROWS.filter(({ what }) => what in ELSEWHERE))('$what: $limit in the co
     .replaceAll('_', '')
     .split('*');
   expect(factors.reduce((total, factor) => total * Number(factor), 1)).toBe(limit);
-  expect(readFileSync(`test/${testFile}.test.ts`, 'utf8')).toContain(words);
+  const path = ['test', 'browser']
+    .map((kind) => `test/${testFile}.${kind}.ts`)
+    .find((one) => existsSync(one));
+  expect(readFileSync(path!, 'utf8')).toContain(words);
 });
 
 test('a run whose script computes without end fails, here after a hundredth of its time', async () => {
