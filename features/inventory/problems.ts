@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { shorten } from '../../core/common/text';
+import { escapeRegExp, shorten } from '../../core/common/text';
 
 const NAMES_SHOWN = 10;
 
@@ -8,7 +8,7 @@ type Problems = z.output<typeof problems>;
 
 /** A problem without what differs from node to node: the name, the address and the host key. */
 function causeOf(node: string, problem: string): string {
-  const name = node.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const name = escapeRegExp(node);
   const mention = new RegExp(`(?<=^|\\s)${name}(?: at \\S+(?::| port )\\d+)?(?=[:,.]?(?:\\s|$))`, 'g');
   return problem
     .replace(mention, 'the node')

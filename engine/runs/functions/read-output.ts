@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { requireFound } from '../../../core/common/errors';
 import { id } from '../../../core/common/schemas';
-import { sliceWhole } from '../../../core/common/text';
+import { escapeRegExp, sliceWhole } from '../../../core/common/text';
 import type { Db } from '../../../core/store/db';
 import { defineFunction } from '../../gate/operation';
 import { lineageOf } from '../../loop/lineage';
@@ -49,7 +49,7 @@ function page(output: string, offset: number): string {
 }
 
 function matchingLines(output: string, search: string, offset: number): string {
-  const pattern = new RegExp(search.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'gi');
+  const pattern = new RegExp(escapeRegExp(search), 'gi');
   pattern.lastIndex = offset;
   let shown = '';
   for (let match = pattern.exec(output); match; match = pattern.exec(output)) {
