@@ -4,6 +4,8 @@ import { Refusal } from '../../core/common/errors';
 import { textOfFile } from '../../core/common/utf8';
 
 const MAX_TITLE_LENGTH = 255;
+/** The YAML library is slow on broken input, and an upload is read by the API's own thread. */
+const FRONT_MATTER_READ = 4000;
 const MAX_UNPACKED_GROWTH = 16 * 2 ** 20;
 const MAX_PACKED_FILES = 5000;
 
@@ -76,7 +78,7 @@ async function fromWord(file: string, buffer: Buffer): Promise<string> {
 async function titleIn(markdown: string): Promise<string | undefined> {
   const [whole = '', frontMatter = ''] = /^---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)/s.exec(markdown) ?? [];
   const { parseDocument } = await import('yaml');
-  const title = parseDocument(frontMatter, { schema: 'failsafe' }).get('title');
+  const title = parseDocument(frontMatter.slice(0, FRONT_MATTER_READ), { schema: 'failsafe' }).get('title');
   if (typeof title === 'string') return title;
   const [first = '', second = ''] = markdown.slice(whole.length).trimStart().split('\n', 2);
   if (/^=+$/.test(second.trim())) return first;

@@ -6,6 +6,7 @@ import JSZip from 'jszip';
 import { ApiClient } from '../../cli/client';
 import { Registry } from '../../engine/gate/registry';
 import { importFolder } from '../../engine/knowledge/commands/documents/import';
+import { readFileContent } from '../../engine/knowledge/file-formats';
 import { passagesOf } from '../../engine/knowledge/search';
 import { skill } from '../../engine/knowledge/skill';
 import { startApi, type TestApi } from '../support/api';
@@ -80,6 +81,11 @@ describe('search', () => {
     };
     fc.assert(fc.property(fc.array(piece), holds), { seed: 8 });
   });
+});
+
+test('a title is read from the start of a huge, broken front matter', async () => {
+  const text = `---\ntitle: Fans\nnote: "a${'"\n'.repeat(1_000_000)}---\nText`;
+  expect((await readFileContent(text, 'a.md')).title).toBe('Fans');
 });
 
 describe('upload', () => {
