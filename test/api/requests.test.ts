@@ -180,9 +180,9 @@ test.each(
 });
 
 test('an unexpected error tells the caller nothing', async () => {
-  const { status, body } = await api.admin.post('/v1/things', { refuse: 'crash' });
-  expect(status).toBe(500);
-  expect(JSON.stringify(body)).not.toContain('swordfish');
+  await expect(api.admin.post('/v1/things', { refuse: 'crash' })).rejects.toThrow(
+    /answered 500: {"reason":"Internal error. The server's log has the details."}$/,
+  );
 });
 
 test("a function's route is served, ahead of /:id, to those with its right", async () => {

@@ -24,6 +24,7 @@ export { ADMIN_PASSWORD } from './accounts';
 /**
  * `call` and `list` are the typed client's, and throw on a refusal. Tests of routes use `get`, `post` and the rest,
  * whose literal paths pin the public API. These send text or bytes as they are, and any other body as JSON.
+ * They throw on an internal error, so that one cannot hide in a request whose reply the test does not read.
  */
 export function clientFor(url: string, token?: string) {
   const authorization = token ? { Authorization: `Bearer ${token}` } : {};
@@ -46,6 +47,7 @@ export function clientFor(url: string, token?: string) {
         body: typeof body === 'string' || body instanceof Uint8Array ? body : JSON.stringify(body),
       });
       const text = await response.text();
+      if (response.status === 500) throw new Error(`${method} ${path} answered 500: ${text}`);
       const isJson = response.headers.get('Content-Type')?.includes('json');
       return {
         status: response.status,

@@ -6,7 +6,7 @@ import { saveForNode } from '../../features/inventory';
 import { useEstate } from '../inventory/support';
 
 const estate = useEstate();
-const { add, get, post } = estate;
+const { add, get } = estate;
 
 const LLDP = 'show lldp neighbors detail';
 const PRINTER = '0200.0000.0099';
@@ -21,7 +21,7 @@ const learned = (...entries: string[][]) =>
   entries.map(([mac, port]) => `  10  ${mac}  DYNAMIC  ${port}`).join('\n');
 
 const nodes: Record<string, Awaited<ReturnType<typeof add>>> = {};
-const discover = () => post('/v1/topology/discover', { routes: true });
+const discover = () => estate.api.admin.call('discover-topology', { routes: true });
 const peers = async (node: string) =>
   (await get(`/v1/objects/${node}/peers`)).items.map(
     ({ localPort, name, port }) => `${localPort} ${name} ${port}`,
@@ -135,14 +135,14 @@ test('paths follow cables, and routes the longest prefix', async () => {
 });
 
 test('a path without discovered cables is unknown', async () => {
-  await estate.api.admin.post('/v1/objects', {
+  const { id } = await estate.api.admin.call('create-object', {
     class: 'node',
     name: 'apart',
     address: '127.0.0.1',
     managed: false,
   });
   expect(await get('/v1/topology/path?from=server&to=apart')).toMatchObject({ connected: null, hops: [] });
-  await estate.api.admin.delete('/v1/objects/apart');
+  await estate.api.admin.call('delete-object', { object: id });
 });
 
 test('nodes behind a dead one are its consequences, and it is listed first', async () => {
