@@ -1,15 +1,14 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { messageOf, Refusal } from '../../core/common/errors';
 import { textOfFile } from '../../core/common/utf8';
+import { splitFrontMatter } from '../../core/common/yaml';
 import { parseInput } from './checks';
 import type { Skill } from './operation';
 
 const MAX_SKILLS = 100;
 const MAX_GUIDE_BYTES = 64 * 1024;
-/** The YAML library takes quadratic time on some broken input. */
 const MAX_FRONT_MATTER_LENGTH = 2000;
 const ADVICE = 'the front matter is not YAML. Put quotes around a value that holds a colon';
 
@@ -48,16 +47,11 @@ function readGuide(guide: string): string {
 
 /** The `description` of a guide's front matter, or else its first line. */
 export function descriptionIn(text: string): string {
-  const [whole = '', above = '', frontMatter = ''] = /^(\s*)---[ \t]*(\n.*?)\n---/s.exec(text) ?? [];
-  if (frontMatter.length > MAX_FRONT_MATTER_LENGTH)
+  const { document: fields, fault, length, body } = splitFrontMatter(text);
+  if (length > MAX_FRONT_MATTER_LENGTH)
     throw new Refusal('too-large', 'guide.md: the front matter is longer than 2,000 characters');
-  // Keep the leading blank lines, so that an error gives the right line number.
-  const fields = parseDocument(above.replace(/[^\n]/g, '') + frontMatter.replaceAll('\u00a0', ' '), {
-    schema: 'failsafe',
-  });
-  const [error] = fields.errors;
-  if (error) throw new Refusal('invalid', `guide.md, line ${error.linePos?.[0].line}: ${ADVICE}`);
-  const [firstLine = ''] = text.slice(whole.length).trim().split('\n', 1);
+  if (fault) throw new Refusal('invalid', `guide.md, line ${fault.line}: ${ADVICE}`);
+  const [firstLine = ''] = body.split('\n', 1);
   const description = fields.get('description') ?? fields.get('Description') ?? firstLine.replace(/^#+/, '');
   return parseInput(header, { description }).description;
 }

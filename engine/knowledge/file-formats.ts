@@ -1,13 +1,12 @@
-import { basename, extname } from 'node:path';
-import { Readable } from 'node:stream';
-import { Refusal } from '../../core/common/errors';
+import { basename, dirname, extname, join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { messageOf, Refusal } from '../../core/common/errors';
+import { Overdue, SideThread } from '../../core/common/side-thread';
 import { textOfFile } from '../../core/common/utf8';
+import type { Conversion, Converted } from './converter';
 
 const MAX_TITLE_LENGTH = 255;
-/** The YAML library is slow on broken input, and an upload is read by the API's own thread. */
-const FRONT_MATTER_READ = 4000;
-const MAX_UNPACKED_GROWTH = 16 * 2 ** 20;
-const MAX_PACKED_FILES = 5000;
+const MAX_CONVERSION_MS = 20_000;
 
 const MARKDOWN = ['.md', '.markdown', '.mdx'];
 const HTML = ['.html', '.htm'];
@@ -23,64 +22,33 @@ export function isDocument(path: string): boolean {
   return [...MARKDOWN, ...HTML, ...PLAIN, '.docx'].includes(extname(path).toLowerCase());
 }
 
-async function fromHtml(html: string): Promise<string> {
-  const { NodeHtmlMarkdown } = await import('node-html-markdown');
-  // A backslash before each _ or * would change the commands that a model reads.
-  return NodeHtmlMarkdown.translate(
-    html,
-    { globalEscape: [/(?!)/g, ''], ignore: ['img', 'head'] },
-    {
-      pre: {
-        noEscape: true,
-        preserveWhitespace: true,
-        surroundingNewlines: 2,
-        postprocess: ({ node }) => fenced(node.textContent),
+const converter = new SideThread<Conversion, Converted>(
+  () =>
+    new Worker(
+      join(dirname(require.resolve('nocturne/package.json')), 'dist/engine/knowledge/converter.js'),
+      {
+        resourceLimits: { maxOldGenerationSizeMb: 1024 },
       },
-    },
-  );
-}
+    ),
+);
 
-/** Wikis put commands in a bare `pre`, whose `#` and line ends Markdown would otherwise act on. */
-function fenced(text: string | null): string {
-  return `~~~~\n${text?.replace(/^\n|\n$/g, '')}\n~~~~`;
-}
-
-/** A Word file is a zip archive, and a small one can unpack to gigabytes. Its headers may lie, so the bytes are counted. */
-async function unpacksWithin(bytes: Buffer, room: number): Promise<boolean> {
-  const { default: JSZip } = await import('jszip');
-  const parts = Object.values((await JSZip.loadAsync(bytes)).files);
-  if (parts.length > MAX_PACKED_FILES) return false;
-  for (const part of parts) {
-    for await (const chunk of new Readable().wrap(part.nodeStream())) {
-      room -= chunk.length;
-      if (room < 0) return false;
-    }
-  }
-  return true;
-}
-
-async function fromWord(file: string, buffer: Buffer): Promise<string> {
-  const unreadable = (): never => {
-    throw new Refusal(
-      'invalid',
-      `${file} cannot be read as a Word document. Save it as .docx, without a password.`,
-    );
-  };
-  if (!(await unpacksWithin(buffer, buffer.length + MAX_UNPACKED_GROWTH).catch(unreadable)))
-    throw new Refusal('too-large', `${file} unpacks to too much text`);
-  const { convertToHtml, images } = await import('mammoth');
-  const convertImage = images.imgElement(async () => ({ src: '' }));
-  const { value } = await convertToHtml({ buffer }, { convertImage }).catch(unreadable);
-  return fromHtml(value);
+/** The libraries take minutes on some broken markup, such as thousands of tags that are never closed. */
+async function toMarkdown(conversion: Conversion): Promise<string> {
+  const result = await converter.run(conversion, MAX_CONVERSION_MS).catch((error: unknown) => {
+    const cause =
+      error instanceof Overdue ? 'takes too long to convert' : `cannot be converted (${messageOf(error)})`;
+    throw new Refusal('too-large', `${conversion.file} ${cause}. Save it as Markdown or text.`);
+  });
+  if (typeof result === 'string') return result;
+  throw new Refusal(result.kind, result.message);
 }
 
 /** The title in its front matter, or the heading that it begins with. */
 async function titleIn(markdown: string): Promise<string | undefined> {
-  const [whole = '', frontMatter = ''] = /^---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)/s.exec(markdown) ?? [];
-  const { parseDocument } = await import('yaml');
-  const title = parseDocument(frontMatter.slice(0, FRONT_MATTER_READ), { schema: 'failsafe' }).get('title');
+  const { document, body } = (await import('../../core/common/yaml.js')).splitFrontMatter(markdown);
+  const title = document.get('title');
   if (typeof title === 'string') return title;
-  const [first = '', second = ''] = markdown.slice(whole.length).trimStart().split('\n', 2);
+  const [first = '', second = ''] = body.split('\n', 2);
   if (/^=+$/.test(second.trim())) return first;
   return /^#{1,6}\s(.*)/.exec(first)?.[1]?.trim().replace(/ #+$/, '');
 }
@@ -88,9 +56,9 @@ async function titleIn(markdown: string): Promise<string | undefined> {
 /** The document in a file. The end of the file's name says what kind it is. */
 export async function readFileBytes(bytes: Buffer, file: string): Promise<FileContent> {
   const extension = extname(file).toLowerCase();
-  if (extension === '.docx') return readFileContent(await fromWord(file, bytes), file);
+  if (extension === '.docx') return readFileContent(await toMarkdown({ file, word: bytes }), file);
   const text = textOfFile(file, bytes);
-  return readFileContent(HTML.includes(extension) ? await fromHtml(text) : text, file);
+  return readFileContent(HTML.includes(extension) ? await toMarkdown({ file, html: text }) : text, file);
 }
 
 export async function readFileContent(whole: string, file: string): Promise<FileContent> {

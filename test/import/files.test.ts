@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { Refusal } from '../../core/common/errors';
+import { parseYaml } from '../../core/common/yaml';
 import { Remarks } from '../../features/import/inventory';
 import { inventoryFormat, readInventory } from '../../features/import/read';
 
@@ -268,11 +269,22 @@ test.each([
   ['all:\n  hosts:\n    a: b: hunter2', /line 3: not valid YAML/],
   ['all:\n  hosts:\n    a:\n    ansible_host: 127.0.0.1', /line 4: .*indentation/],
   ['all: &a\n  children:\n    b: *a', /nested over/],
+  ['all:\n  hosts:\n---\nall:', /line 3: .*more than one document/],
   ['plugin: netbox', /a plugin is not run/],
   ['Host a\n ProxyJump b\nHost b\n ProxyJump a', /form a loop/],
 ])('%j is refused', (text, reason) => {
   expect(() => read(text)).toThrow(reason);
   expect(() => read(text)).not.toThrow(/hunter2/);
+});
+
+test.each(['"hosts":', '[', '{a: ', '- ', '? '])('YAML that nests %j without end is refused', (piece) => {
+  expect(() => read(`all:\n  hosts:\n    ${piece.repeat(2000)}`)).toThrow('line 3: not valid YAML');
+  expect(() => read(`{"all": {${piece.repeat(20_000)}`)).toThrow('line 1: not valid YAML');
+});
+
+test.each([']', '"\n'])('YAML with %j on every line stops at its first error', (piece) => {
+  const { document, fault } = parseYaml(`a: "b"${piece.repeat(1000)}`);
+  expect([fault?.line, document.errors.length]).toEqual([1, 1]);
 });
 
 test('any text is read or refused, never a crash', () => {

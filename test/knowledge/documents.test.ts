@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import JSZip from 'jszip';
 import { ApiClient } from '../../cli/client';
+import { SideThread } from '../../core/common/side-thread';
 import { Registry } from '../../engine/gate/registry';
 import { importFolder } from '../../engine/knowledge/commands/documents/import';
 import { readFileContent } from '../../engine/knowledge/file-formats';
@@ -88,6 +89,11 @@ test('a title is read from the start of a huge, broken front matter', async () =
   expect((await readFileContent(text, 'a.md')).title).toBe('Fans');
 });
 
+test('front matter that is nested too deep leaves the heading as the title', async () => {
+  const text = `---\nnote: ${'['.repeat(3900)}\n---\n# Fans`;
+  expect((await readFileContent(text, 'a.md')).title).toBe('Fans');
+});
+
 describe('upload', () => {
   const upload = async (name: string, file: string | Buffer, query = '') =>
     (
@@ -126,6 +132,16 @@ describe('upload', () => {
       ['swollen.docx', await wordFile(' '.repeat(17 * 2 ** 20)), 'unpacks to too much'],
     ];
     for (const [name, file, reason] of refused) expect((await upload(name, file)).reason).toContain(reason);
+  });
+
+  test('markup that takes minutes to convert is refused, here after a tenth of its time', async () => {
+    const { run } = SideThread.prototype;
+    jest.spyOn(SideThread.prototype, 'run').mockImplementationOnce(function (this: any, job, limitMs) {
+      return run.call(this, job, limitMs / 10);
+    });
+    const refused = await upload('unclosed.html', '<div>'.repeat(20_000));
+    expect(refused.reason).toContain('takes too long to convert');
+    expect((await upload('next.html', '<h1>Fans</h1>')).document.title).toBe('Fans');
   });
 });
 

@@ -18,6 +18,7 @@ export const ELSEWHERE: Record<string, Place> = {
   "A script's memory": ['features/scripts/protocol.ts', 'memoryBytes', 'scripts/sandbox', '/memory/'],
   "A script's stack": ['features/scripts/protocol.ts', 'stackBytes', 'scripts/sandbox', 'stack overflow'],
   "A script's computing, without its waits for calls": ['features/scripts/step.ts', 'TIME_MS', 'limits/limits', 'computes without end'],
+  'Time to convert an HTML or Word file': ['engine/knowledge/file-formats.ts', 'MAX_CONVERSION_MS', 'knowledge/documents', 'takes too long to convert'],
   'Levels of delegation': ['engine/loop/delegation.ts', 'MAX_DEPTH', 'chats/delegation', '3 levels deep at most'],
   'Delegations by a run': ['engine/loop/delegation.ts', 'MAX_CHILDREN', 'chats/delegation', '5 times at most'],
   'Messages posted by a run': ['features/messages/create-message.ts', 'MAX_PER_RUN', 'messages/end-to-end', 'at most ten of them'],

@@ -93,6 +93,14 @@ export const TEXT_PROBES: Probes = {
   'Characters in a line of an inventory': (count) => inventory('a.invalid', '#'.repeat(count)),
   'Wildcard patterns in an OpenSSH config': (count) =>
     inventory('Host a', ...times(count, (n) => `Host ${n}*`)),
+  'Levels of YAML': (count) =>
+    inventory(
+      'all:',
+      '  hosts:',
+      '    b:',
+      '  vars:',
+      `    a: ${'['.repeat(count - 3)}${']'.repeat(count - 3)}`,
+    ),
   'Levels of Ansible groups': (count) =>
     inventory(...times(count - 1, (n) => `[g${n}:children]\ng${n + 1}`), `[g${count - 1}]`, 'a'),
   'Jump hosts in a row': (count) => inventory('Host a', `ProxyJump ${times(count, (n) => `hop${n}`)}`),

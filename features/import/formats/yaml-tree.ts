@@ -1,14 +1,5 @@
-import {
-  type Alias,
-  isAlias,
-  isMap,
-  isScalar,
-  isSeq,
-  LineCounter,
-  type Node,
-  parseDocument,
-  visit,
-} from 'yaml';
+import { type Alias, isAlias, isMap, isScalar, isSeq, type Node, visit } from 'yaml';
+import { parseYaml } from '../../../core/common/yaml';
 import { refuseAt } from '../inventory';
 
 const MAX_MERGE_DEPTH = 32;
@@ -22,27 +13,18 @@ export interface Member {
   value?: unknown;
 }
 
-/** A YAML document as named members that know their lines. Every scalar stays text, so 0123 is not 83. */
+/** A YAML document as named members that know their lines. */
 export class YamlTree {
   readonly root: Member;
-  private readonly lines = new LineCounter();
+  private readonly lineAt: (offset: number) => number;
   private readonly targets = new Map<Alias, Node | undefined>();
   private membersRead = 0;
 
   constructor(source: string) {
-    // The library's check for unique keys, and its lookup of aliases, take quadratic time.
-    const document = parseDocument(source, {
-      schema: 'failsafe',
-      uniqueKeys: false,
-      prettyErrors: false,
-      lineCounter: this.lines,
-    });
-    const [error] = document.errors;
-    // The parser's messages may quote a password.
-    if (error) {
-      const fault = error.code.toLowerCase().replaceAll('_', ' ');
-      refuseAt(this.lines.linePos(error.pos[0]).line, `not valid YAML (${fault})`);
-    }
+    const { document, lineAt, fault } = parseYaml(source);
+    if (fault) refuseAt(fault.line, `not valid YAML (${fault.problem})`);
+    this.lineAt = lineAt;
+    // The library's own lookup of aliases takes quadratic time.
     const anchors = new Map<string, Node>();
     visit(document, {
       Node: (_key, node) => {
@@ -109,6 +91,6 @@ export class YamlTree {
   }
 
   private lineOf(node: unknown): number {
-    return this.lines.linePos((node as Node | null)?.range?.[0] ?? 0).line;
+    return this.lineAt((node as Node | null)?.range?.[0] ?? 0);
   }
 }
