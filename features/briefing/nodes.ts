@@ -8,7 +8,7 @@ const MAX_NEIGHBOURS = 8;
 
 function howToTalkTo(platform: Platform | null): string {
   if (platform === null) return 'platform not known yet';
-  if (platform === 'linux') return 'linux shell';
+  if (platform === 'linux') return 'linux shell; a read needs no approval, also with `sudo`';
   if (platform === 'frr')
     return 'frr: you are already in vtysh, so send `show …` as it is. `linux: COMMAND` uses its Linux shell';
   return `${platform}: you are at its command line, with paging off`;

@@ -1,4 +1,4 @@
-import { type Actor, hasRight } from '../../core/access/actor';
+import type { Actor } from '../../core/access/actor';
 import { Refusal } from '../../core/common/errors';
 import type { Db } from '../../core/store/db';
 import { wake } from '../../core/store/outbox';
@@ -7,7 +7,15 @@ import { requireControl } from '../../engine/gate/checks';
 import type { CallContext, Context } from '../../engine/gate/operation';
 import { acceptDraft } from './accept-draft';
 import { type ChangeDraft, checkedNodesOf, hasText, worksOf } from './plan';
-import { type Change, insertChange, isApprovalOf, lockChange, SUBMITTED, updateChange } from './records';
+import {
+  type Change,
+  insertChange,
+  isApprovalOf,
+  lockChange,
+  mayAlter,
+  SUBMITTED,
+  updateChange,
+} from './records';
 
 export async function createChange(context: Context, given: ChangeDraft): Promise<number> {
   requireRollback(given);
@@ -87,7 +95,7 @@ export async function requireOpenDraft(db: Db, { id, state }: Change): Promise<v
     );
 }
 
-function requireAuthor(actor: Actor, { id, authorId }: Change): void {
-  if (authorId !== actor.id && !hasRight(actor, 'administer'))
-    throw new Refusal('forbidden', `Only its author or an admin may alter change ${id}`);
+function requireAuthor(actor: Actor, change: Change): void {
+  if (!mayAlter(actor, change))
+    throw new Refusal('forbidden', `Only its author or an admin may alter change ${change.id}`);
 }

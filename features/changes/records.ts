@@ -1,4 +1,4 @@
-import type { Actor } from '../../core/access/actor';
+import { type Actor, hasRight } from '../../core/access/actor';
 import { allObjectsAllow } from '../../core/access/visibility';
 import { requireFound } from '../../core/common/errors';
 import type { Platform } from '../../core/platforms';
@@ -129,3 +129,7 @@ export function isApprovalOf(changeId: Sql): Sql {
 export const SUBMITTED = sql`(changes.state = 'draft' and (
   exists (select from tasks where id = changes.task_id and outcome is null)
   or exists (select from approvals where ${isApprovalOf(sql`changes.id`)} and state = 'pending')))`;
+
+export function mayAlter(actor: Actor, { authorId }: Change): boolean {
+  return authorId === actor.id || hasRight(actor, 'administer');
+}

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Actor } from '../../core/access/actor';
+import { allObjectsAllow } from '../../core/access/visibility';
 import { requireFound } from '../../core/common/errors';
 import { id, timestamp } from '../../core/common/schemas';
 import { findNode, type ObjectRef, objectRef } from '../../core/estate/objects';
@@ -18,6 +19,7 @@ import {
   ENDINGS,
   findChange,
   isApprovalOf,
+  mayAlter,
   OUTCOMES,
   STEPS,
   SUBMITTED,
@@ -73,6 +75,8 @@ export const changeDetail = changeSummary.extend({
   taskId: id.nullable(),
   approval: approval.nullable().describe('The latest approval request'),
   nodes: z.array(nodeProgress),
+  mayAlter: z.boolean().describe('The caller is its author or an admin'),
+  hasControl: z.boolean().describe('The caller has "control" of all its nodes'),
 });
 export type ChangeDetail = z.output<typeof changeDetail>;
 
@@ -142,6 +146,8 @@ export async function getChange(db: Db, actor: Actor, changeId: number): Promise
   const begun =
     await db.all<NodeProgress>`select ${PROGRESS} from change_nodes where change_id = ${changeId} order by position`;
   const nodes = begun.length > 0 ? begun : await plannedNodes(db, change);
+  const { hasControl } = await db.one<{ hasControl: boolean }>`
+    select ${allObjectsAllow(actor, sql`array(select id from objects where id = any(${change.nodeIds}))`, 'control')} as has_control`;
   return {
     ...requireFound(summary, `Change ${changeId}`),
     plan: change.plan,
@@ -151,6 +157,8 @@ export async function getChange(db: Db, actor: Actor, changeId: number): Promise
     taskId: change.taskId,
     approval: latest ?? null,
     nodes,
+    mayAlter: mayAlter(actor, change),
+    hasControl,
   };
 }
 

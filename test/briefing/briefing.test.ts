@@ -53,7 +53,7 @@ beforeAll(async () => {
 test('a task about an alarm starts with the whole alert, its nodes, their logs and their notes', async () => {
   const { message, requests } = await briefedOn({ alarmIds: [alarmId] });
   expect(requests[0].messages).toHaveLength(1);
-  expect(message).toMatch(/- web-1 at 127.0.0.1 \(linux shell\).*\n- vault-1 /);
+  expect(message).toMatch(/- web-1 at 127.0.0.1 \(linux shell.*\n- vault-1 /);
   expect(message).toMatch(
     new RegExp(`alarm:${alarmId} .* The site is down job=blackbox; .*vault-1.*site-down`),
   );

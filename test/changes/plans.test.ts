@@ -251,6 +251,24 @@ describe('drafts', () => {
     expect((await api.admin.get(path)).body).toMatchObject({ title: 'First', revision: 2 });
   });
 
+  test('a change says what its reader may do with it, and control of another node does not count', async () => {
+    const { id, nodes } = (await post({})).body;
+    const [own, other] = [nodes[0].id, (await api.admin.get('/v1/objects/junos')).body.id];
+    const mayDo = async (control: number) => {
+      const user = await api.asUser({
+        rights: ['use-assistant'],
+        grants: { read: [own], control: [control] },
+      });
+      const { mayAlter, hasControl } = await user.call('get-change', { id });
+      return [mayAlter, hasControl, (await user.post(`/v1/changes/${id}/cancel`)).status];
+    };
+    expect(await api.admin.call('get-change', { id })).toMatchObject({ mayAlter: true, hasControl: true });
+    expect([await mayDo(other), await mayDo(own)]).toEqual([
+      [false, false, 403],
+      [false, true, 200],
+    ]);
+  });
+
   test('once submitted, a plan cannot be edited, deleted or submitted again', async () => {
     const path = `/v1/changes/${(await post({})).body.id}`;
     const edit = () => api.admin.put(path, { title: 'Other', nodes: ['ios'], ...ADD_NTP.ios });

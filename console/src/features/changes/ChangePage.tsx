@@ -3,7 +3,6 @@ import type { ReactNode } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { api } from '../../api/http';
 import { useApi } from '../../api/queries';
-import { useCan, useSession } from '../../api/session';
 import { ActionButton } from '../../components/ActionButton';
 import { State } from '../../components/Badge';
 import { Button, LinkButton } from '../../components/Button';
@@ -24,9 +23,7 @@ const CANCEL = {
 };
 const DELETE = { title: 'Delete this draft?', text: 'Nothing was sent for it.', verb: 'Delete' };
 
-function Actions({ change: { id, state, endedAt, author } }: { change: Change }): ReactNode {
-  const { userName, hasControl } = useSession();
-  const mayAlter = useCan()('administer') || author === userName;
+function Actions({ change: { id, state, endedAt, mayAlter, hasControl } }: { change: Change }): ReactNode {
   const navigate = useNavigate();
   const exportIt = async (): Promise<void> =>
     download(`change-${id}.md`, 'text/markdown', (await api.call('export-change', { id })).markdown);
