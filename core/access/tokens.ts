@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { z } from 'zod';
 import { id, timestamp } from '../common/schemas';
+import { batched } from '../store/batched';
 import { publish } from '../store/bus';
 import type { Db } from '../store/db';
 import { type Sql, sql } from '../store/sql';
@@ -56,8 +57,16 @@ export function isIntakeOnly({ token }: Bearer): boolean {
   return token.rights?.every((right) => right === 'send-alerts') ?? false;
 }
 
-/** Undefined when the token is unknown, revoked, expired or suspended, or its user is disabled. */
-export async function authenticateToken(db: Db, secret: string): Promise<Bearer | undefined> {
+/**
+ * Undefined when the token is unknown, revoked, expired or suspended, or its user is disabled. Requests that arrive
+ * together with one token, as in a storm of alerts, share one lookup. Nothing is cached.
+ */
+export const authenticateToken = batched((db, secrets: readonly string[]) => {
+  const lookups = new Map([...new Set(secrets)].map((secret) => [secret, useToken(db, secret)]));
+  return Promise.all(secrets.map((secret) => lookups.get(secret)));
+});
+
+async function useToken(db: Db, secret: string): Promise<Bearer | undefined> {
   const bearer = await selectBearer(db, sql`hash = ${hashOf(secret)}`);
   if (bearer && Date.now() - (bearer.token.lastUsedAt?.getTime() ?? 0) > USE_NOTED_EVERY_MS) {
     await db.run`
