@@ -252,8 +252,9 @@ describe('drafts', () => {
   });
 
   test('a change says what its reader may do with it, and control of another node does not count', async () => {
-    const { id, nodes } = (await post({})).body;
-    const [own, other] = [nodes[0].id, (await api.admin.get('/v1/objects/junos')).body.id];
+    const { id } = (await post({})).body;
+    const idOf = async (object: string) => (await api.admin.call('get-object', { object })).id;
+    const [own, other] = [await idOf('ios'), await idOf('junos')];
     const mayDo = async (control: number) => {
       const user = await api.asUser({
         rights: ['use-assistant'],
