@@ -1,11 +1,16 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { RealLab } from '../../../lab/real';
 import { markIn } from '../journal';
 import type { Device } from '../rig/devices';
 import type { Assignment } from './assignment';
 import { carryOut } from './change';
 
-/** A change to a real Linux host of its own, under the timer on that host. Its script and its rollback log each run. */
+const [OLD_TEXT, NEW_TEXT] = ['port 161\n', 'port 1161\n'];
+
+/**
+ * A change to a real Linux host of its own, under the timer on that host. Its script and its rollback log each run.
+ * Every second one also edits a file.
+ */
 export async function hostChange(work: Assignment) {
   const { rig, dice, job } = work;
   const write = work.write([]);
@@ -21,8 +26,11 @@ export async function hostChange(work: Assignment) {
   write.devices.push(await rig.add(device as unknown as Device));
 
   const isDoomed = dice.oneIn(4);
+  const files = dice.oneIn(2) ? [{ path: '/tmp/app.conf', edits: [{ find: '161', replace: '1161' }] }] : [];
+  writeFileSync(`${root}/tmp/app.conf`, OLD_TEXT);
   const { id, nodes } = await carryOut(work, write, isDoomed, {
     nodes: [name],
+    files,
     preChecks: [{ command: 'ls /tmp', expect: 'not-contains', value: 'changed' }],
     commands: [`echo ${mark} >>/tmp/log`, `sleep ${dice.between(0, 3)}`, 'touch /tmp/changed'],
     rollback: ['echo rollback >>/tmp/log', 'rm -f /tmp/changed'],
@@ -35,10 +43,12 @@ export async function hostChange(work: Assignment) {
   const isArmed = readdirSync(`${root}/var/tmp`).some((folder) =>
     existsSync(`${root}/var/tmp/${folder}/armed`),
   );
+  const text = readFileSync(`${root}/tmp/app.conf`, 'utf8');
   await lab.stop();
   const { state } = nodes[0];
-  if (isChanged !== (state === 'done') || (isArmed && state !== 'untouched'))
+  const expectedText = state === 'done' && files.length > 0 ? NEW_TEXT : OLD_TEXT;
+  if (isChanged !== (state === 'done') || text !== expectedText || (isArmed && state !== 'untouched'))
     throw new Error(
-      `Change ${id} calls ${name} ${state}, but the host shows ${JSON.stringify({ isChanged, isArmed })}`,
+      `Change ${id} calls ${name} ${state}, but the host shows ${JSON.stringify({ isChanged, isArmed, text })}`,
     );
 }
