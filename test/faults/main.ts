@@ -36,8 +36,9 @@ async function main({ faults, seed, withoutLedger, hasOwnMounts }: Options) {
     if (withoutLedger) await takeOutLedger(rig);
     const { strikes, jobs, mishaps } = rig.journal;
     const onRound = () => {
-      const troubles = mishaps.length + jobs.filter(({ problem }) => problem).length;
-      console.error(`${seconds()} s: ${strikes.length} faults, ${jobs.length} jobs, ${troubles} gone wrong`);
+      const troubles = [...mishaps, ...jobs.flatMap(({ problem }) => problem ?? [])];
+      const progress = `${seconds()} s: ${strikes.length} faults, ${jobs.length} jobs, ${troubles.length} gone wrong`;
+      console.error([progress, ...troubles.slice(-1)].join('\n  '));
     };
     const workloads = Object.keys(WORKLOADS).flatMap((kind) => [kind, kind]);
     return runCampaign(rig, { rounds: planRounds(rig.dice.for('plan'), faults), workloads, onRound });

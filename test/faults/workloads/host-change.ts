@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { RealLab } from '../../../lab/real';
 import { markIn } from '../journal';
 import type { Device } from '../rig/devices';
@@ -27,7 +27,7 @@ export async function hostChange(work: Assignment) {
 
   const isDoomed = dice.oneIn(4);
   const files = dice.oneIn(2) ? [{ path: '/tmp/app.conf', edits: [{ find: '161', replace: '1161' }] }] : [];
-  writeFileSync(`${root}/tmp/app.conf`, OLD_TEXT);
+  await host.sh(`printf '${OLD_TEXT}' >/tmp/app.conf`);
   const { id, nodes } = await carryOut(work, write, isDoomed, {
     nodes: [name],
     files,
