@@ -55,9 +55,9 @@ export class Roles {
     if (hasEnded()) return false;
 
     this.current[role] = child;
-    child.once('exit', () => {
+    child.once('exit', (code, signal) => {
       if (!this.running.delete(child)) return;
-      this.journal.mishaps.push(`The ${role} ended by itself. See ${logFile}`);
+      this.journal.mishaps.push(`The ${role} ended by itself, with ${signal ?? `status ${code}`}. See ${logFile}`);
       if (this.current[role] === child) this.start(role).catch(() => {});
     });
     return true;
