@@ -35,10 +35,12 @@ async function main({ faults, seed, withoutLedger, hasOwnMounts }: Options) {
   const report = await withRig({ folder, disk, seed, interrupted: interruption.signal }, async (rig) => {
     if (withoutLedger) await takeOutLedger(rig);
     const { strikes, jobs, mishaps } = rig.journal;
+    const told = new Set<string>();
     const onRound = () => {
       const troubles = [...mishaps, ...jobs.flatMap(({ problem }) => problem ?? [])];
       const progress = `${seconds()} s: ${strikes.length} faults, ${jobs.length} jobs, ${troubles.length} gone wrong`;
-      console.error([progress, ...troubles.slice(-1)].join('\n  '));
+      console.error([progress, ...troubles.filter((one) => !told.has(one))].join('\n  '));
+      for (const one of troubles) told.add(one);
     };
     const workloads = Object.keys(WORKLOADS).flatMap((kind) => [kind, kind]);
     return runCampaign(rig, { rounds: planRounds(rig.dice.for('plan'), faults), workloads, onRound });

@@ -57,7 +57,9 @@ export class Roles {
     this.current[role] = child;
     child.once('exit', (code, signal) => {
       if (!this.running.delete(child)) return;
-      this.journal.mishaps.push(`The ${role} ended by itself, with ${signal ?? `status ${code}`}. See ${logFile}`);
+      this.journal.mishaps.push(
+        `The ${role} ended by itself, with ${signal ?? `status ${code}`}. See ${logFile}`,
+      );
       if (this.current[role] === child) this.start(role).catch(() => {});
     });
     return true;

@@ -22,17 +22,25 @@ export async function operator(work: Assignment) {
 
   const pace = { minInterval: 1, maxInterval: 86_400 };
   const id = await work.create('operator', { name: work.job.name, enabled: true, ...pace });
-  const reasons = await work.until(async () => {
+  const executions = await work.until(async () => {
     const { items } = await api.call('list-executions', { id });
-    const all = items.map(({ reason }) => reason).reverse();
-    return (all.includes('decision') || items.some(({ status }) => status !== 'completed')) && all;
+    return (
+      items.some(({ reason, status }) => reason === 'decision' || status !== 'completed') && items.reverse()
+    );
   });
   const resting = await api.call('get-operator', { id });
   await api.call('edit-operator', { id, enabled: false });
-  const wanted = reasons.length === 2 ? ['schedule', 'decision'] : ['schedule', 'schedule', 'decision'];
+  // Another job's change can end in a critical alarm, which rightly wakes every operator.
+  const reasons = executions.map(({ reason }) => reason).filter((reason) => reason !== 'alarm');
+  const scheduled = reasons.slice(0, -1).slice(0, 2);
   expectFields(
-    { ...resting, reasons },
-    { memento: RESTING, reasons: wanted, iteration: wanted.length, consecutiveFailures: 0 },
+    { ...resting, reasons, iterations: executions.map(({ iteration }) => iteration) },
+    {
+      memento: RESTING,
+      reasons: [...scheduled.map(() => 'schedule'), 'decision'],
+      iterations: executions.map((_, index) => index + 1),
+      consecutiveFailures: 0,
+    },
   );
 
   await work.until(async () => write.approvalIds.length > 0);
