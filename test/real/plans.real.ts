@@ -11,9 +11,12 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { loadActor } from '../../core/access/load-actor';
+import { readFiles } from '../../features/changes/files/read';
 import { startSshd } from '../../lab/sshd';
 import { changeTools, contains } from '../changes/support';
 import { cliFor } from '../cli/spawn';
+import { adminOf } from '../support/accounts';
 import { createRouterLab } from '../support/frr';
 import { useNocturne } from '../support/nocturne';
 
@@ -126,6 +129,31 @@ describe('on OpenSSH, with a password for sudo', () => {
     await linked.submit();
     const refused = await linked.until(({ state, stopReason }) => state === 'draft' && stopReason);
     expect(refused.stopReason).toContain(`Edit ${path} instead`);
+  });
+
+  test('no late read takes away the diffs that were approved', async () => {
+    const { db, admin } = nocturne;
+    const change = await draft([host], { files: [{ path: plant().path, edits: port }], postChecks: NEVER });
+    await change.submit();
+    const approval = await change.approval();
+    // No workflow is woken, so the change stays between its approval and its start.
+    await db.run`update approvals set state = 'approved' where id = ${approval.id}`;
+    expect((await admin.post(`${change.path}/files`)).body.reason).toContain('its diffs stay');
+    await db.run`update approvals set state = 'pending' where id = ${approval.id}`;
+    await admin.call('reject-call', { id: approval.id });
+    await change.until(({ state }) => state === 'draft');
+
+    const thawedAttempt = {
+      db,
+      actor: await loadActor(db, await adminOf(db)),
+      call: await db.one`select id from calls where run_id = ${approval.runId} and name = 'read-change-files'`,
+      assessment: { targets: [host] },
+      signal: new AbortController().signal,
+      redact: async (text: string) => text,
+      send: () => Promise.reject(new Error('The connection was lost')),
+    };
+    await expect(readFiles(thawedAttempt as any, change.id)).rejects.toThrow('The call has already ended');
+    expect(await db.column`select count(*) from change_files where change_id = ${change.id}`).toEqual([1]);
   });
 
   test('what a script prints of a secret is not kept', async () => {

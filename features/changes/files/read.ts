@@ -2,7 +2,9 @@ import { createHash, randomBytes } from 'node:crypto';
 import pLimit from 'p-limit';
 import { messageOf, Refusal } from '../../../core/common/errors';
 import { shorten } from '../../../core/common/text';
+import type { Db } from '../../../core/store/db';
 import { json, sql } from '../../../core/store/sql';
+import { lockIfOpen } from '../../../engine/gate/calls';
 import type { Assessment, CallContext, Context, Target } from '../../../engine/gate/operation';
 import { MAX_FILE_BYTES } from '../../files';
 import { resolveFleet } from '../fleet';
@@ -37,14 +39,15 @@ export async function readFiles(context: CallContext, changeId: number): Promise
     return await readAndStore(context, changeId);
   } catch (error) {
     // A submission reads the files in the background, so the draft itself must say why no approval came.
-    if (context.call) await noteFailure(context, changeId, await context.redact(messageOf(error)));
+    if (context.call && !context.signal.aborted)
+      await noteFailure(context, changeId, await context.redact(messageOf(error)));
     throw error;
   }
 }
 
-function noteFailure({ db, actor }: Context, changeId: number, stopReason: string): Promise<void> {
-  return db.transaction(async (tx) => {
-    await requireUnasked(tx, await lockChange(tx, actor, changeId));
+function noteFailure(context: CallContext, changeId: number, stopReason: string): Promise<void> {
+  return context.db.transaction(async (tx) => {
+    await lockForDiffs(tx, context, changeId);
     await tx.run`delete from change_files where change_id = ${changeId}`;
     await updateChange(tx, changeId, { stopReason });
   });
@@ -69,8 +72,7 @@ async function readAndStore(context: CallContext, changeId: number): Promise<Fil
   );
 
   await db.transaction(async (tx) => {
-    const change = await lockChange(tx, actor, changeId);
-    await requireUnasked(tx, change);
+    const change = await lockForDiffs(tx, context, changeId);
     if (change.revision !== revision)
       throw new Refusal('conflict', `Change ${changeId} was edited meanwhile`);
     await tx.run`delete from change_files where change_id = ${changeId}`;
@@ -84,11 +86,20 @@ async function readAndStore(context: CallContext, changeId: number): Promise<Fil
   return perNode.flat().map(({ edit }) => edit);
 }
 
-async function requireUnasked(db: Context['db'], { id, state }: Change): Promise<void> {
-  if (
-    state !== 'draft' ||
-    (await db.first`select from approvals where ${isApprovalOf(sql`${id}`)} and state = 'pending'`)
-  )
+/** A worker that was frozen can get here long after another attempt has settled its call. */
+async function lockForDiffs(tx: Db, { actor, call }: CallContext, changeId: number): Promise<Change> {
+  if (call && !(await lockIfOpen(tx, call.id))) throw new Refusal('conflict', 'The call has already ended');
+  const change = await lockChange(tx, actor, changeId);
+  await requireUnasked(tx, change);
+  return change;
+}
+
+/** A change is still a draft between its approval and its start. */
+async function requireUnasked(db: Db, { id, state }: Change): Promise<void> {
+  const asked = await db.first`
+    select from approvals where ${isApprovalOf(sql`${id}`)} and (
+      state = 'pending' or state = 'approved' and exists (select from calls where id = call_id and status = 'open'))`;
+  if (state !== 'draft' || asked)
     throw new Refusal('conflict', `Change ${id} has been submitted, so its diffs stay as they are`);
 }
 

@@ -7,6 +7,8 @@ export const workLost: Verdict = ({ journal, stored, runs }) => [
     .filter(({ state }) => state === 'failed' || state === 'cancelled')
     // A playbook's workload judges its runs, which may rightly be rejected or give up.
     .filter(({ kind }) => kind !== 'playbook')
+    // An alarm may have woken an operator just before its workload disabled it.
+    .filter(({ explanation }) => explanation !== 'The operator was disabled.')
     .filter(({ kind, subjectId }) => kind !== 'task' || !journal.tasksThatMayFail.has(subjectId))
     .map(({ id, state, explanation }) => `Run ${id} ended ${state}: ${explanation}`),
 ];
