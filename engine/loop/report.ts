@@ -9,12 +9,15 @@ export const ASK_CONFIRMATION = 'ask-user-confirmation';
 
 const MAX_MEMENTO_LENGTH = 32_000;
 
+/** A model may copy a whole suspect from its briefing. The other fields are dropped. */
+const copiedCause = cause.loose().transform((given) => cause.parse(given));
+
 /** How a background run ends. State that is left out is kept. */
 export const report = z.object({
   explanation: z.string().min(1).max(20_000).describe('What you found and did, and what shows it'),
   evidence: citations.optional(),
   causes: z
-    .array(cause)
+    .array(copiedCause)
     .max(20)
     .optional()
     .describe('After a diagnosis: each root cause, but not its effects. Empty if nothing is wrong'),

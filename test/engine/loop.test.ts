@@ -323,6 +323,13 @@ describe('evidence', () => {
     },
   );
 
+  test('a suspect that is copied whole becomes a cause', async () => {
+    const cause = { node: 'leaf1', component: 'eth0', kind: 'mtu' };
+    const causes = [{ ...cause, seen: 'a fault', summary: 'Its MTU is 1400.' }];
+    const task = await nocturne.task(replies(finish(CLAIM, { causes })));
+    expect((await task.until('completed')).causes).toEqual([cause]);
+  });
+
   test('citing afterwards keeps the memento, and an answer that cites is not asked about', async () => {
     const cite = (request: LabRequest) => ({ text: `No alarms [${citationsOf(request)[1]}]` });
     const late = await nocturne.task(citingItself(replies(look, finish(CLAIM, { memento: 'kept' }), cite)));
