@@ -3,6 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { messageOf, Refusal } from '../../core/common/errors';
 import { Overdue, SideThread } from '../../core/common/side-thread';
 import { textOfFile } from '../../core/common/utf8';
+import { splitFrontMatter } from '../../core/common/yaml';
 import type { Conversion, Converted } from './converter';
 
 const MAX_TITLE_LENGTH = 255;
@@ -44,8 +45,8 @@ async function toMarkdown(conversion: Conversion): Promise<string> {
 }
 
 /** The title in its front matter, or the heading that it begins with. */
-async function titleIn(markdown: string): Promise<string | undefined> {
-  const { document, body } = (await import('../../core/common/yaml.js')).splitFrontMatter(markdown);
+function titleIn(markdown: string): string | undefined {
+  const { document, body } = splitFrontMatter(markdown);
   const title = document.get('title');
   if (typeof title === 'string') return title;
   const [first = '', second = ''] = body.split('\n', 2);
@@ -61,10 +62,10 @@ export async function readFileBytes(bytes: Buffer, file: string): Promise<FileCo
   return readFileContent(HTML.includes(extension) ? await toMarkdown({ file, html: text }) : text, file);
 }
 
-export async function readFileContent(whole: string, file: string): Promise<FileContent> {
+export function readFileContent(whole: string, file: string): FileContent {
   const extension = extname(file).toLowerCase();
   const text = whole.replace(/^\s*\n/, '').trimEnd();
   const format = [...MARKDOWN, ...HTML, '.docx'].includes(extension) ? 'markdown' : 'text';
-  const title = (format === 'markdown' && (await titleIn(text))?.trim()) || basename(file, extname(file));
+  const title = (format === 'markdown' && titleIn(text)?.trim()) || basename(file, extname(file));
   return { title: title.slice(0, MAX_TITLE_LENGTH), text, format };
 }

@@ -86,12 +86,12 @@ describe('search', () => {
 
 test('a title is read from the start of a huge, broken front matter', async () => {
   const text = `---\ntitle: Fans\nnote: "a${'"\n'.repeat(1_000_000)}---\nText`;
-  expect((await readFileContent(text, 'a.md')).title).toBe('Fans');
+  expect(readFileContent(text, 'a.md').title).toBe('Fans');
 });
 
 test('front matter that is nested too deep leaves the heading as the title', async () => {
   const text = `---\nnote: ${'['.repeat(3900)}\n---\n# Fans`;
-  expect((await readFileContent(text, 'a.md')).title).toBe('Fans');
+  expect(readFileContent(text, 'a.md').title).toBe('Fans');
 });
 
 describe('upload', () => {
