@@ -157,7 +157,7 @@ test('a fault is diagnosed, escalated, approved and verified; its playbook fixes
   expect(broke.items).toMatchObject([
     { state: 'resolved', detail: expect.stringMatching(/^Diagnosis: .*shutdown.* It recovered after/) },
     // A playbook's run is a fix, and no diagnosis.
-    { state: 'resolved', detail: expect.not.stringMatching(/^Diagnosis: Change/) },
+    { state: 'resolved', detail: expect.stringMatching(/^(?!Diagnosis: Change).*It recovered after/s) },
     { state: 'open', detail: expect.stringContaining('It has not recovered.') },
   ]);
   expect(changed.items).toMatchObject([
