@@ -1,10 +1,19 @@
 import { once } from 'node:events';
 import type { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
+import { messageOf } from './errors';
 
 const IDLE_MS = 60_000;
 
-export class Overdue extends Error {}
+/** A job ran out of time, or ended its thread. */
+export class JobFailed extends Error {
+  constructor(
+    readonly isOverdue: boolean,
+    cause: unknown,
+  ) {
+    super(messageOf(cause));
+  }
+}
 
 /**
  * Does jobs one at a time on another thread, so that none can block the event loop. The thread sends one message when
@@ -17,7 +26,7 @@ export class SideThread<Job, Result> {
 
   constructor(private readonly start: () => Worker) {}
 
-  /** Throws `Overdue`, or the error that ended the thread. */
+  /** Throws `JobFailed` if the job is to blame. Any other error means that the thread could not start. */
   run(job: Job, limitMs: number): Promise<Result> {
     return this.inTurn(async () => {
       clearTimeout(this.idle);
@@ -32,7 +41,7 @@ export class SideThread<Job, Result> {
         return result;
       } catch (error) {
         this.end();
-        throw overdue.aborted ? new Overdue() : error;
+        throw new JobFailed(overdue.aborted, error);
       }
     });
   }

@@ -1,7 +1,7 @@
 import { basename, dirname, extname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { messageOf, Refusal } from '../../core/common/errors';
-import { Overdue, SideThread } from '../../core/common/side-thread';
+import { Refusal } from '../../core/common/errors';
+import { JobFailed, SideThread } from '../../core/common/side-thread';
 import { textOfFile } from '../../core/common/utf8';
 import { splitFrontMatter } from '../../core/common/yaml';
 import type { Conversion, Converted } from './converter';
@@ -36,8 +36,8 @@ const converter = new SideThread<Conversion, Converted>(
 /** The libraries take minutes on some broken markup, such as thousands of tags that are never closed. */
 async function toMarkdown(conversion: Conversion): Promise<string> {
   const result = await converter.run(conversion, MAX_CONVERSION_MS).catch((error: unknown) => {
-    const cause =
-      error instanceof Overdue ? 'takes too long to convert' : `cannot be converted (${messageOf(error)})`;
+    if (!(error instanceof JobFailed)) throw error;
+    const cause = error.isOverdue ? 'takes too long to convert' : `cannot be converted (${error.message})`;
     throw new Refusal('too-large', `${conversion.file} ${cause}. Save it as Markdown or text.`);
   });
   if (typeof result === 'string') return result;

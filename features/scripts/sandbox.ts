@@ -1,6 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import { messageOf } from '../../core/common/errors';
-import { Overdue, SideThread } from '../../core/common/side-thread';
+import { JobFailed, SideThread } from '../../core/common/side-thread';
 import { pluralize } from '../../core/common/text';
 import { guest } from './guest';
 import { BOUNDS, type Pass, type ScriptJob } from './protocol';
@@ -29,10 +28,10 @@ export class Sandbox {
 }
 
 function failed({ timeMs }: ScriptJob, cause: unknown): Pass {
-  const error =
-    cause instanceof Overdue
-      ? `It computed for longer than the limit of ${timeMs} ms`
-      : `It exhausted the sandbox's memory or stack (${messageOf(cause)})`;
+  if (!(cause instanceof JobFailed)) throw cause;
+  const error = cause.isOverdue
+    ? `It computed for longer than the limit of ${timeMs} ms`
+    : `It exhausted the sandbox's memory or stack (${cause.message})`;
   return { kind: 'failed', error, log: '' };
 }
 

@@ -1,3 +1,5 @@
+import { Worker } from 'node:worker_threads';
+import { JobFailed, SideThread } from '../../core/common/side-thread';
 import { evaluateScript, syntaxErrorIn } from '../../features/scripts/evaluate';
 import { Sandbox } from '../../features/scripts/sandbox';
 
@@ -127,4 +129,10 @@ describe('a replay', () => {
       });
     },
   );
+});
+
+test('a thread that cannot start is not blamed on its job', async () => {
+  const thread = new SideThread(() => new Worker('throw new Error("No library")', { eval: true }));
+  const error = await thread.run({}, 1000).catch((thrown) => thrown);
+  expect([String(error), error instanceof JobFailed]).toEqual([expect.stringContaining('No library'), false]);
 });
